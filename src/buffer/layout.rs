@@ -1,0 +1,100 @@
+//! Where things stand in a log. The lowering and the decoder both take their offsets from here.
+//!
+//! ```text
+//! header    size, aborted
+//! records   format id, arguments
+//! trailer   abort record, dropped count, dropped bytes, marker
+//! ```
+//!
+//! A log's capacity is its header and the room for records. The trailer is the end of the buffer,
+//! and a buffer too small to hold one goes without.
+
+use crate::diagnostic::ensure;
+use crate::{Result, limits};
+
+pub const SIZE: u32 = 0;
+pub const ABORTED: u32 = 4;
+pub const HEADER_BYTES: u32 = 8;
+
+/// Offsets from the trailer's start. The abort record has room for any record and its tag.
+pub const ABORT_RECORD: u32 = 0;
+pub const DROPPED_COUNT: u32 = limits::RECORD_BYTES + 12;
+pub const DROPPED_BYTES: u32 = DROPPED_COUNT + 8;
+pub const MARKER: u32 = DROPPED_BYTES + 8;
+pub const TRAILER_BYTES: u32 = MARKER + 4;
+
+/// Ends a trailer; its last byte is the layout's version. The shader writes it too whenever it
+/// uses the trailer, so a host need only zero the buffer and set `size`.
+pub const MARKER_VALUE: u32 = u32::from_le_bytes(*b"vkp\x01");
+
+pub const SMALLEST_WITH_TRAILER: u32 = HEADER_BYTES + TRAILER_BYTES;
+
+/// The size of a buffer that holds `capacity` bytes of header and records, and the trailer.
+pub fn size_for_capacity(capacity: u32) -> u64 {
+    u64::from(capacity.max(HEADER_BYTES) & !3) + u64::from(TRAILER_BYTES)
+}
+
+pub fn check_size(size: u64) -> Result<()> {
+    ensure!(size >= HEADER_BYTES.into(), Usage, "a log of {size} bytes has no room for its 8-byte header");
+    ensure!(
+        size <= limits::LOG_BYTES + u64::from(TRAILER_BYTES),
+        Limit,
+        "a log of {size} bytes is past the limit of 2 GiB"
+    );
+    Ok(())
+}
+
+/// Empties a log. Call it before each dispatch, on the whole buffer.
+pub fn reset(log: &mut [u8]) {
+    log.fill(0);
+    prepare_zeroed(log);
+}
+
+/// As [`reset`], for memory known to be zero: it touches only the first and last words.
+pub fn prepare_zeroed(log: &mut [u8]) {
+    let length = log.len() & !3;
+    if length >= HEADER_BYTES as usize {
+        set_word(log, SIZE as usize, HEADER_BYTES);
+    }
+    if length >= SMALLEST_WITH_TRAILER as usize {
+        set_word(log, length - 4, MARKER_VALUE);
+    }
+}
+
+/// The word at `offset`, or 0 past the end.
+#[inline]
+pub fn word(bytes: &[u8], offset: usize) -> u32 {
+    bytes.get(offset..).and_then(<[u8]>::first_chunk).map_or(0, |word| u32::from_le_bytes(*word))
+}
+
+pub fn set_word(bytes: &mut [u8], offset: usize, value: u32) {
+    bytes[offset..offset + 4].copy_from_slice(&value.to_le_bytes());
+}
+
+/// A counter of the trailer.
+pub fn counter(trailer: &[u8], offset: u32) -> u64 {
+    u64::from(word(trailer, offset as usize)) | u64::from(word(trailer, offset as usize + 4)) << 32
+}
+
+/// The header and records, and the trailer if there is one. Zeros after the trailer are passed over.
+pub fn split(log: &[u8]) -> Result<(&[u8], Option<&[u8]>)> {
+    let end = log.iter().rposition(|&byte| byte != 0).map_or(0, |last| last + 1);
+    let Some(start) = end.checked_sub(TRAILER_BYTES as usize).filter(|start| *start >= HEADER_BYTES as usize)
+    else {
+        return Ok((log, None));
+    };
+    let (body, trailer) = log[..end].split_at(start);
+    let marker = word(trailer, MARKER as usize);
+    // Records reach past the trailer's start only when some were dropped.
+    let clear_of_records = word(log, SIZE as usize) as usize <= start || counter(trailer, DROPPED_COUNT) > 0;
+    if marker << 8 != MARKER_VALUE << 8 || !end.is_multiple_of(4) || !clear_of_records {
+        return Ok((log, None));
+    }
+    ensure!(
+        marker == MARKER_VALUE,
+        Malformed,
+        "the log's trailer at offset {start} is of version {}; this release reads version 1",
+        marker >> 24
+    );
+    Ok((body, Some(trailer)))
+}

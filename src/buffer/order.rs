@@ -1,0 +1,56 @@
+//! Puts messages in invocation order.
+//!
+//! An invocation's records already stand in program order, since each reserved its place after the
+//! one before, so any stable sort by invocation will do.
+
+use super::Log;
+use crate::format::Tag;
+
+impl Log<'_> {
+    /// Orders the messages by invocation (z, then y, then x), each invocation's in program order.
+    /// Messages that carry no invocation come first, as they arrived.
+    pub fn sort_by_invocation(&mut self) {
+        let mut tags = self.entries.iter().map(|entry| entry.format.tag);
+        let shared_tag = tags.next().filter(|first| tags.all(|tag| tag == *first));
+        let mut offsets = std::mem::take(&mut self.offsets);
+        match shared_tag {
+            Some(Tag::None) => {}
+            Some(Tag::Linear { .. }) => {
+                sort_by_index(&mut offsets, |offset| self.message_at(offset).word_from_end(1))
+            }
+            _ => offsets.sort_by_cached_key(|&offset| {
+                self.message_at(offset).invocation().map(|[x, y, z]| [z, y, x])
+            }),
+        }
+        self.offsets = offsets;
+    }
+}
+
+/// A counting sort where the indices are dense, which is whenever most invocations print.
+fn sort_by_index(offsets: &mut Vec<u32>, index_of: impl Fn(u32) -> u32) {
+    let indices: Vec<u32> = offsets.iter().map(|&offset| index_of(offset)).collect();
+    if indices.is_sorted() {
+        return;
+    }
+    let (least, most) =
+        indices.iter().fold((u32::MAX, 0), |(least, most), &index| (least.min(index), most.max(index)));
+    let range = (most - least) as usize + 1;
+    if range / 4 > offsets.len() {
+        return offsets.sort_by_cached_key(|&offset| index_of(offset));
+    }
+    let mut next_place = vec![0u32; range];
+    for index in &indices {
+        next_place[(index - least) as usize] += 1;
+    }
+    let mut total = 0;
+    for place in &mut next_place {
+        total += std::mem::replace(place, total);
+    }
+    let mut sorted = vec![0; offsets.len()];
+    for (index, offset) in indices.iter().zip(&*offsets) {
+        let place = &mut next_place[(index - least) as usize];
+        sorted[*place as usize] = *offset;
+        *place += 1;
+    }
+    *offsets = sorted;
+}

@@ -1,0 +1,37 @@
+//! Reading that stops at a limit.
+
+use std::fs::File;
+use std::io::Read;
+use std::path::Path;
+
+use crate::Result;
+use crate::diagnostic::{ensure, error};
+
+/// Reads a file, refusing one of more than `limit` bytes before reading it. `what` names its kind.
+pub fn read(path: &Path, limit: u64, what: &str) -> Result<Vec<u8>> {
+    let (file, length) = open(path)?;
+    read_stream(file, length, limit, what).map_err(|error| error.within(path.display()))
+}
+
+/// The file and its length, which is 0 for a pipe.
+pub fn open(path: &Path) -> Result<(File, u64)> {
+    let opened = File::open(path).and_then(|file| Ok((file.metadata()?.len(), file)));
+    let (length, file) = opened.map_err(|cause| error!(Io, "cannot read {}: {cause}", path.display()))?;
+    Ok((file, length))
+}
+
+pub fn read_stream(stream: impl Read, known_length: u64, limit: u64, what: &str) -> Result<Vec<u8>> {
+    let mut bytes = Vec::new();
+    if known_length <= limit {
+        bytes
+            .try_reserve_exact(known_length as usize)
+            .map_err(|cause| error!(Io, "cannot read it: {cause}"))?;
+        stream
+            .take(limit + 1)
+            .read_to_end(&mut bytes)
+            .map_err(|cause| error!(Io, "cannot read it: {cause}"))?;
+    }
+    let shown = if limit >> 30 > 0 { format!("{} GiB", limit >> 30) } else { format!("{} MiB", limit >> 20) };
+    ensure!(known_length.max(bytes.len() as u64) <= limit, Limit, "past the limit of {shown} for {what}");
+    Ok(bytes)
+}

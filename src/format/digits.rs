@@ -1,0 +1,96 @@
+//! Digits, eight at a time in one register.
+//!
+//! Each write copies a fixed number of bytes and then cuts the excess: that compiles to one store,
+//! where a copy of variable length calls `memcpy`.
+
+const ASCII_ZEROS: u64 = 0x3030_3030_3030_3030;
+const EIGHT_DIGITS: u64 = 100_000_000;
+
+pub const POWERS_OF_TEN: [u64; 20] = {
+    let mut powers = [1; 20];
+    let mut index = 1;
+    while index < 20 {
+        powers[index] = powers[index - 1] * 10;
+        index += 1;
+    }
+    powers
+};
+
+#[inline(always)]
+pub fn push_prefix<const N: usize>(out: &mut Vec<u8>, bytes: &[u8; N], length: usize) {
+    let end = out.len() + length;
+    out.extend_from_slice(bytes);
+    out.truncate(end);
+}
+
+/// One digit a byte, the most significant in the lowest, for a value below 10^8.
+#[inline(always)]
+fn spread_decimal(value: u64) -> u64 {
+    let value = value as u32;
+    let fours = u64::from(value / 10_000) | u64::from(value % 10_000) << 32;
+    let hundreds = ((fours * 10_486) >> 20) & 0x7f_0000_007f;
+    let twos = hundreds | (fours - 100 * hundreds) << 16;
+    let tens = ((twos * 103) >> 10) & 0x000f_000f_000f_000f;
+    tens | (twos - 10 * tens) << 8
+}
+
+/// The last `count` (1 to 8) of eight characters.
+#[inline(always)]
+fn push_last(out: &mut Vec<u8>, characters: u64, count: usize) {
+    push_prefix(out, &(characters >> (64 - 8 * count)).to_le_bytes(), count);
+}
+
+#[inline(always)]
+fn significant_digits(spread: u64) -> usize {
+    8 - (spread | 1 << 56).trailing_zeros() as usize / 8
+}
+
+#[inline(always)]
+pub fn push_decimal(out: &mut Vec<u8>, value: u64) {
+    if value < EIGHT_DIGITS {
+        let spread = spread_decimal(value);
+        push_last(out, spread | ASCII_ZEROS, significant_digits(spread));
+    } else {
+        push_long_decimal(out, value);
+    }
+}
+
+fn push_long_decimal(out: &mut Vec<u8>, value: u64) {
+    push_decimal(out, value / EIGHT_DIGITS);
+    push_last(out, spread_decimal(value % EIGHT_DIGITS) | ASCII_ZEROS, 8);
+}
+
+/// Exactly `count` digits, one at least, of a value below `10^count`.
+#[inline(always)]
+pub fn push_padded_decimal(out: &mut Vec<u8>, value: u64, count: usize) {
+    if count <= 8 {
+        push_last(out, spread_decimal(value) | ASCII_ZEROS, count);
+    } else {
+        push_long_padded_decimal(out, value, count);
+    }
+}
+
+fn push_long_padded_decimal(out: &mut Vec<u8>, value: u64, count: usize) {
+    push_padded_decimal(out, value / EIGHT_DIGITS, count - 8);
+    push_padded_decimal(out, value % EIGHT_DIGITS, 8);
+}
+
+/// Hex digits, at least `least` (up to 8) of them.
+#[inline(always)]
+pub fn push_hex32(out: &mut Vec<u8>, value: u32, least: usize, upper: bool) {
+    let mut spread = u64::from(value);
+    spread = (spread | spread << 16) & 0x0000_ffff_0000_ffff;
+    spread = (spread | spread << 8) & 0x00ff_00ff_00ff_00ff;
+    spread = ((spread | spread << 4) & 0x0f0f_0f0f_0f0f_0f0f).swap_bytes();
+    let letters = ((spread + 0x0606_0606_0606_0606) >> 4) & 0x0101_0101_0101_0101;
+    let characters = spread + ASCII_ZEROS + letters * if upper { 7 } else { 39 };
+    push_last(out, characters, significant_digits(spread).max(least));
+}
+
+pub fn push_hex(out: &mut Vec<u8>, value: u64, upper: bool) {
+    let high = (value >> 32) as u32;
+    if high != 0 {
+        push_hex32(out, high, 1, upper);
+    }
+    push_hex32(out, value as u32, if high != 0 { 8 } else { 1 }, upper);
+}

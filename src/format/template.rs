@@ -1,0 +1,191 @@
+//! A format compiled for rendering: one step a scalar, with every decision made beforehand.
+
+use super::digits::{push_decimal, push_hex32, push_prefix};
+use super::parse::{Directive, Flags, Piece, Placed, Spec, bind};
+use super::types::sign_extend;
+use super::{Cell, Format, Scalar, float, integer};
+use crate::limits;
+
+/// Text, held inline when it is short enough for one fixed-size copy.
+#[derive(Debug, PartialEq)]
+enum Literal {
+    Short([u8; 32], u8),
+    Long(Box<[u8]>),
+}
+
+impl Literal {
+    fn new(text: &[u8]) -> Self {
+        let mut short = [0; 32];
+        match short.get_mut(..text.len()) {
+            Some(room) => room.copy_from_slice(text),
+            None => return Self::Long(text.into()),
+        }
+        Self::Short(short, text.len() as u8)
+    }
+
+    #[inline(always)]
+    fn write(&self, out: &mut Vec<u8>) {
+        match self {
+            Self::Short(bytes, length) => push_prefix(out, bytes, usize::from(*length)),
+            Self::Long(bytes) => out.extend_from_slice(bytes),
+        }
+    }
+}
+
+/// The commonest fields have a path of their own.
+#[derive(Clone, Copy, Debug, PartialEq)]
+enum Shortcut {
+    None,
+    Unsigned,
+    Signed,
+    Hex { least: u8 },
+    Fixed { precision: u8 },
+}
+
+#[derive(Debug, PartialEq)]
+struct Step {
+    before: Literal,
+    shortcut: Shortcut,
+    cell: Cell,
+    spec: Spec,
+    narrow: Option<u32>,
+    star_width: Option<Cell>,
+    star_precision: Option<Cell>,
+}
+
+/// Equal templates give the same text for every record.
+#[derive(Debug, PartialEq)]
+pub struct Template {
+    steps: Vec<Step>,
+    end: Literal,
+}
+
+impl Template {
+    pub fn new(format: &Format, separator: &[u8]) -> Self {
+        let mut steps = Vec::new();
+        let mut text = Vec::new();
+        for piece in bind(format).0 {
+            match piece {
+                Piece::Text(written) | Piece::Malformed(written) | Piece::Starved(written) => {
+                    text.extend(written)
+                }
+                Piece::Field { written, value: (arg, _), .. } if arg.parts.is_empty() => text.extend(written),
+                Piece::Field { mut directive, stars, value: (arg, offset), .. } => {
+                    let wide = |scalar: Scalar| matches!(scalar, Scalar::I64 | Scalar::U64 | Scalar::Pointer);
+                    if directive.followed_by_l && arg.parts.iter().all(|part| wide(part.scalar)) {
+                        (directive.spec.conversion, directive.followed_by_l) = (b'x', false);
+                    }
+                    for (index, cell) in arg.cells(offset).enumerate() {
+                        if index > 0 {
+                            text.extend(separator);
+                        }
+                        steps.push(Step::new(&std::mem::take(&mut text), &directive, &stars, cell));
+                    }
+                    text.extend(directive.followed_by_l.then_some(b'l'));
+                }
+            }
+        }
+        Self { steps, end: Literal::new(&text) }
+    }
+
+    /// Appends the message. `record` must be a whole record of `format`, id included.
+    #[inline]
+    pub fn render(&self, format: &Format, record: &[u8], out: &mut Vec<u8>) {
+        for step in &self.steps {
+            step.before.write(out);
+            let bytes = &record[step.cell.offset as usize..];
+            let word = bytes.first_chunk().map_or(0, |word| u32::from_le_bytes(*word));
+            match step.shortcut {
+                Shortcut::Unsigned => push_decimal(out, word.into()),
+                Shortcut::Signed => {
+                    push_prefix(out, b"-", (word >> 31) as usize);
+                    push_decimal(out, (word as i32).unsigned_abs().into());
+                }
+                Shortcut::Hex { least } => push_hex32(out, word, least.into(), step.spec.conversion == b'X'),
+                Shortcut::Fixed { precision } if float::try_plain_fixed(out, word, precision.into()) => {}
+                _ => step.write(format, record, out),
+            }
+        }
+        self.end.write(out);
+    }
+}
+
+impl Step {
+    fn new(before: &[u8], directive: &Directive, stars: &[Placed], mut cell: Cell) -> Self {
+        let mut stars = stars.iter().map(|(arg, offset)| arg.cells(*offset).next());
+        let star_width = directive.star_width.then(|| stars.next()).flatten().flatten();
+        let star_precision = stars.next().flatten();
+        let mut spec = directive.spec;
+        spec.conversion = conversion_for(spec.conversion, cell.scalar);
+        let is_float_conversion = b"fega".contains(&spec.conversion.to_ascii_lowercase());
+        if !is_float_conversion && matches!(cell.scalar, Scalar::I32 | Scalar::Bool) {
+            // These print alike, and one spelling lets equal templates compare equal.
+            cell.scalar = Scalar::U32;
+        }
+        let narrow = directive.narrow.filter(|_| !cell.scalar.is_float() && spec.conversion != b'p');
+        let plain = spec.flags == Flags::default() && spec.width == 0;
+        let zero_filled = spec.flags == Flags { zero: true, ..Flags::default() } && spec.width <= 8;
+        let shortcut = match (cell.scalar, spec.conversion, spec.precision) {
+            _ if directive.star_count() > 0 || narrow.is_some() => Shortcut::None,
+            (Scalar::U32, b'u', None) if plain => Shortcut::Unsigned,
+            (Scalar::U32, b'd' | b'i', None) if plain => Shortcut::Signed,
+            (Scalar::U32, b'x' | b'X', None) if plain || zero_filled => {
+                Shortcut::Hex { least: spec.width as u8 }
+            }
+            (Scalar::F32, b'f', None | Some(1..=8)) if plain => {
+                Shortcut::Fixed { precision: spec.precision.unwrap_or(6) as u8 }
+            }
+            _ => Shortcut::None,
+        };
+        Self { before: Literal::new(before), shortcut, cell, spec, narrow, star_width, star_precision }
+    }
+
+    #[inline(never)]
+    fn write(&self, format: &Format, record: &[u8], out: &mut Vec<u8>) {
+        let load = |cell: Cell| cell.scalar.load_bits(&record[cell.offset as usize..]);
+        let limit = f64::from(limits::FIELD_WIDTH);
+        let star = |cell: Cell| cell.scalar.number(load(cell)).to_f64().clamp(-limit, limit) as i32;
+        let mut spec = self.spec;
+        if let Some(width) = self.star_width.map(star) {
+            spec.flags.left |= width < 0;
+            spec.width = width.unsigned_abs();
+        }
+        if let Some(precision) = self.star_precision.map(star) {
+            spec.precision = precision.try_into().ok();
+        }
+
+        let (scalar, bits, start) = (self.cell.scalar, load(self.cell), out.len());
+        match spec.conversion.to_ascii_lowercase() {
+            b'f' | b'e' | b'g' | b'a' => float::write(out, &spec, scalar.number(bits).to_f64()),
+            b'c' => {
+                out.push(bits as u8);
+                spec.pad(out, start, None);
+            }
+            b's' => {
+                // Only the low word counts, so the 4-byte offsets of a 32-bit Mesa table read too.
+                let text = format.string_at(bits & u64::from(u32::MAX));
+                out.extend(text.iter().take(spec.precision.map_or(usize::MAX, |most| most as usize)));
+                spec.pad(out, start, None);
+            }
+            b'd' | b'i' => {
+                // C promotes a small unsigned value to a positive int before any narrowing.
+                let promoted = if scalar.is_signed() { scalar.bits() } else { scalar.bits().max(32) };
+                let value = sign_extend(bits, self.narrow.unwrap_or(64).min(promoted));
+                integer::write(out, &spec, value < 0, value.unsigned_abs());
+            }
+            _ => integer::write(out, &spec, false, bits & (u64::MAX >> (64 - self.narrow.unwrap_or(64)))),
+        }
+    }
+}
+
+/// The conversion that is really applied, so that a mismatched value still shows.
+fn conversion_for(written: u8, scalar: Scalar) -> u8 {
+    match written {
+        _ if scalar == Scalar::Str => b's',
+        b'd' | b'i' | b'u' | b'c' | b's' | b'p' if scalar.is_float() => b'g',
+        b's' if scalar == Scalar::Pointer => b'p',
+        b's' if scalar.is_signed() => b'd',
+        b's' => b'u',
+        _ => written,
+    }
+}

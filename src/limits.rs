@@ -1,0 +1,26 @@
+//! The limits in `docs/limits.md`. Each is checked before anything is allocated for the input.
+
+pub const MODULE_BYTES: u64 = 256 << 20;
+/// The id bound that SPIR-V allows any module. One of more words than this may have an id a word.
+pub const ID_BOUND: u32 = 4_194_303;
+pub const TYPE_NESTING: u32 = 255;
+pub const FORMAT_BYTES: usize = 64 << 10;
+/// Of a field's width, and of its precision.
+pub const FIELD_WIDTH: u32 = 4096;
+/// Of a record's id and visible arguments.
+pub const RECORD_BYTES: u32 = 4096;
+pub const LOG_BYTES: u64 = 2 << 30;
+
+#[cfg(feature = "frontend")]
+pub const SOURCE_BYTES: u64 = 16 << 20;
+#[cfg(feature = "frontend")]
+pub const INCLUDE_DEPTH: usize = 64;
+
+#[cfg(feature = "gpu")]
+pub const DATA_FILE_BYTES: u64 = 1 << 30;
+/// Of one buffer or image. Vulkan states buffer ranges in 32 bits, so no device takes more.
+#[cfg(feature = "gpu")]
+pub const RESOURCE_BYTES: u64 = u32::MAX as u64;
+/// Of buffers and images in one run, counting what each buffer reference points at.
+#[cfg(feature = "gpu")]
+pub const RESOURCES: usize = 1 << 17;
