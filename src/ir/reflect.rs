@@ -1,0 +1,235 @@
+//! Lists what a host must give an entry point: constants, resources, and a fragment shader's varyings.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use rustc_hash::FxHashSet;
+
+use super::annotations::Annotations;
+use super::constants::{Constants, is_specializable};
+use super::entry::EntryPoint;
+use super::layout::{Layout, Layouts};
+use super::types::{ImageType, TypeInfo};
+use super::usage::compares_depth;
+use super::{Section, Shader};
+use crate::Result;
+use crate::diagnostic::{ensure, error};
+use crate::format::Scalar;
+use crate::spirv::{Decoration, Dim, Id, Op, StorageClass};
+
+pub struct SpecConstant {
+    pub id: Id,
+    pub spec_id: u32,
+    pub name: Option<String>,
+    pub scalar: Scalar,
+    pub default: u64,
+}
+
+#[derive(Clone)]
+pub enum ResourceKind {
+    Buffer {
+        layout: Arc<Layout>,
+        storage: bool,
+    },
+    PushConstants(Arc<Layout>),
+    /// Also a texel buffer. `texel` is the type of one channel as the shader sees it.
+    Image {
+        image: ImageType,
+        texel: Scalar,
+        combined: bool,
+    },
+    Sampler,
+}
+
+pub struct Resource {
+    pub variable: Id,
+    pub name: Option<String>,
+    pub block_name: Option<String>,
+    pub binding: Option<(u32, u32)>,
+    pub kind: ResourceKind,
+    /// For a descriptor array, its length if it has one.
+    pub array: Option<Option<u64>>,
+    pub is_used: bool,
+    pub is_read_only: bool,
+    /// Whether it takes part in a depth comparison.
+    pub compares: bool,
+}
+
+impl Resource {
+    pub fn display_name(&self) -> String {
+        let binding = self.binding.map(|(set, binding)| format!("{set}.{binding}"));
+        self.name.clone().or(self.block_name.clone()).or(binding).unwrap_or_else(|| "push".to_owned())
+    }
+}
+
+/// What one location of an interface holds.
+#[derive(Clone, Debug)]
+pub struct Varying {
+    pub name: Option<String>,
+    pub scalar: Scalar,
+    pub count: u32,
+}
+
+/// More locations than any device has.
+const MOST_LOCATIONS: u32 = 256;
+
+pub struct Reflector<'a> {
+    pub shader: &'a Shader,
+    pub entry: &'a EntryPoint,
+    pub annotations: &'a Annotations,
+}
+
+impl Reflector<'_> {
+    pub fn spec_constants(&self) -> Vec<SpecConstant> {
+        let declared = self.shader.section(Section::Globals).iter().filter(|one| is_specializable(one));
+        declared
+            .filter_map(|constant| {
+                Some(SpecConstant {
+                    id: constant.result,
+                    spec_id: self.annotations.get(constant.result, Decoration::SpecId)?,
+                    name: self.annotations.name(constant.result).map(str::to_owned),
+                    scalar: self.shader.shape(constant.ty)?.0,
+                    default: self.shader.stated_bits(constant)?,
+                })
+            })
+            .collect()
+    }
+
+    /// Whether the module was compiled from HLSL, where registers of different kinds share numbers.
+    pub fn is_from_hlsl(&self) -> bool {
+        let hlsl = rspirv::spirv::SourceLanguage::HLSL as u32;
+        self.shader.section(Section::Strings).iter().any(|one| one.op() == Op::Source && one.word(0) == hlsl)
+    }
+
+    /// One that cannot be bound is an error if the entry point uses it, and is left out if not.
+    pub fn resources(&self, constants: &Constants, layouts: &mut Layouts) -> Result<Vec<Resource>> {
+        let Self { shader, entry, annotations } = *self;
+        let used: FxHashSet<Id> =
+            shader.used_variables(entry).iter().map(|variable| variable.result).collect();
+        let comparing = shader.handles_feeding(entry, compares_depth);
+        let mut resources = Vec::new();
+        for declaration in shader.global_variables() {
+            let (variable, outer) = (declaration.result, shader.pointee_of(declaration.result));
+            let ty = shader.without_arrays(outer);
+            let mut resource = Resource {
+                variable,
+                name: annotations.name(variable).map(str::to_owned),
+                block_name: annotations.name(ty).map(str::to_owned),
+                binding: annotations.binding(variable),
+                kind: ResourceKind::Sampler,
+                array: None,
+                is_used: used.contains(&variable),
+                is_read_only: annotations.has(variable, Decoration::NonWritable)
+                    || annotations.has((ty, 0), Decoration::NonWritable),
+                compares: comparing.contains(&variable),
+            };
+            let mut kind = self.kind(StorageClass::from_u32(declaration.word(0)), ty, layouts);
+            if let TypeInfo::Array { element, length } = shader.type_info(outer) {
+                resource.array = Some(constants.scalar(length));
+                if element != ty && matches!(kind, Ok(Some(_))) {
+                    kind = Err(error!(Usage, "Vulkan has no arrays of arrays of descriptors"));
+                }
+            }
+            match kind {
+                Ok(kind) => resources.extend(kind.map(|kind| Resource { kind, ..resource })),
+                Err(cause) if resource.is_used => {
+                    return Err(cause.within(format_args!("cannot bind `{}`", resource.display_name())));
+                }
+                Err(_) => {}
+            }
+        }
+        Ok(resources)
+    }
+
+    fn kind(
+        &self,
+        class: Option<StorageClass>,
+        ty: Id,
+        layouts: &mut Layouts,
+    ) -> Result<Option<ResourceKind>> {
+        Ok(Some(match (class, self.shader.type_info(ty)) {
+            (Some(StorageClass::PushConstant), _) => ResourceKind::PushConstants(layouts.of(ty)?),
+            (Some(StorageClass::StorageBuffer | StorageClass::Uniform), _) => {
+                let storage = class == Some(StorageClass::StorageBuffer)
+                    || self.annotations.has(ty, Decoration::BufferBlock);
+                ResourceKind::Buffer { layout: layouts.of(ty)?, storage }
+            }
+            (Some(StorageClass::UniformConstant), TypeInfo::Sampler) => ResourceKind::Sampler,
+            (Some(StorageClass::UniformConstant), TypeInfo::SampledImage { image }) => {
+                self.image(image, true)?
+            }
+            (Some(StorageClass::UniformConstant), _) => self.image(ty, false)?,
+            (Some(StorageClass::TileImageEXT | StorageClass::AtomicCounter), _) => {
+                return Err(error!(Usage, "its storage class has no place in a plain dispatch"));
+            }
+            _ => return Ok(None),
+        }))
+    }
+
+    fn image(&self, ty: Id, combined: bool) -> Result<ResourceKind> {
+        let TypeInfo::Image(image) = self.shader.type_info(ty) else {
+            return Err(match self.shader.global(ty).map(|ty| ty.op()) {
+                Some(Op::TypeAccelerationStructureKHR) => error!(Usage, "it is an acceleration structure"),
+                _ => error!(Usage, "it is not a buffer, an image or a sampler"),
+            });
+        };
+        ensure!(!image.multisampled, Usage, "it is a multisampled image");
+        ensure!(image.dim != Some(Dim::DimSubpassData), Usage, "it is an input attachment");
+        let is_known =
+            matches!(image.dim, Some(Dim::Dim1D | Dim::Dim2D | Dim::Dim3D | Dim::DimCube | Dim::DimBuffer));
+        let texel = self
+            .shader
+            .shape(image.texel)
+            .filter(|_| is_known)
+            .ok_or_else(|| error!(Usage, "Vulkan has no such image"))?
+            .0;
+        Ok(ResourceKind::Image { image, texel, combined })
+    }
+
+    /// The entry point's inputs or outputs, by location.
+    pub fn varyings(&self, class: StorageClass, constants: &Constants) -> Result<BTreeMap<u32, Varying>> {
+        let Self { shader, entry, annotations } = *self;
+        let mut varyings: BTreeMap<u32, Varying> = BTreeMap::new();
+        for variable in shader.interface(entry).filter(|&variable| shader.class_of(variable) == Some(class)) {
+            let (name, mut ty) = (annotations.name(variable), shader.pointee_of(variable));
+            let get = |decoration: Decoration| annotations.get(variable, decoration);
+            if get(Decoration::PerVertexKHR).is_some() {
+                ty = shader.child_type(ty, 0);
+            }
+            let first = get(Decoration::Location).or(annotations.get((ty, 0), Decoration::Location));
+            let Some(mut location) = first.filter(|_| get(Decoration::Index).unwrap_or(0) == 0) else {
+                continue;
+            };
+            let too_many =
+                || error!(Limit, "`{}` is past the device's limit on locations", name.unwrap_or("a varying"));
+            let (mut pending, mut visits) = (vec![(ty, None)], 0..16 * MOST_LOCATIONS);
+            while let Some((ty, stated)) = pending.pop() {
+                location = stated.unwrap_or(location);
+                visits.next().filter(|_| location < MOST_LOCATIONS).ok_or_else(too_many)?;
+                if let Some((scalar, count)) = shader.shape(ty) {
+                    let count = count.saturating_add(get(Decoration::Component).unwrap_or(0)).clamp(1, 4);
+                    let held = varyings.entry(location).or_insert(Varying {
+                        name: name.map(str::to_owned),
+                        scalar,
+                        count,
+                    });
+                    held.count = held.count.max(count);
+                    location += 1 + u32::from(scalar.size() == 8 && count > 2);
+                    continue;
+                }
+                let count = match shader.type_info(ty) {
+                    TypeInfo::Array { length, .. } => constants.scalar(length),
+                    _ => shader.child_count(ty),
+                };
+                let count =
+                    count.filter(|count| *count <= MOST_LOCATIONS.into()).ok_or_else(too_many)? as usize;
+                pending.extend(
+                    (0..count).rev().map(|at| {
+                        (shader.child_type(ty, at), annotations.get((ty, at), Decoration::Location))
+                    }),
+                );
+            }
+        }
+        Ok(varyings)
+    }
+}

@@ -1,0 +1,216 @@
+//! One instruction: an opcode, a type, a result and uninterpreted operand words.
+
+use std::fmt;
+
+use smallvec::SmallVec;
+
+use super::{Op, abort};
+
+/// A SPIR-V id. Zero, which no module may use, stands for "none".
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Id(pub u32);
+
+impl Id {
+    pub const NONE: Self = Self(0);
+
+    pub fn is_some(self) -> bool {
+        self != Self::NONE
+    }
+}
+
+impl fmt::Display for Id {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "%{}", self.0)
+    }
+}
+
+/// The operations that the IR has beside SPIR-V's own. Each has a type and a result. The numbers
+/// are their opcodes in the private instruction set that carries them through serialization.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Intrinsic {
+    /// File (or none), line, format string, arguments. Gives 0, or -1 if the message was dropped.
+    Printf = 1,
+    /// As `Printf`, but records the abort and then halts.
+    PrintfAbort = 2,
+    /// Ends the invocation, from any call depth.
+    Halt = 3,
+    /// The log's address, as two words.
+    LoadPrintfBufferAddress = 4,
+    /// The size in bytes of the log's whole buffer.
+    LoadPrintfBufferSize = 5,
+    /// Whether any invocation has aborted.
+    LoadPrintfAborted = 6,
+}
+
+impl Intrinsic {
+    const NAMES: [(Self, &'static str); 6] = [
+        (Self::Printf, "printf"),
+        (Self::PrintfAbort, "printf_abort"),
+        (Self::Halt, "halt"),
+        (Self::LoadPrintfBufferAddress, "load_printf_buffer_address"),
+        (Self::LoadPrintfBufferSize, "load_printf_buffer_size"),
+        (Self::LoadPrintfAborted, "load_printf_aborted"),
+    ];
+
+    pub fn from_number(number: u32) -> Option<Self> {
+        Self::NAMES.get(number.checked_sub(1)? as usize).map(|(intrinsic, _)| *intrinsic)
+    }
+
+    pub fn name(self) -> &'static str {
+        Self::NAMES[self as usize - 1].1
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Opcode {
+    Core(Op),
+    Intrinsic(Intrinsic),
+    /// An opcode that rspirv's grammar lacks.
+    Other(u16),
+}
+
+impl From<Op> for Opcode {
+    fn from(op: Op) -> Self {
+        Self::Core(op)
+    }
+}
+
+impl From<Intrinsic> for Opcode {
+    fn from(intrinsic: Intrinsic) -> Self {
+        Self::Intrinsic(intrinsic)
+    }
+}
+
+impl fmt::Display for Opcode {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match *self {
+            Self::Core(op) => write!(f, "Op{op:?}"),
+            Self::Intrinsic(intrinsic) => f.write_str(intrinsic.name()),
+            abort::ABORT => f.write_str("OpAbortKHR"),
+            abort::CONSTANT_DATA => f.write_str("OpConstantDataKHR"),
+            abort::SPEC_CONSTANT_DATA => f.write_str("OpSpecConstantDataKHR"),
+            Self::Other(number) => write!(f, "Op{number}"),
+        }
+    }
+}
+
+/// Accessors give zero for an operand that is missing, so that no input can make a reader panic.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Instruction {
+    pub opcode: Opcode,
+    pub ty: Id,
+    pub result: Id,
+    pub operands: SmallVec<[u32; 4]>,
+}
+
+impl Instruction {
+    /// An instruction with no result.
+    pub fn new(opcode: impl Into<Opcode>, operands: &[u32]) -> Self {
+        Self::with_result(opcode, Id::NONE, Id::NONE, operands)
+    }
+
+    pub fn with_result(opcode: impl Into<Opcode>, ty: Id, result: Id, operands: &[u32]) -> Self {
+        Self { opcode: opcode.into(), ty, result, operands: SmallVec::from_slice(operands) }
+    }
+
+    /// The core opcode, for matching; `Nop` for any other.
+    pub fn op(&self) -> Op {
+        if let Opcode::Core(op) = self.opcode { op } else { Op::Nop }
+    }
+
+    pub fn intrinsic(&self) -> Option<Intrinsic> {
+        if let Opcode::Intrinsic(intrinsic) = self.opcode { Some(intrinsic) } else { None }
+    }
+
+    pub fn word(&self, index: usize) -> u32 {
+        self.operands.get(index).copied().unwrap_or(0)
+    }
+
+    pub fn id(&self, index: usize) -> Id {
+        Id(self.word(index))
+    }
+
+    pub fn words_from(&self, index: usize) -> &[u32] {
+        self.operands.get(index..).unwrap_or_default()
+    }
+
+    pub fn ids_from(&self, index: usize) -> impl DoubleEndedIterator<Item = Id> + '_ {
+        self.words_from(index).iter().map(|&word| Id(word))
+    }
+
+    /// The string that starts at an operand.
+    pub fn bytes(&self, index: usize) -> Vec<u8> {
+        self.words_from(index)
+            .iter()
+            .flat_map(|word| word.to_le_bytes())
+            .take_while(|&byte| byte != 0)
+            .collect()
+    }
+
+    pub fn text(&self, index: usize) -> String {
+        String::from_utf8_lossy(&self.bytes(index)).into_owned()
+    }
+
+    /// The index of the operand after the string at `index`.
+    pub fn after_string(&self, index: usize) -> usize {
+        index + self.words_from(index).iter().take_while(|word| !word.to_le_bytes().contains(&0)).count() + 1
+    }
+
+    pub fn is_line(&self) -> bool {
+        matches!(self.op(), Op::Line | Op::NoLine)
+    }
+
+    pub fn is_merge(&self) -> bool {
+        matches!(self.op(), Op::SelectionMerge | Op::LoopMerge)
+    }
+
+    pub fn is_extended(&self) -> bool {
+        matches!(self.op(), Op::ExtInst | Op::ExtInstWithForwardRefsKHR)
+    }
+
+    pub fn is_access_chain(&self) -> bool {
+        matches!(
+            self.op(),
+            Op::AccessChain | Op::InBoundsAccessChain | Op::PtrAccessChain | Op::InBoundsPtrAccessChain
+        )
+    }
+
+    /// An atomic that gives the old value. Its first operand is the pointer.
+    pub fn is_atomic_read(&self) -> bool {
+        let is_core = (Op::AtomicExchange as u32..=Op::AtomicXor as u32).contains(&(self.op() as u32));
+        is_core
+            || matches!(self.op(), Op::AtomicLoad | Op::AtomicFAddEXT | Op::AtomicFMinEXT | Op::AtomicFMaxEXT)
+    }
+
+    pub fn is_terminator(&self) -> bool {
+        self.opcode == abort::ABORT
+            || matches!(
+                self.op(),
+                Op::Branch
+                    | Op::BranchConditional
+                    | Op::Switch
+                    | Op::Return
+                    | Op::ReturnValue
+                    | Op::Kill
+                    | Op::Unreachable
+                    | Op::TerminateInvocation
+                    | Op::IgnoreIntersectionKHR
+                    | Op::TerminateRayKHR
+                    | Op::EmitMeshTasksEXT
+            )
+    }
+
+    /// Whether nothing is known of the operands, not even which is the result.
+    pub fn is_opaque(&self) -> bool {
+        matches!(self.opcode, Opcode::Other(_)) && self.opcode != abort::ABORT && !self.result.is_some()
+    }
+}
+
+/// A string as operand words, with its terminating NUL.
+pub fn string_words(text: impl AsRef<[u8]>) -> Vec<u32> {
+    let mut words = vec![0; text.as_ref().len() / 4 + 1];
+    for (index, &byte) in text.as_ref().iter().enumerate() {
+        words[index / 4] |= u32::from(byte) << (8 * (index % 4));
+    }
+    words
+}

@@ -1,0 +1,34 @@
+//! Words to raw instructions and back, and look-ups in the SPIR-V grammar.
+//!
+//! Nothing here interprets an operand, so an opcode that the grammar lacks passes through as it is.
+
+pub mod grammar;
+mod instruction;
+mod words;
+
+pub use instruction::{Id, Instruction, Intrinsic, Opcode, string_words};
+pub use rspirv::spirv::{
+    AddressingModel, BuiltIn, Capability, Decoration, Dim, ExecutionMode, ExecutionModel, MemoryAccess,
+    MemoryModel, MemorySemantics, Op, Scope, StorageClass,
+};
+pub use words::{Header, instructions, words_from_bytes};
+
+/// A version as a module's header states it.
+pub const fn version(major: u32, minor: u32) -> u32 {
+    major << 16 | minor << 8
+}
+
+/// `SPV_KHR_abort` and `SPV_KHR_constant_data`, which are newer than rspirv's grammar.
+pub mod abort {
+    use super::Opcode;
+
+    pub const ABORT: Opcode = Opcode::Other(5121);
+    pub const CONSTANT_DATA: Opcode = Opcode::Other(5147);
+    pub const SPEC_CONSTANT_DATA: Opcode = Opcode::Other(5148);
+    pub const CAPABILITIES: [u32; 2] = [5120, 5146];
+    pub const EXTENSIONS: [&str; 2] = ["SPV_KHR_abort", "SPV_KHR_constant_data"];
+    pub const UTF_ENCODED: u32 = 5145;
+}
+
+#[cfg(feature = "frontend")]
+pub use words::has_magic;
