@@ -1,0 +1,74 @@
+# Sourced by the other scripts: installs what is missing, saying so first.
+
+tools="${XDG_CACHE_HOME:-$HOME/.cache}/vkprintf"
+
+say() { echo "vkprintf: $*" >&2; }
+
+has_loader() { { /sbin/ldconfig -p || ldconfig -p; } 2>/dev/null | grep 'libvulkan\.so\.1' >/dev/null; }
+system_lavapipe() { compgen -G '/usr/share/vulkan/icd.d/lvp_icd*.json' | grep -v i686 | head -n 1; }
+has_lavapipe() { [ -n "$(system_lavapipe)" ]; }
+has_layer() { [ -e /usr/share/vulkan/explicit_layer.d/VkLayer_khronos_validation.json ]; }
+has() { command -v "$1" >/dev/null; }
+
+# Takes Debian package names. Elsewhere it names them and leaves the rest to the user.
+install_packages() {
+    [ $# -gt 0 ] || return 0
+    if ! has apt-get; then
+        say "these may be missing; install your system's packages for them if the next step fails: $*"
+        say "(Fedora: vulkan-loader mesa-vulkan-drivers vulkan-validation-layers spirv-tools glslang;"
+        say " Arch: vulkan-icd-loader vulkan-swrast vulkan-validation-layers spirv-tools glslang; macOS and Windows: the Vulkan SDK)"
+        return 0
+    fi
+    say "installing with apt-get: $*"
+    local as_root=()
+    [ "$(id -u)" = 0 ] || as_root=(sudo)
+    "${as_root[@]}" apt-get update -qq >&2
+    "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends "$@" >&2
+}
+
+install_vulkan() {
+    local missing=()
+    has_loader || missing+=(libvulkan1)
+    has_lavapipe || missing+=(mesa-vulkan-drivers)
+    install_packages "${missing[@]}" "$@"
+}
+
+install_test_tools() {
+    local missing=()
+    has_layer || missing+=(vulkan-validationlayers)
+    has spirv-val || missing+=(spirv-tools)
+    has glslangValidator || missing+=(glslang-tools)
+    has slangc || [ -x "$tools/slang/slangtorch/bin/slangc" ] || python3 -m pip --version >/dev/null 2>&1 || missing+=(python3-pip)
+    install_vulkan "${missing[@]}"
+
+    PATH="$PATH:$tools/slang/slangtorch/bin"
+    if ! has slangc; then
+        say "installing slangc from the Python package slangtorch into $tools/slang"
+        python3 -m pip install --quiet --no-deps --upgrade --target "$tools/slang" slangtorch >&2
+        chmod +x "$tools/slang/slangtorch/bin/slangc"
+    fi
+}
+
+# A current lavapipe, validation layer and tools. Fails where there is no micromamba to fetch them.
+install_current_lavapipe() {
+    [ ! -e "$tools/conda/complete" ] || return 0
+    has micromamba || return 1
+    say "installing a current lavapipe and validation layer from conda-forge into $tools/conda"
+    rm -rf "$tools/conda"
+    micromamba create --yes --quiet --prefix "$tools/conda" --channel conda-forge \
+        mesa-lavapipe vulkan-validation-layers libvulkan-loader glslang spirv-tools >&2 || exit
+    touch "$tools/conda/complete"
+}
+
+# Runs a command with what install_current_lavapipe installed.
+on_current_lavapipe() {
+    local conda="$tools/conda"
+    VK_DRIVER_FILES="$(compgen -G "$conda/share/vulkan/icd.d/lvp_icd*.json")" \
+        VK_LAYER_PATH="$conda/share/vulkan/explicit_layer.d" \
+        LD_LIBRARY_PATH="$conda/lib${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}" PATH="$conda/bin:$PATH" "$@"
+}
+
+# Runs a command with the system's lavapipe as the only driver, where there is one.
+on_system_lavapipe() {
+    if has_lavapipe; then VK_DRIVER_FILES="$(system_lavapipe)" VK_ICD_FILENAMES="$(system_lavapipe)" "$@"; else "$@"; fi
+}

@@ -1,0 +1,349 @@
+//! The commands and their flags. The doc comments are the help text.
+
+#![allow(rustdoc::broken_intra_doc_links, reason = "brackets in help text are no links")]
+
+use std::path::PathBuf;
+
+use clap::{Args, Parser, Subcommand, ValueEnum, ValueHint};
+
+use super::values;
+use crate::Filter;
+use crate::frontend::Language;
+use crate::ir::Stage;
+
+const EXAMPLES: &str = "\
+Examples:
+  vkprintf run shader.comp                 print a shader's messages
+  vkprintf run shader.comp --trace sum     print every store to `sum`
+  vkprintf test                            check printf and abort on this device
+  vkprintf lower a.frag -o a.spv --formats a.json
+
+Exit codes:
+  0 done    1 a test, check or --expect failed    2 bad usage or input    3 the shader aborted
+  4 timeout, crash or device loss    5 messages were dropped    6 no usable device";
+
+const RUN_EXAMPLES: &str = "\
+Examples:
+  vkprintf run scan.comp --groups 64 --at 0..4 --prefix
+  vkprintf run scan.comp --set values=@input.csv --expect sums=@sums.npy
+  vkprintf run blur.comp --set source=@in.png --len result=640x480 --dump result=out.png
+  vkprintf run shade.frag --size 256x256 --at 10,20 --trace '*' --image out.png";
+
+const TEST_EXAMPLES: &str = "\
+Examples:
+  vkprintf test                            the conformance suite built into this program
+  vkprintf test shaders/ --junit report.xml
+  vkprintf test new.comp --bless";
+
+const LOWER_EXAMPLES: &str = "\
+Examples:
+  vkprintf lower a.comp -o a.spv --formats a.json
+  vkprintf lower a.frag -o a.spv --formats a.json --descriptor 3.0 --hash-formats";
+
+const DECODE_EXAMPLES: &str = "\
+Examples:
+  vkprintf decode log.bin --formats a.json b.json --prefix";
+
+/// printf and abort for Vulkan shaders, with no host program
+#[derive(Parser)]
+#[command(name = "vkprintf", version, after_help = EXAMPLES, args_override_self = true)]
+pub struct Cli {
+    #[command(subcommand)]
+    pub command: Command,
+}
+
+#[derive(Subcommand)]
+pub enum Command {
+    /// Run a compute or fragment shader and print its messages
+    #[command(after_help = RUN_EXAMPLES)]
+    Run(Box<RunArgs>),
+    /// Run test files, or the built-in conformance suite
+    #[command(after_help = TEST_EXAMPLES)]
+    Test(TestArgs),
+    /// Check each format against its arguments
+    Check(CheckArgs),
+    /// Print a shader's IR, before or after lowering
+    Print(PrintArgs),
+    /// Lower a shader of any stage, for your own application
+    #[command(after_help = LOWER_EXAMPLES)]
+    Lower(LowerArgs),
+    /// Print the messages of a saved buffer
+    #[command(after_help = DECODE_EXAMPLES)]
+    Decode(DecodeArgs),
+    /// List devices, and why any cannot be used
+    Devices,
+    /// Print a shell's completion script
+    Completions { shell: clap_complete::Shell },
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "Source")]
+pub struct SourceArgs {
+    /// The entry point, where there are several
+    #[arg(long, value_name = "NAME")]
+    pub entry: Option<String>,
+    /// The stage, where the suffix does not give it: comp, frag, vert, ...
+    #[arg(long)]
+    pub stage: Option<Stage>,
+    /// The language, where the suffix does not give it: glsl, hlsl, wgsl, slang or spvasm
+    #[arg(long)]
+    pub language: Option<Language>,
+    /// Define a macro
+    #[arg(short = 'D', value_name = "NAME[=VALUE]")]
+    pub defines: Vec<String>,
+    /// Look for included files here
+    #[arg(short = 'I', value_name = "DIR", value_hint = ValueHint::DirPath)]
+    pub include_dirs: Vec<PathBuf>,
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "Pass debugging")]
+pub struct PassArgs {
+    /// Print each pass, and the shader after each that made progress; at 2, internal shaders too [env: NIR_PRINT]
+    #[arg(long, value_name = "LEVEL", num_args = 0..=1, require_equals = true, default_missing_value = "1", value_parser = values::level)]
+    pub print_passes: Option<u32>,
+    /// Skip these passes [env: NIR_SKIP]
+    #[arg(long, value_name = "A,B", value_delimiter = ',', value_parser = values::pass_name)]
+    pub skip_pass: Vec<String>,
+    /// Go on from a clone after each pass [env: NIR_TEST_CLONE]
+    #[arg(long)]
+    pub test_clone: bool,
+    /// Go on from a serialized and reread copy after each pass [env: NIR_TEST_SERIALIZE]
+    #[arg(long)]
+    pub test_serialize: bool,
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "What prints")]
+pub struct SelectionArgs {
+    /// Only this invocation or pixel; each part may be a range A..B, and a part left out matches all
+    #[arg(long, value_name = "X[,Y[,Z]]", value_parser = values::filter)]
+    pub at: Option<Filter>,
+    /// Print every store to this variable or buffer member; * matches any characters
+    #[arg(long, value_name = "NAME", value_delimiter = ',')]
+    pub trace: Vec<String>,
+    /// Use hashes as format ids, so that shaders can share a log
+    #[arg(long)]
+    pub hash_formats: bool,
+}
+
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
+pub enum OrderArg {
+    /// By global id or pixel, each invocation's messages in program order
+    Invocation,
+    /// As they stand in the buffer
+    Arrival,
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "Output")]
+pub struct StyleArgs {
+    /// The order of messages
+    #[arg(long, value_enum, default_value = "invocation")]
+    pub order: OrderArg,
+    /// Start each message with FILE:LINE (X,Y,Z):
+    #[arg(long)]
+    pub prefix: bool,
+    /// Add no newline to a message that lacks one
+    #[arg(long)]
+    pub raw: bool,
+    /// What stands between a vector's components [default: ", "]
+    #[arg(long, value_name = "S", allow_hyphen_values = true)]
+    pub vector_separator: Option<String>,
+    /// Print JSON Lines
+    #[arg(long)]
+    pub json: bool,
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "Device")]
+pub struct DeviceArgs {
+    /// A device's index or part of its name [default: the best GPU, else lavapipe]
+    #[arg(long, value_name = "INDEX|NAME")]
+    pub device: Option<String>,
+    /// Run under the Khronos validation layer, whose errors fail the run
+    #[arg(long)]
+    pub validate: bool,
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "Inputs and results")]
+pub struct InputArgs {
+    /// Fill a buffer, member, constant or image: 1,2,3, JSON, or @FILE (.bin .npy .csv .txt .json .png)
+    #[arg(long, value_name = "NAME=VALUE", value_parser = values::assignment)]
+    pub set: Vec<(String, String)>,
+    /// The length of a runtime array or the size of an image [default: an element an invocation and at least 1024; 64x64]
+    #[arg(long, value_name = "NAME=N|WxH[xD]", value_parser = values::length)]
+    pub len: Vec<(String, Vec<u64>)>,
+    /// How samplers read: nearest or linear, and clamp, repeat, mirror or border [default: nearest,clamp]
+    #[arg(long, value_name = "[NAME=]WORD[,WORD]")]
+    pub sampler: Vec<String>,
+    /// After the messages, print NAME = JSON, or write a file of the kind that its suffix names
+    #[arg(long, value_name = "NAME[=FILE]")]
+    pub dump: Vec<String>,
+    /// Compare after the run, and exit with 1 on a difference
+    #[arg(long, value_name = "NAME=VALUE", value_parser = values::assignment)]
+    pub expect: Vec<(String, String)>,
+    /// The absolute difference that --expect allows
+    #[arg(long, value_name = "T", default_value = "0", value_parser = values::non_negative)]
+    pub tolerance: f64,
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "The log")]
+pub struct LogArgs {
+    /// The first log's size, header included, such as 64 or 4KiB; the run repeats if it overflows
+    #[arg(long, value_name = "N", value_parser = values::bytes)]
+    pub buffer_size: Option<u64>,
+    /// The largest log's size, past which messages are dropped [default: 1GiB]
+    #[arg(long, value_name = "N", value_parser = values::bytes)]
+    pub max_buffer_size: Option<u64>,
+    /// Whether a repeat keeps its log in device memory [default: on discrete GPUs]
+    #[arg(long, value_name = "BOOL")]
+    pub repeat_in_device_memory: Option<bool>,
+    /// Keep the raw log, for `decode`
+    #[arg(long, value_name = "FILE")]
+    pub save_buffer: Option<PathBuf>,
+    /// Keep the format registry, for `decode`
+    #[arg(long, value_name = "FILE")]
+    pub formats: Option<PathBuf>,
+}
+
+#[derive(Args)]
+pub struct RunArgs {
+    /// SPIR-V, GLSL, WGSL, HLSL, Slang or SPIR-V assembly; - for standard input
+    pub shader: PathBuf,
+    /// Workgroups [default: 1]
+    #[arg(long, value_name = "X[,Y[,Z]]", value_parser = values::groups)]
+    pub groups: Option<[u32; 3]>,
+    /// A fragment shader's target size [default: 16x16]
+    #[arg(long, value_name = "WxH", value_parser = values::size)]
+    pub size: Option<[u32; 2]>,
+    /// Save a fragment shader's picture
+    #[arg(long, value_name = "OUT.png")]
+    pub image: Option<PathBuf>,
+    /// How long a dispatch may take; 0 for no limit
+    #[arg(long, value_name = "SECONDS", default_value = "30", value_parser = values::non_negative)]
+    pub timeout: f64,
+    /// Run again whenever the shader, an include or an input changes
+    #[arg(long)]
+    pub watch: bool,
+    /// Where a run under --watch lists the files that it included
+    #[arg(long, hide = true)]
+    pub list_includes: Option<PathBuf>,
+    #[command(flatten)]
+    pub selection: SelectionArgs,
+    #[command(flatten)]
+    pub inputs: InputArgs,
+    #[command(flatten)]
+    pub style: StyleArgs,
+    #[command(flatten)]
+    pub source: SourceArgs,
+    #[command(flatten)]
+    pub device: DeviceArgs,
+    #[command(flatten)]
+    pub log: LogArgs,
+    #[command(flatten)]
+    pub passes: PassArgs,
+}
+
+#[derive(Args)]
+pub struct TestArgs {
+    /// Test files, or folders of them [default: the built-in suite]
+    pub paths: Vec<PathBuf>,
+    /// Only the tests whose path contains this
+    #[arg(long, value_name = "TEXT")]
+    pub filter: Option<String>,
+    /// How many tests run at once [default: one a core]
+    #[arg(long, short, value_name = "N")]
+    pub jobs: Option<std::num::NonZeroUsize>,
+    /// Write a JUnit report
+    #[arg(long, value_name = "FILE")]
+    pub junit: Option<PathBuf>,
+    /// Rewrite the CHECK lines from the output
+    #[arg(long, requires = "paths")]
+    pub bless: bool,
+    /// Run every test with hashes as format ids
+    #[arg(long)]
+    pub hash_formats: bool,
+    #[command(flatten)]
+    pub device: DeviceArgs,
+    #[command(flatten)]
+    pub passes: PassArgs,
+}
+
+#[derive(Args)]
+pub struct CheckArgs {
+    /// Shaders of any stage
+    #[arg(required = true)]
+    pub shaders: Vec<PathBuf>,
+    #[command(flatten)]
+    pub source: SourceArgs,
+    #[command(flatten)]
+    pub passes: PassArgs,
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "The buffer's place [default: specialization constants]")]
+pub struct PlaceArgs {
+    /// Its device address, compiled in
+    #[arg(long, value_name = "ADDR", requires = "buffer_size", conflicts_with = "descriptor", value_parser = values::integer)]
+    pub address: Option<u64>,
+    /// Its whole size, compiled in; the shader never writes past it
+    #[arg(long, value_name = "N", value_parser = values::bytes)]
+    pub buffer_size: Option<u64>,
+    /// A storage buffer at this set and binding
+    #[arg(long, value_name = "SET.BINDING", value_parser = values::descriptor)]
+    pub descriptor: Option<(u32, u32)>,
+    /// Record which invocation printed each message
+    #[arg(long)]
+    pub tag_invocations: bool,
+}
+
+#[derive(Args)]
+pub struct LoweringArgs {
+    #[command(flatten)]
+    pub place: PlaceArgs,
+    #[command(flatten)]
+    pub selection: SelectionArgs,
+    #[command(flatten)]
+    pub source: SourceArgs,
+    #[command(flatten)]
+    pub passes: PassArgs,
+}
+
+#[derive(Args)]
+pub struct PrintArgs {
+    /// A shader of any stage; - for standard input
+    pub shader: PathBuf,
+    /// Print it after lowering
+    #[arg(long)]
+    pub lowered: bool,
+    #[command(flatten)]
+    pub lowering: LoweringArgs,
+}
+
+#[derive(Args)]
+pub struct LowerArgs {
+    /// A shader of any stage; - for standard input
+    pub shader: PathBuf,
+    /// The lowered SPIR-V; - for standard output
+    #[arg(short, long, value_name = "OUT.spv")]
+    pub output: PathBuf,
+    /// Its format registry, for `decode`
+    #[arg(long, value_name = "OUT.json")]
+    pub formats: Option<PathBuf>,
+    #[command(flatten)]
+    pub lowering: LoweringArgs,
+}
+
+#[derive(Args)]
+pub struct DecodeArgs {
+    /// The saved buffer; - for standard input
+    pub buffer: PathBuf,
+    /// The registry of each shader that wrote to it: our JSON, or Mesa's serialized table
+    #[arg(long, value_name = "FILE", required = true, num_args = 1..)]
+    pub formats: Vec<PathBuf>,
+    #[command(flatten)]
+    pub style: StyleArgs,
+}

@@ -1,0 +1,51 @@
+//! `vkprintf decode`.
+
+use std::io::Write;
+use std::path::Path;
+
+use super::args::{DecodeArgs, OrderArg};
+use super::messages::{self, Summary};
+use super::{Exit, load, output};
+use crate::buffer::{self, Dropped, layout};
+use crate::format::Registry;
+use crate::{files, limits};
+
+pub fn decode(args: &DecodeArgs) -> anyhow::Result<Exit> {
+    let mut formats = Registry::default();
+    for path in &args.formats {
+        let bytes = files::read(path, limits::MODULE_BYTES, "a format registry")?;
+        Registry::from_bytes(&bytes)
+            .and_then(|more| formats.merge(&more))
+            .map_err(|error| error.within(path.display()))?;
+    }
+    let limit = limits::LOG_BYTES + u64::from(layout::TRAILER_BYTES);
+    let bytes = match args.buffer == Path::new("-") {
+        true => files::read_stream(std::io::stdin(), 0, limit, "a log")?,
+        false => files::read(&args.buffer, limit, "a log")?,
+    };
+
+    let (mut log, damage) = buffer::decode_damaged(&bytes, &formats);
+    if args.style.order == OrderArg::Invocation {
+        log.sort_by_invocation();
+    }
+    messages::print(&mut log, &args.style, "?")?;
+    if args.style.json {
+        output::stdout().write_all(
+            Summary::new(if log.aborted() { "aborted" } else { "ok" }, Some(&log), None).line().as_bytes(),
+        )?;
+    }
+    let advice = |dropped: Dropped| {
+        let trailer = dropped.count.map_or(0, |_| layout::TRAILER_BYTES);
+        format!(
+            "give the shader a buffer of {} bytes",
+            dropped.needed_capacity.saturating_add(trailer.into())
+        )
+    };
+    // In a file with no whole record, a nonzero second word is no sign of an abort.
+    let is_foreign = damage.is_some() && log.messages().len() == 0 && log.abort_message().is_none();
+    let exit = if is_foreign { None } else { messages::report_abort_and_drops(&log, advice) };
+    match damage {
+        Some(damage) => Err(damage.within(load::shown_path(&args.buffer).display()).into()),
+        None => Ok(exit.unwrap_or(Exit::Done)),
+    }
+}

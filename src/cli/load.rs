@@ -1,0 +1,83 @@
+//! From the command line's `SHADER` to a shader in memory.
+
+use std::path::{Path, PathBuf};
+
+use super::args::SourceArgs;
+use super::system::{self, LastWords};
+use super::{Exit, report};
+use crate::frontend::{self, CompileOptions};
+use crate::ir::{Section, Shader};
+use crate::spirv::Op;
+use crate::{Diagnostic, Result, text};
+
+pub struct Loaded {
+    pub shader: Shader,
+    pub warnings: Vec<Diagnostic>,
+    /// WGSL overrides that are now compiled in.
+    pub overrides: Vec<String>,
+}
+
+pub fn shown_path(path: &Path) -> &Path {
+    if path == Path::new("-") { Path::new(frontend::STDIN) } else { path }
+}
+
+pub fn load(
+    path: &Path,
+    args: &SourceArgs,
+    overrides: Vec<(String, f64)>,
+    included: &mut Vec<PathBuf>,
+) -> Result<Loaded> {
+    let (path, name) = (shown_path(path), shown_path(path).display().to_string());
+    let options = CompileOptions {
+        language: args.language,
+        stage: args.stage,
+        entry: args.entry.clone(),
+        defines: args.defines.clone(),
+        include_dirs: args.include_dirs.clone(),
+        overrides,
+    };
+    let bytes = frontend::read_shader(path)?;
+    if !path.is_file() && !crate::spirv::has_magic(&bytes) {
+        report::remember_source(&name, &text::decode(&bytes));
+    }
+    let stderr = format!(
+        "error: the compiler crashed on {name}\n  = help: very deep nesting does that, and so does a buffer reference made from a constant\n"
+    );
+    let words = LastWords { stderr, stdout: String::new(), exit: Exit::BadInput };
+    let compiled =
+        system::guarded(words, || frontend::compile_noting_includes(path, &bytes, &options, included))?;
+    drop(bytes);
+
+    let mut shader = Shader::from_words(&compiled.spirv)
+        .and_then(|shader| shader.validate().map(|()| shader))
+        .map_err(|error| error.within(&name))?;
+    if args.entry.is_some() {
+        shader.choose_entry_point(args.entry.as_deref())?;
+    }
+    remember_embedded_sources(&shader);
+    shader.name = Some(name);
+    Ok(Loaded { shader, warnings: compiled.warnings, overrides: compiled.overrides })
+}
+
+/// A module compiled with `-g` holds its source, which is surer than a file of the same name.
+fn remember_embedded_sources(shader: &Shader) {
+    for pieces in shader.section(Section::Strings).chunk_by(|_, next| next.op() == Op::SourceContinued) {
+        let Some(name) = shader.string_bytes(pieces[0].id(2)).filter(|_| pieces[0].op() == Op::Source) else {
+            continue;
+        };
+        let bytes: Vec<u8> = pieces[0]
+            .bytes(3)
+            .into_iter()
+            .chain(pieces[1..].iter().flat_map(|piece| piece.bytes(0)))
+            .collect();
+        let text = text::decode(&bytes);
+        // For SPIR-V 1.0, glslang puts its own notes in front.
+        let own = text
+            .split_once("#line 1\n")
+            .filter(|_| text.starts_with("// OpModuleProcessed"))
+            .map_or(text.as_str(), |(_, own)| own);
+        if !own.is_empty() {
+            report::remember_source(&String::from_utf8_lossy(&name), own);
+        }
+    }
+}

@@ -1,0 +1,114 @@
+//! `vkprintf check`, `print` and `lower`: the commands that take a shader and need no Vulkan.
+
+use std::io::{BufWriter, Write};
+use std::path::Path;
+
+use anyhow::Result;
+
+use super::args::{CheckArgs, LowerArgs, LoweringArgs, PrintArgs};
+use super::output::{self, Pending};
+use super::{Exit, load, report, values};
+use crate::buffer::layout;
+use crate::format::LogBinding;
+use crate::ir::Shader;
+use crate::{BufferPlace, Diagnostic, Options, instrument, instrument_shader};
+
+pub fn check(args: &CheckArgs) -> Exit {
+    let check_one = |path: &Path| -> Result<Exit> {
+        let options = Options { debug: values::pass_debug(&args.passes)?, ..Options::default() };
+        let warnings =
+            instrument_shader(load::load(path, &args.source, Vec::new(), &mut Vec::new())?.shader, &options)?
+                .warnings;
+        let name_file = |warning: Diagnostic| match warning.location {
+            Some(_) => warning,
+            None => Diagnostic { message: format!("{}: {}", path.display(), warning.message), ..warning },
+        };
+        let warnings: Vec<Diagnostic> = warnings.into_iter().map(name_file).collect();
+        report::warnings(&warnings);
+        Ok(if warnings.is_empty() { Exit::Done } else { Exit::Failed })
+    };
+    let exits = args.shaders.iter().map(|path| check_one(path).unwrap_or_else(|error| super::fail(&error)));
+    exits.max_by_key(|exit| *exit as u8).unwrap_or(Exit::Done)
+}
+
+fn prepare(path: &Path, args: &LoweringArgs) -> Result<(Shader, Options)> {
+    let place = &args.place;
+    place.buffer_size.into_iter().try_for_each(layout::check_size)?;
+    let fixed_size = place.buffer_size.map(|size| size as u32);
+    let options = Options {
+        buffer: match (place.address.zip(fixed_size), place.descriptor) {
+            (Some((address, size)), _) => BufferPlace::Constants { address, size },
+            (None, Some((set, binding))) => BufferPlace::Descriptor { set, binding },
+            (None, None) => BufferPlace::SpecializationConstants,
+        },
+        fixed_size,
+        hash_formats: args.selection.hash_formats,
+        tag_invocations: place.tag_invocations,
+        filter: args.selection.at.clone().unwrap_or_default(),
+        trace: args.selection.trace.clone(),
+        debug: values::pass_debug(&args.passes)?,
+        ..Options::default()
+    };
+    let loaded = load::load(path, &args.source, Vec::new(), &mut Vec::new())?;
+    report::warnings(&loaded.warnings);
+    Ok((loaded.shader, options))
+}
+
+pub fn print(args: &PrintArgs) -> Result<Exit> {
+    let (shader, options) = prepare(&args.shader, &args.lowering)?;
+    let mut runner = instrument::lift(shader, &options)?;
+    if args.lowered {
+        instrument::lower(&mut runner, &options.lowering()?, options.buffer)?;
+    }
+    report::warnings(&runner.findings.warnings);
+    let text = runner.shader.display_with(&runner.findings.formats).to_string();
+    output::stdout().write_all(report::safe_for(&text, &std::io::stdout()).as_bytes())?;
+    Ok(Exit::Done)
+}
+
+pub fn lower(args: &LowerArgs) -> Result<Exit> {
+    let (shader, options) = prepare(&args.shader, &args.lowering)?;
+    let mut lowered = instrument_shader(shader, &options)?;
+    if options.fixed_size.is_some_and(|size| size < layout::SMALLEST_WITH_TRAILER) {
+        let warning = Diagnostic::new(
+            "the buffer is too small for a trailer, so it will neither count drops nor keep an abort's message",
+        );
+        lowered.warnings.push(warning.help(format!("add {} bytes to --buffer-size", layout::TRAILER_BYTES)));
+    }
+    report::warnings(&lowered.warnings);
+
+    // Both files are complete before either takes its place.
+    let write_words = |out: &mut dyn Write| {
+        lowered
+            .spirv
+            .iter()
+            .try_for_each(|word| out.write_all(&word.to_le_bytes()))
+            .and_then(|()| out.flush())
+    };
+    let formats = args
+        .formats
+        .as_deref()
+        .map(|path| Pending::new(path)?.fill(|out| out.write_all(lowered.formats.to_json().as_bytes())))
+        .transpose()?;
+    match args.output == Path::new("-") {
+        true => write_words(&mut BufWriter::new(output::stdout()))?,
+        false => output::write_file(&args.output, |out| write_words(out))?,
+    }
+    match (formats, lowered.formats.binding) {
+        (Some(formats), _) => formats.commit()?,
+        (
+            None,
+            Some(LogBinding::SpecializationConstants {
+                address_low_id: low,
+                address_high_id: high,
+                size_id: size,
+            }),
+        ) => {
+            report::plain(&format!(
+                "note: the log's address is specialization constants {low} and {high}, its size {size}; keep the formats with --formats\n"
+            ));
+        }
+        (None, _) => {}
+    }
+    Ok(Exit::Done)
+}

@@ -1,0 +1,178 @@
+//! Prints a log's messages, its abort and its drops, as text or as JSON Lines.
+
+use std::io::{self, BufWriter, IsTerminal, Write};
+
+use serde::Serialize;
+
+use super::args::StyleArgs;
+use super::report::{self, Colour};
+use super::{Exit, output, system};
+use crate::Diagnostic;
+use crate::buffer::{Argument, Dropped, Log, Message};
+use crate::diagnostic::counted;
+use crate::format::push_decimal;
+use crate::run::Contents;
+
+#[derive(Serialize)]
+struct MessageLine<'a> {
+    kind: &'static str,
+    text: String,
+    args: Vec<Argument>,
+    invocation: Option<[u32; 3]>,
+    file: Option<&'a str>,
+    line: Option<u32>,
+}
+
+#[derive(Serialize)]
+struct DumpLine<'a> {
+    kind: &'static str,
+    name: &'a str,
+    value: &'a Contents<'a>,
+}
+
+#[derive(Serialize)]
+pub struct Summary<'a> {
+    kind: &'static str,
+    status: &'static str,
+    messages: usize,
+    /// None where a log does not count what it dropped.
+    dropped: Option<u64>,
+    device: Option<&'a str>,
+    /// Set with the status `timeout` when it was Ctrl-C that ended the wait.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub interrupted: bool,
+}
+
+impl<'a> Summary<'a> {
+    pub fn new(status: &'static str, log: Option<&Log>, device: Option<&'a str>) -> Self {
+        let (messages, dropped) = (log.map_or(0, |log| log.messages().len()), log.and_then(Log::dropped));
+        Self {
+            kind: "summary",
+            status,
+            messages,
+            dropped: dropped.map_or(Some(0), |dropped| dropped.count),
+            device,
+            interrupted: false,
+        }
+    }
+
+    pub fn line(&self) -> String {
+        serde_json::to_string(self).expect("a summary has only string keys") + "\n"
+    }
+}
+
+fn push_json(kind: &'static str, message: &Message, out: &mut Vec<u8>) {
+    let location = message.location();
+    let (file, line) = (location.map(|at| at.file.as_str()), location.map(|at| at.line));
+    let fields = MessageLine {
+        kind,
+        text: message.to_string(),
+        args: message.arguments(),
+        invocation: message.invocation(),
+        file,
+        line,
+    };
+    serde_json::to_writer(&mut *out, &fields).expect("a Vec takes any write");
+    out.push(b'\n');
+}
+
+fn push_prefix(message: &Message, unknown_file: &str, out: &mut Vec<u8>) {
+    let (file, line) = message.location().map_or((unknown_file, 0), |at| (at.file.as_str(), at.line));
+    out.extend_from_slice(file.as_bytes());
+    out.push(b':');
+    push_decimal(out, line.into());
+    if let Some(invocation) = message.invocation() {
+        for (before, coordinate) in [&b" ("[..], b",", b","].into_iter().zip(invocation) {
+            out.extend_from_slice(before);
+            push_decimal(out, coordinate.into());
+        }
+        out.push(b')');
+    }
+    out.extend_from_slice(b": ");
+}
+
+#[inline]
+fn push_line(message: &Message, out: &mut Vec<u8>) {
+    let start = out.len();
+    message.render(out);
+    if out.len() == start || out.last() != Some(&b'\n') {
+        out.push(b'\n');
+    }
+}
+
+/// `unknown_file` stands in prefixes for a module that has no line information.
+pub fn print(log: &mut Log, style: &StyleArgs, unknown_file: &str) -> io::Result<()> {
+    style.vector_separator.iter().for_each(|separator| log.set_vector_separator(separator));
+    let (mut out, is_terminal) = (output::stdout(), io::stdout().is_terminal());
+    if log.messages().len() > 10_000 {
+        system::widen_stdout_pipe();
+    }
+    if style.json {
+        log.write_messages(&mut out, |message, text| push_json("message", message, text))?;
+        let mut abort = Vec::new();
+        log.abort_message().into_iter().for_each(|message| push_json("abort", &message, &mut abort));
+        return out.write_all(&abort);
+    }
+    if !(style.prefix || style.raw || is_terminal) {
+        return log.write_messages(out, push_line);
+    }
+    log.write_messages(out, |message, text| {
+        let start = text.len();
+        if style.prefix {
+            push_prefix(message, unknown_file, text);
+        }
+        if style.raw {
+            message.render(text)
+        } else {
+            push_line(message, text)
+        }
+        if is_terminal {
+            let shown = report::escape_controls(&String::from_utf8_lossy(&text[start..]));
+            text.splice(start.., shown.bytes());
+        }
+    })
+}
+
+pub fn print_dump(name: &str, value: &Contents, style: &StyleArgs) -> io::Result<()> {
+    let mut out = BufWriter::new(output::stdout());
+    if style.json {
+        serde_json::to_writer(&mut out, &DumpLine { kind: "dump", name, value })?;
+    } else {
+        write!(out, "{name} = ")?;
+        serde_json::to_writer(&mut out, value)?;
+    }
+    writeln!(out).and_then(|()| out.flush())
+}
+
+/// Reports an abort and dropped messages, and returns the exit code that they call for.
+pub fn report_abort_and_drops(log: &Log, advice: impl FnOnce(Dropped) -> String) -> Option<Exit> {
+    if let Some(dropped) = log.dropped() {
+        let what = dropped.count.map_or("messages (this buffer does not count them)".to_owned(), |count| {
+            counted(count, "message")
+        });
+        let message =
+            format!("dropped {what}; a log of {} bytes would have held them", dropped.needed_capacity);
+        report::diagnostic("error", Colour::Red, &Diagnostic::new(message).help(advice(dropped)), &[]);
+    }
+    if log.aborted() {
+        let message = log.abort_message();
+        let text = message.map(|message| message.to_string()).unwrap_or_default();
+        let text = if text.trim().is_empty() {
+            "(no message)"
+        } else {
+            text.trim_start_matches(['\n', '\r']).trim_end()
+        };
+        let invocation = message
+            .and_then(|message| message.invocation())
+            .map(|[x, y, z]| format!("in invocation ({x},{y},{z})"));
+        let notes: Vec<String> =
+            invocation.into_iter().chain(["output buffers may be incomplete".to_owned()]).collect();
+        report::diagnostic(
+            "abort",
+            Colour::Red,
+            &Diagnostic::new(text).at(message.and_then(|message| message.location().cloned())),
+            &notes,
+        );
+    }
+    log.aborted().then_some(Exit::Aborted).or(log.dropped().map(|_| Exit::Dropped))
+}

@@ -1,0 +1,92 @@
+//! The command line: the only reader of flags and environment variables, and the only code that prints.
+//!
+//! This module is the binary's, not part of the library's API.
+
+mod args;
+mod decode;
+mod load;
+mod lower;
+mod messages;
+mod output;
+mod report;
+mod run;
+#[allow(unsafe_code)]
+mod system;
+mod test;
+mod values;
+mod watch;
+
+use std::io::Write;
+
+use clap::{CommandFactory, Parser};
+
+use crate::ErrorKind;
+use crate::run::Device;
+use args::{Cli, Command};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Exit {
+    Done = 0,
+    Failed = 1,
+    BadInput = 2,
+    Aborted = 3,
+    Died = 4,
+    Dropped = 5,
+    NoDevice = 6,
+}
+
+/// Runs the command and ends the process.
+pub fn main() -> ! {
+    let command = Cli::parse().command;
+    system::install_handlers();
+    let outcome = match command {
+        Command::Run(args) if args.watch => watch::watch(&args),
+        Command::Run(args) => run::run(&args),
+        Command::Test(args) => test::test(&args),
+        Command::Check(args) => Ok(lower::check(&args)),
+        Command::Print(args) => lower::print(&args),
+        Command::Lower(args) => lower::lower(&args),
+        Command::Decode(args) => decode::decode(&args),
+        Command::Devices => devices(),
+        Command::Completions { shell } => completions(shell),
+    };
+    system::exit(outcome.unwrap_or_else(|error| fail(&error)))
+}
+
+/// Reports an error and gives its exit code.
+fn fail(error: &anyhow::Error) -> Exit {
+    if error
+        .downcast_ref::<std::io::Error>()
+        .is_some_and(|error| error.kind() == std::io::ErrorKind::BrokenPipe)
+    {
+        return Exit::Done;
+    }
+    let Some(error) = error.downcast_ref::<crate::Error>() else {
+        report::error(&crate::Diagnostic::new(format!("{error:#}")));
+        return Exit::BadInput;
+    };
+    report::error(error.diagnostic());
+    if error.kind() == ErrorKind::Device { Exit::NoDevice } else { Exit::BadInput }
+}
+
+fn devices() -> anyhow::Result<Exit> {
+    let devices = Device::list()?;
+    let mut out = output::stdout();
+    for device in &devices {
+        let (major, minor) = device.vulkan_version;
+        let verdict = device.unusable.map(|reason| format!("; cannot be used: {reason}")).unwrap_or_default();
+        writeln!(
+            out,
+            "{}: {} [{}, {}, Vulkan {major}.{minor}]{verdict}",
+            device.index, device.name, device.kind, device.driver
+        )?;
+    }
+    Ok(if devices.iter().any(|device| device.unusable.is_none()) { Exit::Done } else { Exit::NoDevice })
+}
+
+fn completions(shell: clap_complete::Shell) -> anyhow::Result<Exit> {
+    let mut script = Vec::new();
+    clap_complete::generate(shell, &mut Cli::command(), "vkprintf", &mut script);
+    output::stdout().write_all(&script)?;
+    Ok(Exit::Done)
+}

@@ -1,0 +1,78 @@
+//! Standard output, and files that are written whole or not at all.
+
+use std::fs::File;
+use std::io::{self, BufWriter, Write};
+use std::path::{Path, PathBuf};
+
+use anyhow::Context;
+use tempfile::NamedTempFile;
+
+/// Standard output with no buffer: callers write large pieces, and line buffering would search each one.
+pub fn stdout() -> Box<dyn Write + Send> {
+    #[cfg(unix)]
+    if let Ok(descriptor) = std::os::fd::AsFd::as_fd(&io::stdout()).try_clone_to_owned() {
+        return Box::new(File::from(descriptor));
+    }
+    Box::new(io::stdout())
+}
+
+/// A file that takes its place only when it is complete.
+pub struct Pending {
+    path: PathBuf,
+    /// None for a device or a pipe, which is written as it is.
+    temporary: Option<NamedTempFile>,
+}
+
+impl Pending {
+    /// Fails as early as can be if the file could not be written. Dropping it leaves nothing behind.
+    pub fn new(path: &Path) -> anyhow::Result<Self> {
+        let begin = || -> io::Result<Self> {
+            let existing = path.metadata().ok();
+            if existing.as_ref().is_some_and(|existing| existing.is_dir()) {
+                return Err(io::ErrorKind::IsADirectory.into());
+            }
+            if path.starts_with("/dev") && !path.starts_with("/dev/shm")
+                || existing.as_ref().is_some_and(|existing| !existing.is_file())
+            {
+                return Ok(Self { path: path.to_owned(), temporary: None });
+            }
+            // Through a symbolic link, so that the link stays one.
+            let path = path.canonicalize().or_else(|_| std::path::absolute(path))?;
+            let folder = path.parent().unwrap_or(Path::new("."));
+            folder.metadata()?;
+            let temporary = tempfile::Builder::new()
+                .prefix(".vkprintf")
+                .make_in(folder, |path| File::create_new(path))?;
+            existing
+                .into_iter()
+                .try_for_each(|existing| temporary.as_file().set_permissions(existing.permissions()))?;
+            Ok(Self { path, temporary: Some(temporary) })
+        };
+        begin().with_context(|| format!("cannot write {}", path.display()))
+    }
+
+    pub fn fill(self, write: impl FnOnce(&mut BufWriter<File>) -> io::Result<()>) -> anyhow::Result<Self> {
+        let file = self.temporary.as_ref().map_or_else(
+            || File::options().append(true).open(&self.path),
+            |temporary| temporary.as_file().try_clone(),
+        );
+        let written = file.map(BufWriter::new).and_then(|mut out| write(&mut out).and_then(|()| out.flush()));
+        written.with_context(|| format!("cannot write {}", self.path.display()))?;
+        Ok(self)
+    }
+
+    pub fn commit(self) -> anyhow::Result<()> {
+        let placed = self
+            .temporary
+            .map(|temporary| temporary.persist(&self.path).map_err(|failure| failure.error))
+            .transpose();
+        placed.map(drop).with_context(|| format!("cannot write {}", self.path.display()))
+    }
+}
+
+pub fn write_file(
+    path: &Path,
+    write: impl FnOnce(&mut BufWriter<File>) -> io::Result<()>,
+) -> anyhow::Result<()> {
+    Pending::new(path)?.fill(write)?.commit()
+}

@@ -1,0 +1,118 @@
+//! Standard error: diagnostics with their source line, in colour on a terminal.
+
+use std::borrow::Cow;
+use std::collections::HashMap;
+use std::fmt::Write as _;
+use std::io::{IsTerminal, Write};
+use std::path::Path;
+use std::sync::{LazyLock, Mutex, PoisonError};
+
+use crate::{Diagnostic, Location, files, limits, text};
+
+/// A shader with a hundred thousand bad calls has told its story long before that.
+const MOST_WARNINGS: usize = 200;
+const LONGEST_SOURCE_LINE: usize = 240;
+
+/// The lines of each source file, read once.
+static SOURCES: LazyLock<Mutex<HashMap<String, Vec<String>>>> = LazyLock::new(Mutex::default);
+
+#[derive(Clone, Copy)]
+pub enum Colour {
+    Red = 31,
+    Green = 32,
+    Yellow = 33,
+    Blue = 34,
+}
+
+pub fn paint<'a>(text: &'a str, colour: Colour, stream: &impl IsTerminal) -> Cow<'a, str> {
+    let is_wanted = std::env::var_os("NO_COLOR").is_none_or(|value| value.is_empty())
+        && std::env::var_os("TERM").is_none_or(|term| term != "dumb");
+    if is_wanted && stream.is_terminal() {
+        format!("\x1b[1;{}m{text}\x1b[0m", colour as u8).into()
+    } else {
+        text.into()
+    }
+}
+
+/// Shows control characters other than newline and tab as escapes, so no shader can drive a terminal.
+pub fn escape_controls(text: &str) -> String {
+    text.chars().fold(String::new(), |mut shown, character| {
+        match character.is_control() && !matches!(character, '\n' | '\t') {
+            true => drop(write!(shown, "\\x{:02x}", u32::from(character))),
+            false => shown.push(character),
+        }
+        shown
+    })
+}
+
+pub fn safe_for<'a>(text: &'a str, stream: &impl IsTerminal) -> Cow<'a, str> {
+    if stream.is_terminal() { escape_controls(text).into() } else { text.into() }
+}
+
+/// Gives the text of a file that cannot be read again: standard input, or source inside a module.
+pub fn remember_source(name: &str, text: &str) {
+    SOURCES
+        .lock()
+        .unwrap_or_else(PoisonError::into_inner)
+        .insert(name.to_owned(), text.lines().map(str::to_owned).collect());
+}
+
+fn source_line(location: &Location) -> Option<String> {
+    let read = || {
+        let path = Some(Path::new(&location.file)).filter(|path| path.is_file())?;
+        Some(
+            text::decode(&files::read(path, limits::SOURCE_BYTES, "source").ok()?)
+                .lines()
+                .map(str::to_owned)
+                .collect(),
+        )
+    };
+    let mut sources = SOURCES.lock().unwrap_or_else(PoisonError::into_inner);
+    let lines = sources.entry(location.file.clone()).or_insert_with(|| read().unwrap_or_default());
+    Some(lines.get(location.line.checked_sub(1)? as usize)?.chars().take(LONGEST_SOURCE_LINE).collect())
+}
+
+/// Writes text as it is. With standard error gone there is nobody left to tell of a failure.
+pub fn plain(text: &str) {
+    drop(std::io::stderr().write_all(safe_for(text, &std::io::stderr()).as_bytes()));
+}
+
+pub fn diagnostic(level: &str, colour: Colour, diagnostic: &Diagnostic, notes: &[String]) {
+    let stderr = std::io::stderr();
+    let (safe, margin) = (
+        |text: &str| safe_for(text, &stderr).into_owned(),
+        |text: &str| paint(text, Colour::Blue, &stderr).into_owned(),
+    );
+    let mut lines = vec![format!("{}: {}", paint(level, colour, &stderr), safe(&diagnostic.message))];
+    let number = diagnostic.location.as_ref().map(|location| location.line.to_string()).unwrap_or_default();
+    let gutter = " ".repeat(number.len().max(1));
+    if let Some(location) = &diagnostic.location {
+        lines.push(format!(" {} {}", margin("-->"), safe(&location.to_string())));
+        if let Some(line) = source_line(location) {
+            lines.extend([
+                margin(&format!("{gutter} |")),
+                format!("{} {}", margin(&format!("{number} |")), safe(line.trim_end())),
+            ]);
+        }
+    }
+    let footers =
+        notes.iter().map(|note| ("note", note)).chain(diagnostic.help.iter().map(|help| ("help", help)));
+    lines.extend(footers.map(|(kind, text)| format!("{gutter} {} {kind}: {}", margin("="), safe(text))));
+    drop(stderr.lock().write_all((lines.join("\n") + "\n").as_bytes()));
+}
+
+pub fn error(error: &Diagnostic) {
+    diagnostic("error", Colour::Red, error, &[]);
+}
+
+pub fn warnings(warnings: &[Diagnostic]) {
+    let rest = warnings
+        .len()
+        .checked_sub(MOST_WARNINGS + 1)
+        .map(|rest| Diagnostic::new(format!("and {} more", rest + 1)));
+    warnings
+        .iter()
+        .take(MOST_WARNINGS)
+        .chain(&rest)
+        .for_each(|warning| diagnostic("warning", Colour::Yellow, warning, &[]));
+}

@@ -1,0 +1,116 @@
+//! Signals and process exit: how the last words get out when a driver or a compiler dies.
+
+use std::cell::Cell;
+use std::sync::LazyLock;
+
+use super::Exit;
+use crate::run::Interrupt;
+
+/// Shared by the handlers and the run.
+pub static INTERRUPT: LazyLock<Interrupt> = LazyLock::new(Interrupt::default);
+
+/// What to say if this thread crashes. It is made beforehand, since a handler may not allocate.
+#[cfg_attr(not(unix), allow(dead_code))]
+pub struct LastWords {
+    pub stderr: String,
+    pub stdout: String,
+    pub exit: Exit,
+}
+
+thread_local! {
+    static LAST_WORDS: Cell<Option<&'static LastWords>> = const { Cell::new(None) };
+}
+
+/// Runs code that calls into a compiler or a driver. A crash on this thread ends the process with `words`.
+pub fn guarded<T>(words: LastWords, work: impl FnOnce() -> T) -> T {
+    let before = LAST_WORDS.replace(Some(Box::leak(Box::new(words))));
+    let result = work();
+    LAST_WORDS.set(before);
+    result
+}
+
+/// Ends the process with no clean-up: a driver's would take time at best, and at worst hang or crash.
+pub fn exit(code: Exit) -> ! {
+    // SAFETY: all output is unbuffered or has been flushed.
+    unsafe { libc::_exit(code as i32) }
+}
+
+#[cfg(not(unix))]
+pub fn install_handlers() {}
+
+#[cfg(unix)]
+pub use unix::install_handlers;
+
+/// A larger pipe takes a batch of messages in one write.
+pub fn widen_stdout_pipe() {
+    // SAFETY: the call only resizes a pipe, and fails harmlessly on anything else.
+    #[cfg(target_os = "linux")]
+    unsafe {
+        libc::fcntl(libc::STDOUT_FILENO, libc::F_SETPIPE_SZ, 1 << 20)
+    };
+}
+
+#[cfg(unix)]
+mod unix {
+    use std::sync::LazyLock;
+
+    use libc::c_int;
+
+    use super::{Exit, INTERRUPT, LAST_WORDS};
+
+    pub fn install_handlers() {
+        LazyLock::force(&INTERRUPT);
+        let faults = [libc::SIGSEGV, libc::SIGBUS, libc::SIGILL, libc::SIGFPE, libc::SIGABRT, libc::SIGTRAP];
+        faults.into_iter().for_each(|signal| handle(signal, on_fault));
+        [libc::SIGINT, libc::SIGTERM].into_iter().for_each(|signal| handle(signal, on_interrupt));
+    }
+
+    fn handle(signal: c_int, handler: extern "C" fn(c_int)) {
+        // SAFETY: a zeroed `sigaction` is valid, and both handlers make only async-signal-safe calls.
+        unsafe {
+            let mut action: libc::sigaction = std::mem::zeroed();
+            action.sa_sigaction = handler as usize;
+            action.sa_flags = libc::SA_ONSTACK | libc::SA_RESTART;
+            libc::sigaction(signal, &action, std::ptr::null_mut());
+        }
+    }
+
+    fn say(stream: c_int, text: &str) {
+        // SAFETY: the pointer and length are those of `text`.
+        unsafe { libc::write(stream, text.as_ptr().cast(), text.len()) };
+    }
+
+    fn die_by(signal: c_int) {
+        // SAFETY: both calls are async-signal-safe.
+        unsafe {
+            libc::signal(signal, libc::SIG_DFL);
+            libc::raise(signal);
+        }
+    }
+
+    extern "C" fn on_interrupt(signal: c_int) {
+        if INTERRUPT.is_waiting() { INTERRUPT.cancel() } else { die_by(signal) }
+    }
+
+    extern "C" fn on_fault(signal: c_int) {
+        if let Some(words) = LAST_WORDS.get() {
+            say(libc::STDOUT_FILENO, &words.stdout);
+            say(libc::STDERR_FILENO, &words.stderr);
+            super::exit(words.exit);
+        }
+        // With no dispatch under way, or ever given up on, there are no messages to save.
+        if !INTERRUPT.is_waiting() && !INTERRUPT.was_abandoned() {
+            return die_by(signal);
+        }
+        // This is one of the driver's threads. Parked, it leaves the log for the main thread to read.
+        INTERRUPT.report_crash();
+        loop {
+            // SAFETY: `sleep` is async-signal-safe.
+            unsafe { libc::sleep(10) };
+            if INTERRUPT.is_waiting() {
+                say(libc::STDERR_FILENO, "error: the driver crashed, and its messages cannot be reached\n");
+                super::exit(Exit::Died);
+            }
+        }
+    }
+}

@@ -1,0 +1,125 @@
+//! Reads the values of flags and of Mesa's environment variables.
+
+use super::args::PassArgs;
+use super::report;
+use crate::diagnostic::error;
+use crate::{Filter, PassDebug, passes};
+
+type Parsed<T> = Result<T, String>;
+
+pub fn integer(text: &str) -> Parsed<u64> {
+    let digits = text.trim().replace('_', "");
+    let parsed = digits
+        .to_ascii_lowercase()
+        .strip_prefix("0x")
+        .map_or(digits.parse(), |hex| u64::from_str_radix(hex, 16));
+    parsed.map_err(|cause| match cause.kind() {
+        std::num::IntErrorKind::PosOverflow => format!("`{text}` is past the limit of 2^64"),
+        _ => format!("`{text}` is not a whole number"),
+    })
+}
+
+fn word(text: &str) -> Parsed<u32> {
+    integer(text)?.try_into().map_err(|_| format!("`{text}` is past the limit of 2^32"))
+}
+
+pub fn non_negative(text: &str) -> Parsed<f64> {
+    text.parse().ok().filter(|value| *value >= 0.0).ok_or_else(|| "expected a number, 0 or more".to_owned())
+}
+
+pub fn bytes(text: &str) -> Parsed<u64> {
+    let lowercase = text.to_ascii_lowercase();
+    let (number, unit) = lowercase.split_at(lowercase.find(['k', 'm', 'g', 't']).unwrap_or(lowercase.len()));
+    let power =
+        unit.chars().next().and_then(|prefix| "kmgt".find(prefix)).map_or(0, |index| index as u32 + 1);
+    let base: u64 = match unit.get(1..) {
+        None | Some("" | "i" | "ib") => 1024,
+        Some("b") => 1000,
+        _ => return Err("expected a size such as 64, 4KiB or 1GiB".to_owned()),
+    };
+    let number = if number.starts_with("0x") { number } else { number.trim_end_matches('b') };
+    Ok(integer(number)?.saturating_mul(base.pow(power)))
+}
+
+fn dimensions(text: &str) -> Parsed<Vec<u64>> {
+    let lengths = text.split([',', 'x', 'X']).map(integer).collect::<Parsed<Vec<u64>>>()?;
+    if lengths.len() <= 3 { Ok(lengths) } else { Err("expected at most three numbers".to_owned()) }
+}
+
+fn saturated(length: u64) -> u32 {
+    length.try_into().unwrap_or(u32::MAX)
+}
+
+pub fn groups(text: &str) -> Parsed<[u32; 3]> {
+    let lengths = dimensions(text)?;
+    Ok([0, 1, 2].map(|axis| lengths.get(axis).map_or(1, |&length| saturated(length))))
+}
+
+pub fn size(text: &str) -> Parsed<[u32; 2]> {
+    let both: [u64; 2] = dimensions(text)?.try_into().map_err(|_| "expected WxH, such as 640x480")?;
+    Ok(both.map(saturated))
+}
+
+pub fn filter(text: &str) -> Parsed<Filter> {
+    let mut axes: [Option<std::ops::Range<u32>>; 3] = Default::default();
+    for (index, part) in text.split(',').map(str::trim).enumerate() {
+        let bound = |text: &str, default: u32| if text.is_empty() { Ok(default) } else { word(text) };
+        let range = match part.split_once("..") {
+            _ if part.is_empty() || part == "*" => None,
+            Some((start, end)) => Some(bound(start, 0)?..bound(end, u32::MAX)?),
+            None => Some(word(part)?..word(part)?.saturating_add(1)),
+        };
+        if range.as_ref().is_some_and(|range| range.start > range.end) {
+            return Err(format!("the range `{part}` runs backwards"));
+        }
+        *axes.get_mut(index).ok_or("expected at most X,Y,Z")? = range;
+    }
+    Ok(Filter::new(axes))
+}
+
+pub fn assignment(text: &str) -> Parsed<(String, String)> {
+    let (name, value) = text.split_once('=').ok_or("expected NAME=VALUE")?;
+    Ok((name.trim().to_owned(), value.to_owned()))
+}
+
+pub fn length(text: &str) -> Parsed<(String, Vec<u64>)> {
+    let (name, size) = assignment(text)?;
+    Ok((name, dimensions(&size)?))
+}
+
+pub fn descriptor(text: &str) -> Parsed<(u32, u32)> {
+    let (set, binding) = text.split_once('.').ok_or("expected SET.BINDING, such as 0.3")?;
+    Ok((word(set)?, word(binding)?))
+}
+
+pub fn pass_name(name: &str) -> Parsed<String> {
+    match passes::NAMES.contains(&name.strip_prefix("nir_").unwrap_or(name)) {
+        true => Ok(name.to_owned()),
+        false => Err(error!(Usage, "there is no such pass").suggest(name, passes::NAMES).to_string()),
+    }
+}
+
+/// A number, or one of Mesa's spellings of true and false.
+pub fn level(text: &str) -> Parsed<u32> {
+    match text.to_ascii_lowercase().as_str() {
+        "" | "n" | "no" | "f" | "false" | "off" => Ok(0),
+        "y" | "yes" | "t" | "true" | "on" => Ok(1),
+        number => word(number),
+    }
+}
+
+/// Flags add to the environment. `NIR_SKIP` may name Mesa's passes too, since its drivers read it.
+pub fn pass_debug(args: &PassArgs) -> anyhow::Result<PassDebug> {
+    let text = |name: &str| std::env::var(name).unwrap_or_default();
+    let variable = |name: &str| level(&text(name)).map_err(|cause| anyhow::anyhow!("{name}: {cause}"));
+    let mut debug = PassDebug::default();
+    debug.skip = text("NIR_SKIP")
+        .split(',')
+        .map(|name| name.trim().to_owned())
+        .chain(args.skip_pass.iter().cloned())
+        .collect();
+    debug.test_clone = args.test_clone || variable("NIR_TEST_CLONE")? > 0;
+    debug.test_serialize = args.test_serialize || variable("NIR_TEST_SERIALIZE")? > 0;
+    debug.print_passes(args.print_passes.map_or_else(|| variable("NIR_PRINT"), Ok)?, report::plain);
+    Ok(debug)
+}

@@ -1,0 +1,193 @@
+//! The contents of a place after a run, as numbers, JSON or a file.
+
+use std::io::{self, Write};
+
+use serde::{Serialize, Serializer};
+
+use super::value::unknown_suffix;
+use super::{Place, Store, npy, picture};
+use crate::Result;
+use crate::diagnostic::ensure;
+use crate::format::{Number, Scalar};
+use crate::ir::layout::{Leaf, Shape};
+
+/// What a buffer, member or image held when the run ended. It serializes as JSON shaped like its type.
+#[derive(Clone)]
+pub struct Contents<'a> {
+    pub(crate) store: &'a Store,
+    /// What came back from the device for each memory; the others hold what they began with.
+    pub(crate) results: &'a [Option<Vec<u8>>],
+    pub(crate) place: Place,
+}
+
+impl Contents<'_> {
+    /// Every scalar, in declaration order.
+    pub fn numbers(&self) -> Vec<Number> {
+        let mut numbers = Vec::new();
+        self.each(|number, _| numbers.push(number));
+        numbers
+    }
+
+    /// The bytes as they lie in memory, padding included.
+    pub fn to_bytes(&self) -> Vec<u8> {
+        let (held, length) =
+            (self.bytes_at(self.place.memory, self.place.offset), self.store.extent(&self.place) as usize);
+        let mut bytes = held[..length.min(held.len())].to_vec();
+        bytes.resize(length, 0);
+        bytes
+    }
+
+    /// Writes a file of the kind that `suffix` names: `bin`, `npy`, `csv`, `tsv`, `txt`, `json` or `png`.
+    pub fn write(&self, suffix: &str, out: &mut impl Write) -> io::Result<()> {
+        self.check_writable(suffix).map_err(io::Error::other)?;
+        match suffix.to_ascii_lowercase().as_str() {
+            "json" => {
+                serde_json::to_writer(&mut *out, self).map_err(io::Error::from).and_then(|()| writeln!(out))
+            }
+            "npy" => self.write_npy(out),
+            "png" => self.write_png(out),
+            "csv" => self.write_table(',', out),
+            "tsv" => self.write_table('\t', out),
+            "txt" => self.write_table(' ', out),
+            _ => out.write_all(&self.to_bytes()),
+        }
+    }
+
+    pub(crate) fn check_writable(&self, suffix: &str) -> Result<()> {
+        let is_descriptor_array =
+            self.store.memories[self.place.memory].usage.is_none() && self.place.layout.scalars == 0;
+        match suffix.to_ascii_lowercase().as_str() {
+            "json" => {}
+            "png" => {
+                ensure!(
+                    self.store.whole_image(&self.place).is_some(),
+                    Usage,
+                    "only a whole image can be written as PNG"
+                );
+            }
+            "bin" | "raw" | "npy" | "csv" | "tsv" | "txt" => {
+                ensure!(
+                    !is_descriptor_array,
+                    Usage,
+                    "it holds no values of its own: name one element, or write JSON"
+                );
+            }
+            _ => return Err(unknown_suffix()),
+        }
+        Ok(())
+    }
+
+    pub(crate) fn bytes_at(&self, memory: usize, offset: u64) -> &[u8] {
+        let bytes =
+            self.results.get(memory).and_then(Option::as_ref).unwrap_or(&self.store.memories[memory].bytes);
+        bytes.get(offset as usize..).unwrap_or_default()
+    }
+
+    fn each(&self, mut visit: impl FnMut(Number, Leaf)) {
+        self.store.walk(&self.place, &mut |offset, leaf| {
+            visit(leaf.decode(leaf.load(self.bytes_at(self.place.memory, offset))), leaf);
+            true
+        });
+    }
+
+    /// The lengths of nested arrays. A struct's scalars make one last axis.
+    fn shape(&self) -> Vec<u64> {
+        let (mut shape, mut place) = (Vec::new(), self.place.clone());
+        loop {
+            match &place.layout.shape {
+                Shape::Leaf(_) => return shape,
+                Shape::Array { .. } => shape.push(self.store.length(&place)),
+                Shape::Struct(members) if members.len() == 1 => {}
+                _ => {
+                    let mut count = 0;
+                    Self { place, ..self.clone() }.each(|_, _| count += 1);
+                    return [shape, vec![count]].concat();
+                }
+            }
+            place = place.part(0);
+        }
+    }
+
+    /// One row for each outermost element.
+    fn write_table(&self, delimiter: char, out: &mut impl Write) -> io::Result<()> {
+        let columns: u64 = self.shape().iter().skip(1).product();
+        let (mut written, mut outcome) = (0, Ok(()));
+        self.each(|number, _| {
+            written += 1;
+            if outcome.is_ok() {
+                outcome = write!(out, "{number}{}", if written % columns == 0 { '\n' } else { delimiter });
+            }
+        });
+        outcome
+    }
+
+    /// Scalars of mixed types are widened to one that holds them all.
+    fn write_npy(&self, out: &mut impl Write) -> io::Result<()> {
+        let mut types = Vec::new();
+        self.each(|_, leaf| {
+            let channel = if leaf.is_integer() { Scalar::U32 } else { Scalar::F32 };
+            let scalar = if let Leaf::Plain(scalar) = leaf { scalar } else { channel };
+            types.extend((!types.contains(&scalar)).then_some(scalar));
+        });
+        let scalar = match types[..] {
+            [only] => only,
+            _ if types.iter().any(|scalar| scalar.is_float()) => Scalar::F64,
+            _ if types.iter().any(|scalar| scalar.is_signed()) => Scalar::I64,
+            _ => Scalar::U64,
+        };
+        let (mut bytes, mut is_exact) = (npy::header(scalar, &self.shape()), true);
+        self.each(|number, leaf| {
+            let bits = Leaf::Plain(scalar).encode(number);
+            is_exact &= bits.is_some()
+                && !(leaf.is_integer() && scalar.is_float() && number.to_f64().abs() >= (1u64 << 53) as f64);
+            bytes.extend(&bits.unwrap_or(0).to_le_bytes()[..scalar.size() as usize]);
+        });
+        if !is_exact {
+            return Err(io::Error::other(
+                "no one NumPy type holds all its values: write JSON, or one member",
+            ));
+        }
+        out.write_all(&bytes)
+    }
+
+    /// Layers and depth slices stand one under the other. Integers are pixel values.
+    fn write_png(&self, out: &mut impl Write) -> io::Result<()> {
+        let memory = &self.store.memories[self.place.memory];
+        let [width, height, depth] = memory.image().map_or([0; 3], |image| image.extent);
+        let (mut samples, mut is_deep) = (Vec::new(), false);
+        self.each(|number, leaf| {
+            is_deep = matches!(leaf, Leaf::Plain(Scalar::U16) | Leaf::Channel { width: 16, .. });
+            let white = if !leaf.is_integer() {
+                1.0
+            } else if is_deep {
+                65535.0
+            } else {
+                255.0
+            };
+            samples.push(number.to_f64() / white);
+        });
+        picture::write(out, [width, height * depth], memory.texel().scalars as usize, is_deep, &samples)
+    }
+}
+
+impl Serialize for Contents<'_> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let Place { memory, offset, layout } = &self.place;
+        let at = |place: Place| Self { place, store: self.store, results: self.results };
+        let parts = self.store.parts(&self.place).map(at);
+        match &layout.shape {
+            Shape::Leaf(leaf) => {
+                leaf.decode(leaf.load(self.bytes_at(*memory, *offset))).serialize(serializer)
+            }
+            Shape::Struct(members) => {
+                serializer.collect_map(members.iter().map(|member| &member.name).zip(parts))
+            }
+            Shape::Array { .. } | Shape::Packed(_) => serializer.collect_seq(parts),
+            Shape::Reference(_) => self.store.memories[*memory]
+                .links
+                .get(offset)
+                .map(|&target| at(self.store.whole(target)))
+                .serialize(serializer),
+        }
+    }
+}

@@ -1,0 +1,298 @@
+//! Lays a value over a place: to fill it before a run, or to say what it should hold after one.
+
+use std::borrow::Cow;
+
+use serde_json::Value;
+
+use super::store::walk;
+use super::value::{Form, Grid, Origin, json_grid, json_number};
+use super::{Data, Place, Sizing, Store, pixels};
+use crate::diagnostic::{counted, ensure, error};
+use crate::format::Number;
+use crate::gpu::ImageShape;
+use crate::ir::layout::{Encoding, Leaf, Shape};
+use crate::{Diagnostic, Result};
+
+/// What some scalars should be.
+#[derive(Clone, Debug, Default)]
+pub struct Expectation {
+    /// Each one's memory, offset, type and bits.
+    pub scalars: Vec<(usize, u64, Leaf, u64)>,
+    /// Differences in length or size, which are known before the run.
+    pub wrong_sizes: Vec<String>,
+}
+
+pub fn set(store: &mut Store, name: &str, data: &Data, warnings: &mut Vec<Diagnostic>) -> Result<()> {
+    Filler { store, expectation: None, name, warnings }.fill(data)
+}
+
+pub fn expect(
+    store: &mut Store,
+    name: &str,
+    data: &Data,
+    warnings: &mut Vec<Diagnostic>,
+) -> Result<Expectation> {
+    let mut expectation = Expectation::default();
+    Filler { store, expectation: Some(&mut expectation), name, warnings }.fill(data)?;
+    Ok(expectation)
+}
+
+struct Filler<'a> {
+    store: &'a mut Store,
+    expectation: Option<&'a mut Expectation>,
+    name: &'a str,
+    warnings: &'a mut Vec<Diagnostic>,
+}
+
+impl Filler<'_> {
+    fn fill(&mut self, data: &Data) -> Result<()> {
+        let place = self.store.resolve(self.name)?;
+        match &data.0 {
+            Form::Grid(grid) => self.grid(place, grid, self.name),
+            Form::Json(value) => self.json(place, value, self.name),
+            Form::Raw(bytes) => self.raw(place, bytes),
+        }
+    }
+
+    fn put(&mut self, memory: usize, offset: u64, leaf: Leaf, bits: u64) -> Result<()> {
+        match &mut self.expectation {
+            Some(expectation) => expectation.scalars.push((memory, offset, leaf, bits)),
+            None => leaf.store(self.store.memories[memory].room(offset, leaf.size())?, bits),
+        }
+        Ok(())
+    }
+
+    /// Makes the runtime array that ends a place hold `length` elements, or notes that it will not.
+    fn fit_length(&mut self, place: &Place, length: u64, path: &str) -> Result<()> {
+        let Some((offset, _, stride)) = place.layout.runtime_array() else { return Ok(()) };
+        let memory = &self.store.memories[place.memory];
+        let actual = memory.size.saturating_sub(place.offset + offset) / stride;
+        match (&mut self.expectation, memory.sizing) {
+            // The tail of an array whose length nobody chose is of no interest.
+            (Some(_), Sizing::Default) if length <= actual => {}
+            (Some(expectation), _) => {
+                expectation.wrong_sizes.extend(
+                    (length != actual)
+                        .then(|| format!("`{path}` has {}, expected {length}", counted(actual, "element"))),
+                );
+            }
+            (None, Sizing::Length) => {
+                ensure!(
+                    length <= actual,
+                    Usage,
+                    "{} do not fit in `{path}`, whose --len is {actual}",
+                    counted(length, "element")
+                );
+            }
+            (None, _) => self.store.resize_array(place, length, Sizing::Value)?,
+        }
+        Ok(())
+    }
+
+    /// As `fit_length`, for an image. With no `size` the data is a plain list of texels.
+    fn fit_image(
+        &mut self,
+        place: Place,
+        image: ImageShape,
+        size: Option<Vec<u64>>,
+        texels: u64,
+    ) -> Result<Place> {
+        let actual = image.extent.map(u64::from);
+        let spell = |size: &[u64]| size.iter().map(u64::to_string).collect::<Vec<_>>().join("x");
+        let agrees = match &size {
+            // Layers may be given one under the other.
+            Some(size) => size[0] == actual[0] && texels == actual.iter().product::<u64>(),
+            None => texels <= actual.iter().product::<u64>(),
+        };
+        let (name, given, has) =
+            (self.name, spell(size.as_deref().unwrap_or(&[texels])), spell(&actual[..image.rank()]));
+        match (&mut self.expectation, self.store.memories[place.memory].sizing) {
+            (Some(expectation), _) => expectation
+                .wrong_sizes
+                .extend((!agrees).then(|| format!("`{name}` is {has}, expected {given}"))),
+            (None, Sizing::Length) => {
+                ensure!(agrees, Usage, "{given} texels do not fit `{name}`, whose --len is {has}")
+            }
+            (None, _) if agrees && texels == actual.iter().product::<u64>() => {
+                self.store.memories[place.memory].sizing = Sizing::Value
+            }
+            (None, _) => {
+                let size = size.unwrap_or(vec![texels]);
+                self.store
+                    .resize_image(place.memory, image, &size, Sizing::Value)
+                    .map_err(|error| error.help("give its size with --len"))?;
+            }
+        }
+        Ok(self.store.whole(place.memory))
+    }
+
+    fn grid(&mut self, mut place: Place, grid: &Grid, path: &str) -> Result<()> {
+        let mut numbers = Cow::from(&grid.numbers);
+        let mut adapt = |given: usize, wanted: usize| {
+            if given != wanted {
+                numbers = pixels::with_channels(grid, given, wanted).into();
+            }
+        };
+        let element = match &place.layout.shape {
+            Shape::Array { element, .. } => Some(&**element),
+            _ => place.layout.runtime_array().map(|(_, element, _)| element),
+        };
+        if let Some(image) = self.store.whole_image(&place) {
+            let channels = self.store.memories[place.memory].texel().scalars as usize;
+            let (size, given) = pixels::size_and_channels(grid, image, channels)?;
+            adapt(given, channels);
+            place = self.fit_image(place, image, size, grid.numbers.len().div_ceil(given) as u64)?;
+        } else if let (Origin::Picture { .. }, Some(wanted @ 3..=4)) =
+            (grid.origin, element.map(|element| element.scalars))
+        {
+            adapt(grid.shape[2], wanted as usize);
+        } else if grid.origin == Origin::DoubtfulTable
+            && element.is_some_and(|one| matches!(one.shape, Shape::Leaf(leaf) if !leaf.is_integer()))
+        {
+            let message = format!(
+                "the rows for `{path}` are ambiguous: each is read as two values, but could be one with a decimal comma"
+            );
+            self.warnings.push(
+                Diagnostic::new(message).help("write decimal points, or end each row with a semicolon"),
+            );
+        }
+        self.flat(&place, &numbers, grid.origin, path)
+    }
+
+    /// Fills scalars in declaration order. What a short list leaves out is zero.
+    fn flat(&mut self, place: &Place, numbers: &[Number], origin: Origin, path: &str) -> Result<()> {
+        let (count, fixed) = (numbers.len() as u64, place.layout.scalars);
+        let is_image = self.store.whole_image(place).is_some();
+        match place.layout.runtime_array().map(|(_, element, _)| element.scalars).filter(|each| *each > 0) {
+            Some(each) if count > fixed || fixed == 0 => {
+                let values = counted(count - fixed, "value");
+                ensure!(
+                    (count - fixed) % each == 0,
+                    Usage,
+                    "{values} do not make whole elements of `{path}`, which have {each} each"
+                );
+                self.fit_length(place, (count - fixed) / each, path)?;
+            }
+            _ if count > fixed && !is_image => {
+                let too_many =
+                    error!(Usage, "{} do not fit in `{path}`, which holds {fixed}", counted(count, "value"));
+                return Err(if place.layout.has_references {
+                    too_many.help("set each array element or reference by its own name")
+                } else {
+                    too_many
+                });
+            }
+            _ => {}
+        }
+
+        let memory = &self.store.memories[place.memory];
+        let (end, written) = (memory.size, memory.bytes.len() as u64);
+        let checks_rest = self.expectation.is_some() && !(is_image && memory.sizing == Sizing::Default);
+        let (mut index, mut outcome) = (0, Ok(()));
+        walk(&place.layout, place.offset, end, &mut |offset, leaf| {
+            let is_left_out = index < fixed && (checks_rest || offset < written);
+            let Some(number) =
+                numbers.get(index as usize).copied().or(is_left_out.then_some(Number::Uint(0)))
+            else {
+                return false;
+            };
+            index += 1;
+            let number = match (origin, leaf) {
+                (Origin::Picture { white }, _) if !leaf.is_integer() => {
+                    Number::Double(number.to_f64() / f64::from(white))
+                }
+                (Origin::Bytes, Leaf::Channel { encoding: Encoding::Unorm, .. }) => {
+                    Number::Double(number.to_f64() / 255.0)
+                }
+                _ => number,
+            };
+            outcome = match leaf.encode(number) {
+                Some(bits) => self.put(place.memory, offset, leaf, bits),
+                None => {
+                    let part = self.store.describe(place.memory, offset, Some(leaf));
+                    Err(error!(Usage, "{number} does not fit in `{part}`, which is {}", leaf.described()))
+                }
+            };
+            outcome.is_ok()
+        });
+        outcome
+    }
+
+    fn json(&mut self, place: Place, value: &Value, path: &str) -> Result<()> {
+        let place = self.store.follow(place)?;
+        let items = match value {
+            Value::Null => return Ok(()),
+            Value::Array(items) => items,
+            Value::Object(fields) => {
+                return fields.iter().try_for_each(|(name, field)| {
+                    self.json(self.store.member(&place, path, name)?, field, &format!("{path}.{name}"))
+                });
+            }
+            _ => {
+                let number = json_number(value)
+                    .ok_or_else(|| error!(Usage, "`{path}` is given {value}, which is not a number"))?;
+                return self.flat(&place, &[number], Origin::Array, path);
+            }
+        };
+        let holds_scalars = matches!(&place.layout.shape, Shape::Array { element, .. } if matches!(element.shape, Shape::Leaf(_)));
+        let is_flat = !items.iter().any(|item| item.is_array() || item.is_object());
+        if let Some(grid) = (is_flat || holds_scalars || self.store.whole_image(&place).is_some())
+            .then(|| json_grid(value))
+            .flatten()
+        {
+            return self.grid(place, &grid, path);
+        }
+        match &place.layout.shape {
+            Shape::Struct(members) if members.len() == 1 => return self.json(place.part(0), value, path),
+            Shape::Array { length: None, .. } => self.fit_length(&place, items.len() as u64, path)?,
+            _ => {
+                let room = self.store.parts(&place).take(items.len()).count();
+                ensure!(
+                    items.len() <= room,
+                    Usage,
+                    "{} do not fit in `{path}`, which holds {room}",
+                    counted(items.len() as u64, "element")
+                );
+            }
+        }
+        let parts = self.store.parts(&place).zip(items).enumerate();
+        parts
+            .into_iter()
+            .try_for_each(|(index, (part, item))| self.json(part, item, &format!("{path}[{index}]")))
+    }
+
+    /// The bytes as they lie in memory, padding included.
+    fn raw(&mut self, mut place: Place, bytes: &[u8]) -> Result<()> {
+        let (length, name) = (bytes.len() as u64, self.name);
+        let whole = |start: u64, stride: u64| {
+            let count = length.checked_sub(start).filter(|rest| rest % stride == 0).map(|rest| rest / stride);
+            count.ok_or_else(|| error!(Usage, "{length} bytes do not make whole elements of `{name}`, which start at {start} and take {stride} each"))
+        };
+        if let Some(image) = self.store.whole_image(&place) {
+            let texels = whole(0, self.store.memories[place.memory].texel().size)?;
+            place = self.fit_image(place, image, None, texels)?;
+        } else if let Some((offset, _, stride)) = place.layout.runtime_array() {
+            self.fit_length(&place, whole(offset, stride)?, name)?;
+        } else {
+            let room = self.store.extent(&place);
+            // A host's struct may end in padding that the shader's lacks.
+            let padded = if place.offset + room == self.store.memories[place.memory].size && room > 8 {
+                room.next_multiple_of(16)
+            } else {
+                room
+            };
+            ensure!(length <= padded, Usage, "{length} bytes do not fit in `{name}`, which takes {room}");
+        }
+        let bytes = &bytes[..length.min(self.store.extent(&place)) as usize];
+        let Some(expectation) = &mut self.expectation else {
+            self.store.memories[place.memory].room(place.offset, bytes.len() as u64)?.copy_from_slice(bytes);
+            return Ok(());
+        };
+        self.store.walk(&place, &mut |offset, leaf| {
+            let given = bytes.get((offset - place.offset) as usize..).filter(|rest| !rest.is_empty());
+            expectation.scalars.extend(given.map(|given| (place.memory, offset, leaf, leaf.load(given))));
+            given.is_some()
+        });
+        Ok(())
+    }
+}

@@ -1,0 +1,20 @@
+//! The contents of a shader's resources: read from values and files, typed by the shader's own
+//! layout, and written back out.
+
+mod dump;
+mod fill;
+mod leaf;
+mod npy;
+mod path;
+mod picture;
+mod pixels;
+mod store;
+mod table;
+mod texel;
+mod value;
+
+pub use dump::Contents;
+pub use fill::{Expectation, expect, set};
+pub use store::{Memory, Place, Rank, Sizing, Store};
+pub use texel::TexelFormat;
+pub use value::Data;

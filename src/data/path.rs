@@ -1,0 +1,183 @@
+//! From a name such as `particles[2].pos` to its place, and from a place back to its name.
+
+use std::sync::Arc;
+
+use super::store::{Root, walk};
+use super::{Place, Rank, Store};
+use crate::Result;
+use crate::diagnostic::{ensure, error};
+use crate::ir::layout::{Layout, Leaf, Shape};
+
+impl Store {
+    /// Gives a memory a name. `view` is its layout under that name, where blocks alias one buffer.
+    pub fn name(&mut self, name: impl Into<String>, rank: Rank, memory: usize, view: Option<&Arc<Layout>>) {
+        self.roots.push(Root {
+            name: name.into(),
+            rank,
+            memory,
+            part: view.map(|layout| (0, layout.clone())),
+        });
+    }
+
+    /// Lets each member of a block go by its own name.
+    pub fn name_members(&mut self, memory: usize, block: &Layout) {
+        let Shape::Struct(members) = &block.shape else { return };
+        for member in members.iter().filter(|member| member.name.parse::<u32>().is_err()) {
+            let part = Some((member.offset, member.layout.clone()));
+            self.roots.push(Root { name: member.name.clone(), rank: Rank::Member, memory, part });
+        }
+    }
+
+    pub fn has_name(&self, name: &str) -> bool {
+        self.roots.iter().any(|root| root.name == name)
+    }
+
+    pub fn resolve(&mut self, path: &str) -> Result<Place> {
+        let (mut place, mut at) = self.find_root(path)?;
+        loop {
+            place = self.follow(place)?;
+            let (walked, rest) = path.split_at(at);
+            let (step, length) = match rest.chars().next() {
+                None => return Ok(place),
+                Some('[') => {
+                    let (index, _) =
+                        rest[1..].split_once(']').ok_or_else(|| error!(Usage, "a `[` is never closed"))?;
+                    (self.index(&place, walked, index)?, index.len() + 2)
+                }
+                Some('.') => {
+                    let name = rest[1..].split(['.', '[']).next().unwrap_or_default();
+                    (self.member(&place, walked, name)?, name.len() + 1)
+                }
+                Some(_) => {
+                    return Err(error!(Usage, "`{walked}` is followed by `{rest}`, not by `.` or `[`"));
+                }
+            };
+            (place, at) = (step, at + length);
+        }
+    }
+
+    /// Compilers put dots in names, so the longest name that starts the path is its root.
+    fn find_root(&self, path: &str) -> Result<(Place, usize)> {
+        let starts_path = |root: &&Root| {
+            path.strip_prefix(&root.name).is_some_and(|rest| rest.is_empty() || rest.starts_with(['.', '[']))
+        };
+        let preference = |root: &Root| {
+            (std::cmp::Reverse(root.name.len()), !self.memories[root.memory].is_used, root.rank)
+        };
+        let Some(best) = self.roots.iter().filter(starts_path).min_by_key(|root| preference(root)) else {
+            let first =
+                path.split(['.', '[']).next().filter(|name| name.parse::<u32>().is_err()).unwrap_or(path);
+            return Err(error!(Usage, "the shader has nothing named `{first}`")
+                .suggest(first, self.roots.iter().map(|root| &root.name)));
+        };
+        let rivals: Vec<&Root> = self
+            .roots
+            .iter()
+            .filter(starts_path)
+            .filter(|root| preference(root) == preference(best))
+            .collect();
+        if rivals.iter().any(|rival| rival.memory != best.memory) {
+            let spell = |root: &&Root| {
+                let member =
+                    if root.rank == Rank::Member { format!(".{}", root.name) } else { String::new() };
+                format!("{}{member}", self.memories[root.memory].name)
+            };
+            let choices: Vec<String> = rivals.iter().map(spell).collect();
+            return Err(error!(Usage, "`{}` is ambiguous", best.name)
+                .help(format!("write one of: {}", choices.join(", "))));
+        }
+        let whole = self.whole(best.memory);
+        Ok((
+            best.part.as_ref().map_or(whole.clone(), |(offset, layout)| whole.at(*offset, layout)),
+            best.name.len(),
+        ))
+    }
+
+    pub(super) fn member(&self, place: &Place, walked: &str, name: &str) -> Result<Place> {
+        let missing = error!(Usage, "`{walked}` has no member `{name}`");
+        if let Shape::Struct(members) = &place.layout.shape {
+            let index = members.iter().position(|member| member.name == name);
+            return index
+                .map(|index| place.part(index as u64))
+                .ok_or_else(|| missing.suggest(name, members.iter().map(|member| &member.name)));
+        }
+        let component =
+            [["x", "r"], ["y", "g"], ["z", "b"], ["w", "a"]].iter().position(|names| names.contains(&name));
+        let is_vector =
+            (2..=4).contains(&place.layout.scalars) && self.parts(place).all(|part| part.layout.scalars == 1);
+        match (
+            component.and_then(|index| self.parts(place).nth(index)).filter(|_| is_vector),
+            &place.layout.shape,
+        ) {
+            (Some(component), _) => Ok(component),
+            (None, Shape::Array { .. }) if !is_vector => {
+                Err(missing.help(format!("it is an array: write `{walked}[0].{name}`")))
+            }
+            _ => Err(missing),
+        }
+    }
+
+    /// An element, or for `A..B` a slice.
+    fn index(&self, place: &Place, walked: &str, index: &str) -> Result<Place> {
+        let (element, stride) = match &place.layout.shape {
+            Shape::Array { element, stride, .. } => (element, *stride),
+            Shape::Struct(members) if members.len() == 1 => return self.index(&place.part(0), walked, index),
+            _ => return Err(error!(Usage, "`{walked}` is not an array")),
+        };
+        let length = self.length(place);
+        let number = |text: &str, default: Option<u64>| {
+            text.trim()
+                .parse()
+                .ok()
+                .or(default.filter(|_| text.is_empty()))
+                .ok_or_else(|| error!(Usage, "`{index}` is not an index or a range"))
+        };
+        let slice = index.split_once("..");
+        let first = slice.map_or(number(index, None), |(first, _)| number(first, Some(0)))?;
+        let end = slice.map_or(Ok(first.saturating_add(1)), |(_, end)| number(end, Some(length)))?;
+        ensure!(
+            first <= end && end <= length,
+            Usage,
+            "`{walked}[{index}]` is out of range: `{walked}` has {length} elements"
+        );
+        Ok(place.at(
+            first * stride,
+            &slice.map_or(element.clone(), |_| Layout::array(element.clone(), Some(end - first), stride)),
+        ))
+    }
+
+    /// The path of a scalar, or with no `leaf` of a reference.
+    pub fn describe(&self, memory: usize, offset: u64, leaf: Option<Leaf>) -> String {
+        let mut place = self.whole(memory);
+        let mut path = self.memories[memory].name.clone();
+        loop {
+            let within = offset.saturating_sub(place.offset);
+            let index = match &place.layout.shape {
+                Shape::Struct(members) => {
+                    let holders = members.iter().enumerate().filter(|(_, member)| member.offset <= within);
+                    let Some((index, member)) = holders.max_by_key(|(_, member)| member.offset) else {
+                        return path;
+                    };
+                    // A block with no instance name is spelled by its members alone.
+                    let is_named =
+                        self.roots.iter().any(|root| root.name == path && root.rank == Rank::Block);
+                    path = if is_named { member.name.clone() } else { format!("{path}.{}", member.name) };
+                    place = place.part(index as u64);
+                    continue;
+                }
+                // The columns of a row-major matrix interleave, so they are searched.
+                Shape::Array { element, stride, length } if element.size > *stride => {
+                    let holds = |index: &u64| !walk(element, index * stride, 0, &mut |at, _| at != within);
+                    (0..length.unwrap_or(0)).find(holds).unwrap_or(0)
+                }
+                Shape::Array { stride, .. } => within / stride,
+                Shape::Packed(channels) => {
+                    channels.iter().position(|channel| Some(*channel) == leaf).unwrap_or(0) as u64
+                }
+                Shape::Leaf(_) | Shape::Reference(_) => return path,
+            };
+            path += &format!("[{index}]");
+            place = place.part(index);
+        }
+    }
+}

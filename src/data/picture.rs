@@ -1,0 +1,69 @@
+//! PNG files, in and out. Samples are taken as they are, with no gamma or colour conversion.
+
+use std::io::{self, Cursor, Write};
+
+use png::{BitDepth, ColorType};
+
+use super::value::{Grid, Origin};
+use crate::Result;
+use crate::diagnostic::{ensure, error};
+use crate::format::Number;
+
+/// 8192x8192 in RGBA.
+const MOST_SAMPLES: u64 = 1 << 28;
+/// Deflate gives at most 1032 bytes for one, and a byte expands to at most 8 pixels of 4 samples.
+const MOST_SAMPLES_PER_BYTE: u64 = 1032 * 32;
+
+pub fn read(bytes: &[u8]) -> Result<Grid> {
+    let damaged = |cause: png::DecodingError| error!(Malformed, "not a whole PNG file: {cause}");
+    let mut decoder = png::Decoder::new(Cursor::new(bytes));
+    decoder.set_transformations(png::Transformations::EXPAND);
+    let mut reader = decoder.read_info().map_err(damaged)?;
+    let ((width, height), (colour, depth)) = (reader.info().size(), reader.output_color_type());
+    let samples = (u64::from(width) * u64::from(height)).saturating_mul(colour.samples() as u64);
+    ensure!(
+        samples <= MOST_SAMPLES,
+        Limit,
+        "a picture of {width}x{height} is past the limit of 2^28 samples"
+    );
+    ensure!(
+        samples / MOST_SAMPLES_PER_BYTE <= bytes.len() as u64,
+        Malformed,
+        "the PNG file is too short for {width}x{height}"
+    );
+    let mut pixels = vec![0; reader.output_buffer_size().unwrap_or(0)];
+    let frame = reader.next_frame(&mut pixels).map_err(damaged)?;
+    let (sample_bytes, white) = if depth == BitDepth::Sixteen { (2, u16::MAX) } else { (1, 255) };
+    let sample =
+        |bytes: &[u8]| Number::Uint(bytes.iter().fold(0, |value, &byte| value << 8 | u64::from(byte)));
+    Ok(Grid {
+        numbers: pixels[..frame.buffer_size()].chunks_exact(sample_bytes).map(sample).collect(),
+        shape: vec![frame.height as usize, frame.width as usize, colour.samples()],
+        origin: Origin::Picture { white },
+    })
+}
+
+/// `samples` run from 0 to 1, with `channels` to a pixel. Two channels are written as red and green.
+pub fn write(
+    out: impl Write,
+    [width, height]: [u32; 2],
+    channels: usize,
+    is_deep: bool,
+    samples: &[f64],
+) -> io::Result<()> {
+    let mut encoder = png::Encoder::new(out, width, height);
+    encoder.set_color([ColorType::Grayscale, ColorType::Rgb, ColorType::Rgb, ColorType::Rgba][channels - 1]);
+    encoder.set_depth(if is_deep { BitDepth::Sixteen } else { BitDepth::Eight });
+    let mut bytes = Vec::new();
+    for sample in
+        samples.chunks(channels).flat_map(|pixel| pixel.iter().copied().chain((channels == 2).then_some(0.0)))
+    {
+        match is_deep {
+            true => bytes.extend(((sample * 65535.0).round() as u16).to_be_bytes()),
+            false => bytes.push((sample * 255.0).round() as u8),
+        }
+    }
+    let mut writer = encoder.write_header()?;
+    writer.write_image_data(&bytes)?;
+    Ok(writer.finish()?)
+}

@@ -1,0 +1,56 @@
+//! Fits a grid of numbers to an image: its size, and its number of channels.
+
+use super::value::{Grid, Origin};
+use crate::Result;
+use crate::diagnostic::ensure;
+use crate::format::Number;
+use crate::gpu::ImageShape;
+
+/// The image size, from the width on, that a grid implies, and the channels that it has to a texel.
+/// A plain list implies no size.
+pub fn size_and_channels(
+    grid: &Grid,
+    image: ImageShape,
+    channels: usize,
+) -> Result<(Option<Vec<u64>>, usize)> {
+    let (axes, given): (Vec<usize>, usize) = match (grid.origin, &grid.shape[..]) {
+        (_, [] | [_]) => return Ok((None, channels)),
+        // A cube's faces, or the layers of an array of them, stand one under the other.
+        (Origin::Picture { .. }, &[height, width, given]) if image.cube => {
+            (vec![height / width, width, width], given)
+        }
+        (Origin::Picture { .. }, &[height, width, given]) => (vec![height, width], given),
+        (Origin::Table | Origin::DoubtfulTable, &[rows, columns]) if columns.is_multiple_of(channels) => {
+            match columns == channels {
+                true => return Ok((None, channels)),
+                false => (vec![rows, columns / channels], channels),
+            }
+        }
+        (_, [axes @ .., given]) if axes.len() >= image.rank() => (axes.to_vec(), *given),
+        (_, axes) => (axes.to_vec(), 1),
+    };
+    let is_picture = matches!(grid.origin, Origin::Picture { .. });
+    ensure!(
+        given > 0 && (given <= channels || is_picture),
+        Usage,
+        "the data has {given} channels, and the image {channels}"
+    );
+    Ok((Some(axes.iter().rev().map(|&length| length as u64).collect()), given))
+}
+
+/// The grid's numbers with `wanted` channels to a texel. Grey fills red, green and blue, and a
+/// missing alpha is opaque.
+pub fn with_channels(grid: &Grid, given: usize, wanted: usize) -> Vec<Number> {
+    let (is_picture, opaque) = match grid.origin {
+        Origin::Picture { white } => (true, white.into()),
+        Origin::Bytes => (false, 255),
+        _ => (false, 1),
+    };
+    let channel = |texel: &[Number], index: usize| match (given, index) {
+        (1, 0..3) => texel[0],
+        (2, 0..3) if is_picture && wanted > 2 => texel[0],
+        (2, 3) if is_picture => texel[1],
+        _ => texel.get(index).copied().unwrap_or(Number::Uint(if index == 3 { opaque } else { 0 })),
+    };
+    grid.numbers.chunks(given).flat_map(|texel| (0..wanted).map(move |index| channel(texel, index))).collect()
+}

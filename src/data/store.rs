@@ -1,0 +1,341 @@
+//! The memories of one run, with their sizes, first contents and the references between them.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use rustc_hash::FxHashMap;
+
+use crate::diagnostic::{ensure, error};
+use crate::gpu::{ImageKind, ImageShape, Usage};
+use crate::ir::layout::{Layout, Leaf, Shape};
+use crate::spirv::Id;
+use crate::{Result, limits};
+
+/// What settled a memory's size.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Sizing {
+    Default,
+    Length,
+    Value,
+}
+
+#[derive(Clone, Debug)]
+pub struct Memory {
+    pub name: String,
+    pub layout: Arc<Layout>,
+    /// None for one that is no buffer or image: a constant, or the list of a descriptor array.
+    pub usage: Option<Usage>,
+    pub is_used: bool,
+    pub size: u64,
+    pub sizing: Sizing,
+    /// The first bytes; the rest are zero.
+    pub bytes: Vec<u8>,
+    /// The memory that the reference at each offset points at.
+    pub links: BTreeMap<u64, usize>,
+    /// The reference types that led here.
+    lineage: Vec<Id>,
+}
+
+/// A part of a memory.
+#[derive(Clone, Debug)]
+pub struct Place {
+    pub memory: usize,
+    pub offset: u64,
+    pub layout: Arc<Layout>,
+}
+
+/// Where names collide, the lowest rank wins.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Rank {
+    Variable,
+    Member,
+    Block,
+}
+
+#[derive(Clone, Debug)]
+pub(super) struct Root {
+    pub name: String,
+    pub rank: Rank,
+    pub memory: usize,
+    /// The offset and layout, unless it is the whole memory, whose layout a new size may change.
+    pub part: Option<(u64, Arc<Layout>)>,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Store {
+    pub memories: Vec<Memory>,
+    pub pointees: FxHashMap<Id, Arc<Layout>>,
+    /// The length of a runtime array that nothing else gives.
+    pub default_length: u64,
+    pub(super) roots: Vec<Root>,
+}
+
+impl Place {
+    pub fn at(&self, offset: u64, layout: &Arc<Layout>) -> Self {
+        Self { memory: self.memory, offset: self.offset.saturating_add(offset), layout: layout.clone() }
+    }
+}
+
+impl Memory {
+    pub fn image(&self) -> Option<ImageShape> {
+        if let Some(Usage::Image(shape)) = self.usage { Some(shape) } else { None }
+    }
+
+    /// An image's layout inside its rows, columns and layers.
+    pub fn texel(&self) -> Arc<Layout> {
+        (0..self.image().map_or(0, |shape| shape.rank())).fold(self.layout.clone(), |layout, _| match &layout
+            .shape
+        {
+            Shape::Array { element, .. } => element.clone(),
+            _ => layout,
+        })
+    }
+
+    /// The bytes from `offset` on, grown to hold `length` of them.
+    pub fn room(&mut self, offset: u64, length: u64) -> Result<&mut [u8]> {
+        let end = (offset + length) as usize;
+        let grown = self.bytes.try_reserve(end.saturating_sub(self.bytes.len()));
+        grown.map_err(|_| error!(Limit, "`{}` is past the limit of the host's memory", self.name))?;
+        self.bytes.resize(end.max(self.bytes.len()), 0);
+        Ok(&mut self.bytes[offset as usize..end])
+    }
+}
+
+impl Store {
+    /// For an image, `layout` is that of one texel.
+    pub fn add(
+        &mut self,
+        name: String,
+        layout: Arc<Layout>,
+        usage: Option<Usage>,
+        is_used: bool,
+    ) -> Result<usize> {
+        if self.memories.len() >= limits::RESOURCES {
+            return Err(error!(
+                Limit,
+                "`{name}` is past the limit of {} buffers and images",
+                limits::RESOURCES
+            )
+            .help("each buffer reference has a buffer; shorten arrays of them with --len"));
+        }
+        let (bytes, links, lineage) = Default::default();
+        let (index, size) = (self.memories.len(), self.default_size(&layout));
+        ensure!(
+            layout.size <= limits::RESOURCE_BYTES,
+            Limit,
+            "`{name}` is past the limit of 4 GiB for a buffer"
+        );
+        self.memories.push(Memory {
+            name,
+            layout: layout.clone(),
+            usage,
+            is_used,
+            size,
+            sizing: Sizing::Default,
+            bytes,
+            links,
+            lineage,
+        });
+        if let Some(Usage::Image(shape)) = usage {
+            self.lay_out_image(index, layout, shape)?;
+        }
+        Ok(index)
+    }
+
+    pub fn default_size(&self, layout: &Layout) -> u64 {
+        let Some((offset, _, stride)) = layout.runtime_array() else { return layout.size };
+        offset + stride * self.default_length.min(limits::RESOURCE_BYTES.saturating_sub(offset) / stride)
+    }
+
+    pub fn whole(&self, memory: usize) -> Place {
+        Place { memory, offset: 0, layout: self.memories[memory].layout.clone() }
+    }
+
+    /// Whether a place is a whole image, which takes its size from what is put in it.
+    pub fn whole_image(&self, place: &Place) -> Option<ImageShape> {
+        let memory = &self.memories[place.memory];
+        memory.image().filter(|_| Arc::ptr_eq(&place.layout, &memory.layout))
+    }
+
+    /// The length of the array at a place.
+    pub fn length(&self, place: &Place) -> u64 {
+        match place.layout.shape {
+            Shape::Array { length: Some(length), .. } => length,
+            Shape::Array { stride, .. } => {
+                self.memories[place.memory].size.saturating_sub(place.offset) / stride
+            }
+            _ => 0,
+        }
+    }
+
+    /// The place's size in bytes, with its runtime array.
+    pub fn extent(&self, place: &Place) -> u64 {
+        let rest = self.memories[place.memory].size.saturating_sub(place.offset);
+        match place.layout.shape {
+            _ if place.layout.runtime_array().is_some() => rest,
+            // The last element's padding belongs to an array too.
+            Shape::Array { length: Some(length), stride, ref element } if stride >= element.size => {
+                (length * stride).min(rest)
+            }
+            _ => place.layout.size,
+        }
+    }
+
+    /// Sets the length of the runtime array that ends a place.
+    pub fn resize_array(&mut self, place: &Place, length: u64, sizing: Sizing) -> Result<()> {
+        let memory = &mut self.memories[place.memory];
+        let (offset, _, stride) = place
+            .layout
+            .runtime_array()
+            .ok_or_else(|| error!(Usage, "it has no runtime array and is no image"))?;
+        let size = length.saturating_mul(stride).saturating_add(place.offset + offset);
+        ensure!(
+            size <= limits::RESOURCE_BYTES,
+            Limit,
+            "{length} elements are past the limit of 4 GiB for a buffer"
+        );
+        memory.bytes.truncate(size as usize);
+        memory.links.split_off(&size);
+        (memory.size, memory.sizing) = (size, sizing);
+        Ok(())
+    }
+
+    /// Sets an image's size, from the width on. What is left out is 1, or a cube's 6 faces.
+    pub fn resize_image(
+        &mut self,
+        memory: usize,
+        shape: ImageShape,
+        size: &[u64],
+        sizing: Sizing,
+    ) -> Result<()> {
+        ensure!(
+            shape.kind != ImageKind::Target,
+            Usage,
+            "a fragment shader's outputs take their size from --size"
+        );
+        let significant = size.iter().rposition(|&length| length != 1).map_or(0, |last| last + 1);
+        ensure!(
+            significant <= shape.rank(),
+            Usage,
+            "the image has {} dimensions, not {significant}",
+            shape.rank()
+        );
+        ensure!(!size.contains(&0), Usage, "an image cannot be empty");
+        let length = |axis: usize| {
+            size.get(axis).map_or(if shape.cube && axis == 2 { 6 } else { 1 }, |&length| {
+                length.min(u32::MAX.into()) as u32
+            })
+        };
+        let extent = [0, 1, 2].map(length);
+        let is_cube =
+            extent[0] == extent[1] && if shape.arrayed { extent[2] % 6 == 0 } else { extent[2] == 6 };
+        ensure!(is_cube || !shape.cube, Usage, "a cube has 6 square faces, such as 64x64x6");
+        self.memories[memory].sizing = sizing;
+        self.memories[memory].bytes.clear();
+        self.lay_out_image(memory, self.memories[memory].texel(), ImageShape { extent, ..shape })
+    }
+
+    fn lay_out_image(&mut self, memory: usize, texel: Arc<Layout>, shape: ImageShape) -> Result<()> {
+        let nest =
+            |inner: Arc<Layout>, &length: &u32| Layout::array(inner.clone(), Some(length.into()), inner.size);
+        let (layout, memory) =
+            (shape.extent[..shape.rank()].iter().fold(texel, nest), &mut self.memories[memory]);
+        ensure!(
+            layout.size <= limits::RESOURCE_BYTES,
+            Limit,
+            "`{}` is past the limit of 4 GiB for an image",
+            memory.name
+        );
+        (memory.size, memory.layout, memory.usage) = (layout.size, layout, Some(Usage::Image(shape)));
+        Ok(())
+    }
+
+    /// What a reference points at, which is made if need be. Any other place stands for itself.
+    pub fn follow(&mut self, place: Place) -> Result<Place> {
+        let Shape::Reference(ty) = place.layout.shape else { return Ok(place) };
+        if let Some(&target) = self.memories[place.memory].links.get(&place.offset) {
+            return self.follow(self.whole(target));
+        }
+        let layout = self
+            .pointees
+            .get(&ty)
+            .cloned()
+            .ok_or_else(|| error!(Usage, "the reference has no known type"))?;
+        let (name, holder) = (self.describe(place.memory, place.offset, None), &self.memories[place.memory]);
+        let (lineage, is_used) = ([&holder.lineage[..], &[ty]].concat(), holder.is_used);
+        let target = self.add(name, layout, Some(Usage::Pointee), is_used)?;
+        self.memories[target].lineage = lineage;
+        self.memories[place.memory].links.insert(place.offset, target);
+        Ok(self.whole(target))
+    }
+
+    /// Gives every reference in use zeroed memory to point at. In a type that refers to itself the
+    /// chain must end, so there it stays null.
+    pub fn link_remaining_references(&mut self) -> Result<()> {
+        let mut next = 0;
+        while let Some(memory) = self.memories.get(next) {
+            let mut pending = Vec::from_iter(memory.is_used.then(|| self.whole(next)));
+            while let Some(place) = pending.pop() {
+                match &place.layout.shape {
+                    Shape::Reference(ty) if !self.memories[next].lineage.contains(ty) => {
+                        drop(self.follow(place)?)
+                    }
+                    _ if place.layout.has_references => {
+                        pending.extend(self.parts(&place).take(limits::RESOURCES + 1))
+                    }
+                    _ => {}
+                }
+            }
+            next += 1;
+        }
+        Ok(())
+    }
+
+    /// The members, elements or channels of a place, in order.
+    pub fn parts<'a>(&self, place: &'a Place) -> impl Iterator<Item = Place> + use<'a> {
+        let count = match &place.layout.shape {
+            Shape::Struct(members) => members.len() as u64,
+            Shape::Packed(channels) => channels.len() as u64,
+            _ => self.length(place),
+        };
+        (0..count).map(|index| place.part(index))
+    }
+
+    /// Calls `visit` with the offset and type of each scalar, until it returns false.
+    pub fn walk(&self, place: &Place, visit: &mut impl FnMut(u64, Leaf) -> bool) -> bool {
+        walk(&place.layout, place.offset, self.memories[place.memory].size, visit)
+    }
+}
+
+impl Place {
+    /// A member, element or channel; `index` must be one that it has.
+    pub fn part(&self, index: u64) -> Self {
+        match &self.layout.shape {
+            Shape::Array { element, stride, .. } => self.at(index * stride, element),
+            Shape::Struct(members) => {
+                self.at(members[index as usize].offset, &members[index as usize].layout)
+            }
+            Shape::Packed(channels) => self.at(0, &Layout::new(Shape::Leaf(channels[index as usize]))),
+            Shape::Leaf(_) | Shape::Reference(_) => self.clone(),
+        }
+    }
+}
+
+pub(super) fn walk(
+    layout: &Layout,
+    offset: u64,
+    end: u64,
+    visit: &mut impl FnMut(u64, Leaf) -> bool,
+) -> bool {
+    match &layout.shape {
+        Shape::Leaf(leaf) => visit(offset, *leaf),
+        Shape::Packed(channels) => channels.iter().all(|channel| visit(offset, *channel)),
+        Shape::Struct(members) => {
+            members.iter().all(|member| walk(&member.layout, offset + member.offset, end, visit))
+        }
+        Shape::Array { element, length, stride } if element.scalars > 0 => (0..length
+            .unwrap_or(end.saturating_sub(offset) / stride))
+            .all(|index| walk(element, offset + index * stride, end, visit)),
+        Shape::Array { .. } | Shape::Reference(_) => true,
+    }
+}

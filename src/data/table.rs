@@ -1,0 +1,213 @@
+//! Numbers in text, as people and spreadsheets save them.
+//!
+//! Titles and headers are passed over. Where two readings would give different numbers, the file is
+//! refused with the line that shows the doubt.
+
+use super::value::{Grid, Origin, parse_number};
+use crate::diagnostic::{ensure, error};
+use crate::format::Number;
+use crate::{Error, Result};
+
+struct Row {
+    line: usize,
+    fields: Vec<String>,
+}
+
+pub fn read(text: &str) -> Result<Grid> {
+    let is_content = |(_, line): &(usize, &str)| {
+        !line.trim_matches(|c: char| c.is_whitespace() || ",;\"".contains(c)).is_empty()
+            && !line.trim_start().starts_with('#')
+    };
+    let lines: Vec<(usize, &str)> = (1..).zip(text.lines()).filter(is_content).collect();
+    let first_data = lines
+        .iter()
+        .position(|(_, line)| is_data(line))
+        .ok_or_else(|| error!(Malformed, "it holds no row of numbers"))?;
+    let (heading, lines) = lines.split_at(first_data);
+    let delimiter = choose_delimiter(lines.iter().map(|(_, line)| *line));
+    let mut rows: Vec<Row> =
+        lines.iter().map(|&(line, text)| Row { line, fields: split(text, delimiter) }).collect();
+    let header = heading.last().map(|&(line, text)| Row { line, fields: split(text, delimiter) });
+    if let Some(header) = &header {
+        check_is_no_damaged_data(header, &rows[0])?;
+        // pandas writes its row numbers under an empty heading.
+        let numbers_rows =
+            rows.iter().enumerate().all(|(index, row)| row.fields.first() == Some(&index.to_string()));
+        if header.fields.len() > 1 && header.fields[0].is_empty() && numbers_rows {
+            rows.iter_mut().for_each(|row| drop(row.fields.remove(0)));
+        }
+    }
+
+    let origin =
+        if delimiter == b',' { check_commas_are_delimiters(&rows, header.as_ref())? } else { Origin::Table };
+    let decimal_comma = has_decimal_commas(&rows, delimiter)?;
+    let mut numbers = Vec::new();
+    for Row { line, fields } in &rows {
+        for (index, field) in fields.iter().enumerate() {
+            let shown =
+                if field.is_empty() { "empty".to_owned() } else { format!("`{}`", field.escape_debug()) };
+            let not_a_number =
+                || error!(Malformed, "line {line}, column {} is {shown}, which is not a number", index + 1);
+            numbers.push(number(field, decimal_comma).ok_or_else(not_a_number)?);
+        }
+    }
+    let columns = rows[0].fields.len();
+    let is_rectangular = rows.len() > 1 && rows.iter().all(|row| row.fields.len() == columns);
+    Ok(Grid {
+        shape: if is_rectangular { vec![rows.len(), columns] } else { vec![numbers.len()] },
+        numbers,
+        origin,
+    })
+}
+
+/// Whether a line holds only numbers, under any of the delimiters. pandas' `,0,1,2` is a header.
+fn is_data(line: &str) -> bool {
+    let mut words =
+        line.split(|c: char| c.is_whitespace() || ",;|\"'".contains(c)).filter(|word| !word.is_empty());
+    let is_number =
+        |word: &str| parse_number(word).or_else(|| parse_number(&word.replace('.', ""))).is_some();
+    let numbers_columns = line
+        .strip_prefix(',')
+        .is_some_and(|rest| rest.split(',').enumerate().all(|(index, name)| name == index.to_string()));
+    words.all(is_number) && !numbers_columns
+}
+
+/// A space stands for any run of blanks.
+fn choose_delimiter<'a>(lines: impl Iterator<Item = &'a str> + Clone) -> u8 {
+    let unquoted = lines.flat_map(|line| line.trim().split('"').step_by(2));
+    let occurs = |delimiter: u8| unquoted.clone().any(|part| part.contains(char::from(delimiter)));
+    // Tabs that only pad a comma-separated list are no delimiter.
+    let tabs_pad = unquoted.clone().any(|part| part.contains(",\t"));
+    [b';', b'|', b'\t', b',']
+        .into_iter()
+        .find(|&one| occurs(one) && !(one == b'\t' && tabs_pad))
+        .unwrap_or(b' ')
+}
+
+fn split(line: &str, delimiter: u8) -> Vec<String> {
+    let clean = |field: &str| field.trim().trim_matches(['"', '\'']).trim().to_owned();
+    let mut fields: Vec<String> = match delimiter {
+        b' ' | b'\t' => line.split([' ', '\t']).filter(|field| !field.is_empty()).map(clean).collect(),
+        _ if !line.contains('"') => line.split(char::from(delimiter)).map(clean).collect(),
+        _ => {
+            let mut reader = csv::ReaderBuilder::new()
+                .has_headers(false)
+                .delimiter(delimiter)
+                .buffer_capacity(256)
+                .from_reader(line.as_bytes());
+            reader
+                .records()
+                .flatten()
+                .flat_map(|record| record.iter().map(clean).collect::<Vec<_>>())
+                .collect()
+        }
+    };
+    while fields.last().is_some_and(String::is_empty) {
+        fields.pop();
+    }
+    fields
+}
+
+/// A first row with a typing slip in it must not be passed over as a header.
+fn check_is_no_damaged_data(header: &Row, first: &Row) -> Result<()> {
+    let starts_as_number =
+        |field: &&String| field.trim_start_matches(['-', '+', '.']).starts_with(|c: char| c.is_ascii_digit());
+    let numeric = header.fields.iter().filter(starts_as_number).count();
+    let is_title = header.fields.len() != first.fields.len() && numeric * 2 < header.fields.len();
+    let is_prose = |field: &String| field.contains(' ') || field.is_empty();
+    if numeric == 0 || is_title || header.fields.first().is_some_and(is_prose) {
+        return Ok(());
+    }
+    let slip =
+        header.fields.iter().position(|field| number(field, field.contains(',')).is_none()).unwrap_or(0);
+    Err(error!(
+        Malformed,
+        "line {}, column {} is `{}`, which is not a number",
+        header.line,
+        slip + 1,
+        header.fields[slip].escape_debug()
+    )
+    .help("if the line is a title, start it with #"))
+}
+
+fn ambiguous(line: usize, text: &str, readings: &str) -> Error {
+    error!(Malformed, "line {line} is ambiguous: `{text}` could be {readings}")
+        .help("write decimal points and no thousands separators, or separate the values with semicolons")
+}
+
+fn check_commas_are_delimiters(rows: &[Row], header: Option<&Row>) -> Result<Origin> {
+    let readings = "separate values or numbers with a decimal comma";
+    let is_digits = |text: &str| !text.is_empty() && text.bytes().all(|byte| byte.is_ascii_digit());
+    let is_whole = |field: &String| is_digits(field.trim_start_matches(['-', '+']));
+    if let Some(row) = rows
+        .iter()
+        .find(|row| row.fields.iter().any(|field| field.split_whitespace().count() > 1 && is_data(field)))
+    {
+        return Err(ambiguous(row.line, &row.fields.join(","), readings));
+    }
+    let could_be_one = |row: &Row| match &row.fields[..] {
+        [whole] => is_whole(whole),
+        [whole, fraction] => is_whole(whole) && fraction.split(['e', 'E']).next().is_some_and(is_digits),
+        _ => false,
+    };
+    let Some(pair) = rows.iter().find(|row| row.fields.len() == 2).filter(|_| rows.iter().all(could_be_one))
+    else {
+        return Ok(Origin::Table);
+    };
+    let heads_one_column =
+        header.is_some_and(|header| header.fields.len() == 1 && !header.fields[0].contains(' '));
+    let suggests_one_column =
+        |row: &Row| row.fields.get(1).is_none_or(|fraction| fraction.len() > 1 && fraction.starts_with('0'));
+    if heads_one_column || rows.iter().any(suggests_one_column) {
+        return Err(ambiguous(pair.line, &pair.fields.join(","), readings));
+    }
+    Ok(if rows.len() > 1 && header.is_none() { Origin::DoubtfulTable } else { Origin::Table })
+}
+
+/// Whether the commas inside fields are decimal ones, as against thousands separators.
+fn has_decimal_commas(rows: &[Row], delimiter: u8) -> Result<bool> {
+    let fields =
+        || rows.iter().flat_map(|row| row.fields.iter().map(move |field| (row.line, field.as_str())));
+    let Some((line, with_comma)) = fields().find(|(_, field)| field.contains(',')) else { return Ok(false) };
+    // A mark is surely decimal unless it could be grouping thousands.
+    let is_decimal =
+        |mark: char| fields().find(|(_, field)| field.contains(mark) && ungrouped(field, mark).is_none());
+    match (is_decimal(','), is_decimal('.')) {
+        (Some(_), None) => Ok(true),
+        (None, Some(_)) => Ok(false),
+        (Some((line, comma)), Some((other_line, point))) => Err(error!(
+            Malformed,
+            "line {line} has a decimal comma in `{comma}`, but line {other_line} a decimal point in `{point}`"
+        )),
+        (None, None) => {
+            let has_points = fields().any(|(_, field)| field.contains('.'));
+            ensure!(
+                delimiter == b';' && !has_points,
+                Malformed,
+                "{}",
+                ambiguous(line, with_comma, "thousands or a decimal fraction")
+            );
+            Ok(true)
+        }
+    }
+}
+
+/// The field without its thousands separators, if `mark` stands only where one may.
+fn ungrouped(field: &str, mark: char) -> Option<String> {
+    let whole = field.split(if mark == ',' { '.' } else { ',' }).next()?.trim_start_matches(['-', '+']);
+    let mut groups = whole.split(mark);
+    let first = groups.next().filter(|first| (1..=3).contains(&first.len()) && !first.starts_with('0'));
+    let is_grouped = first.is_some()
+        && groups.all(|group| group.len() == 3)
+        && whole.matches(mark).count() == field.matches(mark).count();
+    is_grouped.then(|| field.replace(mark, ""))
+}
+
+fn number(field: &str, decimal_comma: bool) -> Option<Number> {
+    let grouping = if decimal_comma { '.' } else { ',' };
+    if !field.contains(grouping) && !field.contains(',') {
+        return parse_number(field);
+    }
+    let plain = if field.contains(grouping) { ungrouped(field, grouping)? } else { field.to_owned() };
+    parse_number(&plain.replace(',', "."))
+}

@@ -1,0 +1,87 @@
+//! Finds and reads included files, within the limits on depth and total size.
+
+use std::path::{Path, PathBuf};
+
+use rustc_hash::FxHashSet;
+
+use super::Source;
+use crate::diagnostic::{ensure, error};
+use crate::{Result, files, limits, text};
+
+pub(super) struct Includes<'a> {
+    dirs: &'a [PathBuf],
+    bytes: u64,
+    read: &'a mut Vec<PathBuf>,
+    once: FxHashSet<PathBuf>,
+}
+
+impl<'a> Includes<'a> {
+    pub fn new(source: &'a Source, read: &'a mut Vec<PathBuf>) -> Self {
+        Self {
+            dirs: &source.options.include_dirs,
+            bytes: source.text.len() as u64,
+            read,
+            once: FxHashSet::default(),
+        }
+    }
+
+    /// The path and text of `name` as `includer` includes it, or none if there is no such file.
+    pub fn open(&mut self, name: &str, includer: &Path, depth: usize) -> Result<Option<(PathBuf, String)>> {
+        ensure!(
+            depth <= limits::INCLUDE_DEPTH,
+            Limit,
+            "including `{name}` is past the limit of {} for include depth",
+            limits::INCLUDE_DEPTH
+        );
+        let dirs = includer.parent().into_iter().chain(self.dirs.iter().map(PathBuf::as_path));
+        let Some(path) = dirs.map(|dir| dir.join(name.replace('\\', "/"))).find(|path| path.is_file()) else {
+            return Ok(None);
+        };
+        let identity = path.canonicalize().unwrap_or_else(|_| path.clone());
+        if self.once.contains(&identity) {
+            return Ok(Some((path, String::new())));
+        }
+        if !self.read.contains(&path) {
+            self.read.push(path.clone());
+        }
+        let bytes = files::read(&path, limits::SOURCE_BYTES, "shader source")?;
+        // A file counts as at least a line, so that including an empty one is not free.
+        self.bytes += (bytes.len() as u64).max(64);
+        if self.bytes > limits::SOURCE_BYTES {
+            return Err(error!(
+                Limit,
+                "including `{name}` is past the limit of 16 MiB for source with its includes"
+            ));
+        }
+        // glslang lacks `#pragma once`, and warns of it.
+        let is_once = |line: &str| line.split_whitespace().eq(["#pragma", "once"]);
+        let mut text = text::decode(&bytes);
+        if text.lines().any(is_once) {
+            self.once.insert(identity);
+            text = text.lines().flat_map(|line| [if is_once(line) { "" } else { line }, "\n"]).collect();
+        }
+        Ok(Some((path, text)))
+    }
+
+    /// Notes what an outside compiler will read, and holds it to the same limits. The scan knows no
+    /// `#if`, so it visits each file once.
+    pub fn scan(&mut self, path: &Path, text: &str, depth: usize) -> Result<()> {
+        for name in text.lines().filter_map(named_file) {
+            if let Some((path, text)) = self.open(&name, path, depth + 1)? {
+                self.once.insert(path.canonicalize().unwrap_or_else(|_| path.clone()));
+                self.scan(&path, &text, depth + 1)?;
+            }
+        }
+        Ok(())
+    }
+}
+
+/// The file of an `#include`, or of Slang's `import` or `__include`.
+fn named_file(line: &str) -> Option<String> {
+    let line = line.trim();
+    if let Some(rest) = line.strip_prefix('#').and_then(|rest| rest.trim_start().strip_prefix("include")) {
+        return Some(rest.split(['"', '<', '>']).nth(1)?.to_owned());
+    }
+    let module = line.strip_prefix("import ").or(line.strip_prefix("__include "))?.split(';').next()?.trim();
+    Some(module.trim_matches('"').trim_end_matches(".slang").replace('.', "/") + ".slang")
+}

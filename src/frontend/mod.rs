@@ -1,0 +1,157 @@
+//! Shader source to SPIR-V words, with line information. One file a language.
+
+mod assembly;
+mod detect;
+#[allow(unsafe_code)]
+mod glslang;
+mod hlsl;
+mod includes;
+mod slang;
+mod tool;
+mod wgsl;
+
+use std::io::Read;
+use std::path::{Path, PathBuf};
+
+pub use detect::Language;
+#[cfg(feature = "cli")]
+pub(crate) use tool::find_program;
+
+use crate::diagnostic::{ensure, error};
+use crate::ir::Stage;
+use crate::{Diagnostic, Location, Result, files, limits, spirv, text};
+
+/// Options of [`compile_file`] and [`compile`].
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct CompileOptions {
+    /// The language, where the file's suffix does not give it.
+    pub language: Option<Language>,
+    /// The stage of GLSL, HLSL or Slang, where the file does not give it.
+    pub stage: Option<Stage>,
+    /// The entry point of HLSL, Slang or WGSL.
+    pub entry: Option<String>,
+    /// Macros, each as `NAME` or `NAME=VALUE`.
+    pub defines: Vec<String>,
+    /// Where to look for included files, after the folder of the file that includes them.
+    pub include_dirs: Vec<PathBuf>,
+    /// Values for WGSL's `override` constants, by name or `#ID`. Other names are passed over.
+    pub overrides: Vec<(String, f64)>,
+}
+
+/// A compiled or loaded module.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct Compiled {
+    /// The module, with its printf and abort calls not yet lowered.
+    pub spirv: Vec<u32>,
+    /// The compiler's warnings.
+    pub warnings: Vec<Diagnostic>,
+    /// The names of WGSL's `override` constants, which are now compiled in.
+    pub overrides: Vec<String>,
+}
+
+/// Compiles a shader file, or loads it if it is SPIR-V.
+pub fn compile_file(path: impl AsRef<Path>, options: &CompileOptions) -> Result<Compiled> {
+    compile(path.as_ref(), &read_shader(path.as_ref())?, options)
+}
+
+/// As [`compile_file`], for bytes in memory. `path` gives the language, the name in messages, and
+/// the folder for includes.
+pub fn compile(path: impl AsRef<Path>, bytes: &[u8], options: &CompileOptions) -> Result<Compiled> {
+    compile_noting_includes(path.as_ref(), bytes, options, &mut Vec::new())
+}
+
+/// The name that standard input goes by.
+pub(crate) const STDIN: &str = "<stdin>";
+
+/// Reads a file, or standard input for [`STDIN`], up to the limit for its kind.
+pub(crate) fn read_shader(path: &Path) -> Result<Vec<u8>> {
+    let (mut stream, length): (Box<dyn Read>, u64) = match path == Path::new(STDIN) {
+        true => (Box::new(std::io::stdin()), 0),
+        false => files::open(path).map(|(file, length)| (Box::new(file) as _, length))?,
+    };
+    let mut magic = Vec::new();
+    let started = stream.by_ref().take(4).read_to_end(&mut magic);
+    started.map_err(|cause| error!(Io, "cannot read {}: {cause}", path.display()))?;
+    let (limit, what) = match spirv::has_magic(&magic) || detect::has_spirv_suffix(path) {
+        true => (limits::MODULE_BYTES, "a SPIR-V module"),
+        false => (limits::SOURCE_BYTES, "shader source"),
+    };
+    files::read_stream(magic.as_slice().chain(stream), length, limit, what)
+        .map_err(|error| error.within(path.display()))
+}
+
+/// Whether a file's name marks it as a shader of its own, as against a file to include.
+#[cfg(feature = "cli")]
+pub(crate) fn is_shader_source(path: &Path) -> bool {
+    detect::language_of(path).is_some_and(|language| language != Language::Glsl)
+        || detect::stage_of(path).is_some()
+}
+
+/// `included` gains every file that the compiler read, even if it then failed.
+pub(crate) fn compile_noting_includes(
+    path: &Path,
+    bytes: &[u8],
+    options: &CompileOptions,
+    included: &mut Vec<PathBuf>,
+) -> Result<Compiled> {
+    let name = path.display().to_string();
+    if spirv::has_magic(bytes) || detect::has_spirv_suffix(path) {
+        return Ok(Compiled::from(spirv::words_from_bytes(bytes).map_err(|error| error.within(&name))?));
+    }
+    ensure!(
+        bytes.len() as u64 <= limits::SOURCE_BYTES,
+        Limit,
+        "{name}: past the limit of 16 MiB for shader source"
+    );
+    let text = text::decode(bytes);
+    ensure!(
+        !text.contains('\0'),
+        Malformed,
+        "{name} is neither SPIR-V nor shader source: it holds binary data"
+    );
+    ensure!(!text.trim().is_empty(), Malformed, "{name} is empty");
+    for define in &options.defines {
+        let macro_name = define.split(['=', '(']).next().unwrap_or_default();
+        let is_name = !macro_name.is_empty() && macro_name.chars().all(|c| c.is_alphanumeric() || c == '_');
+        ensure!(is_name && !define.contains(['\n', '\0']), Usage, "`{define}` is not NAME or NAME=VALUE");
+    }
+    let source = Source { path, name, text, options };
+    match detect::language(&source)? {
+        Language::Glsl => glslang::compile(&source, detect::glsl_stage(&source)?, None, included),
+        Language::Hlsl => hlsl::compile(&source, included),
+        Language::Slang => slang::compile(&source, included),
+        Language::Wgsl => wgsl::compile(&source),
+        Language::Assembly => assembly::assemble(&source),
+    }
+}
+
+impl From<Vec<u32>> for Compiled {
+    fn from(spirv: Vec<u32>) -> Self {
+        Self { spirv, ..Self::default() }
+    }
+}
+
+/// Clean text on its way to a compiler.
+struct Source<'a> {
+    path: &'a Path,
+    name: String,
+    text: String,
+    options: &'a CompileOptions,
+}
+
+impl Source<'_> {
+    fn line(&self, line: u32) -> Location {
+        Location { file: self.name.clone(), line }
+    }
+
+    fn stage(&self) -> Option<Stage> {
+        self.options.stage.or_else(|| detect::stage_of(self.path))
+    }
+
+    /// The file's name as a `#line` directive can hold it.
+    fn quoted_name(&self) -> String {
+        format!("\"{}\"", self.name.replace('\\', "/").replace(['"', '\n'], "_"))
+    }
+}

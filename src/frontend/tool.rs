@@ -1,0 +1,67 @@
+//! Runs a compiler that the user has installed, on a clean copy of the source.
+
+use std::ffi::OsString;
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
+
+use super::includes::Includes;
+use super::{Compiled, Source};
+use crate::diagnostic::error;
+use crate::{Diagnostic, Result, files, limits, spirv};
+
+pub fn find_program(name: &str) -> Option<PathBuf> {
+    let file = format!("{name}{}", std::env::consts::EXE_SUFFIX);
+    std::env::split_paths(&std::env::var_os("PATH")?).map(|dir| dir.join(&file)).find(|path| path.is_file())
+}
+
+pub(super) fn require_program(name: &str, source: &Source, how_to_install: &str) -> Result<PathBuf> {
+    let missing =
+        || error!(Compile, "{} needs `{name}`, which is not on the PATH", source.name).help(how_to_install);
+    find_program(name).ok_or_else(missing)
+}
+
+/// For compilers with a C preprocessor: the `-I` and `-D` flags, and text whose lines point at the user's file.
+pub(super) fn preprocessed(source: &Source, included: &mut Vec<PathBuf>) -> Result<(Vec<OsString>, String)> {
+    Includes::new(source, included).scan(source.path, &source.text, 0)?;
+    let own_folder = source.path.parent().filter(|folder| *folder != Path::new("")).unwrap_or(Path::new("."));
+    let folders = [own_folder].into_iter().chain(source.options.include_dirs.iter().map(PathBuf::as_path));
+    let define =
+        |define: &String| format!("-D{define}{}", if define.contains('=') { "" } else { "=1" }).into();
+    let flags = folders
+        .flat_map(|folder| ["-I".into(), folder.into()])
+        .chain(source.options.defines.iter().map(define));
+    Ok((flags.collect(), format!("#line 1 {}\n{}", source.quoted_name(), source.text)))
+}
+
+/// Runs `command INPUT OUTPUT_FLAG OUTPUT`. A failure's message is the compiler's own.
+pub(super) fn run(
+    mut command: Command,
+    output_flag: &str,
+    suffix: &str,
+    text: &str,
+    source: &Source,
+) -> Result<Compiled> {
+    let program = Path::new(command.get_program()).file_name().unwrap_or_default().display().to_string();
+    let cannot_run = |cause: std::io::Error| error!(Compile, "cannot run `{program}`: {cause}");
+    let folder = tempfile::tempdir().map_err(cannot_run)?;
+    let (input, output) =
+        (folder.path().join(format!("vkprintf_input.{suffix}")), folder.path().join("output.spv"));
+    std::fs::write(&input, text).map_err(cannot_run)?;
+    let ran = command
+        .arg(&input)
+        .arg(output_flag)
+        .arg(&output)
+        .stdin(Stdio::null())
+        .output()
+        .map_err(cannot_run)?;
+    let said = String::from_utf8_lossy(&[ran.stderr, ran.stdout].concat())
+        .replace(&*input.to_string_lossy(), &source.name);
+    let said = said.trim();
+    if !ran.status.success() || !output.exists() {
+        let cause = if said.is_empty() { ran.status.to_string() } else { said.to_owned() };
+        return Err(error!(Compile, "{program} cannot compile {}:\n{cause}", source.name));
+    }
+    let words = spirv::words_from_bytes(&files::read(&output, limits::MODULE_BYTES, "a SPIR-V module")?)?;
+    let warnings = (!said.is_empty()).then(|| Diagnostic::new(format!("{program} says:\n{said}")));
+    Ok(Compiled { warnings: warnings.into_iter().collect(), ..words.into() })
+}

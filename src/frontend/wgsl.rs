@@ -1,0 +1,81 @@
+//! WGSL through naga.
+
+use naga::back::{PipelineConstants, pipeline_constants, spv};
+use naga::valid::{Capabilities, ValidationFlags, Validator};
+
+use super::{Compiled, Source};
+use crate::diagnostic::error;
+use crate::{Error, Result};
+
+pub(super) fn compile(source: &Source) -> Result<Compiled> {
+    let text = &source.text;
+    let line = |at: Option<naga::SourceLocation>| at.map(|at| source.line(at.line_number));
+    let module = naga::front::wgsl::parse_str(text).map_err(|fault| {
+        let error = error!(Compile, "{}", fault.message()).at(line(fault.location(text)));
+        let details: Vec<&str> = fault
+            .labels()
+            .map(|(_, label)| label)
+            .chain(fault.notes())
+            .filter(|text| !text.is_empty())
+            .collect();
+        if details.is_empty() { error } else { error.help(details.join("; ")) }
+    })?;
+    let info =
+        Validator::new(ValidationFlags::all(), Capabilities::all()).validate(&module).map_err(|fault| {
+            // The spans run from the whole function down to the expression at fault.
+            let innermost = fault.spans().last().map(|(span, _)| span.location(text));
+            with_causes(fault.as_inner()).at(line(innermost))
+        })?;
+
+    let (constants, overrides) = override_values(&module, source);
+    let chosen = module.entry_points.iter().find(|entry| Some(&entry.name) == source.options.entry.as_ref());
+    let chosen = chosen.map(|entry| (entry.stage, entry.name.as_str()));
+    let (module, info) = pipeline_constants::process_overrides(&module, &info, chosen, &constants)
+        .map_err(|fault| with_causes(&fault).within(&source.name))?;
+
+    let options = spv::Options {
+        lang_version: (1, 4),
+        flags: spv::WriterFlags::DEBUG | spv::WriterFlags::LABEL_VARYINGS,
+        bounds_check_policies: naga::proc::BoundsCheckPolicies {
+            index: naga::proc::BoundsCheckPolicy::Restrict,
+            ..Default::default()
+        },
+        // Its loop counters would show up in traces, and a hang has a timeout here.
+        force_loop_bounding: false,
+        debug_info: Some(spv::DebugInfo {
+            source_code: text,
+            file_name: &source.name,
+            language: spv::SourceLanguage::WGSL,
+        }),
+        ..Default::default()
+    };
+    let spirv = spv::write_vec(&module, &info, &options, None)
+        .map_err(|fault| with_causes(&fault).within(&source.name))?;
+    Ok(Compiled { spirv, overrides, warnings: Vec::new() })
+}
+
+fn with_causes(fault: &(dyn std::error::Error + 'static)) -> Error {
+    let chain: Vec<String> =
+        std::iter::successors(Some(fault), |fault| fault.source()).map(ToString::to_string).collect();
+    error!(Compile, "{}", chain.join(": "))
+}
+
+/// naga's values for the overrides, with zero for one that has no default, and the names they go by.
+fn override_values(module: &naga::Module, source: &Source) -> (PipelineConstants, Vec<String>) {
+    let (mut constants, mut all_names) = (PipelineConstants::default(), Vec::new());
+    for (_, constant) in module.overrides.iter() {
+        let names: Vec<String> =
+            constant.name.iter().cloned().chain(constant.id.map(|id| format!("#{id}"))).collect();
+        let given = source
+            .options
+            .overrides
+            .iter()
+            .rev()
+            .find(|(name, _)| names.contains(name))
+            .map(|(_, value)| *value);
+        let key = constant.id.map(|id| id.to_string()).or_else(|| constant.name.clone());
+        constants.extend(key.zip(given.or(constant.init.is_none().then_some(0.0))));
+        all_names.extend(names);
+    }
+    (constants, all_names)
+}

@@ -1,0 +1,117 @@
+//! The loader, the instance, and the validation layer's reports.
+
+use std::ffi::{CStr, c_void};
+use std::sync::{Arc, Mutex, PoisonError};
+
+use ash::ext::debug_utils;
+use ash::vk;
+
+use super::{Adapter, Doing};
+use crate::diagnostic::error;
+use crate::{Error, Result};
+
+const VALIDATION_LAYER: &CStr = c"VK_LAYER_KHRONOS_validation";
+
+type Reports = Mutex<Vec<String>>;
+
+pub struct Instance {
+    pub(super) raw: ash::Instance,
+    messenger: Option<(debug_utils::Instance, vk::DebugUtilsMessengerEXT)>,
+    /// Boxed, since the layer holds its address.
+    reports: Box<Reports>,
+    _loader: ash::Entry,
+}
+
+fn no_driver(cause: impl std::fmt::Display) -> Error {
+    error!(Device, "no Vulkan device was found ({cause})")
+        .help("install your GPU's driver, or lavapipe: `apt install mesa-vulkan-drivers`")
+}
+
+impl Instance {
+    pub fn new(validate: bool) -> Result<Arc<Self>> {
+        // SAFETY: loading the system's Vulkan loader runs only its own initialization.
+        let loader = unsafe { ash::Entry::load() }.map_err(|cause| {
+            error!(Device, "the Vulkan loader is not installed ({cause})")
+                .help("install it and a driver: `apt install libvulkan1 mesa-vulkan-drivers`")
+        })?;
+        let application =
+            vk::ApplicationInfo::default().application_name(c"vkprintf").api_version(vk::API_VERSION_1_3);
+        let mut info = vk::InstanceCreateInfo::default().application_info(&application);
+        let (layers, mut extensions) = ([VALIDATION_LAYER.as_ptr()], Vec::new());
+        if validate {
+            extensions.push(debug_utils::NAME.as_ptr());
+            info = info.enabled_layer_names(&layers);
+        }
+        // MoltenVK is listed only on request.
+        if cfg!(target_os = "macos") {
+            extensions.push(ash::khr::portability_enumeration::NAME.as_ptr());
+            info = info.flags(vk::InstanceCreateFlags::ENUMERATE_PORTABILITY_KHR);
+        }
+        // SAFETY: the create info and all that it points at live through the call.
+        let raw = unsafe { loader.create_instance(&info.enabled_extension_names(&extensions), None) }
+            .map_err(|code| match code {
+                vk::Result::ERROR_LAYER_NOT_PRESENT => {
+                    error!(Device, "the Khronos validation layer is not installed")
+                        .help("install it: `apt install vulkan-validationlayers`, or the Vulkan SDK")
+                }
+                _ => no_driver(format_args!("{code:?}")),
+            })?;
+        let mut instance = Self { raw, messenger: None, reports: Box::default(), _loader: loader.clone() };
+        if validate {
+            let utils = debug_utils::Instance::new(&loader, &instance.raw);
+            let info = vk::DebugUtilsMessengerCreateInfoEXT::default()
+                .message_severity(vk::DebugUtilsMessageSeverityFlagsEXT::ERROR)
+                .message_type(vk::DebugUtilsMessageTypeFlagsEXT::VALIDATION)
+                .pfn_user_callback(Some(report))
+                .user_data((&raw const *instance.reports).cast_mut().cast());
+            // SAFETY: `reports` is dropped only after the messenger is destroyed.
+            let messenger = unsafe { utils.create_debug_utils_messenger(&info, None) }
+                .doing("listen to the validation layer")?;
+            instance.messenger = Some((utils, messenger));
+        }
+        Ok(Arc::new(instance))
+    }
+
+    /// Every device, of which there is at least one.
+    pub fn adapters(self: &Arc<Self>) -> Result<Vec<Adapter>> {
+        // SAFETY: the instance is alive.
+        let devices = unsafe { self.raw.enumerate_physical_devices() }
+            .map_err(|code| no_driver(format_args!("{code:?}")))?;
+        if devices.is_empty() {
+            return Err(no_driver("no driver offers one"));
+        }
+        devices.into_iter().map(|device| Adapter::query(self, device)).collect()
+    }
+
+    /// The validation errors since the last call.
+    pub fn take_reports(&self) -> Vec<String> {
+        std::mem::take(&mut self.reports.lock().unwrap_or_else(PoisonError::into_inner))
+    }
+}
+
+unsafe extern "system" fn report(
+    _: vk::DebugUtilsMessageSeverityFlagsEXT,
+    _: vk::DebugUtilsMessageTypeFlagsEXT,
+    data: *const vk::DebugUtilsMessengerCallbackDataEXT<'_>,
+    reports: *mut c_void,
+) -> vk::Bool32 {
+    // SAFETY: the layer passes valid data, and the user pointer that `Instance::new` gave it.
+    let (message, reports) = unsafe { ((*data).message_as_c_str(), &*reports.cast::<Reports>()) };
+    reports
+        .lock()
+        .unwrap_or_else(PoisonError::into_inner)
+        .push(message.unwrap_or_default().to_string_lossy().into_owned());
+    vk::FALSE
+}
+
+impl Drop for Instance {
+    fn drop(&mut self) {
+        // SAFETY: every device holds the instance, so none is left.
+        unsafe {
+            if let Some((utils, messenger)) = &self.messenger {
+                utils.destroy_debug_utils_messenger(*messenger, None);
+            }
+            self.raw.destroy_instance(None);
+        }
+    }
+}

@@ -1,0 +1,99 @@
+//! The log's memory, which the host can read even while a hung shader is writing to it.
+
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU32, Ordering};
+
+use ash::vk;
+
+use super::Context;
+use super::memory::{Buffer, Home};
+use crate::Result;
+use crate::buffer::layout;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum LogMemory {
+    /// Readable after a hang, but on a discrete GPU each atomic crosses the bus.
+    Host,
+    /// Copied to the host after the dispatch, so only for one that is known to end.
+    Device,
+}
+
+pub struct LogBuffer {
+    host: Buffer,
+    on_device: Option<Buffer>,
+    /// Set while the device may be writing, which after a hang is for ever.
+    pub(super) in_use: bool,
+}
+
+impl LogBuffer {
+    pub fn new(context: &Arc<Context>, capacity: u32, memory: LogMemory) -> Result<Self> {
+        let (size, usage) = (layout::size_for_capacity(capacity), vk::BufferUsageFlags::STORAGE_BUFFER);
+        let home = if context.adapter.imports_pages() { Home::Pages } else { Home::Host };
+        let mut host = Buffer::new(context, size, usage, home)?;
+        let on_device = (memory == LogMemory::Device)
+            .then(|| Buffer::new(context, size, usage, Home::Device))
+            .transpose()?;
+        // SAFETY: the device has not seen the buffer yet.
+        let bytes = unsafe { host.bytes_mut() };
+        if home == Home::Pages || on_device.is_some() {
+            layout::prepare_zeroed(bytes)
+        } else {
+            layout::reset(bytes)
+        }
+        Ok(Self { host, on_device, in_use: false })
+    }
+
+    pub fn address(&self) -> u64 {
+        self.on_device.as_ref().unwrap_or(&self.host).address
+    }
+
+    pub fn size(&self) -> u32 {
+        self.host.size as u32
+    }
+
+    /// The whole log, once the dispatch has ended.
+    pub fn bytes(&self) -> Option<&[u8]> {
+        // SAFETY: the device is done with it.
+        (!self.in_use).then(|| unsafe { self.host.bytes() })
+    }
+
+    /// The log as words that the device may be changing.
+    pub fn live_words(&self) -> &[AtomicU32] {
+        // SAFETY: the mapping is aligned and covers the buffer, and atomics tolerate other writers.
+        unsafe { std::slice::from_raw_parts(self.host.mapped().as_ptr().cast(), self.host.size as usize / 4) }
+    }
+
+    /// Raises the abort flag, which ends the waiting loops of a shader that tests it.
+    pub fn request_abort(&self) {
+        self.live_words()[layout::ABORTED as usize / 4].store(1, Ordering::Release);
+    }
+
+    /// # Safety
+    /// `commands` is recording, outside a render pass.
+    pub(super) unsafe fn record_reset(&self, device: &ash::Device, commands: vk::CommandBuffer) {
+        let Some(log) = &self.on_device else { return };
+        let marker = log.size - 4;
+        for (offset, size, word) in
+            [(0, 4, layout::HEADER_BYTES), (4, marker - 4, 0), (marker, 4, layout::MARKER_VALUE)]
+        {
+            // SAFETY: the caller's promise; the ranges are inside the buffer and apart.
+            unsafe { device.cmd_fill_buffer(commands, log.raw(), offset, size, word) };
+        }
+    }
+
+    /// # Safety
+    /// `commands` is recording, outside a render pass.
+    pub(super) unsafe fn record_download(&self, device: &ash::Device, commands: vk::CommandBuffer) {
+        if let Some(log) = &self.on_device {
+            // SAFETY: the caller's promise; both buffers have this size.
+            unsafe {
+                device.cmd_copy_buffer(
+                    commands,
+                    log.raw(),
+                    self.host.raw(),
+                    &[vk::BufferCopy::default().size(log.size)],
+                )
+            };
+        }
+    }
+}

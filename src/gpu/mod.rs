@@ -1,0 +1,48 @@
+//! Vulkan behind owning types. This module takes words and a plain [`Workload`], never IR.
+//!
+//! Each object has one owner that destroys it. The exception is a dispatch that never ends:
+//! destroying anything it uses would block or crash, so all of it is leaked.
+
+mod adapter;
+mod context;
+mod descriptors;
+mod dispatch;
+mod features;
+mod host_pages;
+mod instance;
+mod log;
+mod memory;
+mod pipeline;
+mod resources;
+mod workload;
+
+pub use adapter::Adapter;
+pub use ash::vk::{DescriptorType, Format};
+pub use context::Context;
+pub use dispatch::{Ending, dispatch};
+pub use instance::Instance;
+pub use log::{LogBuffer, LogMemory};
+pub use workload::{Binding, Blob, Descriptor, ImageKind, ImageShape, Sampler, Usage, Work, Workload, Wrap};
+
+use crate::diagnostic::error;
+use crate::{Error, Result};
+
+/// Turns a Vulkan result into this crate's, naming what was being done.
+trait Doing<T> {
+    fn doing(self, action: &str) -> Result<T>;
+}
+
+impl<T> Doing<T> for ash::prelude::VkResult<T> {
+    fn doing(self, action: &str) -> Result<T> {
+        self.map_err(|code| failure(action, code))
+    }
+}
+
+fn failure(action: &str, code: ash::vk::Result) -> Error {
+    match code {
+        ash::vk::Result::ERROR_OUT_OF_HOST_MEMORY | ash::vk::Result::ERROR_OUT_OF_DEVICE_MEMORY => {
+            error!(Limit, "cannot {action}: that is past the limit of the device's memory ({code:?})")
+        }
+        _ => error!(Device, "cannot {action}: {code:?}"),
+    }
+}

@@ -1,0 +1,139 @@
+//! Chooses a device and runs jobs on it.
+
+use std::sync::Arc;
+
+use super::fit::Fitted;
+use super::{Job, Outcome, attempt};
+use crate::diagnostic::error;
+use crate::gpu::{Adapter, Context, Instance};
+use crate::{Diagnostic, Result};
+
+/// A device as [`Device::list`] describes it.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct DeviceInfo {
+    /// What selects it in [`Device::open`].
+    pub index: usize,
+    /// Its own name.
+    pub name: String,
+    /// Such as `discrete GPU` or `CPU`.
+    pub kind: &'static str,
+    /// The driver's name and version.
+    pub driver: String,
+    /// Its Vulkan version, as major and minor.
+    pub vulkan_version: (u32, u32),
+    /// Why it cannot be used, if it cannot.
+    pub unusable: Option<&'static str>,
+}
+
+impl DeviceInfo {
+    fn new(index: usize, adapter: &Adapter) -> Self {
+        Self {
+            index,
+            name: adapter.name.clone(),
+            kind: adapter.kind().1,
+            driver: adapter.driver.clone(),
+            vulkan_version: (adapter.version >> 22 & 0x7f, adapter.version >> 12 & 0x3ff),
+            unusable: adapter.unusable(),
+        }
+    }
+}
+
+/// A GPU, or lavapipe. It stays usable after an abort.
+///
+/// After a timeout or a loss, what that run held is leaked, since freeing it could block for ever.
+pub struct Device {
+    info: DeviceInfo,
+    adapter: Adapter,
+    /// Made with the features that a job needs, and kept for as long as it has what later jobs need.
+    context: Option<Arc<Context>>,
+}
+
+impl Device {
+    /// Every device, usable or not.
+    pub fn list() -> Result<Vec<DeviceInfo>> {
+        Ok(Instance::new(false)?
+            .adapters()?
+            .iter()
+            .enumerate()
+            .map(|(index, adapter)| DeviceInfo::new(index, adapter))
+            .collect())
+    }
+
+    /// Opens the device with that index or part of a name; with none, the best GPU, else lavapipe.
+    pub fn open(selector: Option<&str>) -> Result<Self> {
+        Self::choose(selector, false)
+    }
+
+    /// As [`Self::open`], under the Khronos validation layer; see [`Outcome::validation_errors`].
+    pub fn open_validated(selector: Option<&str>) -> Result<Self> {
+        Self::choose(selector, true)
+    }
+
+    fn choose(selector: Option<&str>, validates: bool) -> Result<Self> {
+        let adapters = Instance::new(validates)?.adapters()?;
+        let is_selected = |(index, adapter): &(usize, &Adapter)| match selector.map(str::to_lowercase) {
+            None => true,
+            Some(number) if number.parse::<usize>().is_ok_and(|number| number < 100) => {
+                number == index.to_string()
+            }
+            Some(name) => {
+                adapter.name.to_lowercase().contains(&name) || (name == "lavapipe" && adapter.is_lavapipe())
+            }
+        };
+        let best = adapters
+            .iter()
+            .enumerate()
+            .filter(is_selected)
+            .min_by_key(|(_, adapter)| (adapter.unusable().is_some(), adapter.kind().0));
+        let Some((index, adapter)) = best else {
+            let listed: Vec<String> = adapters
+                .iter()
+                .enumerate()
+                .map(|(index, adapter)| format!("{index}: {}", adapter.name))
+                .collect();
+            return Err(error!(Device, "no device matches `{}`", selector.unwrap_or_default())
+                .help(format!("these exist: {}", listed.join("; "))));
+        };
+        match adapter.unusable() {
+            Some(reason) => Err(error!(Device, "{} cannot be used: {reason}", adapter.name)),
+            None => {
+                Ok(Self { info: DeviceInfo::new(index, adapter), adapter: adapter.clone(), context: None })
+            }
+        }
+    }
+
+    /// Its name and driver.
+    pub fn info(&self) -> &DeviceInfo {
+        &self.info
+    }
+
+    /// Whether it has a feature or an extension, by Vulkan's name; or whether it is `lavapipe`.
+    pub fn supports(&self, name: &str) -> bool {
+        self.adapter.has(name) || (name == "lavapipe" && self.adapter.is_lavapipe())
+    }
+
+    /// What may go wrong with this job on this device in particular.
+    pub fn warnings(&self, job: &Job) -> Vec<Diagnostic> {
+        let fitted = Fitted::new(&job.0, &self.adapter).map(|fitted| fitted.warnings).unwrap_or_default();
+        fitted.into_iter().chain(job.0.hazards.before_run(&self.adapter)).collect()
+    }
+
+    /// Runs a job. An abort, a timeout and a lost device are outcomes that hold the messages so far,
+    /// not errors.
+    pub fn run(&mut self, job: &Job) -> Result<Outcome> {
+        let plan = &*job.0;
+        let enabled = self.adapter.enable_for(&plan.lowered.requirements)?;
+        let fitted = Fitted::new(plan, &self.adapter)?;
+        let kept =
+            self.context.take().filter(|context| !context.is_abandoned() && context.enabled.covers(&enabled));
+        let context = self.context.insert(kept.map_or_else(|| Context::new(&self.adapter, enabled), Ok)?);
+        let attempt = attempt::run(context, plan, &fitted);
+        let reports = self.adapter.take_reports();
+        match attempt {
+            Ok(attempt) => Ok(Outcome::new(job.clone(), attempt, &fitted.blobs, &self.adapter, reports)),
+            Err(error) if reports.is_empty() => Err(error),
+            Err(error) => Err(error.help(reports.join("\n"))),
+        }
+    }
+}

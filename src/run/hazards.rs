@@ -1,0 +1,65 @@
+//! Warnings about a shader that hold on some drivers only.
+
+use crate::Diagnostic;
+use crate::gpu::Adapter;
+use crate::ir::flow::Graph;
+use crate::ir::{Function, Shader};
+use crate::spirv::{Id, Instruction, Intrinsic, Op};
+
+/// lavapipe ends a subgroup's loops, silently, after this many rounds in all.
+const LAVAPIPE_LOOP_BUDGET: u64 = 65_535;
+/// The lanes that share the budget on most processors.
+const LAVAPIPE_LANES: u64 = 8;
+
+#[derive(Clone, Copy, Debug)]
+pub struct Hazards {
+    aborts_near_barrier: bool,
+    has_loops: bool,
+    has_long_loop: bool,
+}
+
+impl Hazards {
+    pub fn of(shader: &Shader) -> Self {
+        Self {
+            aborts_near_barrier: shader.contains(Intrinsic::PrintfAbort)
+                && shader.contains(Op::ControlBarrier),
+            has_loops: shader.contains(Op::LoopMerge),
+            has_long_loop: shader.functions.iter().any(|function| has_long_loop(shader, function)),
+        }
+    }
+
+    pub fn before_run(self, adapter: &Adapter) -> Option<Diagnostic> {
+        (self.aborts_near_barrier && !adapter.barriers_ignore_exited()).then(|| {
+            Diagnostic::new(format!(
+                "a barrier may follow an abort, and {} is not known to cope with that",
+                adapter.name
+            ))
+            .help("if the run hangs after an abort, the timeout still prints its messages")
+        })
+    }
+
+    /// `messages_each` is about how many messages an invocation printed.
+    pub fn after_run(self, adapter: &Adapter, messages_each: u64) -> Option<Diagnostic> {
+        let may_have_hit =
+            self.has_long_loop || (self.has_loops && messages_each >= LAVAPIPE_LOOP_BUDGET / LAVAPIPE_LANES);
+        (may_have_hit && adapter.limits_loops()).then(|| {
+            Diagnostic::new("this lavapipe silently ends a shader's loops after 65,535 rounds in all, and this shader may have that many")
+                .help("use a GPU or a current lavapipe")
+        })
+    }
+}
+
+/// Whether a loop's exit compares with a constant that is past the budget.
+fn has_long_loop(shader: &Shader, function: &Function) -> bool {
+    let is_large =
+        |id: Id| shader.constant_bits(id).is_some_and(|bits| (LAVAPIPE_LOOP_BUDGET..1 << 31).contains(&bits));
+    let is_ordering = |one: &Instruction| {
+        (Op::UGreaterThan as u32..=Op::SLessThanEqual as u32).contains(&(one.op() as u32))
+    };
+    let graph = Graph::new(shader, function);
+    let mut exits = graph
+        .loops()
+        .flat_map(|[_, merge, _]| &graph.predecessors[merge])
+        .flat_map(|&block| &function.blocks[block].body);
+    exits.any(|one| is_ordering(one) && one.ids_from(0).any(is_large))
+}

@@ -1,0 +1,92 @@
+//! What a run may be told.
+
+use std::time::Duration;
+
+use super::{Data, Interrupt};
+use crate::{Filter, PassDebug};
+
+/// The order of an outcome's messages.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Order {
+    /// By global id (z, then y, then x) or pixel, each invocation's in program order.
+    #[default]
+    Invocation,
+    /// As they stand in the log.
+    Arrival,
+}
+
+/// Options of a [`Job`](super::Job). Names are as the command line takes them; see `docs/inputs.md`.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct RunOptions {
+    /// The entry point, where the module has several that can run.
+    pub entry: Option<String>,
+    /// Workgroups of a compute shader; one by default.
+    pub groups: Option<[u32; 3]>,
+    /// The target of a fragment shader; 16x16 by default.
+    pub size: Option<[u32; 2]>,
+    /// The invocations or pixels that print.
+    pub filter: Filter,
+    /// Variables whose stores are printed.
+    pub trace: Vec<String>,
+    /// The order of messages.
+    pub order: Order,
+    /// Whether messages say which invocation printed them. Turning it off saves 4 bytes a record,
+    /// but only in arrival order.
+    pub tag_invocations: bool,
+    /// The first log's capacity, header included. By default it is chosen for the device.
+    pub buffer_size: Option<u64>,
+    /// The largest log's capacity; 1 GiB by default.
+    pub max_buffer_size: Option<u64>,
+    /// Whether a repeat keeps its log in device memory. By default it does on discrete GPUs.
+    pub repeat_in_device_memory: Option<bool>,
+    /// How long one dispatch may take; 30 seconds by default.
+    pub timeout: Option<Duration>,
+    /// Ends the wait for a dispatch from another thread.
+    pub interrupt: Interrupt,
+    /// Use hashes as format ids.
+    pub hash_formats: bool,
+    /// Pass debugging.
+    pub debug: PassDebug,
+    /// Values for buffers, members, constants and images, applied in order.
+    pub set: Vec<(String, Data)>,
+    /// Lengths of runtime arrays, and sizes of images from the width on.
+    pub lengths: Vec<(String, Vec<u64>)>,
+    /// Sampler settings, each as `[NAME=]WORD[,WORD]`, of `nearest`, `linear`, `clamp`, `repeat`,
+    /// `mirror` and `border`.
+    pub samplers: Vec<String>,
+    /// What [`Outcome::contents`](super::Outcome::contents) will be asked for.
+    pub read_back: Vec<String>,
+    /// What [`Outcome::differences`](super::Outcome::differences) compares with.
+    pub expect: Vec<(String, Data)>,
+    /// The absolute difference that still counts as equal.
+    pub tolerance: f64,
+}
+
+impl Default for RunOptions {
+    fn default() -> Self {
+        Self {
+            entry: None,
+            groups: None,
+            size: None,
+            filter: Filter::default(),
+            trace: Vec::new(),
+            order: Order::default(),
+            tag_invocations: true,
+            buffer_size: None,
+            max_buffer_size: None,
+            repeat_in_device_memory: None,
+            timeout: Some(Duration::from_secs(30)),
+            interrupt: Interrupt::default(),
+            hash_formats: false,
+            debug: PassDebug::default(),
+            set: Vec::new(),
+            lengths: Vec::new(),
+            samplers: Vec::new(),
+            read_back: Vec::new(),
+            expect: Vec::new(),
+            tolerance: 0.0,
+        }
+    }
+}

@@ -1,0 +1,167 @@
+//! How a run ended, and what it left.
+
+use super::attempt::{Attempt, LogBytes};
+use super::job::Plan;
+use super::{Contents, Job, Order};
+use crate::buffer::{self, Log, layout};
+use crate::data::Expectation;
+use crate::diagnostic::counted;
+use crate::format::Number;
+use crate::gpu::Adapter;
+use crate::{Diagnostic, Error};
+
+const DIFFERENCES_SHOWN: usize = 10;
+
+/// How a run ended. Whatever it is, the log holds every whole message so far.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Status {
+    /// Every invocation finished.
+    Ok,
+    /// An invocation aborted, so output buffers may be incomplete.
+    Aborted,
+    /// The dispatch outlasted the timeout.
+    Timeout,
+    /// [`Interrupt::cancel`](super::Interrupt::cancel) ended the wait.
+    Interrupted,
+    /// A thread of the driver crashed.
+    Crashed,
+    /// Vulkan reported the device lost.
+    DeviceLost,
+}
+
+/// The result of [`Device::run`](super::Device::run).
+pub struct Outcome {
+    job: Job,
+    status: Status,
+    log: LogBytes,
+    /// What came back for each memory, if the dispatch ended.
+    results: Option<Vec<Option<Vec<u8>>>>,
+    warnings: Vec<Diagnostic>,
+    validation_errors: Vec<String>,
+}
+
+impl Plan {
+    pub(super) fn contents<'a>(&'a self, name: &str, results: &'a [Option<Vec<u8>>]) -> Option<Contents<'a>> {
+        let (_, place) = self.readings.places.iter().find(|(read, _)| read == name)?;
+        Some(Contents { store: &self.store, results, place: place.clone() })
+    }
+}
+
+impl Outcome {
+    pub(super) fn new(
+        job: Job,
+        attempt: Attempt,
+        blobs: &[(usize, u64)],
+        adapter: &Adapter,
+        validation_errors: Vec<String>,
+    ) -> Self {
+        let (Attempt { log, ending }, plan) = (attempt, &*job.0);
+        let aborted = layout::word(log.get(), layout::ABORTED as usize) != 0;
+        let status = ending
+            .as_ref()
+            .map_or_else(|status| *status, |_| if aborted { Status::Aborted } else { Status::Ok });
+        let results = ending.ok().map(|downloads| {
+            let mut results = vec![None; plan.store.memories.len()];
+            blobs.iter().zip(downloads).for_each(|(&(memory, _), bytes)| results[memory] = Some(bytes));
+            results
+        });
+        let smallest = plan
+            .lowered
+            .formats
+            .entries
+            .iter()
+            .map(|(_, format)| format.record_size())
+            .min()
+            .unwrap_or(u32::MAX);
+        let most_messages = u64::from(layout::word(log.get(), layout::SIZE as usize) / smallest);
+        let warnings =
+            plan.hazards.after_run(adapter, most_messages / plan.printers.max(1)).into_iter().collect();
+        Self { job, status, log, results, warnings, validation_errors }
+    }
+
+    /// How the run ended.
+    pub fn status(&self) -> Status {
+        self.status
+    }
+
+    /// Decodes the log, in the order that the job asked for. Each call decodes it anew.
+    pub fn log(&self) -> Log<'_> {
+        self.log_and_damage().0
+    }
+
+    /// As [`Self::log`], with the fault if the log is damaged, as by a wild store of the shader's.
+    pub fn log_and_damage(&self) -> (Log<'_>, Option<Error>) {
+        let (mut log, damage) = self.log_as_written();
+        if self.job.0.order == Order::Invocation {
+            log.sort_by_invocation();
+        }
+        (log, damage)
+    }
+
+    pub(crate) fn log_as_written(&self) -> (Log<'_>, Option<Error>) {
+        buffer::decode_damaged(self.log.get(), &self.job.0.lowered.formats)
+    }
+
+    /// What a name in the job's `read_back` held at the end. None if the dispatch never ended.
+    pub fn contents(&self, name: &str) -> Option<Contents<'_>> {
+        self.job.0.contents(name, self.results.as_ref()?)
+    }
+
+    /// One report, with the first differences, for each of the job's expectations that does not hold.
+    /// None holds if the dispatch never ended.
+    pub fn differences(&self) -> Vec<Diagnostic> {
+        let report = |(name, expected): &(String, Expectation)| match &self.results {
+            Some(results) => self.compare(name, expected, results),
+            None => Some(Diagnostic::new(format!("`{name}` could not be read back"))),
+        };
+        self.job.0.readings.expectations.iter().filter_map(report).collect()
+    }
+
+    /// What the driver may have got wrong without a sign.
+    pub fn warnings(&self) -> &[Diagnostic] {
+        &self.warnings
+    }
+
+    /// What the validation layer reported, on a device opened under it.
+    pub fn validation_errors(&self) -> &[String] {
+        &self.validation_errors
+    }
+
+    fn compare(&self, name: &str, expected: &Expectation, results: &[Option<Vec<u8>>]) -> Option<Diagnostic> {
+        let Plan { store, tolerance, .. } = &*self.job.0;
+        let mut lines = expected.wrong_sizes.clone();
+        let mut different = 0;
+        for &(memory, offset, leaf, bits) in &expected.scalars {
+            let contents = Contents { store, results, place: store.whole(memory) };
+            let (found, wanted) =
+                (leaf.decode(leaf.load(contents.bytes_at(memory, offset))), leaf.decode(bits));
+            if !is_near(found, wanted, *tolerance) {
+                different += 1;
+                lines.extend((different <= DIFFERENCES_SHOWN).then(|| {
+                    format!("{} is {found}, expected {wanted}", store.describe(memory, offset, Some(leaf)))
+                }));
+            }
+        }
+        lines.extend(
+            (different > DIFFERENCES_SHOWN).then(|| format!("and {} more", different - DIFFERENCES_SHOWN)),
+        );
+        let total = counted(expected.scalars.len() as u64, "value");
+        let heading = if different == 0 {
+            "has another size than expected".to_owned()
+        } else {
+            format!("differs in {different} of {total}")
+        };
+        (!lines.is_empty()).then(|| Diagnostic::new(format!("`{name}` {heading}\n  {}", lines.join("\n  "))))
+    }
+}
+
+/// Integers are compared exactly, even past 2^53, and NaN equals NaN.
+fn is_near(found: Number, wanted: Number, tolerance: f64) -> bool {
+    let distance = match (found, wanted) {
+        (Number::Int(a), Number::Int(b)) => a.abs_diff(b) as f64,
+        (Number::Uint(a), Number::Uint(b)) => a.abs_diff(b) as f64,
+        _ => (found.to_f64() - wanted.to_f64()).abs(),
+    };
+    found == wanted || distance <= tolerance || (found.to_f64().is_nan() && wanted.to_f64().is_nan())
+}

@@ -1,0 +1,65 @@
+//! Finds test files, on disk or in the binary.
+
+use std::path::{Path, PathBuf};
+
+use include_dir::{Dir, include_dir};
+use tempfile::TempDir;
+
+use crate::diagnostic::{ensure, error};
+use crate::{Result, frontend};
+
+static BUILT_IN: Dir = include_dir!("$CARGO_MANIFEST_DIR/shaders/suite");
+
+pub struct Found {
+    /// What reports call it.
+    pub name: String,
+    pub path: PathBuf,
+}
+
+/// The conformance suite, in a folder that lasts as long as the result.
+pub fn unpack_built_in() -> Result<TempDir> {
+    let unpacked = tempfile::tempdir().and_then(|folder| BUILT_IN.extract(folder.path()).map(|()| folder));
+    unpacked.map_err(|cause| error!(Io, "cannot unpack the built-in suite: {cause}"))
+}
+
+/// The files named, and the shaders in the folders named, at any depth and in the order of their names.
+pub fn discover(paths: &[PathBuf]) -> Result<Vec<Found>> {
+    let mut files = Vec::new();
+    for path in paths {
+        let before = files.len();
+        match path.metadata().map_err(|cause| error!(Io, "cannot read {}: {cause}", path.display()))?.is_dir()
+        {
+            true => collect(path, &mut files)?,
+            false => files.push(path.clone()),
+        }
+        ensure!(files.len() > before, Usage, "there is no test in {}", path.display());
+    }
+    // A file that two of the paths lead to is one test.
+    let mut seen = std::collections::HashSet::new();
+    files.retain(|path| seen.insert(path.canonicalize().unwrap_or_else(|_| path.clone())));
+    Ok(files.into_iter().map(|path| Found { name: path.display().to_string(), path }).collect())
+}
+
+/// As [`discover`], with names that leave out the folder.
+pub fn discover_under(folder: &Path) -> Result<Vec<Found>> {
+    let relative = |Found { path, .. }| Found {
+        name: path.strip_prefix(folder).unwrap_or(&path).display().to_string(),
+        path,
+    };
+    Ok(discover(&[folder.to_owned()])?.into_iter().map(relative).collect())
+}
+
+/// Hidden entries are passed over, and links to folders, which could lead in a circle.
+fn collect(folder: &Path, files: &mut Vec<PathBuf>) -> Result<()> {
+    let entries = folder.read_dir().and_then(|entries| entries.collect::<std::io::Result<Vec<_>>>());
+    let mut entries = entries.map_err(|cause| error!(Io, "cannot read {}: {cause}", folder.display()))?;
+    entries.sort_by_key(std::fs::DirEntry::file_name);
+    for entry in entries.iter().filter(|entry| !entry.file_name().to_string_lossy().starts_with('.')) {
+        if entry.file_type().is_ok_and(|kind| kind.is_dir()) {
+            collect(&entry.path(), files)?;
+        } else if frontend::is_shader_source(&entry.path()) {
+            files.push(entry.path());
+        }
+    }
+    Ok(())
+}

@@ -1,0 +1,150 @@
+//! Runs tests in parallel, each run in a process of its own.
+
+use std::io::{self, Read, Seek};
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::time::{Duration, Instant};
+
+use wait_timeout::ChildExt;
+
+use super::compare::{self, Ran};
+use super::{Test, bless};
+use crate::frontend;
+
+/// Requirements that are programs on the PATH. Any other word is asked of the device.
+const COMPILERS: [&str; 5] = ["slangc", "dxc", "spirv-as", "spirv-val", "glslangValidator"];
+
+pub enum Verdict {
+    Passed,
+    Failed(String),
+    Skipped(String),
+    /// The file's new contents.
+    Blessed(Vec<u8>),
+}
+
+pub struct Report<'a> {
+    pub test: &'a Test,
+    pub verdict: Verdict,
+    pub time: Duration,
+}
+
+pub struct Harness {
+    /// The `vkprintf` binary.
+    pub program: PathBuf,
+    /// Given to every run, before the test's own flags.
+    pub flags: Vec<String>,
+    pub bless: bool,
+}
+
+impl Harness {
+    /// Returns the reports in the order of `tests`.
+    pub fn run_all<'a>(
+        &self,
+        tests: &'a [Test],
+        jobs: usize,
+        device_has: impl Fn(&str) -> bool,
+        on_done: impl Fn(&Report) + Sync,
+    ) -> Vec<Report<'a>> {
+        let unmet: Vec<Option<String>> =
+            tests.iter().map(|test| test.requires.iter().find_map(|word| unmet(word, &device_has))).collect();
+        let next = AtomicUsize::new(0);
+        let work = || {
+            let indices = std::iter::repeat_with(|| next.fetch_add(1, Ordering::Relaxed))
+                .take_while(|index| *index < tests.len());
+            let run = |index: usize| {
+                let (test, started) = (&tests[index], Instant::now());
+                let verdict = unmet[index].clone().map_or_else(|| self.judge(test), Verdict::Skipped);
+                (index, Report { test, verdict, time: started.elapsed() })
+            };
+            indices.map(run).inspect(|(_, report)| on_done(report)).collect::<Vec<_>>()
+        };
+        let mut reports: Vec<(usize, Report)> = std::thread::scope(|scope| {
+            let workers: Vec<_> = (0..jobs.min(tests.len())).map(|_| scope.spawn(work)).collect();
+            workers
+                .into_iter()
+                .flat_map(|worker| worker.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
+                .collect()
+        });
+        reports.sort_by_key(|(index, _)| *index);
+        reports.into_iter().map(|(_, report)| report).collect()
+    }
+
+    fn judge(&self, test: &Test) -> Verdict {
+        let mut first: Option<Ran> = None;
+        for flags in &test.runs {
+            let ran = self.run_once(test, flags).unwrap_or_else(|cause| Ran {
+                exit: Err(format!("cannot run it: {cause}")),
+                stdout: String::new(),
+                stderr: String::new(),
+            });
+            let mut faults = compare::ending_faults(test, &ran);
+            if !self.bless {
+                faults.extend(compare::output_faults(test, &ran));
+            } else if first.as_ref().is_some_and(|first| first.stdout != ran.stdout) && test.lines.is_none() {
+                faults.push("its runs differ in their output, so there is none to bless".to_owned());
+            }
+            if !faults.is_empty() {
+                let run = (!flags.is_empty()).then(|| format!("RUN: {}", flags.join(" ")));
+                let said = (!ran.stderr.is_empty())
+                    .then(|| format!("standard error:\n{}", compare::shortened(&ran.stderr)));
+                return Verdict::Failed(
+                    run.into_iter().chain(faults).chain(said).collect::<Vec<_>>().join("\n"),
+                );
+            }
+            first.get_or_insert(ran);
+        }
+        first.filter(|_| self.bless).map_or(Verdict::Passed, |ran| bless::bless(test, &ran))
+    }
+
+    fn run_once(&self, test: &Test, flags: &[String]) -> io::Result<Ran> {
+        // Files, not pipes: nothing need drain them while the child is waited for.
+        let (mut stdout, mut stderr) = (tempfile::tempfile()?, tempfile::tempfile()?);
+        let folder = test.path.parent().filter(|folder| *folder != Path::new("")).unwrap_or(Path::new("."));
+        let mut command = Command::new(&self.program);
+        command
+            .current_dir(folder)
+            .arg("run")
+            .args(&self.flags)
+            .args(flags)
+            .arg("--")
+            .args(test.path.file_name());
+        let mut child =
+            command.stdin(Stdio::null()).stdout(stdout.try_clone()?).stderr(stderr.try_clone()?).spawn()?;
+        let patience = patience(flags);
+        let exit = match child.wait_timeout(patience)? {
+            Some(status) => status.code().ok_or_else(|| format!("it died: {status}")),
+            None => child
+                .kill()
+                .and(child.wait())
+                .map(|_| Err(format!("it was still running after {} s", patience.as_secs())))?,
+        };
+        let text = |file: &mut std::fs::File| -> io::Result<String> {
+            let mut bytes = Vec::new();
+            file.rewind().and(file.read_to_end(&mut bytes))?;
+            Ok(String::from_utf8_lossy(&bytes).into_owned())
+        };
+        Ok(Ran { exit, stdout: text(&mut stdout)?, stderr: text(&mut stderr)? })
+    }
+}
+
+fn unmet(word: &str, device_has: impl Fn(&str) -> bool) -> Option<String> {
+    let is_met = device_has(word) || (!word.contains('/') && frontend::find_program(word).is_some());
+    (!is_met).then(|| match word {
+        _ if COMPILERS.contains(&word) => format!("needs {word}, which is not on the PATH"),
+        "lavapipe" => "needs lavapipe".to_owned(),
+        _ => format!("needs {word}, which the device lacks"),
+    })
+}
+
+/// A run times its own dispatch. This catches one that hangs elsewhere, as in a compiler, or that has no timeout.
+fn patience(flags: &[String]) -> Duration {
+    let words: Vec<&str> = flags.iter().flat_map(|flag| flag.splitn(2, '=')).collect();
+    let timeout = words
+        .windows(2)
+        .rev()
+        .find(|pair| pair[0] == "--timeout")
+        .and_then(|pair| pair[1].parse::<f64>().ok());
+    let seconds = timeout.filter(|seconds| (0.001..1e9).contains(seconds)).unwrap_or(30.0);
+    Duration::from_secs_f64(2.0 * seconds + 60.0)
+}
