@@ -201,6 +201,9 @@ pub struct LogArgs {
     /// Whether a repeat keeps its log in device memory [default: on discrete GPUs]
     #[arg(long, value_name = "BOOL")]
     pub repeat_in_device_memory: Option<bool>,
+    /// Whether log space is reserved with one atomic a subgroup [default: on lavapipe]
+    #[arg(long, value_name = "BOOL")]
+    pub reserve_by_subgroup: Option<bool>,
     /// Keep the raw log, for `decode`
     #[arg(long, value_name = "FILE")]
     pub save_buffer: Option<PathBuf>,

@@ -8,6 +8,7 @@ use std::time::Duration;
 use anyhow::Result;
 
 use super::args::{DeviceArgs, OrderArg, RunArgs};
+use super::load::Loaded;
 use super::messages::{self, Summary};
 use super::output::{self, Pending};
 use super::system::{self, LastWords};
@@ -29,9 +30,13 @@ pub fn run(args: &RunArgs) -> Result<Exit> {
     let (job, opened) = std::thread::scope(|scope| {
         // Loading a driver takes about as long as compiling, so the two overlap.
         let opening = scope.spawn(|| open_device(&args.device));
-        let job = prepare(args).unwrap_or_else(|error| system::exit(super::fail(&error)));
-        (job, opening.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
+        let (loaded, mut options) = read(args).unwrap_or_else(|error| system::exit(super::fail(&error)));
+        let opened = opening.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic));
+        options.reserve_by_subgroup = args.log.reserve_by_subgroup.unwrap_or(opened.as_ref().is_ok_and(Device::favours_subgroups));
+        (prepare(args, loaded, &options), opened)
     });
+    // Bad input is reported first, with or without a device.
+    let job = job?;
     let mut device = opened?;
     report::warnings(&device.warnings(&job));
 
@@ -79,8 +84,8 @@ fn read_values(option: &str, given: &[(String, String)]) -> crate::Result<Vec<(S
     given.iter().map(read).collect()
 }
 
-/// All that can fail without a device, so that bad input never costs a run.
-fn prepare(args: &RunArgs) -> Result<Job> {
+/// Compiles the shader and reads its inputs.
+fn read(args: &RunArgs) -> Result<(Loaded, RunOptions)> {
     let mut set = read_values("--set", &args.inputs.set)?;
     let overrides =
         set.iter().filter_map(|(name, data)| Some((name.clone(), data.single_number()?.to_f64()))).collect();
@@ -110,6 +115,7 @@ fn prepare(args: &RunArgs) -> Result<Job> {
         buffer_size: log.buffer_size,
         max_buffer_size: log.max_buffer_size,
         repeat_in_device_memory: log.repeat_in_device_memory,
+reserve_by_subgroup: false,
         timeout: Duration::try_from_secs_f64(args.timeout).ok().filter(|_| args.timeout > 0.0),
         interrupt: system::INTERRUPT.clone(),
         hash_formats: args.selection.hash_formats,
@@ -121,7 +127,12 @@ fn prepare(args: &RunArgs) -> Result<Job> {
         expect: read_values("--expect", &args.inputs.expect)?,
         tolerance: args.inputs.tolerance,
     };
-    let job = Job::from_shader(loaded.shader, &options)?;
+    Ok((loaded, options))
+}
+
+/// Makes the job and tries its output files, so that bad input never costs a run.
+fn prepare(args: &RunArgs, loaded: Loaded, options: &RunOptions) -> Result<Job> {
+    let job = Job::from_shader(loaded.shader, options)?;
     for Dump { name, file } in dumps(args) {
         if let Some(((path, suffix), contents)) = file.zip(job.initial_contents(name)) {
             contents

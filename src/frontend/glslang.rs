@@ -13,6 +13,8 @@ use crate::diagnostic::error;
 use crate::ir::Stage;
 use crate::{Diagnostic, Error, ErrorKind, Location, Result};
 
+const INCLUDE_EXTENSION: &CStr = c"#extension GL_GOOGLE_include_directive : enable\n";
+
 /// `hlsl_entry` selects HLSL.
 pub(super) fn compile(
     source: &Source,
@@ -74,9 +76,15 @@ pub(super) fn compile(
             sys::glslang_shader_set_entry_point(shader, entry.as_ptr());
         }
         // Only the preprocessing call resolves includes. Without any, it would be wasted time.
-        let preprocessed =
-            !source.text.contains("include") || sys::glslang_shader_preprocess(shader, &input) != 0;
-        if !source.text.contains("include") {
+        let has_includes = source.text.lines().any(|line| line.contains('#') && line.contains("include"));
+        let preprocessed = !has_includes || sys::glslang_shader_preprocess(shader, &input) != 0;
+        if has_includes {
+            // The result repeats the preamble, and has had its macros.
+            let text = text_of(sys::glslang_shader_get_preprocessed_code(shader));
+            let own = text.split_once(INCLUDE_EXTENSION.to_string_lossy().trim_end()).map_or(&*text, |(_, own)| own);
+            sys::glslang_shader_set_preprocessed_code(shader, c_string(own.strip_prefix('\n').unwrap_or(own)).as_ptr());
+            sys::glslang_shader_set_preamble(shader, INCLUDE_EXTENSION.as_ptr());
+        } else {
             sys::glslang_shader_set_preprocessed_code(shader, code.as_ptr());
         }
         let linked = preprocessed && sys::glslang_shader_parse(shader, &input) != 0 && {
@@ -145,8 +153,7 @@ fn preamble(source: &Source) -> String {
         let (name, value) = define.split_once('=').unwrap_or((define, "1"));
         format!("#define {name} {value}\n")
     };
-    "#extension GL_GOOGLE_include_directive : enable\n".to_owned()
-        + &source.options.defines.iter().map(define).collect::<String>()
+    source.options.defines.iter().map(define).collect::<String>() + &INCLUDE_EXTENSION.to_string_lossy()
 }
 
 /// The log's lines of one severity. They read `ERROR: FILE:LINE: TEXT`, where the main file is `0`.

@@ -113,6 +113,12 @@ impl Device {
         self.adapter.has(name) || (name == "lavapipe" && self.adapter.is_lavapipe())
     }
 
+    /// Whether [`RunOptions::reserve_by_subgroup`](super::RunOptions::reserve_by_subgroup) has been
+    /// measured to be faster on it, which so far is true of lavapipe.
+    pub fn favours_subgroups(&self) -> bool {
+        self.adapter.is_lavapipe() && self.adapter.has("subgroupBallot")
+    }
+
     /// What may go wrong with this job on this device in particular.
     pub fn warnings(&self, job: &Job) -> Vec<Diagnostic> {
         let fitted = Fitted::new(&job.0, &self.adapter).map(|fitted| fitted.warnings).unwrap_or_default();

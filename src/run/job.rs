@@ -239,6 +239,6 @@ fn lowering(passes: &Options, options: &RunOptions, launch: &Launch) -> Result<L
         if fits_a_word { Tag::Linear { width: width as u32, height: height as u32 } } else { Tag::Xyz };
     let tag =
         if options.tag_invocations || options.order == Order::Invocation { abort_tag } else { Tag::None };
-    let by_subgroup = std::env::var_os("SUBGROUP").is_some();
+    let by_subgroup = options.reserve_by_subgroup && matches!(launch, Launch::Compute { .. });
     Ok(LowerPrintf { tag, abort_tag, by_subgroup, ..passes.lowering()? })
 }

@@ -41,6 +41,9 @@ pub struct RunOptions {
     pub max_buffer_size: Option<u64>,
     /// Whether a repeat keeps its log in device memory. By default it does on discrete GPUs.
     pub repeat_in_device_memory: Option<bool>,
+    /// Whether a compute shader reserves log space with one atomic a subgroup, not one an invocation.
+    /// It pays where [`Device::favours_subgroups`](super::Device::favours_subgroups) says so.
+    pub reserve_by_subgroup: bool,
     /// How long one dispatch may take; 30 seconds by default.
     pub timeout: Option<Duration>,
     /// Ends the wait for a dispatch from another thread.
@@ -77,6 +80,7 @@ impl Default for RunOptions {
             buffer_size: None,
             max_buffer_size: None,
             repeat_in_device_memory: None,
+            reserve_by_subgroup: false,
             timeout: Some(Duration::from_secs(30)),
             interrupt: Interrupt::default(),
             hash_formats: false,

@@ -1,0 +1,13 @@
+#version 460
+// NumPy files of either axis order and byte order.
+// RUN: --set points=@data/points.npy --expect points=@data/points.npy
+// RUN: --set points=@data/fortran.npy --expect points=@data/fortran.npy
+#extension GL_EXT_debug_printf : require
+layout(local_size_x = 2) in;
+layout(binding = 0) buffer Points { vec3 points[]; };
+void main() {
+    uint me = gl_GlobalInvocationID.x;
+    debugPrintfEXT("%d: %v3g\n", points.length(), points[me]);
+}
+// CHECK: 2: 1.5, -2, 3
+// CHECK: 2: 4, 5.25, 6

@@ -1,0 +1,4 @@
+#pragma once
+void note(uint n) {
+    debugPrintfEXT("\"included\"\t%u\n", n * SCALE);
+}

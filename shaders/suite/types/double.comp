@@ -1,0 +1,21 @@
+#version 460
+// A double keeps all its digits.
+// RUN: --set values=0.1,0.3333333333333333,-2.5,1000000000000000.5,1e+22,1e+23,1.7976931348623157e+308,2.2250738585072014e-308,5e-324,123456789.12345679
+// REQUIRES: shaderFloat64
+#extension GL_EXT_debug_printf : require
+layout(local_size_x = 10) in;
+layout(binding = 0) readonly buffer Values { double values[]; };
+void main() {
+    uint me = gl_GlobalInvocationID.x;
+    debugPrintfEXT("%.17g %e %a\n", values[me], values[me], values[me]);
+}
+// CHECK: 0.10000000000000001 1.000000e-01 0x1.999999999999ap-4
+// CHECK: 0.33333333333333331 3.333333e-01 0x1.5555555555555p-2
+// CHECK: -2.5 -2.500000e+00 -0x1.4p+1
+// CHECK: 1000000000000000.5 1.000000e+15 0x1.c6bf526340004p+49
+// CHECK: 1e+22 1.000000e+22 0x1.0f0cf064dd592p+73
+// CHECK: 9.9999999999999992e+22 1.000000e+23 0x1.52d02c7e14af6p+76
+// CHECK: 1.7976931348623157e+308 1.797693e+308 0x1.fffffffffffffp+1023
+// CHECK: 2.2250738585072014e-308 2.225074e-308 0x1p-1022
+// CHECK: 4.9406564584124654e-324 4.940656e-324 0x0.0000000000001p-1022
+// CHECK: 123456789.12345679 1.234568e+08 0x1.d6f34547e6b75p+26

@@ -1,0 +1,30 @@
+#version 460
+// Vectors of 2, 3 and 4 int64s, each with a value after it that must not shift.
+// RUN: --set values=-309237645321,-274877906952,-240518168583,-206158430214,-171798691845,-137438953476,-103079215107,-68719476738,-34359738369,0,34359738369,68719476738,103079215107,137438953476,171798691845,206158430214,240518168583,274877906952,309237645321,343597383690
+// REQUIRES: shaderInt64
+#extension GL_EXT_debug_printf : require
+#extension GL_EXT_shader_explicit_arithmetic_types : require
+layout(local_size_x = 5) in;
+layout(binding = 0) readonly buffer Values { int64_t values[]; };
+void main() {
+    uint me = gl_GlobalInvocationID.x;
+    i64vec4 v = i64vec4(values[4u * me], values[4u * me + 1u], values[4u * me + 2u], values[4u * me + 3u]);
+    debugPrintfEXT("%v2d then %u\n", v.xy, me + 2u);
+    debugPrintfEXT("%v3d then %u\n", v.xyz, me + 3u);
+    debugPrintfEXT("%v4d then %u\n", v.xyzw, me + 4u);
+}
+// CHECK: -309237645321, -274877906952 then 2
+// CHECK: -309237645321, -274877906952, -240518168583 then 3
+// CHECK: -309237645321, -274877906952, -240518168583, -206158430214 then 4
+// CHECK: -171798691845, -137438953476 then 3
+// CHECK: -171798691845, -137438953476, -103079215107 then 4
+// CHECK: -171798691845, -137438953476, -103079215107, -68719476738 then 5
+// CHECK: -34359738369, 0 then 4
+// CHECK: -34359738369, 0, 34359738369 then 5
+// CHECK: -34359738369, 0, 34359738369, 68719476738 then 6
+// CHECK: 103079215107, 137438953476 then 5
+// CHECK: 103079215107, 137438953476, 171798691845 then 6
+// CHECK: 103079215107, 137438953476, 171798691845, 206158430214 then 7
+// CHECK: 240518168583, 274877906952 then 6
+// CHECK: 240518168583, 274877906952, 309237645321 then 7
+// CHECK: 240518168583, 274877906952, 309237645321, 343597383690 then 8
