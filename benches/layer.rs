@@ -190,9 +190,15 @@ fn measure(command: &mut Command, output: &Path) -> Result<(f64, f64)> {
 
 /// The number of lines, and a hash of them that ignores their order.
 fn digest(path: &Path) -> Result<(u64, u64)> {
-    BufReader::new(File::open(path)?).split(b'\n').try_fold((0, 0u64), |(count, sum), line| {
-        let mut hasher = DefaultHasher::new();
-        line?.hash(&mut hasher);
-        Ok((count + 1, sum.wrapping_add(hasher.finish())))
-    })
+    let is_message = |line: &std::io::Result<Vec<u8>>| {
+        !line.as_ref().is_ok_and(|line| line.starts_with(b"Validation Layer Info"))
+    };
+    BufReader::new(File::open(path)?).split(b'\n').filter(is_message).try_fold(
+        (0, 0u64),
+        |(count, sum), line| {
+            let mut hasher = DefaultHasher::new();
+            line?.hash(&mut hasher);
+            Ok((count + 1, sum.wrapping_add(hasher.finish())))
+        },
+    )
 }

@@ -32,7 +32,8 @@ pub fn run(args: &RunArgs) -> Result<Exit> {
         let opening = scope.spawn(|| open_device(&args.device));
         let (loaded, mut options) = read(args).unwrap_or_else(|error| system::exit(super::fail(&error)));
         let opened = opening.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic));
-        options.reserve_by_subgroup = args.log.reserve_by_subgroup.unwrap_or(opened.as_ref().is_ok_and(Device::favours_subgroups));
+        options.reserve_by_subgroup =
+            args.log.reserve_by_subgroup.unwrap_or(opened.as_ref().is_ok_and(Device::favours_subgroups));
         (prepare(args, loaded, &options), opened)
     });
     // Bad input is reported first, with or without a device.
@@ -115,7 +116,7 @@ fn read(args: &RunArgs) -> Result<(Loaded, RunOptions)> {
         buffer_size: log.buffer_size,
         max_buffer_size: log.max_buffer_size,
         repeat_in_device_memory: log.repeat_in_device_memory,
-reserve_by_subgroup: false,
+        reserve_by_subgroup: false,
         timeout: Duration::try_from_secs_f64(args.timeout).ok().filter(|_| args.timeout > 0.0),
         interrupt: system::INTERRUPT.clone(),
         hash_formats: args.selection.hash_formats,

@@ -16,11 +16,32 @@ pub const POWERS_OF_TEN: [u64; 20] = {
     powers
 };
 
-#[inline(always)]
-pub fn push_prefix<const N: usize>(out: &mut Vec<u8>, bytes: &[u8; N], length: usize) {
-    let end = out.len() + length;
-    out.extend_from_slice(bytes);
-    out.truncate(end);
+pub trait Sink {
+    /// Appends the first `length` of `bytes`.
+    fn push_prefix<const N: usize>(&mut self, bytes: &[u8; N], length: usize);
+}
+
+impl Sink for Vec<u8> {
+    #[inline(always)]
+    fn push_prefix<const N: usize>(&mut self, bytes: &[u8; N], length: usize) {
+        let end = self.len() + length;
+        self.extend_from_slice(bytes);
+        self.truncate(end);
+    }
+}
+
+/// Room that is known to be enough. Unlike a `Vec`'s length, `used` can stay in a register.
+pub struct Window<'a> {
+    pub room: &'a mut [u8],
+    pub used: usize,
+}
+
+impl Sink for Window<'_> {
+    #[inline(always)]
+    fn push_prefix<const N: usize>(&mut self, bytes: &[u8; N], length: usize) {
+        self.room[self.used..][..N].copy_from_slice(bytes);
+        self.used += length;
+    }
 }
 
 /// One digit a byte, the most significant in the lowest, for a value below 10^8.
@@ -36,8 +57,8 @@ fn spread_decimal(value: u64) -> u64 {
 
 /// The last `count` (1 to 8) of eight characters.
 #[inline(always)]
-fn push_last(out: &mut Vec<u8>, characters: u64, count: usize) {
-    push_prefix(out, &(characters >> (64 - 8 * count)).to_le_bytes(), count);
+fn push_last(out: &mut impl Sink, characters: u64, count: usize) {
+    out.push_prefix(&(characters >> (64 - 8 * count)).to_le_bytes(), count);
 }
 
 #[inline(always)]
@@ -45,39 +66,45 @@ fn significant_digits(spread: u64) -> usize {
     8 - (spread | 1 << 56).trailing_zeros() as usize / 8
 }
 
+/// Up to 8 digits, with no leading zero.
 #[inline(always)]
-pub fn push_decimal(out: &mut Vec<u8>, value: u64) {
+fn push_leading(out: &mut impl Sink, value: u64) {
+    let spread = spread_decimal(value);
+    push_last(out, spread | ASCII_ZEROS, significant_digits(spread));
+}
+
+#[inline(always)]
+pub fn push_decimal(out: &mut impl Sink, value: u64) {
     if value < EIGHT_DIGITS {
-        let spread = spread_decimal(value);
-        push_last(out, spread | ASCII_ZEROS, significant_digits(spread));
-    } else {
-        push_long_decimal(out, value);
+        return push_leading(out, value);
     }
-}
-
-fn push_long_decimal(out: &mut Vec<u8>, value: u64) {
-    push_decimal(out, value / EIGHT_DIGITS);
-    push_last(out, spread_decimal(value % EIGHT_DIGITS) | ASCII_ZEROS, 8);
-}
-
-/// Exactly `count` digits, one at least, of a value below `10^count`.
-#[inline(always)]
-pub fn push_padded_decimal(out: &mut Vec<u8>, value: u64, count: usize) {
-    if count <= 8 {
-        push_last(out, spread_decimal(value) | ASCII_ZEROS, count);
+    let high = value / EIGHT_DIGITS;
+    if high < EIGHT_DIGITS {
+        push_leading(out, high);
     } else {
-        push_long_padded_decimal(out, value, count);
+        push_leading(out, high / EIGHT_DIGITS);
+        push_padded_decimal(out, high % EIGHT_DIGITS, 8);
     }
-}
-
-fn push_long_padded_decimal(out: &mut Vec<u8>, value: u64, count: usize) {
-    push_padded_decimal(out, value / EIGHT_DIGITS, count - 8);
     push_padded_decimal(out, value % EIGHT_DIGITS, 8);
+}
+
+/// Exactly `count` digits, 1 to 24, of a value below `10^count`.
+#[inline(always)]
+pub fn push_padded_decimal(out: &mut impl Sink, value: u64, count: usize) {
+    let mut push = |group: u64, count: usize| push_last(out, spread_decimal(group) | ASCII_ZEROS, count);
+    if count <= 8 {
+        return push(value, count);
+    }
+    if count > 16 {
+        push(value / EIGHT_DIGITS / EIGHT_DIGITS, count - 16);
+    }
+    push(value / EIGHT_DIGITS % EIGHT_DIGITS, (count - 8).min(8));
+    push(value % EIGHT_DIGITS, 8);
 }
 
 /// Hex digits, at least `least` (up to 8) of them.
 #[inline(always)]
-pub fn push_hex32(out: &mut Vec<u8>, value: u32, least: usize, upper: bool) {
+pub fn push_hex32(out: &mut impl Sink, value: u32, least: usize, upper: bool) {
     let mut spread = u64::from(value);
     spread = (spread | spread << 16) & 0x0000_ffff_0000_ffff;
     spread = (spread | spread << 8) & 0x00ff_00ff_00ff_00ff;
@@ -87,7 +114,7 @@ pub fn push_hex32(out: &mut Vec<u8>, value: u32, least: usize, upper: bool) {
     push_last(out, characters, significant_digits(spread).max(least));
 }
 
-pub fn push_hex(out: &mut Vec<u8>, value: u64, upper: bool) {
+pub fn push_hex(out: &mut impl Sink, value: u64, upper: bool) {
     let high = (value >> 32) as u32;
     if high != 0 {
         push_hex32(out, high, 1, upper);

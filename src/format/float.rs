@@ -5,7 +5,7 @@
 
 use std::io::Write;
 
-use super::digits::{POWERS_OF_TEN, push_decimal, push_padded_decimal};
+use super::digits::{POWERS_OF_TEN, Sink, push_decimal, push_padded_decimal};
 use super::parse::Spec;
 
 const POWERS_OF_FIVE: [u128; 56] = {
@@ -49,7 +49,7 @@ pub fn write(out: &mut Vec<u8>, spec: &Spec, value: f64) {
 /// `%.Nf` of a float for N from 1 to 8, in 64-bit arithmetic. Returns false, having written
 /// nothing, for a value that needs more.
 #[inline(always)]
-pub fn try_plain_fixed(out: &mut Vec<u8>, bits: u32, precision: usize) -> bool {
+pub fn try_plain_fixed(out: &mut impl Sink, bits: u32, precision: usize) -> bool {
     let biased = (bits >> 23) & 0xff;
     if biased >= 150 {
         return false;
@@ -61,9 +61,9 @@ pub fn try_plain_fixed(out: &mut Vec<u8>, bits: u32, precision: usize) -> bool {
     let scaled = (mantissa & ((1 << shift) - 1)) * unit;
     let fraction = (scaled + (1 << (shift - 1)) - 1 + ((scaled >> shift) & 1)) >> shift;
     let carry = fraction == unit;
-    super::digits::push_prefix(out, b"-", (bits >> 31) as usize);
+    out.push_prefix(b"-", (bits >> 31) as usize);
     push_decimal(out, (mantissa >> shift) + u64::from(carry));
-    out.push(b'.');
+    out.push_prefix(b".", 1);
     push_padded_decimal(out, if carry { 0 } else { fraction }, precision);
     true
 }

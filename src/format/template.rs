@@ -1,10 +1,15 @@
 //! A format compiled for rendering: one step a scalar, with every decision made beforehand.
 
-use super::digits::{push_decimal, push_hex32, push_prefix};
+use super::digits::{Sink, Window, push_decimal, push_hex32};
 use super::parse::{Directive, Flags, Piece, Placed, Spec, bind};
 use super::types::sign_extend;
 use super::{Cell, Format, Scalar, float, integer};
 use crate::limits;
+
+/// The room for a quick message, its last fixed-size copy included.
+const WINDOW: usize = 192;
+/// The most that any shortcut writes: a sign, 7 digits, a point and 8 more.
+const LONGEST_SHORTCUT: usize = 17;
 
 /// Text, held inline when it is short enough for one fixed-size copy.
 #[derive(Debug, PartialEq)]
@@ -24,9 +29,14 @@ impl Literal {
     }
 
     #[inline(always)]
+    fn short(&self) -> Option<(&[u8; 32], usize)> {
+        if let Self::Short(bytes, length) = self { Some((bytes, usize::from(*length))) } else { None }
+    }
+
+    #[inline(always)]
     fn write(&self, out: &mut Vec<u8>) {
         match self {
-            Self::Short(bytes, length) => push_prefix(out, bytes, usize::from(*length)),
+            Self::Short(bytes, length) => out.push_prefix(bytes, usize::from(*length)),
             Self::Long(bytes) => out.extend_from_slice(bytes),
         }
     }
@@ -58,6 +68,8 @@ struct Step {
 pub struct Template {
     steps: Vec<Step>,
     end: Literal,
+    /// Whether every step has a shortcut and the whole message fits in a window.
+    is_quick: bool,
 }
 
 impl Template {
@@ -85,25 +97,48 @@ impl Template {
                 }
             }
         }
-        Self { steps, end: Literal::new(&text) }
+        let end = Literal::new(&text);
+        let most = |step: &Step| {
+            Some(step.before.short().filter(|_| step.shortcut != Shortcut::None)?.1 + LONGEST_SHORTCUT)
+        };
+        let longest: Option<usize> =
+            steps.iter().map(most).chain([end.short().map(|(bytes, _)| bytes.len())]).sum();
+        Self { steps, end, is_quick: longest.is_some_and(|longest| longest <= WINDOW) }
     }
 
     /// Appends the message. `record` must be a whole record of `format`, id included.
     #[inline]
     pub fn render(&self, format: &Format, record: &[u8], out: &mut Vec<u8>) {
+        if self.is_quick {
+            let start = out.len();
+            out.extend_from_slice(&[0; WINDOW]);
+            let used = self.render_quickly(record, Window { room: &mut out[start..], used: 0 });
+            out.truncate(start + used.unwrap_or(0));
+            if used.is_some() {
+                return;
+            }
+        }
+        self.render_fully(format, record, out);
+    }
+
+    /// The message's length, or none if a value is too large for its shortcut.
+    #[inline(always)]
+    fn render_quickly(&self, record: &[u8], mut window: Window) -> Option<usize> {
+        for step in &self.steps {
+            let (text, length) = step.before.short()?;
+            window.push_prefix(text, length);
+            step.take_shortcut(record, &mut window).then_some(())?;
+        }
+        let (text, length) = self.end.short()?;
+        window.push_prefix(text, length);
+        Some(window.used)
+    }
+
+    fn render_fully(&self, format: &Format, record: &[u8], out: &mut Vec<u8>) {
         for step in &self.steps {
             step.before.write(out);
-            let bytes = &record[step.cell.offset as usize..];
-            let word = bytes.first_chunk().map_or(0, |word| u32::from_le_bytes(*word));
-            match step.shortcut {
-                Shortcut::Unsigned => push_decimal(out, word.into()),
-                Shortcut::Signed => {
-                    push_prefix(out, b"-", (word >> 31) as usize);
-                    push_decimal(out, (word as i32).unsigned_abs().into());
-                }
-                Shortcut::Hex { least } => push_hex32(out, word, least.into(), step.spec.conversion == b'X'),
-                Shortcut::Fixed { precision } if float::try_plain_fixed(out, word, precision.into()) => {}
-                _ => step.write(format, record, out),
+            if !step.take_shortcut(record, out) {
+                step.write(format, record, out);
             }
         }
         self.end.write(out);
@@ -138,6 +173,23 @@ impl Step {
             _ => Shortcut::None,
         };
         Self { before: Literal::new(before), shortcut, cell, spec, narrow, star_width, star_precision }
+    }
+
+    #[inline(always)]
+    fn take_shortcut(&self, record: &[u8], out: &mut impl Sink) -> bool {
+        let word =
+            record[self.cell.offset as usize..].first_chunk().map_or(0, |word| u32::from_le_bytes(*word));
+        match self.shortcut {
+            Shortcut::None => return false,
+            Shortcut::Fixed { precision } => return float::try_plain_fixed(out, word, precision.into()),
+            Shortcut::Hex { least } => push_hex32(out, word, least.into(), self.spec.conversion == b'X'),
+            Shortcut::Unsigned => push_decimal(out, word.into()),
+            Shortcut::Signed => {
+                out.push_prefix(b"-", (word >> 31) as usize);
+                push_decimal(out, (word as i32).unsigned_abs().into());
+            }
+        }
+        true
     }
 
     #[inline(never)]

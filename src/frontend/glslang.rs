@@ -8,12 +8,12 @@ use std::sync::Once;
 use glslang_sys as sys;
 
 use super::includes::Includes;
-use super::{Compiled, Source};
+use super::{Compiled, Source, line_fixes};
 use crate::diagnostic::error;
 use crate::ir::Stage;
 use crate::{Diagnostic, Error, ErrorKind, Location, Result};
 
-const INCLUDE_EXTENSION: &CStr = c"#extension GL_GOOGLE_include_directive : enable\n";
+const INCLUDE_EXTENSION: &str = "#extension GL_GOOGLE_include_directive : enable\n";
 
 /// `hlsl_entry` selects HLSL.
 pub(super) fn compile(
@@ -29,6 +29,7 @@ pub(super) fn compile(
     let (code, name, preamble) =
         (c_string(&source.text), c_string(&source.name), c_string(&preamble(source)));
     let entry = hlsl_entry.map(c_string);
+    let second_preamble;
     let mut includer = Includer {
         includes: Includes::new(source, included),
         main: source.path,
@@ -75,15 +76,18 @@ pub(super) fn compile(
         if let Some(entry) = &entry {
             sys::glslang_shader_set_entry_point(shader, entry.as_ptr());
         }
-        // Only the preprocessing call resolves includes. Without any, it would be wasted time.
-        let has_includes = source.text.lines().any(|line| line.contains('#') && line.contains("include"));
-        let preprocessed = !has_includes || sys::glslang_shader_preprocess(shader, &input) != 0;
-        if has_includes {
+        // Only the preprocessing call resolves includes. With nothing to mend, it would be wasted time.
+        let may_include = source.text.lines().any(|line| line.contains('#') && line.contains("include"));
+        let preprocesses = may_include || source.text.contains(line_fixes::ABORT);
+        let preprocessed = !preprocesses || sys::glslang_shader_preprocess(shader, &input) != 0;
+        if preprocesses {
             // The result repeats the preamble, and has had its macros.
             let text = text_of(sys::glslang_shader_get_preprocessed_code(shader));
-            let own = text.split_once(INCLUDE_EXTENSION.to_string_lossy().trim_end()).map_or(&*text, |(_, own)| own);
-            sys::glslang_shader_set_preprocessed_code(shader, c_string(own.strip_prefix('\n').unwrap_or(own)).as_ptr());
-            sys::glslang_shader_set_preamble(shader, INCLUDE_EXTENSION.as_ptr());
+            let own = text.split_once(INCLUDE_EXTENSION.trim_end()).map_or(&*text, |(_, own)| own);
+            let own = line_fixes::mend(own.strip_prefix('\n').unwrap_or(own), source);
+            sys::glslang_shader_set_preprocessed_code(shader, c_string(&own).as_ptr());
+            second_preamble = c_string(&format!("{INCLUDE_EXTENSION}{}", line_fixes::preamble(&own)));
+            sys::glslang_shader_set_preamble(shader, second_preamble.as_ptr());
         } else {
             sys::glslang_shader_set_preprocessed_code(shader, code.as_ptr());
         }
@@ -114,7 +118,10 @@ pub(super) fn compile(
         (Some(failure), found) => Err(failure.at(found.and_then(|found| found.location))),
         (None, Some(found)) => Err(Error::new(ErrorKind::Compile, found)),
         _ if words.is_empty() => Err(error!(Compile, "{} does not compile: {}", source.name, log.trim())),
-        _ => Ok(Compiled { warnings: findings(&log, &["WARNING: "], source).collect(), ..words.into() }),
+        _ => Ok(Compiled {
+            warnings: findings(&log, &["WARNING: "], source).collect(),
+            ..line_fixes::remove_anchor(words, source)?.into()
+        }),
     }
 }
 
@@ -153,7 +160,7 @@ fn preamble(source: &Source) -> String {
         let (name, value) = define.split_once('=').unwrap_or((define, "1"));
         format!("#define {name} {value}\n")
     };
-    source.options.defines.iter().map(define).collect::<String>() + &INCLUDE_EXTENSION.to_string_lossy()
+    source.options.defines.iter().map(define).collect::<String>() + INCLUDE_EXTENSION
 }
 
 /// The log's lines of one severity. They read `ERROR: FILE:LINE: TEXT`, where the main file is `0`.

@@ -6,6 +6,7 @@ mod detect;
 mod glslang;
 mod hlsl;
 mod includes;
+mod line_fixes;
 mod slang;
 mod tool;
 mod wgsl;

@@ -10,6 +10,7 @@ mod edit;
 pub(crate) mod emit;
 pub(crate) mod entry;
 pub(crate) mod flow;
+mod id_table;
 mod info;
 mod io;
 #[cfg(feature = "gpu")]

@@ -10,9 +10,15 @@ impl Shader {
     /// Reads a module of SPIR-V 1.0 to 1.6. [`Self::to_words`] gives the same words back.
     pub fn from_words(words: &[u32]) -> Result<Self> {
         let mut reader = Reader::new(Header::read(words)?);
+        let bound = reader.header.bound.max(1);
         for next in spirv::instructions(words) {
             let (offset, instruction) = next?;
-            let opcode = instruction.opcode;
+            let (opcode, result) = (instruction.opcode, instruction.result);
+            ensure!(
+                result.0 < bound,
+                Malformed,
+                "{opcode} {result} at offset {offset} is past the module's id bound"
+            );
             let misplaced =
                 || error!(Malformed, "{opcode} at offset {offset} of the SPIR-V module is out of place");
             reader.place(instruction).ok_or_else(misplaced)?;

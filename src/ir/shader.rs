@@ -2,6 +2,7 @@
 
 use rustc_hash::FxHashMap;
 
+use super::id_table::IdTable;
 use crate::spirv::{Capability, Decoration, Header, Id, Instruction, Op, Opcode, StorageClass, string_words};
 
 /// The parts of a module before its functions, in the order that SPIR-V requires.
@@ -90,10 +91,12 @@ impl Function {
 /// Derived from the instructions, and kept up to date as they are added.
 #[derive(Clone, Debug, Default)]
 struct Lookup {
-    definitions: FxHashMap<Id, (Section, usize)>,
+    definitions: IdTable<(Section, u32)>,
     /// Types, constants and strings that may be shared, keyed by the instruction less its result.
     shared: FxHashMap<Instruction, Id>,
-    types: FxHashMap<Id, Id>,
+    types: IdTable<Id>,
+    /// The id bound when the tables were built.
+    bound: u32,
 }
 
 /// A SPIR-V module in memory, of any stage and with any number of entry points.
@@ -196,11 +199,11 @@ impl Shader {
 
     /// The definition of a type, constant, global variable, string or import.
     pub(crate) fn global(&self, id: Id) -> Option<&Instruction> {
-        self.lookup.definitions.get(&id).map(|&(section, index)| &self.section(section)[index])
+        self.lookup.definitions.get(id).map(|(section, index)| &self.section(section)[index as usize])
     }
 
     pub(crate) fn type_of(&self, value: Id) -> Id {
-        self.lookup.types.get(&value).copied().unwrap_or_default()
+        self.lookup.types.get(value).unwrap_or_default()
     }
 
     pub(crate) fn note_type(&mut self, value: Id, ty: Id) {
@@ -295,7 +298,7 @@ impl Shader {
     }
 
     fn rebuild_lookup(&mut self) {
-        let mut lookup = Lookup::default();
+        let mut lookup = Lookup { bound: self.header.bound, ..Lookup::default() };
         for section in [Section::Imports, Section::Strings, Section::Globals] {
             for (index, instruction) in self.section(section).iter().enumerate() {
                 lookup.note(section, index, instruction);
@@ -311,7 +314,7 @@ impl Shader {
 impl Lookup {
     fn note(&mut self, section: Section, index: usize, instruction: &Instruction) {
         if instruction.result.is_some() {
-            self.definitions.insert(instruction.result, (section, index));
+            self.definitions.insert(instruction.result, (section, index as u32));
         }
         if is_shareable(instruction.op()) {
             self.shared
@@ -324,10 +327,14 @@ impl Lookup {
     fn note_value(&mut self, instruction: &Instruction) {
         if instruction.ty.is_some() {
             self.types.insert(instruction.result, instruction.ty);
-        } else if instruction.is_opaque() && self.definitions.contains_key(&instruction.id(0)) {
+        } else if instruction.is_opaque()
+            && self.definitions.get(instruction.id(0)).is_some()
+            && instruction.id(1).0 < self.bound
+        {
             // Every instruction with a value starts with its type and result, so one from a later
             // grammar can still be printed.
-            self.types.entry(instruction.id(1)).or_insert(instruction.id(0));
+            let value = instruction.id(1);
+            self.types.insert(value, self.types.get(value).unwrap_or(instruction.id(0)));
         }
     }
 }

@@ -6,6 +6,7 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::flow::{Graph, declared_labels};
+use super::id_table::IdTable;
 use super::read::section_of;
 use super::types::TypeInfo;
 use super::{Function, Section, Shader};
@@ -77,19 +78,20 @@ impl Shader {
 
     fn check_ids(&self) -> Result<()> {
         let labels = self.functions.iter().flat_map(|function| &function.blocks).map(|block| block.label);
-        let mut defined = FxHashSet::default();
+        let mut known = IdTable::default();
         for id in self.instructions().map(|one| one.result).filter(|id| id.is_some()).chain(labels) {
             ensure!(
                 id.0 < self.header.bound,
                 Malformed,
                 "invalid SPIR-V: {id} is past the module's id bound"
             );
-            ensure!(defined.insert(id), Malformed, "invalid SPIR-V: {id} is defined twice");
+            ensure!(known.insert(id, ()).is_none(), Malformed, "invalid SPIR-V: {id} is defined twice");
         }
         // An instruction from a later grammar may define either of its first two operands.
-        defined.extend(
-            self.instructions().filter(|one| one.is_opaque()).flat_map(|one| one.ids_from(0).take(2)),
-        );
+        let unknown =
+            self.instructions().filter(|one| one.is_opaque()).flat_map(|one| one.ids_from(0).take(2));
+        unknown.filter(|id| id.is_some() && id.0 < self.header.bound).for_each(|id| _ = known.insert(id, ()));
+        let is_defined = |id: Id| known.get(id).is_some();
         // Only these two sets are known to take nothing but ids.
         let id_sets = self.imports(|name| name.starts_with("NonSemantic.") || name == "GLSL.std.450");
         for instruction in self.instructions() {
@@ -101,12 +103,12 @@ impl Shader {
                 let Operand::Id(index) = operand else { continue };
                 let id = instruction.id(index);
                 require!(
-                    defined.contains(&id) || (may_hold_literals && index > 0),
+                    is_defined(id) || (may_hold_literals && index > 0),
                     instruction,
                     "uses {id}, which nothing defines: the module is cut short or damaged"
                 );
             }
-            let is_type = |ty: Id| self.global(ty).map_or(defined.contains(&ty), |ty| !ty.ty.is_some());
+            let is_type = |ty: Id| self.global(ty).map_or(is_defined(ty), |ty| !ty.ty.is_some());
             require!(!instruction.ty.is_some() || is_type(instruction.ty), instruction, "has no valid type");
         }
         Ok(())

@@ -1,0 +1,9 @@
+#![no_main]
+
+#[allow(dead_code, reason = "each target uses one function")]
+#[path = "../../tests/device/robustness/targets.rs"]
+mod targets;
+
+libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
+    targets::data_file(bytes);
+});

@@ -1,0 +1,72 @@
+//! Mends the places where glslang would give a message the wrong file or line.
+
+use super::Source;
+use crate::Result;
+use crate::ir::annotations::Annotations;
+use crate::ir::{Section, Shader};
+use crate::passes::remove_with_annotations;
+
+pub(super) const ABORT: &str = "abortEXT";
+/// glslang notes the line of a variable's use, but not that of an abort whose arguments are all
+/// constant. So each abort is made to mention this variable, which is removed again afterwards.
+const ANCHOR: &str = "vkprintf_line_anchor";
+
+pub(super) fn preamble(preprocessed: &str) -> String {
+    if preprocessed.contains(ANCHOR) { format!("bool {ANCHOR};\n") } else { String::new() }
+}
+
+/// Takes preprocessed text, which has no comments and no macros.
+pub(super) fn mend(preprocessed: &str, source: &Source) -> String {
+    // After an include, the main file is called 0, and glslang would keep the include's name.
+    let name_main_file =
+        |line: &str| match line.strip_prefix("#line ").and_then(|rest| rest.strip_suffix(" 0")) {
+            Some(number) => format!("#line {number} {}\n", source.quoted_name()),
+            None => format!("{line}\n"),
+        };
+    anchor_aborts(&preprocessed.lines().map(name_main_file).collect::<String>())
+}
+
+/// Turns `abortEXT(...)` into `(ANCHOR, abortEXT(...))`.
+fn anchor_aborts(text: &str) -> String {
+    let is_word = |character: char| character.is_alphanumeric() || character == '_';
+    let (mut mended, mut depth, mut open_calls) = (String::new(), 0, Vec::new());
+    let (mut in_string, mut is_escaped) = (false, false);
+    for (at, character) in text.char_indices() {
+        let starts_call =
+            || text[at..].strip_prefix(ABORT).is_some_and(|rest| rest.trim_start().starts_with('('));
+        if !in_string && starts_call() && !mended.trim_end().ends_with("void") && !mended.ends_with(is_word) {
+            mended += &format!("({ANCHOR}, ");
+            open_calls.push(depth);
+        }
+        mended.push(character);
+        match character {
+            '"' if !is_escaped => in_string = !in_string,
+            '(' if !in_string => depth += 1,
+            ')' if !in_string => {
+                depth -= 1;
+                mended.extend(open_calls.pop_if(|opened_at| *opened_at == depth).map(|_| ')'));
+            }
+            _ => {}
+        }
+        is_escaped = character == '\\' && !is_escaped;
+    }
+    mended
+}
+
+pub(super) fn remove_anchor(words: Vec<u32>, source: &Source) -> Result<Vec<u32>> {
+    let mut shader = Shader::from_words(&words).map_err(|error| error.within(&source.name))?;
+    let annotations = Annotations::new(&shader);
+    let anchor = shader
+        .global_variables()
+        .map(|variable| variable.result)
+        .find(|&id| annotations.name(id) == Some(ANCHOR));
+    let Some(anchor) = anchor else { return Ok(words) };
+    shader.edit_section(Section::EntryPoints, |entries| {
+        for entry in entries {
+            let interface: Vec<u32> = entry.operands.drain(entry.after_string(2)..).collect();
+            entry.operands.extend(interface.into_iter().filter(|&variable| variable != anchor.0));
+        }
+    });
+    remove_with_annotations(&mut shader, &[anchor].into_iter().collect());
+    Ok(shader.to_words())
+}

@@ -1,0 +1,18 @@
+//! Tests of the binary and the harness. They need a device, `spirv-val`, `spirv-opt`,
+//! `glslangValidator` and `slangc`, and fail without them; `scripts/test` installs all of these.
+
+mod abort_programs;
+mod bad_input;
+mod buffers;
+mod data_files;
+mod endings;
+mod modules;
+mod passes;
+mod printer;
+mod robustness;
+mod runner;
+mod samples;
+mod support;
+
+#[path = "../../examples/shared_log/vulkan.rs"]
+mod vulkan;

@@ -1,0 +1,87 @@
+//! What the fuzz targets and the seeded tests both do with arbitrary bytes. None may panic.
+//! Each returns whether its input was accepted.
+
+use vkprintf::buffer::decode_damaged;
+use vkprintf::format::Registry;
+use vkprintf::ir::{Cursor, Shader};
+use vkprintf::run::{Data, Job, RunOptions};
+use vkprintf::{Options, instrument_shader};
+
+pub fn module(bytes: &[u8]) -> bool {
+    let Ok(shader) = Shader::from_bytes(bytes) else { return false };
+    assert!(
+        Shader::from_words(&shader.to_words()).is_ok_and(|reread| reread.to_words() == shader.to_words())
+    );
+    assert!(!shader.to_string().is_empty() || shader.validate().is_ok());
+    drop(Job::from_shader(shader.clone(), &RunOptions::default()));
+    let mut options = Options::default();
+    (options.trace, options.tag_invocations, options.hash_formats) = (vec!["*".into()], true, true);
+    instrument_shader(shader, &options).is_ok()
+}
+
+fn show(bytes: &[u8], formats: &Registry) -> bool {
+    let (mut log, damage) = decode_damaged(bytes, formats);
+    log.sort_by_invocation();
+    for message in log.messages().take(100).chain(log.abort_message()) {
+        drop((message.to_string(), message.arguments(), message.invocation()));
+    }
+    damage.is_none()
+}
+
+/// One record of a format, with arguments taken from `noise`.
+fn show_first(formats: &Registry, noise: &[u8]) {
+    let id = formats.formats().next().map_or(1, |(id, _)| id);
+    let header = [5000, 0, id].into_iter().flat_map(u32::to_le_bytes);
+    show(&header.chain(noise.iter().copied().cycle()).take(5000).collect::<Vec<u8>>(), formats);
+}
+
+pub fn format(bytes: &[u8]) -> bool {
+    let types = ["i32", "f32", "f64", "str", "u8x3", "f16x2", "i64", "bool", "ptr", "f32x3 i16", ""];
+    let args: Vec<_> = bytes
+        .iter()
+        .take(6)
+        .map(|byte| serde_json::json!({"type": types[usize::from(*byte) % types.len()], "size": 24}))
+        .collect();
+    let file = serde_json::json!({"version": 1, "formats": [{"id": 1, "format": bytes, "args": args}]});
+    let mut shader = Shader::compute([1; 3]);
+    drop(shader.edit(Cursor::End, |b| {
+        let values = [b.constant(1u32), b.constant(1f32)];
+        b.printf_fmt(&String::from_utf8_lossy(bytes), &values).map(drop)
+    }));
+    Registry::from_bytes(file.to_string().as_bytes()).map(|formats| show_first(&formats, bytes)).is_ok()
+}
+
+pub fn log(bytes: &[u8]) -> bool {
+    let ours = Registry::from_bytes(include_bytes!("../../fixtures/v1/formats.json")).unwrap();
+    show(bytes, &Registry::from_bytes(&ours.to_mesa_table()).unwrap());
+    show(bytes, &ours)
+}
+
+pub fn registry(bytes: &[u8]) -> bool {
+    let Ok(mut formats) = Registry::from_bytes(bytes) else { return false };
+    show_first(&formats, bytes);
+    let reread = Registry::from_bytes(formats.to_json().as_bytes()).expect("our own file opens");
+    assert!(reread.formats().eq(formats.formats()));
+    formats.merge(&reread).is_ok()
+}
+
+/// The bytes as every kind of file, laid over a buffer and over an image.
+pub fn data_file(bytes: &[u8]) -> bool {
+    let mut shader = Shader::fragment();
+    let declare = |b: &mut vkprintf::ir::Builder| {
+        b.storage_buffer("values", 0, 0, vkprintf::ir::Type::F32)?;
+        b.output(0, vkprintf::ir::Type::F32.vector(4)).map(drop)
+    };
+    shader.edit(Cursor::End, declare).unwrap();
+    let lay_over = |data: Data| {
+        ["values", "location0"].map(|name| {
+            let mut options = RunOptions::default();
+            (options.set, options.expect) =
+                (vec![(name.into(), data.clone())], vec![(name.into(), data.clone())]);
+            Job::from_shader(shader.clone(), &options).is_ok()
+        })
+    };
+    let read = ["csv", "npy", "png", "json", "bin"]
+        .map(|suffix| Data::from_bytes(suffix, bytes.to_vec()).map(lay_over).is_ok());
+    read[..4].contains(&true)
+}

@@ -1,0 +1,129 @@
+use std::io::Write;
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
+
+use vkprintf::frontend::{CompileOptions, compile};
+
+pub const HEADER: &str =
+    "#version 460\n#extension GL_EXT_debug_printf : require\n#extension GL_EXT_abort : require\n";
+
+pub fn project(path: &str) -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join(path)
+}
+
+pub fn files_under(folder: &Path) -> Vec<PathBuf> {
+    let mut paths: Vec<PathBuf> = folder.read_dir().unwrap().map(|entry| entry.unwrap().path()).collect();
+    paths.sort();
+    paths.into_iter().flat_map(|path| if path.is_dir() { files_under(&path) } else { vec![path] }).collect()
+}
+
+/// A compute shader, from what follows its extensions.
+pub fn glsl(source: &str) -> Vec<u32> {
+    compile("test.comp", format!("{HEADER}{source}").as_bytes(), &CompileOptions::default()).unwrap().spirv
+}
+
+pub fn assert_valid(words: &[u32], what: &str) {
+    let mut words = words.to_vec();
+    let mut at = 5;
+    while at < words.len() {
+        // An older spirv-val refuses source languages that it has not heard of.
+        if words[at] & 0xffff == 3 {
+            words[at + 1] = 0;
+        }
+        at += (words[at] >> 16) as usize;
+    }
+    let mut command = Command::new("spirv-val");
+    command
+        .args(["--target-env", "vulkan1.3", "--scalar-block-layout", "-"])
+        .stdin(Stdio::piped())
+        .stderr(Stdio::piped());
+    let mut child = command.spawn().expect("spirv-val is on the PATH");
+    child.stdin.take().unwrap().write_all(bytemuck::cast_slice(&words)).unwrap();
+    let output = child.wait_with_output().unwrap();
+    assert!(output.status.success(), "{what}: {}", String::from_utf8_lossy(&output.stderr));
+}
+
+#[derive(Debug)]
+pub struct Ran {
+    pub code: Option<i32>,
+    pub stdout: String,
+    pub stderr: String,
+}
+
+impl From<std::process::Output> for Ran {
+    fn from(output: std::process::Output) -> Self {
+        let text = |bytes: &[u8]| String::from_utf8_lossy(bytes).into_owned();
+        Self { code: output.status.code(), stdout: text(&output.stdout), stderr: text(&output.stderr) }
+    }
+}
+
+impl Ran {
+    /// Standard output, after success.
+    #[track_caller]
+    pub fn ok(self) -> String {
+        assert_eq!(self.code, Some(0), "{self:#?}");
+        self.stdout
+    }
+
+    #[track_caller]
+    pub fn fails(self, code: i32, saying: &str) -> Self {
+        assert!(
+            self.code == Some(code) && self.stderr.contains(saying),
+            "expected {code} and `{saying}`: {self:#?}"
+        );
+        self
+    }
+}
+
+/// A scratch folder that commands run in.
+pub struct Folder(tempfile::TempDir);
+
+impl Folder {
+    pub fn new() -> Self {
+        Self(tempfile::tempdir().unwrap())
+    }
+
+    pub fn path(&self, name: &str) -> PathBuf {
+        self.0.path().join(name)
+    }
+
+    pub fn write(&self, name: &str, bytes: impl AsRef<[u8]>) -> &Self {
+        std::fs::write(self.path(name), bytes).unwrap();
+        self
+    }
+
+    pub fn shader(&self, name: &str, source: &str) -> &Self {
+        self.write(name, format!("{HEADER}{source}"))
+    }
+
+    pub fn copy(&self, from_project: &str) -> &Self {
+        let from = project(from_project);
+        self.write(from.file_name().unwrap().to_str().unwrap(), std::fs::read(&from).unwrap())
+    }
+
+    pub fn read(&self, name: &str) -> Vec<u8> {
+        std::fs::read(self.path(name)).unwrap()
+    }
+
+    pub fn words(&self, name: &str) -> Vec<u32> {
+        bytemuck::pod_collect_to_vec(&self.read(name))
+    }
+
+    /// `vkprintf` with arguments as a shell would split them.
+    pub fn command(&self, arguments: &str) -> Command {
+        let mut command = Command::new(env!("CARGO_BIN_EXE_vkprintf"));
+        command.current_dir(self.0.path()).args(shlex::split(arguments).unwrap());
+        command
+    }
+
+    pub fn vkprintf(&self, arguments: &str) -> Ran {
+        self.command(arguments).output().unwrap().into()
+    }
+
+    #[track_caller]
+    pub fn tool(&self, line: &str) {
+        let words = shlex::split(line).unwrap();
+        let output = Command::new(&words[0]).args(&words[1..]).current_dir(self.0.path()).output();
+        Ran::from(output.unwrap_or_else(|cause| panic!("cannot run {}: {cause}", words[0]))).ok();
+    }
+}
