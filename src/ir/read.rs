@@ -117,6 +117,10 @@ impl Reader {
             self.intrinsic_set = instruction.result;
             self.header.bound -= u32::from(self.header.bound.checked_sub(1) == Some(instruction.result.0));
         } else {
+            if instruction.op() == Op::MemoryModel {
+                // It must stay the first of its section.
+                self.enter(self.section);
+            }
             self.enter(section_of(instruction.op()));
             self.sections[self.section as usize].push(instruction);
         }

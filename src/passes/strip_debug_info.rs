@@ -7,7 +7,9 @@ use crate::ir::Shader;
 use crate::spirv::{Decoration, Op};
 
 pub fn strip_debug_info(shader: &mut Shader) -> Progress {
-    let sets = shader.imports(|name| name.starts_with("NonSemantic.") || name.contains("DebugInfo"));
+    // A printf that was never lifted must be refused later, not lost here.
+    let is_for_tools = |name: &str| name.starts_with("NonSemantic.") || name.contains("DebugInfo");
+    let sets = shader.imports(|name| is_for_tools(name) && name != "NonSemantic.DebugPrintf");
     let had_sets = remove_non_semantic_sets(shader, &sets);
     let had_notes = shader.remove_where(|one| match one.op() {
         Op::Source | Op::SourceContinued | Op::SourceExtension | Op::ModuleProcessed => true,

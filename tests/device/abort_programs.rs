@@ -275,7 +275,9 @@ fn module(functions: &[Vec<Statement>], optimize: bool) -> (String, Vec<u32>) {
     text += &format!("void main() {{ debugPrintfEXT(\"end %u\", f{}(1u)); }}\n", FUNCTIONS - 1);
     let (folder, words) = (Folder::new(), glsl(&text));
     if optimize {
-        folder.write("in.spv", bytemuck::cast_slice(&words)).tool("spirv-opt -O in.spv -o out.spv");
+        folder
+            .write("in.spv", bytemuck::cast_slice(&words))
+            .tool("spirv-opt -O --preserve-bindings in.spv -o out.spv");
     }
     (text, if optimize { folder.words("out.spv") } else { words })
 }

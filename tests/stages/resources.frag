@@ -1,6 +1,6 @@
 #version 460
 #extension GL_EXT_debug_printf : require
-layout(location = 1) in Varyings { vec2 uv; layout(location = 5) flat dvec4 wide; } given;
+layout(location = 1) in Varyings { vec2 uv; flat dvec4 wide; } given;
 layout(location = 0, index = 0) out vec4 colour;
 layout(location = 0, index = 1) out vec4 factor;
 layout(binding = 0, input_attachment_index = 0) uniform subpassInput previous;
