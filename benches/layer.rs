@@ -17,6 +17,9 @@ use vkprintf::frontend::{CompileOptions, compile_file};
 
 type Result<T> = std::result::Result<T, Box<dyn Error>>;
 
+/// Seconds and peak MiB: ours, then the peer's.
+type Round = [(f64, f64); 2];
+
 const HOST_FLAG: &str = "--be-the-layers-host";
 /// The layer's records take 56 bytes for three scalars, and 64 for the five of the vector workload.
 const LAYER_RECORD_BYTES: [u64; 2] = [56, 64];
@@ -147,11 +150,11 @@ fn compare(workload: &Workload, folder: &Path) -> Result<()> {
         workload.name
     );
 
-    let mut rounds: Vec<[(f64, f64); 2]> = Vec::new();
+    let mut rounds: Vec<Round> = Vec::new();
     for _ in 0..workload.rounds {
         rounds.push([measure(&mut commands[0], &output)?, measure(&mut commands[1], &output)?]);
     }
-    let median = |of: &dyn Fn(&[(f64, f64); 2]) -> f64| {
+    let median = |of: &dyn Fn(&Round) -> f64| {
         let mut values: Vec<f64> = rounds.iter().map(of).collect();
         values.sort_by(f64::total_cmp);
         values[values.len() / 2]

@@ -5,7 +5,7 @@ use std::sync::OnceLock;
 use super::Message;
 use super::layout::{self, HEADER_BYTES, word};
 use crate::diagnostic::{ensure, error};
-use crate::format::{Format, Registry, Template};
+use crate::format::{Format, LogBinding, Registry, Template};
 use crate::{Error, Result};
 
 /// The messages that did not fit in a log.
@@ -165,7 +165,16 @@ impl<'a> Log<'a> {
         // The record that first overflowed leaves a gap, of zeros and smaller than itself.
         let largest = self.entries.iter().map(|entry| entry.record_size).max().unwrap_or(0);
         let is_full = body.len() - end <= largest && body[end..].iter().all(|&byte| byte == 0);
-        if self.registry.from_mesa && end < size && (is_full || (size > body.len() && id == 0)) {
+        let overflowed_uncounted = match self.registry.binding {
+            _ if self.registry.from_mesa => is_full || (size > body.len() && id == 0),
+            _ if !is_full || size <= log.len() || log.len() >= layout::SMALLEST_WITH_TRAILER as usize => {
+                false
+            }
+            // A small buffer that is exactly full looks like a saved log that was cut between records.
+            Some(LogBinding::Constants { .. } | LogBinding::Descriptor { .. }) => true,
+            _ => end + 4 <= body.len(),
+        };
+        if end < size && overflowed_uncounted {
             self.dropped = Some(Dropped { count: None, needed_capacity: size as u64 });
         } else if end < size && !(count > 0 && is_full) {
             ensure!(

@@ -14,15 +14,20 @@ struct Row {
 }
 
 pub fn read(text: &str) -> Result<Grid> {
+    // No-break spaces only ever group thousands.
+    let text = text.replace(['\u{a0}', '\u{202f}'], "");
     let is_content = |(_, line): &(usize, &str)| {
         !line.trim_matches(|c: char| c.is_whitespace() || ",;\"".contains(c)).is_empty()
-            && !line.trim_start().starts_with('#')
+            && (!line.trim_start().starts_with('#')
+                || line.split([',', ';', '\t']).next().is_some_and(marks_missing_value))
     };
     let lines: Vec<(usize, &str)> = (1..).zip(text.lines()).filter(is_content).collect();
-    let first_data = lines
-        .iter()
-        .position(|(_, line)| is_data(line))
-        .ok_or_else(|| error!(Malformed, "it holds no row of numbers"))?;
+    let first_data = lines.iter().position(|(_, line)| is_data(line)).ok_or_else(|| {
+        let example = lines
+            .last()
+            .map(|(line, text)| format!(": line {line} is `{}`", text.chars().take(80).collect::<String>()));
+        error!(Malformed, "it holds no row of numbers alone{}", example.unwrap_or_default())
+    })?;
     let (heading, lines) = lines.split_at(first_data);
     let delimiter = choose_delimiter(lines.iter().map(|(_, line)| *line));
     let mut rows: Vec<Row> =
@@ -30,6 +35,15 @@ pub fn read(text: &str) -> Result<Grid> {
     let header = heading.last().map(|&(line, text)| Row { line, fields: split(text, delimiter) });
     if let Some(header) = &header {
         check_is_no_damaged_data(header, &rows[0])?;
+        // A delimiter that ends a row is no value, unless the header has a column there.
+        let ends_short = |(row, (_, text)): &(&Row, &(usize, &str))| {
+            row.fields.len() < header.fields.len()
+                && delimiter != b' '
+                && text.ends_with(char::from(delimiter))
+        };
+        if let Some((row, _)) = rows.iter().zip(lines).find(ends_short) {
+            return Err(error!(Malformed, "line {}, column {} is empty", row.line, row.fields.len() + 1));
+        }
         // pandas writes its row numbers under an empty heading.
         let numbers_rows =
             rows.iter().enumerate().all(|(index, row)| row.fields.first() == Some(&index.to_string()));
@@ -58,6 +72,12 @@ pub fn read(text: &str) -> Result<Grid> {
         numbers,
         origin,
     })
+}
+
+/// What spreadsheets and data tools write in place of a number.
+fn marks_missing_value(field: &str) -> bool {
+    let is_cell_error = field.starts_with('#') && field.ends_with(['!', '?']) && !field.contains(' ');
+    is_cell_error || ["#N/A", "N/A", "NA", "null", "None"].iter().any(|mark| field.eq_ignore_ascii_case(mark))
 }
 
 /// Whether a line holds only numbers, under any of the delimiters. pandas' `,0,1,2` is a header.
@@ -114,8 +134,12 @@ fn check_is_no_damaged_data(header: &Row, first: &Row) -> Result<()> {
         |field: &&String| field.trim_start_matches(['-', '+', '.']).starts_with(|c: char| c.is_ascii_digit());
     let numeric = header.fields.iter().filter(starts_as_number).count();
     let is_title = header.fields.len() != first.fields.len() && numeric * 2 < header.fields.len();
-    let is_prose = |field: &String| field.contains(' ') || field.is_empty();
-    if numeric == 0 || is_title || header.fields.first().is_some_and(is_prose) {
+    let is_prose = matches!(&header.fields[..], [only] if only.contains(' '));
+    let numbers_columns =
+        header.fields.iter().skip(1).enumerate().all(|(index, name)| *name == index.to_string());
+    let is_from_pandas = header.fields.first().is_some_and(String::is_empty) && numbers_columns;
+    let lacks_value = header.fields.iter().any(|field| marks_missing_value(field));
+    if !lacks_value && (numeric == 0 || is_title || is_prose || is_from_pandas) {
         return Ok(());
     }
     let slip =

@@ -56,8 +56,9 @@ impl Block {
 
     /// The index after the phis and variables that must open the block.
     pub fn opening(&self) -> usize {
-        let last =
-            self.body.iter().rposition(|instruction| matches!(instruction.op(), Op::Phi | Op::Variable));
+        let last = self.body.iter().rposition(|instruction| {
+            matches!(instruction.op(), Op::Phi | Op::Variable | Op::UntypedVariableKHR)
+        });
         last.map_or(0, |last| last + 1)
     }
 }

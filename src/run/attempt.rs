@@ -19,7 +19,7 @@ const FIRST_LOG_IN_PAGES: (u64, u64) = (256 << 20, u64::MAX);
 const FIRST_LOG_ON_A_GPU: (u64, u64) = (4 << 20, 64 << 20);
 
 pub enum LogBytes {
-    Mapped(LogBuffer),
+    Mapped(Box<LogBuffer>),
     Copied(Vec<u8>),
 }
 
@@ -72,7 +72,7 @@ pub fn run(context: &Arc<Context>, plan: &Plan, fitted: &Fitted) -> Result<Attem
                 // A log in device memory cannot be read now, but the attempt before it can.
                 let log = overflowed.map_or_else(
                     || LogBytes::Copied(snapshot(&log, &plan.lowered.formats)),
-                    LogBytes::Mapped,
+                    |log| LogBytes::Mapped(log.into()),
                 );
                 return Ok(Attempt { log, ending: Err(status) });
             }
@@ -82,12 +82,12 @@ pub fn run(context: &Arc<Context>, plan: &Plan, fitted: &Fitted) -> Result<Attem
         // With some to spare, since a shader that races may print more the next time.
         let Some(larger) = needed.map(|needed| needed.saturating_add(needed / 4).min(max_capacity) & !3)
         else {
-            return Ok(Attempt { log: LogBytes::Mapped(log), ending: Ok(downloads) });
+            return Ok(Attempt { log: LogBytes::Mapped(log.into()), ending: Ok(downloads) });
         };
         let memory = if on_device { LogMemory::Device } else { LogMemory::Host };
         // Where no larger log can be had, what fitted is still worth printing.
         let Ok(next) = LogBuffer::new(context, larger as u32, memory) else {
-            return Ok(Attempt { log: LogBytes::Mapped(log), ending: Ok(downloads) });
+            return Ok(Attempt { log: LogBytes::Mapped(log.into()), ending: Ok(downloads) });
         };
         overflowed = Some(std::mem::replace(&mut log, next)).filter(|_| on_device);
         capacity = larger;

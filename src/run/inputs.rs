@@ -1,5 +1,7 @@
 //! Applies the user's lengths and values to the memories of a run.
 
+use std::collections::hash_map::Entry;
+
 use rustc_hash::FxHashMap;
 
 use super::RunOptions;
@@ -30,7 +32,7 @@ pub fn specialize(
     let mut memories: FxHashMap<u32, usize> = FxHashMap::default();
     for constant in constants {
         let (leaf, numbered) = (Leaf::Plain(constant.scalar), format!("#{}", constant.spec_id));
-        if !memories.contains_key(&constant.spec_id) {
+        if let Entry::Vacant(unseen) = memories.entry(constant.spec_id) {
             let memory = store.add(
                 constant.name.clone().unwrap_or(numbered.clone()),
                 Layout::new(Shape::Leaf(leaf)),
@@ -39,7 +41,7 @@ pub fn specialize(
             )?;
             leaf.store(store.memories[memory].room(0, leaf.size())?, constant.default);
             store.name(numbered, Rank::Variable, memory, None);
-            memories.insert(constant.spec_id, memory);
+            unseen.insert(memory);
         }
         constant
             .name

@@ -73,16 +73,18 @@ fn a_buffer_too_small_for_a_trailer_is_never_overrun() {
     let (vulkan, words) =
         (Vulkan::new().unwrap(), glsl(&COUNT_TO_TEN.replace("k); }", "k); abortEXT(\"end\"); }")));
     let log = vulkan.buffer(8192).unwrap();
-    for place in places(&log, 24) {
+    for place in places(&log, 28) {
         log.bytes.fill(GUARD);
-        buffer::reset(&mut log.bytes[..24]);
-        dispatch(&vulkan, &words, place, &log, 24);
+        buffer::reset(&mut log.bytes[..28]);
+        let formats = dispatch(&vulkan, &words, place, &log, 28);
+        let decoded = buffer::decode(&log.bytes[..28], &formats).unwrap();
+        assert_eq!((decoded.aborted(), decoded.dropped().unwrap().count), (true, None));
         assert_eq!(
             [4, 12, 20].map(|offset| word(log.bytes, offset)),
             [1, 0, 1],
             "the abort flag and two arguments"
         );
-        assert!(log.bytes[24..].iter().all(|&byte| byte == GUARD));
+        assert!(log.bytes[28..].iter().all(|&byte| byte == GUARD));
     }
 }
 

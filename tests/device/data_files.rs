@@ -17,6 +17,7 @@ fn text_reads_the_same_however_it_is_saved() {
         "\u{feff}1.5,-2,3000\r\n\r\n4,5.25,6\r\n",
         "sep=;\n1,5;-2;3000\n4;5,25;6;\n",
         "1,5;\u{2212}2;3.000\n4;5,25;6\n",
+        "1,5;-2;3\u{a0}000\n4;5,25;6\n",
         "1.5\t-2\t3000\n4\t5.25\t6\n",
         "1,5\t-2\t3000\n4\t5,25\t6\n",
         "# from numpy\n  1.5   -2 3000\n    4 5.25    6\n",
@@ -38,6 +39,10 @@ fn doubtful_text_is_refused_with_its_line() {
         ("1,2,3\n4,,6\n", "line 2, column 2 is empty"),
         ("1,2x,3\n4,5,6\n", "line 1, column 2 is `2x`"),
         ("1,2,3\ntotal,5,6\n", "line 2, column 1 is `total`"),
+        ("x,y\n#N/A,2\n3,4\n", "line 2, column 1 is `#N/A`"),
+        ("x,y\nabout 1,2\n3,4\n", "line 2, column 1 is `about 1`"),
+        ("x\nN/A\n3\n", "line 2, column 1 is `N/A`"),
+        ("x,y,z\n1,2,\n3,4,\n", "line 2, column 3 is empty"),
         ("x,y\n", "no row of numbers"),
     ] {
         let error = text(saved).unwrap_err().to_string();

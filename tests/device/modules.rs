@@ -112,7 +112,8 @@ fn source_gives_the_same_result_however_it_is_saved() {
     let utf16 = |text: &str, order: fn(u16) -> [u8; 2]| {
         format!("\u{feff}{text}").encode_utf16().flat_map(order).collect::<Vec<u8>>()
     };
-    let savings: [&dyn Fn(&str) -> Vec<u8>; 6] = [
+    type Saving<'a> = &'a dyn Fn(&str) -> Vec<u8>;
+    let savings: [Saving; 6] = [
         &|text| text.into(),
         &|text| text.replace('\n', "\r\n").into(),
         &|text| format!("\u{feff}{text}").into(),

@@ -52,9 +52,12 @@ pub fn lower_printf(shader: &mut Shader, findings: &mut Findings, options: &Lowe
         invocation: needs_id.then(|| Invocation::declare(shader)).transpose()?,
         helpers: FxHashMap::default(),
     };
-    shader.rewrite_where(needs_log, |e, call| match is_print(&call) {
-        true => lowering.lower_call(e, findings, &call),
-        false => Ok(lowering.lower_flag_load(e, &call)),
+    shader.rewrite_where(needs_log, |e, call| {
+        if is_print(&call) {
+            return lowering.lower_call(e, findings, &call);
+        }
+        lowering.lower_flag_load(e, &call);
+        Ok(())
     })?;
     // One line of source may have been inlined or unrolled into many calls.
     let mut seen = FxHashSet::default();

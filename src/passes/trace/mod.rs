@@ -43,9 +43,10 @@ pub fn trace(shader: &mut Shader, findings: &mut Findings, patterns: &[String]) 
             }
             e.push(instruction.clone());
             match instruction.op() {
-                Op::Phi | Op::Variable => Ok(opening.push(instruction)),
-                _ => tracer.after(e, &instruction),
+                Op::Phi | Op::Variable => opening.push(instruction),
+                _ => tracer.after(e, &instruction)?,
             }
+            Ok(())
         })?;
     }
     if let Some((pattern, _)) =
