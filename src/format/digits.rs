@@ -61,16 +61,13 @@ fn push_last(out: &mut impl Sink, characters: u64, count: usize) {
     out.push_prefix(&(characters >> (64 - 8 * count)).to_le_bytes(), count);
 }
 
-#[inline(always)]
-fn significant_digits(spread: u64) -> usize {
-    8 - (spread | 1 << 56).trailing_zeros() as usize / 8
-}
-
 /// Up to 8 digits, with no leading zero.
 #[inline(always)]
 fn push_leading(out: &mut impl Sink, value: u64) {
-    let spread = spread_decimal(value);
-    push_last(out, spread | ASCII_ZEROS, significant_digits(spread));
+    // The count comes from the value, not from its digits, so the next write need not wait for them.
+    let estimate = ((value | 1).ilog2() as usize * 77) >> 8;
+    let count = estimate + 1 + usize::from(value >= POWERS_OF_TEN[estimate + 1]);
+    push_last(out, spread_decimal(value) | ASCII_ZEROS, count);
 }
 
 #[inline(always)]
@@ -111,7 +108,7 @@ pub fn push_hex32(out: &mut impl Sink, value: u32, least: usize, upper: bool) {
     spread = ((spread | spread << 4) & 0x0f0f_0f0f_0f0f_0f0f).swap_bytes();
     let letters = ((spread + 0x0606_0606_0606_0606) >> 4) & 0x0101_0101_0101_0101;
     let characters = spread + ASCII_ZEROS + letters * if upper { 7 } else { 39 };
-    push_last(out, characters, significant_digits(spread).max(least));
+    push_last(out, characters, ((value | 1).ilog2() as usize / 4 + 1).max(least));
 }
 
 pub fn push_hex(out: &mut impl Sink, value: u64, upper: bool) {
