@@ -2,10 +2,10 @@
 
 use std::path::{Path, PathBuf};
 
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Source;
-use crate::diagnostic::{ensure, error};
+use crate::diagnostic::ensure;
 use crate::{Result, files, limits, text};
 
 pub(super) struct Includes<'a> {
@@ -13,6 +13,15 @@ pub(super) struct Includes<'a> {
     bytes: u64,
     read: &'a mut Vec<PathBuf>,
     once: FxHashSet<PathBuf>,
+    /// By the including file and the name that it gave, so that no file is read twice for one.
+    found: FxHashMap<(PathBuf, String), Found>,
+}
+
+struct Found {
+    path: PathBuf,
+    identity: PathBuf,
+    text: String,
+    is_once: bool,
 }
 
 impl<'a> Includes<'a> {
@@ -22,6 +31,7 @@ impl<'a> Includes<'a> {
             bytes: source.text.len() as u64,
             read,
             once: FxHashSet::default(),
+            found: FxHashMap::default(),
         }
     }
 
@@ -33,34 +43,39 @@ impl<'a> Includes<'a> {
             "including `{name}` is past the limit of {} for include depth",
             limits::INCLUDE_DEPTH
         );
+        let key = (includer.to_owned(), name.to_owned());
+        if !self.found.contains_key(&key) {
+            let Some(found) = self.find(name, includer)? else { return Ok(None) };
+            self.found.insert(key.clone(), found);
+        }
+        let Found { path, identity, text, is_once } = &self.found[&key];
+        let text = if self.once.contains(identity) { "" } else { text };
+        self.once.extend(is_once.then(|| identity.clone()));
+        // A file counts as at least a few lines, so that including an empty one is not free.
+        self.bytes += (text.len() as u64).max(128);
+        ensure!(
+            self.bytes <= limits::SOURCE_BYTES,
+            Limit,
+            "including `{name}` is past the limit of 16 MiB for source with its includes"
+        );
+        Ok(Some((path.clone(), text.to_owned())))
+    }
+
+    fn find(&mut self, name: &str, includer: &Path) -> Result<Option<Found>> {
         let dirs = includer.parent().into_iter().chain(self.dirs.iter().map(PathBuf::as_path));
         let Some(path) = dirs.map(|dir| dir.join(name.replace('\\', "/"))).find(|path| path.is_file()) else {
             return Ok(None);
         };
-        let identity = path.canonicalize().unwrap_or_else(|_| path.clone());
-        if self.once.contains(&identity) {
-            return Ok(Some((path, String::new())));
-        }
-        if !self.read.contains(&path) {
-            self.read.push(path.clone());
-        }
-        let bytes = files::read(&path, limits::SOURCE_BYTES, "shader source")?;
-        // A file counts as at least a line, so that including an empty one is not free.
-        self.bytes += (bytes.len() as u64).max(64);
-        if self.bytes > limits::SOURCE_BYTES {
-            return Err(error!(
-                Limit,
-                "including `{name}` is past the limit of 16 MiB for source with its includes"
-            ));
-        }
+        self.read.push(path.clone());
+        let text = text::decode(&files::read(&path, limits::SOURCE_BYTES, "shader source")?);
         // glslang lacks `#pragma once`, and warns of it.
-        let is_once = |line: &str| line.split_whitespace().eq(["#pragma", "once"]);
-        let mut text = text::decode(&bytes);
-        if text.lines().any(is_once) {
-            self.once.insert(identity);
-            text = text.lines().flat_map(|line| [if is_once(line) { "" } else { line }, "\n"]).collect();
-        }
-        Ok(Some((path, text)))
+        let says_once = |line: &str| line.split_whitespace().eq(["#pragma", "once"]);
+        Ok(Some(Found {
+            identity: path.canonicalize().unwrap_or_else(|_| path.clone()),
+            path,
+            is_once: text.lines().any(says_once),
+            text: text.lines().flat_map(|line| [if says_once(line) { "" } else { line }, "\n"]).collect(),
+        }))
     }
 
     /// Notes what an outside compiler will read, and holds it to the same limits. The scan knows no

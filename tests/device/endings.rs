@@ -15,13 +15,13 @@ fn a_timeout_is_an_outcome_that_holds_the_messages() {
     let source = std::fs::read_to_string(project("shaders/suite/abort/abort_hang.comp")).unwrap();
     let source = source.replace("layout(local", "#extension GL_EXT_abort : require\nlayout(local").replace(
         "    while",
-        "    if (gl_GlobalInvocationID.y > 0u) abortEXT();\n    if (gl_WorkGroupID.x < 4000u) while",
+        "    if (gl_GlobalInvocationID.y > 0u) abortEXT();\n    if (gl_WorkGroupID.x < 500u) while",
     );
     let folder = Folder::new();
     let words =
         compile_file(folder.write("hang.comp", source).path("hang.comp"), &Default::default()).unwrap().spirv;
     let mut options = RunOptions::default();
-    (options.groups, options.timeout) = (Some([4000, 1, 1]), Some(Duration::from_secs(3)));
+    (options.groups, options.timeout) = (Some([500, 1, 1]), Some(Duration::from_secs(3)));
     let outcome = Device::open(Some("lavapipe")).unwrap().run(&Job::new(&words, &options).unwrap()).unwrap();
     assert_eq!((outcome.status(), outcome.log().aborted()), (Status::Timeout, false));
     assert_eq!(
