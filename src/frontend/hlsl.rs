@@ -11,14 +11,11 @@ use crate::ir::Stage;
 pub(super) fn compile(source: &Source, included: &mut Vec<PathBuf>) -> Result<Compiled> {
     let (entry, stage) = entry_and_stage(source);
     let Some(dxc) = tool::find_program("dxc") else {
-        let compiled = glslang::compile(source, stage, Some(&entry), included)?;
-        // glslang only warns of this, and emits an empty shader.
-        if compiled.warnings.iter().any(|warning| warning.message.contains("Entry point not found")) {
-            return Err(
-                error!(Usage, "{} has no entry point `{entry}`", source.name).help("name it with --entry")
-            );
-        }
-        return Ok(compiled);
+        return glslang::compile(source, stage, Some(&entry), included).map_err(|failure| {
+            let missing =
+                || error!(Usage, "{} has no entry point `{entry}`", source.name).help("name it with --entry");
+            if failure.diagnostic().message.contains("Entry point not found") { missing() } else { failure }
+        });
     };
     let (flags, text) = tool::preprocessed(source, included)?;
     let mut command = Command::new(dxc);

@@ -31,6 +31,12 @@ const WELCOME: [&str; 15] = [
     "independentBlend",
 ];
 
+/// A shader that needs the first may rely on the second, and its capabilities do not say.
+const COMPANIONS: [(&str, &str); 2] = [
+    ("shaderBufferInt64Atomics", "shaderSharedInt64Atomics"),
+    ("storageBuffer16BitAccess", "uniformAndStorageBuffer16BitAccess"),
+];
+
 /// SPIR-V extensions that Vulkan 1.2 takes as they are, less their `SPV_` prefix.
 const CORE_EXTENSIONS: &str = "KHR_variable_pointers KHR_shader_draw_parameters KHR_8bit_storage KHR_16bit_storage \
     KHR_float_controls KHR_storage_buffer_storage_class EXT_shader_viewport_index_layer EXT_descriptor_indexing \
@@ -212,9 +218,7 @@ impl Adapter {
             return Err(lacks(format!("the feature {name}")));
         }
         let mut wanted: Vec<&str> = required().chain(WELCOME).chain(["bufferDeviceAddress"]).collect();
-        wanted.extend(
-            needs.features.contains("shaderBufferInt64Atomics").then_some("shaderSharedInt64Atomics"),
-        );
+        wanted.extend(COMPANIONS.iter().filter(|pair| needs.features.contains(pair.0)).map(|pair| pair.1));
         let mut features: BTreeSet<Feature> = wanted.into_iter().filter_map(features::find).collect();
 
         let mut extensions: BTreeSet<String> = BTreeSet::new();

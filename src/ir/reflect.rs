@@ -56,6 +56,11 @@ pub struct Resource {
 }
 
 impl Resource {
+    pub fn may_be_written(&self) -> bool {
+        let is_storage_image = matches!(self.kind, ResourceKind::Image { image, .. } if image.storage);
+        self.is_used && (is_storage_image || matches!(self.kind, ResourceKind::Buffer { storage: true, .. }))
+    }
+
     pub fn display_name(&self) -> String {
         let binding = self.binding.map(|(set, binding)| format!("{set}.{binding}"));
         self.name.clone().or(self.block_name.clone()).or(binding).unwrap_or_else(|| "push".to_owned())

@@ -14,7 +14,7 @@ use crate::ir::annotations::Annotations;
 use crate::ir::constants::Constants;
 use crate::ir::entry::EntryPoint;
 use crate::ir::layout::Layouts;
-use crate::ir::reflect::Reflector;
+use crate::ir::reflect::{Reflector, Resource};
 use crate::ir::{Shader, Stage};
 use crate::passes::lower_printf::LowerPrintf;
 use crate::passes::{assign_bindings::assign_bindings, strip_debug_info::strip_debug_info};
@@ -136,6 +136,8 @@ impl Job {
         lowered.warnings.extend(warnings);
         if let Launch::Draw { vertex, .. } = &launch {
             lowered.requirements.features.extend(&vertex.requirements.features);
+            let stores = resources.iter().any(Resource::may_be_written);
+            lowered.requirements.features.extend(stores.then_some("fragmentStoresAndAtomics"));
         }
         Ok(Self(Arc::new(Plan {
             lowered,

@@ -43,12 +43,14 @@ fn options_that_do_not_suit_the_shader_are_refused() {
     let folder = Folder::new();
     folder.shader("a.comp", PRINTS).shader("a.vert", "void main() {}");
     refused(&folder, "run a.comp --entry mian", 2, "did you mean `main`");
+    folder.write("a.hlsl", "[numthreads(1, 1, 1)] void kernel() {}");
+    refused(&folder, "run a.hlsl --entry other", 2, "entry point");
     refused(&folder, "run a.vert", 2, "only compute and fragment");
     refused(&folder, "run a.comp --dump v=out.png", 2, "only a whole image");
     refused(&folder, "run a.comp --dump v=absent/out.csv", 2, "cannot write absent/out.csv");
     refused(&folder, "lower a.comp -o out.spv --descriptor 0.0", 2, "taken by `B`");
     refused(&folder, "lower a.comp -o out.spv --formats absent/out.json", 2, "cannot write");
-    assert_eq!(folder.path("").read_dir().unwrap().count(), 2, "nothing was written");
+    assert_eq!(folder.path("").read_dir().unwrap().count(), 3, "nothing was written");
 }
 
 #[test]
