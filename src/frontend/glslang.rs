@@ -116,6 +116,10 @@ pub(super) fn compile(
     let errors = findings(&log, &["ERROR: ", "error: ", "Missing functionality: "], source).next();
     match (includer.failure, errors) {
         (Some(failure), found) => Err(failure.at(found.and_then(|found| found.location))),
+        (None, Some(found)) if found.message.contains("End of line in string") => {
+            let help = "the string is never closed, or is past glslang's limit of 1024 characters";
+            Err(Error::new(ErrorKind::Compile, found.help(help)))
+        }
         (None, Some(found)) => Err(Error::new(ErrorKind::Compile, found)),
         _ if words.is_empty() => Err(error!(Compile, "{} does not compile: {}", source.name, log.trim())),
         _ => Ok(Compiled {

@@ -63,6 +63,7 @@ fn each_limit_is_named() {
     folder
         .shader("wide.comp", &"#include \"big.glsl\"\n".repeat(17))
         .write("big.glsl", format!("//{}\n", "x".repeat(1 << 20)));
+    folder.shader("long.comp", &format!("void main() {{ debugPrintfEXT(\"{}\"); }}", "x".repeat(2000)));
     folder.shader("record.comp", "float big[1024];\nvoid main() { debugPrintfEXT(\"%f\", big); }");
     folder.shader("shared.comp", "shared float big[1 << 20];\nvoid main() { big[0] = 1.0; }");
     for (name, size) in [("big.spv", (256 << 20) + 4), ("big.comp", (16 << 20) + 1), ("big.bin", 3 << 30)] {
@@ -74,6 +75,7 @@ fn each_limit_is_named() {
         ("run big.comp", "limit of 16 MiB"),
         ("run wide.comp", "limit of 16 MiB"),
         ("run deep.comp", "limit of 64 for include depth"),
+        ("run long.comp", "limit of 1024 characters"),
         ("run record.comp", "limit of 4 KiB"),
         ("run a.comp --max-buffer-size 3GiB", "limit of 2 GiB"),
         ("decode big.bin --formats formats.json", "limit of 2 GiB"),
