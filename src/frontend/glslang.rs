@@ -64,11 +64,13 @@ pub(super) fn compile(
     };
 
     // SAFETY: `input`, and all the strings and the includer that it and these calls point at, outlive
-    // `session`. glslang's logs and words are copied before the session is deleted.
+    // `compilation`. glslang's logs and words are copied before the compilation is deleted.
     let (words, log) = unsafe {
-        let session =
-            Session { shader: sys::glslang_shader_create(&input), program: sys::glslang_program_create() };
-        let Session { shader, program } = session;
+        let compilation = Compilation {
+            shader: sys::glslang_shader_create(&input),
+            program: sys::glslang_program_create(),
+        };
+        let Compilation { shader, program } = compilation;
         sys::glslang_shader_set_preamble(shader, preamble.as_ptr());
         let automatic = sys::glslang_shader_options_t::AUTO_MAP_BINDINGS
             | sys::glslang_shader_options_t::AUTO_MAP_LOCATIONS;
@@ -129,14 +131,14 @@ pub(super) fn compile(
     }
 }
 
-struct Session {
+struct Compilation {
     shader: *mut sys::glslang_shader_t,
     program: *mut sys::glslang_program_t,
 }
 
-impl Drop for Session {
+impl Drop for Compilation {
     fn drop(&mut self) {
-        // SAFETY: both were created for this session. The program refers to the shader, so it goes first.
+        // SAFETY: both were created for this compilation. The program refers to the shader, so it goes first.
         unsafe {
             sys::glslang_program_delete(self.program);
             sys::glslang_shader_delete(self.shader);
