@@ -63,8 +63,7 @@ pub(super) fn remove_anchor(words: Vec<u32>, source: &Source) -> Result<Vec<u32>
     let Some(anchor) = anchor else { return Ok(words) };
     shader.edit_section(Section::EntryPoints, |entries| {
         for entry in entries {
-            let interface: Vec<u32> = entry.operands.drain(entry.after_string(2)..).collect();
-            entry.operands.extend(interface.into_iter().filter(|&variable| variable != anchor.0));
+            entry.retain_interface(|variable| variable != anchor);
         }
     });
     remove_with_annotations(&mut shader, &[anchor].into_iter().collect());

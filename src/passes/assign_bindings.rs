@@ -36,8 +36,7 @@ pub fn assign_bindings(shader: &mut Shader, entry: &EntryPoint, bindings: &FxHas
     }
     shader.edit_section(Section::EntryPoints, |entries| {
         let mut only = entries.swap_remove(entry.index);
-        let interface: Vec<u32> = only.operands.drain(only.after_string(2)..).collect();
-        only.operands.extend(interface.into_iter().filter(|&variable| used.contains(&Id(variable))));
+        only.retain_interface(|variable| used.contains(&variable));
         *entries = vec![only];
     });
     shader.edit_section(Section::ExecutionModes, |modes| modes.retain(|mode| mode.id(0) == entry.function));

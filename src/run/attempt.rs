@@ -77,8 +77,9 @@ pub fn run(context: &Arc<Context>, plan: &Plan, fitted: &Fitted) -> Result<Attem
                 return Ok(Attempt { log, ending: Err(status) });
             }
         };
-        let needed =
-            needed_capacity(&log, capacity, &plan.lowered.formats).filter(|_| capacity < max_capacity);
+        let needed = (capacity < max_capacity)
+            .then(|| needed_capacity(&log, capacity, &plan.lowered.formats))
+            .flatten();
         // With some to spare, since a shader that races may print more the next time.
         let Some(larger) = needed.map(|needed| needed.saturating_add(needed / 4).min(max_capacity) & !3)
         else {

@@ -156,6 +156,13 @@ impl Instruction {
         index + self.words_from(index).iter().take_while(|word| !word.to_le_bytes().contains(&0)).count() + 1
     }
 
+    /// Of an `OpEntryPoint`: keeps the interface variables that pass the test.
+    #[cfg(any(feature = "frontend", feature = "gpu"))]
+    pub fn retain_interface(&mut self, keep: impl Fn(Id) -> bool) {
+        let interface: Vec<u32> = self.operands.drain(self.after_string(2)..).collect();
+        self.operands.extend(interface.into_iter().filter(|&variable| keep(Id(variable))));
+    }
+
     pub fn is_line(&self) -> bool {
         matches!(self.op(), Op::Line | Op::NoLine)
     }
