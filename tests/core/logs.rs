@@ -43,27 +43,3 @@ fn every_core_writes_in_order() {
     decode(&bytes, &formats).unwrap().write_messages(&mut text, |message, out| message.render(out)).unwrap();
     assert!(text == (0..100_000).map(|n| format!("n={n}")).collect::<String>().as_bytes());
 }
-
-/// These files were saved by the first release, and must open in every later one.
-#[test]
-fn version_1_of_the_log_and_the_registry_opens_whole() {
-    let formats = Registry::from_bytes(include_bytes!("../fixtures/v1/formats.json")).unwrap();
-    let log = decode(include_bytes!("../fixtures/v1/log.bin"), &formats).unwrap();
-    assert_eq!(texts(&log), ["scan: -3, 4, 5 0.50\n", "round 0\n"]);
-    let (abort, dropped) = (log.abort_message().unwrap(), log.dropped().unwrap());
-    assert_eq!(
-        (abort.to_string(), abort.invocation(), abort.location().unwrap().line),
-        ("gave up at 3".into(), Some([0; 3]), 12)
-    );
-    assert_eq!((dropped.count, dropped.needed_capacity), (Some(2), 8 + 36 + 3 * 12));
-}
-
-#[test]
-fn a_later_version_is_refused_by_name() {
-    let error = Registry::from_bytes(br#"{"version": 2, "formats": "new"}"#).unwrap_err();
-    assert!(error.to_string().contains("version 2"));
-    let formats = Registry::from_bytes(include_bytes!("../fixtures/v1/formats.json")).unwrap();
-    let mut bytes = include_bytes!("../fixtures/v1/log.bin").to_vec();
-    *bytes.last_mut().unwrap() = 2;
-    assert!(decode(&bytes, &formats).unwrap_err().to_string().contains("version 2"));
-}

@@ -4,6 +4,7 @@ mod builder;
 mod c_library;
 mod logs;
 mod registries;
+mod released;
 
 use vkprintf::format::Registry;
 

@@ -71,3 +71,17 @@ fn bless_rewrites_the_checks_and_keeps_how_the_file_was_saved() {
     );
     folder.vkprintf("test a.comp").ok();
 }
+
+#[test]
+fn a_test_file_of_the_first_release_still_passes_and_can_still_fail() {
+    let folder = Folder::new();
+    folder.copy("tests/fixtures/v1/test_file.comp");
+    assert!(folder.vkprintf("test test_file.comp").ok().ends_with("1 passed, 0 failed, 0 skipped\n"));
+    let saved = String::from_utf8(folder.read("test_file.comp")).unwrap();
+    for (right, wrong) in [("[2] is 6", "[2] is 7"), ("LINES: 3", "LINES: 4"), ("größe 3", "größe 4")] {
+        folder
+            .write("test_file.comp", saved.replace(right, wrong))
+            .vkprintf("test test_file.comp")
+            .fails(1, "");
+    }
+}
