@@ -2,12 +2,15 @@
 
 use std::fmt;
 
+use bytemuck::{Pod, Zeroable};
 use smallvec::SmallVec;
 
+use super::view::{Encode, View};
 use super::{Op, abort};
 
 /// A SPIR-V id. Zero, which no module may use, stands for "none".
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Pod, Zeroable)]
+#[repr(transparent)]
 pub struct Id(pub u32);
 
 impl Id {
@@ -28,7 +31,7 @@ impl fmt::Display for Id {
 /// are their opcodes in the private instruction set that carries them through serialization.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Intrinsic {
-    /// File (or none), line, format string, arguments. Gives 0, or -1 if the message was dropped.
+    /// See [`Print`](super::view::Print). Gives 0, or -1 if the message was dropped.
     Printf = 1,
     /// As `Printf`, but records the abort and then halts.
     PrintfAbort = 2,
@@ -94,23 +97,38 @@ impl fmt::Display for Opcode {
     }
 }
 
-/// Accessors give zero for an operand that is missing, so that no input can make a reader panic.
+pub type Words = SmallVec<[u32; 4]>;
+
+/// Its operands are read and written through [views](super::view).
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Instruction {
     pub opcode: Opcode,
     pub ty: Id,
     pub result: Id,
-    pub operands: SmallVec<[u32; 4]>,
+    pub operands: Words,
 }
 
 impl Instruction {
     /// An instruction with no result.
-    pub fn new(opcode: impl Into<Opcode>, operands: &[u32]) -> Self {
-        Self::with_result(opcode, Id::NONE, Id::NONE, operands)
+    pub fn effect(view: impl Encode) -> Self {
+        Self::value(Id::NONE, Id::NONE, view)
     }
 
-    pub fn with_result(opcode: impl Into<Opcode>, ty: Id, result: Id, operands: &[u32]) -> Self {
-        Self { opcode: opcode.into(), ty, result, operands: SmallVec::from_slice(operands) }
+    pub fn value(ty: Id, result: Id, view: impl Encode) -> Self {
+        let mut operands = Words::new();
+        let opcode = view.encode(&mut operands);
+        Self { opcode, ty, result, operands }
+    }
+
+    /// Replaces the opcode and the operands.
+    pub fn set(&mut self, view: impl Encode) {
+        self.operands.clear();
+        self.opcode = view.encode(&mut self.operands);
+    }
+
+    /// A new instruction that does the same, with another result.
+    pub fn copy_as(&self, result: Id) -> Self {
+        Self { result, ..self.clone() }
     }
 
     /// The core opcode, for matching; `Nop` for any other.
@@ -120,6 +138,76 @@ impl Instruction {
 
     pub fn intrinsic(&self) -> Option<Intrinsic> {
         if let Opcode::Intrinsic(intrinsic) = self.opcode { Some(intrinsic) } else { None }
+    }
+
+    pub fn has_operands(&self) -> bool {
+        !self.operands.is_empty()
+    }
+
+    /// The id that a name or a decoration is for.
+    pub fn annotated(&self) -> Option<Id> {
+        match self.view() {
+            View::Name(name) => Some(name.target),
+            View::MemberName(name) => Some(name.ty),
+            View::Decorate(decoration) => Some(decoration.target),
+            View::MemberDecorate(decoration) => Some(decoration.ty),
+            View::DecorateString(decoration) => Some(decoration.target),
+            _ => None,
+        }
+    }
+
+    pub fn is_line(&self) -> bool {
+        matches!(self.op(), Op::Line | Op::NoLine)
+    }
+
+    /// Whether it must stand at the start of its block.
+    pub fn opens_block(&self) -> bool {
+        matches!(self.op(), Op::Phi | Op::Variable | Op::UntypedVariableKHR)
+    }
+
+    pub fn is_merge(&self) -> bool {
+        matches!(self.op(), Op::SelectionMerge | Op::LoopMerge)
+    }
+
+    pub fn is_terminator(&self) -> bool {
+        self.opcode == abort::ABORT
+            || matches!(
+                self.op(),
+                Op::Branch
+                    | Op::BranchConditional
+                    | Op::Switch
+                    | Op::Return
+                    | Op::ReturnValue
+                    | Op::Kill
+                    | Op::Unreachable
+                    | Op::TerminateInvocation
+                    | Op::IgnoreIntersectionKHR
+                    | Op::TerminateRayKHR
+                    | Op::EmitMeshTasksEXT
+            )
+    }
+
+    /// Whether nothing is known of the operands, not even which is the result.
+    pub fn is_opaque(&self) -> bool {
+        matches!(self.opcode, Opcode::Other(_)) && self.opcode != abort::ABORT && !self.result.is_some()
+    }
+
+    /// Of an opaque instruction: its first two words, where any that gives a value has these.
+    pub fn presumed_type_and_result(&self) -> Option<[Id; 2]> {
+        let word = |index: usize| self.operands.get(index).copied().map_or(Id::NONE, Id);
+        self.is_opaque().then(|| [word(0), word(1)])
+    }
+}
+
+/// Operands by position, for code that does not use views yet.
+impl Instruction {
+    /// An instruction with no result.
+    pub fn new(opcode: impl Into<Opcode>, operands: &[u32]) -> Self {
+        Self::with_result(opcode, Id::NONE, Id::NONE, operands)
+    }
+
+    pub fn with_result(opcode: impl Into<Opcode>, ty: Id, result: Id, operands: &[u32]) -> Self {
+        Self { opcode: opcode.into(), ty, result, operands: SmallVec::from_slice(operands) }
     }
 
     pub fn word(&self, index: usize) -> u32 {
@@ -163,14 +251,6 @@ impl Instruction {
         self.operands.extend(interface.into_iter().filter(|&variable| keep(Id(variable))));
     }
 
-    pub fn is_line(&self) -> bool {
-        matches!(self.op(), Op::Line | Op::NoLine)
-    }
-
-    pub fn is_merge(&self) -> bool {
-        matches!(self.op(), Op::SelectionMerge | Op::LoopMerge)
-    }
-
     pub fn is_extended(&self) -> bool {
         matches!(self.op(), Op::ExtInst | Op::ExtInstWithForwardRefsKHR)
     }
@@ -188,36 +268,4 @@ impl Instruction {
         is_core
             || matches!(self.op(), Op::AtomicLoad | Op::AtomicFAddEXT | Op::AtomicFMinEXT | Op::AtomicFMaxEXT)
     }
-
-    pub fn is_terminator(&self) -> bool {
-        self.opcode == abort::ABORT
-            || matches!(
-                self.op(),
-                Op::Branch
-                    | Op::BranchConditional
-                    | Op::Switch
-                    | Op::Return
-                    | Op::ReturnValue
-                    | Op::Kill
-                    | Op::Unreachable
-                    | Op::TerminateInvocation
-                    | Op::IgnoreIntersectionKHR
-                    | Op::TerminateRayKHR
-                    | Op::EmitMeshTasksEXT
-            )
-    }
-
-    /// Whether nothing is known of the operands, not even which is the result.
-    pub fn is_opaque(&self) -> bool {
-        matches!(self.opcode, Opcode::Other(_)) && self.opcode != abort::ABORT && !self.result.is_some()
-    }
-}
-
-/// A string as operand words, with its terminating NUL.
-pub fn string_words(text: impl AsRef<[u8]>) -> Vec<u32> {
-    let mut words = vec![0; text.as_ref().len() / 4 + 1];
-    for (index, &byte) in text.as_ref().iter().enumerate() {
-        words[index / 4] |= u32::from(byte) << (8 * (index % 4));
-    }
-    words
 }

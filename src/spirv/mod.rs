@@ -1,12 +1,15 @@
-//! Words to raw instructions and back, and look-ups in the SPIR-V grammar.
+//! Words to instructions and back, typed views of their operands, and look-ups in the grammar.
 //!
-//! Nothing here interprets an operand, so an opcode that the grammar lacks passes through as it is.
+//! An instruction keeps its raw words, so one that the grammar lacks passes through as it is.
 
+mod field;
 pub mod grammar;
 mod instruction;
+pub mod view;
 mod words;
 
-pub use instruction::{Id, Instruction, Intrinsic, Opcode, string_words};
+pub use field::string_words;
+pub use instruction::{Id, Instruction, Intrinsic, Opcode};
 pub use rspirv::spirv::{
     AddressingModel, BuiltIn, Capability, Decoration, Dim, ExecutionMode, ExecutionModel, MemoryAccess,
     MemoryModel, MemorySemantics, Op, Scope, StorageClass,
