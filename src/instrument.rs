@@ -6,7 +6,7 @@ use crate::format::{IdScheme, LogBinding, Registry, Tag};
 use crate::ir::Shader;
 use crate::passes::lower_printf::{Addressing, LowerPrintf};
 use crate::passes::{self, Filter, PassDebug, Runner};
-use crate::spirv::abort;
+use crate::spirv::{DEBUG_PRINTF_SET, abort, view};
 use crate::{Diagnostic, Requirements, Result};
 
 /// How a lowered shader finds its log. A size is always that of the whole buffer.
@@ -155,14 +155,15 @@ pub(crate) fn lower(runner: &mut Runner, lowering: &LowerPrintf, place: BufferPl
 }
 
 pub(crate) fn check_lowered(shader: &Shader) -> Result<()> {
-    let printf_sets = shader.imports(|name| name == "NonSemantic.DebugPrintf");
+    let printf_sets = shader.globals.imports(|name| name == DEBUG_PRINTF_SET);
     let left = shader.instructions().find(|one| {
         one.intrinsic().is_some()
             || one.opcode == abort::ABORT
-            || (one.is_extended() && printf_sets.contains(&one.id(0)))
+            || view::Extended::of(one).is_some_and(|call| printf_sets.contains(&call.set))
     });
     let Some(left) = left else { return Ok(()) };
-    let name = if left.is_extended() { "DebugPrintf".to_owned() } else { left.opcode.to_string() };
+    let name =
+        if view::Extended::of(left).is_some() { "DebugPrintf".to_owned() } else { left.opcode.to_string() };
     Err(error!(Usage, "the shader is left unlowered: `{name}` remains")
         .help("a pass that it needs was skipped"))
 }

@@ -2,8 +2,8 @@
 
 use std::collections::BTreeSet;
 
-use crate::ir::{Section, Shader, Stage};
-use crate::spirv::{Capability, Intrinsic};
+use crate::ir::{Shader, Stage};
+use crate::spirv::{self, Capability, Intrinsic};
 
 /// Vulkan's names for what a module needs.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -22,10 +22,9 @@ pub struct Requirements {
 impl Requirements {
     pub(crate) fn of(shader: &Shader, writes_log: bool) -> Self {
         debug_assert!(!shader.contains(Intrinsic::Printf), "requirements are those of the lowered module");
-        let declared =
-            shader.section(Section::Capabilities).iter().filter_map(|one| Capability::from_u32(one.word(0)));
+        let declared = shader.preamble.capabilities().filter_map(|declared| declared.known());
         let mut features: BTreeSet<&str> = declared.clone().filter_map(feature).collect();
-        features.extend(shader.entry_points().iter().filter(|_| writes_log).filter_map(|entry| {
+        features.extend(shader.entries.all().iter().filter(|_| writes_log).filter_map(|entry| {
             match entry.stage? {
                 Stage::Fragment => Some("fragmentStoresAndAtomics"),
                 Stage::Vertex
@@ -40,8 +39,8 @@ impl Requirements {
         }
         Self {
             features,
-            spirv_extensions: shader.section(Section::Extensions).iter().map(|one| one.text(0)).collect(),
-            spirv_version: (shader.header.version >> 16, shader.header.version >> 8 & 0xff),
+            spirv_extensions: shader.preamble.extensions().map(|name| name.to_string()).collect(),
+            spirv_version: spirv::major_and_minor(shader.preamble.version()),
             properties: declared.filter_map(property).collect(),
         }
     }

@@ -6,8 +6,8 @@ use super::args::SourceArgs;
 use super::system::{self, LastWords};
 use super::{Exit, report};
 use crate::frontend::{self, CompileOptions};
-use crate::ir::{Section, Shader};
-use crate::spirv::Op;
+use crate::ir::Shader;
+use crate::spirv::{Op, view};
 use crate::{Diagnostic, Result, text};
 
 pub struct Loaded {
@@ -52,7 +52,7 @@ pub fn load(
         .and_then(|shader| shader.validate().map(|()| shader))
         .map_err(|error| error.within(&name))?;
     if args.entry.is_some() {
-        shader.choose_entry_point(args.entry.as_deref())?;
+        shader.entries.choose(args.entry.as_deref())?;
     }
     remember_embedded_sources(&shader);
     shader.name = Some(name);
@@ -61,15 +61,12 @@ pub fn load(
 
 /// A module compiled with `-g` holds its source, which is surer than a file of the same name.
 fn remember_embedded_sources(shader: &Shader) {
-    for pieces in shader.section(Section::Strings).chunk_by(|_, next| next.op() == Op::SourceContinued) {
-        let Some(name) = shader.string_bytes(pieces[0].id(2)).filter(|_| pieces[0].op() == Op::Source) else {
-            continue;
-        };
-        let bytes: Vec<u8> = pieces[0]
-            .bytes(3)
-            .into_iter()
-            .chain(pieces[1..].iter().flat_map(|piece| piece.bytes(0)))
-            .collect();
+    for pieces in shader.globals.strings().chunk_by(|_, next| next.op() == Op::SourceContinued) {
+        let Some(source) = view::Source::of(&pieces[0]) else { continue };
+        let Some(name) = source.file.and_then(|file| shader.constants().string(file)) else { continue };
+        let continued =
+            pieces.iter().filter_map(view::SourceContinued::of).flat_map(|piece| piece.text.bytes());
+        let bytes: Vec<u8> = source.text.bytes().chain(continued).collect();
         let text = text::decode(&bytes);
         // For SPIR-V 1.0, glslang puts its own notes in front.
         let own = text

@@ -97,7 +97,7 @@ fn read(args: &RunArgs) -> Result<(Loaded, RunOptions)> {
     }
     let loaded = loaded?;
     set.retain(|(name, data)| !(loaded.overrides.contains(name) && data.single_number().is_some()));
-    let stage = loaded.shader.choose_entry_point(args.source.entry.as_deref())?.stage;
+    let stage = loaded.shader.entries.choose(args.source.entry.as_deref())?.stage;
     if args.image.is_some() && stage != Some(crate::ir::Stage::Fragment) {
         return Err(error!(Usage, "--image is for fragment shaders")
             .help("save a storage image with --dump NAME=FILE.png")

@@ -154,6 +154,11 @@ impl Scalar {
         }
     }
 
+    /// The low bits that a value of this type has.
+    pub fn truncate(self, bits: u64) -> u64 {
+        bits & (u64::MAX >> (64 - self.bits()))
+    }
+
     #[inline]
     pub fn number(self, bits: u64) -> Number {
         match self {

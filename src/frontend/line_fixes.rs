@@ -2,9 +2,7 @@
 
 use super::Source;
 use crate::Result;
-use crate::ir::annotations::Annotations;
-use crate::ir::{Section, Shader};
-use crate::passes::remove_with_annotations;
+use crate::ir::Shader;
 
 pub(super) const ABORT: &str = "abortEXT";
 /// glslang notes the line of a variable's use, but not that of an abort whose arguments are all
@@ -55,17 +53,9 @@ fn anchor_aborts(text: &str) -> String {
 
 pub(super) fn remove_anchor(words: Vec<u32>, source: &Source) -> Result<Vec<u32>> {
     let mut shader = Shader::from_words(&words).map_err(|error| error.within(&source.name))?;
-    let annotations = Annotations::new(&shader);
-    let anchor = shader
-        .global_variables()
-        .map(|variable| variable.result)
-        .find(|&id| annotations.name(id) == Some(ANCHOR));
+    let anchor =
+        shader.globals.variables().find(|variable| shader.annotations.name(variable.id) == Some(ANCHOR));
     let Some(anchor) = anchor else { return Ok(words) };
-    shader.edit_section(Section::EntryPoints, |entries| {
-        for entry in entries {
-            entry.retain_interface(|variable| variable != anchor);
-        }
-    });
-    remove_with_annotations(&mut shader, &[anchor].into_iter().collect());
+    shader.remove_definitions(&[anchor.id].into_iter().collect());
     Ok(shader.to_words())
 }

@@ -1,13 +1,9 @@
 //! Makes a new shader, and opens a [`Builder`] on a place in any shader.
 
-use rustc_hash::FxHashSet;
-
-use super::{Builder, Section, Shader, Stage};
+use super::{Builder, Shader, Stage};
 use crate::Result;
 use crate::diagnostic::{ensure, error};
-use crate::spirv::{
-    self, AddressingModel, Capability, ExecutionMode, Header, Id, Instruction, MemoryModel, Op, string_words,
-};
+use crate::spirv::{self, AddressingModel, Capability, ExecutionMode, Header, MemoryModel, Op, view};
 
 /// Where new code goes in an entry point's own function.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -24,34 +20,31 @@ pub enum Cursor {
 impl Shader {
     /// An empty compute shader.
     pub fn compute(workgroup_size: [u32; 3]) -> Self {
-        let [x, y, z] = workgroup_size;
-        Self::with_main(Stage::Compute, &[ExecutionMode::LocalSize as u32, x, y, z])
+        Self::with_main(Stage::Compute, Some((ExecutionMode::LocalSize, &workgroup_size)))
     }
 
     /// An empty vertex shader.
     pub fn vertex() -> Self {
-        Self::with_main(Stage::Vertex, &[])
+        Self::with_main(Stage::Vertex, None)
     }
 
     /// An empty fragment shader.
     pub fn fragment() -> Self {
-        Self::with_main(Stage::Fragment, &[ExecutionMode::OriginUpperLeft as u32])
+        Self::with_main(Stage::Fragment, Some((ExecutionMode::OriginUpperLeft, &[])))
     }
 
-    fn with_main(stage: Stage, mode: &[u32]) -> Self {
+    fn with_main(stage: Stage, mode: Option<(ExecutionMode, &[u32])>) -> Self {
         let header = Header { version: spirv::version(1, 3), generator: 0, bound: 1, schema: 0 };
-        let mut shader = Self::from_parts(header, Default::default(), Vec::new());
-        shader.require_capability(Capability::Shader);
-        let model = [AddressingModel::Logical as u32, MemoryModel::GLSL450 as u32];
-        shader.append(Section::MemoryModel, Instruction::new(Op::MemoryModel, &model));
-        let main = shader.add_function("main", None, &[], |_, _| Id::NONE);
-        let entry = [vec![stage.model() as u32, main.0], string_words("main")].concat();
-        shader.append(Section::EntryPoints, Instruction::new(Op::EntryPoint, &entry));
-        if !mode.is_empty() {
-            shader.append(
-                Section::ExecutionModes,
-                Instruction::new(Op::ExecutionMode, &[&[main.0], mode].concat()),
-            );
+        let mut shader = Self::from_sections(header, Default::default(), Vec::new());
+        shader.preamble.require_capability(Capability::Shader);
+        shader.preamble.set_memory_model(view::MemoryModel {
+            addressing: AddressingModel::Logical.into(),
+            model: MemoryModel::GLSL450.into(),
+        });
+        let main = shader.add_function("main", None, &[], |_, _| None);
+        shader.entries.add(stage, main, "main");
+        if let Some((mode, parameters)) = mode {
+            shader.entries.add_mode(main, mode, parameters);
         }
         shader
     }
@@ -83,27 +76,27 @@ impl Shader {
         mut build: impl FnMut(&mut Builder<'_, '_>) -> Result<()>,
     ) -> Result<()> {
         self.validate()?;
-        let entry = self.choose_entry_point(name)?;
-        let index =
-            self.function_index(entry.function).ok_or_else(|| error!(Malformed, "{entry} has no code"))?;
+        let entry = self.entries.choose(name)?;
+        let index = self
+            .functions
+            .index_of(entry.function)
+            .ok_or_else(|| error!(Malformed, "{entry} has no code"))?;
         let mut edited = self.clone();
-        let mut places = FxHashSet::default();
+        let mut is_built = false;
         edited.rewrite_function(index, |emitter, position, instruction| {
             let is_here = match cursor {
                 Cursor::Start => position.block == 0 && position.is_first,
                 Cursor::End => matches!(instruction.op(), Op::Return | Op::EmitMeshTasksEXT),
-                Cursor::Line(line) => {
-                    places.is_empty() && position.admits_code && emitter.line.number == line
-                }
+                Cursor::Line(line) => !is_built && position.admits_code && emitter.line.number == line,
             };
             if is_here {
-                places.insert(position.block);
+                is_built = true;
                 Builder::run(emitter, &entry, &mut build)?;
             }
             emitter.push(instruction);
             Ok(())
         })?;
-        ensure!(!places.is_empty(), Usage, "{entry} has no code at {cursor:?}");
+        ensure!(is_built, Usage, "{entry} has no code at {cursor:?}");
         edited.validate()?;
         *self = edited;
         Ok(())

@@ -2,34 +2,28 @@
 //!
 //! This is the passes' own builder: it works on bare ids and trusts its caller with types.
 
-use std::ops::{Deref, DerefMut};
-
+use super::lines::Line;
+use super::parts::{Declare, Types};
 use super::{Block, Function, Shader};
 use crate::format::Scalar;
-use crate::spirv::{Id, Instruction, Intrinsic, Op, Opcode, StorageClass};
+use crate::spirv::view::{self, Access, Encode, Incoming, Operation};
+use crate::spirv::{Id, Instruction, Intrinsic, Op, StorageClass};
 
 /// An id, or a `u32` that becomes a constant.
 pub trait IntoId: Copy {
-    fn into_id(self, shader: &mut Shader) -> Id;
+    fn into_id(self, e: &mut Emitter) -> Id;
 }
 
 impl IntoId for Id {
-    fn into_id(self, _: &mut Shader) -> Id {
+    fn into_id(self, _: &mut Emitter) -> Id {
         self
     }
 }
 
 impl IntoId for u32 {
-    fn into_id(self, shader: &mut Shader) -> Id {
-        shader.const_u32(self)
+    fn into_id(self, e: &mut Emitter) -> Id {
+        e.declare().const_u32(self)
     }
-}
-
-/// A file's `OpString`, or none, and a line.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub struct Line {
-    pub file: Id,
-    pub number: u32,
 }
 
 /// An `if` that is still open.
@@ -42,184 +36,213 @@ pub struct OpenIf {
 
 /// The last blocks of an `if`'s two arms, for phis.
 #[derive(Clone, Copy)]
-pub struct Arms(Id, Id);
+pub struct Arms {
+    then_end: Id,
+    else_end: Id,
+}
 
 pub struct Emitter<'a> {
-    shader: &'a mut Shader,
-    /// The source line that new printf calls are given.
+    /// While a function is being rewritten, its blocks are not in here.
+    pub shader: &'a mut Shader,
+    /// The source line of the instruction being visited, which new printf calls are given.
     pub line: Line,
     pub(super) finished: Vec<Block>,
     pub(super) current: Block,
-    /// New local variables, which go to the first block at the end.
-    pub(super) variables: Vec<Instruction>,
+    /// Local variables that were added. They go to the first block at the end.
+    new_variables: Vec<Instruction>,
     /// The local variables that the function had.
-    pub(super) entry_variables: Vec<Id>,
-}
-
-impl Deref for Emitter<'_> {
-    type Target = Shader;
-
-    fn deref(&self) -> &Shader {
-        self.shader
-    }
-}
-
-impl DerefMut for Emitter<'_> {
-    fn deref_mut(&mut self) -> &mut Shader {
-        self.shader
-    }
+    pub(super) own_variables: Vec<Id>,
 }
 
 impl Shader {
-    /// Adds a function. `body` is given the parameters and returns the result, if there is one.
+    /// Adds a function. `body` is given the parameters, and gives the result if there is one.
     pub(crate) fn add_function(
         &mut self,
         name: &str,
         returns: Option<Scalar>,
         parameter_types: &[Id],
-        body: impl FnOnce(&mut Emitter, &[Id]) -> Id,
+        body: impl FnOnce(&mut Emitter, &[Id]) -> Option<Id>,
     ) -> Id {
-        let result_type = match returns {
-            Some(scalar) => self.scalar_type(scalar),
-            None => self.void_type(),
+        let result = match returns {
+            Some(scalar) => self.declare().scalar_type(scalar),
+            None => self.declare().void_type(),
         };
-        let signature: Vec<u32> = [result_type].iter().chain(parameter_types).map(|ty| ty.0).collect();
-        let signature = self.declare(Op::TypeFunction, Id::NONE, &signature);
-        let definition =
-            Instruction::with_result(Op::Function, result_type, self.fresh_id(), &[0, signature.0]);
-        let mut parameter =
-            |&ty: &Id| Instruction::with_result(Op::FunctionParameter, ty, self.fresh_id(), &[]);
-        let parameters: Vec<Instruction> = parameter_types.iter().map(&mut parameter).collect();
-        parameters.iter().chain([&definition]).for_each(|value| self.note_type(value.result, value.ty));
+        let signature = self.declare().ty(view::TypeFunction { result, parameters: parameter_types });
+        let id = self.ids.fresh();
+        let mut function =
+            Function::new(Instruction::value(result, id, view::Function { control: 0, signature }));
+        for &ty in parameter_types {
+            function.head.push(Instruction::value(ty, self.ids.fresh(), Op::FunctionParameter));
+        }
+        for instruction in function.instructions() {
+            self.ids.note(instruction, &self.globals);
+        }
 
-        let entry = self.fresh_id();
-        let mut emitter = Emitter::new(self, entry);
-        let result =
-            body(&mut emitter, &parameters.iter().map(|parameter| parameter.result).collect::<Vec<_>>());
-        emitter.push(match returns {
-            Some(_) => Instruction::new(Op::ReturnValue, &[result.0]),
-            None => Instruction::new(Op::Return, &[]),
-        });
-        emitter.start_block(Id::NONE);
-        let (id, blocks) = (definition.result, emitter.finished);
-        self.set_name(id, name);
-        self.functions.push(Function { definition, parameters, blocks, trailing: Vec::new() });
+        let parameters: Vec<Id> = function.parameters().map(|parameter| parameter.result).collect();
+        let first_label = self.ids.fresh();
+        let mut e = Emitter::new(self, first_label);
+        match body(&mut e, &parameters) {
+            Some(value) => e.effect(view::ReturnValue { value }),
+            None => e.effect(Op::Return),
+        }
+        e.start_block(Id::NONE);
+        function.blocks = std::mem::take(&mut e.finished);
+        e.place_new_variables(&mut function.blocks);
+        self.annotations.set_name(id, name);
+        self.functions.push(function);
         id
     }
 }
 
+/// Single instructions.
 impl<'a> Emitter<'a> {
     pub(super) fn new(shader: &'a mut Shader, label: Id) -> Self {
-        let (line, finished, variables, entry_variables) = Default::default();
-        Self { shader, line, finished, current: Block::new(label), variables, entry_variables }
+        Self {
+            shader,
+            line: Line::default(),
+            finished: Vec::new(),
+            current: Block::new(label, Vec::new()),
+            new_variables: Vec::new(),
+            own_variables: Vec::new(),
+        }
+    }
+
+    pub fn types(&self) -> Types<'_> {
+        self.shader.types()
+    }
+
+    pub fn declare(&mut self) -> Declare<'_> {
+        self.shader.declare()
+    }
+
+    pub fn fresh_id(&mut self) -> Id {
+        self.shader.ids.fresh()
     }
 
     pub fn push(&mut self, instruction: Instruction) {
-        if instruction.ty.is_some() {
-            self.note_type(instruction.result, instruction.ty);
-        }
+        self.shader.ids.note(&instruction, &self.shader.globals);
         if instruction.op() == Op::Variable {
-            self.entry_variables.push(instruction.result);
+            self.own_variables.push(instruction.result);
         }
         self.current.body.push(instruction);
     }
 
-    pub fn value(&mut self, opcode: impl Into<Opcode>, ty: Id, operands: &[u32]) -> Id {
+    /// An instruction with no result.
+    pub fn effect(&mut self, view: impl Encode) {
+        self.push(Instruction::effect(view));
+    }
+
+    /// An instruction with a new result of type `ty`.
+    pub fn value(&mut self, ty: Id, view: impl Encode) -> Id {
         let result = self.fresh_id();
-        self.push(Instruction::with_result(opcode, ty, result, operands));
+        self.push(Instruction::value(ty, result, view));
         result
     }
 
-    pub fn effect(&mut self, op: Op, operands: &[u32]) {
-        self.push(Instruction::new(op, operands));
+    /// An instruction whose result is a scalar, or a vector of `count`.
+    pub fn typed(&mut self, scalar: Scalar, count: u32, view: impl Encode) -> Id {
+        let ty = self.declare().vector_type(scalar, count);
+        self.value(ty, view)
     }
 
-    /// An instruction whose result is a scalar, or a vector of `count`.
-    pub fn typed(&mut self, opcode: impl Into<Opcode>, scalar: Scalar, count: u32, operands: &[u32]) -> Id {
-        let ty = self.vector_type(scalar, count);
-        self.value(opcode, ty, operands)
+    /// An operation on one value, such as a conversion, whose result is a scalar or a vector of `count`.
+    pub fn unary(&mut self, op: Op, scalar: Scalar, count: u32, value: Id) -> Id {
+        self.typed(scalar, count, Operation(op, &[value]))
     }
 
     /// An operation whose result has the type of its first operand.
     pub fn binary(&mut self, op: Op, a: impl IntoId, b: impl IntoId) -> Id {
         let (a, b) = (a.into_id(self), b.into_id(self));
-        self.value(op, self.type_of(a), &[a.0, b.0])
+        self.value(self.types().of(a), Operation(op, &[a, b]))
     }
 
+    /// A comparison of two scalars.
     pub fn compare(&mut self, op: Op, a: impl IntoId, b: impl IntoId) -> Id {
         let (a, b) = (a.into_id(self), b.into_id(self));
-        self.typed(op, Scalar::Bool, 1, &[a.0, b.0])
+        self.typed(Scalar::Bool, 1, Operation(op, &[a, b]))
     }
 
     pub fn select(&mut self, condition: Id, then: impl IntoId, otherwise: impl IntoId) -> Id {
         let (then, otherwise) = (then.into_id(self), otherwise.into_id(self));
-        self.value(Op::Select, self.type_of(then), &[condition.0, then.0, otherwise.0])
+        self.value(self.types().of(then), view::Select { condition, then, otherwise })
     }
 
     pub fn extract(&mut self, composite: Id, index: u32) -> Id {
-        let ty = self.child_type(self.type_of(composite), index as usize);
-        self.value(Op::CompositeExtract, ty, &[composite.0, index])
+        let ty = self.types().child(self.types().of(composite), index as usize);
+        self.value(ty, view::Extract { composite, indices: &[index] })
     }
 
     pub fn construct(&mut self, ty: Id, parts: &[Id]) -> Id {
-        self.value(Op::CompositeConstruct, ty, &parts.iter().map(|part| part.0).collect::<Vec<_>>())
+        self.value(ty, view::Construct { parts })
     }
 
     pub fn load(&mut self, pointer: Id) -> Id {
-        self.value(Op::Load, self.pointee_of(pointer), &[pointer.0])
+        self.value(self.types().pointee_of(pointer), view::Load { pointer, access: Access::default() })
     }
 
-    pub fn store(&mut self, pointer: Id, value: impl IntoId) {
-        let value = value.into_id(self);
-        self.effect(Op::Store, &[pointer.0, value.0]);
+    pub fn store(&mut self, pointer: Id, value: Id) {
+        self.effect(view::Store { pointer, value, access: Access::default() });
     }
 
-    /// Calls a function that [`Shader::add_function`] made.
     pub fn call(&mut self, function: Id, arguments: &[Id]) -> Id {
-        let operands: Vec<u32> = [function].iter().chain(arguments).map(|id| id.0).collect();
-        self.value(Op::FunctionCall, self.type_of(function), &operands)
+        self.value(self.types().of(function), view::Call { function, arguments })
+    }
+
+    /// A call that gives the result of the instruction which it replaces.
+    pub fn call_as(&mut self, result: Id, function: Id, arguments: &[Id]) {
+        self.push(Instruction::value(self.types().of(function), result, view::Call { function, arguments }));
     }
 
     pub fn halt(&mut self) {
-        let void = self.void_type();
-        self.value(Intrinsic::Halt, void, &[]);
+        let void = self.declare().void_type();
+        self.value(void, Intrinsic::Halt);
     }
 
+    pub(super) fn local_variable(&mut self, ty: Id) -> Id {
+        let class = StorageClass::Function;
+        let pointer = self.declare().pointer_type(class, ty);
+        let result = self.fresh_id();
+        let variable =
+            Instruction::value(pointer, result, view::Variable { class: class.into(), initializer: None });
+        self.shader.ids.note(&variable, &self.shader.globals);
+        self.new_variables.push(variable);
+        result
+    }
+
+    /// Ends the emitter's work on a function whose blocks these are.
+    pub(super) fn place_new_variables(self, blocks: &mut [Block]) {
+        if let Some(first) = blocks.first_mut() {
+            first.body.splice(..0, self.new_variables);
+        }
+    }
+}
+
+/// Control flow.
+impl Emitter<'_> {
     /// Takes back the merge instruction, if one was just pushed.
     pub fn take_merge(&mut self) -> Option<Instruction> {
         self.current.body.pop_if(|last| last.is_merge())
     }
 
-    pub(super) fn local_variable(&mut self, ty: Id) -> Id {
-        let (pointer, result) = (self.pointer_type(StorageClass::Function, ty), self.fresh_id());
-        self.note_type(result, pointer);
-        self.variables.push(Instruction::with_result(
-            Op::Variable,
-            pointer,
-            result,
-            &[StorageClass::Function as u32],
-        ));
-        result
-    }
-
     /// Ends the current block, which must have its terminator, and returns its label.
     pub(super) fn start_block(&mut self, label: Id) -> Id {
-        let ended = std::mem::replace(&mut self.current, Block::new(label));
+        let ended = std::mem::replace(&mut self.current, Block::new(label, Vec::new()));
         let ended_label = ended.label;
         self.finished.push(ended);
         ended_label
     }
 
-    /// Branches to `target` and goes on in a block labelled `next`.
+    /// Branches to `target`, goes on in a block labelled `next`, and returns the label of the one that ended.
     pub(super) fn jump(&mut self, target: Id, next: Id) -> Id {
-        self.effect(Op::Branch, &[target.0]);
+        self.effect(view::Branch { target });
         self.start_block(next)
     }
 
+    /// Opens a selection, and goes on in the arm that is taken when the condition holds.
     fn fork(&mut self, condition: Id, otherwise: Id, merge: Id) {
         let then = self.fresh_id();
-        self.effect(Op::SelectionMerge, &[merge.0, 0]);
-        self.effect(Op::BranchConditional, &[condition.0, then.0, otherwise.0]);
+        self.effect(view::SelectionMerge { merge, control: 0 });
+        self.effect(view::BranchIf { condition, then, otherwise, weights: &[] });
         self.start_block(then);
     }
 
@@ -235,15 +258,19 @@ impl<'a> Emitter<'a> {
     }
 
     pub fn pop_if(&mut self, mut open: OpenIf) -> Arms {
-        Arms(self.push_else(&mut open), self.jump(open.merge, open.merge))
+        let then_end = self.push_else(&mut open);
+        let else_end = self.jump(open.merge, open.merge);
+        Arms { then_end, else_end }
     }
 
-    /// A phi for the block that `pop_if` began, with the given result id.
-    pub fn phi_as(&mut self, result: Id, arms: Arms, then: Id, otherwise: Id) -> Id {
-        let operands = [then.0, arms.0.0, otherwise.0, arms.1.0];
-        self.push(Instruction::with_result(Op::Phi, self.type_of(then), result, &operands));
+    /// A phi with the given result id, for the block that `pop_if` began. It joins the phis there.
+    pub fn phi_as(&mut self, result: Id, arms: Arms, then: Id, otherwise: Id) {
+        let incoming = &[
+            Incoming { value: then, parent: arms.then_end },
+            Incoming { value: otherwise, parent: arms.else_end },
+        ];
+        self.push(Instruction::value(self.types().of(then), result, view::Phi { incoming }));
         self.current.body.sort_by_key(|instruction| instruction.op() != Op::Phi);
-        result
     }
 
     pub fn if_then(&mut self, condition: Id, then: impl FnOnce(&mut Self)) {
@@ -253,6 +280,7 @@ impl<'a> Emitter<'a> {
         self.jump(merge, merge);
     }
 
+    /// The value of whichever arm runs.
     pub fn if_else(
         &mut self,
         condition: Id,
@@ -263,8 +291,10 @@ impl<'a> Emitter<'a> {
         let then = then(self);
         self.push_else(&mut open);
         let otherwise = otherwise(self);
-        let (arms, result) = (self.pop_if(open), self.fresh_id());
-        self.phi_as(result, arms, then, otherwise)
+        let arms = self.pop_if(open);
+        let result = self.fresh_id();
+        self.phi_as(result, arms, then, otherwise);
+        result
     }
 
     /// Leaves by `terminator` when the condition holds.

@@ -2,14 +2,13 @@
 
 use std::collections::BTreeSet;
 
-use super::annotations::Annotations;
-use super::constants::Constants;
-use super::entry::EntryPoint;
+use super::EntryPoint;
+use super::analysis::ConstantValues;
+use super::analysis::usage::{self, Handles};
 use super::io::{Access, Io, builtin_name};
-use super::types::{ImageType, TypeInfo};
-use super::usage::needs_sampler;
+use super::parts::{ImageType, TypeInfo, Variable};
 use super::{Function, Shader, Stage};
-use crate::spirv::{BuiltIn, Dim, ExecutionMode, Id, Instruction, Op, StorageClass};
+use crate::spirv::{BuiltIn, Dim, ExecutionMode, Id, StorageClass};
 
 /// No device has this many locations or a bitset this many useful bits; past it, numbers are listed.
 const MOST_BITS: u32 = 4096;
@@ -50,11 +49,12 @@ const FLOAT_CONTROLS: [ExecutionMode; 5] = [
 pub fn gather(
     shader: &Shader,
     entry: &EntryPoint,
-    (annotations, constants, io): (&Annotations, &Constants, &Io),
+    constants: &ConstantValues,
+    io: &Io,
 ) -> Vec<(&'static str, String)> {
-    let variables = shader.used_variables(entry);
-    let size = |class: StorageClass| shader.memory_size(&variables, class, constants);
-    let workgroup = shader.workgroup_size(entry, annotations, constants);
+    let variables = usage::variables(shader, entry);
+    let size = |class: StorageClass| usage::memory_size(shader, &variables, class, constants);
+    let workgroup = usage::workgroup_size(shader, entry, constants);
     let mut fields = vec![
         ("entry_point", entry.name.clone()),
         ("stage", entry.stage.map_or("unknown".to_owned(), |stage| stage.to_string())),
@@ -67,17 +67,18 @@ pub fn gather(
         ),
     ];
 
-    let code = shader.reachable_functions(entry.function).into_iter().flat_map(Function::instructions);
+    let code = usage::functions(shader, entry).into_iter().flat_map(Function::instructions);
     let (system_values, varyings): (Vec<Access>, Vec<Access>) =
         code.flat_map(|one| io.accesses(one, entry.stage)).partition(is_system_value);
     fields
         .extend(MASKS.map(|(name, selects)| (name, mask(varyings.iter().filter(|access| selects(access))))));
     fields.push(("system_values_read", mask(system_values.iter())));
-    fields.extend(resource_bitsets(shader, entry, annotations, &variables));
+    fields.extend(resource_bitsets(shader, entry, &variables));
 
     let controls = FLOAT_CONTROLS.iter().zip(0..).flat_map(|(&mode, group)| {
         let widths = shader
-            .execution_modes(entry, mode)
+            .entries
+            .modes(entry, mode)
             .filter_map(|width| [[16], [32], [64]].iter().position(|known| known == width));
         widths.map(move |width| 1u32 << (3 * group + width))
     });
@@ -120,19 +121,18 @@ fn mask<'a>(accesses: impl Iterator<Item = &'a Access>) -> String {
 fn resource_bitsets(
     shader: &Shader,
     entry: &EntryPoint,
-    annotations: &Annotations,
-    variables: &[&Instruction],
+    variables: &[Variable],
 ) -> [(&'static str, String); 6] {
-    let fetched = shader.handles_feeding(entry, |op| matches!(op, Op::ImageFetch | Op::ImageSparseFetch));
-    let sampled = shader.handles_feeding(entry, needs_sampler);
-    let handle = |variable: Id| shader.type_info(shader.without_arrays(shader.pointee_of(variable)));
+    let Handles { fetched, sampled, .. } = Handles::new(shader, entry);
+    let types = shader.types();
+    let handle = |variable: Id| types.info(types.without_arrays(types.pointee_of(variable)));
     let bindings = |test: &dyn Fn(Id) -> bool| {
-        let chosen = variables.iter().map(|variable| variable.result).filter(|&variable| test(variable));
-        bitset(chosen.filter_map(|variable| Some(annotations.binding(variable)?.1)).collect())
+        let chosen = variables.iter().map(|variable| variable.id).filter(|&variable| test(variable));
+        bitset(chosen.filter_map(|variable| Some(shader.annotations.binding(variable)?.1)).collect())
     };
     let is_image = |variable: Id, test: fn(ImageType) -> bool| match handle(variable) {
         TypeInfo::SampledImage { image } => {
-            matches!(shader.type_info(image), TypeInfo::Image(image) if test(image))
+            matches!(types.info(image), TypeInfo::Image(image) if test(image))
         }
         other => matches!(other, TypeInfo::Image(image) if test(image)),
     };

@@ -4,11 +4,11 @@ use std::ops::Range;
 
 use rustc_hash::FxHashMap;
 
-use super::annotations::{Annotations, Target};
-use super::constants::Constants;
-use super::types::TypeInfo;
-use super::{Function, Shader, Stage};
-use crate::spirv::{BuiltIn, Decoration, Id, Instruction, Op, StorageClass, grammar};
+use super::analysis::{ConstantValues, Provenance};
+use super::parts::{Target, TypeInfo};
+use super::{Shader, Stage};
+use crate::spirv::view::View;
+use crate::spirv::{BuiltIn, Decoration, Id, Instruction, StorageClass};
 
 /// One access to a variable, or to one member of an IO block.
 #[derive(Clone, Debug, Default)]
@@ -30,47 +30,40 @@ pub struct Access {
 
 pub struct Io<'a> {
     shader: &'a Shader,
-    annotations: &'a Annotations,
-    constants: &'a Constants,
-    /// The variable and indices of each pointer into an input or output.
-    pointers: FxHashMap<Id, (Id, Vec<Id>)>,
+    constants: &'a ConstantValues,
+    provenance: Provenance,
     slot_counts: FxHashMap<Id, u32>,
 }
 
 impl<'a> Io<'a> {
-    pub fn new(shader: &'a Shader, annotations: &'a Annotations, constants: &'a Constants) -> Self {
-        let is_io =
-            |id: &Id| matches!(shader.class_of(*id), Some(StorageClass::Input | StorageClass::Output));
-        let variables = shader.global_variables().map(|variable| variable.result).filter(is_io);
-        let mut pointers: FxHashMap<Id, (Id, Vec<Id>)> = variables.map(|id| (id, (id, Vec::new()))).collect();
-        for chain in
-            shader.functions.iter().flat_map(Function::instructions).filter(|one| derives_pointer(one))
-        {
-            if let Some((variable, indices)) = pointers.get(&chain.id(0)) {
-                let indices = indices
-                    .iter()
-                    .copied()
-                    .chain(chain.ids_from(1))
-                    .take(crate::limits::TYPE_NESTING as usize);
-                pointers.insert(chain.result, (*variable, indices.collect()));
-            }
-        }
-        let mut io = Self { shader, annotations, constants, pointers, slot_counts: FxHashMap::default() };
-        for ty in shader.section(super::Section::Globals).iter().filter(|one| one.op().is_type()) {
-            io.slot_counts.insert(ty.result, io.count_slots(ty.result));
+    pub fn new(shader: &'a Shader, constants: &'a ConstantValues) -> Self {
+        let provenance = Provenance::new(shader);
+        let mut io = Self { shader, constants, provenance, slot_counts: FxHashMap::default() };
+        for ty in shader.types().all() {
+            io.slot_counts.insert(ty, io.count_slots(ty));
         }
         io
     }
 
     pub fn accesses(&self, instruction: &Instruction, stage: Option<Stage>) -> Vec<Access> {
-        let is_debug = instruction.is_extended() && self.shader.type_info(instruction.ty) == TypeInfo::Void;
+        let types = self.shader.types();
+        let written = match instruction.view() {
+            // Making a pointer is no access, and neither is naming one in debug information.
+            View::AccessChain(_) | View::CopyValue(_) => return Vec::new(),
+            View::Extended(_) if types.info(instruction.ty) == TypeInfo::Void => return Vec::new(),
+            View::Store(store) => Some(store.pointer),
+            View::CopyMemory(copy) => Some(copy.target),
+            _ => None,
+        };
+        let is_io = |id: &Id| matches!(types.class_of(*id), Some(StorageClass::Input | StorageClass::Output));
         let mut found = Vec::new();
-        for index in grammar::id_indices(instruction).filter(|_| !derives_pointer(instruction) && !is_debug) {
-            if let Some((variable, indices)) = self.pointers.get(&instruction.id(index)) {
-                let is_write = index == 0 && matches!(instruction.op(), Op::Store | Op::CopyMemory);
-                found.extend(
-                    self.through(*variable, indices, stage).into_iter().map(|one| Access { is_write, ..one }),
-                );
+        for pointer in instruction.ids().filter(is_io) {
+            let path = self.provenance.path(pointer);
+            if self.shader.globals.get(path.root).is_some() {
+                let indices: Vec<Id> = path.steps.iter().map(|step| step.index).collect();
+                let is_write = written == Some(pointer);
+                let accesses = self.through(path.root, &indices, stage);
+                found.extend(accesses.into_iter().map(|access| Access { is_write, ..access }));
             }
         }
         found
@@ -81,7 +74,7 @@ impl<'a> Io<'a> {
     }
 
     fn count_slots(&self, ty: Id) -> u32 {
-        match self.shader.type_info(ty) {
+        match self.shader.types().info(ty) {
             TypeInfo::Matrix { column, count } => self.slots(column).saturating_mul(count),
             TypeInfo::Array { element, length } => {
                 self.slots(element).saturating_mul(self.constants.scalar(length).unwrap_or(1) as u32)
@@ -89,22 +82,26 @@ impl<'a> Io<'a> {
             TypeInfo::Struct(members) => self.slots_of(members),
             _ => {
                 1 + u32::from(
-                    self.shader.shape(ty).is_some_and(|(scalar, count)| scalar.size() == 8 && count > 2),
+                    self.shader
+                        .types()
+                        .shape(ty)
+                        .is_some_and(|(scalar, count)| scalar.size() == 8 && count > 2),
                 )
             }
         }
     }
 
-    fn slots_of(&self, members: &[u32]) -> u32 {
-        members.iter().fold(0, |sum, &member| sum.saturating_add(self.slots(Id(member))))
+    fn slots_of(&self, members: &[Id]) -> u32 {
+        members.iter().fold(0, |sum, &member| sum.saturating_add(self.slots(member)))
     }
 
     fn through(&self, variable: Id, mut indices: &[Id], stage: Option<Stage>) -> Vec<Access> {
-        let mut ty = self.shader.pointee_of(variable);
-        let is_output = self.shader.class_of(variable) == Some(StorageClass::Output);
-        let inner = self.shader.without_arrays(ty);
+        let mut ty = self.shader.types().pointee_of(variable);
+        let is_output = self.shader.types().class_of(variable) == Some(StorageClass::Output);
+        let inner = self.shader.types().without_arrays(ty);
         let has = |decoration| {
-            self.annotations.has(variable, decoration) || self.annotations.has((inner, 0), decoration)
+            self.shader.annotations.has(variable, decoration)
+                || self.shader.annotations.has((inner, 0), decoration)
         };
         // In these stages the outermost index picks a vertex or a primitive, not a location.
         let is_per_vertex = match stage {
@@ -114,40 +111,42 @@ impl<'a> Io<'a> {
             _ => has(Decoration::PerVertexKHR),
         };
         if is_per_vertex && ty != inner {
-            (ty, indices) = (self.shader.child_type(ty, 0), indices.get(1..).unwrap_or_default());
+            (ty, indices) = (self.shader.types().child(ty, 0), indices.get(1..).unwrap_or_default());
         }
 
-        let mut location = self.annotations.get(variable, Decoration::Location).unwrap_or(0);
-        let members = match self.shader.type_info(ty) {
-            TypeInfo::Struct(members) if self.annotations.has(ty, Decoration::Block) => members,
+        let mut location = self.shader.annotations.get(variable, Decoration::Location).unwrap_or(0);
+        let members = match self.shader.types().info(ty) {
+            TypeInfo::Struct(members) if self.shader.annotations.has(ty, Decoration::Block) => members,
             _ => return vec![self.access([variable.into(); 2], ty, location, indices)],
         };
         let chosen = indices.first().and_then(|&index| self.constants.scalar(index));
         let mut accesses = Vec::new();
         for (index, &member) in members.iter().enumerate() {
-            location = self.annotations.get((ty, index), Decoration::Location).unwrap_or(location);
+            location = self.shader.annotations.get((ty, index), Decoration::Location).unwrap_or(location);
             if chosen.is_none_or(|chosen| chosen == index as u64) {
                 let rest = indices.get(1..).unwrap_or_default();
-                accesses.push(self.access([variable.into(), (ty, index).into()], Id(member), location, rest));
+                accesses.push(self.access([variable.into(), (ty, index).into()], member, location, rest));
             }
-            location = location.saturating_add(self.slots(Id(member)));
+            location = location.saturating_add(self.slots(member));
         }
         accesses
     }
 
     /// `owners` are the variable and the member, either of which may carry a decoration.
     fn access(&self, owners: [Target; 2], mut ty: Id, location: u32, mut indices: &[Id]) -> Access {
-        let get = |decoration| owners.iter().rev().find_map(|&owner| self.annotations.get(owner, decoration));
+        let get = |decoration| {
+            owners.iter().rev().find_map(|&owner| self.shader.annotations.get(owner, decoration))
+        };
         let per_view = get(Decoration::PerViewNV).is_some();
-        if per_view && ty != self.shader.without_arrays(ty) {
-            (ty, indices) = (self.shader.child_type(ty, 0), indices.get(1..).unwrap_or_default());
+        if per_view && ty != self.shader.types().without_arrays(ty) {
+            (ty, indices) = (self.shader.types().child(ty, 0), indices.get(1..).unwrap_or_default());
         }
         let slots = location..location.saturating_add(self.slots(ty));
         let (mut first, mut indirect) = (location, false);
         for &index in indices {
             let (info, known) =
-                (self.shader.type_info(ty), self.constants.scalar(index).map(|index| index as usize));
-            let child = self.shader.child_type(ty, known.unwrap_or(0));
+                (self.shader.types().info(ty), self.constants.scalar(index).map(|index| index as usize));
+            let child = self.shader.types().child(ty, known.unwrap_or(0));
             indirect = known.is_none() && !matches!(info, TypeInfo::Vector { .. });
             first = first.saturating_add(match (info, known) {
                 (TypeInfo::Vector { .. }, _) | (_, None) => break,
@@ -158,10 +157,14 @@ impl<'a> Io<'a> {
             });
             ty = child;
         }
-        let leaf = self.shader.without_arrays(ty);
-        let shape = self.shader.shape(leaf).or_else(|| self.shader.shape(self.shader.child_type(leaf, 0)));
+        let leaf = self.shader.types().without_arrays(ty);
+        let shape = self
+            .shader
+            .types()
+            .shape(leaf)
+            .or_else(|| self.shader.types().shape(self.shader.types().child(leaf, 0)));
         Access {
-            is_output: self.shader.class_of(owners[0].0) == Some(StorageClass::Output),
+            is_output: self.shader.types().class_of(owners[0].id) == Some(StorageClass::Output),
             is_write: false,
             builtin: get(Decoration::BuiltIn),
             slots,
@@ -175,10 +178,6 @@ impl<'a> Io<'a> {
             stream: get(Decoration::Stream).unwrap_or(0),
         }
     }
-}
-
-fn derives_pointer(instruction: &Instruction) -> bool {
-    instruction.is_access_chain() || instruction.op() == Op::CopyObject
 }
 
 pub fn builtin_name(builtin: u32) -> String {

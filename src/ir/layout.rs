@@ -5,9 +5,8 @@ use std::sync::Arc;
 use rustc_hash::FxHashMap;
 
 use super::Shader;
-use super::annotations::Annotations;
-use super::constants::Constants;
-use super::types::TypeInfo;
+use super::analysis::ConstantValues;
+use super::parts::TypeInfo;
 use crate::Result;
 use crate::diagnostic::error;
 use crate::format::Scalar;
@@ -126,15 +125,15 @@ type MatrixOrder = Option<(u32, bool)>;
 
 pub struct Layouts<'a> {
     shader: &'a Shader,
-    annotations: &'a Annotations,
-    constants: &'a Constants,
+
+    constants: &'a ConstantValues,
     made: FxHashMap<(Id, MatrixOrder), Arc<Layout>>,
     unresolved_references: Vec<Id>,
 }
 
 impl<'a> Layouts<'a> {
-    pub fn new(shader: &'a Shader, annotations: &'a Annotations, constants: &'a Constants) -> Self {
-        Self { shader, annotations, constants, made: FxHashMap::default(), unresolved_references: Vec::new() }
+    pub fn new(shader: &'a Shader, constants: &'a ConstantValues) -> Self {
+        Self { shader, constants, made: FxHashMap::default(), unresolved_references: Vec::new() }
     }
 
     pub fn of(&mut self, ty: Id) -> Result<Arc<Layout>> {
@@ -145,10 +144,11 @@ impl<'a> Layouts<'a> {
     pub fn pointees(mut self) -> Result<FxHashMap<Id, Arc<Layout>>> {
         let mut pointees = FxHashMap::default();
         while let Some(reference) = self.unresolved_references.pop() {
-            let TypeInfo::Pointer { pointee, .. } = self.shader.type_info(reference) else { continue };
+            let TypeInfo::Pointer { pointee, .. } = self.shader.types().info(reference) else { continue };
             let layout = self.of(pointee)?;
             // Slang's `T*` is indexed like an array.
             let stride = self
+                .shader
                 .annotations
                 .get(reference, Decoration::ArrayStride)
                 .filter(|_| layout.runtime_array().is_none());
@@ -165,7 +165,7 @@ impl<'a> Layouts<'a> {
             return Ok(made.clone());
         }
         let leaf = |scalar: Scalar| Layout::new(Shape::Leaf(Leaf::Plain(scalar)));
-        let layout = match self.shader.type_info(ty) {
+        let layout = match self.shader.types().info(ty) {
             TypeInfo::Scalar(scalar) => leaf(scalar),
             TypeInfo::OddFloat { bits } => leaf(Scalar::int(bits, false).unwrap_or(Scalar::U8)),
             TypeInfo::Vector { element, count } => {
@@ -176,7 +176,7 @@ impl<'a> Layouts<'a> {
                 Layout::array(element, Some(count.into()), stride)
             }
             TypeInfo::Matrix { column, count } => {
-                let scalar_size = self.of(self.shader.child_type(column, 0))?.size;
+                let scalar_size = self.of(self.shader.types().child(column, 0))?.size;
                 let column = self.ordered(column, order)?;
                 let stride = order.map_or(
                     column.size,
@@ -192,7 +192,7 @@ impl<'a> Layouts<'a> {
                     .transpose()?;
                 let element = self.ordered(element, order)?;
                 let stride =
-                    self.annotations.get(ty, Decoration::ArrayStride).map_or(element.size, u64::from);
+                    self.shader.annotations.get(ty, Decoration::ArrayStride).map_or(element.size, u64::from);
                 Layout::array(element, length, stride.max(1))
             }
             TypeInfo::Struct(members) => self.structure(ty, members)?,
@@ -210,21 +210,22 @@ impl<'a> Layouts<'a> {
         Ok(layout)
     }
 
-    fn structure(&mut self, ty: Id, types: &[u32]) -> Result<Arc<Layout>> {
+    fn structure(&mut self, ty: Id, types: &[Id]) -> Result<Arc<Layout>> {
         let mut members: Vec<Member> = Vec::new();
         for (index, &member) in types.iter().enumerate() {
-            let get = |decoration: Decoration| self.annotations.get((ty, index), decoration);
+            let get = |decoration: Decoration| self.shader.annotations.get((ty, index), decoration);
             let order =
                 get(Decoration::MatrixStride).map(|stride| (stride, get(Decoration::RowMajor).is_some()));
             let offset = get(Decoration::Offset).unwrap_or(0).into();
-            let name = self.annotations.name((ty, index)).map_or(index.to_string(), str::to_owned);
-            members.push(Member { name, offset, layout: self.ordered(Id(member), order)? });
+            let name = self.shader.annotations.name((ty, index)).map_or(index.to_string(), str::to_owned);
+            members.push(Member { name, offset, layout: self.ordered(member, order)? });
         }
-        if !self.annotations.is_wrapper(ty, types) || members[0].offset != 0 {
+        if !self.shader.annotations.is_wrapper(ty, types) || members[0].offset != 0 {
             return Ok(Layout::new(Shape::Struct(members)));
         }
         let inner = members.remove(0).layout;
         let is_transposed = self
+            .shader
             .annotations
             .name(ty)
             .is_some_and(|name| name.starts_with("_MatrixStorage_") && name.contains("ColMajor"));

@@ -3,18 +3,17 @@
 //! Ids are never renumbered and a replacement takes the result id of what it replaces, so
 //! instructions that this crate has never heard of stay correct.
 
-pub(crate) mod annotations;
+pub(crate) mod analysis;
 mod builder;
-pub(crate) mod constants;
 mod edit;
 pub(crate) mod emit;
-pub(crate) mod entry;
-pub(crate) mod flow;
-mod id_table;
 mod info;
 mod io;
 #[cfg(feature = "gpu")]
 pub(crate) mod layout;
+mod legacy;
+pub(crate) mod lines;
+pub(crate) mod parts;
 mod print;
 pub(crate) mod printf;
 mod read;
@@ -22,14 +21,16 @@ mod read;
 pub(crate) mod reflect;
 mod rewrite;
 mod shader;
-pub(crate) mod types;
-pub(crate) mod usage;
+mod split;
+mod stage;
 mod validate;
+pub(crate) mod variables;
 mod write;
 
 pub use builder::{BinaryOp, Builder, BuiltIn, Comparison, Constant, Place, Type, Value};
 pub use edit::Cursor;
-pub use entry::Stage;
 pub use shader::Shader;
+pub use stage::Stage;
 
-pub(crate) use shader::{Block, Function, Section};
+pub(crate) use parts::{Block, EntryPoint, Function};
+pub(crate) use shader::Section;

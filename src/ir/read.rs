@@ -1,10 +1,10 @@
 //! Arranges a module's instructions in sections, functions and blocks, keeping every one in its place.
 
-use super::write::{INTRINSIC_SET, METADATA_PREFIX};
-use super::{Block, Function, Section, Shader};
+use super::shader::Section;
+use super::{Block, Function, Shader};
 use crate::Result;
 use crate::diagnostic::{ensure, error};
-use crate::spirv::{self, Header, Id, Instruction, Intrinsic, Op};
+use crate::spirv::{self, Header, INTRINSIC_SET, Id, Instruction, Op, view};
 
 impl Shader {
     /// Reads a module of SPIR-V 1.0 to 1.6. [`Self::to_words`] gives the same words back.
@@ -19,13 +19,13 @@ impl Shader {
                 Malformed,
                 "{opcode} {result} at offset {offset} is past the module's id bound"
             );
-            let misplaced =
-                || error!(Malformed, "{opcode} at offset {offset} of the SPIR-V module is out of place");
-            reader.place(instruction).ok_or_else(misplaced)?;
+            reader.place(instruction).map_err(|OutOfPlace| {
+                error!(Malformed, "{opcode} at offset {offset} of the SPIR-V module is out of place")
+            })?;
         }
         ensure!(reader.open.is_none(), Malformed, "the SPIR-V module is cut short inside a function");
-        reader.enter(Section::Globals);
-        Ok(Self::from_parts(reader.header, reader.sections, reader.functions))
+        reader.enter(Section::Declarations);
+        Ok(Self::from_sections(reader.header, reader.sections, reader.functions))
     }
 
     /// Reads the bytes of a `.spv` file of either byte order.
@@ -33,17 +33,15 @@ impl Shader {
         Self::from_words(&spirv::words_from_bytes(bytes)?)
     }
 
-    /// Reads what [`Self::serialize`] wrote.
-    pub(crate) fn deserialize(words: &[u32]) -> Result<Self> {
-        let mut shader = Self::from_words(words)?;
-        let note =
-            shader.edit_section(Section::Strings, Vec::pop).map(|note| note.text(0)).unwrap_or_default();
-        let metadata = note.strip_prefix(METADATA_PREFIX).and_then(|json| serde_json::from_str(json).ok());
-        (shader.name, shader.label, shader.internal) =
-            metadata.ok_or_else(|| error!(Internal, "the serialized shader has lost its metadata"))?;
-        Ok(shader)
+    /// A copy made by writing the words and reading them again, so with every derived table built anew.
+    /// What words cannot hold is carried over.
+    pub(crate) fn reread(&self) -> Result<Self> {
+        let copy = Self::from_words(&self.to_words())?;
+        Ok(Self { name: self.name.clone(), label: self.label.clone(), internal: self.internal, ..copy })
     }
 }
+
+struct OutOfPlace;
 
 struct Reader {
     header: Header,
@@ -54,7 +52,7 @@ struct Reader {
     unplaced: Vec<Instruction>,
     functions: Vec<Function>,
     open: Option<Function>,
-    intrinsic_set: Id,
+    intrinsic_set: Option<Id>,
 }
 
 impl Reader {
@@ -66,45 +64,34 @@ impl Reader {
             unplaced: Vec::new(),
             functions: Vec::new(),
             open: None,
-            intrinsic_set: Id::NONE,
+            intrinsic_set: None,
         }
     }
 
+    /// Sections only advance, so an instruction that comes too late stays where it stood, for the
+    /// validator to name.
     fn enter(&mut self, section: Section) {
         self.section = self.section.max(section);
         self.sections[self.section as usize].append(&mut self.unplaced);
     }
 
-    fn place(&mut self, mut instruction: Instruction) -> Option<()> {
-        if instruction.op() == Op::ExtInst
-            && self.intrinsic_set.is_some()
-            && instruction.id(0) == self.intrinsic_set
-        {
-            instruction.opcode = Intrinsic::from_number(instruction.word(1))?.into();
-            instruction.operands.drain(..2);
+    fn place(&mut self, mut instruction: Instruction) -> Result<(), OutOfPlace> {
+        if view::Extended::of(&instruction).is_some_and(|call| Some(call.set) == self.intrinsic_set) {
+            instruction = instruction.into_intrinsic().ok_or(OutOfPlace)?;
         }
         match (instruction.op(), &mut self.open) {
-            (Op::Function, None) => {
-                let (parameters, blocks, trailing) = Default::default();
-                self.open = Some(Function { definition: instruction, parameters, blocks, trailing });
-            }
-            (Op::FunctionEnd, Some(_)) if instruction.operands.is_empty() => {
+            (Op::Function, None) => self.open = Some(Function::new(instruction)),
+            (Op::FunctionEnd, Some(_)) if !instruction.has_operands() => {
                 self.functions.extend(self.open.take())
             }
-            (Op::Label, Some(function)) if instruction.operands.is_empty() => {
-                function.blocks.push(Block::new(instruction.result));
+            (Op::Label, Some(function)) if !instruction.has_operands() => {
+                function.blocks.push(Block::new(instruction.result, Vec::new()));
             }
-            (Op::Function | Op::FunctionEnd | Op::Label, _) => return None,
-            (_, Some(function)) => match function.blocks.last_mut() {
-                None => function.parameters.push(instruction),
-                Some(block) if block.body.last().is_some_and(Instruction::is_terminator) => {
-                    block.trailing.push(instruction);
-                }
-                Some(block) => block.body.push(instruction),
-            },
+            (Op::Function | Op::FunctionEnd | Op::Label, _) => return Err(OutOfPlace),
+            (_, Some(function)) => place_in_function(function, instruction),
             (_, None) => self.place_outside_functions(instruction),
         }
-        Some(())
+        Ok(())
     }
 
     fn place_outside_functions(&mut self, instruction: Instruction) {
@@ -112,34 +99,29 @@ impl Reader {
             function.trailing.push(instruction);
         } else if instruction.is_opaque() {
             self.unplaced.push(instruction);
-        } else if instruction.op() == Op::ExtInstImport && instruction.text(0) == INTRINSIC_SET {
+        } else if view::Import::of(&instruction).is_some_and(|set| set.name == INTRINSIC_SET) {
+            self.intrinsic_set = Some(instruction.result);
             // The writer borrowed the last id for this import.
-            self.intrinsic_set = instruction.result;
-            self.header.bound -= u32::from(self.header.bound.checked_sub(1) == Some(instruction.result.0));
+            if instruction.result.0 + 1 == self.header.bound {
+                self.header.bound -= 1;
+            }
         } else {
             if instruction.op() == Op::MemoryModel {
                 // It must stay the first of its section.
                 self.enter(self.section);
             }
-            self.enter(section_of(instruction.op()));
+            self.enter(Section::of(instruction.op()));
             self.sections[self.section as usize].push(instruction);
         }
     }
 }
 
-pub fn section_of(op: Op) -> Section {
-    match op {
-        Op::Capability => Section::Capabilities,
-        Op::Extension => Section::Extensions,
-        Op::ExtInstImport => Section::Imports,
-        Op::MemoryModel | Op::SamplerImageAddressingModeNV => Section::MemoryModel,
-        Op::EntryPoint => Section::EntryPoints,
-        Op::ExecutionMode | Op::ExecutionModeId => Section::ExecutionModes,
-        Op::String | Op::Source | Op::SourceContinued | Op::SourceExtension => Section::Strings,
-        Op::Name | Op::MemberName => Section::Names,
-        Op::ModuleProcessed => Section::Processes,
-        Op::MemberDecorateIdEXT => Section::Annotations,
-        _ if op.is_annotation() => Section::Annotations,
-        _ => Section::Globals,
+fn place_in_function(function: &mut Function, instruction: Instruction) {
+    match function.blocks.last_mut() {
+        None => function.head.push(instruction),
+        Some(block) if block.body.last().is_some_and(Instruction::is_terminator) => {
+            block.trailing.push(instruction);
+        }
+        Some(block) => block.body.push(instruction),
     }
 }

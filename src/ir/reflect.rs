@@ -5,17 +5,15 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashSet;
 
-use super::annotations::Annotations;
-use super::constants::{Constants, is_specializable};
-use super::entry::EntryPoint;
+use super::analysis::ConstantValues;
+use super::analysis::usage::{self, Handles};
 use super::layout::{Layout, Layouts};
-use super::types::{ImageType, TypeInfo};
-use super::usage::compares_depth;
-use super::{Section, Shader};
+use super::parts::{ImageType, TypeInfo};
+use super::{EntryPoint, Shader};
 use crate::Result;
 use crate::diagnostic::{ensure, error};
 use crate::format::Scalar;
-use crate::spirv::{Decoration, Dim, Id, Op, StorageClass};
+use crate::spirv::{Decoration, Dim, Id, Op, SourceLanguage, StorageClass, view};
 
 pub struct SpecConstant {
     pub id: Id,
@@ -81,20 +79,21 @@ const MOST_LOCATIONS: u32 = 256;
 pub struct Reflector<'a> {
     pub shader: &'a Shader,
     pub entry: &'a EntryPoint,
-    pub annotations: &'a Annotations,
 }
 
 impl Reflector<'_> {
     pub fn spec_constants(&self) -> Vec<SpecConstant> {
-        let declared = self.shader.section(Section::Globals).iter().filter(|one| is_specializable(one));
+        let constants = self.shader.constants();
+        let declared =
+            self.shader.globals.declarations().iter().filter(|one| constants.is_specializable(one.result));
         declared
             .filter_map(|constant| {
                 Some(SpecConstant {
                     id: constant.result,
-                    spec_id: self.annotations.get(constant.result, Decoration::SpecId)?,
-                    name: self.annotations.name(constant.result).map(str::to_owned),
-                    scalar: self.shader.shape(constant.ty)?.0,
-                    default: self.shader.stated_bits(constant)?,
+                    spec_id: self.shader.annotations.get(constant.result, Decoration::SpecId)?,
+                    name: self.shader.annotations.name(constant.result).map(str::to_owned),
+                    scalar: self.shader.types().shape(constant.ty)?.0,
+                    default: constants.stated_bits(constant.result)?,
                 })
             })
             .collect()
@@ -102,20 +101,21 @@ impl Reflector<'_> {
 
     /// Whether the module was compiled from HLSL, where registers of different kinds share numbers.
     pub fn is_from_hlsl(&self) -> bool {
-        let hlsl = rspirv::spirv::SourceLanguage::HLSL as u32;
-        self.shader.section(Section::Strings).iter().any(|one| one.op() == Op::Source && one.word(0) == hlsl)
+        let mut sources = self.shader.globals.strings().iter().filter_map(view::Source::of);
+        sources.any(|source| source.language == SourceLanguage::HLSL)
     }
 
     /// One that cannot be bound is an error if the entry point uses it, and is left out if not.
-    pub fn resources(&self, constants: &Constants, layouts: &mut Layouts) -> Result<Vec<Resource>> {
-        let Self { shader, entry, annotations } = *self;
+    pub fn resources(&self, constants: &ConstantValues, layouts: &mut Layouts) -> Result<Vec<Resource>> {
+        let Self { shader, entry } = *self;
+        let annotations = &shader.annotations;
         let used: FxHashSet<Id> =
-            shader.used_variables(entry).iter().map(|variable| variable.result).collect();
-        let comparing = shader.handles_feeding(entry, compares_depth);
+            usage::variables(shader, entry).iter().map(|variable| variable.id).collect();
+        let comparing = Handles::new(shader, entry).compared;
         let mut resources = Vec::new();
-        for declaration in shader.global_variables() {
-            let (variable, outer) = (declaration.result, shader.pointee_of(declaration.result));
-            let ty = shader.without_arrays(outer);
+        for declaration in shader.globals.variables() {
+            let (variable, outer) = (declaration.id, shader.types().pointee_of(declaration.id));
+            let ty = shader.types().without_arrays(outer);
             let mut resource = Resource {
                 variable,
                 name: annotations.name(variable).map(str::to_owned),
@@ -128,8 +128,8 @@ impl Reflector<'_> {
                     || annotations.has((ty, 0), Decoration::NonWritable),
                 compares: comparing.contains(&variable),
             };
-            let mut kind = self.kind(StorageClass::from_u32(declaration.word(0)), ty, layouts);
-            if let TypeInfo::Array { element, length } = shader.type_info(outer) {
+            let mut kind = self.kind(declaration.class, ty, layouts);
+            if let TypeInfo::Array { element, length } = shader.types().info(outer) {
                 resource.array = Some(constants.scalar(length));
                 if element != ty && matches!(kind, Ok(Some(_))) {
                     kind = Err(error!(Usage, "Vulkan has no arrays of arrays of descriptors"));
@@ -152,11 +152,11 @@ impl Reflector<'_> {
         ty: Id,
         layouts: &mut Layouts,
     ) -> Result<Option<ResourceKind>> {
-        Ok(Some(match (class, self.shader.type_info(ty)) {
+        Ok(Some(match (class, self.shader.types().info(ty)) {
             (Some(StorageClass::PushConstant), _) => ResourceKind::PushConstants(layouts.of(ty)?),
             (Some(StorageClass::StorageBuffer | StorageClass::Uniform), _) => {
                 let storage = class == Some(StorageClass::StorageBuffer)
-                    || self.annotations.has(ty, Decoration::BufferBlock);
+                    || self.shader.annotations.has(ty, Decoration::BufferBlock);
                 ResourceKind::Buffer { layout: layouts.of(ty)?, storage }
             }
             (Some(StorageClass::UniformConstant), TypeInfo::Sampler) => ResourceKind::Sampler,
@@ -172,8 +172,8 @@ impl Reflector<'_> {
     }
 
     fn image(&self, ty: Id, combined: bool) -> Result<ResourceKind> {
-        let TypeInfo::Image(image) = self.shader.type_info(ty) else {
-            return Err(match self.shader.global(ty).map(|ty| ty.op()) {
+        let TypeInfo::Image(image) = self.shader.types().info(ty) else {
+            return Err(match self.shader.globals.get(ty).map(|ty| ty.op()) {
                 Some(Op::TypeAccelerationStructureKHR) => error!(Usage, "it is an acceleration structure"),
                 _ => error!(Usage, "it is not a buffer, an image or a sampler"),
             });
@@ -184,6 +184,7 @@ impl Reflector<'_> {
             matches!(image.dim, Some(Dim::Dim1D | Dim::Dim2D | Dim::Dim3D | Dim::DimCube | Dim::DimBuffer));
         let texel = self
             .shader
+            .types()
             .shape(image.texel)
             .filter(|_| is_known)
             .ok_or_else(|| error!(Usage, "Vulkan has no such image"))?
@@ -192,14 +193,24 @@ impl Reflector<'_> {
     }
 
     /// The entry point's inputs or outputs, by location.
-    pub fn varyings(&self, class: StorageClass, constants: &Constants) -> Result<BTreeMap<u32, Varying>> {
-        let Self { shader, entry, annotations } = *self;
+    pub fn varyings(
+        &self,
+        class: StorageClass,
+        constants: &ConstantValues,
+    ) -> Result<BTreeMap<u32, Varying>> {
+        let Self { shader, entry } = *self;
+        let annotations = &shader.annotations;
         let mut varyings: BTreeMap<u32, Varying> = BTreeMap::new();
-        for variable in shader.interface(entry).filter(|&variable| shader.class_of(variable) == Some(class)) {
-            let (name, mut ty) = (annotations.name(variable), shader.pointee_of(variable));
+        for &variable in shader
+            .entries
+            .interface(entry)
+            .iter()
+            .filter(|&&variable| shader.types().class_of(variable) == Some(class))
+        {
+            let (name, mut ty) = (annotations.name(variable), shader.types().pointee_of(variable));
             let get = |decoration: Decoration| annotations.get(variable, decoration);
             if get(Decoration::PerVertexKHR).is_some() {
-                ty = shader.child_type(ty, 0);
+                ty = shader.types().child(ty, 0);
             }
             let first = get(Decoration::Location).or(annotations.get((ty, 0), Decoration::Location));
             let Some(mut location) = first.filter(|_| get(Decoration::Index).unwrap_or(0) == 0) else {
@@ -211,7 +222,7 @@ impl Reflector<'_> {
             while let Some((ty, stated)) = pending.pop() {
                 location = stated.unwrap_or(location);
                 visits.next().filter(|_| location < MOST_LOCATIONS).ok_or_else(too_many)?;
-                if let Some((scalar, count)) = shader.shape(ty) {
+                if let Some((scalar, count)) = shader.types().shape(ty) {
                     let count = count.saturating_add(get(Decoration::Component).unwrap_or(0)).clamp(1, 4);
                     let held = varyings.entry(location).or_insert(Varying {
                         name: name.map(str::to_owned),
@@ -222,17 +233,15 @@ impl Reflector<'_> {
                     location += 1 + u32::from(scalar.size() == 8 && count > 2);
                     continue;
                 }
-                let count = match shader.type_info(ty) {
+                let count = match shader.types().info(ty) {
                     TypeInfo::Array { length, .. } => constants.scalar(length),
-                    _ => shader.child_count(ty),
+                    _ => shader.types().child_count(ty),
                 };
                 let count =
                     count.filter(|count| *count <= MOST_LOCATIONS.into()).ok_or_else(too_many)? as usize;
-                pending.extend(
-                    (0..count).rev().map(|at| {
-                        (shader.child_type(ty, at), annotations.get((ty, at), Decoration::Location))
-                    }),
-                );
+                pending.extend((0..count).rev().map(|at| {
+                    (shader.types().child(ty, at), annotations.get((ty, at), Decoration::Location))
+                }));
             }
         }
         Ok(varyings)

@@ -1,9 +1,11 @@
-//! The shader and its parts, with the look-up tables that keep passes linear in its size.
+//! The shader: its parts, and the few operations that span them all.
 
-use rustc_hash::FxHashMap;
+use rustc_hash::FxHashSet;
 
-use super::id_table::IdTable;
-use crate::spirv::{Capability, Decoration, Header, Id, Instruction, Op, Opcode, StorageClass, string_words};
+use super::parts::{
+    Annotations, Constants, Declare, Entries, Function, Functions, Globals, Ids, Preamble, Types,
+};
+use crate::spirv::{Header, Id, Instruction, Op, Opcode};
 
 /// The parts of a module before its functions, in the order that SPIR-V requires.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -18,92 +20,35 @@ pub enum Section {
     Names,
     Processes,
     Annotations,
-    Globals,
+    Declarations,
 }
 
 impl Section {
-    pub const COUNT: usize = Self::Globals as usize + 1;
-}
+    pub const COUNT: usize = Self::Declarations as usize + 1;
 
-#[derive(Clone, Debug, PartialEq)]
-pub struct Block {
-    pub label: Id,
-    /// Ends in the terminator.
-    pub body: Vec<Instruction>,
-    /// Line markers between the terminator and the next block.
-    pub trailing: Vec<Instruction>,
-}
-
-impl Block {
-    pub fn new(label: Id) -> Self {
-        Self { label, body: Vec::new(), trailing: Vec::new() }
+    /// Where an instruction belongs if it stands before the functions.
+    pub fn of(op: Op) -> Self {
+        match op {
+            Op::Capability => Self::Capabilities,
+            Op::Extension => Self::Extensions,
+            Op::ExtInstImport => Self::Imports,
+            Op::MemoryModel | Op::SamplerImageAddressingModeNV => Self::MemoryModel,
+            Op::EntryPoint => Self::EntryPoints,
+            Op::ExecutionMode | Op::ExecutionModeId => Self::ExecutionModes,
+            Op::String | Op::Source | Op::SourceContinued | Op::SourceExtension => Self::Strings,
+            Op::Name | Op::MemberName => Self::Names,
+            Op::ModuleProcessed => Self::Processes,
+            Op::MemberDecorateIdEXT => Self::Annotations,
+            _ if op.is_annotation() => Self::Annotations,
+            _ => Self::Declarations,
+        }
     }
-
-    /// Where the block's ending starts: its merge instruction, or else its terminator.
-    pub fn ending(&self) -> usize {
-        let last = self.body.len().saturating_sub(1);
-        let before = self.body[..last].iter().rposition(|instruction| !instruction.is_line());
-        before.filter(|&index| self.body[index].is_merge()).unwrap_or(last)
-    }
-
-    pub fn merge(&self) -> Option<&Instruction> {
-        self.body.get(self.ending()).filter(|instruction| instruction.is_merge())
-    }
-
-    pub fn loop_merge(&self) -> Option<&Instruction> {
-        self.merge().filter(|merge| merge.op() == Op::LoopMerge)
-    }
-
-    /// The index after the phis and variables that must open the block.
-    pub fn opening(&self) -> usize {
-        let last = self.body.iter().rposition(|instruction| {
-            matches!(instruction.op(), Op::Phi | Op::Variable | Op::UntypedVariableKHR)
-        });
-        last.map_or(0, |last| last + 1)
-    }
-}
-
-#[derive(Clone, Debug, PartialEq)]
-pub struct Function {
-    pub definition: Instruction,
-    /// The parameters, and any line markers among them.
-    pub parameters: Vec<Instruction>,
-    pub blocks: Vec<Block>,
-    /// Debug instructions between this function and the next.
-    pub trailing: Vec<Instruction>,
-}
-
-impl Function {
-    pub fn id(&self) -> Id {
-        self.definition.result
-    }
-
-    pub fn instructions(&self) -> impl Iterator<Item = &Instruction> {
-        self.parameters
-            .iter()
-            .chain(self.blocks.iter().flat_map(|block| block.body.iter().chain(&block.trailing)))
-    }
-
-    pub fn callees(&self) -> impl Iterator<Item = Id> {
-        self.instructions().filter(|call| call.op() == Op::FunctionCall).map(|call| call.id(0))
-    }
-}
-
-/// Derived from the instructions, and kept up to date as they are added.
-#[derive(Clone, Debug, Default)]
-struct Lookup {
-    definitions: IdTable<(Section, u32)>,
-    /// Types, constants and strings that may be shared, keyed by the instruction less its result.
-    shared: FxHashMap<Instruction, Id>,
-    types: IdTable<Id>,
-    /// The id bound when the tables were built.
-    bound: u32,
 }
 
 /// A SPIR-V module in memory, of any stage and with any number of entry points.
 ///
 /// `Display` prints it as readable SSA.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Shader {
     /// A name for people, shown by the printer.
     pub name: Option<String>,
@@ -111,231 +56,104 @@ pub struct Shader {
     pub label: Option<String>,
     /// Marks a shader that a tool made for its own use. Pass debugging shows it only at level 2.
     pub internal: bool,
-    pub(crate) header: Header,
-    pub(crate) functions: Vec<Function>,
-    sections: [Vec<Instruction>; Section::COUNT],
-    lookup: Lookup,
-}
-
-impl PartialEq for Shader {
-    fn eq(&self, other: &Self) -> bool {
-        (&self.name, &self.label, self.internal) == (&other.name, &other.label, other.internal)
-            && (self.header, &self.sections, &self.functions)
-                == (other.header, &other.sections, &other.functions)
-    }
-}
-
-/// Structs and arrays are left out: decorations tell equal ones apart.
-fn is_shareable(op: Op) -> bool {
-    use Op::*;
-    matches!(op, TypeVoid | TypeBool | TypeInt | TypeFloat | TypeVector | TypePointer | TypeFunction)
-        || matches!(op, Constant | ConstantTrue | ConstantFalse | ConstantComposite | ConstantNull | Undef)
-        || matches!(op, String | ExtInstImport)
+    pub(crate) ids: Ids,
+    pub(crate) preamble: Preamble,
+    pub(crate) entries: Entries,
+    pub(crate) annotations: Annotations,
+    pub(crate) globals: Globals,
+    pub(crate) functions: Functions,
 }
 
 impl Shader {
-    pub(crate) fn from_parts(
+    /// `sections` are in the order of [`Section`]. No result id is past the header's bound.
+    pub(super) fn from_sections(
         header: Header,
         sections: [Vec<Instruction>; Section::COUNT],
         functions: Vec<Function>,
     ) -> Self {
-        let lookup = Lookup::default();
-        let mut shader =
-            Self { name: None, label: None, internal: false, header, functions, sections, lookup };
-        shader.rebuild_lookup();
-        shader
-    }
-
-    pub(crate) fn section(&self, section: Section) -> &[Instruction] {
-        &self.sections[section as usize]
-    }
-
-    pub(crate) fn sections(&self) -> &[Vec<Instruction>] {
-        &self.sections
-    }
-
-    /// Changes a section in any way.
-    pub(crate) fn edit_section<T>(
-        &mut self,
-        section: Section,
-        edit: impl FnOnce(&mut Vec<Instruction>) -> T,
-    ) -> T {
-        let result = edit(&mut self.sections[section as usize]);
-        if matches!(section, Section::Imports | Section::Strings | Section::Globals) {
-            self.rebuild_lookup();
+        let [capabilities, extensions, imports, memory_model, points, modes, rest @ ..] = sections;
+        let [strings, names, processes, decorations, declarations] = rest;
+        let globals = Globals::new(imports, strings, declarations);
+        let functions = Functions::new(functions);
+        let mut ids = Ids::new(header.bound);
+        for instruction in globals.declarations().iter().chain(functions.instructions()) {
+            ids.note(instruction, &globals);
         }
-        result
+        Self {
+            name: None,
+            label: None,
+            internal: false,
+            ids,
+            preamble: Preamble::new(header, capabilities, extensions, memory_model),
+            entries: Entries::new(points, modes),
+            annotations: Annotations::new(names, processes, decorations),
+            globals,
+            functions,
+        }
     }
 
-    /// Removes the instructions that match, wherever they stand, and says whether there were any.
-    pub(crate) fn remove_where(&mut self, mut unwanted: impl FnMut(&Instruction) -> bool) -> bool {
-        let in_functions = self.functions.iter_mut().flat_map(|function| {
-            let in_blocks =
-                function.blocks.iter_mut().flat_map(|block| [&mut block.body, &mut block.trailing]);
-            in_blocks.chain([&mut function.parameters, &mut function.trailing])
-        });
-        let mut removed = false;
-        for list in self.sections.iter_mut().chain(in_functions) {
-            let before = list.len();
-            list.retain(|instruction| !unwanted(instruction));
-            removed |= list.len() < before;
-        }
-        if removed {
-            self.rebuild_lookup();
-        }
-        removed
+    pub(super) fn sections(&self) -> [(Section, &[Instruction]); Section::COUNT] {
+        let [capabilities, extensions, memory_model] = self.preamble.sections();
+        let [points, modes] = self.entries.sections();
+        let [names, processes, decorations] = self.annotations.sections();
+        let [imports, strings, declarations] = self.globals.sections();
+        [
+            (Section::Capabilities, capabilities),
+            (Section::Extensions, extensions),
+            (Section::Imports, imports),
+            (Section::MemoryModel, memory_model),
+            (Section::EntryPoints, points),
+            (Section::ExecutionModes, modes),
+            (Section::Strings, strings),
+            (Section::Names, names),
+            (Section::Processes, processes),
+            (Section::Annotations, decorations),
+            (Section::Declarations, declarations),
+        ]
+    }
+
+    pub(crate) fn types(&self) -> Types<'_> {
+        Types::new(&self.ids, &self.globals)
+    }
+
+    pub(crate) fn constants(&self) -> Constants<'_> {
+        Constants::new(self.types(), &self.globals)
+    }
+
+    /// Adds types, constants and global variables.
+    pub(crate) fn declare(&mut self) -> Declare<'_> {
+        Declare::new(&mut self.ids, &mut self.globals)
     }
 
     /// Every instruction but labels and function ends, in the module's order.
     pub(crate) fn instructions(&self) -> impl Iterator<Item = &Instruction> {
-        self.sections.iter().flatten().chain(self.functions.iter().flat_map(|function| {
-            std::iter::once(&function.definition).chain(function.instructions()).chain(&function.trailing)
-        }))
+        let before_functions = self.sections().into_iter().flat_map(|(_, section)| section);
+        before_functions.chain(self.functions.instructions())
     }
 
+    /// Whether any function holds such an instruction.
     pub(crate) fn contains(&self, opcode: impl Into<Opcode>) -> bool {
         let opcode = opcode.into();
-        self.instructions().any(|instruction| instruction.opcode == opcode)
+        self.functions.instructions().any(|instruction| instruction.opcode == opcode)
     }
 
-    /// The definition of a type, constant, global variable, string or import.
-    pub(crate) fn global(&self, id: Id) -> Option<&Instruction> {
-        self.lookup.definitions.get(id).map(|(section, index)| &self.section(section)[index as usize])
+    /// Removes the instructions that match, wherever they stand, and says whether there were any.
+    pub(crate) fn remove_where(&mut self, unwanted: impl Fn(&Instruction) -> bool) -> bool {
+        let removals = [
+            self.preamble.remove_where(&unwanted),
+            self.entries.remove_where(&unwanted),
+            self.annotations.remove_where(&unwanted),
+            self.globals.remove_where(&unwanted),
+            self.functions.remove_where(&unwanted),
+        ];
+        removals.contains(&true)
     }
 
-    pub(crate) fn type_of(&self, value: Id) -> Id {
-        self.lookup.types.get(value).unwrap_or_default()
-    }
-
-    pub(crate) fn note_type(&mut self, value: Id, ty: Id) {
-        self.lookup.types.insert(value, ty);
-    }
-
-    pub(crate) fn fresh_id(&mut self) -> Id {
-        self.header.bound += 1;
-        Id(self.header.bound - 1)
-    }
-
-    pub(crate) fn append(&mut self, section: Section, instruction: Instruction) {
-        let list = &mut self.sections[section as usize];
-        self.lookup.note(section, list.len(), &instruction);
-        list.push(instruction);
-    }
-
-    /// Adds a type, constant, variable, string or import, unless an equal one can be shared.
-    pub(crate) fn declare(&mut self, op: Op, ty: Id, operands: &[u32]) -> Id {
-        let mut instruction = Instruction::with_result(op, ty, Id::NONE, operands);
-        if let Some(&shared) = self.lookup.shared.get(&instruction) {
-            return shared;
-        }
-        let result = self.fresh_id();
-        instruction.result = result;
-        let section = match op {
-            Op::String => Section::Strings,
-            Op::ExtInstImport => Section::Imports,
-            _ => Section::Globals,
-        };
-        self.append(section, instruction);
-        result
-    }
-
-    pub(crate) fn global_variable(&mut self, class: StorageClass, ty: Id, initial: Option<Id>) -> Id {
-        let pointer = self.pointer_type(class, ty);
-        let operands: Vec<u32> = std::iter::once(class as u32).chain(initial.map(|id| id.0)).collect();
-        self.declare(Op::Variable, pointer, &operands)
-    }
-
-    pub(crate) fn string(&mut self, text: impl AsRef<[u8]>) -> Id {
-        self.declare(Op::String, Id::NONE, &string_words(text))
-    }
-
-    pub(crate) fn string_bytes(&self, id: Id) -> Option<Vec<u8>> {
-        self.global(id).filter(|string| string.op() == Op::String).map(|string| string.bytes(0))
-    }
-
-    /// The imported instruction sets whose name passes the test.
-    pub(crate) fn imports(&self, test: impl Fn(&str) -> bool) -> Vec<Id> {
-        self.section(Section::Imports).iter().filter(|set| test(&set.text(0))).map(|set| set.result).collect()
-    }
-
-    pub(crate) fn has_capability(&self, capability: Capability) -> bool {
-        self.section(Section::Capabilities).iter().any(|declared| declared.word(0) == capability as u32)
-    }
-
-    pub(crate) fn require_capability(&mut self, capability: Capability) {
-        if !self.has_capability(capability) {
-            self.append(Section::Capabilities, Instruction::new(Op::Capability, &[capability as u32]));
-        }
-    }
-
-    pub(crate) fn require_extension(&mut self, name: &str) {
-        let extension = Instruction::new(Op::Extension, &string_words(name));
-        if !self.section(Section::Extensions).contains(&extension) {
-            self.append(Section::Extensions, extension);
-        }
-    }
-
-    pub(crate) fn decorate(&mut self, target: Id, decoration: Decoration, values: &[u32]) {
-        let operands = [&[target.0, decoration as u32], values].concat();
-        self.append(Section::Annotations, Instruction::new(Op::Decorate, &operands));
-    }
-
-    /// Adds a block that holds one runtime array of 32-bit `element`s, and returns its type.
-    pub(crate) fn array_block_type(&mut self, element: Id) -> Id {
-        let array = self.declare(Op::TypeRuntimeArray, Id::NONE, &[element.0]);
-        let block = self.declare(Op::TypeStruct, Id::NONE, &[array.0]);
-        self.decorate(array, Decoration::ArrayStride, &[4]);
-        self.decorate(block, Decoration::Block, &[]);
-        let offset = [block.0, 0, Decoration::Offset as u32, 0];
-        self.append(Section::Annotations, Instruction::new(Op::MemberDecorate, &offset));
-        block
-    }
-
-    pub(crate) fn set_name(&mut self, target: Id, name: &str) {
-        self.append(
-            Section::Names,
-            Instruction::new(Op::Name, &[vec![target.0], string_words(name)].concat()),
-        );
-    }
-
-    fn rebuild_lookup(&mut self) {
-        let mut lookup = Lookup { bound: self.header.bound, ..Lookup::default() };
-        for section in [Section::Imports, Section::Strings, Section::Globals] {
-            for (index, instruction) in self.section(section).iter().enumerate() {
-                lookup.note(section, index, instruction);
-            }
-        }
-        for instruction in self.functions.iter().flat_map(Function::instructions) {
-            lookup.note_value(instruction);
-        }
-        self.lookup = lookup;
-    }
-}
-
-impl Lookup {
-    fn note(&mut self, section: Section, index: usize, instruction: &Instruction) {
-        if instruction.result.is_some() {
-            self.definitions.insert(instruction.result, (section, index as u32));
-        }
-        if is_shareable(instruction.op()) {
-            self.shared
-                .entry(Instruction { result: Id::NONE, ..instruction.clone() })
-                .or_insert(instruction.result);
-        }
-        self.note_value(instruction);
-    }
-
-    fn note_value(&mut self, instruction: &Instruction) {
-        if instruction.ty.is_some() {
-            self.types.insert(instruction.result, instruction.ty);
-        } else if instruction.is_opaque()
-            && self.definitions.get(instruction.id(0)).is_some()
-            && instruction.id(1).0 < self.bound
-        {
-            // Every instruction with a value starts with its type and result, so one from a later
-            // grammar can still be printed.
-            let value = instruction.id(1);
-            self.types.insert(value, self.types.get(value).unwrap_or(instruction.id(0)));
-        }
+    /// Removes the instructions that define these ids, their names and their decorations, and takes
+    /// them out of every interface. Nothing else may use them.
+    pub(crate) fn remove_definitions(&mut self, ids: &FxHashSet<Id>) -> bool {
+        let left_an_interface = self.entries.remove_from_interfaces(ids);
+        let removed = self.remove_where(|one| ids.contains(&one.annotated().unwrap_or(one.result)));
+        left_an_interface || removed
     }
 }

@@ -6,51 +6,52 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Progress;
-use super::remove_unused::remove_with_annotations;
-use crate::ir::entry::EntryPoint;
-use crate::ir::{Function, Section, Shader};
-use crate::spirv::{Decoration, Id, Op};
+use crate::ir::analysis::usage;
+use crate::ir::{EntryPoint, Shader};
+use crate::spirv::{Decoration, Id, Instruction, view};
 
 /// Other entry points go, with their code, and so do resources that this one does not use.
 pub fn assign_bindings(shader: &mut Shader, entry: &EntryPoint, bindings: &FxHashMap<Id, u32>) -> Progress {
-    let before = shader.sections().to_vec();
-    let reached: FxHashSet<Id> =
-        shader.reachable_functions(entry.function).into_iter().map(Function::id).collect();
-    let (kept, dead): (Vec<Function>, Vec<Function>) = std::mem::take(&mut shader.functions)
-        .into_iter()
-        .partition(|function| reached.contains(&function.id()));
-    shader.functions = kept;
+    let mut unneeded = unused_variables(shader, entry);
+    let dead_code = remove_unreached_functions(shader, entry);
+    let had_dead_code = !dead_code.is_empty();
+    unneeded.extend(dead_code);
+    let had_other_entries = shader.entries.keep_only(entry);
+    let had_unneeded = shader.remove_definitions(&unneeded);
+    let moved = rebind(shader, bindings);
+    had_dead_code || had_other_entries || had_unneeded || moved
+}
 
-    let used: FxHashSet<Id> = shader.used_variables(entry).iter().map(|variable| variable.result).collect();
-    let mut gone: FxHashSet<Id> =
-        shader.global_variables().map(|one| one.result).filter(|id| !used.contains(id)).collect();
-    for function in &dead {
-        gone.extend(
-            function
-                .instructions()
-                .chain([&function.definition])
-                .map(|one| one.result)
-                .filter(|id| id.is_some()),
-        );
-        gone.extend(function.blocks.iter().map(|block| block.label));
+fn unused_variables(shader: &Shader, entry: &EntryPoint) -> FxHashSet<Id> {
+    let mut unused: FxHashSet<Id> = shader.globals.variables().map(|variable| variable.id).collect();
+    for variable in usage::variables(shader, entry) {
+        unused.remove(&variable.id);
     }
-    shader.edit_section(Section::EntryPoints, |entries| {
-        let mut only = entries.swap_remove(entry.index);
-        only.retain_interface(|variable| used.contains(&variable));
-        *entries = vec![only];
-    });
-    shader.edit_section(Section::ExecutionModes, |modes| modes.retain(|mode| mode.id(0) == entry.function));
-    remove_with_annotations(shader, &gone);
+    unused
+}
 
-    let placing = [Decoration::DescriptorSet as u32, Decoration::Binding as u32];
-    shader.edit_section(Section::Annotations, |all| {
-        all.retain(|one| one.op() != Op::Decorate || !placing.contains(&one.word(1)))
-    });
-    let mut placed: Vec<(&Id, &u32)> = bindings.iter().collect();
-    placed.sort();
-    for (&variable, &binding) in placed {
-        shader.decorate(variable, Decoration::DescriptorSet, &[0]);
-        shader.decorate(variable, Decoration::Binding, &[binding]);
+/// Returns the ids that they defined.
+fn remove_unreached_functions(shader: &mut Shader, entry: &EntryPoint) -> Vec<Id> {
+    let reached: FxHashSet<Id> = usage::functions(shader, entry).iter().map(|one| one.id()).collect();
+    let mut defined = Vec::new();
+    for function in shader.functions.extract_if(|function| !reached.contains(&function.id())) {
+        defined.extend(function.instructions().map(|one| one.result).filter(|id| id.is_some()));
+        defined.extend(function.blocks.iter().map(|block| block.label));
     }
-    !dead.is_empty() || before != shader.sections()
+    defined
+}
+
+fn rebind(shader: &mut Shader, bindings: &FxHashMap<Id, u32>) -> Progress {
+    let is_placing = |one: &Instruction| {
+        let decoration = view::Decorate::of(one).and_then(|one| one.decoration.known());
+        matches!(decoration, Some(Decoration::DescriptorSet | Decoration::Binding))
+    };
+    let before = shader.annotations.clone();
+    shader.annotations.remove_where(is_placing);
+    let mut in_order: Vec<(&Id, &u32)> = bindings.iter().collect();
+    in_order.sort();
+    for (&variable, &binding) in in_order {
+        shader.annotations.set_binding(variable, (0, binding));
+    }
+    shader.annotations != before
 }

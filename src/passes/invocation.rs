@@ -10,8 +10,7 @@ use rustc_hash::FxHashSet;
 use crate::Result;
 use crate::format::{Scalar, Tag};
 use crate::ir::emit::Emitter;
-use crate::ir::entry::EntryPoint;
-use crate::ir::{Shader, Stage};
+use crate::ir::{EntryPoint, Shader, Stage, variables};
 use crate::spirv::{BuiltIn, Id, Op, StorageClass};
 
 /// The invocations or pixels that print. An axis with no range matches all.
@@ -34,25 +33,29 @@ impl Filter {
 pub struct Invocation(Id);
 
 impl Invocation {
+    /// Adds the variable, and code at the start of each entry point that fills it.
     pub fn declare(shader: &mut Shader) -> Result<Self> {
-        let (ty, zero) = (shader.vector_type(Scalar::U32, 3), shader.splat(Scalar::U32, 0, 3));
-        let variable = shader.shared_variable("printf_invocation", StorageClass::Private, ty, Some(zero));
-        let entries = shader.entry_points();
+        shader.declare().vector_type(Scalar::U32, 3);
+        let zero = shader.declare().splat(Scalar::U32, 0, 3);
+        let variable = variables::add_private(shader, "printf_invocation", zero);
+        let entries = shader.entries.all();
+        let mut filled: FxHashSet<Id> = FxHashSet::default();
         for entry in &entries {
-            // One function may serve as several entry points, and then all must have what it loads.
-            let mut twins = entries.iter().filter(|other| other.function == entry.function);
-            let is_first = twins.clone().next().is_some_and(|first| first.index == entry.index);
-            let Some(index) = shader.function_index(entry.function) else { continue };
-            if is_first && twins.clone().all(|twin| twin.stage == entry.stage) {
-                shader.prepend_to_blocks(index, &FxHashSet::from_iter([0]), |e| {
-                    let (id, sources) = load_id(e, entry);
-                    e.store(variable, id);
-                    twins
-                        .by_ref()
-                        .for_each(|twin| sources.iter().for_each(|&source| e.expose_to(twin, source)));
-                    Ok(())
-                })?;
+            if !filled.insert(entry.function) {
+                continue;
             }
+            // One function may serve as several entry points. Of different stages, they have no
+            // built-in in common, and the id stays zero.
+            let twins: Vec<&EntryPoint> =
+                entries.iter().filter(|one| one.function == entry.function).collect();
+            if twins.iter().any(|twin| twin.stage != entry.stage) {
+                continue;
+            }
+            let Some(index) = shader.functions.index_of(entry.function) else { continue };
+            shader.prepend_to_blocks(index, &FxHashSet::from_iter([0]), |e| {
+                let id = load_id(e, entry, &twins);
+                e.store(variable, id);
+            })?;
         }
         Ok(Self(variable))
     }
@@ -63,6 +66,7 @@ impl Invocation {
             let Some(range) = range else { continue };
             let id = e.load(self.0);
             let coordinate = e.extract(id, axis as u32);
+            // A coordinate below the start wraps around, so one comparison tests both ends.
             let from_start = e.binary(Op::ISub, coordinate, range.start);
             let is_inside = e.compare(Op::ULessThan, from_start, range.end.saturating_sub(range.start));
             condition = e.binary(Op::LogicalAnd, condition, is_inside);
@@ -70,6 +74,7 @@ impl Invocation {
         condition
     }
 
+    /// The hidden words that end a record.
     pub fn tag_words(self, e: &mut Emitter, tag: Tag) -> Vec<Id> {
         let id = e.load(self.0);
         let [x, y, z] = [0, 1, 2].map(|axis| e.extract(id, axis));
@@ -77,18 +82,18 @@ impl Invocation {
             Tag::None => Vec::new(),
             Tag::Xyz => vec![x, y, z],
             Tag::Linear { width, height } => {
-                vec![[(height, y), (width, x)].into_iter().fold(z, |outer, (size, inner)| {
-                    let scaled = e.binary(Op::IMul, outer, size);
-                    e.binary(Op::IAdd, scaled, inner)
-                })]
+                let rows_before_layer = e.binary(Op::IMul, z, height);
+                let row = e.binary(Op::IAdd, rows_before_layer, y);
+                let row_start = e.binary(Op::IMul, row, width);
+                vec![e.binary(Op::IAdd, row_start, x)]
             }
         }
     }
 }
 
-/// The id, and the built-in variables that it came from.
-fn load_id(e: &mut Emitter, entry: &EntryPoint) -> (Id, Vec<Id>) {
-    let builtins: &[(BuiltIn, Scalar, u32)] = match entry.stage {
+/// The built-ins that make up a stage's id, each with the type to declare it with.
+fn id_builtins(stage: Option<Stage>) -> &'static [(BuiltIn, Scalar, u32)] {
+    match stage {
         Some(Stage::Compute | Stage::Task | Stage::Mesh) => &[(BuiltIn::GlobalInvocationId, Scalar::U32, 3)],
         Some(Stage::Fragment) => &[(BuiltIn::FragCoord, Scalar::F32, 4)],
         Some(Stage::Vertex) => {
@@ -100,26 +105,39 @@ fn load_id(e: &mut Emitter, entry: &EntryPoint) -> (Id, Vec<Id>) {
         Some(Stage::TessellationEvaluation) => &[(BuiltIn::PrimitiveId, Scalar::I32, 1)],
         Some(_) => &[(BuiltIn::LaunchIdKHR, Scalar::U32, 3)],
         None => &[],
-    };
-    let (mut coordinates, mut sources) = (Vec::new(), Vec::new());
-    for &(builtin, scalar, count) in builtins {
-        let ty = e.vector_type(scalar, count);
-        let variable = e.builtin_variable(entry, builtin, StorageClass::Input, ty);
-        sources.push(variable);
-        let value = e.load(variable);
-        let Some((scalar, count)) = e.shape(e.type_of(value)) else { continue };
-        for axis in 0..count.min(if scalar.is_float() { 2 } else { 3 }) {
-            let coordinate = if count == 1 { value } else { e.extract(value, axis) };
-            let conversion = match scalar {
-                Scalar::U32 => Op::CopyObject,
-                Scalar::I32 => Op::Bitcast,
-                _ if scalar.is_float() => Op::ConvertFToU,
-                _ => Op::UConvert,
-            };
-            coordinates.push(e.typed(conversion, Scalar::U32, 1, &[coordinate.0]));
-        }
     }
-    coordinates.resize(3, e.const_u32(0));
-    let ty = e.vector_type(Scalar::U32, 3);
-    (e.construct(ty, &coordinates), sources)
+}
+
+/// The id as three `u32`. Each of `twins`, which share the entry point's function, gains what it loads.
+fn load_id(e: &mut Emitter, entry: &EntryPoint, twins: &[&EntryPoint]) -> Id {
+    let mut coordinates = Vec::new();
+    for &(builtin, scalar, count) in id_builtins(entry.stage) {
+        let ty = e.declare().vector_type(scalar, count);
+        let variable = variables::builtin(e.shader, entry, builtin, StorageClass::Input, ty);
+        for twin in twins {
+            variables::expose(e.shader, twin, variable);
+        }
+        let value = e.load(variable);
+        coordinates.extend(to_coordinates(e, value));
+    }
+    coordinates.resize(3, e.declare().const_u32(0));
+    let ty = e.declare().vector_type(Scalar::U32, 3);
+    e.construct(ty, &coordinates)
+}
+
+/// A built-in's components as `u32`, whatever type the shader declared it with.
+fn to_coordinates(e: &mut Emitter, value: Id) -> Vec<Id> {
+    let Some((scalar, count)) = e.types().shape_of(value) else { return Vec::new() };
+    let (conversion, most_axes) = match scalar {
+        Scalar::U32 => (Op::CopyObject, 3),
+        Scalar::I32 => (Op::Bitcast, 3),
+        // A pixel's position: the rest is its depth.
+        _ if scalar.is_float() => (Op::ConvertFToU, 2),
+        _ => (Op::UConvert, 3),
+    };
+    let convert = |axis: u32| {
+        let component = if count == 1 { value } else { e.extract(value, axis) };
+        e.unary(conversion, Scalar::U32, 1, component)
+    };
+    (0..count.min(most_axes)).map(convert).collect()
 }

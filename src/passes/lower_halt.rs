@@ -11,11 +11,11 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::Progress;
 use crate::Result;
 use crate::format::Scalar;
+use crate::ir::analysis::Flow;
 use crate::ir::emit::Emitter;
-use crate::ir::flow::Graph;
-use crate::ir::types::TypeInfo;
+use crate::ir::parts::TypeInfo;
 use crate::ir::{Section, Shader};
-use crate::spirv::{ExecutionModel, Id, Instruction, Intrinsic, Op, StorageClass};
+use crate::spirv::{ExecutionModel, Id, Instruction, Intrinsic, Op};
 
 fn is_halt(one: &Instruction) -> bool {
     one.intrinsic() == Some(Intrinsic::Halt)
@@ -26,10 +26,10 @@ pub fn lower_halt(shader: &mut Shader) -> Result<Progress> {
     if halting.is_empty() {
         return Ok(false);
     }
-    let (boolean, no) = (shader.scalar_type(Scalar::Bool), shader.constant(Scalar::Bool, 0));
-    let flag = shader.shared_variable("halted", StorageClass::Private, boolean, Some(no));
+    let no = shader.declare().const_bool(false);
+    let flag = crate::ir::variables::add_private(shader, "halted", no);
     let lowering = Lowering { flag, halting };
-    for index in 0..shader.functions.len() {
+    for index in 0..shader.functions.iter().len() {
         if lowering.halting.contains(&shader.functions[index].id()) {
             lowering.lower_function(shader, index)?;
         }
@@ -78,7 +78,7 @@ impl Lowering {
             }
             just_halted = way_out.is_none() && self.may_halt(&instruction);
             if is_halt(&instruction) {
-                let yes = e.constant(Scalar::Bool, 1);
+                let yes = e.declare().constant(Scalar::Bool, 1);
                 e.store(self.flag, yes);
             } else if let Some(way_out) = way_out {
                 self.push_in_continue(e, instruction, *way_out);
@@ -91,11 +91,11 @@ impl Lowering {
 
     fn find_continues(&self, shader: &Shader, index: usize) -> Continues {
         let function = &shader.functions[index];
-        let graph = Graph::new(shader, function);
+        let graph = Flow::new(shader, function);
         let mut continues = Continues::default();
         // An outer loop's header comes first, and its way out serves the loops inside its construct.
-        for [header, merge, continuing] in
-            graph.loops().filter(|[header, _, continuing]| header != continuing)
+        for crate::ir::analysis::Loop { header, merge, continuing } in
+            graph.loops().filter(|one| one.header != one.continuing)
         {
             if continues.ways_out.contains_key(&header) {
                 continue;
@@ -132,8 +132,8 @@ impl Lowering {
 
     fn push_guarded(&self, e: &mut Emitter, instruction: Instruction) {
         let halted = e.load(self.flag);
-        let running = e.typed(Op::LogicalNot, Scalar::Bool, 1, &[halted.0]);
-        if !e.is_data(instruction.ty) {
+        let running = e.raw_typed(Op::LogicalNot, Scalar::Bool, 1, &[halted.0]);
+        if !e.types().is_data(instruction.ty) {
             return e.if_then(running, |e| e.push(instruction));
         }
         let (result, inner, skipped) = (instruction.result, e.fresh_id(), placeholder(e, instruction.ty));
@@ -144,9 +144,12 @@ impl Lowering {
     }
 
     fn push_steered(&self, e: &mut Emitter, mut branch: Instruction, way_out: Id) {
-        let (scalar, _) = e.shape(e.type_of(branch.id(0))).unwrap_or((Scalar::Bool, 1));
+        let (scalar, _) = e.types().shape(e.types().of(branch.id(0))).unwrap_or((Scalar::Bool, 1));
         let bits = if branch.op() == Op::Switch {
-            let cases = e.switch_cases(&branch);
+            let cases = e
+                .types()
+                .switch_cases(crate::spirv::view::Switch::of(&branch).expect("a switch"))
+                .collect::<Vec<_>>();
             let taken: FxHashSet<u64> = cases.iter().map(|case| case.0).collect();
             let case = cases.iter().find(|case| case.1 == way_out).map(|case| case.0);
             case.or_else(|| (0..).find(|value| !taken.contains(value))).unwrap_or(0)
@@ -155,7 +158,7 @@ impl Lowering {
         };
         // The merge instruction must stay next to its branch.
         let merge = e.take_merge();
-        let (halted, steering) = (e.load(self.flag), e.constant(scalar, bits));
+        let (halted, steering) = (e.load(self.flag), e.declare().constant(scalar, bits));
         branch.operands[0] = e.select(halted, steering, branch.id(0)).0;
         merge.into_iter().chain([branch]).for_each(|one| e.push(one));
     }
@@ -169,25 +172,25 @@ fn needs_guard(shader: &Shader, one: &Instruction) -> bool {
         || (Op::ConvertFToU as u32..=Op::BitCount as u32).contains(&number);
     let is_structure =
         matches!(one.op(), Op::Phi | Op::Undef) || one.is_line() || one.is_merge() || one.is_terminator();
-    let is_void = !one.ty.is_some() || shader.type_info(one.ty) == TypeInfo::Void;
+    let is_void = !one.ty.is_some() || shader.types().info(one.ty) == TypeInfo::Void;
     let is_debug = one.is_extended() && is_void;
     !(is_arithmetic || is_structure || is_debug || one.is_access_chain() || one.is_opaque())
-        && (is_void || shader.is_data(one.ty))
+        && (is_void || shader.types().is_data(one.ty))
 }
 
 /// A value for a result that a halted invocation never looks at. Branching on an undefined value
 /// would be undefined behaviour, so scalars and vectors get zero.
 fn placeholder(shader: &mut Shader, ty: Id) -> Id {
-    let is_plain = shader.shape(ty).is_some_and(|(scalar, _)| scalar.size() >= 4);
-    shader.declare(if is_plain { Op::ConstantNull } else { Op::Undef }, ty, &[])
+    let is_plain = shader.types().shape(ty).is_some_and(|(scalar, _)| scalar.size() >= 4);
+    shader.raw_declare(if is_plain { Op::ConstantNull } else { Op::Undef }, ty, &[])
 }
 
 fn leaving_instruction(shader: &mut Shader, index: usize) -> Instruction {
     let Instruction { ty, result, .. } = shader.functions[index].definition;
     let task_entry = [ExecutionModel::TaskEXT as u32, result.0];
     if shader.section(Section::EntryPoints).iter().any(|entry| entry.operands.starts_with(&task_entry)) {
-        Instruction::new(Op::EmitMeshTasksEXT, &[shader.const_u32(0).0; 3])
-    } else if shader.type_info(ty) == TypeInfo::Void {
+        Instruction::new(Op::EmitMeshTasksEXT, &[shader.declare().const_u32(0).0; 3])
+    } else if shader.types().info(ty) == TypeInfo::Void {
         Instruction::new(Op::Return, &[])
     } else {
         Instruction::new(Op::ReturnValue, &[placeholder(shader, ty).0])

@@ -22,7 +22,8 @@ pub fn lower_printf_buffer(
     }
     let (binding, [low, high, size], composite) = match known {
         Some((address, size)) => {
-            let words = [address as u32, (address >> 32) as u32, size].map(|word| shader.const_u32(word));
+            let words =
+                [address as u32, (address >> 32) as u32, size].map(|word| shader.declare().const_u32(word));
             (LogBinding::Constants { address, size }, words, Op::ConstantComposite)
         }
         None => {
@@ -33,8 +34,8 @@ pub fn lower_printf_buffer(
         }
     };
     findings.formats.binding = Some(binding);
-    let pair = shader.vector_type(Scalar::U32, 2);
-    let address = shader.declare(composite, pair, &[low.0, high.0]);
+    let pair = shader.declare().vector_type(Scalar::U32, 2);
+    let address = shader.raw_declare(composite, pair, &[low.0, high.0]);
     shader.rewrite_where(loads_buffer, |e, load| {
         let value = if load.intrinsic() == Some(Intrinsic::LoadPrintfBufferSize) { size } else { address };
         e.push(Instruction::with_result(Op::CopyObject, load.ty, load.result, &[value.0]));
@@ -57,8 +58,8 @@ fn unused_spec_ids(shader: &Shader, earlier: Option<LogBinding>) -> [u32; 3] {
 }
 
 fn spec_constant(shader: &mut Shader, spec_id: u32) -> Id {
-    let word = shader.scalar_type(Scalar::U32);
-    let constant = shader.declare(Op::SpecConstant, word, &[0]);
-    shader.decorate(constant, Decoration::SpecId, &[spec_id]);
+    let word = shader.declare().scalar_type(Scalar::U32);
+    let constant = shader.raw_declare(Op::SpecConstant, word, &[0]);
+    shader.annotations.decorate(constant, Decoration::SpecId, &[spec_id]);
     constant
 }

@@ -16,8 +16,7 @@ pub mod strip_debug_info;
 pub mod trace;
 
 pub use invocation::Filter;
-#[cfg(feature = "frontend")]
-pub use remove_unused::remove_with_annotations;
+
 pub use runner::{Findings, PassDebug, Runner};
 
 /// Whether a pass changed the shader.

@@ -7,12 +7,12 @@ use rustc_hash::FxHashSet;
 use super::Progress;
 use crate::Result;
 use crate::format::Scalar;
-use crate::ir::annotations::{Annotations, Target};
+use crate::ir::analysis::Flow;
 use crate::ir::emit::Emitter;
-use crate::ir::flow::Graph;
-use crate::ir::types::TypeInfo;
+use crate::ir::parts::TypeInfo;
+use crate::ir::parts::{Annotations, Target};
 use crate::ir::{Function, Section, Shader};
-use crate::spirv::{Decoration, Id, Instruction, Intrinsic, MemoryAccess, Op, StorageClass, grammar};
+use crate::spirv::{Decoration, Id, Instruction, Intrinsic, MemoryAccess, Op, StorageClass};
 
 /// A loop that reads shared memory may only be counting, not waiting. It gets this many rounds
 /// after an abort to finish as usual, far fewer than lavapipe 22.3 would silently end it at.
@@ -28,8 +28,8 @@ pub fn poll_abort(shader: &mut Shader) -> Result<Progress> {
     }
     let waiting = waiting_loops(shader);
     if !waiting.is_empty() {
-        let (word, zero) = (shader.scalar_type(Scalar::U32), shader.const_u32(0));
-        let rounds = shader.shared_variable("rounds_since_abort", StorageClass::Private, word, Some(zero));
+        let zero = shader.declare().const_u32(0);
+        let rounds = crate::ir::variables::add_private(shader, "rounds_since_abort", zero);
         let poll = add_poll(shader, "halt_if_waiting_in_vain", |e| {
             let before = e.load(rounds);
             let after = e.binary(Op::IAdd, before, 1);
@@ -40,7 +40,6 @@ pub fn poll_abort(shader: &mut Shader) -> Result<Progress> {
         for (function, headers) in &waiting {
             shader.prepend_to_blocks(*function, headers, |e| {
                 e.call(poll, &[]);
-                Ok(())
             })?;
         }
     }
@@ -58,9 +57,9 @@ pub fn poll_abort(shader: &mut Shader) -> Result<Progress> {
 
 fn add_poll(shader: &mut Shader, name: &str, when_aborted: impl FnOnce(&mut Emitter)) -> Id {
     shader.add_function(name, None, &[], |e, _| {
-        let aborted = e.typed(Intrinsic::LoadPrintfAborted, Scalar::Bool, 1, &[]);
+        let aborted = e.raw_typed(Intrinsic::LoadPrintfAborted, Scalar::Bool, 1, &[]);
         e.if_then(aborted, when_aborted);
-        Id::NONE
+        None
     })
 }
 
@@ -72,12 +71,12 @@ fn waiting_loops(shader: &Shader) -> Vec<(usize, FxHashSet<usize>)> {
         reads.contains(&one.result) || (one.op() == Op::FunctionCall && readers.contains(&one.id(0)))
     };
     let headers = |function: &Function| -> FxHashSet<usize> {
-        let graph = Graph::new(shader, function);
+        let graph = Flow::new(shader, function);
         let waits: Vec<bool> = function.blocks.iter().map(|block| block.body.iter().any(may_wait)).collect();
-        let is_waiting = |&[header, merge, _]: &[usize; 3]| {
+        let is_waiting = |&crate::ir::analysis::Loop { header, merge, .. }: &_| {
             graph.region(header, &[merge]).iter().any(|&block| waits[block])
         };
-        graph.loops().filter(is_waiting).map(|[header, ..]| header).collect()
+        graph.loops().filter(is_waiting).map(|one| one.header).collect()
     };
     let candidates =
         shader.functions.iter().enumerate().filter(|(_, function)| readers.contains(&function.id()));
@@ -89,13 +88,13 @@ fn waiting_loops(shader: &Shader) -> Vec<(usize, FxHashSet<usize>)> {
 
 /// The results, where they are used, of atomics and of volatile, coherent and shared loads.
 fn reads_of_other_invocations(shader: &Shader) -> FxHashSet<Id> {
-    let annotations = Annotations::new(shader);
+    let annotations = shader.annotations.clone();
     let is_marked = |target: Target| {
         [Decoration::Coherent, Decoration::Volatile].iter().any(|&mark| annotations.has(target, mark))
     };
-    let has_marked_member = |ty: &Id| matches!(shader.type_info(*ty), TypeInfo::Struct(all) if (0..all.len()).any(|member| is_marked((*ty, member).into())));
+    let has_marked_member = |ty: &Id| matches!(shader.types().info(*ty), TypeInfo::Struct(all) if (0..all.len()).any(|member| is_marked((*ty, member).into())));
     let marked_structs: FxHashSet<Id> =
-        shader.section(Section::Globals).iter().map(|ty| ty.result).filter(has_marked_member).collect();
+        shader.section(Section::Declarations).iter().map(|ty| ty.result).filter(has_marked_member).collect();
     let visible =
         (MemoryAccess::VOLATILE | MemoryAccess::MAKE_POINTER_VISIBLE | MemoryAccess::NON_PRIVATE_POINTER)
             .bits();
@@ -107,16 +106,16 @@ fn reads_of_other_invocations(shader: &Shader) -> FxHashSet<Id> {
     let (mut shared, mut reads, mut used) =
         (FxHashSet::default(), FxHashSet::default(), FxHashSet::default());
     for one in shader.functions.iter().flat_map(Function::instructions) {
-        used.extend(grammar::id_indices(one).map(|index| one.id(index)));
+        used.extend(one.ids());
         let source = one.id(0);
         let is_shared = || {
             shared.contains(&source)
                 || is_marked(source.into())
-                || shader.class_of(source) == Some(StorageClass::Workgroup)
-                || marked_structs.contains(&shader.without_arrays(shader.pointee_of(source)))
+                || shader.types().class_of(source) == Some(StorageClass::Workgroup)
+                || marked_structs.contains(&shader.types().without_arrays(shader.types().pointee_of(source)))
         };
         let (is_read, passes_on) = match one.op() {
-            Op::Load if shader.is_data(one.ty) => (is_shared() || one.word(1) & visible != 0, false),
+            Op::Load if shader.types().is_data(one.ty) => (is_shared() || one.word(1) & visible != 0, false),
             Op::ImageRead => (is_shared() || one.word(2) & visible_texel != 0, false),
             Op::Load | Op::CopyObject => (false, is_shared()),
             _ => (one.is_atomic_read(), one.is_access_chain() && is_shared()),

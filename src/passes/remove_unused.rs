@@ -2,46 +2,70 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::Progress;
 use crate::ir::Shader;
-use crate::spirv::{Id, Instruction, Op, grammar};
-
-fn is_annotation(one: &Instruction) -> bool {
-    matches!(one.op(), Op::Name | Op::MemberName | Op::Decorate | Op::MemberDecorate | Op::DecorateString)
-}
-
-pub fn remove_with_annotations(shader: &mut Shader, ids: &FxHashSet<Id>) {
-    shader.remove_where(|one| ids.contains(&if is_annotation(one) { one.id(0) } else { one.result }));
-}
-
-fn uses(one: &Instruction) -> Vec<Id> {
-    match one.is_opaque() {
-        true => one.ids_from(0).collect(),
-        false => grammar::id_indices(one).map(|index| one.id(index)).chain([one.ty]).collect(),
-    }
-}
+use crate::spirv::view::{self, View};
+use crate::spirv::{Id, Instruction};
 
 /// Removes those of `suspects` that nothing uses, then what only they used, and so on.
 pub fn remove_unused(shader: &mut Shader, mut suspects: Vec<Id>) {
     let mut use_counts: FxHashMap<Id, usize> = FxHashMap::default();
     let mut removable: FxHashMap<Id, &Instruction> = FxHashMap::default();
-    for one in shader.instructions().filter(|one| !is_annotation(one)) {
-        uses(one).into_iter().for_each(|id| *use_counts.entry(id).or_default() += 1);
-        let is_pure = matches!(one.op(), Op::CompositeConstruct | Op::CopyObject | Op::CopyLogical)
-            || matches!(one.op(), Op::Constant | Op::ConstantComposite | Op::SpecConstantComposite)
-            || matches!(one.op(), Op::TypeInt | Op::TypeArray | Op::TypeStruct)
-            || super::lift_abort::is_constant_data(one);
-        removable.extend(is_pure.then_some((one.result, one)));
-    }
-    let mut unused = FxHashSet::default();
-    while let Some(id) = suspects.pop() {
-        let is_unused = use_counts.get(&id).is_none_or(|count| *count == 0);
-        if let Some(definition) = is_unused.then(|| removable.remove(&id)).flatten() {
-            unused.insert(id);
-            for used in uses(definition) {
-                use_counts.entry(used).and_modify(|count| *count -= 1);
-                suspects.push(used);
-            }
+    for instruction in shader.instructions().filter(|one| one.annotated().is_none()) {
+        for used in uses(instruction) {
+            *use_counts.entry(used).or_default() += 1;
+        }
+        if is_removable(instruction) {
+            removable.insert(instruction.result, instruction);
         }
     }
-    remove_with_annotations(shader, &unused);
+
+    let mut unused = FxHashSet::default();
+    while let Some(id) = suspects.pop() {
+        if use_counts.get(&id).is_some_and(|count| *count > 0) {
+            continue;
+        }
+        let Some(definition) = removable.remove(&id) else { continue };
+        unused.insert(id);
+        for used in uses(definition) {
+            use_counts.entry(used).and_modify(|count| *count -= 1);
+            suspects.push(used);
+        }
+    }
+    shader.remove_definitions(&unused);
+}
+
+fn uses(instruction: &Instruction) -> impl Iterator<Item = Id> {
+    instruction.possible_ids().chain([instruction.ty])
+}
+
+/// The values and types that a message is put together from. None of them has an effect.
+fn is_removable(instruction: &Instruction) -> bool {
+    matches!(
+        instruction.view(),
+        View::Construct(_)
+            | View::CopyValue(_)
+            | View::Constant(_)
+            | View::ConstantComposite(_)
+            | View::ConstantData(_)
+            | View::TypeInt(_)
+            | View::TypeArray(_)
+            | View::TypeStruct(_)
+    )
+}
+
+/// Removes instruction sets with their instructions, and their extension once no set needs it.
+pub fn remove_non_semantic_sets(shader: &mut Shader, sets: &[Id]) -> Progress {
+    if sets.is_empty() {
+        return false;
+    }
+    let is_of_set = |one: &&Instruction| view::Extended::of(one).is_some_and(|call| sets.contains(&call.set));
+    let mut unwanted: FxHashSet<Id> = shader.instructions().filter(is_of_set).map(|one| one.result).collect();
+    unwanted.extend(sets);
+    shader.remove_definitions(&unwanted);
+    if shader.globals.imports(|name| name.starts_with("NonSemantic.")).is_empty() {
+        shader.preamble.remove_extension("SPV_KHR_non_semantic_info");
+        shader.preamble.remove_extension("SPV_KHR_relaxed_extended_instruction");
+    }
+    true
 }

@@ -91,7 +91,7 @@ impl<'a> Runner<'a> {
             self.continue_from(self.shader.clone(), "cloning", name)?;
         }
         if self.debug.test_serialize {
-            self.continue_from(Shader::deserialize(&self.shader.serialize())?, "serializing", name)?;
+            self.continue_from(self.shader.reread()?, "serializing", name)?;
         }
         if progress {
             self.print(|| self.shader.display_with(&self.findings.formats).to_string());
@@ -126,7 +126,7 @@ mod tests {
 
     #[test]
     fn a_pass_that_hides_its_progress_is_named() {
-        let fault = fault_of(|shader| !shader.const_u32(7).is_some());
+        let fault = fault_of(|shader| !shader.declare().const_u32(7).is_some());
         assert_eq!(fault, "pass faulty changed the shader but reported no progress");
     }
 

@@ -2,21 +2,25 @@
 //! newer source languages and debug instructions.
 
 use super::Progress;
-use super::lift_printf::remove_non_semantic_sets;
+use super::remove_unused::remove_non_semantic_sets;
 use crate::ir::Shader;
-use crate::spirv::{Decoration, Op};
+use crate::spirv::view::View;
+use crate::spirv::{DEBUG_PRINTF_SET, Decoration, Instruction, Op};
 
 pub fn strip_debug_info(shader: &mut Shader) -> Progress {
-    // A printf that was never lifted must be refused later, not lost here.
     let is_for_tools = |name: &str| name.starts_with("NonSemantic.") || name.contains("DebugInfo");
-    let sets = shader.imports(|name| is_for_tools(name) && name != "NonSemantic.DebugPrintf");
+    // A printf that was never lifted must be refused later, not lost here.
+    let sets = shader.globals.imports(|name| is_for_tools(name) && name != DEBUG_PRINTF_SET);
     let had_sets = remove_non_semantic_sets(shader, &sets);
-    let had_notes = shader.remove_where(|one| match one.op() {
-        Op::Source | Op::SourceContinued | Op::SourceExtension | Op::ModuleProcessed => true,
-        Op::DecorateString | Op::MemberDecorateString => true,
-        Op::DecorateId => one.word(1) == Decoration::CounterBuffer as u32,
-        Op::Extension => one.text(0).starts_with("SPV_GOOGLE_"),
-        _ => false,
-    });
+    let had_notes = shader.remove_where(is_note);
     had_sets || had_notes
+}
+
+fn is_note(instruction: &Instruction) -> bool {
+    match instruction.view() {
+        View::Source(_) | View::SourceContinued(_) | View::DecorateString(_) => true,
+        View::Decorate(one) => one.decoration == Decoration::CounterBuffer,
+        View::Extension(extension) => extension.name.starts_with("SPV_GOOGLE_"),
+        _ => matches!(instruction.op(), Op::SourceExtension | Op::ModuleProcessed),
+    }
 }

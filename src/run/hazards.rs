@@ -2,7 +2,7 @@
 
 use crate::Diagnostic;
 use crate::gpu::Adapter;
-use crate::ir::flow::Graph;
+use crate::ir::analysis::Flow;
 use crate::ir::{Function, Shader};
 use crate::spirv::{Id, Instruction, Intrinsic, Op};
 
@@ -51,15 +51,16 @@ impl Hazards {
 
 /// Whether a loop's exit compares with a constant that is past the budget.
 fn has_long_loop(shader: &Shader, function: &Function) -> bool {
-    let is_large =
-        |id: Id| shader.constant_bits(id).is_some_and(|bits| (LAVAPIPE_LOOP_BUDGET..1 << 31).contains(&bits));
+    let is_large = |id: Id| {
+        shader.constants().bits(id).is_some_and(|bits| (LAVAPIPE_LOOP_BUDGET..1 << 31).contains(&bits))
+    };
     let is_ordering = |one: &Instruction| {
         (Op::UGreaterThan as u32..=Op::SLessThanEqual as u32).contains(&(one.op() as u32))
     };
-    let graph = Graph::new(shader, function);
+    let graph = Flow::new(shader, function);
     let mut exits = graph
         .loops()
-        .flat_map(|[_, merge, _]| &graph.predecessors[merge])
+        .flat_map(|one| &graph.predecessors[one.merge])
         .flat_map(|&block| &function.blocks[block].body);
-    exits.any(|one| is_ordering(one) && one.ids_from(0).any(is_large))
+    exits.any(|one| is_ordering(one) && one.ids().any(is_large))
 }

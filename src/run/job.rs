@@ -10,9 +10,8 @@ use super::{Interrupt, Order, RunOptions, fullscreen};
 use crate::data::Store;
 use crate::diagnostic::{ensure, error};
 use crate::format::Tag;
-use crate::ir::annotations::Annotations;
-use crate::ir::constants::Constants;
-use crate::ir::entry::EntryPoint;
+use crate::ir::EntryPoint;
+use crate::ir::analysis::{ConstantValues, usage};
 use crate::ir::layout::Layouts;
 use crate::ir::reflect::{Reflector, Resource};
 use crate::ir::{Shader, Stage};
@@ -88,17 +87,16 @@ impl Job {
         };
         let mut runner = instrument::lift(shader, &passes)?;
         let (shader, mut warnings) = (&runner.shader, Vec::new());
-        let (entry, annotations) =
-            (shader.choose_entry_point(options.entry.as_deref())?, Annotations::new(shader));
-        let reflector = Reflector { shader, entry: &entry, annotations: &annotations };
+        let entry = shader.entries.choose(options.entry.as_deref())?;
+        let reflector = Reflector { shader, entry: &entry };
 
         let mut store = Store::default();
         let specialization = inputs::specialize(&reflector.spec_constants(), options, &mut store)?;
-        let constants = Constants::new(shader, &specialization.bits);
+        let constants = ConstantValues::new(shader, &specialization.bits);
         let launch = plan_launch(&reflector, &constants, options, &mut store)?;
         let grid = launch.grid();
         store.default_length = volume(grid).max(LEAST_DEFAULT_LENGTH);
-        let mut layouts = Layouts::new(shader, &annotations, &constants);
+        let mut layouts = Layouts::new(shader, &constants);
         let resources = reflector.resources(&constants, &mut layouts)?;
         store.pointees = layouts.pointees()?;
         let bound = bind::bind(&resources, reflector.is_from_hlsl(), options, &mut store)?;
@@ -185,11 +183,11 @@ fn check_capacities(options: &RunOptions) -> Result<u64> {
 
 fn plan_launch(
     reflector: &Reflector,
-    constants: &Constants,
+    constants: &ConstantValues,
     options: &RunOptions,
     store: &mut Store,
 ) -> Result<Launch> {
-    let Reflector { shader, entry, annotations } = *reflector;
+    let Reflector { shader, entry } = *reflector;
     match entry.stage {
         Some(Stage::Compute) => {
             ensure!(
@@ -198,13 +196,16 @@ fn plan_launch(
                 "--size is for fragment shaders; a compute shader takes --groups"
             );
             let groups = options.groups.unwrap_or([1; 3]);
-            let workgroup = shader
-                .workgroup_size(entry, annotations, constants)
+            let workgroup = usage::workgroup_size(shader, entry, constants)
                 .ok_or_else(|| error!(Malformed, "{entry} has no workgroup size"))?;
             ensure!(!groups.contains(&0), Usage, "--groups cannot be 0");
             ensure!(!workgroup.contains(&0), Usage, "the workgroup size cannot be 0");
-            let shared_bytes =
-                shader.memory_size(&shader.used_variables(entry), StorageClass::Workgroup, constants);
+            let shared_bytes = usage::memory_size(
+                shader,
+                &usage::variables(shader, entry),
+                StorageClass::Workgroup,
+                constants,
+            );
             Ok(Launch::Compute { groups, workgroup, shared_bytes })
         }
         Some(Stage::Fragment) => {

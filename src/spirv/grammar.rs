@@ -1,6 +1,5 @@
 //! What each operand word of an instruction is, according to rspirv's grammar.
 
-use std::ops::Range;
 use std::sync::LazyLock;
 
 use rspirv::dr;
@@ -8,7 +7,8 @@ use rspirv::grammar::{INSTRUCTION_TABLE, LogicalOperand, OperandKind as Kind, Op
 use rspirv::spirv;
 use smallvec::SmallVec;
 
-use super::{Instruction, Intrinsic, Op, Opcode, abort};
+use super::view::{Text, View};
+use super::{Id, Instruction, Op, Opcode, abort};
 
 /// rspirv finds an opcode by a linear scan, so its table is indexed once.
 static OPERANDS: LazyLock<Vec<&'static [LogicalOperand]>> = LazyLock::new(|| {
@@ -35,61 +35,79 @@ pub fn has_type_and_result(opcode: Opcode) -> (bool, bool) {
     }
 }
 
-#[derive(Clone, Debug, PartialEq)]
-pub enum Operand {
-    /// The index of a word that is an id.
-    Id(usize),
-    /// The index of a number, or of a word that the grammar cannot explain.
-    Literal(usize),
-    Text(Range<usize>),
-    Enumerant(Kind, usize),
+/// One operand, as far as the grammar can tell what it is.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Operand<'a> {
+    Id(Id),
+    /// A number, or a word that the grammar cannot explain.
+    Literal(u32),
+    Text(Text<'a>),
+    Enumerant(Kind, u32),
     /// The instruction ends where the grammar requires more.
     Missing,
 }
 
-pub type Operands = SmallVec<[Operand; 6]>;
-
-/// Classifies the operands. The cases of `OpSwitch`, whose width depends on a type, count as literals.
-pub fn operands(instruction: &Instruction) -> Operands {
-    let mut walk = Walk { instruction, at: 0, found: Operands::new(), lost: false };
-    let length = instruction.operands.len();
-    match instruction.opcode {
-        Opcode::Core(Op::Switch) => walk.kinds([Kind::IdRef, Kind::IdRef]),
-        Opcode::Core(Op::SpecConstantOp) => {
-            walk.kinds([Kind::LiteralSpecConstantOpInteger]);
-            walk.sequence(Op::from_u32(instruction.word(0)).map_or(&[], logical_operands));
-        }
-        Opcode::Core(op) => walk.sequence(logical_operands(op)),
-        Opcode::Intrinsic(Intrinsic::Printf | Intrinsic::PrintfAbort) => {
-            let file = if instruction.id(0).is_some() { Kind::IdRef } else { Kind::LiteralInteger };
-            walk.kinds([file, Kind::LiteralInteger]);
-            walk.kinds(std::iter::repeat_n(Kind::IdRef, length.max(3) - 2));
-        }
-        abort::ABORT => walk.kinds([Kind::IdRef, Kind::IdRef]),
-        _ => {}
+impl Instruction {
+    /// Every operand. The cases of `OpSwitch`, whose width depends on a type, count as literals.
+    pub fn operands(&self) -> impl Iterator<Item = Operand<'_>> {
+        classify(self).into_iter().map(|(_, operand)| operand)
     }
-    walk.found.extend((walk.at..length).map(Operand::Literal));
+
+    /// The operands that are ids.
+    pub fn ids(&self) -> impl Iterator<Item = Id> {
+        self.operands().filter_map(|operand| if let Operand::Id(id) = operand { Some(id) } else { None })
+    }
+
+    /// As [`Self::ids`], but every word of an opaque instruction, since any of them may be one.
+    pub fn possible_ids(&self) -> impl Iterator<Item = Id> {
+        let unexplained = if self.is_opaque() { &self.operands[..] } else { &[] };
+        self.ids().chain(unexplained.iter().copied().map(Id))
+    }
+
+    /// Replaces each operand that is an id.
+    pub fn map_ids(&mut self, mut replace: impl FnMut(Id) -> Id) {
+        let is_id = |(at, operand): (usize, Operand)| matches!(operand, Operand::Id(_)).then_some(at);
+        let places: SmallVec<[usize; 6]> = classify(self).into_iter().filter_map(is_id).collect();
+        for at in places {
+            self.operands[at] = replace(Id(self.operands[at])).0;
+        }
+    }
+}
+
+/// Each operand, after the index of its first word.
+type Classified<'a> = SmallVec<[(usize, Operand<'a>); 6]>;
+
+fn classify(instruction: &Instruction) -> Classified<'_> {
+    let words = &instruction.operands[..];
+    let mut walk = Walk { words, at: 0, found: Classified::new(), lost: false };
+    match instruction.view() {
+        View::Switch(_) | View::Abort(_) => walk.kinds([Kind::IdRef, Kind::IdRef]),
+        View::SpecConstantOp(constant) => {
+            walk.kinds([Kind::LiteralSpecConstantOpInteger]);
+            walk.sequence(constant.op.known().map_or(&[], logical_operands));
+        }
+        View::Print(print) => {
+            let file = if print.file.is_some() { Kind::IdRef } else { Kind::LiteralInteger };
+            walk.kinds([file, Kind::LiteralInteger, Kind::IdRef]);
+            walk.kinds(std::iter::repeat_n(Kind::IdRef, print.arguments.len()));
+        }
+        _ => walk.sequence(logical_operands(instruction.op())),
+    }
+    walk.found.extend((walk.at..words.len()).map(|at| (at, Operand::Literal(words[at]))));
     walk.found
 }
 
-/// The indices of the operand words that are ids.
-pub fn id_indices(instruction: &Instruction) -> impl Iterator<Item = usize> + use<> {
-    operands(instruction)
-        .into_iter()
-        .filter_map(|operand| if let Operand::Id(at) = operand { Some(at) } else { None })
-}
-
 struct Walk<'a> {
-    instruction: &'a Instruction,
+    words: &'a [u32],
     at: usize,
-    found: Operands,
+    found: Classified<'a>,
     /// Set after an enumerant that is newer than the grammar, whose parameters are unknown.
     lost: bool,
 }
 
 impl Walk<'_> {
     fn has_more(&self) -> bool {
-        self.at < self.instruction.operands.len() && !self.lost
+        self.at < self.words.len() && !self.lost
     }
 
     fn sequence(&mut self, operands: &[LogicalOperand]) {
@@ -113,31 +131,30 @@ impl Walk<'_> {
     }
 
     fn one(&mut self, kind: Kind) {
-        if !self.has_more() {
-            return self.found.extend((!self.lost).then_some(Operand::Missing));
+        if self.lost {
+            return;
         }
         let at = self.at;
-        let operand = match kind {
+        let Some(&word) = self.words.get(at) else { return self.found.push((at, Operand::Missing)) };
+        let (operand, length) = match kind {
             Kind::PairIdRefIdRef => return self.kinds([Kind::IdRef, Kind::IdRef]),
             Kind::PairIdRefLiteralInteger => return self.kinds([Kind::IdRef, Kind::LiteralInteger]),
-            Kind::IdRef | Kind::IdScope | Kind::IdMemorySemantics => Operand::Id(at),
-            Kind::LiteralString => match self.instruction.after_string(at) {
-                end if end > self.instruction.operands.len() => Operand::Missing,
-                end => {
-                    self.at = end - 1;
-                    Operand::Text(at..end)
-                }
+            Kind::IdRef | Kind::IdScope | Kind::IdMemorySemantics => (Operand::Id(Id(word)), 1),
+            Kind::LiteralString => match Text::last_word(&self.words[at..]) {
+                Some(last) => (Operand::Text(Text::new(&self.words[at..=at + last])), last + 1),
+                None => (Operand::Missing, 1),
             },
             Kind::LiteralInteger | Kind::LiteralExtInstInteger | Kind::LiteralContextDependentNumber => {
-                Operand::Literal(at)
+                (Operand::Literal(word), 1)
             }
-            _ => Operand::Enumerant(kind, at),
+            _ => (Operand::Enumerant(kind, word), 1),
         };
-        self.found.push(operand);
-        self.at += 1;
-        self.parameters(kind, self.instruction.word(at));
+        self.found.push((at, operand));
+        self.at += length;
+        self.parameters(kind, word);
     }
 
+    /// Walks the operands that an enumerant or a mask brings with it.
     fn parameters(&mut self, kind: Kind, value: u32) {
         let values: SmallVec<[u32; 4]> = match kind {
             Kind::Decoration | Kind::ExecutionMode => [value].into_iter().collect(),

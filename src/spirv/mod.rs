@@ -10,15 +10,23 @@ mod words;
 
 pub use field::string_words;
 pub use instruction::{Id, Instruction, Intrinsic, Opcode};
+#[cfg(feature = "gpu")]
+pub use rspirv::spirv::SourceLanguage;
 pub use rspirv::spirv::{
-    AddressingModel, BuiltIn, Capability, Decoration, Dim, ExecutionMode, ExecutionModel, MemoryAccess,
-    MemoryModel, MemorySemantics, Op, Scope, StorageClass,
+    AddressingModel, BuiltIn, Capability, Decoration, Dim, ExecutionMode, ExecutionModel, GroupOperation,
+    ImageOperands, MemoryAccess, MemoryModel, MemorySemantics, Op, Scope, StorageClass,
 };
-pub use words::{Header, instructions, words_from_bytes};
+pub use words::{Header, INTRINSIC_SET, instructions, words_from_bytes};
+
+pub const DEBUG_PRINTF_SET: &str = "NonSemantic.DebugPrintf";
 
 /// A version as a module's header states it.
 pub const fn version(major: u32, minor: u32) -> u32 {
     major << 16 | minor << 8
+}
+
+pub const fn major_and_minor(version: u32) -> (u32, u32) {
+    (version >> 16, (version >> 8) & 0xff)
 }
 
 /// `SPV_KHR_abort` and `SPV_KHR_constant_data`, which are newer than rspirv's grammar.

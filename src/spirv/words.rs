@@ -2,11 +2,14 @@
 
 use rspirv::spirv::MAGIC_NUMBER;
 
-use super::{Id, Instruction, Op, Opcode, grammar, version};
+use super::{Id, Instruction, Intrinsic, Op, Opcode, grammar, version, view};
 use crate::diagnostic::{ensure, error};
 use crate::{Result, limits};
 
 const HEADER_WORDS: usize = 5;
+
+/// The private instruction set that carries intrinsics in a module's words. No driver knows it.
+pub const INTRINSIC_SET: &str = "vkprintf.intrinsics";
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Header {
@@ -27,12 +30,11 @@ impl Header {
         let &[_, stated, generator, bound, schema, ..] = words else {
             return Err(error!(Malformed, "the SPIR-V module is cut short in its header"));
         };
+        let (major, minor) = super::major_and_minor(stated);
         ensure!(
             (0..=6).any(|minor| stated == version(1, minor)),
             Malformed,
-            "SPIR-V version {}.{} ({stated:#x}) is not one of 1.0 to 1.6",
-            stated >> 16,
-            stated >> 8 & 0xff
+            "SPIR-V version {major}.{minor} ({stated:#x}) is not one of 1.0 to 1.6"
         );
         // Drivers allocate from the bound, so an absurd one must not reach them.
         ensure!(
@@ -99,10 +101,25 @@ fn read_instruction(words: Option<&[u32]>, offset: usize) -> Result<Instruction>
     };
     let (has_type, has_result) = grammar::has_type_and_result(opcode);
     let (ty, result) = (take(has_type)?, take(has_result)?);
-    Ok(Instruction::with_result(opcode, ty, result, rest.as_slice()))
+    Ok(Instruction { opcode, ty, result, operands: rest.as_slice().into() })
 }
 
 impl Instruction {
+    /// Takes an instruction of [`INTRINSIC_SET`]. None if it names no intrinsic.
+    pub fn into_intrinsic(self) -> Option<Self> {
+        let call = view::Extended::of(&self)?;
+        let opcode = Intrinsic::from_number(call.number)?.into();
+        let operands = call.arguments.iter().map(|argument| argument.0).collect();
+        Some(Self { opcode, operands, ..self })
+    }
+
+    /// Whether its words are few enough to be counted in 16 bits.
+    pub fn fits_its_length_field(&self) -> bool {
+        let type_and_result = usize::from(self.ty.is_some()) + usize::from(self.result.is_some());
+        let set_and_number = if self.intrinsic().is_some() { 2 } else { 0 };
+        1 + type_and_result + set_and_number + self.operands.len() <= u16::MAX.into()
+    }
+
     /// Appends the instruction's words. An intrinsic goes out as an instruction of `intrinsic_set`.
     pub fn write(&self, intrinsic_set: Id, out: &mut Vec<u32>) {
         let start = out.len();

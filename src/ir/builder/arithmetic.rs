@@ -4,6 +4,7 @@ use super::{Builder, Type, Value};
 use crate::Result;
 use crate::diagnostic::{ensure, error};
 use crate::format::{Part, Scalar};
+use crate::spirv::view::Operation;
 use crate::spirv::{Id, Op};
 
 /// An operation on two values of one type. On booleans, `And`, `Or` and `Xor` are logical.
@@ -96,7 +97,7 @@ impl Builder<'_, '_> {
         let (Type(Part { scalar: from, count }), scalar) = (self.type_of(value)?, to.0.scalar);
         let (id, ty) = (self.id(value)?, self.type_id(Type(Part { scalar, count })));
         let mut filled = |scalar: Scalar, bits: u64| Value {
-            id: self.emitter.splat(scalar, bits, count.into()),
+            id: self.emitter.declare().splat(scalar, bits, count.into()),
             scope: Id::NONE,
         };
         let op = match (from, scalar) {
@@ -122,7 +123,7 @@ impl Builder<'_, '_> {
             }
             _ => Op::UConvert,
         };
-        let converted = self.emitter.value(op, ty, &[id.0]);
+        let converted = self.emitter.value(ty, Operation(op, &[id]));
         Ok(self.made(converted))
     }
 
@@ -133,7 +134,7 @@ impl Builder<'_, '_> {
             |ty: Type| (ty.0.scalar != Scalar::Bool).then(|| ty.0.scalar.size() * u32::from(ty.0.count));
         ensure!(size(from).is_some() && size(from) == size(to), Usage, "{from} cannot be read as {to}");
         let (id, ty) = (self.id(value)?, self.type_id(to));
-        let cast = self.emitter.value(Op::Bitcast, ty, &[id.0]);
+        let cast = self.emitter.value(ty, Operation(Op::Bitcast, &[id]));
         Ok(self.made(cast))
     }
 
@@ -165,10 +166,9 @@ impl Builder<'_, '_> {
         let ty = self.type_of(operands[0])?;
         let op = Some(choices[kind(ty.0.scalar)]).filter(|op| *op != Op::Nop);
         let op = op.ok_or_else(|| error!(Usage, "{name} does not apply to {ty}"))?;
-        let ids =
-            operands.iter().map(|&one| Ok(self.id_of_type(one, ty)?.0)).collect::<Result<Vec<u32>>>()?;
+        let ids = operands.iter().map(|&one| self.id_of_type(one, ty)).collect::<Result<Vec<Id>>>()?;
         let result_type = self.type_id(Type(Part { scalar: gives.unwrap_or(ty.0.scalar), ..ty.0 }));
-        let result = self.emitter.value(op, result_type, &ids);
+        let result = self.emitter.value(result_type, Operation(op, &ids));
         Ok(self.made(result))
     }
 }

@@ -4,7 +4,7 @@ use super::{Builder, Type, Value};
 use crate::Result;
 use crate::diagnostic::{ensure, error};
 use crate::ir::emit::{Arms, OpenIf};
-use crate::spirv::{Id, Instruction, Op};
+use crate::spirv::{Id, Instruction, Op, view};
 
 /// An `if` arm or a loop that has been pushed.
 pub struct Open {
@@ -83,7 +83,7 @@ impl Builder<'_, '_> {
     pub fn push_loop(&mut self) {
         let [header, body, continuing, merge] = [(); 4].map(|()| self.emitter.fresh_id());
         self.emitter.jump(header, header);
-        self.emitter.effect(Op::LoopMerge, &[merge.0, continuing.0, 0]);
+        self.emitter.effect(view::LoopMerge { merge, continuing, control: 0, parameters: &[] });
         self.emitter.jump(body, body);
         self.open
             .push(Open { scope: body, construct: Construct::Loop(LoopLabels { header, continuing, merge }) });
@@ -102,17 +102,20 @@ impl Builder<'_, '_> {
 
     /// Leaves the innermost loop when the condition holds.
     pub fn break_if(&mut self, condition: Value) -> Result<()> {
-        self.exit_if(condition, Instruction::new(Op::Branch, &[self.innermost_loop()?.merge.0]))
+        self.exit_if(condition, Instruction::effect(view::Branch { target: self.innermost_loop()?.merge }))
     }
 
     /// Starts the innermost loop's next round when the condition holds.
     pub fn continue_if(&mut self, condition: Value) -> Result<()> {
-        self.exit_if(condition, Instruction::new(Op::Branch, &[self.innermost_loop()?.continuing.0]))
+        self.exit_if(
+            condition,
+            Instruction::effect(view::Branch { target: self.innermost_loop()?.continuing }),
+        )
     }
 
     /// Returns from the entry point when the condition holds.
     pub fn return_if(&mut self, condition: Value) -> Result<()> {
-        self.exit_if(condition, Instruction::new(Op::Return, &[]))
+        self.exit_if(condition, Instruction::effect(Op::Return))
     }
 
     fn exit_if(&mut self, condition: Value, terminator: Instruction) -> Result<()> {

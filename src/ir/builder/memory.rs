@@ -4,10 +4,10 @@ use super::{Builder, Type, Value};
 use crate::Result;
 use crate::diagnostic::{ensure, error};
 use crate::format::Scalar;
-use crate::ir::Stage;
-use crate::ir::annotations::Annotations;
-use crate::ir::types::TypeInfo;
-use crate::spirv::{self, Decoration, Id, Op, StorageClass};
+use crate::ir::{Stage, variables};
+
+use crate::ir::parts::TypeInfo;
+use crate::spirv::{self, Decoration, Id, StorageClass, view};
 
 /// A built-in input. Ids and counts are `u32`, three of them where Vulkan has three.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -48,7 +48,8 @@ impl Builder<'_, '_> {
         };
         ensure!(exists, Usage, "{} has no built-in {builtin:?}", self.entry);
         let type_id = self.type_id(ty);
-        let variable = self.emitter.builtin_variable(self.entry, decoration, StorageClass::Input, type_id);
+        let variable =
+            variables::builtin(self.emitter.shader, self.entry, decoration, StorageClass::Input, type_id);
         // A loaded shader may have declared it signed.
         let loaded = self.load(global(variable))?;
         self.convert(loaded, ty)
@@ -57,19 +58,22 @@ impl Builder<'_, '_> {
     /// A vertex shader's clip-space position.
     pub fn position(&mut self) -> Result<Place> {
         ensure!(self.entry.stage == Some(Stage::Vertex), Usage, "{} has no position output", self.entry);
-        let annotations = Annotations::new(self.emitter);
+        let shader = &*self.emitter.shader;
         let is_position = |block: Id| {
-            annotations.get((block, 0), Decoration::BuiltIn) == Some(spirv::BuiltIn::Position as u32)
+            shader.annotations.get((block, 0), Decoration::BuiltIn) == Some(spirv::BuiltIn::Position as u32)
         };
-        let block = self
-            .emitter
+        let block = shader
+            .entries
             .interface(self.entry)
-            .find(|&variable| is_position(self.emitter.pointee_of(variable)));
+            .iter()
+            .copied()
+            .find(|&variable| is_position(shader.types().pointee_of(variable)));
         if let Some(block) = block {
             return self.member(global(block), 0);
         }
         let ty = self.type_id(Type::F32.vector(4));
-        Ok(global(self.emitter.builtin_variable(
+        Ok(global(variables::builtin(
+            self.emitter.shader,
             self.entry,
             spirv::BuiltIn::Position,
             StorageClass::Output,
@@ -91,12 +95,12 @@ impl Builder<'_, '_> {
     pub fn variable(&mut self, name: &str, initial: Value) -> Result<Place> {
         let initial = self.id(initial)?;
         ensure!(
-            self.emitter.is_data(self.emitter.type_of(initial)),
+            self.emitter.types().is_data(self.emitter.types().of(initial)),
             Usage,
             "`{name}` cannot hold that value"
         );
-        let variable = self.emitter.local_variable(self.emitter.type_of(initial));
-        self.emitter.set_name(variable, name);
+        let variable = self.emitter.local_variable(self.emitter.types().of(initial));
+        self.emitter.shader.annotations.set_name(variable, name);
         self.emitter.store(variable, initial);
         Ok(Place(Value { id: variable, scope: self.outermost }))
     }
@@ -109,17 +113,18 @@ impl Builder<'_, '_> {
             "`{name}` cannot hold {element}"
         );
         let element = self.type_id(element);
-        let block = self.emitter.array_block_type(element);
-        let variable = self.emitter.storage_buffer(name, block, (set, binding))?;
+        let block = variables::add_array_block_type(self.emitter.shader, element);
+        let variable = variables::add_storage_buffer(self.emitter.shader, name, block, (set, binding))?;
         self.member(global(variable), 0)
     }
 
     /// A variable that the shader has: a global, or a local of the entry point's function.
     pub fn find_variable(&mut self, name: &str) -> Result<Place> {
-        let annotations = Annotations::new(self.emitter);
-        let entry_block = self.emitter.entry_variables.iter().copied();
-        let globals = self.emitter.global_variables().map(|variable| variable.result);
-        let name_of = |id: Id| annotations.name(id).or_else(|| annotations.name(self.emitter.pointee_of(id)));
+        let annotations = &self.emitter.shader.annotations;
+        let entry_block = self.emitter.own_variables.iter().copied();
+        let globals = self.emitter.shader.globals.variables().map(|variable| variable.id);
+        let name_of =
+            |id: Id| annotations.name(id).or_else(|| annotations.name(self.emitter.types().pointee_of(id)));
         let named: Vec<(&str, Id)> =
             entry_block.chain(globals).filter_map(|id| Some((name_of(id)?, id))).collect();
         let Some(&(_, variable)) = named.iter().find(|candidate| candidate.0 == name) else {
@@ -127,27 +132,27 @@ impl Builder<'_, '_> {
                 error!(Usage, "there is no variable `{name}`").suggest(name, named.iter().map(|one| one.0))
             );
         };
-        if self.emitter.global(variable).is_some() {
-            self.emitter.expose_to(self.entry, variable);
+        if self.emitter.shader.globals.get(variable).is_some() {
+            variables::expose(self.emitter.shader, self.entry, variable);
         }
         Ok(global(variable))
     }
 
     /// A member of a struct, by its index.
     pub fn member(&mut self, Place(whole): Place, index: u32) -> Result<Place> {
-        let ty = self.emitter.type_info(self.emitter.pointee_of(whole.id));
+        let ty = self.emitter.types().info(self.emitter.types().pointee_of(whole.id));
         ensure!(
             matches!(ty, TypeInfo::Struct(all) if all.len() > index as usize),
             Usage,
             "there is no member {index}"
         );
-        let constant = self.emitter.const_u32(index);
+        let constant = self.emitter.declare().const_u32(index);
         self.access(whole, index as usize, constant)
     }
 
     /// An element of an array, a column of a matrix or a component of a vector.
     pub fn element(&mut self, Place(whole): Place, index: Value) -> Result<Place> {
-        let ty = self.emitter.type_info(self.emitter.pointee_of(whole.id));
+        let ty = self.emitter.types().info(self.emitter.types().pointee_of(whole.id));
         let is_indexable =
             matches!(ty, TypeInfo::Array { .. } | TypeInfo::Matrix { .. } | TypeInfo::Vector { .. });
         ensure!(is_indexable, Usage, "the place has no elements");
@@ -157,10 +162,10 @@ impl Builder<'_, '_> {
 
     /// Reads a place.
     pub fn load(&mut self, Place(pointer): Place) -> Result<Value> {
-        let ty = self.emitter.pointee_of(pointer.id);
-        let is_unsized = matches!(self.emitter.type_info(ty), TypeInfo::Array { length: Id::NONE, .. });
+        let ty = self.emitter.types().pointee_of(pointer.id);
+        let is_unsized = matches!(self.emitter.types().info(ty), TypeInfo::Array { length: Id::NONE, .. });
         ensure!(
-            self.emitter.is_data(ty) && !is_unsized,
+            self.emitter.types().is_data(ty) && !is_unsized,
             Usage,
             "the place holds no value that can be loaded"
         );
@@ -170,20 +175,23 @@ impl Builder<'_, '_> {
 
     /// Writes a place.
     pub fn store(&mut self, Place(pointer): Place, value: Value) -> Result<()> {
-        let class = self.emitter.class_of(pointer.id);
+        let class = self.emitter.types().class_of(pointer.id);
         let is_read_only = matches!(class, Some(StorageClass::Input | StorageClass::PushConstant));
         ensure!(!is_read_only, Usage, "the place is read-only");
-        let agrees = self.emitter.pointee_of(pointer.id) == self.emitter.type_of(value.id);
+        let agrees = self.emitter.types().pointee_of(pointer.id) == self.emitter.types().of(value.id);
         ensure!(agrees, Usage, "the value's type is not that of the place");
         self.emitter.store(self.id(pointer)?, self.id(value)?);
         Ok(())
     }
 
     fn access(&mut self, whole: Value, member: usize, index: Id) -> Result<Place> {
-        let class = self.emitter.class_of(whole.id).ok_or_else(|| error!(Usage, "the place has no parts"))?;
-        let part = self.emitter.child_type(self.emitter.pointee_of(whole.id), member);
-        let ty = self.emitter.pointer_type(class, part);
-        let pointer = self.emitter.value(Op::AccessChain, ty, &[self.id(whole)?.0, index.0]);
+        let class =
+            self.emitter.types().class_of(whole.id).ok_or_else(|| error!(Usage, "the place has no parts"))?;
+        let part = self.emitter.types().child(self.emitter.types().pointee_of(whole.id), member);
+        let ty = self.emitter.declare().pointer_type(class, part);
+        let pointer = self
+            .emitter
+            .value(ty, view::AccessChain { base: self.id(whole)?, element: None, indices: &[index] });
         Ok(Place(self.made(pointer)))
     }
 
@@ -199,29 +207,29 @@ impl Builder<'_, '_> {
             Usage,
             "an input or output cannot be {ty}"
         );
-        let (type_id, annotations) = (self.type_id(ty), Annotations::new(self.emitter));
-        let is_there = |&id: &Id| annotations.get(id, Decoration::Location) == Some(location);
-        let existing = self
-            .emitter
-            .interface(self.entry)
-            .filter(is_there)
-            .find(|&id| self.emitter.class_of(id) == Some(class));
+        let type_id = self.type_id(ty);
+        let shader = &*self.emitter.shader;
+        let is_there = |&id: &Id| {
+            shader.annotations.get(id, Decoration::Location) == Some(location)
+                && shader.types().class_of(id) == Some(class)
+        };
+        let existing = shader.entries.interface(self.entry).iter().copied().find(is_there);
         if let Some(variable) = existing {
             ensure!(
-                self.emitter.pointee_of(variable) == type_id,
+                self.emitter.types().pointee_of(variable) == type_id,
                 Usage,
                 "location {location} is not of type {ty}"
             );
             return Ok(global(variable));
         }
-        let variable = self.emitter.global_variable(class, type_id, None);
-        self.emitter.decorate(variable, Decoration::Location, &[location]);
+        let variable = self.emitter.declare().variable(class, type_id, None);
+        self.emitter.shader.annotations.decorate(variable, Decoration::Location, &[location]);
         if (class, self.entry.stage) == (StorageClass::Input, Some(Stage::Fragment))
             && ty.0.scalar != Scalar::F32
         {
-            self.emitter.decorate(variable, Decoration::Flat, &[]);
+            self.emitter.shader.annotations.decorate(variable, Decoration::Flat, &[]);
         }
-        self.emitter.expose_to(self.entry, variable);
+        variables::expose(self.emitter.shader, self.entry, variable);
         Ok(global(variable))
     }
 }

@@ -8,8 +8,8 @@ mod print;
 pub use arithmetic::{BinaryOp, Comparison};
 pub use memory::{BuiltIn, Place};
 
+use super::EntryPoint;
 use super::emit::Emitter;
-use super::entry::EntryPoint;
 use crate::Result;
 use crate::diagnostic::{ensure, error};
 use crate::format::{Part, Scalar};
@@ -129,12 +129,12 @@ impl<'a, 'shader> Builder<'a, 'shader> {
     pub fn constant(&mut self, value: impl Into<Constant>) -> Value {
         let Constant(scalar, bits) = value.into();
         self.type_id(Type(Part { scalar, count: 1 }));
-        Value { id: self.emitter.constant(scalar, bits), scope: Id::NONE }
+        Value { id: self.emitter.declare().constant(scalar, bits), scope: Id::NONE }
     }
 
     /// The type of a scalar or vector value.
     pub fn type_of(&self, value: Value) -> Result<Type> {
-        let shape = self.emitter.shape(self.emitter.type_of(value.id));
+        let shape = self.emitter.types().shape_of(value.id);
         let (scalar, count) = shape.ok_or_else(|| error!(Usage, "the value is not a scalar or a vector"))?;
         Ok(Type(Part { scalar, count: count as u8 }))
     }
@@ -148,8 +148,8 @@ impl<'a, 'shader> Builder<'a, 'shader> {
             Scalar::F64 => Capability::Float64,
             _ => Capability::Shader,
         };
-        self.emitter.require_capability(needed);
-        self.emitter.vector_type(scalar, count.into())
+        self.emitter.shader.preamble.require_capability(needed);
+        self.emitter.declare().vector_type(scalar, count.into())
     }
 
     fn scope(&self) -> Id {

@@ -2,6 +2,7 @@
 
 use super::{BinaryOp, Builder, BuiltIn, Comparison, Type, Value};
 use crate::diagnostic::ensure;
+use crate::ir::printf::Mismatch;
 use crate::spirv::{Id, Intrinsic};
 use crate::{Result, limits};
 
@@ -9,18 +10,18 @@ impl Builder<'_, '_> {
     /// A string literal, for `%s`.
     pub fn string(&mut self, text: &str) -> Result<Value> {
         ensure!(text.len() <= limits::FORMAT_BYTES, Limit, "a string is past the limit of 64 KiB");
-        Ok(Value { id: self.emitter.string(text), scope: Id::NONE })
+        Ok(Value { id: self.emitter.declare().string(text), scope: Id::NONE })
     }
 
     /// Prints, and gives an `i32`: 0, or -1 if the log was full. As in shader source, a mismatch
     /// between format and values is only a warning, given at lowering.
     pub fn printf(&mut self, format: &str, values: &[Value]) -> Result<Value> {
-        self.print(Intrinsic::Printf, format, values, false)
+        self.print(Intrinsic::Printf, format, values, Mismatch::WarnLater)
     }
 
     /// As [`Self::printf`], but a mismatch between format and values is an error.
     pub fn printf_fmt(&mut self, format: &str, values: &[Value]) -> Result<Value> {
-        self.print(Intrinsic::Printf, format, values, true)
+        self.print(Intrinsic::Printf, format, values, Mismatch::Refuse)
     }
 
     /// As [`Self::printf_fmt`], at one pixel of a fragment shader only.
@@ -40,12 +41,20 @@ impl Builder<'_, '_> {
 
     /// Records an abort with a message and ends the invocation. A mismatch is an error.
     pub fn printf_abort(&mut self, format: &str, values: &[Value]) -> Result<()> {
-        self.print(Intrinsic::PrintfAbort, format, values, true).map(drop)
+        self.print(Intrinsic::PrintfAbort, format, values, Mismatch::Refuse).map(drop)
     }
 
-    fn print(&mut self, intrinsic: Intrinsic, format: &str, values: &[Value], strict: bool) -> Result<Value> {
+    fn print(
+        &mut self,
+        intrinsic: Intrinsic,
+        format: &str,
+        values: &[Value],
+        mismatch: Mismatch,
+    ) -> Result<Value> {
         let ids = values.iter().map(|&value| self.id(value)).collect::<Result<Vec<Id>>>()?;
-        let result = self.emitter.print(intrinsic, format.as_bytes(), &ids, strict)?;
+        let call = self.emitter.checked_print_call(intrinsic, format.as_bytes(), &ids, mismatch)?;
+        let result = call.result;
+        self.emitter.push(call);
         Ok(self.made(result))
     }
 }

@@ -9,16 +9,15 @@ use std::fmt::{self, Formatter};
 use rspirv::grammar::OperandKind;
 use rustc_hash::FxHashMap;
 
-use super::annotations::{Annotations, Target};
-use super::constants::Constants;
-use super::emit::Line;
-use super::flow::Graph;
+use super::analysis::{ConstantValues, Flow, usage};
 use super::io::Io;
-use super::printf::{FIRST_ARGUMENT, is_print};
-use super::types::{ImageType, TypeInfo};
-use super::{Block, Function, Section, Shader, Stage, info};
+use super::lines::{Line, LineTracker};
+use super::parts::{ImageType, Target, TypeInfo};
+use super::printf::Call;
+use super::{Block, Shader, Stage, info};
 use crate::format::{IdScheme, Registry};
-use crate::spirv::{Dim, Id, Instruction, Op};
+use crate::spirv::view::{self, Incoming, View};
+use crate::spirv::{Decoration, Dim, Id, Instruction, Op};
 use names::{Names, enumerant};
 
 const DEEPEST_INDENT: usize = 40;
@@ -47,46 +46,38 @@ impl fmt::Display for Printable<'_> {
         if let Err(fault) = shader.validate() {
             return writeln!(f, "{fault}");
         }
-        let (annotations, constants) =
-            (Annotations::new(shader), Constants::new(shader, &FxHashMap::default()));
-        let io = Io::new(shader, &annotations, &constants);
+        let constants = ConstantValues::new(shader, &FxHashMap::default());
+        let io = Io::new(shader, &constants);
         let stored = [("name", shader.name.as_deref()), ("label", shader.label.as_deref())];
         for (field, text) in stored.into_iter().chain([("internal", shader.internal.then_some("true"))]) {
             text.iter().try_for_each(|text| writeln!(f, "{field}: {text}"))?;
         }
         let mut stages = FxHashMap::default();
-        for entry in shader.entry_points() {
-            for (field, text) in info::gather(shader, &entry, (&annotations, &constants, &io)) {
+        for entry in shader.entries.all() {
+            for (field, text) in info::gather(shader, &entry, &constants, &io) {
                 writeln!(f, "{field}: {text}")?;
             }
             writeln!(f)?;
-            stages
-                .extend(shader.reachable_functions(entry.function).iter().map(|one| (one.id(), entry.stage)));
+            stages.extend(usage::functions(shader, &entry).iter().map(|one| (one.id(), entry.stage)));
         }
         self.write_formats(f)?;
 
-        let debug_sets = shader.imports(|name| name.contains("DebugInfo"));
-        let printer = Printer {
-            shader,
-            names: Names::new(shader, &annotations),
-            annotations: &annotations,
-            io,
-            debug_sets,
-        };
-        shader.section(Section::Globals).iter().try_for_each(|global| printer.write_global(f, global))?;
-        shader
-            .functions
-            .iter()
-            .try_for_each(|one| printer.write_function(f, one, stages.get(&one.id()).copied().flatten()))
+        let debug_sets = shader.globals.imports(|name| name.contains("DebugInfo"));
+        let printer = Printer { shader, names: Names::new(shader), io, debug_sets };
+        shader.globals.declarations().iter().try_for_each(|global| printer.write_global(f, global))?;
+        for (index, function) in shader.functions.iter().enumerate() {
+            printer.write_function(f, index, stages.get(&function.id()).copied().flatten())?;
+        }
+        Ok(())
     }
 }
 
 impl Printable<'_> {
     fn write_formats(&self, f: &mut Formatter<'_>) -> fmt::Result {
         let mut table = self.lowered.clone();
-        for call in self.shader.instructions().filter(|one| is_print(one)) {
+        for print in self.shader.functions.instructions().filter_map(view::Print::of) {
             if let Err(fault) =
-                self.shader.describe_call(call).and_then(|call| table.add(call.format, IdScheme::Index))
+                Call::describe(self.shader, print).and_then(|call| table.add(call.format, IdScheme::Index))
             {
                 writeln!(f, "// {fault}")?;
             }
@@ -112,18 +103,20 @@ impl Printable<'_> {
 struct Printer<'a> {
     shader: &'a Shader,
     names: Names<'a>,
-    annotations: &'a Annotations,
+
     io: Io<'a>,
     debug_sets: Vec<Id>,
 }
 
 impl Printer<'_> {
     fn is_debug(&self, instruction: &Instruction) -> bool {
-        instruction.is_line() || (instruction.is_extended() && self.debug_sets.contains(&instruction.id(0)))
+        instruction.is_line()
+            || view::Extended::of(instruction).is_some_and(|call| self.debug_sets.contains(&call.set))
     }
 
     fn decorations(&self, target: impl Into<Target>) -> String {
-        let spell = |&(number, value): &(u32, u32)| {
+        let spell = |&(decoration, value): &(Decoration, u32)| {
+            let number = decoration as u32;
             let known = crate::spirv::grammar::enumerant(OperandKind::Decoration, number);
             let name = enumerant(OperandKind::Decoration, number);
             match known.and_then(|known| known.additional_operands().first().map(|parameter| parameter.kind))
@@ -132,7 +125,7 @@ impl Printer<'_> {
                 None => format!(" @{name}"),
             }
         };
-        self.annotations.all(target).iter().map(spell).collect()
+        self.shader.annotations.all(target).iter().map(spell).collect()
     }
 
     fn write_global(&self, f: &mut Formatter<'_>, global: &Instruction) -> fmt::Result {
@@ -140,47 +133,45 @@ impl Printer<'_> {
         if names.is_inline(id) || self.is_debug(global) || global.op() == Op::TypeForwardPointer {
             return Ok(());
         }
-        let TypeInfo::Struct(members) = self.shader.type_info(id) else {
+        let TypeInfo::Struct(members) = self.shader.types().info(id) else {
             return writeln!(f, "{}", self.instruction(global));
         };
         writeln!(f, "struct {}{} {{", names.of(id), self.decorations(id))?;
         for (index, &member) in members.iter().enumerate() {
             let name = self
+                .shader
                 .annotations
                 .name((id, index))
                 .map_or(index.to_string(), |name| name.escape_debug().to_string());
-            writeln!(f, "    {name}: {}{}", names.of(Id(member)), self.decorations((id, index)))?;
+            writeln!(f, "    {name}: {}{}", names.of(member), self.decorations((id, index)))?;
         }
         writeln!(f, "}}")
     }
 
-    fn write_function(
-        &self,
-        f: &mut Formatter<'_>,
-        function: &Function,
-        stage: Option<Stage>,
-    ) -> fmt::Result {
-        let names = &self.names;
-        let declared = function.parameters.iter().filter(|one| one.op() == Op::FunctionParameter);
-        let parameters: Vec<String> =
-            declared.map(|one| format!("{}: {}", names.of(one.result), names.of(one.ty))).collect();
+    fn write_function(&self, f: &mut Formatter<'_>, index: usize, stage: Option<Stage>) -> fmt::Result {
+        let (names, function) = (&self.names, &self.shader.functions[index]);
+        let parameters: Vec<String> = function
+            .parameters()
+            .map(|one| format!("{}: {}", names.of(one.result), names.of(one.ty)))
+            .collect();
         writeln!(
             f,
             "\nfn {}({}) -> {} {{",
             names.of(function.id()),
             parameters.join(", "),
-            names.of(function.definition.ty)
+            names.of(function.return_type())
         )?;
-        let (mut line, mut shown) = (Line::default(), Line::default());
-        for (block, depth) in function.blocks.iter().zip(depths(&Graph::new(self.shader, function))) {
+        let mut lines = LineTracker::at_start_of(self.shader, index);
+        let mut shown = Line::default();
+        for (block, depth) in function.blocks.iter().zip(depths(&Flow::new(self.shader, function))) {
             let indent = "    ".repeat(depth.min(DEEPEST_INDENT) + 1);
             writeln!(f, "{}{}:", &indent[2..], names.of(block.label))?;
             for (at, instruction) in block.body.iter().enumerate() {
-                line = self.shader.line_marked_by(instruction).unwrap_or(line);
+                let line = lines.follow(self.shader, instruction);
                 if self.is_debug(instruction) || instruction.is_merge() {
                     continue;
                 }
-                if let Some(location) = (line != shown).then(|| self.shader.location(line)).flatten() {
+                if let Some(location) = (line != shown).then(|| line.location(self.shader)).flatten() {
                     writeln!(f, "{indent}// {location}")?;
                     shown = line;
                 }
@@ -191,28 +182,26 @@ impl Printer<'_> {
                 };
                 writeln!(f, "{indent}{text}{}", self.semantics(instruction, stage))?;
             }
+            lines.end_block(self.shader, &block.trailing);
         }
         writeln!(f, "}}")
     }
 
     fn instruction(&self, instruction: &Instruction) -> String {
         let (names, result) = (&self.names, instruction.result);
-        let (operation, skipped) = names.operation(instruction);
-        let operands = match instruction.op() {
-            _ if is_print(instruction) => vec![names.list(instruction.ids_from(FIRST_ARGUMENT - 1))],
-            Op::Variable => names.operands(instruction, 1),
-            Op::SpecConstant => {
-                let default = self.shader.shape(instruction.ty).zip(self.shader.stated_bits(instruction));
-                default.map(|((scalar, _), bits)| scalar.number(bits).to_string()).into_iter().collect()
+        let operands = match instruction.view() {
+            View::Print(print) => vec![names.list(&[&[print.format], print.arguments].concat())],
+            View::Extended(call) => vec![names.list(call.arguments)],
+            View::Variable(variable) => vec![names.list(variable.initializer.as_slice())],
+            View::SpecConstant(_) => Vec::from_iter(names.number(instruction)),
+            View::Phi(phi) => {
+                let spell = |one: &Incoming| format!("{} from {}", names.of(one.value), names.of(one.parent));
+                phi.incoming.iter().map(spell).collect()
             }
-            Op::Phi => {
-                let incoming =
-                    |pair: &[u32]| format!("{} from {}", names.of(Id(pair[0])), names.of(Id(pair[1])));
-                instruction.operands.chunks_exact(2).map(incoming).collect()
-            }
-            _ => names.operands(instruction, skipped),
+            _ => names.operands(instruction),
         };
-        let defined = match self.shader.type_info(instruction.ty) {
+        let operation = names.operation(instruction);
+        let defined = match self.shader.types().info(instruction.ty) {
             _ if !result.is_some() => String::new(),
             _ if !instruction.ty.is_some() => format!("{} = ", names.of(result)),
             TypeInfo::Void => String::new(),
@@ -225,37 +214,43 @@ impl Printer<'_> {
     /// The terminator, with the construct that it opens.
     fn ending(&self, block: &Block) -> String {
         let (names, last) = (&self.names, &block.body[block.body.len() - 1]);
-        let name = |index: usize| names.of(last.id(index));
-        let branch = match last.op() {
-            Op::Branch => format!("goto {}", name(0)),
-            Op::BranchConditional => format!("if {} then {} else {}", name(0), name(1), name(2)),
-            Op::Switch => {
-                let cases = self.shader.switch_cases(last).into_iter();
-                let cases: String =
-                    cases.map(|(value, target)| format!("{value}: {}, ", names.of(target))).collect();
-                format!("switch {} {{ {cases}default: {} }}", name(0), name(1))
+        let branch = match last.view() {
+            View::Branch(branch) => format!("goto {}", names.of(branch.target)),
+            View::BranchIf(view::BranchIf { condition, then, otherwise, .. }) => {
+                format!("if {} then {} else {}", names.of(condition), names.of(then), names.of(otherwise))
+            }
+            View::Switch(switch) => {
+                let spell = |(value, target): (u64, Id)| format!("{value}: {}, ", names.of(target));
+                let cases: String = self.shader.types().switch_cases(switch).map(spell).collect();
+                format!(
+                    "switch {} {{ {cases}default: {} }}",
+                    names.of(switch.selector),
+                    names.of(switch.default)
+                )
             }
             _ => self.instruction(last),
         };
-        match block.merge() {
-            Some(merge) if merge.op() == Op::LoopMerge => {
-                format!("loop (merge {}, continue {}) {branch}", names.of(merge.id(0)), names.of(merge.id(1)))
+        match block.merge().map(Instruction::view) {
+            Some(View::LoopMerge(view::LoopMerge { merge, continuing, .. })) => {
+                format!("loop (merge {}, continue {}) {branch}", names.of(merge), names.of(continuing))
             }
-            Some(merge) => format!("{branch} (merge {})", names.of(merge.id(0))),
-            None => branch,
+            Some(View::SelectionMerge(selection)) => {
+                format!("{branch} (merge {})", names.of(selection.merge))
+            }
+            _ => branch,
         }
     }
 
     fn semantics(&self, instruction: &Instruction, stage: Option<Stage>) -> String {
         let mut notes: Vec<String> =
             self.io.accesses(instruction, stage).iter().map(|one| one.semantics(stage)).collect();
-        let image = self.shader.type_info(self.shader.type_of(instruction.id(0)));
-        let reads_framebuffer = match instruction.op() {
-            Op::ImageRead => {
+        let reads_framebuffer = match view::ImageRead::of(instruction) {
+            Some(read) => {
+                let image = self.shader.types().info(self.shader.types().of(read.image));
                 matches!(image, TypeInfo::Image(ImageType { dim: Some(Dim::DimSubpassData), .. }))
             }
-            op => matches!(
-                op,
+            None => matches!(
+                instruction.op(),
                 Op::ColorAttachmentReadEXT | Op::DepthAttachmentReadEXT | Op::StencilAttachmentReadEXT
             ),
         };
@@ -268,7 +263,7 @@ impl Printer<'_> {
 
 /// How many constructs enclose each block. A header precedes every block of its construct, so it
 /// settles the depth of its merge block before any `break` leads there.
-fn depths(graph: &Graph) -> Vec<usize> {
+fn depths(graph: &Flow) -> Vec<usize> {
     let mut depths: Vec<Option<usize>> = vec![None; graph.successors.len()];
     for (block, (successors, declared)) in graph.successors.iter().zip(&graph.declared).enumerate() {
         let depth = *depths[block].get_or_insert(0);

@@ -4,10 +4,10 @@ use rspirv::grammar::{OperandKind, ext_inst_table};
 use rustc_hash::FxHashMap;
 
 use crate::format::Scalar;
-use crate::ir::annotations::Annotations;
-use crate::ir::types::{ImageType, TypeInfo};
-use crate::ir::{Section, Shader};
+use crate::ir::Shader;
+use crate::ir::parts::{ImageType, TypeInfo};
 use crate::spirv::grammar::{self, Operand};
+use crate::spirv::view::{self, View};
 use crate::spirv::{Id, Instruction, Op};
 
 /// A type or constant that would take more than this is shown by its id and declared once.
@@ -21,20 +21,18 @@ pub struct Names<'a> {
 }
 
 impl<'a> Names<'a> {
-    pub fn new(shader: &'a Shader, annotations: &Annotations) -> Self {
+    pub fn new(shader: &'a Shader) -> Self {
         let mut names = Self { shader, inline: FxHashMap::default(), named: FxHashMap::default() };
         let mut taken = rustc_hash::FxHashSet::default();
-        for id in
-            shader.section(Section::Names).iter().filter(|one| one.op() == Op::Name).map(|one| one.id(0))
-        {
-            let Some(name) = annotations.name(id) else { continue };
+        for id in shader.annotations.named_ids() {
+            let Some(name) = shader.annotations.name(id) else { continue };
             // glslang appends the parameter types to a function's name.
             let name = name.split('(').next().unwrap_or(name).escape_debug().to_string();
             let is_free =
                 !name.starts_with(|first: char| first.is_ascii_digit()) && taken.insert(name.clone());
             names.named.insert(id, if is_free { format!("%{name}") } else { format!("%{name}.{}", id.0) });
         }
-        for global in shader.section(Section::Strings).iter().chain(shader.section(Section::Globals)) {
+        for global in shader.globals.strings().iter().chain(shader.globals.declarations()) {
             let text =
                 names.spell(global).filter(|text| text.len() <= LONGEST_INLINE || global.op() == Op::String);
             names.inline.extend(text.map(|text| (global.result, text)));
@@ -50,69 +48,79 @@ impl<'a> Names<'a> {
         self.inline.get(&id).or_else(|| self.named.get(&id)).cloned().unwrap_or_else(|| id.to_string())
     }
 
-    pub fn list(&self, ids: impl Iterator<Item = Id>) -> String {
-        ids.map(|id| self.of(id)).collect::<Vec<_>>().join(", ")
+    pub fn list(&self, ids: &[Id]) -> String {
+        ids.iter().map(|&id| self.of(id)).collect::<Vec<_>>().join(", ")
     }
 
-    /// The operation in snake case, and the index of the first operand that is not part of its name.
-    pub fn operation(&self, instruction: &Instruction) -> (String, usize) {
-        if instruction.is_extended() {
-            let set = self.shader.global(instruction.id(0)).map(|set| set.text(0)).unwrap_or_default();
-            let known = ext_inst_table(&set).and_then(|table| table.lookup_opcode(instruction.word(1)));
-            let name = known.map(|known| snake_case(known.opname));
-            return (name.unwrap_or_else(|| format!("{}.{}", set.escape_debug(), instruction.word(1))), 2);
+    /// The operation in snake case.
+    pub fn operation(&self, instruction: &Instruction) -> String {
+        if let Some(call) = view::Extended::of(instruction) {
+            let import = self.shader.globals.get(call.set).and_then(view::Import::of);
+            let set = import.map(|import| import.name.to_string()).unwrap_or_default();
+            return match ext_inst_table(&set).and_then(|table| table.lookup_opcode(call.number)) {
+                Some(known) => snake_case(known.opname),
+                None => format!("{}.{}", set.escape_debug(), call.number),
+            };
         }
         let name = instruction.opcode.to_string();
-        (
-            snake_case(
-                name.strip_prefix("Op").filter(|rest| !rest.starts_with(char::is_numeric)).unwrap_or(&name),
-            ),
-            0,
-        )
+        // An unknown opcode is `Op` and its number.
+        let bare = name.strip_prefix("Op").filter(|rest| !rest.starts_with(char::is_numeric));
+        snake_case(bare.unwrap_or(&name))
     }
 
-    pub fn operands(&self, instruction: &Instruction, skipped: usize) -> Vec<String> {
+    /// Every operand, by the grammar.
+    pub fn operands(&self, instruction: &Instruction) -> Vec<String> {
         let spell = |operand: Operand| match operand {
-            Operand::Id(at) => self.of(instruction.id(at)),
-            Operand::Literal(at) => instruction.word(at).to_string(),
-            Operand::Text(words) => format!("{:?}", instruction.text(words.start)),
-            Operand::Enumerant(kind, at) => enumerant(kind, instruction.word(at)),
+            Operand::Id(id) => self.of(id),
+            Operand::Literal(number) => number.to_string(),
+            Operand::Text(text) => format!("{:?}", text.to_string()),
+            Operand::Enumerant(kind, value) => enumerant(kind, value),
             Operand::Missing => "?".to_owned(),
         };
-        grammar::operands(instruction).into_iter().skip(skipped).map(spell).collect()
+        instruction.operands().map(spell).collect()
     }
 
+    /// The number that a scalar constant states.
+    pub fn number(&self, constant: &Instruction) -> Option<String> {
+        let (scalar, _) = self.shader.types().shape(constant.ty)?;
+        let bits = self.shader.constants().stated_bits(constant.result)?;
+        Some(scalar.number(bits).to_string())
+    }
+
+    /// How a type, constant or string reads where it is used; none for what goes by its id.
     fn spell(&self, global: &Instruction) -> Option<String> {
-        Some(match global.op() {
-            Op::String => format!("{:?}", global.text(0)),
-            Op::ConstantTrue => "true".to_owned(),
-            Op::ConstantFalse => "false".to_owned(),
-            Op::Constant => {
-                self.shader.shape(global.ty)?.0.number(self.shader.stated_bits(global)?).to_string()
+        Some(match global.view() {
+            View::StringLiteral(string) => format!("{:?}", string.text.to_string()),
+            View::Constant(_) => self.number(global)?,
+            View::ConstantComposite(whole) if global.op() == Op::ConstantComposite => {
+                format!("({})", self.list(whole.parts))
             }
-            Op::ConstantComposite => format!("({})", self.list(global.ids_from(0))),
-            Op::ConstantNull => "null".to_owned(),
-            Op::Undef => "undef".to_owned(),
-            Op::TypeFunction => format!("fn({})", self.list(global.ids_from(1))),
-            _ => match self.shader.type_info(global.result) {
-                TypeInfo::Void => "void".to_owned(),
-                TypeInfo::Scalar(scalar) => Scalar::name(scalar).to_owned(),
-                TypeInfo::Vector { element, count } => format!("{}x{count}", self.of(element)),
-                TypeInfo::Matrix { column, count } => format!("mat<{}, {count}>", self.of(column)),
-                TypeInfo::Array { element, length: Id::NONE } => format!("[{}]", self.of(element)),
-                TypeInfo::Array { element, length } => format!("[{}; {}]", self.of(element), self.of(length)),
-                TypeInfo::Pointer { pointee, .. } => {
-                    format!(
-                        "ptr<{}, {}>",
-                        enumerant(OperandKind::StorageClass, global.word(0)),
-                        self.of(pointee)
-                    )
-                }
-                TypeInfo::Image(image) => self.image(image, global.word(1)),
-                TypeInfo::Sampler => "sampler".to_owned(),
-                TypeInfo::SampledImage { image } => format!("sampled<{}>", self.of(image)),
-                _ => return None,
+            View::TypeFunction(function) => format!("fn({})", self.list(function.parameters)),
+            View::TypePointer(view::TypePointer { class, pointee }) => {
+                format!("ptr<{}, {}>", enumerant(OperandKind::StorageClass, class.number), self.of(pointee))
+            }
+            View::TypeImage(image) => self.image(image.into(), image.dim.number),
+            _ => match global.op() {
+                Op::ConstantTrue => "true".to_owned(),
+                Op::ConstantFalse => "false".to_owned(),
+                Op::ConstantNull => "null".to_owned(),
+                Op::Undef => "undef".to_owned(),
+                _ => self.spell_type(global.result)?,
             },
+        })
+    }
+
+    fn spell_type(&self, ty: Id) -> Option<String> {
+        Some(match self.shader.types().info(ty) {
+            TypeInfo::Void => "void".to_owned(),
+            TypeInfo::Scalar(scalar) => Scalar::name(scalar).to_owned(),
+            TypeInfo::Vector { element, count } => format!("{}x{count}", self.of(element)),
+            TypeInfo::Matrix { column, count } => format!("mat<{}, {count}>", self.of(column)),
+            TypeInfo::Array { element, length: Id::NONE } => format!("[{}]", self.of(element)),
+            TypeInfo::Array { element, length } => format!("[{}; {}]", self.of(element), self.of(length)),
+            TypeInfo::Sampler => "sampler".to_owned(),
+            TypeInfo::SampledImage { image } => format!("sampled<{}>", self.of(image)),
+            _ => return None,
         })
     }
 

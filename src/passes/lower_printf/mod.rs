@@ -15,9 +15,15 @@ use crate::Result;
 use crate::format::{self, IdScheme, Scalar, Tag};
 use crate::ir::Shader;
 use crate::ir::emit::Emitter;
-use crate::ir::printf::{FIRST_ARGUMENT, is_print};
+
 use crate::spirv::{Id, Instruction, Intrinsic, Op};
 use log::LogDeclaration;
+
+const FIRST_ARGUMENT: usize = 3;
+
+fn is_print(one: &Instruction) -> bool {
+    crate::spirv::view::Print::of(one).is_some()
+}
 
 /// How the shader reaches the log: Mesa's `ptr_bit_size` of 64 and of 32.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -83,12 +89,12 @@ impl Lowering<'_> {
         let arguments: Vec<Id> = call.ids_from(FIRST_ARGUMENT).collect();
         let mut words = pack::arguments(e, &arguments, &described);
         let id = findings.formats.add(described.format, self.options.ids)?;
-        words.insert(0, e.const_u32(id));
+        words.insert(0, e.declare().const_u32(id));
         let (helper, record_type) = self.helper(e, is_abort, words.len());
         let record = e.construct(record_type, &words);
         e.push(Instruction::with_result(
             Op::FunctionCall,
-            e.type_of(helper),
+            e.types().of(helper),
             call.result,
             &[helper.0, record.0],
         ));
@@ -102,8 +108,9 @@ impl Lowering<'_> {
         let Self { options, log, invocation, helpers } = self;
         let kind = if is_abort { Intrinsic::PrintfAbort } else { Intrinsic::Printf };
         *helpers.entry((kind, length)).or_insert_with(|| {
-            let (word, count) = (shader.scalar_type(Scalar::U32), shader.const_u32(length as u32));
-            let record_type = shader.declare(Op::TypeArray, Id::NONE, &[word.0, count.0]);
+            let (word, count) =
+                (shader.declare().scalar_type(Scalar::U32), shader.declare().const_u32(length as u32));
+            let record_type = shader.raw_declare(Op::TypeArray, Id::NONE, &[word.0, count.0]);
             let name = format!("{}_{length}_words", kind.name());
             let function =
                 shader.add_function(&name, (!is_abort).then_some(Scalar::I32), &[record_type], |e, given| {
@@ -117,13 +124,17 @@ impl Lowering<'_> {
                     let log = log.open(e);
                     if is_abort {
                         protocol::abort(e, &log, record);
-                        return Id::NONE;
+                        return None;
                     }
-                    let all = e.constant(Scalar::Bool, 1);
+                    let all = e.declare().constant(Scalar::Bool, 1);
                     let wanted =
                         invocation.map_or(all, |invocation| invocation.and_matches(e, all, &options.filter));
-                    let nothing = e.constant(Scalar::I32, 0);
-                    e.if_else(wanted, |e| protocol::append(e, &log, record, options.by_subgroup), |_| nothing)
+                    let nothing = e.declare().constant(Scalar::I32, 0);
+                    Some(e.if_else(
+                        wanted,
+                        |e| protocol::append(e, &log, record, options.by_subgroup),
+                        |_| nothing,
+                    ))
                 });
             (function, record_type)
         })
@@ -133,7 +144,7 @@ impl Lowering<'_> {
         let (helper, _) = *self.helpers.entry((Intrinsic::LoadPrintfAborted, 0)).or_insert_with(|| {
             let function = e.add_function("printf_aborted", Some(Scalar::Bool), &[], |e, _| {
                 let log = self.log.open(e);
-                protocol::load_aborted(e, &log)
+                Some(protocol::load_aborted(e, &log))
             });
             (function, Id::NONE)
         });

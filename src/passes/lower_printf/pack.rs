@@ -2,8 +2,8 @@
 
 use crate::format::{Part, Scalar};
 use crate::ir::emit::Emitter;
+use crate::ir::parts::TypeInfo;
 use crate::ir::printf::Call;
-use crate::ir::types::TypeInfo;
 use crate::spirv::{Capability, Id, Op, string_words};
 
 const PACK_HALF_2X16: u32 = 58;
@@ -13,9 +13,9 @@ pub fn arguments(e: &mut Emitter, arguments: &[Id], call: &Call) -> Vec<Id> {
     let mut string_offsets = call.string_offsets.iter();
     for (&argument, arg_type) in arguments.iter().zip(&call.format.args) {
         match arg_type.parts.first().map(|part| part.scalar) {
-            Some(Scalar::Str) => {
-                words.extend([string_offsets.next().map_or(0, |at| *at), 0].map(|word| e.const_u32(word)))
-            }
+            Some(Scalar::Str) => words.extend(
+                [string_offsets.next().map_or(0, |at| *at), 0].map(|word| e.declare().const_u32(word)),
+            ),
             Some(_) => composite(e, argument, &mut words),
             None => {}
         }
@@ -24,14 +24,14 @@ pub fn arguments(e: &mut Emitter, arguments: &[Id], call: &Call) -> Vec<Id> {
 }
 
 fn composite(e: &mut Emitter, value: Id, words: &mut Vec<Id>) {
-    let ty = e.type_of(value);
+    let ty = e.types().of(value);
     if let Some(part) = e.record_part(ty) {
         let end = words.len() + part.size().div_ceil(4) as usize;
         words.extend(pack_part(e, value, part));
-        words.resize(end, e.const_u32(0));
+        words.resize(end, e.declare().const_u32(0));
         return;
     }
-    for index in 0..e.child_count(ty).unwrap_or(0) {
+    for index in 0..e.types().child_count(ty).unwrap_or(0) {
         let child = e.extract(value, index as u32);
         composite(e, child, words);
     }
@@ -43,23 +43,27 @@ fn components(e: &mut Emitter, value: Id, count: u32) -> Vec<Id> {
 
 fn pack_part(e: &mut Emitter, mut value: Id, Part { scalar, count }: Part) -> Vec<Id> {
     let count = u32::from(count);
-    let ty = e.type_of(value);
-    if matches!(e.type_info(if count == 1 { ty } else { e.child_type(ty, 0) }), TypeInfo::OddFloat { .. }) {
-        value = e.typed(Op::FConvert, Scalar::F32, count, &[value.0]);
+    let ty = e.types().of(value);
+    if matches!(
+        e.types().info(if count == 1 { ty } else { e.types().child(ty, 0) }),
+        TypeInfo::OddFloat { .. }
+    ) {
+        value = e.raw_typed(Op::FConvert, Scalar::F32, count, &[value.0]);
     }
     // With only storage capabilities, widening is all that may be done to an 8- or 16-bit value.
     let widened = match scalar {
         Scalar::U32 => value,
         Scalar::Bool => {
-            let (one, zero) = (e.splat(Scalar::U32, 1, count), e.splat(Scalar::U32, 0, count));
+            let (one, zero) =
+                (e.declare().splat(Scalar::U32, 1, count), e.declare().splat(Scalar::U32, 0, count));
             e.select(value, one, zero)
         }
         Scalar::F16 => return pack_halves(e, value, count),
-        _ if scalar.size() == 4 => e.typed(Op::Bitcast, Scalar::U32, count, &[value.0]),
-        _ if scalar.size() < 4 => e.typed(Op::UConvert, Scalar::U32, count, &[value.0]),
+        _ if scalar.size() == 4 => e.raw_typed(Op::Bitcast, Scalar::U32, count, &[value.0]),
+        _ if scalar.size() < 4 => e.raw_typed(Op::UConvert, Scalar::U32, count, &[value.0]),
         _ => {
             let split = |e: &mut Emitter, wide: Id| {
-                let halves = e.typed(Op::Bitcast, Scalar::U32, 2, &[wide.0]);
+                let halves = e.raw_typed(Op::Bitcast, Scalar::U32, 2, &[wide.0]);
                 components(e, halves, 2)
             };
             return components(e, value, count).into_iter().flat_map(|wide| split(e, wide)).collect();
@@ -76,19 +80,19 @@ fn pack_part(e: &mut Emitter, mut value: Id, Part { scalar, count }: Part) -> Ve
 
 fn pack_halves(e: &mut Emitter, mut value: Id, count: u32) -> Vec<Id> {
     // A bitcast keeps subnormals, which a conversion may flush, but it needs half arithmetic.
-    let scalar = if e.has_capability(Capability::Float16) { Scalar::F16 } else { Scalar::F32 };
+    let scalar = if e.preamble.has_capability(Capability::Float16) { Scalar::F16 } else { Scalar::F32 };
     if scalar == Scalar::F32 {
-        value = e.typed(Op::FConvert, scalar, count, &[value.0]);
+        value = e.raw_typed(Op::FConvert, scalar, count, &[value.0]);
     }
     let mut halves = components(e, value, count);
-    halves.resize(count.next_multiple_of(2) as usize, e.constant(scalar, 0));
+    halves.resize(count.next_multiple_of(2) as usize, e.declare().constant(scalar, 0));
     let pack = |pair: &[Id]| {
-        let pair = e.typed(Op::CompositeConstruct, scalar, 2, &[pair[0].0, pair[1].0]);
+        let pair = e.raw_typed(Op::CompositeConstruct, scalar, 2, &[pair[0].0, pair[1].0]);
         if scalar == Scalar::F16 {
-            return e.typed(Op::Bitcast, Scalar::U32, 1, &[pair.0]);
+            return e.raw_typed(Op::Bitcast, Scalar::U32, 1, &[pair.0]);
         }
-        let glsl = e.declare(Op::ExtInstImport, Id::NONE, &string_words("GLSL.std.450"));
-        e.typed(Op::ExtInst, Scalar::U32, 1, &[glsl.0, PACK_HALF_2X16, pair.0])
+        let glsl = e.raw_declare(Op::ExtInstImport, Id::NONE, &string_words("GLSL.std.450"));
+        e.raw_typed(Op::ExtInst, Scalar::U32, 1, &[glsl.0, PACK_HALF_2X16, pair.0])
     };
     halves.chunks(2).map(pack).collect()
 }

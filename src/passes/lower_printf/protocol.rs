@@ -18,7 +18,7 @@ pub fn append(
 ) -> Id {
     let words = record(e);
     let bytes = 4 * words.len() as u32;
-    let nowhere = e.const_u32(u32::MAX);
+    let nowhere = e.declare().const_u32(u32::MAX);
     let offset = e.if_else(
         log.exists,
         |e| if by_subgroup { reserve_by_subgroup(e, log, bytes) } else { reserve(e, log, bytes) },
@@ -33,11 +33,11 @@ pub fn append(
         fits,
         |e| {
             write_record(e, log, offset, &words);
-            e.constant(Scalar::I32, 0)
+            e.declare().constant(Scalar::I32, 0)
         },
         |e| {
             e.if_then(log.has_trailer, |e| count_drop(e, log, bytes));
-            e.constant(Scalar::I32, u32::MAX.into())
+            e.declare().constant(Scalar::I32, u32::MAX.into())
         },
     )
 }
@@ -58,7 +58,7 @@ pub fn abort(e: &mut Emitter, log: &Log, record: impl FnOnce(&mut Emitter) -> Ve
 }
 
 pub fn load_aborted(e: &mut Emitter, log: &Log) -> Id {
-    let no = e.constant(Scalar::Bool, 0);
+    let no = e.declare().constant(Scalar::Bool, 0);
     let load = |e: &mut Emitter| {
         let pointer = log.word(e, layout::ABORTED, 0);
         let flag = log.atomic_load(e, pointer);
@@ -72,20 +72,22 @@ fn reserve(e: &mut Emitter, log: &Log, bytes: impl IntoId) -> Id {
     let counter = log.word(e, layout::SIZE, 0);
     let size = log.atomic_load(e, counter);
     let is_open = e.compare(Op::ULessThanEqual, size, log.capacity);
-    e.if_else(is_open, |e| log.atomic(e, Op::AtomicIAdd, counter, bytes), |e| e.const_u32(u32::MAX))
+    e.if_else(is_open, |e| log.atomic(e, Op::AtomicIAdd, counter, bytes), |e| e.declare().const_u32(u32::MAX))
 }
 
 /// One lane reserves for all the active ones, which share a helper and so a record size.
 fn reserve_by_subgroup(e: &mut Emitter, log: &Log, bytes: u32) -> Id {
-    let (scope, yes) = (e.const_u32(Scope::Subgroup as u32).0, e.constant(Scalar::Bool, 1));
-    let active = e.typed(Op::GroupNonUniformBallot, Scalar::U32, 4, &[scope, yes.0]);
+    let (scope, yes) =
+        (e.declare().const_u32(Scope::Subgroup as u32).0, e.declare().constant(Scalar::Bool, 1));
+    let active = e.raw_typed(Op::GroupNonUniformBallot, Scalar::U32, 4, &[scope, yes.0]);
     let [total, before] = [REDUCE, EXCLUSIVE_SCAN].map(|operation| {
-        let lanes = e.typed(Op::GroupNonUniformBallotBitCount, Scalar::U32, 1, &[scope, operation, active.0]);
+        let lanes =
+            e.raw_typed(Op::GroupNonUniformBallotBitCount, Scalar::U32, 1, &[scope, operation, active.0]);
         e.binary(Op::IMul, lanes, bytes)
     });
     let is_first = e.compare(Op::IEqual, before, 0);
-    let reserved = e.if_else(is_first, |e| reserve(e, log, total), |e| e.const_u32(u32::MAX));
-    let start = e.typed(Op::GroupNonUniformBroadcastFirst, Scalar::U32, 1, &[scope, reserved.0]);
+    let reserved = e.if_else(is_first, |e| reserve(e, log, total), |e| e.declare().const_u32(u32::MAX));
+    let start = e.raw_typed(Op::GroupNonUniformBroadcastFirst, Scalar::U32, 1, &[scope, reserved.0]);
     let (is_full, offset) = (e.compare(Op::IEqual, start, u32::MAX), e.binary(Op::IAdd, start, before));
     e.select(is_full, start, offset)
 }

@@ -10,10 +10,10 @@ use rustc_hash::FxHashSet;
 use super::{Findings, Progress};
 use crate::diagnostic::error;
 use crate::format::Scalar;
-use crate::ir::annotations::Annotations;
 use crate::ir::emit::Emitter;
+use crate::ir::parts::Annotations;
+use crate::ir::parts::TypeInfo;
 use crate::ir::printf::Unfit;
-use crate::ir::types::TypeInfo;
 use crate::ir::{Section, Shader};
 use crate::spirv::{Id, Instruction, Op};
 use crate::{Diagnostic, ErrorKind, Result};
@@ -23,7 +23,7 @@ pub fn trace(shader: &mut Shader, findings: &mut Findings, patterns: &[String]) 
     if patterns.is_empty() {
         return Ok(false);
     }
-    let annotations = Annotations::new(shader);
+    let annotations = shader.annotations.clone();
     let mut tracer = Tracer {
         patterns,
         matched: vec![false; patterns.len()],
@@ -33,8 +33,8 @@ pub fn trace(shader: &mut Shader, findings: &mut Findings, patterns: &[String]) 
         annotations: &annotations,
         warnings: &mut findings.warnings,
     };
-    let bound = shader.header.bound;
-    for index in 0..shader.functions.len() {
+    let bound = shader.ids.bound();
+    for index in 0..shader.functions.iter().len() {
         // Nothing may stand between a block's phis and variables, so their messages wait.
         let mut opening: Vec<Instruction> = Vec::new();
         shader.rewrite_function(index, |e, position, instruction| {
@@ -55,7 +55,7 @@ pub fn trace(shader: &mut Shader, findings: &mut Findings, patterns: &[String]) 
         let names = tracer.stored_names.iter().filter(|name| !name.starts_with('%'));
         return Err(error!(Usage, "nothing named `{pattern}` is stored to").suggest(pattern, names));
     }
-    Ok(shader.header.bound != bound)
+    Ok(shader.ids.bound() != bound)
 }
 
 /// `*` matches any run of characters. Unnamed variables, which go by their id, match `*` alone.
@@ -74,7 +74,7 @@ fn holders_of_matches(shader: &Shader, annotations: &Annotations, patterns: &[St
     let is_named = |name: &str| {
         patterns.iter().any(|pattern| matches(pattern.rsplit('.').next().unwrap_or(pattern), name))
     };
-    for ty in shader.section(Section::Globals).iter().filter(|one| one.op() == Op::TypeStruct) {
+    for ty in shader.section(Section::Declarations).iter().filter(|one| one.op() == Op::TypeStruct) {
         let mut members = ty.ids_from(0).enumerate();
         if members.any(|(index, member)| {
             holders.contains(&member) || annotations.name((ty.result, index)).is_some_and(is_named)
@@ -103,10 +103,10 @@ impl Tracer<'_> {
             _ if one.is_atomic_read() && one.op() != Op::AtomicLoad => one.id(0),
             _ => return self.after_named_value(e, one),
         };
-        let (path, ty) = (self.paths.of(e, pointer), e.pointee_of(pointer));
-        let ty = if one.op() == Op::Store { e.type_of(one.id(1)) } else { ty };
+        let (path, ty) = (self.paths.of(e, pointer), e.types().pointee_of(pointer));
+        let ty = if one.op() == Op::Store { e.types().of(one.id(1)) } else { ty };
         let is_selected = self.selects(&path);
-        if !e.is_data(ty) || !(is_selected || self.holders.contains(&ty)) {
+        if !e.types().is_data(ty) || !(is_selected || self.holders.contains(&ty)) {
             return Ok(());
         }
         match stored_value(e, one) {
@@ -117,7 +117,7 @@ impl Tracer<'_> {
 
     /// Slang, naga and optimizers keep variables in SSA values and leave only the name.
     fn after_named_value(&mut self, e: &mut Emitter, one: &Instruction) -> Result<()> {
-        if self.annotations.name(one.result).is_none() || !e.is_data(one.ty) || one.is_terminator() {
+        if self.annotations.name(one.result).is_none() || !e.types().is_data(one.ty) || one.is_terminator() {
             return Ok(());
         }
         self.print_selected(e, &Path::root(one.result, self.annotations, Id::NONE), one.result)
@@ -136,12 +136,12 @@ impl Tracer<'_> {
 
     /// Prints the value, or those members of it that are selected.
     fn print_selected(&mut self, e: &mut Emitter, path: &Path, value: Id) -> Result<()> {
-        let ty = e.type_of(value);
+        let ty = e.types().of(value);
         if self.selects(path) {
             return self.print(e, path, value);
         }
         if let (TypeInfo::Struct(members), true) =
-            (e.type_info(ty), self.holders.contains(&ty) && e.arg_type(ty).is_ok())
+            (e.types().info(ty), self.holders.contains(&ty) && e.arg_type(ty).is_ok())
         {
             let members = members.to_vec();
             for index in 0..members.len() {
@@ -155,14 +155,14 @@ impl Tracer<'_> {
 
     fn print(&mut self, e: &mut Emitter, path: &Path, value: Id) -> Result<()> {
         let too_large = "it is past the limit of 4 KiB for one record";
-        let reason = match e.arg_type(e.type_of(value)) {
+        let reason = match e.arg_type(e.types().of(value)) {
             Ok(arg) if arg.parts.is_empty() => return Ok(()),
             Ok(_) => {
                 let mut values = path.indices.clone();
                 let format = format!("{} = {}\n", path.format, directives(e, value, &mut values));
-                match e.printf_fmt(&format, &values) {
+                match e.printf(&format, &values) {
                     Err(error) if error.kind() == ErrorKind::Limit => too_large,
-                    printed => return printed.map(drop),
+                    printed => return printed,
                 }
             }
             Err(Unfit::TooLarge) => too_large,
@@ -170,7 +170,8 @@ impl Tracer<'_> {
         };
         let name = path.format.replace("%u", "").replace("%d", "").replace("%%", "%");
         self.warnings.push(
-            Diagnostic::new(format!("a store to `{name}` is not traced: {reason}")).at(e.location(e.line)),
+            Diagnostic::new(format!("a store to `{name}` is not traced: {reason}"))
+                .at(e.line.location(e.shader)),
         );
         Ok(())
     }
@@ -178,14 +179,14 @@ impl Tracer<'_> {
 
 /// Directives for a value, which is taken apart until each piece has scalars of one kind.
 fn directives(e: &mut Emitter, value: Id, values: &mut Vec<Id>) -> String {
-    let ty = e.type_of(value);
+    let ty = e.types().of(value);
     let Ok(arg) = e.arg_type(ty) else { return String::new() };
     let kind = |scalar: Scalar| (scalar.is_float(), scalar.is_signed(), scalar == Scalar::Pointer);
     if arg.parts.iter().all(|part| kind(part.scalar) == kind(arg.parts[0].scalar)) {
         values.extend(arg.parts.first().map(|_| value));
         return arg.parts.first().map(|_| crate::format::natural_directive(&arg, 'g')).unwrap_or_default();
     }
-    let children = (0..e.child_count(ty).unwrap_or(0) as u32).map(|index| {
+    let children = (0..e.types().child_count(ty).unwrap_or(0) as u32).map(|index| {
         let child = e.extract(value, index);
         directives(e, child, values)
     });
@@ -199,13 +200,13 @@ fn stored_value(e: &mut Emitter, one: &Instruction) -> Option<Id> {
         Op::Store | Op::Variable => return Some(one.id(1)),
         Op::CopyMemory => {
             let is_physical =
-                e.class_of(one.id(0)) == Some(crate::spirv::StorageClass::PhysicalStorageBuffer);
+                e.types().class_of(one.id(0)) == Some(crate::spirv::StorageClass::PhysicalStorageBuffer);
             return (!is_physical).then(|| e.load(one.id(0)));
         }
         Op::AtomicStore | Op::AtomicExchange => return Some(operand),
         Op::AtomicIIncrement | Op::AtomicIDecrement => {
-            let (scalar, _) = e.shape(one.ty)?;
-            let step = e.constant(scalar, 1);
+            let (scalar, _) = e.types().shape(one.ty)?;
+            let step = e.declare().constant(scalar, 1);
             return Some(e.binary(
                 if one.op() == Op::AtomicIIncrement { Op::IAdd } else { Op::ISub },
                 old,
@@ -227,7 +228,7 @@ fn stored_value(e: &mut Emitter, one: &Instruction) -> Option<Id> {
         Op::AtomicFMaxEXT => (Op::FOrdLessThan, operand, operand),
         _ => return None,
     };
-    let (_, count) = e.shape(one.ty)?;
-    let replaces = e.typed(comparison, Scalar::Bool, count, &[old.0, against.0]);
+    let (_, count) = e.types().shape(one.ty)?;
+    let replaces = e.raw_typed(comparison, Scalar::Bool, count, &[old.0, against.0]);
     Some(e.select(replaces, replacement, old))
 }

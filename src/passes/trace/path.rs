@@ -5,8 +5,8 @@ use std::rc::Rc;
 use rustc_hash::FxHashMap;
 
 use crate::ir::Shader;
-use crate::ir::annotations::Annotations;
-use crate::ir::types::TypeInfo;
+use crate::ir::parts::Annotations;
+use crate::ir::parts::TypeInfo;
 use crate::spirv::{Decoration, Id, Instruction, Op};
 
 /// Longer chains than any source spells out, as from an unrolled list walk, start afresh.
@@ -54,7 +54,7 @@ impl Path {
         self.names.push(name.into());
     }
 
-    pub fn member(&self, annotations: &Annotations, ty: Id, members: &[u32], index: usize) -> Self {
+    pub fn member(&self, annotations: &Annotations, ty: Id, members: &[Id], index: usize) -> Self {
         let mut path = Self { steps: self.steps + 1, ..self.clone() };
         if !annotations.is_wrapper(ty, members) {
             path.push_name(&annotations.name((ty, index)).map_or(index.to_string(), str::to_owned));
@@ -64,8 +64,9 @@ impl Path {
 
     fn element(mut self, shader: &Shader, ty: Id, index: Id) -> Self {
         self.steps += 1;
-        let is_signed = shader.shape(shader.type_of(index)).is_some_and(|(scalar, _)| scalar.is_signed());
-        match (shader.type_info(ty), shader.constant_bits(index)) {
+        let is_signed =
+            shader.types().shape(shader.types().of(index)).is_some_and(|(scalar, _)| scalar.is_signed());
+        match (shader.types().info(ty), shader.constants().bits(index)) {
             (TypeInfo::Vector { .. }, Some(index @ 0..4)) => self.push_component(index as usize),
             (_, Some(index)) => self.format += &format!("[{index}]"),
             (_, None) => {
@@ -94,7 +95,8 @@ impl<'a> Paths<'a> {
     pub fn new(shader: &Shader, annotations: &'a Annotations) -> Self {
         let derives = |one: &&Instruction| {
             one.is_access_chain()
-                || (matches!(one.op(), Op::CopyObject | Op::Load) && shader.class_of(one.result).is_some())
+                || (matches!(one.op(), Op::CopyObject | Op::Load)
+                    && shader.types().class_of(one.result).is_some())
         };
         let derivations =
             shader.instructions().filter(derives).map(|one| (one.result, one.clone())).collect();
@@ -106,19 +108,23 @@ impl<'a> Paths<'a> {
         let chain: Vec<&Instruction> =
             std::iter::successors(first, |one| self.derivations.get(&one.id(0))).take(MOST_STEPS).collect();
         let root = chain.last().map_or(pointer, |oldest| oldest.id(0));
-        let mut path = Path::root(root, self.annotations, shader.without_arrays(shader.pointee_of(root)));
+        let mut path = Path::root(
+            root,
+            self.annotations,
+            shader.types().without_arrays(shader.types().pointee_of(root)),
+        );
         for access in chain.into_iter().rev().filter(|one| one.is_access_chain()) {
-            let (mut ty, mut indices) = (shader.pointee_of(access.id(0)), access.ids_from(1));
+            let (mut ty, mut indices) = (shader.types().pointee_of(access.id(0)), access.ids_from(1));
             if matches!(access.op(), Op::PtrAccessChain | Op::InBoundsPtrAccessChain) {
                 path = path.element(shader, Id::NONE, indices.next().unwrap_or_default());
             }
             for index in indices.take(MOST_STEPS.saturating_sub(path.steps)) {
-                let member = shader.constant_bits(index).unwrap_or(0) as usize;
-                path = match shader.type_info(ty) {
+                let member = shader.constants().bits(index).unwrap_or(0) as usize;
+                path = match shader.types().info(ty) {
                     TypeInfo::Struct(members) => path.member(self.annotations, ty, members, member),
                     _ => path.element(shader, ty, index),
                 };
-                ty = shader.child_type(ty, member);
+                ty = shader.types().child(ty, member);
             }
         }
         path

@@ -1,0 +1,41 @@
+//! Which functions call which.
+
+use rustc_hash::FxHashSet;
+
+use super::relation::Relation;
+use crate::ir::{Function, Shader};
+use crate::spirv::{Id, Instruction};
+
+pub struct CallGraph {
+    /// From each caller to its callees.
+    calls: Relation,
+}
+
+impl CallGraph {
+    pub fn new(shader: &Shader) -> Self {
+        let mut calls = Relation::default();
+        for function in shader.functions.iter() {
+            for callee in function.callees() {
+                calls.add(function.id(), callee);
+            }
+        }
+        Self { calls }
+    }
+
+    /// A function and all that it calls, at any depth, in the module's order.
+    pub fn reachable_from<'a>(&self, shader: &'a Shader, root: Id) -> Vec<&'a Function> {
+        let reached = self.calls.downstream([root]);
+        shader.functions.iter().filter(|function| reached.contains(&function.id())).collect()
+    }
+
+    /// The functions that hold an instruction which passes the test, or call one that does.
+    pub fn reaching(&self, shader: &Shader, test: impl Fn(&Instruction) -> bool) -> FxHashSet<Id> {
+        let holders = shader.functions.iter().filter(|function| function.instructions().any(&test));
+        self.calls.upstream(holders.map(Function::id))
+    }
+
+    /// A function that calls itself, at any depth. A valid shader has none.
+    pub fn recursive_function(&self) -> Option<Id> {
+        self.calls.in_a_cycle()
+    }
+}

@@ -1,0 +1,14 @@
+//! Questions about a shader that several passes ask. An answer describes the shader as it was when
+//! the question was put, and borrows nothing, so a pass may keep it while it rewrites.
+
+mod call_graph;
+mod constant_values;
+mod flow;
+mod provenance;
+mod relation;
+pub mod usage;
+
+pub use call_graph::CallGraph;
+pub use constant_values::ConstantValues;
+pub use flow::{Flow, Loop, successor_labels};
+pub use provenance::{Provenance, Step};

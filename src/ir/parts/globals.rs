@@ -1,0 +1,160 @@
+//! What is defined outside functions: imports, strings, types, constants and variables.
+//!
+//! [`Types`](super::Types) and [`Constants`](super::Constants) read these, and
+//! [`Declare`](super::Declare) adds to them.
+
+use rustc_hash::FxHashMap;
+
+use super::{IdTable, remove_from};
+use crate::spirv::view::{self, View};
+use crate::spirv::{Id, Instruction, Op, StorageClass};
+
+/// A global variable.
+#[derive(Clone, Copy, Debug)]
+pub struct Variable {
+    pub id: Id,
+    /// None if it is newer than the grammar.
+    pub class: Option<StorageClass>,
+}
+
+#[derive(Clone, Copy, Debug)]
+enum List {
+    Imports,
+    Strings,
+    Declarations,
+}
+
+#[derive(Clone, Debug)]
+pub struct Globals {
+    /// Indexed by [`List`].
+    lists: [Vec<Instruction>; 3],
+    index: Index,
+}
+
+impl PartialEq for Globals {
+    fn eq(&self, other: &Self) -> bool {
+        self.lists == other.lists
+    }
+}
+
+impl Globals {
+    pub(in crate::ir) fn new(
+        imports: Vec<Instruction>,
+        strings: Vec<Instruction>,
+        declarations: Vec<Instruction>,
+    ) -> Self {
+        let lists = [imports, strings, declarations];
+        Self { index: Index::of(&lists), lists }
+    }
+
+    pub(in crate::ir) fn sections(&self) -> [&[Instruction]; 3] {
+        self.lists.each_ref().map(Vec::as_slice)
+    }
+
+    pub(in crate::ir) fn remove_where(&mut self, unwanted: impl Fn(&Instruction) -> bool) -> bool {
+        let removed = remove_from(&mut self.lists, unwanted);
+        if removed {
+            self.index = Index::of(&self.lists);
+        }
+        removed
+    }
+
+    /// The definition of a type, constant, global variable, string or import.
+    pub fn get(&self, id: Id) -> Option<&Instruction> {
+        let (list, place) = self.index.definitions.get(id)?;
+        Some(&self.lists[list as usize][place as usize])
+    }
+
+    /// The types, constants and variables, each after those that it uses.
+    pub fn declarations(&self) -> &[Instruction] {
+        &self.lists[List::Declarations as usize]
+    }
+
+    /// The strings, and what the module says of its source.
+
+    pub fn strings(&self) -> &[Instruction] {
+        &self.lists[List::Strings as usize]
+    }
+
+    pub fn variables(&self) -> impl Iterator<Item = Variable> {
+        self.declarations().iter().filter_map(|declaration| {
+            let class = match declaration.view() {
+                View::Variable(variable) => variable.class,
+                View::UntypedVariable(variable) => variable.class,
+                _ => return None,
+            };
+            Some(Variable { id: declaration.result, class: class.known() })
+        })
+    }
+
+    /// The imported instruction sets whose name passes the test.
+    pub fn imports(&self, test: impl Fn(&str) -> bool) -> Vec<Id> {
+        let passes =
+            |one: &&Instruction| view::Import::of(one).is_some_and(|set| test(&set.name.to_string()));
+        self.lists[List::Imports as usize].iter().filter(passes).map(|set| set.result).collect()
+    }
+
+    /// The id of an equal definition that may stand in for this one, which has no result yet.
+    pub(super) fn find_equal(&self, definition: &Instruction) -> Option<Id> {
+        self.index.shared.get(definition).copied()
+    }
+
+    pub(super) fn append(&mut self, definition: Instruction) {
+        let list = match definition.op() {
+            Op::ExtInstImport => List::Imports,
+            Op::String => List::Strings,
+            _ => List::Declarations,
+        };
+        let definitions = &mut self.lists[list as usize];
+        self.index.note(list, definitions.len(), &definition);
+        definitions.push(definition);
+    }
+
+    /// Puts several declarations in the place of each one that has a key as its result.
+    pub(super) fn expand(&mut self, mut expansions: FxHashMap<Id, Vec<Instruction>>) {
+        let declarations = &mut self.lists[List::Declarations as usize];
+        for declaration in std::mem::take(declarations) {
+            match expansions.remove(&declaration.result) {
+                Some(expansion) => declarations.extend(expansion),
+                None => declarations.push(declaration),
+            }
+        }
+        self.index = Index::of(&self.lists);
+    }
+}
+
+#[derive(Clone, Debug, Default)]
+struct Index {
+    definitions: IdTable<(List, u32)>,
+    /// The definitions that may be shared, each as it would be made anew: with no result.
+    shared: FxHashMap<Instruction, Id>,
+}
+
+impl Index {
+    fn of(lists: &[Vec<Instruction>; 3]) -> Self {
+        let mut index = Self::default();
+        for list in [List::Imports, List::Strings, List::Declarations] {
+            for (place, definition) in lists[list as usize].iter().enumerate() {
+                index.note(list, place, definition);
+            }
+        }
+        index
+    }
+
+    fn note(&mut self, list: List, place: usize, definition: &Instruction) {
+        if definition.result.is_some() {
+            self.definitions.insert(definition.result, (list, place as u32));
+        }
+        if is_shareable(definition.op()) {
+            self.shared.entry(definition.copy_as(Id::NONE)).or_insert(definition.result);
+        }
+    }
+}
+
+/// Structs and arrays are left out: decorations tell equal ones apart.
+fn is_shareable(op: Op) -> bool {
+    use Op::*;
+    matches!(op, TypeVoid | TypeBool | TypeInt | TypeFloat | TypeVector | TypePointer | TypeFunction)
+        || matches!(op, Constant | ConstantTrue | ConstantFalse | ConstantComposite | ConstantNull | Undef)
+        || matches!(op, String | ExtInstImport)
+}

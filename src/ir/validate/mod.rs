@@ -1,0 +1,47 @@
+//! Checks the structure that passes rely on, and that they could break. It is no copy of `spirv-val`.
+//!
+//! After it passes, types form no cycle except through pointers and nest at most 255 deep, so code
+//! may recurse over them.
+
+mod code;
+mod declarations;
+
+use std::fmt;
+
+use super::Shader;
+use crate::diagnostic::{ensure, error};
+use crate::spirv::Instruction;
+use crate::{Error, Result};
+
+impl Shader {
+    /// Checks the module's structure: ids, types, blocks, phis and calls.
+    pub fn validate(&self) -> Result<()> {
+        ensure!(
+            self.preamble.memory_model().is_some(),
+            Malformed,
+            "the SPIR-V module has no memory model: it is cut short or damaged"
+        );
+        declarations::check_sections(self)?;
+        declarations::check_ids(self)?;
+        declarations::check_types(self)?;
+        code::check_functions(self)
+    }
+}
+
+fn invalid(instruction: &Instruction, fault: impl fmt::Display) -> Error {
+    let result =
+        if instruction.result.is_some() { format!(" {}", instruction.result) } else { String::new() };
+    error!(Malformed, "invalid SPIR-V: {}{result} {fault}", instruction.opcode)
+}
+
+/// Returns an error that names the instruction, unless the condition holds.
+macro_rules! require {
+    ($condition:expr, $instruction:expr, $($fault:tt)+) => {
+        let holds: bool = $condition;
+        if !holds {
+            return Err(super::invalid($instruction, format_args!($($fault)+)));
+        }
+    };
+}
+
+use require;

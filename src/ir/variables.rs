@@ -1,0 +1,81 @@
+//! Adds global variables, with the names, decorations and places in interfaces that they need.
+
+use super::{EntryPoint, Shader};
+use crate::Result;
+use crate::diagnostic::error;
+use crate::spirv::{self, BuiltIn, Decoration, Id, StorageClass, view};
+
+/// Lists a variable in an entry point's interface, where SPIR-V wants it there.
+pub fn expose(shader: &mut Shader, entry: &EntryPoint, variable: Id) {
+    let is_io = matches!(shader.types().class_of(variable), Some(StorageClass::Input | StorageClass::Output));
+    let lists_every_class = shader.preamble.version() >= spirv::version(1, 4);
+    if is_io || lists_every_class {
+        shader.entries.add_to_interface(entry, variable);
+    }
+}
+
+/// Adds a variable that each invocation has for itself, in any entry point.
+pub fn add_private(shader: &mut Shader, name: &str, initial: Id) -> Id {
+    let ty = shader.types().of(initial);
+    let variable = shader.declare().variable(StorageClass::Private, ty, Some(initial));
+    name_and_expose(shader, variable, name);
+    variable
+}
+
+/// Adds a block that holds one runtime array of a 32-bit `element`, and returns its type.
+pub fn add_array_block_type(shader: &mut Shader, element: Id) -> Id {
+    let array = shader.declare().ty(view::TypeRuntimeArray { element });
+    let block = shader.declare().ty(view::TypeStruct { members: &[array] });
+    shader.annotations.decorate(array, Decoration::ArrayStride, &[4]);
+    shader.annotations.decorate(block, Decoration::Block, &[]);
+    shader.annotations.decorate((block, 0), Decoration::Offset, &[0]);
+    block
+}
+
+/// Adds a storage buffer of type `block`, for any entry point. Fails if the set and binding are taken.
+pub fn add_storage_buffer(
+    shader: &mut Shader,
+    name: &str,
+    block: Id,
+    (set, binding): (u32, u32),
+) -> Result<Id> {
+    let annotations = &shader.annotations;
+    let holder = shader.globals.variables().find(|one| annotations.binding(one.id) == Some((set, binding)));
+    if let Some(holder) = holder {
+        let block_name = annotations.name(shader.types().pointee_of(holder.id));
+        let holder = annotations.name(holder.id).or(block_name).unwrap_or("a resource");
+        return Err(
+            error!(Usage, "descriptor {set}.{binding} is taken by `{holder}`").help("choose a free one")
+        );
+    }
+    if shader.preamble.version() < spirv::version(1, 3) {
+        shader.preamble.require_extension("SPV_KHR_storage_buffer_storage_class");
+    }
+    let variable = shader.declare().variable(StorageClass::StorageBuffer, block, None);
+    name_and_expose(shader, variable, name);
+    shader.annotations.set_binding(variable, (set, binding));
+    Ok(variable)
+}
+
+/// The entry point's variable for a built-in, which is made with type `ty` if it has none.
+pub fn builtin(shader: &mut Shader, entry: &EntryPoint, builtin: BuiltIn, class: StorageClass, ty: Id) -> Id {
+    let is_it = |&variable: &Id| {
+        shader.annotations.get(variable, Decoration::BuiltIn) == Some(builtin as u32)
+            && shader.types().class_of(variable) == Some(class)
+    };
+    if let Some(existing) = shader.entries.interface(entry).iter().copied().find(is_it) {
+        return existing;
+    }
+    let variable = shader.declare().variable(class, ty, None);
+    shader.annotations.decorate(variable, Decoration::BuiltIn, &[builtin as u32]);
+    shader.annotations.set_name(variable, &format!("{builtin:?}"));
+    expose(shader, entry, variable);
+    variable
+}
+
+fn name_and_expose(shader: &mut Shader, variable: Id, name: &str) {
+    shader.annotations.set_name(variable, name);
+    for entry in shader.entries.all() {
+        expose(shader, &entry, variable);
+    }
+}

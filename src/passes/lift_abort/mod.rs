@@ -1,0 +1,75 @@
+//! Turns `OpAbortKHR` into the `printf_abort` intrinsic, and removes every sign of its extensions.
+
+mod constant_data;
+mod message;
+
+use super::Progress;
+use super::remove_unused::remove_unused;
+use crate::Result;
+use crate::ir::Shader;
+use crate::ir::printf::Mismatch;
+use crate::spirv::view::{self, View};
+use crate::spirv::{Capability, Id, Instruction, Intrinsic, Op, abort};
+use message::Composites;
+
+/// Whether it is a capability, extension or decoration that only these extensions have.
+fn declares_the_extensions(one: &Instruction) -> bool {
+    match one.view() {
+        View::Capability(declared) => abort::CAPABILITIES.contains(&declared.capability.number),
+        View::Extension(extension) => abort::EXTENSIONS.iter().any(|name| extension.name == *name),
+        View::Decorate(view::Decorate { decoration, .. })
+        | View::MemberDecorate(view::MemberDecorate { decoration, .. }) => {
+            decoration.number == abort::UTF_ENCODED
+        }
+        _ => false,
+    }
+}
+
+fn is_of_the_extensions(one: &Instruction) -> bool {
+    matches!(one.view(), View::Abort(_) | View::ConstantData(_)) || declares_the_extensions(one)
+}
+
+pub fn lift_abort(shader: &mut Shader) -> Result<Progress> {
+    if !shader.instructions().any(is_of_the_extensions) {
+        return Ok(false);
+    }
+    let leftovers = definitions_for_messages(shader);
+    let composites = Composites::new(shader);
+    shader.rewrite_where(
+        |one| view::Abort::of(one).is_some(),
+        |e, original| {
+            let abort = view::Abort::of(&original).expect("the test chose it");
+            let (format, arguments) = composites.message(e, abort.message);
+            let call = e.checked_print_call(Intrinsic::PrintfAbort, &format, &arguments, Mismatch::WarnLater);
+            e.push(call.map_err(|error| error.at(e.line.location(e.shader)))?);
+            // The abort ended its block, and the intrinsic does not.
+            e.effect(Op::Unreachable);
+            Ok(())
+        },
+    )?;
+    shader.remove_where(declares_the_extensions);
+    remove_unused(shader, leftovers);
+    constant_data::expand(shader)?;
+
+    // Compilers ask for 8-bit integers for the message's sake.
+    let mut integers = shader.globals.declarations().iter().filter_map(view::TypeInt::of);
+    if !integers.any(|int| int.bits == 8) {
+        shader.preamble.remove_capability(Capability::Int8);
+    }
+    Ok(true)
+}
+
+/// The values and types that may serve only aborts. Compilers leave some behind even when they drop
+/// an unreachable abort.
+fn definitions_for_messages(shader: &Shader) -> Vec<Id> {
+    let mut ids = Vec::new();
+    for instruction in shader.instructions() {
+        match instruction.view() {
+            View::Abort(abort) => ids.extend([abort.layout, abort.message]),
+            View::ConstantData(_) => ids.push(instruction.result),
+            _ if declares_the_extensions(instruction) => ids.extend(instruction.annotated()),
+            _ => {}
+        }
+    }
+    ids
+}
