@@ -7,122 +7,153 @@ use rustc_hash::FxHashSet;
 use super::Progress;
 use crate::Result;
 use crate::format::Scalar;
-use crate::ir::analysis::Flow;
+use crate::ir::analysis::{CallGraph, Flow, Provenance};
 use crate::ir::emit::Emitter;
-use crate::ir::parts::TypeInfo;
-use crate::ir::parts::{Annotations, Target};
-use crate::ir::{Function, Section, Shader};
-use crate::spirv::{Decoration, Id, Instruction, Intrinsic, MemoryAccess, Op, StorageClass};
+use crate::ir::parts::{Target, TypeInfo};
+use crate::ir::{Function, Shader, variables};
+use crate::spirv::view::{self, View};
+use crate::spirv::{Decoration, Id, ImageOperands, Instruction, Intrinsic, Op, StorageClass};
 
 /// A loop that reads shared memory may only be counting, not waiting. It gets this many rounds
 /// after an abort to finish as usual, far fewer than lavapipe 22.3 would silently end it at.
 const GRACE_ROUNDS: u32 = 1024;
 
-pub fn is_barrier(one: &Instruction) -> bool {
-    one.op() == Op::ControlBarrier
-}
-
 pub fn poll_abort(shader: &mut Shader) -> Result<Progress> {
     if !shader.contains(Intrinsic::PrintfAbort) {
         return Ok(false);
     }
+    let had_loops = poll_in_waiting_loops(shader)?;
+    let had_barriers = poll_after_barriers(shader)?;
+    Ok(had_loops || had_barriers)
+}
+
+fn poll_in_waiting_loops(shader: &mut Shader) -> Result<Progress> {
     let waiting = waiting_loops(shader);
-    if !waiting.is_empty() {
-        let zero = shader.declare().const_u32(0);
-        let rounds = crate::ir::variables::add_private(shader, "rounds_since_abort", zero);
-        let poll = add_poll(shader, "halt_if_waiting_in_vain", |e| {
-            let before = e.load(rounds);
-            let after = e.binary(Op::IAdd, before, 1);
-            e.store(rounds, after);
-            let is_spent = e.compare(Op::UGreaterThan, after, GRACE_ROUNDS);
-            e.if_then(is_spent, Emitter::halt);
-        });
-        for (function, headers) in &waiting {
-            shader.prepend_to_blocks(*function, headers, |e| {
-                e.call(poll, &[]);
-            })?;
-        }
+    if waiting.is_empty() {
+        return Ok(false);
     }
-    let has_barrier = shader.contains(Op::ControlBarrier);
-    if has_barrier {
-        let poll = add_poll(shader, "halt_if_aborted", |e| e.halt());
-        shader.rewrite_where(is_barrier, |e, barrier| {
+    let zero = shader.declare().const_u32(0);
+    let rounds = variables::add_private(shader, "rounds_since_abort", zero);
+    let poll = add_poll(shader, "halt_if_waiting_in_vain", |e| {
+        let before = e.load(rounds);
+        let after = e.binary(Op::IAdd, before, 1);
+        e.store(rounds, after);
+        let is_spent = e.compare(Op::UGreaterThan, after, GRACE_ROUNDS);
+        e.if_then(is_spent, Emitter::halt);
+    });
+    for WaitingLoops { function, headers } in waiting {
+        shader.prepend_to_blocks(function, &headers, |e| {
+            e.call(poll, &[]);
+        })?;
+    }
+    Ok(true)
+}
+
+fn poll_after_barriers(shader: &mut Shader) -> Result<Progress> {
+    if !shader.contains(Op::ControlBarrier) {
+        return Ok(false);
+    }
+    let poll = add_poll(shader, "halt_if_aborted", |e| e.halt());
+    shader.rewrite_where(
+        |one| one.op() == Op::ControlBarrier,
+        |e, barrier| {
             e.push(barrier);
             e.call(poll, &[]);
             Ok(())
-        })?;
-    }
-    Ok(has_barrier || !waiting.is_empty())
+        },
+    )
 }
 
+/// Adds a function that runs `when_aborted` if any invocation has aborted.
 fn add_poll(shader: &mut Shader, name: &str, when_aborted: impl FnOnce(&mut Emitter)) -> Id {
     shader.add_function(name, None, &[], |e, _| {
-        let aborted = e.raw_typed(Intrinsic::LoadPrintfAborted, Scalar::Bool, 1, &[]);
+        let aborted = e.typed(Scalar::Bool, 1, Intrinsic::LoadPrintfAborted);
         e.if_then(aborted, when_aborted);
         None
     })
 }
 
-/// Each function that has loops which may wait, by its index, with their headers.
-fn waiting_loops(shader: &Shader) -> Vec<(usize, FxHashSet<usize>)> {
-    let reads = reads_of_other_invocations(shader);
-    let readers = shader.functions_reaching(|one| reads.contains(&one.result));
-    let may_wait = |one: &Instruction| {
-        reads.contains(&one.result) || (one.op() == Op::FunctionCall && readers.contains(&one.id(0)))
-    };
-    let headers = |function: &Function| -> FxHashSet<usize> {
-        let graph = Flow::new(shader, function);
-        let waits: Vec<bool> = function.blocks.iter().map(|block| block.body.iter().any(may_wait)).collect();
-        let is_waiting = |&crate::ir::analysis::Loop { header, merge, .. }: &_| {
-            graph.region(header, &[merge]).iter().any(|&block| waits[block])
-        };
-        graph.loops().filter(is_waiting).map(|one| one.header).collect()
-    };
-    let candidates =
-        shader.functions.iter().enumerate().filter(|(_, function)| readers.contains(&function.id()));
-    candidates
-        .map(|(index, function)| (index, headers(function)))
-        .filter(|(_, found)| !found.is_empty())
-        .collect()
+/// The loops of one function that may wait. Both the function and the blocks go by their index.
+struct WaitingLoops {
+    function: usize,
+    headers: FxHashSet<usize>,
 }
 
-/// The results, where they are used, of atomics and of volatile, coherent and shared loads.
-fn reads_of_other_invocations(shader: &Shader) -> FxHashSet<Id> {
-    let annotations = shader.annotations.clone();
-    let is_marked = |target: Target| {
-        [Decoration::Coherent, Decoration::Volatile].iter().any(|&mark| annotations.has(target, mark))
-    };
-    let has_marked_member = |ty: &Id| matches!(shader.types().info(*ty), TypeInfo::Struct(all) if (0..all.len()).any(|member| is_marked((*ty, member).into())));
-    let marked_structs: FxHashSet<Id> =
-        shader.section(Section::Declarations).iter().map(|ty| ty.result).filter(has_marked_member).collect();
-    let visible =
-        (MemoryAccess::VOLATILE | MemoryAccess::MAKE_POINTER_VISIBLE | MemoryAccess::NON_PRIVATE_POINTER)
-            .bits();
-    let visible_texel = {
-        use rspirv::spirv::ImageOperands as Texel;
-        (Texel::VOLATILE_TEXEL | Texel::MAKE_TEXEL_VISIBLE | Texel::NON_PRIVATE_TEXEL).bits()
-    };
+/// A loop may wait if it, or a function that it calls, reads what another invocation may write.
+fn waiting_loops(shader: &Shader) -> Vec<WaitingLoops> {
+    let reads = reads_of_other_invocations(shader);
+    let is_read = |one: &Instruction| reads.contains(&one.result);
+    let readers = CallGraph::new(shader).reaching(shader, is_read);
+    let calls_reader =
+        |one: &Instruction| view::Call::of(one).is_some_and(|call| readers.contains(&call.function));
 
-    let (mut shared, mut reads, mut used) =
-        (FxHashSet::default(), FxHashSet::default(), FxHashSet::default());
-    for one in shader.functions.iter().flat_map(Function::instructions) {
-        used.extend(one.ids());
-        let source = one.id(0);
-        let is_shared = || {
-            shared.contains(&source)
-                || is_marked(source.into())
-                || shader.types().class_of(source) == Some(StorageClass::Workgroup)
-                || marked_structs.contains(&shader.types().without_arrays(shader.types().pointee_of(source)))
-        };
-        let (is_read, passes_on) = match one.op() {
-            Op::Load if shader.types().is_data(one.ty) => (is_shared() || one.word(1) & visible != 0, false),
-            Op::ImageRead => (is_shared() || one.word(2) & visible_texel != 0, false),
-            Op::Load | Op::CopyObject => (false, is_shared()),
-            _ => (one.is_atomic_read(), one.is_access_chain() && is_shared()),
-        };
-        reads.extend(is_read.then_some(one.result));
-        shared.extend(passes_on.then_some(one.result));
+    let mut waiting = Vec::new();
+    for function in shader.functions.indices_where(|function| readers.contains(&function.id())) {
+        let headers =
+            loops_holding(shader, &shader.functions[function], |one| is_read(one) || calls_reader(one));
+        if !headers.is_empty() {
+            waiting.push(WaitingLoops { function, headers });
+        }
     }
-    reads.retain(|read| used.contains(read));
-    reads
+    waiting
+}
+
+/// The headers of the loops that hold, at any depth, an instruction which passes the test.
+fn loops_holding(
+    shader: &Shader,
+    function: &Function,
+    test: impl Fn(&Instruction) -> bool,
+) -> FxHashSet<usize> {
+    let flow = Flow::new(shader, function);
+    let holds: Vec<bool> = function.blocks.iter().map(|block| block.body.iter().any(&test)).collect();
+    let mut headers = FxHashSet::default();
+    for one in flow.loops() {
+        let blocks = flow.region(one.header, &[one.merge]);
+        if blocks.iter().any(|&block| holds[block]) {
+            headers.insert(one.header);
+        }
+    }
+    headers
+}
+
+/// The results of atomics and of volatile, coherent and shared reads. One that is never used, as
+/// that of a plain `atomicAdd(total, 1)`, cannot be waited on and is left out.
+fn reads_of_other_invocations(shader: &Shader) -> FxHashSet<Id> {
+    let shared = shared_places(shader);
+    let shared_texel = ImageOperands::VOLATILE_TEXEL | ImageOperands::NON_PRIVATE_TEXEL;
+    let reads_others = |one: &&Instruction| match one.view() {
+        View::Load(view::Load { pointer, access }) => {
+            let is_shared = shared.contains(&pointer) || access.volatile || access.non_private;
+            is_shared && shader.types().is_data(one.ty)
+        }
+        View::ImageRead(read) => {
+            shared.contains(&read.image) || read.operands.is_some_and(|mask| mask.intersects(shared_texel))
+        }
+        View::Atomic(atomic) => atomic.reads(),
+        _ => false,
+    };
+    let used: FxHashSet<Id> = shader.functions.instructions().flat_map(Instruction::ids).collect();
+    let reads = shader.functions.instructions().filter(reads_others);
+    reads.map(|read| read.result).filter(|result| used.contains(result)).collect()
+}
+
+/// The pointers and images through which another invocation's writes may become visible.
+fn shared_places(shader: &Shader) -> FxHashSet<Id> {
+    let types = shader.types();
+    let is_marked = |target: Target| {
+        shader.annotations.has(target, Decoration::Coherent)
+            || shader.annotations.has(target, Decoration::Volatile)
+    };
+    let has_marked_member = |&ty: &Id| match types.info(ty) {
+        TypeInfo::Struct(members) => (0..members.len()).any(|member| is_marked((ty, member).into())),
+        _ => false,
+    };
+    let marked_blocks: FxHashSet<Id> = types.all().filter(has_marked_member).collect();
+    let is_shared = |&value: &Id| {
+        is_marked(value.into())
+            || types.class_of(value) == Some(StorageClass::Workgroup)
+            || marked_blocks.contains(&types.without_arrays(types.pointee_of(value)))
+    };
+    let values = shader.instructions().filter(|one| one.ty.is_some()).map(|one| one.result);
+    Provenance::new(shader).derived_from(values.filter(is_shared))
 }
