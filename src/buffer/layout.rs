@@ -12,6 +12,8 @@
 use crate::diagnostic::ensure;
 use crate::{Result, limits};
 
+pub const WORD_BYTES: u32 = 4;
+
 pub const SIZE: u32 = 0;
 pub const ABORTED: u32 = 4;
 pub const HEADER_BYTES: u32 = 8;

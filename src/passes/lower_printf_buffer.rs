@@ -1,10 +1,18 @@
 //! Replaces the log's address and size with constants, or with specialization constants.
 
+use rustc_hash::FxHashSet;
+
 use super::{Findings, Progress};
 use crate::Result;
 use crate::format::{LogBinding, Scalar};
-use crate::ir::{Section, Shader};
+use crate::ir::Shader;
+use crate::spirv::view::{self, Operation};
 use crate::spirv::{Decoration, Id, Instruction, Intrinsic, Op};
+
+/// Far from the small ids that an application may set for constants which this module lacks.
+const FIRST_SPEC_ID: u32 = 2000;
+/// Leaves room above it for all the ids that a module may have taken.
+const LARGEST_FIRST_SPEC_ID: u32 = 1 << 30;
 
 fn loads_buffer(one: &Instruction) -> bool {
     matches!(one.intrinsic(), Some(Intrinsic::LoadPrintfBufferAddress | Intrinsic::LoadPrintfBufferSize))
@@ -17,49 +25,68 @@ pub fn lower_printf_buffer(
     findings: &mut Findings,
     known: Option<(u64, u32)>,
 ) -> Result<Progress> {
-    if !shader.instructions().any(loads_buffer) {
+    if !shader.functions.instructions().any(loads_buffer) {
         return Ok(false);
     }
-    let (binding, [low, high, size], composite) = match known {
-        Some((address, size)) => {
-            let words =
-                [address as u32, (address >> 32) as u32, size].map(|word| shader.declare().const_u32(word));
-            (LogBinding::Constants { address, size }, words, Op::ConstantComposite)
-        }
-        None => {
-            let ids @ [address_low_id, address_high_id, size_id] =
-                unused_spec_ids(shader, findings.formats.binding);
-            let binding = LogBinding::SpecializationConstants { address_low_id, address_high_id, size_id };
-            (binding, ids.map(|id| spec_constant(shader, id)), Op::SpecConstantComposite)
-        }
+    let buffer = match known {
+        Some((address, size)) => Buffer::constant(shader, address, size),
+        None => Buffer::specializable(shader, findings.formats.binding),
     };
-    findings.formats.binding = Some(binding);
-    let pair = shader.declare().vector_type(Scalar::U32, 2);
-    let address = shader.raw_declare(composite, pair, &[low.0, high.0]);
+    findings.formats.binding = Some(buffer.binding);
     shader.rewrite_where(loads_buffer, |e, load| {
-        let value = if load.intrinsic() == Some(Intrinsic::LoadPrintfBufferSize) { size } else { address };
-        e.push(Instruction::with_result(Op::CopyObject, load.ty, load.result, &[value.0]));
+        let is_size = load.intrinsic() == Some(Intrinsic::LoadPrintfBufferSize);
+        let source = if is_size { buffer.size } else { buffer.address };
+        e.push(Instruction::value(load.ty, load.result, view::CopyValue { source }));
         Ok(())
     })
 }
 
-/// Shaders that share a registry keep the same ids where they can.
-fn unused_spec_ids(shader: &Shader, earlier: Option<LogBinding>) -> [u32; 3] {
-    let decorations = shader.section(Section::Annotations).iter().filter(|one| one.op() == Op::Decorate);
-    let taken: rustc_hash::FxHashSet<u32> =
-        decorations.filter(|one| one.word(1) == Decoration::SpecId as u32).map(|one| one.word(2)).collect();
-    // Far from the small ids that an application may set for constants which this module lacks.
-    let first = match earlier {
-        Some(LogBinding::SpecializationConstants { address_low_id, .. }) => address_low_id.min(1 << 30),
-        _ => 2000,
-    };
+struct Buffer {
+    /// Two words, the low one first.
+    address: Id,
+    size: Id,
+    binding: LogBinding,
+}
+
+impl Buffer {
+    fn constant(shader: &mut Shader, address: u64, size: u32) -> Self {
+        let binding = LogBinding::Constants { address, size };
+        let mut declare = shader.declare();
+        let halves = [address as u32, (address >> 32) as u32].map(|half| declare.const_u32(half));
+        let size = declare.const_u32(size);
+        let pair = declare.vector_type(Scalar::U32, 2);
+        Self { address: declare.value(pair, view::ConstantComposite { parts: &halves }), size, binding }
+    }
+
+    /// `earlier` is the binding of the last shader with this registry, whose ids are kept if they are free.
+    fn specializable(shader: &mut Shader, earlier: Option<LogBinding>) -> Self {
+        let first = match earlier {
+            Some(LogBinding::SpecializationConstants { address_low_id, .. }) => {
+                address_low_id.min(LARGEST_FIRST_SPEC_ID)
+            }
+            _ => FIRST_SPEC_ID,
+        };
+        let [address_low_id, address_high_id, size_id] = unused_spec_ids(shader, first);
+        let halves = [address_low_id, address_high_id].map(|spec_id| spec_constant(shader, spec_id));
+        let size = spec_constant(shader, size_id);
+        let pair = shader.declare().vector_type(Scalar::U32, 2);
+        Self {
+            address: shader.declare().value(pair, Operation(Op::SpecConstantComposite, &halves)),
+            size,
+            binding: LogBinding::SpecializationConstants { address_low_id, address_high_id, size_id },
+        }
+    }
+}
+
+fn unused_spec_ids(shader: &Shader, first: u32) -> [u32; 3] {
+    let taken: FxHashSet<u32> = shader.annotations.values_of(Decoration::SpecId).collect();
     let mut free = (first..).filter(|id| !taken.contains(id));
-    [(); 3].map(|()| free.next().expect("a module has fewer than 2^30 constants"))
+    std::array::from_fn(|_| free.next().expect("a module has fewer than 2^30 constants"))
 }
 
 fn spec_constant(shader: &mut Shader, spec_id: u32) -> Id {
     let word = shader.declare().scalar_type(Scalar::U32);
-    let constant = shader.raw_declare(Op::SpecConstant, word, &[0]);
+    let constant = shader.declare().value(word, view::SpecConstant { low: 0, high: None });
     shader.annotations.decorate(constant, Decoration::SpecId, &[spec_id]);
     constant
 }

@@ -2,19 +2,23 @@
 
 use super::{Addressing, LowerPrintf};
 use crate::Result;
-use crate::buffer::layout;
-use crate::diagnostic::ensure;
+use crate::buffer::layout::{self, WORD_BYTES};
+use crate::diagnostic::error;
 use crate::format::Scalar;
 use crate::ir::emit::{Emitter, IntoId};
-use crate::ir::{Section, Shader};
+use crate::ir::{Shader, variables};
+use crate::spirv::view::{self, Access, Operation};
 use crate::spirv::{
-    self, AddressingModel, Capability, Id, Intrinsic, MemoryAccess, MemoryModel, MemorySemantics, Op, Scope,
-    StorageClass,
+    self, AddressingModel, Capability, Id, Intrinsic, MemoryModel, MemorySemantics, Op, Scope, StorageClass,
 };
 
-/// The types and the variable that all helpers share.
+/// The log's block has one member, the array.
+const ARRAY_MEMBER: u32 = 0;
+
+/// The type and the variable that all helpers share.
 pub struct LogDeclaration {
     block_type: Id,
+    /// None if the log is reached by its address.
     variable: Option<Id>,
     fixed_size: Option<u32>,
     vulkan_memory_model: bool,
@@ -34,34 +38,24 @@ pub struct Log {
 }
 
 impl LogDeclaration {
+    /// Declares the log, and whatever the module must ask of the device to reach it.
     pub fn new(shader: &mut Shader, options: &LowerPrintf) -> Result<Self> {
-        let model = &shader.section(Section::MemoryModel)[0];
-        let is_for_vulkan =
-            [AddressingModel::Logical, AddressingModel::PhysicalStorageBuffer64].map(|one| one as u32);
-        ensure!(
-            is_for_vulkan.contains(&model.word(0)),
-            Usage,
-            "the module is an OpenCL kernel, not a Vulkan shader"
-        );
-        let vulkan_memory_model = model.word(1) == MemoryModel::Vulkan as u32;
+        let is_for_vulkan = |declared: &view::MemoryModel| {
+            declared.addressing == AddressingModel::Logical
+                || declared.addressing == AddressingModel::PhysicalStorageBuffer64
+        };
+        let declared = shader.preamble.memory_model().filter(is_for_vulkan);
+        let declared =
+            declared.ok_or_else(|| error!(Usage, "the module is an OpenCL kernel, not a Vulkan shader"))?;
 
         let word = shader.declare().scalar_type(Scalar::U32);
-        let block_type = crate::ir::variables::add_array_block_type(shader, word);
+        let block_type = variables::add_array_block_type(shader, word);
         let variable = match options.addressing {
-            Addressing::Descriptor { set, binding } => Some(crate::ir::variables::add_storage_buffer(
-                shader,
-                "printf_log",
-                block_type,
-                (set, binding),
-            )?),
+            Addressing::Descriptor { set, binding } => {
+                Some(variables::add_storage_buffer(shader, "printf_log", block_type, (set, binding))?)
+            }
             Addressing::DeviceAddress => {
-                shader.preamble.require_capability(Capability::PhysicalStorageBufferAddresses);
-                if shader.preamble.version() < spirv::version(1, 5) {
-                    shader.preamble.require_extension("SPV_KHR_physical_storage_buffer");
-                }
-                let mut model = shader.preamble.memory_model().expect("a valid shader has one");
-                model.addressing = AddressingModel::PhysicalStorageBuffer64.into();
-                shader.preamble.set_memory_model(model);
+                require_device_addresses(shader, declared);
                 None
             }
         };
@@ -69,32 +63,20 @@ impl LogDeclaration {
             shader.preamble.require_version(spirv::version(1, 3));
             shader.preamble.require_capability(Capability::GroupNonUniformBallot);
         }
+        let vulkan_memory_model = declared.model == MemoryModel::Vulkan;
         Ok(Self { block_type, variable, fixed_size: options.fixed_size, vulkan_memory_model })
     }
 
+    /// Finds the log and works out its parts, without touching it.
     pub fn open(&self, e: &mut Emitter) -> Log {
-        let class = if self.variable.is_some() {
-            StorageClass::StorageBuffer
-        } else {
-            StorageClass::PhysicalStorageBuffer
+        let (block, class) = match self.variable {
+            Some(variable) => (variable, StorageClass::StorageBuffer),
+            None => (self.block_at_address(e), StorageClass::PhysicalStorageBuffer),
         };
-        let block = self.variable.unwrap_or_else(|| {
-            // Two words, so that no shader needs 64-bit integers for our sake.
-            let address = e.raw_typed(Intrinsic::LoadPrintfBufferAddress, Scalar::U32, 2, &[]);
-            let pointer_type = e.declare().pointer_type(class, self.block_type);
-            e.raw_value(Op::Bitcast, pointer_type, &[address.0])
-        });
-        let size = match (self.fixed_size, self.variable) {
-            (Some(size), _) => e.declare().const_u32(size),
-            (None, None) => e.raw_typed(Intrinsic::LoadPrintfBufferSize, Scalar::U32, 1, &[]),
-            (None, Some(variable)) => {
-                let words = e.raw_typed(Op::ArrayLength, Scalar::U32, 1, &[variable.0, 0]);
-                e.binary(Op::IMul, words, 4)
-            }
-        };
-        let size = e.binary(Op::BitwiseAnd, size, !3);
+        let stated_size = self.size(e);
+        let size = e.binary(Op::BitwiseAnd, stated_size, !(WORD_BYTES - 1));
         let has_trailer = e.compare(Op::UGreaterThanEqual, size, layout::SMALLEST_WITH_TRAILER);
-        let trailer = e.select(has_trailer, layout::TRAILER_BYTES, 0);
+        let trailer_bytes = e.select(has_trailer, layout::TRAILER_BYTES, 0);
         let word = e.declare().scalar_type(Scalar::U32);
         Log {
             block,
@@ -103,48 +85,91 @@ impl LogDeclaration {
             vulkan_memory_model: self.vulkan_memory_model,
             exists: e.compare(Op::UGreaterThanEqual, size, layout::HEADER_BYTES),
             has_trailer,
-            capacity: e.binary(Op::ISub, size, trailer),
+            capacity: e.binary(Op::ISub, size, trailer_bytes),
+        }
+    }
+
+    fn block_at_address(&self, e: &mut Emitter) -> Id {
+        // Two words, so that no shader needs 64-bit integers for our sake.
+        let address = e.typed(Scalar::U32, 2, Intrinsic::LoadPrintfBufferAddress);
+        let pointer_type = e.declare().pointer_type(StorageClass::PhysicalStorageBuffer, self.block_type);
+        e.value(pointer_type, Operation(Op::Bitcast, &[address]))
+    }
+
+    /// Of the whole buffer, in bytes.
+    fn size(&self, e: &mut Emitter) -> Id {
+        match (self.fixed_size, self.variable) {
+            (Some(size), _) => e.declare().const_u32(size),
+            (None, None) => e.typed(Scalar::U32, 1, Intrinsic::LoadPrintfBufferSize),
+            (None, Some(block)) => {
+                let words = e.typed(Scalar::U32, 1, view::ArrayLength { block, member: ARRAY_MEMBER });
+                e.binary(Op::IMul, words, WORD_BYTES)
+            }
         }
     }
 }
 
+fn require_device_addresses(shader: &mut Shader, declared: view::MemoryModel) {
+    let preamble = &mut shader.preamble;
+    preamble.require_capability(Capability::PhysicalStorageBufferAddresses);
+    if preamble.version() < spirv::version(1, 5) {
+        preamble.require_extension("SPV_KHR_physical_storage_buffer");
+    }
+    let addressing = AddressingModel::PhysicalStorageBuffer64.into();
+    preamble.set_memory_model(view::MemoryModel { addressing, ..declared });
+}
+
 impl Log {
-    /// A pointer to the word at `base + offset`, both in bytes.
+    /// A pointer to the word at `base + offset`. Both are in bytes, and multiples of a word.
     pub fn word(&self, e: &mut Emitter, base: impl IntoId, offset: u32) -> Id {
-        let base = e.binary(Op::ShiftRightLogical, base, 2);
-        let (index, member) = (e.binary(Op::IAdd, base, offset / 4), e.declare().const_u32(0));
-        e.raw_value(Op::AccessChain, self.word_pointer_type, &[self.block.0, member.0, index.0])
+        let base_index = e.binary(Op::ShiftRightLogical, base, WORD_BYTES.ilog2());
+        let index = e.binary(Op::IAdd, base_index, offset / WORD_BYTES);
+        let array = e.declare().const_u32(ARRAY_MEMBER);
+        let chain = view::AccessChain { base: self.block, element: None, indices: &[array, index] };
+        e.value(self.word_pointer_type, chain)
     }
 
+    /// A plain store, which a later [`Self::publish`] makes visible.
     pub fn store(&self, e: &mut Emitter, pointer: Id, value: Id) {
-        let mut access = MemoryAccess::empty();
-        access.set(MemoryAccess::ALIGNED, self.by_address);
-        access.set(MemoryAccess::NON_PRIVATE_POINTER, self.vulkan_memory_model);
-        e.raw_effect(Op::Store, &[pointer.0, value.0, access.bits(), 4][..3 + usize::from(self.by_address)]);
+        let alignment = self.by_address.then_some(WORD_BYTES);
+        let access = Access { alignment, non_private: self.vulkan_memory_model, volatile: false };
+        e.effect(view::Store { pointer, value, access });
     }
 
     /// Stores a word after all the stores before it.
     pub fn publish(&self, e: &mut Emitter, pointer: Id, value: impl IntoId) {
-        let mut order = MemorySemantics::RELEASE | MemorySemantics::UNIFORM_MEMORY;
-        order.set(MemorySemantics::MAKE_AVAILABLE, self.vulkan_memory_model);
-        let operands = [pointer, self.scope(e), e.declare().const_u32(order.bits()), value.into_id(e)];
-        e.raw_effect(Op::AtomicStore, &operands.map(|id| id.0));
+        let mut release = MemorySemantics::RELEASE | MemorySemantics::UNIFORM_MEMORY;
+        release.set(MemorySemantics::MAKE_AVAILABLE, self.vulkan_memory_model);
+        let mut store = self.atomic(e, Op::AtomicStore, pointer, release);
+        store.value = Some(value.into_id(e));
+        e.effect(store);
     }
 
+    /// A relaxed load.
     pub fn atomic_load(&self, e: &mut Emitter, pointer: Id) -> Id {
-        let operands = [pointer, self.scope(e), e.declare().const_u32(0)];
-        e.raw_typed(Op::AtomicLoad, Scalar::U32, 1, &operands.map(|id| id.0))
+        let load = self.atomic(e, Op::AtomicLoad, pointer, MemorySemantics::RELAXED);
+        e.typed(Scalar::U32, 1, load)
     }
 
-    /// A relaxed read-modify-write, giving the old value.
-    pub fn atomic(&self, e: &mut Emitter, op: Op, pointer: Id, value: impl IntoId) -> Id {
-        let operands = [pointer, self.scope(e), e.declare().const_u32(0), value.into_id(e)];
-        e.raw_typed(op, Scalar::U32, 1, &operands.map(|id| id.0))
+    /// A relaxed read-modify-write, which gives the old value.
+    pub fn atomic_update(&self, e: &mut Emitter, op: Op, pointer: Id, value: impl IntoId) -> Id {
+        let mut update = self.atomic(e, op, pointer, MemorySemantics::RELAXED);
+        update.value = Some(value.into_id(e));
+        e.typed(Scalar::U32, 1, update)
     }
 
-    /// Under the Vulkan memory model, device scope would cost a feature and gain nothing.
-    fn scope(&self, e: &mut Emitter) -> Id {
-        e.declare()
-            .const_u32(if self.vulkan_memory_model { Scope::QueueFamily } else { Scope::Device } as u32)
+    /// An atomic on the log, with no value yet.
+    fn atomic(&self, e: &mut Emitter, op: Op, pointer: Id, semantics: MemorySemantics) -> view::Atomic {
+        // Under the Vulkan memory model, device scope would cost a feature and gain nothing.
+        let scope = if self.vulkan_memory_model { Scope::QueueFamily } else { Scope::Device };
+        view::Atomic {
+            op,
+            pointer,
+            scope: e.declare().const_u32(scope as u32),
+            semantics: e.declare().const_u32(semantics.bits()),
+            unequal_semantics: None,
+            value: None,
+            comparator: None,
+        }
     }
 }

@@ -15,15 +15,9 @@ use crate::Result;
 use crate::format::{self, IdScheme, Scalar, Tag};
 use crate::ir::Shader;
 use crate::ir::emit::Emitter;
-
-use crate::spirv::{Id, Instruction, Intrinsic, Op};
+use crate::ir::printf::Call;
+use crate::spirv::{Id, Instruction, Intrinsic, view};
 use log::LogDeclaration;
-
-const FIRST_ARGUMENT: usize = 3;
-
-fn is_print(one: &Instruction) -> bool {
-    crate::spirv::view::Print::of(one).is_some()
-}
 
 /// How the shader reaches the log: Mesa's `ptr_bit_size` of 64 and of 32.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -45,25 +39,29 @@ pub struct LowerPrintf {
     pub by_subgroup: bool,
 }
 
+fn needs_log(one: &Instruction) -> bool {
+    matches!(one.intrinsic(), Some(Intrinsic::Printf | Intrinsic::PrintfAbort | Intrinsic::LoadPrintfAborted))
+}
+
 pub fn lower_printf(shader: &mut Shader, findings: &mut Findings, options: &LowerPrintf) -> Result<Progress> {
-    let needs_log =
-        |one: &Instruction| is_print(one) || one.intrinsic() == Some(Intrinsic::LoadPrintfAborted);
-    if !shader.instructions().any(needs_log) {
+    if !shader.functions.instructions().any(needs_log) {
         return Ok(false);
     }
     let needs_id = options.filter.is_set() || options.tag != Tag::None || options.abort_tag != Tag::None;
     let mut lowering = Lowering {
         options,
         log: LogDeclaration::new(shader, options)?,
-        invocation: needs_id.then(|| Invocation::declare(shader)).transpose()?,
-        helpers: FxHashMap::default(),
+        invocation: if needs_id { Some(Invocation::declare(shader)?) } else { None },
+        writers: FxHashMap::default(),
+        flag_reader: None,
     };
-    shader.rewrite_where(needs_log, |e, call| {
-        if is_print(&call) {
-            return lowering.lower_call(e, findings, &call);
+    shader.rewrite_where(needs_log, |e, instruction| match view::Print::of(&instruction) {
+        Some(print) => lowering.lower_print(e, findings, print, instruction.result),
+        None => {
+            let reader = lowering.flag_reader(e.shader);
+            e.call_as(instruction.result, reader, &[]);
+            Ok(())
         }
-        lowering.lower_flag_load(e, &call);
-        Ok(())
     })?;
     // One line of source may have been inlined or unrolled into many calls.
     let mut seen = FxHashSet::default();
@@ -71,83 +69,115 @@ pub fn lower_printf(shader: &mut Shader, findings: &mut Findings, options: &Lowe
     Ok(true)
 }
 
+/// What calls must have in common to share a helper.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+struct RecordKind {
+    aborts: bool,
+    /// The id and the arguments, without the invocation.
+    words: u32,
+}
+
+/// A helper that writes one kind of record, which it takes as an array of words.
+#[derive(Clone, Copy)]
+struct Writer {
+    function: Id,
+    record_type: Id,
+}
+
 struct Lowering<'a> {
     options: &'a LowerPrintf,
     log: LogDeclaration,
     invocation: Option<Invocation>,
-    /// The function and its parameter's type, for each kind of call and number of words.
-    helpers: FxHashMap<(Intrinsic, usize), (Id, Id)>,
+    writers: FxHashMap<RecordKind, Writer>,
+    flag_reader: Option<Id>,
 }
 
 impl Lowering<'_> {
-    fn lower_call(&mut self, e: &mut Emitter, findings: &mut Findings, call: &Instruction) -> Result<()> {
-        let is_abort = call.intrinsic() == Some(Intrinsic::PrintfAbort);
-        let mut described = e.describe_call(call)?;
-        described.format.tag = if is_abort { self.options.abort_tag } else { self.options.tag };
-        findings.warnings.extend(format::check(&described.format));
+    fn lower_print(
+        &mut self,
+        e: &mut Emitter,
+        findings: &mut Findings,
+        print: view::Print,
+        result: Id,
+    ) -> Result<()> {
+        let mut call = Call::describe(e.shader, print)?;
+        call.format.tag = self.tag(print.aborts);
+        findings.warnings.extend(format::check(&call.format));
 
-        let arguments: Vec<Id> = call.ids_from(FIRST_ARGUMENT).collect();
-        let mut words = pack::arguments(e, &arguments, &described);
-        let id = findings.formats.add(described.format, self.options.ids)?;
+        let mut words = pack::arguments(e, print.arguments, &call);
+        let id = findings.formats.add(call.format, self.options.ids)?;
         words.insert(0, e.declare().const_u32(id));
-        let (helper, record_type) = self.helper(e, is_abort, words.len());
-        let record = e.construct(record_type, &words);
-        e.push(Instruction::with_result(
-            Op::FunctionCall,
-            e.types().of(helper),
-            call.result,
-            &[helper.0, record.0],
-        ));
-        if is_abort {
+        let writer = self.writer(e.shader, RecordKind { aborts: print.aborts, words: words.len() as u32 });
+        let record = e.construct(writer.record_type, &words);
+        e.call_as(result, writer.function, &[record]);
+        if print.aborts {
             e.halt();
         }
         Ok(())
     }
 
-    fn helper(&mut self, shader: &mut Shader, is_abort: bool, length: usize) -> (Id, Id) {
-        let Self { options, log, invocation, helpers } = self;
-        let kind = if is_abort { Intrinsic::PrintfAbort } else { Intrinsic::Printf };
-        *helpers.entry((kind, length)).or_insert_with(|| {
-            let (word, count) =
-                (shader.declare().scalar_type(Scalar::U32), shader.declare().const_u32(length as u32));
-            let record_type = shader.raw_declare(Op::TypeArray, Id::NONE, &[word.0, count.0]);
-            let name = format!("{}_{length}_words", kind.name());
-            let function =
-                shader.add_function(&name, (!is_abort).then_some(Scalar::I32), &[record_type], |e, given| {
-                    let tag = if is_abort { options.abort_tag } else { options.tag };
-                    let record = |e: &mut Emitter| {
-                        let mut words: Vec<Id> =
-                            (0..length as u32).map(|index| e.extract(given[0], index)).collect();
-                        words.extend(invocation.iter().flat_map(|invocation| invocation.tag_words(e, tag)));
-                        words
-                    };
-                    let log = log.open(e);
-                    if is_abort {
-                        protocol::abort(e, &log, record);
-                        return None;
-                    }
-                    let all = e.declare().constant(Scalar::Bool, 1);
-                    let wanted =
-                        invocation.map_or(all, |invocation| invocation.and_matches(e, all, &options.filter));
-                    let nothing = e.declare().constant(Scalar::I32, 0);
-                    Some(e.if_else(
-                        wanted,
-                        |e| protocol::append(e, &log, record, options.by_subgroup),
-                        |_| nothing,
-                    ))
-                });
-            (function, record_type)
+    fn tag(&self, aborts: bool) -> Tag {
+        if aborts { self.options.abort_tag } else { self.options.tag }
+    }
+
+    /// The helper for a kind of record, which is made on first use.
+    fn writer(&mut self, shader: &mut Shader, kind: RecordKind) -> Writer {
+        if let Some(&writer) = self.writers.get(&kind) {
+            return writer;
+        }
+        let element = shader.declare().scalar_type(Scalar::U32);
+        let length = shader.declare().const_u32(kind.words);
+        let record_type = shader.declare().ty(view::TypeArray { element, length });
+        let function = if kind.aborts {
+            self.add_abort_writer(shader, kind, record_type)
+        } else {
+            self.add_printf_writer(shader, kind, record_type)
+        };
+        let writer = Writer { function, record_type };
+        self.writers.insert(kind, writer);
+        writer
+    }
+
+    fn add_abort_writer(&self, shader: &mut Shader, kind: RecordKind, record_type: Id) -> Id {
+        let name = format!("printf_abort_{}_words", kind.words);
+        shader.add_function(&name, None, &[record_type], |e, parameters| {
+            let log = self.log.open(e);
+            protocol::abort(e, &log, |e| self.tagged_words(e, kind, parameters[0]));
+            None
         })
     }
 
-    fn lower_flag_load(&mut self, e: &mut Emitter, load: &Instruction) {
-        let (helper, _) = *self.helpers.entry((Intrinsic::LoadPrintfAborted, 0)).or_insert_with(|| {
-            let function = e.add_function("printf_aborted", Some(Scalar::Bool), &[], |e, _| {
+    fn add_printf_writer(&self, shader: &mut Shader, kind: RecordKind, record_type: Id) -> Id {
+        let name = format!("printf_{}_words", kind.words);
+        shader.add_function(&name, Some(Scalar::I32), &[record_type], |e, parameters| {
+            let log = self.log.open(e);
+            let mut is_wanted = e.declare().const_bool(true);
+            if let Some(invocation) = self.invocation {
+                is_wanted = invocation.and_matches(e, is_wanted, &self.options.filter);
+            }
+            let filtered_out = protocol::result(e, protocol::NOT_DROPPED);
+            let record = |e: &mut Emitter| self.tagged_words(e, kind, parameters[0]);
+            let append = |e: &mut Emitter| protocol::append(e, &log, record, self.options.by_subgroup);
+            Some(e.if_else(is_wanted, append, |_| filtered_out))
+        })
+    }
+
+    /// The words of a helper's array, followed by those that name the invocation.
+    fn tagged_words(&self, e: &mut Emitter, kind: RecordKind, array: Id) -> Vec<Id> {
+        let mut words: Vec<Id> = (0..kind.words).map(|index| e.extract(array, index)).collect();
+        if let Some(invocation) = self.invocation {
+            words.extend(invocation.tag_words(e, self.tag(kind.aborts)));
+        }
+        words
+    }
+
+    /// The helper that loads the abort flag, which is made on first use.
+    fn flag_reader(&mut self, shader: &mut Shader) -> Id {
+        *self.flag_reader.get_or_insert_with(|| {
+            shader.add_function("printf_aborted", Some(Scalar::Bool), &[], |e, _| {
                 let log = self.log.open(e);
                 Some(protocol::load_aborted(e, &log))
-            });
-            (function, Id::NONE)
-        });
-        e.push(Instruction::with_result(Op::FunctionCall, load.ty, load.result, &[helper.0]));
+            })
+        })
     }
 }

@@ -1,15 +1,27 @@
 //! The code that writes to the log. `docs/formats.md` gives the protocol and its reasons.
+//!
+//! A record is given as a function that makes its words, id first, so that they are worked out only
+//! on the path that needs them.
 
 use super::log::Log;
-use crate::buffer::layout;
+use crate::buffer::layout::{self, WORD_BYTES};
 use crate::format::Scalar;
 use crate::ir::emit::{Emitter, IntoId};
-use crate::spirv::{Id, Op, Scope};
+use crate::spirv::view::{self, Operation};
+use crate::spirv::{GroupOperation, Id, Op, Scope};
 
-const REDUCE: u32 = 0;
-const EXCLUSIVE_SCAN: u32 = 2;
+/// The offset of a reservation that failed. It is past any capacity.
+const NOWHERE: u32 = u32::MAX;
 
-/// Appends a record, id first, and gives 0; or counts it as dropped and gives -1.
+/// What printf gives, as an `i32`.
+pub const NOT_DROPPED: i32 = 0;
+const DROPPED: i32 = -1;
+
+pub fn result(e: &mut Emitter, value: i32) -> Id {
+    e.declare().constant(Scalar::I32, value.cast_unsigned().into())
+}
+
+/// Appends a record, or counts it as dropped, and gives printf's result.
 pub fn append(
     e: &mut Emitter,
     log: &Log,
@@ -17,48 +29,44 @@ pub fn append(
     by_subgroup: bool,
 ) -> Id {
     let words = record(e);
-    let bytes = 4 * words.len() as u32;
-    let nowhere = e.declare().const_u32(u32::MAX);
-    let offset = e.if_else(
-        log.exists,
-        |e| if by_subgroup { reserve_by_subgroup(e, log, bytes) } else { reserve(e, log, bytes) },
-        |_| nowhere,
-    );
-    // Both halves are needed: alone, the subtraction would wrap for an offset past the capacity.
-    let starts_inside = e.compare(Op::ULessThanEqual, offset, log.capacity);
-    let room = e.binary(Op::ISub, log.capacity, offset);
-    let has_room = e.compare(Op::ULessThanEqual, bytes, room);
-    let fits = e.binary(Op::LogicalAnd, starts_inside, has_room);
-    e.if_else(
-        fits,
-        |e| {
-            write_record(e, log, offset, &words);
-            e.declare().constant(Scalar::I32, 0)
-        },
-        |e| {
-            e.if_then(log.has_trailer, |e| count_drop(e, log, bytes));
-            e.declare().constant(Scalar::I32, u32::MAX.into())
-        },
-    )
+    let bytes = WORD_BYTES * words.len() as u32;
+    let nowhere = NOWHERE.into_id(e);
+    let reserve_record = |e: &mut Emitter| {
+        if by_subgroup { reserve_by_subgroup(e, log, bytes) } else { reserve(e, log, bytes) }
+    };
+    let offset = e.if_else(log.exists, reserve_record, |_| nowhere);
+
+    let write = |e: &mut Emitter| {
+        write_record(e, log, offset, &words);
+        result(e, NOT_DROPPED)
+    };
+    let drop = |e: &mut Emitter| {
+        e.if_then(log.has_trailer, |e| count_drop(e, log, bytes));
+        result(e, DROPPED)
+    };
+    let fits = fits(e, log, offset, bytes);
+    e.if_else(fits, write, drop)
 }
 
 /// Sets the flag. The first invocation to do so leaves its record in the trailer.
 pub fn abort(e: &mut Emitter, log: &Log, record: impl FnOnce(&mut Emitter) -> Vec<Id>) {
     e.if_then(log.exists, |e| {
         let flag = log.word(e, layout::ABORTED, 0);
-        let before = log.atomic(e, Op::AtomicExchange, flag, 1);
-        let is_first = e.compare(Op::IEqual, before, 0);
+        let was_set = log.atomic_update(e, Op::AtomicExchange, flag, 1);
+        let is_first = e.compare(Op::IEqual, was_set, 0);
         let keeps_record = e.binary(Op::LogicalAnd, is_first, log.has_trailer);
         e.if_then(keeps_record, |e| {
-            let (words, start) = (record(e), e.binary(Op::IAdd, log.capacity, layout::ABORT_RECORD));
+            let words = record(e);
+            let start = e.binary(Op::IAdd, log.capacity, layout::ABORT_RECORD);
             mark_trailer(e, log);
             write_record(e, log, start, &words);
         });
     });
 }
 
+/// Whether any invocation has aborted. With no log, none can tell.
 pub fn load_aborted(e: &mut Emitter, log: &Log) -> Id {
-    let no = e.declare().constant(Scalar::Bool, 0);
+    let no = e.declare().const_bool(false);
     let load = |e: &mut Emitter| {
         let pointer = log.word(e, layout::ABORTED, 0);
         let flag = log.atomic_load(e, pointer);
@@ -67,57 +75,77 @@ pub fn load_aborted(e: &mut Emitter, log: &Log) -> Id {
     e.if_else(log.exists, load, |_| no)
 }
 
-/// The old `size`, or `u32::MAX` in a full log. A full log's counter stays put, so it never wraps.
+/// Adds `bytes` to the log's size and gives the old size, which may leave too little room.
+/// Gives [`NOWHERE`] once the log has overflowed: its size then stays put, so it never wraps.
 fn reserve(e: &mut Emitter, log: &Log, bytes: impl IntoId) -> Id {
     let counter = log.word(e, layout::SIZE, 0);
     let size = log.atomic_load(e, counter);
     let is_open = e.compare(Op::ULessThanEqual, size, log.capacity);
-    e.if_else(is_open, |e| log.atomic(e, Op::AtomicIAdd, counter, bytes), |e| e.declare().const_u32(u32::MAX))
+    let add = |e: &mut Emitter| log.atomic_update(e, Op::AtomicIAdd, counter, bytes);
+    e.if_else(is_open, add, |e| NOWHERE.into_id(e))
 }
 
-/// One lane reserves for all the active ones, which share a helper and so a record size.
+/// As [`reserve`], but one lane does it for all the active ones, which share a helper and so a record size.
 fn reserve_by_subgroup(e: &mut Emitter, log: &Log, bytes: u32) -> Id {
-    let (scope, yes) =
-        (e.declare().const_u32(Scope::Subgroup as u32).0, e.declare().constant(Scalar::Bool, 1));
-    let active = e.raw_typed(Op::GroupNonUniformBallot, Scalar::U32, 4, &[scope, yes.0]);
-    let [total, before] = [REDUCE, EXCLUSIVE_SCAN].map(|operation| {
-        let lanes =
-            e.raw_typed(Op::GroupNonUniformBallotBitCount, Scalar::U32, 1, &[scope, operation, active.0]);
+    let scope = e.declare().const_u32(Scope::Subgroup as u32);
+    let yes = e.declare().const_bool(true);
+    let ballot = e.typed(Scalar::U32, 4, Operation(Op::GroupNonUniformBallot, &[scope, yes]));
+    let mut bytes_of_lanes = |which: GroupOperation| {
+        let lanes = e.typed(Scalar::U32, 1, view::BallotBitCount { scope, operation: which.into(), ballot });
         e.binary(Op::IMul, lanes, bytes)
-    });
-    let is_first = e.compare(Op::IEqual, before, 0);
-    let reserved = e.if_else(is_first, |e| reserve(e, log, total), |e| e.declare().const_u32(u32::MAX));
-    let start = e.raw_typed(Op::GroupNonUniformBroadcastFirst, Scalar::U32, 1, &[scope, reserved.0]);
-    let (is_full, offset) = (e.compare(Op::IEqual, start, u32::MAX), e.binary(Op::IAdd, start, before));
-    e.select(is_full, start, offset)
+    };
+    let bytes_in_all = bytes_of_lanes(GroupOperation::Reduce);
+    let bytes_before = bytes_of_lanes(GroupOperation::ExclusiveScan);
+
+    let is_first_lane = e.compare(Op::IEqual, bytes_before, 0);
+    let reserved = e.if_else(is_first_lane, |e| reserve(e, log, bytes_in_all), |e| NOWHERE.into_id(e));
+    let start = e.typed(Scalar::U32, 1, Operation(Op::GroupNonUniformBroadcastFirst, &[scope, reserved]));
+    // Adding to NOWHERE would wrap around to the log's start.
+    let has_failed = e.compare(Op::IEqual, start, NOWHERE);
+    let offset = e.binary(Op::IAdd, start, bytes_before);
+    e.select(has_failed, start, offset)
+}
+
+/// Whether a record at `offset` ends within the capacity.
+fn fits(e: &mut Emitter, log: &Log, offset: Id, bytes: u32) -> Id {
+    // Both halves are needed: alone, the subtraction would wrap for an offset past the capacity.
+    let starts_inside = e.compare(Op::ULessThanEqual, offset, log.capacity);
+    let room = e.binary(Op::ISub, log.capacity, offset);
+    let has_room = e.compare(Op::ULessThanEqual, bytes, room);
+    e.binary(Op::LogicalAnd, starts_inside, has_room)
 }
 
 fn write_record(e: &mut Emitter, log: &Log, offset: Id, words: &[Id]) {
-    for (&word, index) in words.iter().zip(0..).skip(1) {
-        let pointer = log.word(e, offset, 4 * index);
-        log.store(e, pointer, word);
+    let (&id, arguments) = words.split_first().expect("a record starts with its id");
+    for (&argument, index) in arguments.iter().zip(1..) {
+        let pointer = log.word(e, offset, WORD_BYTES * index);
+        log.store(e, pointer, argument);
     }
     // The id goes last: a host that reads during a hang must never see half a record.
     let pointer = log.word(e, offset, 0);
-    log.publish(e, pointer, words[0]);
+    log.publish(e, pointer, id);
 }
 
 fn count_drop(e: &mut Emitter, log: &Log, bytes: u32) {
-    let [count_before, _] =
-        [(layout::DROPPED_COUNT, 1), (layout::DROPPED_BYTES, bytes)].map(|(counter, amount)| {
-            let low = log.word(e, log.capacity, counter);
-            let before = log.atomic(e, Op::AtomicIAdd, low, amount);
-            let carries = e.compare(Op::UGreaterThan, before, u32::MAX - amount);
-            e.if_then(carries, |e| {
-                let high = log.word(e, log.capacity, counter + 4);
-                log.atomic(e, Op::AtomicIAdd, high, 1);
-            });
-            before
-        });
-    let is_first = e.compare(Op::IEqual, count_before, 0);
+    let drops_before = add_to_counter(e, log, layout::DROPPED_COUNT, 1);
+    add_to_counter(e, log, layout::DROPPED_BYTES, bytes);
+    let is_first = e.compare(Op::IEqual, drops_before, 0);
     e.if_then(is_first, |e| mark_trailer(e, log));
 }
 
+/// Adds to a 64-bit counter of the trailer with 32-bit atomics, and gives its old low word.
+fn add_to_counter(e: &mut Emitter, log: &Log, counter: u32, amount: u32) -> Id {
+    let low = log.word(e, log.capacity, counter);
+    let before = log.atomic_update(e, Op::AtomicIAdd, low, amount);
+    let carries = e.compare(Op::UGreaterThan, before, u32::MAX - amount);
+    e.if_then(carries, |e| {
+        let high = log.word(e, log.capacity, counter + WORD_BYTES);
+        log.atomic_update(e, Op::AtomicIAdd, high, 1);
+    });
+    before
+}
+
+/// The host may have only zeroed the buffer, so whoever first uses the trailer marks it.
 fn mark_trailer(e: &mut Emitter, log: &Log) {
     let marker = log.word(e, log.capacity, layout::MARKER);
     log.publish(e, marker, layout::MARKER_VALUE);
