@@ -11,7 +11,7 @@ mod info;
 mod io;
 #[cfg(feature = "gpu")]
 pub(crate) mod layout;
-mod legacy;
+
 pub(crate) mod lines;
 pub(crate) mod parts;
 mod print;
@@ -33,4 +33,3 @@ pub use shader::Shader;
 pub use stage::Stage;
 
 pub(crate) use parts::{Block, EntryPoint, Function};
-pub(crate) use shader::Section;

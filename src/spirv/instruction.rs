@@ -99,13 +99,13 @@ impl fmt::Display for Opcode {
 
 pub type Words = SmallVec<[u32; 4]>;
 
-/// Its operands are read and written through [views](super::view).
+/// Its operands are private: outside this module they are read and written through [views](super::view).
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Instruction {
     pub opcode: Opcode,
     pub ty: Id,
     pub result: Id,
-    pub operands: Words,
+    pub(super) operands: Words,
 }
 
 impl Instruction {
@@ -196,76 +196,5 @@ impl Instruction {
     pub fn presumed_type_and_result(&self) -> Option<[Id; 2]> {
         let word = |index: usize| self.operands.get(index).copied().map_or(Id::NONE, Id);
         self.is_opaque().then(|| [word(0), word(1)])
-    }
-}
-
-/// Operands by position, for code that does not use views yet.
-impl Instruction {
-    /// An instruction with no result.
-    pub fn new(opcode: impl Into<Opcode>, operands: &[u32]) -> Self {
-        Self::with_result(opcode, Id::NONE, Id::NONE, operands)
-    }
-
-    pub fn with_result(opcode: impl Into<Opcode>, ty: Id, result: Id, operands: &[u32]) -> Self {
-        Self { opcode: opcode.into(), ty, result, operands: SmallVec::from_slice(operands) }
-    }
-
-    pub fn word(&self, index: usize) -> u32 {
-        self.operands.get(index).copied().unwrap_or(0)
-    }
-
-    pub fn id(&self, index: usize) -> Id {
-        Id(self.word(index))
-    }
-
-    pub fn words_from(&self, index: usize) -> &[u32] {
-        self.operands.get(index..).unwrap_or_default()
-    }
-
-    pub fn ids_from(&self, index: usize) -> impl DoubleEndedIterator<Item = Id> + '_ {
-        self.words_from(index).iter().map(|&word| Id(word))
-    }
-
-    /// The string that starts at an operand.
-    pub fn bytes(&self, index: usize) -> Vec<u8> {
-        self.words_from(index)
-            .iter()
-            .flat_map(|word| word.to_le_bytes())
-            .take_while(|&byte| byte != 0)
-            .collect()
-    }
-
-    pub fn text(&self, index: usize) -> String {
-        String::from_utf8_lossy(&self.bytes(index)).into_owned()
-    }
-
-    /// The index of the operand after the string at `index`.
-    pub fn after_string(&self, index: usize) -> usize {
-        index + self.words_from(index).iter().take_while(|word| !word.to_le_bytes().contains(&0)).count() + 1
-    }
-
-    /// Of an `OpEntryPoint`: keeps the interface variables that pass the test.
-    #[cfg(any(feature = "frontend", feature = "gpu"))]
-    pub fn retain_interface(&mut self, keep: impl Fn(Id) -> bool) {
-        let interface: Vec<u32> = self.operands.drain(self.after_string(2)..).collect();
-        self.operands.extend(interface.into_iter().filter(|&variable| keep(Id(variable))));
-    }
-
-    pub fn is_extended(&self) -> bool {
-        matches!(self.op(), Op::ExtInst | Op::ExtInstWithForwardRefsKHR)
-    }
-
-    pub fn is_access_chain(&self) -> bool {
-        matches!(
-            self.op(),
-            Op::AccessChain | Op::InBoundsAccessChain | Op::PtrAccessChain | Op::InBoundsPtrAccessChain
-        )
-    }
-
-    /// An atomic that gives the old value. Its first operand is the pointer.
-    pub fn is_atomic_read(&self) -> bool {
-        let is_core = (Op::AtomicExchange as u32..=Op::AtomicXor as u32).contains(&(self.op() as u32));
-        is_core
-            || matches!(self.op(), Op::AtomicLoad | Op::AtomicFAddEXT | Op::AtomicFMinEXT | Op::AtomicFMaxEXT)
     }
 }

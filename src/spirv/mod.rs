@@ -14,7 +14,7 @@ pub use instruction::{Id, Instruction, Intrinsic, Opcode};
 pub use rspirv::spirv::SourceLanguage;
 pub use rspirv::spirv::{
     AddressingModel, BuiltIn, Capability, Decoration, Dim, ExecutionMode, ExecutionModel, GroupOperation,
-    ImageOperands, MemoryAccess, MemoryModel, MemorySemantics, Op, Scope, StorageClass,
+    ImageOperands, MemoryModel, MemorySemantics, Op, Scope, StorageClass,
 };
 pub use words::{Header, INTRINSIC_SET, instructions, words_from_bytes};
 
