@@ -1,36 +1,14 @@
 //! Words in; lowered words, their format registry and their requirements out.
 
+use std::fmt::Display;
+
 use crate::buffer::layout;
 use crate::diagnostic::{ensure, error};
 use crate::format::{IdScheme, LogBinding, Registry, Tag};
-use crate::ir::Shader;
-use crate::passes::lower_printf::{Addressing, LowerPrintf};
-use crate::passes::{self, Filter, PassDebug, Runner};
+use crate::ir::{Shader, ValidShader};
+use crate::passes::{self, BufferPlace, Filter, PassDebug, Phase, Settings};
 use crate::spirv::{DEBUG_PRINTF_SET, abort, view};
 use crate::{Diagnostic, Requirements, Result};
-
-/// How a lowered shader finds its log. A size is always that of the whole buffer.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum BufferPlace {
-    /// Address and size are specialization constants; see [`Lowered::specialization`].
-    #[default]
-    SpecializationConstants,
-    /// Address and size are compiled in.
-    Constants {
-        /// The buffer's device address, a multiple of 4.
-        address: u64,
-        /// Its size in bytes.
-        size: u32,
-    },
-    /// A storage buffer, sized by its descriptor. It needs no buffer device address.
-    Descriptor {
-        /// The descriptor set.
-        set: u32,
-        /// A binding that the shader does not use.
-        binding: u32,
-    },
-}
 
 /// Options of [`instrument`].
 #[derive(Clone, Debug, Default)]
@@ -92,91 +70,107 @@ pub fn instrument(words: &[u32], options: &Options) -> Result<Lowered> {
 
 /// As [`instrument`], for a shader in memory, whose name and `internal` flag pass debugging then sees.
 pub fn instrument_shader(shader: Shader, options: &Options) -> Result<Lowered> {
-    let mut runner = lift(shader, options)?;
-    let writes_log = lower(&mut runner, &options.lowering()?, options.buffer)?;
-    finish(runner, writes_log)
+    instrument_valid(ValidShader::new(shader)?, options)
+}
+
+pub(crate) fn instrument_valid(shader: ValidShader, options: &Options) -> Result<Lowered> {
+    let mut formats = options.formats.clone();
+    let module = lower(shader, &options.settings()?, &mut formats)?;
+    Ok(module.with_formats(formats))
 }
 
 impl Options {
-    pub(crate) fn lowering(&self) -> Result<LowerPrintf> {
-        let (addressing, fixed_size) = match self.buffer {
-            BufferPlace::SpecializationConstants => (Addressing::DeviceAddress, self.fixed_size),
-            BufferPlace::Descriptor { set, binding } => {
-                (Addressing::Descriptor { set, binding }, self.fixed_size)
-            }
-            BufferPlace::Constants { address, size } => {
-                ensure!(
-                    address != 0 && address % 4 == 0,
-                    Usage,
-                    "the address {address:#x} is not a nonzero multiple of 4"
-                );
-                (Addressing::DeviceAddress, Some(size))
-            }
-        };
-        fixed_size.into_iter().try_for_each(|size| layout::check_size(size.into()))?;
-        let ids = if self.hash_formats { IdScheme::Hash } else { IdScheme::Index };
+    pub(crate) fn settings(&self) -> Result<Settings> {
+        let mut fixed_size = self.fixed_size;
+        if let BufferPlace::Constants { address, size } = self.buffer {
+            let is_aligned = address.is_multiple_of(layout::WORD_BYTES.into());
+            ensure!(
+                address != 0 && is_aligned,
+                Usage,
+                "the address {address:#x} is not a nonzero multiple of 4"
+            );
+            fixed_size = Some(size);
+        }
+        if let Some(size) = fixed_size {
+            layout::check_size(size.into())?;
+        }
         let tag = if self.tag_invocations { Tag::Xyz } else { Tag::None };
-        Ok(LowerPrintf {
-            ids,
-            addressing,
+        Ok(Settings {
+            buffer: self.buffer,
             fixed_size,
+            ids: if self.hash_formats { IdScheme::Hash } else { IdScheme::Index },
             tag,
             abort_tag: tag,
             filter: self.filter.clone(),
             by_subgroup: false,
+            trace: self.trace.clone(),
+            harness: None,
+            debug: self.debug.clone(),
         })
     }
 }
 
-/// The passes that leave every message as an intrinsic.
-pub(crate) fn lift(shader: Shader, options: &Options) -> Result<Runner<'_>> {
-    let mut runner = Runner::new(shader, options.formats.clone(), &options.debug)?;
-    runner.run("lift_printf", |shader, _| passes::lift_printf::lift_printf(shader))?;
-    runner.run("lift_abort", |shader, _| passes::lift_abort::lift_abort(shader))?;
-    runner.run("trace", |shader, findings| passes::trace::trace(shader, findings, &options.trace))?;
-    Ok(runner)
+/// A lowered module whose formats are in a registry that it shares with others.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Instrumented {
+    /// The module, ready for a driver.
+    pub spirv: Vec<u32>,
+    /// What the device must have and enable.
+    pub requirements: Requirements,
+    /// Mismatched formats, and stores that could not be traced.
+    pub warnings: Vec<Diagnostic>,
+    pub(crate) can_abort: bool,
 }
 
-/// The passes that leave no intrinsic. Returns whether the shader now writes to a log.
-pub(crate) fn lower(runner: &mut Runner, lowering: &LowerPrintf, place: BufferPlace) -> Result<bool> {
-    runner.run("poll_abort", |shader, _| passes::poll_abort::poll_abort(shader))?;
-    let writes_log = runner
-        .run("lower_printf", |shader, found| passes::lower_printf::lower_printf(shader, found, lowering))?;
-    runner.run("lower_halt", |shader, _| passes::lower_halt::lower_halt(shader))?;
-    let known =
-        if let BufferPlace::Constants { address, size } = place { Some((address, size)) } else { None };
-    runner.run("lower_printf_buffer", |shader, found| {
-        passes::lower_printf_buffer::lower_printf_buffer(shader, found, known)
-    })?;
-    if let BufferPlace::Descriptor { set, binding } = place {
-        runner.findings.formats.binding = Some(LogBinding::Descriptor { set, binding });
+impl Instrumented {
+    pub(crate) fn with_formats(self, formats: Registry) -> Lowered {
+        Lowered { spirv: self.spirv, formats, requirements: self.requirements, warnings: self.warnings }
     }
-    Ok(writes_log)
 }
 
-pub(crate) fn check_lowered(shader: &Shader) -> Result<()> {
-    let printf_sets = shader.globals.imports(|name| name == DEBUG_PRINTF_SET);
-    let left = shader.instructions().find(|one| {
-        one.intrinsic().is_some()
-            || one.opcode == abort::ABORT
-            || view::Extended::of(one).is_some_and(|call| printf_sets.contains(&call.set))
-    });
-    let Some(left) = left else { return Ok(()) };
-    let name =
-        if view::Extended::of(left).is_some() { "DebugPrintf".to_owned() } else { left.opcode.to_string() };
-    Err(error!(Usage, "the shader is left unlowered: `{name}` remains")
-        .help("a pass that it needs was skipped"))
-}
-
-pub(crate) fn finish(runner: Runner, writes_log: bool) -> Result<Lowered> {
-    let Runner { shader, findings, .. } = runner;
-    check_lowered(&shader)?;
-    shader.validate()?;
-    let requirements = Requirements::of(&shader, writes_log);
-    Ok(Lowered {
+/// Runs every pass: the one way from a shader to words for a driver. `formats` gains the shader's.
+pub(crate) fn lower(
+    shader: ValidShader,
+    settings: &Settings,
+    formats: &mut Registry,
+) -> Result<Instrumented> {
+    let (shader, products) = passes::run(shader, settings, formats, Phase::Lower)?;
+    let needs_rebinding = settings.harness.as_ref().is_some_and(|harness| !harness.bindings.is_empty());
+    ensure!(
+        products.rebound || !needs_rebinding,
+        Usage,
+        "the shader is left unlowered: it needs the pass assign_bindings, which was skipped"
+    );
+    check_ready_for_a_driver(&shader)?;
+    Ok(Instrumented {
         spirv: shader.to_words(),
-        formats: findings.formats,
-        requirements,
-        warnings: findings.warnings,
+        requirements: Requirements::of(&shader, products.writes_log),
+        warnings: products.warnings,
+        can_abort: products.can_abort,
     })
+}
+
+/// Finds what a skipped pass has left, and an instruction that has outgrown SPIR-V.
+fn check_ready_for_a_driver(shader: &Shader) -> Result<()> {
+    let unlowered = |name: &dyn Display| {
+        error!(Usage, "the shader is left unlowered: `{name}` remains")
+            .help("a pass that it needs was skipped")
+    };
+    let printf_sets = shader.globals.imports(|name| name == DEBUG_PRINTF_SET);
+    for instruction in shader.instructions() {
+        let opcode = instruction.opcode;
+        if instruction.intrinsic().is_some() || opcode == abort::ABORT {
+            return Err(unlowered(&opcode));
+        }
+        if view::Extended::of(instruction).is_some_and(|call| printf_sets.contains(&call.set)) {
+            return Err(unlowered(&"DebugPrintf"));
+        }
+        ensure!(
+            instruction.fits_its_length_field(),
+            Limit,
+            "lowering takes an {opcode} past SPIR-V's limit of 65,535 words"
+        );
+    }
+    Ok(())
 }

@@ -55,6 +55,6 @@ pub mod run;
 mod suite;
 
 pub use diagnostic::{Diagnostic, Error, ErrorKind, Location, Result};
-pub use instrument::{BufferPlace, Lowered, Options, instrument, instrument_shader};
-pub use passes::{Filter, PassDebug};
+pub use instrument::{Lowered, Options, instrument, instrument_shader};
+pub use passes::{BufferPlace, Filter, PassDebug};
 pub use requirements::Requirements;

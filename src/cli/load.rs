@@ -6,12 +6,12 @@ use super::args::SourceArgs;
 use super::system::{self, LastWords};
 use super::{Exit, report};
 use crate::frontend::{self, CompileOptions};
-use crate::ir::Shader;
+use crate::ir::{Shader, ValidShader};
 use crate::spirv::{Op, view};
 use crate::{Diagnostic, Result, text};
 
 pub struct Loaded {
-    pub shader: Shader,
+    pub shader: ValidShader,
     pub warnings: Vec<Diagnostic>,
     /// WGSL overrides that are now compiled in.
     pub overrides: Vec<String>,
@@ -48,14 +48,13 @@ pub fn load(
         system::guarded(words, || frontend::compile_noting_includes(path, &bytes, &options, included))?;
     drop(bytes);
 
-    let mut shader = Shader::from_words(&compiled.spirv)
-        .and_then(|shader| shader.validate().map(|()| shader))
-        .map_err(|error| error.within(&name))?;
+    let mut shader = compiled.module.into_shader().map_err(|error| error.within(&name))?;
+    shader.name = Some(name.clone());
+    let shader = ValidShader::new(shader).map_err(|error| error.within(&name))?;
     if args.entry.is_some() {
-        shader.entries.choose(args.entry.as_deref())?;
+        shader.get().entries.choose(args.entry.as_deref())?;
     }
-    remember_embedded_sources(&shader);
-    shader.name = Some(name);
+    remember_embedded_sources(shader.get());
     Ok(Loaded { shader, warnings: compiled.warnings, overrides: compiled.overrides })
 }
 

@@ -9,15 +9,17 @@ use super::args::{CheckArgs, LowerArgs, LoweringArgs, PrintArgs};
 use super::output::{self, Pending};
 use super::{Exit, load, report, values};
 use crate::buffer::layout;
-use crate::format::LogBinding;
-use crate::ir::Shader;
-use crate::{BufferPlace, Diagnostic, Options, instrument, instrument_shader};
+use crate::format::{LogBinding, Registry};
+use crate::instrument::instrument_valid;
+use crate::ir::ValidShader;
+use crate::passes::{self, Phase};
+use crate::{BufferPlace, Diagnostic, Options};
 
 pub fn check(args: &CheckArgs) -> Exit {
     let check_one = |path: &Path| -> Result<Exit> {
         let options = Options { debug: values::pass_debug(&args.passes)?, ..Options::default() };
         let warnings =
-            instrument_shader(load::load(path, &args.source, Vec::new(), &mut Vec::new())?.shader, &options)?
+            instrument_valid(load::load(path, &args.source, Vec::new(), &mut Vec::new())?.shader, &options)?
                 .warnings;
         let name_file = |warning: Diagnostic| match warning.location {
             Some(_) => warning,
@@ -31,7 +33,7 @@ pub fn check(args: &CheckArgs) -> Exit {
     exits.max_by_key(|exit| *exit as u8).unwrap_or(Exit::Done)
 }
 
-fn prepare(path: &Path, args: &LoweringArgs) -> Result<(Shader, Options)> {
+fn prepare(path: &Path, args: &LoweringArgs) -> Result<(ValidShader, Options)> {
     let place = &args.place;
     place.buffer_size.into_iter().try_for_each(layout::check_size)?;
     let fixed_size = place.buffer_size.map(|size| size as u32);
@@ -56,19 +58,18 @@ fn prepare(path: &Path, args: &LoweringArgs) -> Result<(Shader, Options)> {
 
 pub fn print(args: &PrintArgs) -> Result<Exit> {
     let (shader, options) = prepare(&args.shader, &args.lowering)?;
-    let mut runner = instrument::lift(shader, &options)?;
-    if args.lowered {
-        instrument::lower(&mut runner, &options.lowering()?, options.buffer)?;
-    }
-    report::warnings(&runner.findings.warnings);
-    let text = runner.shader.display_with(&runner.findings.formats).to_string();
+    let last = if args.lowered { Phase::Lower } else { Phase::Lift };
+    let mut formats = Registry::default();
+    let (shader, products) = passes::run(shader, &options.settings()?, &mut formats, last)?;
+    report::warnings(&products.warnings);
+    let text = shader.display_with(&formats).to_string();
     output::stdout().write_all(report::safe_for(&text, &std::io::stdout()).as_bytes())?;
     Ok(Exit::Done)
 }
 
 pub fn lower(args: &LowerArgs) -> Result<Exit> {
     let (shader, options) = prepare(&args.shader, &args.lowering)?;
-    let mut lowered = instrument_shader(shader, &options)?;
+    let mut lowered = instrument_valid(shader, &options)?;
     if options.fixed_size.is_some_and(|size| size < layout::SMALLEST_WITH_TRAILER) {
         let warning = Diagnostic::new(
             "the buffer is too small for a trailer, so it will neither count drops nor keep an abort's message",

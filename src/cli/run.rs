@@ -97,7 +97,7 @@ fn read(args: &RunArgs) -> Result<(Loaded, RunOptions)> {
     }
     let loaded = loaded?;
     set.retain(|(name, data)| !(loaded.overrides.contains(name) && data.single_number().is_some()));
-    let stage = loaded.shader.entries.choose(args.source.entry.as_deref())?.stage;
+    let stage = loaded.shader.get().entries.choose(args.source.entry.as_deref())?.stage;
     if args.image.is_some() && stage != Some(crate::ir::Stage::Fragment) {
         return Err(error!(Usage, "--image is for fragment shaders")
             .help("save a storage image with --dump NAME=FILE.png")
@@ -133,7 +133,7 @@ fn read(args: &RunArgs) -> Result<(Loaded, RunOptions)> {
 
 /// Makes the job and tries its output files, so that bad input never costs a run.
 fn prepare(args: &RunArgs, loaded: Loaded, options: &RunOptions) -> Result<Job> {
-    let job = Job::from_shader(loaded.shader, options)?;
+    let job = Job::from_valid(loaded.shader, options)?;
     for Dump { name, file } in dumps(args) {
         if let Some(((path, suffix), contents)) = file.zip(job.initial_contents(name)) {
             contents

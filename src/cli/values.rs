@@ -93,9 +93,10 @@ pub fn descriptor(text: &str) -> Parsed<(u32, u32)> {
 }
 
 pub fn pass_name(name: &str) -> Parsed<String> {
-    match passes::NAMES.contains(&name.strip_prefix("nir_").unwrap_or(name)) {
+    let names: Vec<&str> = passes::PASSES.iter().map(|pass| pass.name).collect();
+    match names.contains(&name.strip_prefix("nir_").unwrap_or(name)) {
         true => Ok(name.to_owned()),
-        false => Err(error!(Usage, "there is no such pass").suggest(name, passes::NAMES).to_string()),
+        false => Err(error!(Usage, "there is no such pass").suggest(name, names).to_string()),
     }
 }
 

@@ -2,11 +2,11 @@
 
 use std::process::Command;
 
-use super::{Compiled, Source, tool};
+use super::{Output, Source, tool};
 use crate::Result;
 use crate::diagnostic::error;
 
-pub(super) fn assemble(source: &Source) -> Result<Compiled> {
+pub(super) fn assemble(source: &Source) -> Result<Output> {
     let how = "install SPIRV-Tools: `apt install spirv-tools`, or the Vulkan SDK";
     let mut command = Command::new(tool::require_program("spirv-as", source, how)?);
     command.args(["--preserve-numeric-ids", "--target-env", &format!("spv{}", version(&source.text))]);

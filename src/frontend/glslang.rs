@@ -8,7 +8,7 @@ use std::sync::Once;
 use glslang_sys as sys;
 
 use super::includes::Includes;
-use super::{Compiled, Source, line_fixes};
+use super::{Module, Output, Source, line_fixes};
 use crate::diagnostic::error;
 use crate::ir::Stage;
 use crate::{Diagnostic, Error, ErrorKind, Location, Result};
@@ -21,7 +21,7 @@ pub(super) fn compile(
     stage: Stage,
     hlsl_entry: Option<&str>,
     included: &mut Vec<PathBuf>,
-) -> Result<Compiled> {
+) -> Result<Output> {
     static INITIALIZE: Once = Once::new();
     // SAFETY: the call has no precondition; it is made once, before any other.
     INITIALIZE.call_once(|| _ = unsafe { sys::glslang_initialize_process() });
@@ -30,6 +30,7 @@ pub(super) fn compile(
         (c_string(&source.text), c_string(&source.name), c_string(&preamble(source)));
     let entry = hlsl_entry.map(c_string);
     let second_preamble;
+    let mut has_anchor = false;
     let mut includer = Includer {
         includes: Includes::new(source, included),
         main: source.path,
@@ -88,6 +89,7 @@ pub(super) fn compile(
             let own = text.split_once(INCLUDE_EXTENSION.trim_end()).map_or(&*text, |(_, own)| own);
             let own = line_fixes::mend(own.strip_prefix('\n').unwrap_or(own), source);
             sys::glslang_shader_set_preprocessed_code(shader, c_string(&own).as_ptr());
+            has_anchor = line_fixes::has_anchor(&own);
             second_preamble = c_string(&format!("{INCLUDE_EXTENSION}{}", line_fixes::preamble(&own)));
             sys::glslang_shader_set_preamble(shader, second_preamble.as_ptr());
         } else {
@@ -124,9 +126,10 @@ pub(super) fn compile(
         }
         (None, Some(found)) => Err(Error::new(ErrorKind::Compile, found)),
         _ if words.is_empty() => Err(error!(Compile, "{} does not compile: {}", source.name, log.trim())),
-        _ => Ok(Compiled {
+        _ => Ok(Output {
             warnings: findings(&log, &["WARNING: "], source).collect(),
-            ..line_fixes::remove_anchor(words, source)?.into()
+            module: if has_anchor { line_fixes::remove_anchor(words, source)? } else { Module::Words(words) },
+            overrides: Vec::new(),
         }),
     }
 }

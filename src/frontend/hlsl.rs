@@ -3,12 +3,12 @@
 use std::path::PathBuf;
 use std::process::Command;
 
-use super::{Compiled, Source, glslang, tool};
+use super::{Output, Source, glslang, tool};
 use crate::Result;
 use crate::diagnostic::error;
 use crate::ir::Stage;
 
-pub(super) fn compile(source: &Source, included: &mut Vec<PathBuf>) -> Result<Compiled> {
+pub(super) fn compile(source: &Source, included: &mut Vec<PathBuf>) -> Result<Output> {
     let (entry, stage) = entry_and_stage(source);
     let Some(dxc) = tool::find_program("dxc") else {
         return glslang::compile(source, stage, Some(&entry), included).map_err(|failure| {

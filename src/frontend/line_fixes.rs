@@ -1,6 +1,6 @@
 //! Mends the places where glslang would give a message the wrong file or line.
 
-use super::Source;
+use super::{Module, Source};
 use crate::Result;
 use crate::ir::Shader;
 
@@ -9,8 +9,12 @@ pub(super) const ABORT: &str = "abortEXT";
 /// constant. So each abort is made to mention this variable, which is removed again afterwards.
 const ANCHOR: &str = "vkprintf_line_anchor";
 
-pub(super) fn preamble(preprocessed: &str) -> String {
-    if preprocessed.contains(ANCHOR) { format!("bool {ANCHOR};\n") } else { String::new() }
+pub(super) fn has_anchor(mended: &str) -> bool {
+    mended.contains(ANCHOR)
+}
+
+pub(super) fn preamble(mended: &str) -> String {
+    if has_anchor(mended) { format!("bool {ANCHOR};\n") } else { String::new() }
 }
 
 /// Takes preprocessed text, which has no comments and no macros.
@@ -51,11 +55,10 @@ fn anchor_aborts(text: &str) -> String {
     mended
 }
 
-pub(super) fn remove_anchor(words: Vec<u32>, source: &Source) -> Result<Vec<u32>> {
+pub(super) fn remove_anchor(words: Vec<u32>, source: &Source) -> Result<Module> {
     let mut shader = Shader::from_words(&words).map_err(|error| error.within(&source.name))?;
     let anchor =
         shader.globals.variables().find(|variable| shader.annotations.name(variable.id) == Some(ANCHOR));
-    let Some(anchor) = anchor else { return Ok(words) };
-    shader.remove_definitions(&[anchor.id].into_iter().collect());
-    Ok(shader.to_words())
+    shader.remove_definitions(&anchor.into_iter().map(|variable| variable.id).collect());
+    Ok(Module::Parsed(Box::new(shader)))
 }

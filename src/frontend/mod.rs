@@ -19,7 +19,7 @@ pub use detect::Language;
 pub(crate) use tool::find_program;
 
 use crate::diagnostic::{ensure, error};
-use crate::ir::Stage;
+use crate::ir::{Shader, Stage};
 use crate::{Diagnostic, Location, Result, files, limits, spirv, text};
 
 /// Options of [`compile_file`] and [`compile`].
@@ -60,7 +60,9 @@ pub fn compile_file(path: impl AsRef<Path>, options: &CompileOptions) -> Result<
 /// As [`compile_file`], for bytes in memory. `path` gives the language, the name in messages, and
 /// the folder for includes.
 pub fn compile(path: impl AsRef<Path>, bytes: &[u8], options: &CompileOptions) -> Result<Compiled> {
-    compile_noting_includes(path.as_ref(), bytes, options, &mut Vec::new())
+    let Output { module, warnings, overrides } =
+        compile_noting_includes(path.as_ref(), bytes, options, &mut Vec::new())?;
+    Ok(Compiled { spirv: module.into_words(), warnings, overrides })
 }
 
 /// The name that standard input goes by.
@@ -96,10 +98,10 @@ pub(crate) fn compile_noting_includes(
     bytes: &[u8],
     options: &CompileOptions,
     included: &mut Vec<PathBuf>,
-) -> Result<Compiled> {
+) -> Result<Output> {
     let name = path.display().to_string();
     if spirv::has_magic(bytes) || detect::has_spirv_suffix(path) {
-        return Ok(Compiled::from(spirv::words_from_bytes(bytes).map_err(|error| error.within(&name))?));
+        return Ok(Output::from(spirv::words_from_bytes(bytes).map_err(|error| error.within(&name))?));
     }
     ensure!(
         bytes.len() as u64 <= limits::SOURCE_BYTES,
@@ -131,6 +133,42 @@ pub(crate) fn compile_noting_includes(
 impl From<Vec<u32>> for Compiled {
     fn from(spirv: Vec<u32>) -> Self {
         Self { spirv, ..Self::default() }
+    }
+}
+
+/// As [`Compiled`], with the module in whichever form it was left.
+pub(crate) struct Output {
+    pub module: Module,
+    pub warnings: Vec<Diagnostic>,
+    pub overrides: Vec<String>,
+}
+
+impl From<Vec<u32>> for Output {
+    fn from(words: Vec<u32>) -> Self {
+        Self { module: Module::Words(words), warnings: Vec::new(), overrides: Vec::new() }
+    }
+}
+
+/// A module that had to be mended has been parsed, and need not be again.
+pub(crate) enum Module {
+    Words(Vec<u32>),
+    Parsed(Box<Shader>),
+}
+
+impl Module {
+    fn into_words(self) -> Vec<u32> {
+        match self {
+            Self::Words(words) => words,
+            Self::Parsed(shader) => shader.to_words(),
+        }
+    }
+
+    #[cfg(feature = "cli")]
+    pub fn into_shader(self) -> Result<Shader> {
+        match self {
+            Self::Words(words) => Shader::from_words(&words),
+            Self::Parsed(shader) => Ok(*shader),
+        }
     }
 }
 

@@ -3,10 +3,10 @@
 use std::path::PathBuf;
 use std::process::Command;
 
-use super::{Compiled, Source, hlsl, tool};
+use super::{Output, Source, hlsl, tool};
 use crate::Result;
 
-pub(super) fn compile(source: &Source, included: &mut Vec<PathBuf>) -> Result<Compiled> {
+pub(super) fn compile(source: &Source, included: &mut Vec<PathBuf>) -> Result<Output> {
     let how = "install it with the Vulkan SDK, or from `pip install slangtorch`, whose `bin` folder holds it";
     let mut command = Command::new(tool::require_program("slangc", source, how)?);
     let (flags, text) = tool::preprocessed(source, included)?;

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
 use super::includes::Includes;
-use super::{Compiled, Source};
+use super::{Output, Source};
 use crate::diagnostic::error;
 use crate::{Diagnostic, Result, files, limits, spirv};
 
@@ -40,7 +40,7 @@ pub(super) fn run(
     suffix: &str,
     text: &str,
     source: &Source,
-) -> Result<Compiled> {
+) -> Result<Output> {
     let program = Path::new(command.get_program()).file_name().unwrap_or_default().display().to_string();
     let cannot_run = |cause: std::io::Error| error!(Compile, "cannot run `{program}`: {cause}");
     let folder = tempfile::tempdir().map_err(cannot_run)?;
@@ -63,5 +63,5 @@ pub(super) fn run(
     }
     let words = spirv::words_from_bytes(&files::read(&output, limits::MODULE_BYTES, "a SPIR-V module")?)?;
     let warnings = (!said.is_empty()).then(|| Diagnostic::new(format!("{program} says:\n{said}")));
-    Ok(Compiled { warnings: warnings.into_iter().collect(), ..words.into() })
+    Ok(Output { warnings: warnings.into_iter().collect(), ..words.into() })
 }

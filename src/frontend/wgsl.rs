@@ -3,11 +3,11 @@
 use naga::back::{PipelineConstants, pipeline_constants, spv};
 use naga::valid::{Capabilities, ValidationFlags, Validator};
 
-use super::{Compiled, Source};
+use super::{Output, Source};
 use crate::diagnostic::error;
 use crate::{Error, Result};
 
-pub(super) fn compile(source: &Source) -> Result<Compiled> {
+pub(super) fn compile(source: &Source) -> Result<Output> {
     let text = &source.text;
     let line = |at: Option<naga::SourceLocation>| at.map(|at| source.line(at.line_number));
     let module = naga::front::wgsl::parse_str(text).map_err(|fault| {
@@ -51,7 +51,7 @@ pub(super) fn compile(source: &Source) -> Result<Compiled> {
     };
     let spirv = spv::write_vec(&module, &info, &options, None)
         .map_err(|fault| with_causes(&fault).within(&source.name))?;
-    Ok(Compiled { spirv, overrides, warnings: Vec::new() })
+    Ok(Output { overrides, ..spirv.into() })
 }
 
 fn with_causes(fault: &(dyn std::error::Error + 'static)) -> Error {

@@ -33,3 +33,4 @@ pub use shader::Shader;
 pub use stage::Stage;
 
 pub(crate) use parts::{Block, EntryPoint, Function};
+pub(crate) use validate::ValidShader;

@@ -5,13 +5,16 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::Progress;
+use super::context::Harness;
+use super::{Context, Progress};
+use crate::Result;
 use crate::ir::analysis::usage;
 use crate::ir::{EntryPoint, Shader};
 use crate::spirv::{Decoration, Id, Instruction, view};
 
 /// Other entry points go, with their code, and so do resources that this one does not use.
-pub fn assign_bindings(shader: &mut Shader, entry: &EntryPoint, bindings: &FxHashMap<Id, u32>) -> Progress {
+pub fn run(shader: &mut Shader, context: &mut Context) -> Result<Progress> {
+    let Some(Harness { entry, bindings }) = &context.settings.harness else { return Ok(false) };
     let mut unneeded = unused_variables(shader, entry);
     let dead_code = remove_unreached_functions(shader, entry);
     let had_dead_code = !dead_code.is_empty();
@@ -19,7 +22,8 @@ pub fn assign_bindings(shader: &mut Shader, entry: &EntryPoint, bindings: &FxHas
     let had_other_entries = shader.entries.keep_only(entry);
     let had_unneeded = shader.remove_definitions(&unneeded);
     let moved = rebind(shader, bindings);
-    had_dead_code || had_other_entries || had_unneeded || moved
+    context.products.rebound = true;
+    Ok(had_dead_code || had_other_entries || had_unneeded || moved)
 }
 
 fn unused_variables(shader: &Shader, entry: &EntryPoint) -> FxHashSet<Id> {

@@ -1,7 +1,7 @@
 //! Turns `NonSemantic.DebugPrintf` calls into intrinsics, and removes the instruction set.
 
-use super::Progress;
 use super::remove_unused::remove_non_semantic_sets;
+use super::{Context, Progress};
 use crate::Result;
 use crate::diagnostic::error;
 use crate::ir::Shader;
@@ -11,7 +11,7 @@ use crate::spirv::{DEBUG_PRINTF_SET, Instruction, Intrinsic, view};
 /// rust-gpu reports a panic through printf, with this at its start.
 const RUST_PANIC: &[u8] = b"[Rust panicked at";
 
-pub fn lift_printf(shader: &mut Shader) -> Result<Progress> {
+pub fn run(shader: &mut Shader, _: &mut Context) -> Result<Progress> {
     let sets = shader.globals.imports(|name| name == DEBUG_PRINTF_SET);
     let is_of_set = |one: &Instruction| view::Extended::of(one).is_some_and(|call| sets.contains(&call.set));
     shader.rewrite_where(is_of_set, lift_call)?;

@@ -9,7 +9,7 @@ use std::collections::hash_map::Entry;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::Progress;
+use super::{Context, Progress};
 use crate::Result;
 use crate::format::Scalar;
 use crate::ir::analysis::{CallGraph, Flow, Loop};
@@ -23,7 +23,7 @@ fn is_halt(one: &Instruction) -> bool {
     one.intrinsic() == Some(Intrinsic::Halt)
 }
 
-pub fn lower_halt(shader: &mut Shader) -> Result<Progress> {
+pub fn run(shader: &mut Shader, _: &mut Context) -> Result<Progress> {
     if !shader.contains(Intrinsic::Halt) {
         return Ok(false);
     }

@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashSet;
 
-use super::{Findings, Progress};
+use super::{BufferPlace, Context, Progress};
 use crate::Result;
 use crate::format::{LogBinding, Scalar};
 use crate::ir::Shader;
@@ -18,21 +18,19 @@ fn loads_buffer(one: &Instruction) -> bool {
     matches!(one.intrinsic(), Some(Intrinsic::LoadPrintfBufferAddress | Intrinsic::LoadPrintfBufferSize))
 }
 
-/// With no `known` address and size, they become specialization constants on unused ids. Those are
-/// zero by default, which makes a shader that nobody specialized print nothing.
-pub fn lower_printf_buffer(
-    shader: &mut Shader,
-    findings: &mut Findings,
-    known: Option<(u64, u32)>,
-) -> Result<Progress> {
-    if !shader.functions.instructions().any(loads_buffer) {
-        return Ok(false);
-    }
-    let buffer = match known {
-        Some((address, size)) => Buffer::constant(shader, address, size),
-        None => Buffer::specializable(shader, findings.formats.binding),
+/// Unless the address and size are known, they become specialization constants on unused ids. Those
+/// are zero by default, which makes a shader that nobody specialized print nothing.
+pub fn run(shader: &mut Shader, context: &mut Context) -> Result<Progress> {
+    let buffer = match context.settings.buffer {
+        BufferPlace::Descriptor { set, binding } => {
+            context.formats.binding = Some(LogBinding::Descriptor { set, binding });
+            return Ok(false);
+        }
+        _ if !shader.functions.instructions().any(loads_buffer) => return Ok(false),
+        BufferPlace::Constants { address, size } => Buffer::constant(shader, address, size),
+        BufferPlace::SpecializationConstants => Buffer::specializable(shader, context.formats.binding),
     };
-    findings.formats.binding = Some(buffer.binding);
+    context.formats.binding = Some(buffer.binding);
     shader.rewrite_where(loads_buffer, |e, load| {
         let is_size = load.intrinsic() == Some(Intrinsic::LoadPrintfBufferSize);
         let source = if is_size { buffer.size } else { buffer.address };

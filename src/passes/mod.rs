@@ -1,37 +1,76 @@
-//! The passes, one a file. Each changes a valid shader into a valid shader and says whether it did anything.
+//! The passes, one a file or folder, and the table that gives their order to every command.
+//!
+//! A pass changes a valid shader into a valid shader, and says whether it did anything.
 
-#[cfg(feature = "gpu")]
-pub mod assign_bindings;
+mod assign_bindings;
+mod context;
 mod invocation;
-pub mod lift_abort;
-pub mod lift_printf;
-pub mod lower_halt;
-pub mod lower_printf;
-pub mod lower_printf_buffer;
-pub mod poll_abort;
+mod lift_abort;
+mod lift_printf;
+mod lower_halt;
+mod lower_printf;
+mod lower_printf_buffer;
+mod poll_abort;
 mod remove_unused;
 mod runner;
+mod strip_debug_info;
+mod trace;
+
 #[cfg(feature = "gpu")]
-pub mod strip_debug_info;
-pub mod trace;
-
+pub use context::Harness;
+pub use context::{BufferPlace, Products, Settings};
 pub use invocation::Filter;
+pub use runner::{PassDebug, run};
 
-pub use runner::{Findings, PassDebug, Runner};
+use crate::Result;
+use crate::ir::Shader;
+use context::Context;
+
+#[rustfmt::skip]
+pub const PASSES: &[Pass] = {
+    use {Phase::*, When::*};
+    &[
+        row("lift_printf",         Lift,  Always,              lift_printf::run),
+        row("lift_abort",          Lift,  Always,              lift_abort::run),
+        row("trace",               Lift,  Asked(trace::is_on), trace::run),
+        row("strip_debug_info",    Lower, InHarness,           strip_debug_info::run),
+        row("assign_bindings",     Lower, InHarness,           assign_bindings::run),
+        row("poll_abort",          Lower, Always,              poll_abort::run),
+        row("lower_printf",        Lower, Always,              lower_printf::run),
+        row("lower_halt",          Lower, Always,              lower_halt::run),
+        row("lower_printf_buffer", Lower, Always,              lower_printf_buffer::run),
+    ]
+};
 
 /// Whether a pass changed the shader.
-pub type Progress = bool;
+type Progress = bool;
+type Run = fn(&mut Shader, &mut Context) -> Result<Progress>;
 
-/// Every pass, in the order they run.
-#[cfg(feature = "cli")]
-pub const NAMES: [&str; 9] = [
-    "lift_printf",
-    "lift_abort",
-    "trace",
-    "strip_debug_info",
-    "assign_bindings",
-    "poll_abort",
-    "lower_printf",
-    "lower_halt",
-    "lower_printf_buffer",
-];
+pub struct Pass {
+    pub name: &'static str,
+    phase: Phase,
+    when: When,
+    run: Run,
+}
+
+const fn row(name: &'static str, phase: Phase, when: When, run: Run) -> Pass {
+    Pass { name, phase, when, run }
+}
+
+#[derive(Clone, Copy, PartialEq, PartialOrd)]
+pub enum Phase {
+    /// Leaves every message as an intrinsic. `print` shows the shader after these.
+    Lift,
+    /// Leaves no intrinsic.
+    Lower,
+}
+
+/// When a pass applies.
+#[derive(Clone, Copy)]
+enum When {
+    Always,
+    /// If an option asks for it.
+    Asked(fn(&Settings) -> bool),
+    /// Only where this crate binds and dispatches the shader.
+    InHarness,
+}

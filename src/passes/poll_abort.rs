@@ -4,7 +4,7 @@
 
 use rustc_hash::FxHashSet;
 
-use super::Progress;
+use super::{Context, Progress};
 use crate::Result;
 use crate::format::Scalar;
 use crate::ir::analysis::{CallGraph, Flow, Provenance};
@@ -18,7 +18,7 @@ use crate::spirv::{Decoration, Id, ImageOperands, Instruction, Intrinsic, Op, St
 /// after an abort to finish as usual, far fewer than lavapipe 22.3 would silently end it at.
 const GRACE_ROUNDS: u32 = 1024;
 
-pub fn poll_abort(shader: &mut Shader) -> Result<Progress> {
+pub fn run(shader: &mut Shader, _: &mut Context) -> Result<Progress> {
     if !shader.contains(Intrinsic::PrintfAbort) {
         return Ok(false);
     }

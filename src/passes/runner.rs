@@ -1,13 +1,13 @@
-//! Runs passes, with NIR's self-checks between them.
+//! Runs the table of passes, with NIR's self-checks between them.
 
 use std::fmt;
 use std::sync::Arc;
 
-use super::Progress;
+use super::{Context, PASSES, Pass, Phase, Products, Settings, When};
+use crate::Result;
 use crate::diagnostic::{ensure, error};
 use crate::format::Registry;
-use crate::ir::Shader;
-use crate::{Diagnostic, Result};
+use crate::ir::{Shader, ValidShader};
 
 type Printer = Arc<dyn Fn(&str) + Send + Sync>;
 
@@ -30,6 +30,20 @@ impl PassDebug {
     pub fn print_passes(&mut self, level: u32, print: impl Fn(&str) + Send + Sync + 'static) {
         self.print = Some((level, Arc::new(print)));
     }
+
+    fn skips(&self, pass: &Pass) -> bool {
+        self.skip.iter().any(|name| name.strip_prefix("nir_").unwrap_or(name) == pass.name)
+    }
+
+    /// Prints something about a shader, if the level is high enough for that shader.
+    fn print(&self, shader: &Shader, text: impl FnOnce() -> String) {
+        let least_level = if shader.internal { 2 } else { 1 };
+        if let Some((level, print)) = &self.print
+            && *level >= least_level
+        {
+            print(&text());
+        }
+    }
 }
 
 impl fmt::Debug for PassDebug {
@@ -40,102 +54,98 @@ impl fmt::Debug for PassDebug {
     }
 }
 
-/// What passes produce beside the shader.
-#[derive(Debug, Default)]
-pub struct Findings {
-    pub formats: Registry,
-    pub warnings: Vec<Diagnostic>,
+/// Runs the passes up to the end of the phase `last`. `formats` gains those of the shader's calls.
+pub fn run(
+    shader: ValidShader,
+    settings: &Settings,
+    formats: &mut Registry,
+    last: Phase,
+) -> Result<(Shader, Products)> {
+    let mut shader = shader.into_inner();
+    let mut context = Context { settings, formats, products: Products::default() };
+    // Nobody has an internal shader's source, and often no pass changes it.
+    if shader.internal {
+        settings.debug.print(&shader, || shader.display_with(&Registry::default()).to_string());
+    }
+    let has_a_place = |pass: &&Pass| settings.harness.is_some() || !matches!(pass.when, When::InHarness);
+    for pass in PASSES.iter().filter(|pass| pass.phase <= last).filter(has_a_place) {
+        run_pass(pass, &mut shader, &mut context)?;
+    }
+    Ok((shader, context.products))
 }
 
-pub struct Runner<'a> {
-    pub shader: Shader,
-    pub findings: Findings,
-    debug: &'a PassDebug,
+fn run_pass(pass: &Pass, shader: &mut Shader, context: &mut Context) -> Result<()> {
+    let (name, debug) = (pass.name, &context.settings.debug);
+    if debug.skips(pass) {
+        debug.print(shader, || format!("skipping {name}\n"));
+        return Ok(());
+    }
+    debug.print(shader, || format!("{name}\n"));
+    if matches!(pass.when, When::Asked(is_asked) if !is_asked(context.settings)) {
+        return Ok(());
+    }
+
+    let before = cfg!(debug_assertions).then(|| shader.clone());
+    let progress = (pass.run)(shader, context)?;
+    if let Some(before) = before {
+        check_pass(name, &before, shader, progress)?;
+    }
+    if debug.test_clone {
+        continue_from(shader.clone(), shader, "cloning", name)?;
+    }
+    if debug.test_serialize {
+        continue_from(shader.reread()?, shader, "serializing", name)?;
+    }
+    if progress {
+        debug.print(shader, || shader.display_with(context.formats).to_string());
+    }
+    Ok(())
 }
 
-impl<'a> Runner<'a> {
-    pub fn new(shader: Shader, formats: Registry, debug: &'a PassDebug) -> Result<Self> {
-        shader.validate()?;
-        let runner = Self { shader, findings: Findings { formats, warnings: Vec::new() }, debug };
-        // Nobody has an internal shader's source, and often no pass changes it.
-        if runner.shader.internal {
-            runner.print(|| runner.shader.to_string());
-        }
-        Ok(runner)
+/// Holds a pass to its contract. Only debug builds pay for this.
+fn check_pass(name: &str, before: &Shader, after: &Shader, progress: bool) -> Result<()> {
+    if !progress {
+        ensure!(before == after, Internal, "pass {name} changed the shader but reported no progress");
+        return Ok(());
     }
-
-    pub fn run(
-        &mut self,
-        name: &str,
-        pass: impl FnOnce(&mut Shader, &mut Findings) -> Result<Progress>,
-    ) -> Result<Progress> {
-        if self.debug.skip.iter().any(|skipped| skipped.strip_prefix("nir_").unwrap_or(skipped) == name) {
-            self.print(|| format!("skipping {name}\n"));
-            return Ok(false);
-        }
-        self.print(|| format!("{name}\n"));
-        let before = cfg!(debug_assertions).then(|| self.shader.to_words());
-        let progress = pass(&mut self.shader, &mut self.findings)?;
-        if let Some(before) = before {
-            let unchanged = || before == self.shader.to_words();
-            ensure!(
-                progress || unchanged(),
-                Internal,
-                "pass {name} changed the shader but reported no progress"
-            );
-            self.shader
-                .validate()
-                .map_err(|fault| error!(Internal, "pass {name} broke the shader: {fault}"))?;
-        }
-        if self.debug.test_clone {
-            self.continue_from(self.shader.clone(), "cloning", name)?;
-        }
-        if self.debug.test_serialize {
-            self.continue_from(self.shader.reread()?, "serializing", name)?;
-        }
-        if progress {
-            self.print(|| self.shader.display_with(&self.findings.formats).to_string());
-        }
-        Ok(progress)
-    }
-
-    fn continue_from(&mut self, copy: Shader, how: &str, pass: &str) -> Result<()> {
-        ensure!(copy == self.shader, Internal, "{how} after pass {pass} changed the shader");
-        self.shader = copy;
-        Ok(())
-    }
-
-    fn print(&self, text: impl FnOnce() -> String) {
-        if let Some((_, print)) =
-            self.debug.print.as_ref().filter(|(level, _)| *level > self.shader.internal.into())
-        {
-            print(&text());
-        }
-    }
+    let broke = |fault: crate::Error| error!(Internal, "pass {name} broke the shader: {fault}");
+    after.validate().map_err(broke)
 }
 
-#[cfg(all(test, debug_assertions))]
+fn continue_from(copy: Shader, shader: &mut Shader, how: &str, pass: &str) -> Result<()> {
+    ensure!(copy == *shader, Internal, "{how} after pass {pass} changed the shader");
+    *shader = copy;
+    Ok(())
+}
+
+#[cfg(test)]
 mod tests {
     use super::*;
 
-    fn fault_of(pass: impl FnOnce(&mut Shader) -> Progress) -> String {
-        let debug = PassDebug::default();
-        let mut runner = Runner::new(Shader::compute([1; 3]), Registry::default(), &debug).unwrap();
-        runner.run("faulty", |shader, _| Ok(pass(shader))).unwrap_err().to_string()
+    fn fault_of(pass: impl FnOnce(&mut Shader), progress: bool) -> String {
+        let before = Shader::compute([1; 3]);
+        let mut after = before.clone();
+        pass(&mut after);
+        check_pass("faulty", &before, &after, progress).unwrap_err().to_string()
     }
 
     #[test]
     fn a_pass_that_hides_its_progress_is_named() {
-        let fault = fault_of(|shader| !shader.declare().const_u32(7).is_some());
+        let fault = fault_of(|shader| _ = shader.declare().const_u32(7), false);
         assert_eq!(fault, "pass faulty changed the shader but reported no progress");
     }
 
     #[test]
     fn a_pass_that_breaks_the_shader_is_named() {
-        let fault = fault_of(|shader| shader.functions[0].blocks[0].body.pop().is_some());
+        let fault = fault_of(|shader| shader.functions[0].blocks[0].body.clear(), true);
         assert!(
             fault.starts_with("pass faulty broke the shader") && fault.contains("no terminator"),
             "{fault}"
         );
+    }
+
+    #[test]
+    fn the_table_is_in_the_order_of_its_phases() {
+        assert!(PASSES.is_sorted_by(|a, b| a.phase <= b.phase));
     }
 }

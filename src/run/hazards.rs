@@ -2,9 +2,9 @@
 
 use crate::Diagnostic;
 use crate::gpu::Adapter;
-use crate::ir::analysis::Flow;
-use crate::ir::{Function, Shader};
-use crate::spirv::{Id, Instruction, Intrinsic, Op};
+use crate::ir::analysis::{Flow, usage};
+use crate::ir::{EntryPoint, Function, Shader};
+use crate::spirv::{Id, Instruction, Op};
 
 /// lavapipe ends a subgroup's loops, silently, after this many rounds in all.
 const LAVAPIPE_LOOP_BUDGET: u64 = 65_535;
@@ -13,23 +13,27 @@ const LAVAPIPE_LANES: u64 = 8;
 
 #[derive(Clone, Copy, Debug)]
 pub struct Hazards {
-    aborts_near_barrier: bool,
+    pub can_abort: bool,
+    has_barrier: bool,
     has_loops: bool,
     has_long_loop: bool,
 }
 
 impl Hazards {
-    pub fn of(shader: &Shader) -> Self {
+    /// Takes the shader as its author wrote it: lowering adds no loop and no barrier.
+    pub fn of(shader: &Shader, entry: &EntryPoint) -> Self {
+        let functions = usage::functions(shader, entry);
+        let contains = |op: Op| functions.iter().flat_map(|one| one.instructions()).any(|one| one.op() == op);
         Self {
-            aborts_near_barrier: shader.contains(Intrinsic::PrintfAbort)
-                && shader.contains(Op::ControlBarrier),
-            has_loops: shader.contains(Op::LoopMerge),
-            has_long_loop: shader.functions.iter().any(|function| has_long_loop(shader, function)),
+            can_abort: false,
+            has_barrier: contains(Op::ControlBarrier),
+            has_loops: contains(Op::LoopMerge),
+            has_long_loop: functions.iter().any(|function| has_long_loop(shader, function)),
         }
     }
 
     pub fn before_run(self, adapter: &Adapter) -> Option<Diagnostic> {
-        (self.aborts_near_barrier && !adapter.barriers_ignore_exited()).then(|| {
+        (self.can_abort && self.has_barrier && !adapter.barriers_ignore_exited()).then(|| {
             Diagnostic::new(format!(
                 "a barrier may follow an abort, and {} is not known to cope with that",
                 adapter.name

@@ -9,14 +9,13 @@ use super::inputs::{self, Readings};
 use super::{Interrupt, Order, RunOptions, fullscreen};
 use crate::data::Store;
 use crate::diagnostic::{ensure, error};
-use crate::format::Tag;
+use crate::format::{Registry, Tag};
 use crate::ir::EntryPoint;
 use crate::ir::analysis::{ConstantValues, usage};
 use crate::ir::layout::Layouts;
 use crate::ir::reflect::{Reflector, Resource};
-use crate::ir::{Shader, Stage};
-use crate::passes::lower_printf::LowerPrintf;
-use crate::passes::{assign_bindings::assign_bindings, strip_debug_info::strip_debug_info};
+use crate::ir::{Shader, Stage, ValidShader};
+use crate::passes::{Harness, Settings};
 use crate::spirv::StorageClass;
 use crate::{Diagnostic, Lowered, Options, Result, instrument, limits};
 
@@ -77,6 +76,10 @@ impl Job {
 
     /// As [`Self::new`], for a shader in memory.
     pub fn from_shader(shader: Shader, options: &RunOptions) -> Result<Self> {
+        Self::from_valid(ValidShader::new(shader)?, options)
+    }
+
+    pub(crate) fn from_valid(valid: ValidShader, options: &RunOptions) -> Result<Self> {
         let max_capacity = check_capacities(options)?;
         let passes = Options {
             hash_formats: options.hash_formats,
@@ -85,8 +88,7 @@ impl Job {
             debug: options.debug.clone(),
             ..Options::default()
         };
-        let mut runner = instrument::lift(shader, &passes)?;
-        let (shader, mut warnings) = (&runner.shader, Vec::new());
+        let (shader, mut warnings) = (valid.get(), Vec::new());
         let entry = shader.entries.choose(options.entry.as_deref())?;
         let reflector = Reflector { shader, entry: &entry };
 
@@ -116,21 +118,13 @@ impl Job {
             );
         }
 
-        runner.run("strip_debug_info", |shader, _| Ok(strip_debug_info(shader)))?;
-        let mut assigned = bound.bindings.is_empty();
-        runner.run("assign_bindings", |shader, _| {
-            assigned = true;
-            Ok(assign_bindings(shader, &entry, &bound.binding_of))
-        })?;
-        ensure!(
-            assigned,
-            Usage,
-            "the shader is left unlowered: it needs the pass assign_bindings, which was skipped"
-        );
-        let hazards = Hazards::of(&runner.shader);
-        let writes_log =
-            instrument::lower(&mut runner, &lowering(&passes, options, &launch)?, passes.buffer)?;
-        let mut lowered = instrument::finish(runner, writes_log)?;
+        let mut hazards = Hazards::of(shader, &entry);
+        let harness = Some(Harness { entry: entry.clone(), bindings: bound.binding_of.clone() });
+        let settings = Settings { harness, ..lowering(&passes, options, &launch)? };
+        let mut formats = Registry::default();
+        let module = instrument::lower(valid, &settings, &mut formats)?;
+        hazards.can_abort = module.can_abort;
+        let mut lowered = module.with_formats(formats);
         lowered.warnings.extend(warnings);
         if let Launch::Draw { vertex, .. } = &launch {
             lowered.requirements.features.extend(&vertex.requirements.features);
@@ -234,7 +228,7 @@ fn unrunnable(entry: &EntryPoint) -> crate::Error {
         .help("`vkprintf lower` prepares any stage for your own application")
 }
 
-fn lowering(passes: &Options, options: &RunOptions, launch: &Launch) -> Result<LowerPrintf> {
+fn lowering(passes: &Options, options: &RunOptions, launch: &Launch) -> Result<Settings> {
     let grid @ [width, height, _] = launch.grid();
     // One word names the invocation in all but the very largest dispatches.
     let fits_a_word = volume(grid) <= u32::MAX.into();
@@ -243,5 +237,5 @@ fn lowering(passes: &Options, options: &RunOptions, launch: &Launch) -> Result<L
     let tag =
         if options.tag_invocations || options.order == Order::Invocation { abort_tag } else { Tag::None };
     let by_subgroup = options.reserve_by_subgroup && matches!(launch, Launch::Compute { .. });
-    Ok(LowerPrintf { tag, abort_tag, by_subgroup, ..passes.lowering()? })
+    Ok(Settings { tag, abort_tag, by_subgroup, ..passes.settings()? })
 }

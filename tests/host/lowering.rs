@@ -12,15 +12,17 @@ use crate::support::{assert_valid, project};
 fn assert_passes(name: &str, lower: impl FnOnce(&[u32], PassDebug) -> Vec<u32>) {
     let source = std::fs::read(project(&format!("tests/host/shaders/{name}"))).unwrap();
     let words = compile(name, &source, &CompileOptions::default()).unwrap().spirv;
-    let printed = Arc::new(Mutex::new(String::new()));
+    let printed = Arc::new(Mutex::new(Vec::new()));
     let (mut debug, sink) = (PassDebug::default(), printed.clone());
-    debug.print_passes(1, move |text| {
-        let is_name = text.lines().count() == 1;
-        *sink.lock().unwrap() += &if is_name { format!("==== {text}") } else { format!("{text}\n") };
-    });
+    debug.print_passes(1, move |text| sink.lock().unwrap().push(text.to_owned()));
     assert_valid(&lower(&words, debug), name);
+
+    // Each pass prints its name, on one line, and then the shader if it made progress.
+    let printed = printed.lock().unwrap();
+    let with_progress = printed.windows(2).filter(|pair| pair[1].lines().count() > 1);
+    let passes: String = with_progress.map(|pair| format!("==== {}{}\n", pair[0], pair[1])).collect();
     insta::with_settings!({prepend_module_to_snapshot => false, omit_expression => true}, {
-        insta::assert_snapshot!(name, printed.lock().unwrap());
+        insta::assert_snapshot!(name, passes);
     });
 }
 

@@ -98,7 +98,6 @@ impl Entries {
     }
 
     /// Drops the other entry points and their modes, but not their code. Says whether there were any.
-    #[cfg(feature = "gpu")]
     pub fn keep_only(&mut self, entry: &EntryPoint) -> bool {
         let had_others = self.points.len() > 1;
         self.points = vec![self.points.swap_remove(entry.index)];

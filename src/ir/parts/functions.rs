@@ -128,7 +128,6 @@ impl Functions {
     }
 
     /// Takes out the functions that pass the test. Their names and decorations stay.
-    #[cfg(feature = "gpu")]
     pub fn extract_if(&mut self, test: impl Fn(&Function) -> bool) -> Vec<Function> {
         self.0.extract_if(.., |function| test(function)).collect()
     }

@@ -24,12 +24,15 @@ const DEEPEST_INDENT: usize = 40;
 
 impl fmt::Display for Shader {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
-        self.display_with(&Registry::default()).fmt(f)
+        match self.validate() {
+            Ok(()) => self.display_with(&Registry::default()).fmt(f),
+            Err(fault) => writeln!(f, "{fault}"),
+        }
     }
 }
 
 impl Shader {
-    /// The shader with the formats that lowering has taken out of its code.
+    /// A valid shader, with the formats that lowering has taken out of its code.
     pub(crate) fn display_with<'a>(&'a self, lowered: &'a Registry) -> impl fmt::Display + 'a {
         Printable { shader: self, lowered }
     }
@@ -43,9 +46,7 @@ struct Printable<'a> {
 impl fmt::Display for Printable<'_> {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
         let shader = self.shader;
-        if let Err(fault) = shader.validate() {
-            return writeln!(f, "{fault}");
-        }
+
         let constants = ConstantValues::new(shader, &FxHashMap::default());
         let io = Io::new(shader, &constants);
         let stored = [("name", shader.name.as_deref()), ("label", shader.label.as_deref())];

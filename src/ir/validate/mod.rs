@@ -13,6 +13,24 @@ use crate::diagnostic::{ensure, error};
 use crate::spirv::Instruction;
 use crate::{Error, Result};
 
+/// A shader that has passed [`Shader::validate`], which so need not run again.
+pub struct ValidShader(Shader);
+
+impl ValidShader {
+    pub fn new(shader: Shader) -> Result<Self> {
+        shader.validate()?;
+        Ok(Self(shader))
+    }
+
+    pub fn get(&self) -> &Shader {
+        &self.0
+    }
+
+    pub fn into_inner(self) -> Shader {
+        self.0
+    }
+}
+
 impl Shader {
     /// Checks the module's structure: ids, types, blocks, phis and calls.
     pub fn validate(&self) -> Result<()> {

@@ -3,8 +3,8 @@
 mod constant_data;
 mod message;
 
-use super::Progress;
 use super::remove_unused::remove_unused;
+use super::{Context, Progress};
 use crate::Result;
 use crate::ir::Shader;
 use crate::ir::printf::Mismatch;
@@ -29,7 +29,7 @@ fn is_of_the_extensions(one: &Instruction) -> bool {
     matches!(one.view(), View::Abort(_) | View::ConstantData(_)) || declares_the_extensions(one)
 }
 
-pub fn lift_abort(shader: &mut Shader) -> Result<Progress> {
+pub fn run(shader: &mut Shader, _: &mut Context) -> Result<Progress> {
     if !shader.instructions().any(is_of_the_extensions) {
         return Ok(false);
     }

@@ -1,12 +1,12 @@
 //! The log as generated code sees it: an array of words, behind an address or a descriptor.
 
-use super::{Addressing, LowerPrintf};
 use crate::Result;
 use crate::buffer::layout::{self, WORD_BYTES};
 use crate::diagnostic::error;
 use crate::format::Scalar;
 use crate::ir::emit::{Emitter, IntoId};
 use crate::ir::{Shader, variables};
+use crate::passes::{BufferPlace, Settings};
 use crate::spirv::view::{self, Access, Operation};
 use crate::spirv::{
     self, AddressingModel, Capability, Id, Intrinsic, MemoryModel, MemorySemantics, Op, Scope, StorageClass,
@@ -39,7 +39,7 @@ pub struct Log {
 
 impl LogDeclaration {
     /// Declares the log, and whatever the module must ask of the device to reach it.
-    pub fn new(shader: &mut Shader, options: &LowerPrintf) -> Result<Self> {
+    pub fn new(shader: &mut Shader, settings: &Settings) -> Result<Self> {
         let is_for_vulkan = |declared: &view::MemoryModel| {
             declared.addressing == AddressingModel::Logical
                 || declared.addressing == AddressingModel::PhysicalStorageBuffer64
@@ -50,21 +50,21 @@ impl LogDeclaration {
 
         let word = shader.declare().scalar_type(Scalar::U32);
         let block_type = variables::add_array_block_type(shader, word);
-        let variable = match options.addressing {
-            Addressing::Descriptor { set, binding } => {
+        let variable = match settings.buffer {
+            BufferPlace::Descriptor { set, binding } => {
                 Some(variables::add_storage_buffer(shader, "printf_log", block_type, (set, binding))?)
             }
-            Addressing::DeviceAddress => {
+            BufferPlace::SpecializationConstants | BufferPlace::Constants { .. } => {
                 require_device_addresses(shader, declared);
                 None
             }
         };
-        if options.by_subgroup {
+        if settings.by_subgroup {
             shader.preamble.require_version(spirv::version(1, 3));
             shader.preamble.require_capability(Capability::GroupNonUniformBallot);
         }
         let vulkan_memory_model = declared.model == MemoryModel::Vulkan;
-        Ok(Self { block_type, variable, fixed_size: options.fixed_size, vulkan_memory_model })
+        Ok(Self { block_type, variable, fixed_size: settings.fixed_size, vulkan_memory_model })
     }
 
     /// Finds the log and works out its parts, without touching it.

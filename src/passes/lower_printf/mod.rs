@@ -9,54 +9,35 @@ mod protocol;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::invocation::{Filter, Invocation};
-use super::{Findings, Progress};
+use super::invocation::Invocation;
+use super::{Context, Progress, Settings};
 use crate::Result;
-use crate::format::{self, IdScheme, Scalar, Tag};
+use crate::format::{self, Scalar, Tag};
 use crate::ir::Shader;
 use crate::ir::emit::Emitter;
 use crate::ir::printf::Call;
 use crate::spirv::{Id, Instruction, Intrinsic, view};
 use log::LogDeclaration;
 
-/// How the shader reaches the log: Mesa's `ptr_bit_size` of 64 and of 32.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Addressing {
-    DeviceAddress,
-    Descriptor { set: u32, binding: u32 },
-}
-
-#[derive(Clone, Debug)]
-pub struct LowerPrintf {
-    pub ids: IdScheme,
-    pub addressing: Addressing,
-    /// The buffer's size, if it is not to be loaded.
-    pub fixed_size: Option<u32>,
-    pub tag: Tag,
-    pub abort_tag: Tag,
-    pub filter: Filter,
-    /// Reserve with one atomic for a whole subgroup. For compute shaders on devices with ballots.
-    pub by_subgroup: bool,
-}
-
 fn needs_log(one: &Instruction) -> bool {
     matches!(one.intrinsic(), Some(Intrinsic::Printf | Intrinsic::PrintfAbort | Intrinsic::LoadPrintfAborted))
 }
 
-pub fn lower_printf(shader: &mut Shader, findings: &mut Findings, options: &LowerPrintf) -> Result<Progress> {
+pub fn run(shader: &mut Shader, context: &mut Context) -> Result<Progress> {
     if !shader.functions.instructions().any(needs_log) {
         return Ok(false);
     }
-    let needs_id = options.filter.is_set() || options.tag != Tag::None || options.abort_tag != Tag::None;
+    let settings = context.settings;
+    let needs_id = settings.filter.is_set() || settings.tag != Tag::None || settings.abort_tag != Tag::None;
     let mut lowering = Lowering {
-        options,
-        log: LogDeclaration::new(shader, options)?,
+        settings,
+        log: LogDeclaration::new(shader, settings)?,
         invocation: if needs_id { Some(Invocation::declare(shader)?) } else { None },
         writers: FxHashMap::default(),
         flag_reader: None,
     };
     shader.rewrite_where(needs_log, |e, instruction| match view::Print::of(&instruction) {
-        Some(print) => lowering.lower_print(e, findings, print, instruction.result),
+        Some(print) => lowering.lower_print(e, context, print, instruction.result),
         None => {
             let reader = lowering.flag_reader(e.shader);
             e.call_as(instruction.result, reader, &[]);
@@ -65,7 +46,8 @@ pub fn lower_printf(shader: &mut Shader, findings: &mut Findings, options: &Lowe
     })?;
     // One line of source may have been inlined or unrolled into many calls.
     let mut seen = FxHashSet::default();
-    findings.warnings.retain(|warning| seen.insert(warning.clone()));
+    context.products.warnings.retain(|warning| seen.insert(warning.clone()));
+    context.products.writes_log = true;
     Ok(true)
 }
 
@@ -85,7 +67,7 @@ struct Writer {
 }
 
 struct Lowering<'a> {
-    options: &'a LowerPrintf,
+    settings: &'a Settings,
     log: LogDeclaration,
     invocation: Option<Invocation>,
     writers: FxHashMap<RecordKind, Writer>,
@@ -96,28 +78,29 @@ impl Lowering<'_> {
     fn lower_print(
         &mut self,
         e: &mut Emitter,
-        findings: &mut Findings,
+        context: &mut Context,
         print: view::Print,
         result: Id,
     ) -> Result<()> {
         let mut call = Call::describe(e.shader, print)?;
         call.format.tag = self.tag(print.aborts);
-        findings.warnings.extend(format::check(&call.format));
+        context.products.warnings.extend(format::check(&call.format));
 
         let mut words = pack::arguments(e, print.arguments, &call);
-        let id = findings.formats.add(call.format, self.options.ids)?;
+        let id = context.formats.add(call.format, self.settings.ids)?;
         words.insert(0, e.declare().const_u32(id));
         let writer = self.writer(e.shader, RecordKind { aborts: print.aborts, words: words.len() as u32 });
         let record = e.construct(writer.record_type, &words);
         e.call_as(result, writer.function, &[record]);
         if print.aborts {
+            context.products.can_abort = true;
             e.halt();
         }
         Ok(())
     }
 
     fn tag(&self, aborts: bool) -> Tag {
-        if aborts { self.options.abort_tag } else { self.options.tag }
+        if aborts { self.settings.abort_tag } else { self.settings.tag }
     }
 
     /// The helper for a kind of record, which is made on first use.
@@ -153,11 +136,11 @@ impl Lowering<'_> {
             let log = self.log.open(e);
             let mut is_wanted = e.declare().const_bool(true);
             if let Some(invocation) = self.invocation {
-                is_wanted = invocation.and_matches(e, is_wanted, &self.options.filter);
+                is_wanted = invocation.and_matches(e, is_wanted, &self.settings.filter);
             }
             let filtered_out = protocol::result(e, protocol::NOT_DROPPED);
             let record = |e: &mut Emitter| self.tagged_words(e, kind, parameters[0]);
-            let append = |e: &mut Emitter| protocol::append(e, &log, record, self.options.by_subgroup);
+            let append = |e: &mut Emitter| protocol::append(e, &log, record, self.settings.by_subgroup);
             Some(e.if_else(is_wanted, append, |_| filtered_out))
         })
     }

@@ -8,7 +8,7 @@ use std::rc::Rc;
 
 use rustc_hash::FxHashSet;
 
-use super::{Findings, Progress};
+use super::{Context, Progress, Settings};
 use crate::diagnostic::error;
 use crate::format::{Part, Scalar, natural_directive};
 use crate::ir::Shader;
@@ -23,17 +23,19 @@ use written::{Write, write_of, written_value};
 
 const EVERYTHING: &str = "*";
 
-pub fn trace(shader: &mut Shader, findings: &mut Findings, patterns: &[String]) -> Result<Progress> {
-    if patterns.is_empty() {
-        return Ok(false);
-    }
+pub fn is_on(settings: &Settings) -> bool {
+    !settings.trace.is_empty()
+}
+
+pub fn run(shader: &mut Shader, context: &mut Context) -> Result<Progress> {
+    let patterns = &context.settings.trace;
     let mut tracer = Tracer {
         patterns,
         unmatched: patterns.iter().filter(|pattern| *pattern != EVERYTHING).collect(),
         stored_names: BTreeSet::new(),
         holders: holders_of_matches(shader, patterns),
         provenance: Provenance::new(shader),
-        warnings: &mut findings.warnings,
+        warnings: &mut context.products.warnings,
     };
     let bound_before = shader.ids.bound();
     for index in shader.functions.indices_where(|_| true) {

@@ -1,0 +1,74 @@
+//! What passes are told, and what they give back beside the shader.
+
+use rustc_hash::FxHashMap;
+
+use super::{Filter, PassDebug};
+use crate::Diagnostic;
+use crate::format::{IdScheme, Registry, Tag};
+use crate::ir::EntryPoint;
+use crate::spirv::Id;
+
+/// How a lowered shader finds its log. A size is always that of the whole buffer.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum BufferPlace {
+    /// Address and size are specialization constants; see [`Lowered::specialization`].
+    #[default]
+    SpecializationConstants,
+    /// Address and size are compiled in.
+    Constants {
+        /// The buffer's device address, a multiple of 4.
+        address: u64,
+        /// Its size in bytes.
+        size: u32,
+    },
+    /// A storage buffer, sized by its descriptor. It needs no buffer device address.
+    Descriptor {
+        /// The descriptor set.
+        set: u32,
+        /// A binding that the shader does not use.
+        binding: u32,
+    },
+}
+
+#[derive(Clone, Debug)]
+pub struct Settings {
+    pub buffer: BufferPlace,
+    /// The buffer's size, if it is not to be loaded.
+    pub fixed_size: Option<u32>,
+    pub ids: IdScheme,
+    /// How a message names its invocation, and how an abort does.
+    pub tag: Tag,
+    pub abort_tag: Tag,
+    pub filter: Filter,
+    /// Reserve with one atomic for a whole subgroup. For compute shaders on devices with ballots.
+    pub by_subgroup: bool,
+    /// Patterns for the variables whose stores are printed.
+    pub trace: Vec<String>,
+    pub harness: Option<Harness>,
+    pub debug: PassDebug,
+}
+
+/// What the harness will run, and how it will bind it.
+#[derive(Clone, Debug)]
+pub struct Harness {
+    pub entry: EntryPoint,
+    /// The binding in set 0 of each variable that gets a descriptor.
+    pub bindings: FxHashMap<Id, u32>,
+}
+
+#[derive(Debug, Default)]
+pub struct Products {
+    pub warnings: Vec<Diagnostic>,
+    pub writes_log: bool,
+    pub can_abort: bool,
+    /// Whether resources stand at the harness's bindings.
+    pub rebound: bool,
+}
+
+pub struct Context<'a> {
+    pub settings: &'a Settings,
+    /// The formats of every shader that shares the log.
+    pub formats: &'a mut Registry,
+    pub products: Products,
+}
