@@ -40,6 +40,7 @@ impl Shader {
         let mut moved_ends: FxHashMap<Id, Id> = FxHashMap::default();
         for (block, original) in originals.into_iter().enumerate() {
             let (opening, ending) = (original.opening(), original.ending());
+            let line_at_start = lines.current();
             e.current.label = original.label;
             for (at, instruction) in original.body.into_iter().enumerate() {
                 e.line = lines.follow(e.shader, &instruction);
@@ -51,6 +52,7 @@ impl Shader {
 
             if e.finished.len() > 1 {
                 let end = split::mend(e.shader, &mut e.finished);
+                lines.restate(e.shader, &mut e.finished, line_at_start);
                 moved_ends.insert(original.label, end);
             }
             starts.push(blocks.len());

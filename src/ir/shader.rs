@@ -2,6 +2,7 @@
 
 use rustc_hash::FxHashSet;
 
+use super::lines::{Line, LineTracker};
 use super::parts::{
     Annotations, Constants, Declare, Entries, Function, Functions, Globals, Ids, Preamble, Types,
 };
@@ -155,5 +156,20 @@ impl Shader {
         let left_an_interface = self.entries.remove_from_interfaces(ids);
         let removed = self.remove_where(|one| ids.contains(&one.annotated().unwrap_or(one.result)));
         left_an_interface || removed
+    }
+
+    /// Takes out the functions that are not among `kept`. Their names and decorations stay.
+    pub(crate) fn take_functions_except(&mut self, kept: &FxHashSet<Id>) -> Vec<Function> {
+        let first_line = |shader: &Self, index: usize| LineTracker::at_start_of(shader, index).current();
+        let kept_indices = self.functions.indices_where(|function| kept.contains(&function.id()));
+        let first_lines: Vec<Line> = kept_indices.into_iter().map(|index| first_line(self, index)).collect();
+        let taken = self.functions.extract_if(|function| !kept.contains(&function.id()));
+        // The marker for a function's start stands before it, among what trails another.
+        for (index, line) in first_lines.into_iter().enumerate() {
+            if first_line(self, index) != line {
+                self.functions[index].head.push(line.marker());
+            }
+        }
+        taken
     }
 }

@@ -38,7 +38,7 @@ fn unused_variables(shader: &Shader, entry: &EntryPoint) -> FxHashSet<Id> {
 fn remove_unreached_functions(shader: &mut Shader, entry: &EntryPoint) -> Vec<Id> {
     let reached: FxHashSet<Id> = usage::functions(shader, entry).iter().map(|one| one.id()).collect();
     let mut defined = Vec::new();
-    for function in shader.functions.extract_if(|function| !reached.contains(&function.id())) {
+    for function in shader.take_functions_except(&reached) {
         defined.extend(function.instructions().map(|one| one.result).filter(|id| id.is_some()));
         defined.extend(function.blocks.iter().map(|block| block.label));
     }

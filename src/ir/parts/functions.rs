@@ -127,8 +127,7 @@ impl Functions {
         self.0.push(function);
     }
 
-    /// Takes out the functions that pass the test. Their names and decorations stay.
-    pub fn extract_if(&mut self, test: impl Fn(&Function) -> bool) -> Vec<Function> {
+    pub(in crate::ir) fn extract_if(&mut self, test: impl Fn(&Function) -> bool) -> Vec<Function> {
         self.0.extract_if(.., |function| test(function)).collect()
     }
 }

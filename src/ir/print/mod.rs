@@ -172,8 +172,12 @@ impl Printer<'_> {
                 if self.is_debug(instruction) || instruction.is_merge() {
                     continue;
                 }
-                if let Some(location) = (line != shown).then(|| line.location(self.shader)).flatten() {
-                    writeln!(f, "{indent}// {location}")?;
+                // A bare jump has no line worth telling.
+                if line != shown && instruction.op() != Op::Branch {
+                    match line.location(self.shader) {
+                        Some(location) => writeln!(f, "{indent}// {location}")?,
+                        None => writeln!(f, "{indent}// no line")?,
+                    }
                     shown = line;
                 }
                 let text = if at + 1 == block.body.len() {
