@@ -33,4 +33,4 @@ pub use shader::Shader;
 pub use stage::Stage;
 
 pub(crate) use parts::{Block, EntryPoint, Function};
-pub(crate) use validate::ValidShader;
+pub(crate) use validate::{ValidShader, check_dominance};

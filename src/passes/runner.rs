@@ -7,7 +7,7 @@ use super::{Context, PASSES, Pass, Phase, Products, Settings, When};
 use crate::Result;
 use crate::diagnostic::{ensure, error};
 use crate::format::Registry;
-use crate::ir::{Shader, ValidShader};
+use crate::ir::{Shader, ValidShader, check_dominance};
 
 type Printer = Arc<dyn Fn(&str) + Send + Sync>;
 
@@ -109,7 +109,11 @@ fn check_pass(name: &str, before: &Shader, after: &Shader, progress: bool) -> Re
         return Ok(());
     }
     let broke = |fault: crate::Error| error!(Internal, "pass {name} broke the shader: {fault}");
-    after.validate().map_err(broke)
+    after.validate().map_err(broke)?;
+    match check_dominance(after) {
+        Err(fault) if check_dominance(before).is_ok() => Err(broke(fault)),
+        _ => Ok(()),
+    }
 }
 
 fn continue_from(copy: Shader, shader: &mut Shader, how: &str, pass: &str) -> Result<()> {
@@ -121,6 +125,8 @@ fn continue_from(copy: Shader, shader: &mut Shader, how: &str, pass: &str) -> Re
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::format::Scalar;
+    use crate::spirv::{Id, Op};
 
     fn fault_of(pass: impl FnOnce(&mut Shader), progress: bool) -> String {
         let before = Shader::compute([1; 3]);
@@ -140,6 +146,22 @@ mod tests {
         let fault = fault_of(|shader| shader.functions[0].blocks[0].body.clear(), true);
         assert!(
             fault.starts_with("pass faulty broke the shader") && fault.contains("no terminator"),
+            "{fault}"
+        );
+    }
+
+    #[test]
+    fn a_pass_that_uses_a_value_outside_its_branch_is_named() {
+        let escape = |shader: &mut Shader| {
+            shader.add_function("escape", Some(Scalar::U32), &[], |e, _| {
+                let (yes, mut inner) = (e.declare().const_bool(true), Id::NONE);
+                e.if_then(yes, |e| inner = e.binary(Op::IAdd, 1, 2));
+                Some(inner)
+            });
+        };
+        let fault = fault_of(escape, true);
+        assert!(
+            fault.contains("OpReturnValue uses") && fault.ends_with("may not have been defined"),
             "{fault}"
         );
     }

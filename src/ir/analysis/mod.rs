@@ -3,6 +3,7 @@
 
 mod call_graph;
 mod constant_values;
+mod dominators;
 mod flow;
 mod provenance;
 mod relation;
@@ -10,5 +11,6 @@ pub mod usage;
 
 pub use call_graph::CallGraph;
 pub use constant_values::ConstantValues;
+pub use dominators::Dominators;
 pub use flow::{Flow, Loop, successor_labels};
 pub use provenance::{Provenance, Step};

@@ -5,8 +5,11 @@
 
 mod code;
 mod declarations;
+mod dominance;
 
 use std::fmt;
+
+pub use dominance::check_dominance;
 
 use super::Shader;
 use crate::diagnostic::{ensure, error};
