@@ -3,7 +3,7 @@
 use super::{Builder, Shader, Stage};
 use crate::Result;
 use crate::diagnostic::{ensure, error};
-use crate::spirv::{self, AddressingModel, Capability, ExecutionMode, Header, MemoryModel, Op, view};
+use crate::spirv::{self, AddressingModel, Capability, ExecutionMode, Header, MemoryModel, Op, Origin, view};
 
 /// Where new code goes in an entry point's own function.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -42,11 +42,17 @@ impl Shader {
             model: MemoryModel::GLSL450.into(),
         });
         let main = shader.add_function("main", None, &[], |_, _| None);
+        shader.mark_as_authored();
         shader.entries.add(stage, main, "main");
         if let Some((mode, parameters)) = mode {
             shader.entries.add_mode(main, mode, parameters);
         }
         shader
+    }
+
+    /// What is made through this module is its caller's code, to be traced like any other.
+    fn mark_as_authored(&mut self) {
+        self.functions.set_origins(std::iter::repeat(Origin::Author));
     }
 
     /// Adds code to the shader's only entry point, or its only compute one.
@@ -98,6 +104,7 @@ impl Shader {
         })?;
         ensure!(is_built, Usage, "{entry} has no code at {cursor:?}");
         edited.validate()?;
+        edited.mark_as_authored();
         *self = edited;
         Ok(())
     }

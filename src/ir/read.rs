@@ -36,7 +36,8 @@ impl Shader {
     /// A copy made by writing the words and reading them again, so with every derived table built anew.
     /// What words cannot hold is carried over.
     pub(crate) fn reread(&self) -> Result<Self> {
-        let copy = Self::from_words(&self.to_words())?;
+        let mut copy = Self::from_words(&self.to_words())?;
+        copy.functions.set_origins(self.functions.instructions().map(|original| original.origin));
         Ok(Self { name: self.name.clone(), label: self.label.clone(), internal: self.internal, ..copy })
     }
 }

@@ -26,7 +26,7 @@ fn lift_call(e: &mut Emitter, original: Instruction) -> Result<()> {
     let is_panic = text.trim_ascii_start().starts_with(RUST_PANIC);
     let intrinsic = if is_panic { Intrinsic::PrintfAbort } else { Intrinsic::Printf };
     let mut lifted = e.print_call(intrinsic, format, arguments);
-    lifted.result = original.result;
+    (lifted.result, lifted.origin) = (original.result, original.origin);
     e.push(lifted);
     Ok(())
 }

@@ -133,7 +133,7 @@ fn reads_of_other_invocations(shader: &Shader) -> FxHashSet<Id> {
         _ => false,
     };
     let used: FxHashSet<Id> = shader.functions.instructions().flat_map(Instruction::ids).collect();
-    let reads = shader.functions.instructions().filter(reads_others);
+    let reads = shader.functions.instructions().filter(|one| !one.is_generated()).filter(reads_others);
     reads.map(|read| read.result).filter(|result| used.contains(result)).collect()
 }
 

@@ -1,6 +1,7 @@
 //! One instruction: an opcode, a type, a result and uninterpreted operand words.
 
 use std::fmt;
+use std::hash::{Hash, Hasher};
 
 use bytemuck::{Pod, Zeroable};
 use smallvec::SmallVec;
@@ -97,18 +98,47 @@ impl fmt::Display for Opcode {
     }
 }
 
+/// Who wrote an instruction. Passes that observe the author's code leave generated code alone.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Origin {
+    /// It was read from a module or made with the public builder, or it stands for one that was.
+    Author,
+    /// A pass made it. Every new instruction starts so.
+    Generated,
+}
+
 pub type Words = SmallVec<[u32; 4]>;
 
 /// Its operands are private: outside this module they are read and written through [views](super::view).
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug)]
 pub struct Instruction {
     pub opcode: Opcode,
     pub ty: Id,
     pub result: Id,
+    /// It counts only inside functions, and is no part of equality.
+    pub origin: Origin,
     pub(super) operands: Words,
 }
 
+impl PartialEq for Instruction {
+    fn eq(&self, other: &Self) -> bool {
+        self.meaning() == other.meaning()
+    }
+}
+
+impl Eq for Instruction {}
+
+impl Hash for Instruction {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        self.meaning().hash(state);
+    }
+}
+
 impl Instruction {
+    fn meaning(&self) -> (Opcode, Id, Id, &[u32]) {
+        (self.opcode, self.ty, self.result, &self.operands)
+    }
+
     /// An instruction with no result.
     pub fn effect(view: impl Encode) -> Self {
         Self::value(Id::NONE, Id::NONE, view)
@@ -117,7 +147,7 @@ impl Instruction {
     pub fn value(ty: Id, result: Id, view: impl Encode) -> Self {
         let mut operands = Words::new();
         let opcode = view.encode(&mut operands);
-        Self { opcode, ty, result, operands }
+        Self { opcode, ty, result, origin: Origin::Generated, operands }
     }
 
     /// Replaces the opcode and the operands.
@@ -128,7 +158,7 @@ impl Instruction {
 
     /// A new instruction that does the same, with another result.
     pub fn copy_as(&self, result: Id) -> Self {
-        Self { result, ..self.clone() }
+        Self { result, origin: Origin::Generated, ..self.clone() }
     }
 
     /// The core opcode, for matching; `Nop` for any other.
@@ -138,6 +168,10 @@ impl Instruction {
 
     pub fn intrinsic(&self) -> Option<Intrinsic> {
         if let Opcode::Intrinsic(intrinsic) = self.opcode { Some(intrinsic) } else { None }
+    }
+
+    pub fn is_generated(&self) -> bool {
+        self.origin == Origin::Generated
     }
 
     pub fn has_operands(&self) -> bool {

@@ -9,7 +9,7 @@ pub mod view;
 mod words;
 
 pub use field::string_words;
-pub use instruction::{Id, Instruction, Intrinsic, Opcode};
+pub use instruction::{Id, Instruction, Intrinsic, Opcode, Origin};
 #[cfg(feature = "gpu")]
 pub use rspirv::spirv::SourceLanguage;
 pub use rspirv::spirv::{

@@ -2,7 +2,7 @@
 
 use rspirv::spirv::MAGIC_NUMBER;
 
-use super::{Id, Instruction, Intrinsic, Op, Opcode, grammar, version, view};
+use super::{Id, Instruction, Intrinsic, Op, Opcode, Origin, grammar, version, view};
 use crate::diagnostic::{ensure, error};
 use crate::{Result, limits};
 
@@ -101,7 +101,7 @@ fn read_instruction(words: Option<&[u32]>, offset: usize) -> Result<Instruction>
     };
     let (has_type, has_result) = grammar::has_type_and_result(opcode);
     let (ty, result) = (take(has_type)?, take(has_result)?);
-    Ok(Instruction { opcode, ty, result, operands: rest.as_slice().into() })
+    Ok(Instruction { opcode, ty, result, origin: Origin::Author, operands: rest.as_slice().into() })
 }
 
 impl Instruction {

@@ -4,7 +4,7 @@ use std::ops::{Index, IndexMut};
 
 use super::remove_from;
 use crate::spirv::view::{self, View};
-use crate::spirv::{Id, Instruction, Op};
+use crate::spirv::{Id, Instruction, Op, Origin};
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Block {
@@ -86,10 +86,10 @@ impl Function {
         self.instructions().filter_map(view::Call::of).map(|call| call.function)
     }
 
-    /// Every list of instructions that may be added to or removed from.
-    fn lists_mut(&mut self) -> impl Iterator<Item = &mut Vec<Instruction>> {
+    /// The definition, and every list of instructions after it, in order.
+    fn parts_mut(&mut self) -> (&mut Instruction, impl Iterator<Item = &mut Vec<Instruction>>) {
         let in_blocks = self.blocks.iter_mut().flat_map(|block| [&mut block.body, &mut block.trailing]);
-        std::iter::once(&mut self.head).chain(in_blocks).chain([&mut self.trailing])
+        (&mut self.definition, std::iter::once(&mut self.head).chain(in_blocks).chain([&mut self.trailing]))
     }
 }
 
@@ -103,7 +103,7 @@ impl Functions {
     }
 
     pub(in crate::ir) fn remove_where(&mut self, unwanted: impl Fn(&Instruction) -> bool) -> bool {
-        remove_from(self.0.iter_mut().flat_map(Function::lists_mut), unwanted)
+        remove_from(self.0.iter_mut().flat_map(|function| function.parts_mut().1), unwanted)
     }
 
     pub fn iter(&self) -> std::slice::Iter<'_, Function> {
@@ -112,6 +112,17 @@ impl Functions {
 
     pub fn instructions(&self) -> impl Iterator<Item = &Instruction> {
         self.0.iter().flat_map(Function::instructions)
+    }
+
+    /// Gives each instruction, in the order of [`Self::instructions`], the next of `origins`.
+    pub(in crate::ir) fn set_origins(&mut self, mut origins: impl Iterator<Item = Origin>) {
+        for function in &mut self.0 {
+            let (definition, lists) = function.parts_mut();
+            for (instruction, origin) in std::iter::once(definition).chain(lists.flatten()).zip(&mut origins)
+            {
+                instruction.origin = origin;
+            }
+        }
     }
 
     pub fn index_of(&self, id: Id) -> Option<usize> {

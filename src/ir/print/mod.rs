@@ -157,7 +157,8 @@ impl Printer<'_> {
             .collect();
         writeln!(
             f,
-            "\nfn {}({}) -> {} {{",
+            "\n{}fn {}({}) -> {} {{",
+            if function.definition.is_generated() { "generated " } else { "" },
             names.of(function.id()),
             parameters.join(", "),
             names.of(function.return_type())
@@ -172,20 +173,21 @@ impl Printer<'_> {
                 if self.is_debug(instruction) || instruction.is_merge() {
                     continue;
                 }
-                // A bare jump has no line worth telling.
-                if line != shown && instruction.op() != Op::Branch {
-                    match line.location(self.shader) {
-                        Some(location) => writeln!(f, "{indent}// {location}")?,
-                        None => writeln!(f, "{indent}// no line")?,
-                    }
+                // A header's ending goes by its merge instruction.
+                let (text, is_generated) = if at + 1 == block.body.len() {
+                    (self.ending(block), block.merge().unwrap_or(instruction).is_generated())
+                } else {
+                    (self.instruction(instruction), instruction.is_generated())
+                };
+                let is_worth_placing = !is_generated && instruction.op() != Op::Branch;
+                if line != shown && is_worth_placing {
+                    let place = line.location(self.shader).map(|location| location.to_string());
+                    writeln!(f, "{indent}// {}", place.as_deref().unwrap_or("no line"))?;
                     shown = line;
                 }
-                let text = if at + 1 == block.body.len() {
-                    self.ending(block)
-                } else {
-                    self.instruction(instruction)
-                };
-                writeln!(f, "{indent}{text}{}", self.semantics(instruction, stage))?;
+                // In a function that is generated whole, no line needs the mark.
+                let mark = if is_generated && !function.definition.is_generated() { '+' } else { ' ' };
+                writeln!(f, "{mark}{}{text}{}", &indent[1..], self.semantics(instruction, stage))?;
             }
             lines.end_block(self.shader, &block.trailing);
         }

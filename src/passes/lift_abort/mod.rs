@@ -41,7 +41,9 @@ pub fn run(shader: &mut Shader, _: &mut Context) -> Result<Progress> {
             let abort = view::Abort::of(&original).expect("the test chose it");
             let (format, arguments) = composites.message(e, abort.message);
             let call = e.checked_print_call(Intrinsic::PrintfAbort, &format, &arguments, Mismatch::WarnLater);
-            e.push(call.map_err(|error| error.at(e.line.location(e.shader)))?);
+            let mut call = call.map_err(|error| error.at(e.line.location(e.shader)))?;
+            call.origin = original.origin;
+            e.push(call);
             // The abort ended its block, and the intrinsic does not.
             e.effect(Op::Unreachable);
             Ok(())

@@ -104,6 +104,9 @@ impl Tracer<'_> {
                 }
             }
             e.push(instruction.clone());
+            if instruction.is_generated() {
+                return Ok(());
+            }
             if instruction.opens_block() {
                 waiting.push(instruction);
                 return Ok(());
