@@ -23,6 +23,10 @@ mod rewrite;
 mod shader;
 mod split;
 mod stage;
+#[cfg(all(test, feature = "frontend"))]
+pub(crate) mod testing;
+#[cfg(all(test, feature = "frontend"))]
+mod tests;
 mod validate;
 pub(crate) mod variables;
 mod write;

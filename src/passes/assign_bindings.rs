@@ -59,3 +59,28 @@ fn rebind(shader: &mut Shader, bindings: &FxHashMap<Id, u32>) -> Progress {
     }
     shader.annotations != before
 }
+
+#[cfg(all(test, feature = "frontend"))]
+mod tests {
+    use super::*;
+    use crate::ir::testing::{compiled, named, names_of};
+    use crate::passes::testing::try_after;
+
+    #[test]
+    fn one_entry_point_is_left_with_its_own_code_and_resources_in_set_0() {
+        let source = "@group(3) @binding(7) var<storage, read_write> kept: u32;
+        @group(0) @binding(0) var<storage, read_write> dropped: u32;
+        fn helper() { dropped = 1u; }
+        @compute @workgroup_size(4) fn first() { helper(); }
+        @compute @workgroup_size(2) fn second() { kept = 2u; }";
+        let shader = compiled("test.wgsl", source);
+        let (entry, kept) = (shader.entries.choose(Some("second")).unwrap(), named(&shader, "kept"));
+        let harness = Harness { entry, bindings: [(kept, 1)].into_iter().collect() };
+        let shader =
+            try_after("assign_bindings", shader, |settings| settings.harness = Some(harness)).unwrap().shader;
+
+        assert_eq!(shader.entries.choose(None).unwrap().name, "second");
+        assert_eq!(names_of(&shader, shader.annotations.named_ids()), ["kept", "second"]);
+        assert_eq!((shader.functions.iter().len(), shader.annotations.binding(kept)), (1, Some((0, 1))));
+    }
+}

@@ -30,3 +30,31 @@ fn lift_call(e: &mut Emitter, original: Instruction) -> Result<()> {
     e.push(lifted);
     Ok(())
 }
+
+#[cfg(all(test, feature = "frontend"))]
+mod tests {
+    use crate::ir::testing::{assembly, glsl};
+    use crate::passes::testing::{after, prints, try_after};
+
+    #[test]
+    fn a_call_becomes_an_intrinsic_with_its_line_and_the_extension_goes() {
+        let shader = after("lift_printf", glsl("void main() {\ndebugPrintfEXT(\"%v2f %d\", vec2(1), 2);\n}"));
+        assert_eq!(prints(&shader), ["2: printf %v2f %d (f32x2, i32)"]);
+        assert_eq!(shader.globals.imports(|name| name.starts_with("NonSemantic")), []);
+        assert_eq!(shader.preamble.extensions().count(), 0);
+    }
+
+    #[test]
+    fn only_a_format_that_starts_as_a_rust_panic_aborts() {
+        let source = r#"void main() { debugPrintfEXT("\n[Rust panicked at a"); debugPrintfEXT("no [Rust panicked at"); }"#;
+        let lifted = prints(&after("lift_printf", glsl(source)));
+        assert_eq!(lifted, ["1: abort \n[Rust panicked at a ()", "1: printf no [Rust panicked at ()"]);
+    }
+
+    #[test]
+    fn a_format_that_is_no_string_is_refused() {
+        let code = "%main = OpFunction %void None %fn %b = OpLabel %p = OpExtInst %void %printf 1 %c0 OpReturn OpFunctionEnd";
+        let error = try_after("lift_printf", assembly("", code), |_| {}).err().unwrap();
+        assert!(error.to_string().ends_with("is not a string literal"), "{error}");
+    }
+}

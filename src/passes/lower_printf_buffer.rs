@@ -88,3 +88,37 @@ fn spec_constant(shader: &mut Shader, spec_id: u32) -> Id {
     shader.annotations.decorate(constant, Decoration::SpecId, &[spec_id]);
     constant
 }
+
+#[cfg(all(test, feature = "frontend"))]
+mod tests {
+    use super::*;
+    use crate::ir::testing::{all, glsl};
+    use crate::passes::testing::try_after;
+
+    const PRINTS: &str =
+        "layout(constant_id = 2001) const int N = 1;\nvoid main() { debugPrintfEXT(\"%d\", N); }";
+
+    #[test]
+    fn specialization_ids_that_the_shader_has_are_passed_over() {
+        let after = try_after("lower_printf_buffer", glsl(PRINTS), |_| {}).unwrap();
+        let ids = LogBinding::SpecializationConstants {
+            address_low_id: 2000,
+            address_high_id: 2002,
+            size_id: 2003,
+        };
+        assert_eq!(after.formats.binding, Some(ids));
+        assert!(!after.shader.functions.instructions().any(loads_buffer));
+    }
+
+    #[test]
+    fn a_known_address_is_two_constant_words_the_low_one_first() {
+        let place = BufferPlace::Constants { address: 0x5_0000_0100, size: 64 };
+        let shader = try_after("lower_printf_buffer", glsl(PRINTS), |settings| settings.buffer = place)
+            .unwrap()
+            .shader;
+        let values = crate::ir::analysis::ConstantValues::new(&shader, &Default::default());
+        let copied = all(&shader, Op::CopyObject).into_iter().filter_map(view::CopyValue::of);
+        let copied: Vec<&[u64]> = copied.filter_map(|copy| values.components(copy.source)).collect();
+        assert_eq!(copied, [&[0x100, 5][..], &[64]]);
+    }
+}

@@ -14,6 +14,8 @@ mod poll_abort;
 mod remove_unused;
 mod runner;
 mod strip_debug_info;
+#[cfg(all(test, feature = "frontend"))]
+mod testing;
 mod trace;
 
 #[cfg(feature = "gpu")]

@@ -157,3 +157,45 @@ fn shared_places(shader: &Shader) -> FxHashSet<Id> {
     let values = shader.instructions().filter(|one| one.ty.is_some()).map(|one| one.result);
     Provenance::new(shader).derived_from(values.filter(is_shared))
 }
+
+#[cfg(all(test, feature = "frontend"))]
+mod tests {
+    use crate::ir::testing::{calls, glsl};
+    use crate::passes::testing::after;
+
+    /// How many of the shader's loops poll, given its declarations and a loop's condition.
+    fn polled_loops(declarations: &str, condition: &str) -> usize {
+        let source = format!("{declarations}\nvoid main() {{ while ({condition}) {{}} abortEXT(); }}");
+        let shader = after("poll_abort", glsl(&source));
+        calls(&shader, "main").iter().filter(|callee| **callee == "halt_if_waiting_in_vain").count()
+    }
+
+    #[test]
+    fn a_loop_polls_if_it_reads_what_others_write() {
+        for (declarations, condition) in [
+            ("shared uint flag;", "flag == 0u"),
+            ("layout(binding = 0) coherent buffer B { uint flags[]; };", "flags[3] == 0u"),
+            ("layout(binding = 0) buffer B { volatile uint flag; };", "flag == 0u"),
+            ("layout(binding = 0) buffer B { uint flag; };", "atomicAdd(flag, 0u) == 0u"),
+            ("layout(binding = 0, r32ui) coherent uniform uimage1D flags;", "imageLoad(flags, 0).x == 0u"),
+            ("shared uint flag;\nbool is_set() { return flag != 0u; }", "!is_set()"),
+        ] {
+            assert_eq!(polled_loops(declarations, condition), 1, "{declarations}");
+        }
+    }
+
+    #[test]
+    fn a_loop_that_cannot_be_waiting_does_not() {
+        assert_eq!(polled_loops("layout(binding = 0) buffer B { uint count; };", "count++ < 9u"), 0);
+        let unused_result = "layout(binding = 0) buffer B { uint sum; };\nuint k;";
+        assert_eq!(polled_loops(unused_result, "atomicAdd(sum, 1u), k++ < 9u"), 0);
+    }
+
+    #[test]
+    fn each_barrier_polls_but_only_in_a_shader_that_can_abort() {
+        let shader = after("poll_abort", glsl("void main() { barrier(); barrier(); abortEXT(); }"));
+        assert_eq!(calls(&shader, "main"), ["halt_if_aborted"; 2]);
+        let calm = glsl("void main() { barrier(); }");
+        assert_eq!(after("poll_abort", calm.clone()), calm);
+    }
+}

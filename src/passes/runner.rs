@@ -67,15 +67,17 @@ pub fn run(
     if shader.internal {
         settings.debug.print(&shader, || shader.display_with(&Registry::default()).to_string());
     }
-    let has_a_place = |pass: &&Pass| settings.harness.is_some() || !matches!(pass.when, When::InHarness);
-    for pass in PASSES.iter().filter(|pass| pass.phase <= last).filter(has_a_place) {
+    for pass in PASSES.iter().filter(|pass| pass.phase <= last) {
         run_pass(pass, &mut shader, &mut context)?;
     }
     Ok((shader, context.products))
 }
 
-fn run_pass(pass: &Pass, shader: &mut Shader, context: &mut Context) -> Result<()> {
+pub(super) fn run_pass(pass: &Pass, shader: &mut Shader, context: &mut Context) -> Result<()> {
     let (name, debug) = (pass.name, &context.settings.debug);
+    if matches!(pass.when, When::InHarness) && context.settings.harness.is_none() {
+        return Ok(());
+    }
     if debug.skips(pass) {
         debug.print(shader, || format!("skipping {name}\n"));
         return Ok(());

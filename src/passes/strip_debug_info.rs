@@ -25,3 +25,31 @@ fn is_note(instruction: &Instruction) -> bool {
         _ => matches!(instruction.op(), Op::SourceExtension | Op::ModuleProcessed),
     }
 }
+
+#[cfg(all(test, feature = "frontend"))]
+mod tests {
+    use crate::ir::testing::assembly;
+    use crate::passes::context::Harness;
+    use crate::passes::testing::try_after;
+    use crate::spirv::Op;
+
+    #[test]
+    fn notes_for_tools_go_and_names_and_lines_stay() {
+        let shader = assembly(
+            r#"%file = OpString "a.comp" OpSource Unknown 1 %file "text" OpSourceExtension "more""#,
+            "%source = OpExtInst %void %debug DebugSource %file
+        %main = OpFunction %void None %fn %b = OpLabel OpLine %file 1 0
+        %none = OpExtInst %void %debug DebugNoLine OpReturn OpFunctionEnd",
+        );
+        let harness = Harness { entry: shader.entries.choose(None).unwrap(), bindings: Default::default() };
+        let stripped = try_after("strip_debug_info", shader, |settings| settings.harness = Some(harness))
+            .unwrap()
+            .shader;
+        let has = |op: Op| stripped.instructions().any(|one| one.op() == op);
+        assert_eq!(
+            [Op::Source, Op::SourceExtension, Op::ExtInst, Op::ExtInstImport, Op::Extension].map(has),
+            [false; 5]
+        );
+        assert_eq!([Op::Name, Op::Line].map(has), [true; 2]);
+    }
+}

@@ -7,6 +7,8 @@ mod dominators;
 mod flow;
 mod provenance;
 mod relation;
+#[cfg(all(test, feature = "frontend"))]
+mod tests;
 pub mod usage;
 
 pub use call_graph::CallGraph;

@@ -75,3 +75,32 @@ fn definitions_for_messages(shader: &Shader) -> Vec<Id> {
     }
     ids
 }
+
+#[cfg(all(test, feature = "frontend"))]
+mod tests {
+    use super::*;
+    use crate::ir::testing::glsl;
+    use crate::passes::testing::{after, prints};
+
+    #[test]
+    fn an_abort_becomes_an_intrinsic_and_leaves_no_sign_of_its_extensions() {
+        let shader =
+            after("lift_abort", glsl("void main() {\nabortEXT(\"at %u\", gl_LocalInvocationIndex);\n}"));
+        assert_eq!(prints(&shader), ["2: abort at %u (u32)"]);
+        assert!(!shader.instructions().any(is_of_the_extensions));
+        assert!(!shader.preamble.has_capability(Capability::Int8));
+    }
+
+    #[test]
+    fn a_message_with_no_text_prints_its_values() {
+        let shader = after("lift_abort", glsl("void main() { abortEXT(\"\", -1, vec2(2)); }"));
+        assert_eq!(prints(&shader), ["1: abort %d, %v2g (i32, f32x2)"]);
+    }
+
+    #[test]
+    fn a_shader_that_uses_8_bit_integers_itself_keeps_them() {
+        let source = "#extension GL_EXT_shader_explicit_arithmetic_types : require
+        void main() { abortEXT(\"%d\", int8_t(gl_LocalInvocationIndex) + int8_t(1)); }";
+        assert!(after("lift_abort", glsl(source)).preamble.has_capability(Capability::Int8));
+    }
+}

@@ -164,3 +164,55 @@ impl Lowering<'_> {
         })
     }
 }
+
+#[cfg(all(test, feature = "frontend"))]
+mod tests {
+    use crate::BufferPlace;
+    use crate::ir::testing::{all, calls, function, glsl};
+    use crate::passes::testing::{after, try_after};
+    use crate::spirv::{Capability, Intrinsic, Op};
+
+    const THREE_CALLS: &str = r#"void main() {
+    debugPrintfEXT("%u", 1u); debugPrintfEXT("%f", 1.0); debugPrintfEXT("%v3f", vec3(1)); abortEXT("%u", 1u); }"#;
+
+    #[test]
+    fn calls_of_one_size_share_a_helper_and_split_no_block() {
+        let after = try_after("lower_printf", glsl(THREE_CALLS), |_| {}).unwrap();
+        let helpers = ["printf_2_words", "printf_2_words", "printf_5_words", "printf_abort_2_words"];
+        assert_eq!(calls(&after.shader, "main"), helpers);
+        assert_eq!(
+            (after.shader.functions.iter().len(), function(&after.shader, "main").blocks.len()),
+            (4, 1)
+        );
+        assert!(
+            after.shader.contains(Intrinsic::Halt) && after.products.can_abort && after.products.writes_log
+        );
+    }
+
+    #[test]
+    fn a_helper_stores_the_id_last_and_holds_no_loop() {
+        let shader = after("lower_printf", glsl(THREE_CALLS));
+        assert_eq!(all(&shader, Op::LoopMerge).len(), 0);
+        let code = function(&shader, "printf_5_words").instructions().map(|one| one.op());
+        let stores: Vec<Op> = code.filter(|op| matches!(op, Op::Store | Op::AtomicStore)).take(5).collect();
+        assert_eq!(stores, [Op::Store, Op::Store, Op::Store, Op::Store, Op::AtomicStore]);
+    }
+
+    #[test]
+    fn only_a_log_behind_an_address_asks_for_addresses() {
+        let asks = |place: BufferPlace| {
+            let after =
+                try_after("lower_printf", glsl(THREE_CALLS), |settings| settings.buffer = place).unwrap();
+            after.shader.preamble.has_capability(Capability::PhysicalStorageBufferAddresses)
+        };
+        assert!(asks(BufferPlace::SpecializationConstants));
+        assert!(!asks(BufferPlace::Descriptor { set: 0, binding: 0 }));
+    }
+
+    #[test]
+    fn a_line_that_holds_the_same_bad_call_twice_warns_once() {
+        let source = r#"void main() { debugPrintfEXT("%f", 1); debugPrintfEXT("%f", 2); }"#;
+        let after = try_after("lower_printf", glsl(source), |_| {}).unwrap();
+        assert_eq!((after.products.warnings.len(), after.formats.formats().len()), (1, 1));
+    }
+}

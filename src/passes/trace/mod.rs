@@ -212,3 +212,62 @@ fn directives(e: &mut Emitter, value: Id, values: &mut Vec<Id>) -> String {
     pieces.retain(|piece| !piece.is_empty());
     pieces.join(", ")
 }
+
+#[cfg(all(test, feature = "frontend"))]
+mod tests {
+    use super::matches;
+    use crate::ir::testing::glsl;
+    use crate::passes::testing::{prints, try_after};
+
+    fn traced(pattern: &str, source: &str) -> crate::Result<Vec<String>> {
+        let after = try_after("trace", glsl(source), |settings| settings.trace = vec![pattern.to_owned()])?;
+        Ok(prints(&after.shader))
+    }
+
+    const BODIES: &str = "struct Body { vec2 place; float mass; };
+    layout(binding = 2) buffer Data { int n; Body bodies[]; };
+    void main() {
+    bodies[n].place.y = 1.0;
+    bodies[3] = Body(vec2(0), 2.0);
+    atomicMax(n, 4); }";
+
+    #[test]
+    fn a_star_matches_any_run_of_characters_but_not_an_id() {
+        for (pattern, name) in [("a*", "a"), ("*b*d", "abcd"), ("a*a", "aa"), ("*", "%12")] {
+            assert!(matches(pattern, name), "{pattern} {name}");
+        }
+        for (pattern, name) in [("a", "ab"), ("a*a", "a"), ("*c*b*", "abcd"), ("*2", "%12")] {
+            assert!(!matches(pattern, name), "{pattern} {name}");
+        }
+    }
+
+    #[test]
+    fn a_member_is_traced_in_its_parts_and_inside_its_struct() {
+        assert_eq!(
+            traced("place", BODIES).unwrap(),
+            ["4: printf bodies[%d].place.y = %g (i32, f32)", "5: printf bodies[3].place = %v2g (f32x2)"]
+        );
+    }
+
+    #[test]
+    fn a_buffer_is_selected_by_its_block_and_by_its_binding() {
+        assert_eq!(traced("n", BODIES).unwrap(), ["6: printf n = %d (i32)"]);
+        assert_eq!(["Data", "0.2"].map(|pattern| traced(pattern, BODIES).unwrap().len()), [3, 3]);
+    }
+
+    #[test]
+    fn a_name_that_nothing_stores_to_is_refused_with_a_suggestion() {
+        let error = traced("plaec", BODIES).unwrap_err().to_string();
+        assert!(error.starts_with("nothing named `plaec` is stored to (did you mean `place`?"), "{error}");
+    }
+
+    #[test]
+    fn a_store_that_a_pass_made_is_not_traced() {
+        let mut shader = glsl("void main() { int own = 1; }");
+        let zero = shader.declare().const_u32(0);
+        let added = crate::ir::variables::add_private(&mut shader, "added", zero);
+        shader.prepend_to_blocks(0, &[0].into_iter().collect(), |e| e.store(added, zero)).unwrap();
+        let after = try_after("trace", shader, |settings| settings.trace = vec!["*".into()]).unwrap();
+        assert_eq!(prints(&after.shader), ["1: printf own = %d (i32)"]);
+    }
+}
