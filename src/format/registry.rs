@@ -7,9 +7,11 @@ use super::{Format, Tag, Template, json, mesa};
 use crate::diagnostic::error;
 use crate::{Error, Result};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum IdScheme {
+    /// From 1, in the order that formats are added.
     Index,
+    /// Mesa's hash, which is the same in every registry.
     Hash,
 }
 
@@ -25,6 +27,7 @@ pub enum LogBinding {
 /// The formats of one or more shaders: what turns a log back into text.
 #[derive(Clone, Debug, Default)]
 pub struct Registry {
+    /// Each format with its id. Adding one moves no other and changes no id.
     pub(crate) entries: Vec<(u32, Format)>,
     pub(crate) binding: Option<LogBinding>,
     /// Set for Mesa's tables: their logs have no trailer and their vectors another separator.
@@ -32,21 +35,15 @@ pub struct Registry {
     /// Places in `entries` by id. A Mesa format stands here under both its hash and its index.
     pub(super) places: FxHashMap<u32, usize>,
     /// The id given to each format that was added, so that adding it again costs nothing.
-    added: FxHashMap<Format, u32>,
-    /// How many formats have asked for each hash.
-    claims: FxHashMap<u32, u32>,
+    added: FxHashMap<(Format, IdScheme), u32>,
+    /// For a hash that several formats have: the number that the last of them was marked with.
+    marks: FxHashMap<u32, u32>,
 }
 
 impl Registry {
     /// Reads a registry file: this crate's JSON, of any version so far, or Mesa's serialized table.
     pub fn from_bytes(bytes: &[u8]) -> Result<Self> {
-        // A table's count of formats holds a zero byte, which UTF-8 JSON never does.
-        let is_utf16 = bytes.starts_with(b"\xff\xfe{\0") || bytes.starts_with(b"\xfe\xff\0{");
-        if is_utf16 || !bytes.iter().take(4).any(|&byte| byte == 0) {
-            json::read(&crate::text::decode(bytes))
-        } else {
-            mesa::read(bytes)
-        }
+        if is_json(bytes) { json::read(&crate::text::decode(bytes)) } else { mesa::read(bytes) }
     }
 
     /// The registry file, in the current version of the JSON format.
@@ -68,15 +65,17 @@ impl Registry {
     ///
     /// Fails if one id stands for two different formats, as is usual with indices.
     pub fn merge(&mut self, other: &Self) -> Result<()> {
-        let mut merged = Self { from_mesa: other.from_mesa, ..Self::default() };
-        merged.from_mesa &= self.from_mesa || self.entries.is_empty();
+        // With one side empty the other stays whole: Mesa's indices hold while there is one table.
+        if self.entries.is_empty() {
+            self.clone_from(other);
+            return Ok(());
+        }
+        if other.entries.is_empty() {
+            return Ok(());
+        }
+        let mut merged = Self { from_mesa: self.from_mesa && other.from_mesa, ..Self::default() };
         for (id, format) in self.entries.iter().chain(&other.entries) {
             merged.insert(*id, format.clone())?;
-        }
-        // Mesa's indices mean something only while there is one table.
-        if let [only] = [&*self, other].iter().filter(|side| !side.entries.is_empty()).collect::<Vec<_>>()[..]
-        {
-            merged = (*only).clone();
         }
         *self = merged;
         Ok(())
@@ -86,67 +85,91 @@ impl Registry {
         self.places.get(&id).copied()
     }
 
-    /// Registers the format of one call and returns its id.
-    pub(crate) fn add(&mut self, mut format: Format, scheme: IdScheme) -> Result<u32> {
-        if let Some(&id) = self.added.get(&format).filter(|_| scheme == IdScheme::Index) {
+    fn holder_of(&self, id: u32) -> Option<&Format> {
+        self.place_of(id).map(|place| &self.entries[place].1)
+    }
+
+    /// Registers the format of one call and returns its id. An equal format gets the same id again.
+    pub(crate) fn add(&mut self, format: Format, scheme: IdScheme) -> Result<u32> {
+        let key = (format, scheme);
+        if let Some(&id) = self.added.get(&key) {
             return Ok(id);
         }
-        let key = format.clone();
-        let id = match scheme {
-            IdScheme::Index => {
-                let unused = (self.entries.len() as u32 + 1..).find(|id| !self.places.contains_key(id));
-                unused.expect("fewer than 2^32 formats")
-            }
-            IdScheme::Hash => self.claim_hash(&mut format),
+        let format = key.0.clone();
+        let (id, format) = match scheme {
+            IdScheme::Index => (self.unused_index(), format),
+            IdScheme::Hash => self.with_a_hash(format),
         };
         self.insert(id, format)?;
-        if scheme == IdScheme::Index {
-            self.added.insert(key, id);
-        }
+        self.added.insert(key, id);
         Ok(id)
     }
 
+    /// The next index, unless a hash happens to be that small.
+    fn unused_index(&self) -> u32 {
+        let next = self.entries.len() as u32 + 1;
+        (next..).find(|id| !self.places.contains_key(id)).expect("fewer than 2^32 formats")
+    }
+
+    /// The hash to register a format under, and the format to register.
+    ///
     /// Mesa's hash covers strings and sizes alone. A call that shares those with another, yet must
     /// be told apart from it, gains a string that no argument points at, and with it its own hash.
-    fn claim_hash(&mut self, format: &mut Format) -> u32 {
-        let hash = mesa::hash(format);
-        let Some((_, holder)) = self.place_of(hash).map(|place| &self.entries[place]) else { return hash };
-        let same_table = mesa::write([holder]) == mesa::write([&*format]);
-        // An untagged record is Mesa's own, and keeps Mesa's hash at the price of its source line.
-        let shareable = holder == format || (format.tag == Tag::None && print_alike(holder, format));
-        if shareable || !same_table {
-            return hash;
+    fn with_a_hash(&mut self, format: Format) -> (u32, Format) {
+        let hash = mesa::hash(&format);
+        if !self.holder_of(hash).is_some_and(|holder| must_be_told_apart(holder, &format)) {
+            return (hash, format);
         }
         loop {
-            let claims = self.claims.entry(hash).or_insert(1);
-            *claims += 1;
+            let mark = self.marks.entry(hash).or_insert(1);
+            *mark += 1;
             let mut marked = format.clone();
-            marked.push_string(format!("#{claims}").as_bytes());
-            let id = mesa::hash(&marked);
-            if !self.places.contains_key(&id) {
-                *format = marked;
-                return id;
+            marked.push_string(format!("#{mark}").as_bytes());
+            let own_hash = mesa::hash(&marked);
+            if !self.places.contains_key(&own_hash) {
+                return (own_hash, marked);
             }
         }
     }
 
+    /// Gives an id to a format. If another has it, the two must print alike, and then share it.
     pub(super) fn insert(&mut self, id: u32, format: Format) -> Result<()> {
-        match self.place_of(id).map(|place| &mut self.entries[place].1) {
-            Some(holder) if !print_alike(holder, &format) => return Err(clash(id, holder, &format)),
-            // No place is better than the wrong one.
-            Some(holder) => drop(holder.location.take_if(|held| Some(&*held) != format.location.as_ref())),
-            None => {
-                self.places.insert(id, self.entries.len());
-                self.entries.push((id, format));
-            }
+        let Some(place) = self.place_of(id) else {
+            self.places.insert(id, self.entries.len());
+            self.entries.push((id, format));
+            return Ok(());
+        };
+        let (_, holder) = &mut self.entries[place];
+        if !print_alike(holder, &format) {
+            return Err(clash(id, holder, &format));
+        }
+        // No place is better than the wrong one.
+        if holder.location != format.location {
+            holder.location = None;
         }
         Ok(())
     }
 }
 
+/// A Mesa table starts with a count of four bytes. One of them is zero, as none is in UTF-8 JSON.
+fn is_json(bytes: &[u8]) -> bool {
+    let is_utf16 = bytes.starts_with(b"\xff\xfe{\0") || bytes.starts_with(b"\xfe\xff\0{");
+    is_utf16 || !bytes.iter().take(4).any(|&byte| byte == 0)
+}
+
+/// For a format that has the same hash as `holder`: whether it needs an id of its own.
+fn must_be_told_apart(holder: &Format, format: &Format) -> bool {
+    // Formats that differ in what is hashed have truly collided, which `insert` reports.
+    let hashed_parts_agree = mesa::write([holder]) == mesa::write([format]);
+    // An untagged record is Mesa's own, and keeps Mesa's hash at the price of its source line.
+    let may_share = holder == format || (format.tag == Tag::None && print_alike(holder, format));
+    hashed_parts_agree && !may_share
+}
+
+/// Whether any record gives the same text under both, as with a `%u` of an int and of a uint.
 fn print_alike(a: &Format, b: &Format) -> bool {
-    (&a.strings, a.tag, a.record_size()) == (&b.strings, b.tag, b.record_size())
-        && (a.args == b.args || Template::new(a, b",") == Template::new(b, b","))
+    let same_record = a.strings == b.strings && a.tag == b.tag && a.record_size() == b.record_size();
+    same_record && (a.args == b.args || Template::new(a, b",") == Template::new(b, b","))
 }
 
 fn clash(id: u32, first: &Format, second: &Format) -> Error {
