@@ -55,6 +55,6 @@ pub mod run;
 mod suite;
 
 pub use diagnostic::{Diagnostic, Error, ErrorKind, Location, Result};
-pub use instrument::{Lowered, Options, instrument, instrument_shader};
+pub use instrument::{Instrumented, Instrumenter, Lowered, Options, instrument, instrument_shader};
 pub use passes::{BufferPlace, Filter, PassDebug};
 pub use requirements::Requirements;

@@ -5,7 +5,7 @@
 mod vulkan;
 
 use vkprintf::frontend::{CompileOptions, compile};
-use vkprintf::{Options, buffer, instrument};
+use vkprintf::{Instrumenter, Options, buffer};
 use vulkan::Vulkan;
 
 const PRODUCER: &str = r#"#version 460
@@ -27,18 +27,18 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     let (data, log) = (vulkan.buffer(4)?, vulkan.buffer(64 << 10)?);
     buffer::reset(log.bytes);
 
-    // Each shader's formats join those of the shaders before it.
-    let mut options = Options::default();
+    let mut instrumenter = Instrumenter::new(&Options::default())?;
     for (name, source) in [("producer.comp", PRODUCER), ("consumer.comp", CONSUMER)] {
         let words = compile(name, source.as_bytes(), &CompileOptions::default())?.spirv;
-        let lowered = instrument(&words, &options)?;
+        let lowered = instrumenter.instrument(&words)?.ok_or("the shader does not print")?;
         let constants = lowered.specialization(log.address, log.bytes.len() as u32);
         vulkan.dispatch(&lowered.spirv, &constants, Some((&data, 4)), [1, 1, 1])?;
-        options.formats = lowered.formats;
     }
 
-    let text: String =
-        buffer::decode(log.bytes, &options.formats)?.messages().map(|message| message.to_string()).collect();
+    let text: String = buffer::decode(log.bytes, instrumenter.formats())?
+        .messages()
+        .map(|message| message.to_string())
+        .collect();
     print!("{text}");
     assert_eq!(text, "producer wrote 1.5\nconsumer doubled it to 3.0\n");
     Ok(())

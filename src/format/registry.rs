@@ -40,6 +40,12 @@ pub struct Registry {
     marks: FxHashMap<u32, u32>,
 }
 
+#[derive(Clone, Copy)]
+pub(crate) struct Checkpoint {
+    formats: usize,
+    binding: Option<LogBinding>,
+}
+
 impl Registry {
     /// Reads a registry file: this crate's JSON, of any version so far, or Mesa's serialized table.
     pub fn from_bytes(bytes: &[u8]) -> Result<Self> {
@@ -103,6 +109,18 @@ impl Registry {
         self.insert(id, format)?;
         self.added.insert(key, id);
         Ok(id)
+    }
+
+    pub(crate) fn checkpoint(&self) -> Checkpoint {
+        Checkpoint { formats: self.entries.len(), binding: self.binding }
+    }
+
+    /// Forgets the formats that were added since the checkpoint.
+    pub(crate) fn roll_back(&mut self, to: Checkpoint) {
+        self.entries.truncate(to.formats);
+        self.places.retain(|_, place| *place < to.formats);
+        self.added.retain(|_, id| self.places.contains_key(id));
+        self.binding = to.binding;
     }
 
     /// The next index, unless a hash happens to be that small.

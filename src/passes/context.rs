@@ -45,6 +45,8 @@ pub struct Settings {
     pub by_subgroup: bool,
     /// Patterns for the variables whose stores are printed.
     pub trace: Vec<String>,
+    /// Whether a pattern that matches nothing in this shader is an error.
+    pub traces_must_match: bool,
     pub harness: Option<Harness>,
     pub debug: PassDebug,
 }
@@ -60,10 +62,13 @@ pub struct Harness {
 #[derive(Debug, Default)]
 pub struct Products {
     pub warnings: Vec<Diagnostic>,
+    /// Whether any pass made progress.
+    pub changed: bool,
     pub writes_log: bool,
     pub can_abort: bool,
     /// Whether resources stand at the harness's bindings.
     pub rebound: bool,
+    pub matched_traces: Vec<String>,
 }
 
 pub struct Context<'a> {

@@ -11,6 +11,10 @@ use crate::spirv::{DEBUG_PRINTF_SET, Instruction, Intrinsic, view};
 /// rust-gpu reports a panic through printf, with this at its start.
 const RUST_PANIC: &[u8] = b"[Rust panicked at";
 
+pub fn is_its_import(one: &Instruction) -> bool {
+    view::Import::of(one).is_some_and(|set| set.name == DEBUG_PRINTF_SET)
+}
+
 pub fn run(shader: &mut Shader, _: &mut Context) -> Result<Progress> {
     let sets = shader.globals.imports(|name| name == DEBUG_PRINTF_SET);
     let is_of_set = |one: &Instruction| view::Extended::of(one).is_some_and(|call| sets.contains(&call.set));

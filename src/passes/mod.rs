@@ -22,25 +22,26 @@ mod trace;
 pub use context::Harness;
 pub use context::{BufferPlace, Products, Settings};
 pub use invocation::Filter;
-pub use runner::{PassDebug, run};
+pub use runner::{PassDebug, may_have_work, run};
 
 use crate::Result;
 use crate::ir::Shader;
+use crate::spirv::{INTRINSIC_SET, Instruction, view};
 use context::Context;
 
 #[rustfmt::skip]
 pub const PASSES: &[Pass] = {
     use {Phase::*, When::*};
     &[
-        row("lift_printf",         Lift,  Always,              lift_printf::run),
-        row("lift_abort",          Lift,  Always,              lift_abort::run),
-        row("trace",               Lift,  Asked(trace::is_on), trace::run),
-        row("strip_debug_info",    Lower, InHarness,           strip_debug_info::run),
-        row("assign_bindings",     Lower, InHarness,           assign_bindings::run),
-        row("poll_abort",          Lower, Always,              poll_abort::run),
-        row("lower_printf",        Lower, Always,              lower_printf::run),
-        row("lower_halt",          Lower, Always,              lower_halt::run),
-        row("lower_printf_buffer", Lower, Always,              lower_printf_buffer::run),
+        row("lift_printf",         Lift,  Declared(lift_printf::is_its_import), lift_printf::run),
+        row("lift_abort",          Lift,  Declared(lift_abort::declares_them),  lift_abort::run),
+        row("trace",               Lift,  Asked(trace::is_on),                  trace::run),
+        row("strip_debug_info",    Lower, InHarness,                            strip_debug_info::run),
+        row("assign_bindings",     Lower, InHarness,                            assign_bindings::run),
+        row("poll_abort",          Lower, INTRINSICS,                           poll_abort::run),
+        row("lower_printf",        Lower, INTRINSICS,                           lower_printf::run),
+        row("lower_halt",          Lower, INTRINSICS,                           lower_halt::run),
+        row("lower_printf_buffer", Lower, INTRINSICS,                           lower_printf_buffer::run),
     ]
 };
 
@@ -67,12 +68,18 @@ pub enum Phase {
     Lower,
 }
 
-/// When a pass applies.
+/// When a pass applies. A module to which none does is not even parsed by an `Instrumenter`.
 #[derive(Clone, Copy)]
 enum When {
-    Always,
+    /// If a capability, extension or import of the module passes this test. Once any pass applies,
+    /// these all run, since an earlier one may have made work for them.
+    Declared(fn(&Instruction) -> bool),
     /// If an option asks for it.
     Asked(fn(&Settings) -> bool),
     /// Only where this crate binds and dispatches the shader.
     InHarness,
 }
+
+/// For a pass that works on intrinsics. A module comes with them only from the builder.
+const INTRINSICS: When =
+    When::Declared(|one| view::Import::of(one).is_some_and(|set| set.name == INTRINSIC_SET));

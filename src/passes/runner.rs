@@ -4,10 +4,10 @@ use std::fmt;
 use std::sync::Arc;
 
 use super::{Context, PASSES, Pass, Phase, Products, Settings, When};
-use crate::Result;
 use crate::diagnostic::{ensure, error};
 use crate::format::Registry;
 use crate::ir::{Shader, ValidShader, check_dominance};
+use crate::{Result, spirv};
 
 type Printer = Arc<dyn Fn(&str) + Send + Sync>;
 
@@ -52,6 +52,16 @@ impl fmt::Debug for PassDebug {
         fields.field("skip", &self.skip).field("test_clone", &self.test_clone);
         fields.field("test_serialize", &self.test_serialize).finish_non_exhaustive()
     }
+}
+
+/// Whether any pass could change a module, as far as the settings and the module's head tell.
+pub fn may_have_work(words: &[u32], settings: &Settings) -> Result<bool> {
+    let head = spirv::head(words)?;
+    Ok(PASSES.iter().any(|pass| match pass.when {
+        When::Declared(is_sign) => head.iter().any(is_sign),
+        When::Asked(is_asked) => is_asked(settings),
+        When::InHarness => settings.harness.is_some(),
+    }))
 }
 
 /// Runs the passes up to the end of the phase `last`. `formats` gains those of the shader's calls.
@@ -99,6 +109,7 @@ pub(super) fn run_pass(pass: &Pass, shader: &mut Shader, context: &mut Context) 
         continue_from(shader.reread()?, shader, "serializing", name)?;
     }
     if progress {
+        context.products.changed = true;
         debug.print(shader, || shader.display_with(context.formats).to_string());
     }
     Ok(())

@@ -122,8 +122,8 @@ impl Job {
         let harness = Some(Harness { entry: entry.clone(), bindings: bound.binding_of.clone() });
         let settings = Settings { harness, ..lowering(&passes, options, &launch)? };
         let mut formats = Registry::default();
-        let module = instrument::lower(valid, &settings, &mut formats)?;
-        hazards.can_abort = module.can_abort;
+        let (module, products) = instrument::lower(valid, &settings, &mut formats)?;
+        hazards.can_abort = products.can_abort;
         let mut lowered = module.with_formats(formats);
         lowered.warnings.extend(warnings);
         if let Launch::Draw { vertex, .. } = &launch {

@@ -16,7 +16,7 @@ pub use rspirv::spirv::{
     AddressingModel, BuiltIn, Capability, Decoration, Dim, ExecutionMode, ExecutionModel, GroupOperation,
     ImageOperands, MemoryModel, MemorySemantics, Op, Scope, StorageClass,
 };
-pub use words::{Header, INTRINSIC_SET, instructions, words_from_bytes};
+pub use words::{Header, INTRINSIC_SET, head, instructions, no_memory_model, words_from_bytes};
 
 pub const DEBUG_PRINTF_SET: &str = "NonSemantic.DebugPrintf";
 

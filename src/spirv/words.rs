@@ -4,7 +4,7 @@ use rspirv::spirv::MAGIC_NUMBER;
 
 use super::{Id, Instruction, Intrinsic, Op, Opcode, Origin, grammar, version, view};
 use crate::diagnostic::{ensure, error};
-use crate::{Result, limits};
+use crate::{Error, Result, limits};
 
 const HEADER_WORDS: usize = 5;
 
@@ -84,6 +84,24 @@ pub fn instructions(words: &[u32]) -> impl Iterator<Item = Result<(usize, Instru
         at += length.max(1);
         Some(read_instruction(words.get(start..start + length), start * 4).map(|read| (start * 4, read)))
     })
+}
+
+/// The capabilities, extensions and imports of a module: all before its memory model.
+pub fn head(words: &[u32]) -> Result<Vec<Instruction>> {
+    Header::read(words)?;
+    let mut head = Vec::new();
+    for next in instructions(words) {
+        let (_, instruction) = next?;
+        if instruction.op() == Op::MemoryModel {
+            return Ok(head);
+        }
+        head.push(instruction);
+    }
+    Err(no_memory_model())
+}
+
+pub fn no_memory_model() -> Error {
+    error!(Malformed, "the SPIR-V module has no memory model: it is cut short or damaged")
 }
 
 fn read_instruction(words: Option<&[u32]>, offset: usize) -> Result<Instruction> {

@@ -2,6 +2,7 @@
 
 mod builder;
 mod c_library;
+mod instrumenter;
 mod logs;
 mod registries;
 mod released;

@@ -12,8 +12,8 @@ use std::fmt;
 pub use dominance::check_dominance;
 
 use super::Shader;
-use crate::diagnostic::{ensure, error};
-use crate::spirv::Instruction;
+use crate::diagnostic::error;
+use crate::spirv::{self, Instruction};
 use crate::{Error, Result};
 
 /// A shader that has passed [`Shader::validate`], which so need not run again.
@@ -37,11 +37,7 @@ impl ValidShader {
 impl Shader {
     /// Checks the module's structure: ids, types, blocks, phis and calls.
     pub fn validate(&self) -> Result<()> {
-        ensure!(
-            self.preamble.memory_model().is_some(),
-            Malformed,
-            "the SPIR-V module has no memory model: it is cut short or damaged"
-        );
+        self.preamble.memory_model().ok_or_else(spirv::no_memory_model)?;
         declarations::check_sections(self)?;
         declarations::check_ids(self)?;
         declarations::check_types(self)?;

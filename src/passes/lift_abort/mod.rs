@@ -13,7 +13,7 @@ use crate::spirv::{Capability, Id, Instruction, Intrinsic, Op, abort};
 use message::Composites;
 
 /// Whether it is a capability, extension or decoration that only these extensions have.
-fn declares_the_extensions(one: &Instruction) -> bool {
+pub fn declares_them(one: &Instruction) -> bool {
     match one.view() {
         View::Capability(declared) => abort::CAPABILITIES.contains(&declared.capability.number),
         View::Extension(extension) => abort::EXTENSIONS.iter().any(|name| extension.name == *name),
@@ -26,7 +26,7 @@ fn declares_the_extensions(one: &Instruction) -> bool {
 }
 
 fn is_of_the_extensions(one: &Instruction) -> bool {
-    matches!(one.view(), View::Abort(_) | View::ConstantData(_)) || declares_the_extensions(one)
+    matches!(one.view(), View::Abort(_) | View::ConstantData(_)) || declares_them(one)
 }
 
 pub fn run(shader: &mut Shader, _: &mut Context) -> Result<Progress> {
@@ -49,7 +49,7 @@ pub fn run(shader: &mut Shader, _: &mut Context) -> Result<Progress> {
             Ok(())
         },
     )?;
-    shader.remove_where(declares_the_extensions);
+    shader.remove_where(declares_them);
     remove_unused(shader, leftovers);
     constant_data::expand(shader)?;
 
@@ -69,7 +69,7 @@ fn definitions_for_messages(shader: &Shader) -> Vec<Id> {
         match instruction.view() {
             View::Abort(abort) => ids.extend([abort.layout, abort.message]),
             View::ConstantData(_) => ids.push(instruction.result),
-            _ if declares_the_extensions(instruction) => ids.extend(instruction.annotated()),
+            _ if declares_them(instruction) => ids.extend(instruction.annotated()),
             _ => {}
         }
     }

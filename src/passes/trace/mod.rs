@@ -31,7 +31,7 @@ pub fn run(shader: &mut Shader, context: &mut Context) -> Result<Progress> {
     let patterns = &context.settings.trace;
     let mut tracer = Tracer {
         patterns,
-        unmatched: patterns.iter().filter(|pattern| *pattern != EVERYTHING).collect(),
+        matched: &mut context.products.matched_traces,
         stored_names: BTreeSet::new(),
         holders: holders_of_matches(shader, patterns),
         provenance: Provenance::new(shader),
@@ -41,7 +41,9 @@ pub fn run(shader: &mut Shader, context: &mut Context) -> Result<Progress> {
     for index in shader.functions.indices_where(|_| true) {
         tracer.trace_function(shader, index)?;
     }
-    if let Some(pattern) = tracer.unmatched.first() {
+    let unmatched =
+        patterns.iter().find(|pattern| *pattern != EVERYTHING && !tracer.matched.contains(pattern));
+    if let Some(pattern) = unmatched.filter(|_| context.settings.traces_must_match) {
         let names = tracer.stored_names.iter().filter(|name| !name.starts_with('%'));
         return Err(error!(Usage, "nothing named `{pattern}` is stored to").suggest(pattern, names));
     }
@@ -84,8 +86,8 @@ fn holders_of_matches(shader: &Shader, patterns: &[String]) -> FxHashSet<Id> {
 
 struct Tracer<'a> {
     patterns: &'a [String],
-    /// The patterns that have selected nothing so far.
-    unmatched: Vec<&'a String>,
+    /// The patterns that have selected something so far.
+    matched: &'a mut Vec<String>,
     /// Every name that would have selected something, to suggest.
     stored_names: BTreeSet<Rc<str>>,
     holders: FxHashSet<Id>,
@@ -143,11 +145,17 @@ impl Tracer<'_> {
     /// Whether a pattern selects the place. It also keeps track of names and of patterns that match.
     fn selects(&mut self, name: &PlaceName) -> bool {
         self.stored_names.extend(name.selectors.iter().cloned());
-        let selects = |pattern: &String| {
-            pattern == EVERYTHING || name.selectors.iter().any(|selector| matches(pattern, selector))
+        let selects = |pattern: &&String| {
+            *pattern == EVERYTHING || name.selectors.iter().any(|selector| matches(pattern, selector))
         };
-        self.unmatched.retain(|pattern| !selects(pattern));
-        self.patterns.iter().any(selects)
+        let mut is_selected = false;
+        for pattern in self.patterns.iter().filter(selects) {
+            is_selected = true;
+            if !self.matched.contains(pattern) {
+                self.matched.push(pattern.clone());
+            }
+        }
+        is_selected
     }
 
     /// Prints the value, or those members of it that are selected.
