@@ -9,7 +9,10 @@
 //! A log's capacity is its header and the room for records. The trailer is the end of the buffer,
 //! and a buffer too small to hold one goes without.
 
+use std::ops::Range;
+
 use crate::diagnostic::ensure;
+use crate::format::Registry;
 use crate::{Result, limits};
 
 pub const WORD_BYTES: u32 = 4;
@@ -78,25 +81,57 @@ pub fn counter(trailer: &[u8], offset: u32) -> u64 {
     u64::from(word(trailer, offset as usize)) | u64::from(word(trailer, offset as usize + 4)) << 32
 }
 
-/// The header and records, and the trailer if there is one. Zeros after the trailer are passed over.
-pub fn split(log: &[u8]) -> Result<(&[u8], Option<&[u8]>)> {
+/// A log's bytes, with a sound header.
+pub struct Parts<'a> {
+    /// The header, and the room for records.
+    pub body: &'a [u8],
+    pub trailer: Option<&'a [u8]>,
+    /// The header's words.
+    pub size: u32,
+    pub aborted: u32,
+}
+
+impl<'a> Parts<'a> {
+    pub fn of(log: &'a [u8], formats: &Registry) -> Result<Self> {
+        let length = log.len();
+        ensure!(length >= HEADER_BYTES as usize, Malformed, "the log ends at offset {length}, in its header");
+        check_size(length as u64)?;
+        let trailer = if formats.from_mesa { None } else { find_trailer(log)? };
+        let size = word(log, SIZE as usize);
+        ensure!(size >= HEADER_BYTES, Malformed, "the log's size, at offset 0, is {size}; it starts at 8");
+        Ok(Self {
+            body: &log[..trailer.as_ref().map_or(length, |trailer| trailer.start)],
+            trailer: trailer.map(|trailer| &log[trailer]),
+            size,
+            aborted: word(log, ABORTED as usize),
+        })
+    }
+
+    /// The header, and the room that shaders have taken so far.
+    pub fn reserved(&self) -> &'a [u8] {
+        self.body.get(..self.size as usize).unwrap_or(self.body)
+    }
+}
+
+/// Where the trailer lies, if there is one. Zeros after it are passed over.
+fn find_trailer(log: &[u8]) -> Result<Option<Range<usize>>> {
     let end = log.iter().rposition(|&byte| byte != 0).map_or(0, |last| last + 1);
-    let Some(start) = end.checked_sub(TRAILER_BYTES as usize).filter(|start| *start >= HEADER_BYTES as usize)
-    else {
-        return Ok((log, None));
-    };
-    let (body, trailer) = log[..end].split_at(start);
-    let marker = word(trailer, MARKER as usize);
+    if end < SMALLEST_WITH_TRAILER as usize || !end.is_multiple_of(WORD_BYTES as usize) {
+        return Ok(None);
+    }
+    let start = end - TRAILER_BYTES as usize;
+    let trailer = &log[start..end];
+    let [name @ .., version] = word(trailer, MARKER as usize).to_le_bytes();
+    let [own_name @ .., own_version] = MARKER_VALUE.to_le_bytes();
     // Records reach past the trailer's start only when some were dropped.
     let clear_of_records = word(log, SIZE as usize) as usize <= start || counter(trailer, DROPPED_COUNT) > 0;
-    if marker << 8 != MARKER_VALUE << 8 || !end.is_multiple_of(4) || !clear_of_records {
-        return Ok((log, None));
+    if name != own_name || !clear_of_records {
+        return Ok(None);
     }
     ensure!(
-        marker == MARKER_VALUE,
+        version == own_version,
         Malformed,
-        "the log's trailer at offset {start} is of version {}; this release reads version 1",
-        marker >> 24
+        "the log's trailer at offset {start} is of version {version}; this release reads version {own_version}"
     );
-    Ok((body, Some(trailer)))
+    Ok(Some(start..end))
 }

@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use super::decode::Entry;
+use super::catalog::Entry;
 use super::layout::word;
 use crate::Location;
 use crate::format::{Cell, Number, Scalar, Tag, Template};

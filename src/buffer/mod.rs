@@ -1,14 +1,18 @@
 //! The log: the buffer that a lowered shader writes its messages to.
 //!
 //! Give the shader a buffer that [`reset`] has prepared, and [`decode`] it after the dispatch.
-//! `docs/formats.md` states the layout.
+//! A [`Decoder`] gives the messages sooner. `docs/formats.md` states the layout.
 
+mod catalog;
 mod decode;
+mod ending;
 pub(crate) mod layout;
+mod log;
 mod message;
 mod order;
 mod write;
 
-pub use decode::{Dropped, Log, decode, decode_damaged};
+pub use decode::{Decoder, decode, decode_damaged, decode_records};
 pub use layout::{reset, size_for_capacity};
+pub use log::{Dropped, Log};
 pub use message::{Argument, Message};

@@ -10,7 +10,7 @@ impl Log<'_> {
     /// Orders the messages by invocation (z, then y, then x), each invocation's in program order.
     /// Messages that carry no invocation come first, as they arrived.
     pub fn sort_by_invocation(&mut self) {
-        let mut tags = self.entries.iter().map(|entry| entry.format.tag);
+        let mut tags = self.catalog.entries.iter().map(|entry| entry.format.tag);
         let shared_tag = tags.next().filter(|first| tags.all(|tag| tag == *first));
         let mut offsets = std::mem::take(&mut self.offsets);
         match shared_tag {

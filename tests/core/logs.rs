@@ -1,4 +1,4 @@
-use vkprintf::buffer::{self, decode, decode_damaged};
+use vkprintf::buffer::{self, Decoder, decode, decode_damaged, decode_records};
 use vkprintf::format::Registry;
 
 use crate::{log, registry, texts};
@@ -34,6 +34,69 @@ fn an_unknown_or_zero_id_ends_the_log_with_its_offset() {
         assert_eq!(texts(&log), ["n=10"]);
         assert!(damage.unwrap().to_string().contains(fault));
     }
+}
+
+#[test]
+fn a_decoder_waits_at_an_unfinished_record_and_gives_each_message_once() {
+    let (formats, mut decoder) = (counter(), Decoder::new());
+    let mut news = |records: &[u32]| texts(&decoder.resume(&log(records), &formats).unwrap());
+    assert!(news(&[]).is_empty());
+    assert_eq!(news(&[1, 10, 0, 11, 1, 12]), ["n=10"]);
+    assert!(news(&[1, 10, 0, 11, 1, 12]).is_empty());
+    assert_eq!(news(&[1, 10, 1, 11, 1, 12, 0, 0]), ["n=11", "n=12"]);
+
+    let mut last = log(&[1, 10, 1, 11, 1, 12, 1, 13]);
+    last[4] = 1;
+    let (rest, damage) = decoder.finish(&last, &formats);
+    assert_eq!((texts(&rest), rest.aborted(), damage.is_none()), (vec!["n=13".to_owned()], true, true));
+}
+
+#[test]
+fn a_decoder_goes_on_once_the_registry_has_grown() {
+    let (bytes, mut decoder) = (log(&[1, 10, 2, 1, 11]), Decoder::new());
+    let (first, both) = (counter(), registry(&[("n=%u", &[("u32", 4)]), ("later", &[])]));
+    assert_eq!(texts(&decoder.resume(&bytes, &first).unwrap()), ["n=10"]);
+    let fault = decoder.resume(&bytes, &first).unwrap_err().to_string();
+    assert!(fault.contains("offset 16 has the unknown format id 2"), "{fault}");
+    assert_eq!(texts(&decoder.resume(&bytes, &both).unwrap()), ["later", "n=11"]);
+}
+
+#[test]
+fn a_decoder_that_has_resumed_still_finds_the_drops_and_the_damage() {
+    let formats = counter();
+    // Room for two records, and three more that were dropped.
+    let mut full = vec![0; buffer::size_for_capacity(24) as usize];
+    buffer::reset(&mut full);
+    full[..24].copy_from_slice(&log(&[1, 10, 1, 11]));
+    let counters = full.len() - 20;
+    (full[0], full[counters], full[counters + 8]) = (32, 3, 24);
+    let mut decoder = Decoder::new();
+    assert_eq!(texts(&decoder.resume(&full, &formats).unwrap()), ["n=10", "n=11"]);
+
+    let (rest, damage) = decoder.clone().finish(&full, &formats);
+    let dropped = rest.dropped().unwrap();
+    assert_eq!((rest.messages().len(), dropped.count, dropped.needed_capacity), (0, Some(3), 48));
+    assert!(damage.is_none());
+    let (_, damage) = decoder.finish(&log(&[1, 10, 1, 11, 0, 12]), &formats);
+    assert!(damage.unwrap().to_string().contains("offset 24 was never finished"));
+}
+
+#[test]
+fn records_decode_from_pieces_cut_anywhere() {
+    let formats = registry(&[("%u,%u", &[("u32", 4), ("u32", 4)]), ("bare", &[])]);
+    let records = log(&[1, 10, 11, 2, 2, 1, 12, 13]).split_off(8);
+    for piece_length in 1..=records.len() {
+        let (mut pending, mut seen) = (Vec::new(), Vec::new());
+        for piece in records.chunks(piece_length) {
+            pending.extend(piece);
+            let (found, taken) = decode_records(&pending, &formats).unwrap();
+            seen.extend(texts(&found));
+            pending.drain(..taken);
+        }
+        assert_eq!(seen, ["10,11", "bare", "bare", "12,13"]);
+        assert!(pending.is_empty());
+    }
+    assert!(decode_records(&9u32.to_le_bytes(), &formats).is_err());
 }
 
 #[test]

@@ -1,0 +1,108 @@
+//! Whole records that have been found, seen as messages.
+
+use std::io::{self, Write};
+
+use super::Message;
+use super::catalog::Catalog;
+use super::layout::{self, HEADER_BYTES, word};
+use crate::format::Registry;
+
+/// The messages that did not fit in a log.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Dropped {
+    /// How many. A log without a trailer, such as Mesa's, does not count them.
+    pub count: Option<u64>,
+    /// The capacity, header included, that would have held every message.
+    pub needed_capacity: u64,
+}
+
+/// What a log says beside its records.
+#[derive(Debug, Default)]
+pub(super) struct Ending<'a> {
+    /// The header's words.
+    pub size: u32,
+    pub aborted: u32,
+    pub trailer: Option<&'a [u8]>,
+    pub dropped: Option<Dropped>,
+}
+
+/// A decoded log. It borrows the bytes and renders each message on demand.
+#[derive(Debug)]
+pub struct Log<'a> {
+    /// Whole records, and nothing else.
+    pub(super) records: &'a [u8],
+    /// Where each record starts, in the order that messages are given out.
+    pub(super) offsets: Vec<u32>,
+    pub(super) catalog: Catalog<'a>,
+    pub(super) ending: Ending<'a>,
+    separator: Vec<u8>,
+}
+
+impl<'a> Log<'a> {
+    /// The whole records at the start of `bytes`, with no abort and no drop.
+    pub(super) fn of_records(bytes: &'a [u8], formats: &'a Registry) -> Self {
+        let catalog = Catalog::new(formats);
+        let (offsets, end) = catalog.find_records(bytes);
+        let separator = if formats.from_mesa { "," } else { ", " };
+        Self {
+            records: &bytes[..end],
+            offsets,
+            catalog,
+            ending: Ending::default(),
+            separator: separator.into(),
+        }
+    }
+
+    /// The messages: in buffer order, until [`Self::sort_by_invocation`] is called.
+    pub fn messages(&self) -> impl ExactSizeIterator<Item = Message<'_>> {
+        self.offsets.iter().map(|&offset| self.message_at(offset))
+    }
+
+    /// Whether any invocation aborted.
+    pub fn aborted(&self) -> bool {
+        self.ending.aborted != 0
+    }
+
+    /// The first abort's message. A log without a trailer has the flag alone.
+    pub fn abort_message(&self) -> Option<Message<'_>> {
+        let trailer = self.ending.trailer.filter(|_| self.aborted())?;
+        self.message_in(&trailer[layout::ABORT_RECORD as usize..])
+    }
+
+    /// What did not fit, if anything.
+    pub fn dropped(&self) -> Option<Dropped> {
+        self.ending.dropped
+    }
+
+    /// Sets the text between the scalars of a vector: `", "` at first, or `","` with a Mesa table.
+    pub fn set_vector_separator(&mut self, separator: &str) {
+        self.separator = separator.into();
+        for entry in &mut self.catalog.entries {
+            entry.template.take();
+        }
+    }
+
+    /// Writes the log without its unused room. The result decodes to the same messages.
+    pub fn save(&self, out: &mut impl Write) -> io::Result<()> {
+        let Ending { size, aborted, trailer, dropped } = self.ending;
+        // A size past the last record is what shows that the log overflowed.
+        let size = if dropped.is_some() { size } else { HEADER_BYTES + self.records.len() as u32 };
+        out.write_all(&size.to_le_bytes())?;
+        out.write_all(&aborted.to_le_bytes())?;
+        out.write_all(self.records)?;
+        out.write_all(trailer.unwrap_or_default())
+    }
+
+    #[inline]
+    pub(super) fn message_at(&self, offset: u32) -> Message<'_> {
+        self.message_in(&self.records[offset as usize..]).expect("a record was found here")
+    }
+
+    /// `bytes` start with a whole record, unless its id is unknown.
+    #[inline]
+    fn message_in<'b>(&'b self, bytes: &'b [u8]) -> Option<Message<'b>> {
+        let entry = self.catalog.entry(word(bytes, 0))?;
+        Some(Message::new(entry, &bytes[..entry.record_size], &self.separator))
+    }
+}
