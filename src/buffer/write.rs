@@ -1,75 +1,105 @@
 //! Renders a log on all cores, in order and in bounded memory.
 //!
-//! Threads take batches in turn, and each writes its own text when the batches before it are out.
+//! Work goes in rounds: the batches of one are rendered while those of the last are written.
 
 use std::io::{self, Write};
-use std::sync::atomic::{AtomicUsize, Ordering};
-use std::sync::{Condvar, Mutex, PoisonError};
+
+use rayon::prelude::*;
 
 use super::{Log, Message};
 
 const BATCH_MESSAGES: usize = 8192;
 /// A batch of very long messages is written in pieces of about this size.
-const PIECE_BYTES: usize = 4 << 20;
+const PIECE_BYTES: usize = 2 << 20;
 /// More threads than this only queue for the output.
 const MOST_THREADS: usize = 16;
+/// For each thread, so that the one that writes finds some left when it is done.
+const BATCHES_A_ROUND: usize = 4;
 
-struct Output<W> {
-    writer: W,
-    /// The batch whose text goes next.
-    turn: usize,
-    failure: Option<io::Error>,
+trait Render: Fn(&Message<'_>, &mut Vec<u8>) + Sync {}
+impl<T: Fn(&Message<'_>, &mut Vec<u8>) + Sync> Render for T {}
+
+/// Messages on their way out.
+#[derive(Clone, Default)]
+struct Batch<'a> {
+    text: Vec<u8>,
+    /// The records that come after the text.
+    unrendered: &'a [u32],
 }
 
 impl Log<'_> {
     /// Writes what `render` makes of each message, in order, using every core.
     ///
     /// Pass [`Message::render`] for the bare text. Writes are large, so `writer` needs no buffer.
+    ///
+    /// # Panics
+    /// If `render` or `writer` does, once the other threads have stopped.
     pub fn write_messages(
         &self,
-        writer: impl Write + Send,
+        mut writer: impl Write + Send,
         render: impl Fn(&Message<'_>, &mut Vec<u8>) + Sync,
     ) -> io::Result<()> {
-        let output = Mutex::new(Output { writer, turn: 0, failure: None });
-        let turn_changed = Condvar::new();
-        let next_batch = AtomicUsize::new(0);
-
-        let flush = |batch: usize, text: &mut Vec<u8>, ends_batch: bool| -> Option<()> {
-            let output = output.lock().ok()?;
-            let mut output =
-                turn_changed.wait_while(output, |out| out.turn != batch && out.failure.is_none()).ok()?;
-            if output.failure.is_none() {
-                output.failure = output.writer.write_all(text).err();
+        match self.threads() {
+            Some(pool) => pool.install(|| self.write_in_rounds(&mut writer, &render))?,
+            None => {
+                Batch { text: Vec::new(), unrendered: &self.offsets }.write(self, &mut writer, &render)?
             }
-            output.turn += usize::from(ends_batch);
-            turn_changed.notify_all();
-            text.clear();
-            output.failure.is_none().then_some(())
-        };
-        let work = || -> Option<()> {
-            let mut text = Vec::new();
-            loop {
-                let batch = next_batch.fetch_add(1, Ordering::Relaxed);
-                for &offset in self.offsets.chunks(BATCH_MESSAGES).nth(batch)? {
-                    render(&self.message_at(offset), &mut text);
-                    if text.len() >= PIECE_BYTES {
-                        flush(batch, &mut text, false)?;
-                    }
-                }
-                flush(batch, &mut text, true)?;
-            }
-        };
+        }
+        writer.flush()
+    }
 
+    /// A pool of our own, which leaves the application's alone. None for a small log.
+    fn threads(&self) -> Option<rayon::ThreadPool> {
         let batches = self.offsets.len().div_ceil(BATCH_MESSAGES);
-        let cores = if batches > 1 { std::thread::available_parallelism().map_or(1, usize::from) } else { 1 };
-        std::thread::scope(|scope| {
-            for _ in 1..cores.min(batches).min(MOST_THREADS) {
-                // Where no thread can start, the others take its share.
-                drop(std::thread::Builder::new().spawn_scoped(scope, work));
+        if batches <= 1 {
+            return None;
+        }
+        let cores = std::thread::available_parallelism().ok()?.get();
+        rayon::ThreadPoolBuilder::new().num_threads(cores.min(batches).min(MOST_THREADS)).build().ok()
+    }
+
+    fn write_in_rounds(&self, writer: &mut (impl Write + Send), render: &impl Render) -> io::Result<()> {
+        let batches = rayon::current_num_threads() * BATCHES_A_ROUND;
+        let mut write_all =
+            |round: &mut [Batch]| round.iter_mut().try_for_each(|batch| batch.write(self, writer, render));
+        let mut ready = vec![Batch::default(); batches];
+        let mut next = ready.clone();
+        for round in self.offsets.chunks(batches * BATCH_MESSAGES) {
+            for (batch, offsets) in next.iter_mut().zip(round.chunks(BATCH_MESSAGES)) {
+                batch.unrendered = offsets;
             }
-            work();
-        });
-        let mut output = output.into_inner().unwrap_or_else(PoisonError::into_inner);
-        output.failure.map_or_else(|| output.writer.flush(), Err)
+            let render_all =
+                || next.par_iter_mut().with_max_len(1).for_each(|batch| batch.render_a_piece(self, render));
+            let (written, ()) = rayon::join(|| write_all(&mut ready), render_all);
+            written?;
+            std::mem::swap(&mut ready, &mut next);
+        }
+        write_all(&mut ready)
+    }
+}
+
+impl Batch<'_> {
+    fn render_a_piece(&mut self, log: &Log, render: &impl Render) {
+        // Locals, since neighbouring batches share a cache line and are another thread's.
+        let mut text = std::mem::take(&mut self.text);
+        let mut offsets = self.unrendered.iter();
+        while text.len() < PIECE_BYTES
+            && let Some(&offset) = offsets.next()
+        {
+            render(&log.message_at(offset), &mut text);
+        }
+        *self = Self { text, unrendered: offsets.as_slice() };
+    }
+
+    /// Writes the text and all that is to come after it, which leaves the batch empty.
+    fn write(&mut self, log: &Log, writer: &mut impl Write, render: &impl Render) -> io::Result<()> {
+        loop {
+            writer.write_all(&self.text)?;
+            self.text.clear();
+            if self.unrendered.is_empty() {
+                return Ok(());
+            }
+            self.render_a_piece(log, render);
+        }
     }
 }

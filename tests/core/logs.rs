@@ -106,3 +106,33 @@ fn every_core_writes_in_order() {
     decode(&bytes, &formats).unwrap().write_messages(&mut text, |message, out| message.render(out)).unwrap();
     assert!(text == (0..100_000).map(|n| format!("n={n}")).collect::<String>().as_bytes());
 }
+
+#[test]
+fn long_messages_are_written_whole_and_in_order() {
+    let formats = registry(&[("%-900u", &[("u32", 4)])]);
+    let (bytes, mut text) = (log(&(0..20_000).flat_map(|n| [1, n]).collect::<Vec<_>>()), Vec::new());
+    decode(&bytes, &formats).unwrap().write_messages(&mut text, |message, out| message.render(out)).unwrap();
+    assert!(text == (0..20_000).map(|n| format!("{n:<900}")).collect::<String>().as_bytes());
+}
+
+#[test]
+fn a_failed_write_ends_the_rendering() {
+    let (bytes, formats) = (log(&(0..100_000).flat_map(|n| [1, n]).collect::<Vec<_>>()), counter());
+    let mut room = [0; 7];
+    let written = decode(&bytes, &formats).unwrap().write_messages(&mut room[..], |one, out| one.render(out));
+    assert_eq!((written.unwrap_err().kind(), &room), (std::io::ErrorKind::WriteZero, b"n=0n=1n"));
+}
+
+#[test]
+fn a_panic_while_rendering_reaches_the_caller() {
+    for fatal in ["n=0", "n=9000", "n=99999"] {
+        let (done, is_done) = std::sync::mpsc::channel();
+        std::thread::spawn(move || {
+            let (bytes, formats) = (log(&(0..100_000).flat_map(|n| [1, n]).collect::<Vec<_>>()), counter());
+            let log = decode(&bytes, &formats).unwrap();
+            let write = || log.write_messages(std::io::sink(), |one, _| assert!(one.to_string() != fatal));
+            done.send(std::panic::catch_unwind(write).is_err()).unwrap();
+        });
+        assert_eq!(is_done.recv_timeout(std::time::Duration::from_secs(60)), Ok(true), "{fatal}");
+    }
+}
