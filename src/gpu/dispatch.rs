@@ -15,7 +15,7 @@ const POLL_INTERVAL: Duration = Duration::from_millis(10);
 pub enum Ending {
     /// With the bytes of each blob that was to be read back.
     Finished(Vec<Vec<u8>>),
-    /// The caller stopped waiting. The context is abandoned.
+    /// The caller stopped waiting. If the work had been submitted, the context is abandoned.
     GivenUp,
     /// The context is abandoned.
     DeviceLost,
@@ -72,7 +72,10 @@ pub fn dispatch(
 
         let fence = context.own(device.create_fence(&Default::default(), None), "create a fence")?;
         let submission = vk::SubmitInfo::default().command_buffers(std::slice::from_ref(&commands));
-        let mut waiting = keep_waiting();
+        if !keep_waiting() {
+            return Ok(Ending::GivenUp);
+        }
+        let mut waiting = true;
         log.in_use = true;
         let mut state =
             device.queue_submit(context.queue, &[submission], fence.raw).and(Err(vk::Result::TIMEOUT));

@@ -6,6 +6,7 @@ use std::time::{Duration, Instant};
 
 use super::Status;
 use super::fit::Fitted;
+use super::interrupt::{Listener, Waiting};
 use super::job::Plan;
 use crate::buffer::{self, layout};
 use crate::diagnostic::ensure;
@@ -39,7 +40,7 @@ pub struct Attempt {
 }
 
 pub fn run(context: &Arc<Context>, plan: &Plan, fitted: &Fitted) -> Result<Attempt> {
-    let adapter = &context.adapter;
+    let (adapter, listener) = (&context.adapter, plan.interrupt.listen());
     let largest = adapter.largest_allocation;
     let asked = plan.first_capacity.unwrap_or(0);
     ensure!(
@@ -66,7 +67,7 @@ pub fn run(context: &Arc<Context>, plan: &Plan, fitted: &Fitted) -> Result<Attem
     let on_device = plan.repeat_in_device_memory.unwrap_or(adapter.is_discrete());
     let mut overflowed: Option<LogBuffer> = None;
     loop {
-        let downloads = match dispatch(context, plan, fitted, &mut log)? {
+        let downloads = match dispatch(context, plan, fitted, &listener, &mut log)? {
             Ok(downloads) => downloads,
             Err(status) => {
                 // A log in device memory cannot be read now, but the attempt before it can.
@@ -118,22 +119,23 @@ fn dispatch(
     context: &Arc<Context>,
     plan: &Plan,
     fitted: &Fitted,
+    listener: &Listener,
     log: &mut LogBuffer,
 ) -> Result<Result<Vec<Vec<u8>>, Status>> {
-    let mut started: Option<Instant> = None;
+    let mut wait: Option<(Instant, Waiting)> = None;
     let keep_waiting = || {
-        plan.interrupt.set_waiting(true);
-        let elapsed = started.get_or_insert_with(Instant::now).elapsed();
-        plan.interrupt.status().is_none() && plan.timeout.is_none_or(|timeout| elapsed < timeout)
+        let (started, _) = wait.get_or_insert_with(|| (Instant::now(), listener.start_waiting()));
+        listener.request().is_none() && plan.timeout.is_none_or(|timeout| started.elapsed() < timeout)
     };
     let ending = gpu::dispatch(context, &fitted.workload(log.address(), log.size()), log, keep_waiting);
+    // Before the wait ends, so that a handler always sees one or the other.
     if context.is_abandoned() {
-        plan.interrupt.abandon();
+        listener.abandon();
     }
-    plan.interrupt.set_waiting(false);
+    drop(wait);
     Ok(match ending? {
         Ending::Finished(downloads) => Ok(downloads),
-        Ending::GivenUp => Err(plan.interrupt.status().unwrap_or(Status::Timeout)),
+        Ending::GivenUp => Err(listener.spend_request().unwrap_or(Status::Timeout)),
         Ending::DeviceLost => Err(Status::DeviceLost),
     })
 }

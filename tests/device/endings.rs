@@ -7,7 +7,7 @@ use std::time::Duration;
 use vkprintf::frontend::compile_file;
 use vkprintf::run::{Device, Job, RunOptions, Status};
 
-use crate::support::{Folder, Ran, project};
+use crate::support::{Folder, Ran, glsl, project};
 
 #[test]
 fn a_timeout_is_an_outcome_that_holds_the_messages() {
@@ -28,6 +28,21 @@ fn a_timeout_is_an_outcome_that_holds_the_messages() {
         outcome.log().messages().map(|message| message.to_string()).collect::<Vec<_>>(),
         ["about to wait\n"]
     );
+}
+
+#[test]
+fn a_job_runs_again_after_a_cancel() {
+    let options = RunOptions::default();
+    let job = Job::new(&glsl("void main() { debugPrintfEXT(\"ran\"); }"), &options).unwrap();
+    let mut device = Device::open(None).unwrap();
+    let mut run =
+        || device.run(&job).map(|outcome| (outcome.status(), outcome.log().messages().len())).unwrap();
+    for _ in 0..2 {
+        options.interrupt.cancel();
+        assert_eq!(run(), (Status::Interrupted, 0));
+        assert_eq!(run(), (Status::Ok, 1));
+    }
+    assert!(!options.interrupt.was_abandoned() && !options.interrupt.is_waiting());
 }
 
 #[cfg(target_os = "linux")]
