@@ -44,6 +44,15 @@ impl Requirements {
             properties: declared.filter_map(property).collect(),
         }
     }
+
+    /// Adds those of another module that runs on the same device.
+    #[cfg(feature = "gpu")]
+    pub(crate) fn include(&mut self, other: &Self) {
+        self.features.extend(&other.features);
+        self.spirv_extensions.extend(other.spirv_extensions.iter().cloned());
+        self.spirv_version = self.spirv_version.max(other.spirv_version);
+        self.properties.extend(&other.properties);
+    }
 }
 
 /// From the table in the Vulkan specification's appendix on the SPIR-V environment.

@@ -15,6 +15,7 @@ use super::system::{self, LastWords};
 use super::{Exit, load, report, values};
 use crate::Diagnostic;
 use crate::diagnostic::error;
+use crate::run::plan::Plan;
 use crate::run::{Data, Device, Job, Order, Outcome, RunOptions, Status};
 
 /// The name of a fragment shader's first colour output.
@@ -133,9 +134,9 @@ fn read(args: &RunArgs) -> Result<(Loaded, RunOptions)> {
 
 /// Makes the job and tries its output files, so that bad input never costs a run.
 fn prepare(args: &RunArgs, loaded: Loaded, options: &RunOptions) -> Result<Job> {
-    let job = Job::from_valid(loaded.shader, options)?;
+    let plan = Plan::of_one(loaded.shader, options)?;
     for Dump { name, file } in dumps(args) {
-        if let Some(((path, suffix), contents)) = file.zip(job.initial_contents(name)) {
+        if let Some(((path, suffix), contents)) = file.zip(plan.contents(name, &[])) {
             contents
                 .check_writable(&suffix)
                 .map_err(|error| error.within(format_args!("cannot write `{name}` to {}", path.display())))?;
@@ -143,8 +144,8 @@ fn prepare(args: &RunArgs, loaded: Loaded, options: &RunOptions) -> Result<Job> 
     }
     output_files(args).into_iter().try_for_each(|path| Pending::new(path).map(drop))?;
     report::warnings(&loaded.warnings);
-    report::warnings(&job.lowered().warnings);
-    Ok(job)
+    report::warnings(&plan.warnings);
+    Ok(Job::from_plan(plan))
 }
 
 /// Shows a spinner on a terminal once `work` has taken a second.
@@ -179,9 +180,12 @@ fn conclude(args: &RunArgs, job: &Job, outcome: &Outcome, device: &str) -> Resul
     let (mut log, damage) = outcome.log_and_damage();
     let mut saved: Vec<Result<()>> = Vec::new();
     saved.extend(args.log.save_buffer.as_deref().map(|path| output::write_file(path, |out| log.save(out))));
-    saved.extend(args.log.formats.as_deref().map(|path| {
-        output::write_file(path, |out| out.write_all(job.lowered().formats.to_json().as_bytes()))
-    }));
+    saved.extend(
+        args.log
+            .formats
+            .as_deref()
+            .map(|path| output::write_file(path, |out| out.write_all(job.plan.formats.to_json().as_bytes()))),
+    );
     let (to_files, to_stdout): (Vec<Dump>, Vec<Dump>) =
         dumps(args).into_iter().partition(|dump| dump.file.is_some());
     for ((path, suffix), contents) in

@@ -1,4 +1,4 @@
-//! The one descriptor set of a workload.
+//! The one descriptor set of a step.
 
 use std::sync::Arc;
 

@@ -6,7 +6,7 @@ use std::time::Duration;
 use ash::vk;
 
 use super::pipeline::Pipeline;
-use super::resources::{Resources, write_addresses};
+use super::resources::Resources;
 use super::{Context, Doing, LogBuffer, Workload, failure};
 use crate::Result;
 
@@ -30,13 +30,8 @@ pub fn dispatch(
 ) -> Result<Ending> {
     let device = &context.device;
     let resources = Resources::new(context, &workload.blobs)?;
-    let pipeline = Pipeline::new(context, workload, &resources.all)?;
-    let mut push = Vec::new();
-    if let Some(blob) = &workload.push_constants {
-        push.extend(blob.initial);
-        push.resize(blob.size as usize, 0);
-        write_addresses(&mut push, &blob.addresses, &resources.all);
-    }
+    let pipelines = workload.steps.iter().map(|step| Pipeline::new(context, step, &resources.all));
+    let pipelines = pipelines.collect::<Result<Vec<Pipeline>>>()?;
 
     // SAFETY: the command buffer is recorded in order and submitted once. All that it uses lives
     // until the fence has signalled, or else is leaked with the abandoned context.
@@ -63,8 +58,10 @@ pub fn dispatch(
         barrier(false);
         resources.record_copies(device, commands, false);
         barrier(false);
-        pipeline.record(device, commands, &push);
-        barrier(false);
+        for pipeline in &pipelines {
+            pipeline.record(device, commands);
+            barrier(false);
+        }
         resources.record_copies(device, commands, true);
         log.record_download(device, commands);
         barrier(true);

@@ -22,7 +22,9 @@ pub use context::Context;
 pub use dispatch::{Ending, dispatch};
 pub use instance::Instance;
 pub use log::{LogBuffer, LogMemory};
-pub use workload::{Binding, Blob, Descriptor, ImageKind, ImageShape, Sampler, Usage, Work, Workload, Wrap};
+pub use workload::{
+    Binding, Blob, Descriptor, ImageKind, ImageShape, Sampler, Step, Usage, Work, Workload, Wrap,
+};
 
 use crate::diagnostic::error;
 use crate::{Error, Result};

@@ -7,8 +7,8 @@ use ash::vk;
 
 use super::context::Owned;
 use super::descriptors::Descriptors;
-use super::resources::{LAYOUT, Resource};
-use super::{Context, Work, Workload};
+use super::resources::{LAYOUT, Resource, write_addresses};
+use super::{Blob, Context, Step, Work};
 use crate::Result;
 use crate::diagnostic::error;
 
@@ -17,6 +17,7 @@ pub struct Pipeline {
     layout: Owned<vk::PipelineLayout>,
     descriptors: Descriptors,
     stage: vk::ShaderStageFlags,
+    push_constants: Vec<u8>,
     job: Job,
 }
 
@@ -52,16 +53,23 @@ fn only_pipeline(
         })
 }
 
+fn bytes_of(blob: &Blob, resources: &[Resource]) -> Vec<u8> {
+    let mut bytes = blob.initial.to_vec();
+    bytes.resize(blob.size as usize, 0);
+    write_addresses(&mut bytes, &blob.addresses, resources);
+    bytes
+}
+
 impl Pipeline {
-    pub fn new(context: &Arc<Context>, workload: &Workload, resources: &[Resource]) -> Result<Self> {
+    pub fn new(context: &Arc<Context>, step: &Step, resources: &[Resource]) -> Result<Self> {
         let device = &context.device;
-        let stage = if matches!(workload.work, Work::Draw { .. }) {
+        let stage = if matches!(step.work, Work::Draw { .. }) {
             vk::ShaderStageFlags::FRAGMENT
         } else {
             vk::ShaderStageFlags::COMPUTE
         };
-        let descriptors = Descriptors::new(context, workload.bindings, stage, resources)?;
-        let push = workload
+        let descriptors = Descriptors::new(context, &step.bindings, stage, resources)?;
+        let push = step
             .push_constants
             .as_ref()
             .map(|blob| vk::PushConstantRange::default().stage_flags(stage).size(blob.size as u32));
@@ -73,7 +81,7 @@ impl Pipeline {
             context.own(unsafe { device.create_pipeline_layout(&info, None) }, "lay out the pipeline")?;
 
         let (mut entries, mut data) = (Vec::new(), Vec::new());
-        for (constant_id, bytes) in &workload.specialization {
+        for (constant_id, bytes) in &step.specialization {
             entries.push(vk::SpecializationMapEntry {
                 constant_id: *constant_id,
                 offset: data.len() as u32,
@@ -82,14 +90,13 @@ impl Pipeline {
             data.extend(bytes);
         }
         let specialization = vk::SpecializationInfo::default().map_entries(&entries).data(&data);
-        let (shader, name) =
-            (module(context, workload.spirv)?, CString::new(workload.entry).unwrap_or_default());
+        let (shader, name) = (module(context, step.spirv)?, CString::new(step.entry).unwrap_or_default());
         let shader_stage = vk::PipelineShaderStageCreateInfo::default()
             .stage(stage)
             .module(shader.raw)
             .name(&name)
             .specialization_info(&specialization);
-        let (raw, job) = match workload.work {
+        let (raw, job) = match step.work {
             Work::Dispatch { groups } => {
                 let info = vk::ComputePipelineCreateInfo::default().stage(shader_stage).layout(layout.raw);
                 // SAFETY: the create info is valid and lives through the call.
@@ -97,17 +104,19 @@ impl Pipeline {
                     unsafe { device.create_compute_pipelines(vk::PipelineCache::null(), &[info], None) };
                 (only_pipeline(context, created)?, Job::Dispatch(groups))
             }
-            Work::Draw { vertex_spirv, size, targets } => {
+            Work::Draw { vertex_spirv, size, ref targets } => {
                 let target = Target::new(context, size, targets, resources)?;
                 (target.pipeline(context, vertex_spirv, shader_stage, layout.raw)?, Job::Draw(target))
             }
         };
-        Ok(Self { raw, layout, descriptors, stage, job })
+        let push_constants =
+            step.push_constants.as_ref().map(|blob| bytes_of(blob, resources)).unwrap_or_default();
+        Ok(Self { raw, layout, descriptors, stage, push_constants, job })
     }
 
     /// # Safety
-    /// `commands` is recording, outside a render pass, and `push` has the size that the layout was made for.
-    pub unsafe fn record(&self, device: &ash::Device, commands: vk::CommandBuffer, push: &[u8]) {
+    /// `commands` is recording, outside a render pass.
+    pub unsafe fn record(&self, device: &ash::Device, commands: vk::CommandBuffer) {
         let point = if matches!(self.job, Job::Draw(_)) {
             vk::PipelineBindPoint::GRAPHICS
         } else {
@@ -124,8 +133,8 @@ impl Pipeline {
                 &[self.descriptors.set],
                 &[],
             );
-            if !push.is_empty() {
-                device.cmd_push_constants(commands, self.layout.raw, self.stage, 0, push);
+            if !self.push_constants.is_empty() {
+                device.cmd_push_constants(commands, self.layout.raw, self.stage, 0, &self.push_constants);
             }
             match &self.job {
                 Job::Dispatch([x, y, z]) => device.cmd_dispatch(commands, *x, *y, *z),

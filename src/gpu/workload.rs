@@ -1,17 +1,23 @@
-//! All that one dispatch needs, as plain data. Every attempt starts from it afresh.
+//! All that one submission needs, as plain data. Every attempt starts from it afresh.
 
 use super::{DescriptorType, Format};
 
 pub struct Workload<'a> {
+    pub blobs: Vec<Blob<'a>>,
+    /// They run in order, and each sees what those before it wrote.
+    pub steps: Vec<Step<'a>>,
+}
+
+/// A dispatch or a draw. It names blobs by their place in the workload.
+pub struct Step<'a> {
     pub spirv: &'a [u32],
     pub entry: &'a str,
     pub work: Work<'a>,
     /// Its size is a multiple of 4, and its usage means nothing.
     pub push_constants: Option<Blob<'a>>,
     pub specialization: Vec<(u32, Vec<u8>)>,
-    pub blobs: Vec<Blob<'a>>,
     /// The bindings of set 0, from binding 0 on.
-    pub bindings: &'a [Binding],
+    pub bindings: Vec<Binding>,
 }
 
 pub enum Work<'a> {
@@ -22,7 +28,7 @@ pub enum Work<'a> {
     Draw {
         vertex_spirv: &'a [u32],
         size: [u32; 2],
-        targets: &'a [Option<usize>],
+        targets: Vec<Option<usize>>,
     },
 }
 

@@ -1,4 +1,4 @@
-//! Dispatches a job until its log holds every message, or cannot grow.
+//! Runs a plan until its log holds every message, or cannot grow.
 
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU32, Ordering};
@@ -7,7 +7,7 @@ use std::time::{Duration, Instant};
 use super::Status;
 use super::fit::Fitted;
 use super::interrupt::{Listener, Waiting};
-use super::job::Plan;
+use super::plan::Plan;
 use crate::buffer::{self, layout};
 use crate::diagnostic::ensure;
 use crate::format::Registry;
@@ -42,20 +42,21 @@ pub struct Attempt {
 pub fn run(context: &Arc<Context>, plan: &Plan, fitted: &Fitted) -> Result<Attempt> {
     let (adapter, listener) = (&context.adapter, plan.interrupt.listen());
     let largest = adapter.largest_allocation;
-    let asked = plan.first_capacity.unwrap_or(0);
+    let asked = plan.log.first_capacity.unwrap_or(0);
     ensure!(
         asked <= largest,
         Limit,
         "a log of {asked} bytes is past the device's limit of {largest} for one allocation"
     );
     // Whole pages, trailer included, must fit in one allocation.
-    let max_capacity = plan.max_capacity.min(largest - (1 << 17)) & !3;
-    let mut capacity = plan.first_capacity.unwrap_or_else(|| estimate(plan, adapter)).min(max_capacity) & !3;
+    let max_capacity = plan.log.max_capacity.min(largest - (1 << 17)) & !3;
+    let mut capacity =
+        plan.log.first_capacity.unwrap_or_else(|| estimate(plan, adapter)).min(max_capacity) & !3;
     let mut log = loop {
         match LogBuffer::new(context, capacity as u32, LogMemory::Host) {
             Err(error)
                 if error.kind() == ErrorKind::Limit
-                    && plan.first_capacity.is_none()
+                    && plan.log.first_capacity.is_none()
                     && capacity > 1 << 20 =>
             {
                 capacity /= 8
@@ -64,7 +65,7 @@ pub fn run(context: &Arc<Context>, plan: &Plan, fitted: &Fitted) -> Result<Attem
         }
     };
 
-    let on_device = plan.repeat_in_device_memory.unwrap_or(adapter.is_discrete());
+    let on_device = plan.log.repeat_in_device_memory.unwrap_or(adapter.is_discrete());
     let mut overflowed: Option<LogBuffer> = None;
     loop {
         let downloads = match dispatch(context, plan, fitted, &listener, &mut log)? {
@@ -72,15 +73,14 @@ pub fn run(context: &Arc<Context>, plan: &Plan, fitted: &Fitted) -> Result<Attem
             Err(status) => {
                 // A log in device memory cannot be read now, but the attempt before it can.
                 let log = overflowed.map_or_else(
-                    || LogBytes::Copied(snapshot(&log, &plan.lowered.formats)),
+                    || LogBytes::Copied(snapshot(&log, &plan.formats)),
                     |log| LogBytes::Mapped(log.into()),
                 );
                 return Ok(Attempt { log, ending: Err(status) });
             }
         };
-        let needed = (capacity < max_capacity)
-            .then(|| needed_capacity(&log, capacity, &plan.lowered.formats))
-            .flatten();
+        let needed =
+            (capacity < max_capacity).then(|| needed_capacity(&log, capacity, &plan.formats)).flatten();
         // With some to spare, since a shader that races may print more the next time.
         let Some(larger) = needed.map(|needed| needed.saturating_add(needed / 4).min(max_capacity) & !3)
         else {
@@ -98,14 +98,13 @@ pub fn run(context: &Arc<Context>, plan: &Plan, fitted: &Fitted) -> Result<Attem
 
 /// Room for every invocation to reach every call once, within the bounds for the device.
 fn estimate(plan: &Plan, adapter: &Adapter) -> u64 {
-    let each: u64 =
-        plan.lowered.formats.entries.iter().map(|(_, format)| u64::from(format.record_size())).sum();
+    let each: u64 = plan.formats.entries.iter().map(|(_, format)| u64::from(format.record_size())).sum();
     let (least, most) = if adapter.imports_pages() { FIRST_LOG_IN_PAGES } else { FIRST_LOG_ON_A_GPU };
     let header = u64::from(layout::HEADER_BYTES);
     if each == 0 {
         header
     } else {
-        plan.printers.saturating_mul(each).saturating_add(header).clamp(least, most)
+        plan.printers().saturating_mul(each).saturating_add(header).clamp(least, most)
     }
 }
 

@@ -19,12 +19,12 @@ const DEFAULT_LAYERS: u32 = 8;
 const DEFAULT_DESCRIPTORS: u64 = 16;
 
 /// Where resources went. A descriptor's `blob` is the index of a memory.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Bound {
     pub bindings: Vec<Binding>,
     pub binding_of: FxHashMap<Id, u32>,
     pub push_constants: Option<usize>,
-    /// `--len` options that were spent on descriptor arrays.
+    /// The names whose given lengths went to descriptor arrays.
     pub spent_lengths: Vec<String>,
 }
 

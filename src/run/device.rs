@@ -121,15 +121,16 @@ impl Device {
 
     /// What may go wrong with this job on this device in particular.
     pub fn warnings(&self, job: &Job) -> Vec<Diagnostic> {
-        let fitted = Fitted::new(&job.0, &self.adapter).map(|fitted| fitted.warnings).unwrap_or_default();
-        fitted.into_iter().chain(job.0.hazards.before_run(&self.adapter)).collect()
+        let fitted = Fitted::new(&job.plan, &self.adapter).map(|fitted| fitted.warnings).unwrap_or_default();
+        let hazard = job.plan.steps.iter().find_map(|step| step.hazards.before_run(&self.adapter));
+        fitted.into_iter().chain(hazard).collect()
     }
 
     /// Runs a job. An abort, a timeout and a lost device are outcomes that hold the messages so far,
     /// not errors.
     pub fn run(&mut self, job: &Job) -> Result<Outcome> {
-        let plan = &*job.0;
-        let enabled = self.adapter.enable_for(&plan.lowered.requirements)?;
+        let plan = &*job.plan;
+        let enabled = self.adapter.enable_for(&plan.requirements())?;
         let fitted = Fitted::new(plan, &self.adapter)?;
         let kept =
             self.context.take().filter(|context| !context.is_abandoned() && context.enabled.covers(&enabled));
@@ -137,7 +138,7 @@ impl Device {
         let attempt = attempt::run(context, plan, &fitted);
         let reports = self.adapter.take_reports();
         match attempt {
-            Ok(attempt) => Ok(Outcome::new(job.clone(), attempt, &fitted.blobs, &self.adapter, reports)),
+            Ok(attempt) => Ok(Outcome::new(job.plan.clone(), attempt, &fitted.blobs, &self.adapter, reports)),
             Err(error) if reports.is_empty() => Err(error),
             Err(error) => Err(error.help(reports.join("\n"))),
         }

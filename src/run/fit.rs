@@ -1,150 +1,128 @@
-//! Holds a job to a device's limits, and turns it into the workload for that device.
+//! Holds a plan to a device's limits, and turns it into the workload for that device.
 
-use super::job::{Launch, Plan};
-use crate::data::{Memory, Sizing};
+use super::launch::{Launch, volume};
+use super::plan::Plan;
+use super::step::Step;
+use crate::data::{Memory, Sizing, Store};
 use crate::diagnostic::ensure;
-use crate::gpu::{Adapter, Binding, Blob, Descriptor, Usage, Work, Workload};
+use crate::gpu::{self, Adapter, Binding, Blob, Descriptor, Usage, Work, Workload};
 use crate::{Diagnostic, Result};
 
-/// A job as one device takes it. Only the memories in use become blobs.
+/// A plan as one device takes it. Only the memories in use become blobs.
 pub struct Fitted<'a> {
     plan: &'a Plan,
     /// The memory and size of each blob.
     pub blobs: Vec<(usize, u64)>,
+    /// By memory.
     blob_of: Vec<Option<usize>>,
-    bindings: Vec<Binding>,
-    targets: Vec<Option<usize>>,
     pub warnings: Vec<Diagnostic>,
 }
 
 impl<'a> Fitted<'a> {
     pub fn new(plan: &'a Plan, adapter: &Adapter) -> Result<Self> {
-        check_launch(plan, adapter)?;
-        let (mut blobs, mut blob_of, mut warnings) = (Vec::new(), Vec::new(), Vec::new());
-        for (index, memory) in plan.store.memories.iter().enumerate() {
-            let usage = memory.usage.filter(|_| memory.is_used);
-            blob_of.push(usage.map(|_| blobs.len()));
-            blobs.extend(
-                usage
-                    .map(|usage| fit_size(memory, usage, adapter, &mut warnings))
-                    .transpose()?
-                    .map(|size| (index, size)),
-            );
+        for step in &plan.steps {
+            check_step(step, &plan.store, adapter)?;
         }
-        let blob = |memory: Option<usize>| blob_of[memory?];
-        let rebind = |binding: &Binding| Binding {
-            ty: binding.ty,
-            elements: binding
-                .elements
-                .iter()
-                .map(|element| Descriptor { blob: blob(element.blob), ..*element })
-                .collect(),
-        };
-        let bindings = plan.bound.bindings.iter().map(rebind).collect();
-        let targets = if let Launch::Draw { targets, .. } = &plan.launch {
-            targets.iter().copied().map(blob).collect()
-        } else {
-            Vec::new()
-        };
-        Ok(Self { plan, blobs, blob_of, bindings, targets, warnings })
+        let (mut blobs, mut warnings) = (Vec::new(), Vec::new());
+        let mut blob_of = vec![None; plan.store.memories.len()];
+        for (index, memory) in plan.store.memories.iter().enumerate() {
+            if let Some(usage) = memory.usage.filter(|_| memory.is_used) {
+                blob_of[index] = Some(blobs.len());
+                blobs.push((index, fit_size(memory, usage, adapter, &mut warnings)?));
+            }
+        }
+        Ok(Self { plan, blobs, blob_of, warnings })
     }
 
-    pub fn workload(&self, log_address: u64, log_size: u32) -> Workload<'_> {
-        let plan = self.plan;
-        let wanted = plan.readings.wanted(&plan.store);
-        let blob = |&(index, size): &(usize, u64)| {
-            let memory = &plan.store.memories[index];
-            Blob {
-                name: &memory.name,
-                usage: memory.usage.unwrap_or(Usage::Uniform),
-                size,
-                initial: &memory.bytes,
-                addresses: memory
-                    .links
-                    .iter()
-                    .filter_map(|(&offset, &target)| Some((offset, self.blob_of[target]?)))
-                    .collect(),
-                read_back: wanted[index],
-            }
-        };
-        let log = plan
-            .lowered
-            .specialization(log_address, log_size)
-            .into_iter()
-            .map(|(id, word)| (id, word.to_le_bytes().to_vec()));
-        let push = plan
-            .bound
-            .push_constants
-            .map(|index| (index, plan.store.memories[index].size.max(1).next_multiple_of(4)));
+    pub fn workload(&self, log_address: u64, log_size: u32) -> Workload<'a> {
+        let wanted = self.plan.readings.wanted(&self.plan.store);
+        let blob =
+            |&(memory, size): &(usize, u64)| Blob { read_back: wanted[memory], ..self.blob(memory, size) };
         Workload {
-            spirv: &plan.lowered.spirv,
-            entry: &plan.entry,
-            work: match &plan.launch {
-                Launch::Compute { groups, .. } => Work::Dispatch { groups: *groups },
-                Launch::Draw { vertex, size, .. } => {
-                    Work::Draw { vertex_spirv: &vertex.spirv, size: *size, targets: &self.targets }
-                }
-            },
-            push_constants: push.as_ref().map(blob),
-            specialization: plan.specialization.iter().cloned().chain(log).collect(),
             blobs: self.blobs.iter().map(blob).collect(),
-            bindings: &self.bindings,
+            steps: self.plan.steps.iter().map(|step| self.step(step, log_address, log_size)).collect(),
+        }
+    }
+
+    fn blob(&self, memory: usize, size: u64) -> Blob<'a> {
+        let memory = &self.plan.store.memories[memory];
+        let address = |(&offset, &target): (&u64, &usize)| Some((offset, self.blob_of[target]?));
+        Blob {
+            name: &memory.name,
+            usage: memory.usage.unwrap_or(Usage::Uniform),
+            size,
+            initial: &memory.bytes,
+            addresses: memory.links.iter().filter_map(address).collect(),
+            read_back: false,
+        }
+    }
+
+    /// The step with blobs in place of memories, and with the log's place among its constants.
+    fn step(&self, step: &'a Step, log_address: u64, log_size: u32) -> gpu::Step<'a> {
+        let blob_of = |memory: Option<usize>| self.blob_of[memory?];
+        let descriptor = |element: &Descriptor| Descriptor { blob: blob_of(element.blob), ..*element };
+        let binding = |binding: &Binding| Binding {
+            ty: binding.ty,
+            elements: binding.elements.iter().map(descriptor).collect(),
+        };
+        let whole_words = |memory: usize| self.plan.store.memories[memory].size.max(1).next_multiple_of(4);
+
+        let mut specialization = step.specialization.clone();
+        for (id, word) in step.module.specialization(log_address, log_size) {
+            specialization.push((id, word.to_le_bytes().to_vec()));
+        }
+        let work = match &step.launch {
+            Launch::Compute { groups, .. } => Work::Dispatch { groups: *groups },
+            Launch::Draw { vertex, size, targets } => Work::Draw {
+                vertex_spirv: &vertex.spirv,
+                size: *size,
+                targets: targets.iter().copied().map(blob_of).collect(),
+            },
+        };
+        gpu::Step {
+            spirv: &step.module.spirv,
+            entry: &step.entry,
+            work,
+            push_constants: step.bound.push_constants.map(|memory| self.blob(memory, whole_words(memory))),
+            specialization,
+            bindings: step.bound.bindings.iter().map(binding).collect(),
         }
     }
 }
 
-fn check_launch(plan: &Plan, adapter: &Adapter) -> Result<()> {
+fn check_step(step: &Step, store: &Store, adapter: &Adapter) -> Result<()> {
     let limits = &adapter.limits;
-    let mut demands: Vec<(String, u64, u32)> = Vec::new();
-    match &plan.launch {
+    let check = |what: &str, asked: u64, limit: u32| {
+        ensure!(asked <= limit.into(), Limit, "{what}, {asked}, is past the device's limit of {limit}");
+        Ok(())
+    };
+    match &step.launch {
         Launch::Compute { groups, workgroup, shared_bytes } => {
             for (axis, name) in ["x", "y", "z"].into_iter().enumerate() {
-                demands.push((
-                    format!("the number of workgroups in {name}"),
-                    groups[axis].into(),
-                    limits.max_compute_work_group_count[axis],
-                ));
-                demands.push((
-                    format!("the workgroup size in {name}"),
-                    workgroup[axis].into(),
-                    limits.max_compute_work_group_size[axis],
-                ));
+                let (most_groups, longest) =
+                    (limits.max_compute_work_group_count[axis], limits.max_compute_work_group_size[axis]);
+                check(&format!("the number of workgroups in {name}"), groups[axis].into(), most_groups)?;
+                check(&format!("the workgroup size in {name}"), workgroup[axis].into(), longest)?;
             }
-            let invocations =
-                workgroup.iter().fold(1u64, |count, &length| count.saturating_mul(length.into()));
-            demands.push((
-                "the number of invocations in a workgroup".into(),
-                invocations,
-                limits.max_compute_work_group_invocations,
-            ));
-            demands.push((
-                "the size of shared memory".into(),
-                *shared_bytes,
-                limits.max_compute_shared_memory_size,
-            ));
+            let (invocations, most) =
+                (volume(workgroup.map(u64::from)), limits.max_compute_work_group_invocations);
+            check("the number of invocations in a workgroup", invocations, most)?;
+            check("the size of shared memory", *shared_bytes, limits.max_compute_shared_memory_size)?;
         }
-        Launch::Draw { size, targets, .. } => {
+        Launch::Draw { size: [width, height], targets, .. } => {
             ensure!(
                 adapter.can_draw(),
                 Device,
                 "{} cannot draw, which a fragment shader needs",
                 adapter.name
             );
-            demands.push(("the target's width".into(), size[0].into(), limits.max_framebuffer_width));
-            demands.push(("the target's height".into(), size[1].into(), limits.max_framebuffer_height));
-            demands.push((
-                "the number of colour outputs".into(),
-                targets.len() as u64,
-                limits.max_color_attachments,
-            ));
+            check("the target's width", (*width).into(), limits.max_framebuffer_width)?;
+            check("the target's height", (*height).into(), limits.max_framebuffer_height)?;
+            check("the number of colour outputs", targets.len() as u64, limits.max_color_attachments)?;
         }
     }
-    let push_bytes = plan.bound.push_constants.map_or(0, |memory| plan.store.memories[memory].size);
-    demands.push(("the size of the push constants".into(), push_bytes, limits.max_push_constants_size));
-    for (what, asked, limit) in demands {
-        ensure!(asked <= limit.into(), Limit, "{what}, {asked}, is past the device's limit of {limit}");
-    }
-    Ok(())
+    let push_bytes = step.bound.push_constants.map_or(0, |memory| store.memories[memory].size);
+    check("the size of the push constants", push_bytes, limits.max_push_constants_size)
 }
 
 /// A length that nobody chose gives way to the device's limit.

@@ -22,8 +22,11 @@ mod hazards;
 mod inputs;
 mod interrupt;
 mod job;
+mod launch;
 mod options;
 mod outcome;
+pub(crate) mod plan;
+mod step;
 
 pub use device::{Device, DeviceInfo};
 pub use interrupt::Interrupt;

@@ -1,12 +1,14 @@
 //! How a run ended, and what it left.
 
+use std::sync::Arc;
+
 use super::attempt::{Attempt, LogBytes};
-use super::job::Plan;
-use super::{Contents, Job, Order};
+use super::plan::Plan;
+use super::{Contents, Order};
 use crate::buffer::{self, Log, layout};
 use crate::data::Expectation;
 use crate::diagnostic::counted;
-use crate::format::Number;
+use crate::format::{Number, Registry};
 use crate::gpu::Adapter;
 use crate::{Diagnostic, Error};
 
@@ -32,7 +34,7 @@ pub enum Status {
 
 /// The result of [`Device::run`](super::Device::run).
 pub struct Outcome {
-    job: Job,
+    plan: Arc<Plan>,
     status: Status,
     log: LogBytes,
     /// What came back for each memory, if the dispatch ended.
@@ -41,43 +43,31 @@ pub struct Outcome {
     validation_errors: Vec<String>,
 }
 
-impl Plan {
-    pub(super) fn contents<'a>(&'a self, name: &str, results: &'a [Option<Vec<u8>>]) -> Option<Contents<'a>> {
-        let (_, place) = self.readings.places.iter().find(|(read, _)| read == name)?;
-        Some(Contents { store: &self.store, results, place: place.clone() })
-    }
-}
-
 impl Outcome {
     pub(super) fn new(
-        job: Job,
+        plan: Arc<Plan>,
         attempt: Attempt,
         blobs: &[(usize, u64)],
         adapter: &Adapter,
         validation_errors: Vec<String>,
     ) -> Self {
-        let (Attempt { log, ending }, plan) = (attempt, &*job.0);
+        let Attempt { log, ending } = attempt;
         let aborted = layout::word(log.get(), layout::ABORTED as usize) != 0;
-        let status = ending
-            .as_ref()
-            .map_or_else(|status| *status, |_| if aborted { Status::Aborted } else { Status::Ok });
+        let status = match ending {
+            Err(status) => status,
+            Ok(_) if aborted => Status::Aborted,
+            Ok(_) => Status::Ok,
+        };
         let results = ending.ok().map(|downloads| {
             let mut results = vec![None; plan.store.memories.len()];
-            blobs.iter().zip(downloads).for_each(|(&(memory, _), bytes)| results[memory] = Some(bytes));
+            for (&(memory, _), bytes) in blobs.iter().zip(downloads) {
+                results[memory] = Some(bytes);
+            }
             results
         });
-        let smallest = plan
-            .lowered
-            .formats
-            .entries
-            .iter()
-            .map(|(_, format)| format.record_size())
-            .min()
-            .unwrap_or(u32::MAX);
-        let most_messages = u64::from(layout::word(log.get(), layout::SIZE as usize) / smallest);
-        let warnings =
-            plan.hazards.after_run(adapter, most_messages / plan.printers.max(1)).into_iter().collect();
-        Self { job, status, log, results, warnings, validation_errors }
+        let messages_each = most_messages(log.get(), &plan.formats) / plan.printers().max(1);
+        let hazard = plan.steps.iter().find_map(|step| step.hazards.after_run(adapter, messages_each));
+        Self { plan, status, log, results, warnings: hazard.into_iter().collect(), validation_errors }
     }
 
     /// How the run ended.
@@ -92,20 +82,16 @@ impl Outcome {
 
     /// As [`Self::log`], with the fault if the log is damaged, as by a wild store of the shader's.
     pub fn log_and_damage(&self) -> (Log<'_>, Option<Error>) {
-        let (mut log, damage) = self.log_as_written();
-        if self.job.0.order == Order::Invocation {
+        let (mut log, damage) = buffer::decode_damaged(self.log.get(), &self.plan.formats);
+        if self.plan.order == Order::Invocation {
             log.sort_by_invocation();
         }
         (log, damage)
     }
 
-    pub(crate) fn log_as_written(&self) -> (Log<'_>, Option<Error>) {
-        buffer::decode_damaged(self.log.get(), &self.job.0.lowered.formats)
-    }
-
     /// What a name in the job's `read_back` held at the end. None if the dispatch never ended.
     pub fn contents(&self, name: &str) -> Option<Contents<'_>> {
-        self.job.0.contents(name, self.results.as_ref()?)
+        self.plan.contents(name, self.results.as_ref()?)
     }
 
     /// One report, with the first differences, for each of the job's expectations that does not hold.
@@ -115,7 +101,7 @@ impl Outcome {
             Some(results) => self.compare(name, expected, results),
             None => Some(Diagnostic::new(format!("`{name}` could not be read back"))),
         };
-        self.job.0.readings.expectations.iter().filter_map(report).collect()
+        self.plan.readings.expectations.iter().filter_map(report).collect()
     }
 
     /// What the driver may have got wrong without a sign.
@@ -129,7 +115,7 @@ impl Outcome {
     }
 
     fn compare(&self, name: &str, expected: &Expectation, results: &[Option<Vec<u8>>]) -> Option<Diagnostic> {
-        let Plan { store, tolerance, .. } = &*self.job.0;
+        let Plan { store, tolerance, .. } = &*self.plan;
         let mut lines = expected.wrong_sizes.clone();
         let mut different = 0;
         for &(memory, offset, leaf, bits) in &expected.scalars {
@@ -154,6 +140,12 @@ impl Outcome {
         };
         (!lines.is_empty()).then(|| Diagnostic::new(format!("`{name}` {heading}\n  {}", lines.join("\n  "))))
     }
+}
+
+/// A bound on a log's messages, from its header alone.
+fn most_messages(log: &[u8], formats: &Registry) -> u64 {
+    let smallest_record = formats.entries.iter().map(|(_, format)| format.record_size()).min();
+    smallest_record.map_or(0, |size| layout::word(log, layout::SIZE as usize) / size).into()
 }
 
 /// Integers are compared exactly, even past 2^53, and NaN equals NaN.

@@ -1,0 +1,110 @@
+//! One dispatch or draw of a plan: a lowered shader, and the plan's resources that it binds.
+
+use super::bind::{self, Bound};
+use super::hazards::Hazards;
+use super::launch::{Launch, volume};
+use super::{Order, RunOptions, inputs};
+use crate::data::Store;
+use crate::format::{Registry, Tag};
+use crate::ir::ValidShader;
+use crate::ir::analysis::ConstantValues;
+use crate::ir::layout::Layouts;
+use crate::ir::reflect::{Reflector, Resource};
+use crate::passes::{Harness, Settings};
+use crate::{Diagnostic, Filter, Instrumented, Options, Result, instrument};
+
+const LEAST_DEFAULT_LENGTH: u64 = 1024;
+
+#[derive(Clone)]
+pub struct Step {
+    pub module: Instrumented,
+    pub entry: String,
+    pub launch: Launch,
+    /// The `SpecId` and bytes of each constant that the user set.
+    pub specialization: Vec<(u32, Vec<u8>)>,
+    pub bound: Bound,
+    pub hazards: Hazards,
+    /// How many invocations the filter lets print.
+    pub printers: u64,
+}
+
+impl Step {
+    /// Lowers a shader. `store` gains its resources, not yet filled, and `formats` its formats.
+    pub fn new(
+        valid: ValidShader,
+        options: &RunOptions,
+        store: &mut Store,
+        formats: &mut Registry,
+    ) -> Result<Self> {
+        let shader = valid.get();
+        let entry = shader.entries.choose(options.entry.as_deref())?;
+        let reflector = Reflector { shader, entry: &entry };
+
+        let specialization = inputs::specialize(&reflector.spec_constants(), options, store)?;
+        let constants = ConstantValues::new(shader, &specialization.bits);
+        let launch = Launch::new(&reflector, &constants, options, store)?;
+        store.default_length = volume(launch.grid()).max(LEAST_DEFAULT_LENGTH);
+        let mut layouts = Layouts::new(shader, &constants);
+        let resources = reflector.resources(&constants, &mut layouts)?;
+        store.pointees = layouts.pointees()?;
+        let bound = bind::bind(&resources, reflector.is_from_hlsl(), options, store)?;
+
+        let mut hazards = Hazards::of(shader, &entry);
+        let harness = Harness { entry: entry.clone(), bindings: bound.binding_of.clone() };
+        let (mut module, products) =
+            instrument::lower(valid, &settings(options, &launch, harness)?, formats)?;
+        hazards.can_abort = products.can_abort;
+        if let Launch::Draw { vertex, .. } = &launch {
+            let features = &mut module.requirements.features;
+            features.extend(&vertex.requirements.features);
+            if resources.iter().any(Resource::may_be_written) {
+                features.insert("fragmentStoresAndAtomics");
+            }
+        }
+        let printers = count_printers(&options.filter, launch.grid());
+        if printers == 0 {
+            module.warnings.push(nobody_prints(launch.grid()));
+        }
+        let specialization = specialization.entries;
+        Ok(Self { module, entry: entry.name, launch, specialization, bound, hazards, printers })
+    }
+}
+
+fn settings(options: &RunOptions, launch: &Launch, harness: Harness) -> Result<Settings> {
+    let lowering = Options {
+        hash_formats: options.hash_formats,
+        filter: options.filter.clone(),
+        trace: options.trace.clone(),
+        debug: options.debug.clone(),
+        ..Options::default()
+    };
+    let abort_tag = smallest_tag(launch.grid());
+    let names_invocations = options.tag_invocations || options.order == Order::Invocation;
+    Ok(Settings {
+        tag: if names_invocations { abort_tag } else { Tag::None },
+        abort_tag,
+        by_subgroup: options.reserve_by_subgroup && matches!(launch, Launch::Compute { .. }),
+        harness: Some(harness),
+        ..lowering.settings()?
+    })
+}
+
+/// One word names the invocation in all but the very largest dispatches.
+fn smallest_tag(grid: [u64; 3]) -> Tag {
+    let [width, height, _] = grid;
+    let fits_a_word = volume(grid) <= u32::MAX.into();
+    if fits_a_word { Tag::Linear { width: width as u32, height: height as u32 } } else { Tag::Xyz }
+}
+
+fn count_printers(filter: &Filter, grid: [u64; 3]) -> u64 {
+    let along = |axis: usize| match &filter.0[axis] {
+        Some(range) => grid[axis].min(range.end.into()).saturating_sub(range.start.into()),
+        None => grid[axis],
+    };
+    volume([0, 1, 2].map(along))
+}
+
+fn nobody_prints([x, y, z]: [u64; 3]) -> Diagnostic {
+    Diagnostic::new(format!("--at matches none of the {x}x{y}x{z} invocations"))
+        .help("see --groups and --size")
+}
