@@ -26,6 +26,7 @@
 #![warn(missing_docs)]
 #![deny(unsafe_code)]
 
+mod api_names;
 pub mod buffer;
 mod diagnostic;
 #[cfg(any(feature = "frontend", feature = "gpu"))]

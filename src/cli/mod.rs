@@ -4,6 +4,7 @@
 
 mod args;
 mod decode;
+mod flag_names;
 mod load;
 mod lower;
 mod messages;

@@ -7,6 +7,7 @@ use std::io::{IsTerminal, Write};
 use std::path::Path;
 use std::sync::{LazyLock, Mutex, PoisonError};
 
+use super::flag_names;
 use crate::{Diagnostic, Location, files, limits, text};
 
 /// A shader with a hundred thousand bad calls has told its story long before that.
@@ -102,7 +103,7 @@ pub fn diagnostic(level: &str, colour: Colour, diagnostic: &Diagnostic, notes: &
 }
 
 pub fn error(error: &Diagnostic) {
-    diagnostic("error", Colour::Red, error, &[]);
+    diagnostic("error", Colour::Red, &flag_names::reword(error), &[]);
 }
 
 pub fn warnings(warnings: &[Diagnostic]) {
@@ -114,5 +115,5 @@ pub fn warnings(warnings: &[Diagnostic]) {
         .iter()
         .take(MOST_WARNINGS)
         .chain(&rest)
-        .for_each(|warning| diagnostic("warning", Colour::Yellow, warning, &[]));
+        .for_each(|warning| diagnostic("warning", Colour::Yellow, &flag_names::reword(warning), &[]));
 }

@@ -7,6 +7,7 @@ use serde_json::Value;
 use super::store::walk;
 use super::value::{Form, Grid, Origin, json_grid, json_number};
 use super::{Data, Place, Sizing, Store, pixels};
+use crate::api_names::LENGTHS;
 use crate::diagnostic::{counted, ensure, error};
 use crate::format::Number;
 use crate::gpu::ImageShape;
@@ -80,7 +81,7 @@ impl Filler<'_> {
                 ensure!(
                     length <= actual,
                     Usage,
-                    "{} do not fit in `{path}`, whose --len is {actual}",
+                    "{} do not fit in `{path}`, whose {LENGTHS} is {actual}",
                     counted(length, "element")
                 );
             }
@@ -111,7 +112,7 @@ impl Filler<'_> {
                 .wrong_sizes
                 .extend((!agrees).then(|| format!("`{name}` is {has}, expected {given}"))),
             (None, Sizing::Length) => {
-                ensure!(agrees, Usage, "{given} texels do not fit `{name}`, whose --len is {has}")
+                ensure!(agrees, Usage, "{given} texels do not fit `{name}`, whose {LENGTHS} is {has}")
             }
             (None, _) if agrees && texels == actual.iter().product::<u64>() => {
                 self.store.memories[place.memory].sizing = Sizing::Value
@@ -120,7 +121,7 @@ impl Filler<'_> {
                 let size = size.unwrap_or(vec![texels]);
                 self.store
                     .resize_image(place.memory, image, &size, Sizing::Value)
-                    .map_err(|error| error.help("give its size with --len"))?;
+                    .map_err(|error| error.help(format!("give its size with {LENGTHS}")))?;
             }
         }
         Ok(self.store.whole(place.memory))

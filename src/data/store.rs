@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
+use crate::api_names::{LENGTHS, SIZE};
 use crate::diagnostic::{ensure, error};
 use crate::gpu::{ImageKind, ImageShape, Usage};
 use crate::ir::layout::{Layout, Leaf, Shape};
@@ -116,7 +117,7 @@ impl Store {
                 "`{name}` is past the limit of {} buffers and images",
                 limits::RESOURCES
             )
-            .help("each buffer reference has a buffer; shorten arrays of them with --len"));
+            .help(format!("each buffer reference has a buffer; shorten arrays of them with {LENGTHS}")));
         }
         let (bytes, links, lineage) = Default::default();
         let (index, size) = (self.memories.len(), self.default_size(&layout));
@@ -211,7 +212,7 @@ impl Store {
         ensure!(
             shape.kind != ImageKind::Target,
             Usage,
-            "a fragment shader's outputs take their size from --size"
+            "a fragment shader's outputs take their size from {SIZE}"
         );
         let significant = size.iter().rposition(|&length| length != 1).map_or(0, |last| last + 1);
         ensure!(

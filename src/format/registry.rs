@@ -4,6 +4,7 @@ use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
 use super::{Format, Tag, Template, json, mesa};
+use crate::api_names::HASH_FORMATS;
 use crate::diagnostic::error;
 use crate::{Error, Result};
 
@@ -201,6 +202,6 @@ fn clash(id: u32, first: &Format, second: &Format) -> Error {
         error!(Usage, "two different formats have the hash {id:#010x}: {both}").help("reword one of them")
     } else {
         error!(Usage, "two different formats have the id {id}: {both}")
-            .help("lower shaders that share a log with --hash-formats")
+            .help(format!("lower shaders that share a log with {HASH_FORMATS}"))
     }
 }

@@ -4,6 +4,7 @@ use std::path::Path;
 
 use super::{STDIN, Source};
 use crate::Result;
+use crate::api_names::{LANGUAGE, STAGE};
 use crate::diagnostic::error;
 use crate::ir::Stage;
 
@@ -65,8 +66,9 @@ pub(super) fn language(source: &Source) -> Result<Language> {
     let is_glsl = source.stage().is_some() || source.name == STDIN;
     source.options.language.or(language_of(source.path)).or(is_glsl.then_some(Language::Glsl)).ok_or_else(
         || {
-            error!(Usage, "{} is not SPIR-V, and its suffix names no shader language", source.name)
-                .help("use .comp, .frag, .wgsl, .hlsl, .slang or .spvasm, or give --stage or --language")
+            error!(Usage, "{} is not SPIR-V, and its suffix names no shader language", source.name).help(
+                format!("use .comp, .frag, .wgsl, .hlsl, .slang or .spvasm, or give {STAGE} or {LANGUAGE}"),
+            )
         },
     )
 }
@@ -75,5 +77,7 @@ pub(super) fn glsl_stage(source: &Source) -> Result<Stage> {
     let pragma = || source.text.split_once("#pragma shader_stage(")?.1.split_once(')')?.0.trim().parse().ok();
     let is_compute = source.name == STDIN || source.text.contains("local_size_");
     let stage = source.stage().or_else(pragma).or(is_compute.then_some(Stage::Compute));
-    stage.ok_or_else(|| error!(Usage, "{} does not say which stage it is", source.name).help("give --stage"))
+    stage.ok_or_else(|| {
+        error!(Usage, "{} does not say which stage it is", source.name).help(format!("give {STAGE}"))
+    })
 }

@@ -9,6 +9,7 @@ use glslang_sys as sys;
 
 use super::includes::Includes;
 use super::{Module, Output, Source, line_fixes};
+use crate::api_names::INCLUDE_DIRS;
 use crate::diagnostic::error;
 use crate::ir::Stage;
 use crate::{Diagnostic, Error, ErrorKind, Location, Result};
@@ -214,8 +215,10 @@ unsafe extern "C" fn include(
         return std::ptr::null_mut();
     }
     let from = if depth <= 1 { includer.main } else { Path::new(&from) };
-    let missing =
-        || error!(Compile, "cannot find the included file `{name}`").help("name its folder with -I");
+    let missing = || {
+        error!(Compile, "cannot find the included file `{name}`")
+            .help(format!("name its folder with {INCLUDE_DIRS}"))
+    };
     match includer.includes.open(&name, from, depth).and_then(|found| found.ok_or_else(missing)) {
         Ok((path, text)) => {
             let path = c_string(&path.to_string_lossy().replace('\\', "/"));

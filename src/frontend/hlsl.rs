@@ -5,6 +5,7 @@ use std::process::Command;
 
 use super::{Output, Source, glslang, tool};
 use crate::Result;
+use crate::api_names::SOURCE_ENTRY;
 use crate::diagnostic::error;
 use crate::ir::Stage;
 
@@ -12,8 +13,10 @@ pub(super) fn compile(source: &Source, included: &mut Vec<PathBuf>) -> Result<Ou
     let (entry, stage) = entry_and_stage(source);
     let Some(dxc) = tool::find_program("dxc") else {
         return glslang::compile(source, stage, Some(&entry), included).map_err(|failure| {
-            let missing =
-                || error!(Usage, "{} has no entry point `{entry}`", source.name).help("name it with --entry");
+            let missing = || {
+                error!(Usage, "{} has no entry point `{entry}`", source.name)
+                    .help(format!("name it with {SOURCE_ENTRY}"))
+            };
             if failure.diagnostic().message.contains("Entry point not found") { missing() } else { failure }
         });
     };

@@ -10,6 +10,7 @@ use super::descriptors::Descriptors;
 use super::resources::{LAYOUT, Resource, write_addresses};
 use super::{Blob, Context, Step, Work};
 use crate::Result;
+use crate::api_names::OPEN_VALIDATED;
 use crate::diagnostic::error;
 
 pub struct Pipeline {
@@ -49,7 +50,7 @@ fn only_pipeline(
         .own(created.map(|pipelines| pipelines[0]).map_err(|(_, code)| code), "compile the shader")
         .map_err(|failure| {
             error!(Malformed, "the driver {}", failure.diagnostic().message)
-                .help("--validate or spirv-val may say why")
+                .help(format!("{OPEN_VALIDATED} or spirv-val may say why"))
         })
 }
 

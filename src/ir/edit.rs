@@ -82,7 +82,10 @@ impl Shader {
         mut build: impl FnMut(&mut Builder<'_, '_>) -> Result<()>,
     ) -> Result<()> {
         self.validate()?;
-        let entry = self.entries.choose(name)?;
+        let lacks_a_name = name.is_none() && self.entries.all().len() > 1;
+        let entry = self.entries.choose(name).map_err(|error| {
+            if lacks_a_name { error.help("choose one with `Shader::edit_entry_point`") } else { error }
+        })?;
         let index = self
             .functions
             .index_of(entry.function)

@@ -3,6 +3,7 @@
 use super::launch::{Launch, volume};
 use super::plan::Plan;
 use super::step::Step;
+use crate::api_names::LENGTHS;
 use crate::data::{Memory, Sizing, Store};
 use crate::diagnostic::ensure;
 use crate::gpu::{self, Adapter, Binding, Blob, Descriptor, Usage, Work, Workload};
@@ -148,7 +149,7 @@ fn fit_size(memory: &Memory, usage: Usage, adapter: &Adapter, warnings: &mut Vec
         let length = (limit - offset) / stride;
         warnings.push(
             Diagnostic::new(format!("`{name}` has only {length} elements, the most that the device allows"))
-                .help("choose a length with --len"),
+                .help(format!("choose a length with {LENGTHS}")),
         );
         return Ok(offset + length * stride);
     }

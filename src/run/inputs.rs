@@ -5,6 +5,7 @@ use std::collections::hash_map::Entry;
 use rustc_hash::FxHashMap;
 
 use super::RunOptions;
+use crate::api_names::{EXPECT, LENGTHS, READ_BACK, SET};
 use crate::data::{self, Expectation, Place, Rank, Sizing, Store};
 use crate::diagnostic::ensure;
 use crate::ir::layout::{Layout, Leaf, Shape};
@@ -51,7 +52,7 @@ pub fn specialize(
     let mut changed = Vec::new();
     for (name, value) in &options.set {
         if store.has_name(name) {
-            data::set(store, name, value, &mut Vec::new()).map_err(option_error("--set", name))?;
+            data::set(store, name, value, &mut Vec::new()).map_err(option_error(SET, name))?;
             changed.push(store.resolve(name)?.memory);
         }
     }
@@ -81,19 +82,19 @@ pub fn apply(
         store
             .resolve(name)
             .and_then(|place| resize(store, &place, size))
-            .map_err(option_error("--len", name))?;
+            .map_err(option_error(LENGTHS, name))?;
     }
     for (name, value) in &options.set {
-        data::set(store, name, value, warnings).map_err(option_error("--set", name))?;
+        data::set(store, name, value, warnings).map_err(option_error(SET, name))?;
     }
     let mut readings = Readings { places: Vec::new(), expectations: Vec::new() };
     for name in &options.read_back {
-        readings.places.push((name.clone(), store.resolve(name).map_err(option_error("--dump", name))?));
+        readings.places.push((name.clone(), store.resolve(name).map_err(option_error(READ_BACK, name))?));
     }
     for (name, value) in &options.expect {
         readings.expectations.push((
             name.clone(),
-            data::expect(store, name, value, warnings).map_err(option_error("--expect", name))?,
+            data::expect(store, name, value, warnings).map_err(option_error(EXPECT, name))?,
         ));
     }
     store.link_remaining_references()?;

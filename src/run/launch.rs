@@ -1,6 +1,7 @@
 //! How a step starts its invocations: as workgroups, or as the pixels of a target.
 
 use super::{RunOptions, bind, fullscreen};
+use crate::api_names::{GROUPS, INSTRUMENT, SIZE};
 use crate::data::Store;
 use crate::diagnostic::{ensure, error};
 use crate::ir::Stage;
@@ -39,7 +40,7 @@ impl Launch {
             Some(Stage::Compute) => Self::compute(reflector, constants, options),
             Some(Stage::Fragment) => Self::draw(reflector, constants, options, store),
             _ => Err(error!(Usage, "{entry} cannot be run: only compute and fragment shaders can")
-                .help("`vkprintf lower` prepares any stage for your own application")),
+                .help(format!("{INSTRUMENT} prepares any stage for your own application"))),
         }
     }
 
@@ -48,12 +49,12 @@ impl Launch {
         ensure!(
             options.size.is_none(),
             Usage,
-            "--size is for fragment shaders; a compute shader takes --groups"
+            "{SIZE} is for fragment shaders; a compute shader takes {GROUPS}"
         );
         let groups = options.groups.unwrap_or([1; 3]);
         let workgroup = usage::workgroup_size(shader, entry, constants)
             .ok_or_else(|| error!(Malformed, "{entry} has no workgroup size"))?;
-        ensure!(!groups.contains(&0), Usage, "--groups cannot be 0");
+        ensure!(!groups.contains(&0), Usage, "{GROUPS} cannot be 0");
         ensure!(!workgroup.contains(&0), Usage, "the workgroup size cannot be 0");
         let variables = usage::variables(shader, entry);
         let shared_bytes = usage::memory_size(shader, &variables, StorageClass::Workgroup, constants);
@@ -69,10 +70,10 @@ impl Launch {
         ensure!(
             options.groups.is_none(),
             Usage,
-            "--groups is for compute shaders; a fragment shader takes --size"
+            "{GROUPS} is for compute shaders; a fragment shader takes {SIZE}"
         );
         let size = options.size.unwrap_or(DEFAULT_TARGET);
-        ensure!(!size.contains(&0), Usage, "--size cannot be 0");
+        ensure!(!size.contains(&0), Usage, "{SIZE} cannot be 0");
         let vertex = fullscreen::vertex_shader(&reflector.varyings(StorageClass::Input, constants)?)?;
         let vertex =
             instrument_shader(vertex, &Options { debug: options.debug.clone(), ..Options::default() })?;

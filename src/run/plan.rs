@@ -5,6 +5,7 @@ use std::time::Duration;
 use super::inputs::{self, Readings};
 use super::step::Step;
 use super::{Contents, Interrupt, Order, RunOptions};
+use crate::api_names::{BUFFER_SIZE, MAX_BUFFER_SIZE};
 use crate::buffer::layout;
 use crate::data::Store;
 use crate::diagnostic::ensure;
@@ -89,7 +90,7 @@ impl LogRoom {
         }
         let first = options.buffer_size.unwrap_or(0);
         let max = options.max_buffer_size.unwrap_or(DEFAULT_MAX_CAPACITY.max(first));
-        ensure!(first <= max, Usage, "--buffer-size {first} is past --max-buffer-size {max}");
+        ensure!(first <= max, Usage, "{BUFFER_SIZE} {first} is past {MAX_BUFFER_SIZE} {max}");
         Ok(Self {
             first_capacity: options.buffer_size,
             max_capacity: max,

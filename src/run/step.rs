@@ -4,6 +4,7 @@ use super::bind::{self, Bound};
 use super::hazards::Hazards;
 use super::launch::{Launch, volume};
 use super::{Order, RunOptions, inputs};
+use crate::api_names::{FILTER, GROUPS, SIZE};
 use crate::data::Store;
 use crate::format::{Registry, Tag};
 use crate::ir::ValidShader;
@@ -105,6 +106,6 @@ fn count_printers(filter: &Filter, grid: [u64; 3]) -> u64 {
 }
 
 fn nobody_prints([x, y, z]: [u64; 3]) -> Diagnostic {
-    Diagnostic::new(format!("--at matches none of the {x}x{y}x{z} invocations"))
-        .help("see --groups and --size")
+    Diagnostic::new(format!("{FILTER} matches none of the {x}x{y}x{z} invocations"))
+        .help(format!("see {GROUPS} and {SIZE}"))
 }

@@ -6,6 +6,7 @@ use rustc_hash::FxHashSet;
 
 use super::remove_from;
 use crate::Result;
+use crate::api_names::ENTRY;
 use crate::diagnostic::error;
 use crate::ir::Stage;
 use crate::spirv::view::{self, Text};
@@ -75,7 +76,7 @@ impl Entries {
             _ => {
                 let listed: Vec<String> = all.iter().map(ToString::to_string).collect();
                 Err(error!(Usage, "the module has several entry points: {}", listed.join(", "))
-                    .help("choose one with --entry"))
+                    .help(format!("choose one with {ENTRY}")))
             }
         }
     }
