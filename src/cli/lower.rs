@@ -7,7 +7,7 @@ use anyhow::Result;
 
 use super::args::{CheckArgs, LowerArgs, LoweringArgs, PrintArgs};
 use super::output::{self, Pending};
-use super::{Exit, load, report, values};
+use super::{Exit, load, pass_debug, report};
 use crate::buffer::layout;
 use crate::format::{LogBinding, Registry};
 use crate::instrument::instrument_valid;
@@ -17,7 +17,7 @@ use crate::{BufferPlace, Diagnostic, Options};
 
 pub fn check(args: &CheckArgs) -> Exit {
     let check_one = |path: &Path| -> Result<Exit> {
-        let options = Options { debug: values::pass_debug(&args.passes)?, ..Options::default() };
+        let options = Options { debug: pass_debug::read(&args.passes)?, ..Options::default() };
         let warnings =
             instrument_valid(load::load(path, &args.source, Vec::new(), &mut Vec::new())?.shader, &options)?
                 .warnings;
@@ -48,7 +48,7 @@ fn prepare(path: &Path, args: &LoweringArgs) -> Result<(ValidShader, Options)> {
         tag_invocations: place.tag_invocations,
         filter: args.selection.at.clone().unwrap_or_default(),
         trace: args.selection.trace.clone(),
-        debug: values::pass_debug(&args.passes)?,
+        debug: pass_debug::read(&args.passes)?,
         ..Options::default()
     };
     let loaded = load::load(path, &args.source, Vec::new(), &mut Vec::new())?;

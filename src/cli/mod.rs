@@ -9,6 +9,7 @@ mod load;
 mod lower;
 mod messages;
 mod output;
+mod pass_debug;
 mod report;
 mod run;
 #[allow(unsafe_code)]

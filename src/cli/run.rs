@@ -12,7 +12,7 @@ use super::load::Loaded;
 use super::messages::{self, Summary};
 use super::output::{self, Pending};
 use super::system::{self, LastWords};
-use super::{Exit, load, report, values};
+use super::{Exit, load, pass_debug, report};
 use crate::Diagnostic;
 use crate::diagnostic::error;
 use crate::run::plan::Plan;
@@ -121,7 +121,7 @@ fn read(args: &RunArgs) -> Result<(Loaded, RunOptions)> {
         timeout: Duration::try_from_secs_f64(args.timeout).ok().filter(|_| args.timeout > 0.0),
         interrupt: system::INTERRUPT.clone(),
         hash_formats: args.selection.hash_formats,
-        debug: values::pass_debug(&args.passes)?,
+        debug: pass_debug::read(&args.passes)?,
         set,
         lengths: args.inputs.len.clone(),
         samplers: args.inputs.sampler.clone(),
