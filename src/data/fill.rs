@@ -4,8 +4,10 @@ use std::borrow::Cow;
 
 use serde_json::Value;
 
+use super::grid::{Grid, Origin, json_grid};
+use super::number::json_number;
 use super::store::walk;
-use super::value::{Form, Grid, Origin, json_grid, json_number};
+use super::value::Form;
 use super::{Data, Place, Sizing, Store, pixels};
 use crate::api_names::LENGTHS;
 use crate::diagnostic::{counted, ensure, error};

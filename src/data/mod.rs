@@ -3,8 +3,10 @@
 
 mod dump;
 mod fill;
+mod grid;
 mod leaf;
 mod npy;
+mod number;
 mod path;
 mod picture;
 mod pixels;

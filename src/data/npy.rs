@@ -2,7 +2,7 @@
 
 use npyz::{DType, Endianness, NpyHeader, Order, TypeChar};
 
-use super::value::{Grid, Origin};
+use super::grid::{Grid, Origin};
 use crate::Result;
 use crate::diagnostic::{ensure, error};
 use crate::format::Scalar;

@@ -4,7 +4,7 @@ use std::io::{self, Cursor, Write};
 
 use png::{BitDepth, ColorType};
 
-use super::value::{Grid, Origin};
+use super::grid::{Grid, Origin};
 use crate::Result;
 use crate::diagnostic::{ensure, error};
 use crate::format::Number;

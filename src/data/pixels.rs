@@ -1,6 +1,6 @@
 //! Fits a grid of numbers to an image: its size, and its number of channels.
 
-use super::value::{Grid, Origin};
+use super::grid::{Grid, Origin};
 use crate::Result;
 use crate::diagnostic::ensure;
 use crate::format::Number;

@@ -3,7 +3,8 @@
 //! Titles and headers are passed over. Where two readings would give different numbers, the file is
 //! refused with the line that shows the doubt.
 
-use super::value::{Grid, Origin, parse_number};
+use super::grid::{Grid, Origin};
+use super::number::parse_number;
 use crate::diagnostic::{ensure, error};
 use crate::format::Number;
 use crate::{Error, Result};

@@ -1,0 +1,45 @@
+//! One number, as text or JSON spells it.
+
+use serde_json::Value;
+
+use crate::format::Number;
+
+pub fn json_number(value: &Value) -> Option<Number> {
+    match value {
+        Value::Bool(truth) => Some(Number::Uint((*truth).into())),
+        Value::Number(number) => number
+            .as_u64()
+            .map(Number::Uint)
+            .or(number.as_i64().map(Number::Int))
+            .or(number.as_f64().map(Number::Double)),
+        Value::String(text) => parse_number(text),
+        _ => None,
+    }
+}
+
+/// A decimal or hex integer, a float, `inf`, `nan`, `true` or `false`.
+pub fn parse_number(text: &str) -> Option<Number> {
+    if let Some(rest) = text.strip_prefix('\u{2212}') {
+        return parse_number(&format!("-{}", rest.replace('\u{2212}', "-")));
+    }
+    let hex =
+        |prefix: &str| text.get(..prefix.len())?.eq_ignore_ascii_case(prefix).then(|| &text[prefix.len()..]);
+    if let Some(digits) = hex("0x") {
+        return u64::from_str_radix(digits, 16).ok().map(Number::Uint);
+    }
+    if let Some(digits) = hex("-0x") {
+        return 0i64.checked_sub_unsigned(u64::from_str_radix(digits, 16).ok()?).map(Number::Int);
+    }
+    let truth = ["false", "true"].iter().position(|word| text.eq_ignore_ascii_case(word));
+    let unsigned = || text.parse().ok().or(truth.map(|truth| truth as u64)).map(Number::Uint);
+    // `-0` is a float's negative zero, and an integer's zero either way.
+    let signed = || text.parse().ok().filter(|value| *value != 0).map(Number::Int);
+    // Digits that overflow a double are no infinity that the user meant.
+    let float = || {
+        text.parse()
+            .ok()
+            .filter(|value: &f64| value.is_finite() || !text.contains(char::is_numeric))
+            .map(Number::Double)
+    };
+    unsigned().or_else(signed).or_else(float)
+}
