@@ -1,19 +1,63 @@
-//! Turns a file's bytes into text, however it was saved.
+//! Turns a file's bytes into text: UTF-8, unless a byte-order mark says otherwise.
 
-use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE, WINDOWS_1252};
+use crate::{Diagnostic, Error, Location};
 
-/// The encoding of `bytes`, and the length of their byte-order mark.
-pub fn encoding(bytes: &[u8]) -> (&'static Encoding, usize) {
-    Encoding::for_bom(bytes).unwrap_or_else(|| match bytes {
-        [1..=127, 0, 1..=127, 0, ..] => (UTF_16LE, 0),
-        [0, 1..=127, 0, 1..=127, ..] => (UTF_16BE, 0),
-        _ if std::str::from_utf8(bytes).is_ok() => (UTF_8, 0),
-        _ => (WINDOWS_1252, 0),
-    })
+pub const SAVE_AS_UTF8: &str = "save the file as UTF-8";
+
+pub struct Text {
+    /// With no byte-order mark, and with every line ending in a bare newline.
+    pub content: String,
+    /// Whether some bytes were no text, and now stand as U+FFFD.
+    pub is_lossy: bool,
 }
 
-/// The text, with no byte-order mark and with every line ending in a bare newline.
-pub fn decode(bytes: &[u8]) -> String {
-    let text = encoding(bytes).0.decode(bytes).0;
-    if text.contains('\r') { text.replace("\r\n", "\n").replace('\r', "\n") } else { text.into_owned() }
+pub fn decode(bytes: &[u8]) -> Text {
+    let (content, _, is_lossy) = encoding_rs::UTF_8.decode(bytes);
+    Text { content: content.replace("\r\n", "\n").replace('\r', "\n"), is_lossy }
+}
+
+impl Text {
+    /// What to say of the bytes that were replaced, at the first line that has one.
+    pub fn warning(&self, file: impl std::fmt::Display) -> Option<Diagnostic> {
+        if !self.is_lossy {
+            return None;
+        }
+        let (line, _) = (1..).zip(self.content.lines()).find(|(_, text)| text.contains('\u{fffd}'))?;
+        let warning =
+            Diagnostic::new("bytes that are not UTF-8 were replaced with `\u{fffd}`").help(SAVE_AS_UTF8);
+        Some(warning.at(Some(Location { file: file.to_string(), line })))
+    }
+}
+
+/// An error ends the work before any warning is shown, so it takes the first of these into its help.
+pub fn explain(error: Error, warnings: &[Diagnostic]) -> Error {
+    let Some(Diagnostic { location: Some(place), .. }) = warnings.first() else { return error };
+    let earlier = error.diagnostic().help.as_ref().map(|help| format!("{help}; also, ")).unwrap_or_default();
+    error.help(format!("{earlier}{place} has bytes that are not UTF-8: {SAVE_AS_UTF8}"))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::decode;
+
+    #[test]
+    fn a_stray_byte_costs_one_character_and_draws_a_warning() {
+        let text = decode(&["größe\r\n// caf".as_bytes(), b"\xe9\r", "naïve".as_bytes()].concat());
+        assert_eq!(text.content, "größe\n// caf\u{fffd}\nnaïve");
+        let warning = text.warning("a.comp").unwrap().to_string();
+        assert!(warning.starts_with("a.comp:2: ") && warning.contains("save the file as UTF-8"), "{warning}");
+    }
+
+    #[test]
+    fn a_byte_order_mark_gives_the_encoding_and_is_left_out() {
+        for bytes in [&b"\xef\xbb\xbf\xc3\xa9"[..], b"\xff\xfe\xe9\0", b"\xfe\xff\0\xe9", b"\xc3\xa9"] {
+            let text = decode(bytes);
+            assert_eq!((text.content.as_str(), text.warning("a")), ("é", None));
+        }
+    }
+
+    #[test]
+    fn a_replacement_character_of_the_authors_draws_no_warning() {
+        assert_eq!(decode("\u{fffd}".as_bytes()).warning("a"), None);
+    }
 }

@@ -5,7 +5,7 @@ use std::path::Path;
 
 use super::args::{DecodeArgs, OrderArg};
 use super::messages::{self, Summary};
-use super::{Exit, load, output};
+use super::{Exit, load, output, report};
 use crate::buffer::{self, Dropped, layout};
 use crate::format::Registry;
 use crate::{files, limits};
@@ -14,9 +14,10 @@ pub fn decode(args: &DecodeArgs) -> anyhow::Result<Exit> {
     let mut formats = Registry::default();
     for path in &args.formats {
         let bytes = files::read(path, limits::MODULE_BYTES, "a format registry")?;
-        Registry::from_bytes(&bytes)
-            .and_then(|more| formats.merge(&more))
-            .map_err(|error| error.within(path.display()))?;
+        let within = |error: crate::Error| error.within(path.display());
+        let (more, warning) = Registry::read(&bytes, path.display()).map_err(within)?;
+        report::warnings(warning.as_slice());
+        formats.merge(&more).map_err(within)?;
     }
     let limit = limits::LOG_BYTES + u64::from(layout::TRAILER_BYTES);
     let bytes = match args.buffer == Path::new("-") {

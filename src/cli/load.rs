@@ -1,11 +1,11 @@
 //! From the command line's `SHADER` to a shader in memory.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use super::args::SourceArgs;
 use super::system::{self, LastWords};
 use super::{Exit, report};
-use crate::frontend::{self, CompileOptions};
+use crate::frontend::{self, CompileOptions, Included};
 use crate::ir::{Shader, ValidShader};
 use crate::spirv::{Op, view};
 use crate::{Diagnostic, Result, text};
@@ -25,7 +25,7 @@ pub fn load(
     path: &Path,
     args: &SourceArgs,
     overrides: Vec<(String, f64)>,
-    included: &mut Vec<PathBuf>,
+    included: &mut Vec<Included>,
 ) -> Result<Loaded> {
     let (path, name) = (shown_path(path), shown_path(path).display().to_string());
     let options = CompileOptions {
@@ -38,7 +38,7 @@ pub fn load(
     };
     let bytes = frontend::read_shader(path)?;
     if !path.is_file() && !crate::spirv::has_magic(&bytes) {
-        report::remember_source(&name, &text::decode(&bytes));
+        report::remember_source(&name, &text::decode(&bytes).content);
     }
     let stderr = format!(
         "error: the compiler crashed on {name}\n  = help: very deep nesting does that, and so does a buffer reference made from a constant\n"
@@ -66,7 +66,7 @@ fn remember_embedded_sources(shader: &Shader) {
         let continued =
             pieces.iter().filter_map(view::SourceContinued::of).flat_map(|piece| piece.text.bytes());
         let bytes: Vec<u8> = source.text.bytes().chain(continued).collect();
-        let text = text::decode(&bytes);
+        let text = text::decode(&bytes).content;
         // For SPIR-V 1.0, glslang puts its own notes in front.
         let own = text
             .split_once("#line 1\n")

@@ -18,9 +18,10 @@ use crate::{BufferPlace, Diagnostic, Options};
 pub fn check(args: &CheckArgs) -> Exit {
     let check_one = |path: &Path| -> Result<Exit> {
         let options = Options { debug: pass_debug::read(&args.passes)?, ..Options::default() };
-        let warnings =
-            instrument_valid(load::load(path, &args.source, Vec::new(), &mut Vec::new())?.shader, &options)?
-                .warnings;
+        let loaded = load::load(path, &args.source, Vec::new(), &mut Vec::new())?;
+        // These are not about formats, so they are shown and fail nothing.
+        report::warnings(&loaded.warnings);
+        let warnings = instrument_valid(loaded.shader, &options)?.warnings;
         let name_file = |warning: Diagnostic| match warning.location {
             Some(_) => warning,
             None => Diagnostic { message: format!("{}: {}", path.display(), warning.message), ..warning },

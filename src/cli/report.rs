@@ -61,12 +61,8 @@ pub fn remember_source(name: &str, text: &str) {
 fn source_line(location: &Location) -> Option<String> {
     let read = || {
         let path = Some(Path::new(&location.file)).filter(|path| path.is_file())?;
-        Some(
-            text::decode(&files::read(path, limits::SOURCE_BYTES, "source").ok()?)
-                .lines()
-                .map(str::to_owned)
-                .collect(),
-        )
+        let text = text::decode(&files::read(path, limits::SOURCE_BYTES, "source").ok()?);
+        Some(text.content.lines().map(str::to_owned).collect())
     };
     let mut sources = SOURCES.lock().unwrap_or_else(PoisonError::into_inner);
     let lines = sources.entry(location.file.clone()).or_insert_with(|| read().unwrap_or_default());

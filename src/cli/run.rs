@@ -91,10 +91,11 @@ fn read(args: &RunArgs) -> Result<(Loaded, RunOptions)> {
     let mut set = read_values("--set", &args.inputs.set)?;
     let overrides =
         set.iter().filter_map(|(name, data)| Some((name.clone(), data.single_number()?.to_f64()))).collect();
-    let mut included: Vec<PathBuf> = Vec::new();
+    let mut included = Vec::new();
     let loaded = load::load(&args.shader, &args.source, overrides, &mut included);
     if let Some(list) = &args.list_includes {
-        output::write_file(list, |out| Ok(serde_json::to_writer(out, &included)?))?;
+        let paths: Vec<PathBuf> = included.into_iter().map(|file| file.path).collect();
+        output::write_file(list, |out| Ok(serde_json::to_writer(out, &paths)?))?;
     }
     let loaded = loaded?;
     set.retain(|(name, data)| !(loaded.overrides.contains(name) && data.single_number().is_some()));

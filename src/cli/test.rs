@@ -19,6 +19,7 @@ pub fn test(args: &TestArgs) -> Result<Exit> {
         None => suite::discover(&args.paths)?,
     };
     let tests = load(files, args)?;
+    report::warnings(&tests.iter().filter_map(|test| test.warning.clone()).collect::<Vec<_>>());
     args.junit.iter().try_for_each(|path| Pending::new(path).map(drop))?;
     let device = run::open_device(&args.device)?;
     let (info, mut out) = (device.info(), output::stdout());

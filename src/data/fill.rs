@@ -50,7 +50,8 @@ struct Filler<'a> {
 impl Filler<'_> {
     fn fill(&mut self, data: &Data) -> Result<()> {
         let place = self.store.resolve(self.name)?;
-        match &data.0 {
+        self.warnings.extend(data.warning.clone());
+        match &data.form {
             Form::Grid(grid) => self.grid(place, grid, self.name),
             Form::Json(value) => self.json(place, value, self.name),
             Form::Raw(bytes) => self.raw(place, bytes),

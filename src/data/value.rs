@@ -1,5 +1,6 @@
 //! A value as the user gave it, before any layout is known.
 
+use std::fmt::Display;
 use std::path::Path;
 
 use serde_json::Value;
@@ -9,7 +10,7 @@ use super::number::parse_number;
 use super::{npy, picture, table};
 use crate::diagnostic::{ensure, error};
 use crate::format::Number;
-use crate::{Result, files, limits, text};
+use crate::{Diagnostic, Result, files, limits, text};
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Form {
@@ -20,7 +21,11 @@ pub enum Form {
 
 /// A value for a buffer, member, constant or image. The shader's layout gives it its types.
 #[derive(Clone, Debug, PartialEq)]
-pub struct Data(pub(super) Form);
+pub struct Data {
+    pub(super) form: Form,
+    /// Of how its file was saved. It is given when the value is used.
+    pub(super) warning: Option<Diagnostic>,
+}
 
 impl Data {
     /// Reads `1,2,3`, JSON, or `@FILE`.
@@ -29,7 +34,7 @@ impl Data {
             return Self::from_file(path);
         }
         if value.trim_start().starts_with(['[', '{']) {
-            return json(value);
+            return json(value).map(Self::of);
         }
         let list = value.trim().trim_end_matches(',');
         ensure!(!list.is_empty(), Usage, "the value is empty");
@@ -54,30 +59,44 @@ impl Data {
         let path = path.as_ref();
         let bytes = files::read(path, limits::DATA_FILE_BYTES, "a data file")?;
         let suffix = path.extension().unwrap_or_default().to_string_lossy();
-        Self::from_bytes(&suffix, bytes).map_err(|error| error.within(path.display()))
+        Self::read(&suffix, bytes, path.display()).map_err(|error| error.within(path.display()))
     }
 
     /// Reads the contents of a file that has the given suffix, such as `"npy"`.
     pub fn from_bytes(suffix: &str, bytes: Vec<u8>) -> Result<Self> {
-        Ok(Self(match suffix.to_ascii_lowercase().as_str() {
-            "bin" | "raw" => Form::Raw(bytes),
-            "npy" => Form::Grid(npy::read(&bytes)?),
-            "png" => Form::Grid(picture::read(&bytes)?),
-            "json" => return json(&text::decode(&bytes)),
-            "csv" | "tsv" | "txt" => Form::Grid(table::read(&text::decode(&bytes))?),
-            _ => return Err(unknown_suffix()),
-        }))
+        Self::read(suffix, bytes, "data")
+    }
+
+    fn read(suffix: &str, bytes: Vec<u8>, file: impl Display) -> Result<Self> {
+        let from_text = |parse: fn(&str) -> Result<Form>| {
+            let text = text::decode(&bytes);
+            let warning = text.warning(file);
+            let form = parse(&text.content).map_err(|error| text::explain(error, warning.as_slice()))?;
+            Ok(Self { form, warning })
+        };
+        match suffix.to_ascii_lowercase().as_str() {
+            "json" => from_text(json),
+            "csv" | "tsv" | "txt" => from_text(|text| table::read(text).map(Form::Grid)),
+            "npy" => Ok(Self::of(Form::Grid(npy::read(&bytes)?))),
+            "png" => Ok(Self::of(Form::Grid(picture::read(&bytes)?))),
+            "bin" | "raw" => Ok(Self::of(Form::Raw(bytes))),
+            _ => Err(unknown_suffix()),
+        }
+    }
+
+    fn of(form: Form) -> Self {
+        Self { form, warning: None }
     }
 
     /// A flat list, which fills scalars in declaration order.
     pub fn from_numbers(numbers: impl IntoIterator<Item = Number>) -> Self {
         let numbers: Vec<Number> = numbers.into_iter().collect();
-        Self(Form::Grid(Grid { shape: vec![numbers.len()], numbers, origin: Origin::Array }))
+        Self::of(Form::Grid(Grid { shape: vec![numbers.len()], numbers, origin: Origin::Array }))
     }
 
     #[cfg(feature = "cli")]
     pub(crate) fn single_number(&self) -> Option<Number> {
-        match &self.0 {
+        match &self.form {
             Form::Grid(Grid { numbers, .. }) if numbers.len() == 1 => Some(numbers[0]),
             Form::Json(value) => super::number::json_number(value),
             _ => None,
@@ -89,8 +108,6 @@ pub fn unknown_suffix() -> crate::Error {
     error!(Usage, "the suffix names no kind of data file").help("use .bin, .npy, .csv, .txt, .json or .png")
 }
 
-fn json(text: &str) -> Result<Data> {
-    serde_json::from_str(text)
-        .map(|value| Data(Form::Json(value)))
-        .map_err(|cause| error!(Malformed, "not valid JSON: {cause}"))
+fn json(text: &str) -> Result<Form> {
+    serde_json::from_str(text).map(Form::Json).map_err(|cause| error!(Malformed, "not valid JSON: {cause}"))
 }

@@ -1,12 +1,14 @@
 //! The table from the id in a record to its format.
 
+use std::fmt::Display;
+
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
 use super::{Format, Tag, Template, json, mesa};
 use crate::api_names::HASH_FORMATS;
 use crate::diagnostic::error;
-use crate::{Error, Result};
+use crate::{Diagnostic, Error, Result, text};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum IdScheme {
@@ -50,7 +52,16 @@ pub(crate) struct Checkpoint {
 impl Registry {
     /// Reads a registry file: this crate's JSON, of any version so far, or Mesa's serialized table.
     pub fn from_bytes(bytes: &[u8]) -> Result<Self> {
-        if is_json(bytes) { json::read(&crate::text::decode(bytes)) } else { mesa::read(bytes) }
+        Ok(Self::read(bytes, "registry")?.0)
+    }
+
+    /// As [`Self::from_bytes`], with a warning if `file` is JSON but not UTF-8.
+    pub(crate) fn read(bytes: &[u8], file: impl Display) -> Result<(Self, Option<Diagnostic>)> {
+        if !is_json(bytes) {
+            return Ok((mesa::read(bytes)?, None));
+        }
+        let text = text::decode(bytes);
+        Ok((json::read(&text.content)?, text.warning(file)))
     }
 
     /// The registry file, in the current version of the JSON format.

@@ -2,12 +2,12 @@
 //! wrapper crate emits no line information.
 
 use std::ffi::{CStr, CString, c_char, c_int, c_void};
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::sync::Once;
 
 use glslang_sys as sys;
 
-use super::includes::Includes;
+use super::includes::{Included, Includes};
 use super::{Module, Output, Source, line_fixes};
 use crate::api_names::INCLUDE_DIRS;
 use crate::diagnostic::error;
@@ -21,7 +21,7 @@ pub(super) fn compile(
     source: &Source,
     stage: Stage,
     hlsl_entry: Option<&str>,
-    included: &mut Vec<PathBuf>,
+    included: &mut Vec<Included>,
 ) -> Result<Output> {
     static INITIALIZE: Once = Once::new();
     // SAFETY: the call has no precondition; it is made once, before any other.

@@ -1,15 +1,14 @@
 //! HLSL through `dxc` where it is installed, else through glslang, whose HLSL is deprecated.
 
-use std::path::PathBuf;
 use std::process::Command;
 
-use super::{Output, Source, glslang, tool};
+use super::{Included, Output, Source, glslang, tool};
 use crate::Result;
 use crate::api_names::SOURCE_ENTRY;
 use crate::diagnostic::error;
 use crate::ir::Stage;
 
-pub(super) fn compile(source: &Source, included: &mut Vec<PathBuf>) -> Result<Output> {
+pub(super) fn compile(source: &Source, included: &mut Vec<Included>) -> Result<Output> {
     let (entry, stage) = entry_and_stage(source);
     let Some(dxc) = tool::find_program("dxc") else {
         return glslang::compile(source, stage, Some(&entry), included).map_err(|failure| {

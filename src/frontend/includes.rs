@@ -6,12 +6,19 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Source;
 use crate::diagnostic::ensure;
-use crate::{Result, files, limits, text};
+use crate::{Diagnostic, Result, files, limits, text};
+
+/// A file that a compiler read.
+pub(crate) struct Included {
+    pub path: PathBuf,
+    /// Of how it was saved.
+    pub warning: Option<Diagnostic>,
+}
 
 pub(super) struct Includes<'a> {
     dirs: &'a [PathBuf],
     bytes: u64,
-    read: &'a mut Vec<PathBuf>,
+    read: &'a mut Vec<Included>,
     once: FxHashSet<PathBuf>,
     /// By the including file and the name that it gave, so that no file is read twice for one.
     found: FxHashMap<(PathBuf, String), Found>,
@@ -25,7 +32,7 @@ struct Found {
 }
 
 impl<'a> Includes<'a> {
-    pub fn new(source: &'a Source, read: &'a mut Vec<PathBuf>) -> Self {
+    pub fn new(source: &'a Source, read: &'a mut Vec<Included>) -> Self {
         Self {
             dirs: &source.options.include_dirs,
             bytes: source.text.len() as u64,
@@ -66,8 +73,13 @@ impl<'a> Includes<'a> {
         let Some(path) = dirs.map(|dir| dir.join(name.replace('\\', "/"))).find(|path| path.is_file()) else {
             return Ok(None);
         };
-        self.read.push(path.clone());
-        let text = text::decode(&files::read(&path, limits::SOURCE_BYTES, "shader source")?);
+        let text =
+            files::read(&path, limits::SOURCE_BYTES, "shader source").map(|bytes| text::decode(&bytes));
+        if self.read.iter().all(|earlier| earlier.path != path) {
+            let warning = text.as_ref().ok().and_then(|text| text.warning(path.display()));
+            self.read.push(Included { path: path.clone(), warning });
+        }
+        let text = text?.content;
         // glslang lacks `#pragma once`, and warns of it.
         let says_once = |line: &str| line.split_whitespace().eq(["#pragma", "once"]);
         Ok(Some(Found {

@@ -15,6 +15,7 @@ use std::io::Read;
 use std::path::{Path, PathBuf};
 
 pub use detect::Language;
+pub(crate) use includes::Included;
 #[cfg(feature = "cli")]
 pub(crate) use tool::find_program;
 
@@ -46,7 +47,7 @@ pub struct CompileOptions {
 pub struct Compiled {
     /// The module, with its printf and abort calls not yet lowered.
     pub spirv: Vec<u32>,
-    /// The compiler's warnings.
+    /// The compiler's warnings, and one for each file that is not UTF-8.
     pub warnings: Vec<Diagnostic>,
     /// The names of WGSL's `override` constants, which are now compiled in.
     pub overrides: Vec<String>,
@@ -97,7 +98,7 @@ pub(crate) fn compile_noting_includes(
     path: &Path,
     bytes: &[u8],
     options: &CompileOptions,
-    included: &mut Vec<PathBuf>,
+    included: &mut Vec<Included>,
 ) -> Result<Output> {
     let name = path.display().to_string();
     if spirv::has_magic(bytes) || detect::has_spirv_suffix(path) {
@@ -109,24 +110,36 @@ pub(crate) fn compile_noting_includes(
         "{name}: past the limit of 16 MiB for shader source"
     );
     let text = text::decode(bytes);
-    ensure!(
-        !text.contains('\0'),
-        Malformed,
-        "{name} is neither SPIR-V nor shader source: it holds binary data"
-    );
-    ensure!(!text.trim().is_empty(), Malformed, "{name} is empty");
-    for define in &options.defines {
-        let macro_name = define.split(['=', '(']).next().unwrap_or_default();
-        let is_name = !macro_name.is_empty() && macro_name.chars().all(|c| c.is_alphanumeric() || c == '_');
-        ensure!(is_name && !define.contains(['\n', '\0']), Usage, "`{define}` is not NAME or NAME=VALUE");
+    if text.content.contains('\0') {
+        return Err(error!(Malformed, "{name} is neither SPIR-V nor shader source: it holds binary data")
+            .help(format!("if it is source, {}", text::SAVE_AS_UTF8)));
     }
-    let source = Source { path, name, text, options };
-    match detect::language(&source)? {
-        Language::Glsl => glslang::compile(&source, detect::glsl_stage(&source)?, None, included),
-        Language::Hlsl => hlsl::compile(&source, included),
-        Language::Slang => slang::compile(&source, included),
-        Language::Wgsl => wgsl::compile(&source),
-        Language::Assembly => assembly::assemble(&source),
+    ensure!(!text.content.trim().is_empty(), Malformed, "{name} is empty");
+    options.defines.iter().try_for_each(|define| check_define(define))?;
+
+    let own_warning = text.warning(&name);
+    let compiled = compile_source(&Source { path, name, text: text.content, options }, included);
+    let of_includes = included.iter().filter_map(|file| file.warning.clone());
+    let mut warnings: Vec<Diagnostic> = own_warning.into_iter().chain(of_includes).collect();
+    let mut output = compiled.map_err(|error| text::explain(error, &warnings))?;
+    warnings.append(&mut output.warnings);
+    Ok(Output { warnings, ..output })
+}
+
+fn check_define(define: &str) -> Result<()> {
+    let macro_name = define.split(['=', '(']).next().unwrap_or_default();
+    let is_name = !macro_name.is_empty() && macro_name.chars().all(|c| c.is_alphanumeric() || c == '_');
+    ensure!(is_name && !define.contains(['\n', '\0']), Usage, "`{define}` is not NAME or NAME=VALUE");
+    Ok(())
+}
+
+fn compile_source(source: &Source, included: &mut Vec<Included>) -> Result<Output> {
+    match detect::language(source)? {
+        Language::Glsl => glslang::compile(source, detect::glsl_stage(source)?, None, included),
+        Language::Hlsl => hlsl::compile(source, included),
+        Language::Slang => slang::compile(source, included),
+        Language::Wgsl => wgsl::compile(source),
+        Language::Assembly => assembly::assemble(source),
     }
 }
 

@@ -1,12 +1,11 @@
 //! Slang through `slangc`.
 
-use std::path::PathBuf;
 use std::process::Command;
 
-use super::{Output, Source, hlsl, tool};
+use super::{Included, Output, Source, hlsl, tool};
 use crate::Result;
 
-pub(super) fn compile(source: &Source, included: &mut Vec<PathBuf>) -> Result<Output> {
+pub(super) fn compile(source: &Source, included: &mut Vec<Included>) -> Result<Output> {
     let how = "install it with the Vulkan SDK, or from `pip install slangtorch`, whose `bin` folder holds it";
     let mut command = Command::new(tool::require_program("slangc", source, how)?);
     let (flags, text) = tool::preprocessed(source, included)?;

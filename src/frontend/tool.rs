@@ -4,7 +4,7 @@ use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
-use super::includes::Includes;
+use super::includes::{Included, Includes};
 use super::{Output, Source};
 use crate::diagnostic::error;
 use crate::{Diagnostic, Result, files, limits, spirv};
@@ -21,7 +21,7 @@ pub(super) fn require_program(name: &str, source: &Source, how_to_install: &str)
 }
 
 /// For compilers with a C preprocessor: the `-I` and `-D` flags, and text whose lines point at the user's file.
-pub(super) fn preprocessed(source: &Source, included: &mut Vec<PathBuf>) -> Result<(Vec<OsString>, String)> {
+pub(super) fn preprocessed(source: &Source, included: &mut Vec<Included>) -> Result<(Vec<OsString>, String)> {
     Includes::new(source, included).scan(source.path, &source.text, 0)?;
     let own_folder = source.path.parent().filter(|folder| *folder != Path::new("")).unwrap_or(Path::new("."));
     let folders = [own_folder].into_iter().chain(source.options.include_dirs.iter().map(PathBuf::as_path));

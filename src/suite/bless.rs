@@ -1,6 +1,6 @@
 //! Rewrites a test file's CHECK lines from a run's output, keeping its encoding and line endings.
 
-use encoding_rs::{UTF_16BE, UTF_16LE};
+use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE};
 
 use super::compare::{Ran, output_faults};
 use super::{Test, Verdict};
@@ -9,6 +9,13 @@ use crate::text;
 pub fn bless(test: &Test, ran: &Ran) -> Verdict {
     if test.checks_output() && output_faults(test, ran).is_empty() {
         return Verdict::Passed;
+    }
+    let text::Text { content: source, is_lossy } = text::decode(&test.bytes);
+    if is_lossy {
+        return Verdict::Failed(format!(
+            "blessing would lose the bytes that are not UTF-8: {}",
+            text::SAVE_AS_UTF8
+        ));
     }
     let output = ran.lines();
     let checks = if test.lines.is_some() { nearest_lines(&test.checks, &output) } else { output.clone() };
@@ -25,7 +32,6 @@ pub fn bless(test: &Test, ran: &Ran) -> Verdict {
     };
     let block: Vec<String> = count.into_iter().chain(checks.iter().map(check)).collect();
 
-    let source = text::decode(&test.bytes);
     let (mut lines, mut place): (Vec<&str>, Option<usize>) = (Vec::new(), None);
     for line in source.split('\n') {
         match test.directive(line).filter(|directive| matches!(directive.keyword, "CHECK" | "LINES")) {
@@ -57,14 +63,15 @@ fn nearest_lines<'a>(checks: &[String], mut output: &[&'a str]) -> Vec<&'a str> 
 }
 
 fn encode_like(original: &[u8], lines: &[&str]) -> Vec<u8> {
-    let (encoding, mark_length) = text::encoding(original);
+    let (encoding, mark_length) = Encoding::for_bom(original).unwrap_or((UTF_8, 0));
     let text = lines.join(if encoding.decode(original).0.contains("\r\n") { "\r\n" } else { "\n" });
-    let body: Vec<u8> = match encoding.encode(&text) {
-        _ if encoding == UTF_16LE => text.encode_utf16().flat_map(u16::to_le_bytes).collect(),
-        _ if encoding == UTF_16BE => text.encode_utf16().flat_map(u16::to_be_bytes).collect(),
-        (bytes, _, false) => bytes.into_owned(),
-        // The old encoding lacks a character of the output.
-        (_, _, true) => text.clone().into_bytes(),
+    // encoding_rs reads UTF-16 but does not write it.
+    let body: Vec<u8> = if encoding == UTF_16LE {
+        text.encode_utf16().flat_map(u16::to_le_bytes).collect()
+    } else if encoding == UTF_16BE {
+        text.encode_utf16().flat_map(u16::to_be_bytes).collect()
+    } else {
+        text.into_bytes()
     };
     [&original[..mark_length], &body].concat()
 }

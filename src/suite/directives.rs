@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use super::Found;
 use crate::diagnostic::{ensure, error};
-use crate::{Location, Result, files, limits, text};
+use crate::{Diagnostic, Location, Result, files, limits, text};
 
 const KEYWORDS: [&str; 6] = ["RUN", "CHECK", "LINES", "STDERR", "EXIT", "REQUIRES"];
 
@@ -19,6 +19,8 @@ pub struct Test {
     pub stderr: Vec<String>,
     pub exit: Option<i32>,
     pub requires: Vec<String>,
+    /// If the file is not UTF-8.
+    pub warning: Option<Diagnostic>,
     pub(super) bytes: Vec<u8>,
 }
 
@@ -33,8 +35,9 @@ impl Test {
     /// A file that asserts nothing is an error, unless it is about to be blessed.
     pub fn read(Found { name, path }: Found, will_bless: bool) -> Result<Self> {
         let bytes = files::read(&path, limits::SOURCE_BYTES, "shader source")?;
-        let (text, mut test) = (text::decode(&bytes), Self { name, path, bytes, ..Self::default() });
-        for (line, number) in text.lines().zip(1..) {
+        let text = text::decode(&bytes);
+        let mut test = Self { name, warning: text.warning(path.display()), path, bytes, ..Self::default() };
+        for (line, number) in text.content.lines().zip(1..) {
             if let Some(directive) = test.directive(line) {
                 test.add(&directive).map_err(|error| {
                     error.at(Some(Location { file: test.path.display().to_string(), line: number }))

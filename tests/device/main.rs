@@ -5,6 +5,7 @@ mod abort_programs;
 mod bad_input;
 mod buffers;
 mod data_files;
+mod encodings;
 mod endings;
 mod modules;
 mod passes;

@@ -113,11 +113,10 @@ fn source_gives_the_same_result_however_it_is_saved() {
         format!("\u{feff}{text}").encode_utf16().flat_map(order).collect::<Vec<u8>>()
     };
     type Saving<'a> = &'a dyn Fn(&str) -> Vec<u8>;
-    let savings: [Saving; 6] = [
+    let savings: [Saving; 5] = [
         &|text| text.into(),
         &|text| text.replace('\n', "\r\n").into(),
         &|text| format!("\u{feff}{text}").into(),
-        &|text| text.chars().map(|character| character as u8).collect(),
         &|text| utf16(text, u16::to_le_bytes),
         &|text| utf16(&text.replace('\n', "\r\n"), u16::to_be_bytes),
     ];
