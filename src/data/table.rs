@@ -11,68 +11,85 @@ use crate::{Error, Result};
 
 struct Row {
     line: usize,
+    /// Without quotes, blanks around them, and empty ones at the end.
     fields: Vec<String>,
+    ends_with_a_delimiter: bool,
 }
+
+/// A line's number, from 1, and its text.
+type Line<'a> = (usize, &'a str);
 
 pub fn read(text: &str) -> Result<Grid> {
     // No-break spaces only ever group thousands.
     let text = text.replace(['\u{a0}', '\u{202f}'], "");
-    let is_content = |(_, line): &(usize, &str)| {
-        !line.trim_matches(|c: char| c.is_whitespace() || ",;\"".contains(c)).is_empty()
-            && (!line.trim_start().starts_with('#')
-                || line.split([',', ';', '\t']).next().is_some_and(marks_missing_value))
-    };
-    let lines: Vec<(usize, &str)> = (1..).zip(text.lines()).filter(is_content).collect();
-    let first_data = lines.iter().position(|(_, line)| is_data(line)).ok_or_else(|| {
-        let example = lines
-            .last()
-            .map(|(line, text)| format!(": line {line} is `{}`", text.chars().take(80).collect::<String>()));
-        error!(Malformed, "it holds no row of numbers alone{}", example.unwrap_or_default())
-    })?;
+    let lines: Vec<Line> = (1..).zip(text.lines()).filter(|(_, line)| has_content(line)).collect();
+    let first_data = lines.iter().position(|(_, line)| is_data(line)).ok_or_else(|| no_numbers(&lines))?;
     let (heading, lines) = lines.split_at(first_data);
     let delimiter = choose_delimiter(lines.iter().map(|(_, line)| *line));
-    let mut rows: Vec<Row> =
-        lines.iter().map(|&(line, text)| Row { line, fields: split(text, delimiter) }).collect();
-    let header = heading.last().map(|&(line, text)| Row { line, fields: split(text, delimiter) });
+    let mut rows = split(lines, delimiter)?;
+    let header = split(heading.last().copied().as_slice(), delimiter)?.pop();
     if let Some(header) = &header {
         check_is_no_damaged_data(header, &rows[0])?;
-        // A delimiter that ends a row is no value, unless the header has a column there.
-        let ends_short = |(row, (_, text)): &(&Row, &(usize, &str))| {
-            row.fields.len() < header.fields.len()
-                && delimiter != b' '
-                && text.ends_with(char::from(delimiter))
-        };
-        if let Some((row, _)) = rows.iter().zip(lines).find(ends_short) {
-            return Err(error!(Malformed, "line {}, column {} is empty", row.line, row.fields.len() + 1));
-        }
-        // pandas writes its row numbers under an empty heading.
-        let numbers_rows =
-            rows.iter().enumerate().all(|(index, row)| row.fields.first() == Some(&index.to_string()));
-        if header.fields.len() > 1 && header.fields[0].is_empty() && numbers_rows {
-            rows.iter_mut().for_each(|row| drop(row.fields.remove(0)));
-        }
+        check_last_cells(header, &rows)?;
+        remove_row_numbers(header, &mut rows);
     }
 
     let origin =
         if delimiter == b',' { check_commas_are_delimiters(&rows, header.as_ref())? } else { Origin::Table };
-    let decimal_comma = has_decimal_commas(&rows, delimiter)?;
+    let numbers = parse_cells(&rows, has_decimal_commas(&rows, delimiter)?)?;
+    let columns = rows[0].fields.len();
+    let is_rectangular = rows.len() > 1 && rows.iter().all(|row| row.fields.len() == columns);
+    let shape = if is_rectangular { vec![rows.len(), columns] } else { vec![numbers.len()] };
+    Ok(Grid { shape, numbers, origin })
+}
+
+/// Whether a line is neither empty nor a comment.
+fn has_content(line: &str) -> bool {
+    let is_empty = line.chars().all(|c| c.is_whitespace() || ",;\"".contains(c));
+    let first_cell = line.split([',', ';', '\t']).next().unwrap_or_default();
+    let is_comment = line.trim_start().starts_with('#') && !marks_missing_value(first_cell);
+    !is_empty && !is_comment
+}
+
+fn no_numbers(lines: &[Line]) -> Error {
+    let example = lines
+        .last()
+        .map(|(line, text)| format!(": line {line} is `{}`", text.chars().take(80).collect::<String>()));
+    error!(Malformed, "it holds no row of numbers alone{}", example.unwrap_or_default())
+}
+
+/// A delimiter that ends a row is no value, unless the header has a column there.
+fn check_last_cells(header: &Row, rows: &[Row]) -> Result<()> {
+    match rows.iter().find(|row| row.ends_with_a_delimiter && row.fields.len() < header.fields.len()) {
+        Some(row) => Err(error!(Malformed, "line {}, column {} is empty", row.line, row.fields.len() + 1)),
+        None => Ok(()),
+    }
+}
+
+/// pandas writes its row numbers under an empty heading.
+fn remove_row_numbers(header: &Row, rows: &mut [Row]) {
+    let has_empty_heading = header.fields.len() > 1 && header.fields[0].is_empty();
+    let holds_its_number = |(index, row): (usize, &Row)| row.fields.first() == Some(&index.to_string());
+    if has_empty_heading && rows.iter().enumerate().all(holds_its_number) {
+        for row in rows {
+            row.fields.remove(0);
+        }
+    }
+}
+
+fn parse_cells(rows: &[Row], decimal_comma: bool) -> Result<Vec<Number>> {
     let mut numbers = Vec::new();
-    for Row { line, fields } in &rows {
-        for (index, field) in fields.iter().enumerate() {
-            let shown =
-                if field.is_empty() { "empty".to_owned() } else { format!("`{}`", field.escape_debug()) };
-            let not_a_number =
-                || error!(Malformed, "line {line}, column {} is {shown}, which is not a number", index + 1);
+    for Row { line, fields, .. } in rows {
+        for (field, column) in fields.iter().zip(1..) {
+            let not_a_number = || {
+                let shown =
+                    if field.is_empty() { "empty".to_owned() } else { format!("`{}`", field.escape_debug()) };
+                error!(Malformed, "line {line}, column {column} is {shown}, which is not a number")
+            };
             numbers.push(number(field, decimal_comma).ok_or_else(not_a_number)?);
         }
     }
-    let columns = rows[0].fields.len();
-    let is_rectangular = rows.len() > 1 && rows.iter().all(|row| row.fields.len() == columns);
-    Ok(Grid {
-        shape: if is_rectangular { vec![rows.len(), columns] } else { vec![numbers.len()] },
-        numbers,
-        origin,
-    })
+    Ok(numbers)
 }
 
 /// What spreadsheets and data tools write in place of a number.
@@ -105,28 +122,31 @@ fn choose_delimiter<'a>(lines: impl Iterator<Item = &'a str> + Clone) -> u8 {
         .unwrap_or(b' ')
 }
 
-fn split(line: &str, delimiter: u8) -> Vec<String> {
-    let clean = |field: &str| field.trim().trim_matches(['"', '\'']).trim().to_owned();
-    let mut fields: Vec<String> = match delimiter {
-        b' ' | b'\t' => line.split([' ', '\t']).filter(|field| !field.is_empty()).map(clean).collect(),
-        _ if !line.contains('"') => line.split(char::from(delimiter)).map(clean).collect(),
-        _ => {
-            let mut reader = csv::ReaderBuilder::new()
-                .has_headers(false)
-                .delimiter(delimiter)
-                .buffer_capacity(256)
-                .from_reader(line.as_bytes());
-            reader
-                .records()
-                .flatten()
-                .flat_map(|record| record.iter().map(clean).collect::<Vec<_>>())
-                .collect()
+/// One row for each line. Where blanks or tabs separate the values, any run of the two counts once.
+fn split(lines: &[Line], delimiter: u8) -> Result<Vec<Row>> {
+    let is_blank = matches!(delimiter, b' ' | b'\t');
+    let text = lines.iter().map(|(_, text)| *text).collect::<Vec<&str>>().join("\n");
+    let (text, separator) = if is_blank { (text.replace('\t', " "), b' ') } else { (text, delimiter) };
+    let reader = csv::ReaderBuilder::new()
+        .has_headers(false)
+        .flexible(true)
+        .delimiter(separator)
+        .from_reader(text.as_bytes());
+
+    let mut rows = Vec::new();
+    for (record, &(line, text)) in reader.into_records().zip(lines) {
+        let record = record.map_err(|cause| error!(Malformed, "line {line}: {cause}"))?;
+        ensure!(!record.as_slice().contains('\n'), Malformed, "line {line} has a quote that is never closed");
+        let cells = record.iter().filter(|cell| !(is_blank && cell.is_empty()));
+        let mut fields: Vec<String> =
+            cells.map(|cell| cell.trim().trim_matches(['"', '\'']).trim().to_owned()).collect();
+        while fields.last().is_some_and(String::is_empty) {
+            fields.pop();
         }
-    };
-    while fields.last().is_some_and(String::is_empty) {
-        fields.pop();
+        let ends_with_a_delimiter = delimiter != b' ' && text.ends_with(char::from(delimiter));
+        rows.push(Row { line, fields, ends_with_a_delimiter });
     }
-    fields
+    Ok(rows)
 }
 
 /// A first row with a typing slip in it must not be passed over as a header.

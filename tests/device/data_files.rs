@@ -22,6 +22,7 @@ fn text_reads_the_same_however_it_is_saved() {
         "1,5\t-2\t3000\n4\t5,25\t6\n",
         "# from numpy\n  1.5   -2 3000\n    4 5.25    6\n",
         "\"1.5\",\"-2\",\"3,000\"\n\"4\",\"5.25\",\"6\"\n",
+        "\"x at 1\" \"y\" \"z\"\n\"1.5\" \"-2\" 3000\n4 5.25 \"6\"\n",
         ",0,1,2\n0,1.5,-2,3000\n1,4,5.25,6\n",
     ] {
         assert_eq!(text(saved).unwrap_or_else(|error| panic!("{saved:?}: {error}")), clean, "{saved:?}");
@@ -43,6 +44,7 @@ fn doubtful_text_is_refused_with_its_line() {
         ("x,y\nabout 1,2\n3,4\n", "line 2, column 1 is `about 1`"),
         ("x\nN/A\n3\n", "line 2, column 1 is `N/A`"),
         ("x,y,z\n1,2,\n3,4,\n", "line 2, column 3 is empty"),
+        ("1,2\n3,\"4\n5,6\n", "line 2 has a quote that is never closed"),
         ("x,y\n", "no row of numbers"),
     ] {
         let error = text(saved).unwrap_err().to_string();
