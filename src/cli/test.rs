@@ -45,7 +45,7 @@ pub fn test(args: &TestArgs) -> Result<Exit> {
             progress.set_message(report.test.name.clone());
             progress.inc(1);
         },
-    );
+    )?;
     progress.finish_and_clear();
 
     for report in &mut reports {

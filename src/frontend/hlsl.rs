@@ -10,7 +10,7 @@ use crate::ir::Stage;
 
 pub(super) fn compile(source: &Source, included: &mut Vec<Included>) -> Result<Output> {
     let (entry, stage) = entry_and_stage(source);
-    let Some(dxc) = tool::find_program("dxc") else {
+    let Ok(dxc) = which::which("dxc") else {
         return glslang::compile(source, stage, Some(&entry), included).map_err(|failure| {
             let missing = || {
                 error!(Usage, "{} has no entry point `{entry}`", source.name)

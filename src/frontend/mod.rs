@@ -16,8 +16,6 @@ use std::path::{Path, PathBuf};
 
 pub use detect::Language;
 pub(crate) use includes::Included;
-#[cfg(feature = "cli")]
-pub(crate) use tool::find_program;
 
 use crate::diagnostic::{ensure, error};
 use crate::ir::{Shader, Stage};

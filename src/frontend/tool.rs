@@ -9,15 +9,10 @@ use super::{Output, Source};
 use crate::diagnostic::error;
 use crate::{Diagnostic, Result, files, limits, spirv};
 
-pub fn find_program(name: &str) -> Option<PathBuf> {
-    let file = format!("{name}{}", std::env::consts::EXE_SUFFIX);
-    std::env::split_paths(&std::env::var_os("PATH")?).map(|dir| dir.join(&file)).find(|path| path.is_file())
-}
-
 pub(super) fn require_program(name: &str, source: &Source, how_to_install: &str) -> Result<PathBuf> {
     let missing =
-        || error!(Compile, "{} needs `{name}`, which is not on the PATH", source.name).help(how_to_install);
-    find_program(name).ok_or_else(missing)
+        |_| error!(Compile, "{} needs `{name}`, which is not on the PATH", source.name).help(how_to_install);
+    which::which(name).map_err(missing)
 }
 
 /// For compilers with a C preprocessor: the `-I` and `-D` flags, and text whose lines point at the user's file.

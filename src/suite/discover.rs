@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 
 use include_dir::{Dir, include_dir};
 use tempfile::TempDir;
+use walkdir::{DirEntry, WalkDir};
 
 use crate::diagnostic::{ensure, error};
 use crate::{Result, frontend};
@@ -51,14 +52,12 @@ pub fn discover_under(folder: &Path) -> Result<Vec<Found>> {
 
 /// Hidden entries are passed over, and links to folders, which could lead in a circle.
 fn collect(folder: &Path, files: &mut Vec<PathBuf>) -> Result<()> {
-    let entries = folder.read_dir().and_then(|entries| entries.collect::<std::io::Result<Vec<_>>>());
-    let mut entries = entries.map_err(|cause| error!(Io, "cannot read {}: {cause}", folder.display()))?;
-    entries.sort_by_key(std::fs::DirEntry::file_name);
-    for entry in entries.iter().filter(|entry| !entry.file_name().to_string_lossy().starts_with('.')) {
-        if entry.file_type().is_ok_and(|kind| kind.is_dir()) {
-            collect(&entry.path(), files)?;
-        } else if frontend::is_shader_source(&entry.path()) {
-            files.push(entry.path());
+    let is_hidden = |entry: &DirEntry| entry.file_name().to_string_lossy().starts_with('.');
+    let walk = WalkDir::new(folder).min_depth(1).sort_by_file_name();
+    for entry in walk.into_iter().filter_entry(|entry| !is_hidden(entry)) {
+        let entry = entry.map_err(|cause| error!(Io, "cannot list the tests: {cause}"))?;
+        if !entry.file_type().is_dir() && frontend::is_shader_source(entry.path()) {
+            files.push(entry.into_path());
         }
     }
     Ok(())

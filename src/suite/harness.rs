@@ -3,14 +3,13 @@
 use std::io::{self, Read, Seek};
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
-use std::sync::atomic::{AtomicUsize, Ordering};
 use std::time::{Duration, Instant};
 
+use rayon::prelude::*;
 use wait_timeout::ChildExt;
 
 use super::compare::{self, Ran};
 use super::{Test, bless};
-use crate::frontend;
 
 /// Requirements that are programs on the PATH. Any other word is asked of the device.
 const COMPILERS: [&str; 5] = ["slangc", "dxc", "spirv-as", "spirv-val", "glslangValidator"];
@@ -45,29 +44,18 @@ impl Harness {
         jobs: usize,
         device_has: impl Fn(&str) -> bool,
         on_done: impl Fn(&Report) + Sync,
-    ) -> Vec<Report<'a>> {
+    ) -> Result<Vec<Report<'a>>, rayon::ThreadPoolBuildError> {
         let unmet: Vec<Option<String>> =
             tests.iter().map(|test| test.requires.iter().find_map(|word| unmet(word, &device_has))).collect();
-        let next = AtomicUsize::new(0);
-        let work = || {
-            let indices = std::iter::repeat_with(|| next.fetch_add(1, Ordering::Relaxed))
-                .take_while(|index| *index < tests.len());
-            let run = |index: usize| {
-                let (test, started) = (&tests[index], Instant::now());
-                let verdict = unmet[index].clone().map_or_else(|| self.judge(test), Verdict::Skipped);
-                (index, Report { test, verdict, time: started.elapsed() })
-            };
-            indices.map(run).inspect(|(_, report)| on_done(report)).collect::<Vec<_>>()
+        let run = |(test, unmet): (&'a Test, Option<String>)| {
+            let started = Instant::now();
+            let verdict = unmet.map_or_else(|| self.judge(test), Verdict::Skipped);
+            Report { test, verdict, time: started.elapsed() }
         };
-        let mut reports: Vec<(usize, Report)> = std::thread::scope(|scope| {
-            let workers: Vec<_> = (0..jobs.min(tests.len())).map(|_| scope.spawn(work)).collect();
-            workers
-                .into_iter()
-                .flat_map(|worker| worker.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
-                .collect()
-        });
-        reports.sort_by_key(|(index, _)| *index);
-        reports.into_iter().map(|(_, report)| report).collect()
+        let pool = rayon::ThreadPoolBuilder::new().num_threads(jobs.min(tests.len())).build()?;
+        // One test at a time, so that none waits behind another that hangs.
+        let all = tests.par_iter().zip(unmet).with_max_len(1);
+        Ok(pool.install(|| all.map(run).inspect(|report| on_done(report)).collect()))
     }
 
     fn judge(&self, test: &Test) -> Verdict {
@@ -104,6 +92,7 @@ impl Harness {
         let mut command = Command::new(&self.program);
         command
             .current_dir(folder)
+            .env("NO_COLOR", "1")
             .arg("run")
             .args(&self.flags)
             .args(flags)
@@ -129,7 +118,7 @@ impl Harness {
 }
 
 fn unmet(word: &str, device_has: impl Fn(&str) -> bool) -> Option<String> {
-    let is_met = device_has(word) || (!word.contains('/') && frontend::find_program(word).is_some());
+    let is_met = device_has(word) || (!word.contains('/') && which::which(word).is_ok());
     (!is_met).then(|| match word {
         _ if COMPILERS.contains(&word) => format!("needs {word}, which is not on the PATH"),
         "lavapipe" => "needs lavapipe".to_owned(),
