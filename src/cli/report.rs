@@ -7,6 +7,10 @@ use std::io::{IsTerminal, Write};
 use std::path::Path;
 use std::sync::{LazyLock, Mutex, PoisonError};
 
+use anstream::stream::RawStream;
+use anstream::{AutoStream, ColorChoice};
+pub use anstyle::AnsiColor as Colour;
+
 use super::flag_names;
 use crate::{Diagnostic, Location, files, limits, text};
 
@@ -17,21 +21,12 @@ const LONGEST_SOURCE_LINE: usize = 240;
 /// The lines of each source file, read once.
 static SOURCES: LazyLock<Mutex<HashMap<String, Vec<String>>>> = LazyLock::new(Mutex::default);
 
-#[derive(Clone, Copy)]
-pub enum Colour {
-    Red = 31,
-    Green = 32,
-    Yellow = 33,
-    Blue = 34,
-}
-
-pub fn paint<'a>(text: &'a str, colour: Colour, stream: &impl IsTerminal) -> Cow<'a, str> {
-    let is_wanted = std::env::var_os("NO_COLOR").is_none_or(|value| value.is_empty())
-        && std::env::var_os("TERM").is_none_or(|term| term != "dumb");
-    if is_wanted && stream.is_terminal() {
-        format!("\x1b[1;{}m{text}\x1b[0m", colour as u8).into()
-    } else {
-        text.into()
+/// Only our own words are painted. The stream is written as it is, since a pipe gets a shader's text whole.
+pub fn paint<'a>(text: &'a str, colour: Colour, stream: &impl RawStream) -> Cow<'a, str> {
+    let style = colour.on_default().bold();
+    match AutoStream::choice(stream) {
+        ColorChoice::Never => text.into(),
+        _ => format!("{style}{text}{style:#}").into(),
     }
 }
 
