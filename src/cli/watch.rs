@@ -2,10 +2,11 @@
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
-use std::process::{Command, Stdio};
+use std::process::{Child, Command, ExitStatus, Stdio};
 use std::time::{Duration, SystemTime};
 
 use anyhow::{Result, ensure};
+use tempfile::{NamedTempFile, TempPath};
 
 use super::args::RunArgs;
 use super::{Exit, report, run};
@@ -28,40 +29,70 @@ pub fn watch(args: &RunArgs) -> Result<Exit> {
     let inputs = inputs.filter(|input| !run::output_files(args).contains(&input.as_path()));
     let mut watched: BTreeMap<PathBuf, Stamp> =
         inputs.chain([args.shader.clone()]).map(|path| (path, None)).collect();
-    let list = std::env::temp_dir().join(format!("vkprintf-watch-{}.json", std::process::id()));
     loop {
         watched.iter_mut().for_each(|(path, seen)| *seen = stamp(path));
-        let flags = std::env::args_os().skip(2).filter(|flag| flag != "--watch");
-        let mut child = Command::new(std::env::current_exe()?)
-            .args(["run", "--list-includes"])
-            .arg(&list)
-            .args(flags)
-            .stdin(Stdio::null())
-            .spawn()?;
-        let mut is_running = true;
+        let mut run = Run::start()?;
         let changed = loop {
             std::thread::sleep(POLL_INTERVAL);
-            let ended = if is_running { child.try_wait()? } else { None };
-            if let Ok(listed) = std::fs::read(&list) {
-                std::fs::remove_file(&list)?;
-                for path in serde_json::from_slice::<Vec<PathBuf>>(&listed)? {
-                    watched.entry(path).or_insert_with_key(|path| stamp(path));
-                }
+            // In this order, so that a run which is reported as ended has all its includes watched.
+            let ended = run.has_just_ended()?;
+            for path in run.take_includes()? {
+                watched.entry(path).or_insert_with_key(|path| stamp(path));
             }
             if let Some(status) = ended {
-                is_running = false;
                 report::plain(&format!("[{status}; watching for changes, Ctrl-C to stop]\n"));
             }
             if let Some((path, _)) = watched.iter().find(|(path, seen)| stamp(path) != **seen) {
                 break path;
             }
         };
-        if is_running {
-            child.kill()?;
-            child.wait()?;
-        }
+        run.stop()?;
         report::plain(&format!("[{} changed]\n", changed.display()));
         // An editor may still be writing.
         std::thread::sleep(POLL_INTERVAL);
+    }
+}
+
+struct Run {
+    /// None once it has ended.
+    child: Option<Child>,
+    /// Where it lists the files that it included. Ctrl-C cleans nothing up, so this goes as soon as it can.
+    list: Option<TempPath>,
+}
+
+impl Run {
+    fn start() -> Result<Self> {
+        let list = NamedTempFile::with_prefix("vkprintf-watch")?.into_temp_path();
+        let flags = std::env::args_os().skip(2).filter(|flag| flag != "--watch");
+        let mut command = Command::new(std::env::current_exe()?);
+        command.args(["run", "--list-includes"]).arg(&list).args(flags).stdin(Stdio::null());
+        Ok(Self { child: Some(command.spawn()?), list: Some(list) })
+    }
+
+    fn has_just_ended(&mut self) -> Result<Option<ExitStatus>> {
+        let Some(child) = &mut self.child else { return Ok(None) };
+        let status = child.try_wait()?;
+        if status.is_some() {
+            self.child = None;
+        }
+        Ok(status)
+    }
+
+    /// The included files, once; none until the shader has been compiled.
+    fn take_includes(&mut self) -> Result<Vec<PathBuf>> {
+        let Some(list) = &self.list else { return Ok(Vec::new()) };
+        let listed = std::fs::read(list)?;
+        if !listed.is_empty() || self.child.is_none() {
+            self.list = None;
+        }
+        Ok(if listed.is_empty() { Vec::new() } else { serde_json::from_slice(&listed)? })
+    }
+
+    fn stop(self) -> Result<()> {
+        if let Some(mut child) = self.child {
+            child.kill()?;
+            child.wait()?;
+        }
+        Ok(())
     }
 }
