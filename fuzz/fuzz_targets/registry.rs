@@ -1,7 +1,7 @@
 #![no_main]
 
 #[allow(dead_code, reason = "each target uses one function")]
-#[path = "../../tests/device/robustness/targets.rs"]
+#[path = "../../tests/host/robustness/targets.rs"]
 mod targets;
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {

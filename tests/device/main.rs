@@ -9,11 +9,10 @@ mod encodings;
 mod endings;
 mod modules;
 mod passes;
-mod printer;
-mod robustness;
 mod runner;
 mod samples;
-mod support;
 
+#[path = "../support/mod.rs"]
+mod support;
 #[path = "../../examples/shared_log/vulkan.rs"]
 mod vulkan;

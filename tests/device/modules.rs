@@ -1,53 +1,8 @@
-//! Modules from other compilers and of every stage: they pass through whole and lower to valid SPIR-V.
+//! Modules from other compilers. Each driver comes with a glslang and a `spirv-val` of its own age.
 
 use vkprintf::frontend::{CompileOptions, compile_file};
-use vkprintf::ir::Shader;
-use vkprintf::run::{Job, RunOptions};
-use vkprintf::{BufferPlace, Options, instrument};
 
-use crate::support::{Folder, assert_valid, files_under, glsl, project};
-
-fn assert_lowers(words: &[u32], what: &str) {
-    assert_eq!(Shader::from_words(words).unwrap().to_words(), words, "{what} changed on its way through");
-    let mut traced = Options::default();
-    (traced.trace, traced.tag_invocations) = (vec!["*".into()], true);
-    let mut bound = Options::default();
-    bound.buffer = BufferPlace::Descriptor { set: 7, binding: 99 };
-    for options in [traced, bound] {
-        let lowered = instrument(words, &options).unwrap_or_else(|error| panic!("{what}: {error}")).spirv;
-        assert_valid(&lowered, what);
-        let text = String::from_utf8_lossy(bytemuck::cast_slice(&lowered)).into_owned();
-        assert!(
-            ["SPV_KHR_abort", "SPV_KHR_constant_data", "NonSemantic.DebugPrintf"]
-                .iter()
-                .all(|name| !text.contains(name)),
-            "{what}"
-        );
-    }
-}
-
-#[test]
-fn every_shader_of_the_suite_lowers_to_a_valid_module() {
-    let mut options = CompileOptions::default();
-    (options.defines, options.include_dirs) =
-        (vec!["SCALE=1u".into()], vec![project("shaders/suite/languages/include")]);
-    let mut count = 0;
-    for path in files_under(&project("shaders")) {
-        let name = path.to_str().unwrap();
-        if ["/data/", "/include/", "/error.", "past_limit"].iter().any(|part| name.contains(part)) {
-            continue;
-        }
-        let words = compile_file(&path, &options).unwrap().spirv;
-        assert_lowers(&words, name);
-        if !name.contains("cannot_bind") {
-            let mut options = RunOptions::default();
-            options.reserve_by_subgroup = true;
-            assert_valid(&Job::new(&words, &options).unwrap().lowered().spirv, name);
-        }
-        count += 1;
-    }
-    assert!(count > 250);
-}
+use crate::support::{Folder, assert_lowers, files_under, project};
 
 #[test]
 fn every_stage_lowers_from_glslang_and_slang_optimized_or_not() {
@@ -127,10 +82,4 @@ fn source_gives_the_same_result_however_it_is_saved() {
             .write("größe.glsl", save("// café\n#define TEXT \\\n \"naïve\"\n"));
         assert_eq!(folder.vkprintf("run A.COMP.Glsl --prefix").ok(), "A.COMP.Glsl:4 (0,0,0): naïve\n");
     }
-}
-
-#[test]
-fn an_abort_asks_for_no_8_bit_integers_and_only_what_it_needs() {
-    let lowered = instrument(&glsl("void main() { abortEXT(\"x %u\", 1u); }"), &Options::default()).unwrap();
-    assert_eq!(Vec::from_iter(lowered.requirements.features), ["bufferDeviceAddress"]);
 }

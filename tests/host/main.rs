@@ -2,6 +2,9 @@
 
 mod api_errors;
 mod lowering;
-#[allow(dead_code, reason = "the device tests use the rest")]
-#[path = "../device/support.rs"]
+mod modules;
+mod printer;
+mod robustness;
+
+#[path = "../support/mod.rs"]
 mod support;

@@ -1,8 +1,14 @@
+//! What the host tests and the device tests share.
+
+#![allow(dead_code, reason = "each of the two uses a part")]
+
 use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
 use vkprintf::frontend::{CompileOptions, compile};
+use vkprintf::ir::Shader;
+use vkprintf::{BufferPlace, Options, instrument};
 
 pub const HEADER: &str =
     "#version 460\n#extension GL_EXT_debug_printf : require\n#extension GL_EXT_abort : require\n";
@@ -40,6 +46,26 @@ pub fn assert_valid(words: &[u32], what: &str) {
     child.stdin.take().unwrap().write_all(bytemuck::cast_slice(&words)).unwrap();
     let output = child.wait_with_output().unwrap();
     assert!(output.status.success(), "{what}: {}", String::from_utf8_lossy(&output.stderr));
+}
+
+/// The module passes through whole, and lowers to valid SPIR-V with no trace of printf or abort.
+pub fn assert_lowers(words: &[u32], what: &str) {
+    assert_eq!(Shader::from_words(words).unwrap().to_words(), words, "{what} changed on its way through");
+    let mut traced = Options::default();
+    (traced.trace, traced.tag_invocations) = (vec!["*".into()], true);
+    let mut bound = Options::default();
+    bound.buffer = BufferPlace::Descriptor { set: 7, binding: 99 };
+    for options in [traced, bound] {
+        let lowered = instrument(words, &options).unwrap_or_else(|error| panic!("{what}: {error}")).spirv;
+        assert_valid(&lowered, what);
+        let text = String::from_utf8_lossy(bytemuck::cast_slice(&lowered)).into_owned();
+        assert!(
+            ["SPV_KHR_abort", "SPV_KHR_constant_data", "NonSemantic.DebugPrintf"]
+                .iter()
+                .all(|name| !text.contains(name)),
+            "{what}"
+        );
+    }
 }
 
 #[derive(Debug)]
