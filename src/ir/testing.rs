@@ -1,15 +1,20 @@
 //! Small shaders for unit tests, and ways to find things in them.
 
 use super::{Function, Shader};
+use crate::Result;
 use crate::frontend::{CompileOptions, compile};
-use crate::spirv::{Id, Instruction, Op};
+use crate::spirv::{Id, Instruction, Op, view};
 
 /// A shader from source in any language, which `name`'s suffix gives.
 pub fn compiled(name: &str, source: &str) -> Shader {
+    try_compiled(name, source).unwrap()
+}
+
+fn try_compiled(name: &str, source: &str) -> Result<Shader> {
     let words = compile(name, source.as_bytes(), &CompileOptions::default()).unwrap().spirv;
-    let shader = Shader::from_words(&words).unwrap();
-    shader.validate().unwrap();
-    shader
+    let shader = Shader::from_words(&words)?;
+    shader.validate()?;
+    Ok(shader)
 }
 
 /// A compute shader that may print and abort. Its first line is line 1.
@@ -22,6 +27,10 @@ pub fn glsl(source: &str) -> Shader {
 /// A compute shader in assembly, from its notes (strings, names and decorations) and all that follows
 /// `%void`, `%fn`, `%bool`, `%true`, `%uint` and the constants `%c0` to `%c2`. Needs `spirv-as`.
 pub fn assembly(notes: &str, rest: &str) -> Shader {
+    try_assembly(notes, rest).unwrap()
+}
+
+pub fn try_assembly(notes: &str, rest: &str) -> Result<Shader> {
     let source = format!(
         r#"OpCapability Shader
         OpExtension "SPV_KHR_non_semantic_info"
@@ -42,7 +51,7 @@ pub fn assembly(notes: &str, rest: &str) -> Shader {
         %c2 = OpConstant %uint 2
         {rest}"#
     );
-    compiled("test.spvasm", &source)
+    try_compiled("test.spvasm", &source)
 }
 
 /// A name less the parameter types that glslang appends to a function's; empty if there is none.
@@ -69,7 +78,8 @@ pub fn function<'a>(shader: &'a Shader, name: &str) -> &'a Function {
 
 /// The names of the functions that one calls, in order.
 pub fn calls<'a>(shader: &'a Shader, caller: &str) -> Vec<&'a str> {
-    function(shader, caller).callees().map(|callee| name_of(shader, callee)).collect()
+    let calls = function(shader, caller).instructions().filter_map(view::Call::of);
+    calls.map(|call| name_of(shader, call.function)).collect()
 }
 
 /// Every instruction of one kind in the shader's functions.

@@ -1,4 +1,4 @@
-//! Which functions call which.
+//! Which functions call which, themselves or by handing an instruction a callback.
 
 use rustc_hash::FxHashSet;
 
@@ -13,9 +13,12 @@ pub struct CallGraph {
 
 impl CallGraph {
     pub fn new(shader: &Shader) -> Self {
+        let functions: FxHashSet<Id> = shader.functions.iter().map(Function::id).collect();
         let mut calls = Relation::default();
         for function in shader.functions.iter() {
-            for callee in function.callees() {
+            let named =
+                function.instructions().filter(|one| one.may_name_a_function()).flat_map(Instruction::ids);
+            for callee in named.filter(|id| functions.contains(id)) {
                 calls.add(function.id(), callee);
             }
         }

@@ -157,3 +157,24 @@ fn sizes_follow_the_specialization() {
         assert_eq!(usage::workgroup_size(&shader, &entry, &values), Some([1, 2, 1]));
     }
 }
+
+#[test]
+fn a_callback_and_the_variables_behind_it_are_in_use() {
+    // The number is OpCooperativeMatrixPerElementOpNV, which an older assembler has no name for.
+    let shader = assembly(
+        r#"OpName %callback "callback" OpName %value "value" OpName %alias "alias" OpName %idle "idle""#,
+        "%pointer = OpTypePointer Private %uint %to_pointer = OpTypePointer Private %pointer
+        %value = OpVariable %pointer Private %idle = OpVariable %pointer Private
+        %alias = OpVariable %to_pointer Private %value
+        %main = OpFunction %void None %fn %b0 = OpLabel
+        !0x000514f9 %uint %tile %c0 %callback OpReturn OpFunctionEnd
+        %callback = OpFunction %void None %fn %b1 = OpLabel %read = OpLoad %pointer %alias OpReturn OpFunctionEnd",
+    );
+    let entry = shader.entries.choose(None).unwrap();
+    let functions = usage::functions(&shader, &entry).into_iter().map(|one| one.id());
+    assert_eq!(names_of(&shader, functions), ["callback", "main"]);
+    assert_eq!(
+        names_of(&shader, usage::variables(&shader, &entry).iter().map(|one| one.id)),
+        ["alias", "value"]
+    );
+}

@@ -6,7 +6,7 @@ use super::{CallGraph, ConstantValues, Provenance};
 use crate::ir::parts::{TypeInfo, Variable};
 use crate::ir::{EntryPoint, Function, Shader, Stage};
 use crate::spirv::view::{self, View};
-use crate::spirv::{BuiltIn, Decoration, ExecutionMode, Id, StorageClass};
+use crate::spirv::{BuiltIn, Decoration, ExecutionMode, Id, Op, StorageClass};
 
 /// An entry point's function and all that it calls.
 pub fn functions<'a>(shader: &'a Shader, entry: &EntryPoint) -> Vec<&'a Function> {
@@ -15,12 +15,20 @@ pub fn functions<'a>(shader: &'a Shader, entry: &EntryPoint) -> Vec<&'a Function
 
 /// The global variables that an entry point's code refers to, in the module's order.
 pub fn variables(shader: &Shader, entry: &EntryPoint) -> Vec<Variable> {
-    let debug_sets = shader.globals.imports(|name| name.starts_with("NonSemantic.Shader.DebugInfo"));
+    let debug_sets = shader.globals.debug_sets();
     let mut used = FxHashSet::default();
     for instruction in functions(shader, entry).into_iter().flat_map(Function::instructions) {
         let is_debug = view::Extended::of(instruction).is_some_and(|call| debug_sets.contains(&call.set));
         if !is_debug {
             used.extend(instruction.possible_ids());
+        }
+    }
+    // A variable's initializer may be an earlier variable.
+    for declaration in shader.globals.declarations().iter().rev() {
+        if matches!(declaration.op(), Op::Variable | Op::UntypedVariableKHR)
+            && used.contains(&declaration.result)
+        {
+            used.extend(declaration.ids());
         }
     }
     shader.globals.variables().filter(|variable| used.contains(&variable.id)).collect()

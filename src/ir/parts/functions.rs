@@ -81,11 +81,6 @@ impl Function {
         std::iter::once(&self.definition).chain(&self.head).chain(in_blocks).chain(&self.trailing)
     }
 
-    /// The function that each call names, once for each call.
-    pub fn callees(&self) -> impl Iterator<Item = Id> {
-        self.instructions().filter_map(view::Call::of).map(|call| call.function)
-    }
-
     /// The definition, and every list of instructions after it, in order.
     fn parts_mut(&mut self) -> (&mut Instruction, impl Iterator<Item = &mut Vec<Instruction>>) {
         let in_blocks = self.blocks.iter_mut().flat_map(|block| [&mut block.body, &mut block.trailing]);
