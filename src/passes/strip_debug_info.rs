@@ -6,12 +6,10 @@ use super::{Context, Progress};
 use crate::Result;
 use crate::ir::Shader;
 use crate::spirv::view::View;
-use crate::spirv::{DEBUG_PRINTF_SET, Decoration, Instruction, Op};
+use crate::spirv::{Decoration, Instruction, Op};
 
 pub fn run(shader: &mut Shader, _: &mut Context) -> Result<Progress> {
-    let is_for_tools = |name: &str| name.starts_with("NonSemantic.") || name.contains("DebugInfo");
-    // A printf that was never lifted must be refused later, not lost here.
-    let sets = shader.globals.imports(|name| is_for_tools(name) && name != DEBUG_PRINTF_SET);
+    let sets = shader.globals.debug_sets();
     let had_sets = remove_non_semantic_sets(shader, &sets);
     let had_notes = shader.remove_where(is_note);
     Ok(had_sets || had_notes)

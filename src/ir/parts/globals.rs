@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 
 use super::{IdTable, remove_from};
 use crate::spirv::view::{self, View};
-use crate::spirv::{Id, Instruction, Op, StorageClass};
+use crate::spirv::{DEBUG_PRINTF_SET, Id, Instruction, Op, StorageClass};
 
 /// A global variable.
 #[derive(Clone, Copy, Debug)]
@@ -92,6 +92,13 @@ impl Globals {
         let passes =
             |one: &&Instruction| view::Import::of(one).is_some_and(|set| test(&set.name.to_string()));
         self.lists[List::Imports as usize].iter().filter(passes).map(|set| set.result).collect()
+    }
+
+    /// The imports whose instructions only tools read. A printf is not one: lowering makes it code.
+    pub fn debug_sets(&self) -> Vec<Id> {
+        self.imports(|name| {
+            (name.starts_with("NonSemantic.") || name.contains("DebugInfo")) && name != DEBUG_PRINTF_SET
+        })
     }
 
     /// The id of an equal definition that may stand in for this one, which has no result yet.

@@ -6,6 +6,7 @@
 mod code;
 mod declarations;
 mod dominance;
+mod ids;
 
 use std::fmt;
 
@@ -39,7 +40,7 @@ impl Shader {
     pub fn validate(&self) -> Result<()> {
         self.preamble.memory_model().ok_or_else(spirv::no_memory_model)?;
         declarations::check_sections(self)?;
-        declarations::check_ids(self)?;
+        ids::check_ids(self)?;
         declarations::check_types(self)?;
         code::check_functions(self)
     }
