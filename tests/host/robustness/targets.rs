@@ -1,31 +1,47 @@
-//! What the fuzz targets and the seeded tests both do with arbitrary bytes. None may panic.
-//! Each returns whether its input was accepted.
+//! What the fuzz targets and the seeded tests both do with arbitrary bytes. None may panic, or end in an
+//! internal error. Each returns whether its input was accepted.
 
-use vkprintf::buffer::decode_damaged;
+use vkprintf::buffer::{Decoder, Log, decode_damaged};
 use vkprintf::format::Registry;
 use vkprintf::ir::{Cursor, Shader};
 use vkprintf::run::{Data, Job, RunOptions};
-use vkprintf::{Options, instrument_shader};
+use vkprintf::{ErrorKind, Options, instrument_shader};
+
+/// None if the input was refused. An internal error is a bug of ours, however bad the input.
+#[track_caller]
+fn accepted<T>(result: vkprintf::Result<T>) -> Option<T> {
+    if let Err(error) = &result {
+        assert_ne!(error.kind(), ErrorKind::Internal, "{error}");
+    }
+    result.ok()
+}
 
 pub fn module(bytes: &[u8]) -> bool {
-    let Ok(shader) = Shader::from_bytes(bytes) else { return false };
-    assert!(
-        Shader::from_words(&shader.to_words()).is_ok_and(|reread| reread.to_words() == shader.to_words())
-    );
-    assert!(!shader.to_string().is_empty() || shader.validate().is_ok());
-    drop(Job::from_shader(shader.clone(), &RunOptions::default()));
+    let Some(shader) = accepted(Shader::from_bytes(bytes)) else { return false };
+    let reread = Shader::from_words(&shader.to_words()).expect("our own words open");
+    assert!(reread.to_words() == shader.to_words());
+    assert!(reread.to_string() == shader.to_string());
+    accepted(Job::from_shader(shader.clone(), &RunOptions::default()));
     let mut options = Options::default();
     (options.trace, options.tag_invocations, options.hash_formats) = (vec!["*".into()], true, true);
-    instrument_shader(shader, &options).is_ok()
+    let Some(lowered) = accepted(instrument_shader(shader, &options)) else { return false };
+    Shader::from_words(&lowered.spirv).and_then(|shader| shader.validate()).expect("what we emit is valid");
+    true
+}
+
+fn first_texts(log: &Log) -> Vec<String> {
+    log.messages().take(100).map(|message| message.to_string()).collect()
 }
 
 fn show(bytes: &[u8], formats: &Registry) -> bool {
     let (mut log, damage) = decode_damaged(bytes, formats);
+    let live = accepted(Decoder::new().resume(bytes, formats));
+    assert_eq!(live.as_ref().map(first_texts).unwrap_or_default(), first_texts(&log));
     log.sort_by_invocation();
     for message in log.messages().take(100).chain(log.abort_message()) {
-        drop((message.to_string(), message.arguments(), message.invocation()));
+        drop((message.arguments(), message.invocation(), message.to_string()));
     }
-    damage.is_none()
+    accepted(damage.map_or(Ok(()), Err)).is_some()
 }
 
 /// One record of a format, with arguments taken from `noise`.
@@ -44,11 +60,13 @@ pub fn format(bytes: &[u8]) -> bool {
         .collect();
     let file = serde_json::json!({"version": 1, "formats": [{"id": 1, "format": bytes, "args": args}]});
     let mut shader = Shader::compute([1; 3]);
-    drop(shader.edit(Cursor::End, |b| {
+    accepted(shader.edit(Cursor::End, |b| {
         let values = [b.constant(1u32), b.constant(1f32)];
         b.printf_fmt(&String::from_utf8_lossy(bytes), &values).map(drop)
     }));
-    Registry::from_bytes(file.to_string().as_bytes()).map(|formats| show_first(&formats, bytes)).is_ok()
+    let Some(formats) = accepted(Registry::from_bytes(file.to_string().as_bytes())) else { return false };
+    show_first(&formats, bytes);
+    true
 }
 
 pub fn log(bytes: &[u8]) -> bool {
@@ -58,11 +76,11 @@ pub fn log(bytes: &[u8]) -> bool {
 }
 
 pub fn registry(bytes: &[u8]) -> bool {
-    let Ok(mut formats) = Registry::from_bytes(bytes) else { return false };
+    let Some(mut formats) = accepted(Registry::from_bytes(bytes)) else { return false };
     show_first(&formats, bytes);
     let reread = Registry::from_bytes(formats.to_json().as_bytes()).expect("our own file opens");
     assert!(reread.formats().eq(formats.formats()));
-    formats.merge(&reread).is_ok()
+    accepted(formats.merge(&reread)).is_some()
 }
 
 /// The bytes as every kind of file, laid over a buffer and over an image.
@@ -78,10 +96,11 @@ pub fn data_file(bytes: &[u8]) -> bool {
             let mut options = RunOptions::default();
             (options.set, options.expect) =
                 (vec![(name.into(), data.clone())], vec![(name.into(), data.clone())]);
-            Job::from_shader(shader.clone(), &options).is_ok()
+            accepted(Job::from_shader(shader.clone(), &options)).is_some()
         })
     };
     let read = ["csv", "npy", "png", "json", "bin"]
-        .map(|suffix| Data::from_bytes(suffix, bytes.to_vec()).map(lay_over).is_ok());
+        .map(|suffix| accepted(Data::from_bytes(suffix, bytes.to_vec())).map(lay_over).is_some());
+    // Any bytes are a `.bin` file.
     read[..4].contains(&true)
 }
