@@ -1,6 +1,6 @@
 //! Turns a file's bytes into text: UTF-8, unless a byte-order mark says otherwise.
 
-use crate::{Diagnostic, Error, Location};
+use crate::{Diagnostic, Location};
 
 pub const SAVE_AS_UTF8: &str = "save the file as UTF-8";
 
@@ -30,7 +30,8 @@ impl Text {
 }
 
 /// An error ends the work before any warning is shown, so it takes the first of these into its help.
-pub fn explain(error: Error, warnings: &[Diagnostic]) -> Error {
+#[cfg(any(feature = "frontend", feature = "gpu"))]
+pub fn explain(error: crate::Error, warnings: &[Diagnostic]) -> crate::Error {
     let Some(Diagnostic { location: Some(place), .. }) = warnings.first() else { return error };
     let earlier = error.diagnostic().help.as_ref().map(|help| format!("{help}; also, ")).unwrap_or_default();
     error.help(format!("{earlier}{place} has bytes that are not UTF-8: {SAVE_AS_UTF8}"))

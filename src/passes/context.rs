@@ -12,7 +12,7 @@ use crate::spirv::Id;
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum BufferPlace {
-    /// Address and size are specialization constants; see [`Lowered::specialization`].
+    /// Address and size are specialization constants; see [`crate::Lowered::specialization`].
     #[default]
     SpecializationConstants,
     /// Address and size are compiled in.

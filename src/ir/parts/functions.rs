@@ -3,7 +3,7 @@
 use std::ops::{Index, IndexMut};
 
 use super::remove_from;
-use crate::spirv::view::{self, View};
+use crate::spirv::view::View;
 use crate::spirv::{Id, Instruction, Op, Origin};
 
 #[derive(Clone, Debug, PartialEq)]

@@ -71,7 +71,6 @@ impl Globals {
     }
 
     /// The strings, and what the module says of its source.
-
     pub fn strings(&self) -> &[Instruction] {
         &self.lists[List::Strings as usize]
     }

@@ -26,6 +26,7 @@ impl ValidShader {
         Ok(Self(shader))
     }
 
+    #[cfg(feature = "gpu")]
     pub fn get(&self) -> &Shader {
         &self.0
     }
