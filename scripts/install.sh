@@ -60,6 +60,17 @@ install_current_lavapipe() {
     touch "$tools/conda/complete"
 }
 
+# No package has it, so it is built once: unoptimized, which takes a fraction of the time.
+install_semver_checks() {
+    local version=0.51.0
+    local root="$tools/semver-checks-$version"
+    PATH="$root/bin:$PATH"
+    [ ! -x "$root/bin/cargo-semver-checks" ] || return 0
+    say "building cargo-semver-checks $version into $root"
+    env -u CARGO_TARGET_DIR CARGO_PROFILE_RELEASE_OPT_LEVEL=0 CARGO_PROFILE_RELEASE_LTO=false CARGO_PROFILE_RELEASE_CODEGEN_UNITS=16 \
+        cargo install --locked --quiet --root "$root" "cargo-semver-checks@$version"
+}
+
 # Runs a command with what install_current_lavapipe installed.
 on_current_lavapipe() {
     local conda="$tools/conda"
