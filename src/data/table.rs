@@ -131,6 +131,8 @@ fn split(lines: &[Line], delimiter: u8) -> Result<Vec<Row>> {
         .has_headers(false)
         .flexible(true)
         .delimiter(separator)
+        // With its quotes left on, an empty cell stands out from a run of blanks.
+        .quoting(!is_blank)
         .from_reader(text.as_bytes());
 
     let mut rows = Vec::new();
@@ -151,8 +153,10 @@ fn split(lines: &[Line], delimiter: u8) -> Result<Vec<Row>> {
 
 /// A first row with a typing slip in it must not be passed over as a header.
 fn check_is_no_damaged_data(header: &Row, first: &Row) -> Result<()> {
-    let starts_as_number =
-        |field: &&String| field.trim_start_matches(['-', '+', '.']).starts_with(|c: char| c.is_ascii_digit());
+    // A no-break space or a minus sign that was not saved as UTF-8 stands as U+FFFD.
+    let starts_as_number = |field: &&String| {
+        field.trim_start_matches(['-', '+', '.', '\u{fffd}']).starts_with(|c: char| c.is_ascii_digit())
+    };
     let numeric = header.fields.iter().filter(starts_as_number).count();
     let is_title = header.fields.len() != first.fields.len() && numeric * 2 < header.fields.len();
     let is_prose = matches!(&header.fields[..], [only] if only.contains(' '));

@@ -23,6 +23,8 @@ fn text_reads_the_same_however_it_is_saved() {
         "# from numpy\n  1.5   -2 3000\n    4 5.25    6\n",
         "\"1.5\",\"-2\",\"3,000\"\n\"4\",\"5.25\",\"6\"\n",
         "\"x at 1\" \"y\" \"z\"\n\"1.5\" \"-2\" 3000\n4 5.25 \"6\"\n",
+        "\"1.5 -2 3000\"\n\"4 5.25 6\"\n",
+        "\"\"\t\"x\"\t\"y\"\t\"z\"\n0\t1.5\t-2\t3000\n1\t4\t5.25\t6\n",
         ",0,1,2\n0,1.5,-2,3000\n1,4,5.25,6\n",
     ] {
         assert_eq!(text(saved).unwrap_or_else(|error| panic!("{saved:?}: {error}")), clean, "{saved:?}");
@@ -38,6 +40,8 @@ fn doubtful_text_is_refused_with_its_line() {
         ("1,234\t2\n", "line 1 is ambiguous"),
         ("1,5;2\n3.25;4\n", "line 1 has a decimal comma"),
         ("1,2,3\n4,,6\n", "line 2, column 2 is empty"),
+        ("1\t\"\"\t3\n4\t5\t6\n", "line 1, column 2 is empty"),
+        ("\u{fffd}1\n2\n3\n", "line 1, column 1 is"),
         ("1,2x,3\n4,5,6\n", "line 1, column 2 is `2x`"),
         ("1,2,3\ntotal,5,6\n", "line 2, column 1 is `total`"),
         ("x,y\n#N/A,2\n3,4\n", "line 2, column 1 is `#N/A`"),
