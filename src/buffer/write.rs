@@ -40,7 +40,7 @@ impl Log<'_> {
         render: impl Fn(&Message<'_>, &mut Vec<u8>) + Sync,
     ) -> io::Result<()> {
         match self.threads() {
-            Some(pool) => pool.install(|| self.write_in_rounds(&mut writer, &render))?,
+            Some(pool) => block_on(&pool, || self.write_in_rounds(&mut writer, &render))?,
             None => {
                 Batch { text: Vec::new(), unrendered: &self.offsets }.write(self, &mut writer, &render)?
             }
@@ -76,6 +76,13 @@ impl Log<'_> {
         }
         write_all(&mut ready)
     }
+}
+
+/// As `pool.install`, which alone would run the jobs of a caller's own pool while it waits. One of
+/// those may want the lock that the caller holds on the writer.
+fn block_on<T: Send>(pool: &rayon::ThreadPool, work: impl FnOnce() -> T + Send) -> T {
+    let ended = std::thread::scope(|scope| scope.spawn(|| pool.install(work)).join());
+    ended.unwrap_or_else(|panic| std::panic::resume_unwind(panic))
 }
 
 impl Batch<'_> {

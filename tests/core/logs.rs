@@ -1,3 +1,6 @@
+use std::sync::Mutex;
+use std::sync::atomic::{AtomicUsize, Ordering};
+
 use vkprintf::buffer::{self, Decoder, decode, decode_damaged, decode_records};
 use vkprintf::format::Registry;
 
@@ -117,10 +120,26 @@ fn long_messages_are_written_whole_and_in_order() {
 
 #[test]
 fn a_failed_write_ends_the_rendering() {
-    let (bytes, formats) = (log(&(0..100_000).flat_map(|n| [1, n]).collect::<Vec<_>>()), counter());
-    let mut room = [0; 7];
-    let written = decode(&bytes, &formats).unwrap().write_messages(&mut room[..], |one, out| one.render(out));
+    let (bytes, formats) = (log(&(0..1_200_000).flat_map(|n| [1, n]).collect::<Vec<_>>()), counter());
+    let (mut room, rendered) = ([0; 7], AtomicUsize::new(0));
+    let written = decode(&bytes, &formats).unwrap().write_messages(&mut room[..], |one, out| {
+        rendered.fetch_add(1, Ordering::Relaxed);
+        one.render(out)
+    });
     assert_eq!((written.unwrap_err().kind(), &room), (std::io::ErrorKind::WriteZero, b"n=0n=1n"));
+    assert!(rendered.into_inner() < 1_100_000, "two rounds at most, on any number of cores");
+}
+
+#[test]
+fn a_callers_other_jobs_do_not_run_while_it_writes() {
+    let (bytes, formats) = (log(&[1, 7].repeat(20_000)), counter());
+    let (log, shared) = (decode(&bytes, &formats).unwrap(), Mutex::new(Vec::new()));
+    let write = || {
+        let mut text = shared.try_lock().expect("the other job has ended");
+        log.write_messages(&mut *text, |one, out| one.render(out)).unwrap();
+    };
+    rayon::ThreadPoolBuilder::new().num_threads(1).build().unwrap().join(write, write);
+    assert!(shared.into_inner().unwrap() == b"n=7".repeat(40_000));
 }
 
 #[test]
