@@ -39,8 +39,8 @@ pub struct Attempt {
     pub ending: Result<Vec<Vec<u8>>, Status>,
 }
 
-pub fn run(context: &Arc<Context>, plan: &Plan, fitted: &Fitted) -> Result<Attempt> {
-    let (adapter, listener) = (&context.adapter, plan.interrupt.listen());
+pub fn run(context: &Arc<Context>, plan: &Plan, fitted: &Fitted, listener: &Listener) -> Result<Attempt> {
+    let adapter = &context.adapter;
     let largest = adapter.largest_allocation;
     let asked = plan.log.first_capacity.unwrap_or(0);
     ensure!(
@@ -68,7 +68,7 @@ pub fn run(context: &Arc<Context>, plan: &Plan, fitted: &Fitted) -> Result<Attem
     let on_device = plan.log.repeat_in_device_memory.unwrap_or(adapter.is_discrete());
     let mut overflowed: Option<LogBuffer> = None;
     loop {
-        let downloads = match dispatch(context, plan, fitted, &listener, &mut log)? {
+        let downloads = match dispatch(context, plan, fitted, listener, &mut log)? {
             Ok(downloads) => downloads,
             Err(status) => {
                 // A log in device memory cannot be read now, but the attempt before it can.
@@ -123,8 +123,10 @@ fn dispatch(
 ) -> Result<Result<Vec<Vec<u8>>, Status>> {
     let mut wait: Option<(Instant, Waiting)> = None;
     let keep_waiting = || {
-        let (started, _) = wait.get_or_insert_with(|| (Instant::now(), listener.start_waiting()));
-        listener.request().is_none() && plan.timeout.is_none_or(|timeout| started.elapsed() < timeout)
+        let waited = wait.as_ref().map(|(started, _)| started.elapsed());
+        let is_overdue = waited.zip(plan.timeout).is_some_and(|(waited, timeout)| waited >= timeout);
+        wait.get_or_insert_with(|| (Instant::now(), listener.start_waiting()));
+        !is_overdue && listener.request().is_none()
     };
     let ending = gpu::dispatch(context, &fitted.workload(log.address(), log.size()), log, keep_waiting);
     // Before the wait ends, so that a handler always sees one or the other.

@@ -130,12 +130,13 @@ impl Device {
     /// not errors.
     pub fn run(&mut self, job: &Job) -> Result<Outcome> {
         let plan = &*job.plan;
+        let listener = plan.interrupt.listen();
         let enabled = self.adapter.enable_for(&plan.requirements())?;
         let fitted = Fitted::new(plan, &self.adapter)?;
         let kept =
             self.context.take().filter(|context| !context.is_abandoned() && context.enabled.covers(&enabled));
         let context = self.context.insert(kept.map_or_else(|| Context::new(&self.adapter, enabled), Ok)?);
-        let attempt = attempt::run(context, plan, &fitted);
+        let attempt = attempt::run(context, plan, &fitted, &listener);
         let reports = self.adapter.take_reports();
         match attempt {
             Ok(attempt) => Ok(Outcome::new(job.plan.clone(), attempt, &fitted.blobs, &self.adapter, reports)),

@@ -49,7 +49,7 @@ impl Interrupt {
         self.0.abandoned.load(SeqCst)
     }
 
-    /// Call it once a run, before the first dispatch.
+    /// Call it first thing in a run, or another run may spend a request that is meant for both.
     pub(super) fn listen(&self) -> Listener<'_> {
         let Shared { cancels, crashes, .. } = &*self.0;
         Listener {

@@ -45,6 +45,30 @@ fn a_job_runs_again_after_a_cancel() {
     assert!(!options.interrupt.was_abandoned() && !options.interrupt.is_waiting());
 }
 
+#[test]
+fn a_job_runs_again_after_a_cancel_in_mid_dispatch() {
+    let spinning = glsl(
+        "layout(binding = 0) coherent buffer B { uint done; };
+        void main() { if (gl_NumWorkGroups.y > 1u) abortEXT(); while (atomicAdd(done, 0u) == 0u) {} }",
+    );
+    let mut options = RunOptions::default();
+    options.groups = Some([65535, 1, 1]);
+    let (job, interrupt) = (Job::new(&spinning, &options).unwrap(), options.interrupt.clone());
+    let mut device = Device::open(Some("lavapipe")).unwrap();
+    std::thread::spawn(move || {
+        while !interrupt.is_waiting() {
+            std::thread::yield_now();
+        }
+        std::thread::sleep(Duration::from_millis(100));
+        interrupt.cancel();
+    });
+    assert_eq!(device.run(&job).unwrap().status(), Status::Interrupted);
+
+    options.groups = None;
+    let outcome = device.run(&Job::new(&glsl("void main() { debugPrintfEXT(\"ran\"); }"), &options).unwrap());
+    assert_eq!(outcome.map(|one| (one.status(), one.log().messages().len())).unwrap(), (Status::Ok, 1));
+}
+
 #[cfg(target_os = "linux")]
 #[test]
 fn ctrl_c_prints_the_messages_so_far() {
