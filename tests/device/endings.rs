@@ -76,18 +76,13 @@ fn ctrl_c_prints_the_messages_so_far() {
     let mut command = folder
         .copy("shaders/suite/abort/abort_hang.comp")
         .command("run abort_hang.comp --device lavapipe --groups 65535 --json");
-    let child = command.stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
+    let mut child = command.stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
+    let stat = format!("/proc/{}/stat", child.id());
     // Two seconds of processor time mean that the shader is spinning, however busy the machine is.
-    let ticks = || {
-        std::fs::read_to_string(format!("/proc/{}/stat", child.id()))
-            .unwrap()
-            .split(' ')
-            .nth(13)
-            .unwrap()
-            .parse::<u32>()
-            .unwrap()
-    };
+    let ticks =
+        || std::fs::read_to_string(&stat).unwrap().split(' ').nth(13).unwrap().parse::<u32>().unwrap();
     while ticks() < 200 {
+        assert_eq!(child.try_wait().unwrap(), None, "it ended by itself");
         std::thread::sleep(Duration::from_millis(50));
     }
     // SAFETY: the process is this test's own child.
@@ -138,6 +133,8 @@ fn watch_runs_again_when_an_include_or_an_input_changes() {
     let folder = Folder::new();
     folder.shader("a.comp", "#include \"n.glsl\"\nlayout(binding = 0) buffer B { int v; };\nvoid main() { debugPrintfEXT(\"%d %d\", N, v); }");
     folder.write("n.glsl", "#define N 1").write("v.txt", "5");
+    // A watch outlives its errors, so one would hang this test.
+    folder.vkprintf("run a.comp --set v=@v.txt").ok();
     let mut child = folder
         .command("run a.comp --watch --set v=@v.txt")
         .stdout(Stdio::piped())
