@@ -35,6 +35,7 @@ pub fn decode_records<'a>(bytes: &'a [u8], formats: &'a Registry) -> Result<(Log
 ///
 /// Every call takes the log from its first byte on, and the registry as it is by then. Copy a log that
 /// a device is writing word by word in rising order, so that no record's id is newer than its arguments.
+/// Vulkan promises that order only after a fence; before one, it depends on the device.
 ///
 /// ```
 /// use vkprintf::buffer::Decoder;
@@ -67,7 +68,7 @@ impl Decoder {
     ///
     /// Fails only if damage stands before any new message.
     pub fn resume<'a>(&mut self, log: &'a [u8], formats: &'a Registry) -> Result<Log<'a>> {
-        let reserved = Parts::of(log, formats)?.reserved();
+        let reserved = Parts::of(log, formats)?.surely_reserved();
         let start = self.start_in(reserved);
         let found = whole_records(&reserved[start..], start, formats)?;
         self.taken += found.records.len();

@@ -86,6 +86,8 @@ pub struct Parts<'a> {
     /// The header, and the room for records.
     pub body: &'a [u8],
     pub trailer: Option<&'a [u8]>,
+    /// Where what may be a trailer starts, or else the log's length.
+    marked_from: usize,
     /// The header's words.
     pub size: u32,
     pub aborted: u32,
@@ -96,12 +98,17 @@ impl<'a> Parts<'a> {
         let length = log.len();
         ensure!(length >= HEADER_BYTES as usize, Malformed, "the log ends at offset {length}, in its header");
         check_size(length as u64)?;
-        let trailer = if formats.from_mesa { None } else { find_trailer(log)? };
+        let marked = if formats.from_mesa { None } else { find_marked(log) };
+        let trailer = match &marked {
+            Some(marked) if is_trailer(log, marked.clone())? => Some(marked.clone()),
+            _ => None,
+        };
         let size = word(log, SIZE as usize);
         ensure!(size >= HEADER_BYTES, Malformed, "the log's size, at offset 0, is {size}; it starts at 8");
         Ok(Self {
             body: &log[..trailer.as_ref().map_or(length, |trailer| trailer.start)],
             trailer: trailer.map(|trailer| &log[trailer]),
+            marked_from: marked.map_or(length, |marked| marked.start),
             size,
             aborted: word(log, ABORTED as usize),
         })
@@ -111,27 +118,39 @@ impl<'a> Parts<'a> {
     pub fn reserved(&self) -> &'a [u8] {
         self.body.get(..self.size as usize).unwrap_or(self.body)
     }
+
+    /// As [`Self::reserved`], for a log that is being written. Between its overflow and the count of
+    /// that first drop, its trailer passes for records.
+    pub fn surely_reserved(&self) -> &'a [u8] {
+        let reserved = self.reserved();
+        reserved.get(..self.marked_from).unwrap_or(reserved)
+    }
 }
 
-/// Where the trailer lies, if there is one. Zeros after it are passed over.
-fn find_trailer(log: &[u8]) -> Result<Option<Range<usize>>> {
-    let end = log.iter().rposition(|&byte| byte != 0).map_or(0, |last| last + 1);
+/// What ends in a trailer's marker, of any version. Zeros after it are passed over.
+fn find_marked(log: &[u8]) -> Option<Range<usize>> {
+    let end = log.iter().rposition(|&byte| byte != 0)? + 1;
     if end < SMALLEST_WITH_TRAILER as usize || !end.is_multiple_of(WORD_BYTES as usize) {
-        return Ok(None);
+        return None;
     }
-    let start = end - TRAILER_BYTES as usize;
-    let trailer = &log[start..end];
-    let [name @ .., version] = word(trailer, MARKER as usize).to_le_bytes();
-    let [own_name @ .., own_version] = MARKER_VALUE.to_le_bytes();
+    let [name @ .., _] = word(log, end - WORD_BYTES as usize).to_le_bytes();
+    let [own_name @ .., _] = MARKER_VALUE.to_le_bytes();
+    (name == own_name).then_some(end - TRAILER_BYTES as usize..end)
+}
+
+/// Whether what is marked is a trailer, and not records that happen to end as one does.
+fn is_trailer(log: &[u8], marked: Range<usize>) -> Result<bool> {
+    let (start, trailer) = (marked.start, &log[marked]);
     // Records reach past the trailer's start only when some were dropped.
-    let clear_of_records = word(log, SIZE as usize) as usize <= start || counter(trailer, DROPPED_COUNT) > 0;
-    if name != own_name || !clear_of_records {
-        return Ok(None);
+    if word(log, SIZE as usize) as usize > start && counter(trailer, DROPPED_COUNT) == 0 {
+        return Ok(false);
     }
+    let [.., version] = word(trailer, MARKER as usize).to_le_bytes();
+    let [.., own_version] = MARKER_VALUE.to_le_bytes();
     ensure!(
         version == own_version,
         Malformed,
         "the log's trailer at offset {start} is of version {version}; this release reads version {own_version}"
     );
-    Ok(Some(start..end))
+    Ok(true)
 }

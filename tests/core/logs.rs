@@ -85,6 +85,15 @@ fn a_decoder_that_has_resumed_still_finds_the_drops_and_the_damage() {
 }
 
 #[test]
+fn a_decoder_does_not_take_the_abort_record_of_a_log_that_is_just_overflowing() {
+    let (formats, mut full) = (counter(), vec![0; buffer::size_for_capacity(16) as usize]);
+    buffer::reset(&mut full);
+    // One message fills it. The abort's record follows, and a second message is not yet counted as dropped.
+    full[..24].copy_from_slice(&log(&[1, 10, 1, 99]));
+    assert_eq!(texts(&Decoder::new().resume(&full, &formats).unwrap()), ["n=10"]);
+}
+
+#[test]
 fn records_decode_from_pieces_cut_anywhere() {
     let formats = registry(&[("%u,%u", &[("u32", 4), ("u32", 4)]), ("bare", &[])]);
     let records = log(&[1, 10, 11, 2, 2, 1, 12, 13]).split_off(8);
