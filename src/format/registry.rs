@@ -127,7 +127,8 @@ impl Registry {
         Checkpoint { formats: self.entries.len(), binding: self.binding }
     }
 
-    /// Forgets the formats that were added since the checkpoint.
+    /// Forgets the formats that were added since the checkpoint. One that has lost its source line
+    /// since, by sharing its hash, stays without.
     pub(crate) fn roll_back(&mut self, to: Checkpoint) {
         self.entries.truncate(to.formats);
         self.places.retain(|_, place| *place < to.formats);

@@ -14,7 +14,7 @@ use crate::diagnostic::{ensure, error};
 use crate::format::Registry;
 use crate::ir::{Shader, ValidShader};
 use crate::passes::{self, Phase, Products, Settings};
-use crate::spirv::{DEBUG_PRINTF_SET, abort, view};
+use crate::spirv::{DEBUG_PRINTF_SET, abort};
 use crate::{Requirements, Result};
 
 /// Lowers the printf and abort calls of a SPIR-V module of any stage.
@@ -71,7 +71,7 @@ fn check_ready_for_a_driver(shader: &Shader) -> Result<()> {
         if instruction.intrinsic().is_some() || opcode == abort::ABORT {
             return Err(unlowered(&opcode));
         }
-        if view::Extended::of(instruction).is_some_and(|call| printf_sets.contains(&call.set)) {
+        if instruction.is_of_set(&printf_sets) {
             return Err(unlowered(&"DebugPrintf"));
         }
         ensure!(

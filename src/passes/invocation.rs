@@ -35,7 +35,6 @@ pub struct Invocation(Id);
 impl Invocation {
     /// Adds the variable, and code at the start of each entry point that fills it.
     pub fn declare(shader: &mut Shader) -> Result<Self> {
-        shader.declare().vector_type(Scalar::U32, 3);
         let zero = shader.declare().splat(Scalar::U32, 0, 3);
         let variable = variables::add_private(shader, "printf_invocation", zero);
         let entries = shader.entries.all();

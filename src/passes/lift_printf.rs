@@ -17,8 +17,7 @@ pub fn is_its_import(one: &Instruction) -> bool {
 
 pub fn run(shader: &mut Shader, _: &mut Context) -> Result<Progress> {
     let sets = shader.globals.imports(|name| name == DEBUG_PRINTF_SET);
-    let is_of_set = |one: &Instruction| view::Extended::of(one).is_some_and(|call| sets.contains(&call.set));
-    shader.rewrite_where(is_of_set, lift_call)?;
+    shader.rewrite_where(|one| one.is_of_set(&sets), lift_call)?;
     Ok(remove_non_semantic_sets(shader, &sets))
 }
 

@@ -75,6 +75,8 @@ impl Lowering {
         is_halt(one) || view::Call::of(one).is_some_and(|call| self.halting.contains(&call.function))
     }
 
+    /// Makes a halted invocation leave the function at once or, from a continue construct, on
+    /// reaching the loop's header. Each `halt` becomes a store to the flag.
     fn lower_function(&self, shader: &mut Shader, index: usize) -> Result<()> {
         let continues = self.find_continues(shader, &shader.functions[index]);
         let leave = leaving_instruction(shader, index);
@@ -189,16 +191,13 @@ fn selector_for(types: Types, switch: view::Switch, target: Id) -> u64 {
 
 /// Whether an instruction touches memory or has an effect.
 fn needs_guard(types: Types, one: &Instruction) -> bool {
-    let is_between = |first: Op, last: Op| (first as u32..=last as u32).contains(&(one.op() as u32));
-    let is_arithmetic =
-        is_between(Op::VectorExtractDynamic, Op::Transpose) || is_between(Op::ConvertFToU, Op::BitCount);
     let is_structure =
         matches!(one.op(), Op::Phi | Op::Undef) || one.is_line() || one.is_merge() || one.is_terminator();
     let is_void = !one.ty.is_some() || types.info(one.ty) == TypeInfo::Void;
     let is_debug = is_void && view::Extended::of(one).is_some();
     // Handles and logical pointers cannot pass through a phi, and making any pointer has no effect.
     let makes_reference = view::AccessChain::of(one).is_some() || !(is_void || types.is_data(one.ty));
-    !(is_arithmetic || is_structure || is_debug || makes_reference || one.is_opaque())
+    !(one.is_arithmetic() || is_structure || is_debug || makes_reference || one.is_opaque())
 }
 
 /// A value for a result that a halted invocation never looks at. Branching on an undefined value

@@ -4,7 +4,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Progress;
 use crate::ir::Shader;
-use crate::spirv::view::{self, View};
+use crate::spirv::view::View;
 use crate::spirv::{Id, Instruction};
 
 /// Removes those of `suspects` that nothing uses, then what only they used, and so on.
@@ -59,8 +59,8 @@ pub fn remove_non_semantic_sets(shader: &mut Shader, sets: &[Id]) -> Progress {
     if sets.is_empty() {
         return false;
     }
-    let is_of_set = |one: &&Instruction| view::Extended::of(one).is_some_and(|call| sets.contains(&call.set));
-    let mut unwanted: FxHashSet<Id> = shader.instructions().filter(is_of_set).map(|one| one.result).collect();
+    let mut unwanted: FxHashSet<Id> =
+        shader.instructions().filter(|one| one.is_of_set(sets)).map(|one| one.result).collect();
     unwanted.extend(sets);
     shader.remove_definitions(&unwanted);
     if shader.globals.imports(|name| name.starts_with("NonSemantic.")).is_empty() {

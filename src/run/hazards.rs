@@ -4,7 +4,7 @@ use crate::Diagnostic;
 use crate::gpu::Adapter;
 use crate::ir::analysis::{Flow, usage};
 use crate::ir::{EntryPoint, Function, Shader};
-use crate::spirv::{Id, Instruction, Op};
+use crate::spirv::{Id, Op};
 
 /// lavapipe ends a subgroup's loops, silently, after this many rounds in all.
 const LAVAPIPE_LOOP_BUDGET: u64 = 65_535;
@@ -58,13 +58,10 @@ fn has_long_loop(shader: &Shader, function: &Function) -> bool {
     let is_large = |id: Id| {
         shader.constants().bits(id).is_some_and(|bits| (LAVAPIPE_LOOP_BUDGET..1 << 31).contains(&bits))
     };
-    let is_ordering = |one: &Instruction| {
-        (Op::UGreaterThan as u32..=Op::SLessThanEqual as u32).contains(&(one.op() as u32))
-    };
     let graph = Flow::new(shader, function);
     let mut exits = graph
         .loops()
         .flat_map(|one| &graph.predecessors[one.merge])
         .flat_map(|&block| &function.blocks[block].body);
-    exits.any(|one| is_ordering(one) && one.ids().any(is_large))
+    exits.any(|one| one.orders_integers() && one.ids().any(is_large))
 }

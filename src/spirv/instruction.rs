@@ -6,7 +6,7 @@ use std::hash::{Hash, Hasher};
 use bytemuck::{Pod, Zeroable};
 use smallvec::SmallVec;
 
-use super::view::{Encode, View};
+use super::view::{Encode, Extended, View};
 use super::{Op, abort};
 
 /// A SPIR-V id. Zero, which no module may use, stands for "none".
@@ -188,6 +188,27 @@ impl Instruction {
             View::DecorateString(decoration) => Some(decoration.target),
             _ => None,
         }
+    }
+
+    /// Whether it is an instruction of one of these imported sets.
+    pub fn is_of_set(&self, sets: &[Id]) -> bool {
+        Extended::of(self).is_some_and(|call| sets.contains(&call.set))
+    }
+
+    /// Whether it only computes a value from values: the specification's composite, conversion,
+    /// arithmetic, relational and bit instructions, which it numbers in two runs.
+    pub fn is_arithmetic(&self) -> bool {
+        self.is_between(Op::VectorExtractDynamic, Op::Transpose)
+            || self.is_between(Op::ConvertFToU, Op::BitCount)
+    }
+
+    /// Whether it asks which of two integers is the larger.
+    pub fn orders_integers(&self) -> bool {
+        self.is_between(Op::UGreaterThan, Op::SLessThanEqual)
+    }
+
+    fn is_between(&self, first: Op, last: Op) -> bool {
+        (first as u32..=last as u32).contains(&(self.op() as u32))
     }
 
     pub fn is_line(&self) -> bool {

@@ -5,7 +5,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::{CallGraph, ConstantValues, Provenance};
 use crate::ir::parts::{TypeInfo, Variable};
 use crate::ir::{EntryPoint, Function, Shader, Stage};
-use crate::spirv::view::{self, View};
+use crate::spirv::view::View;
 use crate::spirv::{BuiltIn, Decoration, ExecutionMode, Id, Op, StorageClass};
 
 /// An entry point's function and all that it calls.
@@ -18,8 +18,7 @@ pub fn variables(shader: &Shader, entry: &EntryPoint) -> Vec<Variable> {
     let debug_sets = shader.globals.debug_sets();
     let mut used = FxHashSet::default();
     for instruction in functions(shader, entry).into_iter().flat_map(Function::instructions) {
-        let is_debug = view::Extended::of(instruction).is_some_and(|call| debug_sets.contains(&call.set));
-        if !is_debug {
+        if !instruction.is_of_set(&debug_sets) {
             used.extend(instruction.possible_ids());
         }
     }
@@ -78,8 +77,8 @@ pub fn workgroup_size(shader: &Shader, entry: &EntryPoint, values: &ConstantValu
     let decorated = declared.filter(is_size).find_map(|id| values.components(id));
     let size: Vec<u32> = if let Some(components) = decorated {
         components.iter().map(|&bits| bits as u32).collect()
-    } else if let Some(ids) = shader.entries.modes(entry, ExecutionMode::LocalSizeId).next() {
-        ids.iter().map(|&id| Some(values.scalar(Id(id))? as u32)).collect::<Option<_>>()?
+    } else if let Some(ids) = shader.entries.mode_ids(entry, ExecutionMode::LocalSizeId) {
+        ids.iter().map(|&id| Some(values.scalar(id)? as u32)).collect::<Option<_>>()?
     } else {
         shader.entries.modes(entry, ExecutionMode::LocalSize).next()?.to_vec()
     };

@@ -138,6 +138,11 @@ impl Entries {
         modes.filter(move |one| one.function == function && one.mode == kind).map(|one| one.parameters)
     }
 
+    /// The parameters of an execution mode that takes ids, if the entry point has it.
+    pub fn mode_ids(&self, entry: &EntryPoint, kind: ExecutionMode) -> Option<&[Id]> {
+        self.modes(entry, kind).next().map(bytemuck::cast_slice)
+    }
+
     pub(in crate::ir) fn add_mode(&mut self, function: Id, mode: ExecutionMode, parameters: &[u32]) {
         self.modes.push(Instruction::effect(view::ExecutionMode { function, mode: mode.into(), parameters }));
     }

@@ -111,8 +111,7 @@ struct Printer<'a> {
 
 impl Printer<'_> {
     fn is_debug(&self, instruction: &Instruction) -> bool {
-        instruction.is_line()
-            || view::Extended::of(instruction).is_some_and(|call| self.debug_sets.contains(&call.set))
+        instruction.is_line() || instruction.is_of_set(&self.debug_sets)
     }
 
     fn decorations(&self, target: impl Into<Target>) -> String {

@@ -96,7 +96,7 @@ impl Checker<'_> {
     }
 
     fn is_debug(&self, instruction: &Instruction) -> bool {
-        view::Extended::of(instruction).is_some_and(|call| self.debug_sets.contains(&call.set))
+        instruction.is_of_set(&self.debug_sets)
     }
 
     fn role_of(&self, definition: &Instruction, place: Place) -> Role {

@@ -38,7 +38,7 @@ pub fn run(shader: &mut Shader, context: &mut Context) -> Result<Progress> {
         warnings: &mut context.products.warnings,
     };
     let bound_before = shader.ids.bound();
-    for index in shader.functions.indices_where(|_| true) {
+    for index in 0..shader.functions.iter().len() {
         tracer.trace_function(shader, index)?;
     }
     let unmatched =
