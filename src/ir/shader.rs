@@ -151,11 +151,12 @@ impl Shader {
     }
 
     /// Removes the instructions that define these ids, their names and their decorations, and takes
-    /// them out of every interface. Nothing else may use them.
+    /// them out of every interface and decoration group. Nothing else may use them.
     pub(crate) fn remove_definitions(&mut self, ids: &FxHashSet<Id>) -> bool {
         let left_an_interface = self.entries.remove_from_interfaces(ids);
+        let left_a_group = self.annotations.remove_from_groups(ids);
         let removed = self.remove_where(|one| ids.contains(&one.annotated().unwrap_or(one.result)));
-        left_an_interface || removed
+        left_an_interface || left_a_group || removed
     }
 
     /// Takes out the functions that are not among `kept`. Their names and decorations stay.

@@ -31,6 +31,7 @@ pub fn assembly(notes: &str, rest: &str) -> Shader {
 }
 
 pub fn try_assembly(notes: &str, rest: &str) -> Result<Shader> {
+    let (before_names, decorations) = notes.split_at(notes.find("OpDecorate").unwrap_or(notes.len()));
     let source = format!(
         r#"OpCapability Shader
         OpExtension "SPV_KHR_non_semantic_info"
@@ -39,8 +40,9 @@ pub fn try_assembly(notes: &str, rest: &str) -> Result<Shader> {
         OpMemoryModel Logical GLSL450
         OpEntryPoint GLCompute %main "main"
         OpExecutionMode %main LocalSize 1 1 1
-        {notes}
+        {before_names}
         OpName %main "main"
+        {decorations}
         %void = OpTypeVoid
         %fn = OpTypeFunction %void
         %bool = OpTypeBool

@@ -8,6 +8,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::context::Harness;
 use super::{Context, Progress};
 use crate::Result;
+use crate::diagnostic::error;
 use crate::ir::analysis::usage;
 use crate::ir::{EntryPoint, Shader};
 use crate::spirv::{Decoration, Id, Instruction, view};
@@ -21,6 +22,7 @@ pub fn run(shader: &mut Shader, context: &mut Context) -> Result<Progress> {
     unneeded.extend(dead_code);
     let had_other_entries = shader.entries.keep_only(entry);
     let had_unneeded = shader.remove_definitions(&unneeded);
+    check_none_is_used(shader, &unneeded)?;
     let moved = rebind(shader, bindings);
     context.products.rebound = true;
     Ok(had_dead_code || had_other_entries || had_unneeded || moved)
@@ -45,6 +47,20 @@ fn remove_unreached_functions(shader: &mut Shader, entry: &EntryPoint) -> Vec<Id
     defined
 }
 
+/// Debug information, where it was not stripped, still names what has gone. So may a constant.
+fn check_none_is_used(shader: &Shader, removed: &FxHashSet<Id>) -> Result<()> {
+    for user in shader.instructions() {
+        if let Some(id) = user.ids().find(|id| removed.contains(id)) {
+            let opcode = user.opcode;
+            return Err(error!(
+                Usage,
+                "an {opcode} refers to {id}, which a run removes as unused by its entry point"
+            ));
+        }
+    }
+    Ok(())
+}
+
 fn rebind(shader: &mut Shader, bindings: &FxHashMap<Id, u32>) -> Progress {
     let is_placing = |one: &Instruction| {
         let decoration = view::Decorate::of(one).and_then(|one| one.decoration.known());
@@ -63,7 +79,7 @@ fn rebind(shader: &mut Shader, bindings: &FxHashMap<Id, u32>) -> Progress {
 #[cfg(all(test, feature = "frontend"))]
 mod tests {
     use super::*;
-    use crate::ir::testing::{compiled, named, names_of};
+    use crate::ir::testing::{assembly, compiled, named, names_of};
     use crate::passes::testing::try_after;
 
     #[test]
@@ -82,5 +98,39 @@ mod tests {
         assert_eq!(shader.entries.choose(None).unwrap().name, "second");
         assert_eq!(names_of(&shader, shader.annotations.named_ids()), ["kept", "second"]);
         assert_eq!((shader.functions.iter().len(), shader.annotations.binding(kept)), (1, Some((0, 1))));
+    }
+
+    fn try_assigning(notes: &str, code: &str, skipped: &[&str]) -> Result<Shader> {
+        let rest = format!(
+            "%pointer = OpTypePointer Private %uint
+            %used = OpVariable %pointer Private %unused = OpVariable %pointer Private
+            %main = OpFunction %void None %fn %b = OpLabel OpStore %used %c1 {code} OpReturn OpFunctionEnd"
+        );
+        let shader = assembly(notes, &rest);
+        let harness = Harness { entry: shader.entries.choose(None).unwrap(), bindings: Default::default() };
+        let after = try_after("assign_bindings", shader, |settings| {
+            settings.harness = Some(harness);
+            settings.debug.skip = skipped.iter().map(ToString::to_string).collect();
+        });
+        Ok(after?.shader)
+    }
+
+    #[test]
+    fn an_unused_variable_leaves_its_decoration_group() {
+        let notes = "OpDecorate %group RelaxedPrecision %group = OpDecorationGroup OpGroupDecorate %group %used %unused";
+        let shader = try_assigning(notes, "", &[]).unwrap();
+        let left: Vec<Id> = shader.globals.variables().map(|variable| variable.id).collect();
+        assert_eq!(
+            (shader.instructions().find_map(view::GroupDecorate::of).unwrap().targets, left.len()),
+            (&left[..], 1)
+        );
+    }
+
+    #[test]
+    fn debug_information_that_would_be_left_dangling_is_refused() {
+        let code = "%value = OpExtInst %void %debug DebugValue %unused %unused %unused";
+        try_assigning("", code, &[]).unwrap();
+        let error = try_assigning("", code, &["strip_debug_info"]).unwrap_err().to_string();
+        assert!(error.starts_with("an OpExtInst refers to"), "{error}");
     }
 }

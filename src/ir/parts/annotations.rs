@@ -1,6 +1,6 @@
 //! Names and decorations, with an index from what they annotate.
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::remove_from;
 use crate::spirv::view::{self, Enumerant, Text, View};
@@ -55,6 +55,21 @@ impl Annotations {
 
     pub fn remove_where(&mut self, unwanted: impl Fn(&Instruction) -> bool) -> bool {
         let removed = remove_from([&mut self.names, &mut self.processes, &mut self.decorations], unwanted);
+        if removed {
+            self.index = Index::of(&self.names, &self.decorations);
+        }
+        removed
+    }
+
+    /// Takes ids out of every decoration group, and says whether any was in one.
+    pub(in crate::ir) fn remove_from_groups(&mut self, ids: &FxHashSet<Id>) -> bool {
+        let mut removed = false;
+        for decoration in &mut self.decorations {
+            if let Some(smaller) = group_without(decoration, ids).filter(|smaller| smaller != decoration) {
+                *decoration = smaller;
+                removed = true;
+            }
+        }
         if removed {
             self.index = Index::of(&self.names, &self.decorations);
         }
@@ -129,6 +144,23 @@ impl Annotations {
             .name(ty)
             .is_some_and(|name| name.starts_with("_MatrixStorage_") || name.starts_with("_Array_"));
         members.len() == 1 && (member_is_made_up || type_is_made_up)
+    }
+}
+
+/// None for an instruction that applies no group.
+fn group_without(decoration: &Instruction, ids: &FxHashSet<Id>) -> Option<Instruction> {
+    match decoration.view() {
+        View::GroupDecorate(view::GroupDecorate { group, targets }) => {
+            let mut targets = targets.to_vec();
+            targets.retain(|target| !ids.contains(target));
+            Some(Instruction::effect(view::GroupDecorate { group, targets: &targets }))
+        }
+        View::GroupMemberDecorate(view::GroupMemberDecorate { group, members }) => {
+            let mut members = members.to_vec();
+            members.retain(|member| !ids.contains(&member.ty));
+            Some(Instruction::effect(view::GroupMemberDecorate { group, members: &members }))
+        }
+        _ => None,
     }
 }
 

@@ -1,7 +1,7 @@
 //! Checks that each id is defined once, and is used only where what it stands for may be.
 //!
-//! So a pass can remove a function, a variable that no code names, or a set of debug instructions, and
-//! leave no use behind.
+//! So no code is left with a use when a pass removes a function that nothing calls, a variable that no
+//! code names, or a set of debug instructions.
 
 use super::require;
 use crate::Result;
