@@ -159,10 +159,11 @@ impl Walk<'_> {
         let values: SmallVec<[u32; 4]> = match kind {
             Kind::Decoration | Kind::ExecutionMode => [value].into_iter().collect(),
             // Parameters follow in the order of their bits.
-            Kind::ImageOperands | Kind::MemoryAccess | Kind::LoopControl => {
-                (0..32).map(|bit| value & 1 << bit).filter(|&bit| bit != 0).collect()
-            }
-            Kind::TensorAddressingOperands | Kind::TensorOperands => return self.lost = true,
+            Kind::ImageOperands
+            | Kind::MemoryAccess
+            | Kind::LoopControl
+            | Kind::TensorAddressingOperands
+            | Kind::TensorOperands => (0..32).map(|bit| value & 1 << bit).filter(|&bit| bit != 0).collect(),
             _ => return,
         };
         for value in values {
@@ -188,6 +189,6 @@ pub fn enumerant(kind: Kind, value: u32) -> Option<dr::Operand> {
     by_kind!(
         BuiltIn Capability Decoration Dim ExecutionMode ExecutionModel FPRoundingMode GroupOperation ImageFormat
         StorageClass;
-        ImageOperands LoopControl MemoryAccess
+        ImageOperands LoopControl MemoryAccess TensorAddressingOperands TensorOperands
     )
 }

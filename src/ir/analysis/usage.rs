@@ -6,7 +6,7 @@ use super::{CallGraph, ConstantValues, Provenance};
 use crate::ir::parts::{TypeInfo, Variable};
 use crate::ir::{EntryPoint, Function, Shader, Stage};
 use crate::spirv::view::View;
-use crate::spirv::{BuiltIn, Decoration, ExecutionMode, Id, Op, StorageClass};
+use crate::spirv::{BuiltIn, Decoration, ExecutionMode, Id, StorageClass};
 
 /// An entry point's function and all that it calls.
 pub fn functions<'a>(shader: &'a Shader, entry: &EntryPoint) -> Vec<&'a Function> {
@@ -22,11 +22,9 @@ pub fn variables(shader: &Shader, entry: &EntryPoint) -> Vec<Variable> {
             used.extend(instruction.possible_ids());
         }
     }
-    // A variable's initializer may be an earlier variable.
+    // An initializer or a constant may hold the address of an earlier variable.
     for declaration in shader.globals.declarations().iter().rev() {
-        if matches!(declaration.op(), Op::Variable | Op::UntypedVariableKHR)
-            && used.contains(&declaration.result)
-        {
+        if declaration.ty.is_some() && used.contains(&declaration.result) {
             used.extend(declaration.ids());
         }
     }

@@ -3,7 +3,7 @@
 //! So no code is left with a use when a pass removes a function that nothing calls, a variable that no
 //! code names, or a set of debug instructions.
 
-use super::require;
+use super::{invalid, require};
 use crate::Result;
 use crate::diagnostic::ensure;
 use crate::ir::Shader;
@@ -125,15 +125,16 @@ impl Checker<'_> {
             if may_take_literals && !is_its_set {
                 continue;
             }
-            let role = self.roles.get(id);
-            require!(
-                role.is_some(),
-                user,
-                "uses {id}, which nothing defines: the module is cut short or damaged"
-            );
-            let is_allowed = match role {
-                Some(Role::InstructionSet) if is_its_set => true,
-                _ => !is_its_set && (is_a_note || role.is_some_and(|role| may_use(user, place, role))),
+            let Some(role) = self.roles.get(id) else {
+                return Err(invalid(
+                    user,
+                    format_args!("uses {id}, which nothing defines: the module is cut short or damaged"),
+                ));
+            };
+            let is_allowed = if is_its_set {
+                role == Role::InstructionSet
+            } else {
+                is_a_note || may_use(user, place, role)
             };
             require!(is_allowed, user, "uses {id}, which cannot be its operand");
         }
@@ -161,16 +162,15 @@ impl Checker<'_> {
     }
 }
 
+/// Whether an instruction, other than a note, may have an id of this role as an operand.
 fn may_use(user: &Instruction, place: Place, role: Role) -> bool {
     let is_code = matches!(place, Place::Function(_)) && !user.is_line();
     match role {
         Role::Type | Role::OtherGlobal | Role::Unknown => true,
         Role::InstructionSet | Role::Debug => false,
         Role::Local(home) => is_code && place == Place::Function(home),
-        // One variable may be another's initializer.
-        Role::GlobalVariable => {
-            is_code || matches!(user.op(), Op::EntryPoint | Op::Variable | Op::UntypedVariableKHR)
-        }
+        // An initializer or, in a kernel, a constant may hold a variable's address.
+        Role::GlobalVariable => is_code || user.op() == Op::EntryPoint || user.ty.is_some(),
         Role::Function if is_code => user.may_name_a_function(),
         Role::Function => matches!(place, Place::Section(Section::EntryPoints | Section::ExecutionModes)),
     }
@@ -207,6 +207,11 @@ mod tests {
         ] {
             assert!(fault(declaration, "").is_some_and(|fault| fault.contains(saying)), "{declaration}");
         }
+    }
+
+    #[test]
+    fn a_constant_may_hold_a_variables_address() {
+        assert_eq!(fault("%same = OpSpecConstantOp %pointer InBoundsPtrAccessChain %global %c0", ""), None);
     }
 
     #[test]

@@ -57,3 +57,11 @@ fn an_instruction_that_is_cut_short_reads_as_zeros() {
     );
     assert!(Load::of(&raw(Op::Store, &[7, 8])).is_none());
 }
+
+#[test]
+fn the_operands_of_a_tensors_mask_are_ids() {
+    // A pointer, an object, a layout, no memory access, and the mask for a view and a decoding function.
+    let mut load = Instruction::effect(Op::CooperativeMatrixLoadTensorNV);
+    load.operands.extend([5, 6, 7, 0, 3, 8, 9]);
+    assert!(load.ids().eq([5, 6, 7, 8, 9].map(Id)));
+}
