@@ -1,7 +1,7 @@
 //! Which line of source each instruction came from.
 //!
-//! A marker (`OpLine` or `DebugLine`) holds for what physically follows it, up to the next marker, an
-//! `OpNoLine` or `DebugNoLine`, or the end of a block. Past that there is no line, never a near one.
+//! A marker (`OpLine` or `DebugLine`) holds for what physically follows it, up to the next of its kind,
+//! its `OpNoLine` or `DebugNoLine`, or the end of a block. Past that there is no line, never a near one.
 
 use super::{Block, Shader};
 use crate::Location;
@@ -31,74 +31,119 @@ impl Line {
     }
 }
 
+/// What an instruction says of the code after it. Each kind goes on whatever the others say.
+#[derive(Clone, Copy, PartialEq)]
+enum Kind {
+    Line,
+    DebugLine,
+    DebugScope,
+}
+
+#[derive(Clone, Copy)]
+struct Mark {
+    kind: Kind,
+    /// No line, if it ends one or is a scope.
+    line: Line,
+}
+
 /// Follows the line markers of one function, given its instructions in order.
 pub struct LineTracker {
     debug_sets: Vec<Id>,
-    current: Line,
+    /// The lines in force, one at most of each kind, the newest last.
+    in_force: Vec<Mark>,
 }
 
 impl LineTracker {
     /// Starts with the line that is in force where the function's first block begins.
     pub fn at_start_of(shader: &Shader, function: usize) -> Self {
         let debug_sets = shader.globals.imports(|name| name.contains("Shader.DebugInfo"));
-        let mut tracker = Self { debug_sets, current: Line::default() };
-        let mut nearest_first =
-            since_last_block(shader, function).into_iter().flat_map(|list| list.iter().rev());
-        tracker.current = nearest_first.find_map(|one| tracker.marked_by(shader, one)).unwrap_or_default();
+        let mut tracker = Self { debug_sets, in_force: Vec::new() };
+        let nearest_first = since_last_block(shader, function).into_iter().flat_map(|list| list.iter().rev());
+        let nearest = nearest_first
+            .filter_map(|one| tracker.mark_of(shader, one))
+            .find(|mark| mark.kind != Kind::DebugScope);
+        if let Some(mark) = nearest {
+            tracker.take(mark);
+        }
         tracker
     }
 
     pub fn current(&self) -> Line {
-        self.current
+        self.in_force.last().map(|mark| mark.line).unwrap_or_default()
     }
 
     /// Takes the next instruction of a block, and gives its line.
     pub fn follow(&mut self, shader: &Shader, instruction: &Instruction) -> Line {
-        if let Some(marked) = self.marked_by(shader, instruction) {
-            self.current = marked;
+        if let Some(mark) = self.mark_of(shader, instruction) {
+            self.take(mark);
         }
-        self.current
+        self.current()
     }
 
     /// Takes the end of a block, and the markers that stand between it and the next.
     pub fn end_block(&mut self, shader: &Shader, trailing: &[Instruction]) {
-        self.current = Line::default();
+        self.in_force.clear();
         for instruction in trailing {
             self.follow(shader, instruction);
         }
     }
 
-    /// Starts each piece of a split block with the line that was in force there, since the end of
-    /// the piece before would now end it. `line` is that of the block's start.
-    pub(super) fn restate(&self, shader: &Shader, pieces: &mut [Block], mut line: Line) {
-        for (index, piece) in pieces.iter_mut().enumerate() {
-            let line_at_start = line;
-            line = piece.body.iter().rev().find_map(|one| self.marked_by(shader, one)).unwrap_or(line);
-
-            let opening = piece.opening();
-            let needs_line = match &piece.body[opening..] {
-                [only] => !matches!(only.op(), Op::Branch | Op::Unreachable),
-                code => code.first().is_some_and(|first| self.marked_by(shader, first).is_none()),
-            };
-            if index > 0 && needs_line && line_at_start != Line::default() {
-                piece.body.insert(opening, line_at_start.marker());
-            }
+    fn take(&mut self, mark: Mark) {
+        self.in_force.retain(|earlier| earlier.kind != mark.kind);
+        if mark.line != Line::default() {
+            self.in_force.push(mark);
         }
     }
 
-    /// The line, or lack of one, that a marker puts in force. None for any other instruction.
-    fn marked_by(&self, shader: &Shader, instruction: &Instruction) -> Option<Line> {
-        match instruction.view() {
-            View::Line(line) => Some(Line { file: line.file, number: line.number }),
+    /// Starts each piece of a split block with the markers that were in force there, since the end of
+    /// the piece before would now end them. `line` is that of the block's start.
+    pub(super) fn restate(&self, shader: &mut Shader, pieces: &mut [Block], line: Line) {
+        let mut latest: Vec<(Kind, Instruction)> = Vec::new();
+        if line != Line::default() {
+            latest.push((Kind::Line, line.marker()));
+        }
+        for (index, piece) in pieces.iter_mut().enumerate() {
+            let wanted = if index == 0 { Vec::new() } else { self.lacking(shader, piece, &latest) };
+            for instruction in &piece.body {
+                let Some(Mark { kind, .. }) = self.mark_of(shader, instruction) else { continue };
+                latest.retain(|(earlier, _)| *earlier != kind);
+                latest.push((kind, instruction.clone()));
+            }
+            let opening = piece.opening();
+            piece.body.splice(opening..opening, wanted.iter().map(|marker| shader.copy(marker)));
+        }
+    }
+
+    /// Those of `markers` that a piece needs and does not replace at once.
+    fn lacking(&self, shader: &Shader, piece: &Block, markers: &[(Kind, Instruction)]) -> Vec<Instruction> {
+        let code = &piece.body[piece.opening()..];
+        // Nothing is ever reported of a bare jump.
+        if matches!(code, [only] if matches!(only.op(), Op::Branch | Op::Unreachable)) {
+            return Vec::new();
+        }
+        let replaced: Vec<Kind> =
+            code.iter().map_while(|one| Some(self.mark_of(shader, one)?.kind)).collect();
+        let is_needed =
+            |(kind, marker): &&(Kind, Instruction)| !replaced.contains(kind) && marker.op() != Op::NoLine;
+        markers.iter().filter(is_needed).map(|(_, marker)| marker.clone()).collect()
+    }
+
+    /// None for an instruction that is no marker.
+    fn mark_of(&self, shader: &Shader, instruction: &Instruction) -> Option<Mark> {
+        let (kind, line) = match instruction.view() {
+            View::Line(line) => (Kind::Line, Some(Line { file: line.file, number: line.number })),
             View::Extended(call) if self.debug_sets.contains(&call.set) => match call.as_debug_info()? {
                 DebugInfo::Line { source, first_line } => {
-                    Some(debug_line(shader, source, first_line).unwrap_or_default())
+                    (Kind::DebugLine, debug_line(shader, source, first_line))
                 }
-                DebugInfo::NoLine => Some(Line::default()),
-                DebugInfo::Source { .. } => None,
+                DebugInfo::NoLine => (Kind::DebugLine, None),
+                DebugInfo::Scope => (Kind::DebugScope, None),
+                DebugInfo::Source { .. } => return None,
             },
-            _ => (instruction.op() == Op::NoLine).then(Line::default),
-        }
+            _ if instruction.op() == Op::NoLine => (Kind::Line, None),
+            _ => return None,
+        };
+        Some(Mark { kind, line: line.unwrap_or_default() })
     }
 }
 

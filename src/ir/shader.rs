@@ -126,6 +126,13 @@ impl Shader {
         Declare::new(&mut self.ids, &mut self.globals)
     }
 
+    /// A new instruction that does the same, with a result of its own if it has one.
+    pub(super) fn copy(&mut self, original: &Instruction) -> Instruction {
+        let copy = original.copy_as(if original.result.is_some() { self.ids.fresh() } else { Id::NONE });
+        self.ids.note(&copy, &self.globals);
+        copy
+    }
+
     /// Every instruction but labels and function ends, in the module's order.
     pub(crate) fn instructions(&self) -> impl Iterator<Item = &Instruction> {
         let before_functions = self.sections().into_iter().flat_map(|(_, section)| section);

@@ -49,8 +49,7 @@ fn remake_sampled_images(shader: &mut Shader, pieces: &mut [Block]) {
 }
 
 fn copy_sampled_image(shader: &mut Shader, original: &Instruction) -> Instruction {
-    let copy = original.copy_as(shader.ids.fresh());
-    shader.ids.note(&copy, &shader.globals);
+    let copy = shader.copy(original);
     if shader.annotations.has(original.result, Decoration::NonUniform) {
         shader.annotations.decorate(copy.result, Decoration::NonUniform, &[]);
     }

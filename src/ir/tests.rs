@@ -85,6 +85,40 @@ fn a_debug_line_ends_in_the_same_ways() {
     assert_eq!(lines_of_nops(&shader), [1, 0, 2, 0]);
 }
 
+/// A block of code, with `%source` for its debug lines.
+fn with_debug_source(code: &str) -> Shader {
+    let rest = format!(
+        "%source = OpExtInst %void %debug DebugSource %file
+        %main = OpFunction %void None %fn %b0 = OpLabel {code} OpReturn OpFunctionEnd"
+    );
+    assembly(FILE, &rest)
+}
+
+#[test]
+fn one_kind_of_line_does_not_end_the_other() {
+    let shader = with_debug_source(
+        "%d0 = OpExtInst %void %debug DebugLine %source %c1 %c1 %c0 %c0 OpNoLine OpNop
+        OpLine %file 5 0 OpNop
+        %d1 = OpExtInst %void %debug DebugNoLine OpNop OpNoLine OpNop",
+    );
+    assert_eq!(lines_of_nops(&shader), [1, 5, 5, 0]);
+}
+
+#[test]
+fn a_split_block_repeats_its_debug_scope_and_line_and_gains_no_other_kind() {
+    let mut shader = with_debug_source(
+        "%scope = OpExtInst %void %debug DebugScope %source
+        %d0 = OpExtInst %void %debug DebugLine %source %c2 %c2 %c0 %c0 OpNop",
+    );
+    split_before(&mut shader, Op::Nop);
+    let blocks = &function(&shader, "main").blocks;
+    let numbers = |block: &super::Block| {
+        block.body.iter().filter_map(view::Extended::of).map(|one| one.number).collect::<Vec<_>>()
+    };
+    assert_eq!(numbers(blocks.last().unwrap()), numbers(&blocks[0]));
+    assert_eq!((lines_of_nops(&shader), all(&shader, Op::Line).len()), (vec![2], 0));
+}
+
 #[test]
 fn a_function_keeps_its_first_line_when_the_one_before_it_goes() {
     let mut shader = assembly(
@@ -147,6 +181,37 @@ fn a_sampled_image_is_made_again_in_the_piece_that_uses_it() {
     let last = &function(&shader, "main").blocks.last().unwrap().body;
     let used = last.iter().find_map(view::Sample::of).unwrap().sampled_image;
     assert!(last.iter().any(|one| one.result == used && matches!(one.view(), View::SampledImage(_))));
+}
+
+#[test]
+fn a_sampled_image_that_is_made_again_stays_non_uniform() {
+    let mut shader = glsl(
+        "layout(binding = 0) uniform texture2D picture;\nlayout(binding = 1) uniform sampler how;
+        void main() { textureLod(sampler2D(picture, how), vec2(0), 0.0); }",
+    );
+    let original = all(&shader, Op::SampledImage)[0].result;
+    shader.annotations.decorate(original, Decoration::NonUniform, &[]);
+    split_before(&mut shader, Op::ImageSampleExplicitLod);
+    let copy = all(&shader, Op::SampledImage)[1].result;
+    assert!(copy != original && shader.annotations.has(copy, Decoration::NonUniform));
+}
+
+#[test]
+fn a_split_loop_header_that_forked_inside_its_loop_gains_a_selection() {
+    let mut shader = assembly(
+        "",
+        "%main = OpFunction %void None %fn
+        %b0 = OpLabel OpBranch %header
+        %header = OpLabel OpNop OpLoopMerge %merge %again None OpBranchConditional %true %left %right
+        %left = OpLabel OpBranch %again
+        %right = OpLabel OpBranch %merge
+        %again = OpLabel OpBranch %header
+        %merge = OpLabel OpReturn OpFunctionEnd",
+    );
+    split_before(&mut shader, Op::Nop);
+    let blocks = &function(&shader, "main").blocks;
+    let forks = blocks.iter().filter(|block| block.body.last().unwrap().op() == Op::BranchConditional);
+    assert!(forks.map(|block| block.merge().map(|merge| merge.op())).eq([Some(Op::SelectionMerge); 2]));
 }
 
 #[test]

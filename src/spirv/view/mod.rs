@@ -425,11 +425,15 @@ pub enum DebugInfo {
         first_line: Id,
     },
     NoLine,
+    /// The start or the end of a lexical scope.
+    Scope,
 }
 
 impl<'a> Extended<'a> {
     /// For an instruction known to be of `NonSemantic.Shader.DebugInfo.100`.
     pub fn as_debug_info(self) -> Option<DebugInfo> {
+        const SCOPE: u32 = 23;
+        const NO_SCOPE: u32 = 24;
         const SOURCE: u32 = 35;
         const LINE: u32 = 103;
         const NO_LINE: u32 = 104;
@@ -437,6 +441,7 @@ impl<'a> Extended<'a> {
             (SOURCE, &[file, ..]) => Some(DebugInfo::Source { file }),
             (LINE, &[source, first_line, ..]) => Some(DebugInfo::Line { source, first_line }),
             (NO_LINE, _) => Some(DebugInfo::NoLine),
+            (SCOPE | NO_SCOPE, _) => Some(DebugInfo::Scope),
             _ => None,
         }
     }
