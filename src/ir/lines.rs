@@ -2,6 +2,9 @@
 //!
 //! A marker (`OpLine` or `DebugLine`) holds for what physically follows it, up to the next of its kind,
 //! its `OpNoLine` or `DebugNoLine`, or the end of a block. Past that there is no line, never a near one.
+//!
+//! slangc alone marks a statement once, and not again in the blocks of a `?:` inside it. In its modules
+//! a line lasts from a selection's header into its merge block, unless another line comes between.
 
 use super::{Block, Shader};
 use crate::Location;
@@ -51,13 +54,30 @@ pub struct LineTracker {
     debug_sets: Vec<Id>,
     /// The lines in force, one at most of each kind, the newest last.
     in_force: Vec<Mark>,
+    is_from_slang: bool,
+    /// Of a module from Slang: the outermost selection that has stayed on one line so far.
+    selection: Option<Selection>,
+    /// The line that such a selection gives the current block, until its first marker.
+    inherited: Line,
+}
+
+#[derive(Clone, Copy)]
+struct Selection {
+    merge: Id,
+    line: Line,
 }
 
 impl LineTracker {
     /// Starts with the line that is in force where the function's first block begins.
     pub fn at_start_of(shader: &Shader, function: usize) -> Self {
         let debug_sets = shader.globals.imports(|name| name.contains("Shader.DebugInfo"));
-        let mut tracker = Self { debug_sets, in_force: Vec::new() };
+        let mut tracker = Self {
+            debug_sets,
+            in_force: Vec::new(),
+            is_from_slang: shader.preamble.is_from_slang(),
+            selection: None,
+            inherited: Line::default(),
+        };
         let nearest_first = since_last_block(shader, function).into_iter().flat_map(|list| list.iter().rev());
         let nearest = nearest_first
             .filter_map(|one| tracker.mark_of(shader, one))
@@ -68,8 +88,15 @@ impl LineTracker {
         tracker
     }
 
-    pub fn current(&self) -> Line {
+    /// The line that markers have put in force.
+    pub fn marked(&self) -> Line {
         self.in_force.last().map(|mark| mark.line).unwrap_or_default()
+    }
+
+    /// Takes the label of the next block.
+    pub fn start_block(&mut self, label: Id) {
+        self.inherited = self.selection.map(|selection| selection.line).unwrap_or_default();
+        self.selection.take_if(|selection| selection.merge == label);
     }
 
     /// Takes the next instruction of a block, and gives its line.
@@ -77,7 +104,13 @@ impl LineTracker {
         if let Some(mark) = self.mark_of(shader, instruction) {
             self.take(mark);
         }
-        self.current()
+        let line = self.in_force.last().map_or(self.inherited, |mark| mark.line);
+        if self.is_from_slang
+            && let Some(view::SelectionMerge { merge, .. }) = view::SelectionMerge::of(instruction)
+        {
+            self.selection.get_or_insert(Selection { merge, line });
+        }
+        line
     }
 
     /// Takes the end of a block, and the markers that stand between it and the next.
@@ -89,6 +122,11 @@ impl LineTracker {
     }
 
     fn take(&mut self, mark: Mark) {
+        if mark.kind == Kind::DebugScope {
+            return;
+        }
+        self.inherited = Line::default();
+        self.selection.take_if(|selection| selection.line != mark.line);
         self.in_force.retain(|earlier| earlier.kind != mark.kind);
         if mark.line != Line::default() {
             self.in_force.push(mark);

@@ -40,7 +40,8 @@ impl Shader {
         let mut moved_ends: FxHashMap<Id, Id> = FxHashMap::default();
         for (block, original) in originals.into_iter().enumerate() {
             let (opening, ending) = (original.opening(), original.ending());
-            let line_at_start = lines.current();
+            lines.start_block(original.label);
+            let line_at_start = lines.marked();
             e.current.label = original.label;
             for (at, instruction) in original.body.into_iter().enumerate() {
                 e.line = lines.follow(e.shader, &instruction);

@@ -168,7 +168,7 @@ impl Shader {
 
     /// Takes out the functions that are not among `kept`. Their names and decorations stay.
     pub(crate) fn take_functions_except(&mut self, kept: &FxHashSet<Id>) -> Vec<Function> {
-        let first_line = |shader: &Self, index: usize| LineTracker::at_start_of(shader, index).current();
+        let first_line = |shader: &Self, index: usize| LineTracker::at_start_of(shader, index).marked();
         let kept_indices = self.functions.indices_where(|function| kept.contains(&function.id()));
         let first_lines: Vec<Line> = kept_indices.into_iter().map(|index| first_line(self, index)).collect();
         let taken = self.functions.extract_if(|function| !kept.contains(&function.id()));

@@ -42,6 +42,7 @@ fn lines_of_nops(shader: &Shader) -> Vec<u32> {
     for (index, function) in shader.functions.iter().enumerate() {
         let mut lines = LineTracker::at_start_of(shader, index);
         for block in &function.blocks {
+            lines.start_block(block.label);
             for instruction in &block.body {
                 let line = lines.follow(shader, instruction);
                 found.extend((instruction.op() == Op::Nop).then_some(line.number));
@@ -117,6 +118,27 @@ fn a_split_block_repeats_its_debug_scope_and_line_and_gains_no_other_kind() {
     };
     assert_eq!(numbers(blocks.last().unwrap()), numbers(&blocks[0]));
     assert_eq!((lines_of_nops(&shader), all(&shader, Op::Line).len()), (vec![2], 0));
+}
+
+#[test]
+fn only_in_slang_does_a_line_last_through_a_selection_that_names_no_other() {
+    let selection = |name: &str, first_arm: &str| {
+        format!(
+            "OpSelectionMerge %{name}_merge None OpBranchConditional %true %{name}_then %{name}_else
+            %{name}_then = OpLabel {first_arm} OpNop OpBranch %{name}_merge
+            %{name}_else = OpLabel OpNop OpBranch %{name}_merge
+            %{name}_merge = OpLabel OpNop"
+        )
+    };
+    let (plain, with_own_line) = (selection("a", ""), selection("b", "OpLine %file 7 0"));
+    let shader = with_debug_source(&format!(
+        "OpLine %file 4 0 {plain} OpBranch %next %next = OpLabel OpNop OpLine %file 6 0 {with_own_line}"
+    ));
+    assert_eq!(lines_of_nops(&shader), [0, 0, 0, 0, 7, 0, 0]);
+
+    let mut words = shader.to_words();
+    words[2] = 40 << 16;
+    assert_eq!(lines_of_nops(&Shader::from_words(&words).unwrap()), [4, 4, 4, 0, 7, 0, 0]);
 }
 
 #[test]

@@ -43,6 +43,12 @@ impl Preamble {
         self.version
     }
 
+    pub fn is_from_slang(&self) -> bool {
+        /// Its number in Khronos's registry of tools.
+        const SLANG: u32 = 40;
+        self.generator >> 16 == SLANG
+    }
+
     pub fn require_version(&mut self, version: u32) {
         self.version = self.version.max(version);
     }

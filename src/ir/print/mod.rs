@@ -167,6 +167,7 @@ impl Printer<'_> {
         for (block, depth) in function.blocks.iter().zip(depths(&Flow::new(self.shader, function))) {
             let indent = "    ".repeat(depth.min(DEEPEST_INDENT) + 1);
             writeln!(f, "{}{}:", &indent[2..], names.of(block.label))?;
+            lines.start_block(block.label);
             for (at, instruction) in block.body.iter().enumerate() {
                 let line = lines.follow(self.shader, instruction);
                 if self.is_debug(instruction) || instruction.is_merge() {
