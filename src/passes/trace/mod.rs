@@ -14,6 +14,7 @@ use crate::format::{Part, Scalar, natural_directive};
 use crate::ir::Shader;
 use crate::ir::analysis::Provenance;
 use crate::ir::emit::Emitter;
+use crate::ir::lines::Line;
 use crate::ir::parts::TypeInfo;
 use crate::ir::printf::{Unfit, arg_type};
 use crate::spirv::{Id, Instruction};
@@ -98,19 +99,22 @@ struct Tracer<'a> {
 impl Tracer<'_> {
     fn trace_function(&mut self, shader: &mut Shader, index: usize) -> Result<()> {
         // Nothing may stand between a block's phis and variables, so their messages wait.
-        let mut waiting: Vec<Instruction> = Vec::new();
+        let mut waiting: Vec<(Instruction, Line)> = Vec::new();
         shader.rewrite_function(index, |e, position, instruction| {
             if position.is_first {
-                for earlier in waiting.drain(..) {
+                let own_line = e.line;
+                for (earlier, line) in waiting.drain(..) {
+                    e.line = line;
                     self.after(e, &earlier)?;
                 }
+                e.line = own_line;
             }
             e.push(instruction.clone());
             if instruction.is_generated() {
                 return Ok(());
             }
             if instruction.opens_block() {
-                waiting.push(instruction);
+                waiting.push((instruction, e.line));
                 return Ok(());
             }
             self.after(e, &instruction)
@@ -277,5 +281,17 @@ mod tests {
         shader.prepend_to_blocks(0, &[0].into_iter().collect(), |e| e.store(added, zero)).unwrap();
         let after = try_after("trace", shader, |settings| settings.trace = vec!["*".into()]).unwrap();
         assert_eq!(prints(&after.shader), ["1: printf own = %d (i32)"]);
+    }
+
+    #[test]
+    fn an_initializer_has_its_own_line_and_not_that_of_the_code_after_it() {
+        let shader = crate::ir::testing::assembly(
+            r#"%file = OpString "a.comp" OpName %v "v""#,
+            "%pointer = OpTypePointer Function %uint %main = OpFunction %void None %fn %b = OpLabel
+            OpLine %file 3 0 %v = OpVariable %pointer Function %c1
+            OpLine %file 20 0 OpStore %v %c2 OpReturn OpFunctionEnd",
+        );
+        let traced = try_after("trace", shader, |settings| settings.trace = vec!["v".into()]).unwrap();
+        assert_eq!(prints(&traced.shader), ["3: printf v = %u (u32)", "20: printf v = %u (u32)"]);
     }
 }
