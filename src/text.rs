@@ -30,7 +30,6 @@ impl Text {
 }
 
 /// An error ends the work before any warning is shown, so it takes the first of these into its help.
-#[cfg(any(feature = "frontend", feature = "gpu"))]
 pub fn explain(error: crate::Error, warnings: &[Diagnostic]) -> crate::Error {
     let Some(Diagnostic { location: Some(place), .. }) = warnings.first() else { return error };
     let earlier = error.diagnostic().help.as_ref().map(|help| format!("{help}; also, ")).unwrap_or_default();

@@ -97,8 +97,11 @@ fn read(args: &RunArgs) -> Result<(Loaded, RunOptions)> {
         let paths: Vec<PathBuf> = included.into_iter().map(|file| file.path).collect();
         output::write_file(list, |out| Ok(serde_json::to_writer(out, &paths)?))?;
     }
-    let loaded = loaded?;
-    set.retain(|(name, data)| !(loaded.overrides.contains(name) && data.single_number().is_some()));
+    let mut loaded = loaded?;
+    let is_an_override =
+        |(name, data): &mut (String, Data)| loaded.overrides.contains(name) && data.single_number().is_some();
+    let spent: Vec<(String, Data)> = set.extract_if(.., is_an_override).collect();
+    loaded.warnings.extend(spent.into_iter().filter_map(|(_, data)| data.warning));
     let stage = loaded.shader.get().entries.choose(args.source.entry.as_deref())?.stage;
     if args.image.is_some() && stage != Some(crate::ir::Stage::Fragment) {
         return Err(error!(Usage, "--image is for fragment shaders")

@@ -24,7 +24,7 @@ pub enum Form {
 pub struct Data {
     pub(super) form: Form,
     /// Of how its file was saved. It is given when the value is used.
-    pub(super) warning: Option<Diagnostic>,
+    pub(crate) warning: Option<Diagnostic>,
 }
 
 impl Data {

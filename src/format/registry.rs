@@ -61,7 +61,9 @@ impl Registry {
             return Ok((mesa::read(bytes)?, None));
         }
         let text = text::decode(bytes);
-        Ok((json::read(&text.content)?, text.warning(file)))
+        let warning = text.warning(file);
+        let registry = json::read(&text.content).map_err(|error| text::explain(error, warning.as_slice()))?;
+        Ok((registry, warning))
     }
 
     /// The registry file, in the current version of the JSON format.

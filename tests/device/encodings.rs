@@ -65,4 +65,15 @@ fn a_registry_still_decodes_its_log() {
     );
     folder.write("log.bin", [12u32, 0, 1].map(u32::to_le_bytes).concat());
     assert_eq!(folder.vkprintf("decode log.bin --formats f.json").fails(0, ADVICE).stdout, "caf\u{fffd}\n");
+    folder
+        .write("f.json", b"{\"version\": \xe9}")
+        .vkprintf("decode log.bin --formats f.json")
+        .fails(2, ADVICE);
+}
+
+#[test]
+fn a_data_file_that_sets_an_override_draws_the_warning_too() {
+    let folder = Folder::new();
+    folder.write("a.wgsl", "override side: u32 = 1;\n@compute @workgroup_size(side) fn main() {}");
+    folder.write("v.csv", b"Gr\xf6\xdfe\n2\n").vkprintf("run a.wgsl --set side=@v.csv").fails(0, ADVICE);
 }
