@@ -18,7 +18,8 @@ const DEFAULT_MAX_CAPACITY: u64 = 1 << 30;
 pub struct Plan {
     /// Every resource, with what it holds before the first step.
     pub(super) store: Store,
-    /// Never empty. Each step sees what those before it wrote, and all write to one log.
+    /// Never empty. All write to one log, and those that bind the same memory of the store see what
+    /// the earlier ones wrote.
     pub(super) steps: Vec<Step>,
     pub formats: Registry,
     /// About the shaders and their inputs.

@@ -30,7 +30,8 @@ pub struct Step {
 }
 
 impl Step {
-    /// Lowers a shader. `store` gains its resources, not yet filled, and `formats` its formats.
+    /// Lowers a shader. `store` gains a new, unfilled memory for each of its resources, whatever names
+    /// it has already, and `formats` gains its formats.
     pub fn new(
         valid: ValidShader,
         options: &RunOptions,

@@ -170,6 +170,7 @@ mod tests {
     use crate::BufferPlace;
     use crate::ir::testing::{all, calls, function, glsl};
     use crate::passes::testing::{after, try_after};
+    use crate::spirv::view;
     use crate::spirv::{Capability, Intrinsic, Op};
 
     const THREE_CALLS: &str = r#"void main() {
@@ -196,6 +197,10 @@ mod tests {
         let code = function(&shader, "printf_5_words").instructions().map(|one| one.op());
         let stores: Vec<Op> = code.filter(|op| matches!(op, Op::Store | Op::AtomicStore)).take(5).collect();
         assert_eq!(stores, [Op::Store, Op::Store, Op::Store, Op::Store, Op::AtomicStore]);
+        let helper = function(&shader, "printf_5_words");
+        let published = helper.instructions().filter_map(view::Atomic::of).find(|one| !one.reads()).unwrap();
+        let source = helper.instructions().find(|one| Some(one.result) == published.value).unwrap();
+        assert_eq!(view::Extract::of(source).unwrap().indices, [0]);
     }
 
     #[test]
