@@ -41,10 +41,12 @@ impl DeviceInfo {
 
 /// A GPU, or lavapipe. It stays usable after an abort.
 ///
-/// After a timeout or a loss, what that run held is leaked, since freeing it could block for ever.
+/// After a timeout, a cancel or a loss, what that run held is leaked, since freeing it could block
+/// for ever. The next run opens the device anew.
 pub struct Device {
     info: DeviceInfo,
     adapter: Adapter,
+    validates: bool,
     /// Made with the features that a job needs, and kept for as long as it has what later jobs need.
     context: Option<Arc<Context>>,
 }
@@ -97,9 +99,12 @@ impl Device {
         };
         match adapter.unusable() {
             Some(reason) => Err(error!(Device, "{} cannot be used: {reason}", adapter.name)),
-            None => {
-                Ok(Self { info: DeviceInfo::new(index, adapter), adapter: adapter.clone(), context: None })
-            }
+            None => Ok(Self {
+                info: DeviceInfo::new(index, adapter),
+                adapter: adapter.clone(),
+                validates,
+                context: None,
+            }),
         }
     }
 
@@ -131,10 +136,13 @@ impl Device {
     pub fn run(&mut self, job: &Job) -> Result<Outcome> {
         let plan = &*job.plan;
         let listener = plan.interrupt.listen();
+        if self.context.as_ref().is_some_and(|context| context.is_abandoned()) {
+            // lavapipe has one set of threads an instance, and a hung shader keeps them.
+            *self = Self::choose(Some(&self.info.index.to_string()), self.validates)?;
+        }
         let enabled = self.adapter.enable_for(&plan.requirements())?;
         let fitted = Fitted::new(plan, &self.adapter)?;
-        let kept =
-            self.context.take().filter(|context| !context.is_abandoned() && context.enabled.covers(&enabled));
+        let kept = self.context.take().filter(|context| context.enabled.covers(&enabled));
         let context = self.context.insert(kept.map_or_else(|| Context::new(&self.adapter, enabled), Ok)?);
         let attempt = attempt::run(context, plan, &fitted, &listener);
         let reports = self.adapter.take_reports();

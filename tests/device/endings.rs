@@ -52,7 +52,7 @@ fn a_job_runs_again_after_a_cancel_in_mid_dispatch() {
         void main() { if (gl_NumWorkGroups.y > 1u) abortEXT(); while (atomicAdd(done, 0u) == 0u) {} }",
     );
     let mut options = RunOptions::default();
-    options.groups = Some([65535, 1, 1]);
+    options.groups = Some([1000, 1, 1]);
     let (job, interrupt) = (Job::new(&spinning, &options).unwrap(), options.interrupt.clone());
     let mut device = Device::open(Some("lavapipe")).unwrap();
     std::thread::spawn(move || {
