@@ -1,10 +1,13 @@
 //! Tests that need compilers or the binary, but no device.
 
 mod api_errors;
+mod bad_input;
 mod lowering;
 mod modules;
+mod passes;
 mod printer;
 mod robustness;
+mod tables;
 
 #[path = "../support/mod.rs"]
 mod support;

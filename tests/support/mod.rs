@@ -145,6 +145,13 @@ impl Folder {
         self.command(arguments).output().unwrap().into()
     }
 
+    /// The command gives one error, that exit code, and no output.
+    #[track_caller]
+    pub fn refuses(&self, arguments: &str, code: i32, saying: &str) {
+        let ran = self.vkprintf(arguments).fails(code, saying);
+        assert_eq!((ran.stdout.as_str(), ran.stderr.matches("error:").count()), ("", 1), "{ran:#?}");
+    }
+
     #[track_caller]
     pub fn tool(&self, line: &str) {
         let words = shlex::split(line).unwrap();
