@@ -100,9 +100,9 @@ impl LogRoom {
     }
 }
 
-/// These need a device.
+/// `scripts/test` runs the tests in a module of this name on each driver.
 #[cfg(all(test, feature = "frontend"))]
-mod tests {
+mod on_a_device {
     use super::*;
     use crate::frontend::{self, CompileOptions};
     use crate::ir::Shader;
