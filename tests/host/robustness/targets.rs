@@ -35,8 +35,12 @@ fn first_texts(log: &Log) -> Vec<String> {
 
 fn show(bytes: &[u8], formats: &Registry) -> bool {
     let (mut log, damage) = decode_damaged(bytes, formats);
-    let live = accepted(Decoder::new().resume(bytes, formats));
-    assert_eq!(live.as_ref().map(first_texts).unwrap_or_default(), first_texts(&log));
+    let mut decoder = Decoder::new();
+    let mut in_two_steps =
+        accepted(decoder.resume(bytes, formats)).as_ref().map(first_texts).unwrap_or_default();
+    in_two_steps.extend(first_texts(&decoder.finish(bytes, formats).0));
+    in_two_steps.truncate(100);
+    assert_eq!(in_two_steps, first_texts(&log));
     log.sort_by_invocation();
     for message in log.messages().take(100).chain(log.abort_message()) {
         drop((message.arguments(), message.invocation(), message.to_string()));
