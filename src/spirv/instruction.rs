@@ -203,6 +203,7 @@ impl Instruction {
     }
 
     /// Whether it asks which of two integers is the larger.
+    #[cfg(feature = "gpu")]
     pub fn orders_integers(&self) -> bool {
         self.is_between(Op::UGreaterThan, Op::SLessThanEqual)
     }
