@@ -17,6 +17,16 @@ pub fn decode(bytes: &[u8]) -> Text {
 }
 
 impl Text {
+    /// The error for a file that holds NUL, as no text does.
+    #[cfg(feature = "gpu")]
+    pub fn binary_error(&self) -> Option<crate::Error> {
+        let error = || {
+            crate::diagnostic::error!(Malformed, "it holds binary data")
+                .help(format!("if it is text, {SAVE_AS_UTF8}"))
+        };
+        self.content.contains('\0').then(error)
+    }
+
     /// What to say of the bytes that were replaced, at the first line that has one.
     pub fn warning(&self, file: impl std::fmt::Display) -> Option<Diagnostic> {
         if !self.is_lossy {

@@ -14,7 +14,7 @@ use crate::diagnostic::{counted, ensure, error};
 use crate::format::Number;
 use crate::gpu::ImageShape;
 use crate::ir::layout::{Encoding, Leaf, Shape};
-use crate::{Diagnostic, Result};
+use crate::{Diagnostic, Result, text};
 
 /// What some scalars should be.
 #[derive(Clone, Debug, Default)]
@@ -51,11 +51,12 @@ impl Filler<'_> {
     fn fill(&mut self, data: &Data) -> Result<()> {
         let place = self.store.resolve(self.name)?;
         self.warnings.extend(data.warning.clone());
-        match &data.form {
+        let filled = match &data.form {
             Form::Grid(grid) => self.grid(place, grid, self.name),
             Form::Json(value) => self.json(place, value, self.name),
             Form::Raw(bytes) => self.raw(place, bytes),
-        }
+        };
+        filled.map_err(|error| text::explain(error, data.warning.as_slice()))
     }
 
     fn put(&mut self, memory: usize, offset: u64, leaf: Leaf, bits: u64) -> Result<()> {

@@ -71,7 +71,9 @@ impl Data {
         let from_text = |parse: fn(&str) -> Result<Form>| {
             let text = text::decode(&bytes);
             let warning = text.warning(file);
-            let form = parse(&text.content).map_err(|error| text::explain(error, warning.as_slice()))?;
+            let explain =
+                |error| text.binary_error().unwrap_or_else(|| text::explain(error, warning.as_slice()));
+            let form = parse(&text.content).map_err(explain)?;
             Ok(Self { form, warning })
         };
         match suffix.to_ascii_lowercase().as_str() {

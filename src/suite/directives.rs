@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use super::Found;
 use crate::diagnostic::{ensure, error};
-use crate::{Diagnostic, Location, Result, files, limits, text};
+use crate::{Diagnostic, Location, Result, files, limits, spirv, text};
 
 const KEYWORDS: [&str; 6] = ["RUN", "CHECK", "LINES", "STDERR", "EXIT", "REQUIRES"];
 
@@ -48,6 +48,9 @@ impl Test {
             test.runs.iter().flatten().any(|flag| flag == "--expect" || flag.starts_with("--expect="));
         if !(will_bless || expects || test.checks_output() || !test.stderr.is_empty() || test.exit.is_some())
         {
+            if let Some(error) = text.binary_error().filter(|_| !spirv::has_magic(&test.bytes)) {
+                return Err(error.within(&test.name));
+            }
             return Err(error!(Usage, "{} checks nothing", test.name).help(
                 "add a CHECK, LINES, STDERR or EXIT line, or --expect; --bless writes the CHECK lines",
             ));

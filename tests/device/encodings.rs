@@ -77,3 +77,22 @@ fn a_data_file_that_sets_an_override_draws_the_warning_too() {
     folder.write("a.wgsl", "override side: u32 = 1;\n@compute @workgroup_size(side) fn main() {}");
     folder.write("v.csv", b"Gr\xf6\xdfe\n2\n").vkprintf("run a.wgsl --set side=@v.csv").fails(0, ADVICE);
 }
+
+#[test]
+fn a_key_that_lost_a_byte_is_explained() {
+    let folder = Folder::new();
+    folder.shader("a.comp", "layout(binding = 0) buffer B { int size; } b;\nvoid main() { b.size++; }");
+    folder.write("b.json", b"{\"gr\xf6\xdfe\": 1}").vkprintf("run a.comp --set b=@b.json").fails(2, ADVICE);
+}
+
+#[test]
+fn utf16_with_no_byte_order_mark_is_refused_with_the_cure() {
+    let folder = Folder::new();
+    let utf16 = |text: &str| text.encode_utf16().flat_map(u16::to_le_bytes).collect::<Vec<u8>>();
+    folder.shader("a.comp", "layout(binding = 0) buffer B { int v[]; };\nvoid main() { v[0]++; }");
+    folder.write("v.csv", utf16("x,y\n1,2\n")).write("v.json", utf16("[1, 2]"));
+    folder.write("b.comp", utf16(&format!("{HEADER}// EXIT: 0\nvoid main() {{}}")));
+    for command in ["run a.comp --set v=@v.csv", "run a.comp --set v=@v.json", "run b.comp", "test b.comp"] {
+        folder.vkprintf(command).fails(2, "binary data").fails(2, ADVICE);
+    }
+}
