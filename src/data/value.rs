@@ -107,7 +107,8 @@ impl Data {
 }
 
 pub fn unknown_suffix() -> crate::Error {
-    error!(Usage, "the suffix names no kind of data file").help("use .bin, .npy, .csv, .txt, .json or .png")
+    error!(Usage, "the suffix names no kind of data file")
+        .help("use .bin, .npy, .csv, .tsv, .txt, .json or .png")
 }
 
 fn json(text: &str) -> Result<Form> {
