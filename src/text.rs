@@ -17,14 +17,20 @@ pub fn decode(bytes: &[u8]) -> Text {
 }
 
 impl Text {
-    /// The error for a file that holds NUL, as no text does.
+    /// Whether the file holds NUL, as no text does.
+    #[cfg(any(feature = "frontend", feature = "gpu"))]
+    pub fn is_binary(&self) -> bool {
+        self.content.contains('\0')
+    }
+
+    /// The error for a binary file where text was expected.
     #[cfg(feature = "gpu")]
     pub fn binary_error(&self) -> Option<crate::Error> {
         let error = || {
             crate::diagnostic::error!(Malformed, "it holds binary data")
                 .help(format!("if it is text, {SAVE_AS_UTF8}"))
         };
-        self.content.contains('\0').then(error)
+        self.is_binary().then(error)
     }
 
     /// What to say of the bytes that were replaced, at the first line that has one.

@@ -108,7 +108,7 @@ pub(crate) fn compile_noting_includes(
         "{name}: past the limit of 16 MiB for shader source"
     );
     let text = text::decode(bytes);
-    if text.content.contains('\0') {
+    if text.is_binary() {
         return Err(error!(Malformed, "{name} is neither SPIR-V nor shader source: it holds binary data")
             .help(format!("if it is source, {}", text::SAVE_AS_UTF8)));
     }
