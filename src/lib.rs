@@ -34,6 +34,8 @@ mod files;
 pub mod format;
 mod instrument;
 pub mod ir;
+#[cfg(feature = "frontend")]
+mod leftovers;
 mod limits;
 mod passes;
 mod requirements;

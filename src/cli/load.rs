@@ -4,7 +4,7 @@ use std::path::Path;
 
 use super::args::SourceArgs;
 use super::system::{self, LastWords};
-use super::{Exit, report};
+use super::{Exit, report, stop};
 use crate::frontend::{self, CompileOptions, Included};
 use crate::ir::{Shader, ValidShader};
 use crate::spirv::{Op, view};
@@ -35,6 +35,7 @@ pub fn load(
         defines: args.defines.clone(),
         include_dirs: args.include_dirs.clone(),
         overrides,
+        leftovers: stop::LEFTOVERS.clone(),
     };
     let bytes = frontend::read_shader(path)?;
     if !path.is_file() && !crate::spirv::has_magic(&bytes) {

@@ -12,6 +12,7 @@ mod output;
 mod pass_debug;
 mod report;
 mod run;
+mod stop;
 #[allow(unsafe_code)]
 mod system;
 mod test;
@@ -41,6 +42,7 @@ enum Exit {
 pub fn main() -> ! {
     let command = Cli::parse().command;
     system::install_handlers();
+    stop::listen();
     let outcome = match command {
         Command::Run(args) if args.watch => watch::watch(&args),
         Command::Run(args) => run::run(&args),

@@ -7,6 +7,9 @@ use std::path::{Path, PathBuf};
 use anyhow::Context;
 use tempfile::NamedTempFile;
 
+use super::stop::LEFTOVERS;
+use crate::leftovers::Listed;
+
 /// Standard output with no buffer: callers write large pieces, and line buffering would search each one.
 pub fn stdout() -> Box<dyn Write + Send> {
     #[cfg(unix)]
@@ -20,7 +23,7 @@ pub fn stdout() -> Box<dyn Write + Send> {
 pub struct Pending {
     path: PathBuf,
     /// None for a device or a pipe, which is written as it is.
-    temporary: Option<NamedTempFile>,
+    temporary: Option<(NamedTempFile, Listed)>,
 }
 
 impl Pending {
@@ -40,12 +43,13 @@ impl Pending {
             let path = path.canonicalize().or_else(|_| std::path::absolute(path))?;
             let folder = path.parent().unwrap_or(Path::new("."));
             folder.metadata()?;
-            let temporary = tempfile::Builder::new()
-                .prefix(".vkprintf")
-                .make_in(folder, |path| File::create_new(path))?;
-            existing
-                .into_iter()
-                .try_for_each(|existing| temporary.as_file().set_permissions(existing.permissions()))?;
+            let create = || {
+                tempfile::Builder::new().prefix(".vkprintf").make_in(folder, |path| File::create_new(path))
+            };
+            let temporary = LEFTOVERS.path(create)?;
+            if let Some(existing) = existing {
+                temporary.0.as_file().set_permissions(existing.permissions())?;
+            }
             Ok(Self { path, temporary: Some(temporary) })
         };
         begin().with_context(|| format!("cannot write {}", path.display()))
@@ -54,7 +58,7 @@ impl Pending {
     pub fn fill(self, write: impl FnOnce(&mut BufWriter<File>) -> io::Result<()>) -> anyhow::Result<Self> {
         let file = self.temporary.as_ref().map_or_else(
             || File::options().append(true).open(&self.path),
-            |temporary| temporary.as_file().try_clone(),
+            |(temporary, _)| temporary.as_file().try_clone(),
         );
         let written = file.map(BufWriter::new).and_then(|mut out| write(&mut out).and_then(|()| out.flush()));
         written.with_context(|| format!("cannot write {}", self.path.display()))?;
@@ -64,7 +68,7 @@ impl Pending {
     pub fn commit(self) -> anyhow::Result<()> {
         let placed = self
             .temporary
-            .map(|temporary| temporary.persist(&self.path).map_err(|failure| failure.error))
+            .map(|(temporary, _listed)| temporary.persist(&self.path).map_err(|failure| failure.error))
             .transpose();
         placed.map(drop).with_context(|| format!("cannot write {}", self.path.display()))
     }

@@ -39,7 +39,7 @@ pub fn exit(code: Exit) -> ! {
 pub fn install_handlers() {}
 
 #[cfg(unix)]
-pub use unix::install_handlers;
+pub use unix::{die_by, install_handlers, is_ignored, is_running, send};
 
 /// A larger pipe takes a batch of messages in one write.
 pub fn widen_stdout_pipe() {
@@ -62,11 +62,39 @@ mod unix {
         LazyLock::force(&INTERRUPT);
         let faults = [libc::SIGSEGV, libc::SIGBUS, libc::SIGILL, libc::SIGFPE, libc::SIGABRT, libc::SIGTRAP];
         faults.into_iter().for_each(|signal| handle(signal, on_fault));
-        [libc::SIGINT, libc::SIGTERM].into_iter().for_each(|signal| handle(signal, on_interrupt));
+        // A file past the size limit then fails as on a full disk, and the run's ending is still told.
+        // SAFETY: ignoring a signal runs no code.
+        unsafe { libc::signal(libc::SIGXFSZ, libc::SIG_IGN) };
+    }
+
+    pub fn is_ignored(signal: c_int) -> bool {
+        // SAFETY: a zeroed `sigaction` is valid, and with no new action the call only reads.
+        unsafe {
+            let mut action: libc::sigaction = std::mem::zeroed();
+            libc::sigaction(signal, std::ptr::null(), &mut action);
+            action.sa_sigaction == libc::SIG_IGN
+        }
+    }
+
+    /// Signals a child, with the process group that it leads if it has one.
+    pub fn send(child: u32, signal: c_int) {
+        let child = child as libc::pid_t;
+        // SAFETY: `kill` touches no memory.
+        unsafe {
+            if libc::kill(-child, signal) != 0 {
+                libc::kill(child, signal);
+            }
+        }
+    }
+
+    /// Reaps the child if it has ended.
+    pub fn is_running(child: u32) -> bool {
+        // SAFETY: the status may be null.
+        unsafe { libc::waitpid(child as libc::pid_t, std::ptr::null_mut(), libc::WNOHANG) == 0 }
     }
 
     fn handle(signal: c_int, handler: extern "C" fn(c_int)) {
-        // SAFETY: a zeroed `sigaction` is valid, and both handlers make only async-signal-safe calls.
+        // SAFETY: a zeroed `sigaction` is valid, and the handler makes only async-signal-safe calls.
         unsafe {
             let mut action: libc::sigaction = std::mem::zeroed();
             action.sa_sigaction = handler as usize;
@@ -80,16 +108,12 @@ mod unix {
         unsafe { libc::write(stream, text.as_ptr().cast(), text.len()) };
     }
 
-    fn die_by(signal: c_int) {
+    pub fn die_by(signal: c_int) {
         // SAFETY: both calls are async-signal-safe.
         unsafe {
             libc::signal(signal, libc::SIG_DFL);
             libc::raise(signal);
         }
-    }
-
-    extern "C" fn on_interrupt(signal: c_int) {
-        if INTERRUPT.is_waiting() { INTERRUPT.cancel() } else { die_by(signal) }
     }
 
     extern "C" fn on_fault(signal: c_int) {

@@ -8,14 +8,15 @@ use indicatif::{ProgressBar, ProgressStyle};
 use super::args::TestArgs;
 use super::output::{self, Pending};
 use super::report::{self, Colour};
+use super::stop::{self, LEFTOVERS};
 use super::{Exit, run};
 use crate::diagnostic::{counted, ensure};
 use crate::suite::{self, Harness, Report, Verdict};
 
 pub fn test(args: &TestArgs) -> Result<Exit> {
-    let built_in = args.paths.is_empty().then(suite::unpack_built_in).transpose()?;
+    let built_in = args.paths.is_empty().then(|| suite::unpack_built_in(&LEFTOVERS)).transpose()?;
     let files = match &built_in {
-        Some(folder) => suite::discover_under(folder.path())?,
+        Some((folder, _)) => suite::discover_under(folder.path())?,
         None => suite::discover(&args.paths)?,
     };
     let tests = load(files, args)?;
@@ -29,6 +30,8 @@ pub fn test(args: &TestArgs) -> Result<Exit> {
         program: std::env::current_exe()?,
         flags: child_flags(args, info.index),
         bless: args.bless,
+        leftovers: LEFTOVERS.clone(),
+        end_child: stop::end_child,
     };
     let jobs = args.jobs.or(std::thread::available_parallelism().ok()).map_or(1, usize::from);
     let progress = if std::io::stderr().is_terminal() {

@@ -9,7 +9,9 @@ use anyhow::{Result, ensure};
 use tempfile::{NamedTempFile, TempPath};
 
 use super::args::RunArgs;
+use super::stop::{self, LEFTOVERS};
 use super::{Exit, report, run};
+use crate::leftovers::Listed;
 
 const POLL_INTERVAL: Duration = Duration::from_millis(100);
 
@@ -55,22 +57,22 @@ pub fn watch(args: &RunArgs) -> Result<Exit> {
 
 struct Run {
     /// None once it has ended.
-    child: Option<Child>,
-    /// Where it lists the files that it included. Ctrl-C cleans nothing up, so this goes as soon as it can.
-    list: Option<TempPath>,
+    child: Option<(Child, Listed)>,
+    /// Where it lists the files that it included, until that has been read.
+    list: Option<(TempPath, Listed)>,
 }
 
 impl Run {
     fn start() -> Result<Self> {
-        let list = NamedTempFile::with_prefix("vkprintf-watch")?.into_temp_path();
+        let list = LEFTOVERS.path(|| Ok(NamedTempFile::with_prefix("vkprintf-watch")?.into_temp_path()))?;
         let flags = std::env::args_os().skip(2).filter(|flag| flag != "--watch");
         let mut command = Command::new(std::env::current_exe()?);
-        command.args(["run", "--list-includes"]).arg(&list).args(flags).stdin(Stdio::null());
-        Ok(Self { child: Some(command.spawn()?), list: Some(list) })
+        command.args(["run", "--list-includes"]).arg(&list.0).args(flags).stdin(Stdio::null());
+        Ok(Self { child: Some(LEFTOVERS.spawn(&mut command)?), list: Some(list) })
     }
 
     fn has_just_ended(&mut self) -> Result<Option<ExitStatus>> {
-        let Some(child) = &mut self.child else { return Ok(None) };
+        let Some((child, _)) = &mut self.child else { return Ok(None) };
         let status = child.try_wait()?;
         if status.is_some() {
             self.child = None;
@@ -80,7 +82,7 @@ impl Run {
 
     /// The included files, once; none until the shader has been compiled.
     fn take_includes(&mut self) -> Result<Vec<PathBuf>> {
-        let Some(list) = &self.list else { return Ok(Vec::new()) };
+        let Some((list, _)) = &self.list else { return Ok(Vec::new()) };
         let listed = std::fs::read(list)?;
         if !listed.is_empty() || self.child.is_none() {
             self.list = None;
@@ -89,9 +91,8 @@ impl Run {
     }
 
     fn stop(self) -> Result<()> {
-        if let Some(mut child) = self.child {
-            child.kill()?;
-            child.wait()?;
+        if let Some((mut child, _listed)) = self.child {
+            stop::end_child(&mut child)?;
         }
         Ok(())
     }

@@ -19,6 +19,7 @@ pub(crate) use includes::Included;
 
 use crate::diagnostic::{ensure, error};
 use crate::ir::{Shader, Stage};
+use crate::leftovers::Leftovers;
 use crate::{Diagnostic, Location, Result, files, limits, spirv, text};
 
 /// Options of [`compile_file`] and [`compile`].
@@ -37,6 +38,7 @@ pub struct CompileOptions {
     pub include_dirs: Vec<PathBuf>,
     /// Values for WGSL's `override` constants, by name or `#ID`. Other names are passed over.
     pub overrides: Vec<(String, f64)>,
+    pub(crate) leftovers: Leftovers,
 }
 
 /// A compiled or loaded module.

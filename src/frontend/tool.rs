@@ -38,17 +38,20 @@ pub(super) fn run(
 ) -> Result<Output> {
     let program = Path::new(command.get_program()).file_name().unwrap_or_default().display().to_string();
     let cannot_run = |cause: std::io::Error| error!(Compile, "cannot run `{program}`: {cause}");
-    let folder = tempfile::tempdir().map_err(cannot_run)?;
+    let leftovers = &source.options.leftovers;
+    let (folder, _listed) = leftovers.path(tempfile::tempdir).map_err(cannot_run)?;
     let (input, output) =
         (folder.path().join(format!("vkprintf_input.{suffix}")), folder.path().join("output.spv"));
     std::fs::write(&input, text).map_err(cannot_run)?;
-    let ran = command
-        .arg(&input)
-        .arg(output_flag)
-        .arg(&output)
-        .stdin(Stdio::null())
-        .output()
-        .map_err(cannot_run)?;
+    command.arg(&input).arg(output_flag).arg(&output);
+    command.stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::piped());
+    // A compiler may be a script that starts others. As a group, they are all ended together.
+    #[cfg(unix)]
+    if leftovers.is_swept {
+        std::os::unix::process::CommandExt::process_group(&mut command, 0);
+    }
+    let ran = leftovers.spawn(&mut command).and_then(|(child, _listed)| child.wait_with_output());
+    let ran = ran.map_err(cannot_run)?;
     let said = String::from_utf8_lossy(&[ran.stderr, ran.stdout].concat())
         .replace(&*input.to_string_lossy(), &source.name);
     let said = said.trim();

@@ -7,6 +7,7 @@ use tempfile::TempDir;
 use walkdir::{DirEntry, WalkDir};
 
 use crate::diagnostic::{ensure, error};
+use crate::leftovers::{Leftovers, Listed};
 use crate::{Result, frontend};
 
 static BUILT_IN: Dir = include_dir!("$CARGO_MANIFEST_DIR/shaders/suite");
@@ -18,8 +19,9 @@ pub struct Found {
 }
 
 /// The conformance suite, in a folder that lasts as long as the result.
-pub fn unpack_built_in() -> Result<TempDir> {
-    let unpacked = tempfile::tempdir().and_then(|folder| BUILT_IN.extract(folder.path()).map(|()| folder));
+pub fn unpack_built_in(leftovers: &Leftovers) -> Result<(TempDir, Listed)> {
+    let unpack = || tempfile::tempdir().and_then(|folder| BUILT_IN.extract(folder.path()).map(|()| folder));
+    let unpacked = leftovers.path(unpack);
     unpacked.map_err(|cause| error!(Io, "cannot unpack the built-in suite: {cause}"))
 }
 

@@ -2,7 +2,7 @@
 
 use std::io::{self, Read, Seek};
 use std::path::{Path, PathBuf};
-use std::process::{Command, Stdio};
+use std::process::{Child, Command, Stdio};
 use std::time::{Duration, Instant};
 
 use rayon::prelude::*;
@@ -10,6 +10,7 @@ use wait_timeout::ChildExt;
 
 use super::compare::{self, Ran};
 use super::{Test, bless};
+use crate::leftovers::Leftovers;
 
 /// Requirements that are programs on the PATH. Any other word is asked of the device.
 const COMPILERS: [&str; 5] = ["slangc", "dxc", "spirv-as", "spirv-val", "glslangValidator"];
@@ -34,6 +35,9 @@ pub struct Harness {
     /// Given to every run, before the test's own flags.
     pub flags: Vec<String>,
     pub bless: bool,
+    pub leftovers: Leftovers,
+    /// Ends a run that has taken too long.
+    pub end_child: fn(&mut Child) -> io::Result<()>,
 }
 
 impl Harness {
@@ -98,15 +102,15 @@ impl Harness {
             .args(flags)
             .arg("--")
             .args(test.path.file_name());
-        let mut child =
-            command.stdin(Stdio::null()).stdout(stdout.try_clone()?).stderr(stderr.try_clone()?).spawn()?;
+        command.stdin(Stdio::null()).stdout(stdout.try_clone()?).stderr(stderr.try_clone()?);
+        let (mut child, _listed) = self.leftovers.spawn(&mut command)?;
         let patience = patience(flags);
         let exit = match child.wait_timeout(patience)? {
             Some(status) => status.code().ok_or_else(|| format!("it died: {status}")),
-            None => child
-                .kill()
-                .and(child.wait())
-                .map(|_| Err(format!("it was still running after {} s", patience.as_secs())))?,
+            None => {
+                (self.end_child)(&mut child)?;
+                Err(format!("it was still running after {} s", patience.as_secs()))
+            }
         };
         let text = |file: &mut std::fs::File| -> io::Result<String> {
             let mut bytes = Vec::new();

@@ -69,33 +69,6 @@ fn a_job_runs_again_after_a_cancel_in_mid_dispatch() {
     assert_eq!(outcome.map(|one| (one.status(), one.log().messages().len())).unwrap(), (Status::Ok, 1));
 }
 
-#[cfg(target_os = "linux")]
-#[test]
-fn ctrl_c_prints_the_messages_so_far() {
-    let folder = Folder::new();
-    let mut command = folder
-        .copy("shaders/suite/abort/abort_hang.comp")
-        .command("run abort_hang.comp --device lavapipe --groups 65535 --json");
-    let mut child = command.stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
-    let stat = format!("/proc/{}/stat", child.id());
-    // Two seconds of processor time mean that the shader is spinning, however busy the machine is.
-    let ticks =
-        || std::fs::read_to_string(&stat).unwrap().split(' ').nth(13).unwrap().parse::<u32>().unwrap();
-    while ticks() < 200 {
-        assert_eq!(child.try_wait().unwrap(), None, "it ended by itself");
-        std::thread::sleep(Duration::from_millis(50));
-    }
-    // SAFETY: the process is this test's own child.
-    unsafe { libc::kill(child.id() as i32, libc::SIGINT) };
-    let ran = Ran::from(child.wait_with_output().unwrap()).fails(4, "interrupted");
-    let lines: Vec<serde_json::Value> =
-        ran.stdout.lines().map(|line| serde_json::from_str(line).unwrap()).collect();
-    assert_eq!(
-        (&lines[0]["text"], &lines[1]["interrupted"], lines.len()),
-        (&"about to wait\n".into(), &true.into(), 2)
-    );
-}
-
 #[test]
 fn a_crash_ends_its_json_with_a_summary() {
     let folder = Folder::new();

@@ -11,6 +11,8 @@ mod modules;
 mod passes;
 mod runner;
 mod samples;
+#[cfg(target_os = "linux")]
+mod signals;
 
 #[path = "../support/mod.rs"]
 mod support;
