@@ -187,6 +187,9 @@ pub struct InputArgs {
     /// The absolute difference that --expect allows
     #[arg(long, value_name = "T", default_value = "0", value_parser = values::non_negative)]
     pub tolerance: f64,
+    /// The relative difference that it allows on top: T + R * abs(expected) in all
+    #[arg(long, value_name = "R", default_value = "0", value_parser = values::non_negative)]
+    pub rtol: f64,
 }
 
 #[derive(Args)]

@@ -29,11 +29,11 @@ pub fn decode(args: &DecodeArgs) -> anyhow::Result<Exit> {
     if args.style.order == OrderArg::Invocation {
         log.sort_by_invocation();
     }
-    messages::print(&mut log, &args.style, "?")?;
+    let exit = if damage.is_some() { Exit::BadInput } else { messages::exit_of(&log) };
+    let mut printed = messages::print(&mut log, &args.style, "?");
     if args.style.json {
-        output::stdout().write_all(
-            Summary::new(if log.aborted() { "aborted" } else { "ok" }, Some(&log), None).line().as_bytes(),
-        )?;
+        let summary = Summary::new(if log.aborted() { "aborted" } else { "ok" }, Some(&log), None, exit);
+        printed = printed.and_then(|()| output::stdout().write_all(summary.line().as_bytes()));
     }
     let advice = |dropped: Dropped| {
         let trailer = dropped.count.map_or(0, |_| layout::TRAILER_BYTES);
@@ -44,9 +44,11 @@ pub fn decode(args: &DecodeArgs) -> anyhow::Result<Exit> {
     };
     // In a file with no whole record, a nonzero second word is no sign of an abort.
     let is_foreign = damage.is_some() && log.messages().len() == 0 && log.abort_message().is_none();
-    let exit = if is_foreign { None } else { messages::report_abort_and_drops(&log, advice) };
-    match damage {
-        Some(damage) => Err(damage.within(load::shown_path(&args.buffer).display()).into()),
-        None => Ok(exit.unwrap_or(Exit::Done)),
+    if !is_foreign {
+        messages::report_abort_and_drops(&log, advice);
     }
+    if let Some(damage) = damage {
+        report::error(damage.within(load::shown_path(&args.buffer).display()).diagnostic());
+    }
+    Ok(exit.or(super::report_failure(output::unless_closed(printed))))
 }

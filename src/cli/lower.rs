@@ -64,7 +64,7 @@ pub fn print(args: &PrintArgs) -> Result<Exit> {
     let (shader, products) = passes::run(shader, &options.settings()?, &mut formats, last)?;
     report::warnings(&products.warnings);
     let text = shader.display_with(&formats).to_string();
-    output::stdout().write_all(report::safe_for(&text, &std::io::stdout()).as_bytes())?;
+    output::print(&*report::safe_for(&text, &std::io::stdout()))?;
     Ok(Exit::Done)
 }
 
@@ -93,7 +93,7 @@ pub fn lower(args: &LowerArgs) -> Result<Exit> {
         .map(|path| Pending::new(path)?.fill(|out| out.write_all(lowered.formats.to_json().as_bytes())))
         .transpose()?;
     match args.output == Path::new("-") {
-        true => write_words(&mut BufWriter::new(output::stdout()))?,
+        true => output::unless_closed(write_words(&mut BufWriter::new(output::stdout())))?,
         false => output::write_file(&args.output, |out| write_words(out))?,
     }
     match (formats, lowered.formats.binding) {

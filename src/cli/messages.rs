@@ -12,6 +12,7 @@ use crate::buffer::{Argument, Dropped, Log, Message};
 use crate::diagnostic::counted;
 use crate::format::push_decimal;
 use crate::run::Contents;
+use crate::run::compare::Mismatch;
 
 #[derive(Serialize)]
 struct MessageLine<'a> {
@@ -31,6 +32,13 @@ struct DumpLine<'a> {
 }
 
 #[derive(Serialize)]
+struct MismatchLine<'a> {
+    kind: &'static str,
+    #[serde(flatten)]
+    mismatch: &'a Mismatch<'a>,
+}
+
+#[derive(Serialize)]
 pub struct Summary<'a> {
     kind: &'static str,
     status: &'static str,
@@ -38,13 +46,14 @@ pub struct Summary<'a> {
     /// None where a log does not count what it dropped.
     dropped: Option<u64>,
     device: Option<&'a str>,
-    /// Set with the status `timeout` when it was Ctrl-C that ended the wait.
+    exit: u8,
+    /// Set with the status `timeout` when it was a signal that ended the wait.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub interrupted: bool,
 }
 
 impl<'a> Summary<'a> {
-    pub fn new(status: &'static str, log: Option<&Log>, device: Option<&'a str>) -> Self {
+    pub fn new(status: &'static str, log: Option<&Log>, device: Option<&'a str>, exit: Exit) -> Self {
         let (messages, dropped) = (log.map_or(0, |log| log.messages().len()), log.and_then(Log::dropped));
         Self {
             kind: "summary",
@@ -52,6 +61,7 @@ impl<'a> Summary<'a> {
             messages,
             dropped: dropped.map_or(Some(0), |dropped| dropped.count),
             device,
+            exit: exit as u8,
             interrupted: false,
         }
     }
@@ -59,6 +69,11 @@ impl<'a> Summary<'a> {
     pub fn line(&self) -> String {
         serde_json::to_string(self).expect("a summary has only string keys") + "\n"
     }
+}
+
+pub fn mismatch_line(mismatch: &Mismatch) -> String {
+    let line = MismatchLine { kind: "mismatch", mismatch };
+    serde_json::to_string(&line).expect("a mismatch has only string keys") + "\n"
 }
 
 fn push_json(kind: &'static str, message: &Message, out: &mut Vec<u8>) {
@@ -144,8 +159,16 @@ pub fn print_dump(name: &str, value: &Contents, style: &StyleArgs) -> io::Result
     writeln!(out).and_then(|()| out.flush())
 }
 
-/// Reports an abort and dropped messages, and returns the exit code that they call for.
-pub fn report_abort_and_drops(log: &Log, advice: impl FnOnce(Dropped) -> String) -> Option<Exit> {
+/// The exit code that a log's abort and drops call for.
+pub fn exit_of(log: &Log) -> Exit {
+    match log.dropped() {
+        _ if log.aborted() => Exit::Aborted,
+        Some(_) => Exit::Dropped,
+        None => Exit::Done,
+    }
+}
+
+pub fn report_abort_and_drops(log: &Log, advice: impl FnOnce(Dropped) -> String) {
     if let Some(dropped) = log.dropped() {
         let what = dropped.count.map_or("messages (this buffer does not count them)".to_owned(), |count| {
             counted(count, "message")
@@ -174,5 +197,4 @@ pub fn report_abort_and_drops(log: &Log, advice: impl FnOnce(Dropped) -> String)
             &notes,
         );
     }
-    log.aborted().then_some(Exit::Aborted).or(log.dropped().map(|_| Exit::Dropped))
 }

@@ -3,6 +3,7 @@
 //! This module is the binary's, not part of the library's API.
 
 mod args;
+mod conclude;
 mod decode;
 mod flag_names;
 mod load;
@@ -19,8 +20,6 @@ mod test;
 mod values;
 mod watch;
 
-use std::io::Write;
-
 use clap::{CommandFactory, Parser};
 
 use crate::ErrorKind;
@@ -36,6 +35,13 @@ enum Exit {
     Died = 4,
     Dropped = 5,
     NoDevice = 6,
+}
+
+impl Exit {
+    /// This one, unless it says that all went well.
+    fn or(self, other: Self) -> Self {
+        if self == Self::Done { other } else { self }
+    }
 }
 
 /// Runs the command and ends the process.
@@ -59,12 +65,6 @@ pub fn main() -> ! {
 
 /// Reports an error and gives its exit code.
 fn fail(error: &anyhow::Error) -> Exit {
-    if error
-        .downcast_ref::<std::io::Error>()
-        .is_some_and(|error| error.kind() == std::io::ErrorKind::BrokenPipe)
-    {
-        return Exit::Done;
-    }
     let Some(error) = error.downcast_ref::<crate::Error>() else {
         report::error(&crate::Diagnostic::new(format!("{error:#}")));
         return Exit::BadInput;
@@ -73,24 +73,29 @@ fn fail(error: &anyhow::Error) -> Exit {
     if error.kind() == ErrorKind::Device { Exit::NoDevice } else { Exit::BadInput }
 }
 
+/// For a step that the command goes on after.
+fn report_failure(step: anyhow::Result<()>) -> Exit {
+    step.map_or_else(|error| fail(&error), |()| Exit::Done)
+}
+
 fn devices() -> anyhow::Result<Exit> {
     let devices = Device::list()?;
-    let mut out = output::stdout();
+    let mut list = String::new();
     for device in &devices {
         let (major, minor) = device.vulkan_version;
         let verdict = device.unusable.map(|reason| format!("; cannot be used: {reason}")).unwrap_or_default();
-        writeln!(
-            out,
-            "{}: {} [{}, {}, Vulkan {major}.{minor}]{verdict}",
+        list += &format!(
+            "{}: {} [{}, {}, Vulkan {major}.{minor}]{verdict}\n",
             device.index, device.name, device.kind, device.driver
-        )?;
+        );
     }
+    output::print(list)?;
     Ok(if devices.iter().any(|device| device.unusable.is_none()) { Exit::Done } else { Exit::NoDevice })
 }
 
 fn completions(shell: clap_complete::Shell) -> anyhow::Result<Exit> {
     let mut script = Vec::new();
     clap_complete::generate(shell, &mut Cli::command(), "vkprintf", &mut script);
-    output::stdout().write_all(&script)?;
+    output::print(script)?;
     Ok(Exit::Done)
 }

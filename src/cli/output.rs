@@ -19,6 +19,20 @@ pub fn stdout() -> Box<dyn Write + Send> {
     Box::new(io::stdout())
 }
 
+/// The result of writing to standard output. A reader that has had enough, as `head` has, is no failure.
+pub fn unless_closed(written: io::Result<()>) -> anyhow::Result<()> {
+    ignoring_closed_pipe(written).context("cannot write to standard output")
+}
+
+fn ignoring_closed_pipe(written: io::Result<()>) -> io::Result<()> {
+    written.or_else(|error| if error.kind() == io::ErrorKind::BrokenPipe { Ok(()) } else { Err(error) })
+}
+
+pub fn print(bytes: impl AsRef<[u8]>) -> anyhow::Result<()> {
+    let mut out = stdout();
+    unless_closed(out.write_all(bytes.as_ref()).and_then(|()| out.flush()))
+}
+
 /// A file that takes its place only when it is complete.
 pub struct Pending {
     path: PathBuf,
@@ -61,7 +75,7 @@ impl Pending {
             |(temporary, _)| temporary.as_file().try_clone(),
         );
         let written = file.map(BufWriter::new).and_then(|mut out| write(&mut out).and_then(|()| out.flush()));
-        written.with_context(|| format!("cannot write {}", self.path.display()))?;
+        ignoring_closed_pipe(written).with_context(|| format!("cannot write {}", self.path.display()))?;
         Ok(self)
     }
 

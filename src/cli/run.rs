@@ -1,6 +1,6 @@
 //! `vkprintf run`.
 
-use std::io::{IsTerminal, Write};
+use std::io::IsTerminal;
 use std::path::{Path, PathBuf};
 use std::sync::mpsc;
 use std::time::Duration;
@@ -9,22 +9,21 @@ use anyhow::Result;
 
 use super::args::{DeviceArgs, OrderArg, RunArgs};
 use super::load::Loaded;
-use super::messages::{self, Summary};
+use super::messages::Summary;
 use super::output::{self, Pending};
 use super::system::{self, LastWords};
-use super::{Exit, load, pass_debug, report};
-use crate::Diagnostic;
+use super::{Exit, conclude, load, pass_debug, report};
 use crate::diagnostic::error;
 use crate::run::plan::Plan;
-use crate::run::{Data, Device, Job, Order, Outcome, RunOptions, Status};
+use crate::run::{Data, Device, Job, Order, RunOptions};
 
 /// The name of a fragment shader's first colour output.
 const FIRST_TARGET: &str = "location0";
 
 /// Something to read back, and the file that it goes to, if not standard output.
-struct Dump<'a> {
-    name: &'a str,
-    file: Option<(&'a Path, String)>,
+pub struct Dump<'a> {
+    pub name: &'a str,
+    pub file: Option<(&'a Path, String)>,
 }
 
 pub fn run(args: &RunArgs) -> Result<Exit> {
@@ -45,14 +44,14 @@ pub fn run(args: &RunArgs) -> Result<Exit> {
     let name = device.info().name.clone();
     let last_words = LastWords {
         stderr: "error: the driver crashed before the shader ran\n  = help: --validate or spirv-val may find a fault in the module\n".to_owned(),
-        stdout: if args.style.json { Summary::new("crashed", None, Some(&name)).line() } else { String::new() },
+        stdout: if args.style.json { Summary::new("crashed", None, Some(&name), Exit::Died).line() } else { String::new() },
         exit: Exit::Died,
     };
     let outcome = with_spinner(&name, || system::guarded(last_words, || device.run(&job)))?;
-    let exit = conclude(args, &job, &outcome, &name);
+    let exit = conclude::conclude(args, &job, &outcome, &name);
     // Freeing a large log takes time, and the process is about to end.
     std::mem::forget((outcome, device));
-    exit
+    Ok(exit)
 }
 
 pub fn open_device(args: &DeviceArgs) -> crate::Result<Device> {
@@ -63,7 +62,7 @@ pub fn open_device(args: &DeviceArgs) -> crate::Result<Device> {
     })
 }
 
-fn dumps(args: &RunArgs) -> Vec<Dump<'_>> {
+pub fn dumps(args: &RunArgs) -> Vec<Dump<'_>> {
     let with_suffix = |path| (path, Path::extension(path).unwrap_or_default().to_string_lossy().into_owned());
     let asked = args.inputs.dump.iter().map(|dump| match dump.split_once('=') {
         Some((name, file)) => Dump { name, file: Some(with_suffix(Path::new(file))) },
@@ -132,6 +131,7 @@ fn read(args: &RunArgs) -> Result<(Loaded, RunOptions)> {
         read_back: dumps(args).iter().map(|dump| dump.name.to_owned()).collect(),
         expect: read_values("--expect", &args.inputs.expect)?,
         tolerance: args.inputs.tolerance,
+        relative_tolerance: args.inputs.rtol,
     };
     Ok((loaded, options))
 }
@@ -177,104 +177,4 @@ fn with_spinner<T>(device: &str, work: impl FnOnce() -> T) -> T {
         drop(done);
         result
     })
-}
-
-/// Prints and saves what the run left. A file that cannot be written costs no message and no other file.
-fn conclude(args: &RunArgs, job: &Job, outcome: &Outcome, device: &str) -> Result<Exit> {
-    let (mut log, damage) = outcome.log_and_damage();
-    let mut saved: Vec<Result<()>> = Vec::new();
-    saved.extend(args.log.save_buffer.as_deref().map(|path| output::write_file(path, |out| log.save(out))));
-    saved.extend(
-        args.log
-            .formats
-            .as_deref()
-            .map(|path| output::write_file(path, |out| out.write_all(job.plan.formats.to_json().as_bytes()))),
-    );
-    let (to_files, to_stdout): (Vec<Dump>, Vec<Dump>) =
-        dumps(args).into_iter().partition(|dump| dump.file.is_some());
-    for ((path, suffix), contents) in
-        to_files.into_iter().filter_map(|dump| dump.file.zip(outcome.contents(dump.name)))
-    {
-        saved.push(output::write_file(path, |out| contents.write(&suffix, out)));
-    }
-
-    messages::print(&mut log, &args.style, &load::shown_path(&args.shader).to_string_lossy())?;
-    for (name, contents) in
-        to_stdout.iter().filter_map(|dump| Some((dump.name, outcome.contents(dump.name)?)))
-    {
-        messages::print_dump(name, &contents, &args.style)?;
-    }
-    let (status, death) = describe(outcome.status(), args.timeout);
-    if args.style.json {
-        let mut summary = Summary::new(status, Some(&log), Some(device));
-        summary.interrupted = outcome.status() == Status::Interrupted;
-        output::stdout().write_all(summary.line().as_bytes())?;
-    }
-
-    report::warnings(outcome.warnings());
-    let advice = |_| {
-        if death.is_some() {
-            "a run that does not end cannot be repeated: raise --buffer-size"
-        } else {
-            "raise --max-buffer-size, or print less with --at"
-        }
-    };
-    let exit = messages::report_abort_and_drops(&log, |dropped| advice(dropped).to_owned());
-    let mut failures: Vec<Diagnostic> = outcome
-        .validation_errors()
-        .iter()
-        .map(|text| Diagnostic::new(format!("{}{text}", crate::suite::VALIDATION_MARK)))
-        .collect();
-    failures.extend(damage.map(|damage| {
-        Diagnostic::new(format!("the log is damaged: {damage}"))
-            .help("the shader may have stored through a wild address")
-    }));
-    failures.extend(death.is_none().then(|| outcome.differences()).into_iter().flatten());
-    failures.iter().chain(&death).for_each(report::error);
-    let unsaved = saved
-        .iter()
-        .filter_map(|result| result.as_ref().err())
-        .map(super::fail)
-        .max_by_key(|exit| *exit as u8);
-    Ok(death
-        .map(|_| Exit::Died)
-        .or(exit)
-        .or(failures.first().map(|_| Exit::Failed))
-        .or(unsaved)
-        .unwrap_or(Exit::Done))
-}
-
-/// The summary's status, and what to say of a dispatch that never ended.
-fn describe(status: Status, timeout: f64) -> (&'static str, Option<Diagnostic>) {
-    let died = |what: &str, help: &str| {
-        Some(Diagnostic::new(format!("{what}; the messages so far were printed")).help(help))
-    };
-    match status {
-        Status::Ok => ("ok", None),
-        Status::Aborted => ("aborted", None),
-        Status::Timeout => (
-            "timeout",
-            died(
-                &format!("timeout: the shader was still running after {timeout} s"),
-                "look for a loop that never ends, or raise --timeout",
-            ),
-        ),
-        Status::Interrupted => {
-            ("timeout", died("interrupted while the shader was running", "look for a loop that never ends"))
-        }
-        Status::Crashed => (
-            "crashed",
-            died(
-                "the driver crashed while the shader was running",
-                "look for a wild buffer reference or index",
-            ),
-        ),
-        Status::DeviceLost => (
-            "device-lost",
-            died(
-                "the device was lost",
-                "look for a wild buffer reference, or a loop that outlasts the GPU's watchdog",
-            ),
-        ),
-    }
 }

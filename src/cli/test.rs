@@ -23,8 +23,10 @@ pub fn test(args: &TestArgs) -> Result<Exit> {
     report::warnings(&tests.iter().filter_map(|test| test.warning.clone()).collect::<Vec<_>>());
     args.junit.iter().try_for_each(|path| Pending::new(path).map(drop))?;
     let device = run::open_device(&args.device)?;
-    let (info, mut out) = (device.info(), output::stdout());
-    writeln!(out, "running {} on {} ({})", counted(tests.len() as u64, "test"), info.name, info.driver)?;
+    let info = device.info();
+    let heading =
+        format!("running {} on {} ({})\n", counted(tests.len() as u64, "test"), info.name, info.driver);
+    let printed = output::print(heading);
 
     let harness = Harness {
         program: std::env::current_exe()?,
@@ -58,11 +60,13 @@ pub fn test(args: &TestArgs) -> Result<Exit> {
             report.verdict = Verdict::Failed(format!("{error:#}"));
         }
     }
-    if let Some(path) = &args.junit {
-        output::write_file(path, |file| suite::write_junit(&reports, &info.name, &info.driver, file))?;
-    }
-    let failed = print_reports(&reports, &mut out)?;
-    Ok(if failed > 0 { Exit::Failed } else { Exit::Done })
+    let write_junit =
+        |path| output::write_file(path, |file| suite::write_junit(&reports, &info.name, &info.driver, file));
+    let saved = args.junit.as_deref().map_or(Ok(()), write_junit);
+    let (text, failed) = describe(&reports);
+    let printed = printed.and_then(|()| output::print(text));
+    let exit = if failed > 0 { Exit::Failed } else { Exit::Done };
+    Ok([saved, printed].map(super::report_failure).into_iter().fold(exit, Exit::or))
 }
 
 fn load(files: Vec<suite::Found>, args: &TestArgs) -> crate::Result<Vec<suite::Test>> {
@@ -89,8 +93,9 @@ fn child_flags(args: &TestArgs, device: usize) -> Vec<String> {
     flags
 }
 
-/// Returns how many failed.
-fn print_reports(reports: &[Report], out: &mut impl Write) -> Result<usize> {
+/// The text for standard output, and how many failed.
+fn describe(reports: &[Report]) -> (String, usize) {
+    let mut text = String::new();
     let (mut failed, mut skipped, stdout) = (0, 0, std::io::stdout());
     for Report { test, verdict, .. } in reports {
         let (label, colour, detail) = match verdict {
@@ -103,14 +108,9 @@ fn print_reports(reports: &[Report], out: &mut impl Write) -> Result<usize> {
         };
         failed += usize::from(matches!(verdict, Verdict::Failed(_)));
         skipped += usize::from(matches!(verdict, Verdict::Skipped(_)));
-        writeln!(
-            out,
-            "{} {}",
-            report::paint(label, colour, &stdout),
-            report::safe_for(&format!("{}{detail}", test.name), &stdout)
-        )?;
+        let line = format!("{}{detail}", test.name);
+        text += &format!("{} {}\n", report::paint(label, colour, &stdout), report::safe_for(&line, &stdout));
     }
-    writeln!(out, "{} passed, {failed} failed, {skipped} skipped", reports.len() - failed - skipped)?;
-    out.flush()?;
-    Ok(failed)
+    text += &format!("{} passed, {failed} failed, {skipped} skipped\n", reports.len() - failed - skipped);
+    (text, failed)
 }

@@ -15,6 +15,7 @@
 
 mod attempt;
 mod bind;
+pub(crate) mod compare;
 mod device;
 mod fit;
 mod fullscreen;

@@ -65,6 +65,8 @@ pub struct RunOptions {
     pub expect: Vec<(String, Data)>,
     /// The absolute difference that still counts as equal.
     pub tolerance: f64,
+    /// The part of an expected value's magnitude that is allowed on top of `tolerance`.
+    pub relative_tolerance: f64,
 }
 
 impl Default for RunOptions {
@@ -91,6 +93,7 @@ impl Default for RunOptions {
             read_back: Vec::new(),
             expect: Vec::new(),
             tolerance: 0.0,
+            relative_tolerance: 0.0,
         }
     }
 }

@@ -3,16 +3,13 @@
 use std::sync::Arc;
 
 use super::attempt::{Attempt, LogBytes};
+use super::compare::{Mismatch, compare};
 use super::plan::Plan;
 use super::{Contents, Order};
 use crate::buffer::{self, Log, layout};
-use crate::data::Expectation;
-use crate::diagnostic::counted;
-use crate::format::{Number, Registry};
+use crate::format::Registry;
 use crate::gpu::Adapter;
 use crate::{Diagnostic, Error};
-
-const DIFFERENCES_SHOWN: usize = 10;
 
 /// How a run ended. Whatever it is, the log holds every whole message so far.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -97,11 +94,11 @@ impl Outcome {
     /// One report, with the first differences, for each of the job's expectations that does not hold.
     /// None holds if the dispatch never ended.
     pub fn differences(&self) -> Vec<Diagnostic> {
-        let report = |(name, expected): &(String, Expectation)| match &self.results {
-            Some(results) => self.compare(name, expected, results),
-            None => Some(Diagnostic::new(format!("`{name}` could not be read back"))),
-        };
-        self.plan.readings.expectations.iter().filter_map(report).collect()
+        if self.results.is_some() {
+            return self.mismatches().iter().map(Mismatch::diagnostic).collect();
+        }
+        let names = self.plan.readings.expectations.iter().map(|(name, _)| name);
+        names.map(|name| Diagnostic::new(format!("`{name}` could not be read back"))).collect()
     }
 
     /// What the driver may have got wrong without a sign.
@@ -114,31 +111,14 @@ impl Outcome {
         &self.validation_errors
     }
 
-    fn compare(&self, name: &str, expected: &Expectation, results: &[Option<Vec<u8>>]) -> Option<Diagnostic> {
-        let Plan { store, tolerance, .. } = &*self.plan;
-        let mut lines = expected.wrong_sizes.clone();
-        let mut different = 0;
-        for &(memory, offset, leaf, bits) in &expected.scalars {
-            let contents = Contents { store, results, place: store.whole(memory) };
-            let (found, wanted) =
-                (leaf.decode(leaf.load(contents.bytes_at(memory, offset))), leaf.decode(bits));
-            if !is_near(found, wanted, *tolerance) {
-                different += 1;
-                lines.extend((different <= DIFFERENCES_SHOWN).then(|| {
-                    format!("{} is {found}, expected {wanted}", store.describe(memory, offset, Some(leaf)))
-                }));
-            }
-        }
-        lines.extend(
-            (different > DIFFERENCES_SHOWN).then(|| format!("and {} more", different - DIFFERENCES_SHOWN)),
-        );
-        let total = counted(expected.scalars.len() as u64, "value");
-        let heading = if different == 0 {
-            "has another size than expected".to_owned()
-        } else {
-            format!("differs in {different} of {total}")
-        };
-        (!lines.is_empty()).then(|| Diagnostic::new(format!("`{name}` {heading}\n  {}", lines.join("\n  "))))
+    /// The expectations that do not hold; none if the dispatch never ended.
+    pub(crate) fn mismatches(&self) -> Vec<Mismatch<'_>> {
+        let Plan { store, tolerance, readings, .. } = &*self.plan;
+        let Some(results) = &self.results else { return Vec::new() };
+        let expectations = readings.expectations.iter();
+        expectations
+            .filter_map(|(name, expected)| compare(name, expected, store, results, *tolerance))
+            .collect()
     }
 }
 
@@ -146,14 +126,4 @@ impl Outcome {
 fn most_messages(log: &[u8], formats: &Registry) -> u64 {
     let smallest_record = formats.entries.iter().map(|(_, format)| format.record_size()).min();
     smallest_record.map_or(0, |size| layout::word(log, layout::SIZE as usize) / size).into()
-}
-
-/// Integers are compared exactly, even past 2^53, and NaN equals NaN.
-fn is_near(found: Number, wanted: Number, tolerance: f64) -> bool {
-    let distance = match (found, wanted) {
-        (Number::Int(a), Number::Int(b)) => a.abs_diff(b) as f64,
-        (Number::Uint(a), Number::Uint(b)) => a.abs_diff(b) as f64,
-        _ => (found.to_f64() - wanted.to_f64()).abs(),
-    };
-    found == wanted || distance <= tolerance || (found.to_f64().is_nan() && wanted.to_f64().is_nan())
 }

@@ -2,6 +2,7 @@
 
 use std::time::Duration;
 
+use super::compare::Tolerance;
 use super::inputs::{self, Readings};
 use super::step::Step;
 use super::{Contents, Interrupt, Order, RunOptions};
@@ -29,7 +30,7 @@ pub struct Plan {
     pub(super) timeout: Option<Duration>,
     pub(super) interrupt: Interrupt,
     pub(super) order: Order,
-    pub(super) tolerance: f64,
+    pub(super) tolerance: Tolerance,
 }
 
 /// How large the log may be, and where.
@@ -57,7 +58,7 @@ impl Plan {
             timeout: options.timeout,
             interrupt: options.interrupt.clone(),
             order: options.order,
-            tolerance: options.tolerance,
+            tolerance: Tolerance { absolute: options.tolerance, relative: options.relative_tolerance },
         })
     }
 

@@ -1,9 +1,10 @@
-//! Runs that do not end by themselves: timeouts, Ctrl-C, crashes, closed pipes and `--watch`.
+//! Runs that do not end by themselves: timeouts, cancels, crashes, closed pipes and `--watch`.
 
 use std::io::{BufRead, BufReader};
 use std::process::Stdio;
 use std::time::Duration;
 
+use serde_json::json;
 use vkprintf::frontend::compile_file;
 use vkprintf::run::{Device, Job, RunOptions, Status};
 
@@ -86,19 +87,61 @@ fn a_crash_ends_its_json_with_a_summary() {
     );
 }
 
+/// Runs a command whose standard output takes nothing: a closed pipe, or else a full disk.
+fn unheard(folder: &Folder, arguments: &str, is_pipe: bool) -> Ran {
+    let stdout: Stdio = match is_pipe {
+        true => std::io::pipe().unwrap().1.into(),
+        false => std::fs::File::create("/dev/full").unwrap().into(),
+    };
+    folder.command(arguments).stdout(stdout).output().unwrap().into()
+}
+
+#[cfg(target_os = "linux")]
 #[test]
-fn a_closed_pipe_ends_the_run_quietly() {
+fn a_closed_pipe_or_a_full_disk_ends_only_the_messages() {
     let folder = Folder::new();
-    let mut child = folder
-        .copy("shaders/hello.comp")
-        .command("run hello.comp --groups 60000")
-        .stdout(Stdio::piped())
-        .stderr(Stdio::piped())
-        .spawn()
-        .unwrap();
-    drop(child.stdout.take());
-    let ran = Ran::from(child.wait_with_output().unwrap());
-    assert_eq!((ran.code, ran.stderr.as_str()), (Some(0), ""));
+    folder.copy("shaders/suite/abort/abort_hang.comp").shader(
+        "a.comp",
+        r#"// CHECK: other
+        layout(binding = 0) buffer B { int v; };
+        void main() { debugPrintfEXT("hello"); if (v == 1) abortEXT("gave up"); }"#,
+    );
+    for is_pipe in [true, false] {
+        for (arguments, code, saying) in [
+            ("run a.comp --set v=1 --save-buffer log.bin --formats a.json", 3, "gave up"),
+            ("decode log.bin --formats a.json --json", 3, "gave up"),
+            ("run a.comp --expect v=7 --dump v --json", 1, "v is 0, expected 7"),
+            ("run a.comp --groups 9 --max-buffer-size 16", 5, "dropped 8 messages"),
+            ("run abort_hang.comp --device lavapipe --groups 65535 --timeout 2", 4, "timeout"),
+            ("test a.comp", 1, ""),
+        ] {
+            let ran = unheard(&folder, arguments, is_pipe).fails(code, saying);
+            assert!(
+                is_pipe != ran.stderr.contains("cannot write to standard output") || code == 4,
+                "{ran:#?}"
+            );
+        }
+    }
+    let quiet = unheard(&folder, "run a.comp", true);
+    assert_eq!((quiet.code, quiet.stderr.as_str()), (Some(0), ""));
+    unheard(&folder, "run a.comp", false).fails(2, "cannot write to standard output");
+}
+
+#[test]
+fn json_names_a_failed_expectation_and_the_exit_code() {
+    let folder = Folder::new();
+    folder.shader("a.comp", "layout(binding = 0) buffer B { int v[3], w; };\nvoid main() { v[1] = 5; }");
+    let stdout =
+        folder.vkprintf("run a.comp --json --expect v=0,6,0 --expect w=0").fails(1, "differs").stdout;
+    let lines: Vec<serde_json::Value> =
+        stdout.lines().map(|line| serde_json::from_str(line).unwrap()).collect();
+    let text = "`v` differs in 1 of 3 values\n  v[1] is 5, expected 6";
+    assert_eq!(
+        lines[0],
+        json!({"kind": "mismatch", "name": "v", "different": 1, "compared": 3, "text": text})
+    );
+    assert_eq!((&lines[1]["status"], &lines[1]["exit"], lines.len()), (&json!("ok"), &json!(1), 2));
+    assert!(folder.vkprintf("run a.comp --json").ok().contains(r#""exit":0"#));
 }
 
 #[test]

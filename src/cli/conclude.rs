@@ -1,0 +1,123 @@
+//! Prints and saves what a run left, and says how it ended.
+//!
+//! Each output stands alone: a closed pipe or a full disk costs no other, and never hides the ending.
+
+use std::io::{self, Write};
+
+use anyhow::Result;
+
+use super::args::RunArgs;
+use super::messages::{self, Summary};
+use super::run::dumps;
+use super::{Exit, load, output, report};
+use crate::Diagnostic;
+use crate::buffer::Log;
+use crate::run::compare::Mismatch;
+use crate::run::{Job, Outcome, Status};
+
+pub fn conclude(args: &RunArgs, job: &Job, outcome: &Outcome, device: &str) -> Exit {
+    let (mut log, damage) = outcome.log_and_damage();
+    let mut unwritten = save_files(args, job, outcome, &log);
+
+    let (status, death) = describe(outcome.status(), args.timeout);
+    let mismatches = if death.is_none() { outcome.mismatches() } else { Vec::new() };
+    let invalid = |text: &String| Diagnostic::new(format!("{}{text}", crate::suite::VALIDATION_MARK));
+    let mut failures: Vec<Diagnostic> = outcome.validation_errors().iter().map(invalid).collect();
+    failures.extend(damage.map(|damage| {
+        Diagnostic::new(format!("the log is damaged: {damage}"))
+            .help("the shader may have stored through a wild address")
+    }));
+    failures.extend(mismatches.iter().map(Mismatch::diagnostic));
+    let ending = match messages::exit_of(&log) {
+        _ if death.is_some() => Exit::Died,
+        Exit::Done if !failures.is_empty() => Exit::Failed,
+        exit => exit,
+    };
+
+    let exit = if unwritten.is_empty() { ending } else { ending.or(Exit::BadInput) };
+    let mut summary = Summary::new(status, Some(&log), Some(device), exit);
+    summary.interrupted = outcome.status() == Status::Interrupted;
+    unwritten.extend(output::unless_closed(print(args, outcome, &mut log, &mismatches, &summary)).err());
+
+    report::warnings(outcome.warnings());
+    let advice = match death {
+        Some(_) => "a run that does not end cannot be repeated: raise --buffer-size",
+        None => "raise --max-buffer-size, or print less with --at",
+    };
+    messages::report_abort_and_drops(&log, |_| advice.to_owned());
+    failures.iter().chain(&death).for_each(report::error);
+    unwritten.iter().map(super::fail).fold(ending, Exit::or)
+}
+
+/// Returns the failures.
+fn save_files(args: &RunArgs, job: &Job, outcome: &Outcome, log: &Log) -> Vec<anyhow::Error> {
+    let mut saved: Vec<Result<()>> = Vec::new();
+    if let Some(path) = &args.log.save_buffer {
+        saved.push(output::write_file(path, |out| log.save(out)));
+    }
+    if let Some(path) = &args.log.formats {
+        saved.push(output::write_file(path, |out| out.write_all(job.plan.formats.to_json().as_bytes())));
+    }
+    for dump in dumps(args) {
+        if let Some(((path, suffix), contents)) = dump.file.zip(outcome.contents(dump.name)) {
+            saved.push(output::write_file(path, |out| contents.write(&suffix, out)));
+        }
+    }
+    saved.into_iter().filter_map(Result::err).collect()
+}
+
+/// All that goes to standard output.
+fn print(
+    args: &RunArgs,
+    outcome: &Outcome,
+    log: &mut Log,
+    mismatches: &[Mismatch],
+    summary: &Summary,
+) -> io::Result<()> {
+    messages::print(log, &args.style, &load::shown_path(&args.shader).to_string_lossy())?;
+    for dump in dumps(args).iter().filter(|dump| dump.file.is_none()) {
+        if let Some(contents) = outcome.contents(dump.name) {
+            messages::print_dump(dump.name, &contents, &args.style)?;
+        }
+    }
+    if args.style.json {
+        let lines: String = mismatches.iter().map(messages::mismatch_line).chain([summary.line()]).collect();
+        output::stdout().write_all(lines.as_bytes())?;
+    }
+    Ok(())
+}
+
+/// The summary's status, and what to say of a dispatch that never ended.
+fn describe(status: Status, timeout: f64) -> (&'static str, Option<Diagnostic>) {
+    let died = |what: &str, help: &str| {
+        Some(Diagnostic::new(format!("{what}; the messages so far were printed")).help(help))
+    };
+    match status {
+        Status::Ok => ("ok", None),
+        Status::Aborted => ("aborted", None),
+        Status::Timeout => (
+            "timeout",
+            died(
+                &format!("timeout: the shader was still running after {timeout} s"),
+                "look for a loop that never ends, or raise --timeout",
+            ),
+        ),
+        Status::Interrupted => {
+            ("timeout", died("interrupted while the shader was running", "look for a loop that never ends"))
+        }
+        Status::Crashed => (
+            "crashed",
+            died(
+                "the driver crashed while the shader was running",
+                "look for a wild buffer reference or index",
+            ),
+        ),
+        Status::DeviceLost => (
+            "device-lost",
+            died(
+                "the device was lost",
+                "look for a wild buffer reference, or a loop that outlasts the GPU's watchdog",
+            ),
+        ),
+    }
+}
