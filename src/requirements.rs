@@ -17,6 +17,7 @@ pub struct Requirements {
     pub spirv_version: (u32, u32),
     /// Subgroup operations and float controls, which a device has or lacks but never enables.
     pub(crate) properties: BTreeSet<&'static str>,
+    pub(crate) capabilities: BTreeSet<Capability>,
 }
 
 impl Requirements {
@@ -41,7 +42,8 @@ impl Requirements {
             features,
             spirv_extensions: shader.preamble.extensions().map(|name| name.to_string()).collect(),
             spirv_version: spirv::major_and_minor(shader.preamble.version()),
-            properties: declared.filter_map(property).collect(),
+            properties: declared.clone().filter_map(property).collect(),
+            capabilities: declared.collect(),
         }
     }
 
@@ -52,6 +54,7 @@ impl Requirements {
         self.spirv_extensions.extend(other.spirv_extensions.iter().cloned());
         self.spirv_version = self.spirv_version.max(other.spirv_version);
         self.properties.extend(&other.properties);
+        self.capabilities.extend(&other.capabilities);
     }
 }
 

@@ -1,59 +1,18 @@
-//! A physical device: what it is, and what it must enable for a shader.
+//! A physical device: what it is, and what it has.
 
 use std::collections::BTreeSet;
-use std::ffi::{CStr, CString};
+use std::ffi::CStr;
 use std::sync::Arc;
 
 use ash::vk;
 
-use super::features::{self, Chain, Feature, GROUPS};
+use super::features::{self, Chain, Feature};
+use super::tables::GROUPS;
 use super::{Doing, Instance};
-use crate::diagnostic::error;
-use crate::{Requirements, Result};
+use crate::Result;
 
-/// No capability says whether a shader relies on these, and none can harm one, so they are on
-/// wherever they exist. Without robust access, an index out of bounds crashes lavapipe.
-const WELCOME: [&str; 15] = [
-    "robustBufferAccess",
-    "robustImageAccess",
-    "scalarBlockLayout",
-    "uniformBufferStandardLayout",
-    "maintenance4",
-    "shaderSubgroupExtendedTypes",
-    "subgroupBroadcastDynamicId",
-    "shaderZeroInitializeWorkgroupMemory",
-    "shaderTerminateInvocation",
-    "shaderStorageImageExtendedFormats",
-    "shaderUniformBufferArrayDynamicIndexing",
-    "shaderSampledImageArrayDynamicIndexing",
-    "shaderStorageBufferArrayDynamicIndexing",
-    "shaderStorageImageArrayDynamicIndexing",
-    "independentBlend",
-];
-
-/// A shader that needs the first may rely on the second, and its capabilities do not say.
-const COMPANIONS: [(&str, &str); 2] = [
-    ("shaderBufferInt64Atomics", "shaderSharedInt64Atomics"),
-    ("storageBuffer16BitAccess", "uniformAndStorageBuffer16BitAccess"),
-];
-
-/// SPIR-V extensions that Vulkan 1.2 takes as they are, less their `SPV_` prefix.
-const CORE_EXTENSIONS: &str = "KHR_variable_pointers KHR_shader_draw_parameters KHR_8bit_storage KHR_16bit_storage \
-    KHR_float_controls KHR_storage_buffer_storage_class EXT_shader_viewport_index_layer EXT_descriptor_indexing \
-    KHR_vulkan_memory_model KHR_physical_storage_buffer EXT_physical_storage_buffer KHR_multiview KHR_device_group \
-    KHR_no_integer_wrap_decoration";
-const CORE_1_3_EXTENSIONS: &str =
-    "EXT_demote_to_helper_invocation KHR_terminate_invocation KHR_integer_dot_product KHR_non_semantic_info";
-
-/// SPIR-V extensions whose Vulkan extension is not named after them.
-const RENAMED_EXTENSIONS: [(&str, &str); 6] = [
-    ("EXT_shader_atomic_float_add", "VK_EXT_shader_atomic_float"),
-    ("EXT_shader_atomic_float_min_max", "VK_EXT_shader_atomic_float2"),
-    ("EXT_shader_atomic_float16_add", "VK_EXT_shader_atomic_float2"),
-    ("EXT_shader_image_int64", "VK_EXT_shader_image_atomic_int64"),
-    ("KHR_shader_ballot", "VK_EXT_shader_subgroup_ballot"),
-    ("KHR_subgroup_vote", "VK_EXT_shader_subgroup_vote"),
-];
+/// The version that the instance asks for. What later ones took in is used through its extensions.
+const NEWEST_MINOR_VERSION: u32 = 3;
 
 #[derive(Clone)]
 pub struct Adapter {
@@ -70,21 +29,8 @@ pub struct Adapter {
     /// A queue family that computes, and whether it also draws.
     pub(super) queue: Option<(u32, bool)>,
     extensions: BTreeSet<String>,
-    features: BTreeSet<Feature>,
-    properties: BTreeSet<&'static str>,
-}
-
-/// What a logical device is created with.
-#[derive(Clone, Debug, Default, PartialEq)]
-pub struct Enabled {
     pub(super) features: BTreeSet<Feature>,
-    pub(super) extensions: BTreeSet<CString>,
-}
-
-impl Enabled {
-    pub fn covers(&self, other: &Self) -> bool {
-        self.features.is_superset(&other.features) && self.extensions.is_superset(&other.extensions)
-    }
+    properties: BTreeSet<&'static str>,
 }
 
 fn text(name: std::result::Result<&CStr, std::ffi::FromBytesUntilNulError>) -> String {
@@ -106,9 +52,10 @@ impl Adapter {
                 vulkan.enumerate_device_extension_properties(raw).doing("list a device's extensions")?;
             let extensions: BTreeSet<String> =
                 listed.iter().map(|one| text(one.extension_name_as_c_str())).collect();
-            let has = |name: &CStr| extensions.contains(&*name.to_string_lossy());
             let mut chain = Chain::new(|group| {
-                GROUPS[group].version <= core.api_version && GROUPS[group].extension.is_none_or(has)
+                let is_core = GROUPS[group].extensions().next().is_none();
+                GROUPS[group].versions.contains(&minor_version(core.api_version))
+                    && (is_core || GROUPS[group].extensions().any(|name| extensions.contains(name)))
             });
             if core.api_version >= vk::API_VERSION_1_2 {
                 vulkan.get_physical_device_properties2(
@@ -135,17 +82,16 @@ impl Adapter {
             vendor: core.vendor_id,
             queue: drawing.or(family(vk::QueueFlags::COMPUTE)).map(|index| (index as u32, drawing.is_some())),
             extensions,
-            features: (0..GROUPS.len())
-                .flat_map(features::of_group)
-                .filter(|&one| chain.flag(one).is_some_and(|flag| *flag != 0))
+            features: features::all().filter(|&one| chain.flag(one).is_some_and(|flag| *flag != 0)).collect(),
+            properties: properties(core.api_version, &v11, &v12)
+                .filter_map(|(name, has)| has.then_some(name))
                 .collect(),
-            properties: properties(core.api_version, &v11, &v12),
         })
     }
 
     /// Whether it has a feature, a property such as `subgroupBallot`, or an extension.
     pub fn has(&self, name: &str) -> bool {
-        let is_feature = features::find(name).is_some_and(|feature| self.features.contains(&feature));
+        let is_feature = self.features.iter().any(|feature| feature.goes_by(name));
         is_feature || self.properties.contains(name) || self.extensions.contains(name)
     }
 
@@ -208,64 +154,39 @@ impl Adapter {
         cfg!(unix) && self.is_lavapipe() && self.has("VK_EXT_external_memory_host")
     }
 
-    pub fn enable_for(&self, needs: &Requirements) -> Result<Enabled> {
-        let lacks = |what: String| error!(Device, "{} lacks {what}, which the shader needs", self.name);
-        if needs.spirv_version >= (1, 6) && self.version < vk::API_VERSION_1_3 {
-            return Err(lacks("Vulkan 1.3, for SPIR-V 1.6".to_owned()));
-        }
-        let required = || needs.features.iter().chain(&needs.properties).copied();
-        if let Some(name) = required().find(|name| !self.has(name)) {
-            return Err(lacks(format!("the feature {name}")));
-        }
-        let mut wanted: Vec<&str> = required().chain(WELCOME).chain(["bufferDeviceAddress"]).collect();
-        wanted.extend(COMPANIONS.iter().filter(|pair| needs.features.contains(pair.0)).map(|pair| pair.1));
-        let mut features: BTreeSet<Feature> = wanted.into_iter().filter_map(features::find).collect();
-
-        let mut extensions: BTreeSet<String> = BTreeSet::new();
-        for name in &needs.spirv_extensions {
-            extensions.extend(self.extension_for(name).ok_or_else(|| lacks(format!("support for {name}")))?);
-        }
-        let of_group = |group: usize| GROUPS[group].extension.map(|name| name.to_string_lossy().into_owned());
-        extensions.extend(features.iter().filter_map(|feature| of_group(feature.0)));
-        extensions.extend(
-            extensions
-                .contains("VK_EXT_shader_atomic_float2")
-                .then(|| "VK_EXT_shader_atomic_float".to_owned()),
-        );
-        // One capability often stands for several features of an extension, such as shared and image atomics.
-        let groups =
-            (0..GROUPS.len()).filter(|&group| of_group(group).is_some_and(|name| extensions.contains(&name)));
-        features.extend(groups.flat_map(features::of_group));
-        features.retain(|feature| self.features.contains(feature));
-
-        extensions.extend(self.imports_pages().then(|| "VK_EXT_external_memory_host".to_owned()));
-        extensions.extend(self.extensions.get("VK_KHR_portability_subset").cloned());
-        Ok(Enabled {
-            features,
-            extensions: extensions.into_iter().filter_map(|name| CString::new(name).ok()).collect(),
-        })
+    pub(super) fn minor_version(&self) -> u32 {
+        minor_version(self.version)
     }
 
-    /// None if the device lacks it; otherwise the Vulkan extension to enable, if one is needed.
-    fn extension_for(&self, spirv_name: &str) -> Option<Option<String>> {
-        let name = spirv_name.strip_prefix("SPV_")?;
-        let is_in = |list: &str| list.split(' ').any(|listed| listed == name);
-        if is_in(CORE_EXTENSIONS) || (is_in(CORE_1_3_EXTENSIONS) && self.version >= vk::API_VERSION_1_3) {
-            return Some(None);
-        }
-        let renamed = RENAMED_EXTENSIONS.iter().find(|pair| pair.0 == name).map(|pair| pair.1.to_owned());
-        let mut candidates = renamed
-            .into_iter()
-            .chain([format!("VK_{name}"), format!("VK_{}", name.replacen('_', "_shader_", 1))]);
-        candidates.find(|candidate| self.extensions.contains(candidate)).map(Some)
+    /// The name, if it has that extension.
+    pub(super) fn extension(&self, name: &str) -> Option<&str> {
+        self.extensions.get(name).map(String::as_str)
     }
 }
 
+fn minor_version(version: u32) -> u32 {
+    vk::api_version_minor(version).min(NEWEST_MINOR_VERSION)
+}
+
+/// Every word that [`Adapter::has`] can be true of, as far as the tables know.
+#[cfg(feature = "cli")]
+pub fn vulkan_names() -> impl Iterator<Item = &'static str> {
+    let properties = properties(0, &Default::default(), &Default::default()).map(|(name, _)| name);
+    let extensions = super::tables::EXTENSIONS.iter().map(|(name, _)| *name);
+    features::all().map(|feature| feature.name).chain(properties).chain(extensions)
+}
+
+#[cfg(feature = "cli")]
+pub fn is_vulkan_name(word: &str) -> bool {
+    vulkan_names().any(|name| name == word) || features::all().any(|feature| feature.goes_by(word))
+}
+
+/// Each one's name, and whether the device has it.
 fn properties(
     version: u32,
     v11: &vk::PhysicalDeviceVulkan11Properties,
     v12: &vk::PhysicalDeviceVulkan12Properties,
-) -> BTreeSet<&'static str> {
+) -> impl Iterator<Item = (&'static str, bool)> + use<> {
     use vk::SubgroupFeatureFlags as Subgroup;
     let subgroup = |flag: Subgroup| v11.subgroup_supported_operations.contains(flag);
     let all = [
@@ -296,5 +217,5 @@ fn properties(
         ("shaderStorageImageReadWithoutFormat", version >= vk::API_VERSION_1_3),
         ("shaderStorageImageWriteWithoutFormat", version >= vk::API_VERSION_1_3),
     ];
-    all.into_iter().filter(|(_, present)| *present).map(|(name, _)| name).collect()
+    all.into_iter()
 }

@@ -7,7 +7,7 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use ash::vk;
 use gpu_allocator::vulkan::{Allocator, AllocatorCreateDesc};
 
-use super::adapter::Enabled;
+use super::enable::Enabled;
 use super::features::Chain;
 use super::{Adapter, Doing};
 use crate::Result;
@@ -27,7 +27,7 @@ impl Context {
     pub fn new(adapter: &Adapter, enabled: Enabled) -> Result<Arc<Self>> {
         let (queue_family, _) =
             adapter.queue.ok_or_else(|| error!(Device, "{} has no compute queue", adapter.name))?;
-        let mut chain = Chain::new(|group| enabled.features.iter().any(|feature| feature.0 == group));
+        let mut chain = Chain::new(|group| enabled.features.iter().any(|feature| feature.group == group));
         for &feature in &enabled.features {
             chain.flag(feature).into_iter().for_each(|flag| *flag = vk::TRUE);
         }

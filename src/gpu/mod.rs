@@ -7,6 +7,7 @@ mod adapter;
 mod context;
 mod descriptors;
 mod dispatch;
+mod enable;
 mod features;
 mod host_pages;
 mod instance;
@@ -14,9 +15,12 @@ mod log;
 mod memory;
 mod pipeline;
 mod resources;
+mod tables;
 mod workload;
 
 pub use adapter::Adapter;
+#[cfg(feature = "cli")]
+pub use adapter::{is_vulkan_name, vulkan_names};
 pub use ash::vk::{DescriptorType, Format};
 pub use context::Context;
 pub use dispatch::{Ending, dispatch};
