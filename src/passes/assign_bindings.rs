@@ -6,6 +6,7 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::context::Harness;
+use super::unused_features::{self, Needs};
 use super::{Context, Progress};
 use crate::Result;
 use crate::diagnostic::error;
@@ -13,9 +14,10 @@ use crate::ir::analysis::usage;
 use crate::ir::{EntryPoint, Shader};
 use crate::spirv::{Decoration, Id, Instruction, view};
 
-/// Other entry points go, with their code, and so do resources that this one does not use.
+/// Other entry points go, with their code and their features, and so do resources that this one does not use.
 pub fn run(shader: &mut Shader, context: &mut Context) -> Result<Progress> {
     let Some(Harness { entry, bindings }) = &context.settings.harness else { return Ok(false) };
+    let needs_of_all = (shader.entries.all().len() > 1).then(|| Needs::of(shader));
     let mut unneeded = unused_variables(shader, entry);
     let dead_code = remove_unreached_functions(shader, entry);
     let had_dead_code = !dead_code.is_empty();
@@ -23,6 +25,9 @@ pub fn run(shader: &mut Shader, context: &mut Context) -> Result<Progress> {
     let had_other_entries = shader.entries.keep_only(entry);
     let had_unneeded = shader.remove_definitions(&unneeded);
     check_none_is_used(shader, &unneeded)?;
+    if let Some(needs) = needs_of_all {
+        unused_features::remove(shader, &needs);
+    }
     let moved = rebind(shader, bindings);
     context.products.rebound = true;
     Ok(had_dead_code || had_other_entries || had_unneeded || moved)

@@ -17,6 +17,7 @@ mod strip_debug_info;
 #[cfg(all(test, feature = "frontend"))]
 mod testing;
 mod trace;
+mod unused_features;
 
 #[cfg(feature = "gpu")]
 pub use context::Harness;

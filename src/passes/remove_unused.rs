@@ -8,7 +8,16 @@ use crate::spirv::view::View;
 use crate::spirv::{Id, Instruction};
 
 /// Removes those of `suspects` that nothing uses, then what only they used, and so on.
-pub fn remove_unused(shader: &mut Shader, mut suspects: Vec<Id>) {
+pub fn remove_unused(shader: &mut Shader, suspects: Vec<Id>) {
+    remove_unused_where(shader, suspects, is_part_of_a_message);
+}
+
+/// As [`remove_unused`], among the instructions that pass the test.
+pub fn remove_unused_where(
+    shader: &mut Shader,
+    mut suspects: Vec<Id>,
+    is_removable: impl Fn(&Instruction) -> bool,
+) {
     let mut use_counts: FxHashMap<Id, usize> = FxHashMap::default();
     let mut removable: FxHashMap<Id, &Instruction> = FxHashMap::default();
     for instruction in shader.instructions().filter(|one| one.annotated().is_none()) {
@@ -40,7 +49,7 @@ fn uses(instruction: &Instruction) -> impl Iterator<Item = Id> {
 }
 
 /// The values and types that a message is put together from. None of them has an effect.
-fn is_removable(instruction: &Instruction) -> bool {
+fn is_part_of_a_message(instruction: &Instruction) -> bool {
     matches!(
         instruction.view(),
         View::Construct(_)

@@ -11,17 +11,23 @@ use super::view::{Text, View};
 use super::{Id, Instruction, Op, Opcode, abort};
 
 /// rspirv finds an opcode by a linear scan, so its table is indexed once.
-static OPERANDS: LazyLock<Vec<&'static [LogicalOperand]>> = LazyLock::new(|| {
-    let mut table: Vec<&[LogicalOperand]> = Vec::new();
+static ENTRIES: LazyLock<Vec<Option<&'static Entry>>> = LazyLock::new(|| {
+    let mut table: Vec<Option<&Entry>> = Vec::new();
     for entry in INSTRUCTION_TABLE.iter() {
-        table.resize(table.len().max(entry.opcode as usize + 1), &[]);
-        table[entry.opcode as usize] = entry.operands;
+        table.resize(table.len().max(entry.opcode as usize + 1), None);
+        table[entry.opcode as usize] = Some(entry);
     }
     table
 });
 
+type Entry = rspirv::grammar::Instruction<'static>;
+
+fn entry(op: Op) -> Option<&'static Entry> {
+    *ENTRIES.get(op as usize)?
+}
+
 fn logical_operands(op: Op) -> &'static [LogicalOperand] {
-    OPERANDS.get(op as usize).copied().unwrap_or_default()
+    entry(op).map_or(&[], |entry| entry.operands)
 }
 
 pub fn has_type_and_result(opcode: Opcode) -> (bool, bool) {
@@ -191,4 +197,19 @@ pub fn enumerant(kind: Kind, value: u32) -> Option<dr::Operand> {
         StorageClass;
         ImageOperands LoopControl MemoryAccess TensorAddressingOperands TensorOperands
     )
+}
+
+/// For the opcode and each enumerant: the capabilities of which any one allows it.
+pub fn capabilities(instruction: &Instruction) -> Vec<Vec<spirv::Capability>> {
+    let of_operand = |operand: Operand| match operand {
+        Operand::Enumerant(kind, value) => Some(enumerant(kind, value)?.required_capabilities()),
+        _ => None,
+    };
+    let of_opcode = entry(instruction.op()).map(|entry| entry.capabilities.to_vec());
+    of_opcode.into_iter().chain(instruction.operands().filter_map(of_operand)).collect()
+}
+
+/// The extensions of which any one brings a capability.
+pub fn extensions(capability: spirv::Capability) -> Vec<&'static str> {
+    dr::Operand::Capability(capability).required_extensions()
 }

@@ -16,8 +16,10 @@ impl CallGraph {
         let functions: FxHashSet<Id> = shader.functions.iter().map(Function::id).collect();
         let mut calls = Relation::default();
         for function in shader.functions.iter() {
-            let named =
-                function.instructions().filter(|one| one.may_name_a_function()).flat_map(Instruction::ids);
+            let named = function
+                .instructions()
+                .filter(|one| one.may_name_a_function())
+                .flat_map(Instruction::possible_ids);
             for callee in named.filter(|id| functions.contains(id)) {
                 calls.add(function.id(), callee);
             }
