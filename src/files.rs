@@ -20,6 +20,12 @@ pub fn open(path: &Path) -> Result<(File, u64)> {
     Ok((file, length))
 }
 
+/// The folder that holds a file, which is never the empty path.
+#[cfg(feature = "frontend")]
+pub fn folder_of(path: &Path) -> &Path {
+    path.parent().filter(|folder| *folder != Path::new("")).unwrap_or(Path::new("."))
+}
+
 pub fn read_stream(stream: impl Read, known_length: u64, limit: u64, what: &str) -> Result<Vec<u8>> {
     let mut bytes = Vec::new();
     if known_length <= limit {
@@ -34,4 +40,11 @@ pub fn read_stream(stream: impl Read, known_length: u64, limit: u64, what: &str)
     let shown = if limit >> 30 > 0 { format!("{} GiB", limit >> 30) } else { format!("{} MiB", limit >> 20) };
     ensure!(known_length.max(bytes.len() as u64) <= limit, Limit, "past the limit of {shown} for {what}");
     Ok(bytes)
+}
+
+/// One spelling for all the paths that lead to a file, whether or not it exists yet.
+#[cfg(feature = "frontend")]
+pub fn identity(path: &Path) -> std::path::PathBuf {
+    let in_its_folder = || Some(folder_of(path).canonicalize().ok()?.join(path.file_name()?));
+    path.canonicalize().ok().or_else(in_its_folder).unwrap_or_else(|| path.to_owned())
 }

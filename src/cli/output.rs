@@ -4,10 +4,11 @@ use std::fs::File;
 use std::io::{self, BufWriter, Write};
 use std::path::{Path, PathBuf};
 
-use anyhow::Context;
+use anyhow::{Context, bail};
 use tempfile::NamedTempFile;
 
 use super::stop::LEFTOVERS;
+use crate::files;
 use crate::leftovers::Listed;
 
 /// Standard output with no buffer: callers write large pieces, and line buffering would search each one.
@@ -93,4 +94,30 @@ pub fn write_file(
     write: impl FnOnce(&mut BufWriter<File>) -> io::Result<()>,
 ) -> anyhow::Result<()> {
     Pending::new(path)?.fill(write)?.commit()
+}
+
+/// Fails, before any work is done, if an output cannot be written or would replace an input or another
+/// output. Each output comes with its flag.
+pub fn check_files(
+    outputs: &[(&str, &Path)],
+    inputs: impl IntoIterator<Item = PathBuf>,
+) -> anyhow::Result<()> {
+    let mut taken: Vec<(&str, &Path, PathBuf)> = Vec::new();
+    for &(flag, path) in outputs {
+        // A device or a pipe can take any number of outputs.
+        if Pending::new(path)?.temporary.is_none() {
+            continue;
+        }
+        let identity = files::identity(path);
+        if let Some((other, ..)) = taken.iter().find(|(.., earlier)| *earlier == identity) {
+            bail!("{other} and {flag} would both write {}; give each a file of its own", path.display());
+        }
+        taken.push((flag, path, identity));
+    }
+    for input in inputs.into_iter().take_while(|_| !taken.is_empty()).map(|input| files::identity(&input)) {
+        if let Some((flag, path, _)) = taken.iter().find(|(.., output)| *output == input) {
+            bail!("{flag} would overwrite {}, which is an input; name another file", path.display());
+        }
+    }
+    Ok(())
 }

@@ -1,17 +1,18 @@
 //! `vkprintf test`.
 
 use std::io::{IsTerminal, Write};
+use std::path::Path;
+use std::time::Duration;
 
 use anyhow::Result;
 use indicatif::{ProgressBar, ProgressStyle};
 
 use super::args::TestArgs;
-use super::output::{self, Pending};
 use super::report::{self, Colour};
 use super::stop::{self, LEFTOVERS};
-use super::{Exit, run};
+use super::{Exit, output, run};
 use crate::diagnostic::{counted, ensure};
-use crate::suite::{self, Harness, Report, Verdict};
+use crate::suite::{self, Harness, Report, Test, Verdict};
 
 pub fn test(args: &TestArgs) -> Result<Exit> {
     let built_in = args.paths.is_empty().then(|| suite::unpack_built_in(&LEFTOVERS)).transpose()?;
@@ -20,9 +21,26 @@ pub fn test(args: &TestArgs) -> Result<Exit> {
         None => suite::discover(&args.paths)?,
     };
     let tests = load(files, args)?;
-    report::warnings(&tests.iter().filter_map(|test| test.warning.clone()).collect::<Vec<_>>());
-    args.junit.iter().try_for_each(|path| Pending::new(path).map(drop))?;
+    if let Some(report) = &args.junit {
+        let file_and_shader = |test: &Test| [test.file.path.clone(), test.file.folder().join(&test.shader)];
+        output::check_files(&[("--junit", report)], tests.iter().flat_map(file_and_shader))?;
+    }
+    if tests.iter().all(|test| test.fault.is_some()) {
+        return refuse(&tests, args);
+    }
     let device = run::open_device(&args.device)?;
+    let with_requirements = |mut test: Test| {
+        let unmet = suite::unmet(&test, &device).unwrap_or_else(|fault| {
+            test.fault.get_or_insert(fault);
+            None
+        });
+        (test, unmet)
+    };
+    let tests: Vec<(Test, Option<String>)> = tests.into_iter().map(with_requirements).collect();
+    if tests.iter().all(|(test, _)| test.fault.is_some()) {
+        return refuse(tests.iter().map(|(test, _)| test), args);
+    }
+
     let info = device.info();
     let heading =
         format!("running {} on {} ({})\n", counted(tests.len() as u64, "test"), info.name, info.driver);
@@ -42,40 +60,64 @@ pub fn test(args: &TestArgs) -> Result<Exit> {
         ProgressBar::hidden()
     };
     progress.set_style(ProgressStyle::with_template("{bar:30} {pos}/{len} {wide_msg}")?);
-    let mut reports = harness.run_all(
-        &tests,
-        jobs,
-        |word| device.supports(word),
-        |report| {
-            progress.set_message(report.test.name.clone());
-            progress.inc(1);
-        },
-    )?;
+    let mut reports = harness.run_all(&tests, jobs, |report| {
+        progress.set_message(report.test.name());
+        progress.inc(1);
+    })?;
     progress.finish_and_clear();
 
-    for report in &mut reports {
-        if let Verdict::Blessed(bytes) = &report.verdict
-            && let Err(error) = output::write_file(&report.test.path, |file| file.write_all(bytes))
-        {
-            report.verdict = Verdict::Failed(format!("{error:#}"));
-        }
-    }
-    let write_junit =
-        |path| output::write_file(path, |file| suite::write_junit(&reports, &info.name, &info.driver, file));
-    let saved = args.junit.as_deref().map_or(Ok(()), write_junit);
+    reports.chunk_by_mut(|a, b| a.test.file.path == b.test.file.path).for_each(save_blessed);
+    let saved = save_junit(args, &reports, &info.name, &info.driver);
     let (text, failed) = describe(&reports);
     let printed = printed.and_then(|()| output::print(text));
     let exit = if failed > 0 { Exit::Failed } else { Exit::Done };
     Ok([saved, printed].map(super::report_failure).into_iter().fold(exit, Exit::or))
 }
 
-fn load(files: Vec<suite::Found>, args: &TestArgs) -> crate::Result<Vec<suite::Test>> {
-    let filter = args.filter.as_deref().unwrap_or_default();
-    let chosen = files.into_iter().filter(|found| found.name.contains(filter));
-    let tests =
-        chosen.map(|found| suite::Test::read(found, args.bless)).collect::<crate::Result<Vec<_>>>()?;
-    ensure!(!tests.is_empty(), Usage, "no test matches --filter {filter}");
+fn load(files: Vec<suite::Found>, args: &TestArgs) -> crate::Result<Vec<Test>> {
+    let (mut tests, mut warnings) = suite::read_all(files, args.bless);
+    if let Some(filter) = args.filter.as_ref().filter(|_| !tests.is_empty()) {
+        tests.retain(|test| test.name().contains(filter));
+        ensure!(!tests.is_empty(), Usage, "no test matches --filter {filter}");
+        let is_chosen = |file: &str| tests.iter().any(|test| test.file.path == Path::new(file));
+        warnings.retain(|warning| warning.location.as_ref().is_some_and(|place| is_chosen(&place.file)));
+    }
+    report::warnings(&warnings);
+    let paths: Vec<String> = args.paths.iter().map(|path| path.display().to_string()).collect();
+    ensure!(!tests.is_empty(), Usage, "there is no test in {}", paths.join(", "));
     Ok(tests)
+}
+
+/// Where every test is malformed, the input is bad.
+fn refuse<'a>(tests: impl IntoIterator<Item = &'a Test>, args: &TestArgs) -> Result<Exit> {
+    let mut reports = Vec::new();
+    for (test, fault) in tests.into_iter().filter_map(|test| Some((test, test.fault.as_ref()?))) {
+        report::error(fault.diagnostic());
+        reports.push(Report { test, verdict: Verdict::Failed(fault.to_string()), time: Duration::ZERO });
+    }
+    save_junit(args, &reports, "", "").map(|()| Exit::BadInput)
+}
+
+fn save_junit(args: &TestArgs, reports: &[Report], device: &str, driver: &str) -> Result<()> {
+    let Some(path) = &args.junit else { return Ok(()) };
+    output::write_file(path, |file| suite::write_junit(reports, device, driver, file))
+}
+
+/// Takes the reports of one file. Its blessed tests fail if it cannot be written.
+fn save_blessed(reports: &mut [Report]) {
+    let mut blessed: Vec<(&Test, &[String])> = Vec::new();
+    for report in reports.iter() {
+        if let Verdict::Blessed(block) = &report.verdict {
+            blessed.push((report.test, block));
+        }
+    }
+    let Some((test, _)) = blessed.first() else { return };
+    if let Err(error) = output::write_file(&test.file.path, |file| file.write_all(&suite::rewrite(&blessed)))
+    {
+        for report in reports.iter_mut().filter(|report| matches!(report.verdict, Verdict::Blessed(_))) {
+            report.verdict = Verdict::Failed(format!("{error:#}"));
+        }
+    }
 }
 
 fn child_flags(args: &TestArgs, device: usize) -> Vec<String> {
@@ -108,7 +150,7 @@ fn describe(reports: &[Report]) -> (String, usize) {
         };
         failed += usize::from(matches!(verdict, Verdict::Failed(_)));
         skipped += usize::from(matches!(verdict, Verdict::Skipped(_)));
-        let line = format!("{}{detail}", test.name);
+        let line = format!("{}{detail}", test.name());
         text += &format!("{} {}\n", report::paint(label, colour, &stdout), report::safe_for(&line, &stdout));
     }
     text += &format!("{} passed, {failed} failed, {skipped} skipped\n", reports.len() - failed - skipped);

@@ -83,7 +83,7 @@ impl<'a> Includes<'a> {
         // glslang lacks `#pragma once`, and warns of it.
         let says_once = |line: &str| line.split_whitespace().eq(["#pragma", "once"]);
         Ok(Some(Found {
-            identity: path.canonicalize().unwrap_or_else(|_| path.clone()),
+            identity: files::identity(&path),
             path,
             is_once: text.lines().any(says_once),
             text: text.lines().flat_map(|line| [if says_once(line) { "" } else { line }, "\n"]).collect(),
@@ -95,7 +95,7 @@ impl<'a> Includes<'a> {
     pub fn scan(&mut self, path: &Path, text: &str, depth: usize) -> Result<()> {
         for name in text.lines().filter_map(named_file) {
             if let Some((path, text)) = self.open(&name, path, depth + 1)? {
-                self.once.insert(path.canonicalize().unwrap_or_else(|_| path.clone()));
+                self.once.insert(files::identity(&path));
                 self.scan(&path, &text, depth + 1)?;
             }
         }

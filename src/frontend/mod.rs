@@ -93,6 +93,11 @@ pub(crate) fn is_shader_source(path: &Path) -> bool {
         || detect::stage_of(path).is_some()
 }
 
+#[cfg(feature = "cli")]
+pub(crate) fn is_glsl(path: &Path) -> bool {
+    detect::language_of(path) == Some(Language::Glsl)
+}
+
 /// `included` gains every file that the compiler read, even if it then failed.
 pub(crate) fn compile_noting_includes(
     path: &Path,

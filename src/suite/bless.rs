@@ -3,6 +3,7 @@
 use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE};
 
 use super::compare::{Ran, output_faults};
+use super::directives::{Directive, Syntax};
 use super::{Test, Verdict};
 use crate::text;
 
@@ -10,8 +11,7 @@ pub fn bless(test: &Test, ran: &Ran) -> Verdict {
     if test.checks_output() && output_faults(test, ran).is_empty() {
         return Verdict::Passed;
     }
-    let text::Text { content: source, is_lossy } = text::decode(&test.bytes);
-    if is_lossy {
+    if text::decode(&test.file.bytes).is_lossy {
         return Verdict::Failed(format!(
             "blessing would lose the bytes that are not UTF-8: {}",
             text::SAVE_AS_UTF8
@@ -24,28 +24,43 @@ pub fn bless(test: &Test, ran: &Ran) -> Verdict {
     {
         return Verdict::Failed(format!("a comment cannot hold this line of output: {line:?}"));
     }
-    let mark = test.comment_mark();
-    let count =
-        (test.lines.is_some() || output.is_empty()).then(|| format!("{mark} LINES: {}", output.len()));
-    let check = |line: &&str| {
-        if line.is_empty() { format!("{mark} CHECK:") } else { format!("{mark} CHECK: {line}") }
-    };
-    let block: Vec<String> = count.into_iter().chain(checks.iter().map(check)).collect();
-
-    let (mut lines, mut place): (Vec<&str>, Option<usize>) = (Vec::new(), None);
-    for line in source.split('\n') {
-        match test.directive(line).filter(|directive| matches!(directive.keyword, "CHECK" | "LINES")) {
-            Some(old) => {
-                lines.extend(Some(old.code.trim_end()).filter(|code| !code.is_empty()));
-                place.get_or_insert(lines.len());
-            }
-            None => lines.push(line),
-        }
+    let (common, own) = checks.split_at(test.common_checks.min(checks.len()));
+    if common != &test.checks[..test.common_checks] {
+        return Verdict::Failed(
+            "the CHECK lines above the first CASE do not hold, and are not rewritten".to_owned(),
+        );
     }
-    // New lines go at the end, where they move no line that a message names.
-    let place = place.unwrap_or(lines.len() - usize::from(source.ends_with('\n')));
-    lines.splice(place..place, block.iter().map(String::as_str));
-    Verdict::Blessed(encode_like(&test.bytes, &lines))
+    let count = (test.lines.is_some() || output.is_empty()).then(|| format!("LINES: {}", output.len()));
+    let check = |line: &&str| if line.is_empty() { "CHECK:".to_owned() } else { format!("CHECK: {line}") };
+    Verdict::Blessed(count.into_iter().chain(own.iter().map(check)).collect())
+}
+
+/// A file's new contents, from those of its tests that were blessed, in the file's order.
+pub fn rewrite(blessed: &[(&Test, &[String])]) -> Vec<u8> {
+    let file = &blessed[0].0.file;
+    let (source, syntax) = (text::decode(&file.bytes).content, Syntax::of(&file.path));
+    let directives = syntax.scan(&source).directives;
+    // What stands in place of each line of the file.
+    let mut lines: Vec<Vec<String>> = source.split('\n').map(|line| vec![line.to_owned()]).collect();
+    for (test, block) in blessed {
+        let start = test.case.as_ref().map_or(0, |(line, _)| *line);
+        let following = directives.iter().filter(|one| one.line > start);
+        let own: Vec<&Directive> = following.take_while(|one| one.keyword != "CASE").collect();
+        let mut first_old: Option<usize> = None;
+        for old in own.iter().filter(|one| matches!(one.keyword, "CHECK" | "LINES")) {
+            let code = Some(old.code.trim_end()).filter(|code| !code.is_empty());
+            lines[old.line - 1] = code.into_iter().map(str::to_owned).collect();
+            first_old.get_or_insert(old.line);
+        }
+        // New lines go at the end if they can, where they move no line that a message names.
+        let last_line = match test.case {
+            Some(_) => own.last().map_or(start, |one| one.last_line),
+            None => source.lines().count().max(1),
+        };
+        let comments = block.iter().map(|directive| format!("{} {directive}", syntax.mark()));
+        lines[first_old.unwrap_or(last_line) - 1].extend(comments);
+    }
+    encode_like(&file.bytes, &lines.concat())
 }
 
 /// With `LINES`, the checks are a sample: each becomes the likest line after the one before it.
@@ -62,7 +77,7 @@ fn nearest_lines<'a>(checks: &[String], mut output: &[&'a str]) -> Vec<&'a str> 
     nearest
 }
 
-fn encode_like(original: &[u8], lines: &[&str]) -> Vec<u8> {
+fn encode_like(original: &[u8], lines: &[String]) -> Vec<u8> {
     let (encoding, mark_length) = Encoding::for_bom(original).unwrap_or((UTF_8, 0));
     let text = lines.join(if encoding.decode(original).0.contains("\r\n") { "\r\n" } else { "\n" });
     // encoding_rs reads UTF-16 but does not write it.

@@ -35,9 +35,15 @@ pub fn ending_faults(test: &Test, ran: &Ran) -> Vec<String> {
         Ok(code) => vec![format!("exit code {code}, expected {expected}")],
         Err(how) => vec![how.clone()],
     };
-    // A diagnostic quotes its source line, which may hold the very directive.
-    let said: Vec<&str> = ran.stderr.lines().filter(|line| !line.contains("STDERR:")).collect();
-    let lacking = test.stderr.iter().filter(|text| !said.iter().any(|line| line.contains(*text)));
+    let said = without_quoted_source(&ran.stderr);
+    // Text that starts with the bar of a quote asks for the quote itself.
+    let is_said =
+        |text: &str| match text.trim_start_matches(|c: char| c == ' ' || c.is_ascii_digit()).starts_with('|')
+        {
+            true => ran.stderr.lines().any(|line| line.contains(text) && !line.contains("STDERR:")),
+            false => said.iter().any(|line| line.contains(text)),
+        };
+    let lacking = test.stderr.iter().filter(|text| !is_said(text));
     faults.extend(lacking.map(|text| format!("standard error lacks `{text}`")));
     faults.extend(
         said.iter()
@@ -45,6 +51,26 @@ pub fn ending_faults(test: &Test, ran: &Ran) -> Vec<String> {
             .then(|| "the validation layer found errors".to_owned()),
     );
     faults
+}
+
+/// The lines of standard error, less those that show source: it may hold the very text to look for.
+fn without_quoted_source(stderr: &str) -> Vec<&str> {
+    let lines: Vec<&str> = stderr.lines().collect();
+    let (mut said, mut is_in_a_quote) = (Vec::new(), false);
+    for (index, line) in lines.iter().enumerate() {
+        // We and slangc open a quote with a bare bar, and put a number before the bar of each line in it.
+        let margin = line.split_once('|').map(|(margin, _)| margin.trim());
+        let margin = margin.filter(|margin| margin.bytes().all(|byte| byte.is_ascii_digit()));
+        is_in_a_quote = margin.is_some() && (is_in_a_quote || line.trim() == "|");
+        let is_numbered = is_in_a_quote && margin != Some("");
+        // dxc puts a caret under it.
+        let next = lines.get(index + 1).copied().unwrap_or_default();
+        let is_underlined = next.contains('^') && next.chars().all(|c| "^~ \t".contains(c));
+        if !is_numbered && !is_underlined {
+            said.push(*line);
+        }
+    }
+    said
 }
 
 pub fn output_faults(test: &Test, ran: &Ran) -> Vec<String> {

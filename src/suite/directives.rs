@@ -1,121 +1,176 @@
-//! Reads the directives in a test file's comments.
+//! Finds the directives in a test file's comments, and the comments that only look like one.
 
-use std::path::PathBuf;
+use std::path::Path;
 
-use super::Found;
-use crate::diagnostic::{ensure, error};
-use crate::{Diagnostic, Location, Result, files, limits, spirv, text};
+const KEYWORDS: [&str; 8] = ["RUN", "CHECK", "LINES", "STDERR", "EXIT", "REQUIRES", "CASE", "SHADER"];
+/// Directives of other test runners, which resemble none of ours.
+const FOREIGN_KEYWORDS: [&str; 2] = ["XFAIL", "UNSUPPORTED"];
 
-const KEYWORDS: [&str; 6] = ["RUN", "CHECK", "LINES", "STDERR", "EXIT", "REQUIRES"];
-
-#[derive(Default)]
-pub struct Test {
-    pub name: String,
-    pub path: PathBuf,
-    /// The flags of each run.
-    pub runs: Vec<Vec<String>>,
-    pub checks: Vec<String>,
-    pub lines: Option<usize>,
-    pub stderr: Vec<String>,
-    pub exit: Option<i32>,
-    pub requires: Vec<String>,
-    /// If the file is not UTF-8.
-    pub warning: Option<Diagnostic>,
-    pub(super) bytes: Vec<u8>,
+/// How a kind of file writes its comments.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub enum Syntax {
+    #[default]
+    Shader,
+    Assembly,
+    /// A `.test` file, which holds no code.
+    Script,
 }
 
-pub(super) struct Directive<'a> {
+pub struct Directive<'a> {
+    /// From 1. A continued `RUN` ends on a later line than it starts on.
+    pub line: usize,
+    pub last_line: usize,
     /// The code before the comment.
     pub code: &'a str,
     pub keyword: &'a str,
-    pub text: &'a str,
+    pub text: String,
 }
 
-impl Test {
-    /// A file that asserts nothing is an error, unless it is about to be blessed.
-    pub fn read(Found { name, path }: Found, will_bless: bool) -> Result<Self> {
-        let bytes = files::read(&path, limits::SOURCE_BYTES, "shader source")?;
-        let text = text::decode(&bytes);
-        let mut test = Self { name, warning: text.warning(path.display()), path, bytes, ..Self::default() };
-        for (line, number) in text.content.lines().zip(1..) {
-            if let Some(directive) = test.directive(line) {
-                test.add(&directive).map_err(|error| {
-                    error.at(Some(Location { file: test.path.display().to_string(), line: number }))
-                })?;
+#[derive(Default)]
+pub struct Scan<'a> {
+    pub directives: Vec<Directive<'a>>,
+    /// Each one's line, and how a directive is written.
+    pub near_misses: Vec<(usize, String)>,
+}
+
+impl Syntax {
+    pub fn of(path: &Path) -> Self {
+        match path.extension().unwrap_or_default().to_ascii_lowercase().to_str() {
+            Some("spvasm") => Self::Assembly,
+            Some("test") => Self::Script,
+            _ => Self::Shader,
+        }
+    }
+
+    pub fn mark(self) -> &'static str {
+        match self {
+            Self::Shader => "//",
+            Self::Assembly => ";",
+            Self::Script => "#",
+        }
+    }
+
+    pub fn scan(self, text: &str) -> Scan<'_> {
+        let mut scan = Scan::default();
+        let mut lines = (1..).zip(text.lines()).peekable();
+        while let Some((number, line)) = lines.next() {
+            let Some(mut directive) = self.directive(number, line) else {
+                scan.near_misses.extend(self.near_miss(line).map(|advice| (number, advice)));
+                continue;
+            };
+            while directive.keyword == "RUN"
+                && let Some(start) = without_continuation(&directive.text)
+                && let Some(rest) = lines.peek().and_then(|(_, next)| self.continuation(next))
+            {
+                directive.text = format!("{start} {rest}");
+                directive.last_line += 1;
+                lines.next();
             }
+            scan.directives.push(directive);
         }
-        let expects =
-            test.runs.iter().flatten().any(|flag| flag == "--expect" || flag.starts_with("--expect="));
-        if !(will_bless || expects || test.checks_output() || !test.stderr.is_empty() || test.exit.is_some())
-        {
-            if let Some(error) = text.binary_error().filter(|_| !spirv::has_magic(&test.bytes)) {
-                return Err(error.within(&test.name));
-            }
-            return Err(error!(Usage, "{} checks nothing", test.name).help(
-                "add a CHECK, LINES, STDERR or EXIT line, or --expect; --bless writes the CHECK lines",
-            ));
-        }
-        if test.runs.is_empty() {
-            test.runs.push(Vec::new());
-        }
-        Ok(test)
+        scan
     }
 
-    pub(super) fn checks_output(&self) -> bool {
-        self.lines.is_some() || !self.checks.is_empty()
-    }
-
-    pub(super) fn comment_mark(&self) -> &'static str {
-        if self.path.extension().is_some_and(|suffix| suffix.eq_ignore_ascii_case("spvasm")) {
-            ";"
-        } else {
-            "//"
-        }
-    }
-
-    pub(super) fn directive<'a>(&self, line: &'a str) -> Option<Directive<'a>> {
-        let mark = self.comment_mark();
+    /// The code before a line's comment, and the comment without its mark.
+    fn comment(self, line: &str) -> Option<(&str, &str)> {
+        let mark = self.mark();
         let is_outside_strings = |at: &usize| {
             line[..*at].replace("\\\\", "").replace("\\\"", "").matches('"').count().is_multiple_of(2)
         };
-        let start = line.match_indices(mark).map(|(at, _)| at).find(is_outside_strings)?;
-        let (keyword, text) =
-            line[start..].trim_start_matches(|c| mark.contains(c)).trim_start().split_once(':')?;
-        KEYWORDS.contains(&keyword).then(|| Directive {
-            code: &line[..start],
-            keyword,
-            text: text.strip_prefix(' ').unwrap_or(text),
-        })
+        let start = match self {
+            Self::Script => line.len() - line.trim_start().len(),
+            _ => line.match_indices(mark).map(|(at, _)| at).find(is_outside_strings)?,
+        };
+        Some((&line[..start], line[start..].trim_start_matches(|c| mark.contains(c)).trim_start()))
     }
 
-    fn add(&mut self, &Directive { keyword, text, .. }: &Directive) -> Result<()> {
-        let not_a_number = |_| error!(Usage, "{keyword} takes a whole number, not `{}`", text.trim());
-        match keyword {
-            "RUN" => {
-                // A shell would take a word that starts with # for a comment, but here it names a constant.
-                let flags = shlex::split(&text.replace('#', "\0"))
-                    .ok_or_else(|| error!(Usage, "RUN has a quote that is never closed"))?;
-                self.runs.push(flags.iter().map(|flag| flag.replace('\0', "#")).collect());
-            }
-            "CHECK" => self.checks.push(text.to_owned()),
-            "LINES" => ensure!(
-                self.lines.replace(text.trim().parse().map_err(not_a_number)?).is_none(),
-                Usage,
-                "LINES is given twice"
-            ),
-            "EXIT" => ensure!(
-                self.exit.replace(text.trim().parse().map_err(not_a_number)?).is_none(),
-                Usage,
-                "EXIT is given twice"
-            ),
-            "STDERR" => {
-                ensure!(!text.trim().is_empty(), Usage, "STDERR needs some text to look for");
-                self.stderr.push(text.trim_end().to_owned());
-            }
-            _ => self
-                .requires
-                .extend(text.split([' ', '\t', ',']).filter(|word| !word.is_empty()).map(str::to_owned)),
+    fn directive(self, number: usize, line: &str) -> Option<Directive<'_>> {
+        let (code, comment) = self.comment(line)?;
+        let (keyword, text) = comment.split_once(':').filter(|(keyword, _)| self.has(keyword))?;
+        let text = text.strip_prefix(' ').unwrap_or(text).to_owned();
+        Some(Directive { line: number, last_line: number, code, keyword, text })
+    }
+
+    fn has(self, keyword: &str) -> bool {
+        KEYWORDS.contains(&keyword) && (keyword != "SHADER" || self == Self::Script)
+    }
+
+    /// The flags on the line after a backslash. It may repeat `RUN:`, as in LLVM's tests.
+    fn continuation(self, line: &str) -> Option<String> {
+        match self.directive(0, line) {
+            Some(directive) => (directive.keyword == "RUN").then_some(directive.text),
+            None => self.comment(line).map(|(_, comment)| comment.to_owned()),
         }
-        Ok(())
+    }
+
+    /// For a line that is no directive: advice, if it seems meant as one.
+    fn near_miss(self, line: &str) -> Option<String> {
+        // Another language's comment mark, or a block comment, is a near miss too.
+        let unmarked = line.trim_start().strip_prefix(['/', '*', '#', ';']);
+        let comment = self.comment(line).map(|(_, comment)| comment).or(unmarked)?;
+        let comment = comment.trim_start_matches(['/', '*', '#', ';', '!', ' ', '\t']);
+        let end = comment.find(|c: char| !(c.is_alphanumeric() || "-_".contains(c))).unwrap_or(comment.len());
+        let (word, rest) = (&comment[..end], comment[end..].trim_start());
+        let (capitals, has_colon) = (word.to_ascii_uppercase(), rest.starts_with(':'));
+        let is_in_capitals = word == capitals;
+        let resembles = |keyword: &&str| {
+            let is_varied = capitals.split(['-', '_']).next() == Some(keyword);
+            let is_misspelt = strsim::damerau_levenshtein(&capitals, keyword) <= 1;
+            match (is_in_capitals, has_colon) {
+                (true, true) => is_varied || is_misspelt,
+                (true, false) | (false, true) => is_varied,
+                (false, false) => false,
+            }
+        };
+        if has_colon && FOREIGN_KEYWORDS.contains(&word) {
+            return Some(format!("the directives are {}", KEYWORDS.join(", ")));
+        }
+        let keyword = KEYWORDS.into_iter().filter(|keyword| self.has(keyword)).find(resembles)?;
+        let order = if keyword == "CHECK" { "; each one matches the next line of output" } else { "" };
+        Some(format!("write `{} {keyword}: ...`{order}", self.mark()))
+    }
+}
+
+/// The text before a last backslash, unless that is itself escaped.
+pub fn without_continuation(text: &str) -> Option<&str> {
+    let text = text.trim_end();
+    let backslashes = text.len() - text.trim_end_matches('\\').len();
+    (backslashes % 2 == 1).then(|| &text[..text.len() - 1])
+}
+
+#[cfg(test)]
+mod tests {
+    use super::Syntax;
+
+    #[test]
+    fn what_seems_meant_as_a_directive_is_a_near_miss_and_prose_is_not() {
+        let misses = |line: &str| Syntax::Shader.scan(line).near_misses.len();
+        for line in [
+            "// RUN --groups 2",
+            "// CHECK-NEXT: b",
+            "x = 1; // CHECK_NOT: b",
+            "// CHECK : b",
+            "// check: b",
+            "// CHEKC: b",
+            "// REQUIRE: slangc",
+            "/* EXIT: 3 */",
+            " * LINES: 2",
+            "# RUN: --raw",
+            "// XFAIL: *",
+        ] {
+            assert_eq!(misses(line), 1, "{line}");
+        }
+        for line in
+            ["// Run this twice.", "// NOTE: slow", "// SHADER: blur", "case 1: break;", "// RUN: -D A"]
+        {
+            assert_eq!(misses(line), 0, "{line}");
+        }
+    }
+
+    #[test]
+    fn a_run_goes_on_after_a_backslash_but_not_into_another_directive() {
+        let scan = Syntax::Script.scan("# RUN: a \\ \n#  b \\\n# RUN: #7\n# RUN: d \\\n# CHECK: e \\\n# f");
+        let found: Vec<_> = scan.directives.iter().map(|one| (one.line, one.last_line, &*one.text)).collect();
+        assert_eq!(found, [(1, 3, "a  b  #7"), (4, 4, "d \\"), (5, 5, "e \\")]);
     }
 }

@@ -1,14 +1,17 @@
 //! Finds test files, on disk or in the binary.
 
+use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
 use include_dir::{Dir, include_dir};
 use tempfile::TempDir;
 use walkdir::{DirEntry, WalkDir};
 
+use super::directives::Syntax;
+use super::{Test, file};
 use crate::diagnostic::{ensure, error};
 use crate::leftovers::{Leftovers, Listed};
-use crate::{Result, frontend};
+use crate::{Diagnostic, Result, files, frontend};
 
 static BUILT_IN: Dir = include_dir!("$CARGO_MANIFEST_DIR/shaders/suite");
 
@@ -16,6 +19,14 @@ pub struct Found {
     /// What reports call it.
     pub name: String,
     pub path: PathBuf,
+    /// Whether it is a test only if it has a directive: in a folder, it may be an include.
+    pub is_optional: bool,
+}
+
+impl Found {
+    fn new(path: PathBuf, is_optional: bool) -> Self {
+        Self { name: path.display().to_string(), path, is_optional }
+    }
 }
 
 /// The conformance suite, in a folder that lasts as long as the result.
@@ -25,7 +36,7 @@ pub fn unpack_built_in(leftovers: &Leftovers) -> Result<(TempDir, Listed)> {
     unpacked.map_err(|cause| error!(Io, "cannot unpack the built-in suite: {cause}"))
 }
 
-/// The files named, and the shaders in the folders named, at any depth and in the order of their names.
+/// The files named, and the tests in the folders named, at any depth and in the order of their names.
 pub fn discover(paths: &[PathBuf]) -> Result<Vec<Found>> {
     let mut files = Vec::new();
     for path in paths {
@@ -33,33 +44,54 @@ pub fn discover(paths: &[PathBuf]) -> Result<Vec<Found>> {
         match path.metadata().map_err(|cause| error!(Io, "cannot read {}: {cause}", path.display()))?.is_dir()
         {
             true => collect(path, &mut files)?,
-            false => files.push(path.clone()),
+            false => files.push(Found::new(path.clone(), false)),
         }
         ensure!(files.len() > before, Usage, "there is no test in {}", path.display());
     }
     // A file that two of the paths lead to is one test.
-    let mut seen = std::collections::HashSet::new();
-    files.retain(|path| seen.insert(path.canonicalize().unwrap_or_else(|_| path.clone())));
-    Ok(files.into_iter().map(|path| Found { name: path.display().to_string(), path }).collect())
+    let mut seen = HashSet::new();
+    files.retain(|found| seen.insert(files::identity(&found.path)));
+    Ok(files)
+}
+
+/// The files' tests, and the warnings about them. A shader with no directive is no test if a `.test`
+/// file runs it.
+pub fn read_all(found: Vec<Found>, will_bless: bool) -> (Vec<Test>, Vec<Diagnostic>) {
+    let read = |one: Found| (one.is_optional, files::identity(&one.path), file::read(one, will_bless));
+    let files: Vec<_> = found.into_iter().map(read).collect();
+    let with_directives = files.iter().map(|(.., contents)| contents).filter(|one| one.has_directives);
+    let shader_of = |test: &Test| files::identity(&test.file.folder().join(&test.shader));
+    let shaders: HashSet<PathBuf> = with_directives.flat_map(|one| &one.tests).map(shader_of).collect();
+
+    let (mut tests, mut warnings) = (Vec::new(), Vec::new());
+    for (is_optional, identity, contents) in files {
+        if contents.has_directives || !(is_optional || shaders.contains(&identity)) {
+            tests.extend(contents.tests);
+        }
+        warnings.extend(contents.warnings);
+    }
+    (tests, warnings)
 }
 
 /// As [`discover`], with names that leave out the folder.
 pub fn discover_under(folder: &Path) -> Result<Vec<Found>> {
-    let relative = |Found { path, .. }| Found {
-        name: path.strip_prefix(folder).unwrap_or(&path).display().to_string(),
-        path,
+    let relative = |found: Found| Found {
+        name: found.path.strip_prefix(folder).unwrap_or(&found.path).display().to_string(),
+        ..found
     };
     Ok(discover(&[folder.to_owned()])?.into_iter().map(relative).collect())
 }
 
 /// Hidden entries are passed over, and links to folders, which could lead in a circle.
-fn collect(folder: &Path, files: &mut Vec<PathBuf>) -> Result<()> {
+fn collect(folder: &Path, files: &mut Vec<Found>) -> Result<()> {
     let is_hidden = |entry: &DirEntry| entry.file_name().to_string_lossy().starts_with('.');
     let walk = WalkDir::new(folder).min_depth(1).sort_by_file_name();
     for entry in walk.into_iter().filter_entry(|entry| !is_hidden(entry)) {
         let entry = entry.map_err(|cause| error!(Io, "cannot list the tests: {cause}"))?;
-        if !entry.file_type().is_dir() && frontend::is_shader_source(entry.path()) {
-            files.push(entry.into_path());
+        let is_shader = frontend::is_shader_source(entry.path());
+        let may_be_a_test = frontend::is_glsl(entry.path()) || Syntax::of(entry.path()) == Syntax::Script;
+        if !entry.file_type().is_dir() && (is_shader || may_be_a_test) {
+            files.push(Found::new(entry.into_path(), !is_shader));
         }
     }
     Ok(())

@@ -1,7 +1,7 @@
 //! Runs tests in parallel, each run in a process of its own.
 
 use std::io::{self, Read, Seek};
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::process::{Child, Command, Stdio};
 use std::time::{Duration, Instant};
 
@@ -12,15 +12,12 @@ use super::compare::{self, Ran};
 use super::{Test, bless};
 use crate::leftovers::Leftovers;
 
-/// Requirements that are programs on the PATH. Any other word is asked of the device.
-const COMPILERS: [&str; 5] = ["slangc", "dxc", "spirv-as", "spirv-val", "glslangValidator"];
-
 pub enum Verdict {
     Passed,
     Failed(String),
     Skipped(String),
-    /// The file's new contents.
-    Blessed(Vec<u8>),
+    /// The directives that replace its own `CHECK` and `LINES`.
+    Blessed(Vec<String>),
 }
 
 pub struct Report<'a> {
@@ -41,24 +38,25 @@ pub struct Harness {
 }
 
 impl Harness {
-    /// Returns the reports in the order of `tests`.
+    /// Each test comes with the reason to skip it, if there is one. The reports are in the same order.
     pub fn run_all<'a>(
         &self,
-        tests: &'a [Test],
+        tests: &'a [(Test, Option<String>)],
         jobs: usize,
-        device_has: impl Fn(&str) -> bool,
         on_done: impl Fn(&Report) + Sync,
     ) -> Result<Vec<Report<'a>>, rayon::ThreadPoolBuildError> {
-        let unmet: Vec<Option<String>> =
-            tests.iter().map(|test| test.requires.iter().find_map(|word| unmet(word, &device_has))).collect();
-        let run = |(test, unmet): (&'a Test, Option<String>)| {
+        let run = |(test, unmet): &'a (Test, Option<String>)| {
             let started = Instant::now();
-            let verdict = unmet.map_or_else(|| self.judge(test), Verdict::Skipped);
+            let verdict = match (&test.fault, unmet) {
+                (Some(fault), _) => Verdict::Failed(fault.to_string()),
+                (None, Some(reason)) => Verdict::Skipped(reason.clone()),
+                (None, None) => self.judge(test),
+            };
             Report { test, verdict, time: started.elapsed() }
         };
         let pool = rayon::ThreadPoolBuilder::new().num_threads(jobs.min(tests.len())).build()?;
         // One test at a time, so that none waits behind another that hangs.
-        let all = tests.par_iter().zip(unmet).with_max_len(1);
+        let all = tests.par_iter().with_max_len(1);
         Ok(pool.install(|| all.map(run).inspect(|report| on_done(report)).collect()))
     }
 
@@ -92,16 +90,15 @@ impl Harness {
     fn run_once(&self, test: &Test, flags: &[String]) -> io::Result<Ran> {
         // Files, not pipes: nothing need drain them while the child is waited for.
         let (mut stdout, mut stderr) = (tempfile::tempfile()?, tempfile::tempfile()?);
-        let folder = test.path.parent().filter(|folder| *folder != Path::new("")).unwrap_or(Path::new("."));
         let mut command = Command::new(&self.program);
         command
-            .current_dir(folder)
+            .current_dir(test.file.folder())
             .env("NO_COLOR", "1")
             .arg("run")
             .args(&self.flags)
             .args(flags)
             .arg("--")
-            .args(test.path.file_name());
+            .arg(&test.shader);
         command.stdin(Stdio::null()).stdout(stdout.try_clone()?).stderr(stderr.try_clone()?);
         let (mut child, _listed) = self.leftovers.spawn(&mut command)?;
         let patience = patience(flags);
@@ -119,15 +116,6 @@ impl Harness {
         };
         Ok(Ran { exit, stdout: text(&mut stdout)?, stderr: text(&mut stderr)? })
     }
-}
-
-fn unmet(word: &str, device_has: impl Fn(&str) -> bool) -> Option<String> {
-    let is_met = device_has(word) || (!word.contains('/') && which::which(word).is_ok());
-    (!is_met).then(|| match word {
-        _ if COMPILERS.contains(&word) => format!("needs {word}, which is not on the PATH"),
-        "lavapipe" => "needs lavapipe".to_owned(),
-        _ => format!("needs {word}, which the device lacks"),
-    })
 }
 
 /// A run times its own dispatch. This catches one that hangs elsewhere, as in a compiler, or that has no timeout.

@@ -29,8 +29,8 @@ pub fn write_junit(reports: &[Report], device: &str, driver: &str, out: impl Wri
                 .set_message(as_text(detail.lines().next().unwrap_or_default()))
                 .set_description(as_text(detail));
         }
-        let mut case = TestCase::new(as_text(&test.name), status);
-        case.set_classname(as_text(test.name.rsplit_once('/').map_or("vkprintf", |(folder, _)| folder)))
+        let mut case = TestCase::new(as_text(&test.name()), status);
+        case.set_classname(as_text(test.file.name.rsplit_once('/').map_or("vkprintf", |(folder, _)| folder)))
             .set_time(*time);
         suite.add_test_case(case);
     }

@@ -6,13 +6,17 @@ mod bless;
 mod compare;
 mod directives;
 mod discover;
+mod file;
 mod harness;
 mod junit;
+mod requires;
 
-pub use directives::Test;
-pub use discover::{Found, discover, discover_under, unpack_built_in};
+pub use bless::rewrite;
+pub use discover::{Found, discover, discover_under, read_all, unpack_built_in};
+pub use file::Test;
 pub use harness::{Harness, Report, Verdict};
 pub use junit::write_junit;
+pub use requires::unmet;
 
 /// Starts each of the validation layer's errors. They fail a test whatever its exit code.
 pub const VALIDATION_MARK: &str = "validation layer: ";

@@ -85,3 +85,67 @@ fn a_test_file_of_the_first_release_still_passes_and_can_still_fail() {
             .fails(1, "");
     }
 }
+
+#[test]
+fn stderr_does_not_match_the_source_that_a_diagnostic_quotes() {
+    let folder = Folder::new();
+    let aborts = "// EXIT: 3\nvoid main() { int secret = 4; abortEXT(\"slot %d\", secret); }";
+    folder.shader("a.comp", &format!("// STDERR: slot 4\n{aborts}")).vkprintf("test a.comp").ok();
+    folder.shader("a.comp", &format!("// STDERR: secret\n{aborts}")).vkprintf("test a.comp").fails(1, "");
+    let slang = "// EXIT: 2\n[numthreads(1, 1, 1)] void main() { int secret = missing; }";
+    folder.write("a.slang", format!("// STDERR: missing\n{slang}")).vkprintf("test a.slang").ok();
+    folder.write("a.slang", format!("// STDERR: secret\n{slang}")).vkprintf("test a.slang").fails(1, "");
+}
+
+#[test]
+fn a_malformed_test_fails_alone_and_stands_in_the_report() {
+    let folder = Folder::new();
+    folder.copy("shaders/hello.comp").shader("empty.comp", PRINTS).write("lost.test", "# SHADER: no.comp");
+    folder
+        .shader("slip.comp", &format!("// REQUIRES: sparseTimeTravel shaderFlaot64\n// LINES: 2\n{PRINTS}"));
+    folder
+        .shader("cases.comp", &format!("// CASE: bad\n// EXIT: zero\n// CASE: good\n// LINES: 2\n{PRINTS}"));
+    let stdout = folder.vkprintf("test . --junit report.xml").fails(1, "").stdout;
+    let junit = String::from_utf8(folder.read("report.xml")).unwrap();
+    for text in ["checks nothing", "no shader at", "did you mean `shaderFloat64`?", "cases.comp::bad"] {
+        assert!(stdout.contains(text) && junit.contains(text), "`{text}` in {stdout}{junit}");
+    }
+    assert!(stdout.ends_with("2 passed, 4 failed, 0 skipped\n"), "{stdout}");
+    folder.refuses("test slip.comp", 2, "did you mean `shaderFloat64`?");
+}
+
+#[test]
+fn a_near_miss_draws_a_warning_with_its_line() {
+    let folder = Folder::new();
+    folder.shader("a.comp", &format!("// LINES: 2\n// RUN --groups 2\n// CHECK-NEXT: b\n{PRINTS}"));
+    let ran = folder.vkprintf("test a.comp").fails(0, "a.comp:5").fails(0, "a.comp:6");
+    assert_eq!(ran.stderr.matches("warning: this is no directive").count(), 2);
+}
+
+#[test]
+fn a_folder_holds_tests_of_every_form_beside_their_includes_and_kernels() {
+    let folder = Folder::new();
+    let kernel = "layout(local_size_x = 1) in;\nvoid main() { debugPrintfEXT(\"%d\", A + B); }";
+    folder.write("include.glsl", "float twice(float x);").shader("kernel.comp", kernel);
+    folder.shader("plain.glsl", &format!("// RUN: -D A=1 -D B=1\n// CHECK: 2\n{kernel}"));
+    let script = "# SHADER: kernel.comp\n# RUN: -D A=10\n\n# CASE: one\n# RUN: -D \\\n#   B=1\n# CHECK: 11\n\
+        # CASE: broken\n# EXIT: 2\n";
+    folder.write("kernel.test", script.replace('\n', "\r\n"));
+    assert!(folder.vkprintf("test .").ok().ends_with("3 passed, 0 failed, 0 skipped\n"));
+    assert!(folder.vkprintf("test . --filter ::one").ok().ends_with("1 passed, 0 failed, 0 skipped\n"));
+    folder.write("kernel.test", script.replace("11", "12")).vkprintf("test .").fails(1, "");
+}
+
+#[test]
+fn bless_gives_each_case_its_own_checks() {
+    let folder = Folder::new();
+    folder.shader("a.comp", "void main() { debugPrintfEXT(\"start\\n%d\", N); }");
+    let script = |one: &str, two: &str| {
+        format!(
+            "# SHADER: a.comp\n# CHECK: start\n# CASE: one\n# RUN: -D \\\n# N=1\n{one}\n# CASE: two\n{two}# RUN: -D N=2\n"
+        )
+    };
+    folder.write("a.test", script("", "# CHECK: old\n# CHECK: older\n")).vkprintf("test . --bless").ok();
+    assert_eq!(String::from_utf8(folder.read("a.test")).unwrap(), script("# CHECK: 1\n", "# CHECK: 2\n"));
+    assert!(!String::from_utf8(folder.read("a.comp")).unwrap().contains("CHECK"));
+}

@@ -1,0 +1,77 @@
+//! Judges the words of `REQUIRES`, so that a slip of the hand never turns a test into a skip.
+
+use super::Test;
+use crate::diagnostic::error;
+use crate::run::Device;
+use crate::{Result, gpu};
+
+const PROGRAMS: [&str; 8] =
+    ["slangc", "dxc", "spirv-as", "spirv-dis", "spirv-opt", "spirv-val", "glslangValidator", "glslc"];
+const DRIVER: &str = "lavapipe";
+
+/// Why the test cannot run here, if it cannot. Fails on a misspelt word.
+pub fn unmet(test: &Test, device: &Device) -> Result<Option<String>> {
+    let mut first_reason = None;
+    for (line, word) in &test.requires {
+        if !device.supports(word) && (word.contains('/') || which::which(word).is_err()) {
+            let reason = reason_for(word).map_err(|error| error.at(Some(test.file.line(*line))))?;
+            first_reason.get_or_insert(reason);
+        }
+    }
+    Ok(first_reason)
+}
+
+fn reason_for(word: &str) -> Result<String> {
+    match word {
+        DRIVER => Ok(format!("needs {DRIVER}")),
+        _ if PROGRAMS.contains(&word) => Ok(format!("needs {word}, which is not on the PATH")),
+        _ if gpu::is_vulkan_name(word) => Ok(format!("needs {word}, which the device lacks")),
+        _ => match meant_by(word) {
+            Some(name) => {
+                Err(error!(Usage, "REQUIRES has `{word}`, which is no feature, extension or program")
+                    .help(format!("did you mean `{name}`?")))
+            }
+            // Any program may be named, and Vulkan keeps growing.
+            None => Ok(format!(
+                "needs {word}, which is no feature or extension that is known, and not on the PATH"
+            )),
+        },
+    }
+}
+
+/// The known name that is a few slips from the word, or else the shortest that holds it.
+fn meant_by(word: &str) -> Option<&'static str> {
+    let known = || gpu::vulkan_names().chain(PROGRAMS).chain([DRIVER]);
+    let word = word.to_lowercase();
+    if word == "llvmpipe" {
+        return Some(DRIVER);
+    }
+    let slips = |name: &str| strsim::damerau_levenshtein(&word, &name.to_lowercase());
+    let most_slips = (word.len() / 5).clamp(1, 4);
+    let nearest = known().min_by_key(|name| slips(name)).filter(|name| slips(name) <= most_slips);
+    let holders = known().filter(|name| word.len() >= 4 && name.to_lowercase().contains(&word));
+    nearest.or_else(|| holders.min_by_key(|name| name.len()))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::{meant_by, reason_for};
+
+    #[test]
+    fn a_slip_is_traced_to_its_name_and_a_real_name_is_no_slip() {
+        for (word, name) in [
+            ("shaderFlaot64", "shaderFloat64"),
+            ("float64", "shaderFloat64"),
+            ("VK_KHR_ray_qeury", "VK_KHR_ray_query"),
+            ("VK_EXT_shader_clock", "VK_KHR_shader_clock"),
+            ("lavapip", "lavapipe"),
+            ("slang", "slangc"),
+            ("subgroupBalot", "subgroupBallot"),
+        ] {
+            assert_eq!(meant_by(word), Some(name));
+        }
+        for word in ["VK_NV_mesh_shader", "sparseResidency8Samples", "shader_float64", "our-own-compiler"] {
+            assert!(reason_for(word).is_ok(), "{word}");
+        }
+    }
+}
