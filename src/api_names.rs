@@ -10,6 +10,8 @@ pub const HASH_FORMATS: &str = "`Options::hash_formats`";
 pub const LANGUAGE: &str = "`CompileOptions::language`";
 pub const STAGE: &str = "`CompileOptions::stage`";
 pub const SOURCE_ENTRY: &str = "`CompileOptions::entry`";
+pub const DEFINES: &str = "`CompileOptions::defines`";
+pub const COMPILER_FLAGS: &str = "`CompileOptions::compiler_flags`";
 pub const INCLUDE_DIRS: &str = "`CompileOptions::include_dirs`";
 
 pub const OPEN_VALIDATED: &str = "`Device::open_validated`";

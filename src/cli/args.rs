@@ -8,7 +8,7 @@ use clap::{Args, Parser, Subcommand, ValueEnum, ValueHint};
 
 use super::values;
 use crate::Filter;
-use crate::frontend::Language;
+use crate::frontend::{Language, TargetEnv};
 use crate::ir::Stage;
 
 const EXAMPLES: &str = "\
@@ -94,6 +94,12 @@ pub struct SourceArgs {
     /// Look for included files here
     #[arg(short = 'I', value_name = "DIR", value_hint = ValueHint::DirPath)]
     pub include_dirs: Vec<PathBuf>,
+    /// The Vulkan to compile for [default: vulkan1.2, or 1.3 where GLSL needs it]
+    #[arg(long, value_name = "vulkan1.N")]
+    pub target_env: Option<TargetEnv>,
+    /// Give one flag to the shader's compiler
+    #[arg(long = "compiler-flag", value_name = "FLAG", allow_hyphen_values = true)]
+    pub compiler_flags: Vec<String>,
 }
 
 #[derive(Args)]
@@ -119,7 +125,7 @@ pub struct SelectionArgs {
     /// Only this invocation or pixel; each part may be a range A..B, and a part left out matches all
     #[arg(long, value_name = "X[,Y[,Z]]", value_parser = values::filter)]
     pub at: Option<Filter>,
-    /// Print every store to this variable or buffer member; * matches any characters
+    /// Print every store to this variable, member, element (cells[5]) or function.variable; * matches any characters
     #[arg(long, value_name = "NAME", value_delimiter = ',')]
     pub trace: Vec<String>,
     /// Use hashes as format ids, so that shaders can share a log

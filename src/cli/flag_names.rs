@@ -8,6 +8,8 @@ const FLAGS: &[(&str, &str)] = &[
     (api::LANGUAGE, "--language"),
     (api::STAGE, "--stage"),
     (api::SOURCE_ENTRY, "--entry"),
+    (api::DEFINES, "-D"),
+    (api::COMPILER_FLAGS, "--compiler-flag"),
     (api::INCLUDE_DIRS, "-I"),
     (api::OPEN_VALIDATED, "--validate"),
     (api::ENTRY, "--entry"),

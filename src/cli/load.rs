@@ -35,6 +35,8 @@ pub fn load(
         defines: args.defines.clone(),
         include_dirs: args.include_dirs.clone(),
         overrides,
+        target_env: args.target_env,
+        compiler_flags: args.compiler_flags.clone(),
         leftovers: stop::LEFTOVERS.clone(),
     };
     let bytes = frontend::read_shader(path)?;

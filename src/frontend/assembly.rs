@@ -9,7 +9,11 @@ use crate::diagnostic::error;
 pub(super) fn assemble(source: &Source) -> Result<Output> {
     let how = "install SPIRV-Tools: `apt install spirv-tools`, or the Vulkan SDK";
     let mut command = Command::new(tool::require_program("spirv-as", source, how)?);
-    command.args(["--preserve-numeric-ids", "--target-env", &format!("spv{}", version(&source.text))]);
+    let target = match source.options.target_env {
+        Some(target) => format!("spv1.{}", target.spirv_minor()),
+        None => format!("spv{}", version(&source.text)),
+    };
+    command.args(["--preserve-numeric-ids", "--target-env", &target]);
     tool::run(command, "-o", "spvasm", &source.text, source).map_err(|failure| {
         // Its errors read `error: LINE: COLUMN: TEXT`.
         let placed = failure.diagnostic().message.split_once("error: ").and_then(|(_, rest)| {

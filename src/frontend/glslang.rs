@@ -8,7 +8,8 @@ use std::sync::Once;
 use glslang_sys as sys;
 
 use super::includes::{Included, Includes};
-use super::{Module, Output, Source, line_fixes};
+use super::workarounds::line_fixes;
+use super::{Module, Output, Source, TargetEnv, glslang_flags};
 use crate::api_names::INCLUDE_DIRS;
 use crate::diagnostic::error;
 use crate::ir::Stage;
@@ -27,8 +28,11 @@ pub(super) fn compile(
     // SAFETY: the call has no precondition; it is made once, before any other.
     INITIALIZE.call_once(|| _ = unsafe { sys::glslang_initialize_process() });
 
+    let flags = glslang_flags::read(source.options)?;
+    let (client_version, target_language_version) =
+        versions(source.options.target_env.unwrap_or(TargetEnv::USUAL));
     let (code, name, preamble) =
-        (c_string(&source.text), c_string(&source.name), c_string(&preamble(source)));
+        (c_string(&source.text), c_string(&source.name), c_string(&preamble(&flags.defines)));
     let entry = hlsl_entry.map(c_string);
     let second_preamble;
     let mut has_anchor = false;
@@ -39,7 +43,8 @@ pub(super) fn compile(
         failure: None,
     };
     let (resources, stage) = (resource_limits(), glslang_stage(stage));
-    let mut messages = sys::glslang_messages_t::SPV_RULES | sys::glslang_messages_t::VULKAN_RULES;
+    let mut messages =
+        sys::glslang_messages_t::SPV_RULES | sys::glslang_messages_t::VULKAN_RULES | flags.messages;
     if entry.is_some() {
         messages |= sys::glslang_messages_t::READ_HLSL | sys::glslang_messages_t::HLSL_OFFSETS;
     }
@@ -47,9 +52,9 @@ pub(super) fn compile(
         language: if entry.is_some() { sys::glslang_source_t::HLSL } else { sys::glslang_source_t::GLSL },
         stage,
         client: sys::glslang_client_t::Vulkan,
-        client_version: sys::glslang_target_client_version_t::Vulkan1_2,
+        client_version,
         target_language: sys::glslang_target_language_t::SPIRV,
-        target_language_version: sys::glslang_target_language_version_t::SPIRV1_5,
+        target_language_version,
         code: code.as_ptr(),
         default_version: 100,
         default_profile: sys::glslang_profile_t::None,
@@ -76,7 +81,7 @@ pub(super) fn compile(
         sys::glslang_shader_set_preamble(shader, preamble.as_ptr());
         let automatic = sys::glslang_shader_options_t::AUTO_MAP_BINDINGS
             | sys::glslang_shader_options_t::AUTO_MAP_LOCATIONS;
-        sys::glslang_shader_set_options(shader, automatic.0);
+        sys::glslang_shader_set_options(shader, (automatic | flags.options).0);
         if let Some(entry) = &entry {
             sys::glslang_shader_set_entry_point(shader, entry.as_ptr());
         }
@@ -165,12 +170,12 @@ unsafe fn text_of(text: *const c_char) -> String {
     }
 }
 
-fn preamble(source: &Source) -> String {
+fn preamble(defines: &[String]) -> String {
     let define = |define: &String| {
         let (name, value) = define.split_once('=').unwrap_or((define, "1"));
         format!("#define {name} {value}\n")
     };
-    source.options.defines.iter().map(define).collect::<String>() + INCLUDE_EXTENSION
+    defines.iter().map(define).collect::<String>() + INCLUDE_EXTENSION
 }
 
 /// The log's lines of one severity. They read `ERROR: FILE:LINE: TEXT`, where the main file is `0`.
@@ -234,6 +239,19 @@ unsafe extern "C" fn include(
             includer.failure = Some(failure);
             std::ptr::null_mut()
         }
+    }
+}
+
+fn versions(
+    target: TargetEnv,
+) -> (sys::glslang_target_client_version_t, sys::glslang_target_language_version_t) {
+    use sys::{glslang_target_client_version_t as Client, glslang_target_language_version_t as Spirv};
+    match target.minor {
+        0 => (Client::Vulkan1_0, Spirv::SPIRV1_0),
+        1 => (Client::Vulkan1_1, Spirv::SPIRV1_3),
+        2 => (Client::Vulkan1_2, Spirv::SPIRV1_5),
+        3 => (Client::Vulkan1_3, Spirv::SPIRV1_6),
+        _ => (Client::Vulkan1_4, Spirv::SPIRV1_6),
     }
 }
 

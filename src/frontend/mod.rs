@@ -2,20 +2,24 @@
 
 mod assembly;
 mod detect;
+mod glsl;
 #[allow(unsafe_code)]
 mod glslang;
+mod glslang_flags;
 mod hlsl;
 mod includes;
-mod line_fixes;
 mod slang;
+mod target;
 mod tool;
 mod wgsl;
+mod workarounds;
 
 use std::io::Read;
 use std::path::{Path, PathBuf};
 
 pub use detect::Language;
 pub(crate) use includes::Included;
+pub use target::TargetEnv;
 
 use crate::diagnostic::{ensure, error};
 use crate::ir::{Shader, Stage};
@@ -38,6 +42,10 @@ pub struct CompileOptions {
     pub include_dirs: Vec<PathBuf>,
     /// Values for WGSL's `override` constants, by name or `#ID`. Other names are passed over.
     pub overrides: Vec<(String, f64)>,
+    /// By default Vulkan 1.2, or for GLSL whose extensions need it, 1.3.
+    pub target_env: Option<TargetEnv>,
+    /// For `dxc`, `slangc` or `spirv-as`. The embedded glslang takes a few of its own; see `docs/commands.md`.
+    pub compiler_flags: Vec<String>,
     pub(crate) leftovers: Leftovers,
 }
 
@@ -140,7 +148,7 @@ fn check_define(define: &str) -> Result<()> {
 
 fn compile_source(source: &Source, included: &mut Vec<Included>) -> Result<Output> {
     match detect::language(source)? {
-        Language::Glsl => glslang::compile(source, detect::glsl_stage(source)?, None, included),
+        Language::Glsl => glsl::compile(source, included),
         Language::Hlsl => hlsl::compile(source, included),
         Language::Slang => slang::compile(source, included),
         Language::Wgsl => wgsl::compile(source),
@@ -167,6 +175,15 @@ impl From<Vec<u32>> for Output {
     }
 }
 
+impl Output {
+    /// Changes the module, which is parsed for that.
+    fn mended(self, source: &Source, mend: impl FnOnce(&mut Shader) -> Result<()>) -> Result<Self> {
+        let mut shader = self.module.into_shader().map_err(|error| error.within(&source.name))?;
+        mend(&mut shader)?;
+        Ok(Self { module: Module::Parsed(Box::new(shader)), ..self })
+    }
+}
+
 /// A module that had to be mended has been parsed, and need not be again.
 pub(crate) enum Module {
     Words(Vec<u32>),
@@ -181,7 +198,6 @@ impl Module {
         }
     }
 
-    #[cfg(feature = "cli")]
     pub fn into_shader(self) -> Result<Shader> {
         match self {
             Self::Words(words) => Shader::from_words(&words),

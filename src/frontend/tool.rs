@@ -18,7 +18,7 @@ pub(super) fn require_program(name: &str, source: &Source, how_to_install: &str)
 /// For compilers with a C preprocessor: the `-I` and `-D` flags, and text whose lines point at the user's file.
 pub(super) fn preprocessed(source: &Source, included: &mut Vec<Included>) -> Result<(Vec<OsString>, String)> {
     Includes::new(source, included).scan(source.path, &source.text, 0)?;
-    let own_folder = source.path.parent().filter(|folder| *folder != Path::new("")).unwrap_or(Path::new("."));
+    let own_folder = files::folder_of(source.path);
     let folders = [own_folder].into_iter().chain(source.options.include_dirs.iter().map(PathBuf::as_path));
     let define =
         |define: &String| format!("-D{define}{}", if define.contains('=') { "" } else { "=1" }).into();
@@ -43,7 +43,7 @@ pub(super) fn run(
     let (input, output) =
         (folder.path().join(format!("vkprintf_input.{suffix}")), folder.path().join("output.spv"));
     std::fs::write(&input, text).map_err(cannot_run)?;
-    command.arg(&input).arg(output_flag).arg(&output);
+    command.args(&source.options.compiler_flags).arg(&input).arg(output_flag).arg(&output);
     command.stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::piped());
     // A compiler may be a script that starts others. As a group, they are all ended together.
     #[cfg(unix)]

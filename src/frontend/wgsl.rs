@@ -3,12 +3,19 @@
 use naga::back::{PipelineConstants, pipeline_constants, spv};
 use naga::valid::{Capabilities, ValidationFlags, Validator};
 
+use super::workarounds::{naga_ray_extensions, naga_workgroup_layout};
 use super::{Output, Source};
-use crate::diagnostic::error;
+use crate::api_names::COMPILER_FLAGS;
+use crate::diagnostic::{ensure, error};
 use crate::{Error, Result};
 
 pub(super) fn compile(source: &Source) -> Result<Output> {
     let text = &source.text;
+    ensure!(
+        source.options.compiler_flags.is_empty(),
+        Usage,
+        "{COMPILER_FLAGS}: the embedded naga takes no flag"
+    );
     let line = |at: Option<naga::SourceLocation>| at.map(|at| source.line(at.line_number));
     let module = naga::front::wgsl::parse_str(text).map_err(|fault| {
         let error = error!(Compile, "{}", fault.message()).at(line(fault.location(text)));
@@ -33,8 +40,10 @@ pub(super) fn compile(source: &Source) -> Result<Output> {
     let (module, info) = pipeline_constants::process_overrides(&module, &info, chosen, &constants)
         .map_err(|fault| with_causes(&fault).within(&source.name))?;
 
+    // Past 1.4, Vulkan also forbids the layouts that naga leaves on local variables.
+    let minor = source.options.target_env.map_or(4, |target| target.spirv_minor().min(4));
     let options = spv::Options {
-        lang_version: (1, 4),
+        lang_version: (1, minor as u8),
         flags: spv::WriterFlags::DEBUG | spv::WriterFlags::LABEL_VARYINGS,
         bounds_check_policies: naga::proc::BoundsCheckPolicies {
             index: naga::proc::BoundsCheckPolicy::Restrict,
@@ -51,7 +60,10 @@ pub(super) fn compile(source: &Source) -> Result<Output> {
     };
     let spirv = spv::write_vec(&module, &info, &options, None)
         .map_err(|fault| with_causes(&fault).within(&source.name))?;
-    Ok(Output { overrides, ..spirv.into() })
+    Output { overrides, ..spirv.into() }.mended(source, |shader| {
+        naga_ray_extensions::mend(shader);
+        if minor >= 4 { naga_workgroup_layout::mend(shader) } else { Ok(()) }
+    })
 }
 
 fn with_causes(fault: &(dyn std::error::Error + 'static)) -> Error {

@@ -2,6 +2,8 @@
 
 mod api_errors;
 mod bad_input;
+#[cfg(unix)]
+mod compilers;
 mod lowering;
 mod modules;
 mod passes;

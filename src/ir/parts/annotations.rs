@@ -93,6 +93,18 @@ impl Annotations {
         self.names.push(name);
     }
 
+    /// Gives a type the name of another, and its members the names of the other's.
+    #[cfg(feature = "frontend")]
+    pub fn copy_names(&mut self, from: Id, to: Id) {
+        let mut copies: Vec<Instruction> =
+            self.names.iter().filter(|one| one.annotated() == Some(from)).cloned().collect();
+        for copy in &mut copies {
+            copy.map_ids(|_| to);
+            self.index.note(copy);
+        }
+        self.names.extend(copies);
+    }
+
     /// Each of a target's decorations that the grammar knows, with its first parameter or 0.
     pub fn all(&self, target: impl Into<Target>) -> &[(Decoration, u32)] {
         self.index.decorations.get(&target.into()).map_or(&[], Vec::as_slice)

@@ -231,6 +231,9 @@ views! {
         | Op::AtomicISub | Op::AtomicSMin | Op::AtomicUMin | Op::AtomicSMax | Op::AtomicUMax | Op::AtomicAnd
         | Op::AtomicOr | Op::AtomicXor | Op::AtomicFAddEXT | Op::AtomicFMinEXT | Op::AtomicFMaxEXT
     ),
+    GroupArithmetic = Opcode::Core(
+        Op::GroupNonUniformIAdd | Op::GroupNonUniformFAdd | Op::GroupNonUniformIMul | Op::GroupNonUniformFMul
+    ),
     Print<'a> = Opcode::Intrinsic(Intrinsic::Printf | Intrinsic::PrintfAbort),
     Abort = abort::ABORT,
     ConstantData<'a> = abort::CONSTANT_DATA | abort::SPEC_CONSTANT_DATA,
@@ -314,6 +317,39 @@ impl Encode for Atomic {
         self.unequal_semantics.write(operands);
         self.value.write(operands);
         self.comparator.write(operands);
+        self.op.into()
+    }
+}
+
+/// A sum or a product over the lanes of a subgroup.
+#[derive(Clone, Copy, Debug)]
+pub struct GroupArithmetic {
+    pub op: Op,
+    pub scope: Id,
+    pub operation: Enumerant<spirv::GroupOperation>,
+    pub value: Id,
+    pub cluster_size: Option<Id>,
+}
+
+impl GroupArithmetic {
+    fn read(instruction: &Instruction) -> Self {
+        let words = &mut &instruction.operands[..];
+        Self {
+            op: instruction.op(),
+            scope: Field::read(words),
+            operation: Field::read(words),
+            value: Field::read(words),
+            cluster_size: Field::read(words),
+        }
+    }
+}
+
+impl Encode for GroupArithmetic {
+    fn encode(self, operands: &mut Words) -> Opcode {
+        self.scope.write(operands);
+        self.operation.write(operands);
+        self.value.write(operands);
+        self.cluster_size.write(operands);
         self.op.into()
     }
 }

@@ -1,24 +1,24 @@
 //! Mends the places where glslang would give a message the wrong file or line.
 
-use super::{Module, Source};
 use crate::Result;
+use crate::frontend::{Module, Source};
 use crate::ir::Shader;
 
-pub(super) const ABORT: &str = "abortEXT";
+pub(in crate::frontend) const ABORT: &str = "abortEXT";
 /// glslang notes the line of a variable's use, but not that of an abort whose arguments are all
 /// constant. So each abort is made to mention this variable, which is removed again afterwards.
 const ANCHOR: &str = "vkprintf_line_anchor";
 
-pub(super) fn has_anchor(mended: &str) -> bool {
+pub(in crate::frontend) fn has_anchor(mended: &str) -> bool {
     mended.contains(ANCHOR)
 }
 
-pub(super) fn preamble(mended: &str) -> String {
+pub(in crate::frontend) fn preamble(mended: &str) -> String {
     if has_anchor(mended) { format!("bool {ANCHOR};\n") } else { String::new() }
 }
 
 /// Takes preprocessed text, which has no comments and no macros.
-pub(super) fn mend(preprocessed: &str, source: &Source) -> String {
+pub(in crate::frontend) fn mend(preprocessed: &str, source: &Source) -> String {
     // After an include, the main file is called 0, and glslang would keep the include's name.
     let name_main_file =
         |line: &str| match line.strip_prefix("#line ").and_then(|rest| rest.strip_suffix(" 0")) {
@@ -55,10 +55,24 @@ fn anchor_aborts(text: &str) -> String {
     mended
 }
 
-pub(super) fn remove_anchor(words: Vec<u32>, source: &Source) -> Result<Module> {
+pub(in crate::frontend) fn remove_anchor(words: Vec<u32>, source: &Source) -> Result<Module> {
     let mut shader = Shader::from_words(&words).map_err(|error| error.within(&source.name))?;
     let anchor =
         shader.globals.variables().find(|variable| shader.annotations.name(variable.id) == Some(ANCHOR));
     shader.remove_definitions(&anchor.into_iter().map(|variable| variable.id).collect());
     Ok(Module::Parsed(Box::new(shader)))
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::spirv::{abort, view};
+
+    #[test]
+    fn is_still_needed() {
+        // The backslash hides the call from the search that turns the anchor on.
+        let text = "#version 460\n#extension GL_EXT_abort : require\nvoid main() { int a = 1;\n\nabort\\\nEXT(\"x\"); }";
+        let shader = super::super::from_glslang(text, None);
+        let before_the_abort = shader.functions.instructions().take_while(|one| one.opcode != abort::ABORT);
+        assert_eq!(before_the_abort.filter_map(view::Line::of).last().unwrap().number, 3);
+    }
 }

@@ -1,0 +1,44 @@
+//! The flags of glslang's own command line that the embedded one can honour.
+
+use glslang_sys::{glslang_messages_t as Messages, glslang_shader_options_t as Options};
+
+use super::{CompileOptions, check_define};
+use crate::Result;
+use crate::api_names::COMPILER_FLAGS;
+use crate::diagnostic::error;
+
+const TAKEN: &str =
+    "-DNAME[=VALUE], -R, -w, --relaxed-errors, --hlsl-enable-16bit-types and --hlsl-dx9-compatible";
+
+pub(super) struct Flags {
+    pub messages: Messages,
+    pub options: Options,
+    /// With those of the options.
+    pub defines: Vec<String>,
+}
+
+pub(super) fn read(given: &CompileOptions) -> Result<Flags> {
+    let mut flags =
+        Flags { messages: Messages::DEFAULT, options: Options::DEFAULT, defines: given.defines.clone() };
+    for flag in &given.compiler_flags {
+        match flag.as_str() {
+            "-R" => flags.options |= Options::VULKAN_RULES_RELAXED,
+            "-w" => flags.messages |= Messages::SUPPRESS_WARNINGS,
+            "--relaxed-errors" => flags.messages |= Messages::RELAXED_ERRORS,
+            // The second is dxc's spelling, so that one command line serves with either compiler.
+            "--hlsl-enable-16bit-types" | "-enable-16bit-types" => {
+                flags.messages |= Messages::HLSL_ENABLE_16BIT_TYPES
+            }
+            "--hlsl-dx9-compatible" => flags.messages |= Messages::HLSL_DX9_COMPATIBLE,
+            _ => {
+                let refused =
+                    || error!(Usage, "{COMPILER_FLAGS} {flag}: the embedded glslang has no such flag");
+                let define =
+                    flag.strip_prefix("-D").ok_or_else(|| refused().help(format!("it takes {TAKEN}")))?;
+                check_define(define)?;
+                flags.defines.push(define.to_owned());
+            }
+        }
+    }
+    Ok(flags)
+}

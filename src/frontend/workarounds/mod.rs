@@ -1,0 +1,32 @@
+//! Mends for faults in the compilers, one a file.
+//!
+//! Each has a test named `is_still_needed`, which looks at the compiler's own output. When a newer
+//! compiler makes it fail, that file can go.
+
+pub mod hlsl_legality;
+pub mod hlsl_operations;
+pub mod line_fixes;
+pub mod naga_ray_extensions;
+pub mod naga_workgroup_layout;
+
+/// What glslang makes of a compute shader, with nothing mended after it.
+#[cfg(test)]
+fn from_glslang(text: &str, hlsl_entry: Option<&str>) -> crate::ir::Shader {
+    let options = super::CompileOptions::default();
+    let source =
+        super::Source { path: "test".as_ref(), name: "test".into(), text: text.into(), options: &options };
+    let output = super::glslang::compile(&source, crate::ir::Stage::Compute, hlsl_entry, &mut Vec::new());
+    output.unwrap().module.into_shader().unwrap()
+}
+
+/// As [`from_glslang`], for naga.
+#[cfg(test)]
+fn from_naga(text: &str) -> crate::ir::Shader {
+    use naga::back::spv;
+    use naga::valid::{Capabilities, Validator};
+
+    let module = naga::front::wgsl::parse_str(text).unwrap();
+    let info = Validator::new(Default::default(), Capabilities::all()).validate(&module).unwrap();
+    let options = spv::Options { flags: spv::WriterFlags::DEBUG, ..Default::default() };
+    crate::ir::Shader::from_words(&spv::write_vec(&module, &info, &options, None).unwrap()).unwrap()
+}

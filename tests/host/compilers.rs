@@ -1,0 +1,49 @@
+//! Which compiler is used, and what it is told.
+
+use std::os::unix::fs::PermissionsExt;
+
+use crate::support::{Folder, Ran};
+
+/// Runs a command with no program on the PATH but those in the folder.
+fn alone(folder: &Folder, arguments: &str) -> Ran {
+    folder.command(arguments).env("PATH", folder.path(".")).output().unwrap().into()
+}
+
+#[test]
+fn hlsl_that_glslang_gets_wrong_names_the_cause_and_the_cure_where_no_other_compiler_is() {
+    let folder = Folder::new();
+    folder.copy("shaders/suite/field/hlsl_buffer_argument.hlsl");
+    alone(&folder, "check hlsl_buffer_argument.hlsl")
+        .fails(2, "in a parameter")
+        .fails(2, "install `dxc` or `slangc`");
+    folder.vkprintf("check hlsl_buffer_argument.hlsl").fails(0, "is compiled with slangc");
+}
+
+#[test]
+fn the_target_gives_the_version_of_spirv() {
+    let folder = Folder::new();
+    folder.shader("a.comp", "void main() {}").write("a.wgsl", "@compute @workgroup_size(1) fn main() {}");
+    folder.write("a.slang", "[numthreads(1, 1, 1)] void main() {}");
+    for (arguments, version) in [
+        ("a.comp", 0x10500),
+        ("a.comp --target-env vulkan1.0", 0x10000),
+        ("a.comp --target-env vulkan1.3", 0x10600),
+        ("a.wgsl --target-env vulkan1.1", 0x10300),
+        ("a.slang --target-env vulkan1.3", 0x10600),
+    ] {
+        folder.vkprintf(&format!("lower {arguments} -o a.spv")).ok();
+        assert_eq!(folder.words("a.spv")[1], version, "{arguments}");
+    }
+    folder.refuses("check a.comp --target-env vulkan2", 2, "vulkan1.0 to vulkan1.4");
+    folder.refuses("check a.wgsl --compiler-flag -O", 2, "naga takes no flag");
+}
+
+#[test]
+fn dxc_is_given_the_target_and_the_flags() {
+    let folder = Folder::new();
+    folder.write("a.hlsl", "void main() {}").write("dxc", "#!/bin/sh\necho \"$@\"; exit 1");
+    std::fs::set_permissions(folder.path("dxc"), PermissionsExt::from_mode(0o755)).unwrap();
+    alone(&folder, "check a.hlsl --target-env vulkan1.3 --compiler-flag -HV --compiler-flag=2021")
+        .fails(2, "-fspv-target-env=vulkan1.3")
+        .fails(2, " -HV 2021 ");
+}
