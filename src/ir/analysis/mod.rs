@@ -15,4 +15,4 @@ pub use call_graph::CallGraph;
 pub use constant_values::ConstantValues;
 pub use dominators::Dominators;
 pub use flow::{Flow, Loop, successor_labels};
-pub use provenance::{Provenance, Step};
+pub use provenance::Provenance;

@@ -1,6 +1,7 @@
 //! Prints `NAME = VALUE` after every store to the variables that a pattern names.
 
 mod name;
+mod pattern;
 mod written;
 
 use std::collections::BTreeSet;
@@ -20,30 +21,34 @@ use crate::ir::printf::{Unfit, arg_type};
 use crate::spirv::{Id, Instruction};
 use crate::{Diagnostic, ErrorKind, Result};
 use name::PlaceName;
+use pattern::{Condition, EVERYTHING, Match, Pattern, matches};
 use written::{Write, write_of, written_value};
 
-const EVERYTHING: &str = "*";
+/// Each part of a store that is printed on its own costs a call, and each that is looked at some time.
+const MOST_PARTS_PRINTED: usize = 1024;
+const MOST_PARTS_SEEN: usize = 1 << 18;
 
 pub fn is_on(settings: &Settings) -> bool {
     !settings.trace.is_empty()
 }
 
 pub fn run(shader: &mut Shader, context: &mut Context) -> Result<Progress> {
-    let patterns = &context.settings.trace;
+    let texts = &context.settings.trace;
+    let patterns = &texts.iter().map(|text| Pattern::parse(text)).collect::<Result<Vec<Pattern>>>()?;
     let mut tracer = Tracer {
         patterns,
         matched: &mut context.products.matched_traces,
         stored_names: BTreeSet::new(),
         holders: holders_of_matches(shader, patterns),
         provenance: Provenance::new(shader),
+        function: None,
         warnings: &mut context.products.warnings,
     };
     let bound_before = shader.ids.bound();
     for index in 0..shader.functions.iter().len() {
         tracer.trace_function(shader, index)?;
     }
-    let unmatched =
-        patterns.iter().find(|pattern| *pattern != EVERYTHING && !tracer.matched.contains(pattern));
+    let unmatched = texts.iter().find(|pattern| *pattern != EVERYTHING && !tracer.matched.contains(pattern));
     if let Some(pattern) = unmatched.filter(|_| context.settings.traces_must_match) {
         let names = tracer.stored_names.iter().filter(|name| !name.starts_with('%'));
         return Err(error!(Usage, "nothing named `{pattern}` is stored to").suggest(pattern, names));
@@ -52,52 +57,60 @@ pub fn run(shader: &mut Shader, context: &mut Context) -> Result<Progress> {
     Ok(shader.ids.bound() != bound_before)
 }
 
-/// `*` matches any run of characters. Unnamed variables, which go by their id, match `*` alone.
-fn matches(pattern: &str, name: &str) -> bool {
-    let Some((head, rest)) = pattern.split_once('*') else { return pattern == name };
-    if name.starts_with('%') {
-        return pattern == EVERYTHING;
-    }
-    let (middle, tail) = rest.rsplit_once('*').unwrap_or(("", rest));
-    let Some(mut unmatched) = name.strip_prefix(head).and_then(|name| name.strip_suffix(tail)) else {
-        return false;
-    };
-    for part in middle.split('*') {
-        let Some((_, after)) = unmatched.split_once(part) else { return false };
-        unmatched = after;
-    }
-    true
-}
-
-/// The struct types with a member, at any depth, that a pattern may name.
-fn holders_of_matches(shader: &Shader, patterns: &[String]) -> FxHashSet<Id> {
-    let last_parts: Vec<&str> = patterns.iter().filter_map(|pattern| pattern.rsplit('.').next()).collect();
-    let may_be_named = |name: &str| last_parts.iter().any(|pattern| matches(pattern, name));
+/// The structs and arrays with a member, at any depth, that a pattern may name.
+fn holders_of_matches(shader: &Shader, patterns: &[Pattern]) -> FxHashSet<Id> {
+    let may_be_named = |name: &str| patterns.iter().any(|pattern| matches(pattern.last_name_of_head(), name));
     let mut holders = FxHashSet::default();
     for ty in shader.types().all() {
-        let TypeInfo::Struct(members) = shader.types().info(ty) else { continue };
-        let has_match =
-            (0..members.len()).filter_map(|index| shader.annotations.name((ty, index))).any(may_be_named);
-        if has_match || members.iter().any(|member| holders.contains(member)) {
+        let holds = match shader.types().info(ty) {
+            TypeInfo::Struct(members) => {
+                let mut names = (0..members.len()).filter_map(|index| shader.annotations.name((ty, index)));
+                names.any(may_be_named) || members.iter().any(|member| holders.contains(member))
+            }
+            TypeInfo::Array { element, .. } => holders.contains(&element),
+            _ => false,
+        };
+        if holds {
             holders.insert(ty);
         }
     }
     holders
 }
 
+/// A part of a stored value that is to be printed.
+struct Selected {
+    name: PlaceName,
+    /// The way to it from the whole value.
+    indices: Vec<u32>,
+    /// It is printed wherever all the conditions of any one list hold.
+    when: Vec<Vec<Condition>>,
+}
+
+/// The search of one stored value.
+#[derive(Default)]
+struct Search {
+    found: Vec<Selected>,
+    seen: usize,
+    /// Why some parts are left out.
+    shortfall: Option<&'static str>,
+}
+
 struct Tracer<'a> {
-    patterns: &'a [String],
+    patterns: &'a [Pattern<'a>],
     /// The patterns that have selected something so far.
     matched: &'a mut Vec<String>,
     /// Every name that would have selected something, to suggest.
     stored_names: BTreeSet<Rc<str>>,
     holders: FxHashSet<Id>,
     provenance: Provenance,
+    /// The name of the one that is being traced.
+    function: Option<Rc<str>>,
     warnings: &'a mut Vec<Diagnostic>,
 }
 
 impl Tracer<'_> {
     fn trace_function(&mut self, shader: &mut Shader, index: usize) -> Result<()> {
+        self.function = name::function_name(shader, shader.functions[index].id());
         // Nothing may stand between a block's phis and variables, so their messages wait.
         let mut waiting: Vec<(Instruction, Line)> = Vec::new();
         shader.rewrite_function(index, |e, position, instruction| {
@@ -126,15 +139,13 @@ impl Tracer<'_> {
         let Some(Write { pointer, ty }) = write_of(e.types(), instruction) else {
             return self.after_named_value(e, instruction);
         };
-        let name = PlaceName::of_pointer(e.shader, &self.provenance, pointer);
-        let may_be_selected = self.selects(&name) || self.holders.contains(&ty);
-        if !may_be_selected || !e.types().is_data(ty) {
+        let name = PlaceName::of_pointer(e.shader, &self.provenance, pointer, self.function.as_ref());
+        let selected = self.select(e, name, ty);
+        if selected.is_empty() {
             return Ok(());
         }
-        match written_value(e, instruction) {
-            Some(value) => self.print_selected(e, &name, value),
-            None => Ok(()),
-        }
+        let Some(value) = written_value(e, instruction) else { return Ok(()) };
+        selected.iter().try_for_each(|part| self.print_part(e, part, value))
     }
 
     /// Slang, naga and optimizers keep variables in SSA values and leave only the name.
@@ -143,41 +154,81 @@ impl Tracer<'_> {
         if e.shader.annotations.name(value).is_none() || !e.types().is_data(instruction.ty) {
             return Ok(());
         }
-        self.print_selected(e, &PlaceName::of_value(e.shader, value), value)
+        let name = PlaceName::of_value(e.shader, value, self.function.as_ref());
+        self.select(e, name, instruction.ty).iter().try_for_each(|part| self.print_part(e, part, value))
     }
 
-    /// Whether a pattern selects the place. It also keeps track of names and of patterns that match.
-    fn selects(&mut self, name: &PlaceName) -> bool {
-        self.stored_names.extend(name.selectors.iter().cloned());
-        let selects = |pattern: &&String| {
-            *pattern == EVERYTHING || name.selectors.iter().any(|selector| matches(pattern, selector))
-        };
-        let mut is_selected = false;
-        for pattern in self.patterns.iter().filter(selects) {
-            is_selected = true;
-            if !self.matched.contains(pattern) {
-                self.matched.push(pattern.clone());
+    /// The place, or those parts of it that the patterns select.
+    fn select(&mut self, e: &Emitter, name: PlaceName, ty: Id) -> Vec<Selected> {
+        let mut search = Search::default();
+        self.search(e.shader, name.clone(), ty, &mut Vec::new(), &mut search);
+        if let Some(reason) = search.shortfall {
+            let warning =
+                Diagnostic::new(format!("a store to `{}` is not traced in full: {reason}", name.spelled()));
+            self.warnings.push(warning.at(e.line.location(e.shader)));
+        }
+        if e.types().is_data(ty) { search.found } else { Vec::new() }
+    }
+
+    /// It also keeps track of names, and of the patterns that match.
+    fn search(
+        &mut self,
+        shader: &Shader,
+        name: PlaceName,
+        ty: Id,
+        indices: &mut Vec<u32>,
+        search: &mut Search,
+    ) {
+        let unqualified = name.selectors.iter().filter(|selector| !selector.is_qualified);
+        self.stored_names.extend(unqualified.map(|selector| selector.name.clone()));
+        let (mut when, mut looks_inside) = (Vec::new(), self.holders.contains(&ty));
+        for pattern in self.patterns {
+            match pattern.test(&name) {
+                Some(Match::Whole(conditions)) => {
+                    when.push(conditions);
+                    if !self.matched.iter().any(|text| text == pattern.text) {
+                        self.matched.push(pattern.text.to_owned());
+                    }
+                }
+                Some(Match::Inside) => looks_inside = true,
+                None => {}
             }
         }
-        is_selected
+        let is_always_whole = when.iter().any(Vec::is_empty);
+        if !when.is_empty() {
+            search.found.push(Selected { name: name.clone(), indices: indices.clone(), when });
+        }
+        if is_always_whole || !looks_inside {
+            return;
+        }
+        let count = match (shader.types().info(ty), shader.types().child_count(ty)) {
+            (TypeInfo::Vector { count, .. }, _) => count.into(),
+            (TypeInfo::Array { .. }, None) => {
+                return search.shortfall = Some("an array in it has no fixed length");
+            }
+            (_, count) => count.unwrap_or(0),
+        };
+        for index in 0..count {
+            search.seen += 1;
+            if search.found.len() >= MOST_PARTS_PRINTED || search.seen > MOST_PARTS_SEEN {
+                return search.shortfall = Some("it has too many parts");
+            }
+            indices.push(index as u32);
+            let part = name.part(shader, ty, index);
+            self.search(shader, part, shader.types().child(ty, index as usize), indices, search);
+            indices.pop();
+        }
     }
 
-    /// Prints the value, or those members of it that are selected.
-    fn print_selected(&mut self, e: &mut Emitter, name: &PlaceName, value: Id) -> Result<()> {
-        if self.selects(name) {
-            return self.print(e, name, value);
+    fn print_part(&mut self, e: &mut Emitter, part: &Selected, whole: Id) -> Result<()> {
+        let value = part.indices.iter().fold(whole, |value, &index| e.extract(value, index));
+        if part.when.iter().any(Vec::is_empty) {
+            return self.print(e, &part.name, value);
         }
-        let ty = e.types().of(value);
-        // The limit on a record also bounds the search through nested structs.
-        if !self.holders.contains(&ty) || arg_type(e.types(), ty).is_err() {
-            return Ok(());
-        }
-        for index in 0..e.types().child_count(ty).unwrap_or(0) {
-            let member_name = name.member(e.shader, ty, index as usize);
-            let member = e.extract(value, index as u32);
-            self.print_selected(e, &member_name, member)?;
-        }
-        Ok(())
+        let is_chosen = pattern::holds(e, &part.when);
+        let mut printed = Ok(());
+        e.if_then(is_chosen, |e| printed = self.print(e, &part.name, value));
+        printed
     }
 
     /// Prints the value, or warns of why it cannot.

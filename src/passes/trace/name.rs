@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use crate::ir::Shader;
-use crate::ir::analysis::{Provenance, Step};
+use crate::ir::analysis::Provenance;
 use crate::ir::parts::TypeInfo;
 use crate::spirv::{Decoration, Id};
 
@@ -16,36 +16,71 @@ pub struct PlaceName {
     /// The values of the indices that are not constant.
     pub indices: Vec<Id>,
     /// Every name that selects this place or one that holds it.
-    pub selectors: Vec<Rc<str>>,
+    pub selectors: Vec<Selector>,
+    /// The way to it from its variable.
+    pub steps: Vec<Step>,
     /// The path without its indices.
     dotted: String,
+    /// For a local variable or a parameter: its function's name, which may stand before the path.
+    function: Option<Rc<str>>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Selector {
+    pub name: Rc<str>,
+    /// How many of the place's steps lead to what it names.
+    pub depth: usize,
+    /// Whether it starts with a function's name.
+    pub is_qualified: bool,
+}
+
+#[derive(Clone, Debug)]
+pub enum Step {
+    Member(Rc<str>),
+    Element(Index),
+    Component(Index),
+}
+
+#[derive(Clone, Copy, Debug)]
+pub enum Index {
+    Known(u64),
+    Value(Id),
+}
+
+/// A function's name as its source has it. glslang adds the parameters' types, and `@` to HLSL's entry point.
+pub fn function_name(shader: &Shader, function: Id) -> Option<Rc<str>> {
+    Some(shader.annotations.name(function)?.trim_start_matches('@').split('(').next()?.into())
 }
 
 impl PlaceName {
-    pub fn of_pointer(shader: &Shader, provenance: &Provenance, pointer: Id) -> Self {
+    /// `function` is the one that the pointer is used in.
+    pub fn of_pointer(
+        shader: &Shader,
+        provenance: &Provenance,
+        pointer: Id,
+        function: Option<&Rc<str>>,
+    ) -> Self {
         let types = shader.types();
         let path = provenance.path(pointer);
-        let mut name = Self::of_root(shader, path.root, types.without_arrays(types.pointee_of(path.root)));
+        let pointee = types.without_arrays(types.pointee_of(path.root));
+        let is_local = shader.globals.get(path.root).is_none();
+        let mut name = Self::of_root(shader, path.root, pointee, function.filter(|_| is_local));
         for step in path.steps {
-            if let TypeInfo::Struct(_) = types.info(step.container) {
-                let index = shader.constants().bits(step.index).unwrap_or(0);
-                name.push_member(shader, step.container, index as usize);
-            } else {
-                name.push_element(shader, step);
-            }
+            let known = shader.constants().bits(step.index);
+            name.push_part(shader, step.container, known.map_or(Index::Value(step.index), Index::Known));
         }
         name
     }
 
     /// For an SSA value that stands for a variable.
-    pub fn of_value(shader: &Shader, value: Id) -> Self {
-        Self::of_root(shader, value, Id::NONE)
+    pub fn of_value(shader: &Shader, value: Id, function: Option<&Rc<str>>) -> Self {
+        Self::of_root(shader, value, Id::NONE, function)
     }
 
-    /// The name of a member of this place, which is of the struct type `ty`.
-    pub fn member(&self, shader: &Shader, ty: Id, index: usize) -> Self {
+    /// The name of a member, element or component of this place, which is of the type `ty`.
+    pub fn part(&self, shader: &Shader, ty: Id, index: u64) -> Self {
         let mut name = self.clone();
-        name.push_member(shader, ty, index);
+        name.push_part(shader, ty, Index::Known(index));
         name
     }
 
@@ -55,16 +90,15 @@ impl PlaceName {
     }
 
     /// A buffer is also selected by its block's name, and by its set and binding.
-    fn of_root(shader: &Shader, id: Id, pointee: Id) -> Self {
+    fn of_root(shader: &Shader, id: Id, pointee: Id, function: Option<&Rc<str>>) -> Self {
         let annotations = &shader.annotations;
         let is_block =
             annotations.has(pointee, Decoration::Block) || annotations.has(pointee, Decoration::BufferBlock);
         let binding = annotations.binding(id).map(|(set, binding)| format!("{set}.{binding}"));
 
-        let mut name = Self::default();
-        if is_block {
-            name.selectors.extend(annotations.name(pointee).map(Rc::from));
-        }
+        let mut name = Self { function: function.cloned(), ..Self::default() };
+        let block_name = annotations.name(pointee).filter(|_| is_block);
+        block_name.into_iter().chain(binding.as_deref()).for_each(|other| name.push_selector(other));
         match (annotations.name(id), &binding) {
             (Some(own), _) => name.push_name(own),
             // The members of a block with no instance name stand for themselves.
@@ -72,8 +106,11 @@ impl PlaceName {
             (None, Some(binding)) => name.push_name(binding),
             (None, None) => name.push_name(&id.to_string()),
         }
-        name.selectors.extend(binding.map(Rc::from));
         name
+    }
+
+    fn push_selector(&mut self, name: &str) {
+        self.selectors.push(Selector { name: name.into(), depth: self.steps.len(), is_qualified: false });
     }
 
     fn push_name(&mut self, name: &str) {
@@ -81,32 +118,49 @@ impl PlaceName {
         if !self.format.is_empty() {
             self.format.push('.');
             self.dotted.push('.');
-            self.selectors.push(format!("{}{name}", self.dotted).into());
+            self.push_selector(&format!("{}{name}", self.dotted));
         }
         self.format += &name.replace('%', "%%");
         self.dotted += &name;
-        self.selectors.push(name.into());
-    }
-
-    fn push_member(&mut self, shader: &Shader, ty: Id, index: usize) {
-        let TypeInfo::Struct(members) = shader.types().info(ty) else { return };
-        if !shader.annotations.is_wrapper(ty, members) {
-            self.push_name(shader.annotations.name((ty, index)).unwrap_or(&index.to_string()));
+        self.push_selector(&name);
+        if let Some(function) = self.function.clone().filter(|_| !self.dotted.starts_with('%')) {
+            self.selectors.push(Selector {
+                name: format!("{function}.{}", self.dotted).into(),
+                depth: self.steps.len(),
+                is_qualified: true,
+            });
         }
     }
 
-    fn push_element(&mut self, shader: &Shader, Step { container, index }: Step) {
-        match (shader.types().info(container), shader.constants().bits(index)) {
-            (TypeInfo::Vector { .. }, Some(known @ 0..4)) => {
-                let component = [".x", ".y", ".z", ".w"][known as usize];
-                self.format += component;
-                self.selectors.push(format!("{}{component}", self.dotted).into());
+    fn push_part(&mut self, shader: &Shader, container: Id, index: Index) {
+        match (shader.types().info(container), index) {
+            (TypeInfo::Struct(members), _) if shader.annotations.is_wrapper(container, members) => {}
+            (TypeInfo::Struct(_), _) => {
+                let member = if let Index::Known(member) = index { member as usize } else { 0 };
+                let name =
+                    shader.annotations.name((container, member)).map_or(member.to_string(), str::to_owned);
+                self.steps.push(Step::Member(name.as_str().into()));
+                self.push_name(&name);
             }
-            (_, Some(known)) => self.format += &format!("[{known}]"),
-            (_, None) => {
-                let is_signed = shader.types().shape_of(index).is_some_and(|(scalar, _)| scalar.is_signed());
+            (TypeInfo::Vector { .. }, Index::Known(known @ 0..4)) => {
+                let component = [".x", ".y", ".z", ".w"][known as usize];
+                self.steps.push(Step::Component(index));
+                self.format += component;
+                self.push_selector(&format!("{}{component}", self.dotted));
+            }
+            (TypeInfo::Vector { .. }, _) => self.push_brackets(shader, Step::Component(index), index),
+            _ => self.push_brackets(shader, Step::Element(index), index),
+        }
+    }
+
+    fn push_brackets(&mut self, shader: &Shader, step: Step, index: Index) {
+        self.steps.push(step);
+        match index {
+            Index::Known(known) => self.format += &format!("[{known}]"),
+            Index::Value(value) => {
+                let is_signed = shader.types().shape_of(value).is_some_and(|(scalar, _)| scalar.is_signed());
                 self.format += if is_signed { "[%d]" } else { "[%u]" };
-                self.indices.push(index);
+                self.indices.push(value);
             }
         }
     }
