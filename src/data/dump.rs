@@ -183,11 +183,7 @@ impl Serialize for Contents<'_> {
                 serializer.collect_map(members.iter().map(|member| &member.name).zip(parts))
             }
             Shape::Array { .. } | Shape::Packed(_) => serializer.collect_seq(parts),
-            Shape::Reference(_) => self.store.memories[*memory]
-                .links
-                .get(offset)
-                .map(|&target| at(self.store.whole(target)))
-                .serialize(serializer),
+            Shape::Reference(_) => self.store.target(&self.place).map(at).serialize(serializer),
         }
     }
 }

@@ -7,6 +7,7 @@ use super::{Place, Rank, Store};
 use crate::Result;
 use crate::diagnostic::{ensure, error};
 use crate::ir::layout::{Layout, Leaf, Shape};
+use crate::ir::split_matrices;
 
 impl Store {
     /// Gives a memory a name. `view` is its layout under that name, where blocks alias one buffer.
@@ -58,6 +59,21 @@ impl Store {
 
     /// Compilers put dots in names, so the longest name that starts the path is its root.
     fn find_root(&self, path: &str) -> Result<(Place, usize)> {
+        self.find_named_root(path).or_else(|missing| {
+            let name = path.split(['.', '[']).next().unwrap_or(path);
+            let column =
+                self.split_column(name, |matrix| self.find_named_root(matrix).ok().map(|(place, _)| place));
+            column.map(|place| (place, name.len())).ok_or(missing)
+        })
+    }
+
+    /// A column of a matrix with two rows, by the name that naga gives it.
+    fn split_column(&self, name: &str, find: impl FnOnce(&str) -> Option<Place>) -> Option<Place> {
+        let (matrix, column) = split_matrices::column_of(name)?;
+        self.parts(&find(matrix)?).take(4).nth(column as usize).filter(|part| part.layout.scalars == 2)
+    }
+
+    fn find_named_root(&self, path: &str) -> Result<(Place, usize)> {
         let starts_path = |root: &&Root| {
             path.strip_prefix(&root.name).is_some_and(|rest| rest.is_empty() || rest.starts_with(['.', '[']))
         };
@@ -82,7 +98,8 @@ impl Store {
                     if root.rank == Rank::Member { format!(".{}", root.name) } else { String::new() };
                 format!("{}{member}", self.memories[root.memory].name)
             };
-            let choices: Vec<String> = rivals.iter().map(spell).collect();
+            let mut choices: Vec<String> = rivals.iter().map(spell).collect();
+            choices.dedup();
             return Err(error!(Usage, "`{}` is ambiguous", best.name)
                 .help(format!("write one of: {}", choices.join(", "))));
         }
@@ -96,10 +113,13 @@ impl Store {
     pub(super) fn member(&self, place: &Place, walked: &str, name: &str) -> Result<Place> {
         let missing = error!(Usage, "`{walked}` has no member `{name}`");
         if let Shape::Struct(members) = &place.layout.shape {
-            let index = members.iter().position(|member| member.name == name);
-            return index
-                .map(|index| place.part(index as u64))
-                .ok_or_else(|| missing.suggest(name, members.iter().map(|member| &member.name)));
+            let find =
+                |name: &str| Some(place.part(members.iter().position(|member| member.name == name)? as u64));
+            let found = find(name).or_else(|| self.split_column(name, find));
+            return found.ok_or_else(|| missing.suggest(name, members.iter().map(|member| &member.name)));
+        }
+        if let Some(column) = self.split_column(name, |matrix| matrix.is_empty().then(|| place.clone())) {
+            return Ok(column);
         }
         let component =
             [["x", "r"], ["y", "g"], ["z", "b"], ["w", "a"]].iter().position(|names| names.contains(&name));

@@ -66,6 +66,8 @@ pub(super) struct Root {
 pub struct Store {
     pub memories: Vec<Memory>,
     pub pointees: FxHashMap<Id, Arc<Layout>>,
+    /// For a descriptor array of buffers, by its variable: the layout of each one.
+    pub descriptor_views: FxHashMap<Id, Arc<Layout>>,
     /// The length of a runtime array that nothing else gives.
     pub default_length: u64,
     pub(super) roots: Vec<Root>,
@@ -251,11 +253,24 @@ impl Store {
         Ok(())
     }
 
+    pub fn is_descriptor_array(&self, place: &Place) -> bool {
+        let memory = &self.memories[place.memory];
+        let Shape::Array { element, .. } = &memory.layout.shape else { return false };
+        memory.usage.is_none() && matches!(element.shape, Shape::Reference(_))
+    }
+
+    /// What the reference at a place points at, unless it is null.
+    pub fn target(&self, place: &Place) -> Option<Place> {
+        let Shape::Reference(id) = place.layout.shape else { return None };
+        let whole = self.whole(*self.memories[place.memory].links.get(&place.offset)?);
+        Some(self.descriptor_views.get(&id).map_or(whole.clone(), |view| whole.at(0, view)))
+    }
+
     /// What a reference points at, which is made if need be. Any other place stands for itself.
     pub fn follow(&mut self, place: Place) -> Result<Place> {
         let Shape::Reference(ty) = place.layout.shape else { return Ok(place) };
-        if let Some(&target) = self.memories[place.memory].links.get(&place.offset) {
-            return self.follow(self.whole(target));
+        if let Some(target) = self.target(&place) {
+            return self.follow(target);
         }
         let layout = self
             .pointees

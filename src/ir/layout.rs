@@ -4,9 +4,9 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
-use super::Shader;
 use super::analysis::ConstantValues;
 use super::parts::TypeInfo;
+use super::{Shader, split_matrices};
 use crate::Result;
 use crate::diagnostic::error;
 use crate::format::Scalar;
@@ -53,7 +53,7 @@ pub enum Shape {
     Struct(Vec<Member>),
     /// The channels of a texel that share one word.
     Packed(Vec<Leaf>),
-    /// A buffer reference, by its type; none for an element of a descriptor array.
+    /// A buffer reference, by its type; or an element of a descriptor array, by the array's variable.
     Reference(Id),
 }
 
@@ -221,7 +221,7 @@ impl<'a> Layouts<'a> {
             members.push(Member { name, offset, layout: self.ordered(member, order)? });
         }
         if !self.shader.annotations.is_wrapper(ty, types) || members[0].offset != 0 {
-            return Ok(Layout::new(Shape::Struct(members)));
+            return Ok(Layout::new(split_matrices::join(self.shader.annotations.name(ty), members)));
         }
         let inner = members.remove(0).layout;
         let is_transposed = self

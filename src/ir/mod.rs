@@ -22,6 +22,8 @@ pub(crate) mod reflect;
 mod rewrite;
 mod shader;
 mod split;
+#[cfg(feature = "gpu")]
+pub(crate) mod split_matrices;
 mod stage;
 #[cfg(all(test, feature = "frontend"))]
 pub(crate) mod testing;

@@ -49,6 +49,7 @@ pub struct Resource {
     pub array: Option<Option<u64>>,
     pub is_used: bool,
     pub is_read_only: bool,
+    pub is_aliased: bool,
     /// Whether it takes part in a depth comparison.
     pub compares: bool,
 }
@@ -99,10 +100,10 @@ impl Reflector<'_> {
             .collect()
     }
 
-    /// Whether the module was compiled from HLSL, where registers of different kinds share numbers.
-    pub fn is_from_hlsl(&self) -> bool {
+    /// Whether the module was compiled from HLSL or Slang, where registers of different kinds share numbers.
+    pub fn has_registers(&self) -> bool {
         let mut sources = self.shader.globals.strings().iter().filter_map(view::Source::of);
-        sources.any(|source| source.language == SourceLanguage::HLSL)
+        sources.any(|source| source.language == SourceLanguage::HLSL) || self.shader.preamble.is_from_slang()
     }
 
     /// One that cannot be bound is an error if the entry point uses it, and is left out if not.
@@ -126,6 +127,7 @@ impl Reflector<'_> {
                 is_used: used.contains(&variable),
                 is_read_only: annotations.has(variable, Decoration::NonWritable)
                     || annotations.has((ty, 0), Decoration::NonWritable),
+                is_aliased: annotations.has(variable, Decoration::Aliased),
                 compares: comparing.contains(&variable),
             };
             let mut kind = self.kind(declaration.class, ty, layouts);

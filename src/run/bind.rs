@@ -5,14 +5,14 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
-use super::RunOptions;
-use crate::Result;
+use super::{RunOptions, alias};
 use crate::data::{Rank, Store, TexelFormat};
 use crate::diagnostic::{ensure, error};
 use crate::gpu::{Binding, Descriptor, DescriptorType, ImageKind, ImageShape, Sampler, Usage, Wrap};
 use crate::ir::layout::{Layout, Shape};
 use crate::ir::reflect::{Resource, ResourceKind, Varying};
 use crate::spirv::{Dim, Id};
+use crate::{Diagnostic, Result};
 
 const DEFAULT_IMAGE_SIDE: u32 = 64;
 const DEFAULT_LAYERS: u32 = 8;
@@ -28,63 +28,69 @@ pub struct Bound {
     pub spent_lengths: Vec<String>,
 }
 
-/// A buffer that later variables at the same set and binding may alias.
-struct Shared<'a> {
-    resource: &'a Resource,
-    memory: usize,
-    binding: Option<u32>,
-}
-
+/// `has_registers` says that resources of different kinds may share a binding by chance.
 pub fn bind(
     resources: &[Resource],
-    is_from_hlsl: bool,
+    has_registers: bool,
     options: &RunOptions,
     store: &mut Store,
+    warnings: &mut Vec<Diagnostic>,
 ) -> Result<Bound> {
     check_sampler_names(resources, options)?;
     let mut bound = Bound::default();
-    let mut buffers: Vec<Shared> = Vec::new();
-    // Those in use go first, so that an alias of one never needs a binding of its own.
-    for resource in
-        resources.iter().filter(|one| one.is_used).chain(resources.iter().filter(|one| !one.is_used))
-    {
-        if let ResourceKind::Buffer { layout, .. } = &resource.kind
-            && let Some(first) =
-                buffers.iter().find(|shared| aliases(shared.resource, resource, is_from_hlsl))
-        {
-            store.memories[first.memory].size =
-                store.memories[first.memory].size.max(store.default_size(layout));
-            bound.binding_of.extend(
-                first.binding.filter(|_| resource.is_used).map(|binding| (resource.variable, binding)),
-            );
-            name_resource(store, resource, first.memory, Some(layout));
-            continue;
-        }
+    for views in alias::groups(resources, has_registers) {
+        let own_name = |view: &Resource| alias::numbered_name(resources, view);
+        let name = own_name(views[0]).unwrap_or(views[0].display_name());
         let within =
-            |error: crate::Error| error.within(format_args!("cannot bind `{}`", resource.display_name()));
-        let memory = bound.add(resource, options, store).map_err(within)?;
-        let binding = bound.binding_of.get(&resource.variable).copied();
-        buffers.extend(
-            memory.filter(|_| matches!(resource.kind, ResourceKind::Buffer { .. })).map(|memory| Shared {
-                resource,
-                memory,
-                binding,
-            }),
-        );
+            |error: crate::Error| error.within(format_args!("cannot bind `{}`", views[0].display_name()));
+        let Some(memory) = bound.add(&views, name, options, store).map_err(within)? else { continue };
+        for (index, view) in views.iter().enumerate() {
+            let layout = layout_of_view(view, memory, store).filter(|_| index > 0);
+            for (name, rank) in names(view).chain(own_name(view).map(|name| (name, Rank::Variable))) {
+                store.name(name, rank, memory, layout.as_ref());
+            }
+            store.name_members(memory, &layout.unwrap_or(store.memories[memory].layout.clone()));
+        }
+        warnings.extend(warn_of_namesakes(resources, &views, options));
     }
     Ok(bound)
 }
 
-/// Two blocks at one binding are views of one buffer, but for HLSL's `t0` and `u0`.
-fn aliases(a: &Resource, b: &Resource, is_from_hlsl: bool) -> bool {
-    let storage = |one: &Resource| {
-        if let ResourceKind::Buffer { storage, .. } = one.kind { Some(storage) } else { None }
+/// How a buffer's variable sees the memory, which for a descriptor array is the list of its elements.
+fn layout_of_view(view: &Resource, memory: usize, store: &mut Store) -> Option<Arc<Layout>> {
+    let ResourceKind::Buffer { layout, .. } = &view.kind else { return None };
+    if view.array.is_none() {
+        return Some(layout.clone());
+    }
+    store.descriptor_views.insert(view.variable, layout.clone());
+    Some(list_of(view, store.memories[memory].links.len() as u64))
+}
+
+/// A descriptor array reads as an array of references to its elements.
+fn list_of(resource: &Resource, count: u64) -> Arc<Layout> {
+    Layout::array(Layout::new(Shape::Reference(resource.variable)), Some(count), 8)
+}
+
+/// A name that several views of one heap have stands for the first, whose type may not be the one meant.
+fn warn_of_namesakes(
+    resources: &[Resource],
+    views: &[&Resource],
+    options: &RunOptions,
+) -> Option<Diagnostic> {
+    let (namesakes, name) = (alias::namesakes(resources, views[0]), views[0].display_name());
+    let given = options.set.iter().chain(&options.expect).map(|(path, _)| path).chain(&options.read_back);
+    let is_used = given
+        .filter_map(|path| path.strip_prefix(&name))
+        .any(|rest| rest.is_empty() || rest.starts_with('['));
+    let has_other_types = views.iter().any(|view| alias::describe(view) != alias::describe(views[0]));
+    let spell = |one: &&Resource| {
+        Some(format!("`{}` for {}", alias::numbered_name(resources, one)?, alias::describe(one)))
     };
-    let is_counter = |one: &Resource| one.name.as_ref().is_some_and(|name| name.ends_with("@count"));
-    let same_register = a.is_read_only == b.is_read_only && !is_counter(a) && !is_counter(b);
-    a.binding.is_some()
-        && (a.binding, storage(a), a.array, b.array) == (b.binding, storage(b), None, None)
-        && (same_register || !is_from_hlsl)
+    let choices: Vec<String> = namesakes.iter().filter_map(spell).collect();
+    (is_used && has_other_types && !choices.is_empty()).then(|| {
+        Diagnostic::new(format!("`{name}` has several types, and is taken as {}", alias::describe(views[0])))
+            .help(format!("write {}", choices.join(", ")))
+    })
 }
 
 fn names(resource: &Resource) -> impl Iterator<Item = (String, Rank)> {
@@ -94,28 +100,26 @@ fn names(resource: &Resource) -> impl Iterator<Item = (String, Rank)> {
         (resource.name.clone(), Rank::Variable),
         (binding, Rank::Variable),
         (resource.block_name.clone(), Rank::Block),
+        (push, Rank::Block),
     ];
-    ranked
-        .into_iter()
-        .chain([(push.filter(|_| resource.name.is_none()), Rank::Block)])
-        .filter_map(|(name, rank)| Some((name?, rank)))
-}
-
-fn name_resource(store: &mut Store, resource: &Resource, memory: usize, view: Option<&Arc<Layout>>) {
-    names(resource).for_each(|(name, rank)| store.name(name, rank, memory, view));
-    store.name_members(memory, &view.unwrap_or(&store.memories[memory].layout).clone());
+    ranked.into_iter().filter_map(|(name, rank)| Some((name?, rank)))
 }
 
 impl Bound {
-    /// Returns the memory that the resource's names stand for.
-    fn add(&mut self, resource: &Resource, options: &RunOptions, store: &mut Store) -> Result<Option<usize>> {
-        let (name, is_used) = (resource.display_name(), resource.is_used);
+    /// Returns the memory that all the views stand for.
+    fn add(
+        &mut self,
+        views: &[&Resource],
+        name: String,
+        options: &RunOptions,
+        store: &mut Store,
+    ) -> Result<Option<usize>> {
+        let (resource, is_used) = (views[0], views[0].is_used);
         let (ty, contents) = descriptor_for(resource)?;
         let has_sampler =
             matches!(ty, Some(DescriptorType::SAMPLER | DescriptorType::COMBINED_IMAGE_SAMPLER));
         let sampler = has_sampler.then(|| sampler_for(resource, options)).transpose()?;
-        let count =
-            resource.array.map(|length| length.unwrap_or_else(|| self.descriptor_count(resource, options)));
+        let count = resource.array.map(|_| self.descriptor_count(views, options));
         ensure!(
             count.is_none_or(|count| (1..=1 << 16).contains(&count)),
             Limit,
@@ -129,37 +133,49 @@ impl Bound {
                 .clone()
                 .map(|(layout, usage)| store.add(name, layout, usage, is_used))
                 .transpose()?;
+            blob.into_iter().for_each(|memory| make_room_for_views(memory, views, store));
             elements.push(Descriptor { blob, sampler });
         }
         let mut memory = elements[0].blob;
-        if count.is_some() && memory.is_some() {
-            // A descriptor array reads as an array of references to its elements.
-            let list = store.add(
-                name,
-                Layout::array(Layout::new(Shape::Reference(Id::NONE)), count, 8),
-                None,
-                is_used,
-            )?;
+        if let Some(count) = count.filter(|_| memory.is_some()) {
+            let list = store.add(name, list_of(resource, count), None, is_used)?;
             store.memories[list].links =
                 (0..).step_by(8).zip(elements.iter().filter_map(|one| one.blob)).collect();
             memory = Some(list);
         }
-        memory.into_iter().for_each(|memory| name_resource(store, resource, memory, None));
         match ty {
             _ if !is_used => {}
             None => self.push_constants = memory,
             Some(ty) => {
-                self.binding_of.insert(resource.variable, self.bindings.len() as u32);
+                let (used, binding) = (views.iter().filter(|view| view.is_used), self.bindings.len() as u32);
+                self.binding_of.extend(used.map(|view| (view.variable, binding)));
                 self.bindings.push(Binding { ty, elements });
             }
         }
         Ok(memory)
     }
 
-    fn descriptor_count(&mut self, resource: &Resource, options: &RunOptions) -> u64 {
-        let given = options.lengths.iter().rev().find(|(name, _)| names(resource).any(|own| own.0 == *name));
-        self.spent_lengths.extend(given.map(|(name, _)| name.clone()));
-        given.map_or(DEFAULT_DESCRIPTORS, |(_, length)| if let [count] = length[..] { count } else { 0 })
+    /// Enough for each view of a descriptor array.
+    fn descriptor_count(&mut self, views: &[&Resource], options: &RunOptions) -> u64 {
+        let stated = views.iter().filter_map(|view| view.array?).max().unwrap_or(0);
+        if views.iter().all(|view| view.array != Some(None)) {
+            return stated;
+        }
+        let is_own = |name: &String| views.iter().flat_map(|view| names(view)).any(|own| own.0 == *name);
+        let given: Vec<_> = options.lengths.iter().filter(|(name, _)| is_own(name)).collect();
+        self.spent_lengths.extend(given.iter().map(|(name, _)| name.clone()));
+        let chosen = given
+            .last()
+            .map_or(DEFAULT_DESCRIPTORS, |(_, length)| if let [count] = length[..] { count } else { 0 });
+        chosen.max(stated)
+    }
+}
+
+fn make_room_for_views(memory: usize, views: &[&Resource], store: &mut Store) {
+    for view in views {
+        if let ResourceKind::Buffer { layout, .. } = &view.kind {
+            store.memories[memory].size = store.memories[memory].size.max(store.default_size(layout));
+        }
     }
 }
 

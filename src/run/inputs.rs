@@ -105,8 +105,8 @@ fn resize(store: &mut Store, place: &Place, size: &[u64]) -> Result<()> {
     if let Some(image) = store.whole_image(place) {
         return store.resize_image(place.memory, image, size, Sizing::Length);
     }
-    if matches!(&place.layout.shape, Shape::Array { element, .. } if matches!(element.shape, Shape::Reference(Id::NONE)))
-    {
+    let is_a_list = matches!(&place.layout.shape, Shape::Array { element, .. } if matches!(element.shape, Shape::Reference(_)));
+    if is_a_list && store.is_descriptor_array(place) {
         return store
             .parts(place)
             .try_for_each(|element| store.follow(element).and_then(|element| resize(store, &element, size)));

@@ -13,6 +13,7 @@
 //! # Ok::<(), vkprintf::Error>(())
 //! ```
 
+mod alias;
 mod attempt;
 mod bind;
 pub(crate) mod compare;
@@ -28,6 +29,7 @@ mod options;
 mod outcome;
 pub(crate) mod plan;
 mod step;
+mod unset_constants;
 
 pub use device::{Device, DeviceInfo};
 pub use interrupt::Interrupt;

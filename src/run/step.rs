@@ -3,7 +3,7 @@
 use super::bind::{self, Bound};
 use super::hazards::Hazards;
 use super::launch::{Launch, volume};
-use super::{Order, RunOptions, inputs};
+use super::{Order, RunOptions, inputs, unset_constants};
 use crate::api_names::{FILTER, GROUPS, SIZE};
 use crate::data::Store;
 use crate::format::{Registry, Tag};
@@ -49,12 +49,14 @@ impl Step {
         let mut layouts = Layouts::new(shader, &constants);
         let resources = reflector.resources(&constants, &mut layouts)?;
         store.pointees = layouts.pointees()?;
-        let bound = bind::bind(&resources, reflector.is_from_hlsl(), options, store)?;
+        let mut warnings = unset_constants::warnings(&reflector, &specialization.bits);
+        let bound = bind::bind(&resources, reflector.has_registers(), options, store, &mut warnings)?;
 
         let mut hazards = Hazards::of(shader, &entry);
         let harness = Harness { entry: entry.clone(), bindings: bound.binding_of.clone() };
         let (mut module, products) =
             instrument::lower(valid, &settings(options, &launch, harness)?, formats)?;
+        module.warnings.append(&mut warnings);
         hazards.can_abort = products.can_abort;
         if let Launch::Draw { vertex, .. } = &launch {
             let features = &mut module.requirements.features;

@@ -6,7 +6,7 @@ use super::{CallGraph, ConstantValues, Provenance};
 use crate::ir::parts::{TypeInfo, Variable};
 use crate::ir::{EntryPoint, Function, Shader, Stage};
 use crate::spirv::view::View;
-use crate::spirv::{BuiltIn, Decoration, ExecutionMode, Id, StorageClass};
+use crate::spirv::{BuiltIn, Decoration, ExecutionMode, Id, Instruction, StorageClass};
 
 /// An entry point's function and all that it calls.
 pub fn functions<'a>(shader: &'a Shader, entry: &EntryPoint) -> Vec<&'a Function> {
@@ -68,19 +68,33 @@ pub fn workgroup_size(shader: &Shader, entry: &EntryPoint, values: &ConstantValu
     if !entry.stage.is_some_and(Stage::has_workgroups) {
         return None;
     }
-    // A constant with the built-in's decoration overrides either execution mode.
-    let is_size =
-        |id: &Id| shader.annotations.get(*id, Decoration::BuiltIn) == Some(BuiltIn::WorkgroupSize as u32);
-    let declared = shader.globals.declarations().iter().map(|constant| constant.result);
-    let decorated = declared.filter(is_size).find_map(|id| values.components(id));
-    let size: Vec<u32> = if let Some(components) = decorated {
-        components.iter().map(|&bits| bits as u32).collect()
-    } else if let Some(ids) = shader.entries.mode_ids(entry, ExecutionMode::LocalSizeId) {
-        ids.iter().map(|&id| Some(values.scalar(id)? as u32)).collect::<Option<_>>()?
-    } else {
-        shader.entries.modes(entry, ExecutionMode::LocalSize).next()?.to_vec()
-    };
+    let size: Vec<u32> =
+        if let Some(components) = size_built_ins(shader).find_map(|one| values.components(one.result)) {
+            components.iter().map(|&bits| bits as u32).collect()
+        } else if let Some(ids) = shader.entries.mode_ids(entry, ExecutionMode::LocalSizeId) {
+            ids.iter().map(|&id| Some(values.scalar(id)? as u32)).collect::<Option<_>>()?
+        } else {
+            shader.entries.modes(entry, ExecutionMode::LocalSize).next()?.to_vec()
+        };
     size.try_into().ok()
+}
+
+/// The constant that gives the workgroup its size along each axis; none if the size is literal.
+#[cfg(feature = "gpu")]
+pub fn workgroup_size_constants(shader: &Shader, entry: &EntryPoint) -> Vec<Id> {
+    let built_in = size_built_ins(shader).find_map(crate::spirv::view::ConstantComposite::of);
+    let ids = built_in.map(|size| size.parts).or(shader.entries.mode_ids(entry, ExecutionMode::LocalSizeId));
+    ids.unwrap_or_default().iter().copied().take(3).collect()
+}
+
+/// A constant with the built-in's decoration overrides either execution mode.
+fn size_built_ins(shader: &Shader) -> impl Iterator<Item = &Instruction> {
+    let built_in = |one: &Instruction| shader.annotations.get(one.result, Decoration::BuiltIn);
+    shader
+        .globals
+        .declarations()
+        .iter()
+        .filter(move |one| built_in(one) == Some(BuiltIn::WorkgroupSize as u32))
 }
 
 /// The bytes that the variables of one storage class take, each scalar at its own alignment.
