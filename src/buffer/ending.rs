@@ -1,11 +1,11 @@
 //! Judges why a finished log's records stop where they do: it is complete, full or damaged.
 
-use super::Dropped;
 use super::catalog::Catalog;
 use super::layout::{self, Parts, word};
+use super::{Dropped, seal};
 use crate::Result;
 use crate::diagnostic::{ensure, error};
-use crate::format::LogBinding;
+use crate::format::{LogBinding, Tag};
 
 /// Where the whole records of a log end.
 pub(super) struct Stop<'a> {
@@ -24,6 +24,12 @@ impl Stop<'_> {
     /// Fails unless every record that was reserved has been found, or was dropped for want of room.
     pub fn check(&self) -> Result<()> {
         let (offset, id) = (self.offset, self.next_id());
+        let length = self.log.body.len();
+        ensure!(
+            !self.is_trailer_cut(),
+            Malformed,
+            "the log is cut short at offset {length}, in its trailer: an abort's message and the count of drops are lost"
+        );
         check_id(self.catalog, id, offset)?;
         let overflowed = || self.overflowed_uncounted() || (self.counted_drops().is_some() && self.is_full());
         if self.is_early() && !overflowed() {
@@ -43,6 +49,25 @@ impl Stop<'_> {
             self.log.body.len()
         );
         Ok(())
+    }
+
+    /// Whether the log ends with only a part of its trailer, or with none where it must have had one.
+    fn is_trailer_cut(&self) -> bool {
+        let (registry, rest) = (self.catalog.registry, &self.log.body[self.offset..]);
+        if self.log.trailer.is_some() || registry.from_mesa || (self.is_early() && self.next_id() != 0) {
+            return false;
+        }
+        // Only a run's records are tagged so, and a run's log always has a trailer.
+        let is_from_a_run =
+            registry.entries.iter().any(|(_, format)| matches!(format.tag, Tag::Linear { .. }));
+        let is_short = rest.len() < layout::TRAILER_BYTES as usize;
+        let has_aborted = self.log.aborted != 0;
+        match rest {
+            _ if seal::starts(rest) => true,
+            [] => is_from_a_run && has_aborted && !self.is_early(),
+            _ if is_from_a_run && is_short => !self.is_early() || self.is_full(),
+            _ => has_aborted && !self.is_early() && rest.iter().any(|&byte| byte != 0),
+        }
     }
 
     fn next_id(&self) -> u32 {

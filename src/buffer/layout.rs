@@ -3,6 +3,7 @@
 //! ```text
 //! header    size, aborted
 //! records   format id, arguments
+//! seal      only in a saved log
 //! trailer   abort record, dropped count, dropped bytes, marker
 //! ```
 //!
@@ -11,7 +12,9 @@
 
 use std::ops::Range;
 
-use crate::diagnostic::ensure;
+use super::catalog::Catalog;
+use super::seal;
+use crate::diagnostic::{ensure, error};
 use crate::format::Registry;
 use crate::{Result, limits};
 
@@ -31,6 +34,9 @@ pub const TRAILER_BYTES: u32 = MARKER + 4;
 /// Ends a trailer; its last byte is the layout's version. The shader writes it too whenever it
 /// uses the trailer, so a host need only zero the buffer and set `size`.
 pub const MARKER_VALUE: u32 = u32::from_le_bytes(*b"vkp\x01");
+
+/// Ends the trailer of a log that has a seal.
+pub const SEALED_MARKER_VALUE: u32 = u32::from_le_bytes(*b"vkp\x02");
 
 pub const SMALLEST_WITH_TRAILER: u32 = HEADER_BYTES + TRAILER_BYTES;
 
@@ -98,15 +104,14 @@ impl<'a> Parts<'a> {
         let length = log.len();
         ensure!(length >= HEADER_BYTES as usize, Malformed, "the log ends at offset {length}, in its header");
         check_size(length as u64)?;
-        let marked = if formats.from_mesa { None } else { find_marked(log) };
-        let trailer = match &marked {
-            Some(marked) if is_trailer(log, marked.clone())? => Some(marked.clone()),
-            _ => None,
-        };
+        let marked =
+            find_marked(log).filter(|marked| !formats.from_mesa && !is_among_records(log, marked, formats));
+        let trailer = marked.clone().filter(|marked| is_trailer(log, marked.clone()));
+        let body_end = trailer.clone().map_or(Ok(length), |trailer| end_of_body(log, trailer, formats))?;
         let size = word(log, SIZE as usize);
         ensure!(size >= HEADER_BYTES, Malformed, "the log's size, at offset 0, is {size}; it starts at 8");
         Ok(Self {
-            body: &log[..trailer.as_ref().map_or(length, |trailer| trailer.start)],
+            body: &log[..body_end],
             trailer: trailer.map(|trailer| &log[trailer]),
             marked_from: marked.map_or(length, |marked| marked.start),
             size,
@@ -138,19 +143,33 @@ fn find_marked(log: &[u8]) -> Option<Range<usize>> {
     (name == own_name).then_some(end - TRAILER_BYTES as usize..end)
 }
 
-/// Whether what is marked is a trailer, and not records that happen to end as one does.
-fn is_trailer(log: &[u8], marked: Range<usize>) -> Result<bool> {
-    let (start, trailer) = (marked.start, &log[marked]);
-    // Records reach past the trailer's start only when some were dropped.
-    if word(log, SIZE as usize) as usize > start && counter(trailer, DROPPED_COUNT) == 0 {
-        return Ok(false);
+/// Whether the marker is only an argument. Records stop at a zero before a real trailer's counters.
+fn is_among_records(log: &[u8], marked: &Range<usize>, formats: &Registry) -> bool {
+    let counters = marked.start + DROPPED_COUNT as usize;
+    if word(log, SIZE as usize) as usize <= counters {
+        return false;
     }
-    let [.., version] = word(trailer, MARKER as usize).to_le_bytes();
-    let [.., own_version] = MARKER_VALUE.to_le_bytes();
-    ensure!(
-        version == own_version,
-        Malformed,
-        "the log's trailer at offset {start} is of version {version}; this release reads version {own_version}"
-    );
-    Ok(true)
+    let (catalog, records) = (Catalog::new(formats), &log[HEADER_BYTES as usize..]);
+    let (_, end) = catalog.find_records(records);
+    let last_is_cut = catalog.entry(word(records, end)).is_some();
+    HEADER_BYTES as usize + end > counters || last_is_cut
+}
+
+/// The header counts past a trailer's start only when some messages were dropped.
+fn is_trailer(log: &[u8], marked: Range<usize>) -> bool {
+    word(log, SIZE as usize) as usize <= marked.start || counter(&log[marked], DROPPED_COUNT) != 0
+}
+
+/// Where the room for records ends, by the version of the trailer.
+fn end_of_body(log: &[u8], trailer: Range<usize>, formats: &Registry) -> Result<usize> {
+    let start = trailer.start;
+    match word(&log[trailer], MARKER as usize) {
+        MARKER_VALUE => Ok(start),
+        SEALED_MARKER_VALUE => seal::check(&log[..start], formats),
+        marker => Err(error!(
+            Malformed,
+            "the log's trailer at offset {start} is of version {}; this release reads versions 1 and 2",
+            marker.to_le_bytes()[3]
+        )),
+    }
 }

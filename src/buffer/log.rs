@@ -2,9 +2,9 @@
 
 use std::io::{self, Write};
 
-use super::Message;
 use super::catalog::Catalog;
 use super::layout::{self, HEADER_BYTES, word};
+use super::{Message, seal};
 use crate::format::Registry;
 
 /// The messages that did not fit in a log.
@@ -83,7 +83,8 @@ impl<'a> Log<'a> {
         }
     }
 
-    /// Writes the log without its unused room. The result decodes to the same messages.
+    /// Writes the log without its unused room. The result decodes to the same messages, and if it has
+    /// a trailer, refuses a registry that would give others.
     pub fn save(&self, out: &mut impl Write) -> io::Result<()> {
         let Ending { size, aborted, trailer, dropped } = self.ending;
         // A size past the last record is what shows that the log overflowed.
@@ -91,7 +92,10 @@ impl<'a> Log<'a> {
         out.write_all(&size.to_le_bytes())?;
         out.write_all(&aborted.to_le_bytes())?;
         out.write_all(self.records)?;
-        out.write_all(trailer.unwrap_or_default())
+        let Some(trailer) = trailer else { return Ok(()) };
+        out.write_all(&seal::of(self.catalog.registry))?;
+        out.write_all(&trailer[..layout::MARKER as usize])?;
+        out.write_all(&layout::SEALED_MARKER_VALUE.to_le_bytes())
     }
 
     #[inline]

@@ -10,6 +10,7 @@ pub(crate) mod layout;
 mod log;
 mod message;
 mod order;
+mod seal;
 mod write;
 
 pub use decode::{Decoder, decode, decode_damaged, decode_records};

@@ -54,8 +54,7 @@ impl<'a> Reader<'a> {
             self.at
         );
         let mut format = Format { strings, args: Vec::new(), tag: Tag::None, location: None };
-        let mut directives = directives_by_argument(format.text()).into_iter();
-        format.args = sizes.into_iter().map(|size| infer(directives.next().flatten(), size)).collect();
+        format.args = infer_all(format.text(), sizes);
         format.check_limits()?;
         Ok(format)
     }
@@ -88,6 +87,16 @@ pub fn read(bytes: &[u8]) -> Result<Registry> {
         );
     }
     Ok(registry)
+}
+
+/// The format as one who had only its table would take it.
+pub fn with_inferred_types(format: &Format) -> Format {
+    Format { args: infer_all(format.text(), format.args.iter().map(|arg| arg.size)), ..format.clone() }
+}
+
+fn infer_all(text: &[u8], sizes: impl IntoIterator<Item = u32>) -> Vec<ArgType> {
+    let mut directives = directives_by_argument(text).into_iter();
+    sizes.into_iter().map(|size| infer(directives.next().flatten(), size)).collect()
 }
 
 /// The directive that prints each argument; none for the argument of a `*`.

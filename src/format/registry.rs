@@ -83,8 +83,16 @@ impl Registry {
 
     /// Adds the formats of other shaders that share the log.
     ///
-    /// Fails if one id stands for two different formats, as is usual with indices.
+    /// Fails if one id stands for two different formats, as is usual with indices. Where both say how
+    /// their shader finds the log, this one's way is kept.
     pub fn merge(&mut self, other: &Self) -> Result<()> {
+        let binding = self.binding.or(other.binding);
+        self.merge_formats(other)?;
+        self.binding = binding;
+        Ok(())
+    }
+
+    fn merge_formats(&mut self, other: &Self) -> Result<()> {
         // With one side empty the other stays whole: Mesa's indices hold while there is one table.
         if self.entries.is_empty() {
             self.clone_from(other);
@@ -105,7 +113,7 @@ impl Registry {
         self.places.get(&id).copied()
     }
 
-    fn holder_of(&self, id: u32) -> Option<&Format> {
+    pub(crate) fn holder_of(&self, id: u32) -> Option<&Format> {
         self.place_of(id).map(|place| &self.entries[place].1)
     }
 
@@ -148,7 +156,12 @@ impl Registry {
     ///
     /// Mesa's hash covers strings and sizes alone. A call that shares those with another, yet must
     /// be told apart from it, gains a string that no argument points at, and with it its own hash.
-    fn with_a_hash(&mut self, format: Format) -> (u32, Format) {
+    fn with_a_hash(&mut self, mut format: Format) -> (u32, Format) {
+        // Another shader may pass other types of these sizes, and this registry would never know.
+        if !print_alike(&format, &mesa::with_inferred_types(&format)) {
+            let types: Vec<String> = format.args.iter().map(ToString::to_string).collect();
+            format.push_string(format!("#{}", types.join(",")).as_bytes());
+        }
         let hash = mesa::hash(&format);
         if !self.holder_of(hash).is_some_and(|holder| must_be_told_apart(holder, &format)) {
             return (hash, format);

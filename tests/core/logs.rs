@@ -164,3 +164,52 @@ fn a_panic_while_rendering_reaches_the_caller() {
         assert_eq!(is_done.recv_timeout(std::time::Duration::from_secs(60)), Ok(true), "{fatal}");
     }
 }
+
+#[test]
+fn an_argument_that_looks_like_a_marker_is_an_argument() {
+    for marker in [0x0170_6b76, 0x0270_6b76, 0x0970_6b76] {
+        for (formats, last) in [
+            (counter(), vec![1, marker]),
+            (registry(&[("n=%u", &[("u32", 4)]), ("n=%u", &[("u32", 4), ("u32", 4)])]), vec![2, marker, 0]),
+        ] {
+            let bytes = log(&[(1..1000).flat_map(|n| [1, n]).collect(), last].concat());
+            let decoded = decode(&bytes, &formats).unwrap();
+            assert_eq!((decoded.messages().len(), decoded.dropped()), (1000, None));
+            assert_eq!(texts(&decoded)[999], format!("n={marker}"));
+            assert_eq!(Decoder::new().resume(&bytes, &formats).unwrap().messages().len(), 1000);
+        }
+    }
+}
+
+/// Two messages, saved from a buffer that has a trailer.
+fn saved(formats: &Registry) -> Vec<u8> {
+    let (mut bytes, mut file) = (vec![0; buffer::size_for_capacity(64) as usize], Vec::new());
+    buffer::reset(&mut bytes);
+    bytes[..24].copy_from_slice(&log(&[1, 10, 1, 11]));
+    decode(&bytes, formats).unwrap().save(&mut file).unwrap();
+    file
+}
+
+#[test]
+fn a_saved_log_that_is_cut_in_its_trailer_gives_its_messages_and_says_so() {
+    let formats = counter();
+    let file = saved(&formats);
+    assert_eq!(texts(&decode(&file, &formats).unwrap()), ["n=10", "n=11"]);
+    for length in 32..file.len() {
+        let (log, damage) = decode_damaged(&file[..length], &formats);
+        assert_eq!(texts(&log), ["n=10", "n=11"]);
+        assert!(damage.unwrap().to_string().contains("in its trailer"), "{length}");
+    }
+}
+
+#[test]
+fn a_saved_log_refuses_another_shaders_registry_but_takes_a_larger_one() {
+    let file = saved(&counter());
+    for other in [registry(&[("m=%u", &[("u32", 4)])]), registry(&[("n=%u", &[("f32", 4)])])] {
+        let (log, damage) = decode_damaged(&file, &other);
+        assert_eq!(log.messages().len(), 0);
+        assert!(damage.unwrap().to_string().contains("of another shader"));
+    }
+    let larger = registry(&[("n=%u", &[("u32", 4)]), ("later", &[])]);
+    assert_eq!(texts(&decode(&file, &larger).unwrap()), ["n=10", "n=11"]);
+}

@@ -102,3 +102,16 @@ fn one_id_for_two_formats_is_an_error_naming_both() {
         .to_string();
     assert!([a, b].iter().all(|text| error.contains(text.trim_end_matches('\0'))), "{error}");
 }
+
+#[test]
+fn a_merge_keeps_how_the_shader_finds_its_log() {
+    let buffer_of = |formats: &Registry| {
+        serde_json::from_str::<serde_json::Value>(&formats.to_json()).unwrap()["buffer"].clone()
+    };
+    let (mut first, mut bare) = (hashed("%s %u"), registry(&[("bare", &[])]));
+    let own = buffer_of(&first);
+    assert_eq!(own["size_id"], 2002);
+    first.merge(&hashed("%s: %x")).unwrap();
+    bare.merge(&first).unwrap();
+    assert_eq!([buffer_of(&first), buffer_of(&bare)], [own.clone(), own]);
+}

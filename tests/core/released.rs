@@ -1,4 +1,4 @@
-//! Files that the first release wrote, which must open whole in every later one. Never rewrite them.
+//! Files that earlier releases wrote, which must open whole in every later one. Never rewrite them.
 
 use vkprintf::buffer::decode;
 use vkprintf::format::Registry;
@@ -12,16 +12,30 @@ const DESCRIPTOR_FORMATS: &[u8] = include_bytes!("../fixtures/v1/descriptor_form
 const CONSTANTS_FORMATS: &[u8] = include_bytes!("../fixtures/v1/constants_formats.json");
 
 #[test]
-fn an_overflowed_log_of_version_1_opens_whole() {
+fn an_overflowed_log_of_each_version_opens_whole() {
     let formats = Registry::from_bytes(FORMATS).unwrap();
-    let log = decode(LOG, &formats).unwrap();
-    assert_eq!(texts(&log), ["scan: -3, 4, 5 0.50\n", "round 0\n"]);
-    let (abort, dropped) = (log.abort_message().unwrap(), log.dropped().unwrap());
-    assert_eq!(
-        (abort.to_string(), abort.invocation(), abort.location().unwrap().line),
-        ("gave up at 3".into(), Some([0; 3]), 12)
-    );
-    assert_eq!((dropped.count, dropped.needed_capacity), (Some(2), 8 + 36 + 3 * 12));
+    for bytes in [LOG, include_bytes!("../fixtures/v2/log.bin")] {
+        let log = decode(bytes, &formats).unwrap();
+        assert_eq!(texts(&log), ["scan: -3, 4, 5 0.50\n", "round 0\n"]);
+        let (abort, dropped) = (log.abort_message().unwrap(), log.dropped().unwrap());
+        assert_eq!(
+            (abort.to_string(), abort.invocation(), abort.location().unwrap().line),
+            ("gave up at 3".into(), Some([0; 3]), 12)
+        );
+        assert_eq!((dropped.count, dropped.needed_capacity), (Some(2), 8 + 36 + 3 * 12));
+    }
+}
+
+#[test]
+fn a_log_of_version_1_that_is_cut_anywhere_is_reported() {
+    for (bytes, formats) in
+        [(LOG, FORMATS), (include_bytes!("../fixtures/v1/hashed_log.bin"), HASHED_FORMATS)]
+    {
+        let formats = Registry::from_bytes(formats).unwrap();
+        for length in 0..bytes.len() {
+            assert!(decode(&bytes[..length], &formats).is_err(), "{length}");
+        }
+    }
 }
 
 #[test]
@@ -54,7 +68,7 @@ fn a_later_version_is_refused_by_name() {
     let error = Registry::from_bytes(br#"{"version": 2, "formats": "new"}"#).unwrap_err();
     assert!(error.to_string().contains("version 2"));
     let mut bytes = LOG.to_vec();
-    *bytes.last_mut().unwrap() = 2;
+    *bytes.last_mut().unwrap() = 3;
     let formats = Registry::from_bytes(FORMATS).unwrap();
-    assert!(decode(&bytes, &formats).unwrap_err().to_string().contains("version 2"));
+    assert!(decode(&bytes, &formats).unwrap_err().to_string().contains("version 3"));
 }
