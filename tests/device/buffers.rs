@@ -222,3 +222,19 @@ fn a_saved_buffer_decodes_as_the_run_printed() {
     folder.write("cut.bin", &folder.read("log.bin")[..25]);
     assert_eq!(folder.vkprintf("decode cut.bin --formats f.json").fails(2, "offset 20").stdout, "0\n");
 }
+
+#[test]
+fn a_log_with_a_size_but_no_address_is_never_touched() {
+    let (vulkan, words) = (Vulkan::new().unwrap(), glsl(&COUNT_TO_TEN.replace("k); }", "k); abortEXT(); }")));
+    let log = vulkan.buffer(8192).unwrap();
+    for fixed_size in [Some(8192), None] {
+        let mut options = Options::default();
+        options.fixed_size = fixed_size;
+        let lowered = instrument(&words, &options).unwrap();
+        for (address, printed) in [(0, 0), (log.address, 10)] {
+            buffer::reset(log.bytes);
+            vulkan.dispatch(&lowered.spirv, &lowered.specialization(address, 8192), None, [1; 3]).unwrap();
+            assert_eq!(buffer::decode(log.bytes, &lowered.formats).unwrap().messages().len(), printed);
+        }
+    }
+}

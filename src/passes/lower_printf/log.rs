@@ -21,6 +21,8 @@ pub struct LogDeclaration {
     /// None if the log is reached by its address.
     variable: Option<Id>,
     fixed_size: Option<u32>,
+    /// Whether the application may leave the address at its default, which is null.
+    may_be_null: bool,
     vulkan_memory_model: bool,
 }
 
@@ -64,7 +66,9 @@ impl LogDeclaration {
             shader.preamble.require_capability(Capability::GroupNonUniformBallot);
         }
         let vulkan_memory_model = declared.model == MemoryModel::Vulkan;
-        Ok(Self { block_type, variable, fixed_size: settings.fixed_size, vulkan_memory_model })
+        let may_be_null =
+            settings.buffer == BufferPlace::SpecializationConstants && settings.harness.is_none();
+        Ok(Self { block_type, variable, fixed_size: settings.fixed_size, may_be_null, vulkan_memory_model })
     }
 
     /// Finds the log and works out its parts, without touching it.
@@ -73,7 +77,7 @@ impl LogDeclaration {
             Some(variable) => (variable, StorageClass::StorageBuffer),
             None => (self.block_at_address(e), StorageClass::PhysicalStorageBuffer),
         };
-        let stated_size = self.size(e);
+        let stated_size = if self.may_be_null { self.size_unless_null(e) } else { self.size(e) };
         let size = e.binary(Op::BitwiseAnd, stated_size, !(WORD_BYTES - 1));
         let has_trailer = e.compare(Op::UGreaterThanEqual, size, layout::SMALLEST_WITH_TRAILER);
         let trailer_bytes = e.select(has_trailer, layout::TRAILER_BYTES, 0);
@@ -94,6 +98,15 @@ impl LogDeclaration {
         let address = e.typed(Scalar::U32, 2, Intrinsic::LoadPrintfBufferAddress);
         let pointer_type = e.declare().pointer_type(StorageClass::PhysicalStorageBuffer, self.block_type);
         e.value(pointer_type, Operation(Op::Bitcast, &[address]))
+    }
+
+    /// A log with no address has no room, whatever size it was given.
+    fn size_unless_null(&self, e: &mut Emitter) -> Id {
+        let address = e.typed(Scalar::U32, 2, Intrinsic::LoadPrintfBufferAddress);
+        let (low, high) = (e.extract(address, 0), e.extract(address, 1));
+        let bits = e.binary(Op::BitwiseOr, low, high);
+        let (is_null, size) = (e.compare(Op::IEqual, bits, 0), self.size(e));
+        e.select(is_null, 0, size)
     }
 
     /// Of the whole buffer, in bytes.
