@@ -175,7 +175,7 @@ pub struct DeviceArgs {
 #[derive(Args)]
 #[command(next_help_heading = "Inputs and results")]
 pub struct InputArgs {
-    /// Fill a buffer, member, constant or image: 1,2,3, JSON, or @FILE (.bin .npy .csv .tsv .txt .json .png)
+    /// Fill a buffer, member, constant or image: 1,2,3, JSON, or @FILE (.bin .npy .npz[:KEY] .csv .tsv .txt .json .png)
     #[arg(long, value_name = "NAME=VALUE", value_parser = values::assignment)]
     pub set: Vec<(String, String)>,
     /// The length of a runtime array or the size of an image [default: an element an invocation and at least 1024; 64x64]
@@ -263,7 +263,7 @@ pub struct RunArgs {
 pub struct TestArgs {
     /// Test files, or folders of them [default: the built-in suite]
     pub paths: Vec<PathBuf>,
-    /// Only the tests whose path contains this
+    /// Only the tests whose path or case contains this
     #[arg(long, value_name = "TEXT")]
     pub filter: Option<String>,
     /// How many tests run at once [default: one a core]

@@ -72,7 +72,7 @@ impl Contents<'_> {
                     "it holds no values of its own: name one element, or write JSON"
                 );
             }
-            _ => return Err(unknown_suffix()),
+            _ => return Err(unknown_suffix(".npy")),
         }
         Ok(())
     }
@@ -108,9 +108,17 @@ impl Contents<'_> {
         }
     }
 
+    /// The shape of the array that filled it, if one did.
+    fn given_shape(&self) -> Option<Vec<u64>> {
+        let count: u64 = self.shape().iter().product();
+        let given = self.store.memories[self.place.memory].given_shapes.get(&self.place.offset)?;
+        (given.iter().product::<u64>() == count).then(|| given.clone())
+    }
+
     /// One row for each outermost element.
     fn write_table(&self, delimiter: char, out: &mut impl Write) -> io::Result<()> {
-        let columns: u64 = self.shape().iter().skip(1).product();
+        let shape = self.given_shape().filter(|shape| shape.len() > 1).unwrap_or_else(|| self.shape());
+        let columns: u64 = shape.iter().skip(1).product();
         let (mut written, mut outcome) = (0, Ok(()));
         self.each(|number, _| {
             written += 1;
@@ -135,7 +143,8 @@ impl Contents<'_> {
             _ if types.iter().any(|scalar| scalar.is_signed()) => Scalar::I64,
             _ => Scalar::U64,
         };
-        let (mut bytes, mut is_exact) = (npy::header(scalar, &self.shape()), true);
+        let shape = self.given_shape().unwrap_or_else(|| self.shape());
+        let (mut bytes, mut is_exact) = (npy::header(scalar, &shape), true);
         self.each(|number, leaf| {
             let bits = Leaf::Plain(scalar).encode(number);
             is_exact &= bits.is_some()

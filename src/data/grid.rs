@@ -1,23 +1,61 @@
 //! The form that every reader gives its numbers in.
 
+use std::collections::BTreeMap;
+
 use serde_json::Value;
 
 use super::number::json_number;
+use crate::Diagnostic;
 use crate::format::Number;
 
 /// Numbers in row-major order.
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default)]
 pub struct Grid {
     pub numbers: Vec<Number>,
     /// Outermost first. A plain list has one entry.
     pub shape: Vec<usize>,
     pub origin: Origin,
+    pub header: Option<Header>,
+    /// Of text: each length that a row has, and the first line that has it.
+    pub row_lengths: BTreeMap<usize, usize>,
+    /// Of how the file was read.
+    pub doubt: Option<Diagnostic>,
+}
+
+/// The names of a table's columns, or of a structured array's fields.
+#[derive(Clone, Debug, Default)]
+pub struct Header {
+    /// Those whose numbers are in the grid.
+    pub names: Vec<String>,
+    /// The name of each that was left out for holding text, and where that shows.
+    pub text_columns: Vec<(String, String)>,
+    /// Whether it may be a title or a comment.
+    pub is_doubtful: bool,
+}
+
+impl Grid {
+    pub fn new(numbers: Vec<Number>, shape: Vec<usize>, origin: Origin) -> Self {
+        Self { numbers, shape, origin, ..Self::default() }
+    }
+
+    pub fn list(numbers: Vec<Number>) -> Self {
+        Self { shape: vec![numbers.len()], numbers, ..Self::default() }
+    }
+}
+
+/// How the numbers were labelled and laid out in their file does not count.
+impl PartialEq for Grid {
+    fn eq(&self, other: &Self) -> bool {
+        (&self.numbers, &self.shape, self.origin) == (&other.numbers, &other.shape, other.origin)
+    }
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub enum Origin {
-    /// The shape says what the axes are.
+    /// Numbers one after another.
     #[default]
+    List,
+    /// The shape says what the axes are.
     Array,
     /// An array of bytes, which a normalized image takes as pixels.
     Bytes,
@@ -38,9 +76,6 @@ pub fn json_grid(value: &Value) -> Option<Grid> {
         let arrays = level.iter().map(|value| value.as_array().filter(|items| items.len() == length));
         level = arrays.collect::<Option<Vec<_>>>()?.into_iter().flatten().collect();
     }
-    Some(Grid {
-        numbers: level.into_iter().map(json_number).collect::<Option<_>>()?,
-        shape,
-        origin: Origin::Array,
-    })
+    let origin = if shape.len() > 1 { Origin::Array } else { Origin::List };
+    Some(Grid::new(level.into_iter().map(json_number).collect::<Option<_>>()?, shape, origin))
 }

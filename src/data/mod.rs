@@ -1,11 +1,15 @@
 //! The contents of a shader's resources: read from values and files, typed by the shader's own
 //! layout, and written back out.
 
+mod axes;
+mod columns;
 mod dump;
 mod fill;
 mod grid;
+mod json;
 mod leaf;
 mod npy;
+mod npz;
 mod number;
 mod path;
 mod picture;

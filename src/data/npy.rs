@@ -1,67 +1,143 @@
-//! NumPy's `.npy` files of any plain numeric type, either byte order and either axis order.
+//! NumPy's `.npy` files of plain numbers or of records, in either byte order and either axis order.
 
-use npyz::{DType, Endianness, NpyHeader, Order, TypeChar};
+use npyz::{DType, Endianness, NpyHeader, Order, TypeChar, TypeStr};
 
-use super::grid::{Grid, Origin};
+use super::grid::{Grid, Header, Origin};
 use crate::Result;
 use crate::diagnostic::{ensure, error};
-use crate::format::Scalar;
+use crate::format::{Number, Scalar};
 
 const MAGIC: &[u8] = b"\x93NUMPY";
+/// NumPy itself reads no longer header unless it is told to.
+const MOST_HEADER_BYTES: usize = 10_000;
+const MOST_NESTING: i32 = 8;
+const MOST_SCALARS_IN_A_RECORD: usize = 1 << 16;
+
+/// One number of an item.
+struct Field {
+    offset: usize,
+    scalar: Scalar,
+    is_big_endian: bool,
+}
+
+/// An item, taken apart.
+#[derive(Default)]
+struct Fields {
+    numbers: Vec<Field>,
+    header: Header,
+}
 
 pub fn read(bytes: &[u8]) -> Result<Grid> {
     check_header(bytes)?;
     let mut data = bytes;
     let header = NpyHeader::from_reader(&mut data)
         .map_err(|cause| error!(Malformed, "the NumPy header is damaged: {cause}"))?;
-    let DType::Plain(ty) = header.dtype() else { return Err(not_plain()) };
-    let bits = u32::try_from(ty.size_field().saturating_mul(8)).unwrap_or(0);
-    let scalar = match ty.type_char() {
-        TypeChar::Bool | TypeChar::Uint => Scalar::int(bits, false),
-        TypeChar::Int => Scalar::int(bits, true),
-        TypeChar::Float => Scalar::float(bits),
-        _ => None,
-    };
-    let scalar = scalar.ok_or_else(|| not_plain().within(format_args!("type `{ty}`")))?;
-    let (size, count) = (scalar.size() as usize, header.len());
+    let (dtype, count) = (header.dtype(), header.len());
+    let mut fields = Fields::default();
+    if !dtype.uses_pickled_array() {
+        fields.add(&dtype, "", 0)?;
+    }
+    let size = dtype.num_bytes().filter(|_| !fields.numbers.is_empty()).ok_or_else(not_plain)?;
+    let held = data.len() / size;
     ensure!(
-        count <= (data.len() / size) as u64,
+        count <= held as u64,
         Malformed,
-        "the NumPy file is cut short: its shape needs {count} values, and it holds {}",
-        data.len() / size
+        "the NumPy file is cut short: its shape needs {count} values, and it holds {held}"
     );
 
-    let shape: Vec<usize> = header.shape().iter().map(|&length| length as usize).collect();
-    let stored_index = |index: usize| match header.order() {
+    let mut shape: Vec<usize> = header.shape().iter().map(|&length| length as usize).collect();
+    let mut numbers = Vec::with_capacity(count as usize * fields.numbers.len());
+    for index in 0..count as usize {
+        let item = &data[stored_index(index, &shape, header.order()) * size..];
+        numbers.extend(fields.numbers.iter().map(|field| field.read(item)));
+    }
+    let DType::Plain(ty) = dtype else {
+        shape.push(fields.numbers.len());
+        return Ok(Grid { header: Some(fields.header), ..Grid::new(numbers, shape, Origin::Array) });
+    };
+    let holds_bytes = ty.type_char() == TypeChar::Uint && size == 1;
+    Ok(Grid::new(numbers, shape, if holds_bytes { Origin::Bytes } else { Origin::Array }))
+}
+
+/// Reading a row-major index's digits from the last axis on gives the column-major one.
+fn stored_index(index: usize, shape: &[usize], order: Order) -> usize {
+    let take_digit =
+        |(rest, stored): (usize, usize), length: &usize| (rest / length, stored * length + rest % length);
+    match order {
         Order::C => index,
-        // Reading the row-major index's digits from the last axis on gives the column-major one.
-        Order::Fortran => {
-            shape
-                .iter()
-                .rev()
-                .fold((index, 0), |(rest, stored), length| (rest / length, stored * length + rest % length))
-                .1
-        }
-    };
-    let number = |index: usize| {
-        let value = scalar.load_bits(&data[stored_index(index) * size..]);
-        scalar.number(if ty.endianness() == Endianness::Big {
-            value.swap_bytes() >> (64 - bits)
+        Order::Fortran => shape.iter().rev().fold((index, 0), take_digit).1,
+    }
+}
+
+impl Field {
+    fn read(&self, item: &[u8]) -> Number {
+        let bits = self.scalar.load_bits(&item[self.offset..]);
+        self.scalar.number(if self.is_big_endian {
+            bits.swap_bytes() >> (64 - self.scalar.bits())
         } else {
-            value
+            bits
         })
-    };
-    let numbers = (0..count as usize).map(number).collect();
-    Ok(Grid {
-        numbers,
-        shape,
-        origin: if ty.type_char() == TypeChar::Uint && bits == 8 { Origin::Bytes } else { Origin::Array },
-    })
+    }
+}
+
+impl Fields {
+    /// npyz has made sure that the sizes can be added up.
+    fn add(&mut self, dtype: &DType, name: &str, mut offset: usize) -> Result<()> {
+        let parts = self.numbers.len() + self.header.text_columns.len();
+        ensure!(parts < MOST_SCALARS_IN_A_RECORD, Limit, "a NumPy record is past the limit of 65,536 values");
+        match dtype {
+            DType::Plain(ty) => self.add_plain(ty, name, offset)?,
+            DType::Array(length, element) => {
+                let stride = element.num_bytes().unwrap_or(0);
+                let length = if stride == 0 { 0 } else { *length as usize };
+                for index in 0..length {
+                    self.add(element, &format!("{name}[{index}]"), offset + index * stride)?;
+                }
+            }
+            DType::Record(fields) => {
+                for field in fields {
+                    // A field with no name is padding.
+                    if !field.name.is_empty() {
+                        let path = format!("{name}.{}", field.name);
+                        self.add(&field.dtype, path.trim_start_matches('.'), offset)?;
+                    }
+                    offset += field.dtype.num_bytes().unwrap_or(0);
+                }
+            }
+        }
+        Ok(())
+    }
+
+    fn add_plain(&mut self, ty: &TypeStr, name: &str, offset: usize) -> Result<()> {
+        let bits = u32::try_from(ty.size_field().saturating_mul(8)).unwrap_or(0);
+        let scalar = match ty.type_char() {
+            TypeChar::Bool | TypeChar::Uint => Scalar::int(bits, false),
+            TypeChar::Int => Scalar::int(bits, true),
+            TypeChar::Float => Scalar::float(bits),
+            _ => None,
+        };
+        match scalar {
+            Some(scalar) => {
+                self.numbers.push(Field {
+                    offset,
+                    scalar,
+                    is_big_endian: ty.endianness() == Endianness::Big,
+                });
+                self.header.names.push(name.to_owned());
+            }
+            None if name.is_empty() => return Err(not_plain().within(format_args!("type `{ty}`"))),
+            None => {
+                let place = format!("the field `{}` is of the type `{ty}`", name.escape_debug());
+                self.header.text_columns.push((name.to_owned(), place));
+            }
+        }
+        Ok(())
+    }
 }
 
 fn not_plain() -> crate::Error {
     error!(Malformed, "the NumPy array is not of a plain numeric type")
-        .help("save integers, floats or booleans")
+        .help("save integers, floats or booleans, or records of them with no Python object")
 }
 
 /// npyz allocates the header's stated length, backtracks over nested brackets and multiplies the
@@ -75,20 +151,18 @@ fn check_header(bytes: &[u8]) -> Result<()> {
     let header = String::from_utf8_lossy(
         header.ok_or_else(|| error!(Malformed, "the NumPy file is cut short in its header"))?,
     );
-    if header.contains('[') {
-        return Err(not_plain());
-    }
-    let shape = header
-        .split(['(', ')'])
-        .nth(1)
-        .unwrap_or_default()
-        .split(',')
-        .map(str::trim)
-        .filter(|length| !length.is_empty());
-    let count = shape
+    let mut depths = header.chars().scan(0, |depth, character| {
+        *depth += i32::from("([{".contains(character)) - i32::from(")]}".contains(character) && *depth > 0);
+        Some(*depth)
+    });
+    // The shape follows the last such word: a field of that name stands before it.
+    let shape = header.rsplit_once("shape").and_then(|(_, rest)| rest.split(['(', ')']).nth(1));
+    let lengths = shape.unwrap_or("none").split(',').map(str::trim).filter(|length| !length.is_empty());
+    let count = lengths
         .map(|length| length.parse::<u64>().ok())
         .try_fold(1u64, |count, length| count.checked_mul(length?.max(1)));
-    let is_sound = header.len() < 4096 && header.matches(['{', '(']).count() == 2 && count.is_some();
+    let is_sound =
+        header.len() <= MOST_HEADER_BYTES && depths.all(|depth| depth <= MOST_NESTING) && count.is_some();
     ensure!(is_sound, Malformed, "the NumPy header is damaged");
     Ok(())
 }

@@ -34,6 +34,11 @@ impl Store {
     }
 
     pub fn resolve(&mut self, path: &str) -> Result<Place> {
+        self.resolve_with(path, false)
+    }
+
+    /// If it `grows`, an array whose length nobody chose gets room for the elements that the path names.
+    pub(super) fn resolve_with(&mut self, path: &str, grows: bool) -> Result<Place> {
         let (mut place, mut at) = self.find_root(path)?;
         loop {
             place = self.follow(place)?;
@@ -43,7 +48,7 @@ impl Store {
                 Some('[') => {
                     let (index, _) =
                         rest[1..].split_once(']').ok_or_else(|| error!(Usage, "a `[` is never closed"))?;
-                    (self.index(&place, walked, index)?, index.len() + 2)
+                    (self.index(&place, walked, index, grows)?, index.len() + 2)
                 }
                 Some('.') => {
                     let name = rest[1..].split(['.', '[']).next().unwrap_or_default();
@@ -138,10 +143,12 @@ impl Store {
     }
 
     /// An element, or for `A..B` a slice.
-    fn index(&self, place: &Place, walked: &str, index: &str) -> Result<Place> {
+    fn index(&mut self, place: &Place, walked: &str, index: &str, grows: bool) -> Result<Place> {
         let (element, stride) = match &place.layout.shape {
             Shape::Array { element, stride, .. } => (element, *stride),
-            Shape::Struct(members) if members.len() == 1 => return self.index(&place.part(0), walked, index),
+            Shape::Struct(members) if members.len() == 1 => {
+                return self.index(&place.part(0), walked, index, grows);
+            }
             _ => return Err(error!(Usage, "`{walked}` is not an array")),
         };
         let length = self.length(place);
@@ -155,8 +162,9 @@ impl Store {
         let slice = index.split_once("..");
         let first = slice.map_or(number(index, None), |(first, _)| number(first, Some(0)))?;
         let end = slice.map_or(Ok(first.saturating_add(1)), |(_, end)| number(end, Some(length)))?;
+        let has_grown = grows && first <= end && self.grow_unchosen(place, end)?;
         ensure!(
-            first <= end && end <= length,
+            first <= end && (end <= length || has_grown),
             Usage,
             "`{walked}[{index}]` is out of range: `{walked}` has {length} elements"
         );

@@ -36,11 +36,9 @@ pub fn read(bytes: &[u8]) -> Result<Grid> {
     let (sample_bytes, white) = if depth == BitDepth::Sixteen { (2, u16::MAX) } else { (1, 255) };
     let sample =
         |bytes: &[u8]| Number::Uint(bytes.iter().fold(0, |value, &byte| value << 8 | u64::from(byte)));
-    Ok(Grid {
-        numbers: pixels[..frame.buffer_size()].chunks_exact(sample_bytes).map(sample).collect(),
-        shape: vec![frame.height as usize, frame.width as usize, colour.samples()],
-        origin: Origin::Picture { white },
-    })
+    let numbers = pixels[..frame.buffer_size()].chunks_exact(sample_bytes).map(sample).collect();
+    let shape = vec![frame.height as usize, frame.width as usize, colour.samples()];
+    Ok(Grid::new(numbers, shape, Origin::Picture { white }))
 }
 
 /// `samples` run from 0 to 1, with `channels` to a pixel. Two channels are written as red and green.

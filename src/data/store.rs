@@ -18,6 +18,8 @@ pub enum Sizing {
     Default,
     Length,
     Value,
+    /// The default, made larger for what is expected of it.
+    Expectation,
 }
 
 #[derive(Clone, Debug)]
@@ -33,6 +35,8 @@ pub struct Memory {
     pub bytes: Vec<u8>,
     /// The memory that the reference at each offset points at.
     pub links: BTreeMap<u64, usize>,
+    /// The shape of the array that filled the part at each offset.
+    pub given_shapes: BTreeMap<u64, Vec<u64>>,
     /// The reference types that led here.
     lineage: Vec<Id>,
 }
@@ -121,7 +125,7 @@ impl Store {
             )
             .help(format!("each buffer reference has a buffer; shorten arrays of them with {LENGTHS}")));
         }
-        let (bytes, links, lineage) = Default::default();
+        let (bytes, links, given_shapes, lineage) = Default::default();
         let (index, size) = (self.memories.len(), self.default_size(&layout));
         ensure!(
             layout.size <= limits::RESOURCE_BYTES,
@@ -137,6 +141,7 @@ impl Store {
             sizing: Sizing::Default,
             bytes,
             links,
+            given_shapes,
             lineage,
         });
         if let Some(Usage::Image(shape)) = usage {
@@ -201,6 +206,20 @@ impl Store {
         memory.links.split_off(&size);
         (memory.size, memory.sizing) = (size, sizing);
         Ok(())
+    }
+
+    /// Makes a runtime array whose length nobody chose hold at least `length` elements. Says whether
+    /// it is such an array.
+    pub fn grow_unchosen(&mut self, place: &Place, length: u64) -> Result<bool> {
+        let memory = &self.memories[place.memory];
+        let is_unchosen = matches!(memory.sizing, Sizing::Default | Sizing::Expectation);
+        let Some((offset, _, stride)) = place.layout.runtime_array().filter(|_| is_unchosen) else {
+            return Ok(false);
+        };
+        if length > memory.size.saturating_sub(place.offset + offset) / stride {
+            self.resize_array(place, length, Sizing::Expectation)?;
+        }
+        Ok(true)
     }
 
     /// Sets an image's size, from the width on. What is left out is 1, or a cube's 6 faces.

@@ -5,9 +5,9 @@ use std::path::Path;
 
 use serde_json::Value;
 
-use super::grid::{Grid, Origin};
+use super::grid::Grid;
 use super::number::parse_number;
-use super::{npy, picture, table};
+use super::{npy, npz, picture, table};
 use crate::diagnostic::{ensure, error};
 use crate::format::Number;
 use crate::{Diagnostic, Result, files, limits, text};
@@ -17,6 +17,8 @@ pub enum Form {
     Grid(Grid),
     Json(Value),
     Raw(Vec<u8>),
+    /// An `.npz` file, whose array is chosen by the name of what it fills.
+    Archive(Vec<u8>),
 }
 
 /// A value for a buffer, member, constant or image. The shader's layout gives it its types.
@@ -28,10 +30,15 @@ pub struct Data {
 }
 
 impl Data {
-    /// Reads `1,2,3`, JSON, or `@FILE`.
+    /// Reads `1,2,3`, JSON, `@FILE` or `@FILE.npz:KEY`.
     pub fn parse(value: &str) -> Result<Self> {
-        if let Some(path) = value.strip_prefix('@') {
-            return Self::from_file(path);
+        if let Some((path, key)) = Self::file_of(value) {
+            let data = Self::from_file(path)?;
+            let (Form::Archive(bytes), Some(key)) = (&data.form, key) else { return Ok(data) };
+            return npz::read(bytes, key)
+                .map(Form::Grid)
+                .map(Self::of)
+                .map_err(|error| error.within(path.display()));
         }
         if value.trim_start().starts_with(['[', '{']) {
             return json(value).map(Self::of);
@@ -54,7 +61,16 @@ impl Data {
         Ok(Self::from_numbers(fields.enumerate().map(number).collect::<Result<Vec<Number>>>()?))
     }
 
-    /// Reads a `.bin`, `.npy`, `.csv`, `.tsv`, `.txt`, `.json` or `.png` file.
+    /// The file that a value names, and the key after it.
+    pub(crate) fn file_of(value: &str) -> Option<(&Path, Option<&str>)> {
+        let named = value.strip_prefix('@')?;
+        Some(match named.to_ascii_lowercase().rfind(".npz:").map(|at| named.split_at(at + ".npz".len())) {
+            Some((path, key)) => (Path::new(path), Some(&key[1..])),
+            None => (Path::new(named), None),
+        })
+    }
+
+    /// Reads a `.bin`, `.npy`, `.npz`, `.csv`, `.tsv`, `.txt`, `.json` or `.png` file.
     pub fn from_file(path: impl AsRef<Path>) -> Result<Self> {
         let path = path.as_ref();
         let bytes = files::read(path, limits::DATA_FILE_BYTES, "a data file")?;
@@ -78,11 +94,13 @@ impl Data {
         };
         match suffix.to_ascii_lowercase().as_str() {
             "json" => from_text(json),
-            "csv" | "tsv" | "txt" => from_text(|text| table::read(text).map(Form::Grid)),
+            "csv" | "txt" => from_text(|text| table::read(text, false).map(Form::Grid)),
+            "tsv" => from_text(|text| table::read(text, true).map(Form::Grid)),
+            "npz" => npz::keys(&bytes).map(|_| Self::of(Form::Archive(bytes))),
             "npy" => Ok(Self::of(Form::Grid(npy::read(&bytes)?))),
             "png" => Ok(Self::of(Form::Grid(picture::read(&bytes)?))),
             "bin" | "raw" => Ok(Self::of(Form::Raw(bytes))),
-            _ => Err(unknown_suffix()),
+            _ => Err(unknown_suffix(".npy, .npz")),
         }
     }
 
@@ -92,8 +110,7 @@ impl Data {
 
     /// A flat list, which fills scalars in declaration order.
     pub fn from_numbers(numbers: impl IntoIterator<Item = Number>) -> Self {
-        let numbers: Vec<Number> = numbers.into_iter().collect();
-        Self::of(Form::Grid(Grid { shape: vec![numbers.len()], numbers, origin: Origin::Array }))
+        Self::of(Form::Grid(Grid::list(numbers.into_iter().collect())))
     }
 
     #[cfg(feature = "cli")]
@@ -106,11 +123,12 @@ impl Data {
     }
 }
 
-pub fn unknown_suffix() -> crate::Error {
+/// `from_numpy` has those of NumPy's kinds that would do.
+pub fn unknown_suffix(from_numpy: &str) -> crate::Error {
     error!(Usage, "the suffix names no kind of data file")
-        .help("use .bin, .npy, .csv, .tsv, .txt, .json or .png")
+        .help(format!("use .bin, {from_numpy}, .csv, .tsv, .txt, .json or .png"))
 }
 
 fn json(text: &str) -> Result<Form> {
-    serde_json::from_str(text).map(Form::Json).map_err(|cause| error!(Malformed, "not valid JSON: {cause}"))
+    super::json::read(text).map(Form::Json)
 }

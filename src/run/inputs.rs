@@ -88,14 +88,15 @@ pub fn apply(
         data::set(store, name, value, warnings).map_err(option_error(SET, name))?;
     }
     let mut readings = Readings { places: Vec::new(), expectations: Vec::new() };
-    for name in &options.read_back {
-        readings.places.push((name.clone(), store.resolve(name).map_err(option_error(READ_BACK, name))?));
-    }
+    // These go first, since they may lengthen what is read back.
     for (name, value) in &options.expect {
         readings.expectations.push((
             name.clone(),
             data::expect(store, name, value, warnings).map_err(option_error(EXPECT, name))?,
         ));
+    }
+    for name in &options.read_back {
+        readings.places.push((name.clone(), store.resolve(name).map_err(option_error(READ_BACK, name))?));
     }
     store.link_remaining_references()?;
     Ok(readings)

@@ -1,10 +1,13 @@
-//! Data as NumPy saves it, and as `--dump` writes it.
+//! Data as NumPy, pandas and R save it, and as `--dump` writes it.
 
-use crate::support::Folder;
+use std::io::Write;
+
+use crate::support::{Folder, Ran};
 
 fn npy(descr: &str, fortran: bool, shape: &str, data: &[u8]) -> Vec<u8> {
+    let descr = if descr.starts_with('[') { descr.to_owned() } else { format!("'{descr}'") };
     let header = format!(
-        "{{'descr': '{descr}', 'fortran_order': {}, 'shape': {shape}, }}\n",
+        "{{'descr': {descr}, 'fortran_order': {}, 'shape': {shape}, }}\n",
         if fortran { "True" } else { "False" }
     );
     [b"\x93NUMPY\x01\x00", &(header.len() as u16).to_le_bytes()[..], header.as_bytes(), data].concat()
@@ -69,4 +72,145 @@ fn each_kind_of_dump_holds_the_values_and_reads_back() {
             "v = [[0.0,0.1,3.0],[4.0,5.0,\"inf\"]]\n"
         );
     }
+}
+
+fn bodies() -> Folder {
+    let folder = Folder::new();
+    folder.shader(
+        "a.comp",
+        "struct Body { float x, y, mass; }; struct Ship { vec2 pos, vel; int id; };
+        layout(binding = 0) buffer P { Body p[]; }; layout(binding = 1) buffer V { vec3 v[]; };
+        layout(binding = 2) buffer F { float f[]; }; layout(binding = 3) buffer S { Ship s[]; };
+        layout(binding = 4, r32f) uniform image2D picture;
+        void main() { for (int i = 0; i < f.length(); i++) f[i] += 0.0; imageStore(picture, ivec2(0), vec4(1)); }",
+    );
+    folder
+}
+
+fn load(folder: &Folder, name: &str, file: &str, bytes: impl AsRef<[u8]>) -> Ran {
+    folder.write(file, bytes).vkprintf(&format!("run a.comp --set {name}=@{file} --dump {name}"))
+}
+
+fn floats(values: impl IntoIterator<Item = u16>) -> Vec<u8> {
+    values.into_iter().flat_map(|value| f32::from(value).to_le_bytes()).collect()
+}
+
+const TWO_BODIES: &str = "p = [{\"x\":1.0,\"y\":2.0,\"mass\":3.0},{\"x\":4.0,\"y\":5.0,\"mass\":6.0}]\n";
+
+#[test]
+fn columns_are_matched_by_name() {
+    let folder = bodies();
+    for (file, text) in [
+        ("p.csv", "Mass (kg),X,y\n3,1,2\n6,4,5\n"),
+        ("p.csv", "\"\",\"mass\",\"x\",\"y\"\n\"1\",3,1,2\n\"2\",6,4,5\n"),
+        ("p.csv", "id,name,y,x,mass\n7,Sun,2,1,3\n8,Moon,5,4,6\n"),
+        ("p.csv", "# mass,x,y\n3,1,2\n6,4,5\n"),
+        ("p.csv", "x,y,weight\n1,2,3\n4,5,6\n"),
+        ("p.txt", "mass x y\n1 3 1 2\n2 6 4 5\n"),
+        (
+            "p.json",
+            r#"[{"name": "Sun", "Mass": 3, "x": 1, "y": 2}, {"name": "Moon", "mass": 6, "x": 4, "y": 5}]"#,
+        ),
+    ] {
+        let ran = load(&folder, "p", file, text);
+        assert_eq!((ran.stdout.as_str(), ran.stderr.as_str()), (TWO_BODIES, ""), "{text}");
+    }
+    let ship = "s = [{\"pos\":[1.0,2.0],\"vel\":[3.0,4.0],\"id\":5}]\n";
+    for header in ["id,vel_y,vel_x,pos.y,pos.x", "ID,vel[1],vel[0],Pos Y,Pos X", "id,vel.2,vel.1,pos.2,pos.1"]
+    {
+        assert_eq!(load(&folder, "s", "s.csv", format!("{header}\n5,4,3,2,1\n")).ok(), ship, "{header}");
+    }
+    assert_eq!(load(&folder, "v", "v.csv", "z,y,x\n3,2,1\n").ok(), "v = [[1.0,2.0,3.0]]\n");
+    assert_eq!(load(&folder, "v", "v.csv", "a,b,c\n1,2,3\n").ok(), "v = [[1.0,2.0,3.0]]\n");
+    assert_eq!(load(&folder, "f", "f.csv", "t,f\n0,1\n1,2\n").ok(), "f = [1.0,2.0]\n");
+    let named = load(&folder, "f", "f.csv", "name,value\nSun,1\nMoon,2\n").fails(0, "`name` is left out");
+    assert_eq!(named.stdout, "f = [1.0,2.0]\n");
+}
+
+#[test]
+fn columns_that_would_shift_the_elements_are_refused() {
+    let folder = bodies();
+    for (name, file, text, saying) in [
+        ("p", "p.csv", "x,y\n1,2\n3,4\n5,6\n", "no column is named for `mass`"),
+        ("p", "p.txt", "x y\n1 2\n3 4\n5 6\n", "no column is named for `mass`"),
+        ("p", "p.csv", "m,x,y\n3,1,2\n", "no column is named for `mass`"),
+        ("p", "p.csv", "x,y,mass\n1,2,heavy\n4,5,light\n", "line 2, column 3 is `heavy`"),
+        ("p", "p.csv", "x,y,mass\n1,2,3\n4,5\n6,7,8,9\n", "line 3 has 2 values"),
+        ("v", "v.csv", "a,c,d,e\n1,2,3,4\n5,6,7,8\n9,1,2,3\n", "line 2 has 4 values"),
+    ] {
+        load(&folder, name, file, text).fails(2, saying);
+    }
+    load(&folder, "p", "p.csv", "x,y,mass,mass\n1,2,3,4\n").fails(2, "two columns are named for `mass`");
+    load(&folder, "v", "v.npy", npy("<f4", false, "(3, 4)", &floats(0..12)))
+        .fails(2, "(3, 4), and `v` the shape (N, 3)");
+    load(&folder, "v", "v.npy", npy("<f4", false, "(3, 6)", &floats(0..18))).fails(2, "(3, 6)");
+    let wrapped = load(&folder, "p", "p.txt", "1 2 3 4\n5 6\n").fails(0, "line 1 has 4 values");
+    assert_eq!(wrapped.stdout, TWO_BODIES);
+    for shape in ["(6,)", "(6, 1)", "(1, 2, 3)"] {
+        assert_eq!(load(&folder, "p", "p.npy", npy("<f4", false, shape, &floats(1..7))).ok(), TWO_BODIES);
+    }
+}
+
+#[test]
+fn records_archives_and_pythons_json_are_read() {
+    let folder = bodies();
+    let fields = "[('mass', '>i2'), ('', '|V2'), ('name', '|S4'), ('y', '<f4'), ('x', '<f4')]";
+    let record = |x, y, mass| [&[0, mass, 0, 0][..], b"name", &floats([y, x])].concat();
+    let records = npy(fields, false, "(2,)", &[record(1, 2, 3), record(4, 5, 6)].concat());
+    assert_eq!(load(&folder, "p", "p.npy", &records).ok(), TWO_BODIES);
+    let ship = npy(
+        "[('vel', '<f4', (2,)), ('id', '<f4'), ('pos', '<f4', (2,))]",
+        false,
+        "(1,)",
+        &floats([3, 4, 5, 1, 2]),
+    );
+    assert_eq!(
+        load(&folder, "s", "s.npy", ship).ok(),
+        "s = [{\"pos\":[1.0,2.0],\"vel\":[3.0,4.0],\"id\":5}]\n"
+    );
+
+    let mut archive = zip::ZipWriter::new(std::io::Cursor::new(Vec::new()));
+    for (name, bytes) in [("other.npy", npy("<f4", false, "(1,)", &floats([9]))), ("p.npy", records)] {
+        archive.start_file(name, zip::write::SimpleFileOptions::default()).unwrap();
+        archive.write_all(&bytes).unwrap();
+    }
+    assert_eq!(load(&folder, "p", "all.npz", archive.finish().unwrap().into_inner()).ok(), TWO_BODIES);
+    assert_eq!(folder.vkprintf("run a.comp --set f=@all.npz:other --dump f").ok(), "f = [9.0]\n");
+    folder.refuses("run a.comp --set f=@all.npz", 2, "with one of: other, p");
+    folder.refuses("run a.comp --set f=@all.npz:othr", 2, "did you mean `other`?");
+
+    assert_eq!(load(&folder, "f", "f.json", "[NaN, -Infinity, 1]").ok(), "f = [\"nan\",\"-inf\",1.0]\n");
+    load(&folder, "f", "f.json", "[1, null]").fails(0, "`f[1]` is given null");
+}
+
+#[test]
+fn what_is_expected_sizes_an_output_that_nothing_else_does() {
+    let folder = bodies();
+    folder.write("long.npy", npy("<f4", false, "(2000,)", &[0; 8000]));
+    folder.vkprintf("run a.comp --expect f=@long.npy --expect f=0,0 --dump f=f.bin").ok();
+    assert_eq!(folder.read("f.bin").len(), 8000);
+    folder
+        .vkprintf("run a.comp --expect f=@long.npy --len f=1024")
+        .fails(1, "has 1024 elements, expected 2000");
+    assert_eq!(
+        folder.vkprintf("run a.comp --expect picture=[[1,0,0],[0,0,0]] --dump picture").ok(),
+        "picture = [[1.0,0.0,0.0],[0.0,0.0,0.0]]\n"
+    );
+}
+
+#[test]
+fn a_dump_keeps_the_shape_of_the_array_that_filled_it() {
+    let folder = bodies();
+    folder.write("in.npy", npy("<f4", false, "(2, 1, 3)", &floats(1..7))).write("in.csv", "1,2\n3,4\n5,6\n");
+    for (name, input, shape) in
+        [("f", "in.npy", &[2, 1, 3][..]), ("v", "in.npy", &[2, 1, 3]), ("f", "in.csv", &[3, 2])]
+    {
+        folder
+            .vkprintf(&format!(
+                "run a.comp --set {name}=@{input} --dump {name}=out.npy --dump {name}=out.csv"
+            ))
+            .ok();
+        assert_eq!(npyz::NpyFile::new(&folder.read("out.npy")[..]).unwrap().shape(), shape);
+    }
+    assert_eq!(folder.read("out.csv"), b"1.0,2.0\n3.0,4.0\n5.0,6.0\n");
 }

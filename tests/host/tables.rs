@@ -23,6 +23,14 @@ fn text_reads_the_same_however_it_is_saved() {
         "\"x at 1\" \"y\" \"z\"\n\"1.5\" \"-2\" 3000\n4 5.25 \"6\"\n",
         "\"1.5 -2 3000\"\n\"4 5.25 6\"\n",
         "\"\"\t\"x\"\t\"y\"\t\"z\"\n0\t1.5\t-2\t3000\n1\t4\t5.25\t6\n",
+        "\"\",\"x\",\"y\",\"z\"\n\"7\",1.5,-2,3000\n\"9\",4,5.25,6\n",
+        "\"x\" \"y\" \"z\"\n\"1\" 1.5 -2 3000\n\"2\" 4 5.25 6\n",
+        "Bodies,,,\nname,x,y,z\n\"Sun; big,\nhot\",1.5,-2,3000\nMoon,4,5.25,6\n",
+        "x;y;z;note\n1,5;-2;3000;a, b\n4;5,25;6;\n",
+        "x,y,z,note\n1.5,-2,3000,\n4,5.25,6,late\n",
+        "\"x\nin m\",y,\"z\n2\"\n1.5,-2,3000\n4,5.25,6\n",
+        "1.5\t\t-2\t3000\n4\t5.25\t6\n",
+        "\t0\t1\t2\n5\t1.5\t-2\t3000\n9\t4\t5.25\t6\n",
         ",0,1,2\n0,1.5,-2,3000\n1,4,5.25,6\n",
     ] {
         assert_eq!(text(saved).unwrap_or_else(|error| panic!("{saved:?}: {error}")), clean, "{saved:?}");
@@ -48,8 +56,32 @@ fn doubtful_text_is_refused_with_its_line() {
         ("x,y,z\n1,2,\n3,4,\n", "line 2, column 3 is empty"),
         ("1,2\n3,\"4\n5,6\n", "line 2 has a quote that is never closed"),
         ("x,y\n", "no row of numbers"),
+        ("1,2\n3,\"4\n", "line 2 has a quote that is never closed"),
+        ("1,2\n\"3\"4,5\n", "line 2 has a quote inside a number"),
+        ("1\t\t3\n4\t5\t6\n", "line 1, column 2 is empty"),
+        ("1\t2\t3\n\t5\t6\n", "line 2, column 1 is empty"),
+        ("1\t2\t\n4\t5\t6\n", "line 1, column 3 is empty"),
+        ("name,x\nSun,1\nMoon,\nMars,3\n", "line 3, column 2 is empty"),
+        ("name,x\nSun,1\nMoon,NA\nMars,3\n", "line 3, column 2 is `NA`"),
+        ("f\n1\n\"\"\n3\n", "line 3, column 1 is empty"),
+        ("f\n\"\"\n3\n", "line 2, column 1 is empty"),
+        ("1 000\t2\n3\t4\n", "line 1, column 1 is `1 000`"),
+        ("1 000\n2 500\n", "line 1 is ambiguous"),
     ] {
         let error = text(saved).unwrap_err().to_string();
+        assert!(error.contains(saying), "{saved:?}: {error}");
+    }
+}
+
+#[test]
+fn in_a_tsv_file_only_tabs_end_a_cell_and_every_tab_does() {
+    for (saved, saying) in [
+        ("1\t\t3\n4\t5\n", "line 1, column 2 is empty"),
+        ("\t2\t3\n", "line 1, column 1 is empty"),
+        ("a\tb\n1\t\n2\t\n", "line 2, column 2 is empty"),
+        ("12 500\n999\n", "line 1 is ambiguous"),
+    ] {
+        let error = Data::from_bytes("tsv", saved.into()).unwrap_err().to_string();
         assert!(error.contains(saying), "{saved:?}: {error}");
     }
 }

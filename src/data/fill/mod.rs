@@ -1,19 +1,18 @@
 //! Lays a value over a place: to fill it before a run, or to say what it should hold after one.
 
+mod json;
+
 use std::borrow::Cow;
 
-use serde_json::Value;
-
-use super::grid::{Grid, Origin, json_grid};
-use super::number::json_number;
+use super::grid::{Grid, Origin};
 use super::store::walk;
 use super::value::Form;
-use super::{Data, Place, Sizing, Store, pixels};
+use super::{Data, Place, Sizing, Store, axes, columns, npz, pixels};
 use crate::api_names::LENGTHS;
 use crate::diagnostic::{counted, ensure, error};
 use crate::format::Number;
 use crate::gpu::ImageShape;
-use crate::ir::layout::{Encoding, Leaf, Shape};
+use crate::ir::layout::{Encoding, Layout, Leaf, Shape};
 use crate::{Diagnostic, Result, text};
 
 /// What some scalars should be.
@@ -26,7 +25,7 @@ pub struct Expectation {
 }
 
 pub fn set(store: &mut Store, name: &str, data: &Data, warnings: &mut Vec<Diagnostic>) -> Result<()> {
-    Filler { store, expectation: None, name, warnings }.fill(data)
+    Filler { store, expectation: None, name, warnings, has_seen_null: false }.fill(data)
 }
 
 pub fn expect(
@@ -36,7 +35,7 @@ pub fn expect(
     warnings: &mut Vec<Diagnostic>,
 ) -> Result<Expectation> {
     let mut expectation = Expectation::default();
-    Filler { store, expectation: Some(&mut expectation), name, warnings }.fill(data)?;
+    Filler { store, expectation: Some(&mut expectation), name, warnings, has_seen_null: false }.fill(data)?;
     Ok(expectation)
 }
 
@@ -45,16 +44,20 @@ struct Filler<'a> {
     expectation: Option<&'a mut Expectation>,
     name: &'a str,
     warnings: &'a mut Vec<Diagnostic>,
+    has_seen_null: bool,
 }
 
 impl Filler<'_> {
     fn fill(&mut self, data: &Data) -> Result<()> {
-        let place = self.store.resolve(self.name)?;
+        let place = self.store.resolve_with(self.name, self.expectation.is_some())?;
         self.warnings.extend(data.warning.clone());
         let filled = match &data.form {
             Form::Grid(grid) => self.grid(place, grid, self.name),
             Form::Json(value) => self.json(place, value, self.name),
             Form::Raw(bytes) => self.raw(place, bytes),
+            Form::Archive(bytes) => {
+                npz::read_for(bytes, self.name).and_then(|grid| self.grid(place, &grid, self.name))
+            }
         };
         filled.map_err(|error| text::explain(error, data.warning.as_slice()))
     }
@@ -70,11 +73,13 @@ impl Filler<'_> {
     /// Makes the runtime array that ends a place hold `length` elements, or notes that it will not.
     fn fit_length(&mut self, place: &Place, length: u64, path: &str) -> Result<()> {
         let Some((offset, _, stride)) = place.layout.runtime_array() else { return Ok(()) };
+        // The tail of an array whose length nobody chose is of no interest.
+        if self.expectation.is_some() && self.store.grow_unchosen(place, length)? {
+            return Ok(());
+        }
         let memory = &self.store.memories[place.memory];
         let actual = memory.size.saturating_sub(place.offset + offset) / stride;
         match (&mut self.expectation, memory.sizing) {
-            // The tail of an array whose length nobody chose is of no interest.
-            (Some(_), Sizing::Default) if length <= actual => {}
             (Some(expectation), _) => {
                 expectation.wrong_sizes.extend(
                     (length != actual)
@@ -111,7 +116,12 @@ impl Filler<'_> {
         };
         let (name, given, has) =
             (self.name, spell(size.as_deref().unwrap_or(&[texels])), spell(&actual[..image.rank()]));
-        match (&mut self.expectation, self.store.memories[place.memory].sizing) {
+        let memory = &self.store.memories[place.memory];
+        let is_unchosen = memory.sizing == Sizing::Default && memory.bytes.is_empty();
+        match (&mut self.expectation, memory.sizing) {
+            (Some(_), _) if is_unchosen && !agrees && size.is_some() => {
+                self.store.resize_image(place.memory, image, &size.unwrap_or_default(), Sizing::Value)?
+            }
             (Some(expectation), _) => expectation
                 .wrong_sizes
                 .extend((!agrees).then(|| format!("`{name}` is {has}, expected {given}"))),
@@ -131,7 +141,42 @@ impl Filler<'_> {
         Ok(self.store.whole(place.memory))
     }
 
-    fn grid(&mut self, mut place: Place, grid: &Grid, path: &str) -> Result<()> {
+    fn grid(&mut self, place: Place, grid: &Grid, path: &str) -> Result<()> {
+        self.warnings.extend(grid.doubt.clone());
+        let is_image = self.store.whole_image(&place).is_some();
+        let layout = if is_image {
+            Layout::array(self.store.memories[place.memory].texel(), None, 1)
+        } else {
+            place.layout.clone()
+        };
+        if let Some(arranged) = columns::arrange(grid, &layout, path, self.warnings)? {
+            return self.grid_in_order(place, &arranged, path);
+        }
+        if !is_image {
+            self.warnings.extend(axes::check(grid, &place.layout, path)?);
+        }
+        self.keep_shape(&place, grid);
+        self.grid_in_order(place, grid, path)
+    }
+
+    /// For a dump. An input's shape outranks an expectation's, and a table's only counts over plain scalars.
+    fn keep_shape(&mut self, place: &Place, grid: &Grid) {
+        let holds_scalars = place.layout.runtime_array().map_or_else(
+            || matches!(&place.layout.shape, Shape::Array { element, .. } if element.scalars == 1),
+            |(_, element, _)| element.scalars == 1,
+        );
+        let is_shaped = match (grid.origin, &grid.shape[..]) {
+            (Origin::Array | Origin::Bytes, _) => grid.header.is_none(),
+            (Origin::Table | Origin::DoubtfulTable, &[_, columns]) => holds_scalars && columns > 1,
+            _ => false,
+        };
+        let shapes = &mut self.store.memories[place.memory].given_shapes;
+        if is_shaped && (self.expectation.is_none() || !shapes.contains_key(&place.offset)) {
+            shapes.insert(place.offset, grid.shape.iter().map(|&length| length as u64).collect());
+        }
+    }
+
+    fn grid_in_order(&mut self, mut place: Place, grid: &Grid, path: &str) -> Result<()> {
         let mut numbers = Cow::from(&grid.numbers);
         let mut adapt = |given: usize, wanted: usize| {
             if given != wanted {
@@ -221,49 +266,6 @@ impl Filler<'_> {
             outcome.is_ok()
         });
         outcome
-    }
-
-    fn json(&mut self, place: Place, value: &Value, path: &str) -> Result<()> {
-        let place = self.store.follow(place)?;
-        let items = match value {
-            Value::Null => return Ok(()),
-            Value::Array(items) => items,
-            Value::Object(fields) => {
-                return fields.iter().try_for_each(|(name, field)| {
-                    self.json(self.store.member(&place, path, name)?, field, &format!("{path}.{name}"))
-                });
-            }
-            _ => {
-                let number = json_number(value)
-                    .ok_or_else(|| error!(Usage, "`{path}` is given {value}, which is not a number"))?;
-                return self.flat(&place, &[number], Origin::Array, path);
-            }
-        };
-        let holds_scalars = matches!(&place.layout.shape, Shape::Array { element, .. } if matches!(element.shape, Shape::Leaf(_)));
-        let is_flat = !items.iter().any(|item| item.is_array() || item.is_object());
-        if let Some(grid) = (is_flat || holds_scalars || self.store.whole_image(&place).is_some())
-            .then(|| json_grid(value))
-            .flatten()
-        {
-            return self.grid(place, &grid, path);
-        }
-        match &place.layout.shape {
-            Shape::Struct(members) if members.len() == 1 => return self.json(place.part(0), value, path),
-            Shape::Array { length: None, .. } => self.fit_length(&place, items.len() as u64, path)?,
-            _ => {
-                let room = self.store.parts(&place).take(items.len()).count();
-                ensure!(
-                    items.len() <= room,
-                    Usage,
-                    "{} do not fit in `{path}`, which holds {room}",
-                    counted(items.len() as u64, "element")
-                );
-            }
-        }
-        let parts = self.store.parts(&place).zip(items).enumerate();
-        parts
-            .into_iter()
-            .try_for_each(|(index, (part, item))| self.json(part, item, &format!("{path}[{index}]")))
     }
 
     /// The bytes as they lie in memory, padding included.

@@ -103,8 +103,8 @@ pub fn data_file(bytes: &[u8]) -> bool {
             accepted(Job::from_shader(shader.clone(), &options)).is_some()
         })
     };
-    let read = ["csv", "npy", "png", "json", "bin"]
+    let read = ["csv", "tsv", "npy", "npz", "png", "json", "bin"]
         .map(|suffix| accepted(Data::from_bytes(suffix, bytes.to_vec())).map(lay_over).is_some());
     // Any bytes are a `.bin` file.
-    read[..4].contains(&true)
+    read[..6].contains(&true)
 }

@@ -1,0 +1,89 @@
+//! Whether the rows and axes of some data agree with the elements that it is to fill.
+
+use super::grid::{Grid, Origin};
+use crate::diagnostic::{counted, error};
+use crate::ir::layout::{Layout, Shape};
+use crate::{Diagnostic, Result};
+
+/// Fails on data that states its shape. Text with no header may be a flat list that was wrapped, so
+/// that only draws a warning.
+pub fn check(grid: &Grid, layout: &Layout, path: &str) -> Result<Option<Diagnostic>> {
+    let (axes, innermost) = axes_of(layout);
+    if axes.len() < 2 || innermost == 0 {
+        return Ok(None);
+    }
+    let spell = |lengths: Vec<String>| format!("({})", lengths.join(", "));
+    let own =
+        spell(axes.iter().map(|length| length.map_or("N".to_owned(), |length| length.to_string())).collect());
+    let inner: Vec<u64> = axes[1..].iter().flatten().copied().collect();
+    match grid.origin {
+        Origin::Array | Origin::Bytes if !array_agrees(&grid.shape, &inner) => {
+            let given = spell(grid.shape.iter().map(usize::to_string).collect());
+            Err(error!(Usage, "the data has the shape {given}, and `{path}` the shape {own}")
+                .help("transpose or reshape it; a flat array fills the scalars in order"))
+        }
+        Origin::Table | Origin::DoubtfulTable => {
+            let Some((length, line)) = odd_row(grid, innermost) else { return Ok(None) };
+            let finding = format!(
+                "line {line} has {}, and `{path}` has the shape {own}",
+                counted(length as u64, "value")
+            );
+            if grid.header.as_ref().is_some_and(|header| !header.is_doubtful) {
+                return Err(error!(Usage, "{finding}").help("name the columns as the members are named"));
+            }
+            let warning = Diagnostic::new(format!("{finding}, so the rows are read as one flat list"));
+            Ok(Some(warning.help("if each row is an element, give it that many values")))
+        }
+        _ => Ok(None),
+    }
+}
+
+/// The lengths of nested arrays, none for a runtime one, and the last of them. A struct's scalars
+/// make one last axis.
+fn axes_of(mut layout: &Layout) -> (Vec<Option<u64>>, u64) {
+    let mut axes = Vec::new();
+    loop {
+        layout = match &layout.shape {
+            Shape::Array { element, length, .. } => {
+                axes.push(*length);
+                element
+            }
+            Shape::Struct(members) if members.len() == 1 => &members[0].layout,
+            Shape::Struct(_) | Shape::Packed(_) => {
+                axes.push(Some(layout.scalars));
+                return (axes, layout.scalars);
+            }
+            Shape::Leaf(_) | Shape::Reference(_) => {
+                let last = axes.last().copied().flatten().unwrap_or(0);
+                return (axes, last);
+            }
+        };
+    }
+}
+
+/// A flat array agrees with anything. Otherwise its last axes must make the innermost one, or its
+/// very last several whole ones, as 16 does for a 4x4 matrix.
+fn array_agrees(shape: &[usize], inner: &[u64]) -> bool {
+    let shape: Vec<u64> = shape.iter().map(|&length| length as u64).filter(|&length| length != 1).collect();
+    let products = |axes: &[u64]| -> Vec<u64> {
+        (0..axes.len()).map(|from| axes[from..].iter().copied().fold(1, u64::saturating_mul)).collect()
+    };
+    let (given, own) = (products(&shape), products(inner));
+    let innermost = own.last().copied().unwrap_or(1);
+    shape.len() < 2
+        || innermost == 1
+        || given.contains(&innermost)
+        || shape.last().is_some_and(|last| own.contains(last))
+}
+
+/// The length and line of a row that does not end where an element does. A single row or column is a
+/// plain list.
+fn odd_row(grid: &Grid, innermost: u64) -> Option<(usize, usize)> {
+    let longest = *grid.row_lengths.keys().next_back()?;
+    let has_names = grid.header.as_ref().is_some_and(|header| !header.is_doubtful && header.names.len() > 1);
+    if longest == 1 || (longest == grid.numbers.len() && !has_names) {
+        return None;
+    }
+    let odd = grid.row_lengths.iter().filter(|(length, _)| !(**length as u64).is_multiple_of(innermost));
+    odd.map(|(&length, &line)| (length, line)).min_by_key(|(_, line)| *line)
+}

@@ -1,0 +1,253 @@
+//! Matches the columns of a table, or the fields of a structured array, to the scalars of an element.
+
+use rustc_hash::FxHashMap;
+
+use super::grid::{Grid, Header};
+use crate::diagnostic::{counted, error};
+use crate::ir::layout::{Layout, Shape};
+use crate::{Diagnostic, Result};
+
+/// An element with more is no row of a table.
+const MOST_SCALARS: u64 = 4096;
+const POSITION: [&str; 4] = ["x", "y", "z", "w"];
+const COLOUR: [&str; 4] = ["r", "g", "b", "a"];
+
+/// The way from an element to one of its scalars.
+type Slot<'a> = Vec<Step<'a>>;
+
+#[derive(Clone, Copy)]
+enum Step<'a> {
+    Member(&'a str),
+    Element(u64),
+    /// Of an array of up to four scalars.
+    Component(u64),
+}
+
+/// How a header may spell an index.
+#[derive(Clone, Copy)]
+enum Style {
+    Letters([&'static str; 4]),
+    Digits { first: u64 },
+}
+
+/// Only where they name every scalar do digits and colours count: `b` in `a,b,c` is no blue.
+const WHOLE_STYLES: [&[Style]; 2] = [
+    &[Style::Letters(POSITION), Style::Letters(COLOUR), Style::Digits { first: 0 }],
+    &[Style::Letters(POSITION), Style::Letters(COLOUR), Style::Digits { first: 1 }],
+];
+const PLAIN_STYLE: &[Style] = &[Style::Letters(POSITION)];
+
+/// The grid with one column for each scalar of `layout`'s elements, in their order, if its header names
+/// them all. None if the columns are to be taken as they stand. `path` is what the user called it.
+pub fn arrange(
+    grid: &Grid,
+    layout: &Layout,
+    path: &str,
+    warnings: &mut Vec<Diagnostic>,
+) -> Result<Option<Grid>> {
+    let Some(header) = &grid.header else { return Ok(None) };
+    let mut slots = Vec::new();
+    if let Some(row) =
+        row_layout(layout, grid.numbers.len() == header.names.len()).filter(|row| row.scalars <= MOST_SCALARS)
+    {
+        list_slots(row, &mut Vec::new(), &mut slots);
+    }
+    let matcher = Matcher { header, slots: &slots, path };
+    for styles in WHOLE_STYLES.into_iter().filter(|_| !slots.is_empty()) {
+        if let Some(columns) = matcher.columns(styles)?.into_iter().collect::<Option<Vec<usize>>>() {
+            matcher.check_are_numbers(columns.iter().copied())?;
+            return select(grid, header, &columns).map(Some);
+        }
+    }
+    matcher.check_order_will_do()?;
+    warnings.extend(header.text_columns.iter().map(|(name, place)| {
+        Diagnostic::new(format!(
+            "the column `{}` is left out of `{path}`, since {place}",
+            name.escape_debug()
+        ))
+    }));
+    Ok(None)
+}
+
+/// What one row stands for.
+fn row_layout(layout: &Layout, is_one_row: bool) -> Option<&Layout> {
+    fn struct_inside(layout: &Layout) -> Option<&Layout> {
+        match &layout.shape {
+            Shape::Array { element, .. } => struct_inside(element),
+            Shape::Struct(_) => Some(layout),
+            _ => None,
+        }
+    }
+    match &layout.shape {
+        Shape::Struct(members)
+            if members.len() == 1 && !matches!(members[0].layout.shape, Shape::Leaf(_)) =>
+        {
+            row_layout(&members[0].layout, is_one_row)
+        }
+        Shape::Array { element, length: Some(2..=4), .. } if is_one_row && element.scalars == 1 => {
+            Some(layout)
+        }
+        Shape::Array { element, .. } => struct_inside(element).or(Some(element)),
+        _ => layout.runtime_array().is_none().then_some(layout),
+    }
+}
+
+fn list_slots<'a>(layout: &'a Layout, way: &mut Slot<'a>, slots: &mut Vec<Slot<'a>>) {
+    let mut descend = |step: Step<'a>, part: &'a Layout| {
+        way.push(step);
+        list_slots(part, way, slots);
+        way.pop();
+    };
+    match &layout.shape {
+        Shape::Struct(members) => {
+            members.iter().for_each(|one| descend(Step::Member(&one.name), &one.layout))
+        }
+        Shape::Array { element, length: Some(length), .. } if element.scalars > 0 => {
+            let is_a_vector = *length <= 4 && matches!(element.shape, Shape::Leaf(_));
+            (0..*length).for_each(|at| {
+                descend(if is_a_vector { Step::Component(at) } else { Step::Element(at) }, element)
+            });
+        }
+        Shape::Leaf(_) => slots.push(way.clone()),
+        _ => {}
+    }
+}
+
+struct Matcher<'a> {
+    header: &'a Header,
+    slots: &'a [Slot<'a>],
+    path: &'a str,
+}
+
+impl Matcher<'_> {
+    /// The headings of the numbers' columns, then those of the text.
+    fn headings(&self) -> impl Iterator<Item = &String> {
+        self.header.names.iter().chain(self.header.text_columns.iter().map(|(name, _)| name))
+    }
+
+    /// For each slot, the heading that names it. Of two that do, the fuller name counts.
+    fn columns(&self, styles: &[Style]) -> Result<Vec<Option<usize>>> {
+        let spellings = self.spellings(styles);
+        let mut chosen: Vec<Option<(usize, usize)>> = vec![None; self.slots.len()];
+        for (column, heading) in self.headings().enumerate() {
+            let find = |key: String| only_best(spellings.get(&key)?);
+            let Some((rank, slot)) = find(exact_key(heading)).or_else(|| find(loose_key(heading))) else {
+                continue;
+            };
+            match chosen[slot] {
+                Some((earlier, _)) if earlier == rank && !self.header.is_doubtful => {
+                    return Err(error!(Usage, "two columns are named for `{}`", self.spell(slot)));
+                }
+                Some((earlier, _)) if earlier <= rank => {}
+                _ => chosen[slot] = Some((rank, column)),
+            }
+        }
+        Ok(chosen.into_iter().map(|found| Some(found?.1)).collect())
+    }
+
+    /// The slots that each key may stand for, each with a rank that is 0 for its exact name.
+    fn spellings(&self, styles: &[Style]) -> FxHashMap<String, Vec<(usize, usize)>> {
+        let own_name =
+            self.path.rsplit('.').next().and_then(|last| last.split('[').next()).unwrap_or_default();
+        let mut spellings: FxHashMap<String, Vec<(usize, usize)>> = FxHashMap::default();
+        for (slot, steps) in self.slots.iter().enumerate() {
+            let mut add = |key: String, rank: usize| spellings.entry(key).or_default().push((rank, slot));
+            for &style in styles {
+                let whole = spell(steps, style);
+                add(loose_key(&format!("{own_name}{whole}")), steps.len() + 1);
+                for start in 0..steps.len() {
+                    let is_a_letter =
+                        matches!((steps[start], style), (Step::Component(_), Style::Letters(_)));
+                    if start == 0 || is_a_letter || matches!(steps[start], Step::Member(_)) {
+                        add(loose_key(&spell(&steps[start..], style)), start + 1);
+                    }
+                }
+                if matches!(steps.first(), Some(Step::Member(_))) {
+                    add(exact_key(&whole), 0);
+                }
+            }
+        }
+        spellings
+    }
+
+    /// Where the header names only some of the scalars, each of those must stand in its own place.
+    fn check_order_will_do(&self) -> Result<()> {
+        let (columns, count) = (self.columns(PLAIN_STYLE)?, self.header.names.len());
+        let named = columns.iter().flatten().count();
+        if named == 0 || (self.header.is_doubtful && named < count) {
+            return Ok(());
+        }
+        self.check_are_numbers(columns.iter().flatten().copied())?;
+        let is_in_place =
+            |(slot, column): (usize, &Option<usize>)| column.is_none_or(|column| column == slot);
+        if count == columns.len() && columns.iter().enumerate().all(is_in_place) {
+            return Ok(());
+        }
+        let missing = (0..columns.len()).filter(|&slot| columns[slot].is_none());
+        let missing: Vec<String> = missing.take(8).map(|slot| format!("`{}`", self.spell(slot))).collect();
+        let headings: Vec<String> =
+            self.headings().take(60).map(|name| name.escape_debug().to_string()).collect();
+        Err(error!(Usage, "no column is named for {} of `{}`", missing.join(", "), self.path).help(format!(
+            "the columns are {}; add or rename one, or remove the header to take them in order",
+            headings.join(", ")
+        )))
+    }
+
+    fn check_are_numbers(&self, mut columns: impl Iterator<Item = usize>) -> Result<()> {
+        let text = columns
+            .find_map(|column| self.header.text_columns.get(column.checked_sub(self.header.names.len())?));
+        text.map_or(Ok(()), |(_, place)| Err(error!(Malformed, "{place}, which is not a number")))
+    }
+
+    fn spell(&self, slot: usize) -> String {
+        let name = spell(&self.slots[slot], Style::Letters(POSITION));
+        if name.is_empty() { self.path.to_owned() } else { name }
+    }
+}
+
+/// The rank and slot of the lowest rank, unless two slots have that.
+fn only_best(candidates: &[(usize, usize)]) -> Option<(usize, usize)> {
+    let &(rank, slot) = candidates.iter().min()?;
+    candidates.iter().all(|other| other.0 > rank || other.1 == slot).then_some((rank, slot))
+}
+
+fn spell(steps: &[Step], style: Style) -> String {
+    let one = |step: &Step| match (*step, style) {
+        (Step::Member(name), _) => format!(".{name}"),
+        (Step::Component(index), Style::Letters(letters)) => format!(".{}", letters[index as usize]),
+        (Step::Element(index), Style::Letters(_)) => format!("[{index}]"),
+        (Step::Element(index) | Step::Component(index), Style::Digits { first }) => {
+            format!("[{}]", index + first)
+        }
+    };
+    steps.iter().map(one).collect::<String>().trim_start_matches('.').to_owned()
+}
+
+/// It tells apart members that differ only in case, and equals no loose key.
+fn exact_key(name: &str) -> String {
+    format!("={name}")
+}
+
+/// `Pos X (m)`, `pos_x` and `pos.x` have one key: letters and digits alone, with no unit.
+fn loose_key(name: &str) -> String {
+    let name = name.split('(').next().unwrap_or(name);
+    let name = name
+        .split_once(" [")
+        .filter(|(_, unit)| !unit.starts_with(char::is_numeric))
+        .map_or(name, |(name, _)| name);
+    name.chars().filter(|c| c.is_alphanumeric()).flat_map(char::to_lowercase).collect()
+}
+
+fn select(grid: &Grid, header: &Header, columns: &[usize]) -> Result<Grid> {
+    let width = header.names.len();
+    if let Some((&length, line)) = grid.row_lengths.iter().find(|(length, _)| **length != width) {
+        return Err(error!(
+            Malformed,
+            "line {line} has {}, but the header names {width}",
+            counted(length as u64, "value")
+        ));
+    }
+    let rows = grid.numbers.chunks_exact(width);
+    let numbers = rows.flat_map(|row| columns.iter().map(|&column| row[column])).collect();
+    Ok(Grid::list(numbers))
+}

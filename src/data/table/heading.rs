@@ -1,0 +1,128 @@
+//! Tells a table's title and header from its data, and takes out the columns that hold no values.
+
+use super::marks::{is_numbers, marks_missing_value, number};
+use super::rows::{BLANKS, Line, Row};
+use crate::Result;
+use crate::data::grid::Header;
+use crate::diagnostic::error;
+
+/// What pandas calls its index once it has read it back.
+const READ_BACK_INDEX: &str = "Unnamed: 0";
+
+fn is_a_number(cell: &str) -> bool {
+    !cell.is_empty() && is_numbers(cell)
+}
+
+fn has_a_number(row: &Row) -> bool {
+    row.cells.iter().any(|cell| is_a_number(cell))
+}
+
+/// pandas numbers the columns that have no name, after the empty heading of its index.
+fn numbers_columns(row: &Row) -> bool {
+    let names = row.cells.iter().skip(1);
+    row.cells.len() > 1
+        && row.cell(0).is_empty()
+        && names.enumerate().all(|(index, name)| *name == index.to_string())
+}
+
+/// The first row of data: the first of numbers alone, unless a header stands over rows that hold text too.
+pub fn first_data_row(rows: &[Row]) -> Option<usize> {
+    let is_from_pandas = |at: usize| {
+        numbers_columns(&rows[at]) && rows.get(at + 1).is_some_and(|next| !next.cell(0).is_empty())
+    };
+    let is_plain = |at: &usize| {
+        has_a_number(&rows[*at])
+            && rows[*at].cells.iter().all(|cell| is_numbers(cell))
+            && !is_from_pandas(*at)
+    };
+    let plain = (0..rows.len()).find(is_plain);
+    if plain.is_some_and(|at| at == 0 || !has_a_number(&rows[at - 1]) || is_from_pandas(at - 1)) {
+        return plain;
+    }
+    let width = rows.last()?.width;
+    let follows_a_header = |&at: &usize| {
+        let (header, row) = (&rows[at - 1], &rows[at]);
+        let is_whole =
+            header.cells.len() == header.width && !header.cells.iter().any(|cell| marks_missing_value(cell));
+        let fits = width > 1 && row.width == width && (header.width == width || header.width + 1 == width);
+        let has_names = !has_a_number(header) || is_from_pandas(at - 1);
+        fits && has_names && has_a_number(row) && (is_whole || header.cells.len() >= row.cells.len())
+    };
+    (1..plain.unwrap_or(rows.len())).find(follows_a_header).or(plain)
+}
+
+/// A first row with a typing slip in it must not be passed over as a header.
+pub fn check_is_no_damaged_data(header: &Row, first: &Row) -> Result<()> {
+    // A no-break space or a minus sign that was not saved as UTF-8 stands as U+FFFD.
+    let starts_as_number = |cell: &&String| {
+        cell.trim_start_matches(['-', '+', '.', '\u{fffd}']).starts_with(|c: char| c.is_ascii_digit())
+    };
+    let numeric = header.cells.iter().filter(starts_as_number).count();
+    let is_title = header.cells.len() != first.cells.len() && numeric * 2 < header.cells.len();
+    let is_prose = matches!(&header.cells[..], [only] if only.contains(' '));
+    let lacks_value = header.cells.iter().any(|cell| marks_missing_value(cell));
+    if !lacks_value && (numeric == 0 || is_title || is_prose || numbers_columns(header)) {
+        return Ok(());
+    }
+    let slip = header.cells.iter().position(|cell| number(cell, cell.contains(',')).is_none()).unwrap_or(0);
+    let (line, shown) = (header.line, header.cells[slip].escape_debug());
+    Err(error!(Malformed, "line {line}, column {} is `{shown}`, which is not a number", slip + 1)
+        .help("if the line is a title, start it with #"))
+}
+
+/// NumPy's `savetxt` writes its header as a comment.
+pub fn from_comment((_, comment): Line) -> Header {
+    let names = comment.trim_start().trim_start_matches('#');
+    let names = match names.contains([',', ';', '\t']) {
+        true => names.split([',', ';', '\t']).map(|name| name.trim().to_owned()).collect(),
+        false => names.split_whitespace().map(str::to_owned).collect(),
+    };
+    Header { names, text_columns: Vec::new(), is_doubtful: true }
+}
+
+/// The header, and the columns to leave out: row names, text, and those with nothing in them.
+pub fn from_row(header: &Row, rows: &[Row], delimiter: u8) -> (Header, Vec<usize>) {
+    let mut names = header.cells.clone();
+    let mut is_doubtful = delimiter == BLANKS && !header.text.contains('"');
+    // R gives its row names no heading at all.
+    if rows.iter().all(|row| row.cells.len() == names.len() + 1) {
+        let is_quoted = |row: &Row| row.text.starts_with('"');
+        let is_from_r =
+            is_quoted(header) && is_quoted(&rows[0]) && (names.len() > 1 || !rows[0].text.ends_with('"'));
+        if is_from_r || first_word(rows, 0).is_some() {
+            names.insert(0, String::new());
+        } else if rows.iter().zip(1..).all(|(row, number)| row.cell(0) == number.to_string()) {
+            // It may as well be a title over such a column, so the names must bear it out.
+            names.insert(0, "#".to_owned());
+            is_doubtful = true;
+        }
+    }
+    if rows.iter().all(|row| row.cells.len() > names.len() || row.width < names.len()) {
+        return (Header { names, text_columns: Vec::new(), is_doubtful: true }, Vec::new());
+    }
+
+    let row_names = names.iter().take_while(|name| name.is_empty() || *name == READ_BACK_INDEX).count();
+    let (mut kept, mut left_out) = (Header { is_doubtful, ..Header::default() }, Vec::new());
+    for (column, name) in names.into_iter().enumerate() {
+        let is_blank = name.is_empty() && rows.iter().all(|row| row.cell(column).is_empty());
+        if column < row_names || is_blank {
+            left_out.push(column);
+        } else if let Some(row) = first_word(rows, column) {
+            let place =
+                format!("line {}, column {} is `{}`", row.line, column + 1, row.cell(column).escape_debug());
+            kept.text_columns.push((name, place));
+            left_out.push(column);
+        } else {
+            kept.names.push(name);
+        }
+    }
+    (kept, left_out)
+}
+
+/// The first row with text in a column, if the column has more text than numbers.
+pub fn first_word<'a>(rows: &'a [Row], column: usize) -> Option<&'a Row<'a>> {
+    let is_a_word = |row: &&Row| !is_numbers(row.cell(column)) && !marks_missing_value(row.cell(column));
+    let first = rows.iter().find(is_a_word)?;
+    let numbers = rows.iter().filter(|row| is_a_number(row.cell(column))).count();
+    (rows.iter().filter(is_a_word).count() > numbers).then_some(first)
+}
