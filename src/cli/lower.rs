@@ -34,7 +34,8 @@ pub fn check(args: &CheckArgs) -> Exit {
     exits.max_by_key(|exit| *exit as u8).unwrap_or(Exit::Done)
 }
 
-fn prepare(path: &Path, args: &LoweringArgs) -> Result<(ValidShader, Options)> {
+/// `outputs` has the files that will be written, each with its flag.
+fn prepare(path: &Path, args: &LoweringArgs, outputs: &[(&str, &Path)]) -> Result<(ValidShader, Options)> {
     let place = &args.place;
     place.buffer_size.into_iter().try_for_each(layout::check_size)?;
     let fixed_size = place.buffer_size.map(|size| size as u32);
@@ -52,13 +53,15 @@ fn prepare(path: &Path, args: &LoweringArgs) -> Result<(ValidShader, Options)> {
         debug: pass_debug::read(&args.passes)?,
         ..Options::default()
     };
-    let loaded = load::load(path, &args.source, Vec::new(), &mut Vec::new())?;
+    let mut included = Vec::new();
+    let loaded = load::load(path, &args.source, Vec::new(), &mut included)?;
+    output::check_files(outputs, included.into_iter().map(|file| file.path).chain([path.to_owned()]))?;
     report::warnings(&loaded.warnings);
     Ok((loaded.shader, options))
 }
 
 pub fn print(args: &PrintArgs) -> Result<Exit> {
-    let (shader, options) = prepare(&args.shader, &args.lowering)?;
+    let (shader, options) = prepare(&args.shader, &args.lowering, &[])?;
     let last = if args.lowered { Phase::Lower } else { Phase::Lift };
     let mut formats = Registry::default();
     let (shader, products) = passes::run(shader, &options.settings()?, &mut formats, last)?;
@@ -69,7 +72,10 @@ pub fn print(args: &PrintArgs) -> Result<Exit> {
 }
 
 pub fn lower(args: &LowerArgs) -> Result<Exit> {
-    let (shader, options) = prepare(&args.shader, &args.lowering)?;
+    let module_file = Some(("-o", args.output.as_path())).filter(|_| args.output != Path::new("-"));
+    let outputs: Vec<_> =
+        module_file.into_iter().chain(args.formats.as_deref().map(|path| ("--formats", path))).collect();
+    let (shader, options) = prepare(&args.shader, &args.lowering, &outputs)?;
     let mut lowered = instrument_valid(shader, &options)?;
     if options.fixed_size.is_some_and(|size| size < layout::SMALLEST_WITH_TRAILER) {
         let warning = Diagnostic::new(

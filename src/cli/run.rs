@@ -10,9 +10,8 @@ use anyhow::Result;
 use super::args::{DeviceArgs, OrderArg, RunArgs};
 use super::load::Loaded;
 use super::messages::Summary;
-use super::output::{self, Pending};
 use super::system::{self, LastWords};
-use super::{Exit, conclude, load, pass_debug, report};
+use super::{Exit, conclude, load, output, pass_debug, report};
 use crate::diagnostic::error;
 use crate::run::plan::Plan;
 use crate::run::{Data, Device, Job, Order, RunOptions};
@@ -73,9 +72,23 @@ pub fn dumps(args: &RunArgs) -> Vec<Dump<'_>> {
         .collect()
 }
 
-pub fn output_files(args: &RunArgs) -> Vec<&Path> {
-    let dumped = dumps(args).into_iter().filter_map(|dump| Some(dump.file?.0));
-    dumped.chain(args.log.save_buffer.as_deref()).chain(args.log.formats.as_deref()).collect()
+/// Each with its flag.
+fn output_files(args: &RunArgs) -> Vec<(&str, &Path)> {
+    let dumped =
+        args.inputs.dump.iter().map(|dump| ("--dump", dump.split_once('=').map(|(_, file)| Path::new(file))));
+    let others = [
+        ("--image", &args.image),
+        ("--save-buffer", &args.log.save_buffer),
+        ("--formats", &args.log.formats),
+    ];
+    let all = dumped.chain(others.map(|(flag, path)| (flag, path.as_deref())));
+    all.filter_map(|(flag, path)| Some((flag, path?))).collect()
+}
+
+/// The shader and the data files.
+pub fn input_files(args: &RunArgs) -> impl Iterator<Item = PathBuf> {
+    let values = args.inputs.set.iter().chain(&args.inputs.expect);
+    values.filter_map(|(_, value)| Some(Data::file_of(value)?.0.to_owned())).chain([args.shader.clone()])
 }
 
 fn read_values(option: &str, given: &[(String, String)]) -> crate::Result<Vec<(String, Data)>> {
@@ -92,11 +105,12 @@ fn read(args: &RunArgs) -> Result<(Loaded, RunOptions)> {
         set.iter().filter_map(|(name, data)| Some((name.clone(), data.single_number()?.to_f64()))).collect();
     let mut included = Vec::new();
     let loaded = load::load(&args.shader, &args.source, overrides, &mut included);
+    let paths: Vec<PathBuf> = included.into_iter().map(|file| file.path).collect();
     if let Some(list) = &args.list_includes {
-        let paths: Vec<PathBuf> = included.into_iter().map(|file| file.path).collect();
         output::write_file(list, |out| Ok(serde_json::to_writer(out, &paths)?))?;
     }
     let mut loaded = loaded?;
+    output::check_files(&output_files(args), input_files(args).chain(paths))?;
     let is_an_override =
         |(name, data): &mut (String, Data)| loaded.overrides.contains(name) && data.single_number().is_some();
     let spent: Vec<(String, Data)> = set.extract_if(.., is_an_override).collect();
@@ -136,7 +150,7 @@ fn read(args: &RunArgs) -> Result<(Loaded, RunOptions)> {
     Ok((loaded, options))
 }
 
-/// Makes the job and tries its output files, so that bad input never costs a run.
+/// Makes the job and checks the kinds of its output files, so that bad input never costs a run.
 fn prepare(args: &RunArgs, loaded: Loaded, options: &RunOptions) -> Result<Job> {
     let plan = Plan::of_one(loaded.shader, options)?;
     for Dump { name, file } in dumps(args) {
@@ -146,7 +160,6 @@ fn prepare(args: &RunArgs, loaded: Loaded, options: &RunOptions) -> Result<Job> 
                 .map_err(|error| error.within(format_args!("cannot write `{name}` to {}", path.display())))?;
         }
     }
-    output_files(args).into_iter().try_for_each(|path| Pending::new(path).map(drop))?;
     report::warnings(&loaded.warnings);
     report::warnings(&plan.warnings);
     Ok(Job::from_plan(plan))

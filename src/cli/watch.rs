@@ -25,21 +25,19 @@ fn stamp(path: &Path) -> Stamp {
 pub fn watch(args: &RunArgs) -> Result<Exit> {
     ensure!(args.shader != Path::new("-"), "--watch needs a file, not standard input");
     crate::files::open(&args.shader)?;
-    let values = args.inputs.set.iter().chain(&args.inputs.expect);
-    let inputs = values.filter_map(|(_, value)| value.strip_prefix('@')).map(PathBuf::from);
-    // A run that writes its own input must not set off the next.
-    let inputs = inputs.filter(|input| !run::output_files(args).contains(&input.as_path()));
-    let mut watched: BTreeMap<PathBuf, Stamp> =
-        inputs.chain([args.shader.clone()]).map(|path| (path, None)).collect();
+    let mut watched: BTreeMap<PathBuf, Stamp> = run::input_files(args).map(|path| (path, None)).collect();
     loop {
         watched.iter_mut().for_each(|(path, seen)| *seen = stamp(path));
-        let mut run = Run::start()?;
+        let (started, mut run) = (SystemTime::now(), Run::start()?);
         let changed = loop {
             std::thread::sleep(POLL_INTERVAL);
             // In this order, so that a run which is reported as ended has all its includes watched.
             let ended = run.has_just_ended()?;
             for path in run.take_includes()? {
-                watched.entry(path).or_insert_with_key(|path| stamp(path));
+                // One that was saved since the run began may have been read before that.
+                let is_settled =
+                    |(saved, _): &(SystemTime, u64)| *saved < started || *saved > SystemTime::now();
+                watched.entry(path).or_insert_with_key(|path| stamp(path).filter(is_settled));
             }
             if let Some(status) = ended {
                 report::plain(&format!("[{status}; watching for changes, Ctrl-C to stop]\n"));

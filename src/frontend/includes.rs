@@ -8,7 +8,7 @@ use super::Source;
 use crate::diagnostic::ensure;
 use crate::{Diagnostic, Result, files, limits, text};
 
-/// A file that a compiler read.
+/// A file that a compiler read, or would have read had it been there.
 pub(crate) struct Included {
     pub path: PathBuf,
     /// Of how it was saved.
@@ -70,15 +70,19 @@ impl<'a> Includes<'a> {
 
     fn find(&mut self, name: &str, includer: &Path) -> Result<Option<Found>> {
         let dirs = includer.parent().into_iter().chain(self.dirs.iter().map(PathBuf::as_path));
-        let Some(path) = dirs.map(|dir| dir.join(name.replace('\\', "/"))).find(|path| path.is_file()) else {
-            return Ok(None);
-        };
+        let mut found = None;
+        for path in dirs.map(|dir| dir.join(name.replace('\\', "/"))) {
+            if path.is_file() {
+                found = Some(path);
+                break;
+            }
+            self.note(Included { path, warning: None });
+        }
+        let Some(path) = found else { return Ok(None) };
         let text =
             files::read(&path, limits::SOURCE_BYTES, "shader source").map(|bytes| text::decode(&bytes));
-        if self.read.iter().all(|earlier| earlier.path != path) {
-            let warning = text.as_ref().ok().and_then(|text| text.warning(path.display()));
-            self.read.push(Included { path: path.clone(), warning });
-        }
+        let warning = text.as_ref().ok().and_then(|text| text.warning(path.display()));
+        self.note(Included { path: path.clone(), warning });
         let text = text?.content;
         // glslang lacks `#pragma once`, and warns of it.
         let says_once = |line: &str| line.split_whitespace().eq(["#pragma", "once"]);
@@ -88,6 +92,12 @@ impl<'a> Includes<'a> {
             is_once: text.lines().any(says_once),
             text: text.lines().flat_map(|line| [if says_once(line) { "" } else { line }, "\n"]).collect(),
         }))
+    }
+
+    fn note(&mut self, file: Included) {
+        if self.read.iter().all(|earlier| earlier.path != file.path) {
+            self.read.push(file);
+        }
     }
 
     /// Notes what an outside compiler will read, and holds it to the same limits. The scan knows no

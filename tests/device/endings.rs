@@ -169,7 +169,16 @@ fn watch_runs_again_when_an_include_or_an_input_changes() {
     folder.write("n.glsl", "#define N 22");
     let second = next_run();
     folder.write("v.txt", "66");
-    let runs = [first, second, next_run()];
+    let third = next_run();
+    // The new include is not there yet, so this run fails.
+    folder.write("n.glsl", "#include \"later.glsl\"");
+    stderr.find(|line| line.as_ref().unwrap().contains("watching"));
+    let mut after_writing = |text: &str| {
+        folder.write("later.glsl", text);
+        stderr.find(|line| line.as_ref().unwrap().contains("watching"));
+        stdout.next().unwrap().unwrap()
+    };
+    let runs = [first, second, third, after_writing("#define N 3"), after_writing("#define N 44")];
     child.kill().and(child.wait()).unwrap();
-    assert_eq!(runs, ["1 5", "22 5", "22 66"]);
+    assert_eq!(runs, ["1 5", "22 5", "22 66", "3 66", "44 66"]);
 }

@@ -73,3 +73,34 @@ fn check_exits_with_1_on_a_warning_and_goes_on_to_the_next_file() {
     folder.vkprintf("check bad.frag good.comp").fails(1, "bad.frag:4");
     folder.vkprintf("check absent.comp bad.frag").fails(2, "bad.frag:4");
 }
+
+#[test]
+fn an_output_that_names_an_input_or_another_output_is_refused_before_anything_is_written() {
+    let folder = Folder::new();
+    folder
+        .write("n.glsl", "#define N 1")
+        .write("v.csv", "1,2")
+        .write("v.npz", b"PK\x05\x06\0\0\0\0\0\0\0\0\0\0\0\0\0\0\0\0\0\0");
+    folder.shader("a.comp", "// EXIT: 0\n#include \"n.glsl\"\nlayout(binding = 0) buffer B { int v[]; };\nvoid main() { v[0] = N; }");
+    std::fs::create_dir(folder.path("sub")).unwrap();
+    let contents = || {
+        crate::support::files_under(&folder.path("."))
+            .iter()
+            .map(|file| std::fs::read(file).unwrap())
+            .collect::<Vec<_>>()
+    };
+    let before = contents();
+    for (arguments, saying) in [
+        ("run a.comp --formats a.comp", "--formats would overwrite a.comp"),
+        ("run a.comp --save-buffer sub/../n.glsl", "--save-buffer would overwrite"),
+        ("run a.comp --set v=@v.csv --dump v=./v.csv", "--dump would overwrite"),
+        ("run a.comp --expect v=@v.npz --formats v.npz", "--formats would overwrite"),
+        ("run a.comp --dump v=out.json --formats sub/../out.json", "--dump and --formats would both write"),
+        ("lower a.comp -o a.comp", "-o would overwrite"),
+        ("lower a.comp -o a.spv --formats a.spv", "-o and --formats would both write"),
+        ("test a.comp --junit a.comp", "--junit would overwrite"),
+    ] {
+        folder.refuses(arguments, 2, saying);
+    }
+    assert!(contents() == before);
+}
