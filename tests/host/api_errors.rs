@@ -48,6 +48,8 @@ fn no_line_of_the_library_spells_a_flag() {
     let help = Folder::new().vkprintf("completions bash").ok();
     let flags: Vec<&str> =
         help.split([' ', '"', '\n', ')']).filter(|word| word.starts_with("--") && word.len() > 2).collect();
+    // spirv-as has this flag too.
+    let flags: Vec<&str> = flags.into_iter().filter(|flag| *flag != "--target-env").collect();
     assert!(flags.contains(&"--groups"));
     let is_the_binarys =
         |path: &std::path::Path| ["src/cli", "src/suite"].iter().any(|own| path.starts_with(project(own)));

@@ -1,4 +1,4 @@
-//! What `--trace` is given, and whether it selects a place.
+//! What is asked to be traced, and whether it selects a place.
 
 use std::ops::Range;
 
