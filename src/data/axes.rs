@@ -28,7 +28,7 @@ pub fn check(grid: &Grid, layout: &Layout, path: &str) -> Result<Option<Diagnost
                 "line {line} has {}, and `{path}` has the shape {own}",
                 counted(length as u64, "value")
             );
-            if grid.header.as_ref().is_some_and(|header| !header.is_doubtful) {
+            if grid.header().is_some() {
                 return Err(error!(Usage, "{finding}").help("name the columns as the members are named"));
             }
             let warning = Diagnostic::new(format!("{finding}, so the rows are read as one flat list"));
@@ -69,6 +69,11 @@ fn array_agrees(shape: &[usize], inner: &[u64]) -> bool {
         (0..axes.len()).map(|from| axes[from..].iter().copied().fold(1, u64::saturating_mul)).collect()
     };
     let (given, own) = (products(&shape), products(inner));
+    // With an axis for each of the element's, those must hold one element.
+    let has_every_axis = inner.len() > 1 && shape.len() > inner.len();
+    if has_every_axis && !given.contains(&own[0]) {
+        return false;
+    }
     let innermost = own.last().copied().unwrap_or(1);
     shape.len() < 2
         || innermost == 1
@@ -80,7 +85,7 @@ fn array_agrees(shape: &[usize], inner: &[u64]) -> bool {
 /// plain list.
 fn odd_row(grid: &Grid, innermost: u64) -> Option<(usize, usize)> {
     let longest = *grid.row_lengths.keys().next_back()?;
-    let has_names = grid.header.as_ref().is_some_and(|header| !header.is_doubtful && header.names.len() > 1);
+    let has_names = grid.header().is_some_and(|header| header.names.len() > 1);
     if longest == 1 || (longest == grid.numbers.len() && !has_names) {
         return None;
     }

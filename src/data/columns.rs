@@ -1,8 +1,9 @@
 //! Matches the columns of a table, or the fields of a structured array, to the scalars of an element.
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::grid::{Grid, Header};
+use super::path::last_name;
 use crate::diagnostic::{counted, error};
 use crate::ir::layout::{Layout, Shape};
 use crate::{Diagnostic, Result};
@@ -45,28 +46,53 @@ pub fn arrange(
     path: &str,
     warnings: &mut Vec<Diagnostic>,
 ) -> Result<Option<Grid>> {
-    let Some(header) = &grid.header else { return Ok(None) };
+    let Some(first) = grid.headers.first() else { return Ok(None) };
     let mut slots = Vec::new();
-    if let Some(row) =
-        row_layout(layout, grid.numbers.len() == header.names.len()).filter(|row| row.scalars <= MOST_SCALARS)
-    {
+    let row = row_layout(layout, grid.numbers.len() == first.names.len());
+    if let Some(row) = row.filter(|row| row.scalars <= MOST_SCALARS) {
         list_slots(row, &mut Vec::new(), &mut slots);
     }
-    let matcher = Matcher { header, slots: &slots, path };
-    for styles in WHOLE_STYLES.into_iter().filter(|_| !slots.is_empty()) {
-        if let Some(columns) = matcher.columns(styles)?.into_iter().collect::<Option<Vec<usize>>>() {
-            matcher.check_are_numbers(columns.iter().copied())?;
-            return select(grid, header, &columns).map(Some);
+    let matchers = grid.headers.iter().map(|header| Matcher { header, slots: &slots, path });
+    let named = |matcher: &Matcher| {
+        matcher.columns(WHOLE_STYLES[0]).map_or(usize::MAX, |found| found.iter().flatten().count())
+    };
+    let Some(matcher) = matchers.rev().max_by_key(named) else { return Ok(None) };
+
+    if let Some(columns) = matcher.whole_match()? {
+        if slots.len() == 1 && matcher.header.names.len() > 1 {
+            warnings.push(Diagnostic::new(format!("only the column that is named for `{path}` is taken")));
         }
+        return select(grid, matcher.header, &columns).map(Some);
     }
-    matcher.check_order_will_do()?;
-    warnings.extend(header.text_columns.iter().map(|(name, place)| {
-        Diagnostic::new(format!(
-            "the column `{}` is left out of `{path}`, since {place}",
-            name.escape_debug()
-        ))
+    warnings.extend(matcher.check_order_will_do()?.or_else(|| doubt_first_column(grid, path)));
+    warnings.extend(first.text_columns.iter().map(|(name, place)| {
+        let column = if name.is_empty() {
+            "a column".to_owned()
+        } else {
+            format!("the column `{}`", name.escape_debug())
+        };
+        Diagnostic::new(format!("{column} is left out of `{path}`, since {place}"))
     }));
     Ok(None)
+}
+
+/// An index that has a name looks like any column.
+fn doubt_first_column(grid: &Grid, path: &str) -> Option<Diagnostic> {
+    let (header, &[rows, width]) = (grid.header()?, &grid.shape[..]) else { return None };
+    let (name, start) = (header.names.first()?, grid.numbers[0].to_f64());
+    let counts_up = grid
+        .numbers
+        .iter()
+        .step_by(width)
+        .zip(0..)
+        .all(|(number, row)| number.to_f64() == start + f64::from(row));
+    (counts_up && rows > 2 && width > 1 && (start == 0.0 || start == 1.0)).then(|| {
+        Diagnostic::new(format!(
+            "the column `{}` counts the rows, and is read into `{path}` with the others",
+            name.escape_debug()
+        ))
+        .help("to leave it out, give it an empty heading")
+    })
 }
 
 /// What one row stands for.
@@ -125,6 +151,42 @@ impl Matcher<'_> {
         self.header.names.iter().chain(self.header.text_columns.iter().map(|(name, _)| name))
     }
 
+    /// For each slot its column, if the header names them all.
+    fn whole_match(&self) -> Result<Option<Vec<usize>>> {
+        for styles in WHOLE_STYLES.into_iter().filter(|_| !self.slots.is_empty()) {
+            let Some(columns) = self.columns(styles)?.into_iter().collect::<Option<Vec<usize>>>() else {
+                continue;
+            };
+            // One word of a title or a comment proves nothing.
+            let is_by_chance = self.header.is_doubtful && columns.len() == 1;
+            if !is_by_chance && !self.cuts_a_numbered_run(&columns) {
+                return self.check_are_numbers(columns.iter().copied()).map(|()| Some(columns));
+            }
+        }
+        Ok(None)
+    }
+
+    /// Whether, as of `V1` to `V4` for three scalars, a numbered column would be taken and its like left out.
+    fn cuts_a_numbered_run(&self, taken: &[usize]) -> bool {
+        let taken: FxHashSet<usize> = taken.iter().copied().collect();
+        let stems = |is_taken: bool| -> FxHashSet<String> {
+            let headings =
+                self.headings().enumerate().filter(|(column, _)| taken.contains(column) == is_taken);
+            let numbered =
+                headings.map(|(_, heading)| loose_key(heading)).filter(|key| key.ends_with(char::is_numeric));
+            numbered.map(|key| key.trim_end_matches(char::is_numeric).to_owned()).collect()
+        };
+        !stems(true).is_disjoint(&stems(false))
+    }
+
+    fn is_one_vector(&self) -> bool {
+        !self.names_members() && self.header.names.len() == self.slots.len()
+    }
+
+    fn names_members(&self) -> bool {
+        matches!(self.slots.first().and_then(|slot| slot.first()), Some(Step::Member(_)))
+    }
+
     /// For each slot, the heading that names it. Of two that do, the fuller name counts.
     fn columns(&self, styles: &[Style]) -> Result<Vec<Option<usize>>> {
         let spellings = self.spellings(styles);
@@ -147,14 +209,26 @@ impl Matcher<'_> {
 
     /// The slots that each key may stand for, each with a rank that is 0 for its exact name.
     fn spellings(&self, styles: &[Style]) -> FxHashMap<String, Vec<(usize, usize)>> {
-        let own_name =
-            self.path.rsplit('.').next().and_then(|last| last.split('[').next()).unwrap_or_default();
+        // A vector may go by one letter: a member by its own, as in `vx`, and a whole element by any.
+        let own_name = last_name(self.path);
+        let initial =
+            self.header.names.first().and_then(|name| name.chars().next()).filter(|_| self.is_one_vector());
         let mut spellings: FxHashMap<String, Vec<(usize, usize)>> = FxHashMap::default();
         for (slot, steps) in self.slots.iter().enumerate() {
             let mut add = |key: String, rank: usize| spellings.entry(key).or_default().push((rank, slot));
             for &style in styles {
                 let whole = spell(steps, style);
                 add(loose_key(&format!("{own_name}{whole}")), steps.len() + 1);
+                match (&steps[..], style) {
+                    ([Step::Component(_)], Style::Letters(_)) if initial.is_some() => {
+                        add(loose_key(&format!("{}{whole}", initial.unwrap_or_default())), steps.len() + 2);
+                    }
+                    ([Step::Member(name), last @ Step::Component(_)], Style::Letters(_)) => {
+                        let initial: String = name.chars().take(1).collect();
+                        add(loose_key(&(initial + &spell(&[*last], style))), steps.len() + 2);
+                    }
+                    _ => {}
+                }
                 for start in 0..steps.len() {
                     let is_a_letter =
                         matches!((steps[start], style), (Step::Component(_), Style::Letters(_)));
@@ -171,22 +245,39 @@ impl Matcher<'_> {
     }
 
     /// Where the header names only some of the scalars, each of those must stand in its own place.
-    fn check_order_will_do(&self) -> Result<()> {
+    /// Where the names may mean something else, that is only a warning.
+    fn check_order_will_do(&self) -> Result<Option<Diagnostic>> {
         let (columns, count) = (self.columns(PLAIN_STYLE)?, self.header.names.len());
         let named = columns.iter().flatten().count();
-        if named == 0 || (self.header.is_doubtful && named < count) {
-            return Ok(());
+        let headings: Vec<String> =
+            self.headings().take(60).map(|name| name.escape_debug().to_string()).collect();
+        let in_order = || {
+            Diagnostic::new(format!(
+                "the columns {} are taken in their order, not by name",
+                headings.join(", ")
+            ))
+            .help(format!("name them as the parts of `{}` are named", self.path))
+        };
+        if named == 0 || (self.header.is_doubtful && 2 * named <= count) {
+            let are_only_numbered = self.header.names.iter().all(|name| name.ends_with(char::is_numeric));
+            return Ok(
+                (self.names_members() && !self.header.is_doubtful && !are_only_numbered).then(in_order)
+            );
         }
         self.check_are_numbers(columns.iter().flatten().copied())?;
         let is_in_place =
             |(slot, column): (usize, &Option<usize>)| column.is_none_or(|column| column == slot);
         if count == columns.len() && columns.iter().enumerate().all(is_in_place) {
-            return Ok(());
+            return Ok(None);
+        }
+        if self.is_one_vector() || (self.header.is_doubtful && named < count) {
+            return Ok(Some(in_order()));
         }
         let missing = (0..columns.len()).filter(|&slot| columns[slot].is_none());
         let missing: Vec<String> = missing.take(8).map(|slot| format!("`{}`", self.spell(slot))).collect();
-        let headings: Vec<String> =
-            self.headings().take(60).map(|name| name.escape_debug().to_string()).collect();
+        if missing.is_empty() {
+            return Ok(Some(in_order()));
+        }
         Err(error!(Usage, "no column is named for {} of `{}`", missing.join(", "), self.path).help(format!(
             "the columns are {}; add or rename one, or remove the header to take them in order",
             headings.join(", ")
@@ -230,11 +321,9 @@ fn exact_key(name: &str) -> String {
 
 /// `Pos X (m)`, `pos_x` and `pos.x` have one key: letters and digits alone, with no unit.
 fn loose_key(name: &str) -> String {
-    let name = name.split('(').next().unwrap_or(name);
-    let name = name
-        .split_once(" [")
-        .filter(|(_, unit)| !unit.starts_with(char::is_numeric))
-        .map_or(name, |(name, _)| name);
+    let is_a_unit =
+        |(at, bracket): &(usize, &str)| *bracket == "(" || !name[at + 1..].starts_with(char::is_numeric);
+    let name = name.match_indices(['(', '[']).find(is_a_unit).map_or(name, |(at, _)| &name[..at]);
     name.chars().filter(|c| c.is_alphanumeric()).flat_map(char::to_lowercase).collect()
 }
 

@@ -15,11 +15,12 @@ pub struct Grid {
     /// Outermost first. A plain list has one entry.
     pub shape: Vec<usize>,
     pub origin: Origin,
-    pub header: Option<Header>,
+    /// The lines that may name its columns, the likeliest first.
+    pub headers: Vec<Header>,
     /// Of text: each length that a row has, and the first line that has it.
     pub row_lengths: BTreeMap<usize, usize>,
     /// Of how the file was read.
-    pub doubt: Option<Diagnostic>,
+    pub doubts: Vec<Diagnostic>,
 }
 
 /// The names of a table's columns, or of a structured array's fields.
@@ -36,6 +37,11 @@ pub struct Header {
 impl Grid {
     pub fn new(numbers: Vec<Number>, shape: Vec<usize>, origin: Origin) -> Self {
         Self { numbers, shape, origin, ..Self::default() }
+    }
+
+    /// The header, if it surely is one.
+    pub fn header(&self) -> Option<&Header> {
+        self.headers.first().filter(|header| !header.is_doubtful)
     }
 
     pub fn list(numbers: Vec<Number>) -> Self {

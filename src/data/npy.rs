@@ -53,7 +53,7 @@ pub fn read(bytes: &[u8]) -> Result<Grid> {
     }
     let DType::Plain(ty) = dtype else {
         shape.push(fields.numbers.len());
-        return Ok(Grid { header: Some(fields.header), ..Grid::new(numbers, shape, Origin::Array) });
+        return Ok(Grid { headers: vec![fields.header], ..Grid::new(numbers, shape, Origin::Array) });
     };
     let holds_bytes = ty.type_char() == TypeChar::Uint && size == 1;
     Ok(Grid::new(numbers, shape, if holds_bytes { Origin::Bytes } else { Origin::Array }))

@@ -6,6 +6,7 @@ use zip::ZipArchive;
 
 use super::grid::Grid;
 use super::npy;
+use super::path::last_name;
 use crate::diagnostic::error;
 use crate::{Error, Result, files, limits};
 
@@ -28,7 +29,7 @@ pub fn keys(bytes: &[u8]) -> Result<Vec<String>> {
 /// The array for a place: the one that has its name, or the last part of it, or else the only one.
 pub fn read_for(bytes: &[u8], path: &str) -> Result<Grid> {
     let keys = keys(bytes)?;
-    let name = path.rsplit('.').next().and_then(|last| last.split('[').next()).unwrap_or(path);
+    let name = last_name(path);
     let exact = [path, name].into_iter().find_map(|wanted| keys.iter().find(|key| *key == wanted));
     let in_any_case = || keys.iter().find(|key| key.eq_ignore_ascii_case(name));
     let only = keys.first().filter(|_| keys.len() == 1);

@@ -5,7 +5,8 @@ use std::sync::Arc;
 use super::store::{Root, walk};
 use super::{Place, Rank, Store};
 use crate::Result;
-use crate::diagnostic::{ensure, error};
+use crate::api_names::LENGTHS;
+use crate::diagnostic::error;
 use crate::ir::layout::{Layout, Leaf, Shape};
 use crate::ir::split_matrices;
 
@@ -163,11 +164,13 @@ impl Store {
         let first = slice.map_or(number(index, None), |(first, _)| number(first, Some(0)))?;
         let end = slice.map_or(Ok(first.saturating_add(1)), |(_, end)| number(end, Some(length)))?;
         let has_grown = grows && first <= end && self.grow_unchosen(place, end)?;
-        ensure!(
-            first <= end && (end <= length || has_grown),
-            Usage,
-            "`{walked}[{index}]` is out of range: `{walked}` has {length} elements"
-        );
+        if first > end || (end > length && !has_grown) {
+            let outside =
+                error!(Usage, "`{walked}[{index}]` is out of range: `{walked}` has {length} elements");
+            let is_resizable = place.layout.runtime_array().is_some() || self.is_descriptor_array(place);
+            let help = format!("an array with no fixed length takes one from {LENGTHS}");
+            return Err(if is_resizable && first <= end { outside.help(help) } else { outside });
+        }
         Ok(place.at(
             first * stride,
             &slice.map_or(element.clone(), |_| Layout::array(element.clone(), Some(end - first), stride)),
@@ -208,4 +211,10 @@ impl Store {
             place = place.part(index);
         }
     }
+}
+
+/// The name that a path ends in, without any index after it.
+pub fn last_name(path: &str) -> &str {
+    let mut parts = path.split('[').map(|part| part.rsplit(']').next().unwrap_or(part));
+    parts.rfind(|part| !part.is_empty()).and_then(|part| part.rsplit('.').next()).unwrap_or(path)
 }

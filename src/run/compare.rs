@@ -40,7 +40,7 @@ impl Tolerance {
     fn around(self, wanted: Number) -> f64 {
         let size = wanted.to_f64().abs();
         // An infinity would allow anything.
-        self.absolute + if size.is_finite() { self.relative * size } else { 0.0 }
+        self.absolute + if size.is_finite() && size > 0.0 { self.relative * size } else { 0.0 }
     }
 
     fn is_given(self) -> bool {

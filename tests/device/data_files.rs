@@ -105,6 +105,12 @@ fn columns_are_matched_by_name() {
         ("p.csv", "\"\",\"mass\",\"x\",\"y\"\n\"1\",3,1,2\n\"2\",6,4,5\n"),
         ("p.csv", "id,name,y,x,mass\n7,Sun,2,1,3\n8,Moon,5,4,6\n"),
         ("p.csv", "# mass,x,y\n3,1,2\n6,4,5\n"),
+        ("p.csv", "# by the solver\n# mass, x, y\n# units: SI\n3,1,2\n6,4,5\n"),
+        ("p.csv", "mass,x,y\nkg,m,m\n3,1,2\n6,4,5\n"),
+        ("p.csv", "name,y,mass,x\n,,kg,\nSun,2,3,1\nMoon,5,6,4\n"),
+        ("p.csv", "mass[kg],x[m],y[m]\n3,1,2\n6,4,5\n"),
+        ("p.txt", "mass (kg) x (m) y (m)\n3 1 2\n6 4 5\n"),
+        ("p.txt", " mass x y\n0 3 1 2\n1 6 4 5\n"),
         ("p.csv", "x,y,weight\n1,2,3\n4,5,6\n"),
         ("p.txt", "mass x y\n1 3 1 2\n2 6 4 5\n"),
         (
@@ -116,11 +122,16 @@ fn columns_are_matched_by_name() {
         assert_eq!((ran.stdout.as_str(), ran.stderr.as_str()), (TWO_BODIES, ""), "{text}");
     }
     let ship = "s = [{\"pos\":[1.0,2.0],\"vel\":[3.0,4.0],\"id\":5}]\n";
-    for header in ["id,vel_y,vel_x,pos.y,pos.x", "ID,vel[1],vel[0],Pos Y,Pos X", "id,vel.2,vel.1,pos.2,pos.1"]
-    {
+    for header in [
+        "id,vel_y,vel_x,pos.y,pos.x",
+        "ID,vel[1],vel[0],Pos Y,Pos X",
+        "id,vel.2,vel.1,pos.2,pos.1",
+        "id,vy,vx,py,px",
+    ] {
         assert_eq!(load(&folder, "s", "s.csv", format!("{header}\n5,4,3,2,1\n")).ok(), ship, "{header}");
     }
     assert_eq!(load(&folder, "v", "v.csv", "z,y,x\n3,2,1\n").ok(), "v = [[1.0,2.0,3.0]]\n");
+    assert_eq!(load(&folder, "v", "v.csv", "qz,qx,qy\n3,1,2\n").ok(), "v = [[1.0,2.0,3.0]]\n");
     assert_eq!(load(&folder, "v", "v.csv", "a,b,c\n1,2,3\n").ok(), "v = [[1.0,2.0,3.0]]\n");
     assert_eq!(load(&folder, "f", "f.csv", "t,f\n0,1\n1,2\n").ok(), "f = [1.0,2.0]\n");
     let named = load(&folder, "f", "f.csv", "name,value\nSun,1\nMoon,2\n").fails(0, "`name` is left out");
@@ -136,6 +147,8 @@ fn columns_that_would_shift_the_elements_are_refused() {
         ("p", "p.csv", "m,x,y\n3,1,2\n", "no column is named for `mass`"),
         ("p", "p.csv", "x,y,mass\n1,2,heavy\n4,5,light\n", "line 2, column 3 is `heavy`"),
         ("p", "p.csv", "x,y,mass\n1,2,3\n4,5\n6,7,8,9\n", "line 3 has 2 values"),
+        ("v", "v.csv", ",0,1,2,3\n0,1,2,3,4\n1,5,6,7,8\n2,9,1,2,3\n", "line 2 has 4 values"),
+        ("v", "v.csv", "V1,V2,V3,V4\n1,2,3,4\n5,6,7,8\n9,1,2,3\n", "line 2 has 4 values"),
         ("v", "v.csv", "a,c,d,e\n1,2,3,4\n5,6,7,8\n9,1,2,3\n", "line 2 has 4 values"),
     ] {
         load(&folder, name, file, text).fails(2, saying);
@@ -213,4 +226,34 @@ fn a_dump_keeps_the_shape_of_the_array_that_filled_it() {
         assert_eq!(npyz::NpyFile::new(&folder.read("out.npy")[..]).unwrap().shape(), shape);
     }
     assert_eq!(folder.read("out.csv"), b"1.0,2.0\n3.0,4.0\n5.0,6.0\n");
+}
+
+#[test]
+fn a_title_or_a_comment_that_happens_to_hold_a_name_is_no_header() {
+    let folder = bodies();
+    for (name, text, value) in [
+        ("f", "# input for f\n1 2 3\n", "[1.0,2.0,3.0]"),
+        ("f", "f values\n1 2\n3 4\n", "[1.0,2.0,3.0,4.0]"),
+        ("v", "# 3 2 1\n4 5 6\n", "[[4.0,5.0,6.0]]"),
+    ] {
+        let ran = load(&folder, name, "data.txt", text);
+        assert_eq!((ran.stdout, ran.stderr.as_str()), (format!("{name} = {value}\n"), ""));
+    }
+}
+
+#[test]
+fn a_reading_that_may_not_be_the_one_meant_draws_a_warning() {
+    let folder = bodies();
+    for (name, file, text, saying) in [
+        ("p", "p.csv", "Masse,X-Pos,Y-Pos\n3,1,2\n", "taken in their order"),
+        ("p", "p.txt", "mass x z\n3 1 2\n", "taken in their order"),
+        ("v", "v.csv", "t,x,y\n3,1,2\n", "taken in their order"),
+        ("v", "v.csv", "x,y,z\n1,1,1\n,,\n3,3,3\n", "line 3 has only empty cells"),
+        ("v", "v.json", "[[1,2],[3,4],[5,6]]", "is given fewer"),
+        ("f", "f.csv", "0\n1.5\n2.5\n", "may be the numbers of the columns"),
+        ("f", "f.csv", "i,value\n0,1.5\n1,2.5\n2,3.5\n", "`i` counts the rows"),
+        ("f", "f.csv", "e,f\n1.5,2.5\n", "only the column"),
+    ] {
+        load(&folder, name, file, text).fails(0, saying);
+    }
 }

@@ -67,6 +67,8 @@ fn doubtful_text_is_refused_with_its_line() {
         ("f\n\"\"\n3\n", "line 2, column 1 is empty"),
         ("1 000\t2\n3\t4\n", "line 1, column 1 is `1 000`"),
         ("1 000\n2 500\n", "line 1 is ambiguous"),
+        ("name,x\nSun,1\nMoon,2\nTotal,3\n", "line 4 is labelled `Total`"),
+        ("colour,x\n#ff0000,1\nblue,2\n", "line 2 is ambiguous"),
     ] {
         let error = text(saved).unwrap_err().to_string();
         assert!(error.contains(saying), "{saved:?}: {error}");

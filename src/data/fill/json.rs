@@ -36,6 +36,7 @@ impl Filler<'_> {
         {
             return self.grid(place, &grid, path);
         }
+        self.warn_of_short_rows(&place, items, path);
         match &place.layout.shape {
             Shape::Struct(members) if members.len() == 1 => return self.json(place.part(0), value, path),
             Shape::Array { length: None, .. } => self.fit_length(&place, items.len() as u64, path)?,
@@ -57,9 +58,15 @@ impl Filler<'_> {
 
     /// Keys go as the columns of a table do: in any case, and text that names no member is left out.
     fn json_object(&mut self, place: &Place, fields: &Map<String, Value>, path: &str) -> Result<()> {
+        if matches!(place.layout.shape, Shape::Array { length: None | Some(5..), .. }) && !fields.is_empty() {
+            return Err(error!(Usage, "`{path}` is an array, and is given an object")
+                .help("give a list of its elements; in pandas, use to_json(orient=\"records\")"));
+        }
         let members: &[Member] = if let Shape::Struct(members) = &place.layout.shape { members } else { &[] };
         let find = |key: &str| {
-            let in_any_case = members.iter().find(|member| member.name.eq_ignore_ascii_case(key));
+            let in_any_case = members
+                .iter()
+                .find(|member| member.name.eq_ignore_ascii_case(key) && !fields.contains_key(&member.name));
             self.store.member(place, path, key).or_else(|missing| {
                 let member = in_any_case.ok_or(missing)?;
                 Ok(place.at(member.offset, &member.layout))
@@ -74,6 +81,22 @@ impl Filler<'_> {
             }
         }
         Ok(())
+    }
+
+    /// One short list is filled up with zeros, but a whole array of them may be transposed.
+    fn warn_of_short_rows(&mut self, place: &Place, rows: &[Value], path: &str) {
+        let Shape::Array { element, .. } = &place.layout.shape else { return };
+        let is_short = |row: &Value| {
+            row.as_array()
+                .is_some_and(|row| (row.len() as u64) < element.scalars && row.iter().all(Value::is_number))
+        };
+        if rows.len() > 1 && rows.iter().all(is_short) {
+            let finding = format!(
+                "each element of `{path}` has {} values, and is given fewer; the rest are zero",
+                element.scalars
+            );
+            self.warnings.push(Diagnostic::new(finding));
+        }
     }
 
     /// pandas writes NaN as `null`. One warning tells of them all.

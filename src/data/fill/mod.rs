@@ -36,6 +36,9 @@ pub fn expect(
 ) -> Result<Expectation> {
     let mut expectation = Expectation::default();
     Filler { store, expectation: Some(&mut expectation), name, warnings, has_seen_null: false }.fill(data)?;
+    if expectation.scalars.is_empty() && expectation.wrong_sizes.is_empty() {
+        warnings.push(Diagnostic::new(format!("no value of `{name}` is compared")));
+    }
     Ok(expectation)
 }
 
@@ -142,7 +145,7 @@ impl Filler<'_> {
     }
 
     fn grid(&mut self, place: Place, grid: &Grid, path: &str) -> Result<()> {
-        self.warnings.extend(grid.doubt.clone());
+        self.warnings.extend(grid.doubts.iter().cloned());
         let is_image = self.store.whole_image(&place).is_some();
         let layout = if is_image {
             Layout::array(self.store.memories[place.memory].texel(), None, 1)
@@ -166,13 +169,15 @@ impl Filler<'_> {
             |(_, element, _)| element.scalars == 1,
         );
         let is_shaped = match (grid.origin, &grid.shape[..]) {
-            (Origin::Array | Origin::Bytes, _) => grid.header.is_none(),
+            (Origin::Array | Origin::Bytes, _) => grid.headers.is_empty(),
             (Origin::Table | Origin::DoubtfulTable, &[_, columns]) => holds_scalars && columns > 1,
             _ => false,
         };
         let shapes = &mut self.store.memories[place.memory].given_shapes;
         if is_shaped && (self.expectation.is_none() || !shapes.contains_key(&place.offset)) {
             shapes.insert(place.offset, grid.shape.iter().map(|&length| length as u64).collect());
+        } else if self.expectation.is_none() && place.layout.runtime_array().is_some() {
+            shapes.remove(&place.offset);
         }
     }
 

@@ -9,6 +9,9 @@ use crate::diagnostic::error;
 /// What pandas calls its index once it has read it back.
 const READ_BACK_INDEX: &str = "Unnamed: 0";
 
+/// How many of the comments nearest to the data may be its header.
+const MOST_COMMENTS: usize = 20;
+
 fn is_a_number(cell: &str) -> bool {
     !cell.is_empty() && is_numbers(cell)
 }
@@ -46,7 +49,11 @@ pub fn first_data_row(rows: &[Row]) -> Option<usize> {
             header.cells.len() == header.width && !header.cells.iter().any(|cell| marks_missing_value(cell));
         let fits = width > 1 && row.width == width && (header.width == width || header.width + 1 == width);
         let has_names = !has_a_number(header) || is_from_pandas(at - 1);
-        fits && has_names && has_a_number(row) && (is_whole || header.cells.len() >= row.cells.len())
+        fits && has_names
+            && has_a_number(row)
+            && (is_whole
+                || header.cells.len() >= row.cells.len()
+                || row_over_units(&rows[..at], row).is_some())
     };
     (1..plain.unwrap_or(rows.len())).find(follows_a_header).or(plain)
 }
@@ -70,53 +77,117 @@ pub fn check_is_no_damaged_data(header: &Row, first: &Row) -> Result<()> {
         .help("if the line is a title, start it with #"))
 }
 
-/// NumPy's `savetxt` writes its header as a comment.
-pub fn from_comment((_, comment): Line) -> Header {
-    let names = comment.trim_start().trim_start_matches('#');
-    let names = match names.contains([',', ';', '\t']) {
-        true => names.split([',', ';', '\t']).map(|name| name.trim().to_owned()).collect(),
-        false => names.split_whitespace().map(str::to_owned).collect(),
-    };
-    Header { names, text_columns: Vec::new(), is_doubtful: true }
+/// What the lines above a table say of its columns.
+#[derive(Default)]
+pub struct Columns {
+    /// The likeliest first.
+    pub headers: Vec<Header>,
+    /// For each column of the file, whether it holds row names, text or nothing at all.
+    pub is_left_out: Vec<bool>,
+    /// Those that hold text, and where that shows.
+    pub text: Vec<(usize, String)>,
 }
 
-/// The header, and the columns to leave out: row names, text, and those with nothing in them.
-pub fn from_row(header: &Row, rows: &[Row], delimiter: u8) -> (Header, Vec<usize>) {
-    let mut names = header.cells.clone();
-    let mut is_doubtful = delimiter == BLANKS && !header.text.contains('"');
-    // R gives its row names no heading at all.
-    if rows.iter().all(|row| row.cells.len() == names.len() + 1) {
-        let is_quoted = |row: &Row| row.text.starts_with('"');
-        let is_from_r =
-            is_quoted(header) && is_quoted(&rows[0]) && (names.len() > 1 || !rows[0].text.ends_with('"'));
-        if is_from_r || first_word(rows, 0).is_some() {
-            names.insert(0, String::new());
-        } else if rows.iter().zip(1..).all(|(row, number)| row.cell(0) == number.to_string()) {
-            // It may as well be a title over such a column, so the names must bear it out.
-            names.insert(0, "#".to_owned());
-            is_doubtful = true;
+impl Columns {
+    /// `above` has the rows and `comments` the comments that stand before the data.
+    pub fn read(above: &[Row], comments: &[Line], rows: &[Row], delimiter: u8) -> Self {
+        let mut columns = above.last().map(|header| Self::under(header, rows, delimiter)).unwrap_or_default();
+        if let Some(upper) = row_over_units(above, &rows[0]) {
+            columns.headers.push(columns.header(upper.cells.clone(), true));
         }
-    }
-    if rows.iter().all(|row| row.cells.len() > names.len() || row.width < names.len()) {
-        return (Header { names, text_columns: Vec::new(), is_doubtful: true }, Vec::new());
+        let from_comments =
+            comments.iter().rev().take(MOST_COMMENTS).map(|(_, comment)| names_in_comment(comment));
+        for names in from_comments.filter(|names| names.len() == rows[0].cells.len()) {
+            if !names.iter().any(|name| is_a_number(name)) {
+                columns.headers.push(columns.header(names, true));
+            }
+        }
+        columns
     }
 
-    let row_names = names.iter().take_while(|name| name.is_empty() || *name == READ_BACK_INDEX).count();
-    let (mut kept, mut left_out) = (Header { is_doubtful, ..Header::default() }, Vec::new());
-    for (column, name) in names.into_iter().enumerate() {
-        let is_blank = name.is_empty() && rows.iter().all(|row| row.cell(column).is_empty());
-        if column < row_names || is_blank {
-            left_out.push(column);
-        } else if let Some(row) = first_word(rows, column) {
-            let place =
-                format!("line {}, column {} is `{}`", row.line, column + 1, row.cell(column).escape_debug());
-            kept.text_columns.push((name, place));
-            left_out.push(column);
+    pub fn keeps(&self, column: usize) -> bool {
+        self.is_left_out.get(column) != Some(&true)
+    }
+
+    fn under(header: &Row, rows: &[Row], delimiter: u8) -> Self {
+        let mut names = header.cells.clone();
+        let mut is_doubtful = delimiter == BLANKS && !header.text.contains('"');
+        if is_doubtful {
+            names.retain(|word| !word.starts_with(['(', '[']));
+        }
+        // R gives its row names no heading at all, and nor does pandas between blanks.
+        if rows.iter().all(|row| row.cells.len() == names.len() + 1) {
+            let is_quoted = |row: &Row| row.text.starts_with('"');
+            let is_from_r =
+                is_quoted(header) && is_quoted(&rows[0]) && (names.len() > 1 || !rows[0].text.ends_with('"'));
+            let counts_from = |first: usize| {
+                rows.iter().zip(first..).all(|(row, number)| row.cell(0) == number.to_string())
+            };
+            if is_from_r || first_word(rows, 0).is_some() {
+                names.insert(0, String::new());
+            } else if counts_from(0) || counts_from(1) {
+                // It may as well be a title over such a column, so the names must bear it out.
+                names.insert(0, "#".to_owned());
+                is_doubtful = true;
+            }
+        }
+        let mut columns = Self::default();
+        if rows.iter().all(|row| row.cells.len() > names.len() || row.width < names.len()) {
+            is_doubtful = true;
         } else {
-            kept.names.push(name);
+            columns.find_those_without_values(&names, rows);
+        }
+        columns.headers.push(columns.header(names, is_doubtful));
+        columns
+    }
+
+    fn find_those_without_values(&mut self, names: &[String], rows: &[Row]) {
+        let row_names = names.iter().take_while(|name| name.is_empty() || *name == READ_BACK_INDEX).count();
+        for (column, name) in names.iter().enumerate() {
+            let word = first_word(rows, column);
+            let is_blank = || name.is_empty() && rows.iter().all(|row| row.cell(column).is_empty());
+            self.is_left_out.push(column < row_names || word.is_some() || is_blank());
+            self.text.extend(word.map(|row| {
+                (
+                    column,
+                    format!(
+                        "line {}, column {} is `{}`",
+                        row.line,
+                        column + 1,
+                        row.cell(column).escape_debug()
+                    ),
+                )
+            }));
         }
     }
-    (kept, left_out)
+
+    /// `names` has one for each column of the file.
+    fn header(&self, names: Vec<String>, is_doubtful: bool) -> Header {
+        let text_columns = self
+            .text
+            .iter()
+            .filter_map(|(column, place)| Some((names.get(*column)?.clone(), place.clone())))
+            .collect();
+        let kept = names.into_iter().enumerate().filter(|(column, _)| self.keeps(*column));
+        Header { names: kept.map(|(_, name)| name).collect(), text_columns, is_doubtful }
+    }
+}
+
+/// The row before the last one above the data, if it has a word for each column too. Either may be the
+/// one with the names: over units, or under groups.
+pub fn row_over_units<'a>(above: &'a [Row], first: &Row) -> Option<&'a Row<'a>> {
+    let [.., upper, lower] = above else { return None };
+    let is_whole = upper.cells.len() == upper.width && upper.width > 1 && !has_a_number(upper);
+    (is_whole && upper.width == first.width && lower.width == first.width).then_some(upper)
+}
+
+/// NumPy's `savetxt` writes its header as a comment.
+fn names_in_comment(comment: &str) -> Vec<String> {
+    let names = comment.trim_start().trim_start_matches('#');
+    match names.contains([',', ';', '\t']) {
+        true => names.split([',', ';', '\t']).map(|name| name.trim().to_owned()).collect(),
+        false => names.split_whitespace().map(str::to_owned).collect(),
+    }
 }
 
 /// The first row with text in a column, if the column has more text than numbers.

@@ -15,6 +15,13 @@ pub fn marks_missing_value(field: &str) -> bool {
 
 /// Whether text holds only numbers, under any of the delimiters and marks.
 pub fn is_numbers(text: &str) -> bool {
+    // Most cells are this plain.
+    let digits = text.strip_prefix('-').unwrap_or(text).as_bytes();
+    if digits.first().is_some_and(u8::is_ascii_digit)
+        && digits.iter().all(|&byte| byte.is_ascii_digit() || byte == b'.')
+    {
+        return true;
+    }
     let words = text.split(|c: char| c.is_whitespace() || ",;|\"'".contains(c));
     let is_number =
         |word: &str| parse_number(word).or_else(|| parse_number(&word.replace('.', ""))).is_some();

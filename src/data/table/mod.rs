@@ -2,14 +2,16 @@
 //!
 //! Where two readings would give different numbers, the file is refused with the line that shows the doubt.
 
+mod doubts;
 mod heading;
 mod marks;
 mod rows;
 
-use super::grid::{Grid, Header, Origin};
+use super::grid::{Grid, Origin};
 use crate::diagnostic::error;
 use crate::format::Number;
-use crate::{Diagnostic, Error, Result};
+use crate::{Error, Result};
+use heading::Columns;
 use marks::marks_missing_value;
 use rows::{BLANKS, Line, Row};
 
@@ -20,39 +22,50 @@ const EMPTY_CELL: &str = "\"\"";
 pub fn read(text: &str, is_tsv: bool) -> Result<Grid> {
     // No-break spaces only ever group thousands.
     let text = text.replace(['\u{a0}', '\u{202f}'], "");
-    let filled = (1..).zip(text.lines()).filter(|(_, line)| !is_empty(line));
-    let (comments, lines): (Vec<Line>, Vec<Line>) = filled.partition(|(_, line)| is_comment(line));
+    let (empty, filled): (Vec<Line>, Vec<Line>) =
+        (1..).zip(text.lines()).partition(|(_, line)| is_empty(line));
+    let (comments, lines): (Vec<Line>, Vec<Line>) =
+        filled.into_iter().partition(|(_, line)| is_comment(line));
     let delimiter = rows::choose_delimiter(&lines, is_tsv);
-    let (header_row, mut rows) =
+    let (above, mut rows) =
         part_heading_from_data(rows::split(&lines, delimiter)?).ok_or_else(|| no_numbers(&lines))?;
+    let header = above.last();
 
-    if let Some(header) = &header_row {
+    if let Some(header) = header {
         heading::check_is_no_damaged_data(header, &rows[0])?;
     }
     if delimiter == b'\t' && !is_tsv {
         close_up_aligning_tabs(&mut rows);
     }
-    check_last_cells(header_row.as_ref(), &rows)?;
-    let (header, left_out) = read_header(header_row.as_ref(), &comments, &rows, delimiter);
+    check_last_cells(header, &rows)?;
+    let comments_above = &comments[..comments.partition_point(|(line, _)| *line < rows[0].line)];
+    let columns = Columns::read(&above, comments_above, &rows, delimiter);
+    let labels: Vec<usize> = columns.text.iter().map(|(column, _)| *column).collect();
+    doubts::check_last_row_is_no_total(&rows, &labels)?;
+    if let Some(header) = header.filter(|_| labels.first() == Some(&0)) {
+        doubts::check_comments_are_no_rows(&comments, header, delimiter)?;
+    }
     for row in &mut rows {
-        let mut columns = 0..;
-        row.cells.retain(|_| columns.next().is_some_and(|column| !left_out.contains(&column)));
+        let mut is_kept = (0..).map(|column| columns.keeps(column));
+        row.cells.retain(|_| is_kept.next() == Some(true));
     }
 
+    let has_every_column = !columns.is_left_out.contains(&true);
     let origin = match delimiter {
-        b',' if left_out.is_empty() => marks::check_commas_are_delimiters(&rows, header_row.as_ref())?,
+        b',' if has_every_column => marks::check_commas_are_delimiters(&rows, header)?,
         BLANKS => {
-            let heads_one_column =
-                header_row.is_some_and(|header| header.cells.len() == 1) && left_out.is_empty();
+            let heads_one_column = has_every_column && header.is_some_and(|header| header.cells.len() == 1);
             marks::check_blanks_are_delimiters(&rows, is_tsv || heads_one_column).map(|()| Origin::Table)?
         }
         _ => Origin::Table,
     };
-    let numbers = parse_cells(&rows, &left_out, marks::has_decimal_commas(&rows, delimiter)?)?;
+    let numbers = parse_cells(&rows, &columns, marks::has_decimal_commas(&rows, delimiter)?)?;
     if numbers.is_empty() {
         return Err(no_numbers(&lines));
     }
-    Ok(into_grid(&rows, numbers, header, origin))
+    let of_first_row = doubts::of_first_row(&rows).filter(|_| header.is_none());
+    let doubts = of_first_row.into_iter().chain(doubts::of_empty_rows(&empty, &rows, delimiter)).collect();
+    Ok(Grid { headers: columns.headers, doubts, ..into_grid(&rows, numbers, origin) })
 }
 
 fn is_empty(line: &str) -> bool {
@@ -71,9 +84,9 @@ fn no_numbers(lines: &[Line]) -> Error {
     error!(Malformed, "it holds no row of numbers alone{}", example.unwrap_or_default())
 }
 
-/// The last row above the data, and the data. A row of one empty cell is a missing value in a table of
+/// The rows above the data, and the data. A row of one empty cell is a missing value in a table of
 /// one column, and otherwise an empty row.
-fn part_heading_from_data(mut rows: Vec<Row>) -> Option<(Option<Row>, Vec<Row>)> {
+fn part_heading_from_data(mut rows: Vec<Row>) -> Option<(Vec<Row>, Vec<Row>)> {
     let is_one_column = rows.iter().rfind(|row| !row.cells.is_empty())?.width == 1;
     match is_one_column {
         true => {
@@ -84,26 +97,16 @@ fn part_heading_from_data(mut rows: Vec<Row>) -> Option<(Option<Row>, Vec<Row>)>
     let first = heading::first_data_row(&rows)?;
     let missing = rows[..first].iter().rev().take_while(|row| row.cells == [""]).count();
     let data = rows.split_off(first - missing);
-    Some((rows.pop(), data))
-}
-
-/// The header, and the columns to leave out. A comment just above the data may be one too.
-fn read_header(
-    row: Option<&Row>,
-    comments: &[Line],
-    rows: &[Row],
-    delimiter: u8,
-) -> (Option<Header>, Vec<usize>) {
-    let (header, left_out) = row.map(|row| heading::from_row(row, rows, delimiter)).unzip();
-    let left_out = left_out.unwrap_or_default();
-    if header.as_ref().is_some_and(|header| !header.is_doubtful) || !left_out.is_empty() {
-        return (header, left_out);
+    // A column with no unit is no column of row names.
+    if let Some(names) = heading::row_over_units(&rows, &data[0]).map(|upper| upper.cells.clone())
+        && let Some(units) = rows.last_mut()
+    {
+        let or_name = |(column, name): (usize, String)| {
+            Some(units.cell(column).to_owned()).filter(|unit| !unit.is_empty()).unwrap_or(name)
+        };
+        units.cells = names.into_iter().enumerate().map(or_name).collect();
     }
-    let between = row.map_or(0, |row| row.line)..rows[0].line;
-    let comment =
-        comments.iter().rfind(|(line, _)| between.contains(line)).map(|&line| heading::from_comment(line));
-    let fits = |header: &Header| header.names.len() == rows[0].cells.len();
-    (header.clone().filter(fits).or(comment.filter(fits)).or(header), left_out)
+    Some((rows, data))
 }
 
 /// Tabs that indent the rows or line up the columns are no empty cells. They show by leaving the rows
@@ -138,11 +141,11 @@ fn check_last_cells(header: Option<&Row>, rows: &[Row]) -> Result<()> {
     Ok(())
 }
 
-/// `left_out` has the columns that the rows have lost, so that errors count them as the file does.
-fn parse_cells(rows: &[Row], left_out: &[usize], decimal_comma: bool) -> Result<Vec<Number>> {
+/// The rows have lost the columns that are left out, but errors count those too.
+fn parse_cells(rows: &[Row], columns: &Columns, decimal_comma: bool) -> Result<Vec<Number>> {
     let mut numbers = Vec::new();
     for Row { line, cells, .. } in rows {
-        for (cell, column) in cells.iter().zip((0..).filter(|column| !left_out.contains(column))) {
+        for (cell, column) in cells.iter().zip((0..).filter(|&column| columns.keeps(column))) {
             let not_a_number = || {
                 let shown =
                     if cell.is_empty() { "empty".to_owned() } else { format!("`{}`", cell.escape_debug()) };
@@ -154,29 +157,12 @@ fn parse_cells(rows: &[Row], left_out: &[usize], decimal_comma: bool) -> Result<
     Ok(numbers)
 }
 
-fn into_grid(rows: &[Row], numbers: Vec<Number>, header: Option<Header>, origin: Origin) -> Grid {
+fn into_grid(rows: &[Row], numbers: Vec<Number>, origin: Origin) -> Grid {
     let mut row_lengths = std::collections::BTreeMap::new();
     for row in rows {
         row_lengths.entry(row.cells.len()).or_insert(row.line);
     }
     let is_rectangular = rows.len() > 1 && row_lengths.len() == 1;
     let shape = if is_rectangular { vec![rows.len(), rows[0].cells.len()] } else { vec![numbers.len()] };
-    let doubt = (header.is_none() && is_rectangular).then(|| doubt_first_row(rows)).flatten();
-    Grid { numbers, shape, origin, header, row_lengths, doubt }
-}
-
-/// With no index, pandas's numbers for its columns look like any row.
-fn doubt_first_row(rows: &[Row]) -> Option<Diagnostic> {
-    let (first, rest) = rows.split_first()?;
-    let counts_up = first.cells.len() > 1
-        && first.cells.iter().enumerate().all(|(index, cell)| *cell == index.to_string());
-    let has_only_fractions =
-        || rest.iter().flat_map(|row| &row.cells).all(|cell| cell.contains(['.', ',', 'e']));
-    (counts_up && has_only_fractions()).then(|| {
-        Diagnostic::new(format!(
-            "line {} is read as values, but may be the numbers of the columns",
-            first.line
-        ))
-        .help("in pandas, save with header=False; if they are values, write 0.0")
-    })
+    Grid { row_lengths, ..Grid::new(numbers, shape, origin) }
 }

@@ -32,13 +32,14 @@ impl Row<'_> {
 
 pub fn choose_delimiter(lines: &[Line], is_tsv: bool) -> u8 {
     let texts = lines.iter().map(|(_, text)| *text);
+    let plain: Vec<&str> = texts.clone().filter(|text| is_numbers(text)).collect();
     let chosen = match texts.clone().next_back().is_some_and(is_numbers) {
-        true => first_that_occurs(texts.clone().filter(|text| is_numbers(text))),
+        true => first_that_occurs(plain.iter().copied()),
         false => best_at_finding_numbers(texts.clone().rev().take(SAMPLE_LINES)),
     };
     match chosen {
         BLANKS if is_tsv && texts.clone().any(|text| text.contains('\t')) => b'\t',
-        b'\t' if !is_tsv && mixes_spaces_with_tabs(texts.filter(|text| is_numbers(text))) => BLANKS,
+        b'\t' if !is_tsv && mixes_spaces_with_tabs(plain.iter().copied()) => BLANKS,
         _ => chosen,
     }
 }

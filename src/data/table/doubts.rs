@@ -1,0 +1,63 @@
+//! Rows that may not be what they are read as, where no header could settle it.
+
+use super::rows::{Line, Row};
+use crate::diagnostic::error;
+use crate::{Diagnostic, Result};
+
+const LABELS_OF_TOTALS: [&str; 6] = ["total", "totals", "grand total", "sum", "mean", "average"];
+
+/// With no index, pandas's numbers for its columns look like any row.
+pub fn of_first_row(rows: &[Row]) -> Option<Diagnostic> {
+    let (first, rest) = rows.split_first()?;
+    let counts_up = first.cells.iter().enumerate().all(|(index, cell)| *cell == index.to_string());
+    let is_fractions = |row: &Row| {
+        row.cells.len() == first.cells.len() && row.cells.iter().all(|cell| cell.contains(['.', ',', 'e']))
+    };
+    (counts_up && !rest.is_empty() && rest.iter().all(is_fractions)).then(|| {
+        Diagnostic::new(format!(
+            "line {} is read as values, but may be the numbers of the columns",
+            first.line
+        ))
+        .help("in pandas, save with header=False; if they are values, write 0.0")
+    })
+}
+
+/// A spreadsheet writes a blank row as pandas writes a row of missing values.
+pub fn of_empty_rows(empty: &[Line], rows: &[Row], delimiter: u8) -> Option<Diagnostic> {
+    let inside = rows.first()?.line..rows.last()?.line;
+    let is_a_row = |(line, text): &&Line| {
+        inside.contains(line) && text.contains(char::from(delimiter)) && !text.contains(' ')
+    };
+    let (line, _) = empty.iter().find(is_a_row)?;
+    let warning = Diagnostic::new(format!(
+        "line {line} has only empty cells and is passed over, so the rows after it move up"
+    ));
+    Some(warning.help("if its values are missing, write nan"))
+}
+
+/// `labels` are the columns of text.
+pub fn check_last_row_is_no_total(rows: &[Row], labels: &[usize]) -> Result<()> {
+    let [_, .., last] = rows else { return Ok(()) };
+    let is_of_totals = |label: &&str| LABELS_OF_TOTALS.contains(&label.to_lowercase().trim_end_matches(':'));
+    match labels.iter().map(|&column| last.cell(column)).find(is_of_totals) {
+        Some(label) => {
+            Err(error!(Malformed, "line {} is labelled `{label}`, so it seems to be no element", last.line)
+                .help("remove the row; if it is an element, rename it"))
+        }
+        None => Ok(()),
+    }
+}
+
+/// For a table whose first column is text, which may start with `#` as a colour does.
+pub fn check_comments_are_no_rows(comments: &[Line], header: &Row, delimiter: u8) -> Result<()> {
+    let is_a_row = |(line, text): &&Line| {
+        *line > header.line
+            && !text.starts_with("# ")
+            && text.split(char::from(delimiter)).count() == header.width
+    };
+    match comments.iter().find(is_a_row) {
+        Some((line, _)) => Err(error!(Malformed, "line {line} is ambiguous: it could be a comment or a row")
+            .help("quote its first cell, or put a space after the #")),
+        None => Ok(()),
+    }
+}
