@@ -157,7 +157,11 @@ fn is_among_records(log: &[u8], marked: &Range<usize>, formats: &Registry) -> bo
 
 /// The header counts past a trailer's start only when some messages were dropped.
 fn is_trailer(log: &[u8], marked: Range<usize>) -> bool {
-    word(log, SIZE as usize) as usize <= marked.start || counter(&log[marked], DROPPED_COUNT) != 0
+    let (count, bytes) =
+        (counter(&log[marked.clone()], DROPPED_COUNT), counter(&log[marked.clone()], DROPPED_BYTES));
+    // In a log that is being written the bytes may lag behind the count, but not by billions.
+    let are_counters = count != 0 && (count <= u32::MAX.into() || bytes / 2 >= count);
+    word(log, SIZE as usize) as usize <= marked.start || are_counters
 }
 
 /// Where the room for records ends, by the version of the trailer.

@@ -41,7 +41,7 @@ pub fn check(body: &[u8], formats: &Registry) -> Result<usize> {
         if let Some(format) = formats.holder_of(id).filter(|format| fingerprint(format) != word(entry, 4)) {
             return Err(error!(
                 Usage,
-                "the registry is of another shader or run: the log's format {id} is not its {format}"
+                "the registry is of another shader or run: its format {id}, {format}, differs from the log's in text, types or invocations"
             )
             .help("give the registry that was saved with this log"));
         }
@@ -50,20 +50,17 @@ pub fn check(body: &[u8], formats: &Registry) -> Result<usize> {
 }
 
 /// Of all that decides a record's text and invocation. Stored logs hold it, so it must never change.
-/// It leaves out what merging registries may: a line, and whether an integer is signed.
 fn fingerprint(format: &Format) -> u32 {
-    let mut words: Vec<u32> = match format.tag {
-        Tag::None => vec![0],
-        Tag::Linear { width, height } => vec![1, width, height],
-        Tag::Xyz => vec![3],
+    let tag: &[u32] = match format.tag {
+        Tag::None => &[0],
+        Tag::Linear { width, height } => &[1, width, height],
+        Tag::Xyz => &[3],
     };
+    let mut bytes: Vec<u8> = tag.iter().flat_map(|word| word.to_le_bytes()).collect();
     for arg in &format.args {
-        words.push(arg.size);
-        words.extend(
-            arg.parts.iter().flat_map(|part| [u32::from(part.count), u32::from(part.scalar.is_float())]),
-        );
+        bytes.extend(arg.size.to_le_bytes());
+        bytes.extend(format!("{arg}\0").bytes());
     }
-    let bytes: Vec<u8> =
-        words.into_iter().flat_map(u32::to_le_bytes).chain(format.strings.iter().copied()).collect();
+    bytes.extend(&format.strings);
     xxh32(&bytes, 0)
 }

@@ -181,6 +181,16 @@ fn an_argument_that_looks_like_a_marker_is_an_argument() {
     }
 }
 
+#[test]
+fn damage_does_not_turn_such_an_argument_into_a_trailer() {
+    let mut records: Vec<u32> = (1..1000).chain([0x0170_6b76]).flat_map(|n| [1, n]).collect();
+    records[2 * 900] = 9;
+    let (bytes, formats) = (log(&records), counter());
+    let (decoded, damage) = decode_damaged(&bytes, &formats);
+    assert_eq!((decoded.messages().len(), decoded.dropped()), (900, None));
+    assert!(damage.unwrap().to_string().contains("unknown format id 9"));
+}
+
 /// Two messages, saved from a buffer that has a trailer.
 fn saved(formats: &Registry) -> Vec<u8> {
     let (mut bytes, mut file) = (vec![0; buffer::size_for_capacity(64) as usize], Vec::new());
@@ -205,7 +215,11 @@ fn a_saved_log_that_is_cut_in_its_trailer_gives_its_messages_and_says_so() {
 #[test]
 fn a_saved_log_refuses_another_shaders_registry_but_takes_a_larger_one() {
     let file = saved(&counter());
-    for other in [registry(&[("m=%u", &[("u32", 4)])]), registry(&[("n=%u", &[("f32", 4)])])] {
+    for other in [
+        registry(&[("m=%u", &[("u32", 4)])]),
+        registry(&[("n=%u", &[("f32", 4)])]),
+        registry(&[("n=%u", &[("i32", 4)])]),
+    ] {
         let (log, damage) = decode_damaged(&file, &other);
         assert_eq!(log.messages().len(), 0);
         assert!(damage.unwrap().to_string().contains("of another shader"));
