@@ -12,6 +12,7 @@ pub const STAGE: &str = "`CompileOptions::stage`";
 pub const SOURCE_ENTRY: &str = "`CompileOptions::entry`";
 pub const DEFINES: &str = "`CompileOptions::defines`";
 pub const COMPILER_FLAGS: &str = "`CompileOptions::compiler_flags`";
+pub const OVERRIDES: &str = "`CompileOptions::overrides`";
 pub const INCLUDE_DIRS: &str = "`CompileOptions::include_dirs`";
 
 pub const OPEN_VALIDATED: &str = "`Device::open_validated`";

@@ -10,6 +10,7 @@ const FLAGS: &[(&str, &str)] = &[
     (api::SOURCE_ENTRY, "--entry"),
     (api::DEFINES, "-D"),
     (api::COMPILER_FLAGS, "--compiler-flag"),
+    (api::OVERRIDES, "--set"),
     (api::INCLUDE_DIRS, "-I"),
     (api::OPEN_VALIDATED, "--validate"),
     (api::ENTRY, "--entry"),

@@ -14,7 +14,11 @@ const VERSIONS: &str = "versions";
 const VERSION_DEFINES: &str = "#VERSION_DEFINES";
 
 pub(super) fn compile(source: &Source, included: &mut Vec<Included>) -> Result<Output> {
-    let sections: Vec<&str> = source.text.lines().filter_map(section_of).collect();
+    let sections: Vec<&str> = if starts_with_a_header(&source.text) {
+        source.text.lines().filter_map(section_of).collect()
+    } else {
+        Vec::new()
+    };
     let stage =
         if sections.is_empty() { detect::glsl_stage(source)? } else { choose_stage(source, &sections)? };
     let text = if sections.is_empty() { source.text.clone() } else { only_section(&source.text, stage) };
@@ -24,25 +28,44 @@ pub(super) fn compile(source: &Source, included: &mut Vec<Included>) -> Result<O
             Source { path: source.path, name: source.name.clone(), text: text.clone(), options: &options };
         glslang::compile(&own, stage, None, included)
     };
-    let mut output = match compile_for(source.options.target_env) {
+    let compiled = match compile_for(source.options.target_env) {
         Err(error)
             if source.options.target_env.is_none() && error.to_string().contains(NEEDS_NEWER_SPIRV) =>
         {
             compile_for(Some(TargetEnv::WITH_SPIRV_1_6))
         }
         compiled => compiled,
-    }?;
+    };
+    let lacks_version = sections.contains(&VERSIONS) && source.options.defines.is_empty();
+    let advice = format!("give the macros of one of its `#[versions]` with {DEFINES}");
+    let mut output = compiled.map_err(|error| if lacks_version { error.help(&advice) } else { error })?;
     output.warnings.retain(|warning| !is_of_a_comment_that_goes_on(warning, source));
-    if sections.contains(&VERSIONS) && source.options.defines.is_empty() {
-        let warning = Diagnostic::new(format!("{}: none of its `#[versions]` is applied", source.name));
-        output.warnings.push(warning.help(format!("give that version's macros with {DEFINES}")));
+    if lacks_version {
+        output
+            .warnings
+            .push(Diagnostic::new(format!("{} is compiled as no version of it", source.name)).help(advice));
     }
     Ok(output)
 }
 
+/// Whether a header stands before `#version`, and in no comment.
+fn starts_with_a_header(text: &str) -> bool {
+    let mut is_in_a_comment = false;
+    for line in text.lines() {
+        if !is_in_a_comment && (section_of(line).is_some() || line.trim_start().starts_with("#version")) {
+            return section_of(line).is_some();
+        }
+        let code = if is_in_a_comment { line } else { line.split("//").next().unwrap_or_default() };
+        let (opened, closed) = (code.rfind("/*"), code.rfind("*/"));
+        is_in_a_comment = opened > closed || (is_in_a_comment && closed.is_none());
+    }
+    false
+}
+
 /// The name in a line such as `#[compute]`.
 fn section_of(line: &str) -> Option<&str> {
-    Some(line.trim_start().strip_prefix("#[")?.split_once(']')?.0.trim())
+    let name = line.trim_start().strip_prefix("#[")?.split_once(']')?.0.trim();
+    (name == VERSIONS || stage_of_section(name).is_some()).then_some(name)
 }
 
 fn stage_of_section(name: &str) -> Option<Stage> {

@@ -3,15 +3,13 @@
 
 use std::process::Command;
 
-use super::workarounds::hlsl_legality::{self, CAUSE, Legality};
+use super::workarounds::hlsl_legality::{self, Fault};
 use super::workarounds::hlsl_operations;
 use super::{Included, Output, Source, TargetEnv, glslang, slang, tool};
 use crate::api_names::SOURCE_ENTRY;
 use crate::diagnostic::error;
 use crate::ir::Stage;
-use crate::{Diagnostic, ErrorKind, Result};
-
-const CURE: &str = "install `dxc` or `slangc`, or use the global resource directly";
+use crate::{Diagnostic, Error, ErrorKind, Result};
 
 pub(super) fn compile(source: &Source, included: &mut Vec<Included>) -> Result<Output> {
     let (entry, stage) = entry_and_stage(source);
@@ -33,49 +31,73 @@ fn compile_without_dxc(
     stage: Stage,
     included: &mut Vec<Included>,
 ) -> Result<Output> {
-    let name = &source.name;
-    let mut legality = Legality::Legal;
+    let (name, mut fault) = (&source.name, None);
     let embedded = glslang::compile(source, stage, Some(entry), included).and_then(|output| {
         output.mended(source, |shader| {
-            legality = hlsl_legality::judge(shader);
-            if matches!(legality, Legality::Broken) { Ok(()) } else { hlsl_operations::mend(shader) }
+            fault = hlsl_legality::find(shader, source);
+            if fault.as_ref().is_some_and(|fault| fault.is_fatal) {
+                Ok(())
+            } else {
+                hlsl_operations::mend(shader)
+            }
         })
     });
-    let mut through_slangc = |why: &str| {
-        let mut output = slang::compile(source, included)?;
-        output.warnings.push(Diagnostic::new(format!("{name} is compiled with slangc, since {why}")));
-        Ok(output)
-    };
-    let illegal = format!("the embedded glslang makes invalid SPIR-V of {name}: {CAUSE}");
-    let has_slangc = || which::which("slangc").is_ok();
-    match (embedded, legality) {
+    let (mut output, Fault { cause, is_fatal }) = match (embedded, fault) {
+        (Ok(output), Some(fault)) => (output, fault),
         (Err(failure), _) if failure.diagnostic().message.contains("Entry point not found") => {
-            Err(error!(Usage, "{name} has no entry point `{entry}`")
-                .help(format!("name it with {SOURCE_ENTRY}")))
+            return Err(no_entry_point(source, entry));
         }
-        (Err(failure), _) if failure.kind() == ErrorKind::Compile && has_slangc() => {
-            through_slangc(&format!("the embedded glslang refuses it: {failure}"))
-                .map_err(|_: crate::Error| failure)
+        (Err(failure), _) if failure.kind() == ErrorKind::Compile => {
+            let why = format!("the embedded glslang refuses it: {failure}");
+            return through_slangc(source, &why, included).map_err(|_| failure);
         }
-        (failed @ Err(_), _) => failed,
-        (Ok(output), Legality::Legal) => Ok(output),
-        (Ok(_), Legality::Broken) if has_slangc() => through_slangc(CAUSE),
-        (Ok(_), Legality::Broken) => Err(error!(Compile, "{illegal}").help(CURE)),
-        (Ok(mut output), Legality::Doubtful) => through_slangc(CAUSE).or_else(|_| {
-            output.warnings.push(Diagnostic::new(illegal).help(CURE));
-            Ok(output)
-        }),
+        (embedded, _) => return embedded,
+    };
+    let has_slangc = which::which("slangc").is_ok();
+    let cure =
+        if has_slangc { "install `dxc`, since `slangc` refuses it" } else { "install `dxc` or `slangc`" };
+    let finding =
+        Diagnostic::new(format!("the embedded glslang compiles {name} wrongly: {cause}")).help(cure);
+    match through_slangc(source, cause, included) {
+        Err(_) if !is_fatal => output.warnings.push(finding),
+        Err(_) if !has_slangc => return Err(Error::new(ErrorKind::Compile, finding)),
+        compiled => return compiled,
     }
+    Ok(output)
 }
 
-/// What the options say; failing that, the only function with a thread count, or `main`.
-pub(super) fn entry_and_stage(source: &Source) -> (String, Stage) {
-    let lowercase = source.text.to_ascii_lowercase();
+fn through_slangc(source: &Source, why: &str, included: &mut Vec<Included>) -> Result<Output> {
+    // The other flags were glslang's.
+    let mut options = source.options.clone();
+    options.compiler_flags.retain(|flag| flag.starts_with("-D"));
+    let mut output = slang::compile(&Source { options: &options, ..source.clone() }, included)?;
+    output.warnings.push(Diagnostic::new(format!("{} is compiled with slangc, since {why}", source.name)));
+    Ok(output)
+}
+
+fn no_entry_point(source: &Source, entry: &str) -> Error {
+    let kernels = kernels(source);
+    let choices = if kernels.is_empty() {
+        String::new()
+    } else {
+        format!("; these have a thread count: {}", kernels.join(", "))
+    };
+    error!(Usage, "{} has no entry point `{entry}`", source.name)
+        .help(format!("name it with {SOURCE_ENTRY}{choices}"))
+}
+
+/// The functions that have a thread count.
+fn kernels<'a>(source: &'a Source) -> Vec<&'a str> {
     let kernel = |(at, _): (usize, &str)| {
         let declaration = source.text[at..].split_once("void")?.1;
         Some(declaration.split_once('(')?.0.trim())
     };
-    let kernels: Vec<&str> = lowercase.match_indices("numthreads").filter_map(kernel).collect();
+    source.text.to_ascii_lowercase().match_indices("numthreads").filter_map(kernel).collect()
+}
+
+/// What the options say; failing that, the only function with a thread count, or `main`.
+pub(super) fn entry_and_stage(source: &Source) -> (String, Stage) {
+    let (lowercase, kernels) = (source.text.to_ascii_lowercase(), kernels(source));
     let entry =
         source.options.entry.as_deref().unwrap_or(if let [only] = kernels[..] { only } else { "main" });
     let is_fragment = !kernels.contains(&entry) && lowercase.contains("sv_target");

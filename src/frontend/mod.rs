@@ -207,6 +207,7 @@ impl Module {
 }
 
 /// Clean text on its way to a compiler.
+#[derive(Clone)]
 struct Source<'a> {
     path: &'a Path,
     name: String,

@@ -5,9 +5,9 @@ use naga::valid::{Capabilities, ValidationFlags, Validator};
 
 use super::workarounds::{naga_ray_extensions, naga_workgroup_layout};
 use super::{Output, Source};
-use crate::api_names::COMPILER_FLAGS;
+use crate::api_names::{COMPILER_FLAGS, OVERRIDES};
 use crate::diagnostic::{ensure, error};
-use crate::{Error, Result};
+use crate::{Diagnostic, Error, Result};
 
 pub(super) fn compile(source: &Source) -> Result<Output> {
     let text = &source.text;
@@ -38,7 +38,7 @@ pub(super) fn compile(source: &Source) -> Result<Output> {
     let chosen = module.entry_points.iter().find(|entry| Some(&entry.name) == source.options.entry.as_ref());
     let chosen = chosen.map(|entry| (entry.stage, entry.name.as_str()));
     let (module, info) = pipeline_constants::process_overrides(&module, &info, chosen, &constants)
-        .map_err(|fault| with_causes(&fault).within(&source.name))?;
+        .map_err(|fault| explain_overrides(with_causes(&fault).within(&source.name), &module, source))?;
 
     // Past 1.4, Vulkan also forbids the layouts that naga leaves on local variables.
     let minor = source.options.target_env.map_or(4, |target| target.spirv_minor().min(4));
@@ -60,10 +60,29 @@ pub(super) fn compile(source: &Source) -> Result<Output> {
     };
     let spirv = spv::write_vec(&module, &info, &options, None)
         .map_err(|fault| with_causes(&fault).within(&source.name))?;
-    Output { overrides, ..spirv.into() }.mended(source, |shader| {
+    let has_workgroup_memory =
+        module.global_variables.iter().any(|(_, one)| one.space == naga::AddressSpace::WorkGroup);
+    let warning = Diagnostic::new(
+        "before Vulkan 1.2, naga gives workgroup arrays and structs a layout that Vulkan forbids",
+    );
+    let warnings = Vec::from_iter((has_workgroup_memory && minor < 4).then_some(warning));
+    Output { overrides, warnings, ..spirv.into() }.mended(source, |shader| {
         naga_ray_extensions::mend(shader);
         if minor >= 4 { naga_workgroup_layout::mend(shader) } else { Ok(()) }
     })
+}
+
+/// An override with neither a default nor a value is zero, which may be the cause.
+fn explain_overrides(error: Error, module: &naga::Module, source: &Source) -> Error {
+    let is_given = |name: &&str| source.options.overrides.iter().any(|(given, _)| given == name);
+    let without_default = module.overrides.iter().filter(|(_, one)| one.init.is_none());
+    let unset: Vec<&str> =
+        without_default.filter_map(|(_, one)| one.name.as_deref()).filter(|name| !is_given(name)).collect();
+    if unset.is_empty() {
+        error
+    } else {
+        error.help(format!("these are 0 unless {OVERRIDES} gives them: {}", unset.join(", ")))
+    }
 }
 
 fn with_causes(fault: &(dyn std::error::Error + 'static)) -> Error {

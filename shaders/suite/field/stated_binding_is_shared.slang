@@ -2,7 +2,8 @@
 // REQUIRES: slangc
 // RUN: --validate --set floats=1,0
 // CHECK: 3f800000
+StructuredBuffer<float> step : register(t3);
 [[vk::binding(0)]] StructuredBuffer<uint> bits;
 [[vk::binding(0)]] RWStructuredBuffer<float> floats;
 [shader("compute")] [numthreads(1, 1, 1)]
-void main() { printf("%x\n", bits[0]); floats[1] = 2.0; }
+void main() { printf("%x\n", bits[0]); floats[1] = step[0]; }

@@ -1,37 +1,54 @@
-//! glslang leaves it to an optimizer, which is not embedded, to make its HLSL valid: buffers, textures
-//! and samplers stay in parameters, local variables and structs, where Vulkan allows none.
+//! Finds HLSL that glslang compiles wrongly in ways that cannot be mended afterwards.
+//!
+//! It leaves it to an optimizer, which is not embedded, to take resources out of parameters, variables
+//! and structs. It also reads a few operations as GLSL has them.
 
+use crate::frontend::Source;
 use crate::ir::Shader;
 use crate::ir::parts::{TypeInfo, Types};
-use crate::spirv::{Id, StorageClass, view};
+use crate::spirv::{Id, Instruction, Op, StorageClass, view};
 
-pub enum Legality {
-    Legal,
-    /// Some drivers take it all the same.
-    Doubtful,
-    /// No pass can take it.
-    Broken,
+const MISPLACED: &str = "it keeps a buffer, texture or sampler in a parameter, a variable or a struct";
+const MATRIX_PRODUCT: &str = "it multiplies two matrices with `*`, which is not `mul`";
+const INTRINSIC: &str = "it calls `ldexp`, `lit`, or `mad` on integers";
+
+/// Instructions of `GLSL.std.450`.
+const FMA: u32 = 50;
+const LDEXP: u32 = 53;
+
+#[derive(Debug, PartialEq)]
+pub struct Fault {
+    pub cause: &'static str,
+    /// If not, the module can still be lowered, and may even give the right results.
+    pub is_fatal: bool,
 }
 
-pub const CAUSE: &str = "it keeps a buffer, texture or sampler in a parameter, a variable or a struct";
-
-pub fn judge(shader: &Shader) -> Legality {
-    let types = shader.types();
-    let mut locals = shader.instructions().filter(|one| view::Variable::of(one).is_some());
-    let is_misplaced = |variable: Id| {
-        let held = types.without_arrays(types.pointee_of(variable));
-        match types.class_of(variable) {
-            Some(StorageClass::Function | StorageClass::Private) => {
-                holds_a_resource(types, types.pointee_of(variable))
-            }
-            Some(StorageClass::UniformConstant) => matches!(types.info(held), TypeInfo::Struct(_)),
-            _ => false,
-        }
+pub(in crate::frontend) fn find(shader: &Shader, source: &Source) -> Option<Fault> {
+    if shader.validate().is_err() {
+        return Some(Fault { cause: MISPLACED, is_fatal: true });
+    }
+    let cause = if shader.instructions().any(|one| is_misplaced(shader.types(), one)) {
+        MISPLACED
+    } else if multiplies_matrices_with_a_star(shader, source) {
+        MATRIX_PRODUCT
+    } else if calls_a_wrong_intrinsic(shader, source) {
+        INTRINSIC
+    } else {
+        return None;
     };
-    match shader.validate() {
-        Err(_) => Legality::Broken,
-        Ok(()) if locals.any(|one| is_misplaced(one.result)) => Legality::Doubtful,
-        Ok(()) => Legality::Legal,
+    Some(Fault { cause, is_fatal: false })
+}
+
+fn is_misplaced(types: Types, one: &Instruction) -> bool {
+    use StorageClass::{Function, Private, StorageBuffer, Uniform, UniformConstant};
+    let held = types.pointee_of(one.result);
+    match (one.op(), types.class_of(one.result)) {
+        (Op::Variable, Some(Function | Private)) => holds_a_resource(types, held),
+        (Op::Variable, Some(UniformConstant)) => {
+            matches!(types.info(types.without_arrays(held)), TypeInfo::Struct(_))
+        }
+        (Op::FunctionParameter, Some(StorageBuffer | Uniform)) => true,
+        _ => false,
     }
 }
 
@@ -50,28 +67,74 @@ fn holds_a_resource(types: Types, ty: Id) -> bool {
     false
 }
 
+/// Both `*` and `mul` come out as a matrix product, so only the source line tells them apart.
+fn multiplies_matrices_with_a_star(shader: &Shader, source: &Source) -> bool {
+    let (lines, mut text) = (source.text.lines().collect::<Vec<&str>>(), "");
+    shader.functions.instructions().any(|one| {
+        if let Some(line) = view::Line::of(one) {
+            let is_in_the_main_file =
+                shader.constants().string(line.file).is_some_and(|file| file == source.name.as_bytes());
+            text = lines
+                .get((line.number as usize).wrapping_sub(1))
+                .filter(|_| is_in_the_main_file)
+                .unwrap_or(&"");
+        }
+        one.op() == Op::MatrixTimesMatrix && text.contains('*') && !text.contains("mul")
+    })
+}
+
+fn calls_a_wrong_intrinsic(shader: &Shader, source: &Source) -> bool {
+    let standard = shader.globals.imports(|name| name == "GLSL.std.450");
+    let is_wrong = |one: &Instruction| {
+        let gives_integers = || shader.types().shape(one.ty).is_some_and(|(scalar, _)| !scalar.is_float());
+        view::Extended::of(one)
+            .is_some_and(|call| call.number == LDEXP || (call.number == FMA && gives_integers()))
+    };
+    // `lit` is expanded in place.
+    let starts_a_word =
+        |(at, _): (usize, &str)| !source.text[..at].ends_with(|c: char| c.is_alphanumeric() || c == '_');
+    shader.functions.instructions().any(|one| one.is_of_set(&standard) && is_wrong(one))
+        || source.text.match_indices("lit(").any(starts_a_word)
+}
+
 #[cfg(test)]
 mod tests {
-    use super::super::from_glslang;
-    use super::{Legality, judge};
+    use super::super::{from_glslang, test_source};
+    use super::{INTRINSIC, MATRIX_PRODUCT, MISPLACED, find};
 
-    fn judged(functions: &str, body: &str) -> Legality {
+    fn fault_of(functions: &str, body: &str) -> Option<(&'static str, bool)> {
         let text = format!(
-            "RWStructuredBuffer<uint> n; Texture2D<uint> t; {functions} [numthreads(1, 1, 1)] void main() {{ {body} }}"
+            "RWStructuredBuffer<int> n; ByteAddressBuffer bytes; Texture2D<int> t; {functions}
+            [numthreads(1, 1, 1)] void main() {{ float2x2 m = n[1];\n {body} }}"
         );
-        judge(&from_glslang(&text, Some("main")))
+        let fault = find(&from_glslang(&text, Some("main")), &test_source(&text, &Default::default()))?;
+        Some((fault.cause, fault.is_fatal))
     }
 
     #[test]
     fn is_still_needed() {
-        assert!(matches!(
-            judged("void f(RWStructuredBuffer<uint> b) { b[0] = 1; }", "f(n);"),
-            Legality::Broken
-        ));
-        assert!(matches!(
-            judged("", "Texture2D<uint> own = t; n[0] = own[uint2(0, 0)];"),
-            Legality::Doubtful
-        ));
-        assert!(matches!(judged("", "n[0] = t[uint2(0, 0)];"), Legality::Legal));
+        assert_eq!(
+            fault_of("void f(RWStructuredBuffer<int> b) { b[0] = 1; }", "f(n);"),
+            Some((MISPLACED, true))
+        );
+        assert_eq!(
+            fault_of("int f(ByteAddressBuffer b) { return b.Load(0); }", "n[0] = f(bytes);"),
+            Some((MISPLACED, false))
+        );
+        assert_eq!(
+            fault_of("", "Texture2D<int> own = t; n[0] = own[uint2(0, 0)];"),
+            Some((MISPLACED, false))
+        );
+        assert_eq!(fault_of("", "n[0] = (m * m)[0][0];"), Some((MATRIX_PRODUCT, false)));
+        assert_eq!(fault_of("", "n[0] = mad(n[1], n[2], n[3]);"), Some((INTRINSIC, false)));
+        assert_eq!(fault_of("", "n[0] = ldexp(m[0][0], m[0][1]);"), Some((INTRINSIC, false)));
+    }
+
+    #[test]
+    fn plain_code_has_no_fault() {
+        assert_eq!(
+            fault_of("int split(int a) { return a; }", "n[0] = split(t[uint2(0, 0)]) * mul(m, m)[0][0];"),
+            None
+        );
     }
 }

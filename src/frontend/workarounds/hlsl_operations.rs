@@ -5,6 +5,7 @@
 
 use crate::Result;
 use crate::ir::Shader;
+use crate::ir::emit::Emitter;
 use crate::spirv::view::{self, Operation};
 use crate::spirv::{GroupOperation, Id, Instruction, Op};
 
@@ -17,20 +18,24 @@ fn is_wrong(one: &Instruction) -> bool {
 }
 
 pub fn mend(shader: &mut Shader) -> Result<()> {
-    let mend_one = |e: &mut crate::ir::emit::Emitter, mut one: Instruction| {
-        match view::GroupArithmetic::of(&one) {
-            Some(scan) => {
-                one.set(view::GroupArithmetic { operation: GroupOperation::ExclusiveScan.into(), ..scan })
-            }
-            None => {
-                let remainder = if one.op() == Op::SMod { Op::SRem } else { Op::FRem };
-                one.set(Operation(remainder, &one.ids().collect::<Vec<Id>>()));
-            }
-        }
-        e.push(one);
-        Ok(())
-    };
     shader.rewrite_where(is_wrong, mend_one).map(drop)
+}
+
+fn mend_one(e: &mut Emitter, mut one: Instruction) -> Result<()> {
+    match (view::GroupArithmetic::of(&one), &one.ids().collect::<Vec<Id>>()[..]) {
+        (Some(scan), _) => {
+            one.set(view::GroupArithmetic { operation: GroupOperation::ExclusiveScan.into(), ..scan })
+        }
+        // Vulkan leaves `OpSRem` of a negative number undefined.
+        (None, &[dividend, divisor]) if one.op() == Op::SMod => {
+            let quotient = e.value(one.ty, Operation(Op::SDiv, &[dividend, divisor]));
+            let whole = e.value(one.ty, Operation(Op::IMul, &[quotient, divisor]));
+            one.set(Operation(Op::ISub, &[dividend, whole]));
+        }
+        (None, operands) => one.set(Operation(Op::FRem, operands)),
+    }
+    e.push(one);
+    Ok(())
 }
 
 #[cfg(test)]

@@ -13,8 +13,7 @@ pub mod naga_workgroup_layout;
 #[cfg(test)]
 fn from_glslang(text: &str, hlsl_entry: Option<&str>) -> crate::ir::Shader {
     let options = super::CompileOptions::default();
-    let source =
-        super::Source { path: "test".as_ref(), name: "test".into(), text: text.into(), options: &options };
+    let source = test_source(text, &options);
     let output = super::glslang::compile(&source, crate::ir::Stage::Compute, hlsl_entry, &mut Vec::new());
     output.unwrap().module.into_shader().unwrap()
 }
@@ -29,4 +28,9 @@ fn from_naga(text: &str) -> crate::ir::Shader {
     let info = Validator::new(Default::default(), Capabilities::all()).validate(&module).unwrap();
     let options = spv::Options { flags: spv::WriterFlags::DEBUG, ..Default::default() };
     crate::ir::Shader::from_words(&spv::write_vec(&module, &info, &options, None).unwrap()).unwrap()
+}
+
+#[cfg(test)]
+fn test_source<'a>(text: &str, options: &'a super::CompileOptions) -> super::Source<'a> {
+    super::Source { path: "test".as_ref(), name: "test".into(), text: text.into(), options }
 }
