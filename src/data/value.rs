@@ -113,6 +113,11 @@ impl Data {
         Self::of(Form::Grid(Grid::list(numbers.into_iter().collect())))
     }
 
+    /// Those of a list, a table or an array.
+    pub(crate) fn numbers(&self) -> Option<&[Number]> {
+        if let Form::Grid(grid) = &self.form { Some(&grid.numbers) } else { None }
+    }
+
     #[cfg(feature = "cli")]
     pub(crate) fn single_number(&self) -> Option<Number> {
         match &self.form {

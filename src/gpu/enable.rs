@@ -12,7 +12,7 @@ use crate::{Error, Requirements, Result};
 
 /// No capability says whether a shader relies on these, and none can harm one, so they are on
 /// wherever they exist. Without robust access, an index out of bounds crashes lavapipe.
-const WELCOME: [&str; 15] = [
+const WELCOME: [&str; 18] = [
     "robustBufferAccess",
     "robustImageAccess",
     "scalarBlockLayout",
@@ -28,11 +28,16 @@ const WELCOME: [&str; 15] = [
     "shaderStorageBufferArrayDynamicIndexing",
     "shaderStorageImageArrayDynamicIndexing",
     "independentBlend",
+    "shaderBufferFloat32Atomics",
+    "shaderSharedFloat32Atomics",
+    "shaderImageFloat32Atomics",
 ];
 
 /// A shader that needs the first may rely on the second, and its capabilities do not say.
-const COMPANIONS: [(&str, &str); 2] = [
+const COMPANIONS: [(&str, &str); 4] = [
     ("storageBuffer16BitAccess", "uniformAndStorageBuffer16BitAccess"),
+    ("uniformAndStorageBuffer16BitAccess", "storageBuffer16BitAccess"),
+    ("uniformAndStorageBuffer8BitAccess", "storageBuffer8BitAccess"),
     ("rayQuery", "accelerationStructure"),
 ];
 

@@ -48,9 +48,9 @@ pub fn remove(shader: &mut Shader, before: &Needs) {
     remove_unused_declarations(shader);
     let left = Needs::of(shader);
     let has_unknown_code = shader.instructions().any(Instruction::is_opaque);
-    let declared: Vec<Capability> = shader.preamble.capabilities().filter_map(|one| one.known()).collect();
+    let mut pending: Vec<Capability> = shader.preamble.capabilities().filter_map(|one| one.known()).collect();
     let extensions_before = extensions_of_capabilities(shader);
-    for capability in declared {
+    while let Some(capability) = pending.pop() {
         let is_needed = if OF_OTHER_STAGES.contains(&capability) {
             let stands_in =
                 |other: &Capability| *other != capability && shader.preamble.has_capability(*other);
@@ -63,6 +63,13 @@ pub fn remove(shader: &mut Shader, before: &Needs) {
         };
         if !is_needed {
             shader.preamble.remove_capability(capability);
+            // What it declared along with itself is judged on its own.
+            for implied in grammar::implied_by(capability) {
+                if !shader.preamble.has_capability(implied) {
+                    shader.preamble.require_capability(implied);
+                    pending.push(implied);
+                }
+            }
         }
     }
     for extension in extensions_before.difference(&extensions_of_capabilities(shader)) {

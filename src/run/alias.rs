@@ -1,5 +1,8 @@
 //! Finds the variables that are views of one resource, and parts those that only share a name.
 
+use rustc_hash::FxHashMap;
+
+use crate::Diagnostic;
 use crate::ir::layout::{Layout, Shape};
 use crate::ir::reflect::{Resource, ResourceKind};
 
@@ -26,7 +29,14 @@ fn aliases(a: &Resource, b: &Resource, has_registers: bool) -> bool {
         let is_one_class = a.is_read_only == b.is_read_only && !is_counter(a) && !is_counter(b);
         is_one_variable || is_one_class || (a.is_aliased && b.is_aliased)
     };
-    is_at_one_binding && take_one_descriptor(a, b) && (!has_registers || is_one_register())
+    // glslang puts whatever is unused and has no stated place at binding 0.
+    let may_be_unplaced = !b.is_used
+        && b.binding == Some((0, 0))
+        && (has_registers || !matches!(b.kind, ResourceKind::Buffer { .. }));
+    is_at_one_binding
+        && !may_be_unplaced
+        && take_one_descriptor(a, b)
+        && (!has_registers || is_one_register())
 }
 
 fn take_one_descriptor(a: &Resource, b: &Resource) -> bool {
@@ -39,6 +49,28 @@ fn take_one_descriptor(a: &Resource, b: &Resource) -> bool {
         ) => (image, texel, combined, a.compares) == (other, other_texel, other_combined, b.compares),
         _ => false,
     }
+}
+
+/// For variables at one binding that a host could give one resource, but that a run cannot.
+pub fn warn_of_those_apart(groups: &[Vec<&Resource>]) -> Vec<Diagnostic> {
+    let is_storage = |one: &Resource| match one.kind {
+        ResourceKind::Buffer { storage, .. } => storage.then_some("buffers"),
+        ResourceKind::Image { image, .. } => image.storage.then_some("images"),
+        _ => None,
+    };
+    let mut first_at = FxHashMap::default();
+    let mut warnings = Vec::new();
+    for resource in groups.iter().map(|views| views[0]).filter(|one| one.is_used) {
+        let Some(key @ (_, kind)) = resource.binding.zip(is_storage(resource)) else { continue };
+        if let Some(first) = first_at.insert(key, resource) {
+            let (a, b) = (first.display_name(), resource.display_name());
+            warnings.push(
+                Diagnostic::new(format!("`{a}` and `{b}` share a binding, but are run as separate {kind}"))
+                    .help("views of one resource need the same format, and must both be arrays or neither"),
+            );
+        }
+    }
+    warnings
 }
 
 /// The descriptor arrays that have this one's name, as the views of Slang's heap do. Empty if it is alone.
@@ -67,7 +99,11 @@ pub fn describe(resource: &Resource) -> String {
     }
     match &resource.kind {
         ResourceKind::Buffer { layout, .. } | ResourceKind::PushConstants(layout) => {
-            format!("buffers that start with {}", first_scalar(layout))
+            format!(
+                "{}buffers that start with {}",
+                if resource.is_read_only { "read-only " } else { "" },
+                first_scalar(layout)
+            )
         }
         ResourceKind::Image { image, .. } if image.storage => "storage images".to_owned(),
         ResourceKind::Image { .. } => "textures".to_owned(),

@@ -6,8 +6,9 @@ use std::sync::Arc;
 use rustc_hash::FxHashMap;
 
 use super::{RunOptions, alias};
-use crate::data::{Rank, Store, TexelFormat};
+use crate::data::{Data, Rank, Store, TexelFormat};
 use crate::diagnostic::{ensure, error};
+use crate::format::Number;
 use crate::gpu::{Binding, Descriptor, DescriptorType, ImageKind, ImageShape, Sampler, Usage, Wrap};
 use crate::ir::layout::{Layout, Shape};
 use crate::ir::reflect::{Resource, ResourceKind, Varying};
@@ -17,6 +18,7 @@ use crate::{Diagnostic, Result};
 const DEFAULT_IMAGE_SIDE: u32 = 64;
 const DEFAULT_LAYERS: u32 = 8;
 const DEFAULT_DESCRIPTORS: u64 = 16;
+const MOST_SLOTS_IMPLIED: u64 = 4096;
 
 /// Where resources went. A descriptor's `blob` is the index of a memory.
 #[derive(Clone, Default)]
@@ -38,7 +40,11 @@ pub fn bind(
 ) -> Result<Bound> {
     check_sampler_names(resources, options)?;
     let mut bound = Bound::default();
-    for views in alias::groups(resources, has_registers) {
+    let groups = alias::groups(resources, has_registers);
+    if !has_registers {
+        warnings.extend(alias::warn_of_those_apart(&groups));
+    }
+    for views in groups {
         let own_name = |view: &Resource| alias::numbered_name(resources, view);
         let name = own_name(views[0]).unwrap_or(views[0].display_name());
         let within =
@@ -96,11 +102,15 @@ fn warn_of_namesakes(
 fn names(resource: &Resource) -> impl Iterator<Item = (String, Rank)> {
     let binding = resource.binding.map(|(set, binding)| format!("{set}.{binding}"));
     let push = matches!(resource.kind, ResourceKind::PushConstants(_)).then(|| "push".to_owned());
+    // Slang's name for a parameter of the entry point.
+    let parameter =
+        resource.name.as_ref().and_then(|name| name.strip_prefix("entryPointParams.")).map(str::to_owned);
     let ranked = [
         (resource.name.clone(), Rank::Variable),
         (binding, Rank::Variable),
         (resource.block_name.clone(), Rank::Block),
         (push, Rank::Block),
+        (parameter, Rank::Member),
     ];
     ranked.into_iter().filter_map(|(name, rank)| Some((name?, rank)))
 }
@@ -164,11 +174,22 @@ impl Bound {
         let is_own = |name: &String| views.iter().flat_map(|view| names(view)).any(|own| own.0 == *name);
         let given: Vec<_> = options.lengths.iter().filter(|(name, _)| is_own(name)).collect();
         self.spent_lengths.extend(given.iter().map(|(name, _)| name.clone()));
-        let chosen = given
-            .last()
-            .map_or(DEFAULT_DESCRIPTORS, |(_, length)| if let [count] = length[..] { count } else { 0 });
+        let chosen = given.last().map_or(default_descriptors(views[0], options), |(_, length)| {
+            if let [count] = length[..] { count } else { 0 }
+        });
         chosen.max(stated)
     }
+}
+
+/// Slang's heap has a slot for each value that may be a handle: an index, and then 0.
+fn default_descriptors(resource: &Resource, options: &RunOptions) -> u64 {
+    let slot_of = |data: &Data| match *data.numbers()? {
+        [Number::Uint(slot @ ..MOST_SLOTS_IMPLIED), Number::Uint(0)] => Some(slot + 1),
+        _ => None,
+    };
+    let is_a_heap = resource.name.as_deref() == Some("__slang_resource_heap");
+    let implied = options.set.iter().filter(|_| is_a_heap).filter_map(|(_, data)| slot_of(data));
+    implied.fold(DEFAULT_DESCRIPTORS, u64::max)
 }
 
 fn make_room_for_views(memory: usize, views: &[&Resource], store: &mut Store) {

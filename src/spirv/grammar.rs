@@ -213,3 +213,8 @@ pub fn capabilities(instruction: &Instruction) -> Vec<Vec<spirv::Capability>> {
 pub fn extensions(capability: spirv::Capability) -> Vec<&'static str> {
     dr::Operand::Capability(capability).required_extensions()
 }
+
+/// The capabilities that a module declares by declaring this one.
+pub fn implied_by(capability: spirv::Capability) -> Vec<spirv::Capability> {
+    dr::Operand::Capability(capability).required_capabilities()
+}
