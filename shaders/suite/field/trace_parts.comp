@@ -11,6 +11,10 @@
 // RUN: --trace mass
 // CHECK: bodies[0].mass = 1
 // CHECK: bodies[1].mass = 4
+// CASE: a path from the block, with its index left out
+// RUN: --trace Data.bodies.speed.x
+// CHECK: bodies[0].speed.x = 2
+// CHECK: bodies[1].speed.x = 5
 // CASE: one function's variable
 // RUN: --trace twice.total
 // CHECK: total = 8

@@ -59,7 +59,8 @@ pub fn run(shader: &mut Shader, context: &mut Context) -> Result<Progress> {
 
 /// The structs and arrays with a member, at any depth, that a pattern may name.
 fn holders_of_matches(shader: &Shader, patterns: &[Pattern]) -> FxHashSet<Id> {
-    let may_be_named = |name: &str| patterns.iter().any(|pattern| matches(pattern.last_name_of_head(), name));
+    let may_be_named =
+        |name: &str| patterns.iter().flat_map(Pattern::first_members).any(|member| matches(member, name));
     let mut holders = FxHashSet::default();
     for ty in shader.types().all() {
         let holds = match shader.types().info(ty) {

@@ -15,6 +15,11 @@ const COMPONENTS: [&str; 4] = ["x", "y", "z", "w"];
 /// A name, then perhaps steps into what it names, as in `bodies[2..4].mass`.
 pub struct Pattern<'a> {
     pub text: &'a str,
+    /// A dot may be part of the name or a step, so there is one for each place where the name may end.
+    readings: Vec<Reading<'a>>,
+}
+
+struct Reading<'a> {
     head: &'a str,
     steps: Vec<Choice<'a>>,
 }
@@ -37,9 +42,34 @@ pub enum Match {
 
 impl<'a> Pattern<'a> {
     pub fn parse(text: &'a str) -> Result<Self> {
-        let last_component = text.rsplit_once('.').filter(|(_, last)| COMPONENTS.contains(last));
-        let (head, mut rest) = text
-            .split_at(text.find('[').or(last_component.map(|(head, _)| head.len())).unwrap_or(text.len()));
+        let name = text.split('[').next().unwrap_or(text);
+        let mut readings = vec![Reading::parse(text, name.len())?];
+        // A wildcard before a dot would take every vector for one whose component is wanted.
+        let dots = name.match_indices('.').map(|(at, _)| at).filter(|&at| !name[..at].contains('*'));
+        readings.extend(dots.filter_map(|at| Reading::parse(text, at).ok()));
+        Ok(Self { text, readings })
+    }
+
+    /// The members that it may start from.
+    pub fn first_members(&self) -> impl Iterator<Item = &str> {
+        self.readings.iter().filter_map(|reading| reading.head.rsplit('.').next())
+    }
+
+    pub fn test(&self, place: &PlaceName) -> Option<Match> {
+        if self.text == EVERYTHING || place.selectors.iter().any(|selector| selects(self.text, selector)) {
+            return Some(Match::Whole(Vec::new()));
+        }
+        let matches = self.readings.iter().flat_map(|reading| {
+            let starts = place.selectors.iter().filter(|selector| selects(reading.head, selector));
+            starts.filter_map(|selector| reading.follow(&place.steps[selector.depth..]))
+        });
+        matches.min_by_key(|one| *one == Match::Inside)
+    }
+}
+
+impl<'a> Reading<'a> {
+    fn parse(text: &'a str, head_length: usize) -> Result<Self> {
+        let (head, mut rest) = text.split_at(head_length);
         let mut steps = Vec::new();
         while !rest.is_empty() {
             let malformed = || {
@@ -50,22 +80,7 @@ impl<'a> Pattern<'a> {
             steps.push(step);
             rest = &rest[length..];
         }
-        Ok(Self { text, head, steps })
-    }
-
-    /// The member that its first name may be.
-    pub fn last_name_of_head(&self) -> &str {
-        self.head.rsplit('.').next().unwrap_or(self.head)
-    }
-
-    pub fn test(&self, place: &PlaceName) -> Option<Match> {
-        let is_named = |name: &str| place.selectors.iter().any(|selector| selects(name, selector));
-        if self.text == EVERYTHING || is_named(self.text) {
-            return Some(Match::Whole(Vec::new()));
-        }
-        let starts = place.selectors.iter().filter(|selector| selects(self.head, selector));
-        let found = starts.filter_map(|selector| self.follow(&place.steps[selector.depth..]));
-        found.min_by_key(|one| *one == Match::Inside)
+        Ok(Self { head, steps })
     }
 
     /// Compares the steps after the head with those that a place takes from there.
