@@ -4,14 +4,14 @@ use std::io::{IsTerminal, Write};
 use std::path::Path;
 use std::time::Duration;
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use indicatif::{ProgressBar, ProgressStyle};
 
 use super::args::TestArgs;
 use super::report::{self, Colour};
 use super::stop::{self, LEFTOVERS};
 use super::{Exit, output, run};
-use crate::diagnostic::{counted, ensure};
+use crate::diagnostic::counted;
 use crate::suite::{self, Harness, Report, Test, Verdict};
 
 pub fn test(args: &TestArgs) -> Result<Exit> {
@@ -21,10 +21,6 @@ pub fn test(args: &TestArgs) -> Result<Exit> {
         None => suite::discover(&args.paths)?,
     };
     let tests = load(files, args)?;
-    if let Some(report) = &args.junit {
-        let file_and_shader = |test: &Test| [test.file.path.clone(), test.file.folder().join(&test.shader)];
-        output::check_files(&[("--junit", report)], tests.iter().flat_map(file_and_shader))?;
-    }
     if tests.iter().all(|test| test.fault.is_some()) {
         return refuse(&tests, args);
     }
@@ -74,17 +70,20 @@ pub fn test(args: &TestArgs) -> Result<Exit> {
     Ok([saved, printed].map(super::report_failure).into_iter().fold(exit, Exit::or))
 }
 
-fn load(files: Vec<suite::Found>, args: &TestArgs) -> crate::Result<Vec<Test>> {
+fn load(files: Vec<suite::Found>, args: &TestArgs) -> Result<Vec<Test>> {
     let (mut tests, mut warnings) = suite::read_all(files, args.bless);
+    if let Some(report) = &args.junit {
+        output::check_files(&[("--junit", report)], tests.iter().flat_map(Test::inputs))?;
+    }
     if let Some(filter) = args.filter.as_ref().filter(|_| !tests.is_empty()) {
         tests.retain(|test| test.name().contains(filter));
-        ensure!(!tests.is_empty(), Usage, "no test matches --filter {filter}");
+        ensure!(!tests.is_empty(), "no test matches --filter {filter}");
         let is_chosen = |file: &str| tests.iter().any(|test| test.file.path == Path::new(file));
         warnings.retain(|warning| warning.location.as_ref().is_some_and(|place| is_chosen(&place.file)));
     }
     report::warnings(&warnings);
     let paths: Vec<String> = args.paths.iter().map(|path| path.display().to_string()).collect();
-    ensure!(!tests.is_empty(), Usage, "there is no test in {}", paths.join(", "));
+    ensure!(!tests.is_empty(), "there is no test in {}", paths.join(", "));
     Ok(tests)
 }
 

@@ -4,7 +4,7 @@ use std::path::Path;
 
 const KEYWORDS: [&str; 8] = ["RUN", "CHECK", "LINES", "STDERR", "EXIT", "REQUIRES", "CASE", "SHADER"];
 /// Directives of other test runners, which resemble none of ours.
-const FOREIGN_KEYWORDS: [&str; 2] = ["XFAIL", "UNSUPPORTED"];
+const FOREIGN_KEYWORDS: [&str; 7] = ["XFAIL", "UNSUPPORTED", "STDOUT", "OUTPUT", "EXPECT", "ARGS", "FLAGS"];
 
 /// How a kind of file writes its comments.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -55,7 +55,13 @@ impl Syntax {
         let mut lines = (1..).zip(text.lines()).peekable();
         while let Some((number, line)) = lines.next() {
             let Some(mut directive) = self.directive(number, line) else {
-                scan.near_misses.extend(self.near_miss(line).map(|advice| (number, advice)));
+                let follows_a_run = scan
+                    .directives
+                    .last()
+                    .is_some_and(|last| last.keyword == "RUN" && last.last_line + 1 == number);
+                let advice =
+                    self.near_miss(line).or_else(|| self.stray_flags(line).filter(|_| follows_a_run));
+                scan.near_misses.extend(advice.map(|advice| (number, advice)));
                 continue;
             };
             while directive.keyword == "RUN"
@@ -101,6 +107,12 @@ impl Syntax {
             Some(directive) => (directive.keyword == "RUN").then_some(directive.text),
             None => self.comment(line).map(|(_, comment)| comment.to_owned()),
         }
+    }
+
+    fn stray_flags(self, line: &str) -> Option<String> {
+        let flag = self.comment(line)?.1.strip_prefix('-')?;
+        let is_a_flag = flag.strip_prefix('-').unwrap_or(flag).starts_with(char::is_alphabetic);
+        is_a_flag.then(|| "end the RUN line above with `\\` to go on with it".to_owned())
     }
 
     /// For a line that is no directive: advice, if it seems meant as one.
@@ -157,6 +169,8 @@ mod tests {
             " * LINES: 2",
             "# RUN: --raw",
             "// XFAIL: *",
+            "// STDOUT: b",
+            "// RUN: -D A\n//   --expect v=2",
         ] {
             assert_eq!(misses(line), 1, "{line}");
         }

@@ -65,7 +65,8 @@ pub fn read_all(found: Vec<Found>, will_bless: bool) -> (Vec<Test>, Vec<Diagnost
 
     let (mut tests, mut warnings) = (Vec::new(), Vec::new());
     for (is_optional, identity, contents) in files {
-        if contents.has_directives || !(is_optional || shaders.contains(&identity)) {
+        let is_a_failed_script = Syntax::of(&identity) == Syntax::Script && !contents.warnings.is_empty();
+        if contents.has_directives || is_a_failed_script || !(is_optional || shaders.contains(&identity)) {
             tests.extend(contents.tests);
         }
         warnings.extend(contents.warnings);

@@ -6,6 +6,7 @@ use std::sync::Arc;
 use super::Found;
 use super::directives::{Directive, Syntax, without_continuation};
 use crate::diagnostic::{ensure, error};
+use crate::run::Data;
 use crate::{Diagnostic, Error, Location, Result, files, limits, spirv, text};
 
 #[derive(Default)]
@@ -114,6 +115,15 @@ impl Test {
             Some((_, case)) => format!("{}::{case}", self.file.name),
             None => self.file.name.clone(),
         }
+    }
+
+    /// The files that it reads.
+    pub fn inputs(&self) -> impl Iterator<Item = PathBuf> {
+        let values = self.runs.iter().flatten().filter_map(|flag| Some(&flag[flag.find("=@")? + 1..]));
+        let data = values.filter_map(Data::file_of).map(|(path, _)| path);
+        data.chain([self.shader.as_path()])
+            .map(|path| self.file.folder().join(path))
+            .chain([self.file.path.clone()])
     }
 
     pub(super) fn checks_output(&self) -> bool {

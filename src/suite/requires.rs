@@ -39,7 +39,7 @@ fn reason_for(word: &str) -> Result<String> {
     }
 }
 
-/// The known name that is a few slips from the word, or else the shortest that holds it.
+/// The known name that is a few slips from the word, or else the shortest that ends in it.
 fn meant_by(word: &str) -> Option<&'static str> {
     let known = || gpu::vulkan_names().chain(PROGRAMS).chain([DRIVER]);
     let word = word.to_lowercase();
@@ -49,7 +49,7 @@ fn meant_by(word: &str) -> Option<&'static str> {
     let slips = |name: &str| strsim::damerau_levenshtein(&word, &name.to_lowercase());
     let most_slips = (word.len() / 5).clamp(1, 4);
     let nearest = known().min_by_key(|name| slips(name)).filter(|name| slips(name) <= most_slips);
-    let holders = known().filter(|name| word.len() >= 4 && name.to_lowercase().contains(&word));
+    let holders = known().filter(|name| word.len() >= 4 && name.to_lowercase().ends_with(&word));
     nearest.or_else(|| holders.min_by_key(|name| name.len()))
 }
 

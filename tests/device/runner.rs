@@ -101,6 +101,7 @@ fn stderr_does_not_match_the_source_that_a_diagnostic_quotes() {
 fn a_malformed_test_fails_alone_and_stands_in_the_report() {
     let folder = Folder::new();
     folder.copy("shaders/hello.comp").shader("empty.comp", PRINTS).write("lost.test", "# SHADER: no.comp");
+    folder.write("slashes.test", "// SHADER: hello.comp");
     folder
         .shader("slip.comp", &format!("// REQUIRES: sparseTimeTravel shaderFlaot64\n// LINES: 2\n{PRINTS}"));
     folder
@@ -110,7 +111,7 @@ fn a_malformed_test_fails_alone_and_stands_in_the_report() {
     for text in ["checks nothing", "no shader at", "did you mean `shaderFloat64`?", "cases.comp::bad"] {
         assert!(stdout.contains(text) && junit.contains(text), "`{text}` in {stdout}{junit}");
     }
-    assert!(stdout.ends_with("2 passed, 4 failed, 0 skipped\n"), "{stdout}");
+    assert!(stdout.ends_with("2 passed, 5 failed, 0 skipped\n"), "{stdout}");
     folder.refuses("test slip.comp", 2, "did you mean `shaderFloat64`?");
 }
 

@@ -81,7 +81,7 @@ fn an_output_that_names_an_input_or_another_output_is_refused_before_anything_is
         .write("n.glsl", "#define N 1")
         .write("v.csv", "1,2")
         .write("v.npz", b"PK\x05\x06\0\0\0\0\0\0\0\0\0\0\0\0\0\0\0\0\0\0");
-    folder.shader("a.comp", "// EXIT: 0\n#include \"n.glsl\"\nlayout(binding = 0) buffer B { int v[]; };\nvoid main() { v[0] = N; }");
+    folder.shader("a.comp", "// RUN: --expect v=@v.csv\n#include \"n.glsl\"\nlayout(binding = 0) buffer B { int v[]; };\nvoid main() { v[0] = N; }");
     std::fs::create_dir(folder.path("sub")).unwrap();
     let contents = || {
         crate::support::files_under(&folder.path("."))
@@ -98,7 +98,8 @@ fn an_output_that_names_an_input_or_another_output_is_refused_before_anything_is
         ("run a.comp --dump v=out.json --formats sub/../out.json", "--dump and --formats would both write"),
         ("lower a.comp -o a.comp", "-o would overwrite"),
         ("lower a.comp -o a.spv --formats a.spv", "-o and --formats would both write"),
-        ("test a.comp --junit a.comp", "--junit would overwrite"),
+        ("test . --filter other --junit a.comp", "--junit would overwrite"),
+        ("test a.comp --junit v.csv", "--junit would overwrite"),
     ] {
         folder.refuses(arguments, 2, saying);
     }
