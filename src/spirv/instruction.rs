@@ -246,7 +246,7 @@ impl Instruction {
     /// Whether an operand may be a function: that of a call, or a callback, as some extensions take.
     pub fn may_name_a_function(&self) -> bool {
         const FIRST_EXTENSION_OPCODE: u32 = 4096;
-        self.op() == Op::FunctionCall || self.op() as u32 >= FIRST_EXTENSION_OPCODE || self.is_opaque()
+        self.op() == Op::FunctionCall || self.op() as u32 >= FIRST_EXTENSION_OPCODE
     }
 
     /// Whether nothing is known of the operands, not even which is the result.

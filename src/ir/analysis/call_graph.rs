@@ -16,14 +16,13 @@ impl CallGraph {
         let functions: FxHashSet<Id> = shader.functions.iter().map(Function::id).collect();
         let mut calls = Relation::default();
         for function in shader.functions.iter() {
-            let named = function
-                .instructions()
-                .filter(|one| one.may_name_a_function())
-                .flat_map(Instruction::possible_ids);
+            let named =
+                function.instructions().filter(|one| one.may_name_a_function()).flat_map(Instruction::ids);
             for callee in named.filter(|id| functions.contains(id)) {
                 calls.add(function.id(), callee);
             }
         }
+        add_unknown_callbacks(shader, &functions, &mut calls);
         Self { calls }
     }
 
@@ -42,5 +41,20 @@ impl CallGraph {
     /// A function that calls itself, at any depth. A valid shader has none.
     pub fn recursive_function(&self) -> Option<Id> {
         self.calls.in_a_cycle()
+    }
+}
+
+/// Any word of an instruction that the grammar lacks may be a callback. It may also be a number, so it
+/// counts only for a function that nothing else uses.
+fn add_unknown_callbacks(shader: &Shader, functions: &FxHashSet<Id>, calls: &mut Relation) {
+    if !shader.functions.instructions().any(Instruction::is_opaque) {
+        return;
+    }
+    let used = calls.downstream(shader.entries.all().iter().map(|entry| entry.function));
+    for function in shader.functions.iter().filter(|function| used.contains(&function.id())) {
+        let words = function.instructions().filter(|one| one.is_opaque()).flat_map(Instruction::possible_ids);
+        for callback in words.filter(|id| functions.contains(id) && !used.contains(id)) {
+            calls.add(function.id(), callback);
+        }
     }
 }

@@ -178,3 +178,14 @@ fn a_callback_and_the_variables_behind_it_are_in_use() {
         ["alias", "value"]
     );
 }
+
+#[test]
+fn a_word_of_an_unknown_instruction_may_be_a_callback_but_makes_no_recursion() {
+    let shader = assembly(
+        r#"OpName %callback "callback""#,
+        "%main = OpFunction %void None %fn %b = OpLabel !0x0003fff0 %callback %main OpReturn OpFunctionEnd
+        %callback = OpFunction %void None %fn %c = OpLabel OpReturn OpFunctionEnd",
+    );
+    let reached = CallGraph::new(&shader).reachable_from(&shader, named(&shader, "main"));
+    assert_eq!(names_of(&shader, reached.iter().map(|one| one.id())), ["callback", "main"]);
+}
