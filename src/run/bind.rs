@@ -5,11 +5,12 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
+use super::samplers::{check_sampler_names, sampler_for};
 use super::{RunOptions, alias};
 use crate::data::{Data, Rank, Store, TexelFormat};
 use crate::diagnostic::{ensure, error};
 use crate::format::Number;
-use crate::gpu::{Binding, Descriptor, DescriptorType, ImageKind, ImageShape, Sampler, Usage, Wrap};
+use crate::gpu::{Binding, Descriptor, DescriptorType, ImageKind, ImageShape, Usage};
 use crate::ir::layout::{Layout, Shape};
 use crate::ir::reflect::{Resource, ResourceKind, Varying};
 use crate::spirv::{Dim, Id};
@@ -99,7 +100,7 @@ fn warn_of_namesakes(
     })
 }
 
-fn names(resource: &Resource) -> impl Iterator<Item = (String, Rank)> {
+pub fn names(resource: &Resource) -> impl Iterator<Item = (String, Rank)> {
     let binding = resource.binding.map(|(set, binding)| format!("{set}.{binding}"));
     let push = matches!(resource.kind, ResourceKind::PushConstants(_)).then(|| "push".to_owned());
     // Slang's name for a parameter of the entry point.
@@ -260,39 +261,6 @@ fn descriptor_for(resource: &Resource) -> Result<(Option<DescriptorType>, Conten
         }
     };
     Ok((Some(ty), Some((layout, Some(usage)))))
-}
-
-fn check_sampler_names(resources: &[Resource], options: &RunOptions) -> Result<()> {
-    let samplers = resources
-        .iter()
-        .filter(|one| matches!(one.kind, ResourceKind::Sampler | ResourceKind::Image { combined: true, .. }));
-    let known: Vec<String> = samplers.flat_map(names).map(|(name, _)| name).collect();
-    let mut named = options.samplers.iter().filter_map(|setting| Some(setting.split_once('=')?.0));
-    let wrong = named.find(|name| !known.iter().any(|known| known == name));
-    wrong
-        .map_or(Ok(()), |name| Err(error!(Usage, "the shader has no sampler `{name}`").suggest(name, &known)))
-}
-
-fn sampler_for(resource: &Resource, options: &RunOptions) -> Result<Sampler> {
-    let mut sampler = Sampler { compares: resource.compares, ..Sampler::default() };
-    let settings = options.samplers.iter().map(|setting| setting.split_once('=').unwrap_or(("", setting)));
-    let own = settings.filter(|(name, _)| name.is_empty() || names(resource).any(|own| own.0 == *name));
-    for word in own.flat_map(|(_, words)| words.split(',')) {
-        match word {
-            "nearest" | "linear" => sampler.linear = word == "linear",
-            "clamp" => sampler.wrap = Wrap::Clamp,
-            "repeat" => sampler.wrap = Wrap::Repeat,
-            "mirror" => sampler.wrap = Wrap::Mirror,
-            "border" => sampler.wrap = Wrap::Border,
-            _ => {
-                let words = ["nearest", "linear", "clamp", "repeat", "mirror", "border"];
-                return Err(error!(Usage, "`{word}` is not a sampler setting").suggest(word, words));
-            }
-        }
-    }
-    // Integer images cannot be filtered.
-    sampler.linear &= !matches!(resource.kind, ResourceKind::Image { texel, .. } if !texel.is_float());
-    Ok(sampler)
 }
 
 /// Adds an image for each colour output, and returns its memory by location.

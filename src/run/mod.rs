@@ -28,6 +28,7 @@ mod launch;
 mod options;
 mod outcome;
 pub(crate) mod plan;
+mod samplers;
 mod step;
 mod unset_constants;
 

@@ -1,0 +1,119 @@
+//! Finds the parts of a stored value that the patterns select.
+
+use rustc_hash::FxHashSet;
+
+use super::Tracer;
+use super::name::PlaceName;
+use super::pattern::{Condition, Match, Pattern, matches};
+use crate::Diagnostic;
+use crate::ir::Shader;
+use crate::ir::emit::Emitter;
+use crate::ir::parts::TypeInfo;
+use crate::spirv::Id;
+
+/// Each part of a store that is printed on its own costs a call, and each that is looked at some time.
+const MOST_PARTS_PRINTED: usize = 1024;
+const MOST_PARTS_SEEN: usize = 1 << 18;
+
+/// The structs and arrays with a member, at any depth, that a pattern may name.
+pub fn holders_of_matches(shader: &Shader, patterns: &[Pattern]) -> FxHashSet<Id> {
+    let may_be_named =
+        |name: &str| patterns.iter().flat_map(Pattern::first_members).any(|member| matches(member, name));
+    let mut holders = FxHashSet::default();
+    for ty in shader.types().all() {
+        let holds = match shader.types().info(ty) {
+            TypeInfo::Struct(members) => {
+                let mut names = (0..members.len()).filter_map(|index| shader.annotations.name((ty, index)));
+                names.any(may_be_named) || members.iter().any(|member| holders.contains(member))
+            }
+            TypeInfo::Array { element, .. } => holders.contains(&element),
+            _ => false,
+        };
+        if holds {
+            holders.insert(ty);
+        }
+    }
+    holders
+}
+
+/// A part of a stored value that is to be printed.
+pub struct Selected {
+    pub name: PlaceName,
+    /// The way to it from the whole value.
+    pub indices: Vec<u32>,
+    /// It is printed wherever all the conditions of any one list hold.
+    pub when: Vec<Vec<Condition>>,
+}
+
+/// The search of one stored value.
+#[derive(Default)]
+struct Search {
+    found: Vec<Selected>,
+    seen: usize,
+    /// Why some parts are left out.
+    shortfall: Option<&'static str>,
+}
+
+impl Tracer<'_> {
+    /// The place, or those parts of it that the patterns select.
+    pub(super) fn select(&mut self, e: &Emitter, name: PlaceName, ty: Id) -> Vec<Selected> {
+        let mut search = Search::default();
+        self.search(e.shader, name.clone(), ty, &mut Vec::new(), &mut search);
+        if let Some(reason) = search.shortfall {
+            let warning =
+                Diagnostic::new(format!("a store to `{}` is not traced in full: {reason}", name.spelled()));
+            self.warnings.push(warning.at(e.line.location(e.shader)));
+        }
+        if e.types().is_data(ty) { search.found } else { Vec::new() }
+    }
+
+    /// It also keeps track of names, and of the patterns that match.
+    fn search(
+        &mut self,
+        shader: &Shader,
+        name: PlaceName,
+        ty: Id,
+        indices: &mut Vec<u32>,
+        search: &mut Search,
+    ) {
+        let unqualified = name.selectors.iter().filter(|selector| !selector.is_qualified);
+        self.stored_names.extend(unqualified.map(|selector| selector.name.clone()));
+        let (mut when, mut looks_inside) = (Vec::new(), self.holders.contains(&ty));
+        for pattern in self.patterns {
+            match pattern.test(&name) {
+                Some(Match::Whole(conditions)) => {
+                    when.push(conditions);
+                    if !self.matched.iter().any(|text| text == pattern.text) {
+                        self.matched.push(pattern.text.to_owned());
+                    }
+                }
+                Some(Match::Inside) => looks_inside = true,
+                None => {}
+            }
+        }
+        let is_always_whole = when.iter().any(Vec::is_empty);
+        if !when.is_empty() {
+            search.found.push(Selected { name: name.clone(), indices: indices.clone(), when });
+        }
+        if is_always_whole || !looks_inside {
+            return;
+        }
+        let count = match (shader.types().info(ty), shader.types().child_count(ty)) {
+            (TypeInfo::Vector { count, .. }, _) => count.into(),
+            (TypeInfo::Array { .. }, None) => {
+                return search.shortfall = Some("an array in it has no fixed length");
+            }
+            (_, count) => count.unwrap_or(0),
+        };
+        for index in 0..count {
+            search.seen += 1;
+            if search.found.len() >= MOST_PARTS_PRINTED || search.seen > MOST_PARTS_SEEN {
+                return search.shortfall = Some("it has too many parts");
+            }
+            indices.push(index as u32);
+            let part = name.part(shader, ty, index);
+            self.search(shader, part, shader.types().child(ty, index as usize), indices, search);
+            indices.pop();
+        }
+    }
+}
