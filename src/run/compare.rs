@@ -72,7 +72,8 @@ pub fn compare<'a>(
         let contents = Contents { store, results, place: store.whole(memory) };
         let (found, wanted) = (leaf.decode(leaf.load(contents.bytes_at(memory, offset))), leaf.decode(bits));
         let (error, allowed) = (distance(found, wanted), tolerance.around(wanted));
-        if error <= allowed {
+        // Not even an infinite tolerance lets NaN pass for a number.
+        if error <= allowed && found.to_f64().is_nan() == wanted.to_f64().is_nan() {
             continue;
         }
         let difference = Difference { index, found, wanted, error, allowed };

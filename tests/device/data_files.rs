@@ -197,6 +197,17 @@ fn records_archives_and_pythons_json_are_read() {
 }
 
 #[test]
+fn no_tolerance_lets_nan_pass_for_a_number() {
+    let folder = Folder::new();
+    folder.shader("a.comp", "layout(binding = 0) buffer B { float x; };\nvoid main() { x += 0.0; }");
+    let run = |values: &str| folder.vkprintf(&format!("run a.comp --tolerance inf {values}"));
+    run("--set x=nan --expect x=1").fails(1, "x is nan, expected 1.0");
+    run("--set x=1 --expect x=nan").fails(1, "x is 1.0, expected nan");
+    run("--set x=nan --expect x=nan").ok();
+    run("--set x=1e30 --expect x=1").ok();
+}
+
+#[test]
 fn what_is_expected_sizes_an_output_that_nothing_else_does() {
     let folder = bodies();
     folder.write("long.npy", npy("<f4", false, "(2000,)", &[0; 8000]));
