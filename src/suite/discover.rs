@@ -15,6 +15,7 @@ use crate::{Diagnostic, Result, files, frontend};
 
 static BUILT_IN: Dir = include_dir!("$CARGO_MANIFEST_DIR/shaders/suite");
 
+#[derive(Clone)]
 pub struct Found {
     /// What reports call it.
     pub name: String,
@@ -26,6 +27,15 @@ pub struct Found {
 impl Found {
     fn new(path: PathBuf, is_optional: bool) -> Self {
         Self { name: path.display().to_string(), path, is_optional }
+    }
+
+    /// One that draws a warning is left for [`read_all`] to judge, so that the warning is shown.
+    fn may_be_a_test(&self) -> bool {
+        if !self.is_optional {
+            return true;
+        }
+        let contents = file::read(self.clone(), false);
+        contents.has_directives || !contents.warnings.is_empty()
     }
 }
 
@@ -46,7 +56,12 @@ pub fn discover(paths: &[PathBuf]) -> Result<Vec<Found>> {
             true => collect(path, &mut files)?,
             false => files.push(Found::new(path.clone(), false)),
         }
-        ensure!(files.len() > before, Usage, "there is no test in {}", path.display());
+        ensure!(
+            files[before..].iter().any(Found::may_be_a_test),
+            Usage,
+            "there is no test in {}",
+            path.display()
+        );
     }
     // A file that two of the paths lead to is one test.
     let mut seen = HashSet::new();

@@ -58,6 +58,18 @@ fn a_test_that_checks_nothing_and_a_path_with_no_test_are_errors() {
 }
 
 #[test]
+fn a_folder_of_includes_alone_is_an_error_beside_a_folder_of_tests() {
+    let folder = Folder::new();
+    for name in ["good", "includes"] {
+        std::fs::create_dir(folder.path(name)).unwrap();
+    }
+    folder.shader("good/a.comp", &format!("// EXIT: 0\n{PRINTS}"));
+    folder.write("includes/one.glsl", "int one() { return 1; }\n");
+    folder.vkprintf("test good").ok();
+    folder.vkprintf("test good includes").fails(2, "no test in includes");
+}
+
+#[test]
 fn bless_rewrites_the_checks_and_keeps_how_the_file_was_saved() {
     let folder = Folder::new();
     let saved = |checks: &str| {
