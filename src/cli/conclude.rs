@@ -20,7 +20,7 @@ pub fn conclude(args: &RunArgs, job: &Job, outcome: &Outcome, device: &str) -> E
     let mut unwritten = save_files(args, job, outcome, &log);
 
     let (status, death) = describe(outcome.status(), args.timeout);
-    let mismatches = if death.is_none() { outcome.mismatches() } else { Vec::new() };
+    let mismatches = outcome.mismatches();
     let invalid = |text: &String| Diagnostic::new(format!("{}{text}", crate::suite::VALIDATION_MARK));
     let mut failures: Vec<Diagnostic> = outcome.validation_errors().iter().map(invalid).collect();
     failures.extend(damage.map(|damage| {

@@ -21,6 +21,7 @@ const FIRST_TARGET: &str = "location0";
 
 /// Something to read back, and the file that it goes to, if not standard output.
 pub struct Dump<'a> {
+    flag: &'static str,
     pub name: &'a str,
     pub file: Option<(&'a Path, String)>,
 }
@@ -63,26 +64,19 @@ pub fn open_device(args: &DeviceArgs) -> crate::Result<Device> {
 
 pub fn dumps(args: &RunArgs) -> Vec<Dump<'_>> {
     let with_suffix = |path| (path, Path::extension(path).unwrap_or_default().to_string_lossy().into_owned());
-    let asked = args.inputs.dump.iter().map(|dump| match dump.split_once('=') {
-        Some((name, file)) => Dump { name, file: Some(with_suffix(Path::new(file))) },
-        None => Dump { name: dump, file: None },
+    let dump = |flag, name, path: Option<_>| Dump { flag, name, file: path.map(with_suffix) };
+    let asked = args.inputs.dump.iter().map(|asked| match asked.split_once('=') {
+        Some((name, file)) => dump("--dump", name, Some(Path::new(file))),
+        None => dump("--dump", asked, None),
     });
-    asked
-        .chain(args.image.as_deref().map(|path| Dump { name: FIRST_TARGET, file: Some(with_suffix(path)) }))
-        .collect()
+    asked.chain(args.image.as_deref().map(|path| dump("--image", FIRST_TARGET, Some(path)))).collect()
 }
 
 /// Each with its flag.
 fn output_files(args: &RunArgs) -> Vec<(&str, &Path)> {
-    let dumped =
-        args.inputs.dump.iter().map(|dump| ("--dump", dump.split_once('=').map(|(_, file)| Path::new(file))));
-    let others = [
-        ("--image", &args.image),
-        ("--save-buffer", &args.log.save_buffer),
-        ("--formats", &args.log.formats),
-    ];
-    let all = dumped.chain(others.map(|(flag, path)| (flag, path.as_deref())));
-    all.filter_map(|(flag, path)| Some((flag, path?))).collect()
+    let dumped = dumps(args).into_iter().filter_map(|dump| Some((dump.flag, dump.file?.0)));
+    let of_the_log = [("--save-buffer", &args.log.save_buffer), ("--formats", &args.log.formats)];
+    dumped.chain(of_the_log.into_iter().filter_map(|(flag, path)| Some((flag, path.as_deref()?)))).collect()
 }
 
 /// The shader and the data files.
@@ -153,7 +147,7 @@ fn read(args: &RunArgs) -> Result<(Loaded, RunOptions)> {
 /// Makes the job and checks the kinds of its output files, so that bad input never costs a run.
 fn prepare(args: &RunArgs, loaded: Loaded, options: &RunOptions) -> Result<Job> {
     let plan = Plan::of_one(loaded.shader, options)?;
-    for Dump { name, file } in dumps(args) {
+    for Dump { name, file, .. } in dumps(args) {
         if let Some(((path, suffix), contents)) = file.zip(plan.contents(name, &[])) {
             contents
                 .check_writable(&suffix)
