@@ -8,7 +8,8 @@ use crate::{Diagnostic, Result};
 /// Fails on data that states its shape. Text with no header may be a flat list that was wrapped, so
 /// that only draws a warning.
 pub fn check(grid: &Grid, layout: &Layout, path: &str) -> Result<Option<Diagnostic>> {
-    let (axes, innermost) = axes_of(layout);
+    let axes = axes_of(layout);
+    let innermost = axes.last().copied().flatten().unwrap_or(0);
     if axes.len() < 2 || innermost == 0 {
         return Ok(None);
     }
@@ -38,9 +39,8 @@ pub fn check(grid: &Grid, layout: &Layout, path: &str) -> Result<Option<Diagnost
     }
 }
 
-/// The lengths of nested arrays, none for a runtime one, and the last of them. A struct's scalars
-/// make one last axis.
-fn axes_of(mut layout: &Layout) -> (Vec<Option<u64>>, u64) {
+/// The lengths of nested arrays, none for a runtime one. A struct's scalars make one last axis.
+fn axes_of(mut layout: &Layout) -> Vec<Option<u64>> {
     let mut axes = Vec::new();
     loop {
         layout = match &layout.shape {
@@ -51,12 +51,9 @@ fn axes_of(mut layout: &Layout) -> (Vec<Option<u64>>, u64) {
             Shape::Struct(members) if members.len() == 1 => &members[0].layout,
             Shape::Struct(_) | Shape::Packed(_) => {
                 axes.push(Some(layout.scalars));
-                return (axes, layout.scalars);
+                return axes;
             }
-            Shape::Leaf(_) | Shape::Reference(_) => {
-                let last = axes.last().copied().flatten().unwrap_or(0);
-                return (axes, last);
-            }
+            Shape::Leaf(_) | Shape::Reference(_) => return axes,
         };
     }
 }

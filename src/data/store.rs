@@ -211,12 +211,9 @@ impl Store {
     /// Makes a runtime array whose length nobody chose hold at least `length` elements. Says whether
     /// it is such an array.
     pub fn grow_unchosen(&mut self, place: &Place, length: u64) -> Result<bool> {
-        let memory = &self.memories[place.memory];
-        let is_unchosen = matches!(memory.sizing, Sizing::Default | Sizing::Expectation);
-        let Some((offset, _, stride)) = place.layout.runtime_array().filter(|_| is_unchosen) else {
-            return Ok(false);
-        };
-        if length > memory.size.saturating_sub(place.offset + offset) / stride {
+        let is_unchosen = matches!(self.memories[place.memory].sizing, Sizing::Default | Sizing::Expectation);
+        let Some(actual) = self.runtime_length(place).filter(|_| is_unchosen) else { return Ok(false) };
+        if length > actual {
             self.resize_array(place, length, Sizing::Expectation)?;
         }
         Ok(true)
@@ -270,6 +267,12 @@ impl Store {
         );
         (memory.size, memory.layout, memory.usage) = (layout.size, layout, Some(Usage::Image(shape)));
         Ok(())
+    }
+
+    /// The length of the runtime array that ends a place, if one does.
+    pub fn runtime_length(&self, place: &Place) -> Option<u64> {
+        let (offset, _, stride) = place.layout.runtime_array()?;
+        Some(self.memories[place.memory].size.saturating_sub(place.offset + offset) / stride)
     }
 
     pub fn is_descriptor_array(&self, place: &Place) -> bool {

@@ -75,14 +75,12 @@ impl Filler<'_> {
 
     /// Makes the runtime array that ends a place hold `length` elements, or notes that it will not.
     fn fit_length(&mut self, place: &Place, length: u64, path: &str) -> Result<()> {
-        let Some((offset, _, stride)) = place.layout.runtime_array() else { return Ok(()) };
+        let Some(actual) = self.store.runtime_length(place) else { return Ok(()) };
         // The tail of an array whose length nobody chose is of no interest.
         if self.expectation.is_some() && self.store.grow_unchosen(place, length)? {
             return Ok(());
         }
-        let memory = &self.store.memories[place.memory];
-        let actual = memory.size.saturating_sub(place.offset + offset) / stride;
-        match (&mut self.expectation, memory.sizing) {
+        match (&mut self.expectation, self.store.memories[place.memory].sizing) {
             (Some(expectation), _) => {
                 expectation.wrong_sizes.extend(
                     (length != actual)

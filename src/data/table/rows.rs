@@ -71,7 +71,7 @@ fn best_at_finding_numbers<'a>(lines: impl Iterator<Item = &'a str> + Clone) -> 
 
 pub fn split<'a>(lines: &[Line<'a>], delimiter: u8) -> Result<Vec<Row<'a>>> {
     if delimiter == BLANKS {
-        return lines.iter().map(|&line| row(line, words(line.1), false)).collect();
+        return lines.iter().map(|&line| row(line, &[], words(line.1))).collect();
     }
     let text = lines.iter().map(|(_, text)| *text).collect::<Vec<&str>>().join("\n");
     let mut builder = csv::ReaderBuilder::new();
@@ -82,29 +82,22 @@ pub fn split<'a>(lines: &[Line<'a>], delimiter: u8) -> Result<Vec<Row<'a>>> {
         let record = record.map_err(|cause| error!(Malformed, "line {}: {cause}", first.0))?;
         let own;
         (own, rest) = rest.split_at(rest.len().min(1 + record.as_slice().matches('\n').count()));
-        let quotes: usize = own.iter().map(|(_, text)| text.matches('"').count()).sum();
-        rows.push(row(first, record.iter().collect(), own.len() > 1 && quotes.is_multiple_of(2))?);
-        ensure!(
-            own.len() == 1 || quotes.is_multiple_of(2),
-            Malformed,
-            "line {} has a quote that is never closed",
-            first.0
-        );
+        rows.push(row(first, &own[1..], record.iter().collect())?);
     }
     Ok(rows)
 }
 
-fn row<'a>((line, text): Line<'a>, cells: Vec<&str>, goes_on: bool) -> Result<Row<'a>> {
-    if !goes_on && text.contains('"') && is_numbers(text) {
+/// `further` has the lines in which a quoted cell goes on.
+fn row<'a>((line, text): Line<'a>, further: &[Line], cells: Vec<&str>) -> Result<Row<'a>> {
+    let goes_on = !further.is_empty();
+    if goes_on || (text.contains('"') && is_numbers(text)) {
+        let texts = further.iter().map(|(_, text)| *text).chain([text]);
+        let quotes: usize = texts.map(|text| text.matches('"').count()).sum();
+        ensure!(quotes.is_multiple_of(2), Malformed, "line {line} has a quote that is never closed");
         let is_glued =
             |three: &[u8]| three[1] == b'"' && three[0].is_ascii_digit() && three[2].is_ascii_digit();
         ensure!(
-            text.matches('"').count().is_multiple_of(2),
-            Malformed,
-            "line {line} has a quote that is never closed"
-        );
-        ensure!(
-            !text.as_bytes().windows(3).any(is_glued),
+            goes_on || !text.as_bytes().windows(3).any(is_glued),
             Malformed,
             "line {line} has a quote inside a number"
         );
