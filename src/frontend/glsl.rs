@@ -19,20 +19,21 @@ pub(super) fn compile(source: &Source, included: &mut Vec<Included>) -> Result<O
     } else {
         Vec::new()
     };
-    let stage =
-        if sections.is_empty() { detect::glsl_stage(source)? } else { choose_stage(source, &sections)? };
-    let text = if sections.is_empty() { source.text.clone() } else { only_section(&source.text, stage) };
-    let mut compile_for = |target_env: Option<TargetEnv>| {
-        let options = CompileOptions { target_env, ..source.options.clone() };
-        let own =
-            Source { path: source.path, name: source.name.clone(), text: text.clone(), options: &options };
-        glslang::compile(&own, stage, None, included)
+    let mut own = source.clone();
+    let stage = if sections.is_empty() {
+        detect::glsl_stage(source)?
+    } else {
+        let stage = choose_stage(source, &sections)?;
+        own.text = only_section(&source.text, stage);
+        stage
     };
-    let compiled = match compile_for(source.options.target_env) {
+    let compiled = match glslang::compile(&own, stage, None, included) {
         Err(error)
             if source.options.target_env.is_none() && error.to_string().contains(NEEDS_NEWER_SPIRV) =>
         {
-            compile_for(Some(TargetEnv::WITH_SPIRV_1_6))
+            let newer =
+                CompileOptions { target_env: Some(TargetEnv::WITH_SPIRV_1_6), ..source.options.clone() };
+            glslang::compile(&Source { options: &newer, ..own }, stage, None, included)
         }
         compiled => compiled,
     };

@@ -9,7 +9,7 @@ use glslang_sys as sys;
 
 use super::includes::{Included, Includes};
 use super::workarounds::line_fixes;
-use super::{Module, Output, Source, TargetEnv, glslang_flags};
+use super::{Output, Source, TargetEnv, glslang_flags};
 use crate::api_names::INCLUDE_DIRS;
 use crate::diagnostic::error;
 use crate::ir::Stage;
@@ -132,11 +132,11 @@ pub(super) fn compile(
         }
         (None, Some(found)) => Err(Error::new(ErrorKind::Compile, found)),
         _ if words.is_empty() => Err(error!(Compile, "{} does not compile: {}", source.name, log.trim())),
-        _ => Ok(Output {
-            warnings: findings(&log, &["WARNING: "], source).collect(),
-            module: if has_anchor { line_fixes::remove_anchor(words, source)? } else { Module::Words(words) },
-            overrides: Vec::new(),
-        }),
+        _ => {
+            let output =
+                Output { warnings: findings(&log, &["WARNING: "], source).collect(), ..words.into() };
+            if has_anchor { output.mended(source, line_fixes::remove_anchor) } else { Ok(output) }
+        }
     }
 }
 

@@ -1,7 +1,7 @@
 //! Mends the places where glslang would give a message the wrong file or line.
 
 use crate::Result;
-use crate::frontend::{Module, Source};
+use crate::frontend::Source;
 use crate::ir::Shader;
 
 pub(in crate::frontend) const ABORT: &str = "abortEXT";
@@ -55,12 +55,11 @@ fn anchor_aborts(text: &str) -> String {
     mended
 }
 
-pub(in crate::frontend) fn remove_anchor(words: Vec<u32>, source: &Source) -> Result<Module> {
-    let mut shader = Shader::from_words(&words).map_err(|error| error.within(&source.name))?;
+pub(in crate::frontend) fn remove_anchor(shader: &mut Shader) -> Result<()> {
     let anchor =
         shader.globals.variables().find(|variable| shader.annotations.name(variable.id) == Some(ANCHOR));
     shader.remove_definitions(&anchor.into_iter().map(|variable| variable.id).collect());
-    Ok(Module::Parsed(Box::new(shader)))
+    Ok(())
 }
 
 #[cfg(test)]
