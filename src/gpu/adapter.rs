@@ -7,12 +7,10 @@ use std::sync::Arc;
 use ash::vk;
 
 use super::features::{self, Chain, Feature};
+use super::instance::API_VERSION;
 use super::tables::GROUPS;
 use super::{Doing, Instance};
 use crate::Result;
-
-/// The version that the instance asks for. What later ones took in is used through its extensions.
-const NEWEST_MINOR_VERSION: u32 = 3;
 
 #[derive(Clone)]
 pub struct Adapter {
@@ -165,7 +163,7 @@ impl Adapter {
 }
 
 fn minor_version(version: u32) -> u32 {
-    vk::api_version_minor(version).min(NEWEST_MINOR_VERSION)
+    vk::api_version_minor(version).min(vk::api_version_minor(API_VERSION))
 }
 
 /// Every word that [`Adapter::has`] can be true of, as far as the tables know.

@@ -10,6 +10,8 @@ use super::{Adapter, Doing};
 use crate::diagnostic::error;
 use crate::{Error, Result};
 
+/// What later versions took in is used through their extensions.
+pub(super) const API_VERSION: u32 = vk::API_VERSION_1_3;
 const VALIDATION_LAYER: &CStr = c"VK_LAYER_KHRONOS_validation";
 
 type Reports = Mutex<Vec<String>>;
@@ -35,7 +37,7 @@ impl Instance {
                 .help("install it and a driver: `apt install libvulkan1 mesa-vulkan-drivers`")
         })?;
         let application =
-            vk::ApplicationInfo::default().application_name(c"vkprintf").api_version(vk::API_VERSION_1_3);
+            vk::ApplicationInfo::default().application_name(c"vkprintf").api_version(API_VERSION);
         let mut info = vk::InstanceCreateInfo::default().application_info(&application);
         let (layers, mut extensions) = ([VALIDATION_LAYER.as_ptr()], Vec::new());
         if validate {

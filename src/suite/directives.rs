@@ -7,9 +7,8 @@ const KEYWORDS: [&str; 8] = ["RUN", "CHECK", "LINES", "STDERR", "EXIT", "REQUIRE
 const FOREIGN_KEYWORDS: [&str; 7] = ["XFAIL", "UNSUPPORTED", "STDOUT", "OUTPUT", "EXPECT", "ARGS", "FLAGS"];
 
 /// How a kind of file writes its comments.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Syntax {
-    #[default]
     Shader,
     Assembly,
     /// A `.test` file, which holds no code.

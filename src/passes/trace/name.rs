@@ -2,6 +2,7 @@
 
 use std::rc::Rc;
 
+use super::pattern::COMPONENTS;
 use crate::ir::Shader;
 use crate::ir::analysis::Provenance;
 use crate::ir::parts::TypeInfo;
@@ -143,9 +144,9 @@ impl PlaceName {
                 self.push_name(&name);
             }
             (TypeInfo::Vector { .. }, Index::Known(known @ 0..4)) => {
-                let component = [".x", ".y", ".z", ".w"][known as usize];
+                let component = format!(".{}", COMPONENTS[known as usize]);
                 self.steps.push(Step::Component(index));
-                self.format += component;
+                self.format += &component;
                 self.push_selector(&format!("{}{component}", self.dotted));
             }
             (TypeInfo::Vector { .. }, _) => self.push_brackets(shader, Step::Component(index), index),

@@ -10,7 +10,7 @@ use crate::ir::emit::Emitter;
 use crate::spirv::{Id, Op};
 
 pub const EVERYTHING: &str = "*";
-const COMPONENTS: [&str; 4] = ["x", "y", "z", "w"];
+pub(super) const COMPONENTS: [&str; 4] = ["x", "y", "z", "w"];
 
 /// A name, then perhaps steps into what it names, as in `bodies[2..4].mass`.
 pub struct Pattern<'a> {
