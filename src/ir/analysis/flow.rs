@@ -3,7 +3,7 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::ir::{Block, Function, Shader};
-use crate::spirv::view::View;
+use crate::spirv::view::{self, View};
 use crate::spirv::{Id, Instruction};
 
 /// The labels that a block may branch to.
@@ -19,6 +19,20 @@ pub fn successor_labels(shader: &Shader, block: &Block) -> Vec<Id> {
     }
 }
 
+/// `starts`, and the nodes that `edges` lead to from them through nodes that are open.
+pub fn reach(
+    edges: &[Vec<usize>],
+    starts: impl IntoIterator<Item = usize>,
+    is_open: impl Fn(usize) -> bool,
+) -> FxHashSet<usize> {
+    let mut pending: Vec<usize> = starts.into_iter().collect();
+    let mut reached: FxHashSet<usize> = pending.iter().copied().collect();
+    while let Some(node) = pending.pop() {
+        pending.extend(edges[node].iter().filter(|&&next| is_open(next) && reached.insert(next)));
+    }
+    reached
+}
+
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Loop {
     pub header: usize,
@@ -27,6 +41,7 @@ pub struct Loop {
     pub continuing: usize,
 }
 
+#[derive(Clone)]
 pub struct Flow {
     indices: FxHashMap<Id, usize>,
     pub successors: Vec<Vec<usize>>,
@@ -62,16 +77,74 @@ impl Flow {
 
     /// The blocks that `start` leads to, by branches or by structure, short of those in `fence`.
     pub fn region(&self, start: usize, fence: &[usize]) -> FxHashSet<usize> {
+        self.region_where(start, |block| !fence.contains(&block))
+    }
+
+    /// As [`Self::region`], through the blocks that pass the test.
+    pub fn region_where(&self, start: usize, is_open: impl Fn(usize) -> bool) -> FxHashSet<usize> {
         let mut region = FxHashSet::from_iter([start]);
         let mut pending = vec![start];
         while let Some(block) = pending.pop() {
             for &next in self.successors[block].iter().chain(&self.declared[block]) {
-                if !fence.contains(&next) && region.insert(next) {
+                if is_open(next) && region.insert(next) {
                     pending.push(next);
                 }
             }
         }
         region
+    }
+
+    /// Removes the edges that pass the test, and then those from blocks that are no longer reached.
+    pub fn cut(&mut self, is_cut: impl Fn(usize, usize) -> bool) {
+        for (from, targets) in self.successors.iter_mut().enumerate() {
+            targets.retain(|&to| !is_cut(from, to));
+        }
+        let reached = reach(&self.successors, (0..self.successors.len()).take(1), |_| true);
+        self.predecessors.iter_mut().for_each(Vec::clear);
+        for (from, targets) in self.successors.iter_mut().enumerate() {
+            targets.retain(|_| reached.contains(&from));
+            targets.iter().for_each(|&to| self.predecessors[to].push(from));
+        }
+    }
+
+    /// The same with only the edges that can be taken: a branch on a constant has one.
+    pub fn taken(&self, shader: &Shader, function: &Function) -> Self {
+        let only_way = |block: &Block| {
+            let branch = view::BranchIf::of(block.body.last()?)?;
+            let holds = shader.constants().bits(branch.condition)? != 0;
+            self.index_of(if holds { branch.then } else { branch.otherwise })
+        };
+        let only_ways: Vec<Option<usize>> = function.blocks.iter().map(only_way).collect();
+        let mut taken = self.clone();
+        taken.cut(|from, to| only_ways[from].is_some_and(|way| way != to));
+        taken
+    }
+
+    /// Whether a loop can go round and pass no block that passes the test.
+    pub fn can_go_round(&self, one: Loop, is_avoided: impl Fn(usize) -> bool) -> bool {
+        let is_open = |block: usize| block != one.merge && !is_avoided(block);
+        let inside = self.region(one.header, &[one.merge]);
+        let passed = reach(&self.successors, [one.header], |block| inside.contains(&block) && is_open(block));
+        is_open(one.header) && self.predecessors[one.header].iter().any(|latch| passed.contains(latch))
+    }
+
+    /// The blocks that branches or structure lead to, each after those that lead to it, back edges aside.
+    pub fn structured_order(&self) -> Vec<usize> {
+        let mut seen = vec![false; self.successors.len()];
+        let mut finished = Vec::new();
+        // What is entered first finishes first, and so comes last.
+        let mut pending = if seen.is_empty() { Vec::new() } else { vec![(0, false)] };
+        while let Some((block, is_finished)) = pending.pop() {
+            if is_finished {
+                finished.push(block);
+            } else if !std::mem::replace(&mut seen[block], true) {
+                pending.push((block, true));
+                let next = self.successors[block].iter().chain(self.declared[block].iter().rev());
+                pending.extend(next.map(|&next| (next, false)));
+            }
+        }
+        finished.reverse();
+        finished
     }
 
     /// In the order of their headers, so an outer loop comes before those inside it.

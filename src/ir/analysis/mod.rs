@@ -3,8 +3,10 @@
 
 mod call_graph;
 mod constant_values;
+mod control;
 mod dominators;
 mod flow;
+mod nesting;
 mod provenance;
 mod relation;
 #[cfg(all(test, feature = "frontend"))]
@@ -13,6 +15,8 @@ pub mod usage;
 
 pub use call_graph::CallGraph;
 pub use constant_values::ConstantValues;
+pub use control::Control;
 pub use dominators::Dominators;
-pub use flow::{Flow, Loop, successor_labels};
+pub use flow::{Flow, Loop, reach, successor_labels};
+pub use nesting::Nesting;
 pub use provenance::Provenance;

@@ -31,6 +31,19 @@ pub fn variables(shader: &Shader, entry: &EntryPoint) -> Vec<Variable> {
     shader.globals.variables().filter(|variable| used.contains(&variable.id)).collect()
 }
 
+/// Whether nothing can write to a global variable while a shader runs.
+pub fn is_read_only(shader: &Shader, variable: Id) -> bool {
+    let types = shader.types();
+    match types.class_of(variable) {
+        Some(StorageClass::Input | StorageClass::PushConstant | StorageClass::UniformConstant) => true,
+        // Before SPIR-V 1.3, storage buffers were of this class too.
+        Some(StorageClass::Uniform) => {
+            shader.annotations.has(types.without_arrays(types.pointee_of(variable)), Decoration::Block)
+        }
+        _ => false,
+    }
+}
+
 /// The image and sampler variables, among other ids, that an entry point uses in each way.
 pub struct Handles {
     pub fetched: FxHashSet<Id>,
