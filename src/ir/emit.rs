@@ -7,7 +7,7 @@ use super::parts::{Declare, Types};
 use super::{Block, Function, Shader};
 use crate::format::Scalar;
 use crate::spirv::view::{self, Access, Encode, Incoming, Operation};
-use crate::spirv::{Id, Instruction, Intrinsic, Op, StorageClass};
+use crate::spirv::{Id, Instruction, Intrinsic, Op};
 
 /// An id, or a `u32` that becomes a constant.
 pub trait IntoId: Copy {
@@ -199,12 +199,8 @@ impl<'a> Emitter<'a> {
     }
 
     pub(super) fn local_variable(&mut self, ty: Id) -> Id {
-        let class = StorageClass::Function;
-        let pointer = self.declare().pointer_type(class, ty);
-        let result = self.fresh_id();
-        let variable =
-            Instruction::value(pointer, result, view::Variable { class: class.into(), initializer: None });
-        self.shader.ids.note(&variable, &self.shader.globals);
+        let variable = self.shader.new_local_variable(ty);
+        let result = variable.result;
         self.new_variables.push(variable);
         result
     }

@@ -176,7 +176,7 @@ impl LineTracker {
                 }
                 DebugInfo::NoLine => (Kind::DebugLine, None),
                 DebugInfo::Scope => (Kind::DebugScope, None),
-                DebugInfo::Source { .. } => return None,
+                DebugInfo::Source { .. } | DebugInfo::FunctionDefinition => return None,
             },
             _ if instruction.op() == Op::NoLine => (Kind::Line, None),
             _ => return None,

@@ -19,6 +19,8 @@ pub(crate) mod printf;
 mod read;
 #[cfg(feature = "gpu")]
 pub(crate) mod reflect;
+pub(crate) mod relink;
+mod restore;
 mod rewrite;
 mod shader;
 mod split;

@@ -14,6 +14,7 @@ use crate::spirv::{Id, Instruction};
 #[derive(Clone, Copy, Debug)]
 pub struct Position {
     pub block: usize,
+    pub index: usize,
     /// Whether it is the first after the block's phis and variables: new code may go before it.
     pub is_first: bool,
     /// Whether new code may go before it at all.
@@ -46,7 +47,11 @@ impl Shader {
             for (at, instruction) in original.body.into_iter().enumerate() {
                 e.line = lines.follow(e.shader, &instruction);
                 let admits_code = (opening..=ending).contains(&at);
-                visit(&mut e, Position { block, is_first: at == opening, admits_code }, instruction)?;
+                visit(
+                    &mut e,
+                    Position { block, index: at, is_first: at == opening, admits_code },
+                    instruction,
+                )?;
             }
             lines.end_block(e.shader, &original.trailing);
             e.start_block(Id::NONE);

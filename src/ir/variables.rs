@@ -22,6 +22,14 @@ pub fn add_private(shader: &mut Shader, name: &str, initial: Id) -> Id {
     variable
 }
 
+/// Adds a variable that a workgroup shares, for these entry points alone. It starts undefined.
+pub fn add_shared(shader: &mut Shader, name: &str, ty: Id, entries: &[EntryPoint]) -> Id {
+    let variable = shader.declare().variable(StorageClass::Workgroup, ty, None);
+    shader.annotations.set_name(variable, name);
+    entries.iter().for_each(|entry| expose(shader, entry, variable));
+    variable
+}
+
 /// Adds a block that holds one runtime array of a 32-bit `element`, and returns its type.
 pub fn add_array_block_type(shader: &mut Shader, element: Id) -> Id {
     let array = shader.declare().ty(view::TypeRuntimeArray { element });

@@ -78,6 +78,15 @@ impl Instruction {
             self.operands[at] = replace(Id(self.operands[at])).0;
         }
     }
+
+    /// Replaces each of [`Self::possible_ids`].
+    pub fn map_possible_ids(&mut self, mut replace: impl FnMut(Id) -> Id) {
+        if self.is_opaque() {
+            self.operands.iter_mut().for_each(|word| *word = replace(Id(*word)).0);
+        } else {
+            self.map_ids(replace);
+        }
+    }
 }
 
 /// Each operand, after the index of its first word.

@@ -81,10 +81,12 @@ impl Entries {
         }
     }
 
-    /// Whether a function is that of an entry point of this model.
-    pub fn is_entry(&self, function: Id, model: ExecutionModel) -> bool {
-        let mut entries = self.points.iter().filter_map(view::EntryPoint::of);
-        entries.any(|entry| entry.function == function && entry.model == model)
+    /// Whether a function is that of an entry point of this model, and of no other model's.
+    pub fn is_only(&self, function: Id, model: ExecutionModel) -> bool {
+        let entries = self.points.iter().filter_map(view::EntryPoint::of);
+        let mut models =
+            entries.filter(|entry| entry.function == function).map(|entry| entry.model).peekable();
+        models.peek().is_some() && models.all(|own| own == model)
     }
 
     pub(in crate::ir) fn add(&mut self, stage: Stage, function: Id, name: &str) {

@@ -37,6 +37,15 @@ impl Block {
         self.body.get(self.ending()).filter(|instruction| instruction.is_merge())
     }
 
+    /// What chooses among its successors, if it ends in a conditional branch or a switch.
+    pub fn condition(&self) -> Option<Id> {
+        match self.body.last()?.view() {
+            View::BranchIf(branch) => Some(branch.condition),
+            View::Switch(switch) => Some(switch.selector),
+            _ => None,
+        }
+    }
+
     /// Of a header: its merge block and, for a loop, its continue target.
     pub fn declared_labels(&self) -> Vec<Id> {
         match self.merge().map(Instruction::view) {

@@ -186,7 +186,11 @@ impl<'a> Types<'a> {
 
     /// The value and target of each case of a switch, the default left out.
     pub fn switch_cases(self, switch: view::Switch<'_>) -> impl Iterator<Item = (u64, Id)> {
-        let is_wide = self.shape_of(switch.selector).is_some_and(|(selector, _)| selector.size() == 8);
-        switch.cases(is_wide)
+        switch.cases(self.has_wide_cases(switch))
+    }
+
+    /// Whether the value of each case takes two words.
+    pub fn has_wide_cases(self, switch: view::Switch<'_>) -> bool {
+        self.shape_of(switch.selector).is_some_and(|(selector, _)| selector.size() == 8)
     }
 }

@@ -217,6 +217,8 @@ views! {
     Phi<'a> = Phi { incoming: &'a [Incoming] }
     SelectionMerge = SelectionMerge { merge: Id, control: u32 }
     LoopMerge<'a> = LoopMerge { merge: Id, continuing: Id, control: u32, parameters: &'a [u32] }
+    ControlBarrier = ControlBarrier { execution: Id, memory: Id, semantics: Id }
+    MemoryBarrier = MemoryBarrier { memory: Id, semantics: Id }
     Branch = Branch { target: Id }
     BranchIf<'a> = BranchConditional { condition: Id, then: Id, otherwise: Id, weights: &'a [u32] }
     Switch<'a> = Switch { selector: Id, default: Id, case_words: &'a [u32] }
@@ -463,6 +465,8 @@ pub enum DebugInfo {
     NoLine,
     /// The start or the end of a lexical scope.
     Scope,
+    /// Ties a function to its description. It stands in the function's first block.
+    FunctionDefinition,
 }
 
 impl<'a> Extended<'a> {
@@ -471,11 +475,13 @@ impl<'a> Extended<'a> {
         const SCOPE: u32 = 23;
         const NO_SCOPE: u32 = 24;
         const SOURCE: u32 = 35;
+        const FUNCTION_DEFINITION: u32 = 101;
         const LINE: u32 = 103;
         const NO_LINE: u32 = 104;
         match (self.number, self.arguments) {
             (SOURCE, &[file, ..]) => Some(DebugInfo::Source { file }),
             (LINE, &[source, first_line, ..]) => Some(DebugInfo::Line { source, first_line }),
+            (FUNCTION_DEFINITION, _) => Some(DebugInfo::FunctionDefinition),
             (NO_LINE, _) => Some(DebugInfo::NoLine),
             (SCOPE | NO_SCOPE, _) => Some(DebugInfo::Scope),
             _ => None,
