@@ -34,6 +34,7 @@ pub fn run(args: &RunArgs) -> Result<Exit> {
         let opened = opening.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic));
         options.reserve_by_subgroup =
             args.log.reserve_by_subgroup.unwrap_or(opened.as_ref().is_ok_and(Device::favours_subgroups));
+        options.shared_memory_limit = opened.as_ref().ok().map(|device| device.info().shared_memory_limit);
         (prepare(args, loaded, &options), opened)
     });
     // Bad input is reported first, with or without a device.
@@ -129,6 +130,7 @@ fn read(args: &RunArgs) -> Result<(Loaded, RunOptions)> {
         max_buffer_size: log.max_buffer_size,
         repeat_in_device_memory: log.repeat_in_device_memory,
         reserve_by_subgroup: false,
+        shared_memory_limit: None,
         timeout: Duration::try_from_secs_f64(args.timeout).ok().filter(|_| args.timeout > 0.0),
         interrupt: system::INTERRUPT.clone(),
         hash_formats: args.selection.hash_formats,

@@ -23,7 +23,6 @@ pub struct Adapter {
     pub largest_allocation: u64,
     kind: vk::PhysicalDeviceType,
     driver_id: vk::DriverId,
-    vendor: u32,
     /// A queue family that computes, and whether it also draws.
     pub(super) queue: Option<(u32, bool)>,
     extensions: BTreeSet<String>,
@@ -77,7 +76,6 @@ impl Adapter {
             largest_allocation: v11.max_memory_allocation_size,
             kind: core.device_type,
             driver_id: v12.driver_id,
-            vendor: core.vendor_id,
             queue: drawing.or(family(vk::QueueFlags::COMPUTE)).map(|index| (index as u32, drawing.is_some())),
             extensions,
             features: features::all().filter(|&one| chain.flag(one).is_some_and(|flag| *flag != 0)).collect(),
@@ -139,12 +137,6 @@ impl Adapter {
 
     pub fn can_draw(&self) -> bool {
         self.queue.is_some_and(|(_, draws)| draws)
-    }
-
-    /// Whether a barrier is known not to wait for invocations that have returned: NVIDIA and AMD
-    /// document it, and lavapipe is tested for it.
-    pub fn barriers_ignore_exited(&self) -> bool {
-        self.is_lavapipe() || [0x10de, 0x1002].contains(&self.vendor)
     }
 
     /// Whether ordinary pages can serve as its memory at no cost. A GPU would pin them all.

@@ -22,6 +22,9 @@ pub struct Options {
     pub filter: Filter,
     /// Names of variables whose stores are printed; `*` matches any run of characters.
     pub trace: Vec<String>,
+    /// The device's limit on a workgroup's shared memory, in bytes. A shader with an abort and a barrier
+    /// takes a word of it, or runs slower if it may not fit. By default any usual limit is allowed for.
+    pub shared_memory_limit: Option<u32>,
     /// The formats of earlier shaders that share the log. The result holds them too.
     pub formats: Registry,
     /// Pass debugging.
@@ -52,6 +55,7 @@ impl Options {
             abort_tag: tag,
             filter: self.filter.clone(),
             by_subgroup: false,
+            shared_memory_limit: self.shared_memory_limit,
             trace: self.trace.clone(),
             traces_must_match: true,
             harness: None,

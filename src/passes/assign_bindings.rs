@@ -16,7 +16,7 @@ use crate::spirv::{Decoration, Id, Instruction, view};
 
 /// Other entry points go, with their code and their features, and so do resources that this one does not use.
 pub fn run(shader: &mut Shader, context: &mut Context) -> Result<Progress> {
-    let Some(Harness { entry, bindings }) = &context.settings.harness else { return Ok(false) };
+    let Some(Harness { entry, bindings, .. }) = &context.settings.harness else { return Ok(false) };
     let needs_of_all = (shader.entries.all().len() > 1).then(|| Needs::of(shader));
     let mut unneeded = unused_variables(shader, entry);
     let dead_code = remove_unreached_functions(shader, entry);
@@ -96,7 +96,11 @@ mod tests {
         @compute @workgroup_size(2) fn second() { kept = 2u; }";
         let shader = compiled("test.wgsl", source);
         let (entry, kept) = (shader.entries.choose(Some("second")).unwrap(), named(&shader, "kept"));
-        let harness = Harness { entry, bindings: [(kept, 1)].into_iter().collect() };
+        let harness = Harness {
+            entry,
+            bindings: [(kept, 1)].into_iter().collect(),
+            specialization: Default::default(),
+        };
         let shader =
             try_after("assign_bindings", shader, |settings| settings.harness = Some(harness)).unwrap().shader;
 
@@ -112,7 +116,11 @@ mod tests {
             %main = OpFunction %void None %fn %b = OpLabel OpStore %used %c1 {code} OpReturn OpFunctionEnd"
         );
         let shader = assembly(notes, &rest);
-        let harness = Harness { entry: shader.entries.choose(None).unwrap(), bindings: Default::default() };
+        let harness = Harness {
+            entry: shader.entries.choose(None).unwrap(),
+            bindings: Default::default(),
+            specialization: Default::default(),
+        };
         let after = try_after("assign_bindings", shader, |settings| {
             settings.harness = Some(harness);
             settings.debug.skip = skipped.iter().map(ToString::to_string).collect();

@@ -43,6 +43,8 @@ pub struct Settings {
     pub filter: Filter,
     /// Reserve with one atomic for a whole subgroup. For compute shaders on devices with ballots.
     pub by_subgroup: bool,
+    /// The device's limit on a workgroup's shared memory, in bytes, if it is known.
+    pub shared_memory_limit: Option<u32>,
     /// Patterns for the variables whose stores are printed.
     pub trace: Vec<String>,
     /// Whether a pattern that matches nothing in this shader is an error.
@@ -57,6 +59,8 @@ pub struct Harness {
     pub entry: EntryPoint,
     /// The binding in set 0 of each variable that gets a descriptor.
     pub bindings: FxHashMap<Id, u32>,
+    /// The bits of the specialization constants that it will set.
+    pub specialization: FxHashMap<Id, u64>,
 }
 
 #[derive(Debug, Default)]
@@ -65,7 +69,6 @@ pub struct Products {
     /// Whether any pass made progress.
     pub changed: bool,
     pub writes_log: bool,
-    pub can_abort: bool,
     /// Whether resources stand at the harness's bindings.
     pub rebound: bool,
     pub matched_traces: Vec<String>,
@@ -76,4 +79,14 @@ pub struct Context<'a> {
     /// The formats of every shader that shares the log.
     pub formats: &'a mut Registry,
     pub products: Products,
+    /// A function that says whether any invocation has aborted, which `poll_abort` leaves for later passes.
+    pub abort_reader: Option<Id>,
+    /// Whether a loop may be waiting for the halts that are yet to be lowered.
+    pub has_waiters: bool,
+}
+
+impl<'a> Context<'a> {
+    pub fn new(settings: &'a Settings, formats: &'a mut Registry) -> Self {
+        Self { settings, formats, products: Products::default(), abort_reader: None, has_waiters: false }
+    }
 }

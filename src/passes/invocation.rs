@@ -1,4 +1,4 @@
-//! Gives generated code the invocation's id, whatever the stage.
+//! Gives generated code the invocation's id, whatever the stage, and whether it is a helper.
 //!
 //! Each entry point stores its own kind of id in one private variable, so a helper that two stages
 //! share never touches a built-in that one of them lacks.
@@ -11,7 +11,7 @@ use crate::Result;
 use crate::format::{Scalar, Tag};
 use crate::ir::emit::Emitter;
 use crate::ir::{EntryPoint, Shader, Stage, variables};
-use crate::spirv::{BuiltIn, Id, Op, StorageClass};
+use crate::spirv::{BuiltIn, Capability, Id, Op, StorageClass};
 
 /// The invocations or pixels that print. An axis with no range matches all.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -37,25 +37,14 @@ impl Invocation {
     pub fn declare(shader: &mut Shader) -> Result<Self> {
         let zero = shader.declare().splat(Scalar::U32, 0, 3);
         let variable = variables::add_private(shader, "printf_invocation", zero);
-        let entries = shader.entries.all();
-        let mut filled: FxHashSet<Id> = FxHashSet::default();
-        for entry in &entries {
-            if !filled.insert(entry.function) {
-                continue;
-            }
-            // One function may serve as several entry points. Of different stages, they have no
-            // built-in in common, and the id stays zero.
-            let twins: Vec<&EntryPoint> =
-                entries.iter().filter(|one| one.function == entry.function).collect();
-            if twins.iter().any(|twin| twin.stage != entry.stage) {
-                continue;
-            }
-            let Some(index) = shader.functions.index_of(entry.function) else { continue };
-            shader.prepend_to_blocks(index, &FxHashSet::from_iter([0]), |e| {
-                let id = load_id(e, entry, &twins);
+        at_each_start(
+            shader,
+            |_| true,
+            |e, entry, twins| {
+                let id = load_id(e, entry, twins);
                 e.store(variable, id);
-            })?;
-        }
+            },
+        )?;
         Ok(Self(variable))
     }
 
@@ -90,6 +79,61 @@ impl Invocation {
     }
 }
 
+/// Adds a private variable that says whether this is a fragment's helper invocation, if any can be.
+pub fn declare_helper_flag(shader: &mut Shader) -> Result<Option<Id>> {
+    let is_fragment = |entry: &EntryPoint| entry.stage == Some(Stage::Fragment);
+    if !shader.entries.all().iter().any(is_fragment) {
+        return Ok(None);
+    }
+    let no = shader.declare().const_bool(false);
+    let variable = variables::add_private(shader, "printf_is_helper", no);
+    at_each_start(shader, is_fragment, |e, entry, twins| {
+        // Where an invocation can be demoted, the built-in would have to be volatile.
+        let is_helper = if e.shader.preamble.has_capability(Capability::DemoteToHelperInvocation) {
+            e.typed(Scalar::Bool, 1, Op::IsHelperInvocationEXT)
+        } else {
+            load_built_in(e, entry, twins, (BuiltIn::HelperInvocation, Scalar::Bool, 1))
+        };
+        e.store(variable, is_helper);
+    })?;
+    Ok(Some(variable))
+}
+
+/// Adds code at the start of the chosen entry points. `emit` is also given all that share the function.
+pub fn at_each_start(
+    shader: &mut Shader,
+    is_chosen: impl Fn(&EntryPoint) -> bool,
+    mut emit: impl FnMut(&mut Emitter, &EntryPoint, &[&EntryPoint]),
+) -> Result<()> {
+    let entries = shader.entries.all();
+    let mut done: FxHashSet<Id> = FxHashSet::default();
+    for entry in entries.iter().filter(|entry| is_chosen(entry) && done.insert(entry.function)) {
+        // One function may serve as several entry points. Of different stages, they have no
+        // built-in in common, and are left out.
+        let twins: Vec<&EntryPoint> = entries.iter().filter(|one| one.function == entry.function).collect();
+        let index = shader.functions.index_of(entry.function);
+        if let Some(index) = index.filter(|_| twins.iter().all(|twin| twin.stage == entry.stage)) {
+            shader.prepend_to_blocks(index, &FxHashSet::from_iter([0]), |e| emit(e, entry, &twins))?;
+        }
+    }
+    Ok(())
+}
+
+/// Each of `twins`, which share the entry point's function, gains the built-in.
+pub fn load_built_in(
+    e: &mut Emitter,
+    entry: &EntryPoint,
+    twins: &[&EntryPoint],
+    (builtin, scalar, count): (BuiltIn, Scalar, u32),
+) -> Id {
+    let ty = e.declare().vector_type(scalar, count);
+    let variable = variables::builtin(e.shader, entry, builtin, StorageClass::Input, ty);
+    for twin in twins {
+        variables::expose(e.shader, twin, variable);
+    }
+    e.load(variable)
+}
+
 /// The built-ins that make up a stage's id, each with the type to declare it with.
 fn id_builtins(stage: Option<Stage>) -> &'static [(BuiltIn, Scalar, u32)] {
     match stage {
@@ -107,16 +151,11 @@ fn id_builtins(stage: Option<Stage>) -> &'static [(BuiltIn, Scalar, u32)] {
     }
 }
 
-/// The id as three `u32`. Each of `twins`, which share the entry point's function, gains what it loads.
+/// The id as three `u32`.
 fn load_id(e: &mut Emitter, entry: &EntryPoint, twins: &[&EntryPoint]) -> Id {
     let mut coordinates = Vec::new();
-    for &(builtin, scalar, count) in id_builtins(entry.stage) {
-        let ty = e.declare().vector_type(scalar, count);
-        let variable = variables::builtin(e.shader, entry, builtin, StorageClass::Input, ty);
-        for twin in twins {
-            variables::expose(e.shader, twin, variable);
-        }
-        let value = e.load(variable);
+    for &built_in in id_builtins(entry.stage) {
+        let value = load_built_in(e, entry, twins, built_in);
         coordinates.extend(to_coordinates(e, value));
     }
     coordinates.resize(3, e.declare().const_u32(0));

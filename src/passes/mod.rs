@@ -4,6 +4,7 @@
 
 mod assign_bindings;
 mod context;
+mod halt_together;
 mod invocation;
 mod lift_abort;
 mod lift_printf;
@@ -13,6 +14,7 @@ mod lower_printf_buffer;
 mod poll_abort;
 mod remove_unused;
 mod runner;
+mod skipping;
 mod strip_debug_info;
 #[cfg(all(test, feature = "frontend"))]
 mod testing;
@@ -41,6 +43,7 @@ pub const PASSES: &[Pass] = {
         row("assign_bindings",     Lower, InHarness,                            assign_bindings::run),
         row("poll_abort",          Lower, INTRINSICS,                           poll_abort::run),
         row("lower_printf",        Lower, INTRINSICS,                           lower_printf::run),
+        row("halt_together",       Lower, INTRINSICS,                           halt_together::run),
         row("lower_halt",          Lower, INTRINSICS,                           lower_halt::run),
         row("lower_printf_buffer", Lower, INTRINSICS,                           lower_printf_buffer::run),
     ]

@@ -72,7 +72,7 @@ pub fn run(
     last: Phase,
 ) -> Result<(Shader, Products)> {
     let mut shader = shader.into_inner();
-    let mut context = Context { settings, formats, products: Products::default() };
+    let mut context = Context::new(settings, formats);
     // Nobody has an internal shader's source, and often no pass changes it.
     if shader.internal {
         settings.debug.print(&shader, || shader.display_with(&Registry::default()).to_string());

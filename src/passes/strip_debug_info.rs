@@ -39,7 +39,11 @@ mod tests {
         %main = OpFunction %void None %fn %b = OpLabel OpLine %file 1 0
         %none = OpExtInst %void %debug DebugNoLine OpReturn OpFunctionEnd",
         );
-        let harness = Harness { entry: shader.entries.choose(None).unwrap(), bindings: Default::default() };
+        let harness = Harness {
+            entry: shader.entries.choose(None).unwrap(),
+            bindings: Default::default(),
+            specialization: Default::default(),
+        };
         let stripped = try_after("strip_debug_info", shader, |settings| settings.harness = Some(harness))
             .unwrap()
             .shader;

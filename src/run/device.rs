@@ -22,6 +22,8 @@ pub struct DeviceInfo {
     pub driver: String,
     /// Its Vulkan version, as major and minor.
     pub vulkan_version: (u32, u32),
+    /// The most shared memory that a compute workgroup may have, in bytes.
+    pub shared_memory_limit: u32,
     /// Why it cannot be used, if it cannot.
     pub unusable: Option<&'static str>,
 }
@@ -34,6 +36,7 @@ impl DeviceInfo {
             kind: adapter.kind().1,
             driver: adapter.driver.clone(),
             vulkan_version: (adapter.version >> 22 & 0x7f, adapter.version >> 12 & 0x3ff),
+            shared_memory_limit: adapter.limits.max_compute_shared_memory_size,
             unusable: adapter.unusable(),
         }
     }
@@ -126,9 +129,7 @@ impl Device {
 
     /// What may go wrong with this job on this device in particular.
     pub fn warnings(&self, job: &Job) -> Vec<Diagnostic> {
-        let fitted = Fitted::new(&job.plan, &self.adapter).map(|fitted| fitted.warnings).unwrap_or_default();
-        let hazard = job.plan.steps.iter().find_map(|step| step.hazards.before_run(&self.adapter));
-        fitted.into_iter().chain(hazard).collect()
+        Fitted::new(&job.plan, &self.adapter).map(|fitted| fitted.warnings).unwrap_or_default()
     }
 
     /// Runs a job. An abort, a timeout and a lost device are outcomes that hold the messages so far,

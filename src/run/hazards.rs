@@ -13,33 +13,19 @@ const LAVAPIPE_LANES: u64 = 8;
 
 #[derive(Clone, Copy, Debug)]
 pub struct Hazards {
-    pub can_abort: bool,
-    has_barrier: bool,
     has_loops: bool,
     has_long_loop: bool,
 }
 
 impl Hazards {
-    /// Takes the shader as its author wrote it: lowering adds no loop and no barrier.
+    /// Takes the shader as its author wrote it: lowering adds no loop.
     pub fn of(shader: &Shader, entry: &EntryPoint) -> Self {
         let functions = usage::functions(shader, entry);
         let contains = |op: Op| functions.iter().flat_map(|one| one.instructions()).any(|one| one.op() == op);
         Self {
-            can_abort: false,
-            has_barrier: contains(Op::ControlBarrier),
             has_loops: contains(Op::LoopMerge),
             has_long_loop: functions.iter().any(|function| has_long_loop(shader, function)),
         }
-    }
-
-    pub fn before_run(self, adapter: &Adapter) -> Option<Diagnostic> {
-        (self.can_abort && self.has_barrier && !adapter.barriers_ignore_exited()).then(|| {
-            Diagnostic::new(format!(
-                "a barrier may follow an abort, and {} is not known to cope with that",
-                adapter.name
-            ))
-            .help("if the run hangs after an abort, the timeout still prints its messages")
-        })
     }
 
     /// `messages_each` is about how many messages an invocation printed.

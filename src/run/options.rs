@@ -44,6 +44,9 @@ pub struct RunOptions {
     /// Whether a compute shader reserves log space with one atomic a subgroup, not one an invocation.
     /// It pays where [`Device::favours_subgroups`](super::Device::favours_subgroups) says so.
     pub reserve_by_subgroup: bool,
+    /// As [`Options::shared_memory_limit`](crate::Options::shared_memory_limit); that of a device is in its
+    /// [`DeviceInfo`](super::DeviceInfo).
+    pub shared_memory_limit: Option<u32>,
     /// How long one dispatch may take; 30 seconds by default.
     pub timeout: Option<Duration>,
     /// Ends the wait for a dispatch from another thread.
@@ -83,6 +86,7 @@ impl Default for RunOptions {
             max_buffer_size: None,
             repeat_in_device_memory: None,
             reserve_by_subgroup: false,
+            shared_memory_limit: None,
             timeout: Some(Duration::from_secs(30)),
             interrupt: Interrupt::default(),
             hash_formats: false,

@@ -52,12 +52,14 @@ impl Step {
         let mut warnings = unset_constants::warnings(&reflector, &specialization.bits);
         let bound = bind::bind(&resources, reflector.has_registers(), options, store, &mut warnings)?;
 
-        let mut hazards = Hazards::of(shader, &entry);
-        let harness = Harness { entry: entry.clone(), bindings: bound.binding_of.clone() };
-        let (mut module, products) =
-            instrument::lower(valid, &settings(options, &launch, harness)?, formats)?;
+        let hazards = Hazards::of(shader, &entry);
+        let harness = Harness {
+            entry: entry.clone(),
+            bindings: bound.binding_of.clone(),
+            specialization: specialization.bits,
+        };
+        let mut module = instrument::lower(valid, &settings(options, &launch, harness)?, formats)?.0;
         module.warnings.append(&mut warnings);
-        hazards.can_abort = products.can_abort;
         if let Launch::Draw { vertex, .. } = &launch {
             let features = &mut module.requirements.features;
             features.extend(&vertex.requirements.features);
@@ -79,6 +81,7 @@ fn settings(options: &RunOptions, launch: &Launch, harness: Harness) -> Result<S
         hash_formats: options.hash_formats,
         filter: options.filter.clone(),
         trace: options.trace.clone(),
+        shared_memory_limit: options.shared_memory_limit,
         debug: options.debug.clone(),
         ..Options::default()
     };

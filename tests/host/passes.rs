@@ -29,6 +29,7 @@ fn each_pass_is_named_and_the_shader_follows_only_progress() {
             "poll_abort",
             "lower_printf",
             shader,
+            "halt_together",
             "lower_halt",
             "lower_printf_buffer",
             shader

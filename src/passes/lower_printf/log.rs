@@ -6,7 +6,7 @@ use crate::diagnostic::error;
 use crate::format::Scalar;
 use crate::ir::emit::{Emitter, IntoId};
 use crate::ir::{Shader, variables};
-use crate::passes::{BufferPlace, Settings};
+use crate::passes::{BufferPlace, Settings, invocation};
 use crate::spirv::view::{self, Access, Operation};
 use crate::spirv::{
     self, AddressingModel, Capability, Id, Intrinsic, MemoryModel, MemorySemantics, Op, Scope, StorageClass,
@@ -24,6 +24,8 @@ pub struct LogDeclaration {
     /// Whether the application may leave the address at its default, which is null.
     may_be_null: bool,
     vulkan_memory_model: bool,
+    /// The private variable that marks a helper invocation, in a module with a fragment shader.
+    helper_flag: Option<Id>,
 }
 
 /// The log inside one helper.
@@ -68,7 +70,15 @@ impl LogDeclaration {
         let vulkan_memory_model = declared.model == MemoryModel::Vulkan;
         let may_be_null =
             settings.buffer == BufferPlace::SpecializationConstants && settings.harness.is_none();
-        Ok(Self { block_type, variable, fixed_size: settings.fixed_size, may_be_null, vulkan_memory_model })
+        let helper_flag = invocation::declare_helper_flag(shader)?;
+        Ok(Self {
+            block_type,
+            variable,
+            fixed_size: settings.fixed_size,
+            may_be_null,
+            vulkan_memory_model,
+            helper_flag,
+        })
     }
 
     /// Finds the log and works out its parts, without touching it.
@@ -77,7 +87,12 @@ impl LogDeclaration {
             Some(variable) => (variable, StorageClass::StorageBuffer),
             None => (self.block_at_address(e), StorageClass::PhysicalStorageBuffer),
         };
-        let stated_size = if self.may_be_null { self.size_unless_null(e) } else { self.size(e) };
+        let mut stated_size = if self.may_be_null { self.size_unless_null(e) } else { self.size(e) };
+        if let Some(helper_flag) = self.helper_flag {
+            // A helper has no log: its atomics would give undefined values, which nothing may branch on.
+            let is_helper = e.load(helper_flag);
+            stated_size = e.select(is_helper, 0, stated_size);
+        }
         let size = e.binary(Op::BitwiseAnd, stated_size, !(WORD_BYTES - 1));
         let has_trailer = e.compare(Op::UGreaterThanEqual, size, layout::SMALLEST_WITH_TRAILER);
         let trailer_bytes = e.select(has_trailer, layout::TRAILER_BYTES, 0);

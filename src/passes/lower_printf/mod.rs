@@ -93,7 +93,6 @@ impl Lowering<'_> {
         let record = e.construct(writer.record_type, &words);
         e.call_as(result, writer.function, &[record]);
         if print.aborts {
-            context.products.can_abort = true;
             e.halt();
         }
         Ok(())
@@ -185,9 +184,7 @@ mod tests {
             (after.shader.functions.iter().len(), function(&after.shader, "main").blocks.len()),
             (4, 1)
         );
-        assert!(
-            after.shader.contains(Intrinsic::Halt) && after.products.can_abort && after.products.writes_log
-        );
+        assert!(after.shader.contains(Intrinsic::Halt) && after.products.writes_log);
     }
 
     #[test]

@@ -1,0 +1,122 @@
+//! A meeting for a shader that can be given no shared word: its memory is full, or is all blocks that
+//! overlap. The leader borrows one of the shader's own and puts it back, for three more barriers.
+
+use super::meeting::{has_vulkan_memory_model, plain_barrier};
+use super::teams::Team;
+use crate::Result;
+use crate::diagnostic::error;
+use crate::format::Scalar;
+use crate::ir::Shader;
+use crate::ir::analysis::{ConstantValues, usage};
+use crate::ir::emit::Emitter;
+use crate::ir::parts::{TypeInfo, Types, Variable};
+use crate::passes::Settings;
+use crate::spirv::view::{self, Access};
+use crate::spirv::{Decoration, Id, Op, StorageClass};
+
+/// Vulkan's least limit on shared memory. Devices exceed it in steps of 4 KiB.
+const LEAST_LIMIT: u64 = 16 << 10;
+const LIMIT_STEP: u64 = 4 << 10;
+/// A word, and the padding that a driver may put beside it.
+const ROOM: u64 = 16;
+
+/// The first scalar of a shared variable.
+#[derive(Clone)]
+pub struct BorrowedWord {
+    variable: Id,
+    /// How many indices, all 0, lead to it.
+    depth: usize,
+    scalar: Scalar,
+}
+
+impl BorrowedWord {
+    pub fn if_needed(shader: &Shader, settings: &Settings, team: &Team) -> Result<Option<Self>> {
+        let types = shader.types();
+        let given = settings.harness.as_ref().map(|harness| harness.specialization.clone());
+        let constants = ConstantValues::new(shader, &given.unwrap_or_default());
+        let shared_by = |entry| {
+            let mut variables = usage::variables(shader, entry);
+            variables.retain(|variable| variable.class == Some(StorageClass::Workgroup));
+            variables
+        };
+        let used: Vec<Vec<Variable>> = team.entries.iter().map(shared_by).collect();
+
+        let is_block =
+            |variable: &Variable| shader.annotations.has(types.pointee_of(variable.id), Decoration::Block);
+        let is_full = |variables: &Vec<Variable>| {
+            let bytes = usage::memory_size(shader, variables, StorageClass::Workgroup, &constants);
+            !has_room_for_a_word(bytes, settings.shared_memory_limit)
+        };
+        let has_blocks = used.iter().flatten().any(is_block);
+        if !has_blocks && !used.iter().any(is_full) {
+            return Ok(None);
+        }
+        let is_used_by_all =
+            |variable: &&Variable| used.iter().all(|list| list.iter().any(|one| one.id == variable.id));
+        let words =
+            used[0].iter().filter(is_used_by_all).filter_map(|variable| Self::first_in(types, variable.id));
+        // A narrow type may be declared for storage alone, with no constants.
+        match words.min_by_key(|word| word.scalar.size() < 4) {
+            None if has_blocks => Err(error!(
+                Limit,
+                "{} has an abort, a barrier and shared blocks, but no shared variable that a halt can be told through",
+                team.entries[0]
+            )),
+            word => Ok(word),
+        }
+    }
+
+    fn first_in(types: Types, variable: Id) -> Option<Self> {
+        let first_parts = std::iter::successors(Some(types.pointee_of(variable)), |&ty| {
+            Some(types.child(ty, 0)).filter(|part| part.is_some())
+        });
+        first_parts.enumerate().find_map(|(depth, ty)| match types.info(ty) {
+            TypeInfo::Scalar(scalar) => Some(Self { variable, depth, scalar }),
+            _ => None,
+        })
+    }
+
+    /// Gives every invocation the leader's answer. It must follow a barrier.
+    pub fn broadcast(&self, e: &mut Emitter, is_leader: Id, answer: impl FnOnce(&mut Emitter) -> Id) -> Id {
+        let ty = e.declare().scalar_type(self.scalar);
+        let pointer = self.pointer(e, ty);
+        let access = Access { non_private: has_vulkan_memory_model(e.shader), ..Access::default() };
+        // As a float of any width this is 2, which no rounding can lose.
+        let [no, yes] =
+            [0, 0x40 << (self.scalar.bits() - 8)].map(|bits| e.declare().constant(self.scalar, bits));
+        let barrier = plain_barrier(e.shader);
+
+        let borrow = |e: &mut Emitter| {
+            let saved = e.value(ty, view::Load { pointer, access });
+            let answer = answer(e);
+            let value = e.select(answer, yes, no);
+            e.effect(view::Store { pointer, value, access });
+            saved
+        };
+        let saved = e.if_else(is_leader, borrow, |_| no);
+        e.push(barrier.clone());
+        let told = e.value(ty, view::Load { pointer, access });
+        e.push(barrier.clone());
+        e.if_then(is_leader, |e| e.effect(view::Store { pointer, value: saved, access }));
+        e.push(barrier);
+
+        let equals = match self.scalar {
+            Scalar::Bool => Op::LogicalEqual,
+            scalar if scalar.is_float() => Op::FOrdEqual,
+            _ => Op::IEqual,
+        };
+        e.compare(equals, told, yes)
+    }
+
+    fn pointer(&self, e: &mut Emitter, ty: Id) -> Id {
+        let indices = vec![e.declare().const_u32(0); self.depth];
+        let pointer_type = e.declare().pointer_type(StorageClass::Workgroup, ty);
+        e.value(pointer_type, view::AccessChain { base: self.variable, element: None, indices: &indices })
+    }
+}
+
+/// With no limit known, it is any that a device is likely to have.
+fn has_room_for_a_word(bytes: u64, limit: Option<u32>) -> bool {
+    let likely_limit = || bytes.checked_next_multiple_of(LIMIT_STEP).unwrap_or(bytes).max(LEAST_LIMIT);
+    bytes.saturating_add(ROOM) <= limit.map_or_else(likely_limit, u64::from)
+}

@@ -1,0 +1,168 @@
+//! Makes a workgroup halt as one, since Vulkan leaves a barrier undefined unless all of it arrives.
+//!
+//! An invocation that halts does not return. It [skips](super::skipping) to the barrier that the
+//! others will come to. That barrier becomes a *meeting*: all learn there whether any has halted, and
+//! if so all halt. To find the barrier, it works out loop counters and other steady conditions as the
+//! others do; before a branch that it cannot work out, the workgroup meets once more.
+//!
+//! A meeting is added only in constructs that hold a barrier. Those are taken to be uniform.
+
+mod borrowed_word;
+mod escapes;
+mod meeting;
+mod steady;
+mod survey;
+mod teams;
+
+use rustc_hash::FxHashSet;
+
+use super::skipping::{self, Halts, Terrain, is_call_to};
+use super::{Context, Progress};
+use crate::Result;
+use crate::ir::analysis::CallGraph;
+use crate::ir::{Function, Shader};
+use crate::spirv::{ExecutionModel, Id, Instruction, Op, Scope, view};
+use escapes::Escapes;
+use meeting::Meetings;
+use survey::{Calls, Survey};
+use teams::Team;
+
+/// Whether all of a workgroup, or of a patch, must come to it.
+pub fn is_workgroup_barrier(shader: &Shader, one: &Instruction) -> bool {
+    let scope =
+        view::ControlBarrier::of(one).map(|barrier| shader.constants().stated_bits(barrier.execution));
+    scope.is_some_and(|scope| scope.is_some_and(|scope| scope <= Scope::Workgroup as u64))
+}
+
+/// These too need the whole workgroup, so each is given a barrier.
+fn is_collective(one: &Instruction) -> bool {
+    matches!(one.op(), Op::EmitMeshTasksEXT | Op::SetMeshOutputsEXT)
+}
+
+pub fn needs_everyone(shader: &Shader, one: &Instruction) -> bool {
+    is_workgroup_barrier(shader, one) || is_collective(one)
+}
+
+pub fn run(shader: &mut Shader, context: &mut Context) -> Result<Progress> {
+    let halting = skipping::halting_functions(shader);
+    if halting.is_empty() {
+        return Ok(false);
+    }
+    let with_barriers = CallGraph::new(shader).reaching(shader, |one| needs_everyone(shader, one));
+    let teams = teams::find(shader, &with_barriers, &halting);
+    if teams.is_empty() {
+        return Ok(false);
+    }
+
+    let mut calls = Calls { with_barriers, halting: halting.clone(), ..Calls::default() };
+    // The halts that this pass leaves are uniform, so nobody can be waiting for them.
+    let has_waiters = std::mem::take(&mut context.has_waiters);
+    let halts =
+        Halts::new(shader, "skipping", halting, &|shader, one| calls.is_barrier(shader, one), has_waiters);
+    let mut escapes = Escapes::new(halts.flag);
+    for team in &teams {
+        for &function in &team.functions {
+            prepare(shader, function, &halts, &mut calls, &mut escapes);
+        }
+        lower_team(shader, context, team, &halts, &mut calls)?;
+    }
+    let in_a_team: FxHashSet<usize> = teams.iter().flat_map(|team| team.functions.clone()).collect();
+    let halting = shader.functions.indices_where(|function| halts.halting.contains(&function.id()));
+    for function in halting.into_iter().filter(|function| !in_a_team.contains(function)) {
+        halts.lower_plain(shader, function)?;
+    }
+    halt_on_verdicts(shader, &calls.meetings)
+}
+
+fn lower_team(
+    shader: &mut Shader,
+    context: &mut Context,
+    team: &Team,
+    halts: &Halts,
+    calls: &mut Calls,
+) -> Result<()> {
+    let mut meetings = Meetings::new(shader, context, team, halts.flag)?;
+    calls.meets_at_barriers = team.shares_memory();
+    for (function, survey) in survey_all(shader, &team.functions, calls) {
+        meetings.hold(shader, function, &survey, calls, &mut context.products.warnings);
+    }
+    // The meetings have moved the instructions.
+    for &function in &team.functions {
+        let survey = Survey::new(shader, &shader.functions[function], calls);
+        halts.lower(shader, function, &survey.terrain, survey.errand)?;
+    }
+    meetings.open(shader, team)
+}
+
+/// Brings a function into the shape that a survey takes: no phis, a way on from every halt, no
+/// construct without a barrier that is left in two ways, and a block in front of each loop with one.
+fn prepare(shader: &mut Shader, function: usize, halts: &Halts, calls: &mut Calls, escapes: &mut Escapes) {
+    halts.prepare(shader, function, &|shader, one| calls.is_barrier(shader, one));
+    add_barriers_before_collectives(shader, function);
+    if escapes.defer(shader, function, calls) {
+        skipping::lead_on(shader, function);
+        shader.order_blocks(function);
+    }
+    let terrain = calls.terrain(shader, &shader.functions[function]);
+    add_preheaders(shader, function, &terrain);
+    shader.order_blocks(function);
+}
+
+/// A halted task shader ends with a collective too, wherever its code ends.
+fn add_barriers_before_collectives(shader: &mut Shader, function: usize) {
+    let is_task = shader.entries.is_only(shader.functions[function].id(), ExecutionModel::TaskEXT);
+    let needs_barrier = |one: &Instruction| {
+        is_collective(one) || (is_task && matches!(one.op(), Op::Return | Op::Unreachable))
+    };
+    if !shader.functions[function].instructions().any(needs_barrier) {
+        return;
+    }
+    let barrier = meeting::plain_barrier(shader);
+    for block in &mut shader.functions[function].blocks {
+        let with_barrier =
+            |one: Instruction| needs_barrier(&one).then(|| barrier.clone()).into_iter().chain([one]);
+        block.body = std::mem::take(&mut block.body).into_iter().flat_map(with_barrier).collect();
+    }
+}
+
+fn add_preheaders(shader: &mut Shader, function: usize, terrain: &Terrain) {
+    let mut edit = shader.relink(function);
+    for header in terrain.flow.loops().map(|one| one.header).filter(|&header| terrain.holds_a_barrier(header))
+    {
+        edit.add_preheader(header, &terrain.inside(header));
+    }
+}
+
+/// Surveys the functions until each knows whether it may be called, and may return, halted.
+fn survey_all(shader: &Shader, functions: &[usize], calls: &mut Calls) -> Vec<(usize, Survey)> {
+    loop {
+        let mut has_learnt = false;
+        let mut survey = |&index: &usize| {
+            let function: &Function = &shader.functions[index];
+            let survey = Survey::new(shader, function, calls);
+            has_learnt |= calls.learn(function, &survey);
+            (index, survey)
+        };
+        let surveys = functions.iter().map(&mut survey).collect();
+        if !has_learnt {
+            return surveys;
+        }
+    }
+}
+
+/// These halts are uniform, so `lower_halt` may turn them into returns.
+fn halt_on_verdicts(shader: &mut Shader, meetings: &FxHashSet<Id>) -> Result<Progress> {
+    shader.rewrite_where(
+        |one| is_call_to(one, meetings),
+        |e, meeting| {
+            let must_halt = meeting.result;
+            e.push(meeting);
+            e.if_then(must_halt, |e| e.halt());
+            Ok(())
+        },
+    )?;
+    Ok(true)
+}
+
+#[cfg(all(test, feature = "frontend"))]
+mod tests;

@@ -1,0 +1,174 @@
+//! Finds where in a function an invocation may be halted, and so where its workgroup must meet.
+
+use std::collections::BTreeSet;
+
+use rustc_hash::FxHashSet;
+
+use super::steady::Steady;
+use crate::ir::{Function, Shader};
+use crate::passes::skipping::{Errand, Role, Site, Terrain, is_call_to, is_halt};
+use crate::spirv::{Id, Instruction, Op, view};
+
+/// What is known of the functions that may be called.
+#[derive(Default)]
+pub struct Calls {
+    pub with_barriers: FxHashSet<Id>,
+    pub halting: FxHashSet<Id>,
+    /// The helpers that hold a meeting, and the one that resumes an escape.
+    pub meetings: FxHashSet<Id>,
+    pub resume: Option<Id>,
+    /// Whether the team at hand can meet at a barrier. If not, a halted invocation passes it.
+    pub meets_at_barriers: bool,
+    /// Of those with barriers: one may be halted on calling it; on its return; and on both.
+    pub entered_halted: FxHashSet<Id>,
+    pub left_halted: FxHashSet<Id>,
+    pub crossed_halted: FxHashSet<Id>,
+}
+
+impl Calls {
+    /// A call that leads to a barrier counts as one.
+    pub fn is_barrier(&self, shader: &Shader, one: &Instruction) -> bool {
+        super::needs_everyone(shader, one)
+            || is_call_to(one, &self.with_barriers)
+            || is_call_to(one, &self.meetings)
+    }
+
+    pub fn terrain(&self, shader: &Shader, function: &Function) -> Terrain {
+        Terrain::new(shader, function, |one| self.is_barrier(shader, one))
+    }
+
+    fn role(&self, shader: &Shader, one: &Instruction) -> Role {
+        let resumes = view::Call::of(one).is_some_and(|call| Some(call.function) == self.resume);
+        let is_passed = !self.meets_at_barriers && super::is_workgroup_barrier(shader, one);
+        if resumes || is_passed {
+            Role::Needed
+        } else if is_call_to(one, &self.left_halted) {
+            Role::NeededAndHalting
+        } else if self.is_barrier(shader, one) {
+            Role::Meeting
+        } else if is_halt(one) || is_call_to(one, &self.halting) {
+            Role::Halting
+        } else {
+            Role::Plain
+        }
+    }
+
+    /// Takes in what a survey shows, and says whether any of it is new.
+    pub fn learn(&mut self, function: &Function, survey: &Survey) -> bool {
+        let at = |&(block, at): &Site| &function.blocks[block].body[at];
+        let ends_function =
+            |site: &Site| matches!(at(site).op(), Op::Return | Op::ReturnValue | Op::Unreachable);
+        // With no barrier ahead it returns at once, even from a loop that never ends.
+        let returns = |site: &Site| ends_function(site) || !survey.terrain.has_barrier_ahead(*site);
+        let mut is_new = survey.halted.iter().any(returns) && self.left_halted.insert(function.id());
+        is_new |= survey.from_start.iter().any(returns) && self.crossed_halted.insert(function.id());
+        for call in survey
+            .halted
+            .iter()
+            .filter(|site| !survey.added.contains(site))
+            .map(at)
+            .filter_map(view::Call::of)
+        {
+            is_new |=
+                self.with_barriers.contains(&call.function) && self.entered_halted.insert(call.function);
+        }
+        is_new
+    }
+}
+
+pub struct Survey {
+    pub terrain: Terrain,
+    pub errand: Errand,
+    /// The instructions that need a new meeting before them.
+    pub added: BTreeSet<Site>,
+    /// The instructions that a halted invocation may come to.
+    pub halted: FxHashSet<Site>,
+    /// Those that one comes to which was halted from the start.
+    from_start: FxHashSet<Site>,
+}
+
+impl Survey {
+    pub fn new(shader: &Shader, function: &Function, calls: &Calls) -> Self {
+        let terrain = calls.terrain(shader, function);
+        let mut errand = Errand::new(function, |one| calls.role(shader, one));
+        errand.starts_halted = calls.entered_halted.contains(&function.id());
+        let starts = errand.starts(function, &terrain);
+
+        let mut stops = stops_for_loops(function, &terrain, &errand, calls);
+        let from_start = spread(&terrain, &errand, vec![(0, 0)], &stops);
+        let at_most = spread(&terrain, &errand, starts.clone(), &stops);
+        let steady = Steady::new(shader, function, &terrain, &at_most);
+        for block in terrain.blocks().filter(|&block| terrain.must_follow(block)) {
+            let ending = (block, function.blocks[block].ending());
+            if !at_most.contains(&ending) || stops.contains(&ending) {
+                continue;
+            }
+            match steady.work_for_branch(block) {
+                Some(sites) => {
+                    sites.into_iter().for_each(|(block, at)| errand.roles[block][at] = Role::Needed)
+                }
+                None => _ = stops.insert(ending),
+            }
+        }
+        let halted = spread(&terrain, &errand, starts, &stops);
+        let added = stops.into_iter().filter(|site| halted.contains(site)).collect();
+        Self { terrain, errand, added, halted, from_start }
+    }
+
+    /// The first barriers of the function, and of each round of its loops.
+    pub fn first_barriers(&self) -> FxHashSet<Site> {
+        let headers =
+            self.terrain.flow.loops().map(|one| one.header).filter(|&one| self.terrain.holds_a_barrier(one));
+        let starts = headers.chain([0]).map(|block| (block, 0)).collect();
+        spread(&self.terrain, &self.errand, starts, &FxHashSet::default())
+    }
+}
+
+/// A workgroup meets before a loop that holds a barrier, so that the loop need not allow for halts that
+/// came before it. It meets in each round too if a halted invocation could go round for ever.
+fn stops_for_loops(
+    function: &Function,
+    terrain: &Terrain,
+    errand: &Errand,
+    calls: &Calls,
+) -> FxHashSet<Site> {
+    let loops = || terrain.flow.loops().filter(|one| terrain.holds_a_barrier(one.header));
+    let mut preheaders: FxHashSet<usize> = FxHashSet::default();
+    for one in loops() {
+        let from_outside = |&&from: &&usize| !terrain.nesting.holds(one.header, from);
+        preheaders.extend(terrain.flow.predecessors[one.header].iter().filter(from_outside));
+    }
+    let surely_meets = |block: usize| {
+        let mut code = function.blocks[block].body.iter().zip(&errand.roles[block]);
+        preheaders.contains(&block)
+            || code.any(|(one, role)| match role {
+                Role::NeededAndHalting => !is_call_to(one, &calls.crossed_halted),
+                role => *role == Role::Meeting,
+            })
+    };
+    let endless = loops().filter(|&one| terrain.flow.can_go_round(one, surely_meets));
+    let before_loops = preheaders.iter().map(|&block| (block, function.blocks[block].ending()));
+    before_loops.chain(endless.map(|one| (one.header, 0))).collect()
+}
+
+/// The instructions that `starts` lead to on any way, up to and with the first meeting or stop.
+fn spread(
+    terrain: &Terrain,
+    errand: &Errand,
+    mut pending: Vec<Site>,
+    stops: &FxHashSet<Site>,
+) -> FxHashSet<Site> {
+    let mut reached: FxHashSet<Site> = FxHashSet::default();
+    while let Some(site @ (block, at)) = pending.pop() {
+        let roles = &errand.roles[block];
+        if !reached.insert(site) || stops.contains(&site) || roles[at] == Role::Meeting {
+            continue;
+        }
+        if at + 1 < roles.len() {
+            pending.push((block, at + 1));
+        } else {
+            pending.extend(terrain.flow.successors[block].iter().map(|&next| (next, 0)));
+        }
+    }
+    reached
+}
