@@ -260,7 +260,8 @@ impl Invocation<'_> {
 }
 
 /// Optimizers that predate `OpAbortKHR` still take a rust-gpu panic, and give phis and inlined loops.
-fn module(functions: &[Vec<Statement>], optimize: bool) -> (String, Vec<u32>) {
+/// A loop that may be waiting, though it never runs, changes how every abort is lowered.
+fn module(functions: &[Vec<Statement>], optimize: bool, may_wait: bool) -> (String, Vec<u32>) {
     let abort = if optimize { "debugPrintfEXT(\"[Rust panicked at" } else { "abortEXT(\"at" };
     let mut text = format!(
         "layout(local_size_x = {INVOCATIONS}) in;\nlayout(binding = 0) buffer Slots {{ uint slots[{}]; }};\n",
@@ -272,7 +273,8 @@ fn module(functions: &[Vec<Statement>], optimize: bool) -> (String, Vec<u32>) {
             .enumerate()
             .map(|(index, body)| format!("uint f{index}(uint x) {{\n{}return x;\n}}\n", source(body, abort))),
     );
-    text += &format!("void main() {{ debugPrintfEXT(\"end %u\", f{}(1u)); }}\n", FUNCTIONS - 1);
+    let wait = if may_wait { "while (atomicOr(slots[0], 0u) == 12345u) {}" } else { "" };
+    text += &format!("void main() {{ {wait} debugPrintfEXT(\"end %u\", f{}(1u)); }}\n", FUNCTIONS - 1);
     let (folder, words) = (Folder::new(), glsl(&text));
     if optimize {
         folder
@@ -303,7 +305,7 @@ fn check(seeds: std::ops::Range<u64>, optimize: bool) {
             }
         }
 
-        let (text, words) = module(&functions, optimize);
+        let (text, words) = module(&functions, optimize, seed % 2 == 1);
         let job = Job::new(&words, &options).unwrap_or_else(|error| panic!("seed {seed}: {error}\n{text}"));
         assert_valid(&job.lowered().spirv, &text);
         let outcome = device.run(&job).unwrap();

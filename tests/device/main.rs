@@ -1,6 +1,7 @@
 //! Tests of the binary and the harness. They need a device, `spirv-val`, `spirv-opt`,
 //! `glslangValidator` and `slangc`, and fail without them; `scripts/test` installs all of these.
 
+mod abort_barriers;
 mod abort_programs;
 mod bad_input;
 mod buffers;
