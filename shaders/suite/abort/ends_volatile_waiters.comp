@@ -1,7 +1,6 @@
 #version 460
 // A loop that waits on a volatile load in a function ends too.
 // RUN: --timeout 20
-// REQUIRES: lavapipe
 // EXIT: 3
 // STDERR: abort: no producer
 // LINES: 0
