@@ -49,7 +49,13 @@ const fn against_layer(name: &'static str, shader: &'static str, groups: u32, me
 }
 
 const NO_PRINTF: Peer = Peer::Ourselves { shader: "NO_PRINTF", groups: [4096, 1] };
-const WORKLOADS: [Workload; 11] = [
+/// A kernel with an assertion that never fires, beside the same kernel without it.
+const fn asserting(name: &'static str, with: &'static str, without: &'static str) -> Workload {
+    let peer = Peer::Ourselves { shader: without, groups: [1024, 1] };
+    Workload { peer, rounds: 15, ..against_layer(name, with, 1024, 0) }
+}
+
+const WORKLOADS: [Workload; 18] = [
     Workload { rounds: 21, ..against_layer("one workgroup", "MIXED", 1, 64) },
     against_layer("1M mixed", "MIXED", 15_625, 1_000_000),
     against_layer("4M mixed", "MIXED", 62_500, 4_000_000),
@@ -72,6 +78,13 @@ const WORKLOADS: [Workload; 11] = [
         flags: &["--at", "7"],
         ..against_layer("heavy, --at / no printf", "FILTERED", 4096, 1)
     },
+    asserting("assertion in a counted loop", "COUNTED CHECK_INSIDE", "COUNTED"),
+    asserting("assertion before a counted loop", "COUNTED CHECK_BEFORE", "COUNTED"),
+    asserting("assertion before a search loop", "SEARCH CHECK_BEFORE", "SEARCH"),
+    asserting("assertion before barriers", "BARRIERS CHECK_BEFORE", "BARRIERS"),
+    asserting("assertion between barriers", "BARRIERS CHECK_INSIDE", "BARRIERS"),
+    asserting("assertion after a round's barriers", "BARRIERS CHECK_LAST", "BARRIERS"),
+    asserting("assertion in a reduction", "REDUCTION CHECK_INSIDE", "REDUCTION"),
     Workload {
         groups: [62_500, 10],
         peer: Peer::Ourselves { shader: "MIXED", groups: [62_500, 1] },
@@ -106,7 +119,7 @@ fn main() -> Result<()> {
 
 fn module(shader: &str, folder: &Path) -> Result<PathBuf> {
     let mut options = CompileOptions::default();
-    options.defines.push(shader.to_owned());
+    options.defines.extend(shader.split(' ').map(str::to_owned));
     let words =
         compile_file(concat!(env!("CARGO_MANIFEST_DIR"), "/benches/shaders/workloads.comp"), &options)?.spirv;
     let path = folder.join(format!("{shader}.spv"));
