@@ -72,6 +72,14 @@ pub fn prepare_zeroed(log: &mut [u8]) {
     }
 }
 
+/// A copy of a log that has a trailer, less the room that no record took.
+#[cfg(feature = "gpu")]
+pub fn without_unused_room(log: &[u8]) -> Vec<u8> {
+    let (body, trailer) = log.split_at(log.len() - TRAILER_BYTES as usize);
+    let size = word(log, SIZE as usize).max(HEADER_BYTES) as usize;
+    [body.get(..size & !3).unwrap_or(body), trailer].concat()
+}
+
 /// The word at `offset`, or 0 past the end.
 #[inline]
 pub fn word(bytes: &[u8], offset: usize) -> u32 {

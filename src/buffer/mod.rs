@@ -10,6 +10,8 @@ pub(crate) mod layout;
 mod log;
 mod message;
 mod order;
+#[cfg(feature = "gpu")]
+pub(crate) mod salvage;
 mod seal;
 mod write;
 
