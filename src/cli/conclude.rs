@@ -115,7 +115,7 @@ fn describe(status: Status, timeout: f64) -> (&'static str, Option<Diagnostic>) 
         Status::DeviceLost => (
             "device-lost",
             died(
-                "the device was lost",
+                "the device was lost or reset",
                 "look for a wild buffer reference, or a loop that outlasts the GPU's watchdog",
             ),
         ),

@@ -85,8 +85,8 @@ fn devices() -> anyhow::Result<Exit> {
         let (major, minor) = device.vulkan_version;
         let verdict = device.unusable.map(|reason| format!("; cannot be used: {reason}")).unwrap_or_default();
         list += &format!(
-            "{}: {} [{}, {}, Vulkan {major}.{minor}]{verdict}\n",
-            device.index, device.name, device.kind, device.driver
+            "{}: {} [{}, {}, Vulkan {major}.{minor}, subgroup size {}]{verdict}\n",
+            device.index, device.name, device.kind, device.driver, device.subgroup_size
         );
     }
     output::print(list)?;

@@ -12,6 +12,9 @@ use super::tables::GROUPS;
 use super::{Doing, Instance};
 use crate::Result;
 
+/// The feature of `VK_AMD_device_coherent_memory`.
+pub const UNCACHED_MEMORY: &str = "deviceCoherentMemory";
+
 #[derive(Clone)]
 pub struct Adapter {
     pub(super) instance: Arc<Instance>,
@@ -21,6 +24,10 @@ pub struct Adapter {
     pub version: u32,
     pub limits: vk::PhysicalDeviceLimits,
     pub largest_allocation: u64,
+    pub subgroup_size: u32,
+    /// Its PCI ids, or Khronos's stand-ins for them.
+    pub vendor_and_model: (u32, u32),
+    memory: vk::PhysicalDeviceMemoryProperties,
     kind: vk::PhysicalDeviceType,
     driver_id: vk::DriverId,
     /// A queue family that computes, and whether it also draws.
@@ -70,10 +77,16 @@ impl Adapter {
             instance: instance.clone(),
             raw,
             name: text(core.device_name_as_c_str()),
-            driver: format!("{} {}", text(v12.driver_name_as_c_str()), text(v12.driver_info_as_c_str())),
+            driver: format!("{} {}", text(v12.driver_name_as_c_str()), text(v12.driver_info_as_c_str()))
+                .trim()
+                .to_owned(),
             version: core.api_version,
             limits: core.limits,
             largest_allocation: v11.max_memory_allocation_size,
+            subgroup_size: v11.subgroup_size,
+            vendor_and_model: (core.vendor_id, core.device_id),
+            // SAFETY: `raw` belongs to the instance.
+            memory: unsafe { vulkan.get_physical_device_memory_properties(raw) },
             kind: core.device_type,
             driver_id: v12.driver_id,
             queue: drawing.or(family(vk::QueueFlags::COMPUTE)).map(|index| (index as u32, drawing.is_some())),
@@ -141,7 +154,35 @@ impl Adapter {
 
     /// Whether ordinary pages can serve as its memory at no cost. A GPU would pin them all.
     pub fn imports_pages(&self) -> bool {
-        cfg!(unix) && self.is_lavapipe() && self.has("VK_EXT_external_memory_host")
+        cfg!(unix)
+            && self.is_lavapipe()
+            && self.has("VK_EXT_external_memory_host")
+            && !self.has_uncached_memory()
+    }
+
+    pub(super) fn has_uncached_memory(&self) -> bool {
+        self.has(UNCACHED_MEMORY)
+    }
+
+    /// Those of the `allowed` memory types that have these flags. One that needs a feature is given only
+    /// if it is asked for.
+    pub(super) fn memory_types(
+        &self,
+        allowed: u32,
+        wanted: vk::MemoryPropertyFlags,
+    ) -> impl Iterator<Item = u32> + use<'_> {
+        let special =
+            (vk::MemoryPropertyFlags::DEVICE_COHERENT_AMD | vk::MemoryPropertyFlags::PROTECTED) & !wanted;
+        (0..self.memory.memory_type_count).filter(move |&index| {
+            let (flags, _) = self.memory_type(index);
+            allowed & (1 << index) != 0 && flags.contains(wanted) && !flags.intersects(special)
+        })
+    }
+
+    /// Its flags, and the size of its heap.
+    pub(super) fn memory_type(&self, index: u32) -> (vk::MemoryPropertyFlags, u64) {
+        let ty = self.memory.memory_types[index as usize];
+        (ty.property_flags, self.memory.memory_heaps[ty.heap_index as usize].size)
     }
 
     pub(super) fn minor_version(&self) -> u32 {

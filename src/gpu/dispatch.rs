@@ -5,6 +5,7 @@ use std::time::Duration;
 
 use ash::vk;
 
+use super::context::Owned;
 use super::pipeline::Pipeline;
 use super::resources::Resources;
 use super::{Context, Doing, LogBuffer, Workload, failure};
@@ -32,63 +33,88 @@ pub fn dispatch(
     let resources = Resources::new(context, &workload.blobs)?;
     let pipelines = workload.steps.iter().map(|step| Pipeline::new(context, step, &resources.all));
     let pipelines = pipelines.collect::<Result<Vec<Pipeline>>>()?;
+    let (_pool, commands) = record(context, &resources, &pipelines, log)?;
+    // SAFETY: the create info is valid.
+    let fence = context.own(unsafe { device.create_fence(&Default::default(), None) }, "create a fence")?;
+    if !keep_waiting() {
+        return Ok(Ending::GivenUp);
+    }
 
-    // SAFETY: the command buffer is recorded in order and submitted once. All that it uses lives
-    // until the fence has signalled, or else is leaked with the abandoned context.
+    let submission = vk::SubmitInfo::default().command_buffers(std::slice::from_ref(&commands));
+    // SAFETY: the commands are submitted once. All that they use lives until the fence has signalled,
+    // or else is leaked with the abandoned context.
+    let mut state = match unsafe { device.queue_submit(context.queue, &[submission], fence.raw) } {
+        Ok(()) => Err(vk::Result::TIMEOUT),
+        Err(lost @ vk::Result::ERROR_DEVICE_LOST) => Err(lost),
+        // By the specification, nothing has then been submitted.
+        Err(code) => return Err(failure("run the shader", code)),
+    };
+    log.in_use = true;
+    let mut waiting = true;
+    while waiting && state == Err(vk::Result::TIMEOUT) {
+        // SAFETY: the fence is of this device.
+        state = unsafe { device.wait_for_fences(&[fence.raw], true, POLL_INTERVAL.as_nanos() as u64) };
+        waiting = state.is_err() && keep_waiting();
+    }
+
+    // After a reset a driver may signal the fence, with the work half done, and say so only later.
+    // SAFETY: the fence has signalled.
+    let downloads = state.ok().and_then(|()| unsafe { resources.downloads() }.ok().flatten());
+    if let Some(downloads) = downloads.filter(|_| still_answers(context) && log.finish().is_ok()) {
+        return Ok(Ending::Finished(downloads));
+    }
+    context.abandon();
+    Ok(if state == Err(vk::Result::TIMEOUT) { Ending::GivenUp } else { Ending::DeviceLost })
+}
+
+/// Some drivers report a loss only to the next submission, and others to the next wait.
+fn still_answers(context: &Context) -> bool {
+    // SAFETY: the queue is idle, and an empty batch uses nothing.
+    unsafe {
+        context.device.queue_submit(context.queue, &[vk::SubmitInfo::default()], vk::Fence::null()).is_ok()
+            && context.device.device_wait_idle().is_ok()
+    }
+}
+
+/// The commands live as long as their pool.
+fn record(
+    context: &Arc<Context>,
+    resources: &Resources,
+    pipelines: &[Pipeline],
+    log: &LogBuffer,
+) -> Result<(Owned<vk::CommandPool>, vk::CommandBuffer)> {
+    let device = &context.device;
+    // SAFETY: the command buffer is begun, recorded in order with objects of this device, and ended.
     unsafe {
         let info = vk::CommandPoolCreateInfo::default().queue_family_index(context.queue_family);
         let pool = context.own(device.create_command_pool(&info, None), "create a command pool")?;
         let info = vk::CommandBufferAllocateInfo::default().command_pool(pool.raw).command_buffer_count(1);
         let commands = device.allocate_command_buffers(&info).doing("allocate commands")?[0];
-        let barrier = |to_host: bool| {
-            let (all, any) = (
-                vk::PipelineStageFlags::ALL_COMMANDS,
-                vk::AccessFlags::MEMORY_READ | vk::AccessFlags::MEMORY_WRITE,
-            );
-            let (stage, access) =
-                if to_host { (vk::PipelineStageFlags::HOST, vk::AccessFlags::HOST_READ) } else { (all, any) };
+        let all = vk::PipelineStageFlags::ALL_COMMANDS;
+        let barrier_before = |stage: vk::PipelineStageFlags, access: vk::AccessFlags| {
             let memory = vk::MemoryBarrier::default()
                 .src_access_mask(vk::AccessFlags::MEMORY_WRITE)
                 .dst_access_mask(access);
             device.cmd_pipeline_barrier(commands, all, stage, Default::default(), &[memory], &[], &[]);
         };
+        let barrier = || barrier_before(all, vk::AccessFlags::MEMORY_READ | vk::AccessFlags::MEMORY_WRITE);
+
         device.begin_command_buffer(commands, &Default::default()).doing("record commands")?;
         log.record_reset(device, commands);
         resources.record_clear(device, commands);
-        barrier(false);
+        barrier();
         resources.record_copies(device, commands, false);
-        barrier(false);
-        for pipeline in &pipelines {
+        barrier();
+        for pipeline in pipelines {
             pipeline.record(device, commands);
-            barrier(false);
+            barrier();
         }
         resources.record_copies(device, commands, true);
         log.record_download(device, commands);
-        barrier(true);
+        barrier();
+        resources.record_end_mark(device, commands);
+        barrier_before(vk::PipelineStageFlags::HOST, vk::AccessFlags::HOST_READ);
         device.end_command_buffer(commands).doing("record commands")?;
-
-        let fence = context.own(device.create_fence(&Default::default(), None), "create a fence")?;
-        let submission = vk::SubmitInfo::default().command_buffers(std::slice::from_ref(&commands));
-        if !keep_waiting() {
-            return Ok(Ending::GivenUp);
-        }
-        let mut waiting = true;
-        log.in_use = true;
-        let mut state =
-            device.queue_submit(context.queue, &[submission], fence.raw).and(Err(vk::Result::TIMEOUT));
-        while waiting && state == Err(vk::Result::TIMEOUT) {
-            state = device.wait_for_fences(&[fence.raw], true, POLL_INTERVAL.as_nanos() as u64);
-            waiting = state.is_err() && keep_waiting();
-        }
-        let Err(code) = state else {
-            log.in_use = false;
-            return Ok(Ending::Finished(resources.downloads()));
-        };
-        context.abandon();
-        match code {
-            vk::Result::TIMEOUT => Ok(Ending::GivenUp),
-            vk::Result::ERROR_DEVICE_LOST => Ok(Ending::DeviceLost),
-            _ => Err(failure("run the shader", code)),
-        }
+        Ok((pool, commands))
     }
 }

@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 use std::ffi::CString;
 
 use super::Adapter;
+use super::adapter::UNCACHED_MEMORY;
 use super::features::{self, Feature};
 use super::tables::{CAPABILITIES, EXTENSIONS, GROUPS, SPIRV_EXTENSIONS};
 use crate::diagnostic::error;
@@ -83,8 +84,13 @@ impl Adapter {
         features.extend(self.features.iter().filter(is_of_an_extension));
 
         let companions = COMPANIONS.iter().filter(|pair| needs.features.contains(pair.0)).map(|pair| pair.1);
-        for name in
-            needs.features.iter().copied().chain(companions).chain(WELCOME).chain(["bufferDeviceAddress"])
+        for name in needs
+            .features
+            .iter()
+            .copied()
+            .chain(companions)
+            .chain(WELCOME)
+            .chain(["bufferDeviceAddress", UNCACHED_MEMORY])
         {
             if !features.iter().any(|feature| feature.name == name) {
                 features.extend(self.features.iter().find(|feature| feature.name == name));

@@ -23,24 +23,28 @@ pub struct LogBuffer {
     on_device: Option<Buffer>,
     /// Set while the device may be writing, which after a hang is for ever.
     pub(super) in_use: bool,
+    /// What the log holds, less its unused room, where the host reads its memory slowly.
+    cached_copy: Option<Vec<u8>>,
 }
 
 impl LogBuffer {
     pub fn new(context: &Arc<Context>, capacity: u32, memory: LogMemory) -> Result<Self> {
         let (size, usage) = (layout::size_for_capacity(capacity), vk::BufferUsageFlags::STORAGE_BUFFER);
-        let home = if context.adapter.imports_pages() { Home::Pages } else { Home::Host };
-        let mut host = Buffer::new(context, size, usage, home)?;
-        let on_device = (memory == LogMemory::Device)
-            .then(|| Buffer::new(context, size, usage, Home::Device))
-            .transpose()?;
+        let buffer_at = |home: Home| Buffer::new(context, size, usage, home);
+        let pages = context.adapter.imports_pages().then(|| buffer_at(Home::Pages).ok()).flatten();
+        let home = if memory == LogMemory::Host { Home::Uncached } else { Home::Host };
+        let mut host = pages.map_or_else(|| buffer_at(home), Ok)?;
+        let on_device = (memory == LogMemory::Device).then(|| buffer_at(Home::Device)).transpose()?;
+        let is_clear = host.host().starts_as_zeros() || on_device.is_some();
         // SAFETY: the device has not seen the buffer yet.
         let bytes = unsafe { host.bytes_mut() };
-        if home == Home::Pages || on_device.is_some() {
+        if is_clear {
             layout::prepare_zeroed(bytes)
         } else {
             layout::reset(bytes)
         }
-        Ok(Self { host, on_device, in_use: false })
+        host.host().flush()?;
+        Ok(Self { host, on_device, in_use: false, cached_copy: None })
     }
 
     pub fn address(&self) -> u64 {
@@ -51,21 +55,37 @@ impl LogBuffer {
         self.host.size as u32
     }
 
-    /// The whole log, once the dispatch has ended.
-    pub fn bytes(&self) -> Option<&[u8]> {
-        // SAFETY: the device is done with it.
-        (!self.in_use).then(|| unsafe { self.host.bytes() })
+    /// Call it when the dispatch has ended.
+    pub(super) fn finish(&mut self) -> Result<()> {
+        self.host.host().invalidate()?;
+        self.in_use = false;
+        // Decoding reads each record several times.
+        self.cached_copy =
+            self.bytes().filter(|_| !self.host.host().is_cached()).map(layout::without_unused_room);
+        Ok(())
     }
 
-    /// The log as words that the device may be changing.
-    pub fn live_words(&self) -> &[AtomicU32] {
+    /// The log, once the dispatch has ended.
+    pub fn bytes(&self) -> Option<&[u8]> {
+        // SAFETY: the device is done with it.
+        self.cached_copy.as_deref().or_else(|| (!self.in_use).then(|| unsafe { self.host.bytes() }))
+    }
+
+    /// The log as words that the device may be changing. None if only the device can read them.
+    pub fn live_words(&self) -> Option<&[AtomicU32]> {
+        // On a lost device this may fail, and what the host has is then all that there is.
+        _ = self.host.host().invalidate();
+        let (start, length) = (self.host.mapped().as_ptr().cast(), self.host.size as usize / 4);
         // SAFETY: the mapping is aligned and covers the buffer, and atomics tolerate other writers.
-        unsafe { std::slice::from_raw_parts(self.host.mapped().as_ptr().cast(), self.host.size as usize / 4) }
+        self.on_device.is_none().then(|| unsafe { std::slice::from_raw_parts(start, length) })
     }
 
     /// Raises the abort flag, which ends the waiting loops of a shader that tests it.
     pub fn request_abort(&self) {
-        self.live_words()[layout::ABORTED as usize / 4].store(1, Ordering::Release);
+        if let Some(words) = self.live_words() {
+            words[layout::ABORTED as usize / 4].store(1, Ordering::Release);
+            _ = self.host.host().flush();
+        }
     }
 
     /// # Safety

@@ -8,100 +8,77 @@ use gpu_allocator::MemoryLocation;
 use gpu_allocator::vulkan::{Allocation, AllocationCreateDesc, AllocationScheme};
 
 use super::context::Owned;
-use super::host_pages::HostPages;
+use super::host_memory::{HostMemory, PAGES};
 use super::{Context, Doing};
 use crate::Result;
 use crate::diagnostic::{ensure, error};
 
+/// Memory that only the device touches.
 pub struct Memory {
-    backing: Option<Backing>,
+    allocation: Allocation,
     context: Arc<Context>,
-}
-
-enum Backing {
-    Allocated(Allocation),
-    Imported(Owned<vk::DeviceMemory>, HostPages),
 }
 
 impl Memory {
     pub fn new(
         context: &Arc<Context>,
-        requirements: vk::MemoryRequirements,
-        location: MemoryLocation,
+        mut requirements: vk::MemoryRequirements,
         linear: bool,
     ) -> Result<Self> {
-        let (size, largest) = (requirements.size, context.adapter.largest_allocation);
-        ensure!(
-            size <= largest,
-            Limit,
-            "{size} bytes are past the device's limit of {largest} for one allocation"
-        );
-        let allocation_scheme = AllocationScheme::GpuAllocatorManaged;
-        let allocation = context.allocator().allocate(&AllocationCreateDesc {
-            name: "",
-            requirements,
-            location,
-            linear,
-            allocation_scheme,
-        });
-        let allocation = allocation.map_err(|cause| {
+        let size = check_size(context, requirements.size)?;
+        let ordinary = context.adapter.memory_types(requirements.memory_type_bits, Default::default());
+        requirements.memory_type_bits = ordinary.map(|index| 1 << index).sum();
+        let (location, allocation_scheme) = (MemoryLocation::GpuOnly, AllocationScheme::GpuAllocatorManaged);
+        let wanted = AllocationCreateDesc { name: "", requirements, location, linear, allocation_scheme };
+        let allocation = context.allocator().allocate(&wanted).map_err(|cause| {
             error!(Limit, "{size} bytes are past the limit of the device's memory: {cause}")
         })?;
-        Ok(Self { backing: Some(Backing::Allocated(allocation)), context: context.clone() })
+        Ok(Self { allocation, context: context.clone() })
     }
 
-    fn import(context: &Arc<Context>, requirements: vk::MemoryRequirements) -> Result<Self> {
-        let size = requirements.size;
-        let pages = HostPages::new(size as usize)
-            .ok_or_else(|| error!(Limit, "{size} bytes are past the limit of the host's memory"))?;
-        let mut import = vk::ImportMemoryHostPointerInfoEXT::default()
-            .handle_type(vk::ExternalMemoryHandleTypeFlags::HOST_ALLOCATION_EXT)
-            .host_pointer(pages.start.as_ptr().cast());
-        let mut flags = vk::MemoryAllocateFlagsInfo::default().flags(vk::MemoryAllocateFlags::DEVICE_ADDRESS);
-        let info = vk::MemoryAllocateInfo::default()
-            .allocation_size(pages.length as u64)
-            .memory_type_index(requirements.memory_type_bits.trailing_zeros())
-            .push_next(&mut import)
-            .push_next(&mut flags);
-        // SAFETY: the pages are aligned and outlive the memory object, which drops first.
-        let memory = context.own(unsafe { context.device.allocate_memory(&info, None) }, "import memory")?;
-        Ok(Self { backing: Some(Backing::Imported(memory, pages)), context: context.clone() })
-    }
-
-    /// The memory object and offset to bind, and the host's view if there is one.
-    pub fn place(&self) -> (vk::DeviceMemory, u64, Option<NonNull<u8>>) {
-        match self.backing.as_ref().expect("taken only on drop") {
-            // SAFETY: the handle is used only to bind a resource to this allocation's own range.
-            Backing::Allocated(one) => {
-                (unsafe { one.memory() }, one.offset(), one.mapped_ptr().map(NonNull::cast))
-            }
-            Backing::Imported(memory, pages) => (memory.raw, 0, Some(pages.start)),
-        }
+    /// The memory object and offset to bind.
+    pub fn place(&self) -> (vk::DeviceMemory, u64) {
+        // SAFETY: the handle is used only to bind a resource to this allocation's own range.
+        (unsafe { self.allocation.memory() }, self.allocation.offset())
     }
 }
 
 impl Drop for Memory {
     fn drop(&mut self) {
-        match self.backing.take() {
-            backing if self.context.is_abandoned() => std::mem::forget(backing),
-            Some(Backing::Allocated(allocation)) => drop(self.context.allocator().free(allocation)),
-            _ => {}
+        if !self.context.is_abandoned() {
+            drop(self.context.allocator().free(std::mem::take(&mut self.allocation)));
         }
     }
+}
+
+fn check_size(context: &Context, size: u64) -> Result<u64> {
+    let largest = context.adapter.largest_allocation;
+    ensure!(
+        size <= largest,
+        Limit,
+        "{size} bytes are past the device's limit of {largest} for one allocation"
+    );
+    Ok(size)
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Home {
     Device,
-    /// Mapped, coherent and, where the device allows, cached.
     Host,
+    /// As `Host`, and past the device's caches where it allows.
+    Uncached,
     /// As `Host`, in pages that start as zeros.
     Pages,
 }
 
+enum Backing {
+    Device(Memory),
+    Host(HostMemory),
+}
+
 pub struct Buffer {
     handle: Owned<vk::Buffer>,
-    memory: Memory,
+    backing: Backing,
     pub size: u64,
     pub address: u64,
 }
@@ -115,8 +92,7 @@ impl Buffer {
         // Whole words, so that a fill covers it, and never empty, which Vulkan forbids.
         let mut info =
             vk::BufferCreateInfo::default().size(size.max(1).next_multiple_of(4)).usage(usage | always);
-        let mut external = vk::ExternalMemoryBufferCreateInfo::default()
-            .handle_types(vk::ExternalMemoryHandleTypeFlags::HOST_ALLOCATION_EXT);
+        let mut external = vk::ExternalMemoryBufferCreateInfo::default().handle_types(PAGES);
         if home == Home::Pages {
             info = info.push_next(&mut external);
         }
@@ -124,16 +100,22 @@ impl Buffer {
         unsafe {
             let handle = context.own(device.create_buffer(&info, None), "create a buffer")?;
             let requirements = device.get_buffer_memory_requirements(handle.raw);
-            let memory = match home {
-                Home::Device => Memory::new(context, requirements, MemoryLocation::GpuOnly, true),
-                Home::Host => Memory::new(context, requirements, MemoryLocation::GpuToCpu, true),
-                Home::Pages => Memory::import(context, requirements),
-            }?;
-            let (object, offset, _) = memory.place();
+            check_size(context, requirements.size)?;
+            let backing = match home {
+                Home::Device => Backing::Device(Memory::new(context, requirements, true)?),
+                Home::Pages => Backing::Host(HostMemory::import(context, requirements)?),
+                Home::Host | Home::Uncached => {
+                    Backing::Host(HostMemory::new(context, requirements, home == Home::Uncached)?)
+                }
+            };
+            let (object, offset) = match &backing {
+                Backing::Device(memory) => memory.place(),
+                Backing::Host(memory) => (memory.raw.raw, 0),
+            };
             device.bind_buffer_memory(handle.raw, object, offset).doing("bind a buffer's memory")?;
             let address =
                 device.get_buffer_device_address(&vk::BufferDeviceAddressInfo::default().buffer(handle.raw));
-            Ok(Self { handle, memory, size, address })
+            Ok(Self { handle, backing, size, address })
         }
     }
 
@@ -141,8 +123,17 @@ impl Buffer {
         self.handle.raw
     }
 
+    /// # Panics
+    /// If the buffer's home is the device.
+    pub fn host(&self) -> &HostMemory {
+        let Backing::Host(memory) = &self.backing else {
+            unreachable!("only the host's buffers are read or written")
+        };
+        memory
+    }
+
     pub fn mapped(&self) -> NonNull<u8> {
-        self.memory.place().2.expect("only buffers at home on the host are read or written")
+        self.host().start
     }
 
     /// # Safety

@@ -9,6 +9,7 @@ mod descriptors;
 mod dispatch;
 mod enable;
 mod features;
+mod host_memory;
 mod host_pages;
 mod instance;
 mod log;

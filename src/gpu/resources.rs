@@ -3,13 +3,15 @@
 use std::sync::Arc;
 
 use ash::vk;
-use gpu_allocator::MemoryLocation;
 
 use super::context::Owned;
 use super::memory::{Buffer, Home, Memory};
 use super::{Blob, Context, Doing, ImageKind, ImageShape, Usage};
 use crate::Result;
 use crate::diagnostic::{ensure, error};
+
+/// The last command writes this to the staging buffer's first word.
+const END_MARK: u32 = u32::from_le_bytes(*b"done");
 
 /// Every image stays in the one layout that suits all its uses.
 pub const LAYOUT: vk::ImageLayout = vk::ImageLayout::GENERAL;
@@ -33,7 +35,7 @@ impl Resources {
             Resource::new(context, blob).map_err(|error| error.within(format_args!("`{}`", blob.name)))
         };
         let all = blobs.iter().map(create).collect::<Result<Vec<Resource>>>()?;
-        let mut end = 0;
+        let mut end = size_of_val(&END_MARK) as u64;
         let mut reserve = |length: u64| {
             let start = u64::next_multiple_of(end, 16);
             end = start + length;
@@ -54,6 +56,7 @@ impl Resources {
         let mut staging = Buffer::new(context, end, vk::BufferUsageFlags::empty(), Home::Host)?;
         // SAFETY: the device has not seen the buffer yet.
         let staged = unsafe { staging.bytes_mut() };
+        staged[..size_of_val(&END_MARK)].fill(0);
         for (blob, [upload, _]) in blobs.iter().zip(&transfers) {
             let bytes = &mut staged[upload.start as usize..upload.end as usize];
             let (given, rest) = bytes.split_at_mut(blob.initial.len().min(bytes.len()));
@@ -61,6 +64,7 @@ impl Resources {
             rest.fill(0);
             write_addresses(bytes, &blob.addresses, &all);
         }
+        staging.host().flush()?;
         Ok(Self { all, staging, transfers })
     }
 
@@ -142,17 +146,27 @@ impl Resources {
         }
     }
 
-    /// Each blob's bytes; empty for one that was not to be read back.
+    /// # Safety
+    /// `commands` is recording, outside a render pass, and a barrier has followed all other work.
+    pub unsafe fn record_end_mark(&self, device: &ash::Device, commands: vk::CommandBuffer) {
+        // SAFETY: the caller's promise; the buffer starts with room for the mark.
+        unsafe {
+            device.cmd_fill_buffer(commands, self.staging.raw(), 0, size_of_val(&END_MARK) as u64, END_MARK)
+        };
+    }
+
+    /// Each blob's bytes, empty for one that was not to be read back; none if the end mark is missing.
     ///
     /// # Safety
     /// The dispatch has ended.
-    pub unsafe fn downloads(&self) -> Vec<Vec<u8>> {
+    pub unsafe fn downloads(&self) -> Result<Option<Vec<Vec<u8>>>> {
+        self.staging.host().invalidate()?;
         // SAFETY: the caller's promise.
         let staged = unsafe { self.staging.bytes() };
-        self.transfers
-            .iter()
-            .map(|[_, range]| staged[range.start as usize..range.end as usize].to_vec())
-            .collect()
+        let download = |[_, range]: &[std::ops::Range<u64>; 2]| {
+            staged[range.start as usize..range.end as usize].to_vec()
+        };
+        Ok(staged.starts_with(&END_MARK.to_ne_bytes()).then(|| self.transfers.iter().map(download).collect()))
     }
 }
 
@@ -252,12 +266,7 @@ impl Resource {
         // SAFETY: the device has just said that it takes such an image, which is bound before its view is made.
         unsafe {
             let image = context.own(device.create_image(&info, None), "create an image")?;
-            let memory = Memory::new(
-                context,
-                device.get_image_memory_requirements(image.raw),
-                MemoryLocation::GpuOnly,
-                false,
-            )?;
+            let memory = Memory::new(context, device.get_image_memory_requirements(image.raw), false)?;
             device
                 .bind_image_memory(image.raw, memory.place().0, memory.place().1)
                 .doing("bind an image's memory")?;

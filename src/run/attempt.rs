@@ -1,13 +1,13 @@
 //! Runs a plan until its log holds every message, or cannot grow.
 
 use std::sync::Arc;
-use std::sync::atomic::{AtomicU32, Ordering};
-use std::time::{Duration, Instant};
+use std::time::Instant;
 
-use super::Status;
 use super::fit::Fitted;
 use super::interrupt::{Listener, Waiting};
 use super::plan::Plan;
+use super::{Status, snapshot};
+use crate::buffer::salvage::Salvage;
 use crate::buffer::{self, layout};
 use crate::diagnostic::ensure;
 use crate::format::Registry;
@@ -21,15 +21,20 @@ const FIRST_LOG_ON_A_GPU: (u64, u64) = (4 << 20, 64 << 20);
 
 pub enum LogBytes {
     Mapped(Box<LogBuffer>),
-    Copied(Vec<u8>),
+    Salvaged(Salvage),
 }
 
 impl LogBytes {
     pub fn get(&self) -> &[u8] {
         match self {
             Self::Mapped(log) => log.bytes().unwrap_or_default(),
-            Self::Copied(bytes) => bytes,
+            Self::Salvaged(salvage) => &salvage.log,
         }
+    }
+
+    /// The bytes that were taken for messages which cannot be read.
+    pub fn lost(&self) -> usize {
+        if let Self::Salvaged(salvage) = self { salvage.lost_bytes } else { 0 }
     }
 }
 
@@ -41,58 +46,69 @@ pub struct Attempt {
 
 pub fn run(context: &Arc<Context>, plan: &Plan, fitted: &Fitted, listener: &Listener) -> Result<Attempt> {
     let adapter = &context.adapter;
-    let largest = adapter.largest_allocation;
-    let asked = plan.log.first_capacity.unwrap_or(0);
-    ensure!(
-        asked <= largest,
-        Limit,
-        "a log of {asked} bytes is past the device's limit of {largest} for one allocation"
-    );
     // Whole pages, trailer included, must fit in one allocation.
-    let max_capacity = plan.log.max_capacity.min(largest - (1 << 17)) & !3;
-    let mut capacity =
-        plan.log.first_capacity.unwrap_or_else(|| estimate(plan, adapter)).min(max_capacity) & !3;
-    let mut log = loop {
-        match LogBuffer::new(context, capacity as u32, LogMemory::Host) {
-            Err(error)
-                if error.kind() == ErrorKind::Limit
-                    && plan.log.first_capacity.is_none()
-                    && capacity > 1 << 20 =>
-            {
-                capacity /= 8
-            }
-            created => break created?,
-        }
-    };
-
+    let max_capacity = plan.log.max_capacity.min(adapter.largest_allocation.saturating_sub(1 << 17)) & !3;
+    let (mut log, mut capacity) = first_log(context, plan, max_capacity)?;
     let on_device = plan.log.repeat_in_device_memory.unwrap_or(adapter.is_discrete());
-    let mut overflowed: Option<LogBuffer> = None;
+    // The attempt before this one, which ended but dropped messages.
+    let mut overflowed: Option<Attempt> = None;
     loop {
-        let downloads = match dispatch(context, plan, fitted, listener, &mut log)? {
-            Ok(downloads) => downloads,
-            Err(status) => {
-                // A log in device memory cannot be read now, but the attempt before it can.
-                let log = overflowed.map_or_else(
-                    || LogBytes::Copied(snapshot(&log, &plan.formats)),
-                    |log| LogBytes::Mapped(log.into()),
-                );
-                return Ok(Attempt { log, ending: Err(status) });
+        let downloads = match dispatch(context, plan, fitted, listener, &mut log) {
+            Ok(Ok(downloads)) => downloads,
+            Ok(Err(status)) => {
+                return Ok(Attempt {
+                    log: most_messages(log, overflowed, &plan.formats),
+                    ending: Err(status),
+                });
             }
+            Err(error) => return overflowed.ok_or(error),
         };
         let needed =
             (capacity < max_capacity).then(|| needed_capacity(&log, capacity, &plan.formats)).flatten();
+        let ended = Attempt { log: LogBytes::Mapped(log.into()), ending: Ok(downloads) };
         // With some to spare, since a shader that races may print more the next time.
         let Some(larger) = needed.map(|needed| needed.saturating_add(needed / 4).min(max_capacity) & !3)
         else {
-            return Ok(Attempt { log: LogBytes::Mapped(log.into()), ending: Ok(downloads) });
+            return Ok(ended);
         };
         let memory = if on_device { LogMemory::Device } else { LogMemory::Host };
         // Where no larger log can be had, what fitted is still worth printing.
-        let Ok(next) = LogBuffer::new(context, larger as u32, memory) else {
-            return Ok(Attempt { log: LogBytes::Mapped(log.into()), ending: Ok(downloads) });
-        };
-        overflowed = Some(std::mem::replace(&mut log, next)).filter(|_| on_device);
-        capacity = larger;
+        let Ok(next) = LogBuffer::new(context, larger as u32, memory) else { return Ok(ended) };
+        // A CPU driver's large log is not worth its memory: the repeat can be read whatever befalls it.
+        let is_worth_keeping = on_device || !adapter.imports_pages() || capacity < FIRST_LOG_IN_PAGES.0;
+        (log, capacity, overflowed) = (next, larger, is_worth_keeping.then_some(ended));
+    }
+}
+
+/// With its capacity. One whose size nobody chose gives way to the device's memory.
+fn first_log(context: &Arc<Context>, plan: &Plan, max_capacity: u64) -> Result<(LogBuffer, u64)> {
+    let (asked, largest) = (plan.log.first_capacity, context.adapter.largest_allocation);
+    if let Some(asked) = asked {
+        ensure!(
+            asked <= largest,
+            Limit,
+            "a log of {asked} bytes is past the device's limit of {largest} for one allocation"
+        );
+    }
+    let mut capacity = asked.unwrap_or_else(|| estimate(plan, &context.adapter)).min(max_capacity) & !3;
+    loop {
+        match LogBuffer::new(context, capacity as u32, LogMemory::Host) {
+            Err(error) if error.kind() == ErrorKind::Limit && asked.is_none() && capacity > 1 << 16 => {
+                capacity = (capacity / 8) & !3
+            }
+            created => return Ok((created?, capacity)),
+        }
+    }
+}
+
+/// The log of an attempt that did not end, or that of the one before it if that holds more.
+fn most_messages(log: LogBuffer, earlier: Option<Attempt>, formats: &Registry) -> LogBytes {
+    let count = |log: &LogBytes| buffer::decode_damaged(log.get(), formats).0.messages().len();
+    let latest =
+        snapshot::take(&log, formats).map_or_else(|| LogBytes::Mapped(log.into()), LogBytes::Salvaged);
+    match earlier {
+        Some(earlier) if count(&earlier.log) >= count(&latest) => earlier.log,
+        _ => latest,
     }
 }
 
@@ -139,34 +155,4 @@ fn dispatch(
         Ending::GivenUp => Err(listener.spend_request().unwrap_or(Status::Timeout)),
         Ending::DeviceLost => Err(Status::DeviceLost),
     })
-}
-
-/// Copies a log that the device may still be writing, and then asks the shader to stop.
-fn snapshot(log: &LogBuffer, formats: &Registry) -> Vec<u8> {
-    let words = log.live_words();
-    let (body, trailer) = words.split_at(words.len() - layout::TRAILER_BYTES as usize / 4);
-    let size = body[layout::SIZE as usize / 4].load(Ordering::Acquire);
-    // Words are read in order, and an id is written after its arguments, so no record is torn.
-    let copy = |words: &[AtomicU32], bytes: &mut Vec<u8>| {
-        bytes.extend(words.iter().flat_map(|word| word.load(Ordering::Acquire).to_le_bytes()))
-    };
-    let mut bytes = Vec::new();
-    // A record that was reserved but not yet written hides those after it, so its writer is given time.
-    for patience in [5, 20, 75, 400, 0].map(Duration::from_millis) {
-        bytes.clear();
-        copy(&body[..body.len().min(size.max(layout::HEADER_BYTES) as usize / 4)], &mut bytes);
-        layout::set_word(&mut bytes, layout::SIZE as usize, size);
-        let trailer_start = bytes.len();
-        copy(trailer, &mut bytes);
-        if size as usize <= 4 * body.len() {
-            // Whatever has been dropped since came after the moment that this copy shows.
-            bytes[trailer_start..][layout::DROPPED_COUNT as usize..layout::MARKER as usize].fill(0);
-        }
-        if buffer::decode(&bytes, formats).is_ok() {
-            break;
-        }
-        std::thread::sleep(patience);
-    }
-    log.request_abort();
-    bytes
 }

@@ -22,6 +22,12 @@ pub struct DeviceInfo {
     pub driver: String,
     /// Its Vulkan version, as major and minor.
     pub vulkan_version: (u32, u32),
+    /// The invocations in a subgroup, by default.
+    pub subgroup_size: u32,
+    /// Its vendor's id: a PCI id, or one of Khronos's.
+    pub vendor_id: u32,
+    /// Its model's id, which the vendor gives.
+    pub device_id: u32,
     /// The most shared memory that a compute workgroup may have, in bytes.
     pub shared_memory_limit: u32,
     /// Why it cannot be used, if it cannot.
@@ -36,6 +42,9 @@ impl DeviceInfo {
             kind: adapter.kind().1,
             driver: adapter.driver.clone(),
             vulkan_version: (adapter.version >> 22 & 0x7f, adapter.version >> 12 & 0x3ff),
+            subgroup_size: adapter.subgroup_size,
+            vendor_id: adapter.vendor_and_model.0,
+            device_id: adapter.vendor_and_model.1,
             shared_memory_limit: adapter.limits.max_compute_shared_memory_size,
             unusable: adapter.unusable(),
         }

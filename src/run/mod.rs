@@ -29,6 +29,7 @@ mod options;
 mod outcome;
 pub(crate) mod plan;
 mod samplers;
+mod snapshot;
 mod step;
 mod unset_constants;
 

@@ -25,7 +25,7 @@ pub enum Status {
     Interrupted,
     /// A thread of the driver crashed.
     Crashed,
-    /// Vulkan reported the device lost.
+    /// The device was lost, or was reset before the work was done.
     DeviceLost,
 }
 
@@ -64,7 +64,14 @@ impl Outcome {
         });
         let messages_each = most_messages(log.get(), &plan.formats) / plan.printers().max(1);
         let hazard = plan.steps.iter().find_map(|step| step.hazards.after_run(adapter, messages_each));
-        Self { plan, status, log, results, warnings: hazard.into_iter().collect(), validation_errors }
+        let gaps = (log.lost() > 0).then(|| {
+            Diagnostic::new(format!(
+                "some messages are missing: {} bytes of the log were unfinished, or never left the device",
+                log.lost()
+            ))
+        });
+        let warnings = hazard.into_iter().chain(gaps).collect();
+        Self { plan, status, log, results, warnings, validation_errors }
     }
 
     /// How the run ended.
@@ -101,7 +108,7 @@ impl Outcome {
         names.map(|name| Diagnostic::new(format!("`{name}` could not be read back"))).collect()
     }
 
-    /// What the driver may have got wrong without a sign.
+    /// What the driver may have got wrong without a sign, and whether messages are missing after a hang.
     pub fn warnings(&self) -> &[Diagnostic] {
         &self.warnings
     }
