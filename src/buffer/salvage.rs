@@ -8,7 +8,7 @@ use std::collections::BTreeSet;
 
 use super::catalog::Catalog;
 use super::layout::{self, HEADER_BYTES, WORD_BYTES, set_word, word};
-use crate::format::Registry;
+use crate::format::{Format, Registry, Tag};
 
 const WORD: usize = WORD_BYTES as usize;
 /// The smallest piece of memory that a GPU's cache writes back or keeps.
@@ -21,10 +21,42 @@ pub struct Salvage {
     pub lost_bytes: usize,
 }
 
+/// What can have written to a log. The less that is, the fewer ways there are to read a gap.
+pub struct Writers<'a> {
+    pub formats: &'a Registry,
+    /// The ids of the printf calls. An abort's record stands elsewhere.
+    pub message_ids: BTreeSet<u32>,
+    /// The most invocations that one dispatch has.
+    pub invocations: u64,
+}
+
+/// What tells one kind of record from another when its id is missing.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+struct Shape {
+    size: usize,
+    ends_in_invocation: bool,
+}
+
+impl Shape {
+    fn of(format: &Format) -> Self {
+        Self {
+            size: format.record_size() as usize,
+            ends_in_invocation: matches!(format.tag, Tag::Linear { .. }),
+        }
+    }
+
+    /// Where a record of this shape ends, if one can start here.
+    fn end_from(self, body: &[u8], at: usize, invocations: u64) -> Option<usize> {
+        let end = at + self.size;
+        let is_anyones = !self.ends_in_invocation || u64::from(word(body, end - WORD)) < invocations;
+        (end <= body.len() && is_anyones).then_some(end)
+    }
+}
+
 /// `body` is the header and the room for records. It may stop short of `capacity` where only zeros
 /// follow, but not within the header's size or a record's length of the last word that is set.
-pub fn salvage(body: &[u8], capacity: usize, trailer: &[u8], formats: &Registry) -> Salvage {
-    let catalog = Catalog::new(formats);
+pub fn salvage(body: &[u8], capacity: usize, trailer: &[u8], writers: &Writers) -> Salvage {
+    let catalog = Catalog::new(writers.formats);
     let size = word(body, layout::SIZE as usize) as usize;
     let written =
         body.iter().rposition(|&byte| byte != 0).map_or(0, |last| (last + 1).next_multiple_of(WORD));
@@ -33,7 +65,7 @@ pub fn salvage(body: &[u8], capacity: usize, trailer: &[u8], formats: &Registry)
     let first_gap = header + length;
     // The size may be stale, but whatever it was, a record ended there.
     let stated_end = (written.max(first_gap)..=capacity).contains(&size).then_some(size);
-    let tiling = Tiling::new(body, &catalog, first_gap, written, stated_end);
+    let tiling = Tiling::new(body, &catalog, writers, first_gap, written, stated_end);
 
     let last = offsets.last().map(|&last| header + last as usize);
     let sound_length = last.filter(|&last| is_torn(body, last..first_gap, tiling.end)).unwrap_or(first_gap);
@@ -84,17 +116,29 @@ struct Tiling {
 }
 
 impl Tiling {
-    fn new(body: &[u8], catalog: &Catalog, start: usize, written: usize, stated_end: Option<usize>) -> Self {
-        let sizes: BTreeSet<usize> = catalog.entries.iter().map(|entry| entry.record_size).collect();
+    fn new(
+        body: &[u8],
+        catalog: &Catalog,
+        writers: &Writers,
+        start: usize,
+        written: usize,
+        stated_end: Option<usize>,
+    ) -> Self {
+        let shape_of = |id: u32| {
+            catalog
+                .entry(id)
+                .filter(|_| writers.message_ids.contains(&id))
+                .map(|entry| Shape::of(entry.format))
+        };
+        let shapes: BTreeSet<Shape> = writers.message_ids.iter().filter_map(|&id| shape_of(id)).collect();
         let last_start = stated_end.unwrap_or(written).max(start);
         let place = |offset: usize| (offset - start) / WORD;
         let starts = || (start..last_start).step_by(WORD);
         // Where the piece that starts at an offset may end.
         let ends_of = |at: usize| {
             let id = word(body, at);
-            let gaps = sizes.iter().copied().take(if id == 0 { usize::MAX } else { 0 });
-            let record = catalog.entry(id).map(|entry| entry.record_size);
-            gaps.chain(record).map(move |size| at + size).filter(|&end| end <= body.len())
+            let gaps = shapes.iter().copied().take_while(move |_| id == 0);
+            gaps.chain(shape_of(id)).filter_map(move |shape| shape.end_from(body, at, writers.invocations))
         };
 
         let mut reached = vec![false; place(body.len()) + 1];
@@ -113,7 +157,7 @@ impl Tiling {
 
         let mut leads_to_end = vec![false; reached.len()];
         last_ends.iter().for_each(|&end| leads_to_end[place(end)] = true);
-        for at in starts().collect::<Vec<usize>>().into_iter().rev().filter(|&at| reached[place(at)]) {
+        for at in starts().rev().filter(|&at| reached[place(at)]) {
             leads_to_end[place(at)] |= ends_of(at).any(|end| leads_to_end[place(end)]);
         }
 
@@ -154,7 +198,8 @@ mod tests {
         log[8..8 + 4 * words.len()].copy_from_slice(bytemuck::cast_slice(words));
         set_word(&mut log, 0, size as u32);
         let (body, trailer) = log.split_at(8192 - layout::TRAILER_BYTES as usize);
-        let found = salvage(body, body.len(), trailer, formats);
+        let writers = Writers { formats, message_ids: [1, 2, 3].into(), invocations: 1 };
+        let found = salvage(body, body.len(), trailer, &writers);
         (
             decode(&found.log, formats).unwrap().messages().map(|one| one.to_string()).collect(),
             found.lost_bytes,

@@ -56,10 +56,7 @@ pub fn run(context: &Arc<Context>, plan: &Plan, fitted: &Fitted, listener: &List
         let downloads = match dispatch(context, plan, fitted, listener, &mut log) {
             Ok(Ok(downloads)) => downloads,
             Ok(Err(status)) => {
-                return Ok(Attempt {
-                    log: most_messages(log, overflowed, &plan.formats),
-                    ending: Err(status),
-                });
+                return Ok(Attempt { log: most_messages(log, overflowed, plan), ending: Err(status) });
             }
             Err(error) => return overflowed.ok_or(error),
         };
@@ -102,10 +99,10 @@ fn first_log(context: &Arc<Context>, plan: &Plan, max_capacity: u64) -> Result<(
 }
 
 /// The log of an attempt that did not end, or that of the one before it if that holds more.
-fn most_messages(log: LogBuffer, earlier: Option<Attempt>, formats: &Registry) -> LogBytes {
-    let count = |log: &LogBytes| buffer::decode_damaged(log.get(), formats).0.messages().len();
-    let latest =
-        snapshot::take(&log, formats).map_or_else(|| LogBytes::Mapped(log.into()), LogBytes::Salvaged);
+fn most_messages(log: LogBuffer, earlier: Option<Attempt>, plan: &Plan) -> LogBytes {
+    let count = |log: &LogBytes| buffer::decode_damaged(log.get(), &plan.formats).0.messages().len();
+    let latest = snapshot::take(&log, &plan.writers())
+        .map_or_else(|| LogBytes::Mapped(log.into()), LogBytes::Salvaged);
     match earlier {
         Some(earlier) if count(&earlier.log) >= count(&latest) => earlier.log,
         _ => latest,

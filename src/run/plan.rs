@@ -4,10 +4,12 @@ use std::time::Duration;
 
 use super::compare::Tolerance;
 use super::inputs::{self, Readings};
+use super::launch::volume;
 use super::step::Step;
 use super::{Contents, Interrupt, Order, RunOptions};
 use crate::api_names::{BUFFER_SIZE, MAX_BUFFER_SIZE};
 use crate::buffer::layout;
+use crate::buffer::salvage::Writers;
 use crate::data::Store;
 use crate::diagnostic::ensure;
 use crate::format::Registry;
@@ -76,6 +78,14 @@ impl Plan {
             all.include(&step.module.requirements);
         }
         all
+    }
+
+    pub(super) fn writers(&self) -> Writers<'_> {
+        Writers {
+            formats: &self.formats,
+            message_ids: self.steps.iter().flat_map(|step| &step.message_ids).copied().collect(),
+            invocations: self.steps.iter().map(|step| volume(step.launch.grid())).max().unwrap_or(0),
+        }
     }
 
     /// How many invocations may print, over all steps.

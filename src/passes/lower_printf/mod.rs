@@ -94,6 +94,8 @@ impl Lowering<'_> {
         e.call_as(result, writer.function, &[record]);
         if print.aborts {
             e.halt();
+        } else {
+            context.products.message_ids.push(id);
         }
         Ok(())
     }
