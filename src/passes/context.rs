@@ -1,12 +1,12 @@
 //! What passes are told, and what they give back beside the shader.
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{Filter, PassDebug};
 use crate::Diagnostic;
 use crate::format::{IdScheme, Registry, Tag};
-use crate::ir::EntryPoint;
-use crate::spirv::Id;
+use crate::ir::{EntryPoint, Shader};
+use crate::spirv::{Decoration, Id};
 
 /// How a lowered shader finds its log. A size is always that of the whole buffer.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -69,6 +69,8 @@ pub struct Products {
     /// Whether any pass made progress.
     pub changed: bool,
     pub writes_log: bool,
+    /// The format id of each printf call; not those of aborts.
+    pub message_ids: Vec<u32>,
     /// Whether resources stand at the harness's bindings.
     pub rebound: bool,
     pub matched_traces: Vec<String>,
@@ -79,6 +81,8 @@ pub struct Context<'a> {
     /// The formats of every shader that shares the log.
     pub formats: &'a mut Registry,
     pub products: Products,
+    /// The `SpecId`s that the module came with. A pipeline may still set one whose constant a pass removed.
+    pub spec_ids: FxHashSet<u32>,
     /// A function that says whether any invocation has aborted, which `poll_abort` leaves for later passes.
     pub abort_reader: Option<Id>,
     /// Whether a loop may be waiting for the halts that are yet to be lowered.
@@ -86,7 +90,15 @@ pub struct Context<'a> {
 }
 
 impl<'a> Context<'a> {
-    pub fn new(settings: &'a Settings, formats: &'a mut Registry) -> Self {
-        Self { settings, formats, products: Products::default(), abort_reader: None, has_waiters: false }
+    pub fn new(shader: &Shader, settings: &'a Settings, formats: &'a mut Registry) -> Self {
+        let spec_ids = shader.annotations.values_of(Decoration::SpecId).collect();
+        Self {
+            settings,
+            formats,
+            spec_ids,
+            products: Products::default(),
+            abort_reader: None,
+            has_waiters: false,
+        }
     }
 }

@@ -28,7 +28,9 @@ pub fn run(shader: &mut Shader, context: &mut Context) -> Result<Progress> {
         }
         _ if !shader.functions.instructions().any(loads_buffer) => return Ok(false),
         BufferPlace::Constants { address, size } => Buffer::constant(shader, address, size),
-        BufferPlace::SpecializationConstants => Buffer::specializable(shader, context.formats.binding),
+        BufferPlace::SpecializationConstants => {
+            Buffer::specializable(shader, context.formats.binding, &context.spec_ids)
+        }
     };
     context.formats.binding = Some(buffer.binding);
     shader.rewrite_where(loads_buffer, |e, load| {
@@ -57,14 +59,14 @@ impl Buffer {
     }
 
     /// `earlier` is the binding of the last shader with this registry, whose ids are kept if they are free.
-    fn specializable(shader: &mut Shader, earlier: Option<LogBinding>) -> Self {
+    fn specializable(shader: &mut Shader, earlier: Option<LogBinding>, taken: &FxHashSet<u32>) -> Self {
         let first = match earlier {
             Some(LogBinding::SpecializationConstants { address_low_id, .. }) => {
                 address_low_id.min(LARGEST_FIRST_SPEC_ID)
             }
             _ => FIRST_SPEC_ID,
         };
-        let [address_low_id, address_high_id, size_id] = unused_spec_ids(shader, first);
+        let [address_low_id, address_high_id, size_id] = unused_spec_ids(taken, first);
         let halves = [address_low_id, address_high_id].map(|spec_id| spec_constant(shader, spec_id));
         let size = spec_constant(shader, size_id);
         let pair = shader.declare().vector_type(Scalar::U32, 2);
@@ -76,8 +78,7 @@ impl Buffer {
     }
 }
 
-fn unused_spec_ids(shader: &Shader, first: u32) -> [u32; 3] {
-    let taken: FxHashSet<u32> = shader.annotations.values_of(Decoration::SpecId).collect();
+fn unused_spec_ids(taken: &FxHashSet<u32>, first: u32) -> [u32; 3] {
     let mut free = (first..).filter(|id| !taken.contains(id));
     std::array::from_fn(|_| free.next().expect("a module has fewer than 2^30 constants"))
 }

@@ -72,7 +72,7 @@ pub fn run(
     last: Phase,
 ) -> Result<(Shader, Products)> {
     let mut shader = shader.into_inner();
-    let mut context = Context::new(settings, formats);
+    let mut context = Context::new(&shader, settings, formats);
     // Nobody has an internal shader's source, and often no pass changes it.
     if shader.internal {
         settings.debug.print(&shader, || shader.display_with(&Registry::default()).to_string());

@@ -17,7 +17,7 @@ pub fn try_after(last: &str, mut shader: Shader, choose: impl FnOnce(&mut Settin
     let mut settings = Options::default().settings()?;
     choose(&mut settings);
     let mut formats = Registry::default();
-    let mut context = Context::new(&settings, &mut formats);
+    let mut context = Context::new(&shader, &settings, &mut formats);
     let end = PASSES.iter().position(|pass| pass.name == last).expect("a row of the table");
     for pass in &PASSES[..=end] {
         runner::run_pass(pass, &mut shader, &mut context)?;
