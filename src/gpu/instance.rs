@@ -6,7 +6,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 use ash::ext::debug_utils;
 use ash::vk;
 
-use super::{Adapter, Doing};
+use super::{Adapter, Doing, loader};
 use crate::diagnostic::error;
 use crate::{Error, Result};
 
@@ -31,11 +31,7 @@ fn no_driver(cause: impl std::fmt::Display) -> Error {
 
 impl Instance {
     pub fn new(validate: bool) -> Result<Arc<Self>> {
-        // SAFETY: loading the system's Vulkan loader runs only its own initialization.
-        let loader = unsafe { ash::Entry::load() }.map_err(|cause| {
-            error!(Device, "the Vulkan loader is not installed ({cause})")
-                .help("install it and a driver: `apt install libvulkan1 mesa-vulkan-drivers`")
-        })?;
+        let loader = loader::load()?;
         let application =
             vk::ApplicationInfo::default().application_name(c"vkprintf").api_version(API_VERSION);
         let mut info = vk::InstanceCreateInfo::default().application_info(&application);
@@ -44,8 +40,13 @@ impl Instance {
             extensions.push(debug_utils::NAME.as_ptr());
             info = info.enabled_layer_names(&layers);
         }
-        // MoltenVK is listed only on request.
-        if cfg!(target_os = "macos") {
+        // A driver with a portability subset, such as MoltenVK, is listed only on request.
+        // SAFETY: the loader is loaded.
+        let offered = unsafe { loader.enumerate_instance_extension_properties(None) }.unwrap_or_default();
+        if offered
+            .iter()
+            .any(|one| one.extension_name_as_c_str() == Ok(ash::khr::portability_enumeration::NAME))
+        {
             extensions.push(ash::khr::portability_enumeration::NAME.as_ptr());
             info = info.flags(vk::InstanceCreateFlags::ENUMERATE_PORTABILITY_KHR);
         }

@@ -12,11 +12,11 @@ mod features;
 mod host_memory;
 mod host_pages;
 mod instance;
+mod loader;
 mod log;
 mod memory;
 mod pipeline;
 mod resources;
-mod tables;
 mod workload;
 
 pub use adapter::Adapter;
