@@ -41,6 +41,7 @@ mod passes;
 mod requirements;
 mod spirv;
 mod text;
+mod vulkan;
 
 #[cfg(feature = "cli")]
 #[doc(hidden)]

@@ -3,13 +3,18 @@
 use std::collections::BTreeSet;
 
 use crate::ir::{Shader, Stage};
-use crate::spirv::{self, Capability, Intrinsic};
+use crate::spirv::{self, Capability, Instruction, Intrinsic, Op, Scope, StorageClass, view};
+use crate::vulkan::{CAPABILITIES, CapabilityRow};
+
+/// A pipeline for a module that needs this feature must ask for full subgroups too.
+pub const FULL_SUBGROUPS: &str = "computeFullSubgroups";
 
 /// Vulkan's names for what a module needs.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Requirements {
-    /// Members of Vulkan's feature structures, such as `bufferDeviceAddress`.
+    /// Members of Vulkan's feature structures, such as `bufferDeviceAddress`. With
+    /// `computeFullSubgroups`, the pipeline must ask for full subgroups too.
     pub features: BTreeSet<&'static str>,
     /// The SPIR-V extensions that the module declares.
     pub spirv_extensions: BTreeSet<String>,
@@ -24,26 +29,33 @@ impl Requirements {
     pub(crate) fn of(shader: &Shader, writes_log: bool) -> Self {
         debug_assert!(!shader.contains(Intrinsic::Printf), "requirements are those of the lowered module");
         let declared = shader.preamble.capabilities().filter_map(|declared| declared.known());
-        let mut features: BTreeSet<&str> = declared.clone().filter_map(feature).collect();
-        features.extend(shader.entries.all().iter().filter(|_| writes_log).filter_map(|entry| {
-            match entry.stage? {
-                Stage::Fragment => Some("fragmentStoresAndAtomics"),
-                Stage::Vertex
-                | Stage::TessellationControl
-                | Stage::TessellationEvaluation
-                | Stage::Geometry => Some("vertexPipelineStoresAndAtomics"),
-                _ => None,
-            }
-        }));
+        let capabilities: BTreeSet<Capability> = declared.collect();
+        let stages: Vec<Stage> = shader.entries.all().iter().filter_map(|entry| entry.stage).collect();
+        let mut features = of_capabilities(shader, &capabilities);
+        features.extend(stages.iter().flat_map(|&stage| of_stage(stage)));
+        features.extend(stages.iter().filter(|_| writes_log).filter_map(|&stage| for_stores(stage)));
+        features.extend(of_clocks(shader));
         if features.contains("variablePointers") {
             features.insert("variablePointersStorageBuffer");
+        }
+        // From SPIR-V 1.6 on, subgroups are full without being asked.
+        if capabilities.contains(&Capability::CooperativeMatrixKHR)
+            && shader.preamble.version() < spirv::version(1, 6)
+        {
+            features.insert(FULL_SUBGROUPS);
+        }
+        let mut properties: BTreeSet<&str> = capabilities.iter().copied().filter_map(property).collect();
+        if stages == [Stage::Fragment]
+            && shader.functions.instructions().any(Instruction::is_subgroup_operation)
+        {
+            properties.insert("subgroupsInFragmentShaders");
         }
         Self {
             features,
             spirv_extensions: shader.preamble.extensions().map(|name| name.to_string()).collect(),
             spirv_version: spirv::major_and_minor(shader.preamble.version()),
-            properties: declared.clone().filter_map(property).collect(),
-            capabilities: declared.collect(),
+            properties,
+            capabilities,
         }
     }
 
@@ -58,88 +70,68 @@ impl Requirements {
     }
 }
 
-/// From the table in the Vulkan specification's appendix on the SPIR-V environment.
-fn feature(capability: Capability) -> Option<&'static str> {
-    use Capability::*;
-    Some(match capability {
-        Geometry => "geometryShader",
-        Tessellation => "tessellationShader",
-        Float64 => "shaderFloat64",
-        Float16 => "shaderFloat16",
-        Int64 => "shaderInt64",
-        Int16 => "shaderInt16",
-        Int8 => "shaderInt8",
-        Int64Atomics => "shaderBufferInt64Atomics",
-        Int64ImageEXT => "shaderImageInt64Atomics",
-        AtomicFloat16AddEXT => "shaderBufferFloat16AtomicAdd",
-        AtomicFloat32AddEXT => "shaderBufferFloat32AtomicAdd",
-        AtomicFloat64AddEXT => "shaderBufferFloat64AtomicAdd",
-        AtomicFloat16MinMaxEXT => "shaderBufferFloat16AtomicMinMax",
-        AtomicFloat32MinMaxEXT => "shaderBufferFloat32AtomicMinMax",
-        AtomicFloat64MinMaxEXT => "shaderBufferFloat64AtomicMinMax",
-        TessellationPointSize | GeometryPointSize => "shaderTessellationAndGeometryPointSize",
-        ImageGatherExtended => "shaderImageGatherExtended",
-        StorageImageMultisample | ImageMSArray => "shaderStorageImageMultisample",
-        UniformBufferArrayDynamicIndexing => "shaderUniformBufferArrayDynamicIndexing",
-        SampledImageArrayDynamicIndexing => "shaderSampledImageArrayDynamicIndexing",
-        StorageBufferArrayDynamicIndexing => "shaderStorageBufferArrayDynamicIndexing",
-        StorageImageArrayDynamicIndexing => "shaderStorageImageArrayDynamicIndexing",
-        UniformTexelBufferArrayDynamicIndexing => "shaderUniformTexelBufferArrayDynamicIndexing",
-        StorageTexelBufferArrayDynamicIndexing => "shaderStorageTexelBufferArrayDynamicIndexing",
-        UniformBufferArrayNonUniformIndexing => "shaderUniformBufferArrayNonUniformIndexing",
-        SampledImageArrayNonUniformIndexing => "shaderSampledImageArrayNonUniformIndexing",
-        StorageBufferArrayNonUniformIndexing => "shaderStorageBufferArrayNonUniformIndexing",
-        StorageImageArrayNonUniformIndexing => "shaderStorageImageArrayNonUniformIndexing",
-        UniformTexelBufferArrayNonUniformIndexing => "shaderUniformTexelBufferArrayNonUniformIndexing",
-        StorageTexelBufferArrayNonUniformIndexing => "shaderStorageTexelBufferArrayNonUniformIndexing",
-        RuntimeDescriptorArray => "runtimeDescriptorArray",
-        ClipDistance => "shaderClipDistance",
-        CullDistance => "shaderCullDistance",
-        ImageCubeArray | SampledCubeArray => "imageCubeArray",
-        SampleRateShading | InterpolationFunction => "sampleRateShading",
-        SparseResidency => "shaderResourceResidency",
-        MinLod => "shaderResourceMinLod",
-        MultiViewport => "multiViewport",
-        DrawParameters => "shaderDrawParameters",
-        MultiView => "multiview",
-        ShaderLayer => "shaderOutputLayer",
-        ShaderViewportIndex => "shaderOutputViewportIndex",
-        VariablePointersStorageBuffer => "variablePointersStorageBuffer",
-        VariablePointers => "variablePointers",
-        StorageBuffer16BitAccess => "storageBuffer16BitAccess",
-        UniformAndStorageBuffer16BitAccess => "uniformAndStorageBuffer16BitAccess",
-        StoragePushConstant16 => "storagePushConstant16",
-        StorageInputOutput16 => "storageInputOutput16",
-        StorageBuffer8BitAccess => "storageBuffer8BitAccess",
-        UniformAndStorageBuffer8BitAccess => "uniformAndStorageBuffer8BitAccess",
-        StoragePushConstant8 => "storagePushConstant8",
-        VulkanMemoryModel => "vulkanMemoryModel",
-        VulkanMemoryModelDeviceScope => "vulkanMemoryModelDeviceScope",
-        PhysicalStorageBufferAddresses => "bufferDeviceAddress",
-        DemoteToHelperInvocation => "shaderDemoteToHelperInvocation",
-        DotProduct | DotProductInputAll | DotProductInput4x8Bit | DotProductInput4x8BitPacked => {
-            "shaderIntegerDotProduct"
+/// Where any of several features allows a capability, and the code does not say which, none is named.
+fn of_capabilities(shader: &Shader, capabilities: &BTreeSet<Capability>) -> BTreeSet<&'static str> {
+    let is_declared = |row: &&CapabilityRow| row.capability().is_some_and(|one| capabilities.contains(&one));
+    let mut features = BTreeSet::new();
+    for row in CAPABILITIES.iter().filter(|row| row.needs_a_feature).filter(is_declared) {
+        let names: BTreeSet<&str> = row.features.iter().map(|&(_, name)| name).collect();
+        if names.len() == 1 {
+            features.extend(names);
+        } else if names.iter().all(|name| name.contains("Atomic")) {
+            features.extend(of_atomics(shader, names));
         }
-        WorkgroupMemoryExplicitLayoutKHR => "workgroupMemoryExplicitLayout",
-        WorkgroupMemoryExplicitLayout8BitAccessKHR => "workgroupMemoryExplicitLayout8BitAccess",
-        WorkgroupMemoryExplicitLayout16BitAccessKHR => "workgroupMemoryExplicitLayout16BitAccess",
-        ShaderClockKHR => "shaderSubgroupClock",
-        FragmentShaderSampleInterlockEXT => "fragmentShaderSampleInterlock",
-        FragmentShaderPixelInterlockEXT => "fragmentShaderPixelInterlock",
-        FragmentBarycentricKHR => "fragmentShaderBarycentric",
-        ComputeDerivativeGroupQuadsKHR => "computeDerivativeGroupQuads",
-        ComputeDerivativeGroupLinearKHR => "computeDerivativeGroupLinear",
-        CooperativeMatrixKHR => "cooperativeMatrix",
-        GroupNonUniformRotateKHR => "shaderSubgroupRotate",
-        ExpectAssumeKHR => "shaderExpectAssume",
-        FloatControls2 => "shaderFloatControls2",
-        QuadControlKHR => "shaderQuadControl",
-        MeshShadingEXT | MeshShadingNV => "meshShader",
-        RayTracingKHR => "rayTracingPipeline",
-        RayQueryKHR => "rayQuery",
-        TransformFeedback => "transformFeedback",
-        GeometryStreams => "geometryStreams",
-        _ => return None,
+    }
+    features
+}
+
+/// Of one capability's features for atomics, those for the kinds of memory that the shader uses them on.
+fn of_atomics(shader: &Shader, names: BTreeSet<&'static str>) -> Vec<&'static str> {
+    let types = shader.types();
+    let feature = |atomic: view::Atomic| {
+        let (scalar, _) = types.shape(types.pointee_of(atomic.pointer))?;
+        let memory = match types.class_of(atomic.pointer)? {
+            StorageClass::Workgroup => "Shared",
+            StorageClass::Image => "Image",
+            _ => "Buffer",
+        };
+        let (kind, operation) = match atomic.op {
+            Op::AtomicFAddEXT => ("Float", "Add"),
+            Op::AtomicFMinEXT | Op::AtomicFMaxEXT => ("Float", "MinMax"),
+            _ => (if scalar.is_float() { "Float" } else { "Int" }, "s"),
+        };
+        Some(format!("shader{memory}{kind}{}Atomic{operation}", scalar.bits()))
+    };
+    let used: BTreeSet<String> =
+        shader.functions.instructions().filter_map(view::Atomic::of).filter_map(feature).collect();
+    names.into_iter().filter(|&name| used.contains(name)).collect()
+}
+
+/// The registry ties these stages to an extension, and only the specification's text to its features.
+fn of_stage(stage: Stage) -> &'static [&'static str] {
+    match stage {
+        Stage::Task => &["taskShader", "meshShader"],
+        Stage::Mesh => &["meshShader"],
+        _ => &[],
+    }
+}
+
+fn for_stores(stage: Stage) -> Option<&'static str> {
+    match stage {
+        Stage::Fragment => Some("fragmentStoresAndAtomics"),
+        Stage::Vertex | Stage::TessellationControl | Stage::TessellationEvaluation | Stage::Geometry => {
+            Some("vertexPipelineStoresAndAtomics")
+        }
+        _ => None,
+    }
+}
+
+fn of_clocks(shader: &Shader) -> impl Iterator<Item = &'static str> {
+    let scopes =
+        shader.functions.instructions().filter(|one| one.op() == Op::ReadClockKHR).flat_map(Instruction::ids);
+    scopes.map(|scope| match shader.constants().stated_bits(scope) {
+        Some(bits) if bits == Scope::Device as u64 => "shaderDeviceClock",
+        _ => "shaderSubgroupClock",
     })
 }
 
@@ -155,6 +147,7 @@ fn property(capability: Capability) -> Option<&'static str> {
         GroupNonUniformQuad => "subgroupQuad",
         DenormPreserve => "shaderDenormPreserve",
         DenormFlushToZero => "shaderDenormFlushToZero",
+        SignedZeroInfNanPreserve => "shaderSignedZeroInfNanPreserve",
         RoundingModeRTE => "shaderRoundingModeRTE",
         RoundingModeRTZ => "shaderRoundingModeRTZ",
         StorageImageReadWithoutFormat => "shaderStorageImageReadWithoutFormat",

@@ -208,6 +208,10 @@ impl Instruction {
         self.is_between(Op::UGreaterThan, Op::SLessThanEqual)
     }
 
+    pub fn is_subgroup_operation(&self) -> bool {
+        self.is_between(Op::GroupNonUniformElect, Op::GroupNonUniformQuadSwap)
+    }
+
     fn is_between(&self, first: Op, last: Op) -> bool {
         (first as u32..=last as u32).contains(&(self.op() as u32))
     }

@@ -1,0 +1,79 @@
+//! What Vulkan's registry says of features, extensions, capabilities and structures. It calls no Vulkan.
+//!
+//! `scripts/vulkan-tables` makes the tables from `vk.xml`.
+
+#![cfg_attr(
+    not(feature = "gpu"),
+    allow(dead_code, reason = "only a device needs more than the capabilities")
+)]
+
+mod tables;
+
+use std::ops::Range;
+
+pub use tables::{CAPABILITIES, GROUPS};
+#[cfg(feature = "gpu")]
+pub use tables::{EXTENSIONS, SPIRV_EXTENSIONS};
+
+use crate::spirv::Capability;
+
+/// One of Vulkan's feature structures.
+pub struct Group {
+    pub structure_type: i32,
+    /// The minor versions of Vulkan in which it is the place of its features.
+    pub versions: Range<u32>,
+    extensions: &'static str,
+    members: &'static str,
+}
+
+const fn group(
+    structure_type: i32,
+    versions: Range<u32>,
+    extensions: &'static str,
+    members: &'static str,
+) -> Group {
+    Group { structure_type, versions, extensions, members }
+}
+
+impl Group {
+    /// Any one of them brings it. A core structure has none.
+    pub fn extensions(&self) -> impl Iterator<Item = &'static str> + use<> {
+        self.extensions.split_whitespace()
+    }
+
+    /// The names of its features, in order.
+    pub fn members(&self) -> impl Iterator<Item = &'static str> + use<> {
+        self.members.split(' ')
+    }
+}
+
+/// A capability that features allow.
+pub struct CapabilityRow {
+    name: &'static str,
+    /// Whether a device has it only through a feature, and not by its version or a property.
+    pub needs_a_feature: bool,
+    /// The group and name of each. Any one will do.
+    pub features: &'static [(usize, &'static str)],
+}
+
+const fn capability(
+    name: &'static str,
+    needs_a_feature: bool,
+    features: &'static [(usize, &'static str)],
+) -> CapabilityRow {
+    CapabilityRow { name, needs_a_feature, features }
+}
+
+impl CapabilityRow {
+    /// None if it is newer than the SPIR-V grammar.
+    pub fn capability(&self) -> Option<Capability> {
+        self.name.parse().ok()
+    }
+}
+
+/// The size in bytes, on this host, of a structure that may stand in a chain or head one of features.
+pub fn structure_size(structure_type: i32) -> Option<usize> {
+    let row = tables::SIZES.binary_search_by_key(&structure_type, |row| row.0).ok()?;
+    let (_, with_wide_pointers, with_narrow_pointers) = tables::SIZES[row];
+    Some(if cfg!(target_pointer_width = "64") { with_wide_pointers } else { with_narrow_pointers }.into())
+}
