@@ -24,5 +24,6 @@ pub const BUFFER_SIZE: &str = "`RunOptions::buffer_size`";
 pub const MAX_BUFFER_SIZE: &str = "`RunOptions::max_buffer_size`";
 pub const SET: &str = "`RunOptions::set`";
 pub const LENGTHS: &str = "`RunOptions::lengths`";
+pub const SAMPLERS: &str = "`RunOptions::samplers`";
 pub const READ_BACK: &str = "`RunOptions::read_back`";
 pub const EXPECT: &str = "`RunOptions::expect`";

@@ -21,6 +21,7 @@ const FLAGS: &[(&str, &str)] = &[
     (api::MAX_BUFFER_SIZE, "--max-buffer-size"),
     (api::SET, "--set"),
     (api::LENGTHS, "--len"),
+    (api::SAMPLERS, "--sampler"),
     (api::READ_BACK, "--dump"),
     (api::EXPECT, "--expect"),
 ];

@@ -8,10 +8,12 @@ use ash::vk;
 
 use super::features::{self, Chain, Feature};
 use super::instance::API_VERSION;
-use super::tables::GROUPS;
 use super::{Doing, Instance};
 use crate::Result;
+use crate::vulkan::GROUPS;
 
+/// A device that has this, as MoltenVK does, must be opened with it.
+pub const PORTABILITY_SUBSET: &str = "VK_KHR_portability_subset";
 /// The feature of `VK_AMD_device_coherent_memory`.
 pub const UNCACHED_MEMORY: &str = "deviceCoherentMemory";
 
@@ -148,6 +150,17 @@ impl Adapter {
         self.instance.take_reports()
     }
 
+    pub fn can_filter(&self, format: vk::Format) -> bool {
+        // SAFETY: the physical device is the instance's.
+        let offered = unsafe { self.instance.raw.get_physical_device_format_properties(self.raw, format) };
+        offered.optimal_tiling_features.contains(vk::FormatFeatureFlags::SAMPLED_IMAGE_FILTER_LINEAR)
+    }
+
+    /// Whether it lacks something that all of Vulkan has, by the name of its portability feature.
+    pub fn leaves_out(&self, feature: &str) -> bool {
+        self.extensions.contains(PORTABILITY_SUBSET) && !self.has(feature)
+    }
+
     pub fn can_draw(&self) -> bool {
         self.queue.is_some_and(|(_, draws)| draws)
     }
@@ -203,7 +216,7 @@ fn minor_version(version: u32) -> u32 {
 #[cfg(feature = "cli")]
 pub fn vulkan_names() -> impl Iterator<Item = &'static str> {
     let properties = properties(0, &Default::default(), &Default::default()).map(|(name, _)| name);
-    let extensions = super::tables::EXTENSIONS.iter().map(|(name, _)| *name);
+    let extensions = crate::vulkan::EXTENSIONS.iter().map(|(name, _)| *name);
     features::all().map(|feature| feature.name).chain(properties).chain(extensions)
 }
 
@@ -220,6 +233,7 @@ fn properties(
 ) -> impl Iterator<Item = (&'static str, bool)> + use<> {
     use vk::SubgroupFeatureFlags as Subgroup;
     let subgroup = |flag: Subgroup| v11.subgroup_supported_operations.contains(flag);
+    let any = |widths: [vk::Bool32; 3]| widths.contains(&vk::TRUE);
     let all = [
         ("subgroupVote", subgroup(Subgroup::VOTE)),
         ("subgroupArithmetic", subgroup(Subgroup::ARITHMETIC)),
@@ -229,20 +243,48 @@ fn properties(
         ("subgroupClustered", subgroup(Subgroup::CLUSTERED)),
         ("subgroupQuad", subgroup(Subgroup::QUAD)),
         (
+            "subgroupsInFragmentShaders",
+            v11.subgroup_supported_stages.contains(vk::ShaderStageFlags::FRAGMENT),
+        ),
+        (
             "shaderDenormPreserve",
-            v12.shader_denorm_preserve_float16 | v12.shader_denorm_preserve_float32 != 0,
+            any([
+                v12.shader_denorm_preserve_float16,
+                v12.shader_denorm_preserve_float32,
+                v12.shader_denorm_preserve_float64,
+            ]),
         ),
         (
             "shaderDenormFlushToZero",
-            v12.shader_denorm_flush_to_zero_float16 | v12.shader_denorm_flush_to_zero_float32 != 0,
+            any([
+                v12.shader_denorm_flush_to_zero_float16,
+                v12.shader_denorm_flush_to_zero_float32,
+                v12.shader_denorm_flush_to_zero_float64,
+            ]),
+        ),
+        (
+            "shaderSignedZeroInfNanPreserve",
+            any([
+                v12.shader_signed_zero_inf_nan_preserve_float16,
+                v12.shader_signed_zero_inf_nan_preserve_float32,
+                v12.shader_signed_zero_inf_nan_preserve_float64,
+            ]),
         ),
         (
             "shaderRoundingModeRTE",
-            v12.shader_rounding_mode_rte_float16 | v12.shader_rounding_mode_rte_float32 != 0,
+            any([
+                v12.shader_rounding_mode_rte_float16,
+                v12.shader_rounding_mode_rte_float32,
+                v12.shader_rounding_mode_rte_float64,
+            ]),
         ),
         (
             "shaderRoundingModeRTZ",
-            v12.shader_rounding_mode_rtz_float16 | v12.shader_rounding_mode_rtz_float32 != 0,
+            any([
+                v12.shader_rounding_mode_rtz_float16,
+                v12.shader_rounding_mode_rtz_float32,
+                v12.shader_rounding_mode_rtz_float64,
+            ]),
         ),
         // Vulkan 1.3 allows these format by format.
         ("shaderStorageImageReadWithoutFormat", version >= vk::API_VERSION_1_3),

@@ -4,11 +4,12 @@ use std::collections::BTreeSet;
 use std::ffi::CString;
 
 use super::Adapter;
-use super::adapter::UNCACHED_MEMORY;
+use super::adapter::{PORTABILITY_SUBSET, UNCACHED_MEMORY};
 use super::features::{self, Feature};
-use super::tables::{CAPABILITIES, EXTENSIONS, GROUPS, SPIRV_EXTENSIONS};
 use crate::diagnostic::error;
+use crate::requirements::FULL_SUBGROUPS;
 use crate::spirv::Capability;
+use crate::vulkan::{CAPABILITIES, CapabilityRow, EXTENSIONS, GROUPS, SPIRV_EXTENSIONS};
 use crate::{Error, Requirements, Result};
 
 /// No capability says whether a shader relies on these, and none can harm one, so they are on
@@ -34,13 +35,21 @@ const WELCOME: [&str; 18] = [
     "shaderImageFloat32Atomics",
 ];
 
+/// With the first of these on, device scope needs the second, even in a module of the older memory model.
+const MEMORY_MODEL: &str = "vulkanMemoryModel";
+const DEVICE_SCOPE: &str = "vulkanMemoryModelDeviceScope";
+
 /// A shader that needs the first may rely on the second, and its capabilities do not say.
-const COMPANIONS: [(&str, &str); 4] = [
+const COMPANIONS: [(&str, &str); 6] = [
     ("storageBuffer16BitAccess", "uniformAndStorageBuffer16BitAccess"),
     ("uniformAndStorageBuffer16BitAccess", "storageBuffer16BitAccess"),
     ("uniformAndStorageBuffer8BitAccess", "storageBuffer8BitAccess"),
     ("rayQuery", "accelerationStructure"),
+    (MEMORY_MODEL, DEVICE_SCOPE),
+    (FULL_SUBGROUPS, "subgroupSizeControl"),
 ];
+
+const INTERPOLATION: &str = "shaderSampleRateInterpolationFunctions";
 
 /// Parts of the names of features that only a host program can use. Some need others beside them.
 const FOR_HOSTS: [&str; 3] = ["CaptureReplay", "multiviewMesh", "ShadingRateMesh"];
@@ -59,7 +68,14 @@ pub struct Enabled {
 
 impl Enabled {
     pub fn covers(&self, other: &Self) -> bool {
-        self.features.is_superset(&other.features) && self.extensions.is_superset(&other.extensions)
+        let forbids_device_scope = |enabled: &Self| enabled.has(MEMORY_MODEL) && !enabled.has(DEVICE_SCOPE);
+        self.features.is_superset(&other.features)
+            && self.extensions.is_superset(&other.extensions)
+            && forbids_device_scope(self) == forbids_device_scope(other)
+    }
+
+    fn has(&self, name: &str) -> bool {
+        self.features.iter().any(|feature| feature.name == name)
     }
 }
 
@@ -71,8 +87,11 @@ impl Adapter {
         if let Some(name) = needs.features.iter().chain(&needs.properties).find(|name| !self.has(name)) {
             return Err(self.lacks(&format!("the feature {name}")));
         }
+        if needs.capabilities.contains(&Capability::InterpolationFunction) && self.leaves_out(INTERPOLATION) {
+            return Err(self.lacks(&format!("the feature {INTERPOLATION}")));
+        }
         let mut features = self.features_for_capabilities(needs)?;
-        let mut extensions: BTreeSet<&str> = BTreeSet::new();
+        let mut extensions: BTreeSet<&str> = self.extension(PORTABILITY_SUBSET).into_iter().collect();
         for name in &needs.spirv_extensions {
             extensions.extend(self.extension_for(name)?);
         }
@@ -102,7 +121,6 @@ impl Adapter {
             }
         }
         extensions.extend(self.imports_pages().then_some("VK_EXT_external_memory_host"));
-        extensions.extend(self.extension("VK_KHR_portability_subset"));
         let rows = EXTENSIONS.iter().filter(|(name, _)| extensions.contains(name));
         let dependencies: Vec<&str> = rows.flat_map(|(_, needed)| needed.split_whitespace()).collect();
         extensions.extend(dependencies.into_iter().filter_map(|name| self.extension(name)));
@@ -114,8 +132,8 @@ impl Adapter {
 
     fn features_for_capabilities(&self, needs: &Requirements) -> Result<BTreeSet<Feature>> {
         let mut features = BTreeSet::new();
-        for &(capability, needs_one, allowing) in CAPABILITIES {
-            if !capability.parse().is_ok_and(|known: Capability| needs.capabilities.contains(&known)) {
+        for row @ &CapabilityRow { needs_a_feature, features: allowing, .. } in CAPABILITIES {
+            if !row.capability().is_some_and(|known| needs.capabilities.contains(&known)) {
                 continue;
             }
             let named = allowing
@@ -125,7 +143,7 @@ impl Adapter {
             // The registry may name an extension's structure alone, where this device has the core one.
             let by_name = || self.features.iter().find(|feature| feature.name == allowing[0].1).copied();
             let present = if present.is_empty() { by_name().into_iter().collect() } else { present };
-            if present.is_empty() && needs_one {
+            if present.is_empty() && needs_a_feature {
                 return Err(self.lacks(&format!("the feature {}", allowing[0].1)));
             }
             features.extend(present);
@@ -150,7 +168,7 @@ impl Adapter {
         found.map(Some).ok_or_else(|| self.lacks(&format!("support for {spirv_name}")))
     }
 
-    fn lacks(&self, what: &str) -> Error {
+    pub fn lacks(&self, what: &str) -> Error {
         error!(Device, "{} lacks {what}, which the shader needs", self.name)
     }
 }

@@ -2,39 +2,9 @@
 //!
 //! Every feature structure is a type, a link and then booleans, so one shape serves for them all.
 
-use std::ffi::c_void;
-use std::ops::Range;
-
 use ash::vk;
 
-use super::tables::GROUPS;
-
-/// More than any structure has.
-const MOST_MEMBERS: usize = 64;
-
-/// One of Vulkan's feature structures.
-pub struct Group {
-    structure_type: vk::StructureType,
-    /// The minor versions of Vulkan in which it is the place of its features.
-    pub versions: Range<u32>,
-    extensions: &'static str,
-    members: &'static str,
-}
-
-/// A capability's name, whether a device has it only through a feature, and the group and name of
-/// each feature that allows it.
-pub type CapabilityRow = (&'static str, bool, &'static [(usize, &'static str)]);
-
-pub const fn group(ty: i32, versions: Range<u32>, extensions: &'static str, members: &'static str) -> Group {
-    Group { structure_type: vk::StructureType::from_raw(ty), versions, extensions, members }
-}
-
-impl Group {
-    /// Any one of them brings it. A core structure has none.
-    pub fn extensions(&self) -> impl Iterator<Item = &'static str> + use<> {
-        self.extensions.split_whitespace()
-    }
-}
+use crate::vulkan::{self, GROUPS};
 
 /// Features are ordered as their groups are: core's first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -55,51 +25,49 @@ impl Feature {
 }
 
 pub fn of_group(group: usize) -> impl Iterator<Item = Feature> {
-    GROUPS[group].members.split(' ').enumerate().map(move |(member, name)| Feature { group, member, name })
+    GROUPS[group].members().enumerate().map(move |(member, name)| Feature { group, member, name })
 }
 
 pub fn all() -> impl Iterator<Item = Feature> {
     (0..GROUPS.len()).flat_map(of_group)
 }
 
-#[repr(C)]
-struct Structure {
-    structure_type: vk::StructureType,
-    next: *mut c_void,
-    flags: [vk::Bool32; MOST_MEMBERS],
-}
-
 /// Feature structures for some groups, linked for a call to Vulkan.
 pub struct Chain {
     groups: Vec<usize>,
-    structures: Vec<Structure>,
+    /// Each has its own size, in units that align its link.
+    structures: Vec<Vec<u64>>,
 }
 
 impl Chain {
     /// The core group is always included.
     pub fn new(includes: impl Fn(usize) -> bool) -> Self {
         let groups: Vec<usize> = (0..GROUPS.len()).filter(|&group| group == 0 || includes(group)).collect();
-        let blank = |&group: &usize| Structure {
-            structure_type: GROUPS[group].structure_type,
-            next: std::ptr::null_mut(),
-            flags: [0; MOST_MEMBERS],
+        let blank = |&group: &usize| {
+            let size = vulkan::structure_size(GROUPS[group].structure_type)
+                .expect("the tables have every group's size");
+            vec![0; size.div_ceil(size_of::<u64>())]
         };
         Self { structures: groups.iter().map(blank).collect(), groups }
     }
 
     pub fn flag(&mut self, Feature { group, member, .. }: Feature) -> Option<&mut vk::Bool32> {
         let structure = &mut self.structures[self.groups.binary_search(&group).ok()?];
-        Some(&mut structure.flags[member])
+        let words: &mut [vk::Bool32] = bytemuck::cast_slice_mut(structure);
+        words.get_mut(size_of::<vk::BaseOutStructure>() / size_of::<vk::Bool32>() + member)
     }
 
     /// The head, which is good until the chain is next used.
     pub fn link(&mut self) -> *mut vk::PhysicalDeviceFeatures2<'static> {
-        let first = self.structures.as_mut_ptr();
-        for index in 1..self.structures.len() {
-            // SAFETY: both indices are inside the vector.
-            unsafe { (*first.add(index - 1)).next = first.add(index).cast() };
+        let mut next: *mut vk::BaseOutStructure = std::ptr::null_mut();
+        for (structure, &group) in self.structures.iter_mut().zip(&self.groups).rev() {
+            let s_type = vk::StructureType::from_raw(GROUPS[group].structure_type);
+            let head: *mut vk::BaseOutStructure = structure.as_mut_ptr().cast();
+            // SAFETY: every structure is aligned for these two members and starts with them.
+            unsafe { head.write(vk::BaseOutStructure { s_type, p_next: next, ..Default::default() }) };
+            next = head;
         }
-        first.cast()
+        next.cast()
     }
 }
 
@@ -108,21 +76,38 @@ mod tests {
     use super::*;
 
     #[test]
-    fn the_tables_agree_with_ash_and_every_structure_fits_a_chain() {
-        let place = |name: &str| {
-            let feature = all().find(|feature| feature.name == name).unwrap();
-            (
-                GROUPS[feature.group].structure_type,
-                std::mem::offset_of!(Structure, flags) + 4 * feature.member,
-            )
+    fn a_feature_lands_where_ash_has_it() {
+        let named = |name: &str| all().find(|feature| feature.name == name).unwrap();
+        let wanted = ["shaderFloat64", "bufferDeviceAddress", "meshShader"].map(named);
+        let mut chain = Chain::new(|group| wanted.iter().any(|feature| feature.group == group));
+        wanted.into_iter().for_each(|feature| *chain.flag(feature).unwrap() = vk::TRUE);
+        // SAFETY: the chain has these three structures, in this order, if the tables are right.
+        let (core, v12, mesh) = unsafe {
+            let core = &*chain.link();
+            let v12 = &*core.p_next.cast::<vk::PhysicalDeviceVulkan12Features>();
+            (core, v12, &*v12.p_next.cast::<vk::PhysicalDeviceMeshShaderFeaturesEXT>())
         };
-        use vk::StructureType as Type;
-        let address = std::mem::offset_of!(vk::PhysicalDeviceVulkan12Features, buffer_device_address);
-        assert_eq!(place("bufferDeviceAddress"), (Type::PHYSICAL_DEVICE_VULKAN_1_2_FEATURES, address));
-        let double = std::mem::offset_of!(vk::PhysicalDeviceFeatures2, features.shader_float64);
-        assert_eq!(place("shaderFloat64"), (Type::PHYSICAL_DEVICE_FEATURES_2, double));
-        let mesh = std::mem::offset_of!(vk::PhysicalDeviceMeshShaderFeaturesEXT, mesh_shader);
-        assert_eq!(place("meshShader"), (Type::PHYSICAL_DEVICE_MESH_SHADER_FEATURES_EXT, mesh));
-        assert!(all().all(|feature| feature.member < MOST_MEMBERS));
+        assert_eq!(mesh.s_type, vk::StructureType::PHYSICAL_DEVICE_MESH_SHADER_FEATURES_EXT);
+        assert_eq!(
+            [core.features.shader_float64, v12.buffer_device_address, mesh.mesh_shader, mesh.task_shader],
+            [1, 1, 1, 0]
+        );
+
+        let mut whole = Chain::new(|_| true);
+        assert!(all().all(|feature| whole.flag(feature).is_some()));
+    }
+
+    #[test]
+    fn sizes_agree_with_ash() {
+        fn agrees<T: vk::TaggedStructure>() -> bool {
+            vulkan::structure_size(T::STRUCTURE_TYPE.as_raw()) == Some(size_of::<T>())
+        }
+        assert!(agrees::<vk::PhysicalDeviceFeatures2>() && agrees::<vk::PhysicalDeviceVulkan13Features>());
+        assert!(agrees::<vk::DeviceGroupDeviceCreateInfo>() && agrees::<vk::ShaderModuleCreateInfo>());
+        assert!(
+            agrees::<vk::PhysicalDeviceVulkan12Properties>()
+                && agrees::<vk::DebugUtilsMessengerCreateInfoEXT>()
+        );
+        assert_eq!(vulkan::structure_size(-1), None);
     }
 }

@@ -98,7 +98,9 @@ impl Pipeline {
             .name(&name)
             .specialization_info(&specialization);
         let (raw, job) = match step.work {
-            Work::Dispatch { groups } => {
+            Work::Dispatch { groups, full_subgroups } => {
+                let full = vk::PipelineShaderStageCreateFlags::REQUIRE_FULL_SUBGROUPS;
+                let shader_stage = if full_subgroups { shader_stage.flags(full) } else { shader_stage };
                 let info = vk::ComputePipelineCreateInfo::default().stage(shader_stage).layout(layout.raw);
                 // SAFETY: the create info is valid and lives through the call.
                 let created =

@@ -23,6 +23,7 @@ pub struct Step<'a> {
 pub enum Work<'a> {
     Dispatch {
         groups: [u32; 3],
+        full_subgroups: bool,
     },
     /// One triangle over the whole target. `targets` has the blob of each colour output.
     Draw {

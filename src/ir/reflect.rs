@@ -52,6 +52,8 @@ pub struct Resource {
     pub is_aliased: bool,
     /// Whether it takes part in a depth comparison.
     pub compares: bool,
+    /// The variables that it is sampled with, itself among them, other than to compare depths.
+    pub sampled_with: FxHashSet<Id>,
 }
 
 impl Resource {
@@ -112,7 +114,7 @@ impl Reflector<'_> {
         let annotations = &shader.annotations;
         let used: FxHashSet<Id> =
             usage::variables(shader, entry).iter().map(|variable| variable.id).collect();
-        let comparing = Handles::new(shader, entry).compared;
+        let Handles { compared, used_together, .. } = Handles::new(shader, entry);
         let mut resources = Vec::new();
         for declaration in shader.globals.variables() {
             let (variable, outer) = (declaration.id, shader.types().pointee_of(declaration.id));
@@ -128,7 +130,13 @@ impl Reflector<'_> {
                 is_read_only: annotations.has(variable, Decoration::NonWritable)
                     || annotations.has((ty, 0), Decoration::NonWritable),
                 is_aliased: annotations.has(variable, Decoration::Aliased),
-                compares: comparing.contains(&variable),
+                compares: compared.contains(&variable),
+                sampled_with: used_together
+                    .iter()
+                    .filter(|set| set.contains(&variable))
+                    .flatten()
+                    .copied()
+                    .collect(),
             };
             let mut kind = self.kind(declaration.class, ty, layouts);
             if let TypeInfo::Array { element, length } = shader.types().info(outer) {

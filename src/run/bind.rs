@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
-use super::samplers::{check_sampler_names, sampler_for};
+use super::samplers::{check_sampler_names, is_filtered, sampler_for};
 use super::{RunOptions, alias};
 use crate::data::{Data, Rank, Store, TexelFormat};
 use crate::diagnostic::{ensure, error};
@@ -27,6 +27,8 @@ pub struct Bound {
     pub bindings: Vec<Binding>,
     pub binding_of: FxHashMap<Id, u32>,
     pub push_constants: Option<usize>,
+    /// The bindings of the images that a linear sampler reads.
+    pub filtered: Vec<u32>,
     /// The names whose given lengths went to descriptor arrays.
     pub spent_lengths: Vec<String>,
 }
@@ -50,7 +52,9 @@ pub fn bind(
         let name = own_name(views[0]).unwrap_or(views[0].display_name());
         let within =
             |error: crate::Error| error.within(format_args!("cannot bind `{}`", views[0].display_name()));
-        let Some(memory) = bound.add(&views, name, options, store).map_err(within)? else { continue };
+        let Some(memory) = bound.add(&views, resources, name, options, store).map_err(within)? else {
+            continue;
+        };
         for (index, view) in views.iter().enumerate() {
             let layout = layout_of_view(view, memory, store).filter(|_| index > 0);
             for (name, rank) in names(view).chain(own_name(view).map(|name| (name, Rank::Variable))) {
@@ -121,6 +125,7 @@ impl Bound {
     fn add(
         &mut self,
         views: &[&Resource],
+        resources: &[Resource],
         name: String,
         options: &RunOptions,
         store: &mut Store,
@@ -129,7 +134,7 @@ impl Bound {
         let (ty, contents) = descriptor_for(resource)?;
         let has_sampler =
             matches!(ty, Some(DescriptorType::SAMPLER | DescriptorType::COMBINED_IMAGE_SAMPLER));
-        let sampler = has_sampler.then(|| sampler_for(resource, options)).transpose()?;
+        let sampler = has_sampler.then(|| sampler_for(resource, resources, options)).transpose()?;
         let count = resource.array.map(|_| self.descriptor_count(views, options));
         ensure!(
             count.is_none_or(|count| (1..=1 << 16).contains(&count)),
@@ -160,6 +165,9 @@ impl Bound {
             Some(ty) => {
                 let (used, binding) = (views.iter().filter(|view| view.is_used), self.bindings.len() as u32);
                 self.binding_of.extend(used.map(|view| (view.variable, binding)));
+                self.filtered.extend(
+                    views.iter().any(|view| is_filtered(view, resources, options)).then_some(binding),
+                );
                 self.bindings.push(Binding { ty, elements });
             }
         }

@@ -2,6 +2,7 @@
 
 use super::launch::{Launch, volume};
 use super::plan::Plan;
+use super::samplers;
 use super::step::Step;
 use crate::api_names::LENGTHS;
 use crate::data::{Memory, Sizing, Store};
@@ -73,7 +74,9 @@ impl<'a> Fitted<'a> {
             specialization.push((id, word.to_le_bytes().to_vec()));
         }
         let work = match &step.launch {
-            Launch::Compute { groups, .. } => Work::Dispatch { groups: *groups },
+            Launch::Compute { groups, .. } => {
+                Work::Dispatch { groups: *groups, full_subgroups: step.needs_full_subgroups() }
+            }
             Launch::Draw { vertex, size, targets } => Work::Draw {
                 vertex_spirv: &vertex.spirv,
                 size: *size,
@@ -108,6 +111,13 @@ fn check_step(step: &Step, store: &Store, adapter: &Adapter) -> Result<()> {
             let (invocations, most) =
                 (volume(workgroup.map(u64::from)), limits.max_compute_work_group_invocations);
             check("the number of invocations in a workgroup", invocations, most)?;
+            ensure!(
+                !step.needs_full_subgroups() || workgroup[0].is_multiple_of(adapter.subgroup_size),
+                Limit,
+                "cooperative matrices need full subgroups, so the workgroup size in x, {}, must be a multiple of the device's {}",
+                workgroup[0],
+                adapter.subgroup_size
+            );
             check("the size of shared memory", *shared_bytes, limits.max_compute_shared_memory_size)?;
         }
         Launch::Draw { size: [width, height], targets, .. } => {
@@ -122,6 +132,7 @@ fn check_step(step: &Step, store: &Store, adapter: &Adapter) -> Result<()> {
             check("the number of colour outputs", targets.len() as u64, limits.max_color_attachments)?;
         }
     }
+    samplers::check_on_device(&step.bound, store, adapter)?;
     let push_bytes = step.bound.push_constants.map_or(0, |memory| store.memories[memory].size);
     check("the size of the push constants", push_bytes, limits.max_push_constants_size)
 }

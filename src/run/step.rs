@@ -12,6 +12,7 @@ use crate::ir::analysis::ConstantValues;
 use crate::ir::layout::Layouts;
 use crate::ir::reflect::{Reflector, Resource};
 use crate::passes::{Harness, Settings};
+use crate::requirements::FULL_SUBGROUPS;
 use crate::{Diagnostic, Filter, Instrumented, Options, Result, instrument};
 
 const LEAST_DEFAULT_LENGTH: u64 = 1024;
@@ -27,6 +28,8 @@ pub struct Step {
     pub hazards: Hazards,
     /// How many invocations the filter lets print.
     pub printers: u64,
+    /// The format ids of its printf calls.
+    pub message_ids: Vec<u32>,
 }
 
 impl Step {
@@ -58,7 +61,8 @@ impl Step {
             bindings: bound.binding_of.clone(),
             specialization: specialization.bits,
         };
-        let mut module = instrument::lower(valid, &settings(options, &launch, harness)?, formats)?.0;
+        let (mut module, products) =
+            instrument::lower(valid, &settings(options, &launch, harness)?, formats)?;
         module.warnings.append(&mut warnings);
         if let Launch::Draw { vertex, .. } = &launch {
             let features = &mut module.requirements.features;
@@ -72,7 +76,20 @@ impl Step {
             module.warnings.push(nobody_prints(launch.grid()));
         }
         let specialization = specialization.entries;
-        Ok(Self { module, entry: entry.name, launch, specialization, bound, hazards, printers })
+        Ok(Self {
+            module,
+            entry: entry.name,
+            launch,
+            specialization,
+            bound,
+            hazards,
+            printers,
+            message_ids: products.message_ids,
+        })
+    }
+
+    pub fn needs_full_subgroups(&self) -> bool {
+        self.module.requirements.features.contains(FULL_SUBGROUPS)
     }
 }
 

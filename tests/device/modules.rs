@@ -5,6 +5,18 @@ use vkprintf::frontend::{CompileOptions, compile_file};
 use crate::support::{Folder, assert_lowers, files_under, project};
 
 #[test]
+fn a_device_kept_from_the_vulkan_memory_model_still_takes_the_older_one() {
+    use vkprintf::run::{Device, Job, RunOptions};
+
+    let mut device = Device::open_validated(None).unwrap();
+    for pragma in ["#pragma use_vulkan_memory_model", ""] {
+        let words = crate::support::glsl(&format!("{pragma}\nvoid main() {{ debugPrintfEXT(\"ran\"); }}"));
+        let outcome = device.run(&Job::new(&words, &RunOptions::default()).unwrap()).unwrap();
+        assert_eq!((outcome.log().messages().len(), outcome.validation_errors()), (1, &[][..]));
+    }
+}
+
+#[test]
 fn every_stage_lowers_from_glslang_and_slang_optimized_or_not() {
     for path in files_under(&project("tests/stages")) {
         let (folder, name) = (Folder::new(), path.to_str().unwrap());

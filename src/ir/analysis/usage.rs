@@ -51,6 +51,9 @@ pub struct Handles {
     pub sampled: FxHashSet<Id>,
     #[cfg(feature = "gpu")]
     pub compared: FxHashSet<Id>,
+    /// Each set has the images and samplers that one sampling, with no comparison, may use together.
+    #[cfg(feature = "gpu")]
+    pub used_together: Vec<FxHashSet<Id>>,
 }
 
 impl Handles {
@@ -65,11 +68,15 @@ impl Handles {
                 _ => {}
             }
         }
-        sampled.extend(&compared);
         let provenance = Provenance::within(shader, &functions);
         Self {
+            #[cfg(feature = "gpu")]
+            used_together: sampled
+                .iter()
+                .map(|&sampled_image| provenance.sources_of([sampled_image]))
+                .collect(),
             fetched: provenance.sources_of(fetched),
-            sampled: provenance.sources_of(sampled),
+            sampled: provenance.sources_of(sampled.iter().chain(&compared).copied()),
             #[cfg(feature = "gpu")]
             compared: provenance.sources_of(compared),
         }
