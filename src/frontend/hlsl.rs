@@ -21,6 +21,8 @@ pub(super) fn compile(source: &Source, included: &mut Vec<Included>) -> Result<O
     command
         .args(["-spirv", &format!("-fspv-target-env={target}"), "-fspv-debug=line", "-E", &entry])
         .args(flags);
+    // Optimizing would remove the variables that a trace names. Without the second, `uint16_t` is refused.
+    command.args(["-O0", "-enable-16bit-types"]);
     command.args(["-T", &format!("{}_6_6", stage_names(stage).0)]);
     tool::run(command, "-Fo", "hlsl", &text, source)
 }

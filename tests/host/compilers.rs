@@ -45,5 +45,6 @@ fn dxc_is_given_the_target_and_the_flags() {
     std::fs::set_permissions(folder.path("dxc"), PermissionsExt::from_mode(0o755)).unwrap();
     alone(&folder, "check a.hlsl --target-env vulkan1.3 --compiler-flag -HV --compiler-flag=2021")
         .fails(2, "-fspv-target-env=vulkan1.3")
+        .fails(2, " -O0 -enable-16bit-types ")
         .fails(2, " -HV 2021 ");
 }
