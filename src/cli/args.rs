@@ -32,6 +32,7 @@ Examples:
 const TEST_EXAMPLES: &str = "\
 Examples:
   vkprintf test                            the conformance suite built into this program
+  vkprintf test --report my-gpu.json       the same, with a file to send
   vkprintf test shaders/ --junit report.xml
   vkprintf test new.comp --bless";
 
@@ -272,6 +273,9 @@ pub struct TestArgs {
     /// Write a JUnit report
     #[arg(long, value_name = "FILE")]
     pub junit: Option<PathBuf>,
+    /// Write the device, its driver and every result as JSON, for a bug report
+    #[arg(long, value_name = "FILE")]
+    pub report: Option<PathBuf>,
     /// Rewrite the CHECK lines from the output
     #[arg(long, requires = "paths")]
     pub bless: bool,

@@ -12,7 +12,8 @@ use super::report::{self, Colour};
 use super::stop::{self, LEFTOVERS};
 use super::{Exit, output, run};
 use crate::diagnostic::counted;
-use crate::suite::{self, Harness, Report, Test, Verdict};
+use crate::run::DeviceInfo;
+use crate::suite::{self, Harness, Report, RunFacts, Test, Verdict};
 
 pub fn test(args: &TestArgs) -> Result<Exit> {
     let built_in = args.paths.is_empty().then(|| suite::unpack_built_in(&LEFTOVERS)).transpose()?;
@@ -63,18 +64,19 @@ pub fn test(args: &TestArgs) -> Result<Exit> {
     progress.finish_and_clear();
 
     reports.chunk_by_mut(|a, b| a.test.file.path == b.test.file.path).for_each(save_blessed);
-    let saved = save_junit(args, &reports, &info.name, &info.driver);
+    let saved = save_reports(args, &reports, Some(info));
     let (text, failed) = describe(&reports);
     let printed = printed.and_then(|()| output::print(text));
     let exit = if failed > 0 { Exit::Failed } else { Exit::Done };
-    Ok([saved, printed].map(super::report_failure).into_iter().fold(exit, Exit::or))
+    Ok(exit.or(saved).or(super::report_failure(printed)))
 }
 
 fn load(files: Vec<suite::Found>, args: &TestArgs) -> Result<Vec<Test>> {
     let (mut tests, mut warnings) = suite::read_all(files, args.bless);
-    if let Some(report) = &args.junit {
-        output::check_files(&[("--junit", report)], tests.iter().flat_map(Test::inputs))?;
-    }
+    let outputs = [("--junit", &args.junit), ("--report", &args.report)];
+    let outputs: Vec<(&str, &Path)> =
+        outputs.iter().filter_map(|(flag, path)| Some((*flag, path.as_deref()?))).collect();
+    output::check_files(&outputs, tests.iter().flat_map(Test::inputs))?;
     if let Some(filter) = args.filter.as_ref().filter(|_| !tests.is_empty()) {
         tests.retain(|test| test.name().contains(filter));
         ensure!(!tests.is_empty(), "no test matches --filter {filter}");
@@ -94,12 +96,27 @@ fn refuse<'a>(tests: impl IntoIterator<Item = &'a Test>, args: &TestArgs) -> Res
         report::error(fault.diagnostic());
         reports.push(Report { test, verdict: Verdict::Failed(fault.to_string()), time: Duration::ZERO });
     }
-    save_junit(args, &reports, "", "").map(|()| Exit::BadInput)
+    save_reports(args, &reports, None);
+    Ok(Exit::BadInput)
 }
 
-fn save_junit(args: &TestArgs, reports: &[Report], device: &str, driver: &str) -> Result<()> {
-    let Some(path) = &args.junit else { return Ok(()) };
-    output::write_file(path, |file| suite::write_junit(reports, device, driver, file))
+/// A file that cannot be written costs no other.
+fn save_reports(args: &TestArgs, reports: &[Report], device: Option<&DeviceInfo>) -> Exit {
+    let (name, driver) = device.map_or(("", ""), |info| (&info.name, &info.driver));
+    let run = RunFacts {
+        built_in: args.paths.is_empty(),
+        filter: args.filter.as_deref(),
+        validated: args.device.validate,
+    };
+    let junit = args
+        .junit
+        .as_ref()
+        .map(|path| output::write_file(path, |file| suite::write_junit(reports, name, driver, file)));
+    let json = args
+        .report
+        .as_ref()
+        .map(|path| output::write_file(path, |file| suite::write_json_report(reports, device, &run, file)));
+    junit.into_iter().chain(json).map(super::report_failure).fold(Exit::Done, Exit::or)
 }
 
 /// Takes the reports of one file. Its blessed tests fail if it cannot be written.

@@ -8,6 +8,7 @@ mod directives;
 mod discover;
 mod file;
 mod harness;
+mod json_report;
 mod junit;
 mod requires;
 
@@ -15,6 +16,7 @@ pub use bless::rewrite;
 pub use discover::{Found, discover, discover_under, read_all, unpack_built_in};
 pub use file::Test;
 pub use harness::{Harness, Report, Verdict};
+pub use json_report::{RunFacts, write_json_report};
 pub use junit::write_junit;
 pub use requires::unmet;
 

@@ -34,6 +34,32 @@ fn failures_skips_hangs_and_crashes_are_counted_apart() {
 }
 
 #[test]
+fn a_report_has_the_device_and_every_result_as_one_json_file() {
+    let folder = Folder::new();
+    for (name, directives) in
+        [("a", "LINES: 2"), ("b", "CHECK: other"), ("c", "LINES: 2\n// REQUIRES: sparseTimeTravel")]
+    {
+        folder.shader(&format!("{name}.comp"), &format!("// {directives}\n{PRINTS}"));
+    }
+    folder.vkprintf("test . --report report.json").fails(1, "");
+    let report: serde_json::Value = serde_json::from_slice(&folder.read("report.json")).unwrap();
+    let results = report["results"].as_array().unwrap();
+    assert!(results.iter().map(|one| &one["result"]).eq(["passed", "failed", "skipped"]), "{report}");
+    assert!(results[1]["reason"].as_str().unwrap().contains("+a <&> \x01"), "{report}");
+    assert!(results[2]["reason"].as_str().unwrap().contains("sparseTimeTravel"), "{report}");
+    assert_eq!(["version", "passed", "failed", "skipped"].map(|key| &report[key]), [1; 4]);
+
+    let (device, listed) = (&report["device"], folder.vkprintf("devices").ok());
+    let line = listed.lines().find(|line| line.contains(device["name"].as_str().unwrap())).unwrap();
+    assert!(line.contains(device["driver"].as_str().unwrap()), "{line}");
+    assert!(line.ends_with(&format!("subgroup size {}]", device["subgroup_size"])), "{line}");
+    assert!(device["subgroup_size"].as_u64().unwrap().is_power_of_two());
+
+    folder.refuses("test . --report a.comp", 2, "--report would overwrite");
+    folder.refuses("test . --report same --junit same", 2, "would both write");
+}
+
+#[test]
 fn lines_checks_the_count_and_the_order() {
     let folder = Folder::new();
     for (directives, code) in [
