@@ -4,16 +4,21 @@
 use std::io;
 use std::process::Child;
 use std::sync::LazyLock;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use wait_timeout::ChildExt;
 
-use crate::leftovers::Leftovers;
+use super::system::INTERRUPT;
+use crate::leftovers::{Leftover, Leftovers};
 
 pub static LEFTOVERS: LazyLock<Leftovers> = LazyLock::new(Leftovers::swept);
 
 /// How long a child has to print its messages and clear up, before it is killed.
 const GRACE: Duration = Duration::from_secs(10);
+
+/// One request often comes as two signals: `timeout` and a closing terminal signal both the
+/// process and its group.
+const ECHO: Duration = Duration::from_secs(1);
 
 /// Ends a child `vkprintf` in a way that lets it leave nothing behind.
 pub fn end_child(child: &mut Child) -> io::Result<()> {
@@ -25,8 +30,37 @@ pub fn end_child(child: &mut Child) -> io::Result<()> {
     child.wait().map(drop)
 }
 
-#[cfg(not(unix))]
-pub fn listen() {}
+/// Whether a request to stop was spent on cancelling a dispatch. If not, the process must end.
+fn cancels_dispatch(cancelled: &mut Option<Instant>) -> bool {
+    if cancelled.is_none() && INTERRUPT.is_waiting() {
+        INTERRUPT.cancel();
+        *cancelled = Some(Instant::now());
+    }
+    cancelled.is_some_and(|when| when.elapsed() < ECHO)
+}
+
+fn remove_paths(leftovers: &[Leftover]) {
+    for leftover in leftovers {
+        if let Leftover::Path(path) = leftover {
+            _ = if path.is_dir() { std::fs::remove_dir_all(path) } else { std::fs::remove_file(path) };
+        }
+    }
+}
+
+/// A console sends Ctrl-C to the children too, so they end by themselves.
+#[cfg(windows)]
+pub fn listen() {
+    /// `STATUS_CONTROL_C_EXIT`, which Ctrl-C gives where nothing handles it.
+    const ENDED_BY_CTRL_C: u32 = 0xc000_013a;
+    let mut cancelled: Option<Instant> = None;
+    _ = ctrlc::set_handler(move || {
+        if !cancels_dispatch(&mut cancelled) {
+            let list = LEFTOVERS.lock();
+            remove_paths(&list);
+            std::process::exit(ENDED_BY_CTRL_C.cast_signed());
+        }
+    });
+}
 
 #[cfg(unix)]
 pub use unix::listen;
@@ -38,13 +72,9 @@ mod unix {
     use libc::{SIGHUP, SIGINT, SIGKILL, SIGTERM, c_int};
     use signal_hook::iterator::Signals;
 
-    use super::{GRACE, LEFTOVERS};
-    use crate::cli::system::{self, INTERRUPT};
+    use super::{GRACE, LEFTOVERS, cancels_dispatch, remove_paths};
+    use crate::cli::system;
     use crate::leftovers::Leftover;
-
-    /// One request often comes as two signals: `timeout` and a closing terminal signal both the
-    /// process and its group.
-    const ECHO: Duration = Duration::from_secs(1);
 
     /// Where no thread or socket can be had, the signals keep their default effect.
     pub fn listen() {
@@ -62,13 +92,8 @@ mod unix {
     fn answer(signals: impl Iterator<Item = c_int>) {
         let mut cancelled: Option<Instant> = None;
         for signal in signals {
-            match cancelled {
-                Some(when) if when.elapsed() < ECHO => {}
-                None if INTERRUPT.is_waiting() => {
-                    INTERRUPT.cancel();
-                    cancelled = Some(Instant::now());
-                }
-                _ => sweep_and_die(signal),
+            if !cancels_dispatch(&mut cancelled) {
+                sweep_and_die(signal);
             }
         }
     }
@@ -77,11 +102,7 @@ mod unix {
         let list = LEFTOVERS.lock();
         let child = |one: &Leftover| if let Leftover::Child(id) = one { Some(*id) } else { None };
         end_all(list.iter().filter_map(child).collect());
-        for leftover in list.iter() {
-            if let Leftover::Path(path) = leftover {
-                _ = if path.is_dir() { std::fs::remove_dir_all(path) } else { std::fs::remove_file(path) };
-            }
-        }
+        remove_paths(&list);
         system::die_by(signal);
     }
 
