@@ -8,6 +8,8 @@ mod buffers;
 mod data_files;
 mod encodings;
 mod endings;
+#[cfg(target_os = "linux")]
+mod faults;
 mod modules;
 mod passes;
 mod runner;

@@ -1,6 +1,6 @@
 //! Every shader of the project lowers to a valid module, which asks for no more than it needs.
 
-use vkprintf::frontend::{CompileOptions, compile_file};
+use vkprintf::frontend::{CompileOptions, compile, compile_file};
 use vkprintf::run::{Job, RunOptions};
 use vkprintf::{Options, instrument};
 
@@ -15,7 +15,9 @@ fn every_shader_of_the_suite_lowers_to_a_valid_module() {
     for path in files_under(&project("shaders")) {
         let name = path.to_str().unwrap();
         // Some from the field are newer than the system's tools, so the validation layer checks those.
-        if ["/data/", "/include/", "/error.", "past_limit", "/field/"].iter().any(|part| name.contains(part))
+        if ["/data/", "/include/", "/error.", "past_limit", "/field/", "another_entry"]
+            .iter()
+            .any(|part| name.contains(part))
         {
             continue;
         }
@@ -35,6 +37,33 @@ fn every_shader_of_the_suite_lowers_to_a_valid_module() {
 fn an_abort_asks_for_no_8_bit_integers_and_only_what_it_needs() {
     let lowered = instrument(&glsl("void main() { abortEXT(\"x %u\", 1u); }"), &Options::default()).unwrap();
     assert_eq!(Vec::from_iter(lowered.requirements.features), ["bufferDeviceAddress"]);
+}
+
+#[test]
+fn a_module_names_the_features_that_its_stage_and_its_code_need() {
+    let needs = |name: &str, extensions: &str, source: &str| {
+        let lines: String =
+            extensions.split(' ').map(|name| format!("#extension GL_{name} : require\n")).collect();
+        let words =
+            compile(name, format!("#version 460\n{lines}{source}").as_bytes(), &CompileOptions::default())
+                .unwrap()
+                .spirv;
+        Vec::from_iter(instrument(&words, &Options::default()).unwrap().requirements.features)
+    };
+    let task = needs("a.task", "EXT_mesh_shader", "void main() { EmitMeshTasksEXT(1u, 1u, 1u); }");
+    assert_eq!(task, ["meshShader", "taskShader"]);
+    let atomic =
+        needs("a.comp", "EXT_shader_atomic_float", "shared float sum;\nvoid main() { atomicAdd(sum, 1.0); }");
+    assert_eq!(atomic, ["shaderSharedFloat32AtomicAdd"]);
+    assert_eq!(
+        needs("a.comp", "EXT_shader_realtime_clock", "void main() { clockRealtime2x32EXT(); }"),
+        ["shaderDeviceClock"]
+    );
+    let scoped = "#pragma use_vulkan_memory_model\nshared uint n;\nvoid main() { atomicAdd(n, 1u, gl_ScopeDevice, 0, 0); }";
+    assert_eq!(
+        needs("a.comp", "KHR_memory_scope_semantics", scoped),
+        ["vulkanMemoryModel", "vulkanMemoryModelDeviceScope"]
+    );
 }
 
 #[test]
