@@ -10,6 +10,9 @@ has_lavapipe() { [ -n "$(system_lavapipe)" ]; }
 has_layer() { [ -e /usr/share/vulkan/explicit_layer.d/VkLayer_khronos_validation.json ]; }
 has() { command -v "$1" >/dev/null; }
 
+as_root() { if [ "$(id -u)" = 0 ]; then "$@"; else sudo "$@"; fi; }
+update_package_lists() { as_root apt-get update -qq >&2; }
+
 # Takes Debian package names. Elsewhere it names them and leaves the rest to the user.
 install_packages() {
     [ $# -gt 0 ] || return 0
@@ -20,10 +23,8 @@ install_packages() {
         return 0
     fi
     say "installing with apt-get: $*"
-    local as_root=()
-    [ "$(id -u)" = 0 ] || as_root=(sudo)
-    "${as_root[@]}" apt-get update -qq >&2
-    "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends "$@" >&2
+    update_package_lists
+    as_root env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends "$@" >&2
 }
 
 install_vulkan() {
@@ -60,6 +61,33 @@ install_current_lavapipe() {
     touch "$tools/conda/complete"
 }
 
+# SwiftShader, out of Debian's Chromium, which is unpacked but not installed.
+install_swiftshader() {
+    [ ! -e "$tools/swiftshader/complete" ] || return 0
+    has apt-get || return 1
+    say "unpacking SwiftShader from the package chromium-common into $tools/swiftshader"
+    rm -rf "$tools/swiftshader"
+    mkdir -p "$tools/swiftshader"
+    (
+        cd "$tools/swiftshader" &&
+            { apt-get download -qq chromium-common || { update_package_lists && apt-get download -qq chromium-common; }; } >&2 &&
+            dpkg-deb --fsys-tarfile chromium-common_*.deb | tar -x --strip-components 4 --wildcards '*vk_swiftshader*' &&
+            rm chromium-common_*.deb && touch complete
+    )
+}
+
+# The release of Vulkan's registry that src/vulkan/tables.rs was made from.
+install_registry() {
+    local version
+    version="1.4.$(sed -n '1s/.*header version \([0-9]*\).*/\1/p' src/vulkan/tables.rs)"
+    registry="$tools/vulkan-headers-$version/share/vulkan/registry/vk.xml"
+    [ ! -e "$registry" ] || return 0
+    has micromamba || return 1
+    say "installing Vulkan's registry $version from conda-forge into $tools"
+    micromamba create --yes --quiet --no-deps --prefix "$tools/vulkan-headers-$version" --channel conda-forge \
+        "libvulkan-headers=$version" >&2
+}
+
 # No package has it, so it is built once: unoptimized, which takes a fraction of the time.
 install_semver_checks() {
     local version=0.51.0
@@ -82,4 +110,10 @@ on_current_lavapipe() {
 # Runs a command with the system's lavapipe as the only driver, where there is one.
 on_system_lavapipe() {
     if has_lavapipe; then VK_DRIVER_FILES="$(system_lavapipe)" VK_ICD_FILENAMES="$(system_lavapipe)" "$@"; else "$@"; fi
+}
+
+# Runs a command with what install_swiftshader installed as the only driver.
+on_swiftshader() {
+    local driver="$tools/swiftshader/vk_swiftshader_icd.json"
+    VK_DRIVER_FILES="$driver" VK_ICD_FILENAMES="$driver" "$@"
 }
