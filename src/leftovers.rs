@@ -17,6 +17,7 @@ pub enum Leftover {
 pub struct Leftovers {
     list: Arc<Mutex<Vec<Leftover>>>,
     /// Whether anyone will clear them away.
+    #[cfg_attr(not(unix), allow(dead_code, reason = "only Unix has process groups"))]
     pub is_swept: bool,
 }
 

@@ -15,6 +15,7 @@ unsafe impl Send for HostPages {}
 
 #[cfg(unix)]
 impl HostPages {
+    #[cfg(target_os = "linux")]
     const HUGE_PAGE: usize = 2 << 20;
     /// The log's address is compiled into the shader, so a steady one lets the driver's cache work.
     const PREFERRED_ADDRESS: u64 = 0x20_0000_0000;

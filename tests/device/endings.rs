@@ -88,6 +88,7 @@ fn a_crash_ends_its_json_with_a_summary() {
 }
 
 /// Runs a command whose standard output takes nothing: a closed pipe, or else a full disk.
+#[cfg(target_os = "linux")]
 fn unheard(folder: &Folder, arguments: &str, is_pipe: bool) -> Ran {
     let stdout: Stdio = match is_pipe {
         true => std::io::pipe().unwrap().1.into(),
