@@ -37,6 +37,7 @@ pub fn conclude(args: &RunArgs, job: &Job, outcome: &Outcome, device: &str) -> E
     let exit = if unwritten.is_empty() { ending } else { ending.or(Exit::BadInput) };
     let mut summary = Summary::new(status, Some(&log), Some(device), exit);
     summary.interrupted = outcome.status() == Status::Interrupted;
+    summary.missing_bytes = Some(outcome.missing_bytes()).filter(|&bytes| bytes > 0);
     unwritten.extend(output::unless_closed(print(args, outcome, &mut log, &mismatches, &summary)).err());
 
     report::warnings(outcome.warnings());

@@ -50,6 +50,9 @@ pub struct Summary<'a> {
     /// Set with the status `timeout` when it was a signal that ended the wait.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub interrupted: bool,
+    /// Set if a run that did not end left gaps in its log.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub missing_bytes: Option<u64>,
 }
 
 impl<'a> Summary<'a> {
@@ -63,6 +66,7 @@ impl<'a> Summary<'a> {
             device,
             exit: exit as u8,
             interrupted: false,
+            missing_bytes: None,
         }
     }
 

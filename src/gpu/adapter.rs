@@ -131,6 +131,10 @@ impl Adapter {
         self.kind == vk::PhysicalDeviceType::DISCRETE_GPU
     }
 
+    pub(super) fn is_cpu(&self) -> bool {
+        self.kind == vk::PhysicalDeviceType::CPU
+    }
+
     pub fn is_lavapipe(&self) -> bool {
         self.driver_id == vk::DriverId::MESA_LLVMPIPE
     }

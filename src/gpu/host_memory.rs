@@ -120,8 +120,12 @@ impl HostMemory {
     }
 
     /// Reading memory that is not is many times slower.
-    pub fn is_cached(&self) -> bool {
+    pub fn is_cached_by_host(&self) -> bool {
         self.flags.contains(Flags::HOST_CACHED)
+    }
+
+    pub fn is_cached_by_device(&self) -> bool {
+        !self.context.adapter.is_cpu() && !self.flags.contains(UNCACHED)
     }
 
     /// Shows the device what the host has written.

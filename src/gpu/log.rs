@@ -61,7 +61,7 @@ impl LogBuffer {
         self.in_use = false;
         // Decoding reads each record several times.
         self.cached_copy =
-            self.bytes().filter(|_| !self.host.host().is_cached()).map(layout::without_unused_room);
+            self.bytes().filter(|_| !self.host.host().is_cached_by_host()).map(layout::without_unused_room);
         Ok(())
     }
 
@@ -78,6 +78,11 @@ impl LogBuffer {
         let (start, length) = (self.host.mapped().as_ptr().cast(), self.host.size as usize / 4);
         // SAFETY: the mapping is aligned and covers the buffer, and atomics tolerate other writers.
         self.on_device.is_none().then(|| unsafe { std::slice::from_raw_parts(start, length) })
+    }
+
+    /// Whether a hang may leave some of a shader's stores in the device's caches.
+    pub fn may_hold_stores_back(&self) -> bool {
+        self.host.host().is_cached_by_device()
     }
 
     /// Raises the abort flag, which ends the waiting loops of a shader that tests it.

@@ -12,7 +12,7 @@ use crate::buffer::{self, layout};
 use crate::diagnostic::ensure;
 use crate::format::Registry;
 use crate::gpu::{self, Adapter, Context, Ending, LogBuffer, LogMemory};
-use crate::{ErrorKind, Result};
+use crate::{Error, ErrorKind, Result};
 
 /// Bounds on the first log where the user gave none. Pages cost nothing until they are written,
 /// but a GPU's log is cleared and pinned whole.
@@ -42,6 +42,8 @@ pub struct Attempt {
     pub log: LogBytes,
     /// Each blob's bytes, or why the dispatch did not end.
     pub ending: Result<Vec<Vec<u8>>, Status>,
+    /// Why it was not repeated with a larger log, though it dropped messages.
+    pub hindrance: Option<Error>,
 }
 
 pub fn run(context: &Arc<Context>, plan: &Plan, fitted: &Fitted, listener: &Listener) -> Result<Attempt> {
@@ -56,13 +58,20 @@ pub fn run(context: &Arc<Context>, plan: &Plan, fitted: &Fitted, listener: &List
         let downloads = match dispatch(context, plan, fitted, listener, &mut log) {
             Ok(Ok(downloads)) => downloads,
             Ok(Err(status)) => {
-                return Ok(Attempt { log: most_messages(log, overflowed, plan), ending: Err(status) });
+                return Ok(Attempt {
+                    log: most_messages(log, overflowed, plan),
+                    ending: Err(status),
+                    hindrance: None,
+                });
             }
-            Err(error) => return overflowed.ok_or(error),
+            Err(error) => match overflowed {
+                Some(earlier) => return Ok(Attempt { hindrance: Some(error), ..earlier }),
+                None => return Err(error),
+            },
         };
         let needed =
             (capacity < max_capacity).then(|| needed_capacity(&log, capacity, &plan.formats)).flatten();
-        let ended = Attempt { log: LogBytes::Mapped(log.into()), ending: Ok(downloads) };
+        let ended = Attempt { log: LogBytes::Mapped(log.into()), ending: Ok(downloads), hindrance: None };
         // With some to spare, since a shader that races may print more the next time.
         let Some(larger) = needed.map(|needed| needed.saturating_add(needed / 4).min(max_capacity) & !3)
         else {
@@ -70,7 +79,10 @@ pub fn run(context: &Arc<Context>, plan: &Plan, fitted: &Fitted, listener: &List
         };
         let memory = if on_device { LogMemory::Device } else { LogMemory::Host };
         // Where no larger log can be had, what fitted is still worth printing.
-        let Ok(next) = LogBuffer::new(context, larger as u32, memory) else { return Ok(ended) };
+        let next = match LogBuffer::new(context, larger as u32, memory) {
+            Ok(next) => next,
+            Err(error) => return Ok(Attempt { hindrance: Some(error), ..ended }),
+        };
         // A CPU driver's large log is not worth its memory: the repeat can be read whatever befalls it.
         let is_worth_keeping = on_device || !adapter.imports_pages() || capacity < FIRST_LOG_IN_PAGES.0;
         (log, capacity, overflowed) = (next, larger, is_worth_keeping.then_some(ended));

@@ -48,7 +48,7 @@ impl Outcome {
         adapter: &Adapter,
         validation_errors: Vec<String>,
     ) -> Self {
-        let Attempt { log, ending } = attempt;
+        let Attempt { log, ending, hindrance } = attempt;
         let aborted = layout::word(log.get(), layout::ABORTED as usize) != 0;
         let status = match ending {
             Err(status) => status,
@@ -70,7 +70,10 @@ impl Outcome {
                 log.lost()
             ))
         });
-        let warnings = hazard.into_iter().chain(gaps).collect();
+        let unrepeated = hindrance.map(|cause| {
+            Diagnostic::new(format!("the run could not be repeated with a larger log: {cause}"))
+        });
+        let warnings = hazard.into_iter().chain(gaps).chain(unrepeated).collect();
         Self { plan, status, log, results, warnings, validation_errors }
     }
 
@@ -91,6 +94,11 @@ impl Outcome {
             log.sort_by_invocation();
         }
         (log, damage)
+    }
+
+    /// After a hang or a loss: the bytes of the log that were taken for messages and give none.
+    pub fn missing_bytes(&self) -> u64 {
+        self.log.lost() as u64
     }
 
     /// What a name in the job's `read_back` held at the end. None if the dispatch never ended.

@@ -66,7 +66,10 @@ fn a_repeat_that_fails_leaves_the_attempt_that_holds_more() {
         assert_eq!(count(faults, overflowing).fails(4, "dropped 5 messages").stdout, lines(0..4), "{faults}");
     }
     assert_eq!(
-        count("no-room-to-submit at=1", overflowing).fails(5, "dropped 5 messages").stdout,
+        count("no-room-to-submit at=1", overflowing)
+            .fails(5, "could not be repeated")
+            .fails(5, "dropped 5 messages")
+            .stdout,
         lines(0..4)
     );
     count("no-room-to-submit", overflowing).fails(2, "the device's memory");
@@ -82,6 +85,24 @@ fn messages_are_found_past_a_stale_size_and_past_gaps() {
         let ran = lost(&format!("{size} gap=20 gap=44")).fails(4, "some messages are missing: 24 bytes");
         assert_eq!(ran.stdout, lines([0, 2, 4, 5]));
     }
+}
+
+#[test]
+fn json_tells_of_a_gap() {
+    let json =
+        count(&format!("lost=wait {NO_PAGES} gap=20"), "--set count=6 --json").fails(4, "was lost").stdout;
+    assert!(json.lines().last().unwrap().contains(r#""missing_bytes":12"#), "{json}");
+}
+
+#[test]
+fn a_record_that_ends_in_a_lost_sector_is_left_out_only_where_a_cache_can_keep_one() {
+    // The fifth record has its id before offset 64, and its invocation after.
+    let sector: String = (64..96).step_by(4).map(|offset| format!("gap={offset} ")).collect();
+    let lost = |kind: &str| {
+        count(&format!("lost=wait {NO_PAGES} {sector} {kind}"), "--set count=9").fails(4, "missing").stdout
+    };
+    assert_eq!(lost("discrete"), lines([0, 1, 2, 3, 8]));
+    assert_eq!(lost(""), lines([0, 1, 2, 3, 4, 8]));
 }
 
 #[test]
