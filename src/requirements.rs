@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use crate::ir::{Shader, Stage};
 use crate::spirv::{self, Capability, Instruction, Intrinsic, Op, Scope, StorageClass, view};
-use crate::vulkan::{CAPABILITIES, CapabilityRow};
+use crate::vulkan::{CAPABILITIES, CapabilityRow, GROUPS, Group};
 
 /// A pipeline for a module that needs this feature must ask for full subgroups too.
 pub const FULL_SUBGROUPS: &str = "computeFullSubgroups";
@@ -31,9 +31,10 @@ impl Requirements {
         let declared = shader.preamble.capabilities().filter_map(|declared| declared.known());
         let capabilities: BTreeSet<Capability> = declared.collect();
         let stages: Vec<Stage> = shader.entries.all().iter().filter_map(|entry| entry.stage).collect();
-        let mut features = of_capabilities(shader, &capabilities);
+        let mut features = of_capabilities(&capabilities);
         features.extend(stages.iter().flat_map(|&stage| of_stage(stage)));
         features.extend(stages.iter().filter(|_| writes_log).filter_map(|&stage| for_stores(stage)));
+        features.extend(of_atomics(shader));
         features.extend(of_clocks(shader));
         if features.contains("variablePointers") {
             features.insert("variablePointersStorageBuffer");
@@ -70,23 +71,19 @@ impl Requirements {
     }
 }
 
-/// Where any of several features allows a capability, and the code does not say which, none is named.
-fn of_capabilities(shader: &Shader, capabilities: &BTreeSet<Capability>) -> BTreeSet<&'static str> {
+/// Where any of several features allows a capability, none is named here.
+fn of_capabilities(capabilities: &BTreeSet<Capability>) -> BTreeSet<&'static str> {
     let is_declared = |row: &&CapabilityRow| row.capability().is_some_and(|one| capabilities.contains(&one));
     let mut features = BTreeSet::new();
     for row in CAPABILITIES.iter().filter(|row| row.needs_a_feature).filter(is_declared) {
         let names: BTreeSet<&str> = row.features.iter().map(|&(_, name)| name).collect();
-        if names.len() == 1 {
-            features.extend(names);
-        } else if names.iter().all(|name| name.contains("Atomic")) {
-            features.extend(of_atomics(shader, names));
-        }
+        features.extend(names.first().filter(|_| names.len() == 1));
     }
     features
 }
 
-/// Of one capability's features for atomics, those for the kinds of memory that the shader uses them on.
-fn of_atomics(shader: &Shader, names: BTreeSet<&'static str>) -> Vec<&'static str> {
+/// Atomics on anything but 32-bit integers have a feature for each type, operation and kind of memory.
+fn of_atomics(shader: &Shader) -> Vec<&'static str> {
     let types = shader.types();
     let feature = |atomic: view::Atomic| {
         let (scalar, _) = types.shape(types.pointee_of(atomic.pointer))?;
@@ -104,7 +101,7 @@ fn of_atomics(shader: &Shader, names: BTreeSet<&'static str>) -> Vec<&'static st
     };
     let used: BTreeSet<String> =
         shader.functions.instructions().filter_map(view::Atomic::of).filter_map(feature).collect();
-    names.into_iter().filter(|&name| used.contains(name)).collect()
+    used.iter().filter_map(|used| GROUPS.iter().flat_map(Group::members).find(|name| name == used)).collect()
 }
 
 /// The registry ties these stages to an extension, and only the specification's text to its features.

@@ -8,6 +8,7 @@ use crate::api_names::LENGTHS;
 use crate::data::{Memory, Sizing, Store};
 use crate::diagnostic::ensure;
 use crate::gpu::{self, Adapter, Binding, Blob, Descriptor, Usage, Work, Workload};
+use crate::spirv::Capability;
 use crate::{Diagnostic, Result};
 
 /// A plan as one device takes it. Only the memories in use become blobs.
@@ -111,8 +112,10 @@ fn check_step(step: &Step, store: &Store, adapter: &Adapter) -> Result<()> {
             let (invocations, most) =
                 (volume(workgroup.map(u64::from)), limits.max_compute_work_group_invocations);
             check("the number of invocations in a workgroup", invocations, most)?;
+            let has_matrices =
+                step.module.requirements.capabilities.contains(&Capability::CooperativeMatrixKHR);
             ensure!(
-                !step.needs_full_subgroups() || workgroup[0].is_multiple_of(adapter.subgroup_size),
+                !has_matrices || workgroup[0].is_multiple_of(adapter.subgroup_size),
                 Limit,
                 "cooperative matrices need full subgroups, so the workgroup size in x, {}, must be a multiple of the device's {}",
                 workgroup[0],

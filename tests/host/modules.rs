@@ -59,6 +59,12 @@ fn a_module_names_the_features_that_its_stage_and_its_code_need() {
         needs("a.comp", "EXT_shader_realtime_clock", "void main() { clockRealtime2x32EXT(); }"),
         ["shaderDeviceClock"]
     );
+    let wide = needs(
+        "a.comp",
+        "EXT_shader_atomic_float",
+        "shared double d;\nvoid main() { atomicExchange(d, 1.0lf); }",
+    );
+    assert_eq!(wide, ["shaderFloat64", "shaderSharedFloat64Atomics"]);
     let scoped = "#pragma use_vulkan_memory_model\nshared uint n;\nvoid main() { atomicAdd(n, 1u, gl_ScopeDevice, 0, 0); }";
     assert_eq!(
         needs("a.comp", "KHR_memory_scope_semantics", scoped),

@@ -2,6 +2,7 @@
 // Before SPIR-V 1.6, a pipeline with cooperative matrices must ask for full subgroups.
 // REQUIRES: lavapipe cooperativeMatrix shaderFloat16
 // RUN: --validate --target-env vulkan1.2
+// RUN: --validate --target-env vulkan1.3
 // CASE: full subgroups
 // CHECK: 2
 // CASE: a workgroup that cannot fill them
