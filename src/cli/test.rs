@@ -25,7 +25,10 @@ pub fn test(args: &TestArgs) -> Result<Exit> {
     if tests.iter().all(|test| test.fault.is_some()) {
         return refuse(&tests, args);
     }
-    let device = run::open_device(&args.device)?;
+    let device = run::open_device(&args.device).inspect_err(|error| {
+        // A JUnit report with no test would pass for success.
+        _ = super::report_failure(save_json(args, &[], None, Some(error.to_string())));
+    })?;
     let with_requirements = |mut test: Test| {
         let unmet = suite::unmet(&test, &device).unwrap_or_else(|fault| {
             test.fault.get_or_insert(fault);
@@ -103,20 +106,25 @@ fn refuse<'a>(tests: impl IntoIterator<Item = &'a Test>, args: &TestArgs) -> Res
 /// A file that cannot be written costs no other.
 fn save_reports(args: &TestArgs, reports: &[Report], device: Option<&DeviceInfo>) -> Exit {
     let (name, driver) = device.map_or(("", ""), |info| (&info.name, &info.driver));
+    let write_junit = |path| output::write_file(path, |file| suite::write_junit(reports, name, driver, file));
+    let saved = [args.junit.as_deref().map_or(Ok(()), write_junit), save_json(args, reports, device, None)];
+    saved.into_iter().map(super::report_failure).fold(Exit::Done, Exit::or)
+}
+
+fn save_json(
+    args: &TestArgs,
+    reports: &[Report],
+    device: Option<&DeviceInfo>,
+    error: Option<String>,
+) -> Result<()> {
+    let Some(path) = &args.report else { return Ok(()) };
     let run = RunFacts {
         built_in: args.paths.is_empty(),
         filter: args.filter.as_deref(),
         validated: args.device.validate,
+        error,
     };
-    let junit = args
-        .junit
-        .as_ref()
-        .map(|path| output::write_file(path, |file| suite::write_junit(reports, name, driver, file)));
-    let json = args
-        .report
-        .as_ref()
-        .map(|path| output::write_file(path, |file| suite::write_json_report(reports, device, &run, file)));
-    junit.into_iter().chain(json).map(super::report_failure).fold(Exit::Done, Exit::or)
+    output::write_file(path, |file| suite::write_json_report(reports, device, &run, file))
 }
 
 /// Takes the reports of one file. Its blessed tests fail if it cannot be written.

@@ -15,7 +15,7 @@ struct File<'a> {
     vkprintf: &'static str,
     system: &'static str,
     architecture: &'static str,
-    /// None if no test was fit to run.
+    /// None if none could be opened, or no test was fit to run.
     device: Option<Device<'a>>,
     #[serde(flatten)]
     run: &'a RunFacts<'a>,
@@ -31,6 +31,9 @@ pub struct RunFacts<'a> {
     pub built_in: bool,
     pub filter: Option<&'a str>,
     pub validated: bool,
+    /// Why no device could be opened.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub error: Option<String>,
 }
 
 #[derive(Serialize)]

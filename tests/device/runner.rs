@@ -55,6 +55,10 @@ fn a_report_has_the_device_and_every_result_as_one_json_file() {
     assert!(line.ends_with(&format!("subgroup size {}]", device["subgroup_size"])), "{line}");
     assert!(device["subgroup_size"].as_u64().unwrap().is_power_of_two());
 
+    folder.vkprintf("test . --report none.json --device nonesuch").fails(6, "no device matches");
+    let report: serde_json::Value = serde_json::from_slice(&folder.read("none.json")).unwrap();
+    assert!(report["device"].is_null() && report["error"].as_str().unwrap().contains("nonesuch"), "{report}");
+
     folder.refuses("test . --report a.comp", 2, "--report would overwrite");
     folder.refuses("test . --report same --junit same", 2, "would both write");
 }
