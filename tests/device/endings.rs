@@ -8,7 +8,7 @@ use serde_json::json;
 use vkprintf::frontend::compile_file;
 use vkprintf::run::{Device, Job, RunOptions, Status};
 
-use crate::support::{Folder, Ran, glsl, project};
+use crate::support::{Folder, glsl, project};
 
 #[test]
 fn a_timeout_is_an_outcome_that_holds_the_messages() {
@@ -89,7 +89,7 @@ fn a_crash_ends_its_json_with_a_summary() {
 
 /// Runs a command whose standard output takes nothing: a closed pipe, or else a full disk.
 #[cfg(target_os = "linux")]
-fn unheard(folder: &Folder, arguments: &str, is_pipe: bool) -> Ran {
+fn unheard(folder: &Folder, arguments: &str, is_pipe: bool) -> crate::support::Ran {
     let stdout: Stdio = match is_pipe {
         true => std::io::pipe().unwrap().1.into(),
         false => std::fs::File::create("/dev/full").unwrap().into(),
