@@ -20,7 +20,7 @@ mod read;
 #[cfg(feature = "gpu")]
 pub(crate) mod reflect;
 pub(crate) mod relink;
-mod restore;
+pub(crate) mod restore;
 mod rewrite;
 mod shader;
 mod split;

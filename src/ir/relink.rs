@@ -4,10 +4,11 @@
 //! [`Shader::order_blocks`] and [`Shader::restore_dominance`]. Between those, blocks keep their indices.
 
 use super::analysis::{Flow, Loop};
+use super::parts::TypeInfo;
 use super::split::rename_phi_parents;
 use super::{Block, Shader};
 use crate::spirv::view::{self, Access, View};
-use crate::spirv::{Id, Instruction, Op, StorageClass};
+use crate::spirv::{Decoration, Id, Instruction, Op, StorageClass};
 
 /// One function of a shader, open for edits.
 pub struct Relinker<'a> {
@@ -80,6 +81,10 @@ impl Shader {
         let variable = view::Variable { class: class.into(), initializer: None };
         let variable = Instruction::value(pointer, self.ids.fresh(), variable);
         self.ids.note(&variable, &self.globals);
+        let held = self.types().info(self.types().without_arrays(ty));
+        if matches!(held, TypeInfo::Pointer { class: Some(StorageClass::PhysicalStorageBuffer), .. }) {
+            self.annotations.decorate(variable.result, Decoration::AliasedPointer, &[]);
+        }
         variable
     }
 
@@ -196,8 +201,8 @@ impl Relinker<'_> {
         std::mem::replace(last, Instruction::effect(terminator))
     }
 
-    /// The grammar cannot tell a switch's labels from its values, whose width depends on a type.
-    fn map_labels(&self, instruction: &mut Instruction, replace: impl Fn(Id) -> Id) {
+    /// As [`Instruction::map_ids`], with a switch's labels, which the grammar cannot tell from its values.
+    pub fn map_labels(&self, instruction: &mut Instruction, replace: impl Fn(Id) -> Id) {
         instruction.map_ids(&replace);
         if instruction.op() != Op::Switch {
             return;

@@ -7,15 +7,18 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::analysis::{Dominators, Flow, reach};
 use super::parts::TypeInfo;
 use super::{Block, Shader};
-use crate::spirv::view::{self, Incoming};
-use crate::spirv::{Decoration, Id, Instruction, Op, StorageClass};
+use crate::format::Scalar;
+use crate::spirv::view::{self, Incoming, Operation};
+use crate::spirv::{Capability, Decoration, Id, Instruction, Op, StorageClass};
 
 impl Shader {
     /// Makes every definition in a function dominate its uses again, through phis or copies.
     pub(crate) fn restore_dominance(&mut self, function: usize) {
         let flow = Flow::new(self, &self.functions[function]);
         let mut blocks = std::mem::take(&mut self.functions[function].blocks);
+        let narrowings = widen_stored_values(self, &mut blocks);
         let mut restorer = Restorer::new(self, flow, &blocks);
+        restorer.references.extend(narrowings.into_iter().map(|one| (one.result, one)));
         for (index, block) in blocks.iter_mut().enumerate() {
             for instruction in std::mem::take(&mut block.body) {
                 restorer.push_mended(instruction, index, &mut block.body);
@@ -26,6 +29,16 @@ impl Shader {
             blocks[join].body.insert(0, phi);
         }
         self.functions[function].blocks = blocks;
+    }
+
+    /// False of a narrow type that may only be loaded, stored and converted.
+    pub(crate) fn can_compute_with(&self, scalar: Scalar) -> bool {
+        match scalar {
+            Scalar::I8 | Scalar::U8 => self.preamble.has_capability(Capability::Int8),
+            Scalar::I16 | Scalar::U16 => self.preamble.has_capability(Capability::Int16),
+            Scalar::F16 => self.preamble.has_capability(Capability::Float16),
+            _ => true,
+        }
     }
 
     /// A value for a result that nobody looks at. Branching on an undefined value would be undefined
@@ -43,7 +56,7 @@ struct Restorer<'a> {
     frontiers: Vec<Vec<usize>>,
     /// The block that defines each value.
     homes: FxHashMap<Id, usize>,
-    /// The definitions of handles and logical pointers, which cannot pass through a phi.
+    /// How to make again each value that cannot pass through a phi, such as a handle or a logical pointer.
     references: FxHashMap<Id, Instruction>,
     /// By a value's home: where ways through it meet ways around it.
     joins: FxHashMap<usize, FxHashSet<usize>>,
@@ -141,6 +154,38 @@ impl<'a> Restorer<'a> {
     }
 }
 
+/// A narrow type that is declared for storage alone cannot pass through a phi. So each such value gets
+/// a 32-bit copy, and this gives the instructions that would make the values again from those.
+fn widen_stored_values(shader: &mut Shader, blocks: &mut [Block]) -> Vec<Instruction> {
+    let mut narrowings = Vec::new();
+    for block in blocks {
+        for one in std::mem::take(&mut block.body) {
+            let (ty, result, shape) =
+                (one.ty, one.result, shader.types().shape(one.ty).filter(|_| !one.opens_block()));
+            block.body.push(one);
+            let Some((scalar, count)) = shape.filter(|&(scalar, _)| !shader.can_compute_with(scalar)) else {
+                continue;
+            };
+            let (wide_scalar, conversion) = widening(scalar);
+            let wide_type = shader.declare().vector_type(wide_scalar, count);
+            let wide = Instruction::value(wide_type, shader.ids.fresh(), Operation(conversion, &[result]));
+            shader.ids.note(&wide, &shader.globals);
+            narrowings.push(Instruction::value(ty, result, Operation(conversion, &[wide.result])));
+            block.body.push(wide);
+        }
+    }
+    narrowings
+}
+
+/// The 32-bit type that holds every value of a narrow one, and the conversion both ways.
+pub fn widening(scalar: Scalar) -> (Scalar, Op) {
+    match scalar {
+        _ if scalar.is_float() => (Scalar::F32, Op::FConvert),
+        _ if scalar.is_signed() => (Scalar::I32, Op::SConvert),
+        _ => (Scalar::U32, Op::UConvert),
+    }
+}
+
 /// That of an instruction which the grammar lacks counts if its type is known.
 fn result_of(shader: &Shader, instruction: &Instruction) -> Option<Id> {
     match instruction.presumed_type_and_result() {
@@ -161,6 +206,6 @@ fn makes_reference(shader: &Shader, one: &Instruction) -> bool {
         TypeInfo::Image(_) | TypeInfo::Sampler | TypeInfo::SampledImage { .. } => true,
         _ => is_untyped,
     };
-    // Only variable pointers come from these, and they may pass through a phi.
+    // In legal Vulkan code only variable pointers come from these, and they may pass through a phi.
     is_reference && !one.opens_block() && !matches!(one.op(), Op::Select | Op::FunctionCall)
 }

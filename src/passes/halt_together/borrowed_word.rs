@@ -10,6 +10,7 @@ use crate::ir::Shader;
 use crate::ir::analysis::{ConstantValues, usage};
 use crate::ir::emit::Emitter;
 use crate::ir::parts::{TypeInfo, Types, Variable};
+use crate::ir::restore::widening;
 use crate::passes::Settings;
 use crate::spirv::view::{self, Access};
 use crate::spirv::{Decoration, Id, Op, StorageClass};
@@ -55,7 +56,7 @@ impl BorrowedWord {
             |variable: &&Variable| used.iter().all(|list| list.iter().any(|one| one.id == variable.id));
         let words =
             used[0].iter().filter(is_used_by_all).filter_map(|variable| Self::first_in(types, variable.id));
-        // A narrow type may be declared for storage alone, with no constants.
+        // A narrow float may have to be converted, which need not keep its bits.
         match words.min_by_key(|word| word.scalar.size() < 4) {
             None if has_blocks => Err(error!(
                 Limit,
@@ -81,28 +82,40 @@ impl BorrowedWord {
         let ty = e.declare().scalar_type(self.scalar);
         let pointer = self.pointer(e, ty);
         let access = Access { non_private: has_vulkan_memory_model(e.shader), ..Access::default() };
-        // As a float of any width this is 2, which no rounding can lose.
-        let [no, yes] =
-            [0, 0x40 << (self.scalar.bits() - 8)].map(|bits| e.declare().constant(self.scalar, bits));
+        let (scalar, conversion) = if e.shader.can_compute_with(self.scalar) {
+            (self.scalar, Op::CopyObject)
+        } else {
+            widening(self.scalar)
+        };
+        let load = |e: &mut Emitter| {
+            let stored = e.value(ty, view::Load { pointer, access });
+            e.unary(conversion, scalar, 1, stored)
+        };
+        let store = |e: &mut Emitter, value: Id| {
+            let value = e.unary(conversion, self.scalar, 1, value);
+            e.effect(view::Store { pointer, value, access });
+        };
+        // A float is given 2, whose bits start alike in every width, since a denormal may be flushed.
+        let yes_bits = if scalar.is_float() { 0x40 << (scalar.bits() - 8) } else { 1 };
+        let [no, yes] = [0, yes_bits].map(|bits| e.declare().constant(scalar, bits));
         let barrier = plain_barrier(e.shader);
 
         let borrow = |e: &mut Emitter| {
-            let saved = e.value(ty, view::Load { pointer, access });
-            let answer = answer(e);
+            let (saved, answer) = (load(e), answer(e));
             let value = e.select(answer, yes, no);
-            e.effect(view::Store { pointer, value, access });
+            store(e, value);
             saved
         };
         let saved = e.if_else(is_leader, borrow, |_| no);
         e.push(barrier.clone());
-        let told = e.value(ty, view::Load { pointer, access });
+        let told = load(e);
         e.push(barrier.clone());
-        e.if_then(is_leader, |e| e.effect(view::Store { pointer, value: saved, access }));
+        e.if_then(is_leader, |e| store(e, saved));
         e.push(barrier);
 
-        let equals = match self.scalar {
+        let equals = match scalar {
             Scalar::Bool => Op::LogicalEqual,
-            scalar if scalar.is_float() => Op::FOrdEqual,
+            _ if scalar.is_float() => Op::FOrdEqual,
             _ => Op::IEqual,
         };
         e.compare(equals, told, yes)
