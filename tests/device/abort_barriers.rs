@@ -49,6 +49,10 @@ enum Statement {
     /// Up to three rounds. The second expression is the continue expression, or stands in the test.
     For(Expr, Expr, Vec<Statement>),
     DoWhile(Expr, Expr, Vec<Statement>),
+    /// A loop with no `break`, which returns in its second round.
+    Endless(Expr),
+    /// A switch whose only other case aborts that invocation.
+    AllBut(u32, Vec<Statement>),
     /// The first case falls through to the second.
     Switch(Expr, [Vec<Statement>; 3]),
     Break,
@@ -121,7 +125,7 @@ impl Generator {
         let when = |condition: Condition, statement: Statement| {
             Statement::If(condition, vec![statement], Vec::new())
         };
-        match self.rng.u8(..if place.depth == 0 { 12 } else { 21 }) {
+        match self.rng.u8(..if place.depth == 0 { 12 } else { 24 }) {
             0..3 if place.is_uniform => Statement::Barrier,
             3 if place.is_uniform => Statement::SetUniform(self.uniform(1)),
             4 | 5 => Statement::SetVarying(self.call_or_varying(place)),
@@ -160,12 +164,30 @@ impl Generator {
                     [(); 3].map(|()| self.block(Place { depth: 0, may_break: false, ..inside })),
                 )
             }
+            21 if place.is_uniform => {
+                when(Condition::Divisible(self.uniform(1), 3), Statement::Endless(self.varying()))
+            }
+            22 => Statement::AllBut(
+                self.lane(),
+                self.block(Place { depth: place.depth - 1, may_break: false, ..place }),
+            ),
             kind => {
                 let (bound, inside) = self.steering(place);
-                let (step, body) = (
+                let (step, mut body) = (
                     self.call_or_varying(inside),
                     self.block(Place { may_break: true, may_continue: true, ..inside }),
                 );
+                if kind == 23 {
+                    // After the last barrier some go on early, and the rest pass escapes that nobody takes.
+                    let (varying, tail) = (
+                        Expr::Add(Box::new([Expr::Me, Expr::Round])),
+                        Place { depth: 0, is_uniform: false, may_break: false, may_continue: true },
+                    );
+                    body.push(when(Condition::Divisible(varying, 3), Statement::Continue));
+                    body.extend(
+                        self.block(tail).into_iter().chain([when(Condition::Never, Statement::Break)]),
+                    );
+                }
                 if kind == 17 {
                     Statement::DoWhile(bound, step, body)
                 } else {
@@ -232,6 +254,12 @@ fn source(block: &[Statement]) -> String {
                 source(b),
                 source(c)
             )
+        }
+        Statement::Endless(value) => {
+            format!("for (uint n = 0u;; n++) {{ effect({value}); if (n == 1u) return x; }}")
+        }
+        Statement::AllBut(lane, rest) => {
+            format!("switch (ME) {{\ncase {lane}u: ABORT; break;\ndefault: {}}}", source(rest))
         }
         Statement::Break => "break;".into(),
         Statement::Continue => "continue;".into(),
@@ -352,6 +380,14 @@ impl Invocation<'_> {
                 let taken = [&cases[..2], &cases[1..2], &cases[2..]][self.value(value, locals)? as usize % 3];
                 taken.iter().try_for_each(|case| self.block(case, locals))?;
             }
+            Statement::Endless(value) => {
+                for _ in 0..2 {
+                    self.value(value, locals).map(|value| self.history.effects.push(value))?;
+                }
+                return Err(Exit::Return);
+            }
+            Statement::AllBut(lane, _) if *lane == self.me => return Err(Exit::Abort),
+            Statement::AllBut(_, rest) => self.block(rest, locals)?,
             Statement::Break => return Err(Exit::Break),
             Statement::Continue => return Err(Exit::Continue),
             Statement::Return => return Err(Exit::Return),

@@ -107,6 +107,21 @@ impl Flow {
         }
     }
 
+    /// The same less some edges. Blocks that only those led to keep their own.
+    pub fn without(&self, edges: &FxHashSet<(usize, usize)>) -> Self {
+        let mut rest = self.clone();
+        for &(from, to) in edges {
+            rest.successors[from].retain(|&next| next != to);
+            rest.predecessors[to].retain(|&before| before != from);
+        }
+        rest
+    }
+
+    /// Whether a block is the first, or an edge leads to it. After a cut, that means that it is reached.
+    pub fn is_entered(&self, block: usize) -> bool {
+        block == 0 || !self.predecessors[block].is_empty()
+    }
+
     /// The same with only the edges that can be taken: a branch on a constant has one.
     pub fn taken(&self, shader: &Shader, function: &Function) -> Self {
         let only_way = |block: &Block| {

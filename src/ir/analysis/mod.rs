@@ -4,6 +4,7 @@
 mod call_graph;
 mod constant_values;
 mod control;
+pub mod divergence;
 mod dominators;
 mod flow;
 mod nesting;

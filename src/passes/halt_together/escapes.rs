@@ -10,7 +10,7 @@ use super::survey::Calls;
 use crate::format::Scalar;
 use crate::ir::relink::Relinker;
 use crate::ir::{Shader, variables};
-use crate::passes::skipping::{Flag, Terrain, is_call_to, is_halt};
+use crate::passes::skipping::{Flag, Terrain};
 use crate::spirv::view::{self, Access, Operation};
 use crate::spirv::{Id, Instruction, Intrinsic, Op};
 
@@ -40,9 +40,7 @@ impl Escapes {
     pub fn defer(&mut self, shader: &mut Shader, function: usize, calls: &mut Calls) -> bool {
         let terrain = calls.terrain(shader, &shader.functions[function]);
         let blocks = &shader.functions[function].blocks;
-        let may_halt = |block: usize| {
-            blocks[block].body.iter().any(|one| is_halt(one) || is_call_to(one, &calls.halting))
-        };
+        let may_halt = |block: usize| blocks[block].body.iter().any(|one| calls.may_halt(one));
         // Where only its header decides and nobody halts inside, a meeting before it is enough.
         let is_troubled = |&(block, header): &(usize, usize)| {
             terrain.deciding.contains(&block) || (terrain.deciding.contains(&header) && may_halt(block))

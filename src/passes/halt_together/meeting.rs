@@ -50,7 +50,7 @@ enum Ballot {
         next_number: Id,
     },
     Borrowed(BorrowedWord),
-    /// In a patch: a halted invocation goes through every barrier, and leaves alone only if it must.
+    /// With no shared memory there is no meeting. Where one is needed, a halted invocation leaves alone.
     None,
 }
 
@@ -103,7 +103,7 @@ impl Meetings {
             shader.relink(function).insert(block, at, meeting);
         }
         if !calls.meets_at_barriers && !survey.added.is_empty() {
-            let warning = "an abort may come before a barrier in a branch or a loop, which a patch cannot leave together";
+            let warning = "an abort may come before a barrier in a branch or a loop, which tessellation control code cannot leave together";
             warnings
                 .push(Diagnostic::new(warning).help("move the barrier out to the top level of its function"));
         }

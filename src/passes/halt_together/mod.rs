@@ -10,6 +10,7 @@
 mod borrowed_word;
 mod escapes;
 mod meeting;
+mod shadows;
 mod steady;
 mod survey;
 mod teams;
@@ -19,7 +20,7 @@ use rustc_hash::FxHashSet;
 use super::skipping::{self, Halts, Terrain, is_call_to};
 use super::{Context, Progress};
 use crate::Result;
-use crate::ir::analysis::CallGraph;
+use crate::ir::analysis::{CallGraph, divergence};
 use crate::ir::{Function, Shader};
 use crate::spirv::{ExecutionModel, Id, Instruction, Op, Scope, view};
 use escapes::Escapes;
@@ -54,7 +55,12 @@ pub fn run(shader: &mut Shader, context: &mut Context) -> Result<Progress> {
         return Ok(false);
     }
 
-    let mut calls = Calls { with_barriers, halting: halting.clone(), ..Calls::default() };
+    let mut calls = Calls {
+        with_barriers,
+        halting: halting.clone(),
+        divergent: divergence::divergent_values(shader),
+        ..Calls::default()
+    };
     // The halts that this pass leaves are uniform, so nobody can be waiting for them.
     let has_waiters = std::mem::take(&mut context.has_waiters);
     let halts =
@@ -62,7 +68,7 @@ pub fn run(shader: &mut Shader, context: &mut Context) -> Result<Progress> {
     let mut escapes = Escapes::new(halts.flag);
     for team in &teams {
         for &function in &team.functions {
-            prepare(shader, function, &halts, &mut calls, &mut escapes);
+            prepare(shader, function, &halts, &mut calls, &mut escapes)?;
         }
         lower_team(shader, context, team, &halts, &mut calls)?;
     }
@@ -96,9 +102,19 @@ fn lower_team(
 
 /// Brings a function into the shape that a survey takes: no phis, a way on from every halt, no
 /// construct without a barrier that is left in two ways, and a block in front of each loop with one.
-fn prepare(shader: &mut Shader, function: usize, halts: &Halts, calls: &mut Calls, escapes: &mut Escapes) {
-    halts.prepare(shader, function, &|shader, one| calls.is_barrier(shader, one));
-    add_barriers_before_collectives(shader, function);
+fn prepare(
+    shader: &mut Shader,
+    function: usize,
+    halts: &Halts,
+    calls: &mut Calls,
+    escapes: &mut Escapes,
+) -> Result<()> {
+    add_barriers(shader, function, calls, is_collective);
+    halts.prepare(shader, function, &|shader, one| calls.is_barrier(shader, one))?;
+    if shader.entries.is_only(shader.functions[function].id(), ExecutionModel::TaskEXT) {
+        // A halted task shader ends with a collective too, wherever its code ends.
+        add_barriers(shader, function, calls, |one| matches!(one.op(), Op::Return | Op::Unreachable));
+    }
     if escapes.defer(shader, function, calls) {
         skipping::lead_on(shader, function);
         shader.order_blocks(function);
@@ -106,22 +122,29 @@ fn prepare(shader: &mut Shader, function: usize, halts: &Halts, calls: &mut Call
     let terrain = calls.terrain(shader, &shader.functions[function]);
     add_preheaders(shader, function, &terrain);
     shader.order_blocks(function);
+    Ok(())
 }
 
-/// A halted task shader ends with a collective too, wherever its code ends.
-fn add_barriers_before_collectives(shader: &mut Shader, function: usize) {
-    let is_task = shader.entries.is_only(shader.functions[function].id(), ExecutionModel::TaskEXT);
-    let needs_barrier = |one: &Instruction| {
-        is_collective(one) || (is_task && matches!(one.op(), Op::Return | Op::Unreachable))
-    };
-    if !shader.functions[function].instructions().any(needs_barrier) {
+/// Puts a barrier before each instruction that passes the test. Some drivers let one invocation run a
+/// collective for all, and there a barrier would hang.
+fn add_barriers(shader: &mut Shader, function: usize, calls: &Calls, test: impl Fn(&Instruction) -> bool) {
+    if !shader.functions[function].instructions().any(&test) {
         return;
     }
-    let barrier = meeting::plain_barrier(shader);
-    for block in &mut shader.functions[function].blocks {
-        let with_barrier =
-            |one: Instruction| needs_barrier(&one).then(|| barrier.clone()).into_iter().chain([one]);
-        block.body = std::mem::take(&mut block.body).into_iter().flat_map(with_barrier).collect();
+    let (barrier, terrain) =
+        (meeting::plain_barrier(shader), calls.terrain(shader, &shader.functions[function]));
+    let blocks = &mut shader.functions[function].blocks;
+    let diverges =
+        |header: usize| blocks[header].condition().is_some_and(|value| calls.divergent.contains(&value));
+    let is_for_some = |block: usize| {
+        let sets_outputs = blocks[block].body.iter().any(|one| one.op() == Op::SetMeshOutputsEXT);
+        sets_outputs && terrain.nesting.around(block).any(diverges)
+    };
+    let for_all: Vec<usize> = terrain.blocks().filter(|&block| !is_for_some(block)).collect();
+    for block in for_all {
+        let with_barrier = |one: Instruction| test(&one).then(|| barrier.clone()).into_iter().chain([one]);
+        blocks[block].body =
+            std::mem::take(&mut blocks[block].body).into_iter().flat_map(with_barrier).collect();
     }
 }
 

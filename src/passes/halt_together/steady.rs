@@ -5,15 +5,15 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::ir::analysis::{Provenance, usage};
+use crate::ir::analysis::{Provenance, divergence, usage};
 use crate::ir::parts::TypeInfo;
 use crate::ir::{Function, Shader};
 use crate::passes::skipping::{Site, Terrain};
 use crate::spirv::view::View;
-use crate::spirv::{BuiltIn, Decoration, Id, Instruction, Op, StorageClass};
+use crate::spirv::{Id, Instruction, Op, StorageClass};
 
 /// Past this, a meeting is cheaper to plan, and may be to run.
-const MOST_VALUES: usize = 256;
+const MOST_STEPS: usize = 512;
 
 pub struct Steady<'a> {
     shader: &'a Shader,
@@ -66,22 +66,24 @@ impl<'a> Steady<'a> {
         let mut work: Vec<Site> = Vec::new();
         let mut pending = Vec::from_iter(self.function.blocks[block].condition());
         let mut seen: FxHashSet<Id> = FxHashSet::default();
+        let mut steps = 0;
         while let Some(value) = pending.pop() {
             if !seen.insert(value) || self.shader.globals.get(value).is_some() {
                 continue;
             }
             // A variable stands for all that is stored to it. A parameter has no site.
             let sites = match self.stores.get(&value) {
-                Some(stores) => stores.clone(),
-                None => vec![*self.definitions.get(&value)?],
+                Some(stores) => &stores[..],
+                None => std::slice::from_ref(self.definitions.get(&value)?),
             };
-            for site @ (block, at) in sites.into_iter().filter(|site| self.terrain.is_reached(site.0)) {
+            steps += sites.len();
+            for site @ (block, at) in sites.iter().copied().filter(|site| self.terrain.is_reached(site.0)) {
                 let (one, may_be_halted) =
                     (&self.function.blocks[block].body[at], self.halted.contains(&site));
                 let is_steady = self.is_run_by_all(block)
                     && self.is_uniform(one)
                     && (!may_be_halted || self.is_harmless(one));
-                if !is_steady || seen.len() > MOST_VALUES {
+                if !is_steady || steps > MOST_STEPS {
                     return None;
                 }
                 work.extend(may_be_halted.then_some(site));
@@ -112,13 +114,7 @@ impl<'a> Steady<'a> {
     fn is_common_memory(&self, pointer: Id) -> bool {
         use StorageClass::*;
         match self.shader.types().class_of(pointer) {
-            Some(Input) => {
-                let built_in =
-                    self.shader.annotations.get(self.provenance.path(pointer).root, Decoration::BuiltIn);
-                [BuiltIn::WorkgroupId, BuiltIn::NumWorkgroups]
-                    .iter()
-                    .any(|&common| built_in == Some(common as u32))
-            }
+            Some(Input) => divergence::is_common_input(self.shader, self.provenance.path(pointer).root),
             class => matches!(
                 class,
                 Some(PushConstant | Uniform | StorageBuffer | PhysicalStorageBuffer | Workgroup)
@@ -131,8 +127,11 @@ impl<'a> Steady<'a> {
         let divides = matches!(one.op(), Op::UDiv | Op::SDiv | Op::UMod | Op::SRem | Op::SMod);
         match one.view() {
             View::Load(load) => self.stores.contains_key(&load.pointer) || self.is_fixed_input(load.pointer),
-            View::Store(_) | View::AccessChain(_) | View::ArrayLength(_) => true,
+            View::Store(_) | View::AccessChain(_) => true,
+            // That of an element of a descriptor array reads a descriptor.
+            View::ArrayLength(length) => self.shader.globals.get(length.block).is_some(),
             _ if divides => {
+                // Neither 0 nor, in any width, -1.
                 let divisor = one.ids().last().and_then(|divisor| self.shader.constants().bits(divisor));
                 divisor.is_some_and(|divisor| (1..=i8::MAX as u64).contains(&divisor))
             }
@@ -144,7 +143,9 @@ impl<'a> Steady<'a> {
     fn is_fixed_input(&self, pointer: Id) -> bool {
         let (types, path) = (self.shader.types(), self.provenance.path(pointer));
         let is_unsized = |ty: Id| matches!(types.info(ty), TypeInfo::Array { length: Id::NONE, .. });
+        let is_descriptor_array = matches!(types.info(types.pointee_of(path.root)), TypeInfo::Array { .. });
         types.class_of(pointer) == types.class_of(path.root)
+            && !is_descriptor_array
             && usage::is_read_only(self.shader, path.root)
             && path
                 .steps

@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 
 use rustc_hash::FxHashSet;
 
+use super::shadows;
 use super::steady::Steady;
 use crate::ir::{Function, Shader};
 use crate::passes::skipping::{Errand, Role, Site, Terrain, is_call_to, is_halt};
@@ -19,22 +20,32 @@ pub struct Calls {
     pub resume: Option<Id>,
     /// Whether the team at hand can meet at a barrier. If not, a halted invocation passes it.
     pub meets_at_barriers: bool,
-    /// Of those with barriers: one may be halted on calling it; on its return; and on both.
+    /// The values that are likely to differ in a workgroup.
+    pub divergent: FxHashSet<Id>,
+    /// The functions with barriers that a halted invocation may call.
     pub entered_halted: FxHashSet<Id>,
+    /// Those that one may return from.
     pub left_halted: FxHashSet<Id>,
+    /// Those that one may pass right through.
     pub crossed_halted: FxHashSet<Id>,
 }
 
 impl Calls {
     /// A call that leads to a barrier counts as one.
     pub fn is_barrier(&self, shader: &Shader, one: &Instruction) -> bool {
-        super::needs_everyone(shader, one)
+        super::is_workgroup_barrier(shader, one)
             || is_call_to(one, &self.with_barriers)
             || is_call_to(one, &self.meetings)
     }
 
     pub fn terrain(&self, shader: &Shader, function: &Function) -> Terrain {
-        Terrain::new(shader, function, |one| self.is_barrier(shader, one))
+        let mut terrain = Terrain::new(shader, function, |one| self.is_barrier(shader, one));
+        terrain.rule_out(&shadows::untaken_escapes(function, &terrain, &self.divergent));
+        terrain
+    }
+
+    pub fn may_halt(&self, one: &Instruction) -> bool {
+        is_halt(one) || is_call_to(one, &self.halting)
     }
 
     fn role(&self, shader: &Shader, one: &Instruction) -> Role {
@@ -46,7 +57,7 @@ impl Calls {
             Role::NeededAndHalting
         } else if self.is_barrier(shader, one) {
             Role::Meeting
-        } else if is_halt(one) || is_call_to(one, &self.halting) {
+        } else if self.may_halt(one) {
             Role::Halting
         } else {
             Role::Plain

@@ -110,6 +110,7 @@ impl Code<'_> {
         };
         let mut pending: Vec<Cause> =
             inside.iter().filter(is_exit).map(|&block| Cause::Branch(block)).collect();
+        let has_no_end = pending.is_empty();
         let mut seen: FxHashSet<Cause> = FxHashSet::default();
         while let Some(cause) = pending.pop() {
             match cause {
@@ -135,7 +136,7 @@ impl Code<'_> {
                 }
             }
         }
-        seen.is_empty()
+        has_no_end
     }
 
     fn causes_of(&self, one: &Instruction, inside: &FxHashSet<usize>) -> Vec<Cause> {

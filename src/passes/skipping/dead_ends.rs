@@ -1,8 +1,11 @@
 //! Gives a halted invocation a way on from code that used to end with it.
 
-use rustc_hash::FxHashSet;
+use std::collections::BTreeSet;
 
-use super::{Site, is_call_to, is_halt};
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::{Flag, Site, Terrain, is_call_to, is_halt};
+use crate::Result;
 use crate::ir::analysis::{Flow, Nesting};
 use crate::ir::{Block, Function, Shader};
 use crate::spirv::{Id, Instruction, Op, view};
@@ -26,10 +29,38 @@ pub fn always_halting(shader: &Shader, halting: &FxHashSet<Id>, is_barrier: IsBa
     }
 }
 
+/// In a function with barriers, gives each loop that holds none and has no `break` one for the halted.
+pub fn open_endless_loops(
+    shader: &mut Shader,
+    function: usize,
+    flag: Flag,
+    is_barrier: IsBarrier,
+) -> Result<()> {
+    let blocks = &shader.functions[function].blocks;
+    let terrain = Terrain::new(shader, &shader.functions[function], |one| is_barrier(shader, one));
+    let endless = terrain
+        .flow
+        .loops()
+        .filter(|one| !terrain.holds_a_barrier(one.header) && !terrain.is_reached(one.merge));
+    let merges: FxHashMap<usize, Id> = endless.map(|one| (one.header, blocks[one.merge].label)).collect();
+    if merges.is_empty() || !terrain.has_barrier_ahead((0, 0)) {
+        return Ok(());
+    }
+    shader.rewrite_function(function, |e, position, instruction| {
+        if let Some(&target) = merges.get(&position.block).filter(|_| position.is_first) {
+            let halted = e.load(flag.0);
+            e.exit_if(halted, Instruction::effect(view::Branch { target }));
+        }
+        e.push(instruction);
+        Ok(())
+    })
+}
+
 /// Turns `if (bad) { halt } else { rest }` into `if (bad) { halt }  rest`. No invocation that goes on
-/// takes the first arm, so the branch need not be uniform, even where `rest` holds a barrier.
+/// takes the first arm, so the branch need not be uniform, even where `rest` holds a barrier. The
+/// cases of a switch that only halt are moved out likewise.
 ///
-/// What followed the halt stays in place, behind a branch on a constant.
+/// What followed the halt stays in place, where nobody comes any more.
 pub fn rejoin_doomed_arms(
     shader: &mut Shader,
     function: usize,
@@ -40,7 +71,10 @@ pub fn rejoin_doomed_arms(
     let mut arms: Vec<DoomedArm> = Vec::new();
     let mut doomed_blocks: FxHashSet<usize> = FxHashSet::default();
     for block in doom.flow.structured_order() {
-        if let Some(arm) = doom.arm_of(block).filter(|_| !doomed_blocks.contains(&block)) {
+        if doomed_blocks.contains(&block) {
+            continue;
+        }
+        for arm in doom.arms_of(block) {
             let (last, _) = arm.end;
             doomed_blocks.insert(last);
             if arm.start != last {
@@ -49,29 +83,45 @@ pub fn rejoin_doomed_arms(
             arms.extend((!doom.rejoins_already(&arm)).then_some(arm));
         }
     }
-    arms.into_iter().for_each(|arm| rejoin(shader, function, arm));
+    // A switch moves on to a new block with each case that is taken out of it.
+    let mut moved: FxHashMap<usize, usize> = FxHashMap::default();
+    for arm in arms {
+        let fork = moved.get(&arm.fork).copied().unwrap_or(arm.fork);
+        moved.insert(arm.fork, rejoin(shader, function, DoomedArm { fork, ..arm }));
+    }
 }
 
-fn rejoin(shader: &mut Shader, function: usize, DoomedArm { fork, start, end: (last, at) }: DoomedArm) {
+/// Gives the block that has the fork's old ending.
+fn rejoin(
+    shader: &mut Shader,
+    function: usize,
+    DoomedArm { fork, start, end: (last, at) }: DoomedArm,
+) -> usize {
     let mut edit = shader.relink(function);
     let (joined, after_halt) = (edit.add_block(Vec::new()), edit.add_in_front(start));
-    let joined_label = edit.label(joined);
+    let [joined_label, old_start, new_start] = [joined, after_halt, start].map(|block| edit.label(block));
     edit.block(after_halt).body = edit.block(last).body.split_off(at);
     edit.block(last).body.push(Instruction::effect(view::Branch { target: joined_label }));
 
-    let ending = edit.block(fork).ending();
+    let (ending, choice) = (edit.block(fork).ending(), edit.block(fork).condition());
     let mut old_ending = edit.block(fork).body.split_off(ending);
-    let terminator = old_ending.pop().expect("a block has a terminator");
-    let branch = view::BranchIf::of(&terminator).expect("an arm is of a branch");
-    let is_first_arm = branch.then == edit.label(after_halt);
-    let condition = edit.shader.declare().const_bool(!is_first_arm);
-    old_ending.push(Instruction::effect(view::BranchIf { condition, ..branch }));
+    let terminator = old_ending.last_mut().expect("a block has a terminator");
+    let (original, mut sorting) = (terminator.clone(), terminator.clone());
+    if let Some(branch) = view::BranchIf::of(&original) {
+        let condition = edit.shader.declare().const_bool(branch.then != old_start);
+        terminator.set(view::BranchIf { condition, ..branch });
+    }
     edit.block(joined).body = old_ending;
 
-    let arms =
-        if is_first_arm { [edit.label(start), joined_label] } else { [joined_label, edit.label(start)] };
-    edit.block(fork).body.push(Instruction::effect(Op::Unreachable));
-    edit.fork(fork, branch.condition, arms, joined_label);
+    edit.map_labels(&mut sorting, |id| match id {
+        _ if Some(id) == choice => id,
+        _ if id == old_start => new_start,
+        _ => joined_label,
+    });
+    edit.block(fork)
+        .body
+        .extend([Instruction::effect(view::SelectionMerge { merge: joined_label, control: 0 }), sorting]);
+    joined
 }
 
 /// Makes each block that ends in `OpUnreachable` branch to the merge block of the construct around it.
@@ -99,7 +149,7 @@ fn ends_nowhere(block: &Block) -> bool {
     block.body.last().is_some_and(|last| last.op() == Op::Unreachable)
 }
 
-/// One of the two ways from a branch, which holds no barrier and which nobody comes through.
+/// One of the ways from a branch, which holds no barrier and which nobody comes through.
 struct DoomedArm {
     fork: usize,
     start: usize,
@@ -170,27 +220,29 @@ impl<'a> Doom<'a> {
         self.flow.predecessors[next].iter().all(|&from| from == block || is_back_edge(from))
     }
 
-    /// The arm of a block's branch that is doomed, if the other is not.
-    fn arm_of(&self, fork: usize) -> Option<DoomedArm> {
-        view::BranchIf::of(self.function.blocks[fork].body.last()?)?;
-        let &[then, otherwise] = &self.flow.successors[fork][..] else { return None };
+    /// The arms of a block's branch or switch that are doomed, unless all are.
+    fn arms_of(&self, fork: usize) -> Vec<DoomedArm> {
         if self.nesting.is_loop(fork) || self.nesting.continued_loop(fork).is_some() {
-            return None;
+            return Vec::new();
         }
+        let is_switch = self.function.blocks[fork].body.last().is_some_and(|last| last.op() == Op::Switch);
         let is_own = |arm: usize| {
-            self.flow.predecessors[arm] == [fork] && self.declarers[arm].is_none_or(|header| header == fork)
+            let is_free = self.declarers[arm].is_none_or(|header| header == fork && !is_switch);
+            is_free && self.flow.predecessors[arm].iter().all(|&from| from == fork)
         };
-        match [then, otherwise].map(|arm| self.ends[arm].filter(|_| is_own(arm))) {
-            [Some(end), None] => Some(DoomedArm { fork, start: then, end }),
-            [None, Some(end)] => Some(DoomedArm { fork, start: otherwise, end }),
-            _ => None,
-        }
+        let starts: BTreeSet<usize> = self.flow.successors[fork].iter().copied().collect();
+        let arm = |&start: &usize| {
+            Some(DoomedArm { fork, start, end: self.ends[start].filter(|_| is_own(start))? })
+        };
+        let doomed: Vec<DoomedArm> = starts.iter().filter_map(arm).collect();
+        if doomed.len() < starts.len() { doomed } else { Vec::new() }
     }
 
     /// Whether it is the only arm of an `if`, and leads to the merge block or will by [`lead_on`].
     fn rejoins_already(&self, &DoomedArm { fork, start, end: (last, _) }: &DoomedArm) -> bool {
         let &[merge] = &self.flow.declared[fork][..] else { return false };
-        let is_only_arm = start != merge && self.flow.successors[fork].contains(&merge);
+        let is_only_arm =
+            start != merge && self.flow.successors[fork].iter().all(|&next| next == start || next == merge);
         is_only_arm && (ends_nowhere(&self.function.blocks[last]) || self.flow.successors[last] == [merge])
     }
 }

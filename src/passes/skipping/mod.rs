@@ -61,17 +61,19 @@ impl Halts {
         Self { flag: Flag(variables::add_private(shader, flag_name, no)), halting, always_halting, rejoins }
     }
 
-    pub fn may_halt(&self, one: &Instruction) -> bool {
+    fn may_halt(&self, one: &Instruction) -> bool {
         is_halt(one) || is_call_to(one, &self.halting)
     }
 
     /// Leaves a function with no phis, and with a way on from every halt.
-    pub fn prepare(&self, shader: &mut Shader, function: usize, is_barrier: IsBarrier) {
+    pub fn prepare(&self, shader: &mut Shader, function: usize, is_barrier: IsBarrier) -> Result<()> {
         shader.separate_continue_targets(function);
         shader.demote_phis(function);
+        dead_ends::open_endless_loops(shader, function, self.flag, is_barrier)?;
         dead_ends::rejoin_doomed_arms(shader, function, is_barrier, &self.always_halting);
         lead_on(shader, function);
         shader.order_blocks(function);
+        Ok(())
     }
 
     /// Lowers the halts of a function that a halted invocation has only to leave.
@@ -89,7 +91,7 @@ impl Halts {
                 return rewrite::follow(shader, function, self.flag, &route);
             }
         }
-        self.prepare(shader, function, &|_, _| false);
+        self.prepare(shader, function, &|_, _| false)?;
         let route = plan(shader);
         self.follow_and_mend(shader, function, &route)
     }

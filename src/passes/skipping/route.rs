@@ -134,17 +134,14 @@ impl Walk<'_> {
 
     fn lingers(&self, (block, at): Site) -> bool {
         let is_after_halt = self.first_halts[block].is_some_and(|halt| at > halt);
-        let is_deserted = block != 0 && self.running.predecessors[block].is_empty();
+        let is_deserted = !self.running.is_entered(block);
         // It never goes round a loop that nobody else is in.
         let has_way_on = !self.terrain.flow.successors[block].is_empty() && !self.is_in_deserted_loop(block);
         (is_after_halt || is_deserted) && has_way_on
     }
 
     fn is_in_deserted_loop(&self, block: usize) -> bool {
-        self.terrain
-            .nesting
-            .innermost_loop(block)
-            .is_some_and(|header| self.running.predecessors[header].is_empty())
+        self.terrain.nesting.innermost_loop(block).is_some_and(|header| !self.running.is_entered(header))
     }
 
     fn can_return(&self, site @ (block, _): Site) -> bool {

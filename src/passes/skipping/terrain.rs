@@ -32,9 +32,9 @@ impl Terrain {
         let (flow, nesting) = (whole.taken(shader, function), Nesting::new(&whole));
         let last_barriers: Vec<Option<usize>> =
             function.blocks.iter().map(|block| block.body.iter().rposition(&is_barrier)).collect();
-        let is_reached = |block: usize| block == 0 || !flow.predecessors[block].is_empty();
-        let with_barriers =
-            || (0..last_barriers.len()).filter(|&block| last_barriers[block].is_some() && is_reached(block));
+        let with_barriers = || {
+            (0..last_barriers.len()).filter(|&block| last_barriers[block].is_some() && flow.is_entered(block))
+        };
         let control = Control::new(&flow);
         Self {
             deciding: control.deciding(with_barriers()),
@@ -53,7 +53,19 @@ impl Terrain {
     }
 
     pub fn is_reached(&self, block: usize) -> bool {
-        block == 0 || !self.flow.predecessors[block].is_empty()
+        self.flow.is_entered(block)
+    }
+
+    pub fn has_barrier(&self, block: usize) -> bool {
+        self.last_barriers[block].is_some() && self.is_reached(block)
+    }
+
+    /// From now on these edges decide nothing, and a halted invocation is steered past them.
+    pub fn rule_out(&mut self, edges: &FxHashSet<(usize, usize)>) {
+        if !edges.is_empty() {
+            self.control = Control::new(&self.flow.without(edges));
+            self.deciding = self.control.deciding(self.blocks().filter(|&block| self.has_barrier(block)));
+        }
     }
 
     pub fn holds_a_barrier(&self, header: usize) -> bool {

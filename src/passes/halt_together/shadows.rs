@@ -1,0 +1,53 @@
+//! Finds the escapes that no valid shader takes, and that no meeting may stand before.
+//!
+//! In `barrier(); if (id > 3) continue; ...; if (bad) break;` only some invocations come to the `break`.
+//! If any took it they would miss the others at the next barrier, so a halted one need not ask.
+
+use rustc_hash::FxHashSet;
+
+use crate::ir::Function;
+use crate::ir::analysis::reach;
+use crate::passes::skipping::Terrain;
+use crate::spirv::{Id, Op};
+
+/// Each is an edge, from a block to a block.
+pub fn untaken_escapes(
+    function: &Function,
+    terrain: &Terrain,
+    divergent: &FxHashSet<Id>,
+) -> FxHashSet<(usize, usize)> {
+    let flow = &terrain.flow;
+    let diverges =
+        |block: usize| function.blocks[block].condition().is_some_and(|value| divergent.contains(&value));
+    let is_switch =
+        |header: usize| function.blocks[header].body.last().is_some_and(|last| last.op() == Op::Switch);
+    let mut untaken = FxHashSet::default();
+    for header in terrain.blocks().filter(|&header| terrain.holds_a_barrier(header)) {
+        // Where those who jump early meet the rest again.
+        let rejoin = match flow.declared[header][..] {
+            [_, continuing] => continuing,
+            [merge] if is_switch(header) => merge,
+            _ => continue,
+        };
+        let is_inside =
+            |block: usize| block != rejoin && block != header && terrain.nesting.holds(header, block);
+        for &jump in flow.predecessors[rejoin].iter().filter(|&&jump| is_inside(jump)) {
+            let fork = terrain.free_construct(jump);
+            if !fork.map_or(vec![jump], |fork| terrain.inside(fork)).into_iter().any(diverges) {
+                continue;
+            }
+            let shadow = reach(&flow.successors, [fork.unwrap_or(jump)], is_inside);
+            let is_passed = |block: usize| Some(block) == fork || block == jump;
+            if shadow.iter().any(|&block| !is_passed(block) && terrain.has_barrier(block)) {
+                continue;
+            }
+            let returning = reach(&flow.predecessors, [rejoin], |block| shadow.contains(&block));
+            for &from in returning.iter().filter(|&&from| from != rejoin) {
+                untaken.extend(
+                    flow.successors[from].iter().filter(|to| !returning.contains(to)).map(|&to| (from, to)),
+                );
+            }
+        }
+    }
+    untaken
+}
