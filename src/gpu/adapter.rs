@@ -141,6 +141,17 @@ impl Adapter {
 
     /// Whether it is a lavapipe from before the loop budget was lifted.
     pub fn limits_loops(&self) -> bool {
+        self.is_old_lavapipe()
+    }
+
+    /// Whether it treats a memory barrier, or an atomic that releases, as a workgroup barrier. It then
+    /// ends a workgroup early if its subgroups pass unequal numbers of them.
+    pub fn takes_fences_for_barriers(&self) -> bool {
+        self.is_old_lavapipe()
+    }
+
+    /// 22.3 has both faults and 26.2 neither. No release between has been tried.
+    fn is_old_lavapipe(&self) -> bool {
         let major = self
             .driver
             .split("Mesa ")

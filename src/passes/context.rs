@@ -71,6 +71,8 @@ pub struct Products {
     pub writes_log: bool,
     /// The format id of each printf call; not those of aborts.
     pub message_ids: Vec<u32>,
+    /// In a run: the `SpecId` of a boolean that makes records be written with no fence.
+    pub fence_switch: Option<u32>,
     /// Whether resources stand at the harness's bindings.
     pub rebound: bool,
     pub matched_traces: Vec<String>,
@@ -81,7 +83,7 @@ pub struct Context<'a> {
     /// The formats of every shader that shares the log.
     pub formats: &'a mut Registry,
     pub products: Products,
-    /// The `SpecId`s that the module came with. A pipeline may still set one whose constant a pass removed.
+    /// The `SpecId`s that are taken. A pipeline may still set one whose constant a pass has removed.
     pub spec_ids: FxHashSet<u32>,
     /// A function that says whether any invocation has aborted, which `poll_abort` leaves for later passes.
     pub abort_reader: Option<Id>,

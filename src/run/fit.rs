@@ -19,6 +19,7 @@ pub struct Fitted<'a> {
     /// By memory.
     blob_of: Vec<Option<usize>>,
     pub warnings: Vec<Diagnostic>,
+    avoids_fences: bool,
 }
 
 impl<'a> Fitted<'a> {
@@ -34,7 +35,7 @@ impl<'a> Fitted<'a> {
                 blobs.push((index, fit_size(memory, usage, adapter, &mut warnings)?));
             }
         }
-        Ok(Self { plan, blobs, blob_of, warnings })
+        Ok(Self { plan, blobs, blob_of, warnings, avoids_fences: adapter.takes_fences_for_barriers() })
     }
 
     pub fn workload(&self, log_address: u64, log_size: u32) -> Workload<'a> {
@@ -74,6 +75,8 @@ impl<'a> Fitted<'a> {
         for (id, word) in step.module.specialization(log_address, log_size) {
             specialization.push((id, word.to_le_bytes().to_vec()));
         }
+        specialization
+            .extend(step.fence_switch.map(|id| (id, u32::from(self.avoids_fences).to_le_bytes().to_vec())));
         let work = match &step.launch {
             Launch::Compute { groups, .. } => {
                 Work::Dispatch { groups: *groups, full_subgroups: step.needs_full_subgroups() }

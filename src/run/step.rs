@@ -30,6 +30,8 @@ pub struct Step {
     pub printers: u64,
     /// The format ids of its printf calls.
     pub message_ids: Vec<u32>,
+    /// The `SpecId` of a boolean that makes it write its records with no fence.
+    pub fence_switch: Option<u32>,
 }
 
 impl Step {
@@ -85,6 +87,7 @@ impl Step {
             hazards,
             printers,
             message_ids: products.message_ids,
+            fence_switch: products.fence_switch,
         })
     }
 

@@ -6,14 +6,18 @@ use crate::diagnostic::error;
 use crate::format::Scalar;
 use crate::ir::emit::{Emitter, IntoId};
 use crate::ir::{Shader, variables};
-use crate::passes::{BufferPlace, Settings, invocation};
+use crate::passes::{BufferPlace, Context, invocation};
 use crate::spirv::view::{self, Access, Operation};
 use crate::spirv::{
-    self, AddressingModel, Capability, Id, Intrinsic, MemoryModel, MemorySemantics, Op, Scope, StorageClass,
+    self, AddressingModel, Capability, Decoration, Id, Intrinsic, MemoryModel, MemorySemantics, Op, Scope,
+    StorageClass,
 };
 
 /// The log's block has one member, the array.
 const ARRAY_MEMBER: u32 = 0;
+
+/// Past the ids that the log's address and size usually get.
+const FIRST_SWITCH_ID: u32 = 2100;
 
 /// The type and the variable that all helpers share.
 pub struct LogDeclaration {
@@ -26,6 +30,8 @@ pub struct LogDeclaration {
     vulkan_memory_model: bool,
     /// The private variable that marks a helper invocation, in a module with a fragment shader.
     helper_flag: Option<Id>,
+    /// In a run: the specialization constant that takes the release order off every store.
+    is_unfenced: Option<Id>,
 }
 
 /// The log inside one helper.
@@ -34,6 +40,7 @@ pub struct Log {
     word_pointer_type: Id,
     by_address: bool,
     vulkan_memory_model: bool,
+    is_unfenced: Option<Id>,
     /// False if the application gave no buffer; nothing may be touched then.
     pub exists: Id,
     pub has_trailer: Id,
@@ -43,7 +50,8 @@ pub struct Log {
 
 impl LogDeclaration {
     /// Declares the log, and whatever the module must ask of the device to reach it.
-    pub fn new(shader: &mut Shader, settings: &Settings) -> Result<Self> {
+    pub fn new(shader: &mut Shader, context: &mut Context) -> Result<Self> {
+        let settings = context.settings;
         let is_for_vulkan = |declared: &view::MemoryModel| {
             declared.addressing == AddressingModel::Logical
                 || declared.addressing == AddressingModel::PhysicalStorageBuffer64
@@ -71,6 +79,7 @@ impl LogDeclaration {
         let may_be_null =
             settings.buffer == BufferPlace::SpecializationConstants && settings.harness.is_none();
         let helper_flag = invocation::declare_helper_flag(shader)?;
+        let is_unfenced = settings.harness.is_some().then(|| declare_fence_switch(shader, context));
         Ok(Self {
             block_type,
             variable,
@@ -78,6 +87,7 @@ impl LogDeclaration {
             may_be_null,
             vulkan_memory_model,
             helper_flag,
+            is_unfenced,
         })
     }
 
@@ -102,6 +112,7 @@ impl LogDeclaration {
             word_pointer_type: e.declare().pointer_type(class, word),
             by_address: self.variable.is_none(),
             vulkan_memory_model: self.vulkan_memory_model,
+            is_unfenced: self.is_unfenced,
             exists: e.compare(Op::UGreaterThanEqual, size, layout::HEADER_BYTES),
             has_trailer,
             capacity: e.binary(Op::ISub, size, trailer_bytes),
@@ -137,6 +148,19 @@ impl LogDeclaration {
     }
 }
 
+/// A job is made before its device is known, so the device chooses when it makes the pipeline.
+fn declare_fence_switch(shader: &mut Shader, context: &mut Context) -> Id {
+    let spec_id = (FIRST_SWITCH_ID..)
+        .find(|&id| context.spec_ids.insert(id))
+        .expect("a module has fewer than 2^31 constants");
+    context.products.fence_switch = Some(spec_id);
+    let boolean = shader.declare().scalar_type(Scalar::Bool);
+    let switch = shader.declare().value(boolean, Op::SpecConstantFalse);
+    shader.annotations.decorate(switch, Decoration::SpecId, &[spec_id]);
+    shader.annotations.set_name(switch, "printf_is_unfenced");
+    switch
+}
+
 fn require_device_addresses(shader: &mut Shader, declared: view::MemoryModel) {
     let preamble = &mut shader.preamble;
     preamble.require_capability(Capability::PhysicalStorageBufferAddresses);
@@ -168,9 +192,17 @@ impl Log {
     pub fn publish(&self, e: &mut Emitter, pointer: Id, value: impl IntoId) {
         let mut release = MemorySemantics::RELEASE | MemorySemantics::UNIFORM_MEMORY;
         release.set(MemorySemantics::MAKE_AVAILABLE, self.vulkan_memory_model);
-        let mut store = self.atomic(e, Op::AtomicStore, pointer, release);
-        store.value = Some(value.into_id(e));
-        e.effect(store);
+        let value = Some(value.into_id(e));
+        let store = |e: &mut Emitter, semantics: MemorySemantics| {
+            let store = self.atomic(e, Op::AtomicStore, pointer, semantics);
+            e.effect(view::Atomic { value, ..store });
+        };
+        let Some(is_unfenced) = self.is_unfenced else { return store(e, release) };
+        let mut choice = e.push_if(is_unfenced);
+        store(e, MemorySemantics::RELAXED);
+        e.push_else(&mut choice);
+        store(e, release);
+        e.pop_if(choice);
     }
 
     /// A relaxed load.

@@ -31,7 +31,7 @@ pub fn run(shader: &mut Shader, context: &mut Context) -> Result<Progress> {
     let needs_id = settings.filter.is_set() || settings.tag != Tag::None || settings.abort_tag != Tag::None;
     let mut lowering = Lowering {
         settings,
-        log: LogDeclaration::new(shader, settings)?,
+        log: LogDeclaration::new(shader, context)?,
         invocation: if needs_id { Some(Invocation::declare(shader)?) } else { None },
         writers: FxHashMap::default(),
         flag_reader: None,
