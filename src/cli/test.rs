@@ -4,7 +4,7 @@ use std::io::{IsTerminal, Write};
 use std::path::Path;
 use std::time::Duration;
 
-use anyhow::{Result, ensure};
+use anyhow::{Result, bail, ensure};
 use indicatif::{ProgressBar, ProgressStyle};
 
 use super::args::TestArgs;
@@ -12,6 +12,7 @@ use super::report::{self, Colour};
 use super::stop::{self, LEFTOVERS};
 use super::{Exit, output, run};
 use crate::diagnostic::counted;
+use crate::frontend;
 use crate::run::DeviceInfo;
 use crate::suite::{self, Harness, Report, RunFacts, Test, Verdict};
 
@@ -79,6 +80,12 @@ fn load(files: Vec<suite::Found>, args: &TestArgs) -> Result<Vec<Test>> {
     let outputs = [("--junit", &args.junit), ("--report", &args.report)];
     let outputs: Vec<(&str, &Path)> =
         outputs.iter().filter_map(|(flag, path)| Some((*flag, path.as_deref()?))).collect();
+    // A forgotten file name makes the first test's path the report's.
+    if let Some((flag, path)) =
+        outputs.iter().find(|(_, path)| path.exists() && frontend::is_shader_source(path))
+    {
+        bail!("{flag} would overwrite the shader {}; name another file", path.display());
+    }
     output::check_files(&outputs, tests.iter().flat_map(Test::inputs))?;
     if let Some(filter) = args.filter.as_ref().filter(|_| !tests.is_empty()) {
         tests.retain(|test| test.name().contains(filter));

@@ -59,7 +59,7 @@ fn a_report_has_the_device_and_every_result_as_one_json_file() {
     let report: serde_json::Value = serde_json::from_slice(&folder.read("none.json")).unwrap();
     assert!(report["device"].is_null() && report["error"].as_str().unwrap().contains("nonesuch"), "{report}");
 
-    folder.refuses("test . --report a.comp", 2, "--report would overwrite");
+    folder.refuses("test --report a.comp", 2, "--report would overwrite the shader");
     folder.refuses("test . --report same --junit same", 2, "would both write");
 }
 
