@@ -8,8 +8,8 @@ use vkprintf::{BufferPlace, Options, instrument};
 
 use crate::support::{Folder, assert_valid, glsl};
 
-/// Several subgroups on every driver, the last of them not full.
-const INVOCATIONS: usize = 22;
+/// Several subgroups on every driver. All are full, since lavapipe 22.3 lets absent lanes go round loops.
+const INVOCATIONS: usize = 24;
 const MOST_EFFECTS: usize = 400;
 const FUNCTIONS: usize = 3;
 const GIVEN: [u32; 4] = [2, 3, 1, 4];
