@@ -191,11 +191,12 @@ impl Voter {
 
         let phase = e.binary(Op::BitwiseAnd, number, MEETINGS_A_POLL * NUMBER_STEP - 1);
         let is_due = e.compare(Op::IEqual, phase, FIRST_NUMBER);
-        let is_leader = e.load(self.is_leader);
-        let polls = e.binary(Op::LogicalAnd, is_due, is_leader);
-        let may_vote = e.binary(Op::LogicalOr, has_halted, polls);
+        let may_vote = e.binary(Op::LogicalOr, has_halted, is_due);
+        // lavapipe runs a short branch whether or not it is taken, so the leader is chosen inside this one.
         e.if_then(may_vote, |e| {
-            let has_heard = self.has_any_aborted(e);
+            let is_leader = e.load(self.is_leader);
+            let has_heard =
+                e.if_else(is_leader, |e| self.has_any_aborted(e), |e| e.declare().const_bool(false));
             let wants_halt = e.binary(Op::LogicalOr, has_halted, has_heard);
             e.if_then(wants_halt, |e| {
                 let store = shared_atomic(e, Op::AtomicStore, word, Some(number));

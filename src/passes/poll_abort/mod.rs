@@ -19,6 +19,8 @@ use waiting::WaitingLoops;
 /// So one that was nearly done finishes as usual. It is a power of two, and far fewer rounds than
 /// lavapipe 22.3 would silently end a loop at.
 const ROUNDS_A_POLL: u32 = 1024;
+/// Counted in these steps, the rounds wrap around to 0 when a poll is due.
+const ROUND_STEP: u32 = u32::MAX / ROUNDS_A_POLL + 1;
 
 pub fn run(shader: &mut Shader, context: &mut Context) -> Result<Progress> {
     if !shader.contains(Intrinsic::PrintfAbort) {
@@ -55,10 +57,9 @@ fn poll_in_loops(shader: &mut Shader, reader: Id, waiting: Vec<WaitingLoops>) ->
     // The test for a halt follows the call, so most rounds pass neither.
     let poll_when_due = |e: &mut Emitter| {
         let before = e.load(rounds);
-        let after = e.binary(Op::IAdd, before, 1);
+        let after = e.binary(Op::IAdd, before, ROUND_STEP);
         e.store(rounds, after);
-        let phase = e.binary(Op::BitwiseAnd, after, ROUNDS_A_POLL - 1);
-        let is_due = e.compare(Op::IEqual, phase, 0);
+        let is_due = e.compare(Op::IEqual, after, 0);
         e.if_then(is_due, |e| _ = e.call(poll, &[]));
     };
     for WaitingLoops { function, headers } in waiting {
