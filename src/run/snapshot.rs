@@ -32,22 +32,17 @@ struct Moment {
     size: u32,
     /// The words that may hold a record.
     length: usize,
-    /// Whether the log had room then, so that any drop came later.
-    is_growing: bool,
 }
 
 impl Moment {
     fn now(words: &[AtomicU32]) -> Self {
         let body = &words[..words.len() - TRAILER_WORDS];
-        let read_size = || body[(layout::SIZE / WORD_BYTES) as usize].load(Ordering::Acquire);
-        let size = read_size();
-        let reserved = (size.max(layout::HEADER_BYTES) / WORD_BYTES) as usize;
+        let size = size_of_log(words);
         // A cache may have kept the size back and let the records through, so it is no bound on them.
         let last_set = body.iter().rposition(|word| word.load(Ordering::Relaxed) != 0).unwrap_or(0);
-        let is_growing = read_size() != size && reserved <= body.len();
+        let length = (size / WORD_BYTES) as usize;
         // The trailer is longer than any record.
-        let length = if is_growing { reserved } else { reserved.max(last_set + TRAILER_WORDS) };
-        Self { size, length: length.min(body.len()), is_growing }
+        Self { size, length: length.max(last_set + TRAILER_WORDS).min(body.len()) }
     }
 
     fn copy(&self, words: &[AtomicU32], may_be_torn: bool) -> Remains {
@@ -55,11 +50,17 @@ impl Moment {
         let capacity = size_of_val(body);
         let (mut body, mut trailer) = (bytes_of(&body[..self.length]), bytes_of(trailer));
         layout::set_word(&mut body, layout::SIZE as usize, self.size);
-        if self.is_growing {
+        // A size that moves is not stale. Whatever was written or dropped past it came after this moment.
+        if size_of_log(words) != self.size && self.size as usize <= capacity {
+            body.truncate((self.size.max(layout::HEADER_BYTES) & !3) as usize);
             trailer[layout::DROPPED_COUNT as usize..layout::MARKER as usize].fill(0);
         }
         Remains { body, trailer, capacity, may_be_torn }
     }
+}
+
+fn size_of_log(words: &[AtomicU32]) -> u32 {
+    words[(layout::SIZE / WORD_BYTES) as usize].load(Ordering::Acquire)
 }
 
 /// Words are read in order, and an id is written after its arguments, so no record is torn by the copy.
