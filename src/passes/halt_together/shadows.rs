@@ -31,14 +31,10 @@ pub fn untaken_escapes(
         };
         let is_inside =
             |block: usize| block != rejoin && block != header && terrain.nesting.holds(header, block);
-        for &jump in flow.predecessors[rejoin].iter().filter(|&&jump| is_inside(jump)) {
-            let fork = terrain.free_construct(jump);
-            if !fork.map_or(vec![jump], |fork| terrain.inside(fork)).into_iter().any(diverges) {
-                continue;
-            }
-            let shadow = reach(&flow.successors, [fork.unwrap_or(jump)], is_inside);
-            let is_passed = |block: usize| Some(block) == fork || block == jump;
-            if shadow.iter().any(|&block| !is_passed(block) && terrain.has_barrier(block)) {
+        let jumps = flow.predecessors[rejoin].iter().copied().filter(|&jump| is_inside(jump));
+        for fork in jumps.flat_map(|jump| forks_before(terrain, jump)).filter(|&fork| diverges(fork)) {
+            let shadow = reach(&flow.successors, [fork], is_inside);
+            if shadow.iter().any(|&block| block != fork && terrain.has_barrier(block)) {
                 continue;
             }
             let returning = reach(&flow.predecessors, [rejoin], |block| shadow.contains(&block));
@@ -50,4 +46,15 @@ pub fn untaken_escapes(
         }
     }
     untaken
+}
+
+/// The block itself, and the branches of the construct around it that decide whether it runs.
+fn forks_before(terrain: &Terrain, jump: usize) -> Vec<usize> {
+    let mut forks = vec![jump];
+    if let Some(header) = terrain.free_construct(jump) {
+        forks.extend(
+            terrain.control.deciding([jump]).into_iter().filter(|&fork| terrain.nesting.holds(header, fork)),
+        );
+    }
+    forks
 }
