@@ -28,11 +28,13 @@ use meeting::Meetings;
 use survey::{Calls, Survey};
 use teams::Team;
 
-/// Whether all of a workgroup, or of a patch, must come to it.
+/// Whether all of a workgroup, or of a patch, must come to it. A valid barrier's operands are constants.
 pub fn is_workgroup_barrier(shader: &Shader, one: &Instruction) -> bool {
-    let scope =
-        view::ControlBarrier::of(one).map(|barrier| shader.constants().stated_bits(barrier.execution));
-    scope.is_some_and(|scope| scope.is_some_and(|scope| scope <= Scope::Workgroup as u64))
+    let Some(view::ControlBarrier { execution, memory, semantics }) = view::ControlBarrier::of(one) else {
+        return false;
+    };
+    let operands = [execution, memory, semantics].map(|id| shader.constants().stated_bits(id));
+    matches!(operands, [Some(scope), Some(_), Some(_)] if scope <= Scope::Workgroup as u64)
 }
 
 /// These too need the whole workgroup, so each is given a barrier.
@@ -136,12 +138,20 @@ fn add_barriers(shader: &mut Shader, function: usize, calls: &Calls, test: impl 
     let blocks = &mut shader.functions[function].blocks;
     let diverges =
         |header: usize| blocks[header].condition().is_some_and(|value| calls.divergent.contains(&value));
-    let is_for_some = |block: usize| {
+    // For such a collective the barrier stands before the outermost branch that diverges.
+    let fork_above = |block: usize| {
         let sets_outputs = blocks[block].body.iter().any(|one| one.op() == Op::SetMeshOutputsEXT);
-        sets_outputs && terrain.nesting.around(block).any(diverges)
+        terrain.nesting.around(block).filter(|&header| sets_outputs && diverges(header)).last()
     };
-    let for_all: Vec<usize> = terrain.blocks().filter(|&block| !is_for_some(block)).collect();
-    for block in for_all {
+    let forks: Vec<Option<usize>> = terrain.blocks().map(fork_above).collect();
+    for (block, fork) in forks.into_iter().enumerate() {
+        if let Some(fork) = fork {
+            let ending = blocks[fork].ending();
+            blocks[fork]
+                .body
+                .splice(ending..ending, (!terrain.nesting.is_loop(fork)).then(|| barrier.clone()));
+            continue;
+        }
         let with_barrier = |one: Instruction| test(&one).then(|| barrier.clone()).into_iter().chain([one]);
         blocks[block].body =
             std::mem::take(&mut blocks[block].body).into_iter().flat_map(with_barrier).collect();
