@@ -4,8 +4,10 @@ use std::collections::BTreeSet;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::rewrite::selector_for;
 use super::{Flag, Site, Terrain, is_call_to, is_halt};
 use crate::Result;
+use crate::format::Scalar;
 use crate::ir::analysis::{Flow, Nesting};
 use crate::ir::{Block, Function, Shader};
 use crate::spirv::{Id, Instruction, Op, view};
@@ -83,11 +85,38 @@ pub fn rejoin_doomed_arms(
             arms.extend((!doom.rejoins_already(&arm)).then_some(arm));
         }
     }
+    let label = |block: usize| doom.function.blocks[block].label;
+    let is_doomed: FxHashSet<usize> = arms.iter().map(|arm| arm.start).collect();
+    let only_way_left = |fork: usize| {
+        let mut ways = doom.flow.successors[fork].iter().filter(|way| !is_doomed.contains(way));
+        ways.next().filter(|&first| ways.all(|way| way == first)).map(|&way| (fork, label(way)))
+    };
+    let forks: BTreeSet<usize> = arms.iter().map(|arm| arm.fork).collect();
+    let only_ways: Vec<(usize, Id)> = forks.into_iter().filter_map(only_way_left).collect();
+
     // A switch moves on to a new block with each case that is taken out of it.
     let mut moved: FxHashMap<usize, usize> = FxHashMap::default();
     for arm in arms {
         let fork = moved.get(&arm.fork).copied().unwrap_or(arm.fork);
         moved.insert(arm.fork, rejoin(shader, function, DoomedArm { fork, ..arm }));
+    }
+    for (fork, target) in only_ways {
+        choose_always(shader, function, moved[&fork], target);
+    }
+}
+
+/// Gives a block's branch or switch the constant that leads to `target`.
+fn choose_always(shader: &mut Shader, function: usize, block: usize, target: Id) {
+    let original =
+        shader.functions[function].blocks[block].body.last().expect("a block has a terminator").clone();
+    if let Some(branch) = view::BranchIf::of(&original) {
+        let condition = shader.declare().const_bool(branch.then == target);
+        shader.relink(function).set_terminator(block, view::BranchIf { condition, ..branch });
+    } else if let Some(switch) = view::Switch::of(&original) {
+        let (scalar, _) = shader.types().shape_of(switch.selector).unwrap_or((Scalar::U32, 1));
+        let bits = selector_for(shader.types(), switch, target);
+        let selector = shader.declare().constant(scalar, bits);
+        shader.relink(function).set_terminator(block, view::Switch { selector, ..switch });
     }
 }
 
@@ -104,13 +133,8 @@ fn rejoin(
     edit.block(last).body.push(Instruction::effect(view::Branch { target: joined_label }));
 
     let (ending, choice) = (edit.block(fork).ending(), edit.block(fork).condition());
-    let mut old_ending = edit.block(fork).body.split_off(ending);
-    let terminator = old_ending.last_mut().expect("a block has a terminator");
-    let (original, mut sorting) = (terminator.clone(), terminator.clone());
-    if let Some(branch) = view::BranchIf::of(&original) {
-        let condition = edit.shader.declare().const_bool(branch.then != old_start);
-        terminator.set(view::BranchIf { condition, ..branch });
-    }
+    let old_ending = edit.block(fork).body.split_off(ending);
+    let mut sorting = old_ending.last().expect("a block has a terminator").clone();
     edit.block(joined).body = old_ending;
 
     edit.map_labels(&mut sorting, |id| match id {
@@ -222,7 +246,7 @@ impl<'a> Doom<'a> {
 
     /// The arms of a block's branch or switch that are doomed, unless all are.
     fn arms_of(&self, fork: usize) -> Vec<DoomedArm> {
-        if self.nesting.is_loop(fork) || self.nesting.continued_loop(fork).is_some() {
+        if self.nesting.is_loop(fork) {
             return Vec::new();
         }
         let is_switch = self.function.blocks[fork].body.last().is_some_and(|last| last.op() == Op::Switch);

@@ -96,7 +96,7 @@ impl Flag {
 }
 
 /// A selector that leads a switch to `target`: the value of its case, or for the default one that no case has.
-fn selector_for(types: Types, switch: view::Switch, target: Id) -> u64 {
+pub fn selector_for(types: Types, switch: view::Switch, target: Id) -> u64 {
     if let Some((value, _)) = types.switch_cases(switch).find(|(_, label)| *label == target) {
         return value;
     }
