@@ -1,5 +1,7 @@
 #version 460
 // The length of a descriptor that does not exist is not read on the way to the barrier.
+// SwiftShader reads it even where no invocation is active.
+// REQUIRES: lavapipe
 // RUN: --set which=100000000
 // EXIT: 3
 // STDERR: abort: no buffer 100000000
