@@ -9,7 +9,7 @@ use super::parts::TypeInfo;
 use super::{Block, Shader};
 use crate::format::Scalar;
 use crate::spirv::view::{self, Incoming, Operation};
-use crate::spirv::{Capability, Decoration, Id, Instruction, Op, StorageClass};
+use crate::spirv::{Capability, Id, Instruction, Op, StorageClass};
 
 impl Shader {
     /// Makes every definition in a function dominate its uses again, through phis or copies.
@@ -101,7 +101,7 @@ impl<'a> Restorer<'a> {
             Some(definition) => {
                 let copy = self.shader.copy(definition);
                 let result = copy.result;
-                self.inherit_uniformity(value, result);
+                self.shader.annotations.copy_non_uniform(value, result);
                 self.push_mended(copy, block, body);
                 result
             }
@@ -143,14 +143,8 @@ impl<'a> Restorer<'a> {
         let (ty, result) = (self.shader.types().of(value), self.phis[&(value, join)]);
         let phi = Instruction::value(ty, result, view::Phi { incoming: &incoming });
         self.shader.ids.note(&phi, &self.shader.globals);
-        self.inherit_uniformity(value, result);
+        self.shader.annotations.copy_non_uniform(value, result);
         phi
-    }
-
-    fn inherit_uniformity(&mut self, original: Id, heir: Id) {
-        if self.shader.annotations.has(original, Decoration::NonUniform) {
-            self.shader.annotations.decorate(heir, Decoration::NonUniform, &[]);
-        }
     }
 }
 

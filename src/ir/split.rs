@@ -4,7 +4,7 @@ use rustc_hash::FxHashMap;
 
 use super::{Block, Shader};
 use crate::spirv::view::{self, Incoming};
-use crate::spirv::{Decoration, Id, Instruction, Op};
+use crate::spirv::{Id, Instruction, Op};
 
 /// `pieces` were one block, whose label the first keeps and whose ending the last has.
 /// Returns the label of the piece that now holds the original terminator.
@@ -50,9 +50,7 @@ fn remake_sampled_images(shader: &mut Shader, pieces: &mut [Block]) {
 
 fn copy_sampled_image(shader: &mut Shader, original: &Instruction) -> Instruction {
     let copy = shader.copy(original);
-    if shader.annotations.has(original.result, Decoration::NonUniform) {
-        shader.annotations.decorate(copy.result, Decoration::NonUniform, &[]);
-    }
+    shader.annotations.copy_non_uniform(original.result, copy.result);
     copy
 }
 

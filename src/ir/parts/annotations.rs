@@ -136,6 +136,13 @@ impl Annotations {
         self.decorations.push(instruction);
     }
 
+    /// Marks a value that stands in for another as non-uniform, if that one is.
+    pub fn copy_non_uniform(&mut self, from: Id, to: Id) {
+        if self.has(from, Decoration::NonUniform) {
+            self.decorate(to, Decoration::NonUniform, &[]);
+        }
+    }
+
     /// The descriptor set and binding of a variable.
     pub fn binding(&self, variable: Id) -> Option<(u32, u32)> {
         let set = self.get(variable, Decoration::DescriptorSet).unwrap_or(0);

@@ -37,6 +37,10 @@ impl Block {
         self.body.get(self.ending()).filter(|instruction| instruction.is_merge())
     }
 
+    pub fn ends_in(&self, op: Op) -> bool {
+        self.body.last().is_some_and(|last| last.op() == op)
+    }
+
     /// What chooses among its successors, if it ends in a conditional branch or a switch.
     pub fn condition(&self) -> Option<Id> {
         match self.body.last()?.view() {

@@ -91,6 +91,10 @@ impl Preamble {
         view::MemoryModel::of(self.memory_model.first()?)
     }
 
+    pub fn has_vulkan_memory_model(&self) -> bool {
+        self.memory_model().is_some_and(|declared| declared.model == crate::spirv::MemoryModel::Vulkan)
+    }
+
     pub fn set_memory_model(&mut self, model: view::MemoryModel) {
         match self.memory_model.first_mut() {
             Some(declared) => declared.set(model),

@@ -1,7 +1,7 @@
 //! A meeting for a shader that can be given no shared word: its memory is full, or is all blocks that
 //! overlap. The leader borrows one of the shader's own and puts it back, for three more barriers.
 
-use super::meeting::{has_vulkan_memory_model, plain_barrier};
+use super::meeting::plain_barrier;
 use super::teams::Team;
 use crate::Result;
 use crate::diagnostic::error;
@@ -22,7 +22,6 @@ const LIMIT_STEP: u64 = 4 << 10;
 const ROOM: u64 = 16;
 
 /// The first scalar of a shared variable.
-#[derive(Clone)]
 pub struct BorrowedWord {
     variable: Id,
     /// How many indices, all 0, lead to it.
@@ -81,7 +80,7 @@ impl BorrowedWord {
     pub fn broadcast(&self, e: &mut Emitter, is_leader: Id, answer: impl FnOnce(&mut Emitter) -> Id) -> Id {
         let ty = e.declare().scalar_type(self.scalar);
         let pointer = self.pointer(e, ty);
-        let access = Access { non_private: has_vulkan_memory_model(e.shader), ..Access::default() };
+        let access = Access { non_private: e.shader.preamble.has_vulkan_memory_model(), ..Access::default() };
         let (scalar, conversion) = if e.shader.can_compute_with(self.scalar) {
             (self.scalar, Op::CopyObject)
         } else {

@@ -16,7 +16,7 @@ use crate::ir::{EntryPoint, Shader, variables};
 use crate::passes::skipping::{Flag, Site};
 use crate::passes::{Context, invocation};
 use crate::spirv::view::{self, ControlBarrier};
-use crate::spirv::{BuiltIn, Id, Instruction, MemoryModel, MemorySemantics, Op, Scope};
+use crate::spirv::{BuiltIn, Id, Instruction, MemorySemantics, Op, Scope};
 use crate::{Diagnostic, Result};
 
 /// Numbers are odd, so that even one that has wrapped around differs from the word's first value.
@@ -33,7 +33,6 @@ pub struct Meetings {
 }
 
 /// What every meeting of a team goes by.
-#[derive(Clone)]
 struct Voter {
     ballot: Ballot,
     flag: Flag,
@@ -42,7 +41,6 @@ struct Voter {
     abort_reader: Option<Id>,
 }
 
-#[derive(Clone)]
 enum Ballot {
     /// `next_number` is private, and `word` shared.
     Own {
@@ -223,16 +221,12 @@ fn shared_atomic(e: &mut Emitter, op: Op, pointer: Id, value: Option<Id>) -> vie
     view::Atomic { op, pointer, scope, semantics, unequal_semantics: None, value, comparator: None }
 }
 
-pub fn has_vulkan_memory_model(shader: &Shader) -> bool {
-    shader.preamble.memory_model().is_some_and(|declared| declared.model == MemoryModel::Vulkan)
-}
-
 /// The semantics that order a workgroup's accesses to some kinds of memory.
 fn ordering(shader: &Shader, memory: MemorySemantics) -> MemorySemantics {
     let mut semantics = MemorySemantics::ACQUIRE_RELEASE | memory;
     semantics.set(
         MemorySemantics::MAKE_AVAILABLE | MemorySemantics::MAKE_VISIBLE,
-        has_vulkan_memory_model(shader),
+        shader.preamble.has_vulkan_memory_model(),
     );
     semantics
 }

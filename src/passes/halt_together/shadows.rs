@@ -19,14 +19,12 @@ pub fn untaken_escapes(
     let flow = &terrain.flow;
     let diverges =
         |block: usize| function.blocks[block].condition().is_some_and(|value| divergent.contains(&value));
-    let is_switch =
-        |header: usize| function.blocks[header].body.last().is_some_and(|last| last.op() == Op::Switch);
     let mut untaken = FxHashSet::default();
     for header in terrain.blocks().filter(|&header| terrain.holds_a_barrier(header)) {
         // Where those who jump early meet the rest again.
         let rejoin = match flow.declared[header][..] {
             [_, continuing] => continuing,
-            [merge] if is_switch(header) => merge,
+            [merge] if function.blocks[header].ends_in(Op::Switch) => merge,
             _ => continue,
         };
         let is_inside =

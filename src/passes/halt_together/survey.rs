@@ -7,7 +7,7 @@ use rustc_hash::FxHashSet;
 use super::shadows;
 use super::steady::Steady;
 use crate::ir::{Function, Shader};
-use crate::passes::skipping::{Errand, Role, Site, Terrain, is_call_to, is_halt};
+use crate::passes::skipping::{Errand, Role, Site, Terrain, halts_by, is_call_to};
 use crate::spirv::{Id, Instruction, Op, view};
 
 /// What is known of the functions that may be called.
@@ -45,7 +45,7 @@ impl Calls {
     }
 
     pub fn may_halt(&self, one: &Instruction) -> bool {
-        is_halt(one) || is_call_to(one, &self.halting)
+        halts_by(one, &self.halting)
     }
 
     fn role(&self, shader: &Shader, one: &Instruction) -> Role {

@@ -9,8 +9,7 @@ use crate::ir::{Shader, variables};
 use crate::passes::{BufferPlace, Context, invocation};
 use crate::spirv::view::{self, Access, Operation};
 use crate::spirv::{
-    self, AddressingModel, Capability, Decoration, Id, Intrinsic, MemoryModel, MemorySemantics, Op, Scope,
-    StorageClass,
+    self, AddressingModel, Capability, Decoration, Id, Intrinsic, MemorySemantics, Op, Scope, StorageClass,
 };
 
 /// The log's block has one member, the array.
@@ -75,7 +74,7 @@ impl LogDeclaration {
             shader.preamble.require_version(spirv::version(1, 3));
             shader.preamble.require_capability(Capability::GroupNonUniformBallot);
         }
-        let vulkan_memory_model = declared.model == MemoryModel::Vulkan;
+        let vulkan_memory_model = shader.preamble.has_vulkan_memory_model();
         let may_be_null =
             settings.buffer == BufferPlace::SpecializationConstants && settings.harness.is_none();
         let helper_flag = invocation::declare_helper_flag(shader)?;

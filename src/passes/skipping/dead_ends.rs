@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::rewrite::selector_for;
-use super::{Flag, Site, Terrain, is_call_to, is_halt};
+use super::{Flag, Site, Terrain, halts_by};
 use crate::Result;
 use crate::format::Scalar;
 use crate::ir::analysis::{Flow, Nesting};
@@ -170,7 +170,7 @@ pub fn lead_on(shader: &mut Shader, function: usize) {
 }
 
 fn ends_nowhere(block: &Block) -> bool {
-    block.body.last().is_some_and(|last| last.op() == Op::Unreachable)
+    block.ends_in(Op::Unreachable)
 }
 
 /// One of the ways from a branch, which holds no barrier and which nobody comes through.
@@ -209,7 +209,7 @@ impl<'a> Doom<'a> {
         let is_barrier = |one: &Instruction| is_barrier(shader, one);
         for block in doom.flow.structured_order().into_iter().rev() {
             let body = &function.blocks[block].body;
-            let halt = body.iter().position(|one| is_halt(one) || is_call_to(one, always_halting));
+            let halt = body.iter().position(|one| halts_by(one, always_halting));
             doom.ends[block] = match halt.filter(|_| !doom.nesting.is_loop(block)) {
                 Some(at) => (!body[..at].iter().any(is_barrier)).then_some((block, at + 1)),
                 None if body.iter().any(is_barrier) => None,
@@ -249,7 +249,7 @@ impl<'a> Doom<'a> {
         if self.nesting.is_loop(fork) {
             return Vec::new();
         }
-        let is_switch = self.function.blocks[fork].body.last().is_some_and(|last| last.op() == Op::Switch);
+        let is_switch = self.function.blocks[fork].ends_in(Op::Switch);
         let is_own = |arm: usize| {
             let is_free = self.declarers[arm].is_none_or(|header| header == fork && !is_switch);
             is_free && self.flow.predecessors[arm].iter().all(|&from| from == fork)

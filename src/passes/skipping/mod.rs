@@ -29,6 +29,11 @@ pub fn is_call_to(one: &Instruction, functions: &FxHashSet<Id>) -> bool {
     view::Call::of(one).is_some_and(|call| functions.contains(&call.function))
 }
 
+/// Whether it is a halt, or a call to one of these halting functions.
+pub fn halts_by(one: &Instruction, functions: &FxHashSet<Id>) -> bool {
+    is_halt(one) || is_call_to(one, functions)
+}
+
 pub fn halting_functions(shader: &Shader) -> FxHashSet<Id> {
     CallGraph::new(shader).reaching(shader, is_halt)
 }
@@ -61,10 +66,6 @@ impl Halts {
         Self { flag: Flag(variables::add_private(shader, flag_name, no)), halting, always_halting, rejoins }
     }
 
-    fn may_halt(&self, one: &Instruction) -> bool {
-        is_halt(one) || is_call_to(one, &self.halting)
-    }
-
     /// Leaves a function with no phis, and with a way on from every halt.
     pub fn prepare(&self, shader: &mut Shader, function: usize, is_barrier: IsBarrier) -> Result<()> {
         shader.separate_continue_targets(function);
@@ -78,12 +79,14 @@ impl Halts {
 
     /// Lowers the halts of a function that a halted invocation has only to leave.
     pub fn lower_plain(&self, shader: &mut Shader, function: usize) -> Result<()> {
-        let plan = |shader: &Shader| {
-            let function = &shader.functions[function];
-            let errand =
-                Errand::new(function, |one| if self.may_halt(one) { Role::Halting } else { Role::Plain });
-            self.route(function, &Terrain::new(shader, function, |_| false), errand)
-        };
+        let plan =
+            |shader: &Shader| {
+                let function = &shader.functions[function];
+                let errand = Errand::new(function, |one| {
+                    if halts_by(one, &self.halting) { Role::Halting } else { Role::Plain }
+                });
+                self.route(function, &Terrain::new(shader, function, |_| false), errand)
+            };
         if !self.rejoins {
             shader.separate_continue_targets(function);
             let route = plan(shader);
@@ -109,8 +112,7 @@ impl Halts {
     }
 
     fn route(&self, function: &Function, terrain: &Terrain, errand: Errand) -> Route {
-        let surely_halts =
-            |one: &Instruction| self.rejoins && (is_halt(one) || is_call_to(one, &self.always_halting));
+        let surely_halts = |one: &Instruction| self.rejoins && halts_by(one, &self.always_halting);
         Route::new(function, terrain, errand, surely_halts)
     }
 
