@@ -7,10 +7,14 @@
     allow(dead_code, reason = "only a device needs more than the capabilities")
 )]
 
+#[cfg(feature = "gpu")]
+mod structures;
 mod tables;
 
 use std::ops::Range;
 
+#[cfg(feature = "gpu")]
+pub use structures::structure_size;
 pub use tables::{CAPABILITIES, GROUPS};
 #[cfg(feature = "gpu")]
 pub use tables::{EXTENSIONS, SPIRV_EXTENSIONS};
@@ -69,11 +73,4 @@ impl CapabilityRow {
     pub fn capability(&self) -> Option<Capability> {
         self.name.parse().ok()
     }
-}
-
-/// The size in bytes, on this host, of a structure that may stand in a chain or head one of features.
-pub fn structure_size(structure_type: i32) -> Option<usize> {
-    let row = tables::SIZES.binary_search_by_key(&structure_type, |row| row.0).ok()?;
-    let (_, with_wide_pointers, with_narrow_pointers) = tables::SIZES[row];
-    Some(if cfg!(target_pointer_width = "64") { with_wide_pointers } else { with_narrow_pointers }.into())
 }
