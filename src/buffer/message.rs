@@ -50,12 +50,18 @@ impl<'a> Message<'a> {
     pub fn invocation(&self) -> Option<[u32; 3]> {
         match self.entry.format.tag {
             Tag::None => None,
-            Tag::Xyz => Some([3, 2, 1].map(|from_end| self.word_from_end(from_end))),
+            Tag::Xyz | Tag::Staged { .. } => Some([3, 2, 1].map(|from_end| self.word_from_end(from_end))),
             Tag::Linear { width, height } => {
                 let index = self.word_from_end(1);
                 Some([index % width, index / width % height, index / width / height])
             }
         }
+    }
+
+    /// The code of the stage that printed it, if it comes from a ring.
+    #[cfg(feature = "cli")]
+    pub(crate) fn stage_code(&self) -> Option<u32> {
+        matches!(self.entry.format.tag, Tag::Staged { .. }).then(|| self.word_from_end(4))
     }
 
     /// The values that were passed, whatever the format does with them.

@@ -10,6 +10,7 @@ pub(crate) mod layout;
 mod log;
 mod message;
 mod order;
+pub(crate) mod ring;
 #[cfg(feature = "gpu")]
 pub(crate) mod salvage;
 mod seal;

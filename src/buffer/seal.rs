@@ -55,6 +55,7 @@ fn fingerprint(format: &Format) -> u32 {
         Tag::None => &[0],
         Tag::Linear { width, height } => &[1, width, height],
         Tag::Xyz => &[3],
+        Tag::Staged { .. } => &[4],
     };
     let mut bytes: Vec<u8> = tag.iter().flat_map(|word| word.to_le_bytes()).collect();
     for arg in &format.args {

@@ -253,6 +253,9 @@ pub enum Tag {
     Linear { width: u32, height: u32 },
     /// Three words.
     Xyz,
+    /// Four words: the stage's code, then x, y and z. Only a ring has it, so it is never stored.
+    #[serde(skip)]
+    Staged { aborts: bool },
 }
 
 impl Tag {
@@ -261,6 +264,7 @@ impl Tag {
             Self::None => 0,
             Self::Linear { .. } => 1,
             Self::Xyz => 3,
+            Self::Staged { .. } => 4,
         }
     }
 }

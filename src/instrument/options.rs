@@ -59,6 +59,7 @@ impl Options {
             trace: self.trace.clone(),
             traces_must_match: true,
             harness: None,
+            program: None,
             debug: self.debug.clone(),
         })
     }

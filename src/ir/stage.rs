@@ -58,6 +58,16 @@ impl Stage {
         }
     }
 
+    /// How a record names it. 0 is no stage.
+    pub(crate) fn code(self) -> u32 {
+        self as u32 + 1
+    }
+
+    #[cfg(feature = "cli")]
+    pub(crate) fn name_of_code(code: u32) -> Option<&'static str> {
+        STAGES.iter().find(|stage| stage.0.code() == code).map(|stage| stage.3)
+    }
+
     pub(crate) fn has_workgroups(self) -> bool {
         matches!(self, Self::Compute | Self::Task | Self::Mesh)
     }

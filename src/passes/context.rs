@@ -2,7 +2,7 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::{Filter, PassDebug};
+use super::{Filter, PassDebug, Placement};
 use crate::Diagnostic;
 use crate::format::{IdScheme, Registry, Tag};
 use crate::ir::{EntryPoint, Shader};
@@ -50,7 +50,28 @@ pub struct Settings {
     /// Whether a pattern that matches nothing in this shader is an error.
     pub traces_must_match: bool,
     pub harness: Option<Harness>,
+    pub program: Option<InProgram>,
     pub debug: PassDebug,
+}
+
+impl Settings {
+    /// Whether an abort must halt nobody but those who may be waiting for it.
+    pub fn spares_bystanders(&self) -> bool {
+        self.program.as_ref().is_some_and(|program| program.goes_on)
+    }
+}
+
+/// For a module inside somebody's program, whose log is a ring.
+#[derive(Clone, Debug)]
+pub struct InProgram {
+    /// The ring's, in bytes: a power of two.
+    pub capacity: u32,
+    /// Whether the program goes on after an abort.
+    pub goes_on: bool,
+    /// Takes the place of the usual filter in vertex shaders.
+    pub vertex_filter: Filter,
+    /// The file of a call that has no line.
+    pub module: String,
 }
 
 /// What the harness will run, and how it will bind it.
@@ -76,6 +97,12 @@ pub struct Products {
     /// Whether resources stand at the harness's bindings.
     pub rebound: bool,
     pub matched_traces: Vec<String>,
+    /// Every name that a trace could have matched.
+    pub traceable_names: Vec<String>,
+    /// Whether the shader may read the abort flag.
+    pub hears_aborts: bool,
+    /// In a program: how the message of an abort with this format id is handed over.
+    pub placements: Vec<(u32, Placement)>,
 }
 
 pub struct Context<'a> {
@@ -89,6 +116,8 @@ pub struct Context<'a> {
     pub abort_reader: Option<Id>,
     /// Whether a loop may be waiting for the halts that are yet to be lowered.
     pub has_waiters: bool,
+    /// By the result of each abort that has yet to get its format id.
+    pub placements: FxHashMap<Id, Placement>,
 }
 
 impl<'a> Context<'a> {
@@ -101,6 +130,7 @@ impl<'a> Context<'a> {
             products: Products::default(),
             abort_reader: None,
             has_waiters: false,
+            placements: FxHashMap::default(),
         }
     }
 }

@@ -7,6 +7,7 @@ use std::ops::Range;
 
 use rustc_hash::FxHashSet;
 
+use super::Settings;
 use crate::Result;
 use crate::format::{Scalar, Tag};
 use crate::ir::emit::Emitter;
@@ -23,36 +24,63 @@ impl Filter {
         Self(axes)
     }
 
+    #[cfg(has_layer)]
+    pub(crate) fn nobody() -> Self {
+        Self([Some(0..0), None, None])
+    }
+
     pub(crate) fn is_set(&self) -> bool {
         self.0.iter().any(Option::is_some)
     }
 }
 
-/// The private variable that holds the id as three `u32`.
+/// The private variables that name an invocation.
 #[derive(Clone, Copy)]
-pub struct Invocation(Id);
+pub struct Invocation {
+    /// Three `u32`.
+    id: Id,
+    /// The stage's code, where stages share a log.
+    stage: Option<Id>,
+}
 
 impl Invocation {
-    /// Adds the variable, and code at the start of each entry point that fills it.
-    pub fn declare(shader: &mut Shader) -> Result<Self> {
-        let zero = shader.declare().splat(Scalar::U32, 0, 3);
-        let variable = variables::add_private(shader, "printf_invocation", zero);
+    /// Adds the variables, and code at the start of each entry point that fills them.
+    pub fn declare(shader: &mut Shader, with_stage: bool) -> Result<Self> {
+        let zeros = shader.declare().splat(Scalar::U32, 0, 3);
+        let id = variables::add_private(shader, "printf_invocation", zeros);
+        let stage = with_stage.then(|| {
+            let zero = shader.declare().const_u32(0);
+            variables::add_private(shader, "printf_stage", zero)
+        });
         at_each_start(
             shader,
             |_| true,
             |e, entry, twins| {
-                let id = load_id(e, entry, twins);
-                e.store(variable, id);
+                let own_id = load_id(e, entry, twins);
+                e.store(id, own_id);
+                if let Some((variable, stage)) = stage.zip(entry.stage) {
+                    let code = e.declare().const_u32(stage.code());
+                    e.store(variable, code);
+                }
             },
         )?;
-        Ok(Self(variable))
+        Ok(Self { id, stage })
     }
 
-    /// Narrows `condition` to the invocations that the filter lets through.
-    pub fn and_matches(self, e: &mut Emitter, mut condition: Id, filter: &Filter) -> Id {
+    /// Whether the filter of its stage lets it print.
+    pub fn is_chosen(self, e: &mut Emitter, settings: &Settings) -> Id {
+        let as_any_stage = self.matches(e, &settings.filter);
+        let Some((stage, program)) = self.stage.zip(settings.program.as_ref()) else { return as_any_stage };
+        let (as_a_vertex, code) = (self.matches(e, &program.vertex_filter), e.load(stage));
+        let is_vertex = e.compare(Op::IEqual, code, Stage::Vertex.code());
+        e.select(is_vertex, as_a_vertex, as_any_stage)
+    }
+
+    fn matches(self, e: &mut Emitter, filter: &Filter) -> Id {
+        let mut condition = e.declare().const_bool(true);
         for (axis, range) in filter.0.iter().enumerate() {
             let Some(range) = range else { continue };
-            let id = e.load(self.0);
+            let id = e.load(self.id);
             let coordinate = e.extract(id, axis as u32);
             // A coordinate below the start wraps around, so one comparison tests both ends.
             let from_start = e.binary(Op::ISub, coordinate, range.start);
@@ -64,11 +92,12 @@ impl Invocation {
 
     /// The hidden words that end a record.
     pub fn tag_words(self, e: &mut Emitter, tag: Tag) -> Vec<Id> {
-        let id = e.load(self.0);
+        let id = e.load(self.id);
         let [x, y, z] = [0, 1, 2].map(|axis| e.extract(id, axis));
         match tag {
             Tag::None => Vec::new(),
             Tag::Xyz => vec![x, y, z],
+            Tag::Staged { .. } => vec![e.load(self.stage.expect("a ring's records have a stage")), x, y, z],
             Tag::Linear { width, height } => {
                 let rows_before_layer = e.binary(Op::IMul, z, height);
                 let row = e.binary(Op::IAdd, rows_before_layer, y);

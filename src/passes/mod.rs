@@ -23,9 +23,12 @@ mod unused_features;
 
 #[cfg(feature = "gpu")]
 pub use context::Harness;
-pub use context::{BufferPlace, Products, Settings};
+pub use context::{BufferPlace, InProgram, Products, Settings};
 pub use invocation::Filter;
+pub use lift_abort::Placement;
 pub use runner::{PassDebug, may_have_work, run};
+#[cfg(has_layer)]
+pub use trace::{check_patterns as check_trace_patterns, pattern::matches as matches_pattern};
 
 use crate::Result;
 use crate::ir::Shader;

@@ -10,6 +10,13 @@ use crate::ir::printf::arg_type;
 use crate::spirv::view::{self, View};
 use crate::spirv::{Id, Instruction};
 
+pub struct Message {
+    /// The first member, if it is a string.
+    pub text: Option<Vec<u8>>,
+    pub format: Vec<u8>,
+    pub arguments: Vec<Id>,
+}
+
 /// The instructions in functions that put a value together or copy it, by their result.
 pub struct Composites(FxHashMap<Id, Instruction>);
 
@@ -20,12 +27,13 @@ impl Composites {
     }
 
     /// The format and arguments of an abort. A message with no string prints its values.
-    pub fn message(&self, e: &mut Emitter, message: Id) -> (Vec<u8>, Vec<Id>) {
-        let mut values = self.members(e, message);
-        if let Some(text) = values.first().and_then(|&first| self.text(e.shader, first)) {
-            values.remove(0);
-            if !text.is_empty() {
-                return (text, values);
+    pub fn message(&self, e: &mut Emitter, message: Id) -> Message {
+        let mut arguments = self.members(e, message);
+        let text = arguments.first().and_then(|&first| self.text(e.shader, first));
+        if let Some(format) = text.clone() {
+            arguments.remove(0);
+            if !format.is_empty() {
+                return Message { text, format, arguments };
             }
         }
         let directive = |&value: &Id| match arg_type(e.types(), e.types().of(value)) {
@@ -33,8 +41,8 @@ impl Composites {
             // Lowering names what is wrong with the value.
             Err(_) => "%u".to_owned(),
         };
-        let directives: Vec<String> = values.iter().map(directive).collect();
-        (directives.join(", ").into_bytes(), values)
+        let directives: Vec<String> = arguments.iter().map(directive).collect();
+        Message { text, format: directives.join(", ").into_bytes(), arguments }
     }
 
     /// The members of a struct, or any other value by itself.

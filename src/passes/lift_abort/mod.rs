@@ -2,15 +2,18 @@
 
 mod constant_data;
 mod message;
+mod placement;
 
 use super::remove_unused::remove_unused;
 use super::{Context, Progress};
 use crate::Result;
 use crate::ir::Shader;
+use crate::ir::analysis::ConstantValues;
 use crate::ir::printf::Mismatch;
 use crate::spirv::view::{self, View};
 use crate::spirv::{Capability, Id, Instruction, Intrinsic, Op, abort};
-use message::Composites;
+use message::{Composites, Message};
+pub use placement::Placement;
 
 /// Whether it is a capability, extension or decoration that only these extensions have.
 pub fn declares_them(one: &Instruction) -> bool {
@@ -29,20 +32,26 @@ fn is_of_the_extensions(one: &Instruction) -> bool {
     matches!(one.view(), View::Abort(_) | View::ConstantData(_)) || declares_them(one)
 }
 
-pub fn run(shader: &mut Shader, _: &mut Context) -> Result<Progress> {
+pub fn run(shader: &mut Shader, context: &mut Context) -> Result<Progress> {
     if !shader.instructions().any(is_of_the_extensions) {
         return Ok(false);
     }
     let leftovers = definitions_for_messages(shader);
     let composites = Composites::new(shader);
+    let constants =
+        context.settings.program.as_ref().map(|_| ConstantValues::new(shader, &Default::default()));
     shader.rewrite_where(
         |one| view::Abort::of(one).is_some(),
         |e, original| {
             let abort = view::Abort::of(&original).expect("the test chose it");
-            let (format, arguments) = composites.message(e, abort.message);
+            let Message { text, format, arguments } = composites.message(e, abort.message);
             let call = e.checked_print_call(Intrinsic::PrintfAbort, &format, &arguments, Mismatch::WarnLater);
             let mut call = call.map_err(|error| error.at(e.line.location(e.shader)))?;
             call.origin = original.origin;
+            if let Some(constants) = &constants {
+                let placement = Placement::new(e.shader, constants, abort.layout, text.as_deref());
+                context.placements.extend(placement.map(|placement| (call.result, placement)));
+            }
             e.push(call);
             // The abort ended its block, and the intrinsic does not.
             e.effect(Op::Unreachable);

@@ -6,17 +6,18 @@
 mod log;
 mod pack;
 mod protocol;
+mod ring;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::invocation::Invocation;
 use super::{Context, Progress, Settings};
-use crate::Result;
 use crate::format::{self, Scalar, Tag};
 use crate::ir::Shader;
 use crate::ir::emit::Emitter;
 use crate::ir::printf::Call;
 use crate::spirv::{Id, Instruction, Intrinsic, view};
+use crate::{Location, Result};
 use log::LogDeclaration;
 
 fn needs_log(one: &Instruction) -> bool {
@@ -32,7 +33,11 @@ pub fn run(shader: &mut Shader, context: &mut Context) -> Result<Progress> {
     let mut lowering = Lowering {
         settings,
         log: LogDeclaration::new(shader, context)?,
-        invocation: if needs_id { Some(Invocation::declare(shader)?) } else { None },
+        invocation: if needs_id {
+            Some(Invocation::declare(shader, settings.program.is_some())?)
+        } else {
+            None
+        },
         writers: FxHashMap::default(),
         flag_reader: None,
     };
@@ -84,6 +89,9 @@ impl Lowering<'_> {
     ) -> Result<()> {
         let mut call = Call::describe(e.shader, print)?;
         call.format.tag = self.tag(print.aborts);
+        if let Some(program) = &self.settings.program {
+            call.format.location.get_or_insert_with(|| Location { file: program.module.clone(), line: 0 });
+        }
         context.products.warnings.extend(format::check(&call.format));
 
         let mut words = pack::arguments(e, print.arguments, &call);
@@ -94,6 +102,7 @@ impl Lowering<'_> {
         e.call_as(result, writer.function, &[record]);
         if print.aborts {
             e.halt();
+            context.products.placements.extend(context.placements.remove(&result).map(|one| (id, one)));
         } else {
             context.products.message_ids.push(id);
         }
@@ -126,7 +135,11 @@ impl Lowering<'_> {
         let name = format!("printf_abort_{}_words", kind.words);
         shader.add_function(&name, None, &[record_type], |e, parameters| {
             let log = self.log.open(e);
-            protocol::abort(e, &log, |e| self.tagged_words(e, kind, parameters[0]));
+            let record = |e: &mut Emitter| self.tagged_words(e, kind, parameters[0]);
+            match &self.settings.program {
+                Some(program) => ring::abort(e, &log, program, record),
+                None => protocol::abort(e, &log, record),
+            }
             None
         })
     }
@@ -135,13 +148,19 @@ impl Lowering<'_> {
         let name = format!("printf_{}_words", kind.words);
         shader.add_function(&name, Some(Scalar::I32), &[record_type], |e, parameters| {
             let log = self.log.open(e);
-            let mut is_wanted = e.declare().const_bool(true);
-            if let Some(invocation) = self.invocation {
-                is_wanted = invocation.and_matches(e, is_wanted, &self.settings.filter);
-            }
+            let is_wanted = match self.invocation {
+                Some(invocation) => invocation.is_chosen(e, self.settings),
+                None => e.declare().const_bool(true),
+            };
             let filtered_out = protocol::result(e, protocol::NOT_DROPPED);
-            let record = |e: &mut Emitter| self.tagged_words(e, kind, parameters[0]);
-            let append = |e: &mut Emitter| protocol::append(e, &log, record, self.settings.by_subgroup);
+            let append = |e: &mut Emitter| {
+                let (words, by_subgroup) =
+                    (self.tagged_words(e, kind, parameters[0]), self.settings.by_subgroup);
+                match &self.settings.program {
+                    Some(program) => ring::append(e, &log, program, &words, by_subgroup),
+                    None => protocol::append(e, &log, &words, by_subgroup),
+                }
+            };
             Some(e.if_else(is_wanted, append, |_| filtered_out))
         })
     }

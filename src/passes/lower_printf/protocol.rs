@@ -1,7 +1,7 @@
 //! The code that writes to the log. `docs/formats.md` gives the protocol and its reasons.
 //!
-//! A record is given as a function that makes its words, id first, so that they are worked out only
-//! on the path that needs them.
+//! A record is given as its words, id first. An abort's are made by a function, so that they are worked
+//! out only on the path that needs them.
 
 use super::log::Log;
 use crate::buffer::layout::{self, WORD_BYTES};
@@ -10,34 +10,27 @@ use crate::ir::emit::{Emitter, IntoId};
 use crate::spirv::view::{self, Operation};
 use crate::spirv::{GroupOperation, Id, Op, Scope};
 
-/// The offset of a reservation that failed. It is past any capacity.
-const NOWHERE: u32 = u32::MAX;
+/// The offset of a reservation that failed. It is past any capacity, and no multiple of a word.
+pub const NOWHERE: u32 = u32::MAX;
 
 /// What printf gives, as an `i32`.
 pub const NOT_DROPPED: i32 = 0;
-const DROPPED: i32 = -1;
+pub const DROPPED: i32 = -1;
 
 pub fn result(e: &mut Emitter, value: i32) -> Id {
     e.declare().constant(Scalar::I32, value.cast_unsigned().into())
 }
 
 /// Appends a record, or counts it as dropped, and gives printf's result.
-pub fn append(
-    e: &mut Emitter,
-    log: &Log,
-    record: impl FnOnce(&mut Emitter) -> Vec<Id>,
-    by_subgroup: bool,
-) -> Id {
-    let words = record(e);
+pub fn append(e: &mut Emitter, log: &Log, words: &[Id], by_subgroup: bool) -> Id {
     let bytes = WORD_BYTES * words.len() as u32;
     let nowhere = NOWHERE.into_id(e);
-    let reserve_record = |e: &mut Emitter| {
-        if by_subgroup { reserve_by_subgroup(e, log, bytes) } else { reserve(e, log, bytes) }
-    };
+    let reserve_record =
+        |e: &mut Emitter| reserve_with(e, bytes, by_subgroup, |e, bytes| reserve(e, log, bytes));
     let offset = e.if_else(log.exists, reserve_record, |_| nowhere);
 
     let write = |e: &mut Emitter| {
-        write_record(e, log, offset, &words);
+        write_record(e, log, offset, words);
         result(e, NOT_DROPPED)
     };
     let drop = |e: &mut Emitter| {
@@ -77,7 +70,7 @@ pub fn load_aborted(e: &mut Emitter, log: &Log) -> Id {
 
 /// Adds `bytes` to the log's size and gives the old size, which may leave too little room.
 /// Gives [`NOWHERE`] once the log has overflowed: its size then stays put, so it never wraps.
-fn reserve(e: &mut Emitter, log: &Log, bytes: impl IntoId) -> Id {
+fn reserve(e: &mut Emitter, log: &Log, bytes: Id) -> Id {
     let counter = log.word(e, layout::SIZE, 0);
     let size = log.atomic_load(e, counter);
     let is_open = e.compare(Op::ULessThanEqual, size, log.capacity);
@@ -85,8 +78,18 @@ fn reserve(e: &mut Emitter, log: &Log, bytes: impl IntoId) -> Id {
     e.if_else(is_open, add, |e| NOWHERE.into_id(e))
 }
 
-/// As [`reserve`], but one lane does it for all the active ones, which share a helper and so a record size.
-fn reserve_by_subgroup(e: &mut Emitter, log: &Log, bytes: u32) -> Id {
+/// Where an invocation's record goes, given a way to reserve. By subgroup, one lane reserves for all the
+/// active ones, which share a helper and so a record size.
+pub fn reserve_with(
+    e: &mut Emitter,
+    bytes: u32,
+    by_subgroup: bool,
+    reserve: impl FnOnce(&mut Emitter, Id) -> Id,
+) -> Id {
+    if !by_subgroup {
+        let bytes = bytes.into_id(e);
+        return reserve(e, bytes);
+    }
     let scope = e.declare().const_u32(Scope::Subgroup as u32);
     let yes = e.declare().const_bool(true);
     let ballot = e.typed(Scalar::U32, 4, Operation(Op::GroupNonUniformBallot, &[scope, yes]));
@@ -98,7 +101,7 @@ fn reserve_by_subgroup(e: &mut Emitter, log: &Log, bytes: u32) -> Id {
     let bytes_before = bytes_of_lanes(GroupOperation::ExclusiveScan);
 
     let is_first_lane = e.compare(Op::IEqual, bytes_before, 0);
-    let reserved = e.if_else(is_first_lane, |e| reserve(e, log, bytes_in_all), |e| NOWHERE.into_id(e));
+    let reserved = e.if_else(is_first_lane, |e| reserve(e, bytes_in_all), |e| NOWHERE.into_id(e));
     let start = e.typed(Scalar::U32, 1, Operation(Op::GroupNonUniformBroadcastFirst, &[scope, reserved]));
     // Adding to NOWHERE would wrap around to the log's start.
     let has_failed = e.compare(Op::IEqual, start, NOWHERE);
@@ -127,19 +130,19 @@ fn write_record(e: &mut Emitter, log: &Log, offset: Id, words: &[Id]) {
 }
 
 fn count_drop(e: &mut Emitter, log: &Log, bytes: u32) {
-    let drops_before = add_to_counter(e, log, layout::DROPPED_COUNT, 1);
-    add_to_counter(e, log, layout::DROPPED_BYTES, bytes);
+    let drops_before = add_to_counter(e, log, log.capacity, layout::DROPPED_COUNT, 1);
+    add_to_counter(e, log, log.capacity, layout::DROPPED_BYTES, bytes);
     let is_first = e.compare(Op::IEqual, drops_before, 0);
     e.if_then(is_first, |e| mark_trailer(e, log));
 }
 
-/// Adds to a 64-bit counter of the trailer with 32-bit atomics, and gives its old low word.
-fn add_to_counter(e: &mut Emitter, log: &Log, counter: u32, amount: u32) -> Id {
-    let low = log.word(e, log.capacity, counter);
+/// Adds to the 64-bit counter at `base + counter` with 32-bit atomics, and gives its old low word.
+pub fn add_to_counter(e: &mut Emitter, log: &Log, base: Id, counter: u32, amount: u32) -> Id {
+    let low = log.word(e, base, counter);
     let before = log.atomic_update(e, Op::AtomicIAdd, low, amount);
     let carries = e.compare(Op::UGreaterThan, before, u32::MAX - amount);
     e.if_then(carries, |e| {
-        let high = log.word(e, log.capacity, counter + WORD_BYTES);
+        let high = log.word(e, base, counter + WORD_BYTES);
         log.atomic_update(e, Op::AtomicIAdd, high, 1);
     });
     before

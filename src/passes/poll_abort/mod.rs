@@ -26,7 +26,7 @@ pub fn run(shader: &mut Shader, context: &mut Context) -> Result<Progress> {
     if !shader.contains(Intrinsic::PrintfAbort) {
         return Ok(false);
     }
-    let waiting = waiting::find(shader);
+    let waiting = waiting::find(shader, !context.settings.spares_bystanders());
     if waiting.is_empty() && !shader.functions.instructions().any(|one| needs_everyone(shader, one)) {
         return Ok(false);
     }
@@ -34,6 +34,7 @@ pub fn run(shader: &mut Shader, context: &mut Context) -> Result<Progress> {
         Some(e.typed(Scalar::Bool, 1, Intrinsic::LoadPrintfAborted))
     });
     context.abort_reader = Some(reader);
+    context.products.hears_aborts = true;
     context.has_waiters = !waiting.is_empty();
     poll_in_loops(shader, reader, waiting)?;
     poll_in_patches(shader, reader)?;

@@ -15,8 +15,8 @@ pub struct WaitingLoops {
     pub headers: FxHashSet<usize>,
 }
 
-/// A loop that passes a workgroup barrier in every round is left out: the barrier hears of an abort.
-pub fn find(shader: &Shader) -> Vec<WaitingLoops> {
+/// Where barriers hear of an abort, a loop that passes one in every round is left out.
+pub fn find(shader: &Shader, barriers_hear: bool) -> Vec<WaitingLoops> {
     let provenance = Provenance::new(shader);
     let reads = reads_of_other_invocations(shader, &provenance);
     let readers = CallGraph::new(shader).reaching(shader, |one| reads.contains(&one.result));
@@ -34,8 +34,8 @@ pub fn find(shader: &Shader) -> Vec<WaitingLoops> {
                 .iter()
                 .any(|one| crate::passes::halt_together::is_workgroup_barrier(shader, one))
         };
-        let may_wait =
-            |one: &Loop| whole.can_go_round(*one, has_barrier) && code.ends_by(&whole, *one, is_read);
+        let hears = |block: usize| barriers_hear && has_barrier(block);
+        let may_wait = |one: &Loop| whole.can_go_round(*one, hears) && code.ends_by(&whole, *one, is_read);
         let headers: FxHashSet<usize> = whole.loops().filter(may_wait).map(|one| one.header).collect();
         waiting.extend((!headers.is_empty()).then_some(WaitingLoops { function: index, headers }));
     }

@@ -1,7 +1,7 @@
 //! Prints `NAME = VALUE` after every store to the variables that a pattern names.
 
 mod name;
-mod pattern;
+pub mod pattern;
 mod search;
 mod written;
 
@@ -29,6 +29,12 @@ pub fn is_on(settings: &Settings) -> bool {
     !settings.trace.is_empty()
 }
 
+/// Fails if one is malformed, which need not wait for a shader.
+#[cfg(has_layer)]
+pub fn check_patterns(texts: &[String]) -> Result<()> {
+    texts.iter().try_for_each(|text| Pattern::parse(text).map(drop))
+}
+
 pub fn run(shader: &mut Shader, context: &mut Context) -> Result<Progress> {
     let texts = &context.settings.trace;
     let patterns = &texts.iter().map(|text| Pattern::parse(text)).collect::<Result<Vec<Pattern>>>()?;
@@ -46,10 +52,11 @@ pub fn run(shader: &mut Shader, context: &mut Context) -> Result<Progress> {
         tracer.trace_function(shader, index)?;
     }
     let unmatched = texts.iter().find(|pattern| *pattern != EVERYTHING && !tracer.matched.contains(pattern));
+    let names = tracer.stored_names.iter().filter(|name| !name.starts_with('%'));
     if let Some(pattern) = unmatched.filter(|_| context.settings.traces_must_match) {
-        let names = tracer.stored_names.iter().filter(|name| !name.starts_with('%'));
         return Err(error!(Usage, "nothing named `{pattern}` is stored to").suggest(pattern, names));
     }
+    context.products.traceable_names = names.map(|name| name.to_string()).collect();
     // Whatever was added has a result.
     Ok(shader.ids.bound() != bound_before)
 }

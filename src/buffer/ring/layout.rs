@@ -1,0 +1,42 @@
+//! Where things stand in a ring, for the lowering, the reader and the layer. Offsets are in bytes.
+//!
+//! A position counts the bytes that were ever reserved, modulo 2^32. A record is its id plus
+//! [`salt`] of its position, its arguments, and a check word. That proves it whole and of this lap,
+//! so the device needs no fence and the host clears nothing.
+
+/// Nonzero after an abort. It stands where a log has it.
+pub const ABORTED: u32 = 4;
+/// Only the device changes these. `TAKEN` runs ahead of `HEAD` by the reservations that are being tried.
+pub const TAKEN: u32 = 64;
+pub const HEAD: u32 = 68;
+/// The messages that did not fit, in 64 bits.
+pub const DROPPED: u32 = 72;
+/// Nonzero once an abort has taken the spare record.
+pub const SPARE_TAKEN: u32 = 80;
+/// The position up to which the host has read. Only the host changes it, so it has its own cache line.
+pub const FREED: u32 = 256;
+/// Room for the first abort that finds the ring full. Its position is 0.
+pub const SPARE: u32 = 512;
+/// The ring proper, whose capacity is a power of two.
+pub const RECORDS: u32 = 8192;
+
+/// Odd, so that a product keeps every bit of the other factor.
+pub const MIXER: u32 = 0x9e37_79b1;
+pub const FOLD: u32 = 15;
+
+/// The whole allocation, in a multiple of any page size.
+pub fn size(capacity: u32) -> usize {
+    (RECORDS as usize + capacity as usize).next_multiple_of(64 << 10)
+}
+
+/// Added to an id, so that what an earlier lap left does not look like one.
+pub fn salt(position: u32) -> u32 {
+    position.wrapping_mul(MIXER)
+}
+
+/// One step towards the check word, which starts as the position and takes in the id and each argument.
+#[inline]
+pub fn mix(check: u32, word: u32) -> u32 {
+    let product = (check ^ word).wrapping_mul(MIXER);
+    product ^ (product >> FOLD)
+}
