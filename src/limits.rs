@@ -24,3 +24,7 @@ pub const RESOURCE_BYTES: u64 = u32::MAX as u64;
 /// Of buffers and images in one run, counting what each buffer reference points at.
 #[cfg(feature = "gpu")]
 pub const RESOURCES: usize = 1 << 17;
+
+/// Positions in a ring are compared as signed 32-bit differences.
+#[cfg(has_layer)]
+pub const RING_BYTES: u64 = 1 << 30;

@@ -133,6 +133,15 @@ impl Registry {
         Ok(id)
     }
 
+    /// For a copy of `original`, which has since grown: adds what that gained.
+    #[cfg(has_layer)]
+    pub(crate) fn catch_up_with(&mut self, original: &Self) {
+        for (id, format) in &original.entries[self.entries.len()..] {
+            self.places.insert(*id, self.entries.len());
+            self.entries.push((*id, format.clone()));
+        }
+    }
+
     pub(crate) fn checkpoint(&self) -> Checkpoint {
         Checkpoint { formats: self.entries.len(), binding: self.binding }
     }
