@@ -1,0 +1,70 @@
+//! Instances, and what their physical devices really have.
+
+use std::ffi::{CStr, CString};
+
+use ash::vk;
+
+use crate::loader::{self, Owners};
+use crate::wire::Kind;
+use crate::{as_function, device, guard, guarded, offer, parent};
+
+pub static INSTANCES: Owners<Instance> = Owners::new();
+
+pub struct Instance {
+    pub below: ash::Instance,
+    get_below: vk::PFN_vkGetInstanceProcAddr,
+    /// False if there was no parent, and the layer is to change nothing.
+    pub is_served: bool,
+}
+
+impl Instance {
+    pub unsafe fn function(&self, name: &CStr) -> vk::PFN_vkVoidFunction {
+        let below = self.function_below(name);
+        let own =
+            below.and(offer::hook(name.to_bytes())).or_else(|| device::hook(name, below.is_some(), None));
+        own.filter(|_| self.is_served).map_or(below, as_function)
+    }
+
+    pub unsafe fn function_below(&self, name: &CStr) -> vk::PFN_vkVoidFunction {
+        (self.get_below)(self.below.handle(), name.as_ptr())
+    }
+
+    /// Those of the driver and of the implicit layers below.
+    pub unsafe fn extensions(&self, physical: vk::PhysicalDevice) -> Vec<CString> {
+        let listed = self.below.enumerate_device_extension_properties(physical).unwrap_or_default();
+        listed.iter().filter_map(|one| one.extension_name_as_c_str().ok()).map(CStr::to_owned).collect()
+    }
+}
+
+pub unsafe extern "system" fn create(
+    info: *const vk::InstanceCreateInfo,
+    allocator: *const vk::AllocationCallbacks,
+    created: *mut vk::Instance,
+) -> vk::Result {
+    guarded(|| {
+        let link = loader::take_link((*info).p_next, vk::StructureType::LOADER_INSTANCE_CREATE_INFO);
+        let get_below = link.expect("the loader gives a link").instance_proc;
+        let create = get_below(vk::Instance::null(), c"vkCreateInstance".as_ptr());
+        let create: vk::PFN_vkCreateInstance = std::mem::transmute(create.expect("every layer has it"));
+        let is_served = parent::ask(Kind::Instance, &[]).is_some();
+
+        // Some drivers have device addresses only as a part of 1.2. The version is only the most that may be used.
+        let mut application = (*info).p_application_info.as_ref().copied().unwrap_or_default();
+        application.api_version = application.api_version.max(vk::API_VERSION_1_2);
+        let raised = (*info).application_info(&application);
+        let result = create(if is_served { &raised } else { info }, allocator, created);
+        if result == vk::Result::SUCCESS {
+            let below = ash::Instance::load(&ash::StaticFn { get_instance_proc_addr: get_below }, *created);
+            INSTANCES.insert(*created, Instance { below, get_below, is_served });
+        }
+        result
+    })
+}
+
+pub unsafe extern "system" fn destroy(handle: vk::Instance, allocator: *const vk::AllocationCallbacks) {
+    guard((), || {
+        if let Some(instance) = INSTANCES.remove(handle) {
+            (instance.below.fp_v1_0().destroy_instance)(handle, allocator);
+        }
+    })
+}

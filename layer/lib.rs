@@ -1,0 +1,106 @@
+//! The Vulkan layer of `vkprintf exec`. It runs inside somebody's program, so it does little: it gives
+//! each device a ring, sends modules to its parent to be lowered, and holds the program back while the
+//! parent prints. Without a parent it changes nothing.
+//!
+//! Each `extern` function has the contract of the Vulkan command that it stands for. That contract is
+//! why its pointers may be followed, and why the same arguments may be passed down.
+
+#![cfg(target_os = "linux")]
+#![allow(clippy::missing_safety_doc, reason = "the contracts are Vulkan's")]
+#![allow(unsafe_op_in_unsafe_fn, reason = "nearly every line follows a pointer from the program")]
+
+mod chain;
+mod commands;
+mod copier;
+mod device;
+mod enable;
+mod fault;
+mod instance;
+mod loader;
+mod loss;
+mod memory;
+mod modules;
+mod newer;
+mod offer;
+mod parent;
+mod queue;
+mod ring;
+mod shader_objects;
+
+#[allow(dead_code, reason = "the parent uses the rest")]
+#[path = "../src/buffer/ring/layout.rs"]
+mod layout;
+#[path = "../src/exec/mapping.rs"]
+mod mapping;
+#[path = "../src/vulkan/structures.rs"]
+mod structures;
+#[allow(dead_code, reason = "the parent uses the rest")]
+#[path = "../src/exec/wire.rs"]
+mod wire;
+
+use std::ffi::{CStr, c_char};
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::{Mutex, MutexGuard, PoisonError};
+
+use ash::vk;
+
+/// A function of this layer, whose type only its name tells.
+type Hook = *const ();
+
+/// Runs a hook's body. A panic must not cross into the program, which gets `failure` in its place.
+fn guard<T>(failure: T, body: impl FnOnce() -> T) -> T {
+    catch_unwind(AssertUnwindSafe(body)).unwrap_or(failure)
+}
+
+/// As [`guard`], for a command that gives a result.
+fn guarded(body: impl FnOnce() -> vk::Result) -> vk::Result {
+    guard(vk::Result::ERROR_UNKNOWN, body)
+}
+
+fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+/// An array as Vulkan passes it: the pointer may be anything if the count is 0.
+unsafe fn array<'a, T>(first: *const T, count: u32) -> &'a [T] {
+    if count == 0 || first.is_null() { &[] } else { std::slice::from_raw_parts(first, count as usize) }
+}
+
+fn as_function(hook: Hook) -> vk::PFN_vkVoidFunction {
+    // SAFETY: the caller casts it back to the type of the command that it named.
+    unsafe { std::mem::transmute(hook) }
+}
+
+#[unsafe(no_mangle)]
+pub unsafe extern "system" fn vkGetInstanceProcAddr(
+    instance: vk::Instance,
+    name: *const c_char,
+) -> vk::PFN_vkVoidFunction {
+    guard(None, || {
+        let name = CStr::from_ptr(name);
+        let own: Hook = match name.to_bytes() {
+            b"vkGetInstanceProcAddr" => vkGetInstanceProcAddr as _,
+            b"vkGetDeviceProcAddr" => vkGetDeviceProcAddr as _,
+            b"vkCreateInstance" => instance::create as _,
+            b"vkDestroyInstance" => instance::destroy as _,
+            b"vkCreateDevice" => device::create as _,
+            _ => return instance::INSTANCES.get(instance)?.function(name),
+        };
+        as_function(own)
+    })
+}
+
+#[unsafe(no_mangle)]
+pub unsafe extern "system" fn vkGetDeviceProcAddr(
+    device: vk::Device,
+    name: *const c_char,
+) -> vk::PFN_vkVoidFunction {
+    guard(None, || {
+        let name = CStr::from_ptr(name);
+        match name.to_bytes() {
+            b"vkGetDeviceProcAddr" => as_function(vkGetDeviceProcAddr as _),
+            b"vkDestroyDevice" => as_function(device::destroy as _),
+            _ => device::DEVICES.get(device)?.function(name),
+        }
+    })
+}
