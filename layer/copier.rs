@@ -1,0 +1,95 @@
+//! Keeps the parent's ring a copy of one in the driver's memory, for a device that cannot import.
+//!
+//! A record that is copied half written fails its check, and is copied again the next time.
+
+use std::sync::atomic::{AtomicU32, Ordering};
+use std::sync::mpsc::{self, RecvTimeoutError, Sender};
+use std::sync::{Arc, Mutex};
+use std::thread::JoinHandle;
+use std::time::Duration;
+
+use crate::mapping::Mapping;
+use crate::ring::word;
+use crate::{layout, lock};
+
+const INTERVAL: Duration = Duration::from_millis(2);
+/// The most that is copied at once. All that the parent has yet to read is copied each time.
+const WINDOW_BYTES: u32 = 1 << 20;
+
+pub struct Copier {
+    rings: Arc<Rings>,
+    /// The thread ends when the sender is dropped.
+    thread: Mutex<Option<(Sender<()>, JoinHandle<()>)>>,
+}
+
+struct Rings {
+    device: &'static [AtomicU32],
+    shared: Arc<Mapping>,
+    capacity: u32,
+    /// An older value must not be stored over a newer one.
+    turn: Mutex<()>,
+}
+
+impl Copier {
+    /// `device` must last until [`Self::stop`]. With no thread to be had, only the program's waits copy.
+    pub fn start(device: &'static [AtomicU32], shared: Arc<Mapping>, capacity: u32) -> Self {
+        let rings = Arc::new(Rings { device, shared, capacity, turn: Mutex::default() });
+        let ((keep_going, is_stopped), own) = (mpsc::channel(), rings.clone());
+        let thread = std::thread::Builder::new().name("vkprintf".to_owned()).spawn(move || {
+            while is_stopped.recv_timeout(INTERVAL) == Err(RecvTimeoutError::Timeout) {
+                own.copy();
+            }
+        });
+        Self { rings, thread: Mutex::new(thread.ok().map(|thread| (keep_going, thread))) }
+    }
+
+    pub fn device_words(&self) -> &[AtomicU32] {
+        self.rings.device
+    }
+
+    /// Copies a window and has the parent read it, until it has all that was there at the start.
+    pub fn copy_all<T>(&self, mut have_it_read: impl FnMut() -> T) -> T {
+        let head = word(self.rings.device, layout::HEAD).load(Ordering::Acquire);
+        let mut freed = self.rings.copy();
+        loop {
+            let reply = have_it_read();
+            let before = std::mem::replace(&mut freed, self.rings.copy());
+            if freed == before || head.wrapping_sub(freed).cast_signed() <= 0 {
+                return reply;
+            }
+        }
+    }
+
+    pub fn stop(&self) {
+        if let Some((keep_going, thread)) = lock(&self.thread).take() {
+            drop(keep_going);
+            _ = thread.join();
+        }
+    }
+}
+
+impl Rings {
+    /// Gives the position up to which the parent had read.
+    fn copy(&self) -> u32 {
+        let (_turn, shared) = (lock(&self.turn), self.shared.words());
+        let show = |offset: u32| {
+            let value = word(self.device, offset).load(Ordering::Acquire);
+            word(shared, offset).store(value, Ordering::Release);
+            value
+        };
+        let freed = word(shared, layout::FREED).load(Ordering::Acquire);
+        word(self.device, layout::FREED).store(freed, Ordering::Release);
+
+        let unread = show(layout::HEAD).wrapping_sub(freed).min(self.capacity).min(WINDOW_BYTES);
+        for bytes in (0..unread).step_by(size_of::<u32>()) {
+            show(layout::RECORDS + (freed.wrapping_add(bytes) & (self.capacity - 1)));
+        }
+        if show(layout::SPARE_TAKEN) != 0 {
+            (layout::SPARE..layout::RECORDS).step_by(size_of::<u32>()).for_each(|offset| _ = show(offset));
+        }
+        for offset in [layout::DROPPED, layout::DROPPED + 4, layout::ABORTED] {
+            show(offset);
+        }
+        freed
+    }
+}

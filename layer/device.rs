@@ -1,0 +1,161 @@
+//! Devices: how one is made with a ring, and which of its commands the layer stands in for.
+
+use std::ffi::{CStr, c_void};
+use std::sync::atomic::AtomicBool;
+
+use ash::vk;
+
+use crate::enable::{Physical, Request};
+use crate::instance::INSTANCES;
+use crate::loader::{self, Owners};
+use crate::loss::Loss;
+use crate::memory::Maker;
+use crate::ring::Ring;
+use crate::wire::{OnAbort, Target};
+use crate::{
+    Hook, array, as_function, commands, fault, guard, guarded, modules, newer, parent, queue, shader_objects,
+};
+
+pub static DEVICES: Owners<Device> = Owners::new();
+
+pub struct Device {
+    /// A core command that the device has only from an extension is here under its core name.
+    pub below: ash::Device,
+    get_below: vk::PFN_vkGetDeviceProcAddr,
+    /// False if there was no parent, and the layer is to change nothing.
+    is_served: bool,
+    /// None if it could be given none.
+    pub ring: Option<Ring>,
+    pub target: Target,
+    pub is_cpu: bool,
+    /// Whether any module has been lowered, and any that reads the abort flag.
+    pub has_writers: AtomicBool,
+    pub has_listeners: AtomicBool,
+    pub loss: Loss,
+    pub recording: commands::Recording,
+    pub stamp: shader_objects::Stamp,
+}
+
+impl Device {
+    pub unsafe fn function(&self, name: &CStr) -> vk::PFN_vkVoidFunction {
+        let below = (self.get_below)(self.below.handle(), name.as_ptr());
+        hook(name, below.is_some(), Some(self)).filter(|_| self.is_served).map_or(below, as_function)
+    }
+
+    /// A command of an extension, as the function pointer type `F`. None if the layer below lacks it.
+    pub unsafe fn command<F>(&self, name: &CStr) -> Option<F> {
+        (self.get_below)(self.below.handle(), name.as_ptr())
+            .map(|function| std::mem::transmute_copy(&function))
+    }
+
+    /// As [`Self::command`], for a hook, which is handed out only if the command is there.
+    pub unsafe fn hooked<F>(&self, name: &CStr) -> F {
+        self.command(name).expect("the layer below has the command")
+    }
+
+    pub fn on_abort(&self) -> Option<OnAbort> {
+        self.ring.as_ref().map(|ring| ring.on_abort)
+    }
+}
+
+/// The layer's stand-in for a command, if it needs one. With no device, for any device.
+pub fn hook(name: &CStr, is_below: bool, device: Option<&Device>) -> Option<Hook> {
+    // A command of an extension that became core shares the core command's hook.
+    let core_name = name.to_bytes().strip_suffix(b"KHR").unwrap_or(name.to_bytes());
+    let stand_in = || {
+        let finders = [modules::hook, shader_objects::hook, queue::hook];
+        finders.iter().find_map(|find| find(core_name)).or_else(|| commands::hook(core_name, device))
+    };
+    fault::hook(name.to_bytes()).or_else(|| stand_in().filter(|_| is_below))
+}
+
+pub unsafe extern "system" fn create(
+    handle: vk::PhysicalDevice,
+    info: *const vk::DeviceCreateInfo,
+    allocator: *const vk::AllocationCallbacks,
+    created: *mut vk::Device,
+) -> vk::Result {
+    guarded(|| {
+        let instance = INSTANCES.of(handle);
+        let link = loader::take_link((*info).p_next, vk::StructureType::LOADER_DEVICE_CREATE_INFO);
+        let link = link.expect("the loader gives a link");
+        let get_below = link.device_proc.expect("a device's link has it");
+        let create = (link.instance_proc)(instance.below.handle(), c"vkCreateDevice".as_ptr());
+        let create: vk::PFN_vkCreateDevice = std::mem::transmute(create.expect("every layer has it"));
+
+        let physical = Physical::new(&instance, handle);
+        let mut request = Request::new(*info, &physical);
+        let can_have_ring = instance.is_served.then(|| request.add_ring(&instance, &physical));
+        let result = create(handle, &request.info(), allocator, created);
+        if result != vk::Result::SUCCESS {
+            return result;
+        }
+        let below = load(get_below, *created);
+        let maker =
+            Maker { device: &below, get_below, physical: &physical, families: &queue_families(&*info) };
+        let ring = can_have_ring.and_then(|allowed| open_ring(allowed, &maker));
+        let device = Device {
+            target: target(&physical, ring.as_ref()),
+            is_cpu: physical.properties.device_type == vk::PhysicalDeviceType::CPU,
+            below,
+            get_below,
+            is_served: instance.is_served,
+            ring,
+            has_writers: AtomicBool::new(false),
+            has_listeners: AtomicBool::new(false),
+            loss: Loss::default(),
+            recording: commands::Recording::default(),
+            stamp: shader_objects::Stamp::new(),
+        };
+        DEVICES.insert(*created, device);
+        result
+    })
+}
+
+/// Warns if there can be none.
+unsafe fn open_ring(allowed: Result<(), &str>, maker: &Maker) -> Option<Ring> {
+    let opened = allowed.map_err(str::to_owned).and_then(|()| Ring::open(maker));
+    let warn =
+        |cause: &String| parent::warn(&format!("shaders on {} cannot print: {cause}", maker.physical.name()));
+    opened.inspect_err(warn).ok()
+}
+
+unsafe fn load(get_below: vk::PFN_vkGetDeviceProcAddr, device: vk::Device) -> ash::Device {
+    let find = |name: &CStr| {
+        let of_extension = [name.to_bytes(), b"KHR\0"].concat();
+        let found =
+            get_below(device, name.as_ptr()).or_else(|| get_below(device, of_extension.as_ptr().cast()));
+        found.map_or(std::ptr::null(), |function| function as *const c_void)
+    };
+    ash::Device::load_with(find, device)
+}
+
+unsafe fn queue_families(info: &vk::DeviceCreateInfo) -> Vec<u32> {
+    let queues = array(info.p_queue_create_infos, info.queue_create_info_count);
+    let mut families: Vec<u32> = queues.iter().map(|queue| queue.queue_family_index).collect();
+    families.sort_unstable();
+    families.dedup();
+    families
+}
+
+fn target(physical: &Physical, ring: Option<&Ring>) -> Target {
+    Target {
+        address: ring.map_or(0, Ring::address),
+        shared_memory_limit: physical.properties.limits.max_compute_shared_memory_size,
+        has_vertex_stores: physical.features.vertex_pipeline_stores_and_atomics != vk::FALSE,
+        has_fragment_stores: physical.features.fragment_stores_and_atomics != vk::FALSE,
+        // Only there has one atomic a subgroup been measured to pay.
+        favours_subgroups: physical.name().starts_with("llvmpipe"),
+        has_aborts: physical.has(newer::SHADER_ABORT),
+    }
+}
+
+pub unsafe extern "system" fn destroy(handle: vk::Device, allocator: *const vk::AllocationCallbacks) {
+    guard((), || {
+        let Some(device) = DEVICES.remove(handle) else { return };
+        if let Some(ring) = &device.ring {
+            ring.close(&device.below);
+        }
+        (device.below.fp_v1_0().destroy_device)(handle, allocator);
+    })
+}

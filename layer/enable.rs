@@ -1,0 +1,158 @@
+//! A device's create info, with what lowered shaders need turned on and what the layer emulates left out.
+
+use std::ffi::{CStr, CString, c_char};
+
+use ash::ext::{buffer_device_address as old_addresses, external_memory_host};
+use ash::khr::buffer_device_address;
+use ash::vk;
+
+use crate::chain::Chain;
+use crate::instance::Instance;
+use crate::{array, offer};
+
+type Features2 = vk::PhysicalDeviceFeatures2<'static>;
+type Features12 = vk::PhysicalDeviceVulkan12Features<'static>;
+type Addresses = vk::PhysicalDeviceBufferDeviceAddressFeatures<'static>;
+type MemoryModel = vk::PhysicalDeviceVulkanMemoryModelFeatures<'static>;
+
+const UNREACHABLE: &str = "the program's chain of features cannot be copied";
+
+/// What a physical device really has.
+pub struct Physical {
+    pub handle: vk::PhysicalDevice,
+    pub properties: vk::PhysicalDeviceProperties,
+    pub memory: vk::PhysicalDeviceMemoryProperties,
+    pub features: vk::PhysicalDeviceFeatures,
+    pub extensions: Vec<CString>,
+}
+
+impl Physical {
+    pub unsafe fn new(instance: &Instance, handle: vk::PhysicalDevice) -> Self {
+        Self {
+            handle,
+            properties: instance.below.get_physical_device_properties(handle),
+            memory: instance.below.get_physical_device_memory_properties(handle),
+            features: instance.below.get_physical_device_features(handle),
+            extensions: instance.extensions(handle),
+        }
+    }
+
+    pub fn name(&self) -> String {
+        self.properties.device_name_as_c_str().unwrap_or_default().to_string_lossy().into_owned()
+    }
+
+    pub fn has(&self, extension: &CStr) -> bool {
+        self.extensions.iter().any(|name| **name == *extension)
+    }
+
+    /// Whether device addresses are a part of its version.
+    pub fn has_core_addresses(&self) -> bool {
+        self.properties.api_version >= vk::API_VERSION_1_2
+    }
+}
+
+pub struct Request<'a> {
+    original: vk::DeviceCreateInfo<'a>,
+    chain: Chain,
+    extensions: Vec<*const c_char>,
+    /// Used unless the chain has the core features.
+    core: Option<vk::PhysicalDeviceFeatures>,
+}
+
+impl<'a> Request<'a> {
+    /// The program's own, less what the driver has never heard of.
+    pub unsafe fn new(original: vk::DeviceCreateInfo<'a>, physical: &Physical) -> Self {
+        let mut request = Self {
+            original,
+            chain: Chain::new(original.p_next),
+            extensions: array(original.pp_enabled_extension_names, original.enabled_extension_count).to_vec(),
+            core: original.p_enabled_features.as_ref().copied(),
+        };
+        for offer in offer::emulated(&physical.extensions) {
+            request.extensions.retain(|&name| CStr::from_ptr(name) != offer.name);
+            request.chain.remove(offer.features);
+        }
+        request
+    }
+
+    /// Adds what a ring needs, or says why the device can have none.
+    pub unsafe fn add_ring(&mut self, instance: &Instance, physical: &Physical) -> Result<(), &'static str> {
+        // The extension and Vulkan 1.3 each promise the feature.
+        let version = physical.properties.api_version;
+        let has_extension = version >= vk::API_VERSION_1_1 && physical.has(buffer_device_address::NAME);
+        if !has_extension && version < vk::API_VERSION_1_3 {
+            return Err("it lacks bufferDeviceAddress");
+        }
+        if self.has_extension(old_addresses::NAME) {
+            return Err(
+                "the program enables VK_EXT_buffer_device_address, which rules out bufferDeviceAddress",
+            );
+        }
+        self.enable_addresses().ok_or(UNREACHABLE)?;
+        self.enable_stores(&physical.features).ok_or(UNREACHABLE)?;
+        self.enable_device_scope(instance, physical).ok_or(UNREACHABLE)?;
+        if !physical.has_core_addresses() {
+            self.add_extension(buffer_device_address::NAME);
+        }
+        if physical.has(external_memory_host::NAME) {
+            self.add_extension(external_memory_host::NAME);
+        }
+        Ok(())
+    }
+
+    /// It points into `self`.
+    pub fn info(&self) -> vk::DeviceCreateInfo<'_> {
+        let p_enabled_features = self.core.as_ref().map_or(std::ptr::null(), std::ptr::from_ref);
+        vk::DeviceCreateInfo { p_next: self.chain.first, p_enabled_features, ..self.original }
+            .enabled_extension_names(&self.extensions)
+    }
+
+    unsafe fn has_extension(&self, wanted: &CStr) -> bool {
+        self.extensions.iter().any(|&name| CStr::from_ptr(name) == wanted)
+    }
+
+    unsafe fn add_extension(&mut self, name: &'static CStr) {
+        if !self.has_extension(name) {
+            self.extensions.push(name.as_ptr());
+        }
+    }
+
+    /// A feature may stand in only one structure of a chain.
+    unsafe fn enable_addresses(&mut self) -> Option<()> {
+        if self.chain.get::<Features12>().is_some() {
+            self.chain.edit::<Features12>()?.buffer_device_address = vk::TRUE;
+        } else if self.chain.get::<Addresses>().is_some() {
+            self.chain.edit::<Addresses>()?.buffer_device_address = vk::TRUE;
+        } else {
+            self.chain.prepend(Addresses::default().buffer_device_address(true));
+        }
+        Some(())
+    }
+
+    unsafe fn enable_stores(&mut self, supported: &vk::PhysicalDeviceFeatures) -> Option<()> {
+        let core = match self.chain.get::<Features2>() {
+            Some(_) => &mut self.chain.edit::<Features2>()?.features,
+            None => self.core.get_or_insert_default(),
+        };
+        core.vertex_pipeline_stores_and_atomics |= supported.vertex_pipeline_stores_and_atomics;
+        core.fragment_stores_and_atomics |= supported.fragment_stores_and_atomics;
+        Some(())
+    }
+
+    /// Once a device has Vulkan's memory model, even a shader without it needs this for the ring's atomics.
+    unsafe fn enable_device_scope(&mut self, instance: &Instance, physical: &Physical) -> Option<()> {
+        let supported = || {
+            let mut model = MemoryModel::default();
+            let mut features = vk::PhysicalDeviceFeatures2::default().push_next(&mut model);
+            instance.below.get_physical_device_features2(physical.handle, &mut features);
+            model.vulkan_memory_model_device_scope
+        };
+        if self.chain.get::<Features12>().is_some_and(|features| features.vulkan_memory_model != vk::FALSE) {
+            self.chain.edit::<Features12>()?.vulkan_memory_model_device_scope |= supported();
+        }
+        if self.chain.get::<MemoryModel>().is_some_and(|features| features.vulkan_memory_model != vk::FALSE) {
+            self.chain.edit::<MemoryModel>()?.vulkan_memory_model_device_scope |= supported();
+        }
+        Some(())
+    }
+}
