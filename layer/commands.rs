@@ -1,0 +1,170 @@
+//! The only commands that the layer adds to a program's own, each where it is needed and nowhere else.
+//!
+//! - Under `--on-abort continue`, the abort flag is cleared before each dispatch and render pass, or it
+//!   would halt their waiting loops.
+//! - On a GPU, a command buffer ends by making its stores visible to the host.
+
+use std::collections::BTreeSet;
+use std::sync::Mutex;
+use std::sync::atomic::Ordering;
+
+use ash::vk::{self, AccessFlags as Access, CommandBuffer, PipelineStageFlags as Stages};
+
+use crate::device::{DEVICES, Device};
+use crate::wire::OnAbort;
+use crate::{Hook, guard, guarded, layout, lock};
+
+/// The command buffers that would end inside a render pass, where no barrier may be recorded.
+#[derive(Default)]
+pub struct Recording(Mutex<BTreeSet<CommandBuffer>>);
+
+impl Recording {
+    fn note(&self, commands: CommandBuffer, is_inside: bool) {
+        let mut inside = lock(&self.0);
+        _ = if is_inside { inside.insert(commands) } else { inside.remove(&commands) };
+    }
+}
+
+pub fn hook(name: &[u8], device: Option<&Device>) -> Option<Hook> {
+    let clears = device.is_none_or(|device| device.on_abort() == Some(OnAbort::Continue));
+    let publishes = device.is_none_or(|device| !device.is_cpu);
+    Some(match name {
+        b"vkBeginCommandBuffer" if publishes => begin as _,
+        b"vkEndCommandBuffer" if publishes => end as _,
+        b"vkCmdBeginRendering" if publishes || clears => begin_rendering as _,
+        b"vkCmdBeginRenderPass" if clears => begin_render_pass as _,
+        b"vkCmdBeginRenderPass2" if clears => begin_render_pass2 as _,
+        b"vkCmdDispatch" if clears => dispatch as _,
+        b"vkCmdDispatchBase" if clears => dispatch_base as _,
+        b"vkCmdDispatchIndirect" if clears => dispatch_indirect as _,
+        b"vkCmdTraceRays" if clears => trace_rays as _,
+        _ => return None,
+    })
+}
+
+unsafe fn barrier(device: &Device, commands: CommandBuffer, before: Stages, access: Access) {
+    let memory = vk::MemoryBarrier::default().src_access_mask(Access::MEMORY_WRITE).dst_access_mask(access);
+    device.below.cmd_pipeline_barrier(
+        commands,
+        Stages::ALL_COMMANDS,
+        before,
+        Default::default(),
+        &[memory],
+        &[],
+        &[],
+    );
+}
+
+unsafe fn clear_abort_flag(device: &Device, commands: CommandBuffer) {
+    let Some(ring) = device.ring.as_ref().filter(|ring| ring.on_abort == OnAbort::Continue) else { return };
+    if device.has_listeners.load(Ordering::Relaxed) {
+        barrier(device, commands, Stages::TRANSFER, Access::TRANSFER_WRITE);
+        device.below.cmd_fill_buffer(
+            commands,
+            ring.buffer.raw,
+            layout::ABORTED.into(),
+            size_of::<u32>() as u64,
+            0,
+        );
+        barrier(device, commands, Stages::ALL_COMMANDS, Access::MEMORY_READ | Access::MEMORY_WRITE);
+    }
+}
+
+unsafe fn starting_work(commands: CommandBuffer, call: impl FnOnce(&Device)) {
+    guard((), || {
+        let device = DEVICES.of(commands);
+        clear_abort_flag(&device, commands);
+        call(&device);
+    })
+}
+
+unsafe extern "system" fn begin(
+    commands: CommandBuffer,
+    info: *const vk::CommandBufferBeginInfo,
+) -> vk::Result {
+    guarded(|| {
+        let device = DEVICES.of(commands);
+        device
+            .recording
+            .note(commands, (*info).flags.contains(vk::CommandBufferUsageFlags::RENDER_PASS_CONTINUE));
+        (device.below.fp_v1_0().begin_command_buffer)(commands, info)
+    })
+}
+
+unsafe extern "system" fn end(commands: CommandBuffer) -> vk::Result {
+    guarded(|| {
+        let device = DEVICES.of(commands);
+        let is_inside = lock(&device.recording.0).remove(&commands);
+        if !is_inside && device.has_writers.load(Ordering::Relaxed) {
+            barrier(&device, commands, Stages::HOST, Access::HOST_READ);
+        }
+        (device.below.fp_v1_0().end_command_buffer)(commands)
+    })
+}
+
+unsafe extern "system" fn begin_rendering(commands: CommandBuffer, info: *const vk::RenderingInfo) {
+    guard((), || {
+        let (device, flags) = (DEVICES.of(commands), (*info).flags);
+        if !flags.contains(vk::RenderingFlags::RESUMING) {
+            clear_abort_flag(&device, commands);
+        }
+        if !device.is_cpu {
+            device.recording.note(commands, flags.contains(vk::RenderingFlags::SUSPENDING));
+        }
+        (device.below.fp_v1_3().cmd_begin_rendering)(commands, info);
+    })
+}
+
+unsafe extern "system" fn begin_render_pass(
+    commands: CommandBuffer,
+    info: *const vk::RenderPassBeginInfo,
+    contents: vk::SubpassContents,
+) {
+    starting_work(commands, |device| (device.below.fp_v1_0().cmd_begin_render_pass)(commands, info, contents))
+}
+
+unsafe extern "system" fn begin_render_pass2(
+    commands: CommandBuffer,
+    info: *const vk::RenderPassBeginInfo,
+    subpass: *const vk::SubpassBeginInfo,
+) {
+    starting_work(commands, |device| (device.below.fp_v1_2().cmd_begin_render_pass2)(commands, info, subpass))
+}
+
+unsafe extern "system" fn dispatch(commands: CommandBuffer, x: u32, y: u32, z: u32) {
+    starting_work(commands, |device| device.below.cmd_dispatch(commands, x, y, z))
+}
+
+unsafe extern "system" fn dispatch_base(
+    commands: CommandBuffer,
+    x0: u32,
+    y0: u32,
+    z0: u32,
+    x: u32,
+    y: u32,
+    z: u32,
+) {
+    starting_work(commands, |device| device.below.cmd_dispatch_base(commands, x0, y0, z0, x, y, z))
+}
+
+unsafe extern "system" fn dispatch_indirect(commands: CommandBuffer, buffer: vk::Buffer, offset: u64) {
+    starting_work(commands, |device| device.below.cmd_dispatch_indirect(commands, buffer, offset))
+}
+
+type Table = *const vk::StridedDeviceAddressRegionKHR;
+
+unsafe extern "system" fn trace_rays(
+    commands: CommandBuffer,
+    generators: Table,
+    misses: Table,
+    hits: Table,
+    callables: Table,
+    width: u32,
+    height: u32,
+    depth: u32,
+) {
+    starting_work(commands, |device| {
+        let trace: vk::PFN_vkCmdTraceRaysKHR = device.hooked(c"vkCmdTraceRaysKHR");
+        trace(commands, generators, misses, hits, callables, width, height, depth);
+    })
+}
