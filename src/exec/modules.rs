@@ -1,0 +1,238 @@
+//! Lowers a program's modules, each for its device's ring, into one registry.
+
+use std::collections::BTreeSet;
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::{Mutex, MutexGuard, PoisonError, RwLock};
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::selection::{self, Names};
+use super::wire::{self, Target};
+use super::{OnAbort, Options, Sink};
+use crate::buffer::ring::layout;
+use crate::diagnostic::{ensure, error};
+use crate::format::{IdScheme, Registry, Tag};
+use crate::ir::{Shader, Stage, ValidShader};
+use crate::passes::{self, InProgram, Placement, Products, Settings};
+use crate::spirv::{self, abort};
+use crate::{BufferPlace, Diagnostic, Error, Filter, Instrumented, Result, instrument};
+
+/// Of the names that are kept to suggest. A program may make new modules for ever.
+const MOST_NAMES: usize = 4096;
+
+pub struct Modules {
+    options: Options,
+    capacity: u32,
+    /// Held while a module is lowered.
+    formats: Mutex<Registry>,
+    /// A copy for the rings, which so never wait for a lowering.
+    published: RwLock<Registry>,
+    placements: Mutex<FxHashMap<u32, Placement>>,
+    history: Mutex<History>,
+}
+
+#[derive(Default)]
+struct History {
+    /// A module that comes again is not saved or warned of again.
+    hashes: FxHashSet<String>,
+    matched_shaders: BTreeSet<String>,
+    matched_traces: BTreeSet<String>,
+    module_names: BTreeSet<String>,
+    traceable_names: BTreeSet<String>,
+}
+
+fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+impl Modules {
+    pub fn new(options: Options, capacity: u32) -> Self {
+        Self {
+            options,
+            capacity,
+            formats: Mutex::default(),
+            published: RwLock::default(),
+            placements: Mutex::default(),
+            history: Mutex::default(),
+        }
+    }
+
+    pub fn with_formats<T>(&self, work: impl FnOnce(&Registry) -> T) -> T {
+        work(&self.published.read().unwrap_or_else(PoisonError::into_inner))
+    }
+
+    /// The reply to a module. It is empty if the module goes to the driver as it is.
+    pub fn answer(&self, bytes: &[u8], target: Target, sink: &dyn Sink) -> Vec<u8> {
+        let mut names = Names::of_hash(selection::hash_of(bytes));
+        let is_new = lock(&self.history).hashes.insert(names.hash.clone());
+        if is_new {
+            sink.module(&names.hash, bytes);
+        }
+        let lowered = catch_unwind(AssertUnwindSafe(|| self.lower(bytes, target, &mut names)));
+        let (reply, warnings) = match lowered.unwrap_or_else(|_| Err(error!(Internal, "lowering it failed")))
+        {
+            Ok(Some((module, products))) if products.changed => {
+                let flags = if products.hears_aborts { wire::HEARS_ABORTS } else { 0 };
+                (wire::bytes_of(&[&[flags], &module.spirv[..]].concat()), module.warnings)
+            }
+            Ok(unchanged) => (Vec::new(), unchanged.map(|(module, _)| module.warnings).unwrap_or_default()),
+            Err(cause) => (Vec::new(), vec![left_as_it_was(&names, cause)]),
+        };
+        warnings.iter().filter(|_| is_new).for_each(|warning| sink.warn(warning));
+        reply
+    }
+
+    /// None for a module that is not to be touched. `names` gains what the module says of itself.
+    fn lower(
+        &self,
+        bytes: &[u8],
+        target: Target,
+        names: &mut Names,
+    ) -> Result<Option<(Instrumented, Products)>> {
+        let words = spirv::words_from_bytes(bytes)?;
+        let mut settings = self.settings(target);
+        let has_work = passes::may_have_work(&words, &settings)?;
+        if !has_work && self.options.shaders.is_empty() {
+            return Ok(None);
+        }
+        let mut shader = Shader::from_words(&words)?;
+        *names = Names::of(&shader, names.hash.clone());
+        if !self.selects(names) {
+            // The driver would refuse the aborts that the layer has offered in its name.
+            if target.has_aborts || !needs_abort_extensions(&shader) {
+                return Ok(None);
+            }
+            silence(&mut settings);
+        } else if !has_work {
+            return Ok(None);
+        }
+        settings.by_subgroup &= shader.entries.all().iter().all(|entry| entry.stage == Some(Stage::Compute));
+        settings.program.iter_mut().for_each(|program| program.module = names.shown().to_owned());
+        shader.name = Some(names.shown().to_owned());
+        let shader = ValidShader::new(shader)?;
+
+        let mut formats = lock(&self.formats);
+        let before = formats.checkpoint();
+        let lowered = instrument::lower(shader, &settings, &mut formats).and_then(|(module, products)| {
+            self.note_traces(&products);
+            check_fits(&module, &products, target).map(|()| (module, products))
+        });
+        let (module, mut products) = lowered.inspect_err(|_| formats.roll_back(before))?;
+        lock(&self.placements).extend(products.placements.drain(..));
+        self.published.write().unwrap_or_else(PoisonError::into_inner).catch_up_with(&formats);
+        Ok(Some((module, products)))
+    }
+
+    fn settings(&self, target: Target) -> Settings {
+        let Options { at, at_vertex, .. } = &self.options;
+        // Given one of the two filters, the other kind of stage is silent.
+        let unnamed = if at.is_some() || at_vertex.is_some() { Filter::nobody() } else { Filter::default() };
+        let size = layout::size(self.capacity) as u32;
+        Settings {
+            buffer: BufferPlace::Constants { address: target.address, size },
+            fixed_size: Some(size),
+            ids: IdScheme::Index,
+            tag: if self.options.tag_invocations { Tag::Staged { aborts: false } } else { Tag::None },
+            abort_tag: Tag::Staged { aborts: true },
+            filter: at.clone().unwrap_or_else(|| unnamed.clone()),
+            by_subgroup: target.favours_subgroups,
+            shared_memory_limit: Some(target.shared_memory_limit),
+            trace: self.options.trace.clone(),
+            traces_must_match: false,
+            harness: None,
+            program: Some(InProgram {
+                capacity: self.capacity,
+                goes_on: self.options.on_abort == OnAbort::Continue,
+                vertex_filter: at_vertex.clone().unwrap_or(unnamed),
+                module: String::new(),
+            }),
+            debug: self.options.debug.clone(),
+        }
+    }
+
+    fn selects(&self, names: &Names) -> bool {
+        let patterns = &self.options.shaders;
+        let matched: Vec<String> = patterns.iter().filter(|one| names.match_pattern(one)).cloned().collect();
+        let is_selected = patterns.is_empty() || !matched.is_empty();
+        let mut history = lock(&self.history);
+        history.matched_shaders.extend(matched);
+        keep_some(&mut history.module_names, names.all());
+        is_selected
+    }
+
+    fn note_traces(&self, products: &Products) {
+        let mut history = lock(&self.history);
+        history.matched_traces.extend(products.matched_traces.iter().cloned());
+        keep_some(&mut history.traceable_names, products.traceable_names.iter());
+    }
+
+    /// An abort's message as its shader laid it out, behind its size, as a program reads it.
+    pub fn abort_message(&self, record: &[u32], formats: &Registry) -> Vec<u8> {
+        let Some(format) = formats.holder_of(record[0]) else { return Vec::new() };
+        let bytes: &[u8] = bytemuck::cast_slice(record);
+        let cells = format.placed_args().flat_map(|(arg, offset)| arg.cells(offset));
+        let values = cells.map(|cell| &bytes[cell.offset as usize..][..cell.scalar.size() as usize]);
+        // A rust-gpu panic was never an `OpAbortKHR`, so it has only its text.
+        let message = lock(&self.placements).get(&record[0]).map(|placement| placement.fill(values));
+        let message = message.unwrap_or_else(|| [format.text(), b"\0"].concat());
+        let mut pair = [&(message.len() as u64).to_ne_bytes()[..], &message].concat();
+        pair.resize(pair.len().next_multiple_of(size_of::<u64>()), 0);
+        pair
+    }
+
+    /// A warning for each pattern that has matched nothing.
+    pub fn unmatched(&self) -> Vec<Diagnostic> {
+        let history = lock(&self.history);
+        let shaders =
+            self.options.shaders.iter().filter(|pattern| !history.matched_shaders.contains(*pattern));
+        let shaders = shaders.map(|pattern| {
+            error!(Usage, "--shader `{pattern}` matched no module").suggest(pattern, &history.module_names)
+        });
+        let traces = self.options.trace.iter().filter(|pattern| !history.matched_traces.contains(*pattern));
+        let traces = traces.map(|pattern| {
+            error!(Usage, "--trace `{pattern}` matched no store in any module")
+                .suggest(pattern, &history.traceable_names)
+        });
+        shaders.chain(traces).map(|error| error.diagnostic().clone()).collect()
+    }
+}
+
+fn keep_some<'a>(kept: &mut BTreeSet<String>, names: impl Iterator<Item = &'a String>) {
+    let room = MOST_NAMES.saturating_sub(kept.len());
+    kept.extend(names.take(room).cloned());
+}
+
+fn needs_abort_extensions(shader: &Shader) -> bool {
+    shader.preamble.capabilities().any(|declared| abort::CAPABILITIES.contains(&declared.number))
+}
+
+/// Leaves only the aborts.
+fn silence(settings: &mut Settings) {
+    settings.trace.clear();
+    settings.filter = Filter::nobody();
+    settings.program.iter_mut().for_each(|program| program.vertex_filter = Filter::nobody());
+}
+
+/// Fails if the lowered module would need what its device lacks.
+fn check_fits(module: &Instrumented, products: &Products, target: Target) -> Result<()> {
+    if !products.writes_log {
+        return Ok(());
+    }
+    ensure!(target.address != 0, Device, "its device has no ring");
+    for (feature, is_there) in [
+        ("vertexPipelineStoresAndAtomics", target.has_vertex_stores),
+        ("fragmentStoresAndAtomics", target.has_fragment_stores),
+    ] {
+        ensure!(
+            is_there || !module.requirements.features.contains(feature),
+            Device,
+            "its device lacks {feature}"
+        );
+    }
+    Ok(())
+}
+
+fn left_as_it_was(names: &Names, cause: Error) -> Diagnostic {
+    let subject = format!("the module {} was left as it was, and will print nothing", names.shown());
+    cause.within(subject).diagnostic().clone()
+}
