@@ -1,0 +1,126 @@
+//! Answers one connection from the layer.
+
+use std::io::{self, IoSlice};
+use std::mem::MaybeUninit;
+use std::os::fd::{AsFd, OwnedFd};
+use std::os::unix::net::UnixStream;
+use std::time::Duration;
+
+use rustix::event::{PollFd, PollFlags, Timespec};
+use rustix::fs::{MemfdFlags, SealFlags};
+use rustix::net::{SendAncillaryBuffer, SendAncillaryMessage, SendFlags};
+
+use super::Session;
+use super::mapping::Mapping;
+use super::watch::Watch;
+use super::wire::{self, Kind, Setup, Target};
+use crate::buffer::ring::{Reader, layout};
+
+/// How long a ring goes unread: briefly after a message, and longer as it stays empty.
+const SHORTEST_PAUSE: Duration = Duration::from_micros(500);
+const LONGEST_PAUSE: Duration = Duration::from_millis(8);
+/// A device's requests are sent in one piece, so half of one must not hold up its ring.
+const PATIENCE: Duration = Duration::from_secs(5);
+/// Of a warning or a device's name.
+const LONGEST_TEXT: usize = 1024;
+
+/// A peer that goes away is a program that has ended. One that talks nonsense is reported.
+pub fn serve(session: &Session, mut stream: UnixStream) {
+    use io::ErrorKind::{BrokenPipe, ConnectionReset, UnexpectedEof};
+    match answer(session, &mut stream) {
+        Err(cause) if !matches!(cause.kind(), BrokenPipe | ConnectionReset | UnexpectedEof) => {
+            session.warn(format!("a connection from the layer was closed: {cause}"));
+        }
+        _ => {}
+    }
+}
+
+fn answer(session: &Session, stream: &mut UnixStream) -> io::Result<()> {
+    let (kind, bytes) = wire::read_frame(stream)?;
+    let mut reply = Vec::new();
+    match kind {
+        Kind::Instance => session.lock_tally().instances += 1,
+        Kind::Warning => session.warn(text(&bytes)),
+        Kind::Module => {
+            let (target, module) = bytes.split_at(bytes.len().min(Target::BYTES));
+            let target = Target::from_bytes(target).ok_or_else(|| unexpected(kind))?;
+            reply = session.modules.answer(module, target, &*session.sink);
+        }
+        Kind::Device => return serve_device(session, stream, text(&bytes)),
+        _ => return Err(unexpected(kind)),
+    }
+    wire::write_frame(stream, Kind::Reply, &[&reply])
+}
+
+fn text(bytes: &[u8]) -> String {
+    String::from_utf8_lossy(&bytes[..bytes.len().min(LONGEST_TEXT)]).into_owned()
+}
+
+fn unexpected(kind: Kind) -> io::Error {
+    io::Error::new(io::ErrorKind::InvalidData, format!("a frame of the kind {kind:?} is out of place"))
+}
+
+fn serve_device(session: &Session, stream: &mut UnixStream, name: String) -> io::Result<()> {
+    let bytes = layout::size(session.capacity);
+    let file = sealed_memory(bytes)?;
+    let mapping = Mapping::new(&file, bytes, 0)?;
+    let mut watch = Watch::open(session, Reader::new(mapping.words(), session.capacity), name);
+    stream.set_read_timeout(Some(PATIENCE))?;
+    stream.set_write_timeout(Some(PATIENCE))?;
+    let setup = Setup { capacity: session.capacity, on_abort: session.on_abort };
+    wire::write_frame(stream, Kind::Reply, &[&setup.to_bytes()])?;
+    send_descriptor(stream, file)?;
+
+    let was_closed = follow(session, stream, &mut watch);
+    watch.finish(matches!(was_closed, Ok(true)));
+    was_closed.and_then(|closed| if closed { wire::write_frame(stream, Kind::Reply, &[]) } else { Ok(()) })
+}
+
+/// Reads the ring between requests. Says whether the device was closed, rather than the session.
+fn follow(session: &Session, stream: &mut UnixStream, watch: &mut Watch) -> io::Result<bool> {
+    let mut pause = SHORTEST_PAUSE;
+    while !session.lock_tally().is_ending {
+        pause = if watch.catch_up() { SHORTEST_PAUSE } else { LONGEST_PAUSE.min(pause * 2) };
+        if watch.is_stopped() {
+            // The program is held at its next request until it has been ended.
+            std::thread::sleep(pause);
+            continue;
+        }
+        if !has_request(stream, pause)? {
+            continue;
+        }
+        match wire::read_frame(stream)?.0 {
+            Kind::Copying => watch.is_copy = true,
+            Kind::Drain | Kind::Close if watch.must_stop() => continue,
+            Kind::Drain => _ = watch.catch_up(),
+            Kind::Close => return Ok(true),
+            kind => return Err(unexpected(kind)),
+        }
+        wire::write_frame(stream, Kind::Reply, &[&watch.abort_message])?;
+    }
+    Ok(false)
+}
+
+fn has_request(stream: &UnixStream, pause: Duration) -> io::Result<bool> {
+    let timeout = Timespec { tv_sec: 0, tv_nsec: pause.subsec_nanos().into() };
+    match rustix::event::poll(&mut [PollFd::new(stream, PollFlags::IN)], Some(&timeout)) {
+        Err(rustix::io::Errno::INTR) => Ok(false),
+        ready => Ok(ready? > 0),
+    }
+}
+
+/// Sealed, since reading a file that the program had shortened would be a fault.
+fn sealed_memory(bytes: usize) -> io::Result<OwnedFd> {
+    let file = rustix::fs::memfd_create("vkprintf-ring", MemfdFlags::CLOEXEC | MemfdFlags::ALLOW_SEALING)?;
+    rustix::fs::ftruncate(&file, bytes as u64)?;
+    rustix::fs::fcntl_add_seals(&file, SealFlags::SHRINK | SealFlags::GROW | SealFlags::SEAL)?;
+    Ok(file)
+}
+
+fn send_descriptor(stream: &UnixStream, file: OwnedFd) -> io::Result<()> {
+    let (files, mut space) = ([file.as_fd()], [MaybeUninit::uninit(); rustix::cmsg_space!(ScmRights(1))]);
+    let mut control = SendAncillaryBuffer::new(&mut space);
+    control.push(SendAncillaryMessage::ScmRights(&files));
+    rustix::net::sendmsg(stream, &[IoSlice::new(&[0])], &mut control, SendFlags::NOSIGNAL)?;
+    Ok(())
+}

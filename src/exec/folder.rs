@@ -1,0 +1,117 @@
+//! The private folder that holds the layer and the socket, and the variables that lead a loader to it.
+
+use std::ffi::OsString;
+use std::fs::Permissions;
+use std::io;
+use std::os::unix::fs::PermissionsExt;
+use std::os::unix::net::UnixListener;
+use std::path::{Path, PathBuf};
+
+use rustix::fs::StatVfsMountFlags;
+use serde_json::json;
+use tempfile::TempDir;
+
+use super::wire::SOCKET_VARIABLE;
+
+const LIBRARY: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/libvkprintf_layer.so"));
+const OWN_NAME: &str = "VK_LAYER_VKPRINTF_exec";
+const VALIDATION_NAME: &str = "VK_LAYER_KHRONOS_validation";
+/// What a program that finds the validation layer may go on to ask of it.
+const VALIDATION_EXTENSIONS: [&str; 3] =
+    ["VK_EXT_validation_features", "VK_EXT_validation_flags", "VK_EXT_layer_settings"];
+/// An implicit layer stands above every layer that the program or the user enables.
+const MANIFESTS: &str = "vulkan/implicit_layer.d";
+/// What the loader searches where `XDG_CONFIG_DIRS` is not set.
+const DEFAULT_CONFIG_DIRS: &str = "/etc/xdg";
+
+/// It is removed when it is dropped.
+pub struct Folder {
+    root: TempDir,
+    layer_name: &'static str,
+}
+
+impl Folder {
+    /// Makes it in the first of the places where a socket can be bound and a library loaded.
+    pub fn new(places: &[PathBuf], as_validation_layer: bool) -> io::Result<(Self, UnixListener)> {
+        let layer_name = if as_validation_layer { VALIDATION_NAME } else { OWN_NAME };
+        let mut failures: Vec<String> = Vec::new();
+        for place in places {
+            match Self::new_in(place, layer_name) {
+                Ok(made) => return Ok(made),
+                Err(cause) => failures.push(format!("{}: {cause}", place.display())),
+            }
+        }
+        Err(io::Error::other(failures.join("; ")))
+    }
+
+    fn new_in(place: &Path, layer_name: &'static str) -> io::Result<(Self, UnixListener)> {
+        if rustix::fs::statvfs(place)?.f_flag.contains(StatVfsMountFlags::NOEXEC) {
+            return Err(io::Error::other("it is mounted noexec"));
+        }
+        if place.to_str().is_none_or(|text| !text.is_ascii() || text.contains(':')) {
+            return Err(io::Error::other("the Vulkan loader may misread its name"));
+        }
+        let mut builder = tempfile::Builder::new();
+        let root =
+            builder.prefix("vkprintf-").permissions(Permissions::from_mode(0o700)).tempdir_in(place)?;
+        let folder = Self { root, layer_name };
+        let listener = UnixListener::bind(folder.socket())?;
+        std::fs::write(folder.library(), LIBRARY)?;
+        std::fs::create_dir_all(folder.root.path().join(MANIFESTS))?;
+        std::fs::write(folder.root.path().join(MANIFESTS).join("vkprintf.json"), folder.manifest())?;
+        Ok((folder, listener))
+    }
+
+    pub fn socket(&self) -> PathBuf {
+        self.root.path().join("socket")
+    }
+
+    fn library(&self) -> PathBuf {
+        self.root.path().join("libvkprintf_layer.so")
+    }
+
+    fn manifest(&self) -> String {
+        let names = VALIDATION_EXTENSIONS.iter().filter(|_| self.layer_name == VALIDATION_NAME);
+        let extensions: Vec<_> = names.map(|name| json!({"name": name, "spec_version": "1"})).collect();
+        let layer = json!({
+            "name": self.layer_name,
+            "type": "GLOBAL",
+            "library_path": self.library(),
+            "api_version": "1.4.0",
+            "implementation_version": "1",
+            "description": "vkprintf: printf, abort and trace",
+            "instance_extensions": extensions,
+            // With its value, so that an `exec` inside another turns the outer layer off.
+            "enable_environment": {SOCKET_VARIABLE: self.socket()},
+            "disable_environment": {"VKPRINTF_DISABLE": "1"},
+        });
+        json!({"file_format_version": "1.1.2", "layer": layer}).to_string()
+    }
+
+    /// What the program's environment must gain, given a way to look at it.
+    pub fn environment(&self, look_up: impl Fn(&str) -> Option<OsString>) -> Vec<(&'static str, OsString)> {
+        let value = |name: &str| look_up(name).filter(|value| !value.is_empty());
+        let joined = |first: &dyn AsRef<std::ffi::OsStr>, separator: &str, rest: Option<OsString>| {
+            let parts: Vec<OsString> = [first.as_ref().to_owned()].into_iter().chain(rest).collect();
+            parts.join(separator.as_ref())
+        };
+        let config_dirs = value("XDG_CONFIG_DIRS").unwrap_or(DEFAULT_CONFIG_DIRS.into());
+        let mut variables = vec![
+            (SOCKET_VARIABLE, self.socket().into()),
+            ("XDG_CONFIG_DIRS", joined(&self.root.path(), ":", Some(config_dirs))),
+        ];
+        // Each of these would hide the layer.
+        if let Some(paths) = value("VK_IMPLICIT_LAYER_PATH") {
+            variables.push((
+                "VK_IMPLICIT_LAYER_PATH",
+                joined(&self.root.path().join(MANIFESTS), ":", Some(paths)),
+            ));
+        }
+        if value("VK_LOADER_LAYERS_DISABLE").is_some() {
+            for name in ["VK_LOADER_LAYERS_ALLOW", "VK_LOADER_LAYERS_ENABLE"] {
+                variables.push((name, joined(&self.layer_name, ",", value(name))));
+            }
+        }
+        variables
+    }
+}

@@ -1,0 +1,136 @@
+//! The parent's side of `vkprintf exec`: it lowers the modules that the layer sends, and reads the rings.
+//!
+//! The layer, in `layer/`, is thin and runs inside the program. Nothing that comes from there is trusted.
+
+mod connection;
+mod folder;
+#[allow(unsafe_code)]
+mod mapping;
+mod modules;
+mod selection;
+#[cfg(test)]
+mod tests;
+mod watch;
+#[allow(dead_code, reason = "the layer uses the rest")]
+mod wire;
+
+use std::os::unix::net::UnixListener;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::time::Duration;
+
+pub use folder::Folder;
+pub use wire::OnAbort;
+
+use crate::buffer::Log;
+use crate::diagnostic::ensure;
+use crate::{Diagnostic, Filter, PassDebug, Result, limits, passes};
+use modules::Modules;
+
+/// As a main thread's, which the passes are known to fit.
+const STACK_BYTES: usize = 8 << 20;
+
+pub struct Options {
+    /// The invocations or pixels that print, in every stage but the vertex stage.
+    pub at: Option<Filter>,
+    pub at_vertex: Option<Filter>,
+    pub trace: Vec<String>,
+    /// Patterns for the modules to touch. With none, all are.
+    pub shaders: Vec<String>,
+    /// Whether messages name their stage and invocation.
+    pub tag_invocations: bool,
+    /// The least that each ring must hold.
+    pub ring_bytes: u64,
+    pub on_abort: OnAbort,
+    pub debug: PassDebug,
+}
+
+/// Where a session's findings go. Any thread may call it, and the program waits while it does.
+pub trait Sink: Send + Sync {
+    fn messages(&self, log: &mut Log);
+    /// A log whose one message is an abort.
+    fn abort(&self, log: &mut Log);
+    fn warn(&self, warning: &Diagnostic);
+    /// A module as the program gave it, the first time that it does.
+    fn module(&self, hash: &str, bytes: &[u8]);
+}
+
+/// What has happened so far.
+#[derive(Clone, Debug, Default)]
+pub struct Tally {
+    pub instances: u64,
+    /// The first device's name.
+    pub device: Option<String>,
+    pub open_devices: usize,
+    pub messages: u64,
+    pub dropped: u64,
+    pub aborts: u64,
+    /// The bytes of rings that were taken for messages and gave none.
+    pub missing_bytes: u64,
+    pub is_damaged: bool,
+    /// An abort asks for the program's end.
+    pub must_stop: bool,
+    /// Nothing more is waited for: each ring is read one last time.
+    is_ending: bool,
+}
+
+pub struct Session {
+    capacity: u32,
+    on_abort: OnAbort,
+    modules: Modules,
+    sink: Arc<dyn Sink>,
+    tally: Mutex<Tally>,
+}
+
+impl Session {
+    pub fn new(options: Options, sink: Arc<dyn Sink>) -> Result<Arc<Self>> {
+        let bytes = options.ring_bytes;
+        ensure!(bytes <= limits::RING_BYTES, Limit, "a ring of {bytes} bytes is past the limit of 1 GiB");
+        ensure!(bytes >= 8, Usage, "a ring of {bytes} bytes has no room for any message");
+        passes::check_trace_patterns(&options.trace)?;
+        let (capacity, on_abort) = ((bytes as u32).next_power_of_two(), options.on_abort);
+        let modules = Modules::new(options, capacity);
+        Ok(Arc::new(Self { capacity, on_abort, modules, sink, tally: Mutex::default() }))
+    }
+
+    /// Serves each connection on a thread of its own, for as long as the process lives.
+    pub fn serve(self: &Arc<Self>, listener: UnixListener) {
+        let session = self.clone();
+        std::thread::spawn(move || {
+            for stream in listener.incoming() {
+                let own = session.clone();
+                let thread = std::thread::Builder::new().stack_size(STACK_BYTES);
+                let started = stream.and_then(|stream| thread.spawn(move || connection::serve(&own, stream)));
+                if let Err(cause) = started {
+                    session.warn(format!("the layer could not be answered: {cause}"));
+                    // Descriptors or threads have run out, and some may come free.
+                    std::thread::sleep(Duration::from_millis(500));
+                }
+            }
+        });
+    }
+
+    pub fn tally(&self) -> Tally {
+        self.lock_tally().clone()
+    }
+
+    /// Prints what the rings still hold, and warns of each pattern that never matched.
+    pub fn finish(&self) -> Tally {
+        self.lock_tally().is_ending = true;
+        while self.lock_tally().open_devices > 0 {
+            std::thread::sleep(Duration::from_millis(1));
+        }
+        let tally = self.tally();
+        if tally.instances > 0 {
+            self.modules.unmatched().iter().for_each(|warning| self.sink.warn(warning));
+        }
+        tally
+    }
+
+    fn lock_tally(&self) -> MutexGuard<'_, Tally> {
+        self.tally.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    fn warn(&self, text: String) {
+        self.sink.warn(&Diagnostic::new(text));
+    }
+}

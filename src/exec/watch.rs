@@ -1,0 +1,237 @@
+//! Follows one device's ring: prints what is whole, and accounts for all that is not.
+
+use std::time::{Duration, Instant};
+
+use super::{OnAbort, Session};
+use crate::Diagnostic;
+use crate::buffer::decode_records;
+use crate::buffer::ring::{Batch, Reader};
+use crate::diagnostic::counted;
+use crate::format::Registry;
+
+/// A record that stays unfinished this long, while shaders go on printing, never will be finished.
+const GAP_PATIENCE: Duration = Duration::from_secs(1);
+/// After an abort, the rest of its work may print until the ring is this long quiet, or time is up.
+const QUIET: Duration = Duration::from_millis(100);
+const STOP_PATIENCE: Duration = Duration::from_secs(2);
+
+pub struct Watch<'a> {
+    session: &'a Session,
+    reader: Reader<'a>,
+    device: String,
+    batch: Batch,
+    stall: Option<Stall>,
+    stopping: Option<Stopping>,
+    has_told_of_drops: bool,
+    /// The first abort's, as `VK_KHR_shader_abort` lays it out. Only for a device that is to be lost.
+    pub abort_message: Vec<u8>,
+    /// Whether the ring is only a copy of the device's.
+    pub is_copy: bool,
+}
+
+/// The tail stands at a record that is not whole.
+#[derive(Clone, Copy)]
+struct Stall {
+    since: Instant,
+    head: u32,
+    dropped: u64,
+    /// Whether shaders were seen to print after a first wait. A process in a debugger does not.
+    is_overtaken: bool,
+}
+
+/// An abort is ending the program. Its record waits, so that it is the last thing printed.
+struct Stopping {
+    since: Instant,
+    last_news: Instant,
+    record: Vec<u32>,
+}
+
+impl<'a> Watch<'a> {
+    pub fn open(session: &'a Session, reader: Reader<'a>, device: String) -> Self {
+        let mut tally = session.lock_tally();
+        tally.open_devices += 1;
+        tally.device.get_or_insert_with(|| device.clone());
+        Self {
+            session,
+            reader,
+            device,
+            batch: Batch::default(),
+            stall: None,
+            stopping: None,
+            has_told_of_drops: false,
+            abort_message: Vec::new(),
+            is_copy: false,
+        }
+    }
+
+    /// Prints the whole records that were reserved before now, and says whether there were any.
+    pub fn catch_up(&mut self) -> bool {
+        let (start, head) = (self.reader.tail(), self.reader.head());
+        let due = self.reader.bytes_until(head).unwrap_or(0);
+        let mut has_news = false;
+        while self.print_a_batch() {
+            has_news = true;
+            if self.reader.tail().wrapping_sub(start) > due {
+                break;
+            }
+        }
+        if has_news || due == 0 {
+            self.stall = None;
+        } else {
+            self.mind_a_stall(head);
+        }
+        self.tell_of_first_drop();
+        self.mind_a_stop(has_news);
+        has_news
+    }
+
+    /// Whether an abort must end the program.
+    pub fn must_stop(&self) -> bool {
+        self.session.on_abort == OnAbort::Stop && self.reader.has_aborted()
+    }
+
+    /// Whether the program's end has been, or soon will be, asked for.
+    pub fn is_stopped(&self) -> bool {
+        self.stopping.is_some()
+    }
+
+    /// Reads the ring for the last time. `was_closed` if the program destroyed the device.
+    pub fn finish(mut self, was_closed: bool) {
+        self.catch_up();
+        let (head, capacity) = (self.reader.head(), self.session.capacity);
+        let is_damaged = self.reader.bytes_until(head).is_none();
+        let end = if is_damaged { self.reader.tail().wrapping_add(capacity) } else { head };
+        let mut missing = 0;
+        while let Some(rest @ 1..) = self.reader.bytes_until(end) {
+            missing += self.pass_gap(rest);
+            self.print_a_batch();
+        }
+        if is_damaged {
+            self.session.lock_tally().is_damaged = true;
+            self.warn(
+                "its ring is damaged, so messages may be missing",
+                "look for a store through a wild address",
+            );
+        } else {
+            self.tell_of_gap(missing);
+        }
+        if self.is_copy && !was_closed {
+            let help = "it cannot import host memory, so its ring was read only while the program ran";
+            self.warn("what it printed after the program's last wait may be missing", help);
+        }
+        if let Some(stopping) = self.stopping.take() {
+            self.session.modules.with_formats(|formats| self.print_abort(&stopping.record, formats));
+        }
+        let mut tally = self.session.lock_tally();
+        tally.dropped = tally.dropped.saturating_add(self.reader.dropped());
+        tally.must_stop |= self.must_stop();
+        if self.reader.has_aborted() {
+            tally.aborts = tally.aborts.max(1);
+        }
+    }
+
+    fn print_a_batch(&mut self) -> bool {
+        let session = self.session;
+        session.modules.with_formats(|formats| {
+            self.reader.take(formats, &mut self.batch);
+            if self.batch.is_empty() {
+                return false;
+            }
+            // The batch is a copy, so shaders need not wait for the output.
+            self.reader.free();
+            if let Ok((mut log, 1..)) = decode_records(bytemuck::cast_slice(&self.batch.messages), formats) {
+                session.lock_tally().messages += log.messages().len() as u64;
+                session.sink.messages(&mut log);
+            }
+            if !self.batch.abort.is_empty() {
+                let record = std::mem::take(&mut self.batch.abort);
+                self.meet_abort(record, formats);
+            }
+            true
+        })
+    }
+
+    fn meet_abort(&mut self, record: Vec<u32>, formats: &Registry) {
+        match self.session.on_abort {
+            OnAbort::Stop => return self.begin_stop().record = record,
+            OnAbort::LoseDevice if self.abort_message.is_empty() => {
+                self.abort_message = self.session.modules.abort_message(&record, formats);
+            }
+            _ => {}
+        }
+        self.print_abort(&record, formats);
+    }
+
+    fn print_abort(&self, record: &[u32], formats: &Registry) {
+        if let Ok((mut log, 1..)) = decode_records(bytemuck::cast_slice(record), formats) {
+            self.session.lock_tally().aborts += 1;
+            self.session.sink.abort(&mut log);
+        }
+    }
+
+    fn begin_stop(&mut self) -> &mut Stopping {
+        let now = Instant::now();
+        self.stopping.get_or_insert(Stopping { since: now, last_news: now, record: Vec::new() })
+    }
+
+    fn mind_a_stop(&mut self, has_news: bool) {
+        if !self.must_stop() {
+            return;
+        }
+        let stopping = self.begin_stop();
+        if has_news {
+            stopping.last_news = Instant::now();
+        }
+        if stopping.last_news.elapsed() > QUIET || stopping.since.elapsed() > STOP_PATIENCE {
+            self.session.lock_tally().must_stop = true;
+        }
+    }
+
+    /// Gives up on a record that a wild store has spoiled, since it would block the ring for ever.
+    fn mind_a_stall(&mut self, head: u32) {
+        let now = Stall { since: Instant::now(), head, dropped: self.reader.dropped(), is_overtaken: false };
+        let stall = *self.stall.get_or_insert(now);
+        if stall.since.elapsed() < GAP_PATIENCE {
+            return;
+        }
+        if stall.is_overtaken {
+            let missing = self.pass_gap(self.reader.bytes_until(stall.head).unwrap_or(0));
+            self.tell_of_gap(missing);
+            self.stall = None;
+        } else if (stall.head, stall.dropped) != (now.head, now.dropped) {
+            self.stall = Some(Stall { is_overtaken: true, ..now });
+        }
+    }
+
+    fn pass_gap(&mut self, most: u32) -> u64 {
+        let passed = self.session.modules.with_formats(|formats| self.reader.pass_gap(formats, most));
+        self.reader.free();
+        passed.into()
+    }
+
+    fn tell_of_gap(&self, bytes: u64) {
+        if bytes > 0 {
+            self.session.lock_tally().missing_bytes += bytes;
+            let what =
+                format!("some messages are missing: {} of its ring were unfinished", counted(bytes, "byte"));
+            self.warn(&what, "a shader was cut off while it printed, or stored through a wild address");
+        }
+    }
+
+    fn tell_of_first_drop(&mut self) {
+        if !self.has_told_of_drops && self.reader.dropped() > 0 {
+            self.has_told_of_drops = true;
+            self.warn("its ring is full, so messages are being dropped", "they are counted at the end");
+        }
+    }
+
+    fn warn(&self, what: &str, help: &str) {
+        self.session.sink.warn(&Diagnostic::new(format!("{}: {what}", self.device)).help(help));
+    }
+}
+
+impl Drop for Watch<'_> {
+    fn drop(&mut self) {
+        self.session.lock_tally().open_devices -= 1;
+    }
+}
