@@ -1,0 +1,55 @@
+//! The program and all that it has started.
+
+use std::collections::HashMap;
+use std::time::{Duration, Instant};
+
+use rustix::process::{Pid, Signal, kill_process};
+
+/// How long they have to clear up, before they are killed.
+const GRACE: Duration = Duration::from_secs(2);
+
+/// The living descendants of this process, each after its parent. Orphans are among them, since it is
+/// their subreaper.
+pub fn members() -> Vec<Pid> {
+    let mut children: HashMap<Pid, Vec<Pid>> = HashMap::new();
+    for entry in std::fs::read_dir("/proc").into_iter().flatten().flatten() {
+        let process = entry.file_name().to_str().and_then(pid);
+        if let Some((process, parent)) = process.and_then(|process| Some((process, parent_of(process)?))) {
+            children.entry(parent).or_default().push(process);
+        }
+    }
+    let mut members = children.remove(&rustix::process::getpid()).unwrap_or_default();
+    let mut searched = 0;
+    while let Some(member) = members.get(searched) {
+        members.extend(children.remove(member).unwrap_or_default());
+        searched += 1;
+    }
+    members
+}
+
+fn pid(text: &str) -> Option<Pid> {
+    Pid::from_raw(text.parse().ok()?)
+}
+
+/// None for a process that has ended.
+fn parent_of(process: Pid) -> Option<Pid> {
+    let status = std::fs::read(format!("/proc/{}/stat", process.as_raw_nonzero())).ok()?;
+    let status = String::from_utf8_lossy(&status);
+    // The name before these fields may hold anything.
+    let mut fields = status.rsplit_once(')')?.1.split_whitespace();
+    fields.next().filter(|state| *state != "Z").and(pid(fields.next()?))
+}
+
+pub fn signal_all(signal: Signal) {
+    members().into_iter().for_each(|member| _ = kill_process(member, signal));
+}
+
+/// Parents are asked first, so that no script goes on to its next command.
+pub fn end() {
+    signal_all(Signal::TERM);
+    let asked = Instant::now();
+    while asked.elapsed() < GRACE && !members().is_empty() {
+        std::thread::sleep(Duration::from_millis(10));
+    }
+    signal_all(Signal::KILL);
+}

@@ -1,0 +1,114 @@
+//! `vkprintf exec`.
+
+mod family;
+mod printer;
+mod supervise;
+
+use std::path::PathBuf;
+use std::process::Command;
+use std::sync::Arc;
+
+use anyhow::{Context, Result};
+
+use super::exec_args::{ExecArgs, OnAbortArg};
+use super::messages::Summary;
+use super::{Exit, pass_debug, report};
+use crate::Diagnostic;
+use crate::diagnostic::counted;
+use crate::exec::{Folder, OnAbort, Options, Session, Tally};
+use printer::Printer;
+use supervise::{Ending, Supervisor};
+
+/// Gives the exit code, which may be the program's own.
+pub fn exec(args: &ExecArgs) -> Result<u8> {
+    let printer = Arc::new(Printer::new(args));
+    let session = Session::new(options(args)?, printer.clone())?;
+    // From here on no signal leaves the folder behind.
+    let supervisor = Supervisor::new().context("cannot listen for signals")?;
+    let (folder, listener) = Folder::new(&temporary_places(), args.as_validation_layer)
+        .context("cannot make a folder for the layer")?;
+    let [program, arguments @ ..] = &args.command[..] else { unreachable!("clap requires a program") };
+    let cannot_start = || format!("cannot start {}", program.display());
+    // Before the output is opened, so that a mistyped program costs no earlier file.
+    which::which(program)
+        .map(drop)
+        .or_else(|_| std::fs::metadata(program).map(drop))
+        .with_context(cannot_start)?;
+    printer.open(program.as_ref())?;
+    session.serve(listener);
+
+    let mut command = Command::new(program);
+    command.args(arguments).envs(folder.environment(|name| std::env::var_os(name)));
+    let child = command.spawn().with_context(cannot_start)?;
+    let ending = supervisor.wait(child, &session);
+    drop(folder);
+    let tally = session.finish();
+    Ok(conclude(&printer, &tally, &ending))
+}
+
+fn options(args: &ExecArgs) -> Result<Options> {
+    Ok(Options {
+        at: args.at.clone(),
+        at_vertex: args.at_vertex.clone(),
+        trace: args.trace.clone(),
+        shaders: args.shader.clone(),
+        tag_invocations: args.style.prefix || args.style.json,
+        ring_bytes: args.buffer_size,
+        on_abort: match args.on_abort {
+            OnAbortArg::Stop => OnAbort::Stop,
+            OnAbortArg::Continue => OnAbort::Continue,
+            OnAbortArg::LoseDevice => OnAbort::LoseDevice,
+        },
+        debug: pass_debug::read(&args.passes)?,
+    })
+}
+
+fn temporary_places() -> Vec<PathBuf> {
+    let own = ["XDG_RUNTIME_DIR", "HOME"].into_iter().filter_map(std::env::var_os).map(PathBuf::from);
+    [std::env::temp_dir(), "/tmp".into(), "/var/tmp".into()].into_iter().chain(own).collect()
+}
+
+/// Says what is left to say, and gives the exit code.
+fn conclude(printer: &Printer, tally: &Tally, ending: &Ending) -> u8 {
+    if tally.instances == 0 {
+        let help =
+            "it may not use Vulkan, may load a driver without the loader, or may clear its environment";
+        report::warnings(
+            &[Diagnostic::new("no Vulkan instance of the program reached the layer").help(help)],
+        );
+    }
+    if ending.survivors > 0 {
+        let left = ending.survivors;
+        report::warnings(&[Diagnostic::new(format!(
+            "the program left {left} of its children running, whose shaders will not print"
+        ))]);
+    }
+    if tally.dropped > 0 {
+        let dropped = Diagnostic::new(format!("dropped {}", counted(tally.dropped, "message")));
+        report::error(&dropped.help("raise --buffer-size, or print less with --at or --shader"));
+    }
+    let own = match tally {
+        Tally { aborts: 1.., .. } => Exit::Aborted,
+        Tally { dropped: 1.., .. } => Exit::Dropped,
+        Tally { is_damaged: true, .. } | Tally { missing_bytes: 1.., .. } => Exit::Failed,
+        _ if printer.has_failed() => Exit::BadInput,
+        _ => Exit::Done,
+    };
+    let code = if tally.must_stop || ending.code == 0 { own as u8 } else { ending.code };
+    let status = match tally.aborts {
+        1.. => "aborted",
+        _ if ending.was_signalled => "killed",
+        _ if ending.code != 0 => "failed",
+        _ => "ok",
+    };
+    printer.summary(&Summary {
+        status,
+        messages: tally.messages,
+        dropped: Some(tally.dropped),
+        device: tally.device.as_deref(),
+        exit: code,
+        missing_bytes: Some(tally.missing_bytes).filter(|&bytes| bytes > 0),
+        ..Summary::new(status, None, None, own)
+    });
+    code
+}

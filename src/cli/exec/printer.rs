@@ -1,0 +1,160 @@
+//! Prints a session's messages as they come, in whole lines, and saves its modules.
+
+use std::fs::File;
+use std::io::{self, IsTerminal, Write};
+use std::os::fd::AsFd;
+use std::os::unix::fs::FileTypeExt;
+use std::path::{Path, PathBuf};
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Mutex, PoisonError};
+
+use anyhow::{Context, Result};
+
+use crate::Diagnostic;
+use crate::buffer::Log;
+use crate::cli::args::StyleArgs;
+use crate::cli::exec_args::ExecArgs;
+use crate::cli::messages::{self, Summary};
+use crate::cli::{output, report};
+use crate::exec::Sink;
+
+pub struct Printer {
+    style: StyleArgs,
+    path: Option<PathBuf>,
+    shader_folder: Option<PathBuf>,
+    /// None before it is opened, and once it has failed or its reader has gone.
+    out: Mutex<Option<Output>>,
+    has_failed: AtomicBool,
+}
+
+impl Printer {
+    pub fn new(args: &ExecArgs) -> Self {
+        Self {
+            style: args.style.clone(),
+            path: args.output.clone().filter(|path| path != Path::new("-")),
+            shader_folder: args.save_shaders.clone(),
+            out: Mutex::default(),
+            has_failed: AtomicBool::new(false),
+        }
+    }
+
+    /// Opens the output and makes the folder for shaders.
+    pub fn open(&self, program: &Path) -> Result<()> {
+        if let Some(folder) = &self.shader_folder {
+            std::fs::create_dir_all(folder).with_context(|| format!("cannot make {}", folder.display()))?;
+            output::Pending::new(&folder.join("module.spv"))?;
+        }
+        let file = match &self.path {
+            Some(path) => {
+                output::check_files(&[("--output", path)], [program.to_owned()])?;
+                File::create(path)
+            }
+            None => io::stdout().as_fd().try_clone_to_owned().map(File::from),
+        };
+        let out =
+            file.and_then(Output::new).with_context(|| format!("cannot write {}", self.destination()))?;
+        *self.out.lock().unwrap_or_else(PoisonError::into_inner) = Some(out);
+        Ok(())
+    }
+
+    pub fn has_failed(&self) -> bool {
+        self.has_failed.load(Ordering::Relaxed)
+    }
+
+    pub fn summary(&self, summary: &Summary) {
+        if self.style.json {
+            self.write(|out| out.write_all(summary.line().as_bytes()));
+        }
+    }
+
+    fn destination(&self) -> String {
+        self.path.as_ref().map_or("standard output".to_owned(), |path| path.display().to_string())
+    }
+
+    /// After a failure the rings are still emptied, so that the program runs on.
+    fn write(&self, write: impl FnOnce(&mut Output) -> io::Result<()>) {
+        let mut out = self.out.lock().unwrap_or_else(PoisonError::into_inner);
+        let Some(Err(cause)) = out.as_mut().map(write) else { return };
+        *out = None;
+        if cause.kind() != io::ErrorKind::BrokenPipe {
+            self.fail(format!("cannot write {}: {cause}; later messages are lost", self.destination()));
+        }
+    }
+
+    fn fail(&self, message: String) {
+        self.has_failed.store(true, Ordering::Relaxed);
+        report::error(&Diagnostic::new(message));
+    }
+}
+
+impl Sink for Printer {
+    fn messages(&self, log: &mut Log) {
+        self.write(|out| {
+            let is_terminal = out.is_terminal;
+            messages::write(log, &self.style, "", out, is_terminal)
+        });
+    }
+
+    fn abort(&self, log: &mut Log) {
+        self.style.vector_separator.iter().for_each(|separator| log.set_vector_separator(separator));
+        for message in log.messages() {
+            if self.style.json {
+                let mut line = Vec::new();
+                messages::push_json("abort", &message, &mut line);
+                self.write(|out| out.write_all(&line));
+            }
+            messages::report_abort(Some(message));
+        }
+    }
+
+    fn warn(&self, warning: &Diagnostic) {
+        report::warnings(std::slice::from_ref(warning));
+    }
+
+    fn module(&self, hash: &str, bytes: &[u8]) {
+        let Some(folder) = &self.shader_folder else { return };
+        if let Err(cause) =
+            output::write_file(&folder.join(format!("{hash}.spv")), |out| out.write_all(bytes))
+        {
+            self.fail(format!("{cause:#}"));
+        }
+    }
+}
+
+/// A file that the program may be writing to as well.
+struct Output {
+    file: File,
+    is_terminal: bool,
+    is_pipe: bool,
+}
+
+impl Output {
+    fn new(file: File) -> io::Result<Self> {
+        let kind = file.metadata()?.file_type();
+        Ok(Self { is_terminal: file.is_terminal(), is_pipe: kind.is_fifo() || kind.is_socket(), file })
+    }
+}
+
+impl Write for Output {
+    /// A pipe keeps only a short write in one piece, so it is given a few whole lines at a time.
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        let short = bytes.get(..libc::PIPE_BUF).filter(|_| self.is_pipe);
+        let last_newline = short.and_then(|short| short.iter().rposition(|&byte| byte == b'\n'));
+        let piece = last_newline.map_or(bytes, |at| &bytes[..=at]);
+        loop {
+            match self.file.write(piece) {
+                // The program shares the descriptor, and may have made it non-blocking.
+                Err(cause) if cause.kind() == io::ErrorKind::WouldBlock => {
+                    let mut writable =
+                        [rustix::event::PollFd::new(&self.file, rustix::event::PollFlags::OUT)];
+                    _ = rustix::event::poll(&mut writable, None);
+                }
+                written => return written,
+            }
+        }
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        Ok(())
+    }
+}
