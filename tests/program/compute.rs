@@ -1,0 +1,117 @@
+//! Dispatches, and the ways in which programs submit them.
+
+use ash::ext::shader_object;
+use ash::prelude::VkResult;
+use ash::vk;
+
+use crate::gpu::Gpu;
+use crate::shaders::{self, Shader};
+
+const POINT: vk::PipelineBindPoint = vk::PipelineBindPoint::COMPUTE;
+const IN_FLIGHT: usize = 3;
+
+enum Kernel {
+    Pipeline(vk::Pipeline),
+    Object(vk::ShaderEXT),
+}
+
+impl Kernel {
+    unsafe fn new(gpu: &Gpu, path: &str) -> VkResult<Self> {
+        let shader = Shader::read(path);
+        if !gpu.way.has_pipelines() {
+            return shader.object(gpu, vk::ShaderStageFlags::empty()).map(Self::Object);
+        }
+        let pipeline = shaders::pipeline(gpu, &[shader], |stages| {
+            let info = vk::ComputePipelineCreateInfo::default().stage(stages[0]).layout(gpu.layout);
+            gpu.device.create_compute_pipelines(vk::PipelineCache::null(), &[info], None)
+        });
+        pipeline.map(Self::Pipeline)
+    }
+
+    unsafe fn dispatch(&self, gpu: &Gpu, commands: vk::CommandBuffer, groups: u32, value: u32) {
+        match *self {
+            Self::Pipeline(pipeline) => gpu.device.cmd_bind_pipeline(commands, POINT, pipeline),
+            Self::Object(object) => {
+                let objects = shader_object::Device::new(&gpu.instance, &gpu.device);
+                objects.cmd_bind_shaders(commands, &[vk::ShaderStageFlags::COMPUTE], &[object]);
+            }
+        }
+        gpu.feed(commands, POINT, &[value]);
+        gpu.device.cmd_dispatch(commands, groups, 1, 1);
+    }
+}
+
+pub unsafe fn once(gpu: &Gpu, path: &str, groups: u32, value: u32) -> VkResult<()> {
+    let kernel = Kernel::new(gpu, path)?;
+    gpu.wait(gpu.start(|commands| kernel.dispatch(gpu, commands, groups, value))?)
+}
+
+/// Does not wait.
+pub unsafe fn start(gpu: &Gpu, path: &str, groups: u32, value: u32) -> VkResult<()> {
+    let kernel = Kernel::new(gpu, path)?;
+    gpu.start(|commands| kernel.dispatch(gpu, commands, groups, value)).map(drop)
+}
+
+/// Two dispatches in one command buffer, the second with the next value.
+pub unsafe fn twice(gpu: &Gpu, path: &str, groups: u32, value: u32) -> VkResult<()> {
+    let kernel = Kernel::new(gpu, path)?;
+    let both = |commands: vk::CommandBuffer| {
+        kernel.dispatch(gpu, commands, groups, value);
+        let access = vk::AccessFlags::SHADER_READ | vk::AccessFlags::SHADER_WRITE;
+        gpu.barrier(commands, vk::PipelineStageFlags::COMPUTE_SHADER, access);
+        kernel.dispatch(gpu, commands, groups, value + 1);
+    };
+    gpu.wait(gpu.start(both)?)
+}
+
+/// Submits work that waits for the host, and more behind it, before the host signals.
+/// A layer that waited for the device would hang.
+pub unsafe fn before_its_signal(gpu: &Gpu, path: &str, value: u32) -> VkResult<()> {
+    let (device, kernel) = (&gpu.device, Kernel::new(gpu, path)?);
+    let mut timeline = vk::SemaphoreTypeCreateInfo::default().semaphore_type(vk::SemaphoreType::TIMELINE);
+    let semaphore =
+        device.create_semaphore(&vk::SemaphoreCreateInfo::default().push_next(&mut timeline), None)?;
+    gpu.at_the_end(move |device| device.destroy_semaphore(semaphore, None));
+    let (commands, semaphores) = ([gpu.commands()?], [semaphore]);
+    gpu.record(commands[0], || kernel.dispatch(gpu, commands[0], 1, value))?;
+
+    let mut values =
+        vk::TimelineSemaphoreSubmitInfo::default().wait_semaphore_values(&[1]).signal_semaphore_values(&[2]);
+    let info = vk::SubmitInfo::default()
+        .command_buffers(&commands)
+        .wait_semaphores(&semaphores)
+        .signal_semaphores(&semaphores);
+    gpu.submit(
+        info.wait_dst_stage_mask(&[vk::PipelineStageFlags::ALL_COMMANDS]).push_next(&mut values),
+        vk::Fence::null(),
+    )?;
+    gpu.start(|_| {})?;
+    device.signal_semaphore(&vk::SemaphoreSignalInfo::default().semaphore(semaphore).value(1))?;
+    while device.get_semaphore_counter_value(semaphore)? < 2 {
+        std::thread::yield_now();
+    }
+    Ok(())
+}
+
+/// Keeps three submissions in flight. Each dispatch has its number as the value.
+pub unsafe fn stream(
+    gpu: &Gpu,
+    path: &str,
+    groups: u32,
+    submissions: u32,
+    dispatches_in_each: u32,
+) -> VkResult<()> {
+    let kernel = Kernel::new(gpu, path)?;
+    let slots: Vec<_> =
+        (0..IN_FLIGHT).map(|_| Ok((gpu.commands()?, gpu.fence()?))).collect::<VkResult<_>>()?;
+    for (submission, &(commands, fence)) in (0..submissions).zip(slots.iter().cycle()) {
+        if submission as usize >= IN_FLIGHT {
+            gpu.wait(fence)?;
+            gpu.device.reset_fences(&[fence])?;
+        }
+        let values = submission * dispatches_in_each..(submission + 1) * dispatches_in_each;
+        gpu.record(commands, || values.for_each(|value| kernel.dispatch(gpu, commands, groups, value)))?;
+        gpu.submit(vk::SubmitInfo::default().command_buffers(&[commands]), fence)?;
+    }
+    slots.iter().take(submissions as usize).try_for_each(|&(_, fence)| gpu.wait(fence))
+}
