@@ -48,6 +48,8 @@ mod vulkan;
 pub mod cli;
 #[cfg(feature = "gpu")]
 mod data;
+#[cfg(has_layer)]
+mod exec;
 #[cfg(feature = "frontend")]
 pub mod frontend;
 #[cfg(feature = "gpu")]

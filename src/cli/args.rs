@@ -6,6 +6,7 @@ use std::path::PathBuf;
 
 use clap::{Args, Parser, Subcommand, ValueEnum, ValueHint};
 
+use super::exec_args::{self, ExecArgs};
 use super::values;
 use crate::Filter;
 use crate::frontend::{Language, TargetEnv};
@@ -15,6 +16,7 @@ const EXAMPLES: &str = "\
 Examples:
   vkprintf run shader.comp                 print a shader's messages
   vkprintf run shader.comp --trace sum     print every store to `sum`
+  vkprintf exec -- ./game                  print the messages of a program's shaders
   vkprintf test                            check printf and abort on this device
   vkprintf lower a.frag -o a.spv --formats a.json
 
@@ -45,7 +47,7 @@ const DECODE_EXAMPLES: &str = "\
 Examples:
   vkprintf decode log.bin --formats a.json b.json --prefix";
 
-/// printf and abort for Vulkan shaders, with no host program
+/// printf and abort for Vulkan shaders, alone or inside any program
 #[derive(Parser)]
 #[command(name = "vkprintf", version, after_help = EXAMPLES, args_override_self = true)]
 pub struct Cli {
@@ -58,6 +60,9 @@ pub enum Command {
     /// Run a compute or fragment shader and print its messages
     #[command(after_help = RUN_EXAMPLES)]
     Run(Box<RunArgs>),
+    /// Run any Vulkan program and print its shaders' messages
+    #[command(after_help = exec_args::EXAMPLES)]
+    Exec(ExecArgs),
     /// Run test files, or the built-in conformance suite
     #[command(after_help = TEST_EXAMPLES)]
     Test(TestArgs),
@@ -138,16 +143,13 @@ pub struct SelectionArgs {
 pub enum OrderArg {
     /// By global id or pixel, each invocation's messages in program order
     Invocation,
-    /// As they stand in the buffer
+    /// As they stand in the buffer; `run` prints them while the shader runs
     Arrival,
 }
 
-#[derive(Args)]
+#[derive(Args, Clone)]
 #[command(next_help_heading = "Output")]
 pub struct StyleArgs {
-    /// The order of messages
-    #[arg(long, value_enum, default_value = "invocation")]
-    pub order: OrderArg,
     /// Start each message with FILE:LINE (X,Y,Z):
     #[arg(long)]
     pub prefix: bool,
@@ -248,6 +250,9 @@ pub struct RunArgs {
     pub selection: SelectionArgs,
     #[command(flatten)]
     pub inputs: InputArgs,
+    /// The order of messages
+    #[arg(long, value_enum, default_value = "invocation", help_heading = "Output")]
+    pub order: OrderArg,
     #[command(flatten)]
     pub style: StyleArgs,
     #[command(flatten)]
@@ -360,6 +365,9 @@ pub struct DecodeArgs {
     /// The registry of each shader that wrote to it: our JSON, or Mesa's serialized table
     #[arg(long, value_name = "FILE", required = true, num_args = 1..)]
     pub formats: Vec<PathBuf>,
+    /// The order of messages
+    #[arg(long, value_enum, default_value = "invocation", help_heading = "Output")]
+    pub order: OrderArg,
     #[command(flatten)]
     pub style: StyleArgs,
 }

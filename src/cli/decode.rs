@@ -26,7 +26,7 @@ pub fn decode(args: &DecodeArgs) -> anyhow::Result<Exit> {
     };
 
     let (mut log, damage) = buffer::decode_damaged(&bytes, &formats);
-    if args.style.order == OrderArg::Invocation {
+    if args.order == OrderArg::Invocation {
         log.sort_by_invocation();
     }
     let exit = if damage.is_some() { Exit::BadInput } else { messages::exit_of(&log) };

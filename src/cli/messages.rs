@@ -11,6 +11,7 @@ use crate::Diagnostic;
 use crate::buffer::{Argument, Dropped, Log, Message};
 use crate::diagnostic::counted;
 use crate::format::push_decimal;
+use crate::ir::Stage;
 use crate::run::Contents;
 use crate::run::compare::Mismatch;
 
@@ -19,6 +20,8 @@ struct MessageLine<'a> {
     kind: &'static str,
     text: String,
     args: Vec<Argument>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    stage: Option<&'static str>,
     invocation: Option<[u32; 3]>,
     file: Option<&'a str>,
     line: Option<u32>,
@@ -40,13 +43,13 @@ struct MismatchLine<'a> {
 
 #[derive(Serialize)]
 pub struct Summary<'a> {
-    kind: &'static str,
-    status: &'static str,
-    messages: usize,
+    pub kind: &'static str,
+    pub status: &'static str,
+    pub messages: u64,
     /// None where a log does not count what it dropped.
-    dropped: Option<u64>,
-    device: Option<&'a str>,
-    exit: u8,
+    pub dropped: Option<u64>,
+    pub device: Option<&'a str>,
+    pub exit: u8,
     /// Set with the status `timeout` when it was a signal that ended the wait.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub interrupted: bool,
@@ -57,7 +60,8 @@ pub struct Summary<'a> {
 
 impl<'a> Summary<'a> {
     pub fn new(status: &'static str, log: Option<&Log>, device: Option<&'a str>, exit: Exit) -> Self {
-        let (messages, dropped) = (log.map_or(0, |log| log.messages().len()), log.and_then(Log::dropped));
+        let (messages, dropped) =
+            (log.map_or(0, |log| log.messages().len() as u64), log.and_then(Log::dropped));
         Self {
             kind: "summary",
             status,
@@ -80,13 +84,20 @@ pub fn mismatch_line(mismatch: &Mismatch) -> String {
     serde_json::to_string(&line).expect("a mismatch has only string keys") + "\n"
 }
 
-fn push_json(kind: &'static str, message: &Message, out: &mut Vec<u8>) {
+fn stage(message: &Message) -> Option<&'static str> {
+    message.stage_code().and_then(Stage::name_of_code)
+}
+
+pub fn push_json(kind: &'static str, message: &Message, out: &mut Vec<u8>) {
     let location = message.location();
     let (file, line) = (location.map(|at| at.file.as_str()), location.map(|at| at.line));
+    // Inside a program, line 0 stands beside a module's name for a call that has no line.
+    let line = line.filter(|&line| line != 0 || message.stage_code().is_none());
     let fields = MessageLine {
         kind,
         text: message.to_string(),
         args: message.arguments(),
+        stage: stage(message),
         invocation: message.invocation(),
         file,
         line,
@@ -100,6 +111,10 @@ fn push_prefix(message: &Message, unknown_file: &str, out: &mut Vec<u8>) {
     out.extend_from_slice(file.as_bytes());
     out.push(b':');
     push_decimal(out, line.into());
+    if let Some(stage) = stage(message) {
+        out.push(b' ');
+        out.extend_from_slice(stage.as_bytes());
+    }
     if let Some(invocation) = message.invocation() {
         for (before, coordinate) in [&b" ("[..], b",", b","].into_iter().zip(invocation) {
             out.extend_from_slice(before);
@@ -121,11 +136,20 @@ fn push_line(message: &Message, out: &mut Vec<u8>) {
 
 /// `unknown_file` stands in prefixes for a module that has no line information.
 pub fn print(log: &mut Log, style: &StyleArgs, unknown_file: &str) -> io::Result<()> {
-    style.vector_separator.iter().for_each(|separator| log.set_vector_separator(separator));
-    let (mut out, is_terminal) = (output::stdout(), io::stdout().is_terminal());
     if log.messages().len() > 10_000 {
         system::widen_stdout_pipe();
     }
+    write(log, style, unknown_file, output::stdout(), io::stdout().is_terminal())
+}
+
+pub fn write(
+    log: &mut Log,
+    style: &StyleArgs,
+    unknown_file: &str,
+    mut out: impl Write + Send,
+    is_terminal: bool,
+) -> io::Result<()> {
+    style.vector_separator.iter().for_each(|separator| log.set_vector_separator(separator));
     if style.json {
         log.write_messages(&mut out, |message, text| push_json("message", message, text))?;
         let mut abort = Vec::new();
@@ -182,23 +206,24 @@ pub fn report_abort_and_drops(log: &Log, advice: impl FnOnce(Dropped) -> String)
         report::diagnostic("error", Colour::Red, &Diagnostic::new(message).help(advice(dropped)), &[]);
     }
     if log.aborted() {
-        let message = log.abort_message();
-        let text = message.map(|message| message.to_string()).unwrap_or_default();
-        let text = if text.trim().is_empty() {
-            "(no message)"
-        } else {
-            text.trim_start_matches(['\n', '\r']).trim_end()
-        };
-        let invocation = message
-            .and_then(|message| message.invocation())
-            .map(|[x, y, z]| format!("in invocation ({x},{y},{z})"));
-        let notes: Vec<String> =
-            invocation.into_iter().chain(["output buffers may be incomplete".to_owned()]).collect();
-        report::diagnostic(
-            "abort",
-            Colour::Red,
-            &Diagnostic::new(text).at(message.and_then(|message| message.location().cloned())),
-            &notes,
-        );
+        report_abort(log.abort_message());
     }
+}
+
+pub fn report_abort(message: Option<Message>) {
+    let text = message.map(|message| message.to_string()).unwrap_or_default();
+    let text = if text.trim().is_empty() {
+        "(no message)"
+    } else {
+        text.trim_start_matches(['\n', '\r']).trim_end()
+    };
+    let invocation = message.and_then(|message| {
+        let [x, y, z] = message.invocation()?;
+        let stage = stage(&message).map(|stage| format!(" of a {stage} shader")).unwrap_or_default();
+        Some(format!("in invocation ({x},{y},{z}){stage}"))
+    });
+    let notes: Vec<String> =
+        invocation.into_iter().chain(["output buffers may be incomplete".to_owned()]).collect();
+    let location = message.and_then(|message| message.location().cloned());
+    report::diagnostic("abort", Colour::Red, &Diagnostic::new(text).at(location), &notes);
 }

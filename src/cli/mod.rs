@@ -5,6 +5,9 @@
 mod args;
 mod conclude;
 mod decode;
+#[cfg(has_layer)]
+mod exec;
+mod exec_args;
 mod flag_names;
 mod load;
 mod lower;
@@ -19,6 +22,13 @@ mod system;
 mod test;
 mod values;
 mod watch;
+
+#[cfg(not(has_layer))]
+mod exec {
+    pub fn exec(_: &super::exec_args::ExecArgs) -> anyhow::Result<u8> {
+        anyhow::bail!("`vkprintf exec` works only on Linux, in a build that can load shared libraries")
+    }
+}
 
 use clap::{CommandFactory, Parser};
 
@@ -47,11 +57,16 @@ impl Exit {
 /// Runs the command and ends the process.
 pub fn main() -> ! {
     let command = Cli::parse().command;
+    // It has its own way with signals, and must hand the program their usual dispositions.
+    if let Command::Exec(args) = &command {
+        std::process::exit(exec::exec(args).unwrap_or_else(|error| fail(&error) as u8).into());
+    }
     system::install_handlers();
     stop::listen();
     let outcome = match command {
         Command::Run(args) if args.watch => watch::watch(&args),
         Command::Run(args) => run::run(&args),
+        Command::Exec(_) => unreachable!("it has ended the process"),
         Command::Test(args) => test::test(&args),
         Command::Check(args) => Ok(lower::check(&args)),
         Command::Print(args) => lower::print(&args),

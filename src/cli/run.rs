@@ -124,7 +124,7 @@ fn read(args: &RunArgs) -> Result<(Loaded, RunOptions)> {
         size: args.size,
         filter: args.selection.at.clone().unwrap_or_default(),
         trace: args.selection.trace.clone(),
-        order: if style.order == OrderArg::Arrival { Order::Arrival } else { Order::Invocation },
+        order: if args.order == OrderArg::Arrival { Order::Arrival } else { Order::Invocation },
         tag_invocations: style.prefix || style.json || log.save_buffer.is_some() || log.formats.is_some(),
         buffer_size: log.buffer_size,
         max_buffer_size: log.max_buffer_size,
