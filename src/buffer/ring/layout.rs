@@ -1,8 +1,8 @@
 //! Where things stand in a ring, for the lowering, the reader and the layer. Offsets are in bytes.
 //!
-//! A position counts the bytes that were ever reserved, modulo 2^32. A record is its id plus
-//! [`salt`] of its position, its arguments, and a check word. That proves it whole and of this lap,
-//! so the device needs no fence and the host clears nothing.
+//! A position counts the bytes that were ever reserved, modulo 2^32. A record is its id and its
+//! arguments, each plus the [`salt`] of its position, and a check word. That proves it whole and of
+//! this lap, so the device needs no fence and the host clears nothing.
 
 /// Nonzero after an abort. It stands where a log has it.
 pub const ABORTED: u32 = 4;
@@ -29,9 +29,10 @@ pub fn size(capacity: u32) -> usize {
     (RECORDS as usize + capacity as usize).next_multiple_of(64 << 10)
 }
 
-/// Added to an id, so that what an earlier lap left does not look like one.
+/// Makes a word differ from the one that it replaces. Were they alike, the record would pass for whole
+/// with that store still on its way, to land on a later record.
 pub fn salt(position: u32) -> u32 {
-    position.wrapping_mul(MIXER)
+    position.wrapping_add(1).wrapping_mul(MIXER)
 }
 
 /// One step towards the check word, which starts as the position and takes in the id and each argument.

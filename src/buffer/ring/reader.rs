@@ -39,6 +39,11 @@ impl<'a> Reader<'a> {
         Self { header, records: &rest[..index(capacity)], tail: 0, has_read_spare: false }
     }
 
+    #[cfg(test)]
+    pub fn starting_at(words: &'a [AtomicU32], capacity: u32, tail: u32) -> Self {
+        Self { tail, ..Self::new(words, capacity) }
+    }
+
     pub fn tail(&self) -> u32 {
         self.tail
     }
@@ -127,11 +132,12 @@ fn copy_whole<'a>(
     out: &mut Vec<u32>,
 ) -> Option<Found> {
     let load = |at: usize| word_at(at).map_or(0, |word| word.load(Ordering::Relaxed));
-    let id = load(0).wrapping_sub(layout::salt(position));
+    let unsalted = |at: usize| load(at).wrapping_sub(layout::salt(position));
+    let id = unsalted(0);
     let entry = catalog.entry(id)?;
     let (start, length) = (out.len(), entry.record_size / WORD_BYTES as usize);
     out.push(id);
-    out.extend((1..length).map(load));
+    out.extend((1..length).map(unsalted));
     if out[start..].iter().copied().fold(position, layout::mix) != load(length) {
         out.truncate(start);
         return None;

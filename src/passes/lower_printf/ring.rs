@@ -97,16 +97,16 @@ fn reserve(e: &mut Emitter, log: &Log, capacity: u32, bytes: Id) -> Id {
 
 /// As `layout::salt` and `layout::mix` say.
 fn write_record(e: &mut Emitter, log: &Log, place: Place, words: &[Id]) {
-    let salt = e.binary(Op::IMul, place.position, layout::MIXER);
-    let salted_id = e.binary(Op::IAdd, words[0], salt);
+    let odd_position = e.binary(Op::IAdd, place.position, 1);
+    let salt = e.binary(Op::IMul, odd_position, layout::MIXER);
+    let salted: Vec<Id> = words.iter().map(|&word| e.binary(Op::IAdd, word, salt)).collect();
     let check = words.iter().fold(place.position, |check, &word| {
         let sum = e.binary(Op::BitwiseXor, check, word);
         let product = e.binary(Op::IMul, sum, layout::MIXER);
         let high_bits = e.binary(Op::ShiftRightLogical, product, layout::FOLD);
         e.binary(Op::BitwiseXor, product, high_bits)
     });
-    let stored = [salted_id].into_iter().chain(words[1..].iter().copied()).chain([check]);
-    for (word, index) in stored.zip(0..) {
+    for (word, index) in salted.into_iter().chain([check]).zip(0..) {
         let position = e.binary(Op::IAdd, place.position, WORD_BYTES * index);
         let wrapped = e.binary(Op::BitwiseAnd, position, place.mask);
         let offset = e.binary(Op::IAdd, place.base, wrapped);
