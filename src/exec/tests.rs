@@ -1,1 +1,271 @@
+//! The parent against a peer that sends anything, and writes anything to its ring.
 
+use std::io::{IoSliceMut, Read, Write};
+use std::mem::MaybeUninit;
+use std::os::unix::net::UnixStream;
+use std::sync::atomic::Ordering::Relaxed;
+use std::sync::{Arc, Mutex};
+
+use fastrand::Rng;
+use rustix::net::{RecvAncillaryBuffer, RecvAncillaryMessage, RecvFlags};
+
+use super::mapping::Mapping;
+use super::wire::{self, Kind, Target};
+use super::{OnAbort, Options, Session, Sink, connection};
+use crate::Diagnostic;
+use crate::buffer::Log;
+use crate::buffer::ring::layout;
+use crate::ir::testing::glsl;
+
+const CAPACITY: u32 = 1024;
+const TARGET: Target = Target {
+    address: 1 << 32,
+    shared_memory_limit: 16_384,
+    has_vertex_stores: true,
+    has_fragment_stores: true,
+    favours_subgroups: false,
+    has_aborts: false,
+};
+const PRINTS: &str =
+    r#"void main() { debugPrintfEXT("%u and %f", 1u, 2.0); abortEXT("at %v2u", uvec2(3)); }"#;
+
+/// A line for each message, abort and warning.
+#[derive(Default)]
+struct Heard(Mutex<Vec<String>>);
+
+impl Heard {
+    fn take(&self) -> String {
+        std::mem::take(&mut *self.0.lock().unwrap()).join("\n")
+    }
+}
+
+impl Sink for Heard {
+    fn messages(&self, log: &mut Log) {
+        self.0.lock().unwrap().extend(log.messages().map(|message| message.to_string()));
+    }
+
+    fn abort(&self, log: &mut Log) {
+        self.messages(log);
+    }
+
+    fn warn(&self, warning: &Diagnostic) {
+        self.0.lock().unwrap().push(warning.to_string());
+    }
+
+    fn module(&self, _: &str, _: &[u8]) {}
+}
+
+fn session(on_abort: OnAbort) -> (Arc<Session>, Arc<Heard>) {
+    let options = Options {
+        at: None,
+        at_vertex: None,
+        trace: Vec::new(),
+        shaders: Vec::new(),
+        tag_invocations: false,
+        ring_bytes: CAPACITY.into(),
+        on_abort,
+        debug: Default::default(),
+    };
+    let heard = Arc::new(Heard::default());
+    (Session::new(options, heard.clone()).unwrap(), heard)
+}
+
+/// Serves one connection until the peer has done its part.
+fn talk<T>(session: &Session, peer: impl FnOnce(UnixStream) -> T) -> T {
+    let (own, theirs) = UnixStream::pair().unwrap();
+    std::thread::scope(|scope| {
+        scope.spawn(|| connection::serve(session, own));
+        peer(theirs)
+    })
+}
+
+/// All that the parent answers to these bytes.
+fn send(session: &Session, bytes: &[u8]) -> Vec<u8> {
+    talk(session, |mut stream| {
+        // The parent may hang up at any point.
+        _ = stream.write_all(bytes);
+        _ = stream.shutdown(std::net::Shutdown::Write);
+        let mut answer = Vec::new();
+        _ = stream.read_to_end(&mut answer);
+        answer
+    })
+}
+
+fn frame(kind: Kind, parts: &[&[u8]]) -> Vec<u8> {
+    let mut bytes = Vec::new();
+    wire::write_frame(&mut bytes, kind, parts).unwrap();
+    bytes
+}
+
+fn module_frame(target: Target, source: &str) -> Vec<u8> {
+    frame(Kind::Module, &[&target.to_bytes(), &wire::bytes_of(&glsl(source).to_words())])
+}
+
+fn is_rewritten(session: &Session, target: Target, source: &str) -> bool {
+    !wire::read_frame(&mut &send(session, &module_frame(target, source))[..]).unwrap().1.is_empty()
+}
+
+/// Opens a device as the layer does, and ends as a program that is killed.
+fn with_ring(session: &Session, write: impl FnOnce(&Mapping, &mut UnixStream)) {
+    talk(session, |mut stream| {
+        stream.write_all(&frame(Kind::Device, &[b"a device"])).unwrap();
+        wire::read_frame(&mut stream).unwrap();
+        let mut space = [MaybeUninit::uninit(); rustix::cmsg_space!(ScmRights(1))];
+        let mut control = RecvAncillaryBuffer::new(&mut space);
+        rustix::net::recvmsg(
+            &stream,
+            &mut [IoSliceMut::new(&mut [0])],
+            &mut control,
+            RecvFlags::CMSG_CLOEXEC,
+        )
+        .unwrap();
+        let Some(RecvAncillaryMessage::ScmRights(mut files)) = control.drain().next() else {
+            panic!("no ring came")
+        };
+        let file = files.next().unwrap();
+        assert!(rustix::fs::ftruncate(&file, 0).is_err(), "the ring can be shortened");
+        write(&Mapping::new(file, layout::size(CAPACITY), 0).unwrap(), &mut stream);
+    })
+}
+
+fn store(ring: &Mapping, offset: u32, value: u32) {
+    ring.words()[offset as usize / 4].store(value, Relaxed);
+}
+
+/// With its salt and its check word. Gives the position after it.
+fn write_record(ring: &Mapping, position: u32, record: &[u32]) -> u32 {
+    let check = record.iter().copied().fold(position, layout::mix);
+    let words = record.iter().map(|word| word.wrapping_add(layout::salt(position))).chain([check]);
+    words.fold(position, |at, word| {
+        store(ring, layout::RECORDS + at % CAPACITY, word);
+        at + 4
+    })
+}
+
+#[test]
+fn only_a_module_with_something_to_do_is_rewritten() {
+    let (session, heard) = session(OnAbort::Stop);
+    assert!(!is_rewritten(&session, TARGET, "void main() {}"));
+    assert!(is_rewritten(&session, TARGET, PRINTS));
+    assert_eq!(heard.take(), "");
+}
+
+#[test]
+fn a_module_for_a_device_with_no_ring_is_left_with_a_warning() {
+    let (session, heard) = session(OnAbort::Stop);
+    assert!(!is_rewritten(&session, Target { address: 0, ..TARGET }, PRINTS));
+    assert!(heard.take().contains("its device has no ring"));
+}
+
+#[test]
+fn a_frame_past_the_limit_or_out_of_place_is_refused_at_once() {
+    let (session, heard) = session(OnAbort::Stop);
+    for (bytes, cause) in [
+        (wire::bytes_of(&[Kind::Module as u32, u32::MAX]), "past the limit"),
+        (wire::bytes_of(&[99, 0]), "no known kind"),
+        (frame(Kind::Drain, &[]), "out of place"),
+        (frame(Kind::Module, &[b"short"]), "out of place"),
+    ] {
+        assert_eq!(send(&session, &bytes), b"");
+        assert!(heard.take().contains(cause), "{cause}");
+    }
+}
+
+#[test]
+fn a_record_that_was_never_finished_is_told_of_and_hides_no_later_one() {
+    let (session, heard) = session(OnAbort::Stop);
+    is_rewritten(&session, TARGET, PRINTS);
+    with_ring(&session, |ring, _| {
+        store(ring, layout::HEAD, write_record(ring, 16, &[1, 5, 0.5_f32.to_bits()]))
+    });
+    let heard = heard.take();
+    assert!(
+        heard.starts_with("5 and 0.500000\n") && heard.contains("16 bytes of its ring were unfinished"),
+        "{heard}"
+    );
+    assert_eq!((session.tally().messages, session.tally().missing_bytes), (1, 16));
+}
+
+fn mutate(random: &mut Rng, bytes: &mut Vec<u8>) {
+    for _ in 0..random.u8(..4) {
+        let at = random.usize(..bytes.len().max(1));
+        match random.u8(..8) {
+            0 => bytes.truncate(at),
+            1 => bytes.insert(at, random.u8(..)),
+            _ => bytes.iter_mut().skip(at).take(1).for_each(|byte| *byte ^= 1 << random.u8(..8)),
+        }
+    }
+}
+
+#[test]
+fn fuzzed_frames_never_panic_or_hang_and_spoil_nothing_for_the_next_peer() {
+    let (session, heard) = session(OnAbort::Continue);
+    let device =
+        [Kind::Device, Kind::Copying, Kind::Drain, Kind::Close].map(|kind| frame(kind, &[b"\x1b[2J\xff"]));
+    let sound = [
+        module_frame(TARGET, PRINTS),
+        frame(Kind::Instance, &[]),
+        frame(Kind::Warning, &[b"text"]),
+        device.concat(),
+    ];
+    for seed in 0..3000 {
+        let mut random = Rng::with_seed(seed);
+        let mut bytes = sound[random.usize(..sound.len())].clone();
+        mutate(&mut random, &mut bytes);
+        send(&session, &bytes);
+        let heard = heard.take();
+        assert!(!heard.contains("lowering it failed"), "seed {seed}: {heard}");
+    }
+    assert_eq!(session.tally().open_devices, 0);
+    assert!(is_rewritten(&session, TARGET, PRINTS));
+}
+
+#[test]
+fn a_fuzzed_ring_never_panics_or_hangs_and_all_that_it_holds_is_printed_or_told_of() {
+    let header = [
+        layout::ABORTED,
+        layout::TAKEN,
+        layout::HEAD,
+        layout::DROPPED,
+        layout::DROPPED + 4,
+        layout::SPARE_TAKEN,
+        layout::FREED,
+    ];
+    for on_abort in [OnAbort::Continue, OnAbort::LoseDevice] {
+        let (session, heard) = session(on_abort);
+        is_rewritten(&session, TARGET, PRINTS);
+        for seed in 0..400 {
+            let (mut random, before) = (Rng::with_seed(seed), session.tally());
+            let count = random.u64(..30);
+            with_ring(&session, |ring, stream| {
+                let mut head = 0;
+                for _ in 0..count {
+                    let (id, arguments) = if random.u8(..8) == 0 { (2, 6) } else { (1, 2) };
+                    let record: Vec<u32> =
+                        [id].into_iter().chain((0..arguments).map(|_| random.u32(..))).collect();
+                    head = write_record(ring, head, &record);
+                }
+                store(ring, layout::HEAD, head);
+                for _ in 0..random.u8(..6) {
+                    let anywhere = 4 * random.u32(..CAPACITY / 4)
+                        + if random.bool() { layout::RECORDS } else { layout::SPARE };
+                    let offset = if random.bool() { anywhere } else { header[random.usize(..header.len())] };
+                    store(
+                        ring,
+                        offset,
+                        if random.bool() { random.u32(..) | 1 } else { head + 4 * random.u32(..CAPACITY) },
+                    );
+                    if random.bool() {
+                        stream.write_all(&frame(Kind::Drain, &[])).unwrap();
+                        wire::read_frame(stream).unwrap();
+                    }
+                }
+            });
+            let (after, heard) = (session.tally(), heard.take());
+            let printed = (after.messages - before.messages) + (after.aborts - before.aborts);
+            let is_told = heard.contains("may be missing") || heard.contains("are missing");
+            assert!(printed >= count || is_told, "seed {seed}: {printed} of {count}: {heard}");
+            assert_eq!(after.open_devices, 0);
+        }
+    }
+}
