@@ -4,11 +4,11 @@ mod family;
 mod printer;
 mod supervise;
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::sync::Arc;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, bail};
 
 use super::exec_args::{ExecArgs, OnAbortArg};
 use super::messages::Summary;
@@ -30,10 +30,7 @@ pub fn exec(args: &ExecArgs) -> Result<u8> {
     let [program, arguments @ ..] = &args.command[..] else { unreachable!("clap requires a program") };
     let cannot_start = || format!("cannot start {}", program.display());
     // Before the output is opened, so that a mistyped program costs no earlier file.
-    which::which(program)
-        .map(drop)
-        .or_else(|_| std::fs::metadata(program).map(drop))
-        .with_context(cannot_start)?;
+    check_program(program.as_ref()).with_context(cannot_start)?;
     printer.open(program.as_ref())?;
     session.serve(listener);
 
@@ -44,6 +41,19 @@ pub fn exec(args: &ExecArgs) -> Result<u8> {
     drop(folder);
     let tally = session.finish();
     Ok(conclude(&printer, &tally, &ending))
+}
+
+fn check_program(program: &Path) -> Result<()> {
+    if which::which(program).is_ok() {
+        return Ok(());
+    }
+    let is_bare = program.components().count() == 1;
+    match std::fs::metadata(program) {
+        Ok(_) if is_bare => bail!("it is not on the PATH; for the one here, write ./{}", program.display()),
+        Err(_) if is_bare => bail!("it is not on the PATH"),
+        Ok(_) => bail!("it is not an executable file"),
+        Err(cause) => Err(cause.into()),
+    }
 }
 
 fn options(args: &ExecArgs) -> Result<Options> {
