@@ -1,11 +1,13 @@
 //! The least Vulkan that dispatches a compute shader: a stand-in for your own engine. It uses nothing of vkprintf.
 
+use std::ffi::CStr;
+
 use ash::prelude::VkResult;
 use ash::vk;
 
 pub struct Vulkan {
-    device: ash::Device,
-    instance: ash::Instance,
+    pub device: ash::Device,
+    pub instance: ash::Instance,
     _loader: ash::Entry,
     queue_family: u32,
     memory_type: u32,
@@ -23,6 +25,14 @@ pub struct Buffer<'a> {
 impl Vulkan {
     /// Opens the first device, with buffer device addresses.
     pub fn new() -> Result<Self, Box<dyn std::error::Error>> {
+        Self::with(&[], &mut [])
+    }
+
+    /// As [`Self::new`], with these extensions and their features too.
+    pub fn with(
+        extensions: &[&CStr],
+        features: &mut [&mut dyn vk::ExtendsDeviceCreateInfo],
+    ) -> Result<Self, Box<dyn std::error::Error>> {
         // SAFETY: each create info is valid and lives through its call.
         unsafe {
             let loader = ash::Entry::load()?;
@@ -44,8 +54,15 @@ impl Vulkan {
             let queues = [vk::DeviceQueueCreateInfo::default()
                 .queue_family_index(queue_family)
                 .queue_priorities(&[1.0])];
-            let mut features = vk::PhysicalDeviceVulkan12Features::default().buffer_device_address(true);
-            let info = vk::DeviceCreateInfo::default().queue_create_infos(&queues).push_next(&mut features);
+            let names: Vec<_> = extensions.iter().map(|name| name.as_ptr()).collect();
+            let mut addresses = vk::PhysicalDeviceVulkan12Features::default().buffer_device_address(true);
+            let mut info = vk::DeviceCreateInfo::default()
+                .queue_create_infos(&queues)
+                .enabled_extension_names(&names)
+                .push_next(&mut addresses);
+            for structure in features {
+                info = info.push_next(*structure);
+            }
             let device = instance.create_device(physical, &info, None)?;
             Ok(Self { device, instance, _loader: loader, queue_family, memory_type })
         }
@@ -97,7 +114,7 @@ impl Vulkan {
         let entries: Vec<_> = constants.iter().zip(0..).map(entry).collect();
         let values: Vec<u8> = constants.iter().flat_map(|(_, value)| value.to_ne_bytes()).collect();
         let specialization = vk::SpecializationInfo::default().map_entries(&entries).data(&values);
-        // SAFETY: each create info is valid and lives through its call, and the queue is idle before anything is destroyed.
+        // SAFETY: each create info is valid and lives through its call, and the queue is idle or lost before anything is destroyed.
         unsafe {
             let binding = [vk::DescriptorSetLayoutBinding::default()
                 .descriptor_type(storage)
@@ -174,7 +191,7 @@ impl Vulkan {
                 &[vk::SubmitInfo::default().command_buffers(&commands)],
                 vk::Fence::null(),
             )?;
-            device.queue_wait_idle(queue)?;
+            let waited = device.queue_wait_idle(queue);
 
             device.destroy_command_pool(pool, None);
             device.destroy_descriptor_pool(sets, None);
@@ -182,8 +199,8 @@ impl Vulkan {
             device.destroy_shader_module(module, None);
             device.destroy_pipeline_layout(layout, None);
             device.destroy_descriptor_set_layout(set_layout[0], None);
+            waited
         }
-        Ok(())
     }
 }
 
