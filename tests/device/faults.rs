@@ -1,14 +1,14 @@
 //! The paths that no CPU driver takes by itself, under the layer in `tests/fault_layer`.
 
-use std::path::Path;
+use std::process::Command;
 
 use serde_json::json;
 
-use crate::support::{Folder, Ran};
+use crate::support::{Folder, Ran, example};
 
 const LAYER: &str = "VK_LAYER_VKPRINTF_faults";
 /// As on a GPU, the log is then in the driver's own memory.
-const NO_PAGES: &str = "hide=VK_EXT_external_memory_host";
+pub const NO_PAGES: &str = "hide=VK_EXT_external_memory_host";
 
 /// One invocation prints `line 100` and so on, in records of 12 bytes.
 const COUNTING: &str = r#"layout(binding = 0) buffer B { uint count, doubled; };
@@ -22,16 +22,19 @@ fn lines(numbers: impl IntoIterator<Item = u32>) -> String {
     numbers.into_iter().map(|k| format!("line {}\n", 100 + k)).collect()
 }
 
-fn with_faults(folder: &Folder, faults: &str, arguments: &str) -> Ran {
-    let library = Path::new(env!("CARGO_BIN_EXE_vkprintf")).with_file_name("examples/libfault_layer.so");
-    assert!(library.exists(), "the layer is not built: run `cargo build --example fault_layer`");
+pub fn add_faults(command: &mut Command, folder: &Folder, faults: &str) {
+    let library = example("libfault_layer.so");
     let layer = json!({
         "name": LAYER, "type": "GLOBAL", "library_path": library, "api_version": "1.4.0",
         "implementation_version": "1", "description": "A device that misbehaves",
     });
     folder.write("faults.json", json!({"file_format_version": "1.1.0", "layer": layer}).to_string());
-    let mut command = folder.command(arguments);
     command.env("VK_LAYER_PATH", folder.path(".")).env("VK_INSTANCE_LAYERS", LAYER).env("FAULTS", faults);
+}
+
+fn with_faults(folder: &Folder, faults: &str, arguments: &str) -> Ran {
+    let mut command = folder.command(arguments);
+    add_faults(&mut command, folder, faults);
     command.output().unwrap().into()
 }
 

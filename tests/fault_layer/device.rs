@@ -7,6 +7,7 @@
 //! | `no-linear-filter` | can filter no format |
 //! | `portability` | has a portability subset with none of its features; `portability=all` has them all |
 //! | `discrete` | says that it is a discrete GPU |
+//! | `needs-stores` | cannot be made without the features for stores in vertex and fragment shaders |
 
 use std::ffi::{CStr, c_char};
 
@@ -59,10 +60,20 @@ pub unsafe fn real_extensions(info: &vk::DeviceCreateInfo) -> Result<Vec<*const 
     if compares != (values("portability") == ["all"]) || is_uncached != names.contains(&UNCACHED) {
         return Err(vk::Result::ERROR_FEATURE_NOT_PRESENT);
     }
+    if has("needs-stores") && !enables_stores(info) {
+        return Err(vk::Result::ERROR_FEATURE_NOT_PRESENT);
+    }
     // The driver would refuse features that it knows and lacks.
     portability_features(info.p_next).for_each(|features| set_portability(features, false));
     uncached_features(info.p_next).for_each(|features| (*features).device_coherent_memory = vk::FALSE);
     Ok(names.into_iter().filter(|name| !pretended().contains(name)).map(CStr::as_ptr).collect())
+}
+
+unsafe fn enables_stores(info: &vk::DeviceCreateInfo) -> bool {
+    let chained =
+        find::<vk::PhysicalDeviceFeatures2>(info.p_next, vk::StructureType::PHYSICAL_DEVICE_FEATURES_2);
+    let mut stated = chained.map(|features| &(*features).features).chain(info.p_enabled_features.as_ref());
+    stated.any(|core| core.vertex_pipeline_stores_and_atomics != 0 && core.fragment_stores_and_atomics != 0)
 }
 
 type Portability = vk::PhysicalDevicePortabilitySubsetFeaturesKHR<'static>;

@@ -19,8 +19,16 @@ pub struct Wishes {
     /// Of the Vulkan version.
     pub minor: u32,
     pub way: Way,
-    /// `mesh`, `rays`, `patches`, `read-only` (which has timeline semaphores), or the name of an extension.
+    /// `mesh`, `rays`, `patches`, `read-only` (which has timeline semaphores), or the name of an extension or a layer.
     pub extras: Vec<String>,
+}
+
+impl Wishes {
+    fn names(&self, of_layers: bool) -> Vec<CString> {
+        let is_named =
+            |extra: &&String| extra.starts_with("VK_") && extra.starts_with("VK_LAYER_") == of_layers;
+        self.extras.iter().filter(is_named).map(|name| CString::new(name.as_str()).unwrap()).collect()
+    }
 }
 
 type Destructor = Box<dyn FnOnce(&ash::Device) + Send>;
@@ -51,8 +59,11 @@ impl Gpu {
         let loader = ash::Entry::load().expect("there is a Vulkan loader");
         let application =
             vk::ApplicationInfo::default().api_version(vk::make_api_version(0, 1, wishes.minor, 0));
-        let instance = loader
-            .create_instance(&vk::InstanceCreateInfo::default().application_info(&application), None)?;
+        let layers = wishes.names(true);
+        let layers: Vec<_> = layers.iter().map(|name| name.as_ptr()).collect();
+        let info =
+            vk::InstanceCreateInfo::default().application_info(&application).enabled_layer_names(&layers);
+        let instance = loader.create_instance(&info, None)?;
         let physical = instance.enumerate_physical_devices()?[0];
         let queue_count = instance.get_physical_device_queue_family_properties(physical)[0].queue_count;
         let device = create_device(&instance, physical, queue_count, wishes)
@@ -281,8 +292,7 @@ unsafe fn create_device(
     let queues = [vk::DeviceQueueCreateInfo::default().queue_priorities(&priorities)];
     let mut info = vk::DeviceCreateInfo::default().queue_create_infos(&queues);
 
-    let named = wishes.extras.iter().filter(|extra| extra.starts_with("VK_"));
-    let named: Vec<CString> = named.map(|name| CString::new(name.as_str()).unwrap()).collect();
+    let named = wishes.names(false);
     let mut extensions: Vec<&CStr> = named.iter().map(CString::as_c_str).collect();
     extensions.extend(
         [khr::shader_non_semantic_info::NAME].into_iter().filter(|name| lists(instance, physical, name)),
