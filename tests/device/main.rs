@@ -8,6 +8,8 @@ mod buffers;
 mod data_files;
 mod encodings;
 mod endings;
+#[cfg(has_layer)]
+mod exec;
 #[cfg(target_os = "linux")]
 mod faults;
 mod modules;
