@@ -1,6 +1,7 @@
 //! `vkprintf exec` on the program in `tests/program`. The validation layer stands below ours, and
 //! prints what it finds among the messages, so each comparison of them is a check of that too.
 
+mod aborts;
 mod endings;
 mod load;
 mod stages;
