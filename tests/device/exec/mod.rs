@@ -3,7 +3,9 @@
 
 mod aborts;
 mod endings;
+mod harm;
 mod load;
+mod selection;
 mod stages;
 
 use std::io::{BufRead, BufReader, Write};

@@ -1,0 +1,135 @@
+//! The layer beside other layers, on devices that lack things, and with modules that it cannot lower.
+
+use std::os::unix::fs::PermissionsExt;
+
+use super::stages::{DRAW, distinct, drawing};
+use super::{BUFFER, Running, VALIDATION, counting, sorted};
+use crate::faults::{NO_PAGES, add_faults};
+use crate::support::{Folder, Ran};
+
+const RUN: &str = "compute=a.comp.spv";
+
+fn with_faults(folder: &Folder, faults: &str, flags: &str, steps: &str) -> Ran {
+    let mut command = folder.steps_command(flags, steps);
+    add_faults(&mut command, folder, faults);
+    command.output().unwrap().into()
+}
+
+#[test]
+fn the_validation_layer_is_really_below() {
+    // A module of SPIR-V 1.6 is too new for the version that the program asks for.
+    let folder = Folder::new();
+    folder.spirv_for("vulkan1.3", "a.comp", super::COUNT);
+    assert!(folder.exec("", &format!("minor=2 {RUN}")).stdout.contains("Validation Error"));
+}
+
+#[test]
+fn stores_are_enabled_wherever_the_program_keeps_its_features() {
+    let folder = drawing();
+    for wish in ["minor=0", "with=read-only"] {
+        let ran = with_faults(&folder, "needs-stores", "--at-vertex 0", &format!("{wish} {DRAW}"));
+        assert_eq!(distinct(sorted(&ran.ok())), ["vertex 0"], "{wish}");
+    }
+    let mut alone = std::process::Command::new(super::program());
+    add_faults(alone.arg("open"), &folder, "needs-stores");
+    assert_eq!(Ran::from(alone.output().unwrap()).ok(), "open: ERROR_FEATURE_NOT_PRESENT\n");
+}
+
+#[test]
+fn a_gpu_that_cannot_import_memory_loses_nothing_either() {
+    let expected = (0..100).flat_map(|value| (0..400).map(move |id| format!("{value}: {id}\n")));
+    let expected = sorted(&expected.collect::<String>());
+    for faults in [NO_PAGES, "no-import", "discrete", "discrete no-import"] {
+        let ran = with_faults(&counting(), faults, "--buffer-size 32KiB", "stream=a.comp.spv,200,100");
+        assert!(sorted(&ran.ok()) == expected, "{faults}");
+    }
+}
+
+#[test]
+fn a_copied_ring_shows_a_hang_and_says_what_a_kill_may_have_cost() {
+    let folder = super::endings::hanging();
+    let mut command = folder.steps_command("", "compute=a.comp.spv,65535");
+    add_faults(&mut command, &folder, NO_PAGES);
+    let mut running = Running::start(command);
+    assert_eq!(running.next_lines(2), ["first", "second"]);
+    super::send(running.program(), libc::SIGKILL);
+    running.finish().fails(137, "after the program's last wait may be missing");
+}
+
+#[test]
+fn a_module_that_cannot_be_lowered_runs_as_it_was_with_one_warning() {
+    let folder = Folder::new();
+    let too_many = ", value".repeat(1100);
+    folder.spirv(
+        "a.comp",
+        &format!(r#"{BUFFER} void main() {{ words[0] += 3u; debugPrintfEXT("%u"{too_many}); }}"#),
+    );
+    let ran =
+        folder.exec("", &format!("{RUN} {RUN} show=1")).fails(0, "the module a.comp was left as it was");
+    assert_eq!((ran.stdout.as_str(), ran.stderr.matches("warning:").count()), ("[6]\n", 1), "{ran:#?}");
+}
+
+#[test]
+fn a_wild_store_into_the_ring_is_reported_and_the_program_runs_on() {
+    let folder = Folder::new();
+    // The first ring's address, where a CPU driver imports it, and the offset of its head.
+    let source = r#"#extension GL_EXT_buffer_reference : require
+#extension GL_EXT_buffer_reference_uvec2 : require
+layout(buffer_reference, buffer_reference_align = 4) buffer Wild { uint word; };
+void main() { debugPrintfEXT("before\n"); Wild(uvec2(68u + value, 0x20u)).word = 0x70000001u; }"#;
+    let ran = folder.spirv("a.comp", source).exec("--buffer-size 4096", &format!("{RUN} say=after"));
+    assert_eq!(ran.fails(1, "its ring is damaged").stdout, "before\nafter\n");
+}
+
+#[test]
+fn the_users_own_loader_variables_do_not_hide_the_layer() {
+    let folder = counting();
+    for (name, value) in [
+        ("VK_LAYER_PATH", "/nowhere"),
+        ("VK_IMPLICIT_LAYER_PATH", "/nowhere"),
+        ("VK_LOADER_LAYERS_DISABLE", "~implicit~"),
+        ("VK_LOADER_LAYERS_DISABLE", "~all~"),
+        ("XDG_CONFIG_DIRS", "/nowhere"),
+        ("TMPDIR", "/nowhere"),
+    ] {
+        let mut command = folder.steps_command("--at 0", RUN);
+        command.env_remove("VK_INSTANCE_LAYERS").env(name, value);
+        assert_eq!(Ran::from(command.output().unwrap()).ok(), "0: 0\n", "{name}={value}");
+    }
+}
+
+#[test]
+fn it_answers_to_the_validation_layers_name_whether_or_not_that_is_installed() {
+    let (folder, steps) = (counting(), format!("with={VALIDATION} {RUN}"));
+    let run = |flags: &str, is_installed: bool| {
+        let mut command = folder.steps_command(flags, &steps);
+        command
+            .env_remove("VK_INSTANCE_LAYERS")
+            .envs((!is_installed).then_some(("VK_LAYER_PATH", "/nowhere")));
+        Ran::from(command.output().unwrap()).ok()
+    };
+    assert_eq!(run("--at 0", false), "compute: ERROR_LAYER_NOT_PRESENT\n");
+    assert_eq!(run("--at 0", true), "0: 0\n");
+    for is_installed in [false, true] {
+        assert_eq!(run("--at 0 --as-validation-layer", is_installed), "0: 0\n");
+    }
+}
+
+#[test]
+fn an_exec_inside_another_prints_each_message_once() {
+    let inner = format!("{} exec --at 1 -- $PROGRAM minor=3 {RUN}", env!("CARGO_BIN_EXE_vkprintf"));
+    let ran = Ran::from(counting().exec_command(&format!("-- {inner}")).output().unwrap());
+    assert_eq!(ran.ok(), "0: 1\n");
+}
+
+#[test]
+fn the_folder_is_private() {
+    let folder = Folder::new();
+    let mut running = Running::start(folder.steps_command("", "say=started pause"));
+    running.next_lines(1);
+    let own = std::fs::read_dir(folder.path("tmp")).unwrap().next().unwrap().unwrap();
+    assert_eq!(own.metadata().unwrap().permissions().mode() & 0o777, 0o700);
+    running.resume();
+    running.finish().ok();
+    folder.assert_layer_is_removed();
+}
