@@ -76,6 +76,22 @@ install_swiftshader() {
     )
 }
 
+# Programs that others wrote, for `vkprintf exec` to run. Fails where they cannot be had.
+install_real_programs() {
+    local missing=() python="$tools/python-programs"
+    has vkcube || missing+=(vulkan-tools)
+    has xvfb-run || missing+=(xvfb)
+    has xauth || missing+=(xauth)
+    install_packages "${missing[@]}"
+    has vkcube && has xvfb-run || return 1
+
+    export PYTHONPATH="$python${PYTHONPATH:+:$PYTHONPATH}"
+    [ ! -e "$python/complete" ] || return 0
+    say "installing the Python packages slangpy and wgpu into $python"
+    rm -rf "$python"
+    python3 -m pip install --quiet --target "$python" 'slangpy~=0.43.1' 'wgpu~=0.33.0' numpy >&2 && touch "$python/complete"
+}
+
 # The release of Vulkan's registry that src/vulkan/tables.rs was made from.
 install_registry() {
     local version
