@@ -80,6 +80,13 @@ pub fn without_unused_room(log: &[u8]) -> Vec<u8> {
     [body.get(..size & !3).unwrap_or(body), trailer].concat()
 }
 
+/// A copy of words that a device may be writing. They are read in order, and an id is written after its
+/// arguments, so no record is torn by the copy.
+#[cfg(feature = "gpu")]
+pub fn copy_live(words: &[std::sync::atomic::AtomicU32]) -> Vec<u8> {
+    words.iter().flat_map(|word| word.load(std::sync::atomic::Ordering::Acquire).to_le_bytes()).collect()
+}
+
 /// The word at `offset`, or 0 past the end.
 #[inline]
 pub fn word(bytes: &[u8], offset: usize) -> u32 {

@@ -10,6 +10,8 @@ pub(crate) mod layout;
 mod log;
 mod message;
 mod order;
+#[cfg(feature = "cli")]
+pub(crate) mod preview;
 pub(crate) mod ring;
 #[cfg(feature = "gpu")]
 pub(crate) mod salvage;

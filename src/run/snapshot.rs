@@ -48,7 +48,7 @@ impl Moment {
     fn copy(&self, words: &[AtomicU32], may_be_torn: bool) -> Remains {
         let (body, trailer) = words.split_at(words.len() - TRAILER_WORDS);
         let capacity = size_of_val(body);
-        let (mut body, mut trailer) = (bytes_of(&body[..self.length]), bytes_of(trailer));
+        let (mut body, mut trailer) = (layout::copy_live(&body[..self.length]), layout::copy_live(trailer));
         layout::set_word(&mut body, layout::SIZE as usize, self.size);
         // A size that moves is not stale. Whatever was written or dropped past it came after this moment.
         if size_of_log(words) != self.size && self.size as usize <= capacity {
@@ -61,9 +61,4 @@ impl Moment {
 
 fn size_of_log(words: &[AtomicU32]) -> u32 {
     words[(layout::SIZE / WORD_BYTES) as usize].load(Ordering::Acquire)
-}
-
-/// Words are read in order, and an id is written after its arguments, so no record is torn by the copy.
-fn bytes_of(words: &[AtomicU32]) -> Vec<u8> {
-    words.iter().flat_map(|word| word.load(Ordering::Acquire).to_le_bytes()).collect()
 }

@@ -17,7 +17,7 @@ use readings::Readings;
 
 const WORD: usize = WORD_BYTES as usize;
 /// The smallest piece of memory that a GPU's cache writes back or keeps.
-const SECTOR_BYTES: usize = 32;
+pub(super) const SECTOR_BYTES: usize = 32;
 
 /// What can have written to a log. The less that is, the fewer ways there are to read a gap.
 pub struct Writers<'a> {
