@@ -7,17 +7,20 @@ use std::io::{self, Write};
 use anyhow::Result;
 
 use super::args::RunArgs;
+use super::live::{self, Live};
 use super::messages::{self, Summary};
 use super::run::dumps;
-use super::{Exit, load, output, report};
+use super::{Exit, output, report};
 use crate::Diagnostic;
 use crate::buffer::Log;
+use crate::diagnostic::counted;
 use crate::run::compare::Mismatch;
 use crate::run::{Job, Outcome, Status};
 
-pub fn conclude(args: &RunArgs, job: &Job, outcome: &Outcome, device: &str) -> Exit {
+pub fn conclude(args: &RunArgs, job: &Job, outcome: &Outcome, live: Live, device: &str) -> Exit {
     let (mut log, damage) = outcome.log_and_damage();
     let mut unwritten = save_files(args, job, outcome, &log);
+    let strays = live.deduct_from(&mut log);
 
     let (status, death) = describe(outcome.status(), args.timeout);
     let mismatches = outcome.mismatches();
@@ -36,11 +39,14 @@ pub fn conclude(args: &RunArgs, job: &Job, outcome: &Outcome, device: &str) -> E
 
     let exit = if unwritten.is_empty() { ending } else { ending.or(Exit::BadInput) };
     let mut summary = Summary::new(status, Some(&log), Some(device), exit);
+    summary.messages += live.count;
     summary.interrupted = outcome.status() == Status::Interrupted;
     summary.missing_bytes = Some(outcome.missing_bytes()).filter(|&bytes| bytes > 0);
-    unwritten.extend(output::unless_closed(print(args, outcome, &mut log, &mismatches, &summary)).err());
+    let printed = live.failure.map_or_else(|| print(args, outcome, &mut log, &mismatches, &summary), Err);
+    unwritten.extend(output::unless_closed(printed).err());
 
     report::warnings(outcome.warnings());
+    report::warnings(strays_warning(strays).as_slice());
     let advice = match death {
         Some(_) => "a run that does not end cannot be repeated: raise --buffer-size",
         None => "raise --max-buffer-size, or print less with --at",
@@ -48,6 +54,14 @@ pub fn conclude(args: &RunArgs, job: &Job, outcome: &Outcome, device: &str) -> E
     messages::report_abort_and_drops(&log, |_| advice.to_owned());
     failures.iter().chain(&death).for_each(report::error);
     unwritten.iter().map(super::fail).fold(ending, Exit::or)
+}
+
+fn strays_warning(strays: u64) -> Option<Diagnostic> {
+    let text = format!(
+        "the log overflowed, and the run that repeated it lacks {} that had been printed by then",
+        counted(strays, "message")
+    );
+    (strays > 0).then(|| Diagnostic::new(text).help("raise --buffer-size, so that all come from one run"))
 }
 
 /// Returns the failures.
@@ -75,7 +89,7 @@ fn print(
     mismatches: &[Mismatch],
     summary: &Summary,
 ) -> io::Result<()> {
-    messages::print(log, &args.style, &load::shown_path(&args.shader).to_string_lossy())?;
+    live::print(args, log)?;
     for dump in dumps(args).iter().filter(|dump| dump.file.is_none()) {
         if let Some(contents) = outcome.contents(dump.name) {
             messages::print_dump(dump.name, &contents, &args.style)?;

@@ -9,6 +9,7 @@ mod decode;
 mod exec;
 mod exec_args;
 mod flag_names;
+mod live;
 mod load;
 mod lower;
 mod messages;

@@ -6,13 +6,16 @@ use std::sync::mpsc;
 use std::time::Duration;
 
 use anyhow::Result;
+use indicatif::ProgressBar;
 
 use super::args::{DeviceArgs, OrderArg, RunArgs};
+use super::live::Live;
 use super::load::Loaded;
 use super::messages::Summary;
 use super::system::{self, LastWords};
 use super::{Exit, conclude, load, output, pass_debug, report};
 use crate::diagnostic::error;
+use crate::gpu::LogBuffer;
 use crate::run::plan::Plan;
 use crate::run::{Data, Device, Job, Order, RunOptions};
 
@@ -48,8 +51,14 @@ pub fn run(args: &RunArgs) -> Result<Exit> {
         stdout: if args.style.json { Summary::new("crashed", None, Some(&name), Exit::Died).line() } else { String::new() },
         exit: Exit::Died,
     };
-    let outcome = with_spinner(&name, || system::guarded(last_words, || device.run(&job)))?;
-    let exit = conclude::conclude(args, &job, &outcome, &name);
+    let mut live = Live::default();
+    let outcome = with_spinner(&name, |spinner| {
+        let mut look =
+            |log: &LogBuffer| live.look(args, log, &job.plan.formats, || spinner.finish_and_clear());
+        let onlooker = (args.order == OrderArg::Arrival).then_some(&mut look as _);
+        system::guarded(last_words, || device.run_before(&job, onlooker))
+    })?;
+    let exit = conclude::conclude(args, &job, &outcome, live, &name);
     // Freeing a large log takes time, and the process is about to end.
     std::mem::forget((outcome, device));
     Ok(exit)
@@ -161,11 +170,13 @@ fn prepare(args: &RunArgs, loaded: Loaded, options: &RunOptions) -> Result<Job> 
     Ok(Job::from_plan(plan))
 }
 
-/// Shows a spinner on a terminal once `work` has taken a second.
-fn with_spinner<T>(device: &str, work: impl FnOnce() -> T) -> T {
+/// Shows a spinner on a terminal once `work` has taken a second, unless `work` has finished it by then.
+fn with_spinner<T>(device: &str, work: impl FnOnce(&ProgressBar) -> T) -> T {
     if !std::io::stderr().is_terminal() {
-        return work();
+        return work(&ProgressBar::hidden());
     }
+    let spinner = &ProgressBar::new_spinner()
+        .with_message(format!("running on {device}; Ctrl-C prints the messages so far"));
     let (done, is_done) = mpsc::channel::<()>();
     std::thread::scope(|scope| {
         scope.spawn(move || {
@@ -174,15 +185,13 @@ fn with_spinner<T>(device: &str, work: impl FnOnce() -> T) -> T {
                     == Err(mpsc::RecvTimeoutError::Timeout)
             };
             if is_running(1000) {
-                let spinner = indicatif::ProgressBar::new_spinner()
-                    .with_message(format!("running on {device}; Ctrl-C prints the messages so far"));
-                while is_running(80) {
+                while is_running(80) && !spinner.is_finished() {
                     spinner.tick();
                 }
                 spinner.finish_and_clear();
             }
         });
-        let result = work();
+        let result = work(spinner);
         drop(done);
         result
     })

@@ -27,7 +27,7 @@ pub fn dispatch(
     context: &Arc<Context>,
     workload: &Workload,
     log: &mut LogBuffer,
-    mut keep_waiting: impl FnMut() -> bool,
+    mut keep_waiting: impl FnMut(&LogBuffer) -> bool,
 ) -> Result<Ending> {
     let device = &context.device;
     let resources = Resources::new(context, &workload.blobs)?;
@@ -36,7 +36,7 @@ pub fn dispatch(
     let (_pool, commands) = record(context, &resources, &pipelines, log)?;
     // SAFETY: the create info is valid.
     let fence = context.own(unsafe { device.create_fence(&Default::default(), None) }, "create a fence")?;
-    if !keep_waiting() {
+    if !keep_waiting(log) {
         return Ok(Ending::GivenUp);
     }
 
@@ -54,7 +54,7 @@ pub fn dispatch(
     while waiting && state == Err(vk::Result::TIMEOUT) {
         // SAFETY: the fence is of this device.
         state = unsafe { device.wait_for_fences(&[fence.raw], true, POLL_INTERVAL.as_nanos() as u64) };
-        waiting = state.is_err() && keep_waiting();
+        waiting = state.is_err() && keep_waiting(log);
     }
 
     // After a reset a driver may signal the fence, with the work half done, and say so only later.

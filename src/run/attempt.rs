@@ -46,7 +46,17 @@ pub struct Attempt {
     pub hindrance: Option<Error>,
 }
 
-pub fn run(context: &Arc<Context>, plan: &Plan, fitted: &Fitted, listener: &Listener) -> Result<Attempt> {
+/// Is shown a log at short intervals while its dispatch runs.
+pub type Onlooker<'a> = &'a mut dyn FnMut(&LogBuffer);
+
+/// `onlooker` sees the first log only.
+pub fn run(
+    context: &Arc<Context>,
+    plan: &Plan,
+    fitted: &Fitted,
+    listener: &Listener,
+    mut onlooker: Option<Onlooker>,
+) -> Result<Attempt> {
     let adapter = &context.adapter;
     // Whole pages, trailer included, must fit in one allocation.
     let max_capacity = plan.log.max_capacity.min(adapter.largest_allocation.saturating_sub(1 << 17)) & !3;
@@ -55,7 +65,7 @@ pub fn run(context: &Arc<Context>, plan: &Plan, fitted: &Fitted, listener: &List
     // The attempt before this one, which ended but dropped messages.
     let mut overflowed: Option<Attempt> = None;
     loop {
-        let downloads = match dispatch(context, plan, fitted, listener, &mut log) {
+        let downloads = match dispatch(context, plan, fitted, listener, &mut log, onlooker.take()) {
             Ok(Ok(downloads)) => downloads,
             Ok(Err(status)) => {
                 return Ok(Attempt {
@@ -145,12 +155,15 @@ fn dispatch(
     fitted: &Fitted,
     listener: &Listener,
     log: &mut LogBuffer,
+    mut onlooker: Option<Onlooker>,
 ) -> Result<Result<Vec<Vec<u8>>, Status>> {
     let mut wait: Option<(Instant, Waiting)> = None;
-    let keep_waiting = || {
+    let keep_waiting = |log: &LogBuffer| {
         let waited = wait.as_ref().map(|(started, _)| started.elapsed());
         let is_overdue = waited.zip(plan.timeout).is_some_and(|(waited, timeout)| waited >= timeout);
         wait.get_or_insert_with(|| (Instant::now(), listener.start_waiting()));
+        // After the clock is read, so that a slow reader cannot time out a shader that has ended meanwhile.
+        onlooker.iter_mut().for_each(|look| look(log));
         !is_overdue && listener.request().is_none()
     };
     let ending = gpu::dispatch(context, &fitted.workload(log.address(), log.size()), log, keep_waiting);

@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use super::attempt::Onlooker;
 use super::fit::Fitted;
 use super::{Job, Outcome, attempt};
 use crate::diagnostic::error;
@@ -144,6 +145,10 @@ impl Device {
     /// Runs a job. An abort, a timeout and a lost device are outcomes that hold the messages so far,
     /// not errors.
     pub fn run(&mut self, job: &Job) -> Result<Outcome> {
+        self.run_before(job, None)
+    }
+
+    pub(crate) fn run_before(&mut self, job: &Job, onlooker: Option<Onlooker>) -> Result<Outcome> {
         let plan = &*job.plan;
         let listener = plan.interrupt.listen();
         if self.context.as_ref().is_some_and(|context| context.is_abandoned()) {
@@ -154,7 +159,7 @@ impl Device {
         let fitted = Fitted::new(plan, &self.adapter)?;
         let kept = self.context.take().filter(|context| context.enabled.covers(&enabled));
         let context = self.context.insert(kept.map_or_else(|| Context::new(&self.adapter, enabled), Ok)?);
-        let attempt = attempt::run(context, plan, &fitted, &listener);
+        let attempt = attempt::run(context, plan, &fitted, &listener, onlooker);
         let reports = self.adapter.take_reports();
         match attempt {
             Ok(attempt) => Ok(Outcome::new(job.plan.clone(), attempt, &fitted.blobs, &self.adapter, reports)),

@@ -12,6 +12,7 @@ mod endings;
 mod exec;
 #[cfg(target_os = "linux")]
 mod faults;
+mod live;
 mod modules;
 mod passes;
 mod runner;
