@@ -1,28 +1,21 @@
 //! Whole processes, in turns: `vkprintf run` against a minimal host under the Khronos validation
 //! layer, on the same SPIR-V and the same driver, each writing to a file. `scripts/bench` runs this.
 
+mod processes;
 #[allow(dead_code, reason = "the example uses the rest")]
 #[path = "../examples/shared_log/vulkan.rs"]
 mod vulkan;
 
-use std::error::Error;
 use std::fs::File;
-use std::hash::{DefaultHasher, Hash, Hasher};
-use std::io::{BufRead, BufReader};
 use std::path::{Path, PathBuf};
 use std::process::Command;
-use std::time::Instant;
 
-use vkprintf::frontend::{CompileOptions, compile_file};
-
-type Result<T> = std::result::Result<T, Box<dyn Error>>;
+use processes::{LAYER_RECORD_BYTES, Result, digest, measure};
 
 /// Seconds and peak MiB: ours, then the peer's.
 type Round = [(f64, f64); 2];
 
 const HOST_FLAG: &str = "--be-the-layers-host";
-/// The layer's records take 56 bytes for three scalars, and 64 for the five of the vector workload.
-const LAYER_RECORD_BYTES: [u64; 2] = [56, 64];
 
 #[derive(Clone, Copy, PartialEq)]
 enum Peer {
@@ -93,8 +86,7 @@ const WORKLOADS: [Workload; 18] = [
 ];
 
 fn main() -> Result<()> {
-    let arguments: Vec<String> = std::env::args().skip(1).filter(|argument| argument != "--bench").collect();
-    if let [flag, module, x, y] = &arguments[..]
+    if let [flag, module, x, y] = &processes::arguments()[..]
         && flag == HOST_FLAG
     {
         let words = ash::util::read_spv(&mut File::open(module)?)?;
@@ -111,20 +103,12 @@ fn main() -> Result<()> {
     println!(
         "| Workload | vkprintf | Peer | Peer's time / ours | Our peak memory | Peer's |\n|---|---|---|---|---|---|"
     );
-    let is_chosen = |workload: &&Workload| {
-        arguments.is_empty() || arguments.iter().any(|part| workload.name.contains(part))
-    };
-    WORKLOADS.iter().filter(is_chosen).try_for_each(|workload| compare(workload, folder.path()))
+    let mut chosen = WORKLOADS.iter().filter(|workload| processes::is_chosen(workload.name));
+    chosen.try_for_each(|workload| compare(workload, folder.path()))
 }
 
 fn module(shader: &str, folder: &Path) -> Result<PathBuf> {
-    let mut options = CompileOptions::default();
-    options.defines.extend(shader.split(' ').map(str::to_owned));
-    let words =
-        compile_file(concat!(env!("CARGO_MANIFEST_DIR"), "/benches/shaders/workloads.comp"), &options)?.spirv;
-    let path = folder.join(format!("{shader}.spv"));
-    std::fs::write(&path, bytemuck::cast_slice(&words))?;
-    Ok(path)
+    processes::compile("workloads.comp", shader, folder)
 }
 
 fn ours(module: &Path, [x, y]: [u32; 2], flags: &[&str]) -> Command {
@@ -136,11 +120,8 @@ fn ours(module: &Path, [x, y]: [u32; 2], flags: &[&str]) -> Command {
 fn layer(module: &Path, workload: &Workload) -> Result<Command> {
     let mut command = Command::new(std::env::current_exe()?);
     command.arg(HOST_FLAG).arg(module).args(workload.groups.map(|count| count.to_string()));
-    command.env("VK_INSTANCE_LAYERS", "VK_LAYER_KHRONOS_validation").env("VK_LAYER_PRINTF_ONLY_PRESET", "1");
-    let bytes = 1024 + workload.messages * LAYER_RECORD_BYTES[usize::from(workload.shader == "VECTORS")];
-    command.env("VK_LAYER_PRINTF_TO_STDOUT", "1").env("VK_LAYER_PRINTF_BUFFER_SIZE", bytes.to_string());
-    // Its notes about its own settings would mix with the messages.
-    command.env("VK_LAYER_LOG_FILENAME", "/dev/null");
+    let record_bytes = LAYER_RECORD_BYTES[usize::from(workload.shader == "VECTORS")];
+    processes::print_through_khronos(&mut command, workload.messages * record_bytes);
     Ok(command)
 }
 
@@ -167,11 +148,7 @@ fn compare(workload: &Workload, folder: &Path) -> Result<()> {
     for _ in 0..workload.rounds {
         rounds.push([measure(&mut commands[0], &output)?, measure(&mut commands[1], &output)?]);
     }
-    let median = |of: &dyn Fn(&Round) -> f64| {
-        let mut values: Vec<f64> = rounds.iter().map(of).collect();
-        values.sort_by(f64::total_cmp);
-        values[values.len() / 2]
-    };
+    let median = |of: &dyn Fn(&Round) -> f64| processes::median(rounds.iter().map(of));
     let (seconds, mebibytes) =
         (|side: usize| median(&|round| round[side].0), |side: usize| median(&|round| round[side].1));
     let ratio = median(&|[ours, peer]| peer.0 / ours.0);
@@ -184,37 +161,4 @@ fn compare(workload: &Workload, folder: &Path) -> Result<()> {
         mebibytes(1)
     );
     Ok(())
-}
-
-/// A process's wall-clock seconds and peak memory in MiB.
-fn measure(command: &mut Command, output: &Path) -> Result<(f64, f64)> {
-    // A new file each time, since rewriting an old one makes the file system flush it.
-    drop(std::fs::remove_file(output));
-    command.stdout(File::create(output)?);
-    let started = Instant::now();
-    let child = command.spawn()?;
-    // SAFETY: a zeroed `rusage` is valid, and the child is ours and is waited for here alone.
-    let (status, usage) = unsafe {
-        let (mut status, mut usage) = (0, std::mem::zeroed());
-        libc::wait4(child.id() as i32, &mut status, 0, &mut usage);
-        (status, usage)
-    };
-    let seconds = started.elapsed().as_secs_f64();
-    assert_eq!(status, 0, "{command:?} failed");
-    Ok((seconds, usage.ru_maxrss as f64 / 1024.0))
-}
-
-/// The number of lines, and a hash of them that ignores their order.
-fn digest(path: &Path) -> Result<(u64, u64)> {
-    let is_message = |line: &std::io::Result<Vec<u8>>| {
-        !line.as_ref().is_ok_and(|line| line.starts_with(b"Validation Layer Info"))
-    };
-    BufReader::new(File::open(path)?).split(b'\n').filter(is_message).try_fold(
-        (0, 0u64),
-        |(count, sum), line| {
-            let mut hasher = DefaultHasher::new();
-            line?.hash(&mut hasher);
-            Ok((count + 1, sum.wrapping_add(hasher.finish())))
-        },
-    )
 }

@@ -1,0 +1,84 @@
+//! What the benchmarks of whole processes share.
+
+use std::error::Error;
+use std::fs::File;
+use std::hash::{DefaultHasher, Hash, Hasher};
+use std::io::{BufRead, BufReader};
+use std::path::{Path, PathBuf};
+use std::process::Command;
+use std::time::Instant;
+
+use vkprintf::frontend::{CompileOptions, compile_file};
+
+pub type Result<T> = std::result::Result<T, Box<dyn Error>>;
+
+/// The layer's records take 56 bytes for three scalars, and 64 for the five of the vector workload.
+pub const LAYER_RECORD_BYTES: [u64; 2] = [56, 64];
+
+pub fn arguments() -> Vec<String> {
+    std::env::args().skip(1).filter(|argument| argument != "--bench").collect()
+}
+
+/// Whether the arguments choose a workload.
+pub fn is_chosen(name: &str) -> bool {
+    let parts = arguments();
+    parts.is_empty() || parts.iter().any(|part| name.contains(part))
+}
+
+/// Compiles a file of `benches/shaders` with macros, given with spaces between.
+pub fn compile(file: &str, macros: &str, folder: &Path) -> Result<PathBuf> {
+    let mut options = CompileOptions::default();
+    options.defines.extend(macros.split(' ').map(str::to_owned));
+    let source = Path::new(env!("CARGO_MANIFEST_DIR")).join("benches/shaders").join(file);
+    let path = folder.join(format!("{macros}.comp.spv"));
+    std::fs::write(&path, bytemuck::cast_slice(&compile_file(source, &options)?.spirv))?;
+    Ok(path)
+}
+
+/// Puts a command under the Khronos layer, which does nothing but print, and has room for `record_bytes`.
+pub fn print_through_khronos(command: &mut Command, record_bytes: u64) {
+    command.env("VK_INSTANCE_LAYERS", "VK_LAYER_KHRONOS_validation").env("VK_LAYER_PRINTF_ONLY_PRESET", "1");
+    command.env("VK_LAYER_PRINTF_TO_STDOUT", "1");
+    command.env("VK_LAYER_PRINTF_BUFFER_SIZE", (1024 + record_bytes).to_string());
+    // Its notes about its own settings would mix with the messages.
+    command.env("VK_LAYER_LOG_FILENAME", "/dev/null");
+}
+
+pub fn median(values: impl Iterator<Item = f64>) -> f64 {
+    let mut values: Vec<f64> = values.collect();
+    values.sort_by(f64::total_cmp);
+    values[values.len() / 2]
+}
+
+/// A process's wall-clock seconds and peak memory in MiB.
+pub fn measure(command: &mut Command, output: &Path) -> Result<(f64, f64)> {
+    // A new file each time, since rewriting an old one makes the file system flush it.
+    drop(std::fs::remove_file(output));
+    command.stdout(File::create(output)?);
+    let started = Instant::now();
+    let child = command.spawn()?;
+    // SAFETY: a zeroed `rusage` is valid, and the child is ours and is waited for here alone.
+    let (status, usage) = unsafe {
+        let (mut status, mut usage) = (0, std::mem::zeroed());
+        libc::wait4(child.id() as i32, &mut status, 0, &mut usage);
+        (status, usage)
+    };
+    let seconds = started.elapsed().as_secs_f64();
+    assert_eq!(status, 0, "{command:?} failed");
+    Ok((seconds, usage.ru_maxrss as f64 / 1024.0))
+}
+
+/// The number of lines, and a hash of them that ignores their order.
+pub fn digest(path: &Path) -> Result<(u64, u64)> {
+    let is_message = |line: &std::io::Result<Vec<u8>>| {
+        !line.as_ref().is_ok_and(|line| line.starts_with(b"Validation Layer Info"))
+    };
+    BufReader::new(File::open(path)?).split(b'\n').filter(is_message).try_fold(
+        (0, 0u64),
+        |(count, sum), line| {
+            let mut hasher = DefaultHasher::new();
+            line?.hash(&mut hasher);
+            Ok((count + 1, sum.wrapping_add(hasher.finish())))
+        },
+    )
+}
