@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::time::{Duration, Instant};
 
-use rustix::process::{Pid, Signal, kill_process};
+use rustix::process::{Pid, Signal, WaitId, WaitIdOptions, kill_process, waitid};
 
 /// How long they have to clear up, before they are killed.
 const GRACE: Duration = Duration::from_secs(2);
@@ -11,6 +11,11 @@ const GRACE: Duration = Duration::from_secs(2);
 /// The living descendants of this process, each after its parent. Orphans are among them, since it is
 /// their subreaper.
 pub fn members() -> Vec<Pid> {
+    // Most programs leave no child, and reading all of /proc takes milliseconds.
+    let only_look = WaitIdOptions::EXITED | WaitIdOptions::NOHANG | WaitIdOptions::NOWAIT;
+    if waitid(WaitId::All, only_look).is_err_and(|cause| cause == rustix::io::Errno::CHILD) {
+        return Vec::new();
+    }
     let mut children: HashMap<Pid, Vec<Pid>> = HashMap::new();
     for entry in std::fs::read_dir("/proc").into_iter().flatten().flatten() {
         let process = entry.file_name().to_str().and_then(pid);
