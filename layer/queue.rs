@@ -32,7 +32,7 @@ pub fn hook(name: &[u8]) -> Option<Hook> {
 unsafe fn submitting(queue: vk::Queue, call: impl FnOnce(&Device) -> vk::Result) -> vk::Result {
     guarded(|| {
         let device = DEVICES.of(queue);
-        device.ring.iter().for_each(|ring| ring.drain());
+        device.ring.iter().for_each(|ring| ring.make_room());
         match device.on_abort() {
             Some(OnAbort::LoseDevice) => loss::use_queues(&device, Some(queue), || call(&device)),
             _ => call(&device),

@@ -16,9 +16,13 @@ const ADDRESS_STEP: u64 = 2 << 30;
 const ADDRESSES: usize = 64;
 static RINGS_MADE: AtomicUsize = AtomicUsize::new(0);
 
+/// One part in this many may be unread at a submission.
+const BACKLOG_SHARE: u32 = 128;
+
 pub struct Ring {
     pub on_abort: OnAbort,
     pub buffer: Buffer,
+    capacity: u32,
     /// What the parent sees.
     shared: Arc<Mapping>,
     /// Where the device could not import that.
@@ -58,7 +62,7 @@ impl Ring {
                 (buffer, Some(Copier::start(words, shared.clone(), capacity)))
             }
         };
-        Ok(Self { on_abort, buffer, shared, copier, connection: Mutex::new(Some(connection)) })
+        Ok(Self { on_abort, buffer, capacity, shared, copier, connection: Mutex::new(Some(connection)) })
     }
 
     pub fn address(&self) -> u64 {
@@ -71,15 +75,28 @@ impl Ring {
 
     /// Waits until the parent has printed what is whole by now. It never waits for the device.
     pub fn drain(&self) {
-        let is_stopping = self.on_abort == OnAbort::Stop && self.has_aborted();
-        if self.load(layout::HEAD) != self.load(layout::FREED) || is_stopping {
+        self.drain_past(0);
+    }
+
+    /// As [`Self::drain`], unless nearly all of the ring is free. The device then works while the parent prints.
+    pub fn make_room(&self) {
+        self.drain_past(self.capacity / BACKLOG_SHARE);
+    }
+
+    fn drain_past(&self, backlog: u32) {
+        let printed = word(self.shared.words(), layout::PRINTED).load(Ordering::Acquire);
+        let head = self.load(layout::HEAD);
+        let (is_behind, has_aborted) = (head.wrapping_sub(printed) > backlog, self.has_aborted());
+        if is_behind && !has_aborted && self.copier.is_none() {
+            self.ask(Kind::Drain, &head.to_ne_bytes());
+        } else if is_behind || (has_aborted && self.on_abort == OnAbort::Stop) {
             self.drain_for_message();
         }
     }
 
     /// As [`Self::drain`], even if the ring is empty. Gives the first abort's message.
     pub fn drain_for_message(&self) -> Vec<u8> {
-        let ask = || self.ask(Kind::Drain);
+        let ask = || self.ask(Kind::Drain, &[]);
         match &self.copier {
             Some(copier) => copier.copy_all(ask),
             None => ask(),
@@ -92,7 +109,7 @@ impl Ring {
             self.drain_for_message();
             copier.stop();
         }
-        self.ask(Kind::Close);
+        self.ask(Kind::Close, &[]);
         self.buffer.destroy(device);
     }
 
@@ -101,9 +118,9 @@ impl Ring {
         word(words, offset).load(Ordering::Acquire)
     }
 
-    fn ask(&self, kind: Kind) -> Vec<u8> {
+    fn ask(&self, kind: Kind, bytes: &[u8]) -> Vec<u8> {
         let mut connection = lock(&self.connection);
-        let reply = connection.as_mut().and_then(|connection| connection.ask(kind, &[]));
+        let reply = connection.as_mut().and_then(|connection| connection.ask(kind, &[bytes]));
         if reply.is_none() {
             *connection = None;
         }

@@ -89,9 +89,13 @@ fn follow(session: &Session, stream: &mut UnixStream, watch: &mut Watch) -> io::
         if !has_request(stream, pause)? {
             continue;
         }
-        match wire::read_frame(stream)?.0 {
+        let (kind, bytes) = wire::read_frame(stream)?;
+        let position = bytes.try_into().ok().map(u32::from_ne_bytes);
+        match kind {
             Kind::Copying => watch.is_copy = true,
             Kind::Drain | Kind::Close if watch.must_stop() => continue,
+            // Later messages can wait until the program has been let go, to keep its device busy.
+            Kind::Drain if position.is_some_and(|position| watch.has_printed_up_to(position)) => {}
             Kind::Drain => _ = watch.catch_up(),
             Kind::Close => return Ok(true),
             kind => return Err(unexpected(kind)),

@@ -71,7 +71,8 @@ impl<'a> Watch<'a> {
         let mut has_news = false;
         while self.print_a_batch() {
             has_news = true;
-            if self.reader.tail().wrapping_sub(start) > due {
+            let taken = self.reader.tail().wrapping_sub(start);
+            if taken > due || (taken == due && !self.reader.has_unread_spare()) {
                 break;
             }
         }
@@ -83,6 +84,10 @@ impl<'a> Watch<'a> {
         self.tell_of_first_drop();
         self.mind_a_stop(has_news);
         has_news
+    }
+
+    pub fn has_printed_up_to(&self, position: u32) -> bool {
+        self.reader.tail().wrapping_sub(position).cast_signed() >= 0
     }
 
     /// Whether an abort must end the program.
@@ -147,6 +152,7 @@ impl<'a> Watch<'a> {
                 let record = std::mem::take(&mut self.batch.abort);
                 self.meet_abort(record, formats);
             }
+            self.reader.mark_printed();
             true
         })
     }
@@ -206,6 +212,7 @@ impl<'a> Watch<'a> {
     fn pass_gap(&mut self, most: u32) -> u64 {
         let passed = self.session.modules.with_formats(|formats| self.reader.pass_gap(formats, most));
         self.reader.free();
+        self.reader.mark_printed();
         passed.into()
     }
 

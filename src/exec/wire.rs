@@ -24,7 +24,8 @@ pub enum Kind {
     Device,
     /// The ring is a copy, which the layer keeps up to date only while the program lives.
     Copying,
-    /// The reply comes when all that is in the ring has been printed. It holds the first abort's message.
+    /// The reply comes when the ring has been printed: up to the position, if one is given, else all of it.
+    /// It holds the first abort's message.
     Drain,
     /// The device is idle, and will be destroyed.
     Close,

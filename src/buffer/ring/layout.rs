@@ -15,6 +15,8 @@ pub const DROPPED: u32 = 72;
 pub const SPARE_TAKEN: u32 = 80;
 /// The position up to which the host has read. Only the host changes it, so it has its own cache line.
 pub const FREED: u32 = 256;
+/// The position up to which the host has printed. It lags behind `FREED`, and shaders do not read it.
+pub const PRINTED: u32 = 384;
 /// Room for the first abort that finds the ring full. Its position is 0.
 pub const SPARE: u32 = 512;
 /// The ring proper, whose capacity is a power of two.

@@ -62,6 +62,11 @@ impl<'a> Reader<'a> {
         self.load(layout::ABORTED) != 0
     }
 
+    /// Whether an abort that found the ring full has yet to be taken. It comes after all the rest.
+    pub fn has_unread_spare(&self) -> bool {
+        !self.has_read_spare && self.load(layout::SPARE_TAKEN) != 0
+    }
+
     /// Exact once nothing writes.
     pub fn dropped(&self) -> u64 {
         u64::from(self.load(layout::DROPPED)) | u64::from(self.load(layout::DROPPED + WORD_BYTES)) << 32
@@ -80,7 +85,7 @@ impl<'a> Reader<'a> {
                 return batch.abort.extend(batch.messages.drain(start..));
             }
         }
-        if batch.is_empty() && !self.has_read_spare && self.load(layout::SPARE_TAKEN) != 0 {
+        if batch.is_empty() && self.has_unread_spare() {
             let spare = &self.header[index(layout::SPARE)..];
             self.has_read_spare = copy_whole(|at| spare.get(at), 0, &catalog, &mut batch.abort).is_some();
         }
@@ -89,6 +94,11 @@ impl<'a> Reader<'a> {
     /// Lets shaders use the room of all that was taken.
     pub fn free(&self) {
         self.header[index(layout::FREED)].store(self.tail, Ordering::Release);
+    }
+
+    /// Tells the layer that all that was taken has been printed.
+    pub fn mark_printed(&self) {
+        self.header[index(layout::PRINTED)].store(self.tail, Ordering::Release);
     }
 
     /// Moves on to the next whole record, by `most` bytes at most, and says by how many.
