@@ -1,5 +1,6 @@
 //! Follows one device's ring: prints what is whole, and accounts for all that is not.
 
+use std::mem::take;
 use std::time::{Duration, Instant};
 
 use super::{OnAbort, Session};
@@ -43,7 +44,12 @@ struct Stall {
 struct Stopping {
     since: Instant,
     last_news: Instant,
+    abort: Option<Abort>,
+}
+
+struct Abort {
     record: Vec<u32>,
+    formats: Registry,
 }
 
 impl<'a> Watch<'a> {
@@ -124,8 +130,8 @@ impl<'a> Watch<'a> {
             let help = "it cannot import host memory, so its ring was read only while the program ran";
             self.warn("what it printed after the program's last wait may be missing", help);
         }
-        if let Some(stopping) = self.stopping.take() {
-            self.session.modules.with_formats(|formats| self.print_abort(&stopping.record, formats));
+        if let Some(abort) = self.stopping.take().and_then(|stopping| stopping.abort) {
+            self.print_abort(&abort);
         }
         let mut tally = self.session.lock_tally();
         tally.dropped = tally.dropped.saturating_add(self.reader.dropped());
@@ -137,38 +143,37 @@ impl<'a> Watch<'a> {
 
     fn print_a_batch(&mut self) -> bool {
         let session = self.session;
-        session.modules.with_formats(|formats| {
-            self.reader.take(formats, &mut self.batch);
-            if self.batch.is_empty() {
-                return false;
-            }
-            // The batch is a copy, so shaders need not wait for the output.
-            self.reader.free();
-            if let Ok((mut log, 1..)) = decode_records(bytemuck::cast_slice(&self.batch.messages), formats) {
-                session.lock_tally().messages += log.messages().len() as u64;
-                session.sink.messages(&mut log);
-            }
-            if !self.batch.abort.is_empty() {
-                let record = std::mem::take(&mut self.batch.abort);
-                self.meet_abort(record, formats);
-            }
-            self.reader.mark_printed();
-            true
-        })
+        session.modules.with_formats(|formats| self.reader.take(formats, &mut self.batch));
+        if self.batch.is_empty() {
+            return false;
+        }
+        // The batch is a copy, so shaders need not wait for the output.
+        self.reader.free();
+        let Batch { messages, formats, .. } = &self.batch;
+        if let Ok((mut log, 1..)) = decode_records(bytemuck::cast_slice(messages), formats) {
+            session.lock_tally().messages += log.messages().len() as u64;
+            session.sink.messages(&mut log);
+        }
+        if !self.batch.abort.is_empty() {
+            let (record, formats) = (take(&mut self.batch.abort), take(&mut self.batch.formats));
+            self.meet_abort(Abort { record, formats });
+        }
+        self.reader.mark_printed();
+        true
     }
 
-    fn meet_abort(&mut self, record: Vec<u32>, formats: &Registry) {
+    fn meet_abort(&mut self, abort: Abort) {
         match self.session.on_abort {
-            OnAbort::Stop => return self.begin_stop().record = record,
+            OnAbort::Stop => return self.begin_stop().abort = Some(abort),
             OnAbort::LoseDevice if self.abort_message.is_empty() => {
-                self.abort_message = self.session.modules.abort_message(&record, formats);
+                self.abort_message = self.session.modules.abort_message(&abort.record, &abort.formats);
             }
             _ => {}
         }
-        self.print_abort(&record, formats);
+        self.print_abort(&abort);
     }
 
-    fn print_abort(&self, record: &[u32], formats: &Registry) {
+    fn print_abort(&self, Abort { record, formats }: &Abort) {
         if let Ok((mut log, 1..)) = decode_records(bytemuck::cast_slice(record), formats) {
             self.session.lock_tally().aborts += 1;
             self.session.sink.abort(&mut log);
@@ -177,7 +182,7 @@ impl<'a> Watch<'a> {
 
     fn begin_stop(&mut self) -> &mut Stopping {
         let now = Instant::now();
-        self.stopping.get_or_insert(Stopping { since: now, last_news: now, record: Vec::new() })
+        self.stopping.get_or_insert(Stopping { since: now, last_news: now, abort: None })
     }
 
     fn mind_a_stop(&mut self, has_news: bool) {

@@ -136,9 +136,17 @@ impl Registry {
     /// For a copy of `original`, which has since grown: adds what that gained.
     #[cfg(has_layer)]
     pub(crate) fn catch_up_with(&mut self, original: &Self) {
-        for (id, format) in &original.entries[self.entries.len()..] {
-            self.places.insert(*id, self.entries.len());
-            self.entries.push((*id, format.clone()));
+        original.entries[self.entries.len()..].iter().for_each(|&(id, _)| self.copy_from(original, id));
+    }
+
+    /// Gives an id the format that it has in `original`, unless it has one already.
+    #[cfg(has_layer)]
+    pub(crate) fn copy_from(&mut self, original: &Self, id: u32) {
+        if self.place_of(id).is_none()
+            && let Some(format) = original.holder_of(id)
+        {
+            self.places.insert(id, self.entries.len());
+            self.entries.push((id, format.clone()));
         }
     }
 

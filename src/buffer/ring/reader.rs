@@ -3,7 +3,6 @@
 use std::sync::atomic::{AtomicU32, Ordering};
 
 use super::layout;
-use crate::buffer::catalog::Catalog;
 use crate::buffer::layout::WORD_BYTES;
 use crate::format::{Registry, Tag};
 
@@ -16,6 +15,8 @@ pub struct Batch {
     pub messages: Vec<u32>,
     /// The abort that follows the messages, if one does.
     pub abort: Vec<u32>,
+    /// Only those of these records, since decoding takes time for each format that it is given.
+    pub formats: Registry,
 }
 
 impl Batch {
@@ -74,21 +75,42 @@ impl<'a> Reader<'a> {
 
     /// Replaces the batch with the next whole records, up to an abort. Their room stays taken.
     pub fn take(&mut self, formats: &Registry, batch: &mut Batch) {
-        let catalog = Catalog::new(formats);
         batch.messages.clear();
         batch.abort.clear();
+        batch.formats = Registry::default();
         while batch.messages.len() < BATCH_WORDS {
-            let start = batch.messages.len();
-            let Some(found) = read(self.records, self.tail, &catalog, &mut batch.messages) else { break };
-            self.tail = self.tail.wrapping_add(found.bytes);
-            if found.aborts {
-                return batch.abort.extend(batch.messages.drain(start..));
+            let Some(shape) = self.shape_at(self.tail, formats) else { break };
+            let out = if shape.aborts { &mut batch.abort } else { &mut batch.messages };
+            if !self.take_run(shape, out) {
+                break;
+            }
+            batch.formats.copy_from(formats, shape.id);
+            if shape.aborts {
+                return;
             }
         }
         if batch.is_empty() && self.has_unread_spare() {
-            let spare = &self.header[index(layout::SPARE)..];
-            self.has_read_spare = copy_whole(|at| spare.get(at), 0, &catalog, &mut batch.abort).is_some();
+            self.take_spare(formats, batch);
         }
+    }
+
+    /// Takes the whole records of one format that come next, or one abort. Says whether there were any.
+    fn take_run(&mut self, shape: Shape, out: &mut Vec<u32>) -> bool {
+        let (start, mut tail) = (out.len(), self.tail);
+        let most = if shape.aborts { 1 } else { BATCH_WORDS };
+        while out.len() < most && copy_whole(self.words_from(tail), tail, shape, out) {
+            tail = tail.wrapping_add(shape.bytes_in_ring());
+        }
+        self.tail = tail;
+        out.len() > start
+    }
+
+    fn take_spare(&mut self, formats: &Registry, batch: &mut Batch) {
+        let spare = &self.header[index(layout::SPARE)..];
+        let word_at = |at: usize| spare.get(at).map_or(0, |word| word.load(Ordering::Relaxed));
+        let Some(shape) = Shape::of(word_at(0), 0, formats) else { return };
+        self.has_read_spare = copy_whole(word_at, 0, shape, &mut batch.abort);
+        batch.formats.copy_from(formats, shape.id);
     }
 
     /// Lets shaders use the room of all that was taken.
@@ -103,13 +125,25 @@ impl<'a> Reader<'a> {
 
     /// Moves on to the next whole record, by `most` bytes at most, and says by how many.
     pub fn pass_gap(&mut self, formats: &Registry, most: u32) -> u32 {
-        let (catalog, mut scratch) = (Catalog::new(formats), Vec::new());
+        let mut scratch = Vec::new();
         let starts_a_record = |&bytes: &u32| {
-            read(self.records, self.tail.wrapping_add(bytes), &catalog, &mut scratch).is_some()
+            let position = self.tail.wrapping_add(bytes);
+            let shape = self.shape_at(position, formats);
+            shape.is_some_and(|shape| copy_whole(self.words_from(position), position, shape, &mut scratch))
         };
         let passed = (0..most).step_by(WORD_BYTES as usize).find(starts_a_record).unwrap_or(most);
         self.tail = self.tail.wrapping_add(passed);
         passed
+    }
+
+    fn shape_at(&self, position: u32, formats: &Registry) -> Option<Shape> {
+        Shape::of(self.words_from(position)(0), position, formats)
+    }
+
+    #[inline]
+    fn words_from(&self, position: u32) -> impl Fn(usize) -> u32 {
+        let (records, first) = (self.records, index(position));
+        move |at| records[(first + at) & (records.len() - 1)].load(Ordering::Relaxed)
     }
 
     fn load(&self, offset: u32) -> u32 {
@@ -121,37 +155,44 @@ fn index(bytes: u32) -> usize {
     (bytes / WORD_BYTES) as usize
 }
 
-struct Found {
-    /// In the ring, with the check word.
-    bytes: u32,
+/// What a format says of its records.
+#[derive(Clone, Copy)]
+struct Shape {
+    id: u32,
+    /// With the id, and without the check word.
+    words: usize,
     aborts: bool,
 }
 
-#[inline]
-fn read(records: &[AtomicU32], position: u32, catalog: &Catalog, out: &mut Vec<u32>) -> Option<Found> {
-    let (first, mask) = (index(position), records.len() - 1);
-    copy_whole(|at| records.get((first + at) & mask), position, catalog, out)
+impl Shape {
+    /// Of the record that starts with this word. None if it holds no format's id.
+    fn of(first_word: u32, position: u32, formats: &Registry) -> Option<Self> {
+        let id = first_word.wrapping_sub(layout::salt(position));
+        let format = formats.holder_of(id)?;
+        let aborts = format.tag == Tag::Staged { aborts: true };
+        Some(Self { id, words: index(format.record_size()), aborts })
+    }
+
+    fn bytes_in_ring(self) -> u32 {
+        WORD_BYTES * (self.words as u32 + 1)
+    }
 }
 
-/// Appends the record whose words `word_at` gives, if it is whole.
+/// Appends the record whose words `word_at` gives, if it has this shape and is whole.
 #[inline]
-fn copy_whole<'a>(
-    word_at: impl Fn(usize) -> Option<&'a AtomicU32>,
-    position: u32,
-    catalog: &Catalog,
-    out: &mut Vec<u32>,
-) -> Option<Found> {
-    let load = |at: usize| word_at(at).map_or(0, |word| word.load(Ordering::Relaxed));
-    let unsalted = |at: usize| load(at).wrapping_sub(layout::salt(position));
-    let id = unsalted(0);
-    let entry = catalog.entry(id)?;
-    let (start, length) = (out.len(), entry.record_size / WORD_BYTES as usize);
-    out.push(id);
-    out.extend((1..length).map(unsalted));
-    if out[start..].iter().copied().fold(position, layout::mix) != load(length) {
-        out.truncate(start);
-        return None;
+fn copy_whole(word_at: impl Fn(usize) -> u32, position: u32, shape: Shape, out: &mut Vec<u32>) -> bool {
+    let (start, salt, mut check) = (out.len(), layout::salt(position), position);
+    if word_at(0).wrapping_sub(salt) != shape.id {
+        return false;
     }
-    let aborts = entry.format.tag == Tag::Staged { aborts: true };
-    Some(Found { bytes: entry.record_size as u32 + WORD_BYTES, aborts })
+    out.extend((0..shape.words).map(|at| {
+        let word = word_at(at).wrapping_sub(salt);
+        check = layout::mix(check, word);
+        word
+    }));
+    let is_whole = check == word_at(shape.words) && out[start] == shape.id;
+    if !is_whole {
+        out.truncate(start);
+    }
+    is_whole
 }
