@@ -66,8 +66,20 @@ impl Names {
         });
         let lowercase = pattern.to_ascii_lowercase();
         let as_hash = lowercase.strip_suffix(".spv").unwrap_or(&lowercase);
+        let as_prefix = as_hash.trim_end_matches('*');
         ends.chain(self.entries.iter().map(String::as_str)).any(|name| matches_pattern(pattern, name))
-            || matches_pattern(as_hash, &self.hash)
-            || (as_hash.len() >= SHORTEST_HASH_PREFIX && self.hash.starts_with(as_hash))
+            || (as_prefix.len() >= SHORTEST_HASH_PREFIX && self.hash.starts_with(as_prefix))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::Names;
+
+    #[test]
+    fn a_hash_is_not_matched_by_chance() {
+        let names = Names::of_hash("b1ade5c0ffee0123".to_owned());
+        assert!(["b1ade5", "B1ADE5C*", "b1ade5c0ffee0123.spv"].iter().all(|one| names.match_pattern(one)));
+        assert!(!["b*", "*3", "b1ade", "b1ade*"].iter().any(|one| names.match_pattern(one)));
     }
 }
