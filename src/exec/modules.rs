@@ -33,8 +33,10 @@ pub struct Modules {
 
 #[derive(Default)]
 struct History {
-    /// A module that comes again is not saved or warned of again.
+    /// A module that comes again is not saved again.
     hashes: FxHashSet<String>,
+    /// Each with its module's hash. Another device may give a module another.
+    warnings: FxHashSet<(String, String)>,
     matched_shaders: BTreeSet<String>,
     matched_traces: BTreeSet<String>,
     module_names: BTreeSet<String>,
@@ -78,7 +80,10 @@ impl Modules {
             Ok(unchanged) => (Vec::new(), unchanged.map(|(module, _)| module.warnings).unwrap_or_default()),
             Err(cause) => (Vec::new(), vec![left_as_it_was(&names, cause)]),
         };
-        warnings.iter().filter(|_| is_new).for_each(|warning| sink.warn(warning));
+        let is_untold = |warning: &&Diagnostic| {
+            lock(&self.history).warnings.insert((names.hash.clone(), warning.to_string()))
+        };
+        warnings.iter().filter(is_untold).for_each(|warning| sink.warn(warning));
         reply
     }
 

@@ -151,10 +151,13 @@ fn only_a_module_with_something_to_do_is_rewritten() {
 }
 
 #[test]
-fn a_module_for_a_device_with_no_ring_is_left_with_a_warning() {
+fn a_module_for_a_device_with_no_ring_is_left_with_one_warning_whatever_other_devices_took_it() {
     let (session, heard) = session(OnAbort::Stop);
+    assert!(is_rewritten(&session, TARGET, PRINTS));
     assert!(!is_rewritten(&session, Target { address: 0, ..TARGET }, PRINTS));
     assert!(heard.take().contains("its device has no ring"));
+    is_rewritten(&session, Target { address: 0, ..TARGET }, PRINTS);
+    assert_eq!(heard.take(), "");
 }
 
 #[test]
