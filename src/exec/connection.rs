@@ -9,6 +9,7 @@ use std::time::Duration;
 use rustix::event::{PollFd, PollFlags, Timespec};
 use rustix::fs::{MemfdFlags, SealFlags};
 use rustix::net::{SendAncillaryBuffer, SendAncillaryMessage, SendFlags};
+use rustix::process::PidfdFlags;
 
 use super::Session;
 use super::mapping::Mapping;
@@ -62,7 +63,9 @@ fn unexpected(kind: Kind) -> io::Error {
 
 fn serve_device(session: &Session, stream: &mut UnixStream, name: String) -> io::Result<()> {
     let bytes = layout::size(session.capacity);
-    let file = sealed_memory(bytes)?;
+    let file = sealed_memory(bytes).map_err(|cause| {
+        io::Error::other(format!("a ring of {bytes} bytes cannot be made ({cause}); lower --buffer-size"))
+    })?;
     let mapping = Mapping::new(&file, bytes, 0)?;
     let mut watch = Watch::open(session, Reader::new(mapping.words(), session.capacity), name);
     stream.set_read_timeout(Some(PATIENCE))?;
@@ -78,16 +81,15 @@ fn serve_device(session: &Session, stream: &mut UnixStream, name: String) -> io:
 
 /// Reads the ring between requests. Says whether the device was closed, rather than the session.
 fn follow(session: &Session, stream: &mut UnixStream, watch: &mut Watch) -> io::Result<bool> {
-    let mut pause = SHORTEST_PAUSE;
+    let (mut pause, process) = (SHORTEST_PAUSE, process_of(stream));
     while !session.lock_tally().is_ending {
         pause = if watch.catch_up() { SHORTEST_PAUSE } else { LONGEST_PAUSE.min(pause * 2) };
-        if watch.is_stopped() {
-            // The program is held at its next request until it has been ended.
-            std::thread::sleep(pause);
-            continue;
-        }
-        if !has_request(stream, pause)? {
-            continue;
+        // After a stop, the program is held at its next request until it has been ended.
+        let wanted = if watch.is_stopped() { PollFlags::RDHUP } else { PollFlags::IN };
+        match wait_for(stream, wanted, process.as_ref(), pause)? {
+            Event::None => continue,
+            Event::Stream if !watch.is_stopped() => {}
+            Event::Stream | Event::ProcessEnded => break,
         }
         let (kind, bytes) = wire::read_frame(stream)?;
         let position = bytes.try_into().ok().map(u32::from_ne_bytes);
@@ -105,12 +107,33 @@ fn follow(session: &Session, stream: &mut UnixStream, watch: &mut Watch) -> io::
     Ok(false)
 }
 
-fn has_request(stream: &UnixStream, pause: Duration) -> io::Result<bool> {
+/// The peer, where the kernel lets it be watched. A child that it forks would keep the stream open.
+fn process_of(stream: &UnixStream) -> Option<OwnedFd> {
+    let peer = rustix::net::sockopt::socket_peercred(stream).ok()?;
+    rustix::process::pidfd_open(peer.pid, PidfdFlags::empty()).ok()
+}
+
+enum Event {
+    None,
+    Stream,
+    ProcessEnded,
+}
+
+fn wait_for(
+    stream: &UnixStream,
+    wanted: PollFlags,
+    process: Option<&OwnedFd>,
+    pause: Duration,
+) -> io::Result<Event> {
     let timeout = Timespec { tv_sec: 0, tv_nsec: pause.subsec_nanos().into() };
-    match rustix::event::poll(&mut [PollFd::new(stream, PollFlags::IN)], Some(&timeout)) {
-        Err(rustix::io::Errno::INTR) => Ok(false),
-        ready => Ok(ready? > 0),
-    }
+    let mut watched = vec![PollFd::new(stream, wanted)];
+    watched.extend(process.map(|process| PollFd::new(process, PollFlags::IN)));
+    Ok(match rustix::event::poll(&mut watched, Some(&timeout)) {
+        Ok(0) | Err(rustix::io::Errno::INTR) => Event::None,
+        Ok(_) if watched[0].revents().is_empty() => Event::ProcessEnded,
+        Ok(_) => Event::Stream,
+        Err(cause) => return Err(cause.into()),
+    })
 }
 
 /// Sealed, since reading a file that the program had shortened would be a fault.

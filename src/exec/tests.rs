@@ -5,11 +5,13 @@ use std::mem::MaybeUninit;
 use std::os::unix::net::UnixStream;
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Arc, Mutex};
+use std::time::{Duration, Instant};
 
 use fastrand::Rng;
 use rustix::net::{RecvAncillaryBuffer, RecvAncillaryMessage, RecvFlags};
 
 use super::mapping::Mapping;
+use super::watch::GAP_PATIENCE;
 use super::wire::{self, Kind, Target};
 use super::{OnAbort, Options, Session, Sink, connection};
 use crate::Diagnostic;
@@ -189,6 +191,56 @@ fn a_record_that_was_never_finished_is_told_of_and_hides_no_later_one() {
     assert_eq!((session.tally().messages, session.tally().missing_bytes), (1, 16));
 }
 
+#[test]
+fn a_spoiled_record_is_passed_only_while_later_ones_keep_coming() {
+    let (session, heard) = session(OnAbort::Stop);
+    is_rewritten(&session, TARGET, PRINTS);
+    with_ring(&session, |ring, _| {
+        let mut head = write_record(ring, 16, &[1, 5, 0]);
+        store(ring, layout::HEAD, head);
+        // As in a program that a debugger has stopped halfway through a record.
+        std::thread::sleep(GAP_PATIENCE * 5 / 2);
+        assert_eq!(heard.take(), "");
+        head = write_record(ring, head, &[1, 6, 0]);
+        store(ring, layout::HEAD, head);
+        wait_until(|| session.tally().messages == 2);
+    });
+    let heard = heard.take();
+    assert!(
+        heard.contains("16 bytes of its ring") && heard.ends_with("5 and 0.000000\n6 and 0.000000"),
+        "{heard}"
+    );
+}
+
+fn wait_until(is_so: impl Fn() -> bool) {
+    let started = Instant::now();
+    while !is_so() {
+        assert!(started.elapsed() < Duration::from_secs(60), "it never came about");
+        std::thread::sleep(Duration::from_millis(5));
+    }
+}
+
+#[test]
+fn a_stop_waits_for_its_message_and_prints_it_before_the_program_is_ended() {
+    let (session, heard) = session(OnAbort::Stop);
+    is_rewritten(&session, TARGET, PRINTS);
+    with_ring(&session, |ring, _| {
+        store(ring, layout::ABORTED, 1);
+        std::thread::sleep(Duration::from_millis(300));
+        store(ring, layout::HEAD, write_record(ring, 0, &[2, 3, 4, 0, 0, 0, 0]));
+        wait_until(|| session.tally().must_stop);
+        assert_eq!(heard.take(), "at 3, 4");
+    });
+    assert_eq!(heard.take(), "");
+}
+
+#[test]
+fn an_abort_flag_with_no_message_is_told_of() {
+    let (session, heard) = session(OnAbort::Stop);
+    with_ring(&session, |ring, _| store(ring, layout::ABORTED, 1));
+    assert!(heard.take().contains("a shader aborted, but its message never came"));
+}
+
 fn mutate(random: &mut Rng, bytes: &mut Vec<u8>) {
     for _ in 0..random.u8(..4) {
         let at = random.usize(..bytes.len().max(1));
@@ -234,16 +286,17 @@ fn a_fuzzed_ring_never_panics_or_hangs_and_all_that_it_holds_is_printed_or_told_
         layout::SPARE_TAKEN,
         layout::FREED,
     ];
-    for on_abort in [OnAbort::Continue, OnAbort::LoseDevice] {
+    for on_abort in [OnAbort::Stop, OnAbort::Continue, OnAbort::LoseDevice] {
         let (session, heard) = session(on_abort);
         is_rewritten(&session, TARGET, PRINTS);
         for seed in 0..400 {
-            let (mut random, before) = (Rng::with_seed(seed), session.tally());
+            let mut random = Rng::with_seed(seed);
             let count = random.u64(..30);
             with_ring(&session, |ring, stream| {
                 let mut head = 0;
                 for _ in 0..count {
-                    let (id, arguments) = if random.u8(..8) == 0 { (2, 6) } else { (1, 2) };
+                    let aborts = random.u8(..8) == 0 && on_abort != OnAbort::Stop;
+                    let (id, arguments) = if aborts { (2, 6) } else { (1, 2) };
                     let record: Vec<u32> =
                         [id].into_iter().chain((0..arguments).map(|_| random.u32(..))).collect();
                     head = write_record(ring, head, &record);
@@ -258,16 +311,20 @@ fn a_fuzzed_ring_never_panics_or_hangs_and_all_that_it_holds_is_printed_or_told_
                         offset,
                         if random.bool() { random.u32(..) | 1 } else { head + 4 * random.u32(..CAPACITY) },
                     );
-                    if random.bool() {
+                    // A program that is being stopped gets no answer.
+                    if random.bool() && on_abort != OnAbort::Stop {
                         stream.write_all(&frame(Kind::Drain, &[])).unwrap();
                         wire::read_frame(stream).unwrap();
                     }
                 }
             });
             let (after, heard) = (session.tally(), heard.take());
-            let printed = (after.messages - before.messages) + (after.aborts - before.aborts);
+            let printed = heard.lines().filter(|line| !line.starts_with("a device: ")).count() as u64;
             let is_told = heard.contains("may be missing") || heard.contains("are missing");
-            assert!(printed >= count || is_told, "seed {seed}: {printed} of {count}: {heard}");
+            assert!(
+                printed == count || (printed < count && is_told),
+                "seed {seed}: {printed} of {count}: {heard}"
+            );
             assert_eq!(after.open_devices, 0);
         }
     }

@@ -11,8 +11,8 @@ use crate::diagnostic::counted;
 use crate::format::Registry;
 
 /// A record that stays unfinished this long, while shaders go on printing, never will be finished.
-const GAP_PATIENCE: Duration = Duration::from_secs(1);
-/// After an abort, the rest of its work may print until the ring is this long quiet, or time is up.
+pub(super) const GAP_PATIENCE: Duration = Duration::from_secs(1);
+/// After an abort's message, the rest of its work may print until the ring is this long quiet, or time is up.
 const QUIET: Duration = Duration::from_millis(100);
 const STOP_PATIENCE: Duration = Duration::from_secs(2);
 
@@ -24,6 +24,7 @@ pub struct Watch<'a> {
     stall: Option<Stall>,
     stopping: Option<Stopping>,
     has_told_of_drops: bool,
+    has_met_abort: bool,
     /// The first abort's, as `VK_KHR_shader_abort` lays it out. Only for a device that is to be lost.
     pub abort_message: Vec<u8>,
     /// Whether the ring is only a copy of the device's.
@@ -40,7 +41,7 @@ struct Stall {
     is_overtaken: bool,
 }
 
-/// An abort is ending the program. Its record waits, so that it is the last thing printed.
+/// An abort is ending the program. Its record waits, so that it follows the messages of its work.
 struct Stopping {
     since: Instant,
     last_news: Instant,
@@ -65,6 +66,7 @@ impl<'a> Watch<'a> {
             stall: None,
             stopping: None,
             has_told_of_drops: false,
+            has_met_abort: false,
             abort_message: Vec::new(),
             is_copy: false,
         }
@@ -130,8 +132,10 @@ impl<'a> Watch<'a> {
             let help = "it cannot import host memory, so its ring was read only while the program ran";
             self.warn("what it printed after the program's last wait may be missing", help);
         }
-        if let Some(abort) = self.stopping.take().and_then(|stopping| stopping.abort) {
-            self.print_abort(&abort);
+        self.print_waiting_abort();
+        if self.reader.has_aborted() && !self.has_met_abort {
+            let help = "it was cut off, or a store through a wild address set the flag";
+            self.warn("a shader aborted, but its message never came", help);
         }
         let mut tally = self.session.lock_tally();
         tally.dropped = tally.dropped.saturating_add(self.reader.dropped());
@@ -163,6 +167,7 @@ impl<'a> Watch<'a> {
     }
 
     fn meet_abort(&mut self, abort: Abort) {
+        self.has_met_abort = true;
         match self.session.on_abort {
             OnAbort::Stop => return self.begin_stop().abort = Some(abort),
             OnAbort::LoseDevice if self.abort_message.is_empty() => {
@@ -180,6 +185,12 @@ impl<'a> Watch<'a> {
         }
     }
 
+    fn print_waiting_abort(&mut self) {
+        if let Some(abort) = self.stopping.as_mut().and_then(|stopping| stopping.abort.take()) {
+            self.print_abort(&abort);
+        }
+    }
+
     fn begin_stop(&mut self) -> &mut Stopping {
         let now = Instant::now();
         self.stopping.get_or_insert(Stopping { since: now, last_news: now, abort: None })
@@ -193,7 +204,11 @@ impl<'a> Watch<'a> {
         if has_news {
             stopping.last_news = Instant::now();
         }
-        if stopping.last_news.elapsed() > QUIET || stopping.since.elapsed() > STOP_PATIENCE {
+        let (is_quiet, is_late) =
+            (stopping.last_news.elapsed() > QUIET, stopping.since.elapsed() > STOP_PATIENCE);
+        // A shader sets the flag before it writes its message.
+        if (is_quiet && self.has_met_abort) || is_late {
+            self.print_waiting_abort();
             self.session.lock_tally().must_stop = true;
         }
     }
