@@ -34,6 +34,12 @@ pub fn print(bytes: impl AsRef<[u8]>) -> anyhow::Result<()> {
     unless_closed(out.write_all(bytes.as_ref()).and_then(|()| out.flush()))
 }
 
+/// Whether a path stands for a device, a pipe or an open descriptor, which is added to and never replaced.
+pub fn is_stream(path: &Path) -> bool {
+    path.starts_with("/dev") && !path.starts_with("/dev/shm")
+        || path.metadata().is_ok_and(|existing| !existing.is_file())
+}
+
 /// A file that takes its place only when it is complete.
 pub struct Pending {
     path: PathBuf,
@@ -49,9 +55,7 @@ impl Pending {
             if existing.as_ref().is_some_and(|existing| existing.is_dir()) {
                 return Err(io::ErrorKind::IsADirectory.into());
             }
-            if path.starts_with("/dev") && !path.starts_with("/dev/shm")
-                || existing.as_ref().is_some_and(|existing| !existing.is_file())
-            {
+            if is_stream(path) {
                 return Ok(Self { path: path.to_owned(), temporary: None });
             }
             // Through a symbolic link, so that the link stays one.

@@ -23,15 +23,16 @@ use supervise::{Ending, Supervisor};
 pub fn exec(args: &ExecArgs) -> Result<u8> {
     let printer = Arc::new(Printer::new(args));
     let session = Session::new(options(args)?, printer.clone())?;
+    let [program, arguments @ ..] = &args.command[..] else { unreachable!("clap requires a program") };
+    let cannot_start = || format!("cannot start {}", program.display());
+    // Before the output is opened, so that a mistyped program costs no earlier file.
+    let found = find_program(program.as_ref()).with_context(cannot_start)?;
+    let named_files = arguments.iter().map(PathBuf::from).filter(|path| path.is_file());
+    printer.open(named_files.chain([found]))?;
     // From here on no signal leaves the folder behind.
     let supervisor = Supervisor::new().context("cannot listen for signals")?;
     let (folder, listener) = Folder::new(&temporary_places(), args.as_validation_layer)
         .context("cannot make a folder for the layer")?;
-    let [program, arguments @ ..] = &args.command[..] else { unreachable!("clap requires a program") };
-    let cannot_start = || format!("cannot start {}", program.display());
-    // Before the output is opened, so that a mistyped program costs no earlier file.
-    check_program(program.as_ref()).with_context(cannot_start)?;
-    printer.open(program.as_ref())?;
     session.serve(listener);
 
     let mut command = Command::new(program);
@@ -39,13 +40,14 @@ pub fn exec(args: &ExecArgs) -> Result<u8> {
     let child = command.spawn().with_context(cannot_start)?;
     let ending = supervisor.wait(child, &session);
     drop(folder);
+    supervisor.give_way();
     let tally = session.finish();
     Ok(conclude(&printer, &tally, &ending))
 }
 
-fn check_program(program: &Path) -> Result<()> {
-    if which::which(program).is_ok() {
-        return Ok(());
+fn find_program(program: &Path) -> Result<PathBuf> {
+    if let Ok(found) = which::which(program) {
+        return Ok(found);
     }
     let is_bare = program.components().count() == 1;
     match std::fs::metadata(program) {
@@ -120,5 +122,5 @@ fn conclude(printer: &Printer, tally: &Tally, ending: &Ending) -> u8 {
         missing_bytes: Some(tally.missing_bytes).filter(|&bytes| bytes > 0),
         ..Summary::new(status, None, None, own)
     });
-    code
+    if code == 0 && printer.has_failed() { Exit::BadInput as u8 } else { code }
 }

@@ -38,16 +38,17 @@ impl Printer {
         }
     }
 
-    /// Opens the output and makes the folder for shaders.
-    pub fn open(&self, program: &Path) -> Result<()> {
+    /// Opens the output, unless that would empty one of `inputs`, and makes the folder for shaders.
+    pub fn open(&self, inputs: impl IntoIterator<Item = PathBuf>) -> Result<()> {
         if let Some(folder) = &self.shader_folder {
             std::fs::create_dir_all(folder).with_context(|| format!("cannot make {}", folder.display()))?;
             output::Pending::new(&folder.join("module.spv"))?;
         }
         let file = match &self.path {
             Some(path) => {
-                output::check_files(&[("--output", path)], [program.to_owned()])?;
-                File::create(path)
+                output::check_files(&[("--output", path)], inputs)?;
+                let is_stream = output::is_stream(path);
+                File::options().write(true).create(true).append(is_stream).truncate(!is_stream).open(path)
             }
             None => io::stdout().as_fd().try_clone_to_owned().map(File::from),
         };

@@ -1,18 +1,18 @@
 //! Waits for the program, passes signals on to it, and ends it after an abort.
 //!
-//! No signal ends this process first: it must outlive the program to print what that left.
+//! A signal that asks for an end is the program's: this process must outlive it to print what it left.
 
 use std::io;
 use std::process::Child;
 use std::sync::mpsc::{self, Receiver};
 use std::time::{Duration, Instant};
 
-use libc::{SI_KERNEL, SIGCHLD, SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGUSR1, SIGUSR2};
+use libc::{SI_KERNEL, SIGALRM, SIGCHLD, SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGUSR1, SIGUSR2, SIGXFSZ};
 use rustix::process::{Pid, Signal, WaitOptions, WaitStatus};
 use signal_hook::iterator::SignalsInfo;
 use signal_hook::iterator::exfiltrator::WithRawSiginfo;
 
-use super::family;
+use super::family::Family;
 use crate::cli::system;
 use crate::exec::Session;
 
@@ -21,6 +21,11 @@ const TICK: Duration = Duration::from_millis(10);
 const LINGER: Duration = Duration::from_secs(2);
 /// What a shell adds to the number of the signal that ended a program.
 const SIGNALLED: i32 = 128;
+/// A signal that comes this soon after the program's end may be the one that ended it.
+const ECHO: Duration = Duration::from_millis(250);
+
+const ENDING_SIGNALS: [i32; 5] = [SIGINT, SIGTERM, SIGHUP, SIGQUIT, SIGALRM];
+const OTHER_SIGNALS: [i32; 2] = [SIGUSR1, SIGUSR2];
 
 pub struct Ending {
     pub code: u8,
@@ -32,29 +37,51 @@ pub struct Ending {
 /// A signal to this process.
 struct Caught {
     signal: i32,
-    /// A terminal signals the program too.
+    /// Whether a terminal sent it to this whole process group.
     is_from_a_terminal: bool,
+}
+
+impl Caught {
+    fn new(info: &libc::siginfo_t) -> Self {
+        let leads_session = rustix::process::getsid(None) == Ok(rustix::process::getpid());
+        // A hang-up goes to the session's leader alone.
+        let is_for_group =
+            matches!(info.si_signo, SIGINT | SIGQUIT) || (info.si_signo == SIGHUP && !leads_session);
+        Self { signal: info.si_signo, is_from_a_terminal: is_for_group && info.si_code == SI_KERNEL }
+    }
+
+    fn asks_for_an_end(&self) -> bool {
+        ENDING_SIGNALS.contains(&self.signal)
+    }
+
+    /// Sees that the program gets it as it would have in this process's place.
+    fn pass_on(&self, program: Pid, signal: Signal) {
+        let group = rustix::process::getpgid(Some(program)).unwrap_or(program);
+        if !self.is_from_a_terminal {
+            _ = rustix::process::kill_process(program, signal);
+        } else if group != rustix::process::getpgrp() {
+            _ = rustix::process::kill_process_group(group, signal);
+        }
+    }
 }
 
 pub struct Supervisor {
     caught: Receiver<Caught>,
+    family: Family,
 }
 
 impl Supervisor {
     pub fn new() -> io::Result<Self> {
-        // One that is ignored, as under `nohup`, stays so for the program.
-        let requests = [SIGINT, SIGTERM, SIGHUP, SIGQUIT, SIGUSR1, SIGUSR2];
-        let heard = requests.into_iter().filter(|&signal| !system::is_ignored(signal)).chain([SIGCHLD]);
+        // One that is ignored, as under `nohup`, stays so for the program. With SIGXFSZ caught, a file
+        // past the size limit fails as on a full disk.
+        let wanted = ENDING_SIGNALS.into_iter().chain(OTHER_SIGNALS).chain([SIGXFSZ]);
+        let heard = wanted.filter(|&signal| !system::is_ignored(signal)).chain([SIGCHLD]);
         let mut signals = SignalsInfo::<WithRawSiginfo>::new(heard)?;
         let (sender, caught) = mpsc::channel();
-        std::thread::Builder::new().spawn(move || {
-            for info in signals.forever() {
-                _ = sender
-                    .send(Caught { signal: info.si_signo, is_from_a_terminal: info.si_code == SI_KERNEL });
-            }
-        })?;
+        std::thread::Builder::new()
+            .spawn(move || signals.forever().for_each(|info| _ = sender.send(Caught::new(&info))))?;
         rustix::process::set_child_subreaper(Some(rustix::process::getpid()))?;
-        Ok(Self { caught })
+        Ok(Self { caught, family: Family::new() })
     }
 
     pub fn wait(&self, child: Child, session: &Session) -> Ending {
@@ -64,14 +91,14 @@ impl Supervisor {
             if let Some(status) = reap(program) {
                 break status;
             }
-            if let Some((signal, is_from_a_terminal)) = self.next_request() {
-                has_been_asked = true;
-                if !is_from_a_terminal {
-                    _ = rustix::process::kill_process(program, signal);
-                }
-            }
             if session.tally().must_stop {
-                family::end();
+                self.family.end();
+                // In case /proc does not show it.
+                _ = rustix::process::kill_process(program, Signal::KILL);
+            }
+            if let Some((caught, signal)) = self.next_request() {
+                has_been_asked |= caught.asks_for_an_end();
+                caught.pass_on(program, signal);
             }
         };
         let survivors = self.wait_for_children(program, session, has_been_asked && status.signaled());
@@ -79,18 +106,31 @@ impl Supervisor {
         Ending { code: code.unwrap_or_default() as u8, was_signalled: status.signaled(), survivors }
     }
 
+    /// For when the program has ended: a further signal then ends this process, whose output may be blocked.
+    pub fn give_way(self) {
+        let die_on_request = move || {
+            std::thread::sleep(ECHO);
+            self.caught.try_iter().for_each(drop);
+            self.caught
+                .iter()
+                .filter(Caught::asks_for_an_end)
+                .for_each(|caught| system::die_by(caught.signal));
+        };
+        _ = std::thread::Builder::new().spawn(die_on_request);
+    }
+
     /// Waits for as long as one has a device open, and gives the number that are left.
     fn wait_for_children(&self, program: Pid, session: &Session, was_ended_on_request: bool) -> usize {
         if was_ended_on_request && session.tally().open_devices > 0 {
             // A script that dies of a signal does not pass it on.
-            family::signal_all(Signal::TERM);
+            self.family.signal_all(Signal::TERM);
         }
         let mut last_seen_busy = Instant::now();
         loop {
             reap(program);
-            let (tally, survivors) = (session.tally(), family::members().len());
+            let (tally, survivors) = (session.tally(), self.family.members().len());
             if survivors > 0 && tally.must_stop {
-                family::end();
+                self.family.end();
                 return 0;
             }
             if survivors == 0 || last_seen_busy.elapsed() > LINGER {
@@ -99,16 +139,19 @@ impl Supervisor {
             if tally.open_devices > 0 {
                 last_seen_busy = Instant::now();
             }
-            if self.next_request().is_some() {
-                family::end();
+            match self.next_request() {
+                Some((caught, _)) if caught.asks_for_an_end() => self.family.end(),
+                Some((_, signal)) => self.family.signal_all(signal),
+                None => {}
             }
         }
     }
 
     /// Waits a tick, or until a child ends.
-    fn next_request(&self) -> Option<(Signal, bool)> {
-        let caught = self.caught.recv_timeout(TICK).ok().filter(|caught| caught.signal != SIGCHLD)?;
-        Some((Signal::from_named_raw(caught.signal)?, caught.is_from_a_terminal))
+    fn next_request(&self) -> Option<(Caught, Signal)> {
+        let caught = self.caught.recv_timeout(TICK).ok()?;
+        let signal = Signal::from_named_raw(caught.signal)?;
+        (!matches!(caught.signal, SIGCHLD | SIGXFSZ)).then_some((caught, signal))
     }
 }
 
