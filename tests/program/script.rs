@@ -42,6 +42,9 @@ impl Script {
             if name == "threads" {
                 return self.run_on_threads(number(&values, 0), &steps[place + 1..]);
             }
+            if name == "behead" {
+                self.run_without_main_thread(steps[place + 1..].to_vec());
+            }
             if let Err(failure) = self.step(name, &values) {
                 println!("{name}: {failure:?}");
             }
@@ -56,6 +59,13 @@ impl Script {
                 scope.spawn(move || own.run(steps));
             }
         });
+    }
+
+    /// As a C program whose `main` ends with `pthread_exit`.
+    unsafe fn run_without_main_thread(self, steps: Vec<String>) -> ! {
+        std::thread::spawn(move || self.run(&steps));
+        libc::syscall(libc::SYS_exit, 0);
+        unreachable!("the thread has ended")
     }
 
     unsafe fn step(&mut self, name: &str, values: &[&str]) -> VkResult<()> {
@@ -81,6 +91,7 @@ impl Script {
             "say" => println!("{first}"),
             "pause" => drop(std::io::stdin().read_line(&mut String::new())),
             "exit" => std::process::exit(nth(0).cast_signed()),
+            "fork" => fork_an_idle_child(),
             "raise" => _ = libc::raise(nth(0).cast_signed()),
             _ => panic!("there is no step `{name}`"),
         }
@@ -97,6 +108,14 @@ impl Script {
             self.open()?;
         }
         Ok(&self.devices[self.devices.len() - 1])
+    }
+}
+
+/// It lives until its input ends.
+unsafe fn fork_an_idle_child() {
+    if libc::fork() == 0 {
+        libc::read(libc::STDIN_FILENO, [0_u8].as_mut_ptr().cast(), 1);
+        libc::_exit(0);
     }
 }
 

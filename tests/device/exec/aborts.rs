@@ -1,11 +1,11 @@
 //! The three policies of `--on-abort`.
 
 use super::stages::drawing;
-use super::{BUFFER, Folder, sorted};
+use super::{BUFFER, Folder, Running, sorted};
 use crate::support::{Ran, example};
 
 /// With an odd value, invocation 1 aborts. The rest of its workgroup waits at a barrier.
-fn aborting() -> Folder {
+pub fn aborting() -> Folder {
     let folder = Folder::new();
     let source = r#"layout(local_size_x = 2) in;
 void main() {
@@ -37,6 +37,13 @@ fn stop_prints_the_abort_last_and_ends_the_program_before_it_goes_on() {
 fn stop_ends_a_program_that_never_waits_and_the_script_that_started_it() {
     let script = "-- sh -c '$PROGRAM minor=3 value=1 start=a.comp.spv until=9; echo next'";
     let ran = Ran::from(aborting().exec_command(script).output().unwrap());
+    assert_eq!(ran.fails(3, "abort: 1 is odd").stdout, "checking 1\n");
+}
+
+#[test]
+fn stop_ends_a_program_whose_main_thread_has_ended() {
+    let ran =
+        Running::start(aborting().steps_command("", "behead value=1 compute=a.comp.spv say=after")).finish();
     assert_eq!(ran.fails(3, "abort: 1 is odd").stdout, "checking 1\n");
 }
 

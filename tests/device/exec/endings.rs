@@ -1,7 +1,5 @@
 //! However the program ends, what it wrote is printed, its status is kept, and nothing is left behind.
 
-use std::os::unix::process::CommandExt;
-
 use super::{BUFFER, Running, counting, send};
 use crate::support::{Folder, Ran};
 
@@ -62,7 +60,6 @@ fn a_hang_shows_its_lines_at_once_and_each_signal_ends_it() {
     enum To {
         Vkprintf,
         Program,
-        /// As a terminal sends Ctrl-C.
         Both,
     }
     for (to, signal) in [
@@ -72,9 +69,7 @@ fn a_hang_shows_its_lines_at_once_and_each_signal_ends_it() {
         (To::Program, libc::SIGKILL),
     ] {
         let folder = hanging();
-        let mut command = folder.steps_command("", HANG);
-        command.process_group(0);
-        let mut running = Running::start(command);
+        let mut running = Running::start(folder.steps_command("", HANG));
         assert_eq!(running.next_lines(2), ["first", "second"]);
         let own = running.child.id() as i32;
         send(
@@ -115,6 +110,7 @@ fn a_program_that_cannot_start_is_refused_before_the_output_is_touched() {
     refused("--output old.log -- plain").fails(2, "write ./plain");
     refused("--output old.log --buffer-size 2GiB -- true").fails(2, "past the limit of 1 GiB");
     refused("--output old.log --trace 'a[' -- true").fails(2, "a[");
+    refused("--output old.log -- sh old.log").fails(2, "would overwrite old.log");
     refused("--output no/such.log -- true").fails(2, "no/such.log");
     assert_eq!(folder.read("old.log"), b"kept");
     folder.assert_layer_is_removed();
@@ -129,4 +125,15 @@ fn a_program_with_no_vulkan_gets_a_warning_and_keeps_its_input_and_output() {
         running.finish().fails(0, "no Vulkan instance of the program reached the layer").stdout,
         "got []\n"
     );
+}
+
+#[test]
+fn a_forked_child_that_holds_the_devices_socket_is_not_waited_for() {
+    let folder = counting();
+    let mut running = Running::start(folder.steps_command("--at 0", "compute=a.comp.spv fork exit=0"));
+    // The child lives until its input is closed, which `wait` would do.
+    let input = running.child.stdin.take();
+    assert_eq!(running.child.wait().unwrap().code(), Some(0));
+    drop(input);
+    assert_eq!(running.finish().fails(0, "left 1 of its children running").stdout, "0: 0\n");
 }

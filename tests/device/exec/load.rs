@@ -54,7 +54,7 @@ fn a_slow_reader_holds_the_program_back_and_loses_nothing() {
 #[test]
 fn a_reader_that_goes_away_lets_the_program_run_on() {
     let folder = flooding();
-    let Running { child, stdout } =
+    let Running { child, stdout, _watchdog } =
         Running::start(folder.steps_command("", "stream=a.comp.spv,40,100 exit=9"));
     drop(stdout);
     assert_eq!(child.wait_with_output().unwrap().status.code(), Some(9));

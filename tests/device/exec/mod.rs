@@ -6,11 +6,15 @@ mod endings;
 mod harm;
 mod load;
 mod selection;
+mod shell;
 mod stages;
 
 use std::io::{BufRead, BufReader, Write};
+use std::os::unix::process::CommandExt;
 use std::path::PathBuf;
 use std::process::{Child, ChildStdout, Command, Stdio};
+use std::sync::mpsc::{self, RecvTimeoutError, Sender};
+use std::time::Duration;
 
 use vkprintf::frontend::{CompileOptions, compile};
 
@@ -104,13 +108,46 @@ fn driver_has(extension: &str) -> bool {
 struct Running {
     child: Child,
     stdout: BufReader<ChildStdout>,
+    _watchdog: Watchdog,
+}
+
+/// Kills a process group when it is dropped or time is up, so that a test fails rather than hangs, and
+/// leaves no shader spinning.
+struct Watchdog {
+    group: i32,
+    _until_dropped: Sender<()>,
+}
+
+impl Watchdog {
+    fn new(leader: &Child) -> Self {
+        let (group, (sender, receiver)) = (-(leader.id() as i32), mpsc::channel());
+        std::thread::spawn(move || {
+            if receiver.recv_timeout(Duration::from_secs(300)) == Err(RecvTimeoutError::Timeout) {
+                send(group, libc::SIGKILL);
+            }
+        });
+        Self { group, _until_dropped: sender }
+    }
+}
+
+impl Drop for Watchdog {
+    fn drop(&mut self) {
+        if std::thread::panicking() {
+            // SAFETY: the group is this test's own.
+            unsafe { libc::kill(self.group, libc::SIGKILL) };
+        }
+    }
 }
 
 impl Running {
     fn start(mut command: Command) -> Self {
         command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
-        let mut child = command.spawn().unwrap();
-        Self { stdout: BufReader::new(child.stdout.take().unwrap()), child }
+        Self::of(command.process_group(0).spawn().unwrap())
+    }
+
+    /// It leads a process group.
+    fn of(mut child: Child) -> Self {
+        Self { stdout: BufReader::new(child.stdout.take().unwrap()), _watchdog: Watchdog::new(&child), child }
     }
 
     fn next_lines(&mut self, count: usize) -> Vec<String> {

@@ -1,0 +1,104 @@
+//! Among terminals, pipes and limits, where the program must fare as it would alone.
+
+use std::fs::File;
+use std::io::Write;
+use std::os::fd::FromRawFd;
+use std::os::unix::process::{CommandExt, ExitStatusExt};
+use std::process::{Command, Stdio};
+use std::time::Duration;
+
+use super::aborts::aborting;
+use super::{Running, counting, program, send};
+use crate::support::{Folder, Ran};
+
+fn bash(folder: &Folder, script: &str) -> Ran {
+    let mut command = Command::new("bash");
+    command.args(["-c", script]).current_dir(folder.path("."));
+    command.env("VKPRINTF", env!("CARGO_BIN_EXE_vkprintf")).env("PROGRAM", program());
+    Running::start(command).finish()
+}
+
+/// Starts it as the leader of a session, and gives the keyboard's end of its terminal.
+fn start_on_a_terminal(mut command: Command) -> (Running, File) {
+    // SAFETY: the descriptors are new, and between fork and exec there are only system calls.
+    unsafe {
+        let flags = libc::O_RDWR | libc::O_NOCTTY | libc::O_CLOEXEC;
+        let keyboard = libc::posix_openpt(flags);
+        assert_eq!(libc::unlockpt(keyboard), 0);
+        command.stdin(File::from_raw_fd(libc::ioctl(keyboard, libc::TIOCGPTPEER, flags)));
+        command.pre_exec(|| {
+            libc::setsid();
+            libc::ioctl(libc::STDIN_FILENO, libc::TIOCSCTTY, 0);
+            Ok(())
+        });
+        let child = command.stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
+        (Running::of(child), File::from_raw_fd(keyboard))
+    }
+}
+
+#[test]
+fn ctrl_c_and_a_hang_up_reach_the_program_even_in_a_process_group_of_its_own() {
+    for (before, signal) in [("", libc::SIGINT), ("timeout 200", libc::SIGINT), ("", libc::SIGHUP)] {
+        let folder = counting();
+        let command =
+            folder.exec_command(&format!("--at 0 -- {before} $PROGRAM minor=3 compute=a.comp.spv until=0"));
+        let (mut running, mut keyboard) = start_on_a_terminal(command);
+        assert_eq!(running.next_lines(1), ["0: 0"]);
+        if signal == libc::SIGINT {
+            keyboard.write_all(b"\x03").unwrap();
+        } else {
+            drop(keyboard);
+        }
+        running.finish().fails(128 + signal, "");
+        folder.assert_layer_is_removed();
+    }
+}
+
+#[test]
+fn a_process_substitution_is_no_child_of_the_program() {
+    let run = |steps: &str| {
+        format!("exec $VKPRINTF exec --json -- $PROGRAM minor=3 {steps} > >(cat) 2> >(cat >&2)")
+    };
+    let ran = bash(&aborting(), &run("value=1 compute=a.comp.spv")).fails(3, "abort: 1 is odd");
+    assert!(
+        ran.stdout.contains(r#""kind":"abort""#) && ran.stdout.contains(r#""kind":"summary""#),
+        "{ran:#?}"
+    );
+    assert!(!bash(&aborting(), &run("open")).fails(0, "").stderr.contains("children"));
+}
+
+#[test]
+fn a_further_signal_ends_it_when_nobody_reads_its_output() {
+    let folder = counting();
+    let mut running = Running::start(folder.steps_command("", "stream=a.comp.spv,20000,100"));
+    running.next_lines(1);
+    let status = loop {
+        send(running.child.id() as i32, libc::SIGTERM);
+        std::thread::sleep(Duration::from_millis(100));
+        if let Some(status) = running.child.try_wait().unwrap() {
+            break status;
+        }
+    };
+    assert_eq!(status.signal(), Some(libc::SIGTERM));
+    folder.assert_layer_is_removed();
+}
+
+#[test]
+fn an_output_that_is_a_descriptor_is_added_to() {
+    let folder = counting();
+    folder.write("log", "old\n");
+    bash(&folder, "$VKPRINTF exec --at 0 --output /dev/fd/3 -- $PROGRAM minor=3 compute=a.comp.spv 3>>log")
+        .ok();
+    assert_eq!(folder.read("log"), b"old\n0: 0\n");
+}
+
+#[test]
+fn a_summary_that_cannot_be_written_is_a_failure() {
+    counting().exec("--json --output /dev/full", "open").fails(2, "cannot write /dev/full");
+}
+
+#[test]
+fn a_limit_on_the_size_of_files_is_told_of() {
+    let script = "ulimit -f 30000; $VKPRINTF exec -- $PROGRAM open say=opened";
+    assert_eq!(bash(&Folder::new(), script).fails(0, "lower --buffer-size").stdout, "opened\n");
+}
