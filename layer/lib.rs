@@ -71,16 +71,32 @@ fn as_function(hook: Hook) -> vk::PFN_vkVoidFunction {
     unsafe { std::mem::transmute(hook) }
 }
 
+/// The layer never takes the address of an export: in a program that links the loader, that is the loader's.
 #[unsafe(no_mangle)]
 pub unsafe extern "system" fn vkGetInstanceProcAddr(
+    instance: vk::Instance,
+    name: *const c_char,
+) -> vk::PFN_vkVoidFunction {
+    instance_function(instance, name)
+}
+
+#[unsafe(no_mangle)]
+pub unsafe extern "system" fn vkGetDeviceProcAddr(
+    device: vk::Device,
+    name: *const c_char,
+) -> vk::PFN_vkVoidFunction {
+    device_function(device, name)
+}
+
+unsafe extern "system" fn instance_function(
     instance: vk::Instance,
     name: *const c_char,
 ) -> vk::PFN_vkVoidFunction {
     guard(None, || {
         let name = CStr::from_ptr(name);
         let own: Hook = match name.to_bytes() {
-            b"vkGetInstanceProcAddr" => vkGetInstanceProcAddr as _,
-            b"vkGetDeviceProcAddr" => vkGetDeviceProcAddr as _,
+            b"vkGetInstanceProcAddr" => instance_function as _,
+            b"vkGetDeviceProcAddr" => device_function as _,
             b"vkCreateInstance" => instance::create as _,
             b"vkDestroyInstance" => instance::destroy as _,
             b"vkCreateDevice" => device::create as _,
@@ -90,15 +106,11 @@ pub unsafe extern "system" fn vkGetInstanceProcAddr(
     })
 }
 
-#[unsafe(no_mangle)]
-pub unsafe extern "system" fn vkGetDeviceProcAddr(
-    device: vk::Device,
-    name: *const c_char,
-) -> vk::PFN_vkVoidFunction {
+unsafe extern "system" fn device_function(device: vk::Device, name: *const c_char) -> vk::PFN_vkVoidFunction {
     guard(None, || {
         let name = CStr::from_ptr(name);
         match name.to_bytes() {
-            b"vkGetDeviceProcAddr" => as_function(vkGetDeviceProcAddr as _),
+            b"vkGetDeviceProcAddr" => as_function(device_function as _),
             b"vkDestroyDevice" => as_function(device::destroy as _),
             _ => device::DEVICES.get(device)?.function(name),
         }

@@ -117,6 +117,9 @@ unsafe extern "system" fn create_device(
     };
     let result = create(physical, &(*info).enabled_extension_names(&extensions), allocator, created);
     if result == vk::Result::SUCCESS {
+        // As many layers do, it asks the one below for that one's own way to look things up.
+        let get: vk::PFN_vkGetDeviceProcAddr =
+            std::mem::transmute(get(*created, c"vkGetDeviceProcAddr".as_ptr()));
         let load = |name: &CStr| {
             get(*created, name.as_ptr()).map_or(std::ptr::null(), |function| function as *const c_void)
         };
