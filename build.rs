@@ -37,8 +37,12 @@ fn build_layer(root: &Path, out: &Path) {
     let template =
         fs::read_to_string(root.join("layer/Cargo.toml.in")).expect("the package has the template");
     let manifest = out.join("Cargo.toml");
-    fs::write(&manifest, template.replace("@SOURCE@", &format!("{:?}", root.join("layer/lib.rs"))))
-        .expect("OUT_DIR can be written");
+    let source = root.join("layer/lib.rs").display().to_string().replace('\\', r"\\").replace('"', r#"\""#);
+    fs::write(&manifest, template.replace("@SOURCE@", &source)).expect("OUT_DIR can be written");
+    // The package's versions are the layer's too. Cargo leaves out the entries that it does not need.
+    if let Ok(lock) = fs::read(root.join("Cargo.lock")) {
+        fs::write(out.join("Cargo.lock"), lock).expect("OUT_DIR can be written");
+    }
 
     let built: PathBuf = out.join("target");
     let cargo = || {
@@ -48,6 +52,9 @@ fn build_layer(root: &Path, out: &Path) {
         // The outer cargo holds the locks of its own folders, and may have been asked to lint.
         cargo.env("CARGO_TARGET_DIR", &built).env("CARGO_BUILD_BUILD_DIR", &built);
         cargo.env_remove("RUSTC_WORKSPACE_WRAPPER");
+        // Whatever the user's flags say, a panic in the layer must not end the program.
+        let flags = variable("CARGO_ENCODED_RUSTFLAGS") + "\x1f-Cpanic=unwind";
+        cargo.env("CARGO_ENCODED_RUSTFLAGS", flags.trim_start_matches('\x1f'));
         cargo
     };
     let succeeds = |cargo: &mut Command| cargo.status().expect("cargo can be run").success();
