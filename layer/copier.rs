@@ -50,11 +50,14 @@ impl Copier {
     /// Copies a window and has the parent read it, until it has all that was there at the start.
     pub fn copy_all<T>(&self, mut have_it_read: impl FnMut() -> T) -> T {
         let head = word(self.rings.device, layout::HEAD).load(Ordering::Acquire);
-        let mut freed = self.rings.copy();
+        let mut before = None;
         loop {
+            let freed = self.rings.copy();
             let reply = have_it_read();
-            let before = std::mem::replace(&mut freed, self.rings.copy());
-            if freed == before || head.wrapping_sub(freed).cast_signed() <= 0 {
+            let was_all_copied = head.wrapping_sub(freed).cast_signed() <= WINDOW_BYTES.cast_signed();
+            if was_all_copied || before.replace(freed) == Some(freed) {
+                // Gives the device the room that has been freed.
+                self.rings.copy();
                 return reply;
             }
         }
