@@ -4,7 +4,7 @@
 //!   would halt their waiting loops.
 //! - On a GPU, a command buffer ends by making its stores visible to the host.
 
-use std::collections::BTreeSet;
+use std::collections::BTreeMap;
 use std::sync::Mutex;
 use std::sync::atomic::Ordering;
 
@@ -12,16 +12,30 @@ use ash::vk::{self, AccessFlags as Access, CommandBuffer, PipelineStageFlags as 
 
 use crate::device::{DEVICES, Device};
 use crate::wire::OnAbort;
-use crate::{Hook, guard, guarded, layout, lock};
+use crate::{Hook, array, guard, guarded, layout, lock};
 
-/// The command buffers that would end inside a render pass, where no barrier may be recorded.
+/// The command buffers that end inside a render pass, where no barrier may be recorded.
 #[derive(Default)]
-pub struct Recording(Mutex<BTreeSet<CommandBuffer>>);
+pub struct Recording(Mutex<BTreeMap<CommandBuffer, Inside>>);
+
+#[derive(Clone, Copy, PartialEq)]
+enum Inside {
+    /// Its primary's pass.
+    Inherited,
+    Suspended,
+}
 
 impl Recording {
-    fn note(&self, commands: CommandBuffer, is_inside: bool) {
-        let mut inside = lock(&self.0);
-        _ = if is_inside { inside.insert(commands) } else { inside.remove(&commands) };
+    fn note(&self, commands: CommandBuffer, inside: Option<Inside>) {
+        let mut all = lock(&self.0);
+        _ = match inside {
+            Some(inside) => all.insert(commands, inside),
+            None => all.remove(&commands),
+        };
+    }
+
+    fn of(&self, commands: CommandBuffer) -> Option<Inside> {
+        lock(&self.0).get(&commands).copied()
     }
 }
 
@@ -31,6 +45,7 @@ pub fn hook(name: &[u8], device: Option<&Device>) -> Option<Hook> {
     Some(match name {
         b"vkBeginCommandBuffer" if publishes => begin as _,
         b"vkEndCommandBuffer" if publishes => end as _,
+        b"vkCmdExecuteCommands" if publishes => execute as _,
         b"vkCmdBeginRendering" if publishes || clears => begin_rendering as _,
         b"vkCmdBeginRenderPass" if clears => begin_render_pass as _,
         b"vkCmdBeginRenderPass2" if clears => begin_render_pass2 as _,
@@ -84,9 +99,8 @@ unsafe extern "system" fn begin(
 ) -> vk::Result {
     guarded(|| {
         let device = DEVICES.of(commands);
-        device
-            .recording
-            .note(commands, (*info).flags.contains(vk::CommandBufferUsageFlags::RENDER_PASS_CONTINUE));
+        let inherits = (*info).flags.contains(vk::CommandBufferUsageFlags::RENDER_PASS_CONTINUE);
+        device.recording.note(commands, inherits.then_some(Inside::Inherited));
         (device.below.fp_v1_0().begin_command_buffer)(commands, info)
     })
 }
@@ -94,11 +108,20 @@ unsafe extern "system" fn begin(
 unsafe extern "system" fn end(commands: CommandBuffer) -> vk::Result {
     guarded(|| {
         let device = DEVICES.of(commands);
-        let is_inside = lock(&device.recording.0).remove(&commands);
-        if !is_inside && device.has_writers.load(Ordering::Relaxed) {
+        if device.recording.of(commands).is_none() && device.has_writers.load(Ordering::Relaxed) {
             barrier(&device, commands, Stages::HOST, Access::HOST_READ);
         }
         (device.below.fp_v1_0().end_command_buffer)(commands)
+    })
+}
+
+unsafe extern "system" fn execute(commands: CommandBuffer, count: u32, secondaries: *const CommandBuffer) {
+    guard((), || {
+        let device = DEVICES.of(commands);
+        if array(secondaries, count).iter().any(|&one| device.recording.of(one) == Some(Inside::Suspended)) {
+            device.recording.note(commands, Some(Inside::Suspended));
+        }
+        (device.below.fp_v1_0().cmd_execute_commands)(commands, count, secondaries);
     })
 }
 
@@ -109,7 +132,9 @@ unsafe extern "system" fn begin_rendering(commands: CommandBuffer, info: *const 
             clear_abort_flag(&device, commands);
         }
         if !device.is_cpu {
-            device.recording.note(commands, flags.contains(vk::RenderingFlags::SUSPENDING));
+            device
+                .recording
+                .note(commands, flags.contains(vk::RenderingFlags::SUSPENDING).then_some(Inside::Suspended));
         }
         (device.below.fp_v1_3().cmd_begin_rendering)(commands, info);
     })
