@@ -43,19 +43,32 @@ unsafe extern "system" fn create(
     guarded(|| {
         let (device, mut infos) = (DEVICES.of(handle), array(infos, count).to_vec());
         let mut lowered: Vec<Vec<u32>> = Vec::new();
+        let mut usable = 0;
         for info in &mut infos {
             if info.code_type != vk::ShaderCodeTypeEXT::SPIRV {
                 if !unstamp(&device, info) {
-                    created.write_bytes(0, count as usize);
-                    return vk::Result::INCOMPATIBLE_SHADER_BINARY_EXT;
+                    break;
                 }
             } else if let Some(words) = modules::lower(&device, info.p_code, info.code_size) {
                 (info.p_code, info.code_size) = (words.as_ptr().cast(), size_of_val(&words[..]));
                 lowered.push(words);
             }
+            usable += 1;
         }
         let create: vk::PFN_vkCreateShadersEXT = device.hooked(c"vkCreateShadersEXT");
-        create(handle, count, infos.as_ptr(), allocator, created)
+        if usable == count {
+            return create(handle, count, infos.as_ptr(), allocator, created);
+        }
+        // The first null handle tells the program which one failed. Linked shaders fail together.
+        created.write_bytes(0, count as usize);
+        let is_linked = infos.iter().any(|info| info.flags.contains(vk::ShaderCreateFlagsEXT::LINK_STAGE));
+        if usable == 0 || is_linked {
+            return vk::Result::INCOMPATIBLE_SHADER_BINARY_EXT;
+        }
+        match create(handle, usable, infos.as_ptr(), allocator, created) {
+            vk::Result::SUCCESS => vk::Result::INCOMPATIBLE_SHADER_BINARY_EXT,
+            failure => failure,
+        }
     })
 }
 
@@ -90,6 +103,7 @@ unsafe extern "system" fn get_binary(
             return asked;
         }
         if room < *size {
+            *size = 0;
             return vk::Result::INCOMPLETE;
         }
         data.copy_from_nonoverlapping(device.stamp.0.as_ptr().cast(), STAMP_BYTES);
