@@ -30,7 +30,10 @@ pub unsafe fn lower(device: &Device, code: *const c_void, size: usize) -> Option
         parent::warn("a module was left as it was, and will print nothing: it is past the limit of 256 MiB");
         return None;
     }
-    let reply = parent::ask(Kind::Module, &[&device.target.to_bytes(), array(code.cast(), size as u32)])?;
+    let parts = [&device.target.to_bytes(), array(code.cast(), size as u32)];
+    // A program that is out of descriptors, or has entered a sandbox, can open no new connection.
+    let ask_by_ring = || device.ring.as_ref().map(|ring| ring.ask(Kind::Module, &parts));
+    let reply = parent::ask(Kind::Module, &parts).or_else(ask_by_ring)?;
     let (flags, module) = reply.split_first_chunk()?;
     device.has_writers.store(true, Ordering::Relaxed);
     device.has_listeners.fetch_or(u32::from_ne_bytes(*flags) & wire::HEARS_ABORTS != 0, Ordering::Relaxed);

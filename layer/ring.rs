@@ -88,7 +88,7 @@ impl Ring {
         let head = self.load(layout::HEAD);
         let (is_behind, has_aborted) = (head.wrapping_sub(printed) > backlog, self.has_aborted());
         if is_behind && !has_aborted && self.copier.is_none() {
-            self.ask(Kind::Drain, &head.to_ne_bytes());
+            self.ask(Kind::Drain, &[&head.to_ne_bytes()]);
         } else if is_behind || (has_aborted && self.on_abort == OnAbort::Stop) {
             self.drain_for_message();
         }
@@ -118,9 +118,10 @@ impl Ring {
         word(words, offset).load(Ordering::Acquire)
     }
 
-    fn ask(&self, kind: Kind, bytes: &[u8]) -> Vec<u8> {
+    /// A request on the device's own connection. The reply is empty if the parent is gone.
+    pub fn ask(&self, kind: Kind, parts: &[&[u8]]) -> Vec<u8> {
         let mut connection = lock(&self.connection);
-        let reply = connection.as_mut().and_then(|connection| connection.ask(kind, &[bytes]));
+        let reply = connection.as_mut().and_then(|connection| connection.ask(kind, parts));
         if reply.is_none() {
             *connection = None;
         }

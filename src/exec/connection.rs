@@ -42,15 +42,17 @@ fn answer(session: &Session, stream: &mut UnixStream) -> io::Result<()> {
     match kind {
         Kind::Instance => session.lock_tally().instances += 1,
         Kind::Warning => session.warn(text(&bytes)),
-        Kind::Module => {
-            let (target, module) = bytes.split_at(bytes.len().min(Target::BYTES));
-            let target = Target::from_bytes(target).ok_or_else(|| unexpected(kind))?;
-            reply = session.modules.answer(module, target, &*session.sink);
-        }
+        Kind::Module => reply = lower(session, &bytes)?,
         Kind::Device => return serve_device(session, stream, text(&bytes)),
         _ => return Err(unexpected(kind)),
     }
     wire::write_frame(stream, Kind::Reply, &[&reply])
+}
+
+fn lower(session: &Session, request: &[u8]) -> io::Result<Vec<u8>> {
+    let (target, module) = request.split_at(request.len().min(Target::BYTES));
+    let target = Target::from_bytes(target).ok_or_else(|| unexpected(Kind::Module))?;
+    Ok(session.modules.answer(module, target, &*session.sink))
 }
 
 fn text(bytes: &[u8]) -> String {
@@ -92,8 +94,12 @@ fn follow(session: &Session, stream: &mut UnixStream, watch: &mut Watch) -> io::
             Event::Stream | Event::ProcessEnded => break,
         }
         let (kind, bytes) = wire::read_frame(stream)?;
-        let position = bytes.try_into().ok().map(u32::from_ne_bytes);
+        let position = bytes[..].try_into().ok().map(u32::from_ne_bytes);
         match kind {
+            Kind::Module => {
+                wire::write_frame(stream, Kind::Reply, &[&lower(session, &bytes)?])?;
+                continue;
+            }
             Kind::Copying => watch.is_copy = true,
             Kind::Drain | Kind::Close if watch.must_stop() => continue,
             // Later messages can wait until the program has been let go, to keep its device busy.
