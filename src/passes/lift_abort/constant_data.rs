@@ -8,11 +8,12 @@ use crate::format::{Scalar, sign_extend};
 use crate::ir::Shader;
 use crate::spirv::{Decoration, Id, Instruction, view};
 
-pub fn expand(shader: &mut Shader) -> Result<()> {
+/// Says whether any of it could be specialized.
+pub fn expand(shader: &mut Shader) -> Result<bool> {
     let is_data = |one: &&Instruction| view::ConstantData::of(one).is_some();
     let all_data: Vec<Instruction> = shader.instructions().filter(is_data).cloned().collect();
     if all_data.is_empty() {
-        return Ok(());
+        return Ok(false);
     }
     let mut expansions: FxHashMap<Id, Vec<Instruction>> = FxHashMap::default();
     for data in all_data {
@@ -21,12 +22,14 @@ pub fn expand(shader: &mut Shader) -> Result<()> {
         })?;
         expansions.insert(data.result, expansion);
     }
-    shader.annotations.remove_where(|one| {
+    let is_spec_id = |one: &Instruction| {
         view::Decorate::of(one)
             .is_some_and(|one| one.decoration == Decoration::SpecId && expansions.contains_key(&one.target))
-    });
+    };
+    let was_specializable = shader.instructions().any(is_spec_id);
+    shader.annotations.remove_where(is_spec_id);
     shader.declare().expand(expansions);
-    Ok(())
+    Ok(was_specializable)
 }
 
 /// A constant for each element, then the array, which takes the data's id.
