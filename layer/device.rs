@@ -3,7 +3,7 @@
 use std::ffi::{CStr, c_void};
 use std::sync::atomic::AtomicBool;
 
-use ash::vk;
+use ash::{khr, vk};
 
 use crate::enable::{Physical, Request};
 use crate::instance::INSTANCES;
@@ -17,6 +17,18 @@ use crate::{
 };
 
 pub static DEVICES: Owners<Device> = Owners::new();
+
+/// The core commands that the layer calls which were once an extension's.
+const PROMOTED: [(&CStr, &CStr); 8] = [
+    (c"vkCmdBeginRenderPass2", khr::create_renderpass2::NAME),
+    (c"vkCmdBeginRendering", khr::dynamic_rendering::NAME),
+    (c"vkCmdDispatchBase", khr::device_group::NAME),
+    (c"vkGetBufferDeviceAddress", khr::buffer_device_address::NAME),
+    (c"vkGetSemaphoreCounterValue", khr::timeline_semaphore::NAME),
+    (c"vkQueueSubmit2", khr::synchronization2::NAME),
+    (c"vkSignalSemaphore", khr::timeline_semaphore::NAME),
+    (c"vkWaitSemaphores", khr::timeline_semaphore::NAME),
+];
 
 pub struct Device {
     /// A core command that the device has only from an extension is here under its core name.
@@ -90,7 +102,7 @@ pub unsafe extern "system" fn create(
         if result != vk::Result::SUCCESS {
             return result;
         }
-        let below = load(get_below, *created);
+        let below = load(get_below, *created, &request);
         let maker =
             Maker { device: &below, get_below, physical: &physical, families: &queue_families(&*info) };
         let ring = can_have_ring.and_then(|allowed| open_ring(allowed, &maker));
@@ -120,12 +132,13 @@ unsafe fn open_ring(allowed: Result<(), &str>, maker: &Maker) -> Option<Ring> {
     opened.inspect_err(warn).ok()
 }
 
-unsafe fn load(get_below: vk::PFN_vkGetDeviceProcAddr, device: vk::Device) -> ash::Device {
+/// A layer below may give a function for a name that the device lacks, so only a sure one is asked for.
+unsafe fn load(get_below: vk::PFN_vkGetDeviceProcAddr, device: vk::Device, request: &Request) -> ash::Device {
     let find = |name: &CStr| {
-        let of_extension = [name.to_bytes(), b"KHR\0"].concat();
-        let found =
-            get_below(device, name.as_ptr()).or_else(|| get_below(device, of_extension.as_ptr().cast()));
-        found.map_or(std::ptr::null(), |function| function as *const c_void)
+        let is_of_extension =
+            PROMOTED.iter().any(|&(command, from)| command == name && request.has_extension(from));
+        let name = [name.to_bytes(), if is_of_extension { b"KHR\0" } else { b"\0" }].concat();
+        get_below(device, name.as_ptr().cast()).map_or(std::ptr::null(), |function| function as *const c_void)
     };
     ash::Device::load_with(find, device)
 }

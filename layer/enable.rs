@@ -107,7 +107,7 @@ impl<'a> Request<'a> {
             .enabled_extension_names(&self.extensions)
     }
 
-    unsafe fn has_extension(&self, wanted: &CStr) -> bool {
+    pub unsafe fn has_extension(&self, wanted: &CStr) -> bool {
         self.extensions.iter().any(|&name| CStr::from_ptr(name) == wanted)
     }
 
