@@ -107,7 +107,7 @@ pub unsafe extern "system" fn create(
             Maker { device: &below, get_below, physical: &physical, families: &queue_families(&*info) };
         let ring = can_have_ring.and_then(|allowed| open_ring(allowed, &maker));
         let device = Device {
-            target: target(&physical, ring.as_ref()),
+            target: target(&physical, &request, ring.as_ref()),
             is_cpu: physical.properties.device_type == vk::PhysicalDeviceType::CPU,
             below,
             get_below,
@@ -151,7 +151,7 @@ unsafe fn queue_families(info: &vk::DeviceCreateInfo) -> Vec<u32> {
     families
 }
 
-fn target(physical: &Physical, ring: Option<&Ring>) -> Target {
+fn target(physical: &Physical, request: &Request, ring: Option<&Ring>) -> Target {
     Target {
         address: ring.map_or(0, Ring::address),
         shared_memory_limit: physical.properties.limits.max_compute_shared_memory_size,
@@ -159,6 +159,7 @@ fn target(physical: &Physical, ring: Option<&Ring>) -> Target {
         has_fragment_stores: physical.features.fragment_stores_and_atomics != vk::FALSE,
         // Only there has one atomic a subgroup been measured to pay.
         favours_subgroups: physical.name().starts_with("llvmpipe"),
+        has_device_scope: request.has_device_scope,
         has_aborts: physical.has(newer::SHADER_ABORT),
     }
 }

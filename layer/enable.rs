@@ -57,6 +57,8 @@ pub struct Request<'a> {
     extensions: Vec<*const c_char>,
     /// Used unless the chain has the core features.
     core: Option<vk::PhysicalDeviceFeatures>,
+    /// Whether `vulkanMemoryModelDeviceScope` has been turned on.
+    pub has_device_scope: bool,
 }
 
 impl<'a> Request<'a> {
@@ -67,6 +69,7 @@ impl<'a> Request<'a> {
             chain: Chain::new(original.p_next),
             extensions: array(original.pp_enabled_extension_names, original.enabled_extension_count).to_vec(),
             core: original.p_enabled_features.as_ref().copied(),
+            has_device_scope: false,
         };
         for offer in offer::emulated(&physical.extensions) {
             request.extensions.retain(|&name| CStr::from_ptr(name) != offer.name);
@@ -145,13 +148,15 @@ impl<'a> Request<'a> {
             let mut model = MemoryModel::default();
             let mut features = vk::PhysicalDeviceFeatures2::default().push_next(&mut model);
             instance.below.get_physical_device_features2(physical.handle, &mut features);
-            model.vulkan_memory_model_device_scope
+            model.vulkan_memory_model_device_scope != vk::FALSE
         };
         if self.chain.get::<Features12>().is_some_and(|features| features.vulkan_memory_model != vk::FALSE) {
-            self.chain.edit::<Features12>()?.vulkan_memory_model_device_scope |= supported();
+            self.has_device_scope = supported();
+            self.chain.edit::<Features12>()?.vulkan_memory_model_device_scope = self.has_device_scope.into();
         }
         if self.chain.get::<MemoryModel>().is_some_and(|features| features.vulkan_memory_model != vk::FALSE) {
-            self.chain.edit::<MemoryModel>()?.vulkan_memory_model_device_scope |= supported();
+            self.has_device_scope = supported();
+            self.chain.edit::<MemoryModel>()?.vulkan_memory_model_device_scope = self.has_device_scope.into();
         }
         Some(())
     }

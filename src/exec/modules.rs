@@ -148,6 +148,7 @@ impl Modules {
             program: Some(InProgram {
                 capacity: self.capacity,
                 goes_on: self.options.on_abort == OnAbort::Continue,
+                has_device_scope: target.has_device_scope,
                 vertex_filter: at_vertex.clone().unwrap_or(unnamed),
                 module: String::new(),
             }),

@@ -27,6 +27,7 @@ const TARGET: Target = Target {
     has_fragment_stores: true,
     favours_subgroups: false,
     has_aborts: false,
+    has_device_scope: true,
 };
 const PRINTS: &str =
     r#"void main() { debugPrintfEXT("%u and %f", 1u, 2.0); abortEXT("at %v2u", uvec2(3)); }"#;

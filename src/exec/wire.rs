@@ -70,10 +70,11 @@ pub struct Target {
     pub favours_subgroups: bool,
     /// Whether the driver itself would take an abort.
     pub has_aborts: bool,
+    pub has_device_scope: bool,
 }
 
 impl Target {
-    pub const BYTES: usize = 28;
+    pub const BYTES: usize = 32;
 
     pub fn to_bytes(self) -> Vec<u8> {
         bytes_of(&[
@@ -84,11 +85,12 @@ impl Target {
             self.has_fragment_stores.into(),
             self.favours_subgroups.into(),
             self.has_aborts.into(),
+            self.has_device_scope.into(),
         ])
     }
 
     pub fn from_bytes(bytes: &[u8]) -> Option<Self> {
-        let [low, high, shared_memory_limit, vertex, fragment, subgroups, aborts] =
+        let [low, high, shared_memory_limit, vertex, fragment, subgroups, aborts, device_scope] =
             words_of(bytes).try_into().ok()?;
         Some(Self {
             address: u64::from(high) << 32 | u64::from(low),
@@ -97,6 +99,7 @@ impl Target {
             has_fragment_stores: fragment != 0,
             favours_subgroups: subgroups != 0,
             has_aborts: aborts != 0,
+            has_device_scope: device_scope != 0,
         })
     }
 }

@@ -68,6 +68,8 @@ pub struct InProgram {
     pub capacity: u32,
     /// Whether the program goes on after an abort.
     pub goes_on: bool,
+    /// Whether a module with the Vulkan memory model may use device scope.
+    pub has_device_scope: bool,
     /// Takes the place of the usual filter in vertex shaders.
     pub vertex_filter: Filter,
     /// The file of a call that has no line.

@@ -19,7 +19,7 @@ pub struct Wishes {
     /// Of the Vulkan version.
     pub minor: u32,
     pub way: Way,
-    /// `mesh`, `rays`, `patches`, `read-only` (which has timeline semaphores), or the name of an extension or a layer.
+    /// `mesh`, `rays`, `patches`, `memory-model`, `read-only` (which has timeline semaphores), or the name of an extension or a layer.
     pub extras: Vec<String>,
 }
 
@@ -335,6 +335,10 @@ unsafe fn create_device(
     let patches = vk::PhysicalDeviceFeatures::default().tessellation_shader(true).geometry_shader(true);
     if wants("patches") {
         info = info.enabled_features(&patches);
+    }
+    let mut model = vk::PhysicalDeviceVulkanMemoryModelFeatures::default().vulkan_memory_model(true);
+    if wants("memory-model") {
+        info = info.push_next(&mut model);
     }
     if wants("read-only") {
         info.p_next = (&raw const READ_ONLY.0).cast();

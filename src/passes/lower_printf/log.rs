@@ -27,6 +27,7 @@ pub struct LogDeclaration {
     /// Whether the application may leave the address at its default, which is null.
     may_be_null: bool,
     vulkan_memory_model: bool,
+    scope: Scope,
     /// The private variable that marks a helper invocation, in a module with a fragment shader.
     helper_flag: Option<Id>,
     /// In a run: the specialization constant that takes the release order off every store.
@@ -39,6 +40,7 @@ pub struct Log {
     word_pointer_type: Id,
     by_address: bool,
     vulkan_memory_model: bool,
+    scope: Scope,
     is_unfenced: Option<Id>,
     /// False if the application gave no buffer; nothing may be touched then.
     pub exists: Id,
@@ -75,6 +77,13 @@ impl LogDeclaration {
             shader.preamble.require_capability(Capability::GroupNonUniformBallot);
         }
         let vulkan_memory_model = shader.preamble.has_vulkan_memory_model();
+        // Under the Vulkan memory model, device scope costs a feature. Only a ring serves several queue families.
+        let may_span_families = settings.program.as_ref().is_some_and(|program| program.has_device_scope);
+        let scope =
+            if vulkan_memory_model && !may_span_families { Scope::QueueFamily } else { Scope::Device };
+        if vulkan_memory_model && may_span_families {
+            shader.preamble.require_capability(Capability::VulkanMemoryModelDeviceScope);
+        }
         let may_be_null =
             settings.buffer == BufferPlace::SpecializationConstants && settings.harness.is_none();
         let helper_flag = invocation::declare_helper_flag(shader)?;
@@ -85,6 +94,7 @@ impl LogDeclaration {
             fixed_size: settings.fixed_size,
             may_be_null,
             vulkan_memory_model,
+            scope,
             helper_flag,
             is_unfenced,
         })
@@ -111,6 +121,7 @@ impl LogDeclaration {
             word_pointer_type: e.declare().pointer_type(class, word),
             by_address: self.variable.is_none(),
             vulkan_memory_model: self.vulkan_memory_model,
+            scope: self.scope,
             is_unfenced: self.is_unfenced,
             exists: e.compare(Op::UGreaterThanEqual, size, layout::HEADER_BYTES),
             has_trailer,
@@ -204,6 +215,12 @@ impl Log {
         e.pop_if(choice);
     }
 
+    /// A relaxed store, which unlike a plain one may not wait in a cache of its own for the work's end.
+    pub fn atomic_store(&self, e: &mut Emitter, pointer: Id, value: Id) {
+        let store = self.atomic(e, Op::AtomicStore, pointer, MemorySemantics::RELAXED);
+        e.effect(view::Atomic { value: Some(value), ..store });
+    }
+
     /// A relaxed load.
     pub fn atomic_load(&self, e: &mut Emitter, pointer: Id) -> Id {
         let load = self.atomic(e, Op::AtomicLoad, pointer, MemorySemantics::RELAXED);
@@ -219,12 +236,10 @@ impl Log {
 
     /// An atomic on the log, with no value yet.
     fn atomic(&self, e: &mut Emitter, op: Op, pointer: Id, semantics: MemorySemantics) -> view::Atomic {
-        // Under the Vulkan memory model, device scope would cost a feature and gain nothing.
-        let scope = if self.vulkan_memory_model { Scope::QueueFamily } else { Scope::Device };
         view::Atomic {
             op,
             pointer,
-            scope: e.declare().const_u32(scope as u32),
+            scope: e.declare().const_u32(self.scope as u32),
             semantics: e.declare().const_u32(semantics.bits()),
             unequal_semantics: None,
             value: None,

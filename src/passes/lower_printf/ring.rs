@@ -111,7 +111,7 @@ fn write_record(e: &mut Emitter, log: &Log, place: Place, words: &[Id]) {
         let wrapped = e.binary(Op::BitwiseAnd, position, place.mask);
         let offset = e.binary(Op::IAdd, place.base, wrapped);
         let pointer = log.word(e, offset, 0);
-        log.store(e, pointer, word);
+        log.atomic_store(e, pointer, word);
     }
 }
 

@@ -282,3 +282,12 @@ fn children_print_even_when_the_program_has_left_them_behind() {
 fn work_that_is_submitted_before_its_signal_does_not_deadlock() {
     assert_eq!(counting().exec("--at 0", "with=read-only late=a.comp.spv say=after").ok(), "0: 0\nafter\n");
 }
+
+#[test]
+fn shaders_with_and_without_the_memory_model_print_on_a_device_that_has_it() {
+    let folder = counting();
+    let pragma = "#extension GL_KHR_memory_scope_semantics : require\n#pragma use_vulkan_memory_model";
+    folder.spirv("b.comp", &format!("{pragma}\n{}", super::COUNT));
+    let steps = "with=memory-model compute=a.comp.spv value=1 compute=b.comp.spv";
+    assert_eq!(folder.lines("--at 0", steps), ["0: 0", "1: 0"]);
+}
