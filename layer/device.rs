@@ -14,6 +14,7 @@ use crate::ring::Ring;
 use crate::wire::{OnAbort, Target};
 use crate::{
     Hook, array, as_function, commands, fault, guard, guarded, modules, newer, parent, queue, shader_objects,
+    timelines,
 };
 
 pub static DEVICES: Owners<Device> = Owners::new();
@@ -76,7 +77,11 @@ pub fn hook(name: &CStr, is_below: bool, device: Option<&Device>) -> Option<Hook
     let core_name = name.to_bytes().strip_suffix(b"KHR").unwrap_or(name.to_bytes());
     let stand_in = || {
         let finders = [modules::hook, shader_objects::hook, queue::hook];
-        finders.iter().find_map(|find| find(core_name)).or_else(|| commands::hook(core_name, device))
+        finders
+            .iter()
+            .find_map(|find| find(core_name))
+            .or_else(|| commands::hook(core_name, device))
+            .or_else(|| timelines::hook(core_name, device))
     };
     fault::hook(name.to_bytes()).or_else(|| stand_in().filter(|_| is_below))
 }

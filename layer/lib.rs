@@ -26,6 +26,7 @@ mod parent;
 mod queue;
 mod ring;
 mod shader_objects;
+mod timelines;
 
 #[allow(dead_code, reason = "the parent uses the rest")]
 #[path = "../src/buffer/ring/layout.rs"]

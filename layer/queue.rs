@@ -8,8 +8,9 @@ use std::ffi::c_void;
 use ash::vk::{self, Handle};
 
 use crate::device::{DEVICES, Device};
+use crate::timelines::Use;
 use crate::wire::OnAbort;
-use crate::{Hook, guarded, loss};
+use crate::{Hook, array, guarded, loss};
 
 pub fn hook(name: &[u8]) -> Option<Hook> {
     Some(match name {
@@ -25,16 +26,26 @@ pub fn hook(name: &[u8]) -> Option<Hook> {
         b"vkGetEventStatus" => event_status as _,
         b"vkGetSemaphoreCounterValue" => semaphore_value as _,
         b"vkGetQueryPoolResults" => query_results as _,
+        b"vkAcquireNextImage" => acquire as _,
+        b"vkAcquireNextImage2" => acquire2 as _,
+        b"vkWaitForPresent" => wait_for_present as _,
         _ => return None,
     })
 }
 
-unsafe fn submitting(queue: vk::Queue, call: impl FnOnce(&Device) -> vk::Result) -> vk::Result {
+unsafe fn submitting(
+    queue: vk::Queue,
+    semaphores: impl FnOnce() -> Vec<Use>,
+    call: impl FnOnce(&Device) -> vk::Result,
+) -> vk::Result {
     guarded(|| {
         let device = DEVICES.of(queue);
         device.ring.iter().for_each(|ring| ring.make_room());
         match device.on_abort() {
-            Some(OnAbort::LoseDevice) => loss::use_queues(&device, Some(queue), || call(&device)),
+            Some(OnAbort::LoseDevice) => loss::use_queues(&device, Some(queue), || {
+                device.loss.timelines.note(&device.below, semaphores());
+                call(&device)
+            }),
             _ => call(&device),
         }
     })
@@ -59,7 +70,12 @@ unsafe extern "system" fn submit(
     infos: *const vk::SubmitInfo,
     fence: vk::Fence,
 ) -> vk::Result {
-    submitting(queue, |device| (device.below.fp_v1_0().queue_submit)(queue, count, infos, fence))
+    let of_batch = |batch: &vk::SubmitInfo| {
+        let waits = array(batch.p_wait_semaphores, batch.wait_semaphore_count);
+        Use::of_lists(batch.p_next, waits, array(batch.p_signal_semaphores, batch.signal_semaphore_count))
+    };
+    let semaphores = || array(infos, count).iter().flat_map(of_batch).collect();
+    submitting(queue, semaphores, |device| (device.below.fp_v1_0().queue_submit)(queue, count, infos, fence))
 }
 
 unsafe extern "system" fn submit2(
@@ -68,7 +84,8 @@ unsafe extern "system" fn submit2(
     infos: *const vk::SubmitInfo2,
     fence: vk::Fence,
 ) -> vk::Result {
-    submitting(queue, |device| (device.below.fp_v1_3().queue_submit2)(queue, count, infos, fence))
+    let semaphores = || array(infos, count).iter().flat_map(|batch| Use::of_batch(batch)).collect();
+    submitting(queue, semaphores, |device| (device.below.fp_v1_3().queue_submit2)(queue, count, infos, fence))
 }
 
 unsafe extern "system" fn bind_sparse(
@@ -77,22 +94,31 @@ unsafe extern "system" fn bind_sparse(
     infos: *const vk::BindSparseInfo,
     fence: vk::Fence,
 ) -> vk::Result {
-    submitting(queue, |device| (device.below.fp_v1_0().queue_bind_sparse)(queue, count, infos, fence))
+    let of_batch = |batch: &vk::BindSparseInfo| {
+        let waits = array(batch.p_wait_semaphores, batch.wait_semaphore_count);
+        Use::of_lists(batch.p_next, waits, array(batch.p_signal_semaphores, batch.signal_semaphore_count))
+    };
+    let semaphores = || array(infos, count).iter().flat_map(of_batch).collect();
+    submitting(queue, semaphores, |device| {
+        (device.below.fp_v1_0().queue_bind_sparse)(queue, count, infos, fence)
+    })
 }
 
 unsafe extern "system" fn present(queue: vk::Queue, info: *const vk::PresentInfoKHR) -> vk::Result {
-    submitting(queue, |device| device.hooked::<vk::PFN_vkQueuePresentKHR>(c"vkQueuePresentKHR")(queue, info))
+    submitting(queue, Vec::new, |device| {
+        device.hooked::<vk::PFN_vkQueuePresentKHR>(c"vkQueuePresentKHR")(queue, info)
+    })
 }
 
 unsafe extern "system" fn wait_for_queue(queue: vk::Queue) -> vk::Result {
     observing(queue, |device| {
-        loss::use_queues(device, None, || (device.below.fp_v1_0().queue_wait_idle)(queue))
+        loss::wait_for_idle(device, Some(queue), || (device.below.fp_v1_0().queue_wait_idle)(queue))
     })
 }
 
 unsafe extern "system" fn wait_for_device(handle: vk::Device) -> vk::Result {
     observing(handle, |device| {
-        loss::use_queues(device, None, || (device.below.fp_v1_0().device_wait_idle)(handle))
+        loss::wait_for_idle(device, None, || (device.below.fp_v1_0().device_wait_idle)(handle))
     })
 }
 
@@ -147,5 +173,42 @@ unsafe extern "system" fn query_results(
 ) -> vk::Result {
     observing(handle, |device| {
         (device.below.fp_v1_0().get_query_pool_results)(handle, pool, first, count, size, data, stride, flags)
+    })
+}
+
+unsafe extern "system" fn acquire(
+    handle: vk::Device,
+    swapchain: vk::SwapchainKHR,
+    timeout: u64,
+    semaphore: vk::Semaphore,
+    fence: vk::Fence,
+    index: *mut u32,
+) -> vk::Result {
+    observing(handle, |device| {
+        let acquire: vk::PFN_vkAcquireNextImageKHR = device.hooked(c"vkAcquireNextImageKHR");
+        loss::wait(device, timeout, |timeout| acquire(handle, swapchain, timeout, semaphore, fence, index))
+    })
+}
+
+unsafe extern "system" fn acquire2(
+    handle: vk::Device,
+    info: *const vk::AcquireNextImageInfoKHR,
+    index: *mut u32,
+) -> vk::Result {
+    observing(handle, |device| {
+        let acquire: vk::PFN_vkAcquireNextImage2KHR = device.hooked(c"vkAcquireNextImage2KHR");
+        loss::wait(device, (*info).timeout, |timeout| acquire(handle, &(*info).timeout(timeout), index))
+    })
+}
+
+unsafe extern "system" fn wait_for_present(
+    handle: vk::Device,
+    swapchain: vk::SwapchainKHR,
+    id: u64,
+    timeout: u64,
+) -> vk::Result {
+    observing(handle, |device| {
+        let wait: vk::PFN_vkWaitForPresentKHR = device.hooked(c"vkWaitForPresentKHR");
+        loss::wait(device, timeout, |timeout| wait(handle, swapchain, id, timeout))
     })
 }

@@ -1,5 +1,7 @@
 //! Dispatches, and the ways in which programs submit them.
 
+use std::time::Duration;
+
 use ash::ext::shader_object;
 use ash::prelude::VkResult;
 use ash::vk;
@@ -68,29 +70,60 @@ pub unsafe fn twice(gpu: &Gpu, path: &str, groups: u32, value: u32) -> VkResult<
 /// A layer that waited for the device would hang.
 pub unsafe fn before_its_signal(gpu: &Gpu, path: &str, value: u32) -> VkResult<()> {
     let (device, kernel) = (&gpu.device, Kernel::new(gpu, path)?);
-    let mut timeline = vk::SemaphoreTypeCreateInfo::default().semaphore_type(vk::SemaphoreType::TIMELINE);
-    let semaphore =
-        device.create_semaphore(&vk::SemaphoreCreateInfo::default().push_next(&mut timeline), None)?;
-    gpu.at_the_end(move |device| device.destroy_semaphore(semaphore, None));
-    let (commands, semaphores) = ([gpu.commands()?], [semaphore]);
-    gpu.record(commands[0], || kernel.dispatch(gpu, commands[0], 1, value))?;
-
-    let mut values =
-        vk::TimelineSemaphoreSubmitInfo::default().wait_semaphore_values(&[1]).signal_semaphore_values(&[2]);
-    let info = vk::SubmitInfo::default()
-        .command_buffers(&commands)
-        .wait_semaphores(&semaphores)
-        .signal_semaphores(&semaphores);
-    gpu.submit(
-        info.wait_dst_stage_mask(&[vk::PipelineStageFlags::ALL_COMMANDS]).push_next(&mut values),
-        vk::Fence::null(),
-    )?;
+    let (commands, semaphore) = (gpu.commands()?, timeline(gpu)?);
+    gpu.record(commands, || kernel.dispatch(gpu, commands, 1, value))?;
+    submit_between_1_and_2(gpu, &[commands], semaphore)?;
     gpu.start(|_| {})?;
     device.signal_semaphore(&vk::SemaphoreSignalInfo::default().semaphore(semaphore).value(1))?;
     while device.get_semaphore_counter_value(semaphore)? < 2 {
         std::thread::yield_now();
     }
     Ok(())
+}
+
+/// Submits work that waits for the host behind a dispatch, and signals only if the dispatch ends well.
+/// Meanwhile another thread waits for the device to be idle.
+pub unsafe fn ahead_of_a_signal(gpu: &Gpu, path: &str, value: u32) -> VkResult<()> {
+    let (device, kernel) = (&gpu.device, Kernel::new(gpu, path)?);
+    let (gate, semaphore) = (timeline(gpu)?, timeline(gpu)?);
+    let signal = |one| device.signal_semaphore(&vk::SemaphoreSignalInfo::default().semaphore(one).value(1));
+    submit_between_1_and_2(gpu, &[], gate)?;
+    let fence = gpu.start(|commands| kernel.dispatch(gpu, commands, 1, value))?;
+    submit_between_1_and_2(gpu, &[], semaphore)?;
+    std::thread::scope(|scope| {
+        let idle = scope.spawn(|| device.device_wait_idle());
+        std::thread::sleep(Duration::from_millis(100));
+        let waited = signal(gate).and_then(|()| gpu.wait(fence)).and_then(|()| signal(semaphore));
+        println!("idle: {:?}", idle.join().unwrap());
+        waited
+    })
+}
+
+unsafe fn timeline(gpu: &Gpu) -> VkResult<vk::Semaphore> {
+    let mut kind = vk::SemaphoreTypeCreateInfo::default().semaphore_type(vk::SemaphoreType::TIMELINE);
+    let semaphore =
+        gpu.device.create_semaphore(&vk::SemaphoreCreateInfo::default().push_next(&mut kind), None)?;
+    gpu.at_the_end(move |device| device.destroy_semaphore(semaphore, None));
+    Ok(semaphore)
+}
+
+/// The batch waits for the value 1, and signals 2.
+unsafe fn submit_between_1_and_2(
+    gpu: &Gpu,
+    commands: &[vk::CommandBuffer],
+    timeline: vk::Semaphore,
+) -> VkResult<()> {
+    let semaphores = [timeline];
+    let mut values =
+        vk::TimelineSemaphoreSubmitInfo::default().wait_semaphore_values(&[1]).signal_semaphore_values(&[2]);
+    let info = vk::SubmitInfo::default()
+        .command_buffers(commands)
+        .wait_semaphores(&semaphores)
+        .signal_semaphores(&semaphores);
+    gpu.submit(
+        info.wait_dst_stage_mask(&[vk::PipelineStageFlags::ALL_COMMANDS]).push_next(&mut values),
+        vk::Fence::null(),
+    )
 }
 
 /// Keeps three submissions in flight. Each dispatch has its number as the value.

@@ -113,6 +113,18 @@ fn lose_device_reaches_a_program_that_polls_a_timeline() {
 }
 
 #[test]
+fn lose_device_frees_work_and_threads_that_wait_for_a_signal_which_will_not_come() {
+    let run = |value: u32| -> Ran {
+        let steps = format!("with=read-only value={value} ahead=a.comp.spv close say=closed");
+        Running::start(aborting().steps_command("--on-abort lose-device", &steps)).finish()
+    };
+    assert_eq!(run(2).ok(), "checking 2\nidle: Ok(())\nclosed\n");
+    let ran = run(1).fails(3, "abort: 1 is odd");
+    assert_eq!(ran.stdout, "checking 1\nidle: Err(ERROR_DEVICE_LOST)\nahead: ERROR_DEVICE_LOST\nclosed\n");
+    assert!(!ran.stderr.contains("warning:"), "{ran:#?}");
+}
+
+#[test]
 fn the_example_reads_the_message_in_its_own_handler() {
     let (folder, program) = (Folder::new(), example("abort_message"));
     let ran =
