@@ -21,6 +21,34 @@ fn the_validation_layer_is_really_below() {
     let folder = Folder::new();
     folder.spirv_for("vulkan1.3", "a.comp", super::COUNT);
     assert!(folder.exec("", &format!("minor=2 {RUN}")).stdout.contains("Validation Error"));
+    // One of 1.5 is too new for Vulkan 1.0, but not for the 1.2 that the layer asks for in its place.
+    assert_eq!(counting().lines("--at 0", &format!("minor=0 {RUN}")), ["0: 0"]);
+}
+
+#[test]
+fn a_layer_above_works_in_a_program_that_links_the_loader() {
+    let folder = counting();
+    let mut command = folder.steps_command("--at 0", RUN);
+    add_faults(&mut command, &folder, "");
+    // An implicit layer of the user's own stands above all others.
+    let mut manifest: serde_json::Value = serde_json::from_slice(&folder.read("faults.json")).unwrap();
+    manifest["layer"]["disable_environment"] = serde_json::json!({"NO_FAULTS": "1"});
+    std::fs::create_dir_all(folder.path("vulkan/implicit_layer.d")).unwrap();
+    folder.write("vulkan/implicit_layer.d/faults.json", manifest.to_string());
+    command.env_remove("VK_INSTANCE_LAYERS").env("VK_LAYER_PATH", "/nowhere");
+    command.env("XDG_CONFIG_HOME", folder.path(".")).env("LD_PRELOAD", "libvulkan.so.1");
+    assert_eq!(Ran::from(command.output().unwrap()).ok(), "0: 0\n");
+}
+
+#[test]
+fn a_device_goes_on_printing_when_the_socket_can_no_longer_be_found() {
+    let folder = counting();
+    let steps = format!("open unset=VKPRINTF_SOCKET {RUN} pause value=1 {RUN}");
+    let mut running = Running::start(folder.steps_command("--at 0", &steps));
+    assert_eq!(running.next_lines(1), ["0: 0"]);
+    std::fs::remove_dir_all(folder.path("tmp")).unwrap();
+    running.resume();
+    assert_eq!(running.finish().ok(), "1: 0\n");
 }
 
 #[test]
@@ -132,4 +160,29 @@ fn the_folder_is_private() {
     running.resume();
     running.finish().ok();
     folder.assert_layer_is_removed();
+}
+
+#[test]
+fn constant_data_that_cannot_be_specialized_is_warned_of() {
+    let module = r#"OpCapability Shader
+OpCapability !5146 ; ConstantDataKHR
+OpExtension "SPV_KHR_constant_data"
+OpMemoryModel Logical GLSL450
+OpEntryPoint GLCompute %main "main"
+OpExecutionMode %main LocalSize 1 1 1
+OpDecorate %data SpecId 0
+%void = OpTypeVoid
+%function = OpTypeFunction %void
+%uint = OpTypeInt 32 0
+%two = OpConstant %uint 2
+%pair = OpTypeArray %uint %two
+!0x0005141c %pair %data 1 2 ; OpSpecConstantDataKHR
+%main = OpFunction %void None %function
+%start = OpLabel
+%first = OpCompositeExtract %uint %data 0
+OpReturn
+OpFunctionEnd"#;
+    let folder = Folder::new();
+    folder.write("a.txt", module).tool("spirv-as --target-env vulkan1.2 a.txt -o a.comp.spv");
+    assert_eq!(folder.exec("", RUN).fails(0, "keeps its default value").stdout, "");
 }
