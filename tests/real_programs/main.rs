@@ -55,12 +55,11 @@ fn vkcube_is_traced_in_both_stages_and_draws_the_same_picture() {
     };
     let flags = "--json --output log --trace gl_Position,frag_pos,normal,light --at 250,250 --at-vertex 0";
     // Even alone, vkcube may end before its one frame has reached the screen.
-    let shows_the_same_cube = |_| {
-        let alone = picture("");
-        let has_a_cube = alone.iter().collect::<BTreeSet<_>>().len() > 500;
-        has_a_cube && picture(&format!("{VKPRINTF} exec {flags} --")) == alone
+    let cube = |before: &str| {
+        let has_a_cube = |pixels: &Vec<u32>| pixels.iter().collect::<BTreeSet<_>>().len() > 500;
+        (0..30).map(|_| picture(before)).find(has_a_cube).expect("no cube was ever drawn")
     };
-    assert!((0..30).any(shows_the_same_cube), "the picture has changed");
+    assert!(cube("") == cube(&format!("{VKPRINTF} exec {flags} --")), "the picture has changed");
 
     let log = String::from_utf8(folder.read("log")).unwrap();
     let lines: Vec<serde_json::Value> = log.lines().map(|line| serde_json::from_str(line).unwrap()).collect();
