@@ -18,7 +18,7 @@ use super::wire::{self, Kind, Setup, Target};
 use crate::buffer::ring::{Reader, layout};
 
 /// How long a ring goes unread: briefly after a message, and longer as it stays empty.
-const SHORTEST_PAUSE: Duration = Duration::from_micros(500);
+const SHORTEST_PAUSE: Duration = Duration::from_micros(50);
 const LONGEST_PAUSE: Duration = Duration::from_millis(8);
 /// A device's requests are sent in one piece, so half of one must not hold up its ring.
 const PATIENCE: Duration = Duration::from_secs(5);
