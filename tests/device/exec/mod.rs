@@ -142,11 +142,21 @@ impl Drop for Watchdog {
 impl Running {
     fn start(mut command: Command) -> Self {
         command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
-        Self::of(command.process_group(0).spawn().unwrap())
+        Self::as_leader(command.process_group(0))
     }
 
-    /// It leads a process group.
-    fn of(mut child: Child) -> Self {
+    /// The command must lead a process group.
+    fn as_leader(command: &mut Command) -> Self {
+        // Tests that run in the background, or under `nohup`, would hand these down as ignored.
+        let heed_signals = || {
+            for signal in [libc::SIGINT, libc::SIGHUP] {
+                // SAFETY: the default action needs no handler.
+                unsafe { libc::signal(signal, libc::SIG_DFL) };
+            }
+            Ok(())
+        };
+        // SAFETY: between fork and exec there are only system calls.
+        let mut child = unsafe { command.pre_exec(heed_signals) }.spawn().unwrap();
         Self { stdout: BufReader::new(child.stdout.take().unwrap()), _watchdog: Watchdog::new(&child), child }
     }
 

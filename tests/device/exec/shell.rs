@@ -31,8 +31,8 @@ fn start_on_a_terminal(mut command: Command) -> (Running, File) {
             libc::ioctl(libc::STDIN_FILENO, libc::TIOCSCTTY, 0);
             Ok(())
         });
-        let child = command.stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
-        (Running::of(child), File::from_raw_fd(keyboard))
+        command.stdout(Stdio::piped()).stderr(Stdio::piped());
+        (Running::as_leader(&mut command), File::from_raw_fd(keyboard))
     }
 }
 
