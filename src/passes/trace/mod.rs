@@ -8,7 +8,7 @@ mod written;
 use std::collections::BTreeSet;
 use std::rc::Rc;
 
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{Context, Progress, Settings};
 use crate::diagnostic::error;
@@ -18,7 +18,7 @@ use crate::ir::analysis::Provenance;
 use crate::ir::emit::Emitter;
 use crate::ir::lines::Line;
 use crate::ir::printf::{Unfit, arg_type};
-use crate::spirv::{Id, Instruction};
+use crate::spirv::{Id, Instruction, StorageClass, view};
 use crate::{Diagnostic, ErrorKind, Result};
 use name::PlaceName;
 use pattern::{EVERYTHING, Pattern};
@@ -45,6 +45,7 @@ pub fn run(shader: &mut Shader, context: &mut Context) -> Result<Progress> {
         holders: holders_of_matches(shader, patterns),
         provenance: Provenance::new(shader),
         function: None,
+        latest_values: FxHashMap::default(),
         warnings: &mut context.products.warnings,
     };
     let bound_before = shader.ids.bound();
@@ -71,6 +72,8 @@ struct Tracer<'a> {
     provenance: Provenance,
     /// The name of the one that is being traced.
     function: Option<Rc<str>>,
+    /// For each name, the SSA value that has surely been its last assignment.
+    latest_values: FxHashMap<String, Id>,
     warnings: &'a mut Vec<Diagnostic>,
 }
 
@@ -89,6 +92,10 @@ impl Tracer<'_> {
                 e.line = own_line;
             }
             e.push(instruction.clone());
+            if view::LoopMerge::of(&instruction).is_some() {
+                // A later round may have assigned any name.
+                self.latest_values.clear();
+            }
             if instruction.is_generated() {
                 return Ok(());
             }
@@ -105,6 +112,9 @@ impl Tracer<'_> {
         let Some(Write { pointer, ty }) = write_of(e.types(), instruction) else {
             return self.after_named_value(e, instruction);
         };
+        if self.repeats_a_named_value(e.shader, instruction) {
+            return Ok(());
+        }
         let name = PlaceName::of_pointer(e.shader, &self.provenance, pointer, self.function.as_ref());
         let selected = self.select(e, name, ty);
         if selected.is_empty() {
@@ -114,12 +124,22 @@ impl Tracer<'_> {
         selected.iter().try_for_each(|part| self.print_part(e, part, value))
     }
 
+    /// Slang names the value that is assigned, and may then store it to a local of the same name.
+    fn repeats_a_named_value(&mut self, shader: &Shader, instruction: &Instruction) -> bool {
+        let Some(store) = view::Store::of(instruction) else { return false };
+        let is_local = shader.types().class_of(store.pointer) == Some(StorageClass::Function);
+        let name = shader.annotations.name(store.pointer).filter(|_| is_local);
+        name.and_then(|name| self.latest_values.remove(name)) == Some(store.value)
+    }
+
     /// Slang, naga and optimizers keep variables in SSA values and leave only the name.
     fn after_named_value(&mut self, e: &mut Emitter, instruction: &Instruction) -> Result<()> {
         let value = instruction.result;
-        if e.shader.annotations.name(value).is_none() || !e.types().is_data(instruction.ty) {
+        let Some(own_name) = e.shader.annotations.name(value).filter(|_| e.types().is_data(instruction.ty))
+        else {
             return Ok(());
-        }
+        };
+        self.latest_values.insert(own_name.to_owned(), value);
         let name = PlaceName::of_value(e.shader, value, self.function.as_ref());
         self.select(e, name, instruction.ty).iter().try_for_each(|part| self.print_part(e, part, value))
     }
@@ -236,6 +256,21 @@ mod tests {
         shader.prepend_to_blocks(0, &[0].into_iter().collect(), |e| e.store(added, zero)).unwrap();
         let after = try_after("trace", shader, |settings| settings.trace = vec!["*".into()]).unwrap();
         assert_eq!(prints(&after.shader), ["1: printf own = %d (i32)"]);
+    }
+
+    #[test]
+    fn a_named_value_and_its_store_are_one_assignment_but_putting_it_back_is_another() {
+        let shader = crate::ir::testing::assembly(
+            r#"%file = OpString "a.comp" OpName %v "v" OpName %sum "v""#,
+            "%pointer = OpTypePointer Function %uint %main = OpFunction %void None %fn %b = OpLabel
+            %v = OpVariable %pointer Function
+            OpLine %file 1 0 %sum = OpIAdd %uint %c1 %c2
+            OpLine %file 2 0 OpStore %v %sum
+            OpLine %file 3 0 OpStore %v %c0
+            OpLine %file 4 0 OpStore %v %sum OpReturn OpFunctionEnd",
+        );
+        let traced = try_after("trace", shader, |settings| settings.trace = vec!["v".into()]).unwrap();
+        assert_eq!(prints(&traced.shader), [1, 3, 4].map(|line| format!("{line}: printf v = %u (u32)")));
     }
 
     #[test]
