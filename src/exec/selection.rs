@@ -58,18 +58,27 @@ impl Names {
         self.files.iter().chain(&self.entries).chain(self.files.is_empty().then_some(&self.hash))
     }
 
-    /// A file matches by its path or any end of it, and a hash by its start or its saved file's name.
+    /// A file matches where one path is an end of the other, and a hash by its start or its saved file.
     pub fn match_pattern(&self, pattern: &str) -> bool {
-        let ends = self.files.iter().flat_map(|file| {
-            let after_separators = file.match_indices(['/', '\\']).map(|(at, _)| &file[at + 1..]);
-            after_separators.chain([file.as_str()])
-        });
-        let lowercase = pattern.to_ascii_lowercase();
-        let as_hash = lowercase.strip_suffix(".spv").unwrap_or(&lowercase);
-        let as_prefix = as_hash.trim_end_matches('*');
-        ends.chain(self.entries.iter().map(String::as_str)).any(|name| matches_pattern(pattern, name))
-            || (as_prefix.len() >= SHORTEST_HASH_PREFIX && self.hash.starts_with(as_prefix))
+        let is_file = |file: &String| {
+            ends_of(file).any(|end| matches_pattern(without_dots(pattern), end))
+                || ends_of(pattern).any(|end| end == without_dots(file))
+        };
+        let saved_file = pattern.strip_suffix(".spv").and_then(|path| path.rsplit('/').next());
+        let as_hash = saved_file.unwrap_or(pattern).trim_end_matches('*').to_ascii_lowercase();
+        self.files.iter().any(is_file)
+            || self.entries.iter().any(|entry| matches_pattern(pattern, entry))
+            || (as_hash.len() >= SHORTEST_HASH_PREFIX && self.hash.starts_with(&as_hash))
     }
+}
+
+/// The whole path, and what follows each of its separators.
+fn ends_of(path: &str) -> impl Iterator<Item = &str> {
+    path.match_indices(['/', '\\']).map(|(at, _)| &path[at + 1..]).chain([path])
+}
+
+fn without_dots(path: &str) -> &str {
+    path.trim_start_matches("./").trim_start_matches("../")
 }
 
 #[cfg(test)]
@@ -79,7 +88,20 @@ mod tests {
     #[test]
     fn a_hash_is_not_matched_by_chance() {
         let names = Names::of_hash("b1ade5c0ffee0123".to_owned());
-        assert!(["b1ade5", "B1ADE5C*", "b1ade5c0ffee0123.spv"].iter().all(|one| names.match_pattern(one)));
+        assert!(
+            ["b1ade5", "B1ADE5C*", "kept/b1ade5c0ffee0123.spv"].iter().all(|one| names.match_pattern(one))
+        );
         assert!(!["b*", "*3", "b1ade", "b1ade*"].iter().any(|one| names.match_pattern(one)));
+    }
+
+    #[test]
+    fn a_file_is_matched_from_any_folder() {
+        let names = Names { files: vec!["../post/blur.comp".to_owned()], ..Names::of_hash(String::new()) };
+        for pattern in ["blur.comp", "./blur.comp", "post/*", "/home/game/post/blur.comp"] {
+            assert!(names.match_pattern(pattern), "{pattern}");
+        }
+        for pattern in ["lur.comp", "sky/*", "/home/game/sky/blur.comp"] {
+            assert!(!names.match_pattern(pattern), "{pattern}");
+        }
     }
 }
