@@ -10,13 +10,13 @@ use std::sync::{Mutex, PoisonError};
 
 use anyhow::{Context, Result};
 
-use crate::Diagnostic;
 use crate::buffer::Log;
 use crate::cli::args::StyleArgs;
 use crate::cli::exec_args::ExecArgs;
 use crate::cli::messages::{self, Summary};
 use crate::cli::{output, report};
 use crate::exec::Sink;
+use crate::{Diagnostic, files};
 
 pub struct Printer {
     style: StyleArgs,
@@ -29,9 +29,12 @@ pub struct Printer {
 
 impl Printer {
     pub fn new(args: &ExecArgs) -> Self {
+        // Opened again, the file that standard output leads to would be written over by the program.
+        let is_stdout =
+            |path: &Path| path == "-" || files::identity(path) == files::identity("/dev/stdout".as_ref());
         Self {
             style: args.style.clone(),
-            path: args.output.clone().filter(|path| path != Path::new("-")),
+            path: args.output.clone().filter(|path| !is_stdout(path)),
             shader_folder: args.save_shaders.clone(),
             out: Mutex::default(),
             has_failed: AtomicBool::new(false),
