@@ -85,7 +85,7 @@ impl Session {
     pub fn new(options: Options, sink: Arc<dyn Sink>) -> Result<Arc<Self>> {
         let bytes = options.ring_bytes;
         ensure!(bytes <= limits::RING_BYTES, Limit, "a ring of {bytes} bytes is past the limit of 1 GiB");
-        ensure!(bytes >= 8, Usage, "a ring of {bytes} bytes has no room for any message");
+        ensure!(bytes >= 8, Usage, "a ring of less than 8 bytes has no room for any message");
         passes::check_trace_patterns(&options.trace)?;
         let (capacity, on_abort) = ((bytes as u32).next_power_of_two(), options.on_abort);
         let modules = Modules::new(options, capacity);
