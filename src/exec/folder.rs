@@ -13,6 +13,8 @@ use tempfile::TempDir;
 
 use super::wire::SOCKET_VARIABLE;
 
+/// With any value, it turns the layer off.
+pub const DISABLE_VARIABLE: &str = "VKPRINTF_DISABLE";
 const LIBRARY: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/libvkprintf_layer.so"));
 const OWN_NAME: &str = "VK_LAYER_VKPRINTF_exec";
 const VALIDATION_NAME: &str = "VK_LAYER_KHRONOS_validation";
@@ -83,7 +85,7 @@ impl Folder {
             "instance_extensions": extensions,
             // With its value, so that an `exec` inside another turns the outer layer off.
             "enable_environment": {SOCKET_VARIABLE: self.socket()},
-            "disable_environment": {"VKPRINTF_DISABLE": "1"},
+            "disable_environment": {DISABLE_VARIABLE: "1"},
         });
         json!({"file_format_version": "1.1.2", "layer": layer}).to_string()
     }

@@ -18,7 +18,7 @@ use std::os::unix::net::UnixListener;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
-pub use folder::Folder;
+pub use folder::{DISABLE_VARIABLE, Folder};
 pub use wire::OnAbort;
 
 use crate::buffer::Log;
@@ -124,6 +124,13 @@ impl Session {
             self.modules.unmatched().iter().for_each(|warning| self.sink.warn(warning));
         }
         tally
+    }
+
+    /// For a finished session: why it printed nothing, if that is so and there is more to say.
+    pub fn explain_silence(&self) -> Option<Diagnostic> {
+        let is_silent =
+            matches!(self.tally(), Tally { instances: 1.., messages: 0, dropped: 0, aborts: 0, .. });
+        self.modules.explain_silence().filter(|_| is_silent)
     }
 
     fn lock_tally(&self) -> MutexGuard<'_, Tally> {

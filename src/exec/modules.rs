@@ -41,6 +41,8 @@ struct History {
     matched_traces: BTreeSet<String>,
     module_names: BTreeSet<String>,
     traceable_names: BTreeSet<String>,
+    /// Whether a selected module had anything to lower.
+    has_had_work: bool,
 }
 
 fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
@@ -108,7 +110,9 @@ impl Modules {
                 return Ok(None);
             }
             silence(&mut settings);
-        } else if !has_work {
+        } else if has_work {
+            lock(&self.history).has_had_work = true;
+        } else {
             return Ok(None);
         }
         settings.by_subgroup &= shader.entries.all().iter().all(|entry| entry.stage == Some(Stage::Compute));
@@ -194,12 +198,35 @@ impl Modules {
         let shaders = shaders.map(|pattern| {
             error!(Usage, "--shader `{pattern}` matched no module").suggest(pattern, &history.module_names)
         });
-        let traces = self.options.trace.iter().filter(|pattern| !history.matched_traces.contains(*pattern));
-        let traces = traces.map(|pattern| {
-            error!(Usage, "--trace `{pattern}` matched no store in any module")
+        // With no module selected, no name was looked for.
+        let were_sought = self.options.shaders.is_empty() || !history.matched_shaders.is_empty();
+        let is_unmatched = |pattern: &&String| were_sought && !history.matched_traces.contains(*pattern);
+        let traces = self.options.trace.iter().filter(is_unmatched).map(|pattern| {
+            error!(Usage, "--trace `{pattern}` matched no store in any {}", self.selected_module())
                 .suggest(pattern, &history.traceable_names)
         });
         shaders.chain(traces).map(|error| error.diagnostic().clone()).collect()
+    }
+
+    /// Why a run printed nothing, where no warning has said so and more can be said.
+    pub fn explain_silence(&self) -> Option<Diagnostic> {
+        let has_warned = !self.unmatched().is_empty();
+        let history = lock(&self.history);
+        let is_filtered = self.options.at.is_some() || self.options.at_vertex.is_some();
+        if has_warned || !history.warnings.is_empty() {
+            None
+        } else if !history.has_had_work {
+            let cause = format!("nothing printed, since no {} had a printf", self.selected_module());
+            let help = "--trace needs none, and some programs emit it only with --as-validation-layer";
+            Some(Diagnostic::new(cause).help(help))
+        } else {
+            let help = "--at alone silences vertex shaders, and --at-vertex alone the other stages";
+            is_filtered.then(|| Diagnostic::new("nothing printed in the chosen invocations").help(help))
+        }
+    }
+
+    fn selected_module(&self) -> &'static str {
+        if self.options.shaders.is_empty() { "module" } else { "module that --shader selects" }
     }
 }
 

@@ -4,6 +4,7 @@ mod family;
 mod printer;
 mod supervise;
 
+use std::io::IsTerminal;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::sync::Arc;
@@ -12,10 +13,11 @@ use anyhow::{Context, Result, bail};
 
 use super::exec_args::{ExecArgs, OnAbortArg};
 use super::messages::Summary;
+use super::report::Colour;
 use super::{Exit, pass_debug, report};
 use crate::Diagnostic;
 use crate::diagnostic::counted;
-use crate::exec::{Folder, OnAbort, Options, Session, Tally};
+use crate::exec::{DISABLE_VARIABLE, Folder, OnAbort, Options, Session, Tally};
 use printer::Printer;
 use supervise::{Ending, Supervisor};
 
@@ -42,6 +44,11 @@ pub fn exec(args: &ExecArgs) -> Result<u8> {
     drop(folder);
     supervisor.give_way();
     let tally = session.finish();
+    // To a script, a program that prints nothing is no news.
+    if let Some(cause) = session.explain_silence().filter(|_| std::io::stderr().is_terminal()) {
+        report::diagnostic("note", Colour::Cyan, &cause, &[]);
+    }
+    tell_of_the_end(&tally, &ending);
     Ok(conclude(&printer, &tally, &ending))
 }
 
@@ -80,11 +87,15 @@ fn temporary_places() -> Vec<PathBuf> {
     [std::env::temp_dir(), "/tmp".into(), "/var/tmp".into()].into_iter().chain(own).collect()
 }
 
-/// Says what is left to say, and gives the exit code.
-fn conclude(printer: &Printer, tally: &Tally, ending: &Ending) -> u8 {
+fn tell_of_the_end(tally: &Tally, ending: &Ending) {
     if tally.instances == 0 {
-        let help =
-            "it may not use Vulkan, may load a driver without the loader, or may clear its environment";
+        let help = match std::env::var_os(DISABLE_VARIABLE) {
+            Some(_) => "VKPRINTF_DISABLE is set, which turns the layer off",
+            None => {
+                "it may not use Vulkan, fail to make an instance, load a driver without the loader, or \
+                     replace XDG_CONFIG_DIRS or all its environment"
+            }
+        };
         report::warnings(
             &[Diagnostic::new("no Vulkan instance of the program reached the layer").help(help)],
         );
@@ -99,6 +110,17 @@ fn conclude(printer: &Printer, tally: &Tally, ending: &Ending) -> u8 {
         let dropped = Diagnostic::new(format!("dropped {}", counted(tally.dropped, "message")));
         report::error(&dropped.help("raise --buffer-size, or print less with --at or --shader"));
     }
+    // A shell would have told of it, and is as quiet of these two.
+    let is_news = |signal: &i32| !tally.must_stop && ![libc::SIGINT, libc::SIGPIPE].contains(signal);
+    if let Some(signal) = ending.signal.filter(is_news) {
+        let name =
+            signal_hook::low_level::signal_name(signal).map_or(format!("signal {signal}"), str::to_owned);
+        report::error(&Diagnostic::new(format!("the program was killed by {name}")));
+    }
+}
+
+/// Prints the summary, and gives the exit code.
+fn conclude(printer: &Printer, tally: &Tally, ending: &Ending) -> u8 {
     let own = match tally {
         Tally { aborts: 1.., .. } => Exit::Aborted,
         Tally { dropped: 1.., .. } => Exit::Dropped,
@@ -109,7 +131,7 @@ fn conclude(printer: &Printer, tally: &Tally, ending: &Ending) -> u8 {
     let code = if tally.must_stop || ending.code == 0 { own as u8 } else { ending.code };
     let status = match tally.aborts {
         1.. => "aborted",
-        _ if ending.was_signalled => "killed",
+        _ if ending.signal.is_some() => "killed",
         _ if ending.code != 0 => "failed",
         _ => "ok",
     };

@@ -29,7 +29,8 @@ const OTHER_SIGNALS: [i32; 2] = [SIGUSR1, SIGUSR2];
 
 pub struct Ending {
     pub code: u8,
-    pub was_signalled: bool,
+    /// The one that killed the program.
+    pub signal: Option<i32>,
     /// The program's children that are still running.
     pub survivors: usize,
 }
@@ -103,7 +104,7 @@ impl Supervisor {
         };
         let survivors = self.wait_for_children(program, session, has_been_asked && status.signaled());
         let code = status.terminating_signal().map(|signal| SIGNALLED + signal).or(status.exit_status());
-        Ending { code: code.unwrap_or_default() as u8, was_signalled: status.signaled(), survivors }
+        Ending { code: code.unwrap_or_default() as u8, signal: status.terminating_signal(), survivors }
     }
 
     /// For when the program has ended: a further signal then ends this process, whose output may be blocked.

@@ -30,10 +30,10 @@ fn the_programs_status_is_kept() {
 
 #[test]
 fn a_crash_or_a_kill_in_the_middle_of_a_dispatch_costs_no_message() {
-    for signal in [libc::SIGABRT, libc::SIGKILL] {
+    for (signal, name) in [(libc::SIGABRT, "SIGABRT"), (libc::SIGKILL, "SIGKILL")] {
         let folder = hanging();
         let ran = folder.exec("", &format!("start=a.comp.spv,65535 until=0 raise={signal}"));
-        assert_eq!(ran.fails(128 + signal, "").stdout, "first\nsecond\n");
+        assert_eq!(ran.fails(128 + signal, &format!("killed by {name}")).stdout, "first\nsecond\n");
         folder.assert_layer_is_removed();
     }
 }
@@ -125,6 +125,13 @@ fn a_program_with_no_vulkan_gets_a_warning_and_keeps_its_input_and_output() {
         running.finish().fails(0, "no Vulkan instance of the program reached the layer").stdout,
         "got []\n"
     );
+}
+
+#[test]
+fn a_layer_that_is_turned_off_is_named_as_the_cause() {
+    let folder = Folder::new();
+    let output = folder.steps_command("", "open").env("VKPRINTF_DISABLE", "1").output();
+    Ran::from(output.unwrap()).fails(0, "VKPRINTF_DISABLE is set");
 }
 
 #[test]

@@ -47,6 +47,8 @@ fn a_pattern_that_never_matches_is_warned_of_with_a_suggestion() {
     let ran = ran.fails(0, "--trace `dubled` matched no store").fails(0, "`doubled`");
     let ran = ran.fails(0, "--shader `sqare.comp` matched no module").fails(0, "`square.comp`");
     assert_eq!(ran.stderr.matches("warning:").count(), 2, "{ran:#?}");
+    silent().exec("--trace doubled --shader square.comp", BOTH).fails(0, "any module that --shader selects");
+    assert!(!silent().exec("--trace doubled --shader none", BOTH).stderr.contains("--trace"));
 }
 
 #[test]

@@ -1,7 +1,7 @@
 //! Among terminals, pipes and limits, where the program must fare as it would alone.
 
 use std::fs::File;
-use std::io::Write;
+use std::io::{Read, Write};
 use std::os::fd::FromRawFd;
 use std::os::unix::process::{CommandExt, ExitStatusExt};
 use std::process::{Command, Stdio};
@@ -11,11 +11,15 @@ use super::aborts::aborting;
 use super::{Running, counting, program, send};
 use crate::support::{Folder, Ran};
 
-fn bash(folder: &Folder, script: &str) -> Ran {
+fn bash_command(folder: &Folder, script: &str) -> Command {
     let mut command = Command::new("bash");
     command.args(["-c", script]).current_dir(folder.path("."));
     command.env("VKPRINTF", env!("CARGO_BIN_EXE_vkprintf")).env("PROGRAM", program());
-    Running::start(command).finish()
+    command
+}
+
+fn bash(folder: &Folder, script: &str) -> Ran {
+    Running::start(bash_command(folder, script)).finish()
 }
 
 /// Starts it as the leader of a session, and gives the keyboard's end of its terminal.
@@ -90,6 +94,34 @@ fn an_output_that_is_a_descriptor_is_added_to() {
     bash(&folder, "$VKPRINTF exec --at 0 --output /dev/fd/3 -- $PROGRAM minor=3 compute=a.comp.spv 3>>log")
         .ok();
     assert_eq!(folder.read("log"), b"old\n0: 0\n");
+}
+
+#[test]
+fn an_output_that_is_also_the_programs_keeps_the_lines_of_both() {
+    let folder = counting();
+    bash(&folder, "$VKPRINTF exec --at 0 --output log -- $PROGRAM minor=3 compute=a.comp.spv say=own >log")
+        .ok();
+    assert_eq!(folder.read("log"), b"0: 0\nown\n");
+}
+
+#[test]
+fn a_terminal_is_told_why_nothing_printed() {
+    let folder = counting();
+    folder.spirv("quiet.comp", "void main() {}");
+    let shown = |flags: &str, module: &str| {
+        let line = format!("$VKPRINTF exec {flags} -- $PROGRAM minor=3 compute={module}.comp.spv 2>/dev/tty");
+        let (running, mut keyboard) = start_on_a_terminal(bash_command(&folder, &line));
+        running.finish().ok();
+        // Reading ends with an error, since the terminal's other end is closed.
+        let mut text = Vec::new();
+        _ = keyboard.read_to_end(&mut text);
+        String::from_utf8(text).unwrap()
+    };
+    assert!(shown("", "quiet").contains("nothing printed, since no module had a printf"));
+    assert!(shown("--at 99", "a").contains("nothing printed in the chosen invocations"));
+    assert!(!shown("--at 1", "a").contains("nothing printed"));
+    assert!(!shown("--trace missing --at 1", "quiet").contains("nothing printed"));
+    assert!(!folder.exec("", "compute=quiet.comp.spv").stderr.contains("nothing printed"));
 }
 
 #[test]
