@@ -1,7 +1,7 @@
 //! Ctrl-C, SIGTERM and SIGHUP: the messages so far are printed, and nothing is left behind.
 
 use std::os::unix::fs::PermissionsExt;
-use std::os::unix::process::ExitStatusExt;
+use std::os::unix::process::{CommandExt, ExitStatusExt};
 use std::process::{Child, Command, Stdio};
 use std::time::{Duration, Instant};
 
@@ -15,9 +15,22 @@ fn hanging_folder() -> Folder {
     folder
 }
 
+/// Tests that run in the background, or under `nohup`, would hand these down as ignored.
+pub fn heed_signals(command: &mut Command) -> &mut Command {
+    // SAFETY: between fork and exec there are only system calls.
+    unsafe {
+        command.pre_exec(|| {
+            libc::signal(libc::SIGINT, libc::SIG_DFL);
+            libc::signal(libc::SIGHUP, libc::SIG_DFL);
+            Ok(())
+        })
+    }
+}
+
 fn start(folder: &Folder, mut command: Command) -> Child {
     std::fs::create_dir_all(folder.path("tmp")).unwrap();
-    command.env("TMPDIR", folder.path("tmp")).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap()
+    command.env("TMPDIR", folder.path("tmp")).stdout(Stdio::piped()).stderr(Stdio::piped());
+    heed_signals(&mut command).spawn().unwrap()
 }
 
 /// The `stat` fields of each live process that works in the folder.

@@ -18,6 +18,7 @@ use std::time::Duration;
 
 use vkprintf::frontend::{CompileOptions, compile};
 
+use crate::signals::heed_signals;
 use crate::support::{Folder, HEADER, Ran, example};
 
 const VALIDATION: &str = "VK_LAYER_KHRONOS_validation";
@@ -147,16 +148,7 @@ impl Running {
 
     /// The command must lead a process group.
     fn as_leader(command: &mut Command) -> Self {
-        // Tests that run in the background, or under `nohup`, would hand these down as ignored.
-        let heed_signals = || {
-            for signal in [libc::SIGINT, libc::SIGHUP] {
-                // SAFETY: the default action needs no handler.
-                unsafe { libc::signal(signal, libc::SIG_DFL) };
-            }
-            Ok(())
-        };
-        // SAFETY: between fork and exec there are only system calls.
-        let mut child = unsafe { command.pre_exec(heed_signals) }.spawn().unwrap();
+        let mut child = heed_signals(command).spawn().unwrap();
         Self { stdout: BufReader::new(child.stdout.take().unwrap()), _watchdog: Watchdog::new(&child), child }
     }
 
