@@ -51,8 +51,9 @@ fn no_line_of_the_library_spells_a_flag() {
     // spirv-as has this flag too.
     let flags: Vec<&str> = flags.into_iter().filter(|flag| *flag != "--target-env").collect();
     assert!(flags.contains(&"--groups"));
-    let is_the_binarys =
-        |path: &std::path::Path| ["src/cli", "src/suite"].iter().any(|own| path.starts_with(project(own)));
+    let is_the_binarys = |path: &std::path::Path| {
+        ["src/cli", "src/exec", "src/suite"].iter().any(|own| path.starts_with(project(own)))
+    };
     for path in files_under(&project("src")).iter().filter(|path| !is_the_binarys(path)) {
         let source = std::fs::read_to_string(path).unwrap();
         let mut words = source.split(|c: char| !c.is_ascii_alphanumeric() && c != '-');
