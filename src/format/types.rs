@@ -255,6 +255,7 @@ pub enum Tag {
     Xyz,
     /// Four words: the stage's code, then x, y and z. Only a ring has it, so it is never stored.
     #[serde(skip)]
+    #[cfg_attr(not(has_layer), allow(dead_code, reason = "only the layer's parent asks for it"))]
     Staged { aborts: bool },
 }
 

@@ -9,9 +9,11 @@ mod edit;
 pub(crate) mod emit;
 mod info;
 mod io;
-#[cfg(feature = "gpu")]
+#[cfg_attr(
+    not(feature = "gpu"),
+    allow(dead_code, reason = "only the harness needs more than an abort's layout")
+)]
 pub(crate) mod layout;
-
 pub(crate) mod lines;
 pub(crate) mod parts;
 mod print;
@@ -24,7 +26,7 @@ pub(crate) mod restore;
 mod rewrite;
 mod shader;
 mod split;
-#[cfg(feature = "gpu")]
+#[cfg_attr(not(feature = "gpu"), allow(dead_code, reason = "only the harness splits them"))]
 pub(crate) mod split_matrices;
 mod stage;
 #[cfg(all(test, feature = "frontend"))]
