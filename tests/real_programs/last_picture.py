@@ -1,11 +1,12 @@
 """Runs a command under `Xvfb -fbdir .`, and copies the last picture that it drew to `picture`."""
 
 import ctypes
-import shutil
 import subprocess
 import sys
+from pathlib import Path
 
 SIDE: int = 640
+PIXEL_BYTES: int = 4
 NO_BACKGROUND: int = 0
 
 x11 = ctypes.CDLL("libX11.so.6")
@@ -20,5 +21,6 @@ x11.XSync(display, False)
 
 status: int = subprocess.call(sys.argv[1:])
 x11.XSync(display, False)
-shutil.copy("Xvfb_screen0", "picture")
+# The header before the pixels names the display, whose number differs from run to run.
+Path("picture").write_bytes(Path("Xvfb_screen0").read_bytes()[-SIDE * SIDE * PIXEL_BYTES :])
 sys.exit(status)
