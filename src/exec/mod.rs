@@ -130,7 +130,7 @@ impl Session {
     pub fn explain_silence(&self) -> Option<Diagnostic> {
         let is_silent =
             matches!(self.tally(), Tally { instances: 1.., messages: 0, dropped: 0, aborts: 0, .. });
-        self.modules.explain_silence().filter(|_| is_silent)
+        if is_silent { self.modules.explain_silence() } else { None }
     }
 
     fn lock_tally(&self) -> MutexGuard<'_, Tally> {

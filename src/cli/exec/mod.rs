@@ -45,7 +45,9 @@ pub fn exec(args: &ExecArgs) -> Result<u8> {
     supervisor.give_way();
     let tally = session.finish();
     // To a script, a program that prints nothing is no news.
-    if let Some(cause) = session.explain_silence().filter(|_| std::io::stderr().is_terminal()) {
+    if std::io::stderr().is_terminal()
+        && let Some(cause) = session.explain_silence()
+    {
         report::diagnostic("note", Colour::Cyan, &cause, &[]);
     }
     tell_of_the_end(&tally, &ending);
