@@ -64,11 +64,12 @@ impl Names {
             ends_of(file).any(|end| matches_pattern(without_dots(pattern), end))
                 || ends_of(pattern).any(|end| end == without_dots(file))
         };
-        let saved_file = pattern.strip_suffix(".spv").and_then(|path| path.rsplit('/').next());
-        let as_hash = saved_file.unwrap_or(pattern).trim_end_matches('*').to_ascii_lowercase();
+        let lowercase = pattern.to_ascii_lowercase();
+        let saved_file = lowercase.strip_suffix(".spv").and_then(|path| path.rsplit('/').next());
+        let as_hash = saved_file.unwrap_or(&lowercase).trim_end_matches('*');
         self.files.iter().any(is_file)
             || self.entries.iter().any(|entry| matches_pattern(pattern, entry))
-            || (as_hash.len() >= SHORTEST_HASH_PREFIX && self.hash.starts_with(&as_hash))
+            || (as_hash.len() >= SHORTEST_HASH_PREFIX && self.hash.starts_with(as_hash))
     }
 }
 
@@ -88,9 +89,8 @@ mod tests {
     #[test]
     fn a_hash_is_not_matched_by_chance() {
         let names = Names::of_hash("b1ade5c0ffee0123".to_owned());
-        assert!(
-            ["b1ade5", "B1ADE5C*", "kept/b1ade5c0ffee0123.spv"].iter().all(|one| names.match_pattern(one))
-        );
+        assert!(["b1ade5", "B1ADE5C*", "b1ade5c0ffee0123.spv"].iter().all(|one| names.match_pattern(one)));
+        assert!(["kept/b1ade5c0ffee0123.spv", "B1ADE5.SPV"].iter().all(|one| names.match_pattern(one)));
         assert!(!["b*", "*3", "b1ade", "b1ade*"].iter().any(|one| names.match_pattern(one)));
     }
 
