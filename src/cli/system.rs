@@ -41,6 +41,23 @@ pub fn install_handlers() {}
 #[cfg(unix)]
 pub use unix::{die_by, install_handlers, is_ignored, is_running, send};
 
+// Sessions and groups are asked of libc: one whose leader is outside the container has the id 0, which
+// rustix's `Pid` may not hold.
+
+#[cfg(has_layer)]
+pub fn leads_its_session() -> bool {
+    // SAFETY: the calls touch no memory.
+    unsafe { libc::getsid(0) == libc::getpid() }
+}
+
+/// The process group of a child that has left this process's own.
+#[cfg(has_layer)]
+pub fn other_group_of(child: rustix::process::Pid) -> Option<rustix::process::Pid> {
+    // SAFETY: the calls touch no memory.
+    let (group, own) = unsafe { (libc::getpgid(child.as_raw_pid()), libc::getpgrp()) };
+    rustix::process::Pid::from_raw(group.max(0)).filter(|_| group != own)
+}
+
 /// A larger pipe takes a batch of messages in one write.
 pub fn widen_stdout_pipe() {
     // SAFETY: the call only resizes a pipe, and fails harmlessly on anything else.

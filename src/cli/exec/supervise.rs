@@ -44,10 +44,9 @@ struct Caught {
 
 impl Caught {
     fn new(info: &libc::siginfo_t) -> Self {
-        let leads_session = rustix::process::getsid(None) == Ok(rustix::process::getpid());
         // A hang-up goes to the session's leader alone.
-        let is_for_group =
-            matches!(info.si_signo, SIGINT | SIGQUIT) || (info.si_signo == SIGHUP && !leads_session);
+        let is_for_group = matches!(info.si_signo, SIGINT | SIGQUIT)
+            || (info.si_signo == SIGHUP && !system::leads_its_session());
         Self { signal: info.si_signo, is_from_a_terminal: is_for_group && info.si_code == SI_KERNEL }
     }
 
@@ -57,10 +56,9 @@ impl Caught {
 
     /// Sees that the program gets it as it would have in this process's place.
     fn pass_on(&self, program: Pid, signal: Signal) {
-        let group = rustix::process::getpgid(Some(program)).unwrap_or(program);
         if !self.is_from_a_terminal {
             _ = rustix::process::kill_process(program, signal);
-        } else if group != rustix::process::getpgrp() {
+        } else if let Some(group) = system::other_group_of(program) {
             _ = rustix::process::kill_process_group(group, signal);
         }
     }
