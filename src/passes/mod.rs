@@ -11,6 +11,7 @@ mod lift_printf;
 mod lower_halt;
 mod lower_printf;
 mod lower_printf_buffer;
+mod place_name;
 mod poll_abort;
 mod remove_unused;
 mod runner;

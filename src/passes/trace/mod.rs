@@ -1,6 +1,5 @@
 //! Prints `NAME = VALUE` after every store to the variables that a pattern names.
 
-mod name;
 pub mod pattern;
 mod search;
 mod written;
@@ -10,6 +9,7 @@ use std::rc::Rc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::place_name::{self, PlaceName};
 use super::{Context, Progress, Settings};
 use crate::diagnostic::error;
 use crate::format::{Part, Scalar, natural_directive};
@@ -20,7 +20,6 @@ use crate::ir::lines::Line;
 use crate::ir::printf::{Unfit, arg_type};
 use crate::spirv::{Id, Instruction, StorageClass, view};
 use crate::{Diagnostic, ErrorKind, Result};
-use name::PlaceName;
 use pattern::{EVERYTHING, Pattern};
 use search::{Selected, holders_of_matches};
 use written::{Write, write_of, written_value};
@@ -79,7 +78,7 @@ struct Tracer<'a> {
 
 impl Tracer<'_> {
     fn trace_function(&mut self, shader: &mut Shader, index: usize) -> Result<()> {
-        self.function = name::function_name(shader, shader.functions[index].id());
+        self.function = place_name::function_name(shader, shader.functions[index].id());
         // Nothing may stand between a block's phis and variables, so their messages wait.
         let mut waiting: Vec<(Instruction, Line)> = Vec::new();
         shader.rewrite_function(index, |e, position, instruction| {

@@ -2,15 +2,14 @@
 
 use std::ops::Range;
 
-use super::name::{Index, PlaceName, Selector, Step};
 use crate::Result;
 use crate::diagnostic::error;
 use crate::format::Scalar;
 use crate::ir::emit::Emitter;
+use crate::passes::place_name::{COMPONENTS, Index, PlaceName, Selector, Step};
 use crate::spirv::{Id, Op};
 
 pub const EVERYTHING: &str = "*";
-pub(super) const COMPONENTS: [&str; 4] = ["x", "y", "z", "w"];
 
 /// A name, then perhaps steps into what it names, as in `bodies[2..4].mass`.
 pub struct Pattern<'a> {

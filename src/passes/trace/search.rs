@@ -3,12 +3,12 @@
 use rustc_hash::FxHashSet;
 
 use super::Tracer;
-use super::name::PlaceName;
 use super::pattern::{Condition, Match, Pattern, matches};
 use crate::Diagnostic;
 use crate::ir::Shader;
 use crate::ir::emit::Emitter;
 use crate::ir::parts::TypeInfo;
+use crate::passes::place_name::PlaceName;
 use crate::spirv::Id;
 
 /// Each part of a store that is printed on its own costs a call, and each that is looked at some time.

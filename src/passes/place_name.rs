@@ -2,13 +2,13 @@
 
 use std::rc::Rc;
 
-use super::pattern::COMPONENTS;
 use crate::ir::Shader;
 use crate::ir::analysis::Provenance;
 use crate::ir::parts::TypeInfo;
 use crate::spirv::{Decoration, Id};
 
 const LONGEST_NAME: usize = 200;
+pub const COMPONENTS: [&str; 4] = ["x", "y", "z", "w"];
 
 #[derive(Clone, Debug, Default)]
 pub struct PlaceName {
