@@ -198,7 +198,7 @@ impl<'a> Emitter<'a> {
         self.value(void, Intrinsic::Halt);
     }
 
-    pub(super) fn local_variable(&mut self, ty: Id) -> Id {
+    pub fn local_variable(&mut self, ty: Id) -> Id {
         let variable = self.shader.new_local_variable(ty);
         let result = variable.result;
         self.new_variables.push(variable);

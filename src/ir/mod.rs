@@ -25,6 +25,7 @@ pub(crate) mod relink;
 pub(crate) mod restore;
 mod rewrite;
 mod shader;
+mod signature;
 mod split;
 #[cfg_attr(not(feature = "gpu"), allow(dead_code, reason = "only the harness splits them"))]
 pub(crate) mod split_matrices;

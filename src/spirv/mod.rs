@@ -13,8 +13,9 @@ pub use instruction::{Id, Instruction, Intrinsic, Opcode, Origin};
 #[cfg(feature = "gpu")]
 pub use rspirv::spirv::SourceLanguage;
 pub use rspirv::spirv::{
-    AddressingModel, BuiltIn, Capability, Decoration, Dim, ExecutionMode, ExecutionModel, GroupOperation,
-    ImageOperands, MemoryModel, MemorySemantics, Op, Scope, StorageClass,
+    AddressingModel, BuiltIn, Capability, Decoration, Dim, ExecutionMode, ExecutionModel,
+    GlslStd450Op as MathOp, GroupOperation, ImageOperands, MemoryModel, MemorySemantics, Op, Scope,
+    StorageClass,
 };
 pub use words::{Header, INTRINSIC_SET, head, instructions, no_memory_model, words_from_bytes};
 

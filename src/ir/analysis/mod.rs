@@ -20,4 +20,5 @@ pub use control::Control;
 pub use dominators::Dominators;
 pub use flow::{Flow, Loop, reach, successor_labels};
 pub use nesting::Nesting;
-pub use provenance::Provenance;
+pub use provenance::{Path, Provenance, Step};
+pub use relation::Relation;

@@ -100,7 +100,6 @@ pub fn workgroup_size(shader: &Shader, entry: &EntryPoint, values: &ConstantValu
 }
 
 /// The constant that gives the workgroup its size along each axis; none if the size is literal.
-#[cfg(feature = "gpu")]
 pub fn workgroup_size_constants(shader: &Shader, entry: &EntryPoint) -> Vec<Id> {
     let built_in = size_built_ins(shader).find_map(crate::spirv::view::ConstantComposite::of);
     let ids = built_in.map(|size| size.parts).or(shader.entries.mode_ids(entry, ExecutionMode::LocalSizeId));

@@ -71,6 +71,13 @@ impl<'a> Declare<'a> {
         self.constant(Scalar::U32, value.into())
     }
 
+    /// A device address as two words, the low one first.
+    pub fn const_address(&mut self, address: u64) -> Id {
+        let halves = [address as u32, (address >> 32) as u32].map(|half| self.const_u32(half));
+        let pair = self.vector_type(Scalar::U32, 2);
+        self.value(pair, view::ConstantComposite { parts: &halves })
+    }
+
     pub fn const_bool(&mut self, value: bool) -> Id {
         self.constant(Scalar::Bool, value.into())
     }

@@ -49,6 +49,12 @@ impl Preamble {
         self.generator >> 16 == SLANG
     }
 
+    pub fn is_from_naga(&self) -> bool {
+        /// Its number in Khronos's registry of tools, which it writes in the half that is for a version.
+        const NAGA: u32 = 28;
+        self.generator == NAGA
+    }
+
     pub fn require_version(&mut self, version: u32) {
         self.version = self.version.max(version);
     }

@@ -18,6 +18,7 @@ use crate::spirv::{self, Instruction};
 use crate::{Error, Result};
 
 /// A shader that has passed [`Shader::validate`], which so need not run again.
+#[derive(Clone)]
 pub struct ValidShader(Shader);
 
 impl ValidShader {

@@ -201,7 +201,12 @@ views! {
     SampledImage = SampledImage { image: Id, sampler: Id }
     ImageOf = Image { sampled_image: Id }
     ImageRead<'a> = ImageRead { image: Id, coordinate: Id, operands: Option<ImageOperands>, rest: &'a [Id] }
-    ImageFetch<'a> = ImageFetch | ImageSparseFetch { image: Id, rest: &'a [u32] }
+    ImageFetch<'a> = ImageFetch | ImageSparseFetch {
+        image: Id,
+        coordinate: Id,
+        operands: Option<ImageOperands>,
+        rest: &'a [Id],
+    }
     /// A use of a sampler, other than to compare depths.
     Sample<'a> = ImageSampleImplicitLod | ImageSampleExplicitLod | ImageSampleProjImplicitLod
         | ImageSampleProjExplicitLod | ImageGather | ImageQueryLod | ImageSparseSampleImplicitLod
