@@ -184,8 +184,7 @@ fn id_builtins(stage: Option<Stage>) -> &'static [(BuiltIn, Scalar, u32)] {
 fn load_id(e: &mut Emitter, entry: &EntryPoint, twins: &[&EntryPoint]) -> Id {
     let mut coordinates = Vec::new();
     for &built_in in id_builtins(entry.stage) {
-        let value = load_built_in(e, entry, twins, built_in);
-        coordinates.extend(to_coordinates(e, value));
+        coordinates.extend(load_coordinates(e, entry, twins, built_in));
     }
     coordinates.resize(3, e.declare().const_u32(0));
     let ty = e.declare().vector_type(Scalar::U32, 3);
@@ -193,7 +192,13 @@ fn load_id(e: &mut Emitter, entry: &EntryPoint, twins: &[&EntryPoint]) -> Id {
 }
 
 /// A built-in's components as `u32`, whatever type the shader declared it with.
-fn to_coordinates(e: &mut Emitter, value: Id) -> Vec<Id> {
+pub fn load_coordinates(
+    e: &mut Emitter,
+    entry: &EntryPoint,
+    twins: &[&EntryPoint],
+    built_in: (BuiltIn, Scalar, u32),
+) -> Vec<Id> {
+    let value = load_built_in(e, entry, twins, built_in);
     let Some((scalar, count)) = e.types().shape_of(value) else { return Vec::new() };
     let (conversion, most_axes) = match scalar {
         Scalar::U32 => (Op::CopyObject, 3),

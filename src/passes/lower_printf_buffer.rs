@@ -51,11 +51,11 @@ struct Buffer {
 impl Buffer {
     fn constant(shader: &mut Shader, address: u64, size: u32) -> Self {
         let binding = LogBinding::Constants { address, size };
-        let mut declare = shader.declare();
-        let halves = [address as u32, (address >> 32) as u32].map(|half| declare.const_u32(half));
-        let size = declare.const_u32(size);
-        let pair = declare.vector_type(Scalar::U32, 2);
-        Self { address: declare.value(pair, view::ConstantComposite { parts: &halves }), size, binding }
+        Self {
+            address: shader.declare().const_address(address),
+            size: shader.declare().const_u32(size),
+            binding,
+        }
     }
 
     /// `earlier` is the binding of the last shader with this registry, whose ids are kept if they are free.
@@ -83,7 +83,7 @@ fn unused_spec_ids(taken: &FxHashSet<u32>, first: u32) -> [u32; 3] {
     std::array::from_fn(|_| free.next().expect("a module has fewer than 2^30 constants"))
 }
 
-fn spec_constant(shader: &mut Shader, spec_id: u32) -> Id {
+pub fn spec_constant(shader: &mut Shader, spec_id: u32) -> Id {
     let word = shader.declare().scalar_type(Scalar::U32);
     let constant = shader.declare().value(word, view::SpecConstant { low: 0, high: None });
     shader.annotations.decorate(constant, Decoration::SpecId, &[spec_id]);

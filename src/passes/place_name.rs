@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use crate::ir::Shader;
-use crate::ir::analysis::Provenance;
+use crate::ir::analysis::{Path, Provenance};
 use crate::ir::parts::TypeInfo;
 use crate::spirv::{Decoration, Id};
 
@@ -61,12 +61,15 @@ impl PlaceName {
         pointer: Id,
         function: Option<&Rc<str>>,
     ) -> Self {
+        Self::of_path(shader, &provenance.path(pointer), function)
+    }
+
+    pub fn of_path(shader: &Shader, path: &Path, function: Option<&Rc<str>>) -> Self {
         let types = shader.types();
-        let path = provenance.path(pointer);
         let pointee = types.without_arrays(types.pointee_of(path.root));
         let is_local = shader.globals.get(path.root).is_none();
         let mut name = Self::of_root(shader, path.root, pointee, function.filter(|_| is_local));
-        for step in path.steps {
+        for step in &path.steps {
             let known = shader.constants().bits(step.index);
             name.push_part(shader, step.container, known.map_or(Index::Value(step.index), Index::Known));
         }
@@ -88,6 +91,17 @@ impl PlaceName {
     /// With empty brackets for the indices that are not constant.
     pub fn spelled(&self) -> String {
         self.format.replace("[%u]", "[]").replace("[%d]", "[]").replace("%%", "%")
+    }
+
+    /// The text before, between and after its `indices`.
+    pub fn pieces(&self) -> Vec<String> {
+        let format = self.format.replace("[%d]", "[%u]");
+        let mut pieces: Vec<String> = format.split("[%u]").map(|piece| piece.replace("%%", "%")).collect();
+        for after in 1..pieces.len() {
+            pieces[after - 1].push('[');
+            pieces[after].insert(0, ']');
+        }
+        pieces
     }
 
     /// A buffer is also selected by its block's name, and by its set and binding.

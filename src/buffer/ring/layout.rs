@@ -22,6 +22,9 @@ pub const SPARE: u32 = 512;
 /// The ring proper, whose capacity is a power of two.
 pub const RECORDS: u32 = 8192;
 
+/// A record with one of the ids from here on is a check's event, of as many more words as the id is past this.
+pub const EVENT_IDS: u32 = 0xffff_fff0;
+
 /// Odd, so that a product keeps every bit of the other factor.
 pub const MIXER: u32 = 0x9e37_79b1;
 pub const FOLD: u32 = 15;

@@ -6,7 +6,7 @@ use crate::diagnostic::error;
 use crate::format::Scalar;
 use crate::ir::emit::{Emitter, IntoId};
 use crate::ir::{Shader, variables};
-use crate::passes::{BufferPlace, Context, invocation};
+use crate::passes::{BufferPlace, Context, Settings, invocation};
 use crate::spirv::view::{self, Access, Operation};
 use crate::spirv::{
     self, AddressingModel, Capability, Decoration, Id, Intrinsic, MemorySemantics, Op, Scope, StorageClass,
@@ -23,13 +23,15 @@ pub struct LogDeclaration {
     block_type: Id,
     /// None if the log is reached by its address.
     variable: Option<Id>,
+    /// None if the intrinsic gives it.
+    address: Option<Id>,
     fixed_size: Option<u32>,
     /// Whether the application may leave the address at its default, which is null.
     may_be_null: bool,
     vulkan_memory_model: bool,
     scope: Scope,
     /// The private variable that marks a helper invocation, in a module with a fragment shader.
-    helper_flag: Option<Id>,
+    pub helper_flag: Option<Id>,
     /// In a run: the specialization constant that takes the release order off every store.
     is_unfenced: Option<Id>,
 }
@@ -53,6 +55,28 @@ impl LogDeclaration {
     /// Declares the log, and whatever the module must ask of the device to reach it.
     pub fn new(shader: &mut Shader, context: &mut Context) -> Result<Self> {
         let settings = context.settings;
+        let descriptor = match settings.buffer {
+            BufferPlace::Descriptor { set, binding } => Some((set, binding)),
+            BufferPlace::SpecializationConstants | BufferPlace::Constants { .. } => None,
+        };
+        let mut log = Self::of_words(shader, settings, descriptor)?;
+        log.fixed_size = settings.fixed_size;
+        log.may_be_null =
+            settings.buffer == BufferPlace::SpecializationConstants && settings.harness.is_none();
+        log.is_unfenced = settings.harness.is_some().then(|| declare_fence_switch(shader, context));
+        Ok(log)
+    }
+
+    /// Declares other memory that is reached like a log, at a constant of two words. Its size is not known.
+    pub fn of_words_at(shader: &mut Shader, settings: &Settings, address: Id) -> Result<Self> {
+        Ok(Self {
+            address: Some(address),
+            fixed_size: Some(u32::MAX),
+            ..Self::of_words(shader, settings, None)?
+        })
+    }
+
+    fn of_words(shader: &mut Shader, settings: &Settings, descriptor: Option<(u32, u32)>) -> Result<Self> {
         let is_for_vulkan = |declared: &view::MemoryModel| {
             declared.addressing == AddressingModel::Logical
                 || declared.addressing == AddressingModel::PhysicalStorageBuffer64
@@ -63,11 +87,9 @@ impl LogDeclaration {
 
         let word = shader.declare().scalar_type(Scalar::U32);
         let block_type = variables::add_array_block_type(shader, word);
-        let variable = match settings.buffer {
-            BufferPlace::Descriptor { set, binding } => {
-                Some(variables::add_storage_buffer(shader, "printf_log", block_type, (set, binding))?)
-            }
-            BufferPlace::SpecializationConstants | BufferPlace::Constants { .. } => {
+        let variable = match descriptor {
+            Some(place) => Some(variables::add_storage_buffer(shader, "printf_log", block_type, place)?),
+            None => {
                 require_device_addresses(shader, declared);
                 None
             }
@@ -84,19 +106,16 @@ impl LogDeclaration {
         if vulkan_memory_model && may_span_families {
             shader.preamble.require_capability(Capability::VulkanMemoryModelDeviceScope);
         }
-        let may_be_null =
-            settings.buffer == BufferPlace::SpecializationConstants && settings.harness.is_none();
-        let helper_flag = invocation::declare_helper_flag(shader)?;
-        let is_unfenced = settings.harness.is_some().then(|| declare_fence_switch(shader, context));
         Ok(Self {
             block_type,
             variable,
-            fixed_size: settings.fixed_size,
-            may_be_null,
+            address: None,
+            fixed_size: None,
+            may_be_null: false,
             vulkan_memory_model,
             scope,
-            helper_flag,
-            is_unfenced,
+            helper_flag: invocation::declare_helper_flag(shader)?,
+            is_unfenced: None,
         })
     }
 
@@ -131,7 +150,8 @@ impl LogDeclaration {
 
     fn block_at_address(&self, e: &mut Emitter) -> Id {
         // Two words, so that no shader needs 64-bit integers for our sake.
-        let address = e.typed(Scalar::U32, 2, Intrinsic::LoadPrintfBufferAddress);
+        let address =
+            self.address.unwrap_or_else(|| e.typed(Scalar::U32, 2, Intrinsic::LoadPrintfBufferAddress));
         let pointer_type = e.declare().pointer_type(StorageClass::PhysicalStorageBuffer, self.block_type);
         e.value(pointer_type, Operation(Op::Bitcast, &[address]))
     }
@@ -193,9 +213,17 @@ impl Log {
 
     /// A plain store, which a later [`Self::publish`] makes visible.
     pub fn store(&self, e: &mut Emitter, pointer: Id, value: Id) {
+        e.effect(view::Store { pointer, value, access: self.plain_access() });
+    }
+
+    /// A plain load, of a word that only the host writes.
+    pub fn load(&self, e: &mut Emitter, pointer: Id) -> Id {
+        e.typed(Scalar::U32, 1, view::Load { pointer, access: self.plain_access() })
+    }
+
+    fn plain_access(&self) -> Access {
         let alignment = self.by_address.then_some(WORD_BYTES);
-        let access = Access { alignment, non_private: self.vulkan_memory_model, volatile: false };
-        e.effect(view::Store { pointer, value, access });
+        Access { alignment, non_private: self.vulkan_memory_model, volatile: false }
     }
 
     /// Stores a word after all the stores before it.

@@ -3,10 +3,10 @@
 //! A call splits none of the user's blocks. There is one helper for each record size, and none holds
 //! a loop: lavapipe 22.3 counts every loop against one small budget.
 
-mod log;
-mod pack;
-mod protocol;
-mod ring;
+pub(super) mod log;
+pub(super) mod pack;
+pub(super) mod protocol;
+pub(super) mod ring;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 

@@ -29,7 +29,7 @@ pub fn arguments(e: &mut Emitter, arguments: &[Id], call: &Call) -> Vec<Id> {
     words
 }
 
-fn pack_value(e: &mut Emitter, value: Id, words: &mut Vec<Id>) {
+pub fn pack_value(e: &mut Emitter, value: Id, words: &mut Vec<Id>) {
     let ty = e.types().of(value);
     if let Some(part) = record_part(e.types(), ty) {
         let padded_end = words.len() + part.size().div_ceil(WORD_BYTES) as usize;

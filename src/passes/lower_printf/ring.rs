@@ -37,6 +37,27 @@ pub fn append(e: &mut Emitter, log: &Log, program: &InProgram, words: &[Id], by_
     e.if_else(log.exists, write_or_drop, |_| dropped)
 }
 
+/// Appends the words of a check's event, unless more than `room` of the ring would then be in use.
+pub fn append_event(
+    e: &mut Emitter,
+    log: &Log,
+    capacity: u32,
+    room: u32,
+    body: &[Id],
+    lose: impl FnOnce(&mut Emitter),
+) {
+    let words = [&[(layout::EVENT_IDS + body.len() as u32).into_id(e)], body].concat();
+    let bytes = bytes_of(&words).into_id(e);
+    let position = reserve(e, log, room, bytes);
+    let fits = e.compare(Op::INotEqual, position, NOWHERE);
+    let mut choice = e.push_if(fits);
+    let (base, mask) = (layout::RECORDS.into_id(e), (capacity - 1).into_id(e));
+    write_record(e, log, Place { base, position, mask }, &words);
+    e.push_else(&mut choice);
+    lose(e);
+    e.pop_if(choice);
+}
+
 /// Sets the flag and appends the record: of the first abort, or of each where the program goes on.
 pub fn abort(e: &mut Emitter, log: &Log, program: &InProgram, record: impl FnOnce(&mut Emitter) -> Vec<Id>) {
     e.if_then(log.exists, |e| {
