@@ -1,0 +1,159 @@
+//! What the pass tells the host of one module, so that the shader need write only numbers.
+
+use std::ops::Range;
+
+use super::wording::Wording;
+use super::{Check, Checks, layout};
+use crate::Location;
+
+#[derive(Clone, Debug, Default)]
+pub struct Catalog {
+    pub checks: Checks,
+    /// Whether its invocations are pixels, each of which is judged as a workgroup of one.
+    pub is_of_pixels: bool,
+    /// The ledger's number for the first of `sites`.
+    pub first_site: u32,
+    pub sites: Vec<Site>,
+    pub events: Vec<Event>,
+    pub spaces: Vec<Space>,
+}
+
+/// A place in the author's code.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Spot {
+    pub location: Option<Location>,
+    /// Where there is no line: the instruction and its function, in words.
+    pub instruction: Option<String>,
+}
+
+/// A test that an invocation makes on its own.
+#[derive(Clone, Debug)]
+pub struct Site {
+    pub check: Check,
+    pub spot: Spot,
+    pub wording: Wording,
+}
+
+#[derive(Clone, Debug)]
+pub struct Event {
+    pub spot: Spot,
+    pub kind: EventKind,
+}
+
+#[derive(Clone, Debug)]
+pub enum EventKind {
+    Barrier,
+    /// Its words are the offset, then the region if it has one, then the value's hash if it has one.
+    Access(Access),
+    /// An atomic on memory that no plain access shares. It matters only as a way to hand data over.
+    Signal(Signal),
+}
+
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Signal {
+    pub sends: bool,
+    /// Whether it reads, and the shader uses what it read.
+    pub receives: bool,
+    pub crosses_groups: bool,
+}
+
+#[derive(Clone, Debug)]
+pub struct Access {
+    pub space: usize,
+    pub name: PlaceWording,
+    /// Whether it names a region of its space: an element of a descriptor array, or a reference's buffer.
+    pub has_region: bool,
+    /// What it covers, from its offset.
+    pub runs: Vec<Range<u32>>,
+    pub reads: bool,
+    pub writes: bool,
+    /// Some if it is atomic.
+    pub signal: Option<Signal>,
+    pub is_coherent: bool,
+    pub needs: Needs,
+}
+
+/// How much of what an access covers must have been written before it.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Needs {
+    Nothing,
+    Some,
+    All,
+}
+
+/// Memory in which offsets can be compared: a shared variable, a binding, or all that references reach.
+#[derive(Clone, Debug)]
+pub struct Space {
+    pub is_shared: bool,
+    pub starts_unwritten: bool,
+    /// Divides the start and the end of every access to it.
+    pub granule: u32,
+}
+
+/// A name such as `tile[].x`, whose indices are worked out from an offset.
+#[derive(Clone, Debug)]
+pub struct PlaceWording {
+    /// Around the indices.
+    pub pieces: Vec<String>,
+    pub indices: Vec<IndexSource>,
+    /// The part of the offset that no index gives.
+    pub constant: u32,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum IndexSource {
+    Stride(u32),
+    Region,
+    Unknown,
+}
+
+impl Catalog {
+    pub fn is_empty(&self) -> bool {
+        self.sites.is_empty() && self.events.is_empty()
+    }
+
+    /// The event that starts with this word.
+    #[inline]
+    pub fn event(&self, head: u32) -> Option<&Event> {
+        self.events.get(head.wrapping_sub(layout::FIRST_EVENT) as usize)
+    }
+}
+
+impl Access {
+    /// Whether its event has the hash of what it writes.
+    pub fn has_value(&self) -> bool {
+        self.writes && self.signal.is_none()
+    }
+
+    pub fn verb(&self) -> &'static str {
+        match (self.signal.is_some(), self.reads, self.writes) {
+            (false, _, false) => "read",
+            (false, _, true) => "written",
+            (true, _, false) => "read atomically",
+            (true, false, true) => "written atomically",
+            (true, true, true) => "updated atomically",
+        }
+    }
+}
+
+impl PlaceWording {
+    pub fn render(&self, region: u32, offset: u32) -> String {
+        let shown = self.indices.iter().map(|&source| match source {
+            IndexSource::Stride(stride) => (self.less_wider_strides(offset, stride) / stride).to_string(),
+            IndexSource::Region => region.to_string(),
+            IndexSource::Unknown => String::new(),
+        });
+        super::wording::interleave(&self.pieces, shown)
+    }
+
+    fn less_wider_strides(&self, offset: u32, stride: u32) -> u32 {
+        let mut wider: Vec<u32> = Vec::new();
+        for source in &self.indices {
+            if let IndexSource::Stride(other) = *source {
+                wider.extend((other > stride).then_some(other));
+            }
+        }
+        wider.sort_unstable();
+        wider.iter().rev().fold(offset.wrapping_sub(self.constant), |rest, wider| rest % wider)
+    }
+}

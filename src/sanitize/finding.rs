@@ -1,0 +1,113 @@
+//! Findings, and how those of one place become one.
+
+use rustc_hash::FxHashMap;
+
+use super::Check;
+use super::catalog::Spot;
+use super::wording::Wording;
+use crate::{Diagnostic, Location};
+
+/// A fault that a check found. It stands once for its place, however often it happened.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Finding {
+    /// The check that found it.
+    pub check: Check,
+    /// What happened in `invocation`, with the names and the values.
+    pub text: String,
+    /// Where, if the module has line information.
+    pub location: Option<Location>,
+    /// The lowest global id or pixel that it happened in: by z, then y, then x.
+    pub invocation: [u32; 3],
+    /// How often it happened. For a barrier, in how many workgroups.
+    pub count: u64,
+    /// The second access of a race.
+    pub other: Option<OtherAccess>,
+    /// Stands in for a line.
+    pub(crate) instruction: Option<String>,
+    pub(crate) stage_code: Option<u32>,
+}
+
+/// The access that a [`Finding`]'s own races with.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct OtherAccess {
+    /// Where, if the module has line information.
+    pub location: Option<Location>,
+    /// Its global id or pixel.
+    pub invocation: [u32; 3],
+    pub(crate) instruction: Option<String>,
+}
+
+/// What the checks made of a run, or of a whole program.
+#[derive(Default)]
+pub struct Verdict {
+    pub findings: Vec<Finding>,
+    /// What they could not judge.
+    pub warnings: Vec<Diagnostic>,
+    /// Where they ran out of room, or otherwise did not see all.
+    pub gaps: Vec<Diagnostic>,
+}
+
+/// Orders invocations as messages are ordered.
+pub fn order_of([x, y, z]: [u32; 3]) -> [u32; 3] {
+    [z, y, x]
+}
+
+impl Finding {
+    pub(super) fn new(check: Check, spot: &Spot, text: String, invocation: [u32; 3], count: u64) -> Self {
+        let Spot { location, instruction } = spot.clone();
+        Self { check, text, location, invocation, count, other: None, instruction, stage_code: None }
+    }
+
+    fn place(&self) -> Place {
+        let spot = |location: &Option<Location>, instruction: &Option<String>| Spot {
+            location: location.clone(),
+            instruction: instruction.clone(),
+        };
+        let other = self.other.as_ref().map(|other| spot(&other.location, &other.instruction));
+        (self.check, spot(&self.location, &self.instruction), other)
+    }
+}
+
+/// A race has a place for each pair of lines.
+type Place = (Check, Spot, Option<Spot>);
+
+/// Collects findings from many sites, modules and devices.
+///
+/// A place shows its lowest invocation's first fault. Its count adds up the sites that say the same,
+/// which are copies that a compiler has made, and leaves out the line's other faults.
+#[derive(Default)]
+pub struct Findings {
+    all: Vec<Finding>,
+    by_saying: FxHashMap<(Place, Wording), usize>,
+}
+
+impl Findings {
+    /// `saying` is its text less the values.
+    pub(super) fn add(&mut self, finding: Finding, saying: Wording) {
+        let index = *self.by_saying.entry((finding.place(), saying)).or_insert(self.all.len());
+        let Some(earlier) = self.all.get_mut(index) else { return self.all.push(finding) };
+        let count = earlier.count.saturating_add(finding.count);
+        if order_of(finding.invocation) < order_of(earlier.invocation) {
+            *earlier = finding;
+        }
+        earlier.count = count;
+    }
+
+    /// By file and line.
+    pub fn finish(mut self) -> Vec<Finding> {
+        let mut places = rustc_hash::FxHashSet::default();
+        self.all.sort_by_key(|finding| order_of(finding.invocation));
+        self.all.retain(|finding| places.insert(finding.place()));
+        let line = |location: &Option<Location>| location.clone().map(|at| (at.file, at.line));
+        self.all.sort_by_cached_key(|finding| {
+            (
+                line(&finding.location),
+                finding.check,
+                finding.other.as_ref().map(|other| line(&other.location)),
+            )
+        });
+        self.all
+    }
+}

@@ -1,0 +1,90 @@
+//! Reads what sites have left in a ledger. Anyone may be writing anything to its words.
+
+use std::sync::atomic::{AtomicU32, Ordering};
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::finding::order_of;
+use super::{Catalog, Finding, Findings, layout};
+use crate::Diagnostic;
+use crate::buffer::layout::WORD_BYTES;
+
+pub struct Reports<'a> {
+    ledger: &'a [AtomicU32],
+    /// By site: the record of its lowest invocation.
+    lowest: FxHashMap<u32, Record>,
+}
+
+struct Record {
+    stage_code: u32,
+    invocation: [u32; 3],
+    values: Vec<u32>,
+}
+
+/// For when [`Reports::add_to`] finds a site without its record.
+pub fn lost_reports() -> Diagnostic {
+    Diagnostic::new(
+        "the checks ran out of room: some findings are missing, past the limit of 2 MiB for their values",
+    )
+}
+
+fn load(ledger: &[AtomicU32], offset: u32) -> u32 {
+    ledger.get((offset / WORD_BYTES) as usize).map_or(0, |word| word.load(Ordering::Acquire))
+}
+
+impl<'a> Reports<'a> {
+    pub fn new(ledger: &'a [AtomicU32]) -> Self {
+        let end = layout::RECORDS + load(ledger, layout::RESERVED).min(layout::RECORD_ROOM);
+        let offsets = (layout::RECORDS..end).step_by(WORD_BYTES as usize);
+        let words: Vec<u32> = offsets.map(|offset| load(ledger, offset)).collect();
+
+        let mut lowest: FxHashMap<u32, Record> = FxHashMap::default();
+        let mut rest = &words[..];
+        while let Some((site, length)) = rest.first().copied().map(layout::split_head) {
+            // A head of zero is in the room of a record that was cut off.
+            let Some(own) = rest.split_off(..length.max(1) as usize) else { break };
+            let &[_, stage_code, x, y, z, ref values @ ..] = own else { continue };
+            if lowest.get(&site).is_none_or(|kept| order_of([x, y, z]) < order_of(kept.invocation)) {
+                lowest.insert(site, Record { stage_code, invocation: [x, y, z], values: values.to_vec() });
+            }
+        }
+        Self { ledger, lowest }
+    }
+
+    /// Adds the findings of one module, and says whether every record found room.
+    pub fn add_to(&self, findings: &mut Findings, catalog: &Catalog) -> bool {
+        let mut is_whole = load(self.ledger, layout::RESERVED) <= layout::RECORD_ROOM;
+        for (site, number) in catalog.sites.iter().zip(catalog.first_site..) {
+            let counter = layout::SITES + number * layout::SITE_BYTES + layout::COUNT;
+            let [low, high] = [counter, counter + WORD_BYTES].map(|at| u64::from(load(self.ledger, at)));
+            let count = high << 32 | low;
+            if count == 0 {
+                continue;
+            }
+            let record = self.lowest.get(&number);
+            let Some((record, text)) = record.zip(record.and_then(|one| site.wording.render(&one.values)))
+            else {
+                is_whole = false;
+                continue;
+            };
+            let finding = Finding::new(site.check, &site.spot, text, record.invocation, count);
+            findings.add(Finding { stage_code: Some(record.stage_code), ..finding }, site.wording.clone());
+        }
+        is_whole
+    }
+
+    /// Inside a program: whether an event found the ring too full.
+    #[cfg(has_layer)]
+    pub fn has_lost_events(&self) -> bool {
+        load(self.ledger, layout::LOST_EVENTS) != 0
+    }
+
+    /// The sites that have no report of their own, and may have been at fault.
+    pub fn suspects(&self, catalog: &Catalog) -> FxHashSet<u32> {
+        let is_suspect = |site: &u32| {
+            let word = load(self.ledger, layout::SUSPECTS + site / u32::BITS * WORD_BYTES);
+            word >> (site % u32::BITS) & 1 != 0
+        };
+        (0..catalog.sites.len() as u32).filter(is_suspect).collect()
+    }
+}
