@@ -39,6 +39,8 @@ mod leftovers;
 mod limits;
 mod passes;
 mod requirements;
+#[cfg_attr(not(feature = "gpu"), allow(dead_code, reason = "only a run or a program has findings"))]
+mod sanitize;
 mod spirv;
 mod text;
 mod vulkan;
