@@ -1,0 +1,225 @@
+//! Turns the checks' tests into sites, and emits the code that reports one.
+//!
+//! A report counts, and adds a record only if its invocation is the lowest so far. So a site that
+//! fires a million times costs a counter.
+
+use std::rc::Rc;
+
+use rustc_hash::FxHashMap;
+
+use super::Reporting;
+use super::ledger::Ledger;
+use super::saying::Saying;
+use super::scene::Scene;
+use super::uses::Gate;
+use super::values::through;
+use crate::buffer::layout::WORD_BYTES;
+use crate::format::{Scalar, Tag};
+use crate::ir::emit::{Emitter, IntoId};
+use crate::ir::{Shader, variables};
+use crate::passes::Settings;
+use crate::passes::invocation::Invocation;
+use crate::passes::lower_printf::log::Log;
+use crate::passes::lower_printf::{pack, protocol};
+use crate::sanitize::catalog::{Site, Spot};
+use crate::sanitize::{Check, layout};
+use crate::spirv::{Id, Op};
+use crate::{Diagnostic, Result};
+
+/// Emits a costlier test, for when a fault is suspected.
+pub type Confirm = Rc<dyn Fn(&mut Emitter) -> Id>;
+
+#[derive(Clone)]
+pub struct Fault {
+    check: Check,
+    spot: Spot,
+    /// A boolean, or one for each component of the result.
+    is_suspected: Id,
+    confirm: Option<Confirm>,
+    saying: Saying,
+}
+
+impl Fault {
+    /// Of the instruction at hand.
+    pub fn new(e: &Emitter, scene: &Scene, check: Check, is_suspected: Id, saying: Saying) -> Self {
+        Self { check, spot: scene.spot(e), is_suspected, confirm: None, saying }
+    }
+
+    pub fn confirmed_by(self, confirm: Confirm) -> Self {
+        Self { confirm: Some(confirm), ..self }
+    }
+}
+
+pub struct Reporter<'a> {
+    ledger: &'a Ledger,
+    settings: &'a Settings,
+    invocation: Invocation,
+    reporting: Reporting,
+    sites: Vec<Site>,
+    /// By the last choice that they wait for.
+    waiting: FxHashMap<Id, Vec<(Fault, Gate)>>,
+    /// The private words of the suspects' bits.
+    suspects: Vec<Id>,
+    /// The helper for each number of words of values.
+    helpers: FxHashMap<usize, Id>,
+    left_out: Vec<Diagnostic>,
+}
+
+impl<'a> Reporter<'a> {
+    pub fn new(
+        shader: &mut Shader,
+        ledger: &'a Ledger,
+        settings: &'a Settings,
+        reporting: Reporting,
+    ) -> Result<Self> {
+        Ok(Self {
+            ledger,
+            settings,
+            invocation: Invocation::declare(shader, true)?,
+            reporting,
+            sites: Vec::new(),
+            waiting: FxHashMap::default(),
+            suspects: Vec::new(),
+            helpers: FxHashMap::default(),
+            left_out: Vec::new(),
+        })
+    }
+
+    /// Reports a fault that spoils `value`: now, or where that value is chosen.
+    pub fn raise(&mut self, e: &mut Emitter, scene: &Scene, fault: Fault, value: Id) {
+        let Some(gates) = scene.uses.gates(value) else { return self.emit(e, fault, None) };
+        for gate in gates {
+            self.waiting.entry(gate.last).or_default().push((fault.clone(), gate));
+        }
+    }
+
+    /// Call it after each instruction.
+    pub fn after_choice(&mut self, e: &mut Emitter, result: Id) {
+        for (fault, gate) in self.waiting.remove(&result).unwrap_or_default() {
+            self.emit(e, fault, Some(&gate));
+        }
+    }
+
+    /// Warns, once a module, of something that a check cannot judge.
+    pub fn leave_out(&mut self, e: &Emitter, scene: &Scene, what: &str) {
+        if self.left_out.iter().all(|told| told.message != what) {
+            self.left_out.push(Diagnostic::new(what).at(scene.spot(e).location));
+        }
+    }
+
+    pub fn finish(self) -> (Vec<Site>, Vec<Diagnostic>) {
+        (self.sites, self.left_out)
+    }
+
+    fn emit(&mut self, e: &mut Emitter, fault: Fault, gate: Option<&Gate>) {
+        let Fault { check, spot, is_suspected, confirm, saying } = fault;
+        let own_number = self.sites.len() as u32;
+        self.sites.push(Site { check, spot, wording: saying.wording });
+        let is_suspected = through(e, is_suspected, gate);
+        if matches!(&self.reporting, Reporting::Only(sites) if !sites.contains(&own_number)) {
+            return self.mark_suspect(e, own_number, is_suspected);
+        }
+        let site = self.settings.sanitize.first_site + own_number;
+        e.if_then(is_suspected, |e| {
+            let is_confirmed = confirm.map(|confirm| {
+                let holds = confirm(e);
+                through(e, holds, gate)
+            });
+            let mut arguments = vec![is_confirmed.unwrap_or(is_suspected), site.into_id(e)];
+            saying.values.iter().for_each(|&value| pack::pack_value(e, value, &mut arguments));
+            let helper = self.helper(e.shader, arguments.len() - 2);
+            e.call(helper, &arguments);
+        });
+    }
+
+    fn mark_suspect(&mut self, e: &mut Emitter, site: u32, is_suspected: Id) {
+        let index = (site / u32::BITS) as usize;
+        while self.suspects.len() <= index {
+            let none = 0.into_id(e);
+            self.suspects.push(variables::add_private(e.shader, "sanitize_suspects", none));
+        }
+        let (bits, bit) = (e.load(self.suspects[index]), e.select(is_suspected, 1 << (site % u32::BITS), 0));
+        let bits = e.binary(Op::BitwiseOr, bits, bit);
+        e.store(self.suspects[index], bits);
+    }
+
+    /// For an invocation that is about to end.
+    pub fn leave_suspects(&self, e: &mut Emitter) {
+        let words: Vec<Id> = self.suspects.iter().map(|&word| e.load(word)).collect();
+        let Some(union) = words.iter().copied().reduce(|a, b| e.binary(Op::BitwiseOr, a, b)) else { return };
+        let (ledger, has_any) = (self.ledger.open(e), e.compare(Op::INotEqual, union, 0));
+        let must_leave = e.binary(Op::LogicalAnd, has_any, ledger.exists);
+        e.if_then(must_leave, |e| {
+            for (word, index) in words.into_iter().zip(0..) {
+                let pointer = ledger.word(e, layout::SUSPECTS, index * WORD_BYTES);
+                ledger.atomic_update(e, Op::AtomicOr, pointer, word);
+            }
+        });
+    }
+
+    /// It takes whether to report, the site, and the words of the values.
+    fn helper(&mut self, shader: &mut Shader, words: usize) -> Id {
+        if let Some(&helper) = self.helpers.get(&words) {
+            return helper;
+        }
+        let mut parameters = vec![shader.declare().scalar_type(Scalar::U32); words + 2];
+        parameters[0] = shader.declare().scalar_type(Scalar::Bool);
+        let helper =
+            shader.add_function(&format!("report_{words}_words"), None, &parameters, |e, parameters| {
+                let ledger = self.ledger.open(e);
+                let must_report = e.binary(Op::LogicalAnd, parameters[0], ledger.exists);
+                e.if_then(must_report, |e| self.report(e, &ledger, parameters[1], &parameters[2..]));
+                None
+            });
+        self.helpers.insert(words, helper);
+        helper
+    }
+
+    fn report(&self, e: &mut Emitter, ledger: &Log, site: Id, values: &[Id]) {
+        let row_offset = e.binary(Op::IMul, site, layout::SITE_BYTES);
+        let row = e.binary(Op::IAdd, row_offset, layout::SITES);
+        protocol::add_to_counter(e, ledger, row, layout::COUNT, 1);
+
+        let (order, pointer) = (self.order(e), ledger.word(e, row, layout::RANK));
+        let rank = e.binary(Op::ISub, u32::MAX, order);
+        let best = ledger.atomic_update(e, Op::AtomicUMax, pointer, rank);
+        let is_lowest = e.compare(Op::UGreaterThan, rank, best);
+        e.if_then(is_lowest, |e| {
+            let tag = self.invocation.tag_words(e, Tag::Staged { aborts: false });
+            let length = (1 + tag.len() + values.len()) as u32;
+            let head = e.binary(Op::BitwiseOr, site, length << layout::LENGTH_SHIFT);
+            let counter = ledger.word(e, layout::RESERVED, 0);
+            let start = ledger.atomic_update(e, Op::AtomicIAdd, counter, length * WORD_BYTES);
+            let fits = e.compare(Op::ULessThanEqual, start, layout::RECORD_ROOM - length * WORD_BYTES);
+            e.if_then(fits, |e| {
+                for (&word, index) in [head].iter().chain(&tag).chain(values).zip(0..) {
+                    let pointer = ledger.word(e, start, layout::RECORDS + index * WORD_BYTES);
+                    ledger.store(e, pointer, word);
+                }
+            });
+        });
+    }
+
+    /// A number below `u32::MAX` that is lower for a lower invocation.
+    fn order(&self, e: &mut Emitter) -> Id {
+        if let linear @ Tag::Linear { .. } = self.settings.abort_tag {
+            return self.invocation.tag_words(e, linear)[0];
+        }
+        // The grid is not known. Its first row has half of the numbers, and the rest are fields.
+        let id = self.invocation.tag_words(e, Tag::Xyz);
+        let capped = |e: &mut Emitter, value: Id, most: u32| {
+            let fits = e.compare(Op::ULessThan, value, most);
+            e.select(fits, value, most)
+        };
+        let in_first_row = capped(e, id[0], (1 << 31) - 1);
+        let mut fields = (1 << 31).into_id(e);
+        for (axis, most, shift) in [(0, 4095, 0), (1, 4095, 12), (2, 126, 24)] {
+            let field = capped(e, id[axis], most);
+            let placed = e.binary(Op::ShiftLeftLogical, field, shift);
+            fields = e.binary(Op::BitwiseOr, fields, placed);
+        }
+        let row = e.binary(Op::BitwiseOr, id[1], id[2]);
+        let is_in_first_row = e.compare(Op::IEqual, row, 0);
+        e.select(is_in_first_row, in_first_row, fields)
+    }
+}

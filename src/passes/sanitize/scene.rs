@@ -1,0 +1,81 @@
+//! What every check may ask about the function and the instruction at hand.
+
+use std::rc::Rc;
+
+use super::uses::Uses;
+use crate::Location;
+use crate::ir::Shader;
+use crate::ir::analysis::Provenance;
+use crate::ir::emit::Emitter;
+use crate::passes::Settings;
+use crate::passes::place_name::{self, PlaceName};
+use crate::sanitize::Checks;
+use crate::sanitize::catalog::Spot;
+use crate::spirv::{Id, Instruction, Opcode};
+
+pub struct Scene<'a> {
+    pub checks: Checks,
+    /// Of the function as its author wrote it.
+    pub uses: Uses,
+    pub provenance: &'a Provenance,
+    pub function: Option<Rc<str>>,
+    pub math_sets: Vec<Id>,
+    debug_sets: Vec<Id>,
+    settings: &'a Settings,
+    /// The instruction's opcode, and its result or else its first operand.
+    current: Option<(Opcode, Id, bool)>,
+}
+
+impl<'a> Scene<'a> {
+    pub fn new(shader: &Shader, index: usize, provenance: &'a Provenance, settings: &'a Settings) -> Self {
+        let function = &shader.functions[index];
+        Self {
+            checks: settings.sanitize.checks,
+            uses: Uses::new(shader, function),
+            provenance,
+            function: place_name::function_name(shader, function.id()),
+            math_sets: shader.globals.imports(|name| name == "GLSL.std.450"),
+            debug_sets: shader.globals.debug_sets(),
+            settings,
+            current: None,
+        }
+    }
+
+    pub fn enter(&mut self, instruction: &Instruction) {
+        let is_result = instruction.result.is_some();
+        let id = if is_result { instruction.result } else { instruction.ids().next().unwrap_or_default() };
+        self.current = Some((instruction.opcode, id, is_result));
+    }
+
+    pub fn is_for_tools(&self, instruction: &Instruction) -> bool {
+        instruction.is_line() || instruction.is_of_set(&self.debug_sets)
+    }
+
+    /// Where the instruction at hand stands.
+    pub fn spot(&self, e: &Emitter) -> Spot {
+        if let Some(location) = e.line.location(e.shader) {
+            return Spot { location: Some(location), instruction: None };
+        }
+        let within = self.function.as_ref().map(|name| format!(" in `{name}`")).unwrap_or_default();
+        let instruction = self.current.map(|(opcode, id, is_result)| match is_result {
+            true => format!("{id} = {opcode}{within}"),
+            false => format!("{opcode} {id}{within}"),
+        });
+        let of_module = |file: &String| Location { file: file.clone(), line: 0 };
+        Spot {
+            location: self.settings.program.as_ref().map(|program| of_module(&program.module)),
+            instruction,
+        }
+    }
+
+    pub fn name(&self, shader: &Shader, pointer: Id) -> PlaceName {
+        self.name_less_steps(shader, pointer, 0)
+    }
+
+    /// The name of what holds the pointer's place, so many steps up.
+    pub fn name_less_steps(&self, shader: &Shader, pointer: Id, steps: usize) -> PlaceName {
+        let mut path = self.provenance.path(pointer);
+        path.steps.truncate(path.steps.len().saturating_sub(steps));
+        PlaceName::of_path(shader, &path, self.function.as_ref())
+    }
+}
