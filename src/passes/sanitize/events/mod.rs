@@ -1,0 +1,300 @@
+//! For `race`, `barrier`, and `uninit` in shared memory: each invocation lists its barriers and its
+//! accesses to watched memory, for the host to judge.
+
+mod access;
+pub mod footprint;
+mod spaces;
+mod streams;
+mod tickets;
+
+use rustc_hash::FxHashMap;
+
+use super::bounds::Reach;
+use super::ledger::Ledger;
+use super::reporter::Reporter;
+use super::scene::Scene;
+use super::uses::Gate;
+use super::values::{any, test, through};
+use crate::Result;
+use crate::buffer::layout::WORD_BYTES;
+use crate::format::Scalar;
+use crate::ir::emit::{Emitter, IntoId};
+use crate::ir::{EntryPoint, Shader, variables};
+use crate::passes::Settings;
+use crate::passes::invocation::{at_each_start, load_coordinates};
+use crate::sanitize::catalog::{Access, Event, EventKind, Needs, Space};
+use crate::sanitize::{Check, layout};
+use crate::spirv::{self, BuiltIn, Capability, Id, Instruction, Op, Scope, view};
+pub use spaces::Spaces;
+use spaces::{Target, scope_of_barrier};
+use streams::Streams;
+use tickets::Tickets;
+
+enum Sink<'a> {
+    Streams(Streams<'a>),
+    Ring(Tickets<'a>),
+}
+
+pub struct Events<'a> {
+    spaces: Spaces<'a>,
+    /// None if no invocation has any to list.
+    sink: Option<Sink<'a>>,
+    /// Why some invocations that have events do not list them.
+    gap: Option<&'static str>,
+    /// The private variable with the subgroup's id, in a module that has subgroup barriers.
+    subgroup: Option<Id>,
+    events: Vec<Event>,
+    /// The helper for each number of words.
+    helpers: FxHashMap<usize, Id>,
+    /// The events of loads that count only once they are chosen, by that choice.
+    waiting: FxHashMap<Id, Vec<(Vec<Id>, Gate)>>,
+}
+
+impl<'a> Events<'a> {
+    pub fn new(
+        shader: &mut Shader,
+        settings: &Settings,
+        ledger: &'a Ledger,
+        spaces: Spaces<'a>,
+        entries: &[EntryPoint],
+    ) -> Result<Self> {
+        let mut events = Self {
+            spaces,
+            sink: None,
+            gap: None,
+            subgroup: None,
+            events: Vec::new(),
+            helpers: FxHashMap::default(),
+            waiting: FxHashMap::default(),
+        };
+        let counts_barriers = settings.sanitize.checks.contains(Check::Barrier) && events.spaces.has_barriers;
+        if events.spaces.all.is_empty() && !counts_barriers {
+            return Ok(events);
+        }
+        let mut followed: Vec<EntryPoint> = Vec::new();
+        for entry in entries {
+            if !events.spaces.can_follow(entry) {
+                events.gap = Some("races, barriers and shared memory outside compute shaders");
+            } else if settings.program.is_some() && !tickets::has_room(shader, settings, entry) {
+                events.gap =
+                    Some("races, barriers and shared memory, where a workgroup has no shared word to spare");
+            } else {
+                followed.push(entry.clone());
+            }
+        }
+        if !followed.is_empty() {
+            events.subgroup = declare_subgroup(shader, &followed)?;
+            events.sink = Some(match &settings.program {
+                Some(program) => Sink::Ring(Tickets::new(shader, settings, program, ledger, &followed)?),
+                None => Sink::Streams(Streams::new(shader, ledger, &followed)?),
+            });
+        }
+        Ok(events)
+    }
+
+    /// Lists a barrier that is about to be pushed.
+    pub fn before(
+        &mut self,
+        e: &mut Emitter,
+        scene: &Scene,
+        reporter: &mut Reporter,
+        instruction: &Instruction,
+    ) {
+        if self.spaces.is_unseen_use(instruction) {
+            reporter.leave_out(
+                e,
+                scene,
+                "races and unwritten reads, where memory is reached in a way that cannot be followed",
+            );
+        }
+        let writes_a_busy_image = instruction.op() == Op::ImageWrite
+            && instruction.ids().any(|id| self.spaces.busy_images.contains(&id));
+        if writes_a_busy_image && scene.checks.contains(Check::Race) {
+            reporter.leave_out(e, scene, "races in images");
+        }
+        match (scope_of_barrier(e.shader, instruction), self.subgroup) {
+            (Some(Scope::Workgroup), _) => {
+                self.tell_of_gap(e, scene, reporter);
+                let head = self.add(e, scene, EventKind::Barrier);
+                self.write(e, &[head]);
+            }
+            (Some(Scope::Subgroup), Some(subgroup)) => {
+                let words = [layout::SUBGROUP_BARRIER.into_id(e), e.load(subgroup)];
+                self.write(e, &words);
+            }
+            _ => {}
+        }
+    }
+
+    /// Lists a load, a store or an atomic that is about to be pushed.
+    pub fn access(
+        &mut self,
+        e: &mut Emitter,
+        scene: &Scene,
+        reporter: &mut Reporter,
+        reach: &Reach,
+        instruction: &Instruction,
+    ) {
+        let signal = access::signal(e.shader, scene, instruction);
+        let components = view::Load::of(instruction)
+            .and_then(|_| scene.uses.components_used(e.shader, instruction.result));
+        let Some(target) =
+            self.spaces.target(e.shader, reach.place.root, &reach.place.steps, reach.pointer, components)
+        else {
+            let may_hand_over =
+                self.spaces.has_receipts && !self.spaces.all.is_empty() && scene.checks.contains(Check::Race);
+            if let Some(signal) = signal.filter(|_| may_hand_over) {
+                let head = self.add(e, scene, EventKind::Signal(signal));
+                self.write_unless_repeated(e, &[head]);
+            }
+            return;
+        };
+        self.tell_of_gap(e, scene, reporter);
+        self.note_granule(e.shader, reach, &target);
+
+        let gates = view::Load::of(instruction).and_then(|_| scene.uses.gates(instruction.result));
+        let gate = match gates.as_deref() {
+            Some([gate]) if scene.uses.are_adjacent(instruction.result, gate.last) => Some(gate.clone()),
+            _ => None,
+        };
+        let may_be_dropped = gates.is_some() && gate.is_none();
+        let (offset, region) = access::position(e, reach, &target);
+        let stored = view::Store::of(instruction).map(|store| access::hash(e, store.value));
+        let access = Access {
+            space: target.space,
+            name: access::wording(e.shader, scene, reach, &target),
+            has_region: region.is_some(),
+            reads: view::Atomic::of(instruction).map_or(stored.is_none(), view::Atomic::reads),
+            writes: signal.map_or(stored.is_some(), |signal| signal.sends),
+            signal,
+            is_coherent: access::is_coherent(e.shader, reach, instruction),
+            needs: if may_be_dropped {
+                Needs::Nothing
+            } else {
+                access::needs(e.shader, scene, instruction, components.is_some())
+            },
+            runs: target.footprint.runs,
+        };
+        let head = self.add(e, scene, EventKind::Access(access));
+        let words: Vec<Id> = [head, offset].into_iter().chain(region).chain(stored).collect();
+        match gate {
+            Some(gate) => self.waiting.entry(gate.last).or_default().push((words, gate)),
+            None if signal.is_some_and(|signal| signal.receives) => self.write_unless_repeated(e, &words),
+            None => self.write(e, &words),
+        }
+    }
+
+    /// Call it after each instruction.
+    pub fn after_choice(&mut self, e: &mut Emitter, result: Id) {
+        for (mut words, gate) in self.waiting.remove(&result).unwrap_or_default() {
+            let yes = e.declare().const_bool(true);
+            let is_chosen = through(e, yes, Some(&gate));
+            words[1] = e.select(is_chosen, words[1], layout::NO_OFFSET);
+            self.write(e, &words);
+        }
+    }
+
+    /// What stands for a load, if anything must.
+    pub fn replace_load(
+        &self,
+        e: &mut Emitter,
+        reach: &Reach,
+        instruction: &Instruction,
+    ) -> Option<Instruction> {
+        let Some(Sink::Streams(streams)) = &self.sink else { return None };
+        streams.replace_load(e, reach, instruction)
+    }
+
+    /// For an invocation that is about to end.
+    pub fn end(&mut self, e: &mut Emitter) {
+        let mut words = vec![layout::END.into_id(e)];
+        if let Some(Sink::Streams(streams)) = &self.sink {
+            words.push(e.load(streams.cursor));
+        }
+        self.write(e, &words);
+    }
+
+    pub fn finish(self) -> (Vec<Event>, Vec<Space>) {
+        if self.sink.is_some() { (self.events, self.spaces.all) } else { Default::default() }
+    }
+
+    fn tell_of_gap(&self, e: &Emitter, scene: &Scene, reporter: &mut Reporter) {
+        self.gap.into_iter().for_each(|gap| reporter.leave_out(e, scene, gap));
+    }
+
+    /// Gives the first word of its events.
+    fn add(&mut self, e: &mut Emitter, scene: &Scene, kind: EventKind) -> Id {
+        self.events.push(Event { spot: scene.spot(e), kind });
+        (layout::FIRST_EVENT + self.events.len() as u32 - 1).into_id(e)
+    }
+
+    fn note_granule(&mut self, shader: &Shader, reach: &Reach, Target { space, footprint, .. }: &Target) {
+        // A reference may point at any scalar.
+        let start = if access::is_by_reference(shader, reach) {
+            footprint.least_size.min(WORD_BYTES)
+        } else {
+            footprint.constant
+        };
+        let strides = footprint.terms.iter().map(|term| term.stride);
+        let edges = footprint.runs.iter().flat_map(|run| [run.start, run.end]);
+        let granule = &mut self.spaces.all[*space].granule;
+        *granule = strides.chain(edges).chain([start]).fold(*granule, num_integer::gcd);
+    }
+
+    fn write(&mut self, e: &mut Emitter, words: &[Id]) {
+        let Some(sink) = &self.sink else { return };
+        let helper = *self.helpers.entry(words.len()).or_insert_with(|| {
+            let parameters = vec![e.declare().scalar_type(Scalar::U32); words.len()];
+            e.shader.add_function(&format!("list_{}_words", words.len()), None, &parameters, |e, words| {
+                match sink {
+                    Sink::Streams(streams) => streams.write(e, words),
+                    Sink::Ring(tickets) => tickets.write(e, words),
+                }
+                None
+            })
+        });
+        e.call(helper, words);
+    }
+
+    /// A loop that waits on an atomic lists it once, however long it takes.
+    fn write_unless_repeated(&mut self, e: &mut Emitter, words: &[Id]) {
+        let progress = match &self.sink {
+            Some(Sink::Streams(streams)) => streams.cursor,
+            Some(Sink::Ring(tickets)) => tickets.events_sent,
+            None => return,
+        };
+        let state = |e: &mut Emitter| {
+            let parts = [e.load(progress), words[words.len().min(2) - 1], words[words.len() - 1]];
+            e.typed(Scalar::U32, 3, view::Construct { parts: &parts })
+        };
+        let never = e.declare().splat(Scalar::U32, u32::MAX.into(), 3);
+        let last = variables::add_private(e.shader, "sanitize_last_atomic", never);
+        let (then, now) = (e.load(last), state(e));
+        let differs = test(e, Op::INotEqual, then, now);
+        let is_new = any(e, differs);
+        e.if_then(is_new, |e| {
+            self.write(e, words);
+            let after = state(e);
+            e.store(last, after);
+        });
+    }
+}
+
+fn declare_subgroup(shader: &mut Shader, entries: &[EntryPoint]) -> Result<Option<Id>> {
+    if !shader.functions.instructions().any(|one| scope_of_barrier(shader, one) == Some(Scope::Subgroup)) {
+        return Ok(None);
+    }
+    shader.preamble.require_version(spirv::version(1, 3));
+    shader.preamble.require_capability(Capability::GroupNonUniform);
+    let zero = shader.declare().const_u32(0);
+    let variable = variables::add_private(shader, "sanitize_subgroup", zero);
+    let is_chosen = |entry: &EntryPoint| {
+        entry.stage.is_some_and(|stage| stage.has_workgroups())
+            && entries.iter().any(|one| one.function == entry.function)
+    };
+    at_each_start(shader, is_chosen, |e, entry, twins| {
+        let id = load_coordinates(e, entry, twins, (BuiltIn::SubgroupId, Scalar::U32, 1))[0];
+        e.store(variable, id);
+    })?;
+    Ok(Some(variable))
+}
