@@ -72,6 +72,15 @@ pub fn prepare_zeroed(log: &mut [u8]) {
     }
 }
 
+/// As [`reset`], for a log that has a trailer: it leaves the room that no record took.
+#[cfg(feature = "gpu")]
+pub fn reset_used(log: &mut [u8]) {
+    let (used, trailer) = (word(log, SIZE as usize) as usize, log.len() - TRAILER_BYTES as usize);
+    log[..used.min(trailer)].fill(0);
+    log[trailer..].fill(0);
+    prepare_zeroed(log);
+}
+
 /// A copy of a log that has a trailer, less the room that no record took.
 #[cfg(feature = "gpu")]
 pub fn without_unused_room(log: &[u8]) -> Vec<u8> {

@@ -85,9 +85,13 @@ impl HostMemory {
     }
 
     /// Pages of the host's own, which start as zeros.
-    pub fn import(context: &Arc<Context>, requirements: vk::MemoryRequirements) -> Result<Self> {
+    pub fn import(
+        context: &Arc<Context>,
+        requirements: vk::MemoryRequirements,
+        preferred_address: u64,
+    ) -> Result<Self> {
         let (adapter, device, size) = (&context.adapter, &context.device, requirements.size);
-        let pages = HostPages::new(size as usize)
+        let pages = HostPages::new(size as usize, preferred_address)
             .ok_or_else(|| error!(Limit, "{size} bytes are past the limit of the host's memory"))?;
         let (start, mut properties) = (pages.start, vk::MemoryHostPointerPropertiesEXT::default());
         let query = external_memory_host::Device::new(&adapter.instance.raw, device)

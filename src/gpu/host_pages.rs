@@ -5,6 +5,11 @@
 
 use std::ptr::NonNull;
 
+/// Where pages would best be. Their address is compiled into the shader, so a steady one lets the driver's
+/// cache work.
+pub const FOR_THE_LOG: u64 = 0x20_0000_0000;
+pub const FOR_SCRATCH: u64 = 0x30_0000_0000;
+
 pub struct HostPages {
     pub start: NonNull<u8>,
     pub length: usize,
@@ -17,18 +22,15 @@ unsafe impl Send for HostPages {}
 impl HostPages {
     #[cfg(target_os = "linux")]
     const HUGE_PAGE: usize = 2 << 20;
-    /// The log's address is compiled into the shader, so a steady one lets the driver's cache work.
-    const PREFERRED_ADDRESS: u64 = 0x20_0000_0000;
 
-    pub fn new(length: usize) -> Option<Self> {
+    pub fn new(length: usize, preferred_address: u64) -> Option<Self> {
         let length = length.next_multiple_of(64 << 10);
         let (access, kind) = (
             libc::PROT_READ | libc::PROT_WRITE,
             libc::MAP_PRIVATE | libc::MAP_ANONYMOUS | libc::MAP_NORESERVE,
         );
         // SAFETY: without MAP_FIXED the address is only a hint, so no other mapping is disturbed.
-        let start =
-            unsafe { libc::mmap(Self::PREFERRED_ADDRESS as usize as *mut _, length, access, kind, -1, 0) };
+        let start = unsafe { libc::mmap(preferred_address as usize as *mut _, length, access, kind, -1, 0) };
         let start = NonNull::new(start.cast::<u8>()).filter(|_| start != libc::MAP_FAILED)?;
         // Huge pages make a long log far cheaper to fill. Both ends keep small ones, for short logs.
         #[cfg(target_os = "linux")]
@@ -50,7 +52,7 @@ impl Drop for HostPages {
 
 #[cfg(not(unix))]
 impl HostPages {
-    pub fn new(_length: usize) -> Option<Self> {
+    pub fn new(_length: usize, _preferred_address: u64) -> Option<Self> {
         None
     }
 }

@@ -5,8 +5,8 @@ use std::sync::atomic::{AtomicU32, Ordering};
 
 use ash::vk;
 
-use super::Context;
 use super::memory::{Buffer, Home};
+use super::{Context, host_pages};
 use crate::Result;
 use crate::buffer::layout;
 
@@ -31,7 +31,11 @@ impl LogBuffer {
     pub fn new(context: &Arc<Context>, capacity: u32, memory: LogMemory) -> Result<Self> {
         let (size, usage) = (layout::size_for_capacity(capacity), vk::BufferUsageFlags::STORAGE_BUFFER);
         let buffer_at = |home: Home| Buffer::new(context, size, usage, home);
-        let pages = context.adapter.imports_pages().then(|| buffer_at(Home::Pages).ok()).flatten();
+        let pages = context
+            .adapter
+            .imports_pages()
+            .then(|| buffer_at(Home::Pages(host_pages::FOR_THE_LOG)).ok())
+            .flatten();
         let home = if memory == LogMemory::Host { Home::Uncached } else { Home::Host };
         let mut host = pages.map_or_else(|| buffer_at(home), Ok)?;
         let on_device = (memory == LogMemory::Device).then(|| buffer_at(Home::Device)).transpose()?;
@@ -53,6 +57,15 @@ impl LogBuffer {
 
     pub fn size(&self) -> u32 {
         self.host.size as u32
+    }
+
+    /// Makes it as new, between two submissions that have ended.
+    pub fn empty(&mut self) -> Result<()> {
+        self.finish()?;
+        self.cached_copy = None;
+        // SAFETY: the device is done with it.
+        layout::reset_used(unsafe { self.host.bytes_mut() });
+        self.host.host().flush()
     }
 
     /// Call it when the dispatch has ended.

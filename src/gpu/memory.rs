@@ -67,8 +67,8 @@ pub enum Home {
     Host,
     /// As `Host`, and past the device's caches where it allows.
     Uncached,
-    /// As `Host`, in pages that start as zeros.
-    Pages,
+    /// As `Host`, in pages that start as zeros, if possible at this address.
+    Pages(u64),
 }
 
 enum Backing {
@@ -93,7 +93,7 @@ impl Buffer {
         let mut info =
             vk::BufferCreateInfo::default().size(size.max(1).next_multiple_of(4)).usage(usage | always);
         let mut external = vk::ExternalMemoryBufferCreateInfo::default().handle_types(PAGES);
-        if home == Home::Pages {
+        if matches!(home, Home::Pages(_)) {
             info = info.push_next(&mut external);
         }
         // SAFETY: the create info is valid, and the buffer is bound once, to memory that meets its requirements.
@@ -103,7 +103,7 @@ impl Buffer {
             check_size(context, requirements.size)?;
             let backing = match home {
                 Home::Device => Backing::Device(Memory::new(context, requirements, true)?),
-                Home::Pages => Backing::Host(HostMemory::import(context, requirements)?),
+                Home::Pages(address) => Backing::Host(HostMemory::import(context, requirements, address)?),
                 Home::Host | Home::Uncached => {
                     Backing::Host(HostMemory::new(context, requirements, home == Home::Uncached)?)
                 }

@@ -17,6 +17,7 @@ mod log;
 mod memory;
 mod pipeline;
 mod resources;
+mod scratch;
 mod workload;
 
 pub use adapter::Adapter;
@@ -24,11 +25,12 @@ pub use adapter::Adapter;
 pub use adapter::{is_vulkan_name, vulkan_names};
 pub use ash::vk::{DescriptorType, Format};
 pub use context::Context;
-pub use dispatch::{Ending, dispatch};
+pub use dispatch::{Ending, Execution, Part};
 pub use instance::Instance;
 pub use log::{LogBuffer, LogMemory};
+pub use scratch::Scratch;
 pub use workload::{
-    Binding, Blob, Descriptor, ImageKind, ImageShape, Sampler, Step, Usage, Work, Workload, Wrap,
+    Binding, Blob, Descriptor, ImageKind, ImageShape, Region, Sampler, Step, Usage, Work, Workload, Wrap,
 };
 
 use crate::diagnostic::error;

@@ -8,7 +8,7 @@ use ash::vk;
 use super::context::Owned;
 use super::descriptors::Descriptors;
 use super::resources::{LAYOUT, Resource, write_addresses};
-use super::{Blob, Context, Step, Work};
+use super::{Blob, Context, Region, Step, Work};
 use crate::Result;
 use crate::api_names::OPEN_VALIDATED;
 use crate::diagnostic::error;
@@ -61,6 +61,10 @@ fn bytes_of(blob: &Blob, resources: &[Resource]) -> Vec<u8> {
     bytes
 }
 
+fn rectangle(Region { start: [x, y, _], size: [width, height, _] }: Region) -> vk::Rect2D {
+    vk::Rect2D { offset: vk::Offset2D { x: x as i32, y: y as i32 }, extent: vk::Extent2D { width, height } }
+}
+
 impl Pipeline {
     pub fn new(context: &Arc<Context>, step: &Step, resources: &[Resource]) -> Result<Self> {
         let device = &context.device;
@@ -102,6 +106,8 @@ impl Pipeline {
                 let full = vk::PipelineShaderStageCreateFlags::REQUIRE_FULL_SUBGROUPS;
                 let shader_stage = if full_subgroups { shader_stage.flags(full) } else { shader_stage };
                 let info = vk::ComputePipelineCreateInfo::default().stage(shader_stage).layout(layout.raw);
+                let info =
+                    if step.in_regions { info.flags(vk::PipelineCreateFlags::DISPATCH_BASE) } else { info };
                 // SAFETY: the create info is valid and lives through the call.
                 let created =
                     unsafe { device.create_compute_pipelines(vk::PipelineCache::null(), &[info], None) };
@@ -119,7 +125,7 @@ impl Pipeline {
 
     /// # Safety
     /// `commands` is recording, outside a render pass.
-    pub unsafe fn record(&self, device: &ash::Device, commands: vk::CommandBuffer) {
+    pub unsafe fn record(&self, device: &ash::Device, commands: vk::CommandBuffer, region: Option<Region>) {
         let point = if matches!(self.job, Job::Draw(_)) {
             vk::PipelineBindPoint::GRAPHICS
         } else {
@@ -139,9 +145,13 @@ impl Pipeline {
             if !self.push_constants.is_empty() {
                 device.cmd_push_constants(commands, self.layout.raw, self.stage, 0, &self.push_constants);
             }
-            match &self.job {
-                Job::Dispatch([x, y, z]) => device.cmd_dispatch(commands, *x, *y, *z),
-                Job::Draw(target) => {
+            match (&self.job, region) {
+                (Job::Dispatch([x, y, z]), None) => device.cmd_dispatch(commands, *x, *y, *z),
+                (Job::Dispatch(_), Some(Region { start: [x, y, z], size: [width, height, depth] })) => {
+                    device.cmd_dispatch_base(commands, x, y, z, width, height, depth);
+                }
+                (Job::Draw(target), _) => {
+                    device.cmd_set_scissor(commands, 0, &[region.map_or(target.area, rectangle)]);
                     let begin = vk::RenderPassBeginInfo::default()
                         .render_pass(target.pass.raw)
                         .framebuffer(target.framebuffer.raw)
@@ -208,8 +218,7 @@ impl Target {
             fragment,
         ];
         let vk::Extent2D { width, height } = self.area.extent;
-        let (viewports, scissors) =
-            ([vk::Viewport::default().width(width as f32).height(height as f32).max_depth(1.0)], [self.area]);
+        let viewports = [vk::Viewport::default().width(width as f32).height(height as f32).max_depth(1.0)];
         let blends = vec![
             vk::PipelineColorBlendAttachmentState::default()
                 .color_write_mask(vk::ColorComponentFlags::RGBA);
@@ -218,8 +227,9 @@ impl Target {
         let vertex_input = vk::PipelineVertexInputStateCreateInfo::default();
         let assembly = vk::PipelineInputAssemblyStateCreateInfo::default()
             .topology(vk::PrimitiveTopology::TRIANGLE_LIST);
-        let viewport =
-            vk::PipelineViewportStateCreateInfo::default().viewports(&viewports).scissors(&scissors);
+        let viewport = vk::PipelineViewportStateCreateInfo::default().viewports(&viewports).scissor_count(1);
+        let dynamic =
+            vk::PipelineDynamicStateCreateInfo::default().dynamic_states(&[vk::DynamicState::SCISSOR]);
         let raster = vk::PipelineRasterizationStateCreateInfo::default()
             .front_face(vk::FrontFace::CLOCKWISE)
             .line_width(1.0);
@@ -231,6 +241,7 @@ impl Target {
             .vertex_input_state(&vertex_input)
             .input_assembly_state(&assembly)
             .viewport_state(&viewport)
+            .dynamic_state(&dynamic)
             .rasterization_state(&raster)
             .multisample_state(&samples)
             .color_blend_state(&blend)

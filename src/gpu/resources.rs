@@ -173,13 +173,17 @@ impl Resources {
 pub fn write_addresses(bytes: &mut [u8], addresses: &[(u64, usize)], resources: &[Resource]) {
     for &(offset, target) in addresses {
         let room = bytes.get_mut(offset as usize..).and_then(<[u8]>::first_chunk_mut);
-        if let (Some(room), Resource::Buffer { buffer, .. }) = (room, &resources[target]) {
-            *room = buffer.address.to_le_bytes();
+        if let (Some(room), Some(address)) = (room, resources[target].address()) {
+            *room = address.to_le_bytes();
         }
     }
 }
 
 impl Resource {
+    pub fn address(&self) -> Option<u64> {
+        if let Self::Buffer { buffer, .. } = self { Some(buffer.address) } else { None }
+    }
+
     fn new(context: &Arc<Context>, blob: &Blob) -> Result<Self> {
         use vk::BufferUsageFlags as For;
         let usage = match blob.usage {
@@ -190,7 +194,7 @@ impl Resource {
                 [For::UNIFORM_TEXEL_BUFFER, For::STORAGE_TEXEL_BUFFER][usize::from(storage)]
             }
         };
-        let buffer = Buffer::new(context, blob.size, usage, Home::Device)?;
+        let buffer = Buffer::new(context, blob.size + blob.gap, usage, Home::Device)?;
         let Usage::Texels { format, storage } = blob.usage else {
             return Ok(Self::Buffer { view: None, buffer });
         };

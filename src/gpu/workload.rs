@@ -18,6 +18,15 @@ pub struct Step<'a> {
     pub specialization: Vec<(u32, Vec<u8>)>,
     /// The bindings of set 0, from binding 0 on.
     pub bindings: Vec<Binding>,
+    /// Whether it will run a region at a time.
+    pub in_regions: bool,
+}
+
+/// A box of a step's workgroups or pixels.
+#[derive(Clone, Copy, PartialEq)]
+pub struct Region {
+    pub start: [u32; 3],
+    pub size: [u32; 3],
 }
 
 pub enum Work<'a> {
@@ -38,6 +47,8 @@ pub struct Blob<'a> {
     pub name: &'a str,
     pub usage: Usage,
     pub size: u64,
+    /// Bytes after a buffer that no other may have.
+    pub gap: u64,
     /// The first bytes; the rest are zero.
     pub initial: &'a [u8],
     /// Offsets that get the address of another blob.
