@@ -1,6 +1,7 @@
 //! WGSL through naga.
 
 use naga::back::{PipelineConstants, pipeline_constants, spv};
+use naga::proc::BoundsCheckPolicy::{Restrict, Unchecked};
 use naga::valid::{Capabilities, ValidationFlags, Validator};
 
 use super::workarounds::{naga_ray_extensions, naga_workgroup_layout};
@@ -46,7 +47,7 @@ pub(super) fn compile(source: &Source) -> Result<Output> {
         lang_version: (1, minor as u8),
         flags: spv::WriterFlags::DEBUG | spv::WriterFlags::LABEL_VARYINGS,
         bounds_check_policies: naga::proc::BoundsCheckPolicies {
-            index: naga::proc::BoundsCheckPolicy::Restrict,
+            index: if source.options.unclamped_indices { Unchecked } else { Restrict },
             ..Default::default()
         },
         // Its loop counters would show up in traces, and a hang has a timeout here.

@@ -52,7 +52,7 @@ pub(crate) fn lower(
     check_ready_for_a_driver(&shader)?;
     let module = Instrumented {
         spirv: shader.to_words(),
-        requirements: Requirements::of(&shader, products.writes_log),
+        requirements: Requirements::of(&shader, products.writes_out()),
         warnings: std::mem::take(&mut products.warnings),
         binding: formats.binding.filter(|_| products.writes_log),
     };

@@ -4,6 +4,7 @@ use crate::Result;
 use crate::buffer::layout;
 use crate::diagnostic::ensure;
 use crate::format::{IdScheme, Registry, Tag};
+use crate::passes::sanitize::Sanitize;
 use crate::passes::{BufferPlace, Filter, PassDebug, Settings};
 
 /// Options of [`instrument`](crate::instrument()) and of an [`Instrumenter`](crate::Instrumenter).
@@ -58,6 +59,7 @@ impl Options {
             shared_memory_limit: self.shared_memory_limit,
             trace: self.trace.clone(),
             traces_must_match: true,
+            sanitize: Sanitize::default(),
             harness: None,
             program: None,
             debug: self.debug.clone(),

@@ -100,6 +100,7 @@ mod tests {
             entry,
             bindings: [(kept, 1)].into_iter().collect(),
             specialization: Default::default(),
+            descriptor_counts: Default::default(),
         };
         let shader =
             try_after("assign_bindings", shader, |settings| settings.harness = Some(harness)).unwrap().shader;
@@ -120,6 +121,7 @@ mod tests {
             entry: shader.entries.choose(None).unwrap(),
             bindings: Default::default(),
             specialization: Default::default(),
+            descriptor_counts: Default::default(),
         };
         let after = try_after("assign_bindings", shader, |settings| {
             settings.harness = Some(harness);

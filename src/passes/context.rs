@@ -2,6 +2,7 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::sanitize::{Sanitize, Sanitized};
 use super::{Filter, PassDebug, Placement};
 use crate::Diagnostic;
 use crate::format::{IdScheme, Registry, Tag};
@@ -49,6 +50,7 @@ pub struct Settings {
     pub trace: Vec<String>,
     /// Whether a pattern that matches nothing in this shader is an error.
     pub traces_must_match: bool,
+    pub sanitize: Sanitize,
     pub harness: Option<Harness>,
     pub program: Option<InProgram>,
     pub debug: PassDebug,
@@ -84,6 +86,8 @@ pub struct Harness {
     pub bindings: FxHashMap<Id, u32>,
     /// The bits of the specialization constants that it will set.
     pub specialization: FxHashMap<Id, u64>,
+    /// How many descriptors each variable gets.
+    pub descriptor_counts: FxHashMap<Id, u32>,
 }
 
 #[derive(Debug, Default)]
@@ -105,6 +109,15 @@ pub struct Products {
     pub hears_aborts: bool,
     /// In a program: how the message of an abort with this format id is handed over.
     pub placements: Vec<(u32, Placement)>,
+    /// None if no check was asked for, or had anything to check.
+    pub sanitized: Option<Sanitized>,
+}
+
+impl Products {
+    /// Whether the shader writes to a log or to a ledger.
+    pub fn writes_out(&self) -> bool {
+        self.writes_log || self.sanitized.is_some()
+    }
 }
 
 pub struct Context<'a> {

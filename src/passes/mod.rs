@@ -15,6 +15,8 @@ mod place_name;
 mod poll_abort;
 mod remove_unused;
 mod runner;
+#[cfg_attr(not(feature = "gpu"), allow(dead_code, reason = "only a run or a program asks for checks"))]
+pub mod sanitize;
 mod skipping;
 mod strip_debug_info;
 #[cfg(all(test, feature = "frontend"))]
@@ -43,6 +45,7 @@ pub const PASSES: &[Pass] = {
         row("lift_printf",         Lift,  Declared(lift_printf::is_its_import), lift_printf::run),
         row("lift_abort",          Lift,  Declared(lift_abort::declares_them),  lift_abort::run),
         row("trace",               Lift,  Asked(trace::is_on),                  trace::run),
+        row("sanitize",            Lower, Asked(sanitize::is_on),               sanitize::run),
         row("strip_debug_info",    Lower, InHarness,                            strip_debug_info::run),
         row("assign_bindings",     Lower, InHarness,                            assign_bindings::run),
         row("poll_abort",          Lower, INTRINSICS,                           poll_abort::run),

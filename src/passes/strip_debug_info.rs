@@ -43,6 +43,7 @@ mod tests {
             entry: shader.entries.choose(None).unwrap(),
             bindings: Default::default(),
             specialization: Default::default(),
+            descriptor_counts: Default::default(),
         };
         let stripped = try_after("strip_debug_info", shader, |settings| settings.harness = Some(harness))
             .unwrap()

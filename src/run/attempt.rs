@@ -1,18 +1,20 @@
 //! Runs a plan until its log holds every message, or cannot grow.
 
 use std::sync::Arc;
-use std::time::Instant;
 
-use super::fit::Fitted;
-use super::interrupt::{Listener, Waiting};
+use super::checks::StepChecks;
+use super::fit::{Fitted, Outlets};
+use super::inspect::{Inspected, Inspection};
+use super::interrupt::Listener;
 use super::plan::Plan;
+use super::waiter::{Onlooker, Waiter};
 use super::{Status, snapshot};
 use crate::buffer::salvage::Salvage;
 use crate::buffer::{self, layout};
 use crate::diagnostic::ensure;
 use crate::format::Registry;
-use crate::gpu::{self, Adapter, Context, Ending, LogBuffer, LogMemory};
-use crate::{Error, ErrorKind, Result};
+use crate::gpu::{Adapter, Context, Ending, Execution, LogBuffer, LogMemory, Part};
+use crate::{Diagnostic, Error, ErrorKind, Result};
 
 /// Bounds on the first log where the user gave none. Pages cost nothing until they are written,
 /// but a GPU's log is cleared and pinned whole.
@@ -40,17 +42,53 @@ impl LogBytes {
 
 pub struct Attempt {
     pub log: LogBytes,
-    /// Each blob's bytes, or why the dispatch did not end.
-    pub ending: Result<Vec<Vec<u8>>, Status>,
+    pub ending: Downloads,
     /// Why it was not repeated with a larger log, though it dropped messages.
     pub hindrance: Option<Error>,
+    pub inspected: Inspected,
 }
 
-/// Is shown a log at short intervals while its dispatch runs.
-pub type Onlooker<'a> = &'a mut dyn FnMut(&LogBuffer);
+impl Attempt {
+    pub fn has_aborted(&self) -> bool {
+        layout::word(self.log.get(), layout::ABORTED as usize) != 0
+    }
+}
+
+/// As [`until_the_log_fits`], and again while the checks have suspects that did not report in full.
+pub fn run(
+    context: &Arc<Context>,
+    plan: &Plan,
+    fitted: &mut Fitted,
+    listener: &Listener,
+    mut onlooker: Option<Onlooker>,
+) -> Result<Attempt> {
+    loop {
+        let mut attempt = until_the_log_fits(context, plan, fitted, listener, onlooker.take())?;
+        let (has_aborted, mut is_settled) = (attempt.has_aborted(), true);
+        for (step, suspects) in fitted.steps.iter_mut().zip(std::mem::take(&mut attempt.inspected.suspects)) {
+            if step.checks.as_ref().is_none_or(StepChecks::reports_every_site) {
+                continue;
+            }
+            // An invocation leaves its suspects when it ends, so one that was halted has left none.
+            if attempt.ending.is_err() {
+                attempt
+                    .inspected
+                    .verdict
+                    .warnings
+                    .push(Diagnostic::new("findings may be missing, since the shader did not end"));
+            } else if has_aborted || !suspects.is_empty() {
+                step.to_mut().look_closer(if has_aborted { Default::default() } else { suspects })?;
+                is_settled = false;
+            }
+        }
+        if is_settled {
+            return Ok(attempt);
+        }
+    }
+}
 
 /// `onlooker` sees the first log only.
-pub fn run(
+fn until_the_log_fits(
     context: &Arc<Context>,
     plan: &Plan,
     fitted: &Fitted,
@@ -65,13 +103,15 @@ pub fn run(
     // The attempt before this one, which ended but dropped messages.
     let mut overflowed: Option<Attempt> = None;
     loop {
-        let downloads = match dispatch(context, plan, fitted, listener, &mut log, onlooker.take()) {
-            Ok(Ok(downloads)) => downloads,
-            Ok(Err(status)) => {
+        let waiter = Waiter::new(listener, plan.timeout, onlooker.take());
+        let (downloads, inspected) = match dispatch(context, fitted, waiter, &mut log) {
+            Ok((Ok(downloads), inspected)) => (downloads, inspected),
+            Ok((Err(status), inspected)) => {
                 return Ok(Attempt {
                     log: most_messages(log, overflowed, plan),
                     ending: Err(status),
                     hindrance: None,
+                    inspected,
                 });
             }
             Err(error) => match overflowed {
@@ -81,7 +121,8 @@ pub fn run(
         };
         let needed =
             (capacity < max_capacity).then(|| needed_capacity(&log, capacity, &plan.formats)).flatten();
-        let ended = Attempt { log: LogBytes::Mapped(log.into()), ending: Ok(downloads), hindrance: None };
+        let ended =
+            Attempt { log: LogBytes::Mapped(log.into()), ending: Ok(downloads), hindrance: None, inspected };
         // With some to spare, since a shader that races may print more the next time.
         let Some(larger) = needed.map(|needed| needed.saturating_add(needed / 4).min(max_capacity) & !3)
         else {
@@ -149,32 +190,35 @@ fn needed_capacity(log: &LogBuffer, capacity: u64, formats: &Registry) -> Option
     Some(buffer::decode_damaged(bytes, formats).0.dropped()?.needed_capacity.max(capacity + 4))
 }
 
+/// Each blob's bytes, or why the dispatch did not end.
+type Downloads = Result<Vec<Vec<u8>>, Status>;
+
 fn dispatch(
     context: &Arc<Context>,
-    plan: &Plan,
     fitted: &Fitted,
-    listener: &Listener,
+    mut waiter: Waiter,
     log: &mut LogBuffer,
-    mut onlooker: Option<Onlooker>,
-) -> Result<Result<Vec<Vec<u8>>, Status>> {
-    let mut wait: Option<(Instant, Waiting)> = None;
-    let keep_waiting = |log: &LogBuffer| {
-        let waited = wait.as_ref().map(|(started, _)| started.elapsed());
-        let is_overdue = waited.zip(plan.timeout).is_some_and(|(waited, timeout)| waited >= timeout);
-        wait.get_or_insert_with(|| (Instant::now(), listener.start_waiting()));
-        // After the clock is read, so that a slow reader cannot time out a shader that has ended meanwhile.
-        onlooker.iter_mut().for_each(|look| look(log));
-        !is_overdue && listener.request().is_none()
+) -> Result<(Downloads, Inspected)> {
+    let mut inspection = Inspection::new(context, fitted)?;
+    let ledger_address = inspection.as_ref().map_or(0, Inspection::ledger_address);
+    let workload =
+        fitted.workload(Outlets { log_address: log.address(), log_size: log.size(), ledger_address });
+    let execution = Execution::new(context, &workload)?;
+    let ending = match &mut inspection {
+        Some(inspection) => inspection.run(&execution, log, &mut waiter),
+        None => {
+            let steps = (0..workload.steps.len()).map(Part::Step);
+            let parts: Vec<Part> = [Part::Start].into_iter().chain(steps).chain([Part::End]).collect();
+            waiter.submit(&execution, &parts, log)
+        }
     };
-    let ending = gpu::dispatch(context, &fitted.workload(log.address(), log.size()), log, keep_waiting);
-    // Before the wait ends, so that a handler always sees one or the other.
-    if context.is_abandoned() {
-        listener.abandon();
-    }
-    drop(wait);
-    Ok(match ending? {
+    let listener = waiter.finish(context);
+    let downloads = match ending? {
         Ending::Finished(downloads) => Ok(downloads),
         Ending::GivenUp => Err(listener.spend_request().unwrap_or(Status::Timeout)),
         Ending::DeviceLost => Err(Status::DeviceLost),
-    })
+    };
+    let was_cut =
+        downloads.is_err() || log.bytes().is_none_or(|log| layout::word(log, layout::ABORTED as usize) != 0);
+    Ok((downloads, inspection.map(|inspection| inspection.finish(was_cut)).unwrap_or_default()))
 }

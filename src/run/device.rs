@@ -2,8 +2,8 @@
 
 use std::sync::Arc;
 
-use super::attempt::Onlooker;
 use super::fit::Fitted;
+use super::waiter::Onlooker;
 use super::{Job, Outcome, attempt};
 use crate::diagnostic::error;
 use crate::gpu::{Adapter, Context, Instance};
@@ -156,10 +156,10 @@ impl Device {
             *self = Self::choose(Some(&self.info.index.to_string()), self.validates)?;
         }
         let enabled = self.adapter.enable_for(&plan.requirements())?;
-        let fitted = Fitted::new(plan, &self.adapter)?;
+        let mut fitted = Fitted::new(plan, &self.adapter)?;
         let kept = self.context.take().filter(|context| context.enabled.covers(&enabled));
         let context = self.context.insert(kept.map_or_else(|| Context::new(&self.adapter, enabled), Ok)?);
-        let attempt = attempt::run(context, plan, &fitted, &listener, onlooker);
+        let attempt = attempt::run(context, plan, &mut fitted, &listener, onlooker);
         let reports = self.adapter.take_reports();
         match attempt {
             Ok(attempt) => Ok(Outcome::new(job.plan.clone(), attempt, &fitted.blobs, &self.adapter, reports)),

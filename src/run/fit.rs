@@ -1,5 +1,8 @@
 //! Holds a plan to a device's limits, and turns it into the workload for that device.
 
+use std::borrow::Cow;
+
+use super::checks::StepChecks;
 use super::launch::{Launch, volume};
 use super::plan::Plan;
 use super::samplers;
@@ -11,9 +14,22 @@ use crate::gpu::{self, Adapter, Binding, Blob, Descriptor, Usage, Work, Workload
 use crate::spirv::Capability;
 use crate::{Diagnostic, Result};
 
+/// Keeps a reference that has gone a little past its buffer from landing in the next.
+const GAP_WHEN_CHECKED: u64 = 1024;
+
+/// Where a workload's shaders write.
+#[derive(Clone, Copy)]
+pub struct Outlets {
+    pub log_address: u64,
+    pub log_size: u32,
+    pub ledger_address: u64,
+}
+
 /// A plan as one device takes it. Only the memories in use become blobs.
 pub struct Fitted<'a> {
     plan: &'a Plan,
+    /// The plan's own, until their checks need a closer look.
+    pub steps: Vec<Cow<'a, Step>>,
     /// The memory and size of each blob.
     pub blobs: Vec<(usize, u64)>,
     /// By memory.
@@ -35,34 +51,47 @@ impl<'a> Fitted<'a> {
                 blobs.push((index, fit_size(memory, usage, adapter, &mut warnings)?));
             }
         }
-        Ok(Self { plan, blobs, blob_of, warnings, avoids_fences: adapter.takes_fences_for_barriers() })
+        let steps = plan.steps.iter().map(Cow::Borrowed).collect();
+        Ok(Self { plan, steps, blobs, blob_of, warnings, avoids_fences: adapter.takes_fences_for_barriers() })
     }
 
-    pub fn workload(&self, log_address: u64, log_size: u32) -> Workload<'a> {
+    pub fn workload(&self, outlets: Outlets) -> Workload<'_> {
         let wanted = self.plan.readings.wanted(&self.plan.store);
         let blob =
             |&(memory, size): &(usize, u64)| Blob { read_back: wanted[memory], ..self.blob(memory, size) };
         Workload {
             blobs: self.blobs.iter().map(blob).collect(),
-            steps: self.plan.steps.iter().map(|step| self.step(step, log_address, log_size)).collect(),
+            steps: self.steps.iter().map(|step| self.step(step, outlets)).collect(),
         }
+    }
+
+    /// Each blob that a buffer reference may point into, with its size.
+    pub fn addressable_blobs(&self) -> impl Iterator<Item = (usize, u64)> {
+        let is_addressable = |memory: usize| {
+            matches!(self.plan.store.memories[memory].usage, Some(Usage::Storage | Usage::Pointee))
+        };
+        let all = self.blobs.iter().enumerate();
+        all.filter(move |(_, (memory, _))| is_addressable(*memory)).map(|(blob, &(_, size))| (blob, size))
     }
 
     fn blob(&self, memory: usize, size: u64) -> Blob<'a> {
         let memory = &self.plan.store.memories[memory];
         let address = |(&offset, &target): (&u64, &usize)| Some((offset, self.blob_of[target]?));
+        let needs_gap =
+            memory.usage == Some(Usage::Pointee) && self.steps.iter().any(|step| step.checks.is_some());
         Blob {
             name: &memory.name,
             usage: memory.usage.unwrap_or(Usage::Uniform),
             size,
+            gap: if needs_gap { GAP_WHEN_CHECKED } else { 0 },
             initial: &memory.bytes,
             addresses: memory.links.iter().filter_map(address).collect(),
             read_back: false,
         }
     }
 
-    /// The step with blobs in place of memories, and with the log's place among its constants.
-    fn step(&self, step: &'a Step, log_address: u64, log_size: u32) -> gpu::Step<'a> {
+    /// The step with blobs in place of memories, and with its outlets among its constants.
+    fn step<'b>(&'b self, step: &'b Step, outlets: Outlets) -> gpu::Step<'b> {
         let blob_of = |memory: Option<usize>| self.blob_of[memory?];
         let descriptor = |element: &Descriptor| Descriptor { blob: blob_of(element.blob), ..*element };
         let binding = |binding: &Binding| Binding {
@@ -72,7 +101,11 @@ impl<'a> Fitted<'a> {
         let whole_words = |memory: usize| self.plan.store.memories[memory].size.max(1).next_multiple_of(4);
 
         let mut specialization = step.specialization.clone();
-        for (id, word) in step.module.specialization(log_address, log_size) {
+        let of_log = step.module.specialization(outlets.log_address, outlets.log_size);
+        let of_ledger = |checks: &StepChecks| {
+            checks.specialization(outlets.ledger_address, self.addressable_blobs().count() as u32)
+        };
+        for (id, word) in of_log.into_iter().chain(step.checks.iter().flat_map(of_ledger)) {
             specialization.push((id, word.to_le_bytes().to_vec()));
         }
         specialization
@@ -94,6 +127,7 @@ impl<'a> Fitted<'a> {
             push_constants: step.bound.push_constants.map(|memory| self.blob(memory, whole_words(memory))),
             specialization,
             bindings: step.bound.bindings.iter().map(binding).collect(),
+            in_regions: step.checks.as_ref().is_some_and(StepChecks::has_events),
         }
     }
 }
@@ -138,6 +172,13 @@ fn check_step(step: &Step, store: &Store, adapter: &Adapter) -> Result<()> {
             check("the number of colour outputs", targets.len() as u64, limits.max_color_attachments)?;
         }
     }
+    ensure!(
+        volume(step.launch.grid()) < u32::MAX.into()
+            || !step.checks.as_ref().is_some_and(StepChecks::has_events),
+        Limit,
+        "{} invocations are past the limit of 4,294,967,294 for checks of races, barriers and shared memory",
+        volume(step.launch.grid())
+    );
     samplers::check_on_device(&step.bound, store, adapter)?;
     let push_bytes = step.bound.push_constants.map_or(0, |memory| store.memories[memory].size);
     check("the size of the push constants", push_bytes, limits.max_push_constants_size)

@@ -16,12 +16,14 @@
 mod alias;
 mod attempt;
 mod bind;
+mod checks;
 pub(crate) mod compare;
 mod device;
 mod fit;
 mod fullscreen;
 mod hazards;
 mod inputs;
+mod inspect;
 mod interrupt;
 mod job;
 mod launch;
@@ -32,6 +34,7 @@ mod samplers;
 mod snapshot;
 mod step;
 mod unset_constants;
+mod waiter;
 
 pub use device::{Device, DeviceInfo};
 pub use interrupt::Interrupt;
@@ -40,3 +43,4 @@ pub use options::{Order, RunOptions};
 pub use outcome::{Outcome, Status};
 
 pub use crate::data::{Contents, Data};
+pub use crate::sanitize::{Check, Checks, Finding, OtherAccess};

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use super::{Data, Interrupt};
+use super::{Checks, Data, Interrupt};
 use crate::{Filter, PassDebug};
 
 /// The order of an outcome's messages.
@@ -30,6 +30,8 @@ pub struct RunOptions {
     pub filter: Filter,
     /// Variables whose stores are printed.
     pub trace: Vec<String>,
+    /// What the shader checks in itself; see [`Outcome::findings`](super::Outcome::findings).
+    pub sanitize: Checks,
     /// The order of messages.
     pub order: Order,
     /// Whether messages say which invocation printed them. Turning it off saves 4 bytes a record,
@@ -80,6 +82,7 @@ impl Default for RunOptions {
             size: None,
             filter: Filter::default(),
             trace: Vec::new(),
+            sanitize: Checks::default(),
             order: Order::default(),
             tag_invocations: true,
             buffer_size: None,

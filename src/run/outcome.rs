@@ -4,8 +4,9 @@ use std::sync::Arc;
 
 use super::attempt::{Attempt, LogBytes};
 use super::compare::{Mismatch, compare};
+use super::inspect::Inspected;
 use super::plan::Plan;
-use super::{Contents, Order};
+use super::{Contents, Finding, Order};
 use crate::buffer::{self, Log, layout};
 use crate::format::Registry;
 use crate::gpu::Adapter;
@@ -38,6 +39,8 @@ pub struct Outcome {
     results: Option<Vec<Option<Vec<u8>>>>,
     warnings: Vec<Diagnostic>,
     validation_errors: Vec<String>,
+    findings: Vec<Finding>,
+    unchecked: Vec<Diagnostic>,
 }
 
 impl Outcome {
@@ -48,8 +51,8 @@ impl Outcome {
         adapter: &Adapter,
         validation_errors: Vec<String>,
     ) -> Self {
-        let Attempt { log, ending, hindrance } = attempt;
-        let aborted = layout::word(log.get(), layout::ABORTED as usize) != 0;
+        let aborted = attempt.has_aborted();
+        let Attempt { log, ending, hindrance, inspected: Inspected { verdict, .. } } = attempt;
         let status = match ending {
             Err(status) => status,
             Ok(_) if aborted => Status::Aborted,
@@ -73,8 +76,17 @@ impl Outcome {
         let unrepeated = hindrance.map(|cause| {
             Diagnostic::new(format!("the run could not be repeated with a larger log: {cause}"))
         });
-        let warnings = hazard.into_iter().chain(gaps).chain(unrepeated).collect();
-        Self { plan, status, log, results, warnings, validation_errors }
+        let warnings = hazard.into_iter().chain(gaps).chain(unrepeated).chain(verdict.warnings).collect();
+        Self {
+            plan,
+            status,
+            log,
+            results,
+            warnings,
+            validation_errors,
+            findings: verdict.findings,
+            unchecked: verdict.gaps,
+        }
     }
 
     /// How the run ended.
@@ -116,7 +128,18 @@ impl Outcome {
         names.map(|name| Diagnostic::new(format!("`{name}` could not be read back"))).collect()
     }
 
-    /// What the driver may have got wrong without a sign, and whether messages are missing after a hang.
+    /// What the checks in [`RunOptions::sanitize`](super::RunOptions::sanitize) found, by file and line.
+    pub fn findings(&self) -> &[Finding] {
+        &self.findings
+    }
+
+    /// Where the checks ran out of room. Unless this is empty, a run with no finding may still be at fault.
+    pub fn unchecked(&self) -> &[Diagnostic] {
+        &self.unchecked
+    }
+
+    /// What the driver may have got wrong without a sign, what a check could not judge, and whether
+    /// messages are missing after a hang.
     pub fn warnings(&self) -> &[Diagnostic] {
         &self.warnings
     }

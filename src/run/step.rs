@@ -1,6 +1,11 @@
 //! One dispatch or draw of a plan: a lowered shader, and the plan's resources that it binds.
 
+use std::sync::Arc;
+
+use rustc_hash::FxHashSet;
+
 use super::bind::{self, Bound};
+use super::checks::{Source, StepChecks};
 use super::hazards::Hazards;
 use super::launch::{Launch, volume};
 use super::{Order, RunOptions, inputs, unset_constants};
@@ -11,8 +16,10 @@ use crate::ir::ValidShader;
 use crate::ir::analysis::ConstantValues;
 use crate::ir::layout::Layouts;
 use crate::ir::reflect::{Reflector, Resource};
+use crate::passes::sanitize::{Reporting, Sanitize};
 use crate::passes::{Harness, Settings};
 use crate::requirements::FULL_SUBGROUPS;
+use crate::spirv::Id;
 use crate::{Diagnostic, Filter, Instrumented, Options, Result, instrument};
 
 const LEAST_DEFAULT_LENGTH: u64 = 1024;
@@ -32,6 +39,7 @@ pub struct Step {
     pub message_ids: Vec<u32>,
     /// The `SpecId` of a boolean that makes it write its records with no fence.
     pub fence_switch: Option<u32>,
+    pub checks: Option<StepChecks>,
 }
 
 impl Step {
@@ -58,13 +66,26 @@ impl Step {
         let bound = bind::bind(&resources, reflector.has_registers(), options, store, &mut warnings)?;
 
         let hazards = Hazards::of(shader, &entry);
+        let count_descriptors = |(&variable, &binding): (&Id, &u32)| {
+            (variable, bound.bindings[binding as usize].elements.len() as u32)
+        };
         let harness = Harness {
             entry: entry.clone(),
             bindings: bound.binding_of.clone(),
             specialization: specialization.bits,
+            descriptor_counts: bound.binding_of.iter().map(count_descriptors).collect(),
         };
-        let (mut module, products) =
-            instrument::lower(valid, &settings(options, &launch, harness)?, formats)?;
+        let settings = settings(options, &launch, harness)?;
+        let source = (!options.sanitize.is_empty()).then(|| Source {
+            shader: valid.clone(),
+            settings: settings.clone(),
+            formats: formats.clone(),
+        });
+        let (mut module, products) = instrument::lower(valid, &settings, formats)?;
+        let checks = products
+            .sanitized
+            .zip(source)
+            .map(|(sanitized, source)| StepChecks::new(sanitized, Arc::new(source)));
         module.warnings.append(&mut warnings);
         if let Launch::Draw { vertex, .. } = &launch {
             let features = &mut module.requirements.features;
@@ -88,7 +109,17 @@ impl Step {
             printers,
             message_ids: products.message_ids,
             fence_switch: products.fence_switch,
+            checks,
         })
+    }
+
+    /// Lowers it again, so that the sites which its checks suspect report in full.
+    pub fn look_closer(&mut self, suspects: FxHashSet<u32>) -> Result<()> {
+        if let Some(checks) = &self.checks {
+            let (module, checks) = checks.look_closer(suspects)?;
+            (self.module.spirv, self.checks) = (module.spirv, checks);
+        }
+        Ok(())
     }
 
     pub fn needs_full_subgroups(&self) -> bool {
@@ -111,6 +142,11 @@ fn settings(options: &RunOptions, launch: &Launch, harness: Harness) -> Result<S
         tag: if names_invocations { abort_tag } else { Tag::None },
         abort_tag,
         by_subgroup: options.reserve_by_subgroup && matches!(launch, Launch::Compute { .. }),
+        sanitize: Sanitize {
+            checks: options.sanitize,
+            reporting: Reporting::EveryIfFew,
+            ..Sanitize::default()
+        },
         harness: Some(harness),
         ..lowering.settings()?
     })

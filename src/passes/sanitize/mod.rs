@@ -1,0 +1,250 @@
+//! Makes a shader check itself. `docs/sanitize.md` defines the checks, and `crate::sanitize` reads
+//! what they leave.
+//!
+//! One sweep hands each of the author's instructions to the checks in turn. Every result keeps its id
+//! and, while nothing is at fault, its value.
+
+mod bounds;
+mod direct_calls;
+mod events;
+mod formula;
+mod images;
+mod ledger;
+mod locals;
+mod nan;
+mod references;
+mod reporter;
+mod saying;
+mod scene;
+#[cfg(all(test, feature = "frontend"))]
+mod tests;
+mod undefined;
+mod uses;
+mod values;
+
+use rustc_hash::FxHashSet;
+
+use super::{Context, Progress, Settings};
+use crate::diagnostic::ensure;
+use crate::ir::analysis::{CallGraph, Provenance};
+use crate::ir::emit::Emitter;
+use crate::ir::{Shader, Stage};
+use crate::sanitize::{Catalog, Check, Checks, layout};
+use crate::spirv::view::View;
+use crate::spirv::{Id, Instruction, Op};
+use crate::{Diagnostic, Result};
+use bounds::Places;
+use events::Events;
+use formula::Formula;
+use ledger::Ledger;
+pub use ledger::LedgerConstants;
+use locals::Locals;
+use reporter::Reporter;
+use scene::Scene;
+
+/// A report takes a driver some milliseconds to compile, and a suspect's bit next to nothing.
+const MOST_REPORTS_AT_FIRST: usize = 48;
+
+#[derive(Clone, Debug, Default)]
+pub struct Sanitize {
+    pub checks: Checks,
+    /// The ledger's. With none, it is a specialization constant.
+    pub address: Option<u64>,
+    /// Where modules share a ledger: this one's number, and that of its first site.
+    pub module: u32,
+    pub first_site: u32,
+    pub reporting: Reporting,
+}
+
+/// Which sites report in full. The others only set a bit as suspects, for another run to look into.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub enum Reporting {
+    #[default]
+    Every,
+    EveryIfFew,
+    Only(FxHashSet<u32>),
+}
+
+/// What the pass leaves for the host.
+#[derive(Clone, Debug)]
+pub struct Sanitized {
+    pub catalog: Catalog,
+    pub reporting: Reporting,
+    pub constants: Option<LedgerConstants>,
+}
+
+pub fn is_on(settings: &Settings) -> bool {
+    !settings.sanitize.checks.is_empty()
+}
+
+pub fn run(shader: &mut Shader, context: &mut Context) -> Result<Progress> {
+    let asked = &context.settings.sanitize;
+    let reporting = match &asked.reporting {
+        Reporting::EveryIfFew => Reporting::Only(FxHashSet::default()),
+        chosen => chosen.clone(),
+    };
+    let mut checked = Checked::new(shader, context, reporting)?;
+    let sites = checked.sanitized.catalog.sites.len();
+    if asked.reporting == Reporting::EveryIfFew && sites <= MOST_REPORTS_AT_FIRST {
+        checked = Checked::new(shader, context, Reporting::Every)?;
+    }
+    ensure!(
+        asked.first_site as usize + sites <= layout::MOST_SITES as usize,
+        Limit,
+        "the checks are past their limit of 131,072 places"
+    );
+    context.products.warnings.append(&mut checked.left_out);
+    if checked.sanitized.catalog.is_empty() {
+        return Ok(false);
+    }
+    *shader = checked.shader;
+    context.products.sanitized = Some(checked.sanitized);
+    Ok(true)
+}
+
+/// A copy of a shader with its checks.
+struct Checked {
+    shader: Shader,
+    sanitized: Sanitized,
+    left_out: Vec<Diagnostic>,
+}
+
+impl Checked {
+    fn new(original: &Shader, context: &mut Context, reporting: Reporting) -> Result<Self> {
+        let (settings, mut shader) = (context.settings, original.clone());
+        let entries = settings.harness.as_ref().map_or(shader.entries.all(), |one| vec![one.entry.clone()]);
+        let roots: Vec<Id> = entries.iter().map(|entry| entry.function).collect();
+        direct_calls::run(&mut shader, &roots)?;
+        let live = live_functions(&shader, &roots);
+        let own_functions = shader.functions.iter().len();
+
+        let functions: Vec<_> = live.iter().map(|&index| &shader.functions[index]).collect();
+        let provenance = Provenance::within(&shader, &functions);
+        let local_survey =
+            locals::Survey::new(&shader, &functions, &roots, &provenance, settings.sanitize.checks);
+        let spaces = events::Spaces::new(&shader, &functions, &provenance, settings);
+
+        let ledger = Ledger::declare(&mut shader, context)?;
+        let mut sweep = Sweep {
+            reporter: Reporter::new(&mut shader, &ledger, settings, reporting.clone())?,
+            places: Places::new(&shader, &ledger, settings),
+            locals: Locals::new(&mut shader, local_survey),
+            events: Events::new(&mut shader, settings, &ledger, spaces, &entries)?,
+        };
+        for index in 0..own_functions {
+            if !live.contains(&index) {
+                sweep.locals.mend_calls(&mut shader, index)?;
+                continue;
+            }
+            let mut scene = Scene::new(&shader, index, &provenance, settings);
+            shader.rewrite_function(index, |e, _, instruction| {
+                scene.enter(&instruction);
+                sweep.visit(e, &scene, instruction);
+                Ok(())
+            })?;
+        }
+        sweep.add_exits(&mut shader, &roots, &ledger)?;
+
+        let (sites, mut left_out) = sweep.reporter.finish();
+        let (events, spaces) = sweep.events.finish();
+        left_out.iter_mut().for_each(|warning| warning.message.insert_str(0, "not checked: "));
+        let Sanitize { checks, first_site, .. } = settings.sanitize;
+        let is_of_pixels = entries.iter().all(|entry| entry.stage == Some(Stage::Fragment));
+        let catalog = Catalog { checks, is_of_pixels, first_site, sites, events, spaces };
+        Ok(Self {
+            shader,
+            sanitized: Sanitized { catalog, reporting, constants: ledger.constants },
+            left_out,
+        })
+    }
+}
+
+/// The indices of those that the entry points may come to.
+fn live_functions(shader: &Shader, roots: &[Id]) -> Vec<usize> {
+    let graph = CallGraph::new(shader);
+    let reached = roots.iter().flat_map(|&root| graph.reachable_from(shader, root));
+    let reached: FxHashSet<Id> = reached.map(|function| function.id()).collect();
+    shader.functions.indices_where(|function| reached.contains(&function.id()))
+}
+
+struct Sweep<'a> {
+    reporter: Reporter<'a>,
+    places: Places<'a>,
+    locals: Locals,
+    events: Events<'a>,
+}
+
+impl Sweep<'_> {
+    /// Pushes an instruction, or what stands for it, with its checks.
+    fn visit(&mut self, e: &mut Emitter, scene: &Scene, mut instruction: Instruction) {
+        if instruction.is_generated() || scene.is_for_tools(&instruction) {
+            return e.push(instruction);
+        }
+        let result = instruction.result;
+        let original = instruction.clone();
+        self.locals.before(e, scene, &mut self.reporter, &mut instruction);
+        self.events.before(e, scene, &mut self.reporter, &instruction);
+        self.push_guarded(e, scene, instruction);
+        self.locals.after(e, scene, &self.places, &original);
+        self.events.after_choice(e, result);
+        self.reporter.after_choice(e, result);
+    }
+
+    fn push_guarded(&mut self, e: &mut Emitter, scene: &Scene, instruction: Instruction) {
+        let reporter = &mut self.reporter;
+        if let Some(formula) = Formula::of(e.shader, scene, &instruction) {
+            let is_undefined = undefined::push(e, scene, reporter, &formula, instruction);
+            if scene.checks.contains(Check::Nan) {
+                nan::check(e, scene, reporter, &formula, is_undefined);
+            }
+            return;
+        }
+        let pointer = match instruction.view() {
+            View::AccessChain(_) | View::CopyValue(_) => {
+                return self.places.derive(e, scene, reporter, instruction);
+            }
+            View::ImageRead(_) | View::ImageFetch(_) => {
+                return images::push_read(e, scene, reporter, instruction);
+            }
+            View::Load(load) => load.pointer,
+            View::Store(store) => store.pointer,
+            View::Atomic(atomic) => atomic.pointer,
+            _ => return self.places.push_other(e, scene, reporter, instruction),
+        };
+        let reach = self.places.reach(e, scene, reporter, pointer, &instruction);
+        self.events.access(e, scene, reporter, &reach, &instruction);
+        let replacement = self.events.replace_load(e, &reach, &instruction);
+        bounds::push_access(e, &reach, replacement.unwrap_or(instruction));
+    }
+
+    /// Wherever an invocation ends, or becomes a helper, it leaves its suspects and its last event.
+    fn add_exits(&mut self, shader: &mut Shader, roots: &[Id], ledger: &Ledger) -> Result<()> {
+        let functions = shader.functions.indices_where(|_| true);
+        let leave = shader.add_function("sanitize_leave", None, &[], |e, _| {
+            self.reporter.leave_suspects(e);
+            self.events.end(e);
+            None
+        });
+        for index in functions {
+            let is_root = roots.contains(&shader.functions[index].id());
+            let is_exit = |one: &Instruction| match one.op() {
+                Op::Kill | Op::TerminateInvocation | Op::DemoteToHelperInvocation => true,
+                op => op == Op::Return && is_root,
+            };
+            if !shader.functions[index].instructions().any(is_exit) {
+                continue;
+            }
+            shader.rewrite_function(index, |e, _, instruction| {
+                if is_exit(&instruction) {
+                    e.call(leave, &[]);
+                }
+                if instruction.op() == Op::DemoteToHelperInvocation {
+                    ledger.mark_helper(e);
+                }
+                e.push(instruction);
+                Ok(())
+            })?;
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,222 @@
+//! Runs a workload whose steps check themselves, and collects what they find.
+//!
+//! A step that lists events runs a batch of workgroups at a time, each judged before the next, so
+//! that memory does not grow with the dispatch.
+
+mod grid;
+mod rooms;
+
+use std::sync::Arc;
+
+use rustc_hash::FxHashSet;
+
+use super::checks::StepChecks;
+use super::fit::Fitted;
+use super::waiter::Waiter;
+use crate::buffer::layout::WORD_BYTES;
+use crate::diagnostic::counted;
+use crate::gpu::{Context, Ending, Execution, LogBuffer, Part, Scratch};
+use crate::sanitize::reports::Reports;
+use crate::sanitize::{self, Findings, Group, Judge, Verdict, layout};
+use crate::{Diagnostic, Result, limits};
+use grid::Grid;
+use rooms::{Batch, Rooms};
+
+const STREAMS: usize = index_of(layout::STREAMS);
+
+const fn index_of(offset: u32) -> usize {
+    (offset / WORD_BYTES) as usize
+}
+
+/// What the checks made of one attempt.
+#[derive(Default)]
+pub struct Inspected {
+    pub verdict: Verdict,
+    /// By step: the sites that must report in full before they can be judged.
+    pub suspects: Vec<FxHashSet<u32>>,
+}
+
+pub struct Inspection<'a> {
+    context: &'a Context,
+    fitted: &'a Fitted<'a>,
+    ledger: Scratch,
+    /// By step, for those that list events.
+    watches: Vec<Option<Watch>>,
+}
+
+struct Watch {
+    grid: Grid,
+    rooms: Rooms,
+    judge: Judge,
+    has_overflowed: bool,
+}
+
+/// Why a pass over the steps has stopped.
+enum Stop {
+    Ended(Ending),
+    OutOfRoom,
+}
+
+impl<'a> Inspection<'a> {
+    /// None if no step checks itself.
+    pub fn new(context: &'a Arc<Context>, fitted: &'a Fitted) -> Result<Option<Self>> {
+        if fitted.steps.iter().all(|step| step.checks.is_none()) {
+            return Ok(None);
+        }
+        let mut watches: Vec<Option<Watch>> = Vec::new();
+        for step in &fitted.steps {
+            watches.push(step.checks.as_ref().filter(|checks| checks.has_events()).map(|checks| {
+                let (grid, judge) = (Grid::of(&step.launch), Judge::new(checks.catalog.clone(), true));
+                Watch { grid, rooms: Rooms::new(grid.lanes()), judge, has_overflowed: false }
+            }));
+        }
+        let for_streams = if watches.iter().any(Option::is_some) { limits::EVENT_BYTES } else { 0 };
+        let ledger = Scratch::new(context, u64::from(layout::STREAMS) + for_streams)?;
+        Ok(Some(Self { context, fitted, ledger, watches }))
+    }
+
+    pub fn ledger_address(&self) -> u64 {
+        self.ledger.address()
+    }
+
+    pub fn run(&mut self, execution: &Execution, log: &mut LogBuffer, waiter: &mut Waiter) -> Result<Ending> {
+        self.list_buffers(execution)?;
+        loop {
+            if let Stop::Ended(ending) = self.run_steps(execution, log, waiter)? {
+                self.ledger.refresh();
+                return Ok(ending);
+            }
+            waiter.dismiss_onlooker();
+            log.empty()?;
+            self.ledger.words(index_of(layout::REPORTS_END)).fill(0);
+            self.watches.iter_mut().flatten().for_each(|watch| watch.judge.start_again());
+        }
+    }
+
+    fn list_buffers(&mut self, execution: &Execution) -> Result<()> {
+        let with_address = |(blob, size): (usize, u64)| Some((execution.address(blob)?, size));
+        let mut buffers: Vec<(u64, u64)> = self.fitted.addressable_blobs().filter_map(with_address).collect();
+        buffers.sort_unstable();
+        let rows = self.ledger.words(STREAMS)[index_of(layout::BUFFERS)..]
+            .chunks_mut(index_of(layout::BUFFER_BYTES));
+        for (row, (address, size)) in rows.zip(buffers) {
+            row[..3].copy_from_slice(&[address as u32, (address >> 32) as u32, size as u32]);
+        }
+        self.ledger.flush()
+    }
+
+    fn run_steps(&mut self, execution: &Execution, log: &mut LogBuffer, waiter: &mut Waiter) -> Result<Stop> {
+        let mut parts = vec![Part::Start];
+        for (step, watch) in self.watches.iter_mut().enumerate() {
+            let Some(watch) = watch else {
+                parts.push(Part::Step(step));
+                continue;
+            };
+            let mut groups = 0..watch.grid.group_count();
+            while !groups.is_empty() {
+                let batch = watch.rooms.batch(groups.clone());
+                let length = STREAMS + batch.words();
+                watch.describe(&batch, self.ledger.words(length));
+                self.ledger.flush()?;
+                parts.extend(
+                    watch.grid.regions(batch.groups.clone()).into_iter().map(|one| Part::Region(step, one)),
+                );
+                let ending = waiter.submit(execution, &std::mem::take(&mut parts), log)?;
+                self.ledger.refresh();
+                if !matches!(ending, Ending::Finished(_)) {
+                    // It may be an uneven barrier that it hangs on.
+                    if self.context.is_abandoned() {
+                        watch.judge(&batch, &self.ledger.snapshot(length)[STREAMS..]);
+                    }
+                    return Ok(Stop::Ended(ending));
+                }
+                if !watch.take_in(&batch, &mut self.ledger.words(length)[STREAMS..]) {
+                    return Ok(Stop::OutOfRoom);
+                }
+                groups.start = batch.groups.end;
+            }
+        }
+        parts.push(Part::End);
+        waiter.submit(execution, &parts, log).map(Stop::Ended)
+    }
+
+    /// Where the run `was_cut` by an abort or a hang, unfinished workgroups need no word.
+    pub fn finish(self, was_cut: bool) -> Inspected {
+        let (mut verdict, mut findings, mut suspects) = (Verdict::default(), Findings::default(), Vec::new());
+        let reports = Reports::new(self.ledger.live_words());
+        for (step, watch) in self.fitted.steps.iter().zip(&self.watches) {
+            let catalog = step.checks.as_ref().map(|StepChecks { catalog, .. }| catalog);
+            suspects.push(catalog.map(|catalog| reports.suspects(catalog)).unwrap_or_default());
+            if catalog.is_some_and(|catalog| !reports.add_to(&mut findings, catalog)) {
+                verdict.gaps.push(sanitize::lost_reports());
+            }
+            if let Some(watch) = watch {
+                verdict.warnings.extend(watch.judge.add_to(&mut findings));
+                verdict.gaps.extend(watch.gaps(was_cut));
+            }
+        }
+        Inspected { verdict: Verdict { findings: findings.finish(), ..verdict }, suspects }
+    }
+}
+
+impl Watch {
+    /// Tells the shader where its streams are.
+    fn describe(&self, batch: &Batch, ledger: &mut [u32]) {
+        let in_bytes = |words: usize| words as u32 * WORD_BYTES;
+        ledger[index_of(layout::FIRST_GROUP)] = batch.groups.start;
+        ledger[index_of(layout::GROUP_BYTES)] = in_bytes(batch.words_each);
+        ledger[index_of(layout::GROUPS)..][..3].copy_from_slice(&self.grid.groups);
+        let rows = ledger[index_of(layout::LANES)..].chunks_mut(index_of(layout::LANE_BYTES));
+        for (row, stream) in rows.zip(&batch.streams) {
+            row.copy_from_slice(&[stream.start, stream.end].map(in_bytes));
+        }
+    }
+
+    /// Judges a batch that has ended, and clears its words. False if it must run again with more room.
+    fn take_in(&mut self, batch: &Batch, words: &mut [u32]) -> bool {
+        let all_fit = self.rooms.measure(batch, words);
+        let is_final = all_fit || batch.is_at_limit;
+        if is_final {
+            self.has_overflowed |= !all_fit;
+            self.judge(batch, words);
+        } else {
+            self.rooms.note_restart();
+        }
+        batch.clear(words);
+        is_final
+    }
+
+    fn judge(&mut self, batch: &Batch, words: &[u32]) {
+        let (grid, mut streams) = (self.grid, Vec::new());
+        for (number, group) in batch.groups.clone().zip(words.chunks(batch.words_each)) {
+            streams.clear();
+            streams.extend(batch.streams.iter().map(|stream| &group[stream.clone()]));
+            self.judge.judge(&Group {
+                streams: &streams,
+                first: number * grid.lanes(),
+                id_of: &|one| grid.id_of(one),
+            });
+        }
+    }
+
+    fn gaps(&self, was_cut: bool) -> Vec<Diagnostic> {
+        let mut gaps: Vec<Diagnostic> = Vec::new();
+        let groups = counted(self.judge.cut_groups, "workgroup");
+        if self.has_overflowed {
+            let text = format!(
+                "the checks ran out of room: the accesses and barriers of {groups} are past the limit of 256 MiB each"
+            );
+            gaps.push(Diagnostic::new(text).help("give each workgroup less to do"));
+        } else if self.judge.cut_groups > 0 && !was_cut {
+            gaps.push(Diagnostic::new(format!(
+                "the checks did not see all of {groups}, which the driver ended early"
+            )));
+        }
+        if self.judge.is_out_of_room() {
+            let text =
+                "`race` ran out of room: comparing workgroups with each other is past its limit of 768 MiB";
+            gaps.push(Diagnostic::new(text).help("run fewer workgroups"));
+        }
+        gaps
+    }
+}
