@@ -6,11 +6,12 @@ use std::{env, fs};
 
 const LIBRARY: &str = "libvkprintf_layer.so";
 /// The layer's folder, and the files that it shares with the rest.
-const SOURCES: [&str; 6] = [
+const SOURCES: [&str; 7] = [
     "layer",
     "src/buffer/ring/layout.rs",
     "src/exec/mapping.rs",
     "src/exec/wire.rs",
+    "src/sanitize/layout.rs",
     "src/vulkan/sizes.rs",
     "src/vulkan/structures.rs",
 ];

@@ -10,7 +10,7 @@ use std::time::Duration;
 
 use crate::mapping::Mapping;
 use crate::ring::word;
-use crate::{layout, lock};
+use crate::{layout, ledger, lock};
 
 const INTERVAL: Duration = Duration::from_millis(2);
 /// The most that is copied at once. All that the parent has yet to read is copied each time.
@@ -63,6 +63,11 @@ impl Copier {
         }
     }
 
+    pub fn copy_ledger(&self) {
+        let _turn = lock(&self.rings.turn);
+        self.rings.copy_ledger();
+    }
+
     pub fn stop(&self) {
         if let Some((keep_going, thread)) = lock(&self.thread).take() {
             drop(keep_going);
@@ -75,11 +80,7 @@ impl Rings {
     /// Gives the position up to which the parent had read.
     fn copy(&self) -> u32 {
         let (_turn, shared) = (lock(&self.turn), self.shared.words());
-        let show = |offset: u32| {
-            let value = word(self.device, offset).load(Ordering::Acquire);
-            word(shared, offset).store(value, Ordering::Release);
-            value
-        };
+        let show = |offset: u32| self.show(offset);
         let freed = word(shared, layout::FREED).load(Ordering::Acquire);
         word(self.device, layout::FREED).store(freed, Ordering::Release);
 
@@ -93,6 +94,33 @@ impl Rings {
         for offset in [layout::DROPPED, layout::DROPPED + 4, layout::ABORTED] {
             show(offset);
         }
+        self.copy_ledger();
         freed
+    }
+
+    /// Only its records, and the counts of their sites.
+    fn copy_ledger(&self) {
+        let start = layout::size(self.capacity) as u32;
+        if size_of_val(self.shared.words()) <= start as usize {
+            return;
+        }
+        let show = |offset: u32| self.show(start + offset);
+        show(ledger::LOST_EVENTS);
+        let (end, mut next_head) = (show(ledger::RESERVED).min(ledger::RECORD_ROOM), 0);
+        for offset in (0..end).step_by(size_of::<u32>()) {
+            let (site, length) = ledger::split_head(show(ledger::RECORDS + offset));
+            if offset == next_head {
+                let counter = ledger::SITES + site % ledger::MOST_SITES * ledger::SITE_BYTES + ledger::COUNT;
+                _ = [counter, counter + 4].map(show);
+                next_head += length.max(1) * size_of::<u32>() as u32;
+            }
+        }
+    }
+
+    /// Copies one word, and gives it.
+    fn show(&self, offset: u32) -> u32 {
+        let value = word(self.device, offset).load(Ordering::Acquire);
+        word(self.shared.words(), offset).store(value, Ordering::Release);
+        value
     }
 }

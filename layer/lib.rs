@@ -31,6 +31,9 @@ mod timelines;
 #[allow(dead_code, reason = "the parent uses the rest")]
 #[path = "../src/buffer/ring/layout.rs"]
 mod layout;
+#[allow(dead_code, reason = "the parent uses the rest")]
+#[path = "../src/sanitize/layout.rs"]
+mod ledger;
 #[path = "../src/exec/mapping.rs"]
 mod mapping;
 #[path = "../src/vulkan/structures.rs"]

@@ -41,18 +41,19 @@ impl Ring {
         let no_answer = || "vkprintf does not answer".to_owned();
         let mut connection = Connection::open().ok_or_else(no_answer)?;
         let reply = connection.ask(Kind::Device, &[maker.physical.name().as_bytes()]);
-        let Setup { capacity, on_abort } =
+        let Setup { capacity, on_abort, ledger_bytes } =
             reply.as_deref().and_then(Setup::from_bytes).ok_or_else(no_answer)?;
         let file = connection.receive_descriptor().ok_or_else(no_answer)?;
+        let bytes = layout::size(capacity) + ledger_bytes as usize;
         let hint =
             FIRST_ADDRESS + ADDRESS_STEP * (RINGS_MADE.fetch_add(1, Ordering::Relaxed) % ADDRESSES) as u64;
-        let shared = Mapping::new(file, layout::size(capacity), usize::try_from(hint).unwrap_or(0));
+        let shared = Mapping::new(file, bytes, usize::try_from(hint).unwrap_or(0));
         let shared = Arc::new(shared.map_err(|cause| format!("its ring cannot be mapped: {cause}"))?);
 
         let (buffer, copier) = match maker.import(shared.words()) {
             Ok(buffer) => (buffer, None),
             Err(_) => {
-                let (buffer, words) = maker.mapped(layout::size(capacity)).map_err(|failure| {
+                let (buffer, words) = maker.mapped(bytes).map_err(|failure| {
                     format!(
                         "a ring of {capacity} bytes cannot be allocated (VkResult {}); lower --buffer-size",
                         failure.as_raw()
@@ -75,6 +76,7 @@ impl Ring {
 
     /// Waits until the parent has printed what is whole by now. It never waits for the device.
     pub fn drain(&self) {
+        self.copier.iter().for_each(Copier::copy_ledger);
         self.drain_past(0);
     }
 

@@ -64,15 +64,17 @@ fn unexpected(kind: Kind) -> io::Error {
 }
 
 fn serve_device(session: &Session, stream: &mut UnixStream, name: String) -> io::Result<()> {
-    let bytes = layout::size(session.capacity);
+    let (ring_bytes, ledger_bytes) = (layout::size(session.capacity), session.ledger_bytes);
+    let bytes = ring_bytes + ledger_bytes as usize;
     let file = sealed_memory(bytes).map_err(|cause| {
         io::Error::other(format!("a ring of {bytes} bytes cannot be made ({cause}); lower --buffer-size"))
     })?;
     let mapping = Mapping::new(&file, bytes, 0)?;
-    let mut watch = Watch::open(session, Reader::new(mapping.words(), session.capacity), name);
+    let (ring, ledger) = mapping.words().split_at(ring_bytes / size_of::<u32>());
+    let mut watch = Watch::open(session, Reader::new(ring, session.capacity), ledger, name);
     stream.set_read_timeout(Some(PATIENCE))?;
     stream.set_write_timeout(Some(PATIENCE))?;
-    let setup = Setup { capacity: session.capacity, on_abort: session.on_abort };
+    let setup = Setup { capacity: session.capacity, on_abort: session.on_abort, ledger_bytes };
     wire::write_frame(stream, Kind::Reply, &[&setup.to_bytes()])?;
     send_descriptor(stream, file)?;
 

@@ -2,6 +2,7 @@
 //!
 //! The layer, in `layer/`, is thin and runs inside the program. Nothing that comes from there is trusted.
 
+mod checks;
 mod connection;
 mod folder;
 #[allow(unsafe_code)]
@@ -13,6 +14,7 @@ mod tests;
 mod watch;
 #[allow(dead_code, reason = "the layer uses the rest")]
 mod wire;
+mod workgroups;
 
 use std::os::unix::net::UnixListener;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
@@ -23,6 +25,7 @@ pub use wire::OnAbort;
 
 use crate::buffer::Log;
 use crate::diagnostic::ensure;
+use crate::sanitize::{Checks, Verdict, layout};
 use crate::{Diagnostic, Filter, PassDebug, Result, limits, passes};
 use modules::Modules;
 
@@ -34,6 +37,7 @@ pub struct Options {
     pub at: Option<Filter>,
     pub at_vertex: Option<Filter>,
     pub trace: Vec<String>,
+    pub checks: Checks,
     /// Patterns for the modules to touch. With none, all are.
     pub shaders: Vec<String>,
     /// Whether messages name their stage and invocation.
@@ -44,7 +48,7 @@ pub struct Options {
     pub debug: PassDebug,
 }
 
-/// Where a session's findings go. Any thread may call it, and the program waits while it does.
+/// Where a session's messages go. Any thread may call it, and the program waits while it does.
 pub trait Sink: Send + Sync {
     fn messages(&self, log: &mut Log);
     /// A log whose one message is an abort.
@@ -75,10 +79,15 @@ pub struct Tally {
 
 pub struct Session {
     capacity: u32,
+    ledger_bytes: u32,
     on_abort: OnAbort,
     modules: Modules,
     sink: Arc<dyn Sink>,
     tally: Mutex<Tally>,
+}
+
+fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 impl Session {
@@ -88,8 +97,9 @@ impl Session {
         ensure!(bytes >= 8, Usage, "a ring of less than 8 bytes has no room for any message");
         passes::check_trace_patterns(&options.trace)?;
         let (capacity, on_abort) = ((bytes as u32).next_power_of_two(), options.on_abort);
+        let ledger_bytes = if options.checks.is_empty() { 0 } else { layout::REPORTS_END };
         let modules = Modules::new(options, capacity);
-        Ok(Arc::new(Self { capacity, on_abort, modules, sink, tally: Mutex::default() }))
+        Ok(Arc::new(Self { capacity, ledger_bytes, on_abort, modules, sink, tally: Mutex::default() }))
     }
 
     /// Serves each connection on a thread of its own, for as long as the process lives.
@@ -126,6 +136,11 @@ impl Session {
         tally
     }
 
+    /// For a finished session.
+    pub fn verdict(&self) -> Verdict {
+        self.modules.checker.finish()
+    }
+
     /// For a finished session: why it printed nothing, if that is so and there is more to say.
     pub fn explain_silence(&self) -> Option<Diagnostic> {
         let is_silent =
@@ -134,7 +149,7 @@ impl Session {
     }
 
     fn lock_tally(&self) -> MutexGuard<'_, Tally> {
-        self.tally.lock().unwrap_or_else(PoisonError::into_inner)
+        lock(&self.tally)
     }
 
     fn warn(&self, text: String) {

@@ -2,17 +2,19 @@
 
 use std::collections::BTreeSet;
 use std::panic::{AssertUnwindSafe, catch_unwind};
-use std::sync::{Mutex, MutexGuard, PoisonError, RwLock};
+use std::sync::{Mutex, PoisonError, RwLock};
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::checks::Checker;
 use super::selection::{self, Names};
 use super::wire::{self, Target};
-use super::{OnAbort, Options, Sink};
+use super::{OnAbort, Options, Sink, lock};
 use crate::buffer::ring::layout;
 use crate::diagnostic::{ensure, error};
 use crate::format::{IdScheme, Registry, Tag};
 use crate::ir::{Shader, Stage, ValidShader};
+use crate::passes::sanitize::Sanitize;
 use crate::passes::{self, InProgram, Placement, Products, Settings};
 use crate::spirv::{self, abort};
 use crate::{BufferPlace, Diagnostic, Error, Filter, Instrumented, Result, instrument};
@@ -29,6 +31,7 @@ pub struct Modules {
     published: RwLock<Registry>,
     placements: Mutex<FxHashMap<u32, Placement>>,
     history: Mutex<History>,
+    pub checker: Checker,
 }
 
 #[derive(Default)]
@@ -45,10 +48,6 @@ struct History {
     has_had_work: bool,
 }
 
-fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
-}
-
 impl Modules {
     pub fn new(options: Options, capacity: u32) -> Self {
         Self {
@@ -58,6 +57,7 @@ impl Modules {
             published: RwLock::default(),
             placements: Mutex::default(),
             history: Mutex::default(),
+            checker: Checker::default(),
         }
     }
 
@@ -80,7 +80,13 @@ impl Modules {
                 (wire::bytes_of(&[&[flags], &module.spirv[..]].concat()), module.warnings)
             }
             Ok(unchanged) => (Vec::new(), unchanged.map(|(module, _)| module.warnings).unwrap_or_default()),
-            Err(cause) => (Vec::new(), vec![left_as_it_was(&names, cause)]),
+            Err(cause) => {
+                if !self.options.checks.is_empty() {
+                    self.checker
+                        .note_gap(Diagnostic::new(format!("the module {} was not checked", names.shown())));
+                }
+                (Vec::new(), vec![left_as_it_was(&names, cause)])
+            }
         };
         let is_untold = |warning: &&Diagnostic| {
             lock(&self.history).warnings.insert((names.hash.clone(), warning.to_string()))
@@ -121,12 +127,16 @@ impl Modules {
         let shader = ValidShader::new(shader)?;
 
         let mut formats = lock(&self.formats);
-        let before = formats.checkpoint();
+        let (before, key) = (formats.checkpoint(), (names.hash.clone(), target.shared_memory_limit));
+        self.checker.number(&key, &mut settings.sanitize);
         let lowered = instrument::lower(shader, &settings, &mut formats).and_then(|(module, products)| {
             self.note_traces(&products);
             check_fits(&module, &products, target).map(|()| (module, products))
         });
         let (module, mut products) = lowered.inspect_err(|_| formats.roll_back(before))?;
+        if let Some(sanitized) = products.sanitized.take() {
+            self.checker.keep(key, sanitized.catalog);
+        }
         lock(&self.placements).extend(products.placements.drain(..));
         self.published.write().unwrap_or_else(PoisonError::into_inner).catch_up_with(&formats);
         Ok(Some((module, products)))
@@ -148,6 +158,11 @@ impl Modules {
             shared_memory_limit: Some(target.shared_memory_limit),
             trace: self.options.trace.clone(),
             traces_must_match: false,
+            sanitize: Sanitize {
+                checks: self.options.checks,
+                address: Some(target.address.wrapping_add(size.into())),
+                ..Sanitize::default()
+            },
             harness: None,
             program: Some(InProgram {
                 capacity: self.capacity,
@@ -213,7 +228,7 @@ impl Modules {
         let has_warned = !self.unmatched().is_empty();
         let history = lock(&self.history);
         let is_filtered = self.options.at.is_some() || self.options.at_vertex.is_some();
-        if has_warned || !history.warnings.is_empty() {
+        if has_warned || !self.options.checks.is_empty() || !history.warnings.is_empty() {
             None
         } else if !history.has_had_work {
             let cause = format!("nothing printed, since no {} had a printf", self.selected_module());
@@ -242,13 +257,14 @@ fn needs_abort_extensions(shader: &Shader) -> bool {
 /// Leaves only the aborts.
 fn silence(settings: &mut Settings) {
     settings.trace.clear();
+    settings.sanitize = Sanitize::default();
     settings.filter = Filter::nobody();
     settings.program.iter_mut().for_each(|program| program.vertex_filter = Filter::nobody());
 }
 
 /// Fails if the lowered module would need what its device lacks.
 fn check_fits(module: &Instrumented, products: &Products, target: Target) -> Result<()> {
-    if !products.writes_log {
+    if !products.writes_out() {
         return Ok(());
     }
     ensure!(target.address != 0, Device, "its device has no ring");

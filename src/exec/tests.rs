@@ -63,6 +63,7 @@ fn session(on_abort: OnAbort) -> (Arc<Session>, Arc<Heard>) {
         at: None,
         at_vertex: None,
         trace: Vec::new(),
+        checks: Default::default(),
         shaders: Vec::new(),
         tag_invocations: false,
         ring_bytes: CAPACITY.into(),

@@ -1,8 +1,10 @@
 //! Follows one device's ring: prints what is whole, and accounts for all that is not.
 
 use std::mem::take;
+use std::sync::atomic::AtomicU32;
 use std::time::{Duration, Instant};
 
+use super::workgroups::Workgroups;
 use super::{OnAbort, Session};
 use crate::Diagnostic;
 use crate::buffer::decode_records;
@@ -19,6 +21,8 @@ const STOP_PATIENCE: Duration = Duration::from_secs(2);
 pub struct Watch<'a> {
     session: &'a Session,
     reader: Reader<'a>,
+    ledger: &'a [AtomicU32],
+    workgroups: Workgroups<'a>,
     device: String,
     batch: Batch,
     stall: Option<Stall>,
@@ -54,13 +58,15 @@ struct Abort {
 }
 
 impl<'a> Watch<'a> {
-    pub fn open(session: &'a Session, reader: Reader<'a>, device: String) -> Self {
+    pub fn open(session: &'a Session, reader: Reader<'a>, ledger: &'a [AtomicU32], device: String) -> Self {
         let mut tally = session.lock_tally();
         tally.open_devices += 1;
         tally.device.get_or_insert_with(|| device.clone());
         Self {
             session,
             reader,
+            ledger,
+            workgroups: Workgroups::new(&session.modules.checker),
             device,
             batch: Batch::default(),
             stall: None,
@@ -132,6 +138,7 @@ impl<'a> Watch<'a> {
             let help = "it cannot import host memory, so its ring was read only while the program ran";
             self.warn("what it printed after the program's last wait may be missing", help);
         }
+        self.collect_findings();
         self.print_waiting_abort();
         if self.reader.has_aborted() && !self.has_met_abort {
             let help = "it was cut off, or a store through a wild address set the flag";
@@ -145,6 +152,17 @@ impl<'a> Watch<'a> {
         }
     }
 
+    fn collect_findings(&mut self) {
+        let checker = &self.session.modules.checker;
+        let has_seen_all = self.workgroups.finish();
+        let has_lost_events = !checker.collect(self.ledger, self.workgroups.judges());
+        if !has_seen_all && !has_lost_events && !self.reader.has_aborted() {
+            checker.note_gap(Diagnostic::new(
+                "the checks did not see all of some workgroups, which never ended",
+            ));
+        }
+    }
+
     fn print_a_batch(&mut self) -> bool {
         let session = self.session;
         session.modules.with_formats(|formats| self.reader.take(formats, &mut self.batch));
@@ -153,7 +171,8 @@ impl<'a> Watch<'a> {
         }
         // The batch is a copy, so shaders need not wait for the output.
         self.reader.free();
-        let Batch { messages, formats, .. } = &self.batch;
+        let Batch { messages, events, formats, .. } = &self.batch;
+        self.workgroups.take_in(events);
         if let Ok((mut log, 1..)) = decode_records(bytemuck::cast_slice(messages), formats) {
             session.lock_tally().messages += log.messages().len() as u64;
             session.sink.messages(&mut log);
@@ -231,6 +250,9 @@ impl<'a> Watch<'a> {
 
     fn pass_gap(&mut self, most: u32) -> u64 {
         let passed = self.session.modules.with_formats(|formats| self.reader.pass_gap(formats, most));
+        if passed > 0 {
+            self.workgroups.forget_the_unfinished();
+        }
         self.reader.free();
         self.reader.mark_printed();
         passed.into()

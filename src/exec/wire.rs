@@ -45,17 +45,19 @@ pub enum OnAbort {
 pub struct Setup {
     pub capacity: u32,
     pub on_abort: OnAbort,
+    /// Of the checks' ledger, which follows the ring. 0 if there is none.
+    pub ledger_bytes: u32,
 }
 
 impl Setup {
     pub fn to_bytes(self) -> Vec<u8> {
-        bytes_of(&[self.capacity, self.on_abort as u32])
+        bytes_of(&[self.capacity, self.on_abort as u32, self.ledger_bytes])
     }
 
     pub fn from_bytes(bytes: &[u8]) -> Option<Self> {
-        let [capacity, on_abort] = words_of(bytes).try_into().ok()?;
+        let [capacity, on_abort, ledger_bytes] = words_of(bytes).try_into().ok()?;
         let on_abort = *[OnAbort::Stop, OnAbort::Continue, OnAbort::LoseDevice].get(on_abort as usize)?;
-        Some(Self { capacity, on_abort })
+        Some(Self { capacity, on_abort, ledger_bytes })
     }
 }
 

@@ -15,13 +15,15 @@ pub struct Batch {
     pub messages: Vec<u32>,
     /// The abort that follows the messages, if one does.
     pub abort: Vec<u32>,
+    /// The checks' events, which have no order among the messages.
+    pub events: Vec<u32>,
     /// Only those of these records, since decoding takes time for each format that it is given.
     pub formats: Registry,
 }
 
 impl Batch {
     pub fn is_empty(&self) -> bool {
-        self.messages.is_empty() && self.abort.is_empty()
+        self.messages.is_empty() && self.abort.is_empty() && self.events.is_empty()
     }
 }
 
@@ -77,9 +79,16 @@ impl<'a> Reader<'a> {
     pub fn take(&mut self, formats: &Registry, batch: &mut Batch) {
         batch.messages.clear();
         batch.abort.clear();
+        batch.events.clear();
         batch.formats = Registry::default();
-        while batch.messages.len() < BATCH_WORDS {
+        while batch.messages.len() + batch.events.len() < BATCH_WORDS {
             let Some(shape) = self.shape_at(self.tail, formats) else { break };
+            if shape.id >= layout::EVENT_IDS {
+                if !self.take_run(shape, &mut batch.events) {
+                    break;
+                }
+                continue;
+            }
             let out = if shape.aborts { &mut batch.abort } else { &mut batch.messages };
             if !self.take_run(shape, out) {
                 break;
@@ -165,9 +174,12 @@ struct Shape {
 }
 
 impl Shape {
-    /// Of the record that starts with this word. None if it holds no format's id.
+    /// Of the record that starts with this word. None if it holds no format's id, and no event's.
     fn of(first_word: u32, position: u32, formats: &Registry) -> Option<Self> {
         let id = first_word.wrapping_sub(layout::salt(position));
+        if let Some(more_words) = id.checked_sub(layout::EVENT_IDS) {
+            return Some(Self { id, words: 1 + more_words as usize, aborts: false });
+        }
         let format = formats.holder_of(id)?;
         let aborts = format.tag == Tag::Staged { aborts: true };
         Some(Self { id, words: index(format.record_size()), aborts })
