@@ -11,18 +11,21 @@ use super::values;
 use crate::Filter;
 use crate::frontend::{Language, TargetEnv};
 use crate::ir::Stage;
+use crate::run::Checks;
 
 const EXAMPLES: &str = "\
 Examples:
   vkprintf run shader.comp                 print a shader's messages
+  vkprintf run shader.comp --sanitize      find NaNs, overruns, races and more
   vkprintf run shader.comp --trace sum     print every store to `sum`
   vkprintf exec -- ./game                  print the messages of a program's shaders
   vkprintf test                            check printf and abort on this device
   vkprintf lower a.frag -o a.spv --formats a.json
 
 Exit codes:
-  0 done    1 a test, check or --expect failed    2 bad usage or input    3 the shader aborted
-  4 timeout, crash or device loss    5 messages were dropped    6 no usable device";
+  0 done    1 a finding, or a test, check or --expect failed    2 bad usage or input
+  3 the shader aborted    4 timeout, crash or device loss
+  5 messages were dropped, or a check ran out of room    6 no usable device";
 
 const RUN_EXAMPLES: &str = "\
 Examples:
@@ -139,6 +142,13 @@ pub struct SelectionArgs {
     pub hash_formats: bool,
 }
 
+#[derive(Args)]
+pub struct SanitizeArgs {
+    /// Make the shader report its own faults: all of nan, bounds, undefined, uninit, race and barrier, or those named
+    #[arg(long, value_name = "CHECKS", num_args = 0..=1, require_equals = true, default_missing_value = "all", value_parser = values::checks)]
+    pub sanitize: Option<Checks>,
+}
+
 #[derive(Clone, Copy, PartialEq, ValueEnum)]
 pub enum OrderArg {
     /// By global id or pixel, each invocation's messages in program order
@@ -246,6 +256,11 @@ pub struct RunArgs {
     /// Where a run under --watch lists the files that it included
     #[arg(long, hide = true)]
     pub list_includes: Option<PathBuf>,
+    /// Where a run of a test lists its findings
+    #[arg(long, hide = true)]
+    pub list_findings: Option<PathBuf>,
+    #[command(flatten)]
+    pub checks: SanitizeArgs,
     #[command(flatten)]
     pub selection: SelectionArgs,
     #[command(flatten)]
@@ -287,6 +302,8 @@ pub struct TestArgs {
     /// Run every test with hashes as format ids
     #[arg(long)]
     pub hash_formats: bool,
+    #[command(flatten)]
+    pub checks: SanitizeArgs,
     #[command(flatten)]
     pub device: DeviceArgs,
     #[command(flatten)]
@@ -340,6 +357,8 @@ pub struct PrintArgs {
     /// Print it after lowering
     #[arg(long)]
     pub lowered: bool,
+    #[command(flatten)]
+    pub checks: SanitizeArgs,
     #[command(flatten)]
     pub lowering: LoweringArgs,
 }

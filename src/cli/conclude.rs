@@ -10,7 +10,7 @@ use super::args::RunArgs;
 use super::live::{self, Live};
 use super::messages::{self, Summary};
 use super::run::dumps;
-use super::{Exit, output, report};
+use super::{Exit, findings, output, report};
 use crate::Diagnostic;
 use crate::buffer::Log;
 use crate::diagnostic::counted;
@@ -33,7 +33,8 @@ pub fn conclude(args: &RunArgs, job: &Job, outcome: &Outcome, live: Live, device
     failures.extend(mismatches.iter().map(Mismatch::diagnostic));
     let ending = match messages::exit_of(&log) {
         _ if death.is_some() => Exit::Died,
-        Exit::Done if !failures.is_empty() => Exit::Failed,
+        Exit::Done if !outcome.unchecked().is_empty() => Exit::Dropped,
+        Exit::Done if !failures.is_empty() || !outcome.findings().is_empty() => Exit::Failed,
         exit => exit,
     };
 
@@ -51,6 +52,8 @@ pub fn conclude(args: &RunArgs, job: &Job, outcome: &Outcome, live: Live, device
         Some(_) => "a run that does not end cannot be repeated: raise --buffer-size",
         None => "raise --max-buffer-size, or print less with --at",
     };
+    outcome.findings().iter().for_each(findings::report);
+    outcome.unchecked().iter().for_each(report::error);
     messages::report_abort_and_drops(&log, |_| advice.to_owned());
     failures.iter().chain(&death).for_each(report::error);
     unwritten.iter().map(super::fail).fold(ending, Exit::or)
@@ -72,6 +75,9 @@ fn save_files(args: &RunArgs, job: &Job, outcome: &Outcome, log: &Log) -> Vec<an
     }
     if let Some(path) = &args.log.formats {
         saved.push(output::write_file(path, |out| out.write_all(job.plan.formats.to_json().as_bytes())));
+    }
+    if let Some(path) = &args.list_findings {
+        saved.push(output::write_file(path, |out| out.write_all(finding_lines(outcome).as_bytes())));
     }
     for dump in dumps(args) {
         if let Some(((path, suffix), contents)) = dump.file.zip(outcome.contents(dump.name)) {
@@ -97,9 +103,13 @@ fn print(
     }
     if args.style.json {
         let lines: String = mismatches.iter().map(messages::mismatch_line).chain([summary.line()]).collect();
-        output::stdout().write_all(lines.as_bytes())?;
+        output::stdout().write_all((finding_lines(outcome) + &lines).as_bytes())?;
     }
     Ok(())
+}
+
+fn finding_lines(outcome: &Outcome) -> String {
+    outcome.findings().iter().map(findings::json_line).collect()
 }
 
 /// The summary's status, and what to say of a dispatch that never ended.

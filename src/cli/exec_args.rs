@@ -10,16 +10,18 @@ use clap::{Args, ValueEnum, ValueHint};
 use super::args::{PassArgs, StyleArgs};
 use super::values;
 use crate::Filter;
+use crate::run::Checks;
 
 pub const EXAMPLES: &str = "\
 Examples:
   vkprintf exec -- ./game --level 3
+  vkprintf exec --sanitize -- ./game
   vkprintf exec --trace light --at 250,250 -- vkcube
   vkprintf exec --shader blur.comp --prefix --output blur.log -- python train.py
   vkprintf exec --on-abort lose-device -- ./crash_handler_test
 
 Exit: 3 if an abort stopped the program; else its own status, unless that is 0; else 3 after an
-abort, or 5 if messages were dropped.";
+abort, 5 if messages were dropped or a check ran out of room, or 1 after a finding.";
 
 #[derive(Clone, Copy, ValueEnum)]
 pub enum OnAbortArg {
@@ -45,9 +47,12 @@ pub struct ExecArgs {
     /// Stand in for the Khronos validation layer, for programs that emit printf only when they find it
     #[arg(long)]
     pub as_validation_layer: bool,
-    /// The size of each device's ring, which must hold the messages of the work in flight
-    #[arg(long, value_name = "N", default_value = "64MiB", value_parser = values::bytes)]
-    pub buffer_size: u64,
+    /// The size of each device's ring, which must hold the messages of the work in flight [default: 64MiB; 256MiB with --sanitize]
+    #[arg(long, value_name = "N", value_parser = values::bytes)]
+    pub buffer_size: Option<u64>,
+    /// Make the shaders report their own faults: all of nan, bounds, undefined and uninit, or those named, which may be race and barrier too
+    #[arg(long, value_name = "CHECKS", num_args = 0..=1, require_equals = true, default_missing_value = "nan,bounds,undefined,uninit", value_parser = values::checks)]
+    pub sanitize: Option<Checks>,
     /// Only this invocation or pixel; each part may be a range A..B. Alone, it silences vertex shaders
     #[arg(long, value_name = "X[,Y[,Z]]", value_parser = values::filter, help_heading = "What prints")]
     pub at: Option<Filter>,

@@ -7,6 +7,7 @@ use super::system::{self, LastWords};
 use super::{Exit, report, stop};
 use crate::frontend::{self, CompileOptions, Included};
 use crate::ir::{Shader, ValidShader};
+use crate::run::{Check, Checks};
 use crate::spirv::{Op, view};
 use crate::{Diagnostic, Result, text};
 
@@ -17,6 +18,13 @@ pub struct Loaded {
     pub overrides: Vec<String>,
 }
 
+/// What is to be done with a shader, where its compiler must know.
+#[derive(Default)]
+pub struct Purpose {
+    pub overrides: Vec<(String, f64)>,
+    pub checks: Checks,
+}
+
 pub fn shown_path(path: &Path) -> &Path {
     if path == Path::new("-") { Path::new(frontend::STDIN) } else { path }
 }
@@ -24,7 +32,7 @@ pub fn shown_path(path: &Path) -> &Path {
 pub fn load(
     path: &Path,
     args: &SourceArgs,
-    overrides: Vec<(String, f64)>,
+    purpose: Purpose,
     included: &mut Vec<Included>,
 ) -> Result<Loaded> {
     let (path, name) = (shown_path(path), shown_path(path).display().to_string());
@@ -34,7 +42,8 @@ pub fn load(
         entry: args.entry.clone(),
         defines: args.defines.clone(),
         include_dirs: args.include_dirs.clone(),
-        overrides,
+        overrides: purpose.overrides,
+        unclamped_indices: purpose.checks.contains(Check::Bounds),
         target_env: args.target_env,
         compiler_flags: args.compiler_flags.clone(),
         leftovers: stop::LEFTOVERS.clone(),

@@ -3,22 +3,25 @@
 use std::io::{BufWriter, Write};
 use std::path::Path;
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 
 use super::args::{CheckArgs, LowerArgs, LoweringArgs, PrintArgs};
+use super::load::Purpose;
 use super::output::{self, Pending};
 use super::{Exit, load, pass_debug, report};
 use crate::buffer::layout;
 use crate::format::{LogBinding, Registry};
 use crate::instrument::instrument_valid;
 use crate::ir::ValidShader;
-use crate::passes::{self, Phase};
+use crate::passes::sanitize::Sanitize;
+use crate::passes::{self, Phase, Settings};
+use crate::run::Checks;
 use crate::{BufferPlace, Diagnostic, Options};
 
 pub fn check(args: &CheckArgs) -> Exit {
     let check_one = |path: &Path| -> Result<Exit> {
         let options = Options { debug: pass_debug::read(&args.passes)?, ..Options::default() };
-        let loaded = load::load(path, &args.source, Vec::new(), &mut Vec::new())?;
+        let loaded = load::load(path, &args.source, Purpose::default(), &mut Vec::new())?;
         // These are not about formats, so they are shown and fail nothing.
         report::warnings(&loaded.warnings);
         let warnings = instrument_valid(loaded.shader, &options)?.warnings;
@@ -35,7 +38,12 @@ pub fn check(args: &CheckArgs) -> Exit {
 }
 
 /// `outputs` has the files that will be written, each with its flag.
-fn prepare(path: &Path, args: &LoweringArgs, outputs: &[(&str, &Path)]) -> Result<(ValidShader, Options)> {
+fn prepare(
+    path: &Path,
+    args: &LoweringArgs,
+    checks: Checks,
+    outputs: &[(&str, &Path)],
+) -> Result<(ValidShader, Options)> {
     let place = &args.place;
     place.buffer_size.into_iter().try_for_each(layout::check_size)?;
     let fixed_size = place.buffer_size.map(|size| size as u32);
@@ -54,17 +62,20 @@ fn prepare(path: &Path, args: &LoweringArgs, outputs: &[(&str, &Path)]) -> Resul
         ..Options::default()
     };
     let mut included = Vec::new();
-    let loaded = load::load(path, &args.source, Vec::new(), &mut included)?;
+    let loaded = load::load(path, &args.source, Purpose { checks, ..Purpose::default() }, &mut included)?;
     output::check_files(outputs, included.into_iter().map(|file| file.path).chain([path.to_owned()]))?;
     report::warnings(&loaded.warnings);
     Ok((loaded.shader, options))
 }
 
 pub fn print(args: &PrintArgs) -> Result<Exit> {
-    let (shader, options) = prepare(&args.shader, &args.lowering, &[])?;
+    ensure!(args.lowered || args.checks.sanitize.is_none(), "--sanitize needs --lowered");
+    let checks = args.checks.sanitize.unwrap_or_default();
+    let (shader, options) = prepare(&args.shader, &args.lowering, checks, &[])?;
+    let settings = Settings { sanitize: Sanitize { checks, ..Sanitize::default() }, ..options.settings()? };
     let last = if args.lowered { Phase::Lower } else { Phase::Lift };
     let mut formats = Registry::default();
-    let (shader, products) = passes::run(shader, &options.settings()?, &mut formats, last)?;
+    let (shader, products) = passes::run(shader, &settings, &mut formats, last)?;
     report::warnings(&products.warnings);
     let text = shader.display_with(&formats).to_string();
     output::print(&*report::safe_for(&text, &std::io::stdout()))?;
@@ -75,7 +86,7 @@ pub fn lower(args: &LowerArgs) -> Result<Exit> {
     let module_file = Some(("-o", args.output.as_path())).filter(|_| args.output != Path::new("-"));
     let outputs: Vec<_> =
         module_file.into_iter().chain(args.formats.as_deref().map(|path| ("--formats", path))).collect();
-    let (shader, options) = prepare(&args.shader, &args.lowering, &outputs)?;
+    let (shader, options) = prepare(&args.shader, &args.lowering, Checks::default(), &outputs)?;
     let mut lowered = instrument_valid(shader, &options)?;
     if options.fixed_size.is_some_and(|size| size < layout::SMALLEST_WITH_TRAILER) {
         let warning = Diagnostic::new(

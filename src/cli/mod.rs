@@ -8,6 +8,7 @@ mod decode;
 #[cfg(has_layer)]
 mod exec;
 mod exec_args;
+mod findings;
 mod flag_names;
 mod live;
 mod load;

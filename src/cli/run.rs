@@ -10,7 +10,7 @@ use indicatif::ProgressBar;
 
 use super::args::{DeviceArgs, OrderArg, RunArgs};
 use super::live::Live;
-use super::load::Loaded;
+use super::load::{Loaded, Purpose};
 use super::messages::Summary;
 use super::system::{self, LastWords};
 use super::{Exit, conclude, load, output, pass_debug, report};
@@ -107,8 +107,8 @@ fn read(args: &RunArgs) -> Result<(Loaded, RunOptions)> {
     let mut set = read_values("--set", &args.inputs.set)?;
     let overrides =
         set.iter().filter_map(|(name, data)| Some((name.clone(), data.single_number()?.to_f64()))).collect();
-    let mut included = Vec::new();
-    let loaded = load::load(&args.shader, &args.source, overrides, &mut included);
+    let (checks, mut included) = (args.checks.sanitize.unwrap_or_default(), Vec::new());
+    let loaded = load::load(&args.shader, &args.source, Purpose { overrides, checks }, &mut included);
     let paths: Vec<PathBuf> = included.into_iter().map(|file| file.path).collect();
     if let Some(list) = &args.list_includes {
         output::write_file(list, |out| Ok(serde_json::to_writer(out, &paths)?))?;
@@ -133,6 +133,7 @@ fn read(args: &RunArgs) -> Result<(Loaded, RunOptions)> {
         size: args.size,
         filter: args.selection.at.clone().unwrap_or_default(),
         trace: args.selection.trace.clone(),
+        sanitize: checks,
         order: if args.order == OrderArg::Arrival { Order::Arrival } else { Order::Invocation },
         tag_invocations: style.prefix || style.json || log.save_buffer.is_some() || log.formats.is_some(),
         buffer_size: log.buffer_size,

@@ -13,7 +13,7 @@ use super::stop::{self, LEFTOVERS};
 use super::{Exit, output, run};
 use crate::diagnostic::counted;
 use crate::frontend;
-use crate::run::DeviceInfo;
+use crate::run::{Check, DeviceInfo};
 use crate::suite::{self, Harness, Report, RunFacts, Test, Verdict};
 
 pub fn test(args: &TestArgs) -> Result<Exit> {
@@ -161,6 +161,11 @@ fn child_flags(args: &TestArgs, device: usize) -> Vec<String> {
     ];
     let mut flags = vec![format!("--device={device}")];
     flags.extend(switches.iter().filter(|(_, is_on)| *is_on).map(|(flag, _)| (*flag).to_owned()));
+    flags.extend(
+        args.checks
+            .sanitize
+            .map(|checks| format!("--sanitize={}", Vec::from_iter(checks.iter().map(Check::name)).join(","))),
+    );
     flags.extend(passes.print_passes.map(|level| format!("--print-passes={level}")));
     flags.extend(passes.skip_pass.iter().map(|pass| format!("--skip-pass={pass}")));
     flags

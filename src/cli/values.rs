@@ -1,6 +1,7 @@
 //! Reads the values of flags and of Mesa's environment variables.
 
 use crate::diagnostic::error;
+use crate::run::{Check, Checks};
 use crate::{Filter, passes};
 
 type Parsed<T> = Result<T, String>;
@@ -88,6 +89,17 @@ pub fn length(text: &str) -> Parsed<(String, Vec<u64>)> {
 pub fn descriptor(text: &str) -> Parsed<(u32, u32)> {
     let (set, binding) = text.split_once('.').ok_or("expected SET.BINDING, such as 0.3")?;
     Ok((word(set)?, word(binding)?))
+}
+
+pub fn checks(text: &str) -> Parsed<Checks> {
+    if text.eq_ignore_ascii_case("all") {
+        return Ok(Checks::ALL);
+    }
+    let names: Vec<&str> = text.split([',', ' ']).filter(|name| !name.is_empty()).collect();
+    if names.is_empty() {
+        return Err("expected checks such as nan,bounds".to_owned());
+    }
+    names.into_iter().map(|name| name.parse::<Check>().map_err(|error| error.to_string())).collect()
 }
 
 pub fn pass_name(name: &str) -> Parsed<String> {

@@ -18,8 +18,13 @@ use super::{Exit, pass_debug, report};
 use crate::Diagnostic;
 use crate::diagnostic::counted;
 use crate::exec::{DISABLE_VARIABLE, Folder, OnAbort, Options, Session, Tally};
+use crate::sanitize::Verdict;
 use printer::Printer;
 use supervise::{Ending, Supervisor};
+
+const RING_BYTES: u64 = 64 << 20;
+/// Accesses to shared memory go through it too.
+const RING_BYTES_WITH_CHECKS: u64 = 256 << 20;
 
 /// Gives the exit code, which may be the program's own.
 pub fn exec(args: &ExecArgs) -> Result<u8> {
@@ -50,8 +55,12 @@ pub fn exec(args: &ExecArgs) -> Result<u8> {
     {
         report::diagnostic("note", Colour::Cyan, &cause, &[]);
     }
+    let verdict = session.verdict();
+    report::warnings(&verdict.warnings);
+    verdict.findings.iter().for_each(|finding| printer.finding(finding));
+    verdict.gaps.iter().for_each(report::error);
     tell_of_the_end(&tally, &ending);
-    Ok(conclude(&printer, &tally, &ending))
+    Ok(conclude(&printer, &tally, &verdict, &ending))
 }
 
 fn find_program(program: &Path) -> Result<PathBuf> {
@@ -72,9 +81,10 @@ fn options(args: &ExecArgs) -> Result<Options> {
         at: args.at.clone(),
         at_vertex: args.at_vertex.clone(),
         trace: args.trace.clone(),
+        checks: args.sanitize.unwrap_or_default(),
         shaders: args.shader.clone(),
         tag_invocations: args.style.prefix || args.style.json,
-        ring_bytes: args.buffer_size,
+        ring_bytes: args.buffer_size.unwrap_or(args.sanitize.map_or(RING_BYTES, |_| RING_BYTES_WITH_CHECKS)),
         on_abort: match args.on_abort {
             OnAbortArg::Stop => OnAbort::Stop,
             OnAbortArg::Continue => OnAbort::Continue,
@@ -122,10 +132,12 @@ fn tell_of_the_end(tally: &Tally, ending: &Ending) {
 }
 
 /// Prints the summary, and gives the exit code.
-fn conclude(printer: &Printer, tally: &Tally, ending: &Ending) -> u8 {
+fn conclude(printer: &Printer, tally: &Tally, verdict: &Verdict, ending: &Ending) -> u8 {
     let own = match tally {
         Tally { aborts: 1.., .. } => Exit::Aborted,
         Tally { dropped: 1.., .. } => Exit::Dropped,
+        _ if !verdict.gaps.is_empty() => Exit::Dropped,
+        _ if !verdict.findings.is_empty() => Exit::Failed,
         Tally { is_damaged: true, .. } | Tally { missing_bytes: 1.., .. } => Exit::Failed,
         _ if printer.has_failed() => Exit::BadInput,
         _ => Exit::Done,

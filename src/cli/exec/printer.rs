@@ -14,8 +14,9 @@ use crate::buffer::Log;
 use crate::cli::args::StyleArgs;
 use crate::cli::exec_args::ExecArgs;
 use crate::cli::messages::{self, Summary};
-use crate::cli::{output, report};
+use crate::cli::{findings, output, report};
 use crate::exec::Sink;
+use crate::run::Finding;
 use crate::{Diagnostic, files};
 
 pub struct Printer {
@@ -63,6 +64,13 @@ impl Printer {
 
     pub fn has_failed(&self) -> bool {
         self.has_failed.load(Ordering::Relaxed)
+    }
+
+    pub fn finding(&self, finding: &Finding) {
+        if self.style.json {
+            self.write(|out| out.write_all(findings::json_line(finding).as_bytes()));
+        }
+        findings::report(finding);
     }
 
     pub fn summary(&self, summary: &Summary) {

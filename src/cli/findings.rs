@@ -1,0 +1,86 @@
+//! Prints what the checks found, as diagnostics or as JSON Lines.
+
+use serde::Serialize;
+
+use super::report::{self, Colour};
+use crate::diagnostic::counted;
+use crate::ir::Stage;
+use crate::run::{Check, Finding};
+use crate::{Diagnostic, Location};
+
+#[derive(Serialize)]
+struct FindingLine<'a> {
+    kind: &'static str,
+    check: &'static str,
+    text: &'a str,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    stage: Option<&'static str>,
+    #[serde(flatten)]
+    access: AccessFields<'a>,
+    count: u64,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    other: Option<AccessFields<'a>>,
+}
+
+#[derive(Serialize)]
+struct AccessFields<'a> {
+    file: Option<&'a str>,
+    line: Option<u32>,
+    invocation: [u32; 3],
+    #[serde(skip_serializing_if = "Option::is_none")]
+    instruction: Option<&'a str>,
+}
+
+impl<'a> AccessFields<'a> {
+    fn new(location: &'a Option<Location>, invocation: [u32; 3], instruction: &'a Option<String>) -> Self {
+        Self {
+            file: location.as_ref().map(|at| at.file.as_str()),
+            line: location.as_ref().map(|at| at.line).filter(|&line| line != 0),
+            invocation,
+            instruction: instruction.as_deref(),
+        }
+    }
+
+    fn place(&self) -> String {
+        match (self.file.zip(self.line), self.instruction) {
+            (Some((file, line)), _) => format!("{file}:{line}"),
+            (None, instruction) => instruction.unwrap_or("an unknown place").to_owned(),
+        }
+    }
+}
+
+fn fields(finding: &Finding) -> FindingLine<'_> {
+    let other = finding.other.as_ref();
+    FindingLine {
+        kind: "finding",
+        check: finding.check.name(),
+        text: &finding.text,
+        stage: finding.stage_code.and_then(Stage::name_of_code),
+        access: AccessFields::new(&finding.location, finding.invocation, &finding.instruction),
+        count: finding.count,
+        other: other.map(|other| AccessFields::new(&other.location, other.invocation, &other.instruction)),
+    }
+}
+
+pub fn json_line(finding: &Finding) -> String {
+    serde_json::to_string(&fields(finding)).expect("a finding has only string keys") + "\n"
+}
+
+pub fn report(finding: &Finding) {
+    let FindingLine { stage, access, other, .. } = fields(finding);
+    let id = |[x, y, z]: [u32; 3]| format!("invocation ({x},{y},{z})");
+    let stage = stage.map(|stage| format!(" of a {stage} shader")).unwrap_or_default();
+    let times = counted(finding.count, if finding.check == Check::Barrier { "workgroup" } else { "time" });
+
+    let mut notes = Vec::from_iter(access.instruction.map(|instruction| format!("at {instruction}")));
+    notes.push(format!("in {}{stage}; {times}", id(access.invocation)));
+    notes.extend(
+        other.map(|other| format!("the other access is at {}, in {}", other.place(), id(other.invocation))),
+    );
+    let mut diagnostic = Diagnostic::new(&finding.text).at(finding.location.clone());
+    if access.line.is_none() {
+        diagnostic =
+            diagnostic.help("compile the shader with debug information, such as -g, to see its line");
+    }
+    report::diagnostic(&format!("error[{}]", finding.check), Colour::Red, &diagnostic, &notes);
+}
