@@ -2,6 +2,7 @@
 
 use std::time::Duration;
 
+use super::findings::{self, Found};
 use super::{Test, VALIDATION_MARK};
 
 const MOST_LINES_SHOWN: usize = 60;
@@ -11,6 +12,7 @@ pub struct Ran {
     pub exit: Result<i32, String>,
     pub stdout: String,
     pub stderr: String,
+    pub findings: Vec<Found>,
 }
 
 impl Ran {
@@ -27,14 +29,15 @@ pub fn shortened(text: &str) -> String {
     shown.join("\n") + &if hidden > 0 { format!("\n... and {hidden} more lines") } else { String::new() }
 }
 
-/// Faults in the exit code and on standard error.
+/// Faults in the exit code, in the findings and on standard error.
 pub fn ending_faults(test: &Test, ran: &Ran) -> Vec<String> {
-    let expected = test.exit.unwrap_or(0);
+    let expected = test.exit.unwrap_or(if test.findings.is_empty() { 0 } else { 1 });
     let mut faults = match &ran.exit {
         Ok(code) if *code == expected => Vec::new(),
         Ok(code) => vec![format!("exit code {code}, expected {expected}")],
         Err(how) => vec![how.clone()],
     };
+    faults.extend(findings::faults(test, &ran.findings));
     let said = without_quoted_source(&ran.stderr);
     // Text that starts with the bar of a quote asks for the quote itself.
     let is_said =

@@ -2,7 +2,8 @@
 
 use std::path::Path;
 
-const KEYWORDS: [&str; 8] = ["RUN", "CHECK", "LINES", "STDERR", "EXIT", "REQUIRES", "CASE", "SHADER"];
+const KEYWORDS: [&str; 9] =
+    ["RUN", "CHECK", "LINES", "STDERR", "EXIT", "FINDING", "REQUIRES", "CASE", "SHADER"];
 /// Directives of other test runners, which resemble none of ours.
 const FOREIGN_KEYWORDS: [&str; 7] = ["XFAIL", "UNSUPPORTED", "STDOUT", "OUTPUT", "EXPECT", "ARGS", "FLAGS"];
 
@@ -97,7 +98,11 @@ impl Syntax {
     }
 
     fn has(self, keyword: &str) -> bool {
-        KEYWORDS.contains(&keyword) && (keyword != "SHADER" || self == Self::Script)
+        match keyword {
+            "SHADER" => self == Self::Script,
+            "FINDING" => self != Self::Script,
+            _ => KEYWORDS.contains(&keyword),
+        }
     }
 
     /// The flags on the line after a backslash. It may repeat `RUN:`, as in LLVM's tests.

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use super::Found;
 use super::directives::{Directive, Syntax, without_continuation};
 use crate::diagnostic::{ensure, error};
-use crate::run::Data;
+use crate::run::{Check, Data};
 use crate::{Diagnostic, Error, Location, Result, files, limits, spirv, text};
 
 #[derive(Default)]
@@ -34,6 +34,8 @@ pub struct Test {
     pub lines: Option<usize>,
     pub stderr: Vec<String>,
     pub exit: Option<i32>,
+    /// Each line that a check must name.
+    pub findings: Vec<(usize, Check)>,
     /// Each word with its line.
     pub requires: Vec<(usize, String)>,
 }
@@ -77,9 +79,12 @@ pub fn read(Found { name, path, .. }: Found, will_bless: bool) -> Contents {
 }
 
 fn split_into_cases(mut common: Test, directives: &[Directive]) -> Vec<Test> {
+    // A FINDING stands with its code, wherever that is, and holds for every case.
+    let (marks, directives): (Vec<&Directive>, Vec<&Directive>) =
+        directives.iter().partition(|one| one.keyword == "FINDING");
     let first_case = directives.iter().position(|one| one.keyword == "CASE").unwrap_or(directives.len());
     let (above, cases) = directives.split_at(first_case);
-    common.add_all(above);
+    common.add_all(&[above, &marks].concat());
     if cases.is_empty() || common.fault.is_some() {
         return vec![common];
     }
@@ -137,15 +142,17 @@ impl Test {
         }
         let expects =
             self.runs.iter().flatten().any(|flag| flag == "--expect" || flag.starts_with("--expect="));
-        if will_bless || expects || self.checks_output() || !self.stderr.is_empty() || self.exit.is_some() {
+        let checks_ending = !self.stderr.is_empty() || self.exit.is_some() || !self.findings.is_empty();
+        if will_bless || expects || self.checks_output() || checks_ending {
             return Ok(());
         }
-        Err(error!(Usage, "{name} checks nothing")
-            .help("add a CHECK, LINES, STDERR or EXIT line, or --expect; --bless writes the CHECK lines"))
+        Err(error!(Usage, "{name} checks nothing").help(
+            "add a CHECK, LINES, STDERR, EXIT or FINDING line, or --expect; --bless writes the CHECK lines",
+        ))
     }
 
     /// Adds the common directives, or a case's. The flags of a case's runs follow those of each common run.
-    fn add_all(&mut self, directives: &[Directive]) {
+    fn add_all(&mut self, directives: &[&Directive]) {
         let earlier_runs = std::mem::take(&mut self.runs);
         for (index, directive) in directives.iter().enumerate() {
             if let Err(fault) = self.add(directive, &directives[..index]) {
@@ -159,7 +166,11 @@ impl Test {
         }
     }
 
-    fn add(&mut self, Directive { keyword, text, line, .. }: &Directive, before: &[Directive]) -> Result<()> {
+    fn add(
+        &mut self,
+        Directive { keyword, text, line, code, .. }: &Directive,
+        before: &[&Directive],
+    ) -> Result<()> {
         let is_given_twice = || before.iter().any(|earlier| earlier.keyword == *keyword);
         let is_single = matches!(*keyword, "LINES" | "EXIT" | "SHADER");
         ensure!(!(is_single && is_given_twice()), Usage, "{keyword} is given twice");
@@ -173,18 +184,30 @@ impl Test {
                 ensure!(!text.trim().is_empty(), Usage, "STDERR needs some text to look for");
                 self.stderr.push(text.trim_end().to_owned());
             }
+            "FINDING" => {
+                ensure!(
+                    !code.trim().is_empty(),
+                    Usage,
+                    "FINDING must follow the code that it is about, on its line"
+                );
+                ensure!(words(text).next().is_some(), Usage, "FINDING needs the name of a check");
+                for name in words(text) {
+                    self.findings.push((*line, name.parse()?));
+                }
+            }
             "SHADER" => {
                 self.shader = text.trim().trim_matches('"').replace('\\', "/").into();
                 let path = self.file.folder().join(&self.shader);
                 ensure!(path.is_file(), Usage, "there is no shader at {}", path.display());
             }
-            _ => {
-                let words = text.split([' ', '\t', ',']).filter(|word| !word.is_empty());
-                self.requires.extend(words.map(|word| (*line, word.to_owned())));
-            }
+            _ => self.requires.extend(words(text).map(|word| (*line, word.to_owned()))),
         }
         Ok(())
     }
+}
+
+fn words(text: &str) -> impl Iterator<Item = &str> {
+    text.split([' ', '\t', ',']).filter(|word| !word.is_empty())
 }
 
 fn split_flags(text: &str) -> Result<Vec<String>> {

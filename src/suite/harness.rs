@@ -9,7 +9,7 @@ use rayon::prelude::*;
 use wait_timeout::ChildExt;
 
 use super::compare::{self, Ran};
-use super::{Test, bless};
+use super::{Test, bless, findings};
 use crate::leftovers::Leftovers;
 
 pub enum Verdict {
@@ -67,6 +67,7 @@ impl Harness {
                 exit: Err(format!("cannot run it: {cause}")),
                 stdout: String::new(),
                 stderr: String::new(),
+                findings: Vec::new(),
             });
             let mut faults = compare::ending_faults(test, &ran);
             if !self.bless {
@@ -90,11 +91,18 @@ impl Harness {
     fn run_once(&self, test: &Test, flags: &[String]) -> io::Result<Ran> {
         // Files, not pipes: nothing need drain them while the child is waited for.
         let (mut stdout, mut stderr) = (tempfile::tempfile()?, tempfile::tempfile()?);
+        let list = (!test.findings.is_empty()).then(|| self.leftovers.path(tempfile::tempdir)).transpose()?;
+        let list_path = list.as_ref().map(|(folder, _)| folder.path().join("findings.json"));
         let mut command = Command::new(&self.program);
         command
             .current_dir(test.file.folder())
             .env("NO_COLOR", "1")
             .arg("run")
+            .args(
+                list_path
+                    .iter()
+                    .flat_map(|path| ["--sanitize".as_ref(), "--list-findings".as_ref(), path.as_os_str()]),
+            )
             .args(&self.flags)
             .args(flags)
             .arg("--")
@@ -114,7 +122,14 @@ impl Harness {
             file.rewind().and(file.read_to_end(&mut bytes))?;
             Ok(String::from_utf8_lossy(&bytes).into_owned())
         };
-        Ok(Ran { exit, stdout: text(&mut stdout)?, stderr: text(&mut stderr)? })
+        // A run that was refused lists none.
+        let listed = list_path.and_then(|path| std::fs::read_to_string(path).ok()).unwrap_or_default();
+        Ok(Ran {
+            exit,
+            stdout: text(&mut stdout)?,
+            stderr: text(&mut stderr)?,
+            findings: findings::parse(&listed),
+        })
     }
 }
 

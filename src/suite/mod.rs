@@ -7,6 +7,7 @@ mod compare;
 mod directives;
 mod discover;
 mod file;
+mod findings;
 mod harness;
 mod json_report;
 mod junit;
