@@ -64,7 +64,7 @@ impl Locals {
     fn declare_global(&mut self, shader: &mut Shader, declaration: &Instruction) -> Id {
         if declaration.op() == Op::Undef {
             let ty = self.types.of(shader, declaration.ty);
-            return shadows::unwritten(shader, ty);
+            return self.types.unwritten(shader, ty);
         }
         let initial = self.initial_shadow(shader, declaration);
         variables::add_private(shader, "sanitize_written", initial)
@@ -75,7 +75,7 @@ impl Locals {
         let ty = self.types.of(shader, held);
         match view::Variable::of(variable).and_then(|variable| variable.initializer) {
             Some(_) => self.types.written(shader, ty),
-            None => shadows::unwritten(shader, ty),
+            None => self.types.unwritten(shader, ty),
         }
     }
 
@@ -224,7 +224,7 @@ impl Locals {
                 shadow.set(view::Phi { incoming: &incoming });
             }
             _ if instruction.op() == Op::Undef => {
-                shadow.set(view::CopyValue { source: shadows::unwritten(e.shader, shadow.ty) });
+                shadow.set(view::CopyValue { source: self.types.unwritten(e.shader, shadow.ty) });
             }
             _ => {
                 // It picks or replaces the component with the index that is its last operand.

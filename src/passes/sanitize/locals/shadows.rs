@@ -24,8 +24,8 @@ enum Aggregate {
 #[derive(Default)]
 pub struct ShadowTypes {
     aggregates: FxHashMap<Aggregate, Id>,
-    /// By the shadow's type.
-    written: FxHashMap<Id, Id>,
+    /// By the shadow's type, and whether all is written or nothing.
+    constants: FxHashMap<(Id, bool), Id>,
 }
 
 /// Whether variables of a type can have shadows.
@@ -82,20 +82,32 @@ impl ShadowTypes {
 
     /// The shadow, of the type `shadow_type`, that says all is written.
     pub fn written(&mut self, shader: &mut Shader, shadow_type: Id) -> Id {
+        self.constant(shader, shadow_type, true)
+    }
+
+    pub fn unwritten(&mut self, shader: &mut Shader, shadow_type: Id) -> Id {
+        self.constant(shader, shadow_type, false)
+    }
+
+    /// Spelled out where it can be: spirv-opt, which SwiftShader runs, takes the negation of a null for false.
+    fn constant(&mut self, shader: &mut Shader, shadow_type: Id, is_written: bool) -> Id {
         if let Some((_, count)) = shader.types().shape(shadow_type) {
-            return shader.declare().splat(Scalar::Bool, 1, count);
+            return shader.declare().splat(Scalar::Bool, is_written.into(), count);
         }
-        if let Some(&known) = self.written.get(&shadow_type) {
+        if !is_written && !can_shadow_whole(shader, shadow_type) {
+            return shader.declare().value(shadow_type, Op::ConstantNull);
+        }
+        if let Some(&known) = self.constants.get(&(shadow_type, is_written)) {
             return known;
         }
         let count = shader.types().child_count(shadow_type).unwrap_or(0) as usize;
         let mut parts: Vec<Id> = Vec::new();
         for index in 0..count {
             let part_type = shader.types().child(shadow_type, index);
-            parts.push(self.written(shader, part_type));
+            parts.push(self.constant(shader, part_type, is_written));
         }
         let constant = shader.declare().value(shadow_type, view::ConstantComposite { parts: &parts });
-        self.written.insert(shadow_type, constant);
+        self.constants.insert((shadow_type, is_written), constant);
         constant
     }
 
@@ -109,10 +121,6 @@ impl ShadowTypes {
         let written = self.written(e.shader, shadow_type);
         e.if_else(condition, |_| shadow, |_| written)
     }
-}
-
-pub fn unwritten(shader: &mut Shader, shadow_type: Id) -> Id {
-    shader.declare().value(shadow_type, Op::ConstantNull)
 }
 
 /// None for a value that is too large to test.
