@@ -7,9 +7,10 @@ use rustc_hash::FxHashMap;
 
 use super::lock;
 use crate::Diagnostic;
+use crate::ir::Stage;
 use crate::passes::sanitize::Sanitize;
 use crate::sanitize::reports::Reports;
-use crate::sanitize::{self, Catalog, Findings, Judge, Verdict};
+use crate::sanitize::{self, Catalog, Finding, Findings, Judge, Verdict};
 
 /// A module's hash, and its device's shared memory, on which its catalog depends too.
 pub type ModuleKey = (String, u32);
@@ -86,6 +87,9 @@ impl Checker {
 
     pub fn finish(&self) -> Verdict {
         let Found { findings, warnings, gaps } = std::mem::take(&mut *lock(&self.found));
-        Verdict { findings: findings.finish(), warnings, gaps }
+        // Only compute shaders list events.
+        let with_stage =
+            |one: Finding| Finding { stage_code: one.stage_code.or(Some(Stage::Compute.code())), ..one };
+        Verdict { findings: findings.finish().into_iter().map(with_stage).collect(), warnings, gaps }
     }
 }

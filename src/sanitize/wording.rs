@@ -59,7 +59,13 @@ fn show(number: Number) -> String {
 fn show_float(value: f64, in_full: String) -> String {
     let rounded: f64 = format!("{value:.5e}").parse().unwrap_or(value);
     let hides_an_edge = rounded.fract() == 0.0 && rounded.abs() < 1e20;
-    let text = if hides_an_edge { in_full } else { format!("{rounded:?}") };
+    // The shortest digits of 2^31 are 2147483600, which would seem to fit an int.
+    let is_whole = value.fract() == 0.0 && value.abs() < 1e10;
+    let text = match hides_an_edge {
+        true if is_whole => format!("{value:.0}"),
+        true => in_full,
+        false => format!("{rounded:?}"),
+    };
     text.trim_end_matches(".0").to_lowercase()
 }
 
@@ -72,7 +78,7 @@ mod tests {
         let values = [0.1, 1.0 / 3.0, -5.0, 1.000_000_1, 4_294_967_296.0, 3e38, f32::NEG_INFINITY, -f32::NAN];
         assert_eq!(
             values.map(|value| show(Number::Float(value))),
-            ["0.1", "0.333333", "-5", "1.0000001", "4294967300", "3e38", "-inf", "nan"]
+            ["0.1", "0.333333", "-5", "1.0000001", "4294967296", "3e38", "-inf", "nan"]
         );
     }
 }

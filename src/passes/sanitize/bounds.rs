@@ -17,7 +17,6 @@ use crate::ir::emit::Emitter;
 use crate::ir::parts::TypeInfo;
 use crate::ir::{Shader, Stage};
 use crate::passes::Settings;
-use crate::passes::place_name::PlaceName;
 use crate::sanitize::Check;
 use crate::spirv::view::{self, View};
 use crate::spirv::{Id, Instruction, MathOp, Op, StorageClass};
@@ -362,14 +361,14 @@ fn push_dynamic_component(
     let length = count_of(e, vector);
     let length = e.declare().const_u32(length);
     let Some(is_inside) = test_index(e, index, length) else { return e.push(instruction) };
-    let name = match scene.uses.definition(vector).and_then(view::Load::of) {
-        Some(load) => scene.name(e.shader, load.pointer),
-        None => PlaceName::of_value(e.shader, vector, None),
-    };
+    let load = scene.uses.definition(vector).and_then(view::Load::of);
     let (result, reads) = (instruction.result, instruction.op() == Op::VectorExtractDynamic);
     let saying = Saying::default().text("component ").value(e.shader, index);
-    let saying =
-        saying.text(if reads { " is read, but " } else { " is written, but " }).name(e.shader, &name);
+    let saying = saying.text(if reads { " is read, but " } else { " is written, but " });
+    let saying = match load {
+        Some(load) => saying.name(e.shader, &scene.name(e.shader, load.pointer)),
+        None => saying.text("the vector"),
+    };
     let saying = saying.text(" has ").counted(e.shader, length, "component");
 
     let mut operands: Vec<Id> = instruction.ids().collect();

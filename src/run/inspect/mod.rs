@@ -17,7 +17,7 @@ use crate::buffer::layout::WORD_BYTES;
 use crate::diagnostic::counted;
 use crate::gpu::{Context, Ending, Execution, LogBuffer, Part, Scratch};
 use crate::sanitize::reports::Reports;
-use crate::sanitize::{self, Findings, Group, Judge, Verdict, layout};
+use crate::sanitize::{self, Finding, Findings, Group, Judge, Verdict, layout};
 use crate::{Diagnostic, Result, limits};
 use grid::Grid;
 use rooms::{Batch, Rooms};
@@ -155,7 +155,10 @@ impl<'a> Inspection<'a> {
                 verdict.gaps.extend(watch.gaps(was_cut));
             }
         }
-        Inspected { verdict: Verdict { findings: findings.finish(), ..verdict }, suspects }
+        // As a run's messages, they name no stage.
+        verdict.findings =
+            findings.finish().into_iter().map(|one| Finding { stage_code: None, ..one }).collect();
+        Inspected { verdict, suspects }
     }
 }
 
