@@ -1,0 +1,8 @@
+#version 460
+// RUN: --sanitize
+// STDERR: invocation (0,0,0) never does
+layout(local_size_x = 32) in;
+void main() {
+    if (gl_LocalInvocationIndex < 16u) return;
+    barrier();  // FINDING: barrier
+}
