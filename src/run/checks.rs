@@ -33,7 +33,8 @@ impl StepChecks {
 
     /// Whether its invocations list events, for which it must run a batch at a time.
     pub fn has_events(&self) -> bool {
-        !self.catalog.events.is_empty()
+        // Where memory is watched, each lists at least its end.
+        !self.catalog.events.is_empty() || !self.catalog.spaces.is_empty()
     }
 
     pub fn reports_every_site(&self) -> bool {
