@@ -1,6 +1,6 @@
 #version 460
 // One step of an n-body simulation: an array of structs, a uniform block, shared memory and specialization constants.
-// RUN: --set TILE=2 --set bodies=0,0,0,1,0,0,0,2,0,0,3,0,0,0 --set dt=1 --set SOFTENING=0 --expect moved=0.75,0,0,1,0.75,0,0,1.75,0,0,3,-0.25,0,0 --len moved=2 --tolerance 1e-5
+// RUN: --sanitize --set TILE=2 --set bodies=0,0,0,1,0,0,0,2,0,0,3,0,0,0 --set dt=1 --set SOFTENING=0 --expect moved=0.75,0,0,1,0.75,0,0,1.75,0,0,3,-0.25,0,0 --len moved=2 --tolerance 1e-5
 layout(constant_id = 0) const uint TILE = 64u;
 layout(constant_id = 1) const float SOFTENING = 0.01;
 layout(local_size_x = 64, local_size_x_id = 0) in;
