@@ -1,0 +1,148 @@
+//! The kernels in `shaders/`, in turns: plain, with the three checks of values, and with all six.
+
+#[allow(dead_code, reason = "the other benchmarks use the rest")]
+mod processes;
+
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use processes::{Result, measure, median};
+use vkprintf::frontend::{CompileOptions, compile_file};
+
+const VKPRINTF: &str = env!("CARGO_BIN_EXE_vkprintf");
+const CHECKS: [&[&str]; 3] = [&[], &["--sanitize=nan,bounds,undefined"], &["--sanitize"]];
+const MILLION: u64 = 1 << 20;
+const ROUNDS: usize = 3;
+/// Of the generated kernel's code.
+const INSTRUCTIONS: usize = 2000;
+
+/// A kernel's flags for about so many elements, which `in.bin` holds.
+type Flags = fn(u64) -> String;
+
+const KERNELS: [(&str, Flags); 8] = [
+    ("matrix_product", |n| {
+        let (rows, shape) = (n / 1024, "--set inner=64 --set columns=1024 --set a=@in.bin --set b=@in.bin");
+        format!("--groups 64,{} --set rows={rows} {shape} --len c={n}", rows / 16)
+    }),
+    ("reduction", |n| format!("--groups {0} --set values=@in.bin --len sums={0}", n / 1024)),
+    ("scan", |n| format!("--groups {} --set values=@in.bin", n / 512)),
+    ("softmax", |n| format!("--groups {} --set width=1024 --set logits=@in.bin --len shares={n}", n / 1024)),
+    ("radix_sort", |n| format!("--groups {} --set keys=@in.bin", n / 256)),
+    ("histogram", |n| format!("--groups {} --set values=@in.bin", n / 256)),
+    ("blur", |n| format!("--groups 128,{} --len source=1024x{1} --len result=1024x{1}", n / 8192, n / 1024)),
+    // Its elements are pairs of bodies, and there are sixteen times as many.
+    ("nbody", |n| {
+        let bodies = (16 * n).isqrt().next_multiple_of(64);
+        format!("--groups {} --len bodies={bodies} --len moved={bodies} --set dt=1", bodies / 64)
+    }),
+];
+
+/// The median seconds and MiB of each entry of `CHECKS`.
+type Costs = [(f64, f64); 3];
+
+fn main() -> Result<()> {
+    let folder = tempfile::tempdir()?;
+    println!(
+        "| Kernel | Plain | Three checks | All six | More memory | All six at 10× the size | More memory |"
+    );
+    println!("|---|---|---|---|---|---|---|");
+    for (name, flags) in KERNELS.iter().filter(|(name, _)| processes::is_chosen(&format!("sanitize: {name}")))
+    {
+        let shader = Path::new(env!("CARGO_MANIFEST_DIR")).join(format!("shaders/{name}.comp"));
+        let at_size = |elements: u64, rounds: usize| {
+            write_input(folder.path(), elements)?;
+            compare(folder.path(), &shader, &flags(elements), rounds, &[])
+        };
+        let ([plain, three, six], [large_plain, _, large]) =
+            (at_size(MILLION, ROUNDS)?, at_size(10 * MILLION, 1)?);
+        println!(
+            "| {name} | {:.3} s | {:.1}× | {:.1}× | {:.0} MiB | {:.1}× as long | {:.0} MiB |",
+            plain.0,
+            three.0 / plain.0,
+            six.0 / plain.0,
+            six.1 - plain.1,
+            large.0 / six.0,
+            large.1 - large_plain.1
+        );
+    }
+    if processes::is_chosen("sanitize: compile") {
+        let (shader, no_cache) = (write_long_kernel(folder.path())?, [("MESA_SHADER_CACHE_DISABLE", "true")]);
+        let [plain, three, six] =
+            compare(folder.path(), &shader, "", ROUNDS, &no_cache)?.map(|(seconds, _)| seconds);
+        println!(
+            "| {INSTRUCTIONS} instructions, no cache | {plain:.3} s | {:.1}× | {:.1}× | | | |",
+            three / plain,
+            six / plain
+        );
+    }
+    Ok(())
+}
+
+/// Every run must exit with 0, so none has a finding or runs out of room.
+fn compare(
+    folder: &Path,
+    shader: &Path,
+    flags: &str,
+    rounds: usize,
+    environment: &[(&str, &str)],
+) -> Result<Costs> {
+    let cost_of = |checks: &[&str]| {
+        let mut command = Command::new(VKPRINTF);
+        command.current_dir(folder).arg("run").arg(shader).args(flags.split_whitespace()).args(checks);
+        measure(command.envs(environment.iter().copied()), &folder.join("output"))
+    };
+    let mut all: Vec<Costs> = Vec::new();
+    // The first round warms the driver's shader cache.
+    for _ in 0..=rounds {
+        all.push([cost_of(CHECKS[0])?, cost_of(CHECKS[1])?, cost_of(CHECKS[2])?]);
+    }
+    let of_side = |side: usize| all[1..].iter().map(move |round| round[side]);
+    Ok([0, 1, 2]
+        .map(|side| (median(of_side(side).map(|cost| cost.0)), median(of_side(side).map(|cost| cost.1)))))
+}
+
+/// Floats from 0 to 1, whose bits serve as keys too.
+fn write_input(folder: &Path, elements: u64) -> Result<()> {
+    let mut random = fastrand::Rng::with_seed(1);
+    let values: Vec<f32> = (0..elements).map(|_| random.f32()).collect();
+    Ok(std::fs::write(folder.join("in.bin"), bytemuck::cast_slice(&values))?)
+}
+
+/// Rounds of arithmetic, of indexing into every kind of memory, and of barriers.
+fn write_long_kernel(folder: &Path) -> Result<PathBuf> {
+    let (path, mut body) = (folder.join("long.comp"), String::new());
+    for round in 1.. {
+        body += &format!(
+            "tile[me] = x; barrier();
+            x = 0.25 * (tile[(me + {round}u) % 64u] + given[me * {round}u % 1024u]) + sqrt(abs(y) + 1.0) / (2.0 + x * x);
+            barrier();
+            taps[(me + {round}u) % 4u] = x;
+            y = exp(-x * x) * taps[(me + {round}u) % 4u] + float(uint(abs(x) * 8.0) >> (me & 3u)) * 0.01;\n"
+        );
+        let source = format!(
+            "#version 460
+            layout(local_size_x = 64) in;
+            layout(binding = 0) readonly buffer Given {{ float given[]; }};
+            layout(binding = 1) buffer Results {{ float results[]; }};
+            shared float tile[64];
+            void main() {{
+                uint me = gl_LocalInvocationIndex;
+                float x = given[me], y = 0.0, taps[4];
+                {body}
+                results[me] = x + y;
+            }}"
+        );
+        std::fs::write(&path, source)?;
+        if count_code(&compile_file(&path, &CompileOptions::default())?.spirv) >= INSTRUCTIONS {
+            break;
+        }
+    }
+    Ok(path)
+}
+
+/// The instructions in functions, less those that give lines.
+fn count_code(module: &[u32]) -> usize {
+    let module = rspirv::dr::load_words(module).expect("glslang made it");
+    let code = module.functions.iter().flat_map(|function| function.all_inst_iter());
+    code.filter(|instruction| instruction.class.opcode != rspirv::spirv::Op::Line).count()
+}
