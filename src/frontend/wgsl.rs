@@ -4,7 +4,7 @@ use naga::back::{PipelineConstants, pipeline_constants, spv};
 use naga::proc::BoundsCheckPolicy::{Restrict, Unchecked};
 use naga::valid::{Capabilities, ValidationFlags, Validator};
 
-use super::workarounds::{naga_ray_extensions, naga_workgroup_layout};
+use super::workarounds::{naga_lines, naga_ray_extensions, naga_workgroup_layout};
 use super::{Output, Source};
 use crate::api_names::{COMPILER_FLAGS, OVERRIDES};
 use crate::diagnostic::{ensure, error};
@@ -18,7 +18,7 @@ pub(super) fn compile(source: &Source) -> Result<Output> {
         "{COMPILER_FLAGS}: the embedded naga takes no flag"
     );
     let line = |at: Option<naga::SourceLocation>| at.map(|at| source.line(at.line_number));
-    let module = naga::front::wgsl::parse_str(text).map_err(|fault| {
+    let mut module = naga::front::wgsl::parse_str(text).map_err(|fault| {
         let error = error!(Compile, "{}", fault.message()).at(line(fault.location(text)));
         let details: Vec<&str> = fault
             .labels()
@@ -28,6 +28,7 @@ pub(super) fn compile(source: &Source) -> Result<Output> {
             .collect();
         if details.is_empty() { error } else { error.help(details.join("; ")) }
     })?;
+    naga_lines::mend(&mut module);
     let info =
         Validator::new(ValidationFlags::all(), Capabilities::all()).validate(&module).map_err(|fault| {
             // The spans run from the whole function down to the expression at fault.

@@ -6,6 +6,7 @@
 pub mod hlsl_legality;
 pub mod hlsl_operations;
 pub mod line_fixes;
+pub mod naga_lines;
 pub mod naga_ray_extensions;
 pub mod naga_workgroup_layout;
 
