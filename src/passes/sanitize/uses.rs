@@ -3,7 +3,7 @@
 //! Both sides of a select are worked out, so sound code divides by zero or reads past an end on the
 //! side that it does not choose. A fault there counts only once its side has been chosen.
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::ir::analysis::{Dominators, Flow};
 use crate::ir::{Function, Shader};
@@ -38,6 +38,8 @@ pub struct Uses {
     definitions: FxHashMap<Id, Position>,
     /// Less debug information, and what passes have added.
     users: FxHashMap<Id, Vec<Position>>,
+    /// The local variables that are only loaded and stored.
+    whole_variables: FxHashSet<Id>,
     dominators: Dominators,
     math_sets: Vec<Id>,
 }
@@ -58,6 +60,7 @@ impl Uses {
             code: function.blocks.iter().map(|block| block.body.clone()).collect(),
             definitions: FxHashMap::default(),
             users: FxHashMap::default(),
+            whole_variables: FxHashSet::default(),
             dominators: Dominators::new(&Flow::new(shader, function)),
             math_sets: shader.globals.imports(|name| name == "GLSL.std.450"),
         };
@@ -73,7 +76,10 @@ impl Uses {
             }
         }
         uses.definitions.remove(&Id::NONE);
-        uses
+        let variables = function.instructions().filter(|one| one.op() == Op::Variable && !one.is_generated());
+        let is_whole =
+            |&variable: &Id| uses.users(variable).all(|user| matches!(user.op(), Op::Load | Op::Store));
+        Self { whole_variables: variables.map(|one| one.result).filter(is_whole).collect(), ..uses }
     }
 
     pub fn definition(&self, value: Id) -> Option<&Instruction> {
@@ -163,18 +169,17 @@ impl Uses {
 
     /// The loads that may give what a store has put in a local variable, where that is plain to see.
     fn loads_of(&self, variable: Id, store: Position) -> Option<Vec<Id>> {
-        self.definition(variable).filter(|one| one.op() == Op::Variable)?;
-        let positions = self.positions(variable);
+        let positions = self.whole_variables.contains(&variable).then(|| self.positions(variable))?;
         let is_store = |&position: &Position| self.at(position).op() == Op::Store;
-        let is_load = |&position: &Position| self.at(position).op() == Op::Load;
-        let later_in_block = positions.iter().filter(|&&(block, index)| block == store.0 && index > store.1);
+        let later = positions[positions.partition_point(|&position| position <= store)..].iter();
+        let later_in_block = later.take_while(|(block, _)| *block == store.0);
         let reached: Vec<&Position> = if later_in_block.clone().any(is_store) {
             later_in_block.take_while(|position| !is_store(position)).collect()
         } else {
-            positions.iter().filter(|position| !is_store(position)).collect()
+            positions.iter().filter(|position| !is_store(position)).take(MOST_STEPS as usize + 1).collect()
         };
-        let is_whole = positions.iter().all(|position| is_store(position) || is_load(position));
-        is_whole.then(|| reached.into_iter().map(|&position| self.at(position).result).collect())
+        (reached.len() <= MOST_STEPS as usize)
+            .then(|| reached.into_iter().map(|&one| self.at(one).result).collect())
     }
 
     fn only_computes(&self, one: &Instruction) -> bool {
