@@ -67,7 +67,29 @@ pub fn check(
         saying = saying.text(", with the other invocations' values");
     }
     let fault = Fault::new(e, scene, Check::Nan, is_suspected, saying).confirmed_by(Rc::new(confirm));
-    reporter.raise(e, scene, fault, result);
+    reporter.raise(e, scene, fault.passed_on(result, heir(e.shader, scene, result)), result);
+}
+
+/// The value's one use, if that is surely a NaN or an infinity whenever the value is.
+fn heir(shader: &Shader, scene: &Scene, value: Id) -> Option<Id> {
+    let mut users = scene.uses.users(value);
+    let user =
+        users.next().filter(|user| users.next().is_none() && scene.uses.are_adjacent(value, user.result))?;
+    let [left, right] = Vec::from_iter(user.ids()).try_into().ok()?;
+    let other = if left == value { right } else { left };
+    // A driver may fold `x - x` and `x * 0.0`.
+    let may_be_zero = || shader.globals.get(other).is_some() && !is_nonzero_literal(shader, other);
+    let passes_it_on = match user.op() {
+        Op::FAdd | Op::FSub => true,
+        Op::FMul | Op::VectorTimesScalar => !may_be_zero(),
+        Op::FDiv => left == value,
+        _ => false,
+    };
+    (passes_it_on && left != right).then_some(user.result)
+}
+
+fn is_nonzero_literal(shader: &Shader, value: Id) -> bool {
+    super::values::fixed_bits(shader, value).is_some_and(|components| !components.contains(&0))
 }
 
 /// None if it cannot give a NaN or an infinity of its own.

@@ -37,16 +37,32 @@ pub struct Fault {
     is_suspected: Id,
     confirm: Option<Confirm>,
     saying: Saying,
+    /// The value that it spoils, and the later one that is suspected whenever that is.
+    own_value: Id,
+    heir: Option<Id>,
 }
 
 impl Fault {
     /// Of the instruction at hand.
     pub fn new(e: &Emitter, scene: &Scene, check: Check, is_suspected: Id, saying: Saying) -> Self {
-        Self { check, spot: scene.spot(e), is_suspected, confirm: None, saying }
+        Self {
+            check,
+            spot: scene.spot(e),
+            is_suspected,
+            confirm: None,
+            saying,
+            own_value: Id::NONE,
+            heir: None,
+        }
     }
 
     pub fn confirmed_by(self, confirm: Confirm) -> Self {
         Self { confirm: Some(confirm), ..self }
+    }
+
+    /// As a suspect, it needs no test if its `heir` has one. It takes on those that have `own_value` as theirs.
+    pub fn passed_on(self, own_value: Id, heir: Option<Id>) -> Self {
+        Self { own_value, heir, ..self }
     }
 }
 
@@ -60,6 +76,8 @@ pub struct Reporter<'a> {
     waiting: FxHashMap<Id, Vec<(Fault, Gate)>>,
     /// The private words of the suspects' bits.
     suspects: Vec<Id>,
+    /// By their heir: the suspects that have no test yet, each with the one that it would have.
+    untested: FxHashMap<Id, Vec<(u32, Id)>>,
     /// The helper for each number of words of values.
     helpers: FxHashMap<usize, Id>,
     left_out: Vec<Diagnostic>,
@@ -80,6 +98,7 @@ impl<'a> Reporter<'a> {
             sites: Vec::new(),
             waiting: FxHashMap::default(),
             suspects: Vec::new(),
+            untested: FxHashMap::default(),
             helpers: FxHashMap::default(),
             left_out: Vec::new(),
         })
@@ -98,6 +117,9 @@ impl<'a> Reporter<'a> {
         for (fault, gate) in self.waiting.remove(&result).unwrap_or_default() {
             self.emit(e, fault, Some(&gate));
         }
+        for (site, is_suspected) in self.untested.remove(&result).unwrap_or_default() {
+            self.mark_suspects(e, &[site], is_suspected);
+        }
     }
 
     /// Warns, once a module, of something that a check cannot judge.
@@ -107,17 +129,31 @@ impl<'a> Reporter<'a> {
         }
     }
 
+    pub fn helpers(&self) -> impl Iterator<Item = Id> {
+        self.helpers.values().copied()
+    }
+
     pub fn finish(self) -> (Vec<Site>, Vec<Diagnostic>) {
         (self.sites, self.left_out)
     }
 
     fn emit(&mut self, e: &mut Emitter, fault: Fault, gate: Option<&Gate>) {
-        let Fault { check, spot, is_suspected, confirm, saying } = fault;
+        let Fault { check, spot, is_suspected, confirm, saying, own_value, heir } = fault;
         let own_number = self.sites.len() as u32;
         self.sites.push(Site { check, spot, wording: saying.wording });
         let is_suspected = through(e, is_suspected, gate);
         if matches!(&self.reporting, Reporting::Only(sites) if !sites.contains(&own_number)) {
-            return self.mark_suspect(e, own_number, is_suspected);
+            let inherited = gate.is_none().then(|| self.untested.remove(&own_value)).flatten();
+            let mut suspects = inherited.unwrap_or_default();
+            suspects.push((own_number, is_suspected));
+            return match heir.filter(|_| gate.is_none()) {
+                Some(heir) => self.untested.entry(heir).or_default().append(&mut suspects),
+                None => self.mark_suspects(
+                    e,
+                    &Vec::from_iter(suspects.iter().map(|(site, _)| *site)),
+                    is_suspected,
+                ),
+            };
         }
         let site = self.settings.sanitize.first_site + own_number;
         e.if_then(is_suspected, |e| {
@@ -132,15 +168,18 @@ impl<'a> Reporter<'a> {
         });
     }
 
-    fn mark_suspect(&mut self, e: &mut Emitter, site: u32, is_suspected: Id) {
-        let index = (site / u32::BITS) as usize;
-        while self.suspects.len() <= index {
-            let none = 0.into_id(e);
-            self.suspects.push(variables::add_private(e.shader, "sanitize_suspects", none));
+    fn mark_suspects(&mut self, e: &mut Emitter, sites: &[u32], is_suspected: Id) {
+        for of_word in sites.chunk_by(|a, b| a / u32::BITS == b / u32::BITS) {
+            let index = (of_word[0] / u32::BITS) as usize;
+            while self.suspects.len() <= index {
+                let none = 0.into_id(e);
+                self.suspects.push(variables::add_private(e.shader, "sanitize_suspects", none));
+            }
+            let own_bits: u32 = of_word.iter().map(|site| 1 << (site % u32::BITS)).sum();
+            let (bits, more) = (e.load(self.suspects[index]), e.select(is_suspected, own_bits, 0));
+            let bits = e.binary(Op::BitwiseOr, bits, more);
+            e.store(self.suspects[index], bits);
         }
-        let (bits, bit) = (e.load(self.suspects[index]), e.select(is_suspected, 1 << (site % u32::BITS), 0));
-        let bits = e.binary(Op::BitwiseOr, bits, bit);
-        e.store(self.suspects[index], bits);
     }
 
     /// For an invocation that is about to end.
