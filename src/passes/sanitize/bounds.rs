@@ -1,7 +1,7 @@
 //! The check `bounds`, and what each pointer is made of, which the other checks need too.
 //!
-//! An index is tested where its access chain stands, and reported where the pointer is used. One into
-//! a fixed array is also made zero if it is outside, so that such a read needs no branch.
+//! An index is tested where its access chain stands, and reported where the pointer is used. Where the
+//! first element can be read, an index that is outside is also made zero, so that a read needs no branch.
 
 use rustc_hash::FxHashMap;
 
@@ -169,7 +169,7 @@ impl<'a> Places<'a> {
         place.steps.push(step);
     }
 
-    /// The length of what a step indexes, and whether that surely has a first element.
+    /// The length of what a step indexes, and whether its first element can surely be read.
     fn length(
         &self,
         e: &mut Emitter,
@@ -202,7 +202,10 @@ impl<'a> Places<'a> {
                 }
                 Some((e.declare().const_u32(*count?), true))
             }
-            TypeInfo::Array { .. } => Some((runtime_length(e, place, chain)?, false)),
+            // It may be empty, but a run has robust buffer access.
+            TypeInfo::Array { .. } => {
+                Some((runtime_length(e, place, chain)?, self.settings.harness.is_some()))
+            }
             _ => None,
         }
     }
