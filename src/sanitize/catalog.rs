@@ -16,6 +16,8 @@ pub struct Catalog {
     pub sites: Vec<Site>,
     pub events: Vec<Event>,
     pub spaces: Vec<Space>,
+    /// The bits of an event's first word that are its head. The rest are the hash of what it writes.
+    pub head_mask: u32,
 }
 
 /// A place in the author's code.
@@ -43,7 +45,7 @@ pub struct Event {
 #[derive(Clone, Debug)]
 pub enum EventKind {
     Barrier,
-    /// Its words are the offset, then the region if it has one, then the value's hash if it has one.
+    /// Its second word is the offset. If it has a region, that starts a second pair.
     Access(Access),
     /// An atomic on memory that no plain access shares. It matters only as a way to hand data over.
     Signal(Signal),
@@ -112,7 +114,7 @@ impl Catalog {
         self.sites.is_empty() && self.events.is_empty()
     }
 
-    /// The event that starts with this word.
+    /// The event with this head.
     #[inline]
     pub fn event(&self, head: u32) -> Option<&Event> {
         self.events.get(head.wrapping_sub(layout::FIRST_EVENT) as usize)

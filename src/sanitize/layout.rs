@@ -46,10 +46,13 @@ pub const BUFFER_BYTES: u32 = 16;
 pub const MOST_BUFFERS: u32 = 1 << 17;
 
 /// A stream is events up to a zero. Those that do not fit land at its end, where there is room for one.
+///
+/// An event is one pair of words, or two. A pair takes one store, and each store that is added takes
+/// lavapipe milliseconds to compile.
 pub const STREAMS: u32 = BUFFERS + MOST_BUFFERS * BUFFER_BYTES;
 pub const LONGEST_EVENT_WORDS: u32 = 4;
 
-/// The first words of the events that every shader may have. A catalog's own follow them.
+/// The heads of the events that every shader may have. A catalog's own follow them.
 /// In a stream, this one has the offset at which it would have stood, had all fitted.
 pub const END: u32 = 1;
 /// With the subgroup's id.

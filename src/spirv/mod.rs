@@ -14,8 +14,8 @@ pub use instruction::{Id, Instruction, Intrinsic, Opcode, Origin};
 pub use rspirv::spirv::SourceLanguage;
 pub use rspirv::spirv::{
     AddressingModel, BuiltIn, Capability, Decoration, Dim, ExecutionMode, ExecutionModel,
-    GlslStd450Op as MathOp, GroupOperation, ImageOperands, MemoryModel, MemorySemantics, Op, Scope,
-    StorageClass,
+    GlslStd450Op as MathOp, GroupOperation, ImageOperands, LoopControl, MemoryModel, MemorySemantics, Op,
+    Scope, StorageClass,
 };
 pub use words::{Header, INTRINSIC_SET, head, instructions, no_memory_model, words_from_bytes};
 

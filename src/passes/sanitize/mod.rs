@@ -11,6 +11,7 @@ mod formula;
 mod images;
 mod ledger;
 mod locals;
+mod loops;
 mod nan;
 mod references;
 mod reporter;
@@ -124,6 +125,8 @@ impl Checked {
             locals::Survey::new(&shader, &functions, &roots, &provenance, settings.sanitize.checks);
         let spaces = events::Spaces::new(&shader, &functions, &provenance, settings);
 
+        let head_mask = spaces.head_mask;
+
         let ledger = Ledger::declare(&mut shader, context)?;
         let mut sweep = Sweep {
             reporter: Reporter::new(&mut shader, &ledger, settings, reporting.clone())?,
@@ -145,12 +148,14 @@ impl Checked {
         }
         sweep.add_exits(&mut shader, &roots, &ledger)?;
 
+        loops::keep_rolled(&mut shader, &sweep.reporter.helpers().chain(sweep.events.helpers()).collect());
+
         let (sites, mut left_out) = sweep.reporter.finish();
         let (events, spaces) = sweep.events.finish();
         left_out.iter_mut().for_each(|warning| warning.message.insert_str(0, "not checked: "));
         let Sanitize { checks, first_site, .. } = settings.sanitize;
         let is_of_pixels = entries.iter().all(|entry| entry.stage == Some(Stage::Fragment));
-        let catalog = Catalog { checks, is_of_pixels, first_site, sites, events, spaces };
+        let catalog = Catalog { checks, is_of_pixels, first_site, sites, events, spaces, head_mask };
         Ok(Self {
             shader,
             sanitized: Sanitized { catalog, reporting, constants: ledger.constants },

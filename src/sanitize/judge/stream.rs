@@ -84,7 +84,7 @@ impl HandOver {
 }
 
 pub struct Lane<'a> {
-    rest: &'a [u32],
+    rest: &'a [[u32; 2]],
     /// These are of the latest interval.
     pub stop: Stop,
     pub signals: Signals,
@@ -96,7 +96,7 @@ pub struct Lane<'a> {
 impl<'a> Lane<'a> {
     pub fn new(words: &'a [u32]) -> Self {
         let signals = Signals::default();
-        Self { rest: words, stop: Stop::Cut, signals, buffer_signals: signals, subgroup: None }
+        Self { rest: words.as_chunks().0, stop: Stop::Cut, signals, buffer_signals: signals, subgroup: None }
     }
 
     /// Adds the touches of its next interval. `index` is its own.
@@ -108,12 +108,13 @@ impl<'a> Lane<'a> {
     fn read_interval(&mut self, catalog: &Catalog, lane: u32, touches: &mut Vec<Touch>) -> Option<Stop> {
         let mut subgroup_barriers = 0;
         loop {
-            let head = self.next_word()?;
+            let [first, second] = self.next_pair()?;
+            let (head, value) = (first & catalog.head_mask, first & !catalog.head_mask);
             if head == layout::END {
                 return Some(Stop::End);
             }
             if head == layout::SUBGROUP_BARRIER {
-                self.subgroup = Some(self.next_word()?);
+                self.subgroup = Some(second);
                 subgroup_barriers += 1;
                 continue;
             }
@@ -122,9 +123,7 @@ impl<'a> Lane<'a> {
                 EventKind::Barrier => return Some(Stop::Barrier(event)),
                 EventKind::Signal(signal) => Some(*signal),
                 EventKind::Access(access) => {
-                    let offset = self.next_word()?;
-                    let region = if access.has_region { self.next_word()? } else { 0 };
-                    let value = if access.has_value() { self.next_word()? } else { 0 };
+                    let (offset, region) = (second, if access.has_region { self.next_pair()?[0] } else { 0 });
                     if offset != layout::NO_OFFSET {
                         touches.push(Touch { event, lane, region, offset, value, subgroup_barriers });
                     }
@@ -141,7 +140,7 @@ impl<'a> Lane<'a> {
     }
 
     #[inline]
-    fn next_word(&mut self) -> Option<u32> {
+    fn next_pair(&mut self) -> Option<[u32; 2]> {
         self.rest.split_off_first().copied()
     }
 }

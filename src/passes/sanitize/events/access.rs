@@ -1,7 +1,6 @@
 //! Describes one access to watched memory for the host, and works out the words of its event.
 
 use super::spaces::Target;
-use crate::format::Scalar;
 use crate::ir::Shader;
 use crate::ir::analysis::Step;
 use crate::ir::emit::{Emitter, IntoId};
@@ -49,11 +48,12 @@ pub fn position(e: &mut Emitter, reach: &Reach, target: &Target) -> (Id, Option<
 pub fn hash(e: &mut Emitter, value: Id) -> Id {
     let mut words: Vec<Id> = Vec::new();
     pack_first_words(e, value, &mut words);
-    let mix = |so_far: Id, word: Id| {
-        let scaled = e.binary(Op::IMul, so_far, HASH_FACTOR);
-        e.binary(Op::IAdd, scaled, word)
-    };
-    words.into_iter().reduce(mix).unwrap_or_else(|| e.declare().constant(Scalar::U32, 0))
+    // Only its high bits are kept, so each word must reach those.
+    let zero = 0.into_id(e);
+    words.into_iter().fold(zero, |so_far, word| {
+        let sum = e.binary(Op::IAdd, so_far, word);
+        e.binary(Op::IMul, sum, HASH_FACTOR)
+    })
 }
 
 fn pack_first_words(e: &mut Emitter, value: Id, words: &mut Vec<Id>) {

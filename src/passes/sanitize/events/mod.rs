@@ -116,7 +116,7 @@ impl<'a> Events<'a> {
             (Some(Scope::Workgroup), _) => {
                 self.tell_of_gap(e, scene, reporter);
                 let head = self.add(e, scene, EventKind::Barrier);
-                self.write(e, &[head]);
+                self.write(e, &[head, head]);
             }
             (Some(Scope::Subgroup), Some(subgroup)) => {
                 let words = [layout::SUBGROUP_BARRIER.into_id(e), e.load(subgroup)];
@@ -145,7 +145,7 @@ impl<'a> Events<'a> {
                 self.spaces.has_receipts && !self.spaces.all.is_empty() && scene.checks.contains(Check::Race);
             if let Some(signal) = signal.filter(|_| may_hand_over) {
                 let head = self.add(e, scene, EventKind::Signal(signal));
-                self.write_unless_repeated(e, &[head]);
+                self.write_unless_repeated(e, &[head, head]);
             }
             return;
         };
@@ -176,7 +176,11 @@ impl<'a> Events<'a> {
             runs: target.footprint.runs,
         };
         let head = self.add(e, scene, EventKind::Access(access));
-        let words: Vec<Id> = [head, offset].into_iter().chain(region).chain(stored).collect();
+        let first = stored.map_or(head, |hash| {
+            let kept = e.binary(Op::BitwiseAnd, hash, !self.spaces.head_mask);
+            e.binary(Op::BitwiseOr, kept, head)
+        });
+        let words: Vec<Id> = [first, offset].into_iter().chain(region).chain(region).collect();
         match gate {
             Some(gate) => self.waiting.entry(gate.last).or_default().push((words, gate)),
             None if signal.is_some_and(|signal| signal.receives) => self.write_unless_repeated(e, &words),
@@ -207,11 +211,14 @@ impl<'a> Events<'a> {
 
     /// For an invocation that is about to end.
     pub fn end(&mut self, e: &mut Emitter) {
-        let mut words = vec![layout::END.into_id(e)];
-        if let Some(Sink::Streams(streams)) = &self.sink {
-            words.push(e.load(streams.cursor));
-        }
-        self.write(e, &words);
+        let head = layout::END.into_id(e);
+        let cursor =
+            if let Some(Sink::Streams(streams)) = &self.sink { e.load(streams.cursor) } else { head };
+        self.write(e, &[head, cursor]);
+    }
+
+    pub fn helpers(&self) -> impl Iterator<Item = Id> {
+        self.helpers.values().copied()
     }
 
     pub fn finish(self) -> (Vec<Event>, Vec<Space>) {
@@ -222,7 +229,7 @@ impl<'a> Events<'a> {
         self.gap.into_iter().for_each(|gap| reporter.leave_out(e, scene, gap));
     }
 
-    /// Gives the first word of its events.
+    /// Gives its head.
     fn add(&mut self, e: &mut Emitter, scene: &Scene, kind: EventKind) -> Id {
         self.events.push(Event { spot: scene.spot(e), kind });
         (layout::FIRST_EVENT + self.events.len() as u32 - 1).into_id(e)
@@ -241,6 +248,7 @@ impl<'a> Events<'a> {
         *granule = strides.chain(edges).chain([start]).fold(*granule, num_integer::gcd);
     }
 
+    /// `words` are pairs. Where a pair has only one word to tell, it has that twice.
     fn write(&mut self, e: &mut Emitter, words: &[Id]) {
         let Some(sink) = &self.sink else { return };
         let helper = *self.helpers.entry(words.len()).or_insert_with(|| {
@@ -264,7 +272,7 @@ impl<'a> Events<'a> {
             None => return,
         };
         let state = |e: &mut Emitter| {
-            let parts = [e.load(progress), words[words.len().min(2) - 1], words[words.len() - 1]];
+            let parts = [e.load(progress), words[1], words[words.len() - 1]];
             e.typed(Scalar::U32, 3, view::Construct { parts: &parts })
         };
         let never = e.declare().splat(Scalar::U32, u32::MAX.into(), 3);

@@ -7,8 +7,8 @@ use crate::ir::analysis::{ConstantValues, Provenance, Step, usage};
 use crate::ir::parts::TypeInfo;
 use crate::ir::{EntryPoint, Function, Shader, Stage};
 use crate::passes::Settings;
-use crate::sanitize::Check;
 use crate::sanitize::catalog::Space;
+use crate::sanitize::{Check, layout};
 use crate::spirv::view::{self, View};
 use crate::spirv::{Decoration, Id, Instruction, Op, Scope, StorageClass};
 
@@ -40,6 +40,8 @@ pub struct Spaces<'a> {
     /// The pointers into memory that matters, whose uses make no event.
     unseen: FxHashSet<Id>,
     pub has_barriers: bool,
+    /// Wide enough for a head for each instruction that may make an event.
+    pub head_mask: u32,
     /// Whether the shader uses what some atomic has read.
     pub has_receipts: bool,
     /// Storage images that are both read and written.
@@ -79,7 +81,16 @@ impl<'a> Spaces<'a> {
         let code: Vec<&Instruction> =
             code.filter(|one| !one.is_generated() && !one.is_of_set(&debug_sets)).collect();
         let used: FxHashSet<Id> = code.iter().flat_map(|one| one.ids()).collect();
+        let is_own_memory = |pointer: Id| {
+            matches!(shader.types().class_of(pointer), Some(StorageClass::Function | StorageClass::Private))
+        };
+        let may_make_an_event = |one: &Instruction| {
+            one.op() == Op::ControlBarrier
+                || accessed_pointer(one).is_some_and(|pointer| !is_own_memory(pointer))
+        };
+        let heads = layout::FIRST_EVENT + code.iter().filter(|one| may_make_an_event(one)).count() as u32;
         let mut spaces = Self {
+            head_mask: heads.next_power_of_two() - 1,
             settings,
             constants: settings
                 .harness

@@ -88,9 +88,9 @@ impl<'a> Streams<'a> {
     pub fn write(&self, e: &mut Emitter, words: &[Id]) {
         let (ledger, cursor, limit) = (self.ledger.open(e), e.load(self.cursor), e.load(self.limit));
         let start = least(e, cursor, limit);
-        for (&word, index) in words.iter().zip(0..) {
-            let pointer = ledger.word(e, start, index * WORD_BYTES);
-            ledger.store(e, pointer, word);
+        for (pair, index) in words.chunks(2).zip(0..) {
+            let pointer = ledger.word(e, start, 2 * index * WORD_BYTES);
+            store_pair(e, pointer, pair);
         }
         let next = e.binary(Op::IAdd, cursor, words.len() as u32 * WORD_BYTES);
         let next = least(e, next, LAST_CURSOR);
@@ -111,6 +111,19 @@ impl<'a> Streams<'a> {
         }
         Some(Instruction::value(instruction.ty, instruction.result, view::Load { pointer, ..load }))
     }
+}
+
+/// As an address, which is the one 64-bit scalar that needs no feature. `pointer` is to its first word.
+fn store_pair(e: &mut Emitter, pointer: Id, pair: &[Id]) {
+    let (address_type, words) =
+        (e.types().of(pointer), e.typed(Scalar::U32, 2, view::Construct { parts: pair }));
+    let value = e.value(address_type, Operation(Op::Bitcast, &[words]));
+    let wide_type = e.declare().pointer_type(StorageClass::PhysicalStorageBuffer, address_type);
+    // SwiftShader crashes on a cast from one pointer to another.
+    let place = e.unary(Op::Bitcast, Scalar::U32, 2, pointer);
+    let pointer = e.value(wide_type, Operation(Op::Bitcast, &[place]));
+    let access = view::Access { alignment: Some(2 * WORD_BYTES), ..view::Access::default() };
+    e.effect(view::Store { pointer, value, access });
 }
 
 fn load_word(e: &mut Emitter, ledger: &Log, base: impl IntoId, offset: u32) -> Id {
