@@ -66,7 +66,7 @@ impl<'a> Workgroups<'a> {
     /// Judges what there is of the rest. Says whether every workgroup was seen whole.
     pub fn finish(&mut self) -> bool {
         self.judge_the_unfinished();
-        self.judges.values().all(|judge| judge.cut_groups == 0)
+        self.judges.values().all(|judge| judge.cut_groups() == 0)
     }
 
     pub fn judges(&self) -> impl Iterator<Item = &Judge> {
@@ -88,7 +88,7 @@ impl<'a> Workgroups<'a> {
         let Some(stream) = workgroup.streams.get_mut(lane as usize) else { return };
         stream.extend_from_slice(event);
         self.words_held += event.len();
-        workgroup.lanes_running -= usize::from(event == [layout::END]);
+        workgroup.lanes_running -= usize::from(event.first() == Some(&layout::END));
         if workgroup.lanes_running == 0
             && let Some(workgroup) = self.unfinished.remove(&ticket)
         {
@@ -109,6 +109,6 @@ impl<'a> Workgroups<'a> {
         };
         let streams: Vec<&[u32]> = streams.iter().map(Vec::as_slice).collect();
         let judge = self.judges.entry(module).or_insert_with(|| Judge::new(catalog, false));
-        judge.judge(&Group { streams: &streams, first: 0, id_of: &id_of });
+        judge.judge(&[Group { streams: &streams, first: 0, id_of: &id_of }]);
     }
 }

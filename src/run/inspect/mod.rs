@@ -190,27 +190,30 @@ impl Watch {
     }
 
     fn judge(&mut self, batch: &Batch, words: &[u32]) {
-        let (grid, mut streams) = (self.grid, Vec::new());
-        for (number, group) in batch.groups.clone().zip(words.chunks(batch.words_each)) {
-            streams.clear();
-            streams.extend(batch.streams.iter().map(|stream| &group[stream.clone()]));
-            self.judge.judge(&Group {
-                streams: &streams,
-                first: number * grid.lanes(),
-                id_of: &|one| grid.id_of(one),
-            });
+        let (grid, at_once) = (self.grid, (rooms::BATCH_WORDS as usize / batch.words_each).max(2));
+        let id_of = |number: u32| grid.id_of(number);
+        let mut firsts = batch.groups.clone().map(|number| number * grid.lanes());
+        for words in words.chunks(at_once * batch.words_each) {
+            let streams: Vec<&[u32]> =
+                words.chunks(batch.words_each).flat_map(|group| batch.streams_of(group)).collect();
+            let groups = streams.chunks(batch.streams.len()).zip(&mut firsts);
+            self.judge.judge(&Vec::from_iter(groups.map(|(streams, first)| Group {
+                streams,
+                first,
+                id_of: &id_of,
+            })));
         }
     }
 
     fn gaps(&self, was_cut: bool) -> Vec<Diagnostic> {
         let mut gaps: Vec<Diagnostic> = Vec::new();
-        let groups = counted(self.judge.cut_groups, "workgroup");
+        let groups = counted(self.judge.cut_groups(), "workgroup");
         if self.has_overflowed {
             let text = format!(
                 "the checks ran out of room: the accesses and barriers of {groups} are past the limit of 256 MiB each"
             );
             gaps.push(Diagnostic::new(text).help("give each workgroup less to do"));
-        } else if self.judge.cut_groups > 0 && !was_cut {
+        } else if self.judge.cut_groups() > 0 && !was_cut {
             gaps.push(Diagnostic::new(format!(
                 "the checks did not see all of {groups}, which the driver ended early"
             )));

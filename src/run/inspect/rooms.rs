@@ -11,7 +11,7 @@ use crate::sanitize::layout::{self, LONGEST_EVENT_WORDS};
 
 const MOST_WORDS: u64 = limits::EVENT_BYTES / WORD_BYTES as u64;
 /// A batch of this size is worth its submission, and its pages serve again for the next.
-const BATCH_WORDS: u64 = 4 << 20;
+pub const BATCH_WORDS: u64 = 4 << 20;
 /// Workgroups that wait for each other must be in one batch. Few devices run more than these at once.
 const LEAST_BATCH: u64 = 64;
 const CACHE_LINE_WORDS: u64 = 16;
@@ -101,7 +101,7 @@ impl Rooms {
 const MOST_RESTARTS: u32 = 16;
 
 /// A stream less most of the zeros after it. No event is all zeros, and none is longer than a chunk.
-pub fn used(stream: &[u32]) -> &[u32] {
+fn used(stream: &[u32]) -> &[u32] {
     let (chunks, _) = stream.as_chunks::<SPARE>();
     &stream[..chunks.partition_point(|chunk| *chunk != [0; SPARE]) * SPARE]
 }
@@ -109,6 +109,10 @@ pub fn used(stream: &[u32]) -> &[u32] {
 impl Batch {
     pub fn words(&self) -> usize {
         self.words_each * self.groups.len()
+    }
+
+    pub fn streams_of<'a>(&self, group: &'a [u32]) -> impl Iterator<Item = &'a [u32]> {
+        self.streams.iter().map(|stream| &group[stream.clone()])
     }
 
     /// Makes the batch's words zeros again, and touches no page that the streams did not.

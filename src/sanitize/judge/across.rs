@@ -31,7 +31,7 @@ struct Visit {
     has_own_value: bool,
 }
 
-/// A touch of a buffer by the workgroup that is being judged.
+/// A touch of a buffer.
 struct Pending {
     touch: Touch,
     interval: u32,
@@ -43,6 +43,11 @@ struct Pending {
 pub struct Across {
     cells: Cells<Cell>,
     visits: Vec<Visit>,
+}
+
+/// What one workgroup has done to buffers.
+#[derive(Default)]
+pub struct Trail {
     pending: Vec<Pending>,
     interval: u32,
     /// The intervals in which any lane of the workgroup used an atomic so.
@@ -50,11 +55,7 @@ pub struct Across {
     first_receipt: Option<u32>,
 }
 
-impl Across {
-    pub fn is_full(&self) -> bool {
-        self.cells.bytes() + size_of_val(&self.visits[..]) > limits::RACE_MEMORY_BYTES
-    }
-
+impl Trail {
     pub fn note_interval(&mut self, catalog: &Catalog, lanes: &[Lane], touches: &[Touch]) {
         for (index, &touch) in touches.iter().enumerate() {
             let access = touch.access(catalog);
@@ -71,19 +72,24 @@ impl Across {
         }
         self.interval += 1;
     }
+}
 
-    pub fn end_group(&mut self, catalog: &Catalog, group: &Group, tally: &mut Tally) {
-        let mut pending = std::mem::take(&mut self.pending);
+impl Across {
+    pub fn is_full(&self) -> bool {
+        self.cells.bytes() + size_of_val(&self.visits[..]) > limits::RACE_MEMORY_BYTES
+    }
+
+    pub fn judge(&mut self, catalog: &Catalog, group: &Group, trail: Trail, tally: &mut Tally) {
         let mut rivals: Vec<(Visit, Address)> = Vec::new();
-        for Pending { touch, interval, hand_over } in pending.drain(..) {
+        for Pending { touch, interval, hand_over } in trail.pending {
             if self.is_full() {
                 break;
             }
             // A barrier extends one lane's atomic to all of its workgroup.
             let hand_over = HandOver {
-                is_sent: hand_over.is_sent || self.last_send.is_some_and(|send| interval < send),
+                is_sent: hand_over.is_sent || trail.last_send.is_some_and(|send| interval < send),
                 is_received: hand_over.is_received
-                    || self.first_receipt.is_some_and(|first| interval > first),
+                    || trail.first_receipt.is_some_and(|first| interval > first),
             };
             for_each_address(catalog, touch, |address| {
                 let note = |rival: Visit| rivals.push((rival, address));
@@ -102,7 +108,6 @@ impl Across {
                 tally.add_race(catalog, [earlier, Party::of(group, touch)], address, true);
             }
         }
-        (self.pending, self.interval, self.last_send, self.first_receipt) = (pending, 0, None, None);
     }
 
     /// Hands `note` each visit of an earlier workgroup that conflicts. `first` is this one's first invocation.

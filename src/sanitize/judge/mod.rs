@@ -14,9 +14,11 @@ mod within;
 
 use std::sync::Arc;
 
+use rayon::prelude::*;
+
 use super::{Catalog, Check, Findings};
 use crate::Diagnostic;
-use across::Across;
+use across::{Across, Trail};
 use stream::{Lane, Stop, Touch};
 use tally::Tally;
 use within::Within;
@@ -28,33 +30,34 @@ pub struct Group<'a> {
     /// The number of its first invocation. The others follow, and so do those of later groups.
     pub first: u32,
     /// The global id of the invocation with a number.
-    pub id_of: &'a dyn Fn(u32) -> [u32; 3],
+    pub id_of: &'a (dyn Fn(u32) -> [u32; 3] + Sync),
 }
 
 pub struct Judge {
     catalog: Arc<Catalog>,
-    within: Within,
     /// None if workgroups are not compared with each other.
     across: Option<Across>,
     tally: Tally,
+}
+
+/// Judges some workgroups, each on its own.
+#[derive(Default)]
+struct Worker {
+    within: Within,
     touches: Vec<Touch>,
-    /// The workgroups in which some invocation's events end before it did.
-    pub cut_groups: u64,
-    uneven_groups: u64,
+    tally: Tally,
+    /// One for each, if they are to be compared.
+    trails: Vec<Trail>,
 }
 
 impl Judge {
     /// To be compared with each other, workgroups must come in order.
     pub fn new(catalog: Arc<Catalog>, compares_groups: bool) -> Self {
-        let compares_groups = compares_groups && catalog.checks.contains(Check::Race);
+        let is_any_buffer_watched = catalog.spaces.iter().any(|space| !space.is_shared);
         Self {
+            across: (compares_groups && is_any_buffer_watched).then(Across::default),
             catalog,
-            within: Within::default(),
-            across: compares_groups.then(Across::default),
             tally: Tally::default(),
-            touches: Vec::new(),
-            cut_groups: 0,
-            uneven_groups: 0,
         }
     }
 
@@ -63,35 +66,32 @@ impl Judge {
         *self = Self::new(self.catalog.clone(), self.across.is_some());
     }
 
-    pub fn judge(&mut self, group: &Group) {
-        let catalog = &*self.catalog;
-        let mut lanes: Vec<Lane> = group.streams.iter().map(|words| Lane::new(words)).collect();
-        let mut passed_barriers: Vec<u32> = Vec::new();
-        self.within.start_group();
-        loop {
-            self.touches.clear();
-            for (lane, index) in lanes.iter_mut().zip(0..) {
-                lane.advance(catalog, index, &mut self.touches);
-            }
-            let stop = lanes.first().map_or(Stop::End, |lane| lane.stop);
-            if stop == Stop::Cut || lanes.iter().any(|lane| lane.stop != stop) {
-                // Past an uneven barrier all is undefined, and drivers differ.
-                match barriers::judge(catalog, group, lanes, &passed_barriers, &mut self.tally) {
-                    true => self.uneven_groups += 1,
-                    false => self.cut_groups += 1,
-                }
-                break;
-            }
-            self.within.judge(catalog, group, &lanes, &self.touches, &mut self.tally);
+    /// It takes several times their streams' memory.
+    pub fn judge(&mut self, groups: &[Group]) {
+        let (catalog, keeps_trails) = (&*self.catalog, self.across.is_some());
+        let work = |groups: &[Group]| {
+            let mut worker = Worker::default();
+            groups.iter().for_each(|group| worker.judge(catalog, group, keeps_trails));
+            (worker.tally, worker.trails)
+        };
+        let shares: Vec<(Tally, Vec<Trail>)> = match groups.len() {
+            0 | 1 => vec![work(groups)],
+            count => groups.par_chunks(count.div_ceil(rayon::current_num_threads())).map(work).collect(),
+        };
+        let mut groups = groups.iter();
+        for (tally, trails) in shares {
+            self.tally.take_in(tally);
             if let Some(across) = &mut self.across {
-                across.note_interval(catalog, &lanes, &self.touches);
+                for (trail, group) in trails.into_iter().zip(&mut groups) {
+                    across.judge(catalog, group, trail, &mut self.tally);
+                }
             }
-            let Stop::Barrier(barrier) = stop else { break };
-            passed_barriers.push(barrier);
         }
-        if let Some(across) = &mut self.across {
-            across.end_group(catalog, group, &mut self.tally);
-        }
+    }
+
+    /// The workgroups in which some invocation's events end before it did.
+    pub fn cut_groups(&self) -> u64 {
+        self.tally.cut_groups
     }
 
     /// Whether it gave up comparing workgroups, for want of memory.
@@ -102,7 +102,7 @@ impl Judge {
     /// Adds its findings, and gives a warning for each thing that it could not judge.
     pub fn add_to(&self, findings: &mut Findings) -> Vec<Diagnostic> {
         self.tally.add_to(findings, &self.catalog);
-        let is_untold = self.uneven_groups > 0 && !self.catalog.checks.contains(Check::Barrier);
+        let is_untold = self.tally.uneven_groups > 0 && !self.catalog.checks.contains(Check::Barrier);
         let uneven = is_untold.then(|| {
             Diagnostic::new(
                 "shared memory and races were not checked past a barrier that some invocations miss",
@@ -110,5 +110,33 @@ impl Judge {
             .help("the check `barrier` names it")
         });
         uneven.into_iter().chain(self.tally.hand_over_warning(&self.catalog)).collect()
+    }
+}
+
+impl Worker {
+    fn judge(&mut self, catalog: &Catalog, group: &Group, keeps_trail: bool) {
+        let mut lanes: Vec<Lane> = group.streams.iter().map(|words| Lane::new(words)).collect();
+        let (mut passed_barriers, mut trail) = (Vec::new(), keeps_trail.then(Trail::default));
+        self.within.start_group();
+        loop {
+            self.touches.clear();
+            for (lane, index) in lanes.iter_mut().zip(0..) {
+                lane.advance(catalog, index, &mut self.touches);
+            }
+            let stop = lanes.first().map_or(Stop::End, |lane| lane.stop);
+            if stop == Stop::Cut || lanes.iter().any(|lane| lane.stop != stop) {
+                // Past an uneven barrier all is undefined, and drivers differ.
+                match barriers::judge(catalog, group, lanes, &passed_barriers, &mut self.tally) {
+                    true => self.tally.uneven_groups += 1,
+                    false => self.tally.cut_groups += 1,
+                }
+                break;
+            }
+            self.within.judge(catalog, group, &lanes, &self.touches, &mut self.tally);
+            trail.iter_mut().for_each(|trail| trail.note_interval(catalog, &lanes, &self.touches));
+            let Stop::Barrier(barrier) = stop else { break };
+            passed_barriers.push(barrier);
+        }
+        self.trails.extend(trail);
     }
 }

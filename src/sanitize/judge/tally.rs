@@ -44,16 +44,22 @@ pub struct Tally {
     races: BTreeMap<(u32, u32), Counted<Race>>,
     /// The first access that would race but for atomics.
     handed_over: Option<u32>,
+    pub cut_groups: u64,
+    pub uneven_groups: u64,
 }
 
 fn count<K: Ord, T>(map: &mut BTreeMap<K, Counted<T>>, key: K, invocation: [u32; 3], details: T) {
+    add(map, key, Counted { count: 1, invocation, details });
+}
+
+fn add<K: Ord, T>(map: &mut BTreeMap<K, Counted<T>>, key: K, more: Counted<T>) {
     let Some(kept) = map.get_mut(&key) else {
-        map.insert(key, Counted { count: 1, invocation, details });
+        map.insert(key, more);
         return;
     };
-    kept.count += 1;
-    if order_of(invocation) < order_of(kept.invocation) {
-        (kept.invocation, kept.details) = (invocation, details);
+    kept.count += more.count;
+    if order_of(more.invocation) < order_of(kept.invocation) {
+        (kept.invocation, kept.details) = (more.invocation, more.details);
     }
 }
 
@@ -62,6 +68,15 @@ impl Tally {
     pub fn is_in_order(catalog: &Catalog, own: u32, other: u32) -> bool {
         let place = |event: u32| (spot(catalog, event).location.as_ref().map(|at| at.line), event);
         place(own) >= place(other)
+    }
+
+    pub fn take_in(&mut self, other: Self) {
+        other.unwritten_reads.into_iter().for_each(|(key, more)| add(&mut self.unwritten_reads, key, more));
+        other.uneven_barriers.into_iter().for_each(|(key, more)| add(&mut self.uneven_barriers, key, more));
+        other.races.into_iter().for_each(|(key, more)| add(&mut self.races, key, more));
+        other.handed_over.into_iter().for_each(|event| self.note_hand_over(event));
+        self.cut_groups += other.cut_groups;
+        self.uneven_groups += other.uneven_groups;
     }
 
     pub fn add_unwritten_read(&mut self, reader: Party, address: Address) {
@@ -85,7 +100,7 @@ impl Tally {
     }
 
     pub fn note_hand_over(&mut self, event: u32) {
-        self.handed_over.get_or_insert(event);
+        self.handed_over = Some(self.handed_over.map_or(event, |first| first.min(event)));
     }
 
     pub fn hand_over_warning(&self, catalog: &Catalog) -> Option<Diagnostic> {
