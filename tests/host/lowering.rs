@@ -121,3 +121,8 @@ fn an_atomic_is_traced_with_the_value_that_it_left() {
 fn a_store_is_traced_through_buffer_references() {
     assert_lowering("trace_references.comp", tracing("value"));
 }
+
+#[test]
+fn checks_add_shadows_reports_and_events() {
+    assert_job("checked.comp", |options| options.sanitize = vkprintf::run::Checks::ALL);
+}

@@ -1,7 +1,7 @@
 //! Every shader of the project lowers to a valid module, which asks for no more than it needs.
 
 use vkprintf::frontend::{CompileOptions, compile, compile_file};
-use vkprintf::run::{Job, RunOptions};
+use vkprintf::run::{Checks, Job, RunOptions};
 use vkprintf::{Options, instrument};
 
 use crate::support::{assert_lowers, assert_valid, files_under, glsl, project};
@@ -26,6 +26,8 @@ fn every_shader_of_the_suite_lowers_to_a_valid_module() {
         if !name.contains("cannot_bind") {
             let mut options = RunOptions::default();
             options.reserve_by_subgroup = true;
+            assert_valid(&Job::new(&words, &options).unwrap().lowered().spirv, name);
+            options.sanitize = Checks::ALL;
             assert_valid(&Job::new(&words, &options).unwrap().lowered().spirv, name);
         }
         count += 1;

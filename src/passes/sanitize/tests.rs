@@ -1,1 +1,107 @@
-//! Tests.
+use std::io::Write;
+use std::path::Path;
+use std::process::{Command, Stdio};
+
+use super::*;
+use crate::frontend::{CompileOptions, compile, compile_file};
+use crate::ir::ValidShader;
+use crate::passes::InProgram;
+use crate::passes::testing::try_after;
+use crate::{BufferPlace, Options, instrument};
+
+fn with_all_checks(settings: &mut Settings) {
+    settings.sanitize.checks = Checks::ALL;
+}
+
+fn in_a_program(settings: &mut Settings) {
+    settings.buffer = BufferPlace::Constants { address: 1 << 32, size: 1 << 20 };
+    settings.fixed_size = Some(1 << 20);
+    settings.sanitize.address = Some(2 << 32);
+    settings.program = Some(InProgram {
+        capacity: 1 << 16,
+        goes_on: true,
+        has_device_scope: true,
+        vertex_filter: Default::default(),
+        module: "module".to_owned(),
+    });
+}
+
+fn sanitized(source: &str) -> Option<Sanitized> {
+    let source =
+        format!("#version 460\nlayout(binding = 0) buffer Data {{ uint k; float values[]; }};\n{source}");
+    let words = compile("a.comp", source.as_bytes(), &CompileOptions::default()).unwrap().spirv;
+    let choose = |settings: &mut Settings| {
+        with_all_checks(settings);
+        settings.sanitize.reporting = Reporting::EveryIfFew;
+    };
+    try_after("sanitize", Shader::from_words(&words).unwrap(), choose).unwrap().products.sanitized
+}
+
+fn assert_valid(mut words: Vec<u32>, what: &Path) {
+    // An older spirv-val refuses source languages that it has not heard of.
+    let mut at = 5;
+    while at < words.len() {
+        if words[at] & 0xffff == Op::Source as u32 {
+            words[at + 1] = 0;
+        }
+        at += (words[at] >> 16) as usize;
+    }
+    let mut command = Command::new("spirv-val");
+    command.args(["--target-env", "vulkan1.3", "--scalar-block-layout", "-"]).stdin(Stdio::piped());
+    let mut child = command.spawn().expect("spirv-val is on the PATH");
+    child.stdin.take().unwrap().write_all(bytemuck::cast_slice(&words)).unwrap();
+    assert!(child.wait().unwrap().success(), "{}", what.display());
+}
+
+#[test]
+fn every_stage_stays_valid_in_a_program_and_with_suspects_only() {
+    let only_suspects =
+        |settings: &mut Settings| settings.sanitize.reporting = Reporting::Only(Default::default());
+    let folders = ["tests/stages", "shaders/suite/abort", "shaders/suite/types", "shaders/suite/sanitize"];
+    let mut pending = Vec::from(folders.map(|folder| Path::new(env!("CARGO_MANIFEST_DIR")).join(folder)));
+    let mut count = 0;
+    while let Some(path) = pending.pop() {
+        if let Ok(entries) = path.read_dir() {
+            pending.extend(entries.map(|entry| entry.unwrap().path()));
+            continue;
+        }
+        let words = compile_file(&path, &CompileOptions::default()).unwrap().spirv;
+        for choose in [in_a_program, only_suspects] {
+            let mut settings = Options::default().settings().unwrap();
+            with_all_checks(&mut settings);
+            choose(&mut settings);
+            let shader = ValidShader::new(Shader::from_words(&words).unwrap()).unwrap();
+            assert_valid(
+                instrument::lower(shader, &settings, &mut Default::default()).unwrap().0.spirv,
+                &path,
+            );
+        }
+        count += 1;
+    }
+    assert!(count > 150);
+}
+
+#[test]
+fn code_that_cannot_be_at_fault_is_left_as_it_is() {
+    assert!(
+        sanitized("void main() { uint taps[2] = uint[](1u, 2u); atomicAdd(k, taps[1] / 3u << 4); }")
+            .is_none()
+    );
+}
+
+#[test]
+fn memory_that_is_only_read_makes_no_event() {
+    let catalog = sanitized("void main() { if (values[k] > 0.0) return; }").unwrap().catalog;
+    assert_eq!(Vec::from_iter(catalog.sites.iter().map(|site| site.check)), [Check::Bounds]);
+    assert!(catalog.events.is_empty());
+}
+
+#[test]
+fn a_long_shader_at_first_only_marks_suspects() {
+    let reporting = |products: usize| {
+        let source = format!("void main() {{ float x = float(k); {} }}", "x *= x;".repeat(products));
+        sanitized(&source).unwrap().reporting
+    };
+    assert_eq!(reporting(MOST_REPORTS_AT_FIRST), Reporting::Every);
+    assert_eq!(reporting(MOST_REPORTS_AT_FIRST + 1), Reporting::Only(Default::default()));
+}
