@@ -9,7 +9,7 @@ use crate::support::{Folder, Ran};
 
 const RUN: &str = "compute=a.comp.spv";
 
-fn with_faults(folder: &Folder, faults: &str, flags: &str, steps: &str) -> Ran {
+pub fn with_faults(folder: &Folder, faults: &str, flags: &str, steps: &str) -> Ran {
     let mut command = folder.steps_command(flags, steps);
     add_faults(&mut command, folder, faults);
     command.output().unwrap().into()

@@ -1,0 +1,118 @@
+//! The checks inside a program.
+
+use serde_json::{Value, json};
+
+use super::harm::with_faults;
+use super::stages::DRAW;
+use super::{BUFFER, Folder};
+use crate::support::Ran;
+
+/// Each as its check, stage, line, invocation and count.
+fn findings(ran: &Ran) -> Vec<Value> {
+    let lines = ran.stdout.lines().map(|line| serde_json::from_str::<Value>(line).unwrap());
+    let brief =
+        |one: Value| json!([one["check"], one["stage"], one["line"], one["invocation"], one["count"]]);
+    lines.filter(|line| line["kind"] == "finding").map(brief).collect()
+}
+
+/// With the value 0, each check of one invocation's faults has a finding, on lines 7 to 10.
+fn faulty() -> Folder {
+    let body = "uint me = gl_GlobalInvocationID.x, unset;
+        words[me] = 7u / (me + value);
+        words[me + 100000000u * (1u - value)] = 1u;
+        words[me] = floatBitsToUint(1.0 / float(me + value));
+        if (value > 0u) unset = 1u; words[me] = unset;";
+    let folder = Folder::new();
+    folder.spirv("a.comp", &format!("layout(local_size_x = 2) in; {BUFFER}\nvoid main() {{ {body} }}"));
+    folder
+}
+
+fn assert_finds_all_twice(ran: &Ran) {
+    let at = |check: &str, line: u32, count: u32| json!([check, "compute", line, [0, 0, 0], count]);
+    let expected = [at("undefined", 7, 2), at("bounds", 8, 4), at("nan", 9, 2), at("uninit", 10, 4)];
+    assert_eq!((ran.code, findings(ran)), (Some(1), expected.to_vec()), "{ran:#?}");
+}
+
+#[test]
+fn findings_add_up_over_modules_and_devices() {
+    let folder = faulty();
+    assert_finds_all_twice(&folder.exec("--sanitize --json", "compute=a.comp.spv compute=a.comp.spv"));
+    assert_finds_all_twice(&folder.exec("--sanitize --json", "compute=a.comp.spv close compute=a.comp.spv"));
+    assert_eq!(folder.lines("--sanitize", "value=1 compute=a.comp.spv"), [""; 0]);
+}
+
+#[test]
+fn findings_outlast_a_program_that_is_killed_and_its_own_status_stands() {
+    let ran = faulty().exec("--sanitize", "compute=a.comp.spv raise=9").fails(137, "`7 / 0` is undefined");
+    assert!(ran.stderr.contains("in invocation (0,0,0) of a compute shader; 1 time"), "{ran:#?}");
+}
+
+#[test]
+fn a_ledger_is_copied_where_memory_cannot_be_imported() {
+    let steps = "compute=a.comp.spv compute=a.comp.spv exit=0";
+    assert_finds_all_twice(&with_faults(&faulty(), "discrete no-import", "--sanitize --json", steps));
+}
+
+#[test]
+fn vertex_and_fragment_shaders_are_checked() {
+    let vertex = "void main() {
+        vec2 corners[2] = vec2[](vec2(-1.0), vec2(3.0, -1.0));
+        gl_Position = vec4(corners[gl_VertexIndex] + (gl_VertexIndex == 2 ? vec2(-1.0, 3.0) : vec2(0.0)), 0.0, 1.0);
+    }";
+    let fragment = "void main() { if (sqrt(1.0 - gl_FragCoord.y) > 9.0) discard; }";
+    let folder = Folder::new();
+    let ran = folder.spirv("a.vert", vertex).spirv("a.frag", fragment).exec("--sanitize --json", DRAW);
+    let mut found = findings(&ran);
+    // A driver may run a vertex more than once.
+    found[1][4] = json!(1);
+    assert_eq!(
+        found,
+        [json!(["undefined", "fragment", 5, [0, 1, 0], 2]), json!(["bounds", "vertex", 7, [2, 0, 0], 1])]
+    );
+}
+
+/// With the value 0 it is sound. 1 makes a race, 2 an uneven barrier, and 3 an unwritten read.
+fn sharing() -> Folder {
+    let body = "uint me = gl_LocalInvocationIndex;
+        if (value != 3u || me != 1u) tile[me] = me;
+        if (value == 2u && me == 5u) return;
+        if (value != 1u) barrier();
+        if (tile[me ^ 1u] == 99u) words[0] = 1u;";
+    let folder = Folder::new();
+    folder.spirv(
+        "a.comp",
+        &format!("layout(local_size_x = 32) in; {BUFFER} shared uint tile[32];\nvoid main() {{ {body} }}"),
+    );
+    folder
+}
+
+#[test]
+fn races_and_barriers_are_checked_only_when_named() {
+    let found = |checks: &str, value: u32| {
+        findings(
+            &sharing()
+                .exec(&format!("--sanitize{checks} --json"), &format!("value={value} compute=a.comp.spv,3")),
+        )
+    };
+    assert_eq!(found("=race,barrier,uninit", 0), [] as [Value; 0]);
+    assert_eq!(found("", 1), [] as [Value; 0]);
+    assert_eq!(found("=race", 1), [json!(["race", "compute", 10, [0, 0, 0], 96])]);
+    assert_eq!(found("=barrier", 2), [json!(["barrier", "compute", 9, [0, 0, 0], 3])]);
+    assert_eq!(found("", 3), [json!(["uninit", "compute", 10, [0, 0, 0], 3])]);
+}
+
+#[test]
+fn a_ring_with_no_room_for_the_accesses_is_never_a_clean_run() {
+    let ran =
+        sharing().exec("--sanitize --buffer-size 256", "compute=a.comp.spv,100").fails(5, "ran out of room");
+    assert!(!ran.stderr.contains("error["), "{ran:#?}");
+}
+
+#[test]
+fn a_module_that_is_not_selected_is_not_checked() {
+    let folder = sharing();
+    folder.spirv("b.comp", "void main() {}");
+    let steps = "value=3 compute=b.comp.spv compute=a.comp.spv";
+    assert_eq!(folder.lines("--sanitize --shader b.comp", steps), [""; 0]);
+    folder.exec("--sanitize --shader a.comp", steps).fails(1, "error[uninit]");
+}
