@@ -14,9 +14,11 @@ mod exec;
 mod faults;
 mod live;
 mod modules;
+mod mutants;
 mod passes;
 mod runner;
 mod samples;
+mod sanitize;
 #[cfg(target_os = "linux")]
 mod signals;
 

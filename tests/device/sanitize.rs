@@ -1,0 +1,183 @@
+//! The checks in a run: how findings are given, and what `shaders/suite/sanitize` cannot say of itself.
+
+use serde_json::{Value, json};
+use vkprintf::run::{Check, Checks, Device, Job, RunOptions};
+
+use crate::support::{Folder, files_under, glsl, project};
+
+const BUFFER: &str = "layout(binding = 0) buffer Data { uint values[]; };";
+
+/// Its race is between lines 9 and 8.
+const RACY: &str = "layout(local_size_x = 4) in;
+layout(binding = 0) buffer Data { uint values[]; };
+shared uint tile[4];
+void main() {
+    tile[gl_LocalInvocationIndex] = gl_LocalInvocationIndex;
+    values[gl_LocalInvocationIndex] = tile[gl_LocalInvocationIndex ^ 1u];
+}";
+
+#[test]
+fn a_finding_shows_its_line_its_invocation_and_its_count() {
+    let folder = Folder::new();
+    folder.shader(
+        "a.comp",
+        &format!(
+            "layout(local_size_x = 4) in; {BUFFER}\nvoid main() {{\nvalues[gl_GlobalInvocationID.x] = 1u;\n}}"
+        ),
+    );
+    let ran = folder.vkprintf("run a.comp --sanitize --len values=2 --at 0 --dump values");
+    let expected = "error[bounds]: `values[2]` is written, but `values` has 2 elements
+ --> a.comp:6
+  |
+6 | values[gl_GlobalInvocationID.x] = 1u;
+  = note: in invocation (2,0,0); 2 times
+";
+    assert_eq!((ran.code, ran.stdout.as_str(), ran.stderr.as_str()), (Some(1), "values = [1,1]\n", expected));
+}
+
+#[test]
+fn json_has_a_line_for_each_finding_with_both_accesses_of_a_race() {
+    let folder = Folder::new();
+    let ran = folder.shader("a.comp", RACY).vkprintf("run a.comp --sanitize --json").fails(1, "error[race]");
+    let lines: Vec<Value> = ran.stdout.lines().map(|line| serde_json::from_str(line).unwrap()).collect();
+    let expected = json!({
+        "kind": "finding",
+        "check": "race",
+        "text": "`tile[1]` is read here, and written by another invocation, with no barrier between",
+        "file": "a.comp", "line": 9, "invocation": [0, 0, 0], "count": 4,
+        "other": {"file": "a.comp", "line": 8, "invocation": [1, 0, 0]},
+    });
+    assert_eq!((lines.len(), &lines[0], &lines[1]["exit"]), (2, &expected, &json!(1)));
+}
+
+#[test]
+fn only_the_checks_that_are_named_run() {
+    let folder = Folder::new();
+    folder.shader("a.comp", RACY).vkprintf("run --sanitize=nan,Bounds,uninit,barrier a.comp").ok();
+    folder.vkprintf("run --sanitize a.comp").fails(1, "error[race]");
+    folder.vkprintf("run a.comp --sanitize=rase").fails(2, "`race`");
+}
+
+#[test]
+fn the_library_gives_typed_findings() {
+    let mut options = RunOptions::default();
+    options.sanitize = Checks::ALL;
+    let outcome =
+        Device::open_validated(None).unwrap().run(&Job::new(&glsl(RACY), &options).unwrap()).unwrap();
+    let [finding] = outcome.findings() else { panic!("{:?}", outcome.findings()) };
+    let lines =
+        [&finding.location, &finding.other.as_ref().unwrap().location].map(|at| at.as_ref().unwrap().line);
+    assert_eq!((finding.check, lines, finding.count), (Check::Race, [9, 8], 4));
+    assert!(outcome.unchecked().is_empty() && outcome.validation_errors().is_empty());
+}
+
+#[test]
+fn a_module_with_no_lines_names_its_instructions() {
+    let folder = Folder::new();
+    folder.shader("a.comp", &RACY.replace("^ 1u", "+ 1u"));
+    let source =
+        String::from_utf8(folder.read("a.comp")).unwrap().replace("#extension GL_EXT_abort : require", "");
+    folder.write("a.comp", source).tool("glslangValidator -V -g0 a.comp -o a.spv");
+    let ran = folder.vkprintf("run a.spv --sanitize --validate").fails(1, "has 4 elements");
+    assert!(
+        ran.stderr.contains("= OpLoad") && ran.stderr.contains("the other access is at OpStore"),
+        "{ran:#?}"
+    );
+}
+
+#[test]
+fn a_long_shader_is_run_again_for_its_suspects_and_prints_once() {
+    let folder = Folder::new();
+    let body =
+        format!("float x = 2.0 + float(values[0]);\n{}debugPrintfEXT(\"%f\", x);", "x *= x;\n".repeat(100));
+    folder.shader("a.comp", &format!("{BUFFER} void main() {{\n{body}}}"));
+    // The seventh squaring of 2 is 2^128.
+    let ran = folder.vkprintf("run a.comp --sanitize --validate").fails(1, "a.comp:12\n");
+    assert_eq!((ran.stdout.as_str(), ran.stderr.matches("error").count()), ("inf\n", 1), "{ran:#?}");
+}
+
+#[test]
+fn a_hang_still_gives_what_was_found() {
+    let folder = Folder::new();
+    let body = "uint wanted = 5u / values[1];\nwhile (atomicAdd(values[0], 0u) == wanted) {}";
+    let ran = folder
+        .shader("a.comp", &format!("{BUFFER} void main() {{ {body} }}"))
+        .vkprintf("run a.comp --sanitize --timeout 3");
+    // A lavapipe that limits loops ends this one.
+    assert!(matches!(ran.code, Some(1 | 4)) && ran.stderr.contains("`5 / 0` is undefined"), "{ran:#?}");
+}
+
+#[test]
+fn a_workgroup_with_too_many_accesses_is_never_called_clean() {
+    let folder = Folder::new();
+    // 1024 lanes, 10,000 rounds, and 4 barriers of 8 bytes are 328 MB.
+    let body = "for (uint i = 0u; i < 10000u; i++) { barrier(); barrier(); barrier(); barrier(); }";
+    folder.shader("a.comp", &format!("layout(local_size_x = 1024) in; void main() {{ {body} }}"));
+    folder.vkprintf("run a.comp --sanitize --timeout 0").fails(5, "ran out of room");
+}
+
+#[test]
+fn a_large_picture_is_checked_in_parts_and_comes_out_the_same() {
+    let folder = Folder::new();
+    let body = "uvec2 at = uvec2(gl_FragCoord.xy); values[at.y * 501u + at.x] = at.y; colour = vec4(fwidth(gl_FragCoord.x), at, 1.0) / 300.0;";
+    folder.shader(
+        "a.frag",
+        &format!("{BUFFER} layout(location = 0) out vec4 colour; void main() {{ {body} }}"),
+    );
+    let run = "run a.frag --size 501x301 --validate --dump values=values.bin --dump location0=colour.bin";
+    let results = |flags: &str| {
+        folder.vkprintf(&format!("{run} {flags}")).ok();
+        (folder.read("values.bin"), folder.read("colour.bin"))
+    };
+    assert!(results("") == results("--sanitize"));
+}
+
+#[test]
+fn optimized_modules_raise_no_false_alarm() {
+    let folder = Folder::new();
+    let is_sound =
+        |path: &std::path::PathBuf| path.file_name().unwrap().to_str().unwrap().starts_with("sound_");
+    for path in files_under(&project("shaders/suite/sanitize")).into_iter().filter(is_sound) {
+        let source = std::fs::read_to_string(&path).unwrap();
+        if source.contains("REQUIRES") || !source.starts_with("#version") {
+            continue;
+        }
+        let flags = source.lines().find_map(|line| line.strip_prefix("// RUN: ")).unwrap();
+        folder.tool(&format!("glslangValidator -V -g --target-env vulkan1.2 '{}' -o a.spv", path.display()));
+        folder.tool("spirv-opt -O a.spv -o b.spv");
+        let ran = folder.vkprintf(&format!("run b.spv --validate {flags}"));
+        assert_eq!(ran.code, Some(0), "{}: {ran:#?}", path.display());
+    }
+}
+
+#[test]
+fn a_test_file_fails_on_a_finding_that_it_lacks_or_does_not_mark() {
+    let folder = Folder::new();
+    let test = |first: &str, second: &str| {
+        let body = format!(
+            "values[0] = 1u / values[1]; {first}\nvalues[2] = values[4096]; {second}\nvalues[3] = 1u;\n"
+        );
+        folder
+            .shader("a.comp", &format!("// RUN: --sanitize\n{BUFFER} void main() {{\n{body}}}"))
+            .vkprintf("test a.comp")
+    };
+    test("// FINDING: undefined", "// FINDING: bounds").ok();
+    let unmarked = test("// FINDING: undefined", "");
+    assert!(
+        unmarked.code == Some(1) && unmarked.stdout.contains("`bounds` at a.comp:7 has no FINDING line"),
+        "{unmarked:#?}"
+    );
+    let lacking = test("// FINDING: nan", "// FINDING: bounds");
+    assert!(
+        lacking.code == Some(1) && lacking.stdout.contains("`nan` has no finding on line 6"),
+        "{lacking:#?}"
+    );
+    test("// FINDING: undefind", "").fails(2, "`undefined`");
+}
+
+#[test]
+fn test_turns_the_checks_on_for_every_run() {
+    let folder = Folder::new();
+    folder.shader("a.comp", &format!("// EXIT: 0\n{RACY}")).vkprintf("test a.comp").ok();
+    assert!(folder.vkprintf("test a.comp --sanitize").stdout.contains("error[race]"));
+}
