@@ -20,11 +20,12 @@ fn the_tutorials_commands_print_what_it_shows() {
 
 #[test]
 fn the_samples_run_with_no_flag_and_pass_their_own_directives() {
-    let folder = Folder::new();
-    for name in ["hello", "nbody", "blur", "prefix_sum"] {
+    let (folder, kernels) =
+        (Folder::new(), ["matrix_product", "reduction", "scan", "softmax", "radix_sort", "histogram"]);
+    for name in ["hello", "nbody", "blur", "prefix_sum"].into_iter().chain(kernels) {
         folder.copy(&format!("shaders/{name}.comp")).vkprintf(&format!("run {name}.comp --validate")).ok();
     }
-    assert!(folder.vkprintf("test . --validate").ok().ends_with("4 passed, 0 failed, 0 skipped\n"));
+    assert!(folder.vkprintf("test . --validate").ok().ends_with("10 passed, 0 failed, 0 skipped\n"));
 }
 
 #[test]
