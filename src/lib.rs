@@ -39,7 +39,10 @@ mod leftovers;
 mod limits;
 mod passes;
 mod requirements;
-#[cfg_attr(not(feature = "gpu"), allow(dead_code, reason = "only a run or a program has findings"))]
+#[cfg_attr(
+    not(feature = "gpu"),
+    allow(dead_code, unused_imports, reason = "only a run or a program has findings")
+)]
 mod sanitize;
 mod spirv;
 mod text;

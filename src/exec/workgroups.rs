@@ -10,6 +10,8 @@ use crate::buffer::ring::layout::EVENT_IDS;
 use crate::limits;
 use crate::sanitize::{Group, Judge, layout};
 
+/// More than any device allows.
+const MOST_LANES: u32 = 4096;
 /// What an unfinished workgroup is taken to cost for each lane, beside its events.
 const WORDS_A_LANE: usize = 8;
 
@@ -75,7 +77,7 @@ impl<'a> Workgroups<'a> {
 
     fn start(&mut self, ticket: u32, module: u32, size: [u32; 3], first_id: [u32; 3]) {
         let lanes = size.into_iter().fold(1, u32::saturating_mul);
-        if (1..=layout::MOST_LANES).contains(&lanes) {
+        if (1..=MOST_LANES).contains(&lanes) {
             let streams = vec![Vec::new(); lanes as usize];
             self.words_held += streams.len() * WORDS_A_LANE;
             self.unfinished

@@ -19,7 +19,6 @@ pub const NOWHERE: u32 = 512;
 /// For each invocation of a workgroup: where its stream starts and ends, among the workgroup's bytes.
 pub const LANES: u32 = 1024;
 pub const LANE_BYTES: u32 = 8;
-pub const MOST_LANES: u32 = 4096;
 
 pub const MOST_SITES: u32 = 1 << 17;
 /// A bit for each site that has no report of its own, set if it may have been at fault.
