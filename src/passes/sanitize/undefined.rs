@@ -89,6 +89,10 @@ fn of_division(e: &mut Emitter, op: Op, dividend: Id, divisor: Id, result: Scala
 }
 
 fn of_shift(e: &mut Emitter, shift: Id, result: Scalar) -> Option<Cause> {
+    // WGSL takes a shift modulo the width.
+    if e.shader.preamble.is_from_naga() {
+        return None;
+    }
     let width = u64::from(result.bits());
     if fixed_bits(e.shader, shift).is_some_and(|fixed| fixed.iter().all(|&shift| shift < width)) {
         return None;
@@ -160,7 +164,10 @@ fn of_built_in(e: &mut Emitter, op: MathOp, operands: &[Id]) -> Option<(Id, &'st
                 (test_float(e, Op::FOrdLessThan, x, 0.0)?, test_float(e, Op::FOrdEqual, x, 0.0)?);
             let is_no_power = test_float(e, Op::FOrdLessThanEqual, y, 0.0)?;
             let is_pole = and(e, is_zero, is_no_power);
-            (or(e, is_negative, is_pole), "the base must be above zero, or be zero under an exponent that is")
+            (
+                or(e, is_negative, is_pole),
+                "the base is negative, or is zero with an exponent that is not above zero",
+            )
         }
         (FClamp | NClamp, &[_, low, high]) => (out_of_order(e, Op::FOrdGreaterThan, low, high)?, REVERSED),
         (UClamp, &[_, low, high]) => (out_of_order(e, Op::UGreaterThan, low, high)?, REVERSED),
