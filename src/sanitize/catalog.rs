@@ -18,6 +18,8 @@ pub struct Catalog {
     pub spaces: Vec<Space>,
     /// The bits of an event's first word that are its head. The rest are the hash of what it writes.
     pub head_mask: u32,
+    /// Whether invocations count their ends. At an uneven barrier, a driver may drop some with their suspects.
+    pub counts_ends: bool,
 }
 
 /// A place in the author's code.
@@ -34,6 +36,8 @@ pub struct Site {
     pub check: Check,
     pub spot: Spot,
     pub wording: Wording,
+    /// How many of it a driver compiles, having inlined its function.
+    pub copies: u32,
 }
 
 #[derive(Clone, Debug)]
@@ -57,6 +61,7 @@ pub struct Signal {
     /// Whether it reads, and the shader uses what it read.
     pub receives: bool,
     pub crosses_groups: bool,
+    pub orders_shared_memory: bool,
 }
 
 #[derive(Clone, Debug)]

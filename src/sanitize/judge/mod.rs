@@ -6,6 +6,7 @@
 mod across;
 mod barriers;
 mod cells;
+mod rivals;
 mod stream;
 mod tally;
 #[cfg(test)]

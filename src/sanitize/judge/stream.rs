@@ -89,6 +89,7 @@ pub struct Lane<'a> {
     pub stop: Stop,
     pub signals: Signals,
     pub buffer_signals: Signals,
+    pub shared_signals: Signals,
     /// Known once it has passed a subgroup barrier.
     pub subgroup: Option<u32>,
 }
@@ -96,12 +97,19 @@ pub struct Lane<'a> {
 impl<'a> Lane<'a> {
     pub fn new(words: &'a [u32]) -> Self {
         let signals = Signals::default();
-        Self { rest: words.as_chunks().0, stop: Stop::Cut, signals, buffer_signals: signals, subgroup: None }
+        Self {
+            rest: words.as_chunks().0,
+            stop: Stop::Cut,
+            signals,
+            buffer_signals: signals,
+            shared_signals: signals,
+            subgroup: None,
+        }
     }
 
     /// Adds the touches of its next interval. `index` is its own.
     pub fn advance(&mut self, catalog: &Catalog, index: u32, touches: &mut Vec<Touch>) {
-        (self.signals, self.buffer_signals) = Default::default();
+        (self.signals, self.buffer_signals, self.shared_signals) = Default::default();
         self.stop = self.read_interval(catalog, index, touches).unwrap_or(Stop::Cut);
     }
 
@@ -132,6 +140,9 @@ impl<'a> Lane<'a> {
             };
             if let Some(signal) = signal {
                 self.signals.note(signal, before, touches.len());
+                if signal.orders_shared_memory {
+                    self.shared_signals.note(signal, before, touches.len());
+                }
                 if signal.crosses_groups {
                     self.buffer_signals.note(signal, before, touches.len());
                 }

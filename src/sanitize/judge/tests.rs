@@ -30,7 +30,12 @@ fn catalog(is_shared: bool) -> Catalog {
             needs: if writes { Needs::Nothing } else { Needs::All },
         })
     };
-    let atomic = EventKind::Signal(Signal { sends: true, receives: true, crosses_groups: true });
+    let atomic = EventKind::Signal(Signal {
+        sends: true,
+        receives: true,
+        crosses_groups: true,
+        orders_shared_memory: true,
+    });
     let event = |(kind, line): (EventKind, u32)| Event {
         spot: Spot { location: Some(Location { file: "a".into(), line }), instruction: None },
         kind,
@@ -137,4 +142,13 @@ fn any_words_can_be_judged() {
         let streams = streams.each_ref().map(|stream| &stream[..]);
         assert!(judged(random.bool(), &[&streams, &streams]).1 <= 2);
     }
+}
+
+#[test]
+fn a_race_is_found_among_many_rounds_that_subgroup_barriers_order() {
+    let writer = [&[WRITE, 3, 9, SUBGROUP_BARRIER, 0, SUBGROUP_BARRIER, 0].repeat(50)[..], &[END]].concat();
+    let reader =
+        |last: &[u32]| [&[SUBGROUP_BARRIER, 0, READ, 3, SUBGROUP_BARRIER, 0].repeat(49)[..], last].concat();
+    assert_eq!(in_shared(&[&writer, &reader(&[END])]), []);
+    assert_eq!(in_shared(&[&writer, &reader(&[READ, 3, END])]), [(Check::Race, READ, 1, 1)]);
 }

@@ -5,6 +5,7 @@
 
 use super::Group;
 use super::cells::{Address, Cells, for_each_address};
+use super::rivals::{Contest, Rivals};
 use super::stream::{HandOver, Lane, Touch};
 use super::tally::{Party, Tally};
 use crate::sanitize::catalog::Needs;
@@ -50,12 +51,12 @@ pub struct Within {
 
 /// A touch of one contested cell.
 #[derive(Clone, Copy)]
-struct Claim {
+pub struct Claim {
     address: Address,
     /// Its place among the interval's touches.
     index: usize,
-    touch: Touch,
-    hand_over: HandOver,
+    pub touch: Touch,
+    pub hand_over: HandOver,
 }
 
 impl Within {
@@ -142,7 +143,9 @@ impl Within {
             for_each_address(catalog, touch, |address| {
                 let cell = self.cells.get(address);
                 if cell.interval == self.interval && cell.is_contested {
-                    let hand_over = lanes[touch.lane as usize].signals.around(index);
+                    let (lane, is_shared) =
+                        (&lanes[touch.lane as usize], catalog.spaces[address.space as usize].is_shared);
+                    let hand_over = if is_shared { lane.shared_signals } else { lane.signals }.around(index);
                     claims.push(Claim { address, index, touch, hand_over });
                 }
             });
@@ -160,11 +163,15 @@ fn tally_races(catalog: &Catalog, group: &Group, lanes: &[Lane], claims: &[Claim
         }
         let by_event: Vec<&[Claim]> = of_cell.chunk_by(|a, b| a.touch.event == b.touch.event).collect();
         for &others in &by_event {
-            let rivals = distinct(others);
+            let rivals = Rivals::new(others);
             for &own in by_event.iter().filter(|own| may_race(catalog, own[0].touch, others[0].touch)) {
-                let with_rival =
-                    |&claim: &Claim| Some((claim, find_rival(catalog, lanes, claim, &rivals, tally)?));
-                races.extend(own.iter().filter_map(with_rival));
+                for &claim in own {
+                    match rivals.contest(catalog, lanes, claim) {
+                        Contest::Race(rival) => races.push((claim, rival)),
+                        Contest::HandedOver => tally.note_hand_over(claim.touch.event),
+                        Contest::None => {}
+                    }
+                }
             }
         }
     }
@@ -175,15 +182,6 @@ fn tally_races(catalog: &Catalog, group: &Group, lanes: &[Lane], claims: &[Claim
         let parties = [own, other].map(|claim| Party::of(group, claim.touch));
         tally.add_race(catalog, parties, own.address, false);
     }
-}
-
-/// Leaves out a loop's further rounds, where they are alike.
-fn distinct(claims: &[Claim]) -> Vec<Claim> {
-    let mut claims = claims.to_vec();
-    claims.dedup_by_key(|Claim { touch, hand_over, .. }| {
-        (touch.lane, touch.value, touch.subgroup_barriers, *hand_over)
-    });
-    claims
 }
 
 /// Whether all write the same value, and whoever reads it has written it first.
@@ -205,32 +203,4 @@ fn may_race(catalog: &Catalog, own: Touch, other: Touch) -> bool {
     let (a, b) = (own.access(catalog), other.access(catalog));
     let conflicts = (a.writes || b.writes) && (a.signal.is_none() || b.signal.is_none());
     conflicts && Tally::is_in_order(catalog, own.event, other.event)
-}
-
-fn find_rival(
-    catalog: &Catalog,
-    lanes: &[Lane],
-    own: Claim,
-    rivals: &[Claim],
-    tally: &mut Tally,
-) -> Option<Claim> {
-    let both_have_values =
-        own.touch.access(catalog).has_value() && rivals[0].touch.access(catalog).has_value();
-    // A lane that has passed no subgroup barrier is ordered with nobody.
-    let subgroup = |claim: &Claim| lanes[claim.touch.lane as usize].subgroup;
-    let is_ordered_in_subgroup = |other: &Claim| {
-        subgroup(&own) == subgroup(other) && own.touch.subgroup_barriers != other.touch.subgroup_barriers
-    };
-    let conflicts = |other: &&Claim| {
-        other.touch.lane != own.touch.lane
-            && !(both_have_values && own.touch.value == other.touch.value)
-            && !is_ordered_in_subgroup(other)
-    };
-    for &other in rivals.iter().filter(conflicts) {
-        if !own.hand_over.may_order(other.hand_over) {
-            return Some(other);
-        }
-        tally.note_hand_over(own.touch.event);
-    }
-    None
 }
