@@ -11,7 +11,7 @@ use crate::passes::Settings;
 use crate::passes::place_name::{self, PlaceName};
 use crate::sanitize::Checks;
 use crate::sanitize::catalog::Spot;
-use crate::spirv::{Id, Instruction, Opcode};
+use crate::spirv::{Id, Instruction, Op, Opcode, view};
 
 pub struct Scene<'a> {
     pub checks: Checks,
@@ -19,7 +19,11 @@ pub struct Scene<'a> {
     pub uses: Uses,
     pub provenance: &'a Provenance,
     pub function: Option<Rc<str>>,
+    /// Of the function, once it is inlined.
+    pub copies: u32,
     pub math_sets: Vec<Id>,
+    /// The pointers that the function compares and swaps through.
+    pub swapped: Vec<Id>,
     debug_sets: Vec<Id>,
     settings: &'a Settings,
     /// The instruction's opcode, and its result or else its first operand.
@@ -29,12 +33,18 @@ pub struct Scene<'a> {
 impl<'a> Scene<'a> {
     pub fn new(shader: &Shader, index: usize, provenance: &'a Provenance, settings: &'a Settings) -> Self {
         let function = &shader.functions[index];
+        let swaps = function
+            .instructions()
+            .filter_map(view::Atomic::of)
+            .filter(|one| one.op == Op::AtomicCompareExchange);
         Self {
             checks: settings.sanitize.checks,
             uses: Uses::new(shader, function),
             provenance,
             function: place_name::function_name(shader, function.id()),
+            copies: 1,
             math_sets: shader.globals.imports(|name| name == "GLSL.std.450"),
+            swapped: swaps.map(|swap| swap.pointer).collect(),
             debug_sets: shader.globals.debug_sets(),
             settings,
             current: None,

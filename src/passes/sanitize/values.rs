@@ -7,7 +7,7 @@ use crate::ir::emit::Emitter;
 use crate::ir::parts::TypeInfo;
 use crate::ir::restore::widening;
 use crate::spirv::view::{self, Operation};
-use crate::spirv::{Id, Instruction, Op};
+use crate::spirv::{Decoration, Id, Instruction, Op};
 
 /// 1 for all but a vector.
 pub fn count_of(e: &Emitter, value: Id) -> u32 {
@@ -35,6 +35,13 @@ pub fn like(e: &mut Emitter, value: Id, bits: u64) -> Id {
         scalar.truncate(bits)
     };
     e.declare().splat(scalar, bits, count)
+}
+
+/// A vector of the lowest bits.
+pub fn booleans(e: &mut Emitter, bits: u32, count: u32) -> Id {
+    let parts: Vec<Id> =
+        (0..count).map(|component| e.declare().const_bool(bits >> component & 1 != 0)).collect();
+    e.typed(Scalar::Bool, count, view::Construct { parts: &parts })
 }
 
 pub fn not(e: &mut Emitter, condition: Id) -> Id {
@@ -127,6 +134,13 @@ pub fn push_if_safe(e: &mut Emitter, is_safe: Id, instruction: Instruction) {
 
 /// Pushes an instruction that is harmless, but whose scalar or vector is zero unless `is_right`.
 pub fn push_zeroed_unless(e: &mut Emitter, is_right: Id, instruction: Instruction) {
+    // Its id goes to a select, which may not make these promises.
+    let promises = [Decoration::NoSignedWrap, Decoration::NoUnsignedWrap];
+    if promises.iter().any(|&promise| e.shader.annotations.has(instruction.result, promise)) {
+        e.shader
+            .annotations
+            .remove_where(|one| view::Decorate::of(one).is_some_and(|one| one.target == instruction.result));
+    }
     let then = push_copy(e, &instruction);
     let (condition, otherwise) = (spread(e, is_right, count_of(e, then)), like(e, then, 0));
     e.push(Instruction::value(

@@ -6,7 +6,7 @@ use crate::ir::analysis::Step;
 use crate::ir::emit::{Emitter, IntoId};
 use crate::ir::printf::record_part;
 use crate::passes::lower_printf::pack::pack_value;
-use crate::passes::sanitize::bounds::Reach;
+use crate::passes::sanitize::places::Reach;
 use crate::passes::sanitize::references::address_of;
 use crate::passes::sanitize::scene::Scene;
 use crate::passes::sanitize::values::as_word;
@@ -16,7 +16,7 @@ use crate::spirv::view::{self, View};
 use crate::spirv::{Decoration, Id, Instruction, Op, StorageClass};
 
 /// Of a stored value, to tell it from others.
-const MOST_HASHED_WORDS: usize = 16;
+const MOST_HASHED_WORDS: usize = 64;
 const HASH_FACTOR: u32 = 0x9e37_79b1;
 
 pub fn is_by_reference(shader: &Shader, reach: &Reach) -> bool {
@@ -44,16 +44,23 @@ pub fn position(e: &mut Emitter, reach: &Reach, target: &Target) -> (Id, Option<
     (reach.is_inside.map_or(offset, |is_inside| e.select(is_inside, offset, layout::NO_OFFSET)), region)
 }
 
-/// Zero for zeros of any type, so that clearing memory in pieces of two sizes writes one value.
+/// One word has the same hash however often it is repeated, so that filling memory in pieces of two
+/// sizes writes one value.
 pub fn hash(e: &mut Emitter, value: Id) -> Id {
     let mut words: Vec<Id> = Vec::new();
     pack_first_words(e, value, &mut words);
-    // Only its high bits are kept, so each word must reach those.
-    let zero = 0.into_id(e);
-    words.into_iter().fold(zero, |so_far, word| {
-        let sum = e.binary(Op::IAdd, so_far, word);
-        e.binary(Op::IMul, sum, HASH_FACTOR)
-    })
+    let Some((&first, rest)) = words.split_first() else { return 0.into_id(e) };
+    let mut of_rest = 0.into_id(e);
+    for &word in rest {
+        let difference = e.binary(Op::ISub, word, first);
+        let sum = e.binary(Op::IAdd, of_rest, difference);
+        let product = e.binary(Op::IMul, sum, HASH_FACTOR);
+        let high_bits = e.binary(Op::ShiftRightLogical, product, 15);
+        of_rest = e.binary(Op::BitwiseXor, product, high_bits);
+    }
+    // Only its high bits are kept, so each bit must reach those.
+    let sum = e.binary(Op::IAdd, first, of_rest);
+    e.binary(Op::IMul, sum, HASH_FACTOR)
 }
 
 fn pack_first_words(e: &mut Emitter, value: Id, words: &mut Vec<Id>) {
@@ -85,13 +92,23 @@ pub fn wording(shader: &Shader, scene: &Scene, reach: &Reach, target: &Target) -
     }
 }
 
-pub fn signal(shader: &Shader, scene: &Scene, instruction: &Instruction) -> Option<Signal> {
+/// `has_fences` says whether the shader has anything that could make an atomic order other memory.
+pub fn signal(shader: &Shader, scene: &Scene, instruction: &Instruction, has_fences: bool) -> Option<Signal> {
     let atomic = view::Atomic::of(instruction)?;
+    let is_shared = shader.types().class_of(atomic.pointer) == Some(StorageClass::Workgroup);
     Some(Signal {
         sends: atomic.writes(),
         receives: atomic.reads() && scene.uses.users(instruction.result).next().is_some(),
-        crosses_groups: shader.types().class_of(atomic.pointer) != Some(StorageClass::Workgroup),
+        crosses_groups: !is_shared,
+        orders_shared_memory: is_shared || has_fences,
     })
+}
+
+/// Whether it is the plain read that gives a compare-and-swap its first guess, which any value will do for.
+pub fn is_a_guess(shader: &Shader, scene: &Scene, instruction: &Instruction) -> bool {
+    let place = |pointer: Id| (scene.provenance.path(pointer).root, scene.name(shader, pointer).format);
+    view::Load::of(instruction)
+        .is_some_and(|load| scene.swapped.iter().any(|&swapped| place(swapped) == place(load.pointer)))
 }
 
 /// Whether the author has said that other workgroups may see it.
@@ -115,7 +132,7 @@ pub fn is_coherent(shader: &Shader, reach: &Reach, instruction: &Instruction) ->
 }
 
 /// How much of what an access covers the shader can be seen to use.
-pub fn needs(shader: &Shader, scene: &Scene, instruction: &Instruction, is_narrowed: bool) -> Needs {
+pub fn needs(shader: &Shader, scene: &Scene, instruction: &Instruction) -> Needs {
     let users = scene.uses.users(instruction.result);
     match (instruction.view(), shader.types().shape(instruction.ty)) {
         (View::Store(_), _) => Needs::Nothing,
@@ -133,7 +150,7 @@ pub fn needs(shader: &Shader, scene: &Scene, instruction: &Instruction, is_narro
             Needs::Nothing
         }
         (_, Some((_, 1))) => Needs::All,
-        (_, Some(_)) if is_narrowed || users.clone().any(|user| user.op() != Op::Store) => Needs::All,
+        (_, Some(_)) if users.clone().any(|user| user.op() != Op::Store) => Needs::All,
         _ => Needs::Some,
     }
 }

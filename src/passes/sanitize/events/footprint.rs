@@ -52,9 +52,9 @@ impl<'a> Measure<'a> {
         Self { shader, constants, has_layout: false }
     }
 
-    /// Of an access to a value of the type `accessed`, at the end of `steps`. Of a vector, only some
-    /// `components` may count. A step that moves the pointer itself adds nothing.
-    pub fn footprint(self, steps: &[Step], accessed: Id, components: Option<u32>) -> Option<Footprint> {
+    /// Of an access to a value of the type `accessed`, at the end of `steps`. Of a vector or a struct,
+    /// only some `parts` may count. A step that moves the pointer itself adds nothing.
+    pub fn footprint(self, steps: &[Step], accessed: Id, parts: Option<u32>) -> Option<Footprint> {
         let (mut footprint, mut order) = (Footprint::default(), None);
         for (depth, &Step { container, index }) in
             steps.iter().enumerate().filter(|(_, step)| step.container.is_some())
@@ -72,11 +72,8 @@ impl<'a> Measure<'a> {
         }
 
         let mut scalars: Vec<Range<u32>> = Vec::new();
-        self.list_scalars(accessed, order, 0, &mut scalars)?;
-        footprint.least_size = scalars.iter().map(|scalar| scalar.end - scalar.start).min()?;
-        let counts = |&(_, index): &(Range<u32>, u32)| components.is_none_or(|bits| bits >> index & 1 != 0);
-        let mut scalars: Vec<Range<u32>> =
-            scalars.into_iter().zip(0..).filter(counts).map(|(scalar, _)| scalar).collect();
+        self.list_scalars(accessed, order, 0, parts, &mut scalars)?;
+        footprint.least_size = scalars.iter().map(|scalar| scalar.end - scalar.start).min().unwrap_or(1);
         scalars.sort_by_key(|scalar| scalar.start);
         for scalar in scalars {
             match footprint.runs.last_mut() {
@@ -92,21 +89,24 @@ impl<'a> Measure<'a> {
         ty: Id,
         order: MatrixOrder,
         start: u32,
+        parts: Option<u32>,
         scalars: &mut Vec<Range<u32>>,
     ) -> Option<()> {
         let types = self.shader.types();
+        let counts = |part: usize| parts.is_none_or(|bits| bits >> part & 1 != 0);
         if let TypeInfo::Struct(members) = types.info(ty) {
-            for (index, &member) in members.iter().enumerate() {
+            for (index, &member) in members.iter().enumerate().filter(|(index, _)| counts(*index)) {
                 let start = start.checked_add(self.member_offset(ty, index)?)?;
-                self.list_scalars(member, self.order_of(ty, index), start, scalars)?;
+                self.list_scalars(member, self.order_of(ty, index), start, None, scalars)?;
             }
         } else if types.child(ty, 0).is_some() {
             let stride = self.stride(ty, order)?;
-            for index in 0..self.length(ty)? {
+            for index in (0..self.length(ty)?).filter(|&index| counts(index as usize)) {
                 self.list_scalars(
                     types.child(ty, 0),
                     order,
                     start.checked_add(index.checked_mul(stride)?)?,
+                    None,
                     scalars,
                 )?;
             }

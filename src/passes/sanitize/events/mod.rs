@@ -9,8 +9,8 @@ mod tickets;
 
 use rustc_hash::FxHashMap;
 
-use super::bounds::Reach;
 use super::ledger::Ledger;
+use super::places::Reach;
 use super::reporter::Reporter;
 use super::scene::Scene;
 use super::uses::Gate;
@@ -22,7 +22,7 @@ use crate::ir::emit::{Emitter, IntoId};
 use crate::ir::{EntryPoint, Shader, variables};
 use crate::passes::Settings;
 use crate::passes::invocation::{at_each_start, load_coordinates};
-use crate::sanitize::catalog::{Access, Event, EventKind, Needs, Space};
+use crate::sanitize::catalog::{Access, Event, EventKind, Needs, Signal, Space};
 use crate::sanitize::{Check, layout};
 use crate::spirv::{self, BuiltIn, Capability, Id, Instruction, Op, Scope, view};
 pub use spaces::Spaces;
@@ -135,11 +135,11 @@ impl<'a> Events<'a> {
         reach: &Reach,
         instruction: &Instruction,
     ) {
-        let signal = access::signal(e.shader, scene, instruction);
-        let components = view::Load::of(instruction)
-            .and_then(|_| scene.uses.components_used(e.shader, instruction.result));
+        let signal = access::signal(e.shader, scene, instruction, self.spaces.has_fences);
+        let parts =
+            view::Load::of(instruction).and_then(|_| scene.uses.parts_used(e.shader, instruction.result));
         let Some(target) =
-            self.spaces.target(e.shader, reach.place.root, &reach.place.steps, reach.pointer, components)
+            self.spaces.target(e.shader, reach.place.root, &reach.place.steps, reach.pointer, parts)
         else {
             let may_hand_over =
                 self.spaces.has_receipts && !self.spaces.all.is_empty() && scene.checks.contains(Check::Race);
@@ -158,6 +158,13 @@ impl<'a> Events<'a> {
             _ => None,
         };
         let may_be_dropped = gates.is_some() && gate.is_none();
+        if may_be_dropped && self.spaces.all[target.space].starts_unwritten {
+            reporter.leave_out(
+                e,
+                scene,
+                "whether shared memory is written, where a later select may drop what is read",
+            );
+        }
         let (offset, region) = access::position(e, reach, &target);
         let stored = view::Store::of(instruction).map(|store| access::hash(e, store.value));
         let access = Access {
@@ -166,13 +173,9 @@ impl<'a> Events<'a> {
             has_region: region.is_some(),
             reads: view::Atomic::of(instruction).map_or(stored.is_none(), view::Atomic::reads),
             writes: signal.map_or(stored.is_some(), |signal| signal.sends),
-            signal,
+            signal: signal.or_else(|| access::is_a_guess(e.shader, scene, instruction).then(Signal::default)),
             is_coherent: access::is_coherent(e.shader, reach, instruction),
-            needs: if may_be_dropped {
-                Needs::Nothing
-            } else {
-                access::needs(e.shader, scene, instruction, components.is_some())
-            },
+            needs: if may_be_dropped { Needs::Nothing } else { access::needs(e.shader, scene, instruction) },
             runs: target.footprint.runs,
         };
         let head = self.add(e, scene, EventKind::Access(access));

@@ -40,6 +40,8 @@ pub struct Spaces<'a> {
     /// The pointers into memory that matters, whose uses make no event.
     unseen: FxHashSet<Id>,
     pub has_barriers: bool,
+    /// Whether it has a memory barrier, or an atomic that is not relaxed.
+    pub has_fences: bool,
     /// Wide enough for a head for each instruction that may make an event.
     pub head_mask: u32,
     /// Whether the shader uses what some atomic has read.
@@ -58,6 +60,13 @@ pub struct Target {
 
 pub fn scope_of_barrier(shader: &Shader, instruction: &Instruction) -> Option<Scope> {
     Scope::from_u32(shader.constants().stated_bits(view::ControlBarrier::of(instruction)?.execution)? as u32)
+}
+
+fn is_fence(shader: &Shader, instruction: &Instruction) -> bool {
+    // An atomic's semantics follow its pointer and its scope.
+    let semantics = view::Atomic::of(instruction).and_then(|_| instruction.ids().nth(2));
+    instruction.op() == Op::MemoryBarrier
+        || semantics.is_some_and(|semantics| shader.constants().bits(semantics) != Some(0))
 }
 
 /// The pointer of a load, a store or an atomic.
@@ -100,6 +109,7 @@ impl<'a> Spaces<'a> {
             watched: FxHashMap::default(),
             unseen: FxHashSet::default(),
             has_barriers: code.iter().any(|one| scope_of_barrier(shader, one) == Some(Scope::Workgroup)),
+            has_fences: code.iter().any(|one| is_fence(shader, one)),
             has_receipts: code
                 .iter()
                 .any(|one| view::Atomic::of(one).is_some() && used.contains(&one.result)),
@@ -219,7 +229,7 @@ impl<'a> Spaces<'a> {
         root: Id,
         steps: &[Step],
         pointer: Id,
-        components: Option<u32>,
+        parts: Option<u32>,
     ) -> Option<(Key, Option<Id>, Footprint)> {
         let (key, types) = (self.key_of(shader, root, pointer)?, shader.types());
         let measure = match key {
@@ -236,7 +246,7 @@ impl<'a> Spaces<'a> {
             first.container = Id::NONE;
             first.index
         });
-        Some((key, descriptor, measure.footprint(&steps, types.pointee_of(pointer), components)?))
+        Some((key, descriptor, measure.footprint(&steps, types.pointee_of(pointer), parts)?))
     }
 
     /// None unless the pointer, which was made from `root` by `steps`, is into memory that is watched.
@@ -246,10 +256,10 @@ impl<'a> Spaces<'a> {
         root: Id,
         steps: &[Step],
         pointer: Id,
-        components: Option<u32>,
+        parts: Option<u32>,
     ) -> Option<Target> {
         let space = *self.watched.get(&self.key_of(shader, root, pointer)?)?;
-        let (_, descriptor, footprint) = self.locate(shader, root, steps, pointer, components)?;
+        let (_, descriptor, footprint) = self.locate(shader, root, steps, pointer, parts)?;
         Some(Target { space, descriptor, footprint })
     }
 

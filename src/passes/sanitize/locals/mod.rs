@@ -8,7 +8,7 @@ mod survey;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::bounds::{Place, Places};
+use super::places::{Place, Places};
 use super::reporter::Reporter;
 use super::scene::Scene;
 use super::values::holds_a_pointer;

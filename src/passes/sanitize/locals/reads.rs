@@ -3,14 +3,13 @@
 use super::Locals;
 use super::roles::Role;
 use super::shadows::{is_all_written, is_any_written};
-use crate::format::Scalar;
 use crate::ir::emit::Emitter;
 use crate::passes::place_name::PlaceName;
 use crate::passes::sanitize::reporter::{Fault, Reporter};
 use crate::passes::sanitize::saying::Saying;
 use crate::passes::sanitize::scene::Scene;
 use crate::passes::sanitize::uses::{choice_of, moves_components};
-use crate::passes::sanitize::values::{and, any, count_of, not, or};
+use crate::passes::sanitize::values::{and, any, booleans, count_of, not, or};
 use crate::sanitize::Check;
 use crate::spirv::view::{self, View};
 use crate::spirv::{Id, Instruction};
@@ -128,11 +127,8 @@ fn keeps_components(e: &Emitter, instruction: &Instruction, shadow: Id) -> bool 
 
 /// In `(v * 2.0).xy`, the rest of `v` need not have been written.
 fn excuse_unused_components(e: &mut Emitter, scene: &Scene, instruction: &Instruction, shadow: Id) -> Id {
-    let used = scene.uses.components_used(e.shader, instruction.result);
+    let used = scene.uses.parts_used(e.shader, instruction.result);
     let Some(used) = used.filter(|_| keeps_components(e, instruction, shadow)) else { return shadow };
-    let count = count_of(e, shadow);
-    let parts: Vec<Id> =
-        (0..count).map(|component| e.declare().const_bool(used >> component & 1 == 0)).collect();
-    let is_unused = e.typed(Scalar::Bool, count, view::Construct { parts: &parts });
+    let is_unused = booleans(e, !used, count_of(e, shadow));
     or(e, shadow, is_unused)
 }

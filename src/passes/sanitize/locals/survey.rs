@@ -100,8 +100,12 @@ impl<'a> Code<'a> {
     fn roles(&self, passings: &[(Id, Id)]) -> Roles {
         let (shader, mut roles) =
             (self.shader, Roles { escaped: self.escaped(passings), ..Roles::default() });
-        let is_unnamed =
-            |argument: Id| shader.annotations.name(argument).is_none_or(|name| name.starts_with("param"));
+        let is_unnamed = |argument: Id| {
+            shader
+                .annotations
+                .name(argument)
+                .is_none_or(|name| name.trim_end_matches(|c: char| c == '_' || c.is_ascii_digit()) == "param")
+        };
         let passed: FxHashMap<Id, Id> =
             passings.iter().copied().filter(|&(argument, _)| is_unnamed(argument)).collect();
         for instruction in self.instructions() {
