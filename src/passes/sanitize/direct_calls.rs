@@ -3,13 +3,16 @@
 //!
 //! A function that is given a pointer into a variable is copied. The copy takes the indices instead,
 //! and makes the pointer itself. A whole local variable is still passed as it is.
+//!
+//! A function with a barrier is copied for each call, since invocations that came by two calls are not at one barrier.
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::Result;
 use crate::ir::Shader;
-use crate::ir::analysis::Provenance;
+use crate::ir::analysis::{CallGraph, Provenance};
 use crate::ir::parts::TypeInfo;
+use crate::sanitize::{Check, Checks};
 use crate::spirv::view::{self, Access};
 use crate::spirv::{Decoration, Id, Instruction, Op, Origin, StorageClass};
 
@@ -36,11 +39,20 @@ enum Index {
     Passed { ty: Id },
 }
 
-type Copies = FxHashMap<(Id, Vec<Option<Pattern>>), Id>;
+#[derive(Default)]
+struct Copies {
+    shared: FxHashMap<(Id, Vec<Option<Pattern>>), Id>,
+    count: usize,
+    /// The functions of which no two calls may share a copy.
+    with_barriers: FxHashSet<Id>,
+}
 
-pub fn run(shader: &mut Shader, roots: &[Id]) -> Result<()> {
+pub fn run(shader: &mut Shader, roots: &[Id], checks: Checks) -> Result<()> {
     expand_memory_copies(shader)?;
     let (mut pending, mut seen, mut copies) = (roots.to_vec(), FxHashSet::default(), Copies::default());
+    if checks.contains(Check::Barrier) {
+        copies.with_barriers = CallGraph::new(shader).reaching(shader, |one| one.op() == Op::ControlBarrier);
+    }
     while let Some(function) = pending.pop() {
         let Some(index) = shader.functions.index_of(function).filter(|_| seen.insert(function)) else {
             continue;
@@ -102,16 +114,20 @@ fn redirect(
     }
     let Some(callee) = shader.functions.index_of(call.function) else { return Ok(()) };
     let can_copy =
-        copies.len() < MOST_COPIES && !shader.functions[callee].instructions().any(Instruction::is_opaque);
-    if kept.len() == call.arguments.len() || !can_copy {
+        copies.count < MOST_COPIES && !shader.functions[callee].instructions().any(Instruction::is_opaque);
+    let has_barriers = copies.with_barriers.contains(&call.function);
+    if (kept.len() == call.arguments.len() && !has_barriers) || !can_copy {
         return Ok(());
     }
     let key = (call.function, patterns);
-    let function = match copies.get(&key) {
+    let function = match copies.shared.get(&key).filter(|_| !has_barriers) {
         Some(&copy) => copy,
-        None => add_copy(shader, callee, &key.1)?,
+        None => {
+            copies.count += 1;
+            add_copy(shader, callee, &key.1)?
+        }
     };
-    copies.insert(key, function);
+    copies.shared.insert(key, function);
     instruction.set(view::Call { function, arguments: &[kept, added].concat() });
     Ok(())
 }

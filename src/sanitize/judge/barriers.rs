@@ -4,11 +4,14 @@
 
 use std::collections::BTreeMap;
 
+use rustc_hash::FxHashSet;
+
 use super::Group;
 use super::stream::{Lane, Stop};
 use super::tally::{Party, Tally};
 use crate::diagnostic::counted;
 use crate::sanitize::Catalog;
+use crate::sanitize::catalog::EventKind;
 
 /// Says whether any barrier is uneven. If none is, the workgroup was only cut short.
 /// `passed` has the barriers that all have passed together.
@@ -24,13 +27,27 @@ pub fn judge(
     let id_of = |lane: usize| (group.id_of)(group.first + lane as u32);
     let ended: Vec<usize> = (0..lanes.len()).filter(|&lane| lanes[lane].stop == Stop::End).collect();
 
-    let mut is_uneven = false;
+    // The copies of a function have their barriers at one place, where a workgroup counts once.
+    let mut places = FxHashSet::default();
     for (&event, counts) in &arrivals {
         let Some(&least) = ended.iter().min_by_key(|&&lane| counts[lane]) else { break };
         let Some(lowest) = counts.iter().position(|&count| count > counts[least]) else { continue };
+        if !places.insert(&catalog.events[event as usize].spot) {
+            continue;
+        }
         let times = counts[least] + passed.iter().filter(|&&barrier| barrier == event).count() as u64;
         let [x, y, z] = id_of(least);
+        let spot = &catalog.events[event as usize].spot;
+        let has_copies = catalog
+            .events
+            .iter()
+            .filter(|one| one.spot == *spot && matches!(one.kind, EventKind::Barrier))
+            .count()
+            > 1;
         let text = match times {
+            _ if has_copies => format!(
+                "in one call of its function, only some of the workgroup reach this barrier: invocation ({x},{y},{z}) misses it"
+            ),
             0 => {
                 format!("only some of the workgroup reach this barrier: invocation ({x},{y},{z}) never does")
             }
@@ -40,9 +57,8 @@ pub fn judge(
             ),
         };
         tally.add_uneven_barrier(Party { event, invocation: id_of(lowest) }, text);
-        is_uneven = true;
     }
-    if is_uneven {
+    if !places.is_empty() {
         return true;
     }
 
