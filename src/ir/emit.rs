@@ -7,7 +7,7 @@ use super::parts::{Declare, Types};
 use super::{Block, Function, Shader};
 use crate::format::Scalar;
 use crate::spirv::view::{self, Access, Encode, Incoming, Operation};
-use crate::spirv::{Id, Instruction, Intrinsic, Op};
+use crate::spirv::{Id, Instruction, Intrinsic, LoopControl, Op};
 
 /// An id, or a `u32` that becomes a constant.
 pub trait IntoId: Copy {
@@ -240,6 +240,18 @@ impl Emitter<'_> {
         self.effect(view::SelectionMerge { merge, control: 0 });
         self.effect(view::BranchIf { condition, then, otherwise, weights: &[] });
         self.start_block(then);
+    }
+
+    /// A loop that goes round again while what `body` gives holds.
+    pub fn do_while(&mut self, control: LoopControl, body: impl FnOnce(&mut Self) -> Id) {
+        let [header, first, continuing, merge] = [(); 4].map(|()| self.fresh_id());
+        self.jump(header, header);
+        self.effect(view::LoopMerge { merge, continuing, control: control.bits(), parameters: &[] });
+        self.jump(first, first);
+        let condition = body(self);
+        self.jump(continuing, continuing);
+        self.effect(view::BranchIf { condition, then: header, otherwise: merge, weights: &[] });
+        self.start_block(merge);
     }
 
     pub fn push_if(&mut self, condition: Id) -> OpenIf {

@@ -7,6 +7,10 @@ pub const RESERVED: u32 = 0;
 /// Inside a program: twice the number of tickets that workgroups have drawn, and whether an event found no room.
 pub const TICKET: u32 = 4;
 pub const LOST_EVENTS: u32 = 8;
+/// Whether the driver has ended a loop early.
+pub const CUT_LOOPS: u32 = 12;
+/// How many invocations have ended, where they count that.
+pub const ENDS: u32 = 16;
 
 /// The host sets these for a run: the first workgroup of the batch, and the bytes that each has.
 pub const FIRST_GROUP: u32 = 64;
@@ -39,7 +43,8 @@ pub const LENGTH_SHIFT: u32 = 20;
 /// Inside a program, the ledger ends here.
 pub const REPORTS_END: u32 = RECORDS + RECORD_ROOM;
 
-/// The buffers that references may point at, by address: its two words, and the size.
+/// The buffers that references may point at, by address. Each has the two words of an address a little
+/// before it, from which on a reference is taken to be its own; its size; and how far before it that is.
 pub const BUFFERS: u32 = REPORTS_END;
 pub const BUFFER_BYTES: u32 = 16;
 pub const MOST_BUFFERS: u32 = 1 << 17;

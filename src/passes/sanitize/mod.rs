@@ -7,12 +7,14 @@
 mod bounds;
 mod direct_calls;
 mod events;
+mod exits;
 mod formula;
 mod images;
 mod ledger;
 mod locals;
 mod loops;
 mod nan;
+mod places;
 mod references;
 mod reporter;
 mod saying;
@@ -23,28 +25,29 @@ mod undefined;
 mod uses;
 mod values;
 
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{Context, Progress, Settings};
 use crate::diagnostic::ensure;
 use crate::ir::analysis::{CallGraph, Provenance};
 use crate::ir::emit::Emitter;
-use crate::ir::{Shader, Stage};
+use crate::ir::{Function, Shader, Stage};
+use crate::sanitize::catalog::Site;
 use crate::sanitize::{Catalog, Check, Checks, layout};
-use crate::spirv::view::View;
-use crate::spirv::{Id, Instruction, Op};
+use crate::spirv::view::{self, View};
+use crate::spirv::{Id, Instruction};
 use crate::{Diagnostic, Result};
-use bounds::Places;
 use events::Events;
 use formula::Formula;
 use ledger::Ledger;
 pub use ledger::LedgerConstants;
 use locals::Locals;
+use places::Places;
 use reporter::Reporter;
 use scene::Scene;
 
-/// A report takes a driver some milliseconds to compile, and a suspect's bit next to nothing.
-const MOST_REPORTS_AT_FIRST: usize = 48;
+/// A report takes lavapipe tens of milliseconds to compile, and a suspect's bit next to nothing.
+const MOST_REPORTS_AT_FIRST: u32 = 48;
 
 #[derive(Clone, Debug, Default)]
 pub struct Sanitize {
@@ -55,6 +58,8 @@ pub struct Sanitize {
     pub module: u32,
     pub first_site: u32,
     pub reporting: Reporting,
+    /// Whether the driver may unroll the loops that report or list.
+    pub may_unroll: bool,
 }
 
 /// Which sites report in full. The others only set a bit as suspects, for another run to look into.
@@ -63,7 +68,22 @@ pub enum Reporting {
     #[default]
     Every,
     EveryIfFew,
-    Only(FxHashSet<u32>),
+    /// If it `confirms`, a site that only passes a NaN on is no suspect, which takes longer to compile.
+    Only {
+        sites: FxHashSet<u32>,
+        confirms: bool,
+    },
+}
+
+impl Reporting {
+    pub fn of_none() -> Self {
+        Self::Only { sites: FxHashSet::default(), confirms: false }
+    }
+}
+
+/// Whether a driver would compile reports for all of these in good time.
+pub fn are_few<'a>(sites: impl IntoIterator<Item = &'a Site>) -> bool {
+    sites.into_iter().map(|site| site.copies).fold(0, u32::saturating_add) <= MOST_REPORTS_AT_FIRST
 }
 
 /// What the pass leaves for the host.
@@ -81,12 +101,12 @@ pub fn is_on(settings: &Settings) -> bool {
 pub fn run(shader: &mut Shader, context: &mut Context) -> Result<Progress> {
     let asked = &context.settings.sanitize;
     let reporting = match &asked.reporting {
-        Reporting::EveryIfFew => Reporting::Only(FxHashSet::default()),
+        Reporting::EveryIfFew => Reporting::of_none(),
         chosen => chosen.clone(),
     };
     let mut checked = Checked::new(shader, context, reporting)?;
     let sites = checked.sanitized.catalog.sites.len();
-    if asked.reporting == Reporting::EveryIfFew && sites <= MOST_REPORTS_AT_FIRST {
+    if asked.reporting == Reporting::EveryIfFew && are_few(&checked.sanitized.catalog.sites) {
         checked = Checked::new(shader, context, Reporting::Every)?;
     }
     ensure!(
@@ -115,8 +135,9 @@ impl Checked {
         let (settings, mut shader) = (context.settings, original.clone());
         let entries = settings.harness.as_ref().map_or(shader.entries.all(), |one| vec![one.entry.clone()]);
         let roots: Vec<Id> = entries.iter().map(|entry| entry.function).collect();
-        direct_calls::run(&mut shader, &roots)?;
+        direct_calls::run(&mut shader, &roots, settings.sanitize.checks)?;
         let live = live_functions(&shader, &roots);
+        let copies = inlined_copies(&shader, &roots);
         let own_functions = shader.functions.iter().len();
 
         let functions: Vec<_> = live.iter().map(|&index| &shader.functions[index]).collect();
@@ -124,8 +145,8 @@ impl Checked {
         let local_survey =
             locals::Survey::new(&shader, &functions, &roots, &provenance, settings.sanitize.checks);
         let spaces = events::Spaces::new(&shader, &functions, &provenance, settings);
-
-        let head_mask = spaces.head_mask;
+        let (head_mask, counts_ends) =
+            (spaces.head_mask, spaces.has_barriers && reporting != Reporting::Every);
 
         let ledger = Ledger::declare(&mut shader, context)?;
         let mut sweep = Sweep {
@@ -140,22 +161,36 @@ impl Checked {
                 continue;
             }
             let mut scene = Scene::new(&shader, index, &provenance, settings);
+            scene.copies = copies.get(&shader.functions[index].id()).copied().unwrap_or(1);
             shader.rewrite_function(index, |e, _, instruction| {
                 scene.enter(&instruction);
                 sweep.visit(e, &scene, instruction);
                 Ok(())
             })?;
         }
-        sweep.add_exits(&mut shader, &roots, &ledger)?;
-
-        loops::keep_rolled(&mut shader, &sweep.reporter.helpers().chain(sweep.events.helpers()).collect());
+        let leave = shader.add_function("sanitize_leave", None, &[], |e, _| {
+            sweep.reporter.leave_suspects(e);
+            sweep.events.end(e);
+            if counts_ends {
+                exits::count_end(e, &ledger);
+            }
+            None
+        });
+        exits::add(&mut shader, &roots, &ledger, leave)?;
+        if !settings.sanitize.may_unroll {
+            loops::keep_rolled(
+                &mut shader,
+                &sweep.reporter.helpers().chain(sweep.events.helpers()).collect(),
+            );
+        }
 
         let (sites, mut left_out) = sweep.reporter.finish();
         let (events, spaces) = sweep.events.finish();
         left_out.iter_mut().for_each(|warning| warning.message.insert_str(0, "not checked: "));
         let Sanitize { checks, first_site, .. } = settings.sanitize;
         let is_of_pixels = entries.iter().all(|entry| entry.stage == Some(Stage::Fragment));
-        let catalog = Catalog { checks, is_of_pixels, first_site, sites, events, spaces, head_mask };
+        let catalog =
+            Catalog { checks, is_of_pixels, first_site, sites, events, spaces, head_mask, counts_ends };
         Ok(Self {
             shader,
             sanitized: Sanitized { catalog, reporting, constants: ledger.constants },
@@ -170,6 +205,32 @@ fn live_functions(shader: &Shader, roots: &[Id]) -> Vec<usize> {
     let reached = roots.iter().flat_map(|&root| graph.reachable_from(shader, root));
     let reached: FxHashSet<Id> = reached.map(|function| function.id()).collect();
     shader.functions.indices_where(|function| reached.contains(&function.id()))
+}
+
+/// How often each function stands in the code once a driver has inlined every call.
+fn inlined_copies(shader: &Shader, roots: &[Id]) -> FxHashMap<Id, u32> {
+    let callees = |function: &Function| {
+        Vec::from_iter(function.instructions().filter_map(view::Call::of).map(|call| call.function))
+    };
+    let callees: FxHashMap<Id, Vec<Id>> =
+        shader.functions.iter().map(|function| (function.id(), callees(function))).collect();
+    let mut copies: FxHashMap<Id, u32> = FxHashMap::default();
+    // One depth of calls at a time. No function calls itself.
+    let mut at_depth: FxHashMap<Id, u32> = roots.iter().map(|&root| (root, 1)).collect();
+    while !at_depth.is_empty() {
+        let add = |map: &mut FxHashMap<Id, u32>, function: Id, more: u32| {
+            map.entry(function).and_modify(|count| *count = count.saturating_add(more)).or_insert(more);
+        };
+        for (function, count) in std::mem::take(&mut at_depth) {
+            add(&mut copies, function, count);
+            callees
+                .get(&function)
+                .into_iter()
+                .flatten()
+                .for_each(|&callee| add(&mut at_depth, callee, count));
+        }
+    }
+    copies
 }
 
 struct Sweep<'a> {
@@ -220,36 +281,5 @@ impl Sweep<'_> {
         self.events.access(e, scene, reporter, &reach, &instruction);
         let replacement = self.events.replace_load(e, &reach, &instruction);
         bounds::push_access(e, &reach, replacement.unwrap_or(instruction));
-    }
-
-    /// Wherever an invocation ends, or becomes a helper, it leaves its suspects and its last event.
-    fn add_exits(&mut self, shader: &mut Shader, roots: &[Id], ledger: &Ledger) -> Result<()> {
-        let functions = shader.functions.indices_where(|_| true);
-        let leave = shader.add_function("sanitize_leave", None, &[], |e, _| {
-            self.reporter.leave_suspects(e);
-            self.events.end(e);
-            None
-        });
-        for index in functions {
-            let is_root = roots.contains(&shader.functions[index].id());
-            let is_exit = |one: &Instruction| match one.op() {
-                Op::Kill | Op::TerminateInvocation | Op::DemoteToHelperInvocation => true,
-                op => op == Op::Return && is_root,
-            };
-            if !shader.functions[index].instructions().any(is_exit) {
-                continue;
-            }
-            shader.rewrite_function(index, |e, _, instruction| {
-                if is_exit(&instruction) {
-                    e.call(leave, &[]);
-                }
-                if instruction.op() == Op::DemoteToHelperInvocation {
-                    ledger.mark_helper(e);
-                }
-                e.push(instruction);
-                Ok(())
-            })?;
-        }
-        Ok(())
     }
 }

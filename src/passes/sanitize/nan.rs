@@ -50,24 +50,39 @@ pub fn check(
     if is_constant && formula.kind == Kind::Core(Op::FDiv) {
         return;
     }
-    let Some(is_suspected) = is_not_finite(e, formula.result) else { return };
+    let tested = as_half(e, formula).unwrap_or(formula.result);
+    let Some(is_suspected) = is_not_finite(e, tested) else { return };
     // A subgroup operation must not stand in the branch that confirms.
     let of_subgroup = (mixing == Mixing::Subgroup).then(|| in_subgroup(e, scene, formula)).flatten();
     let (result, operands) = (formula.result, formula.operands.clone());
     let confirm = move |e: &mut Emitter| {
-        let own = kinds(e, result).expect("it was suspected");
+        let own = kinds(e, tested).expect("it was suspected");
         let given = of_subgroup.or_else(|| of_operands(e, &operands, mixing));
         let is_born = given.map_or(own.is_not_finite, |given| is_born(e, own, given));
         let Some(is_undefined) = is_undefined else { return is_born };
         let is_defined = not(e, is_undefined);
         and(e, is_born, is_defined)
     };
-    let mut saying = formula.saying(e.shader).text(" gives ").value(e.shader, result);
+    let mut saying = formula.saying(e.shader).text(" gives ").value(e.shader, tested);
     if mixing == Mixing::Subgroup {
         saying = saying.text(", with the other invocations' values");
     }
     let fault = Fault::new(e, scene, Check::Nan, is_suspected, saying).confirmed_by(Rc::new(confirm));
     reporter.raise(e, scene, fault.passed_on(result, heir(e.shader, scene, result)), result);
+}
+
+/// What a narrowing to halves gives, as floats. To widen its result would not do: lavapipe drops the two steps.
+fn as_half(e: &mut Emitter, formula: &Formula) -> Option<Id> {
+    let (Kind::Core(Op::FConvert), (Scalar::F16, count)) =
+        (formula.kind, e.types().shape_of(formula.result)?)
+    else {
+        return None;
+    };
+    let mut value = formula.operands[0];
+    if e.types().shape_of(value)?.0 != Scalar::F32 {
+        value = e.unary(Op::FConvert, Scalar::F32, count, value);
+    }
+    Some(e.unary(Op::QuantizeToF16, Scalar::F32, count, value))
 }
 
 /// The value's one use, if that is surely a NaN or an infinity whenever the value is.
@@ -77,11 +92,10 @@ fn heir(shader: &Shader, scene: &Scene, value: Id) -> Option<Id> {
         users.next().filter(|user| users.next().is_none() && scene.uses.are_adjacent(value, user.result))?;
     let [left, right] = Vec::from_iter(user.ids()).try_into().ok()?;
     let other = if left == value { right } else { left };
-    // A driver may fold `x - x` and `x * 0.0`.
-    let may_be_zero = || shader.globals.get(other).is_some() && !is_nonzero_literal(shader, other);
+    // A driver may fold `x - x` and a product with what it finds to be zero.
     let passes_it_on = match user.op() {
         Op::FAdd | Op::FSub => true,
-        Op::FMul | Op::VectorTimesScalar => !may_be_zero(),
+        Op::FMul | Op::VectorTimesScalar => is_nonzero_literal(shader, other),
         Op::FDiv => left == value,
         _ => false,
     };

@@ -1,11 +1,11 @@
 //! Bounds for buffer references, from the ledger's list of the buffers that a run has made.
 //!
-//! An access must lie in the buffer that its reference points into, which is the last that starts at
-//! or before it.
+//! An access must lie in the buffer that its reference points into, which is the last that is listed
+//! at or before it.
 
-use super::bounds::Reach;
 use super::events::footprint::Measure;
 use super::ledger::Ledger;
+use super::places::Reach;
 use super::reporter::{Fault, Reporter};
 use super::saying::Saying;
 use super::scene::Scene;
@@ -58,15 +58,16 @@ impl<'a> References<'a> {
         let search = self.search(e)?;
         let (base, [low, high]) = (address_of(e, root), address_of(e, pointer));
         let (buffer, ledger) = (e.call(search, &base), self.ledger.open(e));
-        let [start_low, start_high, size] = [0, 1, 2].map(|word| listed(e, &ledger, buffer, word));
+        let [start_low, start_high, size, lead] = [0, 1, 2, 3].map(|word| listed(e, &ledger, buffer, word));
 
         let borrows = e.compare(Op::ULessThan, low, start_low);
         let borrow = e.select(borrows, 1, 0);
         let expected_high = e.binary(Op::IAdd, start_high, borrow);
         let base_bits = e.binary(Op::BitwiseOr, base[0], base[1]);
+        let with_lead = e.binary(Op::ISub, low, start_low);
         Some(Located {
             buffer,
-            offset: e.binary(Op::ISub, low, start_low),
+            offset: e.binary(Op::ISub, with_lead, lead),
             is_near: e.compare(Op::IEqual, high, expected_high),
             size,
             is_null: e.compare(Op::IEqual, base_bits, 0),
@@ -140,8 +141,9 @@ impl Located {
         let is_excused = or(e, is_inside, self.is_null);
         let is_astray = not(e, is_excused);
         let (is_past_the_end, is_far) = (and(e, is_astray, self.is_near), not(e, self.is_near));
+        let offset = e.unary(Op::Bitcast, Scalar::I32, 1, self.offset);
         let past_the_end =
-            subject.clone().text(" at byte ").value(e.shader, self.offset).text(", but its buffer has ");
+            subject.clone().text(" at byte ").value(e.shader, offset).text(", but its buffer has ");
         let past_the_end = past_the_end.counted(e.shader, self.size, "byte");
         reporter.raise(e, scene, Fault::new(e, scene, Check::Bounds, is_past_the_end, past_the_end), spoils);
 

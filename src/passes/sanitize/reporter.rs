@@ -12,7 +12,7 @@ use super::ledger::Ledger;
 use super::saying::Saying;
 use super::scene::Scene;
 use super::uses::Gate;
-use super::values::through;
+use super::values::{and, booleans, count_of, through};
 use crate::buffer::layout::WORD_BYTES;
 use crate::format::{Scalar, Tag};
 use crate::ir::emit::{Emitter, IntoId};
@@ -40,6 +40,9 @@ pub struct Fault {
     /// The value that it spoils, and the later one that is suspected whenever that is.
     own_value: Id,
     heir: Option<Id>,
+    /// For each component of the value, whether it comes to use. None if all may.
+    is_used: Option<Id>,
+    copies: u32,
 }
 
 impl Fault {
@@ -53,6 +56,8 @@ impl Fault {
             saying,
             own_value: Id::NONE,
             heir: None,
+            is_used: None,
+            copies: scene.copies,
         }
     }
 
@@ -105,7 +110,11 @@ impl<'a> Reporter<'a> {
     }
 
     /// Reports a fault that spoils `value`: now, or where that value is chosen.
-    pub fn raise(&mut self, e: &mut Emitter, scene: &Scene, fault: Fault, value: Id) {
+    pub fn raise(&mut self, e: &mut Emitter, scene: &Scene, mut fault: Fault, value: Id) {
+        let count = count_of(e, fault.is_suspected);
+        let is_by_component = count > 1 && count == count_of(e, value);
+        let used = is_by_component.then(|| scene.uses.parts_used(e.shader, value)).flatten();
+        fault.is_used = used.filter(|&used| used != 0).map(|used| booleans(e, used, count));
         let Some(gates) = scene.uses.gates(value) else { return self.emit(e, fault, None) };
         for gate in gates {
             self.waiting.entry(gate.last).or_default().push((fault.clone(), gate));
@@ -138,11 +147,28 @@ impl<'a> Reporter<'a> {
     }
 
     fn emit(&mut self, e: &mut Emitter, fault: Fault, gate: Option<&Gate>) {
-        let Fault { check, spot, is_suspected, confirm, saying, own_value, heir } = fault;
+        let Fault { check, spot, is_suspected, confirm, saying, own_value, heir, is_used, copies } = fault;
         let own_number = self.sites.len() as u32;
-        self.sites.push(Site { check, spot, wording: saying.wording });
-        let is_suspected = through(e, is_suspected, gate);
-        if matches!(&self.reporting, Reporting::Only(sites) if !sites.contains(&own_number)) {
+        self.sites.push(Site { check, spot, wording: saying.wording, copies });
+        let where_it_counts = |e: &mut Emitter, holds: Id| {
+            let holds = is_used.map_or(holds, |is_used| and(e, holds, is_used));
+            through(e, holds, gate)
+        };
+        let is_suspected = where_it_counts(e, is_suspected);
+        let confirm = |e: &mut Emitter| match &confirm {
+            Some(confirm) => {
+                let holds = confirm(e);
+                where_it_counts(e, holds)
+            }
+            None => is_suspected,
+        };
+        if let Reporting::Only { sites, confirms } = &self.reporting
+            && !sites.contains(&own_number)
+        {
+            if *confirms {
+                let is_confirmed = confirm(e);
+                return self.mark_suspects(e, &[own_number], is_confirmed);
+            }
             let inherited = gate.is_none().then(|| self.untested.remove(&own_value)).flatten();
             let mut suspects = inherited.unwrap_or_default();
             suspects.push((own_number, is_suspected));
@@ -157,11 +183,7 @@ impl<'a> Reporter<'a> {
         }
         let site = self.settings.sanitize.first_site + own_number;
         e.if_then(is_suspected, |e| {
-            let is_confirmed = confirm.map(|confirm| {
-                let holds = confirm(e);
-                through(e, holds, gate)
-            });
-            let mut arguments = vec![is_confirmed.unwrap_or(is_suspected), site.into_id(e)];
+            let mut arguments = vec![confirm(e), site.into_id(e)];
             saying.values.iter().for_each(|&value| pack::pack_value(e, value, &mut arguments));
             let helper = self.helper(e.shader, arguments.len() - 2);
             e.call(helper, &arguments);

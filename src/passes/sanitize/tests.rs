@@ -7,6 +7,7 @@ use crate::frontend::{CompileOptions, compile, compile_file};
 use crate::ir::ValidShader;
 use crate::passes::InProgram;
 use crate::passes::testing::try_after;
+use crate::spirv::Op;
 use crate::{BufferPlace, Options, instrument};
 
 fn with_all_checks(settings: &mut Settings) {
@@ -55,8 +56,7 @@ fn assert_valid(mut words: Vec<u32>, what: &Path) {
 
 #[test]
 fn every_stage_stays_valid_in_a_program_and_with_suspects_only() {
-    let only_suspects =
-        |settings: &mut Settings| settings.sanitize.reporting = Reporting::Only(Default::default());
+    let only_suspects = |settings: &mut Settings| settings.sanitize.reporting = Reporting::of_none();
     let folders = ["tests/stages", "shaders/suite/abort", "shaders/suite/types", "shaders/suite/sanitize"];
     let mut pending = Vec::from(folders.map(|folder| Path::new(env!("CARGO_MANIFEST_DIR")).join(folder)));
     let mut count = 0;
@@ -98,10 +98,20 @@ fn memory_that_is_only_read_makes_no_event() {
 
 #[test]
 fn a_long_shader_at_first_only_marks_suspects() {
-    let reporting = |products: usize| {
-        let source = format!("void main() {{ float x = float(k); {} }}", "x *= x;".repeat(products));
+    let reporting = |products: u32| {
+        let source = format!("void main() {{ float x = float(k); {} }}", "x *= x;".repeat(products as usize));
         sanitized(&source).unwrap().reporting
     };
     assert_eq!(reporting(MOST_REPORTS_AT_FIRST), Reporting::Every);
-    assert_eq!(reporting(MOST_REPORTS_AT_FIRST + 1), Reporting::Only(Default::default()));
+    assert_eq!(reporting(MOST_REPORTS_AT_FIRST + 1), Reporting::of_none());
+}
+
+#[test]
+fn a_function_counts_once_for_each_call() {
+    let source = format!(
+        "float f(float x) {{ return x * x; }} float g(float x) {{ return f(f(f(x))); }} void main() {{ {} }}",
+        "g(1.0);".repeat(17)
+    );
+    let Sanitized { catalog, reporting, .. } = sanitized(&source).unwrap();
+    assert_eq!((catalog.sites[0].copies, reporting), (51, Reporting::of_none()));
 }
