@@ -84,6 +84,11 @@ impl LogBuffer {
         self.cached_copy.as_deref().or_else(|| (!self.in_use).then(|| unsafe { self.host.bytes() }))
     }
 
+    /// False until the dispatch has ended.
+    pub fn has_aborted(&self) -> bool {
+        self.bytes().is_some_and(|log| layout::word(log, layout::ABORTED as usize) != 0)
+    }
+
     /// The log as words that the device may be changing. None if only the device can read them.
     pub fn live_words(&self) -> Option<&[AtomicU32]> {
         // On a lost device this may fail, and what the host has is then all that there is.

@@ -1,5 +1,6 @@
 //! Runs a plan until its log holds every message, or cannot grow.
 
+use std::borrow::Cow;
 use std::sync::Arc;
 
 use super::checks::StepChecks;
@@ -54,7 +55,7 @@ impl Attempt {
     }
 }
 
-/// As [`until_the_log_fits`], and again while the checks have suspects that did not report in full.
+/// As [`until_the_log_fits`], and again while another run would settle the doubts of the checks.
 pub fn run(
     context: &Arc<Context>,
     plan: &Plan,
@@ -64,21 +65,17 @@ pub fn run(
 ) -> Result<Attempt> {
     loop {
         let mut attempt = until_the_log_fits(context, plan, fitted, listener, onlooker.take())?;
-        let (has_aborted, mut is_settled) = (attempt.has_aborted(), true);
-        for (step, suspects) in fitted.steps.iter_mut().zip(std::mem::take(&mut attempt.inspected.suspects)) {
-            if step.checks.as_ref().is_none_or(StepChecks::reports_every_site) {
-                continue;
+        if attempt.ending.is_err() {
+            if !fitted.steps.iter().flat_map(|step| &step.checks).all(StepChecks::reports_every_site) {
+                let warning = Diagnostic::new("findings may be missing, since the shader did not end");
+                attempt.inspected.verdict.warnings.push(warning);
             }
-            // An invocation leaves its suspects when it ends, so one that was halted has left none.
-            if attempt.ending.is_err() {
-                attempt
-                    .inspected
-                    .verdict
-                    .warnings
-                    .push(Diagnostic::new("findings may be missing, since the shader did not end"));
-            } else if has_aborted || !suspects.is_empty() {
-                step.to_mut().look_closer(if has_aborted { Default::default() } else { suspects })?;
-                is_settled = false;
+            return Ok(attempt);
+        }
+        let mut is_settled = true;
+        for (step, doubts) in fitted.steps.iter_mut().zip(std::mem::take(&mut attempt.inspected.doubts)) {
+            if let Some(closer) = step.look_closer(doubts)? {
+                (*step, is_settled) = (Cow::Owned(closer), false);
             }
         }
         if is_settled {
@@ -218,7 +215,6 @@ fn dispatch(
         Ending::GivenUp => Err(listener.spend_request().unwrap_or(Status::Timeout)),
         Ending::DeviceLost => Err(Status::DeviceLost),
     };
-    let was_cut =
-        downloads.is_err() || log.bytes().is_none_or(|log| layout::word(log, layout::ABORTED as usize) != 0);
+    let was_cut = downloads.is_err() || log.has_aborted();
     Ok((downloads, inspection.map(|inspection| inspection.finish(was_cut)).unwrap_or_default()))
 }

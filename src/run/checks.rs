@@ -7,7 +7,7 @@ use rustc_hash::FxHashSet;
 use crate::format::Registry;
 use crate::ir::ValidShader;
 use crate::passes::Settings;
-use crate::passes::sanitize::{LedgerConstants, Reporting, Sanitized};
+use crate::passes::sanitize::{LedgerConstants, Reporting, Sanitized, are_few};
 use crate::sanitize::Catalog;
 use crate::{Instrumented, Result, instrument};
 
@@ -15,6 +15,7 @@ use crate::{Instrumented, Result, instrument};
 pub struct StepChecks {
     pub catalog: Arc<Catalog>,
     reporting: Reporting,
+    may_unroll: bool,
     constants: Option<LedgerConstants>,
     source: Arc<Source>,
 }
@@ -26,9 +27,20 @@ pub struct Source {
     pub formats: Registry,
 }
 
+/// What a run has left open about one step.
+#[derive(Default)]
+pub struct Doubts {
+    /// The sites that must report in full before they can be judged.
+    pub suspects: FxHashSet<u32>,
+    /// An invocation leaves its suspects when it ends, and some did not.
+    pub may_lack_suspects: bool,
+    /// Unrolled, they might have been within the driver's budget.
+    pub has_cut_loops: bool,
+}
+
 impl StepChecks {
     pub fn new(Sanitized { catalog, reporting, constants }: Sanitized, source: Arc<Source>) -> Self {
-        Self { catalog: Arc::new(catalog), reporting, constants, source }
+        Self { catalog: Arc::new(catalog), reporting, may_unroll: false, constants, source }
     }
 
     /// Whether its invocations list events, for which it must run a batch at a time.
@@ -50,15 +62,32 @@ impl StepChecks {
         ]
     }
 
-    /// The module in which these sites report in full: all of them if none is given, or if a closer look
-    /// has been taken before. Its messages keep their ids.
-    pub fn look_closer(&self, suspects: FxHashSet<u32>) -> Result<(Instrumented, Option<Self>)> {
-        let is_first_look = matches!(&self.reporting, Reporting::Only(sites) if sites.is_empty());
+    /// The module for another run, if one would settle the doubts. Its messages keep their ids.
+    pub fn look_closer(&self, doubts: Doubts) -> Result<Option<(Instrumented, Option<Self>)>> {
+        let reporting = match &self.reporting {
+            Reporting::Only { .. } if doubts.may_lack_suspects => Reporting::Every,
+            Reporting::Only { sites, confirms } if !doubts.suspects.is_empty() => {
+                let suspects = doubts.suspects.iter().map(|&site| &self.catalog.sites[site as usize]);
+                match (sites.is_empty(), *confirms || are_few(suspects)) {
+                    (true, true) => Reporting::Only { sites: doubts.suspects, confirms: *confirms },
+                    (true, false) => Reporting::Only { sites: FxHashSet::default(), confirms: true },
+                    // It has gone another way than the last time.
+                    (false, _) => Reporting::Every,
+                }
+            }
+            settled => settled.clone(),
+        };
+        let may_unroll = self.may_unroll || doubts.has_cut_loops;
+        if (&reporting, may_unroll) == (&self.reporting, self.may_unroll) {
+            return Ok(None);
+        }
         let mut settings = self.source.settings.clone();
-        settings.sanitize.reporting =
-            if is_first_look && !suspects.is_empty() { Reporting::Only(suspects) } else { Reporting::Every };
+        (settings.sanitize.reporting, settings.sanitize.may_unroll) = (reporting, may_unroll);
         let (module, products) =
             instrument::lower(self.source.shader.clone(), &settings, &mut self.source.formats.clone())?;
-        Ok((module, products.sanitized.map(|sanitized| Self::new(sanitized, self.source.clone()))))
+        let checks = products
+            .sanitized
+            .map(|sanitized| Self { may_unroll, ..Self::new(sanitized, self.source.clone()) });
+        Ok(Some((module, checks)))
     }
 }

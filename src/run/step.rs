@@ -2,10 +2,8 @@
 
 use std::sync::Arc;
 
-use rustc_hash::FxHashSet;
-
 use super::bind::{self, Bound};
-use super::checks::{Source, StepChecks};
+use super::checks::{Doubts, Source, StepChecks};
 use super::hazards::Hazards;
 use super::launch::{Launch, volume};
 use super::{Order, RunOptions, inputs, unset_constants};
@@ -113,13 +111,14 @@ impl Step {
         })
     }
 
-    /// Lowers it again, so that the sites which its checks suspect report in full.
-    pub fn look_closer(&mut self, suspects: FxHashSet<u32>) -> Result<()> {
-        if let Some(checks) = &self.checks {
-            let (module, checks) = checks.look_closer(suspects)?;
-            (self.module.spirv, self.checks) = (module.spirv, checks);
-        }
-        Ok(())
+    /// The step lowered again, if that would settle the doubts of its checks.
+    pub fn look_closer(&self, doubts: Doubts) -> Result<Option<Self>> {
+        let lowered = self.checks.as_ref().map(|checks| checks.look_closer(doubts)).transpose()?.flatten();
+        Ok(lowered.map(|(module, checks)| {
+            let mut closer = Self { checks, ..self.clone() };
+            closer.module.spirv = module.spirv;
+            closer
+        }))
     }
 
     pub fn needs_full_subgroups(&self) -> bool {

@@ -181,3 +181,45 @@ fn test_turns_the_checks_on_for_every_run() {
     folder.shader("a.comp", &format!("// EXIT: 0\n{RACY}")).vkprintf("test a.comp").ok();
     assert!(folder.vkprintf("test a.comp --sanitize").stdout.contains("error[race]"));
 }
+
+#[test]
+fn a_loop_that_the_driver_cuts_is_never_a_clean_run() {
+    let folder = Folder::new();
+    let body = "for (uint i = 0u; i < values[0]; i++) for (uint k = 0u; k < 8u; k++) values[1u + k] += 1u;";
+    folder.shader("a.comp", &format!("{BUFFER} void main() {{ {body} }}"));
+    let run = |rounds: u32| {
+        folder.vkprintf(&format!(
+            "run a.comp --sanitize --set values={rounds} --len values=9 --expect values[8]={rounds}"
+        ))
+    };
+    // Unrolled, these are within the budget of a lavapipe that has one.
+    run(10_000).ok();
+    let ran = run(70_000);
+    assert!(
+        ran.code == Some(0) || (ran.code == Some(5) && ran.stderr.contains("ended a loop early")),
+        "{ran:#?}"
+    );
+}
+
+#[test]
+fn a_shift_that_promises_not_to_wrap_stays_valid() {
+    let folder = Folder::new();
+    let module = "OpCapability Shader
+        OpMemoryModel Logical GLSL450
+        OpEntryPoint GLCompute %main \"main\" %lane
+        OpExecutionMode %main LocalSize 1 1 1
+        OpDecorate %lane BuiltIn LocalInvocationIndex
+        OpDecorate %shifted NoUnsignedWrap
+        %void = OpTypeVoid
+        %signature = OpTypeFunction %void
+        %uint = OpTypeInt 32 0
+        %pointer = OpTypePointer Input %uint
+        %lane = OpVariable %pointer Input
+        %main = OpFunction %void None %signature
+        %start = OpLabel
+        %index = OpLoad %uint %lane
+        %shifted = OpShiftLeftLogical %uint %index %index
+        OpReturn
+        OpFunctionEnd";
+    folder.write("a.spvasm", module).vkprintf("run a.spvasm --sanitize --validate").ok();
+}

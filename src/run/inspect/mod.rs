@@ -6,12 +6,13 @@
 mod grid;
 mod rooms;
 
+use std::borrow::Cow;
 use std::sync::Arc;
 
-use rustc_hash::FxHashSet;
-
-use super::checks::StepChecks;
+use super::checks::{Doubts, StepChecks};
 use super::fit::Fitted;
+use super::launch::volume;
+use super::step::Step;
 use super::waiter::Waiter;
 use crate::buffer::layout::WORD_BYTES;
 use crate::diagnostic::counted;
@@ -22,6 +23,8 @@ use crate::{Diagnostic, Result, limits};
 use grid::Grid;
 use rooms::{Batch, Rooms};
 
+/// How far before its buffer a reference may point, as one to a list whose first index is 1 does.
+const LONGEST_LEAD: u64 = 512;
 const STREAMS: usize = index_of(layout::STREAMS);
 
 const fn index_of(offset: u32) -> usize {
@@ -32,8 +35,8 @@ const fn index_of(offset: u32) -> usize {
 #[derive(Default)]
 pub struct Inspected {
     pub verdict: Verdict,
-    /// By step: the sites that must report in full before they can be judged.
-    pub suspects: Vec<FxHashSet<u32>>,
+    /// By step.
+    pub doubts: Vec<Doubts>,
 }
 
 pub struct Inspection<'a> {
@@ -42,6 +45,8 @@ pub struct Inspection<'a> {
     ledger: Scratch,
     /// By step, for those that list events.
     watches: Vec<Option<Watch>>,
+    /// Whether each workgroup ends before the next starts.
+    is_in_turn: bool,
 }
 
 struct Watch {
@@ -72,7 +77,7 @@ impl<'a> Inspection<'a> {
         }
         let for_streams = if watches.iter().any(Option::is_some) { limits::EVENT_BYTES } else { 0 };
         let ledger = Scratch::new(context, u64::from(layout::STREAMS) + for_streams)?;
-        Ok(Some(Self { context, fitted, ledger, watches }))
+        Ok(Some(Self { context, fitted, ledger, watches, is_in_turn: false }))
     }
 
     pub fn ledger_address(&self) -> u64 {
@@ -84,7 +89,13 @@ impl<'a> Inspection<'a> {
         loop {
             if let Stop::Ended(ending) = self.run_steps(execution, log, waiter)? {
                 self.ledger.refresh();
-                return Ok(ending);
+                if !matches!(ending, Ending::Finished(_))
+                    || log.has_aborted()
+                    || !self.would_go_better_in_turn()
+                {
+                    return Ok(ending);
+                }
+                self.is_in_turn = true;
             }
             waiter.dismiss_onlooker();
             log.empty()?;
@@ -93,14 +104,30 @@ impl<'a> Inspection<'a> {
         }
     }
 
+    /// lavapipe 22.3 may cut a workgroup short while it waits for an earlier one. In turn, none has to wait.
+    fn would_go_better_in_turn(&self) -> bool {
+        let has_cut_loops = Reports::new(self.ledger.live_words()).has_cut_loops();
+        let may_have_waited = |watch: &Watch| {
+            let is_cut = has_cut_loops || (watch.judge.cut_groups() > 0 && !watch.has_overflowed);
+            is_cut && watch.grid.group_count() > 1 && watch.grid.lanes() > 1
+        };
+        !self.is_in_turn
+            && self.context.adapter.limits_loops()
+            && self.watches.iter().flatten().any(may_have_waited)
+    }
+
     fn list_buffers(&mut self, execution: &Execution) -> Result<()> {
         let with_address = |(blob, size): (usize, u64)| Some((execution.address(blob)?, size));
         let mut buffers: Vec<(u64, u64)> = self.fitted.addressable_blobs().filter_map(with_address).collect();
         buffers.sort_unstable();
         let rows = self.ledger.words(STREAMS)[index_of(layout::BUFFERS)..]
             .chunks_mut(index_of(layout::BUFFER_BYTES));
+        let mut last_end = 0;
         for (row, (address, size)) in rows.zip(buffers) {
-            row[..3].copy_from_slice(&[address as u32, (address >> 32) as u32, size as u32]);
+            let lead = (address.saturating_sub(last_end) / 2).min(LONGEST_LEAD);
+            let first = address - lead;
+            row.copy_from_slice(&[first as u32, (first >> 32) as u32, size as u32, lead as u32]);
+            last_end = address + size;
         }
         self.ledger.flush()
     }
@@ -118,9 +145,13 @@ impl<'a> Inspection<'a> {
                 let length = STREAMS + batch.words();
                 watch.describe(&batch, self.ledger.words(length));
                 self.ledger.flush()?;
-                parts.extend(
-                    watch.grid.regions(batch.groups.clone()).into_iter().map(|one| Part::Region(step, one)),
-                );
+                let regions = match self.is_in_turn {
+                    true => {
+                        batch.groups.clone().flat_map(|group| watch.grid.regions(group..group + 1)).collect()
+                    }
+                    false => watch.grid.regions(batch.groups.clone()),
+                };
+                parts.extend(regions.into_iter().map(|region| Part::Region(step, region)));
                 let ending = waiter.submit(execution, &std::mem::take(&mut parts), log)?;
                 self.ledger.refresh();
                 if !matches!(ending, Ending::Finished(_)) {
@@ -142,11 +173,19 @@ impl<'a> Inspection<'a> {
 
     /// Where the run `was_cut` by an abort or a hang, unfinished workgroups need no word.
     pub fn finish(self, was_cut: bool) -> Inspected {
-        let (mut verdict, mut findings, mut suspects) = (Verdict::default(), Findings::default(), Vec::new());
+        let (mut verdict, mut findings, mut doubts) = (Verdict::default(), Findings::default(), Vec::new());
         let reports = Reports::new(self.ledger.live_words());
+        let counts_ends =
+            |step: &&Cow<Step>| step.checks.as_ref().is_some_and(|checks| checks.catalog.counts_ends);
+        let counted =
+            self.fitted.steps.iter().filter(counts_ends).map(|step| volume(step.launch.grid()) as u32);
+        let may_lack_suspects = was_cut || reports.ends() != counted.fold(0, u32::wrapping_add);
+        let has_cut_loops = reports.has_cut_loops();
+        verdict.gaps.extend(has_cut_loops.then(sanitize::cut_loops));
         for (step, watch) in self.fitted.steps.iter().zip(&self.watches) {
             let catalog = step.checks.as_ref().map(|StepChecks { catalog, .. }| catalog);
-            suspects.push(catalog.map(|catalog| reports.suspects(catalog)).unwrap_or_default());
+            let suspects = catalog.map(|catalog| reports.suspects(catalog)).unwrap_or_default();
+            doubts.push(Doubts { suspects, may_lack_suspects, has_cut_loops });
             if catalog.is_some_and(|catalog| !reports.add_to(&mut findings, catalog)) {
                 verdict.gaps.push(sanitize::lost_reports());
             }
@@ -158,7 +197,7 @@ impl<'a> Inspection<'a> {
         // As a run's messages, they name no stage.
         verdict.findings =
             findings.finish().into_iter().map(|one| Finding { stage_code: None, ..one }).collect();
-        Inspected { verdict, suspects }
+        Inspected { verdict, doubts }
     }
 }
 
@@ -169,6 +208,10 @@ impl Watch {
         ledger[index_of(layout::FIRST_GROUP)] = batch.groups.start;
         ledger[index_of(layout::GROUP_BYTES)] = in_bytes(batch.words_each);
         ledger[index_of(layout::GROUPS)..][..3].copy_from_slice(&self.grid.groups);
+        // While one workgroup waits for a page, another may spend lavapipe 22.3's loop budget waiting for it.
+        for group in ledger[STREAMS..].chunks_mut(batch.words_each) {
+            batch.streams.iter().for_each(|stream| group[stream.start] = 0);
+        }
         let rows = ledger[index_of(layout::LANES)..].chunks_mut(index_of(layout::LANE_BYTES));
         for (row, stream) in rows.zip(&batch.streams) {
             row.copy_from_slice(&[stream.start, stream.end].map(in_bytes));
@@ -210,12 +253,12 @@ impl Watch {
         let groups = counted(self.judge.cut_groups(), "workgroup");
         if self.has_overflowed {
             let text = format!(
-                "the checks ran out of room: the accesses and barriers of {groups} are past the limit of 256 MiB each"
+                "the checks ran out of room: the accesses and barriers of {groups} do not fit in the limit of 256 MiB"
             );
             gaps.push(Diagnostic::new(text).help("give each workgroup less to do"));
         } else if self.judge.cut_groups() > 0 && !was_cut {
             gaps.push(Diagnostic::new(format!(
-                "the checks did not see all of {groups}, which the driver ended early"
+                "the driver ended {groups} early, so results may be wrong and findings missing"
             )));
         }
         if self.judge.is_out_of_room() {

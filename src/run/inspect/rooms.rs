@@ -15,6 +15,8 @@ pub const BATCH_WORDS: u64 = 4 << 20;
 /// Workgroups that wait for each other must be in one batch. Few devices run more than these at once.
 const LEAST_BATCH: u64 = 64;
 const CACHE_LINE_WORDS: u64 = 16;
+/// Streams grow with each, so by then they have all the room that there is.
+const MOST_RESTARTS: u32 = 24;
 const SPARE: usize = LONGEST_EVENT_WORDS as usize;
 
 pub struct Rooms {
@@ -41,16 +43,19 @@ impl Rooms {
     /// For as many of the first of these workgroups as is best.
     pub fn batch(&self, groups: Range<u32>) -> Batch {
         let (lanes, left) = (self.needs.len() as u64, u64::from(groups.end - groups.start));
-        let generous = BATCH_WORDS / left.min(LEAST_BATCH) / lanes;
-        let is_first = self.needs.iter().all(|&need| need == 0);
-        let least =
-            if is_first { generous } else { generous.min((2 * CACHE_LINE_WORDS) << (2 * self.restarts)) };
+        let (most, greatest_need) =
+            (MOST_WORDS - 3 * CACHE_LINE_WORDS * lanes, self.needs.iter().copied().max().unwrap_or(0));
+        let least = match self.restarts {
+            _ if greatest_need == 0 => BATCH_WORDS / left.min(LEAST_BATCH) / lanes,
+            0 | 1 => 2 * CACHE_LINE_WORDS,
+            // Which lane is busy seems to depend on the data.
+            _ => (2 * greatest_need).min(most / 2 / lanes),
+        };
         let mut rooms: Vec<u64> =
             self.needs.iter().map(|&need| (need << (self.restarts / 2 + 1)).max(least)).collect();
 
-        let (wanted, most) = (rooms.iter().sum::<u64>(), MOST_WORDS - 3 * CACHE_LINE_WORDS * lanes);
         let needed: u64 = self.needs.iter().sum();
-        if wanted > most {
+        if rooms.iter().sum::<u64>() > most {
             // A lane that needs little keeps all of it, and the rest share what there is.
             let share = |need: u64| {
                 u128::from(need) * u128::from(most - CACHE_LINE_WORDS * lanes) / u128::from(needed)
@@ -96,9 +101,6 @@ impl Rooms {
         self.restarts += 1;
     }
 }
-
-/// Each multiplies the room, so only a shader that writes over the ledger comes to it.
-const MOST_RESTARTS: u32 = 16;
 
 /// A stream less most of the zeros after it. No event is all zeros, and none is longer than a chunk.
 fn used(stream: &[u32]) -> &[u32] {
