@@ -76,7 +76,7 @@ pub fn test(args: &TestArgs) -> Result<Exit> {
 }
 
 fn load(files: Vec<suite::Found>, args: &TestArgs) -> Result<Vec<Test>> {
-    let (mut tests, mut warnings) = suite::read_all(files, args.bless);
+    let (mut tests, mut warnings) = suite::read_all(files, args.bless || args.checks.sanitize.is_some());
     let outputs = [("--junit", &args.junit), ("--report", &args.report)];
     let outputs: Vec<(&str, &Path)> =
         outputs.iter().filter_map(|(flag, path)| Some((*flag, path.as_deref()?))).collect();

@@ -71,8 +71,8 @@ pub fn discover(paths: &[PathBuf]) -> Result<Vec<Found>> {
 
 /// The files' tests, and the warnings about them. A shader with no directive is no test if a `.test`
 /// file runs it.
-pub fn read_all(found: Vec<Found>, will_bless: bool) -> (Vec<Test>, Vec<Diagnostic>) {
-    let read = |one: Found| (one.is_optional, files::identity(&one.path), file::read(one, will_bless));
+pub fn read_all(found: Vec<Found>, may_be_bare: bool) -> (Vec<Test>, Vec<Diagnostic>) {
+    let read = |one: Found| (one.is_optional, files::identity(&one.path), file::read(one, may_be_bare));
     let files: Vec<_> = found.into_iter().map(read).collect();
     let with_directives = files.iter().map(|(.., contents)| contents).filter(|one| one.has_directives);
     let shader_of = |test: &Test| files::identity(&test.file.folder().join(&test.shader));

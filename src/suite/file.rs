@@ -47,8 +47,8 @@ pub struct Contents {
     pub warnings: Vec<Diagnostic>,
 }
 
-/// A test that asserts nothing has a fault, unless it is about to be blessed.
-pub fn read(Found { name, path, .. }: Found, will_bless: bool) -> Contents {
+/// A test that asserts nothing has a fault, unless it `may_be_bare`: it is to be blessed, or to run with checks.
+pub fn read(Found { name, path, .. }: Found, may_be_bare: bool) -> Contents {
     let (bytes, unreadable) = match files::read(&path, limits::SOURCE_BYTES, "shader source") {
         Ok(bytes) => (bytes, None),
         Err(error) => (Vec::new(), Some(error)),
@@ -67,7 +67,7 @@ pub fn read(Found { name, path, .. }: Found, will_bless: bool) -> Contents {
     }
     let mut tests = split_into_cases(common, &scan.directives);
     for test in tests.iter_mut().filter(|test| test.fault.is_none()) {
-        test.fault = test.check_is_whole(will_bless).err();
+        test.fault = test.check_is_whole(may_be_bare).err();
     }
 
     let near_miss = |(line, advice): (usize, String)| {
@@ -135,19 +135,22 @@ impl Test {
         self.lines.is_some() || !self.checks.is_empty()
     }
 
-    fn check_is_whole(&self, will_bless: bool) -> Result<()> {
+    fn check_is_whole(&self, may_be_bare: bool) -> Result<()> {
         let name = self.name();
         if self.shader.as_os_str().is_empty() {
             return Err(error!(Usage, "{name} names no shader").help("add a line `# SHADER: PATH`"));
         }
-        let expects =
-            self.runs.iter().flatten().any(|flag| flag == "--expect" || flag.starts_with("--expect="));
+        let expects = self
+            .runs
+            .iter()
+            .flatten()
+            .any(|flag| matches!(flag.split('=').next(), Some("--expect" | "--sanitize")));
         let checks_ending = !self.stderr.is_empty() || self.exit.is_some() || !self.findings.is_empty();
-        if will_bless || expects || self.checks_output() || checks_ending {
+        if may_be_bare || expects || self.checks_output() || checks_ending {
             return Ok(());
         }
         Err(error!(Usage, "{name} checks nothing").help(
-            "add a CHECK, LINES, STDERR, EXIT or FINDING line, or --expect; --bless writes the CHECK lines",
+            "add a CHECK, LINES, STDERR, EXIT or FINDING line, --expect or --sanitize; --bless writes the CHECK lines",
         ))
     }
 
