@@ -7,13 +7,13 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use processes::{Result, measure, median};
-use vkprintf::frontend::{CompileOptions, compile_file};
+use vkprintf::frontend::{CompileOptions, compile, compile_file};
 
 const VKPRINTF: &str = env!("CARGO_BIN_EXE_vkprintf");
 const CHECKS: [&[&str]; 3] = [&[], &["--sanitize=nan,bounds,undefined"], &["--sanitize"]];
 const MILLION: u64 = 1 << 20;
 const ROUNDS: usize = 3;
-/// Of the generated kernel's code.
+/// Of a long kernel's code.
 const INSTRUCTIONS: usize = 2000;
 
 /// A kernel's flags for about so many elements, which `in.bin` holds.
@@ -37,6 +37,23 @@ const KERNELS: [(&str, Flags); 8] = [
     }),
 ];
 
+/// The code of one round of a long kernel.
+type Round = fn(u32) -> String;
+
+const LONG_KERNELS: [(&str, Round); 4] = [
+    ("arithmetic", |n| format!("x = x * 0.5 + y * 0.{n}; y = (y - x) / (2.0 + x * x);")),
+    ("loads", |n| format!("x = x * 0.5 + given[(me + {n}u) % 1024u];")),
+    ("a mixture", |n| {
+        let sharing =
+            if n % 8 == 0 { "tile[me] = x; barrier(); y += tile[63u - me]; barrier();" } else { "" };
+        format!(
+            "taps[(me + {n}u) % 4u] = sqrt(abs(y) + 1.0) / (2.0 + x * x) + given[me * {n}u % 1024u];
+            x = exp(-x * x) * taps[(me + {n}u) % 4u] + float(uint(abs(x) * 8.0) >> (me & 3u)) * 0.01; {sharing}"
+        )
+    }),
+    ("updates of a buffer", |n| format!("results[me + {}u] += x * 0.{n}; x = x * 0.5 + 1.0;", n % 16 * 64)),
+];
+
 /// The median seconds and MiB of each entry of `CHECKS`.
 type Costs = [(f64, f64); 3];
 
@@ -48,7 +65,8 @@ fn main() -> Result<()> {
     println!("|---|---|---|---|---|---|---|");
     for (name, flags) in KERNELS.iter().filter(|(name, _)| processes::is_chosen(&format!("sanitize: {name}")))
     {
-        let shader = Path::new(env!("CARGO_MANIFEST_DIR")).join(format!("shaders/{name}.comp"));
+        let source = Path::new(env!("CARGO_MANIFEST_DIR")).join(format!("shaders/{name}.comp"));
+        let shader = write_module(folder.path(), &compile_file(source, &CompileOptions::default())?.spirv)?;
         let at_size = |elements: u64, rounds: usize| {
             write_input(folder.path(), elements)?;
             compare(folder.path(), &shader, &flags(elements), rounds, &[])
@@ -65,15 +83,14 @@ fn main() -> Result<()> {
             large.1 - large_plain.1
         );
     }
-    if processes::is_chosen("sanitize: compile") {
-        let (shader, no_cache) = (write_long_kernel(folder.path())?, [("MESA_SHADER_CACHE_DISABLE", "true")]);
+    for (name, round) in
+        LONG_KERNELS.iter().filter(|(name, _)| processes::is_chosen(&format!("sanitize: compile {name}")))
+    {
+        let (shader, no_cache) =
+            (write_module(folder.path(), &long_kernel(*round)?)?, [("MESA_SHADER_CACHE_DISABLE", "true")]);
         let [plain, three, six] =
             compare(folder.path(), &shader, "", ROUNDS, &no_cache)?.map(|(seconds, _)| seconds);
-        println!(
-            "| {INSTRUCTIONS} instructions, no cache | {plain:.3} s | {:.1}× | {:.1}× | | | |",
-            three / plain,
-            six / plain
-        );
+        println!("| Compiling {name} | {plain:.3} s | {:.1}× | {:.1}× | | | |", three / plain, six / plain);
     }
     Ok(())
 }
@@ -108,17 +125,17 @@ fn write_input(folder: &Path, elements: u64) -> Result<()> {
     Ok(std::fs::write(folder.join("in.bin"), bytemuck::cast_slice(&values))?)
 }
 
-/// Rounds of arithmetic, of indexing into every kind of memory, and of barriers.
-fn write_long_kernel(folder: &Path) -> Result<PathBuf> {
-    let (path, mut body) = (folder.join("long.comp"), String::new());
-    for round in 1.. {
-        body += &format!(
-            "tile[me] = x; barrier();
-            x = 0.25 * (tile[(me + {round}u) % 64u] + given[me * {round}u % 1024u]) + sqrt(abs(y) + 1.0) / (2.0 + x * x);
-            barrier();
-            taps[(me + {round}u) % 4u] = x;
-            y = exp(-x * x) * taps[(me + {round}u) % 4u] + float(uint(abs(x) * 8.0) >> (me & 3u)) * 0.01;\n"
-        );
+fn write_module(folder: &Path, words: &[u32]) -> Result<PathBuf> {
+    let path = folder.join("kernel.spv");
+    std::fs::write(&path, bytemuck::cast_slice(words))?;
+    Ok(path)
+}
+
+fn long_kernel(round: Round) -> Result<Vec<u32>> {
+    let (mut rounds, mut body) = (0, String::new());
+    loop {
+        rounds += 1;
+        body += &round(rounds);
         let source = format!(
             "#version 460
             layout(local_size_x = 64) in;
@@ -132,12 +149,11 @@ fn write_long_kernel(folder: &Path) -> Result<PathBuf> {
                 results[me] = x + y;
             }}"
         );
-        std::fs::write(&path, source)?;
-        if count_code(&compile_file(&path, &CompileOptions::default())?.spirv) >= INSTRUCTIONS {
-            break;
+        let words = compile("long.comp", source.as_bytes(), &CompileOptions::default())?.spirv;
+        if count_code(&words) >= INSTRUCTIONS {
+            return Ok(words);
         }
     }
-    Ok(path)
 }
 
 /// The instructions in functions, less those that give lines.
