@@ -129,13 +129,14 @@ impl Catalog {
 impl Access {
     /// Whether its event has the hash of what it writes.
     pub fn has_value(&self) -> bool {
-        self.writes && self.signal.is_none()
+        self.writes && !self.reads && self.signal.is_none()
     }
 
     pub fn verb(&self) -> &'static str {
         match (self.signal.is_some(), self.reads, self.writes) {
             (false, _, false) => "read",
-            (false, _, true) => "written",
+            (false, false, true) => "written",
+            (false, true, true) => "updated",
             (true, _, false) => "read atomically",
             (true, false, true) => "written atomically",
             (true, true, true) => "updated atomically",

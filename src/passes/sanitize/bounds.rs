@@ -25,9 +25,10 @@ pub fn push_access(e: &mut Emitter, reach: &Reach, instruction: Instruction) {
 }
 
 /// None if it is surely inside. A negative index is a large one.
-pub fn test_index(e: &mut Emitter, index: Id, length: Id) -> Option<Id> {
+pub fn test_index(e: &mut Emitter, scene: &Scene, index: Id, length: Id) -> Option<Id> {
     let constants = e.shader.constants();
-    if constants.bits(index).zip(constants.bits(length)).is_some_and(|(index, length)| index < length) {
+    let greatest = constants.bits(index).or_else(|| Some(scene.uses.bound(e.shader, index)? - 1));
+    if greatest.zip(constants.bits(length)).is_some_and(|(index, length)| index < length) {
         return None;
     }
     let length = as_word(e, length);
@@ -95,7 +96,7 @@ pub fn push_dynamic_component(
 ) {
     let length = count_of(e, vector);
     let length = e.declare().const_u32(length);
-    let Some(is_inside) = test_index(e, index, length) else { return e.push(instruction) };
+    let Some(is_inside) = test_index(e, scene, index, length) else { return e.push(instruction) };
     let load = scene.uses.definition(vector).and_then(view::Load::of);
     let (result, reads) = (instruction.result, instruction.op() == Op::VectorExtractDynamic);
     let saying = Saying::default().text("component ").value(e.shader, index);

@@ -156,7 +156,7 @@ impl<'a> Places<'a> {
         }
         let length = is_checked.then(|| self.length(e, scene, reporter, place, step, chain)).flatten();
         if let Some((length, is_clamped)) = length
-            && let Some(is_inside) = test_index(e, step.index, length)
+            && let Some(is_inside) = test_index(e, scene, step.index, length)
         {
             place.limits.push(Limit { is_inside, depth: place.steps.len(), length, is_clamped });
             if is_clamped {

@@ -24,7 +24,7 @@ pub fn push(
     mut instruction: Instruction,
 ) -> Option<Id> {
     let result = e.types().shape(instruction.ty).filter(|_| scene.checks.contains(Check::Undefined));
-    let causes = result.and_then(|(scalar, _)| causes(e, formula, scalar)).unwrap_or_default();
+    let causes = result.and_then(|(scalar, _)| causes(e, scene, formula, scalar)).unwrap_or_default();
     let is_undefined = causes.iter().map(|(holds, _)| *holds).reduce(|a, b| or(e, a, b));
     match is_undefined.filter(|_| result.is_some_and(|(scalar, _)| !scalar.is_float())) {
         Some(is_undefined) => {
@@ -50,7 +50,7 @@ fn is_division(kind: Kind) -> bool {
     matches!(kind, Kind::Core(Op::UDiv | Op::UMod | Op::SDiv | Op::SRem | Op::SMod))
 }
 
-fn causes(e: &mut Emitter, formula: &Formula, result: Scalar) -> Option<Vec<Cause>> {
+fn causes(e: &mut Emitter, scene: &Scene, formula: &Formula, result: Scalar) -> Option<Vec<Cause>> {
     let operands = &formula.operands[..];
     let cause = match (formula.kind, operands) {
         (Kind::Core(op), &[dividend, divisor]) if is_division(formula.kind) => {
@@ -59,7 +59,7 @@ fn causes(e: &mut Emitter, formula: &Formula, result: Scalar) -> Option<Vec<Caus
         (
             Kind::Core(Op::ShiftLeftLogical | Op::ShiftRightLogical | Op::ShiftRightArithmetic),
             &[_, shift],
-        ) => of_shift(e, shift, result)?,
+        ) => of_shift(e, scene, shift, result)?,
         (
             Kind::Core(Op::BitFieldSExtract | Op::BitFieldUExtract | Op::BitFieldInsert),
             &[.., offset, count],
@@ -88,13 +88,15 @@ fn of_division(e: &mut Emitter, op: Op, dividend: Id, divisor: Id, result: Scala
     causes
 }
 
-fn of_shift(e: &mut Emitter, shift: Id, result: Scalar) -> Option<Cause> {
+fn of_shift(e: &mut Emitter, scene: &Scene, shift: Id, result: Scalar) -> Option<Cause> {
     // WGSL takes a shift modulo the width.
     if e.shader.preamble.is_from_naga() {
         return None;
     }
     let width = u64::from(result.bits());
-    if fixed_bits(e.shader, shift).is_some_and(|fixed| fixed.iter().all(|&shift| shift < width)) {
+    let is_masked = scene.uses.bound(e.shader, shift).is_some_and(|bound| bound <= width);
+    if is_masked || fixed_bits(e.shader, shift).is_some_and(|fixed| fixed.iter().all(|&shift| shift < width))
+    {
         return None;
     }
     Some((

@@ -128,6 +128,7 @@ impl Across {
             cell.has_other_values |= cell.value != touch.value;
             cell.last_writer = invocation + 1;
         }
+        cell.has_other_values |= access.writes && !access.has_value();
         let has_own_value = access.has_value() || (!access.writes && cell.last_writer > first);
 
         let (mut next, mut is_known) = (cell.visits, false);

@@ -48,6 +48,8 @@ pub struct Events<'a> {
     helpers: FxHashMap<usize, Id>,
     /// The events of loads that count only once they are chosen, by that choice.
     waiting: FxHashMap<Id, Vec<(Vec<Id>, Gate)>>,
+    /// By pointer: what a load needs that shares the event of the store after it.
+    updates: FxHashMap<Id, Needs>,
 }
 
 impl<'a> Events<'a> {
@@ -66,6 +68,7 @@ impl<'a> Events<'a> {
             events: Vec::new(),
             helpers: FxHashMap::default(),
             waiting: FxHashMap::default(),
+            updates: FxHashMap::default(),
         };
         let counts_barriers = settings.sanitize.checks.contains(Check::Barrier) && events.spaces.has_barriers;
         if events.spaces.all.is_empty() && !counts_barriers {
@@ -165,21 +168,29 @@ impl<'a> Events<'a> {
                 "whether shared memory is written, where a later select may drop what is read",
             );
         }
+        let is_a_guess = access::is_a_guess(e.shader, scene, instruction);
+        let needs = if may_be_dropped { Needs::Nothing } else { access::needs(e.shader, scene, instruction) };
+        if gates.is_none() && parts.is_none() && !is_a_guess && scene.uses.is_updated(instruction) {
+            self.updates.insert(reach.pointer, needs);
+            return;
+        }
+        let of_update = self.updates.remove(&reach.pointer);
         let (offset, region) = access::position(e, reach, &target);
         let stored = view::Store::of(instruction).map(|store| access::hash(e, store.value));
         let access = Access {
             space: target.space,
             name: access::wording(e.shader, scene, reach, &target),
             has_region: region.is_some(),
-            reads: view::Atomic::of(instruction).map_or(stored.is_none(), view::Atomic::reads),
+            reads: view::Atomic::of(instruction)
+                .map_or(stored.is_none() || of_update.is_some(), view::Atomic::reads),
             writes: signal.map_or(stored.is_some(), |signal| signal.sends),
-            signal: signal.or_else(|| access::is_a_guess(e.shader, scene, instruction).then(Signal::default)),
+            signal: signal.or(is_a_guess.then(Signal::default)),
             is_coherent: access::is_coherent(e.shader, reach, instruction),
-            needs: if may_be_dropped { Needs::Nothing } else { access::needs(e.shader, scene, instruction) },
+            needs: of_update.unwrap_or(needs),
             runs: target.footprint.runs,
         };
         let head = self.add(e, scene, EventKind::Access(access));
-        let first = stored.map_or(head, |hash| {
+        let first = stored.filter(|_| of_update.is_none()).map_or(head, |hash| {
             let kept = e.binary(Op::BitwiseAnd, hash, !self.spaces.head_mask);
             e.binary(Op::BitwiseOr, kept, head)
         });

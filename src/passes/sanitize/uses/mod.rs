@@ -7,7 +7,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::ir::analysis::{Dominators, Flow};
 use crate::ir::{Function, Shader};
-use crate::spirv::view::View;
+use crate::spirv::view::{self, View};
 use crate::spirv::{Id, Instruction, Op};
 pub use gates::{Gate, choice_of};
 
@@ -26,6 +26,7 @@ pub struct Uses {
     whole_variables: FxHashSet<Id>,
     dominators: Dominators,
     math_sets: Vec<Id>,
+    debug_sets: Vec<Id>,
 }
 
 impl Uses {
@@ -37,6 +38,7 @@ impl Uses {
             users: FxHashMap::default(),
             whole_variables: FxHashSet::default(),
             dominators: Dominators::new(&Flow::new(shader, function)),
+            debug_sets: debug_sets.clone(),
             math_sets: shader.globals.imports(|name| name == "GLSL.std.450"),
         };
         for (block, body) in uses.code.iter().enumerate() {
@@ -72,13 +74,37 @@ impl Uses {
         else {
             return false;
         };
-        let is_quiet = |one: &Instruction| {
-            !matches!(
-                one.view(),
-                View::Atomic(_) | View::Call(_) | View::ControlBarrier(_) | View::MemoryBarrier(_)
-            )
-        };
         block == other && from < to && self.code[block][from..to].iter().all(is_quiet)
+    }
+
+    /// Whether a load is the first half of an update: a store through its pointer follows on its line.
+    pub fn is_updated(&self, load: &Instruction) -> bool {
+        let (Some(view::Load { pointer, .. }), Some(&(block, index))) =
+            (view::Load::of(load), self.definitions.get(&load.result))
+        else {
+            return false;
+        };
+        let positions = self.positions(pointer);
+        let next = positions.get(positions.partition_point(|&position| position <= (block, index)));
+        next.is_some_and(|&(other, end)| {
+            let stays_on_its_line = |one: &Instruction| !one.is_line() && !one.is_of_set(&self.debug_sets);
+            let is_store =
+                view::Store::of(self.at((other, end))).is_some_and(|store| store.pointer == pointer);
+            is_store
+                && other == block
+                && self.code[block][index..end].iter().all(|one| is_quiet(one) && stays_on_its_line(one))
+        })
+    }
+
+    /// A number that an integer is surely below, where its definition shows one.
+    pub fn bound(&self, shader: &Shader, value: Id) -> Option<u64> {
+        let definition = self.definition(value)?;
+        let constant = shader.constants().bits(definition.ids().nth(1)?)?;
+        match definition.op() {
+            Op::UMod if constant > 0 => Some(constant),
+            Op::BitwiseAnd => constant.checked_add(1),
+            _ => None,
+        }
     }
 
     fn positions(&self, value: Id) -> &[Position] {
@@ -88,6 +114,10 @@ impl Uses {
     fn at(&self, (block, index): Position) -> &Instruction {
         &self.code[block][index]
     }
+}
+
+fn is_quiet(one: &Instruction) -> bool {
+    !matches!(one.view(), View::Atomic(_) | View::Call(_) | View::ControlBarrier(_) | View::MemoryBarrier(_))
 }
 
 pub fn moves_components(one: &Instruction) -> bool {
