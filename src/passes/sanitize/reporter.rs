@@ -3,6 +3,7 @@
 //! A report counts, and adds a record only if its invocation is the lowest so far. So a site that
 //! fires a million times costs a counter.
 
+use std::ops::Range;
 use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
@@ -194,6 +195,8 @@ impl<'a> Reporter<'a> {
         for of_word in sites.chunk_by(|a, b| a / u32::BITS == b / u32::BITS) {
             let index = (of_word[0] / u32::BITS) as usize;
             while self.suspects.len() <= index {
+                // Otherwise LLVM puts off every test until the exit, and keeps all their operands until then.
+                self.leave_words(e, self.suspects.len().saturating_sub(1)..self.suspects.len());
                 let none = 0.into_id(e);
                 self.suspects.push(variables::add_private(e.shader, "sanitize_suspects", none));
             }
@@ -206,13 +209,20 @@ impl<'a> Reporter<'a> {
 
     /// For an invocation that is about to end.
     pub fn leave_suspects(&self, e: &mut Emitter) {
-        let words: Vec<Id> = self.suspects.iter().map(|&word| e.load(word)).collect();
+        self.leave_words(e, 0..self.suspects.len());
+    }
+
+    /// Moves these words of the suspects' bits to the ledger.
+    fn leave_words(&self, e: &mut Emitter, indices: Range<usize>) {
+        let (variables, none) = (&self.suspects[indices.clone()], 0.into_id(e));
+        let words: Vec<Id> = variables.iter().map(|&variable| e.load(variable)).collect();
+        variables.iter().for_each(|&variable| e.store(variable, none));
         let Some(union) = words.iter().copied().reduce(|a, b| e.binary(Op::BitwiseOr, a, b)) else { return };
         let (ledger, has_any) = (self.ledger.open(e), e.compare(Op::INotEqual, union, 0));
         let must_leave = e.binary(Op::LogicalAnd, has_any, ledger.exists);
         e.if_then(must_leave, |e| {
-            for (word, index) in words.into_iter().zip(0..) {
-                let pointer = ledger.word(e, layout::SUSPECTS, index * WORD_BYTES);
+            for (word, index) in words.into_iter().zip(indices) {
+                let pointer = ledger.word(e, layout::SUSPECTS, index as u32 * WORD_BYTES);
                 ledger.atomic_update(e, Op::AtomicOr, pointer, word);
             }
         });
