@@ -104,7 +104,7 @@ fn a_hang_still_gives_what_was_found() {
         .shader("a.comp", &format!("{BUFFER} void main() {{ {body} }}"))
         .vkprintf("run a.comp --sanitize --timeout 3");
     // A lavapipe that limits loops ends this one.
-    assert!(matches!(ran.code, Some(1 | 4)) && ran.stderr.contains("`5 / 0` is undefined"), "{ran:#?}");
+    assert!(matches!(ran.code, Some(4 | 5)) && ran.stderr.contains("`5 / 0` is undefined"), "{ran:#?}");
 }
 
 #[test]
