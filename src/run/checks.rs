@@ -1,5 +1,6 @@
 //! What a step keeps of its checks: the catalog, and the means to lower it again for a closer look.
 
+use std::panic::AssertUnwindSafe;
 use std::sync::Arc;
 
 use rustc_hash::FxHashSet;
@@ -23,7 +24,8 @@ pub struct StepChecks {
 /// All that went into a lowering.
 pub struct Source {
     pub shader: ValidShader,
-    pub settings: Settings,
+    /// They may hold a caller's closure, but are only ever cloned, so a `Job` stays unwind safe.
+    pub settings: AssertUnwindSafe<Settings>,
     pub formats: Registry,
 }
 
@@ -81,7 +83,7 @@ impl StepChecks {
         if (&reporting, may_unroll) == (&self.reporting, self.may_unroll) {
             return Ok(None);
         }
-        let mut settings = self.source.settings.clone();
+        let mut settings = Settings::clone(&self.source.settings);
         (settings.sanitize.reporting, settings.sanitize.may_unroll) = (reporting, may_unroll);
         let (module, products) =
             instrument::lower(self.source.shader.clone(), &settings, &mut self.source.formats.clone())?;

@@ -1,5 +1,6 @@
 //! One dispatch or draw of a plan: a lowered shader, and the plan's resources that it binds.
 
+use std::panic::AssertUnwindSafe;
 use std::sync::Arc;
 
 use super::bind::{self, Bound};
@@ -76,7 +77,7 @@ impl Step {
         let settings = settings(options, &launch, harness)?;
         let source = (!options.sanitize.is_empty()).then(|| Source {
             shader: valid.clone(),
-            settings: settings.clone(),
+            settings: AssertUnwindSafe(settings.clone()),
             formats: formats.clone(),
         });
         let (mut module, products) = instrument::lower(valid, &settings, formats)?;
