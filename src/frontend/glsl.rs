@@ -1,6 +1,6 @@
 //! GLSL as files hold it: with Godot's stage headers, and for whichever SPIR-V its extensions need.
 
-use super::{CompileOptions, Included, Output, Source, TargetEnv, detect, glslang};
+use super::{CompileOptions, Included, Output, Source, TargetEnv, detect, glslang, shadertoy};
 use crate::api_names::{DEFINES, STAGE};
 use crate::diagnostic::error;
 use crate::ir::Stage;
@@ -20,7 +20,11 @@ pub(super) fn compile(source: &Source, included: &mut Vec<Included>) -> Result<O
         Vec::new()
     };
     let mut own = source.clone();
-    let stage = if sections.is_empty() {
+    let may_be_a_toy = sections.is_empty() && source.stage().is_none_or(|stage| stage == Stage::Fragment);
+    let stage = if let Some(completed) = may_be_a_toy.then(|| shadertoy::complete(&source.text)).flatten() {
+        own.text = completed;
+        Stage::Fragment
+    } else if sections.is_empty() {
         detect::glsl_stage(source)?
     } else {
         let stage = choose_stage(source, &sections)?;

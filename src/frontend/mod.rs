@@ -8,6 +8,7 @@ mod glslang;
 mod glslang_flags;
 mod hlsl;
 mod includes;
+mod shadertoy;
 mod slang;
 mod target;
 mod tool;
