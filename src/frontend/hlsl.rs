@@ -3,6 +3,7 @@
 
 use std::process::Command;
 
+use super::hlsl_functions::Outline;
 use super::workarounds::hlsl_legality::{self, Fault};
 use super::workarounds::hlsl_operations;
 use super::{Included, Output, Source, TargetEnv, glslang, slang, tool};
@@ -78,7 +79,7 @@ fn through_slangc(source: &Source, why: &str, included: &mut Vec<Included>) -> R
 }
 
 fn no_entry_point(source: &Source, entry: &str) -> Error {
-    let kernels = kernels(source);
+    let kernels = kernels(&source.text);
     let choices = if kernels.is_empty() {
         String::new()
     } else {
@@ -89,21 +90,29 @@ fn no_entry_point(source: &Source, entry: &str) -> Error {
 }
 
 /// The functions that have a thread count.
-fn kernels<'a>(source: &'a Source) -> Vec<&'a str> {
+fn kernels(text: &str) -> Vec<&str> {
     let kernel = |(at, _): (usize, &str)| {
-        let declaration = source.text[at..].split_once("void")?.1;
+        let declaration = text[at..].split_once("void")?.1;
         Some(declaration.split_once('(')?.0.trim())
     };
-    source.text.to_ascii_lowercase().match_indices("numthreads").filter_map(kernel).collect()
+    text.to_ascii_lowercase().match_indices("numthreads").filter_map(kernel).collect()
+}
+
+/// The vertex and the fragment function of a file that has no other entry point.
+#[cfg(feature = "cli")]
+pub(super) fn draw(text: &str) -> Option<[String; 2]> {
+    kernels(text).is_empty().then(|| Outline::of(text).draw())?
 }
 
 /// What the options say; failing that, the only function with a thread count, or `main`.
 pub(super) fn entry_and_stage(source: &Source) -> (String, Stage) {
-    let (lowercase, kernels) = (source.text.to_ascii_lowercase(), kernels(source));
+    let (lowercase, kernels) = (source.text.to_ascii_lowercase(), kernels(&source.text));
     let entry =
         source.options.entry.as_deref().unwrap_or(if let [only] = kernels[..] { only } else { "main" });
-    let is_fragment = !kernels.contains(&entry) && lowercase.contains("sv_target");
-    (entry.to_owned(), source.stage().unwrap_or(if is_fragment { Stage::Fragment } else { Stage::Compute }))
+    let of_kernel = kernels.contains(&entry).then_some(Stage::Compute);
+    let likeliest = if lowercase.contains("sv_target") { Stage::Fragment } else { Stage::Compute };
+    let stage = source.stage().or(of_kernel).or_else(|| Outline::of(&source.text).stage_of(entry));
+    (entry.to_owned(), stage.unwrap_or(likeliest))
 }
 
 /// The stage as a dxc profile, and as slangc spells it.

@@ -7,6 +7,7 @@ mod glsl;
 mod glslang;
 mod glslang_flags;
 mod hlsl;
+mod hlsl_functions;
 mod includes;
 mod shadertoy;
 mod slang;
@@ -107,6 +108,28 @@ pub(crate) fn is_shader_source(path: &Path) -> bool {
 #[cfg(feature = "cli")]
 pub(crate) fn is_glsl(path: &Path) -> bool {
     detect::language_of(path) == Some(Language::Glsl)
+}
+
+/// Whether a file's suffix gives its language, and whether it gives its stage.
+#[cfg(feature = "cli")]
+pub(crate) fn is_told_by_suffix(path: &Path) -> (bool, bool) {
+    let has_stage = detect::stage_of(path).is_some();
+    (has_stage || detect::language_of(path).is_some(), has_stage)
+}
+
+/// The vertex and the fragment entry point of a file whose compiler takes one at a time.
+#[cfg(feature = "cli")]
+pub(crate) fn entries_of_a_draw(
+    path: &Path,
+    bytes: &[u8],
+    language: Option<Language>,
+) -> Option<[String; 2]> {
+    let language = language.or(detect::language_of(path)).filter(|_| detect::stage_of(path).is_none());
+    let source =
+        matches!(language, Some(Language::Hlsl | Language::Slang)).then(|| text::decode(bytes).content);
+    source
+        .filter(|text| language == Some(Language::Hlsl) || !slang::marks_its_entries(text))
+        .and_then(|text| hlsl::draw(&text))
 }
 
 /// `included` gains every file that the compiler read, even if it then failed.

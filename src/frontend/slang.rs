@@ -13,6 +13,11 @@ const OVERLAP: &str = "overlaps with parameter";
 const REGISTER: &str = "' has a 'register' specified";
 const NEXT_WARNING: &str = "\nwarning";
 
+/// slangc finds entry points that are marked with their stage; any other must be named.
+pub(super) fn marks_its_entries(text: &str) -> bool {
+    text.contains("[shader(")
+}
+
 pub(super) fn compile(source: &Source, included: &mut Vec<Included>) -> Result<Output> {
     let how = "install it with the Vulkan SDK, or from `pip install slangtorch`, whose `bin` folder holds it";
     let mut command = Command::new(tool::require_program("slangc", source, how)?);
@@ -22,8 +27,7 @@ pub(super) fn compile(source: &Source, included: &mut Vec<Included>) -> Result<O
     if let Some(target) = source.options.target_env {
         command.args(["-profile", &format!("spirv_1_{}", target.spirv_minor())]);
     }
-    // slangc finds entry points that are marked with their stage; any other must be named.
-    if !source.text.contains("[shader(") {
+    if !marks_its_entries(&source.text) {
         let (entry, stage) = hlsl::entry_and_stage(source);
         let stage = hlsl::stage_names(stage).1;
         command.args(["-entry", &entry, "-stage", stage]);
