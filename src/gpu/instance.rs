@@ -36,9 +36,11 @@ impl Instance {
             vk::ApplicationInfo::default().application_name(c"vkprintf").api_version(API_VERSION);
         let mut info = vk::InstanceCreateInfo::default().application_info(&application);
         let (layers, mut extensions) = ([VALIDATION_LAYER.as_ptr()], Vec::new());
+        let synchronization = [vk::ValidationFeatureEnableEXT::SYNCHRONIZATION_VALIDATION];
+        let mut features = vk::ValidationFeaturesEXT::default().enabled_validation_features(&synchronization);
         if validate {
-            extensions.push(debug_utils::NAME.as_ptr());
-            info = info.enabled_layer_names(&layers);
+            extensions.extend([debug_utils::NAME.as_ptr(), ash::ext::validation_features::NAME.as_ptr()]);
+            info = info.enabled_layer_names(&layers).push_next(&mut features);
         }
         // A driver with a portability subset, such as MoltenVK, is listed only on request.
         // SAFETY: the loader is loaded.
