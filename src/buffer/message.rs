@@ -6,6 +6,7 @@ use super::catalog::Entry;
 use super::layout::word;
 use crate::Location;
 use crate::format::{Cell, Number, Scalar, Tag, Template};
+use crate::ir::Stage;
 
 /// The value that a shader passed for one argument.
 #[derive(Clone, Debug, PartialEq, serde::Serialize)]
@@ -58,10 +59,38 @@ impl<'a> Message<'a> {
         }
     }
 
-    /// The code of the stage that printed it, if it comes from a ring.
+    /// The step that printed it, in a run of several steps.
+    pub fn step(&self) -> Option<u32> {
+        let format = self.entry.format;
+        format.origin.has_step.then(|| self.word_from_end(format.hidden_words() as usize))
+    }
+
+    /// The pass that printed it, in a run of several passes.
+    pub fn pass(&self) -> Option<u32> {
+        self.entry.format.origin.pass
+    }
+
+    /// The stage that printed it, in a draw that has a vertex shader.
+    pub fn stage(&self) -> Option<Stage> {
+        match self.entry.format.tag {
+            Tag::Staged { .. } => Stage::from_code(self.word_from_end(4)),
+            _ => self.entry.format.origin.stage,
+        }
+    }
+
+    /// Whether it comes from inside a program.
     #[cfg(feature = "cli")]
-    pub(crate) fn stage_code(&self) -> Option<u32> {
-        matches!(self.entry.format.tag, Tag::Staged { .. }).then(|| self.word_from_end(4))
+    pub(crate) fn is_from_a_ring(&self) -> bool {
+        matches!(self.entry.format.tag, Tag::Staged { .. })
+    }
+
+    #[cfg(feature = "gpu")]
+    pub(super) fn record(&self) -> &'a [u8] {
+        self.record
+    }
+
+    pub(super) fn tag(&self) -> Tag {
+        self.entry.format.tag
     }
 
     /// The values that were passed, whatever the format does with them.

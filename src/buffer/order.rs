@@ -5,29 +5,56 @@
 
 use super::Log;
 use crate::format::Tag;
+use crate::ir::Stage;
 
 impl Log<'_> {
-    /// Orders the messages by invocation (z, then y, then x), each invocation's in program order.
-    /// Messages that carry no invocation come first, as they arrived.
+    /// Orders the messages by step, pass, stage and invocation (z, then y, then x), each invocation's in
+    /// program order. Messages that carry no invocation come first, as they arrived.
     pub fn sort_by_invocation(&mut self) {
-        let mut tags = self.catalog.entries.iter().map(|entry| entry.format.tag);
-        let shared_tag = tags.next().filter(|first| tags.all(|tag| tag == *first));
+        let formats = || self.catalog.entries.iter().map(|entry| entry.format);
         let mut offsets = std::mem::take(&mut self.offsets);
+        if formats().any(|format| format.origin.is_stated()) {
+            self.sort_each_pass(&mut offsets);
+        } else {
+            let mut tags = formats().map(|format| format.tag);
+            let shared_tag = tags.next().filter(|first| tags.all(|tag| tag == *first));
+            self.sort_one_stage(&mut offsets, shared_tag);
+        }
+        self.offsets = offsets;
+    }
+
+    /// A pass ends before the next starts, so its records stand together.
+    fn sort_each_pass(&self, offsets: &mut [u32]) {
+        let turn = |offset: &u32| (self.message_at(*offset).step(), self.message_at(*offset).pass());
+        let stage = |offset: &u32| self.message_at(*offset).stage().map(Stage::code);
+        let tag = |offset: &u32| self.message_at(*offset).tag();
+        for of_pass in offsets.chunk_by_mut(|a, b| turn(a) == turn(b)) {
+            if !of_pass.is_sorted_by_key(stage) {
+                of_pass.sort_by_cached_key(stage);
+            }
+            for of_stage in of_pass.chunk_by_mut(|a, b| stage(a) == stage(b)) {
+                let shared_tag =
+                    Some(tag(&of_stage[0])).filter(|&first| of_stage.iter().all(|one| tag(one) == first));
+                self.sort_one_stage(of_stage, shared_tag);
+            }
+        }
+    }
+
+    fn sort_one_stage(&self, offsets: &mut [u32], shared_tag: Option<Tag>) {
         match shared_tag {
             Some(Tag::None) => {}
             Some(Tag::Linear { .. }) => {
-                sort_by_index(&mut offsets, |offset| self.message_at(offset).word_from_end(1))
+                sort_by_index(offsets, |offset| self.message_at(offset).word_from_end(1))
             }
             _ => offsets.sort_by_cached_key(|&offset| {
                 self.message_at(offset).invocation().map(|[x, y, z]| [z, y, x])
             }),
         }
-        self.offsets = offsets;
     }
 }
 
 /// A counting sort where the indices are dense, which is whenever most invocations print.
-fn sort_by_index(offsets: &mut Vec<u32>, index_of: impl Fn(u32) -> u32) {
+fn sort_by_index(offsets: &mut [u32], index_of: impl Fn(u32) -> u32) {
     let indices: Vec<u32> = offsets.iter().map(|&offset| index_of(offset)).collect();
     if indices.is_sorted() {
         return;
@@ -52,5 +79,5 @@ fn sort_by_index(offsets: &mut Vec<u32>, index_of: impl Fn(u32) -> u32) {
         sorted[*place as usize] = *offset;
         *place += 1;
     }
-    *offsets = sorted;
+    offsets.copy_from_slice(&sorted);
 }

@@ -11,7 +11,8 @@ use xxhash_rust::xxh32::xxh32;
 use super::layout::{HEADER_BYTES, word};
 use crate::Result;
 use crate::diagnostic::error;
-use crate::format::{Format, Registry, Tag};
+use crate::format::{Format, Origin, Registry, Tag};
+use crate::ir::Stage;
 
 const START: [u8; 8] = *b"\0\0\0\0vkpf";
 const ENTRY_BYTES: usize = 8;
@@ -63,5 +64,10 @@ fn fingerprint(format: &Format) -> u32 {
         bytes.extend(format!("{arg}\0").bytes());
     }
     bytes.extend(&format.strings);
+    if format.origin.is_stated() {
+        let Origin { has_step, pass, stage } = format.origin;
+        let words = [has_step.into(), pass.unwrap_or(u32::MAX), stage.map_or(0, Stage::code)];
+        bytes.extend(words.into_iter().flat_map(u32::to_le_bytes));
+    }
     xxh32(&bytes, 0)
 }

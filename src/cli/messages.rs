@@ -85,14 +85,14 @@ pub fn mismatch_line(mismatch: &Mismatch) -> String {
 }
 
 fn stage(message: &Message) -> Option<&'static str> {
-    message.stage_code().and_then(Stage::name_of_code)
+    message.stage().map(Stage::name)
 }
 
 pub fn push_json(kind: &'static str, message: &Message, out: &mut Vec<u8>) {
     let location = message.location();
     let (file, line) = (location.map(|at| at.file.as_str()), location.map(|at| at.line));
     // Inside a program, line 0 stands beside a module's name for a call that has no line.
-    let line = line.filter(|&line| line != 0 || message.stage_code().is_none());
+    let line = line.filter(|&line| line != 0 || !message.is_from_a_ring());
     let fields = MessageLine {
         kind,
         text: message.to_string(),

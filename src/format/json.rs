@@ -2,11 +2,13 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{ArgType, Format, LogBinding, Part, Registry, Scalar, Tag};
+use super::{ArgType, Format, LogBinding, Origin, Part, Registry, Scalar, Tag};
 use crate::diagnostic::{ensure, error};
 use crate::{Location, Result, limits};
 
-const VERSION: u64 = 1;
+const FIRST_VERSION: u64 = 1;
+/// A reader of the first version would take the step for a part of the next record.
+const VERSION_WITH_ORIGINS: u64 = 2;
 
 #[derive(Deserialize)]
 struct Versioned {
@@ -30,6 +32,12 @@ struct Entry {
     args: Vec<Arg>,
     #[serde(default)]
     invocation: Tag,
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    step: bool,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pass: Option<u32>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    stage: Option<String>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     location: Option<Location>,
 }
@@ -73,10 +81,14 @@ pub fn write(registry: &Registry) -> String {
             .collect(),
         args: format.args.iter().map(|arg| Arg { parts: arg.to_string(), size: arg.size }).collect(),
         invocation: format.tag,
+        step: format.origin.has_step,
+        pass: format.origin.pass,
+        stage: format.origin.stage.map(|stage| stage.to_string()),
         location: format.location.clone(),
     };
+    let has_origins = registry.entries.iter().any(|(_, format)| format.origin.is_stated());
     let file = File {
-        version: VERSION,
+        version: if has_origins { VERSION_WITH_ORIGINS } else { FIRST_VERSION },
         buffer: registry.binding,
         formats: registry.entries.iter().map(entry).collect(),
     };
@@ -87,9 +99,9 @@ pub fn read(text: &str) -> Result<Registry> {
     let malformed = |cause: serde_json::Error| error!(Malformed, "not a format registry: {cause}");
     let Versioned { version } = serde_json::from_str(text).map_err(malformed)?;
     ensure!(
-        version == VERSION,
+        (FIRST_VERSION..=VERSION_WITH_ORIGINS).contains(&version),
         Malformed,
-        "the registry is of version {version}; this release reads version {VERSION}"
+        "the registry is of version {version}; this release reads versions 1 and 2"
     );
     let file: File = serde_json::from_str(text).map_err(malformed)?;
     let mut registry = Registry::default();
@@ -108,6 +120,12 @@ fn read_entry(entry: Entry) -> Result<Format> {
     }
     let mut format = Format::new(entry.format.bytes(), entry.location);
     format.tag = entry.invocation;
+    let stage = |name: &String| name.parse().map_err(|_| error!(Malformed, "`{name}` is not a stage"));
+    format.origin = Origin {
+        has_step: entry.step,
+        pass: entry.pass,
+        stage: entry.stage.as_ref().map(stage).transpose()?,
+    };
     for string in &entry.strings {
         format.push_string(string.bytes());
     }

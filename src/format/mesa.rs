@@ -1,7 +1,7 @@
 //! Mesa's serialized format table, and the hash that is taken over it.
 
 use super::parse::{Directive, Token, tokens};
-use super::{ArgType, Format, Part, Registry, Scalar, Tag};
+use super::{ArgType, Format, Part, Registry, Scalar};
 use crate::Result;
 use crate::diagnostic::{ensure, error};
 
@@ -9,7 +9,7 @@ pub fn write<'a>(formats: impl IntoIterator<Item = &'a Format, IntoIter: ExactSi
     let formats = formats.into_iter();
     let mut table = (formats.len() as u32).to_le_bytes().to_vec();
     for format in formats {
-        let hidden = std::iter::repeat_n(4, format.tag.words() as usize);
+        let hidden = std::iter::repeat_n(4, format.hidden_words() as usize);
         let sizes: Vec<u32> = format.args.iter().map(|arg| arg.size).chain(hidden).collect();
         table.resize(table.len().next_multiple_of(4), 0);
         let counts = [sizes.len() as u32, format.strings.len() as u32];
@@ -53,7 +53,7 @@ impl<'a> Reader<'a> {
             "the Mesa table's string at offset {} has no end",
             self.at
         );
-        let mut format = Format { strings, args: Vec::new(), tag: Tag::None, location: None };
+        let mut format = Format { strings, ..Format::new(b"", None) };
         format.args = infer_all(format.text(), sizes);
         format.check_limits()?;
         Ok(format)

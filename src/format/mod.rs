@@ -20,6 +20,6 @@ pub(crate) use check::{check, natural_directive};
 pub(crate) use digits::push_decimal;
 pub(crate) use registry::{IdScheme, LogBinding};
 pub(crate) use template::Template;
-pub(crate) use types::{ArgType, Cell, Format, Part, Scalar, Tag, sign_extend};
+pub(crate) use types::{ArgType, Cell, Format, Origin, Part, Scalar, Tag, sign_extend};
 
 pub use types::Number;

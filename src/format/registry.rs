@@ -66,7 +66,7 @@ impl Registry {
         Ok((registry, warning))
     }
 
-    /// The registry file, in the current version of the JSON format.
+    /// The registry file, in the earliest version of the JSON format that can hold it.
     pub fn to_json(&self) -> String {
         json::write(self)
     }
@@ -231,7 +231,8 @@ fn must_be_told_apart(holder: &Format, format: &Format) -> bool {
 
 /// Whether any record gives the same text under both, as with a `%u` of an int and of a uint.
 fn print_alike(a: &Format, b: &Format) -> bool {
-    let same_record = a.strings == b.strings && a.tag == b.tag && a.record_size() == b.record_size();
+    let same_record =
+        (&a.strings, a.tag, a.origin, a.record_size()) == (&b.strings, b.tag, b.origin, b.record_size());
     same_record && (a.args == b.args || Template::new(a, b",") == Template::new(b, b","))
 }
 

@@ -5,6 +5,7 @@ use std::fmt;
 use half::f16;
 
 use crate::diagnostic::ensure;
+use crate::ir::Stage;
 use crate::{Location, Result, limits};
 
 /// One scalar, widened without loss.
@@ -270,18 +271,35 @@ impl Tag {
     }
 }
 
+/// Which part of a run a call's messages come from. Each is stated only where the run has several.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Origin {
+    /// Whether a hidden word before the tag has the step.
+    pub has_step: bool,
+    pub pass: Option<u32>,
+    pub stage: Option<Stage>,
+}
+
+impl Origin {
+    pub fn is_stated(self) -> bool {
+        self != Self::default()
+    }
+}
+
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Format {
     /// The format, then its `%s` literals, each ending in NUL.
     pub strings: Vec<u8>,
     pub args: Vec<ArgType>,
     pub tag: Tag,
+    pub origin: Origin,
     pub location: Option<Location>,
 }
 
 impl Format {
     pub fn new(text: &[u8], location: Option<Location>) -> Self {
-        Self { strings: [text, b"\0"].concat(), args: Vec::new(), tag: Tag::None, location }
+        let strings = [text, b"\0"].concat();
+        Self { strings, args: Vec::new(), tag: Tag::None, origin: Origin::default(), location }
     }
 
     pub fn text(&self) -> &[u8] {
@@ -316,7 +334,12 @@ impl Format {
 
     /// Meaningful once [`Self::check_limits`] has passed.
     pub fn record_size(&self) -> u32 {
-        self.visible_size() as u32 + 4 * self.tag.words()
+        self.visible_size() as u32 + 4 * self.hidden_words()
+    }
+
+    /// Those after the arguments: the step, then the tag.
+    pub fn hidden_words(&self) -> u32 {
+        u32::from(self.origin.has_step) + self.tag.words()
     }
 
     pub fn check_limits(&self) -> Result<()> {
@@ -326,8 +349,10 @@ impl Format {
             Limit,
             "a format string of {length} bytes is past the limit of 64 KiB"
         );
+        // A log's trailer has room for three hidden words.
+        let fourth_word = if self.origin.has_step && self.tag == Tag::Xyz { 4 } else { 0 };
         ensure!(
-            self.visible_size() <= limits::RECORD_BYTES.into(),
+            self.visible_size() + fourth_word <= limits::RECORD_BYTES.into(),
             Limit,
             "the arguments of {self} are past the limit of 4 KiB for one record"
         );

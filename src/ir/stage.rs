@@ -63,9 +63,12 @@ impl Stage {
         self as u32 + 1
     }
 
-    #[cfg(feature = "cli")]
-    pub(crate) fn name_of_code(code: u32) -> Option<&'static str> {
-        STAGES.iter().find(|stage| stage.0.code() == code).map(|stage| stage.3)
+    pub(crate) fn from_code(code: u32) -> Option<Self> {
+        STAGES.get((code as usize).checked_sub(1)?).map(|stage| stage.0)
+    }
+
+    pub(crate) fn name(self) -> &'static str {
+        STAGES[self as usize].3
     }
 
     pub(crate) fn has_workgroups(self) -> bool {
@@ -75,7 +78,7 @@ impl Stage {
 
 impl fmt::Display for Stage {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(STAGES[*self as usize].3)
+        f.write_str(self.name())
     }
 }
 

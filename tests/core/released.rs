@@ -65,8 +65,8 @@ fn a_registry_of_version_1_reads_three_words_as_the_invocation() {
 
 #[test]
 fn a_later_version_is_refused_by_name() {
-    let error = Registry::from_bytes(br#"{"version": 2, "formats": "new"}"#).unwrap_err();
-    assert!(error.to_string().contains("version 2"));
+    let error = Registry::from_bytes(br#"{"version": 3, "formats": "new"}"#).unwrap_err();
+    assert!(error.to_string().contains("version 3"));
     let mut bytes = LOG.to_vec();
     *bytes.last_mut().unwrap() = 3;
     let formats = Registry::from_bytes(FORMATS).unwrap();
