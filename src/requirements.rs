@@ -46,11 +46,13 @@ impl Requirements {
             features.insert(FULL_SUBGROUPS);
         }
         let mut properties: BTreeSet<&str> = capabilities.iter().copied().filter_map(property).collect();
-        if stages == [Stage::Fragment]
-            && shader.functions.instructions().any(Instruction::is_subgroup_operation)
-        {
-            properties.insert("subgroupsInFragmentShaders");
-        }
+        let for_subgroups = match stages[..] {
+            [Stage::Fragment] => Some("subgroupsInFragmentShaders"),
+            [Stage::Vertex] => Some("subgroupsInVertexShaders"),
+            _ => None,
+        };
+        let has_subgroups = || shader.functions.instructions().any(Instruction::is_subgroup_operation);
+        properties.extend(for_subgroups.filter(|_| has_subgroups()));
         Self {
             features,
             spirv_extensions: shader.preamble.extensions().map(|name| name.to_string()).collect(),
@@ -113,7 +115,7 @@ fn of_stage(stage: Stage) -> &'static [&'static str] {
     }
 }
 
-fn for_stores(stage: Stage) -> Option<&'static str> {
+pub(crate) fn for_stores(stage: Stage) -> Option<&'static str> {
     match stage {
         Stage::Fragment => Some("fragmentStoresAndAtomics"),
         Stage::Vertex | Stage::TessellationControl | Stage::TessellationEvaluation | Stage::Geometry => {

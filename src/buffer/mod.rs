@@ -3,6 +3,7 @@
 //! Give the shader a buffer that [`reset`] has prepared, and [`decode`] it after the dispatch.
 //! A [`Decoder`] gives the messages sooner. `docs/formats.md` states the layout.
 
+pub(crate) mod board;
 mod catalog;
 mod decode;
 mod ending;

@@ -157,6 +157,8 @@ impl Modules {
             by_subgroup: target.favours_subgroups,
             shared_memory_limit: Some(target.shared_memory_limit),
             trace: self.options.trace.clone(),
+            origin: Default::default(),
+            step_filter: None,
             traces_must_match: false,
             sanitize: Sanitize {
                 checks: self.options.checks,

@@ -106,6 +106,15 @@ impl Adapter {
         is_feature || self.properties.contains(name) || self.extensions.contains(name)
     }
 
+    pub(super) fn buffer_features(&self, format: vk::Format) -> vk::FormatFeatureFlags {
+        // SAFETY: the physical device is the instance's.
+        unsafe { self.instance.raw.get_physical_device_format_properties(self.raw, format) }.buffer_features
+    }
+
+    pub fn takes_attributes_of(&self, format: vk::Format) -> bool {
+        self.buffer_features(format).contains(vk::FormatFeatureFlags::VERTEX_BUFFER)
+    }
+
     /// Why it cannot be used, if it cannot.
     pub fn unusable(&self) -> Option<&'static str> {
         match self.queue {
@@ -261,6 +270,7 @@ fn properties(
             "subgroupsInFragmentShaders",
             v11.subgroup_supported_stages.contains(vk::ShaderStageFlags::FRAGMENT),
         ),
+        ("subgroupsInVertexShaders", v11.subgroup_supported_stages.contains(vk::ShaderStageFlags::VERTEX)),
         (
             "shaderDenormPreserve",
             any([

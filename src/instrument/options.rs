@@ -3,7 +3,7 @@
 use crate::Result;
 use crate::buffer::layout;
 use crate::diagnostic::ensure;
-use crate::format::{IdScheme, Registry, Tag};
+use crate::format::{IdScheme, Origin, Registry, Tag};
 use crate::passes::sanitize::Sanitize;
 use crate::passes::{BufferPlace, Filter, PassDebug, Settings};
 
@@ -55,6 +55,8 @@ impl Options {
             tag,
             abort_tag: tag,
             filter: self.filter.clone(),
+            origin: Origin::default(),
+            step_filter: None,
             by_subgroup: false,
             shared_memory_limit: self.shared_memory_limit,
             trace: self.trace.clone(),

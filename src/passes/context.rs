@@ -1,12 +1,14 @@
 //! What passes are told, and what they give back beside the shader.
 
+use std::ops::Range;
+
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::sanitize::{Sanitize, Sanitized};
 use super::{Filter, PassDebug, Placement};
 use crate::Diagnostic;
-use crate::format::{IdScheme, Registry, Tag};
-use crate::ir::{EntryPoint, Shader};
+use crate::format::{IdScheme, Origin, Registry, Tag};
+use crate::ir::{EntryPoint, Shader, Stage};
 use crate::spirv::{Decoration, Id};
 
 /// How a lowered shader finds its log. A size is always that of the whole buffer.
@@ -42,6 +44,9 @@ pub struct Settings {
     pub tag: Tag,
     pub abort_tag: Tag,
     pub filter: Filter,
+    /// Only a run has one, and only a run with several steps has steps to choose from.
+    pub origin: Origin,
+    pub step_filter: Option<Range<u32>>,
     /// Reserve with one atomic for a whole subgroup. For compute shaders on devices with ballots.
     pub by_subgroup: bool,
     /// The device's limit on a workgroup's shared memory, in bytes, if it is known.
@@ -60,6 +65,11 @@ impl Settings {
     /// Whether an abort must halt nobody but those who may be waiting for it.
     pub fn spares_bystanders(&self) -> bool {
         self.program.as_ref().is_some_and(|program| program.goes_on)
+    }
+
+    /// Whether each vertex must make sure that it speaks only once, however often it is shaded.
+    pub fn claims_vertices(&self) -> bool {
+        self.harness.as_ref().is_some_and(|harness| harness.entry.stage == Some(Stage::Vertex))
     }
 }
 
@@ -96,6 +106,7 @@ pub struct Products {
     /// Whether any pass made progress.
     pub changed: bool,
     pub writes_log: bool,
+    pub may_abort: bool,
     /// The format id of each printf call; not those of aborts.
     pub message_ids: Vec<u32>,
     /// In a run: the `SpecId` of a boolean that makes records be written with no fence.

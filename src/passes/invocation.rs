@@ -24,7 +24,7 @@ impl Filter {
         Self(axes)
     }
 
-    #[cfg(has_layer)]
+    #[cfg(feature = "gpu")]
     pub(crate) fn nobody() -> Self {
         Self([Some(0..0), None, None])
     }
@@ -82,9 +82,7 @@ impl Invocation {
             let Some(range) = range else { continue };
             let id = e.load(self.id);
             let coordinate = e.extract(id, axis as u32);
-            // A coordinate below the start wraps around, so one comparison tests both ends.
-            let from_start = e.binary(Op::ISub, coordinate, range.start);
-            let is_inside = e.compare(Op::ULessThan, from_start, range.end.saturating_sub(range.start));
+            let is_inside = is_within(e, coordinate, range);
             condition = e.binary(Op::LogicalAnd, condition, is_inside);
         }
         condition
@@ -106,6 +104,12 @@ impl Invocation {
             }
         }
     }
+}
+
+pub fn is_within(e: &mut Emitter, value: Id, range: &Range<u32>) -> Id {
+    // A value below the start wraps around, so one comparison tests both ends.
+    let from_start = e.binary(Op::ISub, value, range.start);
+    e.compare(Op::ULessThan, from_start, range.end.saturating_sub(range.start))
 }
 
 /// Adds a private variable that says whether this is a fragment's helper invocation, if any can be.

@@ -56,6 +56,9 @@ pub const MOST_BUFFERS: u32 = 1 << 17;
 pub const STREAMS: u32 = BUFFERS + MOST_BUFFERS * BUFFER_BYTES;
 pub const LONGEST_EVENT_WORDS: u32 = 4;
 
+/// A bit for each vertex, as on a log's board. A draw of vertices has no streams.
+pub const CLAIMS: u32 = STREAMS;
+
 /// The heads of the events that every shader may have. A catalog's own follow them.
 /// In a stream, this one has the offset at which it would have stood, had all fitted.
 pub const END: u32 = 1;

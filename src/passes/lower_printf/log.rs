@@ -1,15 +1,17 @@
 //! The log as generated code sees it: an array of words, behind an address or a descriptor.
 
 use crate::Result;
+use crate::buffer::board;
 use crate::buffer::layout::{self, WORD_BYTES};
 use crate::diagnostic::error;
 use crate::format::Scalar;
 use crate::ir::emit::{Emitter, IntoId};
-use crate::ir::{Shader, variables};
+use crate::ir::{EntryPoint, Shader, Stage, variables};
 use crate::passes::{BufferPlace, Context, Settings, invocation};
 use crate::spirv::view::{self, Access, Operation};
 use crate::spirv::{
-    self, AddressingModel, Capability, Decoration, Id, Intrinsic, MemorySemantics, Op, Scope, StorageClass,
+    self, AddressingModel, BuiltIn, Capability, Decoration, Id, Intrinsic, MemorySemantics, Op, Scope,
+    StorageClass,
 };
 
 /// The log's block has one member, the array.
@@ -30,7 +32,7 @@ pub struct LogDeclaration {
     may_be_null: bool,
     vulkan_memory_model: bool,
     scope: Scope,
-    /// The private variable that marks a helper invocation, in a module with a fragment shader.
+    /// The private variable that marks a fragment's helper invocation, or a vertex that is shaded again.
     pub helper_flag: Option<Id>,
     /// In a run: the specialization constant that takes the release order off every store.
     is_unfenced: Option<Id>,
@@ -64,7 +66,41 @@ impl LogDeclaration {
         log.may_be_null =
             settings.buffer == BufferPlace::SpecializationConstants && settings.harness.is_none();
         log.is_unfenced = settings.harness.is_some().then(|| declare_fence_switch(shader, context));
+        if settings.claims_vertices() {
+            log.claim_vertex(shader, |e, log, offset| {
+                let in_trailer = e.binary(Op::IAdd, log.capacity, offset);
+                log.word(e, in_trailer, layout::TRAILER_BYTES + board::CLAIMS)
+            })?;
+        }
         Ok(log)
+    }
+
+    /// Makes a vertex set its bit as it starts, and count as a helper if that was set already.
+    /// `word_at` points into the bits, at an offset in bytes.
+    pub fn claim_vertex(
+        &mut self,
+        shader: &mut Shader,
+        word_at: impl Fn(&mut Emitter, &Log, Id) -> Id,
+    ) -> Result<()> {
+        let no = shader.declare().const_bool(false);
+        let flag = variables::add_private(shader, "printf_is_repeated", no);
+        let is_vertex = |entry: &EntryPoint| entry.stage == Some(Stage::Vertex);
+        invocation::at_each_start(shader, is_vertex, |e, entry, twins| {
+            let vertex =
+                invocation::load_coordinates(e, entry, twins, (BuiltIn::VertexIndex, Scalar::I32, 1))[0];
+            let index = e.binary(Op::UDiv, vertex, u32::BITS);
+            let place = e.binary(Op::UMod, vertex, u32::BITS);
+            let (offset, bit) =
+                (e.binary(Op::IMul, index, WORD_BYTES), e.binary(Op::ShiftLeftLogical, 1, place));
+            let log = self.open(e);
+            let pointer = word_at(e, &log, offset);
+            let before = log.atomic_update(e, Op::AtomicOr, pointer, bit);
+            let own = e.binary(Op::BitwiseAnd, before, bit);
+            let is_repeated = e.compare(Op::INotEqual, own, 0);
+            e.store(flag, is_repeated);
+        })?;
+        self.helper_flag = Some(flag);
+        Ok(())
     }
 
     /// Declares other memory that is reached like a log, at a constant of two words. Its size is not known.
@@ -209,6 +245,16 @@ impl Log {
         let array = e.declare().const_u32(ARRAY_MEMBER);
         let chain = view::AccessChain { base: self.block, element: None, indices: &[array, index] };
         e.value(self.word_pointer_type, chain)
+    }
+
+    /// The step of a run, from the board. A helper has no log, and gets 0.
+    pub fn load_step(&self, e: &mut Emitter) -> Id {
+        let zero = 0.into_id(e);
+        let load = |e: &mut Emitter| {
+            let pointer = self.word(e, self.capacity, layout::TRAILER_BYTES + board::STEP);
+            self.load(e, pointer)
+        };
+        e.if_else(self.exists, load, |_| zero)
     }
 
     /// A plain store, which a later [`Self::publish`] makes visible.

@@ -10,15 +10,15 @@ pub(super) mod ring;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::invocation::Invocation;
+use super::invocation::{self, Invocation};
 use super::{Context, Progress, Settings};
 use crate::format::{self, Scalar, Tag};
 use crate::ir::Shader;
 use crate::ir::emit::Emitter;
 use crate::ir::printf::Call;
-use crate::spirv::{Id, Instruction, Intrinsic, view};
+use crate::spirv::{Id, Instruction, Intrinsic, Op, view};
 use crate::{Location, Result};
-use log::LogDeclaration;
+use log::{Log, LogDeclaration};
 
 fn needs_log(one: &Instruction) -> bool {
     matches!(one.intrinsic(), Some(Intrinsic::Printf | Intrinsic::PrintfAbort | Intrinsic::LoadPrintfAborted))
@@ -88,7 +88,8 @@ impl Lowering<'_> {
         result: Id,
     ) -> Result<()> {
         let mut call = Call::describe(e.shader, print)?;
-        call.format.tag = self.tag(print.aborts);
+        (call.format.tag, call.format.origin) = (self.tag(print.aborts), self.settings.origin);
+        call.format.check_limits().map_err(|error| error.at(call.format.location.clone()))?;
         if let Some(program) = &self.settings.program {
             call.format.location.get_or_insert_with(|| Location { file: program.module.clone(), line: 0 });
         }
@@ -102,6 +103,7 @@ impl Lowering<'_> {
         e.call_as(result, writer.function, &[record]);
         if print.aborts {
             e.halt();
+            context.products.may_abort = true;
             context.products.placements.extend(context.placements.remove(&result).map(|one| (id, one)));
         } else {
             context.products.message_ids.push(id);
@@ -135,7 +137,7 @@ impl Lowering<'_> {
         let name = format!("printf_abort_{}_words", kind.words);
         shader.add_function(&name, None, &[record_type], |e, parameters| {
             let log = self.log.open(e);
-            let record = |e: &mut Emitter| self.tagged_words(e, kind, parameters[0]);
+            let record = |e: &mut Emitter| self.tagged_words(e, &log, kind, parameters[0]);
             match &self.settings.program {
                 Some(program) => ring::abort(e, &log, program, record),
                 None => protocol::abort(e, &log, record),
@@ -148,14 +150,11 @@ impl Lowering<'_> {
         let name = format!("printf_{}_words", kind.words);
         shader.add_function(&name, Some(Scalar::I32), &[record_type], |e, parameters| {
             let log = self.log.open(e);
-            let is_wanted = match self.invocation {
-                Some(invocation) => invocation.is_chosen(e, self.settings),
-                None => e.declare().const_bool(true),
-            };
+            let is_wanted = self.is_wanted(e, &log);
             let filtered_out = protocol::result(e, protocol::NOT_DROPPED);
             let append = |e: &mut Emitter| {
                 let (words, by_subgroup) =
-                    (self.tagged_words(e, kind, parameters[0]), self.settings.by_subgroup);
+                    (self.tagged_words(e, &log, kind, parameters[0]), self.settings.by_subgroup);
                 match &self.settings.program {
                     Some(program) => ring::append(e, &log, program, &words, by_subgroup),
                     None => protocol::append(e, &log, &words, by_subgroup),
@@ -165,9 +164,22 @@ impl Lowering<'_> {
         })
     }
 
-    /// The words of a helper's array, followed by those that name the invocation.
-    fn tagged_words(&self, e: &mut Emitter, kind: RecordKind, array: Id) -> Vec<Id> {
+    /// Whether the filters let this invocation print in this step.
+    fn is_wanted(&self, e: &mut Emitter, log: &Log) -> Id {
+        let is_chosen = match self.invocation {
+            Some(invocation) => invocation.is_chosen(e, self.settings),
+            None => e.declare().const_bool(true),
+        };
+        let Some(steps) = &self.settings.step_filter else { return is_chosen };
+        let step = log.load_step(e);
+        let is_due = invocation::is_within(e, step, steps);
+        e.binary(Op::LogicalAnd, is_chosen, is_due)
+    }
+
+    /// The words of a helper's array, followed by those that name the step and the invocation.
+    fn tagged_words(&self, e: &mut Emitter, log: &Log, kind: RecordKind, array: Id) -> Vec<Id> {
         let mut words: Vec<Id> = (0..kind.words).map(|index| e.extract(array, index)).collect();
+        words.extend(self.settings.origin.has_step.then(|| log.load_step(e)));
         if let Some(invocation) = self.invocation {
             words.extend(invocation.tag_words(e, self.tag(kind.aborts)));
         }

@@ -7,6 +7,7 @@ use crate::ir::emit::Emitter;
 use crate::passes::Context;
 use crate::passes::lower_printf::log::{Log, LogDeclaration};
 use crate::passes::lower_printf_buffer::spec_constant;
+use crate::sanitize::layout;
 use crate::spirv::view::Operation;
 use crate::spirv::{Id, Op};
 
@@ -41,8 +42,12 @@ impl Ledger {
         let [low, high, buffer_count] = ids.map(|id| spec_constant(shader, id));
         let pair = shader.declare().vector_type(Scalar::U32, 2);
         let address = shader.declare().value(pair, Operation(Op::SpecConstantComposite, &[low, high]));
+        let mut declaration = LogDeclaration::of_words_at(shader, context.settings, address)?;
+        if context.settings.claims_vertices() {
+            declaration.claim_vertex(shader, |e, ledger, offset| ledger.word(e, offset, layout::CLAIMS))?;
+        }
         Ok(Self {
-            declaration: LogDeclaration::of_words_at(shader, context.settings, address)?,
+            declaration,
             constants: Some(LedgerConstants {
                 address_low: ids[0],
                 address_high: ids[1],
@@ -52,7 +57,7 @@ impl Ledger {
         })
     }
 
-    /// It does not exist for a fragment's helper invocation.
+    /// It does not exist for a fragment's helper invocation, or for a vertex that is shaded again.
     pub fn open(&self, e: &mut Emitter) -> Log {
         self.declaration.open(e)
     }

@@ -54,7 +54,8 @@ pub struct Sanitize {
     pub checks: Checks,
     /// The ledger's. With none, it is a specialization constant.
     pub address: Option<u64>,
-    /// Where modules share a ledger: this one's number, and that of its first site.
+    /// Where modules share a ledger: this one's number, and that of its first site, which is a multiple
+    /// of 32 unless every site reports.
     pub module: u32,
     pub first_site: u32,
     pub reporting: Reporting,

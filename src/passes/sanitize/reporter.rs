@@ -222,7 +222,8 @@ impl<'a> Reporter<'a> {
         let must_leave = e.binary(Op::LogicalAnd, has_any, ledger.exists);
         e.if_then(must_leave, |e| {
             for (word, index) in words.into_iter().zip(indices) {
-                let pointer = ledger.word(e, layout::SUSPECTS, index as u32 * WORD_BYTES);
+                let index = self.settings.sanitize.first_site / u32::BITS + index as u32;
+                let pointer = ledger.word(e, layout::SUSPECTS, index * WORD_BYTES);
                 ledger.atomic_update(e, Op::AtomicOr, pointer, word);
             }
         });
