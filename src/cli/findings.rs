@@ -55,7 +55,7 @@ fn fields(finding: &Finding) -> FindingLine<'_> {
         kind: "finding",
         check: finding.check.name(),
         text: &finding.text,
-        stage: finding.stage_code.and_then(Stage::from_code).map(Stage::name),
+        stage: finding.stage.map(Stage::name),
         access: AccessFields::new(&finding.location, finding.invocation, &finding.instruction),
         count: finding.count,
         other: other.map(|other| AccessFields::new(&other.location, other.invocation, &other.instruction)),

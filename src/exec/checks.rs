@@ -91,8 +91,7 @@ impl Checker {
     pub fn finish(&self) -> Verdict {
         let Found { findings, warnings, gaps } = std::mem::take(&mut *lock(&self.found));
         // Only compute shaders list events.
-        let with_stage =
-            |one: Finding| Finding { stage_code: one.stage_code.or(Some(Stage::Compute.code())), ..one };
+        let with_stage = |one: Finding| Finding { stage: one.stage.or(Some(Stage::Compute)), ..one };
         Verdict { findings: findings.finish().into_iter().map(with_stage).collect(), warnings, gaps }
     }
 }

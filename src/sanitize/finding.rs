@@ -5,6 +5,7 @@ use rustc_hash::FxHashMap;
 use super::Check;
 use super::catalog::Spot;
 use super::wording::Wording;
+use crate::ir::Stage;
 use crate::{Diagnostic, Location};
 
 /// A fault that a check found. It stands once for its place, however often it happened.
@@ -23,9 +24,14 @@ pub struct Finding {
     pub count: u64,
     /// The second access of a race.
     pub other: Option<OtherAccess>,
+    /// The first step that it happened in, in a run of several. `invocation` is the lowest of that step.
+    pub step: Option<u32>,
+    /// The pass of that step, in a run of several.
+    pub pass: Option<u32>,
+    /// The stage, in a draw that has a vertex shader.
+    pub stage: Option<Stage>,
     /// Stands in for a line.
     pub(crate) instruction: Option<String>,
-    pub(crate) stage_code: Option<u32>,
 }
 
 /// The access that a [`Finding`]'s own races with.
@@ -57,7 +63,13 @@ pub fn order_of([x, y, z]: [u32; 3]) -> [u32; 3] {
 impl Finding {
     pub(super) fn new(check: Check, spot: &Spot, text: String, invocation: [u32; 3], count: u64) -> Self {
         let Spot { location, instruction } = spot.clone();
-        Self { check, text, location, invocation, count, other: None, instruction, stage_code: None }
+        let (step, pass, stage) = (None, None, None);
+        Self { check, text, location, invocation, count, other: None, step, pass, stage, instruction }
+    }
+
+    /// Lowest for the one that a place shows.
+    fn rank(&self) -> impl Ord + use<> {
+        (self.step, self.pass, order_of(self.invocation))
     }
 
     fn place(&self) -> Place {
@@ -81,15 +93,20 @@ type Place = (Check, Spot, Option<Spot>);
 pub struct Findings {
     all: Vec<Finding>,
     by_saying: FxHashMap<(Place, Wording), usize>,
+    /// In a run: the step, pass and stage of those that are added next.
+    pub origin: Option<(Option<u32>, Option<u32>, Option<Stage>)>,
 }
 
 impl Findings {
     /// `saying` is its text less the values.
-    pub(super) fn add(&mut self, finding: Finding, saying: Wording) {
+    pub(super) fn add(&mut self, mut finding: Finding, saying: Wording) {
+        if let Some(origin) = self.origin {
+            (finding.step, finding.pass, finding.stage) = origin;
+        }
         let index = *self.by_saying.entry((finding.place(), saying)).or_insert(self.all.len());
         let Some(earlier) = self.all.get_mut(index) else { return self.all.push(finding) };
         let count = earlier.count.saturating_add(finding.count);
-        if order_of(finding.invocation) < order_of(earlier.invocation) {
+        if finding.rank() < earlier.rank() {
             *earlier = finding;
         }
         earlier.count = count;
@@ -98,7 +115,7 @@ impl Findings {
     /// By file and line.
     pub fn finish(mut self) -> Vec<Finding> {
         let mut places = rustc_hash::FxHashSet::default();
-        self.all.sort_by_key(|finding| order_of(finding.invocation));
+        self.all.sort_by_key(Finding::rank);
         self.all.retain(|finding| places.insert(finding.place()));
         let line = |location: &Option<Location>| location.clone().map(|at| (at.file, at.line));
         self.all.sort_by_cached_key(|finding| {

@@ -8,6 +8,7 @@ use super::finding::order_of;
 use super::{Catalog, Finding, Findings, layout};
 use crate::Diagnostic;
 use crate::buffer::layout::WORD_BYTES;
+use crate::ir::Stage;
 
 pub struct Reports<'a> {
     ledger: &'a [AtomicU32],
@@ -35,6 +36,20 @@ pub fn cut_loops() -> Diagnostic {
 
 fn load(ledger: &[AtomicU32], offset: u32) -> u32 {
     ledger.get((offset / WORD_BYTES) as usize).map_or(0, |word| word.load(Ordering::Acquire))
+}
+
+/// Makes zeros again of all that the first `sites` sites may have written, and touches no other page.
+#[cfg(feature = "gpu")]
+pub fn clear(ledger: &mut [u32], sites: u32) {
+    let reserved = ledger[(layout::RESERVED / WORD_BYTES) as usize].min(layout::RECORD_ROOM);
+    for (start, bytes) in [
+        (0, layout::FIRST_GROUP),
+        (layout::SUSPECTS, sites.div_ceil(u32::BITS) * WORD_BYTES),
+        (layout::SITES, sites * layout::SITE_BYTES),
+        (layout::RECORDS, reserved),
+    ] {
+        ledger[(start / WORD_BYTES) as usize..][..(bytes / WORD_BYTES) as usize].fill(0);
+    }
 }
 
 impl<'a> Reports<'a> {
@@ -73,7 +88,8 @@ impl<'a> Reports<'a> {
                 continue;
             };
             let finding = Finding::new(site.check, &site.spot, text, record.invocation, count);
-            findings.add(Finding { stage_code: Some(record.stage_code), ..finding }, site.wording.clone());
+            findings
+                .add(Finding { stage: Stage::from_code(record.stage_code), ..finding }, site.wording.clone());
         }
         is_whole
     }
@@ -95,7 +111,8 @@ impl<'a> Reports<'a> {
 
     /// The sites that have no report of their own, and may have been at fault.
     pub fn suspects(&self, catalog: &Catalog) -> FxHashSet<u32> {
-        let is_suspect = |site: &u32| {
+        let is_suspect = |own: &u32| {
+            let site = catalog.first_site + own;
             let word = load(self.ledger, layout::SUSPECTS + site / u32::BITS * WORD_BYTES);
             word >> (site % u32::BITS) & 1 != 0
         };

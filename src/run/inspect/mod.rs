@@ -196,7 +196,7 @@ impl<'a> Inspection<'a> {
         }
         // As a run's messages, they name no stage.
         verdict.findings =
-            findings.finish().into_iter().map(|one| Finding { stage_code: None, ..one }).collect();
+            findings.finish().into_iter().map(|one| Finding { stage: None, ..one }).collect();
         Inspected { verdict, doubts }
     }
 }
