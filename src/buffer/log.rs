@@ -17,6 +17,17 @@ pub struct Dropped {
     pub needed_capacity: u64,
 }
 
+impl Dropped {
+    /// With those of another filling of the same buffer.
+    #[cfg(feature = "gpu")]
+    pub(crate) fn and(self, other: Self) -> Self {
+        Self {
+            count: self.count.zip(other.count).map(|(own, more)| own.saturating_add(more)),
+            needed_capacity: self.needed_capacity.max(other.needed_capacity),
+        }
+    }
+}
+
 /// What a log says beside its records.
 #[derive(Debug, Default)]
 pub(super) struct Ending<'a> {
@@ -96,6 +107,24 @@ impl<'a> Log<'a> {
         out.write_all(&seal::of(self.catalog.registry))?;
         out.write_all(&trailer[..layout::MARKER as usize])?;
         out.write_all(&layout::SEALED_MARKER_VALUE.to_le_bytes())
+    }
+
+    /// A sum over its records, whatever their order.
+    #[cfg(feature = "gpu")]
+    pub(crate) fn digest(&self) -> u64 {
+        self.messages().map(|message| xxhash_rust::xxh3::xxh3_64(message.record())).fold(0, u64::wrapping_add)
+    }
+
+    /// For the last piece of a run that was given out in pieces: counts what the earlier ones dropped.
+    #[cfg(feature = "gpu")]
+    pub(crate) fn add_dropped(&mut self, earlier: Option<Dropped>) {
+        self.ending.dropped = self.ending.dropped.into_iter().chain(earlier).reduce(Dropped::and);
+    }
+
+    /// Keeps only how the log ends.
+    #[cfg(feature = "gpu")]
+    pub(crate) fn forget_messages(&mut self) {
+        (self.records, self.offsets) = (&[], Vec::new());
     }
 
     #[inline]

@@ -18,8 +18,10 @@ const PIECE_BYTES: usize = 4 << 20;
 
 #[derive(Default)]
 pub struct Preview {
-    /// The records that have been given out.
+    /// The records of the current log that have been given out.
     shown: Vec<u8>,
+    /// How often each record of a log that was given up has been given out and not yet been met again.
+    unmatched: FxHashMap<Vec<u8>, u64>,
 }
 
 impl Preview {
@@ -39,26 +41,33 @@ impl Preview {
         Log::of_records(&self.shown[before..], formats)
     }
 
-    /// Leaves out of `log`, which is in arrival order, what has been given out.
-    /// Gives the number of those messages that it neither holds nor counted as dropped.
-    pub fn deduct_from(&self, log: &mut Log) -> u64 {
-        if log.records.starts_with(&self.shown) {
-            log.offsets.retain(|&offset| offset as usize >= self.shown.len());
-            return 0;
+    /// Leaves out of `log`, which is in arrival order, what has been given out. The next call to
+    /// [`Self::next`] starts on an empty log.
+    pub fn deduct_from_piece(&mut self, log: &mut Log) {
+        let shown = std::mem::take(&mut self.shown);
+        if self.unmatched.is_empty() && log.records.starts_with(&shown) {
+            return log.offsets.retain(|&offset| offset as usize >= shown.len());
         }
-        let mut unmatched: FxHashMap<&[u8], u64> = FxHashMap::default();
-        for offset in log.catalog.find_records(&self.shown).0 {
-            *unmatched.entry(record_at(&self.shown, offset, &log.catalog)).or_default() += 1;
+        for offset in log.catalog.find_records(&shown).0 {
+            *self.unmatched.entry(record_at(&shown, offset, &log.catalog).to_vec()).or_default() += 1;
         }
-        log.offsets.retain(|&offset| match unmatched.get_mut(record_at(log.records, offset, &log.catalog)) {
-            Some(count @ 1..) => {
-                *count -= 1;
-                false
+        log.offsets.retain(|&offset| {
+            match self.unmatched.get_mut(record_at(log.records, offset, &log.catalog)) {
+                Some(count @ 1..) => {
+                    *count -= 1;
+                    false
+                }
+                _ => true,
             }
-            _ => true,
         });
+        self.unmatched.retain(|_, count| *count > 0);
+    }
 
-        let mut strays: u64 = unmatched.values().sum();
+    /// As [`Self::deduct_from_piece`], for the log that a run ends with. Gives the number of messages
+    /// that were given out, and that the run neither printed nor counted as dropped.
+    pub fn deduct_from(&mut self, log: &mut Log) -> u64 {
+        self.deduct_from_piece(log);
+        let mut strays: u64 = self.unmatched.values().sum();
         if let Some(dropped) = log.ending.dropped.as_mut().and_then(|dropped| dropped.count.as_mut()) {
             let among_dropped = strays.min(*dropped);
             (*dropped, strays) = (*dropped - among_dropped, strays - among_dropped);
