@@ -1,0 +1,107 @@
+//! Push constants, which the stages of a draw have in common, and the buffers that constants point at.
+
+use std::sync::Arc;
+
+use super::Draft;
+use super::agreement::{self, Difference};
+use super::bind::{self, Bound};
+use super::holding::Holding;
+use super::sharing::Claim;
+use super::survey::Survey;
+use crate::Result;
+use crate::data::{Rank, Store};
+use crate::diagnostic::error;
+use crate::gpu::Usage;
+use crate::ir::layout::{Layout, Member, Shape};
+use crate::ir::reflect::{Resource, ResourceKind};
+
+pub fn bind(
+    store: &mut Store,
+    resource: &Resource,
+    layout: &Arc<Layout>,
+    bound: &mut Bound,
+) -> Result<usize> {
+    let memory = match bound.push_constants.filter(|_| resource.is_used) {
+        Some(memory) => {
+            let both = overlay(&store.memories[memory].layout, layout)?;
+            (store.memories[memory].size, store.memories[memory].layout) = (both.size, both);
+            memory
+        }
+        None => store.add(resource.display_name(), layout.clone(), None, resource.is_used)?,
+    };
+    if resource.is_used {
+        bound.push_constants = Some(memory);
+    }
+    bind::names(resource).for_each(|(name, rank)| store.name(name, rank, memory, Some(layout)));
+    store.name_members(&store.whole(memory).at(0, layout), Rank::Member);
+    Ok(memory)
+}
+
+/// The members of both stages. Those that overlap must be the same.
+fn overlay(of_vertex: &Arc<Layout>, of_fragment: &Arc<Layout>) -> Result<Arc<Layout>> {
+    let (mut members, end) =
+        (agreement::members(of_vertex), |member: &Member| member.offset + member.layout.size);
+    for own in agreement::members(of_fragment) {
+        let Some(other) = members.iter().find(|other| other.offset < end(&own) && own.offset < end(other))
+        else {
+            members.push(own);
+            continue;
+        };
+        let are_named_apart = own.has_name() && other.has_name() && own.name != other.name;
+        let spell =
+            |member: &Member| format!("`{}` in bytes {}..{}", member.name, member.offset, end(member));
+        let difference = match are_named_apart || own.offset != other.offset {
+            true => Some(Difference::new("push", spell(other), spell(&own))),
+            false => agreement::of_parts(&own.name, &other.layout, &own.layout),
+        };
+        if let Some(difference) = difference {
+            let sides = difference.spell(["in the vertex shader", "in the fragment shader"]);
+            return Err(error!(Usage, "the stages of a draw have one block of push constants: {sides}")
+                .help("declare the same members in both, or give them offsets that do not overlap"));
+        }
+    }
+    Ok(Layout::new(Shape::Struct(members)))
+}
+
+/// A reference among a shader's constants names a buffer as a descriptor does.
+pub fn share_references(draft: &mut Draft, survey: &Survey) -> Result<()> {
+    let is_alone = draft.pass_of.len() == 1 && draft.wishes.passes[0].bind.is_empty();
+    let holds_constants = |resource: &&Resource| {
+        let kind = &resource.kind;
+        resource.is_used
+            && resource.array.is_none()
+            && matches!(kind, ResourceKind::PushConstants(_) | ResourceKind::Buffer { storage: false, .. })
+    };
+    draft.store.scope = survey.scope();
+    for resource in survey.resources.iter().filter(holds_constants).filter(|_| !is_alone) {
+        let (Some(layout), Some(&holder)) = (resource.layout(), survey.memory_of.get(&resource.variable))
+        else {
+            continue;
+        };
+        for member in agreement::members(layout).iter().filter(|member| member.has_name()) {
+            share_reference(draft, survey, holder, member)?;
+        }
+    }
+    Ok(())
+}
+
+fn share_reference(draft: &mut Draft, survey: &Survey, holder: usize, member: &Member) -> Result<()> {
+    let Shape::Reference(referent) = member.layout.shape else { return Ok(()) };
+    let Some(layout) = draft.store.pointees.get(&referent).cloned() else { return Ok(()) };
+    let claim = Claim::named(
+        draft,
+        survey,
+        std::slice::from_ref(&member.name),
+        Holding::of_buffer(layout.clone(), Usage::Pointee),
+    );
+    let store = &mut draft.store;
+    if let Some(shared) = draft.sharing.join(store, &claim)? {
+        store.memories[holder].links.insert(member.offset, shared);
+    }
+    let memory = store.follow(store.whole(holder).at(member.offset, &member.layout))?.memory;
+    if let Some(bound) = &claim.bound {
+        store.name(&bound.shared, Rank::Variable, memory, Some(&layout));
+    }
+    draft.sharing.remember(claim, memory);
+    Ok(())
+}
