@@ -1,0 +1,48 @@
+//! One dispatch or draw of a plan, as its caller describes it.
+
+use super::Data;
+use crate::Result;
+use crate::ir::{Shader, Stage, ValidShader};
+
+/// A compute shader, a vertex or a fragment shader alone, or the two of a draw.
+///
+/// Passes share a resource that has the same name, or in stripped modules the same set and binding.
+#[derive(Clone)]
+#[non_exhaustive]
+pub struct Pass {
+    pub(crate) shaders: Vec<ValidShader>,
+    /// The entry point, or the two of a draw, where there are several. By default
+    /// [`RunOptions::entry`](super::RunOptions::entry).
+    pub entries: Vec<String>,
+    /// Passes over the entry points of other stages.
+    pub stage: Option<Stage>,
+    /// By default [`RunOptions::groups`](super::RunOptions::groups).
+    pub groups: Option<[u32; 3]>,
+    /// Each is a name of this pass's own, and the name of the run's resource that it stands for.
+    pub bind: Vec<(String, String)>,
+    /// As [`RunOptions::set`](super::RunOptions::set), but constants keep their values in earlier passes.
+    pub set: Vec<(String, Data)>,
+    /// The names whose values went to the compiler.
+    pub(crate) compiled_in: Vec<String>,
+}
+
+impl Pass {
+    /// Of one SPIR-V module. If that has a vertex and a fragment entry point, the pass is a draw.
+    pub fn new(words: &[u32]) -> Result<Self> {
+        Ok(Self::of(vec![valid(words)?]))
+    }
+
+    /// A draw whose stages are modules of their own.
+    pub fn draw(vertex: &[u32], fragment: &[u32]) -> Result<Self> {
+        Ok(Self::of(vec![valid(vertex)?, valid(fragment)?]))
+    }
+
+    pub(crate) fn of(shaders: Vec<ValidShader>) -> Self {
+        let (entries, bind, set, compiled_in) = Default::default();
+        Self { shaders, entries, stage: None, groups: None, bind, set, compiled_in }
+    }
+}
+
+fn valid(words: &[u32]) -> Result<ValidShader> {
+    ValidShader::new(Shader::from_words(words)?)
+}

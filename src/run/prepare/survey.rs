@@ -1,0 +1,185 @@
+//! All that reflection says of one entry point, with its specialization constants set.
+
+use std::collections::hash_map::Entry;
+
+use rustc_hash::FxHashMap;
+
+use super::{Draft, each, inputs, unset_constants};
+use crate::Result;
+use crate::api_names::{EACH, SET};
+use crate::data::{self, Data, Rank, Store};
+use crate::diagnostic::{ensure, error};
+use crate::gpu::Constants;
+use crate::ir::analysis::{ConstantValues, usage};
+use crate::ir::interface::Port;
+use crate::ir::layout::{Layout, Layouts, Leaf, Shape};
+use crate::ir::reflect::{Reflector, Resource, SpecConstant};
+use crate::ir::{EntryPoint, Stage, ValidShader};
+use crate::run::launch::Workgroup;
+use crate::spirv::{Id, StorageClass};
+
+pub struct Survey {
+    /// Among the modules of the run.
+    pub number: usize,
+    pub pass: usize,
+    /// How an error speaks of it beside another.
+    pub label: String,
+    pub shader: ValidShader,
+    pub entry: EntryPoint,
+    pub stage: Stage,
+    pub specialization: Specialization,
+    pub resources: Vec<Resource>,
+    /// Whether resources of different kinds may share a binding by chance.
+    pub has_registers: bool,
+    pub inputs: Vec<Port>,
+    pub outputs: Vec<Port>,
+    pub workgroup: Option<Workgroup>,
+    /// Once it is bound: the binding of each variable that gets a descriptor, and the memory of each.
+    pub binding_of: FxHashMap<Id, u32>,
+    pub memory_of: FxHashMap<Id, usize>,
+}
+
+pub struct Specialization {
+    /// The memory of each `SpecId`.
+    pub memories: FxHashMap<u32, usize>,
+    /// These two have only the constants that were set.
+    pub bits: FxHashMap<Id, u64>,
+    pub entries: Constants,
+}
+
+impl Survey {
+    /// It is one of so many `modules` of its pass.
+    pub(super) fn new(
+        draft: &mut Draft,
+        pass: usize,
+        modules: usize,
+        (shader, entry): (ValidShader, EntryPoint),
+    ) -> Result<Self> {
+        let (number, stage) = (draft.pass_of.len(), entry.stage.unwrap_or(Stage::Compute));
+        draft.pass_of.push(pass);
+        draft.store.scope = 2 * number;
+        let reflector = Reflector { shader: shader.get(), entry: &entry };
+        let specialization = specialize(draft, pass, &reflector.spec_constants())?;
+        let constants = ConstantValues::new(shader.get(), &specialization.bits);
+        let workgroup = (stage == Stage::Compute).then(|| workgroup(&reflector, &constants)).transpose()?;
+        let ports = |class: StorageClass| reflector.ports(class, &constants);
+        let (inputs, outputs) = (ports(StorageClass::Input)?, ports(StorageClass::Output)?);
+        let mut layouts = Layouts::new(shader.get(), &constants).of_module(number);
+        let resources = reflector.resources(&constants, &mut layouts)?;
+        draft.store.pointees.extend(layouts.pointees()?);
+        draft.warnings.extend(unset_constants::warnings(&reflector, &specialization.bits));
+
+        let role = match (draft.wishes.passes.len(), modules) {
+            (1, _) => format!("the {stage} shader"),
+            (_, 1) => format!("pass {pass}"),
+            _ => format!("the {stage} shader of pass {pass}"),
+        };
+        let label = shader.get().name.as_ref().map_or(role.clone(), |file| format!("{role} ({file})"));
+        let (has_registers, (binding_of, memory_of)) = (reflector.has_registers(), Default::default());
+        Ok(Self {
+            number,
+            pass,
+            label,
+            shader,
+            entry,
+            stage,
+            specialization,
+            resources,
+            has_registers,
+            inputs,
+            outputs,
+            workgroup,
+            binding_of,
+            memory_of,
+        })
+    }
+
+    pub fn scope(&self) -> usize {
+        2 * self.number
+    }
+
+    pub fn scope_of_outputs(&self) -> usize {
+        self.scope() + 1
+    }
+
+    pub fn reflector(&self) -> Reflector<'_> {
+        Reflector { shader: self.shader.get(), entry: &self.entry }
+    }
+
+    /// Whether other values of its constants would leave its workgroup and its resources as they are.
+    pub fn keeps_its_shape(&self, other_values: &Constants) -> Result<bool> {
+        let (reflector, mut bits) = (self.reflector(), self.specialization.bits.clone());
+        for constant in reflector.spec_constants() {
+            let value = other_values.iter().find(|(spec_id, _)| *spec_id == constant.spec_id);
+            bits.extend(value.map(|(_, bytes)| (constant.id, constant.scalar.load_bits(bytes))));
+        }
+        let constants = ConstantValues::new(reflector.shader, &bits);
+        let resources = reflector.resources(&constants, &mut Layouts::new(reflector.shader, &constants))?;
+        let shape = |resource: &Resource| (resource.array, resource.layout().map(|layout| layout.size));
+        let workgroup = self.workgroup.map(|_| workgroup(&reflector, &constants)).transpose()?;
+        Ok(workgroup == self.workgroup && resources.iter().map(shape).eq(self.resources.iter().map(shape)))
+    }
+}
+
+fn workgroup(reflector: &Reflector, constants: &ConstantValues) -> Result<Workgroup> {
+    let Reflector { shader, entry } = *reflector;
+    let size = usage::workgroup_size(shader, entry, constants)
+        .ok_or_else(|| error!(Malformed, "{entry} has no workgroup size"))?;
+    ensure!(!size.contains(&0), Usage, "the workgroup size cannot be 0");
+    let variables = usage::variables(shader, entry);
+    Ok(Workgroup {
+        size,
+        shared_bytes: usage::memory_size(shader, &variables, StorageClass::Workgroup, constants),
+    })
+}
+
+/// These come first, since the sizes of arrays and workgroups may depend on them.
+fn specialize(draft: &mut Draft, pass: usize, constants: &[SpecConstant]) -> Result<Specialization> {
+    let (wishes, store) = (draft.wishes, &mut draft.store);
+    let memories = add_constants(store, constants)?;
+    let given = wishes.settings().filter(|one| one.from_pass <= pass).map(|one| (SET, one.name, one.data));
+    let first_values = Vec::from_iter(
+        wishes.options.each.iter().map(|(_, series)| Data::from_numbers([each::value(series, 0)])),
+    );
+    let varied =
+        wishes.options.each.iter().zip(&first_values).map(|((name, _), data)| (EACH, name.as_str(), data));
+    let mut changed: Vec<usize> = Vec::new();
+    for (option, name, data) in given.chain(varied) {
+        if store.has_name(name) {
+            data::set(store, name, data, &mut Vec::new()).map_err(inputs::option_error(option, name))?;
+            changed.push(store.resolve(name)?.memory);
+        }
+    }
+    let bytes = |spec_id: &u32| {
+        Some(memories[spec_id])
+            .filter(|memory| changed.contains(memory))
+            .map(|memory| store.memories[memory].bytes.clone())
+    };
+    let bits =
+        |constant: &SpecConstant| Some((constant.id, constant.scalar.load_bits(&bytes(&constant.spec_id)?)));
+    Ok(Specialization {
+        bits: constants.iter().filter_map(bits).collect(),
+        entries: memories.keys().filter_map(|spec_id| Some((*spec_id, bytes(spec_id)?))).collect(),
+        memories,
+    })
+}
+
+/// Gives each `SpecId` a memory that holds its default.
+fn add_constants(store: &mut Store, constants: &[SpecConstant]) -> Result<FxHashMap<u32, usize>> {
+    let mut memories: FxHashMap<u32, usize> = FxHashMap::default();
+    for constant in constants {
+        let (leaf, numbered) = (Leaf::Plain(constant.scalar), format!("#{}", constant.spec_id));
+        if let Entry::Vacant(unseen) = memories.entry(constant.spec_id) {
+            let name = constant.name.clone().unwrap_or(numbered.clone());
+            let memory = store.add(name, Layout::new(Shape::Leaf(leaf)), None, true)?;
+            leaf.store(store.memories[memory].room(0, leaf.size())?, constant.default);
+            store.name(numbered, Rank::Variable, memory, None);
+            unseen.insert(memory);
+        }
+        constant
+            .name
+            .iter()
+            .for_each(|name| store.name(name, Rank::Variable, memories[&constant.spec_id], None));
+    }
+    Ok(memories)
+}
