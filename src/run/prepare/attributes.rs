@@ -1,0 +1,170 @@
+//! Gives each input of a vertex shader a buffer: its own, or one that another shader has by that name.
+
+use std::sync::Arc;
+
+use super::Draft;
+use super::agreement::{self, Difference};
+use super::holding::Holding;
+use super::sharing::Claim;
+use super::survey::Survey;
+use crate::Result;
+use crate::data::{Place, Rank, last_name};
+use crate::diagnostic::{ensure, error};
+use crate::format::Scalar;
+use crate::gpu::{Attribute, Format, Usage};
+use crate::ir::interface::{self, Port, Slot};
+use crate::ir::layout::{Layout, Leaf, Shape};
+
+/// An input with its buffer.
+pub struct Fed {
+    pub name: String,
+    /// The array that has an element for each vertex.
+    pub array: Place,
+    /// One for each location, with a memory in place of its blob. None if the shader never reads it.
+    pub attributes: Vec<Attribute>,
+}
+
+/// Compilers put the name of a parameter, or `in.var`, before a member's.
+pub fn names(port: &Port) -> Vec<(String, Rank)> {
+    let short = port.name.as_deref().map(last_name).filter(|short| Some(*short) != port.name.as_deref());
+    let ranked = [
+        (short.map(str::to_owned), Rank::Member),
+        (port.name.clone(), Rank::Variable),
+        (Some(format!("input{}", port.location())), Rank::Block),
+    ];
+    ranked.into_iter().filter_map(|(name, rank)| Some((name?, rank))).collect()
+}
+
+pub fn add(draft: &mut Draft, vertex: &Survey) -> Result<Vec<Fed>> {
+    draft.store.scope = vertex.scope();
+    vertex.inputs.iter().map(|port| feed(draft, vertex, port)).collect()
+}
+
+fn feed(draft: &mut Draft, vertex: &Survey, port: &Port) -> Result<Fed> {
+    let ranked = names(port);
+    let names = Vec::from_iter(ranked.iter().map(|(name, _)| name.clone()));
+    let (name, slot) = (&names[0], port.slots[0]);
+    let is_plain = port
+        .slots
+        .iter()
+        .all(|other| (other.component, other.scalar, other.count) == (0, slot.scalar, slot.count));
+    ensure!(
+        is_plain || !port.is_used,
+        Usage,
+        "cannot feed the input `{name}`: it shares a location, or is a struct"
+    );
+
+    let element = element(port, given_components(draft, vertex, port, &names));
+    let holding = Holding::of_buffer(Layout::array(element.clone(), None, element.size), Usage::Vertices);
+    let claim = Claim::named(draft, vertex, &names, holding);
+    let memory = match draft.sharing.likeliest(&claim).filter(|_| port.is_used) {
+        Some((earlier, memory)) => {
+            let held = &draft.store.memories[memory];
+            let is_a_buffer = matches!(
+                held.usage,
+                Some(Usage::Storage | Usage::Uniform | Usage::Pointee | Usage::Vertices)
+            );
+            let array = agreement::unwrapped(&held.layout);
+            if !is_a_buffer || attributes(port, memory, array).is_none() {
+                return Err(claim.refusal(earlier, &difference(&claim.name(), array, &element)));
+            }
+            memory
+        }
+        None => claim.holding.clone().add(&mut draft.store, claim.name(), port.is_used)?,
+    };
+    let array = draft.store.whole(memory).at(0, agreement::unwrapped(&draft.store.memories[memory].layout));
+    for (own, rank) in ranked {
+        draft.store.name_part(own, if claim.bound.is_some() { Rank::Fallback } else { rank }, &array);
+    }
+    claim.bound.iter().for_each(|bound| draft.store.name_part(&bound.shared, Rank::Variable, &array));
+    let attributes = match port.is_used {
+        true => attributes(port, memory, &array.layout).ok_or_else(|| {
+            error!(Usage, "cannot feed the input `{name}`: it is {}", slot.scalar.described())
+        })?,
+        false => Vec::new(),
+    };
+    let name = claim.name();
+    if port.is_used {
+        draft.sharing.remember(claim, memory);
+    }
+    Ok(Fed { name, array, attributes })
+}
+
+/// A device fills a vector up with 0, 0, 1 or cuts it short, so its data may have other rows than it has.
+fn given_components(draft: &Draft, vertex: &Survey, port: &Port, names: &[String]) -> u32 {
+    let shared = draft.wishes.passes[vertex.pass].bind.iter().rfind(|(own, _)| names.contains(own));
+    let is_own =
+        |name: &str| shared.map_or(names.iter().any(|own| own == name), |(_, shared)| shared == name);
+    let given = draft.wishes.settings().filter(|one| is_own(one.name)).last();
+    let is_vector = port.slots.len() == 1 && port.slots[0].count > 1 && port.slots[0].scalar.size() < 8;
+    let length = given
+        .and_then(|one| one.data.row_length(one.name))
+        .filter(|length| is_vector && (2..=4).contains(length));
+    length.map_or(port.slots[0].count, |length| length as u32)
+}
+
+/// What one vertex has, tightly packed.
+fn element(port: &Port, components: u32) -> Arc<Layout> {
+    let vector = interface::vector(port.slots[0].scalar, components);
+    match port.slots.len() as u64 {
+        1 => vector,
+        count => Layout::array(vector.clone(), Some(count), vector.size),
+    }
+}
+
+/// None unless `array` has what the port takes in each element.
+fn attributes(port: &Port, memory: usize, array: &Layout) -> Option<Vec<Attribute>> {
+    let Shape::Array { element, stride, .. } = &array.shape else { return None };
+    let (vector, step) = match &agreement::unwrapped(element).shape {
+        _ if port.slots.len() == 1 => (agreement::unwrapped(element), 0),
+        Shape::Array { element, length, stride } if *length == Some(port.slots.len() as u64) => {
+            (element, *stride)
+        }
+        _ => return None,
+    };
+    let attribute = |(index, slot): (usize, &Slot)| {
+        let format = format_of(slot.scalar, components_of(vector, slot.scalar)?)?;
+        let (offset, stride) = (index as u64 * step, u32::try_from(*stride).ok()?);
+        Some(Attribute { location: slot.location, format, blob: memory, offset, stride })
+    };
+    port.slots.iter().enumerate().map(attribute).collect()
+}
+
+/// Of a scalar or a packed vector of this type.
+fn components_of(vector: &Layout, scalar: Scalar) -> Option<u64> {
+    let is_scalar =
+        |layout: &Layout| matches!(layout.shape, Shape::Leaf(leaf) if leaf == Leaf::Plain(scalar));
+    match &vector.shape {
+        Shape::Array { element, length, stride } if is_scalar(element) && *stride == element.size => {
+            length.filter(|length| (1..=4).contains(length))
+        }
+        _ => is_scalar(vector).then_some(1),
+    }
+}
+
+#[rustfmt::skip]
+fn format_of(scalar: Scalar, components: u64) -> Option<Format> {
+    use Format as F;
+    let formats = match scalar {
+        Scalar::F16 => [F::R16_SFLOAT, F::R16G16_SFLOAT, F::R16G16B16_SFLOAT, F::R16G16B16A16_SFLOAT],
+        Scalar::I16 => [F::R16_SINT, F::R16G16_SINT, F::R16G16B16_SINT, F::R16G16B16A16_SINT],
+        Scalar::U16 => [F::R16_UINT, F::R16G16_UINT, F::R16G16B16_UINT, F::R16G16B16A16_UINT],
+        Scalar::F32 => [F::R32_SFLOAT, F::R32G32_SFLOAT, F::R32G32B32_SFLOAT, F::R32G32B32A32_SFLOAT],
+        Scalar::I32 => [F::R32_SINT, F::R32G32_SINT, F::R32G32B32_SINT, F::R32G32B32A32_SINT],
+        Scalar::U32 => [F::R32_UINT, F::R32G32_UINT, F::R32G32B32_UINT, F::R32G32B32A32_UINT],
+        Scalar::F64 => [F::R64_SFLOAT, F::R64G64_SFLOAT, F::R64G64B64_SFLOAT, F::R64G64B64A64_SFLOAT],
+        Scalar::I64 => [F::R64_SINT, F::R64G64_SINT, F::R64G64B64_SINT, F::R64G64B64A64_SINT],
+        Scalar::U64 => [F::R64_UINT, F::R64G64_UINT, F::R64G64B64_UINT, F::R64G64B64A64_UINT],
+        _ => return None,
+    };
+    Some(formats[components as usize - 1])
+}
+
+fn difference(name: &str, held: &Layout, element: &Layout) -> Difference {
+    match &held.shape {
+        Shape::Array { element: own, .. } => {
+            Difference::new(&format!("{name}[i]"), agreement::describe(own), agreement::describe(element))
+        }
+        _ => Difference::new(name, agreement::describe(held), "an attribute"),
+    }
+}

@@ -1,0 +1,161 @@
+//! Counts a draw's vertices, and gives it its indices.
+
+use super::attributes::Fed;
+use super::stages::Stages;
+use super::survey::Survey;
+use super::{Draft, agreement};
+use crate::api_names::{INDICES, SET, VERTICES};
+use crate::data::{self, Data, Rank, Store};
+use crate::diagnostic::{ensure, error};
+use crate::format::Scalar;
+use crate::gpu::{Mesh, Usage};
+use crate::ir::layout::{Layout, Member, Shape};
+use crate::ir::reflect::Resource;
+use crate::ir::{Stage, interface};
+use crate::{Diagnostic, Result, limits};
+
+const CORNERS: usize = 3;
+
+/// Call it once the attributes have their values.
+pub fn count(draft: &mut Draft, stages: &Stages, fed: &[Fed]) -> Result<Mesh> {
+    let options = draft.wishes.options;
+    let given = options.indices.as_ref().map(|data| read_indices(data, &mut draft.warnings)).transpose()?;
+    let (vertices, source) = count_vertices(draft, fed, given.as_deref())?;
+    ensure!(vertices > 0, Usage, "there is nothing to draw: {source} 0 vertices");
+    ensure!(vertices <= limits::VERTICES, Limit, "{vertices} vertices are past the limit of 2^28");
+    if let Some((at, index)) =
+        given.iter().flatten().enumerate().find(|(_, index)| u64::from(**index) >= vertices)
+    {
+        return Err(error!(
+            Usage,
+            "{INDICES}: value {} is {index}, but {source} {vertices} vertices",
+            at + 1
+        )
+        .help("indices count from 0"));
+    }
+
+    warn_of_unset_matrices(draft, &stages.surveys[0]);
+    // A vertex shader may store to a buffer by its index too.
+    let written = Vec::from_iter(stages.bound.memories().map(|memory| draft.store.whole(memory)));
+    for place in fed.iter().map(|one| &one.array).chain(&written) {
+        draft.store.grow_unchosen(place, vertices)?;
+    }
+    let indices = whole_triangles(draft, stages, given, vertices as u32);
+    Ok(Mesh {
+        vertices: vertices as u32,
+        attributes: fed.iter().flat_map(|one| &one.attributes).copied().collect(),
+        indices: indices.map(|indices| add_indices(&mut draft.store, &indices)).transpose()?,
+    })
+}
+
+/// With what says so, as the start of a sentence.
+fn count_vertices(draft: &mut Draft, fed: &[Fed], indices: Option<&[u32]>) -> Result<(u64, String)> {
+    let store = &draft.store;
+    let has_length = |one: &&Fed| {
+        store.memories[one.array.memory].has_chosen_size() || one.array.layout.runtime_array().is_none()
+    };
+    let lengths =
+        Vec::from_iter(fed.iter().filter(has_length).map(|one| (&one.name, store.length(&one.array))));
+    for unset in fed.iter().filter(|one| !one.attributes.is_empty()) {
+        let memory = &store.memories[unset.array.memory];
+        if memory.usage == Some(Usage::Vertices) && memory.bytes.is_empty() {
+            let text = format!("the attribute `{}` is not set, so every vertex has zeros", unset.name);
+            draft.warnings.push(Diagnostic::new(text).help(format!("give it with {SET}")));
+        }
+    }
+    if let Some(asked) = draft.wishes.options.vertices.map(u64::from) {
+        if let Some((name, length)) = lengths.iter().find(|(_, length)| *length < asked) {
+            return Err(error!(Usage, "{VERTICES} is {asked}, but `{name}` has values for {length}"));
+        }
+        return Ok((asked, format!("{VERTICES} gives")));
+    }
+    let Some(&(name, length)) = lengths.first() else {
+        let needed = indices
+            .and_then(|indices| indices.iter().max())
+            .map_or(CORNERS as u64, |&last| u64::from(last) + 1);
+        return Ok((needed, "there are".to_owned()));
+    };
+    if let Some((other, other_length)) = lengths.iter().find(|(_, other)| *other != length) {
+        return Err(error!(Usage, "the attributes differ in their number of vertices: `{name}` has {length}, and `{other}` has {other_length}")
+            .help(format!("give each a value for every vertex, or draw fewer with {VERTICES}")));
+    }
+    Ok((length, format!("`{name}` has")))
+}
+
+/// A matrix of zeros puts every vertex in one place, and nothing is drawn.
+fn warn_of_unset_matrices(draft: &mut Draft, vertex: &Survey) {
+    let store = &draft.store;
+    let is_the_callers = |memory: usize| {
+        store.memories[memory].is_constant() || store.memories[memory].usage == Some(Usage::Uniform)
+    };
+    let own = |resource: &Resource| {
+        let memory = *vertex.memory_of.get(&resource.variable).filter(|&&memory| is_the_callers(memory))?;
+        Some((store.whole(memory), resource.layout()?.clone()))
+    };
+    let mut unset: Vec<String> = Vec::new();
+    for (whole, layout) in vertex.resources.iter().filter_map(own) {
+        let is_unset = |member: &&Member| {
+            is_a_matrix(&member.layout) && !draft.is_filled(&whole.at(member.offset, &member.layout))
+        };
+        unset.extend(
+            agreement::members(&layout).iter().filter(is_unset).map(|member| format!("`{}`", member.name)),
+        );
+    }
+    if !unset.is_empty() {
+        let text = format!(
+            "a matrix that is not set is all zeros, so the draw may show nothing: {}",
+            unset.join(", ")
+        );
+        draft.warnings.push(Diagnostic::new(text).help(format!("give it with {SET}")));
+    }
+}
+
+fn is_a_matrix(layout: &Layout) -> bool {
+    let Shape::Array { element: column, length: Some(4), .. } = &layout.shape else { return false };
+    matches!(column.shape, Shape::Array { length: Some(4), .. }) && column.scalars == 4
+}
+
+/// Rows may be triangles, or anything else.
+fn read_indices(data: &Data, warnings: &mut Vec<Diagnostic>) -> Result<Vec<u32>> {
+    let mut store = Store::default();
+    let memory = store.add("indices".to_owned(), index_array(), Some(Usage::Vertices), true)?;
+    store.name("indices", Rank::Variable, memory, None);
+    data::set(&mut store, "indices", data, warnings).map_err(|error| error.within(INDICES))?;
+    let mut bytes = std::mem::take(&mut store.memories[memory].bytes);
+    bytes.resize(store.memories[memory].size as usize, 0);
+    ensure!(!bytes.is_empty(), Usage, "{INDICES}: there are none");
+    Ok(bytes.as_chunks().0.iter().copied().map(u32::from_le_bytes).collect())
+}
+
+fn index_array() -> std::sync::Arc<Layout> {
+    Layout::array(interface::vector(Scalar::U32, 1), None, Scalar::U32.size().into())
+}
+
+/// A device may leave out the vertices after the last triangle. They are made one with no area.
+fn whole_triangles(
+    draft: &mut Draft,
+    stages: &Stages,
+    given: Option<Vec<u32>>,
+    vertices: u32,
+) -> Option<Vec<u32>> {
+    let (count, what) =
+        given.as_ref().map_or((vertices as usize, "vertices"), |indices| (indices.len(), "indices"));
+    if count.is_multiple_of(CORNERS) {
+        return given;
+    }
+    if stages.of_stage(Stage::Fragment).is_some() {
+        let text =
+            format!("{count} {what} are no whole number of triangles, so what is left over is not drawn");
+        draft.warnings.push(Diagnostic::new(text).help("a draw is a list of triangles, with three for each"));
+    }
+    let mut indices = given.unwrap_or_else(|| (0..vertices).collect());
+    indices.resize(count.next_multiple_of(CORNERS), indices[count - 1]);
+    Some(indices)
+}
+
+fn add_indices(store: &mut Store, indices: &[u32]) -> Result<(usize, u32)> {
+    let memory = store.add("indices".to_owned(), index_array(), Some(Usage::Vertices), true)?;
+    store.memories[memory].bytes = indices.iter().flat_map(|index| index.to_le_bytes()).collect();
+    store.resize_array(&store.whole(memory), indices.len() as u64, data::Sizing::Value)?;
+    Ok((memory, indices.len() as u32))
+}
