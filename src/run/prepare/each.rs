@@ -1,0 +1,172 @@
+//! Scalars that take another value in each step.
+
+use super::stages::Stages;
+use super::{Draft, inputs};
+use crate::api_names::{EACH, NEXT_PASS, STEPS};
+use crate::data::Place;
+use crate::diagnostic::{counted, ensure, error};
+use crate::format::Number;
+use crate::gpu::{Constants, Usage};
+use crate::ir::layout::{Leaf, Shape};
+use crate::run::{RunOptions, Series};
+use crate::{Result, limits};
+
+pub struct Varied {
+    pub memory: usize,
+    pub offset: u64,
+    pub leaf: Leaf,
+    pub series: Series,
+    /// What each value is divided by, if it is a time.
+    pub rate: Option<f64>,
+}
+
+/// The pipelines of a pass: one for each choice of its varied specialization constants.
+pub struct Variants {
+    /// By variant and module. Never empty.
+    pub constants: Vec<Vec<Constants>>,
+    /// Empty if there is one variant.
+    by_step: Vec<u8>,
+}
+
+impl Varied {
+    pub fn bits(&self, step: u32) -> u64 {
+        let number = value(&self.series, step);
+        self.leaf.encode(self.rate.map_or(number, |rate| Number::Double(number.to_f64() / rate))).unwrap_or(0)
+    }
+}
+
+/// `step` is one that the series has.
+pub fn value(series: &Series, step: u32) -> Number {
+    match series {
+        Series::List(numbers) => numbers[step as usize],
+        Series::Range(range) => Number::Int(range.start + i64::from(step)),
+    }
+}
+
+fn length(series: &Series) -> u64 {
+    match series {
+        Series::List(numbers) => numbers.len() as u64,
+        Series::Range(range) if range.is_empty() => 0,
+        Series::Range(range) => range.end.abs_diff(range.start),
+    }
+}
+
+pub fn count_steps(options: &RunOptions) -> Result<u32> {
+    ensure!(options.steps != Some(0), Usage, "{STEPS} cannot be 0");
+    let Some((name, first)) = options.each.first() else { return Ok(options.steps.unwrap_or(1)) };
+    let (steps, values) = (length(first), counted(length(first), "value"));
+    if let Some((other, series)) = options.each.iter().find(|(_, series)| length(series) != steps) {
+        return Err(error!(Usage, "{EACH} gives `{name}` {values}, but `{other}` {}", length(series))
+            .help("each needs one value for every step"));
+    }
+    if let Some(asked) = options.steps.filter(|&asked| u64::from(asked) != steps) {
+        return Err(error!(Usage, "{STEPS} is {asked}, but {EACH} gives `{name}` {values}")
+            .help(format!("leave out {STEPS}: there is a step for each value")));
+    }
+    ensure!(steps > 0, Usage, "{EACH} gives `{name}` no values");
+    steps
+        .try_into()
+        .map_err(|_| error!(Limit, "{EACH} gives `{name}` {values}, which is past the limit of 2^32 steps"))
+}
+
+pub fn resolve(draft: &mut Draft, steps: u32) -> Result<Vec<Varied>> {
+    let mut varied: Vec<Varied> = Vec::new();
+    for (name, series) in &draft.wishes.options.each {
+        let places = places(draft, name).map_err(inputs::option_error(EACH, name))?;
+        for place in places {
+            let one = vary(draft, &place, series, steps).map_err(inputs::option_error(EACH, name))?;
+            varied.retain(|earlier| (earlier.memory, earlier.offset) != (one.memory, one.offset));
+            varied.push(one);
+            draft.filled.push(place);
+        }
+    }
+    Ok(varied)
+}
+
+fn places(draft: &mut Draft, name: &str) -> Result<Vec<Place>> {
+    if draft.wishes.passes.iter().any(|pass| pass.compiled_in.iter().any(|own| own == name)) {
+        return Err(error!(Usage, "an `override` is compiled in, so it cannot change between steps")
+            .help("make it a uniform"));
+    }
+    let hits = draft.hits(name)?;
+    Ok(draft.hits_to_fill(name, hits)?.into_iter().map(|hit| hit.place).collect())
+}
+
+fn vary(draft: &mut Draft, place: &Place, series: &Series, steps: u32) -> Result<Varied> {
+    let memory = &mut draft.store.memories[place.memory];
+    let is_texel = matches!(memory.usage, Some(Usage::Image(_) | Usage::Texels { .. }));
+    let (&Shape::Leaf(leaf), false) = (&super::agreement::unwrapped(&place.layout).shape, is_texel) else {
+        return Err(error!(Usage, "it is no scalar of a buffer or of constants")
+            .help("name one member, component or element"));
+    };
+    let to_try = match series {
+        Series::List(_) => Vec::from_iter(0..steps),
+        Series::Range(_) => vec![0, steps - 1],
+    };
+    if let Some(number) =
+        to_try.into_iter().map(|step| value(series, step)).find(|&number| leaf.encode(number).is_none())
+    {
+        return Err(error!(Usage, "{number} does not fit in {}", leaf.described()));
+    }
+    let varied =
+        Varied { memory: place.memory, offset: place.offset, leaf, series: series.clone(), rate: None };
+    // What a constant reads as after the run.
+    leaf.store(memory.room(place.offset, leaf.size())?, varied.bits(steps - 1));
+    Ok(varied)
+}
+
+impl Variants {
+    pub(super) fn new(draft: &Draft, stages: &Stages, varied: &[Varied], steps: u32) -> Result<Self> {
+        let of_module = |survey: &super::survey::Survey| {
+            let own = survey.specialization.memories.iter();
+            Vec::from_iter(own.filter_map(|(&spec_id, &memory)| {
+                Some((spec_id, varied.iter().find(|one| one.memory == memory)?))
+            }))
+        };
+        let by_module = Vec::from_iter(stages.surveys.iter().map(of_module));
+        let Some((_, first)) = by_module.iter().flatten().next() else {
+            return Ok(Self { constants: vec![Vec::new()], by_step: Vec::new() });
+        };
+        let name = &draft.store.memories[first.memory].name;
+        let mut variants = Self { constants: Vec::new(), by_step: Vec::new() };
+        for step in 0..steps {
+            let bytes = |&(spec_id, one): &(u32, &Varied)| {
+                (spec_id, one.bits(step).to_le_bytes()[..one.leaf.size() as usize].to_vec())
+            };
+            let constants =
+                Vec::from_iter(by_module.iter().map(|own| Constants::from_iter(own.iter().map(bytes))));
+            let known = variants.constants.iter().position(|known| *known == constants);
+            variants.by_step.push(known.unwrap_or(variants.constants.len()) as u8);
+            if known.is_none() {
+                check_variant(stages, &constants, variants.constants.len())
+                    .map_err(inputs::option_error(EACH, name))?;
+                variants.constants.push(constants);
+            }
+        }
+        Ok(variants)
+    }
+
+    pub fn of_step(&self, step: u32) -> usize {
+        self.by_step.get(step as usize).map_or(0, |&variant| variant.into())
+    }
+}
+
+fn check_variant(stages: &Stages, constants: &[Constants], earlier: usize) -> Result<()> {
+    if earlier >= limits::VARIANTS {
+        return Err(error!(
+            Limit,
+            "each value of a specialization constant takes a pipeline, and these are past the limit of 256"
+        )
+        .help("make it a push constant"));
+    }
+    for (survey, values) in stages.surveys.iter().zip(constants) {
+        if !survey.keeps_its_shape(values)? {
+            return Err(error!(
+                Usage,
+                "it gives a workgroup or an array its size, so it cannot change between steps"
+            )
+            .help(format!("give each value to {NEXT_PASS}")));
+        }
+    }
+    Ok(())
+}

@@ -1,0 +1,163 @@
+//! Resources that change places after every step. Nothing is copied: the passes are bound anew.
+
+use super::Draft;
+use super::agreement;
+use super::holding::Holding;
+use crate::api_names::{LENGTHS, SWAPS};
+use crate::data::{Sizing, Store};
+use crate::diagnostic::{counted, ensure, error};
+use crate::{Result, limits};
+
+pub struct Swap {
+    pub memories: [usize; 2],
+    names: [String; 2],
+}
+
+impl Swap {
+    fn within(&self) -> impl FnOnce(crate::Error) -> crate::Error {
+        move |error| error.within(format_args!("{SWAPS} {}", self.names.join(",")))
+    }
+}
+
+/// Finds each pair, and makes either fit for all that the other does.
+pub fn pair_up(draft: &mut Draft) -> Result<Vec<Swap>> {
+    let mut swaps: Vec<Swap> = Vec::new();
+    for (first, second) in &draft.wishes.options.swaps {
+        let mut swap = Swap { memories: [0; 2], names: [first.clone(), second.clone()] };
+        let found = whole_memory(draft, first).and_then(|first| Ok([first, whole_memory(draft, second)?]));
+        swap.memories = found.map_err(swap.within())?;
+        swaps.push(swap);
+    }
+    // What one pair settles may matter to an earlier one of a chain.
+    for swap in std::iter::repeat_n(&swaps, swaps.len()).flatten() {
+        unite(&mut draft.store, swap).map_err(swap.within())?;
+    }
+    Ok(swaps)
+}
+
+fn whole_memory(draft: &mut Draft, name: &str) -> Result<usize> {
+    let place = draft.hit_to_read(name)?.place;
+    let memory = &mut draft.store.memories[place.memory];
+    ensure!(memory.usage.is_some(), Usage, "`{name}` is no buffer and no image");
+    ensure!(
+        !memory.layout.has_references,
+        Usage,
+        "`{name}` holds buffer references; swap what they point at"
+    );
+    if place.offset != 0
+        || agreement::of_blocks(name, &place.layout, &memory.layout, false).is_some()
+        || agreement::members(&place.layout).len() < agreement::members(&memory.layout).len()
+    {
+        return Err(
+            error!(Usage, "`{name}` is only a part of `{}`", memory.name).help("name the whole block")
+        );
+    }
+    memory.is_used = true;
+    Ok(place.memory)
+}
+
+fn unite(store: &mut Store, Swap { memories: [first, second], names }: &Swap) -> Result<()> {
+    ensure!(first != second, Usage, "both names stand for one resource");
+    let (Some(own), Some(other)) = (Holding::of_memory(store, *first), Holding::of_memory(store, *second))
+    else {
+        return Ok(());
+    };
+    if let Some(difference) = own.difference(&other, &names[0], false) {
+        let [own, other] = &difference.sides;
+        let other_path = difference.path.replacen(&names[0], &names[1], 1);
+        return Err(error!(
+            Usage,
+            "they differ: `{}` is {own}, but `{other_path}` is {other}", difference.path
+        ));
+    }
+    // A buffer keeps its own members' names, and is sized later.
+    let sizes = [first, second].map(|&memory| store.memories[memory].size);
+    other.join(store, *first)?;
+    own.join(store, *second)?;
+    if matches!(
+        own.usage,
+        crate::gpu::Usage::Storage | crate::gpu::Usage::Uniform | crate::gpu::Usage::Pointee
+    ) {
+        (store.memories[*first].size, store.memories[*second].size) = sizes.into();
+    }
+    Ok(())
+}
+
+/// One whose size nobody chose takes the other's.
+pub fn equalize(store: &mut Store, swaps: &[Swap]) -> Result<()> {
+    std::iter::repeat_n(swaps, swaps.len())
+        .flatten()
+        .try_for_each(|swap| equalize_one(store, swap).map_err(swap.within()))
+}
+
+fn equalize_one(store: &mut Store, swap: &Swap) -> Result<()> {
+    let say = |memory: &usize| {
+        let memory = &store.memories[*memory];
+        let is_fixed = memory.image().is_none() && memory.layout.runtime_array().is_none();
+        (memory.has_chosen_size() || is_fixed, memory.size)
+    };
+    let mut by_say = swap.memories;
+    by_say.sort_by_key(say);
+    let ([follower, leader], (is_chosen, _)) = (by_say, say(&by_say[0]));
+    let sizes = swap.memories.map(|memory| size_of(store, memory));
+    if sizes[0] != sizes[1] && is_chosen {
+        return Err(error!(
+            Usage,
+            "they differ in size: `{}` has {}, but `{}` has {}",
+            swap.names[0],
+            sizes[0],
+            swap.names[1],
+            sizes[1]
+        )
+        .help(format!("give both the same {LENGTHS}, or give only one")));
+    }
+    let sizing = if say(&leader).0 { Sizing::Length } else { store.memories[leader].sizing };
+    match (store.memories[leader].image(), store.memories[follower].image()) {
+        _ if is_chosen => Ok(()),
+        _ if sizes[0] == sizes[1] => {
+            store.memories[follower].sizing = sizing;
+            Ok(())
+        }
+        (Some(shape), Some(own)) => store.resize_image(follower, own, &shape.extent.map(u64::from), sizing),
+        _ => {
+            let whole = store.whole(follower);
+            let (offset, _, stride) = whole.layout.runtime_array().unwrap_or((0, &whole.layout, 1));
+            store.resize_array(
+                &whole,
+                store.memories[leader].size.saturating_sub(offset).div_ceil(stride),
+                sizing,
+            )
+        }
+    }
+}
+
+/// In words, which are equal if the sizes are.
+fn size_of(store: &Store, memory: usize) -> String {
+    let (whole, held) = (store.whole(memory), &store.memories[memory]);
+    let array = whole.at(0, agreement::unwrapped(&whole.layout));
+    match (held.image(), store.runtime_length(&whole), store.length(&array)) {
+        (Some(shape), ..) => {
+            Vec::from_iter(shape.extent[..shape.rank()].iter().map(u32::to_string)).join("x") + " texels"
+        }
+        (None, Some(length), _) | (None, None, length @ 1..) => counted(length, "element"),
+        (None, None, 0) => counted(held.size, "byte"),
+    }
+}
+
+/// For each step until all are back in their places: the memory that stands in each one's.
+pub fn arrangements(store: &Store, swaps: &[Swap]) -> Result<Vec<Vec<usize>>> {
+    let mut all = vec![Vec::from_iter(0..store.memories.len())];
+    loop {
+        let mut next = all[all.len() - 1].clone();
+        swaps.iter().for_each(|swap| next.swap(swap.memories[0], swap.memories[1]));
+        if next == all[0] {
+            return Ok(all);
+        }
+        ensure!(
+            all.len() < limits::VARIANTS,
+            Limit,
+            "{SWAPS}: they come round only past the limit of 256 steps"
+        );
+        all.push(next);
+    }
+}
