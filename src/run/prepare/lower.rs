@@ -1,0 +1,257 @@
+//! Lowers the shaders of every pass, once their resources and invocations are settled.
+
+use std::collections::BTreeSet;
+use std::panic::AssertUnwindSafe;
+use std::sync::Arc;
+
+use rustc_hash::FxHashSet;
+
+use super::each::{Variants, Varied};
+use super::stages::Stages;
+use super::survey::Survey;
+use super::{Draft, fullscreen};
+use crate::api_names::{FILTER, GROUPS, SIZE, STEP_FILTER, STEPS, VERTEX_FILTER, VERTICES};
+use crate::diagnostic::{counted, error};
+use crate::format::{Origin, Registry, Tag};
+use crate::gpu::Draw;
+use crate::ir::Stage;
+use crate::ir::reflect::Resource;
+use crate::passes::sanitize::{Reporting, Sanitize};
+use crate::passes::{Harness, Settings};
+use crate::run::checks::{ModuleChecks, Source};
+use crate::run::hazards::Hazards;
+use crate::run::launch::{Launch, volume};
+use crate::run::module::Module;
+use crate::run::prepared::ReadyPass;
+use crate::run::{Check, Checks, Order, RunOptions};
+use crate::spirv::Id;
+use crate::{Diagnostic, Filter, Options, Result, instrument, requirements};
+
+#[derive(Default)]
+pub struct Lowered {
+    pub passes: Vec<ReadyPass>,
+    pub formats: Registry,
+    pub warnings: Vec<Diagnostic>,
+    matched_traces: BTreeSet<String>,
+    traceable_names: BTreeSet<String>,
+    /// The memories that the passes so far have used.
+    touched: FxHashSet<usize>,
+}
+
+pub fn lower_all(draft: &mut Draft, all: Vec<Stages>, varied: &[Varied], steps: u32) -> Result<Lowered> {
+    let (mut lowered, wishes) = (Lowered::default(), draft.wishes);
+    for stages in all {
+        let in_pass = wishes.in_pass(stages.pass);
+        lowered.add_pass(draft, stages, varied, steps).map_err(in_pass)?;
+    }
+    let is_unmatched = |pattern: &&String| *pattern != "*" && !lowered.matched_traces.contains(*pattern);
+    if let Some(pattern) = wishes.options.trace.iter().find(is_unmatched).filter(|_| draft.pass_of.len() > 1)
+    {
+        return Err(error!(Usage, "nothing named `{pattern}` is stored to")
+            .suggest(pattern, &lowered.traceable_names));
+    }
+    let modules = Vec::from_iter(lowered.passes.iter().flat_map(|pass| &pass.modules));
+    draft.warnings.extend(nobody_prints(wishes.options, &modules, steps));
+    Ok(lowered)
+}
+
+impl Lowered {
+    fn add_pass(
+        &mut self,
+        draft: &mut Draft,
+        mut stages: Stages,
+        varied: &[Varied],
+        steps: u32,
+    ) -> Result<()> {
+        let (variants, launch) =
+            (Variants::new(draft, &stages, varied, steps)?, self.launch(draft, &mut stages, steps)?);
+        let (mut modules, mut first_site) = (Vec::new(), 0);
+        for survey in stages.surveys {
+            let count_descriptors = |(&variable, &binding): (&Id, &u32)| {
+                (variable, stages.bound.bindings[binding as usize].elements.len() as u32)
+            };
+            let harness = Harness {
+                entry: survey.entry.clone(),
+                bindings: survey.binding_of.clone(),
+                specialization: survey.specialization.bits.clone(),
+                descriptor_counts: survey.binding_of.iter().map(count_descriptors).collect(),
+            };
+            let mut settings = settings(draft, &survey, &launch, steps)?;
+            (settings.harness, settings.sanitize.first_site) = (Some(harness), first_site);
+            let mut module = self.add_module(survey, &launch, settings)?;
+            let features = &mut module.lowered.requirements.features;
+            features.extend(stages.has_wider_outputs.then_some("maintenance4"));
+            if let Launch::Draw { cover: Some(cover), .. } = &launch {
+                features.extend(&cover.requirements.features);
+            }
+            let sites = module.checks.as_ref().map_or(0, |checks| checks.catalog.sites.len() as u32);
+            first_site += sites.next_multiple_of(u32::BITS);
+            modules.push(module);
+        }
+        self.passes.push(ReadyPass { modules, launch, bound: stages.bound, variants });
+        Ok(())
+    }
+
+    fn launch(&mut self, draft: &mut Draft, stages: &mut Stages, steps: u32) -> Result<Launch> {
+        // A target that something has filled, in this step or for it, is drawn over.
+        let is_blank = |memory: &&usize| steps > 1 && draft.store.memories[**memory].bytes.is_empty();
+        let targets = stages.targets.iter().flatten();
+        let clears = Vec::from_iter(
+            targets
+                .clone()
+                .filter(is_blank)
+                .chain(&stages.depth)
+                .copied()
+                .filter(|memory| !self.touched.contains(memory)),
+        );
+        self.touched.extend(targets.chain(&stages.depth).copied().chain(stages.bound.memories()));
+        if let Some(workgroup) = stages.surveys[0].workgroup {
+            return Ok(Launch::Compute { groups: stages.groups, workgroup });
+        }
+        let cover = stages
+            .stand_ins
+            .map(|memory| fullscreen::cover(draft, &stages.surveys[0], memory, &mut stages.bound));
+        let (size, targets) = (draft.wishes.target_size()?, stages.targets.clone());
+        let draw = Draw { size, targets, depth: stages.depth, mesh: stages.mesh.take() };
+        Ok(Launch::Draw { draw, cover: cover.transpose()?.map(Box::new), clears })
+    }
+
+    fn add_module(&mut self, survey: Survey, launch: &Launch, mut settings: Settings) -> Result<Module> {
+        let Survey { shader, entry, stage, specialization, resources, label, .. } = survey;
+        let may_write = resources.iter().any(|resource: &Resource| resource.may_be_written());
+        if launch.has_mesh() {
+            let checks = &mut settings.sanitize.checks;
+            if checks.contains(Check::Race)
+                && resources.iter().any(|one| one.may_be_written() && !one.is_read_only)
+            {
+                self.warnings
+                    .push(Diagnostic::new(format!("not checked: races in {label}, which draws vertices")));
+            }
+            *checks = without_races(*checks);
+        }
+        let source = (!settings.sanitize.checks.is_empty()).then(|| Source {
+            shader: shader.clone(),
+            settings: AssertUnwindSafe(settings.clone()),
+            formats: self.formats.clone(),
+        });
+        let hazards = Hazards::of(shader.get(), &entry);
+        let (mut lowered, products) = instrument::lower(shader, &settings, &mut self.formats)?;
+        lowered.requirements.features.extend(requirements::for_stores(stage).filter(|_| may_write));
+        self.warnings.append(&mut lowered.warnings);
+        self.matched_traces.extend(products.matched_traces);
+        self.traceable_names.extend(products.traceable_names);
+        let checks = products.sanitized.zip(source);
+        Ok(Module {
+            lowered,
+            entry: entry.name,
+            stage,
+            grid: launch.grid(stage),
+            constants: specialization.entries,
+            hazards,
+            printers: count_printers(&settings.filter, launch.grid(stage)),
+            message_ids: products.message_ids,
+            may_abort: products.may_abort,
+            fence_switch: products.fence_switch,
+            checks: checks.map(|(sanitized, source)| ModuleChecks::new(sanitized, Arc::new(source))),
+        })
+    }
+}
+
+/// A vertex or a pixel may be shaded more than once, so neither can have a stream of events.
+fn without_races(checks: Checks) -> Checks {
+    [Check::Nan, Check::Bounds, Check::Undefined, Check::Uninit]
+        .into_iter()
+        .filter(|&check| checks.contains(check))
+        .collect()
+}
+
+fn settings(draft: &Draft, survey: &Survey, launch: &Launch, steps: u32) -> Result<Settings> {
+    let options = draft.wishes.options;
+    let lowering = Options {
+        hash_formats: options.hash_formats,
+        filter: filter_of(options, survey.stage, steps),
+        trace: options.trace.clone(),
+        shared_memory_limit: options.shared_memory_limit,
+        debug: options.debug.clone(),
+        ..Options::default()
+    };
+    let abort_tag = smallest_tag(launch.grid(survey.stage));
+    let names_invocations = options.tag_invocations || options.order == Order::Invocation;
+    Ok(Settings {
+        tag: if names_invocations { abort_tag } else { Tag::None },
+        abort_tag,
+        origin: Origin {
+            has_step: steps > 1,
+            pass: (draft.wishes.passes.len() > 1).then_some(survey.pass as u32),
+            stage: launch.has_mesh().then_some(survey.stage),
+        },
+        step_filter: options.step_filter.clone().filter(|_| steps > 1),
+        by_subgroup: options.reserve_by_subgroup && survey.stage == Stage::Compute,
+        traces_must_match: draft.pass_of.len() == 1,
+        sanitize: Sanitize {
+            checks: options.sanitize,
+            reporting: Reporting::EveryIfFew,
+            ..Sanitize::default()
+        },
+        ..lowering.settings()?
+    })
+}
+
+/// With only one of the two filters given, the other kind of stage is silent.
+fn filter_of(options: &RunOptions, stage: Stage, steps: u32) -> Filter {
+    let (of_vertices, has_other) = (options.vertex_filter.clone(), options.filter.is_set());
+    match stage {
+        _ if !has_a_chosen_step(options, steps) => Filter::nobody(),
+        Stage::Vertex if of_vertices.is_some() || !has_other => Filter::new([of_vertices, None, None]),
+        Stage::Compute | Stage::Fragment if has_other || of_vertices.is_none() => options.filter.clone(),
+        _ => Filter::nobody(),
+    }
+}
+
+fn has_a_chosen_step(options: &RunOptions, steps: u32) -> bool {
+    options.step_filter.as_ref().is_none_or(|chosen| chosen.start < chosen.end.min(steps))
+}
+
+/// One word names the invocation in all but the very largest dispatches.
+fn smallest_tag(grid: [u64; 3]) -> Tag {
+    let [width, height, _] = grid;
+    let fits_a_word = volume(grid) <= u32::MAX.into();
+    if fits_a_word { Tag::Linear { width: width as u32, height: height as u32 } } else { Tag::Xyz }
+}
+
+fn count_printers(filter: &Filter, grid: [u64; 3]) -> u64 {
+    let along = |axis: usize| match &filter.0[axis] {
+        Some(range) => grid[axis].min(range.end.into()).saturating_sub(range.start.into()),
+        None => grid[axis],
+    };
+    volume([0, 1, 2].map(along))
+}
+
+/// A warning for each filter that matches nothing.
+fn nobody_prints(options: &RunOptions, modules: &[&Module], steps: u32) -> Vec<Diagnostic> {
+    if !has_a_chosen_step(options, steps) {
+        let text = format!("{STEP_FILTER} matches none of the {}", counted(steps.into(), "step"));
+        return vec![Diagnostic::new(text).help(format!("steps count from 0; see {STEPS}"))];
+    }
+    let (of_vertices, others): (Vec<&Module>, Vec<&Module>) =
+        modules.iter().partition(|module| module.stage == Stage::Vertex);
+    let largest_if_silent = |modules: &[&Module]| {
+        let grid = modules.iter().map(|module| module.grid).max_by_key(|&grid| volume(grid));
+        grid.filter(|_| modules.iter().all(|module| module.printers == 0))
+    };
+    let mut warnings: Vec<Diagnostic> = Vec::new();
+    if let Some([vertices, ..]) = largest_if_silent(&of_vertices).filter(|_| options.vertex_filter.is_some())
+    {
+        let text = format!("{VERTEX_FILTER} matches none of the {vertices} vertices");
+        warnings.push(Diagnostic::new(text).help(format!("see {VERTICES}")));
+    }
+    if let Some([x, y, z]) = largest_if_silent(&others).filter(|_| options.filter.is_set()) {
+        let text = format!("{FILTER} matches none of the {x}x{y}x{z} invocations");
+        warnings.push(Diagnostic::new(text).help(format!("see {GROUPS} and {SIZE}")));
+    }
+    if others.is_empty() && options.filter.is_set() {
+        let text = format!("{FILTER} is for invocations and pixels, and the run has only vertices");
+        warnings.push(Diagnostic::new(text).help(format!("choose those with {VERTEX_FILTER}")));
+    }
+    warnings
+}

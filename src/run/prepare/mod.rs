@@ -1,0 +1,151 @@
+//! From passes and options to a prepared run: reflect, bind, fill, and lower.
+//!
+//! Sizes settle in that order too: lengths, values, swaps, vertices, and what is expected.
+
+mod agreement;
+mod alias;
+mod attributes;
+mod bind;
+mod each;
+mod entries;
+mod fullscreen;
+mod holding;
+mod inputs;
+mod linkage;
+mod lower;
+mod mesh;
+mod misplaced;
+mod names;
+mod push;
+mod samplers;
+mod shadertoy;
+mod sharing;
+mod stages;
+mod survey;
+mod swap;
+mod targets;
+mod unset_constants;
+
+pub use bind::Bound;
+pub use each::{Variants, Varied};
+pub use inputs::Readings;
+pub use samplers::check_on_device as check_samplers_on_device;
+
+use super::compare::Tolerance;
+use super::prepared::{LogRoom, Prepared};
+use super::{Data, Pass, RunOptions};
+use crate::api_names::SIZE;
+use crate::data::{Place, Store};
+use crate::diagnostic::ensure;
+use crate::{Diagnostic, Error, Result};
+use sharing::Sharing;
+use stages::Stages;
+
+const DEFAULT_TARGET: [u32; 2] = [16, 16];
+
+/// What the caller asked for.
+#[derive(Clone, Copy)]
+struct Wishes<'a> {
+    options: &'a RunOptions,
+    passes: &'a [Pass],
+}
+
+/// A value, and the first pass whose constants take it.
+#[derive(Clone, Copy)]
+struct Setting<'a> {
+    from_pass: usize,
+    name: &'a str,
+    data: &'a Data,
+}
+
+/// A run that is being prepared.
+struct Draft<'a> {
+    wishes: Wishes<'a>,
+    store: Store,
+    sharing: Sharing,
+    /// By module. A module's names are in the scope of twice its number, and its outputs' in the next.
+    pass_of: Vec<usize>,
+    /// The names whose given lengths went to descriptor arrays.
+    spent_lengths: Vec<String>,
+    /// What the caller has given values.
+    filled: Vec<Place>,
+    warnings: Vec<Diagnostic>,
+}
+
+impl<'a> Wishes<'a> {
+    /// In the order that they apply.
+    fn settings(self) -> impl Iterator<Item = Setting<'a>> {
+        let lists =
+            [(0, &self.options.set)].into_iter().chain(self.passes.iter().map(|pass| &pass.set).enumerate());
+        lists.flat_map(|(from_pass, list)| {
+            list.iter().map(move |(name, data)| Setting { from_pass, name, data })
+        })
+    }
+
+    fn target_size(self) -> Result<[u32; 2]> {
+        let size = self.options.size.unwrap_or(DEFAULT_TARGET);
+        ensure!(!size.contains(&0), Usage, "{SIZE} cannot be 0");
+        Ok(size)
+    }
+
+    /// Names the pass in an error, if there are several.
+    fn in_pass(self, pass: usize) -> impl Fn(Error) -> Error {
+        move |error| if self.passes.len() > 1 { error.within(format_args!("pass {pass}")) } else { error }
+    }
+}
+
+pub fn prepare(mut passes: Vec<Pass>, options: &RunOptions) -> Result<Prepared> {
+    ensure!(!passes.is_empty(), Usage, "a plan needs a pass");
+    let (log, steps) = (LogRoom::new(options)?, each::count_steps(options)?);
+    let shaders = Vec::from_iter(passes.iter_mut().map(|pass| std::mem::take(&mut pass.shaders)));
+    let (store, sharing, pass_of, spent_lengths, filled, warnings) = Default::default();
+    let wishes = Wishes { options, passes: &passes };
+    let mut draft = Draft { wishes, store, sharing, pass_of, spent_lengths, filled, warnings };
+
+    let mut all: Vec<Stages> = Vec::new();
+    for (pass, shaders) in shaders.into_iter().enumerate() {
+        all.push(Stages::new(&mut draft, pass, shaders).map_err(wishes.in_pass(pass))?);
+    }
+    misplaced::check(wishes, &all)?;
+    stages::bind_all(&mut draft, &mut all)?;
+
+    let swaps = swap::pair_up(&mut draft)?;
+    all.iter().try_for_each(|stages| shadertoy::set_defaults(&mut draft, stages))?;
+    inputs::fill(&mut draft)?;
+    let mut varied = each::resolve(&mut draft, steps)?;
+    swap::equalize(&mut draft.store, &swaps)?;
+    for stages in &mut all {
+        stages.count_vertices(&mut draft).map_err(wishes.in_pass(stages.pass))?;
+    }
+    swap::equalize(&mut draft.store, &swaps)?;
+    let readings = inputs::readings(&mut draft)?;
+    swap::equalize(&mut draft.store, &swaps)?;
+    all.iter().try_for_each(|stages| shadertoy::finish(&mut draft, stages, steps, &mut varied))?;
+    draft.store.link_remaining_references()?;
+    let doubts = draft.sharing.doubts(&draft.store, &swaps);
+    draft.warnings.extend(doubts);
+
+    let lowered = lower::lower_all(&mut draft, all, &varied, steps)?;
+    Ok(Prepared {
+        arrangements: swap::arrangements(&draft.store, &swaps)?,
+        store: draft.store,
+        passes: lowered.passes,
+        steps,
+        step_filter: options.step_filter.clone(),
+        varied,
+        formats: lowered.formats,
+        warnings: without_repeats(lowered.warnings.into_iter().chain(draft.warnings)),
+        readings,
+        log,
+        timeout: options.timeout,
+        interrupt: options.interrupt.clone(),
+        order: options.order,
+        tolerance: Tolerance { absolute: options.tolerance, relative: options.relative_tolerance },
+    })
+}
+
+/// One file may serve many passes.
+fn without_repeats(warnings: impl Iterator<Item = Diagnostic>) -> Vec<Diagnostic> {
+    let mut seen = rustc_hash::FxHashSet::default();
+    warnings.filter(|warning| seen.insert(warning.clone())).collect()
+}
