@@ -1,0 +1,96 @@
+//! Refuses a pass that is past what a device can do.
+
+use super::launch::{Launch, Workgroup, volume};
+use super::module::Module;
+use super::prepare::check_samplers_on_device;
+use super::prepared::ReadyPass;
+use crate::Result;
+use crate::data::Store;
+use crate::diagnostic::ensure;
+use crate::gpu::{Adapter, Draw, Mesh};
+use crate::spirv::Capability;
+
+pub fn check(pass: &ReadyPass, store: &Store, adapter: &Adapter) -> Result<()> {
+    match &pass.launch {
+        Launch::Compute { groups, workgroup } => {
+            check_dispatch(*groups, *workgroup, &pass.modules[0], adapter)?
+        }
+        Launch::Draw { draw, .. } => check_draw(draw, store, adapter)?,
+    }
+    for module in pass.modules.iter().filter(|module| module.has_events()) {
+        let invocations = volume(module.grid);
+        ensure!(
+            invocations < u32::MAX.into(),
+            Limit,
+            "{invocations} invocations are past the limit of 4,294,967,294 for checks of races, barriers and shared memory"
+        );
+    }
+    check_samplers_on_device(&pass.bound, store, adapter)?;
+    let push_bytes = pass.bound.push_constants.map_or(0, |memory| store.memories[memory].size);
+    within("the size of the push constants", push_bytes, adapter.limits.max_push_constants_size)
+}
+
+fn within(what: &str, asked: impl Into<u64>, limit: u32) -> Result<()> {
+    let asked: u64 = asked.into();
+    ensure!(asked <= limit.into(), Limit, "{what}, {asked}, is past the device's limit of {limit}");
+    Ok(())
+}
+
+fn check_dispatch(groups: [u32; 3], workgroup: Workgroup, module: &Module, adapter: &Adapter) -> Result<()> {
+    let (limits, Workgroup { size, shared_bytes }) = (&adapter.limits, workgroup);
+    for (axis, name) in ["x", "y", "z"].into_iter().enumerate() {
+        within(
+            &format!("the number of workgroups in {name}"),
+            groups[axis],
+            limits.max_compute_work_group_count[axis],
+        )?;
+        within(
+            &format!("the workgroup size in {name}"),
+            size[axis],
+            limits.max_compute_work_group_size[axis],
+        )?;
+    }
+    let invocations = volume(size.map(u64::from));
+    within(
+        "the number of invocations in a workgroup",
+        invocations,
+        limits.max_compute_work_group_invocations,
+    )?;
+    let has_matrices = module.lowered.requirements.capabilities.contains(&Capability::CooperativeMatrixKHR);
+    ensure!(
+        !has_matrices || size[0].is_multiple_of(adapter.subgroup_size),
+        Limit,
+        "cooperative matrices need full subgroups, so the workgroup size in x, {}, must be a multiple of the device's {}",
+        size[0],
+        adapter.subgroup_size
+    );
+    within("the size of shared memory", shared_bytes, limits.max_compute_shared_memory_size)
+}
+
+fn check_draw(draw: &Draw, store: &Store, adapter: &Adapter) -> Result<()> {
+    let (limits, stage) = (&adapter.limits, if draw.mesh.is_some() { "vertex" } else { "fragment" });
+    ensure!(adapter.can_draw(), Device, "{} cannot draw, which a {stage} shader needs", adapter.name);
+    within("the target's width", draw.size[0], limits.max_framebuffer_width)?;
+    within("the target's height", draw.size[1], limits.max_framebuffer_height)?;
+    within("the number of colour outputs", draw.targets.len() as u64, limits.max_color_attachments)?;
+    draw.mesh.iter().try_for_each(|mesh| check_mesh(mesh, store, adapter))
+}
+
+fn check_mesh(mesh: &Mesh, store: &Store, adapter: &Adapter) -> Result<()> {
+    let limits = &adapter.limits;
+    within("the number of attributes", mesh.attributes.len() as u64, limits.max_vertex_input_bindings)?;
+    for attribute in &mesh.attributes {
+        let (name, format) = (&store.memories[attribute.blob].name, attribute.format);
+        within(
+            &format!("the location of `{name}`"),
+            attribute.location,
+            limits.max_vertex_input_attributes - 1,
+        )?;
+        within(&format!("the stride of `{name}`"), attribute.stride, limits.max_vertex_input_binding_stride)?;
+        if !adapter.takes_attributes_of(format) {
+            return Err(adapter.lacks(&format!("attributes of format {format:?}, as `{name}` is")));
+        }
+    }
+    mesh.indices
+        .map_or(Ok(()), |_| within("the last vertex", mesh.vertices - 1, limits.max_draw_indexed_index_value))
+}
