@@ -1,0 +1,168 @@
+//! Runs a plan once from its start, as many passes to a submission as is safe.
+
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use super::Status;
+use super::cues::Cues;
+use super::delivery::Delivery;
+use super::fit::{Fitted, Outlets};
+use super::inspect::{Inspected, Inspection};
+use super::interrupt::Listener;
+use super::prepared::Prepared;
+use super::waiter::Waiter;
+use crate::Result;
+use crate::gpu::{Context, Cue, Ending, Execution, LogBuffer, Part};
+
+/// A submission that takes less has too few passes to be worth its cost.
+const BRIEF: Duration = Duration::from_millis(25);
+const MOST_TURNS_AT_ONCE: u64 = 1024;
+
+/// Each blob's bytes, or why the run did not end.
+pub type Downloads = Result<Vec<Vec<u8>>, Status>;
+
+/// None if a log that is handed over in pieces has overflowed.
+pub fn run(
+    context: &Arc<Context>,
+    fitted: &Fitted,
+    listener: &Listener,
+    delivery: &mut Delivery,
+    log: &mut LogBuffer,
+) -> Result<Option<(Downloads, Inspected)>> {
+    let mut inspection = Inspection::new(context, fitted)?;
+    let ledger_address = inspection.as_ref().map_or(0, Inspection::ledger_address);
+    let workload =
+        fitted.workload(Outlets { log_address: log.address(), log_size: log.size(), ledger_address });
+    let execution = Execution::new(context, &workload)?;
+    inspection.iter_mut().try_for_each(|inspection| inspection.list_buffers(&execution))?;
+
+    let (plan, waiter) = (fitted.plan, Waiter::new(listener, fitted.plan.timeout));
+    let mut lap =
+        Lap { plan, cues: fitted.cues(), execution: &execution, waiter, delivery, log, has_started: false };
+    let stop = lap.until_the_checks_have_room(&mut inspection);
+    let Lap { waiter, log, .. } = lap;
+    let listener = waiter.finish(context);
+    let downloads = match stop? {
+        Stop::Ended(Ending::Finished(downloads)) => Ok(downloads),
+        Stop::Ended(Ending::GivenUp) => Err(listener.spend_request().unwrap_or(Status::Timeout)),
+        Stop::Ended(Ending::DeviceLost) => Err(Status::DeviceLost),
+        Stop::Overflowed | Stop::StartAgain => return Ok(None),
+    };
+    let was_cut = downloads.is_err() || log.has_aborted();
+    Ok(Some((downloads, inspection.map(|inspection| inspection.finish(was_cut)).unwrap_or_default())))
+}
+
+enum Stop {
+    Ended(Ending),
+    Overflowed,
+    /// For the sake of the checks.
+    StartAgain,
+}
+
+pub struct Lap<'a, 'b> {
+    plan: &'a Prepared,
+    cues: Cues<'a>,
+    execution: &'a Execution,
+    waiter: Waiter<'a>,
+    delivery: &'a mut Delivery<'b>,
+    log: &'a mut LogBuffer,
+    /// Whether the blobs have their first contents.
+    has_started: bool,
+}
+
+impl Lap<'_, '_> {
+    pub fn submit(&mut self, parts: &[Part]) -> Result<Ending> {
+        let start = (!std::mem::replace(&mut self.has_started, true)).then_some(Part::Start);
+        let parts = Vec::from_iter(start.into_iter().chain(parts.iter().copied()));
+        self.waiter.submit(self.execution, &parts, self.log, |log| self.delivery.show(log))
+    }
+
+    pub fn has_aborted(&self) -> bool {
+        self.log.has_aborted()
+    }
+
+    fn until_the_checks_have_room(&mut self, inspection: &mut Option<Inspection>) -> Result<Stop> {
+        loop {
+            match self.take_turns(inspection)? {
+                Stop::StartAgain => self.has_started = false,
+                stop => return Ok(stop),
+            }
+            self.delivery.start_again();
+            self.log.empty()?;
+        }
+    }
+
+    fn take_turns(&mut self, inspection: &mut Option<Inspection>) -> Result<Stop> {
+        if self.plan.turns() == 1 && self.plan.arrangements.len() == 1 && inspection.is_none() {
+            let cue = self.cues.of_turn(0);
+            return self.submit(&[Part::Prepare(&cue), Part::Run(&cue, None), Part::End(0)]).map(Stop::Ended);
+        }
+        let (mut done, mut at_once, mut last_arrangement) = (0, 1, self.cues.arrangement_in(self.plan.steps));
+        while done < self.plan.turns() {
+            if done == self.first_turn_that_prints() || inspection.is_some() {
+                at_once = 1;
+            }
+            let (cues, started, reserved) =
+                (self.next_cues(done, at_once), Instant::now(), self.log.reserved());
+            let ending = match inspection {
+                Some(inspection) => inspection.run_pass(self, &cues[0])?,
+                None => Some(self.submit(&Vec::from_iter(cues.iter().flat_map(whole_pass)))?),
+            };
+            match ending {
+                None => return Ok(Stop::StartAgain),
+                Some(Ending::Finished(_)) if self.delivery.has_overflowed(self.log) => {
+                    return Ok(Stop::Overflowed);
+                }
+                Some(Ending::Finished(_)) => done += cues.len() as u64,
+                Some(ending) => return Ok(Stop::Ended(ending)),
+            }
+            if self.log.has_aborted() {
+                last_arrangement = cues[cues.len() - 1].arrangement;
+                break;
+            }
+            at_once =
+                self.next_pace(at_once, started.elapsed(), self.log.reserved().saturating_sub(reserved));
+            if done < self.plan.turns() {
+                self.delivery.after(done, self.log)?;
+            }
+        }
+        self.submit(&[Part::End(last_arrangement)]).map(Stop::Ended)
+    }
+
+    /// The silent steps before it say nothing of how much the next ones print.
+    fn first_turn_that_prints(&self) -> u64 {
+        let step = self.plan.step_filter.as_ref().map_or(0, |steps| steps.start);
+        u64::from(step) * self.plan.passes.len() as u64
+    }
+
+    /// For one submission. Nothing may follow a pass that can abort until it is known not to have.
+    fn next_cues(&mut self, first: u64, most: u64) -> Vec<Cue> {
+        let loud_from = Some(self.first_turn_that_prints()).filter(|&turn| turn > first).unwrap_or(u64::MAX);
+        let end = (first + most).min(self.plan.turns()).min(loud_from).min(self.delivery.begin_at(first));
+        let mut cues: Vec<Cue> = Vec::new();
+        for cue in (first..end).map(|turn| self.cues.of_turn(turn)) {
+            let may_abort = self.plan.passes[cue.pass].modules.iter().any(|module| module.may_abort);
+            cues.push(cue);
+            if may_abort {
+                break;
+            }
+        }
+        cues
+    }
+
+    /// How many turns the next submission takes, given how long the last took and how much it printed.
+    fn next_pace(&self, turns: u64, took: Duration, printed_bytes: u32) -> u64 {
+        let piece_bytes = self.delivery.piece_bytes(self.log);
+        if took < BRIEF && printed_bytes <= piece_bytes / 4 {
+            (2 * turns).min(MOST_TURNS_AT_ONCE)
+        } else if took > 4 * BRIEF || printed_bytes > piece_bytes {
+            turns.div_ceil(2)
+        } else {
+            turns
+        }
+    }
+}
+
+pub fn whole_pass(cue: &Cue) -> [Part<'_>; 2] {
+    [Part::Prepare(cue), Part::Run(cue, None)]
+}
