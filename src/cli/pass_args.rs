@@ -1,0 +1,99 @@
+//! Parts `run`'s command line at each `--then`, since some flags belong to the pass that they follow.
+
+use std::ffi::OsString;
+use std::path::PathBuf;
+
+use anyhow::{Result, bail};
+use clap::Parser;
+
+use super::args::{Cli, Command, RunArgs, SourceArgs};
+use crate::frontend;
+
+/// What the command line says of one pass.
+pub struct PassLine {
+    pub files: Vec<PathBuf>,
+    /// With the macros of the earlier passes, and with no entry point.
+    pub source: SourceArgs,
+    pub entries: Vec<String>,
+    pub groups: Option<[u32; 3]>,
+    pub bind: Vec<(String, String)>,
+    pub set: Vec<(String, String)>,
+}
+
+/// `all` is the whole command line, parsed as one.
+pub fn split(all: &RunArgs) -> Result<Vec<PassLine>> {
+    let mut defines: Vec<String> = Vec::new();
+    if all.passes.then.is_empty() {
+        return Ok(vec![PassLine::new(all, all, &mut defines)]);
+    }
+    let mut lines: Vec<PassLine> = Vec::new();
+    for words in parts(std::env::args_os().skip(2)) {
+        let words = ["vkprintf", "run"].map(OsString::from).into_iter().chain(words);
+        let Ok(Cli { command: Command::Run(own) }) = Cli::try_parse_from(words) else {
+            bail!(
+                "pass {} has no shader: the first stands before --then, and each other right after one",
+                lines.len()
+            );
+        };
+        lines.push(PassLine::new(&own, all, &mut defines));
+    }
+    Ok(lines)
+}
+
+/// The words of each pass. Files after `--` are the first one's.
+fn parts(mut words: impl Iterator<Item = OsString>) -> Vec<Vec<OsString>> {
+    let (mut parts, mut own) = (Vec::new(), Vec::new());
+    let mut last: Vec<OsString> = Vec::new();
+    while let Some(word) = words.next() {
+        let joined = word.to_str().and_then(|word| word.strip_prefix("--then="));
+        if word == "--" {
+            last = [word].into_iter().chain(words.by_ref()).collect();
+        } else if word == "--then" || joined.is_some() {
+            parts.push(std::mem::replace(&mut own, Vec::from_iter(joined.map(OsString::from))));
+        } else {
+            own.push(word);
+        }
+    }
+    parts.push(own);
+    parts[0].extend(last);
+    parts
+}
+
+impl PassLine {
+    fn new(own: &RunArgs, all: &RunArgs, defines: &mut Vec<String>) -> Self {
+        let name_of = |define: &String| define.split(['=', '(']).next().map(str::to_owned);
+        defines.retain(|earlier| own.source.defines.iter().all(|define| name_of(define) != name_of(earlier)));
+        defines.extend(own.source.defines.iter().cloned());
+        // Another pass's word for its own file does not outrank this one's suffix.
+        let (has_language, has_stage) = frontend::is_told_by_suffix(&own.shaders[0]);
+        let source = SourceArgs {
+            entry: None,
+            stage: own.source.stage.or(all.source.stage.filter(|_| !has_stage)),
+            language: own.source.language.or(all.source.language.filter(|_| !has_language)),
+            defines: defines.clone(),
+            ..all.source.clone()
+        };
+        let entries =
+            own.source.entry.iter().flat_map(|names| names.split(',')).map(|name| name.trim().to_owned());
+        Self {
+            files: own.shaders.clone(),
+            source,
+            entries: entries.collect(),
+            groups: own.groups,
+            bind: own.passes.bind.clone(),
+            set: own.inputs.set.clone(),
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_line_is_parted_at_each_then_however_that_is_written() {
+        let words = "--groups 2 --then b -D X --then=c d -- a".split(' ').map(OsString::from);
+        let parts = Vec::from_iter(parts(words).iter().map(|part| part.join(" ".as_ref())));
+        assert_eq!(parts, ["--groups 2 -- a", "b -D X", "c d"]);
+    }
+}
