@@ -69,14 +69,14 @@ pub fn discover(paths: &[PathBuf]) -> Result<Vec<Found>> {
     Ok(files)
 }
 
-/// The files' tests, and the warnings about them. A shader with no directive is no test if a `.test`
-/// file runs it.
+/// The files' tests, and the warnings about them. A shader with no directive is no test if a
+/// test runs it.
 pub fn read_all(found: Vec<Found>, may_be_bare: bool) -> (Vec<Test>, Vec<Diagnostic>) {
     let read = |one: Found| (one.is_optional, files::identity(&one.path), file::read(one, may_be_bare));
     let files: Vec<_> = found.into_iter().map(read).collect();
     let with_directives = files.iter().map(|(.., contents)| contents).filter(|one| one.has_directives);
-    let shader_of = |test: &Test| files::identity(&test.file.folder().join(&test.shader));
-    let shaders: HashSet<PathBuf> = with_directives.flat_map(|one| &one.tests).map(shader_of).collect();
+    let inputs = with_directives.flat_map(|one| &one.tests).flat_map(Test::inputs);
+    let shaders: HashSet<PathBuf> = inputs.map(|path| files::identity(&path)).collect();
 
     let (mut tests, mut warnings) = (Vec::new(), Vec::new());
     for (is_optional, identity, contents) in files {

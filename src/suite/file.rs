@@ -7,7 +7,7 @@ use super::Found;
 use super::directives::{Directive, Syntax, without_continuation};
 use crate::diagnostic::{ensure, error};
 use crate::run::{Check, Data};
-use crate::{Diagnostic, Error, Location, Result, files, limits, spirv, text};
+use crate::{Diagnostic, Error, Location, Result, files, frontend, limits, spirv, text};
 
 #[derive(Default)]
 pub struct TestFile {
@@ -124,9 +124,18 @@ impl Test {
 
     /// The files that it reads.
     pub fn inputs(&self) -> impl Iterator<Item = PathBuf> {
-        let values = self.runs.iter().flatten().filter_map(|flag| Some(&flag[flag.find("=@")? + 1..]));
-        let data = values.filter_map(Data::file_of).map(|(path, _)| path);
-        data.chain([self.shader.as_path()])
+        let values = self
+            .runs
+            .iter()
+            .flatten()
+            .map(|word| word.split_once('=').map_or(word.as_str(), |(_, value)| value));
+        let is_a_shader = |path: &&Path| frontend::is_shader_source(path) || frontend::is_glsl(path);
+        let files = values.filter_map(move |value| {
+            let data = value.find('@').and_then(|at| Data::file_of(&value[at..]));
+            data.map(|(path, _)| path).or(Some(Path::new(value)).filter(is_a_shader))
+        });
+        files
+            .chain([self.shader.as_path()])
             .map(|path| self.file.folder().join(path))
             .chain([self.file.path.clone()])
     }
