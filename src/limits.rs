@@ -29,6 +29,11 @@ pub const RESOURCE_BYTES: u64 = u32::MAX as u64;
 /// Of buffers and images in one run, counting what each buffer reference points at.
 #[cfg(feature = "gpu")]
 pub const RESOURCES: usize = 1 << 17;
+/// Of the steps after which swaps leave every resource where it began, and of a pass's pipelines.
+#[cfg(feature = "gpu")]
+pub const VARIANTS: usize = 256;
+#[cfg(feature = "gpu")]
+pub const VERTICES: u64 = 1 << 28;
 
 /// Positions in a ring are compared as signed 32-bit differences.
 #[cfg(has_layer)]

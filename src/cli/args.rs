@@ -2,6 +2,7 @@
 
 #![allow(rustdoc::broken_intra_doc_links, reason = "brackets in help text are no links")]
 
+use std::ops::Range;
 use std::path::PathBuf;
 
 use clap::{Args, Parser, Subcommand, ValueEnum, ValueHint};
@@ -32,7 +33,10 @@ Examples:
   vkprintf run scan.comp --groups 64 --at 0..4 --prefix
   vkprintf run scan.comp --set values=@input.csv --expect sums=@sums.npy
   vkprintf run blur.comp --set source=@in.png --len result=640x480 --dump result=out.png
-  vkprintf run shade.frag --size 256x256 --at 10,20 --trace '*' --image out.png";
+  vkprintf run shade.frag --size 256x256 --at 10,20 --trace '*' --image out.png
+  vkprintf run cloth.comp --steps 500 --swap now,next --at-step 499 --trace force
+  vkprintf run count.comp --groups 64 --then scan.comp --dump offsets
+  vkprintf run mesh.vert mesh.frag --set position=@mesh.npy --size 256x256 --image out.png";
 
 const TEST_EXAMPLES: &str = "\
 Examples:
@@ -60,7 +64,7 @@ pub struct Cli {
 
 #[derive(Subcommand)]
 pub enum Command {
-    /// Run a compute or fragment shader and print its messages
+    /// Run shaders, alone or as passes and steps, and print their messages
     #[command(after_help = RUN_EXAMPLES)]
     Run(Box<RunArgs>),
     /// Run any Vulkan program and print its shaders' messages
@@ -85,10 +89,10 @@ pub enum Command {
     Completions { shell: clap_complete::Shell },
 }
 
-#[derive(Args)]
+#[derive(Args, Clone)]
 #[command(next_help_heading = "Source")]
 pub struct SourceArgs {
-    /// The entry point, where there are several
+    /// The entry point, where there are several; for a draw in `run`, VERTEX,FRAGMENT
     #[arg(long, value_name = "NAME")]
     pub entry: Option<String>,
     /// The stage, where the suffix does not give it: comp, frag, vert, ...
@@ -112,7 +116,7 @@ pub struct SourceArgs {
 }
 
 #[derive(Args)]
-#[command(next_help_heading = "Pass debugging")]
+#[command(next_help_heading = "Debugging the lowering")]
 pub struct PassArgs {
     /// Print each pass, and the shader after each that made progress; at 2, internal shaders too [env: NIR_PRINT]
     #[arg(long, value_name = "LEVEL", num_args = 0..=1, require_equals = true, default_missing_value = "1", value_parser = values::level)]
@@ -151,9 +155,7 @@ pub struct SanitizeArgs {
 
 #[derive(Clone, Copy, PartialEq, ValueEnum)]
 pub enum OrderArg {
-    /// By global id or pixel, each invocation's messages in program order
     Invocation,
-    /// As they stand in the buffer; `run` prints them while the shader runs
     Arrival,
 }
 
@@ -188,7 +190,7 @@ pub struct DeviceArgs {
 #[derive(Args)]
 #[command(next_help_heading = "Inputs and results")]
 pub struct InputArgs {
-    /// Fill a buffer, member, constant or image: 1,2,3, JSON, or @FILE (.bin .npy .npz[:KEY] .csv .tsv .txt .json .png)
+    /// Fill a buffer, member, constant, image or input: 1,2,3, JSON, or @FILE (.bin .npy .npz[:KEY] .csv .tsv .txt .json .png)
     #[arg(long, value_name = "NAME=VALUE", value_parser = values::assignment)]
     pub set: Vec<(String, String)>,
     /// The length of a runtime array or the size of an image [default: an element an invocation and at least 1024; 64x64]
@@ -235,19 +237,51 @@ pub struct LogArgs {
 }
 
 #[derive(Args)]
-pub struct RunArgs {
-    /// SPIR-V, GLSL, WGSL, HLSL, Slang or SPIR-V assembly; - for standard input
-    pub shader: PathBuf,
-    /// Workgroups [default: 1]
-    #[arg(long, value_name = "X[,Y[,Z]]", value_parser = values::groups)]
-    pub groups: Option<[u32; 3]>,
+#[command(next_help_heading = "Passes and steps")]
+pub struct StepArgs {
+    /// Another pass, with its own --groups, --entry and --bind; -D and constants hold from a pass on
+    #[arg(long, value_name = "FILE")]
+    pub then: Vec<PathBuf>,
+    /// In this pass, NAME is the run's resource SHARED [default: passes share by name]
+    #[arg(long, value_name = "NAME=SHARED", value_parser = values::binding)]
+    pub bind: Vec<(String, String)>,
+    /// Run all the passes N times, on the same resources
+    #[arg(long, value_name = "N", value_parser = values::word)]
+    pub steps: Option<u32>,
+    /// After every step, these two resources change places
+    #[arg(long, value_name = "A,B", value_parser = values::pair)]
+    pub swap: Vec<(String, String)>,
+    /// A scalar takes the next value in each step: 1,2,4 or 0..10 or @FILE. This sets --steps
+    #[arg(long, value_name = "NAME=VALUES", value_parser = values::assignment)]
+    pub each: Vec<(String, String)>,
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "Draws")]
+pub struct DrawArgs {
     /// A fragment shader's target size [default: 16x16]
     #[arg(long, value_name = "WxH", value_parser = values::size)]
     pub size: Option<[u32; 2]>,
-    /// Save a fragment shader's picture
+    /// Save the last draw's picture
     #[arg(long, value_name = "OUT.png")]
     pub image: Option<PathBuf>,
-    /// How long a dispatch may take; 0 for no limit
+    /// How many vertices to draw, as a list of triangles [default: as many as --set gave, else 3]
+    #[arg(long, value_name = "N", value_parser = values::word)]
+    pub vertices: Option<u32>,
+    /// Three vertices for each triangle: 0,1,2 or @FILE
+    #[arg(long, value_name = "VALUE")]
+    pub indices: Option<String>,
+}
+
+#[derive(Args)]
+pub struct RunArgs {
+    /// SPIR-V, GLSL, WGSL, HLSL, Slang or SPIR-V assembly; - for standard input. Two make a draw
+    #[arg(required = true, value_name = "SHADER")]
+    pub shaders: Vec<PathBuf>,
+    /// Workgroups [default: 1]
+    #[arg(long, value_name = "X[,Y[,Z]]", value_parser = values::groups)]
+    pub groups: Option<[u32; 3]>,
+    /// How long a pass may take; 0 for no limit
     #[arg(long, value_name = "SECONDS", default_value = "30", value_parser = values::non_negative)]
     pub timeout: f64,
     /// Run again whenever the shader, an include or an input changes
@@ -263,9 +297,19 @@ pub struct RunArgs {
     pub checks: SanitizeArgs,
     #[command(flatten)]
     pub selection: SelectionArgs,
+    /// Only these steps, counted from 0
+    #[arg(long, value_name = "N|A..B", value_parser = values::range, help_heading = "What prints")]
+    pub at_step: Option<Range<u32>>,
+    /// Only these vertices. Either this or --at alone silences the other stages
+    #[arg(long, value_name = "N|A..B", value_parser = values::range, help_heading = "What prints")]
+    pub at_vertex: Option<Range<u32>>,
     #[command(flatten)]
     pub inputs: InputArgs,
-    /// The order of messages
+    #[command(flatten)]
+    pub passes: StepArgs,
+    #[command(flatten)]
+    pub draws: DrawArgs,
+    /// Messages by id or pixel, or as they arrive, while the shader runs
     #[arg(long, value_enum, default_value = "invocation", help_heading = "Output")]
     pub order: OrderArg,
     #[command(flatten)]
@@ -277,7 +321,7 @@ pub struct RunArgs {
     #[command(flatten)]
     pub log: LogArgs,
     #[command(flatten)]
-    pub passes: PassArgs,
+    pub debug: PassArgs,
 }
 
 #[derive(Args)]
@@ -384,7 +428,7 @@ pub struct DecodeArgs {
     /// The registry of each shader that wrote to it: our JSON, or Mesa's serialized table
     #[arg(long, value_name = "FILE", required = true, num_args = 1..)]
     pub formats: Vec<PathBuf>,
-    /// The order of messages
+    /// Messages by id or pixel, or as they stand in the buffer
     #[arg(long, value_enum, default_value = "invocation", help_heading = "Output")]
     pub order: OrderArg,
     #[command(flatten)]

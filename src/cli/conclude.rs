@@ -7,22 +7,24 @@ use std::io::{self, Write};
 use anyhow::Result;
 
 use super::args::RunArgs;
-use super::live::{self, Live};
-use super::messages::{self, Summary};
+use super::live::Live;
+use super::messages::{self, Summary, TurnFields};
 use super::run::dumps;
 use super::{Exit, findings, output, report};
 use crate::Diagnostic;
 use crate::buffer::Log;
 use crate::diagnostic::counted;
 use crate::run::compare::Mismatch;
-use crate::run::{Job, Outcome, Status};
+use crate::run::prepared::Turn;
+use crate::run::{Outcome, Plan, Status};
 
-pub fn conclude(args: &RunArgs, job: &Job, outcome: &Outcome, live: Live, device: &str) -> Exit {
+pub fn conclude(args: &RunArgs, plan: &Plan, outcome: &Outcome, mut live: Live, device: &str) -> Exit {
     let (mut log, damage) = outcome.log_and_damage();
-    let mut unwritten = save_files(args, job, outcome, &log);
+    let mut unwritten = save_files(args, plan, outcome, &log);
     let strays = live.deduct_from(&mut log);
 
-    let (status, death) = describe(outcome.status(), args.timeout);
+    let Turn { step, pass } = outcome.turn;
+    let (status, death) = describe(outcome.status(), args.timeout, &messages::spell_turn(" in ", step, pass));
     let mismatches = outcome.mismatches();
     let invalid = |text: &String| Diagnostic::new(format!("{}{text}", crate::suite::VALIDATION_MARK));
     let mut failures: Vec<Diagnostic> = outcome.validation_errors().iter().map(invalid).collect();
@@ -40,10 +42,11 @@ pub fn conclude(args: &RunArgs, job: &Job, outcome: &Outcome, live: Live, device
 
     let exit = if unwritten.is_empty() { ending } else { ending.or(Exit::BadInput) };
     let mut summary = Summary::new(status, Some(&log), Some(device), exit);
-    summary.messages += live.count;
+    summary.messages += live.count();
     summary.interrupted = outcome.status() == Status::Interrupted;
     summary.missing_bytes = Some(outcome.missing_bytes()).filter(|&bytes| bytes > 0);
-    let printed = live.failure.map_or_else(|| print(args, outcome, &mut log, &mismatches, &summary), Err);
+    summary.turn = death.as_ref().map(|_| TurnFields::new(step, pass)).unwrap_or_default();
+    let printed = live.finish(&mut log).and_then(|()| print_results(args, outcome, &mismatches, &summary));
     unwritten.extend(output::unless_closed(printed).err());
 
     report::warnings(outcome.warnings());
@@ -68,13 +71,13 @@ fn strays_warning(strays: u64) -> Option<Diagnostic> {
 }
 
 /// Returns the failures.
-fn save_files(args: &RunArgs, job: &Job, outcome: &Outcome, log: &Log) -> Vec<anyhow::Error> {
+fn save_files(args: &RunArgs, plan: &Plan, outcome: &Outcome, log: &Log) -> Vec<anyhow::Error> {
     let mut saved: Vec<Result<()>> = Vec::new();
     if let Some(path) = &args.log.save_buffer {
         saved.push(output::write_file(path, |out| log.save(out)));
     }
     if let Some(path) = &args.log.formats {
-        saved.push(output::write_file(path, |out| out.write_all(job.plan.formats.to_json().as_bytes())));
+        saved.push(output::write_file(path, |out| out.write_all(plan.formats().to_json().as_bytes())));
     }
     if let Some(path) = &args.list_findings {
         saved.push(output::write_file(path, |out| out.write_all(finding_lines(outcome).as_bytes())));
@@ -87,15 +90,13 @@ fn save_files(args: &RunArgs, job: &Job, outcome: &Outcome, log: &Log) -> Vec<an
     saved.into_iter().filter_map(Result::err).collect()
 }
 
-/// All that goes to standard output.
-fn print(
+/// All that follows the messages on standard output.
+fn print_results(
     args: &RunArgs,
     outcome: &Outcome,
-    log: &mut Log,
     mismatches: &[Mismatch],
     summary: &Summary,
 ) -> io::Result<()> {
-    live::print(args, log)?;
     for dump in dumps(args).iter().filter(|dump| dump.file.is_none()) {
         if let Some(contents) = outcome.contents(dump.name) {
             messages::print_dump(dump.name, &contents, &args.style)?;
@@ -113,9 +114,9 @@ fn finding_lines(outcome: &Outcome) -> String {
 }
 
 /// The summary's status, and what to say of a dispatch that never ended.
-fn describe(status: Status, timeout: f64) -> (&'static str, Option<Diagnostic>) {
+fn describe(status: Status, timeout: f64, place: &str) -> (&'static str, Option<Diagnostic>) {
     let died = |what: &str, help: &str| {
-        Some(Diagnostic::new(format!("{what}; the messages so far were printed")).help(help))
+        Some(Diagnostic::new(format!("{what}{place}; the messages so far were printed")).help(help))
     };
     match status {
         Status::Ok => ("ok", None),

@@ -30,7 +30,7 @@ pub fn decode(args: &DecodeArgs) -> anyhow::Result<Exit> {
         log.sort_by_invocation();
     }
     let exit = if damage.is_some() { Exit::BadInput } else { messages::exit_of(&log) };
-    let mut printed = messages::print(&mut log, &args.style, "?");
+    let mut printed = messages::print(&mut log, &args.style, &Default::default());
     if args.style.json {
         let summary = Summary::new(if log.aborted() { "aborted" } else { "ok" }, Some(&log), None, exit);
         printed = printed.and_then(|()| output::stdout().write_all(summary.line().as_bytes()));

@@ -1,49 +1,93 @@
-//! Prints a run's messages while its shader runs, in arrival order.
+//! Prints a run's messages while it runs: pass by pass, and in arrival order even sooner.
 
 use std::io;
 use std::time::{Duration, Instant};
 
-use super::args::RunArgs;
-use super::{load, messages};
+use super::args::{OrderArg, RunArgs};
+use super::messages::{self, ShaderFiles};
+use super::progress::Progress;
 use crate::buffer::Log;
 use crate::buffer::preview::Preview;
 use crate::format::Registry;
 use crate::gpu::LogBuffer;
+use crate::run::delivery::Audience;
 
 /// A dispatch that ends sooner is printed at its end, with every core free for that.
 const DELAY: Duration = Duration::from_millis(200);
 
-#[derive(Default)]
-pub struct Live {
+pub struct Live<'a> {
+    printer: Printer<'a>,
+    formats: &'a Registry,
     preview: Preview,
     first_look: Option<Instant>,
-    /// How many messages have been printed.
-    pub count: u64,
-    /// What ended the printing.
-    pub failure: Option<io::Error>,
 }
 
-impl Live {
-    /// Prints what is new in the log. `make_way` is called before anything is.
-    pub fn look(&mut self, args: &RunArgs, log: &LogBuffer, formats: &Registry, make_way: impl FnOnce()) {
-        let is_due = self.first_look.get_or_insert_with(Instant::now).elapsed() >= DELAY;
-        let Some(words) = (is_due && self.failure.is_none()).then(|| log.live_words()).flatten() else {
-            return;
-        };
-        let mut news = self.preview.next(words, log.may_hold_stores_back(), formats);
-        if news.messages().len() > 0 {
-            make_way();
-            self.count += news.messages().len() as u64;
-            self.failure = print(args, &mut news).err();
-        }
+struct Printer<'a> {
+    args: &'a RunArgs,
+    files: &'a ShaderFiles,
+    progress: &'a Progress,
+    count: u64,
+    /// What ended the printing.
+    failure: Option<io::Error>,
+}
+
+impl<'a> Live<'a> {
+    pub fn new(
+        args: &'a RunArgs,
+        files: &'a ShaderFiles,
+        formats: &'a Registry,
+        progress: &'a Progress,
+    ) -> Self {
+        let printer = Printer { args, files, progress, count: 0, failure: None };
+        Self { printer, formats, preview: Preview::default(), first_look: None }
+    }
+
+    /// How many messages have come so far.
+    pub fn count(&self) -> u64 {
+        self.printer.count
     }
 
     /// See [`Preview::deduct_from`].
-    pub fn deduct_from(&self, log: &mut Log) -> u64 {
+    pub fn deduct_from(&mut self, log: &mut Log) -> u64 {
         self.preview.deduct_from(log)
+    }
+
+    /// Prints the log that the run has ended with.
+    pub fn finish(self, log: &mut Log) -> io::Result<()> {
+        let Printer { args, files, failure, .. } = self.printer;
+        failure.map_or_else(|| messages::print(log, &args.style, files), Err)
     }
 }
 
-pub fn print(args: &RunArgs, log: &mut Log) -> io::Result<()> {
-    messages::print(log, &args.style, &load::shown_path(&args.shader).to_string_lossy())
+impl Printer<'_> {
+    fn print(&mut self, log: &mut Log) {
+        self.count += log.messages().len() as u64;
+        if log.messages().len() > 0 && self.failure.is_none() {
+            let print = || messages::print(log, &self.args.style, self.files);
+            self.failure = self.progress.make_way(!self.args.style.raw, print).err();
+        }
+    }
+}
+
+impl Audience for Live<'_> {
+    fn takes_pieces(&self) -> bool {
+        self.printer.args.log.save_buffer.is_none()
+    }
+
+    fn take(&mut self, piece: &mut Log) {
+        self.preview.deduct_from_piece(piece);
+        self.printer.print(piece);
+    }
+
+    fn look(&mut self, log: &LogBuffer) {
+        let is_due = self.first_look.get_or_insert_with(Instant::now).elapsed() >= DELAY;
+        let is_wanted = self.printer.args.order == OrderArg::Arrival && self.printer.failure.is_none();
+        if let Some(words) = (is_due && is_wanted).then(|| log.live_words()).flatten() {
+            self.printer.print(&mut self.preview.next(words, log.may_hold_stores_back(), self.formats));
+        }
+    }
+
+    fn note_step(&mut self, step: u32) {
+        self.printer.progress.note_step(step);
+    }
 }

@@ -29,8 +29,22 @@ pub fn shown_path(path: &Path) -> &Path {
     if path == Path::new("-") { Path::new(frontend::STDIN) } else { path }
 }
 
+pub fn read(path: &Path) -> Result<Vec<u8>> {
+    frontend::read_shader(shown_path(path))
+}
+
 pub fn load(
     path: &Path,
+    args: &SourceArgs,
+    purpose: Purpose,
+    included: &mut Vec<Included>,
+) -> Result<Loaded> {
+    compile(path, &read(path)?, args, purpose, included)
+}
+
+pub fn compile(
+    path: &Path,
+    bytes: &[u8],
     args: &SourceArgs,
     purpose: Purpose,
     included: &mut Vec<Included>,
@@ -48,17 +62,15 @@ pub fn load(
         compiler_flags: args.compiler_flags.clone(),
         leftovers: stop::LEFTOVERS.clone(),
     };
-    let bytes = frontend::read_shader(path)?;
-    if !path.is_file() && !crate::spirv::has_magic(&bytes) {
-        report::remember_source(&name, &text::decode(&bytes).content);
+    if !path.is_file() && !crate::spirv::has_magic(bytes) {
+        report::remember_source(&name, &text::decode(bytes).content);
     }
     let stderr = format!(
         "error: the compiler crashed on {name}\n  = help: very deep nesting does that, and so does a buffer reference made from a constant\n"
     );
     let words = LastWords { stderr, stdout: String::new(), exit: Exit::BadInput };
     let compiled =
-        system::guarded(words, || frontend::compile_noting_includes(path, &bytes, &options, included))?;
-    drop(bytes);
+        system::guarded(words, || frontend::compile_noting_includes(path, bytes, &options, included))?;
 
     let mut shader = compiled.module.into_shader().map_err(|error| error.within(&name))?;
     shader.name = Some(name.clone());

@@ -15,11 +15,56 @@ use crate::ir::Stage;
 use crate::run::Contents;
 use crate::run::compare::Mismatch;
 
+/// Both, in a run that has several of either.
+#[derive(Default, Serialize)]
+pub struct TurnFields {
+    #[serde(skip_serializing_if = "Option::is_none")]
+    step: Option<u32>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pass: Option<u32>,
+}
+
+impl TurnFields {
+    pub fn new(step: Option<u32>, pass: Option<u32>) -> Self {
+        let first = step.or(pass).map(|_| 0);
+        Self { step: step.or(first), pass: pass.or(first) }
+    }
+}
+
+/// Such as ", step 2, pass 1". Empty if the run has one of each.
+pub fn spell_turn(before: &str, step: Option<u32>, pass: Option<u32>) -> String {
+    let parts = Vec::from_iter(
+        [("step", step), ("pass", pass)]
+            .into_iter()
+            .filter_map(|(what, number)| Some(format!("{what} {}", number?))),
+    );
+    if parts.is_empty() { String::new() } else { format!("{before}{}", parts.join(", ")) }
+}
+
+/// The files that stand in prefixes for modules that have no line information.
+#[derive(Default)]
+pub struct ShaderFiles(Vec<(u32, Stage, String)>);
+
+impl ShaderFiles {
+    pub fn add(&mut self, pass: u32, stage: Stage, name: String) {
+        self.0.push((pass, stage, name));
+    }
+
+    fn of(&self, message: &Message) -> &str {
+        let is_own = |(pass, stage, _): &&(u32, Stage, String)| {
+            *pass == message.pass().unwrap_or(0) && message.stage().is_none_or(|own| own == *stage)
+        };
+        self.0.iter().find(is_own).map_or("?", |(.., name)| name)
+    }
+}
+
 #[derive(Serialize)]
 struct MessageLine<'a> {
     kind: &'static str,
     text: String,
     args: Vec<Argument>,
+    #[serde(flatten)]
+    turn: TurnFields,
     #[serde(skip_serializing_if = "Option::is_none")]
     stage: Option<&'static str>,
     invocation: Option<[u32; 3]>,
@@ -56,6 +101,9 @@ pub struct Summary<'a> {
     /// Set if a run that did not end left gaps in its log.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub missing_bytes: Option<u64>,
+    /// Where a run that did not end had got to.
+    #[serde(flatten)]
+    pub turn: TurnFields,
 }
 
 impl<'a> Summary<'a> {
@@ -71,6 +119,7 @@ impl<'a> Summary<'a> {
             exit: exit as u8,
             interrupted: false,
             missing_bytes: None,
+            turn: TurnFields::default(),
         }
     }
 
@@ -97,6 +146,7 @@ pub fn push_json(kind: &'static str, message: &Message, out: &mut Vec<u8>) {
         kind,
         text: message.to_string(),
         args: message.arguments(),
+        turn: TurnFields::new(message.step(), message.pass()),
         stage: stage(message),
         invocation: message.invocation(),
         file,
@@ -106,11 +156,18 @@ pub fn push_json(kind: &'static str, message: &Message, out: &mut Vec<u8>) {
     out.push(b'\n');
 }
 
-fn push_prefix(message: &Message, unknown_file: &str, out: &mut Vec<u8>) {
-    let (file, line) = message.location().map_or((unknown_file, 0), |at| (at.file.as_str(), at.line));
+fn push_prefix(message: &Message, files: &ShaderFiles, out: &mut Vec<u8>) {
+    let (file, line) =
+        message.location().map_or_else(|| (files.of(message), 0), |at| (at.file.as_str(), at.line));
     out.extend_from_slice(file.as_bytes());
     out.push(b':');
     push_decimal(out, line.into());
+    for (what, number) in [(b" step ", message.step()), (b" pass ", message.pass())] {
+        if let Some(number) = number {
+            out.extend_from_slice(what);
+            push_decimal(out, number.into());
+        }
+    }
     if let Some(stage) = stage(message) {
         out.push(b' ');
         out.extend_from_slice(stage.as_bytes());
@@ -134,18 +191,17 @@ fn push_line(message: &Message, out: &mut Vec<u8>) {
     }
 }
 
-/// `unknown_file` stands in prefixes for a module that has no line information.
-pub fn print(log: &mut Log, style: &StyleArgs, unknown_file: &str) -> io::Result<()> {
+pub fn print(log: &mut Log, style: &StyleArgs, files: &ShaderFiles) -> io::Result<()> {
     if log.messages().len() > 10_000 {
         system::widen_stdout_pipe();
     }
-    write(log, style, unknown_file, output::stdout(), io::stdout().is_terminal())
+    write(log, style, files, output::stdout(), io::stdout().is_terminal())
 }
 
 pub fn write(
     log: &mut Log,
     style: &StyleArgs,
-    unknown_file: &str,
+    files: &ShaderFiles,
     mut out: impl Write + Send,
     is_terminal: bool,
 ) -> io::Result<()> {
@@ -162,7 +218,7 @@ pub fn write(
     log.write_messages(out, |message, text| {
         let start = text.len();
         if style.prefix {
-            push_prefix(message, unknown_file, text);
+            push_prefix(message, files, text);
         }
         if style.raw {
             message.render(text)
@@ -220,7 +276,10 @@ pub fn report_abort(message: Option<Message>) {
     let invocation = message.and_then(|message| {
         let [x, y, z] = message.invocation()?;
         let stage = stage(&message).map(|stage| format!(" of a {stage} shader")).unwrap_or_default();
-        Some(format!("in invocation ({x},{y},{z}){stage}"))
+        Some(format!(
+            "in invocation ({x},{y},{z}){stage}{}",
+            spell_turn(", ", message.step(), message.pass())
+        ))
     });
     let notes: Vec<String> =
         invocation.into_iter().chain(["output buffers may be incomplete".to_owned()]).collect();

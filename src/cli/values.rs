@@ -1,5 +1,7 @@
 //! Reads the values of flags and of Mesa's environment variables.
 
+use std::ops::Range;
+
 use crate::diagnostic::error;
 use crate::run::{Check, Checks};
 use crate::{Filter, passes};
@@ -18,7 +20,7 @@ pub fn integer(text: &str) -> Parsed<u64> {
     })
 }
 
-fn word(text: &str) -> Parsed<u32> {
+pub fn word(text: &str) -> Parsed<u32> {
     integer(text)?.try_into().map_err(|_| format!("`{text}` is past the limit of 2^32"))
 }
 
@@ -59,21 +61,53 @@ pub fn size(text: &str) -> Parsed<[u32; 2]> {
     Ok(both.map(saturated))
 }
 
+/// One number, or a range whose ends may be left out.
+pub fn range(text: &str) -> Parsed<Range<u32>> {
+    let bound = |text: &str, default: u32| if text.is_empty() { Ok(default) } else { word(text) };
+    let range = match text.trim().split_once("..") {
+        Some((start, end)) => bound(start, 0)?..bound(end, u32::MAX)?,
+        None => word(text)?..word(text)?.saturating_add(1),
+    };
+    if range.start > range.end { Err(format!("the range `{text}` runs backwards")) } else { Ok(range) }
+}
+
+pub fn signed_range((start, end): (&str, &str)) -> Parsed<Range<i64>> {
+    let bound = |text: &str| {
+        text.trim().parse().map_err(|_| format!("a range has two whole numbers, and `{text}` is none"))
+    };
+    let range = bound(start)?..bound(end)?;
+    if range.start > range.end {
+        Err(format!("the range `{start}..{end}` runs backwards"))
+    } else {
+        Ok(range)
+    }
+}
+
 pub fn filter(text: &str) -> Parsed<Filter> {
-    let mut axes: [Option<std::ops::Range<u32>>; 3] = Default::default();
+    let mut axes: [Option<Range<u32>>; 3] = Default::default();
     for (index, part) in text.split(',').map(str::trim).enumerate() {
-        let bound = |text: &str, default: u32| if text.is_empty() { Ok(default) } else { word(text) };
-        let range = match part.split_once("..") {
-            _ if part.is_empty() || part == "*" => None,
-            Some((start, end)) => Some(bound(start, 0)?..bound(end, u32::MAX)?),
-            None => Some(word(part)?..word(part)?.saturating_add(1)),
-        };
-        if range.as_ref().is_some_and(|range| range.start > range.end) {
-            return Err(format!("the range `{part}` runs backwards"));
-        }
-        *axes.get_mut(index).ok_or("expected at most X,Y,Z")? = range;
+        let own = (!part.is_empty() && part != "*").then(|| range(part)).transpose()?;
+        *axes.get_mut(index).ok_or("expected at most X,Y,Z")? = own;
     }
     Ok(Filter::new(axes))
+}
+
+fn two_names(text: &str, separator: char) -> Option<(String, String)> {
+    match Vec::from_iter(text.split(separator).map(str::trim))[..] {
+        [first, second] if !first.is_empty() && !second.is_empty() => {
+            Some((first.to_owned(), second.to_owned()))
+        }
+        _ => None,
+    }
+}
+
+pub fn pair(text: &str) -> Parsed<(String, String)> {
+    two_names(text, ',')
+        .ok_or_else(|| "expected two names, such as now,next; give each pair a flag of its own".to_owned())
+}
+
+pub fn binding(text: &str) -> Parsed<(String, String)> {
+    two_names(text, '=').ok_or_else(|| "expected NAME=SHARED; give each name a flag of its own".to_owned())
 }
 
 pub fn assignment(text: &str) -> Parsed<(String, String)> {

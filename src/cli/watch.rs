@@ -23,8 +23,10 @@ fn stamp(path: &Path) -> Stamp {
 }
 
 pub fn watch(args: &RunArgs) -> Result<Exit> {
-    ensure!(args.shader != Path::new("-"), "--watch needs a file, not standard input");
-    crate::files::open(&args.shader)?;
+    for shader in run::shader_files(args) {
+        ensure!(shader != Path::new("-"), "--watch needs a file, not standard input");
+        crate::files::open(shader)?;
+    }
     let mut watched: BTreeMap<PathBuf, Stamp> = run::input_files(args).map(|path| (path, None)).collect();
     loop {
         watched.iter_mut().for_each(|(path, seen)| *seen = stamp(path));

@@ -175,7 +175,14 @@ impl Contents<'_> {
             };
             samples.push(number.to_f64() / white);
         });
-        picture::write(out, [width, height * depth], memory.texel().scalars as usize, is_deep, &samples)
+        let mut channels = memory.texel().scalars as usize;
+        if memory.is_bottom_up {
+            // Shadertoy shows no alpha.
+            let shown = if channels == 4 { 3 } else { channels };
+            let pixels = samples.rchunks(width as usize * channels).flat_map(|row| row.chunks(channels));
+            (samples, channels) = (pixels.flat_map(|pixel| &pixel[..shown]).copied().collect(), shown);
+        }
+        picture::write(out, [width, height * depth], channels, is_deep, &samples)
     }
 }
 

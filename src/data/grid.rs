@@ -44,6 +44,11 @@ impl Grid {
         self.headers.first().filter(|header| !header.is_doubtful)
     }
 
+    pub fn upside_down(&self) -> Self {
+        let row = self.shape[1..].iter().product::<usize>().max(1);
+        Self::new(self.numbers.rchunks(row).flatten().copied().collect(), self.shape.clone(), self.origin)
+    }
+
     pub fn list(numbers: Vec<Number>) -> Self {
         Self { shape: vec![numbers.len()], numbers, ..Self::default() }
     }

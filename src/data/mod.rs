@@ -21,6 +21,7 @@ mod value;
 
 pub use dump::Contents;
 pub use fill::{Expectation, expect, set};
-pub use store::{Memory, Place, Rank, Sizing, Store};
+pub use path::last_name;
+pub use store::{Firmness, Memory, Place, Rank, Sizing, Store};
 pub use texel::TexelFormat;
 pub use value::Data;

@@ -10,28 +10,60 @@ use crate::diagnostic::error;
 use crate::ir::layout::{Layout, Leaf, Shape};
 use crate::ir::split_matrices;
 
+impl Root {
+    fn starts(&self, path: &str) -> bool {
+        path.strip_prefix(&self.name).is_some_and(|rest| rest.is_empty() || rest.starts_with(['.', '[']))
+    }
+}
+
 impl Store {
     /// Gives a memory a name. `view` is its layout under that name, where blocks alias one buffer.
     pub fn name(&mut self, name: impl Into<String>, rank: Rank, memory: usize, view: Option<&Arc<Layout>>) {
         self.roots.push(Root {
             name: name.into(),
             rank,
+            scope: self.scope,
             memory,
             part: view.map(|layout| (0, layout.clone())),
         });
     }
 
+    pub fn name_part(&mut self, name: impl Into<String>, rank: Rank, place: &Place) {
+        let part = Some((place.offset, place.layout.clone()));
+        self.roots.push(Root { name: name.into(), rank, scope: self.scope, memory: place.memory, part });
+    }
+
     /// Lets each member of a block go by its own name.
-    pub fn name_members(&mut self, memory: usize, block: &Layout) {
-        let Shape::Struct(members) = &block.shape else { return };
-        for member in members.iter().filter(|member| member.name.parse::<u32>().is_err()) {
-            let part = Some((member.offset, member.layout.clone()));
-            self.roots.push(Root { name: member.name.clone(), rank: Rank::Member, memory, part });
+    pub fn name_members(&mut self, block: &Place, rank: Rank) {
+        let Shape::Struct(members) = &block.layout.shape else { return };
+        for member in members.iter().filter(|member| member.has_name()) {
+            self.name_part(&member.name, rank, &block.at(member.offset, &member.layout));
         }
     }
 
     pub fn has_name(&self, name: &str) -> bool {
-        self.roots.iter().any(|root| root.name == name)
+        self.roots.iter().any(|root| root.scope == self.scope && root.name == name)
+    }
+
+    /// The scopes that have the best claim to a path: by the length of the name that starts it, and then
+    /// by whether that is in use and no fallback.
+    pub fn scopes_of(&self, path: &str) -> Vec<usize> {
+        let first = path.split(['.', '[']).next().unwrap_or(path);
+        let matrix = split_matrices::column_of(first).map(|(matrix, _)| matrix);
+        let claim = |root: &&Root| {
+            (
+                std::cmp::Reverse(root.name.len()),
+                !self.memories[root.memory].is_used,
+                root.rank == Rank::Fallback,
+            )
+        };
+        let roots = self.roots.iter().filter(|root| root.starts(path) || Some(root.name.as_str()) == matrix);
+        let best = roots.clone().map(|root| claim(&root)).min();
+        let mut scopes =
+            Vec::from_iter(roots.filter(|root| Some(claim(root)) == best).map(|root| root.scope));
+        scopes.sort_unstable();
+        scopes.dedup();
+        scopes
     }
 
     pub fn resolve(&mut self, path: &str) -> Result<Place> {
@@ -80,9 +112,7 @@ impl Store {
     }
 
     fn find_named_root(&self, path: &str) -> Result<(Place, usize)> {
-        let starts_path = |root: &&Root| {
-            path.strip_prefix(&root.name).is_some_and(|rest| rest.is_empty() || rest.starts_with(['.', '[']))
-        };
+        let starts_path = |root: &&Root| root.scope == self.scope && root.starts(path);
         let preference = |root: &Root| {
             (std::cmp::Reverse(root.name.len()), !self.memories[root.memory].is_used, root.rank)
         };
@@ -190,8 +220,8 @@ impl Store {
                         return path;
                     };
                     // A block with no instance name is spelled by its members alone.
-                    let is_named =
-                        self.roots.iter().any(|root| root.name == path && root.rank == Rank::Block);
+                    let is_named = path.is_empty()
+                        || self.roots.iter().any(|root| root.name == path && root.rank == Rank::Block);
                     path = if is_named { member.name.clone() } else { format!("{path}.{}", member.name) };
                     place = place.part(index as u64);
                     continue;

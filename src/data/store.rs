@@ -7,9 +7,8 @@ use rustc_hash::FxHashMap;
 
 use crate::api_names::{LENGTHS, SIZE};
 use crate::diagnostic::{ensure, error};
-use crate::gpu::{ImageKind, ImageShape, Usage};
-use crate::ir::layout::{Layout, Leaf, Shape};
-use crate::spirv::Id;
+use crate::gpu::{ImageShape, Usage};
+use crate::ir::layout::{Layout, Leaf, Referent, Shape};
 use crate::{Result, limits};
 
 /// What settled a memory's size.
@@ -20,6 +19,17 @@ pub enum Sizing {
     Value,
     /// The default, made larger for what is expected of it.
     Expectation,
+}
+
+/// How much say a user of an image has in its format.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Firmness {
+    /// Any format of its kind of number will do.
+    #[default]
+    Open,
+    /// That of a fragment shader's output, which knows only its number of channels.
+    Implied,
+    Declared,
 }
 
 #[derive(Clone, Debug)]
@@ -37,8 +47,12 @@ pub struct Memory {
     pub links: BTreeMap<u64, usize>,
     /// The shape of the array that filled the part at each offset.
     pub given_shapes: BTreeMap<u64, Vec<u64>>,
+    /// For an image or a texel buffer.
+    pub firmness: Firmness,
+    /// Whether its first row is the last of a picture, as in Shadertoy.
+    pub is_bottom_up: bool,
     /// The reference types that led here.
-    lineage: Vec<Id>,
+    lineage: Vec<Referent>,
 }
 
 /// A part of a memory.
@@ -55,12 +69,17 @@ pub enum Rank {
     Variable,
     Member,
     Block,
+    /// Of a fragment shader that runs alone.
+    Input,
+    /// It counts only if no shader of the run has the name otherwise.
+    Fallback,
 }
 
 #[derive(Clone, Debug)]
 pub(super) struct Root {
     pub name: String,
     pub rank: Rank,
+    pub scope: usize,
     pub memory: usize,
     /// The offset and layout, unless it is the whole memory, whose layout a new size may change.
     pub part: Option<(u64, Arc<Layout>)>,
@@ -69,11 +88,13 @@ pub(super) struct Root {
 #[derive(Clone, Debug, Default)]
 pub struct Store {
     pub memories: Vec<Memory>,
-    pub pointees: FxHashMap<Id, Arc<Layout>>,
+    pub pointees: FxHashMap<Referent, Arc<Layout>>,
     /// For a descriptor array of buffers, by its variable: the layout of each one.
-    pub descriptor_views: FxHashMap<Id, Arc<Layout>>,
+    pub descriptor_views: FxHashMap<Referent, Arc<Layout>>,
     /// The length of a runtime array that nothing else gives.
     pub default_length: u64,
+    /// Names are given and looked up in this one. Each shader has its own, and so have a draw's outputs.
+    pub scope: usize,
     pub(super) roots: Vec<Root>,
 }
 
@@ -96,6 +117,17 @@ impl Memory {
             Shape::Array { element, .. } => element.clone(),
             _ => layout,
         })
+    }
+
+    /// Whether a pass takes it as push or specialization constants.
+    pub fn is_constant(&self) -> bool {
+        self.usage.is_none()
+            && !matches!(&self.layout.shape, Shape::Array { element, .. } if element.has_references)
+    }
+
+    /// Whether the user gave its size.
+    pub fn has_chosen_size(&self) -> bool {
+        matches!(self.sizing, Sizing::Length | Sizing::Value)
     }
 
     /// The bytes from `offset` on, grown to hold `length` of them.
@@ -142,6 +174,8 @@ impl Store {
             bytes,
             links,
             given_shapes,
+            firmness: Firmness::default(),
+            is_bottom_up: false,
             lineage,
         });
         if let Some(Usage::Image(shape)) = usage {
@@ -227,11 +261,7 @@ impl Store {
         size: &[u64],
         sizing: Sizing,
     ) -> Result<()> {
-        ensure!(
-            shape.kind != ImageKind::Target,
-            Usage,
-            "a fragment shader's outputs take their size from {SIZE}"
-        );
+        ensure!(!shape.is_attached(), Usage, "a fragment shader's outputs take their size from {SIZE}");
         let significant = size.iter().rposition(|&length| length != 1).map_or(0, |last| last + 1);
         ensure!(
             significant <= shape.rank(),
@@ -254,7 +284,7 @@ impl Store {
         self.lay_out_image(memory, self.memories[memory].texel(), ImageShape { extent, ..shape })
     }
 
-    fn lay_out_image(&mut self, memory: usize, texel: Arc<Layout>, shape: ImageShape) -> Result<()> {
+    pub fn lay_out_image(&mut self, memory: usize, texel: Arc<Layout>, shape: ImageShape) -> Result<()> {
         let nest =
             |inner: Arc<Layout>, &length: &u32| Layout::array(inner.clone(), Some(length.into()), inner.size);
         let (layout, memory) =

@@ -118,7 +118,35 @@ impl Data {
         if let Form::Grid(grid) = &self.form { Some(&grid.numbers) } else { None }
     }
 
+    /// All its numbers, in order. `name` chooses among the arrays of an archive.
     #[cfg(feature = "cli")]
+    pub(crate) fn list(self, name: &str) -> Result<Vec<Number>> {
+        let grid = match self.form {
+            Form::Grid(grid) => Some(grid),
+            Form::Json(value) => super::grid::json_grid(&value),
+            Form::Archive(bytes) => Some(npz::read_for(&bytes, name)?),
+            Form::Raw(_) => None,
+        };
+        let is_a_list = |grid: &Grid| grid.shape.iter().filter(|&&length| length > 1).count() <= 1;
+        grid.filter(is_a_list)
+            .map(|grid| grid.numbers)
+            .ok_or_else(|| error!(Usage, "it is not one row or column of numbers"))
+    }
+
+    /// How many numbers each row has, of a table or an array of two axes whose columns have no names.
+    pub(crate) fn row_length(&self, name: &str) -> Option<usize> {
+        let length = |grid: &Grid| match grid.shape[..] {
+            [_, length] if grid.header().is_none() => Some(length),
+            _ => None,
+        };
+        match &self.form {
+            Form::Grid(grid) => length(grid),
+            Form::Json(value) => length(&super::grid::json_grid(value)?),
+            Form::Archive(bytes) => length(&npz::read_for(bytes, name).ok()?),
+            Form::Raw(_) => None,
+        }
+    }
+
     pub(crate) fn single_number(&self) -> Option<Number> {
         match &self.form {
             Form::Grid(Grid { numbers, .. }) if numbers.len() == 1 => Some(numbers[0]),

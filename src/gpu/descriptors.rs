@@ -1,4 +1,4 @@
-//! The one descriptor set of a step.
+//! The one descriptor set of a pass.
 
 use std::sync::Arc;
 
@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 
 use super::context::Owned;
 use super::resources::{LAYOUT, Resource};
-use super::{Binding, Context, Doing, Sampler, Wrap};
+use super::{Binding, Context, Doing, Sampler, Stages, Wrap};
 use crate::Result;
 use crate::diagnostic::ensure;
 
@@ -19,20 +19,17 @@ pub struct Descriptors {
 }
 
 impl Descriptors {
-    pub fn new(
-        context: &Arc<Context>,
-        bindings: &[Binding],
-        stage: vk::ShaderStageFlags,
-        resources: &[Resource],
-    ) -> Result<Self> {
-        check_counts(&context.adapter.limits, bindings)?;
+    pub fn new(context: &Arc<Context>, bindings: &[Binding], resources: &[&Resource]) -> Result<Self> {
+        for stage in [Stages::COMPUTE, Stages::VERTEX, Stages::FRAGMENT] {
+            check_counts(&context.adapter.limits, bindings, stage)?;
+        }
         let device = &context.device;
         let declare = |(binding, number): (&Binding, u32)| {
             vk::DescriptorSetLayoutBinding::default()
                 .binding(number)
                 .descriptor_type(binding.ty)
                 .descriptor_count(binding.elements.len() as u32)
-                .stage_flags(stage)
+                .stage_flags(binding.stage)
         };
         let declared: Vec<_> = bindings.iter().zip(0..).map(declare).collect();
         // A pool may not be empty.
@@ -65,17 +62,18 @@ impl Descriptors {
         context: &Arc<Context>,
         binding: &Binding,
         number: u32,
-        resources: &[Resource],
+        resources: &[&Resource],
     ) -> Result<()> {
         let (mut buffers, mut texel_views, mut images) = (Vec::new(), Vec::new(), Vec::new());
         for element in &binding.elements {
             let sampler = element.sampler.map(|sampler| self.sampler(context, sampler)).transpose()?;
             let sampled = vk::DescriptorImageInfo::default().sampler(sampler.unwrap_or_default());
-            match element.blob.map(|blob| &resources[blob]) {
+            match element.blob.map(|blob| resources[blob]) {
                 Some(Resource::Buffer { view: Some(view), .. }) => texel_views.push(view.raw),
-                // An empty runtime array still gets a byte, which holds no element.
-                Some(Resource::Buffer { buffer, .. }) => buffers
-                    .push(vk::DescriptorBufferInfo::default().buffer(buffer.raw()).range(buffer.size.max(1))),
+                Some(Resource::Buffer { buffer, .. }) => {
+                    let range = range_of(buffer.size, binding.ty, &context.adapter.limits);
+                    buffers.push(vk::DescriptorBufferInfo::default().buffer(buffer.raw()).range(range))
+                }
                 Some(Resource::Image { view, .. }) => {
                     images.push(sampled.image_view(view.raw).image_layout(LAYOUT))
                 }
@@ -121,7 +119,14 @@ impl Descriptors {
     }
 }
 
-fn check_counts(limits: &vk::PhysicalDeviceLimits, bindings: &[Binding]) -> Result<()> {
+/// An empty runtime array still gets a byte, which holds no element. What another pass takes as a storage
+/// buffer may be too large for a uniform one.
+fn range_of(size: u64, ty: vk::DescriptorType, limits: &vk::PhysicalDeviceLimits) -> u64 {
+    let as_uniform = size.max(1).next_multiple_of(16).min(limits.max_uniform_buffer_range.into());
+    if ty == vk::DescriptorType::UNIFORM_BUFFER { as_uniform } else { size.max(1) }
+}
+
+fn check_counts(limits: &vk::PhysicalDeviceLimits, bindings: &[Binding], stage: Stages) -> Result<()> {
     use vk::DescriptorType as Type;
     let kinds: [(&str, u32, &[Type]); 5] = [
         ("storage buffers", limits.max_per_stage_descriptor_storage_buffers, &[Type::STORAGE_BUFFER]),
@@ -143,8 +148,11 @@ fn check_counts(limits: &vk::PhysicalDeviceLimits, bindings: &[Binding]) -> Resu
         ),
     ];
     for (name, limit, types) in kinds {
-        let count: usize =
-            bindings.iter().filter(|one| types.contains(&one.ty)).map(|one| one.elements.len()).sum();
+        let count: usize = bindings
+            .iter()
+            .filter(|one| one.stage == stage && types.contains(&one.ty))
+            .map(|one| one.elements.len())
+            .sum();
         ensure!(count <= limit as usize, Limit, "{count} {name} are past the device's limit of {limit}");
     }
     Ok(())

@@ -1,28 +1,31 @@
 //! Records, submits and waits for a workload: all at once, or part by part.
 
+use std::cell::OnceCell;
 use std::sync::Arc;
 use std::time::Duration;
 
 use ash::vk;
 
 use super::context::Owned;
+use super::patch::Relay;
 use super::pipeline::Pipeline;
-use super::resources::Resources;
-use super::{Context, Doing, LogBuffer, Region, Workload, failure};
+use super::resources::{Resource, Resources};
+use super::{Context, Cue, Doing, LogBuffer, Region, Workload, failure};
 use crate::Result;
 
 const POLL_INTERVAL: Duration = Duration::from_millis(10);
 
 /// A piece of a submission. Each sees what those before it wrote.
-#[derive(Clone, Copy, PartialEq)]
-pub enum Part {
+#[derive(Clone, Copy)]
+pub enum Part<'a> {
     /// Gives every blob its first contents.
     Start,
-    Step(usize),
-    /// Of a step that was made to run in regions.
-    Region(usize, Region),
-    /// Reads back.
-    End,
+    /// All that comes before a pass's shaders.
+    Prepare(&'a Cue),
+    /// A region is only for a pass that was made to run in regions.
+    Run(&'a Cue, Option<Region>),
+    /// Reads back from the blobs in this arrangement.
+    End(usize),
 }
 
 pub enum Ending {
@@ -38,14 +41,34 @@ pub enum Ending {
 pub struct Execution {
     pipelines: Vec<Pipeline>,
     resources: Resources,
+    arrangements: Vec<Vec<usize>>,
+    /// Made on first use.
+    relay: OnceCell<Relay>,
+    /// Of `pool`. Each submission records it anew.
+    commands: vk::CommandBuffer,
+    pool: Owned<vk::CommandPool>,
+    fence: Owned<vk::Fence>,
     context: Arc<Context>,
 }
 
 impl Execution {
     pub fn new(context: &Arc<Context>, workload: &Workload) -> Result<Self> {
-        let resources = Resources::new(context, &workload.blobs)?;
-        let pipelines = workload.steps.iter().map(|step| Pipeline::new(context, step, &resources.all));
-        Ok(Self { pipelines: pipelines.collect::<Result<_>>()?, resources, context: context.clone() })
+        let (device, resources) = (&context.device, Resources::new(context, &workload.blobs)?);
+        let arranged = Vec::from_iter(workload.arrangements.iter().map(|blobs| resources.arranged(blobs)));
+        let pipelines = workload.passes.iter().map(|pass| Pipeline::new(context, pass, &arranged));
+        let pipelines = pipelines.collect::<Result<Vec<Pipeline>>>()?;
+        // SAFETY: each create info is valid and lives through its call.
+        let (commands, pool, fence) = unsafe {
+            let info = vk::CommandPoolCreateInfo::default().queue_family_index(context.queue_family);
+            let pool = context.own(device.create_command_pool(&info, None), "create a command pool")?;
+            let info =
+                vk::CommandBufferAllocateInfo::default().command_pool(pool.raw).command_buffer_count(1);
+            let commands = device.allocate_command_buffers(&info).doing("allocate commands")?[0];
+            (commands, pool, context.own(device.create_fence(&Default::default(), None), "create a fence")?)
+        };
+        let (arrangements, relay, context) =
+            (workload.arrangements.clone(), OnceCell::new(), context.clone());
+        Ok(Self { pipelines, resources, arrangements, relay, commands, pool, fence, context })
     }
 
     /// The device address of a blob that is a buffer.
@@ -60,16 +83,14 @@ impl Execution {
         log: &mut LogBuffer,
         mut keep_waiting: impl FnMut(&LogBuffer) -> bool,
     ) -> Result<Ending> {
-        let (context, device) = (&self.context, &self.context.device);
-        let (_pool, commands) = self.record(parts, log)?;
-        // SAFETY: the create info is valid.
-        let fence =
-            context.own(unsafe { device.create_fence(&Default::default(), None) }, "create a fence")?;
+        let Self { context, commands, fence, .. } = self;
+        let device = &context.device;
+        self.record(parts, log)?;
         if !keep_waiting(log) {
             return Ok(Ending::GivenUp);
         }
 
-        let submission = vk::SubmitInfo::default().command_buffers(std::slice::from_ref(&commands));
+        let submission = vk::SubmitInfo::default().command_buffers(std::slice::from_ref(commands));
         // SAFETY: the commands are submitted once. All that they use lives until the fence has signalled,
         // or else is leaked with the abandoned context.
         let mut state = match unsafe { device.queue_submit(context.queue, &[submission], fence.raw) } {
@@ -85,7 +106,7 @@ impl Execution {
             state = unsafe { device.wait_for_fences(&[fence.raw], true, POLL_INTERVAL.as_nanos() as u64) };
             waiting = state.is_err() && keep_waiting(log);
         }
-        if state.is_ok() && !parts.contains(&Part::End) {
+        if state.is_ok() && !matches!(parts.last(), Some(Part::End(_))) {
             return Ok(Ending::Finished(Vec::new()));
         }
 
@@ -99,50 +120,107 @@ impl Execution {
         Ok(if state == Err(vk::Result::TIMEOUT) { Ending::GivenUp } else { Ending::DeviceLost })
     }
 
-    /// The commands live as long as their pool.
-    fn record(&self, parts: &[Part], log: &LogBuffer) -> Result<(Owned<vk::CommandPool>, vk::CommandBuffer)> {
-        let Self { context, resources, pipelines } = self;
-        let device = &context.device;
-        // SAFETY: the command buffer is begun, recorded in order with objects of this device, and ended.
+    fn record(&self, parts: &[Part], log: &LogBuffer) -> Result<()> {
+        let (device, commands, resources) = (&self.context.device, self.commands, &self.resources);
+        // SAFETY: the last submission has ended, or the context would be abandoned and nobody would make
+        // another. The command buffer is begun, recorded in order with objects of this device, and ended.
         unsafe {
-            let info = vk::CommandPoolCreateInfo::default().queue_family_index(context.queue_family);
-            let pool = context.own(device.create_command_pool(&info, None), "create a command pool")?;
-            let info =
-                vk::CommandBufferAllocateInfo::default().command_pool(pool.raw).command_buffer_count(1);
-            let commands = device.allocate_command_buffers(&info).doing("allocate commands")?[0];
-            let all = vk::PipelineStageFlags::ALL_COMMANDS;
-            let barrier_before = |stage: vk::PipelineStageFlags, access: vk::AccessFlags| {
-                let memory = vk::MemoryBarrier::default()
-                    .src_access_mask(vk::AccessFlags::MEMORY_WRITE)
-                    .dst_access_mask(access);
-                device.cmd_pipeline_barrier(commands, all, stage, Default::default(), &[memory], &[], &[]);
-            };
-            let barrier =
-                || barrier_before(all, vk::AccessFlags::MEMORY_READ | vk::AccessFlags::MEMORY_WRITE);
-
+            device.reset_fences(&[self.fence.raw]).doing("reset a fence")?;
+            device.reset_command_pool(self.pool.raw, Default::default()).doing("reset commands")?;
             device.begin_command_buffer(commands, &Default::default()).doing("record commands")?;
             for &part in parts {
                 match part {
                     Part::Start => {
                         log.record_reset(device, commands);
                         resources.record_clear(device, commands);
-                        barrier();
-                        resources.record_copies(device, commands, false);
+                        self.record_barrier();
+                        resources.record_copies(device, commands, &self.arrangements[0], false);
                     }
-                    Part::Step(step) => pipelines[step].record(device, commands, None),
-                    Part::Region(step, region) => pipelines[step].record(device, commands, Some(region)),
-                    Part::End => {
-                        resources.record_copies(device, commands, true);
+                    Part::Prepare(cue) if !self.has_to_prepare(cue) => continue,
+                    Part::Prepare(cue) => self.record_preparation(cue, log)?,
+                    Part::Run(cue, region) => {
+                        let resource = |blob: usize| self.resource(cue, blob);
+                        self.pipelines[cue.pass].record(device, commands, (cue, region), resource);
+                    }
+                    Part::End(arrangement) => {
+                        resources.record_copies(device, commands, &self.arrangements[arrangement], true);
                         log.record_download(device, commands);
-                        barrier();
+                        self.record_barrier();
                         resources.record_end_mark(device, commands);
                     }
                 }
-                barrier();
+                self.record_barrier();
             }
-            barrier_before(vk::PipelineStageFlags::HOST, vk::AccessFlags::HOST_READ);
-            device.end_command_buffer(commands).doing("record commands")?;
-            Ok((pool, commands))
+            self.record_barrier_before(vk::PipelineStageFlags::HOST, vk::AccessFlags::HOST_READ);
+            device.end_command_buffer(commands).doing("record commands")
+        }
+    }
+
+    fn resource(&self, cue: &Cue, blob: usize) -> &Resource {
+        &self.resources.all[self.arrangements[cue.arrangement][blob]]
+    }
+
+    fn has_to_prepare(&self, cue: &Cue) -> bool {
+        let has_vertices = self.pipelines[cue.pass].vertices().is_some();
+        cue.announces || has_vertices || !cue.blob_patches.is_empty() || !cue.clears.is_empty()
+    }
+
+    /// # Safety
+    /// The commands are recording, outside a render pass.
+    unsafe fn record_preparation(&self, cue: &Cue, log: &LogBuffer) -> Result<()> {
+        let (device, commands) = (&self.context.device, self.commands);
+        // SAFETY: the caller's promise; the plan has put each patch inside its buffer.
+        unsafe {
+            log.record_board(device, commands, cue, self.pipelines[cue.pass].vertices());
+            cue.clears.iter().for_each(|&blob| self.resource(cue, blob).record_blank(device, commands));
+            for &(blob, patch) in &cue.blob_patches {
+                let buffer = self.resource(cue, blob).buffer().unwrap_or_default();
+                let bytes = patch.bytes(|blob| self.resource(cue, blob));
+                if Relay::is_needed(patch.offset, &bytes) {
+                    let barrier = || self.record_barrier();
+                    self.relay()?.record(device, commands, (buffer, patch.offset), &bytes, barrier);
+                } else {
+                    device.cmd_update_buffer(commands, buffer, patch.offset, &bytes);
+                }
+            }
+        }
+        Ok(())
+    }
+
+    fn relay(&self) -> Result<&Relay> {
+        if let Some(relay) = self.relay.get() {
+            return Ok(relay);
+        }
+        let relay = Relay::new(&self.context)?;
+        Ok(self.relay.get_or_init(|| relay))
+    }
+
+    /// # Safety
+    /// The commands are recording, outside a render pass.
+    unsafe fn record_barrier(&self) {
+        let access = vk::AccessFlags::MEMORY_READ | vk::AccessFlags::MEMORY_WRITE;
+        // SAFETY: the caller's promise.
+        unsafe { self.record_barrier_before(vk::PipelineStageFlags::ALL_COMMANDS, access) }
+    }
+
+    /// # Safety
+    /// The commands are recording, outside a render pass.
+    unsafe fn record_barrier_before(&self, stage: vk::PipelineStageFlags, access: vk::AccessFlags) {
+        let all = vk::PipelineStageFlags::ALL_COMMANDS;
+        let memory = vk::MemoryBarrier::default()
+            .src_access_mask(vk::AccessFlags::MEMORY_WRITE)
+            .dst_access_mask(access);
+        // SAFETY: the caller's promise.
+        unsafe {
+            self.context.device.cmd_pipeline_barrier(
+                self.commands,
+                all,
+                stage,
+                Default::default(),
+                &[memory],
+                &[],
+                &[],
+            )
         }
     }
 }

@@ -6,9 +6,9 @@ use std::sync::atomic::{AtomicU32, Ordering};
 use ash::vk;
 
 use super::memory::{Buffer, Home};
-use super::{Context, host_pages};
+use super::{Context, Cue, host_pages};
 use crate::Result;
-use crate::buffer::layout;
+use crate::buffer::{board, layout};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum LogMemory {
@@ -21,6 +21,8 @@ pub enum LogMemory {
 pub struct LogBuffer {
     host: Buffer,
     on_device: Option<Buffer>,
+    /// Of the log. The board takes the rest of either buffer.
+    size: usize,
     /// Set while the device may be writing, which after a hang is for ever.
     pub(super) in_use: bool,
     /// What the log holds, less its unused room, where the host reads its memory slowly.
@@ -28,9 +30,11 @@ pub struct LogBuffer {
 }
 
 impl LogBuffer {
-    pub fn new(context: &Arc<Context>, capacity: u32, memory: LogMemory) -> Result<Self> {
+    /// Its board has room for so many `vertices`.
+    pub fn new(context: &Arc<Context>, capacity: u32, vertices: u64, memory: LogMemory) -> Result<Self> {
         let (size, usage) = (layout::size_for_capacity(capacity), vk::BufferUsageFlags::STORAGE_BUFFER);
-        let buffer_at = |home: Home| Buffer::new(context, size, usage, home);
+        let board_bytes = u64::from(board::CLAIMS) + board::claim_bytes(vertices);
+        let buffer_at = |home: Home| Buffer::new(context, size + board_bytes, usage, home);
         let pages = context
             .adapter
             .imports_pages()
@@ -41,14 +45,15 @@ impl LogBuffer {
         let on_device = (memory == LogMemory::Device).then(|| buffer_at(Home::Device)).transpose()?;
         let is_clear = host.host().starts_as_zeros() || on_device.is_some();
         // SAFETY: the device has not seen the buffer yet.
-        let bytes = unsafe { host.bytes_mut() };
+        let (bytes, board) = unsafe { host.bytes_mut() }.split_at_mut(size as usize);
+        board[..board::CLAIMS as usize].fill(0);
         if is_clear {
             layout::prepare_zeroed(bytes)
         } else {
             layout::reset(bytes)
         }
         host.host().flush()?;
-        Ok(Self { host, on_device, in_use: false, cached_copy: None })
+        Ok(Self { host, on_device, size: size as usize, in_use: false, cached_copy: None })
     }
 
     pub fn address(&self) -> u64 {
@@ -56,20 +61,25 @@ impl LogBuffer {
     }
 
     pub fn size(&self) -> u32 {
-        self.host.size as u32
+        self.size as u32
+    }
+
+    pub fn capacity(&self) -> u32 {
+        self.size() - layout::TRAILER_BYTES
     }
 
     /// Makes it as new, between two submissions that have ended.
     pub fn empty(&mut self) -> Result<()> {
-        self.finish()?;
-        self.cached_copy = None;
+        self.host.host().invalidate()?;
+        (self.in_use, self.cached_copy) = (false, None);
         // SAFETY: the device is done with it.
-        layout::reset_used(unsafe { self.host.bytes_mut() });
+        layout::reset_used(&mut unsafe { self.host.bytes_mut() }[..self.size]);
         self.host.host().flush()
     }
 
-    /// Call it when the dispatch has ended.
-    pub(super) fn finish(&mut self) -> Result<()> {
+    /// Call it when a submission has ended, to read its [`Self::bytes`].
+    pub fn finish(&mut self) -> Result<()> {
+        self.cached_copy = None;
         self.host.host().invalidate()?;
         self.in_use = false;
         // Decoding reads each record several times.
@@ -81,21 +91,40 @@ impl LogBuffer {
     /// The log, once the dispatch has ended.
     pub fn bytes(&self) -> Option<&[u8]> {
         // SAFETY: the device is done with it.
-        self.cached_copy.as_deref().or_else(|| (!self.in_use).then(|| unsafe { self.host.bytes() }))
+        self.cached_copy
+            .as_deref()
+            .or_else(|| (!self.in_use).then(|| &unsafe { self.host.bytes() }[..self.size]))
     }
 
-    /// False until the dispatch has ended.
+    /// For a log in the device's own memory, false until the run has ended.
     pub fn has_aborted(&self) -> bool {
-        self.bytes().is_some_and(|log| layout::word(log, layout::ABORTED as usize) != 0)
+        self.word(layout::ABORTED as usize) != 0
+    }
+
+    /// The bytes that the header and the records have asked for, which may be past the capacity.
+    pub fn reserved(&self) -> u32 {
+        self.word(layout::SIZE as usize)
+    }
+
+    /// The step and the pass that the device has last been seen to start.
+    pub fn announced(&self) -> (u32, u32) {
+        (self.word(self.size + board::STEP as usize), self.word(self.size + board::PASS as usize))
+    }
+
+    fn word(&self, offset: usize) -> u32 {
+        self.live_words_and_board()[offset / 4].load(Ordering::Acquire)
     }
 
     /// The log as words that the device may be changing. None if only the device can read them.
     pub fn live_words(&self) -> Option<&[AtomicU32]> {
+        self.on_device.is_none().then(|| &self.live_words_and_board()[..self.size / 4])
+    }
+
+    fn live_words_and_board(&self) -> &[AtomicU32] {
         // On a lost device this may fail, and what the host has is then all that there is.
         _ = self.host.host().invalidate();
-        let (start, length) = (self.host.mapped().as_ptr().cast(), self.host.size as usize / 4);
         // SAFETY: the mapping is aligned and covers the buffer, and atomics tolerate other writers.
-        self.on_device.is_none().then(|| unsafe { std::slice::from_raw_parts(start, length) })
+        unsafe { std::slice::from_raw_parts(self.host.mapped().as_ptr().cast(), self.host.size as usize / 4) }
     }
 
     /// Whether a hang may leave some of a shader's stores in the device's caches.
@@ -115,12 +144,42 @@ impl LogBuffer {
     /// `commands` is recording, outside a render pass.
     pub(super) unsafe fn record_reset(&self, device: &ash::Device, commands: vk::CommandBuffer) {
         let Some(log) = &self.on_device else { return };
-        let marker = log.size - 4;
+        let marker = self.size as u64 - 4;
         for (offset, size, word) in
             [(0, 4, layout::HEADER_BYTES), (4, marker - 4, 0), (marker, 4, layout::MARKER_VALUE)]
         {
             // SAFETY: the caller's promise; the ranges are inside the buffer and apart.
             unsafe { device.cmd_fill_buffer(commands, log.raw(), offset, size, word) };
+        }
+    }
+
+    /// Announces a pass, and takes back the claims of the `vertices` that it draws.
+    ///
+    /// # Safety
+    /// `commands` is recording, outside a render pass, and the board has room for the vertices.
+    pub(super) unsafe fn record_board(
+        &self,
+        device: &ash::Device,
+        commands: vk::CommandBuffer,
+        cue: &Cue,
+        vertices: Option<u32>,
+    ) {
+        let (buffer, start) = (self.on_device.as_ref().unwrap_or(&self.host).raw(), self.size as u64);
+        // SAFETY: the caller's promise.
+        unsafe {
+            if cue.announces {
+                let words = [cue.step, cue.pass as u32];
+                device.cmd_update_buffer(
+                    commands,
+                    buffer,
+                    start + u64::from(board::STEP),
+                    bytemuck::bytes_of(&words),
+                );
+            }
+            if let Some(vertices) = vertices {
+                let bytes = board::claim_bytes(vertices.into());
+                device.cmd_fill_buffer(commands, buffer, start + u64::from(board::CLAIMS), bytes, 0);
+            }
         }
     }
 
@@ -134,7 +193,7 @@ impl LogBuffer {
                     commands,
                     log.raw(),
                     self.host.raw(),
-                    &[vk::BufferCopy::default().size(log.size)],
+                    &[vk::BufferCopy::default().size(self.size as u64)],
                 )
             };
         }

@@ -89,9 +89,9 @@ impl Buffer {
         let always = vk::BufferUsageFlags::TRANSFER_SRC
             | vk::BufferUsageFlags::TRANSFER_DST
             | vk::BufferUsageFlags::SHADER_DEVICE_ADDRESS;
-        // Whole words, so that a fill covers it, and never empty, which Vulkan forbids.
+        // Never empty, which Vulkan forbids, and with room for a driver that reads 16 bytes at a time.
         let mut info =
-            vk::BufferCreateInfo::default().size(size.max(1).next_multiple_of(4)).usage(usage | always);
+            vk::BufferCreateInfo::default().size(size.max(1).next_multiple_of(16)).usage(usage | always);
         let mut external = vk::ExternalMemoryBufferCreateInfo::default().handle_types(PAGES);
         if matches!(home, Home::Pages(_)) {
             info = info.push_next(&mut external);

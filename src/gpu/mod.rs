@@ -7,6 +7,7 @@ mod adapter;
 mod context;
 mod descriptors;
 mod dispatch;
+mod draw;
 mod enable;
 mod features;
 mod host_memory;
@@ -15,6 +16,7 @@ mod instance;
 mod loader;
 mod log;
 mod memory;
+mod patch;
 mod pipeline;
 mod resources;
 mod scratch;
@@ -23,14 +25,15 @@ mod workload;
 pub use adapter::Adapter;
 #[cfg(feature = "cli")]
 pub use adapter::{is_vulkan_name, vulkan_names};
-pub use ash::vk::{DescriptorType, Format};
+pub use ash::vk::{DescriptorType, Format, ImageUsageFlags as ImageUses, ShaderStageFlags as Stages};
 pub use context::Context;
 pub use dispatch::{Ending, Execution, Part};
 pub use instance::Instance;
 pub use log::{LogBuffer, LogMemory};
 pub use scratch::Scratch;
 pub use workload::{
-    Binding, Blob, Descriptor, ImageKind, ImageShape, Region, Sampler, Step, Usage, Work, Workload, Wrap,
+    Attribute, Binding, Blob, Constants, Cue, Descriptor, Draw, ImageShape, Mesh, Pass, Patch, PatchValue,
+    Region, Sampler, Shader, Usage, Work, Workload, Wrap,
 };
 
 use crate::diagnostic::error;

@@ -1,4 +1,4 @@
-//! The compute pipeline, or the graphics pipeline with its render pass.
+//! A pass on the device: its pipelines, and what they are bound to in each arrangement of the blobs.
 
 use std::ffi::CString;
 use std::sync::Arc;
@@ -7,31 +7,50 @@ use ash::vk;
 
 use super::context::Owned;
 use super::descriptors::Descriptors;
-use super::resources::{LAYOUT, Resource, write_addresses};
-use super::{Blob, Context, Region, Step, Work};
+use super::draw::Drawing;
+use super::resources::{Resource, write_addresses};
+use super::{Blob, Constants, Context, Cue, Pass, Region, Stages, Work};
 use crate::Result;
 use crate::api_names::OPEN_VALIDATED;
 use crate::diagnostic::error;
 
 pub struct Pipeline {
-    raw: Owned<vk::Pipeline>,
+    variants: Vec<Owned<vk::Pipeline>>,
     layout: Owned<vk::PipelineLayout>,
-    descriptors: Descriptors,
-    stage: vk::ShaderStageFlags,
-    push_constants: Vec<u8>,
+    /// By arrangement.
+    descriptors: Vec<Descriptors>,
+    push_constants: Vec<Vec<u8>>,
+    stages: Stages,
     job: Job,
 }
 
 enum Job {
-    Dispatch([u32; 3]),
-    Draw(Target),
+    Dispatch { groups: [u32; 3], full_subgroups: bool, in_regions: bool },
+    Draw(Drawing),
 }
 
-struct Target {
-    framebuffer: Owned<vk::Framebuffer>,
-    pass: Owned<vk::RenderPass>,
-    area: vk::Rect2D,
-    slots: usize,
+/// Specialization constants as Vulkan takes them.
+#[derive(Default)]
+struct Specialization {
+    entries: Vec<vk::SpecializationMapEntry>,
+    data: Vec<u8>,
+}
+
+impl Specialization {
+    fn new(own: &Constants, varied: Option<&Constants>) -> Self {
+        let (mut packed, varied) = (Self::default(), varied.map_or(&[][..], Vec::as_slice));
+        let unvaried = own.iter().filter(|(id, _)| varied.iter().all(|(other, _)| other != id));
+        for (constant_id, bytes) in unvaried.chain(varied) {
+            let (constant_id, offset) = (*constant_id, packed.data.len() as u32);
+            packed.entries.push(vk::SpecializationMapEntry { constant_id, offset, size: bytes.len() });
+            packed.data.extend(bytes);
+        }
+        packed
+    }
+
+    fn info(&self) -> vk::SpecializationInfo<'_> {
+        vk::SpecializationInfo::default().map_entries(&self.entries).data(&self.data)
+    }
 }
 
 fn module(context: &Arc<Context>, spirv: &[u32]) -> Result<Owned<vk::ShaderModule>> {
@@ -42,7 +61,7 @@ fn module(context: &Arc<Context>, spirv: &[u32]) -> Result<Owned<vk::ShaderModul
     context.own(created, "load the shader")
 }
 
-fn only_pipeline(
+pub(super) fn only_pipeline(
     context: &Arc<Context>,
     created: Result<Vec<vk::Pipeline>, (Vec<vk::Pipeline>, vk::Result)>,
 ) -> Result<Owned<vk::Pipeline>> {
@@ -54,202 +73,138 @@ fn only_pipeline(
         })
 }
 
-fn bytes_of(blob: &Blob, resources: &[Resource]) -> Vec<u8> {
+fn bytes_of(blob: &Blob, resources: &[&Resource]) -> Vec<u8> {
     let mut bytes = blob.initial.to_vec();
     bytes.resize(blob.size as usize, 0);
-    write_addresses(&mut bytes, &blob.addresses, resources);
+    write_addresses(&mut bytes, &blob.addresses, |blob| resources[blob]);
     bytes
 }
 
-fn rectangle(Region { start: [x, y, _], size: [width, height, _] }: Region) -> vk::Rect2D {
-    vk::Rect2D { offset: vk::Offset2D { x: x as i32, y: y as i32 }, extent: vk::Extent2D { width, height } }
-}
-
 impl Pipeline {
-    pub fn new(context: &Arc<Context>, step: &Step, resources: &[Resource]) -> Result<Self> {
-        let device = &context.device;
-        let stage = if matches!(step.work, Work::Draw { .. }) {
-            vk::ShaderStageFlags::FRAGMENT
-        } else {
-            vk::ShaderStageFlags::COMPUTE
-        };
-        let descriptors = Descriptors::new(context, &step.bindings, stage, resources)?;
-        let push = step
-            .push_constants
-            .as_ref()
-            .map(|blob| vk::PushConstantRange::default().stage_flags(stage).size(blob.size as u32));
+    /// `arrangements` has the resources in each.
+    pub fn new(context: &Arc<Context>, pass: &Pass, arrangements: &[Vec<&Resource>]) -> Result<Self> {
+        let stages = pass.shaders.iter().fold(Stages::empty(), |stages, shader| stages | shader.stage);
+        let describe = |resources: &Vec<&Resource>| Descriptors::new(context, &pass.bindings, resources);
+        let descriptors = arrangements.iter().map(describe).collect::<Result<Vec<Descriptors>>>()?;
+        let push = pass.push_constants.as_ref();
+        let range =
+            push.map(|blob| vk::PushConstantRange::default().stage_flags(stages).size(blob.size as u32));
+        // The sets' layouts are defined alike, so one serves for all.
         let info = vk::PipelineLayoutCreateInfo::default()
-            .set_layouts(std::slice::from_ref(&descriptors.layout.raw))
-            .push_constant_ranges(push.as_slice());
+            .set_layouts(std::slice::from_ref(&descriptors[0].layout.raw))
+            .push_constant_ranges(range.as_slice());
         // SAFETY: the create info is valid and lives through the call.
-        let layout =
-            context.own(unsafe { device.create_pipeline_layout(&info, None) }, "lay out the pipeline")?;
+        let layout = unsafe { context.device.create_pipeline_layout(&info, None) };
+        let layout = context.own(layout, "lay out the pipeline")?;
 
-        let (mut entries, mut data) = (Vec::new(), Vec::new());
-        for (constant_id, bytes) in &step.specialization {
-            entries.push(vk::SpecializationMapEntry {
-                constant_id: *constant_id,
-                offset: data.len() as u32,
-                size: bytes.len(),
-            });
-            data.extend(bytes);
-        }
-        let specialization = vk::SpecializationInfo::default().map_entries(&entries).data(&data);
-        let (shader, name) = (module(context, step.spirv)?, CString::new(step.entry).unwrap_or_default());
-        let shader_stage = vk::PipelineShaderStageCreateInfo::default()
-            .stage(stage)
-            .module(shader.raw)
-            .name(&name)
-            .specialization_info(&specialization);
-        let (raw, job) = match step.work {
-            Work::Dispatch { groups, full_subgroups } => {
-                let full = vk::PipelineShaderStageCreateFlags::REQUIRE_FULL_SUBGROUPS;
-                let shader_stage = if full_subgroups { shader_stage.flags(full) } else { shader_stage };
-                let info = vk::ComputePipelineCreateInfo::default().stage(shader_stage).layout(layout.raw);
-                let info =
-                    if step.in_regions { info.flags(vk::PipelineCreateFlags::DISPATCH_BASE) } else { info };
-                // SAFETY: the create info is valid and lives through the call.
-                let created =
-                    unsafe { device.create_compute_pipelines(vk::PipelineCache::null(), &[info], None) };
-                (only_pipeline(context, created)?, Job::Dispatch(groups))
+        let job = match &pass.work {
+            &Work::Dispatch { groups, full_subgroups } => {
+                Job::Dispatch { groups, full_subgroups, in_regions: pass.in_regions }
             }
-            Work::Draw { vertex_spirv, size, ref targets } => {
-                let target = Target::new(context, size, targets, resources)?;
-                (target.pipeline(context, vertex_spirv, shader_stage, layout.raw)?, Job::Draw(target))
-            }
+            Work::Draw(draw) => Job::Draw(Drawing::new(context, draw, arrangements)?),
         };
-        let push_constants =
-            step.push_constants.as_ref().map(|blob| bytes_of(blob, resources)).unwrap_or_default();
-        Ok(Self { raw, layout, descriptors, stage, push_constants, job })
+        let pushed =
+            |resources: &Vec<&Resource>| push.map(|blob| bytes_of(blob, resources)).unwrap_or_default();
+        Ok(Self {
+            variants: job.compile(context, pass, layout.raw)?,
+            layout,
+            descriptors,
+            push_constants: arrangements.iter().map(pushed).collect(),
+            stages,
+            job,
+        })
+    }
+
+    /// The vertices that it draws, if they are a shader's own.
+    pub fn vertices(&self) -> Option<u32> {
+        if let Job::Draw(drawing) = &self.job { drawing.vertices() } else { None }
     }
 
     /// # Safety
     /// `commands` is recording, outside a render pass.
-    pub unsafe fn record(&self, device: &ash::Device, commands: vk::CommandBuffer, region: Option<Region>) {
-        let point = if matches!(self.job, Job::Draw(_)) {
-            vk::PipelineBindPoint::GRAPHICS
-        } else {
-            vk::PipelineBindPoint::COMPUTE
+    pub unsafe fn record<'a>(
+        &self,
+        device: &ash::Device,
+        commands: vk::CommandBuffer,
+        (cue, region): (&Cue, Option<Region>),
+        resource: impl Fn(usize) -> &'a Resource,
+    ) {
+        let point = match self.job {
+            Job::Draw(_) => vk::PipelineBindPoint::GRAPHICS,
+            Job::Dispatch { .. } => vk::PipelineBindPoint::COMPUTE,
         };
+        let mut push_constants = self.push_constants[cue.arrangement].clone();
+        for patch in &cue.push_patches {
+            let bytes = patch.bytes(&resource);
+            push_constants[patch.offset as usize..][..bytes.len()].copy_from_slice(&bytes);
+        }
+        let (layout, set) = (self.layout.raw, self.descriptors[cue.arrangement].set);
         // SAFETY: the caller's promise; everything bound was made for this pipeline.
         unsafe {
-            device.cmd_bind_pipeline(commands, point, self.raw.raw);
-            device.cmd_bind_descriptor_sets(
-                commands,
-                point,
-                self.layout.raw,
-                0,
-                &[self.descriptors.set],
-                &[],
-            );
-            if !self.push_constants.is_empty() {
-                device.cmd_push_constants(commands, self.layout.raw, self.stage, 0, &self.push_constants);
+            device.cmd_bind_pipeline(commands, point, self.variants[cue.variant].raw);
+            device.cmd_bind_descriptor_sets(commands, point, layout, 0, &[set], &[]);
+            if !push_constants.is_empty() {
+                device.cmd_push_constants(commands, layout, self.stages, 0, &push_constants);
             }
             match (&self.job, region) {
-                (Job::Dispatch([x, y, z]), None) => device.cmd_dispatch(commands, *x, *y, *z),
-                (Job::Dispatch(_), Some(Region { start: [x, y, z], size: [width, height, depth] })) => {
+                (&Job::Dispatch { groups: [x, y, z], .. }, None) => device.cmd_dispatch(commands, x, y, z),
+                (Job::Dispatch { .. }, Some(Region { start: [x, y, z], size: [width, height, depth] })) => {
                     device.cmd_dispatch_base(commands, x, y, z, width, height, depth);
                 }
-                (Job::Draw(target), _) => {
-                    device.cmd_set_scissor(commands, 0, &[region.map_or(target.area, rectangle)]);
-                    let begin = vk::RenderPassBeginInfo::default()
-                        .render_pass(target.pass.raw)
-                        .framebuffer(target.framebuffer.raw)
-                        .render_area(target.area);
-                    device.cmd_begin_render_pass(commands, &begin, vk::SubpassContents::INLINE);
-                    device.cmd_draw(commands, 3, 1, 0, 0);
-                    device.cmd_end_render_pass(commands);
+                (Job::Draw(drawing), _) => {
+                    drawing.record(device, commands, cue.arrangement, region, resource)
                 }
             }
         }
     }
 }
 
-impl Target {
-    fn new(
+impl Job {
+    /// A pipeline for each variant.
+    fn compile(
+        &self,
         context: &Arc<Context>,
-        [width, height]: [u32; 2],
-        targets: &[Option<usize>],
-        resources: &[Resource],
-    ) -> Result<Self> {
-        let (mut attachments, mut views, mut references) = (Vec::new(), Vec::new(), Vec::new());
-        for target in targets {
-            let mut attachment = vk::ATTACHMENT_UNUSED;
-            if let Some(Resource::Image { view, shape, .. }) = target.map(|blob| &resources[blob]) {
-                attachment = views.len() as u32;
-                views.push(view.raw);
-                let description = vk::AttachmentDescription::default()
-                    .format(shape.format)
-                    .samples(vk::SampleCountFlags::TYPE_1);
-                attachments.push(description.initial_layout(LAYOUT).final_layout(LAYOUT));
-            }
-            references.push(vk::AttachmentReference { attachment, layout: LAYOUT });
-        }
-        let subpass = [vk::SubpassDescription::default().color_attachments(&references)];
-        // SAFETY: each create info is valid and lives through its call.
-        unsafe {
-            let info = vk::RenderPassCreateInfo::default().attachments(&attachments).subpasses(&subpass);
-            let pass = context.own(context.device.create_render_pass(&info, None), "create a render pass")?;
-            let info = vk::FramebufferCreateInfo::default()
-                .render_pass(pass.raw)
-                .attachments(&views)
-                .width(width)
-                .height(height)
-                .layers(1);
-            let framebuffer =
-                context.own(context.device.create_framebuffer(&info, None), "create a framebuffer")?;
-            Ok(Self { framebuffer, pass, area: vk::Extent2D { width, height }.into(), slots: targets.len() })
-        }
+        pass: &Pass,
+        layout: vk::PipelineLayout,
+    ) -> Result<Vec<Owned<vk::Pipeline>>> {
+        let modules = pass.shaders.iter().map(|shader| module(context, shader.spirv));
+        let modules = modules.collect::<Result<Vec<Owned<vk::ShaderModule>>>>()?;
+        let names =
+            Vec::from_iter(pass.shaders.iter().map(|shader| CString::new(shader.entry).unwrap_or_default()));
+        let compile = |variant: &Vec<Constants>| {
+            let specialize =
+                |index: usize| Specialization::new(&pass.shaders[index].constants, variant.get(index));
+            let specializations = Vec::from_iter((0..modules.len()).map(specialize));
+            let infos = Vec::from_iter(specializations.iter().map(Specialization::info));
+            let stage = |index: usize| {
+                vk::PipelineShaderStageCreateInfo::default()
+                    .stage(pass.shaders[index].stage)
+                    .module(modules[index].raw)
+                    .name(&names[index])
+                    .specialization_info(&infos[index])
+            };
+            self.pipeline(context, &Vec::from_iter((0..modules.len()).map(stage)), layout)
+        };
+        pass.variants.iter().map(compile).collect()
     }
 
     fn pipeline(
         &self,
         context: &Arc<Context>,
-        vertex_spirv: &[u32],
-        fragment: vk::PipelineShaderStageCreateInfo,
+        stages: &[vk::PipelineShaderStageCreateInfo],
         layout: vk::PipelineLayout,
     ) -> Result<Owned<vk::Pipeline>> {
-        let vertex = module(context, vertex_spirv)?;
-        let stages = [
-            vk::PipelineShaderStageCreateInfo::default()
-                .stage(vk::ShaderStageFlags::VERTEX)
-                .module(vertex.raw)
-                .name(c"main"),
-            fragment,
-        ];
-        let vk::Extent2D { width, height } = self.area.extent;
-        let viewports = [vk::Viewport::default().width(width as f32).height(height as f32).max_depth(1.0)];
-        let blends = vec![
-            vk::PipelineColorBlendAttachmentState::default()
-                .color_write_mask(vk::ColorComponentFlags::RGBA);
-            self.slots
-        ];
-        let vertex_input = vk::PipelineVertexInputStateCreateInfo::default();
-        let assembly = vk::PipelineInputAssemblyStateCreateInfo::default()
-            .topology(vk::PrimitiveTopology::TRIANGLE_LIST);
-        let viewport = vk::PipelineViewportStateCreateInfo::default().viewports(&viewports).scissor_count(1);
-        let dynamic =
-            vk::PipelineDynamicStateCreateInfo::default().dynamic_states(&[vk::DynamicState::SCISSOR]);
-        let raster = vk::PipelineRasterizationStateCreateInfo::default()
-            .front_face(vk::FrontFace::CLOCKWISE)
-            .line_width(1.0);
-        let samples = vk::PipelineMultisampleStateCreateInfo::default()
-            .rasterization_samples(vk::SampleCountFlags::TYPE_1);
-        let blend = vk::PipelineColorBlendStateCreateInfo::default().attachments(&blends);
-        let info = vk::GraphicsPipelineCreateInfo::default()
-            .stages(&stages)
-            .vertex_input_state(&vertex_input)
-            .input_assembly_state(&assembly)
-            .viewport_state(&viewport)
-            .dynamic_state(&dynamic)
-            .rasterization_state(&raster)
-            .multisample_state(&samples)
-            .color_blend_state(&blend)
-            .layout(layout)
-            .render_pass(self.pass.raw);
+        let (full_subgroups, in_regions) = match *self {
+            Self::Draw(ref drawing) => return drawing.pipeline(context, stages, layout),
+            Self::Dispatch { full_subgroups, in_regions, .. } => (full_subgroups, in_regions),
+        };
+        let full = vk::PipelineShaderStageCreateFlags::REQUIRE_FULL_SUBGROUPS;
+        let stage = if full_subgroups { stages[0].flags(full) } else { stages[0] };
+        let info = vk::ComputePipelineCreateInfo::default().stage(stage).layout(layout);
+        let info = if in_regions { info.flags(vk::PipelineCreateFlags::DISPATCH_BASE) } else { info };
         // SAFETY: the create info is valid and lives through the call.
         only_pipeline(context, unsafe {
-            context.device.create_graphics_pipelines(vk::PipelineCache::null(), &[info], None)
+            context.device.create_compute_pipelines(vk::PipelineCache::null(), &[info], None)
         })
     }
 }

@@ -6,7 +6,7 @@ use ash::vk;
 
 use super::context::Owned;
 use super::memory::{Buffer, Home, Memory};
-use super::{Blob, Context, Doing, ImageKind, ImageShape, Usage};
+use super::{Blob, Context, Doing, ImageShape, ImageUses, Usage};
 use crate::Result;
 use crate::diagnostic::{ensure, error};
 
@@ -62,10 +62,15 @@ impl Resources {
             let (given, rest) = bytes.split_at_mut(blob.initial.len().min(bytes.len()));
             given.copy_from_slice(&blob.initial[..given.len()]);
             rest.fill(0);
-            write_addresses(bytes, &blob.addresses, &all);
+            write_addresses(bytes, &blob.addresses, |blob| &all[blob]);
         }
         staging.host().flush()?;
         Ok(Self { all, staging, transfers })
+    }
+
+    /// The resource that stands in each blob's place.
+    pub fn arranged(&self, arrangement: &[usize]) -> Vec<&Resource> {
+        arrangement.iter().map(|&blob| &self.all[blob]).collect()
     }
 
     /// # Safety
@@ -103,10 +108,18 @@ impl Resources {
 
     /// # Safety
     /// `commands` is recording, outside a render pass, and `record_clear` came before.
-    pub unsafe fn record_copies(&self, device: &ash::Device, commands: vk::CommandBuffer, download: bool) {
+    pub unsafe fn record_copies(
+        &self,
+        device: &ash::Device,
+        commands: vk::CommandBuffer,
+        arrangement: &[usize],
+        download: bool,
+    ) {
         let staging = self.staging.raw();
         let ranges = self.transfers.iter().map(|both| &both[usize::from(download)]);
-        for (resource, range) in self.all.iter().zip(ranges).filter(|(_, range)| !range.is_empty()) {
+        for (resource, range) in
+            self.arranged(arrangement).into_iter().zip(ranges).filter(|(_, range)| !range.is_empty())
+        {
             let copy = vk::BufferCopy::default().size(range.end - range.start);
             // SAFETY: the caller's promise; `new` sized each range for its resource.
             unsafe {
@@ -170,10 +183,14 @@ impl Resources {
     }
 }
 
-pub fn write_addresses(bytes: &mut [u8], addresses: &[(u64, usize)], resources: &[Resource]) {
+pub fn write_addresses<'a>(
+    bytes: &mut [u8],
+    addresses: &[(u64, usize)],
+    resource: impl Fn(usize) -> &'a Resource,
+) {
     for &(offset, target) in addresses {
         let room = bytes.get_mut(offset as usize..).and_then(<[u8]>::first_chunk_mut);
-        if let (Some(room), Some(address)) = (room, resources[target].address()) {
+        if let (Some(room), Some(address)) = (room, resource(target).address()) {
             *room = address.to_le_bytes();
         }
     }
@@ -184,31 +201,54 @@ impl Resource {
         if let Self::Buffer { buffer, .. } = self { Some(buffer.address) } else { None }
     }
 
+    pub fn buffer(&self) -> Option<vk::Buffer> {
+        if let Self::Buffer { buffer, .. } = self { Some(buffer.raw()) } else { None }
+    }
+
+    /// Fills an image with zeros, or with the farthest depth.
+    ///
+    /// # Safety
+    /// `commands` is recording, outside a render pass.
+    pub unsafe fn record_blank(&self, device: &ash::Device, commands: vk::CommandBuffer) {
+        let Self::Image { image, shape, .. } = self else { return };
+        let farthest = vk::ClearDepthStencilValue { depth: 1.0, stencil: 0 };
+        // SAFETY: the caller's promise; the range is the image's own.
+        unsafe {
+            if shape.format == vk::Format::D32_SFLOAT {
+                device.cmd_clear_depth_stencil_image(commands, image.raw, LAYOUT, &farthest, &[whole(shape)]);
+            } else {
+                device.cmd_clear_color_image(
+                    commands,
+                    image.raw,
+                    LAYOUT,
+                    &Default::default(),
+                    &[whole(shape)],
+                );
+            }
+        }
+    }
+
     fn new(context: &Arc<Context>, blob: &Blob) -> Result<Self> {
         use vk::BufferUsageFlags as For;
+        // One pass may fill what the next takes as constants or as vertices.
+        let plain = For::STORAGE_BUFFER | For::UNIFORM_BUFFER | For::VERTEX_BUFFER | For::INDEX_BUFFER;
         let usage = match blob.usage {
             Usage::Image(shape) => return Self::image(context, shape),
-            Usage::Storage | Usage::Pointee => For::STORAGE_BUFFER,
-            Usage::Uniform => For::UNIFORM_BUFFER,
-            Usage::Texels { storage, .. } => {
-                [For::UNIFORM_TEXEL_BUFFER, For::STORAGE_TEXEL_BUFFER][usize::from(storage)]
-            }
+            Usage::Storage | Usage::Pointee | Usage::Uniform | Usage::Vertices => plain,
+            Usage::Texels { storage: false, .. } => For::UNIFORM_TEXEL_BUFFER,
+            Usage::Texels { storage: true, .. } => For::UNIFORM_TEXEL_BUFFER | For::STORAGE_TEXEL_BUFFER,
         };
         let buffer = Buffer::new(context, blob.size + blob.gap, usage, Home::Device)?;
         let Usage::Texels { format, storage } = blob.usage else {
             return Ok(Self::Buffer { view: None, buffer });
         };
         let needed = if storage {
-            vk::FormatFeatureFlags::STORAGE_TEXEL_BUFFER
+            vk::FormatFeatureFlags::STORAGE_TEXEL_BUFFER | vk::FormatFeatureFlags::UNIFORM_TEXEL_BUFFER
         } else {
             vk::FormatFeatureFlags::UNIFORM_TEXEL_BUFFER
         };
-        let adapter = &context.adapter;
-        // SAFETY: the physical device is the instance's.
-        let offered =
-            unsafe { adapter.instance.raw.get_physical_device_format_properties(adapter.raw, format) };
         ensure!(
-            offered.buffer_features.contains(needed),
+            context.adapter.buffer_features(format).contains(needed),
             Device,
             "the device lacks texel buffers of format {format:?}"
         );
@@ -220,11 +260,9 @@ impl Resource {
     }
 
     fn image(context: &Arc<Context>, shape: ImageShape) -> Result<Self> {
-        use vk::{ImageUsageFlags as For, ImageViewType as View};
+        use vk::ImageViewType as View;
         let (adapter, device, format) = (&context.adapter, &context.device, shape.format);
-        let usage = [For::SAMPLED, For::STORAGE, For::COLOR_ATTACHMENT][shape.kind as usize]
-            | For::TRANSFER_SRC
-            | For::TRANSFER_DST;
+        let usage = shape.uses | ImageUses::TRANSFER_SRC | ImageUses::TRANSFER_DST;
         let ty =
             [vk::ImageType::TYPE_1D, vk::ImageType::TYPE_2D, vk::ImageType::TYPE_3D][shape.dimensions - 1];
         let flags = if shape.cube { vk::ImageCreateFlags::CUBE_COMPATIBLE } else { Default::default() };
@@ -240,7 +278,7 @@ impl Resource {
                 flags,
             )
         };
-        let kind = if shape.kind == ImageKind::Storage { "storage images" } else { "images" };
+        let kind = if shape.uses.contains(ImageUses::STORAGE) { "storage images" } else { "images" };
         let most = most.map_err(|_| error!(Device, "the device lacks {kind} of format {format:?}"))?;
         let vk::Extent3D { width, height, depth } = most.max_extent;
         ensure!(

@@ -1,45 +1,105 @@
-//! All that one submission needs, as plain data. Every attempt starts from it afresh.
+//! All that a run needs of a device, as plain data. Every attempt starts from it afresh.
 
-use super::{DescriptorType, Format};
+use super::{DescriptorType, Format, ImageUses, Stages};
 
 pub struct Workload<'a> {
     pub blobs: Vec<Blob<'a>>,
-    /// They run in order, and each sees what those before it wrote.
-    pub steps: Vec<Step<'a>>,
+    pub passes: Vec<Pass<'a>>,
+    /// Each way that swaps leave the blobs: for each blob, the one that stands in its place. The first
+    /// moves none.
+    pub arrangements: Vec<Vec<usize>>,
 }
 
 /// A dispatch or a draw. It names blobs by their place in the workload.
-pub struct Step<'a> {
-    pub spirv: &'a [u32],
-    pub entry: &'a str,
-    pub work: Work<'a>,
+pub struct Pass<'a> {
+    pub shaders: Vec<Shader<'a>>,
+    /// What each of its pipelines sets on top of the shaders' own constants, by shader. Never empty.
+    pub variants: Vec<Vec<Constants>>,
+    pub work: Work,
     /// Its size is a multiple of 4, and its usage means nothing.
     pub push_constants: Option<Blob<'a>>,
-    pub specialization: Vec<(u32, Vec<u8>)>,
     /// The bindings of set 0, from binding 0 on.
     pub bindings: Vec<Binding>,
     /// Whether it will run a region at a time.
     pub in_regions: bool,
 }
 
-/// A box of a step's workgroups or pixels.
+/// The `SpecId` and bytes of some specialization constants.
+pub type Constants = Vec<(u32, Vec<u8>)>;
+
+pub struct Shader<'a> {
+    pub stage: Stages,
+    pub spirv: &'a [u32],
+    pub entry: &'a str,
+    pub constants: Constants,
+}
+
+/// What one pass is to do in one step, beside what it always does.
+#[derive(Default)]
+pub struct Cue {
+    /// Whether the step and the pass go on the board.
+    pub announces: bool,
+    pub step: u32,
+    pub pass: usize,
+    pub arrangement: usize,
+    pub variant: usize,
+    pub push_patches: Vec<Patch>,
+    /// Each with its blob.
+    pub blob_patches: Vec<(usize, Patch)>,
+    /// Images that start the pass as zeros, or as the farthest depth.
+    pub clears: Vec<usize>,
+}
+
+#[derive(Clone, Copy)]
+pub struct Patch {
+    pub offset: u64,
+    pub value: PatchValue,
+}
+
+#[derive(Clone, Copy)]
+pub enum PatchValue {
+    Bits { bits: u64, bytes: u64 },
+    AddressOf(usize),
+}
+
+/// A box of a pass's workgroups or pixels.
 #[derive(Clone, Copy, PartialEq)]
 pub struct Region {
     pub start: [u32; 3],
     pub size: [u32; 3],
 }
 
-pub enum Work<'a> {
-    Dispatch {
-        groups: [u32; 3],
-        full_subgroups: bool,
-    },
-    /// One triangle over the whole target. `targets` has the blob of each colour output.
-    Draw {
-        vertex_spirv: &'a [u32],
-        size: [u32; 2],
-        targets: Vec<Option<usize>>,
-    },
+pub enum Work {
+    Dispatch { groups: [u32; 3], full_subgroups: bool },
+    Draw(Draw),
+}
+
+/// A list of triangles. With no fragment shader, none is rasterized.
+#[derive(Clone)]
+pub struct Draw {
+    pub size: [u32; 2],
+    /// The blob of each colour output, by location.
+    pub targets: Vec<Option<usize>>,
+    pub depth: Option<usize>,
+    /// None for the one triangle that covers the target.
+    pub mesh: Option<Mesh>,
+}
+
+#[derive(Clone)]
+pub struct Mesh {
+    pub vertices: u32,
+    pub attributes: Vec<Attribute>,
+    /// A blob of 32-bit indices, and how many it holds.
+    pub indices: Option<(usize, u32)>,
+}
+
+#[derive(Clone, Copy)]
+pub struct Attribute {
+    pub location: u32,
+    pub format: Format,
+    pub blob: usize,
+    pub offset: u64,
+    pub stride: u32,
 }
 
 /// A buffer or an image.
@@ -62,6 +122,8 @@ pub enum Usage {
     Uniform,
     /// Reached through its address alone.
     Pointee,
+    /// Attributes, indices, or what stands in for them.
+    Vertices,
     Texels {
         format: Format,
         storage: bool,
@@ -69,16 +131,9 @@ pub enum Usage {
     Image(ImageShape),
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum ImageKind {
-    Sampled,
-    Storage,
-    Target,
-}
-
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct ImageShape {
-    pub kind: ImageKind,
+    pub uses: ImageUses,
     pub format: Format,
     /// 1, 2 or 3.
     pub dimensions: usize,
@@ -93,6 +148,11 @@ impl ImageShape {
         self.cube || self.arrayed
     }
 
+    /// Whether a draw writes it, so that it has the draw's size.
+    pub fn is_attached(&self) -> bool {
+        self.uses.intersects(ImageUses::COLOR_ATTACHMENT | ImageUses::DEPTH_STENCIL_ATTACHMENT)
+    }
+
     /// How many of `extent`'s numbers mean something.
     pub fn rank(&self) -> usize {
         (self.dimensions + usize::from(self.is_layered())).min(3)
@@ -102,6 +162,7 @@ impl ImageShape {
 #[derive(Clone, Debug)]
 pub struct Binding {
     pub ty: DescriptorType,
+    pub stage: Stages,
     pub elements: Vec<Descriptor>,
 }
 

@@ -54,7 +54,14 @@ pub enum Shape {
     /// The channels of a texel that share one word.
     Packed(Vec<Leaf>),
     /// A buffer reference, by its type; or an element of a descriptor array, by the array's variable.
-    Reference(Id),
+    Reference(Referent),
+}
+
+/// An id, with the number of its module among those of a run.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Referent {
+    pub module: usize,
+    pub id: Id,
 }
 
 #[derive(Clone, Debug)]
@@ -64,6 +71,13 @@ pub struct Layout {
     pub size: u64,
     pub scalars: u64,
     pub has_references: bool,
+}
+
+impl Member {
+    /// One of a stripped module goes by its number.
+    pub fn has_name(&self) -> bool {
+        self.name.parse::<u32>().is_err()
+    }
 }
 
 impl Leaf {
@@ -125,7 +139,7 @@ type MatrixOrder = Option<(u32, bool)>;
 
 pub struct Layouts<'a> {
     shader: &'a Shader,
-
+    module: usize,
     constants: &'a ConstantValues,
     made: FxHashMap<(Id, MatrixOrder), Arc<Layout>>,
     unresolved_references: Vec<Id>,
@@ -133,7 +147,11 @@ pub struct Layouts<'a> {
 
 impl<'a> Layouts<'a> {
     pub fn new(shader: &'a Shader, constants: &'a ConstantValues) -> Self {
-        Self { shader, constants, made: FxHashMap::default(), unresolved_references: Vec::new() }
+        Self { shader, module: 0, constants, made: FxHashMap::default(), unresolved_references: Vec::new() }
+    }
+
+    pub fn of_module(self, module: usize) -> Self {
+        Self { module, ..self }
     }
 
     pub fn of(&mut self, ty: Id) -> Result<Arc<Layout>> {
@@ -141,7 +159,7 @@ impl<'a> Layouts<'a> {
     }
 
     /// What each buffer reference met so far points at, by its type.
-    pub fn pointees(mut self) -> Result<FxHashMap<Id, Arc<Layout>>> {
+    pub fn pointees(mut self) -> Result<FxHashMap<Referent, Arc<Layout>>> {
         let mut pointees = FxHashMap::default();
         while let Some(reference) = self.unresolved_references.pop() {
             let TypeInfo::Pointer { pointee, .. } = self.shader.types().info(reference) else { continue };
@@ -153,7 +171,7 @@ impl<'a> Layouts<'a> {
                 .get(reference, Decoration::ArrayStride)
                 .filter(|_| layout.runtime_array().is_none());
             pointees.insert(
-                reference,
+                Referent { module: self.module, id: reference },
                 stride.map_or(layout.clone(), |stride| Layout::array(layout, None, stride.max(1).into())),
             );
         }
@@ -198,7 +216,7 @@ impl<'a> Layouts<'a> {
             TypeInfo::Struct(members) => self.structure(ty, members)?,
             TypeInfo::Pointer { class: Some(StorageClass::PhysicalStorageBuffer), .. } => {
                 self.unresolved_references.push(ty);
-                Layout::new(Shape::Reference(ty))
+                Layout::new(Shape::Reference(Referent { module: self.module, id: ty }))
             }
             _ => return Err(error!(Usage, "it holds a type that has no layout in memory")),
         };

@@ -8,6 +8,8 @@ mod builder;
 mod edit;
 pub(crate) mod emit;
 mod info;
+#[cfg(feature = "gpu")]
+pub(crate) mod interface;
 mod io;
 #[cfg_attr(
     not(feature = "gpu"),

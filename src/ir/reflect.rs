@@ -1,6 +1,5 @@
-//! Lists what a host must give an entry point: constants, resources, and a fragment shader's varyings.
+//! Lists what a host must give an entry point: its constants and its resources.
 
-use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use rustc_hash::FxHashSet;
@@ -57,6 +56,14 @@ pub struct Resource {
 }
 
 impl Resource {
+    /// Of a buffer, or of push constants.
+    pub fn layout(&self) -> Option<&Arc<Layout>> {
+        match &self.kind {
+            ResourceKind::Buffer { layout, .. } | ResourceKind::PushConstants(layout) => Some(layout),
+            ResourceKind::Image { .. } | ResourceKind::Sampler => None,
+        }
+    }
+
     pub fn may_be_written(&self) -> bool {
         let is_storage_image = matches!(self.kind, ResourceKind::Image { image, .. } if image.storage);
         self.is_used && (is_storage_image || matches!(self.kind, ResourceKind::Buffer { storage: true, .. }))
@@ -67,17 +74,6 @@ impl Resource {
         self.name.clone().or(self.block_name.clone()).or(binding).unwrap_or_else(|| "push".to_owned())
     }
 }
-
-/// What one location of an interface holds.
-#[derive(Clone, Debug)]
-pub struct Varying {
-    pub name: Option<String>,
-    pub scalar: Scalar,
-    pub count: u32,
-}
-
-/// More locations than any device has.
-const MOST_LOCATIONS: u32 = 256;
 
 pub struct Reflector<'a> {
     pub shader: &'a Shader,
@@ -200,60 +196,5 @@ impl Reflector<'_> {
             .ok_or_else(|| error!(Usage, "Vulkan has no such image"))?
             .0;
         Ok(ResourceKind::Image { image, texel, combined })
-    }
-
-    /// The entry point's inputs or outputs, by location.
-    pub fn varyings(
-        &self,
-        class: StorageClass,
-        constants: &ConstantValues,
-    ) -> Result<BTreeMap<u32, Varying>> {
-        let Self { shader, entry } = *self;
-        let annotations = &shader.annotations;
-        let mut varyings: BTreeMap<u32, Varying> = BTreeMap::new();
-        for &variable in shader
-            .entries
-            .interface(entry)
-            .iter()
-            .filter(|&&variable| shader.types().class_of(variable) == Some(class))
-        {
-            let (name, mut ty) = (annotations.name(variable), shader.types().pointee_of(variable));
-            let get = |decoration: Decoration| annotations.get(variable, decoration);
-            if get(Decoration::PerVertexKHR).is_some() {
-                ty = shader.types().child(ty, 0);
-            }
-            let first = get(Decoration::Location).or(annotations.get((ty, 0), Decoration::Location));
-            let Some(mut location) = first.filter(|_| get(Decoration::Index).unwrap_or(0) == 0) else {
-                continue;
-            };
-            let too_many =
-                || error!(Limit, "`{}` is past the device's limit on locations", name.unwrap_or("a varying"));
-            let (mut pending, mut visits) = (vec![(ty, None)], 0..16 * MOST_LOCATIONS);
-            while let Some((ty, stated)) = pending.pop() {
-                location = stated.unwrap_or(location);
-                visits.next().filter(|_| location < MOST_LOCATIONS).ok_or_else(too_many)?;
-                if let Some((scalar, count)) = shader.types().shape(ty) {
-                    let count = count.saturating_add(get(Decoration::Component).unwrap_or(0)).clamp(1, 4);
-                    let held = varyings.entry(location).or_insert(Varying {
-                        name: name.map(str::to_owned),
-                        scalar,
-                        count,
-                    });
-                    held.count = held.count.max(count);
-                    location += 1 + u32::from(scalar.size() == 8 && count > 2);
-                    continue;
-                }
-                let count = match shader.types().info(ty) {
-                    TypeInfo::Array { length, .. } => constants.scalar(length),
-                    _ => shader.types().child_count(ty),
-                };
-                let count =
-                    count.filter(|count| *count <= MOST_LOCATIONS.into()).ok_or_else(too_many)? as usize;
-                pending.extend((0..count).rev().map(|at| {
-                    (shader.types().child(ty, at), annotations.get((ty, at), Decoration::Location))
-                }));
-            }
-        }
-        Ok(varyings)
     }
 }

@@ -1,4 +1,4 @@
-//! What a step keeps of its checks: the catalog, and the means to lower it again for a closer look.
+//! What a module keeps of its checks: the catalog, and the means to lower it again for a closer look.
 
 use std::panic::AssertUnwindSafe;
 use std::sync::Arc;
@@ -13,7 +13,7 @@ use crate::sanitize::Catalog;
 use crate::{Instrumented, Result, instrument};
 
 #[derive(Clone)]
-pub struct StepChecks {
+pub struct ModuleChecks {
     pub catalog: Arc<Catalog>,
     reporting: Reporting,
     may_unroll: bool,
@@ -29,7 +29,7 @@ pub struct Source {
     pub formats: Registry,
 }
 
-/// What a run has left open about one step.
+/// What a run has left open about one module.
 #[derive(Default)]
 pub struct Doubts {
     /// The sites that must report in full before they can be judged.
@@ -40,7 +40,7 @@ pub struct Doubts {
     pub has_cut_loops: bool,
 }
 
-impl StepChecks {
+impl ModuleChecks {
     pub fn new(Sanitized { catalog, reporting, constants }: Sanitized, source: Arc<Source>) -> Self {
         Self { catalog: Arc::new(catalog), reporting, may_unroll: false, constants, source }
     }

@@ -1,10 +1,11 @@
-//! Chooses a device and runs jobs on it.
+//! Chooses a device and runs jobs and plans on it.
 
 use std::sync::Arc;
 
+use super::delivery::{Audience, Delivery};
 use super::fit::Fitted;
-use super::waiter::Onlooker;
-use super::{Job, Outcome, attempt};
+use super::{Job, Outcome, Plan, attempt};
+use crate::buffer::{Log, Message};
 use crate::diagnostic::error;
 use crate::gpu::{Adapter, Context, Instance};
 use crate::{Diagnostic, Result};
@@ -139,17 +140,40 @@ impl Device {
 
     /// What may go wrong with this job on this device in particular.
     pub fn warnings(&self, job: &Job) -> Vec<Diagnostic> {
-        Fitted::new(&job.plan, &self.adapter).map(|fitted| fitted.warnings).unwrap_or_default()
+        self.plan_warnings(&job.plan)
+    }
+
+    /// As [`Self::warnings`], for a plan.
+    pub fn plan_warnings(&self, plan: &Plan) -> Vec<Diagnostic> {
+        Fitted::new(&plan.0, &self.adapter).map(|fitted| fitted.warnings).unwrap_or_default()
     }
 
     /// Runs a job. An abort, a timeout and a lost device are outcomes that hold the messages so far,
     /// not errors.
     pub fn run(&mut self, job: &Job) -> Result<Outcome> {
-        self.run_before(job, None)
+        self.run_plan(&job.plan)
     }
 
-    pub(crate) fn run_before(&mut self, job: &Job, onlooker: Option<Onlooker>) -> Result<Outcome> {
-        let plan = &*job.plan;
+    /// As [`Self::run`], for a plan. The outcome holds the messages of every step.
+    pub fn run_plan(&mut self, plan: &Plan) -> Result<Outcome> {
+        self.run_before(plan, None)
+    }
+
+    /// As [`Self::run_plan`], but `receive` gets each message, once and in order, soon after its pass has
+    /// ended. Memory then does not grow with the steps. The outcome's log has only the abort and the drops.
+    pub fn stream_plan(&mut self, plan: &Plan, receive: impl FnMut(Message<'_>)) -> Result<Outcome> {
+        let mut receiver = Receiver(receive);
+        let mut outcome = self.run_before(plan, Some(&mut receiver))?;
+        receiver.take(&mut outcome.log());
+        outcome.forget_messages();
+        Ok(outcome)
+    }
+
+    pub(crate) fn run_before(
+        &mut self,
+        Plan(plan): &Plan,
+        audience: Option<&mut dyn Audience>,
+    ) -> Result<Outcome> {
         let listener = plan.interrupt.listen();
         if self.context.as_ref().is_some_and(|context| context.is_abandoned()) {
             // lavapipe has one set of threads an instance, and a hung shader keeps them.
@@ -159,12 +183,32 @@ impl Device {
         let mut fitted = Fitted::new(plan, &self.adapter)?;
         let kept = self.context.take().filter(|context| context.enabled.covers(&enabled));
         let context = self.context.insert(kept.map_or_else(|| Context::new(&self.adapter, enabled), Ok)?);
-        let attempt = attempt::run(context, plan, &mut fitted, &listener, onlooker);
+        let mut delivery = Delivery::new(plan, audience.map(|audience| audience as _));
+        let attempt = attempt::run(context, &mut fitted, &listener, &mut delivery);
         let reports = self.adapter.take_reports();
         match attempt {
-            Ok(attempt) => Ok(Outcome::new(job.plan.clone(), attempt, &fitted.blobs, &self.adapter, reports)),
+            Ok(attempt) => Ok(Outcome::new(
+                plan.clone(),
+                attempt,
+                delivery.delivered,
+                &fitted.blobs,
+                &self.adapter,
+                reports,
+            )),
             Err(error) if reports.is_empty() => Err(error),
             Err(error) => Err(error.help(reports.join("\n"))),
         }
+    }
+}
+
+struct Receiver<F>(F);
+
+impl<F: FnMut(Message<'_>)> Audience for Receiver<F> {
+    fn takes_pieces(&self) -> bool {
+        true
+    }
+
+    fn take(&mut self, piece: &mut Log) {
+        piece.messages().for_each(&mut self.0);
     }
 }

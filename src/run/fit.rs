@@ -2,16 +2,19 @@
 
 use std::borrow::Cow;
 
-use super::checks::StepChecks;
-use super::launch::{Launch, volume};
-use super::plan::Plan;
-use super::samplers;
-use super::step::Step;
+use super::checks::ModuleChecks;
+use super::cues::Cues;
+use super::device_limits;
+use super::launch::Launch;
+use super::module::Module;
+use super::prepared::{Prepared, ReadyPass};
 use crate::api_names::LENGTHS;
-use crate::data::{Memory, Sizing, Store};
+use crate::data::{Memory, Sizing};
 use crate::diagnostic::ensure;
-use crate::gpu::{self, Adapter, Binding, Blob, Descriptor, Usage, Work, Workload};
-use crate::spirv::Capability;
+use crate::gpu::{
+    self, Adapter, Attribute, Binding, Blob, Descriptor, Draw, Mesh, Stages, Usage, Work, Workload,
+};
+use crate::ir::Stage;
 use crate::{Diagnostic, Result};
 
 /// Keeps a reference that has gone a little past its buffer from landing in the next.
@@ -27,9 +30,9 @@ pub struct Outlets {
 
 /// A plan as one device takes it. Only the memories in use become blobs.
 pub struct Fitted<'a> {
-    plan: &'a Plan,
-    /// The plan's own, until their checks need a closer look.
-    pub steps: Vec<Cow<'a, Step>>,
+    pub plan: &'a Prepared,
+    /// By pass: the plan's own, until their checks need a closer look.
+    pub modules: Vec<Vec<Cow<'a, Module>>>,
     /// The memory and size of each blob.
     pub blobs: Vec<(usize, u64)>,
     /// By memory.
@@ -39,9 +42,12 @@ pub struct Fitted<'a> {
 }
 
 impl<'a> Fitted<'a> {
-    pub fn new(plan: &'a Plan, adapter: &Adapter) -> Result<Self> {
-        for step in &plan.steps {
-            check_step(step, &plan.store, adapter)?;
+    pub fn new(plan: &'a Prepared, adapter: &Adapter) -> Result<Self> {
+        for (number, pass) in plan.passes.iter().enumerate() {
+            let checked = device_limits::check(pass, &plan.store, adapter);
+            checked.map_err(|error| {
+                if plan.passes.len() > 1 { error.within(format_args!("pass {number}")) } else { error }
+            })?;
         }
         let (mut blobs, mut warnings) = (Vec::new(), Vec::new());
         let mut blob_of = vec![None; plan.store.memories.len()];
@@ -51,18 +57,35 @@ impl<'a> Fitted<'a> {
                 blobs.push((index, fit_size(memory, usage, adapter, &mut warnings)?));
             }
         }
-        let steps = plan.steps.iter().map(Cow::Borrowed).collect();
-        Ok(Self { plan, steps, blobs, blob_of, warnings, avoids_fences: adapter.takes_fences_for_barriers() })
+        let modules =
+            plan.passes.iter().map(|pass| pass.modules.iter().map(Cow::Borrowed).collect()).collect();
+        Ok(Self {
+            plan,
+            modules,
+            blobs,
+            blob_of,
+            warnings,
+            avoids_fences: adapter.takes_fences_for_barriers(),
+        })
     }
 
     pub fn workload(&self, outlets: Outlets) -> Workload<'_> {
         let wanted = self.plan.readings.wanted(&self.plan.store);
         let blob =
             |&(memory, size): &(usize, u64)| Blob { read_back: wanted[memory], ..self.blob(memory, size) };
+        let by_blob = |by_memory: &Vec<usize>| {
+            self.blobs.iter().filter_map(|&(memory, _)| self.blob_of[by_memory[memory]]).collect()
+        };
+        let passes = self.plan.passes.iter().zip(&self.modules);
         Workload {
             blobs: self.blobs.iter().map(blob).collect(),
-            steps: self.steps.iter().map(|step| self.step(step, outlets)).collect(),
+            passes: passes.map(|(pass, modules)| self.pass(pass, modules, outlets)).collect(),
+            arrangements: self.plan.arrangements.iter().map(by_blob).collect(),
         }
+    }
+
+    pub fn cues(&self) -> Cues<'_> {
+        Cues::new(self.plan, &self.blob_of)
     }
 
     /// Each blob that a buffer reference may point into, with its size.
@@ -78,7 +101,7 @@ impl<'a> Fitted<'a> {
         let memory = &self.plan.store.memories[memory];
         let address = |(&offset, &target): (&u64, &usize)| Some((offset, self.blob_of[target]?));
         let needs_gap =
-            memory.usage == Some(Usage::Pointee) && self.steps.iter().any(|step| step.checks.is_some());
+            memory.usage == Some(Usage::Pointee) && self.plan.modules().any(|module| module.checks.is_some());
         Blob {
             name: &memory.name,
             usage: memory.usage.unwrap_or(Usage::Uniform),
@@ -90,98 +113,90 @@ impl<'a> Fitted<'a> {
         }
     }
 
-    /// The step with blobs in place of memories, and with its outlets among its constants.
-    fn step<'b>(&'b self, step: &'b Step, outlets: Outlets) -> gpu::Step<'b> {
-        let blob_of = |memory: Option<usize>| self.blob_of[memory?];
-        let descriptor = |element: &Descriptor| Descriptor { blob: blob_of(element.blob), ..*element };
+    /// The pass with blobs in place of memories.
+    fn pass<'b>(
+        &'b self,
+        pass: &'b ReadyPass,
+        modules: &'b [Cow<Module>],
+        outlets: Outlets,
+    ) -> gpu::Pass<'b> {
+        let descriptor = |element: &Descriptor| Descriptor { blob: self.blob_in(element.blob), ..*element };
         let binding = |binding: &Binding| Binding {
-            ty: binding.ty,
             elements: binding.elements.iter().map(descriptor).collect(),
+            ..*binding
         };
         let whole_words = |memory: usize| self.plan.store.memories[memory].size.max(1).next_multiple_of(4);
 
-        let mut specialization = step.specialization.clone();
-        let of_log = step.module.specialization(outlets.log_address, outlets.log_size);
-        let of_ledger = |checks: &StepChecks| {
+        let mut shaders = Vec::from_iter(modules.iter().map(|module| self.shader(module, outlets)));
+        let work = match &pass.launch {
+            Launch::Compute { groups, .. } => {
+                Work::Dispatch { groups: *groups, full_subgroups: modules[0].needs_full_subgroups() }
+            }
+            Launch::Draw { draw, cover, .. } => {
+                let (stage, entry) = (Stages::VERTEX, "main");
+                shaders.extend(cover.iter().map(|cover| gpu::Shader {
+                    stage,
+                    spirv: &cover.spirv,
+                    entry,
+                    constants: Vec::new(),
+                }));
+                Work::Draw(self.draw(draw))
+            }
+        };
+        gpu::Pass {
+            shaders,
+            variants: pass.variants.constants.clone(),
+            work,
+            push_constants: pass.bound.push_constants.map(|memory| self.blob(memory, whole_words(memory))),
+            bindings: pass.bound.bindings.iter().map(binding).collect(),
+            in_regions: modules.iter().any(|module| module.has_events()),
+        }
+    }
+
+    fn blob_in(&self, memory: Option<usize>) -> Option<usize> {
+        self.blob_of[memory?]
+    }
+
+    /// With its outlets among its constants.
+    fn shader<'b>(&self, module: &'b Module, outlets: Outlets) -> gpu::Shader<'b> {
+        let of_log = module.lowered.specialization(outlets.log_address, outlets.log_size);
+        let of_ledger = |checks: &ModuleChecks| {
             checks.specialization(outlets.ledger_address, self.addressable_blobs().count() as u32)
         };
-        for (id, word) in of_log.into_iter().chain(step.checks.iter().flat_map(of_ledger)) {
-            specialization.push((id, word.to_le_bytes().to_vec()));
+        let of_fences = module.fence_switch.map(|id| (id, u32::from(self.avoids_fences)));
+        let words = of_log.into_iter().chain(module.checks.iter().flat_map(of_ledger)).chain(of_fences);
+        let own = words.map(|(id, word)| (id, word.to_le_bytes().to_vec()));
+        gpu::Shader {
+            stage: stages_of(module.stage),
+            spirv: &module.lowered.spirv,
+            entry: &module.entry,
+            constants: module.constants.iter().cloned().chain(own).collect(),
         }
-        specialization
-            .extend(step.fence_switch.map(|id| (id, u32::from(self.avoids_fences).to_le_bytes().to_vec())));
-        let work = match &step.launch {
-            Launch::Compute { groups, .. } => {
-                Work::Dispatch { groups: *groups, full_subgroups: step.needs_full_subgroups() }
-            }
-            Launch::Draw { vertex, size, targets } => Work::Draw {
-                vertex_spirv: &vertex.spirv,
-                size: *size,
-                targets: targets.iter().copied().map(blob_of).collect(),
-            },
+    }
+
+    fn draw(&self, draw: &Draw) -> Draw {
+        let attribute = |one: &Attribute| Some(Attribute { blob: self.blob_of[one.blob]?, ..*one });
+        let mesh = |mesh: &Mesh| Mesh {
+            vertices: mesh.vertices,
+            attributes: mesh.attributes.iter().filter_map(attribute).collect(),
+            indices: mesh.indices.and_then(|(memory, count)| Some((self.blob_of[memory]?, count))),
         };
-        gpu::Step {
-            spirv: &step.module.spirv,
-            entry: &step.entry,
-            work,
-            push_constants: step.bound.push_constants.map(|memory| self.blob(memory, whole_words(memory))),
-            specialization,
-            bindings: step.bound.bindings.iter().map(binding).collect(),
-            in_regions: step.checks.as_ref().is_some_and(StepChecks::has_events),
+        Draw {
+            size: draw.size,
+            targets: draw.targets.iter().map(|&memory| self.blob_in(memory)).collect(),
+            depth: self.blob_in(draw.depth),
+            mesh: draw.mesh.as_ref().map(mesh),
         }
     }
 }
 
-fn check_step(step: &Step, store: &Store, adapter: &Adapter) -> Result<()> {
-    let limits = &adapter.limits;
-    let check = |what: &str, asked: u64, limit: u32| {
-        ensure!(asked <= limit.into(), Limit, "{what}, {asked}, is past the device's limit of {limit}");
-        Ok(())
-    };
-    match &step.launch {
-        Launch::Compute { groups, workgroup, shared_bytes } => {
-            for (axis, name) in ["x", "y", "z"].into_iter().enumerate() {
-                let (most_groups, longest) =
-                    (limits.max_compute_work_group_count[axis], limits.max_compute_work_group_size[axis]);
-                check(&format!("the number of workgroups in {name}"), groups[axis].into(), most_groups)?;
-                check(&format!("the workgroup size in {name}"), workgroup[axis].into(), longest)?;
-            }
-            let (invocations, most) =
-                (volume(workgroup.map(u64::from)), limits.max_compute_work_group_invocations);
-            check("the number of invocations in a workgroup", invocations, most)?;
-            let has_matrices =
-                step.module.requirements.capabilities.contains(&Capability::CooperativeMatrixKHR);
-            ensure!(
-                !has_matrices || workgroup[0].is_multiple_of(adapter.subgroup_size),
-                Limit,
-                "cooperative matrices need full subgroups, so the workgroup size in x, {}, must be a multiple of the device's {}",
-                workgroup[0],
-                adapter.subgroup_size
-            );
-            check("the size of shared memory", *shared_bytes, limits.max_compute_shared_memory_size)?;
-        }
-        Launch::Draw { size: [width, height], targets, .. } => {
-            ensure!(
-                adapter.can_draw(),
-                Device,
-                "{} cannot draw, which a fragment shader needs",
-                adapter.name
-            );
-            check("the target's width", (*width).into(), limits.max_framebuffer_width)?;
-            check("the target's height", (*height).into(), limits.max_framebuffer_height)?;
-            check("the number of colour outputs", targets.len() as u64, limits.max_color_attachments)?;
-        }
+/// For a stage that can run.
+pub fn stages_of(stage: Stage) -> Stages {
+    match stage {
+        Stage::Vertex => Stages::VERTEX,
+        Stage::Fragment => Stages::FRAGMENT,
+        _ => Stages::COMPUTE,
     }
-    ensure!(
-        volume(step.launch.grid()) < u32::MAX.into()
-            || !step.checks.as_ref().is_some_and(StepChecks::has_events),
-        Limit,
-        "{} invocations are past the limit of 4,294,967,294 for checks of races, barriers and shared memory",
-        volume(step.launch.grid())
-    );
-    samplers::check_on_device(&step.bound, store, adapter)?;
-    let push_bytes = step.bound.push_constants.map_or(0, |memory| store.memories[memory].size);
-    check("the size of the push constants", push_bytes, limits.max_push_constants_size)
 }
 
 /// A length that nobody chose gives way to the device's limit.
@@ -198,7 +213,7 @@ fn fit_size(memory: &Memory, usage: Usage, adapter: &Adapter, warnings: &mut Vec
                 u64::from(limits.max_texel_buffer_elements) * array.map_or(1, |(_, _, stride)| stride),
             )
         }
-        Usage::Pointee | Usage::Image(_) => (memory.size, adapter.largest_allocation),
+        Usage::Pointee | Usage::Vertices | Usage::Image(_) => (memory.size, adapter.largest_allocation),
     };
     let can_shrink = memory.sizing == Sizing::Default && memory.bytes.len() as u64 <= limit;
     if let Some((offset, _, stride)) =

@@ -1,5 +1,5 @@
-//! Runs a compute or fragment shader with no host program: binds its resources from reflection,
-//! dispatches it, and repeats with a larger log until every message fits.
+//! Runs shaders with no host program: binds their resources from reflection, dispatches or draws, and
+//! repeats with a larger log until every message fits. A [`Job`] is one shader, and a [`Plan`] many passes.
 //!
 //! ```no_run
 //! use vkprintf::run::{Device, Job, RunOptions};
@@ -13,34 +13,37 @@
 //! # Ok::<(), vkprintf::Error>(())
 //! ```
 
-mod alias;
 mod attempt;
-mod bind;
 mod checks;
 pub(crate) mod compare;
+mod cues;
+pub(crate) mod delivery;
 mod device;
+mod device_limits;
 mod fit;
-mod fullscreen;
 mod hazards;
-mod inputs;
 mod inspect;
 mod interrupt;
 mod job;
+mod lap;
 mod launch;
+mod module;
 mod options;
 mod outcome;
-pub(crate) mod plan;
-mod samplers;
+mod pass;
+mod plan;
+mod prepare;
+pub(crate) mod prepared;
 mod snapshot;
-mod step;
-mod unset_constants;
 mod waiter;
 
 pub use device::{Device, DeviceInfo};
 pub use interrupt::Interrupt;
 pub use job::Job;
-pub use options::{Order, RunOptions};
+pub use options::{Order, RunOptions, Series};
 pub use outcome::{Outcome, Status};
+pub use pass::Pass;
+pub use plan::Plan;
 
 pub use crate::data::{Contents, Data};
 pub use crate::sanitize::{Check, Checks, Finding, OtherAccess};

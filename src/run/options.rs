@@ -1,22 +1,35 @@
 //! What a run may be told.
 
+use std::ops::Range;
 use std::time::Duration;
 
 use super::{Checks, Data, Interrupt};
+use crate::format::Number;
 use crate::{Filter, PassDebug};
 
 /// The order of an outcome's messages.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Order {
-    /// By global id (z, then y, then x) or pixel, each invocation's in program order.
+    /// By step, pass and stage, and then by global id (z, then y, then x), vertex or pixel. Each
+    /// invocation's are in program order.
     #[default]
     Invocation,
     /// As they stand in the log.
     Arrival,
 }
 
-/// Options of a [`Job`](super::Job). Names are as the command line takes them; see `docs/inputs.md`.
+/// The values that a scalar takes, one in each step.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub enum Series {
+    /// These, in order.
+    List(Vec<Number>),
+    /// Each whole number from the start on, up to the end, which is left out.
+    Range(Range<i64>),
+}
+
+/// Options of a [`Job`](super::Job) or a [`Plan`](super::Plan). Names are as the command line takes them; see `docs/inputs.md`.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct RunOptions {
@@ -26,8 +39,22 @@ pub struct RunOptions {
     pub groups: Option<[u32; 3]>,
     /// The target of a fragment shader; 16x16 by default.
     pub size: Option<[u32; 2]>,
-    /// The invocations or pixels that print.
+    /// How many vertices a vertex shader gets. By default as many as its attributes were given, else 3.
+    pub vertices: Option<u32>,
+    /// Three vertices for each triangle. By default the vertices are taken in order.
+    pub indices: Option<Data>,
+    /// How often all the passes run. By default once, or once for each value in `each`.
+    pub steps: Option<u32>,
+    /// Pairs of resources that change places after every step.
+    pub swaps: Vec<(String, String)>,
+    /// Scalars that take another value in each step.
+    pub each: Vec<(String, Series)>,
+    /// The invocations or pixels that print. If only this is given, no vertex does.
     pub filter: Filter,
+    /// The vertices that print. If only this is given, nothing else does.
+    pub vertex_filter: Option<Range<u32>>,
+    /// The steps that print, counted from 0.
+    pub step_filter: Option<Range<u32>>,
     /// Variables whose stores are printed.
     pub trace: Vec<String>,
     /// What the shader checks in itself; see [`Outcome::findings`](super::Outcome::findings).
@@ -49,7 +76,7 @@ pub struct RunOptions {
     /// As [`Options::shared_memory_limit`](crate::Options::shared_memory_limit); that of a device is in its
     /// [`DeviceInfo`](super::DeviceInfo).
     pub shared_memory_limit: Option<u32>,
-    /// How long one dispatch may take; 30 seconds by default.
+    /// How long one pass may take in one step; 30 seconds by default.
     pub timeout: Option<Duration>,
     /// Ends the wait for a dispatch from another thread.
     pub interrupt: Interrupt,
@@ -80,7 +107,14 @@ impl Default for RunOptions {
             entry: None,
             groups: None,
             size: None,
+            vertices: None,
+            indices: None,
+            steps: None,
+            swaps: Vec::new(),
+            each: Vec::new(),
             filter: Filter::default(),
+            vertex_filter: None,
+            step_filter: None,
             trace: Vec::new(),
             sanitize: Checks::default(),
             order: Order::default(),

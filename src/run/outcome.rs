@@ -4,9 +4,11 @@ use std::sync::Arc;
 
 use super::attempt::{Attempt, LogBytes};
 use super::compare::{Mismatch, compare};
+use super::delivery::Delivered;
 use super::inspect::Inspected;
-use super::plan::Plan;
+use super::prepared::{Prepared, Turn};
 use super::{Contents, Finding, Order};
+use crate::api_names::BUFFER_SIZE;
 use crate::buffer::{self, Log, layout};
 use crate::format::Registry;
 use crate::gpu::Adapter;
@@ -20,7 +22,7 @@ pub enum Status {
     Ok,
     /// An invocation aborted, so output buffers may be incomplete.
     Aborted,
-    /// The dispatch outlasted the timeout.
+    /// A pass outlasted the timeout.
     Timeout,
     /// [`Interrupt::cancel`](super::Interrupt::cancel) ended the wait.
     Interrupted,
@@ -32,9 +34,13 @@ pub enum Status {
 
 /// The result of [`Device::run`](super::Device::run).
 pub struct Outcome {
-    plan: Arc<Plan>,
+    plan: Arc<Prepared>,
     status: Status,
     log: LogBytes,
+    delivered: Delivered,
+    /// The last that was seen to start.
+    #[cfg_attr(not(feature = "cli"), allow(dead_code, reason = "only the command line tells of it"))]
+    pub(crate) turn: Turn,
     /// What came back for each memory, if the dispatch ended.
     results: Option<Vec<Option<Vec<u8>>>>,
     warnings: Vec<Diagnostic>,
@@ -45,14 +51,15 @@ pub struct Outcome {
 
 impl Outcome {
     pub(super) fn new(
-        plan: Arc<Plan>,
+        plan: Arc<Prepared>,
         attempt: Attempt,
+        delivered: Delivered,
         blobs: &[(usize, u64)],
         adapter: &Adapter,
         validation_errors: Vec<String>,
     ) -> Self {
         let aborted = attempt.has_aborted();
-        let Attempt { log, ending, hindrance, inspected: Inspected { verdict, .. } } = attempt;
+        let Attempt { log, ending, hindrance, inspected: Inspected { verdict, .. }, turn } = attempt;
         let status = match ending {
             Err(status) => status,
             Ok(_) if aborted => Status::Aborted,
@@ -66,7 +73,7 @@ impl Outcome {
             results
         });
         let messages_each = most_messages(log.get(), &plan.formats) / plan.printers().max(1);
-        let hazard = plan.steps.iter().find_map(|step| step.hazards.after_run(adapter, messages_each));
+        let hazard = plan.modules().find_map(|module| module.hazards.after_run(adapter, messages_each));
         let gaps = (log.lost() > 0).then(|| {
             Diagnostic::new(format!(
                 "some messages are missing: {} bytes of the log were unfinished, or never left the device",
@@ -76,11 +83,15 @@ impl Outcome {
         let unrepeated = hindrance.map(|cause| {
             Diagnostic::new(format!("the run could not be repeated with a larger log: {cause}"))
         });
-        let warnings = hazard.into_iter().chain(gaps).chain(unrepeated).chain(verdict.warnings).collect();
+        let of_pieces = repeat_warning(&delivered);
+        let warnings =
+            [hazard, gaps, unrepeated, of_pieces].into_iter().flatten().chain(verdict.warnings).collect();
         Self {
             plan,
             status,
             log,
+            delivered,
+            turn,
             results,
             warnings,
             validation_errors,
@@ -102,10 +113,18 @@ impl Outcome {
     /// As [`Self::log`], with the fault if the log is damaged, as by a wild store of the shader's.
     pub fn log_and_damage(&self) -> (Log<'_>, Option<Error>) {
         let (mut log, damage) = buffer::decode_damaged(self.log.get(), &self.plan.formats);
+        log.add_dropped(self.delivered.dropped);
+        if self.delivered.covers_the_log {
+            log.forget_messages();
+        }
         if self.plan.order == Order::Invocation {
             log.sort_by_invocation();
         }
-        (log, damage)
+        (log, self.delivered.damage.clone().or(damage))
+    }
+
+    pub(super) fn forget_messages(&mut self) {
+        self.delivered.covers_the_log = true;
     }
 
     /// After a hang or a loss: the bytes of the log that were taken for messages and give none.
@@ -151,13 +170,27 @@ impl Outcome {
 
     /// The expectations that do not hold; none if the dispatch never ended.
     pub(crate) fn mismatches(&self) -> Vec<Mismatch<'_>> {
-        let Plan { store, tolerance, readings, .. } = &*self.plan;
+        let Prepared { store, tolerance, readings, .. } = &*self.plan;
         let Some(results) = &self.results else { return Vec::new() };
         let expectations = readings.expectations.iter();
         expectations
             .filter_map(|(name, expected)| compare(name, expected, store, results, *tolerance))
             .collect()
     }
+}
+
+/// For a run that started again after some of its messages had been handed over.
+fn repeat_warning(delivered: &Delivered) -> Option<Diagnostic> {
+    let what = match delivered {
+        Delivered { covers_the_log: true, .. } => "ended before the step that it had reached",
+        Delivered { has_diverged: true, .. } => "printed something else in the steps that had been shown",
+        _ => return None,
+    };
+    let text = format!("the run started again, for a larger log or for the checks, and then {what}");
+    Some(
+        Diagnostic::new(text)
+            .help(format!("its messages come from more than one run; try a larger {BUFFER_SIZE}")),
+    )
 }
 
 /// A bound on a log's messages, from its header alone.

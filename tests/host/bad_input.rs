@@ -35,11 +35,13 @@ fn files_that_are_no_shader_are_refused() {
 #[test]
 fn options_that_do_not_suit_the_shader_are_refused() {
     let folder = Folder::new();
-    folder.shader("a.comp", PRINTS).shader("a.vert", "void main() {}");
+    folder
+        .shader("a.comp", PRINTS)
+        .shader("a.geom", "layout(points) in; layout(points, max_vertices = 1) out; void main() {}");
     folder.refuses("run a.comp --entry mian", 2, "did you mean `main`");
     folder.write("a.hlsl", "[numthreads(1, 1, 1)] void kernel() {}");
     folder.refuses("run a.hlsl --entry other", 2, "entry point");
-    folder.refuses("run a.vert", 2, "only compute and fragment");
+    folder.refuses("run a.geom", 2, "only compute, vertex and fragment");
     folder.refuses("run a.comp --dump v=out.png", 2, "only a whole image");
     folder.refuses("run a.comp --dump v=absent/out.csv", 2, "cannot write absent/out.csv");
     folder.refuses("lower a.comp -o out.spv --descriptor 0.0", 2, "taken by `B`");

@@ -103,7 +103,7 @@ impl Sink for Printer {
     fn messages(&self, log: &mut Log) {
         self.write(|out| {
             let is_terminal = out.is_terminal;
-            messages::write(log, &self.style, "", out, is_terminal)
+            messages::write(log, &self.style, &Default::default(), out, is_terminal)
         });
     }
 

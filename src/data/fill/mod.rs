@@ -157,6 +157,12 @@ impl Filler<'_> {
             self.warnings.extend(axes::check(grid, &place.layout, path)?);
         }
         self.keep_shape(&place, grid);
+        if is_image
+            && self.store.memories[place.memory].is_bottom_up
+            && matches!(grid.origin, Origin::Picture { .. })
+        {
+            return self.grid_in_order(place, &grid.upside_down(), path);
+        }
         self.grid_in_order(place, grid, path)
     }
 

@@ -3,6 +3,8 @@
 mod arithmetic;
 mod control;
 mod memory;
+#[cfg(feature = "gpu")]
+mod mirror;
 mod print;
 
 pub use arithmetic::{BinaryOp, Comparison};

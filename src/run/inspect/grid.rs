@@ -18,11 +18,9 @@ fn coordinates(number: u32, [width, height, _]: [u32; 3]) -> [u32; 3] {
 
 impl Grid {
     pub fn of(launch: &Launch) -> Self {
-        match *launch {
-            Launch::Compute { groups, workgroup, .. } => Self { groups, workgroup },
-            Launch::Draw { size: [width, height], .. } => {
-                Self { groups: [width, height, 1], workgroup: [1; 3] }
-            }
+        match launch {
+            Launch::Compute { groups, workgroup } => Self { groups: *groups, workgroup: workgroup.size },
+            Launch::Draw { draw, .. } => Self { groups: [draw.size[0], draw.size[1], 1], workgroup: [1; 3] },
         }
     }
 

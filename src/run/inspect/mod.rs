@@ -1,27 +1,27 @@
-//! Runs a workload whose steps check themselves, and collects what they find.
+//! Runs passes that check themselves, and collects what they find after each.
 //!
-//! A step that lists events runs a batch of workgroups at a time, each judged before the next, so
+//! A pass that lists events runs a batch of workgroups at a time, each judged before the next, so
 //! that memory does not grow with the dispatch.
 
 mod grid;
 mod rooms;
+mod watch;
 
-use std::borrow::Cow;
 use std::sync::Arc;
 
-use super::checks::{Doubts, StepChecks};
+use super::checks::Doubts;
 use super::fit::Fitted;
+use super::lap::{Lap, whole_pass};
 use super::launch::volume;
-use super::step::Step;
-use super::waiter::Waiter;
+use super::prepared::Turn;
+use crate::buffer::board;
 use crate::buffer::layout::WORD_BYTES;
-use crate::diagnostic::counted;
-use crate::gpu::{Context, Ending, Execution, LogBuffer, Part, Scratch};
-use crate::sanitize::reports::Reports;
-use crate::sanitize::{self, Finding, Findings, Group, Judge, Verdict, layout};
+use crate::gpu::{Context, Cue, Ending, Execution, Part, Scratch};
+use crate::sanitize::reports::{self, Reports};
+use crate::sanitize::{self, Findings, Verdict, layout};
 use crate::{Diagnostic, Result, limits};
 use grid::Grid;
-use rooms::{Batch, Rooms};
+use watch::Watch;
 
 /// How far before its buffer a reference may point, as one to a list whose first index is 1 does.
 const LONGEST_LEAD: u64 = 512;
@@ -35,7 +35,7 @@ const fn index_of(offset: u32) -> usize {
 #[derive(Default)]
 pub struct Inspected {
     pub verdict: Verdict,
-    /// By step.
+    /// By module, over all passes.
     pub doubts: Vec<Doubts>,
 }
 
@@ -43,80 +43,53 @@ pub struct Inspection<'a> {
     context: &'a Context,
     fitted: &'a Fitted<'a>,
     ledger: Scratch,
-    /// By step, for those that list events.
+    /// By pass, for those that list events.
     watches: Vec<Option<Watch>>,
     /// Whether each workgroup ends before the next starts.
     is_in_turn: bool,
+    harvest: Harvest,
 }
 
-struct Watch {
-    grid: Grid,
-    rooms: Rooms,
-    judge: Judge,
-    has_overflowed: bool,
+/// What the passes so far have left.
+#[derive(Default)]
+struct Harvest {
+    findings: Findings,
+    /// By pass and module.
+    doubts: Vec<Vec<Doubts>>,
+    warnings: Vec<Diagnostic>,
+    has_cut_loops: bool,
+    has_lost_reports: bool,
 }
 
-/// Why a pass over the steps has stopped.
-enum Stop {
-    Ended(Ending),
-    OutOfRoom,
+impl Harvest {
+    fn new(fitted: &Fitted) -> Self {
+        let doubts = fitted.modules.iter().map(|modules| modules.iter().map(|_| Doubts::default()).collect());
+        Self { doubts: doubts.collect(), ..Self::default() }
+    }
 }
 
 impl<'a> Inspection<'a> {
-    /// None if no step checks itself.
+    /// None if no pass checks itself.
     pub fn new(context: &'a Arc<Context>, fitted: &'a Fitted) -> Result<Option<Self>> {
-        if fitted.steps.iter().all(|step| step.checks.is_none()) {
+        if fitted.modules.iter().flatten().all(|module| module.checks.is_none()) {
             return Ok(None);
         }
         let mut watches: Vec<Option<Watch>> = Vec::new();
-        for step in &fitted.steps {
-            watches.push(step.checks.as_ref().filter(|checks| checks.has_events()).map(|checks| {
-                let (grid, judge) = (Grid::of(&step.launch), Judge::new(checks.catalog.clone(), true));
-                Watch { grid, rooms: Rooms::new(grid.lanes()), judge, has_overflowed: false }
-            }));
+        for (pass, modules) in fitted.plan.passes.iter().zip(&fitted.modules) {
+            let listing = modules.iter().flat_map(|module| &module.checks).find(|checks| checks.has_events());
+            watches.push(listing.map(|checks| Watch::new(Grid::of(&pass.launch), checks.catalog.clone())));
         }
         let for_streams = if watches.iter().any(Option::is_some) { limits::EVENT_BYTES } else { 0 };
-        let ledger = Scratch::new(context, u64::from(layout::STREAMS) + for_streams)?;
-        Ok(Some(Self { context, fitted, ledger, watches, is_in_turn: false }))
+        let for_claims = board::claim_bytes(fitted.plan.vertices());
+        let ledger = Scratch::new(context, u64::from(layout::STREAMS) + for_streams.max(for_claims))?;
+        Ok(Some(Self { context, fitted, ledger, watches, is_in_turn: false, harvest: Harvest::new(fitted) }))
     }
 
     pub fn ledger_address(&self) -> u64 {
         self.ledger.address()
     }
 
-    pub fn run(&mut self, execution: &Execution, log: &mut LogBuffer, waiter: &mut Waiter) -> Result<Ending> {
-        self.list_buffers(execution)?;
-        loop {
-            if let Stop::Ended(ending) = self.run_steps(execution, log, waiter)? {
-                self.ledger.refresh();
-                if !matches!(ending, Ending::Finished(_))
-                    || log.has_aborted()
-                    || !self.would_go_better_in_turn()
-                {
-                    return Ok(ending);
-                }
-                self.is_in_turn = true;
-            }
-            waiter.dismiss_onlooker();
-            log.empty()?;
-            self.ledger.words(index_of(layout::REPORTS_END)).fill(0);
-            self.watches.iter_mut().flatten().for_each(|watch| watch.judge.start_again());
-        }
-    }
-
-    /// lavapipe 22.3 may cut a workgroup short while it waits for an earlier one. In turn, none has to wait.
-    fn would_go_better_in_turn(&self) -> bool {
-        let has_cut_loops = Reports::new(self.ledger.live_words()).has_cut_loops();
-        let may_have_waited = |watch: &Watch| {
-            let is_cut = has_cut_loops || (watch.judge.cut_groups() > 0 && !watch.has_overflowed);
-            is_cut && watch.grid.group_count() > 1 && watch.grid.lanes() > 1
-        };
-        !self.is_in_turn
-            && self.context.adapter.limits_loops()
-            && self.watches.iter().flatten().any(may_have_waited)
-    }
-
-    fn list_buffers(&mut self, execution: &Execution) -> Result<()> {
+    pub fn list_buffers(&mut self, execution: &Execution) -> Result<()> {
         let with_address = |(blob, size): (usize, u64)| Some((execution.address(blob)?, size));
         let mut buffers: Vec<(u64, u64)> = self.fitted.addressable_blobs().filter_map(with_address).collect();
         buffers.sort_unstable();
@@ -132,140 +105,117 @@ impl<'a> Inspection<'a> {
         self.ledger.flush()
     }
 
-    fn run_steps(&mut self, execution: &Execution, log: &mut LogBuffer, waiter: &mut Waiter) -> Result<Stop> {
-        let mut parts = vec![Part::Start];
-        for (step, watch) in self.watches.iter_mut().enumerate() {
-            let Some(watch) = watch else {
-                parts.push(Part::Step(step));
-                continue;
+    /// None if the run must start again.
+    pub fn run_pass(&mut self, lap: &mut Lap, cue: &Cue) -> Result<Option<Ending>> {
+        self.clear()?;
+        let ending = match self.watches[cue.pass] {
+            Some(_) => self.run_in_batches(lap, cue)?,
+            None => Some(lap.submit(&whole_pass(cue))?),
+        };
+        self.ledger.refresh();
+        self.collect(cue);
+        if !matches!(ending, Some(Ending::Finished(_)) | None) {
+            return Ok(ending);
+        }
+        let goes_better_in_turn = ending.is_some() && !lap.has_aborted() && self.would_go_better_in_turn();
+        if ending.is_some() && !goes_better_in_turn {
+            return Ok(ending);
+        }
+        self.is_in_turn |= goes_better_in_turn;
+        self.harvest = Harvest::new(self.fitted);
+        self.watches.iter_mut().flatten().for_each(Watch::start_again);
+        Ok(None)
+    }
+
+    /// lavapipe 22.3 may cut a workgroup short while it waits for an earlier one. In turn, none has to wait.
+    fn would_go_better_in_turn(&self) -> bool {
+        !self.is_in_turn
+            && self.context.adapter.limits_loops()
+            && self.watches.iter().flatten().any(|watch| watch.may_have_waited(self.harvest.has_cut_loops))
+    }
+
+    /// None if a stream has run out of room.
+    fn run_in_batches(&mut self, lap: &mut Lap, cue: &Cue) -> Result<Option<Ending>> {
+        let watch = self.watches[cue.pass].as_mut().expect("only a pass with a watch runs in batches");
+        let (mut groups, mut parts) = (0..watch.grid.group_count(), vec![Part::Prepare(cue)]);
+        while !groups.is_empty() {
+            let batch = watch.rooms.batch(groups.clone());
+            let length = STREAMS + batch.words();
+            watch.describe(&batch, self.ledger.words(length));
+            self.ledger.flush()?;
+            let regions = match self.is_in_turn {
+                true => batch.groups.clone().flat_map(|group| watch.grid.regions(group..group + 1)).collect(),
+                false => watch.grid.regions(batch.groups.clone()),
             };
-            let mut groups = 0..watch.grid.group_count();
-            while !groups.is_empty() {
-                let batch = watch.rooms.batch(groups.clone());
-                let length = STREAMS + batch.words();
-                watch.describe(&batch, self.ledger.words(length));
-                self.ledger.flush()?;
-                let regions = match self.is_in_turn {
-                    true => {
-                        batch.groups.clone().flat_map(|group| watch.grid.regions(group..group + 1)).collect()
-                    }
-                    false => watch.grid.regions(batch.groups.clone()),
-                };
-                parts.extend(regions.into_iter().map(|region| Part::Region(step, region)));
-                let ending = waiter.submit(execution, &std::mem::take(&mut parts), log)?;
-                self.ledger.refresh();
-                if !matches!(ending, Ending::Finished(_)) {
-                    // It may be an uneven barrier that it hangs on.
-                    if self.context.is_abandoned() {
-                        watch.judge(&batch, &self.ledger.snapshot(length)[STREAMS..]);
-                    }
-                    return Ok(Stop::Ended(ending));
+            parts.extend(regions.into_iter().map(|region| Part::Run(cue, Some(region))));
+            let ending = lap.submit(&std::mem::take(&mut parts))?;
+            self.ledger.refresh();
+            if !matches!(ending, Ending::Finished(_)) {
+                // It may be an uneven barrier that it hangs on.
+                if self.context.is_abandoned() {
+                    watch.judge(&batch, &self.ledger.snapshot(length)[STREAMS..]);
                 }
-                if !watch.take_in(&batch, &mut self.ledger.words(length)[STREAMS..]) {
-                    return Ok(Stop::OutOfRoom);
-                }
-                groups.start = batch.groups.end;
+                return Ok(Some(ending));
+            }
+            if !watch.take_in(&batch, &mut self.ledger.words(length)[STREAMS..]) {
+                return Ok(None);
+            }
+            groups.start = batch.groups.end;
+        }
+        Ok(Some(Ending::Finished(Vec::new())))
+    }
+
+    /// Takes what a pass has left in the ledger.
+    fn collect(&mut self, cue: &Cue) {
+        let (plan, harvest) = (self.fitted.plan, &mut self.harvest);
+        let (reports, Turn { step, pass }) =
+            (Reports::new(self.ledger.live_words()), plan.turn(cue.step, cue.pass as u32));
+        harvest.has_cut_loops |= reports.has_cut_loops();
+        for (module, doubts) in self.fitted.modules[cue.pass].iter().zip(&mut harvest.doubts[cue.pass]) {
+            let Some(catalog) = module.checks.as_ref().map(|checks| &checks.catalog) else { continue };
+            doubts.suspects.extend(reports.suspects(catalog));
+            doubts.may_lack_suspects |= catalog.counts_ends && reports.ends() != volume(module.grid) as u32;
+            doubts.has_cut_loops |= reports.has_cut_loops();
+            let stage = plan.passes[cue.pass].launch.has_mesh().then_some(module.stage);
+            harvest.findings.origin = Some((step, pass, stage));
+            harvest.has_lost_reports |= !reports.add_to(&mut harvest.findings, catalog);
+        }
+        for warning in
+            self.watches[cue.pass].iter_mut().flat_map(|watch| watch.conclude(&mut harvest.findings))
+        {
+            if !harvest.warnings.contains(&warning) {
+                harvest.warnings.push(warning);
             }
         }
-        parts.push(Part::End);
-        waiter.submit(execution, &parts, log).map(Stop::Ended)
+    }
+
+    /// Makes zeros of all that a pass writes to the ledger, but for its streams.
+    fn clear(&mut self) -> Result<()> {
+        let catalogs = self
+            .fitted
+            .modules
+            .iter()
+            .flatten()
+            .flat_map(|module| &module.checks)
+            .map(|checks| &checks.catalog);
+        let sites =
+            catalogs.map(|catalog| catalog.first_site + catalog.sites.len() as u32).max().unwrap_or(0);
+        let claims = index_of(board::claim_bytes(self.fitted.plan.vertices()) as u32);
+        let ledger = self.ledger.words(index_of(layout::CLAIMS) + claims);
+        reports::clear(ledger, sites);
+        ledger[index_of(layout::CLAIMS)..].fill(0);
+        self.ledger.flush()
     }
 
     /// Where the run `was_cut` by an abort or a hang, unfinished workgroups need no word.
     pub fn finish(self, was_cut: bool) -> Inspected {
-        let (mut verdict, mut findings, mut doubts) = (Verdict::default(), Findings::default(), Vec::new());
-        let reports = Reports::new(self.ledger.live_words());
-        let counts_ends =
-            |step: &&Cow<Step>| step.checks.as_ref().is_some_and(|checks| checks.catalog.counts_ends);
-        let counted =
-            self.fitted.steps.iter().filter(counts_ends).map(|step| volume(step.launch.grid()) as u32);
-        let may_lack_suspects = was_cut || reports.ends() != counted.fold(0, u32::wrapping_add);
-        let has_cut_loops = reports.has_cut_loops();
-        verdict.gaps.extend(has_cut_loops.then(sanitize::cut_loops));
-        for (step, watch) in self.fitted.steps.iter().zip(&self.watches) {
-            let catalog = step.checks.as_ref().map(|StepChecks { catalog, .. }| catalog);
-            let suspects = catalog.map(|catalog| reports.suspects(catalog)).unwrap_or_default();
-            doubts.push(Doubts { suspects, may_lack_suspects, has_cut_loops });
-            if catalog.is_some_and(|catalog| !reports.add_to(&mut findings, catalog)) {
-                verdict.gaps.push(sanitize::lost_reports());
-            }
-            if let Some(watch) = watch {
-                verdict.warnings.extend(watch.judge.add_to(&mut findings));
-                verdict.gaps.extend(watch.gaps(was_cut));
-            }
-        }
-        // As a run's messages, they name no stage.
-        verdict.findings =
-            findings.finish().into_iter().map(|one| Finding { stage: None, ..one }).collect();
-        Inspected { verdict, doubts }
-    }
-}
-
-impl Watch {
-    /// Tells the shader where its streams are.
-    fn describe(&self, batch: &Batch, ledger: &mut [u32]) {
-        let in_bytes = |words: usize| words as u32 * WORD_BYTES;
-        ledger[index_of(layout::FIRST_GROUP)] = batch.groups.start;
-        ledger[index_of(layout::GROUP_BYTES)] = in_bytes(batch.words_each);
-        ledger[index_of(layout::GROUPS)..][..3].copy_from_slice(&self.grid.groups);
-        // While one workgroup waits for a page, another may spend lavapipe 22.3's loop budget waiting for it.
-        for group in ledger[STREAMS..].chunks_mut(batch.words_each) {
-            batch.streams.iter().for_each(|stream| group[stream.start] = 0);
-        }
-        let rows = ledger[index_of(layout::LANES)..].chunks_mut(index_of(layout::LANE_BYTES));
-        for (row, stream) in rows.zip(&batch.streams) {
-            row.copy_from_slice(&[stream.start, stream.end].map(in_bytes));
-        }
-    }
-
-    /// Judges a batch that has ended, and clears its words. False if it must run again with more room.
-    fn take_in(&mut self, batch: &Batch, words: &mut [u32]) -> bool {
-        let all_fit = self.rooms.measure(batch, words);
-        let is_final = all_fit || batch.is_at_limit;
-        if is_final {
-            self.has_overflowed |= !all_fit;
-            self.judge(batch, words);
-        } else {
-            self.rooms.note_restart();
-        }
-        batch.clear(words);
-        is_final
-    }
-
-    fn judge(&mut self, batch: &Batch, words: &[u32]) {
-        let (grid, at_once) = (self.grid, (rooms::BATCH_WORDS as usize / batch.words_each).max(2));
-        let id_of = |number: u32| grid.id_of(number);
-        let mut firsts = batch.groups.clone().map(|number| number * grid.lanes());
-        for words in words.chunks(at_once * batch.words_each) {
-            let streams: Vec<&[u32]> =
-                words.chunks(batch.words_each).flat_map(|group| batch.streams_of(group)).collect();
-            let groups = streams.chunks(batch.streams.len()).zip(&mut firsts);
-            self.judge.judge(&Vec::from_iter(groups.map(|(streams, first)| Group {
-                streams,
-                first,
-                id_of: &id_of,
-            })));
-        }
-    }
-
-    fn gaps(&self, was_cut: bool) -> Vec<Diagnostic> {
-        let mut gaps: Vec<Diagnostic> = Vec::new();
-        let groups = counted(self.judge.cut_groups(), "workgroup");
-        if self.has_overflowed {
-            let text = format!(
-                "the checks ran out of room: the accesses and barriers of {groups} do not fit in the limit of 256 MiB"
-            );
-            gaps.push(Diagnostic::new(text).help("give each workgroup less to do"));
-        } else if self.judge.cut_groups() > 0 && !was_cut {
-            gaps.push(Diagnostic::new(format!(
-                "the driver ended {groups} early, so results may be wrong and findings missing"
-            )));
-        }
-        if self.judge.is_out_of_room() {
-            let text =
-                "`race` ran out of room: comparing workgroups with each other is past its limit of 768 MiB";
-            gaps.push(Diagnostic::new(text).help("run fewer workgroups"));
-        }
-        gaps
+        let Harvest { findings, doubts, warnings, has_cut_loops, has_lost_reports } = self.harvest;
+        let mut gaps = Vec::from_iter(has_cut_loops.then(sanitize::cut_loops));
+        gaps.extend(has_lost_reports.then(sanitize::lost_reports));
+        gaps.extend(self.watches.iter().flatten().flat_map(|watch| watch.gaps(was_cut)));
+        let settle =
+            |doubts: Doubts| Doubts { may_lack_suspects: doubts.may_lack_suspects || was_cut, ..doubts };
+        let doubts = doubts.into_iter().flatten().map(settle).collect();
+        Inspected { verdict: Verdict { findings: findings.finish(), warnings, gaps }, doubts }
     }
 }

@@ -1,6 +1,5 @@
 //! How each sampler reads, from the user's settings.
 
-use super::RunOptions;
 use super::bind::{Bound, names};
 use crate::Result;
 use crate::api_names::SAMPLERS;
@@ -8,12 +7,13 @@ use crate::data::Store;
 use crate::diagnostic::error;
 use crate::gpu::{Adapter, ImageShape, Sampler, Usage, Wrap};
 use crate::ir::reflect::{Resource, ResourceKind};
+use crate::run::RunOptions;
 
 /// A portability subset may leave this out.
 const COMPARISON: &str = "mutableComparisonSamplers";
 
-pub fn check_sampler_names(resources: &[Resource], options: &RunOptions) -> Result<()> {
-    let samplers = resources.iter().filter(|one| has_sampler(one));
+pub fn check_names<'a>(resources: impl Iterator<Item = &'a Resource>, options: &RunOptions) -> Result<()> {
+    let samplers = resources.filter(|one| has_sampler(one));
     let known: Vec<String> = samplers.flat_map(names).map(|(name, _)| name).collect();
     let mut named = options.samplers.iter().filter_map(|setting| Some(setting.split_once('=')?.0));
     let wrong = named.find(|name| !known.iter().any(|known| known == name));

@@ -1,0 +1,146 @@
+//! Applies the user's lengths and values to the memories of a run.
+
+use super::names::Hit;
+use super::{Draft, Setting};
+use crate::api_names::{EXPECT, LENGTHS, NEXT_PASS, READ_BACK, SET};
+use crate::data::{self, Expectation, Place, Sizing, Store};
+use crate::diagnostic::{ensure, error};
+use crate::ir::layout::Shape;
+use crate::{Diagnostic, Result};
+
+pub fn option_error<'a>(option: &'a str, name: &'a str) -> impl FnOnce(crate::Error) -> crate::Error + 'a {
+    move |error| error.within(format_args!("{option} {name}"))
+}
+
+/// What is to be looked at after the run.
+pub struct Readings {
+    pub places: Vec<(String, Place)>,
+    pub expectations: Vec<(String, Expectation)>,
+}
+
+pub(super) fn fill(draft: &mut Draft) -> Result<()> {
+    for (name, size) in &draft.wishes.options.lengths {
+        if !draft.spent_lengths.contains(name) {
+            give_length(draft, name, size).map_err(option_error(LENGTHS, name))?;
+        }
+    }
+    let mut too_late: Vec<(Setting, Hit)> = Vec::new();
+    for setting in draft.wishes.settings() {
+        let passed_over = give_value(draft, setting).map_err(option_error(SET, setting.name))?;
+        too_late.extend(passed_over.into_iter().map(|hit| (setting, hit)));
+    }
+    // A specialization constant has a default of its author's.
+    let is_pushed =
+        |hit: &Hit| !matches!(draft.store.memories[hit.place.memory].layout.shape, Shape::Leaf(_));
+    let unset = too_late.iter().filter(|(_, hit)| is_pushed(hit) && !draft.is_filled(&hit.place));
+    let warnings = Vec::from_iter(unset.map(|(Setting { name, from_pass, .. }, hit)| {
+        Diagnostic::new(format!(
+            "`{name}` is 0 in pass {}, since it is set only from pass {from_pass} on",
+            hit.pass
+        ))
+        .help(format!("to reach every pass, put {SET} before the first {NEXT_PASS}"))
+    }));
+    draft.warnings.extend(warnings);
+    Ok(())
+}
+
+fn give_length(draft: &mut Draft, name: &str, size: &[u64]) -> Result<()> {
+    let hits = draft.hits(name)?;
+    draft.hits_to_fill(name, hits)?.iter().try_for_each(|hit| resize(&mut draft.store, &hit.place, size))
+}
+
+/// Gives the constants of that name which it comes too late for.
+fn give_value(draft: &mut Draft, Setting { from_pass, name, data }: Setting) -> Result<Vec<Hit>> {
+    let passes = draft.wishes.passes;
+    let is_compiled_in = |pass: usize| {
+        data.single_number().is_some() && passes[pass].compiled_in.iter().any(|own| own == name)
+    };
+    let is_spent = (from_pass..passes.len()).any(is_compiled_in);
+    if is_spent {
+        draft.warnings.extend(data.warning.clone());
+    }
+    let mut hits = draft.hits(name).or_else(|error| if is_spent { Ok(Vec::new()) } else { Err(error) })?;
+    hits.retain(|hit| !is_compiled_in(hit.pass));
+    let is_passed = |hit: &Hit| hit.pass < from_pass && draft.store.memories[hit.place.memory].is_constant();
+    let (passed_over, hits): (Vec<Hit>, Vec<Hit>) = hits.into_iter().partition(is_passed);
+    if let Some(last) = passed_over.last().filter(|_| hits.is_empty() && !is_spent) {
+        return Err(error!(
+            Usage,
+            "it is a constant of pass {}, and is set only from pass {from_pass} on", last.pass
+        )
+        .help(format!("put it before the {NEXT_PASS} that follows that pass")));
+    }
+    for hit in draft.hits_to_fill(name, hits)? {
+        draft.store.scope = hit.scope;
+        data::set(&mut draft.store, name, data, &mut draft.warnings)?;
+        draft.filled.push(hit.place);
+    }
+    Ok(passed_over)
+}
+
+pub(super) fn readings(draft: &mut Draft) -> Result<Readings> {
+    let (options, mut readings) =
+        (draft.wishes.options, Readings { places: Vec::new(), expectations: Vec::new() });
+    // These go first, since they may lengthen what is read back.
+    for (name, value) in &options.expect {
+        let expectation = scope_to_expect_in(draft, name).and_then(|scope| {
+            draft.store.scope = scope;
+            data::expect(&mut draft.store, name, value, &mut draft.warnings)
+        });
+        readings.expectations.push((name.clone(), expectation.map_err(option_error(EXPECT, name))?));
+    }
+    for name in &options.read_back {
+        readings
+            .places
+            .push((name.clone(), draft.hit_to_read(name).map_err(option_error(READ_BACK, name))?.place));
+    }
+    Ok(readings)
+}
+
+/// An expectation may name an element that its array does not have yet.
+fn scope_to_expect_in(draft: &mut Draft, path: &str) -> Result<usize> {
+    let array = path.split('[').next().unwrap_or(path);
+    Ok(draft.hit_to_read(path).or_else(|error| draft.hit_to_read(array).map_err(|_| error))?.scope)
+}
+
+impl Draft<'_> {
+    /// Whether the caller has given a value to any part of a place.
+    pub(super) fn is_filled(&self, place: &Place) -> bool {
+        let end = |place: &Place| place.offset + self.store.extent(place);
+        self.filled
+            .iter()
+            .any(|one| one.memory == place.memory && one.offset < end(place) && place.offset < end(one))
+    }
+}
+
+fn resize(store: &mut Store, place: &Place, size: &[u64]) -> Result<()> {
+    if let Some(image) = store.whole_image(place) {
+        return store.resize_image(place.memory, image, size, Sizing::Length);
+    }
+    let is_a_list = matches!(&place.layout.shape, Shape::Array { element, .. } if matches!(element.shape, Shape::Reference(_)));
+    if is_a_list && store.is_descriptor_array(place) {
+        return store
+            .parts(place)
+            .try_for_each(|element| store.follow(element).and_then(|element| resize(store, &element, size)));
+    }
+    ensure!(size.len() == 1, Usage, "an array has one length");
+    store.resize_array(place, size[0], Sizing::Length)
+}
+
+impl Readings {
+    /// For each memory, whether it must come back from the device.
+    pub fn wanted(&self, store: &Store) -> Vec<bool> {
+        let mut wanted = vec![false; store.memories.len()];
+        let mut pending: Vec<usize> = self.places.iter().map(|(_, place)| place.memory).collect();
+        while let Some(memory) = pending.pop() {
+            if !std::mem::replace(&mut wanted[memory], true) {
+                pending.extend(store.memories[memory].links.values());
+            }
+        }
+        self.expectations
+            .iter()
+            .flat_map(|(_, expected)| &expected.scalars)
+            .for_each(|scalar| wanted[scalar.0] = true);
+        wanted
+    }
+}

@@ -1,0 +1,130 @@
+//! A run as data, made with no device: named resources, the passes that use them, and their steps.
+
+use std::ops::Range;
+use std::time::Duration;
+
+use super::compare::Tolerance;
+use super::launch::{Launch, volume};
+use super::module::Module;
+use super::prepare::{Bound, Readings, Variants, Varied};
+use super::{Contents, Interrupt, Order, RunOptions};
+use crate::api_names::{BUFFER_SIZE, MAX_BUFFER_SIZE};
+use crate::buffer::layout;
+use crate::buffer::salvage::Writers;
+use crate::data::Store;
+use crate::diagnostic::ensure;
+use crate::format::Registry;
+use crate::ir::Stage;
+use crate::{Diagnostic, Requirements, Result, limits};
+
+const DEFAULT_MAX_CAPACITY: u64 = 1 << 30;
+
+pub struct Prepared {
+    /// Every resource, with what it holds before the first step.
+    pub(super) store: Store,
+    /// Never empty. All write to one log, and each sees what the earlier ones wrote.
+    pub(super) passes: Vec<ReadyPass>,
+    pub steps: u32,
+    pub(super) step_filter: Option<Range<u32>>,
+    /// For each step of the swaps' period: the memory that stands in each one's place.
+    pub(super) arrangements: Vec<Vec<usize>>,
+    pub(super) varied: Vec<Varied>,
+    pub formats: Registry,
+    /// About the shaders and their inputs.
+    pub warnings: Vec<Diagnostic>,
+    pub(super) readings: Readings,
+    pub(super) log: LogRoom,
+    pub(super) timeout: Option<Duration>,
+    pub(super) interrupt: Interrupt,
+    pub(super) order: Order,
+    pub(super) tolerance: Tolerance,
+}
+
+pub struct ReadyPass {
+    /// One, or a draw's vertex and then its fragment shader.
+    pub modules: Vec<Module>,
+    pub launch: Launch,
+    pub bound: Bound,
+    pub variants: Variants,
+}
+
+/// How large the log may be, and where.
+pub struct LogRoom {
+    pub first_capacity: Option<u64>,
+    pub max_capacity: u64,
+    pub repeat_in_device_memory: Option<bool>,
+}
+
+/// A step and a pass, each stated only if the run has several.
+#[derive(Clone, Copy, Default)]
+pub struct Turn {
+    pub step: Option<u32>,
+    pub pass: Option<u32>,
+}
+
+impl Prepared {
+    /// What a name in `read_back` holds, given what came back for each memory. With no results,
+    /// that is what it holds before the run.
+    pub fn contents<'a>(&'a self, name: &str, results: &'a [Option<Vec<u8>>]) -> Option<Contents<'a>> {
+        let (_, place) = self.readings.places.iter().find(|(read, _)| read == name)?;
+        Some(Contents { store: &self.store, results, place: place.clone() })
+    }
+
+    /// How often a pass runs, over all steps.
+    pub fn turns(&self) -> u64 {
+        u64::from(self.steps) * self.passes.len() as u64
+    }
+
+    pub(super) fn turn(&self, step: u32, pass: u32) -> Turn {
+        Turn { step: (self.steps > 1).then_some(step), pass: (self.passes.len() > 1).then_some(pass) }
+    }
+
+    pub(super) fn modules(&self) -> impl Iterator<Item = &Module> {
+        self.passes.iter().flat_map(|pass| &pass.modules)
+    }
+
+    /// What one device needs to run every pass.
+    pub(super) fn requirements(&self) -> Requirements {
+        let mut all = Requirements::default();
+        self.modules().for_each(|module| all.include(&module.lowered.requirements));
+        all
+    }
+
+    pub(super) fn writers(&self) -> Writers<'_> {
+        Writers {
+            formats: &self.formats,
+            message_ids: self.modules().flat_map(|module| &module.message_ids).copied().collect(),
+            invocations: self.modules().map(|module| volume(module.grid)).max().unwrap_or(0),
+        }
+    }
+
+    /// How many invocations may print, over all passes and steps.
+    pub(super) fn printers(&self) -> u64 {
+        let in_a_step = self.modules().map(|module| module.printers).fold(0, u64::saturating_add);
+        let steps = self.step_filter.clone().unwrap_or(0..self.steps);
+        in_a_step.saturating_mul(steps.end.min(self.steps).saturating_sub(steps.start).into())
+    }
+
+    /// The most that one draw has.
+    pub(super) fn vertices(&self) -> u64 {
+        let vertex_shaders = self.modules().filter(|module| module.stage == Stage::Vertex);
+        vertex_shaders.map(|module| volume(module.grid)).max().unwrap_or(0)
+    }
+}
+
+impl LogRoom {
+    pub(super) fn new(options: &RunOptions) -> Result<Self> {
+        for size in options.buffer_size.into_iter().chain(options.max_buffer_size) {
+            ensure!(size <= limits::LOG_BYTES, Limit, "a log of {size} bytes is past the limit of 2 GiB");
+            layout::check_size(size)?;
+        }
+        let first = options.buffer_size.unwrap_or(0);
+        let max = options.max_buffer_size.unwrap_or(DEFAULT_MAX_CAPACITY.max(first));
+        ensure!(first <= max, Usage, "{BUFFER_SIZE} {first} is past {MAX_BUFFER_SIZE} {max}");
+        Ok(Self {
+            first_capacity: options.buffer_size,
+            max_capacity: max,
+            repeat_in_device_memory: options.repeat_in_device_memory,
+        })
+    }
+}
