@@ -2,6 +2,7 @@
 
 use vkprintf::buffer::decode;
 use vkprintf::format::Registry;
+use vkprintf::ir::Stage;
 
 use crate::{log, texts};
 
@@ -61,6 +62,16 @@ fn a_registry_of_version_1_reads_three_words_as_the_invocation() {
     let log = decode(&bytes, &formats).unwrap();
     let message = log.messages().next().unwrap();
     assert_eq!((message.to_string(), message.invocation()), ("round 9\n".into(), Some([4, 5, 6])));
+}
+
+#[test]
+fn a_registry_of_version_2_gives_each_message_its_step_pass_and_stage() {
+    let formats = Registry::from_bytes(include_bytes!("../fixtures/v2/steps_formats.json")).unwrap();
+    let mut log = decode(include_bytes!("../fixtures/v2/steps_log.bin"), &formats).unwrap();
+    log.sort_by_invocation();
+    let found = log.messages().map(|one| (one.step(), one.pass(), one.stage(), one.to_string()));
+    let wanted = [(0, "0: 11, 12 7\n"), (0, "1: 13, 14 8\n"), (1, "0: 21, 22 7\n"), (1, "1: 23, 24 8\n")];
+    assert!(found.eq(wanted.map(|(step, text)| (Some(step), Some(1), Some(Stage::Vertex), text.to_owned()))));
 }
 
 #[test]

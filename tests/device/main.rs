@@ -3,6 +3,7 @@
 
 mod abort_barriers;
 mod abort_programs;
+mod algorithms;
 mod bad_input;
 mod buffers;
 mod data_files;
@@ -21,6 +22,7 @@ mod samples;
 mod sanitize;
 #[cfg(target_os = "linux")]
 mod signals;
+mod steps;
 
 #[path = "../support/mod.rs"]
 mod support;
