@@ -4,6 +4,7 @@ use std::io;
 use std::time::{Duration, Instant};
 
 use super::args::{OrderArg, RunArgs};
+use super::huddle::Huddle;
 use super::messages::{self, ShaderFiles};
 use super::progress::Progress;
 use crate::buffer::Log;
@@ -20,6 +21,8 @@ pub struct Live<'a> {
     formats: &'a Registry,
     preview: Preview,
     first_look: Option<Instant>,
+    /// On a device whose threads are this process's own.
+    pub huddle: Option<Huddle>,
 }
 
 struct Printer<'a> {
@@ -39,7 +42,7 @@ impl<'a> Live<'a> {
         progress: &'a Progress,
     ) -> Self {
         let printer = Printer { args, files, progress, count: 0, failure: None };
-        Self { printer, formats, preview: Preview::default(), first_look: None }
+        Self { printer, formats, preview: Preview::default(), first_look: None, huddle: None }
     }
 
     /// How many messages have come so far.
@@ -89,5 +92,6 @@ impl Audience for Live<'_> {
 
     fn note_step(&mut self, step: u32) {
         self.printer.progress.note_step(step);
+        self.huddle.iter_mut().for_each(|huddle| huddle.note_step(step));
     }
 }

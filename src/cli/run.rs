@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use anyhow::Result;
 
 use super::args::{DeviceArgs, RunArgs};
+use super::huddle::Huddle;
 use super::live::Live;
 use super::messages::{ShaderFiles, Summary};
 use super::progress::Progress;
@@ -48,8 +49,11 @@ pub fn run(args: &RunArgs) -> Result<Exit> {
     };
     let progress = Progress::new(&name, plan.0.steps);
     let mut live = Live::new(args, &files, plan.formats(), &progress);
+    let passes = args.passes.then.len() as u32 + 1;
+    live.huddle = (plan.0.steps > 1 && device.supports("lavapipe")).then(|| Huddle::new(passes));
     let outcome =
         progress.during(|| system::guarded(last_words, || device.run_before(&plan, Some(&mut live))))?;
+    live.huddle.iter_mut().for_each(Huddle::spread);
     let exit = conclude::conclude(args, &plan, &outcome, live, &name);
     // Freeing a large log takes time, and the process is about to end.
     std::mem::forget((outcome, device));
