@@ -14,17 +14,31 @@ const VERSIONS: &str = "versions";
 const VERSION_DEFINES: &str = "#VERSION_DEFINES";
 
 pub(super) fn compile(source: &Source, included: &mut Vec<Included>) -> Result<Output> {
+    let may_be_a_toy =
+        source.stage().is_none_or(|stage| stage == Stage::Fragment) && !starts_with_a_header(&source.text);
+    let Some(text) = may_be_a_toy.then(|| shadertoy::complete(&source.text)).flatten() else {
+        return compile_as_written(source, included);
+    };
+    // Its `main` may come from an include or a macro.
+    let as_written = source.text.contains("#version").then(|| compile_as_written(source, included));
+    let options = CompileOptions { stage: Some(Stage::Fragment), ..source.options.clone() };
+    let mut as_a_toy =
+        || compile_as_written(&Source { text: text.clone(), options: &options, ..source.clone() }, included);
+    match as_written {
+        Some(Err(error)) if source.text.contains("#include") => as_a_toy().or(Err(error)),
+        Some(Ok(output)) => Ok(output),
+        _ => as_a_toy(),
+    }
+}
+
+fn compile_as_written(source: &Source, included: &mut Vec<Included>) -> Result<Output> {
     let sections: Vec<&str> = if starts_with_a_header(&source.text) {
         source.text.lines().filter_map(section_of).collect()
     } else {
         Vec::new()
     };
     let mut own = source.clone();
-    let may_be_a_toy = sections.is_empty() && source.stage().is_none_or(|stage| stage == Stage::Fragment);
-    let stage = if let Some(completed) = may_be_a_toy.then(|| shadertoy::complete(&source.text)).flatten() {
-        own.text = completed;
-        Stage::Fragment
-    } else if sections.is_empty() {
+    let stage = if sections.is_empty() {
         detect::glsl_stage(source)?
     } else {
         let stage = choose_stage(source, &sections)?;
