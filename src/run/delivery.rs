@@ -32,6 +32,7 @@ pub trait Audience {
 /// What the pieces of a run add to the log that it ends with.
 #[derive(Default)]
 pub struct Delivered {
+    pub messages: u64,
     pub dropped: Option<Dropped>,
     pub damage: Option<Error>,
     /// Whether the run printed something else when it started again.
@@ -132,6 +133,7 @@ impl<'a> Delivery<'a> {
             piece.sort_by_invocation();
         }
         self.audience.iter_mut().for_each(|audience| audience.take(piece));
+        self.delivered.messages += piece.messages().len() as u64;
         let Delivered { dropped, damage: first_damage, .. } = &mut self.delivered;
         *dropped = dropped.iter().copied().chain(piece.dropped()).reduce(Dropped::and);
         *first_damage = first_damage.take().or(damage);

@@ -37,8 +37,16 @@ pub fn run(
     inspection.iter_mut().try_for_each(|inspection| inspection.list_buffers(&execution))?;
 
     let (plan, waiter) = (fitted.plan, Waiter::new(listener, fitted.plan.timeout));
-    let mut lap =
-        Lap { plan, cues: fitted.cues(), execution: &execution, waiter, delivery, log, has_started: false };
+    let mut lap = Lap {
+        plan,
+        cues: fitted.cues(),
+        bytes_of_a_step: plan.bytes_of_a_step(),
+        execution: &execution,
+        waiter,
+        delivery,
+        log,
+        has_started: false,
+    };
     let stop = lap.until_the_checks_have_room(&mut inspection);
     let Lap { waiter, log, .. } = lap;
     let listener = waiter.finish(context);
@@ -62,6 +70,7 @@ enum Stop {
 pub struct Lap<'a, 'b> {
     plan: &'a Prepared,
     cues: Cues<'a>,
+    bytes_of_a_step: u64,
     execution: &'a Execution,
     waiter: Waiter<'a>,
     delivery: &'a mut Delivery<'b>,
@@ -153,8 +162,15 @@ impl Lap<'_, '_> {
     /// How many turns the next submission takes, given how long the last took and how much it printed.
     fn next_pace(&self, turns: u64, took: Duration, printed_bytes: u32) -> u64 {
         let piece_bytes = self.delivery.piece_bytes(self.log);
+        // Quiet steps may all start to print. If one of them then hangs, an overflow cannot be made good.
+        let steps_that_fit = u64::from(self.log.capacity() / 2) / self.bytes_of_a_step.max(1);
+        let most = if self.delivery.is_in_pieces() {
+            steps_that_fit * self.plan.passes.len() as u64
+        } else {
+            u64::MAX
+        };
         if took < BRIEF && printed_bytes <= piece_bytes / 4 {
-            (2 * turns).min(MOST_TURNS_AT_ONCE)
+            (2 * turns).min(most).clamp(1, MOST_TURNS_AT_ONCE)
         } else if took > 4 * BRIEF || printed_bytes > piece_bytes {
             turns.div_ceil(2)
         } else {

@@ -70,9 +70,15 @@ impl Outcome {
             for (&(memory, _), bytes) in blobs.iter().zip(downloads) {
                 results[memory] = Some(bytes);
             }
+            for varied in plan.varied.iter().filter(|one| plan.store.memories[one.memory].is_constant()) {
+                let bytes = results[varied.memory]
+                    .get_or_insert_with(|| plan.store.memories[varied.memory].bytes.clone());
+                varied.leaf.store(&mut bytes[varied.offset as usize..], varied.bits(turn.step.unwrap_or(0)));
+            }
             results
         });
-        let messages_each = most_messages(log.get(), &plan.formats) / plan.printers().max(1);
+        let messages_each =
+            (delivered.messages + most_messages(log.get(), &plan.formats)) / plan.printers().max(1);
         let hazard = plan.modules().find_map(|module| module.hazards.after_run(adapter, messages_each));
         let gaps = (log.lost() > 0).then(|| {
             Diagnostic::new(format!(

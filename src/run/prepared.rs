@@ -105,6 +105,14 @@ impl Prepared {
         in_a_step.saturating_mul(steps.end.min(self.steps).saturating_sub(steps.start).into())
     }
 
+    /// What one step takes of a log if every invocation reaches each of its calls once.
+    pub(super) fn bytes_of_a_step(&self) -> u64 {
+        let size = |id: &u32| self.formats.holder_of(*id).map_or(0, |format| u64::from(format.record_size()));
+        let bytes =
+            |module: &Module| module.printers.saturating_mul(module.message_ids.iter().map(size).sum());
+        self.modules().map(bytes).fold(0, u64::saturating_add)
+    }
+
     /// The most that one draw has.
     pub(super) fn vertices(&self) -> u64 {
         let vertex_shaders = self.modules().filter(|module| module.stage == Stage::Vertex);

@@ -4,6 +4,9 @@
 // CHECK: -1 9, 0.5 7 4
 // CHECK: 0 9, 1.5 8 5
 // CHECK: 1 9, 2.5 9 4
+// CASE: a constant reads as its last value
+// RUN: --each pushed=5,6 --at-step 2 --dump pushed
+// CHECK: pushed = 6
 // CASE: lists of two lengths
 // RUN: --each pushed=1,2,3 --each MODE=0..2
 // STDERR: --each gives `pushed` 3 values, but `MODE` 2
@@ -22,7 +25,7 @@
 // EXIT: 2
 // CASE: a constant that sizes the workgroup
 // RUN: --each '#1=1,2'
-// STDERR: it gives a workgroup or an array its size
+// STDERR: it gives a workgroup or a resource its size
 // EXIT: 2
 // CASE: too many pipelines
 // RUN: --each MODE=0..257

@@ -110,8 +110,7 @@ fn vary(draft: &mut Draft, place: &Place, series: &Series, steps: u32) -> Result
     }
     let varied =
         Varied { memory: place.memory, offset: place.offset, leaf, series: series.clone(), rate: None };
-    // What a constant reads as after the run.
-    leaf.store(memory.room(place.offset, leaf.size())?, varied.bits(steps - 1));
+    leaf.store(memory.room(place.offset, leaf.size())?, varied.bits(0));
     Ok(varied)
 }
 
@@ -163,7 +162,7 @@ fn check_variant(stages: &Stages, constants: &[Constants], earlier: usize) -> Re
         if !survey.keeps_its_shape(values)? {
             return Err(error!(
                 Usage,
-                "it gives a workgroup or an array its size, so it cannot change between steps"
+                "it gives a workgroup or a resource its size, so it cannot change between steps"
             )
             .help(format!("give each value to {NEXT_PASS}")));
         }
