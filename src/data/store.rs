@@ -41,6 +41,8 @@ pub struct Memory {
     pub is_used: bool,
     pub size: u64,
     pub sizing: Sizing,
+    /// What the shaders that share it have declared with fixed lengths.
+    pub least_size: u64,
     /// The first bytes; the rest are zero.
     pub bytes: Vec<u8>,
     /// The memory that the reference at each offset points at.
@@ -171,6 +173,7 @@ impl Store {
             is_used,
             size,
             sizing: Sizing::Default,
+            least_size: 0,
             bytes,
             links,
             given_shapes,
@@ -236,9 +239,15 @@ impl Store {
             Limit,
             "{length} elements are past the limit of 4 GiB for a buffer"
         );
+        ensure!(
+            size >= memory.least_size || sizing != Sizing::Length,
+            Usage,
+            "{length} elements are too few for a fixed array that `{}` is shared or swapped with",
+            memory.name
+        );
         memory.bytes.truncate(size as usize);
         memory.links.split_off(&size);
-        (memory.size, memory.sizing) = (size, sizing);
+        (memory.size, memory.sizing) = (size.max(memory.least_size), sizing);
         Ok(())
     }
 

@@ -3,6 +3,10 @@
 // RUN: --size 2x2 --at 1,0 --set turn=1,2,3,4 --set surface.id=-7 --set normal=0,0.5,1 --set w=9
 // CASE: the first is left
 // CHECK: 0.75, 0.25 / 3, 4 / 0, 0.5, 1 / -7 / 0 9
+// CASE: inputs are no resources
+// RUN: --swap uv,x
+// STDERR: `uv` is no buffer and no image
+// EXIT: 2
 // CASE: and set
 // RUN: --set uv=5,6
 // CHECK: 5, 6 / 3, 4 / 0, 0.5, 1 / -7 / 0 9

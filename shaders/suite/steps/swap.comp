@@ -11,6 +11,11 @@
 // RUN: --swap old,fresh --len fresh=3
 // STDERR: they differ in size: `old` has 2 elements, but `fresh` has 3 elements
 // EXIT: 2
+// CASE: an element that the other's length leaves out
+// RUN: --swap old,fresh --each 'fresh[100]=1,2'
+// RUN: --swap old,fresh --set 'fresh[100]=1'
+// STDERR: `fresh` takes the size of `old`, 2 elements
+// EXIT: 2
 // CASE: two types
 // RUN: --swap old,ratios
 // STDERR: `old[i]` is a uint, but `ratios[i]` is a float

@@ -4,8 +4,8 @@ use std::sync::Arc;
 
 use super::Draft;
 use super::agreement::{self, Difference};
+use super::claim::Claim;
 use super::holding::Holding;
-use super::sharing::Claim;
 use super::survey::Survey;
 use crate::Result;
 use crate::data::{Place, Rank, last_name};

@@ -2,9 +2,9 @@
 
 use std::sync::Arc;
 
+use super::claim::{self, Claim};
 use super::holding::{self, Holding};
 use super::samplers::{is_filtered, sampler_for};
-use super::sharing::{self, Claim};
 use super::survey::Survey;
 use super::{Draft, Setting, Wishes, alias, push};
 use crate::data::{Rank, Store};
@@ -26,6 +26,8 @@ pub struct Bound {
     pub push_constants: Option<usize>,
     /// The bindings of the images that a linear sampler reads.
     pub filtered: Vec<u32>,
+    /// The memories that its shaders may store to.
+    pub written: Vec<usize>,
 }
 
 impl Bound {
@@ -110,6 +112,8 @@ impl Group<'_> {
                 }
                 _ => vec![memory; count.unwrap_or(1) as usize],
             };
+            let is_written = self.views.iter().any(|view| view.may_be_written() && !view.is_read_only);
+            bound.written.extend(blobs.iter().flatten().filter(|_| is_written));
             let is_filtered = self.views.iter().any(|view| is_filtered(view, resources, options));
             bound.filtered.extend(is_filtered.then_some(bound.bindings.len() as u32));
             let elements = blobs.into_iter().map(|blob| Descriptor { blob, sampler }).collect();
@@ -166,7 +170,7 @@ impl Group<'_> {
     }
 
     /// The names of a resource that is `bound` to another name give way to any others of the run.
-    fn name(&self, store: &mut Store, memory: usize, bound: Option<&sharing::Binding>) {
+    fn name(&self, store: &mut Store, memory: usize, bound: Option<&claim::Binding>) {
         let ranked = |rank: Rank| if bound.is_some() { Rank::Fallback } else { rank };
         for view in &self.views {
             let layout = self.layout_of_view(view, memory, store);
@@ -243,7 +247,7 @@ fn only_member<'a>(block: &'a Layout, name: &str) -> Option<&'a Member> {
 fn renamed(
     own_name: String,
     holding: &Holding,
-    bound: &sharing::Binding,
+    bound: &claim::Binding,
     resource: &Resource,
 ) -> (String, Holding) {
     match only_member(&holding.layout, &bound.own).filter(|_| resource.array.is_none()) {

@@ -110,8 +110,11 @@ impl Holding {
             return agreement::of_blocks(name, &self.layout, &other.layout, same_names);
         };
         let are_both_firm = self.firmness == other.firmness && self.firmness != Firmness::Open;
-        let has_depth = [own, theirs].contains(&Format::D32_SFLOAT)
-            && self.firmness.min(other.firmness) != Firmness::Open;
+        let is_only_sampled =
+            |holding: &Self| matches!(holding.usage, Usage::Image(shape) if shape.uses == ImageUses::SAMPLED);
+        let has_depth = [(own, other), (theirs, self)]
+            .iter()
+            .any(|(format, taker)| *format == Format::D32_SFLOAT && !is_only_sampled(taker));
         if own != theirs && (are_both_firm || has_depth) {
             return Some(Difference::new(
                 name,
@@ -152,6 +155,7 @@ impl Holding {
         };
         let least_size = store.default_size(&layout).max(self.layout.size);
         let memory = &mut store.memories[memory];
+        memory.least_size = memory.least_size.max(held.layout.size).max(self.layout.size);
         (memory.layout, memory.usage, memory.size) = (layout, Some(usage), memory.size.max(least_size));
         Ok(())
     }

@@ -2,9 +2,10 @@
 
 use super::names::Hit;
 use super::{Draft, Setting};
-use crate::api_names::{EXPECT, LENGTHS, NEXT_PASS, READ_BACK, SET};
+use crate::api_names::{BIND, EXPECT, LENGTHS, NEXT_PASS, READ_BACK, SET};
 use crate::data::{self, Expectation, Place, Sizing, Store};
 use crate::diagnostic::{ensure, error};
+use crate::gpu::ImageUses;
 use crate::ir::layout::Shape;
 use crate::{Diagnostic, Result};
 
@@ -71,6 +72,19 @@ fn give_value(draft: &mut Draft, Setting { from_pass, name, data }: Setting) -> 
         .help(format!("put it before the {NEXT_PASS} that follows that pass")));
     }
     for hit in draft.hits_to_fill(name, hits)? {
+        let memory = &draft.store.memories[hit.place.memory];
+        let is_depth =
+            memory.image().is_some_and(|shape| shape.uses.contains(ImageUses::DEPTH_STENCIL_ATTACHMENT));
+        ensure!(!is_depth, Usage, "a draw starts each step with the farthest depth");
+        let is_the_same = |one: Setting| one.name == name && one.from_pass < from_pass;
+        if !memory.is_constant() && draft.wishes.settings().any(is_the_same) {
+            let text = format!(
+                "`{name}` is set for two passes, but is no push or specialization constant, so the last value holds for the whole run"
+            );
+            draft
+                .warnings
+                .push(Diagnostic::new(text).help(format!("give one pass a resource of its own with {BIND}")));
+        }
         draft.store.scope = hit.scope;
         data::set(&mut draft.store, name, data, &mut draft.warnings)?;
         draft.filled.push(hit.place);

@@ -34,8 +34,8 @@ pub struct Lowered {
     pub warnings: Vec<Diagnostic>,
     matched_traces: BTreeSet<String>,
     traceable_names: BTreeSet<String>,
-    /// The memories that the passes so far have used.
-    touched: FxHashSet<usize>,
+    /// The memories that the passes so far may have written.
+    written: FxHashSet<usize>,
 }
 
 pub fn lower_all(draft: &mut Draft, all: Vec<Stages>, varied: &[Varied], steps: u32) -> Result<Lowered> {
@@ -102,9 +102,9 @@ impl Lowered {
                 .filter(is_blank)
                 .chain(&stages.depth)
                 .copied()
-                .filter(|memory| !self.touched.contains(memory)),
+                .filter(|memory| !self.written.contains(memory)),
         );
-        self.touched.extend(targets.chain(&stages.depth).copied().chain(stages.bound.memories()));
+        self.written.extend(targets.chain(&stages.depth).chain(&stages.bound.written));
         if let Some(workgroup) = stages.surveys[0].workgroup {
             return Ok(Launch::Compute { groups: stages.groups, workgroup });
         }

@@ -6,6 +6,7 @@ mod agreement;
 mod alias;
 mod attributes;
 mod bind;
+mod claim;
 mod each;
 mod entries;
 mod fullscreen;

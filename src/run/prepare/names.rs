@@ -83,8 +83,22 @@ impl Draft<'_> {
     }
 }
 
-/// Passes that share a resource lead to one place.
+/// Passes that share a resource lead to one place. A runtime array stands for it, so that a value gives
+/// it its length.
 fn distinct(hits: Vec<Hit>) -> Vec<Hit> {
-    let mut seen = rustc_hash::FxHashSet::default();
-    hits.into_iter().filter(|hit| seen.insert((hit.place.memory, hit.place.offset))).collect()
+    let mut kept: Vec<Hit> = Vec::new();
+    for hit in hits {
+        let start = (hit.place.memory, hit.place.offset);
+        match kept.iter_mut().find(|other| (other.place.memory, other.place.offset) == start) {
+            Some(other)
+                if other.place.layout.runtime_array().is_none()
+                    && hit.place.layout.runtime_array().is_some() =>
+            {
+                *other = hit
+            }
+            Some(_) => {}
+            None => kept.push(hit),
+        }
+    }
+    kept
 }

@@ -2,6 +2,7 @@
 
 use super::attributes::{self, Fed};
 use super::bind::{self, Bound};
+use super::claim::Census;
 use super::survey::Survey;
 use super::{Draft, entries, fullscreen, linkage, mesh, push, samplers, targets};
 use crate::Result;
@@ -88,7 +89,7 @@ impl Stages {
         self.targets = targets::add(draft, fragment, &self.bound)?;
         match self.surveys.len() {
             1 => self.stand_ins = Some(fullscreen::add_stand_ins(draft, fragment)?),
-            _ => self.depth = Some(targets::depth(draft, fragment, &self.targets)?),
+            _ => self.depth = Some(targets::depth(draft, fragment, &self.targets, &self.bound)?),
         }
         Ok(())
     }
@@ -106,7 +107,7 @@ impl Stages {
 pub fn bind_all(draft: &mut Draft, all: &mut [Stages]) -> Result<()> {
     let surveys = || all.iter().flat_map(|stages| &stages.surveys);
     samplers::check_names(surveys().flat_map(|survey| &survey.resources), draft.wishes.options)?;
-    surveys().for_each(|survey| draft.sharing.note_members(&survey.resources));
+    draft.sharing.census = Census::new(draft.wishes, surveys());
     let mut longest = 0;
     for bind in [Stages::bind_descriptors_and_outputs, Stages::bind_references_and_attributes] {
         for stages in &mut *all {

@@ -38,7 +38,8 @@ pub fn pair_up(draft: &mut Draft) -> Result<Vec<Swap>> {
 fn whole_memory(draft: &mut Draft, name: &str) -> Result<usize> {
     let place = draft.hit_to_read(name)?.place;
     let memory = &mut draft.store.memories[place.memory];
-    ensure!(memory.usage.is_some(), Usage, "`{name}` is no buffer and no image");
+    // The inputs of a fragment shader have a memory with no name.
+    ensure!(memory.usage.is_some() && !memory.name.is_empty(), Usage, "`{name}` is no buffer and no image");
     ensure!(
         !memory.layout.has_references,
         Usage,
@@ -110,6 +111,15 @@ fn equalize_one(store: &mut Store, swap: &Swap) -> Result<()> {
             sizes[1]
         )
         .help(format!("give both the same {LENGTHS}, or give only one")));
+    }
+    let (own, size) = (&store.memories[follower], store.memories[leader].size);
+    let loses_values =
+        if own.image().is_some() { !own.bytes.is_empty() } else { own.bytes.len() as u64 > size };
+    if sizes[0] != sizes[1] && loses_values {
+        let [leader, follower] = [leader, follower].map(|memory| usize::from(memory == swap.memories[1]));
+        let (name, other, size) = (&swap.names[follower], &swap.names[leader], &sizes[leader]);
+        return Err(error!(Usage, "`{name}` takes the size of `{other}`, {size}, and a part of it that was given a value does not fit")
+            .help(format!("give both their size with {LENGTHS}")));
     }
     let sizing = if say(&leader).0 { Sizing::Length } else { store.memories[leader].sizing };
     match (store.memories[leader].image(), store.memories[follower].image()) {

@@ -2,8 +2,8 @@
 
 use super::Draft;
 use super::bind::Bound;
+use super::claim::Claim;
 use super::holding::Holding;
-use super::sharing::Claim;
 use super::survey::Survey;
 use crate::Result;
 use crate::api_names::BIND;
@@ -11,6 +11,8 @@ use crate::data::{Firmness, Rank, TexelFormat, last_name};
 use crate::diagnostic::error;
 use crate::gpu::{ImageShape, ImageUses, Usage};
 use crate::ir::interface;
+
+const DEPTH: &str = "depth";
 
 fn holding(draft: &Draft, TexelFormat { format, layout }: TexelFormat, uses: ImageUses) -> Result<Holding> {
     let [width, height] = draft.wishes.target_size()?;
@@ -26,7 +28,7 @@ pub fn add(draft: &mut Draft, fragment: &Survey, bound: &Bound) -> Result<Vec<Op
     for (location, output) in interface::by_location(&fragment.outputs) {
         let own = output.name.filter(|name| !draft.store.has_name(name));
         let short = own.as_deref().map(|name| last_name(name).to_owned());
-        let mut names = Vec::from_iter(own.into_iter().chain(short).chain([format!("location{location}")]));
+        let mut names = Vec::from_iter(short.into_iter().chain(own).chain([format!("location{location}")]));
         names.dedup();
         let holding =
             holding(draft, TexelFormat::target(output.scalar, output.count), ImageUses::COLOR_ATTACHMENT)?;
@@ -35,15 +37,7 @@ pub fn add(draft: &mut Draft, fragment: &Survey, bound: &Bound) -> Result<Vec<Op
             Some(shared) => shared,
             None => claim.holding.clone().add(&mut draft.store, claim.name(), true)?,
         };
-        if bound.memories().chain(targets.iter().flatten().copied()).any(|used| used == memory) {
-            return Err(error!(
-                Usage,
-                "{} draws to `{}` and has it as another of its images too",
-                fragment.label,
-                claim.name()
-            )
-            .help(format!("give the output a name of its own: {BIND} {}=NAME", names[0])));
-        }
+        check_unread(fragment, &claim, bound.memories().chain(targets.iter().flatten().copied()), memory)?;
         // The first output of the last draw is the run's picture, under whatever name.
         let (numbered, own) = names.split_last().expect("an output has its location for a name");
         let rank = if claim.bound.is_some() { Rank::Fallback } else { Rank::Variable };
@@ -58,18 +52,54 @@ pub fn add(draft: &mut Draft, fragment: &Survey, bound: &Bound) -> Result<Vec<Op
     Ok(targets)
 }
 
-/// Draws to the same first target hide each other.
-pub fn depth(draft: &mut Draft, fragment: &Survey, targets: &[Option<usize>]) -> Result<usize> {
+/// `others` are the draw's other memories.
+fn check_unread(
+    fragment: &Survey,
+    claim: &Claim,
+    mut others: impl Iterator<Item = usize>,
+    memory: usize,
+) -> Result<()> {
+    if others.any(|other| other == memory) {
+        let (name, own) = (claim.name(), claim.own_name());
+        return Err(error!(
+            Usage,
+            "{} draws to `{name}` and has it as another of its images too", fragment.label
+        )
+        .help(format!("give the output a name of its own: {BIND} {own}=NAME")));
+    }
+    Ok(())
+}
+
+/// Draws to the same first target hide each other, unless their depths are bound apart.
+pub fn depth(
+    draft: &mut Draft,
+    fragment: &Survey,
+    targets: &[Option<usize>],
+    bound: &Bound,
+) -> Result<usize> {
+    let is_taken = [fragment.scope(), fragment.scope_of_outputs()].into_iter().any(|scope| {
+        draft.store.scope = scope;
+        draft.store.has_name(DEPTH)
+    });
+    let names = if is_taken { Vec::new() } else { vec![DEPTH.to_owned()] };
+    let holding = holding(draft, TexelFormat::depth(), ImageUses::DEPTH_STENCIL_ATTACHMENT)?;
+    let mut claim =
+        Claim::named(draft, fragment, &names, Holding { firmness: Firmness::Declared, ..holding });
+    claim.is_an_offer = true;
+
     let first = targets.iter().flatten().next().copied();
-    let memory = match draft.sharing.depths.iter().find(|(target, _)| *target == first) {
-        Some(&(_, memory)) => memory,
-        None => {
-            let holding = holding(draft, TexelFormat::depth(), ImageUses::DEPTH_STENCIL_ATTACHMENT)?;
-            holding.add(&mut draft.store, "depth".to_owned(), true)?
-        }
+    let known = match claim.bound {
+        Some(_) => draft.sharing.join(&mut draft.store, &claim)?,
+        None => draft.sharing.depths.iter().find(|(target, _)| *target == first).map(|&(_, memory)| memory),
     };
-    draft.sharing.depths.push((first, memory));
+    let name = claim.bound.as_ref().map_or(DEPTH, |bound| &bound.shared).to_owned();
+    let memory = known.map_or_else(|| claim.holding.clone().add(&mut draft.store, name.clone(), true), Ok)?;
+    check_unread(fragment, &claim, bound.memories(), memory)?;
     draft.store.scope = fragment.scope_of_outputs();
-    draft.store.name("depth", Rank::Fallback, memory, None);
+    draft.store.name(name, if claim.bound.is_some() { Rank::Variable } else { Rank::Fallback }, memory, None);
+    draft.sharing.depths.extend(claim.bound.is_none().then_some((first, memory)));
+    if !is_taken {
+        draft.sharing.remember(claim, memory);
+    }
     Ok(memory)
 }

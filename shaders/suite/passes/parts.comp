@@ -1,0 +1,18 @@
+#version 460
+// CASE: a later member is no buffer of its own
+// RUN: -D 'MEMBERS=float a[4], b[4];' --then parts.comp -D 'MEMBERS=float c[];' -D READ=c[0] --bind c=b
+// STDERR: `b` is at byte 16 of its block in pass 0 (parts.comp), but at byte 0 of its block in pass 1
+// EXIT: 2
+// CASE: a short value leaves room for a fixed array, whichever pass has that
+// RUN: -D 'MEMBERS=float b[];' --then parts.comp -D 'MEMBERS=float b[3];' --set b=1,2 --dump b
+// RUN: -D 'MEMBERS=float b[3];' --then parts.comp -D 'MEMBERS=float b[];' --set b=1,2 --dump b
+// CHECK: b = [3.0,2.0,0.0]
+// CASE: a length that does not
+// RUN: -D 'MEMBERS=float b[];' --then parts.comp -D 'MEMBERS=float b[3];' --len b=2
+// STDERR: 2 elements are too few for a fixed array
+// EXIT: 2
+#ifndef READ
+#define READ b[0]
+#endif
+layout(binding = 0) buffer Data { MEMBERS };
+void main() { READ += 1.0; }

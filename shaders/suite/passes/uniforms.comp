@@ -1,0 +1,26 @@
+#version 460
+// CASE: one name and one layout, but other members
+// RUN: -D 'BLOCK={float k;} own' -D READ=own.k --then uniforms.comp -D 'BLOCK={float m;} own' -D READ=own.m --set k=1 --set m=2
+// CHECK: 1
+// CHECK: 2
+// CASE: every reader sees what a later pass wrote
+// RUN: -D 'BLOCK={float k;}' -D READ=k --then uniforms.comp --then uniforms.comp -D WRITES --steps 2 --at-step 1
+// CHECK: 1
+// CHECK: 1
+// CASE: a value for each pass
+// RUN: -D 'BLOCK={float k;}' -D READ=k --set k=1 --then uniforms.comp --set k=2
+// CHECK: 2
+// CHECK: 2
+// STDERR: so the last value holds for the whole run
+// CASE: which takes a block for each
+// RUN: -D 'BLOCK={float k;}' -D READ=k --set k=1 --then uniforms.comp --bind k=second --set second=2
+// CHECK: 1
+// CHECK: 2
+#extension GL_EXT_debug_printf : require
+#ifdef WRITES
+layout(binding = 0) buffer Settings BLOCK;
+void main() { READ += 1.0; }
+#else
+layout(binding = 0) uniform Settings BLOCK;
+void main() { debugPrintfEXT("%g\n", READ); }
+#endif

@@ -1,0 +1,273 @@
+//! A shader's wish for a resource, and when two such wishes are for the same one.
+//!
+//! A resource goes by its variable's name, and a block with none by its members'. Block names do not
+//! count, since every shader has an `In` and an `Out`.
+
+use rustc_hash::FxHashSet;
+
+use super::agreement::{self, Difference};
+use super::holding::Holding;
+use super::survey::Survey;
+use super::{Draft, Wishes, bind};
+use crate::Error;
+use crate::api_names::BIND;
+use crate::diagnostic::error;
+use crate::gpu::Usage;
+use crate::ir::layout::Shape;
+use crate::ir::reflect::{Resource, ResourceKind};
+
+/// What compilers call the block in which they gather loose parameters.
+const MADE_UP_NAMES: [&str; 4] = ["globalParams", "entryPointParams", "$Globals", "$Global"];
+
+/// What only all the shaders of a run together tell of a name.
+#[derive(Default)]
+pub struct Census {
+    /// Member names that some shader has in two blocks, so that they name no buffer.
+    common_members: FxHashSet<String>,
+    /// Those of storage buffers, and those that the caller has bound to.
+    of_state: FxHashSet<String>,
+}
+
+impl Census {
+    pub fn new<'a>(wishes: Wishes, surveys: impl Iterator<Item = &'a Survey>) -> Self {
+        let mut census = Self::default();
+        census
+            .of_state
+            .extend(wishes.passes.iter().flat_map(|pass| &pass.bind).map(|(_, shared)| shared.clone()));
+        for resources in surveys.map(|survey| &survey.resources) {
+            let mut seen: FxHashSet<String> = FxHashSet::default();
+            census
+                .common_members
+                .extend(resources.iter().flat_map(member_names).filter(|name| !seen.insert(name.clone())));
+            let is_storage = |one: &&Resource| {
+                one.is_used && matches!(one.kind, ResourceKind::Buffer { storage: true, .. })
+            };
+            let names =
+                |one: &Resource| variable_name(one).map_or_else(|| member_names(one), |name| vec![name]);
+            census.of_state.extend(resources.iter().filter(is_storage).flat_map(names));
+        }
+        census
+    }
+}
+
+#[derive(Clone)]
+pub struct Claim {
+    module: usize,
+    pub pass: usize,
+    /// Such as "in pass 0".
+    pub owner: String,
+    /// What it is shared by; none in a stripped module.
+    names: Vec<String>,
+    /// Whether those are the members of a block.
+    is_anonymous: bool,
+    /// The members of a named block.
+    members: Vec<String>,
+    /// All else that the caller may know it by.
+    aliases: Vec<String>,
+    block_name: Option<String>,
+    binding: Option<(u32, u32)>,
+    pub is_read_only: bool,
+    /// Whether others may have it only if it suits them.
+    pub is_an_offer: bool,
+    /// The caller's name for it, which takes the place of all its own.
+    pub bound: Option<Binding>,
+    pub holding: Holding,
+    /// For a descriptor array.
+    pub count: Option<u64>,
+}
+
+#[derive(Clone)]
+pub struct Binding {
+    pub own: String,
+    pub shared: String,
+}
+
+/// Why two claims may be for one resource, the best reason first.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Tie {
+    /// They must then agree.
+    Firm,
+    /// They are one only if they agree.
+    Loose,
+}
+
+impl Claim {
+    /// The first of `names` is the one that it is shared by.
+    pub fn named(draft: &mut Draft, survey: &Survey, names: &[String], holding: Holding) -> Self {
+        let binds = &draft.wishes.passes[survey.pass].bind;
+        let bound = binds.iter().rfind(|(own, _)| names.contains(own));
+        draft.sharing.offered.extend(names.iter().map(|name| (survey.pass, name.clone())));
+        Self {
+            module: survey.number,
+            pass: survey.pass,
+            owner: format!("in {}", survey.label),
+            names: names.iter().take(1).cloned().collect(),
+            is_anonymous: false,
+            members: Vec::new(),
+            aliases: names.to_vec(),
+            block_name: None,
+            binding: None,
+            is_read_only: false,
+            is_an_offer: false,
+            bound: bound.map(|(own, shared)| Binding { own: own.clone(), shared: shared.clone() }),
+            holding,
+            count: None,
+        }
+    }
+
+    /// `views` are the variables of one descriptor.
+    pub fn of_descriptor(draft: &mut Draft, survey: &Survey, views: &[&Resource], holding: Holding) -> Self {
+        let variables = Vec::from_iter(views.iter().filter_map(|view| variable_name(view)));
+        let members = Vec::from_iter(views.iter().flat_map(|view| member_names(view)));
+        let own = views.iter().flat_map(|view| bind::names(view)).map(|(name, _)| name);
+        // Where a member has the name of another variable, the name means the variable.
+        let is_free =
+            |member: &&String| survey.resources.iter().all(|other| other.name.as_ref() != Some(member));
+        let claim = Self::named(
+            draft,
+            survey,
+            &Vec::from_iter(own.chain(members.iter().filter(is_free).cloned())),
+            holding,
+        );
+        let is_anonymous = variables.is_empty();
+        let (names, members) = if is_anonymous { (members, Vec::new()) } else { (variables, members) };
+        let is_read_only = views.iter().all(|view| view.is_read_only || !view.may_be_written());
+        let (block_name, binding) = (views[0].block_name.clone(), views[0].binding);
+        let aliases = Vec::from_iter(claim.aliases.iter().filter(|name| !members.contains(name)).cloned());
+        Self { names, is_anonymous, members, aliases, block_name, binding, is_read_only, ..claim }
+    }
+
+    pub fn of_array(self, count: Option<u64>) -> Self {
+        Self { count, ..self }
+    }
+
+    pub fn name(&self) -> String {
+        let name =
+            self.bound.as_ref().map(|bound| &bound.shared).or(self.names.first()).or(self.aliases.first());
+        name.cloned().unwrap_or_default()
+    }
+
+    pub fn own_name(&self) -> String {
+        self.bound.as_ref().map_or_else(|| self.name(), |bound| bound.own.clone())
+    }
+
+    fn answers_to(&self, shared: &String) -> bool {
+        match &self.bound {
+            Some(bound) => bound.shared == *shared,
+            None => {
+                self.names.contains(shared)
+                    || self.aliases.contains(shared)
+                    || self.members == [shared.clone()]
+            }
+        }
+    }
+
+    pub fn tie(&self, other: &Self, census: &Census) -> Option<Tie> {
+        if self.bound.is_some() || other.bound.is_some() {
+            let is_named =
+                |one: &Self, by: &Self| by.bound.as_ref().is_some_and(|bound| one.answers_to(&bound.shared));
+            return (is_named(self, other) || is_named(other, self)).then_some(Tie::Firm);
+        }
+        if self.module == other.module {
+            return None;
+        }
+        let share_a_binding = self.binding.is_some() && self.binding == other.binding;
+        if self.is_stripped() || other.is_stripped() {
+            return share_a_binding.then_some(Tie::Firm);
+        }
+        let common_name = self.names.iter().find(|name| other.names.contains(name));
+        let are_uniform = [self, other].iter().all(|claim| claim.holding.usage == Usage::Uniform);
+        if are_uniform && common_name.is_none_or(|name| !census.of_state.contains(name)) {
+            return self.tie_of_uniforms(other, common_name.is_some(), share_a_binding);
+        }
+        let is_only_member = |one: &Self, of: &Self| {
+            one.names == of.members && one.names.len() == 1 && !census.common_members.contains(&one.names[0])
+        };
+        let are_one_block = share_a_binding
+            && self.pass == other.pass
+            && self.block_name.is_some()
+            && self.block_name == other.block_name;
+        match common_name {
+            Some(_) if !self.is_an_offer => Some(Tie::Firm),
+            Some(_) => Some(Tie::Loose),
+            None => (are_one_block || is_only_member(self, other) || is_only_member(other, self))
+                .then_some(Tie::Loose),
+        }
+    }
+
+    /// A value reaches every uniform of its name, so those that no shader writes need not be one.
+    fn tie_of_uniforms(&self, other: &Self, have_one_name: bool, share_a_binding: bool) -> Option<Tie> {
+        let is_one_draw = self.pass == other.pass;
+        let have_other_members = self.members.iter().zip(&other.members).any(|(own, theirs)| own != theirs);
+        let differ = self.holding.difference(&other.holding, "", false).is_some();
+        match () {
+            _ if self.is_anonymous || other.is_anonymous || (have_other_members && !differ) => None,
+            _ if have_one_name && (share_a_binding || !is_one_draw) => Some(Tie::Firm),
+            _ => (have_one_name || (is_one_draw && share_a_binding && self.block_name == other.block_name))
+                .then_some(Tie::Loose),
+        }
+    }
+
+    fn is_stripped(&self) -> bool {
+        self.names.is_empty()
+    }
+
+    /// `held` is what the memory of this claim has come to hold.
+    pub fn difference(&self, held: &Holding, later: &Self) -> Option<Difference> {
+        let name = self.name();
+        if self.count != later.count {
+            let spell = |count: Option<u64>| {
+                count.map_or("one resource".to_owned(), |count| format!("an array of {count}"))
+            };
+            return Some(Difference::new(&name, spell(self.count), spell(later.count)));
+        }
+        let parts = [(self, later), (later, self)].map(|(one, other)| one.part_meant_by(other));
+        let members = [self, later].map(|claim| agreement::members(&claim.holding.layout).len());
+        if let Some((name, _)) = parts.iter().flatten().next().filter(|_| members[0] != members[1]) {
+            let spell = |part: &Option<(String, u64)>| {
+                format!("at byte {} of its block", part.as_ref().map_or(0, |part| part.1))
+            };
+            return Some(Difference::new(name, spell(&parts[0]), spell(&parts[1])));
+        }
+        let are_members = [self, later].iter().all(|claim| claim.is_anonymous && claim.bound.is_none());
+        let shown = self.block_name.as_ref().filter(|_| are_members && self.names.len() > 1).unwrap_or(&name);
+        held.difference(&later.holding, shown, are_members)
+    }
+
+    /// The name and the offset of the member that ties it to `other`, if that does not start its block.
+    fn part_meant_by(&self, other: &Self) -> Option<(String, u64)> {
+        let names = match (&self.bound, &other.bound) {
+            (Some(bound), _) => std::slice::from_ref(&bound.own),
+            _ if !self.is_anonymous => return None,
+            (None, Some(bound)) => std::slice::from_ref(&bound.shared),
+            (None, None) if other.is_anonymous => return None,
+            (None, None) => &other.names,
+        };
+        let member = agreement::members(&self.holding.layout)
+            .into_iter()
+            .find(|member| names.contains(&member.name))?;
+        (member.offset != 0).then_some((member.name, member.offset))
+    }
+
+    /// For a claim that cannot have the memory that `earlier` has.
+    pub fn refusal(&self, earlier: &Self, difference: &Difference) -> Error {
+        let name =
+            self.names.iter().find(|name| earlier.names.contains(name)).filter(|_| self.bound.is_none());
+        let (name, own) =
+            (name.cloned().unwrap_or_else(|| self.name()), name.cloned().unwrap_or_else(|| self.own_name()));
+        error!(Usage, "`{name}` has two layouts: {}", difference.spell([&earlier.owner, &self.owner]))
+            .help(format!("declare it alike in both, or keep them apart with {BIND} {own}=NAME"))
+    }
+}
+
+fn variable_name(resource: &Resource) -> Option<String> {
+    let name = resource.name.as_deref().filter(|name| !MADE_UP_NAMES.contains(name))?;
+    Some(name.strip_prefix("entryPointParams.").unwrap_or(name).to_owned())
+}
+
+fn member_names(resource: &Resource) -> Vec<String> {
+    let Some(Shape::Struct(members)) = resource.layout().map(|layout| &layout.shape) else {
+        return Vec::new();
+    };
+    members.iter().filter(|member| member.has_name()).map(|member| member.name.clone()).collect()
+}
