@@ -44,6 +44,14 @@ impl Grid {
         self.headers.first().filter(|header| !header.is_doubtful)
     }
 
+    /// The one that has this name, in any case.
+    #[cfg(feature = "cli")]
+    pub fn column(&self, name: &str) -> Option<Self> {
+        let names = &self.header().filter(|header| self.shape.get(1) == Some(&header.names.len()))?.names;
+        let column = names.iter().position(|own| own.trim().eq_ignore_ascii_case(name))?;
+        Some(Self::list(self.numbers.iter().copied().skip(column).step_by(names.len()).collect()))
+    }
+
     pub fn upside_down(&self) -> Self {
         let row = self.shape[1..].iter().product::<usize>().max(1);
         Self::new(self.numbers.rchunks(row).flatten().copied().collect(), self.shape.clone(), self.origin)

@@ -18,6 +18,7 @@ mod store;
 mod table;
 mod texel;
 mod value;
+mod vertex_columns;
 
 pub use dump::Contents;
 pub use fill::{Expectation, expect, set};

@@ -118,12 +118,12 @@ impl Data {
         if let Form::Grid(grid) = &self.form { Some(&grid.numbers) } else { None }
     }
 
-    /// All its numbers, in order. `name` chooses among the arrays of an archive.
+    /// All its numbers, in order. `name` chooses among the columns or the arrays of a file.
     #[cfg(feature = "cli")]
     pub(crate) fn list(self, name: &str) -> Result<Vec<Number>> {
         let grid = match self.form {
-            Form::Grid(grid) => Some(grid),
-            Form::Json(value) => super::grid::json_grid(&value),
+            Form::Grid(grid) => Some(grid.column(super::last_name(name)).unwrap_or(grid)),
+            Form::Json(value) => super::grid::json_grid(value.get(name).unwrap_or(&value)),
             Form::Archive(bytes) => Some(npz::read_for(&bytes, name)?),
             Form::Raw(_) => None,
         };

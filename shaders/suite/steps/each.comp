@@ -4,6 +4,10 @@
 // CHECK: -1 9, 0.5 7 4
 // CHECK: 0 9, 1.5 8 5
 // CHECK: 1 9, 2.5 9 4
+// CASE: columns of a file
+// RUN: --each pushed=@rounds.csv --each MODE=@rounds.csv
+// CHECK: 3 0, 0 0 1
+// CHECK: 4 0, 0 0 2
 // CASE: a constant reads as its last value
 // RUN: --each pushed=5,6 --at-step 2 --dump pushed
 // CHECK: pushed = 6

@@ -8,7 +8,7 @@ use super::grid::{Grid, Origin};
 use super::store::walk;
 use super::value::Form;
 use super::{Data, Place, Sizing, Store, axes, columns, npz, pixels};
-use crate::api_names::LENGTHS;
+use crate::api_names::{LENGTHS, SIZE};
 use crate::diagnostic::{counted, ensure, error};
 use crate::format::Number;
 use crate::gpu::ImageShape;
@@ -127,7 +127,8 @@ impl Filler<'_> {
                 .wrong_sizes
                 .extend((!agrees).then(|| format!("`{name}` is {has}, expected {given}"))),
             (None, Sizing::Length) => {
-                ensure!(agrees, Usage, "{given} texels do not fit `{name}`, whose {LENGTHS} is {has}")
+                let option = if image.is_attached() { SIZE } else { LENGTHS };
+                ensure!(agrees, Usage, "{given} texels do not fit `{name}`, whose {option} is {has}")
             }
             (None, _) if agrees && texels == actual.iter().product::<u64>() => {
                 self.store.memories[place.memory].sizing = Sizing::Value

@@ -5,8 +5,8 @@ use super::{Draft, Setting};
 use crate::api_names::{BIND, EXPECT, LENGTHS, NEXT_PASS, READ_BACK, SET};
 use crate::data::{self, Expectation, Place, Sizing, Store};
 use crate::diagnostic::{ensure, error};
-use crate::gpu::ImageUses;
-use crate::ir::layout::Shape;
+use crate::gpu::{ImageUses, Usage};
+use crate::ir::layout::{Layout, Shape};
 use crate::{Diagnostic, Result};
 
 pub fn option_error<'a>(option: &'a str, name: &'a str) -> impl FnOnce(crate::Error) -> crate::Error + 'a {
@@ -81,12 +81,21 @@ fn give_value(draft: &mut Draft, Setting { from_pass, name, data }: Setting) -> 
             let text = format!(
                 "`{name}` is set for two passes, but is no push or specialization constant, so the last value holds for the whole run"
             );
-            draft
-                .warnings
-                .push(Diagnostic::new(text).help(format!("give one pass a resource of its own with {BIND}")));
+            draft.warnings.push(Diagnostic::new(text).help(format!(
+                "give one pass a copy of its own: {BIND} {}=NAME, and then {SET} it by that name",
+                memory.name
+            )));
         }
+        let is_of_vectors = matches!(
+            hit.place.layout.runtime_array(),
+            Some((_, Layout { shape: Shape::Array { .. }, scalars: ..=4, .. }, _))
+        );
+        let own = (is_of_vectors && memory.usage == Some(Usage::Vertices))
+            .then(|| data.of_attribute(name))
+            .transpose()?
+            .flatten();
         draft.store.scope = hit.scope;
-        data::set(&mut draft.store, name, data, &mut draft.warnings)?;
+        data::set(&mut draft.store, name, own.as_ref().unwrap_or(data), &mut draft.warnings)?;
         draft.filled.push(hit.place);
     }
     Ok(passed_over)
