@@ -2,12 +2,13 @@
 
 use std::sync::Arc;
 
-use super::Draft;
 use super::agreement::{self, Difference};
 use super::claim::Claim;
 use super::holding::Holding;
 use super::survey::Survey;
+use super::{Draft, Setting};
 use crate::Result;
+use crate::api_names::BIND;
 use crate::data::{Place, Rank, last_name};
 use crate::diagnostic::{ensure, error};
 use crate::format::Scalar;
@@ -36,7 +37,6 @@ pub fn names(port: &Port) -> Vec<(String, Rank)> {
 }
 
 pub fn add(draft: &mut Draft, vertex: &Survey) -> Result<Vec<Fed>> {
-    draft.store.scope = vertex.scope();
     vertex.inputs.iter().map(|port| feed(draft, vertex, port)).collect()
 }
 
@@ -57,6 +57,12 @@ fn feed(draft: &mut Draft, vertex: &Survey, port: &Port) -> Result<Fed> {
     let element = element(port, given_components(draft, vertex, port, &names));
     let holding = Holding::of_buffer(Layout::array(element.clone(), None, element.size), Usage::Vertices);
     let claim = Claim::named(draft, vertex, &names, holding);
+    if let Some(path) = claim.bound.as_ref().map(|bound| &bound.shared).filter(|shared| shared.contains('.'))
+    {
+        return feed_from_members(draft, port, path)
+            .map_err(|error| error.within(format_args!("{BIND} {name}")));
+    }
+    draft.store.scope = vertex.scope();
     let memory = match draft.sharing.likeliest(&claim).filter(|_| port.is_used) {
         Some((earlier, memory)) => {
             let held = &draft.store.memories[memory];
@@ -90,6 +96,39 @@ fn feed(draft: &mut Draft, vertex: &Survey, port: &Port) -> Result<Fed> {
     Ok(Fed { name, array, attributes })
 }
 
+/// `path` is such as `particles.place`: one member of each struct of an array.
+fn feed_from_members(draft: &mut Draft, port: &Port, path: &str) -> Result<Fed> {
+    let (holder, name) = path.rsplit_once('.').unwrap_or_default();
+    let place = draft.hit_to_read(holder)?.place;
+    let array = place.at(0, agreement::unwrapped(&place.layout));
+    let is_a_buffer = matches!(
+        draft.store.memories[array.memory].usage,
+        Some(Usage::Storage | Usage::Uniform | Usage::Pointee)
+    );
+    let (Shape::Array { element, length, stride }, true) = (&array.layout.shape, is_a_buffer) else {
+        return Err(error!(Usage, "`{holder}` is no array of structs in a buffer"));
+    };
+    let members = agreement::members(element);
+    let member = members.iter().find(|member| member.name == name).ok_or_else(|| {
+        error!(Usage, "the elements of `{holder}` have no member `{name}`")
+            .suggest(name, members.iter().map(|member| &member.name))
+    })?;
+    let mut attributes =
+        attributes(port, array.memory, &Layout::array(member.layout.clone(), *length, *stride)).ok_or_else(
+            || {
+                let (held, taken) = (
+                    agreement::describe(&member.layout),
+                    agreement::describe(&self::element(port, port.slots[0].count)),
+                );
+                error!(Usage, "`{path}` is {held}, but the input is {taken}")
+            },
+        )?;
+    attributes.iter_mut().for_each(|attribute| attribute.offset += array.offset + member.offset);
+    attributes.retain(|_| port.is_used);
+    draft.store.memories[array.memory].is_used = true;
+    Ok(Fed { name: holder.to_owned(), array, attributes })
+}
+
 /// A device fills a vector up with 0, 0, 1 or cuts it short, so its data may have other rows than it has.
 fn given_components(draft: &Draft, vertex: &Survey, port: &Port, names: &[String]) -> u32 {
     let shared = draft.wishes.passes[vertex.pass].bind.iter().rfind(|(own, _)| names.contains(own));
@@ -97,9 +136,10 @@ fn given_components(draft: &Draft, vertex: &Survey, port: &Port, names: &[String
         |name: &str| shared.map_or(names.iter().any(|own| own == name), |(_, shared)| shared == name);
     let given = draft.wishes.settings().filter(|one| is_own(one.name)).last();
     let is_vector = port.slots.len() == 1 && port.slots[0].count > 1 && port.slots[0].scalar.size() < 8;
-    let length = given
-        .and_then(|one| one.data.row_length(one.name))
-        .filter(|length| is_vector && (2..=4).contains(length));
+    let row_length = |one: Setting| {
+        one.data.of_attribute(one.name).ok()?.as_ref().unwrap_or(one.data).row_length(one.name)
+    };
+    let length = given.and_then(row_length).filter(|length| is_vector && (2..=4).contains(length));
     length.map_or(port.slots[0].count, |length| length as u32)
 }
 
