@@ -80,10 +80,10 @@ fn through_slangc(source: &Source, why: &str, included: &mut Vec<Included>) -> R
 
 fn no_entry_point(source: &Source, entry: &str) -> Error {
     let kernels = kernels(&source.text);
-    let choices = if kernels.is_empty() {
-        String::new()
-    } else {
-        format!("; these have a thread count: {}", kernels.join(", "))
+    let choices = match (kernels.join(", "), Outline::of(&source.text).stages().join(", ")) {
+        (kernels, _) if !kernels.is_empty() => format!("; these have a thread count: {kernels}"),
+        (_, stages) if !stages.is_empty() => format!("; these exist: {stages}"),
+        _ => String::new(),
     };
     error!(Usage, "{} has no entry point `{entry}`", source.name)
         .help(format!("name it with {SOURCE_ENTRY}{choices}"))

@@ -101,6 +101,14 @@ impl Outline {
         }
     }
 
+    /// Each function that has a stage, with it.
+    pub fn stages(&self) -> Vec<String> {
+        self.functions
+            .iter()
+            .filter_map(|Function { name, .. }| Some(format!("{name} ({})", self.stage_of(name)?)))
+            .collect()
+    }
+
     /// The vertex and the fragment function, if there is one of each and no `main`.
     #[cfg(feature = "cli")]
     pub fn draw(&self) -> Option<[String; 2]> {

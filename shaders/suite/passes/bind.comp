@@ -7,6 +7,10 @@
 // CASE: crossed
 // RUN: --then bind.comp --bind from=to --bind to=from --set from=1 --dump from
 // CHECK: from = [9]
+// CASE: a name that both blocks have
+// RUN: -D SAME --bind cells=a
+// STDERR: no buffer, image or attribute is named `cells`
+// EXIT: 2
 // CASE: in place
 // RUN: --bind to=from --set from=2 --dump from
 // CHECK: from = [6]
@@ -14,6 +18,12 @@
 // RUN: --bind to=a --then bind.comp --bind to=b --dump to
 // STDERR: `to` is ambiguous: it stands for `a` in pass 0 and for `b` in pass 1
 // EXIT: 2
+#ifdef SAME
+layout(binding = 0) buffer From { uint cells[]; } one;
+layout(binding = 1) buffer To { uint cells[]; } other;
+void main() { other.cells[0] = one.cells[0]; }
+#else
 layout(binding = 0) buffer From { uint from[]; };
 layout(binding = 1) buffer To { uint to[]; };
 void main() { to[0] = 3u * from[0]; }
+#endif

@@ -75,7 +75,11 @@ fn of_members(name: &str, first: &[Member], second: &[Member], same_names: bool)
                 format!("at byte {}", other.offset),
             ));
         }
-        of_parts(&path, &own.layout, &other.layout)
+        let mut difference = of_parts(&path, &own.layout, &other.layout)?;
+        if are_named_apart && !is_alone {
+            difference.sides[1] += &format!(", as a part of `{}`,", other.name);
+        }
+        Some(difference)
     })
 }
 

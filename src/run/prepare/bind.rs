@@ -180,7 +180,9 @@ impl Group<'_> {
                 store.name(name, ranked(rank), memory, layout.as_ref());
             }
             if let Some(layout) = &layout {
-                store.name_members(&store.whole(memory).at(0, layout), ranked(Rank::Member));
+                // A value reaches every uniform of its name.
+                let rank = if view.may_be_written() { ranked(Rank::Member) } else { Rank::Member };
+                store.name_members(&store.whole(memory).at(0, layout), rank);
             }
         }
         let Some(bound) = bound else { return };

@@ -120,9 +120,14 @@ impl Claim {
         let variables = Vec::from_iter(views.iter().filter_map(|view| variable_name(view)));
         let members = Vec::from_iter(views.iter().flat_map(|view| member_names(view)));
         let own = views.iter().flat_map(|view| bind::names(view)).map(|(name, _)| name);
-        // Where a member has the name of another variable, the name means the variable.
-        let is_free =
-            |member: &&String| survey.resources.iter().all(|other| other.name.as_ref() != Some(member));
+        // A name that another resource has too cannot bind this one.
+        let is_another = |other: &&Resource| views.iter().all(|view| view.variable != other.variable);
+        let is_free = |member: &&String| {
+            let has_it = |other: &Resource| {
+                other.name.as_ref() == Some(member) || (other.is_used && member_names(other).contains(member))
+            };
+            !survey.resources.iter().filter(is_another).any(has_it)
+        };
         let claim = Self::named(
             draft,
             survey,

@@ -29,20 +29,14 @@ pub fn check(vertex: &Survey, fragment: &Survey, warnings: &mut Vec<Diagnostic>)
         if given.scalar != slot.scalar || given.count < slot.count {
             return Err(error!(Usage, "the stages disagree: {both}"));
         }
-        if given.count > slot.count {
-            has_wider_outputs = true;
-            warnings.push(
-                Diagnostic::new(both).help("the rest is left out, which needs the feature maintenance4"),
-            );
-        } else if let Some(meant) =
-            namesake.filter(|meant| meant.location() != input.location() && slot == input.slots[0])
-        {
-            let help = format!(
-                "stages are matched by location, and the output of that name is at {}",
-                meant.location()
-            );
-            warnings.push(Diagnostic::new(both).help(help));
-        }
+        let meant = namesake.filter(|meant| meant.location() != input.location() && slot == input.slots[0]);
+        let of_names = meant.map(|meant| {
+            format!("stages are matched by location, and the output of that name is at {}", meant.location())
+        });
+        let of_widths =
+            (given.count > slot.count).then(|| "the input takes the start of the output".to_owned());
+        has_wider_outputs |= of_widths.is_some();
+        warnings.extend(of_names.or(of_widths).map(|help| Diagnostic::new(both).help(help)));
     }
     Ok(has_wider_outputs)
 }

@@ -50,6 +50,14 @@ impl Draft<'_> {
         if !hits.iter().all(Hit::is_output) {
             hits.retain(|hit| !hit.is_output());
         }
+        // A vertex shader's attribute often has the name of a later fragment shader's input.
+        let is_an_input = |hit: &Hit| self.store.memories[hit.place.memory].name.is_empty();
+        let is_an_attribute = |hit: &Hit| {
+            self.store.memories[hit.place.memory].usage == Some(Usage::Vertices) && !is_an_input(hit)
+        };
+        if hits.iter().any(is_an_attribute) {
+            hits.retain(|hit| !is_an_input(hit));
+        }
         let hits = distinct(hits);
         self.check_one_state(path, &hits)?;
         Ok(hits)

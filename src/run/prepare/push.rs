@@ -57,7 +57,7 @@ fn overlay(of_vertex: &Arc<Layout>, of_fragment: &Arc<Layout>) -> Result<Arc<Lay
         if let Some(difference) = difference {
             let sides = difference.spell(["in the vertex shader", "in the fragment shader"]);
             return Err(error!(Usage, "the stages of a draw have one block of push constants: {sides}")
-                .help("declare the same members in both, or give them offsets that do not overlap"));
+                .help("declare one block for both, as global parameters in Slang, or give the members offsets that do not overlap"));
         }
     }
     Ok(Layout::new(Shape::Struct(members)))

@@ -128,7 +128,11 @@ impl Sharing {
                 };
                 other.pass < claim.pass && !other.is_read_only && looks_alike
             };
-            let meant = self.known.iter().map(|other| &other.claim).rfind(could_be_meant)?;
+            let likeness = |other: &Claim| {
+                strsim::sorensen_dice(&other.name().to_lowercase(), &claim.name().to_lowercase())
+            };
+            let candidates = self.known.iter().map(|other| &other.claim).filter(could_be_meant);
+            let meant = candidates.max_by(|a, b| likeness(a).total_cmp(&likeness(b)))?;
             let help = format!(
                 "if it is `{0}`, which is written {1}, give this pass {BIND} {2}={0}",
                 meant.name(),
