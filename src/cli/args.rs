@@ -256,7 +256,7 @@ pub struct StepArgs {
     pub each: Vec<(String, String)>,
 }
 
-#[derive(Args)]
+#[derive(Args, Clone)]
 #[command(next_help_heading = "Draws")]
 pub struct DrawArgs {
     /// A fragment shader's target size [default: 16x16]

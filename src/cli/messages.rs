@@ -50,6 +50,10 @@ impl ShaderFiles {
         self.0.push((pass, stage, name));
     }
 
+    pub fn has(&self, pass: u32, stage: Stage) -> bool {
+        self.0.iter().any(|file| (file.0, file.1) == (pass, stage))
+    }
+
     fn of(&self, message: &Message) -> &str {
         let is_own = |(pass, stage, _): &&(u32, Stage, String)| {
             *pass == message.pass().unwrap_or(0) && message.stage().is_none_or(|own| own == *stage)

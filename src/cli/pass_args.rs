@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use anyhow::{Result, bail};
 use clap::Parser;
 
-use super::args::{Cli, Command, RunArgs, SourceArgs};
+use super::args::{Cli, Command, DrawArgs, RunArgs, SourceArgs};
 use crate::frontend;
 
 /// What the command line says of one pass.
@@ -16,6 +16,7 @@ pub struct PassLine {
     pub source: SourceArgs,
     pub entries: Vec<String>,
     pub groups: Option<[u32; 3]>,
+    pub draws: DrawArgs,
     pub bind: Vec<(String, String)>,
     pub set: Vec<(String, String)>,
 }
@@ -80,6 +81,7 @@ impl PassLine {
             source,
             entries: entries.collect(),
             groups: own.groups,
+            draws: own.draws.clone(),
             bind: own.passes.bind.clone(),
             set: own.inputs.set.clone(),
         }

@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use anyhow::{Result, ensure};
 
-use super::args::{OrderArg, RunArgs, SourceArgs};
+use super::args::{DrawArgs, OrderArg, RunArgs, SourceArgs};
 use super::load::{self, Loaded, Purpose};
 use super::messages::ShaderFiles;
 use super::pass_args::{self, PassLine};
@@ -47,18 +47,70 @@ pub fn read(args: &RunArgs) -> Result<Read> {
     };
     let passes = lines.iter().enumerate().map(compile).collect::<crate::Result<Vec<Pass>>>();
 
-    let Compiler { included, files, warnings, has_fragments, .. } = compiler;
-    let paths: Vec<PathBuf> = included.into_iter().map(|file| file.path).collect();
+    let Compiler { included, files, mut warnings, has_fragments, .. } = compiler;
+    // The whole line keeps only its last --indices.
+    let of_indices =
+        lines.iter().filter_map(|line| Some(Data::file_of(line.draws.indices.as_ref()?)?.0.to_owned()));
+    let paths: Vec<PathBuf> = included.into_iter().map(|file| file.path).chain(of_indices).collect();
     if let Some(list) = &args.list_includes {
         output::write_file(list, |out| Ok(serde_json::to_writer(out, &paths)?))?;
     }
-    let passes = passes?;
+    let mut passes = passes?;
     output::check_files(&output_files(args), input_files(args).chain(paths))?;
     if args.draws.image.is_some() && !has_fragments {
         let error = error!(Usage, "--image is for fragment shaders");
         return Err(error.help("save a storage image with --dump NAME=FILE.png").into());
     }
-    Ok(Read { passes, options: options(args)?, files, warnings })
+    let mut options = options(args)?;
+    let draws = Vec::from_iter((0..lines.len()).filter(|&pass| files.has(pass as u32, Stage::Vertex)));
+    if draws.len() > 1 {
+        give_each_draw_its_own(&draws, &lines, &mut passes, &mut options)?;
+    }
+    warnings.extend(warn_of_repeats(&lines));
+    Ok(Read { passes, options, files, warnings })
+}
+
+/// Of several draws, a later one takes the vertices and indices that follow it, unless no other has any.
+fn give_each_draw_its_own(
+    draws: &[usize],
+    lines: &[PassLine],
+    passes: &mut [Pass],
+    options: &mut RunOptions,
+) -> crate::Result<()> {
+    let has_own =
+        |pass: &usize| lines[*pass].draws.vertices.is_some() || lines[*pass].draws.indices.is_some();
+    let givers = Vec::from_iter(draws.iter().copied().filter(has_own));
+    let [first, ref later @ ..] = givers[..] else { return Ok(()) };
+    for &pass in later {
+        (passes[pass].vertices, passes[pass].indices) =
+            (lines[pass].draws.vertices, read_indices(&lines[pass].draws)?);
+    }
+    if !later.is_empty() {
+        (options.vertices, options.indices) =
+            (lines[first].draws.vertices, read_indices(&lines[first].draws)?);
+    }
+    Ok(())
+}
+
+fn warn_of_repeats(lines: &[PassLine]) -> Vec<Diagnostic> {
+    let sizes = Vec::from_iter(lines.iter().filter_map(|line| line.draws.size));
+    let images = lines.iter().filter(|line| line.draws.image.is_some()).count();
+    let of_sizes = sizes
+        .iter()
+        .any(|size| *size != sizes[0])
+        .then(|| Diagnostic::new("--size is for the whole run, so the last one holds"));
+    let of_images = (images > 1).then(|| {
+        Diagnostic::new("--image is for the whole run, so only the last is written")
+            .help("save another target with --dump NAME=FILE.png")
+    });
+    of_sizes.into_iter().chain(of_images).collect()
+}
+
+fn read_indices(args: &DrawArgs) -> crate::Result<Option<Data>> {
+    args.indices
+        .as_deref()
+        .map(|value| Data::parse(value).map_err(|error| error.within("--indices")))
+        .transpose()
 }
 
 /// An entry point that a file lacks may be another pass's.
@@ -97,7 +149,7 @@ impl Compiler {
             }
         }
         let (stage, groups, bind) = (line.source.stage, line.groups, line.bind.clone());
-        Ok(Pass { shaders, entries, stage, groups, bind, set, compiled_in })
+        Ok(Pass { shaders, entries, stage, groups, vertices: None, indices: None, bind, set, compiled_in })
     }
 
     fn load(&mut self, pass: usize, file: &Path, bytes: &[u8], source: SourceArgs) -> crate::Result<Loaded> {
@@ -137,15 +189,13 @@ fn read_series((name, text): &(String, String)) -> crate::Result<(String, Series
 }
 
 fn options(args: &RunArgs) -> Result<RunOptions> {
-    let (style, log, indices) = (&args.style, &args.log, args.draws.indices.as_deref());
+    let (style, log) = (&args.style, &args.log);
     Ok(RunOptions {
         entry: None,
         groups: None,
         size: args.draws.size,
         vertices: args.draws.vertices,
-        indices: indices
-            .map(|value| Data::parse(value).map_err(|error| error.within("--indices")))
-            .transpose()?,
+        indices: read_indices(&args.draws)?,
         steps: args.passes.steps,
         swaps: args.passes.swap.clone(),
         each: args.passes.each.iter().map(read_series).collect::<crate::Result<_>>()?,

@@ -18,6 +18,10 @@ pub struct Pass {
     pub stage: Option<Stage>,
     /// By default [`RunOptions::groups`](super::RunOptions::groups).
     pub groups: Option<[u32; 3]>,
+    /// With either of these two, a draw takes neither of those in [`RunOptions`](super::RunOptions).
+    pub vertices: Option<u32>,
+    /// As [`RunOptions::indices`](super::RunOptions::indices).
+    pub indices: Option<Data>,
     /// Each is a name of this pass's own, and the name of the run's resource that it stands for.
     pub bind: Vec<(String, String)>,
     /// As [`RunOptions::set`](super::RunOptions::set), but constants keep their values in earlier passes.
@@ -39,7 +43,17 @@ impl Pass {
 
     pub(crate) fn of(shaders: Vec<ValidShader>) -> Self {
         let (entries, bind, set, compiled_in) = Default::default();
-        Self { shaders, entries, stage: None, groups: None, bind, set, compiled_in }
+        Self {
+            shaders,
+            entries,
+            stage: None,
+            groups: None,
+            vertices: None,
+            indices: None,
+            bind,
+            set,
+            compiled_in,
+        }
     }
 }
 

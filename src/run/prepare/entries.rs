@@ -59,7 +59,12 @@ pub fn choose(
 
 /// Of a pass that was given two shaders or two names.
 fn pair(candidates: &[Candidate], names: &[String], shaders: usize) -> Result<[Candidate; 2]> {
-    let listed = Vec::from_iter(candidates.iter().map(|(_, entry)| entry.to_string())).join(", ");
+    let mut listed = Vec::from_iter(candidates.iter().map(|(_, entry)| entry.to_string()));
+    if names.len() > 1 {
+        listed.sort();
+        listed.dedup();
+    }
+    let listed = listed.join(", ");
     let only = |stage: Stage, other_than: Option<usize>| {
         let is_free = |index: usize| shaders == 1 || Some(index) != other_than;
         let mut found = Vec::from_iter(
@@ -93,14 +98,16 @@ fn is_fed(
     fragment: &EntryPoint,
 ) -> Result<bool> {
     let (wishes, shader) = (draft.wishes, shader.get());
-    let options = wishes.options;
+    let (options, own) = (wishes.options, &wishes.passes[0]);
     let constants = ConstantValues::new(shader, &Default::default());
     let mut ports = Reflector { shader, entry: vertex }.ports(StorageClass::Input, &constants)?;
     ports.retain(|port| port.is_used);
     let names = Vec::from_iter(ports.iter().flat_map(attributes::names).map(|(name, _)| name));
     let starts = |path: &str| names.iter().any(|name| path.split('[').next() == Some(name));
-    let is_asked_for =
-        options.vertices.is_some() || options.indices.is_some() || options.vertex_filter.is_some();
+    let is_asked_for = options.vertices.or(own.vertices).is_some()
+        || options.indices.is_some()
+        || own.indices.is_some()
+        || options.vertex_filter.is_some();
     if ports.is_empty()
         || is_asked_for
         || wishes.passes.len() > 1

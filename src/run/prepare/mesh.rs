@@ -18,9 +18,13 @@ const CORNERS: usize = 3;
 
 /// Call it once the attributes have their values.
 pub fn count(draft: &mut Draft, stages: &Stages, fed: &[Fed]) -> Result<Mesh> {
-    let options = draft.wishes.options;
-    let given = options.indices.as_ref().map(|data| read_indices(data, &mut draft.warnings)).transpose()?;
-    let (vertices, source) = count_vertices(draft, fed, given.as_deref())?;
+    let (options, own) = (draft.wishes.options, &draft.wishes.passes[stages.pass]);
+    let (asked, indices) = match (own.vertices, &own.indices) {
+        (None, None) => (options.vertices, &options.indices),
+        own => own,
+    };
+    let given = indices.as_ref().map(|data| read_indices(data, &mut draft.warnings)).transpose()?;
+    let (vertices, source) = count_vertices(draft, fed, asked, given.as_deref())?;
     ensure!(vertices > 0, Usage, "there is nothing to draw: {source} 0 vertices");
     ensure!(vertices <= limits::VERTICES, Limit, "{vertices} vertices are past the limit of 2^28");
     if let Some((at, index)) =
@@ -48,8 +52,38 @@ pub fn count(draft: &mut Draft, stages: &Stages, fed: &[Fed]) -> Result<Mesh> {
     })
 }
 
+/// For a draw that takes the run's vertices or indices, though it seems to be of another mesh.
+pub fn warn_of_other_meshes(draft: &mut Draft, all: &[Stages]) {
+    let (wishes, meshes) =
+        (draft.wishes, all.iter().filter_map(|stages| Some((stages.pass, stages.mesh.as_ref()?))));
+    let takes_the_runs =
+        |pass: usize| wishes.passes[pass].vertices.is_none() && wishes.passes[pass].indices.is_none();
+    let Some((first, of_first)) = meshes
+        .clone()
+        .next()
+        .filter(|_| wishes.options.vertices.is_some() || wishes.options.indices.is_some())
+    else {
+        return;
+    };
+    for (pass, mesh) in meshes.skip(1).filter(|(pass, _)| takes_the_runs(*pass)) {
+        if !mesh.attributes.iter().any(|own| of_first.attributes.iter().any(|other| own.blob == other.blob)) {
+            let text = format!(
+                "pass {pass} shares no attribute with pass {first}, but takes the run's {VERTICES} and {INDICES} too"
+            );
+            draft
+                .warnings
+                .push(Diagnostic::new(text).help("give either again after its file, for that draw alone"));
+        }
+    }
+}
+
 /// With what says so, as the start of a sentence.
-fn count_vertices(draft: &mut Draft, fed: &[Fed], indices: Option<&[u32]>) -> Result<(u64, String)> {
+fn count_vertices(
+    draft: &mut Draft,
+    fed: &[Fed],
+    asked: Option<u32>,
+    indices: Option<&[u32]>,
+) -> Result<(u64, String)> {
     let store = &draft.store;
     let has_length = |one: &&Fed| {
         store.memories[one.array.memory].has_chosen_size() || one.array.layout.runtime_array().is_none()
@@ -63,7 +97,7 @@ fn count_vertices(draft: &mut Draft, fed: &[Fed], indices: Option<&[u32]>) -> Re
             draft.warnings.push(Diagnostic::new(text).help(format!("give it with {SET}")));
         }
     }
-    if let Some(asked) = draft.wishes.options.vertices.map(u64::from) {
+    if let Some(asked) = asked.map(u64::from) {
         if let Some((name, length)) = lengths.iter().find(|(_, length)| *length < asked) {
             return Err(error!(Usage, "{VERTICES} is {asked}, but `{name}` has values for {length}"));
         }

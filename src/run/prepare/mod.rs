@@ -118,6 +118,7 @@ pub fn prepare(mut passes: Vec<Pass>, options: &RunOptions) -> Result<Prepared> 
     for stages in &mut all {
         stages.count_vertices(&mut draft).map_err(wishes.in_pass(stages.pass))?;
     }
+    mesh::warn_of_other_meshes(&mut draft, &all);
     swap::equalize(&mut draft.store, &swaps)?;
     let readings = inputs::readings(&mut draft)?;
     swap::equalize(&mut draft.store, &swaps)?;
