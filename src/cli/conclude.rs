@@ -129,7 +129,12 @@ fn describe(status: Status, timeout: f64, place: &str) -> (&'static str, Option<
             ),
         ),
         Status::Interrupted => {
-            ("timeout", died("interrupted while the shader was running", "look for a loop that never ends"))
+            let help = if place.is_empty() {
+                "look for a loop that never ends"
+            } else {
+                "only a run that ends has dumps"
+            };
+            ("timeout", died("interrupted while the shader was running", help))
         }
         Status::Crashed => (
             "crashed",

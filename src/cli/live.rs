@@ -7,6 +7,7 @@ use super::args::{OrderArg, RunArgs};
 use super::huddle::Huddle;
 use super::messages::{self, ShaderFiles};
 use super::progress::Progress;
+use super::{Exit, system};
 use crate::buffer::Log;
 use crate::buffer::preview::Preview;
 use crate::format::Registry;
@@ -23,6 +24,8 @@ pub struct Live<'a> {
     first_look: Option<Instant>,
     /// On a device whose threads are this process's own.
     pub huddle: Option<Huddle>,
+    /// Whether the run has nothing more to give once nobody reads its messages.
+    pub is_all_for_the_reader: bool,
 }
 
 struct Printer<'a> {
@@ -42,7 +45,14 @@ impl<'a> Live<'a> {
         progress: &'a Progress,
     ) -> Self {
         let printer = Printer { args, files, progress, count: 0, failure: None };
-        Self { printer, formats, preview: Preview::default(), first_look: None, huddle: None }
+        Self {
+            printer,
+            formats,
+            preview: Preview::default(),
+            first_look: None,
+            huddle: None,
+            is_all_for_the_reader: false,
+        }
     }
 
     /// How many messages have come so far.
@@ -80,6 +90,11 @@ impl Audience for Live<'_> {
     fn take(&mut self, piece: &mut Log) {
         self.preview.deduct_from_piece(piece);
         self.printer.print(piece);
+        let is_closed =
+            self.printer.failure.as_ref().is_some_and(|failure| failure.kind() == io::ErrorKind::BrokenPipe);
+        if is_closed && self.is_all_for_the_reader {
+            self.printer.progress.make_way(false, || system::exit(Exit::Done));
+        }
     }
 
     fn look(&mut self, log: &LogBuffer) {

@@ -51,6 +51,11 @@ pub fn run(args: &RunArgs) -> Result<Exit> {
     let mut live = Live::new(args, &files, plan.formats(), &progress);
     let passes = args.passes.then.len() as u32 + 1;
     live.huddle = (plan.0.steps > 1 && device.supports("lavapipe")).then(|| Huddle::new(passes));
+    let has_a_verdict = plan.0.may_abort()
+        || args.checks.sanitize.is_some()
+        || args.device.validate
+        || !args.inputs.expect.is_empty();
+    live.is_all_for_the_reader = !has_a_verdict && output_files(args).is_empty();
     let outcome =
         progress.during(|| system::guarded(last_words, || device.run_before(&plan, Some(&mut live))))?;
     live.huddle.iter_mut().for_each(Huddle::spread);

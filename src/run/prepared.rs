@@ -70,6 +70,11 @@ impl Prepared {
         Some(Contents { store: &self.store, results, place: place.clone() })
     }
 
+    #[cfg(feature = "cli")]
+    pub fn may_abort(&self) -> bool {
+        self.modules().any(|module| module.may_abort)
+    }
+
     /// How often a pass runs, over all steps.
     pub fn turns(&self) -> u64 {
         u64::from(self.steps) * self.passes.len() as u64

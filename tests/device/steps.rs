@@ -1,5 +1,8 @@
 //! Runs of many steps and passes: their JSON, their saved logs, their timeouts, and the library's `Plan`.
 
+use std::io::{BufRead, BufReader};
+use std::process::Stdio;
+
 use serde_json::{Value, json};
 use vkprintf::run::{Device, Pass, Plan, RunOptions, Status};
 
@@ -80,6 +83,19 @@ fn a_hang_names_its_step_and_pass_and_keeps_the_messages_before_it() {
     let lines = json_lines(&folder.vkprintf(run).fails(4, "after 2 s in step 3, pass 1").stdout);
     assert_eq!(Vec::from_iter(lines[..4].iter().map(|line| &line["text"])), ["1", "2", "3", "4"]);
     assert_eq!(json!([lines[4]["status"], lines[4]["step"], lines[4]["pass"]]), json!(["timeout", 3, 1]));
+}
+
+#[test]
+fn a_run_that_has_only_messages_to_give_ends_when_nobody_reads_them() {
+    let folder = Folder::new();
+    let mut child = folder
+        .shader("a.comp", COUNTS)
+        .command("run a.comp --steps 4000000000")
+        .stdout(Stdio::piped())
+        .spawn()
+        .unwrap();
+    assert_eq!(BufReader::new(child.stdout.take().unwrap()).lines().next().unwrap().unwrap(), "1");
+    assert!(child.wait().unwrap().success());
 }
 
 #[test]
