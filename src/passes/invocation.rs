@@ -195,7 +195,7 @@ fn load_id(e: &mut Emitter, entry: &EntryPoint, twins: &[&EntryPoint]) -> Id {
     e.construct(ty, &coordinates)
 }
 
-/// A built-in's components as `u32`, whatever type the shader declared it with.
+/// A built-in's components as `u32`, whatever type the shader declared it with. Any that it lacks are 0.
 pub fn load_coordinates(
     e: &mut Emitter,
     entry: &EntryPoint,
@@ -203,17 +203,21 @@ pub fn load_coordinates(
     built_in: (BuiltIn, Scalar, u32),
 ) -> Vec<Id> {
     let value = load_built_in(e, entry, twins, built_in);
-    let Some((scalar, count)) = e.types().shape_of(value) else { return Vec::new() };
-    let (conversion, most_axes) = match scalar {
-        Scalar::U32 => (Op::CopyObject, 3),
-        Scalar::I32 => (Op::Bitcast, 3),
-        // A pixel's position: the rest is its depth.
-        _ if scalar.is_float() => (Op::ConvertFToU, 2),
-        _ => (Op::UConvert, 3),
+    let (scalar, count) = e.types().shape_of(value).unwrap_or((Scalar::U32, 0));
+    let conversion = match scalar {
+        Scalar::U32 => Op::CopyObject,
+        Scalar::I32 => Op::Bitcast,
+        _ if scalar.is_float() => Op::ConvertFToU,
+        _ => Op::UConvert,
     };
+    // The rest of a pixel's position is its depth.
+    let axes = if built_in.0 == BuiltIn::FragCoord { 2 } else { built_in.2 };
     let convert = |axis: u32| {
+        if axis >= count {
+            return e.declare().const_u32(0);
+        }
         let component = if count == 1 { value } else { e.extract(value, axis) };
         e.unary(conversion, Scalar::U32, 1, component)
     };
-    (0..count.min(most_axes)).map(convert).collect()
+    (0..axes).map(convert).collect()
 }
