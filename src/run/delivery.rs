@@ -132,8 +132,9 @@ impl<'a> Delivery<'a> {
         if self.plan.order == Order::Invocation {
             piece.sort_by_invocation();
         }
-        self.audience.iter_mut().for_each(|audience| audience.take(piece));
+        // The audience takes out those that it has already seen.
         self.delivered.messages += piece.messages().len() as u64;
+        self.audience.iter_mut().for_each(|audience| audience.take(piece));
         let Delivered { dropped, damage: first_damage, .. } = &mut self.delivered;
         *dropped = dropped.iter().copied().chain(piece.dropped()).reduce(Dropped::and);
         *first_damage = first_damage.take().or(damage);
