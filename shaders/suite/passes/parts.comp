@@ -11,6 +11,17 @@
 // RUN: -D 'MEMBERS=float b[];' --then parts.comp -D 'MEMBERS=float b[3];' --len b=2
 // STDERR: 2 elements are too few for a fixed array
 // EXIT: 2
+// CASE: nor is it the start of a block with as many members
+// RUN: -D 'MEMBERS=float a[2], b[2];' --then parts.comp -D 'MEMBERS=float c[2], d[2];' -D READ=c[0] --bind c=b
+// STDERR: `b` is at byte 8 of its block in pass 0 (parts.comp), but at byte 0 of its block in pass 1
+// EXIT: 2
+// CASE: but members in one place may be bound
+// RUN: -D 'MEMBERS=float a[2], b[2];' --then parts.comp -D 'MEMBERS=float c[2], d[2];' -D READ=d[0] --bind d=b --expect b[0]=2
+// CASE: a runtime array would run into the members after a fixed one
+// RUN: -D 'MEMBERS=float b[4], c[4];' --then parts.comp -D 'MEMBERS=float b[];'
+// RUN: -D 'MEMBERS=float b[];' --then parts.comp -D 'MEMBERS=float b[4], c[4];'
+// STDERR: followed by `c`
+// EXIT: 2
 #ifndef READ
 #define READ b[0]
 #endif

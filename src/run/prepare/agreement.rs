@@ -56,7 +56,7 @@ pub fn unwrapped(layout: &Arc<Layout>) -> &Arc<Layout> {
 
 fn of_members(name: &str, first: &[Member], second: &[Member], same_names: bool) -> Option<Difference> {
     let has = |all: &[Member], member: &Member| all.iter().any(|one| one.name == member.name);
-    first.iter().zip(second).find_map(|(own, other)| {
+    let of_pairs = first.iter().zip(second).find_map(|(own, other)| {
         let is_alone = first.len() == 1 || !own.has_name();
         let path = if is_alone { name.to_owned() } else { format!("{name}.{}", own.name) };
         let are_named_apart = own.has_name() && other.has_name() && own.name != other.name;
@@ -80,7 +80,21 @@ fn of_members(name: &str, first: &[Member], second: &[Member], same_names: bool)
             difference.sides[1] += &format!(", as a part of `{}`,", other.name);
         }
         Some(difference)
-    })
+    });
+    of_pairs.or_else(|| of_ends(name, first, second))
+}
+
+/// A runtime array that ends the shorter block would cover the members that it leaves out.
+fn of_ends(name: &str, first: &[Member], second: &[Member]) -> Option<Difference> {
+    let common = first.len().min(second.len());
+    let next = first.get(common).or(second.get(common))?;
+    let spell = |all: &[Member]| match all.len() > common {
+        true => Some(format!("followed by `{}`", next.name)),
+        false => all.last()?.layout.runtime_array().map(|_| "a runtime array".to_owned()),
+    };
+    let last = &first.get(common.checked_sub(1)?)?.name;
+    let path = if common == 1 { name } else { last };
+    Some(Difference::new(path, spell(first)?, spell(second)?))
 }
 
 pub fn of_parts(path: &str, first: &Arc<Layout>, second: &Arc<Layout>) -> Option<Difference> {

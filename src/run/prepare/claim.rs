@@ -227,19 +227,21 @@ impl Claim {
             return Some(Difference::new(&name, spell(self.count), spell(later.count)));
         }
         let parts = [(self, later), (later, self)].map(|(one, other)| one.part_meant_by(other));
+        let offsets = parts.each_ref().map(|part| part.as_ref().map_or(0, |part| part.1));
         let members = [self, later].map(|claim| agreement::members(&claim.holding.layout).len());
-        if let Some((name, _)) = parts.iter().flatten().next().filter(|_| members[0] != members[1]) {
-            let spell = |part: &Option<(String, u64)>| {
-                format!("at byte {} of its block", part.as_ref().map_or(0, |part| part.1))
-            };
-            return Some(Difference::new(name, spell(&parts[0]), spell(&parts[1])));
+        // A member stands for its block where the other names a whole one that is like it.
+        let are_whole_blocks = parts.contains(&None) && members[0] == members[1];
+        let deepest = parts.iter().flatten().max_by_key(|(_, offset)| *offset);
+        if let Some((name, _)) = deepest.filter(|_| offsets[0] != offsets[1] && !are_whole_blocks) {
+            let [own, theirs] = offsets.map(|offset| format!("at byte {offset} of its block"));
+            return Some(Difference::new(name, own, theirs));
         }
         let are_members = [self, later].iter().all(|claim| claim.is_anonymous && claim.bound.is_none());
         let shown = self.block_name.as_ref().filter(|_| are_members && self.names.len() > 1).unwrap_or(&name);
         held.difference(&later.holding, shown, are_members)
     }
 
-    /// The name and the offset of the member that ties it to `other`, if that does not start its block.
+    /// The name and the offset of the member that ties it to `other`; none if the whole block does.
     fn part_meant_by(&self, other: &Self) -> Option<(String, u64)> {
         let names = match (&self.bound, &other.bound) {
             (Some(bound), _) => std::slice::from_ref(&bound.own),
@@ -251,7 +253,7 @@ impl Claim {
         let member = agreement::members(&self.holding.layout)
             .into_iter()
             .find(|member| names.contains(&member.name))?;
-        (member.offset != 0).then_some((member.name, member.offset))
+        Some((member.name, member.offset))
     }
 
     /// For a claim that cannot have the memory that `earlier` has.
