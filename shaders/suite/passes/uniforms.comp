@@ -5,6 +5,8 @@
 // CHECK: 2
 // CASE: every reader sees what a later pass wrote
 // RUN: -D 'BLOCK={float k;}' -D READ=k --then uniforms.comp --then uniforms.comp -D WRITES --steps 2 --at-step 1
+// RUN: -D 'BLOCK={float k;}' -D READ=k --then uniforms.comp \
+//      --then uniforms.comp -D WRITES -D 'BLOCK={float k;} own' -D READ=own.k --steps 2 --at-step 1
 // CHECK: 1
 // CHECK: 1
 // CASE: a value for each pass

@@ -42,9 +42,7 @@ impl Census {
             let is_storage = |one: &&Resource| {
                 one.is_used && matches!(one.kind, ResourceKind::Buffer { storage: true, .. })
             };
-            let names =
-                |one: &Resource| variable_name(one).map_or_else(|| member_names(one), |name| vec![name]);
-            census.of_state.extend(resources.iter().filter(is_storage).flat_map(names));
+            census.of_state.extend(resources.iter().filter(is_storage).flat_map(sharing_names));
         }
         census
     }
@@ -265,6 +263,15 @@ impl Claim {
         error!(Usage, "`{name}` has two layouts: {}", difference.spell([&earlier.owner, &self.owner]))
             .help(format!("declare it alike in both, or keep them apart with {BIND} {own}=NAME"))
     }
+}
+
+/// Members count if their block has no name, or has only one.
+fn sharing_names(resource: &Resource) -> Vec<String> {
+    let (name, mut members) = (variable_name(resource), member_names(resource));
+    if name.is_some() && members.len() > 1 {
+        members.clear();
+    }
+    members.into_iter().chain(name).collect()
 }
 
 fn variable_name(resource: &Resource) -> Option<String> {
