@@ -48,6 +48,8 @@ pub struct Resource {
     pub array: Option<Option<u64>>,
     pub is_used: bool,
     pub is_read_only: bool,
+    /// Whether it is an image that the entry point stores to.
+    is_changed: bool,
     pub is_aliased: bool,
     /// Whether it takes part in a depth comparison.
     pub compares: bool,
@@ -67,6 +69,12 @@ impl Resource {
     pub fn may_be_written(&self) -> bool {
         let is_storage_image = matches!(self.kind, ResourceKind::Image { image, .. } if image.storage);
         self.is_used && (is_storage_image || matches!(self.kind, ResourceKind::Buffer { storage: true, .. }))
+    }
+
+    /// A buffer is taken at its word, and an image by what the code does.
+    pub fn is_written(&self) -> bool {
+        let is_a_buffer = matches!(self.kind, ResourceKind::Buffer { .. });
+        self.may_be_written() && !self.is_read_only && (is_a_buffer || self.is_changed)
     }
 
     pub fn display_name(&self) -> String {
@@ -110,7 +118,7 @@ impl Reflector<'_> {
         let annotations = &shader.annotations;
         let used: FxHashSet<Id> =
             usage::variables(shader, entry).iter().map(|variable| variable.id).collect();
-        let Handles { compared, used_together, .. } = Handles::new(shader, entry);
+        let Handles { compared, changed, used_together, .. } = Handles::new(shader, entry);
         let mut resources = Vec::new();
         for declaration in shader.globals.variables() {
             let (variable, outer) = (declaration.id, shader.types().pointee_of(declaration.id));
@@ -125,6 +133,7 @@ impl Reflector<'_> {
                 is_used: used.contains(&variable),
                 is_read_only: annotations.has(variable, Decoration::NonWritable)
                     || annotations.has((ty, 0), Decoration::NonWritable),
+                is_changed: changed.contains(&variable),
                 is_aliased: annotations.has(variable, Decoration::Aliased),
                 compares: compared.contains(&variable),
                 sampled_with: used_together

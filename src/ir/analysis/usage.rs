@@ -51,6 +51,8 @@ pub struct Handles {
     pub sampled: FxHashSet<Id>,
     #[cfg(feature = "gpu")]
     pub compared: FxHashSet<Id>,
+    #[cfg(feature = "gpu")]
+    pub changed: FxHashSet<Id>,
     /// Each set has the images and samplers that one sampling, with no comparison, may use together.
     #[cfg(feature = "gpu")]
     pub used_together: Vec<FxHashSet<Id>>,
@@ -79,6 +81,11 @@ impl Handles {
             sampled: provenance.sources_of(sampled.iter().chain(&compared).copied()),
             #[cfg(feature = "gpu")]
             compared: provenance.sources_of(compared),
+            #[cfg(feature = "gpu")]
+            changed: provenance.sources_of(
+                (functions.iter().flat_map(|function| function.instructions()))
+                    .filter_map(|one| Some(crate::spirv::view::ImageChange::of(one)?.image)),
+            ),
         }
     }
 }

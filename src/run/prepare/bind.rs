@@ -112,7 +112,7 @@ impl Group<'_> {
                 }
                 _ => vec![memory; count.unwrap_or(1) as usize],
             };
-            let is_written = self.views.iter().any(|view| view.may_be_written() && !view.is_read_only);
+            let is_written = self.views.iter().any(|view| view.is_written());
             bound.written.extend(blobs.iter().flatten().filter(|_| is_written));
             let is_filtered = self.views.iter().any(|view| is_filtered(view, resources, options));
             bound.filtered.extend(is_filtered.then_some(bound.bindings.len() as u32));

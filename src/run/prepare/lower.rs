@@ -121,9 +121,7 @@ impl Lowered {
         let may_write = resources.iter().any(|resource: &Resource| resource.may_be_written());
         if launch.has_mesh() {
             let checks = &mut settings.sanitize.checks;
-            if checks.contains(Check::Race)
-                && resources.iter().any(|one| one.may_be_written() && !one.is_read_only)
-            {
+            if checks.contains(Check::Race) && resources.iter().any(Resource::is_written) {
                 self.warnings
                     .push(Diagnostic::new(format!("not checked: races in {label}, which draws vertices")));
             }

@@ -201,6 +201,8 @@ views! {
     SampledImage = SampledImage { image: Id, sampler: Id }
     ImageOf = Image { sampled_image: Id }
     ImageRead<'a> = ImageRead { image: Id, coordinate: Id, operands: Option<ImageOperands>, rest: &'a [Id] }
+    /// A store to an image, or the pointer that an atomic on it takes.
+    ImageChange<'a> = ImageWrite | ImageTexelPointer { image: Id, rest: &'a [u32] }
     ImageFetch<'a> = ImageFetch | ImageSparseFetch {
         image: Id,
         coordinate: Id,
