@@ -38,7 +38,12 @@ impl Sharing {
 
     /// For a claim that judges for itself whether it can use a memory.
     pub fn likeliest(&self, claim: &Claim) -> Option<(&Claim, usize)> {
-        self.ties(claim).first().map(|(_, known)| (&known.claim, known.memory))
+        let is_meant = |known: &&Known| !known.claim.is_an_offer || known.claim.bound.is_some();
+        self.ties(claim)
+            .into_iter()
+            .map(|(_, known)| known)
+            .find(is_meant)
+            .map(|known| (&known.claim, known.memory))
     }
 
     /// The length of the descriptor array that a claim would share.
@@ -115,6 +120,14 @@ impl Sharing {
                         .diagnostic()
                         .clone(),
                 );
+            }
+            let is_a_later_depth =
+                |other: &&Claim| other.is_an_offer && other.pass > claim.pass && other.name() == claim.name();
+            if let Some(depth) = self.known.iter().map(|other| &other.claim).find(is_a_later_depth) {
+                return Some(Diagnostic::new(text).help(format!(
+                    "for the depths that pass {} left in the step before, give both passes {BIND} depth=NAME",
+                    depth.pass
+                )));
             }
             let could_be_meant = |other: &&Claim| {
                 let is_buffer = |claim: &Claim| matches!(claim.holding.usage, Usage::Storage);

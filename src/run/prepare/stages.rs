@@ -87,9 +87,11 @@ impl Stages {
             return Ok(());
         };
         self.targets = targets::add(draft, fragment, &self.bound)?;
-        match self.surveys.len() {
-            1 => self.stand_ins = Some(fullscreen::add_stand_ins(draft, fragment)?),
-            _ => self.depth = Some(targets::depth(draft, fragment, &self.targets, &self.bound)?),
+        match self.of_stage(Stage::Vertex) {
+            None => self.stand_ins = Some(fullscreen::add_stand_ins(draft, fragment)?),
+            Some(vertex) => {
+                self.depth = Some(targets::depth(draft, [vertex, fragment], &self.targets, &self.bound)?)
+            }
         }
         Ok(())
     }

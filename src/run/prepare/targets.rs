@@ -1,10 +1,10 @@
 //! The images that a draw writes: one for each colour output, and one for depth.
 
-use super::Draft;
 use super::bind::Bound;
 use super::claim::Claim;
 use super::holding::Holding;
 use super::survey::Survey;
+use super::{Draft, attributes};
 use crate::Result;
 use crate::api_names::BIND;
 use crate::data::{Firmness, Rank, TexelFormat, last_name};
@@ -73,14 +73,16 @@ fn check_unread(
 /// Draws to the same first target hide each other, unless their depths are bound apart.
 pub fn depth(
     draft: &mut Draft,
-    fragment: &Survey,
+    [vertex, fragment]: [&Survey; 2],
     targets: &[Option<usize>],
     bound: &Bound,
 ) -> Result<usize> {
-    let is_taken = [fragment.scope(), fragment.scope_of_outputs()].into_iter().any(|scope| {
-        draft.store.scope = scope;
-        draft.store.has_name(DEPTH)
-    });
+    let is_an_attribute = vertex.inputs.iter().flat_map(attributes::names).any(|(name, _)| name == DEPTH);
+    let is_taken = is_an_attribute
+        || [vertex.scope(), fragment.scope(), fragment.scope_of_outputs()].into_iter().any(|scope| {
+            draft.store.scope = scope;
+            draft.store.has_name(DEPTH)
+        });
     let names = if is_taken { Vec::new() } else { vec![DEPTH.to_owned()] };
     let holding = holding(draft, TexelFormat::depth(), ImageUses::DEPTH_STENCIL_ATTACHMENT)?;
     let mut claim =
