@@ -57,8 +57,9 @@ fn feed(draft: &mut Draft, vertex: &Survey, port: &Port) -> Result<Fed> {
     let element = element(port, given_components(draft, vertex, port, &names));
     let holding = Holding::of_buffer(Layout::array(element.clone(), None, element.size), Usage::Vertices);
     let claim = Claim::named(draft, vertex, &names, holding);
-    if let Some(path) = claim.bound.as_ref().map(|bound| &bound.shared).filter(|shared| shared.contains('.'))
-    {
+    // A resource's own name may have a dot too, as its set and binding do.
+    let is_a_path = |shared: &&String| shared.contains('.') && draft.sharing.likeliest(&claim).is_none();
+    if let Some(path) = claim.bound.as_ref().map(|bound| &bound.shared).filter(is_a_path) {
         return feed_from_members(draft, port, path)
             .map_err(|error| error.within(format_args!("{BIND} {name}")));
     }
