@@ -79,7 +79,11 @@ fn give_each_draw_its_own(
 ) -> crate::Result<()> {
     let has_own =
         |pass: &usize| lines[*pass].draws.vertices.is_some() || lines[*pass].draws.indices.is_some();
-    let givers = Vec::from_iter(draws.iter().copied().filter(has_own));
+    let givers = Vec::from_iter((0..lines.len()).filter(has_own));
+    if let Some(stray) = givers.iter().find(|pass| givers.len() > 1 && !draws.contains(pass)) {
+        return Err(error!(Usage, "pass {stray} draws no vertices, so it takes no --vertices or --indices")
+            .help("put each after the draw that it is for"));
+    }
     let [first, ref later @ ..] = givers[..] else { return Ok(()) };
     for &pass in later {
         (passes[pass].vertices, passes[pass].indices) =

@@ -3,7 +3,7 @@
 use super::attributes::Fed;
 use super::stages::Stages;
 use super::survey::Survey;
-use super::{Draft, agreement};
+use super::{Draft, Wishes, agreement};
 use crate::api_names::{INDICES, SET, VERTICES};
 use crate::data::{self, Data, Rank, Store};
 use crate::diagnostic::{ensure, error};
@@ -52,27 +52,22 @@ pub fn count(draft: &mut Draft, stages: &Stages, fed: &[Fed]) -> Result<Mesh> {
     })
 }
 
-/// For a draw that takes the run's vertices or indices, though it seems to be of another mesh.
+/// For draws that take the run's vertices or indices, though they seem to be of different meshes.
 pub fn warn_of_other_meshes(draft: &mut Draft, all: &[Stages]) {
-    let (wishes, meshes) =
-        (draft.wishes, all.iter().filter_map(|stages| Some((stages.pass, stages.mesh.as_ref()?))));
-    let takes_the_runs =
-        |pass: usize| wishes.passes[pass].vertices.is_none() && wishes.passes[pass].indices.is_none();
-    let Some((first, of_first)) = meshes
-        .clone()
-        .next()
-        .filter(|_| wishes.options.vertices.is_some() || wishes.options.indices.is_some())
-    else {
+    let Wishes { options, passes } = draft.wishes;
+    if options.vertices.is_none() && options.indices.is_none() {
         return;
-    };
-    for (pass, mesh) in meshes.skip(1).filter(|(pass, _)| takes_the_runs(*pass)) {
+    }
+    let takes_the_runs = |pass: usize| passes[pass].vertices.is_none() && passes[pass].indices.is_none();
+    let mut meshes = (all.iter().filter(|stages| takes_the_runs(stages.pass)))
+        .filter_map(|stages| Some((stages.pass, stages.mesh.as_ref()?)));
+    let Some((first, of_first)) = meshes.next() else { return };
+    for (pass, mesh) in meshes {
         if !mesh.attributes.iter().any(|own| of_first.attributes.iter().any(|other| own.blob == other.blob)) {
             let text = format!(
-                "pass {pass} shares no attribute with pass {first}, but takes the run's {VERTICES} and {INDICES} too"
+                "passes {first} and {pass} share no attribute, but both take the run's {VERTICES} and {INDICES}"
             );
-            draft
-                .warnings
-                .push(Diagnostic::new(text).help("give either again after its file, for that draw alone"));
+            draft.warnings.push(Diagnostic::new(text).help("give each draw its own, after its file"));
         }
     }
 }
