@@ -90,6 +90,13 @@ impl Reflector<'_> {
             let (offset, layout) = placed.ok_or_else(|| {
                 error!(Limit, "`{}` is past the device's limit on locations", name.unwrap_or("a varying"))
             })?;
+            if let Some(Slot { count, .. }) = walk.slots.iter().find(|slot| !(1..=4).contains(&slot.count)) {
+                let name = name.unwrap_or("a varying");
+                return Err(error!(
+                    Malformed,
+                    "`{name}` has {count} components, and a location holds 1 to 4"
+                ));
+            }
             if !walk.slots.is_empty() {
                 let is_used = used.iter().any(|one| one.id == variable);
                 ports.push(Port {
