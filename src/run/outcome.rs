@@ -70,7 +70,8 @@ impl Outcome {
             for (&(memory, _), bytes) in blobs.iter().zip(downloads) {
                 results[memory] = Some(bytes);
             }
-            for varied in plan.varied.iter().filter(|one| plan.store.memories[one.memory].is_constant()) {
+            let stays_on_the_host = |memory: usize| blobs.iter().all(|blob| blob.0 != memory);
+            for varied in plan.varied.iter().filter(|one| stays_on_the_host(one.memory)) {
                 let bytes = results[varied.memory]
                     .get_or_insert_with(|| plan.store.memories[varied.memory].bytes.clone());
                 varied.leaf.store(&mut bytes[varied.offset as usize..], varied.bits(turn.step.unwrap_or(0)));

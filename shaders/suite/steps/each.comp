@@ -11,6 +11,9 @@
 // CASE: a constant reads as its last value
 // RUN: --each pushed=5,6 --at-step 2 --dump pushed
 // CHECK: pushed = 6
+// CASE: so does a buffer that nothing reads
+// RUN: --each spare=1,2,3 --at-step 3 --dump spare
+// CHECK: spare = 3
 // CASE: lists of two lengths
 // RUN: --each pushed=1,2,3 --each MODE=0..2
 // STDERR: --each gives `pushed` 3 values, but `MODE` 2
@@ -41,4 +44,5 @@ layout(constant_id = 0) const int MODE = 0;
 layout(push_constant) uniform Push { int pushed; };
 layout(binding = 0) uniform Settings { vec2 scale; };
 layout(binding = 1) buffer Data { uint cells[]; };
+layout(binding = 2) buffer Unused { int spare; };
 void main() { debugPrintfEXT("%d %v2g %u %d\n", pushed, scale, cells[1], MODE); }
