@@ -22,13 +22,19 @@ pub(super) fn compile(source: &Source, included: &mut Vec<Included>) -> Result<O
     // Its `main` may come from an include or a macro.
     let as_written = source.text.contains("#version").then(|| compile_as_written(source, included));
     let options = CompileOptions { stage: Some(Stage::Fragment), ..source.options.clone() };
-    let mut as_a_toy =
-        || compile_as_written(&Source { text: text.clone(), options: &options, ..source.clone() }, included);
-    match as_written {
-        Some(Err(error)) if source.text.contains("#include") => as_a_toy().or(Err(error)),
-        Some(Ok(output)) => Ok(output),
-        _ => as_a_toy(),
+    let as_written = as_written.transpose();
+    if let Ok(Some(output)) = as_written {
+        return Ok(output);
     }
+    let as_a_toy = compile_as_written(&Source { text, options: &options, ..source.clone() }, included);
+    match as_written {
+        Err(error) if included.iter().any(has_a_main) => as_a_toy.or(Err(error)),
+        _ => as_a_toy,
+    }
+}
+
+fn has_a_main(file: &Included) -> bool {
+    std::fs::read(&file.path).is_ok_and(|bytes| shadertoy::has_a_main(&String::from_utf8_lossy(&bytes)))
 }
 
 fn compile_as_written(source: &Source, included: &mut Vec<Included>) -> Result<Output> {

@@ -39,10 +39,14 @@ fn line_of(text: &str, function: &str) -> Option<usize> {
     all.windows(2).rfind(|pair| pair[0].0 == "void" && pair[1].0 == function).map(|pair| pair[1].1)
 }
 
+pub fn has_a_main(text: &str) -> bool {
+    line_of(text, "main").is_some()
+}
+
 /// None for any other file. Every line keeps its number.
 pub fn complete(text: &str) -> Option<String> {
     let line = text.contains("mainImage").then(|| line_of(text, "mainImage"))??;
-    if line_of(text, "main").is_some() {
+    if has_a_main(text) {
         return None;
     }
     // A copy that was made for another viewer may have these.

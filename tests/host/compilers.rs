@@ -48,3 +48,16 @@ fn dxc_is_given_the_target_and_the_flags() {
         .fails(2, " -O0 -enable-16bit-types ")
         .fails(2, " -HV 2021 ");
 }
+
+#[test]
+fn a_file_with_a_main_image_and_an_include_is_told_its_own_mistake() {
+    let folder = Folder::new();
+    let image = "void mainImage(out vec4 c, vec2 p) { c = vec4(typo); }";
+    folder.write("common.glsl", "float half_of(float x) { return x / 2.0; }\n");
+    folder.write("toy.glsl", format!("#version 300 es\n#include \"common.glsl\"\n{image}\n"));
+    folder.refuses("run toy.glsl", 2, "'typo' : undeclared identifier");
+
+    folder.write("viewer.glsl", "layout(location = 0) out vec4 fragColor;\nvoid main() {}\n");
+    folder.write("own.frag", format!("#version 460\n#include \"viewer.glsl\"\n{image}\n"));
+    folder.refuses("run own.frag", 2, "'typo' : undeclared identifier");
+}
