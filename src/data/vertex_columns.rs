@@ -1,116 +1,156 @@
 //! Finds one attribute in a file that has several, as `x,y,z,nx,ny,nz,u,v` has.
 
+use heck::ToSnakeCase;
 use serde_json::Value;
 
 use super::Data;
-use super::grid::{Grid, Origin};
+use super::grid::{Grid, Header, Origin};
 use super::path::last_name;
 use super::value::Form;
-use crate::Result;
 use crate::diagnostic::error;
+use crate::{Diagnostic, Error, Result};
 
 /// The names of a vector's components, and how the attributes start that they stand for when alone.
 const AXES: [(&[&str], &[&str]); 6] = [
-    (&["x", "y", "z", "w"], &["pos", "vert", "point"]),
+    (&["x", "y", "z", "w"], &["pos"]),
     (&["u", "v", "w"], &["uv", "tex", "st"]),
     (&["s", "t"], &["uv", "tex", "st"]),
     (&["r", "g", "b", "a"], &["col", "rgb"]),
     (&["red", "green", "blue", "alpha"], &["col", "rgb"]),
     (&["0", "1", "2", "3"], &[]),
 ];
+/// Words that say nothing before another.
+const PREFIXES: [&str; 6] = ["in", "input", "attr", "a", "v", "i"];
+/// These say nothing before another either, and alone are a position.
+const POINTS: [&str; 6] = ["vertex", "vertices", "vert", "verts", "point", "points"];
 
 /// Columns whose names differ only in their component.
 struct Vector {
-    stem: String,
+    meaning: Meaning,
     alone_for: &'static [&'static str],
     columns: Vec<usize>,
 }
 
-fn plain(name: &str) -> String {
-    let without_unit = name.split('(').next().unwrap_or(name);
-    without_unit.chars().filter(|c| c.is_alphanumeric()).flat_map(char::to_lowercase).collect()
+/// `texcoord` and 1, for `inTexCoord1` or `a_vertex_tex_coord_1`.
+#[derive(PartialEq)]
+struct Meaning {
+    word: String,
+    number: u32,
 }
 
-/// `pos` for `inPos`, `a_pos` or `input.pos`.
-fn meaning(attribute: &str) -> String {
-    let name = last_name(attribute);
-    let starts_a_word = |rest: &&str| rest.starts_with(|c: char| c == '_' || c.is_uppercase());
-    plain(
-        ["in", "a", "v", "i"]
-            .into_iter()
-            .find_map(|prefix| name.strip_prefix(prefix).filter(starts_a_word))
-            .unwrap_or(name),
-    )
+impl Meaning {
+    fn of(name: &str) -> Self {
+        let name = name.to_snake_case();
+        let text = name.trim_end_matches(|c: char| c.is_ascii_digit());
+        let words = Vec::from_iter(text.split_terminator('_'));
+        let telling = words.iter().position(|word| !PREFIXES.contains(word) && !POINTS.contains(word));
+        let word = match (telling, words.last()) {
+            (Some(start), _) => words[start..].concat(),
+            (None, Some(last)) if POINTS.contains(last) => "position".to_owned(),
+            (None, last) => last.copied().unwrap_or_default().to_owned(),
+        };
+        Self { word, number: name[text.len()..].parse().unwrap_or(0) }
+    }
 }
 
-fn vectors(header: &[String]) -> Vec<Vector> {
-    let names = Vec::from_iter(header.iter().map(|name| plain(name)));
+/// Columns count from those with numbers on to those with text.
+fn vectors(header: &Header) -> Vec<Vector> {
+    let names =
+        Vec::from_iter(headings(header).map(|name| name.split('(').next().unwrap_or(name).to_snake_case()));
+    let stem_of = |column: usize, axis: &str| Some(names[column].strip_suffix(axis)?.trim_end_matches('_'));
     let mut found: Vec<Vector> = Vec::new();
     for (axes, alone_for) in AXES {
-        for stem in names.iter().filter_map(|name| name.strip_suffix(axes[0])) {
-            let column = |axis: &&str| names.iter().position(|name| name.strip_prefix(stem) == Some(axis));
+        for stem in (0..names.len()).filter_map(|column| stem_of(column, axes[0])) {
+            let column = |axis: &&str| (0..names.len()).find(|&column| stem_of(column, axis) == Some(stem));
             let columns = Vec::from_iter(axes.iter().map_while(column));
-            found.extend((columns.len() > 1).then(|| Vector { stem: stem.to_owned(), alone_for, columns }));
+            found.extend((columns.len() > 1).then(|| Vector {
+                meaning: Meaning::of(stem),
+                alone_for,
+                columns,
+            }));
         }
+    }
+    // The `w` of `x,y,z,u,v,w` belongs to the component that it follows.
+    let well_placed = Vec::from_iter(found.iter().filter_map(Vector::last_if_in_place));
+    for vector in found.iter_mut().filter(|vector| vector.last_if_in_place().is_none()) {
+        vector.columns.pop_if(|last| well_placed.contains(last));
     }
     found
 }
 
+fn headings(header: &Header) -> impl Iterator<Item = &String> {
+    header.names.iter().chain(header.text_columns.iter().map(|(name, _)| name))
+}
+
 impl Vector {
+    fn last_if_in_place(&self) -> Option<usize> {
+        self.columns.last_chunk().filter(|[before, last]| before + 1 == *last).map(|&[_, last]| last)
+    }
+
     /// How surely it is the attribute's: the more of a name they have in common, the surer.
-    fn likeness(&self, attribute: &str) -> Option<usize> {
-        let (stem, meaning) = (meaning(&self.stem), meaning(attribute));
-        match stem.len() {
-            0 => self.alone_for.iter().any(|start| meaning.starts_with(start)).then_some(2),
-            _ if self.stem == plain(attribute) => Some(usize::MAX),
-            length => (meaning.starts_with(&stem) || stem.starts_with(&meaning))
-                .then_some(length.min(meaning.len())),
+    fn likeness(&self, attribute: &Meaning) -> Option<usize> {
+        let (own, wanted) = (&self.meaning.word, &attribute.word);
+        match own.len() {
+            _ if self.meaning.number != attribute.number => None,
+            0 => self.alone_for.iter().any(|start| wanted.starts_with(start)).then_some(2),
+            _ if own == wanted => Some(usize::MAX),
+            length => {
+                (wanted.starts_with(own) || own.starts_with(wanted)).then_some(length.min(wanted.len()))
+            }
         }
+    }
+
+    fn spell(&self, header: &Header) -> String {
+        let names = self.columns.iter().filter_map(|&column| headings(header).nth(column));
+        Vec::from_iter(names.map(|name| name.escape_debug().to_string())).join(",")
     }
 }
 
 impl Data {
-    /// The part that is for a vector attribute of this name. None if the data is to be taken as it is.
-    pub(crate) fn of_attribute(&self, name: &str) -> Result<Option<Self>> {
-        let form = match &self.form {
-            Form::Json(Value::Object(all)) => all.get(last_name(name)).cloned().map(Form::Json),
-            Form::Grid(grid) => columns_of(grid, name)?.map(Form::Grid),
+    /// The part that is for an attribute of this name. None if the data is to be taken as it is.
+    pub(crate) fn of_attribute(&self, name: &str, components: Option<usize>) -> Result<Option<Self>> {
+        let form = match (&self.form, components) {
+            (Form::Json(Value::Object(all)), _) => all.get(last_name(name)).cloned().map(Form::Json),
+            (Form::Grid(grid), Some(components)) => columns_of(grid, name, components)?.map(Form::Grid),
             _ => None,
         };
         Ok(form.map(|form| Self { form, warning: self.warning.clone() }))
     }
 }
 
-fn columns_of(grid: &Grid, attribute: &str) -> Result<Option<Grid>> {
+fn columns_of(grid: &Grid, attribute: &str, components: usize) -> Result<Option<Grid>> {
     let (Some(header), &[rows, width]) = (grid.header(), &grid.shape[..]) else { return Ok(None) };
-    let all = vectors(&header.names);
-    let likeliest = all
-        .iter()
-        .filter_map(|vector| Some((vector.likeness(attribute)?, vector)))
-        .max_by_key(|(likeness, _)| *likeness);
-    let columns = match (likeliest, &all[..]) {
-        _ if width != header.names.len() => return Ok(None),
-        (Some((_, vector)), _) | (None, [vector]) => &vector.columns,
-        (None, []) => return Ok(None),
-        (None, _) => {
-            let spell = |vector: &Vector| {
-                Vec::from_iter(vector.columns.iter().map(|&column| header.names[column].as_str())).join(",")
-            };
-            let listed = Vec::from_iter(all.iter().map(spell)).join("; ");
-            return Err(error!(
-                Usage,
-                "the file has several vectors, and none is named for `{attribute}`: {}",
-                listed.escape_debug()
-            )
-            .help(format!("name its columns `{attribute}.x`, `{attribute}.y` and so on")));
-        }
-    };
+    let (all, meaning) = (vectors(header), Meaning::of(last_name(attribute)));
+    // A table as wide as the attribute, such as `x,y,height`, is all for it.
+    let is_a_part =
+        |vector: &Vector| vector.columns.iter().copied().eq(0..vector.columns.len().min(width - 1));
+    let is_all_for_it = width == components && matches!(&all[..], [only] if is_a_part(only));
+    if width != header.names.len() || all.is_empty() || is_all_for_it {
+        return Ok(None);
+    }
+    let best = all.iter().filter_map(|vector| vector.likeness(&meaning)).max();
+    let candidates = Vec::from_iter(all.iter().filter(|vector| vector.likeness(&meaning) == best));
+    let [vector] = candidates[..] else { return Err(unclear(attribute, &candidates, header)) };
+    let text = vector.columns.iter().find_map(|column| header.text_columns.get(column.checked_sub(width)?));
+    if let Some((_, place)) = text {
+        return Err(error!(Malformed, "{place}, which is not a number"));
+    }
+    let is_a_guess = best.is_none() && vector.columns.len() < width;
+    let guess = is_a_guess.then(|| {
+        Diagnostic::new(format!("no column is named for `{attribute}`, so it takes {}", vector.spell(header)))
+    });
     let numbers =
-        grid.numbers.chunks(width).flat_map(|row| columns.iter().map(|&column| row[column])).collect();
+        grid.numbers.chunks(width).flat_map(|row| vector.columns.iter().map(|&column| row[column])).collect();
     Ok(Some(Grid {
-        doubts: grid.doubts.clone(),
-        ..Grid::new(numbers, vec![rows, columns.len()], Origin::Array)
+        doubts: grid.doubts.iter().cloned().chain(guess).collect(),
+        ..Grid::new(numbers, vec![rows, vector.columns.len()], Origin::Array)
     }))
+}
+
+fn unclear(attribute: &str, candidates: &[&Vector], header: &Header) -> Error {
+    let listed = Vec::from_iter(candidates.iter().map(|vector| vector.spell(header))).join("; ");
+    error!(Usage, "the names do not tell which of the file's vectors is for `{attribute}`: {listed}")
+        .help(format!("name its columns `{attribute}.x`, `{attribute}.y` and so on"))
 }
 
 #[cfg(test)]
@@ -121,7 +161,7 @@ mod tests {
     fn columns(header: &str, attribute: &str) -> Result<Vec<f64>> {
         let row = Vec::from_iter((1..=header.split(',').count()).map(|column| column.to_string())).join(",");
         let data = Data::from_bytes("csv", format!("{header}\n{row}\n{row}\n").into_bytes())?;
-        let own = data.of_attribute(attribute)?.unwrap();
+        let own = data.of_attribute(attribute, Some(3))?.unwrap();
         Ok(own.numbers().unwrap()[..own.row_length("").unwrap()]
             .iter()
             .map(|number| number.to_f64())
@@ -138,5 +178,38 @@ mod tests {
         assert_eq!(columns("Tangent X,Tangent Y,pos_y,pos_x,u,v", "position").unwrap(), [4.0, 3.0]);
         assert_eq!(columns("id,x,y", "anything").unwrap(), [2.0, 3.0]);
         assert!(columns(ply, "velocity").unwrap_err().to_string().contains("x,y,z; nx,ny,nz"));
+    }
+
+    #[test]
+    fn a_word_such_as_vertex_is_a_position_only_alone() {
+        let ply = "x,y,z,nx,ny,nz,r,g,b";
+        assert_eq!(columns(ply, "inVertex").unwrap(), [1.0, 2.0, 3.0]);
+        assert_eq!(columns(ply, "aVertexNormal").unwrap(), [4.0, 5.0, 6.0]);
+        assert_eq!(columns(ply, "point_color").unwrap(), [7.0, 8.0, 9.0]);
+        assert_eq!(
+            columns("vertex_x,vertex_y,vertex_normal_x,vertex_normal_y", "normal").unwrap(),
+            [3.0, 4.0]
+        );
+        assert_eq!(
+            columns("vertex_x,vertex_y,vertex_normal_x,vertex_normal_y", "inPos").unwrap(),
+            [1.0, 2.0]
+        );
+    }
+
+    #[test]
+    fn a_tie_or_another_number_is_refused() {
+        assert!(columns("tx,ty,tz,tu,tv", "tangent").unwrap_err().to_string().contains("tx,ty,tz; tu,tv"));
+        assert!(columns("x,y,z,u,v,u2,v2", "uv2").is_err());
+        assert_eq!(columns("uv0.x,uv0.y,uv1.x,uv1.y", "inUV1").unwrap(), [3.0, 4.0]);
+        assert_eq!(columns("x,y,z,u,v", "TEXCOORD0").unwrap(), [4.0, 5.0]);
+    }
+
+    #[test]
+    fn no_column_of_an_attribute_is_lost_or_borrowed() {
+        let of = |text: &str| Data::from_bytes("csv", text.into()).unwrap().of_attribute("position", Some(3));
+        assert!(of("x,y,height\n1,2,3\n4,5,6\n").unwrap().is_none());
+        assert!(of("x,y,z\n1,2,low\n4,5,high\n").unwrap_err().to_string().contains("not a number"));
+        assert_eq!(columns("x,y,z,u,v,w", "position").unwrap(), [1.0, 2.0, 3.0]);
+        assert_eq!(columns("x,y,z,w,u,v", "uv").unwrap(), [5.0, 6.0]);
     }
 }

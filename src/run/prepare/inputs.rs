@@ -1,12 +1,12 @@
 //! Applies the user's lengths and values to the memories of a run.
 
 use super::names::Hit;
-use super::{Draft, Setting};
+use super::{Draft, Setting, agreement};
 use crate::api_names::{BIND, EXPECT, LENGTHS, NEXT_PASS, READ_BACK, SET};
-use crate::data::{self, Expectation, Place, Sizing, Store};
+use crate::data::{self, Data, Expectation, Place, Sizing, Store};
 use crate::diagnostic::{ensure, error};
 use crate::gpu::{ImageUses, Usage};
-use crate::ir::layout::{Layout, Shape};
+use crate::ir::layout::Shape;
 use crate::{Diagnostic, Result};
 
 pub fn option_error<'a>(option: &'a str, name: &'a str) -> impl FnOnce(crate::Error) -> crate::Error + 'a {
@@ -86,14 +86,7 @@ fn give_value(draft: &mut Draft, Setting { from_pass, name, data }: Setting) -> 
                 memory.name
             )));
         }
-        let is_of_vectors = matches!(
-            hit.place.layout.runtime_array(),
-            Some((_, Layout { shape: Shape::Array { .. }, scalars: ..=4, .. }, _))
-        );
-        let own = (is_of_vectors && memory.usage == Some(Usage::Vertices))
-            .then(|| data.of_attribute(name))
-            .transpose()?
-            .flatten();
+        let own = part_for(draft, &hit.place, name, data)?;
         draft.store.scope = hit.scope;
         data::set(&mut draft.store, name, own.as_ref().unwrap_or(data), &mut draft.warnings)?;
         draft.filled.push(hit.place);
@@ -101,14 +94,27 @@ fn give_value(draft: &mut Draft, Setting { from_pass, name, data }: Setting) -> 
     Ok(passed_over)
 }
 
+/// What is for an attribute in a file that may have several. None for any other place.
+fn part_for(draft: &Draft, place: &Place, name: &str, data: &Data) -> Result<Option<Data>> {
+    let is_an_attribute = draft.store.memories[place.memory].usage == Some(Usage::Vertices)
+        || draft.sharing.is_an_attribute(place.memory);
+    let element = match &agreement::unwrapped(&place.layout).shape {
+        Shape::Array { element, .. } if is_an_attribute => element,
+        _ => return Ok(None),
+    };
+    let is_a_vector = matches!(element.shape, Shape::Array { .. }) && element.scalars <= 4;
+    data.of_attribute(name, is_a_vector.then_some(element.scalars as usize))
+}
+
 pub(super) fn readings(draft: &mut Draft) -> Result<Readings> {
     let (options, mut readings) =
         (draft.wishes.options, Readings { places: Vec::new(), expectations: Vec::new() });
     // These go first, since they may lengthen what is read back.
     for (name, value) in &options.expect {
-        let expectation = scope_to_expect_in(draft, name).and_then(|scope| {
-            draft.store.scope = scope;
-            data::expect(&mut draft.store, name, value, &mut draft.warnings)
+        let expectation = hit_to_expect_in(draft, name).and_then(|hit| {
+            let own = part_for(draft, &hit.place, name, value)?;
+            draft.store.scope = hit.scope;
+            data::expect(&mut draft.store, name, own.as_ref().unwrap_or(value), &mut draft.warnings)
         });
         readings.expectations.push((name.clone(), expectation.map_err(option_error(EXPECT, name))?));
     }
@@ -121,9 +127,9 @@ pub(super) fn readings(draft: &mut Draft) -> Result<Readings> {
 }
 
 /// An expectation may name an element that its array does not have yet.
-fn scope_to_expect_in(draft: &mut Draft, path: &str) -> Result<usize> {
+fn hit_to_expect_in(draft: &mut Draft, path: &str) -> Result<Hit> {
     let array = path.split('[').next().unwrap_or(path);
-    Ok(draft.hit_to_read(path).or_else(|error| draft.hit_to_read(array).map_err(|_| error))?.scope)
+    draft.hit_to_read(path).or_else(|error| draft.hit_to_read(array).map_err(|_| error))
 }
 
 impl Draft<'_> {

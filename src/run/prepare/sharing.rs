@@ -69,6 +69,10 @@ impl Sharing {
         Ok(None)
     }
 
+    pub fn is_an_attribute(&self, memory: usize) -> bool {
+        self.known.iter().any(|known| known.memory == memory && known.claim.holding.usage == Usage::Vertices)
+    }
+
     /// Lets later claims share a memory.
     pub fn remember(&mut self, claim: Claim, memory: usize) {
         self.known.push(Known { claim, memory });
