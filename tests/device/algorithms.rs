@@ -66,36 +66,50 @@ fn heat_spreads_for_501_steps_as_on_the_host() {
     assert!(found.len() == 100 && found.iter().zip(&rod).all(|(a, b)| (a - b).abs() < 2e-3), "{found:?}");
 }
 
-/// Where a ray along z first meets the octahedron |x| + |y| + |z| = 1, as the viewer sees it, and how
-/// far inside its outline that is.
-fn first_hit([x, y]: [f64; 2], turn: f64, tilt: f64) -> ([f64; 3], f64) {
-    let to_model = |[x, y, z]: [f64; 3]| {
-        let (y, z) = (tilt.cos() * y + tilt.sin() * z, tilt.cos() * z - tilt.sin() * y);
-        [turn.cos() * x - turn.sin() * z, y, turn.sin() * x + turn.cos() * z]
+/// Where a ray along z first meets the octahedron |x| + |y| + |z| = 1, as the viewer sees it.
+fn first_hit([x, y]: [f64; 2], turn: f64, tilt: f64) -> Option<[f64; 3]> {
+    let ((turn_sin, turn_cos), (tilt_sin, tilt_cos)) = (turn.sin_cos(), tilt.sin_cos());
+    let is_inside = |&[x, y, z]: &[f64; 3]| {
+        let (y, z) = (tilt_cos * y + tilt_sin * z, tilt_cos * z - tilt_sin * y);
+        (turn_cos * x - turn_sin * z).abs() + y.abs() + (turn_sin * x + turn_cos * z).abs() <= 1.0
     };
-    let size = |z: f64| to_model([x, y, z]).iter().map(|along| along.abs()).sum::<f64>();
-    let depths = (-4000..=4000).map(|step| f64::from(step) / 4000.0);
-    let z = depths.clone().find(|&z| size(z) <= 1.0).unwrap_or(0.0);
-    ([x, y, z], 1.0 - depths.map(size).fold(f64::MAX, f64::min))
+    (-4000..=4000).map(|step| [x, y, f64::from(step) / 4000.0]).find(is_inside)
+}
+
+/// Each corner's normal is its position, so that holds between them too.
+fn light_at([x, y, z]: [f64; 3]) -> f64 {
+    let length = (x * x + y * y + z * z).sqrt();
+    0.4 + 0.6 * ((-x - 2.0 * y - 2.0 * z) / 3.0 / length).max(0.0)
 }
 
 #[test]
 fn a_lit_mesh_has_the_pixels_that_rays_give_on_the_host() {
+    // Vulkan lets a device snap vertices to a sixteenth of a pixel, which shows on a steep face.
+    const SNAP: f64 = 1.0 / 16.0;
     let (folder, (command, _)) = (samples(), documented("lit.vert"));
     folder
         .vkprintf(&format!("{command} --size 24x24 --set turn=0.5 --set tilt=0.3 --dump colour=colour.json"))
         .ok();
     let (picture, mut lit): (Vec<Vec<[f64; 4]>>, u32) = (dumped(&folder, "colour.json"), 0);
     for (row, column) in (0..24).flat_map(|row| (0..24).map(move |column| (row, column))) {
-        let centre = [column, row].map(|pixel| ((pixel as f64 + 0.5) / 12.0 - 1.0) / 0.9);
-        let ((point, margin), found) = (first_hit(centre, 0.5, 0.3), picture[row][column]);
-        // Each corner's normal is its position, so that holds between them too.
-        let length = point.iter().map(|along| along * along).sum::<f64>().sqrt();
-        let light = 0.4 + 0.6 * ((-point[0] - 2.0 * point[1] - 2.0 * point[2]) / 3.0 / length).max(0.0);
-        let wanted = if margin > 0.0 { [light, 0.6 * light, 0.2 * light, 1.0] } else { [0.0; 4] };
-        let agrees = found.iter().zip(wanted).all(|(a, b)| (a - b).abs() < 0.01);
-        assert!(agrees || margin.abs() < 0.02, "at {column}, {row}: {found:?}, not {wanted:?}");
-        lit += u32::from(margin > 0.02);
+        let ray = |[right, down]: [f64; 2]| {
+            let pixel = [column as f64 + right, row as f64 + down];
+            first_hit(pixel.map(|along| ((along + 0.5) / 12.0 - 1.0) / 0.9), 0.5, 0.3)
+        };
+        let offsets = [[0.0, 0.0], [-SNAP, -SNAP], [-SNAP, SNAP], [SNAP, -SNAP], [SNAP, SNAP]];
+        let lights: Vec<f64> = offsets.into_iter().filter_map(ray).map(light_at).collect();
+        let found = picture[row][column];
+        if lights.is_empty() {
+            assert_eq!(found, [0.0; 4], "at {column}, {row}");
+        } else if lights.len() == offsets.len() {
+            let light = found[0];
+            let is_among =
+                lights.iter().any(|&l| l < light + 0.002) && lights.iter().any(|&l| l > light - 0.002);
+            let painted = [light, 0.6 * light, 0.2 * light, 1.0];
+            let is_painted = found.iter().zip(painted).all(|(a, b)| (a - b).abs() < 1e-5);
+            assert!(is_among && is_painted, "at {column}, {row}: {found:?}, for lights of {lights:?}");
+            lit += 1;
+        }
     }
     assert!(lit > 150);
 }
