@@ -46,20 +46,23 @@ fn wgpu_is_traced_by_binding() {
 
 #[test]
 fn vkcube_is_traced_in_both_stages_and_draws_the_same_picture() {
-    let folder = Folder::new();
-    folder.copy("tests/real_programs/last_picture.py");
-    let picture = |before: &str| {
+    let draw = |before: &str| {
+        // A server outlives `xvfb-run`, and would delete the next one's screen from a shared folder.
+        let folder = Folder::new();
+        folder.copy("tests/real_programs/last_picture.py");
         let screen = "xvfb-run --auto-servernum --server-args '-screen 0 640x640x24 -fbdir .'";
         run(&folder, &format!("{screen} python3 last_picture.py {before} vkcube --c 1"));
-        folder.words("picture")
+        folder
     };
     let flags = "--json --output log --trace gl_Position,frag_pos,normal,light --at 250,250 --at-vertex 0";
     // Even alone, vkcube may end before its one frame has reached the screen.
     let cube = |before: &str| {
-        let has_a_cube = |pixels: &Vec<u32>| pixels.iter().collect::<BTreeSet<_>>().len() > 500;
-        (0..30).map(|_| picture(before)).find(has_a_cube).expect("no cube was ever drawn")
+        let has_a_cube =
+            |folder: &Folder| folder.words("picture").iter().collect::<BTreeSet<_>>().len() > 500;
+        (0..30).map(|_| draw(before)).find(has_a_cube).expect("no cube was ever drawn")
     };
-    assert!(cube("") == cube(&format!("{VKPRINTF} exec {flags} --")), "the picture has changed");
+    let (alone, folder) = (cube(""), cube(&format!("{VKPRINTF} exec {flags} --")));
+    assert!(alone.words("picture") == folder.words("picture"), "the picture has changed");
 
     let log = String::from_utf8(folder.read("log")).unwrap();
     let lines: Vec<serde_json::Value> = log.lines().map(|line| serde_json::from_str(line).unwrap()).collect();
