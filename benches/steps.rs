@@ -24,9 +24,9 @@ fn main() -> Result<()> {
         let rounds = (0..=ROUNDS).map(|_| Ok([cost_of(1)?, cost_of(2000)?])).collect::<Result<Vec<_>>>()?;
         let [one, many] = [0, 1].map(|side| median(rounds[1..].iter().map(|round| round[side].0)));
         let (seconds, mebibytes) = cost_of(1_000_000)?;
-        let more_memory = mebibytes - median(rounds[1..].iter().map(|round| round[1].1));
+        let more_memory = (mebibytes - median(rounds[1..].iter().map(|round| round[1].1))).round() as i64;
         println!(
-            "| {name} | {one:.3} s | {many:.3} s | {:.1}× | {seconds:.0} s | {more_memory:.0} MiB |",
+            "| {name} | {one:.3} s | {many:.3} s | {:.1}× | {seconds:.0} s | {more_memory} MiB |",
             many / one
         );
     }
