@@ -26,6 +26,7 @@ const POINTS: [&str; 6] = ["vertex", "vertices", "vert", "verts", "point", "poin
 
 /// Columns whose names differ only in their component.
 struct Vector {
+    stem: String,
     meaning: Meaning,
     alone_for: &'static [&'static str],
     columns: Vec<usize>,
@@ -64,6 +65,7 @@ fn vectors(header: &Header) -> Vec<Vector> {
             let column = |axis: &&str| (0..names.len()).find(|&column| stem_of(column, axis) == Some(stem));
             let columns = Vec::from_iter(axes.iter().map_while(column));
             found.extend((columns.len() > 1).then(|| Vector {
+                stem: stem.to_owned(),
                 meaning: Meaning::of(stem),
                 alone_for,
                 columns,
@@ -88,12 +90,14 @@ impl Vector {
     }
 
     /// How surely it is the attribute's: the more of a name they have in common, the surer.
-    fn likeness(&self, attribute: &Meaning) -> Option<usize> {
+    fn likeness(&self, name: &str) -> Option<usize> {
+        let attribute = Meaning::of(last_name(name));
         let (own, wanted) = (&self.meaning.word, &attribute.word);
         match own.len() {
+            _ if self.stem == last_name(name).to_snake_case() => Some(usize::MAX),
             _ if self.meaning.number != attribute.number => None,
             0 => self.alone_for.iter().any(|start| wanted.starts_with(start)).then_some(2),
-            _ if own == wanted => Some(usize::MAX),
+            _ if own == wanted => Some(usize::MAX - 1),
             length => {
                 (wanted.starts_with(own) || own.starts_with(wanted)).then_some(length.min(wanted.len()))
             }
@@ -107,43 +111,89 @@ impl Vector {
 }
 
 impl Data {
+    /// How many columns of numbers a table with a header has.
+    pub(crate) fn named_columns(&self) -> Option<usize> {
+        let Form::Grid(grid) = &self.form else { return None };
+        grid.header().map(|header| header.names.len())
+    }
+
     /// The part that is for an attribute of this name. None if the data is to be taken as it is.
-    pub(crate) fn of_attribute(&self, name: &str, components: Option<usize>) -> Result<Option<Self>> {
+    /// `given` are all the names that have values, whose columns it leaves to them.
+    pub(crate) fn of_attribute(
+        &self,
+        name: &str,
+        components: Option<usize>,
+        given: &[&str],
+    ) -> Result<Option<Self>> {
         let form = match (&self.form, components) {
             (Form::Json(Value::Object(all)), _) => all.get(last_name(name)).cloned().map(Form::Json),
-            (Form::Grid(grid), Some(components)) => columns_of(grid, name, components)?.map(Form::Grid),
+            (Form::Grid(grid), Some(components)) => {
+                columns_of(grid, name, components, given)?.map(Form::Grid)
+            }
             _ => None,
         };
         Ok(form.map(|form| Self { form, warning: self.warning.clone() }))
     }
 }
 
-fn columns_of(grid: &Grid, attribute: &str, components: usize) -> Result<Option<Grid>> {
-    let (Some(header), &[rows, width]) = (grid.header(), &grid.shape[..]) else { return Ok(None) };
-    let (all, meaning) = (vectors(header), Meaning::of(last_name(attribute)));
-    // A table as wide as the attribute, such as `x,y,height`, is all for it.
-    let is_a_part =
-        |vector: &Vector| vector.columns.iter().copied().eq(0..vector.columns.len().min(width - 1));
-    let is_all_for_it = width == components && matches!(&all[..], [only] if is_a_part(only));
-    if width != header.names.len() || all.is_empty() || is_all_for_it {
+fn columns_of(grid: &Grid, attribute: &str, components: usize, given: &[&str]) -> Result<Option<Grid>> {
+    let (header, rows, width) = match (grid.header(), &grid.shape[..]) {
+        (Some(header), &[rows, width]) => (header, rows, width),
+        (Some(header), &[width]) if grid.row_lengths.len() == 1 => (header, 1, width),
+        _ => return Ok(None),
+    };
+    let all = vectors(header);
+    if width != header.names.len() || all.is_empty() {
         return Ok(None);
     }
-    let best = all.iter().filter_map(|vector| vector.likeness(&meaning)).max();
-    let candidates = Vec::from_iter(all.iter().filter(|vector| vector.likeness(&meaning) == best));
-    let [vector] = candidates[..] else { return Err(unclear(attribute, &candidates, header)) };
+    let is_anothers = |column: usize| {
+        let meaning = Meaning::of(&header.names[column]);
+        given.iter().any(|&name| name != attribute && Meaning::of(last_name(name)) == meaning)
+    };
+    let could_be_all_for_it = width == components && !(0..width).any(is_anothers);
+    let best = all.iter().filter_map(|vector| vector.likeness(attribute)).max();
+    let candidates = Vec::from_iter(all.iter().filter(|vector| vector.likeness(attribute) == best));
+    let vector = match candidates[..] {
+        [vector] => vector,
+        // As `x,y,vx,vy` is for a `state`.
+        _ if could_be_all_for_it && best.is_none() => return Ok(None),
+        _ => return Err(unclear(attribute, &candidates, header)),
+    };
     let text = vector.columns.iter().find_map(|column| header.text_columns.get(column.checked_sub(width)?));
     if let Some((_, place)) = text {
         return Err(error!(Malformed, "{place}, which is not a number"));
     }
-    let is_a_guess = best.is_none() && vector.columns.len() < width;
-    let guess = is_a_guess.then(|| {
-        Diagnostic::new(format!("no column is named for `{attribute}`, so it takes {}", vector.spell(header)))
-    });
+
+    let (named, own) = (vector.spell(header), &vector.columns);
+    let is_loose = |column: &usize| {
+        *column < width && !is_anothers(*column) && all.iter().all(|one| !one.columns.contains(column))
+    };
+    // Such as the last of `x,y,height`.
+    let next =
+        own.last().map(|last| last + 1).filter(is_loose).map(|column| header.names[column].escape_debug());
+    let (columns, doubt) = match next {
+        Some(next) if could_be_all_for_it && all.len() == 1 && own.iter().copied().eq(0..own.len()) => {
+            let text = format!(
+                "the file has a column for each component of `{attribute}`, so it takes `{next}` after {named}"
+            );
+            (Vec::from_iter(0..width), Some(text))
+        }
+        Some(next) if own.len() < components.min(3) => {
+            (own.clone(), Some(format!("`{attribute}` takes {named}, and not `{next}`")))
+        }
+        _ => {
+            let is_a_guess = best.is_none() && own.len() < width;
+            (
+                own.clone(),
+                is_a_guess.then(|| format!("no column is named for `{attribute}`, so it takes {named}")),
+            )
+        }
+    };
     let numbers =
-        grid.numbers.chunks(width).flat_map(|row| vector.columns.iter().map(|&column| row[column])).collect();
+        grid.numbers.chunks(width).flat_map(|row| columns.iter().map(|&column| row[column])).collect();
     Ok(Some(Grid {
-        doubts: grid.doubts.iter().cloned().chain(guess).collect(),
-        ..Grid::new(numbers, vec![rows, vector.columns.len()], Origin::Array)
+        doubts: grid.doubts.iter().cloned().chain(doubt.map(Diagnostic::new)).collect(),
+        ..Grid::new(numbers, vec![rows, columns.len()], Origin::Array)
     }))
 }
 
@@ -161,7 +211,7 @@ mod tests {
     fn columns(header: &str, attribute: &str) -> Result<Vec<f64>> {
         let row = Vec::from_iter((1..=header.split(',').count()).map(|column| column.to_string())).join(",");
         let data = Data::from_bytes("csv", format!("{header}\n{row}\n{row}\n").into_bytes())?;
-        let own = data.of_attribute(attribute, Some(3))?.unwrap();
+        let own = data.of_attribute(attribute, Some(3), &["shade"])?.unwrap();
         Ok(own.numbers().unwrap()[..own.row_length("").unwrap()]
             .iter()
             .map(|number| number.to_f64())
@@ -197,6 +247,13 @@ mod tests {
     }
 
     #[test]
+    fn the_very_name_wins_over_one_that_means_the_same() {
+        let header = "a_position.x,a_position.y,i_position.x,i_position.y,uv.x,uv.y,uv0.x,uv0.y";
+        assert_eq!(columns(header, "i_position").unwrap(), [3.0, 4.0]);
+        assert_eq!(columns(header, "uv0").unwrap(), [7.0, 8.0]);
+    }
+
+    #[test]
     fn a_tie_or_another_number_is_refused() {
         assert!(columns("tx,ty,tz,tu,tv", "tangent").unwrap_err().to_string().contains("tx,ty,tz; tu,tv"));
         assert!(columns("x,y,z,u,v,u2,v2", "uv2").is_err());
@@ -206,8 +263,10 @@ mod tests {
 
     #[test]
     fn no_column_of_an_attribute_is_lost_or_borrowed() {
-        let of = |text: &str| Data::from_bytes("csv", text.into()).unwrap().of_attribute("position", Some(3));
-        assert!(of("x,y,height\n1,2,3\n4,5,6\n").unwrap().is_none());
+        let of =
+            |text: &str| Data::from_bytes("csv", text.into()).unwrap().of_attribute("position", Some(3), &[]);
+        assert_eq!(columns("x,y,height", "position").unwrap(), [1.0, 2.0, 3.0]);
+        assert_eq!(columns("x,y,Shade", "position").unwrap(), [1.0, 2.0]);
         assert!(of("x,y,z\n1,2,low\n4,5,high\n").unwrap_err().to_string().contains("not a number"));
         assert_eq!(columns("x,y,z,u,v,w", "position").unwrap(), [1.0, 2.0, 3.0]);
         assert_eq!(columns("x,y,z,w,u,v", "uv").unwrap(), [5.0, 6.0]);

@@ -96,14 +96,19 @@ fn give_value(draft: &mut Draft, Setting { from_pass, name, data }: Setting) -> 
 
 /// What is for an attribute in a file that may have several. None for any other place.
 fn part_for(draft: &Draft, place: &Place, name: &str, data: &Data) -> Result<Option<Data>> {
-    let is_an_attribute = draft.store.memories[place.memory].usage == Some(Usage::Vertices)
-        || draft.sharing.is_an_attribute(place.memory);
+    let is_only_an_attribute = draft.store.memories[place.memory].usage == Some(Usage::Vertices);
+    let is_an_attribute = is_only_an_attribute || draft.sharing.is_an_attribute(place.memory);
     let element = match &agreement::unwrapped(&place.layout).shape {
-        Shape::Array { element, .. } if is_an_attribute => element,
+        Shape::Array { element, .. } if is_an_attribute => agreement::unwrapped(element),
         _ => return Ok(None),
     };
     let is_a_vector = matches!(element.shape, Shape::Array { .. }) && element.scalars <= 4;
-    data.of_attribute(name, is_a_vector.then_some(element.scalars as usize))
+    let components = is_a_vector.then_some(element.scalars as usize);
+    // Rows that fill a buffer do so whether or not a draw has it too.
+    if is_a_vector && !is_only_an_attribute && data.named_columns() == components {
+        return Ok(None);
+    }
+    data.of_attribute(name, components, &draft.names_with_values())
 }
 
 pub(super) fn readings(draft: &mut Draft) -> Result<Readings> {
@@ -133,6 +138,10 @@ fn hit_to_expect_in(draft: &mut Draft, path: &str) -> Result<Hit> {
 }
 
 impl Draft<'_> {
+    pub(super) fn names_with_values(&self) -> Vec<&str> {
+        self.wishes.settings().map(|setting| setting.name).collect()
+    }
+
     /// Whether the caller has given a value to any part of a place.
     pub(super) fn is_filled(&self, place: &Place) -> bool {
         let end = |place: &Place| place.offset + self.store.extent(place);
