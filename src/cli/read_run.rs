@@ -79,8 +79,9 @@ fn give_each_draw_its_own(
 ) -> crate::Result<()> {
     let has_own =
         |pass: &usize| lines[*pass].draws.vertices.is_some() || lines[*pass].draws.indices.is_some();
-    let givers = Vec::from_iter((0..lines.len()).filter(has_own));
-    if let Some(stray) = givers.iter().find(|pass| givers.len() > 1 && !draws.contains(pass)) {
+    let (givers, strays): (Vec<usize>, Vec<usize>) =
+        (0..lines.len()).filter(has_own).partition(|pass| draws.contains(pass));
+    if let Some(stray) = strays.first().filter(|_| givers.len() > 1) {
         return Err(error!(Usage, "pass {stray} draws no vertices, so it takes no --vertices or --indices")
             .help("put each after the draw that it is for"));
     }
