@@ -9,6 +9,11 @@
 //      --then uniforms.comp -D WRITES -D 'BLOCK={float k;} own' -D READ=own.k --steps 2 --at-step 1
 // CHECK: 1
 // CHECK: 1
+// CASE: unlike blocks stay apart, though some buffer has a member of theirs
+// RUN: -D 'BLOCK={float a, k;}' -D READ=k --then uniforms.comp -D 'BLOCK={float k, b;}' \
+//      --then uniforms.comp -D WRITES -D 'BLOCK={float k;} own' -D READ=own.k --set k=3
+// CHECK: 3
+// CHECK: 3
 // CASE: a value for each pass
 // RUN: -D 'BLOCK={float k;}' -D READ=k --set k=1 --then uniforms.comp --set k=2
 // CHECK: 2

@@ -26,6 +26,8 @@ pub struct Census {
     common_members: FxHashSet<String>,
     /// Those of storage buffers, and those that the caller has bound to.
     of_state: FxHashSet<String>,
+    /// The members that are alone in a storage block.
+    only_members: FxHashSet<String>,
 }
 
 impl Census {
@@ -42,7 +44,11 @@ impl Census {
             let is_storage = |one: &&Resource| {
                 one.is_used && matches!(one.kind, ResourceKind::Buffer { storage: true, .. })
             };
-            census.of_state.extend(resources.iter().filter(is_storage).flat_map(sharing_names));
+            for buffer in resources.iter().filter(is_storage) {
+                let members = member_names(buffer);
+                census.only_members.extend(members.first().filter(|_| members.len() == 1).cloned());
+                census.of_state.extend(variable_name(buffer).map_or(members, |name| vec![name]));
+            }
         }
         census
     }
@@ -181,7 +187,11 @@ impl Claim {
         let common_name = self.names.iter().find(|name| other.names.contains(name));
         let are_uniform = [self, other].iter().all(|claim| claim.holding.usage == Usage::Uniform);
         if are_uniform && common_name.is_none_or(|name| !census.of_state.contains(name)) {
-            return self.tie_of_uniforms(other, common_name.is_some(), share_a_binding);
+            // Both may be reading a named block that a later pass writes.
+            let may_be_written = self.names == other.names
+                && matches!(&self.names[..], [only] if census.only_members.contains(only));
+            let tie = self.tie_of_uniforms(other, common_name.is_some(), share_a_binding);
+            return tie.or(may_be_written.then_some(Tie::Loose));
         }
         let is_only_member = |one: &Self, of: &Self| {
             one.names == of.members && one.names.len() == 1 && !census.common_members.contains(&one.names[0])
@@ -263,15 +273,6 @@ impl Claim {
         error!(Usage, "`{name}` has two layouts: {}", difference.spell([&earlier.owner, &self.owner]))
             .help(format!("declare it alike in both, or keep them apart with {BIND} {own}=NAME"))
     }
-}
-
-/// Members count if their block has no name, or has only one.
-fn sharing_names(resource: &Resource) -> Vec<String> {
-    let (name, mut members) = (variable_name(resource), member_names(resource));
-    if name.is_some() && members.len() > 1 {
-        members.clear();
-    }
-    members.into_iter().chain(name).collect()
 }
 
 fn variable_name(resource: &Resource) -> Option<String> {
