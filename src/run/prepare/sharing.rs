@@ -32,7 +32,8 @@ impl Sharing {
         let mut ties = Vec::from_iter(
             self.known.iter().rev().filter_map(|known| Some((known.claim.tie(claim, &self.census)?, known))),
         );
-        ties.sort_by_key(|(tie, _)| *tie);
+        // A pass may have a `0.0` or an `Out` of its own beside the one that it binds to.
+        ties.sort_by_key(|(tie, known)| (*tie, claim.bound.is_some() && known.claim.pass == claim.pass));
         ties
     }
 
