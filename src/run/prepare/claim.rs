@@ -239,9 +239,12 @@ impl Claim {
         let members = [self, later].map(|claim| agreement::members(&claim.holding.layout).len());
         // A member stands for its block where the other names a whole one that is like it.
         let are_whole_blocks = parts.contains(&None) && members[0] == members[1];
-        let deepest = parts.iter().flatten().max_by_key(|(_, offset)| *offset);
-        if let Some((name, _)) = deepest.filter(|_| offsets[0] != offsets[1] && !are_whole_blocks) {
-            let [own, theirs] = offsets.map(|offset| format!("at byte {offset} of its block"));
+        let first_part = parts.iter().flatten().next();
+        if let Some((name, _)) = first_part.filter(|_| offsets[0] != offsets[1] && !are_whole_blocks) {
+            let [own, mut theirs] = offsets.map(|offset| format!("at byte {offset} of its block"));
+            if let Some((other_name, _)) = parts[1].as_ref().filter(|(other_name, _)| other_name != name) {
+                theirs = format!("`{other_name}` is {theirs}");
+            }
             return Some(Difference::new(name, own, theirs));
         }
         let are_members = [self, later].iter().all(|claim| claim.is_anonymous && claim.bound.is_none());

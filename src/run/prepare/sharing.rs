@@ -1,7 +1,7 @@
 //! The resources of a run, and the claims that each has met.
 
 use super::Wishes;
-use super::agreement;
+use super::agreement::{self, Difference};
 use super::claim::{Census, Claim, Tie};
 use super::holding::Holding;
 use super::swap::Swap;
@@ -9,7 +9,7 @@ use crate::api_names::BIND;
 use crate::data::Store;
 use crate::diagnostic::error;
 use crate::gpu::Usage;
-use crate::{Diagnostic, Result};
+use crate::{Diagnostic, Error, Result};
 
 #[derive(Default)]
 pub struct Sharing {
@@ -61,13 +61,29 @@ impl Sharing {
             };
             let held = Holding::of_memory(store, elements[0]).unwrap_or(known.claim.holding.clone());
             match known.claim.difference(&held, claim) {
-                Some(difference) if tie == Tie::Firm => return Err(claim.refusal(&known.claim, &difference)),
+                Some(difference) if tie == Tie::Firm => return Err(self.refusal(claim, known, difference)),
                 Some(_) => continue,
                 None => elements.into_iter().try_for_each(|element| claim.holding.join(store, element))?,
             }
             return Ok(Some(known.memory));
         }
         Ok(None)
+    }
+
+    /// A memory holds what several claims have asked for, so this names one that differs by itself.
+    fn refusal(&self, claim: &Claim, known: &Known, difference: Difference) -> Error {
+        let mut sharers =
+            self.known.iter().rev().filter(|other| other.memory == known.memory).map(|other| &other.claim);
+        let culprit = sharers.find_map(|other| Some((other, other.difference(&other.holding, claim)?)));
+        let (earlier, difference) = culprit.unwrap_or((&known.claim, difference));
+        claim.refusal(earlier, &difference)
+    }
+
+    /// Whether a pass has a resource, other than a block of uniforms, that goes by this name in the run.
+    pub fn has_resource(&self, pass: usize, name: &str) -> bool {
+        let mut claims = self.known.iter().map(|known| &known.claim);
+        claims
+            .any(|claim| claim.pass == pass && claim.holding.usage != Usage::Uniform && claim.name() == name)
     }
 
     pub fn is_an_attribute(&self, memory: usize) -> bool {
