@@ -5,7 +5,7 @@ use super::{Draft, Setting, agreement};
 use crate::api_names::{BIND, EXPECT, LENGTHS, NEXT_PASS, READ_BACK, SET};
 use crate::data::{self, Data, Expectation, Place, Sizing, Store};
 use crate::diagnostic::{ensure, error};
-use crate::gpu::{ImageUses, Usage};
+use crate::gpu::Usage;
 use crate::ir::layout::Shape;
 use crate::{Diagnostic, Result};
 
@@ -73,9 +73,7 @@ fn give_value(draft: &mut Draft, Setting { from_pass, name, data }: Setting) -> 
     }
     for hit in draft.hits_to_fill(name, hits)? {
         let memory = &draft.store.memories[hit.place.memory];
-        let is_depth =
-            memory.image().is_some_and(|shape| shape.uses.contains(ImageUses::DEPTH_STENCIL_ATTACHMENT));
-        ensure!(!is_depth, Usage, "a draw starts each step with the farthest depth");
+        ensure!(!hit.is_depth(&draft.store), Usage, "a draw starts each step with the farthest depth");
         let is_the_same = |one: Setting| one.name == name && one.from_pass < from_pass;
         if !memory.is_constant() && draft.wishes.settings().any(is_the_same) {
             let text = format!(

@@ -6,7 +6,7 @@ use super::Draft;
 use crate::api_names::BIND;
 use crate::data::{Place, Store};
 use crate::diagnostic::error;
-use crate::gpu::Usage;
+use crate::gpu::{ImageUses, Usage};
 use crate::{Error, Result};
 
 #[derive(Clone)]
@@ -19,6 +19,11 @@ pub struct Hit {
 impl Hit {
     fn is_output(&self) -> bool {
         self.scope % 2 == 1
+    }
+
+    pub(super) fn is_depth(&self, store: &Store) -> bool {
+        let image = store.memories[self.place.memory].image();
+        image.is_some_and(|shape| shape.uses.contains(ImageUses::DEPTH_STENCIL_ATTACHMENT))
     }
 
     /// Whether a shader may change it.
@@ -45,10 +50,11 @@ impl Draft<'_> {
         failure.filter(|_| hits.is_empty()).map_or(Ok(hits), Err)
     }
 
-    /// Of some hits, those that are to get a value. A draw's output gets one only if nothing else can.
+    /// Of some hits, those that are to get a value. A draw's output or depth gets one only if nothing else can.
     pub(super) fn hits_to_fill(&self, path: &str, mut hits: Vec<Hit>) -> Result<Vec<Hit>> {
-        if !hits.iter().all(Hit::is_output) {
-            hits.retain(|hit| !hit.is_output());
+        let is_drawn = |hit: &Hit| hit.is_output() || hit.is_depth(&self.store);
+        if !hits.iter().all(is_drawn) {
+            hits.retain(|hit| !is_drawn(hit));
         }
         // A vertex shader's attribute often has the name of a later fragment shader's input.
         let is_an_input = |hit: &Hit| self.store.memories[hit.place.memory].name.is_empty();

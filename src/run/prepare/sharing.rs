@@ -144,11 +144,16 @@ impl Sharing {
             }
             let is_a_later_depth =
                 |other: &&Claim| other.is_an_offer && other.pass > claim.pass && other.name() == claim.name();
-            if let Some(depth) = self.known.iter().map(|other| &other.claim).find(is_a_later_depth) {
-                return Some(Diagnostic::new(text).help(format!(
-                    "for the depths that pass {} left in the step before, give both passes {BIND} depth=NAME",
-                    depth.pass
-                )));
+            let depth = self.known.iter().map(|other| &other.claim).find(is_a_later_depth);
+            if let (Some(depth), Usage::Image(_)) = (depth, &claim.holding.usage) {
+                let help = match claim.holding.difference(&depth.holding, "", false) {
+                    Some(_) => "a draw's depths can only be sampled".to_owned(),
+                    None => format!(
+                        "for the depths that pass {} left in the step before, give both passes {BIND} depth=NAME",
+                        depth.pass
+                    ),
+                };
+                return Some(Diagnostic::new(text).help(help));
             }
             let could_be_meant = |other: &&Claim| {
                 let is_buffer = |claim: &Claim| matches!(claim.holding.usage, Usage::Storage);

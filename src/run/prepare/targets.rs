@@ -78,15 +78,17 @@ pub fn depth(
     bound: &Bound,
 ) -> Result<usize> {
     let is_an_attribute = vertex.inputs.iter().flat_map(attributes::names).any(|(name, _)| name == DEPTH);
-    let is_taken = is_an_attribute
-        || [vertex.scope(), fragment.scope(), fragment.scope_of_outputs()].into_iter().any(|scope| {
-            draft.store.scope = scope;
-            draft.store.has_name(DEPTH)
-        });
-    let names = if is_taken { Vec::new() } else { vec![DEPTH.to_owned()] };
+    let binds_a_namesake =
+        is_an_attribute || draft.sharing.offered.contains(&(fragment.pass, DEPTH.to_owned()));
+    let is_taken = draft.sharing.has_resource(fragment.pass, DEPTH);
     let holding = holding(draft, TexelFormat::depth(), ImageUses::DEPTH_STENCIL_ATTACHMENT)?;
-    let mut claim =
-        Claim::named(draft, fragment, &names, Holding { firmness: Firmness::Declared, ..holding });
+    let mut claim = Claim::named(
+        draft,
+        fragment,
+        &[DEPTH.to_owned()],
+        Holding { firmness: Firmness::Declared, ..holding },
+    );
+    claim.bound.take_if(|_| binds_a_namesake);
     claim.is_an_offer = true;
 
     let first = targets.iter().flatten().next().copied();
@@ -100,7 +102,7 @@ pub fn depth(
     draft.store.scope = fragment.scope_of_outputs();
     draft.store.name(name, if claim.bound.is_some() { Rank::Variable } else { Rank::Fallback }, memory, None);
     draft.sharing.depths.extend(claim.bound.is_none().then_some((first, memory)));
-    if !is_taken {
+    if claim.bound.is_some() || !is_taken {
         draft.sharing.remember(claim, memory);
     }
     Ok(memory)
