@@ -136,58 +136,23 @@ impl Data {
     }
 }
 
+/// Some columns of a table, and what to tell of the choice.
+struct Choice {
+    columns: Vec<usize>,
+    doubt: Option<String>,
+}
+
 fn columns_of(grid: &Grid, attribute: &str, components: usize, given: &[&str]) -> Result<Option<Grid>> {
     let (header, rows, width) = match (grid.header(), &grid.shape[..]) {
         (Some(header), &[rows, width]) => (header, rows, width),
         (Some(header), &[width]) if grid.row_lengths.len() == 1 => (header, 1, width),
         _ => return Ok(None),
     };
-    let all = vectors(header);
-    if width != header.names.len() || all.is_empty() {
+    if width != header.names.len() {
         return Ok(None);
     }
-    let is_anothers = |column: usize| {
-        let meaning = Meaning::of(&header.names[column]);
-        given.iter().any(|&name| name != attribute && Meaning::of(last_name(name)) == meaning)
-    };
-    let could_be_all_for_it = width == components && !(0..width).any(is_anothers);
-    let best = all.iter().filter_map(|vector| vector.likeness(attribute)).max();
-    let candidates = Vec::from_iter(all.iter().filter(|vector| vector.likeness(attribute) == best));
-    let vector = match candidates[..] {
-        [vector] => vector,
-        // As `x,y,vx,vy` is for a `state`.
-        _ if could_be_all_for_it && best.is_none() => return Ok(None),
-        _ => return Err(unclear(attribute, &candidates, header)),
-    };
-    let text = vector.columns.iter().find_map(|column| header.text_columns.get(column.checked_sub(width)?));
-    if let Some((_, place)) = text {
-        return Err(error!(Malformed, "{place}, which is not a number"));
-    }
-
-    let (named, own) = (vector.spell(header), &vector.columns);
-    let is_loose = |column: &usize| {
-        *column < width && !is_anothers(*column) && all.iter().all(|one| !one.columns.contains(column))
-    };
-    // Such as the last of `x,y,height`.
-    let next =
-        own.last().map(|last| last + 1).filter(is_loose).map(|column| header.names[column].escape_debug());
-    let (columns, doubt) = match next {
-        Some(next) if could_be_all_for_it && all.len() == 1 && own.iter().copied().eq(0..own.len()) => {
-            let text = format!(
-                "the file has a column for each component of `{attribute}`, so it takes `{next}` after {named}"
-            );
-            (Vec::from_iter(0..width), Some(text))
-        }
-        Some(next) if own.len() < components.min(3) => {
-            (own.clone(), Some(format!("`{attribute}` takes {named}, and not `{next}`")))
-        }
-        _ => {
-            let is_a_guess = best.is_none() && own.len() < width;
-            (
-                own.clone(),
-                is_a_guess.then(|| format!("no column is named for `{attribute}`, so it takes {named}")),
-            )
-        }
+    let Some(Choice { columns, doubt }) = choose(header, attribute, components, given)? else {
+        return Ok(None);
     };
     let numbers =
         grid.numbers.chunks(width).flat_map(|row| columns.iter().map(|&column| row[column])).collect();
@@ -195,6 +160,56 @@ fn columns_of(grid: &Grid, attribute: &str, components: usize, given: &[&str]) -
         doubts: grid.doubts.iter().cloned().chain(doubt.map(Diagnostic::new)).collect(),
         ..Grid::new(numbers, vec![rows, columns.len()], Origin::Array)
     }))
+}
+
+/// None if the names give no reason to leave a column out.
+fn choose(header: &Header, attribute: &str, components: usize, given: &[&str]) -> Result<Option<Choice>> {
+    let (all, width) = (vectors(header), header.names.len());
+    let taken = columns_of_others(header, attribute, given);
+    let could_be_all_for_it = width == components && taken.is_empty();
+    let best = all.iter().filter_map(|vector| vector.likeness(attribute)).max();
+    let candidates = Vec::from_iter(all.iter().filter(|vector| vector.likeness(attribute) == best));
+    let vector = match candidates[..] {
+        [] => return Ok(None),
+        [vector] => vector,
+        // As `x,y,vx,vy` is for a `state`.
+        _ if could_be_all_for_it && best.is_none() => return Ok(None),
+        _ => return Err(unclear(attribute, &candidates, header)),
+    };
+    let (named, own) = (vector.spell(header), &vector.columns);
+    if let Some((_, place)) =
+        own.iter().find_map(|column| header.text_columns.get(column.checked_sub(width)?))
+    {
+        return Err(error!(Malformed, "{place}, which is not a number"));
+    }
+
+    // Such as the last of `x,y,height`.
+    let is_loose =
+        |column: &usize| !taken.contains(column) && all.iter().all(|one| !one.columns.contains(column));
+    let next = own.last().map(|last| last + 1).filter(is_loose).and_then(|column| header.names.get(column));
+    let doubt = match next.map(|name| name.escape_debug()) {
+        Some(next) if could_be_all_for_it && all.len() == 1 && own.iter().copied().eq(0..own.len()) => {
+            let text = format!(
+                "the file has a column for each component of `{attribute}`, so it takes `{next}` after {named}"
+            );
+            return Ok(Some(Choice { columns: Vec::from_iter(0..width), doubt: Some(text) }));
+        }
+        Some(next) if own.len() < components.min(3) => {
+            Some(format!("`{attribute}` takes {named}, and not `{next}`"))
+        }
+        _ if best.is_none() && own.len() < width => {
+            Some(format!("no column is named for `{attribute}`, so it takes {named}"))
+        }
+        _ => None,
+    };
+    Ok(Some(Choice { columns: own.clone(), doubt }))
+}
+
+/// The columns that are named for one of `given` other than this attribute.
+fn columns_of_others(header: &Header, attribute: &str, given: &[&str]) -> Vec<usize> {
+    let others = given.iter().filter(|&&name| name != attribute);
+    let meanings = Vec::from_iter(others.map(|name| Meaning::of(last_name(name))));
+    (0..header.names.len()).filter(|&column| meanings.contains(&Meaning::of(&header.names[column]))).collect()
 }
 
 fn unclear(attribute: &str, candidates: &[&Vector], header: &Header) -> Error {
