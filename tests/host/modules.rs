@@ -1,27 +1,44 @@
 //! Every shader of the project lowers to a valid module, which asks for no more than it needs.
 
+use std::path::Path;
+
 use vkprintf::frontend::{CompileOptions, compile, compile_file};
 use vkprintf::run::{Checks, Job, RunOptions};
 use vkprintf::{Options, instrument};
 
 use crate::support::{assert_lowers, assert_valid, files_under, glsl, project};
 
+/// With what a shader's directives would give it, where it cannot do without.
+fn options_for(path: &Path) -> CompileOptions {
+    let (entry, defines): (_, &[&str]) = match path.file_name().unwrap().to_str().unwrap() {
+        "sort.hlsl" => (Some("scatter"), &[]),
+        "both.hlsl" => (Some("shade"), &[]),
+        "constants.comp" if path.parent().unwrap().ends_with("passes") => (None, &["K=1"]),
+        "parts.comp" => (None, &["MEMBERS=float b[];"]),
+        "shared_rows.comp" => (None, &["ELEMENT=vec4"]),
+        "stages.frag.glsl" => (None, &["TAKEN=vec2", "PLACE=1"]),
+        "uniforms.comp" => (None, &["BLOCK={float k;}", "READ=k"]),
+        _ => (None, &[]),
+    };
+    let mut options = CompileOptions::default();
+    options.entry = entry.map(Into::into);
+    options.defines = defines.iter().chain(&["SCALE=1u"]).map(|&define| define.into()).collect();
+    options.include_dirs = vec![project("shaders/suite/languages/include")];
+    options
+}
+
 #[test]
 fn every_shader_of_the_suite_lowers_to_a_valid_module() {
-    let mut options = CompileOptions::default();
-    (options.defines, options.include_dirs) =
-        (vec!["SCALE=1u".into()], vec![project("shaders/suite/languages/include")]);
     let mut count = 0;
     for path in files_under(&project("shaders")) {
         let name = path.to_str().unwrap();
         // Some from the field are newer than the system's tools, so the validation layer checks those.
-        // It also checks those that need the macros and other stages that their directives give.
-        let left_out = ["/data/", ".csv", "/include/", "/error.", "past_limit", "/field/", "another_entry"];
-        if left_out.iter().chain(&["/passes/", "/draws/"]).any(|part| name.contains(part)) {
+        let left_out = ["/data/", "/include/", "/error.", "past_limit", "/field/", "another_entry"];
+        let is_no_shader = [".csv", ".json", ".test"].iter().any(|suffix| name.ends_with(suffix));
+        if is_no_shader || left_out.iter().any(|part| name.contains(part)) {
             continue;
         }
-        options.entry = name.ends_with("sort.hlsl").then(|| "scatter".into());
-        let words = compile_file(&path, &options).unwrap().spirv;
+        let words = compile_file(&path, &options_for(&path)).unwrap().spirv;
         assert_lowers(&words, name);
         if !name.contains("cannot_bind") {
             let mut options = RunOptions::default();
