@@ -1,7 +1,6 @@
 #version 460
 // c = a * b, a tile at a time. All three are row-major. Dispatch a workgroup for each 16x16 of c.
-// RUN: --sanitize --set rows=2 --set inner=3 --set columns=2 --set a=1,2,3,4,5,6 --set b=7,8,9,10,11,12 \
-//      --len c=4 --expect c=58,64,139,154
+// RUN: --sanitize --set rows=2 --set inner=3 --set columns=2 --set a=1,2,3,4,5,6 --set b=7,8,9,10,11,12 --len c=4 --expect c=58,64,139,154
 const uint TILE = 16u;
 layout(local_size_x = 16, local_size_y = 16) in;
 layout(binding = 0) readonly buffer A { float a[]; };
