@@ -85,7 +85,7 @@ impl ConstantValues {
 }
 
 /// One component of an operation on up to three operands of `width` bits. None if it is undefined.
-fn apply(op: Op, width: u32, a: u64, b: Option<u64>, c: Option<u64>) -> Option<u64> {
+pub(super) fn apply(op: Op, width: u32, a: u64, b: Option<u64>, c: Option<u64>) -> Option<u64> {
     let signed = |bits: u64| sign_extend(bits, width);
     Some(match op {
         Op::UConvert => a,

@@ -10,6 +10,7 @@ mod flow;
 mod nesting;
 mod provenance;
 mod relation;
+mod rounds;
 #[cfg(all(test, feature = "frontend"))]
 mod tests;
 pub mod usage;
@@ -22,3 +23,4 @@ pub use flow::{Flow, Loop, reach, successor_labels};
 pub use nesting::Nesting;
 pub use provenance::{Path, Provenance, Step};
 pub use relation::Relation;
+pub use rounds::Rounds;

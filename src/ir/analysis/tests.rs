@@ -189,3 +189,39 @@ fn a_word_of_an_unknown_instruction_may_be_a_callback_but_makes_no_recursion() {
     let reached = CallGraph::new(&shader).reachable_from(&shader, named(&shader, "main"));
     assert_eq!(names_of(&shader, reached.iter().map(|one| one.id())), ["callback", "main"]);
 }
+
+fn rounds_of(body: &str) -> Option<u32> {
+    let shader = glsl(&format!(
+        "layout(binding = 0) buffer B {{ uint n; }}; layout(constant_id = 0) const uint N = 5u;
+        void bump(inout uint i) {{ i = n; }} void main() {{ {body} }}"
+    ));
+    let (main, constants) = (function(&shader, "main"), ConstantValues::new(&shader, &FxHashMap::default()));
+    let flow = Flow::new(&shader, main);
+    Rounds::new(&shader, main, &flow, &constants).at_most(flow.loops().next().unwrap())
+}
+
+#[test]
+fn a_counter_shows_how_often_its_test_is_reached() {
+    assert_eq!(rounds_of("for (uint i = 0u; i < 16u; i++) n++;"), Some(17));
+    assert_eq!(rounds_of("for (uint i = 0u; N > i; i++) if (n == i) continue;"), Some(6));
+    assert_eq!(rounds_of("for (int i = 2; i >= -2; i--) n++;"), Some(6));
+    assert_eq!(rounds_of("for (uint i = 64u; i != 0u; i >>= 1u) n++;"), Some(8));
+    assert_eq!(rounds_of("for (uint i = 0u;; i += 2u) { if (i == 6u) break; }"), Some(4));
+}
+
+#[test]
+fn a_loop_that_may_not_end_soon_has_no_count() {
+    for endless in [
+        "for (uint i = 0u; i < n; i++) {}",
+        "for (uint i = 3u; i >= 0u; i--) {}",
+        "for (uint i = 0u; i != 5u; i += 2u) {}",
+        "for (uint i = 0u; i < 4u; i++) i = n;",
+        "for (uint i = 0u; i < 4u; i++) bump(i);",
+        "for (uint i = 0u; i < 4u;) if (n == 0u) i++;",
+        "for (uint i = 0u;; i++) if (n == 0u) { if (i > 4u) break; }",
+        "uint i = 0u; do { i++; } while (i != 0u);",
+        "for (uint i = 0u; i < 100000u; i++) {}",
+    ] {
+        assert_eq!(rounds_of(endless), None, "{endless}");
+    }
+}
