@@ -223,3 +223,30 @@ fn a_shift_that_promises_not_to_wrap_stays_valid() {
         OpFunctionEnd";
     folder.write("a.spvasm", module).vkprintf("run a.spvasm --sanitize --validate").ok();
 }
+
+#[test]
+fn a_short_loop_gives_its_first_fault_and_counts_them_all_in_any_form() {
+    let folder = Folder::new();
+    folder.shader(
+        "a.comp",
+        &format!(
+            "layout(local_size_x = 3) in; {BUFFER} void main() {{
+            uint me = gl_LocalInvocationIndex;
+            for (uint round = 0u; round < values[0]; round++) {{
+                for (uint i = 0u; i < 8u; i++) {{
+                    if (i == 6u) break;
+                    values[me + 1u] += values[4u * me + i + round];
+                }}
+            }}
+        }}"
+        ),
+    );
+    folder.tool("glslangValidator -V -g --target-env vulkan1.2 a.comp -o a.spv");
+    folder.tool("spirv-opt -O a.spv -o b.spv");
+    // Invocation 1 reads 4 to 9 and then 5 to 10, and invocation 2 is outside in all its 12 reads.
+    for module in ["a.spv", "b.spv"] {
+        let ran = folder
+            .vkprintf(&format!("run {module} --sanitize=bounds --validate --set values=2,0,0,0,0,0,0,0"));
+        ran.fails(1, "`values[8]` is read").fails(1, "in invocation (1,0,0); 17 times");
+    }
+}

@@ -137,10 +137,11 @@ fn count_drop(e: &mut Emitter, log: &Log, bytes: u32) {
 }
 
 /// Adds to the 64-bit counter at `base + counter` with 32-bit atomics, and gives its old low word.
-pub fn add_to_counter(e: &mut Emitter, log: &Log, base: Id, counter: u32, amount: u32) -> Id {
+pub fn add_to_counter(e: &mut Emitter, log: &Log, base: Id, counter: u32, amount: impl IntoId) -> Id {
     let low = log.word(e, base, counter);
     let before = log.atomic_update(e, Op::AtomicIAdd, low, amount);
-    let carries = e.compare(Op::UGreaterThan, before, u32::MAX - amount);
+    let after = e.binary(Op::IAdd, before, amount);
+    let carries = e.compare(Op::ULessThan, after, before);
     e.if_then(carries, |e| {
         let high = log.word(e, base, counter + WORD_BYTES);
         log.atomic_update(e, Op::AtomicIAdd, high, 1);

@@ -9,6 +9,7 @@ mod direct_calls;
 mod events;
 mod exits;
 mod formula;
+mod held;
 mod images;
 mod ledger;
 mod locals;
@@ -17,8 +18,10 @@ mod nan;
 mod places;
 mod references;
 mod reporter;
+mod reports;
 mod saying;
 mod scene;
+mod short_loops;
 #[cfg(all(test, feature = "frontend"))]
 mod tests;
 mod undefined;
@@ -29,7 +32,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{Context, Progress, Settings};
 use crate::diagnostic::ensure;
-use crate::ir::analysis::{CallGraph, Provenance};
+use crate::ir::analysis::{CallGraph, ConstantValues, Provenance};
 use crate::ir::emit::Emitter;
 use crate::ir::{Function, Shader, Stage};
 use crate::sanitize::catalog::Site;
@@ -149,6 +152,9 @@ impl Checked {
         let (head_mask, counts_ends) =
             (spaces.head_mask, spaces.has_barriers && reporting != Reporting::Every);
 
+        let given = settings.harness.as_ref().map(|harness| harness.specialization.clone());
+        let constants = ConstantValues::new(&shader, &given.unwrap_or_default());
+
         let ledger = Ledger::declare(&mut shader, context)?;
         let mut sweep = Sweep {
             reporter: Reporter::new(&mut shader, &ledger, settings, reporting.clone())?,
@@ -163,11 +169,14 @@ impl Checked {
             }
             let mut scene = Scene::new(&shader, index, &provenance, settings);
             scene.copies = copies.get(&shader.functions[index].id()).copied().unwrap_or(1);
-            shader.rewrite_function(index, |e, _, instruction| {
+            let loop_ends = short_loops::ends_by_block(&shader, &shader.functions[index], &constants);
+            shader.rewrite_function(index, |e, position, instruction| {
                 scene.enter(&instruction);
+                sweep.reporter.loop_end = loop_ends.get(&position.block).copied();
                 sweep.visit(e, &scene, instruction);
                 Ok(())
             })?;
+            sweep.reporter.report_at_loop_ends(&mut shader, index)?;
         }
         let leave = shader.add_function("sanitize_leave", None, &[], |e, _| {
             sweep.reporter.leave_suspects(e);

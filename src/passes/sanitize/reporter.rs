@@ -1,7 +1,4 @@
-//! Turns the checks' tests into sites, and emits the code that reports one.
-//!
-//! A report counts, and adds a record only if its invocation is the lowest so far. So a site that
-//! fires a million times costs a counter.
+//! Turns the checks' tests into sites. Each reports at once, at its loop's end, or only as a suspect.
 
 use std::ops::Range;
 use std::rc::Rc;
@@ -9,19 +6,18 @@ use std::rc::Rc;
 use rustc_hash::FxHashMap;
 
 use super::Reporting;
+use super::held::Held;
 use super::ledger::Ledger;
+use super::reports::Reports;
 use super::saying::Saying;
 use super::scene::Scene;
 use super::uses::Gate;
 use super::values::{and, booleans, count_of, through};
 use crate::buffer::layout::WORD_BYTES;
-use crate::format::{Scalar, Tag};
 use crate::ir::emit::{Emitter, IntoId};
 use crate::ir::{Shader, variables};
 use crate::passes::Settings;
-use crate::passes::invocation::Invocation;
-use crate::passes::lower_printf::log::Log;
-use crate::passes::lower_printf::{pack, protocol};
+use crate::passes::lower_printf::pack;
 use crate::sanitize::catalog::{Site, Spot};
 use crate::sanitize::{Check, layout};
 use crate::spirv::{Id, Op};
@@ -75,7 +71,7 @@ impl Fault {
 pub struct Reporter<'a> {
     ledger: &'a Ledger,
     settings: &'a Settings,
-    invocation: Invocation,
+    reports: Reports<'a>,
     reporting: Reporting,
     sites: Vec<Site>,
     /// By the last choice that they wait for.
@@ -84,8 +80,10 @@ pub struct Reporter<'a> {
     suspects: Vec<Id>,
     /// By their heir: the suspects that have no test yet, each with the one that it would have.
     untested: FxHashMap<Id, Vec<(u32, Id)>>,
-    /// The helper for each number of words of values.
-    helpers: FxHashMap<usize, Id>,
+    /// The merge label of the short loop that the sweep is in.
+    pub loop_end: Option<Id>,
+    /// By that label.
+    held: FxHashMap<Id, Vec<Held>>,
     left_out: Vec<Diagnostic>,
 }
 
@@ -99,13 +97,14 @@ impl<'a> Reporter<'a> {
         Ok(Self {
             ledger,
             settings,
-            invocation: Invocation::declare(shader, true)?,
+            reports: Reports::new(shader, ledger, settings)?,
             reporting,
             sites: Vec::new(),
             waiting: FxHashMap::default(),
             suspects: Vec::new(),
             untested: FxHashMap::default(),
-            helpers: FxHashMap::default(),
+            loop_end: None,
+            held: FxHashMap::default(),
             left_out: Vec::new(),
         })
     }
@@ -140,7 +139,7 @@ impl<'a> Reporter<'a> {
     }
 
     pub fn helpers(&self) -> impl Iterator<Item = Id> {
-        self.helpers.values().copied()
+        self.reports.helpers()
     }
 
     pub fn finish(self) -> (Vec<Site>, Vec<Diagnostic>) {
@@ -183,12 +182,45 @@ impl<'a> Reporter<'a> {
             };
         }
         let site = self.settings.sanitize.first_site + own_number;
+        let pack_values = |e: &mut Emitter| {
+            let mut words: Vec<Id> = Vec::new();
+            saying.values.iter().for_each(|&value| pack::pack_value(e, value, &mut words));
+            words
+        };
+        if let Some(loop_end) = self.loop_end {
+            let (is_confirmed, words) = (confirm(e), pack_values(e));
+            return self.held.entry(loop_end).or_default().push(Held::new(e, site, is_confirmed, &words));
+        }
         e.if_then(is_suspected, |e| {
-            let mut arguments = vec![confirm(e), site.into_id(e)];
-            saying.values.iter().for_each(|&value| pack::pack_value(e, value, &mut arguments));
-            let helper = self.helper(e.shader, arguments.len() - 2);
-            e.call(helper, &arguments);
+            let (is_confirmed, words) = (confirm(e), pack_values(e));
+            let count = e.select(is_confirmed, 1, 0);
+            self.reports.call(e, site, count, &words);
         });
+    }
+
+    /// Call it after the sweep of a function.
+    pub fn report_at_loop_ends(&mut self, shader: &mut Shader, function: usize) -> Result<()> {
+        let labels = Vec::from_iter(shader.functions[function].blocks.iter().map(|block| block.label));
+        // A call splits no block, and a merge block may be the header of the next loop.
+        let mut calls: FxHashMap<usize, Id> = FxHashMap::default();
+        for (block, label) in labels.iter().enumerate() {
+            let Some(all) = self.held.remove(label) else { continue };
+            let report_all = shader.add_function("report_held", None, &[], |e, _| {
+                for held in all {
+                    let (count, words) = held.take(e);
+                    self.reports.call(e, held.site, count, &words);
+                }
+                None
+            });
+            calls.insert(block, report_all);
+        }
+        shader.rewrite_function(function, |e, position, instruction| {
+            if let Some(&report_all) = calls.get(&position.block).filter(|_| position.is_first) {
+                e.call(report_all, &[]);
+            }
+            e.push(instruction);
+            Ok(())
+        })
     }
 
     fn mark_suspects(&mut self, e: &mut Emitter, sites: &[u32], is_suspected: Id) {
@@ -227,71 +259,5 @@ impl<'a> Reporter<'a> {
                 ledger.atomic_update(e, Op::AtomicOr, pointer, word);
             }
         });
-    }
-
-    /// It takes whether to report, the site, and the words of the values.
-    fn helper(&mut self, shader: &mut Shader, words: usize) -> Id {
-        if let Some(&helper) = self.helpers.get(&words) {
-            return helper;
-        }
-        let mut parameters = vec![shader.declare().scalar_type(Scalar::U32); words + 2];
-        parameters[0] = shader.declare().scalar_type(Scalar::Bool);
-        let helper =
-            shader.add_function(&format!("report_{words}_words"), None, &parameters, |e, parameters| {
-                let ledger = self.ledger.open(e);
-                let must_report = e.binary(Op::LogicalAnd, parameters[0], ledger.exists);
-                e.if_then(must_report, |e| self.report(e, &ledger, parameters[1], &parameters[2..]));
-                None
-            });
-        self.helpers.insert(words, helper);
-        helper
-    }
-
-    fn report(&self, e: &mut Emitter, ledger: &Log, site: Id, values: &[Id]) {
-        let row_offset = e.binary(Op::IMul, site, layout::SITE_BYTES);
-        let row = e.binary(Op::IAdd, row_offset, layout::SITES);
-        protocol::add_to_counter(e, ledger, row, layout::COUNT, 1);
-
-        let (order, pointer) = (self.order(e), ledger.word(e, row, layout::RANK));
-        let rank = e.binary(Op::ISub, u32::MAX, order);
-        let best = ledger.atomic_update(e, Op::AtomicUMax, pointer, rank);
-        let is_lowest = e.compare(Op::UGreaterThan, rank, best);
-        e.if_then(is_lowest, |e| {
-            let tag = self.invocation.tag_words(e, Tag::Staged { aborts: false });
-            let length = (1 + tag.len() + values.len()) as u32;
-            let head = e.binary(Op::BitwiseOr, site, length << layout::LENGTH_SHIFT);
-            let counter = ledger.word(e, layout::RESERVED, 0);
-            let start = ledger.atomic_update(e, Op::AtomicIAdd, counter, length * WORD_BYTES);
-            let fits = e.compare(Op::ULessThanEqual, start, layout::RECORD_ROOM - length * WORD_BYTES);
-            e.if_then(fits, |e| {
-                for (&word, index) in [head].iter().chain(&tag).chain(values).zip(0..) {
-                    let pointer = ledger.word(e, start, layout::RECORDS + index * WORD_BYTES);
-                    ledger.store(e, pointer, word);
-                }
-            });
-        });
-    }
-
-    /// A number below `u32::MAX` that is lower for a lower invocation.
-    fn order(&self, e: &mut Emitter) -> Id {
-        if let linear @ Tag::Linear { .. } = self.settings.abort_tag {
-            return self.invocation.tag_words(e, linear)[0];
-        }
-        // The grid is not known. Its first row has half of the numbers, and the rest are fields.
-        let id = self.invocation.tag_words(e, Tag::Xyz);
-        let capped = |e: &mut Emitter, value: Id, most: u32| {
-            let fits = e.compare(Op::ULessThan, value, most);
-            e.select(fits, value, most)
-        };
-        let in_first_row = capped(e, id[0], (1 << 31) - 1);
-        let mut fields = (1 << 31).into_id(e);
-        for (axis, most, shift) in [(0, 4095, 0), (1, 4095, 12), (2, 126, 24)] {
-            let field = capped(e, id[axis], most);
-            let placed = e.binary(Op::ShiftLeftLogical, field, shift);
-            fields = e.binary(Op::BitwiseOr, fields, placed);
-        }
-        let row = e.binary(Op::BitwiseOr, id[1], id[2]);
-        let is_in_first_row = e.compare(Op::IEqual, row, 0);
-        e.select(is_in_first_row, in_first_row, fields)
     }
 }

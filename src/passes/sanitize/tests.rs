@@ -5,9 +5,10 @@ use std::process::{Command, Stdio};
 use super::*;
 use crate::frontend::{CompileOptions, compile, compile_file};
 use crate::ir::ValidShader;
+use crate::ir::testing::{function, glsl};
 use crate::passes::InProgram;
 use crate::passes::testing::try_after;
-use crate::spirv::Op;
+use crate::spirv::{LoopControl, Op};
 use crate::{BufferPlace, Options, instrument};
 
 fn with_all_checks(settings: &mut Settings) {
@@ -114,4 +115,22 @@ fn a_function_counts_once_for_each_call() {
     );
     let Sanitized { catalog, reporting, .. } = sanitized(&source).unwrap();
     assert_eq!((catalog.sites[0].copies, reporting), (51, Reporting::of_none()));
+}
+
+#[test]
+fn only_a_loop_that_may_not_reach_its_end_soon_holds_reports_and_stays_rolled() {
+    let stays_rolled = |code: &str| {
+        let source =
+            format!("layout(binding = 0) buffer Data {{ uint k, values[]; }}; void main() {{ {code} }}");
+        let only_bounds =
+            |settings: &mut Settings| settings.sanitize.checks = [Check::Bounds].into_iter().collect();
+        let shader = try_after("sanitize", glsl(&source), only_bounds).unwrap().shader;
+        let first = function(&shader, "main").instructions().find_map(view::LoopMerge::of).unwrap();
+        first.control == LoopControl::DONT_UNROLL.bits()
+    };
+    assert!(!stays_rolled("for (uint i = 0u; i < 4u; i++) for (uint j = 0u; j < 4u; j++) values[i + j]++;"));
+    assert!(stays_rolled("for (uint i = 0u; i < 4u; i++) for (uint j = 0u; j < k; j++) values[i + j]++;"));
+    for way_out in ["if (k == i) return;", "if (k == i) abortEXT();", "barrier();"] {
+        assert!(stays_rolled(&format!("for (uint i = 0u; i < 4u; i++) {{ values[i]++; {way_out} }}")));
+    }
 }
