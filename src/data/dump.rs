@@ -2,6 +2,7 @@
 
 use std::io::{self, Write};
 
+use bytes::Bytes;
 use serde::{Serialize, Serializer};
 
 use super::value::unknown_suffix;
@@ -16,7 +17,7 @@ use crate::ir::layout::{Leaf, Shape};
 pub struct Contents<'a> {
     pub(crate) store: &'a Store,
     /// What came back from the device for each memory; the others hold what they began with.
-    pub(crate) results: &'a [Option<Vec<u8>>],
+    pub(crate) results: &'a [Option<Bytes>],
     pub(crate) place: Place,
 }
 
@@ -79,7 +80,7 @@ impl Contents<'_> {
 
     pub(crate) fn bytes_at(&self, memory: usize, offset: u64) -> &[u8] {
         let bytes =
-            self.results.get(memory).and_then(Option::as_ref).unwrap_or(&self.store.memories[memory].bytes);
+            self.results.get(memory).and_then(Option::as_deref).unwrap_or(&self.store.memories[memory].bytes);
         bytes.get(offset as usize..).unwrap_or_default()
     }
 

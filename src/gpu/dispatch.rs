@@ -5,11 +5,13 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use ash::vk;
+use bytes::Bytes;
 
 use super::context::Owned;
 use super::patch::Relay;
 use super::pipeline::Pipeline;
 use super::resources::{Resource, Resources};
+use super::transfers::Transfers;
 use super::{Context, Cue, Doing, LogBuffer, Region, Workload, failure};
 use crate::Result;
 
@@ -30,7 +32,7 @@ pub enum Part<'a> {
 
 pub enum Ending {
     /// After [`Part::End`], with the bytes of each blob that was to be read back.
-    Finished(Vec<Vec<u8>>),
+    Finished(Vec<Bytes>),
     /// The caller stopped waiting. If the work had been submitted, the context is abandoned.
     GivenUp,
     /// The context is abandoned.
@@ -38,9 +40,10 @@ pub enum Ending {
 }
 
 /// A workload with its resources and pipelines made.
-pub struct Execution {
+pub struct Execution<'a> {
     pipelines: Vec<Pipeline>,
     resources: Resources,
+    transfers: Transfers<'a>,
     arrangements: Vec<Vec<usize>>,
     /// Made on first use.
     relay: OnceCell<Relay>,
@@ -51,9 +54,10 @@ pub struct Execution {
     context: Arc<Context>,
 }
 
-impl Execution {
-    pub fn new(context: &Arc<Context>, workload: &Workload) -> Result<Self> {
+impl<'a> Execution<'a> {
+    pub fn new(context: &Arc<Context>, workload: &Workload<'a>) -> Result<Self> {
         let (device, resources) = (&context.device, Resources::new(context, &workload.blobs)?);
+        let transfers = Transfers::new(context, workload, &resources)?;
         let arranged = Vec::from_iter(workload.arrangements.iter().map(|blobs| resources.arranged(blobs)));
         let pipelines = workload.passes.iter().map(|pass| Pipeline::new(context, pass, &arranged));
         let pipelines = pipelines.collect::<Result<Vec<Pipeline>>>()?;
@@ -68,7 +72,7 @@ impl Execution {
         };
         let (arrangements, relay, context) =
             (workload.arrangements.clone(), OnceCell::new(), context.clone());
-        Ok(Self { pipelines, resources, arrangements, relay, commands, pool, fence, context })
+        Ok(Self { pipelines, resources, transfers, arrangements, relay, commands, pool, fence, context })
     }
 
     /// The device address of a blob that is a buffer.
@@ -83,11 +87,45 @@ impl Execution {
         log: &mut LogBuffer,
         mut keep_waiting: impl FnMut(&LogBuffer) -> bool,
     ) -> Result<Ending> {
+        if matches!(parts.first(), Some(Part::Start)) {
+            for piece in 0..self.transfers.pieces.len() {
+                // SAFETY: `perform` has begun the commands, and the last submission has ended.
+                let record = |_: &LogBuffer| unsafe { self.record_piece(piece) };
+                if let Err(ending) = self.perform(record, log, &mut keep_waiting)? {
+                    return Ok(ending);
+                }
+            }
+        }
+        // SAFETY: `perform` has begun the commands.
+        let record = |log: &LogBuffer| unsafe { self.record_parts(parts, log) };
+        Ok(match (self.perform(record, log, &mut keep_waiting)?, parts.last()) {
+            (Err(ending), _) => ending,
+            (Ok(()), Some(&Part::End(arrangement))) => self.collect(arrangement, log),
+            (Ok(()), _) => Ending::Finished(Vec::new()),
+        })
+    }
+
+    /// Records one submission and waits for it. The inner error says why it did not finish.
+    fn perform(
+        &self,
+        record: impl FnOnce(&LogBuffer) -> Result<()>,
+        log: &mut LogBuffer,
+        keep_waiting: &mut impl FnMut(&LogBuffer) -> bool,
+    ) -> Result<Result<(), Ending>> {
         let Self { context, commands, fence, .. } = self;
         let device = &context.device;
-        self.record(parts, log)?;
+        // SAFETY: the last submission has ended, or the context would be abandoned and nobody would make
+        // another. The command buffer is begun, recorded in order with objects of this device, and ended.
+        unsafe {
+            device.reset_fences(&[fence.raw]).doing("reset a fence")?;
+            device.reset_command_pool(self.pool.raw, Default::default()).doing("reset commands")?;
+            device.begin_command_buffer(*commands, &Default::default()).doing("record commands")?;
+            record(log)?;
+            self.record_barrier_before(vk::PipelineStageFlags::HOST, vk::AccessFlags::HOST_READ);
+            device.end_command_buffer(*commands).doing("record commands")?;
+        }
         if !keep_waiting(log) {
-            return Ok(Ending::GivenUp);
+            return Ok(Err(Ending::GivenUp));
         }
 
         let submission = vk::SubmitInfo::default().command_buffers(std::slice::from_ref(commands));
@@ -106,35 +144,58 @@ impl Execution {
             state = unsafe { device.wait_for_fences(&[fence.raw], true, POLL_INTERVAL.as_nanos() as u64) };
             waiting = state.is_err() && keep_waiting(log);
         }
-        if state.is_ok() && !matches!(parts.last(), Some(Part::End(_))) {
-            return Ok(Ending::Finished(Vec::new()));
-        }
-
-        // After a reset a driver may signal the fence, with the work half done, and say so only later.
-        // SAFETY: the fence has signalled.
-        let downloads = state.ok().and_then(|()| unsafe { self.resources.downloads() }.ok().flatten());
-        if let Some(downloads) = downloads.filter(|_| still_answers(context) && log.finish().is_ok()) {
-            return Ok(Ending::Finished(downloads));
-        }
-        context.abandon();
-        Ok(if state == Err(vk::Result::TIMEOUT) { Ending::GivenUp } else { Ending::DeviceLost })
+        Ok(state.map_err(|code| {
+            context.abandon();
+            if code == vk::Result::TIMEOUT { Ending::GivenUp } else { Ending::DeviceLost }
+        }))
     }
 
-    fn record(&self, parts: &[Part], log: &LogBuffer) -> Result<()> {
-        let (device, commands, resources) = (&self.context.device, self.commands, &self.resources);
-        // SAFETY: the last submission has ended, or the context would be abandoned and nobody would make
-        // another. The command buffer is begun, recorded in order with objects of this device, and ended.
+    /// After [`Part::End`]. After a reset a driver may signal the fence with the work half done, and say
+    /// so only later.
+    fn collect(&self, arrangement: usize, log: &mut LogBuffer) -> Ending {
+        let arranged = self.resources.arranged(&self.arrangements[arrangement]);
+        // SAFETY: the fence has signalled, and nothing follows the end.
+        let downloads = unsafe { self.transfers.downloads(&arranged) }.ok().flatten();
+        if let Some(downloads) = downloads.filter(|_| still_answers(&self.context) && log.finish().is_ok()) {
+            return Ending::Finished(downloads);
+        }
+        self.context.abandon();
+        Ending::DeviceLost
+    }
+
+    /// # Safety
+    /// The commands are recording, and the device is idle.
+    unsafe fn record_piece(&self, index: usize) -> Result<()> {
+        let Self { commands, resources, transfers, .. } = self;
+        // SAFETY: the caller's promise.
         unsafe {
-            device.reset_fences(&[self.fence.raw]).doing("reset a fence")?;
-            device.reset_command_pool(self.pool.raw, Default::default()).doing("reset commands")?;
-            device.begin_command_buffer(commands, &Default::default()).doing("record commands")?;
+            if index == 0 {
+                transfers.record_clear(&self.context.device, *commands, resources);
+                self.record_barrier();
+            }
+            transfers.stage_piece(&self.context.device, *commands, resources, &transfers.pieces[index])?;
+            self.record_barrier();
+        }
+        Ok(())
+    }
+
+    /// # Safety
+    /// The commands are recording.
+    unsafe fn record_parts(&self, parts: &[Part], log: &LogBuffer) -> Result<()> {
+        let (device, commands, resources, transfers) =
+            (&self.context.device, self.commands, &self.resources, &self.transfers);
+        // SAFETY: the caller's promise; all objects are of this device.
+        unsafe {
             for &part in parts {
                 match part {
                     Part::Start => {
                         log.record_reset(device, commands);
-                        resources.record_clear(device, commands);
+                        // Otherwise it has come with the first piece.
+                        if transfers.pieces.is_empty() {
+                            transfers.record_clear(device, commands, resources);
+                        }
                         self.record_barrier();
-                        resources.record_copies(device, commands, &self.arrangements[0], false);
+                        transfers.record_uploads(device, commands, resources);
                     }
                     Part::Prepare(cue) if !self.has_to_prepare(cue) => continue,
                     Part::Prepare(cue) => self.record_preparation(cue, log)?,
@@ -143,17 +204,20 @@ impl Execution {
                         self.pipelines[cue.pass].record(device, commands, (cue, region), resource);
                     }
                     Part::End(arrangement) => {
-                        resources.record_copies(device, commands, &self.arrangements[arrangement], true);
+                        transfers.record_downloads(
+                            device,
+                            commands,
+                            &resources.arranged(&self.arrangements[arrangement]),
+                        );
                         log.record_download(device, commands);
                         self.record_barrier();
-                        resources.record_end_mark(device, commands);
+                        transfers.record_end_mark(device, commands);
                     }
                 }
                 self.record_barrier();
             }
-            self.record_barrier_before(vk::PipelineStageFlags::HOST, vk::AccessFlags::HOST_READ);
-            device.end_command_buffer(commands).doing("record commands")
         }
+        Ok(())
     }
 
     fn resource(&self, cue: &Cue, blob: usize) -> &Resource {

@@ -9,6 +9,7 @@ use std::ptr::NonNull;
 /// cache work.
 pub const FOR_THE_LOG: u64 = 0x20_0000_0000;
 pub const FOR_SCRATCH: u64 = 0x30_0000_0000;
+pub const ANYWHERE: u64 = 0;
 
 pub struct HostPages {
     pub start: NonNull<u8>,

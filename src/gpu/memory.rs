@@ -123,6 +123,10 @@ impl Buffer {
         self.handle.raw
     }
 
+    pub fn is_on_the_host(&self) -> bool {
+        matches!(self.backing, Backing::Host(_))
+    }
+
     /// # Panics
     /// If the buffer's home is the device.
     pub fn host(&self) -> &HostMemory {

@@ -20,6 +20,7 @@ mod patch;
 mod pipeline;
 mod resources;
 mod scratch;
+mod transfers;
 mod workload;
 
 pub use adapter::Adapter;

@@ -1,4 +1,4 @@
-//! A workload's buffers and images on the device, and the copies that fill and fetch them.
+//! A workload's buffers and images on the device.
 
 use std::sync::Arc;
 
@@ -6,27 +6,23 @@ use ash::vk;
 
 use super::context::Owned;
 use super::memory::{Buffer, Home, Memory};
-use super::{Blob, Context, Doing, ImageShape, ImageUses, Usage};
+use super::{Blob, Context, Doing, ImageShape, ImageUses, Usage, host_pages};
 use crate::Result;
 use crate::diagnostic::{ensure, error};
 
-/// The last command writes this to the staging buffer's first word.
-const END_MARK: u32 = u32::from_le_bytes(*b"done");
+/// From this size on, a CPU device gets pages of our own: they fill faster, and can be read in place.
+const LEAST_IN_PAGES: u64 = 8 << 20;
 
 /// Every image stays in the one layout that suits all its uses.
 pub const LAYOUT: vk::ImageLayout = vk::ImageLayout::GENERAL;
 
 pub enum Resource {
-    Buffer { view: Option<Owned<vk::BufferView>>, buffer: Buffer },
+    Buffer { view: Option<Owned<vk::BufferView>>, buffer: Arc<Buffer> },
     Image { view: Owned<vk::ImageView>, image: Owned<vk::Image>, shape: ImageShape, _memory: Memory },
 }
 
 pub struct Resources {
     pub all: Vec<Resource>,
-    /// One host buffer carries every upload and download.
-    staging: Buffer,
-    /// For each blob, the staging range of its upload and of its download; either may be empty.
-    transfers: Vec<[std::ops::Range<u64>; 2]>,
 }
 
 impl Resources {
@@ -34,152 +30,12 @@ impl Resources {
         let create = |blob: &Blob| {
             Resource::new(context, blob).map_err(|error| error.within(format_args!("`{}`", blob.name)))
         };
-        let all = blobs.iter().map(create).collect::<Result<Vec<Resource>>>()?;
-        let mut end = size_of_val(&END_MARK) as u64;
-        let mut reserve = |length: u64| {
-            let start = u64::next_multiple_of(end, 16);
-            end = start + length;
-            start..end
-        };
-        let ranges = |blob: &Blob| {
-            let upload = match blob.usage {
-                Usage::Image(_) => blob.size,
-                _ => blob
-                    .addresses
-                    .iter()
-                    .map(|(offset, _)| offset + 8)
-                    .fold(blob.initial.len() as u64, u64::max),
-            };
-            [reserve(upload.min(blob.size)), reserve(if blob.read_back { blob.size } else { 0 })]
-        };
-        let transfers: Vec<_> = blobs.iter().map(ranges).collect();
-        let mut staging = Buffer::new(context, end, vk::BufferUsageFlags::empty(), Home::Host)?;
-        // SAFETY: the device has not seen the buffer yet.
-        let staged = unsafe { staging.bytes_mut() };
-        staged[..size_of_val(&END_MARK)].fill(0);
-        for (blob, [upload, _]) in blobs.iter().zip(&transfers) {
-            let bytes = &mut staged[upload.start as usize..upload.end as usize];
-            let (given, rest) = bytes.split_at_mut(blob.initial.len().min(bytes.len()));
-            given.copy_from_slice(&blob.initial[..given.len()]);
-            rest.fill(0);
-            write_addresses(bytes, &blob.addresses, |blob| &all[blob]);
-        }
-        staging.host().flush()?;
-        Ok(Self { all, staging, transfers })
+        Ok(Self { all: blobs.iter().map(create).collect::<Result<Vec<Resource>>>()? })
     }
 
     /// The resource that stands in each blob's place.
     pub fn arranged(&self, arrangement: &[usize]) -> Vec<&Resource> {
         arrangement.iter().map(|&blob| &self.all[blob]).collect()
-    }
-
-    /// # Safety
-    /// `commands` is recording, outside a render pass.
-    pub unsafe fn record_clear(&self, device: &ash::Device, commands: vk::CommandBuffer) {
-        for resource in &self.all {
-            // SAFETY: the caller's promise; the resource is of this device.
-            unsafe {
-                match resource {
-                    Resource::Buffer { buffer, .. } => {
-                        device.cmd_fill_buffer(commands, buffer.raw(), 0, vk::WHOLE_SIZE, 0)
-                    }
-                    Resource::Image { image, shape, .. } => {
-                        let transition = vk::ImageMemoryBarrier::default()
-                            .image(image.raw)
-                            .new_layout(LAYOUT)
-                            .dst_access_mask(vk::AccessFlags::TRANSFER_WRITE)
-                            .subresource_range(whole(shape));
-                        let (from, to) =
-                            (vk::PipelineStageFlags::TOP_OF_PIPE, vk::PipelineStageFlags::TRANSFER);
-                        device.cmd_pipeline_barrier(
-                            commands,
-                            from,
-                            to,
-                            Default::default(),
-                            &[],
-                            &[],
-                            &[transition],
-                        );
-                    }
-                }
-            }
-        }
-    }
-
-    /// # Safety
-    /// `commands` is recording, outside a render pass, and `record_clear` came before.
-    pub unsafe fn record_copies(
-        &self,
-        device: &ash::Device,
-        commands: vk::CommandBuffer,
-        arrangement: &[usize],
-        download: bool,
-    ) {
-        let staging = self.staging.raw();
-        let ranges = self.transfers.iter().map(|both| &both[usize::from(download)]);
-        for (resource, range) in
-            self.arranged(arrangement).into_iter().zip(ranges).filter(|(_, range)| !range.is_empty())
-        {
-            let copy = vk::BufferCopy::default().size(range.end - range.start);
-            // SAFETY: the caller's promise; `new` sized each range for its resource.
-            unsafe {
-                match (resource, download) {
-                    (Resource::Buffer { buffer, .. }, false) => device.cmd_copy_buffer(
-                        commands,
-                        staging,
-                        buffer.raw(),
-                        &[copy.src_offset(range.start)],
-                    ),
-                    (Resource::Buffer { buffer, .. }, true) => device.cmd_copy_buffer(
-                        commands,
-                        buffer.raw(),
-                        staging,
-                        &[copy.dst_offset(range.start)],
-                    ),
-                    (Resource::Image { image, shape, .. }, false) => {
-                        device.cmd_copy_buffer_to_image(
-                            commands,
-                            staging,
-                            image.raw,
-                            LAYOUT,
-                            &[image_copy(shape, range.start)],
-                        );
-                    }
-                    (Resource::Image { image, shape, .. }, true) => {
-                        device.cmd_copy_image_to_buffer(
-                            commands,
-                            image.raw,
-                            LAYOUT,
-                            staging,
-                            &[image_copy(shape, range.start)],
-                        );
-                    }
-                }
-            }
-        }
-    }
-
-    /// # Safety
-    /// `commands` is recording, outside a render pass, and a barrier has followed all other work.
-    pub unsafe fn record_end_mark(&self, device: &ash::Device, commands: vk::CommandBuffer) {
-        // SAFETY: the caller's promise; the buffer starts with room for the mark.
-        unsafe {
-            device.cmd_fill_buffer(commands, self.staging.raw(), 0, size_of_val(&END_MARK) as u64, END_MARK)
-        };
-    }
-
-    /// Each blob's bytes, empty for one that was not to be read back; none if the end mark is missing.
-    ///
-    /// # Safety
-    /// The dispatch has ended.
-    pub unsafe fn downloads(&self) -> Result<Option<Vec<Vec<u8>>>> {
-        self.staging.host().invalidate()?;
-        // SAFETY: the caller's promise.
-        let staged = unsafe { self.staging.bytes() };
-        let download = |[_, range]: &[std::ops::Range<u64>; 2]| {
-            staged[range.start as usize..range.end as usize].to_vec()
-        };
-        Ok(staged.starts_with(&END_MARK.to_ne_bytes()).then(|| self.transfers.iter().map(download).collect()))
     }
 }
 
@@ -203,6 +59,46 @@ impl Resource {
 
     pub fn buffer(&self) -> Option<vk::Buffer> {
         if let Self::Buffer { buffer, .. } = self { Some(buffer.raw()) } else { None }
+    }
+
+    pub fn host_buffer(&self) -> Option<&Arc<Buffer>> {
+        if let Self::Buffer { buffer, .. } = self {
+            Some(buffer).filter(|buffer| buffer.is_on_the_host())
+        } else {
+            None
+        }
+    }
+
+    /// Zeros a buffer `from` a word on, or gives an image its layout.
+    ///
+    /// # Safety
+    /// `commands` is recording, outside a render pass.
+    pub unsafe fn record_clear(&self, device: &ash::Device, commands: vk::CommandBuffer, from: u64) {
+        // SAFETY: the caller's promise; the resource is of this device.
+        unsafe {
+            match self {
+                Self::Buffer { buffer, .. } => {
+                    device.cmd_fill_buffer(commands, buffer.raw(), from, vk::WHOLE_SIZE, 0)
+                }
+                Self::Image { image, shape, .. } => {
+                    let transition = vk::ImageMemoryBarrier::default()
+                        .image(image.raw)
+                        .new_layout(LAYOUT)
+                        .dst_access_mask(vk::AccessFlags::TRANSFER_WRITE)
+                        .subresource_range(whole(shape));
+                    let (from, to) = (vk::PipelineStageFlags::TOP_OF_PIPE, vk::PipelineStageFlags::TRANSFER);
+                    device.cmd_pipeline_barrier(
+                        commands,
+                        from,
+                        to,
+                        Default::default(),
+                        &[],
+                        &[],
+                        &[transition],
+                    );
+                }
+            }
+        }
     }
 
     /// Fills an image with zeros, or with the farthest depth.
@@ -238,7 +134,10 @@ impl Resource {
             Usage::Texels { storage: false, .. } => For::UNIFORM_TEXEL_BUFFER,
             Usage::Texels { storage: true, .. } => For::UNIFORM_TEXEL_BUFFER | For::STORAGE_TEXEL_BUFFER,
         };
-        let buffer = Buffer::new(context, blob.size + blob.gap, usage, Home::Device)?;
+        let buffer_at = |home: Home| Buffer::new(context, blob.size + blob.gap, usage, home);
+        let wants_pages = blob.size >= LEAST_IN_PAGES && usage == plain && context.adapter.imports_pages();
+        let in_pages = wants_pages.then(|| buffer_at(Home::Pages(host_pages::ANYWHERE)).ok()).flatten();
+        let buffer = Arc::new(in_pages.map_or_else(|| buffer_at(Home::Device), Ok)?);
         let Usage::Texels { format, storage } = blob.usage else {
             return Ok(Self::Buffer { view: None, buffer });
         };
@@ -323,7 +222,7 @@ impl Resource {
     }
 }
 
-fn extent_and_layers(shape: &ImageShape) -> (vk::Extent3D, u32) {
+pub fn extent_and_layers(shape: &ImageShape) -> (vk::Extent3D, u32) {
     let [width, height, depth] =
         [0, 1, 2].map(|axis| if axis < shape.dimensions { shape.extent[axis] } else { 1 });
     (
@@ -332,7 +231,7 @@ fn extent_and_layers(shape: &ImageShape) -> (vk::Extent3D, u32) {
     )
 }
 
-fn whole(shape: &ImageShape) -> vk::ImageSubresourceRange {
+pub fn whole(shape: &ImageShape) -> vk::ImageSubresourceRange {
     let aspect = if shape.format == vk::Format::D32_SFLOAT {
         vk::ImageAspectFlags::DEPTH
     } else {
@@ -342,11 +241,4 @@ fn whole(shape: &ImageShape) -> vk::ImageSubresourceRange {
         .aspect_mask(aspect)
         .level_count(1)
         .layer_count(extent_and_layers(shape).1)
-}
-
-fn image_copy(shape: &ImageShape, offset: u64) -> vk::BufferImageCopy {
-    let (extent, layers) = extent_and_layers(shape);
-    let layers =
-        vk::ImageSubresourceLayers::default().aspect_mask(whole(shape).aspect_mask).layer_count(layers);
-    vk::BufferImageCopy::default().buffer_offset(offset).image_subresource(layers).image_extent(extent)
 }

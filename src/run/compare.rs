@@ -1,5 +1,7 @@
 //! Compares what a run left with what was expected.
 
+use bytes::Bytes;
+
 use crate::Diagnostic;
 use crate::data::{Contents, Expectation, Store};
 use crate::diagnostic::counted;
@@ -59,7 +61,7 @@ pub fn compare<'a>(
     name: &'a str,
     expected: &Expectation,
     store: &Store,
-    results: &[Option<Vec<u8>>],
+    results: &[Option<Bytes>],
     tolerance: Tolerance,
 ) -> Option<Mismatch<'a>> {
     let describe = |Difference { index, found, wanted, .. }| {

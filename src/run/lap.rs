@@ -3,6 +3,8 @@
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
+use bytes::Bytes;
+
 use super::Status;
 use super::cues::Cues;
 use super::delivery::Delivery;
@@ -19,7 +21,7 @@ const BRIEF: Duration = Duration::from_millis(25);
 const MOST_TURNS_AT_ONCE: u64 = 1024;
 
 /// Each blob's bytes, or why the run did not end.
-pub type Downloads = Result<Vec<Vec<u8>>, Status>;
+pub type Downloads = Result<Vec<Bytes>, Status>;
 
 /// None if a log that is handed over in pieces has overflowed.
 pub fn run(
@@ -71,7 +73,7 @@ pub struct Lap<'a, 'b> {
     plan: &'a Prepared,
     cues: Cues<'a>,
     bytes_of_a_step: u64,
-    execution: &'a Execution,
+    execution: &'a Execution<'a>,
     waiter: Waiter<'a>,
     delivery: &'a mut Delivery<'b>,
     log: &'a mut LogBuffer,

@@ -2,6 +2,8 @@
 
 use std::sync::Arc;
 
+use bytes::Bytes;
+
 use super::attempt::{Attempt, LogBytes};
 use super::compare::{Mismatch, compare};
 use super::delivery::Delivered;
@@ -42,7 +44,7 @@ pub struct Outcome {
     #[cfg_attr(not(feature = "cli"), allow(dead_code, reason = "only the command line tells of it"))]
     pub(crate) turn: Turn,
     /// What came back for each memory, if the dispatch ended.
-    results: Option<Vec<Option<Vec<u8>>>>,
+    results: Option<Vec<Option<Bytes>>>,
     warnings: Vec<Diagnostic>,
     validation_errors: Vec<String>,
     findings: Vec<Finding>,
@@ -66,15 +68,18 @@ impl Outcome {
             Ok(_) => Status::Ok,
         };
         let results = ending.ok().map(|downloads| {
-            let mut results = vec![None; plan.store.memories.len()];
+            let mut results: Vec<Option<Bytes>> = vec![None; plan.store.memories.len()];
             for (&(memory, _), bytes) in blobs.iter().zip(downloads) {
                 results[memory] = Some(bytes);
             }
             let stays_on_the_host = |memory: usize| blobs.iter().all(|blob| blob.0 != memory);
             for varied in plan.varied.iter().filter(|one| stays_on_the_host(one.memory)) {
-                let bytes = results[varied.memory]
-                    .get_or_insert_with(|| plan.store.memories[varied.memory].bytes.clone());
+                let mut bytes = results[varied.memory]
+                    .as_deref()
+                    .unwrap_or(&plan.store.memories[varied.memory].bytes)
+                    .to_vec();
                 varied.leaf.store(&mut bytes[varied.offset as usize..], varied.bits(turn.step.unwrap_or(0)));
+                results[varied.memory] = Some(bytes.into());
             }
             results
         });

@@ -3,6 +3,8 @@
 use std::ops::Range;
 use std::time::Duration;
 
+use bytes::Bytes;
+
 use super::compare::Tolerance;
 use super::launch::{Launch, volume};
 use super::module::Module;
@@ -65,7 +67,7 @@ pub struct Turn {
 impl Prepared {
     /// What a name in `read_back` holds, given what came back for each memory. With no results,
     /// that is what it holds before the run.
-    pub fn contents<'a>(&'a self, name: &str, results: &'a [Option<Vec<u8>>]) -> Option<Contents<'a>> {
+    pub fn contents<'a>(&'a self, name: &str, results: &'a [Option<Bytes>]) -> Option<Contents<'a>> {
         let (_, place) = self.readings.places.iter().find(|(read, _)| read == name)?;
         Some(Contents { store: &self.store, results, place: place.clone() })
     }
