@@ -4,8 +4,8 @@ use std::fs::File;
 use std::io::Read;
 use std::path::Path;
 
-use crate::Result;
 use crate::diagnostic::{ensure, error};
+use crate::{Result, pages};
 
 /// Reads a file, refusing one of more than `limit` bytes before reading it. `what` names its kind.
 pub fn read(path: &Path, limit: u64, what: &str) -> Result<Vec<u8>> {
@@ -29,8 +29,7 @@ pub fn folder_of(path: &Path) -> &Path {
 pub fn read_stream(stream: impl Read, known_length: u64, limit: u64, what: &str) -> Result<Vec<u8>> {
     let mut bytes = Vec::new();
     if known_length <= limit {
-        bytes
-            .try_reserve_exact(known_length as usize)
+        pages::reserve(&mut bytes, known_length as usize)
             .map_err(|cause| error!(Io, "cannot read it: {cause}"))?;
         stream
             .take(limit + 1)

@@ -37,6 +37,9 @@ pub mod ir;
 #[cfg(feature = "frontend")]
 mod leftovers;
 mod limits;
+#[cfg(any(feature = "frontend", feature = "gpu"))]
+#[allow(unsafe_code)]
+mod pages;
 mod passes;
 mod requirements;
 #[cfg_attr(

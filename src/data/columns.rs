@@ -79,7 +79,7 @@ pub fn arrange(
 /// An index that has a name looks like any column.
 fn doubt_first_column(grid: &Grid, path: &str) -> Option<Diagnostic> {
     let (header, &[rows, width]) = (grid.header()?, &grid.shape[..]) else { return None };
-    let (name, start) = (header.names.first()?, grid.numbers[0].to_f64());
+    let (name, start) = (header.names.first()?, grid.numbers.iter().next()?.to_f64());
     let counts_up = grid
         .numbers
         .iter()
@@ -336,7 +336,5 @@ fn select(grid: &Grid, header: &Header, columns: &[usize]) -> Result<Grid> {
             counted(length as u64, "value")
         ));
     }
-    let rows = grid.numbers.chunks_exact(width);
-    let numbers = rows.flat_map(|row| columns.iter().map(|&column| row[column])).collect();
-    Ok(Grid::list(numbers))
+    grid.columns(width, columns).map(Grid::list)
 }

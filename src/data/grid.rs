@@ -5,13 +5,13 @@ use std::collections::BTreeMap;
 use serde_json::Value;
 
 use super::number::json_number;
-use crate::Diagnostic;
-use crate::format::Number;
+use super::numbers::{Column, Numbers};
+use crate::{Diagnostic, Result};
 
 /// Numbers in row-major order.
 #[derive(Clone, Debug, Default)]
 pub struct Grid {
-    pub numbers: Vec<Number>,
+    pub numbers: Numbers,
     /// Outermost first. A plain list has one entry.
     pub shape: Vec<usize>,
     pub origin: Origin,
@@ -35,7 +35,7 @@ pub struct Header {
 }
 
 impl Grid {
-    pub fn new(numbers: Vec<Number>, shape: Vec<usize>, origin: Origin) -> Self {
+    pub fn new(numbers: Numbers, shape: Vec<usize>, origin: Origin) -> Self {
         Self { numbers, shape, origin, ..Self::default() }
     }
 
@@ -44,20 +44,25 @@ impl Grid {
         self.headers.first().filter(|header| !header.is_doubtful)
     }
 
-    /// The one that has this name, in any case.
+    /// The index of the one that has this name, in any case.
     #[cfg(feature = "cli")]
-    pub fn column(&self, name: &str) -> Option<Self> {
+    pub fn column_named(&self, name: &str) -> Option<usize> {
         let names = &self.header().filter(|header| self.shape.get(1) == Some(&header.names.len()))?.names;
-        let column = names.iter().position(|own| own.trim().eq_ignore_ascii_case(name))?;
-        Some(Self::list(self.numbers.iter().copied().skip(column).step_by(names.len()).collect()))
+        names.iter().position(|own| own.trim().eq_ignore_ascii_case(name))
     }
 
-    pub fn upside_down(&self) -> Self {
-        let row = self.shape[1..].iter().product::<usize>().max(1);
-        Self::new(self.numbers.rchunks(row).flatten().copied().collect(), self.shape.clone(), self.origin)
+    /// Some of each row's numbers, where a row has `width`.
+    pub fn columns(&self, width: usize, columns: &[usize]) -> Result<Numbers> {
+        self.numbers.columns(width, &Vec::from_iter(columns.iter().copied().map(Column::At)))
     }
 
-    pub fn list(numbers: Vec<Number>) -> Self {
+    pub fn upside_down(&self) -> Result<Self> {
+        let (count, row) = (self.numbers.len(), self.shape[1..].iter().product::<usize>().max(1));
+        let rows = (0..count / row).rev().map(|index| index * row..(index + 1) * row);
+        Ok(Self::new(self.numbers.pick(count, rows)?, self.shape.clone(), self.origin))
+    }
+
+    pub fn list(numbers: Numbers) -> Self {
         Self { shape: vec![numbers.len()], numbers, ..Self::default() }
     }
 }
@@ -96,5 +101,5 @@ pub fn json_grid(value: &Value) -> Option<Grid> {
         level = arrays.collect::<Option<Vec<_>>>()?.into_iter().flatten().collect();
     }
     let origin = if shape.len() > 1 { Origin::Array } else { Origin::List };
-    Some(Grid::new(level.into_iter().map(json_number).collect::<Option<_>>()?, shape, origin))
+    Some(Grid::new(Numbers::Mixed(level.into_iter().map(json_number).collect::<Option<_>>()?), shape, origin))
 }

@@ -16,14 +16,25 @@ impl Leaf {
     }
 
     /// Bytes past the end read as zero.
+    #[inline]
     pub fn load(self, bytes: &[u8]) -> u64 {
+        if let Self::Plain(scalar) = self {
+            return scalar.load_bits(bytes);
+        }
         let unit =
             bytes.iter().take(self.size() as usize).rev().fold(0, |bits, &byte| bits << 8 | u64::from(byte));
         let (shift, mask) = self.field();
         unit >> shift & mask
     }
 
+    #[inline]
     pub fn store(self, bytes: &mut [u8], bits: u64) {
+        if let (Self::Plain(Scalar::F32 | Scalar::I32 | Scalar::U32), Some(word)) =
+            (self, bytes.first_chunk_mut())
+        {
+            *word = (bits as u32).to_le_bytes();
+            return;
+        }
         let (shift, mask) = self.field();
         for (index, byte) in bytes.iter_mut().take(self.size() as usize).enumerate() {
             let part = |whole: u64| (whole << shift >> (8 * index)) as u8;
@@ -38,6 +49,7 @@ impl Leaf {
         }
     }
 
+    #[inline]
     pub fn decode(self, bits: u64) -> Number {
         let (encoding, width) = match self {
             Self::Plain(scalar) => return scalar.number(bits),
@@ -55,6 +67,7 @@ impl Leaf {
     }
 
     /// None if the number is out of range, or a fraction for an integer.
+    #[inline]
     pub fn encode(self, number: Number) -> Option<u64> {
         let (value, most) = (number.to_f64(), self.field().1);
         let unless_overflowed =
@@ -68,13 +81,13 @@ impl Leaf {
             };
             range.contains(&whole).then_some(whole as u64 & most)
         };
-        let half = f16::from_f64(value);
+        let half = || f16::from_f64(value);
         match self {
             Self::Plain(Scalar::F64) => Some(value.to_bits()),
             Self::Plain(Scalar::F32) => {
                 unless_overflowed((value as f32).to_bits().into(), (value as f32).is_finite())
             }
-            Self::Plain(Scalar::F16) => unless_overflowed(half.to_bits().into(), half.is_finite()),
+            Self::Plain(Scalar::F16) => unless_overflowed(half().to_bits().into(), half().is_finite()),
             Self::Plain(Scalar::Bool) => integer(0..=1),
             Self::Plain(scalar) if scalar.is_signed() => {
                 integer(-1 - i128::from(most / 2)..=i128::from(most / 2))
@@ -87,7 +100,7 @@ impl Leaf {
                 .contains(&value)
                 .then(|| (value * (most / 2) as f64).round() as i64 as u64 & most),
             Self::Channel { encoding: Encoding::Ufloat, width, .. } => {
-                unless_overflowed(u64::from(half.to_bits()) >> (15 - width) & most, half.is_finite())
+                unless_overflowed(u64::from(half().to_bits()) >> (15 - width) & most, half().is_finite())
                     .filter(|_| value >= 0.0 || value.is_nan())
             }
         }

@@ -3,17 +3,22 @@
 
 mod axes;
 mod columns;
+mod convert;
 mod dump;
+mod expectation;
 mod fill;
 mod grid;
+mod held;
 mod json;
 mod leaf;
 mod npy;
 mod npz;
 mod number;
+mod numbers;
 mod path;
 mod picture;
 mod pixels;
+mod runs;
 mod store;
 mod table;
 mod texel;
@@ -21,8 +26,11 @@ mod value;
 mod vertex_columns;
 
 pub use dump::Contents;
-pub use fill::{Expectation, expect, set};
+pub use expectation::Expectation;
+pub use fill::{expect, set};
+pub use held::Held;
 pub use path::last_name;
+pub use runs::Run;
 pub use store::{Firmness, Memory, Place, Rank, Sizing, Store};
 pub use texel::TexelFormat;
 pub use value::Data;

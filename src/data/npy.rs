@@ -1,11 +1,13 @@
 //! NumPy's `.npy` files of plain numbers or of records, in either byte order and either axis order.
 
+use bytes::Bytes;
 use npyz::{DType, Endianness, NpyHeader, Order, TypeChar, TypeStr};
 
 use super::grid::{Grid, Header, Origin};
+use super::numbers::{Gatherer, Numbers, room_for};
 use crate::Result;
 use crate::diagnostic::{ensure, error};
-use crate::format::{Number, Scalar};
+use crate::format::Scalar;
 
 const MAGIC: &[u8] = b"\x93NUMPY";
 /// NumPy itself reads no longer header unless it is told to.
@@ -27,9 +29,9 @@ struct Fields {
     header: Header,
 }
 
-pub fn read(bytes: &[u8]) -> Result<Grid> {
-    check_header(bytes)?;
-    let mut data = bytes;
+pub fn read(bytes: Bytes) -> Result<Grid> {
+    check_header(&bytes)?;
+    let mut data = &bytes[..];
     let header = NpyHeader::from_reader(&mut data)
         .map_err(|cause| error!(Malformed, "the NumPy header is damaged: {cause}"))?;
     let (dtype, count) = (header.dtype(), header.len());
@@ -46,11 +48,12 @@ pub fn read(bytes: &[u8]) -> Result<Grid> {
     );
 
     let mut shape: Vec<usize> = header.shape().iter().map(|&length| length as usize).collect();
-    let mut numbers = Vec::with_capacity(count as usize * fields.numbers.len());
-    for index in 0..count as usize {
-        let item = &data[stored_index(index, &shape, header.order()) * size..];
-        numbers.extend(fields.numbers.iter().map(|field| field.read(item)));
-    }
+    let items = bytes.slice_ref(&data[..count as usize * size]);
+    let stored = (0..count as usize).map(|index| stored_index(index, &shape, header.order()));
+    let numbers = match fields.only_type(size) {
+        Some(scalar) if header.order() == Order::C => Numbers::Typed(scalar, items),
+        _ => fields.gather(stored.map(|index| &items[index * size..]), count as usize)?,
+    };
     let DType::Plain(ty) = dtype else {
         shape.push(fields.numbers.len());
         return Ok(Grid { headers: vec![fields.header], ..Grid::new(numbers, shape, Origin::Array) });
@@ -70,17 +73,39 @@ fn stored_index(index: usize, shape: &[usize], order: Order) -> usize {
 }
 
 impl Field {
-    fn read(&self, item: &[u8]) -> Number {
+    fn bits(&self, item: &[u8]) -> u64 {
         let bits = self.scalar.load_bits(&item[self.offset..]);
-        self.scalar.number(if self.is_big_endian {
-            bits.swap_bytes() >> (64 - self.scalar.bits())
-        } else {
-            bits
-        })
+        if self.is_big_endian { bits.swap_bytes() >> (64 - self.scalar.bits()) } else { bits }
     }
 }
 
 impl Fields {
+    /// The type of all, if they fill an item of `size` bytes in their order and are little-endian.
+    fn only_type(&self, size: usize) -> Option<Scalar> {
+        let scalar =
+            self.common_type().filter(|scalar| scalar.size() as usize * self.numbers.len() == size)?;
+        self.numbers.iter().all(|field| !field.is_big_endian).then_some(scalar)
+    }
+
+    fn common_type(&self) -> Option<Scalar> {
+        let scalar = self.numbers.first()?.scalar;
+        self.numbers.iter().all(|field| field.scalar == scalar).then_some(scalar)
+    }
+
+    fn gather<'a>(&self, items: impl Iterator<Item = &'a [u8]>, count: usize) -> Result<Numbers> {
+        let mut all =
+            items.flat_map(|item| self.numbers.iter().map(|field| (field.scalar, field.bits(item))));
+        let Some(scalar) = self.common_type() else {
+            let mut gatherer = Gatherer::new();
+            all.try_for_each(|(scalar, bits)| gatherer.push(scalar.number(bits)))?;
+            return Ok(gatherer.finish());
+        };
+        let size = scalar.size() as usize;
+        let mut bytes = room_for(count * self.numbers.len() * size)?;
+        all.for_each(|(_, bits)| bytes.extend_from_slice(&bits.to_le_bytes()[..size]));
+        Ok(Numbers::Typed(scalar, bytes.into()))
+    }
+
     /// npyz has made sure that the sizes can be added up.
     fn add(&mut self, dtype: &DType, name: &str, mut offset: usize) -> Result<()> {
         let parts = self.numbers.len() + self.header.text_columns.len();

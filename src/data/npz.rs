@@ -49,6 +49,6 @@ pub fn read(bytes: &[u8], key: &str) -> Result<Grid> {
     let size = entry.size();
     let unpacked = files::read_stream(entry, size, limits::DATA_FILE_BYTES, "a data file");
     unpacked
-        .and_then(|bytes| npy::read(&bytes))
+        .and_then(|bytes| npy::read(bytes.into()))
         .map_err(|error| error.within(format_args!("the array `{key}`")))
 }

@@ -2,7 +2,8 @@
 
 use std::sync::Arc;
 
-use super::store::{Root, walk};
+use super::runs::{Run, walk};
+use super::store::Root;
 use super::{Place, Rank, Store};
 use crate::Result;
 use crate::api_names::LENGTHS;
@@ -228,7 +229,8 @@ impl Store {
                 }
                 // The columns of a row-major matrix interleave, so they are searched.
                 Shape::Array { element, stride, length } if element.size > *stride => {
-                    let holds = |index: &u64| !walk(element, index * stride, 0, &mut |at, _| at != within);
+                    let mut misses = |run: Run| !(run.offset..run.offset_of(run.count)).contains(&within);
+                    let holds = |index: &u64| !walk(element, index * stride, 0, &mut misses);
                     (0..length.unwrap_or(0)).find(holds).unwrap_or(0)
                 }
                 Shape::Array { stride, .. } => within / stride,

@@ -5,9 +5,10 @@ use std::io::{self, Cursor, Write};
 use png::{BitDepth, ColorType};
 
 use super::grid::{Grid, Origin};
+use super::numbers::{Numbers, room_for};
 use crate::Result;
 use crate::diagnostic::{ensure, error};
-use crate::format::Number;
+use crate::format::Scalar;
 
 /// 8192x8192 in RGBA.
 const MOST_SAMPLES: u64 = 1 << 28;
@@ -31,12 +32,17 @@ pub fn read(bytes: &[u8]) -> Result<Grid> {
         Malformed,
         "the PNG file is too short for {width}x{height}"
     );
-    let mut pixels = vec![0; reader.output_buffer_size().unwrap_or(0)];
+    let length = reader.output_buffer_size().unwrap_or(0);
+    let mut pixels = room_for(length)?;
+    pixels.resize(length, 0);
     let frame = reader.next_frame(&mut pixels).map_err(damaged)?;
-    let (sample_bytes, white) = if depth == BitDepth::Sixteen { (2, u16::MAX) } else { (1, 255) };
-    let sample =
-        |bytes: &[u8]| Number::Uint(bytes.iter().fold(0, |value, &byte| value << 8 | u64::from(byte)));
-    let numbers = pixels[..frame.buffer_size()].chunks_exact(sample_bytes).map(sample).collect();
+    pixels.truncate(frame.buffer_size());
+    let (scalar, white) =
+        if depth == BitDepth::Sixteen { (Scalar::U16, u16::MAX) } else { (Scalar::U8, 255) };
+    if scalar == Scalar::U16 {
+        pixels.as_chunks_mut::<2>().0.iter_mut().for_each(|big_endian| big_endian.reverse());
+    }
+    let numbers = Numbers::Typed(scalar, pixels.into());
     let shape = vec![frame.height as usize, frame.width as usize, colour.samples()];
     Ok(Grid::new(numbers, shape, Origin::Picture { white }))
 }

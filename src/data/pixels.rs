@@ -1,9 +1,11 @@
 //! Fits a grid of numbers to an image: its size, and its number of channels.
 
+use std::borrow::Cow;
+
 use super::grid::{Grid, Origin};
+use super::numbers::{Column, Numbers};
 use crate::Result;
 use crate::diagnostic::ensure;
-use crate::format::Number;
 use crate::gpu::ImageShape;
 
 /// The image size, from the width on, that a grid implies, and the channels that it has to a texel.
@@ -40,17 +42,21 @@ pub fn size_and_channels(
 
 /// The grid's numbers with `wanted` channels to a texel. Grey fills red, green and blue, and a
 /// missing alpha is opaque.
-pub fn with_channels(grid: &Grid, given: usize, wanted: usize) -> Vec<Number> {
+pub fn with_channels(grid: &Grid, given: usize, wanted: usize) -> Result<Cow<'_, Numbers>> {
+    if given == wanted {
+        return Ok(Cow::Borrowed(&grid.numbers));
+    }
     let (is_picture, opaque) = match grid.origin {
-        Origin::Picture { white } => (true, white.into()),
+        Origin::Picture { white } => (true, white),
         Origin::Bytes => (false, 255),
         _ => (false, 1),
     };
-    let channel = |texel: &[Number], index: usize| match (given, index) {
-        (1, 0..3) => texel[0],
-        (2, 0..3) if is_picture && wanted > 2 => texel[0],
-        (2, 3) if is_picture => texel[1],
-        _ => texel.get(index).copied().unwrap_or(Number::Uint(if index == 3 { opaque } else { 0 })),
+    let channel = |index: usize| match (given, index) {
+        (1, 0..3) => Column::At(0),
+        (2, 0..3) if is_picture && wanted > 2 => Column::At(0),
+        (2, 3) if is_picture => Column::At(1),
+        _ if index < given => Column::At(index),
+        _ => Column::Always(if index == 3 { opaque } else { 0 }),
     };
-    grid.numbers.chunks(given).flat_map(|texel| (0..wanted).map(move |index| channel(texel, index))).collect()
+    grid.numbers.columns(given, &Vec::from_iter((0..wanted).map(channel))).map(Cow::Owned)
 }

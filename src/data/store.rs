@@ -5,6 +5,9 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
+use super::held::Held;
+use super::numbers::out_of_memory;
+use super::runs;
 use crate::api_names::{LENGTHS, SIZE};
 use crate::diagnostic::{ensure, error};
 use crate::gpu::{ImageShape, Usage};
@@ -44,7 +47,7 @@ pub struct Memory {
     /// What the shaders that share it have declared with fixed lengths.
     pub least_size: u64,
     /// The first bytes; the rest are zero.
-    pub bytes: Vec<u8>,
+    pub bytes: Held,
     /// The memory that the reference at each offset points at.
     pub links: BTreeMap<u64, usize>,
     /// The shape of the array that filled the part at each offset.
@@ -134,11 +137,7 @@ impl Memory {
 
     /// The bytes from `offset` on, grown to hold `length` of them.
     pub fn room(&mut self, offset: u64, length: u64) -> Result<&mut [u8]> {
-        let end = (offset + length) as usize;
-        let grown = self.bytes.try_reserve(end.saturating_sub(self.bytes.len()));
-        grown.map_err(|_| error!(Limit, "`{}` is past the limit of the host's memory", self.name))?;
-        self.bytes.resize(end.max(self.bytes.len()), 0);
-        Ok(&mut self.bytes[offset as usize..end])
+        self.bytes.room(offset as usize, (offset + length) as usize).ok_or_else(out_of_memory)
     }
 }
 
@@ -289,7 +288,7 @@ impl Store {
             extent[0] == extent[1] && if shape.arrayed { extent[2] % 6 == 0 } else { extent[2] == 6 };
         ensure!(is_cube || !shape.cube, Usage, "a cube has 6 square faces, such as 64x64x6");
         self.memories[memory].sizing = sizing;
-        self.memories[memory].bytes.clear();
+        self.memories[memory].bytes = Held::default();
         self.lay_out_image(memory, self.memories[memory].texel(), ImageShape { extent, ..shape })
     }
 
@@ -380,7 +379,9 @@ impl Store {
 
     /// Calls `visit` with the offset and type of each scalar, until it returns false.
     pub fn walk(&self, place: &Place, visit: &mut impl FnMut(u64, Leaf) -> bool) -> bool {
-        walk(&place.layout, place.offset, self.memories[place.memory].size, visit)
+        runs::walk(&place.layout, place.offset, self.memories[place.memory].size, &mut |run| {
+            (0..run.count).all(|index| visit(run.offset_of(index), run.leaf))
+        })
     }
 }
 
@@ -395,24 +396,5 @@ impl Place {
             Shape::Packed(channels) => self.at(0, &Layout::new(Shape::Leaf(channels[index as usize]))),
             Shape::Leaf(_) | Shape::Reference(_) => self.clone(),
         }
-    }
-}
-
-pub(super) fn walk(
-    layout: &Layout,
-    offset: u64,
-    end: u64,
-    visit: &mut impl FnMut(u64, Leaf) -> bool,
-) -> bool {
-    match &layout.shape {
-        Shape::Leaf(leaf) => visit(offset, *leaf),
-        Shape::Packed(channels) => channels.iter().all(|channel| visit(offset, *channel)),
-        Shape::Struct(members) => {
-            members.iter().all(|member| walk(&member.layout, offset + member.offset, end, visit))
-        }
-        Shape::Array { element, length, stride } if element.scalars > 0 => (0..length
-            .unwrap_or(end.saturating_sub(offset) / stride))
-            .all(|index| walk(element, offset + index * stride, end, visit)),
-        Shape::Array { .. } | Shape::Reference(_) => true,
     }
 }

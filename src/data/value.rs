@@ -3,10 +3,12 @@
 use std::fmt::Display;
 use std::path::Path;
 
+use bytes::Bytes;
 use serde_json::Value;
 
 use super::grid::Grid;
 use super::number::parse_number;
+use super::numbers::Numbers;
 use super::{npy, npz, picture, table};
 use crate::diagnostic::{ensure, error};
 use crate::format::Number;
@@ -16,7 +18,7 @@ use crate::{Diagnostic, Result, files, limits, text};
 pub enum Form {
     Grid(Grid),
     Json(Value),
-    Raw(Vec<u8>),
+    Raw(Bytes),
     /// An `.npz` file, whose array is chosen by the name of what it fills.
     Archive(Vec<u8>),
 }
@@ -84,6 +86,7 @@ impl Data {
     }
 
     fn read(suffix: &str, bytes: Vec<u8>, file: impl Display) -> Result<Self> {
+        let suffix = suffix.to_ascii_lowercase();
         let from_text = |parse: fn(&str) -> Result<Form>| {
             let text = text::decode(&bytes);
             let warning = text.warning(file);
@@ -92,14 +95,14 @@ impl Data {
             let form = parse(&text.content).map_err(explain)?;
             Ok(Self { form, warning })
         };
-        match suffix.to_ascii_lowercase().as_str() {
+        match suffix.as_str() {
             "json" => from_text(json),
             "csv" | "txt" => from_text(|text| table::read(text, false).map(Form::Grid)),
             "tsv" => from_text(|text| table::read(text, true).map(Form::Grid)),
             "npz" => npz::keys(&bytes).map(|_| Self::of(Form::Archive(bytes))),
-            "npy" => Ok(Self::of(Form::Grid(npy::read(&bytes)?))),
+            "npy" => Ok(Self::of(Form::Grid(npy::read(bytes.into())?))),
             "png" => Ok(Self::of(Form::Grid(picture::read(&bytes)?))),
-            "bin" | "raw" => Ok(Self::of(Form::Raw(bytes))),
+            "bin" | "raw" => Ok(Self::of(Form::Raw(bytes.into()))),
             _ => Err(unknown_suffix(".npy, .npz")),
         }
     }
@@ -110,11 +113,11 @@ impl Data {
 
     /// A flat list, which fills scalars in declaration order.
     pub fn from_numbers(numbers: impl IntoIterator<Item = Number>) -> Self {
-        Self::of(Form::Grid(Grid::list(numbers.into_iter().collect())))
+        Self::of(Form::Grid(Grid::list(Numbers::Mixed(numbers.into_iter().collect()))))
     }
 
     /// Those of a list, a table or an array.
-    pub(crate) fn numbers(&self) -> Option<&[Number]> {
+    pub(crate) fn numbers(&self) -> Option<&Numbers> {
         if let Form::Grid(grid) = &self.form { Some(&grid.numbers) } else { None }
     }
 
@@ -122,14 +125,17 @@ impl Data {
     #[cfg(feature = "cli")]
     pub(crate) fn list(self, name: &str) -> Result<Vec<Number>> {
         let grid = match self.form {
-            Form::Grid(grid) => Some(grid.column(super::last_name(name)).unwrap_or(grid)),
+            Form::Grid(grid) => Some(match grid.column_named(super::last_name(name)) {
+                Some(column) => Grid::list(grid.columns(grid.shape[1], &[column])?),
+                None => grid,
+            }),
             Form::Json(value) => super::grid::json_grid(value.get(name).unwrap_or(&value)),
             Form::Archive(bytes) => Some(npz::read_for(&bytes, name)?),
             Form::Raw(_) => None,
         };
         let is_a_list = |grid: &Grid| grid.shape.iter().filter(|&&length| length > 1).count() <= 1;
         grid.filter(is_a_list)
-            .map(|grid| grid.numbers)
+            .map(|grid| grid.numbers.iter().collect())
             .ok_or_else(|| error!(Usage, "it is not one row or column of numbers"))
     }
 
@@ -149,7 +155,7 @@ impl Data {
 
     pub(crate) fn single_number(&self) -> Option<Number> {
         match &self.form {
-            Form::Grid(Grid { numbers, .. }) if numbers.len() == 1 => Some(numbers[0]),
+            Form::Grid(Grid { numbers, .. }) if numbers.len() == 1 => Some(numbers.get(0)),
             Form::Json(value) => super::number::json_number(value),
             _ => None,
         }

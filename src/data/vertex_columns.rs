@@ -154,8 +154,7 @@ fn columns_of(grid: &Grid, attribute: &str, components: usize, given: &[&str]) -
     let Some(Choice { columns, doubt }) = choose(header, attribute, components, given)? else {
         return Ok(None);
     };
-    let numbers =
-        grid.numbers.chunks(width).flat_map(|row| columns.iter().map(|&column| row[column])).collect();
+    let numbers = grid.columns(width, &columns)?;
     Ok(Some(Grid {
         doubts: grid.doubts.iter().cloned().chain(doubt.map(Diagnostic::new)).collect(),
         ..Grid::new(numbers, vec![rows, columns.len()], Origin::Array)
@@ -227,8 +226,11 @@ mod tests {
         let row = Vec::from_iter((1..=header.split(',').count()).map(|column| column.to_string())).join(",");
         let data = Data::from_bytes("csv", format!("{header}\n{row}\n{row}\n").into_bytes())?;
         let own = data.of_attribute(attribute, Some(3), &["shade"])?.unwrap();
-        Ok(own.numbers().unwrap()[..own.row_length("").unwrap()]
+        Ok(own
+            .numbers()
+            .unwrap()
             .iter()
+            .take(own.row_length("").unwrap())
             .map(|number| number.to_f64())
             .collect())
     }

@@ -71,6 +71,9 @@ pub struct Layout {
     pub size: u64,
     pub scalars: u64,
     pub has_references: bool,
+    /// The type of all its scalars, if they lie in their order with no gap.
+    #[cfg_attr(not(feature = "gpu"), allow(dead_code, reason = "only a run fills memory"))]
+    pub dense: Option<Leaf>,
 }
 
 impl Member {
@@ -85,6 +88,25 @@ impl Leaf {
         match self {
             Self::Plain(scalar) => scalar.size().into(),
             Self::Channel { bytes, .. } => bytes.into(),
+        }
+    }
+}
+
+impl Shape {
+    fn dense(&self) -> Option<Leaf> {
+        let bytes = |part: &Layout| Some(part.scalars.saturating_mul(part.dense?.size()));
+        match self {
+            Self::Leaf(leaf) => Some(*leaf),
+            Self::Array { element, stride, .. } => element.dense.filter(|_| bytes(element) == Some(*stride)),
+            Self::Struct(members) => {
+                let leaf = members.first()?.layout.dense?;
+                let follows = |end: u64, Member { offset, layout, .. }: &Member| {
+                    (*offset == end && layout.dense == Some(leaf))
+                        .then_some(end.saturating_add(bytes(layout)?))
+                };
+                members.iter().try_fold(0, follows).map(|_| leaf)
+            }
+            Self::Packed(_) | Self::Reference(_) => None,
         }
     }
 }
@@ -112,7 +134,7 @@ impl Layout {
                 })
             }
         };
-        Arc::new(Self { shape, size, scalars, has_references })
+        Arc::new(Self { dense: shape.dense(), shape, size, scalars, has_references })
     }
 
     pub fn array(element: Arc<Self>, length: Option<u64>, stride: u64) -> Arc<Self> {

@@ -3,11 +3,14 @@
 use bytes::Bytes;
 
 use crate::Diagnostic;
-use crate::data::{Contents, Expectation, Store};
+use crate::data::{Contents, Expectation, Run, Store};
 use crate::diagnostic::counted;
-use crate::format::Number;
+use crate::format::{Number, Scalar};
+use crate::ir::layout::Leaf;
 
 const DIFFERENCES_SHOWN: u64 = 10;
+/// So many scalars are first compared all at once.
+const BLOCK: u64 = 1024;
 
 /// Two values count as equal within `absolute + relative * abs(expected)`.
 #[derive(Clone, Copy)]
@@ -30,8 +33,9 @@ pub struct Mismatch<'a> {
 /// One value that is too far from the expected one.
 #[derive(Clone, Copy)]
 struct Difference {
-    /// Among the expectation's scalars.
-    index: usize,
+    memory: usize,
+    offset: u64,
+    leaf: Leaf,
     found: Number,
     wanted: Number,
     error: f64,
@@ -43,6 +47,50 @@ impl Tolerance {
         let size = wanted.to_f64().abs();
         // An infinity would allow anything.
         self.absolute + if size.is_finite() && size > 0.0 { self.relative * size } else { 0.0 }
+    }
+
+    /// `sides` has the bytes that were found and those that are wanted, from the run's start. Past their
+    /// ends are zeros.
+    fn compare_run(self, memory: usize, run: Run, sides: [&[u8]; 2], note: &mut impl FnMut(Difference)) {
+        let (leaf, size) = (run.leaf, run.leaf.size() as usize);
+        for first in (0..run.count).step_by(BLOCK as usize) {
+            let block = first as usize..run.count.min(first + BLOCK) as usize;
+            if let [Some(found), Some(wanted)] =
+                sides.map(|side| side.get(block.start * size..block.end * size))
+                && (found == wanted
+                    || (leaf == Leaf::Plain(Scalar::F32) && self.passes_all_floats(found, wanted)))
+            {
+                continue;
+            }
+            for index in block {
+                let load = |side: &[u8]| leaf.decode(leaf.load(side.get(index * size..).unwrap_or_default()));
+                let (found, wanted) = (load(sides[0]), load(sides[1]));
+                let (error, allowed) = (distance(found, wanted), self.around(wanted));
+                // Not even an infinite tolerance lets NaN pass for a number.
+                let is_close = error <= allowed && found.to_f64().is_nan() == wanted.to_f64().is_nan();
+                if !is_close {
+                    note(Difference {
+                        memory,
+                        offset: run.offset_of(index as u64),
+                        leaf,
+                        found,
+                        wanted,
+                        error,
+                        allowed,
+                    });
+                }
+            }
+        }
+    }
+
+    /// A quick test with no branch, which only finite floats pass.
+    fn passes_all_floats(self, found: &[u8], wanted: &[u8]) -> bool {
+        let pairs = found.as_chunks().0.iter().zip(wanted.as_chunks().0);
+        pairs.fold(true, |so_far, (&found, &wanted)| {
+            let [found, wanted] = [found, wanted].map(|bytes| f64::from(f32::from_le_bytes(bytes)));
+            let error = (found - wanted).abs();
+            so_far & error.is_finite() & (error <= self.absolute + self.relative * wanted.abs())
+        })
     }
 
     fn is_given(self) -> bool {
@@ -64,21 +112,12 @@ pub fn compare<'a>(
     results: &[Option<Bytes>],
     tolerance: Tolerance,
 ) -> Option<Mismatch<'a>> {
-    let describe = |Difference { index, found, wanted, .. }| {
-        let (memory, offset, leaf, _) = expected.scalars[index];
+    let describe = |Difference { memory, offset, leaf, found, wanted, .. }| {
         format!("{} is {found}, expected {wanted}", store.describe(memory, offset, Some(leaf)))
     };
     let mut lines = expected.wrong_sizes.clone();
     let (mut different, mut worst): (u64, Option<Difference>) = (0, None);
-    for (index, &(memory, offset, leaf, bits)) in expected.scalars.iter().enumerate() {
-        let contents = Contents { store, results, place: store.whole(memory) };
-        let (found, wanted) = (leaf.decode(leaf.load(contents.bytes_at(memory, offset))), leaf.decode(bits));
-        let (error, allowed) = (distance(found, wanted), tolerance.around(wanted));
-        // Not even an infinite tolerance lets NaN pass for a number.
-        if error <= allowed && found.to_f64().is_nan() == wanted.to_f64().is_nan() {
-            continue;
-        }
-        let difference = Difference { index, found, wanted, error, allowed };
+    let mut note = |difference: Difference| {
         different += 1;
         if different <= DIFFERENCES_SHOWN {
             lines.push(describe(difference));
@@ -86,6 +125,13 @@ pub fn compare<'a>(
         if worst.is_none_or(|worst| difference.is_worse_than(worst)) {
             worst = Some(difference);
         }
+    };
+    for piece in &expected.pieces {
+        let (memory, contents) =
+            (piece.place.memory, Contents { store, results, place: piece.place.clone() });
+        piece.each_run(store, |run, wanted| {
+            tolerance.compare_run(memory, run, [contents.bytes_at(memory, run.offset), wanted], &mut note);
+        });
     }
     if different > DIFFERENCES_SHOWN {
         lines.push(format!("and {} more", different - DIFFERENCES_SHOWN));
@@ -95,7 +141,7 @@ pub fn compare<'a>(
         lines.push(format!("the worst: {}, off by {error} where {allowed} is allowed", describe(worst)));
     }
 
-    let compared = expected.scalars.len() as u64;
+    let compared = expected.count();
     let heading = match different {
         0 => "has another size than expected".to_owned(),
         _ => format!("differs in {different} of {}", counted(compared, "value")),

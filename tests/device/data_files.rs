@@ -4,7 +4,7 @@ use std::io::Write;
 
 use crate::support::{Folder, Ran};
 
-fn npy(descr: &str, fortran: bool, shape: &str, data: &[u8]) -> Vec<u8> {
+pub fn npy(descr: &str, fortran: bool, shape: &str, data: &[u8]) -> Vec<u8> {
     let descr = if descr.starts_with('[') { descr.to_owned() } else { format!("'{descr}'") };
     let header = format!(
         "{{'descr': {descr}, 'fortran_order': {}, 'shape': {shape}, }}\n",

@@ -13,6 +13,7 @@ mod endings;
 mod exec;
 #[cfg(target_os = "linux")]
 mod faults;
+mod large_data;
 mod live;
 mod modules;
 mod mutants;

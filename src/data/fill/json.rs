@@ -6,6 +6,7 @@ use super::Filler;
 use crate::data::Place;
 use crate::data::grid::{Origin, json_grid};
 use crate::data::number::json_number;
+use crate::data::numbers::Numbers;
 use crate::diagnostic::{counted, ensure, error};
 use crate::ir::layout::{Member, Shape};
 use crate::{Diagnostic, Result};
@@ -25,7 +26,7 @@ impl Filler<'_> {
             _ => {
                 let number = json_number(value)
                     .ok_or_else(|| error!(Usage, "`{path}` is given {value}, which is not a number"))?;
-                return self.flat(&place, &[number], Origin::List, path);
+                return self.flat(&place, &Numbers::Mixed(vec![number]), Origin::List, path);
             }
         };
         let holds_scalars = matches!(&place.layout.shape, Shape::Array { element, .. } if matches!(element.shape, Shape::Leaf(_)));

@@ -1,28 +1,21 @@
 //! Lays a value over a place: to fill it before a run, or to say what it should hold after one.
 
 mod json;
+mod scalars;
 
 use std::borrow::Cow;
 
+use bytes::Bytes;
+
 use super::grid::{Grid, Origin};
-use super::store::walk;
+use super::numbers::Numbers;
 use super::value::Form;
-use super::{Data, Place, Sizing, Store, axes, columns, npz, pixels};
+use super::{Data, Expectation, Place, Sizing, Store, axes, columns, npz, pixels};
 use crate::api_names::{LENGTHS, SIZE};
 use crate::diagnostic::{counted, ensure, error};
-use crate::format::Number;
 use crate::gpu::ImageShape;
-use crate::ir::layout::{Encoding, Layout, Leaf, Shape};
+use crate::ir::layout::{Layout, Shape};
 use crate::{Diagnostic, Result, text};
-
-/// What some scalars should be.
-#[derive(Clone, Debug, Default)]
-pub struct Expectation {
-    /// Each one's memory, offset, type and bits.
-    pub scalars: Vec<(usize, u64, Leaf, u64)>,
-    /// Differences in length or size, which are known before the run.
-    pub wrong_sizes: Vec<String>,
-}
 
 pub fn set(store: &mut Store, name: &str, data: &Data, warnings: &mut Vec<Diagnostic>) -> Result<()> {
     Filler { store, expectation: None, name, warnings, has_seen_null: false }.fill(data)
@@ -36,7 +29,7 @@ pub fn expect(
 ) -> Result<Expectation> {
     let mut expectation = Expectation::default();
     Filler { store, expectation: Some(&mut expectation), name, warnings, has_seen_null: false }.fill(data)?;
-    if expectation.scalars.is_empty() && expectation.wrong_sizes.is_empty() {
+    if expectation.count() == 0 && expectation.wrong_sizes.is_empty() {
         warnings.push(Diagnostic::new(format!("no value of `{name}` is compared")));
     }
     Ok(expectation)
@@ -63,14 +56,6 @@ impl Filler<'_> {
             }
         };
         filled.map_err(|error| text::explain(error, data.warning.as_slice()))
-    }
-
-    fn put(&mut self, memory: usize, offset: u64, leaf: Leaf, bits: u64) -> Result<()> {
-        match &mut self.expectation {
-            Some(expectation) => expectation.scalars.push((memory, offset, leaf, bits)),
-            None => leaf.store(self.store.memories[memory].room(offset, leaf.size())?, bits),
-        }
-        Ok(())
     }
 
     /// Makes the runtime array that ends a place hold `length` elements, or notes that it will not.
@@ -162,7 +147,7 @@ impl Filler<'_> {
             && self.store.memories[place.memory].is_bottom_up
             && matches!(grid.origin, Origin::Picture { .. })
         {
-            return self.grid_in_order(place, &grid.upside_down(), path);
+            return self.grid_in_order(place, &grid.upside_down()?, path);
         }
         self.grid_in_order(place, grid, path)
     }
@@ -187,12 +172,7 @@ impl Filler<'_> {
     }
 
     fn grid_in_order(&mut self, mut place: Place, grid: &Grid, path: &str) -> Result<()> {
-        let mut numbers = Cow::from(&grid.numbers);
-        let mut adapt = |given: usize, wanted: usize| {
-            if given != wanted {
-                numbers = pixels::with_channels(grid, given, wanted).into();
-            }
-        };
+        let mut numbers = Cow::Borrowed(&grid.numbers);
         let element = match &place.layout.shape {
             Shape::Array { element, .. } => Some(&**element),
             _ => place.layout.runtime_array().map(|(_, element, _)| element),
@@ -200,12 +180,12 @@ impl Filler<'_> {
         if let Some(image) = self.store.whole_image(&place) {
             let channels = self.store.memories[place.memory].texel().scalars as usize;
             let (size, given) = pixels::size_and_channels(grid, image, channels)?;
-            adapt(given, channels);
+            numbers = pixels::with_channels(grid, given, channels)?;
             place = self.fit_image(place, image, size, grid.numbers.len().div_ceil(given) as u64)?;
         } else if let (Origin::Picture { .. }, Some(wanted @ 3..=4)) =
             (grid.origin, element.map(|element| element.scalars))
         {
-            adapt(grid.shape[2], wanted as usize);
+            numbers = pixels::with_channels(grid, grid.shape[2], wanted as usize)?;
         } else if grid.origin == Origin::DoubtfulTable
             && element.is_some_and(|one| matches!(one.shape, Shape::Leaf(leaf) if !leaf.is_integer()))
         {
@@ -220,7 +200,7 @@ impl Filler<'_> {
     }
 
     /// Fills scalars in declaration order. What a short list leaves out is zero.
-    fn flat(&mut self, place: &Place, numbers: &[Number], origin: Origin, path: &str) -> Result<()> {
+    fn flat(&mut self, place: &Place, numbers: &Numbers, origin: Origin, path: &str) -> Result<()> {
         let (count, fixed) = (numbers.len() as u64, place.layout.scalars);
         let is_image = self.store.whole_image(place).is_some();
         match place.layout.runtime_array().map(|(_, element, _)| element.scalars).filter(|each| *each > 0) {
@@ -245,41 +225,13 @@ impl Filler<'_> {
             _ => {}
         }
 
-        let memory = &self.store.memories[place.memory];
-        let (end, written) = (memory.size, memory.bytes.len() as u64);
-        let checks_rest = self.expectation.is_some() && !(is_image && memory.sizing == Sizing::Default);
-        let (mut index, mut outcome) = (0, Ok(()));
-        walk(&place.layout, place.offset, end, &mut |offset, leaf| {
-            let is_left_out = index < fixed && (checks_rest || offset < written);
-            let Some(number) =
-                numbers.get(index as usize).copied().or(is_left_out.then_some(Number::Uint(0)))
-            else {
-                return false;
-            };
-            index += 1;
-            let number = match (origin, leaf) {
-                (Origin::Picture { white }, _) if !leaf.is_integer() => {
-                    Number::Double(number.to_f64() / f64::from(white))
-                }
-                (Origin::Bytes, Leaf::Channel { encoding: Encoding::Unorm, .. }) => {
-                    Number::Double(number.to_f64() / 255.0)
-                }
-                _ => number,
-            };
-            outcome = match leaf.encode(number) {
-                Some(bits) => self.put(place.memory, offset, leaf, bits),
-                None => {
-                    let part = self.store.describe(place.memory, offset, Some(leaf));
-                    Err(error!(Usage, "{number} does not fit in `{part}`, which is {}", leaf.described()))
-                }
-            };
-            outcome.is_ok()
-        });
-        outcome
+        let is_unsized_image = is_image && self.store.memories[place.memory].sizing == Sizing::Default;
+        let leaves_rest = self.expectation.is_some() && is_unsized_image;
+        self.write_numbers(place, numbers, origin, if leaves_rest { count } else { count.max(fixed) })
     }
 
     /// The bytes as they lie in memory, padding included.
-    fn raw(&mut self, mut place: Place, bytes: &[u8]) -> Result<()> {
+    fn raw(&mut self, mut place: Place, bytes: &Bytes) -> Result<()> {
         let (length, name) = (bytes.len() as u64, self.name);
         let whole = |start: u64, stride: u64| {
             let count = length.checked_sub(start).filter(|rest| rest % stride == 0).map(|rest| rest / stride);
@@ -300,16 +252,7 @@ impl Filler<'_> {
             };
             ensure!(length <= padded, Usage, "{length} bytes do not fit in `{name}`, which takes {room}");
         }
-        let bytes = &bytes[..length.min(self.store.extent(&place)) as usize];
-        let Some(expectation) = &mut self.expectation else {
-            self.store.memories[place.memory].room(place.offset, bytes.len() as u64)?.copy_from_slice(bytes);
-            return Ok(());
-        };
-        self.store.walk(&place, &mut |offset, leaf| {
-            let given = bytes.get((offset - place.offset) as usize..).filter(|rest| !rest.is_empty());
-            expectation.scalars.extend(given.map(|given| (place.memory, offset, leaf, leaf.load(given))));
-            given.is_some()
-        });
-        Ok(())
+        let length = length.min(self.store.extent(&place)) as usize;
+        self.write_bytes(place, bytes.slice(..length))
     }
 }

@@ -8,6 +8,7 @@ mod marks;
 mod rows;
 
 use super::grid::{Grid, Origin};
+use super::numbers::Numbers;
 use crate::diagnostic::error;
 use crate::format::Number;
 use crate::{Error, Result};
@@ -164,5 +165,5 @@ fn into_grid(rows: &[Row], numbers: Vec<Number>, origin: Origin) -> Grid {
     }
     let is_rectangular = rows.len() > 1 && row_lengths.len() == 1;
     let shape = if is_rectangular { vec![rows.len(), rows[0].cells.len()] } else { vec![numbers.len()] };
-    Grid { row_lengths, ..Grid::new(numbers, shape, origin) }
+    Grid { row_lengths, ..Grid::new(Numbers::Mixed(numbers), shape, origin) }
 }

@@ -175,8 +175,8 @@ impl Readings {
         }
         self.expectations
             .iter()
-            .flat_map(|(_, expected)| &expected.scalars)
-            .for_each(|scalar| wanted[scalar.0] = true);
+            .flat_map(|(_, expected)| &expected.pieces)
+            .for_each(|piece| wanted[piece.place.memory] = true);
         wanted
     }
 }

@@ -150,7 +150,7 @@ fn read_indices(data: &Data, warnings: &mut Vec<Diagnostic>) -> Result<Vec<u32>>
     let memory = store.add("indices".to_owned(), index_array(), Some(Usage::Vertices), true)?;
     store.name("indices", Rank::Variable, memory, None);
     data::set(&mut store, "indices", data, warnings).map_err(|error| error.within(INDICES))?;
-    let mut bytes = std::mem::take(&mut store.memories[memory].bytes);
+    let mut bytes = store.memories[memory].bytes.to_vec();
     bytes.resize(store.memories[memory].size as usize, 0);
     ensure!(!bytes.is_empty(), Usage, "{INDICES}: there are none");
     Ok(bytes.as_chunks().0.iter().copied().map(u32::from_le_bytes).collect())
@@ -184,7 +184,8 @@ fn whole_triangles(
 
 fn add_indices(store: &mut Store, indices: &[u32]) -> Result<(usize, u32)> {
     let memory = store.add("indices".to_owned(), index_array(), Some(Usage::Vertices), true)?;
-    store.memories[memory].bytes = indices.iter().flat_map(|index| index.to_le_bytes()).collect();
+    store.memories[memory].bytes =
+        data::Held::Own(indices.iter().flat_map(|index| index.to_le_bytes()).collect());
     store.resize_array(&store.whole(memory), indices.len() as u64, data::Sizing::Value)?;
     Ok((memory, indices.len() as u32))
 }

@@ -153,7 +153,7 @@ fn specialize(draft: &mut Draft, pass: usize, constants: &[SpecConstant]) -> Res
     let bytes = |spec_id: &u32| {
         Some(memories[spec_id])
             .filter(|memory| changed.contains(memory))
-            .map(|memory| store.memories[memory].bytes.clone())
+            .map(|memory| store.memories[memory].bytes.to_vec())
     };
     let bits =
         |constant: &SpecConstant| Some((constant.id, constant.scalar.load_bits(&bytes(&constant.spec_id)?)));

@@ -1,0 +1,197 @@
+//! A list of numbers, in as few bytes as their type takes.
+
+use std::ops::Range;
+
+use bytes::Bytes;
+
+use crate::diagnostic::error;
+use crate::format::{Number, Scalar};
+use crate::ir::layout::Leaf;
+use crate::{Error, Result, pages};
+
+#[derive(Clone, Debug)]
+pub enum Numbers {
+    /// Little-endian.
+    Typed(Scalar, Bytes),
+    Mixed(Vec<Number>),
+}
+
+impl Numbers {
+    pub fn len(&self) -> usize {
+        match self {
+            Self::Typed(scalar, bytes) => bytes.len() / scalar.size() as usize,
+            Self::Mixed(numbers) => numbers.len(),
+        }
+    }
+
+    #[inline]
+    pub fn get(&self, index: usize) -> Number {
+        match self {
+            Self::Typed(scalar, bytes) => {
+                scalar.number(scalar.load_bits(&bytes[index * scalar.size() as usize..]))
+            }
+            Self::Mixed(numbers) => numbers[index],
+        }
+    }
+
+    pub fn iter(&self) -> impl Iterator<Item = Number> {
+        (0..self.len()).map(|index| self.get(index))
+    }
+
+    /// Those in each of the ranges, which have `count` in all.
+    pub fn pick(&self, count: usize, ranges: impl Iterator<Item = Range<usize>>) -> Result<Self> {
+        match self {
+            Self::Typed(scalar, bytes) => {
+                let size = scalar.size() as usize;
+                let mut picked = room_for(count * size)?;
+                ranges
+                    .for_each(|range| picked.extend_from_slice(&bytes[range.start * size..range.end * size]));
+                Ok(Self::Typed(*scalar, picked.into()))
+            }
+            Self::Mixed(numbers) => {
+                Ok(Self::Mixed(ranges.flat_map(|range| &numbers[range]).copied().collect()))
+            }
+        }
+    }
+
+    /// Makes each whole row of `width` numbers into one with these columns.
+    pub fn columns(&self, width: usize, columns: &[Column]) -> Result<Self> {
+        let (scalar, bytes) = match self {
+            Self::Typed(scalar, bytes) => (*scalar, bytes),
+            Self::Mixed(numbers) => {
+                let cell = |row: &[Number], column: &Column| match *column {
+                    Column::At(index) => row[index],
+                    Column::Always(value) => Number::Uint(value.into()),
+                };
+                let rows = numbers.chunks_exact(width);
+                return Ok(Self::Mixed(
+                    rows.flat_map(|row| columns.iter().map(move |one| cell(row, one))).collect(),
+                ));
+            }
+        };
+        let length = self.len() / width * columns.len() * scalar.size() as usize;
+        let mut out = room_for(length)?;
+        out.resize(length, 0);
+        match scalar.size() {
+            1 => copy_columns::<1>(scalar, bytes, width, columns, &mut out),
+            2 => copy_columns::<2>(scalar, bytes, width, columns, &mut out),
+            4 => copy_columns::<4>(scalar, bytes, width, columns, &mut out),
+            _ => copy_columns::<8>(scalar, bytes, width, columns, &mut out),
+        }
+        Ok(Self::Typed(scalar, out.into()))
+    }
+}
+
+#[derive(Clone, Copy)]
+pub enum Column {
+    At(usize),
+    /// A value that the numbers' type holds.
+    Always(u16),
+}
+
+fn copy_columns<const SIZE: usize>(
+    scalar: Scalar,
+    given: &[u8],
+    width: usize,
+    columns: &[Column],
+    out: &mut [u8],
+) {
+    let (given, out) = (given.as_chunks::<SIZE>().0, out.as_chunks_mut::<SIZE>().0);
+    for (place, &column) in columns.iter().enumerate() {
+        let cells = out.chunks_exact_mut(columns.len()).map(|row| &mut row[place]);
+        match column {
+            Column::At(index) => {
+                cells.zip(given.chunks_exact(width)).for_each(|(cell, row)| *cell = row[index])
+            }
+            Column::Always(value) => {
+                let bits = Leaf::Plain(scalar).encode(Number::Uint(value.into())).unwrap_or(0).to_le_bytes();
+                cells.for_each(|cell| cell.copy_from_slice(&bits[..SIZE]));
+            }
+        }
+    }
+}
+
+impl Default for Numbers {
+    fn default() -> Self {
+        Self::Mixed(Vec::new())
+    }
+}
+
+impl PartialEq for Numbers {
+    fn eq(&self, other: &Self) -> bool {
+        self.iter().eq(other.iter())
+    }
+}
+
+pub fn out_of_memory() -> Error {
+    error!(Limit, "the data is past the limit of the host's memory")
+}
+
+pub fn room_for(length: usize) -> Result<Vec<u8>> {
+    let mut bytes: Vec<u8> = Vec::new();
+    pages::reserve(&mut bytes, length).map_err(|_| out_of_memory())?;
+    Ok(bytes)
+}
+
+/// Gathers many numbers in the narrowest of these that holds each one's value.
+pub enum Gatherer {
+    Ints(Vec<i32>),
+    Doubles(Vec<f64>),
+    Mixed(Vec<Number>),
+}
+
+impl Gatherer {
+    pub fn new() -> Self {
+        Self::Ints(Vec::new())
+    }
+
+    #[inline]
+    pub fn push(&mut self, number: Number) -> Result<()> {
+        fn push<T>(all: &mut Vec<T>, one: T) -> Result<()> {
+            all.try_reserve(1).map(|()| all.push(one)).map_err(|_| out_of_memory())
+        }
+        let magnitude = match number {
+            Number::Int(whole) => Some(whole.unsigned_abs()),
+            Number::Uint(whole) => Some(whole),
+            Number::Float(_) | Number::Double(_) => None,
+        };
+        match self {
+            Self::Ints(all) if magnitude.is_some_and(|size| size < 1 << 31) => {
+                push(all, number.to_f64() as i32)
+            }
+            Self::Doubles(all) if magnitude.is_none_or(|size| size <= 1 << 53) => push(all, number.to_f64()),
+            Self::Mixed(all) => push(all, number),
+            _ => {
+                self.widen();
+                self.push(number)
+            }
+        }
+    }
+
+    #[cold]
+    fn widen(&mut self) {
+        match self {
+            Self::Ints(all) => *self = Self::Doubles(all.iter().map(|&whole| whole.into()).collect()),
+            Self::Doubles(all) => {
+                *self = Self::Mixed(all.iter().map(|&value| Number::Double(value)).collect())
+            }
+            Self::Mixed(_) => {}
+        }
+    }
+
+    pub fn finish(self) -> Numbers {
+        match self {
+            Self::Ints(all) => Numbers::Typed(Scalar::I32, Bytes::from_owner(Plain(all))),
+            Self::Doubles(all) => Numbers::Typed(Scalar::F64, Bytes::from_owner(Plain(all))),
+            Self::Mixed(all) => Numbers::Mixed(all),
+        }
+    }
+}
+
+struct Plain<T>(Vec<T>);
+
+impl<T: bytemuck::Pod> AsRef<[u8]> for Plain<T> {
+    fn as_ref(&self) -> &[u8] {
+        bytemuck::cast_slice(&self.0)
+    }
+}

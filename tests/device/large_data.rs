@@ -1,0 +1,93 @@
+//! Inputs that are too large for one upload, and arrays that are converted or compared in bulk.
+
+use crate::data_files::npy;
+use crate::support::Folder;
+
+fn counting(count: u32) -> Vec<u8> {
+    (0..count).flat_map(u32::to_le_bytes).collect()
+}
+
+#[test]
+fn a_large_buffer_arrives_whole_with_zeros_after_it_and_comes_back() {
+    let folder = Folder::new();
+    let count = 3_000_001;
+    folder.write("a.npy", npy("<u4", false, "(3000001,)", &counting(count))).shader(
+        "a.comp",
+        "layout(binding = 0) buffer B { uint first; uint v[]; }; void main() { first = v[v.length() - 3]++; }",
+    );
+    let flags = "--len v=3000003 --set v=@a.npy --dump v=out.bin --dump first --validate";
+    assert_eq!(folder.vkprintf(&format!("run a.comp {flags}")).ok(), "first = 3000000\n");
+    let wanted = Vec::from_iter((0..count - 1).chain([count, 0, 0]));
+    assert!(folder.words("out.bin") == wanted);
+}
+
+#[test]
+fn large_buffers_are_read_back_from_where_swaps_have_left_them() {
+    let folder = Folder::new();
+    folder.write("a.bin", counting(2_500_000)).shader(
+        "a.comp",
+        "layout(binding = 0) buffer A { uint now[]; }; layout(binding = 1) buffer B { uint next[]; };
+        void main() { next[0] = now[2499999] + 1u; }",
+    );
+    let run = "run a.comp --set now=@a.bin --swap now,next --dump now[0] --expect next=@a.bin --validate";
+    assert_eq!(folder.vkprintf(run).ok(), "now[0] = 2500000\n");
+}
+
+#[test]
+fn a_large_image_of_any_shape_has_each_texel_in_its_place() {
+    let folder = Folder::new();
+    for (kind, [depth, height, width]) in
+        [("3D", [2, 801, 701]), ("3D", [61, 99, 101]), ("2DArray", [2, 801, 701]), ("2DArray", [61, 99, 101])]
+    {
+        let shape = format!("({depth}, {height}, {width})");
+        folder.write("a.npy", npy("<u4", false, &shape, &counting(depth * height * width))).shader(
+            "a.comp",
+            &format!(
+                "layout(binding = 0, r32ui) uniform uimage{kind} picture;
+                void main() {{ debugPrintfEXT(\"%u\", imageLoad(picture, imageSize(picture) - ivec3(1, 2, 1)).x); }}"
+            ),
+        );
+        let printed =
+            folder.vkprintf("run a.comp --set picture=@a.npy --expect picture=@a.npy --validate").ok();
+        assert_eq!(printed, format!("{}\n", (depth * height - 1) * width - 1), "{kind} {shape}");
+    }
+}
+
+#[test]
+fn one_value_among_many_is_named_when_it_does_not_fit_or_differs() {
+    let folder = Folder::new();
+    folder.shader("a.comp", "layout(binding = 0) buffer B { float v[]; }; void main() { v[4321] += 0.5; }");
+    let doubles = |odd: f64| {
+        let values = (0..5000).map(|index| if index == 4321 { odd } else { 1.0 });
+        npy("<f8", false, "(5000,)", &Vec::from_iter(values.flat_map(f64::to_le_bytes)))
+    };
+    folder
+        .write("ones.npy", doubles(1.0))
+        .write("huge.npy", doubles(1e39))
+        .write("inf.npy", doubles(f64::INFINITY));
+    folder.refuses("run a.comp --set v=@huge.npy", 2, "1e39 does not fit in `v[4321]`");
+    let expect = |flags: &str| folder.vkprintf(&format!("run a.comp --set v=@ones.npy --expect {flags}"));
+    expect("v=@ones.npy --tolerance 0.49")
+        .fails(1, "differs in 1 of 5000 values\n  v[4321] is 1.5, expected 1.0");
+    expect("v=@ones.npy --tolerance 0.25 --rtol 0.25").ok();
+    expect("v=@inf.npy --rtol 1").fails(1, "v[4321] is 1.5, expected inf");
+}
+
+#[test]
+fn the_pixels_of_a_large_picture_become_shares_of_white() {
+    let folder = Folder::new();
+    let mut file = Vec::new();
+    let mut encoder = png::Encoder::new(&mut file, 300, 200);
+    encoder.set_color(png::ColorType::Rgb);
+    encoder.write_header().unwrap().write_image_data(&[51, 102, 255].repeat(60_000)).unwrap();
+    for format in ["rgba32f", "rgba8", "rgba16f"] {
+        folder.write("a.png", &file).shader(
+            "a.comp",
+            &format!(
+                "layout(binding = 0, {format}) uniform readonly image2D picture;
+                void main() {{ debugPrintfEXT(\"%.3v4f\", imageLoad(picture, ivec2(299, 199))); }}"
+            ),
+        );
+        assert_eq!(folder.vkprintf("run a.comp --set picture=@a.png").ok(), "0.200, 0.400, 1.000, 1.000\n");
+    }
+}
