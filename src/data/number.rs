@@ -18,7 +18,18 @@ pub fn json_number(value: &Value) -> Option<Number> {
 }
 
 /// A decimal or hex integer, a float, `inf`, `nan`, `true` or `false`.
+#[inline]
 pub fn parse_number(text: &str) -> Option<Number> {
+    // Most are a whole number, or a float with a point.
+    let plain = match text.bytes().find(|byte| !byte.is_ascii_digit() && *byte != b'-') {
+        None => text.parse().ok().map(Number::Uint),
+        Some(b'.') => text.parse().ok().filter(|value: &f64| value.is_finite()).map(Number::Double),
+        Some(_) => None,
+    };
+    plain.or_else(|| parse_any(text))
+}
+
+fn parse_any(text: &str) -> Option<Number> {
     if let Some(rest) = text.strip_prefix('\u{2212}') {
         return parse_number(&format!("-{}", rest.replace('\u{2212}', "-")));
     }

@@ -87,6 +87,11 @@ impl Data {
 
     fn read(suffix: &str, bytes: Vec<u8>, file: impl Display) -> Result<Self> {
         let suffix = suffix.to_ascii_lowercase();
+        if matches!(suffix.as_str(), "csv" | "txt" | "tsv")
+            && let Some((grid, head)) = table::long::read(&bytes, suffix == "tsv")
+        {
+            return Ok(Self { form: Form::Grid(grid), warning: head.warning(file) });
+        }
         let from_text = |parse: fn(&str) -> Result<Form>| {
             let text = text::decode(&bytes);
             let warning = text.warning(file);

@@ -45,42 +45,73 @@ pub fn may_be_grouped(text: &str) -> bool {
         && ungrouped(whole, ' ').is_some()
 }
 
+/// What a table's delimiter may be instead, as long as each row could be one number.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Doubt {
+    /// Blanks between thousands.
+    Grouping,
+    DecimalComma,
+}
+
+impl Doubt {
+    pub fn holds_of(self, cells: &[impl AsRef<str>]) -> bool {
+        let is_digits = |text: &str| !text.is_empty() && text.bytes().all(|byte| byte.is_ascii_digit());
+        let is_whole = |field: &str| is_digits(field.trim_start_matches(['-', '+']));
+        match (self, cells) {
+            (Self::Grouping, [] | [_]) => true,
+            (Self::Grouping, _) => may_be_grouped(&Vec::from_iter(cells.iter().map(AsRef::as_ref)).join(" ")),
+            (Self::DecimalComma, [whole]) => is_whole(whole.as_ref()),
+            (Self::DecimalComma, [whole, fraction]) => {
+                is_whole(whole.as_ref()) && fraction.as_ref().split(['e', 'E']).next().is_some_and(is_digits)
+            }
+            (Self::DecimalComma, _) => false,
+        }
+    }
+
+    /// Whether the row speaks for that reading.
+    pub fn is_deepened_by(self, cells: &[impl AsRef<str>]) -> bool {
+        let mut later = cells.iter().skip(1).map(AsRef::as_ref);
+        match self {
+            Self::Grouping => later.any(|group| group.starts_with('0')),
+            Self::DecimalComma => {
+                later.next().is_none_or(|fraction| fraction.len() > 1 && fraction.starts_with('0'))
+            }
+        }
+    }
+
+    pub fn holds_of_all(self, rows: &[Row]) -> bool {
+        rows.iter().all(|row| self.holds_of(&row.cells))
+    }
+}
+
 /// Fails if the blanks may be grouping thousands: every row would then be one number, and something
 /// speaks for that.
 pub fn check_blanks_are_delimiters(rows: &[Row], expects_one_column: bool) -> Result<()> {
-    let could_be_one = |row: &Row| row.cells.len() < 2 || may_be_grouped(&row.cells.join(" "));
-    let has_a_padded_group = |row: &Row| row.cells.iter().skip(1).any(|group| group.starts_with('0'));
-    let is_likely = expects_one_column || rows.iter().any(has_a_padded_group);
-    match rows.iter().find(|row| row.cells.len() > 1).filter(|_| is_likely && rows.iter().all(could_be_one)) {
+    let is_likely = expects_one_column || rows.iter().any(|row| Doubt::Grouping.is_deepened_by(&row.cells));
+    match rows
+        .iter()
+        .find(|row| row.cells.len() > 1)
+        .filter(|_| is_likely && Doubt::Grouping.holds_of_all(rows))
+    {
         Some(row) => Err(ambiguous(row.line, row.text.trim(), "separate values or one number")),
         None => Ok(()),
     }
 }
 
 pub fn check_commas_are_delimiters(rows: &[Row], header: Option<&Row>) -> Result<Origin> {
-    let readings = "separate values or numbers with a decimal comma";
-    let is_digits = |text: &str| !text.is_empty() && text.bytes().all(|byte| byte.is_ascii_digit());
-    let is_whole = |field: &String| is_digits(field.trim_start_matches(['-', '+']));
+    let (doubt, readings) = (Doubt::DecimalComma, "separate values or numbers with a decimal comma");
     if let Some(row) = rows
         .iter()
         .find(|row| row.cells.iter().any(|field| field.split_whitespace().count() > 1 && is_numbers(field)))
     {
         return Err(ambiguous(row.line, &row.cells.join(","), readings));
     }
-    let could_be_one = |row: &Row| match &row.cells[..] {
-        [whole] => is_whole(whole),
-        [whole, fraction] => is_whole(whole) && fraction.split(['e', 'E']).next().is_some_and(is_digits),
-        _ => false,
-    };
-    let Some(pair) = rows.iter().find(|row| row.cells.len() == 2).filter(|_| rows.iter().all(could_be_one))
-    else {
+    let Some(pair) = rows.iter().find(|row| row.cells.len() == 2).filter(|_| doubt.holds_of_all(rows)) else {
         return Ok(Origin::Table);
     };
     let heads_one_column =
         header.is_some_and(|header| header.cells.len() == 1 && !header.cells[0].contains(' '));
-    let suggests_one_column =
-        |row: &Row| row.cells.get(1).is_none_or(|fraction| fraction.len() > 1 && fraction.starts_with('0'));
-    if heads_one_column || rows.iter().any(suggests_one_column) {
+    if heads_one_column || rows.iter().any(|row| doubt.is_deepened_by(&row.cells)) {
         return Err(ambiguous(pair.line, &pair.cells.join(","), readings));
     }
     Ok(if rows.len() > 1 && header.is_none() { Origin::DoubtfulTable } else { Origin::Table })

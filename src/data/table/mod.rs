@@ -4,8 +4,11 @@
 
 mod doubts;
 mod heading;
+pub mod long;
 mod marks;
 mod rows;
+
+use std::collections::BTreeMap;
 
 use super::grid::{Grid, Origin};
 use super::numbers::Numbers;
@@ -13,14 +16,31 @@ use crate::diagnostic::error;
 use crate::format::Number;
 use crate::{Error, Result};
 use heading::Columns;
-use marks::marks_missing_value;
+use marks::{Doubt, marks_missing_value};
 use rows::{BLANKS, Line, Row};
 
 /// How pandas writes a missing value in a table of one column.
 const EMPTY_CELL: &str = "\"\"";
 
+/// How the rows of a table of numbers alone are written.
+struct Dialect {
+    first_line: usize,
+    delimiter: u8,
+    ends_in_a_delimiter: bool,
+    has_decimal_commas: bool,
+    /// The cells of every row, where a row of another length would change the reading.
+    width: Option<usize>,
+    is_left_out: Vec<bool>,
+    /// One that no row has settled.
+    doubt: Option<Doubt>,
+}
+
 /// In a file that `is_tsv` by its name, every tab ends a cell.
 pub fn read(text: &str, is_tsv: bool) -> Result<Grid> {
+    read_with_dialect(text, is_tsv).map(|(grid, _)| grid)
+}
+
+fn read_with_dialect(text: &str, is_tsv: bool) -> Result<(Grid, Option<Dialect>)> {
     // No-break spaces only ever group thousands.
     let text = text.replace(['\u{a0}', '\u{202f}'], "");
     let (empty, filled): (Vec<Line>, Vec<Line>) =
@@ -46,6 +66,8 @@ pub fn read(text: &str, is_tsv: bool) -> Result<Grid> {
     if let Some(header) = header.filter(|_| labels.first() == Some(&0)) {
         doubts::check_comments_are_no_rows(&comments, header, delimiter)?;
     }
+    let (width, ends_in_a_delimiter) = (rows[0].cells.len(), rows[0].width > rows[0].cells.len());
+    let is_rectangular = rows.iter().all(|row| row.cells.len() == width);
     for row in &mut rows {
         let mut is_kept = (0..).map(|column| columns.keeps(column));
         row.cells.retain(|_| is_kept.next() == Some(true));
@@ -60,13 +82,32 @@ pub fn read(text: &str, is_tsv: bool) -> Result<Grid> {
         }
         _ => Origin::Table,
     };
-    let numbers = parse_cells(&rows, &columns, marks::has_decimal_commas(&rows, delimiter)?)?;
+    let has_decimal_commas = marks::has_decimal_commas(&rows, delimiter)?;
+    let numbers = parse_cells(&rows, &columns, has_decimal_commas)?;
     if numbers.is_empty() {
         return Err(no_numbers(&lines));
     }
     let of_first_row = doubts::of_first_row(&rows).filter(|_| header.is_none());
     let doubts = of_first_row.into_iter().chain(doubts::of_empty_rows(&empty, &rows, delimiter)).collect();
-    Ok(Grid { headers: columns.headers, doubts, ..into_grid(&rows, numbers, origin) })
+
+    let doubt = match delimiter {
+        b',' if has_every_column => Some(Doubt::DecimalComma),
+        BLANKS => Some(Doubt::Grouping),
+        _ => None,
+    };
+    // Under a header that lacks one name, every row has a say in whether the first column counts them.
+    let may_count_rows = header.is_some_and(|header| header.cells.len() + 1 == width);
+    let needs_one_width = header.is_some() || ends_in_a_delimiter || (width == 1 && is_rectangular);
+    let dialect = (labels.is_empty() && !may_count_rows).then(|| Dialect {
+        first_line: rows[0].line,
+        delimiter,
+        ends_in_a_delimiter,
+        has_decimal_commas,
+        width: needs_one_width.then_some(width),
+        is_left_out: columns.is_left_out,
+        doubt: doubt.filter(|doubt| (width > 1 || !is_rectangular) && doubt.holds_of_all(&rows)),
+    });
+    Ok((Grid { headers: columns.headers, doubts, ..into_grid(&rows, numbers, origin) }, dialect))
 }
 
 fn is_empty(line: &str) -> bool {
@@ -159,11 +200,14 @@ fn parse_cells(rows: &[Row], columns: &Columns, decimal_comma: bool) -> Result<V
 }
 
 fn into_grid(rows: &[Row], numbers: Vec<Number>, origin: Origin) -> Grid {
-    let mut row_lengths = std::collections::BTreeMap::new();
+    let mut row_lengths = BTreeMap::new();
     for row in rows {
         row_lengths.entry(row.cells.len()).or_insert(row.line);
     }
-    let is_rectangular = rows.len() > 1 && row_lengths.len() == 1;
-    let shape = if is_rectangular { vec![rows.len(), rows[0].cells.len()] } else { vec![numbers.len()] };
+    let shape = shape_of(rows.len(), &row_lengths, numbers.len());
     Grid { row_lengths, ..Grid::new(Numbers::Mixed(numbers), shape, origin) }
+}
+
+fn shape_of(rows: usize, row_lengths: &BTreeMap<usize, usize>, count: usize) -> Vec<usize> {
+    if rows > 1 && row_lengths.len() == 1 { vec![rows, count / rows] } else { vec![count] }
 }
