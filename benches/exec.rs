@@ -6,9 +6,8 @@ mod processes;
 use std::path::Path;
 use std::process::Command;
 
-use processes::{LAYER_RECORD_BYTES, Result, digest, measure, median};
+use processes::{LAYER_RECORD_BYTES, Result, VKPRINTF, digest, measure, median};
 
-const VKPRINTF: &str = env!("CARGO_BIN_EXE_vkprintf");
 const WORKGROUP_SIZE: u64 = 50;
 
 /// The places in a round.

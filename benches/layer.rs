@@ -112,7 +112,7 @@ fn module(shader: &str, folder: &Path) -> Result<PathBuf> {
 }
 
 fn ours(module: &Path, [x, y]: [u32; 2], flags: &[&str]) -> Command {
-    let mut command = Command::new(env!("CARGO_BIN_EXE_vkprintf"));
+    let mut command = Command::new(processes::VKPRINTF);
     command.arg("run").arg(module).args(["--groups", &format!("{x},{y}")]).args(flags);
     command
 }

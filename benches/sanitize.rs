@@ -6,10 +6,9 @@ mod processes;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
-use processes::{Result, measure, median};
+use processes::{Result, VKPRINTF, measure, median};
 use vkprintf::frontend::{CompileOptions, compile, compile_file};
 
-const VKPRINTF: &str = env!("CARGO_BIN_EXE_vkprintf");
 const CHECKS: [&[&str]; 3] = [&[], &["--sanitize=nan,bounds,undefined"], &["--sanitize"]];
 const MILLION: u64 = 1 << 20;
 const ROUNDS: usize = 3;

@@ -92,6 +92,16 @@ install_real_programs() {
     python3 -m pip install --quiet --target "$python" 'slangpy~=0.43.1' 'wgpu~=0.33.0' numpy >&2 && touch "$python/complete"
 }
 
+# What the benchmark of large inputs compares with.
+install_numpy_and_pillow() {
+    local python="$tools/python-peers"
+    export PYTHONPATH="$python${PYTHONPATH:+:$PYTHONPATH}"
+    [ ! -e "$python/complete" ] || return 0
+    say "installing the Python packages numpy and pillow into $python"
+    rm -rf "$python"
+    python3 -m pip install --quiet --target "$python" numpy pillow >&2 && touch "$python/complete"
+}
+
 # The release of Vulkan's registry that src/vulkan/tables.rs was made from.
 install_registry() {
     local version

@@ -12,6 +12,8 @@ use vkprintf::frontend::{CompileOptions, compile_file};
 
 pub type Result<T> = std::result::Result<T, Box<dyn Error>>;
 
+pub const VKPRINTF: &str = env!("CARGO_BIN_EXE_vkprintf");
+
 /// The layer's records take 56 bytes for three scalars, and 64 for the five of the vector workload.
 pub const LAYER_RECORD_BYTES: [u64; 2] = [56, 64];
 
