@@ -3,7 +3,7 @@
 //! Each write copies a fixed number of bytes and then cuts the excess: that compiles to one store,
 //! where a copy of variable length calls `memcpy`.
 
-const ASCII_ZEROS: u64 = 0x3030_3030_3030_3030;
+pub const ASCII_ZEROS: u64 = 0x3030_3030_3030_3030;
 const EIGHT_DIGITS: u64 = 100_000_000;
 
 pub const POWERS_OF_TEN: [u64; 20] = {
@@ -46,7 +46,7 @@ impl Sink for Window<'_> {
 
 /// One digit a byte, the most significant in the lowest, for a value below 10^8.
 #[inline(always)]
-fn spread_decimal(value: u64) -> u64 {
+pub fn spread_decimal(value: u64) -> u64 {
     let value = value as u32;
     let fours = u64::from(value / 10_000) | u64::from(value % 10_000) << 32;
     let hundreds = ((fours * 10_486) >> 20) & 0x7f_0000_007f;

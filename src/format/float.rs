@@ -5,7 +5,7 @@
 
 use std::io::Write;
 
-use super::digits::{POWERS_OF_TEN, Sink, push_decimal, push_padded_decimal};
+use super::digits::{POWERS_OF_TEN, push_decimal, push_padded_decimal};
 use super::parse::Spec;
 
 const POWERS_OF_FIVE: [u128; 56] = {
@@ -44,28 +44,6 @@ pub fn write(out: &mut Vec<u8>, spec: &Spec, value: f64) {
         out[start..].make_ascii_uppercase();
     }
     spec.pad(out, start, value.is_finite().then_some(digits));
-}
-
-/// `%.Nf` of a float for N from 1 to 8, in 64-bit arithmetic. Returns false, having written
-/// nothing, for a value that needs more.
-#[inline(always)]
-pub fn try_plain_fixed(out: &mut impl Sink, bits: u32, precision: usize) -> bool {
-    let biased = (bits >> 23) & 0xff;
-    if biased >= 150 {
-        return false;
-    }
-    // Past 63 bits the scaled value rounds to zero all the same, as do subnormals.
-    let shift = (150 - biased).min(63);
-    let mantissa = u64::from(bits & 0x7f_ffff | 1 << 23);
-    let unit = POWERS_OF_TEN[precision];
-    let scaled = (mantissa & ((1 << shift) - 1)) * unit;
-    let fraction = (scaled + (1 << (shift - 1)) - 1 + ((scaled >> shift) & 1)) >> shift;
-    let carry = fraction == unit;
-    out.push_prefix(b"-", (bits >> 31) as usize);
-    push_decimal(out, (mantissa >> shift) + u64::from(carry));
-    out.push_prefix(b".", 1);
-    push_padded_decimal(out, if carry { 0 } else { fraction }, precision);
-    true
 }
 
 /// An odd mantissa and its binary exponent, for a finite value above zero.
@@ -147,8 +125,8 @@ fn leading_digits(out: &mut Vec<u8>, value: f64, precision: usize) -> i32 {
 }
 
 /// The first `precision + 1` digits as an integer, and the decimal exponent of the first.
-#[inline]
-fn significand(value: f64, precision: usize) -> Option<(u64, i32)> {
+#[inline(never)]
+pub fn significand(value: f64, precision: usize) -> Option<(u64, i32)> {
     let too_many = *POWERS_OF_TEN.get(precision + 1)?;
     if value == 0.0 {
         return Some((0, 0));

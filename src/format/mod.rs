@@ -9,6 +9,7 @@ mod integer;
 mod json;
 mod mesa;
 mod parse;
+mod quick;
 mod registry;
 mod template;
 mod types;

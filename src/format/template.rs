@@ -1,25 +1,24 @@
 //! A format compiled for rendering: one step a scalar, with every decision made beforehand.
 
-use super::digits::{Sink, Window, push_decimal, push_hex32};
-use super::parse::{Directive, Flags, Piece, Placed, Spec, bind};
+use super::digits::{Sink, Window};
+use super::parse::{Directive, Piece, Placed, Spec, bind};
+use super::quick::{SLACK, Shortcut};
 use super::types::sign_extend;
 use super::{Cell, Format, Scalar, float, integer};
 use crate::limits;
 
 /// The room for a quick message, its last fixed-size copy included.
 const WINDOW: usize = 192;
-/// The most that any shortcut writes: a sign, 7 digits, a point and 8 more.
-const LONGEST_SHORTCUT: usize = 17;
 
 /// Text, held inline when it is short enough for one fixed-size copy.
 #[derive(Debug, PartialEq)]
-enum Literal {
+pub enum Literal {
     Short([u8; 32], u8),
     Long(Box<[u8]>),
 }
 
 impl Literal {
-    fn new(text: &[u8]) -> Self {
+    pub fn new(text: &[u8]) -> Self {
         let mut short = [0; 32];
         match short.get_mut(..text.len()) {
             Some(room) => room.copy_from_slice(text),
@@ -34,7 +33,7 @@ impl Literal {
     }
 
     #[inline(always)]
-    fn write(&self, out: &mut Vec<u8>) {
+    pub fn write(&self, out: &mut Vec<u8>) {
         match self {
             Self::Short(bytes, length) => out.push_prefix(bytes, usize::from(*length)),
             Self::Long(bytes) => out.extend_from_slice(bytes),
@@ -42,20 +41,10 @@ impl Literal {
     }
 }
 
-/// The commonest fields have a path of their own.
-#[derive(Clone, Copy, Debug, PartialEq)]
-enum Shortcut {
-    None,
-    Unsigned,
-    Signed,
-    Hex { least: u8 },
-    Fixed { precision: u8 },
-}
-
 #[derive(Debug, PartialEq)]
 struct Step {
     before: Literal,
-    shortcut: Shortcut,
+    shortcut: Option<Shortcut>,
     cell: Cell,
     spec: Spec,
     narrow: Option<u32>,
@@ -98,9 +87,7 @@ impl Template {
             }
         }
         let end = Literal::new(&text);
-        let most = |step: &Step| {
-            Some(step.before.short().filter(|_| step.shortcut != Shortcut::None)?.1 + LONGEST_SHORTCUT)
-        };
+        let most = |step: &Step| Some(step.before.short()?.1 + step.shortcut?.longest());
         let longest: Option<usize> =
             steps.iter().map(most).chain([end.short().map(|(bytes, _)| bytes.len())]).sum();
         Self { steps, end, is_quick: longest.is_some_and(|longest| longest <= WINDOW) }
@@ -127,7 +114,7 @@ impl Template {
         for step in &self.steps {
             let (text, length) = step.before.short()?;
             window.push_prefix(text, length);
-            step.take_shortcut(record, &mut window).then_some(())?;
+            step.take_shortcut(record, &mut window)?;
         }
         let (text, length) = self.end.short()?;
         window.push_prefix(text, length);
@@ -137,8 +124,11 @@ impl Template {
     fn render_fully(&self, format: &Format, record: &[u8], out: &mut Vec<u8>) {
         for step in &self.steps {
             step.before.write(out);
-            if !step.take_shortcut(record, out) {
-                step.write(format, record, out);
+            let mut field = [0; 2 * SLACK];
+            let mut window = Window { room: &mut field, used: 0 };
+            match step.take_shortcut(record, &mut window).map(|()| window.used) {
+                Some(length) => out.push_prefix(&field, length),
+                None => step.write(format, record, out),
             }
         }
         self.end.write(out);
@@ -158,38 +148,15 @@ impl Step {
             cell.scalar = Scalar::U32;
         }
         let narrow = directive.narrow.filter(|_| !cell.scalar.is_float() && spec.conversion != b'p');
-        let plain = spec.flags == Flags::default() && spec.width == 0;
-        let zero_filled = spec.flags == Flags { zero: true, ..Flags::default() } && spec.width <= 8;
-        let shortcut = match (cell.scalar, spec.conversion, spec.precision) {
-            _ if directive.star_count() > 0 || narrow.is_some() => Shortcut::None,
-            (Scalar::U32, b'u', None) if plain => Shortcut::Unsigned,
-            (Scalar::U32, b'd' | b'i', None) if plain => Shortcut::Signed,
-            (Scalar::U32, b'x' | b'X', None) if plain || zero_filled => {
-                Shortcut::Hex { least: spec.width as u8 }
-            }
-            (Scalar::F32, b'f', None | Some(1..=8)) if plain => {
-                Shortcut::Fixed { precision: spec.precision.unwrap_or(6) as u8 }
-            }
-            _ => Shortcut::None,
-        };
+        let shortcut =
+            Shortcut::new(cell.scalar, &spec).filter(|_| directive.star_count() == 0 && narrow.is_none());
         Self { before: Literal::new(before), shortcut, cell, spec, narrow, star_width, star_precision }
     }
 
     #[inline(always)]
-    fn take_shortcut(&self, record: &[u8], out: &mut impl Sink) -> bool {
-        let word =
-            record[self.cell.offset as usize..].first_chunk().map_or(0, |word| u32::from_le_bytes(*word));
-        match self.shortcut {
-            Shortcut::None => return false,
-            Shortcut::Fixed { precision } => return float::try_plain_fixed(out, word, precision.into()),
-            Shortcut::Hex { least } => push_hex32(out, word, least.into(), self.spec.conversion == b'X'),
-            Shortcut::Unsigned => push_decimal(out, word.into()),
-            Shortcut::Signed => {
-                out.push_prefix(b"-", (word >> 31) as usize);
-                push_decimal(out, (word as i32).unsigned_abs().into());
-            }
-        }
-        true
+    fn take_shortcut(&self, record: &[u8], out: &mut Window) -> Option<()> {
+        let word = u32::from_le_bytes(*record[self.cell.offset as usize..].first_chunk()?);
+        self.shortcut.as_ref()?.write(word, out)
     }
 
     #[inline(never)]

@@ -1,0 +1,219 @@
+//! The commonest fields of 32-bit values, written with no loop and few branches.
+
+use super::Scalar;
+use super::digits::{
+    ASCII_ZEROS, POWERS_OF_TEN, Sink, Window, push_decimal, push_hex32, push_padded_decimal, spread_decimal,
+};
+use super::parse::{Flags, Spec};
+
+const WIDEST: usize = 32;
+/// Before padding: a sign, 7 digits, a point and 8 more.
+const LONGEST: usize = 17;
+/// How far past its own end a field may touch the window.
+pub const SLACK: usize = WIDEST;
+
+/// From 10^-46 to 10^54, each within 10^-14 of its own size.
+const FLOAT_POWERS: [f64; 101] = {
+    let mut powers = [1.0; 101];
+    let mut index = ONE + 1;
+    while index < 101 {
+        powers[index] = powers[index - 1] * 10.0;
+        if index <= 2 * ONE {
+            powers[2 * ONE - index] = 1.0 / powers[index];
+        }
+        index += 1;
+    }
+    powers
+};
+const ONE: usize = 46;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+enum Kind {
+    Unsigned,
+    Signed,
+    Hex,
+    Fixed,
+    Scientific,
+    General,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Shortcut {
+    kind: Kind,
+    /// Digits after the point; for `%g`, after the first; for hex, the least in all.
+    precision: u8,
+    /// 0 if nothing is left to pad.
+    width: u8,
+    flags: Flags,
+    is_upper: bool,
+}
+
+impl Shortcut {
+    pub fn new(scalar: Scalar, spec: &Spec) -> Option<Self> {
+        let Spec { flags, mut width, precision, conversion } = *spec;
+        let (kind, precision) = match (scalar, conversion.to_ascii_lowercase(), precision) {
+            (Scalar::U32, b'u', None) => (Kind::Unsigned, 0),
+            (Scalar::U32, b'd' | b'i', None) => (Kind::Signed, 0),
+            (Scalar::U32, b'x', None)
+                if flags == (Flags { zero: true, ..Flags::default() }) && width <= 8 =>
+            {
+                (Kind::Hex, std::mem::take(&mut width))
+            }
+            (Scalar::U32, b'x', None) => (Kind::Hex, 0),
+            _ if flags.alternate => return None,
+            (Scalar::F32, b'f', None | Some(1..=8)) => (Kind::Fixed, precision.unwrap_or(6)),
+            (Scalar::F32, b'e', None | Some(1..=8)) => (Kind::Scientific, precision.unwrap_or(6)),
+            (Scalar::F32, b'g', None | Some(0..=9)) => {
+                (Kind::General, precision.unwrap_or(6).saturating_sub(1))
+            }
+            _ => return None,
+        };
+        let is_upper = conversion.is_ascii_uppercase();
+        (width as usize <= WIDEST).then_some(Self {
+            kind,
+            precision: precision as u8,
+            width: width as u8,
+            flags,
+            is_upper,
+        })
+    }
+
+    pub fn longest(self) -> usize {
+        LONGEST.max(self.width.into())
+    }
+
+    /// None if the value needs the full way. The window has room for the longest and the slack.
+    #[inline(always)]
+    pub fn write(&self, word: u32, out: &mut Window) -> Option<()> {
+        let start = out.used;
+        match self.kind {
+            Kind::Unsigned => {}
+            Kind::Hex if self.flags.alternate && word != 0 => {
+                out.push_prefix(if self.is_upper { b"0X" } else { b"0x" }, 2)
+            }
+            Kind::Hex => {}
+            _ if (self.flags.plus || self.flags.space) && word >> 31 == 0 => {
+                out.push_prefix(if self.flags.plus { b"+" } else { b" " }, 1)
+            }
+            _ => out.push_prefix(b"-", (word >> 31) as usize),
+        }
+        let (digits, precision) = (out.used, usize::from(self.precision));
+        match self.kind {
+            Kind::Unsigned => push_decimal(out, word.into()),
+            Kind::Signed => push_decimal(out, word.cast_signed().unsigned_abs().into()),
+            Kind::Hex => push_hex32(out, word, precision, self.is_upper),
+            Kind::Fixed => fixed(out, word, precision)?,
+            Kind::Scientific => Digits::of(word, precision)?.scientific(out, precision, self.is_upper),
+            Kind::General => Digits::of(word, precision)?.general(out, precision, self.is_upper),
+        }
+        if out.used - start < self.width.into() {
+            self.pad(out, start, digits);
+        }
+        Some(())
+    }
+
+    #[inline(always)]
+    fn pad(&self, out: &mut Window, start: usize, digits: usize) {
+        let gap = start + usize::from(self.width) - out.used;
+        if self.flags.left {
+            return out.push_prefix(&[b' '; WIDEST], gap);
+        }
+        let (at, filler) = if self.flags.zero { (digits, b'0') } else { (start, b' ') };
+        let mut field = [0; WIDEST];
+        field.copy_from_slice(&out.room[at..][..WIDEST]);
+        let length = std::mem::replace(&mut out.used, at) - at;
+        out.push_prefix(&[filler; WIDEST], gap);
+        out.push_prefix(&field, length);
+    }
+}
+
+/// `%.Nf` of a float's magnitude, in 64-bit arithmetic.
+#[inline(always)]
+fn fixed(out: &mut Window, bits: u32, precision: usize) -> Option<()> {
+    let biased = Some((bits >> 23) & 0xff).filter(|&biased| biased < 150)?;
+    // Past 63 bits the scaled value rounds to zero all the same, as do subnormals.
+    let shift = (150 - biased).min(63);
+    let mantissa = u64::from(bits & 0x7f_ffff | 1 << 23);
+    let unit = POWERS_OF_TEN[precision];
+    let scaled = (mantissa & ((1 << shift) - 1)) * unit;
+    let fraction = (scaled + (1 << (shift - 1)) - 1 + ((scaled >> shift) & 1)) >> shift;
+    let carry = fraction == unit;
+    push_decimal(out, (mantissa >> shift) + u64::from(carry));
+    out.push_prefix(b".", 1);
+    push_padded_decimal(out, if carry { 0 } else { fraction }, precision);
+    Some(())
+}
+
+/// The rounded digits of a float's magnitude.
+struct Digits {
+    first: u8,
+    /// Eight more, one a byte from the lowest on, with zeros past the precision.
+    rest: u64,
+    exponent: i32,
+}
+
+impl Digits {
+    /// With `precision` after the first. None for a NaN and an infinity.
+    #[inline(always)]
+    fn of(bits: u32, precision: usize) -> Option<Self> {
+        let value = Some(f64::from(f32::from_bits(bits).abs())).filter(|value| value.is_finite())?;
+        if value == 0.0 {
+            return Some(Self { first: 0, rest: 0, exponent: 0 });
+        }
+        let power = |exponent: i32| FLOAT_POWERS[(ONE as i32 + exponent) as usize];
+        // floor(log2 * log10(2)) is the exponent or one short of it.
+        let estimate = (((value.to_bits() >> 52) as i32 - 1023) * 78_913) >> 18;
+        let exponent = estimate + i32::from(value >= power(estimate + 1));
+
+        // In 4,096ths. It is below 10^9, so the product's error is far below one of those.
+        let scaled = (value * power(precision as i32 - exponent) * 4096.0) as i64 as u64;
+        let is_near_a_tie = (scaled + 1) % 4096 / 2 == 1024;
+        let (rounded, exponent) = match (scaled + 2048) / 4096 {
+            _ if is_near_a_tie => super::float::significand(value, precision)?,
+            rounded if rounded == POWERS_OF_TEN[precision + 1] => (POWERS_OF_TEN[precision], exponent + 1),
+            rounded => (rounded, exponent),
+        };
+        let nine = (rounded * POWERS_OF_TEN[8 - precision]) as u32;
+        Some(Self {
+            first: (nine / 100_000_000) as u8,
+            rest: spread_decimal((nine % 100_000_000).into()),
+            exponent,
+        })
+    }
+
+    /// With so many digits after the point.
+    #[inline(always)]
+    fn scientific(&self, out: &mut Window, count: usize, is_upper: bool) {
+        out.push_prefix(&[b'0' + self.first, b'.'], 1 + usize::from(count > 0));
+        out.push_prefix(&(self.rest | ASCII_ZEROS).to_le_bytes(), count);
+        let (magnitude, sign) =
+            (self.exponent.unsigned_abs() as u8, if self.exponent < 0 { b'-' } else { b'+' });
+        out.push_prefix(
+            &[if is_upper { b'E' } else { b'e' }, sign, b'0' + magnitude / 10, b'0' + magnitude % 10],
+            4,
+        );
+    }
+
+    #[inline(always)]
+    fn general(&self, out: &mut Window, precision: usize, is_upper: bool) {
+        let needed = 8 - self.rest.leading_zeros() as usize / 8;
+        let rest = self.rest | ASCII_ZEROS;
+        match usize::try_from(self.exponent) {
+            Ok(whole) if whole <= precision => {
+                out.push_prefix(&[b'0' + self.first], 1);
+                out.push_prefix(&rest.to_le_bytes(), whole);
+                out.push_prefix(b".", usize::from(needed > whole));
+                out.push_prefix(
+                    &rest.unbounded_shr(8 * whole as u32).to_le_bytes(),
+                    needed.saturating_sub(whole),
+                );
+            }
+            Err(_) if self.exponent >= -4 => {
+                out.push_prefix(b"0.000", (1 - self.exponent) as usize);
+                out.push_prefix(&[b'0' + self.first], 1);
+                out.push_prefix(&rest.to_le_bytes(), needed);
+            }
+            _ => self.scientific(out, needed, is_upper),
+        }
+    }
+}
