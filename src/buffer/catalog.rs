@@ -12,6 +12,8 @@ pub(super) struct Entry<'a> {
     pub record_size: usize,
     /// Compiled when the first message is rendered.
     pub template: OnceLock<Template>,
+    #[cfg(feature = "cli")]
+    pub json: OnceLock<Box<super::json::JsonTemplate>>,
 }
 
 #[derive(Debug)]
@@ -28,6 +30,8 @@ impl<'a> Catalog<'a> {
             format,
             record_size: format.record_size() as usize,
             template: OnceLock::new(),
+            #[cfg(feature = "cli")]
+            json: OnceLock::new(),
         };
         Self {
             entries: registry.entries.iter().map(entry).collect(),

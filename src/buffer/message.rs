@@ -24,8 +24,8 @@ pub enum Argument {
 /// One printf or abort message. `Display` gives its text exactly, with no newline added.
 #[derive(Clone, Copy, Debug)]
 pub struct Message<'a> {
-    entry: &'a Entry<'a>,
-    record: &'a [u8],
+    pub(super) entry: &'a Entry<'a>,
+    pub(super) record: &'a [u8],
     separator: &'a [u8],
 }
 
@@ -54,7 +54,12 @@ impl<'a> Message<'a> {
             Tag::Xyz | Tag::Staged { .. } => Some([3, 2, 1].map(|from_end| self.word_from_end(from_end))),
             Tag::Linear { width, height } => {
                 let index = self.word_from_end(1);
-                Some([index % width, index / width % height, index / width / height])
+                // A division is slow, and most grids are one row.
+                Some(if index < width {
+                    [index, 0, 0]
+                } else {
+                    [index % width, index / width % height, index / width / height]
+                })
             }
         }
     }
@@ -76,12 +81,6 @@ impl<'a> Message<'a> {
             Tag::Staged { .. } => Stage::from_code(self.word_from_end(4)),
             _ => self.entry.format.origin.stage,
         }
-    }
-
-    /// Whether it comes from inside a program.
-    #[cfg(feature = "cli")]
-    pub(crate) fn is_from_a_ring(&self) -> bool {
-        matches!(self.entry.format.tag, Tag::Staged { .. })
     }
 
     #[cfg(feature = "gpu")]

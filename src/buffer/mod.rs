@@ -7,6 +7,8 @@ pub(crate) mod board;
 mod catalog;
 mod decode;
 mod ending;
+#[cfg(feature = "cli")]
+mod json;
 pub(crate) mod layout;
 mod log;
 mod message;

@@ -8,7 +8,7 @@ use super::args::StyleArgs;
 use super::report::{self, Colour};
 use super::{Exit, output, system};
 use crate::Diagnostic;
-use crate::buffer::{Argument, Dropped, Log, Message};
+use crate::buffer::{Dropped, Log, Message};
 use crate::diagnostic::counted;
 use crate::format::push_decimal;
 use crate::ir::Stage;
@@ -60,20 +60,6 @@ impl ShaderFiles {
         };
         self.0.iter().find(is_own).map_or("?", |(.., name)| name)
     }
-}
-
-#[derive(Serialize)]
-struct MessageLine<'a> {
-    kind: &'static str,
-    text: String,
-    args: Vec<Argument>,
-    #[serde(flatten)]
-    turn: TurnFields,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    stage: Option<&'static str>,
-    invocation: Option<[u32; 3]>,
-    file: Option<&'a str>,
-    line: Option<u32>,
 }
 
 #[derive(Serialize)]
@@ -141,23 +127,8 @@ fn stage(message: &Message) -> Option<&'static str> {
     message.stage().map(Stage::name)
 }
 
-pub fn push_json(kind: &'static str, message: &Message, out: &mut Vec<u8>) {
-    let location = message.location();
-    let (file, line) = (location.map(|at| at.file.as_str()), location.map(|at| at.line));
-    // Inside a program, line 0 stands beside a module's name for a call that has no line.
-    let line = line.filter(|&line| line != 0 || !message.is_from_a_ring());
-    let fields = MessageLine {
-        kind,
-        text: message.to_string(),
-        args: message.arguments(),
-        turn: TurnFields::new(message.step(), message.pass()),
-        stage: stage(message),
-        invocation: message.invocation(),
-        file,
-        line,
-    };
-    serde_json::to_writer(&mut *out, &fields).expect("a Vec takes any write");
-    out.push(b'\n');
+pub fn push_abort_json(message: &Message, out: &mut Vec<u8>) {
+    message.push_json(br#"{"kind":"abort","text":"#, out);
 }
 
 fn push_prefix(message: &Message, files: &ShaderFiles, out: &mut Vec<u8>) {
@@ -211,9 +182,11 @@ pub fn write(
 ) -> io::Result<()> {
     style.vector_separator.iter().for_each(|separator| log.set_vector_separator(separator));
     if style.json {
-        log.write_messages(&mut out, |message, text| push_json("message", message, text))?;
+        log.write_messages(&mut out, |message, text| {
+            message.push_json(br#"{"kind":"message","text":"#, text)
+        })?;
         let mut abort = Vec::new();
-        log.abort_message().into_iter().for_each(|message| push_json("abort", &message, &mut abort));
+        log.abort_message().into_iter().for_each(|message| push_abort_json(&message, &mut abort));
         return out.write_all(&abort);
     }
     if !(style.prefix || style.raw || is_terminal) {

@@ -112,7 +112,7 @@ impl Sink for Printer {
         for message in log.messages() {
             if self.style.json {
                 let mut line = Vec::new();
-                messages::push_json("abort", &message, &mut line);
+                messages::push_abort_json(&message, &mut line);
                 self.write(|out| out.write_all(&line));
             }
             messages::report_abort(Some(message));

@@ -1,0 +1,114 @@
+//! A message as a line of JSON, written from a template of its format.
+
+use serde::Serialize;
+
+use super::Message;
+use crate::format::{Cell, Format, Literal, Number, Scalar, Tag, push_decimal};
+
+/// What the lines of one format have in common.
+#[derive(Debug)]
+pub(super) struct JsonTemplate {
+    /// Each scalar of the arguments, with the text before it.
+    scalars: Vec<(Literal, Cell)>,
+    after_arguments: Literal,
+    end: Literal,
+    has_strings: bool,
+}
+
+impl JsonTemplate {
+    fn new(format: &Format) -> Self {
+        let (mut scalars, mut text) = (Vec::new(), b",\"args\":[".to_vec());
+        for (index, (arg, offset)) in format.placed_args().enumerate() {
+            let is_composite = arg.scalar_count() != 1;
+            text.extend((index > 0).then_some(b',').into_iter().chain(is_composite.then_some(b'[')));
+            for (index, cell) in arg.cells(offset).enumerate() {
+                text.extend((index > 0).then_some(b','));
+                scalars.push((Literal::new(&std::mem::take(&mut text)), cell));
+            }
+            text.extend(is_composite.then_some(b']'));
+        }
+        text.push(b']');
+
+        // Inside a program, line 0 stands beside a module's name for a call that has no line.
+        let has_a_line = |&line: &u32| line != 0 || !matches!(format.tag, Tag::Staged { .. });
+        let (location, mut end) = (format.location.as_ref(), b",\"file\":".to_vec());
+        push_value(&location.map(|at| &at.file), &mut end);
+        end.extend(b",\"line\":");
+        push_value(&location.map(|at| at.line).filter(has_a_line), &mut end);
+        end.extend(b"}\n");
+        let has_strings = scalars.iter().any(|(_, cell)| cell.scalar == Scalar::Str);
+        Self { scalars, after_arguments: Literal::new(&text), end: Literal::new(&end), has_strings }
+    }
+}
+
+fn push_value(value: &impl Serialize, out: &mut Vec<u8>) {
+    serde_json::to_writer(out, value).expect("a Vec takes any write");
+}
+
+impl Message<'_> {
+    /// `start` is the line's beginning, up to the key of the text.
+    #[inline]
+    pub(crate) fn push_json(&self, start: &[u8], out: &mut Vec<u8>) {
+        let template = self.entry.json.get_or_init(|| Box::new(JsonTemplate::new(self.entry.format)));
+        out.extend_from_slice(start);
+        self.push_text(out);
+        self.push_arguments(template, out);
+        let (step, pass) = (self.step(), self.pass());
+        if step.or(pass).is_some() {
+            for (key, number) in [(b",\"step\":", step), (b",\"pass\":", pass)] {
+                out.extend_from_slice(key);
+                push_decimal(out, number.unwrap_or(0).into());
+            }
+        }
+        if let Some(stage) = self.stage() {
+            out.extend_from_slice(b",\"stage\":");
+            push_value(&stage.name(), out);
+        }
+        match self.invocation() {
+            Some([x, y, z]) => {
+                out.extend_from_slice(b",\"invocation\":[");
+                for (coordinate, after) in [(x, b','), (y, b','), (z, b']')] {
+                    push_decimal(out, coordinate.into());
+                    out.push(after);
+                }
+            }
+            None => out.extend_from_slice(b",\"invocation\":null"),
+        }
+        template.end.write(out);
+    }
+
+    /// Most texts need no escape but for a newline at their end.
+    #[inline]
+    fn push_text(&self, out: &mut Vec<u8>) {
+        out.push(b'"');
+        let start = out.len();
+        self.render(out);
+        let (text, end): (&[u8], &[u8]) = match out[start..].strip_suffix(b"\n") {
+            Some(line) => (line, b"\\n\""),
+            None => (&out[start..], b"\""),
+        };
+        let is_plain = |byte: u8| (b' '..0x80).contains(&byte) & (byte != b'"') & (byte != b'\\');
+        if text.iter().fold(true, |so_far, &byte| so_far & is_plain(byte)) {
+            out.truncate(start + text.len());
+            return end.iter().for_each(|&byte| out.push(byte));
+        }
+        let quoted = out.split_off(start - 1);
+        push_value(&String::from_utf8_lossy(&quoted[1..]), out);
+    }
+
+    #[inline]
+    fn push_arguments(&self, template: &JsonTemplate, out: &mut Vec<u8>) {
+        if template.has_strings {
+            out.extend_from_slice(b",\"args\":");
+            return push_value(&self.arguments(), out);
+        }
+        for (before, Cell { offset, scalar }) in &template.scalars {
+            before.write(out);
+            match scalar.number(scalar.load_bits(&self.record[*offset as usize..])) {
+                Number::Uint(whole) => push_decimal(out, whole),
+                number => push_value(&number, out),
+            }
+        }
+        template.after_arguments.write(out);
+    }
+}
