@@ -287,6 +287,9 @@ pub struct RunArgs {
     /// Run again whenever the shader, an include or an input changes
     #[arg(long)]
     pub watch: bool,
+    /// All that follows `run`, as it was given
+    #[arg(skip)]
+    pub words: Vec<std::ffi::OsString>,
     /// Where a run under --watch lists the files that it included
     #[arg(long, hide = true)]
     pub list_includes: Option<PathBuf>,

@@ -26,6 +26,9 @@ mod stop;
 #[allow(unsafe_code)]
 mod system;
 mod test;
+#[cfg(target_os = "linux")]
+#[allow(unsafe_code)]
+mod test_server;
 mod values;
 mod watch;
 
@@ -35,6 +38,8 @@ mod exec {
         anyhow::bail!("`vkprintf exec` works only on Linux, in a build that can load shared libraries")
     }
 }
+
+use std::ffi::OsString;
 
 use clap::{CommandFactory, Parser};
 
@@ -62,7 +67,11 @@ impl Exit {
 
 /// Runs the command and ends the process.
 pub fn main() -> ! {
-    let command = Cli::parse().command;
+    let words = command_line();
+    let mut command = Cli::parse_from(&words).command;
+    if let Command::Run(args) = &mut command {
+        args.words = words[2..].to_vec();
+    }
     // It has its own way with signals, and must hand the program their usual dispositions.
     if let Command::Exec(args) = &command {
         std::process::exit(exec::exec(args).unwrap_or_else(|error| fail(&error) as u8).into());
@@ -82,6 +91,18 @@ pub fn main() -> ! {
         Command::Completions { shell } => completions(shell),
     };
     system::exit(outcome.unwrap_or_else(|error| fail(&error)))
+}
+
+/// With the program's name. A run that is forked for a test has one that the process was not started with.
+fn command_line() -> Vec<OsString> {
+    let words = Vec::from_iter(std::env::args_os());
+    #[cfg(target_os = "linux")]
+    if let [program, flag] = &words[..]
+        && flag == crate::suite::SERVER_FLAG
+    {
+        return [program.clone()].into_iter().chain(test_server::serve()).collect();
+    }
+    words
 }
 
 /// Reports an error and gives its exit code.

@@ -28,7 +28,7 @@ pub fn split(all: &RunArgs) -> Result<Vec<PassLine>> {
         return Ok(vec![PassLine::new(all, all, &mut defines)]);
     }
     let mut lines: Vec<PassLine> = Vec::new();
-    for words in parts(std::env::args_os().skip(2)) {
+    for words in parts(all.words.iter().cloned()) {
         let words = ["vkprintf", "run"].map(OsString::from).into_iter().chain(words);
         let Ok(Cli { command: Command::Run(own) }) = Cli::try_parse_from(words) else {
             bail!(

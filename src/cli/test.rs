@@ -14,7 +14,7 @@ use super::{Exit, output, run};
 use crate::diagnostic::counted;
 use crate::frontend;
 use crate::run::{Check, DeviceInfo};
-use crate::suite::{self, Harness, Report, RunFacts, Test, Verdict};
+use crate::suite::{self, Harness, Launcher, Report, RunFacts, Test, Verdict};
 
 pub fn test(args: &TestArgs) -> Result<Exit> {
     let built_in = args.paths.is_empty().then(|| suite::unpack_built_in(&LEFTOVERS)).transpose()?;
@@ -48,11 +48,10 @@ pub fn test(args: &TestArgs) -> Result<Exit> {
     let printed = output::print(heading);
 
     let harness = Harness {
-        program: std::env::current_exe()?,
+        launcher: Launcher::new(std::env::current_exe()?, LEFTOVERS.clone(), stop::end_child),
         flags: child_flags(args, info.index),
         bless: args.bless,
         leftovers: LEFTOVERS.clone(),
-        end_child: stop::end_child,
     };
     let jobs = args.jobs.or(std::thread::available_parallelism().ok()).map_or(1, usize::from);
     let progress = if std::io::stderr().is_terminal() {

@@ -30,7 +30,7 @@ pub fn watch(args: &RunArgs) -> Result<Exit> {
     let mut watched: BTreeMap<PathBuf, Stamp> = run::input_files(args).map(|path| (path, None)).collect();
     loop {
         watched.iter_mut().for_each(|(path, seen)| *seen = stamp(path));
-        let (started, mut run) = (SystemTime::now(), Run::start()?);
+        let (started, mut run) = (SystemTime::now(), Run::start(args)?);
         let changed = loop {
             std::thread::sleep(POLL_INTERVAL);
             // In this order, so that a run which is reported as ended has all its includes watched.
@@ -63,9 +63,9 @@ struct Run {
 }
 
 impl Run {
-    fn start() -> Result<Self> {
+    fn start(args: &RunArgs) -> Result<Self> {
         let list = LEFTOVERS.path(|| Ok(NamedTempFile::with_prefix("vkprintf-watch")?.into_temp_path()))?;
-        let flags = std::env::args_os().skip(2).filter(|flag| flag != "--watch");
+        let flags = args.words.iter().filter(|flag| *flag != "--watch");
         let mut command = Command::new(std::env::current_exe()?);
         command.args(["run", "--list-includes"]).arg(&list.0).args(flags).stdin(Stdio::null());
         Ok(Self { child: Some(LEFTOVERS.spawn(&mut command)?), list: Some(list) })

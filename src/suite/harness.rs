@@ -1,14 +1,13 @@
 //! Runs tests in parallel, each run in a process of its own.
 
-use std::io::{self, Read, Seek};
-use std::path::PathBuf;
-use std::process::{Child, Command, Stdio};
+use std::ffi::OsString;
+use std::io;
 use std::time::{Duration, Instant};
 
 use rayon::prelude::*;
-use wait_timeout::ChildExt;
 
 use super::compare::{self, Ran};
+use super::launcher::{Ended, Launcher, Request};
 use super::{Test, bless, findings};
 use crate::leftovers::Leftovers;
 
@@ -27,14 +26,11 @@ pub struct Report<'a> {
 }
 
 pub struct Harness {
-    /// The `vkprintf` binary.
-    pub program: PathBuf,
+    pub launcher: Launcher,
     /// Given to every run, before the test's own flags.
     pub flags: Vec<String>,
     pub bless: bool,
     pub leftovers: Leftovers,
-    /// Ends a run that has taken too long.
-    pub end_child: fn(&mut Child) -> io::Result<()>,
 }
 
 impl Harness {
@@ -89,47 +85,25 @@ impl Harness {
     }
 
     fn run_once(&self, test: &Test, flags: &[String]) -> io::Result<Ran> {
-        // Files, not pipes: nothing need drain them while the child is waited for.
-        let (mut stdout, mut stderr) = (tempfile::tempfile()?, tempfile::tempfile()?);
         let list = (!test.findings.is_empty()).then(|| self.leftovers.path(tempfile::tempdir)).transpose()?;
         let list_path = list.as_ref().map(|(folder, _)| folder.path().join("findings.json"));
-        let mut command = Command::new(&self.program);
-        command
-            .current_dir(test.file.folder())
-            .env("NO_COLOR", "1")
-            .arg("run")
-            .args(
-                list_path
-                    .iter()
-                    .flat_map(|path| ["--sanitize".as_ref(), "--list-findings".as_ref(), path.as_os_str()]),
-            )
-            .args(&self.flags)
-            .args(flags)
-            .arg("--")
-            .arg(&test.shader);
-        command.stdin(Stdio::null()).stdout(stdout.try_clone()?).stderr(stderr.try_clone()?);
-        let (mut child, _listed) = self.leftovers.spawn(&mut command)?;
-        let patience = patience(flags);
-        let exit = match child.wait_timeout(patience)? {
+        let mut arguments: Vec<OsString> = vec!["run".into()];
+        arguments.extend(
+            list_path.iter().flat_map(|path| ["--sanitize".into(), "--list-findings".into(), path.into()]),
+        );
+        arguments.extend(self.flags.iter().chain(flags).map(OsString::from));
+        arguments.extend(["--".into(), test.shader.clone().into()]);
+        let folder = std::path::absolute(test.file.folder())?.into();
+        let (request, patience) =
+            (Request { folder, shader: test.shader.clone().into(), arguments }, patience(flags));
+        let Ended { status, stdout, stderr } = self.launcher.run(&request, patience)?;
+        let exit = match status {
             Some(status) => status.code().ok_or_else(|| format!("it died: {status}")),
-            None => {
-                (self.end_child)(&mut child)?;
-                Err(format!("it was still running after {} s", patience.as_secs()))
-            }
-        };
-        let text = |file: &mut std::fs::File| -> io::Result<String> {
-            let mut bytes = Vec::new();
-            file.rewind().and(file.read_to_end(&mut bytes))?;
-            Ok(String::from_utf8_lossy(&bytes).into_owned())
+            None => Err(format!("it was still running after {} s", patience.as_secs())),
         };
         // A run that was refused lists none.
         let listed = list_path.and_then(|path| std::fs::read_to_string(path).ok()).unwrap_or_default();
-        Ok(Ran {
-            exit,
-            stdout: text(&mut stdout)?,
-            stderr: text(&mut stderr)?,
-            findings: findings::parse(&listed),
-        })
+        Ok(Ran { exit, stdout, stderr, findings: findings::parse(&listed) })
     }
 }
 

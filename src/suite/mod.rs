@@ -11,6 +11,7 @@ mod findings;
 mod harness;
 mod json_report;
 mod junit;
+mod launcher;
 mod requires;
 
 pub use bless::rewrite;
@@ -19,6 +20,9 @@ pub use file::Test;
 pub use harness::{Harness, Report, Verdict};
 pub use json_report::{RunFacts, write_json_report};
 pub use junit::write_junit;
+pub use launcher::Launcher;
+#[cfg(target_os = "linux")]
+pub use launcher::{Request, server::FLAG as SERVER_FLAG};
 pub use requires::unmet;
 
 /// Starts each of the validation layer's errors. They fail a test whatever its exit code.
