@@ -4,6 +4,7 @@
 mod call_graph;
 mod constant_values;
 mod control;
+mod copies;
 pub mod divergence;
 mod dominators;
 mod flow;
@@ -18,6 +19,7 @@ pub mod usage;
 pub use call_graph::CallGraph;
 pub use constant_values::ConstantValues;
 pub use control::Control;
+pub use copies::inlined_copies;
 pub use dominators::Dominators;
 pub use flow::{Flow, Loop, reach, successor_labels};
 pub use nesting::Nesting;

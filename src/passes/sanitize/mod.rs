@@ -28,16 +28,16 @@ mod undefined;
 mod uses;
 mod values;
 
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashSet;
 
 use super::{Context, Progress, Settings};
 use crate::diagnostic::ensure;
-use crate::ir::analysis::{CallGraph, ConstantValues, Provenance};
+use crate::ir::analysis::{CallGraph, ConstantValues, Provenance, inlined_copies};
 use crate::ir::emit::Emitter;
-use crate::ir::{Function, Shader, Stage};
+use crate::ir::{Shader, Stage};
 use crate::sanitize::catalog::Site;
 use crate::sanitize::{Catalog, Check, Checks, layout};
-use crate::spirv::view::{self, View};
+use crate::spirv::view::View;
 use crate::spirv::{Id, Instruction};
 use crate::{Diagnostic, Result};
 use events::Events;
@@ -215,32 +215,6 @@ fn live_functions(shader: &Shader, roots: &[Id]) -> Vec<usize> {
     let reached = roots.iter().flat_map(|&root| graph.reachable_from(shader, root));
     let reached: FxHashSet<Id> = reached.map(|function| function.id()).collect();
     shader.functions.indices_where(|function| reached.contains(&function.id()))
-}
-
-/// How often each function stands in the code once a driver has inlined every call.
-fn inlined_copies(shader: &Shader, roots: &[Id]) -> FxHashMap<Id, u32> {
-    let callees = |function: &Function| {
-        Vec::from_iter(function.instructions().filter_map(view::Call::of).map(|call| call.function))
-    };
-    let callees: FxHashMap<Id, Vec<Id>> =
-        shader.functions.iter().map(|function| (function.id(), callees(function))).collect();
-    let mut copies: FxHashMap<Id, u32> = FxHashMap::default();
-    // One depth of calls at a time. No function calls itself.
-    let mut at_depth: FxHashMap<Id, u32> = roots.iter().map(|&root| (root, 1)).collect();
-    while !at_depth.is_empty() {
-        let add = |map: &mut FxHashMap<Id, u32>, function: Id, more: u32| {
-            map.entry(function).and_modify(|count| *count = count.saturating_add(more)).or_insert(more);
-        };
-        for (function, count) in std::mem::take(&mut at_depth) {
-            add(&mut copies, function, count);
-            callees
-                .get(&function)
-                .into_iter()
-                .flatten()
-                .for_each(|&callee| add(&mut at_depth, callee, count));
-        }
-    }
-    copies
 }
 
 struct Sweep<'a> {

@@ -8,7 +8,7 @@ use crate::ir::ValidShader;
 use crate::ir::testing::{function, glsl};
 use crate::passes::InProgram;
 use crate::passes::testing::try_after;
-use crate::spirv::{LoopControl, Op};
+use crate::spirv::{LoopControl, Op, view};
 use crate::{BufferPlace, Options, instrument};
 
 fn with_all_checks(settings: &mut Settings) {
