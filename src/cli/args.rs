@@ -284,6 +284,12 @@ pub struct RunArgs {
     /// How long a pass may take; 0 for no limit
     #[arg(long, value_name = "SECONDS", default_value = "30", value_parser = values::non_negative)]
     pub timeout: f64,
+    /// How long the driver may take to compile, before the timeout starts; 0 for no limit
+    #[arg(long, value_name = "SECONDS", default_value = "120", value_parser = values::non_negative)]
+    pub compile_timeout: f64,
+    /// Keep the hints to unroll loops, which a CPU driver is slow to compile
+    #[arg(long)]
+    pub keep_hints: bool,
     /// Run again whenever the shader, an include or an input changes
     #[arg(long)]
     pub watch: bool,

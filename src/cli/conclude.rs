@@ -24,7 +24,11 @@ pub fn conclude(args: &RunArgs, plan: &Plan, outcome: &Outcome, mut live: Live, 
     let strays = live.deduct_from(&mut log);
 
     let Turn { step, pass } = outcome.turn;
-    let (status, death) = describe(outcome.status(), args.timeout, &messages::spell_turn(" in ", step, pass));
+    let place = messages::spell_turn(" in ", step, pass);
+    let (status, mut death) = describe(outcome.status(), args.timeout, &place);
+    if outcome.ended_while_compiling() {
+        death = Some(describe_while_compiling(outcome.status(), args, &place));
+    }
     let mismatches = outcome.mismatches();
     let invalid = |text: &String| Diagnostic::new(format!("{}{text}", crate::suite::VALIDATION_MARK));
     let mut failures: Vec<Diagnostic> = outcome.validation_errors().iter().map(invalid).collect();
@@ -44,6 +48,7 @@ pub fn conclude(args: &RunArgs, plan: &Plan, outcome: &Outcome, mut live: Live, 
     let mut summary = Summary::new(status, Some(&log), Some(device), exit);
     summary.messages += live.count();
     summary.interrupted = outcome.status() == Status::Interrupted;
+    summary.compiling = outcome.ended_while_compiling();
     summary.missing_bytes = Some(outcome.missing_bytes()).filter(|&bytes| bytes > 0);
     summary.turn = death.as_ref().map(|_| TurnFields::new(step, pass)).unwrap_or_default();
     let printed = live.finish(&mut log).and_then(|()| print_results(args, outcome, &mismatches, &summary));
@@ -151,4 +156,26 @@ fn describe(status: Status, timeout: f64, place: &str) -> (&'static str, Option<
             ),
         ),
     }
+}
+
+fn describe_while_compiling(status: Status, args: &RunArgs, place: &str) -> Diagnostic {
+    match status {
+        Status::Timeout => slow_compilation(args, place),
+        Status::Interrupted => {
+            Diagnostic::new(format!("interrupted while the driver was compiling the shader{place}"))
+        }
+        _ => Diagnostic::new(format!("the driver failed while it was compiling the shader{place}"))
+            .help("--validate or spirv-val may find a fault in the module"),
+    }
+}
+
+pub fn slow_compilation(args: &RunArgs, place: &str) -> Diagnostic {
+    let text =
+        format!("timeout: the driver was still compiling the shader{place} after {} s", args.compile_timeout);
+    let cause = match args {
+        RunArgs { keep_hints: true, .. } => "leave out --keep-hints",
+        _ if !args.selection.trace.is_empty() => "trace fewer variables",
+        _ => "look for unrolled loops and for large functions with many calls",
+    };
+    Diagnostic::new(text).help(format!("raise --compile-timeout, or {cause}"))
 }

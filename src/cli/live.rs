@@ -7,6 +7,7 @@ use super::args::{OrderArg, RunArgs};
 use super::huddle::Huddle;
 use super::messages::{self, ShaderFiles};
 use super::progress::Progress;
+use super::watchdog::Watchdog;
 use super::{Exit, system};
 use crate::buffer::Log;
 use crate::buffer::preview::Preview;
@@ -24,6 +25,7 @@ pub struct Live<'a> {
     first_look: Option<Instant>,
     /// On a device whose threads are this process's own.
     pub huddle: Option<Huddle>,
+    pub watchdog: Option<Watchdog>,
     /// Whether the run has nothing more to give once nobody reads its messages.
     pub is_all_for_the_reader: bool,
 }
@@ -51,6 +53,7 @@ impl<'a> Live<'a> {
             preview: Preview::default(),
             first_look: None,
             huddle: None,
+            watchdog: None,
             is_all_for_the_reader: false,
         }
     }
@@ -103,6 +106,11 @@ impl Audience for Live<'_> {
         if let Some(words) = (is_due && is_wanted).then(|| log.live_words()).flatten() {
             self.printer.print(&mut self.preview.next(words, log.may_hold_stores_back(), self.formats));
         }
+    }
+
+    fn note_compiling(&mut self, is_compiling: bool) {
+        self.printer.progress.note_compiling(is_compiling);
+        self.watchdog.iter().for_each(|watchdog| watchdog.note_compiling(is_compiling));
     }
 
     fn note_step(&mut self, step: u32) {

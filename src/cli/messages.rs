@@ -88,6 +88,9 @@ pub struct Summary<'a> {
     /// Set with the status `timeout` when it was a signal that ended the wait.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub interrupted: bool,
+    /// Set if it ended while the driver was compiling.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub compiling: bool,
     /// Set if a run that did not end left gaps in its log.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub missing_bytes: Option<u64>,
@@ -108,6 +111,7 @@ impl<'a> Summary<'a> {
             device,
             exit: exit as u8,
             interrupted: false,
+            compiling: false,
             missing_bytes: None,
             turn: TurnFields::default(),
         }

@@ -31,6 +31,7 @@ mod test;
 mod test_server;
 mod values;
 mod watch;
+mod watchdog;
 
 #[cfg(not(has_layer))]
 mod exec {

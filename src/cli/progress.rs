@@ -10,19 +10,33 @@ use indicatif::{ProgressBar, ProgressDrawTarget, ProgressStyle};
 const DELAY: Duration = Duration::from_secs(1);
 const TICK: Duration = Duration::from_millis(80);
 
-pub struct Progress(ProgressBar);
+#[derive(Clone)]
+pub struct Progress {
+    bar: ProgressBar,
+    device: String,
+    steps: u32,
+}
 
 impl Progress {
     pub fn new(device: &str, steps: u32) -> Self {
-        let template = if steps > 1 {
+        let bar = ProgressBar::with_draw_target(Some(steps.into()), ProgressDrawTarget::hidden());
+        let progress = Self { bar, device: device.to_owned(), steps };
+        progress.note_compiling(false);
+        progress
+    }
+
+    pub fn note_compiling(&self, is_compiling: bool) {
+        let template = if self.steps > 1 && !is_compiling {
             "{spinner} step {pos} of {len}, {eta} left, {wide_msg}"
         } else {
             "{spinner} {wide_msg}"
         };
-        let style = ProgressStyle::with_template(template).expect("the template is well formed");
-        let bar =
-            ProgressBar::with_draw_target(Some(steps.into()), ProgressDrawTarget::hidden()).with_style(style);
-        Self(bar.with_message(format!("running on {device}; Ctrl-C prints the messages so far")))
+        self.bar.set_style(ProgressStyle::with_template(template).expect("the template is well formed"));
+        self.bar.reset_eta();
+        self.bar.set_message(match is_compiling {
+            true => format!("the driver is compiling the shader for {}", self.device),
+            false => format!("running on {}; Ctrl-C prints the messages so far", self.device),
+        });
     }
 
     /// Shows it for as long as `work` takes.
@@ -36,11 +50,11 @@ impl Progress {
                 let is_running =
                     |wait: Duration| is_done.recv_timeout(wait) == Err(mpsc::RecvTimeoutError::Timeout);
                 if is_running(DELAY) {
-                    self.0.set_draw_target(ProgressDrawTarget::stderr());
-                    while is_running(TICK) && !self.0.is_finished() {
-                        self.0.tick();
+                    self.bar.set_draw_target(ProgressDrawTarget::stderr());
+                    while is_running(TICK) && !self.bar.is_finished() {
+                        self.bar.tick();
                     }
-                    self.0.finish_and_clear();
+                    self.bar.finish_and_clear();
                 }
             });
             let result = work();
@@ -50,14 +64,14 @@ impl Progress {
     }
 
     pub fn note_step(&self, step: u32) {
-        self.0.set_position(step.into());
+        self.bar.set_position(step.into());
     }
 
     /// For output, which it would draw over unless that `ends_its_lines`.
     pub fn make_way<T>(&self, ends_its_lines: bool, print: impl FnOnce() -> T) -> T {
         if !ends_its_lines {
-            self.0.finish_and_clear();
+            self.bar.finish_and_clear();
         }
-        self.0.suspend(print)
+        self.bar.suspend(print)
     }
 }

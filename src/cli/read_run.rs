@@ -193,6 +193,11 @@ fn read_series((name, text): &(String, String)) -> crate::Result<(String, Series
     Ok((name.clone(), series().map_err(|error| error.within(format_args!("--each {name}")))?))
 }
 
+/// None for 0.
+pub fn limit_of(seconds: f64) -> Option<Duration> {
+    Duration::try_from_secs_f64(seconds).ok().filter(|_| seconds > 0.0)
+}
+
 fn options(args: &RunArgs) -> Result<RunOptions> {
     let (style, log) = (&args.style, &args.log);
     Ok(RunOptions {
@@ -216,7 +221,8 @@ fn options(args: &RunArgs) -> Result<RunOptions> {
         repeat_in_device_memory: log.repeat_in_device_memory,
         reserve_by_subgroup: false,
         shared_memory_limit: None,
-        timeout: Duration::try_from_secs_f64(args.timeout).ok().filter(|_| args.timeout > 0.0),
+        timeout: limit_of(args.timeout),
+        compile_timeout: limit_of(args.compile_timeout),
         interrupt: system::INTERRUPT.clone(),
         hash_formats: args.selection.hash_formats,
         debug: pass_debug::read(&args.debug)?,

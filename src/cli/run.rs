@@ -11,6 +11,7 @@ use super::messages::{ShaderFiles, Summary};
 use super::progress::Progress;
 use super::read_run::{self, Read};
 use super::system::{self, LastWords};
+use super::watchdog::Watchdog;
 use super::{Exit, conclude, report};
 use crate::run::{Data, Device, Plan};
 
@@ -49,6 +50,7 @@ pub fn run(args: &RunArgs) -> Result<Exit> {
     };
     let progress = Progress::new(&name, plan.0.steps);
     let mut live = Live::new(args, &files, plan.formats(), &progress);
+    live.watchdog = watchdog(args, &name, &progress);
     let passes = args.passes.then.len() as u32 + 1;
     live.huddle = (plan.0.steps > 1 && device.supports("lavapipe")).then(|| Huddle::new(passes));
     let has_a_verdict = plan.0.may_abort()
@@ -63,6 +65,13 @@ pub fn run(args: &RunArgs) -> Result<Exit> {
     // Freeing a large log takes time, and the process is about to end.
     std::mem::forget((outcome, device));
     Ok(exit)
+}
+
+fn watchdog(args: &RunArgs, device: &str, progress: &Progress) -> Option<Watchdog> {
+    let summary = Summary { compiling: true, ..Summary::new("timeout", None, Some(device), Exit::Died) };
+    let summary = if args.style.json { summary.line() } else { String::new() };
+    let limit = read_run::limit_of(args.compile_timeout)?;
+    Watchdog::new(limit, conclude::slow_compilation(args, ""), summary, progress.clone())
 }
 
 pub fn open_device(args: &DeviceArgs) -> crate::Result<Device> {

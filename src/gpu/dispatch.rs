@@ -9,7 +9,7 @@ use bytes::Bytes;
 
 use super::context::Owned;
 use super::patch::Relay;
-use super::pipeline::Pipeline;
+use super::pipeline::{Pipeline, Share};
 use super::resources::{Resource, Resources};
 use super::transfers::Transfers;
 use super::{Context, Cue, Doing, LogBuffer, Region, Workload, failure};
@@ -22,6 +22,8 @@ const POLL_INTERVAL: Duration = Duration::from_millis(10);
 pub enum Part<'a> {
     /// Gives every blob its first contents.
     Start,
+    /// A dispatch or a draw with no work, which makes lavapipe compile the pass.
+    Compile(&'a Cue),
     /// All that comes before a pass's shaders.
     Prepare(&'a Cue),
     /// A region is only for a pass that was made to run in regions.
@@ -201,7 +203,16 @@ impl<'a> Execution<'a> {
                     Part::Prepare(cue) => self.record_preparation(cue, log)?,
                     Part::Run(cue, region) => {
                         let resource = |blob: usize| self.resource(cue, blob);
-                        self.pipelines[cue.pass].record(device, commands, (cue, region), resource);
+                        self.pipelines[cue.pass].record(
+                            device,
+                            commands,
+                            (cue, region.map_or(Share::All, Share::Region)),
+                            resource,
+                        );
+                    }
+                    Part::Compile(cue) => {
+                        let resource = |blob: usize| self.resource(cue, blob);
+                        self.pipelines[cue.pass].record(device, commands, (cue, Share::Nothing), resource);
                     }
                     Part::End(arrangement) => {
                         transfers.record_downloads(

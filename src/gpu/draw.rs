@@ -5,7 +5,7 @@ use std::sync::Arc;
 use ash::vk;
 
 use super::context::Owned;
-use super::pipeline::only_pipeline;
+use super::pipeline::{Share, only_pipeline};
 use super::resources::{LAYOUT, Resource};
 use super::{Attribute, Context, Draw, Region, Stages};
 use crate::Result;
@@ -150,7 +150,7 @@ impl Drawing {
         device: &ash::Device,
         commands: vk::CommandBuffer,
         arrangement: usize,
-        region: Option<Region>,
+        share: Share,
         resource: impl Fn(usize) -> &'a Resource,
     ) {
         let [width, height] = self.draw.size;
@@ -162,7 +162,8 @@ impl Drawing {
         let buffer = |blob: usize| resource(blob).buffer().unwrap_or_default();
         // SAFETY: the caller's promise; the plan has held every index to the length of the attributes.
         unsafe {
-            device.cmd_set_scissor(commands, 0, &[region.map_or(area, rectangle)]);
+            let scissor = if let Share::Region(region) = share { rectangle(region) } else { area };
+            device.cmd_set_scissor(commands, 0, &[scissor]);
             for (attribute, binding) in self.attributes() {
                 device.cmd_bind_vertex_buffers(
                     commands,
@@ -173,6 +174,8 @@ impl Drawing {
             }
             device.cmd_begin_render_pass(commands, &begin, vk::SubpassContents::INLINE);
             match self.draw.mesh.as_ref().and_then(|mesh| mesh.indices) {
+                // lavapipe passes over a draw of no vertex, and shades none that is in no triangle.
+                _ if matches!(share, Share::Nothing) => device.cmd_draw(commands, 1, 1, 0, 0),
                 Some((indices, count)) => {
                     device.cmd_bind_index_buffer(commands, buffer(indices), 0, vk::IndexType::UINT32);
                     device.cmd_draw_indexed(commands, count, 1, 0, 0, 0);

@@ -24,6 +24,14 @@ pub struct Pipeline {
     job: Job,
 }
 
+/// How much of a pass's work is to be done.
+#[derive(Clone, Copy)]
+pub enum Share {
+    All,
+    Region(Region),
+    Nothing,
+}
+
 enum Job {
     Dispatch { groups: [u32; 3], full_subgroups: bool, in_regions: bool },
     Draw(Drawing),
@@ -126,7 +134,7 @@ impl Pipeline {
         &self,
         device: &ash::Device,
         commands: vk::CommandBuffer,
-        (cue, region): (&Cue, Option<Region>),
+        (cue, share): (&Cue, Share),
         resource: impl Fn(usize) -> &'a Resource,
     ) {
         let point = match self.job {
@@ -146,14 +154,18 @@ impl Pipeline {
             if !push_constants.is_empty() {
                 device.cmd_push_constants(commands, layout, self.stages, 0, &push_constants);
             }
-            match (&self.job, region) {
-                (&Job::Dispatch { groups: [x, y, z], .. }, None) => device.cmd_dispatch(commands, x, y, z),
-                (Job::Dispatch { .. }, Some(Region { start: [x, y, z], size: [width, height, depth] })) => {
+            match (&self.job, share) {
+                (&Job::Dispatch { groups: [x, y, z], .. }, Share::All) => {
+                    device.cmd_dispatch(commands, x, y, z)
+                }
+                (Job::Dispatch { .. }, Share::Nothing) => device.cmd_dispatch(commands, 0, 0, 0),
+                (
+                    Job::Dispatch { .. },
+                    Share::Region(Region { start: [x, y, z], size: [width, height, depth] }),
+                ) => {
                     device.cmd_dispatch_base(commands, x, y, z, width, height, depth);
                 }
-                (Job::Draw(drawing), _) => {
-                    drawing.record(device, commands, cue.arrangement, region, resource)
-                }
+                (Job::Draw(drawing), _) => drawing.record(device, commands, cue.arrangement, share, resource),
             }
         }
     }

@@ -6,7 +6,7 @@
 use std::time::{Duration, Instant};
 
 use super::Order;
-use super::prepared::Prepared;
+use super::prepared::{Prepared, Turn};
 use crate::buffer::layout::HEADER_BYTES;
 use crate::buffer::{self, Dropped, Log};
 use crate::gpu::LogBuffer;
@@ -27,6 +27,9 @@ pub trait Audience {
     fn look(&mut self, _log: &LogBuffer) {}
 
     fn note_step(&mut self, _step: u32) {}
+
+    /// Is told when the driver starts on a pipeline, and when it is done with all.
+    fn note_compiling(&mut self, _is_compiling: bool) {}
 }
 
 /// What the pieces of a run add to the log that it ends with.
@@ -39,6 +42,8 @@ pub struct Delivered {
     pub has_diverged: bool,
     /// Whether the run ended among passes whose messages had been handed over before.
     pub covers_the_log: bool,
+    /// The pass that the driver is compiling.
+    pub compiling: Option<Turn>,
 }
 
 pub struct Delivery<'a> {
@@ -78,8 +83,13 @@ impl<'a> Delivery<'a> {
         (self.has_started_again, self.own_digest) = (true, 0);
     }
 
+    pub fn note_compiling(&mut self, pass: Option<Turn>) {
+        self.delivered.compiling = pass;
+        self.audience.iter_mut().for_each(|audience| audience.note_compiling(pass.is_some()));
+    }
+
     pub fn show(&mut self, log: &LogBuffer) {
-        let Some(audience) = &mut self.audience else { return };
+        let (Some(audience), None) = (&mut self.audience, self.delivered.compiling) else { return };
         audience.note_step(log.announced().0);
         if !self.has_started_again {
             audience.look(log);

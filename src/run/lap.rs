@@ -11,7 +11,7 @@ use super::delivery::Delivery;
 use super::fit::{Fitted, Outlets};
 use super::inspect::{Inspected, Inspection};
 use super::interrupt::Listener;
-use super::prepared::Prepared;
+use super::prepared::{Prepared, Turn};
 use super::waiter::Waiter;
 use crate::Result;
 use crate::gpu::{Context, Cue, Ending, Execution, LogBuffer, Part};
@@ -35,10 +35,13 @@ pub fn run(
     let ledger_address = inspection.as_ref().map_or(0, Inspection::ledger_address);
     let workload =
         fitted.workload(Outlets { log_address: log.address(), log_size: log.size(), ledger_address });
-    let execution = Execution::new(context, &workload)?;
+    delivery.note_compiling(Some(Turn::default()));
+    let execution = Execution::new(context, &workload);
+    delivery.note_compiling(None);
+    let execution = execution?;
     inspection.iter_mut().try_for_each(|inspection| inspection.list_buffers(&execution))?;
 
-    let (plan, waiter) = (fitted.plan, Waiter::new(listener, fitted.plan.timeout));
+    let (plan, waiter) = (fitted.plan, Waiter::new(listener));
     let mut lap = Lap {
         plan,
         cues: fitted.cues(),
@@ -49,7 +52,8 @@ pub fn run(
         log,
         has_started: false,
     };
-    let stop = lap.until_the_checks_have_room(&mut inspection);
+    let compiled = if context.adapter.is_lavapipe() { lap.compile() } else { Ok(None) };
+    let stop = compiled.transpose().unwrap_or_else(|| lap.until_the_checks_have_room(&mut inspection));
     let Lap { waiter, log, .. } = lap;
     let listener = waiter.finish(context);
     let downloads = match stop? {
@@ -83,9 +87,29 @@ pub struct Lap<'a, 'b> {
 
 impl Lap<'_, '_> {
     pub fn submit(&mut self, parts: &[Part]) -> Result<Ending> {
+        self.submit_within(parts, self.plan.timeout)
+    }
+
+    /// Makes lavapipe compile each pipeline, which it puts off until the first use. None if it has.
+    fn compile(&mut self) -> Result<Option<Stop>> {
+        for (pass, ready) in self.plan.passes.iter().enumerate() {
+            for variant in 0..ready.variants.constants.len() {
+                self.delivery.note_compiling(Some(Turn { step: None, ..self.plan.turn(0, pass as u32) }));
+                let cue = Cue { pass, variant, ..Cue::default() };
+                match self.submit_within(&[Part::Compile(&cue)], self.plan.compile_timeout)? {
+                    Ending::Finished(_) => {}
+                    ending => return Ok(Some(Stop::Ended(ending))),
+                }
+            }
+        }
+        self.delivery.note_compiling(None);
+        Ok(None)
+    }
+
+    fn submit_within(&mut self, parts: &[Part], timeout: Option<Duration>) -> Result<Ending> {
         let start = (!std::mem::replace(&mut self.has_started, true)).then_some(Part::Start);
         let parts = Vec::from_iter(start.into_iter().chain(parts.iter().copied()));
-        self.waiter.submit(self.execution, &parts, self.log, |log| self.delivery.show(log))
+        self.waiter.submit(self.execution, &parts, timeout, self.log, |log| self.delivery.show(log))
     }
 
     pub fn has_aborted(&self) -> bool {

@@ -78,6 +78,9 @@ pub struct RunOptions {
     pub shared_memory_limit: Option<u32>,
     /// How long one pass may take in one step; 30 seconds by default.
     pub timeout: Option<Duration>,
+    /// How long lavapipe may take to compile a pass, which it does at the first submission; 120 seconds
+    /// by default. `timeout` starts after it.
+    pub compile_timeout: Option<Duration>,
     /// Ends the wait for a dispatch from another thread.
     pub interrupt: Interrupt,
     /// Use hashes as format ids.
@@ -125,6 +128,7 @@ impl Default for RunOptions {
             reserve_by_subgroup: false,
             shared_memory_limit: None,
             timeout: Some(Duration::from_secs(30)),
+            compile_timeout: Some(Duration::from_secs(120)),
             interrupt: Interrupt::default(),
             hash_formats: false,
             debug: PassDebug::default(),

@@ -24,7 +24,7 @@ pub enum Status {
     Ok,
     /// An invocation aborted, so output buffers may be incomplete.
     Aborted,
-    /// A pass outlasted the timeout.
+    /// A pass outlasted the timeout, or its compilation did.
     Timeout,
     /// [`Interrupt::cancel`](super::Interrupt::cancel) ended the wait.
     Interrupted,
@@ -102,8 +102,8 @@ impl Outcome {
             plan,
             status,
             log,
+            turn: delivered.compiling.unwrap_or(turn),
             delivered,
-            turn,
             results,
             warnings,
             validation_errors,
@@ -115,6 +115,12 @@ impl Outcome {
     /// How the run ended.
     pub fn status(&self) -> Status {
         self.status
+    }
+
+    /// Whether it ended while the driver was still compiling a shader, as at
+    /// [`RunOptions::compile_timeout`](super::RunOptions::compile_timeout).
+    pub fn ended_while_compiling(&self) -> bool {
+        self.delivered.compiling.is_some()
     }
 
     /// Decodes the log, in the order that the job asked for. Each call decodes it anew.

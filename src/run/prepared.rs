@@ -37,6 +37,7 @@ pub struct Prepared {
     pub(super) readings: Readings,
     pub(super) log: LogRoom,
     pub(super) timeout: Option<Duration>,
+    pub(super) compile_timeout: Option<Duration>,
     pub(super) interrupt: Interrupt,
     pub(super) order: Order,
     pub(super) tolerance: Tolerance,

@@ -8,14 +8,13 @@ use crate::gpu::{Context, Ending, Execution, LogBuffer, Part};
 
 pub struct Waiter<'a> {
     listener: &'a Listener<'a>,
-    timeout: Option<Duration>,
     /// From the first submission on.
     waiting: Option<Waiting<'a>>,
 }
 
 impl<'a> Waiter<'a> {
-    pub fn new(listener: &'a Listener<'a>, timeout: Option<Duration>) -> Self {
-        Self { listener, timeout, waiting: None }
+    pub fn new(listener: &'a Listener<'a>) -> Self {
+        Self { listener, waiting: None }
     }
 
     /// Each pass of each submission has the whole timeout. `look` is shown the log at short intervals.
@@ -23,6 +22,7 @@ impl<'a> Waiter<'a> {
         &mut self,
         execution: &Execution,
         parts: &[Part],
+        timeout: Option<Duration>,
         log: &mut LogBuffer,
         mut look: impl FnMut(&LogBuffer),
     ) -> Result<Ending> {
@@ -31,7 +31,7 @@ impl<'a> Waiter<'a> {
             let announced = log.announced();
             under_way.take_if(|(pass, _)| *pass != announced);
             let waited = under_way.map(|(_, started)| started.elapsed());
-            let is_overdue = waited.zip(self.timeout).is_some_and(|(waited, timeout)| waited >= timeout);
+            let is_overdue = waited.zip(timeout).is_some_and(|(waited, timeout)| waited >= timeout);
             under_way.get_or_insert_with(|| (announced, Instant::now()));
             self.waiting.get_or_insert_with(|| self.listener.start_waiting());
             // After the clock is read, so that a slow reader cannot time out a shader that has ended meanwhile.

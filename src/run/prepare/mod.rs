@@ -140,6 +140,7 @@ pub fn prepare(mut passes: Vec<Pass>, options: &RunOptions) -> Result<Prepared> 
         readings,
         log,
         timeout: options.timeout,
+        compile_timeout: options.compile_timeout,
         interrupt: options.interrupt.clone(),
         order: options.order,
         tolerance: Tolerance { absolute: options.tolerance, relative: options.relative_tolerance },
