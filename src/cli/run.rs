@@ -35,6 +35,7 @@ pub fn run(args: &RunArgs) -> Result<Exit> {
             args.log.reserve_by_subgroup.unwrap_or(opened.as_ref().is_ok_and(Device::favours_subgroups));
         read.options.shared_memory_limit =
             opened.as_ref().ok().map(|device| device.info().shared_memory_limit);
+        read.options.driver = opened.as_ref().map(Device::driver).unwrap_or_default();
         (prepare(args, read), opened)
     });
     // Bad input is reported first, with or without a device.

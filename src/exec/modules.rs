@@ -158,7 +158,9 @@ impl Modules {
             shared_memory_limit: Some(target.shared_memory_limit),
             trace: self.options.trace.clone(),
             origin: Default::default(),
-            step_filter: None,
+            has_step_filter: false,
+            driver: Default::default(),
+            keeps_hints: true,
             traces_must_match: false,
             sanitize: Sanitize {
                 checks: self.options.checks,

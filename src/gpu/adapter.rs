@@ -140,7 +140,7 @@ impl Adapter {
         self.kind == vk::PhysicalDeviceType::DISCRETE_GPU
     }
 
-    pub(super) fn is_cpu(&self) -> bool {
+    pub fn is_cpu(&self) -> bool {
         self.kind == vk::PhysicalDeviceType::CPU
     }
 

@@ -47,6 +47,7 @@ pub struct Execution<'a> {
     resources: Resources,
     transfers: Transfers<'a>,
     arrangements: Vec<Vec<usize>>,
+    filter_words: Option<Vec<u32>>,
     /// Made on first use.
     relay: OnceCell<Relay>,
     /// Of `pool`. Each submission records it anew.
@@ -74,7 +75,18 @@ impl<'a> Execution<'a> {
         };
         let (arrangements, relay, context) =
             (workload.arrangements.clone(), OnceCell::new(), context.clone());
-        Ok(Self { pipelines, resources, transfers, arrangements, relay, commands, pool, fence, context })
+        Ok(Self {
+            pipelines,
+            resources,
+            transfers,
+            arrangements,
+            filter_words: workload.filter_words.clone(),
+            relay,
+            commands,
+            pool,
+            fence,
+            context,
+        })
     }
 
     /// The device address of a blob that is a buffer.
@@ -192,6 +204,9 @@ impl<'a> Execution<'a> {
                 match part {
                     Part::Start => {
                         log.record_reset(device, commands);
+                        self.filter_words
+                            .iter()
+                            .for_each(|words| log.record_filters(device, commands, words));
                         // Otherwise it has come with the first piece.
                         if transfers.pieces.is_empty() {
                             transfers.record_clear(device, commands, resources);

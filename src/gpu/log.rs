@@ -153,6 +153,26 @@ impl LogBuffer {
         }
     }
 
+    /// # Safety
+    /// `commands` is recording, outside a render pass, and the words are as many as the board has for filters.
+    pub(super) unsafe fn record_filters(
+        &self,
+        device: &ash::Device,
+        commands: vk::CommandBuffer,
+        words: &[u32],
+    ) {
+        let (buffer, start) = (self.on_device.as_ref().unwrap_or(&self.host).raw(), self.size as u64);
+        // SAFETY: the caller's promise.
+        unsafe {
+            device.cmd_update_buffer(
+                commands,
+                buffer,
+                start + u64::from(board::CHOSEN_STEPS),
+                bytemuck::cast_slice(words),
+            )
+        };
+    }
+
     /// Announces a pass, and takes back the claims of the `vertices` that it draws.
     ///
     /// # Safety

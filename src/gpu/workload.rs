@@ -8,6 +8,8 @@ pub struct Workload<'a> {
     /// Each way that swaps leave the blobs: for each blob, the one that stands in its place. The first
     /// moves none.
     pub arrangements: Vec<Vec<usize>>,
+    /// For the board.
+    pub filter_words: Option<Vec<u32>>,
 }
 
 /// A dispatch or a draw. It names blobs by their place in the workload.

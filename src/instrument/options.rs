@@ -5,7 +5,7 @@ use crate::buffer::layout;
 use crate::diagnostic::ensure;
 use crate::format::{IdScheme, Origin, Registry, Tag};
 use crate::passes::sanitize::Sanitize;
-use crate::passes::{BufferPlace, Filter, PassDebug, Settings};
+use crate::passes::{BufferPlace, Driver, Filter, PassDebug, Settings};
 
 /// Options of [`instrument`](crate::instrument()) and of an [`Instrumenter`](crate::Instrumenter).
 #[derive(Clone, Debug, Default)]
@@ -56,7 +56,9 @@ impl Options {
             abort_tag: tag,
             filter: self.filter.clone(),
             origin: Origin::default(),
-            step_filter: None,
+            has_step_filter: false,
+            driver: Driver::Any,
+            keeps_hints: false,
             by_subgroup: false,
             shared_memory_limit: self.shared_memory_limit,
             trace: self.trace.clone(),

@@ -101,6 +101,7 @@ mod tests {
             bindings: [(kept, 1)].into_iter().collect(),
             specialization: Default::default(),
             descriptor_counts: Default::default(),
+            varies_constants: false,
         };
         let shader =
             try_after("assign_bindings", shader, |settings| settings.harness = Some(harness)).unwrap().shader;
@@ -122,6 +123,7 @@ mod tests {
             bindings: Default::default(),
             specialization: Default::default(),
             descriptor_counts: Default::default(),
+            varies_constants: false,
         };
         let after = try_after("assign_bindings", shader, |settings| {
             settings.harness = Some(harness);

@@ -1,7 +1,5 @@
 //! What passes are told, and what they give back beside the shader.
 
-use std::ops::Range;
-
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::sanitize::{Sanitize, Sanitized};
@@ -34,6 +32,21 @@ pub enum BufferPlace {
     },
 }
 
+/// What a module is lowered for. For any but the first, it may be right on no other.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[cfg_attr(
+    not(feature = "cli"),
+    allow(dead_code, reason = "only the command line knows its device beforehand")
+)]
+pub enum Driver {
+    #[default]
+    Any,
+    Lavapipe,
+    /// One that has a budget of rounds for all loops.
+    OldLavapipe,
+    OtherCpu,
+}
+
 #[derive(Clone, Debug)]
 pub struct Settings {
     pub buffer: BufferPlace,
@@ -46,7 +59,10 @@ pub struct Settings {
     pub filter: Filter,
     /// Only a run has one, and only a run with several steps has steps to choose from.
     pub origin: Origin,
-    pub step_filter: Option<Range<u32>>,
+    pub has_step_filter: bool,
+    pub driver: Driver,
+    /// Whether loops keep their hints to unroll, whatever the driver.
+    pub keeps_hints: bool,
     /// Reserve with one atomic for a whole subgroup. For compute shaders on devices with ballots.
     pub by_subgroup: bool,
     /// The device's limit on a workgroup's shared memory, in bytes, if it is known.
@@ -96,8 +112,18 @@ pub struct Harness {
     pub bindings: FxHashMap<Id, u32>,
     /// The bits of the specialization constants that it will set.
     pub specialization: FxHashMap<Id, u64>,
+    /// Whether some take other values in later steps.
+    pub varies_constants: bool,
     /// How many descriptors each variable gets.
     pub descriptor_counts: FxHashMap<Id, u32>,
+}
+
+#[cfg(all(test, feature = "frontend"))]
+impl Harness {
+    pub fn of(entry: EntryPoint) -> Self {
+        let (bindings, specialization, varies_constants, descriptor_counts) = Default::default();
+        Self { entry, bindings, specialization, varies_constants, descriptor_counts }
+    }
 }
 
 #[derive(Debug, Default)]

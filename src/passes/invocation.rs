@@ -106,7 +106,7 @@ impl Invocation {
     }
 }
 
-pub fn is_within(e: &mut Emitter, value: Id, range: &Range<u32>) -> Id {
+fn is_within(e: &mut Emitter, value: Id, range: &Range<u32>) -> Id {
     // A value below the start wraps around, so one comparison tests both ends.
     let from_start = e.binary(Op::ISub, value, range.start);
     e.compare(Op::ULessThan, from_start, range.end.saturating_sub(range.start))
@@ -185,7 +185,7 @@ fn id_builtins(stage: Option<Stage>) -> &'static [(BuiltIn, Scalar, u32)] {
 }
 
 /// The id as three `u32`.
-fn load_id(e: &mut Emitter, entry: &EntryPoint, twins: &[&EntryPoint]) -> Id {
+pub fn load_id(e: &mut Emitter, entry: &EntryPoint, twins: &[&EntryPoint]) -> Id {
     let mut coordinates = Vec::new();
     for &built_in in id_builtins(entry.stage) {
         coordinates.extend(load_coordinates(e, entry, twins, built_in));

@@ -26,7 +26,7 @@ mod unused_features;
 
 #[cfg(feature = "gpu")]
 pub use context::Harness;
-pub use context::{BufferPlace, InProgram, Products, Settings};
+pub use context::{BufferPlace, Driver, InProgram, Products, Settings};
 pub use invocation::Filter;
 pub use lift_abort::Placement;
 pub use runner::{PassDebug, may_have_work, run};

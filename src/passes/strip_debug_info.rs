@@ -44,6 +44,7 @@ mod tests {
             bindings: Default::default(),
             specialization: Default::default(),
             descriptor_counts: Default::default(),
+            varies_constants: false,
         };
         let stripped = try_after("strip_debug_info", shader, |settings| settings.harness = Some(harness))
             .unwrap()

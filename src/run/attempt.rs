@@ -214,7 +214,8 @@ fn most_messages(log: LogBuffer, earlier: Option<Attempt>, plan: &Prepared) -> L
     }
 }
 
-/// Room for every invocation to reach every call once, within the bounds for the device.
+/// Room for every invocation to reach every call once, within the bounds for the device. The size is
+/// compiled in, so it leaves the filters aside.
 fn estimate(plan: &Prepared, adapter: &Adapter) -> u64 {
     let each: u64 = plan.formats.entries.iter().map(|(_, format)| u64::from(format.record_size())).sum();
     let (least, most) = if adapter.imports_pages() { FIRST_LOG_IN_PAGES } else { FIRST_LOG_ON_A_GPU };
@@ -222,7 +223,7 @@ fn estimate(plan: &Prepared, adapter: &Adapter) -> u64 {
     if each == 0 {
         header
     } else {
-        plan.printers().saturating_mul(each).saturating_add(header).clamp(least, most)
+        plan.invocations().saturating_mul(each).saturating_add(header).clamp(least, most)
     }
 }
 

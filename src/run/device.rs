@@ -138,6 +138,17 @@ impl Device {
         self.adapter.is_lavapipe() && self.adapter.has("subgroupBallot")
     }
 
+    #[cfg(feature = "cli")]
+    pub(crate) fn driver(&self) -> crate::passes::Driver {
+        use crate::passes::Driver;
+        match &self.adapter {
+            adapter if adapter.limits_loops() => Driver::OldLavapipe,
+            adapter if adapter.is_lavapipe() => Driver::Lavapipe,
+            adapter if adapter.is_cpu() => Driver::OtherCpu,
+            _ => Driver::Any,
+        }
+    }
+
     /// What may go wrong with this job on this device in particular.
     pub fn warnings(&self, job: &Job) -> Vec<Diagnostic> {
         self.plan_warnings(&job.plan)

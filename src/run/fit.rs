@@ -81,6 +81,7 @@ impl<'a> Fitted<'a> {
             blobs: self.blobs.iter().map(blob).collect(),
             passes: passes.map(|(pass, modules)| self.pass(pass, modules, outlets)).collect(),
             arrangements: self.plan.arrangements.iter().map(by_blob).collect(),
+            filter_words: self.plan.filter_words(),
         }
     }
 

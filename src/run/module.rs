@@ -5,7 +5,7 @@ use super::hazards::Hazards;
 use crate::gpu::Constants;
 use crate::ir::Stage;
 use crate::requirements::FULL_SUBGROUPS;
-use crate::{Instrumented, Result};
+use crate::{Filter, Instrumented, Result};
 
 #[derive(Clone)]
 pub struct Module {
@@ -17,6 +17,7 @@ pub struct Module {
     /// Those that the user set.
     pub constants: Constants,
     pub hazards: Hazards,
+    pub filter: Filter,
     /// How many invocations the filter lets print.
     pub printers: u64,
     /// The format ids of its printf calls.

@@ -5,6 +5,7 @@ use std::time::Duration;
 
 use super::{Checks, Data, Interrupt};
 use crate::format::Number;
+use crate::passes::Driver;
 use crate::{Filter, PassDebug};
 
 /// The order of an outcome's messages.
@@ -102,6 +103,9 @@ pub struct RunOptions {
     pub tolerance: f64,
     /// The part of an expected value's magnitude that is allowed on top of `tolerance`.
     pub relative_tolerance: f64,
+    /// Of the one device that the plan will run on, if that is known.
+    pub(crate) driver: Driver,
+    pub(crate) keep_hints: bool,
 }
 
 impl Default for RunOptions {
@@ -139,6 +143,8 @@ impl Default for RunOptions {
             expect: Vec::new(),
             tolerance: 0.0,
             relative_tolerance: 0.0,
+            driver: Driver::Any,
+            keep_hints: false,
         }
     }
 }

@@ -113,6 +113,26 @@ impl Prepared {
         in_a_step.saturating_mul(steps.end.min(self.steps).saturating_sub(steps.start).into())
     }
 
+    /// As [`Self::printers`], if there were no filter.
+    pub(super) fn invocations(&self) -> u64 {
+        let in_a_step = self.modules().map(|module| volume(module.grid)).fold(0, u64::saturating_add);
+        in_a_step.saturating_mul(self.steps.into())
+    }
+
+    /// The words of the board's filters. None if there is no filter.
+    pub(super) fn filter_words(&self) -> Option<Vec<u32>> {
+        let axes_of = |of_vertices: bool| {
+            let module = self.modules().find(|module| (module.stage == Stage::Vertex) == of_vertices);
+            module.map(|module| module.filter.0.clone()).unwrap_or_default()
+        };
+        let ranges =
+            Vec::from_iter([self.step_filter.clone()].into_iter().chain(axes_of(false)).chain(axes_of(true)));
+        let words = |range: Option<Range<u32>>| {
+            range.map_or([0, u32::MAX], |range| [range.start, range.len() as u32])
+        };
+        ranges.iter().any(Option::is_some).then(|| ranges.into_iter().flat_map(words).collect())
+    }
+
     /// What one step takes of a log if every invocation reaches each of its calls once.
     pub(super) fn bytes_of_a_step(&self) -> u64 {
         let size = |id: &u32| self.formats.holder_of(*id).map_or(0, |format| u64::from(format.record_size()));

@@ -49,6 +49,8 @@ pub struct Log {
     /// False if the application gave no buffer; nothing may be touched then.
     pub exists: Id,
     pub has_trailer: Id,
+    /// Whether the host has surely marked the trailer, as that of a run has.
+    pub is_marked: bool,
     /// In bytes: the end of the room for records, and the start of the trailer.
     pub capacity: Id,
 }
@@ -180,6 +182,7 @@ impl LogDeclaration {
             is_unfenced: self.is_unfenced,
             exists: e.compare(Op::UGreaterThanEqual, size, layout::HEADER_BYTES),
             has_trailer,
+            is_marked: self.is_unfenced.is_some(),
             capacity: e.binary(Op::ISub, size, trailer_bytes),
         }
     }
@@ -250,11 +253,13 @@ impl Log {
     /// The step of a run, from the board. A helper has no log, and gets 0.
     pub fn load_step(&self, e: &mut Emitter) -> Id {
         let zero = 0.into_id(e);
-        let load = |e: &mut Emitter| {
-            let pointer = self.word(e, self.capacity, layout::TRAILER_BYTES + board::STEP);
-            self.load(e, pointer)
-        };
-        e.if_else(self.exists, load, |_| zero)
+        e.if_else(self.exists, |e| self.load_from_board(e, board::STEP), |_| zero)
+    }
+
+    /// In a run, and as the invocation starts or where the log exists.
+    pub fn load_from_board(&self, e: &mut Emitter, offset: u32) -> Id {
+        let pointer = self.word(e, self.capacity, layout::TRAILER_BYTES + offset);
+        self.load(e, pointer)
     }
 
     /// A plain store, which a later [`Self::publish`] makes visible.

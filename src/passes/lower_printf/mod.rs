@@ -1,24 +1,27 @@
 //! Replaces each printf and abort with a call to a generated helper that writes its record.
 //!
 //! A call splits none of the user's blocks. There is one helper for each record size, and none holds
-//! a loop: lavapipe 22.3 counts every loop against one small budget.
+//! a loop: lavapipe 22.3 counts every loop against one small budget. Where that is no matter, a shader
+//! with many calls gathers their records instead.
 
 pub(super) mod log;
 pub(super) mod pack;
 pub(super) mod protocol;
 pub(super) mod ring;
+mod selection;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::invocation::{self, Invocation};
+use super::invocation::Invocation;
 use super::{Context, Progress, Settings};
 use crate::format::{self, Scalar, Tag};
 use crate::ir::Shader;
 use crate::ir::emit::Emitter;
 use crate::ir::printf::Call;
-use crate::spirv::{Id, Instruction, Intrinsic, Op, view};
+use crate::spirv::{Id, Instruction, Intrinsic, view};
 use crate::{Location, Result};
 use log::{Log, LogDeclaration};
+use selection::Selection;
 
 fn needs_log(one: &Instruction) -> bool {
     matches!(one.intrinsic(), Some(Intrinsic::Printf | Intrinsic::PrintfAbort | Intrinsic::LoadPrintfAborted))
@@ -30,25 +33,12 @@ pub fn run(shader: &mut Shader, context: &mut Context) -> Result<Progress> {
     }
     let settings = context.settings;
     let needs_id = settings.filter.is_set() || settings.tag != Tag::None || settings.abort_tag != Tag::None;
-    let mut lowering = Lowering {
-        settings,
-        log: LogDeclaration::new(shader, context)?,
-        invocation: if needs_id {
-            Some(Invocation::declare(shader, settings.program.is_some())?)
-        } else {
-            None
-        },
-        writers: FxHashMap::default(),
-        flag_reader: None,
-    };
-    shader.rewrite_where(needs_log, |e, instruction| match view::Print::of(&instruction) {
-        Some(print) => lowering.lower_print(e, context, print, instruction.result),
-        None => {
-            let reader = lowering.flag_reader(e.shader);
-            e.call_as(instruction.result, reader, &[]);
-            Ok(())
-        }
-    })?;
+    let log = LogDeclaration::new(shader, context)?;
+    let invocation = needs_id.then(|| Invocation::declare(shader, settings.program.is_some())).transpose()?;
+    let selection = Selection::declare(shader, settings, &log, invocation)?;
+    let mut lowering =
+        Lowering { settings, log, invocation, selection, writers: FxHashMap::default(), flag_reader: None };
+    shader.rewrite_where(needs_log, |e, instruction| lowering.lower(e, context, &instruction))?;
     // One line of source may have been inlined or unrolled into many calls.
     let mut seen = FxHashSet::default();
     context.products.warnings.retain(|warning| seen.insert(warning.clone()));
@@ -75,18 +65,37 @@ struct Lowering<'a> {
     settings: &'a Settings,
     log: LogDeclaration,
     invocation: Option<Invocation>,
+    selection: Selection,
     writers: FxHashMap<RecordKind, Writer>,
     flag_reader: Option<Id>,
 }
 
 impl Lowering<'_> {
-    fn lower_print(
-        &mut self,
+    /// For an instruction that needs the log.
+    fn lower(&mut self, e: &mut Emitter, context: &mut Context, instruction: &Instruction) -> Result<()> {
+        let Some(print) = view::Print::of(instruction) else {
+            let reader = self.flag_reader(e.shader);
+            e.call_as(instruction.result, reader, &[]);
+            return Ok(());
+        };
+        let words = self.register(e, context, print, instruction.result)?;
+        let writer = self.writer(e.shader, RecordKind { aborts: print.aborts, words: words.len() as u32 });
+        let record = e.construct(writer.record_type, &words);
+        e.call_as(instruction.result, writer.function, &[record]);
+        if print.aborts {
+            e.halt();
+        }
+        Ok(())
+    }
+
+    /// Gives a call's format its id, and gives the words of the id and the arguments.
+    fn register(
+        &self,
         e: &mut Emitter,
         context: &mut Context,
         print: view::Print,
         result: Id,
-    ) -> Result<()> {
+    ) -> Result<Vec<Id>> {
         let mut call = Call::describe(e.shader, print)?;
         (call.format.tag, call.format.origin) = (self.tag(print.aborts), self.settings.origin);
         call.format.check_limits().map_err(|error| error.at(call.format.location.clone()))?;
@@ -98,17 +107,13 @@ impl Lowering<'_> {
         let mut words = pack::arguments(e, print.arguments, &call);
         let id = context.formats.add(call.format, self.settings.ids)?;
         words.insert(0, e.declare().const_u32(id));
-        let writer = self.writer(e.shader, RecordKind { aborts: print.aborts, words: words.len() as u32 });
-        let record = e.construct(writer.record_type, &words);
-        e.call_as(result, writer.function, &[record]);
         if print.aborts {
-            e.halt();
             context.products.may_abort = true;
             context.products.placements.extend(context.placements.remove(&result).map(|one| (id, one)));
         } else {
             context.products.message_ids.push(id);
         }
-        Ok(())
+        Ok(words)
     }
 
     fn tag(&self, aborts: bool) -> Tag {
@@ -150,7 +155,7 @@ impl Lowering<'_> {
         let name = format!("printf_{}_words", kind.words);
         shader.add_function(&name, Some(Scalar::I32), &[record_type], |e, parameters| {
             let log = self.log.open(e);
-            let is_wanted = self.is_wanted(e, &log);
+            let is_wanted = self.selection.is_chosen(e, self.settings);
             let filtered_out = protocol::result(e, protocol::NOT_DROPPED);
             let append = |e: &mut Emitter| {
                 let (words, by_subgroup) =
@@ -162,18 +167,6 @@ impl Lowering<'_> {
             };
             Some(e.if_else(is_wanted, append, |_| filtered_out))
         })
-    }
-
-    /// Whether the filters let this invocation print in this step.
-    fn is_wanted(&self, e: &mut Emitter, log: &Log) -> Id {
-        let is_chosen = match self.invocation {
-            Some(invocation) => invocation.is_chosen(e, self.settings),
-            None => e.declare().const_bool(true),
-        };
-        let Some(steps) = &self.settings.step_filter else { return is_chosen };
-        let step = log.load_step(e);
-        let is_due = invocation::is_within(e, step, steps);
-        e.binary(Op::LogicalAnd, is_chosen, is_due)
     }
 
     /// The words of a helper's array, followed by those that name the step and the invocation.

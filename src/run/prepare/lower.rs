@@ -74,6 +74,7 @@ impl Lowered {
                 entry: survey.entry.clone(),
                 bindings: survey.binding_of.clone(),
                 specialization: survey.specialization.bits.clone(),
+                varies_constants: !variants.constants[0].is_empty(),
                 descriptor_counts: survey.binding_of.iter().map(count_descriptors).collect(),
             };
             let mut settings = settings(draft, &survey, &launch, steps)?;
@@ -146,6 +147,7 @@ impl Lowered {
             grid: launch.grid(stage),
             constants: specialization.entries,
             hazards,
+            filter: settings.filter.clone(),
             printers: count_printers(&settings.filter, launch.grid(stage)),
             message_ids: products.message_ids,
             may_abort: products.may_abort,
@@ -183,7 +185,9 @@ fn settings(draft: &Draft, survey: &Survey, launch: &Launch, steps: u32) -> Resu
             pass: (draft.wishes.passes.len() > 1).then_some(survey.pass as u32),
             stage: launch.has_mesh().then_some(survey.stage),
         },
-        step_filter: options.step_filter.clone().filter(|_| steps > 1),
+        has_step_filter: options.step_filter.is_some() && steps > 1,
+        driver: options.driver,
+        keeps_hints: options.keep_hints,
         by_subgroup: options.reserve_by_subgroup && survey.stage == Stage::Compute,
         traces_must_match: draft.pass_of.len() == 1,
         sanitize: Sanitize {
@@ -199,7 +203,7 @@ fn settings(draft: &Draft, survey: &Survey, launch: &Launch, steps: u32) -> Resu
 fn filter_of(options: &RunOptions, stage: Stage, steps: u32) -> Filter {
     let (of_vertices, has_other) = (options.vertex_filter.clone(), options.filter.is_set());
     match stage {
-        _ if !has_a_chosen_step(options, steps) => Filter::nobody(),
+        _ if steps == 1 && !has_a_chosen_step(options, steps) => Filter::nobody(),
         Stage::Vertex if of_vertices.is_some() || !has_other => Filter::new([of_vertices, None, None]),
         Stage::Compute | Stage::Fragment if has_other || of_vertices.is_none() => options.filter.clone(),
         _ => Filter::nobody(),

@@ -1,0 +1,80 @@
+//! Whether the filters let an invocation print.
+//!
+//! A run's shader reads them from the board as it starts, so that other values need no new compilation.
+
+use super::log::{Log, LogDeclaration};
+use crate::Result;
+use crate::buffer::board;
+use crate::buffer::layout::WORD_BYTES;
+use crate::ir::emit::Emitter;
+use crate::ir::{Shader, Stage, variables};
+use crate::passes::Settings;
+use crate::passes::invocation::{self, Invocation};
+use crate::spirv::{Id, Op};
+
+#[derive(Clone, Copy)]
+pub enum Selection {
+    Everyone,
+    CompiledIn(Invocation),
+    /// The private variable that has the answer.
+    FromTheBoard(Id),
+}
+
+impl Selection {
+    pub fn declare(
+        shader: &mut Shader,
+        settings: &Settings,
+        log: &LogDeclaration,
+        invocation: Option<Invocation>,
+    ) -> Result<Self> {
+        if settings.harness.is_none() {
+            return Ok(invocation.map_or(Self::Everyone, Self::CompiledIn));
+        }
+        if !settings.filter.is_set() && !settings.has_step_filter {
+            return Ok(Self::Everyone);
+        }
+        let no = shader.declare().const_bool(false);
+        let variable = variables::add_private(shader, "printf_is_chosen", no);
+        invocation::at_each_start(
+            shader,
+            |_| true,
+            |e, entry, twins| {
+                let (log, mut is_chosen) = (log.open(e), e.declare().const_bool(true));
+                let mut narrow = |e: &mut Emitter, value: Id, range_at: u32| {
+                    let is_inside = is_within(e, &log, value, range_at);
+                    is_chosen = e.binary(Op::LogicalAnd, is_chosen, is_inside);
+                };
+                if settings.has_step_filter {
+                    let step = log.load_from_board(e, board::STEP);
+                    narrow(e, step, board::CHOSEN_STEPS);
+                }
+                if settings.filter.is_set() {
+                    let id = invocation::load_id(e, entry, twins);
+                    let is_vertex = entry.stage == Some(Stage::Vertex);
+                    let ranges = if is_vertex { board::CHOSEN_VERTICES } else { board::CHOSEN_INVOCATIONS };
+                    for axis in 0..3 {
+                        let coordinate = e.extract(id, axis);
+                        narrow(e, coordinate, ranges + axis * board::RANGE_BYTES);
+                    }
+                }
+                e.store(variable, is_chosen);
+            },
+        )?;
+        Ok(Self::FromTheBoard(variable))
+    }
+
+    pub fn is_chosen(self, e: &mut Emitter, settings: &Settings) -> Id {
+        match self {
+            Self::Everyone => e.declare().const_bool(true),
+            Self::CompiledIn(invocation) => invocation.is_chosen(e, settings),
+            Self::FromTheBoard(variable) => e.load(variable),
+        }
+    }
+}
+
+fn is_within(e: &mut Emitter, log: &Log, value: Id, range_at: u32) -> Id {
+    let (start, length) = (log.load_from_board(e, range_at), log.load_from_board(e, range_at + WORD_BYTES));
+    // A value below the start wraps around, so one comparison tests both ends.
+    let from_start = e.binary(Op::ISub, value, start);
+    e.compare(Op::ULessThan, from_start, length)
+}
