@@ -6,6 +6,7 @@ mod abort_programs;
 mod algorithms;
 mod bad_input;
 mod buffers;
+mod compiling;
 mod data_files;
 mod encodings;
 mod endings;
