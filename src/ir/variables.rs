@@ -22,6 +22,13 @@ pub fn add_private(shader: &mut Shader, name: &str, initial: Id) -> Id {
     variable
 }
 
+/// As [`add_private`], with no first value.
+pub fn add_undefined_private(shader: &mut Shader, name: &str, ty: Id) -> Id {
+    let variable = shader.declare().variable(StorageClass::Private, ty, None);
+    name_and_expose(shader, variable, name);
+    variable
+}
+
 /// Adds a variable that a workgroup shares, for these entry points alone. It starts undefined.
 pub fn add_shared(shader: &mut Shader, name: &str, ty: Id, entries: &[EntryPoint]) -> Id {
     let variable = shader.declare().variable(StorageClass::Workgroup, ty, None);

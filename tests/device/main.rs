@@ -16,6 +16,7 @@ mod exec;
 mod faults;
 mod large_data;
 mod live;
+mod many_calls;
 mod modules;
 mod mutants;
 mod passes;

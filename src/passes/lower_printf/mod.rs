@@ -4,11 +4,14 @@
 //! a loop: lavapipe 22.3 counts every loop against one small budget. Where that is no matter, a shader
 //! with many calls gathers their records instead.
 
+mod gather;
+mod gathering;
 pub(super) mod log;
 pub(super) mod pack;
 pub(super) mod protocol;
 pub(super) mod ring;
 mod selection;
+mod stretches;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -33,12 +36,17 @@ pub fn run(shader: &mut Shader, context: &mut Context) -> Result<Progress> {
     }
     let settings = context.settings;
     let needs_id = settings.filter.is_set() || settings.tag != Tag::None || settings.abort_tag != Tag::None;
+    let is_gathered = gathering::pays(shader, settings);
     let log = LogDeclaration::new(shader, context)?;
     let invocation = needs_id.then(|| Invocation::declare(shader, settings.program.is_some())).transpose()?;
     let selection = Selection::declare(shader, settings, &log, invocation)?;
     let mut lowering =
         Lowering { settings, log, invocation, selection, writers: FxHashMap::default(), flag_reader: None };
-    shader.rewrite_where(needs_log, |e, instruction| lowering.lower(e, context, &instruction))?;
+    if is_gathered {
+        gathering::lower(shader, context, &mut lowering)?;
+    } else {
+        shader.rewrite_where(needs_log, |e, instruction| lowering.lower(e, context, &instruction))?;
+    }
     // One line of source may have been inlined or unrolled into many calls.
     let mut seen = FxHashSet::default();
     context.products.warnings.retain(|warning| seen.insert(warning.clone()));

@@ -34,7 +34,7 @@ pub fn append(e: &mut Emitter, log: &Log, words: &[Id], by_subgroup: bool) -> Id
         result(e, NOT_DROPPED)
     };
     let drop = |e: &mut Emitter| {
-        e.if_then(log.has_trailer, |e| count_drop(e, log, bytes));
+        e.if_then(log.has_trailer, |e| count_drops(e, log, 1, bytes));
         result(e, DROPPED)
     };
     let fits = fits(e, log, offset, bytes);
@@ -70,7 +70,7 @@ pub fn load_aborted(e: &mut Emitter, log: &Log) -> Id {
 
 /// Adds `bytes` to the log's size and gives the old size, which may leave too little room.
 /// Gives [`NOWHERE`] once the log has overflowed: its size then stays put, so it never wraps.
-fn reserve(e: &mut Emitter, log: &Log, bytes: Id) -> Id {
+pub fn reserve(e: &mut Emitter, log: &Log, bytes: Id) -> Id {
     let counter = log.word(e, layout::SIZE, 0);
     let size = log.atomic_load(e, counter);
     let is_open = e.compare(Op::ULessThanEqual, size, log.capacity);
@@ -110,7 +110,7 @@ pub fn reserve_with(
 }
 
 /// Whether a record at `offset` ends within the capacity.
-fn fits(e: &mut Emitter, log: &Log, offset: Id, bytes: u32) -> Id {
+pub fn fits(e: &mut Emitter, log: &Log, offset: Id, bytes: impl IntoId) -> Id {
     // Both halves are needed: alone, the subtraction would wrap for an offset past the capacity.
     let starts_inside = e.compare(Op::ULessThanEqual, offset, log.capacity);
     let room = e.binary(Op::ISub, log.capacity, offset);
@@ -129,11 +129,13 @@ fn write_record(e: &mut Emitter, log: &Log, offset: Id, words: &[Id]) {
     log.publish(e, pointer, id);
 }
 
-fn count_drop(e: &mut Emitter, log: &Log, bytes: u32) {
-    let drops_before = add_to_counter(e, log, log.capacity, layout::DROPPED_COUNT, 1);
+pub fn count_drops(e: &mut Emitter, log: &Log, count: impl IntoId, bytes: impl IntoId) {
+    let drops_before = add_to_counter(e, log, log.capacity, layout::DROPPED_COUNT, count);
     add_to_counter(e, log, log.capacity, layout::DROPPED_BYTES, bytes);
-    let is_first = e.compare(Op::IEqual, drops_before, 0);
-    e.if_then(is_first, |e| mark_trailer(e, log));
+    if !log.is_marked {
+        let is_first = e.compare(Op::IEqual, drops_before, 0);
+        e.if_then(is_first, |e| mark_trailer(e, log));
+    }
 }
 
 /// Adds to the 64-bit counter at `base + counter` with 32-bit atomics, and gives its old low word.

@@ -1,0 +1,122 @@
+//! Lowers a shader whose records are gathered: chooses the calls, and puts slots and flushes in their places.
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::gather::{FLUSH_PARAMETERS, SLOTS, Slots};
+use super::stretches::{self, Hazards, Stretches};
+use super::{Lowering, needs_log, protocol};
+use crate::Result;
+use crate::buffer::board;
+use crate::buffer::layout::WORD_BYTES;
+use crate::format::Scalar;
+use crate::ir::analysis::inlined_copies;
+use crate::ir::printf::Call;
+use crate::ir::{Function, Shader, variables};
+use crate::passes::{Context, Driver, Settings, invocation};
+use crate::spirv::{Id, Instruction, Intrinsic, Op, view};
+
+/// Up to so many compile soon enough one by one, which runs faster.
+const FEW_CALLS: u32 = 4;
+/// On an old lavapipe, the rounds of all flushes must be within its budget.
+const MOST_CALLS_ON_A_BUDGET: u32 = 65_535 / SLOTS - 1;
+
+fn is_a_printf(one: &Instruction) -> bool {
+    one.intrinsic() == Some(Intrinsic::Printf)
+}
+
+pub fn pays(shader: &Shader, settings: &Settings) -> bool {
+    let Some(harness) = &settings.harness else { return false };
+    let copies = inlined_copies(shader, &[harness.entry.function]);
+    let calls_in = |function: &Function| {
+        let own = function.instructions().filter(|one| is_a_printf(one)).count() as u32;
+        own.saturating_mul(copies.get(&function.id()).copied().unwrap_or(0))
+    };
+    let calls = shader.functions.iter().map(calls_in).fold(0, u32::saturating_add);
+    let has_loops = || shader.functions.instructions().any(|one| one.op() == Op::LoopMerge);
+    match settings.driver {
+        Driver::Lavapipe => calls > FEW_CALLS,
+        Driver::OldLavapipe => calls > FEW_CALLS && calls <= MOST_CALLS_ON_A_BUDGET && !has_loops(),
+        Driver::Any | Driver::OtherCpu => false,
+    }
+}
+
+pub fn lower(shader: &mut Shader, context: &mut Context, lowering: &mut Lowering) -> Result<()> {
+    let (settings, slots) = (lowering.settings, Slots::declare(shader));
+    let step = settings.origin.has_step.then(|| declare_step(shader, lowering)).transpose()?;
+    let hazards = Hazards::new(shader, settings.driver);
+    let mut all: Vec<(usize, Stretches)> = Vec::new();
+    for index in shader.functions.indices_where(|function| function.instructions().any(needs_log)) {
+        let function = &shader.functions[index];
+        all.push((index, stretches::find(function, &hazards, &record_lengths(shader, function, settings)?)));
+    }
+
+    let parameters = [shader.declare().scalar_type(Scalar::U32); FLUSH_PARAMETERS];
+    let flush = shader.add_function("printf_flush", None, &parameters, |e, parameters| {
+        let (log, is_chosen) = (lowering.log.open(e), lowering.selection.is_chosen(e, settings));
+        slots.flush(e, &log, is_chosen, parameters);
+        None
+    });
+    for (index, Stretches { first_slots, flushes }) in all {
+        shader.rewrite_function(index, |e, position, instruction| {
+            if let Some(batch) = flushes.get(&(position.block, position.index)) {
+                let arguments = batch.arguments(e);
+                e.call(flush, &arguments);
+            }
+            match view::Print::of(&instruction).zip(first_slots.get(&instruction.result)) {
+                Some((print, &first)) => {
+                    let mut words = lowering.register(e, context, print, instruction.result)?;
+                    words.extend(step.map(|variable| e.load(variable)));
+                    words.extend(
+                        lowering.invocation.into_iter().flat_map(|own| own.tag_words(e, settings.tag)),
+                    );
+                    slots.fill(e, first, &words);
+                    // Only a name or a decoration can refer to the result.
+                    let source = protocol::result(e, protocol::NOT_DROPPED);
+                    e.push(Instruction::value(
+                        e.types().of(source),
+                        instruction.result,
+                        view::CopyValue { source },
+                    ));
+                }
+                None if needs_log(&instruction) => lowering.lower(e, context, &instruction)?,
+                None => e.push(instruction),
+            }
+            Ok(())
+        })?;
+    }
+    Ok(())
+}
+
+/// In words, by the result of each call that can be gathered: one that fits, and whose result is not used.
+fn record_lengths(shader: &Shader, function: &Function, settings: &Settings) -> Result<FxHashMap<Id, u32>> {
+    let others = function.instructions().filter(|one| !one.is_line());
+    let used: FxHashSet<Id> = others
+        .flat_map(|one| {
+            view::Print::of(one)
+                .map_or_else(|| one.possible_ids().collect(), |print| print.arguments.to_vec())
+        })
+        .collect();
+    let mut lengths: FxHashMap<Id, u32> = FxHashMap::default();
+    for one in function.instructions().filter(|one| is_a_printf(one) && !used.contains(&one.result)) {
+        let mut format = Call::describe(shader, view::Print::of(one).expect("it is a printf"))?.format;
+        (format.tag, format.origin) = (settings.tag, settings.origin);
+        let words = format.record_size() / WORD_BYTES;
+        lengths.extend((words <= SLOTS).then_some((one.result, words)));
+    }
+    Ok(lengths)
+}
+
+/// A private variable with the step, since a load from the board at each call would cost a branch.
+fn declare_step(shader: &mut Shader, lowering: &Lowering) -> Result<Id> {
+    let zero = shader.declare().const_u32(0);
+    let variable = variables::add_private(shader, "printf_step", zero);
+    invocation::at_each_start(
+        shader,
+        |_| true,
+        |e, _, _| {
+            let step = lowering.log.open(e).load_from_board(e, board::STEP);
+            e.store(variable, step);
+        },
+    )?;
+    Ok(variable)
+}

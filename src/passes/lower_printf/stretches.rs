@@ -1,0 +1,222 @@
+//! Finds the stretches of code whose records can wait for one flush, since nothing in them can lose one.
+//!
+//! A stretch cannot crash, hang, wait or end an invocation. It holds whole selections only: invocations
+//! run in lockstep, so one arm that hangs would keep the records of the other.
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::gather::Batch;
+use crate::ir::analysis::{CallGraph, Flow, Provenance};
+use crate::ir::parts::TypeInfo;
+use crate::ir::{Function, Shader};
+use crate::passes::Driver;
+use crate::spirv::view::{self, View};
+use crate::spirv::{Id, Instruction, Op, StorageClass};
+
+/// A block, and an index in it.
+type Position = (usize, usize);
+
+/// For one function.
+#[derive(Default)]
+pub struct Stretches {
+    /// By the result of each call that is gathered.
+    pub first_slots: FxHashMap<Id, u32>,
+    /// By the instruction that each goes before.
+    pub flushes: FxHashMap<Position, Batch>,
+}
+
+/// Tells the instructions that may stand in a stretch.
+pub struct Hazards<'a> {
+    shader: &'a Shader,
+    provenance: Provenance,
+    /// Those that hold a hazard, a loop or a printf, at any depth.
+    functions: FxHashSet<Id>,
+    harmless_sets: Vec<Id>,
+    guards_shared_memory: bool,
+}
+
+impl<'a> Hazards<'a> {
+    pub fn new(shader: &'a Shader, driver: Driver) -> Self {
+        let mut hazards = Self {
+            shader,
+            provenance: Provenance::new(shader),
+            functions: FxHashSet::default(),
+            harmless_sets: [
+                shader.globals.debug_sets(),
+                shader.globals.imports(|name| name == "GLSL.std.450"),
+            ]
+            .concat(),
+            guards_shared_memory: driver == Driver::Lavapipe,
+        };
+        let returns = |one: &Instruction| matches!(one.op(), Op::Return | Op::ReturnValue);
+        hazards.functions =
+            CallGraph::new(shader).reaching(shader, |one| !returns(one) && !hazards.is_harmless(one));
+        hazards
+    }
+
+    fn is_harmless(&self, one: &Instruction) -> bool {
+        match one.view() {
+            View::Load(view::Load { pointer, .. })
+            | View::Store(view::Store { pointer, .. })
+            | View::Atomic(view::Atomic { pointer, .. })
+            | View::ArrayLength(view::ArrayLength { block: pointer, .. }) => {
+                self.is_guarded(pointer) && !self.orders_memory(one)
+            }
+            View::Call(call) => !self.functions.contains(&call.function),
+            View::AccessChain(_) | View::Phi(_) | View::Variable(_) | View::SelectionMerge(_) => true,
+            View::Branch(_) | View::BranchIf(_) | View::Switch(_) => true,
+            _ => {
+                let only_computes =
+                    one.is_arithmetic() || one.is_subgroup_operation() || one.is_derivative_or_of_an_image();
+                only_computes || one.is_line() || one.is_of_set(&self.harmless_sets) || one.op() == Op::Undef
+            }
+        }
+    }
+
+    /// An old lavapipe takes such an atomic for a barrier.
+    fn orders_memory(&self, one: &Instruction) -> bool {
+        view::Atomic::of(one).is_some_and(|atomic| self.shader.constants().bits(atomic.semantics) != Some(0))
+    }
+
+    /// Whether lavapipe keeps any access through it from crashing, in a run.
+    fn is_guarded(&self, pointer: Id) -> bool {
+        use StorageClass::*;
+        let (types, path) = (self.shader.types(), self.provenance.path(pointer));
+        let is_variable = self.shader.globals.get(path.root).is_some();
+        let is_one_descriptor = || !matches!(types.info(types.pointee_of(path.root)), TypeInfo::Array { .. });
+        let has_fixed_indices =
+            || path.steps.iter().all(|step| self.shader.constants().bits(step.index).is_some());
+        match types.class_of(pointer) {
+            Some(Function | Private) => true,
+            Some(Workgroup) if self.guards_shared_memory => true,
+            Some(Uniform | StorageBuffer | UniformConstant) => is_variable && is_one_descriptor(),
+            Some(Workgroup | Input | Output | PushConstant) => is_variable && has_fixed_indices(),
+            _ => false,
+        }
+    }
+}
+
+/// `words` has the length of the record of each call that may be gathered, by its result.
+pub fn find(function: &Function, hazards: &Hazards, words: &FxHashMap<Id, u32>) -> Stretches {
+    let flow = Flow::new(hazards.shader, function);
+    let order = flow.structured_order();
+    let mut finder = Finder {
+        function,
+        hazards,
+        words,
+        rank: order.iter().enumerate().map(|(rank, &block)| (block, rank)).collect(),
+        declared: flow.declared.iter().flatten().copied().collect(),
+        flow,
+        seen: FxHashSet::default(),
+        batch: Batch::default(),
+        found: Stretches::default(),
+    };
+    for start in order {
+        let mut next = Some(start).filter(|start| !finder.seen.contains(start));
+        while let Some(block) = next {
+            next = finder.go_through(block);
+        }
+    }
+    finder.found
+}
+
+struct Finder<'a> {
+    function: &'a Function,
+    hazards: &'a Hazards<'a>,
+    words: &'a FxHashMap<Id, u32>,
+    flow: Flow,
+    /// Each block's place in an order in which they may run.
+    rank: FxHashMap<usize, usize>,
+    /// The merge blocks and continue targets.
+    declared: FxHashSet<usize>,
+    seen: FxHashSet<usize>,
+    batch: Batch,
+    found: Stretches,
+}
+
+impl Finder<'_> {
+    /// Gives the block in which the stretch goes on, if it does.
+    fn go_through(&mut self, block: usize) -> Option<usize> {
+        self.seen.insert(block);
+        let code = &self.function.blocks[block];
+        for (index, one) in code.body[..code.ending()].iter().enumerate() {
+            if self.words.contains_key(&one.result) {
+                self.add_calls(&[one.result], (block, index));
+            } else if !self.hazards.is_harmless(one) {
+                self.flush((block, index));
+            }
+        }
+        let ending = (block, code.ending());
+        let next = match (&self.flow.declared[block][..], &self.flow.successors[block][..]) {
+            (&[merge], _) => self.take_selection(ending, merge).then_some(merge),
+            ([], &[next]) if self.flow.predecessors[next] == [block] && !self.declared.contains(&next) => {
+                Some(next)
+            }
+            _ => None,
+        };
+        if next.is_none() {
+            self.flush(ending);
+        }
+        next
+    }
+
+    /// Whether the whole of it can be in a stretch. If so, it now is.
+    fn take_selection(&mut self, ending @ (header, _): Position, merge: usize) -> bool {
+        // Breaks and continues lead to a block that this one does not declare, so they are found below.
+        let (mut inside, mut own_merges) = (vec![header], FxHashSet::from_iter([merge]));
+        let mut reached = FxHashSet::from_iter([header, merge]);
+        let mut next = 0;
+        while let Some(&block) = inside.get(next) {
+            let may_stand =
+                |one: &Instruction| self.words.contains_key(&one.result) || self.hazards.is_harmless(one);
+            if block != header && !self.function.blocks[block].body.iter().all(may_stand) {
+                return false;
+            }
+            own_merges.extend(&self.flow.declared[block]);
+            for &after in &self.flow.successors[block] {
+                if self.declared.contains(&after) && !own_merges.contains(&after) {
+                    return false;
+                }
+                inside.extend(reached.insert(after).then_some(after));
+            }
+            next += 1;
+        }
+        let is_closed = |block: &usize| {
+            let before = &self.flow.predecessors[*block];
+            !before.is_empty() && before.iter().all(|one| *one != merge && reached.contains(one))
+        };
+        if !inside[1..].iter().chain([&merge]).all(is_closed) {
+            return false;
+        }
+        inside[1..].sort_by_key(|block| self.rank[block]);
+        let results =
+            inside[1..].iter().flat_map(|&block| &self.function.blocks[block].body).map(|one| one.result);
+        let calls = Vec::from_iter(results.filter(|result| self.words.contains_key(result)));
+        let is_taken = self.add_calls(&calls, ending);
+        self.seen.extend(inside.into_iter().filter(|_| is_taken));
+        is_taken
+    }
+
+    /// Gives them slots in one batch, after a flush at `start` if need be. False if they are too many for any.
+    fn add_calls(&mut self, calls: &[Id], start: Position) -> bool {
+        let words = self.words;
+        let place_in = |mut batch: Batch| {
+            let slots = calls.iter().map(|call| Some((*call, batch.add(words[call])?)));
+            Some((slots.collect::<Option<Vec<(Id, u32)>>>()?, batch))
+        };
+        let placed = place_in(self.batch).or_else(|| {
+            self.flush(start);
+            place_in(Batch::default())
+        });
+        let Some((slots, batch)) = placed else { return false };
+        self.found.first_slots.extend(slots);
+        self.batch = batch;
+        true
+    }
+
+    fn flush(&mut self, before: Position) {
+        if !self.batch.is_empty() {
+            self.found.flushes.insert(before, std::mem::take(&mut self.batch));
+        }
+    }
+}
