@@ -1,6 +1,7 @@
 //! One program, in turns: alone, under `vkprintf exec` and under the Khronos validation layer, each
 //! writing to a file. `scripts/bench` builds the program, which is in `tests/program`, and runs this.
 
+#[allow(dead_code, reason = "the other benchmarks use the rest")]
 mod processes;
 
 use std::path::Path;

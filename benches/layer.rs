@@ -1,12 +1,10 @@
 //! Whole processes, in turns: `vkprintf run` against a minimal host under the Khronos validation
 //! layer, on the same SPIR-V and the same driver, each writing to a file. `scripts/bench` runs this.
 
+mod host;
+#[allow(dead_code, reason = "the other benchmarks use the rest")]
 mod processes;
-#[allow(dead_code, reason = "the example uses the rest")]
-#[path = "../examples/shared_log/vulkan.rs"]
-mod vulkan;
 
-use std::fs::File;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
@@ -14,8 +12,6 @@ use processes::{LAYER_RECORD_BYTES, Result, digest, measure};
 
 /// Seconds and peak MiB: ours, then the peer's.
 type Round = [(f64, f64); 2];
-
-const HOST_FLAG: &str = "--be-the-layers-host";
 
 #[derive(Clone, Copy, PartialEq)]
 enum Peer {
@@ -48,7 +44,7 @@ const fn asserting(name: &'static str, with: &'static str, without: &'static str
     Workload { peer, rounds: 15, ..against_layer(name, with, 1024, 0) }
 }
 
-const WORKLOADS: [Workload; 18] = [
+const WORKLOADS: [Workload; 19] = [
     Workload { rounds: 21, ..against_layer("one workgroup", "MIXED", 1, 64) },
     against_layer("1M mixed", "MIXED", 15_625, 1_000_000),
     against_layer("4M mixed", "MIXED", 62_500, 4_000_000),
@@ -79,6 +75,13 @@ const WORKLOADS: [Workload; 18] = [
     asserting("assertion after a round's barriers", "BARRIERS CHECK_LAST", "BARRIERS"),
     asserting("assertion in a reduction", "REDUCTION CHECK_INSIDE", "REDUCTION"),
     Workload {
+        groups: [15_625, 10],
+        flags: &["--json"],
+        peer: Peer::Ourselves { shader: "MIXED", groups: [15_625, 10] },
+        // The summary is a line too.
+        ..against_layer("10M mixed, --json / plain text", "MIXED", 0, 10_000_001)
+    },
+    Workload {
         groups: [62_500, 10],
         peer: Peer::Ourselves { shader: "MIXED", groups: [62_500, 1] },
         ..against_layer("40M mixed / 4M", "MIXED", 0, 40_000_000)
@@ -86,19 +89,7 @@ const WORKLOADS: [Workload; 18] = [
 ];
 
 fn main() -> Result<()> {
-    if let [flag, module, x, y] = &processes::arguments()[..]
-        && flag == HOST_FLAG
-    {
-        let words = ash::util::read_spv(&mut File::open(module)?)?;
-        let vulkan = vulkan::Vulkan::new()?;
-        return Ok(vulkan.dispatch(
-            &words,
-            &[],
-            Some((&vulkan.buffer(256)?, 256)),
-            [x.parse()?, y.parse()?, 1],
-        )?);
-    }
-
+    host::be_it_if_asked()?;
     let folder = tempfile::tempdir()?;
     println!(
         "| Workload | vkprintf | Peer | Peer's time / ours | Our peak memory | Peer's |\n|---|---|---|---|---|---|"
@@ -118,11 +109,8 @@ fn ours(module: &Path, [x, y]: [u32; 2], flags: &[&str]) -> Command {
 }
 
 fn layer(module: &Path, workload: &Workload) -> Result<Command> {
-    let mut command = Command::new(std::env::current_exe()?);
-    command.arg(HOST_FLAG).arg(module).args(workload.groups.map(|count| count.to_string()));
     let record_bytes = LAYER_RECORD_BYTES[usize::from(workload.shader == "VECTORS")];
-    processes::print_through_khronos(&mut command, workload.messages * record_bytes);
-    Ok(command)
+    host::command(module, workload.groups, workload.messages * record_bytes)
 }
 
 fn compare(workload: &Workload, folder: &Path) -> Result<()> {

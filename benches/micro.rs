@@ -1,14 +1,20 @@
 //! One thread, no device: decoding beside the C library's `fprintf`, and lowering at two sizes.
 
+#[allow(dead_code, reason = "the other benchmarks use the rest")]
+mod processes;
+
 use std::hint::black_box;
 use std::io::Write;
 use std::time::Instant;
 
+use processes::is_chosen;
 use vkprintf::ir::{BuiltIn, Cursor, Shader};
 use vkprintf::{Options, buffer, instrument};
 
 const RECORDS: u32 = 1_000_000;
 const ROUNDS: usize = 9;
+const FORMATS: [&std::ffi::CStr; 3] =
+    [c"id %u value %f mask %08x\n", c"id %u value %e mask %08x\n", c"id %5d value %10.3g mask %#x\n"];
 
 fn seconds(work: impl FnOnce()) -> f64 {
     let started = Instant::now();
@@ -95,8 +101,11 @@ fn lowering() -> vkprintf::Result<()> {
 }
 
 fn main() -> Result<(), Box<dyn std::error::Error>> {
-    [c"id %u value %f mask %08x\n", c"id %u value %e mask %08x\n", c"id %5d value %10.3g mask %#x\n"]
-        .into_iter()
-        .try_for_each(decode)?;
-    Ok(lowering()?)
+    if is_chosen("micro: decode and render") {
+        FORMATS.into_iter().try_for_each(decode)?;
+    }
+    if is_chosen("micro: lower") {
+        lowering()?;
+    }
+    Ok(())
 }
