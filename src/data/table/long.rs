@@ -15,6 +15,7 @@ use crate::text::{self, Text};
 
 /// So many are read with every care. A file that is not much longer is read whole in that way.
 const HEAD_BYTES: usize = 128 << 10;
+const LEAST_HEAD_LINES: usize = 4;
 
 /// With the text of its start.
 pub fn read(bytes: &[u8], is_tsv: bool) -> Option<(Grid, Text)> {
@@ -23,9 +24,8 @@ pub fn read(bytes: &[u8], is_tsv: bool) -> Option<(Grid, Text)> {
     let dialect = dialect.filter(|_| start.doubts.is_empty())?;
     let skipped: usize =
         bytes.split_inclusive(|&byte| byte == b'\n').take(dialect.first_line - 1).map(<[u8]>::len).sum();
-    // Lines are counted alike only if none ends in a bare carriage return.
-    let heading = text::decode(&bytes[..skipped]);
-    if heading.content.lines().count() != dialect.first_line - 1 {
+    // A bare carriage return ends a line too.
+    if memchr::memchr_iter(b'\r', bytes).any(|at| bytes.get(at + 1) != Some(&b'\n')) {
         return None;
     }
     let body = str::from_utf8(&bytes[skipped..]).ok()?.trim_start_matches('\u{feff}');
@@ -34,7 +34,9 @@ pub fn read(bytes: &[u8], is_tsv: bool) -> Option<(Grid, Text)> {
         Reader { doubt: dialect.doubt, dialect: &dialect, numbers: Gatherer::new(), spelled: String::new() };
     let (mut rows, mut last_length, mut row_lengths) = (0, 0, BTreeMap::new());
     for (line, text) in (dialect.first_line..).zip(body.lines()) {
-        if text.trim_ascii().is_empty() || (text.trim_ascii_start().starts_with('#') && is_comment(text)) {
+        // A row of empty cells draws a warning.
+        let is_blank = text.trim_ascii().is_empty() && (dialect.delimiter != b'\t' || !text.contains('\t'));
+        if is_blank || (text.trim_ascii_start().starts_with('#') && is_comment(text)) {
             continue;
         }
         let length = reader.row(text)?;
@@ -49,12 +51,15 @@ pub fn read(bytes: &[u8], is_tsv: bool) -> Option<(Grid, Text)> {
     Some((Grid { numbers, shape, origin, row_lengths, ..start }, head))
 }
 
-/// It ends with a line, or else with a cell.
+/// Whole lines, of which some are surely data; or the first cells of a file that is one line.
 fn head_of(bytes: &[u8]) -> Option<&[u8]> {
     let start = bytes.get(..2 * HEAD_BYTES).map(|_| &bytes[..HEAD_BYTES])?;
-    let line_end = start.iter().rposition(|&byte| byte == b'\n').filter(|&end| end > HEAD_BYTES / 2);
-    let ends_a_cell = |pair: &[u8]| pair[0].is_ascii_digit() && b",;|\t ".contains(&pair[1]);
-    Some(&start[..line_end.or_else(|| Some(start.windows(2).rposition(ends_a_cell)? + 1))?])
+    if memchr::memchr(b'\n', bytes.trim_ascii_end()).is_none() {
+        let ends_a_cell = |pair: &[u8]| pair[0].is_ascii_digit() && b",;|\t ".contains(&pair[1]);
+        return Some(&start[..=start.windows(2).rposition(ends_a_cell)?]);
+    }
+    let end = memchr::memchr_iter(b'\n', bytes).skip(LEAST_HEAD_LINES).find(|&end| end >= HEAD_BYTES)?;
+    Some(&bytes[..end])
 }
 
 struct Reader<'a> {
@@ -162,6 +167,12 @@ mod tests {
     }
 
     #[test]
+    fn a_first_row_of_any_width_may_be_the_numbers_of_the_columns() {
+        let row = |cell: fn(usize) -> String| Vec::from_iter((0..ROWS).map(cell)).join(",") + "\n";
+        assert!(!is_read_alike(&(row(|n| n.to_string()) + &row(|_| "0.5".to_owned()).repeat(9))));
+    }
+
+    #[test]
     fn a_late_line_that_is_not_like_the_others_is_left_to_the_careful_reading() {
         let (pairs, floats) = (table("", |n| format!("{n},{n}\n")), table("a,b\n", |n| format!("{n}.5,1\n")));
         let (column, commas) = (table("", |n| format!("{n}000\n")), table("", |n| format!("{n},5;1\n")));
@@ -176,6 +187,8 @@ mod tests {
             (&column, "1 000"),
             (&column, "1,5"),
             (&commas, "1.5;1"),
+            (&floats, "# more\r7,8"),
+            (&table("", |n| format!("{n}.5\t1\n")), "\t\n1\t2"),
         ] {
             assert!(!is_read_alike(&format!("{text}{last}\n")), "{last}");
         }
