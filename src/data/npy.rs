@@ -4,10 +4,10 @@ use bytes::Bytes;
 use npyz::{DType, Endianness, NpyHeader, Order, TypeChar, TypeStr};
 
 use super::grid::{Grid, Header, Origin};
-use super::numbers::{Gatherer, Numbers, room_for};
+use super::numbers::{Numbers, out_of_memory, room_for};
 use crate::Result;
 use crate::diagnostic::{ensure, error};
-use crate::format::Scalar;
+use crate::format::{Number, Scalar};
 
 const MAGIC: &[u8] = b"\x93NUMPY";
 /// NumPy itself reads no longer header unless it is told to.
@@ -93,12 +93,12 @@ impl Fields {
     }
 
     fn gather<'a>(&self, items: impl Iterator<Item = &'a [u8]>, count: usize) -> Result<Numbers> {
-        let mut all =
-            items.flat_map(|item| self.numbers.iter().map(|field| (field.scalar, field.bits(item))));
+        let all = items.flat_map(|item| self.numbers.iter().map(|field| (field.scalar, field.bits(item))));
         let Some(scalar) = self.common_type() else {
-            let mut gatherer = Gatherer::new();
-            all.try_for_each(|(scalar, bits)| gatherer.push(scalar.number(bits)))?;
-            return Ok(gatherer.finish());
+            let mut numbers: Vec<Number> = Vec::new();
+            numbers.try_reserve_exact(count * self.numbers.len()).map_err(|_| out_of_memory())?;
+            numbers.extend(all.map(|(scalar, bits)| scalar.number(bits)));
+            return Ok(Numbers::Mixed(numbers));
         };
         let size = scalar.size() as usize;
         let mut bytes = room_for(count * self.numbers.len() * size)?;

@@ -136,6 +136,7 @@ pub fn room_for(length: usize) -> Result<Vec<u8>> {
 /// Gathers many numbers in the narrowest of these that holds each one's value.
 pub enum Gatherer {
     Ints(Vec<i32>),
+    Longs(Vec<i64>),
     Doubles(Vec<f64>),
     Mixed(Vec<Number>),
 }
@@ -159,18 +160,28 @@ impl Gatherer {
             Self::Ints(all) if magnitude.is_some_and(|size| size < 1 << 31) => {
                 push(all, number.to_f64() as i32)
             }
+            Self::Longs(all) if magnitude.is_some_and(|size| size <= 1 << 53) => {
+                push(all, number.to_f64() as i64)
+            }
             Self::Doubles(all) if magnitude.is_none_or(|size| size <= 1 << 53) => push(all, number.to_f64()),
             Self::Mixed(all) => push(all, number),
             _ => {
-                self.widen();
+                self.widen(magnitude.is_some());
                 self.push(number)
             }
         }
     }
 
     #[cold]
-    fn widen(&mut self) {
+    fn widen(&mut self, for_a_whole_number: bool) {
         match self {
+            Self::Ints(all) if for_a_whole_number => {
+                *self = Self::Longs(all.iter().map(|&whole| whole.into()).collect())
+            }
+            Self::Longs(all) if for_a_whole_number => {
+                *self = Self::Mixed(all.iter().map(|&whole| Number::Int(whole)).collect())
+            }
+            Self::Longs(all) => *self = Self::Doubles(all.iter().map(|&whole| whole as f64).collect()),
             Self::Ints(all) => *self = Self::Doubles(all.iter().map(|&whole| whole.into()).collect()),
             Self::Doubles(all) => {
                 *self = Self::Mixed(all.iter().map(|&value| Number::Double(value)).collect())
@@ -182,6 +193,7 @@ impl Gatherer {
     pub fn finish(self) -> Numbers {
         match self {
             Self::Ints(all) => Numbers::Typed(Scalar::I32, Bytes::from_owner(Plain(all))),
+            Self::Longs(all) => Numbers::Typed(Scalar::I64, Bytes::from_owner(Plain(all))),
             Self::Doubles(all) => Numbers::Typed(Scalar::F64, Bytes::from_owner(Plain(all))),
             Self::Mixed(all) => Numbers::Mixed(all),
         }
