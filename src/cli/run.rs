@@ -60,7 +60,9 @@ pub fn run(args: &RunArgs) -> Result<Exit> {
         || !args.inputs.expect.is_empty();
     live.is_all_for_the_reader = !has_a_verdict && output_files(args).is_empty();
     let outcome =
-        progress.during(|| system::guarded(last_words, || device.run_before(&plan, Some(&mut live))))?;
+        progress.during(|| system::guarded(last_words, || device.run_before(&plan, Some(&mut live))));
+    live.watchdog = None;
+    let outcome = outcome?;
     live.huddle.iter_mut().for_each(Huddle::spread);
     let exit = conclude::conclude(args, &plan, &outcome, live, &name);
     // Freeing a large log takes time, and the process is about to end.

@@ -1,5 +1,5 @@
-//! Ends the process if the driver takes too long over a pipeline. It does that on the run's own thread,
-//! which can then see no clock.
+//! Ends the process if the driver takes too long to make a pipeline. That call blocks the run's own
+//! thread, which can then see no clock.
 
 use std::sync::mpsc::{self, RecvTimeoutError, Sender};
 use std::time::Duration;

@@ -156,6 +156,9 @@ impl<'a> Transfers<'a> {
     }
 
     /// Fills `range` of a resource of `size` bytes with what is `staged_at` an offset.
+    ///
+    /// # Safety
+    /// As for `record_uploads`.
     unsafe fn record_upload(
         &self,
         device: &ash::Device,

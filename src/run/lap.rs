@@ -53,6 +53,9 @@ pub fn run(
         has_started: false,
     };
     let compiled = if context.adapter.is_lavapipe() { lap.compile() } else { Ok(None) };
+    if !matches!(compiled, Ok(Some(_))) {
+        lap.delivery.note_compiling(None);
+    }
     let stop = compiled.transpose().unwrap_or_else(|| lap.until_the_checks_have_room(&mut inspection));
     let Lap { waiter, log, .. } = lap;
     let listener = waiter.finish(context);
@@ -102,7 +105,6 @@ impl Lap<'_, '_> {
                 }
             }
         }
-        self.delivery.note_compiling(None);
         Ok(None)
     }
 
