@@ -139,14 +139,26 @@ fn write_tests(folder: &Path, count: u32) -> Result<Vec<PathBuf>> {
     (0..count).map(write).collect()
 }
 
+/// The cache starts empty, so only what the driver compiles for every shader is ever found in it.
+fn with_a_new_cache(command: &mut Command, beside: &Path) -> Result<f64> {
+    cpu_seconds(
+        command.env("MESA_SHADER_CACHE_DIR", beside.with_extension("cache")),
+        &beside.with_extension("output"),
+    )
+}
+
 fn test_all(folder: &Path) -> Result<f64> {
-    cold(Command::new(VKPRINTF).arg("test").arg(folder), &folder.with_extension("output"))
+    with_a_new_cache(Command::new(VKPRINTF).arg("test").arg(folder), folder)
 }
 
 fn tests(folder: &Path, count: u32) -> Result<String> {
     let files = write_tests(&folder.join("tests"), count)?;
-    let one_by_one =
-        || files.iter().map(|file| cold(&mut run(file, &[]), &folder.join("output"))).sum::<Result<f64>>();
+    let one_by_one = || {
+        files
+            .iter()
+            .map(|file| with_a_new_cache(&mut run(file, &[]), &folder.join("runs")))
+            .sum::<Result<f64>>()
+    };
     in_turns(1, |_| Ok([test_all(&folder.join("tests"))?, one_by_one()?]))
 }
 

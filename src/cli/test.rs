@@ -51,6 +51,7 @@ pub fn test(args: &TestArgs) -> Result<Exit> {
         launcher: Launcher::new(std::env::current_exe()?, LEFTOVERS.clone(), stop::end_child),
         flags: child_flags(args, info.index),
         bless: args.bless,
+        is_on_a_cpu: device.driver() != crate::passes::Driver::Any,
         leftovers: LEFTOVERS.clone(),
     };
     let jobs = args.jobs.or(std::thread::available_parallelism().ok()).map_or(1, usize::from);

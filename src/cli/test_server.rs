@@ -29,12 +29,16 @@ fn serve_until_forked() -> io::Result<Option<Vec<OsString>>> {
     let socket = File::from(io::stdin().as_fd().try_clone_to_owned()?);
     let (nothing, server) = (File::open("/dev/null")?, std::process::id());
     let mut warmed: FxHashSet<(&str, String)> = FxHashSet::default();
+    let mut has_preloaded = false;
     for line in BufReader::new(&socket).lines() {
-        let Request { folder, shader, arguments } = serde_json::from_str(&line?)?;
+        let Request { folder, shader, arguments, preloads_drivers } = serde_json::from_str(&line?)?;
         if let Some((name, source)) = empty_like(&Path::new(&folder).join(shader))
             && warmed.insert((name, source.clone()))
         {
             _ = frontend::compile(name, source.as_bytes(), &Default::default());
+        }
+        if preloads_drivers && !std::mem::replace(&mut has_preloaded, true) {
+            crate::gpu::preload_drivers();
         }
         let held = HeldSignals::new();
         // SAFETY: the process has one thread.

@@ -24,6 +24,16 @@ pub fn load() -> Result<ash::Entry> {
     })
 }
 
+/// Loads the drivers' libraries for good, and makes no instance. A failure shows when one is made.
+#[cfg(all(feature = "cli", target_os = "linux"))]
+pub fn preload_drivers() {
+    if let Ok(loader) = load() {
+        // SAFETY: the loader is loaded. It keeps the drivers that it has asked.
+        _ = unsafe { loader.enumerate_instance_extension_properties(None) };
+        std::mem::forget(loader);
+    }
+}
+
 fn macos_paths(sdk: Option<&Path>) -> Vec<PathBuf> {
     // A bare name is looked for on `DYLD_LIBRARY_PATH`.
     let folders = [PathBuf::new()]

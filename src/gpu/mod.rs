@@ -30,6 +30,8 @@ pub use ash::vk::{DescriptorType, Format, ImageUsageFlags as ImageUses, ShaderSt
 pub use context::Context;
 pub use dispatch::{Ending, Execution, Part};
 pub use instance::Instance;
+#[cfg(all(feature = "cli", target_os = "linux"))]
+pub use loader::preload_drivers;
 pub use log::{LogBuffer, LogMemory};
 pub use scratch::Scratch;
 pub use workload::{

@@ -30,6 +30,7 @@ pub struct Harness {
     /// Given to every run, before the test's own flags.
     pub flags: Vec<String>,
     pub bless: bool,
+    pub is_on_a_cpu: bool,
     pub leftovers: Leftovers,
 }
 
@@ -94,8 +95,15 @@ impl Harness {
         arguments.extend(self.flags.iter().chain(flags).map(OsString::from));
         arguments.extend(["--".into(), test.shader.clone().into()]);
         let folder = std::path::absolute(test.file.folder())?.into();
-        let (request, patience) =
-            (Request { folder, shader: test.shader.clone().into(), arguments }, patience(flags));
+        let (request, patience) = (
+            Request {
+                folder,
+                shader: test.shader.clone().into(),
+                arguments,
+                preloads_drivers: self.is_on_a_cpu,
+            },
+            patience(flags),
+        );
         let Ended { status, stdout, stderr } = self.launcher.run(&request, patience)?;
         let exit = match status {
             Some(status) => status.code().ok_or_else(|| format!("it died: {status}")),
@@ -107,14 +115,15 @@ impl Harness {
     }
 }
 
-/// A run times its own dispatch. This catches one that hangs elsewhere, as in a compiler, or that has no timeout.
+/// A run times its own dispatch and the driver's compiler. This catches one that hangs elsewhere, or that
+/// has no timeout.
 fn patience(flags: &[String]) -> Duration {
     let words: Vec<&str> = flags.iter().flat_map(|flag| flag.splitn(2, '=')).collect();
-    let timeout = words
-        .windows(2)
-        .rev()
-        .find(|pair| pair[0] == "--timeout")
-        .and_then(|pair| pair[1].parse::<f64>().ok());
-    let seconds = timeout.filter(|seconds| (0.001..1e9).contains(seconds)).unwrap_or(30.0);
-    Duration::from_secs_f64(2.0 * seconds + 60.0)
+    let seconds_of = |flag: &str| {
+        let given =
+            words.windows(2).rev().find(|pair| pair[0] == flag).and_then(|pair| pair[1].parse::<f64>().ok());
+        given.filter(|seconds| (0.001..1e9).contains(seconds))
+    };
+    let of_a_pass = seconds_of("--timeout").unwrap_or(30.0);
+    Duration::from_secs_f64(2.0 * of_a_pass + seconds_of("--compile-timeout").unwrap_or(120.0) + 10.0)
 }

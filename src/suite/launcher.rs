@@ -21,6 +21,8 @@ pub struct Request {
     pub shader: OsString,
     /// All that follows the program's name.
     pub arguments: Vec<OsString>,
+    /// Whether the drivers' libraries may be loaded before a fork. A GPU's may not expect one.
+    pub preloads_drivers: bool,
 }
 
 pub struct Ended {
