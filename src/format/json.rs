@@ -138,7 +138,7 @@ fn read_arg(arg: &Arg) -> Result<ArgType> {
     let parts: Option<Vec<Part>> = arg.parts.split_whitespace().map(Part::parse).collect();
     let parts = parts.ok_or_else(|| error!(Malformed, "`{}` is not a type", arg.parts))?;
     ensure!(parts.len() <= limits::RECORD_BYTES as usize, Limit, "an argument is past the limit of 4 KiB");
-    let parsed = ArgType { parts, size: arg.size };
+    let parsed = ArgType { parts: parts.into(), size: arg.size };
     let needed = parsed.cells(0).last().map_or(0, |last| match last.scalar {
         Scalar::Str => last.offset + 4,
         scalar => last.offset + scalar.size(),

@@ -1,8 +1,9 @@
 //! The table from the id in a record to its format.
 
 use std::fmt::Display;
+use std::hash::BuildHasher;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxBuildHasher, FxHashMap};
 use serde::{Deserialize, Serialize};
 
 use super::{Format, Tag, Template, json, mesa};
@@ -37,8 +38,10 @@ pub struct Registry {
     pub(crate) from_mesa: bool,
     /// Places in `entries` by id. A Mesa format stands here under both its hash and its index.
     pub(super) places: FxHashMap<u32, usize>,
-    /// The id given to each format that was added, so that adding it again costs nothing.
-    added: FxHashMap<(Format, IdScheme), u32>,
+    /// The id given to each format that was added, so that adding it again costs nothing. One with an index
+    /// is stored as it came, so a digest finds it.
+    indexed: FxHashMap<u64, u32>,
+    hashed: FxHashMap<Format, u32>,
     /// For a hash that several formats have: the number that the last of them was marked with.
     marks: FxHashMap<u32, u32>,
 }
@@ -119,17 +122,30 @@ impl Registry {
 
     /// Registers the format of one call and returns its id. An equal format gets the same id again.
     pub(crate) fn add(&mut self, format: Format, scheme: IdScheme) -> Result<u32> {
-        let key = (format, scheme);
-        if let Some(&id) = self.added.get(&key) {
+        match scheme {
+            IdScheme::Index => self.add_with_an_index(format),
+            IdScheme::Hash => self.add_with_a_hash(format),
+        }
+    }
+
+    fn add_with_an_index(&mut self, format: Format) -> Result<u32> {
+        let digest = FxBuildHasher.hash_one(&format);
+        if let Some(&id) = self.indexed.get(&digest).filter(|&&id| self.holder_of(id) == Some(&format)) {
             return Ok(id);
         }
-        let format = key.0.clone();
-        let (id, format) = match scheme {
-            IdScheme::Index => (self.unused_index(), format),
-            IdScheme::Hash => self.with_a_hash(format),
-        };
+        let id = self.unused_index();
         self.insert(id, format)?;
-        self.added.insert(key, id);
+        self.indexed.insert(digest, id);
+        Ok(id)
+    }
+
+    fn add_with_a_hash(&mut self, format: Format) -> Result<u32> {
+        if let Some(&id) = self.hashed.get(&format) {
+            return Ok(id);
+        }
+        let (id, stored) = self.with_a_hash(format.clone());
+        self.insert(id, stored)?;
+        self.hashed.insert(format, id);
         Ok(id)
     }
 
@@ -159,7 +175,8 @@ impl Registry {
     pub(crate) fn roll_back(&mut self, to: Checkpoint) {
         self.entries.truncate(to.formats);
         self.places.retain(|_, place| *place < to.formats);
-        self.added.retain(|_, id| self.places.contains_key(id));
+        self.indexed.retain(|_, id| self.places.contains_key(id));
+        self.hashed.retain(|_, id| self.places.contains_key(id));
         self.binding = to.binding;
     }
 

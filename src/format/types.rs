@@ -3,6 +3,7 @@
 use std::fmt;
 
 use half::f16;
+use smallvec::SmallVec;
 
 use crate::diagnostic::ensure;
 use crate::ir::Stage;
@@ -213,14 +214,14 @@ pub struct Cell {
 /// An argument. A matrix, array or struct has several parts; a value that cannot be printed has none.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct ArgType {
-    pub parts: Vec<Part>,
+    pub parts: SmallVec<[Part; 8]>,
     pub size: u32,
 }
 
 impl ArgType {
     pub fn new(parts: Vec<Part>) -> Self {
         let size = parts.iter().fold(0u32, |end, part| end.next_multiple_of(4) + part.size());
-        Self { parts, size }
+        Self { parts: SmallVec::from_slice(&parts), size }
     }
 
     pub fn scalar_count(&self) -> u32 {

@@ -91,7 +91,7 @@ impl Call {
         match arg_type(types, types.of(argument)) {
             Ok(arg) => arg,
             Err(Unfit::Opaque) => ArgType::new(Vec::new()),
-            Err(Unfit::TooLarge) => ArgType { parts: Vec::new(), size: limits::RECORD_BYTES },
+            Err(Unfit::TooLarge) => ArgType { parts: Default::default(), size: limits::RECORD_BYTES },
         }
     }
 }
