@@ -3,11 +3,13 @@
 use serde::Serialize;
 
 use super::Message;
-use crate::format::{Cell, Format, Literal, Number, Scalar, Tag, push_decimal};
+use crate::format::{Cell, Format, Literal, Number, Scalar, Tag, Template, push_decimal};
 
 /// What the lines of one format have in common.
 #[derive(Debug)]
 pub(super) struct JsonTemplate {
+    /// That of the text, escaped already. None if a value may need an escape.
+    text: Option<Template>,
     /// Each scalar of the arguments, with the text before it.
     scalars: Vec<(Literal, Cell)>,
     after_arguments: Literal,
@@ -16,7 +18,14 @@ pub(super) struct JsonTemplate {
 }
 
 impl JsonTemplate {
-    fn new(format: &Format) -> Self {
+    fn new(format: &Format, separator: &[u8]) -> Self {
+        let escape = |text: &[u8]| {
+            let mut quoted: Vec<u8> = Vec::new();
+            push_value(&String::from_utf8_lossy(text), &mut quoted);
+            Literal::new(&quoted[1..quoted.len() - 1])
+        };
+        let escaped = Some(Template::spelled(format, separator, escape)).filter(Template::has_numbers_alone);
+
         let (mut scalars, mut text) = (Vec::new(), b",\"args\":[".to_vec());
         for (index, (arg, offset)) in format.placed_args().enumerate() {
             let is_composite = arg.scalar_count() != 1;
@@ -37,7 +46,13 @@ impl JsonTemplate {
         push_value(&location.map(|at| at.line).filter(has_a_line), &mut end);
         end.extend(b"}\n");
         let has_strings = scalars.iter().any(|(_, cell)| cell.scalar == Scalar::Str);
-        Self { scalars, after_arguments: Literal::new(&text), end: Literal::new(&end), has_strings }
+        Self {
+            text: escaped,
+            scalars,
+            after_arguments: Literal::new(&text),
+            end: Literal::new(&end),
+            has_strings,
+        }
     }
 }
 
@@ -48,10 +63,18 @@ fn push_value(value: &impl Serialize, out: &mut Vec<u8>) {
 impl Message<'_> {
     /// `start` is the line's beginning, up to the key of the text.
     #[inline]
-    pub(crate) fn push_json(&self, start: &[u8], out: &mut Vec<u8>) {
-        let template = self.entry.json.get_or_init(|| Box::new(JsonTemplate::new(self.entry.format)));
+    pub(crate) fn push_json<const N: usize>(&self, start: &[u8; N], out: &mut Vec<u8>) {
+        let template =
+            self.entry.json.get_or_init(|| Box::new(JsonTemplate::new(self.entry.format, self.separator)));
         out.extend_from_slice(start);
-        self.push_text(out);
+        match &template.text {
+            Some(text) => {
+                out.push(b'"');
+                text.render(self.entry.format, self.record, out);
+                out.push(b'"');
+            }
+            None => push_value(&self.to_string(), out),
+        }
         self.push_arguments(template, out);
         let (step, pass) = (self.step(), self.pass());
         if step.or(pass).is_some() {
@@ -65,6 +88,11 @@ impl Message<'_> {
             push_value(&stage.name(), out);
         }
         match self.invocation() {
+            Some([x, 0, 0]) => {
+                out.extend_from_slice(b",\"invocation\":[");
+                push_decimal(out, x.into());
+                out.extend_from_slice(b",0,0]");
+            }
             Some([x, y, z]) => {
                 out.extend_from_slice(b",\"invocation\":[");
                 for (coordinate, after) in [(x, b','), (y, b','), (z, b']')] {
@@ -77,25 +105,6 @@ impl Message<'_> {
         template.end.write(out);
     }
 
-    /// Most texts need no escape but for a newline at their end.
-    #[inline]
-    fn push_text(&self, out: &mut Vec<u8>) {
-        out.push(b'"');
-        let start = out.len();
-        self.render(out);
-        let (text, end): (&[u8], &[u8]) = match out[start..].strip_suffix(b"\n") {
-            Some(line) => (line, b"\\n\""),
-            None => (&out[start..], b"\""),
-        };
-        let is_plain = |byte: u8| (b' '..0x80).contains(&byte) & (byte != b'"') & (byte != b'\\');
-        if text.iter().fold(true, |so_far, &byte| so_far & is_plain(byte)) {
-            out.truncate(start + text.len());
-            return end.iter().for_each(|&byte| out.push(byte));
-        }
-        let quoted = out.split_off(start - 1);
-        push_value(&String::from_utf8_lossy(&quoted[1..]), out);
-    }
-
     #[inline]
     fn push_arguments(&self, template: &JsonTemplate, out: &mut Vec<u8>) {
         if template.has_strings {
@@ -106,6 +115,9 @@ impl Message<'_> {
             before.write(out);
             match scalar.number(scalar.load_bits(&self.record[*offset as usize..])) {
                 Number::Uint(whole) => push_decimal(out, whole),
+                Number::Float(value) if value.is_finite() => {
+                    out.extend_from_slice(zmij::Buffer::new().format_finite(value).as_bytes())
+                }
                 number => push_value(&number, out),
             }
         }

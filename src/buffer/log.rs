@@ -91,6 +91,8 @@ impl<'a> Log<'a> {
         self.separator = separator.into();
         for entry in &mut self.catalog.entries {
             entry.template.take();
+            #[cfg(feature = "cli")]
+            entry.json.take();
         }
     }
 

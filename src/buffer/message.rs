@@ -26,7 +26,7 @@ pub enum Argument {
 pub struct Message<'a> {
     pub(super) entry: &'a Entry<'a>,
     pub(super) record: &'a [u8],
-    separator: &'a [u8],
+    pub(super) separator: &'a [u8],
 }
 
 impl<'a> Message<'a> {

@@ -30,16 +30,35 @@ impl Sink for Vec<u8> {
     }
 }
 
+/// The most text that a window holds, and the longest copy.
+pub const WINDOW: usize = 128;
+pub const LONGEST_COPY: usize = 32;
+
 /// Room that is known to be enough. Unlike a `Vec`'s length, `used` can stay in a register.
 pub struct Window<'a> {
-    pub room: &'a mut [u8],
-    pub used: usize,
+    room: &'a mut [u8; WINDOW + LONGEST_COPY],
+    used: usize,
+}
+
+impl Window<'_> {
+    /// Appends what `write` gives, which is less than [`WINDOW`] bytes, or else nothing.
+    #[inline(always)]
+    pub fn append(out: &mut Vec<u8>, write: impl FnOnce(&mut Window) -> Option<()>) -> Option<()> {
+        let start = out.len();
+        out.extend_from_slice(&[0; WINDOW + LONGEST_COPY]);
+        let mut window = Window { room: out.last_chunk_mut()?, used: 0 };
+        let used = write(&mut window).map(|()| window.used);
+        out.truncate(start + used.unwrap_or(0));
+        used.map(drop)
+    }
 }
 
 impl Sink for Window<'_> {
     #[inline(always)]
     fn push_prefix<const N: usize>(&mut self, bytes: &[u8; N], length: usize) {
-        self.room[self.used..][..N].copy_from_slice(bytes);
+        debug_assert!(self.used + length < WINDOW);
+        // The remainder changes nothing, and spares the test of the bounds.
+        self.room[self.used % WINDOW..][..N].copy_from_slice(bytes);
         self.used += length;
     }
 }
@@ -61,13 +80,17 @@ fn push_last(out: &mut impl Sink, characters: u64, count: usize) {
     out.push_prefix(&(characters >> (64 - 8 * count)).to_le_bytes(), count);
 }
 
+#[inline(always)]
+pub fn count_digits(value: u32) -> usize {
+    let estimate = ((value | 1).ilog2() as usize * 77) >> 8;
+    estimate + 1 + usize::from(u64::from(value) >= POWERS_OF_TEN[estimate + 1])
+}
+
 /// Up to 8 digits, with no leading zero.
 #[inline(always)]
 fn push_leading(out: &mut impl Sink, value: u64) {
     // The count comes from the value, not from its digits, so the next write need not wait for them.
-    let estimate = ((value | 1).ilog2() as usize * 77) >> 8;
-    let count = estimate + 1 + usize::from(value >= POWERS_OF_TEN[estimate + 1]);
-    push_last(out, spread_decimal(value) | ASCII_ZEROS, count);
+    push_last(out, spread_decimal(value) | ASCII_ZEROS, count_digits(value as u32));
 }
 
 #[inline(always)]
@@ -108,7 +131,12 @@ pub fn push_hex32(out: &mut impl Sink, value: u32, least: usize, upper: bool) {
     spread = ((spread | spread << 4) & 0x0f0f_0f0f_0f0f_0f0f).swap_bytes();
     let letters = ((spread + 0x0606_0606_0606_0606) >> 4) & 0x0101_0101_0101_0101;
     let characters = spread + ASCII_ZEROS + letters * if upper { 7 } else { 39 };
-    push_last(out, characters, ((value | 1).ilog2() as usize / 4 + 1).max(least));
+    push_last(out, characters, count_hex_digits(value).max(least));
+}
+
+#[inline(always)]
+pub fn count_hex_digits(value: u32) -> usize {
+    (value | 1).ilog2() as usize / 4 + 1
 }
 
 pub fn push_hex(out: &mut impl Sink, value: u64, upper: bool) {

@@ -2,15 +2,14 @@
 
 use super::Scalar;
 use super::digits::{
-    ASCII_ZEROS, POWERS_OF_TEN, Sink, Window, push_decimal, push_hex32, push_padded_decimal, spread_decimal,
+    ASCII_ZEROS, LONGEST_COPY, POWERS_OF_TEN, Sink, Window, count_digits, count_hex_digits, push_decimal,
+    push_hex32, push_padded_decimal, spread_decimal,
 };
 use super::parse::{Flags, Spec};
 
-const WIDEST: usize = 32;
+const WIDEST: usize = LONGEST_COPY;
 /// Before padding: a sign, 7 digits, a point and 8 more.
 const LONGEST: usize = 17;
-/// How far past its own end a field may touch the window.
-pub const SLACK: usize = WIDEST;
 
 /// From 10^-46 to 10^54, each within 10^-14 of its own size.
 const FLOAT_POWERS: [f64; 101] = {
@@ -44,8 +43,17 @@ pub struct Shortcut {
     precision: u8,
     /// 0 if nothing is left to pad.
     width: u8,
-    flags: Flags,
+    padding: Padding,
+    /// What stands before a value that is not negative, or in hex, not zero.
+    mark: ([u8; 2], u8),
     is_upper: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+enum Padding {
+    Before,
+    Zeros,
+    After,
 }
 
 impl Shortcut {
@@ -69,67 +77,111 @@ impl Shortcut {
             _ => return None,
         };
         let is_upper = conversion.is_ascii_uppercase();
-        (width as usize <= WIDEST).then_some(Self {
-            kind,
-            precision: precision as u8,
-            width: width as u8,
-            flags,
-            is_upper,
-        })
+        let padding = match flags {
+            Flags { left: true, .. } => Padding::After,
+            Flags { zero: true, .. } => Padding::Zeros,
+            _ => Padding::Before,
+        };
+        let mark = match (kind, spec.sign(false)) {
+            (Kind::Hex, _) if flags.alternate => ([b'0', conversion], 2),
+            (Kind::Hex | Kind::Unsigned, _) | (_, None) => ([0; 2], 0),
+            (_, Some(sign)) => ([sign, 0], 1),
+        };
+        let (precision, width) = (precision as u8, u8::try_from(width).ok()?);
+        (usize::from(width) <= WIDEST).then_some(Self { kind, precision, width, padding, mark, is_upper })
     }
 
     pub fn longest(self) -> usize {
         LONGEST.max(self.width.into())
     }
 
-    /// None if the value needs the full way. The window has room for the longest and the slack.
+    /// None if the value needs the full way.
     #[inline(always)]
     pub fn write(&self, word: u32, out: &mut Window) -> Option<()> {
-        let start = out.used;
+        let precision = usize::from(self.precision);
+        let sign = || if word >> 31 == 0 { self.mark } else { (*b"- ", 1) };
         match self.kind {
-            Kind::Unsigned => {}
-            Kind::Hex if self.flags.alternate && word != 0 => {
-                out.push_prefix(if self.is_upper { b"0X" } else { b"0x" }, 2)
+            Kind::Unsigned => {
+                self.field(out, ([0; 2], 0), || count_digits(word), |out| push_decimal(out, word.into()))
             }
-            Kind::Hex => {}
-            _ if (self.flags.plus || self.flags.space) && word >> 31 == 0 => {
-                out.push_prefix(if self.flags.plus { b"+" } else { b" " }, 1)
+            Kind::Signed => {
+                let size = word.cast_signed().unsigned_abs();
+                self.field(out, sign(), || count_digits(size), |out| push_decimal(out, size.into()));
             }
-            _ => out.push_prefix(b"-", (word >> 31) as usize),
-        }
-        let (digits, precision) = (out.used, usize::from(self.precision));
-        match self.kind {
-            Kind::Unsigned => push_decimal(out, word.into()),
-            Kind::Signed => push_decimal(out, word.cast_signed().unsigned_abs().into()),
-            Kind::Hex => push_hex32(out, word, precision, self.is_upper),
-            Kind::Fixed => fixed(out, word, precision)?,
-            Kind::Scientific => Digits::of(word, precision)?.scientific(out, precision, self.is_upper),
-            Kind::General => Digits::of(word, precision)?.general(out, precision, self.is_upper),
-        }
-        if out.used - start < self.width.into() {
-            self.pad(out, start, digits);
+            Kind::Hex => {
+                let mark = (self.mark.0, if word == 0 { 0 } else { self.mark.1 });
+                self.field(
+                    out,
+                    mark,
+                    || count_hex_digits(word),
+                    |out| push_hex32(out, word, precision, self.is_upper),
+                );
+            }
+            Kind::Fixed => {
+                let (whole, fraction) = fixed(word, precision)?;
+                let write = |out: &mut Window| {
+                    push_decimal(out, whole.into());
+                    out.push_prefix(b".", 1);
+                    push_padded_decimal(out, fraction.into(), precision.min(8));
+                };
+                self.field(out, sign(), || count_digits(whole) + 1 + precision, write);
+            }
+            Kind::Scientific => {
+                let digits = Digits::of(word, precision)?;
+                self.field(
+                    out,
+                    sign(),
+                    || precision + 6,
+                    |out| digits.scientific(out, precision, self.is_upper),
+                );
+            }
+            Kind::General => {
+                let digits = Digits::of(word, precision)?;
+                self.field(
+                    out,
+                    sign(),
+                    || digits.general_length(precision),
+                    |out| digits.general(out, precision, self.is_upper),
+                );
+            }
         }
         Some(())
     }
 
+    /// Writes the mark and the digits, which have that `length`, with their padding.
     #[inline(always)]
-    fn pad(&self, out: &mut Window, start: usize, digits: usize) {
-        let gap = start + usize::from(self.width) - out.used;
-        if self.flags.left {
-            return out.push_prefix(&[b' '; WIDEST], gap);
+    fn field(
+        &self,
+        out: &mut Window,
+        (mark, marked): ([u8; 2], u8),
+        length: impl FnOnce() -> usize,
+        digits: impl FnOnce(&mut Window),
+    ) {
+        let (marked, mut after) = (usize::from(marked), 0);
+        if self.width == 0 {
+            out.push_prefix(&mark, marked);
+        } else {
+            let gap = usize::from(self.width).saturating_sub(marked + length());
+            if self.padding == Padding::Before {
+                out.push_prefix(&[b' '; WIDEST], gap);
+            }
+            out.push_prefix(&mark, marked);
+            match self.padding {
+                Padding::Before => {}
+                Padding::Zeros => out.push_prefix(&[b'0'; WIDEST], gap),
+                Padding::After => after = gap,
+            }
         }
-        let (at, filler) = if self.flags.zero { (digits, b'0') } else { (start, b' ') };
-        let mut field = [0; WIDEST];
-        field.copy_from_slice(&out.room[at..][..WIDEST]);
-        let length = std::mem::replace(&mut out.used, at) - at;
-        out.push_prefix(&[filler; WIDEST], gap);
-        out.push_prefix(&field, length);
+        digits(out);
+        if after > 0 {
+            out.push_prefix(&[b' '; WIDEST], after);
+        }
     }
 }
 
-/// `%.Nf` of a float's magnitude, in 64-bit arithmetic.
+/// The whole part and the digits of the fraction of a float's magnitude, in 64-bit arithmetic.
 #[inline(always)]
-fn fixed(out: &mut Window, bits: u32, precision: usize) -> Option<()> {
+fn fixed(bits: u32, precision: usize) -> Option<(u32, u32)> {
     let biased = Some((bits >> 23) & 0xff).filter(|&biased| biased < 150)?;
     // Past 63 bits the scaled value rounds to zero all the same, as do subnormals.
     let shift = (150 - biased).min(63);
@@ -138,10 +190,7 @@ fn fixed(out: &mut Window, bits: u32, precision: usize) -> Option<()> {
     let scaled = (mantissa & ((1 << shift) - 1)) * unit;
     let fraction = (scaled + (1 << (shift - 1)) - 1 + ((scaled >> shift) & 1)) >> shift;
     let carry = fraction == unit;
-    push_decimal(out, (mantissa >> shift) + u64::from(carry));
-    out.push_prefix(b".", 1);
-    push_padded_decimal(out, if carry { 0 } else { fraction }, precision);
-    Some(())
+    Some(((mantissa >> shift) as u32 + u32::from(carry), if carry { 0 } else { fraction as u32 }))
 }
 
 /// The rounded digits of a float's magnitude.
@@ -194,10 +243,25 @@ impl Digits {
         );
     }
 
+    /// How many of the rest come before the zeros at their end.
+    #[inline(always)]
+    fn needed(&self) -> usize {
+        8 - self.rest.leading_zeros() as usize / 8
+    }
+
+    #[inline(always)]
+    fn general_length(&self, precision: usize) -> usize {
+        let needed = self.needed();
+        match usize::try_from(self.exponent) {
+            Ok(whole) if whole <= precision => 1 + if needed > whole { 1 + needed } else { whole },
+            Err(_) if self.exponent >= -4 => (2 - self.exponent) as usize + needed,
+            _ => 5 + usize::from(needed > 0) + needed,
+        }
+    }
+
     #[inline(always)]
     fn general(&self, out: &mut Window, precision: usize, is_upper: bool) {
-        let needed = 8 - self.rest.leading_zeros() as usize / 8;
-        let rest = self.rest | ASCII_ZEROS;
+        let (needed, rest) = (self.needed(), self.rest | ASCII_ZEROS);
         match usize::try_from(self.exponent) {
             Ok(whole) if whole <= precision => {
                 out.push_prefix(&[b'0' + self.first], 1);

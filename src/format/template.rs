@@ -1,25 +1,22 @@
 //! A format compiled for rendering: one step a scalar, with every decision made beforehand.
 
-use super::digits::{Sink, Window};
+use super::digits::{LONGEST_COPY, Sink, WINDOW, Window};
 use super::parse::{Directive, Piece, Placed, Spec, bind};
-use super::quick::{SLACK, Shortcut};
+use super::quick::Shortcut;
 use super::types::sign_extend;
 use super::{Cell, Format, Scalar, float, integer};
 use crate::limits;
 
-/// The room for a quick message, its last fixed-size copy included.
-const WINDOW: usize = 192;
-
 /// Text, held inline when it is short enough for one fixed-size copy.
 #[derive(Debug, PartialEq)]
 pub enum Literal {
-    Short([u8; 32], u8),
+    Short([u8; LONGEST_COPY], u8),
     Long(Box<[u8]>),
 }
 
 impl Literal {
     pub fn new(text: &[u8]) -> Self {
-        let mut short = [0; 32];
+        let mut short = [0; LONGEST_COPY];
         match short.get_mut(..text.len()) {
             Some(room) => room.copy_from_slice(text),
             None => return Self::Long(text.into()),
@@ -28,7 +25,7 @@ impl Literal {
     }
 
     #[inline(always)]
-    fn short(&self) -> Option<(&[u8; 32], usize)> {
+    fn short(&self) -> Option<(&[u8; LONGEST_COPY], usize)> {
         if let Self::Short(bytes, length) = self { Some((bytes, usize::from(*length))) } else { None }
     }
 
@@ -63,6 +60,11 @@ pub struct Template {
 
 impl Template {
     pub fn new(format: &Format, separator: &[u8]) -> Self {
+        Self::spelled(format, separator, Literal::new)
+    }
+
+    /// With `spell` applied to all the text around the values.
+    pub fn spelled(format: &Format, separator: &[u8], spell: impl Fn(&[u8]) -> Literal) -> Self {
         let mut steps = Vec::new();
         let mut text = Vec::new();
         for piece in bind(format).0 {
@@ -80,55 +82,54 @@ impl Template {
                         if index > 0 {
                             text.extend(separator);
                         }
-                        steps.push(Step::new(&std::mem::take(&mut text), &directive, &stars, cell));
+                        steps.push(Step::new(spell(&std::mem::take(&mut text)), &directive, &stars, cell));
                     }
                     text.extend(directive.followed_by_l.then_some(b'l'));
                 }
             }
         }
-        let end = Literal::new(&text);
+        let end = spell(&text);
         let most = |step: &Step| Some(step.before.short()?.1 + step.shortcut?.longest());
         let longest: Option<usize> =
-            steps.iter().map(most).chain([end.short().map(|(bytes, _)| bytes.len())]).sum();
-        Self { steps, end, is_quick: longest.is_some_and(|longest| longest <= WINDOW) }
+            steps.iter().map(most).chain([end.short().map(|(_, length)| length)]).sum();
+        Self { steps, end, is_quick: longest.is_some_and(|longest| longest < WINDOW) }
     }
 
     /// Appends the message. `record` must be a whole record of `format`, id included.
     #[inline]
     pub fn render(&self, format: &Format, record: &[u8], out: &mut Vec<u8>) {
-        if self.is_quick {
-            let start = out.len();
-            out.extend_from_slice(&[0; WINDOW]);
-            let used = self.render_quickly(record, Window { room: &mut out[start..], used: 0 });
-            out.truncate(start + used.unwrap_or(0));
-            if used.is_some() {
-                return;
-            }
+        if !self.is_quick || Window::append(out, |window| self.render_quickly(record, window)).is_none() {
+            self.render_fully(format, record, out);
         }
-        self.render_fully(format, record, out);
     }
 
-    /// The message's length, or none if a value is too large for its shortcut.
+    /// Whether no value can give any text but a number's.
+    #[cfg(feature = "cli")]
+    pub fn has_numbers_alone(&self) -> bool {
+        self.steps.iter().all(|step| !b"sc".contains(&step.spec.conversion))
+    }
+
+    /// None if a value is too large for its shortcut.
     #[inline(always)]
-    fn render_quickly(&self, record: &[u8], mut window: Window) -> Option<usize> {
+    fn render_quickly(&self, record: &[u8], window: &mut Window) -> Option<()> {
         for step in &self.steps {
             let (text, length) = step.before.short()?;
             window.push_prefix(text, length);
-            step.take_shortcut(record, &mut window)?;
+            step.take_shortcut(record, window)?;
         }
         let (text, length) = self.end.short()?;
         window.push_prefix(text, length);
-        Some(window.used)
+        Some(())
     }
 
+    #[inline(never)]
     fn render_fully(&self, format: &Format, record: &[u8], out: &mut Vec<u8>) {
         for step in &self.steps {
             step.before.write(out);
-            let mut field = [0; 2 * SLACK];
-            let mut window = Window { room: &mut field, used: 0 };
-            match step.take_shortcut(record, &mut window).map(|()| window.used) {
-                Some(length) => out.push_prefix(&field, length),
-                None => step.write(format, record, out),
+            if step.shortcut.is_none()
+                || Window::append(out, |window| step.take_shortcut(record, window)).is_none()
+            {
+                step.write(format, record, out);
             }
         }
         self.end.write(out);
@@ -136,7 +137,7 @@ impl Template {
 }
 
 impl Step {
-    fn new(before: &[u8], directive: &Directive, stars: &[Placed], mut cell: Cell) -> Self {
+    fn new(before: Literal, directive: &Directive, stars: &[Placed], mut cell: Cell) -> Self {
         let mut stars = stars.iter().map(|(arg, offset)| arg.cells(*offset).next());
         let star_width = directive.star_width.then(|| stars.next()).flatten().flatten();
         let star_precision = stars.next().flatten();
@@ -150,7 +151,7 @@ impl Step {
         let narrow = directive.narrow.filter(|_| !cell.scalar.is_float() && spec.conversion != b'p');
         let shortcut =
             Shortcut::new(cell.scalar, &spec).filter(|_| directive.star_count() == 0 && narrow.is_none());
-        Self { before: Literal::new(before), shortcut, cell, spec, narrow, star_width, star_precision }
+        Self { before, shortcut, cell, spec, narrow, star_width, star_precision }
     }
 
     #[inline(always)]
