@@ -212,10 +212,13 @@ impl Instruction {
         self.is_between(Op::GroupNonUniformElect, Op::GroupNonUniformQuadSwap)
     }
 
-    /// Whether it takes a derivative, or makes, samples, reads, writes or asks about an image.
-    pub fn is_derivative_or_of_an_image(&self) -> bool {
+    pub fn is_derivative(&self) -> bool {
         self.is_between(Op::DPdx, Op::FwidthCoarse)
-            || self.is_between(Op::SampledImage, Op::ImageQuerySamples)
+    }
+
+    /// Whether it makes, samples, reads, writes or asks about an image.
+    pub fn is_of_an_image(&self) -> bool {
+        self.is_between(Op::SampledImage, Op::ImageQuerySamples)
     }
 
     fn is_between(&self, first: Op, last: Op) -> bool {

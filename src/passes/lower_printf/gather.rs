@@ -11,10 +11,15 @@ use crate::ir::emit::{Emitter, IntoId};
 use crate::ir::{Shader, variables};
 use crate::spirv::{Id, LoopControl, Op, StorageClass, view};
 
+pub const SLOTS: u32 = 256;
+const MASK_WORDS: usize = (SLOTS / u32::BITS) as usize;
+
 /// A bit for each slot.
-type Mask = u128;
-const MASK_WORDS: usize = (Mask::BITS / u32::BITS) as usize;
-pub const SLOTS: u32 = Mask::BITS;
+type Mask = [u32; MASK_WORDS];
+
+fn set_bit(mask: &mut Mask, slot: u32) {
+    mask[(slot / u32::BITS) as usize] |= 1 << (slot % u32::BITS);
+}
 
 /// The private variables.
 #[derive(Clone, Copy)]
@@ -22,6 +27,9 @@ pub struct Slots {
     array: Id,
     /// A mask of those that have been filled since the last flush.
     filled: [Id; MASK_WORDS],
+    /// What has been dropped and is yet to be counted in the log.
+    dropped: Id,
+    dropped_bytes: Id,
 }
 
 /// The records of one stretch. Each has slots of its own, in the order in which they may be made.
@@ -36,7 +44,7 @@ impl Batch {
     pub fn add(&mut self, words: u32) -> Option<u32> {
         let first = Some(self.slots).filter(|first| first + words <= SLOTS)?;
         self.slots += words;
-        self.last_slots |= 1 << (self.slots - 1);
+        set_bit(&mut self.last_slots, self.slots - 1);
         Some(first)
     }
 
@@ -46,15 +54,11 @@ impl Batch {
 
     /// For the function that [`Slots::flush`] is the body of.
     pub fn arguments(self, e: &mut Emitter) -> Vec<Id> {
-        [self.slots].into_iter().chain(words_of(self.last_slots)).map(|word| word.into_id(e)).collect()
+        [self.slots].into_iter().chain(self.last_slots).map(|word| word.into_id(e)).collect()
     }
 }
 
 pub const FLUSH_PARAMETERS: usize = 1 + MASK_WORDS;
-
-fn words_of(mask: Mask) -> [u32; MASK_WORDS] {
-    std::array::from_fn(|index| (mask >> (index as u32 * u32::BITS)) as u32)
-}
 
 impl Slots {
     pub fn declare(shader: &mut Shader) -> Self {
@@ -65,17 +69,19 @@ impl Slots {
         Self {
             array: variables::add_undefined_private(shader, "printf_slots", ty),
             filled: [(); MASK_WORDS].map(|()| variables::add_private(shader, "printf_filled_slots", zero)),
+            dropped: variables::add_private(shader, "printf_dropped", zero),
+            dropped_bytes: variables::add_private(shader, "printf_dropped_bytes", zero),
         }
     }
 
     pub fn fill(self, e: &mut Emitter, first: u32, words: &[Id]) {
-        let mut own: Mask = 0;
+        let mut own = Mask::default();
         for (&word, slot) in words.iter().zip(first..) {
             let pointer = self.slot(e, slot);
             e.store(pointer, word);
-            own |= 1 << slot;
+            set_bit(&mut own, slot);
         }
-        for (variable, bits) in self.filled.into_iter().zip(words_of(own)).filter(|(_, bits)| *bits != 0) {
+        for (variable, bits) in self.filled.into_iter().zip(own).filter(|(_, bits)| *bits != 0) {
             let before = e.load(variable);
             let after = e.binary(Op::BitwiseOr, before, bits);
             e.store(variable, after);
@@ -88,7 +94,7 @@ impl Slots {
         e.value(ty, view::AccessChain { base: self.array, element: None, indices: &[index] })
     }
 
-    /// Appends the records that have been made, or counts them as dropped, if the invocation `is_chosen`.
+    /// Appends the records that have been made, or drops them, if the invocation `is_chosen`.
     pub fn flush(self, e: &mut Emitter, log: &Log, is_chosen: Id, parameters: &[Id]) {
         let zero = 0.into_id(e);
         let filled = self.filled.map(|variable| e.load(variable));
@@ -106,10 +112,19 @@ impl Slots {
             e.do_while(LoopControl::DONT_UNROLL, |e| {
                 self.write_a_word(e, log, &walk, start, [&filled, &parameters[1..]])
             });
-            let (count, bytes) = (e.load(walk.dropped), e.load(walk.dropped_bytes));
-            let has_dropped = e.compare(Op::INotEqual, count, 0);
-            e.if_then(has_dropped, |e| protocol::count_drops(e, log, count, bytes));
         });
+    }
+
+    /// Adds what the flushes have dropped to the log's counters.
+    pub fn count_drops(self, e: &mut Emitter, log: &Log) {
+        let zero = 0.into_id(e);
+        let [count, bytes] = [self.dropped, self.dropped_bytes].map(|variable| {
+            let value = e.load(variable);
+            e.store(variable, zero);
+            value
+        });
+        let has_dropped = e.compare(Op::INotEqual, count, 0);
+        e.if_then(has_dropped, |e| protocol::count_drops(e, log, count, bytes));
     }
 
     /// One round of the loop, which goes from the last slot to the first, so that each id follows its
@@ -133,10 +148,10 @@ impl Slots {
         let fits = e.select(is_last, fits_so_far, fitted_before);
         e.store(walk.fits, fits);
         let lost_bytes = e.select(fits, 0, own_bytes);
-        add_to(e, walk.dropped_bytes, lost_bytes);
+        add_to(e, self.dropped_bytes, lost_bytes);
         let lost_words = e.binary(Op::UDiv, lost_bytes, WORD_BYTES);
         let lost_records = e.select(is_last, lost_words, 0);
-        add_to(e, walk.dropped, lost_records);
+        add_to(e, self.dropped, lost_records);
 
         let must_write = e.binary(Op::LogicalAnd, is_filled, fits);
         e.if_then(must_write, |e| {
@@ -155,19 +170,17 @@ struct Walk {
     bytes: Id,
     /// Whether the record at hand ends within the log.
     fits: Id,
-    dropped: Id,
-    dropped_bytes: Id,
 }
 
 impl Walk {
     fn new(e: &mut Emitter, slots: Id, bytes: Id) -> Self {
-        let (zero, no) = (0.into_id(e), e.declare().const_bool(false));
-        let [slots, bytes, fits, dropped, dropped_bytes] = [slots, bytes, no, zero, zero].map(|first| {
+        let no = e.declare().const_bool(false);
+        let [slots, bytes, fits] = [slots, bytes, no].map(|first| {
             let variable = e.local_variable(e.types().of(first));
             e.store(variable, first);
             variable
         });
-        Self { slots, bytes, fits, dropped, dropped_bytes }
+        Self { slots, bytes, fits }
     }
 }
 

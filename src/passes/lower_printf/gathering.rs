@@ -17,8 +17,8 @@ use crate::spirv::{Id, Instruction, Intrinsic, Op, view};
 
 /// Up to so many compile soon enough one by one, which runs faster.
 const FEW_CALLS: u32 = 4;
-/// On an old lavapipe, the rounds of all flushes must be within its budget.
-const MOST_CALLS_ON_A_BUDGET: u32 = 65_535 / SLOTS - 1;
+/// On an old lavapipe the rounds of all flushes, one for each word, must be within this.
+const BUDGET: u32 = 60_000;
 
 fn is_a_printf(one: &Instruction) -> bool {
     one.intrinsic() == Some(Intrinsic::Printf)
@@ -27,15 +27,23 @@ fn is_a_printf(one: &Instruction) -> bool {
 pub fn pays(shader: &Shader, settings: &Settings) -> bool {
     let Some(harness) = &settings.harness else { return false };
     let copies = inlined_copies(shader, &[harness.entry.function]);
-    let calls_in = |function: &Function| {
-        let own = function.instructions().filter(|one| is_a_printf(one)).count() as u32;
-        own.saturating_mul(copies.get(&function.id()).copied().unwrap_or(0))
+    let in_all = |weight: &dyn Fn(&Instruction) -> u32| {
+        let of_function = |function: &Function| {
+            let own = function
+                .instructions()
+                .filter(|one| is_a_printf(one))
+                .map(weight)
+                .fold(0, u32::saturating_add);
+            own.saturating_mul(copies.get(&function.id()).copied().unwrap_or(0))
+        };
+        shader.functions.iter().map(of_function).fold(0, u32::saturating_add)
     };
-    let calls = shader.functions.iter().map(calls_in).fold(0, u32::saturating_add);
+    let (calls, words) =
+        (in_all(&|_| 1), || in_all(&|one| record_words(shader, one, settings).unwrap_or(BUDGET)));
     let has_loops = || shader.functions.instructions().any(|one| one.op() == Op::LoopMerge);
     match settings.driver {
         Driver::Lavapipe => calls > FEW_CALLS,
-        Driver::OldLavapipe => calls > FEW_CALLS && calls <= MOST_CALLS_ON_A_BUDGET && !has_loops(),
+        Driver::OldLavapipe => calls > FEW_CALLS && !has_loops() && words() <= BUDGET,
         Driver::Any | Driver::OtherCpu => false,
     }
 }
@@ -56,11 +64,19 @@ pub fn lower(shader: &mut Shader, context: &mut Context, lowering: &mut Lowering
         slots.flush(e, &log, is_chosen, parameters);
         None
     });
-    for (index, Stretches { first_slots, flushes }) in all {
+    let count_drops = shader.add_function("printf_count_drops", None, &[], |e, _| {
+        let log = lowering.log.open(e);
+        slots.count_drops(e, &log);
+        None
+    });
+    for (index, Stretches { first_slots, flushes, ends }) in all {
         shader.rewrite_function(index, |e, position, instruction| {
             if let Some(batch) = flushes.get(&(position.block, position.index)) {
                 let arguments = batch.arguments(e);
                 e.call(flush, &arguments);
+            }
+            if ends.contains(&(position.block, position.index)) {
+                e.call(count_drops, &[]);
             }
             match view::Print::of(&instruction).zip(first_slots.get(&instruction.result)) {
                 Some((print, &first)) => {
@@ -98,12 +114,16 @@ fn record_lengths(shader: &Shader, function: &Function, settings: &Settings) -> 
         .collect();
     let mut lengths: FxHashMap<Id, u32> = FxHashMap::default();
     for one in function.instructions().filter(|one| is_a_printf(one) && !used.contains(&one.result)) {
-        let mut format = Call::describe(shader, view::Print::of(one).expect("it is a printf"))?.format;
-        (format.tag, format.origin) = (settings.tag, settings.origin);
-        let words = format.record_size() / WORD_BYTES;
+        let words = record_words(shader, one, settings)?;
         lengths.extend((words <= SLOTS).then_some((one.result, words)));
     }
     Ok(lengths)
+}
+
+fn record_words(shader: &Shader, printf: &Instruction, settings: &Settings) -> Result<u32> {
+    let mut format = Call::describe(shader, view::Print::of(printf).expect("it is a printf"))?.format;
+    (format.tag, format.origin) = (settings.tag, settings.origin);
+    Ok(format.record_size() / WORD_BYTES)
 }
 
 /// A private variable with the step, since a load from the board at each call would cost a branch.

@@ -36,6 +36,7 @@ pub struct LogDeclaration {
     pub helper_flag: Option<Id>,
     /// In a run: the specialization constant that takes the release order off every store.
     is_unfenced: Option<Id>,
+    is_marked: bool,
 }
 
 /// The log inside one helper.
@@ -154,6 +155,7 @@ impl LogDeclaration {
             scope,
             helper_flag: invocation::declare_helper_flag(shader)?,
             is_unfenced: None,
+            is_marked: settings.harness.is_some(),
         })
     }
 
@@ -182,7 +184,7 @@ impl LogDeclaration {
             is_unfenced: self.is_unfenced,
             exists: e.compare(Op::UGreaterThanEqual, size, layout::HEADER_BYTES),
             has_trailer,
-            is_marked: self.is_unfenced.is_some(),
+            is_marked: self.is_marked,
             capacity: e.binary(Op::ISub, size, trailer_bytes),
         }
     }
@@ -256,7 +258,7 @@ impl Log {
         e.if_else(self.exists, |e| self.load_from_board(e, board::STEP), |_| zero)
     }
 
-    /// In a run, and as the invocation starts or where the log exists.
+    /// In a run. A helper has no log, so it reads some word of the records, and must make no use of it.
     pub fn load_from_board(&self, e: &mut Emitter, offset: u32) -> Id {
         let pointer = self.word(e, self.capacity, layout::TRAILER_BYTES + offset);
         self.load(e, pointer)

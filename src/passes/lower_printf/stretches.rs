@@ -6,12 +6,11 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::gather::Batch;
-use crate::ir::analysis::{CallGraph, Flow, Provenance};
-use crate::ir::parts::TypeInfo;
+use crate::ir::analysis::{CallGraph, Crashes, Flow};
 use crate::ir::{Function, Shader};
 use crate::passes::Driver;
 use crate::spirv::view::{self, View};
-use crate::spirv::{Id, Instruction, Op, StorageClass};
+use crate::spirv::{Id, Instruction, Op};
 
 /// A block, and an index in it.
 type Position = (usize, usize);
@@ -23,30 +22,30 @@ pub struct Stretches {
     pub first_slots: FxHashMap<Id, u32>,
     /// By the instruction that each goes before.
     pub flushes: FxHashMap<Position, Batch>,
+    /// The flushes that end a stretch. The others only make room.
+    pub ends: FxHashSet<Position>,
 }
 
 /// Tells the instructions that may stand in a stretch.
 pub struct Hazards<'a> {
     shader: &'a Shader,
-    provenance: Provenance,
+    crashes: Crashes<'a>,
     /// Those that hold a hazard, a loop or a printf, at any depth.
     functions: FxHashSet<Id>,
     harmless_sets: Vec<Id>,
-    guards_shared_memory: bool,
 }
 
 impl<'a> Hazards<'a> {
     pub fn new(shader: &'a Shader, driver: Driver) -> Self {
         let mut hazards = Self {
             shader,
-            provenance: Provenance::new(shader),
+            crashes: Crashes::new(shader, driver == Driver::Lavapipe),
             functions: FxHashSet::default(),
             harmless_sets: [
                 shader.globals.debug_sets(),
                 shader.globals.imports(|name| name == "GLSL.std.450"),
             ]
             .concat(),
-            guards_shared_memory: driver == Driver::Lavapipe,
         };
         let returns = |one: &Instruction| matches!(one.op(), Op::Return | Op::ReturnValue);
         hazards.functions =
@@ -56,18 +55,18 @@ impl<'a> Hazards<'a> {
 
     fn is_harmless(&self, one: &Instruction) -> bool {
         match one.view() {
-            View::Load(view::Load { pointer, .. })
-            | View::Store(view::Store { pointer, .. })
-            | View::Atomic(view::Atomic { pointer, .. })
-            | View::ArrayLength(view::ArrayLength { block: pointer, .. }) => {
-                self.is_guarded(pointer) && !self.orders_memory(one)
+            _ if self.crashes.may_crash(one) => false,
+            View::Load(_) | View::Store(_) | View::Atomic(_) | View::ArrayLength(_) => {
+                !self.orders_memory(one)
             }
             View::Call(call) => !self.functions.contains(&call.function),
             View::AccessChain(_) | View::Phi(_) | View::Variable(_) | View::SelectionMerge(_) => true,
             View::Branch(_) | View::BranchIf(_) | View::Switch(_) => true,
             _ => {
-                let only_computes =
-                    one.is_arithmetic() || one.is_subgroup_operation() || one.is_derivative_or_of_an_image();
+                let only_computes = one.is_arithmetic()
+                    || one.is_subgroup_operation()
+                    || one.is_derivative()
+                    || one.is_of_an_image();
                 only_computes || one.is_line() || one.is_of_set(&self.harmless_sets) || one.op() == Op::Undef
             }
         }
@@ -76,23 +75,6 @@ impl<'a> Hazards<'a> {
     /// An old lavapipe takes such an atomic for a barrier.
     fn orders_memory(&self, one: &Instruction) -> bool {
         view::Atomic::of(one).is_some_and(|atomic| self.shader.constants().bits(atomic.semantics) != Some(0))
-    }
-
-    /// Whether lavapipe keeps any access through it from crashing, in a run.
-    fn is_guarded(&self, pointer: Id) -> bool {
-        use StorageClass::*;
-        let (types, path) = (self.shader.types(), self.provenance.path(pointer));
-        let is_variable = self.shader.globals.get(path.root).is_some();
-        let is_one_descriptor = || !matches!(types.info(types.pointee_of(path.root)), TypeInfo::Array { .. });
-        let has_fixed_indices =
-            || path.steps.iter().all(|step| self.shader.constants().bits(step.index).is_some());
-        match types.class_of(pointer) {
-            Some(Function | Private) => true,
-            Some(Workgroup) if self.guards_shared_memory => true,
-            Some(Uniform | StorageBuffer | UniformConstant) => is_variable && is_one_descriptor(),
-            Some(Workgroup | Input | Output | PushConstant) => is_variable && has_fixed_indices(),
-            _ => false,
-        }
     }
 }
 
@@ -143,7 +125,7 @@ impl Finder<'_> {
             if self.words.contains_key(&one.result) {
                 self.add_calls(&[one.result], (block, index));
             } else if !self.hazards.is_harmless(one) {
-                self.flush((block, index));
+                self.end_stretch((block, index));
             }
         }
         let ending = (block, code.ending());
@@ -155,7 +137,7 @@ impl Finder<'_> {
             _ => None,
         };
         if next.is_none() {
-            self.flush(ending);
+            self.end_stretch(ending);
         }
         next
     }
@@ -204,19 +186,73 @@ impl Finder<'_> {
             let slots = calls.iter().map(|call| Some((*call, batch.add(words[call])?)));
             Some((slots.collect::<Option<Vec<(Id, u32)>>>()?, batch))
         };
-        let placed = place_in(self.batch).or_else(|| {
-            self.flush(start);
-            place_in(Batch::default())
-        });
-        let Some((slots, batch)) = placed else { return false };
+        let (slots, batch) = match (place_in(self.batch), place_in(Batch::default())) {
+            (Some(placed), _) => placed,
+            (None, Some(placed)) => {
+                self.found.flushes.insert(start, self.batch);
+                placed
+            }
+            (None, None) => return false,
+        };
         self.found.first_slots.extend(slots);
         self.batch = batch;
         true
     }
 
-    fn flush(&mut self, before: Position) {
+    fn end_stretch(&mut self, before: Position) {
         if !self.batch.is_empty() {
             self.found.flushes.insert(before, std::mem::take(&mut self.batch));
+            self.found.ends.insert(before);
         }
+    }
+}
+
+#[cfg(all(test, feature = "frontend"))]
+mod tests {
+    use crate::ir::testing::{calls, glsl};
+    use crate::passes::testing::try_after;
+    use crate::passes::{Driver, Harness};
+
+    /// How often `main` flushes, with this between five calls and one more.
+    fn flushes(driver: Driver, declarations: &str, code: &str) -> usize {
+        let print = "debugPrintfEXT(\"%u\", n);";
+        let shader = glsl(&format!(
+            "layout(binding = 0) buffer B {{ uint n; uint all[]; }}; {declarations}
+            uint loud() {{ {print} return n; }} void main() {{ {} {code} {print} }}",
+            print.repeat(5)
+        ));
+        let harness = Harness::of(shader.entries.all().remove(0));
+        let after = try_after("lower_printf", shader, |settings| {
+            (settings.driver, settings.harness) = (driver, Some(harness))
+        });
+        calls(&after.unwrap().shader, "main").iter().filter(|callee| **callee == "printf_flush").count()
+    }
+
+    #[test]
+    fn a_stretch_ends_only_before_what_could_lose_its_records() {
+        let on_lavapipe = |declarations: &str, code: &str| flushes(Driver::Lavapipe, declarations, code);
+        assert_eq!(
+            on_lavapipe("", "if (n > 1u) { all[n]++; debugPrintfEXT(\"a\"); } else n = min(n, 4u);"),
+            1
+        );
+        for hazard in ["barrier();", "if (n > 1u) return;", "while (n > 1u) {}", "abortEXT();", "n = loud();"]
+        {
+            assert_eq!(on_lavapipe("", &format!("if (n > 0u) {{ {hazard} }}")), 2, "{hazard}");
+        }
+        assert_eq!(
+            [Driver::Lavapipe, Driver::OldLavapipe].map(|one| flushes(
+                one,
+                "shared uint tile[4];",
+                "tile[n] = 1u;"
+            )),
+            [1, 2]
+        );
+        assert_eq!(flushes(Driver::Any, "", ""), 0);
+    }
+
+    #[test]
+    fn an_image_from_an_array_ends_a_stretch_where_it_is_loaded_and_where_it_is_read() {
+        let code = "n = uint(texelFetch(pictures[n], ivec2((debugPrintfEXT(\"a\"), 0)), 0).x);";
+        assert_eq!(flushes(Driver::Lavapipe, "layout(binding = 1) uniform sampler2D pictures[2];", code), 3);
     }
 }
