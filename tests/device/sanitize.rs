@@ -250,3 +250,25 @@ fn a_short_loop_gives_its_first_fault_and_counts_them_all_in_any_form() {
         ran.fails(1, "`values[8]` is read").fails(1, "in invocation (1,0,0); 17 times");
     }
 }
+
+#[test]
+fn a_counted_loop_that_does_not_reach_its_end_still_gives_its_findings() {
+    let folder = Folder::new();
+    let start = "#extension GL_EXT_buffer_reference_uvec2 : require
+        layout(local_size_x = 2) in; layout(constant_id = 0) const uint STEP = 1u;
+        layout(buffer_reference) buffer Wild { uint word; }; layout(push_constant) uniform Push { uvec2 address; };
+        layout(binding = 0) coherent buffer Data { uint flag; float x, root; };";
+    for (flags, code) in [
+        (
+            "",
+            "if (gl_LocalInvocationIndex == 1u) abortEXT();
+            for (uint j = 0u; j < 200u; j++) for (uint i = 0u; i < 200u; i++) { if (flag != 0u) break; FAULT }",
+        ),
+        ("--set address=16,0", "for (uint i = 0u; i < 4u; i++) { FAULT if (i == 2u) Wild(address).word = 1u; }"),
+        ("--each STEP=1,0 --timeout 1", "for (uint i = 0u; i < 4u; i += STEP) { if (STEP == 0u) FAULT }"),
+    ] {
+        let code = code.replace("FAULT", "root = sqrt(x - 1.0);");
+        let ran = folder.shader("a.comp", &format!("{start} void main() {{ {code} }}")).vkprintf(&format!("run a.comp --sanitize=nan {flags}"));
+        assert!(ran.stderr.contains("`sqrt(-1)` gives"), "{code}: {ran:#?}");
+    }
+}

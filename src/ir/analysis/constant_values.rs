@@ -38,6 +38,13 @@ impl ConstantValues {
         values
     }
 
+    /// Only the scalars that no pipeline can change.
+    pub fn fixed(shader: &Shader) -> Self {
+        let with_bits =
+            |constant: &Instruction| Some((constant.result, vec![shader.constants().bits(constant.result)?]));
+        Self(shader.globals.declarations().iter().filter_map(with_bits).collect())
+    }
+
     pub fn components(&self, id: Id) -> Option<&[u64]> {
         self.0.get(&id).map(Vec::as_slice)
     }

@@ -20,6 +20,8 @@ pub struct Rounds<'a> {
     flow: &'a Flow,
     constants: &'a ConstantValues,
     dominators: Dominators,
+    /// For each block in any loop, the header of the innermost.
+    innermost_loops: FxHashMap<usize, usize>,
     definitions: FxHashMap<Id, Placed<'a>>,
     /// For each local variable that is only ever loaded and stored whole: each store's block and value.
     stores: FxHashMap<Id, Vec<(usize, Id)>>,
@@ -73,7 +75,20 @@ impl<'a> Rounds<'a> {
             }
         }
         stores.retain(|variable, _| !otherwise_used.contains(variable));
-        Self { shader, function, flow, constants, dominators: Dominators::new(flow), definitions, stores }
+        let blocks_of = |one: Loop| {
+            flow.region(one.header, &[one.merge]).into_iter().map(move |block| (block, one.header))
+        };
+        let innermost_loops = flow.loops().flat_map(blocks_of).collect();
+        Self {
+            shader,
+            function,
+            flow,
+            constants,
+            dominators: Dominators::new(flow),
+            innermost_loops,
+            definitions,
+            stores,
+        }
     }
 
     /// A number of rounds that the loop does not pass. None if no counter shows one, or it is large.
@@ -86,12 +101,14 @@ impl<'a> Rounds<'a> {
             self.flow.index_of(label).is_some_and(|block| block == one.header || goes_round.contains(&block))
         };
         let in_every_round = inside.iter().copied().filter(|&block| self.dominators.dominates(block, latch));
-        let in_every_round: FxHashSet<usize> = in_every_round.collect();
+        let is_in_no_inner_loop = |block: &usize| self.innermost_loops.get(block) == Some(&one.header);
+        let in_every_round: FxHashSet<usize> = in_every_round.filter(is_in_no_inner_loop).collect();
         let by_the_test_in = |&block: &usize| {
             let branch = view::BranchIf::of(self.function.blocks[block].body.last()?)?;
             let goes_on_if = Some(stays(branch.then)).filter(|&then| then != stays(branch.otherwise))?;
             let test = self.formula(branch.condition, &inside)?;
-            let (mut count, step) = self.start_and_step(test.counter, &inside, &in_every_round)?;
+            let (mut count, step) =
+                self.start_and_step(test.counter, one.header, &inside, &in_every_round)?;
             // The first round is passed over, since its test may come before the step or after it.
             (2..=MOST_ROUNDS).find_map(|rounds| {
                 let ends = step.of(count).and_then(|next| test.of(next)) == Some((!goes_on_if).into());
@@ -106,6 +123,7 @@ impl<'a> Rounds<'a> {
     fn start_and_step(
         &self,
         counter: Id,
+        header: usize,
         inside: &FxHashSet<usize>,
         in_every_round: &FxHashSet<usize>,
     ) -> Option<(u64, Formula)> {
@@ -117,9 +135,13 @@ impl<'a> Rounds<'a> {
             None => self.stores.get(&counter)?.clone(),
         };
         let (steps, starts): (Vec<_>, Vec<_>) = given.iter().partition(|(block, _)| inside.contains(block));
-        let (&[(step_block, step)], &[(_, start)]) = (&steps[..], &starts[..]) else { return None };
+        let (&[(step_block, step)], &[(start_block, start)]) = (&steps[..], &starts[..]) else { return None };
         let step = self.formula(step, inside).filter(|step| step.counter == counter)?;
-        in_every_round.contains(&step_block).then_some((self.constants.scalar(start)?, step))
+        let before = self.dominators.immediate(header)?;
+        let starts_each_time = self.dominators.dominates(start_block, header)
+            && self.innermost_loops.get(&start_block) == self.innermost_loops.get(&before);
+        (starts_each_time && in_every_round.contains(&step_block))
+            .then_some((self.constants.scalar(start)?, step))
     }
 
     fn formula(&self, value: Id, inside: &FxHashSet<usize>) -> Option<Formula> {

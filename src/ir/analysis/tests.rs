@@ -220,8 +220,20 @@ fn a_loop_that_may_not_end_soon_has_no_count() {
         "for (uint i = 0u; i < 4u;) if (n == 0u) i++;",
         "for (uint i = 0u;; i++) if (n == 0u) { if (i > 4u) break; }",
         "uint i = 0u; do { i++; } while (i != 0u);",
+        "for (uint i = 0u; i != 5u;) { uint j = 0u; do { i++; j++; } while (j < 2u); }",
+        "uint i; if (n == 0u) i = 0u; for (; i != 4u; i++) {}",
         "for (uint i = 0u; i < 100000u; i++) {}",
     ] {
         assert_eq!(rounds_of(endless), None, "{endless}");
     }
+}
+
+#[test]
+fn a_counter_that_is_not_started_afresh_gives_no_count() {
+    let shader =
+        glsl("void main() { uint i = 0u; for (uint j = 0u; j < 2u; j++) do { i++; } while (i != 4u); }");
+    let (main, constants) = (function(&shader, "main"), ConstantValues::fixed(&shader));
+    let flow = Flow::new(&shader, main);
+    let rounds = Rounds::new(&shader, main, &flow, &constants);
+    assert_eq!(Vec::from_iter(flow.loops().map(|one| rounds.at_most(one))), [Some(3), None]);
 }

@@ -6,7 +6,7 @@
 mod waiting;
 
 use super::halt_together::{is_workgroup_barrier, needs_everyone};
-use super::{Context, Progress};
+use super::{Context, Progress, Settings};
 use crate::Result;
 use crate::format::Scalar;
 use crate::ir::analysis::usage;
@@ -22,11 +22,20 @@ const ROUNDS_A_POLL: u32 = 1024;
 /// Counted in these steps, the rounds wrap around to 0 when a poll is due.
 const ROUND_STEP: u32 = u32::MAX / ROUNDS_A_POLL + 1;
 
+/// The loops in which this pass will halt an invocation.
+pub fn polled_loops(shader: &Shader, settings: &Settings) -> Vec<WaitingLoops> {
+    if shader.contains(Intrinsic::PrintfAbort) {
+        waiting::find(shader, !settings.spares_bystanders())
+    } else {
+        Vec::new()
+    }
+}
+
 pub fn run(shader: &mut Shader, context: &mut Context) -> Result<Progress> {
     if !shader.contains(Intrinsic::PrintfAbort) {
         return Ok(false);
     }
-    let waiting = waiting::find(shader, !context.settings.spares_bystanders());
+    let waiting = polled_loops(shader, context.settings);
     if waiting.is_empty() && !shader.functions.instructions().any(|one| needs_everyone(shader, one)) {
         return Ok(false);
     }

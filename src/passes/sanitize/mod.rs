@@ -32,7 +32,7 @@ use rustc_hash::FxHashSet;
 
 use super::{Context, Progress, Settings};
 use crate::diagnostic::ensure;
-use crate::ir::analysis::{CallGraph, ConstantValues, Provenance, inlined_copies};
+use crate::ir::analysis::{CallGraph, Provenance, inlined_copies};
 use crate::ir::emit::Emitter;
 use crate::ir::{Shader, Stage};
 use crate::sanitize::catalog::Site;
@@ -152,9 +152,7 @@ impl Checked {
         let (head_mask, counts_ends) =
             (spaces.head_mask, spaces.has_barriers && reporting != Reporting::Every);
 
-        let given = settings.harness.as_ref().map(|harness| harness.specialization.clone());
-        let constants = ConstantValues::new(&shader, &given.unwrap_or_default());
-
+        let loop_ends = short_loops::find(&shader, &live, settings);
         let ledger = Ledger::declare(&mut shader, context)?;
         let mut sweep = Sweep {
             reporter: Reporter::new(&mut shader, &ledger, settings, reporting.clone())?,
@@ -169,10 +167,9 @@ impl Checked {
             }
             let mut scene = Scene::new(&shader, index, &provenance, settings);
             scene.copies = copies.get(&shader.functions[index].id()).copied().unwrap_or(1);
-            let loop_ends = short_loops::ends_by_block(&shader, &shader.functions[index], &constants);
             shader.rewrite_function(index, |e, position, instruction| {
                 scene.enter(&instruction);
-                sweep.reporter.loop_end = loop_ends.get(&position.block).copied();
+                sweep.reporter.loop_end = loop_ends[&index].get(&position.block).copied();
                 sweep.visit(e, &scene, instruction);
                 Ok(())
             })?;

@@ -4,18 +4,49 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::ir::analysis::{ConstantValues, Flow, Loop, Rounds};
+use crate::ir::analysis::{ConstantValues, Crashes, Flow, Loop, Rounds};
 use crate::ir::{Function, Shader};
+use crate::passes::{Driver, Settings, poll_abort};
+use crate::sanitize::Check;
 use crate::spirv::{Id, Instruction, Intrinsic, Op};
 
 /// Of a loop and those inside it, multiplied.
 const MOST_ROUNDS: u32 = 1 << 16;
 
-/// For each block that is in any: the merge label of the outermost one.
-pub fn ends_by_block(
+/// For each function by its index, and each of its blocks that is in any: the merge label of the outermost one.
+pub fn find(
+    shader: &Shader,
+    functions: &[usize],
+    settings: &Settings,
+) -> FxHashMap<usize, FxHashMap<usize, Id>> {
+    let constants = match settings.harness.as_ref().filter(|harness| !harness.varies_constants) {
+        Some(harness) => ConstantValues::new(shader, &harness.specialization),
+        None => ConstantValues::fixed(shader),
+    };
+    // With `bounds` a wild index is left out. Inside a program, the ends of a reference are not known.
+    let is_all_guarded = settings.sanitize.checks.contains(Check::Bounds) && settings.harness.is_some();
+    let crashes = (!is_all_guarded).then(|| Crashes::new(shader, settings.driver != Driver::OldLavapipe));
+    let polled = poll_abort::polled_loops(shader, settings);
+    let of_function = |&index: &usize| {
+        let function = &shader.functions[index];
+        let headers = polled.iter().find(|loops| loops.function == index).map(|loops| &loops.headers);
+        let may_stop = |block: usize| {
+            let may_crash =
+                |one: &Instruction| crashes.as_ref().is_some_and(|crashes| crashes.may_crash(one));
+            headers.is_some_and(|headers| headers.contains(&block))
+                || function.blocks[block].body.iter().any(|one| may_leave_or_wait(one) || may_crash(one))
+        };
+        (index, ends_by_block(shader, function, &constants, may_stop))
+    };
+    functions.iter().map(of_function).collect()
+}
+
+/// `may_stop` tells the blocks that an invocation may never get past.
+fn ends_by_block(
     shader: &Shader,
     function: &Function,
     constants: &ConstantValues,
+    may_stop: impl Fn(usize) -> bool,
 ) -> FxHashMap<usize, Id> {
     let flow = Flow::new(shader, function);
     let rounds = Rounds::new(shader, function, &flow, constants);
@@ -24,8 +55,7 @@ pub fn ends_by_block(
     let is_short = |inside: &FxHashSet<usize>| {
         let mut of_each = inside.iter().filter_map(|block| rounds.get(block));
         let in_all = of_each.try_fold(1, |product: u32, &rounds| product.checked_mul(rounds?));
-        in_all.is_some_and(|rounds| rounds <= MOST_ROUNDS)
-            && !inside.iter().flat_map(|&block| &function.blocks[block].body).any(may_leave_or_wait)
+        in_all.is_some_and(|rounds| rounds <= MOST_ROUNDS) && !inside.iter().any(|&block| may_stop(block))
     };
     let mut ends: FxHashMap<usize, Id> = FxHashMap::default();
     for Loop { header, merge, .. } in flow.loops() {
