@@ -1,4 +1,4 @@
-//! Takes the hint to unroll off every loop, for a CPU driver: its compiler may take minutes over them.
+//! Takes the hints to unroll off loops, for a CPU driver: its compiler may take minutes over them.
 
 use rustc_hash::FxHashMap;
 
@@ -12,17 +12,17 @@ use crate::spirv::{Id, Instruction, LoopControl, view};
 /// left for the loops that other passes add.
 const MOST_ROUNDS: u64 = 60_000;
 
-pub fn is_on(settings: &Settings) -> bool {
-    settings.driver != Driver::Any && !settings.keeps_hints
-}
-
 pub fn run(shader: &mut Shader, context: &mut Context) -> Result<Progress> {
     let is_hinted = |one: &Instruction| {
         view::LoopMerge::of(one).is_some_and(|merge| merge.control & LoopControl::UNROLL.bits() != 0)
     };
-    if !shader.functions.instructions().any(is_hinted)
-        || (context.settings.driver == Driver::OldLavapipe && !has_few_rounds(shader, context.settings))
-    {
+    let settings = context.settings;
+    let may_drop = || match settings.driver {
+        Driver::Any => false,
+        Driver::OldLavapipe => has_few_rounds(shader, settings),
+        Driver::Lavapipe | Driver::OtherCpu => true,
+    };
+    if settings.keeps_hints || !shader.functions.instructions().any(is_hinted) || !may_drop() {
         return Ok(false);
     }
     shader.rewrite_where(is_hinted, |e, mut instruction| {

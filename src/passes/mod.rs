@@ -46,7 +46,7 @@ pub const PASSES: &[Pass] = {
         row("lift_printf",         Lift,  Declared(lift_printf::is_its_import), lift_printf::run),
         row("lift_abort",          Lift,  Declared(lift_abort::declares_them),  lift_abort::run),
         row("trace",               Lift,  Asked(trace::is_on),                  trace::run),
-        row("drop_hints",          Lower, Asked(drop_hints::is_on),             drop_hints::run),
+        row("drop_hints",          Lower, InHarness,                            drop_hints::run),
         row("sanitize",            Lower, Asked(sanitize::is_on),               sanitize::run),
         row("strip_debug_info",    Lower, InHarness,                            strip_debug_info::run),
         row("assign_bindings",     Lower, InHarness,                            assign_bindings::run),
