@@ -5,6 +5,7 @@
 mod assign_bindings;
 mod context;
 mod drop_hints;
+mod gathering;
 mod halt_together;
 mod invocation;
 mod lift_abort;

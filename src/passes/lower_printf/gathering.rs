@@ -2,8 +2,7 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::gather::{FLUSH_PARAMETERS, SLOTS, Slots};
-use super::stretches::{self, Hazards, Stretches};
+use super::flush::Flush;
 use super::{Lowering, needs_log, protocol};
 use crate::Result;
 use crate::buffer::board;
@@ -12,6 +11,8 @@ use crate::format::Scalar;
 use crate::ir::analysis::inlined_copies;
 use crate::ir::printf::Call;
 use crate::ir::{Function, Shader, variables};
+use crate::passes::gathering::stretches::{self, Hazards, Stretches};
+use crate::passes::gathering::{FLUSH_PARAMETERS, SLOTS};
 use crate::passes::{Context, Driver, Settings, invocation};
 use crate::spirv::{Id, Instruction, Intrinsic, Op, view};
 
@@ -49,7 +50,7 @@ pub fn pays(shader: &Shader, settings: &Settings) -> bool {
 }
 
 pub fn lower(shader: &mut Shader, context: &mut Context, lowering: &mut Lowering) -> Result<()> {
-    let (settings, slots) = (lowering.settings, Slots::declare(shader));
+    let (settings, writer) = (lowering.settings, Flush::declare(shader));
     let step = settings.origin.has_step.then(|| declare_step(shader, lowering)).transpose()?;
     let hazards = Hazards::new(shader, settings.driver);
     let mut all: Vec<(usize, Stretches)> = Vec::new();
@@ -61,12 +62,12 @@ pub fn lower(shader: &mut Shader, context: &mut Context, lowering: &mut Lowering
     let parameters = [shader.declare().scalar_type(Scalar::U32); FLUSH_PARAMETERS];
     let flush = shader.add_function("printf_flush", None, &parameters, |e, parameters| {
         let (log, is_chosen) = (lowering.log.open(e), lowering.selection.is_chosen(e, settings));
-        slots.flush(e, &log, is_chosen, parameters);
+        writer.write(e, &log, is_chosen, parameters);
         None
     });
     let count_drops = shader.add_function("printf_count_drops", None, &[], |e, _| {
         let log = lowering.log.open(e);
-        slots.count_drops(e, &log);
+        writer.count_drops(e, &log);
         None
     });
     for (index, Stretches { first_slots, flushes, ends }) in all {
@@ -85,7 +86,7 @@ pub fn lower(shader: &mut Shader, context: &mut Context, lowering: &mut Lowering
                     words.extend(
                         lowering.invocation.into_iter().flat_map(|own| own.tag_words(e, settings.tag)),
                     );
-                    slots.fill(e, first, &words);
+                    writer.slots.fill(e, first, &words);
                     // Only a name or a decoration can refer to the result.
                     let source = protocol::result(e, protocol::NOT_DROPPED);
                     e.push(Instruction::value(

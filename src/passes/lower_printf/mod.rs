@@ -4,14 +4,13 @@
 //! a loop: lavapipe 22.3 counts every loop against one small budget. Where that is no matter, a shader
 //! with many calls gathers their records instead.
 
-mod gather;
+mod flush;
 mod gathering;
 pub(super) mod log;
 pub(super) mod pack;
 pub(super) mod protocol;
 pub(super) mod ring;
 mod selection;
-mod stretches;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 

@@ -5,7 +5,7 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::gather::Batch;
+use super::Batch;
 use crate::ir::analysis::{CallGraph, Crashes, Flow};
 use crate::ir::{Function, Shader};
 use crate::passes::Driver;
