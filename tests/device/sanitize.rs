@@ -272,3 +272,16 @@ fn a_counted_loop_that_does_not_reach_its_end_still_gives_its_findings() {
         assert!(ran.stderr.contains("`sqrt(-1)` gives"), "{code}: {ran:#?}");
     }
 }
+
+#[test]
+fn a_race_is_found_among_many_accesses_in_a_row() {
+    let folder = Folder::new();
+    let own = "values[me] += 1u; if (me == 1u) values[me + 8u] = 2u;".repeat(3);
+    let source = format!(
+        "layout(local_size_x = 4) in; {BUFFER} void main() {{ uint me = gl_LocalInvocationIndex; {own}
+        if (me == 2u) values[9] = 3u;
+        {own} }}"
+    );
+    let ran = folder.shader("a.comp", &source).vkprintf("run a.comp --sanitize=race --validate");
+    ran.fails(1, "`values[9]` is written here").fails(1, "a.comp:5");
+}

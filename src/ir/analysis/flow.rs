@@ -162,6 +162,10 @@ impl Flow {
         finished
     }
 
+    pub fn blocks_in_loops(&self) -> FxHashSet<usize> {
+        self.loops().flat_map(|one| self.region(one.header, &[one.merge])).collect()
+    }
+
     /// In the order of their headers, so an outer loop comes before those inside it.
     pub fn loops(&self) -> impl Iterator<Item = Loop> {
         self.declared.iter().enumerate().filter_map(|(header, declared)| match declared[..] {

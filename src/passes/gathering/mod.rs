@@ -44,10 +44,6 @@ impl Batch {
         Some(first)
     }
 
-    pub fn is_empty(self) -> bool {
-        self.slots == 0
-    }
-
     /// For a flush: how many slots it has, and the mask of those that end a record.
     pub fn arguments(self, e: &mut Emitter) -> Vec<Id> {
         [self.slots].into_iter().chain(self.last_slots).map(|word| word.into_id(e)).collect()

@@ -78,8 +78,14 @@ impl<'a> Hazards<'a> {
     }
 }
 
-/// `words` has the length of the record of each call that may be gathered, by its result.
-pub fn find(function: &Function, hazards: &Hazards, words: &FxHashMap<Id, u32>) -> Stretches {
+/// `words` has the length of the record of each call that may be gathered, by its result. A batch of
+/// fewer than `least_calls` is not gathered.
+pub fn find(
+    function: &Function,
+    hazards: &Hazards,
+    words: &FxHashMap<Id, u32>,
+    least_calls: usize,
+) -> Stretches {
     let flow = Flow::new(hazards.shader, function);
     let order = flow.structured_order();
     let mut finder = Finder {
@@ -90,7 +96,9 @@ pub fn find(function: &Function, hazards: &Hazards, words: &FxHashMap<Id, u32>) 
         declared: flow.declared.iter().flatten().copied().collect(),
         flow,
         seen: FxHashSet::default(),
+        least_calls,
         batch: Batch::default(),
+        first_slots: Vec::new(),
         found: Stretches::default(),
     };
     for start in order {
@@ -112,7 +120,10 @@ struct Finder<'a> {
     /// The merge blocks and continue targets.
     declared: FxHashSet<usize>,
     seen: FxHashSet<usize>,
+    least_calls: usize,
+    /// The one that is open, with its calls.
     batch: Batch,
+    first_slots: Vec<(Id, u32)>,
     found: Stretches,
 }
 
@@ -189,21 +200,31 @@ impl Finder<'_> {
         let (slots, batch) = match (place_in(self.batch), place_in(Batch::default())) {
             (Some(placed), _) => placed,
             (None, Some(placed)) => {
-                self.found.flushes.insert(start, self.batch);
+                self.close_batch(start);
                 placed
             }
             (None, None) => return false,
         };
-        self.found.first_slots.extend(slots);
+        self.first_slots.extend(slots);
         self.batch = batch;
         true
     }
 
     fn end_stretch(&mut self, before: Position) {
-        if !self.batch.is_empty() {
-            self.found.flushes.insert(before, std::mem::take(&mut self.batch));
+        if self.close_batch(before) {
             self.found.ends.insert(before);
         }
+    }
+
+    /// Whether it is gathered.
+    fn close_batch(&mut self, before: Position) -> bool {
+        let (batch, first_slots) = (std::mem::take(&mut self.batch), std::mem::take(&mut self.first_slots));
+        let is_gathered = first_slots.len() >= self.least_calls;
+        if is_gathered {
+            self.found.flushes.insert(before, batch);
+            self.found.first_slots.extend(first_slots);
+        }
+        is_gathered
     }
 }
 

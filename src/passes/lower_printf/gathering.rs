@@ -56,7 +56,10 @@ pub fn lower(shader: &mut Shader, context: &mut Context, lowering: &mut Lowering
     let mut all: Vec<(usize, Stretches)> = Vec::new();
     for index in shader.functions.indices_where(|function| function.instructions().any(needs_log)) {
         let function = &shader.functions[index];
-        all.push((index, stretches::find(function, &hazards, &record_lengths(shader, function, settings)?)));
+        all.push((
+            index,
+            stretches::find(function, &hazards, &record_lengths(shader, function, settings)?, 1),
+        ));
     }
 
     let parameters = [shader.declare().scalar_type(Scalar::U32); FLUSH_PARAMETERS];

@@ -1,13 +1,11 @@
 //! What an invocation leaves where it ends or becomes a helper, and the signs that a driver has cut it short.
 
-use rustc_hash::FxHashSet;
-
 use super::ledger::Ledger;
 use crate::Result;
 use crate::format::Scalar;
+use crate::ir::Shader;
 use crate::ir::analysis::Flow;
 use crate::ir::emit::{Emitter, IntoId};
-use crate::ir::{Function, Shader};
 use crate::sanitize::layout;
 use crate::spirv::{Id, Instruction, LoopControl, Op};
 
@@ -28,7 +26,7 @@ pub fn add(shader: &mut Shader, roots: &[Id], ledger: &Ledger, leave: Id) -> Res
         if !function.instructions().any(is_exit) {
             continue;
         }
-        let in_loops = blocks_in_loops(shader, function);
+        let in_loops = Flow::new(shader, function).blocks_in_loops();
         shader.rewrite_function(index, |e, place, instruction| {
             if is_exit(&instruction) {
                 e.call(leave, &[]);
@@ -54,11 +52,6 @@ pub fn count_end(e: &mut Emitter, ledger: &Ledger) {
     let ledger = ledger.open(e);
     let counter = ledger.word(e, layout::ENDS, 0);
     ledger.atomic_update(e, Op::AtomicIAdd, counter, 1);
-}
-
-fn blocks_in_loops(shader: &Shader, function: &Function) -> FxHashSet<usize> {
-    let flow = Flow::new(shader, function);
-    flow.loops().flat_map(|one| flow.region(one.header, &[one.merge])).collect()
 }
 
 /// Once lavapipe 22.3 has spent its budget of rounds, it ends every loop after one.

@@ -30,7 +30,7 @@ mod values;
 
 use rustc_hash::FxHashSet;
 
-use super::{Context, Progress, Settings};
+use super::{Context, Driver, Progress, Settings};
 use crate::diagnostic::ensure;
 use crate::ir::analysis::{CallGraph, Provenance, inlined_copies};
 use crate::ir::emit::Emitter;
@@ -184,6 +184,11 @@ impl Checked {
             None
         });
         exits::add(&mut shader, &roots, &ledger, leave)?;
+        if settings.driver == Driver::Lavapipe {
+            for index in shader.functions.indices_where(|function| roots.contains(&function.id())) {
+                sweep.events.gather(&mut shader, index)?;
+            }
+        }
         if !settings.sanitize.may_unroll {
             loops::keep_rolled(
                 &mut shader,

@@ -3,6 +3,7 @@
 
 mod access;
 pub mod footprint;
+mod gathered;
 mod spaces;
 mod streams;
 mod tickets;
@@ -229,6 +230,12 @@ impl<'a> Events<'a> {
         let cursor =
             if let Some(Sink::Streams(streams)) = &self.sink { e.load(streams.cursor) } else { head };
         self.write(e, &[head, cursor]);
+    }
+
+    /// For a run on a current lavapipe, once the entry point's `function` has all its events.
+    pub fn gather(&self, shader: &mut Shader, function: usize) -> Result<()> {
+        let Some(Sink::Streams(streams)) = &self.sink else { return Ok(()) };
+        gathered::gather(shader, function, streams, &self.helpers().collect())
     }
 
     pub fn helpers(&self) -> impl Iterator<Item = Id> {
