@@ -5,6 +5,8 @@
 
 pub mod stretches;
 
+use std::ops::Range;
+
 use crate::format::Scalar;
 use crate::ir::emit::{Emitter, IntoId};
 use crate::ir::{Shader, variables};
@@ -65,13 +67,14 @@ impl Slots {
         }
     }
 
-    pub fn fill(self, e: &mut Emitter, first: u32, words: &[Id]) {
-        let mut own = Mask::default();
-        for (&word, slot) in words.iter().zip(first..) {
+    /// For a record that has these `slots`. Those past its `words` are left for the flush to fill in.
+    pub fn fill(self, e: &mut Emitter, slots: Range<u32>, words: &[Id]) {
+        for (&word, slot) in words.iter().zip(slots.clone()) {
             let pointer = self.slot(e, slot);
             e.store(pointer, word);
-            set_bit(&mut own, slot);
         }
+        let mut own = Mask::default();
+        slots.for_each(|slot| set_bit(&mut own, slot));
         for (variable, bits) in self.filled.into_iter().zip(own).filter(|(_, bits)| *bits != 0) {
             let before = e.load(variable);
             let after = e.binary(Op::BitwiseOr, before, bits);

@@ -27,8 +27,9 @@ impl Flush {
         }
     }
 
-    /// Appends the records that have been made, or drops them, if the invocation `is_chosen`.
-    pub fn write(self, e: &mut Emitter, log: &Log, is_chosen: Id, parameters: &[Id]) {
+    /// Appends the records that have been made, or drops them, if the invocation `is_chosen`. A `last_word`
+    /// ends each of them, and is in no slot.
+    pub fn write(self, e: &mut Emitter, log: &Log, is_chosen: Id, last_word: Option<Id>, parameters: &[Id]) {
         let zero = 0.into_id(e);
         let filled = self.slots.take_filled(e);
         let words = filled.iter().fold(zero, |sum, &bits| {
@@ -42,7 +43,7 @@ impl Flush {
             let start = protocol::reserve(e, log, bytes);
             let walk = Walk::new(e, parameters[0], bytes);
             e.do_while(LoopControl::DONT_UNROLL, |e| {
-                self.write_a_word(e, log, &walk, start, [&filled, &parameters[1..]])
+                self.write_a_word(e, log, &walk, (start, last_word), [&filled, &parameters[1..]])
             });
         });
     }
@@ -66,7 +67,7 @@ impl Flush {
         e: &mut Emitter,
         log: &Log,
         walk: &Walk,
-        start: Id,
+        (start, last_word): (Id, Option<Id>),
         [filled, last]: [&[Id]; 2],
     ) -> Id {
         let slot = add_to(e, walk.slots, u32::MAX);
@@ -88,6 +89,7 @@ impl Flush {
         let must_write = e.binary(Op::LogicalAnd, is_filled, fits);
         e.if_then(must_write, |e| {
             let (word, offset) = (self.slots.load(e, slot), e.binary(Op::IAdd, start, within));
+            let word = last_word.map_or(word, |last_word| e.select(is_last, last_word, word));
             let target = log.word(e, offset, 0);
             log.publish(e, target, word);
         });

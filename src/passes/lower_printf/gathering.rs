@@ -7,7 +7,7 @@ use super::{Lowering, needs_log, protocol};
 use crate::Result;
 use crate::buffer::board;
 use crate::buffer::layout::WORD_BYTES;
-use crate::format::Scalar;
+use crate::format::{Scalar, Tag};
 use crate::ir::analysis::inlined_copies;
 use crate::ir::printf::Call;
 use crate::ir::{Function, Shader, variables};
@@ -65,7 +65,8 @@ pub fn lower(shader: &mut Shader, context: &mut Context, lowering: &mut Lowering
     let parameters = [shader.declare().scalar_type(Scalar::U32); FLUSH_PARAMETERS];
     let flush = shader.add_function("printf_flush", None, &parameters, |e, parameters| {
         let (log, is_chosen) = (lowering.log.open(e), lowering.selection.is_chosen(e, settings));
-        writer.write(e, &log, is_chosen, parameters);
+        let last_word = lowering.invocation.and_then(|own| own.tag_words(e, settings.tag).pop());
+        writer.write(e, &log, is_chosen, last_word, parameters);
         None
     });
     let count_drops = shader.add_function("printf_count_drops", None, &[], |e, _| {
@@ -89,7 +90,9 @@ pub fn lower(shader: &mut Shader, context: &mut Context, lowering: &mut Lowering
                     words.extend(
                         lowering.invocation.into_iter().flat_map(|own| own.tag_words(e, settings.tag)),
                     );
-                    writer.slots.fill(e, first, &words);
+                    let slots = first..first + words.len() as u32;
+                    words.truncate(words.len() - usize::from(settings.tag != Tag::None));
+                    writer.slots.fill(e, slots, &words);
                     // Only a name or a decoration can refer to the result.
                     let source = protocol::result(e, protocol::NOT_DROPPED);
                     e.push(Instruction::value(

@@ -54,7 +54,7 @@ pub fn gather(
             e.call(flush, &arguments);
         }
         match view::Call::of(&instruction).zip(found.first_slots.get(&instruction.result)) {
-            Some((call, &first)) => slots.fill(e, first, call.arguments),
+            Some((call, &first)) => slots.fill(e, first..first + call.arguments.len() as u32, call.arguments),
             None => e.push(instruction),
         }
         Ok(())
