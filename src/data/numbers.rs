@@ -9,6 +9,9 @@ use crate::format::{Number, Scalar};
 use crate::ir::layout::Leaf;
 use crate::{Error, Result, pages};
 
+/// So many stay in a cache while each of their columns is copied.
+const ROWS_AT_ONCE: usize = 2048;
+
 #[derive(Clone, Debug)]
 pub enum Numbers {
     /// Little-endian.
@@ -97,15 +100,18 @@ fn copy_columns<const SIZE: usize>(
     out: &mut [u8],
 ) {
     let (given, out) = (given.as_chunks::<SIZE>().0, out.as_chunks_mut::<SIZE>().0);
-    for (place, &column) in columns.iter().enumerate() {
-        let cells = out.chunks_exact_mut(columns.len()).map(|row| &mut row[place]);
-        match column {
-            Column::At(index) => {
-                cells.zip(given.chunks_exact(width)).for_each(|(cell, row)| *cell = row[index])
-            }
-            Column::Always(value) => {
-                let bits = Leaf::Plain(scalar).encode(Number::Uint(value.into())).unwrap_or(0).to_le_bytes();
-                cells.for_each(|cell| cell.copy_from_slice(&bits[..SIZE]));
+    for (given, out) in given.chunks(ROWS_AT_ONCE * width).zip(out.chunks_mut(ROWS_AT_ONCE * columns.len())) {
+        for (place, &column) in columns.iter().enumerate() {
+            let cells = out.chunks_exact_mut(columns.len()).map(|row| &mut row[place]);
+            match column {
+                Column::At(index) => {
+                    cells.zip(given.chunks_exact(width)).for_each(|(cell, row)| *cell = row[index])
+                }
+                Column::Always(value) => {
+                    let bits =
+                        Leaf::Plain(scalar).encode(Number::Uint(value.into())).unwrap_or(0).to_le_bytes();
+                    cells.for_each(|cell| cell.copy_from_slice(&bits[..SIZE]));
+                }
             }
         }
     }
