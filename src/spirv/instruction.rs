@@ -107,7 +107,7 @@ pub enum Origin {
     Generated,
 }
 
-pub type Words = SmallVec<[u32; 4]>;
+pub type Words = SmallVec<[u32; 6]>;
 
 /// Its operands are private: outside this module they are read and written through [views](super::view).
 #[derive(Clone, Debug)]
