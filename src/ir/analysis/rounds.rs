@@ -107,14 +107,11 @@ impl<'a> Rounds<'a> {
             let branch = view::BranchIf::of(self.function.blocks[block].body.last()?)?;
             let goes_on_if = Some(stays(branch.then)).filter(|&then| then != stays(branch.otherwise))?;
             let test = self.formula(branch.condition, &inside)?;
-            let (mut count, step) =
-                self.start_and_step(test.counter, one.header, &inside, &in_every_round)?;
+            let (start, step) = self.start_and_step(test.counter, one.header, &inside, &in_every_round)?;
             // The first round is passed over, since its test may come before the step or after it.
-            (2..=MOST_ROUNDS).find_map(|rounds| {
-                let ends = step.of(count).and_then(|next| test.of(next)) == Some((!goes_on_if).into());
-                count = step.of(count).unwrap_or(count);
-                ends.then_some(rounds)
-            })
+            let later_counts = std::iter::successors(step.of(start), |&count| step.of(count));
+            let ends_at = |count: u64| test.of(count) == Some((!goes_on_if).into());
+            (2..=MOST_ROUNDS).zip(later_counts).find(|&(_, count)| ends_at(count)).map(|(rounds, _)| rounds)
         };
         in_every_round.iter().filter_map(by_the_test_in).min()
     }
