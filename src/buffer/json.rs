@@ -3,7 +3,11 @@
 use serde::Serialize;
 
 use super::Message;
-use crate::format::{Cell, Format, Literal, Number, Scalar, Tag, Template, push_decimal};
+use super::layout::word;
+use crate::format::{Cell, Format, Literal, Number, Scalar, Sink, Tag, Template, Window, push_decimal};
+
+/// A word takes at most 16 bytes, and the marks around it 3.
+const MOST_QUICK_SCALARS: usize = 6;
 
 /// What the lines of one format have in common.
 #[derive(Debug)]
@@ -15,6 +19,8 @@ pub(super) struct JsonTemplate {
     after_arguments: Literal,
     end: Literal,
     has_strings: bool,
+    /// Whether the arguments are a few plain words, which fit in a window.
+    is_quick: bool,
 }
 
 impl JsonTemplate {
@@ -46,7 +52,11 @@ impl JsonTemplate {
         push_value(&location.map(|at| at.line).filter(has_a_line), &mut end);
         end.extend(b"}\n");
         let has_strings = scalars.iter().any(|(_, cell)| cell.scalar == Scalar::Str);
+        let is_a_word =
+            |(_, cell): &(Literal, Cell)| matches!(cell.scalar, Scalar::U32 | Scalar::I32 | Scalar::F32);
         Self {
+            is_quick: format.args.len().max(scalars.len()) <= MOST_QUICK_SCALARS
+                && scalars.iter().all(is_a_word),
             text: escaped,
             scalars,
             after_arguments: Literal::new(&text),
@@ -107,6 +117,9 @@ impl Message<'_> {
 
     #[inline]
     fn push_arguments(&self, template: &JsonTemplate, out: &mut Vec<u8>) {
+        if template.is_quick && Window::append(out, |window| self.write_words(template, window)).is_some() {
+            return;
+        }
         if template.has_strings {
             out.extend_from_slice(b",\"args\":");
             return push_value(&self.arguments(), out);
@@ -115,12 +128,64 @@ impl Message<'_> {
             before.write(out);
             match scalar.number(scalar.load_bits(&self.record[*offset as usize..])) {
                 Number::Uint(whole) => push_decimal(out, whole),
-                Number::Float(value) if value.is_finite() => {
-                    out.extend_from_slice(zmij::Buffer::new().format_finite(value).as_bytes())
-                }
                 number => push_value(&number, out),
             }
         }
         template.after_arguments.write(out);
+    }
+
+    /// None for a float that JSON lacks.
+    #[inline(always)]
+    fn write_words(&self, template: &JsonTemplate, mut out: Window) -> Option<usize> {
+        for (before, Cell { offset, scalar }) in &template.scalars {
+            before.write_short(&mut out)?;
+            let word = word(self.record, *offset as usize);
+            match scalar {
+                Scalar::U32 => push_decimal(&mut out, word.into()),
+                Scalar::I32 => {
+                    out.push_prefix(b"-", (word >> 31) as usize);
+                    push_decimal(&mut out, word.cast_signed().unsigned_abs().into());
+                }
+                _ => {
+                    let value = Some(f32::from_bits(word)).filter(|value| value.is_finite())?;
+                    out.push(zmij::Buffer::new().format_finite(value).as_bytes());
+                }
+            }
+        }
+        template.after_arguments.write_short(&mut out).map(|()| out.finish())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use crate::format::Registry;
+
+    #[test]
+    fn a_line_is_what_serde_makes_of_the_text_and_the_arguments() {
+        let types = [&["u32", "i32", "f32"][..], &["f32"; 6], &["f32x2", "u64", "bool"], &["i32"; 9]];
+        let mut random = fastrand::Rng::with_seed(1);
+        for (types, text) in
+            types.into_iter().zip(["\"%u\"\t%d \u{1b}\\ é %f\n", "%g %e", "%v2f %lu %d", "%c"])
+        {
+            let size = |ty: &str| if matches!(ty, "f32x2" | "u64") { 8 } else { 4 };
+            let args = Vec::from_iter(types.iter().map(|ty| json!({"type": ty, "size": size(ty)})));
+            let file = json!({"version": 1, "formats": [{"id": 1, "format": text, "args": args}]});
+            let formats = Registry::from_bytes(file.to_string().as_bytes()).unwrap();
+            for _ in 0..2000 {
+                let words = types.iter().map(|ty| size(ty) / 4).sum();
+                let record = Vec::from_iter([1].into_iter().chain((0..words).map(|_| random.u32(..))));
+                let (log, _) =
+                    crate::buffer::decode_records(bytemuck::cast_slice(&record), &formats).unwrap();
+                let (message, mut line) = (log.messages().next().unwrap(), Vec::new());
+                message.push_json(b"", &mut line);
+                let (text, args) =
+                    (json!(message.to_string()), serde_json::to_string(&message.arguments()).unwrap());
+                let wanted =
+                    format!("{text},\"args\":{args},\"invocation\":null,\"file\":null,\"line\":null}}\n");
+                assert_eq!(String::from_utf8(line).unwrap(), wanted);
+            }
+        }
     }
 }

@@ -43,13 +43,25 @@ pub struct Window<'a> {
 impl Window<'_> {
     /// Appends what `write` gives, which is less than [`WINDOW`] bytes, or else nothing.
     #[inline(always)]
-    pub fn append(out: &mut Vec<u8>, write: impl FnOnce(&mut Window) -> Option<()>) -> Option<()> {
+    pub fn append(out: &mut Vec<u8>, write: impl FnOnce(Window) -> Option<usize>) -> Option<()> {
         let start = out.len();
         out.extend_from_slice(&[0; WINDOW + LONGEST_COPY]);
-        let mut window = Window { room: out.last_chunk_mut()?, used: 0 };
-        let used = write(&mut window).map(|()| window.used);
+        let used = write(Window { room: out.last_chunk_mut()?, used: 0 });
         out.truncate(start + used.unwrap_or(0));
         used.map(drop)
+    }
+
+    #[cfg(feature = "cli")]
+    #[inline(always)]
+    pub fn push(&mut self, bytes: &[u8]) {
+        self.room[self.used..][..bytes.len()].copy_from_slice(bytes);
+        self.used += bytes.len();
+    }
+
+    /// What `write` is to give.
+    #[inline(always)]
+    pub fn finish(self) -> usize {
+        self.used
     }
 }
 

@@ -23,6 +23,6 @@ pub(crate) use registry::{IdScheme, LogBinding};
 pub(crate) use template::Template;
 pub(crate) use types::{ArgType, Cell, Format, Origin, Part, Scalar, Tag, sign_extend};
 
-#[cfg(feature = "cli")]
-pub(crate) use template::Literal;
 pub use types::Number;
+#[cfg(feature = "cli")]
+pub(crate) use {digits::Sink, digits::Window, template::Literal};

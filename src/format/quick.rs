@@ -99,83 +99,64 @@ impl Shortcut {
     #[inline(always)]
     pub fn write(&self, word: u32, out: &mut Window) -> Option<()> {
         let precision = usize::from(self.precision);
-        let sign = || if word >> 31 == 0 { self.mark } else { (*b"- ", 1) };
+        let sign = if word >> 31 == 0 { self.mark } else { (*b"- ", 1) };
+        let spaces_after;
         match self.kind {
             Kind::Unsigned => {
-                self.field(out, ([0; 2], 0), || count_digits(word), |out| push_decimal(out, word.into()))
+                spaces_after = self.open(out, self.mark, count_digits(word));
+                push_decimal(out, word.into());
             }
             Kind::Signed => {
                 let size = word.cast_signed().unsigned_abs();
-                self.field(out, sign(), || count_digits(size), |out| push_decimal(out, size.into()));
+                spaces_after = self.open(out, sign, count_digits(size));
+                push_decimal(out, size.into());
             }
             Kind::Hex => {
                 let mark = (self.mark.0, if word == 0 { 0 } else { self.mark.1 });
-                self.field(
-                    out,
-                    mark,
-                    || count_hex_digits(word),
-                    |out| push_hex32(out, word, precision, self.is_upper),
-                );
+                spaces_after = self.open(out, mark, count_hex_digits(word));
+                push_hex32(out, word, precision, self.is_upper);
             }
             Kind::Fixed => {
                 let (whole, fraction) = fixed(word, precision)?;
-                let write = |out: &mut Window| {
-                    push_decimal(out, whole.into());
-                    out.push_prefix(b".", 1);
-                    push_padded_decimal(out, fraction.into(), precision.min(8));
-                };
-                self.field(out, sign(), || count_digits(whole) + 1 + precision, write);
+                spaces_after = self.open(out, sign, count_digits(whole) + 1 + precision);
+                push_decimal(out, whole.into());
+                out.push_prefix(b".", 1);
+                push_padded_decimal(out, fraction.into(), precision.min(8));
             }
             Kind::Scientific => {
                 let digits = Digits::of(word, precision)?;
-                self.field(
-                    out,
-                    sign(),
-                    || precision + 6,
-                    |out| digits.scientific(out, precision, self.is_upper),
-                );
+                spaces_after = self.open(out, sign, precision + 6);
+                digits.scientific(out, precision, self.is_upper);
             }
             Kind::General => {
                 let digits = Digits::of(word, precision)?;
-                self.field(
-                    out,
-                    sign(),
-                    || digits.general_length(precision),
-                    |out| digits.general(out, precision, self.is_upper),
-                );
+                spaces_after = self.open(out, sign, digits.general_length(precision));
+                digits.general(out, precision, self.is_upper);
             }
+        }
+        if spaces_after > 0 {
+            out.push_prefix(&[b' '; WIDEST], spaces_after);
         }
         Some(())
     }
 
-    /// Writes the mark and the digits, which have that `length`, with their padding.
+    /// Writes what comes before digits of that `length`. Gives how many spaces are to follow them.
     #[inline(always)]
-    fn field(
-        &self,
-        out: &mut Window,
-        (mark, marked): ([u8; 2], u8),
-        length: impl FnOnce() -> usize,
-        digits: impl FnOnce(&mut Window),
-    ) {
-        let (marked, mut after) = (usize::from(marked), 0);
+    fn open(&self, out: &mut Window, (mark, marked): ([u8; 2], u8), length: usize) -> usize {
+        let marked = usize::from(marked);
         if self.width == 0 {
             out.push_prefix(&mark, marked);
-        } else {
-            let gap = usize::from(self.width).saturating_sub(marked + length());
-            if self.padding == Padding::Before {
-                out.push_prefix(&[b' '; WIDEST], gap);
-            }
-            out.push_prefix(&mark, marked);
-            match self.padding {
-                Padding::Before => {}
-                Padding::Zeros => out.push_prefix(&[b'0'; WIDEST], gap),
-                Padding::After => after = gap,
-            }
+            return 0;
         }
-        digits(out);
-        if after > 0 {
-            out.push_prefix(&[b' '; WIDEST], after);
+        let gap = usize::from(self.width).saturating_sub(marked + length);
+        if self.padding == Padding::Before {
+            out.push_prefix(&[b' '; WIDEST], gap);
         }
+        out.push_prefix(&mark, marked);
+        if self.padding == Padding::Zeros {
+            out.push_prefix(&[b'0'; WIDEST], gap);
+        }
+        if self.padding == Padding::After { gap } else { 0 }
     }
 }
 
@@ -215,7 +196,7 @@ impl Digits {
         let exponent = estimate + i32::from(value >= power(estimate + 1));
 
         // In 4,096ths. It is below 10^9, so the product's error is far below one of those.
-        let scaled = (value * power(precision as i32 - exponent) * 4096.0) as i64 as u64;
+        let scaled = (value * 4096.0 * power(precision as i32 - exponent)) as i64 as u64;
         let is_near_a_tie = (scaled + 1) % 4096 / 2 == 1024;
         let (rounded, exponent) = match (scaled + 2048) / 4096 {
             _ if is_near_a_tie => super::float::significand(value, precision)?,

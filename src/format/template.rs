@@ -29,6 +29,12 @@ impl Literal {
         if let Self::Short(bytes, length) = self { Some((bytes, usize::from(*length))) } else { None }
     }
 
+    /// None if it is long.
+    #[inline(always)]
+    pub fn write_short(&self, out: &mut Window) -> Option<()> {
+        self.short().map(|(bytes, length)| out.push_prefix(bytes, length))
+    }
+
     #[inline(always)]
     pub fn write(&self, out: &mut Vec<u8>) {
         match self {
@@ -111,24 +117,21 @@ impl Template {
 
     /// None if a value is too large for its shortcut.
     #[inline(always)]
-    fn render_quickly(&self, record: &[u8], window: &mut Window) -> Option<()> {
+    fn render_quickly(&self, record: &[u8], mut window: Window) -> Option<usize> {
         for step in &self.steps {
-            let (text, length) = step.before.short()?;
-            window.push_prefix(text, length);
-            step.take_shortcut(record, window)?;
+            step.before.write_short(&mut window)?;
+            step.take_shortcut(record, &mut window)?;
         }
-        let (text, length) = self.end.short()?;
-        window.push_prefix(text, length);
-        Some(())
+        self.end.write_short(&mut window).map(|()| window.finish())
     }
 
     #[inline(never)]
     fn render_fully(&self, format: &Format, record: &[u8], out: &mut Vec<u8>) {
         for step in &self.steps {
             step.before.write(out);
-            if step.shortcut.is_none()
-                || Window::append(out, |window| step.take_shortcut(record, window)).is_none()
-            {
+            let quickly =
+                |mut window: Window| step.take_shortcut(record, &mut window).map(|()| window.finish());
+            if step.shortcut.is_none() || Window::append(out, quickly).is_none() {
                 step.write(format, record, out);
             }
         }
