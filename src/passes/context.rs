@@ -168,6 +168,8 @@ pub struct Context<'a> {
     pub abort_reader: Option<Id>,
     /// Whether a loop may be waiting for the halts that are yet to be lowered.
     pub has_waiters: bool,
+    /// The labels in loops whose faults wait for their end, which no later pass may halt in.
+    pub short_loop_blocks: FxHashSet<Id>,
     /// By the result of each abort that has yet to get its format id.
     pub placements: FxHashMap<Id, Placement>,
 }
@@ -182,6 +184,7 @@ impl<'a> Context<'a> {
             products: Products::default(),
             abort_reader: None,
             has_waiters: false,
+            short_loop_blocks: FxHashSet::default(),
             placements: FxHashMap::default(),
         }
     }

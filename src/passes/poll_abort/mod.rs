@@ -35,7 +35,13 @@ pub fn run(shader: &mut Shader, context: &mut Context) -> Result<Progress> {
     if !shader.contains(Intrinsic::PrintfAbort) {
         return Ok(false);
     }
-    let waiting = polled_loops(shader, context.settings);
+    let mut waiting = polled_loops(shader, context.settings);
+    // The stores of the checks can make a short loop look as if it waited.
+    waiting.retain_mut(|WaitingLoops { function, headers }| {
+        let blocks = &shader.functions[*function].blocks;
+        headers.retain(|&header| !context.short_loop_blocks.contains(&blocks[header].label));
+        !headers.is_empty()
+    });
     if waiting.is_empty() && !shader.functions.instructions().any(|one| needs_everyone(shader, one)) {
         return Ok(false);
     }

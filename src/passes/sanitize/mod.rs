@@ -123,6 +123,7 @@ pub fn run(shader: &mut Shader, context: &mut Context) -> Result<Progress> {
         return Ok(false);
     }
     *shader = checked.shader;
+    context.short_loop_blocks = checked.short_loop_blocks;
     context.products.sanitized = Some(checked.sanitized);
     Ok(true)
 }
@@ -132,6 +133,7 @@ struct Checked {
     shader: Shader,
     sanitized: Sanitized,
     left_out: Vec<Diagnostic>,
+    short_loop_blocks: FxHashSet<Id>,
 }
 
 impl Checked {
@@ -167,9 +169,10 @@ impl Checked {
             }
             let mut scene = Scene::new(&shader, index, &provenance, settings);
             scene.copies = copies.get(&shader.functions[index].id()).copied().unwrap_or(1);
+            let labels: Vec<Id> = shader.functions[index].blocks.iter().map(|block| block.label).collect();
             shader.rewrite_function(index, |e, position, instruction| {
                 scene.enter(&instruction);
-                sweep.reporter.loop_end = loop_ends[&index].get(&position.block).copied();
+                sweep.reporter.loop_end = loop_ends.get(&labels[position.block]).copied();
                 sweep.visit(e, &scene, instruction);
                 Ok(())
             })?;
@@ -207,6 +210,7 @@ impl Checked {
             shader,
             sanitized: Sanitized { catalog, reporting, constants: ledger.constants },
             left_out,
+            short_loop_blocks: loop_ends.into_keys().collect(),
         })
     }
 }

@@ -13,12 +13,8 @@ use crate::spirv::{Id, Instruction, Intrinsic, Op};
 /// Of a loop and those inside it, multiplied.
 const MOST_ROUNDS: u32 = 1 << 16;
 
-/// For each function by its index, and each of its blocks that is in any: the merge label of the outermost one.
-pub fn find(
-    shader: &Shader,
-    functions: &[usize],
-    settings: &Settings,
-) -> FxHashMap<usize, FxHashMap<usize, Id>> {
+/// By the label of each block that is in any: the merge label of the outermost one.
+pub fn find(shader: &Shader, functions: &[usize], settings: &Settings) -> FxHashMap<Id, Id> {
     let constants = match settings.harness.as_ref().filter(|harness| !harness.varies_constants) {
         Some(harness) => ConstantValues::new(shader, &harness.specialization),
         None => ConstantValues::fixed(shader),
@@ -36,9 +32,10 @@ pub fn find(
             headers.is_some_and(|headers| headers.contains(&block))
                 || function.blocks[block].body.iter().any(|one| may_leave_or_wait(one) || may_crash(one))
         };
-        (index, ends_by_block(shader, function, &constants, may_stop))
+        let ends = ends_by_block(shader, function, &constants, may_stop);
+        ends.into_iter().map(|(block, end)| (function.blocks[block].label, end))
     };
-    functions.iter().map(of_function).collect()
+    functions.iter().flat_map(of_function).collect()
 }
 
 /// `may_stop` tells the blocks that an invocation may never get past.
