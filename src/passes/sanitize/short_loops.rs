@@ -19,9 +19,17 @@ pub fn find(shader: &Shader, functions: &[usize], settings: &Settings) -> FxHash
         Some(harness) => ConstantValues::new(shader, &harness.specialization),
         None => ConstantValues::fixed(shader),
     };
-    // With `bounds` a wild index is left out. Inside a program, the ends of a reference are not known.
-    let is_all_guarded = settings.sanitize.checks.contains(Check::Bounds) && settings.harness.is_some();
-    let crashes = (!is_all_guarded).then(|| Crashes::new(shader, settings.driver != Driver::OldLavapipe));
+    let skips_wild_indices = settings.sanitize.checks.contains(Check::Bounds);
+    let crashes = match (settings.harness.is_some(), skips_wild_indices) {
+        (true, true) => None,
+        (true, false) => {
+            Some(Crashes::new(shader, matches!(settings.driver, Driver::Lavapipe | Driver::OtherCpu)))
+        }
+        // The ends of a program's references are not known.
+        (false, true) => Some(Crashes::new(shader, true)),
+        // A program may lack robust buffer access.
+        (false, false) => return FxHashMap::default(),
+    };
     let polled = poll_abort::polled_loops(shader, settings);
     let of_function = |&index: &usize| {
         let function = &shader.functions[index];

@@ -116,3 +116,16 @@ fn a_module_that_is_not_selected_is_not_checked() {
     assert_eq!(folder.lines("--sanitize --shader b.comp", steps), [""; 0]);
     folder.exec("--sanitize --shader a.comp", steps).fails(1, "error[uninit]");
 }
+
+#[test]
+fn a_finding_outlasts_a_wild_index_later_in_its_loop() {
+    let body = "for (uint i = 0u; i < 4u; i++) {
+            words[0] = floatBitsToUint(sqrt(float(value) - 1.0));
+            tile[100000000u * (1u - value) * i] = 1u;
+        }
+        words[1] = tile[value];";
+    let folder = Folder::new();
+    folder.spirv("a.comp", &format!("shared uint tile[4]; {BUFFER}\nvoid main() {{ {body} }}"));
+    let ran = folder.exec("--sanitize=nan", "compute=a.comp.spv");
+    assert!(ran.stderr.contains("`sqrt(-1)` gives"), "{ran:#?}");
+}
