@@ -45,13 +45,17 @@ pub fn read(bytes: &[u8], is_tsv: bool) -> Option<(Grid, Text)> {
         }
         rows += 1;
     }
+    // A lone row may be a header, which only the rows below it can show.
+    if rows > 1 && start.row_lengths.contains_key(&start.numbers.len()) {
+        return None;
+    }
     let origin = if reader.doubt.is_some() { start.origin } else { Origin::Table };
     let numbers = reader.numbers.finish();
     let shape = super::shape_of(rows, &row_lengths, numbers.len());
     Some((Grid { numbers, shape, origin, row_lengths, ..start }, head))
 }
 
-/// Whole lines, of which some are surely data; or the first cells of a file that is one line.
+/// Several whole lines, however wide; or the first cells of a file that is one line.
 fn head_of(bytes: &[u8]) -> Option<&[u8]> {
     let start = bytes.get(..2 * HEAD_BYTES).map(|_| &bytes[..HEAD_BYTES])?;
     if memchr::memchr(b'\n', bytes.trim_ascii_end()).is_none() {
@@ -169,7 +173,10 @@ mod tests {
     #[test]
     fn a_first_row_of_any_width_may_be_the_numbers_of_the_columns() {
         let row = |cell: fn(usize) -> String| Vec::from_iter((0..ROWS).map(cell)).join(",") + "\n";
-        assert!(!is_read_alike(&(row(|n| n.to_string()) + &row(|_| "0.5".to_owned()).repeat(9))));
+        let text = row(|n| n.to_string()) + &row(|_| "0.5".to_owned()).repeat(9);
+        for above in ["", "\n\n\n\n", "# a\n# b\n# c\n# d\n"] {
+            assert!(!is_read_alike(&format!("{above}{text}")), "{above}");
+        }
     }
 
     #[test]
