@@ -13,7 +13,7 @@ use super::stop::{self, LEFTOVERS};
 use super::{Exit, output, run};
 use crate::diagnostic::counted;
 use crate::frontend;
-use crate::run::{Check, DeviceInfo};
+use crate::run::{Check, Device, DeviceInfo};
 use crate::suite::{self, Harness, Launcher, Report, RunFacts, Test, Verdict};
 
 pub fn test(args: &TestArgs) -> Result<Exit> {
@@ -51,7 +51,7 @@ pub fn test(args: &TestArgs) -> Result<Exit> {
         launcher: Launcher::new(std::env::current_exe()?, LEFTOVERS.clone(), stop::end_child),
         flags: child_flags(args, info.index),
         bless: args.bless,
-        is_on_a_cpu: device.driver() != crate::passes::Driver::Any,
+        preloads_drivers: Device::list().is_ok_and(|all| all.iter().all(|one| one.kind == "CPU")),
         leftovers: LEFTOVERS.clone(),
     };
     let jobs = args.jobs.or(std::thread::available_parallelism().ok()).map_or(1, usize::from);

@@ -30,7 +30,8 @@ pub struct Harness {
     /// Given to every run, before the test's own flags.
     pub flags: Vec<String>,
     pub bless: bool,
-    pub is_on_a_cpu: bool,
+    /// The loader loads every driver, so none may be a GPU's.
+    pub preloads_drivers: bool,
     pub leftovers: Leftovers,
 }
 
@@ -100,7 +101,7 @@ impl Harness {
                 folder,
                 shader: test.shader.clone().into(),
                 arguments,
-                preloads_drivers: self.is_on_a_cpu,
+                preloads_drivers: self.preloads_drivers,
             },
             patience(flags),
         );
