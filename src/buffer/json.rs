@@ -4,10 +4,12 @@ use serde::Serialize;
 
 use super::Message;
 use super::layout::word;
-use crate::format::{Cell, Format, Literal, Number, Scalar, Sink, Tag, Template, Window, push_decimal};
+use crate::format::{
+    Cell, Format, Literal, Number, Scalar, Sink, Tag, Template, WINDOW, Window, push_decimal,
+};
 
-/// A word takes at most 16 bytes, and the marks around it 3.
-const MOST_QUICK_SCALARS: usize = 6;
+/// A sign, `0.00000` and nine digits.
+const LONGEST_WORD: usize = 17;
 
 /// What the lines of one format have in common.
 #[derive(Debug)]
@@ -30,14 +32,18 @@ impl JsonTemplate {
             push_value(&String::from_utf8_lossy(text), &mut quoted);
             Literal::new(&quoted[1..quoted.len() - 1])
         };
-        let escaped = Some(Template::spelled(format, separator, escape)).filter(Template::has_numbers_alone);
+        // Otherwise a character may be whole only in the message.
+        let is_utf8 = str::from_utf8(&format.strings).is_ok();
+        let escaped =
+            is_utf8.then(|| Template::spelled(format, separator, escape)).filter(Template::has_numbers_alone);
 
-        let (mut scalars, mut text) = (Vec::new(), b",\"args\":[".to_vec());
+        let (mut scalars, mut text, mut longest) = (Vec::new(), b",\"args\":[".to_vec(), 0);
         for (index, (arg, offset)) in format.placed_args().enumerate() {
             let is_composite = arg.scalar_count() != 1;
             text.extend((index > 0).then_some(b',').into_iter().chain(is_composite.then_some(b'[')));
             for (index, cell) in arg.cells(offset).enumerate() {
                 text.extend((index > 0).then_some(b','));
+                longest += text.len() + LONGEST_WORD;
                 scalars.push((Literal::new(&std::mem::take(&mut text)), cell));
             }
             text.extend(is_composite.then_some(b']'));
@@ -55,8 +61,7 @@ impl JsonTemplate {
         let is_a_word =
             |(_, cell): &(Literal, Cell)| matches!(cell.scalar, Scalar::U32 | Scalar::I32 | Scalar::F32);
         Self {
-            is_quick: format.args.len().max(scalars.len()) <= MOST_QUICK_SCALARS
-                && scalars.iter().all(is_a_word),
+            is_quick: longest + text.len() < WINDOW && scalars.iter().all(is_a_word),
             text: escaped,
             scalars,
             after_arguments: Literal::new(&text),
@@ -187,5 +192,20 @@ mod tests {
                 assert_eq!(String::from_utf8(line).unwrap(), wanted);
             }
         }
+    }
+
+    #[test]
+    fn the_longest_arguments_and_a_character_around_an_empty_value_stay_whole() {
+        let mut args = vec![json!({"type": "u32", "size": 4}), json!({"type": "f32x6", "size": 24})];
+        args.extend(vec![json!({"type": "", "size": 0}); 5]);
+        let file = json!({"version": 1, "formats": [{"id": 1, "format": b"\xc3%.0u\xa9", "args": args}]});
+        let formats = Registry::from_bytes(file.to_string().as_bytes()).unwrap();
+        let record = [&[1, 0][..], &[(-1.2345678e12f32).to_bits(); 6]].concat();
+        let (log, _) = crate::buffer::decode_records(bytemuck::cast_slice(&record), &formats).unwrap();
+        let mut line = Vec::new();
+        log.messages().next().unwrap().push_json(br#"{"text":"#, &mut line);
+        let line: serde_json::Value = serde_json::from_slice(&line).unwrap();
+        assert_eq!(line["text"], "é");
+        assert_eq!(line["args"], json!([0, vec![-1.2345678e12; 6], [], [], [], [], []]));
     }
 }

@@ -25,4 +25,4 @@ pub(crate) use types::{ArgType, Cell, Format, Origin, Part, Scalar, Tag, sign_ex
 
 pub use types::Number;
 #[cfg(feature = "cli")]
-pub(crate) use {digits::Sink, digits::Window, template::Literal};
+pub(crate) use {digits::Sink, digits::WINDOW, digits::Window, template::Literal};
