@@ -225,7 +225,7 @@ pub struct LogArgs {
     /// Whether a repeat keeps its log in device memory [default: on discrete GPUs]
     #[arg(long, value_name = "BOOL")]
     pub repeat_in_device_memory: Option<bool>,
-    /// Whether log space is reserved with one atomic a subgroup [default: on lavapipe, for up to four calls]
+    /// Whether log space is reserved with one atomic a subgroup, where records are not gathered [default: on lavapipe]
     #[arg(long, value_name = "BOOL")]
     pub reserve_by_subgroup: Option<bool>,
     /// Keep the raw log, for `decode`

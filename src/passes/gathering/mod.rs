@@ -33,7 +33,7 @@ pub struct Slots {
 /// The records of one stretch. Each has slots of its own, in the order in which they may be made.
 #[derive(Clone, Copy, Default)]
 pub struct Batch {
-    slots: u32,
+    pub slots: u32,
     last_slots: Mask,
 }
 

@@ -11,7 +11,7 @@ use crate::ir::analysis::Flow;
 use crate::ir::emit::{Emitter, IntoId};
 use crate::passes::Driver;
 use crate::passes::gathering::stretches::{self, Hazards};
-use crate::passes::gathering::{FLUSH_PARAMETERS, Slots, has_bit};
+use crate::passes::gathering::{Slots, has_bit};
 use crate::spirv::{Id, LoopControl, Op, view};
 
 /// A flush takes about as long to compile as so many events.
@@ -25,7 +25,7 @@ pub fn gather(
     helpers: &FxHashSet<Id>,
 ) -> Result<()> {
     let code = &shader.functions[function];
-    // It would not have moved past the events that wait.
+    // The cursor, which the test for a repeat reads, would not have moved past the events that wait.
     if code.instructions().filter_map(view::Load::of).any(|load| load.pointer == streams.cursor) {
         return Ok(());
     }
@@ -42,16 +42,15 @@ pub fn gather(
         return Ok(());
     }
 
-    let (slots, parameters) =
-        (Slots::declare(shader, "sanitize"), [shader.declare().scalar_type(Scalar::U32); FLUSH_PARAMETERS]);
-    let flush = shader.add_function("list_gathered", None, &parameters, |e, parameters| {
+    let (slots, word) = (Slots::declare(shader, "sanitize"), shader.declare().scalar_type(Scalar::U32));
+    let flush = shader.add_function("list_gathered", None, &[word], |e, parameters| {
         list_all(e, slots, streams, parameters[0]);
         None
     });
     shader.rewrite_function(function, |e, position, instruction| {
         if let Some(batch) = found.flushes.get(&(position.block, position.index)) {
-            let arguments = batch.arguments(e);
-            e.call(flush, &arguments);
+            let count = batch.slots.into_id(e);
+            e.call(flush, &[count]);
         }
         match view::Call::of(&instruction).zip(found.first_slots.get(&instruction.result)) {
             Some((call, &first)) => slots.fill(e, first..first + call.arguments.len() as u32, call.arguments),
