@@ -48,7 +48,7 @@ impl Generator {
                     self.block(depth - 1, &["break", "continue", "return"])
                 )
             }
-            _ => self.rng.choice(["x = quiet(x);", "loud(x);"]).unwrap().to_owned(),
+            _ => self.rng.choice(["x = quiet(x);", "loud(x);", "louder(x);"]).unwrap().to_owned(),
         }
     }
 }
@@ -61,8 +61,10 @@ fn generated_shaders_print_what_they_do_one_call_at_a_time() {
         let source = format!(
             "{START} uint quiet(uint x) {{ if (x % 2u == 0u) return x / 2u; return x + 5u; }}
             void loud(uint x) {{ {} }}
-            void main() {{ uint x = gl_LocalInvocationIndex; {} {} {} }}",
+            void louder(uint x) {{ loud(x); {} if (x % 2u == 0u) loud(x + 1u); }}
+            void main() {{ uint x = gl_LocalInvocationIndex; {} louder(x); {} {} }}",
             generator.block(0, &["return"]),
+            generator.block(1, &["return"]).replace("louder(", "loud("),
             counting(0..5),
             generator.block(2, &["return"]),
             generator.block(2, &["return"]),
@@ -89,6 +91,27 @@ fn more_calls_than_one_flush_holds_keep_their_order_and_their_step() {
         printed,
         String::from_iter((0..80).map(|call| format!("a.comp:4 step 2 (9,0,0): {call} of 9\n")))
     );
+}
+
+#[test]
+fn arms_that_share_slots_and_calls_of_one_function_keep_their_order() {
+    let arm =
+        |n: u32| format!("case {n}u: say({n}u); {} {}", counting(0..n % 3), ["break;", ""][n as usize % 2]);
+    let source = format!(
+        "{START} void say(uint n) {{ if (n % 4u == 3u) return; debugPrintfEXT(\"%v2u\", uvec2(n, 1u)); }}
+        void main() {{ switch (gl_LocalInvocationIndex * 3u) {{ {} }} say(100u); }}",
+        String::from_iter((0..34).map(arm))
+    );
+    let mut expected = String::new();
+    for lane in 0..11 {
+        // An odd arm falls through.
+        for n in 3 * lane..=3 * lane + lane % 2 {
+            expected.extend((n % 4 != 3).then(|| format!("{n}, 1\n")));
+            expected.extend((0..n % 3).map(|call| format!("{call} of {lane}\n")));
+        }
+        expected += "100, 1\n";
+    }
+    assert_eq!(Folder::new().shader("a.comp", &source).vkprintf("run a.comp --validate").ok(), expected);
 }
 
 #[test]

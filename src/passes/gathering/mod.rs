@@ -3,6 +3,9 @@
 //! lavapipe inlines every helper, and makes eight branches of each store to memory where it has no
 //! scatter instruction. A store to a slot at a constant index costs it next to nothing.
 
+pub mod callees;
+pub mod hazards;
+pub mod records;
 pub mod stretches;
 
 use std::ops::Range;
@@ -22,6 +25,10 @@ fn set_bit(mask: &mut Mask, slot: u32) {
     mask[(slot / u32::BITS) as usize] |= 1 << (slot % u32::BITS);
 }
 
+fn is_set(mask: &Mask, slot: u32) -> bool {
+    mask[(slot / u32::BITS) as usize] & 1 << (slot % u32::BITS) != 0
+}
+
 /// The private variables.
 #[derive(Clone, Copy)]
 pub struct Slots {
@@ -30,7 +37,7 @@ pub struct Slots {
     filled: [Id; MASK_WORDS],
 }
 
-/// The records of one stretch. Each has slots of its own, in the order in which they may be made.
+/// The records of one stretch. Those of one invocation have slots of their own, in the order in which it makes them.
 #[derive(Clone, Copy, Default)]
 pub struct Batch {
     pub slots: u32,
@@ -38,8 +45,15 @@ pub struct Batch {
 }
 
 impl Batch {
-    /// The first slot of another record, if it has room.
-    pub fn add(&mut self, words: u32) -> Option<u32> {
+    /// The first slot of another record, from `free` on, if it has room. It shares those of one as long.
+    fn add(&mut self, free: u32, words: u32) -> Option<u32> {
+        let mut first = free;
+        for last in (free..self.slots).filter(|&slot| is_set(&self.last_slots, slot)) {
+            if last + 1 - first == words {
+                return Some(first);
+            }
+            first = last + 1;
+        }
         let first = Some(self.slots).filter(|first| first + words <= SLOTS)?;
         self.slots += words;
         set_bit(&mut self.last_slots, self.slots - 1);

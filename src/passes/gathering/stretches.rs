@@ -6,11 +6,10 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Batch;
-use crate::ir::analysis::{CallGraph, Crashes, Flow};
-use crate::ir::{Function, Shader};
-use crate::passes::Driver;
-use crate::spirv::view::{self, View};
-use crate::spirv::{Id, Instruction, Op};
+use super::records::{Placed, Records};
+use crate::ir::Function;
+use crate::ir::analysis::Flow;
+use crate::spirv::{Id, Instruction};
 
 /// A block, and an index in it.
 type Position = (usize, usize);
@@ -24,81 +23,23 @@ pub struct Stretches {
     pub flushes: FxHashMap<Position, Batch>,
     /// The flushes that end a stretch. The others only make room.
     pub ends: FxHashSet<Position>,
+    /// The index of each function whose records are among its own.
+    pub callees: Vec<usize>,
 }
 
-/// Tells the instructions that may stand in a stretch.
-pub struct Hazards<'a> {
-    shader: &'a Shader,
-    crashes: Crashes<'a>,
-    /// Those that hold a hazard, a loop or a printf, at any depth.
-    functions: FxHashSet<Id>,
-    harmless_sets: Vec<Id>,
-}
-
-impl<'a> Hazards<'a> {
-    pub fn new(shader: &'a Shader, driver: Driver) -> Self {
-        let mut hazards = Self {
-            shader,
-            crashes: Crashes::new(shader, driver == Driver::Lavapipe),
-            functions: FxHashSet::default(),
-            harmless_sets: [
-                shader.globals.debug_sets(),
-                shader.globals.imports(|name| name == "GLSL.std.450"),
-            ]
-            .concat(),
-        };
-        let returns = |one: &Instruction| matches!(one.op(), Op::Return | Op::ReturnValue);
-        hazards.functions =
-            CallGraph::new(shader).reaching(shader, |one| !returns(one) && !hazards.is_harmless(one));
-        hazards
-    }
-
-    fn is_harmless(&self, one: &Instruction) -> bool {
-        match one.view() {
-            _ if self.crashes.may_crash(one) => false,
-            View::Load(_) | View::Store(_) | View::Atomic(_) | View::ArrayLength(_) => {
-                !self.orders_memory(one)
-            }
-            View::Call(call) => !self.functions.contains(&call.function),
-            View::AccessChain(_) | View::Phi(_) | View::Variable(_) | View::SelectionMerge(_) => true,
-            View::Branch(_) | View::BranchIf(_) | View::Switch(_) => true,
-            _ => {
-                let only_computes = one.is_arithmetic()
-                    || one.is_subgroup_operation()
-                    || one.is_derivative()
-                    || one.is_of_an_image();
-                only_computes || one.is_line() || one.is_of_set(&self.harmless_sets) || one.op() == Op::Undef
-            }
-        }
-    }
-
-    /// An old lavapipe takes such an atomic for a barrier.
-    fn orders_memory(&self, one: &Instruction) -> bool {
-        view::Atomic::of(one).is_some_and(|atomic| self.shader.constants().bits(atomic.semantics) != Some(0))
-    }
-}
-
-/// `words` has the length of the record of each call that may be gathered, by its result. A batch of
-/// fewer than `least_calls` is not gathered.
-pub fn find(
-    function: &Function,
-    hazards: &Hazards,
-    words: &FxHashMap<Id, u32>,
-    least_calls: usize,
-) -> Stretches {
-    let flow = Flow::new(hazards.shader, function);
+/// A batch of fewer than `least_calls` is not gathered.
+pub fn find(function: &Function, records: &Records, least_calls: usize) -> Stretches {
+    let flow = Flow::new(records.hazards.shader, function);
     let order = flow.structured_order();
     let mut finder = Finder {
         function,
-        hazards,
-        words,
+        records,
         rank: order.iter().enumerate().map(|(rank, &block)| (block, rank)).collect(),
         declared: flow.declared.iter().flatten().copied().collect(),
         flow,
         seen: FxHashSet::default(),
         least_calls,
-        batch: Batch::default(),
-        first_slots: Vec::new(),
+        open: Placed::default(),
         found: Stretches::default(),
     };
     for start in order {
@@ -112,8 +53,7 @@ pub fn find(
 
 struct Finder<'a> {
     function: &'a Function,
-    hazards: &'a Hazards<'a>,
-    words: &'a FxHashMap<Id, u32>,
+    records: &'a Records<'a>,
     flow: Flow,
     /// Each block's place in an order in which they may run.
     rank: FxHashMap<usize, usize>,
@@ -121,9 +61,7 @@ struct Finder<'a> {
     declared: FxHashSet<usize>,
     seen: FxHashSet<usize>,
     least_calls: usize,
-    /// The one that is open, with its calls.
-    batch: Batch,
-    first_slots: Vec<(Id, u32)>,
+    open: Placed,
     found: Stretches,
 }
 
@@ -133,9 +71,9 @@ impl Finder<'_> {
         self.seen.insert(block);
         let code = &self.function.blocks[block];
         for (index, one) in code.body[..code.ending()].iter().enumerate() {
-            if self.words.contains_key(&one.result) {
-                self.add_calls(&[one.result], (block, index));
-            } else if !self.hazards.is_harmless(one) {
+            let is_gathered = self.records.are_made_by(one)
+                && self.add((block, index), |finder, free, placed| finder.records.place(one, free, placed));
+            if !is_gathered && !self.records.hazards.is_harmless(one) {
                 self.end_stretch((block, index));
             }
         }
@@ -161,7 +99,7 @@ impl Finder<'_> {
         let mut next = 0;
         while let Some(&block) = inside.get(next) {
             let may_stand =
-                |one: &Instruction| self.words.contains_key(&one.result) || self.hazards.is_harmless(one);
+                |one: &Instruction| self.records.are_made_by(one) || self.records.hazards.is_harmless(one);
             if block != header && !self.function.blocks[block].body.iter().all(may_stand) {
                 return false;
             }
@@ -182,31 +120,30 @@ impl Finder<'_> {
             return false;
         }
         inside[1..].sort_by_key(|block| self.rank[block]);
-        let results =
-            inside[1..].iter().flat_map(|&block| &self.function.blocks[block].body).map(|one| one.result);
-        let calls = Vec::from_iter(results.filter(|result| self.words.contains_key(result)));
-        let is_taken = self.add_calls(&calls, ending);
+        let is_taken = self.add(ending, |finder, free, placed| {
+            finder.records.place_blocks(finder.function, &finder.flow, &inside[1..], free, placed)
+        });
         self.seen.extend(inside.into_iter().filter(|_| is_taken));
         is_taken
     }
 
-    /// Gives them slots in one batch, after a flush at `start` if need be. False if they are too many for any.
-    fn add_calls(&mut self, calls: &[Id], start: Position) -> bool {
-        let words = self.words;
-        let place_in = |mut batch: Batch| {
-            let slots = calls.iter().map(|call| Some((*call, batch.add(words[call])?)));
-            Some((slots.collect::<Option<Vec<(Id, u32)>>>()?, batch))
+    /// Lets `place` take slots in one batch, after a flush at `start` if need be. False if none will do.
+    fn add(&mut self, start: Position, place: impl Fn(&Self, u32, &mut Placed) -> Option<u32>) -> bool {
+        let place_in = |batch: Batch| {
+            let mut placed = Placed { batch, ..Placed::default() };
+            place(self, batch.slots, &mut placed).map(|_| placed)
         };
-        let (slots, batch) = match (place_in(self.batch), place_in(Batch::default())) {
-            (Some(placed), _) => placed,
-            (None, Some(placed)) => {
+        let placed = match place_in(self.open.batch) {
+            Some(placed) => placed,
+            None => {
+                let Some(placed) = place_in(Batch::default()) else { return false };
                 self.close_batch(start);
                 placed
             }
-            (None, None) => return false,
         };
-        self.first_slots.extend(slots);
-        self.batch = batch;
+        self.open.batch = placed.batch;
+        self.open.first_slots.extend(placed.first_slots);
+        self.open.callees.extend(placed.callees);
         true
     }
 
@@ -218,11 +155,12 @@ impl Finder<'_> {
 
     /// Whether it is gathered.
     fn close_batch(&mut self, before: Position) -> bool {
-        let (batch, first_slots) = (std::mem::take(&mut self.batch), std::mem::take(&mut self.first_slots));
+        let Placed { batch, first_slots, callees } = std::mem::take(&mut self.open);
         let is_gathered = first_slots.len() >= self.least_calls;
         if is_gathered {
             self.found.flushes.insert(before, batch);
             self.found.first_slots.extend(first_slots);
+            self.found.callees.extend(callees);
         }
         is_gathered
     }
@@ -239,7 +177,8 @@ mod tests {
         let print = "debugPrintfEXT(\"%u\", n);";
         let shader = glsl(&format!(
             "layout(binding = 0) buffer B {{ uint n; uint all[]; }}; {declarations}
-            uint loud() {{ {print} return n; }} void main() {{ {} {code} {print} }}",
+            uint loud() {{ {print} return n; }} uint slow() {{ while (n > 1u) {{}} return loud(); }}
+             void main() {{ {} {code} {print} }}",
             print.repeat(5)
         ));
         let harness = Harness::of(shader.entries.all().remove(0));
@@ -256,7 +195,7 @@ mod tests {
             on_lavapipe("", "if (n > 1u) { all[n]++; debugPrintfEXT(\"a\"); } else n = min(n, 4u);"),
             1
         );
-        for hazard in ["barrier();", "if (n > 1u) return;", "while (n > 1u) {}", "abortEXT();", "n = loud();"]
+        for hazard in ["barrier();", "if (n > 1u) return;", "while (n > 1u) {}", "abortEXT();", "n = slow();"]
         {
             assert_eq!(on_lavapipe("", &format!("if (n > 0u) {{ {hazard} }}")), 2, "{hazard}");
         }
@@ -269,6 +208,18 @@ mod tests {
             [1, 2]
         );
         assert_eq!(flushes(Driver::Any, "", ""), 0);
+    }
+
+    #[test]
+    fn a_function_that_only_prints_joins_the_stretch_of_each_call() {
+        assert_eq!(flushes(Driver::Lavapipe, "", &"if (n > 1u) n = loud() + loud();".repeat(20)), 1);
+    }
+
+    #[test]
+    fn the_arms_of_a_selection_share_their_slots() {
+        let arm = |n: u32| format!("case {n}u: debugPrintfEXT(\"{n} %u\", n); break;");
+        let arms = String::from_iter((0..300).map(arm));
+        assert_eq!(flushes(Driver::Lavapipe, "", &format!("switch (n) {{ {arms} }}")), 1);
     }
 
     #[test]

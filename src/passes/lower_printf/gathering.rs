@@ -11,8 +11,10 @@ use crate::format::{Scalar, Tag};
 use crate::ir::analysis::inlined_copies;
 use crate::ir::printf::Call;
 use crate::ir::{Function, Shader, variables};
-use crate::passes::gathering::stretches::{self, Hazards, Stretches};
-use crate::passes::gathering::{FLUSH_PARAMETERS, SLOTS};
+use crate::passes::gathering::hazards::Hazards;
+use crate::passes::gathering::records::Records;
+use crate::passes::gathering::stretches::{self, Stretches};
+use crate::passes::gathering::{FLUSH_PARAMETERS, SLOTS, callees};
 use crate::passes::{Context, Driver, Settings, invocation};
 use crate::spirv::{Id, Instruction, Intrinsic, Op, view};
 
@@ -52,15 +54,11 @@ pub fn pays(shader: &Shader, settings: &Settings) -> bool {
 pub fn lower(shader: &mut Shader, context: &mut Context, lowering: &mut Lowering) -> Result<()> {
     let (settings, writer) = (lowering.settings, Flush::declare(shader));
     let step = settings.origin.has_step.then(|| declare_step(shader, lowering)).transpose()?;
-    let hazards = Hazards::new(shader, settings.driver);
-    let mut all: Vec<(usize, Stretches)> = Vec::new();
-    for index in shader.functions.indices_where(|function| function.instructions().any(needs_log)) {
-        let function = &shader.functions[index];
-        all.push((
-            index,
-            stretches::find(function, &hazards, &record_lengths(shader, function, settings)?, 1),
-        ));
-    }
+    let mut all = stretches_by_function(shader, settings)?;
+    let first_slots: FxHashMap<Id, u32> = all.values_mut().flat_map(|own| own.first_slots.drain()).collect();
+    let has_work =
+        |index: &usize| all.contains_key(index) || shader.functions[*index].instructions().any(needs_log);
+    let functions = Vec::from_iter((0..shader.functions.iter().len()).filter(has_work));
 
     let parameters = [shader.declare().scalar_type(Scalar::U32); FLUSH_PARAMETERS];
     let flush = shader.add_function("printf_flush", None, &parameters, |e, parameters| {
@@ -74,7 +72,8 @@ pub fn lower(shader: &mut Shader, context: &mut Context, lowering: &mut Lowering
         writer.count_drops(e, &log);
         None
     });
-    for (index, Stretches { first_slots, flushes, ends }) in all {
+    for index in functions {
+        let Stretches { flushes, ends, .. } = all.remove(&index).unwrap_or_default();
         shader.rewrite_function(index, |e, position, instruction| {
             if let Some(batch) = flushes.get(&(position.block, position.index)) {
                 let arguments = batch.arguments(e);
@@ -108,6 +107,27 @@ pub fn lower(shader: &mut Shader, context: &mut Context, lowering: &mut Lowering
         })?;
     }
     Ok(())
+}
+
+/// By the index of each function that flushes.
+fn stretches_by_function(shader: &mut Shader, settings: &Settings) -> Result<FxHashMap<usize, Stretches>> {
+    let entry = settings.harness.as_ref().expect("only a run gathers").entry.function;
+    let callees = callees::part(shader, entry, settings.driver)?;
+    let mut words: FxHashMap<Id, u32> = FxHashMap::default();
+    for &index in &callees.order {
+        words.extend(record_lengths(shader, &shader.functions[index], settings)?);
+    }
+    let records = Records { hazards: Hazards::new(shader, settings.driver), words, callees: callees.single };
+    let (mut all, mut joined) = (FxHashMap::default(), FxHashSet::<usize>::default());
+    for index in callees.order {
+        let function = &shader.functions[index];
+        if !joined.contains(&index) && function.instructions().any(|one| records.are_made_by(one)) {
+            let found = stretches::find(function, &records, 1);
+            joined.extend(&found.callees);
+            all.insert(index, found);
+        }
+    }
+    Ok(all)
 }
 
 /// In words, by the result of each call that can be gathered: one that fits, and whose result is not used.

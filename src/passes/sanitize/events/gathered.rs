@@ -10,8 +10,9 @@ use crate::ir::Shader;
 use crate::ir::analysis::Flow;
 use crate::ir::emit::{Emitter, IntoId};
 use crate::passes::Driver;
-use crate::passes::gathering::stretches::{self, Hazards};
-use crate::passes::gathering::{Slots, has_bit};
+use crate::passes::gathering::hazards::Hazards;
+use crate::passes::gathering::records::Records;
+use crate::passes::gathering::{Slots, has_bit, stretches};
 use crate::spirv::{Id, LoopControl, Op, view};
 
 /// A flush takes about as long to compile as so many events.
@@ -37,7 +38,9 @@ pub fn gather(
             words.extend(event.map(|call| (one.result, call.arguments.len() as u32)));
         }
     }
-    let found = stretches::find(code, &Hazards::new(shader, Driver::Lavapipe), &words, LEAST_EVENTS);
+    let records =
+        Records { hazards: Hazards::new(shader, Driver::Lavapipe), words, callees: FxHashMap::default() };
+    let found = stretches::find(code, &records, LEAST_EVENTS);
     if found.flushes.is_empty() {
         return Ok(());
     }
