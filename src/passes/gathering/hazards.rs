@@ -43,7 +43,9 @@ impl<'a> Hazards<'a> {
     }
 
     pub fn is_harmless_in_a_callee(&self, one: &Instruction) -> bool {
-        matches!(one.op(), Op::Return | Op::ReturnValue | Op::Unreachable) || self.is_harmless(one)
+        let starts = matches!(one.op(), Op::Function | Op::FunctionParameter);
+        let ends = matches!(one.op(), Op::Return | Op::ReturnValue | Op::Unreachable);
+        starts || ends || self.is_harmless(one)
     }
 
     pub fn is_harmless(&self, one: &Instruction) -> bool {

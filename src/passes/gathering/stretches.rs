@@ -195,6 +195,7 @@ mod tests {
             on_lavapipe("", "if (n > 1u) { all[n]++; debugPrintfEXT(\"a\"); } else n = min(n, 4u);"),
             1
         );
+        assert_eq!(on_lavapipe("uint twice(uint x) { return 2u * x; }", "n = twice(n);"), 1);
         for hazard in ["barrier();", "if (n > 1u) return;", "while (n > 1u) {}", "abortEXT();", "n = slow();"]
         {
             assert_eq!(on_lavapipe("", &format!("if (n > 0u) {{ {hazard} }}")), 2, "{hazard}");
