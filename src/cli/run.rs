@@ -1,6 +1,8 @@
 //! `vkprintf run`.
 
 use std::path::{Path, PathBuf};
+use std::sync::mpsc;
+use std::time::Duration;
 
 use anyhow::Result;
 
@@ -13,10 +15,11 @@ use super::read_run::{self, Read};
 use super::system::{self, LastWords};
 use super::watchdog::Watchdog;
 use super::{Exit, conclude, report};
-use crate::run::{Data, Device, Plan};
+use crate::run::{Data, Device, Outcome, Plan};
 
 /// The name of a fragment shader's first colour output.
 const FIRST_TARGET: &str = "location0";
+const LONGEST_CLOSING: Duration = Duration::from_secs(2);
 
 /// Something to read back, and the file that it goes to, if not standard output.
 pub struct Dump<'a> {
@@ -65,9 +68,23 @@ pub fn run(args: &RunArgs) -> Result<Exit> {
     let outcome = outcome?;
     live.huddle.iter_mut().for_each(Huddle::spread);
     let exit = conclude::conclude(args, &plan, &outcome, live, &name);
-    // Freeing a large log takes time, and the process is about to end.
-    std::mem::forget((outcome, device));
+    if device.supports("lavapipe") {
+        close(outcome, device, exit);
+    } else {
+        // Closing a GPU takes time, and the process is about to end.
+        std::mem::forget((outcome, device));
+    }
     Ok(exit)
+}
+
+/// lavapipe writes its cache on a thread of its own, and waits for that only as it is closed. A wild
+/// store may have damaged it, so neither a crash nor a hang here changes how the run ends.
+fn close(outcome: Outcome, device: Device, exit: Exit) {
+    let (closing, closed) = mpsc::channel::<()>();
+    let silence = LastWords { stderr: String::new(), stdout: String::new(), exit };
+    _ = std::thread::Builder::new()
+        .spawn(move || system::guarded(silence, || drop((outcome, device, closing))));
+    _ = closed.recv_timeout(LONGEST_CLOSING);
 }
 
 fn watchdog(args: &RunArgs, device: &str, progress: &Progress) -> Option<Watchdog> {

@@ -44,8 +44,7 @@ fn other_filters_need_no_new_compilation() {
         command.env("MESA_SHADER_CACHE_DIR", folder.path("cache")).env_remove("MESA_SHADER_CACHE_DISABLE");
         (crate::support::Ran::from(command.output().unwrap()).ok(), files_under(&folder.path("cache")).len())
     };
-    // A driver writes its cache on a thread of its own, so a first run may leave it short.
-    let [.., (_, cached)] = [(); 3].map(|()| run("--at 1,0 --at-step 0"));
+    let (_, cached) = run("--at 1,0 --at-step 0");
     assert_eq!(run("--at 9..11,2 --at-step 3"), ("9, 2\n10, 2\n".to_owned(), cached));
     assert_eq!(run("--at 15 --at-step 2..3"), ("15, 0\n15, 1\n15, 2\n".to_owned(), cached));
 }
