@@ -36,9 +36,9 @@ pub fn run(
     let workload =
         fitted.workload(Outlets { log_address: log.address(), log_size: log.size(), ledger_address });
     delivery.note_compiling(Some(Turn::default()));
-    let execution = Execution::new(context, &workload);
-    delivery.note_compiling(None);
-    let execution = execution?;
+    let started = Instant::now();
+    let execution = Execution::new(context, &workload).inspect_err(|_| delivery.note_compiling(None))?;
+    let time_left = fitted.plan.compile_timeout.map(|limit| limit.saturating_sub(started.elapsed()));
     inspection.iter_mut().try_for_each(|inspection| inspection.list_buffers(&execution))?;
 
     let (plan, waiter) = (fitted.plan, Waiter::new(listener));
@@ -52,7 +52,7 @@ pub fn run(
         log,
         has_started: false,
     };
-    let compiled = if context.adapter.is_lavapipe() { lap.compile() } else { Ok(None) };
+    let compiled = if context.adapter.is_lavapipe() { lap.compile(time_left) } else { Ok(None) };
     if !matches!(compiled, Ok(Some(_))) {
         lap.delivery.note_compiling(None);
     }
@@ -94,12 +94,12 @@ impl Lap<'_, '_> {
     }
 
     /// Makes lavapipe compile each pipeline, which it puts off until the first use. None if it has.
-    fn compile(&mut self) -> Result<Option<Stop>> {
+    fn compile(&mut self, timeout: Option<Duration>) -> Result<Option<Stop>> {
         for (pass, ready) in self.plan.passes.iter().enumerate() {
             for variant in 0..ready.variants.constants.len() {
                 self.delivery.note_compiling(Some(Turn { step: None, ..self.plan.turn(0, pass as u32) }));
                 let cue = Cue { pass, variant, ..Cue::default() };
-                match self.submit_within(&[Part::Compile(&cue)], self.plan.compile_timeout)? {
+                match self.submit_within(&[Part::Compile(&cue)], timeout)? {
                     Ending::Finished(_) => {}
                     ending => return Ok(Some(Stop::Ended(ending))),
                 }
