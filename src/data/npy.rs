@@ -4,7 +4,7 @@ use bytes::Bytes;
 use npyz::{DType, Endianness, NpyHeader, Order, TypeChar, TypeStr};
 
 use super::grid::{Grid, Header, Origin};
-use super::numbers::{Numbers, out_of_memory, room_for};
+use super::numbers::{Field, Numbers, out_of_memory, room_for};
 use crate::Result;
 use crate::diagnostic::{ensure, error};
 use crate::format::{Number, Scalar};
@@ -14,13 +14,6 @@ const MAGIC: &[u8] = b"\x93NUMPY";
 const MOST_HEADER_BYTES: usize = 10_000;
 const MOST_NESTING: i32 = 8;
 const MOST_SCALARS_IN_A_RECORD: usize = 1 << 16;
-
-/// One number of an item.
-struct Field {
-    offset: usize,
-    scalar: Scalar,
-    is_big_endian: bool,
-}
 
 /// An item, taken apart.
 #[derive(Default)]
@@ -52,6 +45,9 @@ pub fn read(bytes: Bytes) -> Result<Grid> {
     let stored = (0..count as usize).map(|index| stored_index(index, &shape, header.order()));
     let numbers = match fields.only_type(size) {
         Some(scalar) if header.order() == Order::C => Numbers::Typed(scalar, items),
+        None if header.order() == Order::C && fields.common_type().is_none() => {
+            Numbers::Records { fields: fields.numbers.clone(), size, bytes: items }
+        }
         _ => fields.gather(stored.map(|index| &items[index * size..]), count as usize)?,
     };
     let DType::Plain(ty) = dtype else {
@@ -69,13 +65,6 @@ fn stored_index(index: usize, shape: &[usize], order: Order) -> usize {
     match order {
         Order::C => index,
         Order::Fortran => shape.iter().rev().fold((index, 0), take_digit).1,
-    }
-}
-
-impl Field {
-    fn bits(&self, item: &[u8]) -> u64 {
-        let bits = self.scalar.load_bits(&item[self.offset..]);
-        if self.is_big_endian { bits.swap_bytes() >> (64 - self.scalar.bits()) } else { bits }
     }
 }
 

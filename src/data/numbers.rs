@@ -16,13 +16,35 @@ const ROWS_AT_ONCE: usize = 2048;
 pub enum Numbers {
     /// Little-endian.
     Typed(Scalar, Bytes),
+    /// Items of `size` bytes, of which each gives these fields.
+    Records {
+        fields: Vec<Field>,
+        size: usize,
+        bytes: Bytes,
+    },
     Mixed(Vec<Number>),
+}
+
+/// One number of an item.
+#[derive(Clone, Copy, Debug)]
+pub struct Field {
+    pub offset: usize,
+    pub scalar: Scalar,
+    pub is_big_endian: bool,
+}
+
+impl Field {
+    pub fn bits(&self, item: &[u8]) -> u64 {
+        let bits = self.scalar.load_bits(&item[self.offset..]);
+        if self.is_big_endian { bits.swap_bytes() >> (64 - self.scalar.bits()) } else { bits }
+    }
 }
 
 impl Numbers {
     pub fn len(&self) -> usize {
         match self {
             Self::Typed(scalar, bytes) => bytes.len() / scalar.size() as usize,
+            Self::Records { fields, size, bytes } => bytes.len() / size * fields.len(),
             Self::Mixed(numbers) => numbers.len(),
         }
     }
@@ -32,6 +54,10 @@ impl Numbers {
         match self {
             Self::Typed(scalar, bytes) => {
                 scalar.number(scalar.load_bits(&bytes[index * scalar.size() as usize..]))
+            }
+            Self::Records { fields, size, bytes } => {
+                let field = fields[index % fields.len()];
+                field.scalar.number(field.bits(&bytes[index / fields.len() * size..]))
             }
             Self::Mixed(numbers) => numbers[index],
         }
@@ -51,27 +77,14 @@ impl Numbers {
                     .for_each(|range| picked.extend_from_slice(&bytes[range.start * size..range.end * size]));
                 Ok(Self::Typed(*scalar, picked.into()))
             }
-            Self::Mixed(numbers) => {
-                Ok(Self::Mixed(ranges.flat_map(|range| &numbers[range]).copied().collect()))
-            }
+            _ => Ok(Self::Mixed(ranges.flatten().map(|index| self.get(index)).collect())),
         }
     }
 
     /// Makes each whole row of `width` numbers into one with these columns.
     pub fn columns(&self, width: usize, columns: &[Column]) -> Result<Self> {
-        let (scalar, bytes) = match self {
-            Self::Typed(scalar, bytes) => (*scalar, bytes),
-            Self::Mixed(numbers) => {
-                let cell = |row: &[Number], column: &Column| match *column {
-                    Column::At(index) => row[index],
-                    Column::Always(value) => Number::Uint(value.into()),
-                };
-                let rows = numbers.chunks_exact(width);
-                return Ok(Self::Mixed(
-                    rows.flat_map(|row| columns.iter().map(move |one| cell(row, one))).collect(),
-                ));
-            }
-        };
+        let Self::Typed(scalar, bytes) = self else { return Ok(self.columns_of_any_type(width, columns)) };
+        let scalar = *scalar;
         let length = self.len() / width * columns.len() * scalar.size() as usize;
         let mut out = room_for(length)?;
         out.resize(length, 0);
@@ -82,6 +95,24 @@ impl Numbers {
             _ => copy_columns::<8>(scalar, bytes, width, columns, &mut out),
         }
         Ok(Self::Typed(scalar, out.into()))
+    }
+
+    fn columns_of_any_type(&self, width: usize, columns: &[Column]) -> Self {
+        if let Self::Records { fields, size, bytes } = self
+            && fields.len() == width
+        {
+            let field =
+                |column: &Column| if let Column::At(index) = *column { Some(fields[index]) } else { None };
+            if let Some(fields) = columns.iter().map(field).collect() {
+                return Self::Records { fields, size: *size, bytes: bytes.clone() };
+            }
+        }
+        let cell = |row: usize, column: &Column| match *column {
+            Column::At(index) => self.get(row * width + index),
+            Column::Always(value) => Number::Uint(value.into()),
+        };
+        let rows = 0..self.len() / width;
+        Self::Mixed(rows.flat_map(|row| columns.iter().map(move |one| cell(row, one))).collect())
     }
 }
 
