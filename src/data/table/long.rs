@@ -95,6 +95,8 @@ impl Reader<'_> {
     }
 
     fn cells<'a>(&mut self, cells: impl Iterator<Item = &'a str> + Clone) -> Option<usize> {
+        let cells =
+            cells.map(|cell| cell.strip_prefix('"').and_then(|rest| rest.strip_suffix('"')).unwrap_or(cell));
         if let Some(doubt) = self.doubt {
             let cells = smallvec::SmallVec::<[&str; 4]>::from_iter(cells.clone());
             if !doubt.holds_of(&cells) {
@@ -159,6 +161,8 @@ mod tests {
             table("A title\n\nx,y,z\n", |n| format!("{n},1,-0\n\n")) + "# the end",
             table(",a,b\n", |n| format!("{n},0.5,{}\n", u64::MAX - n as u64)),
             table("a;b\n", |n| format!("{n},5;-1,25\n")),
+            table("\"\",\"a\",\"b\"\n", |n| format!("\"{n}\",\"{n}.5\",2\n")),
+            table("", |n| format!("\"{n},5\";\"-1,25\"\n")),
             table("# x y\n", |n| format!("  {n}.5   7\n")),
             table("", |n| format!("{n}\t{n}\n")),
             table("", |n| format!("{n},{n},2,\n")),
@@ -190,6 +194,8 @@ mod tests {
             (&floats, "1,2,3"),
             (&floats, ","),
             (&floats, "total,3"),
+            (&floats, "\"1,5\""),
+            (&pairs, "\"1\",\"05\""),
             (&floats, "#N/A,3"),
             (&column, "1 000"),
             (&column, "1,5"),
