@@ -6,6 +6,7 @@ use serde_json::Value;
 
 use super::number::json_number;
 use super::numbers::{Column, Numbers};
+use crate::diagnostic::counted;
 use crate::{Diagnostic, Result};
 
 /// Numbers in row-major order.
@@ -49,6 +50,14 @@ impl Grid {
     pub fn column_named(&self, name: &str) -> Option<usize> {
         let names = &self.header().filter(|header| self.shape.get(1) == Some(&header.names.len()))?.names;
         names.iter().position(|own| own.trim().eq_ignore_ascii_case(name))
+    }
+
+    /// Names the first row that is not as long as the first of all.
+    pub fn uneven_rows(&self) -> Option<String> {
+        let mut rows = Vec::from_iter(self.row_lengths.iter().map(|(&length, &line)| (line, length)));
+        rows.sort_unstable();
+        let [(first, usual), (line, length), ..] = rows[..] else { return None };
+        Some(format!("line {line} has {}, but line {first} has {usual}", counted(length as u64, "value")))
     }
 
     /// Some of each row's numbers, where a row has `width`.

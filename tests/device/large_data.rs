@@ -91,3 +91,16 @@ fn the_pixels_of_a_large_picture_become_shares_of_white() {
         assert_eq!(folder.vkprintf("run a.comp --set picture=@a.png").ok(), "0.200, 0.400, 1.000, 1.000\n");
     }
 }
+
+#[test]
+fn a_row_that_is_unlike_the_others_is_named() {
+    let folder = Folder::new();
+    folder.shader("a.comp", "layout(binding = 0) buffer B { vec2 v[]; }; void main() { v[0].x++; }");
+    for (odd, saying) in [
+        ("1.5", "line 50001 has 1 value, but line 1 has 2"),
+        ("1;2", "line 50001 has `;` between its values, but line 1 has commas"),
+    ] {
+        folder.write("a.csv", format!("{0}{odd}\n{0}", "0.25,0.5\n".repeat(50_000)));
+        folder.refuses("run a.comp --set v=@a.csv", 2, saying);
+    }
+}

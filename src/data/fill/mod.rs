@@ -177,6 +177,7 @@ impl Filler<'_> {
             Shape::Array { element, .. } => Some(&**element),
             _ => place.layout.runtime_array().map(|(_, element, _)| element),
         };
+        let is_uneven = element.is_some_and(|one| !(numbers.len() as u64).is_multiple_of(one.scalars));
         if let Some(image) = self.store.whole_image(&place) {
             let channels = self.store.memories[place.memory].texel().scalars as usize;
             let (size, given) = pixels::size_and_channels(grid, image, channels)?;
@@ -196,7 +197,11 @@ impl Filler<'_> {
                 Diagnostic::new(message).help("write decimal points, or end each row with a semicolon"),
             );
         }
-        self.flat(&place, &numbers, grid.origin, path)
+        let filled = self.flat(&place, &numbers, grid.origin, path);
+        filled.map_err(|error| match grid.uneven_rows().filter(|_| is_uneven) {
+            Some(rows) => error.help(rows),
+            None => error,
+        })
     }
 
     /// Fills scalars in declaration order. What a short list leaves out is zero.

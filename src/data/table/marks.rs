@@ -127,10 +127,20 @@ pub fn has_decimal_commas(rows: &[Row], delimiter: u8) -> Result<bool> {
     match (is_decimal(','), is_decimal('.')) {
         (Some(_), None) => Ok(true),
         (None, Some(_)) => Ok(false),
-        (Some((line, comma)), Some((other_line, point))) => Err(error!(
-            Malformed,
-            "line {line} has a decimal comma in `{comma}`, but line {other_line} a decimal point in `{point}`"
-        )),
+        (Some((line, comma)), Some((other_line, point))) => {
+            Err(match rows.iter().find(|row| row.width > 1) {
+                Some(odd) if rows[0].width == 1 && line == rows[0].line => error!(
+                    Malformed,
+                    "line {} has `{}` between its values, but line {line} has commas",
+                    odd.line,
+                    char::from(delimiter).escape_debug()
+                ),
+                _ => error!(
+                    Malformed,
+                    "line {line} has a decimal comma in `{comma}`, but line {other_line} a decimal point in `{point}`"
+                ),
+            })
+        }
         (None, None) => {
             let has_points = fields().any(|(_, field)| field.contains('.'));
             ensure!(
