@@ -2,12 +2,15 @@
 
 use super::log::Log;
 use super::protocol;
-use crate::buffer::layout::WORD_BYTES;
+use crate::buffer::layout::{self, WORD_BYTES};
 use crate::format::Scalar;
 use crate::ir::emit::{Emitter, IntoId};
 use crate::ir::{Shader, variables};
 use crate::passes::gathering::{Slots, has_bit};
 use crate::spirv::{Id, LoopControl, Op};
+
+/// The words of the two counters of drops, which lie side by side.
+pub const COUNTING_ROUNDS: u32 = 4;
 
 #[derive(Clone, Copy)]
 pub struct Flush {
@@ -48,7 +51,8 @@ impl Flush {
         });
     }
 
-    /// Adds what the flushes have dropped to the log's counters.
+    /// Adds what the flushes have dropped to the log's counters, a word in each round: lavapipe compiles
+    /// one atomic in a loop much sooner than four.
     pub fn count_drops(self, e: &mut Emitter, log: &Log) {
         let zero = 0.into_id(e);
         let [count, bytes] = [self.dropped, self.dropped_bytes].map(|variable| {
@@ -57,7 +61,23 @@ impl Flush {
             value
         });
         let has_dropped = e.compare(Op::INotEqual, count, 0);
-        e.if_then(has_dropped, |e| protocol::count_drops(e, log, count, bytes));
+        e.if_then(has_dropped, |e| {
+            let [offset, amount] = [layout::DROPPED_COUNT.into_id(e), count].map(|first| local(e, first));
+            e.do_while(LoopControl::DONT_UNROLL, |e| {
+                let (next, added) = (add_to(e, offset, WORD_BYTES), e.load(amount));
+                let own = e.binary(Op::ISub, next, WORD_BYTES);
+                let in_trailer = e.binary(Op::IAdd, log.capacity, own);
+                let word = log.word(e, in_trailer, 0);
+                let before = log.atomic_update(e, Op::AtomicIAdd, word, added);
+                let after = e.binary(Op::IAdd, before, added);
+                let carries = e.compare(Op::ULessThan, after, before);
+                let (carry, starts_bytes) =
+                    (e.select(carries, 1, 0), e.compare(Op::IEqual, next, layout::DROPPED_BYTES));
+                let next_amount = e.select(starts_bytes, bytes, carry);
+                e.store(amount, next_amount);
+                e.compare(Op::INotEqual, next, layout::DROPPED_COUNT + COUNTING_ROUNDS * WORD_BYTES)
+            });
+        });
     }
 
     /// One round of the loop, which goes from the last slot to the first, so that each id follows its
@@ -109,13 +129,15 @@ struct Walk {
 impl Walk {
     fn new(e: &mut Emitter, slots: Id, bytes: Id) -> Self {
         let no = e.declare().const_bool(false);
-        let [slots, bytes, fits] = [slots, bytes, no].map(|first| {
-            let variable = e.local_variable(e.types().of(first));
-            e.store(variable, first);
-            variable
-        });
+        let [slots, bytes, fits] = [slots, bytes, no].map(|first| local(e, first));
         Self { slots, bytes, fits }
     }
+}
+
+fn local(e: &mut Emitter, first: Id) -> Id {
+    let variable = e.local_variable(e.types().of(first));
+    e.store(variable, first);
+    variable
 }
 
 /// Gives the sum.

@@ -2,7 +2,7 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::flush::Flush;
+use super::flush::{COUNTING_ROUNDS, Flush};
 use super::{Lowering, needs_log, protocol};
 use crate::Result;
 use crate::buffer::board;
@@ -20,7 +20,7 @@ use crate::spirv::{Id, Instruction, Intrinsic, Op, view};
 
 /// Up to so many compile soon enough one by one, which runs faster.
 const FEW_CALLS: u32 = 4;
-/// On an old lavapipe the rounds of all flushes, one for each word, must be within this.
+/// On an old lavapipe the rounds of all flushes, one for each word and those that count drops, must be within this.
 const BUDGET: u32 = 60_000;
 
 fn is_a_printf(one: &Instruction) -> bool {
@@ -41,8 +41,9 @@ pub fn pays(shader: &Shader, settings: &Settings) -> bool {
         };
         shader.functions.iter().map(of_function).fold(0, u32::saturating_add)
     };
-    let (calls, words) =
-        (in_all(&|_| 1), || in_all(&|one| record_words(shader, one, settings).unwrap_or(BUDGET)));
+    let (calls, words) = (in_all(&|_| 1), || {
+        in_all(&|one| record_words(shader, one, settings).map_or(BUDGET, |words| words + COUNTING_ROUNDS))
+    });
     let has_loops = || shader.functions.instructions().any(|one| one.op() == Op::LoopMerge);
     match settings.driver {
         Driver::Lavapipe => calls > FEW_CALLS,

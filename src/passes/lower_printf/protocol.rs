@@ -129,7 +129,7 @@ fn write_record(e: &mut Emitter, log: &Log, offset: Id, words: &[Id]) {
     log.publish(e, pointer, id);
 }
 
-pub fn count_drops(e: &mut Emitter, log: &Log, count: impl IntoId, bytes: impl IntoId) {
+fn count_drops(e: &mut Emitter, log: &Log, count: impl IntoId, bytes: impl IntoId) {
     let drops_before = add_to_counter(e, log, log.capacity, layout::DROPPED_COUNT, count);
     add_to_counter(e, log, log.capacity, layout::DROPPED_BYTES, bytes);
     if !log.is_marked {
