@@ -4,7 +4,7 @@
 //! where a copy of variable length calls `memcpy`.
 
 pub const ASCII_ZEROS: u64 = 0x3030_3030_3030_3030;
-const EIGHT_DIGITS: u64 = 100_000_000;
+pub const EIGHT_DIGITS: u64 = 100_000_000;
 
 pub const POWERS_OF_TEN: [u64; 20] = {
     let mut powers = [1; 20];
@@ -75,15 +75,75 @@ impl Sink for Window<'_> {
     }
 }
 
+/// The digits of each value below 10^4, one a byte, the most significant in the lowest.
+static FOUR_DIGITS: [u32; 10_000] = {
+    let mut all = [0; 10_000];
+    let mut value = 0;
+    while value < 10_000 {
+        let digits = [value / 1000, value / 100 % 10, value / 10 % 10, value % 10];
+        all[value as usize] = digits[0] | digits[1] << 8 | digits[2] << 16 | digits[3] << 24;
+        value += 1;
+    }
+    all
+};
+
+/// By a value's highest bit: what carries the count of its digits into the upper half of their sum.
+static DIGIT_COUNTS: [u64; 32] = {
+    let mut all = [0; 32];
+    let mut bit = 0;
+    while bit < 32 {
+        let fewest = (1u32 << bit).ilog10() as u64 + 1;
+        all[bit] = ((fewest + 1) << 32) - POWERS_OF_TEN[fewest as usize];
+        bit += 1;
+    }
+    all
+};
+
 /// One digit a byte, the most significant in the lowest, for a value below 10^8.
 #[inline(always)]
 pub fn spread_decimal(value: u64) -> u64 {
-    let value = value as u32;
-    let fours = u64::from(value / 10_000) | u64::from(value % 10_000) << 32;
-    let hundreds = ((fours * 10_486) >> 20) & 0x7f_0000_007f;
-    let twos = hundreds | (fours - 100 * hundreds) << 16;
-    let tens = ((twos * 103) >> 10) & 0x000f_000f_000f_000f;
-    tens | (twos - 10 * tens) << 8
+    spread_fours(value as u32 / 10_000, value as u32 % 10_000)
+}
+
+/// The same, for its two halves.
+#[inline(always)]
+pub fn spread_fours(high: u32, low: u32) -> u64 {
+    u64::from(FOUR_DIGITS[high as usize]) | u64::from(FOUR_DIGITS[low as usize]) << 32
+}
+
+/// Up to eight characters, the first in the lowest byte.
+#[derive(Clone, Copy)]
+pub struct Characters {
+    bytes: u64,
+    pub length: usize,
+}
+
+impl Characters {
+    /// Of a value below 10^8, with no leading zero.
+    #[inline(always)]
+    pub fn decimal(value: u64) -> Self {
+        // The length comes from the value, not from its digits, so the next write need not wait for them.
+        let length = ((value + DIGIT_COUNTS[(value as u32 | 1).ilog2() as usize]) >> 32) as usize;
+        Self { bytes: (spread_decimal(value) | ASCII_ZEROS) >> (64 - 8 * length), length }
+    }
+
+    /// With at least `least` digits, from 1 to 8.
+    #[inline(always)]
+    pub fn hex(value: u32, least: usize, upper: bool) -> Self {
+        let mut spread = u64::from(value);
+        spread = (spread | spread << 16) & 0x0000_ffff_0000_ffff;
+        spread = (spread | spread << 8) & 0x00ff_00ff_00ff_00ff;
+        spread = ((spread | spread << 4) & 0x0f0f_0f0f_0f0f_0f0f).swap_bytes();
+        let letters = ((spread + 0x0606_0606_0606_0606) >> 4) & 0x0101_0101_0101_0101;
+        let all = spread + ASCII_ZEROS + letters * if upper { 7 } else { 39 };
+        let length = least.max((value | 1).ilog2() as usize / 4 + 1);
+        Self { bytes: all >> (64 - 8 * length), length }
+    }
+
+    #[inline(always)]
+    pub fn push(self, out: &mut impl Sink) {
+        out.push_prefix(&self.bytes.to_le_bytes(), self.length);
+    }
 }
 
 /// The last `count` (1 to 8) of eight characters.
@@ -93,28 +153,15 @@ fn push_last(out: &mut impl Sink, characters: u64, count: usize) {
 }
 
 #[inline(always)]
-pub fn count_digits(value: u32) -> usize {
-    let estimate = ((value | 1).ilog2() as usize * 77) >> 8;
-    estimate + 1 + usize::from(u64::from(value) >= POWERS_OF_TEN[estimate + 1])
-}
-
-/// Up to 8 digits, with no leading zero.
-#[inline(always)]
-fn push_leading(out: &mut impl Sink, value: u64) {
-    // The count comes from the value, not from its digits, so the next write need not wait for them.
-    push_last(out, spread_decimal(value) | ASCII_ZEROS, count_digits(value as u32));
-}
-
-#[inline(always)]
 pub fn push_decimal(out: &mut impl Sink, value: u64) {
     if value < EIGHT_DIGITS {
-        return push_leading(out, value);
+        return Characters::decimal(value).push(out);
     }
     let high = value / EIGHT_DIGITS;
     if high < EIGHT_DIGITS {
-        push_leading(out, high);
+        Characters::decimal(high).push(out);
     } else {
-        push_leading(out, high / EIGHT_DIGITS);
+        Characters::decimal(high / EIGHT_DIGITS).push(out);
         push_padded_decimal(out, high % EIGHT_DIGITS, 8);
     }
     push_padded_decimal(out, value % EIGHT_DIGITS, 8);
@@ -134,27 +181,10 @@ pub fn push_padded_decimal(out: &mut impl Sink, value: u64, count: usize) {
     push(value % EIGHT_DIGITS, 8);
 }
 
-/// Hex digits, at least `least` (up to 8) of them.
-#[inline(always)]
-pub fn push_hex32(out: &mut impl Sink, value: u32, least: usize, upper: bool) {
-    let mut spread = u64::from(value);
-    spread = (spread | spread << 16) & 0x0000_ffff_0000_ffff;
-    spread = (spread | spread << 8) & 0x00ff_00ff_00ff_00ff;
-    spread = ((spread | spread << 4) & 0x0f0f_0f0f_0f0f_0f0f).swap_bytes();
-    let letters = ((spread + 0x0606_0606_0606_0606) >> 4) & 0x0101_0101_0101_0101;
-    let characters = spread + ASCII_ZEROS + letters * if upper { 7 } else { 39 };
-    push_last(out, characters, count_hex_digits(value).max(least));
-}
-
-#[inline(always)]
-pub fn count_hex_digits(value: u32) -> usize {
-    (value | 1).ilog2() as usize / 4 + 1
-}
-
 pub fn push_hex(out: &mut impl Sink, value: u64, upper: bool) {
     let high = (value >> 32) as u32;
     if high != 0 {
-        push_hex32(out, high, 1, upper);
+        Characters::hex(high, 1, upper).push(out);
     }
-    push_hex32(out, value as u32, if high != 0 { 8 } else { 1 }, upper);
+    Characters::hex(value as u32, if high != 0 { 8 } else { 1 }, upper).push(out);
 }

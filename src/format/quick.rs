@@ -2,8 +2,8 @@
 
 use super::Scalar;
 use super::digits::{
-    ASCII_ZEROS, LONGEST_COPY, POWERS_OF_TEN, Sink, Window, count_digits, count_hex_digits, push_decimal,
-    push_hex32, push_padded_decimal, spread_decimal,
+    ASCII_ZEROS, Characters, EIGHT_DIGITS, LONGEST_COPY, POWERS_OF_TEN, Sink, Window, spread_decimal,
+    spread_fours,
 };
 use super::parse::{Flags, Spec};
 
@@ -11,11 +11,15 @@ const WIDEST: usize = LONGEST_COPY;
 /// Before padding: a sign, 7 digits, a point and 8 more.
 const LONGEST: usize = 17;
 
-/// From 10^-46 to 10^54, each within 10^-14 of its own size.
-const FLOAT_POWERS: [f64; 101] = {
-    let mut powers = [1.0; 101];
+/// From here on, the last bit of each stands for 1.
+const LEAST_WHOLE_FLOAT: f32 = (1 << 23) as f32;
+const LEAST_WHOLE_DOUBLE: f64 = (1u64 << 52) as f64;
+
+/// From 10^-46 on, each within 10^-14 of its own size. Their number lets a mask bound an index.
+static FLOAT_POWERS: [f64; 128] = {
+    let mut powers = [1.0; 128];
     let mut index = ONE + 1;
-    while index < 101 {
+    while index < 128 {
         powers[index] = powers[index - 1] * 10.0;
         if index <= 2 * ONE {
             powers[2 * ONE - index] = 1.0 / powers[index];
@@ -25,6 +29,20 @@ const FLOAT_POWERS: [f64; 101] = {
     powers
 };
 const ONE: usize = 46;
+
+/// By a float's exponent: its least decimal one, and the bits of the first float that has the next.
+static EXPONENTS: [(i32, u32); 256] = {
+    let mut all = [(0, 0); 256];
+    let mut biased = 0;
+    while biased < 256 {
+        // That is floor(log2 * log10(2)).
+        let least = ((biased - 127) * 78_913) >> 18;
+        let power = FLOAT_POWERS[(ONE as i32 + least + 1) as usize];
+        all[biased as usize] = (least, (power as f32).to_bits() + ((power as f32 as f64) < power) as u32);
+        biased += 1;
+    }
+    all
+};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 enum Kind {
@@ -44,8 +62,11 @@ pub struct Shortcut {
     /// 0 if nothing is left to pad.
     width: u8,
     padding: Padding,
-    /// What stands before a value that is not negative, or in hex, not zero.
-    mark: ([u8; 2], u8),
+    /// What stands before a value, with its length. The second is for a negative one, or in hex, any but 0.
+    marks: [([u8; 2], u8); 2],
+    /// 10^precision, and 10^8 over that.
+    unit: u32,
+    to_eight_digits: u32,
     is_upper: bool,
 }
 
@@ -65,9 +86,9 @@ impl Shortcut {
             (Scalar::U32, b'x', None)
                 if flags == (Flags { zero: true, ..Flags::default() }) && width <= 8 =>
             {
-                (Kind::Hex, std::mem::take(&mut width))
+                (Kind::Hex, std::mem::take(&mut width).max(1))
             }
-            (Scalar::U32, b'x', None) => (Kind::Hex, 0),
+            (Scalar::U32, b'x', None) => (Kind::Hex, 1),
             _ if flags.alternate => return None,
             (Scalar::F32, b'f', None | Some(1..=8)) => (Kind::Fixed, precision.unwrap_or(6)),
             (Scalar::F32, b'e', None | Some(1..=8)) => (Kind::Scientific, precision.unwrap_or(6)),
@@ -82,13 +103,24 @@ impl Shortcut {
             Flags { zero: true, .. } => Padding::Zeros,
             _ => Padding::Before,
         };
-        let mark = match (kind, spec.sign(false)) {
-            (Kind::Hex, _) if flags.alternate => ([b'0', conversion], 2),
-            (Kind::Hex | Kind::Unsigned, _) | (_, None) => ([0; 2], 0),
-            (_, Some(sign)) => ([sign, 0], 1),
+        let (nothing, minus) = (([0; 2], 0), (*b"- ", 1));
+        let marks = match (kind, spec.sign(false)) {
+            (Kind::Hex, _) if flags.alternate => [nothing, ([b'0', conversion], 2)],
+            (Kind::Hex | Kind::Unsigned, _) => [nothing; 2],
+            (_, None) => [nothing, minus],
+            (_, Some(sign)) => [([sign, 0], 1), minus],
         };
-        let (precision, width) = (precision as u8, u8::try_from(width).ok()?);
-        (usize::from(width) <= WIDEST).then_some(Self { kind, precision, width, padding, mark, is_upper })
+        let unit = POWERS_OF_TEN[precision as usize] as u32;
+        Some(Self {
+            kind,
+            precision: precision as u8,
+            width: u8::try_from(width).ok().filter(|&width| usize::from(width) <= WIDEST)?,
+            padding,
+            marks,
+            unit,
+            to_eight_digits: EIGHT_DIGITS as u32 / unit,
+            is_upper,
+        })
     }
 
     pub fn longest(self) -> usize {
@@ -98,39 +130,38 @@ impl Shortcut {
     /// None if the value needs the full way.
     #[inline(always)]
     pub fn write(&self, word: u32, out: &mut Window) -> Option<()> {
-        let precision = usize::from(self.precision);
-        let sign = if word >> 31 == 0 { self.mark } else { (*b"- ", 1) };
+        if self.width == 0 { self.write_as::<false>(word, out) } else { self.write_as::<true>(word, out) }
+    }
+
+    #[inline(always)]
+    fn write_as<const IS_PADDED: bool>(&self, word: u32, out: &mut Window) -> Option<()> {
+        let (precision, is_negative) = (usize::from(self.precision), word >> 31 != 0);
         let spaces_after;
         match self.kind {
-            Kind::Unsigned => {
-                spaces_after = self.open(out, self.mark, count_digits(word));
-                push_decimal(out, word.into());
-            }
+            Kind::Unsigned => spaces_after = self.whole::<IS_PADDED>(word, false, out),
             Kind::Signed => {
-                let size = word.cast_signed().unsigned_abs();
-                spaces_after = self.open(out, sign, count_digits(size));
-                push_decimal(out, size.into());
+                spaces_after = self.whole::<IS_PADDED>(word.cast_signed().unsigned_abs(), is_negative, out)
             }
             Kind::Hex => {
-                let mark = (self.mark.0, if word == 0 { 0 } else { self.mark.1 });
-                spaces_after = self.open(out, mark, count_hex_digits(word));
-                push_hex32(out, word, precision, self.is_upper);
+                let digits = Characters::hex(word, precision, self.is_upper);
+                spaces_after = self.open::<IS_PADDED>(out, word != 0, digits.length);
+                digits.push(out);
             }
             Kind::Fixed => {
-                let (whole, fraction) = fixed(word, precision)?;
-                spaces_after = self.open(out, sign, count_digits(whole) + 1 + precision);
-                push_decimal(out, whole.into());
+                let (whole, fraction) = self.fixed(word)?;
+                spaces_after = self.open::<IS_PADDED>(out, is_negative, whole.length + 1 + precision);
+                whole.push(out);
                 out.push_prefix(b".", 1);
-                push_padded_decimal(out, fraction.into(), precision.min(8));
+                out.push_prefix(&(fraction | ASCII_ZEROS).to_le_bytes(), precision);
             }
             Kind::Scientific => {
-                let digits = Digits::of(word, precision)?;
-                spaces_after = self.open(out, sign, precision + 6);
+                let digits = self.digits(word)?;
+                spaces_after = self.open::<IS_PADDED>(out, is_negative, precision + 6);
                 digits.scientific(out, precision, self.is_upper);
             }
             Kind::General => {
-                let digits = Digits::of(word, precision)?;
-                spaces_after = self.open(out, sign, digits.general_length(precision));
+                let digits = self.digits(word)?;
+                spaces_after = self.open::<IS_PADDED>(out, is_negative, digits.general_length(precision));
                 digits.general(out, precision, self.is_upper);
             }
         }
@@ -142,36 +173,91 @@ impl Shortcut {
 
     /// Writes what comes before digits of that `length`. Gives how many spaces are to follow them.
     #[inline(always)]
-    fn open(&self, out: &mut Window, (mark, marked): ([u8; 2], u8), length: usize) -> usize {
-        let marked = usize::from(marked);
-        if self.width == 0 {
-            out.push_prefix(&mark, marked);
+    fn open<const IS_PADDED: bool>(&self, out: &mut Window, second_mark: bool, length: usize) -> usize {
+        let (mark, marked) = &self.marks[usize::from(second_mark)];
+        let marked = usize::from(*marked);
+        if !IS_PADDED {
+            out.push_prefix(mark, marked);
             return 0;
         }
         let gap = usize::from(self.width).saturating_sub(marked + length);
         if self.padding == Padding::Before {
             out.push_prefix(&[b' '; WIDEST], gap);
+            out.push_prefix(mark, marked);
+            return 0;
         }
-        out.push_prefix(&mark, marked);
-        if self.padding == Padding::Zeros {
-            out.push_prefix(&[b'0'; WIDEST], gap);
+        out.push_prefix(mark, marked);
+        if self.padding == Padding::After {
+            return gap;
         }
-        if self.padding == Padding::After { gap } else { 0 }
+        out.push_prefix(&[b'0'; WIDEST], gap);
+        0
     }
-}
 
-/// The whole part and the digits of the fraction of a float's magnitude, in 64-bit arithmetic.
-#[inline(always)]
-fn fixed(bits: u32, precision: usize) -> Option<(u32, u32)> {
-    let biased = Some((bits >> 23) & 0xff).filter(|&biased| biased < 150)?;
-    // Past 63 bits the scaled value rounds to zero all the same, as do subnormals.
-    let shift = (150 - biased).min(63);
-    let mantissa = u64::from(bits & 0x7f_ffff | 1 << 23);
-    let unit = POWERS_OF_TEN[precision];
-    let scaled = (mantissa & ((1 << shift) - 1)) * unit;
-    let fraction = (scaled + (1 << (shift - 1)) - 1 + ((scaled >> shift) & 1)) >> shift;
-    let carry = fraction == unit;
-    Some(((mantissa >> shift) as u32 + u32::from(carry), if carry { 0 } else { fraction as u32 }))
+    /// Gives how many spaces are to follow it.
+    #[inline(always)]
+    fn whole<const IS_PADDED: bool>(&self, size: u32, is_negative: bool, out: &mut Window) -> usize {
+        let size = u64::from(size);
+        if size < EIGHT_DIGITS {
+            let digits = Characters::decimal(size);
+            let spaces_after = self.open::<IS_PADDED>(out, is_negative, digits.length);
+            digits.push(out);
+            return spaces_after;
+        }
+        let first = Characters::decimal(size / EIGHT_DIGITS);
+        let spaces_after = self.open::<IS_PADDED>(out, is_negative, first.length + 8);
+        first.push(out);
+        out.push_prefix(&(spread_decimal(size % EIGHT_DIGITS) | ASCII_ZEROS).to_le_bytes(), 8);
+        spaces_after
+    }
+
+    /// The whole part of a float's magnitude, and the digits of its fraction, one a byte.
+    #[inline(always)]
+    fn fixed(&self, bits: u32) -> Option<(Characters, u64)> {
+        let value = Some(f32::from_bits(bits).abs()).filter(|&value| value < LEAST_WHOLE_FLOAT)?;
+        let whole = value as i32;
+        // The product is exact, since it has at most 24 + 19 bits. The sum rounds a tie to even, as C does.
+        let scaled = f64::from(value - whole as f32) * f64::from(self.unit);
+        let fraction = (scaled + LEAST_WHOLE_DOUBLE).to_bits() as u32;
+        let (whole, fraction) = if fraction == self.unit { (whole + 1, 0) } else { (whole, fraction) };
+        Some((Characters::decimal(whole as u64), spread_decimal((fraction * self.to_eight_digits).into())))
+    }
+
+    /// None for a NaN, an infinity and a subnormal.
+    #[inline(always)]
+    fn digits(&self, bits: u32) -> Option<Digits> {
+        let magnitude = f32::from_bits(bits).abs();
+        if !magnitude.is_normal() {
+            return (magnitude == 0.0).then_some(Digits { first: 0, rest: 0, exponent: 0 });
+        }
+        let value = f64::from(magnitude);
+        let power = |exponent: i32| FLOAT_POWERS[(ONE as i32 + exponent) as usize % FLOAT_POWERS.len()];
+        let (least, next_power) = EXPONENTS[usize::from((bits >> 23) as u8)];
+        let exponent = least + i32::from(bits << 1 >= next_power << 1);
+
+        // It is below 10^9, so the product's error is far below one of the 4,096ths that the sum keeps.
+        let scaled = value * power(i32::from(self.precision) - exponent);
+        let in_4096ths = (scaled + LEAST_WHOLE_DOUBLE / 4096.0).to_bits() + 2048;
+        let (rounded, exponent) = match (in_4096ths >> 12) as u32 {
+            _ if in_4096ths % 4096 == 0 => {
+                let (rounded, exponent) = super::float::significand(value, self.precision.into())?;
+                (rounded as u32, exponent)
+            }
+            rounded => (rounded, exponent),
+        };
+        Some(match rounded * self.to_eight_digits {
+            1_000_000_000 => Digits { first: 1, rest: 0, exponent: exponent + 1 },
+            nine => {
+                // Neither division waits for the other.
+                let (first, five) = (nine / 100_000_000, nine / 10_000);
+                Digits {
+                    first: first as u8,
+                    rest: spread_fours(five - 10_000 * first, nine % 10_000),
+                    exponent,
+                }
+            }
+        })
+    }
 }
 
 /// The rounded digits of a float's magnitude.
@@ -183,34 +269,6 @@ struct Digits {
 }
 
 impl Digits {
-    /// With `precision` after the first. None for a NaN and an infinity.
-    #[inline(always)]
-    fn of(bits: u32, precision: usize) -> Option<Self> {
-        let value = Some(f64::from(f32::from_bits(bits).abs())).filter(|value| value.is_finite())?;
-        if value == 0.0 {
-            return Some(Self { first: 0, rest: 0, exponent: 0 });
-        }
-        let power = |exponent: i32| FLOAT_POWERS[(ONE as i32 + exponent) as usize];
-        // floor(log2 * log10(2)) is the exponent or one short of it.
-        let estimate = (((value.to_bits() >> 52) as i32 - 1023) * 78_913) >> 18;
-        let exponent = estimate + i32::from(value >= power(estimate + 1));
-
-        // In 4,096ths. It is below 10^9, so the product's error is far below one of those.
-        let scaled = (value * 4096.0 * power(precision as i32 - exponent)) as i64 as u64;
-        let is_near_a_tie = (scaled + 1) % 4096 / 2 == 1024;
-        let (rounded, exponent) = match (scaled + 2048) / 4096 {
-            _ if is_near_a_tie => super::float::significand(value, precision)?,
-            rounded if rounded == POWERS_OF_TEN[precision + 1] => (POWERS_OF_TEN[precision], exponent + 1),
-            rounded => (rounded, exponent),
-        };
-        let nine = (rounded * POWERS_OF_TEN[8 - precision]) as u32;
-        Some(Self {
-            first: (nine / 100_000_000) as u8,
-            rest: spread_decimal((nine % 100_000_000).into()),
-            exponent,
-        })
-    }
-
     /// With so many digits after the point.
     #[inline(always)]
     fn scientific(&self, out: &mut Window, count: usize, is_upper: bool) {

@@ -55,13 +55,23 @@ struct Step {
     star_precision: Option<Cell>,
 }
 
+/// What a step needs for its shortcut, with nothing left to test.
+#[derive(Debug, PartialEq)]
+struct QuickStep {
+    before: [u8; LONGEST_COPY],
+    before_length: u8,
+    /// In the record, in words.
+    index: u32,
+    shortcut: Shortcut,
+}
+
 /// Equal templates give the same text for every record.
 #[derive(Debug, PartialEq)]
 pub struct Template {
     steps: Vec<Step>,
     end: Literal,
-    /// Whether every step has a shortcut and the whole message fits in a window.
-    is_quick: bool,
+    /// None unless every step has a shortcut and the whole message fits in a window.
+    quick_steps: Option<Vec<QuickStep>>,
 }
 
 impl Template {
@@ -98,13 +108,17 @@ impl Template {
         let most = |step: &Step| Some(step.before.short()?.1 + step.shortcut?.longest());
         let longest: Option<usize> =
             steps.iter().map(most).chain([end.short().map(|(_, length)| length)]).sum();
-        Self { steps, end, is_quick: longest.is_some_and(|longest| longest < WINDOW) }
+        let fits = longest.is_some_and(|longest| longest < WINDOW);
+        let quick_steps = fits.then(|| steps.iter().map(Step::quick).collect()).flatten();
+        Self { steps, end, quick_steps }
     }
 
     /// Appends the message. `record` must be a whole record of `format`, id included.
     #[inline]
     pub fn render(&self, format: &Format, record: &[u8], out: &mut Vec<u8>) {
-        if !self.is_quick || Window::append(out, |window| self.render_quickly(record, window)).is_none() {
+        let quickly =
+            |steps: &[QuickStep]| Window::append(out, |window| self.render_quickly(steps, record, window));
+        if self.quick_steps.as_deref().and_then(quickly).is_none() {
             self.render_fully(format, record, out);
         }
     }
@@ -117,10 +131,11 @@ impl Template {
 
     /// None if a value is too large for its shortcut.
     #[inline(always)]
-    fn render_quickly(&self, record: &[u8], mut window: Window) -> Option<usize> {
-        for step in &self.steps {
-            step.before.write_short(&mut window)?;
-            step.take_shortcut(record, &mut window)?;
+    fn render_quickly(&self, steps: &[QuickStep], record: &[u8], mut window: Window) -> Option<usize> {
+        let words = record.as_chunks().0;
+        for step in steps {
+            window.push_prefix(&step.before, step.before_length.into());
+            step.shortcut.write(u32::from_le_bytes(*words.get(step.index as usize)?), &mut window)?;
         }
         self.end.write_short(&mut window).map(|()| window.finish())
     }
@@ -155,6 +170,12 @@ impl Step {
         let shortcut =
             Shortcut::new(cell.scalar, &spec).filter(|_| directive.star_count() == 0 && narrow.is_none());
         Self { before, shortcut, cell, spec, narrow, star_width, star_precision }
+    }
+
+    fn quick(&self) -> Option<QuickStep> {
+        let (&before, length) = self.before.short()?;
+        let index = self.cell.offset.is_multiple_of(4).then_some(self.cell.offset / 4)?;
+        Some(QuickStep { before, before_length: length as u8, index, shortcut: self.shortcut? })
     }
 
     #[inline(always)]
