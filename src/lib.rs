@@ -37,7 +37,6 @@ pub mod ir;
 #[cfg(feature = "frontend")]
 mod leftovers;
 mod limits;
-#[cfg(any(feature = "frontend", feature = "gpu"))]
 #[allow(unsafe_code)]
 mod pages;
 mod passes;

@@ -1,20 +1,31 @@
 //! Room for many bytes. Most of the time to fill fresh memory goes to faults, which huge pages spare.
 
-use std::collections::TryReserveError;
-
-#[cfg(all(target_os = "linux", feature = "gpu"))]
-const HUGE_PAGE: usize = 2 << 20;
-
 /// As [`Vec::try_reserve`].
-pub fn reserve(bytes: &mut Vec<u8>, more: usize) -> Result<(), TryReserveError> {
+#[cfg(any(feature = "frontend", feature = "gpu"))]
+pub fn reserve(bytes: &mut Vec<u8>, more: usize) -> Result<(), std::collections::TryReserveError> {
     bytes.try_reserve(more)?;
-    #[cfg(all(target_os = "linux", feature = "gpu"))]
-    if more >= 2 * HUGE_PAGE {
-        let spare = &mut bytes.spare_capacity_mut()[..more];
-        let to_boundary = spare.as_ptr().align_offset(HUGE_PAGE);
-        let length = (more - to_boundary) / HUGE_PAGE * HUGE_PAGE;
-        // SAFETY: the range is inside the allocation, and advice changes no contents.
-        unsafe { libc::madvise(spare[to_boundary..].as_mut_ptr().cast(), length, libc::MADV_HUGEPAGE) };
-    }
+    ask_for_huge_pages(&mut bytes.spare_capacity_mut()[..more]);
     Ok(())
 }
+
+/// As `vec![0; count]`.
+pub fn zeros(count: usize) -> Vec<u32> {
+    let mut words = vec![0; count];
+    ask_for_huge_pages(&mut words);
+    words
+}
+
+#[cfg(all(target_os = "linux", feature = "gpu"))]
+fn ask_for_huge_pages<T>(room: &mut [T]) {
+    const HUGE_PAGE: usize = 2 << 20;
+    let (bytes, start) = (size_of_val(room), room.as_mut_ptr().cast::<u8>());
+    if bytes >= 2 * HUGE_PAGE {
+        let to_boundary = start.align_offset(HUGE_PAGE);
+        let length = (bytes - to_boundary) / HUGE_PAGE * HUGE_PAGE;
+        // SAFETY: the range is inside the allocation, and advice changes no contents.
+        unsafe { libc::madvise(start.add(to_boundary).cast(), length, libc::MADV_HUGEPAGE) };
+    }
+}
+
+#[cfg(not(all(target_os = "linux", feature = "gpu")))]
+fn ask_for_huge_pages<T>(_: &mut [T]) {}

@@ -6,6 +6,7 @@
 use super::Log;
 use crate::format::Tag;
 use crate::ir::Stage;
+use crate::pages;
 
 impl Log<'_> {
     /// Orders the messages by step, pass, stage and invocation (z, then y, then x), each invocation's in
@@ -55,7 +56,8 @@ impl Log<'_> {
 
 /// A counting sort where the indices are dense, which is whenever most invocations print.
 fn sort_by_index(offsets: &mut [u32], index_of: impl Fn(u32) -> u32) {
-    let indices: Vec<u32> = offsets.iter().map(|&offset| index_of(offset)).collect();
+    let mut indices = pages::zeros(offsets.len());
+    indices.iter_mut().zip(&*offsets).for_each(|(index, &offset)| *index = index_of(offset));
     if indices.is_sorted() {
         return;
     }
@@ -65,7 +67,7 @@ fn sort_by_index(offsets: &mut [u32], index_of: impl Fn(u32) -> u32) {
     if range / 4 > offsets.len() {
         return offsets.sort_by_cached_key(|&offset| index_of(offset));
     }
-    let mut next_place = vec![0u32; range];
+    let mut next_place = pages::zeros(range);
     for index in &indices {
         next_place[(index - least) as usize] += 1;
     }
@@ -73,7 +75,7 @@ fn sort_by_index(offsets: &mut [u32], index_of: impl Fn(u32) -> u32) {
     for place in &mut next_place {
         total += std::mem::replace(place, total);
     }
-    let mut sorted = vec![0; offsets.len()];
+    let mut sorted = pages::zeros(offsets.len());
     for (index, offset) in indices.iter().zip(&*offsets) {
         let place = &mut next_place[(index - least) as usize];
         sorted[*place as usize] = *offset;

@@ -46,7 +46,10 @@ impl Preview {
     pub fn deduct_from_piece(&mut self, log: &mut Log) {
         let shown = std::mem::take(&mut self.shown);
         if self.unmatched.is_empty() && log.records.starts_with(&shown) {
-            return log.offsets.retain(|&offset| offset as usize >= shown.len());
+            if !shown.is_empty() {
+                log.offsets.retain(|&offset| offset as usize >= shown.len());
+            }
+            return;
         }
         for offset in log.catalog.find_records(&shown).0 {
             *self.unmatched.entry(record_at(&shown, offset, &log.catalog).to_vec()).or_default() += 1;
