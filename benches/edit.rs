@@ -21,12 +21,16 @@ type Row = fn(&Path) -> Result<String>;
 
 const PRINTS: Line =
     |n| format!("x = x * 0.5 + {n}.25; debugPrintfEXT(\"call {n}: %u %f\\n\", me + {n}u, x);");
+const CALLS_A_PRINTER: Line = |n| format!("x = x * 0.5 + {n}.25; say(me + {n}u, x);");
 const STORES_TO_A_LOCAL: Line = |n| format!("x = x * 0.5 + {n}.25;");
 const STORES_TO_A_BUFFER: Line = |n| format!("results[me + {n}u * 64u] = x * {n}.25;");
 
-const ROWS: [(&str, Row); 8] = [
+const ROWS: [(&str, Row); 9] = [
     ("300 printf calls, beside the layer", against_the_layer),
-    ("3,000 printf calls, beside 300", ten_times_the_calls),
+    ("300 calls of a function with a printf, beside those", |folder| {
+        beside_300_calls(folder, CALLS_A_PRINTER, LINES)
+    }),
+    ("3,000 printf calls, beside 300", |folder| beside_300_calls(folder, PRINTS, 10 * LINES)),
     ("`--trace` of 300 stores to a local, beside a plain run", |folder| {
         traced(folder, &kernel(folder, STORES_TO_A_LOCAL, LINES)?)
     }),
@@ -54,6 +58,7 @@ fn kernel(folder: &Path, line: Line, lines: u32) -> Result<PathBuf> {
     let source = format!(
         "#version 460
         #extension GL_EXT_debug_printf : require
+        void say(uint n, float x) {{ debugPrintfEXT(\"%u %f\\n\", n, x); }}
         layout(local_size_x = {LANES}) in;
         layout(binding = 0) buffer Results {{ float results[]; }};
         void main() {{
@@ -64,7 +69,7 @@ fn kernel(folder: &Path, line: Line, lines: u32) -> Result<PathBuf> {
         }}",
         Vec::from_iter((0..lines).map(line)).join("\n")
     );
-    let path = folder.join(format!("{lines}.spv"));
+    let path = folder.join(format!("{}.spv", folder.read_dir()?.count()));
     let words = compile("kernel.comp", source.as_bytes(), &CompileOptions::default())?.spirv;
     std::fs::write(&path, bytemuck::cast_slice(&words))?;
     Ok(path)
@@ -97,10 +102,10 @@ fn against_the_layer(folder: &Path) -> Result<String> {
     Ok(cells)
 }
 
-fn ten_times_the_calls(folder: &Path) -> Result<String> {
-    let (large, small, output) =
-        (kernel(folder, PRINTS, 10 * LINES)?, kernel(folder, PRINTS, LINES)?, folder.join("output"));
-    in_turns(1, |_| Ok([cold(&mut run(&large, &[]), &output)?, cold(&mut run(&small, &[]), &output)?]))
+fn beside_300_calls(folder: &Path, line: Line, lines: u32) -> Result<String> {
+    let (own, peer, output) =
+        (kernel(folder, line, lines)?, kernel(folder, PRINTS, LINES)?, folder.join("output"));
+    in_turns(3, |_| Ok([cold(&mut run(&own, &[]), &output)?, cold(&mut run(&peer, &[]), &output)?]))
 }
 
 fn traced(folder: &Path, shader: &Path) -> Result<String> {
