@@ -10,7 +10,7 @@ use super::module::Module;
 use super::prepared::{Prepared, ReadyPass};
 use crate::api_names::LENGTHS;
 use crate::data::{Memory, Sizing};
-use crate::diagnostic::ensure;
+use crate::diagnostic::{ensure, error};
 use crate::gpu::{
     self, Adapter, Attribute, Binding, Blob, Descriptor, Draw, Mesh, Stages, Usage, Work, Workload,
 };
@@ -227,6 +227,14 @@ fn fit_size(memory: &Memory, usage: Usage, adapter: &Adapter, warnings: &mut Vec
         );
         return Ok(offset + length * stride);
     }
-    ensure!(size <= limit, Limit, "`{name}` takes {size} bytes, which is past the device's limit of {limit}");
-    Ok(size)
+    if size <= limit {
+        return Ok(size);
+    }
+    let too_large = error!(Limit, "`{name}` takes {size} bytes, which is past the device's limit of {limit}");
+    let fits_behind_a_reference = matches!(usage, Usage::Storage) && size <= adapter.largest_allocation;
+    Err(if fits_behind_a_reference {
+        too_large.help("a buffer reference can reach that much")
+    } else {
+        too_large
+    })
 }
