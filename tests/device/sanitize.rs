@@ -227,10 +227,11 @@ fn a_shift_that_promises_not_to_wrap_stays_valid() {
 #[test]
 fn a_short_loop_gives_its_first_fault_and_counts_them_all_in_any_form() {
     let folder = Folder::new();
-    folder.shader(
+    folder.write(
         "a.comp",
-        &format!(
-            "layout(local_size_x = 3) in; {BUFFER} void main() {{
+        format!(
+            "#version 460
+            layout(local_size_x = 3) in; {BUFFER} void main() {{
             uint me = gl_LocalInvocationIndex;
             for (uint round = 0u; round < values[0]; round++) {{
                 for (uint i = 0u; i < 8u; i++) {{

@@ -18,6 +18,8 @@ use crate::{device, has, memory, number, values};
 static SUBMITTED: AtomicU64 = AtomicU64::new(0);
 /// Whether the commands being recorded come after a reset.
 static IS_CUT_OFF: AtomicBool = AtomicBool::new(false);
+/// Whether they dispatch no workgroup, as those that only make lavapipe compile.
+static IS_IDLE: AtomicBool = AtomicBool::new(false);
 
 fn is_next_doomed() -> bool {
     SUBMITTED.load(SeqCst) == number("at").unwrap_or(0)
@@ -29,7 +31,8 @@ fn was_lost(where_it_shows: &str) -> bool {
 
 pub unsafe extern "system" fn dispatch(commands: vk::CommandBuffer, x: u32, y: u32, z: u32) {
     device().cmd_dispatch(commands, x, y, z);
-    IS_CUT_OFF.store(has("reset") && is_next_doomed(), SeqCst);
+    IS_IDLE.store(x == 0, SeqCst);
+    IS_CUT_OFF.store(x > 0 && has("reset") && is_next_doomed(), SeqCst);
 }
 
 pub unsafe extern "system" fn fill_buffer(
@@ -65,7 +68,7 @@ pub unsafe extern "system" fn submit(
     if was_lost("next-submit") {
         return vk::Result::ERROR_DEVICE_LOST;
     }
-    let has_work = count > 0 && (*batches).command_buffer_count > 0;
+    let has_work = count > 0 && (*batches).command_buffer_count > 0 && !IS_IDLE.swap(false, SeqCst);
     if has_work && has("no-room-to-submit") && is_next_doomed() {
         return vk::Result::ERROR_OUT_OF_DEVICE_MEMORY;
     }
