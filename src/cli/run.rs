@@ -81,9 +81,8 @@ pub fn run(args: &RunArgs) -> Result<Exit> {
 /// store may have damaged it, so neither a crash nor a hang here changes how the run ends.
 fn close(outcome: Outcome, device: Device, exit: Exit) {
     let (closing, closed) = mpsc::channel::<()>();
-    let silence = LastWords { stderr: String::new(), stdout: String::new(), exit };
-    _ = std::thread::Builder::new()
-        .spawn(move || system::guarded(silence, || drop((outcome, device, closing))));
+    system::settle(exit);
+    _ = std::thread::Builder::new().spawn(move || drop((outcome, device, closing)));
     _ = closed.recv_timeout(LONGEST_CLOSING);
 }
 

@@ -1,7 +1,7 @@
 //! Signals and process exit: how the last words get out when a driver or a compiler dies.
 
 use std::cell::Cell;
-use std::sync::LazyLock;
+use std::sync::{LazyLock, OnceLock};
 
 use super::Exit;
 use crate::run::Interrupt;
@@ -17,6 +17,8 @@ pub struct LastWords {
     pub exit: Exit,
 }
 
+static SETTLED: OnceLock<Exit> = OnceLock::new();
+
 thread_local! {
     static LAST_WORDS: Cell<Option<&'static LastWords>> = const { Cell::new(None) };
 }
@@ -27,6 +29,16 @@ pub fn guarded<T>(words: LastWords, work: impl FnOnce() -> T) -> T {
     let result = work();
     LAST_WORDS.set(before);
     result
+}
+
+/// All has been said. From now on a crash on any thread ends the process quietly, with this code.
+pub fn settle(code: Exit) {
+    _ = SETTLED.set(code);
+    #[cfg(unix)]
+    if let Ok(nothing) = std::fs::File::create("/dev/null") {
+        // SAFETY: both descriptors are open.
+        unsafe { libc::dup2(std::os::fd::AsRawFd::as_raw_fd(&nothing), libc::STDERR_FILENO) };
+    }
 }
 
 /// Ends the process with no clean-up: a driver's would take time at best, and at worst hang or crash.
@@ -73,7 +85,7 @@ mod unix {
 
     use libc::c_int;
 
-    use super::{Exit, INTERRUPT, LAST_WORDS};
+    use super::{Exit, INTERRUPT, LAST_WORDS, SETTLED};
 
     pub fn install_handlers() {
         LazyLock::force(&INTERRUPT);
@@ -134,6 +146,9 @@ mod unix {
     }
 
     extern "C" fn on_fault(signal: c_int) {
+        if let Some(&code) = SETTLED.get() {
+            super::exit(code);
+        }
         if let Some(words) = LAST_WORDS.get() {
             say(libc::STDOUT_FILENO, &words.stdout);
             say(libc::STDERR_FILENO, &words.stderr);

@@ -72,3 +72,15 @@ fn hints_to_unroll_are_dropped_unless_they_are_kept_or_a_result_hangs_on_them() 
     // Rolled, its 80,000 rounds would be past the budget of lavapipe 22.3.
     assert_eq!(folder.shader("a.comp", &kernel(2000)).vkprintf("run a.comp").ok(), "80000\n");
 }
+
+#[test]
+fn a_driver_that_a_wild_store_has_damaged_does_not_change_the_ending() {
+    let folder = Folder::new();
+    folder.shader(
+        "a.comp",
+        "shared uint tile[4]; layout(binding = 0) buffer B { uint count; };
+        void main() { for (uint i = 0u; i < count; i++) tile[i] = ~0u; debugPrintfEXT(\"%x\", tile[count % 4u]); }",
+    );
+    let ran = folder.vkprintf("run a.comp --set count=12");
+    assert_eq!((ran.code, &*ran.stdout, &*ran.stderr), (Some(0), "ffffffff\n", ""));
+}
