@@ -21,7 +21,8 @@ pub struct Callees {
     pub single: FxHashMap<Id, usize>,
 }
 
-pub fn part(shader: &mut Shader, entry: Id, driver: Driver) -> Result<Callees> {
+/// The first call of each keeps the original.
+pub fn copy_for_each_call(shader: &mut Shader, entry: Id, driver: Driver) -> Result<Callees> {
     let mut printers = printers_to_copy(shader, entry, driver);
     let (mut order, mut single) = (Vec::from_iter(shader.functions.index_of(entry)), FxHashMap::default());
     let (mut seen, mut next) = (FxHashSet::default(), 0);

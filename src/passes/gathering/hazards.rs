@@ -11,7 +11,7 @@ use crate::spirv::{Id, Instruction, Intrinsic, Op};
 pub struct Hazards<'a> {
     pub shader: &'a Shader,
     crashes: Crashes<'a>,
-    /// Those that hold a hazard, a loop or a printf, at any depth.
+    /// Those that hold a hazard at any depth. A loop is one, and so is a printf.
     functions: FxHashSet<Id>,
     harmless_sets: Vec<Id>,
 }

@@ -8,6 +8,9 @@ use crate::ir::Function;
 use crate::ir::analysis::Flow;
 use crate::spirv::{Id, Instruction, view};
 
+/// Of calls within calls. A function that goes deeper has flushes of its own.
+const MOST_DEPTH: u32 = 32;
+
 /// What may be gathered.
 pub struct Records<'a> {
     pub hazards: Hazards<'a>,
@@ -24,6 +27,8 @@ pub struct Placed {
     /// By the result of each call.
     pub first_slots: Vec<(Id, u32)>,
     pub callees: Vec<usize>,
+    /// Of the function that is being placed.
+    pub depth: u32,
 }
 
 impl Records<'_> {
@@ -46,9 +51,12 @@ impl Records<'_> {
             return self.hazards.is_harmless_in_a_callee(one).then_some(free);
         };
         placed.callees.push(callee);
+        placed.depth = Some(placed.depth + 1).filter(|&depth| depth <= MOST_DEPTH)?;
         let function = &self.hazards.shader.functions[callee];
         let flow = Flow::new(self.hazards.shader, function);
-        self.place_blocks(function, &flow, &flow.structured_order(), free, placed)
+        let end = self.place_blocks(function, &flow, &flow.structured_order(), free, placed);
+        placed.depth -= 1;
+        end
     }
 
     /// Each of the `blocks` follows those that lead to it. Two that no path joins may share slots.

@@ -155,7 +155,7 @@ impl Finder<'_> {
 
     /// Whether it is gathered.
     fn close_batch(&mut self, before: Position) -> bool {
-        let Placed { batch, first_slots, callees } = std::mem::take(&mut self.open);
+        let Placed { batch, first_slots, callees, .. } = std::mem::take(&mut self.open);
         let is_gathered = first_slots.len() >= self.least_calls;
         if is_gathered {
             self.found.flushes.insert(before, batch);
@@ -214,6 +214,16 @@ mod tests {
     #[test]
     fn a_function_that_only_prints_joins_the_stretch_of_each_call() {
         assert_eq!(flushes(Driver::Lavapipe, "", &"if (n > 1u) n = loud() + loud();".repeat(20)), 1);
+    }
+
+    #[test]
+    fn a_very_deep_chain_of_calls_flushes_by_itself() {
+        let chain = |depth: u32| {
+            let links = String::from_iter((0..depth).map(|n| format!("void f{}() {{ f{n}(); }}", n + 1)));
+            let declarations = format!("void f0() {{ debugPrintfEXT(\"a\"); }} {links}");
+            flushes(Driver::Lavapipe, &declarations, &format!("f{depth}();"))
+        };
+        assert_eq!([chain(20), chain(100)], [1, 2]);
     }
 
     #[test]

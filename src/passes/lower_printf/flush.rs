@@ -11,6 +11,7 @@ use crate::spirv::{Id, LoopControl, Op};
 
 /// The words of the two counters of drops, which lie side by side.
 pub const COUNTING_ROUNDS: u32 = 4;
+const _: () = assert!(layout::DROPPED_BYTES == layout::DROPPED_COUNT + 2 * WORD_BYTES);
 
 #[derive(Clone, Copy)]
 pub struct Flush {

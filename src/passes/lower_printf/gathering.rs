@@ -113,7 +113,7 @@ pub fn lower(shader: &mut Shader, context: &mut Context, lowering: &mut Lowering
 /// By the index of each function that flushes.
 fn stretches_by_function(shader: &mut Shader, settings: &Settings) -> Result<FxHashMap<usize, Stretches>> {
     let entry = settings.harness.as_ref().expect("only a run gathers").entry.function;
-    let callees = callees::part(shader, entry, settings.driver)?;
+    let callees = callees::copy_for_each_call(shader, entry, settings.driver)?;
     let mut words: FxHashMap<Id, u32> = FxHashMap::default();
     for &index in &callees.order {
         words.extend(record_lengths(shader, &shader.functions[index], settings)?);
