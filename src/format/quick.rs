@@ -239,7 +239,7 @@ impl Shortcut {
         let scaled = value * power(i32::from(self.precision) - exponent);
         let in_4096ths = (scaled + LEAST_WHOLE_DOUBLE / 4096.0).to_bits() + 2048;
         let (rounded, exponent) = match (in_4096ths >> 12) as u32 {
-            _ if in_4096ths % 4096 == 0 => {
+            _ if in_4096ths.is_multiple_of(4096) => {
                 let (rounded, exponent) = super::float::significand(value, self.precision.into())?;
                 (rounded as u32, exponent)
             }
