@@ -78,15 +78,16 @@ struct Costs {
 
 fn main() -> Result<()> {
     let folder = tempfile::tempdir()?;
-    println!("| Work | vkprintf | Peer | Ratio | Memory | At 10× the size | Memory |");
-    println!("|---|---|---|---|---|---|---|");
+    println!("| Work | vkprintf | Peer | Ratio | Memory | At 10× the size | The peer | Memory |");
+    println!("|---|---|---|---|---|---|---|---|");
     for workload in
         WORKLOADS.iter().filter(|one| processes::is_chosen(&format!("data: {} {}", one.input.1, one.name)))
     {
         let Costs { seconds, peer_seconds, ratio, memory } = compare(folder.path(), workload, 1, ROUNDS)?;
         let large = workload.can_grow.then(|| compare(folder.path(), workload, 10, 3)).transpose()?;
-        let large = large.map_or(" | ".to_owned(), |large| {
-            format!("{:.1}× as long | {:.1}×", large.seconds / seconds, large.memory)
+        let large = large.map_or(" | | ".to_owned(), |large| {
+            let (own, peers) = (large.seconds / seconds, large.peer_seconds / peer_seconds);
+            format!("{own:.1}× as long | {peers:.1}× | {:.1}×", large.memory)
         });
         println!(
             "| {} | {seconds:.3} s | {peer_seconds:.3} s | {ratio:.1}× | {memory:.1}× | {large} |",
