@@ -119,12 +119,18 @@ pub struct Characters {
 }
 
 impl Characters {
+    /// The last `length` (1 to 8) of eight.
+    #[inline(always)]
+    fn last(eight: u64, length: usize) -> Self {
+        Self { bytes: eight >> (64 - 8 * length), length }
+    }
+
     /// Of a value below 10^8, with no leading zero.
     #[inline(always)]
     pub fn decimal(value: u64) -> Self {
         // The length comes from the value, not from its digits, so the next write need not wait for them.
         let length = ((value + DIGIT_COUNTS[(value as u32 | 1).ilog2() as usize]) >> 32) as usize;
-        Self { bytes: (spread_decimal(value) | ASCII_ZEROS) >> (64 - 8 * length), length }
+        Self::last(spread_decimal(value) | ASCII_ZEROS, length)
     }
 
     /// With at least `least` digits, from 1 to 8.
@@ -137,19 +143,13 @@ impl Characters {
         let letters = ((spread + 0x0606_0606_0606_0606) >> 4) & 0x0101_0101_0101_0101;
         let all = spread + ASCII_ZEROS + letters * if upper { 7 } else { 39 };
         let length = least.max((value | 1).ilog2() as usize / 4 + 1);
-        Self { bytes: all >> (64 - 8 * length), length }
+        Self::last(all, length)
     }
 
     #[inline(always)]
     pub fn push(self, out: &mut impl Sink) {
         out.push_prefix(&self.bytes.to_le_bytes(), self.length);
     }
-}
-
-/// The last `count` (1 to 8) of eight characters.
-#[inline(always)]
-fn push_last(out: &mut impl Sink, characters: u64, count: usize) {
-    out.push_prefix(&(characters >> (64 - 8 * count)).to_le_bytes(), count);
 }
 
 #[inline(always)]
@@ -170,7 +170,8 @@ pub fn push_decimal(out: &mut impl Sink, value: u64) {
 /// Exactly `count` digits, 1 to 24, of a value below `10^count`.
 #[inline(always)]
 pub fn push_padded_decimal(out: &mut impl Sink, value: u64, count: usize) {
-    let mut push = |group: u64, count: usize| push_last(out, spread_decimal(group) | ASCII_ZEROS, count);
+    let mut push =
+        |group: u64, count: usize| Characters::last(spread_decimal(group) | ASCII_ZEROS, count).push(out);
     if count <= 8 {
         return push(value, count);
     }
