@@ -96,13 +96,7 @@ mod tests {
         @compute @workgroup_size(2) fn second() { kept = 2u; }";
         let shader = compiled("test.wgsl", source);
         let (entry, kept) = (shader.entries.choose(Some("second")).unwrap(), named(&shader, "kept"));
-        let harness = Harness {
-            entry,
-            bindings: [(kept, 1)].into_iter().collect(),
-            specialization: Default::default(),
-            descriptor_counts: Default::default(),
-            varies_constants: false,
-        };
+        let harness = Harness { bindings: [(kept, 1)].into_iter().collect(), ..Harness::of(entry) };
         let shader =
             try_after("assign_bindings", shader, |settings| settings.harness = Some(harness)).unwrap().shader;
 
@@ -118,13 +112,7 @@ mod tests {
             %main = OpFunction %void None %fn %b = OpLabel OpStore %used %c1 {code} OpReturn OpFunctionEnd"
         );
         let shader = assembly(notes, &rest);
-        let harness = Harness {
-            entry: shader.entries.choose(None).unwrap(),
-            bindings: Default::default(),
-            specialization: Default::default(),
-            descriptor_counts: Default::default(),
-            varies_constants: false,
-        };
+        let harness = Harness::of(shader.entries.choose(None).unwrap());
         let after = try_after("assign_bindings", shader, |settings| {
             settings.harness = Some(harness);
             settings.debug.skip = skipped.iter().map(ToString::to_string).collect();

@@ -39,13 +39,7 @@ mod tests {
         %main = OpFunction %void None %fn %b = OpLabel OpLine %file 1 0
         %none = OpExtInst %void %debug DebugNoLine OpReturn OpFunctionEnd",
         );
-        let harness = Harness {
-            entry: shader.entries.choose(None).unwrap(),
-            bindings: Default::default(),
-            specialization: Default::default(),
-            descriptor_counts: Default::default(),
-            varies_constants: false,
-        };
+        let harness = Harness::of(shader.entries.choose(None).unwrap());
         let stripped = try_after("strip_debug_info", shader, |settings| settings.harness = Some(harness))
             .unwrap()
             .shader;
