@@ -34,7 +34,7 @@ pub fn append(e: &mut Emitter, log: &Log, words: &[Id], by_subgroup: bool) -> Id
         result(e, NOT_DROPPED)
     };
     let drop = |e: &mut Emitter| {
-        e.if_then(log.has_trailer, |e| count_drops(e, log, 1, bytes));
+        e.if_then(log.has_trailer, |e| count_drop(e, log, bytes));
         result(e, DROPPED)
     };
     let fits = fits(e, log, offset, bytes);
@@ -129,8 +129,8 @@ fn write_record(e: &mut Emitter, log: &Log, offset: Id, words: &[Id]) {
     log.publish(e, pointer, id);
 }
 
-fn count_drops(e: &mut Emitter, log: &Log, count: impl IntoId, bytes: impl IntoId) {
-    let drops_before = add_to_counter(e, log, log.capacity, layout::DROPPED_COUNT, count);
+fn count_drop(e: &mut Emitter, log: &Log, bytes: u32) {
+    let drops_before = add_to_counter(e, log, log.capacity, layout::DROPPED_COUNT, 1);
     add_to_counter(e, log, log.capacity, layout::DROPPED_BYTES, bytes);
     if !log.is_marked {
         let is_first = e.compare(Op::IEqual, drops_before, 0);
