@@ -28,7 +28,9 @@ fn is_a_printf(one: &Instruction) -> bool {
 }
 
 pub fn pays(shader: &Shader, settings: &Settings) -> bool {
-    let Some(harness) = &settings.harness else { return false };
+    let (Some(harness), Driver::Lavapipe | Driver::OldLavapipe) = (&settings.harness, settings.driver) else {
+        return false;
+    };
     let copies = inlined_copies(shader, &[harness.entry.function]);
     let in_all = |weight: &dyn Fn(&Instruction) -> u32| {
         let of_function = |function: &Function| {
@@ -45,11 +47,8 @@ pub fn pays(shader: &Shader, settings: &Settings) -> bool {
         in_all(&|one| record_words(shader, one, settings).map_or(BUDGET, |words| words + COUNTING_ROUNDS))
     });
     let has_loops = || shader.functions.instructions().any(|one| one.op() == Op::LoopMerge);
-    match settings.driver {
-        Driver::Lavapipe => calls > FEW_CALLS,
-        Driver::OldLavapipe => calls > FEW_CALLS && !has_loops() && words() <= BUDGET,
-        Driver::Any | Driver::OtherCpu => false,
-    }
+    let is_within_budget = || settings.driver == Driver::Lavapipe || (!has_loops() && words() <= BUDGET);
+    calls > FEW_CALLS && is_within_budget()
 }
 
 pub fn lower(shader: &mut Shader, context: &mut Context, lowering: &mut Lowering) -> Result<()> {
