@@ -198,6 +198,13 @@ impl<'a> Emitter<'a> {
         self.value(void, Intrinsic::Halt);
     }
 
+    /// A local variable that is given this value here.
+    pub fn local_holding(&mut self, first: Id) -> Id {
+        let variable = self.local_variable(self.types().of(first));
+        self.store(variable, first);
+        variable
+    }
+
     pub fn local_variable(&mut self, ty: Id) -> Id {
         let variable = self.shader.new_local_variable(ty);
         let result = variable.result;

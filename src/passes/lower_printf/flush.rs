@@ -63,7 +63,8 @@ impl Flush {
         });
         let has_dropped = e.compare(Op::INotEqual, count, 0);
         e.if_then(has_dropped, |e| {
-            let [offset, amount] = [layout::DROPPED_COUNT.into_id(e), count].map(|first| local(e, first));
+            let [offset, amount] =
+                [layout::DROPPED_COUNT.into_id(e), count].map(|first| e.local_holding(first));
             e.do_while(LoopControl::DONT_UNROLL, |e| {
                 let (next, added) = (add_to(e, offset, WORD_BYTES), e.load(amount));
                 let own = e.binary(Op::ISub, next, WORD_BYTES);
@@ -130,15 +131,9 @@ struct Walk {
 impl Walk {
     fn new(e: &mut Emitter, slots: Id, bytes: Id) -> Self {
         let no = e.declare().const_bool(false);
-        let [slots, bytes, fits] = [slots, bytes, no].map(|first| local(e, first));
+        let [slots, bytes, fits] = [slots, bytes, no].map(|first| e.local_holding(first));
         Self { slots, bytes, fits }
     }
-}
-
-fn local(e: &mut Emitter, first: Id) -> Id {
-    let variable = e.local_variable(e.types().of(first));
-    e.store(variable, first);
-    variable
 }
 
 /// Gives the sum.

@@ -2,7 +2,6 @@
 
 use super::ledger::Ledger;
 use crate::Result;
-use crate::format::Scalar;
 use crate::ir::Shader;
 use crate::ir::analysis::Flow;
 use crate::ir::emit::{Emitter, IntoId};
@@ -57,9 +56,8 @@ pub fn count_end(e: &mut Emitter, ledger: &Ledger) {
 /// Once lavapipe 22.3 has spent its budget of rounds, it ends every loop after one.
 fn add_test_of_loops(shader: &mut Shader, ledger: &Ledger) -> Id {
     shader.add_function("sanitize_test_loops", None, &[], |e, _| {
-        let (word, zero) = (e.declare().scalar_type(Scalar::U32), 0.into_id(e));
-        let rounds = e.local_variable(word);
-        e.store(rounds, zero);
+        let zero = 0.into_id(e);
+        let rounds = e.local_holding(zero);
 
         e.do_while(LoopControl::DONT_UNROLL, |e| {
             let so_far = e.load(rounds);

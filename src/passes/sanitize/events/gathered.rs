@@ -66,8 +66,7 @@ pub fn gather(
 /// Those that are filled of the first `count` slots, a pair at a time.
 fn list_all(e: &mut Emitter, slots: Slots, streams: &Streams, count: Id) {
     let (filled, zero) = (slots.take_filled(e), 0.into_id(e));
-    let next = e.local_variable(e.types().of(zero));
-    e.store(next, zero);
+    let next = e.local_holding(zero);
     e.do_while(LoopControl::DONT_UNROLL, |e| {
         let first = e.load(next);
         let (second, after) = (e.binary(Op::IAdd, first, 1), e.binary(Op::IAdd, first, 2));
