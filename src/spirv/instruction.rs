@@ -139,6 +139,11 @@ impl Instruction {
         (self.opcode, self.ty, self.result, &self.operands)
     }
 
+    /// Equal for two that do the same.
+    pub fn but_for_result(&self) -> impl Eq + Hash {
+        (self.opcode, self.ty, &self.operands[..])
+    }
+
     /// An instruction with no result.
     pub fn effect(view: impl Encode) -> Self {
         Self::value(Id::NONE, Id::NONE, view)

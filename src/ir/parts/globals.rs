@@ -3,7 +3,10 @@
 //! [`Types`](super::Types) and [`Constants`](super::Constants) read these, and
 //! [`Declare`](super::Declare) adds to them.
 
-use rustc_hash::FxHashMap;
+use std::hash::BuildHasher;
+
+use hashbrown::HashTable;
+use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use super::{IdTable, remove_from};
 use crate::spirv::view::{self, View};
@@ -24,10 +27,24 @@ enum List {
     Declarations,
 }
 
+/// Indexed by [`List`].
+type Lists = [Vec<Instruction>; 3];
+
+#[derive(Clone, Copy, Debug)]
+struct Place {
+    list: List,
+    index: u32,
+}
+
+impl Place {
+    fn within(self, lists: &Lists) -> &Instruction {
+        &lists[self.list as usize][self.index as usize]
+    }
+}
+
 #[derive(Clone, Debug)]
 pub struct Globals {
-    /// Indexed by [`List`].
-    lists: [Vec<Instruction>; 3],
+    lists: Lists,
     index: Index,
 }
 
@@ -61,8 +78,7 @@ impl Globals {
 
     /// The definition of a type, constant, global variable, string or import.
     pub fn get(&self, id: Id) -> Option<&Instruction> {
-        let (list, place) = self.index.definitions.get(id)?;
-        Some(&self.lists[list as usize][place as usize])
+        self.index.definitions.get(id).map(|place| place.within(&self.lists))
     }
 
     /// The types, constants and variables, each after those that it uses.
@@ -102,7 +118,7 @@ impl Globals {
 
     /// The id of an equal definition that may stand in for this one, which has no result yet.
     pub(super) fn find_equal(&self, definition: &Instruction) -> Option<Id> {
-        self.index.shared.get(definition).copied()
+        self.index.find_equal(&self.lists, definition).map(|equal| equal.result)
     }
 
     pub(super) fn append(&mut self, definition: Instruction) {
@@ -112,8 +128,9 @@ impl Globals {
             _ => List::Declarations,
         };
         let definitions = &mut self.lists[list as usize];
-        self.index.note(list, definitions.len(), &definition);
+        let place = Place { list, index: definitions.len() as u32 };
         definitions.push(definition);
+        self.index.note(&self.lists, place);
     }
 
     /// Puts several declarations in the place of each one that has a key as its result.
@@ -131,30 +148,42 @@ impl Globals {
 
 #[derive(Clone, Debug, Default)]
 struct Index {
-    definitions: IdTable<(List, u32)>,
-    /// The definitions that may be shared, each as it would be made anew: with no result.
-    shared: FxHashMap<Instruction, Id>,
+    definitions: IdTable<Place>,
+    /// The first of each set of equal definitions that may be shared. It holds no copies, so that
+    /// the table of a large module stays in cache.
+    shared: HashTable<Place>,
 }
 
 impl Index {
-    fn of(lists: &[Vec<Instruction>; 3]) -> Self {
-        let mut index = Self::default();
+    fn of(lists: &Lists) -> Self {
+        let shared = HashTable::with_capacity(lists.iter().map(Vec::len).sum());
+        let mut index = Self { shared, ..Self::default() };
         for list in [List::Imports, List::Strings, List::Declarations] {
-            for (place, definition) in lists[list as usize].iter().enumerate() {
-                index.note(list, place, definition);
+            for at in 0..lists[list as usize].len() {
+                index.note(lists, Place { list, index: at as u32 });
             }
         }
         index
     }
 
-    fn note(&mut self, list: List, place: usize, definition: &Instruction) {
+    fn find_equal<'a>(&self, lists: &'a Lists, definition: &Instruction) -> Option<&'a Instruction> {
+        let is_equal = |other: &Place| other.within(lists).but_for_result() == definition.but_for_result();
+        self.shared.find(hash(definition), is_equal).map(|place| place.within(lists))
+    }
+
+    fn note(&mut self, lists: &Lists, place: Place) {
+        let definition = place.within(lists);
         if definition.result.is_some() {
-            self.definitions.insert(definition.result, (list, place as u32));
+            self.definitions.insert(definition.result, place);
         }
-        if is_shareable(definition.op()) {
-            self.shared.entry(definition.copy_as(Id::NONE)).or_insert(definition.result);
+        if is_shareable(definition.op()) && self.find_equal(lists, definition).is_none() {
+            self.shared.insert_unique(hash(definition), place, |other| hash(other.within(lists)));
         }
     }
+}
+
+fn hash(definition: &Instruction) -> u64 {
+    FxBuildHasher.hash_one(definition.but_for_result())
 }
 
 /// Structs and arrays are left out: decorations tell equal ones apart.
