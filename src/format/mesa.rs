@@ -78,13 +78,13 @@ pub fn read(bytes: &[u8]) -> Result<Registry> {
         reader.at
     );
     for (index, hash) in (1..).zip(hashes) {
-        let place = registry.places[&hash];
-        let previous = registry.places.insert(index, place);
+        let place = registry.place_of(hash).expect("it has been inserted");
         ensure!(
-            previous.is_none_or(|other| other == place),
+            registry.place_of(index).is_none_or(|other| other == place),
             Malformed,
             "id {index} is both an index and a hash"
         );
+        registry.places.insert(index, place);
     }
     Ok(registry)
 }

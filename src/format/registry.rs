@@ -3,7 +3,7 @@
 use std::fmt::Display;
 use std::hash::BuildHasher;
 
-use rustc_hash::{FxBuildHasher, FxHashMap};
+use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 use serde::{Deserialize, Serialize};
 
 use super::{Format, Tag, Template, json, mesa};
@@ -36,7 +36,8 @@ pub struct Registry {
     pub(crate) binding: Option<LogBinding>,
     /// Set for Mesa's tables: their logs have no trailer and their vectors another separator.
     pub(crate) from_mesa: bool,
-    /// Places in `entries` by id. A Mesa format stands here under both its hash and its index.
+    /// Places in `entries` by id, but for an id that counts its own place from 1, as most do.
+    /// A Mesa format is found under both its hash and its index.
     pub(super) places: FxHashMap<u32, usize>,
     /// The id given to each format that was added, so that adding it again costs nothing. One with an index
     /// is stored as it came, so a digest finds it.
@@ -113,7 +114,11 @@ impl Registry {
     }
 
     pub(crate) fn place_of(&self, id: u32) -> Option<usize> {
-        self.places.get(&id).copied()
+        let counted = (id as usize).wrapping_sub(1);
+        match self.entries.get(counted) {
+            Some((own, _)) if *own == id => Some(counted),
+            _ => self.places.get(&id).copied(),
+        }
     }
 
     pub(crate) fn holder_of(&self, id: u32) -> Option<&Format> {
@@ -161,8 +166,7 @@ impl Registry {
         if self.place_of(id).is_none()
             && let Some(format) = original.holder_of(id)
         {
-            self.places.insert(id, self.entries.len());
-            self.entries.push((id, format.clone()));
+            self.push(id, format.clone());
         }
     }
 
@@ -173,17 +177,17 @@ impl Registry {
     /// Forgets the formats that were added since the checkpoint. One that has lost its source line
     /// since, by sharing its hash, stays without.
     pub(crate) fn roll_back(&mut self, to: Checkpoint) {
-        self.entries.truncate(to.formats);
+        let lost = FxHashSet::from_iter(self.entries.drain(to.formats..).map(|(id, _)| id));
         self.places.retain(|_, place| *place < to.formats);
-        self.indexed.retain(|_, id| self.places.contains_key(id));
-        self.hashed.retain(|_, id| self.places.contains_key(id));
+        self.indexed.retain(|_, id| !lost.contains(id));
+        self.hashed.retain(|_, id| !lost.contains(id));
         self.binding = to.binding;
     }
 
     /// The next index, unless a hash happens to be that small.
     fn unused_index(&self) -> u32 {
         let next = self.entries.len() as u32 + 1;
-        (next..).find(|id| !self.places.contains_key(id)).expect("fewer than 2^32 formats")
+        (next..).find(|&id| self.place_of(id).is_none()).expect("fewer than 2^32 formats")
     }
 
     /// The hash to register a format under, and the format to register.
@@ -206,17 +210,24 @@ impl Registry {
             let mut marked = format.clone();
             marked.push_string(format!("#{mark}").as_bytes());
             let own_hash = mesa::hash(&marked);
-            if !self.places.contains_key(&own_hash) {
+            if self.place_of(own_hash).is_none() {
                 return (own_hash, marked);
             }
+        }
+    }
+
+    /// For an id that no format has.
+    fn push(&mut self, id: u32, format: Format) {
+        self.entries.push((id, format));
+        if id as usize != self.entries.len() {
+            self.places.insert(id, self.entries.len() - 1);
         }
     }
 
     /// Gives an id to a format. If another has it, the two must print alike, and then share it.
     pub(super) fn insert(&mut self, id: u32, format: Format) -> Result<()> {
         let Some(place) = self.place_of(id) else {
-            self.places.insert(id, self.entries.len());
-            self.entries.push((id, format));
+            self.push(id, format);
             return Ok(());
         };
         let (_, holder) = &mut self.entries[place];
