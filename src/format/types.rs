@@ -219,9 +219,10 @@ pub struct ArgType {
 }
 
 impl ArgType {
-    pub fn new(parts: Vec<Part>) -> Self {
+    pub fn new(parts: impl IntoIterator<Item = Part>) -> Self {
+        let parts: SmallVec<[Part; 8]> = SmallVec::from_iter(parts);
         let size = parts.iter().fold(0u32, |end, part| end.next_multiple_of(4) + part.size());
-        Self { parts: SmallVec::from_slice(&parts), size }
+        Self { parts, size }
     }
 
     pub fn scalar_count(&self) -> u32 {

@@ -40,6 +40,9 @@ pub fn record_part(types: Types, ty: Id) -> Option<Part> {
 
 /// How any value is stored in a record: a composite as its vectors and scalars, in order.
 pub fn arg_type(types: Types, ty: Id) -> Result<ArgType, Unfit> {
+    if let Some(part) = record_part(types, ty) {
+        return Ok(ArgType::new([part]));
+    }
     // Visits are counted as well as bytes, since empty structs nest without taking room.
     let mut visits_left = 4 * u64::from(limits::RECORD_BYTES);
     let mut parts = Vec::new();
@@ -68,6 +71,7 @@ impl Call {
         let text = shader.constants().string(print.format);
         let text = text.ok_or_else(|| error!(Malformed, "the format of a printf is not a string literal"))?;
         let mut call = Self { format: Format::new(&text, location), string_offsets: Vec::new() };
+        call.format.args.reserve_exact(print.arguments.len());
         let mut size = 0;
         for &argument in print.arguments {
             let arg = call.add_argument(shader, argument);
@@ -85,12 +89,12 @@ impl Call {
     fn add_argument(&mut self, shader: &Shader, argument: Id) -> ArgType {
         if let Some(literal) = shader.constants().string(argument) {
             self.string_offsets.push(self.format.push_string(&literal));
-            return ArgType::new(vec![Part { scalar: Scalar::Str, count: 1 }]);
+            return ArgType::new([Part { scalar: Scalar::Str, count: 1 }]);
         }
         let types = shader.types();
         match arg_type(types, types.of(argument)) {
             Ok(arg) => arg,
-            Err(Unfit::Opaque) => ArgType::new(Vec::new()),
+            Err(Unfit::Opaque) => ArgType::new([]),
             Err(Unfit::TooLarge) => ArgType { parts: Default::default(), size: limits::RECORD_BYTES },
         }
     }

@@ -105,6 +105,12 @@ impl<'a> Text<'a> {
         self.0.iter().flat_map(|word| word.to_le_bytes()).take_while(|&byte| byte != 0)
     }
 
+    pub fn to_vec(self) -> Vec<u8> {
+        let mut bytes: Vec<u8> = Vec::with_capacity(size_of_val(self.0));
+        bytes.extend(self.bytes());
+        bytes
+    }
+
     pub fn starts_with(self, prefix: &str) -> bool {
         self.bytes().take(prefix.len()).eq(prefix.bytes())
     }

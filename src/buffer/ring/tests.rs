@@ -12,7 +12,7 @@ const ABORT: u32 = 4;
 fn formats() -> Registry {
     let mut formats = Registry::default();
     for count in 1..=3 {
-        let args = vec![ArgType::new(vec![Part { scalar: Scalar::U32, count: 1 }]); count];
+        let args = vec![ArgType::new([Part { scalar: Scalar::U32, count: 1 }]); count];
         formats.add(Format { args, ..Format::new(b"%u", None) }, IdScheme::Index).unwrap();
     }
     formats

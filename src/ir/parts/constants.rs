@@ -47,6 +47,6 @@ impl<'a> Constants<'a> {
     /// The bytes of an `OpString`.
     pub fn string(self, id: Id) -> Option<Vec<u8>> {
         let string = view::StringLiteral::of(self.globals.get(id)?)?;
-        Some(string.text.bytes().collect())
+        Some(string.text.to_vec())
     }
 }
