@@ -116,13 +116,15 @@ pub struct Harness {
     pub varies_constants: bool,
     /// How many descriptors each variable gets.
     pub descriptor_counts: FxHashMap<Id, u32>,
+    /// In all the steps together.
+    pub invocations: u64,
 }
 
 #[cfg(all(test, feature = "frontend"))]
 impl Harness {
     pub fn of(entry: EntryPoint) -> Self {
         let (bindings, specialization, varies_constants, descriptor_counts) = Default::default();
-        Self { entry, bindings, specialization, varies_constants, descriptor_counts }
+        Self { entry, bindings, specialization, varies_constants, descriptor_counts, invocations: 1 }
     }
 }
 

@@ -13,6 +13,7 @@ mod lift_printf;
 mod lower_halt;
 mod lower_printf;
 mod lower_printf_buffer;
+mod open_with_barrier;
 mod place_name;
 mod poll_abort;
 mod remove_unused;
@@ -56,6 +57,7 @@ pub const PASSES: &[Pass] = {
         row("halt_together",       Lower, INTRINSICS,                           halt_together::run),
         row("lower_halt",          Lower, INTRINSICS,                           lower_halt::run),
         row("lower_printf_buffer", Lower, INTRINSICS,                           lower_printf_buffer::run),
+        row("open_with_barrier",   Lower, InHarness,                            open_with_barrier::run),
     ]
 };
 

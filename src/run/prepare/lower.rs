@@ -76,6 +76,7 @@ impl Lowered {
                 specialization: survey.specialization.bits.clone(),
                 varies_constants: !variants.constants[0].is_empty(),
                 descriptor_counts: survey.binding_of.iter().map(count_descriptors).collect(),
+                invocations: volume(launch.grid(survey.stage)).saturating_mul(steps.into()),
             };
             let mut settings = settings(draft, &survey, &launch, steps)?;
             (settings.harness, settings.sanitize.first_site) = (Some(harness), first_site);
