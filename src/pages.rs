@@ -2,9 +2,9 @@
 
 /// As [`Vec::try_reserve`].
 #[cfg(any(feature = "frontend", feature = "gpu"))]
-pub fn reserve(bytes: &mut Vec<u8>, more: usize) -> Result<(), std::collections::TryReserveError> {
-    bytes.try_reserve(more)?;
-    ask_for_huge_pages(&mut bytes.spare_capacity_mut()[..more]);
+pub fn reserve<T>(items: &mut Vec<T>, more: usize) -> Result<(), std::collections::TryReserveError> {
+    items.try_reserve(more)?;
+    ask_for_huge_pages(&mut items.spare_capacity_mut()[..more]);
     Ok(())
 }
 

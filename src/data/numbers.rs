@@ -164,10 +164,10 @@ pub fn out_of_memory() -> Error {
     error!(Limit, "the data is past the limit of the host's memory")
 }
 
-pub fn room_for(length: usize) -> Result<Vec<u8>> {
-    let mut bytes: Vec<u8> = Vec::new();
-    pages::reserve(&mut bytes, length).map_err(|_| out_of_memory())?;
-    Ok(bytes)
+pub fn room_for<T>(count: usize) -> Result<Vec<T>> {
+    let mut items: Vec<T> = Vec::new();
+    pages::reserve(&mut items, count).map_err(|_| out_of_memory())?;
+    Ok(items)
 }
 
 /// Gathers many numbers in the narrowest of these that holds each one's value.
@@ -179,8 +179,9 @@ pub enum Gatherer {
 }
 
 impl Gatherer {
-    pub fn new() -> Self {
-        Self::Ints(Vec::new())
+    /// More than the `expected` count may be pushed.
+    pub fn new(expected: usize) -> Self {
+        Self::Ints(room_for(expected).unwrap_or_default())
     }
 
     #[inline]
@@ -203,28 +204,28 @@ impl Gatherer {
             Self::Doubles(all) if magnitude.is_none_or(|size| size <= 1 << 53) => push(all, number.to_f64()),
             Self::Mixed(all) => push(all, number),
             _ => {
-                self.widen(magnitude.is_some());
+                self.widen(magnitude.is_some())?;
                 self.push(number)
             }
         }
     }
 
     #[cold]
-    fn widen(&mut self, for_a_whole_number: bool) {
-        match self {
-            Self::Ints(all) if for_a_whole_number => {
-                *self = Self::Longs(all.iter().map(|&whole| whole.into()).collect())
-            }
-            Self::Longs(all) if for_a_whole_number => {
-                *self = Self::Mixed(all.iter().map(|&whole| Number::Int(whole)).collect())
-            }
-            Self::Longs(all) => *self = Self::Doubles(all.iter().map(|&whole| whole as f64).collect()),
-            Self::Ints(all) => *self = Self::Doubles(all.iter().map(|&whole| whole.into()).collect()),
-            Self::Doubles(all) => {
-                *self = Self::Mixed(all.iter().map(|&value| Number::Double(value)).collect())
-            }
-            Self::Mixed(_) => {}
+    fn widen(&mut self, for_a_whole_number: bool) -> Result<()> {
+        fn each<T: Copy, U>(all: &Vec<T>, widen: impl Fn(T) -> U) -> Result<Vec<U>> {
+            let mut wider = room_for(all.capacity()).or_else(|_| room_for(all.len()))?;
+            wider.extend(all.iter().copied().map(widen));
+            Ok(wider)
         }
+        *self = match &*self {
+            Self::Ints(all) if for_a_whole_number => Self::Longs(each(all, i64::from)?),
+            Self::Longs(all) if for_a_whole_number => Self::Mixed(each(all, Number::Int)?),
+            Self::Longs(all) => Self::Doubles(each(all, |whole| whole as f64)?),
+            Self::Ints(all) => Self::Doubles(each(all, f64::from)?),
+            Self::Doubles(all) => Self::Mixed(each(all, Number::Double)?),
+            Self::Mixed(_) => unreachable!("it holds any number"),
+        };
+        Ok(())
     }
 
     pub fn finish(self) -> Numbers {

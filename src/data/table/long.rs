@@ -30,8 +30,8 @@ pub fn read(bytes: &[u8], is_tsv: bool) -> Option<(Grid, Text)> {
     }
     let body = str::from_utf8(&bytes[skipped..]).ok()?.trim_start_matches('\u{feff}');
 
-    let mut reader =
-        Reader { doubt: dialect.doubt, dialect: &dialect, numbers: Gatherer::new(), spelled: String::new() };
+    let numbers = Gatherer::new(start.numbers.len() * (bytes.len() / head.content.len() + 1));
+    let mut reader = Reader { doubt: dialect.doubt, dialect: &dialect, numbers, spelled: String::new() };
     let (mut rows, mut last_length, mut row_lengths) = (0, 0, BTreeMap::new());
     for (line, text) in (dialect.first_line..).zip(body.lines()) {
         // A row of empty cells draws a warning.
