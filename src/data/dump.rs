@@ -1,10 +1,11 @@
 //! The contents of a place after a run, as numbers, JSON or a file.
 
-use std::io::{self, Write};
+use std::io::{self, Read, Write};
 
 use bytes::Bytes;
 use serde::{Serialize, Serializer};
 
+use super::runs::{self, Run};
 use super::value::unknown_suffix;
 use super::{Place, Store, npy, picture};
 use crate::Result;
@@ -84,10 +85,21 @@ impl Contents<'_> {
         bytes.get(offset as usize..).unwrap_or_default()
     }
 
-    fn each(&self, mut visit: impl FnMut(Number, Leaf)) {
-        self.store.walk(&self.place, &mut |offset, leaf| {
-            visit(leaf.decode(leaf.load(self.bytes_at(self.place.memory, offset))), leaf);
+    /// Each run comes with its first bytes. The rest are zero.
+    fn each_run(&self, mut visit: impl FnMut(Run, &[u8])) {
+        let Place { memory, offset, layout } = &self.place;
+        runs::walk(layout, *offset, self.store.memories[*memory].size, &mut |run| {
+            let held = self.bytes_at(*memory, run.offset);
+            visit(run, &held[..run.bytes().min(held.len())]);
             true
+        });
+    }
+
+    fn each(&self, mut visit: impl FnMut(Number, Leaf)) {
+        self.each_run(|run @ Run { leaf, .. }, held| {
+            for start in (0..run.bytes()).step_by(leaf.size() as usize) {
+                visit(leaf.decode(leaf.load(held.get(start..).unwrap_or_default())), leaf);
+            }
         });
     }
 
@@ -101,7 +113,7 @@ impl Contents<'_> {
                 Shape::Struct(members) if members.len() == 1 => {}
                 _ => {
                     let mut count = 0;
-                    Self { place, ..self.clone() }.each(|_, _| count += 1);
+                    Self { place, ..self.clone() }.each_run(|run, _| count += run.count);
                     return [shape, vec![count]].concat();
                 }
             }
@@ -130,22 +142,32 @@ impl Contents<'_> {
         outcome
     }
 
-    /// Scalars of mixed types are widened to one that holds them all.
     fn write_npy(&self, out: &mut impl Write) -> io::Result<()> {
-        let mut types = Vec::new();
-        self.each(|_, leaf| {
-            let channel = if leaf.is_integer() { Scalar::U32 } else { Scalar::F32 };
-            let scalar = if let Leaf::Plain(scalar) = leaf { scalar } else { channel };
-            types.extend((!types.contains(&scalar)).then_some(scalar));
-        });
-        let scalar = match types[..] {
-            [only] => only,
-            _ if types.iter().any(|scalar| scalar.is_float()) => Scalar::F64,
-            _ if types.iter().any(|scalar| scalar.is_signed()) => Scalar::I64,
-            _ => Scalar::U64,
-        };
+        let mut leaves: Vec<Leaf> = Vec::new();
+        self.each_run(|run, _| leaves.extend((!leaves.contains(&run.leaf)).then_some(run.leaf)));
         let shape = self.given_shape().unwrap_or_else(|| self.shape());
-        let (mut bytes, mut is_exact) = (npy::header(scalar, &shape), true);
+        match leaves[..] {
+            [Leaf::Plain(scalar)] if scalar != Scalar::Bool => {
+                out.write_all(&npy::header(scalar, &shape))?;
+                self.write_without_padding(out)
+            }
+            _ => self.write_npy_as(common_type(&leaves), &shape, out),
+        }
+    }
+
+    fn write_without_padding(&self, out: &mut impl Write) -> io::Result<()> {
+        let (mut out, mut outcome) = (io::BufWriter::new(out), Ok(()));
+        self.each_run(|run, held| {
+            if outcome.is_ok() {
+                let mut zeros = io::repeat(0).take((run.bytes() - held.len()) as u64);
+                outcome = out.write_all(held).and_then(|()| io::copy(&mut zeros, &mut out).map(drop));
+            }
+        });
+        outcome.and_then(|()| out.flush())
+    }
+
+    fn write_npy_as(&self, scalar: Scalar, shape: &[u64], out: &mut impl Write) -> io::Result<()> {
+        let (mut bytes, mut is_exact) = (npy::header(scalar, shape), true);
         self.each(|number, leaf| {
             let bits = Leaf::Plain(scalar).encode(number);
             is_exact &= bits.is_some()
@@ -167,14 +189,9 @@ impl Contents<'_> {
         let (mut samples, mut is_deep) = (Vec::new(), false);
         self.each(|number, leaf| {
             is_deep = matches!(leaf, Leaf::Plain(Scalar::U16) | Leaf::Channel { width: 16, .. });
-            let white = if !leaf.is_integer() {
-                1.0
-            } else if is_deep {
-                65535.0
-            } else {
-                255.0
-            };
-            samples.push(number.to_f64() / white);
+            let white = if is_deep { 65535.0 } else { 255.0 };
+            let value = if leaf.is_integer() { number.to_f64() } else { number.to_f64() * white };
+            samples.push((value.clamp(0.0, white) + 0.5) as u16);
         });
         let mut channels = memory.texel().scalars as usize;
         if memory.is_bottom_up {
@@ -184,6 +201,22 @@ impl Contents<'_> {
             (samples, channels) = (pixels.flat_map(|pixel| &pixel[..shown]).copied().collect(), shown);
         }
         picture::write(out, [width, height * depth], channels, is_deep, &samples)
+    }
+}
+
+/// The type of them all, or a wide one that holds each.
+fn common_type(leaves: &[Leaf]) -> Scalar {
+    let scalar_of = |&leaf: &Leaf| match leaf {
+        Leaf::Plain(scalar) => scalar,
+        _ if leaf.is_integer() => Scalar::U32,
+        _ => Scalar::F32,
+    };
+    let types = Vec::from_iter(leaves.iter().map(scalar_of));
+    match types[..] {
+        [first, ..] if types.iter().all(|&scalar| scalar == first) => first,
+        _ if types.iter().any(|scalar| scalar.is_float()) => Scalar::F64,
+        _ if types.iter().any(|scalar| scalar.is_signed()) => Scalar::I64,
+        _ => Scalar::U64,
     }
 }
 

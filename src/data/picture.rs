@@ -2,7 +2,7 @@
 
 use std::io::{self, Cursor, Write};
 
-use png::{BitDepth, ColorType};
+use png::{BitDepth, ColorType, Compression};
 
 use super::grid::{Grid, Origin};
 use super::numbers::{Numbers, room_for};
@@ -14,6 +14,8 @@ use crate::format::Scalar;
 const MOST_SAMPLES: u64 = 1 << 28;
 /// Deflate gives at most 1032 bytes for one, and a byte expands to at most 8 pixels of 4 samples.
 const MOST_SAMPLES_PER_BYTE: u64 = 1032 * 32;
+/// 1024x1024 in RGBA. A larger picture would take seconds.
+const MOST_SAMPLES_TO_COMPRESS_WELL: usize = 1 << 22;
 
 pub fn read(bytes: &[u8]) -> Result<Grid> {
     let damaged = |cause: png::DecodingError| error!(Malformed, "not a whole PNG file: {cause}");
@@ -47,24 +49,27 @@ pub fn read(bytes: &[u8]) -> Result<Grid> {
     Ok(Grid::new(numbers, shape, Origin::Picture { white }))
 }
 
-/// `samples` run from 0 to 1, with `channels` to a pixel. Two channels are written as red and green.
+/// `samples` have 16 bits if it `is_deep`, or else 8, with `channels` to a pixel. Two channels are written as red and green.
 pub fn write(
     out: impl Write,
     [width, height]: [u32; 2],
     channels: usize,
     is_deep: bool,
-    samples: &[f64],
+    samples: &[u16],
 ) -> io::Result<()> {
     let mut encoder = png::Encoder::new(out, width, height);
     encoder.set_color([ColorType::Grayscale, ColorType::Rgb, ColorType::Rgb, ColorType::Rgba][channels - 1]);
     encoder.set_depth(if is_deep { BitDepth::Sixteen } else { BitDepth::Eight });
+    if samples.len() > MOST_SAMPLES_TO_COMPRESS_WELL {
+        encoder.set_compression(Compression::Fast);
+    }
     let mut bytes = Vec::new();
     for sample in
-        samples.chunks(channels).flat_map(|pixel| pixel.iter().copied().chain((channels == 2).then_some(0.0)))
+        samples.chunks(channels).flat_map(|pixel| pixel.iter().copied().chain((channels == 2).then_some(0)))
     {
         match is_deep {
-            true => bytes.extend(((sample * 65535.0).round() as u16).to_be_bytes()),
-            false => bytes.push((sample * 255.0).round() as u8),
+            true => bytes.extend(sample.to_be_bytes()),
+            false => bytes.push(sample as u8),
         }
     }
     let mut writer = encoder.write_header()?;

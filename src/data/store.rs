@@ -7,11 +7,10 @@ use rustc_hash::FxHashMap;
 
 use super::held::Held;
 use super::numbers::out_of_memory;
-use super::runs;
 use crate::api_names::{LENGTHS, SIZE};
 use crate::diagnostic::{ensure, error};
 use crate::gpu::{ImageShape, Usage};
-use crate::ir::layout::{Layout, Leaf, Referent, Shape};
+use crate::ir::layout::{Layout, Referent, Shape};
 use crate::{Result, limits};
 
 /// What settled a memory's size.
@@ -375,13 +374,6 @@ impl Store {
             _ => self.length(place),
         };
         (0..count).map(|index| place.part(index))
-    }
-
-    /// Calls `visit` with the offset and type of each scalar, until it returns false.
-    pub fn walk(&self, place: &Place, visit: &mut impl FnMut(u64, Leaf) -> bool) -> bool {
-        runs::walk(&place.layout, place.offset, self.memories[place.memory].size, &mut |run| {
-            (0..run.count).all(|index| visit(run.offset_of(index), run.leaf))
-        })
     }
 }
 

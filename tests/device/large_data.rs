@@ -104,3 +104,32 @@ fn a_row_that_is_unlike_the_others_is_named() {
         folder.refuses("run a.comp --set v=@a.csv", 2, saying);
     }
 }
+
+#[test]
+fn an_array_is_saved_bit_for_bit_without_its_padding() {
+    let folder = Folder::new();
+    let signalling_nan = 0x7f80_0001;
+    folder.write("a.bin", bytemuck::cast_slice::<u32, u8>(&[1, 2, signalling_nan, 99, 4])).shader(
+        "a.comp",
+        "layout(binding = 0) readonly buffer B { vec3 v[3]; }; void main() { debugPrintfEXT(\"%f\", v[2].x); }",
+    );
+    folder.vkprintf("run a.comp --set v=@a.bin --dump v=out.npy").ok();
+    assert_eq!(folder.words("out.npy")[32..], [1, 2, signalling_nan, 4, 0, 0, 0, 0, 0]);
+}
+
+#[test]
+fn a_large_picture_is_saved_with_each_value_rounded_and_clamped() {
+    let folder = Folder::new();
+    folder.shader(
+        "a.comp",
+        "layout(binding = 0, rgba32f) uniform writeonly image2D picture;
+        void main() { imageStore(picture, ivec2(1099, 999), vec4(-1, 0.499, 0.5, 7)); }",
+    );
+    folder.vkprintf("run a.comp --len picture=1100x1000 --dump picture=out.png").ok();
+    let file = std::io::Cursor::new(std::fs::read(folder.path("out.png")).unwrap());
+    let mut pixels = vec![9; 4_400_000];
+    png::Decoder::new(file).read_info().unwrap().next_frame(&mut pixels).unwrap();
+    let (rest, last) = pixels.split_at(4_399_996);
+    assert!(rest.iter().all(|&sample| sample == 0));
+    assert_eq!(last, [0, 127, 128, 255]);
+}
