@@ -5,6 +5,7 @@ mod processes;
 
 use std::hint::black_box;
 use std::io::Write;
+use std::process::Command;
 use std::time::Instant;
 
 use processes::is_chosen;
@@ -86,17 +87,28 @@ fn decode(format: &std::ffi::CStr) -> Result<(), Box<dyn std::error::Error>> {
     Ok(())
 }
 
-fn lowering() -> vkprintf::Result<()> {
+fn lowering() -> processes::Result<()> {
     let module = |calls: u32| shader_with((0..calls).map(|call| format!("call {call}: %u %f %x\n")));
     let (small, large) = (module(10_000)?, module(100_000)?);
     let lower =
         |words: &[u32]| drop(black_box(instrument(words, &Options::default()).expect("a valid module")));
-    let [small, large, ratio] = in_turns(|| lower(&small), || lower(&large));
-    println!(
-        "lower 10,000 calls: {:.0} ms, 100,000 calls: {:.0} ms, {ratio:.1} times as long",
-        small * 1e3,
-        large * 1e3
-    );
+    let report = |way: &str, [small, large, ratio]: [f64; 3]| {
+        let (small, large) = (small * 1e3, large * 1e3);
+        println!("{way} 10,000 calls: {small:.0} ms, 100,000 calls: {large:.0} ms, {ratio:.1} times as long");
+    };
+    // In one process only the large module pays for fresh pages, since malloc keeps those of the small one.
+    report("instrument", in_turns(|| lower(&small), || lower(&large)));
+
+    let folder = tempfile::tempdir()?;
+    for (file, words) in [("small.spv", small), ("large.spv", large)] {
+        std::fs::write(folder.path().join(file), bytemuck::cast_slice(&words))?;
+    }
+    let lower = |file: &str| {
+        let mut command = Command::new(processes::VKPRINTF);
+        command.current_dir(&folder).args(["lower", file, "-o", "-", "--formats", "formats.json"]);
+        processes::measure(&mut command, &folder.path().join("output")).expect("it has been built");
+    };
+    report("vkprintf lower", in_turns(|| lower("small.spv"), || lower("large.spv")));
     Ok(())
 }
 
