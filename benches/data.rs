@@ -1,9 +1,10 @@
-//! Large inputs, beside NumPy and Pillow. Time and memory are those above a run that is given nothing.
+//! Large inputs, beside NumPy and Pillow and at ten times their size.
 
 #[allow(dead_code, reason = "the other benchmarks use the rest")]
 mod processes;
 
-use std::path::Path;
+use std::fs::File;
+use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use processes::{Result, VKPRINTF, measure, median};
@@ -68,6 +69,7 @@ const WORKLOADS: [Workload; 6] = [
     },
 ];
 
+/// Above those of a run that is given nothing.
 struct Costs {
     seconds: f64,
     peer_seconds: f64,
@@ -78,40 +80,59 @@ struct Costs {
 
 fn main() -> Result<()> {
     let folder = tempfile::tempdir()?;
-    println!("| Work | vkprintf | Peer | Ratio | Memory | At 10× the size | The peer | Memory |");
-    println!("|---|---|---|---|---|---|---|---|");
-    for workload in
-        WORKLOADS.iter().filter(|one| processes::is_chosen(&format!("data: {} {}", one.input.1, one.name)))
-    {
-        let Costs { seconds, peer_seconds, ratio, memory } = compare(folder.path(), workload, 1, ROUNDS)?;
-        let large = workload.can_grow.then(|| compare(folder.path(), workload, 10, 3)).transpose()?;
-        let large = large.map_or(" | | ".to_owned(), |large| {
-            let (own, peers) = (large.seconds / seconds, large.peer_seconds / peer_seconds);
-            format!("{own:.1}× as long | {peers:.1}× | {:.1}×", large.memory)
-        });
-        println!(
-            "| {} | {seconds:.3} s | {peer_seconds:.3} s | {ratio:.1}× | {memory:.1}× | {large} |",
-            workload.name
-        );
+    let is_chosen = |one: &&Workload| processes::is_chosen(&format!("data: {} {}", one.input.1, one.name));
+    println!("| Work | vkprintf | Peer | Ratio | Memory |\n|---|---|---|---|---|");
+    for workload in WORKLOADS.iter().filter(is_chosen) {
+        let Costs { seconds, peer_seconds, ratio, memory } = compare(folder.path(), workload)?;
+        println!("| {} | {seconds:.3} s | {peer_seconds:.3} s | {ratio:.1}× | {memory:.1}× |", workload.name);
+    }
+    println!("\n| At 10× the size | Time | Above an empty run | Peak memory |\n|---|---|---|---|");
+    for workload in WORKLOADS.iter().filter(is_chosen).filter(|one| one.can_grow) {
+        println!("| {} | {} |", workload.name, growth(folder.path(), workload)?);
     }
     Ok(())
 }
 
-fn compare(folder: &Path, workload: &Workload, scale: u32, rounds: usize) -> Result<Costs> {
-    let (shader, (kind, file)) = (processes::compile("data.comp", workload.macros, folder)?, workload.input);
-    peer(folder, &["make", kind, &scale.to_string(), file])?;
-    let file_bytes = folder.join(file).metadata()?.len() as f64;
-    let size = workload.texel_bytes.map_or(file_bytes, |bytes| bytes * PIXELS_OF_4K * f64::from(scale));
-    let run = |options: &[&str]| {
+/// A workload with its shader and its input file.
+struct Ready<'a> {
+    folder: &'a Path,
+    shader: PathBuf,
+    file: &'static str,
+}
+
+impl<'a> Ready<'a> {
+    fn new(folder: &'a Path, workload: &Workload, scale: u32) -> Result<Self> {
+        let (kind, file) = workload.input;
+        peer(folder, &["make", kind, &scale.to_string(), file])?;
+        // Otherwise it is written out during the runs.
+        File::open(folder.join(file))?.sync_all()?;
+        Ok(Self { folder, shader: processes::compile("data.comp", workload.macros, folder)?, file })
+    }
+
+    /// Seconds and peak MiB, with each option given the file.
+    fn run(&self, options: &[&str]) -> Result<(f64, f64)> {
         let mut command = Command::new(VKPRINTF);
-        command.current_dir(folder).arg("run").arg(&shader);
-        command.args(options.iter().flat_map(|option| [option.to_string(), format!("values=@{file}")]));
-        measure(&mut command, &folder.join("output"))
-    };
+        command.current_dir(self.folder).arg("run").arg(&self.shader);
+        command
+            .args(options.iter().flat_map(|option| [option.to_string(), format!("values=@{}", self.file)]));
+        measure(&mut command, &self.folder.join("output"))
+    }
+
+    /// Of runs in a row. A virtual machine's host takes back pages that lie free, and is slow to return them.
+    fn quickest(&self, options: &[&str]) -> Result<(f64, f64)> {
+        let all = (0..ROUNDS).map(|_| self.run(options)).collect::<Result<Vec<(f64, f64)>>>()?;
+        Ok(all.into_iter().min_by(|a, b| a.0.total_cmp(&b.0)).expect("there are rounds"))
+    }
+}
+
+fn compare(folder: &Path, workload: &Workload) -> Result<Costs> {
+    let ready = Ready::new(folder, workload, 1)?;
+    let file_bytes = folder.join(ready.file).metadata()?.len() as f64;
+    let size = workload.texel_bytes.map_or(file_bytes, |bytes| bytes * PIXELS_OF_4K);
     let round = |_: usize| -> Result<Costs> {
-        let (empty, full) = (run(&[])?, run(workload.options)?);
+        let (empty, full) = (ready.run(&[])?, ready.run(workload.options)?);
         let (seconds, peer_seconds) =
-            (full.0 - empty.0, peer(folder, &["time", workload.peer, file])?.trim().parse()?);
+            (full.0 - empty.0, peer(folder, &["time", workload.peer, ready.file])?.trim().parse()?);
         Ok(Costs {
             seconds,
             peer_seconds,
@@ -120,7 +141,7 @@ fn compare(folder: &Path, workload: &Workload, scale: u32, rounds: usize) -> Res
         })
     };
     // The first round warms the driver's shader cache.
-    let all = (0..=rounds).map(round).collect::<Result<Vec<Costs>>>()?;
+    let all = (0..=ROUNDS).map(round).collect::<Result<Vec<Costs>>>()?;
     let of = |part: fn(&Costs) -> f64| median(all[1..].iter().map(part));
     Ok(Costs {
         seconds: of(|costs| costs.seconds),
@@ -128,6 +149,15 @@ fn compare(folder: &Path, workload: &Workload, scale: u32, rounds: usize) -> Res
         ratio: of(|costs| costs.ratio),
         memory: of(|costs| costs.memory),
     })
+}
+
+/// The cells of its row.
+fn growth(folder: &Path, workload: &Workload) -> Result<String> {
+    let ready = Ready::new(folder, workload, 1)?;
+    let (empty, small) = (ready.quickest(&[])?, ready.quickest(workload.options)?);
+    let large = Ready::new(folder, workload, 10)?.quickest(workload.options)?;
+    let above_empty = (large.0 - empty.0) / (small.0 - empty.0);
+    Ok(format!("{:.1}× | {above_empty:.1}× | {:.1}×", large.0 / small.0, large.1 / small.1))
 }
 
 /// What `peers.py` prints.
