@@ -6,6 +6,7 @@ use ash::vk;
 use rustc_hash::FxHashMap;
 
 use super::context::Owned;
+use super::image::Image;
 use super::resources::{LAYOUT, Resource};
 use super::{Binding, Context, Doing, Sampler, Stages, Wrap};
 use crate::Result;
@@ -74,7 +75,7 @@ impl Descriptors {
                     let range = range_of(buffer.size, binding.ty, &context.adapter.limits);
                     buffers.push(vk::DescriptorBufferInfo::default().buffer(buffer.raw()).range(range))
                 }
-                Some(Resource::Image { view, .. }) => {
+                Some(Resource::Image(Image { view, .. })) => {
                     images.push(sampled.image_view(view.raw).image_layout(LAYOUT))
                 }
                 None => images.push(sampled),

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use ash::vk;
 
 use super::context::Owned;
+use super::image::Image;
 use super::pipeline::{Share, only_pipeline};
 use super::resources::{LAYOUT, Resource};
 use super::{Attribute, Context, Draw, Region, Stages};
@@ -24,7 +25,7 @@ fn rectangle(Region { start: [x, y, _], size: [width, height, _] }: Region) -> v
 /// The colour targets, and then the depth.
 fn attachments(draw: &Draw, resources: &[&Resource]) -> Vec<(vk::ImageView, vk::Format)> {
     let describe = |&blob: &usize| match resources[blob] {
-        Resource::Image { view, shape, .. } => Some((view.raw, shape.format)),
+        Resource::Image(Image { view, shape, .. }) => Some((view.raw, shape.format)),
         Resource::Buffer { .. } => None,
     };
     draw.targets.iter().flatten().chain(&draw.depth).filter_map(describe).collect()

@@ -12,6 +12,7 @@ mod enable;
 mod features;
 mod host_memory;
 mod host_pages;
+mod image;
 mod instance;
 mod loader;
 mod log;

@@ -9,8 +9,9 @@ use std::sync::Arc;
 use ash::vk;
 use bytes::Bytes;
 
+use super::image::{Image, extent_and_layers, whole};
 use super::memory::{Buffer, Home};
-use super::resources::{LAYOUT, Resource, Resources, extent_and_layers, whole, write_addresses};
+use super::resources::{LAYOUT, Resource, Resources, write_addresses};
 use super::{Blob, Context, ImageShape, Usage, Workload};
 use crate::Result;
 
@@ -179,7 +180,7 @@ impl<'a> Transfers<'a> {
                     };
                     device.cmd_copy_buffer(commands, self.staging.raw(), buffer.raw(), &[copy]);
                 }
-                Resource::Image { image, shape, .. } => {
+                Resource::Image(Image { image, shape, .. }) => {
                     let copy = image_copy(shape, size, range).buffer_offset(staged_at);
                     device.cmd_copy_buffer_to_image(commands, self.staging.raw(), image.raw, LAYOUT, &[copy]);
                 }
@@ -206,7 +207,7 @@ impl<'a> Transfers<'a> {
                         let copy = vk::BufferCopy { src_offset: 0, dst_offset: download.start, size: *size };
                         device.cmd_copy_buffer(commands, buffer.raw(), self.staging.raw(), &[copy]);
                     }
-                    Resource::Image { image, shape, .. } => {
+                    Resource::Image(Image { image, shape, .. }) => {
                         let copy = image_copy(shape, *size, 0..*size).buffer_offset(download.start);
                         device.cmd_copy_image_to_buffer(
                             commands,
