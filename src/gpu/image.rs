@@ -5,8 +5,9 @@ use std::sync::Arc;
 use ash::vk;
 
 use super::context::Owned;
-use super::memory::Memory;
-use super::{Context, Doing, ImageShape, ImageUses};
+use super::host_memory::PAGES;
+use super::memory::{Backing, Home};
+use super::{Adapter, Context, Doing, ImageShape, ImageUses};
 use crate::Result;
 use crate::diagnostic::{ensure, error};
 
@@ -14,50 +15,31 @@ pub struct Image {
     pub view: Owned<vk::ImageView>,
     pub image: Owned<vk::Image>,
     pub shape: ImageShape,
-    _memory: Memory,
+    _memory: Backing,
 }
 
 impl Image {
-    pub fn new(context: &Arc<Context>, shape: ImageShape) -> Result<Self> {
+    pub fn new(context: &Arc<Context>, shape: ImageShape, home: Home) -> Result<Self> {
         use vk::ImageViewType as View;
-        let (adapter, device, format) = (&context.adapter, &context.device, shape.format);
-        let usage = shape.uses | ImageUses::TRANSFER_SRC | ImageUses::TRANSFER_DST;
+        let (device, format) = (&context.device, shape.format);
         let ty =
             [vk::ImageType::TYPE_1D, vk::ImageType::TYPE_2D, vk::ImageType::TYPE_3D][shape.dimensions - 1];
-        let flags = if shape.cube { vk::ImageCreateFlags::CUBE_COMPATIBLE } else { Default::default() };
         let (extent, layers) = extent_and_layers(&shape);
-        // SAFETY: the physical device is the instance's.
-        let most = unsafe {
-            adapter.instance.raw.get_physical_device_image_format_properties(
-                adapter.raw,
-                format,
-                ty,
-                vk::ImageTiling::OPTIMAL,
-                usage,
-                flags,
-            )
-        };
-        let kind = if shape.uses.contains(ImageUses::STORAGE) { "storage images" } else { "images" };
-        let most = most.map_err(|_| error!(Device, "the device lacks {kind} of format {format:?}"))?;
-        let vk::Extent3D { width, height, depth } = most.max_extent;
-        ensure!(
-            extent.width <= width
-                && extent.height <= height
-                && extent.depth <= depth
-                && layers <= most.max_array_layers,
-            Limit,
-            "the image is past the device's limit of {width}x{height}x{depth} and {} layers",
-            most.max_array_layers
-        );
-        let info = vk::ImageCreateInfo::default()
-            .flags(flags)
+        let mut info = vk::ImageCreateInfo::default()
+            .flags(if shape.cube { vk::ImageCreateFlags::CUBE_COMPATIBLE } else { Default::default() })
             .image_type(ty)
             .format(format)
             .extent(extent)
             .mip_levels(1)
             .array_layers(layers)
             .samples(vk::SampleCountFlags::TYPE_1)
-            .usage(usage);
+            .usage(shape.uses | ImageUses::TRANSFER_SRC | ImageUses::TRANSFER_DST);
+        let is_in_pages = matches!(home, Home::Pages(_));
+        check_support(context, &info, is_in_pages)?;
+        let mut external = vk::ExternalMemoryImageCreateInfo::default().handle_types(PAGES);
+        if is_in_pages {
+            info = info.push_next(&mut external);
+        }
         let views = match shape.dimensions {
             _ if shape.cube => [View::CUBE, View::CUBE_ARRAY],
             1 => [View::TYPE_1D, View::TYPE_1D_ARRAY],
@@ -67,7 +49,7 @@ impl Image {
         // SAFETY: the device has just said that it takes such an image, which is bound before its view is made.
         unsafe {
             let image = context.own(device.create_image(&info, None), "create an image")?;
-            let memory = Memory::new(context, device.get_image_memory_requirements(image.raw), false)?;
+            let memory = Backing::new(context, device.get_image_memory_requirements(image.raw), home, false)?;
             device
                 .bind_image_memory(image.raw, memory.place().0, memory.place().1)
                 .doing("bind an image's memory")?;
@@ -80,6 +62,44 @@ impl Image {
             Ok(Self { view, image, shape, _memory: memory })
         }
     }
+}
+
+fn check_support(context: &Context, image: &vk::ImageCreateInfo, is_in_pages: bool) -> Result<()> {
+    let mut pages = vk::PhysicalDeviceExternalImageFormatInfo::default().handle_type(PAGES);
+    let mut of_pages = vk::ExternalImageFormatProperties::default();
+    let mut question = vk::PhysicalDeviceImageFormatInfo2::default()
+        .format(image.format)
+        .ty(image.image_type)
+        .tiling(image.tiling)
+        .usage(image.usage)
+        .flags(image.flags);
+    let mut answer = vk::ImageFormatProperties2::default();
+    if is_in_pages {
+        (question, answer) = (question.push_next(&mut pages), answer.push_next(&mut of_pages));
+    }
+    let Adapter { instance, raw, .. } = &context.adapter;
+    // SAFETY: the physical device is the instance's, and has the extension wherever pages are imported.
+    let asked =
+        unsafe { instance.raw.get_physical_device_image_format_properties2(*raw, &question, &mut answer) };
+    let kind = if image.usage.contains(ImageUses::STORAGE) { "storage images" } else { "images" };
+    asked.map_err(|_| error!(Device, "the device lacks {kind} of format {:?}", image.format))?;
+
+    let most = answer.image_format_properties;
+    let vk::Extent3D { width, height, depth } = most.max_extent;
+    ensure!(
+        image.extent.width <= width
+            && image.extent.height <= height
+            && image.extent.depth <= depth
+            && image.array_layers <= most.max_array_layers,
+        Limit,
+        "the image is past the device's limit of {width}x{height}x{depth} and {} layers",
+        most.max_array_layers
+    );
+    let features = of_pages.external_memory_properties.external_memory_features;
+    let can_import = features.contains(vk::ExternalMemoryFeatureFlags::IMPORTABLE)
+        && !features.contains(vk::ExternalMemoryFeatureFlags::DEDICATED_ONLY);
+    ensure!(can_import || !is_in_pages, Device, "the device cannot keep such an image in the host's pages");
+    Ok(())
 }
 
 pub fn extent_and_layers(shape: &ImageShape) -> (vk::Extent3D, u32) {

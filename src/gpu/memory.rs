@@ -20,12 +20,8 @@ pub struct Memory {
 }
 
 impl Memory {
-    pub fn new(
-        context: &Arc<Context>,
-        mut requirements: vk::MemoryRequirements,
-        linear: bool,
-    ) -> Result<Self> {
-        let size = check_size(context, requirements.size)?;
+    fn new(context: &Arc<Context>, mut requirements: vk::MemoryRequirements, linear: bool) -> Result<Self> {
+        let size = requirements.size;
         let ordinary = context.adapter.memory_types(requirements.memory_type_bits, Default::default());
         requirements.memory_type_bits = ordinary.map(|index| 1 << index).sum();
         let (location, allocation_scheme) = (MemoryLocation::GpuOnly, AllocationScheme::GpuAllocatorManaged);
@@ -34,12 +30,6 @@ impl Memory {
             error!(Limit, "{size} bytes are past the limit of the device's memory: {cause}")
         })?;
         Ok(Self { allocation, context: context.clone() })
-    }
-
-    /// The memory object and offset to bind.
-    pub fn place(&self) -> (vk::DeviceMemory, u64) {
-        // SAFETY: the handle is used only to bind a resource to this allocation's own range.
-        (unsafe { self.allocation.memory() }, self.allocation.offset())
     }
 }
 
@@ -51,14 +41,14 @@ impl Drop for Memory {
     }
 }
 
-fn check_size(context: &Context, size: u64) -> Result<u64> {
+fn check_size(context: &Context, size: u64) -> Result<()> {
     let largest = context.adapter.largest_allocation;
     ensure!(
         size <= largest,
         Limit,
         "{size} bytes are past the device's limit of {largest} for one allocation"
     );
-    Ok(size)
+    Ok(())
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -71,9 +61,36 @@ pub enum Home {
     Pages(u64),
 }
 
-enum Backing {
+pub enum Backing {
     Device(Memory),
     Host(HostMemory),
+}
+
+impl Backing {
+    pub fn new(
+        context: &Arc<Context>,
+        requirements: vk::MemoryRequirements,
+        home: Home,
+        linear: bool,
+    ) -> Result<Self> {
+        check_size(context, requirements.size)?;
+        match home {
+            Home::Device => Memory::new(context, requirements, linear).map(Self::Device),
+            Home::Pages(address) => HostMemory::import(context, requirements, address).map(Self::Host),
+            Home::Host | Home::Uncached => {
+                HostMemory::new(context, requirements, home == Home::Uncached).map(Self::Host)
+            }
+        }
+    }
+
+    /// The memory object and offset to bind.
+    pub fn place(&self) -> (vk::DeviceMemory, u64) {
+        match self {
+            // SAFETY: the handle is used only to bind a resource to this allocation's own range.
+            Self::Device(Memory { allocation, .. }) => (unsafe { allocation.memory() }, allocation.offset()),
+            Self::Host(memory) => (memory.raw.raw, 0),
+        }
+    }
 }
 
 pub struct Buffer {
@@ -100,18 +117,8 @@ impl Buffer {
         unsafe {
             let handle = context.own(device.create_buffer(&info, None), "create a buffer")?;
             let requirements = device.get_buffer_memory_requirements(handle.raw);
-            check_size(context, requirements.size)?;
-            let backing = match home {
-                Home::Device => Backing::Device(Memory::new(context, requirements, true)?),
-                Home::Pages(address) => Backing::Host(HostMemory::import(context, requirements, address)?),
-                Home::Host | Home::Uncached => {
-                    Backing::Host(HostMemory::new(context, requirements, home == Home::Uncached)?)
-                }
-            };
-            let (object, offset) = match &backing {
-                Backing::Device(memory) => memory.place(),
-                Backing::Host(memory) => (memory.raw.raw, 0),
-            };
+            let backing = Backing::new(context, requirements, home, true)?;
+            let (object, offset) = backing.place();
             device.bind_buffer_memory(handle.raw, object, offset).doing("bind a buffer's memory")?;
             let address =
                 device.get_buffer_device_address(&vk::BufferDeviceAddressInfo::default().buffer(handle.raw));

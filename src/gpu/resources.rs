@@ -12,6 +12,7 @@ use crate::Result;
 use crate::diagnostic::ensure;
 
 /// From this size on, a CPU device gets pages of our own: they fill faster, and can be read in place.
+/// lavapipe's own memory may be a file on disk.
 const LEAST_IN_PAGES: u64 = 8 << 20;
 
 /// Every image stays in the one layout that suits all its uses.
@@ -129,16 +130,17 @@ impl Resource {
         use vk::BufferUsageFlags as For;
         // One pass may fill what the next takes as constants or as vertices.
         let plain = For::STORAGE_BUFFER | For::UNIFORM_BUFFER | For::VERTEX_BUFFER | For::INDEX_BUFFER;
+        let wants_pages = blob.size >= LEAST_IN_PAGES && context.adapter.imports_pages();
         let usage = match blob.usage {
-            Usage::Image(shape) => return Image::new(context, shape).map(Self::Image),
+            Usage::Image(shape) => {
+                return at_home(wants_pages, |home| Image::new(context, shape, home)).map(Self::Image);
+            }
             Usage::Storage | Usage::Pointee | Usage::Uniform | Usage::Vertices => plain,
             Usage::Texels { storage: false, .. } => For::UNIFORM_TEXEL_BUFFER,
             Usage::Texels { storage: true, .. } => For::UNIFORM_TEXEL_BUFFER | For::STORAGE_TEXEL_BUFFER,
         };
         let buffer_at = |home: Home| Buffer::new(context, blob.size + blob.gap, usage, home);
-        let wants_pages = blob.size >= LEAST_IN_PAGES && usage == plain && context.adapter.imports_pages();
-        let in_pages = wants_pages.then(|| buffer_at(Home::Pages(host_pages::ANYWHERE)).ok()).flatten();
-        let buffer = Arc::new(in_pages.map_or_else(|| buffer_at(Home::Device), Ok)?);
+        let buffer = Arc::new(at_home(wants_pages && usage == plain, buffer_at)?);
         let Usage::Texels { format, storage } = blob.usage else {
             return Ok(Self::Buffer { view: None, buffer });
         };
@@ -158,4 +160,10 @@ impl Resource {
             .own(unsafe { context.device.create_buffer_view(&info, None) }, "create a texel buffer")?;
         Ok(Self::Buffer { view: Some(view), buffer })
     }
+}
+
+/// In the device's own memory if it does not take the pages.
+fn at_home<T>(wants_pages: bool, make: impl Fn(Home) -> Result<T>) -> Result<T> {
+    let in_pages = wants_pages.then(|| make(Home::Pages(host_pages::ANYWHERE)).ok()).flatten();
+    in_pages.map_or_else(|| make(Home::Device), Ok)
 }

@@ -133,3 +133,22 @@ fn a_large_picture_is_saved_with_each_value_rounded_and_clamped() {
     assert!(rest.iter().all(|&sample| sample == 0));
     assert_eq!(last, [0, 127, 128, 255]);
 }
+
+#[test]
+fn a_large_draw_reaches_its_last_pixel_and_tests_its_depth() {
+    let folder = Folder::new();
+    folder.shader(
+        "a.vert",
+        "layout(location = 0) flat out float z;
+        void main() {
+            z = float[](0.5, 0.25, 0.75)[gl_VertexIndex / 3];
+            gl_Position = vec4(vec2[](vec2(-1), vec2(4, -1), vec2(-1, 4))[gl_VertexIndex % 3], z, 1);
+        }",
+    );
+    folder.shader(
+        "a.frag",
+        "layout(location = 0) flat in float z; layout(location = 0) out vec4 colour; void main() { colour = vec4(z); }",
+    );
+    let run = "run a.vert a.frag --vertices 9 --size 1501x1403 --dump colour[1402][1500] --validate";
+    assert_eq!(folder.vkprintf(run).ok(), "colour[1402][1500] = [0.25,0.25,0.25,0.25]\n");
+}
