@@ -10,7 +10,7 @@ use rustc_hash::FxHashSet;
 use super::Settings;
 use crate::Result;
 use crate::format::{Scalar, Tag};
-use crate::ir::emit::Emitter;
+use crate::ir::emit::{Emitter, IntoId};
 use crate::ir::{EntryPoint, Shader, Stage, variables};
 use crate::spirv::{BuiltIn, Capability, Id, Op, StorageClass};
 
@@ -82,7 +82,7 @@ impl Invocation {
             let Some(range) = range else { continue };
             let id = e.load(self.id);
             let coordinate = e.extract(id, axis as u32);
-            let is_inside = is_within(e, coordinate, range);
+            let is_inside = is_within(e, coordinate, range.start, range.end.saturating_sub(range.start));
             condition = e.binary(Op::LogicalAnd, condition, is_inside);
         }
         condition
@@ -106,10 +106,10 @@ impl Invocation {
     }
 }
 
-fn is_within(e: &mut Emitter, value: Id, range: &Range<u32>) -> Id {
+pub fn is_within(e: &mut Emitter, value: Id, start: impl IntoId, length: impl IntoId) -> Id {
     // A value below the start wraps around, so one comparison tests both ends.
-    let from_start = e.binary(Op::ISub, value, range.start);
-    e.compare(Op::ULessThan, from_start, range.end.saturating_sub(range.start))
+    let from_start = e.binary(Op::ISub, value, start);
+    e.compare(Op::ULessThan, from_start, length)
 }
 
 /// Adds a private variable that says whether this is a fragment's helper invocation, if any can be.

@@ -41,7 +41,7 @@ impl Selection {
             |e, entry, twins| {
                 let (log, mut is_chosen) = (log.open(e), e.declare().const_bool(true));
                 let mut narrow = |e: &mut Emitter, value: Id, range_at: u32| {
-                    let is_inside = is_within(e, &log, value, range_at);
+                    let is_inside = is_within_boards_range(e, &log, value, range_at);
                     is_chosen = e.binary(Op::LogicalAnd, is_chosen, is_inside);
                 };
                 if settings.has_step_filter {
@@ -72,9 +72,7 @@ impl Selection {
     }
 }
 
-fn is_within(e: &mut Emitter, log: &Log, value: Id, range_at: u32) -> Id {
+fn is_within_boards_range(e: &mut Emitter, log: &Log, value: Id, range_at: u32) -> Id {
     let (start, length) = (log.load_from_board(e, range_at), log.load_from_board(e, range_at + WORD_BYTES));
-    // A value below the start wraps around, so one comparison tests both ends.
-    let from_start = e.binary(Op::ISub, value, start);
-    e.compare(Op::ULessThan, from_start, length)
+    invocation::is_within(e, value, start, length)
 }
