@@ -47,6 +47,11 @@ pub enum Driver {
     OtherCpu,
 }
 
+impl Driver {
+    /// It ends all loops after 65,535. The rest is left for those that a pass does not count.
+    pub(super) const OLD_LAVAPIPE_ROUNDS: u32 = 60_000;
+}
+
 #[derive(Clone, Debug)]
 pub struct Settings {
     pub buffer: BufferPlace,

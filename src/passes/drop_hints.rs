@@ -8,10 +8,6 @@ use crate::ir::analysis::{ConstantValues, Flow, Rounds};
 use crate::ir::{Function, Shader};
 use crate::spirv::{Id, Instruction, LoopControl, view};
 
-/// An old lavapipe ends all loops after 65,535 rounds, to which an unrolled one adds none. The rest is
-/// left for the loops that other passes add.
-const MOST_ROUNDS: u64 = 60_000;
-
 pub fn run(shader: &mut Shader, context: &mut Context) -> Result<Progress> {
     let is_hinted = |one: &Instruction| {
         view::LoopMerge::of(one).is_some_and(|merge| merge.control & LoopControl::UNROLL.bits() != 0)
@@ -36,13 +32,14 @@ pub fn run(shader: &mut Shader, context: &mut Context) -> Result<Progress> {
     })
 }
 
+/// An unrolled loop spends none of the budget.
 fn has_few_rounds(shader: &Shader, settings: &Settings) -> bool {
     let Some(harness) = settings.harness.as_ref().filter(|harness| !harness.varies_constants) else {
         return false;
     };
     let constants = ConstantValues::new(shader, &harness.specialization);
     let mut tally = Tally { shader, constants: &constants, known: FxHashMap::default() };
-    tally.of_call(harness.entry.function).is_some_and(|rounds| rounds <= MOST_ROUNDS)
+    tally.of_call(harness.entry.function).is_some_and(|rounds| rounds <= Driver::OLD_LAVAPIPE_ROUNDS.into())
 }
 
 /// Counts the most rounds that one call of a function makes, in all its loops and those of its callees.

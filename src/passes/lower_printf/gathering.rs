@@ -21,7 +21,7 @@ use crate::spirv::{Id, Instruction, Intrinsic, Op, view};
 /// Up to so many compile soon enough one by one, which runs faster.
 const FEW_CALLS: u32 = 4;
 /// On an old lavapipe the rounds of all flushes, one for each word and those that count drops, must be within this.
-const BUDGET: u32 = 60_000;
+const BUDGET: u32 = Driver::OLD_LAVAPIPE_ROUNDS;
 
 fn is_a_printf(one: &Instruction) -> bool {
     one.intrinsic() == Some(Intrinsic::Printf)
