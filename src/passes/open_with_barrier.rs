@@ -1,20 +1,22 @@
 //! Starts a long compute shader with a barrier, which lavapipe then compiles a third sooner.
 //!
-//! It puts a shader with no barrier inside a loop over subgroups. LLVM hoists every constant out of that
-//! loop, in a time that grows with the square of their number. One with a barrier is a coroutine instead,
-//! which runs more slowly, so this is only for a run whose work is known to be small.
+//! lavapipe puts a shader with no barrier inside a loop over subgroups. LLVM hoists every constant out of
+//! that loop, in a time that grows with the square of their number. A shader with a barrier is a coroutine
+//! instead, which runs more slowly, so this is only for a run whose work is known to be small.
 
 use super::halt_together::plain_barrier;
 use super::{Context, Driver, Progress, invocation};
 use crate::Result;
 use crate::ir::analysis::inlined_copies;
+use crate::ir::printf::{arg_type, record_part};
 use crate::ir::{Function, Shader, Stage};
-use crate::spirv::{Instruction, Op};
+use crate::spirv::{Instruction, Op, StorageClass};
 
 /// With every call inlined. A shorter shader gains too little.
 const LEAST_INSTRUCTIONS: u64 = 2_000;
-/// A coroutine's private arrays are allocated and cleared for each workgroup.
 const MOST_INVOCATIONS: u64 = 1 << 14;
+/// For one invocation. A coroutine's arrays are allocated and cleared anew for each workgroup.
+const MOST_COMPOSITE_BYTES: u64 = 4 << 10;
 
 pub fn run(shader: &mut Shader, context: &mut Context) -> Result<Progress> {
     let (Some(harness), Driver::Lavapipe) = (&context.settings.harness, context.settings.driver) else {
@@ -24,16 +26,22 @@ pub fn run(shader: &mut Shader, context: &mut Context) -> Result<Progress> {
         return Ok(false);
     }
     let copies = inlined_copies(shader, &[harness.entry.function]);
-    let code = || shader.functions.iter().filter(|function| copies.contains_key(&function.id()));
-    let length = |function: &Function| {
-        function.instructions().filter(|one| !one.is_line()).count() as u64
-            * u64::from(copies[&function.id()])
+    let inlined = |weight: &dyn Fn(&Instruction) -> u64| {
+        let of_function = |function: &Function| {
+            let own: u64 = function.instructions().map(weight).sum();
+            own.saturating_mul(copies.get(&function.id()).copied().unwrap_or(0).into())
+        };
+        shader.functions.iter().map(of_function).fold(0, u64::saturating_add)
     };
-    let is_long = code().map(length).fold(0, u64::saturating_add) >= LEAST_INSTRUCTIONS;
-    let is_a_barrier_or_own_loop = |one: &Instruction| {
-        one.op() == Op::ControlBarrier || (one.op() == Op::LoopMerge && !one.is_generated())
+    let private_bytes = || {
+        let of_globals: u64 =
+            shader.globals.declarations().iter().map(|one| composite_bytes(shader, one)).sum();
+        of_globals.saturating_add(inlined(&|one| composite_bytes(shader, one)))
     };
-    if !is_long || code().flat_map(Function::instructions).any(is_a_barrier_or_own_loop) {
+    let pays = inlined(&|one| (!one.is_line()).into()) >= LEAST_INSTRUCTIONS
+        && inlined(&|one| (one.op() == Op::ControlBarrier || is_an_authors_loop(one)).into()) == 0
+        && private_bytes() <= MOST_COMPOSITE_BYTES;
+    if !pays {
         return Ok(false);
     }
     invocation::at_each_start(
@@ -45,6 +53,22 @@ pub fn run(shader: &mut Shader, context: &mut Context) -> Result<Progress> {
         },
     )?;
     Ok(true)
+}
+
+/// It may go round any number of times. Those that passes add are short.
+fn is_an_authors_loop(one: &Instruction) -> bool {
+    one.op() == Op::LoopMerge && !one.is_generated()
+}
+
+/// Of an invocation's own variable that is more than a scalar or a vector. 0 for any other instruction.
+fn composite_bytes(shader: &Shader, one: &Instruction) -> u64 {
+    let types = shader.types();
+    let is_private = one.op() == Op::Variable
+        && matches!(types.class_of(one.result), Some(StorageClass::Private | StorageClass::Function));
+    if !is_private || record_part(types, types.pointee_of(one.result)).is_some() {
+        return 0;
+    }
+    arg_type(types, types.pointee_of(one.result)).map_or(u32::MAX, |whole| whole.size).into()
 }
 
 #[cfg(all(test, feature = "frontend"))]
@@ -73,6 +97,15 @@ mod tests {
         assert_eq!(barriers(Driver::Lavapipe, MOST_INVOCATIONS + 1, 300, ""), 0);
         assert_eq!(barriers(Driver::Lavapipe, 1, 10, ""), 0);
         assert_eq!(barriers(Driver::Lavapipe, 1, 300, "while (n > 0u) n--;"), 0);
+    }
+
+    #[test]
+    fn large_local_arrays_rule_it_out() {
+        let with_arrays = |count: usize, length: u32| {
+            let array = format!("{{ uint a[{length}]; a[n] = 1u; n = a[n / 2u]; }}");
+            barriers(Driver::Lavapipe, 1, 300, &array.repeat(count))
+        };
+        assert_eq!([with_arrays(1, 500), with_arrays(2, 500), with_arrays(1, 65_536)], [1, 0, 0]);
     }
 
     #[test]
