@@ -14,8 +14,8 @@ use crate::format::Scalar;
 const MOST_SAMPLES: u64 = 1 << 28;
 /// Deflate gives at most 1032 bytes for one, and a byte expands to at most 8 pixels of 4 samples.
 const MOST_SAMPLES_PER_BYTE: u64 = 1032 * 32;
-/// 1024x1024 in RGBA. A larger picture would take seconds.
-const MOST_SAMPLES_TO_COMPRESS_WELL: usize = 1 << 22;
+/// Just over 1920x1080 in RGBA. A larger picture with noise in it would take seconds.
+const MOST_SAMPLES_TO_COMPRESS_WELL: usize = 1 << 23;
 
 pub fn read(bytes: &[u8]) -> Result<Grid> {
     let damaged = |cause: png::DecodingError| error!(Malformed, "not a whole PNG file: {cause}");
@@ -49,7 +49,8 @@ pub fn read(bytes: &[u8]) -> Result<Grid> {
     Ok(Grid::new(numbers, shape, Origin::Picture { white }))
 }
 
-/// `samples` have 16 bits if it `is_deep`, or else 8, with `channels` to a pixel. Two channels are written as red and green.
+/// `samples` have 16 bits if it `is_deep`, or else 8, with `channels` to a pixel.
+/// Two channels are written as red and green.
 pub fn write(
     out: impl Write,
     [width, height]: [u32; 2],

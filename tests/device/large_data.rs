@@ -123,13 +123,13 @@ fn a_large_picture_is_saved_with_each_value_rounded_and_clamped() {
     folder.shader(
         "a.comp",
         "layout(binding = 0, rgba32f) uniform writeonly image2D picture;
-        void main() { imageStore(picture, ivec2(1099, 999), vec4(-1, 0.499, 0.5, 7)); }",
+        void main() { imageStore(picture, ivec2(2099, 999), vec4(-1, 0.499, 0.5, 7)); }",
     );
-    folder.vkprintf("run a.comp --len picture=1100x1000 --dump picture=out.png").ok();
+    folder.vkprintf("run a.comp --len picture=2100x1000 --dump picture=out.png").ok();
     let file = std::io::Cursor::new(std::fs::read(folder.path("out.png")).unwrap());
-    let mut pixels = vec![9; 4_400_000];
+    let mut pixels = vec![9; 8_400_000];
     png::Decoder::new(file).read_info().unwrap().next_frame(&mut pixels).unwrap();
-    let (rest, last) = pixels.split_at(4_399_996);
+    let (rest, last) = pixels.split_at(8_399_996);
     assert!(rest.iter().all(|&sample| sample == 0));
     assert_eq!(last, [0, 127, 128, 255]);
 }
