@@ -1,6 +1,6 @@
 //! The contents of a place after a run, as numbers, JSON or a file.
 
-use std::io::{self, Read, Write};
+use std::io::{self, Write};
 
 use bytes::Bytes;
 use serde::{Serialize, Serializer};
@@ -159,8 +159,8 @@ impl Contents<'_> {
         let (mut out, mut outcome) = (io::BufWriter::new(out), Ok(()));
         self.each_run(|run, held| {
             if outcome.is_ok() {
-                let mut zeros = io::repeat(0).take((run.bytes() - held.len()) as u64);
-                outcome = out.write_all(held).and_then(|()| io::copy(&mut zeros, &mut out).map(drop));
+                outcome =
+                    out.write_all(held).and_then(|()| out.write_all(&vec![0; run.bytes() - held.len()]));
             }
         });
         outcome.and_then(|()| out.flush())
