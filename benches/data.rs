@@ -86,7 +86,9 @@ fn main() -> Result<()> {
         let Costs { seconds, peer_seconds, ratio, memory } = compare(folder.path(), workload)?;
         println!("| {} | {seconds:.3} s | {peer_seconds:.3} s | {ratio:.1}× | {memory:.1}× |", workload.name);
     }
-    println!("\n| At 10× the size | Time | Above an empty run | Peak memory |\n|---|---|---|---|");
+    println!("\nAt 10× the size, the quickest of runs in a row:\n");
+    println!("| Work | Time | Above an empty run | The peer's | Memory | Above an empty run |");
+    println!("|---|---|---|---|---|---|");
     for workload in WORKLOADS.iter().filter(is_chosen).filter(|one| one.can_grow) {
         println!("| {} | {} |", workload.name, growth(folder.path(), workload)?);
     }
@@ -118,6 +120,10 @@ impl<'a> Ready<'a> {
         measure(&mut command, &self.folder.join("output"))
     }
 
+    fn time_peer(&self, workload: &Workload) -> Result<f64> {
+        Ok(peer(self.folder, &["time", workload.peer, self.file])?.trim().parse()?)
+    }
+
     /// Of runs in a row. A virtual machine's host takes back pages that lie free, and is slow to return them.
     fn quickest(&self, options: &[&str]) -> Result<(f64, f64)> {
         let all = (0..ROUNDS).map(|_| self.run(options)).collect::<Result<Vec<(f64, f64)>>>()?;
@@ -131,8 +137,7 @@ fn compare(folder: &Path, workload: &Workload) -> Result<Costs> {
     let size = workload.texel_bytes.map_or(file_bytes, |bytes| bytes * PIXELS_OF_4K);
     let round = |_: usize| -> Result<Costs> {
         let (empty, full) = (ready.run(&[])?, ready.run(workload.options)?);
-        let (seconds, peer_seconds) =
-            (full.0 - empty.0, peer(folder, &["time", workload.peer, ready.file])?.trim().parse()?);
+        let (seconds, peer_seconds) = (full.0 - empty.0, ready.time_peer(workload)?);
         Ok(Costs {
             seconds,
             peer_seconds,
@@ -153,11 +158,16 @@ fn compare(folder: &Path, workload: &Workload) -> Result<Costs> {
 
 /// The cells of its row.
 fn growth(folder: &Path, workload: &Workload) -> Result<String> {
-    let ready = Ready::new(folder, workload, 1)?;
-    let (empty, small) = (ready.quickest(&[])?, ready.quickest(workload.options)?);
-    let large = Ready::new(folder, workload, 10)?.quickest(workload.options)?;
-    let above_empty = (large.0 - empty.0) / (small.0 - empty.0);
-    Ok(format!("{:.1}× | {above_empty:.1}× | {:.1}×", large.0 / small.0, large.1 / small.1))
+    let at_scale = |scale: u32| -> Result<[f64; 3]> {
+        let ready = Ready::new(folder, workload, scale)?;
+        let (seconds, memory) = ready.quickest(workload.options)?;
+        let peers = [ready.time_peer(workload)?, ready.time_peer(workload)?, ready.time_peer(workload)?];
+        Ok([seconds, memory, peers.into_iter().fold(f64::INFINITY, f64::min)])
+    };
+    let (empty, small, large) =
+        (Ready::new(folder, workload, 1)?.quickest(&[])?, at_scale(1)?, at_scale(10)?);
+    let cell = |part: usize, base: f64| format!("{:.1}×", (large[part] - base) / (small[part] - base));
+    Ok([cell(0, 0.0), cell(0, empty.0), cell(2, 0.0), cell(1, 0.0), cell(1, empty.1)].join(" | "))
 }
 
 /// What `peers.py` prints.
