@@ -46,7 +46,8 @@ impl Image {
             2 => [View::TYPE_2D, View::TYPE_2D_ARRAY],
             _ => [View::TYPE_3D; 2],
         };
-        // SAFETY: the device has just said that it takes such an image, which is bound before its view is made.
+        // SAFETY: the device has just said that it takes such an image. It is bound to memory that meets
+        // its requirements before its view is made.
         unsafe {
             let image = context.own(device.create_image(&info, None), "create an image")?;
             let memory = Backing::new(context, device.get_image_memory_requirements(image.raw), home, false)?;

@@ -48,7 +48,7 @@ pub enum Driver {
 }
 
 impl Driver {
-    /// It ends all loops after 65,535. The rest is left for those that a pass does not count.
+    /// It ends all loops after 65,535 rounds in all. The rest is left for loops that a pass does not count.
     pub(super) const OLD_LAVAPIPE_ROUNDS: u32 = 60_000;
 }
 
