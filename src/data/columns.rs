@@ -8,8 +8,8 @@ use crate::diagnostic::{counted, error};
 use crate::ir::layout::{Layout, Shape};
 use crate::{Diagnostic, Result};
 
-/// An element with more is no row of a table.
-const MOST_SCALARS: u64 = 4096;
+/// An element with more is no row of a table, unless a header has as many names.
+const MOST_SCALARS: usize = 4096;
 const POSITION: [&str; 4] = ["x", "y", "z", "w"];
 const COLOUR: [&str; 4] = ["r", "g", "b", "a"];
 
@@ -49,7 +49,8 @@ pub fn arrange(
     let Some(first) = grid.headers.first() else { return Ok(None) };
     let mut slots = Vec::new();
     let row = row_layout(layout, grid.numbers.len() == first.names.len());
-    if let Some(row) = row.filter(|row| row.scalars <= MOST_SCALARS) {
+    let most_scalars = grid.headers.iter().map(|header| header.names.len()).fold(MOST_SCALARS, usize::max);
+    if let Some(row) = row.filter(|row| row.scalars <= most_scalars as u64) {
         list_slots(row, &mut Vec::new(), &mut slots);
     }
     let matchers = grid.headers.iter().map(|header| Matcher { header, slots: &slots, path });

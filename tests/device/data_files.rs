@@ -272,3 +272,19 @@ fn a_reading_that_may_not_be_the_one_meant_draws_a_warning() {
         load(&folder, name, file, text).fails(0, saying);
     }
 }
+
+#[test]
+fn an_element_of_thousands_of_scalars_is_matched_by_name_too() {
+    let folder = Folder::new();
+    folder.shader(
+        "a.comp",
+        "struct Sample { float pixel[5000]; float label; }; layout(binding = 0) buffer B { Sample s[]; };
+        void main() { debugPrintfEXT(\"%g %g\", s[0].label, s[0].pixel[4999]); }",
+    );
+    let (names, values): (String, String) =
+        (0..5000).map(|n| (format!(",pixel{n}"), format!(",{n}.5"))).unzip();
+    folder.write("a.csv", format!("label{names}\n7{values}\n"));
+    assert_eq!(folder.vkprintf("run a.comp --set s=@a.csv").ok(), "7 4999.5\n");
+    folder.write("a.csv", format!("label,shade,depth\n{}", "7,0.5,1\n".repeat(1667)));
+    folder.refuses("run a.comp --set s=@a.csv", 2, "line 2 has 3 values");
+}
