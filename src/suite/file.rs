@@ -3,6 +3,8 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use rustc_hash::FxHashSet;
+
 use super::Found;
 use super::directives::{Directive, Syntax, without_continuation};
 use crate::diagnostic::{ensure, error};
@@ -89,12 +91,11 @@ fn split_into_cases(mut common: Test, directives: &[Directive]) -> Vec<Test> {
         return vec![common];
     }
     common.common_checks = common.checks.len();
-    let mut tests: Vec<Test> = Vec::new();
+    let (mut tests, mut names): (Vec<Test>, FxHashSet<&str>) = Default::default();
     for own in cases.chunk_by(|_, next| next.keyword != "CASE") {
         let (line, name) = (own[0].line, own[0].text.trim());
         let mut test = Test { case: Some((line, name.to_owned())), ..common.clone() };
-        let is_taken = tests.iter().filter_map(|one| one.case.as_ref()).any(|(_, taken)| taken == name);
-        if name.is_empty() || is_taken {
+        if name.is_empty() || !names.insert(name) {
             test.fault = Some(error!(Usage, "CASE needs a name of its own").at(Some(test.file.line(line))));
         }
         test.add_all(&own[1..]);
