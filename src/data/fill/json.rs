@@ -1,5 +1,6 @@
 //! Lays JSON over a place, following its shape.
 
+use rustc_hash::FxHashMap;
 use serde_json::{Map, Value};
 
 use super::Filler;
@@ -64,7 +65,11 @@ impl Filler<'_> {
                 .help("give a list of its elements; in pandas, use to_json(orient=\"records\")"));
         }
         let members: &[Member] = if let Shape::Struct(members) = &place.layout.shape { members } else { &[] };
+        let by_name: FxHashMap<&str, &Member> = members.iter().rev().map(|one| (&*one.name, one)).collect();
         let find = |key: &str| {
+            if let Some(member) = by_name.get(key) {
+                return Ok(place.at(member.offset, &member.layout));
+            }
             let in_any_case = members
                 .iter()
                 .find(|member| member.name.eq_ignore_ascii_case(key) && !fields.contains_key(&member.name));
