@@ -66,7 +66,7 @@ pub fn compile(
         report::remember_source(&name, &text::decode(bytes).content);
     }
     let stderr = format!(
-        "error: the compiler crashed on {name}\n  = help: very deep nesting does that, and so does a buffer reference made from a constant\n"
+        "error: the compiler crashed on {name}\n  = help: very deep nesting does that, and so do tens of thousands of branches in one function and a buffer reference made from a constant\n"
     );
     let words = LastWords { stderr, stdout: String::new(), exit: Exit::BadInput };
     let compiled =
