@@ -8,11 +8,10 @@ use super::digits::{
 use super::parse::{Flags, Spec};
 
 const WIDEST: usize = LONGEST_COPY;
-/// Before padding: a sign, 7 digits, a point and 8 more.
-const LONGEST: usize = 17;
+/// Before padding: a sign, 8 digits, a point and 8 more.
+const LONGEST: usize = 18;
 
-/// From here on, the last bit of each stands for 1.
-const LEAST_WHOLE_FLOAT: f32 = (1 << 23) as f32;
+/// From here on, the last bit stands for 1.
 const LEAST_WHOLE_DOUBLE: f64 = (1u64 << 52) as f64;
 
 /// From 10^-46 on, each within 10^-14 of its own size. Their number lets a mask bound an index.
@@ -214,7 +213,7 @@ impl Shortcut {
     /// The whole part of a float's magnitude, and the digits of its fraction, one a byte.
     #[inline(always)]
     fn fixed(&self, bits: u32) -> Option<(Characters, u64)> {
-        let value = Some(f32::from_bits(bits).abs()).filter(|&value| value < LEAST_WHOLE_FLOAT)?;
+        let value = Some(f32::from_bits(bits).abs()).filter(|&value| value < EIGHT_DIGITS as f32)?;
         let whole = value as i32;
         // The product is exact, since it has at most 24 + 19 bits. The sum rounds a tie to even, as C does.
         let scaled = f64::from(value - whole as f32) * f64::from(self.unit);

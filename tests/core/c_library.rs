@@ -53,6 +53,8 @@ fn some_float(rng: &mut Rng) -> f64 {
         999_999.5,
         0.5,
         8_388_607.5,
+        99_999_992.0,
+        1e8,
     ];
     let power_of_ten = 10f64.powi(rng.i32(-25..25));
     let magnitude = match rng.u8(..8) {
