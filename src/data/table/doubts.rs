@@ -1,5 +1,6 @@
 //! Rows that may not be what they are read as, where no header could settle it.
 
+use super::marks::is_numbers;
 use super::rows::{Line, Row};
 use crate::diagnostic::error;
 use crate::{Diagnostic, Result};
@@ -60,4 +61,24 @@ pub fn check_comments_are_no_rows(comments: &[Line], header: &Row, delimiter: u8
             .help("quote its first cell, or put a space after the #")),
         None => Ok(()),
     }
+}
+
+/// For a table between blanks. Under `name,score`, the row `Player 1,25` may have no decimal comma.
+pub fn check_comma_is_no_delimiter(header: &Row, rows: &[Row]) -> Result<()> {
+    let has_one_comma = |row: &Row| row.text.matches(',').count() == 1;
+    let ends_in_its_only_number = |row: &Row| match &row.cells[..] {
+        [words @ .., last] if !words.is_empty() => {
+            last.contains(',') && !words.iter().any(|word| is_numbers(word))
+        }
+        _ => false,
+    };
+    if has_one_comma(header) && rows.iter().all(|row| has_one_comma(row) && ends_in_its_only_number(row)) {
+        let (line, text) = (rows[0].line, rows[0].text.trim().escape_debug());
+        return Err(error!(
+            Malformed,
+            "line {line} is ambiguous: the comma in `{text}` could end a cell or be in a number"
+        )
+        .help("quote the text; or if the comma is in a number, take the one out of the header"));
+    }
+    Ok(())
 }

@@ -55,6 +55,9 @@ fn read_with_dialect(text: &str, is_tsv: bool) -> Result<(Grid, Option<Dialect>)
     if let Some(header) = header {
         heading::check_is_no_damaged_data(header, &rows[0])?;
     }
+    if let Some(header) = header.filter(|_| delimiter == BLANKS) {
+        doubts::check_comma_is_no_delimiter(header, &rows)?;
+    }
     if delimiter == b'\t' && !is_tsv {
         close_up_aligning_tabs(&mut rows);
     }

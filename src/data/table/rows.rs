@@ -1,6 +1,6 @@
 //! Cuts text into rows of cells.
 
-use super::marks::{is_numbers, may_be_grouped};
+use super::marks::{is_numbers, may_be_grouped, number};
 use crate::Result;
 use crate::diagnostic::{ensure, error};
 
@@ -35,7 +35,7 @@ pub fn choose_delimiter(lines: &[Line], is_tsv: bool) -> u8 {
     let plain: Vec<&str> = texts.clone().filter(|text| is_numbers(text)).collect();
     let chosen = match texts.clone().next_back().is_some_and(is_numbers) {
         true => first_that_occurs(plain.iter().copied()),
-        false => best_among_text(texts.clone().rev()),
+        false => best_at_finding_numbers(texts.clone().rev().take(SAMPLE_LINES)),
     };
     match chosen {
         BLANKS if is_tsv && texts.clone().any(|text| text.contains('\t')) => b'\t',
@@ -58,30 +58,18 @@ fn first_that_occurs<'a>(lines: impl Iterator<Item = &'a str> + Clone) -> u8 {
     DELIMITERS.into_iter().find(|&one| occurs(one) && !(one == b'\t' && tabs_pad)).unwrap_or(BLANKS)
 }
 
-/// A text cell may hold any of the delimiters. Of those that fit a header, or else of all, the one that
-/// leaves the most digits in numbers wins. The lines come last first.
-fn best_among_text<'a>(lines: impl Iterator<Item = &'a str> + Clone) -> u8 {
+/// A text cell may hold any of the delimiters, so the one that leaves the most digits in numbers wins.
+fn best_at_finding_numbers<'a>(lines: impl Iterator<Item = &'a str> + Clone) -> u8 {
     let score = |&delimiter: &u8| -> usize {
-        let split = lines.clone().take(SAMPLE_LINES).filter(|line| line.contains(char::from(delimiter)));
-        let numbers =
-            split.flat_map(|line| line.split(char::from(delimiter))).filter(|cell| is_numbers(cell));
+        let split = lines.clone().filter(|line| line.contains(char::from(delimiter)));
+        // In `Body 1,0.5` the blank leaves more digits than the comma, but they are no one number.
+        let is_one = |cell: &str| [false, true].iter().any(|&comma| number(unquoted(cell), comma).is_some());
+        let counts =
+            |cell: &&str| is_numbers(cell) && (delimiter != BLANKS || cell.split_whitespace().all(is_one));
+        let numbers = split.flat_map(|line| line.split(char::from(delimiter))).filter(counts);
         numbers.map(|cell| cell.bytes().filter(u8::is_ascii_alphanumeric).count()).sum()
     };
-    let fitting = DELIMITERS.into_iter().filter(|&delimiter| fits_a_header(lines.clone(), delimiter));
-    let best_of_all = || DELIMITERS.into_iter().chain([BLANKS]).rev().max_by_key(score);
-    fitting.rev().max_by_key(score).or_else(best_of_all).unwrap_or(BLANKS)
-}
-
-/// Whether it cuts the last line, and the one above the rows with numbers, into as many cells.
-fn fits_a_header<'a>(mut lines: impl Iterator<Item = &'a str>, delimiter: u8) -> bool {
-    let delimiter = char::from(delimiter);
-    let cuts = |line: &str| -> usize {
-        line.split('"').step_by(2).map(|part| part.matches(delimiter).count()).sum()
-    };
-    let has_a_number =
-        |line: &str| line.split(delimiter).any(|cell| !unquoted(cell).is_empty() && is_numbers(cell));
-    let Some(last) = lines.next().filter(|last| cuts(last) > 0 && has_a_number(last)) else { return false };
-    lines.find(|line| !has_a_number(line)).is_some_and(|header| cuts(header) == cuts(last))
+    DELIMITERS.into_iter().chain([BLANKS]).rev().max_by_key(score).unwrap_or(BLANKS)
 }
 
 pub fn split<'a>(lines: &[Line<'a>], delimiter: u8) -> Result<Vec<Row<'a>>> {
