@@ -108,6 +108,7 @@ fn columns_are_matched_by_name() {
         ("p.csv", "Bodies\nfull name,y,x,mass\nBody 1,2,1,3\n\"Body, no. 2\",5,4,6\n"),
         ("p.csv", "y;x;mass (kg, dry)\nSun;2;1;3,0\nMoon;5;4;6,0\n"),
         ("p.txt", "name y\tx mass\nSun 2\t1 3\nMoon 5\t4 6\n"),
+        ("p.txt", "Three bodies\nname\ty\tx\tmass\nBody 1\t2\t1\t3\nBody 2\t5\t4\t6\n"),
         ("p.tsv", "date\ty\tx\tmass\nJan 1, 2024\t2\t1\t3\nJan 2, 2024\t5\t4\t6\n"),
         ("p.txt", "name y x mass(kg,dry)\nSun 2 1 3,0\nMoon 5 4 6,0\n"),
         ("p.tsv", "y\tx\tmass\tplace\nr1\t2\t1\t3\tParis, France\nr2\t5\t4\t6\tMain St, 12\n"),
@@ -143,6 +144,7 @@ fn columns_are_matched_by_name() {
     assert_eq!(load(&folder, "f", "f.csv", "t,f\n0,1\n1,2\n").ok(), "f = [1.0,2.0]\n");
     let named = load(&folder, "f", "f.csv", "name,value\nSun,1\nMoon,2\n").fails(0, "`name` is left out");
     assert_eq!(named.stdout, "f = [1.0,2.0]\n");
+    assert_eq!(load(&folder, "f", "f.txt", "name\tvalue\nBody 1\t5\nBody 2\t6\n").stdout, "f = [5.0,6.0]\n");
     load(&folder, "f", "f.csv", "name,f\nPlayer 1,25\nPlayer 2,30\n").fails(2, "line 2 is ambiguous");
     assert_eq!(
         load(&folder, "f", "f.csv", "name,f\n\"Player 1\",25\n\"Player 2\",30\n").ok(),

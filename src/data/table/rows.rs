@@ -35,12 +35,24 @@ pub fn choose_delimiter(lines: &[Line], is_tsv: bool) -> u8 {
     let plain: Vec<&str> = texts.clone().filter(|text| is_numbers(text)).collect();
     let chosen = match texts.clone().next_back().is_some_and(is_numbers) {
         true => first_that_occurs(plain.iter().copied()),
-        false => best_at_finding_numbers(texts.clone().rev().take(SAMPLE_LINES)),
+        false => match best_at_finding_numbers(texts.clone().rev().take(SAMPLE_LINES)) {
+            BLANKS if is_headed_by_tabs_alone(lines) => b'\t',
+            best => best,
+        },
     };
     match chosen {
         BLANKS if is_tsv && texts.clone().any(|text| text.contains('\t')) => b'\t',
         b'\t' if !is_tsv && mixes_spaces_with_tabs(plain.iter().copied()) => BLANKS,
         _ => chosen,
+    }
+}
+
+/// Whether the last lines have as many tabs as one above them that has no space. Then `Body 1` is one cell.
+fn is_headed_by_tabs_alone(lines: &[Line]) -> bool {
+    let tabs = |(_, text): &Line| text.matches('\t').count();
+    match lines.chunk_by(|a, b| tabs(a) == tabs(b)).next_back() {
+        Some([header, _, ..]) => header.1.trim().contains('\t') && !header.1.trim().contains(' '),
+        _ => false,
     }
 }
 
