@@ -35,13 +35,8 @@ impl LogBuffer {
         let (size, usage) = (layout::size_for_capacity(capacity), vk::BufferUsageFlags::STORAGE_BUFFER);
         let board_bytes = u64::from(board::CLAIMS) + board::claim_bytes(vertices);
         let buffer_at = |home: Home| Buffer::new(context, size + board_bytes, usage, home);
-        let pages = context
-            .adapter
-            .imports_pages()
-            .then(|| buffer_at(Home::Pages(host_pages::FOR_THE_LOG)).ok())
-            .flatten();
         let home = if memory == LogMemory::Host { Home::Uncached } else { Home::Host };
-        let mut host = pages.map_or_else(|| buffer_at(home), Ok)?;
+        let mut host = home.unless_in_pages(context, Some(host_pages::FOR_THE_LOG), buffer_at)?;
         let on_device = (memory == LogMemory::Device).then(|| buffer_at(Home::Device)).transpose()?;
         let is_clear = host.host().starts_as_zeros() || on_device.is_some();
         // SAFETY: the device has not seen the buffer yet.

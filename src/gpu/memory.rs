@@ -61,6 +61,19 @@ pub enum Home {
     Pages(u64),
 }
 
+impl Home {
+    /// Makes a resource in pages, if it has an address for them and the device takes them, or else here.
+    pub fn unless_in_pages<T>(
+        self,
+        context: &Context,
+        address: Option<u64>,
+        make: impl Fn(Self) -> Result<T>,
+    ) -> Result<T> {
+        let address = address.filter(|_| context.adapter.imports_pages());
+        address.and_then(|address| make(Self::Pages(address)).ok()).map_or_else(|| make(self), Ok)
+    }
+}
+
 pub enum Backing {
     Device(Memory),
     Host(HostMemory),

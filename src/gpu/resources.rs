@@ -130,17 +130,19 @@ impl Resource {
         use vk::BufferUsageFlags as For;
         // One pass may fill what the next takes as constants or as vertices.
         let plain = For::STORAGE_BUFFER | For::UNIFORM_BUFFER | For::VERTEX_BUFFER | For::INDEX_BUFFER;
-        let wants_pages = blob.size >= LEAST_IN_PAGES && context.adapter.imports_pages();
+        let pages = (blob.size >= LEAST_IN_PAGES).then_some(host_pages::ANYWHERE);
         let usage = match blob.usage {
             Usage::Image(shape) => {
-                return at_home(wants_pages, |home| Image::new(context, shape, home)).map(Self::Image);
+                let image_at = |home: Home| Image::new(context, shape, home);
+                return Home::Device.unless_in_pages(context, pages, image_at).map(Self::Image);
             }
             Usage::Storage | Usage::Pointee | Usage::Uniform | Usage::Vertices => plain,
             Usage::Texels { storage: false, .. } => For::UNIFORM_TEXEL_BUFFER,
             Usage::Texels { storage: true, .. } => For::UNIFORM_TEXEL_BUFFER | For::STORAGE_TEXEL_BUFFER,
         };
         let buffer_at = |home: Home| Buffer::new(context, blob.size + blob.gap, usage, home);
-        let buffer = Arc::new(at_home(wants_pages && usage == plain, buffer_at)?);
+        let buffer =
+            Arc::new(Home::Device.unless_in_pages(context, pages.filter(|_| usage == plain), buffer_at)?);
         let Usage::Texels { format, storage } = blob.usage else {
             return Ok(Self::Buffer { view: None, buffer });
         };
@@ -160,10 +162,4 @@ impl Resource {
             .own(unsafe { context.device.create_buffer_view(&info, None) }, "create a texel buffer")?;
         Ok(Self::Buffer { view: Some(view), buffer })
     }
-}
-
-/// In the device's own memory if it does not take the pages.
-fn at_home<T>(wants_pages: bool, make: impl Fn(Home) -> Result<T>) -> Result<T> {
-    let in_pages = wants_pages.then(|| make(Home::Pages(host_pages::ANYWHERE)).ok()).flatten();
-    in_pages.map_or_else(|| make(Home::Device), Ok)
 }

@@ -19,9 +19,7 @@ pub struct Scratch {
 impl Scratch {
     pub fn new(context: &Arc<Context>, size: u64) -> Result<Self> {
         let buffer_at = |home: Home| Buffer::new(context, size, vk::BufferUsageFlags::STORAGE_BUFFER, home);
-        let pages =
-            context.adapter.imports_pages().then(|| buffer_at(Home::Pages(host_pages::FOR_SCRATCH)).ok());
-        let buffer = pages.flatten().map_or_else(|| buffer_at(Home::Host), Ok)?;
+        let buffer = Home::Host.unless_in_pages(context, Some(host_pages::FOR_SCRATCH), buffer_at)?;
         let cleared_words = if buffer.host().starts_as_zeros() { usize::MAX } else { 0 };
         Ok(Self { buffer, cleared_words, context: context.clone() })
     }
