@@ -7,9 +7,9 @@
 use super::halt_together::plain_barrier;
 use super::{Context, Driver, Progress, invocation};
 use crate::Result;
-use crate::ir::analysis::inlined_copies;
+use crate::ir::analysis::{inlined_copies, inlined_sum};
 use crate::ir::printf::{arg_type, record_part};
-use crate::ir::{Function, Shader, Stage};
+use crate::ir::{Shader, Stage};
 use crate::spirv::{Instruction, Op, StorageClass};
 
 /// With every call inlined. A shorter shader gains too little.
@@ -26,13 +26,7 @@ pub fn run(shader: &mut Shader, context: &mut Context) -> Result<Progress> {
         return Ok(false);
     }
     let copies = inlined_copies(shader, &[harness.entry.function]);
-    let inlined = |weight: &dyn Fn(&Instruction) -> u64| {
-        let of_function = |function: &Function| {
-            let own: u64 = function.instructions().map(weight).sum();
-            own.saturating_mul(copies.get(&function.id()).copied().unwrap_or(0).into())
-        };
-        shader.functions.iter().map(of_function).fold(0, u64::saturating_add)
-    };
+    let inlined = |weight: &dyn Fn(&Instruction) -> u64| inlined_sum(shader, &copies, weight);
     let private_bytes = || {
         let of_globals: u64 =
             shader.globals.declarations().iter().map(|one| composite_bytes(shader, one)).sum();

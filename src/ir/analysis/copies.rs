@@ -3,7 +3,7 @@
 use rustc_hash::FxHashMap;
 
 use crate::ir::{Function, Shader};
-use crate::spirv::{Id, view};
+use crate::spirv::{Id, Instruction, view};
 
 /// How often each function stands in the code once a driver has inlined every call.
 pub fn inlined_copies(shader: &Shader, roots: &[Id]) -> FxHashMap<Id, u32> {
@@ -29,4 +29,18 @@ pub fn inlined_copies(shader: &Shader, roots: &[Id]) -> FxHashMap<Id, u32> {
         }
     }
     copies
+}
+
+/// The weight of all instructions, each as often as its function has `copies`.
+pub fn inlined_sum(
+    shader: &Shader,
+    copies: &FxHashMap<Id, u32>,
+    weight: impl Fn(&Instruction) -> u64,
+) -> u64 {
+    let of_function = |function: &Function| {
+        let count = *copies.get(&function.id())?;
+        let own: u64 = function.instructions().map(&weight).sum();
+        Some(own.saturating_mul(count.into()))
+    };
+    shader.functions.iter().filter_map(of_function).fold(0, u64::saturating_add)
 }

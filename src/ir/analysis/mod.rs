@@ -20,7 +20,7 @@ pub mod usage;
 pub use call_graph::CallGraph;
 pub use constant_values::ConstantValues;
 pub use control::Control;
-pub use copies::inlined_copies;
+pub use copies::{inlined_copies, inlined_sum};
 pub use crashes::Crashes;
 pub use dominators::Dominators;
 pub use flow::{Flow, Loop, reach, successor_labels};

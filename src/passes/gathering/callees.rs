@@ -6,7 +6,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::hazards::Hazards;
 use crate::Result;
-use crate::ir::analysis::inlined_copies;
+use crate::ir::analysis::{inlined_copies, inlined_sum};
 use crate::ir::{Function, Shader};
 use crate::passes::Driver;
 use crate::spirv::{Id, Instruction, view};
@@ -51,12 +51,10 @@ pub fn copy_for_each_call(shader: &mut Shader, entry: Id, driver: Driver) -> Res
 }
 
 fn printers_to_copy(shader: &Shader, entry: Id, driver: Driver) -> FxHashSet<Id> {
-    let (printers, copies) = (Hazards::new(shader, driver).printers(), inlined_copies(shader, &[entry]));
+    let (printers, mut copies) = (Hazards::new(shader, driver).printers(), inlined_copies(shader, &[entry]));
+    copies.retain(|function, _| printers.contains(function));
     let code = || shader.functions.iter().filter(|function| printers.contains(&function.id()));
-    let size = |function: &Function| {
-        function.instructions().count() as u64 * u64::from(copies.get(&function.id()).copied().unwrap_or(0))
-    };
-    let can_copy = code().map(size).fold(0, u64::saturating_add) <= MOST_INSTRUCTIONS
+    let can_copy = inlined_sum(shader, &copies, |_| 1) <= MOST_INSTRUCTIONS
         && !code().flat_map(Function::instructions).any(Instruction::is_opaque);
     if can_copy { printers } else { FxHashSet::default() }
 }

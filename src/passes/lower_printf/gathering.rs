@@ -8,7 +8,7 @@ use crate::Result;
 use crate::buffer::board;
 use crate::buffer::layout::WORD_BYTES;
 use crate::format::{Scalar, Tag};
-use crate::ir::analysis::inlined_copies;
+use crate::ir::analysis::{inlined_copies, inlined_sum};
 use crate::ir::printf::Call;
 use crate::ir::{Function, Shader, variables};
 use crate::passes::gathering::hazards::Hazards;
@@ -19,7 +19,7 @@ use crate::passes::{Context, Driver, Settings, invocation};
 use crate::spirv::{Id, Instruction, Intrinsic, Op, view};
 
 /// Up to so many compile soon enough one by one, which runs faster.
-const FEW_CALLS: u32 = 4;
+const FEW_CALLS: u64 = 4;
 /// On an old lavapipe the rounds of all flushes, one for each word and those that count drops, must be within this.
 const BUDGET: u32 = Driver::OLD_LAVAPIPE_ROUNDS;
 
@@ -32,22 +32,16 @@ pub fn pays(shader: &Shader, settings: &Settings) -> bool {
         return false;
     };
     let copies = inlined_copies(shader, &[harness.entry.function]);
-    let in_all = |weight: &dyn Fn(&Instruction) -> u32| {
-        let of_function = |function: &Function| {
-            let own = function
-                .instructions()
-                .filter(|one| is_a_printf(one))
-                .map(weight)
-                .fold(0, u32::saturating_add);
-            own.saturating_mul(copies.get(&function.id()).copied().unwrap_or(0))
-        };
-        shader.functions.iter().map(of_function).fold(0, u32::saturating_add)
+    let calls = inlined_sum(shader, &copies, |one| is_a_printf(one).into());
+    let rounds = |one: &Instruction| match is_a_printf(one) {
+        true => record_words(shader, one, settings).map_or(BUDGET, |words| words + COUNTING_ROUNDS).into(),
+        false => 0,
     };
-    let (calls, words) = (in_all(&|_| 1), || {
-        in_all(&|one| record_words(shader, one, settings).map_or(BUDGET, |words| words + COUNTING_ROUNDS))
-    });
     let has_loops = || shader.functions.instructions().any(|one| one.op() == Op::LoopMerge);
-    let is_within_budget = || settings.driver == Driver::Lavapipe || (!has_loops() && words() <= BUDGET);
+    let is_within_budget = || {
+        settings.driver == Driver::Lavapipe
+            || (!has_loops() && inlined_sum(shader, &copies, rounds) <= BUDGET.into())
+    };
     calls > FEW_CALLS && is_within_budget()
 }
 
