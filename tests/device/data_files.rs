@@ -145,6 +145,7 @@ fn columns_are_matched_by_name() {
     let named = load(&folder, "f", "f.csv", "name,value\nSun,1\nMoon,2\n").fails(0, "`name` is left out");
     assert_eq!(named.stdout, "f = [1.0,2.0]\n");
     assert_eq!(load(&folder, "f", "f.txt", "name\tvalue\nBody 1\t5\nBody 2\t6\n").stdout, "f = [5.0,6.0]\n");
+    assert_eq!(load(&folder, "f", "f.txt", "name\tf\nSun 1.5\t\nMoon 2.5\t\n").stdout, "f = [1.5,2.5]\n");
     load(&folder, "f", "f.csv", "name,f\nPlayer 1,25\nPlayer 2,30\n").fails(2, "line 2 is ambiguous");
     assert_eq!(
         load(&folder, "f", "f.csv", "name,f\n\"Player 1\",25\n\"Player 2\",30\n").ok(),

@@ -50,8 +50,11 @@ pub fn choose_delimiter(lines: &[Line], is_tsv: bool) -> u8 {
 /// Whether the last lines have as many tabs as one above them that has no space. Then `Body 1` is one cell.
 fn is_headed_by_tabs_alone(lines: &[Line]) -> bool {
     let tabs = |(_, text): &Line| text.matches('\t').count();
+    let has_inner_tab = |(_, text): &Line| text.trim().contains('\t');
     match lines.chunk_by(|a, b| tabs(a) == tabs(b)).next_back() {
-        Some([header, _, ..]) => header.1.trim().contains('\t') && !header.1.trim().contains(' '),
+        Some([header, rows @ ..]) => {
+            has_inner_tab(header) && !header.1.trim().contains(' ') && rows.iter().any(has_inner_tab)
+        }
         _ => false,
     }
 }
