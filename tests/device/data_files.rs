@@ -146,6 +146,12 @@ fn columns_are_matched_by_name() {
     assert_eq!(named.stdout, "f = [1.0,2.0]\n");
     assert_eq!(load(&folder, "f", "f.txt", "name\tvalue\nBody 1\t5\nBody 2\t6\n").stdout, "f = [5.0,6.0]\n");
     assert_eq!(load(&folder, "f", "f.txt", "name\tf\nSun 1.5\t\nMoon 2.5\t\n").stdout, "f = [1.5,2.5]\n");
+    for (header, delimiter) in [("label values", ','), ("label x y", ';'), ("values", '|')] {
+        let text = format!("{header}\nA 1.5{delimiter}2.5\nB 3.5{delimiter}4.5\n");
+        load(&folder, "f", "f.txt", text).fails(2, "line 2 is ambiguous: `A 1.5`");
+    }
+    let quoted = load(&folder, "f", "f.csv", "f\n\"A 1.5\",2.5\n\"B 3.5\",4.5\n");
+    assert_eq!(quoted.stdout, "f = [2.5,4.5]\n");
     load(&folder, "f", "f.csv", "name,f\nPlayer 1,25\nPlayer 2,30\n").fails(2, "line 2 is ambiguous");
     assert_eq!(
         load(&folder, "f", "f.csv", "name,f\n\"Player 1\",25\n\"Player 2\",30\n").ok(),
