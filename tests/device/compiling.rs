@@ -1,5 +1,6 @@
 //! The wait for lavapipe's compiler: apart from the shader's timeout, and spared where it can be.
 
+use crate::spare_any_gpu;
 use crate::support::{Folder, files_under};
 
 /// Statements that take lavapipe seconds to compile, and no time to run.
@@ -14,7 +15,7 @@ fn run_cold(folder: &Folder, arguments: &str) -> crate::support::Ran {
 }
 
 #[test]
-fn a_slow_compilation_has_a_limit_and_a_message_of_its_own() {
+fn a_slow_compilation_has_a_limit_and_a_message_of_its_own_on_a_cpu() {
     let folder = Folder::new();
     for (file, me) in [
         ("a.comp", "gl_LocalInvocationIndex"),
@@ -33,7 +34,7 @@ fn a_slow_compilation_has_a_limit_and_a_message_of_its_own() {
 }
 
 #[test]
-fn other_filters_need_no_new_compilation() {
+fn other_filters_need_no_new_compilation_on_a_cpu() {
     let folder = Folder::new();
     folder.shader(
         "a.comp",
@@ -50,7 +51,7 @@ fn other_filters_need_no_new_compilation() {
 }
 
 #[test]
-fn hints_to_unroll_are_dropped_unless_they_are_kept_or_a_result_hangs_on_them() {
+fn hints_to_unroll_are_dropped_unless_they_are_kept_or_a_result_hangs_on_them_on_a_cpu() {
     let folder = Folder::new();
     let kernel = |rounds: u32| {
         format!(
@@ -74,7 +75,8 @@ fn hints_to_unroll_are_dropped_unless_they_are_kept_or_a_result_hangs_on_them() 
 }
 
 #[test]
-fn a_driver_that_a_wild_store_has_damaged_does_not_change_the_ending() {
+fn a_driver_that_a_wild_store_has_damaged_does_not_change_the_ending_on_a_cpu() {
+    spare_any_gpu();
     let folder = Folder::new();
     folder.shader(
         "a.comp",

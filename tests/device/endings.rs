@@ -11,7 +11,7 @@ use vkprintf::run::{Device, Job, RunOptions, Status};
 use crate::support::{Folder, glsl, project};
 
 #[test]
-fn a_timeout_is_an_outcome_that_holds_the_messages() {
+fn a_timeout_is_an_outcome_that_holds_the_messages_on_a_cpu() {
     // It can abort, so it stops spinning once the harness has given up and raised the flag.
     let source = std::fs::read_to_string(project("shaders/suite/abort/abort_hang.comp")).unwrap();
     let source = source.replace("layout(local", "#extension GL_EXT_abort : require\nlayout(local").replace(
@@ -47,7 +47,7 @@ fn a_job_runs_again_after_a_cancel() {
 }
 
 #[test]
-fn a_job_runs_again_after_a_cancel_in_mid_dispatch() {
+fn a_job_runs_again_after_a_cancel_in_mid_dispatch_on_a_cpu() {
     let spinning = glsl(
         "layout(binding = 0) coherent buffer B { uint done; };
         void main() { if (gl_NumWorkGroups.y > 1u) abortEXT(); while (atomicAdd(done, 0u) == 0u) {} }",
@@ -71,7 +71,7 @@ fn a_job_runs_again_after_a_cancel_in_mid_dispatch() {
 }
 
 #[test]
-fn a_crash_ends_its_json_with_a_summary() {
+fn a_crash_ends_its_json_with_a_summary_on_a_cpu() {
     let folder = Folder::new();
     let ran = folder
         .copy("shaders/suite/abort/abort_wild_pointer.comp")
@@ -99,7 +99,7 @@ fn unheard(folder: &Folder, arguments: &str, is_pipe: bool) -> crate::support::R
 
 #[cfg(target_os = "linux")]
 #[test]
-fn a_closed_pipe_or_a_full_disk_ends_only_the_messages() {
+fn a_closed_pipe_or_a_full_disk_ends_only_the_messages_on_a_cpu() {
     let folder = Folder::new();
     folder.copy("shaders/suite/abort/abort_hang.comp").shader(
         "a.comp",

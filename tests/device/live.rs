@@ -15,7 +15,7 @@ void main() {
 }"#;
 
 #[test]
-fn a_hanging_shader_shows_its_line_with_no_timeout() {
+fn a_hanging_shader_shows_its_line_with_no_timeout_on_a_cpu() {
     let folder = Folder::new();
     folder.copy("shaders/suite/abort/abort_hang.comp");
     let mut command =
@@ -28,7 +28,7 @@ fn a_hanging_shader_shows_its_line_with_no_timeout() {
 }
 
 #[test]
-fn a_timeout_does_not_print_the_line_again_but_counts_and_saves_it() {
+fn a_timeout_does_not_print_the_line_again_but_counts_and_saves_it_on_a_cpu() {
     let folder = Folder::new();
     folder.copy("shaders/suite/abort/abort_hang.comp");
     let flags = "--order arrival --timeout 3 --json --save-buffer log.bin --formats formats.json";

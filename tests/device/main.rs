@@ -1,5 +1,7 @@
 //! Tests of the binary and the harness. They need a device, `spirv-val`, `spirv-opt`,
 //! `glslangValidator` and `slangc`, and fail without them; `scripts/test` installs all of these.
+//!
+//! A name ends in `on_a_cpu` if the test hangs or crashes a driver on purpose, or is about lavapipe.
 
 mod abort_barriers;
 mod abort_programs;
@@ -31,3 +33,9 @@ mod steps;
 mod support;
 #[path = "../../examples/shared_log/vulkan.rs"]
 mod vulkan;
+
+/// For a test that hangs or crashes whichever device comes first.
+fn spare_any_gpu() {
+    let gpu = vkprintf::run::Device::list().unwrap().into_iter().find(|device| device.kind != "CPU");
+    assert!(gpu.is_none(), "this test could hang a GPU: run `scripts/test`, or give `--skip on_a_cpu`");
+}

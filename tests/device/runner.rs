@@ -5,7 +5,7 @@ use crate::support::{Folder, HEADER};
 const PRINTS: &str = "void main() { debugPrintfEXT(\"a <&> \\x01\\n b\\n\"); }\n";
 
 #[test]
-fn failures_skips_hangs_and_crashes_are_counted_apart() {
+fn failures_skips_hangs_and_crashes_are_counted_apart_on_a_cpu() {
     let folder = Folder::new();
     folder.copy("shaders/hello.comp").shader("wrong.comp", &format!("// CHECK: other\n{PRINTS}"));
     folder.shader("skipped.comp", &format!("// REQUIRES: sparseTimeTravel\n// EXIT: 0\n{PRINTS}"));

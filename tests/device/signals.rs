@@ -70,7 +70,7 @@ fn assert_nothing_is_left(folder: &Folder) {
 }
 
 #[test]
-fn each_signal_prints_the_messages_so_far_even_when_it_comes_twice() {
+fn each_signal_prints_the_messages_so_far_even_when_it_comes_twice_on_a_cpu() {
     for signal in [libc::SIGINT, libc::SIGTERM, libc::SIGHUP] {
         let folder = hanging_folder();
         let child = start(&folder, folder.command(&format!("{HANGS} --json --save-buffer log.bin")));
@@ -90,7 +90,7 @@ fn each_signal_prints_the_messages_so_far_even_when_it_comes_twice() {
 }
 
 #[test]
-fn a_watch_that_is_ended_lets_its_run_print() {
+fn a_watch_that_is_ended_lets_its_run_print_on_a_cpu() {
     let folder = hanging_folder();
     let child = start(&folder, folder.command(&format!("{HANGS} --watch")));
     wait_for_the_shader(&folder);

@@ -73,7 +73,7 @@ fn a_late_overflow_repeats_no_message_and_no_effect() {
 }
 
 #[test]
-fn a_hang_names_its_step_and_pass_and_keeps_the_messages_before_it() {
+fn a_hang_names_its_step_and_pass_and_keeps_the_messages_before_it_on_a_cpu() {
     let folder = Folder::new();
     let hangs = r#"layout(binding = 0) coherent buffer Data { uint counts[]; };
     void main() { while (atomicAdd(counts[0], 0u) == 4u) {} }"#;

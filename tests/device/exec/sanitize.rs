@@ -5,6 +5,7 @@ use serde_json::{Value, json};
 use super::harm::with_faults;
 use super::stages::DRAW;
 use super::{BUFFER, Folder};
+use crate::spare_any_gpu;
 use crate::support::Ran;
 
 /// Each as its check, stage, line, invocation and count.
@@ -118,7 +119,8 @@ fn a_module_that_is_not_selected_is_not_checked() {
 }
 
 #[test]
-fn a_finding_outlasts_a_wild_index_later_in_its_loop() {
+fn a_finding_outlasts_a_wild_index_later_in_its_loop_on_a_cpu() {
+    spare_any_gpu();
     let body = "for (uint i = 0u; i < 4u; i++) {
             words[0] = floatBitsToUint(sqrt(float(value) - 1.0));
             tile[100000000u * (1u - value) * i] = 1u;
