@@ -55,7 +55,15 @@ pub fn first_data_row(rows: &[Row]) -> Option<usize> {
                 || header.cells.len() >= row.cells.len()
                 || row_over_units(&rows[..at], row).is_some())
     };
-    (1..plain.unwrap_or(rows.len())).find(follows_a_header).or(plain)
+    let first = (1..plain.unwrap_or(rows.len())).find(follows_a_header).or(plain)?;
+    Some(first - usize::from(ends_in_a_row_without_values(&rows[..first], &rows[first])))
+}
+
+/// Under `name,mass`, the row `Sun,` gives no units: it has a name, and lacks its value.
+fn ends_in_a_row_without_values(above: &[Row], first: &Row) -> bool {
+    let (Some(names), Some(last)) = (row_over_units(above, first), above.last()) else { return false };
+    let mut filled = (0..last.cells.len()).filter(|&column| !last.cell(column).is_empty());
+    filled.all(|column| !names.cell(column).is_empty() && !is_a_number(first.cell(column)))
 }
 
 /// A first row with a typing slip in it must not be passed over as a header.
