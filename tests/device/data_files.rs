@@ -150,6 +150,9 @@ fn columns_are_matched_by_name() {
         let text = format!("{header}\nA 1.5{delimiter}2.5\nB 3.5{delimiter}4.5\n");
         load(&folder, "f", "f.txt", text).fails(2, "line 2 is ambiguous: `A 1.5`");
     }
+    for rows in ["\"Body A\" 1.5,2.5\n\"Body B\" 3.5,4.5\n", "A 1.5,2.5\nB NA,4.5\n"] {
+        load(&folder, "f", "f.txt", format!("label values\n{rows}")).fails(2, "line 2 is ambiguous");
+    }
     let quoted = load(&folder, "f", "f.csv", "f\n\"A 1.5\",2.5\n\"B 3.5\",4.5\n");
     assert_eq!(quoted.stdout, "f = [2.5,4.5]\n");
     load(&folder, "f", "f.csv", "name,f\nPlayer 1,25\nPlayer 2,30\n").fails(2, "line 2 is ambiguous");

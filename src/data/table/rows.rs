@@ -47,7 +47,8 @@ pub fn choose_delimiter(lines: &[Line], is_tsv: bool) -> u8 {
     }
 }
 
-/// Whether the last lines have as many tabs as one above them that has no space. Then `Body 1` is one cell.
+/// Whether the last lines have as many tabs as one above them that has no space, and not only at their
+/// ends. Then `Body 1` is one cell.
 fn is_headed_by_tabs_alone(lines: &[Line]) -> bool {
     let tabs = |(_, text): &Line| text.matches('\t').count();
     let has_inner_tab = |(_, text): &Line| text.trim().contains('\t');
