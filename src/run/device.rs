@@ -127,9 +127,13 @@ impl Device {
         &self.info
     }
 
-    /// Whether it has a feature or an extension, by Vulkan's name; or whether it is `lavapipe`.
+    /// Whether it has a feature or an extension, by Vulkan's name; or whether it is `lavapipe`, or a `cpu`.
     pub fn supports(&self, name: &str) -> bool {
-        self.adapter.has(name) || (name == "lavapipe" && self.adapter.is_lavapipe())
+        match name {
+            "lavapipe" => self.adapter.is_lavapipe(),
+            "cpu" => self.adapter.is_cpu(),
+            _ => self.adapter.has(name),
+        }
     }
 
     /// Whether [`RunOptions::reserve_by_subgroup`](super::RunOptions::reserve_by_subgroup) has been

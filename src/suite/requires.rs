@@ -8,6 +8,7 @@ use crate::{Result, gpu};
 const PROGRAMS: [&str; 8] =
     ["slangc", "dxc", "spirv-as", "spirv-dis", "spirv-opt", "spirv-val", "glslangValidator", "glslc"];
 const DRIVER: &str = "lavapipe";
+const ANY_CPU_DRIVER: &str = "cpu";
 
 /// Why the test cannot run here, if it cannot. Fails on a misspelt word.
 pub fn unmet(test: &Test, device: &Device) -> Result<Option<String>> {
@@ -24,6 +25,7 @@ pub fn unmet(test: &Test, device: &Device) -> Result<Option<String>> {
 fn reason_for(word: &str) -> Result<String> {
     match word {
         DRIVER => Ok(format!("needs {DRIVER}")),
+        ANY_CPU_DRIVER => Ok("needs a driver that runs on the CPU".to_owned()),
         _ if PROGRAMS.contains(&word) => Ok(format!("needs {word}, which is not on the PATH")),
         _ if gpu::is_vulkan_name(word) => Ok(format!("needs {word}, which the device lacks")),
         _ => match meant_by(word) {
@@ -41,7 +43,7 @@ fn reason_for(word: &str) -> Result<String> {
 
 /// The known name that is a few slips from the word, or else the shortest that ends in it.
 fn meant_by(word: &str) -> Option<&'static str> {
-    let known = || gpu::vulkan_names().chain(PROGRAMS).chain([DRIVER]);
+    let known = || gpu::vulkan_names().chain(PROGRAMS).chain([DRIVER, ANY_CPU_DRIVER]);
     let word = word.to_lowercase();
     if word == "llvmpipe" {
         return Some(DRIVER);

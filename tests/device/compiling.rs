@@ -1,6 +1,6 @@
 //! The wait for lavapipe's compiler: apart from the shader's timeout, and spared where it can be.
 
-use crate::spare_any_gpu;
+use crate::assert_no_gpu;
 use crate::support::{Folder, files_under};
 
 /// Statements that take lavapipe seconds to compile, and no time to run.
@@ -76,7 +76,7 @@ fn hints_to_unroll_are_dropped_unless_they_are_kept_or_a_result_hangs_on_them_on
 
 #[test]
 fn a_driver_that_a_wild_store_has_damaged_does_not_change_the_ending_on_a_cpu() {
-    spare_any_gpu();
+    assert_no_gpu();
     let folder = Folder::new();
     folder.shader(
         "a.comp",

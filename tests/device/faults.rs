@@ -4,7 +4,7 @@ use std::process::Command;
 
 use serde_json::json;
 
-use crate::spare_any_gpu;
+use crate::assert_no_gpu;
 use crate::support::{Folder, Ran, example};
 
 const LAYER: &str = "VK_LAYER_VKPRINTF_faults";
@@ -139,7 +139,7 @@ fn any_kind_of_memory_gives_every_message_and_result() {
 
 #[test]
 fn a_hang_shows_its_messages_through_memory_that_is_not_coherent_on_a_cpu() {
-    spare_any_gpu();
+    assert_no_gpu();
     let folder = Folder::new();
     folder.copy("shaders/suite/abort/abort_hang.comp");
     let ran = with_faults(

@@ -3,7 +3,7 @@
 use fastrand::Rng;
 use vkprintf::run::{Device, Job, RunOptions};
 
-use crate::spare_any_gpu;
+use crate::assert_no_gpu;
 use crate::support::{Folder, glsl};
 
 const START: &str = "layout(local_size_x = 11) in; layout(binding = 0) buffer Data { uint flag; };";
@@ -130,7 +130,7 @@ fn a_full_log_counts_each_message_that_it_drops_even_before_an_abort() {
 
 #[test]
 fn no_message_waits_behind_a_neighbours_hang_on_a_cpu() {
-    spare_any_gpu();
+    assert_no_gpu();
     let folder = Folder::new();
     let hang = "if (gl_LocalInvocationIndex == 3u) { while (atomicAdd(flag, 0u) == 0u) {} }";
     folder.shader("a.comp", &format!("layout(local_size_x = 4) in; layout(binding = 0) buffer Data {{ uint flag; }}; void main() {{ {} {hang} }}", counting(0..6)));
@@ -139,7 +139,7 @@ fn no_message_waits_behind_a_neighbours_hang_on_a_cpu() {
 
 #[test]
 fn no_message_waits_behind_a_crash_on_a_cpu() {
-    spare_any_gpu();
+    assert_no_gpu();
     let folder = Folder::new();
     let wild = "#extension GL_EXT_buffer_reference_uvec2 : require
         layout(buffer_reference) buffer Wild { uint word; }; layout(push_constant) uniform Push { uvec2 address; };";

@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 use vkprintf::run::{Check, Checks, Device, Job, RunOptions};
 
-use crate::spare_any_gpu;
+use crate::assert_no_gpu;
 use crate::support::{Folder, files_under, glsl, project};
 
 const BUFFER: &str = "layout(binding = 0) buffer Data { uint values[]; };";
@@ -99,7 +99,7 @@ fn a_long_shader_is_run_again_for_its_suspects_and_prints_once() {
 
 #[test]
 fn a_hang_still_gives_what_was_found_on_a_cpu() {
-    spare_any_gpu();
+    assert_no_gpu();
     let folder = Folder::new();
     let body = "uint wanted = 5u / values[1];\nwhile (atomicAdd(values[0], 0u) == wanted) {}";
     let ran = folder
@@ -256,7 +256,7 @@ fn a_short_loop_gives_its_first_fault_and_counts_them_all_in_any_form() {
 
 #[test]
 fn a_counted_loop_that_does_not_reach_its_end_still_gives_its_findings_on_a_cpu() {
-    spare_any_gpu();
+    assert_no_gpu();
     let folder = Folder::new();
     let start = "#extension GL_EXT_buffer_reference_uvec2 : require
         layout(local_size_x = 2) in; layout(constant_id = 0) const uint STEP = 1u;

@@ -1,7 +1,7 @@
 //! However the program ends, what it wrote is printed, its status is kept, and nothing is left behind.
 
 use super::{BUFFER, Running, counting, send};
-use crate::spare_any_gpu;
+use crate::assert_no_gpu;
 use crate::support::{Folder, Ran};
 
 /// Prints, tells the host, and then never ends. lavapipe cuts off any one loop, and older ones all of an invocation's.
@@ -31,7 +31,7 @@ fn the_programs_status_is_kept() {
 
 #[test]
 fn a_crash_or_a_kill_in_the_middle_of_a_dispatch_costs_no_message_on_a_cpu() {
-    spare_any_gpu();
+    assert_no_gpu();
     for (signal, name) in [(libc::SIGABRT, "SIGABRT"), (libc::SIGKILL, "SIGKILL")] {
         let folder = hanging();
         let ran = folder.exec("", &format!("start=a.comp.spv,65535 until=0 raise={signal}"));
@@ -42,7 +42,7 @@ fn a_crash_or_a_kill_in_the_middle_of_a_dispatch_costs_no_message_on_a_cpu() {
 
 #[test]
 fn a_shader_that_crashes_the_driver_costs_no_message_on_a_cpu() {
-    spare_any_gpu();
+    assert_no_gpu();
     let folder = Folder::new();
     let source = r#"#extension GL_EXT_buffer_reference : require
 #extension GL_EXT_buffer_reference_uvec2 : require
@@ -56,7 +56,7 @@ void main() { debugPrintfEXT("about to fall\n"); Wild(uvec2(64u + value, 0u)).wo
 
 #[test]
 fn a_hang_shows_its_lines_at_once_and_each_signal_ends_it_on_a_cpu() {
-    spare_any_gpu();
+    assert_no_gpu();
     enum To {
         Vkprintf,
         Program,

@@ -4,8 +4,8 @@ use std::os::unix::fs::PermissionsExt;
 
 use super::stages::{DRAW, distinct, drawing};
 use super::{BUFFER, Running, VALIDATION, counting, sorted};
+use crate::assert_no_gpu;
 use crate::faults::{NO_PAGES, add_faults};
-use crate::spare_any_gpu;
 use crate::support::{Folder, Ran};
 
 const RUN: &str = "compute=a.comp.spv";
@@ -76,7 +76,7 @@ fn a_gpu_that_cannot_import_memory_loses_nothing_either() {
 
 #[test]
 fn a_copied_ring_shows_a_hang_and_says_what_a_kill_may_have_cost_on_a_cpu() {
-    spare_any_gpu();
+    assert_no_gpu();
     let folder = super::endings::hanging();
     let mut command = folder.steps_command("", "compute=a.comp.spv,65535");
     add_faults(&mut command, &folder, NO_PAGES);
@@ -101,7 +101,7 @@ fn a_module_that_cannot_be_lowered_runs_as_it_was_with_one_warning() {
 
 #[test]
 fn a_wild_store_into_the_ring_is_reported_and_the_program_runs_on_on_a_cpu() {
-    spare_any_gpu();
+    assert_no_gpu();
     let folder = Folder::new();
     // The first ring's address, where a CPU driver imports it, and the offset of its head.
     let source = r#"#extension GL_EXT_buffer_reference : require

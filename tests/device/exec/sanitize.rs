@@ -5,7 +5,7 @@ use serde_json::{Value, json};
 use super::harm::with_faults;
 use super::stages::DRAW;
 use super::{BUFFER, Folder};
-use crate::spare_any_gpu;
+use crate::assert_no_gpu;
 use crate::support::Ran;
 
 /// Each as its check, stage, line, invocation and count.
@@ -88,7 +88,8 @@ fn sharing() -> Folder {
 }
 
 #[test]
-fn races_and_barriers_are_checked_only_when_named() {
+fn races_and_barriers_are_checked_only_when_named_on_a_cpu() {
+    assert_no_gpu();
     let found = |checks: &str, value: u32| {
         findings(
             &sharing()
@@ -120,7 +121,7 @@ fn a_module_that_is_not_selected_is_not_checked() {
 
 #[test]
 fn a_finding_outlasts_a_wild_index_later_in_its_loop_on_a_cpu() {
-    spare_any_gpu();
+    assert_no_gpu();
     let body = "for (uint i = 0u; i < 4u; i++) {
             words[0] = floatBitsToUint(sqrt(float(value) - 1.0));
             tile[100000000u * (1u - value) * i] = 1u;

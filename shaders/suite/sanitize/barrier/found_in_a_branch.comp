@@ -1,4 +1,5 @@
 #version 460
+// REQUIRES: cpu
 // RUN: --sanitize --groups 3
 // STDERR: only some of the workgroup reach this barrier: invocation (16,0,0) never does
 // STDERR: in invocation (0,0,0); 3 workgroups

@@ -1,4 +1,5 @@
 #version 460
+// REQUIRES: cpu
 // RUN: --sanitize
 // STDERR: in invocation (0,0,0); 1 workgroup
 layout(local_size_x = 32) in;

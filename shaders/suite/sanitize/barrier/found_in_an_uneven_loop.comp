@@ -1,4 +1,5 @@
 #version 460
+// REQUIRES: cpu
 // RUN: --sanitize
 // STDERR: more often than others
 layout(local_size_x = 32) in;

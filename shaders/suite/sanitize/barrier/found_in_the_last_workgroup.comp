@@ -1,4 +1,5 @@
 #version 460
+// REQUIRES: cpu
 // RUN: --sanitize --groups 4 --set count=100
 // STDERR: invocation (100,0,0) never does
 // STDERR: in invocation (96,0,0); 1 workgroup

@@ -1,4 +1,5 @@
 #version 460
+// REQUIRES: cpu
 // RUN: --sanitize
 // STDERR: invocation (0,0,0) never does
 layout(local_size_x = 32) in;

@@ -1,3 +1,4 @@
+// REQUIRES: cpu
 // RUN: --sanitize --len values=4
 RWStructuredBuffer<float> values;
 groupshared float tile[4];

@@ -1,4 +1,4 @@
-// REQUIRES: slangc
+// REQUIRES: slangc cpu
 // RUN: --sanitize --len values=4
 RWStructuredBuffer<float> values;
 groupshared float tile[4];
