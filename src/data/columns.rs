@@ -2,7 +2,7 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::grid::{Grid, Header};
+use super::grid::{Grid, Header, UNNAMED_COUNT};
 use super::path::last_name;
 use crate::diagnostic::{counted, error};
 use crate::ir::layout::{Layout, Shape};
@@ -65,7 +65,8 @@ pub fn arrange(
         }
         return select(grid, matcher.header, &columns).map(Some);
     }
-    warnings.extend(matcher.check_order_will_do()?.or_else(|| doubt_first_column(grid, path)));
+    let of_first_column = || doubt_first_column(grid, path).or_else(|| doubt_unnamed_count(grid, path));
+    warnings.extend(matcher.check_order_will_do()?.or_else(of_first_column));
     warnings.extend(first.text_columns.iter().map(|(name, place)| {
         let column = if name.is_empty() {
             "a column".to_owned()
@@ -93,6 +94,17 @@ fn doubt_first_column(grid: &Grid, path: &str) -> Option<Diagnostic> {
             name.escape_debug()
         ))
         .help("to leave it out, give it an empty heading")
+    })
+}
+
+/// R's unquoted row names look like a first column under a title.
+fn doubt_unnamed_count(grid: &Grid, path: &str) -> Option<Diagnostic> {
+    let header = grid.headers.first().filter(|header| header.is_doubtful)?;
+    (header.names.first()? == UNNAMED_COUNT && grid.shape.len() > 1).then(|| {
+        Diagnostic::new(format!(
+            "the first column counts the rows, and is read into `{path}` with the others"
+        ))
+        .help("if it holds row names, save without them; if the line above is a title, start it with #")
     })
 }
 

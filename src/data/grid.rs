@@ -24,6 +24,9 @@ pub struct Grid {
     pub doubts: Vec<Diagnostic>,
 }
 
+/// The name that a first column gets if it counts the rows, and the header is one name short.
+pub const UNNAMED_COUNT: &str = "#";
+
 /// The names of a table's columns, or of a structured array's fields.
 #[derive(Clone, Debug, Default)]
 pub struct Header {

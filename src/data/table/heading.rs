@@ -3,7 +3,7 @@
 use super::marks::{is_numbers, marks_missing_value, number};
 use super::rows::{BLANKS, Line, Row};
 use crate::Result;
-use crate::data::grid::Header;
+use crate::data::grid::{Header, UNNAMED_COUNT};
 use crate::diagnostic::error;
 
 /// What pandas calls its index once it has read it back.
@@ -135,7 +135,7 @@ impl Columns {
                 names.insert(0, String::new());
             } else if counts_from(0) || counts_from(1) {
                 // It may as well be a title over such a column, so the names must bear it out.
-                names.insert(0, "#".to_owned());
+                names.insert(0, UNNAMED_COUNT.to_owned());
                 is_doubtful = true;
             }
         }
