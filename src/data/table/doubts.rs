@@ -5,7 +5,7 @@ use super::rows::{Line, Row};
 use crate::diagnostic::error;
 use crate::{Diagnostic, Result};
 
-const LABELS_OF_TOTALS: [&str; 6] = ["total", "totals", "grand total", "sum", "mean", "average"];
+const LABELS_OF_TOTALS: [&str; 7] = ["total", "totals", "grand total", "all", "sum", "mean", "average"];
 
 /// With no index, pandas's numbers for its columns look like any row.
 pub fn of_first_row(rows: &[Row]) -> Option<Diagnostic> {
