@@ -171,6 +171,7 @@ fn columns_that_would_shift_the_elements_are_refused() {
         ("p", "p.csv", "m,x,y\n3,1,2\n", "no column is named for `mass`"),
         ("p", "p.csv", "x,y,mass\n1,2,heavy\n4,5,light\n", "line 2, column 3 is `heavy`"),
         ("f", "f.csv", "name,f\na,1\nb,2\nAll,3\n", "line 4 is labelled `All`"),
+        ("f", "f.csv", "name,2020,2021\na,1,2\n", "a header, whose names are no numbers"),
         ("f", "f.csv", "name,f\nSun,\nMoon,5\nMars,6\n", "line 2, column 2 is empty"),
         ("f", "f.txt", "name\tf\nBody 1\t\nBody 2\t5\n", "line 2, column 2 is empty"),
         ("f", "f.csv", "name,f,city\nAda,,Paris\nEve,5,Rome\n", "line 2, column 2 is empty"),

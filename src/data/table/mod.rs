@@ -130,6 +130,7 @@ fn no_numbers(lines: &[Line]) -> Error {
         .last()
         .map(|(line, text)| format!(": line {line} is `{}`", text.chars().take(80).collect::<String>()));
     error!(Malformed, "it holds no row of numbers alone{}", example.unwrap_or_default())
+        .help("a table with a column of text needs a header, whose names are no numbers")
 }
 
 /// The rows above the data, and the data. A row of one empty cell is a missing value in a table of
