@@ -12,7 +12,7 @@ use super::messages::{self, Summary, TurnFields};
 use super::run::dumps;
 use super::{Exit, findings, output, report};
 use crate::Diagnostic;
-use crate::buffer::Log;
+use crate::buffer::{Dropped, Log};
 use crate::diagnostic::counted;
 use crate::run::compare::Mismatch;
 use crate::run::prepared::Turn;
@@ -56,13 +56,16 @@ pub fn conclude(args: &RunArgs, plan: &Plan, outcome: &Outcome, mut live: Live, 
 
     report::warnings(outcome.warnings());
     report::warnings(strays_warning(strays).as_slice());
-    let advice = match death {
+    let advice = |dropped: Dropped| match death {
+        Some(_) if args.log.max_buffer_size.is_some_and(|most| dropped.needed_capacity > most) => {
+            "a run that does not end cannot be repeated: raise --buffer-size and --max-buffer-size"
+        }
         Some(_) => "a run that does not end cannot be repeated: raise --buffer-size",
         None => "raise --max-buffer-size, or print less with --at",
     };
     outcome.findings().iter().for_each(findings::report);
     outcome.unchecked().iter().for_each(report::error);
-    messages::report_abort_and_drops(&log, |_| advice.to_owned());
+    messages::report_abort_and_drops(&log, |dropped| advice(dropped).to_owned());
     failures.iter().chain(&death).for_each(report::error);
     unwritten.iter().map(super::fail).fold(ending, Exit::or)
 }

@@ -32,6 +32,19 @@ fn a_timeout_is_an_outcome_that_holds_the_messages_on_a_cpu() {
 }
 
 #[test]
+fn a_hang_that_dropped_messages_names_each_size_to_raise_on_a_cpu() {
+    let folder = Folder::new();
+    folder.copy("shaders/suite/abort/abort_hang.comp");
+    for (flag, advice) in [
+        ("--buffer-size", "raise --buffer-size\n"),
+        ("--max-buffer-size", "raise --buffer-size and --max-buffer-size\n"),
+    ] {
+        let run = format!("run abort_hang.comp --device lavapipe --groups 65535 --timeout 2 {flag} 8");
+        folder.vkprintf(&run).fails(4, advice);
+    }
+}
+
+#[test]
 fn a_job_runs_again_after_a_cancel() {
     let options = RunOptions::default();
     let job = Job::new(&glsl("void main() { debugPrintfEXT(\"ran\"); }"), &options).unwrap();
