@@ -163,6 +163,18 @@ fn columns_are_matched_by_name() {
 }
 
 #[test]
+fn text_beside_the_values_is_not_taken_for_a_gap_or_a_total() {
+    let folder = bodies();
+    for text in [
+        "Time,Counts\n(hh:mm:ss),\n10:00:01,1\n10:00:02,2\n",
+        "time,counts\nUTC,\n2024-01-01,1\n2024-01-02,2\n",
+        "Price,Close\nTicker,ABC\nname,\nSun,1\nMoon,2\n",
+    ] {
+        assert_eq!(load(&folder, "f", "f.csv", text).ok(), "f = [1.0,2.0]\n", "{text}");
+    }
+}
+
+#[test]
 fn columns_that_would_shift_the_elements_are_refused() {
     let folder = bodies();
     for (name, file, text, saying) in [
@@ -172,6 +184,7 @@ fn columns_that_would_shift_the_elements_are_refused() {
         ("p", "p.csv", "x,y,mass\n1,2,heavy\n4,5,light\n", "line 2, column 3 is `heavy`"),
         ("f", "f.csv", "name,f\na,1\nb,2\nAll,3\n", "line 4 is labelled `All`"),
         ("f", "f.csv", "name,2020,2021\na,1,2\n", "a header, whose names are no numbers"),
+        ("f", "f.csv", ",f\n2024-01-01,\n2024-01-02,5\n", "line 2, column 2 is empty"),
         ("f", "f.csv", "name,f\nSun,\nMoon,5\nMars,6\n", "line 2, column 2 is empty"),
         ("f", "f.txt", "name\tf\nBody 1\t\nBody 2\t5\n", "line 2, column 2 is empty"),
         ("f", "f.csv", "name,f,city\nAda,,Paris\nEve,5,Rome\n", "line 2, column 2 is empty"),

@@ -56,14 +56,19 @@ pub fn first_data_row(rows: &[Row]) -> Option<usize> {
                 || row_over_units(&rows[..at], row).is_some())
     };
     let first = (1..plain.unwrap_or(rows.len())).find(follows_a_header).or(plain)?;
-    Some(first - usize::from(ends_in_a_row_without_values(&rows[..first], &rows[first])))
+    Some(if ends_in_a_row_without_values(&rows[..first], &rows[first]) { first - 1 } else { first })
 }
 
-/// Under `name,mass`, the row `Sun,` gives no units: it has a name, and lacks its value.
+/// Under `name,mass`, the row `Sun,` gives no units: it starts as the names below do, and lacks its value.
 fn ends_in_a_row_without_values(above: &[Row], first: &Row) -> bool {
-    let (Some(names), Some(last)) = (row_over_units(above, first), above.last()) else { return false };
-    let mut filled = (0..last.cells.len()).filter(|&column| !last.cell(column).is_empty());
-    filled.all(|column| !names.cell(column).is_empty() && !is_a_number(first.cell(column)))
+    let Some((last, headers)) = above.split_last() else { return false };
+    // Under two rows of headings, pandas gives the name of its index such a row.
+    let has_one_header = row_over_units(above, first).is_some() && row_over_units(headers, first).is_none();
+    let start = |cell: &str| (cell.starts_with(char::is_alphabetic), cell.starts_with(char::is_numeric));
+    let is_empty_or_a_name = |(own, below): (&String, &String)| {
+        own.is_empty() || (!is_numbers(below) && start(own) == start(below))
+    };
+    has_one_header && last.cells.iter().zip(&first.cells).all(is_empty_or_a_name)
 }
 
 /// A first row with a typing slip in it must not be passed over as a header.
