@@ -5,7 +5,9 @@ use super::rows::{Line, Row};
 use crate::diagnostic::error;
 use crate::{Diagnostic, Result};
 
-const LABELS_OF_TOTALS: [&str; 7] = ["total", "totals", "grand total", "all", "sum", "mean", "average"];
+const LABELS_OF_TOTALS: [&str; 6] = ["total", "totals", "grand total", "sum", "mean", "average"];
+/// A common word otherwise, so it counts only as pandas writes it: in the first column, and once.
+const PANDAS_TOTAL: &str = "All";
 
 /// With no index, pandas's numbers for its columns look like any row.
 pub fn of_first_row(rows: &[Row]) -> Option<Diagnostic> {
@@ -36,11 +38,13 @@ pub fn of_empty_rows(empty: &[Line], rows: &[Row], delimiter: u8) -> Option<Diag
     Some(warning.help("if its values are missing, write nan"))
 }
 
-/// `labels` are the columns of text.
+/// `labels` are the columns of text or row names.
 pub fn check_last_row_is_no_total(rows: &[Row], labels: &[usize]) -> Result<()> {
     let [_, .., last] = rows else { return Ok(()) };
     let is_of_totals = |label: &&str| LABELS_OF_TOTALS.contains(&label.to_lowercase().trim_end_matches(':'));
-    match labels.iter().map(|&column| last.cell(column)).find(is_of_totals) {
+    let first_of_pandas = rows.iter().position(|row| row.cell(0) == PANDAS_TOTAL);
+    let of_pandas = (first_of_pandas == Some(rows.len() - 1)).then_some(PANDAS_TOTAL);
+    match labels.iter().map(|&column| last.cell(column)).find(is_of_totals).or(of_pandas) {
         Some(label) => {
             Err(error!(Malformed, "line {} is labelled `{label}`, so it seems to be no element", last.line)
                 .help("remove the row; if it is an element, rename it"))

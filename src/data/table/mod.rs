@@ -68,7 +68,8 @@ fn read_with_dialect(text: &str, is_tsv: bool) -> Result<(Grid, Option<Dialect>)
     let comments_above = &comments[..comments.partition_point(|(line, _)| *line < rows[0].line)];
     let columns = Columns::read(&above, comments_above, &rows, delimiter);
     let labels: Vec<usize> = columns.text.iter().map(|(column, _)| *column).collect();
-    doubts::check_last_row_is_no_total(&rows, &labels)?;
+    let left_out = Vec::from_iter((0..columns.is_left_out.len()).filter(|&column| !columns.keeps(column)));
+    doubts::check_last_row_is_no_total(&rows, &left_out)?;
     if let Some(header) = header.filter(|_| labels.first() == Some(&0)) {
         doubts::check_comments_are_no_rows(&comments, header, delimiter)?;
     }
