@@ -169,6 +169,8 @@ fn text_beside_the_values_is_not_taken_for_a_gap_or_a_total() {
         "Time,Counts\n(hh:mm:ss),\n10:00:01,1\n10:00:02,2\n",
         "name,f,filter\na,1,all\nb,2,all\n",
         "kind,f\nAll,1\nAll,2\n",
+        "mpg\nDatsun 710,1.0\nValiant,2.0\n",
+        "\"mass\"\n\"Apollo 11 \",1\n\"Disk \"\"A\"\" 1\",2\n",
         "time,counts\nUTC,\n2024-01-01,1\n2024-01-02,2\n",
         "Price,Close\nTicker,ABC\nname,\nSun,1\nMoon,2\n",
     ] {

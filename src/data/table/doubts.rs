@@ -1,6 +1,6 @@
 //! Rows that may not be what they are read as, where no header could settle it.
 
-use super::marks::is_numbers;
+use super::marks::{is_numbers, marks_missing_value};
 use super::rows::{Line, Row};
 use crate::diagnostic::error;
 use crate::{Diagnostic, Result};
@@ -68,15 +68,16 @@ pub fn check_comments_are_no_rows(comments: &[Line], header: &Row, delimiter: u8
 }
 
 /// For a table whose header is one cell. In `A 1.5,2.5`, the 1.5 may be no part of the name.
-pub fn check_names_end_in_no_value(rows: &[Row]) -> Result<()> {
-    let ends_in_a_number = |row: &&Row| {
-        let name = row.cell(0);
-        let is_quoted = row.text.contains(&format!("{name}\""));
+pub fn check_names_end_in_no_value(rows: &[Row], delimiter: u8) -> Result<()> {
+    let end_of_quoted_cell = format!("\"{}", char::from(delimiter));
+    let ends_in_a_value = |row: &Row| {
+        let (name, is_quoted) = (row.cell(0), row.text.contains(&end_of_quoted_cell));
         let last_word = name.rsplit_once(char::is_whitespace).map(|(_, last)| last);
-        !is_quoted && !is_numbers(name) && last_word.is_some_and(is_numbers)
+        let is_a_value = |word: &str| is_numbers(word) || marks_missing_value(word);
+        !is_quoted && !is_numbers(name) && last_word.is_some_and(is_a_value)
     };
-    if let Some(row) = rows.iter().find(ends_in_a_number) {
-        let (line, name) = (row.line, row.cell(0).escape_debug());
+    if rows.iter().all(ends_in_a_value) {
+        let (line, name) = (rows[0].line, rows[0].cell(0).escape_debug());
         return Err(error!(
             Malformed,
             "line {line} is ambiguous: `{name}` could be a name, or a name and a value"

@@ -59,7 +59,7 @@ fn read_with_dialect(text: &str, is_tsv: bool) -> Result<(Grid, Option<Dialect>)
         doubts::check_comma_is_no_delimiter(header, &rows)?;
     }
     if !delimiter.is_ascii_whitespace() && header.is_some_and(|header| header.width == 1) {
-        doubts::check_names_end_in_no_value(&rows)?;
+        doubts::check_names_end_in_no_value(&rows, delimiter)?;
     }
     if delimiter == b'\t' && !is_tsv {
         close_up_aligning_tabs(&mut rows);
