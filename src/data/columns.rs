@@ -65,8 +65,7 @@ pub fn arrange(
         }
         return select(grid, matcher.header, &columns).map(Some);
     }
-    let of_first_column = || doubt_first_column(grid, path).or_else(|| doubt_unnamed_count(grid, path));
-    warnings.extend(matcher.check_order_will_do()?.or_else(of_first_column));
+    warnings.extend(matcher.check_order_will_do()?.or_else(|| doubt_first_column(grid, path)));
     warnings.extend(first.text_columns.iter().map(|(name, place)| {
         let column = if name.is_empty() {
             "a column".to_owned()
@@ -78,10 +77,11 @@ pub fn arrange(
     Ok(None)
 }
 
-/// An index that has a name looks like any column.
+/// An index that has a name looks like any column, and one with no heading like a column under a title.
 fn doubt_first_column(grid: &Grid, path: &str) -> Option<Diagnostic> {
-    let (header, &[rows, width]) = (grid.header()?, &grid.shape[..]) else { return None };
-    let (name, start) = (header.names.first()?, grid.numbers.iter().next()?.to_f64());
+    let (header, &[rows, width]) = (grid.headers.first()?, &grid.shape[..]) else { return None };
+    let name = header.names.first().filter(|name| !header.is_doubtful || *name == UNNAMED_COUNT)?;
+    let start = grid.numbers.iter().next()?.to_f64();
     let counts_up = grid
         .numbers
         .iter()
@@ -93,18 +93,7 @@ fn doubt_first_column(grid: &Grid, path: &str) -> Option<Diagnostic> {
             "the column `{}` counts the rows, and is read into `{path}` with the others",
             name.escape_debug()
         ))
-        .help("to leave it out, give it an empty heading")
-    })
-}
-
-/// R's unquoted row names look like a first column under a title.
-fn doubt_unnamed_count(grid: &Grid, path: &str) -> Option<Diagnostic> {
-    let header = grid.headers.first().filter(|header| header.is_doubtful)?;
-    (header.names.first()? == UNNAMED_COUNT && grid.shape.len() > 1).then(|| {
-        Diagnostic::new(format!(
-            "the first column counts the rows, and is read into `{path}` with the others"
-        ))
-        .help("if it holds row names, save without them; if the line above is a title, start it with #")
+        .help("to leave it out, give it an empty heading, or save with no row names")
     })
 }
 

@@ -310,8 +310,8 @@ fn a_reading_that_may_not_be_the_one_meant_draws_a_warning() {
         ("v", "v.json", "[[1,2],[3,4],[5,6]]", "is given fewer"),
         ("f", "f.csv", "0\n1.5\n2.5\n", "may be the numbers of the columns"),
         ("f", "f.csv", "i,value\n0,1.5\n1,2.5\n2,3.5\n", "`i` counts the rows"),
-        ("f", "f.tsv", "f\n1\t1.5\n2\t2.5\n", "the first column counts the rows"),
-        ("f", "f.txt", "   mass\n0  7.25\n1  8.00", "the first column counts the rows"),
+        ("f", "f.tsv", "f\n1\t1.5\n2\t2.5\n3\t3.5\n", "`#` counts the rows"),
+        ("f", "f.txt", "   mass\n0  7.25\n1  8.00\n2  9.50", "`#` counts the rows"),
         ("f", "f.csv", "e,f\n1.5,2.5\n", "only the column"),
     ] {
         load(&folder, name, file, text).fails(0, saying);
