@@ -130,8 +130,11 @@ fn no_numbers(lines: &[Line]) -> Error {
     let example = lines
         .last()
         .map(|(line, text)| format!(": line {line} is `{}`", text.chars().take(80).collect::<String>()));
-    error!(Malformed, "it holds no row of numbers alone{}", example.unwrap_or_default())
-        .help("a table with a column of text needs a header, whose names are no numbers")
+    let error = error!(Malformed, "it holds no row of numbers alone{}", example.unwrap_or_default());
+    match lines.first().is_some_and(|(_, text)| text.trim_end().ends_with(char::is_numeric)) {
+        true => error.help("a table with a column of text needs a header, whose names are no numbers"),
+        false => error,
+    }
 }
 
 /// The rows above the data, and the data. A row of one empty cell is a missing value in a table of
