@@ -43,7 +43,7 @@ fn reason_for(word: &str) -> Result<String> {
 
 /// The known name that is a few slips from the word, or else the shortest that ends in it.
 fn meant_by(word: &str) -> Option<&'static str> {
-    let known = || gpu::vulkan_names().chain(PROGRAMS).chain([DRIVER, ANY_CPU_DRIVER]);
+    let known = || gpu::vulkan_names().chain(PROGRAMS).chain([DRIVER]);
     let word = word.to_lowercase();
     if word == "llvmpipe" {
         return Some(DRIVER);
@@ -72,7 +72,9 @@ mod tests {
         ] {
             assert_eq!(meant_by(word), Some(name));
         }
-        for word in ["VK_NV_mesh_shader", "sparseResidency8Samples", "shader_float64", "our-own-compiler"] {
+        for word in
+            ["VK_NV_mesh_shader", "sparseResidency8Samples", "shader_float64", "our-own-compiler", "gpu"]
+        {
             assert!(reason_for(word).is_ok(), "{word}");
         }
     }
