@@ -16,6 +16,7 @@ fn run_cold(folder: &Folder, arguments: &str) -> crate::support::Ran {
 
 #[test]
 fn a_slow_compilation_has_a_limit_and_a_message_of_its_own_on_a_cpu() {
+    assert_no_gpu();
     let folder = Folder::new();
     for (file, me) in [
         ("a.comp", "gl_LocalInvocationIndex"),
@@ -35,6 +36,7 @@ fn a_slow_compilation_has_a_limit_and_a_message_of_its_own_on_a_cpu() {
 
 #[test]
 fn other_filters_need_no_new_compilation_on_a_cpu() {
+    assert_no_gpu();
     let folder = Folder::new();
     folder.shader(
         "a.comp",
@@ -52,6 +54,7 @@ fn other_filters_need_no_new_compilation_on_a_cpu() {
 
 #[test]
 fn hints_to_unroll_are_dropped_unless_they_are_kept_or_a_result_hangs_on_them_on_a_cpu() {
+    assert_no_gpu();
     let folder = Folder::new();
     let kernel = |rounds: u32| {
         format!(

@@ -34,8 +34,8 @@ mod support;
 #[path = "../../examples/shared_log/vulkan.rs"]
 mod vulkan;
 
-/// For a test that may hang or crash its device, and does not choose lavapipe by name.
+/// For a test that is `on_a_cpu`, and does not choose lavapipe by name.
 fn assert_no_gpu() {
     let gpu = vkprintf::run::Device::list().unwrap().into_iter().find(|device| device.kind != "CPU");
-    assert!(gpu.is_none(), "this test could hang a GPU: run `scripts/test`, or give `--skip on_a_cpu`");
+    assert!(gpu.is_none(), "this test is not for a GPU: run `scripts/test`, or give `--skip on_a_cpu`");
 }
