@@ -171,6 +171,7 @@ fn text_beside_the_values_is_not_taken_for_a_gap_or_a_total() {
         "kind,f\nAll,1\nAll,2\n",
         "mpg\nDatsun 710,1.0\nValiant,2.0\n",
         "\"mass\"\n\"Apollo 11 \",1\n\"Disk \"\"A\"\" 1\",2\n",
+        "year,2020\nkind,a\nname,\nSun,1\nMoon,2\n",
         "time,counts\nUTC,\n2024-01-01,1\n2024-01-02,2\n",
         "Price,Close\nTicker,ABC\nname,\nSun,1\nMoon,2\n",
     ] {
@@ -190,6 +191,7 @@ fn columns_that_would_shift_the_elements_are_refused() {
         ("f", "f.csv", "name,2020,2021\na,1,2\n", "a header, whose names are no numbers"),
         ("f", "f.csv", ",f\n2024-01-01,\n2024-01-02,5\n", "line 2, column 2 is empty"),
         ("f", "f.csv", ",f\n0,1\n1,2\nTotal,3\n", "line 4 is labelled `Total`"),
+        ("f", "f.csv", "name,f\nSun,\n51 Peg,1.5\nMars,2.5\n", "line 2, column 2 is empty"),
         ("f", "f.csv", "name,f\nSun,\nMoon,5\nMars,6\n", "line 2, column 2 is empty"),
         ("f", "f.txt", "name\tf\nBody 1\t\nBody 2\t5\n", "line 2, column 2 is empty"),
         ("f", "f.csv", "name,f,city\nAda,,Paris\nEve,5,Rome\n", "line 2, column 2 is empty"),

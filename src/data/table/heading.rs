@@ -56,19 +56,23 @@ pub fn first_data_row(rows: &[Row]) -> Option<usize> {
                 || row_over_units(&rows[..at], row).is_some())
     };
     let first = (1..plain.unwrap_or(rows.len())).find(follows_a_header).or(plain)?;
-    Some(if ends_in_a_row_without_values(&rows[..first], &rows[first]) { first - 1 } else { first })
+    let (above, data) = rows.split_at(first);
+    Some(if ends_in_a_row_without_values(above, data) { first - 1 } else { first })
 }
 
-/// Under `name,mass`, the row `Sun,` gives no units: it starts as the names below do, and lacks its value.
-fn ends_in_a_row_without_values(above: &[Row], first: &Row) -> bool {
-    let Some((last, headers)) = above.split_last() else { return false };
+/// Under `name,mass`, the row `Sun,` gives no units: it starts as a name below does, and lacks its value.
+fn ends_in_a_row_without_values(above: &[Row], data: &[Row]) -> bool {
+    let [higher @ .., header, last] = above else { return false };
     // Under two rows of headings, pandas gives the name of its index such a row.
-    let has_one_header = row_over_units(above, first).is_some() && row_over_units(headers, first).is_none();
+    let has_two_headers = higher.last().is_some_and(|row| row.cells.len() == header.cells.len());
     let start = |cell: &str| (cell.starts_with(char::is_alphabetic), cell.starts_with(char::is_numeric));
-    let is_empty_or_a_name = |(own, below): (&String, &String)| {
-        own.is_empty() || (!is_numbers(below) && start(own) == start(below))
+    let is_empty_or_a_name = |(column, own): (usize, &String)| {
+        let mut below = data.iter().map(|row| row.cell(column));
+        own.is_empty() || below.any(|cell| !is_numbers(cell) && start(cell) == start(own))
     };
-    has_one_header && last.cells.iter().zip(&first.cells).all(is_empty_or_a_name)
+    row_over_units(above, &data[0]).is_some()
+        && !has_two_headers
+        && last.cells.iter().enumerate().all(is_empty_or_a_name)
 }
 
 /// A first row with a typing slip in it must not be passed over as a header.
