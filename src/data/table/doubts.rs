@@ -6,7 +6,7 @@ use crate::diagnostic::error;
 use crate::{Diagnostic, Result};
 
 const LABELS_OF_TOTALS: [&str; 6] = ["total", "totals", "grand total", "sum", "mean", "average"];
-/// A common word otherwise, so it counts only as pandas writes it: in the first column, and once.
+/// A common word otherwise, so it counts only as pandas writes it: in a leading column, and once.
 const PANDAS_TOTAL: &str = "All";
 
 /// With no index, pandas's numbers for its columns look like any row.
@@ -42,8 +42,10 @@ pub fn of_empty_rows(empty: &[Line], rows: &[Row], delimiter: u8) -> Option<Diag
 pub fn check_last_row_is_no_total(rows: &[Row], labels: &[usize]) -> Result<()> {
     let [_, .., last] = rows else { return Ok(()) };
     let is_of_totals = |label: &&str| LABELS_OF_TOTALS.contains(&label.to_lowercase().trim_end_matches(':'));
-    let first_of_pandas = rows.iter().position(|row| row.cell(0) == PANDAS_TOTAL);
-    let of_pandas = (first_of_pandas == Some(rows.len() - 1)).then_some(PANDAS_TOTAL);
+    let is_only_in_the_last_row =
+        |column: usize| rows.iter().position(|row| row.cell(column) == PANDAS_TOTAL) == Some(rows.len() - 1);
+    let mut leading = (0..).take_while(|column| labels.contains(column)).chain([0]);
+    let of_pandas = leading.any(is_only_in_the_last_row).then_some(PANDAS_TOTAL);
     match labels.iter().map(|&column| last.cell(column)).find(is_of_totals).or(of_pandas) {
         Some(label) => {
             Err(error!(Malformed, "line {} is labelled `{label}`, so it seems to be no element", last.line)
