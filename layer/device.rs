@@ -1,6 +1,7 @@
 //! Devices: how one is made with a ring, and which of its commands the layer stands in for.
 
 use std::ffi::{CStr, c_void};
+use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 
 use ash::{khr, vk};
@@ -10,10 +11,11 @@ use crate::instance::INSTANCES;
 use crate::loader::{self, Owners};
 use crate::loss::Loss;
 use crate::memory::Maker;
+use crate::parent::Reporter;
 use crate::ring::Ring;
 use crate::wire::{OnAbort, Target};
 use crate::{
-    Hook, array, as_function, commands, fault, guard, guarded, modules, newer, parent, queue, shader_objects,
+    Hook, array, as_function, commands, fault, guard, guarded, modules, newer, queue, shader_objects,
     timelines,
 };
 
@@ -35,8 +37,8 @@ pub struct Device {
     /// A core command that the device has only from an extension is here under its core name.
     pub below: ash::Device,
     get_below: vk::PFN_vkGetDeviceProcAddr,
-    /// False if there was no parent, and the layer is to change nothing.
-    is_served: bool,
+    /// None if there was no parent, and the layer is to change nothing.
+    reporter: Option<Arc<Reporter>>,
     /// None if it could be given none.
     pub ring: Option<Ring>,
     pub target: Target,
@@ -52,7 +54,7 @@ pub struct Device {
 impl Device {
     pub unsafe fn function(&self, name: &CStr) -> vk::PFN_vkVoidFunction {
         let below = (self.get_below)(self.below.handle(), name.as_ptr());
-        hook(name, below.is_some(), Some(self)).filter(|_| self.is_served).map_or(below, as_function)
+        hook(name, below.is_some(), Some(self)).filter(|_| self.reporter.is_some()).map_or(below, as_function)
     }
 
     /// A command of an extension, as the function pointer type `F`. None if the layer below lacks it.
@@ -64,6 +66,11 @@ impl Device {
     /// As [`Self::command`], for a hook, which is handed out only if the command is there.
     pub unsafe fn hooked<F>(&self, name: &CStr) -> F {
         self.command(name).expect("the layer below has the command")
+    }
+
+    /// Says why some messages will never be printed, which fails the run.
+    pub fn report_lost(&self, cause: &str) {
+        self.reporter.iter().for_each(|reporter| reporter.report(cause));
     }
 
     pub fn on_abort(&self) -> Option<OnAbort> {
@@ -102,7 +109,8 @@ pub unsafe extern "system" fn create(
 
         let physical = Physical::new(&instance, handle);
         let mut request = Request::new(*info, &physical);
-        let can_have_ring = instance.is_served.then(|| request.add_ring(&instance, &physical));
+        let can_have_ring =
+            instance.reporter.as_ref().map(|reporter| (request.add_ring(&instance, &physical), reporter));
         let result = create(handle, &request.info(), allocator, created);
         if result != vk::Result::SUCCESS {
             return result;
@@ -110,13 +118,13 @@ pub unsafe extern "system" fn create(
         let below = load(get_below, *created, &request);
         let maker =
             Maker { device: &below, get_below, physical: &physical, families: &queue_families(&*info) };
-        let ring = can_have_ring.and_then(|allowed| open_ring(allowed, &maker));
+        let ring = can_have_ring.and_then(|(allowed, reporter)| open_ring(allowed, &maker, reporter));
         let device = Device {
             target: target(&physical, &request, ring.as_ref()),
             is_cpu: physical.properties.device_type == vk::PhysicalDeviceType::CPU,
             below,
             get_below,
-            is_served: instance.is_served,
+            reporter: instance.reporter.clone(),
             ring,
             has_writers: AtomicBool::new(false),
             has_listeners: AtomicBool::new(false),
@@ -129,12 +137,13 @@ pub unsafe extern "system" fn create(
     })
 }
 
-/// Warns if there can be none.
-unsafe fn open_ring(allowed: Result<(), &str>, maker: &Maker) -> Option<Ring> {
-    let opened = allowed.map_err(str::to_owned).and_then(|()| Ring::open(maker));
-    let warn =
-        |cause: &String| parent::warn(&format!("shaders on {} cannot print: {cause}", maker.physical.name()));
-    opened.inspect_err(warn).ok()
+/// Reports it if there can be none.
+unsafe fn open_ring(allowed: Result<(), &str>, maker: &Maker, reporter: &Arc<Reporter>) -> Option<Ring> {
+    let opened = allowed.map_err(str::to_owned).and_then(|()| Ring::open(maker, reporter.clone()));
+    let report = |cause: &String| {
+        reporter.report(&format!("shaders on {} cannot print: {cause}", maker.physical.name()))
+    };
+    opened.inspect_err(report).ok()
 }
 
 /// A layer below may give a function for a name that the device lacks, so only a sure one is asked for.

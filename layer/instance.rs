@@ -1,10 +1,12 @@
 //! Instances, and what their physical devices really have.
 
-use std::ffi::{CStr, CString};
+use std::ffi::{CStr, CString, c_char, c_void};
+use std::sync::Arc;
 
 use ash::vk;
 
 use crate::loader::{self, Owners};
+use crate::parent::Reporter;
 use crate::wire::Kind;
 use crate::{as_function, device, guard, guarded, offer, parent};
 
@@ -13,8 +15,8 @@ pub static INSTANCES: Owners<Instance> = Owners::new();
 pub struct Instance {
     pub below: ash::Instance,
     get_below: vk::PFN_vkGetInstanceProcAddr,
-    /// False if there was no parent, and the layer is to change nothing.
-    pub is_served: bool,
+    /// None if there was no parent, and the layer is to change nothing.
+    pub reporter: Option<Arc<Reporter>>,
 }
 
 impl Instance {
@@ -22,7 +24,7 @@ impl Instance {
         let below = self.function_below(name);
         let own =
             below.and(offer::hook(name.to_bytes())).or_else(|| device::hook(name, below.is_some(), None));
-        own.filter(|_| self.is_served).map_or(below, as_function)
+        own.filter(|_| self.reporter.is_some()).map_or(below, as_function)
     }
 
     pub unsafe fn function_below(&self, name: &CStr) -> vk::PFN_vkVoidFunction {
@@ -46,16 +48,17 @@ pub unsafe extern "system" fn create(
         let get_below = link.expect("the loader gives a link").instance_proc;
         let create = get_below(vk::Instance::null(), c"vkCreateInstance".as_ptr());
         let create: vk::PFN_vkCreateInstance = std::mem::transmute(create.expect("every layer has it"));
-        let is_served = parent::ask(Kind::Instance, &[]).is_some();
+        let reporter =
+            Reporter::open().ok().filter(|_| parent::ask(Kind::Instance, &[]).is_ok()).map(Arc::new);
 
         // Some drivers have device addresses only as a part of 1.2. The version is only the most that may be used.
         let mut application = (*info).p_application_info.as_ref().copied().unwrap_or_default();
         application.api_version = application.api_version.max(vk::API_VERSION_1_2);
         let raised = (*info).application_info(&application);
-        let result = create(if is_served { &raised } else { info }, allocator, created);
+        let result = create(if reporter.is_some() { &raised } else { info }, allocator, created);
         if result == vk::Result::SUCCESS {
             let below = ash::Instance::load(&ash::StaticFn { get_instance_proc_addr: get_below }, *created);
-            INSTANCES.insert(*created, Instance { below, get_below, is_served });
+            INSTANCES.insert(*created, Instance { below, get_below, reporter });
         }
         result
     })
@@ -66,5 +69,33 @@ pub unsafe extern "system" fn destroy(handle: vk::Instance, allocator: *const vk
         if let Some(instance) = INSTANCES.remove(handle) {
             (instance.below.fp_v1_0().destroy_instance)(handle, allocator);
         }
+    })
+}
+
+/// `VkEnumerateInstanceExtensionPropertiesChain`.
+#[repr(C)]
+pub struct ExtensionsChain {
+    header: [u32; 3],
+    next: unsafe extern "system" fn(
+        *const c_void,
+        *const c_char,
+        *mut u32,
+        *mut vk::ExtensionProperties,
+    ) -> vk::Result,
+    next_link: *const c_void,
+}
+
+/// The loader loads the drivers to list their extensions. A process that does no more than that must not
+/// be taken for one that uses them without the layer.
+#[unsafe(no_mangle)]
+pub unsafe extern "system" fn vkprintf_enumerate_instance_extensions(
+    chain: *const ExtensionsChain,
+    layer: *const c_char,
+    count: *mut u32,
+    properties: *mut vk::ExtensionProperties,
+) -> vk::Result {
+    guarded(|| {
+        _ = parent::ask(Kind::Hello, &[]);
+        ((*chain).next)((*chain).next_link, layer, count, properties)
     })
 }

@@ -9,8 +9,10 @@
 #![allow(clippy::missing_safety_doc, reason = "the contracts are Vulkan's")]
 #![allow(unsafe_op_in_unsafe_fn, reason = "nearly every line follows a pointer from the program")]
 
+mod at_exit;
 mod chain;
 mod commands;
+mod connection;
 mod copier;
 mod device;
 mod enable;

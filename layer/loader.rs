@@ -59,6 +59,10 @@ impl<T> Owners<T> {
         self.get(handle).expect("the handle was made through this layer")
     }
 
+    pub fn all(&self) -> Vec<Arc<T>> {
+        self.0.read().unwrap_or_else(PoisonError::into_inner).values().cloned().collect()
+    }
+
     pub unsafe fn remove(&self, handle: impl Handle) -> Option<Arc<T>> {
         self.0.write().unwrap_or_else(PoisonError::into_inner).remove(&key(handle)?)
     }

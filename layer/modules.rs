@@ -27,17 +27,24 @@ pub fn hook(name: &[u8]) -> Option<Hook> {
 /// What to give the driver in place of a module. None if it goes as it is.
 pub unsafe fn lower(device: &Device, code: *const c_void, size: usize) -> Option<Vec<u32>> {
     if size > wire::LARGEST_FRAME - Target::BYTES {
-        parent::warn("a module was left as it was, and will print nothing: it is past the limit of 256 MiB");
+        report_unlowered(device, "it is past the limit of 256 MiB");
         return None;
     }
     let parts = [&device.target.to_bytes(), array(code.cast(), size as u32)];
     // A program that is out of descriptors, or has entered a sandbox, can open no new connection.
-    let ask_by_ring = || device.ring.as_ref().map(|ring| ring.ask(Kind::Module, &parts));
-    let reply = parent::ask(Kind::Module, &parts).or_else(ask_by_ring)?;
+    let ask_by_ring =
+        |cause| device.ring.as_ref().and_then(|ring| ring.ask(Kind::Module, &parts)).ok_or(cause);
+    let reply = parent::ask(Kind::Module, &parts).or_else(ask_by_ring);
+    let report = |cause: &_| report_unlowered(device, &format!("the program cannot reach vkprintf: {cause}"));
+    let reply = reply.inspect_err(report).ok()?;
     let (flags, module) = reply.split_first_chunk()?;
     device.has_writers.store(true, Ordering::Relaxed);
     device.has_listeners.fetch_or(u32::from_ne_bytes(*flags) & wire::HEARS_ABORTS != 0, Ordering::Relaxed);
     Some(wire::words_of(module))
+}
+
+fn report_unlowered(device: &Device, cause: &str) {
+    device.report_lost(&format!("a module was left as it was, and will print nothing: {cause}"));
 }
 
 unsafe extern "system" fn create_module(
@@ -70,9 +77,7 @@ impl<'a> Copies<'a> {
             return stage;
         };
         let Some(inline) = chain.edit::<ModuleInfo>() else {
-            parent::warn(
-                "a module was left as it was, and will print nothing: its stage's chain cannot be copied",
-            );
+            report_unlowered(device, "its stage's chain cannot be copied");
             return stage;
         };
         (inline.p_code, inline.code_size) = (words.as_ptr(), size_of_val(&words[..]));

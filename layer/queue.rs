@@ -4,6 +4,7 @@
 //! whatever the program prints next, and keeps the program from running on past an abort.
 
 use std::ffi::c_void;
+use std::sync::atomic::Ordering;
 
 use ash::vk::{self, Handle};
 
@@ -40,7 +41,8 @@ unsafe fn submitting(
 ) -> vk::Result {
     guarded(|| {
         let device = DEVICES.of(queue);
-        device.ring.iter().for_each(|ring| ring.make_room());
+        let may_print = device.has_writers.load(Ordering::Relaxed);
+        device.ring.iter().for_each(|ring| ring.before_submission(may_print));
         match device.on_abort() {
             Some(OnAbort::LoseDevice) => loss::use_queues(&device, Some(queue), || {
                 device.loss.timelines.note(&device.below, semaphores());

@@ -3,12 +3,13 @@
 use std::sync::atomic::{AtomicU32, AtomicUsize, Ordering};
 use std::sync::{Arc, Mutex};
 
+use crate::connection::Connection;
 use crate::copier::Copier;
 use crate::mapping::Mapping;
 use crate::memory::{Buffer, Maker};
-use crate::parent::Connection;
+use crate::parent::{self, Reporter};
 use crate::wire::{Kind, OnAbort, Setup};
-use crate::{layout, lock};
+use crate::{at_exit, layout, lock};
 
 /// A ring's address is compiled into shaders, so a steady one lets a CPU driver's cache work.
 const FIRST_ADDRESS: u64 = 0x20_0000_0000;
@@ -27,8 +28,13 @@ pub struct Ring {
     shared: Arc<Mapping>,
     /// Where the device could not import that.
     copier: Option<Copier>,
-    /// None once the parent is gone.
+    /// The parent's number for it.
+    id: u32,
+    /// A forked child shares the connection, and must not speak on it.
+    process: u32,
+    /// None once the parent has stopped reading the ring.
     connection: Mutex<Option<Connection>>,
+    reporter: Arc<Reporter>,
 }
 
 /// A word of a ring's header.
@@ -37,13 +43,15 @@ pub fn word(words: &[AtomicU32], offset: u32) -> &AtomicU32 {
 }
 
 impl Ring {
-    pub unsafe fn open(maker: &Maker) -> Result<Self, String> {
-        let no_answer = || "vkprintf does not answer".to_owned();
-        let mut connection = Connection::open().ok_or_else(no_answer)?;
+    pub unsafe fn open(maker: &Maker, reporter: Arc<Reporter>) -> Result<Self, String> {
+        let mut connection =
+            parent::connect().map_err(|cause| format!("the program cannot reach vkprintf: {cause}"))?;
         let reply = connection.ask(Kind::Device, &[maker.physical.name().as_bytes()]);
-        let Setup { capacity, on_abort, ledger_bytes } =
-            reply.as_deref().and_then(Setup::from_bytes).ok_or_else(no_answer)?;
-        let file = connection.receive_descriptor().ok_or_else(no_answer)?;
+        let reply = reply.map_err(|cause| format!("vkprintf gave it no ring: {cause}"))?;
+        let Setup { id, capacity, on_abort, ledger_bytes } =
+            Setup::from_bytes(&reply).ok_or("vkprintf's answer is malformed")?;
+        let file = connection.receive_descriptor();
+        let file = file.map_err(|cause| format!("the program cannot receive its ring: {cause}"))?;
         let bytes = layout::size(capacity) + ledger_bytes as usize;
         let hint =
             FIRST_ADDRESS + ADDRESS_STEP * (RINGS_MADE.fetch_add(1, Ordering::Relaxed) % ADDRESSES) as u64;
@@ -59,11 +67,12 @@ impl Ring {
                         failure.as_raw()
                     )
                 })?;
-                connection.ask(Kind::Copying, &[]);
+                at_exit::register();
                 (buffer, Some(Copier::start(words, shared.clone(), capacity)))
             }
         };
-        Ok(Self { on_abort, buffer, capacity, shared, copier, connection: Mutex::new(Some(connection)) })
+        let (process, connection) = (std::process::id(), Mutex::new(Some(connection)));
+        Ok(Self { on_abort, buffer, capacity, shared, copier, id, process, connection, reporter })
     }
 
     pub fn address(&self) -> u64 {
@@ -81,7 +90,10 @@ impl Ring {
     }
 
     /// As [`Self::drain`], unless nearly all of the ring is free. The device then works while the parent prints.
-    pub fn make_room(&self) {
+    pub fn before_submission(&self, may_print: bool) {
+        if may_print && self.copier.is_some() {
+            word(self.shared.words(), layout::UNCOPIED).store(1, Ordering::Release);
+        }
         self.drain_past(self.capacity / BACKLOG_SHARE);
     }
 
@@ -98,6 +110,10 @@ impl Ring {
 
     /// As [`Self::drain`], even if the ring is empty. Gives the first abort's message.
     pub fn drain_for_message(&self) -> Vec<u8> {
+        self.drain_all().unwrap_or_default()
+    }
+
+    fn drain_all(&self) -> Option<Vec<u8>> {
         let ask = || self.ask(Kind::Drain, &[]);
         match &self.copier {
             Some(copier) => copier.copy_all(ask),
@@ -105,12 +121,17 @@ impl Ring {
         }
     }
 
+    /// For when the device or the program is at its end: gives the parent the last of a ring that is copied.
+    pub fn finish_copying(&self) {
+        if self.copier.is_some() && self.drain_all().is_some() {
+            word(self.shared.words(), layout::UNCOPIED).store(0, Ordering::Release);
+        }
+    }
+
     /// For a device that is idle, and about to be destroyed.
     pub unsafe fn close(&self, device: &ash::Device) {
-        if let Some(copier) = &self.copier {
-            self.drain_for_message();
-            copier.stop();
-        }
+        self.finish_copying();
+        self.copier.iter().for_each(Copier::stop);
         self.ask(Kind::Close, &[]);
         self.buffer.destroy(device);
     }
@@ -120,13 +141,24 @@ impl Ring {
         word(words, offset).load(Ordering::Acquire)
     }
 
-    /// A request on the device's own connection. The reply is empty if the parent is gone.
-    pub fn ask(&self, kind: Kind, parts: &[&[u8]]) -> Vec<u8> {
-        let mut connection = lock(&self.connection);
-        let reply = connection.as_mut().and_then(|connection| connection.ask(kind, parts));
-        if reply.is_none() {
-            *connection = None;
+    /// A request on the device's own connection. None if it gets no answer.
+    pub fn ask(&self, kind: Kind, parts: &[&[u8]]) -> Option<Vec<u8>> {
+        if std::process::id() != self.process {
+            return None;
         }
-        reply.unwrap_or_default()
+        let mut slot = lock(&self.connection);
+        let connection = slot.as_mut()?;
+        let reply = if connection.is_open() {
+            connection.ask(kind, parts)
+        } else {
+            // While this fails nothing is lost: the parent reads the ring unasked, and counts what is dropped.
+            *connection = parent::connect().ok()?;
+            connection.ask(Kind::Resume, &[&self.id.to_ne_bytes()]).and_then(|_| connection.ask(kind, parts))
+        };
+        if let Err(cause) = &reply {
+            *slot = None;
+            self.reporter.report(&format!("a device's later messages are lost with its connection: {cause}"));
+        }
+        reply.ok()
     }
 }

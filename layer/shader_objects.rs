@@ -10,7 +10,7 @@ use std::sync::Once;
 use ash::vk;
 
 use crate::device::{DEVICES, Device};
-use crate::{Hook, array, guarded, modules, parent};
+use crate::{Hook, array, guarded, modules};
 
 /// A binary's alignment, so that what follows the stamp has it too.
 const STAMP_BYTES: usize = 16;
@@ -74,7 +74,7 @@ unsafe extern "system" fn create(
 
 /// Leaves a binary as the driver gave it. False if it was made under another layer's device.
 unsafe fn unstamp(device: &Device, info: &mut vk::ShaderCreateInfoEXT) -> bool {
-    static WARNING: Once = Once::new();
+    static REPORT: Once = Once::new();
     let start: &[u8] = array(info.p_code.cast(), info.code_size.min(STAMP_BYTES) as u32);
     if start == device.stamp.0 {
         (info.p_code, info.code_size) = (info.p_code.byte_add(STAMP_BYTES), info.code_size - STAMP_BYTES);
@@ -82,7 +82,7 @@ unsafe fn unstamp(device: &Device, info: &mut vk::ShaderCreateInfoEXT) -> bool {
         return false;
     } else {
         let text = "a shader made from a binary was left as it was, and will print nothing: it has no SPIR-V; clear the program's shader cache";
-        WARNING.call_once(|| parent::warn(text));
+        REPORT.call_once(|| device.report_lost(text));
     }
     true
 }

@@ -21,7 +21,7 @@ Examples:
   vkprintf exec --on-abort lose-device -- ./crash_handler_test
 
 Exit: 3 if an abort stopped the program; else its own status, unless that is 0; else 3 after an
-abort, 5 if messages were dropped or a check ran out of room, or 1 after a finding.";
+abort, 5 if messages may be missing or a check ran out of room, or 1 after a finding.";
 
 #[derive(Clone, Copy, ValueEnum)]
 pub enum OnAbortArg {

@@ -2,20 +2,23 @@
 
 use std::io::{self, IoSlice};
 use std::mem::MaybeUninit;
+use std::ops::ControlFlow;
 use std::os::fd::{AsFd, OwnedFd};
 use std::os::unix::net::UnixStream;
+use std::sync::mpsc::{self, Receiver};
 use std::time::Duration;
 
 use rustix::event::{PollFd, PollFlags, Timespec};
 use rustix::fs::{MemfdFlags, SealFlags};
+use rustix::io::Errno;
 use rustix::net::{SendAncillaryBuffer, SendAncillaryMessage, SendFlags};
-use rustix::process::PidfdFlags;
 
-use super::Session;
 use super::mapping::Mapping;
 use super::watch::Watch;
 use super::wire::{self, Kind, Setup, Target};
-use crate::buffer::ring::{Reader, layout};
+use super::{Peer, Session, lock};
+use crate::Diagnostic;
+use crate::buffer::ring::layout;
 
 /// How long a ring goes unread: briefly after a message, and longer as it stays empty.
 const SHORTEST_PAUSE: Duration = Duration::from_micros(50);
@@ -26,33 +29,40 @@ const PATIENCE: Duration = Duration::from_secs(5);
 const LONGEST_TEXT: usize = 1024;
 
 /// A peer that goes away is a program that has ended. One that talks nonsense is reported.
-pub fn serve(session: &Session, mut stream: UnixStream) {
-    use io::ErrorKind::{BrokenPipe, ConnectionReset, UnexpectedEof};
-    match answer(session, &mut stream) {
-        Err(cause) if !matches!(cause.kind(), BrokenPipe | ConnectionReset | UnexpectedEof) => {
-            session.warn(format!("a connection from the layer was closed: {cause}"));
-        }
-        _ => {}
+pub fn serve(session: &Session, stream: UnixStream, peer: Peer) {
+    if let Err(cause) = answer(session, stream, peer)
+        && !is_hang_up(&cause)
+    {
+        session.report_lost(&Diagnostic::new(format!("a connection from the layer was closed: {cause}")));
     }
 }
 
-fn answer(session: &Session, stream: &mut UnixStream) -> io::Result<()> {
-    let (kind, bytes) = wire::read_frame(stream)?;
+fn is_hang_up(cause: &io::Error) -> bool {
+    use io::ErrorKind::{BrokenPipe, ConnectionReset, UnexpectedEof};
+    matches!(cause.kind(), BrokenPipe | ConnectionReset | UnexpectedEof)
+}
+
+fn answer(session: &Session, mut stream: UnixStream, peer: Peer) -> io::Result<()> {
+    let (kind, bytes) = wire::read_frame(&mut stream)?;
+    lock(&session.reached).extend(peer.pid);
     let mut reply = Vec::new();
     match kind {
+        Kind::Hello => {}
         Kind::Instance => session.lock_tally().instances += 1,
-        Kind::Warning => session.warn(text(&bytes)),
+        Kind::Warning => session.sink.warn(&Diagnostic::new(text(&bytes))),
+        Kind::Lost => session.report_lost(&Diagnostic::new(text(&bytes))),
         Kind::Module => reply = lower(session, &bytes)?,
-        Kind::Device => return serve_device(session, stream, text(&bytes)),
+        Kind::Device => return serve_device(session, stream, peer, text(&bytes)),
+        Kind::Resume => return resume(session, stream, &bytes),
         _ => return Err(unexpected(kind)),
     }
-    wire::write_frame(stream, Kind::Reply, &[&reply])
+    wire::write_frame(&mut stream, Kind::Reply, &[&reply])
 }
 
 fn lower(session: &Session, request: &[u8]) -> io::Result<Vec<u8>> {
     let (target, module) = request.split_at(request.len().min(Target::BYTES));
     let target = Target::from_bytes(target).ok_or_else(|| unexpected(Kind::Module))?;
-    Ok(session.modules.answer(module, target, &*session.sink))
+    Ok(session.modules.answer(module, target, session))
 }
 
 fn text(bytes: &[u8]) -> String {
@@ -63,62 +73,115 @@ fn unexpected(kind: Kind) -> io::Error {
     io::Error::new(io::ErrorKind::InvalidData, format!("a frame of the kind {kind:?} is out of place"))
 }
 
-fn serve_device(session: &Session, stream: &mut UnixStream, name: String) -> io::Result<()> {
+fn serve_device(session: &Session, mut stream: UnixStream, peer: Peer, name: String) -> io::Result<()> {
     let (ring_bytes, ledger_bytes) = (layout::size(session.capacity), session.ledger_bytes);
     let bytes = ring_bytes + ledger_bytes as usize;
-    let file = sealed_memory(bytes).map_err(|cause| {
-        io::Error::other(format!("a ring of {bytes} bytes cannot be made ({cause}); lower --buffer-size"))
-    })?;
-    let mapping = Mapping::new(&file, bytes, 0)?;
+    let made = sealed_memory(bytes).and_then(|file| Ok((Mapping::new(&file, bytes, 0)?, file)));
+    let (mapping, file) = match made {
+        Ok(made) => made,
+        Err(cause) => {
+            return wire::write_frame(&mut stream, Kind::Refusal, &[why_no_ring(&cause).as_bytes()]);
+        }
+    };
     let (ring, ledger) = mapping.words().split_at(ring_bytes / size_of::<u32>());
-    let mut watch = Watch::open(session, Reader::new(ring, session.capacity), ledger, name);
-    stream.set_read_timeout(Some(PATIENCE))?;
-    stream.set_write_timeout(Some(PATIENCE))?;
-    let setup = Setup { capacity: session.capacity, on_abort: session.on_abort, ledger_bytes };
-    wire::write_frame(stream, Kind::Reply, &[&setup.to_bytes()])?;
-    send_descriptor(stream, file)?;
-
-    let was_closed = follow(session, stream, &mut watch);
-    watch.finish(matches!(was_closed, Ok(true)));
-    was_closed.and_then(|closed| if closed { wire::write_frame(stream, Kind::Reply, &[]) } else { Ok(()) })
+    let mut watch = Watch::open(session, ring, ledger, name);
+    let (id, resumed) = register(session);
+    let setup = Setup { id, capacity: session.capacity, on_abort: session.on_abort, ledger_bytes };
+    let closer = accept_device(&mut stream, &setup.to_bytes())
+        .and_then(|()| send_descriptor(&stream, file))
+        .and_then(|()| follow(session, stream, &resumed, peer.process.as_ref(), &mut watch));
+    lock(&session.devices).by_id.remove(&id);
+    watch.finish();
+    closer?.map_or(Ok(()), |mut stream| wire::write_frame(&mut stream, Kind::Reply, &[]))
 }
 
-/// Reads the ring between requests. Says whether the device was closed, rather than the session.
-fn follow(session: &Session, stream: &mut UnixStream, watch: &mut Watch) -> io::Result<bool> {
-    let (mut pause, process) = (SHORTEST_PAUSE, process_of(stream));
-    while !session.lock_tally().is_ending {
+fn why_no_ring(cause: &io::Error) -> String {
+    match Errno::from_io_error(cause) {
+        Some(Errno::MFILE | Errno::NFILE) => format!("{cause}; raise `ulimit -n`"),
+        _ => format!("{cause}; lower --buffer-size"),
+    }
+}
+
+/// Gives a new device its id, and the connections that come with that id.
+fn register(session: &Session) -> (u32, Receiver<UnixStream>) {
+    let (mut devices, (sender, resumed)) = (lock(&session.devices), mpsc::channel());
+    let id = devices.next_id;
+    devices.next_id = id.wrapping_add(1);
+    devices.by_id.insert(id, sender);
+    (id, resumed)
+}
+
+/// Answers the first request of a device's connection.
+fn accept_device(stream: &mut UnixStream, reply: &[u8]) -> io::Result<()> {
+    stream.set_read_timeout(Some(PATIENCE))?;
+    stream.set_write_timeout(Some(PATIENCE))?;
+    wire::write_frame(stream, Kind::Reply, &[reply])
+}
+
+/// Hands the connection to the thread that follows the device.
+fn resume(session: &Session, mut stream: UnixStream, id: &[u8]) -> io::Result<()> {
+    let id = u32::from_ne_bytes(id.try_into().map_err(|_| unexpected(Kind::Resume))?);
+    let Some(follower) = lock(&session.devices).by_id.get(&id).cloned() else {
+        return wire::write_frame(&mut stream, Kind::Refusal, &[b"the program closed its descriptor"]);
+    };
+    accept_device(&mut stream, &[])?;
+    _ = follower.send(stream);
+    Ok(())
+}
+
+/// Reads the ring between requests. Gives the connection that asked to close the device, if one did.
+///
+/// A program that has closed the connection may print on, so the ring is read until its process ends.
+fn follow(
+    session: &Session,
+    first: UnixStream,
+    resumed: &Receiver<UnixStream>,
+    process: Option<&OwnedFd>,
+    watch: &mut Watch,
+) -> io::Result<Option<UnixStream>> {
+    let (mut pause, mut connection) = (SHORTEST_PAUSE, Some(first));
+    while !session.lock_tally().is_ending && (connection.is_some() || process.is_some()) {
+        connection = resumed.try_recv().ok().or(connection);
         pause = if watch.catch_up() { SHORTEST_PAUSE } else { LONGEST_PAUSE.min(pause * 2) };
         // After a stop, the program is held at its next request until it has been ended.
         let wanted = if watch.is_stopped() { PollFlags::RDHUP } else { PollFlags::IN };
-        match wait_for(stream, wanted, process.as_ref(), pause)? {
-            Event::None => continue,
-            Event::Stream if !watch.is_stopped() => {}
-            Event::Stream | Event::ProcessEnded => break,
+        match (wait_for(connection.as_ref(), wanted, process, pause)?, &mut connection) {
+            (Event::ProcessEnded, _) => break,
+            (Event::Stream, _) if watch.is_stopped() => connection = None,
+            (Event::Stream, Some(stream)) => match answer_device(session, stream, watch) {
+                Ok(ControlFlow::Break(())) => return Ok(connection),
+                Ok(ControlFlow::Continue(())) => {}
+                Err(cause) if is_hang_up(&cause) => connection = None,
+                Err(cause) => return Err(cause),
+            },
+            _ => {}
         }
-        let (kind, bytes) = wire::read_frame(stream)?;
-        let position = bytes[..].try_into().ok().map(u32::from_ne_bytes);
-        match kind {
-            Kind::Module => {
-                wire::write_frame(stream, Kind::Reply, &[&lower(session, &bytes)?])?;
-                continue;
-            }
-            Kind::Copying => watch.is_copy = true,
-            Kind::Drain | Kind::Close if watch.must_stop() => continue,
-            // Later messages can wait until the program has been let go, to keep its device busy.
-            Kind::Drain if position.is_some_and(|position| watch.has_printed_up_to(position)) => {}
-            Kind::Drain => _ = watch.catch_up(),
-            Kind::Close => return Ok(true),
-            kind => return Err(unexpected(kind)),
-        }
-        wire::write_frame(stream, Kind::Reply, &[&watch.abort_message])?;
     }
-    Ok(false)
+    Ok(None)
 }
 
-/// The peer, where the kernel lets it be watched. A child that it forks would keep the stream open.
-fn process_of(stream: &UnixStream) -> Option<OwnedFd> {
-    let peer = rustix::net::sockopt::socket_peercred(stream).ok()?;
-    rustix::process::pidfd_open(peer.pid, PidfdFlags::empty()).ok()
+/// Answers one request. It breaks at [`Kind::Close`], whose reply waits until the ring is finished.
+fn answer_device(
+    session: &Session,
+    stream: &mut UnixStream,
+    watch: &mut Watch,
+) -> io::Result<ControlFlow<()>> {
+    let (kind, bytes) = wire::read_frame(stream)?;
+    let position = bytes[..].try_into().ok().map(u32::from_ne_bytes);
+    match kind {
+        Kind::Module => wire::write_frame(stream, Kind::Reply, &[&lower(session, &bytes)?])?,
+        Kind::Drain | Kind::Close if watch.must_stop() => {}
+        Kind::Drain => {
+            // Later messages can wait until the program has been let go, to keep its device busy.
+            if !position.is_some_and(|position| watch.has_printed_up_to(position)) {
+                watch.catch_up();
+            }
+            wire::write_frame(stream, Kind::Reply, &[&watch.abort_message])?;
+        }
+        Kind::Close => return Ok(ControlFlow::Break(())),
+        kind => return Err(unexpected(kind)),
+    }
+    Ok(ControlFlow::Continue(()))
 }
 
 enum Event {
@@ -128,18 +191,18 @@ enum Event {
 }
 
 fn wait_for(
-    stream: &UnixStream,
+    stream: Option<&UnixStream>,
     wanted: PollFlags,
     process: Option<&OwnedFd>,
     pause: Duration,
 ) -> io::Result<Event> {
     let timeout = Timespec { tv_sec: 0, tv_nsec: pause.subsec_nanos().into() };
-    let mut watched = vec![PollFd::new(stream, wanted)];
+    let mut watched = Vec::from_iter(stream.map(|stream| PollFd::new(stream, wanted)));
     watched.extend(process.map(|process| PollFd::new(process, PollFlags::IN)));
     Ok(match rustix::event::poll(&mut watched, Some(&timeout)) {
-        Ok(0) | Err(rustix::io::Errno::INTR) => Event::None,
-        Ok(_) if watched[0].revents().is_empty() => Event::ProcessEnded,
-        Ok(_) => Event::Stream,
+        Ok(0) | Err(Errno::INTR) => Event::None,
+        Ok(_) if stream.is_some() && !watched[0].revents().is_empty() => Event::Stream,
+        Ok(_) => Event::ProcessEnded,
         Err(cause) => return Err(cause.into()),
     })
 }

@@ -1,9 +1,9 @@
 //! The private folder that holds the layer and the socket, and the variables that lead a loader to it.
 
 use std::ffi::OsString;
-use std::fs::Permissions;
-use std::io;
-use std::os::unix::fs::PermissionsExt;
+use std::fs::{File, Permissions};
+use std::io::{self, Write};
+use std::os::unix::fs::{FileExt, PermissionsExt};
 use std::os::unix::net::UnixListener;
 use std::path::{Path, PathBuf};
 
@@ -11,7 +11,7 @@ use rustix::fs::StatVfsMountFlags;
 use serde_json::json;
 use tempfile::TempDir;
 
-use super::wire::SOCKET_VARIABLE;
+use super::wire::{MAILBOX, MAILBOX_BYTES, SOCKET_VARIABLE};
 
 /// With any value, it turns the layer off.
 pub const DISABLE_VARIABLE: &str = "VKPRINTF_DISABLE";
@@ -23,13 +23,16 @@ const VALIDATION_EXTENSIONS: [&str; 3] =
     ["VK_EXT_validation_features", "VK_EXT_validation_flags", "VK_EXT_layer_settings"];
 /// An implicit layer stands above every layer that the program or the user enables.
 const MANIFESTS: &str = "vulkan/implicit_layer.d";
-/// What the loader searches where `XDG_CONFIG_DIRS` is not set.
-const DEFAULT_CONFIG_DIRS: &str = "/etc/xdg";
+/// The loader searches both, so a script that resets one hides nothing. Each has the value that it
+/// stands for where it is not set.
+const SEARCH_PATHS: [(&str, &str); 2] =
+    [("XDG_CONFIG_DIRS", "/etc/xdg"), ("XDG_DATA_DIRS", "/usr/local/share:/usr/share")];
 
 /// It is removed when it is dropped.
 pub struct Folder {
     root: TempDir,
     layer_name: &'static str,
+    mailbox: File,
 }
 
 impl Folder {
@@ -56,7 +59,9 @@ impl Folder {
         let mut builder = tempfile::Builder::new();
         let root =
             builder.prefix("vkprintf-").permissions(Permissions::from_mode(0o700)).tempdir_in(place)?;
-        let folder = Self { root, layer_name };
+        let mut mailbox = File::create_new(root.path().join(MAILBOX))?;
+        mailbox.write_all(&[0; MAILBOX_BYTES])?;
+        let folder = Self { root, layer_name, mailbox };
         let listener = UnixListener::bind(folder.socket())?;
         std::fs::write(folder.library(), LIBRARY)?;
         std::fs::create_dir_all(folder.root.path().join(MANIFESTS))?;
@@ -66,6 +71,14 @@ impl Folder {
 
     pub fn socket(&self) -> PathBuf {
         self.root.path().join("socket")
+    }
+
+    /// The cause of a loss, from a layer that could not reach the socket.
+    pub fn read_mailbox(&self) -> Option<String> {
+        let mut bytes = [0; MAILBOX_BYTES];
+        self.mailbox.read_exact_at(&mut bytes, 0).ok()?;
+        let (is_taken, text) = bytes.split_at(size_of::<u32>());
+        (is_taken != [0; 4]).then(|| String::from_utf8_lossy(text).trim_end_matches('\0').to_owned())
     }
 
     fn library(&self) -> PathBuf {
@@ -83,6 +96,9 @@ impl Folder {
             "implementation_version": "1",
             "description": "vkprintf: printf, abort and trace",
             "instance_extensions": extensions,
+            "pre_instance_functions": {
+                "vkEnumerateInstanceExtensionProperties": "vkprintf_enumerate_instance_extensions",
+            },
             // With its value, so that an `exec` inside another turns the outer layer off.
             "enable_environment": {SOCKET_VARIABLE: self.socket()},
             "disable_environment": {DISABLE_VARIABLE: "1"},
@@ -97,11 +113,10 @@ impl Folder {
             let parts: Vec<OsString> = [first.as_ref().to_owned()].into_iter().chain(rest).collect();
             parts.join(separator.as_ref())
         };
-        let config_dirs = value("XDG_CONFIG_DIRS").unwrap_or(DEFAULT_CONFIG_DIRS.into());
-        let mut variables = vec![
-            (SOCKET_VARIABLE, self.socket().into()),
-            ("XDG_CONFIG_DIRS", joined(&self.root.path(), ":", Some(config_dirs))),
-        ];
+        let mut variables = vec![(SOCKET_VARIABLE, self.socket().into())];
+        for (name, default) in SEARCH_PATHS {
+            variables.push((name, joined(&self.root.path(), ":", value(name).or(Some(default.into())))));
+        }
         // Each of these would hide the layer.
         if let Some(paths) = value("VK_IMPLICIT_LAYER_PATH") {
             variables.push((

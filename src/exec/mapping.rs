@@ -18,7 +18,7 @@ unsafe impl Send for Mapping {}
 unsafe impl Sync for Mapping {}
 
 impl Mapping {
-    /// `file` has that many bytes, and is sealed against shrinking. `hint` is a preferred address, or 0.
+    /// `file` has that many bytes, and nothing shortens it. `hint` is a preferred address, or 0.
     pub fn new(file: impl AsFd, bytes: usize, hint: usize) -> io::Result<Self> {
         let access = ProtFlags::READ | ProtFlags::WRITE;
         // SAFETY: without `FIXED` no other mapping is disturbed.

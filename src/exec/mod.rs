@@ -16,12 +16,17 @@ mod watch;
 mod wire;
 mod workgroups;
 
-use std::os::unix::net::UnixListener;
+use std::os::fd::OwnedFd;
+use std::os::unix::net::{UnixListener, UnixStream};
+use std::sync::mpsc::Sender;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
+use rustc_hash::{FxHashMap, FxHashSet};
+use rustix::process::{Pid, PidfdFlags};
+
 pub use folder::{DISABLE_VARIABLE, Folder};
-pub use wire::OnAbort;
+pub use wire::{OnAbort, SOCKET_VARIABLE};
 
 use crate::buffer::Log;
 use crate::diagnostic::ensure;
@@ -54,6 +59,7 @@ pub trait Sink: Send + Sync {
     /// A log whose one message is an abort.
     fn abort(&self, log: &mut Log);
     fn warn(&self, warning: &Diagnostic);
+    fn error(&self, error: &Diagnostic);
     /// A module as the program gave it, the first time that it does.
     fn module(&self, hash: &str, bytes: &[u8]);
 }
@@ -71,6 +77,8 @@ pub struct Tally {
     /// The bytes of rings that were taken for messages and gave none.
     pub missing_bytes: u64,
     pub is_damaged: bool,
+    /// Messages may have been lost that no ring has counted, or a shader ran otherwise than it was given.
+    pub is_incomplete: bool,
     /// An abort asks for the program's end.
     pub must_stop: bool,
     /// Nothing more is waited for: each ring is read one last time.
@@ -84,6 +92,33 @@ pub struct Session {
     modules: Modules,
     sink: Arc<dyn Sink>,
     tally: Mutex<Tally>,
+    devices: Mutex<Devices>,
+    /// The processes that the layer has spoken from.
+    reached: Mutex<FxHashSet<Pid>>,
+    /// Each cause of a loss is told once.
+    causes: Mutex<FxHashSet<Diagnostic>>,
+}
+
+/// The way to the thread that follows each open device.
+#[derive(Default)]
+struct Devices {
+    by_id: FxHashMap<u32, Sender<UnixStream>>,
+    next_id: u32,
+}
+
+/// The process at the other end of a connection, as far as the kernel tells.
+#[derive(Default)]
+struct Peer {
+    pid: Option<Pid>,
+    /// Readable once it has ended. Its stream tells nothing: it may close that, and a child may keep it open.
+    process: Option<OwnedFd>,
+}
+
+impl Peer {
+    fn of(stream: &UnixStream) -> Self {
+        let pid = rustix::net::sockopt::socket_peercred(stream).ok().map(|peer| peer.pid);
+        Self { pid, process: pid.and_then(|pid| rustix::process::pidfd_open(pid, PidfdFlags::empty()).ok()) }
+    }
 }
 
 fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
@@ -99,7 +134,18 @@ impl Session {
         let (capacity, on_abort) = ((bytes as u32).next_power_of_two(), options.on_abort);
         let ledger_bytes = if options.checks.is_empty() { 0 } else { layout::REPORTS_END };
         let modules = Modules::new(options, capacity);
-        Ok(Arc::new(Self { capacity, ledger_bytes, on_abort, modules, sink, tally: Mutex::default() }))
+        let (tally, devices, reached, causes) = Default::default();
+        Ok(Arc::new(Self {
+            capacity,
+            ledger_bytes,
+            on_abort,
+            modules,
+            sink,
+            tally,
+            devices,
+            reached,
+            causes,
+        }))
     }
 
     /// Serves each connection on a thread of its own, for as long as the process lives.
@@ -109,14 +155,31 @@ impl Session {
             for stream in listener.incoming() {
                 let own = session.clone();
                 let thread = std::thread::Builder::new().stack_size(STACK_BYTES);
-                let started = stream.and_then(|stream| thread.spawn(move || connection::serve(&own, stream)));
-                if let Err(cause) = started {
-                    session.warn(format!("the layer could not be answered: {cause}"));
-                    // Descriptors or threads have run out, and some may come free.
-                    std::thread::sleep(Duration::from_millis(500));
+                let serve = |stream: UnixStream| {
+                    let peer = Peer::of(&stream);
+                    thread.spawn(move || connection::serve(&own, stream, peer))
+                };
+                match stream.map(serve) {
+                    Ok(Ok(_)) => {}
+                    Ok(Err(cause)) => session
+                        .report_lost(&Diagnostic::new(format!("the layer could not be answered: {cause}"))),
+                    // The layer waits. Making a ring leaves a descriptor free, so one will come.
+                    Err(_) => std::thread::sleep(Duration::from_millis(10)),
                 }
             }
         });
+    }
+
+    /// Says why some messages will never be printed, which fails the run.
+    pub fn report_lost(&self, cause: &Diagnostic) {
+        self.lock_tally().is_incomplete = true;
+        if lock(&self.causes).insert(cause.clone()) {
+            self.sink.error(cause);
+        }
+    }
+
+    pub fn has_reached_the_layer(&self, process: Pid) -> bool {
+        lock(&self.reached).contains(&process)
     }
 
     pub fn tally(&self) -> Tally {
@@ -143,16 +206,14 @@ impl Session {
 
     /// For a finished session: why it printed nothing, if that is so and there is more to say.
     pub fn explain_silence(&self) -> Option<Diagnostic> {
-        let is_silent =
-            matches!(self.tally(), Tally { instances: 1.., messages: 0, dropped: 0, aborts: 0, .. });
+        let is_silent = matches!(
+            self.tally(),
+            Tally { instances: 1.., messages: 0, dropped: 0, aborts: 0, is_incomplete: false, .. }
+        );
         if is_silent { self.modules.explain_silence() } else { None }
     }
 
     fn lock_tally(&self) -> MutexGuard<'_, Tally> {
         lock(&self.tally)
-    }
-
-    fn warn(&self, text: String) {
-        self.sink.warn(&Diagnostic::new(text));
     }
 }

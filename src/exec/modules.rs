@@ -9,14 +9,14 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::checks::Checker;
 use super::selection::{self, Names};
 use super::wire::{self, Target};
-use super::{OnAbort, Options, Sink, lock};
+use super::{OnAbort, Options, Session, lock};
 use crate::buffer::ring::layout;
 use crate::diagnostic::{ensure, error};
 use crate::format::{IdScheme, Registry, Tag};
 use crate::ir::{Shader, Stage, ValidShader};
 use crate::passes::sanitize::Sanitize;
 use crate::passes::{self, InProgram, Placement, Products, Settings};
-use crate::spirv::{self, abort};
+use crate::spirv::{self, Decoration, abort, view};
 use crate::{BufferPlace, Diagnostic, Error, Filter, Instrumented, Result, instrument};
 
 /// Of the names that are kept to suggest. A program may make new modules for ever.
@@ -66,13 +66,14 @@ impl Modules {
     }
 
     /// The reply to a module. It is empty if the module goes to the driver as it is.
-    pub fn answer(&self, bytes: &[u8], target: Target, sink: &dyn Sink) -> Vec<u8> {
+    pub fn answer(&self, bytes: &[u8], target: Target, session: &Session) -> Vec<u8> {
+        let sink = &session.sink;
         let mut names = Names::of_hash(selection::hash_of(bytes));
         let is_new = lock(&self.history).hashes.insert(names.hash.clone());
         if is_new {
             sink.module(&names.hash, bytes);
         }
-        let lowered = catch_unwind(AssertUnwindSafe(|| self.lower(bytes, target, &mut names)));
+        let lowered = catch_unwind(AssertUnwindSafe(|| self.lower(bytes, target, &mut names, session)));
         let (reply, warnings) = match lowered.unwrap_or_else(|_| Err(error!(Internal, "lowering it failed")))
         {
             Ok(Some((module, products))) if products.changed => {
@@ -81,11 +82,8 @@ impl Modules {
             }
             Ok(unchanged) => (Vec::new(), unchanged.map(|(module, _)| module.warnings).unwrap_or_default()),
             Err(cause) => {
-                if !self.options.checks.is_empty() {
-                    self.checker
-                        .note_gap(Diagnostic::new(format!("the module {} was not checked", names.shown())));
-                }
-                (Vec::new(), vec![left_as_it_was(&names, cause)])
+                session.report_lost(&left_as_it_was(&names, cause));
+                return Vec::new();
             }
         };
         let is_untold = |warning: &&Diagnostic| {
@@ -101,6 +99,7 @@ impl Modules {
         bytes: &[u8],
         target: Target,
         names: &mut Names,
+        session: &Session,
     ) -> Result<Option<(Instrumented, Products)>> {
         let words = spirv::words_from_bytes(bytes)?;
         let mut settings = self.settings(target);
@@ -108,7 +107,10 @@ impl Modules {
         if !has_work && self.options.shaders.is_empty() {
             return Ok(None);
         }
-        let mut shader = Shader::from_words(&words)?;
+        let mut shader = match Shader::from_words(&words) {
+            Err(_) if !has_work => return Ok(None),
+            read => read?,
+        };
         *names = Names::of(&shader, names.hash.clone());
         if !self.selects(names) {
             // The driver would refuse the aborts that the layer has offered in its name.
@@ -124,6 +126,10 @@ impl Modules {
         settings.by_subgroup &= shader.entries.all().iter().all(|entry| entry.stage == Some(Stage::Compute));
         settings.program.iter_mut().for_each(|program| program.module = names.shown().to_owned());
         shader.name = Some(names.shown().to_owned());
+        if has_specializable_data(&shader) {
+            let cause = "keeps its default value, however the program specializes it";
+            session.report_lost(&Diagnostic::new(format!("constant data in {} {cause}", names.shown())));
+        }
         let shader = ValidShader::new(shader)?;
 
         let mut formats = lock(&self.formats);
@@ -256,6 +262,13 @@ fn keep_some<'a>(kept: &mut BTreeSet<String>, names: impl Iterator<Item = &'a St
 
 fn needs_abort_extensions(shader: &Shader) -> bool {
     shader.preamble.capabilities().any(|declared| abort::CAPABILITIES.contains(&declared.number))
+}
+
+/// Lowering makes plain constants of `OpSpecConstantDataKHR`.
+fn has_specializable_data(shader: &Shader) -> bool {
+    let is_data = |id| shader.globals.get(id).is_some_and(|one| view::ConstantData::of(one).is_some());
+    let mut decorations = shader.instructions().filter_map(view::Decorate::of);
+    decorations.any(|one| one.decoration == Decoration::SpecId && is_data(one.target))
 }
 
 /// Leaves only the aborts.

@@ -13,7 +13,7 @@ use rustix::net::{RecvAncillaryBuffer, RecvAncillaryMessage, RecvFlags};
 use super::mapping::Mapping;
 use super::watch::GAP_PATIENCE;
 use super::wire::{self, Kind, Target};
-use super::{OnAbort, Options, Session, Sink, connection};
+use super::{OnAbort, Options, Peer, Session, Sink, connection};
 use crate::Diagnostic;
 use crate::buffer::Log;
 use crate::buffer::ring::layout;
@@ -55,6 +55,10 @@ impl Sink for Heard {
         self.0.lock().unwrap().push(warning.to_string());
     }
 
+    fn error(&self, error: &Diagnostic) {
+        self.warn(error);
+    }
+
     fn module(&self, _: &str, _: &[u8]) {}
 }
 
@@ -78,7 +82,7 @@ fn session(on_abort: OnAbort) -> (Arc<Session>, Arc<Heard>) {
 fn talk<T>(session: &Session, peer: impl FnOnce(UnixStream) -> T) -> T {
     let (own, theirs) = UnixStream::pair().unwrap();
     std::thread::scope(|scope| {
-        scope.spawn(|| connection::serve(session, own));
+        scope.spawn(|| connection::serve(session, own, Peer::default()));
         peer(theirs)
     })
 }
@@ -155,11 +159,11 @@ fn only_a_module_with_something_to_do_is_rewritten() {
 }
 
 #[test]
-fn a_module_for_a_device_with_no_ring_is_left_with_one_warning_whatever_other_devices_took_it() {
+fn a_module_for_a_device_with_no_ring_is_left_with_one_error_whatever_other_devices_took_it() {
     let (session, heard) = session(OnAbort::Stop);
     assert!(is_rewritten(&session, TARGET, PRINTS));
     assert!(!is_rewritten(&session, Target { address: 0, ..TARGET }, PRINTS));
-    assert!(heard.take().contains("its device has no ring"));
+    assert!(heard.take().contains("its device has no ring") && session.tally().is_incomplete);
     is_rewritten(&session, Target { address: 0, ..TARGET }, PRINTS);
     assert_eq!(heard.take(), "");
 }
@@ -257,12 +261,13 @@ fn mutate(random: &mut Rng, bytes: &mut Vec<u8>) {
 #[test]
 fn fuzzed_frames_never_panic_or_hang_and_spoil_nothing_for_the_next_peer() {
     let (session, heard) = session(OnAbort::Continue);
-    let device =
-        [Kind::Device, Kind::Copying, Kind::Drain, Kind::Close].map(|kind| frame(kind, &[b"\x1b[2J\xff"]));
+    let device = [Kind::Device, Kind::Drain, Kind::Close].map(|kind| frame(kind, &[b"\x1b[2J\xff"]));
     let sound = [
         module_frame(TARGET, PRINTS),
         frame(Kind::Instance, &[]),
         frame(Kind::Warning, &[b"text"]),
+        frame(Kind::Lost, &[b"text"]),
+        frame(Kind::Resume, &[&[0; 4]]),
         device.concat(),
     ];
     for seed in 0..3000 {

@@ -1,14 +1,14 @@
 //! Follows one device's ring: prints what is whole, and accounts for all that is not.
 
 use std::mem::take;
-use std::sync::atomic::AtomicU32;
+use std::sync::atomic::{AtomicU32, Ordering};
 use std::time::{Duration, Instant};
 
 use super::workgroups::Workgroups;
 use super::{OnAbort, Session};
 use crate::Diagnostic;
 use crate::buffer::decode_records;
-use crate::buffer::ring::{Batch, Reader};
+use crate::buffer::ring::{Batch, Reader, layout};
 use crate::diagnostic::counted;
 use crate::format::Registry;
 
@@ -21,6 +21,8 @@ const STOP_PATIENCE: Duration = Duration::from_secs(2);
 pub struct Watch<'a> {
     session: &'a Session,
     reader: Reader<'a>,
+    /// The ring's word of that name.
+    uncopied: &'a AtomicU32,
     ledger: &'a [AtomicU32],
     workgroups: Workgroups<'a>,
     device: String,
@@ -31,8 +33,6 @@ pub struct Watch<'a> {
     has_met_abort: bool,
     /// The first abort's, as `VK_KHR_shader_abort` lays it out. Only for a device that is to be lost.
     pub abort_message: Vec<u8>,
-    /// Whether the ring is only a copy of the device's.
-    pub is_copy: bool,
 }
 
 /// The tail stands at a record that is not whole.
@@ -58,13 +58,19 @@ struct Abort {
 }
 
 impl<'a> Watch<'a> {
-    pub fn open(session: &'a Session, reader: Reader<'a>, ledger: &'a [AtomicU32], device: String) -> Self {
+    pub fn open(
+        session: &'a Session,
+        ring: &'a [AtomicU32],
+        ledger: &'a [AtomicU32],
+        device: String,
+    ) -> Self {
         let mut tally = session.lock_tally();
         tally.open_devices += 1;
         tally.device.get_or_insert_with(|| device.clone());
         Self {
             session,
-            reader,
+            reader: Reader::new(ring, session.capacity),
+            uncopied: &ring[layout::UNCOPIED as usize / size_of::<u32>()],
             ledger,
             workgroups: Workgroups::new(&session.modules.checker),
             device,
@@ -74,7 +80,6 @@ impl<'a> Watch<'a> {
             has_told_of_drops: false,
             has_met_abort: false,
             abort_message: Vec::new(),
-            is_copy: false,
         }
     }
 
@@ -114,8 +119,8 @@ impl<'a> Watch<'a> {
         self.stopping.is_some()
     }
 
-    /// Reads the ring for the last time. `was_closed` if the program destroyed the device.
-    pub fn finish(mut self, was_closed: bool) {
+    /// Reads the ring for the last time.
+    pub fn finish(mut self) {
         self.catch_up();
         let (head, capacity) = (self.reader.head(), self.session.capacity);
         let is_damaged = self.reader.bytes_until(head).is_none();
@@ -134,9 +139,11 @@ impl<'a> Watch<'a> {
         } else {
             self.tell_of_gap(missing);
         }
-        if self.is_copy && !was_closed {
+        if self.uncopied.load(Ordering::Acquire) != 0 {
+            let cause =
+                format!("{}: what it printed after the program's last wait may be missing", self.device);
             let help = "it cannot import host memory, so its ring was read only while the program ran";
-            self.warn("what it printed after the program's last wait may be missing", help);
+            self.session.report_lost(&Diagnostic::new(cause).help(help));
         }
         self.collect_findings();
         self.print_waiting_abort();

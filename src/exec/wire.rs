@@ -1,12 +1,18 @@
 //! What the layer and its parent say over their socket. Both compile this file.
 //!
 //! Every request gets one reply. A frame is its kind and its length in bytes, each a `u32`, then the
-//! bytes. A connection starts with [`Kind::Device`] and lasts as long as that device, or else holds one request.
+//! bytes. A connection that starts with [`Kind::Device`] or [`Kind::Resume`] lasts as long as that device.
+//! Any other holds one request.
 
 use std::io::{self, Read, Write};
 
 /// Names the socket, and turns the layer on.
 pub const SOCKET_VARIABLE: &str = "VKPRINTF_SOCKET";
+
+/// A file beside the socket, for the first [`Kind::Lost`] that could not be sent. It holds a word that is
+/// nonzero once it is taken, then the text and zeros.
+pub const MAILBOX: &str = "mailbox";
+pub const MAILBOX_BYTES: usize = 1024;
 
 /// The largest module, and its [`Target`].
 pub const LARGEST_FRAME: usize = (256 << 20) + Target::BYTES;
@@ -14,16 +20,22 @@ pub const LARGEST_FRAME: usize = (256 << 20) + Target::BYTES;
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Kind {
     Reply,
+    /// In place of a reply: the reason, as text.
+    Refusal,
+    /// The process has loaded the layer.
+    Hello,
     /// The program has made an instance.
     Instance,
     /// Text for the user.
     Warning,
+    /// Why some messages will never be printed, as text.
+    Lost,
     /// A [`Target`], then a module. The reply is empty, or a word of [`HEARS_ABORTS`] and the new module.
     Module,
     /// A device's name. The reply is a [`Setup`], and then a byte that carries the ring's descriptor.
     Device,
-    /// The ring is a copy, which the layer keeps up to date only while the program lives.
-    Copying,
+    /// A [`Setup::id`]. This connection takes the place of that device's, which the program has closed.
+    Resume,
     /// The reply comes when the ring has been printed: up to the position, if one is given, else all of it.
     /// It holds the first abort's message.
     Drain,
@@ -43,6 +55,7 @@ pub enum OnAbort {
 
 #[derive(Clone, Copy)]
 pub struct Setup {
+    pub id: u32,
     pub capacity: u32,
     pub on_abort: OnAbort,
     /// Of the checks' ledger, which follows the ring. 0 if there is none.
@@ -51,13 +64,13 @@ pub struct Setup {
 
 impl Setup {
     pub fn to_bytes(self) -> Vec<u8> {
-        bytes_of(&[self.capacity, self.on_abort as u32, self.ledger_bytes])
+        bytes_of(&[self.id, self.capacity, self.on_abort as u32, self.ledger_bytes])
     }
 
     pub fn from_bytes(bytes: &[u8]) -> Option<Self> {
-        let [capacity, on_abort, ledger_bytes] = words_of(bytes).try_into().ok()?;
+        let [id, capacity, on_abort, ledger_bytes] = words_of(bytes).try_into().ok()?;
         let on_abort = *[OnAbort::Stop, OnAbort::Continue, OnAbort::LoseDevice].get(on_abort as usize)?;
-        Some(Self { capacity, on_abort, ledger_bytes })
+        Some(Self { id, capacity, on_abort, ledger_bytes })
     }
 }
 
@@ -128,7 +141,7 @@ pub fn read_frame(input: &mut impl Read) -> io::Result<(Kind, Vec<u8>)> {
     let mut head = [[0; 4]; 2];
     input.read_exact(head.as_flattened_mut())?;
     let [number, length] = head.map(u32::from_ne_bytes);
-    let kinds = [Reply, Instance, Warning, Module, Device, Copying, Drain, Close];
+    let kinds = [Reply, Refusal, Hello, Instance, Warning, Lost, Module, Device, Resume, Drain, Close];
     let kind = kinds.into_iter().find(|&kind| kind as u32 == number);
     let kind =
         kind.ok_or_else(|| io::Error::new(io::ErrorKind::InvalidData, "a frame is of no known kind"))?;

@@ -7,11 +7,13 @@
 #![allow(unsafe_op_in_unsafe_fn, reason = "nearly every line calls Vulkan, as the validation layer checks")]
 
 mod compute;
+mod descriptors;
 mod draw;
 mod gpu;
 mod rays;
 mod shaders;
 
+use std::os::unix::process::CommandExt;
 use std::sync::Arc;
 
 use ash::prelude::VkResult;
@@ -25,6 +27,7 @@ struct Script {
     /// The last is the one in use.
     devices: Vec<Arc<Gpu>>,
     value: u32,
+    files: descriptors::Files,
 }
 
 fn main() {
@@ -44,6 +47,10 @@ impl Script {
             }
             if name == "behead" {
                 self.run_without_main_thread(steps[place + 1..].to_vec());
+            }
+            if name == "exec" {
+                let mut own = std::process::Command::new("/proc/self/exe");
+                panic!("{}", own.args(&steps[place + 1..]).exec());
             }
             if let Err(failure) = self.step(name, &values) {
                 println!("{name}: {failure:?}");
@@ -93,6 +100,15 @@ impl Script {
             "pause" => drop(std::io::stdin().read_line(&mut String::new())),
             "exit" => std::process::exit(nth(0).cast_signed()),
             "unset" => std::env::remove_var(first),
+            "extensions" => {
+                let loader = ash::Entry::load().expect("there is a Vulkan loader");
+                loader.enumerate_instance_extension_properties(None)?;
+                // The drivers stay loaded.
+                std::mem::forget(loader);
+            }
+            "sleep" => std::thread::sleep(std::time::Duration::from_millis(nth(0).into())),
+            "reopen" => self.files = descriptors::Files::in_place_of_sockets(first),
+            "append" => self.files.append(first),
             "fork" => fork_an_idle_child(),
             "raise" => _ = libc::raise(nth(0).cast_signed()),
             _ => panic!("there is no step `{name}`"),

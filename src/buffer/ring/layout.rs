@@ -17,6 +17,8 @@ pub const SPARE_TAKEN: u32 = 80;
 pub const FREED: u32 = 256;
 /// The position up to which the host has printed. It lags behind `FREED`, and shaders do not read it.
 pub const PRINTED: u32 = 384;
+/// Nonzero in the copy of a ring while the device's own may hold more. Only the layer changes it.
+pub const UNCOPIED: u32 = 448;
 /// Room for the first abort that finds the ring full. Its position is 0.
 pub const SPARE: u32 = 512;
 /// The ring proper, whose capacity is a power of two.

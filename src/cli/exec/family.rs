@@ -24,6 +24,18 @@ impl Family {
         descendants(&self.strangers)
     }
 
+    /// As [`Self::members`], from the kernel's lists of children. It is quick, but may miss some.
+    pub fn glance(&self) -> Vec<Pid> {
+        let mut members = children_of(rustix::process::getpid());
+        members.retain(|member| !self.strangers.contains(member));
+        let mut searched = 0;
+        while let Some(&member) = members.get(searched) {
+            members.extend(children_of(member));
+            searched += 1;
+        }
+        members
+    }
+
     pub fn signal_all(&self, signal: Signal) {
         self.members().into_iter().for_each(|member| _ = kill_process(member, signal));
     }
@@ -66,13 +78,32 @@ fn pid(text: &str) -> Option<Pid> {
     Pid::from_raw(text.parse().ok()?)
 }
 
+fn children_of(process: Pid) -> Vec<Pid> {
+    let threads = std::fs::read_dir(format!("/proc/{process}/task")).into_iter().flatten().flatten();
+    let lists = threads.filter_map(|thread| std::fs::read_to_string(thread.path().join("children")).ok());
+    lists.collect::<String>().split_whitespace().filter_map(pid).collect()
+}
+
+/// One of a process's files in `/proc`.
+pub fn read_proc(process: Pid, file: &str) -> Option<String> {
+    std::fs::read(format!("/proc/{process}/{file}")).ok().map(|bytes| String::from_utf8_lossy(&bytes).into())
+}
+
+/// The fields of `/proc/PID/stat` from the state on. The name before them may hold anything.
+fn stat_of(process: Pid) -> Option<Vec<String>> {
+    Some(read_proc(process, "stat")?.rsplit_once(')')?.1.split_whitespace().map(str::to_owned).collect())
+}
+
 /// None for a process that has ended.
 fn parent_of(process: Pid) -> Option<Pid> {
-    let status = std::fs::read(format!("/proc/{}/stat", process.as_raw_nonzero())).ok()?;
-    let status = String::from_utf8_lossy(&status);
-    // The name before these fields may hold anything.
-    let fields: Vec<&str> = status.rsplit_once(')')?.1.split_whitespace().collect();
-    let (state, parent, threads) = (*fields.first()?, *fields.get(1)?, *fields.get(17)?);
+    let fields = stat_of(process)?;
+    let (state, parent, threads) = (fields.first()?, fields.get(1)?, fields.get(17)?);
     // The state is the main thread's, which others may outlive.
-    pid(parent).filter(|_| (state, threads) != ("Z", "1"))
+    pid(parent).filter(|_| state != "Z" || threads != "1")
+}
+
+/// Whether it has run a program of its own since it was forked.
+pub fn has_called_exec(process: Pid) -> bool {
+    let flags = stat_of(process).and_then(|fields| fields.get(6)?.parse::<u32>().ok());
+    flags.is_some_and(|flags| flags & libc::PF_FORKNOEXEC.cast_unsigned() == 0)
 }

@@ -3,6 +3,7 @@
 mod family;
 mod printer;
 mod supervise;
+mod unreached;
 
 use std::io::IsTerminal;
 use std::path::{Path, PathBuf};
@@ -21,6 +22,7 @@ use crate::exec::{DISABLE_VARIABLE, Folder, OnAbort, Options, Session, Tally};
 use crate::sanitize::Verdict;
 use printer::Printer;
 use supervise::{Ending, Supervisor};
+use unreached::Unreached;
 
 const RING_BYTES: u64 = 64 << 20;
 /// Accesses to shared memory go through it too.
@@ -45,7 +47,11 @@ pub fn exec(args: &ExecArgs) -> Result<u8> {
     let mut command = Command::new(program);
     command.args(arguments).envs(folder.environment(|name| std::env::var_os(name)));
     let child = command.spawn().with_context(cannot_start)?;
-    let ending = supervisor.wait(child, &session);
+    let mut unreached = Unreached::new(folder.socket());
+    let ending = supervisor.wait(child, &session, &mut unreached);
+    unreached.report(&session);
+    folder.read_mailbox().into_iter().for_each(|cause| session.report_lost(&Diagnostic::new(cause)));
+    tell_of_survivors(&ending, &session);
     drop(folder);
     supervisor.give_way();
     let tally = session.finish();
@@ -99,24 +105,28 @@ fn temporary_places() -> Vec<PathBuf> {
     [std::env::temp_dir(), "/tmp".into(), "/var/tmp".into()].into_iter().chain(own).collect()
 }
 
+fn tell_of_survivors(Ending { survivors, .. }: &Ending, session: &Session) {
+    let left = survivors.len();
+    let text = format!("the program left {left} of its children running, whose shaders will not print");
+    if survivors.iter().any(|&child| session.has_reached_the_layer(child)) {
+        session.report_lost(&Diagnostic::new(text).help("one uses Vulkan; make the program wait for it"));
+    } else if left > 0 {
+        report::warnings(&[Diagnostic::new(text)]);
+    }
+}
+
 fn tell_of_the_end(tally: &Tally, ending: &Ending) {
-    if tally.instances == 0 {
+    if tally.instances == 0 && !tally.is_incomplete {
         let help = match std::env::var_os(DISABLE_VARIABLE) {
             Some(_) => "VKPRINTF_DISABLE is set, which turns the layer off",
             None => {
                 "it may not use Vulkan, fail to make an instance, load a driver without the loader, or \
-                     replace XDG_CONFIG_DIRS or all its environment"
+                     clear its environment"
             }
         };
         report::warnings(
             &[Diagnostic::new("no Vulkan instance of the program reached the layer").help(help)],
         );
-    }
-    if ending.survivors > 0 {
-        let left = ending.survivors;
-        report::warnings(&[Diagnostic::new(format!(
-            "the program left {left} of its children running, whose shaders will not print"
-        ))]);
     }
     if tally.dropped > 0 {
         let dropped = Diagnostic::new(format!("dropped {}", counted(tally.dropped, "message")));
@@ -135,7 +145,7 @@ fn tell_of_the_end(tally: &Tally, ending: &Ending) {
 fn conclude(printer: &Printer, tally: &Tally, verdict: &Verdict, ending: &Ending) -> u8 {
     let own = match tally {
         Tally { aborts: 1.., .. } => Exit::Aborted,
-        Tally { dropped: 1.., .. } => Exit::Dropped,
+        Tally { dropped: 1.., .. } | Tally { is_incomplete: true, .. } => Exit::Dropped,
         _ if !verdict.gaps.is_empty() => Exit::Dropped,
         _ if !verdict.findings.is_empty() => Exit::Failed,
         Tally { is_damaged: true, .. } | Tally { missing_bytes: 1.., .. } => Exit::Failed,

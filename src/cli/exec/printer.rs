@@ -123,6 +123,10 @@ impl Sink for Printer {
         report::warnings(std::slice::from_ref(warning));
     }
 
+    fn error(&self, error: &Diagnostic) {
+        report::error(error);
+    }
+
     fn module(&self, hash: &str, bytes: &[u8]) {
         let Some(folder) = &self.shader_folder else { return };
         if let Err(cause) =

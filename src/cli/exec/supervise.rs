@@ -13,6 +13,7 @@ use signal_hook::iterator::SignalsInfo;
 use signal_hook::iterator::exfiltrator::WithRawSiginfo;
 
 use super::family::Family;
+use super::unreached::Unreached;
 use crate::cli::system;
 use crate::exec::Session;
 
@@ -32,7 +33,7 @@ pub struct Ending {
     /// The one that killed the program.
     pub signal: Option<i32>,
     /// The program's children that are still running.
-    pub survivors: usize,
+    pub survivors: Vec<Pid>,
 }
 
 /// A signal to this process.
@@ -83,13 +84,14 @@ impl Supervisor {
         Ok(Self { caught, family: Family::new() })
     }
 
-    pub fn wait(&self, child: Child, session: &Session) -> Ending {
+    pub fn wait(&self, child: Child, session: &Session, unreached: &mut Unreached) -> Ending {
         let program = Pid::from_child(&child);
         let mut has_been_asked = false;
         let status = loop {
             if let Some(status) = reap(program) {
                 break status;
             }
+            unreached.look(&self.family, session);
             if session.tally().must_stop {
                 self.family.end();
                 // In case /proc does not show it.
@@ -100,7 +102,8 @@ impl Supervisor {
                 caught.pass_on(program, signal);
             }
         };
-        let survivors = self.wait_for_children(program, session, has_been_asked && status.signaled());
+        let survivors =
+            self.wait_for_children(program, session, unreached, has_been_asked && status.signaled());
         let code = status.terminating_signal().map(|signal| SIGNALLED + signal).or(status.exit_status());
         Ending { code: code.unwrap_or_default() as u8, signal: status.terminating_signal(), survivors }
     }
@@ -118,8 +121,14 @@ impl Supervisor {
         _ = std::thread::Builder::new().spawn(die_on_request);
     }
 
-    /// Waits for as long as one has a device open, and gives the number that are left.
-    fn wait_for_children(&self, program: Pid, session: &Session, was_ended_on_request: bool) -> usize {
+    /// Waits for as long as one has a device open, and gives those that are left.
+    fn wait_for_children(
+        &self,
+        program: Pid,
+        session: &Session,
+        unreached: &mut Unreached,
+        was_ended_on_request: bool,
+    ) -> Vec<Pid> {
         if was_ended_on_request && session.tally().open_devices > 0 {
             // A script that dies of a signal does not pass it on.
             self.family.signal_all(Signal::TERM);
@@ -127,14 +136,15 @@ impl Supervisor {
         let mut last_seen_busy = Instant::now();
         loop {
             reap(program);
-            let (tally, survivors) = (session.tally(), self.family.members().len());
-            if survivors > 0 && tally.must_stop {
+            let (tally, survivors) = (session.tally(), self.family.members());
+            if !survivors.is_empty() && tally.must_stop {
                 self.family.end();
-                return 0;
+                return Vec::new();
             }
-            if survivors == 0 || last_seen_busy.elapsed() > LINGER {
+            if survivors.is_empty() || last_seen_busy.elapsed() > LINGER {
                 return survivors;
             }
+            unreached.look(&self.family, session);
             if tally.open_devices > 0 {
                 last_seen_busy = Instant::now();
             }

@@ -8,12 +8,11 @@ use crate::format::{Scalar, sign_extend};
 use crate::ir::Shader;
 use crate::spirv::{Decoration, Id, Instruction, view};
 
-/// Says whether any of it could be specialized.
-pub fn expand(shader: &mut Shader) -> Result<bool> {
+pub fn expand(shader: &mut Shader) -> Result<()> {
     let is_data = |one: &&Instruction| view::ConstantData::of(one).is_some();
     let all_data: Vec<Instruction> = shader.instructions().filter(is_data).cloned().collect();
     if all_data.is_empty() {
-        return Ok(false);
+        return Ok(());
     }
     let mut expansions: FxHashMap<Id, Vec<Instruction>> = FxHashMap::default();
     for data in all_data {
@@ -26,10 +25,9 @@ pub fn expand(shader: &mut Shader) -> Result<bool> {
         view::Decorate::of(one)
             .is_some_and(|one| one.decoration == Decoration::SpecId && expansions.contains_key(&one.target))
     };
-    let was_specializable = shader.instructions().any(is_spec_id);
     shader.annotations.remove_where(is_spec_id);
     shader.declare().expand(expansions);
-    Ok(was_specializable)
+    Ok(())
 }
 
 /// A constant for each element, then the array, which takes the data's id.

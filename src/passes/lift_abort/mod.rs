@@ -6,12 +6,12 @@ mod placement;
 
 use super::remove_unused::remove_unused;
 use super::{Context, Progress};
+use crate::Result;
 use crate::ir::Shader;
 use crate::ir::analysis::ConstantValues;
 use crate::ir::printf::Mismatch;
 use crate::spirv::view::{self, View};
 use crate::spirv::{Capability, Id, Instruction, Intrinsic, Op, abort};
-use crate::{Diagnostic, Result};
 use message::{Composites, Message};
 pub use placement::Placement;
 
@@ -60,14 +60,7 @@ pub fn run(shader: &mut Shader, context: &mut Context) -> Result<Progress> {
     )?;
     shader.remove_where(declares_them);
     remove_unused(shader, leftovers);
-    let was_specializable = constant_data::expand(shader)?;
-    if was_specializable && let Some(program) = &context.settings.program {
-        let text = format!(
-            "constant data in {} keeps its default value, however the program specializes it",
-            program.module
-        );
-        context.products.warnings.push(Diagnostic::new(text));
-    }
+    constant_data::expand(shader)?;
 
     // Compilers ask for 8-bit integers for the message's sake.
     let mut integers = shader.globals.declarations().iter().filter_map(view::TypeInt::of);

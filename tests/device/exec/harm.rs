@@ -87,7 +87,7 @@ fn a_copied_ring_shows_a_hang_and_says_what_a_kill_may_have_cost_on_a_cpu() {
 }
 
 #[test]
-fn a_module_that_cannot_be_lowered_runs_as_it_was_with_one_warning() {
+fn a_module_that_cannot_be_lowered_runs_as_it_was_and_fails_the_run() {
     let folder = Folder::new();
     let too_many = ", value".repeat(1100);
     folder.spirv(
@@ -95,8 +95,8 @@ fn a_module_that_cannot_be_lowered_runs_as_it_was_with_one_warning() {
         &format!(r#"{BUFFER} void main() {{ words[0] += 3u; debugPrintfEXT("%u"{too_many}); }}"#),
     );
     let ran =
-        folder.exec("", &format!("{RUN} {RUN} show=1")).fails(0, "the module a.comp was left as it was");
-    assert_eq!((ran.stdout.as_str(), ran.stderr.matches("warning:").count()), ("[6]\n", 1), "{ran:#?}");
+        folder.exec("", &format!("{RUN} {RUN} show=1")).fails(5, "the module a.comp was left as it was");
+    assert_eq!((ran.stdout.as_str(), ran.stderr.matches("error:").count()), ("[6]\n", 1), "{ran:#?}");
 }
 
 #[test]
@@ -166,7 +166,7 @@ fn the_folder_is_private() {
 }
 
 #[test]
-fn constant_data_that_cannot_be_specialized_is_warned_of() {
+fn constant_data_that_cannot_be_specialized_fails_the_run() {
     let module = r#"OpCapability Shader
 OpCapability !5146 ; ConstantDataKHR
 OpExtension "SPV_KHR_constant_data"
@@ -187,5 +187,5 @@ OpReturn
 OpFunctionEnd"#;
     let folder = Folder::new();
     folder.write("a.txt", module).tool("spirv-as --target-env vulkan1.2 a.txt -o a.comp.spv");
-    assert_eq!(folder.exec("", RUN).fails(0, "keeps its default value").stdout, "");
+    assert_eq!(folder.exec("", RUN).fails(5, "keeps its default value").stdout, "");
 }

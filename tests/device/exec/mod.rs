@@ -5,6 +5,7 @@ mod aborts;
 mod endings;
 mod harm;
 mod load;
+mod losses;
 mod sanitize;
 mod selection;
 mod shell;

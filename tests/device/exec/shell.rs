@@ -18,7 +18,7 @@ fn bash_command(folder: &Folder, script: &str) -> Command {
     command
 }
 
-fn bash(folder: &Folder, script: &str) -> Ran {
+pub fn bash(folder: &Folder, script: &str) -> Ran {
     Running::start(bash_command(folder, script)).finish()
 }
 
@@ -142,5 +142,5 @@ fn a_summary_that_cannot_be_written_is_a_failure() {
 #[test]
 fn a_limit_on_the_size_of_files_is_told_of() {
     let script = "ulimit -f 30000; $VKPRINTF exec -- $PROGRAM open say=opened";
-    assert_eq!(bash(&Folder::new(), script).fails(0, "lower --buffer-size").stdout, "opened\n");
+    assert_eq!(bash(&Folder::new(), script).fails(5, "lower --buffer-size").stdout, "opened\n");
 }

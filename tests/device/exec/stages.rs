@@ -68,7 +68,7 @@ fn shader_objects_print() {
 }
 
 #[test]
-fn a_cached_binary_of_a_lowered_shader_is_refused_in_the_next_run_and_any_other_is_warned_of() {
+fn a_cached_binary_of_a_lowered_shader_is_refused_in_the_next_run_and_any_other_fails_the_run() {
     if !driver_has(OBJECTS) {
         return;
     }
@@ -80,7 +80,7 @@ fn a_cached_binary_of_a_lowered_shader_is_refused_in_the_next_run_and_any_other_
     let mut alone = std::process::Command::new(super::program());
     alone.arg("minor=3").args(steps.split(' ')).current_dir(folder.path("."));
     assert_eq!(Ran::from(alone.output().unwrap()).ok(), "");
-    assert_eq!(folder.exec("", steps).fails(0, "a shader made from a binary was left as it was").stdout, "");
+    assert_eq!(folder.exec("", steps).fails(5, "a shader made from a binary was left as it was").stdout, "");
 }
 
 #[test]

@@ -1,0 +1,114 @@
+//! Programs that cut the layer off, or never reach it. Their messages print, or the run fails with the cause.
+
+use super::harm::with_faults;
+use super::shell::bash;
+use super::{BUFFER, Running, counting};
+use crate::faults::NO_PAGES;
+use crate::support::{Folder, Ran};
+
+const RUN: &str = "compute=a.comp.spv";
+/// Long enough for a process to be seen, however busy the machine is.
+const LINGER: &str = "sleep=1000";
+const UNREACHED: &str = "`test_program` used Vulkan without the layer";
+
+/// `vkprintf exec` of a script, in which `$P` is the test program.
+fn script(folder: &Folder, lines: &str) -> Ran {
+    folder.write("script", format!("P=\"$PROGRAM minor=3\"\n{lines}"));
+    bash(folder, "$VKPRINTF exec --at 0 -- sh script")
+}
+
+#[test]
+fn exec_child_unreached_by_one_search_path_is_reached_by_the_other() {
+    let lines = format!(
+        "$P {RUN}; env -u XDG_CONFIG_DIRS $P value=1 {RUN}; XDG_DATA_DIRS=/usr/share $P value=2 {RUN}"
+    );
+    assert_eq!(script(&counting(), &lines).ok(), "0: 0\n1: 0\n2: 0\n");
+}
+
+#[test]
+fn a_child_that_never_reaches_the_layer_fails_the_run_though_another_did() {
+    for unset in ["-u VKPRINTF_SOCKET", "-u XDG_CONFIG_DIRS -u XDG_DATA_DIRS"] {
+        let ran = script(&counting(), &format!("$P {RUN}; env {unset} $P value=1 {RUN} {LINGER}"));
+        assert_eq!(ran.fails(5, UNREACHED).stdout, "0: 0\n");
+    }
+    counting().exec("", &format!("unset=VKPRINTF_SOCKET open {LINGER}")).fails(5, UNREACHED);
+}
+
+#[test]
+fn a_child_that_has_no_messages_to_lose_raises_no_alarm() {
+    let lines = format!(
+        "env -i sleep 1 & $P extensions {LINGER} & VKPRINTF_DISABLE=1 $P open {LINGER} &
+        $P {RUN} fork {LINGER} </dev/null; wait"
+    );
+    let ran = script(&counting(), &lines);
+    assert!(!ran.stderr.contains("error:"), "{ran:#?}");
+    assert_eq!(ran.ok(), "0: 0\n");
+}
+
+#[test]
+fn a_child_that_uses_vulkan_and_outlives_the_run_fails_it() {
+    let folder = counting();
+    folder
+        .write("script", format!("exec 3<&0; {} extensions say=up pause <&3 &", super::program().display()));
+    let mut running = Running::start(folder.exec_command("-- sh script"));
+    // The child lives until its input is closed, which `wait` would do.
+    let input = running.child.stdin.take();
+    assert_eq!(running.next_lines(1), ["up"]);
+    running.child.wait().unwrap();
+    drop(input);
+    running.finish().fails(5, "left 1 of its children running");
+}
+
+#[test]
+fn exec_closed_descriptors_are_left_to_the_program_and_its_messages_print_in_order() {
+    for faults in ["", NO_PAGES] {
+        let folder = counting();
+        let steps = format!("{RUN} reopen=own value=1 {RUN} say=between append=a reopen=own close append=b");
+        assert_eq!(with_faults(&folder, faults, "--at 0", &steps).ok(), "0: 0\n1: 0\nbetween\n");
+        assert_eq!(folder.read("own"), b"ab");
+    }
+}
+
+#[test]
+fn a_ring_is_read_on_though_its_program_never_connects_again() {
+    let folder = Folder::new();
+    let source = r#"void main() { debugPrintfEXT("late\n"); atomicAdd(words[0], 1u); }"#;
+    folder.spirv("a.comp", &format!("{BUFFER}\n{source}"));
+    let ran = folder.exec("", "open reopen=own sleep=100 start=a.comp.spv until=0 raise=9");
+    assert_eq!(ran.fails(137, "SIGKILL").stdout, "late\n");
+}
+
+#[test]
+fn exec_no_ring_exits_with_5_and_the_true_cause() {
+    // Only vkprintf runs out.
+    let program = format!("ulimit -S -n 1000; $PROGRAM minor=3 {}{RUN}", "open ".repeat(12));
+    let ran = bash(&counting(), &format!("ulimit -S -n 24; $VKPRINTF exec -- bash -c '{program}'"));
+    assert!(!ran.fails(5, "Too many open files").stderr.contains("--buffer-size"));
+}
+
+#[test]
+fn a_loss_is_told_even_when_vkprintf_cannot_be_reached() {
+    let folder = counting();
+    let steps = format!("{RUN} pause reopen=own value=1 {RUN}");
+    let mut command = folder.steps_command("--at 0", &steps);
+    command.env_remove("VK_INSTANCE_LAYERS");
+    let mut running = Running::start(command);
+    assert_eq!(running.next_lines(1), ["0: 0"]);
+    std::fs::remove_dir_all(folder.path("tmp")).unwrap();
+    running.resume();
+    running.finish().fails(5, "will print nothing: the program cannot reach vkprintf");
+}
+
+#[test]
+fn a_program_that_replaces_itself_prints_in_both_lives() {
+    let ran = counting().exec("--at 0", &format!("{RUN} exec minor=3 value=1 {RUN}"));
+    assert_eq!(ran.ok(), "0: 0\n1: 0\n");
+}
+
+#[test]
+fn a_copied_ring_fails_the_run_only_if_the_program_ends_with_no_chance_to_copy_it() {
+    let ending = |steps: &str| with_faults(&counting(), NO_PAGES, "--at 0", steps);
+    assert_eq!(ending(&format!("{RUN} exit=0")).ok(), "0: 0\n");
+    ending("open exec").ok();
+    ending("start=a.comp.spv exec").fails(5, "after the program's last wait may be missing");
+}
