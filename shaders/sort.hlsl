@@ -1,5 +1,6 @@
 // A radix sort of any number of keys: three passes a step, and eight bits a step.
 // Give `count` and `scatter` a workgroup for each 256 keys, and `starts` 256 elements for each of those.
+// REQUIRES: hlsl
 // RUN: --entry count --then sort.hlsl --entry scan --then sort.hlsl --entry scatter --len starts=256 \
 //      --each shift=0,8,16,24 --swap keys,spare --set keys=300,7,4000000000,7,0 --sanitize \
 //      --expect keys=0,7,7,300,4000000000

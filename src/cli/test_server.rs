@@ -62,9 +62,6 @@ fn serve_until_forked() -> io::Result<Option<Vec<OsString>>> {
 
 /// The name and text of a shader that needs the same built-in symbols, and nothing else.
 fn empty_like(shader: &Path) -> Option<(&'static str, String)> {
-    if shader.extension().is_some_and(|suffix| suffix.eq_ignore_ascii_case("hlsl")) {
-        return Some(("empty.hlsl", "[numthreads(1, 1, 1)] void main() {}".to_owned()));
-    }
     let bytes = shader.is_file().then(|| frontend::read_shader(shader))?.ok()?;
     let text = crate::text::decode(&bytes).content;
     let mut words =

@@ -14,7 +14,7 @@ pub(super) fn assemble(source: &Source) -> Result<Output> {
         None => format!("spv{}", version(&source.text)),
     };
     command.args(["--preserve-numeric-ids", "--target-env", &target]);
-    tool::run(command, "-o", "spvasm", &source.text, source).map_err(|failure| {
+    tool::run(command, "-o", &[("vkprintf_input.spvasm", &source.text)], source).map_err(|failure| {
         // Its errors read `error: LINE: COLUMN: TEXT`.
         let placed = failure.diagnostic().message.split_once("error: ").and_then(|(_, rest)| {
             let (line, rest) = rest.split_once(": ")?;

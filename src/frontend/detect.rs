@@ -14,7 +14,7 @@ use crate::ir::Stage;
 pub enum Language {
     /// Through the embedded glslang.
     Glsl,
-    /// Through `dxc` if it is on the PATH, else through the embedded glslang, or `slangc` where that fails.
+    /// Through `dxc` if it is on the PATH, else through `slangc`.
     Hlsl,
     /// Through naga.
     Wgsl,

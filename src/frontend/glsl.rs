@@ -51,13 +51,13 @@ fn compile_as_written(source: &Source, included: &mut Vec<Included>) -> Result<O
         own.text = only_section(&source.text, stage);
         stage
     };
-    let compiled = match glslang::compile(&own, stage, None, included) {
+    let compiled = match glslang::compile(&own, stage, included) {
         Err(error)
             if source.options.target_env.is_none() && error.to_string().contains(NEEDS_NEWER_SPIRV) =>
         {
             let newer =
                 CompileOptions { target_env: Some(TargetEnv::WITH_SPIRV_1_6), ..source.options.clone() };
-            glslang::compile(&Source { options: &newer, ..own }, stage, None, included)
+            glslang::compile(&Source { options: &newer, ..own }, stage, included)
         }
         compiled => compiled,
     };

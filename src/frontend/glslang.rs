@@ -1,4 +1,4 @@
-//! GLSL and HLSL through the embedded glslang. Its C interface is used directly, since the safe
+//! GLSL through the embedded glslang. Its C interface is used directly, since the safe
 //! wrapper crate emits no line information.
 
 use std::ffi::{CStr, CString, c_char, c_int, c_void};
@@ -17,13 +17,7 @@ use crate::{Diagnostic, Error, ErrorKind, Location, Result};
 
 const INCLUDE_EXTENSION: &str = "#extension GL_GOOGLE_include_directive : enable\n";
 
-/// `hlsl_entry` selects HLSL.
-pub(super) fn compile(
-    source: &Source,
-    stage: Stage,
-    hlsl_entry: Option<&str>,
-    included: &mut Vec<Included>,
-) -> Result<Output> {
+pub(super) fn compile(source: &Source, stage: Stage, included: &mut Vec<Included>) -> Result<Output> {
     static INITIALIZE: Once = Once::new();
     // SAFETY: the call has no precondition; it is made once, before any other.
     INITIALIZE.call_once(|| _ = unsafe { sys::glslang_initialize_process() });
@@ -33,7 +27,6 @@ pub(super) fn compile(
         versions(source.options.target_env.unwrap_or(TargetEnv::USUAL));
     let (code, name, preamble) =
         (c_string(&source.text), c_string(&source.name), c_string(&preamble(&flags.defines)));
-    let entry = hlsl_entry.map(c_string);
     let second_preamble;
     let mut has_anchor = false;
     let mut includer = Includer {
@@ -43,13 +36,10 @@ pub(super) fn compile(
         failure: None,
     };
     let (resources, stage) = (resource_limits(), glslang_stage(stage));
-    let mut messages =
+    let messages =
         sys::glslang_messages_t::SPV_RULES | sys::glslang_messages_t::VULKAN_RULES | flags.messages;
-    if entry.is_some() {
-        messages |= sys::glslang_messages_t::READ_HLSL | sys::glslang_messages_t::HLSL_OFFSETS;
-    }
     let input = sys::glslang_input_t {
-        language: if entry.is_some() { sys::glslang_source_t::HLSL } else { sys::glslang_source_t::GLSL },
+        language: sys::glslang_source_t::GLSL,
         stage,
         client: sys::glslang_client_t::Vulkan,
         client_version,
@@ -82,9 +72,6 @@ pub(super) fn compile(
         let automatic = sys::glslang_shader_options_t::AUTO_MAP_BINDINGS
             | sys::glslang_shader_options_t::AUTO_MAP_LOCATIONS;
         sys::glslang_shader_set_options(shader, (automatic | flags.options).0);
-        if let Some(entry) = &entry {
-            sys::glslang_shader_set_entry_point(shader, entry.as_ptr());
-        }
         // Only the preprocessing call resolves includes. With nothing to mend, it would be wasted time.
         let may_include = source.text.lines().any(|line| line.contains('#') && line.contains("include"));
         let preprocesses = may_include || source.text.contains(line_fixes::ABORT);

@@ -7,8 +7,7 @@ use crate::Result;
 use crate::api_names::COMPILER_FLAGS;
 use crate::diagnostic::error;
 
-const TAKEN: &str =
-    "-DNAME[=VALUE], -R, -w, --relaxed-errors, --hlsl-enable-16bit-types and --hlsl-dx9-compatible";
+const TAKEN: &str = "-DNAME[=VALUE], -R, -w and --relaxed-errors";
 
 pub(super) struct Flags {
     pub messages: Messages,
@@ -25,11 +24,6 @@ pub(super) fn read(given: &CompileOptions) -> Result<Flags> {
             "-R" => flags.options |= Options::VULKAN_RULES_RELAXED,
             "-w" => flags.messages |= Messages::SUPPRESS_WARNINGS,
             "--relaxed-errors" => flags.messages |= Messages::RELAXED_ERRORS,
-            // The second is dxc's spelling, so that one command line serves with either compiler.
-            "--hlsl-enable-16bit-types" | "-enable-16bit-types" => {
-                flags.messages |= Messages::HLSL_ENABLE_16BIT_TYPES
-            }
-            "--hlsl-dx9-compatible" => flags.messages |= Messages::HLSL_DX9_COMPATIBLE,
             _ => {
                 let refused =
                     || error!(Usage, "{COMPILER_FLAGS} {flag}: the embedded glslang has no such flag");

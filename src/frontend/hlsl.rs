@@ -1,20 +1,36 @@
-//! HLSL through `dxc` where it is installed. Else through glslang, whose HLSL is deprecated, and
-//! through `slangc` where that falls short.
+//! HLSL through `dxc`, or else through `slangc`, and the entry point and stage that either must be told.
 
+use std::path::PathBuf;
 use std::process::Command;
 
 use super::hlsl_functions::Outline;
-use super::workarounds::hlsl_legality::{self, Fault};
-use super::workarounds::hlsl_operations;
-use super::{Included, Output, Source, TargetEnv, glslang, slang, tool};
+use super::{Included, Output, Source, TargetEnv, hlsl_as_slang, tool};
 use crate::api_names::SOURCE_ENTRY;
 use crate::diagnostic::error;
 use crate::ir::Stage;
-use crate::{Diagnostic, Error, ErrorKind, Result};
+use crate::{Error, Result};
+
+/// In the order of preference.
+pub(crate) const COMPILERS: [&str; 2] = ["dxc", "slangc"];
+/// The words of each for an entry point that does not exist.
+const NO_ENTRY_POINT: [&str; 2] =
+    ["missing entry point definition", "no function found matching entry point"];
 
 pub(super) fn compile(source: &Source, included: &mut Vec<Included>) -> Result<Output> {
+    let compiled = match COMPILERS.map(which::which) {
+        [Ok(dxc), _] => through_dxc(dxc, source, included),
+        [_, Ok(slangc)] => hlsl_as_slang::compile(slangc, source, included),
+        _ => Err(error!(Compile, "{} needs `dxc` or `slangc`, and neither is on the PATH", source.name)
+            .help(tool::HOW_TO_GET_SLANGC)),
+    };
+    compiled.map_err(|failure| {
+        let lacks_entry = NO_ENTRY_POINT.iter().any(|words| failure.diagnostic().message.contains(words));
+        if lacks_entry { no_entry_point(source) } else { failure }
+    })
+}
+
+fn through_dxc(dxc: PathBuf, source: &Source, included: &mut Vec<Included>) -> Result<Output> {
     let (entry, stage) = entry_and_stage(source);
-    let Ok(dxc) = which::which("dxc") else { return compile_without_dxc(source, &entry, stage, included) };
     let (flags, text) = tool::preprocessed(source, included)?;
     // dxc knows no later one, and what it makes for 1.3 runs there.
     let target = source.options.target_env.unwrap_or(TargetEnv::USUAL).min(TargetEnv::WITH_SPIRV_1_6);
@@ -25,60 +41,11 @@ pub(super) fn compile(source: &Source, included: &mut Vec<Included>) -> Result<O
     // Optimizing would remove the variables that a trace names. Without the second, `uint16_t` is refused.
     command.args(["-O0", "-enable-16bit-types"]);
     command.args(["-T", &format!("{}_6_6", stage_names(stage).0)]);
-    tool::run(command, "-Fo", "hlsl", &text, source)
+    tool::run(command, "-Fo", &[("vkprintf_input.hlsl", &text)], source)
 }
 
-fn compile_without_dxc(
-    source: &Source,
-    entry: &str,
-    stage: Stage,
-    included: &mut Vec<Included>,
-) -> Result<Output> {
-    let (name, mut fault) = (&source.name, None);
-    let embedded = glslang::compile(source, stage, Some(entry), included).and_then(|output| {
-        output.mended(source, |shader| {
-            fault = hlsl_legality::find(shader, source);
-            if fault.as_ref().is_some_and(|fault| fault.is_fatal) {
-                Ok(())
-            } else {
-                hlsl_operations::mend(shader)
-            }
-        })
-    });
-    let (mut output, Fault { cause, is_fatal }) = match (embedded, fault) {
-        (Ok(output), Some(fault)) => (output, fault),
-        (Err(failure), _) if failure.diagnostic().message.contains("Entry point not found") => {
-            return Err(no_entry_point(source, entry));
-        }
-        (Err(failure), _) if failure.kind() == ErrorKind::Compile => {
-            let why = format!("the embedded glslang refuses it: {failure}");
-            return through_slangc(source, &why, included).map_err(|_| failure);
-        }
-        (embedded, _) => return embedded,
-    };
-    let has_slangc = which::which("slangc").is_ok();
-    let cure =
-        if has_slangc { "install `dxc`, since `slangc` refuses it" } else { "install `dxc` or `slangc`" };
-    let finding =
-        Diagnostic::new(format!("the embedded glslang compiles {name} wrongly: {cause}")).help(cure);
-    match through_slangc(source, cause, included) {
-        Err(_) if !is_fatal => output.warnings.push(finding),
-        Err(_) if !has_slangc => return Err(Error::new(ErrorKind::Compile, finding)),
-        compiled => return compiled,
-    }
-    Ok(output)
-}
-
-fn through_slangc(source: &Source, why: &str, included: &mut Vec<Included>) -> Result<Output> {
-    // The other flags were glslang's.
-    let mut options = source.options.clone();
-    options.compiler_flags.retain(|flag| flag.starts_with("-D"));
-    let mut output = slang::compile(&Source { options: &options, ..source.clone() }, included)?;
-    output.warnings.push(Diagnostic::new(format!("{} is compiled with slangc, since {why}", source.name)));
-    Ok(output)
-}
-
-fn no_entry_point(source: &Source, entry: &str) -> Error {
+fn no_entry_point(source: &Source) -> Error {
+    let (entry, _) = entry_and_stage(source);
     let kernels = kernels(&source.text);
     let choices = match (kernels.join(", "), Outline::of(&source.text).stages().join(", ")) {
         (kernels, _) if !kernels.is_empty() => format!("; these have a thread count: {kernels}"),

@@ -1,4 +1,4 @@
-//! Tells an HLSL function's stage from its semantics, since a compiler must be told it.
+//! What must be known of HLSL source before a compiler is called, such as a function's stage.
 
 use crate::ir::Stage;
 
@@ -15,13 +15,15 @@ struct Function {
     returned: String,
     parameters: Vec<String>,
     semantic: String,
+    /// Whether it has the attribute `shader`.
+    is_marked: bool,
 }
 
 fn words(text: &str) -> impl DoubleEndedIterator<Item = &str> {
     text.split(|c: char| !c.is_alphanumeric() && c != '_').filter(|word| !word.is_empty())
 }
 
-/// Less comments, strings and directives.
+/// Less comments, strings and directives. Each line keeps its number.
 fn code_of(text: &str) -> String {
     let (mut code, mut rest) = (String::new(), text);
     while let Some(start) = rest.find(['/', '"', '#']) {
@@ -31,10 +33,32 @@ fn code_of(text: &str) -> String {
             .find_map(|(opener, closer)| {
                 Some(from.strip_prefix(opener)?.split_once(closer).map_or("", |(_, after)| after))
             });
-        code.extend([before, " "]);
         rest = skipped.unwrap_or_default();
+        code.extend([before, " "]);
+        code.extend(from[..from.len() - rest.len()].matches('\n'));
     }
     code + rest
+}
+
+/// The type and line of the first cast to one of the structs, or to an array, of anything but a literal zero.
+pub fn nonzero_cast(text: &str, structs: &[String]) -> Option<(String, u32)> {
+    const SCALARS: [&str; 6] = ["bool", "int", "uint", "half", "float", "double"];
+    let code = code_of(text);
+    let is_word = |c: char| c.is_alphanumeric() || c == '_';
+    code.match_indices('(').find_map(|(at, _)| {
+        let (before, rest) = (code[..at].trim_end(), &code[at + 1..]);
+        let (inside, after) = rest.split_at(rest.find(['(', ')'])?);
+        let operand = after.strip_prefix(')')?.trim_start().split(|c| !is_word(c) && c != '.').next()?;
+        let (name, is_array) =
+            inside.split_once('[').map_or((inside.trim(), false), |(name, _)| (name.trim(), true));
+        // `float2x3` is of floats, and `half2` of halves.
+        let is_numeric = SCALARS.contains(&name.trim_end_matches(|c: char| c.is_ascii_digit() || c == 'x'));
+        let is_aggregate = structs.iter().any(|known| known == name) || (is_array && is_numeric);
+        let is_a_call = before.ends_with(is_word) && words(before).next_back() != Some("return");
+        let is_zero = operand.trim_end_matches(char::is_alphabetic).parse() == Ok(0.0);
+        (is_aggregate && !is_a_call && !is_zero)
+            .then(|| (inside.trim().to_owned(), 1 + code[..at].matches('\n').count() as u32))
+    })
 }
 
 impl Outline {
@@ -58,9 +82,11 @@ impl Outline {
     }
 
     fn add(&mut self, mut head: &str, body: &str) {
-        while let Some((_, after)) =
+        let mut is_marked = false;
+        while let Some((attribute, after)) =
             head.trim_start().strip_prefix('[').and_then(|attribute| attribute.split_once(']'))
         {
+            is_marked |= words(attribute).next() == Some("shader");
             head = after.trim_start_matches(']');
         }
         if let ["struct", name, ..] = Vec::from_iter(words(head))[..] {
@@ -79,8 +105,21 @@ impl Outline {
                 returned: returned.to_owned(),
                 parameters,
                 semantic,
+                is_marked,
             });
         }
+    }
+
+    pub fn struct_names(self) -> Vec<String> {
+        self.structs.into_iter().map(|(name, _)| name).collect()
+    }
+
+    pub fn marked_entries(self) -> Vec<String> {
+        self.functions
+            .into_iter()
+            .filter(|function| function.is_marked)
+            .map(|function| function.name)
+            .collect()
     }
 
     /// Vertex or fragment, if what the function gives shows that.
@@ -153,5 +192,15 @@ mod tests {
             ["place", "bare", "included", "shade", "helper", "absent"].map(|name| outline.stage_of(name));
         let (vertex, fragment) = (Some(Stage::Vertex), Some(Stage::Fragment));
         assert_eq!(stages, [vertex, vertex, vertex, fragment, None, None]);
+        assert_eq!(outline.marked_entries(), ["place"]);
+    }
+
+    #[test]
+    fn a_cast_to_a_struct_or_an_array_is_found_unless_it_is_of_zero() {
+        let find = |text: &str| nonzero_cast(text, &["S".to_owned()]).map(|(_, line)| line);
+        assert_eq!(find("S a = (S)0, b = ( S ) 0.0f; /* (S)1 */ uint n = sizeof(S) + (uint)1;"), None);
+        assert_eq!(find("// one\n/* two\n */ S a = (S)0.5;"), Some(3));
+        assert_eq!(find("S f(float x) { return (S)(x); }"), Some(1));
+        assert_eq!(find("x = (a[1]) + (float2[2])0;\ny = (float2[2])3;"), Some(2));
     }
 }

@@ -7,6 +7,7 @@ mod glsl;
 mod glslang;
 mod glslang_flags;
 mod hlsl;
+mod hlsl_as_slang;
 mod hlsl_functions;
 mod includes;
 mod shadertoy;
@@ -20,6 +21,8 @@ use std::io::Read;
 use std::path::{Path, PathBuf};
 
 pub use detect::Language;
+#[cfg(feature = "cli")]
+pub(crate) use hlsl::COMPILERS as HLSL_COMPILERS;
 pub(crate) use includes::Included;
 pub use target::TargetEnv;
 

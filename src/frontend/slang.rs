@@ -1,10 +1,12 @@
 //! Slang through `slangc`.
 
+use std::path::PathBuf;
 use std::process::Command;
 
+use super::workarounds::slang_integers;
 use super::{Included, Output, Source, hlsl, tool};
-use crate::ir::Shader;
 use crate::ir::parts::Variable;
+use crate::ir::{Shader, Stage};
 use crate::spirv::Decoration;
 use crate::{Diagnostic, Result};
 
@@ -19,31 +21,15 @@ pub(super) fn marks_its_entries(text: &str) -> bool {
 }
 
 pub(super) fn compile(source: &Source, included: &mut Vec<Included>) -> Result<Output> {
-    let how = "install it with the Vulkan SDK, or from `pip install slangtorch`, whose `bin` folder holds it";
-    let mut command = Command::new(tool::require_program("slangc", source, how)?);
+    let mut command = command(tool::require_program("slangc", source, tool::HOW_TO_GET_SLANGC)?, source);
     let (flags, text) = tool::preprocessed(source, included)?;
-    // Some builds of slangc come without the optimizer, and work only at -O0.
-    command.args(["-target", "spirv", "-O0", "-g1", "-fvk-use-entrypoint-name"]).args(flags);
-    if let Some(target) = source.options.target_env {
-        command.args(["-profile", &format!("spirv_1_{}", target.spirv_minor())]);
-    }
+    command.args(flags);
     if !marks_its_entries(&source.text) {
-        let (entry, stage) = hlsl::entry_and_stage(source);
-        let stage = hlsl::stage_names(stage).1;
-        command.args(["-entry", &entry, "-stage", stage]);
+        command.args(entry_flags(hlsl::entry_and_stage(source)));
     }
-    let mut output = tool::run(command, "-o", "slang", &text, source)?;
-    let Some(said) = output.warnings.pop_if(|warning| warning.message.contains(OVERLAP)) else {
-        return Ok(output);
-    };
-    let (of_bindings, others): (Vec<&str>, Vec<&str>) =
-        said.message.split(NEXT_WARNING).partition(|one| one.contains(OVERLAP) || one.contains(REGISTER));
-    let by_register: Vec<&str> =
-        of_bindings.iter().filter_map(|one| one.split_once(REGISTER)?.0.rsplit('\'').next()).collect();
-    if others.len() > 1 {
-        output.warnings.push(Diagnostic::new(others.join(NEXT_WARNING)));
-    }
-    if !by_register.is_empty() {
+    let output = tool::run(command, "-o", &[("vkprintf_input.slang", &text)], source)?;
+    let (mut output, do_registers_overlap) = mend(output, source)?;
+    if do_registers_overlap {
         let warning = Diagnostic::new(format!(
             "{}: registers of different classes share a Vulkan binding",
             source.name
@@ -52,10 +38,43 @@ pub(super) fn compile(source: &Source, included: &mut Vec<Included>) -> Result<O
             .warnings
             .push(warning.help("a run keeps them apart; an application needs `vk::binding` or a shift"));
     }
-    output.mended(source, |shader| {
-        mark_aliases(shader, &by_register);
-        Ok(())
-    })
+    Ok(output)
+}
+
+pub(super) fn command(slangc: PathBuf, source: &Source) -> Command {
+    let mut command = Command::new(slangc);
+    // Some builds of slangc come without the optimizer, and work only at -O0.
+    command.args(["-target", "spirv", "-O0", "-g1", "-fvk-use-entrypoint-name"]);
+    if let Some(target) = source.options.target_env {
+        command.args(["-profile", &format!("spirv_1_{}", target.spirv_minor())]);
+    }
+    command
+}
+
+pub(super) fn entry_flags((entry, stage): (String, Stage)) -> [String; 4] {
+    ["-entry", &entry, "-stage", hlsl::stage_names(stage).1].map(str::to_owned)
+}
+
+/// Mends what slangc has made, and takes out its warnings of bindings. Also says whether resources that
+/// are placed by their registers share one.
+pub(super) fn mend(mut output: Output, source: &Source) -> Result<(Output, bool)> {
+    let said = output.warnings.pop().map(|warning| warning.message).unwrap_or_default();
+    let (of_bindings, others): (Vec<&str>, Vec<&str>) =
+        said.split(NEXT_WARNING).partition(|one| one.contains(OVERLAP) || one.contains(REGISTER));
+    // The first is only a heading, unless it is all that was said.
+    if others.len() > 1 || (of_bindings.is_empty() && !said.is_empty()) {
+        output.warnings.push(Diagnostic::new(others.join(NEXT_WARNING)));
+    }
+    let by_register: Vec<&str> =
+        of_bindings.iter().filter_map(|one| one.split_once(REGISTER)?.0.rsplit('\'').next()).collect();
+    let has_overlap = said.contains(OVERLAP);
+    let output = output.mended(source, |shader| {
+        if has_overlap {
+            mark_aliases(shader, &by_register);
+        }
+        slang_integers::mend(shader)
+    })?;
+    Ok((output, has_overlap && !by_register.is_empty()))
 }
 
 /// `t0` and `u0` come out at one binding, and a run parts them. The resources that are not placed

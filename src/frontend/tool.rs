@@ -9,6 +9,9 @@ use super::{Output, Source};
 use crate::diagnostic::error;
 use crate::{Diagnostic, Result, files, limits, spirv};
 
+pub(super) const HOW_TO_GET_SLANGC: &str = "install the Vulkan SDK, or `pip install slangtorch` and put its `bin` \
+    folder on the PATH; in a checkout, `scripts/vkprintf` fetches `slangc` by itself";
+
 pub(super) fn require_program(name: &str, source: &Source, how_to_install: &str) -> Result<PathBuf> {
     let missing =
         |_| error!(Compile, "{} needs `{name}`, which is not on the PATH", source.name).help(how_to_install);
@@ -29,20 +32,22 @@ pub(super) fn preprocessed(source: &Source, included: &mut Vec<Included>) -> Res
 }
 
 /// Runs `command INPUT OUTPUT_FLAG OUTPUT`. A failure's message is the compiler's own.
+///
+/// `files` are the names and texts of the input, and then of any files to put beside it.
 pub(super) fn run(
     mut command: Command,
     output_flag: &str,
-    suffix: &str,
-    text: &str,
+    files: &[(&str, &str)],
     source: &Source,
 ) -> Result<Output> {
     let program = Path::new(command.get_program()).file_name().unwrap_or_default().display().to_string();
     let cannot_run = |cause: std::io::Error| error!(Compile, "cannot run `{program}`: {cause}");
     let leftovers = &source.options.leftovers;
     let (folder, _listed) = leftovers.path(tempfile::tempdir).map_err(cannot_run)?;
-    let (input, output) =
-        (folder.path().join(format!("vkprintf_input.{suffix}")), folder.path().join("output.spv"));
-    std::fs::write(&input, text).map_err(cannot_run)?;
+    let (input, output) = (folder.path().join(files[0].0), folder.path().join("output.spv"));
+    for (name, text) in files {
+        std::fs::write(folder.path().join(name), text).map_err(cannot_run)?;
+    }
     command.args(&source.options.compiler_flags).arg(&input).arg(output_flag).arg(&output);
     command.stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::piped());
     // A compiler may be a script that starts others. As a group, they are all ended together.

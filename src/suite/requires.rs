@@ -3,18 +3,19 @@
 use super::Test;
 use crate::diagnostic::error;
 use crate::run::Device;
-use crate::{Result, gpu};
+use crate::{Result, frontend, gpu};
 
 const PROGRAMS: [&str; 8] =
     ["slangc", "dxc", "spirv-as", "spirv-dis", "spirv-opt", "spirv-val", "glslangValidator", "glslc"];
 const DRIVER: &str = "lavapipe";
+const ANY_HLSL_COMPILER: &str = "hlsl";
 const ANY_CPU_DRIVER: &str = "cpu";
 
 /// Why the test cannot run here, if it cannot. Fails on a misspelt word.
 pub fn unmet(test: &Test, device: &Device) -> Result<Option<String>> {
     let mut first_reason = None;
     for (line, word) in &test.requires {
-        if !device.supports(word) && (word.contains('/') || which::which(word).is_err()) {
+        if !device.supports(word) && !is_installed(word) {
             let reason = reason_for(word).map_err(|error| error.at(Some(test.file.line(*line))))?;
             first_reason.get_or_insert(reason);
         }
@@ -22,8 +23,16 @@ pub fn unmet(test: &Test, device: &Device) -> Result<Option<String>> {
     Ok(first_reason)
 }
 
+fn is_installed(word: &str) -> bool {
+    match word {
+        ANY_HLSL_COMPILER => frontend::HLSL_COMPILERS.into_iter().any(is_installed),
+        _ => !word.contains('/') && which::which(word).is_ok(),
+    }
+}
+
 fn reason_for(word: &str) -> Result<String> {
     match word {
+        ANY_HLSL_COMPILER => Ok("needs dxc or slangc, and neither is on the PATH".to_owned()),
         DRIVER => Ok(format!("needs {DRIVER}")),
         ANY_CPU_DRIVER => Ok("needs a driver that runs on the CPU".to_owned()),
         _ if PROGRAMS.contains(&word) => Ok(format!("needs {word}, which is not on the PATH")),
@@ -43,7 +52,7 @@ fn reason_for(word: &str) -> Result<String> {
 
 /// The known name that is a few slips from the word, or else the shortest that ends in it.
 fn meant_by(word: &str) -> Option<&'static str> {
-    let known = || gpu::vulkan_names().chain(PROGRAMS).chain([DRIVER]);
+    let known = || gpu::vulkan_names().chain(PROGRAMS).chain([DRIVER, ANY_HLSL_COMPILER]);
     let word = word.to_lowercase();
     if word == "llvmpipe" {
         return Some(DRIVER);

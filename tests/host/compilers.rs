@@ -10,13 +10,44 @@ fn alone(folder: &Folder, arguments: &str) -> Ran {
 }
 
 #[test]
-fn hlsl_that_glslang_gets_wrong_names_the_cause_and_the_cure_where_no_other_compiler_is() {
+fn hlsl_with_no_compiler_is_refused_with_the_way_to_get_one() {
     let folder = Folder::new();
-    folder.copy("shaders/suite/field/hlsl_buffer_argument.hlsl");
-    alone(&folder, "check hlsl_buffer_argument.hlsl")
-        .fails(2, "in a parameter")
-        .fails(2, "install `dxc` or `slangc`");
-    folder.vkprintf("check hlsl_buffer_argument.hlsl").fails(0, "is compiled with slangc");
+    folder.copy("shaders/suite/languages/hlsl_ldexp.hlsl");
+    alone(&folder, "check hlsl_ldexp.hlsl")
+        .fails(2, "needs `dxc` or `slangc`")
+        .fails(2, "pip install slangtorch");
+}
+
+/// Runs a command with `slangc` on the PATH, and no `dxc`.
+fn with_slangc(folder: &Folder, arguments: &str) -> Ran {
+    _ = std::os::unix::fs::symlink(which::which("slangc").unwrap(), folder.path("slangc"));
+    alone(folder, arguments)
+}
+
+#[test]
+fn hlsl_that_means_something_else_to_slangc_is_refused_at_its_line() {
+    let folder = Folder::new();
+    let kernel =
+        |body: &str| format!("#include \"a.hlsli\"\n[numthreads(1, 1, 1)]\nvoid main() {{ {body} }}");
+    folder.write(
+        "a.hlsli",
+        "struct Pair { int a, b; };\nvoid both(inout int a, inout int b) { a = 1; b += 2; }",
+    );
+    for (body, saying) in [("Pair p = (Pair)3;", "to `Pair`"), ("int x = 0; both(x, x);", "aliased")] {
+        folder.write("a.hlsl", kernel(body));
+        with_slangc(&folder, "check a.hlsl").fails(2, saying).fails(2, "a.hlsl:3").fails(2, "`dxc`");
+    }
+}
+
+#[test]
+fn ordinary_hlsl_draws_no_warning() {
+    let folder = Folder::new();
+    folder.write(
+        "a.hlsl",
+        "StructuredBuffer<float4> from : register(t0); RWStructuredBuffer<int> to : register(u0); float gain;
+        [numthreads(1, 1, 1)] void main() { float3 v = (float3)from[0]; to[0] = gain * v.x; }",
+    );
+    assert_eq!(with_slangc(&folder, "lower a.hlsl -o a.spv").fails(0, "").stderr, "");
 }
 
 #[test]

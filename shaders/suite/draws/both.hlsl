@@ -1,4 +1,5 @@
 // The semantics tell which function is which stage.
+// REQUIRES: hlsl
 // RUN: --size 2x1 --set corner=-1,-1,3,-1,-1,3 --set gain=4 --expect location0=-2,2
 // RUN: --size 2x1 --set corner=-1,-1,3,-1,-1,3 --set gain=4 --expect location0=-2,2 --entry shade,place
 cbuffer Frame { float gain; };

@@ -1,5 +1,5 @@
 // A writable buffer is handed to a function, which is ordinary HLSL.
-// REQUIRES: slangc
+// REQUIRES: hlsl
 // RUN: --set tally=4,5
 // CHECK: now 6
 RWStructuredBuffer<uint> tally;

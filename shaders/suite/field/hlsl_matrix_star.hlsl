@@ -1,5 +1,5 @@
 // `*` multiplies two matrices component by component.
-// REQUIRES: slangc
+// REQUIRES: hlsl
 // RUN: --set f=1,2,3,4
 // CHECK: 1 4
 StructuredBuffer<float> f;

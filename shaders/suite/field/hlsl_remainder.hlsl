@@ -1,4 +1,5 @@
 // A remainder has the sign of its dividend, as in C, and a prefix sum of floats leaves out the lane's own.
+// REQUIRES: hlsl
 // RUN: --set input=-7,3 --at 2
 // CHECK: -1 -1 and 3
 StructuredBuffer<int> input;

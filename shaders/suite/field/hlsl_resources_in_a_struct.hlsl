@@ -1,5 +1,5 @@
-// Buffers are kept in a local struct, which only another compiler than the embedded one can take.
-// REQUIRES: slangc
+// Buffers are kept in a local struct.
+// REQUIRES: hlsl
 // RUN: --validate --set source=5 --expect target=10
 StructuredBuffer<uint> source;
 RWStructuredBuffer<uint> target;

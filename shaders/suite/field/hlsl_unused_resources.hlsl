@@ -1,4 +1,5 @@
 // Resources that another kernel uses, and that have no register, are not views of this kernel's.
+// REQUIRES: hlsl
 // RUN: --entry first --set a=1 --set b=2 --set near=3 --set far=4
 // CHECK: 1 3
 RWStructuredBuffer<float> a, b;

@@ -1,4 +1,5 @@
 // The hidden counter of an append buffer is bound too.
+// REQUIRES: hlsl
 // RUN: --len found=3 --dump found
 AppendStructuredBuffer<uint> found : register(u0);
 [numthreads(1, 1, 1)]

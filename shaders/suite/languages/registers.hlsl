@@ -1,4 +1,5 @@
 // HLSL registers of different kinds share the number 0.
+// REQUIRES: hlsl
 // RUN: --set source=1,2.5 --set gain=4 --dump source
 StructuredBuffer<float> source : register(t0);
 RWStructuredBuffer<float> result : register(u0);

@@ -1,4 +1,5 @@
 // Three languages share one buffer by its name, and a trace need match in only one.
+// REQUIRES: hlsl
 // RUN: --set cells=1,2 --then languages.hlsl --then languages.comp --trace sum --dump cells
 // CASE: plain
 // LINES: 2

@@ -70,7 +70,7 @@ mod tests {
     fn is_still_needed() {
         // The backslash hides the call from the search that turns the anchor on.
         let text = "#version 460\n#extension GL_EXT_abort : require\nvoid main() { int a = 1;\n\nabort\\\nEXT(\"x\"); }";
-        let shader = super::super::from_glslang(text, None);
+        let shader = super::super::from_glslang(text);
         let before_the_abort = shader.functions.instructions().take_while(|one| one.opcode != abort::ABORT);
         assert_eq!(before_the_abort.filter_map(view::Line::of).last().unwrap().number, 3);
     }

@@ -3,19 +3,18 @@
 //! Each has a test named `is_still_needed`, which looks at the compiler's own output. When a newer
 //! compiler makes it fail, that file can go.
 
-pub mod hlsl_legality;
-pub mod hlsl_operations;
 pub mod line_fixes;
 pub mod naga_lines;
 pub mod naga_ray_extensions;
 pub mod naga_workgroup_layout;
+pub mod slang_integers;
 
 /// What glslang makes of a compute shader, with nothing mended after it.
 #[cfg(test)]
-fn from_glslang(text: &str, hlsl_entry: Option<&str>) -> crate::ir::Shader {
+fn from_glslang(text: &str) -> crate::ir::Shader {
     let options = super::CompileOptions::default();
     let source = test_source(text, &options);
-    let output = super::glslang::compile(&source, crate::ir::Stage::Compute, hlsl_entry, &mut Vec::new());
+    let output = super::glslang::compile(&source, crate::ir::Stage::Compute, &mut Vec::new());
     output.unwrap().module.into_shader().unwrap()
 }
 

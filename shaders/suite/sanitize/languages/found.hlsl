@@ -1,4 +1,4 @@
-// REQUIRES: cpu
+// REQUIRES: cpu hlsl
 // RUN: --sanitize --len values=4
 RWStructuredBuffer<float> values;
 groupshared float tile[4];

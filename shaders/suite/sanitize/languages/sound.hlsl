@@ -1,3 +1,4 @@
+// REQUIRES: hlsl
 // RUN: --sanitize --set values=1,2,3 --expect values=6,2,3
 RWStructuredBuffer<float> values;
 groupshared float tile[4];

@@ -1,0 +1,111 @@
+//! HLSL through `slangc`, whose language is nearly the same. Where the two differ in meaning, the shader
+//! gets HLSL's or is refused.
+
+use std::path::PathBuf;
+
+use super::hlsl_functions::{self, Outline};
+use super::{Included, Output, Source, hlsl, slang, tool};
+use crate::diagnostic::error;
+use crate::ir::Shader;
+use crate::ir::emit::Emitter;
+use crate::spirv::{Id, Instruction, Op, view};
+use crate::{ErrorKind, Location, Result, files, limits, text};
+
+const PRELUDE: &str = include_str!("hlsl_prelude.slang");
+const PRELUDE_FILE: &str = "vkprintf_hlsl.slang";
+const PRELUDE_NAMES: &str = "vkprintf_";
+/// An imported `lit` would be no better a match than the built-in one.
+const HEADER: &str = "import vkprintf_hlsl;\n#define lit(...) vkprintf_lit(__VA_ARGS__)\n";
+
+const FLAGS: [&str; 6] = [
+    "-unscoped-enum",
+    // So that a resource which only another entry point uses can be named.
+    "-preserve-params",
+    // Implicit conversions, and global variables that are uniforms, are ordinary HLSL.
+    "-warnings-disable",
+    "30081,39019",
+    // HLSL copies each `inout` argument in and out. Slang would pass one variable twice.
+    "-warnings-as-errors",
+    "30051",
+];
+
+pub(super) fn compile(slangc: PathBuf, source: &Source, included: &mut Vec<Included>) -> Result<Output> {
+    let (flags, text) = tool::preprocessed(source, included)?;
+    refuse_spreading_casts(source, included)?;
+    let mut command = slang::command(slangc, source);
+    command.args(flags).args(FLAGS);
+    if !is_entry_marked(source) {
+        command.args(slang::entry_flags(hlsl::entry_and_stage(source)));
+    }
+    // Named `.hlsl`, it would get the rule of HLSL 2018 that a loop's variable outlives the loop.
+    let files = [("vkprintf_input.slang", &format!("{HEADER}{text}")[..]), (PRELUDE_FILE, PRELUDE)];
+    let output = tool::run(command, "-o", &files, source).map_err(|failure| match failure.kind() {
+        ErrorKind::Compile => {
+            failure.help("slangc lacks parts of HLSL; if this is valid HLSL, put `dxc` on the PATH")
+        }
+        _ => failure,
+    })?;
+    let (output, _) = slang::mend(output, source)?;
+    output.mended(source, |shader| {
+        hide_prelude(shader);
+        mask_shifts(shader)
+    })
+}
+
+/// Whether `[shader("STAGE")]` stands before the entry point, or with none named, before any function.
+fn is_entry_marked(source: &Source) -> bool {
+    let marked = Outline::of(&source.text).marked_entries();
+    source.options.entry.as_ref().map_or(!marked.is_empty(), |entry| marked.contains(entry))
+}
+
+/// In HLSL `(Light)1` sets every member, and in Slang only the first. So it is with an array.
+fn refuse_spreading_casts(source: &Source, included: &[Included]) -> Result<()> {
+    let read = |file: &Included| {
+        let bytes = files::read(&file.path, limits::SOURCE_BYTES, "shader source").ok()?;
+        Some((file.path.display().to_string(), text::decode(&bytes).content))
+    };
+    let mut files = vec![(source.name.clone(), source.text.clone())];
+    files.extend(included.iter().filter_map(read));
+    let structs: Vec<String> = files.iter().flat_map(|(_, text)| Outline::of(text).struct_names()).collect();
+    for (file, text) in files {
+        if let Some((name, line)) = hlsl_functions::nonzero_cast(&text, &structs) {
+            return Err(error!(Compile, "slangc cannot cast anything but 0 to `{name}` as HLSL does")
+                .at(Some(Location { file, line }))
+                .help("set its members one by one, or put `dxc` on the PATH"));
+        }
+    }
+    Ok(())
+}
+
+/// HLSL shifts by the low bits of the count, where SPIR-V leaves a large count undefined.
+fn mask_shifts(shader: &mut Shader) -> Result<()> {
+    let is_shift = |one: &Instruction| {
+        matches!(one.op(), Op::ShiftLeftLogical | Op::ShiftRightLogical | Op::ShiftRightArithmetic)
+    };
+    let mask = |e: &mut Emitter, mut shift: Instruction| {
+        if let [value, count] = Vec::from_iter(shift.ids())[..]
+            && let Some(((shifted, _), (scalar, lanes))) =
+                e.types().shape(shift.ty).zip(e.types().shape_of(count))
+        {
+            let low_bits = e.declare().splat(scalar, (shifted.bits() - 1).into(), lanes);
+            let masked = e.binary(Op::BitwiseAnd, count, low_bits);
+            shift.set(view::Operation(shift.op(), &[value, masked]));
+        }
+        e.push(shift);
+        Ok(())
+    };
+    shader.rewrite_where(is_shift, mask).map(drop)
+}
+
+/// Its code takes the line of its caller, and its variables have no name for a trace to show.
+fn hide_prelude(shader: &mut Shader) {
+    let is_its_path = |one: &&Instruction| {
+        shader.constants().string(one.result).is_some_and(|path| path.ends_with(PRELUDE_FILE.as_bytes()))
+    };
+    let paths: Vec<Id> = shader.globals.strings().iter().filter(is_its_path).map(|one| one.result).collect();
+    shader.remove_where(|one| {
+        view::Line::of(one).is_some_and(|line| paths.contains(&line.file))
+            || view::Name::of(one)
+                .is_some_and(|name| name.text.bytes().take(PRELUDE_NAMES.len()).eq(PRELUDE_NAMES.bytes()))
+    });
+}

@@ -1,0 +1,79 @@
+// What HLSL has and Slang lacks, or gives another meaning. Each HLSL file imports it.
+//
+// Every local name starts with `vkprintf_`, so that it can be taken out of the module again.
+module vkprintf_hlsl;
+
+// With 16-bit types enabled, as they are for dxc, a minimum precision is exactly 16 bits.
+#define WITH_VECTORS(name, type) \
+    public typealias name = type; \
+    public typealias name##1 = vector<type, 1>; \
+    public typealias name##2 = vector<type, 2>; \
+    public typealias name##3 = vector<type, 3>; \
+    public typealias name##4 = vector<type, 4>;
+WITH_VECTORS(min16float, half)
+WITH_VECTORS(min16int, int16_t)
+WITH_VECTORS(min16uint, uint16_t)
+public typealias min16float2x2 = half2x2;
+public typealias min16float3x3 = half3x3;
+public typealias min16float4x4 = half4x4;
+
+// A cast to a shorter vector drops the last components. It is not implicit, since an initializer list would
+// then drop those that HLSL gives to the next element.
+public extension<T> vector<T, 3> {
+    [__unsafeForceInlineEarly]
+    public __init(vector<T, 4> vkprintf_v) { return vkprintf_v.xyz; }
+}
+public extension<T> vector<T, 2> {
+    [__unsafeForceInlineEarly]
+    public __init(vector<T, 3> vkprintf_v) { return vkprintf_v.xy; }
+    [__unsafeForceInlineEarly]
+    public __init(vector<T, 4> vkprintf_v) { return vkprintf_v.xy; }
+}
+
+// `count *= 0.5` works in floats. Slang would first make an integer of the 0.5. The float's type is generic,
+// so that no integer is converted to match it.
+#define FLOAT F : __BuiltinFloatingPointType
+#define ASSIGNMENT(op, assign, I) \
+    __generic<FLOAT> [__unsafeForceInlineEarly] \
+    public I operator assign(inout I vkprintf_to, F vkprintf_by) { \
+        vkprintf_to = vector<I, 2>(vector<F, 2>(F(vkprintf_to) op vkprintf_by)).x; \
+        return vkprintf_to; \
+    } \
+    __generic<FLOAT, let N : int> [__unsafeForceInlineEarly] \
+    public vector<I, N> operator assign(inout vector<I, N> vkprintf_to, vector<F, N> vkprintf_by) { \
+        vkprintf_to = vector<I, N>(vector<F, N>(vkprintf_to) op vkprintf_by); \
+        return vkprintf_to; \
+    } \
+    __generic<FLOAT, let N : int> [__unsafeForceInlineEarly] \
+    public vector<I, N> operator assign(inout vector<I, N> vkprintf_to, F vkprintf_by) { \
+        return vkprintf_to assign vector<F, N>(vkprintf_by); \
+    }
+#define ASSIGNMENTS(op, assign) ASSIGNMENT(op, assign, int) ASSIGNMENT(op, assign, uint)
+ASSIGNMENTS(+, +=)
+ASSIGNMENTS(-, -=)
+ASSIGNMENTS(*, *=)
+ASSIGNMENTS(/, /=)
+ASSIGNMENTS(%, %=)
+
+// Slang's gives a highlight where the second argument is negative.
+[ForceInline]
+public float4 vkprintf_lit(float vkprintf_l, float vkprintf_h, float vkprintf_m) {
+    bool vkprintf_is_dark = vkprintf_l < 0 || vkprintf_h < 0;
+    return float4(1, max(vkprintf_l, 0), vkprintf_is_dark ? 0 : pow(vkprintf_h, vkprintf_m), 1);
+}
+
+// Slang's exponent is an integer.
+[ForceInline]
+public float frexp(float vkprintf_x, out float vkprintf_exponent) {
+    int vkprintf_whole;
+    float vkprintf_fraction = frexp(vkprintf_x, vkprintf_whole);
+    vkprintf_exponent = vkprintf_whole;
+    return vkprintf_fraction;
+}
+[ForceInline]
+public vector<float, N> frexp<let N : int>(vector<float, N> vkprintf_x, out vector<float, N> vkprintf_exponent) {
+    vector<int, N> vkprintf_whole;
+    vector<float, N> vkprintf_fraction = frexp(vkprintf_x, vkprintf_whole);
+    vkprintf_exponent = vkprintf_whole;
+    return vkprintf_fraction;
+}
