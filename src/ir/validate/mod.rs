@@ -3,6 +3,7 @@
 //! After it passes, types form no cycle except through pointers and nest at most 255 deep, so code
 //! may recurse over them.
 
+mod arithmetic;
 mod code;
 mod declarations;
 mod dominance;
@@ -38,13 +39,14 @@ impl ValidShader {
 }
 
 impl Shader {
-    /// Checks the module's structure: ids, types, blocks, phis and calls.
+    /// Checks the module's structure: ids, types, blocks, phis and calls, and the types of its arithmetic.
     pub fn validate(&self) -> Result<()> {
         self.preamble.memory_model().ok_or_else(spirv::no_memory_model)?;
         declarations::check_sections(self)?;
         ids::check_ids(self)?;
         declarations::check_types(self)?;
-        code::check_functions(self)
+        code::check_functions(self)?;
+        arithmetic::check_arithmetic(self)
     }
 }
 
