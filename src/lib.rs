@@ -34,6 +34,7 @@ mod files;
 pub mod format;
 mod instrument;
 pub mod ir;
+mod json;
 #[cfg(feature = "frontend")]
 mod leftovers;
 mod limits;

@@ -72,7 +72,7 @@ impl JsonTemplate {
 }
 
 fn push_value(value: &impl Serialize, out: &mut Vec<u8>) {
-    serde_json::to_writer(out, value).expect("a Vec takes any write");
+    crate::json::write(out, value).expect("a Vec takes any write");
 }
 
 impl Message<'_> {
@@ -185,8 +185,11 @@ mod tests {
                     crate::buffer::decode_records(bytemuck::cast_slice(&record), &formats).unwrap();
                 let (message, mut line) = (log.messages().next().unwrap(), Vec::new());
                 message.push_json(b"", &mut line);
-                let (text, args) =
-                    (json!(message.to_string()), serde_json::to_string(&message.arguments()).unwrap());
+                let (text, args) = (
+                    crate::json::pretty(&message.to_string()),
+                    serde_json::to_string(&message.arguments()).unwrap(),
+                );
+                let text = text.trim_end();
                 let wanted =
                     format!("{text},\"args\":{args},\"invocation\":null,\"file\":null,\"line\":null}}\n");
                 assert_eq!(String::from_utf8(line).unwrap(), wanted);

@@ -67,7 +67,7 @@ fn fields(finding: &Finding) -> FindingLine<'_> {
 }
 
 pub fn json_line(finding: &Finding) -> String {
-    serde_json::to_string(&fields(finding)).expect("a finding has only string keys") + "\n"
+    crate::json::line(&fields(finding))
 }
 
 pub fn report(finding: &Finding) {

@@ -7,13 +7,13 @@ use serde::Serialize;
 use super::args::StyleArgs;
 use super::report::{self, Colour};
 use super::{Exit, output, system};
-use crate::Diagnostic;
 use crate::buffer::{Dropped, Log, Message};
 use crate::diagnostic::counted;
 use crate::format::push_decimal;
 use crate::ir::Stage;
 use crate::run::Contents;
 use crate::run::compare::Mismatch;
+use crate::{Diagnostic, json};
 
 /// Both, in a run that has several of either.
 #[derive(Default, Serialize)]
@@ -118,13 +118,12 @@ impl<'a> Summary<'a> {
     }
 
     pub fn line(&self) -> String {
-        serde_json::to_string(self).expect("a summary has only string keys") + "\n"
+        json::line(self)
     }
 }
 
 pub fn mismatch_line(mismatch: &Mismatch) -> String {
-    let line = MismatchLine { kind: "mismatch", mismatch };
-    serde_json::to_string(&line).expect("a mismatch has only string keys") + "\n"
+    json::line(&MismatchLine { kind: "mismatch", mismatch })
 }
 
 fn stage(message: &Message) -> Option<&'static str> {
@@ -216,10 +215,10 @@ pub fn write(
 pub fn print_dump(name: &str, value: &Contents, style: &StyleArgs) -> io::Result<()> {
     let mut out = BufWriter::new(output::stdout());
     if style.json {
-        serde_json::to_writer(&mut out, &DumpLine { kind: "dump", name, value })?;
+        json::write(&mut out, &DumpLine { kind: "dump", name, value })?;
     } else {
-        write!(out, "{name} = ")?;
-        serde_json::to_writer(&mut out, value)?;
+        write!(out, "{} = ", report::safe_for(name, &io::stdout()))?;
+        json::write(&mut out, value)?;
     }
     writeln!(out).and_then(|()| out.flush())
 }

@@ -92,7 +92,7 @@ pub fn write(registry: &Registry) -> String {
         buffer: registry.binding,
         formats: registry.entries.iter().map(entry).collect(),
     };
-    serde_json::to_string_pretty(&file).expect("a registry has only string keys") + "\n"
+    crate::json::pretty(&file)
 }
 
 pub fn read(text: &str) -> Result<Registry> {

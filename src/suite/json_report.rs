@@ -102,6 +102,5 @@ pub fn write_json_report(
         skipped: count("skipped"),
         results,
     };
-    serde_json::to_writer_pretty(&mut out, &file)?;
-    writeln!(out)
+    out.write_all(crate::json::pretty(&file).as_bytes())
 }
