@@ -33,6 +33,8 @@ pub use context::{BufferPlace, Driver, InProgram, Products, Settings};
 pub use invocation::Filter;
 pub use lift_abort::Placement;
 pub use runner::{PassDebug, may_have_work, run};
+#[cfg(feature = "frontend")]
+pub use trace::shadows::PREFIX as SLANG_SHADOW_PREFIX;
 #[cfg(has_layer)]
 pub use trace::{check_patterns as check_trace_patterns, pattern::matches as matches_pattern};
 

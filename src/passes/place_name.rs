@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use crate::ir::Shader;
-use crate::ir::analysis::{Path, Provenance};
+use crate::ir::analysis::Path;
 use crate::ir::parts::TypeInfo;
 use crate::spirv::{Decoration, Id};
 
@@ -20,6 +20,8 @@ pub struct PlaceName {
     pub selectors: Vec<Selector>,
     /// The way to it from its variable.
     pub steps: Vec<Step>,
+    /// The type that each step is taken in.
+    pub containers: Vec<Id>,
     /// The path without its indices.
     dotted: String,
     /// For a local variable or a parameter: its function's name, which may stand before the path.
@@ -54,16 +56,7 @@ pub fn function_name(shader: &Shader, function: Id) -> Option<Rc<str>> {
 }
 
 impl PlaceName {
-    /// `function` is the one that the pointer is used in.
-    pub fn of_pointer(
-        shader: &Shader,
-        provenance: &Provenance,
-        pointer: Id,
-        function: Option<&Rc<str>>,
-    ) -> Self {
-        Self::of_path(shader, &provenance.path(pointer), function)
-    }
-
+    /// `function` is the one that the path is taken in.
     pub fn of_path(shader: &Shader, path: &Path, function: Option<&Rc<str>>) -> Self {
         let types = shader.types();
         let pointee = types.without_arrays(types.pointee_of(path.root));
@@ -166,6 +159,7 @@ impl PlaceName {
             (TypeInfo::Vector { .. }, _) => self.push_brackets(shader, Step::Component(index), index),
             _ => self.push_brackets(shader, Step::Element(index), index),
         }
+        self.containers.resize(self.steps.len(), container);
     }
 
     fn push_brackets(&mut self, shader: &Shader, step: Step, index: Index) {

@@ -1,13 +1,17 @@
 #version 460
-// A store past the record limit is left out with a warning.
+// A store that no record can hold is printed in pieces: 1,025 floats make two runs of 512, and one more.
 // RUN: --trace big
-// STDERR: is not traced
+// LINES: 5
+// CHECK: big.cells[1024] = 5
+// CHECK: big.count = 7
+// CHECK: big.cells[0] = 1
 layout(local_size_x = 1) in;
-float big[1100];
-float copy[1100];
+struct Table { float cells[1025]; int count; };
+Table big, copy;
 void main() {
     uint me = gl_GlobalInvocationID.x;
+    copy.cells[1024] = 5.0;
+    copy.count = 7;
     big = copy;
-    big[me] = 1.0;
+    big.cells[me] = 1.0;
 }
-// CHECK: big[0] = 1

@@ -1,7 +1,9 @@
 //! Prints `NAME = VALUE` after every store to the variables that a pattern names.
 
 pub mod pattern;
+mod print;
 mod search;
+pub mod shadows;
 mod written;
 
 use std::collections::BTreeSet;
@@ -11,16 +13,15 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::place_name::{self, PlaceName};
 use super::{Context, Progress, Settings};
+use crate::Result;
 use crate::diagnostic::error;
-use crate::format::{Part, Scalar, natural_directive};
 use crate::ir::Shader;
-use crate::ir::analysis::Provenance;
+use crate::ir::analysis::{ConstantValues, Provenance};
 use crate::ir::emit::Emitter;
 use crate::ir::lines::Line;
-use crate::ir::printf::{Unfit, arg_type};
 use crate::spirv::{Id, Instruction, StorageClass, view};
-use crate::{Diagnostic, ErrorKind, Result};
 use pattern::{EVERYTHING, Pattern};
+use print::{print, untraceable};
 use search::{Selected, holders_of_matches};
 use written::{Write, write_of, written_value};
 
@@ -37,7 +38,10 @@ pub fn check_patterns(texts: &[String]) -> Result<()> {
 pub fn run(shader: &mut Shader, context: &mut Context) -> Result<Progress> {
     let texts = &context.settings.trace;
     let patterns = &texts.iter().map(|text| Pattern::parse(text)).collect::<Result<Vec<Pattern>>>()?;
+    let shadowed = shadows::adopt(shader);
+    let has_renamed = shadowed.is_some();
     let mut tracer = Tracer {
+        shadowed: shadowed.unwrap_or_default(),
         patterns,
         matched: &mut context.products.matched_traces,
         stored_names: BTreeSet::new(),
@@ -45,7 +49,12 @@ pub fn run(shader: &mut Shader, context: &mut Context) -> Result<Progress> {
         provenance: Provenance::new(shader),
         function: None,
         latest_values: FxHashMap::default(),
-        warnings: &mut context.products.warnings,
+        // A constant that may yet be specialized gives no length.
+        constants: match context.settings.harness.as_ref().filter(|harness| !harness.varies_constants) {
+            Some(harness) => ConstantValues::new(shader, &harness.specialization),
+            None => ConstantValues::fixed(shader),
+        },
+        overshot: FxHashMap::default(),
     };
     let bound_before = shader.ids.bound();
     for index in 0..shader.functions.iter().len() {
@@ -54,11 +63,15 @@ pub fn run(shader: &mut Shader, context: &mut Context) -> Result<Progress> {
     let unmatched = texts.iter().find(|pattern| *pattern != EVERYTHING && !tracer.matched.contains(pattern));
     let names = tracer.stored_names.iter().filter(|name| !name.starts_with('%'));
     if let Some(pattern) = unmatched.filter(|_| context.settings.traces_must_match) {
-        return Err(error!(Usage, "nothing named `{pattern}` is stored to").suggest(pattern, names));
+        let error = error!(Usage, "nothing named `{pattern}` is stored to");
+        return Err(match tracer.overshot.get(&pattern[..]) {
+            Some(length) => error.help(format!("it reaches past a length of {length}")),
+            None => error.suggest(pattern, names),
+        });
     }
     context.products.traceable_names = names.map(|name| name.to_string()).collect();
     // Whatever was added has a result.
-    Ok(shader.ids.bound() != bound_before)
+    Ok(has_renamed || shader.ids.bound() != bound_before)
 }
 
 struct Tracer<'a> {
@@ -68,12 +81,16 @@ struct Tracer<'a> {
     /// Every name that would have selected something, to suggest.
     stored_names: BTreeSet<Rc<str>>,
     holders: FxHashSet<Id>,
+    /// The values and variables whose [`shadows`] are traced in their place.
+    shadowed: FxHashSet<Id>,
     provenance: Provenance,
     /// The name of the one that is being traced.
     function: Option<Rc<str>>,
     /// For each name, the SSA value that has surely been its last assignment.
     latest_values: FxHashMap<String, Id>,
-    warnings: &'a mut Vec<Diagnostic>,
+    constants: ConstantValues,
+    /// The patterns that have reached past the end of something, each with its length.
+    overshot: FxHashMap<&'a str, u64>,
 }
 
 impl Tracer<'_> {
@@ -111,16 +128,17 @@ impl Tracer<'_> {
         let Some(Write { pointer, ty }) = write_of(e.types(), instruction) else {
             return self.after_named_value(e, instruction);
         };
-        if self.repeats_a_named_value(e.shader, instruction) {
+        let path = self.provenance.path(pointer);
+        if self.shadowed.contains(&path.root) || self.repeats_a_named_value(e.shader, instruction) {
             return Ok(());
         }
-        let name = PlaceName::of_pointer(e.shader, &self.provenance, pointer, self.function.as_ref());
-        let selected = self.select(e, name, ty);
-        if selected.is_empty() {
-            return Ok(());
-        }
-        let Some(value) = written_value(e, instruction) else { return Ok(()) };
-        selected.iter().try_for_each(|part| self.print_part(e, part, value))
+        let name = PlaceName::of_path(e.shader, &path, self.function.as_ref());
+        let selected = self.select(e, name, ty)?;
+        let Some(first) = selected.first() else { return Ok(()) };
+        let value = written_value(e, instruction);
+        let value =
+            value.ok_or_else(|| untraceable(e, &first.name, "the value that it leaves cannot be read"))?;
+        selected.iter().try_for_each(|part| print_part(e, &self.constants, part, value))
     }
 
     /// Slang names the value that is assigned, and may then store it to a local of the same name.
@@ -134,69 +152,27 @@ impl Tracer<'_> {
     /// Slang, naga and optimizers keep variables in SSA values and leave only the name.
     fn after_named_value(&mut self, e: &mut Emitter, instruction: &Instruction) -> Result<()> {
         let value = instruction.result;
-        let Some(own_name) = e.shader.annotations.name(value).filter(|_| e.types().is_data(instruction.ty))
-        else {
+        let is_traceable = e.types().is_data(instruction.ty) && !self.shadowed.contains(&value);
+        let Some(own_name) = e.shader.annotations.name(value).filter(|_| is_traceable) else {
             return Ok(());
         };
         self.latest_values.insert(own_name.to_owned(), value);
         let name = PlaceName::of_value(e.shader, value, self.function.as_ref());
-        self.select(e, name, instruction.ty).iter().try_for_each(|part| self.print_part(e, part, value))
-    }
-
-    fn print_part(&mut self, e: &mut Emitter, part: &Selected, whole: Id) -> Result<()> {
-        let value = part.indices.iter().fold(whole, |value, &index| e.extract(value, index));
-        if part.when.iter().any(Vec::is_empty) {
-            return self.print(e, &part.name, value);
-        }
-        let is_chosen = pattern::holds(e, &part.when);
-        let mut printed = Ok(());
-        e.if_then(is_chosen, |e| printed = self.print(e, &part.name, value));
-        printed
-    }
-
-    /// Prints the value, or warns of why it cannot.
-    fn print(&mut self, e: &mut Emitter, name: &PlaceName, value: Id) -> Result<()> {
-        let unfit = match arg_type(e.types(), e.types().of(value)) {
-            Ok(arg) if arg.parts.is_empty() => return Ok(()),
-            Ok(_) => {
-                let mut values = name.indices.clone();
-                let format = format!("{} = {}\n", name.format, directives(e, value, &mut values));
-                match e.printf(&format, &values) {
-                    Err(error) if error.kind() == ErrorKind::Limit => Unfit::TooLarge,
-                    printed => return printed,
-                }
-            }
-            Err(unfit) => unfit,
-        };
-        let reason = match unfit {
-            Unfit::TooLarge => "it is past the limit of 4 KiB for one record",
-            Unfit::Opaque => "its type has no fixed printable form",
-        };
-        let warning = Diagnostic::new(format!("a store to `{}` is not traced: {reason}", name.spelled()));
-        self.warnings.push(warning.at(e.line.location(e.shader)));
-        Ok(())
+        self.select(e, name, instruction.ty)?
+            .iter()
+            .try_for_each(|part| print_part(e, &self.constants, part, value))
     }
 }
 
-/// Directives for a value, which is taken apart until each piece has scalars of one kind.
-/// `values` gains the pieces.
-fn directives(e: &mut Emitter, value: Id, values: &mut Vec<Id>) -> String {
-    let ty = e.types().of(value);
-    let Ok(arg) = arg_type(e.types(), ty) else { return String::new() };
-    let Some(first) = arg.parts.first() else { return String::new() };
-    let kind =
-        |part: &Part| (part.scalar.is_float(), part.scalar.is_signed(), part.scalar == Scalar::Pointer);
-    if arg.parts.iter().all(|part| kind(part) == kind(first)) {
-        values.push(value);
-        return natural_directive(&arg, 'g');
+fn print_part(e: &mut Emitter, constants: &ConstantValues, part: &Selected, whole: Id) -> Result<()> {
+    let value = part.indices.iter().fold(whole, |value, &index| e.extract(value, index));
+    if part.when.iter().any(Vec::is_empty) {
+        return print(e, constants, &part.name, value);
     }
-    let mut pieces = Vec::new();
-    for index in 0..e.types().child_count(ty).unwrap_or(0) {
-        let child = e.extract(value, index as u32);
-        pieces.push(directives(e, child, values));
-    }
-    pieces.retain(|piece| !piece.is_empty());
-    pieces.join(", ")
+    let is_chosen = pattern::holds(e, &part.when);
+    let mut printed = Ok(());
+    e.if_then(is_chosen, |e| printed = print(e, constants, &part.name, value));
+    printed
 }
 
 #[cfg(all(test, feature = "frontend"))]
@@ -245,6 +221,37 @@ mod tests {
     fn a_name_that_nothing_stores_to_is_refused_with_a_suggestion() {
         let error = traced("plaec", BODIES).unwrap_err().to_string();
         assert!(error.starts_with("nothing named `plaec` is stored to (did you mean `place`?"), "{error}");
+    }
+
+    #[test]
+    fn an_index_or_a_range_past_a_known_length_is_refused() {
+        let source = "layout(binding = 0) buffer Data { int i; float a[4]; vec3 v; mat2x3 m; float open[]; };
+        void main() { a[i] = 1.0; v[i] = 1.0; m = mat2x3(1.0); open[i] = 1.0; }";
+        for (pattern, length) in [
+            ("a[4]", 4),
+            ("a[2..5]", 4),
+            ("a[4..]", 4),
+            ("v[3]", 3),
+            ("v.w", 3),
+            ("m[2]", 2),
+            ("m[0][1..4]", 3),
+        ] {
+            let error = traced(pattern, source).unwrap_err().to_string();
+            assert!(error.ends_with(&format!("past a length of {length})")), "{pattern}: {error}");
+        }
+        for pattern in ["a[3]", "a[2..4]", "a[3..]", "v.z", "m[1][2]", "open[99]"] {
+            assert_eq!(traced(pattern, source).unwrap().len(), 1, "{pattern}");
+        }
+    }
+
+    #[test]
+    fn a_store_that_cannot_be_printed_whole_is_refused() {
+        let source = "float a[20000], b[20000]; struct S { int n; }; S c[2000], d[2000];
+        void main() { a = b; c = d; }";
+        for (pattern, reason) in [("a", "past the limit of 64 KiB"), ("n", "too many parts")] {
+            let error = traced(pattern, source).unwrap_err().to_string();
+            assert!(error.contains("cannot be traced") && error.contains(reason), "{error}");
+        }
     }
 
     #[test]

@@ -28,6 +28,13 @@ enum Choice<'a> {
     Elements(Range<u64>),
 }
 
+/// The index at one of a place's steps, and the range that a pattern wants it in.
+struct IndexTest {
+    step: usize,
+    index: Index,
+    range: Range<u64>,
+}
+
 /// An index whose value must lie in a range.
 pub type Condition = (Id, Range<u64>);
 
@@ -58,11 +65,27 @@ impl<'a> Pattern<'a> {
         if self.text == EVERYTHING || place.selectors.iter().any(|selector| selects(self.text, selector)) {
             return Some(Match::Whole(Vec::new()));
         }
-        let matches = self.readings.iter().flat_map(|reading| {
-            let starts = place.selectors.iter().filter(|selector| selects(reading.head, selector));
-            starts.filter_map(|selector| reading.follow(&place.steps[selector.depth..]))
-        });
+        let matches = self.starts(place).filter_map(|(reading, depth)| reading.follow(&place.steps[depth..]));
         matches.min_by_key(|one| *one == Match::Inside)
+    }
+
+    /// A length on the way to the place that an index or a range goes past. `lengths` has one for each step.
+    pub fn overshoots(&self, place: &PlaceName, lengths: &[Option<u64>]) -> Option<u64> {
+        self.starts(place).find_map(|(reading, depth)| {
+            let (tests, _) = reading.align(&place.steps[depth..])?;
+            tests.into_iter().find_map(|IndexTest { step, range, .. }| {
+                let last = if range.end == u64::MAX { range.start } else { range.end - 1 };
+                lengths[depth + step].filter(|&length| last >= length)
+            })
+        })
+    }
+
+    /// Each reading whose head names the place or what holds it, with the number of steps that lead there.
+    fn starts(&self, place: &PlaceName) -> impl Iterator<Item = (&Reading<'a>, usize)> {
+        self.readings.iter().flat_map(|reading| {
+            let heads = place.selectors.iter().filter(|selector| selects(reading.head, selector));
+            heads.map(move |selector| (reading, selector.depth))
+        })
     }
 }
 
@@ -84,27 +107,36 @@ impl<'a> Reading<'a> {
 
     /// Compares the steps after the head with those that a place takes from there.
     fn follow(&self, taken: &[Step]) -> Option<Match> {
-        let (mut wanted, mut conditions) = (&self.steps[..], Vec::new());
-        for step in taken {
+        let ((tests, rest), mut conditions) = (self.align(taken)?, Vec::new());
+        for IndexTest { index, range, .. } in tests {
+            conditions.extend(condition(index, range)?);
+        }
+        let takes_all =
+            rest.iter().all(|choice| matches!(choice, Choice::Elements(Range { start: 0, end: u64::MAX })));
+        Some(if takes_all { Match::Whole(conditions) } else { Match::Inside })
+    }
+
+    /// What it asks of the indices among those steps, and its own steps that are left. None if they part ways.
+    fn align(&self, taken: &[Step]) -> Option<(Vec<IndexTest>, &[Choice<'a>])> {
+        let (mut wanted, mut tests) = (&self.steps[..], Vec::new());
+        for (step, taken) in taken.iter().enumerate() {
             let Some((choice, later)) = wanted.split_first() else { break };
-            match (choice, step) {
+            match (choice, taken) {
                 (Choice::Member(pattern), Step::Member(name)) if matches(pattern, name) => {}
-                (Choice::Member(name), Step::Component(index)) => {
+                (Choice::Member(name), &Step::Component(index)) => {
                     let component = COMPONENTS.iter().position(|known| known == name)? as u64;
-                    conditions.extend(condition(*index, component..component + 1)?);
+                    tests.push(IndexTest { step, index, range: component..component + 1 });
                 }
                 // With an index left out, every element is meant.
                 (Choice::Member(_), Step::Element(_)) => continue,
-                (Choice::Elements(range), Step::Element(index) | Step::Component(index)) => {
-                    conditions.extend(condition(*index, range.clone())?);
+                (Choice::Elements(range), &(Step::Element(index) | Step::Component(index))) => {
+                    tests.push(IndexTest { step, index, range: range.clone() });
                 }
                 _ => return None,
             }
             wanted = later;
         }
-        let takes_all =
-            wanted.iter().all(|choice| matches!(choice, Choice::Elements(Range { start: 0, end: u64::MAX })));
-        Some(if takes_all { Match::Whole(conditions) } else { Match::Inside })
+        Some((tests, wanted))
     }
 }
 

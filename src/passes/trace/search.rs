@@ -4,10 +4,12 @@ use rustc_hash::FxHashSet;
 
 use super::Tracer;
 use super::pattern::{Condition, Match, Pattern, matches};
-use crate::Diagnostic;
+use super::print::untraceable;
+use crate::Result;
 use crate::ir::Shader;
+use crate::ir::analysis::ConstantValues;
 use crate::ir::emit::Emitter;
-use crate::ir::parts::TypeInfo;
+use crate::ir::parts::{TypeInfo, Types};
 use crate::passes::place_name::PlaceName;
 use crate::spirv::Id;
 
@@ -36,6 +38,15 @@ pub fn holders_of_matches(shader: &Shader, patterns: &[Pattern]) -> FxHashSet<Id
     holders
 }
 
+/// How many members, elements, columns or components a type has, if that is known.
+pub fn length_of(types: Types, constants: &ConstantValues, ty: Id) -> Option<u64> {
+    match types.info(ty) {
+        TypeInfo::Vector { count, .. } => Some(count.into()),
+        TypeInfo::Array { length, .. } => constants.scalar(length),
+        _ => types.child_count(ty),
+    }
+}
+
 /// A part of a stored value that is to be printed.
 pub struct Selected {
     pub name: PlaceName,
@@ -50,21 +61,20 @@ pub struct Selected {
 struct Search {
     found: Vec<Selected>,
     seen: usize,
-    /// Why some parts are left out.
+    /// Why it could not be searched in full.
     shortfall: Option<&'static str>,
 }
 
 impl Tracer<'_> {
     /// The place, or those parts of it that the patterns select.
-    pub(super) fn select(&mut self, e: &Emitter, name: PlaceName, ty: Id) -> Vec<Selected> {
+    pub(super) fn select(&mut self, e: &Emitter, name: PlaceName, ty: Id) -> Result<Vec<Selected>> {
         let mut search = Search::default();
         self.search(e.shader, name.clone(), ty, &mut Vec::new(), &mut search);
-        if let Some(reason) = search.shortfall {
-            let warning =
-                Diagnostic::new(format!("a store to `{}` is not traced in full: {reason}", name.spelled()));
-            self.warnings.push(warning.at(e.line.location(e.shader)));
+        match search.shortfall {
+            _ if !e.types().is_data(ty) => Ok(Vec::new()),
+            Some(reason) => Err(untraceable(e, &name, reason)),
+            None => Ok(search.found),
         }
-        if e.types().is_data(ty) { search.found } else { Vec::new() }
     }
 
     /// It also keeps track of names, and of the patterns that match.
@@ -79,11 +89,15 @@ impl Tracer<'_> {
         let unqualified = name.selectors.iter().filter(|selector| !selector.is_qualified);
         self.stored_names.extend(unqualified.map(|selector| selector.name.clone()));
         let (mut when, mut looks_inside) = (Vec::new(), self.holders.contains(&ty));
+        let lengths: Vec<Option<u64>> =
+            name.containers.iter().map(|&ty| length_of(shader.types(), &self.constants, ty)).collect();
         for pattern in self.patterns {
+            let overshot = pattern.overshoots(&name, &lengths);
+            self.overshot.extend(overshot.map(|length| (pattern.text, length)));
             match pattern.test(&name) {
                 Some(Match::Whole(conditions)) => {
                     when.push(conditions);
-                    if !self.matched.iter().any(|text| text == pattern.text) {
+                    if overshot.is_none() && !self.matched.iter().any(|text| text == pattern.text) {
                         self.matched.push(pattern.text.to_owned());
                     }
                 }
@@ -98,8 +112,7 @@ impl Tracer<'_> {
         if is_always_whole || !looks_inside {
             return;
         }
-        let count = match (shader.types().info(ty), shader.types().child_count(ty)) {
-            (TypeInfo::Vector { count, .. }, _) => count.into(),
+        let count = match (shader.types().info(ty), length_of(shader.types(), &self.constants, ty)) {
             (TypeInfo::Array { .. }, None) => {
                 return search.shortfall = Some("an array in it has no fixed length");
             }
