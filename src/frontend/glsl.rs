@@ -1,5 +1,6 @@
 //! GLSL as files hold it: with Godot's stage headers, and for whichever SPIR-V its extensions need.
 
+use super::workarounds::unused_bindings;
 use super::{CompileOptions, Included, Output, Source, TargetEnv, detect, glslang, shadertoy};
 use crate::api_names::{DEFINES, STAGE};
 use crate::diagnostic::error;
@@ -70,7 +71,10 @@ fn compile_as_written(source: &Source, included: &mut Vec<Included>) -> Result<O
             .warnings
             .push(Diagnostic::new(format!("{} is compiled as no version of it", source.name)).help(advice));
     }
-    Ok(output)
+    output.mended(source, |shader| {
+        unused_bindings::mend(shader);
+        Ok(())
+    })
 }
 
 /// Whether a header stands before `#version`, and in no comment.

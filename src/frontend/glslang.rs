@@ -8,7 +8,7 @@ use std::sync::Once;
 use glslang_sys as sys;
 
 use super::includes::{Included, Includes};
-use super::workarounds::line_fixes;
+use super::workarounds::{line_fixes, unused_bindings};
 use super::{Output, Source, TargetEnv, glslang_flags};
 use crate::api_names::INCLUDE_DIRS;
 use crate::diagnostic::error;
@@ -17,6 +17,12 @@ use crate::{Diagnostic, Error, ErrorKind, Location, Result};
 
 const INCLUDE_EXTENSION: &str = "#extension GL_GOOGLE_include_directive : enable\n";
 
+const RESOURCE_CLASSES: [sys::glslang_resource_type_t; 8] = {
+    use sys::glslang_resource_type_t::*;
+    [Sampler, Texture, Image, UBO, SSBO, CombinedSampler, Acceleration, Tensor]
+};
+
+/// Its bindings are left for [`unused_bindings`] to mend.
 pub(super) fn compile(source: &Source, stage: Stage, included: &mut Vec<Included>) -> Result<Output> {
     static INITIALIZE: Once = Once::new();
     // SAFETY: the call has no precondition; it is made once, before any other.
@@ -72,6 +78,9 @@ pub(super) fn compile(source: &Source, stage: Stage, included: &mut Vec<Included
         let automatic = sys::glslang_shader_options_t::AUTO_MAP_BINDINGS
             | sys::glslang_shader_options_t::AUTO_MAP_LOCATIONS;
         sys::glslang_shader_set_options(shader, (automatic | flags.options).0);
+        for class in RESOURCE_CLASSES {
+            sys::glslang_shader_shift_binding(shader, class, unused_bindings::SHIFT);
+        }
         // Only the preprocessing call resolves includes. With nothing to mend, it would be wasted time.
         let may_include = source.text.lines().any(|line| line.contains('#') && line.contains("include"));
         let preprocesses = may_include || source.text.contains(line_fixes::ABORT);

@@ -8,6 +8,7 @@ pub mod naga_lines;
 pub mod naga_ray_extensions;
 pub mod naga_workgroup_layout;
 pub mod slang_integers;
+pub mod unused_bindings;
 
 /// What glslang makes of a compute shader, with nothing mended after it.
 #[cfg(test)]
