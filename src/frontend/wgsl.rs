@@ -4,7 +4,7 @@ use naga::back::{PipelineConstants, pipeline_constants, spv};
 use naga::proc::BoundsCheckPolicy::{Restrict, Unchecked};
 use naga::valid::{Capabilities, ValidationFlags, Validator};
 
-use super::workarounds::{naga_lines, naga_ray_extensions, naga_workgroup_layout};
+use super::workarounds::{naga_escapes, naga_lines, naga_ray_extensions, naga_workgroup_layout};
 use super::{Output, Source};
 use crate::api_names::{COMPILER_FLAGS, OVERRIDES};
 use crate::diagnostic::{ensure, error};
@@ -29,6 +29,7 @@ pub(super) fn compile(source: &Source) -> Result<Output> {
         if details.is_empty() { error } else { error.help(details.join("; ")) }
     })?;
     naga_lines::mend(&mut module);
+    naga_escapes::mend(&mut module, source)?;
     let info =
         Validator::new(ValidationFlags::all(), Capabilities::all()).validate(&module).map_err(|fault| {
             // The spans run from the whole function down to the expression at fault.

@@ -4,8 +4,10 @@
 //! compiler makes it fail, that file can go.
 
 pub mod line_fixes;
+pub mod naga_escapes;
 pub mod naga_lines;
 pub mod naga_ray_extensions;
+mod naga_statements;
 pub mod naga_workgroup_layout;
 pub mod slang_integers;
 pub mod unused_bindings;

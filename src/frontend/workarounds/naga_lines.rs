@@ -1,36 +1,16 @@
 //! naga gives a statement's arithmetic the line where the earliest of its spans starts. For `*value /= by`
 //! that is where the parameter `value` is declared.
 
-use naga::{Arena, Block, Expression, Module, Statement};
+use naga::{Module, Statement};
+
+use super::naga_statements;
 
 pub fn mend(module: &mut Module) {
-    let helpers = module.functions.iter_mut().map(|(_, function)| function);
-    for function in helpers.chain(module.entry_points.iter_mut().map(|entry| &mut entry.function)) {
-        mend_block(&mut function.body, &function.expressions);
-    }
-}
-
-fn mend_block(block: &mut Block, expressions: &Arena<Expression>) {
-    for (statement, span) in block.span_iter_mut() {
-        match statement {
-            Statement::Emit(range) => {
-                let outermost = range.first_and_last().map(|(_, last)| expressions.get_span(last));
-                if let Some((span, outermost)) = span.zip(outermost.filter(naga::Span::is_defined)) {
-                    *span = outermost;
-                }
-            }
-            Statement::Block(inner) => mend_block(inner, expressions),
-            Statement::If { accept: first, reject: second, .. }
-            | Statement::Loop { body: first, continuing: second, .. } => {
-                mend_block(first, expressions);
-                mend_block(second, expressions);
-            }
-            Statement::Switch { cases, .. } => {
-                cases.iter_mut().for_each(|case| mend_block(&mut case.body, expressions))
-            }
-            _ => {}
-        }
-    }
+    naga_statements::visit(module, &mut |statement, span, expressions| {
+        let Statement::Emit(range) = statement else { return };
+        let outermost = range.first_and_last().map(|(_, last)| expressions.get_span(last));
+        *span = outermost.filter(naga::Span::is_defined).unwrap_or(*span);
+    });
 }
 
 #[cfg(test)]
