@@ -62,7 +62,7 @@ pub fn test(args: &TestArgs) -> Result<Exit> {
     };
     progress.set_style(ProgressStyle::with_template("{bar:30} {pos}/{len} {wide_msg}")?);
     let mut reports = harness.run_all(&tests, jobs, |report| {
-        progress.set_message(report.test.name());
+        progress.set_message(shown_name(report.test));
         progress.inc(1);
     })?;
     progress.finish_and_clear();
@@ -171,6 +171,11 @@ fn child_flags(args: &TestArgs, device: usize) -> Vec<String> {
     flags
 }
 
+/// On one line. A report that is piped to a log is read on a terminal too, so it is always escaped.
+fn shown_name(test: &Test) -> String {
+    report::escape_controls(&test.name()).replace('\n', "\\n").replace('\t', "\\t")
+}
+
 /// The text for standard output, and how many failed.
 fn describe(reports: &[Report]) -> (String, usize) {
     let mut text = String::new();
@@ -186,8 +191,8 @@ fn describe(reports: &[Report]) -> (String, usize) {
         };
         failed += usize::from(matches!(verdict, Verdict::Failed(_)));
         skipped += usize::from(matches!(verdict, Verdict::Skipped(_)));
-        let line = format!("{}{detail}", test.name());
-        text += &format!("{} {}\n", report::paint(label, colour, &stdout), report::safe_for(&line, &stdout));
+        let line = shown_name(test) + &report::escape_controls(&detail);
+        text += &format!("{} {line}\n", report::paint(label, colour, &stdout));
     }
     text += &format!("{} passed, {failed} failed, {skipped} skipped\n", reports.len() - failed - skipped);
     (text, failed)

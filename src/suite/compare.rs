@@ -6,6 +6,8 @@ use super::findings::{self, Found};
 use super::{Test, VALIDATION_MARK};
 
 const MOST_LINES_SHOWN: usize = 60;
+/// Of a longer line, this many characters are shown from each end.
+const LINE_END_SHOWN: usize = 200;
 
 pub struct Ran {
     /// The exit code, or how the process ended without one.
@@ -23,10 +25,31 @@ impl Ran {
 }
 
 pub fn shortened(text: &str) -> String {
-    let shown: Vec<String> =
-        text.lines().take(MOST_LINES_SHOWN).map(|line| line.chars().take(400).collect()).collect();
+    let shown: Vec<String> = text.lines().take(MOST_LINES_SHOWN).map(without_middle).collect();
     let hidden = text.lines().count() - shown.len();
     shown.join("\n") + &if hidden > 0 { format!("\n... and {hidden} more lines") } else { String::new() }
+}
+
+fn without_middle(line: &str) -> String {
+    let characters: Vec<char> = line.chars().collect();
+    if characters.len() <= 2 * LINE_END_SHOWN {
+        return line.to_owned();
+    }
+    let ends = [&characters[..LINE_END_SHOWN], &characters[characters.len() - LINE_END_SHOWN..]];
+    ends.map(String::from_iter).join(" ... ")
+}
+
+/// Spells out what the eye would miss: spaces at the line's end, and all that prints as a space or as nothing.
+fn visible(line: &str) -> String {
+    // Each report has its own way with the controls that are no white space.
+    let is_kept = |c: char| matches!(c, '"' | '\'') || (c.is_control() && !c.is_whitespace());
+    let spell = |c: char| if is_kept(c) { c.to_string() } else { c.escape_debug().to_string() };
+    let body = line.trim_end_matches(' ');
+    body.chars().map(spell).collect::<String>() + &r"\u{20}".repeat(line.len() - body.len())
+}
+
+fn visible_lines(lines: &[impl AsRef<str>]) -> String {
+    lines.iter().map(|line| visible(line.as_ref()) + "\n").collect()
 }
 
 /// Faults in the exit code, in the findings and on standard error.
@@ -88,19 +111,19 @@ pub fn output_faults(test: &Test, ran: &Ran) -> Vec<String> {
     let mut faults = Vec::from_iter(
         (lines.len() != count).then(|| format!("the output has {} lines, expected {count}", lines.len())),
     );
-    faults.extend(
-        missing.map(|check| format!("the output lacks this line, or has it out of order:\n-{check}")),
-    );
+    faults
+        .extend(missing.map(|check| {
+            format!("the output lacks this line, or has it out of order:\n-{}", visible(check))
+        }));
     faults.extend(
         (!faults.is_empty() && !lines.is_empty())
-            .then(|| format!("standard output:\n{}", shortened(&ran.stdout))),
+            .then(|| format!("standard output:\n{}", shortened(&visible_lines(&lines)))),
     );
     faults
 }
 
 fn diff(expected: &[String], actual: &[&str]) -> String {
-    let expected: String = expected.iter().flat_map(|line| [line, "\n"]).collect();
-    let actual: String = actual.iter().flat_map(|line| [line, "\n"]).collect();
+    let (expected, actual) = (visible_lines(expected), visible_lines(actual));
     let diff = similar::TextDiff::configure().timeout(Duration::from_secs(1)).diff_lines(&expected, &actual);
     shortened(&diff.unified_diff().header("expected", "actual").to_string())
 }

@@ -29,8 +29,16 @@ pub struct Directive<'a> {
 #[derive(Default)]
 pub struct Scan<'a> {
     pub directives: Vec<Directive<'a>>,
-    /// Each one's line, and how a directive is written.
-    pub near_misses: Vec<(usize, String)>,
+    /// Each with its line.
+    pub near_misses: Vec<(usize, NearMiss)>,
+}
+
+/// A comment that seems meant as a directive, and is none.
+pub struct NearMiss {
+    /// How a directive is written.
+    pub advice: String,
+    /// False if it may be prose, as `Check: the bounds` is.
+    pub is_certain: bool,
 }
 
 impl Syntax {
@@ -59,9 +67,8 @@ impl Syntax {
                     .directives
                     .last()
                     .is_some_and(|last| last.keyword == "RUN" && last.last_line + 1 == number);
-                let advice =
-                    self.near_miss(line).or_else(|| self.stray_flags(line).filter(|_| follows_a_run));
-                scan.near_misses.extend(advice.map(|advice| (number, advice)));
+                let miss = self.near_miss(line).or_else(|| self.stray_flags(line).filter(|_| follows_a_run));
+                scan.near_misses.extend(miss.map(|miss| (number, miss)));
                 continue;
             };
             while directive.keyword == "RUN"
@@ -113,14 +120,15 @@ impl Syntax {
         }
     }
 
-    fn stray_flags(self, line: &str) -> Option<String> {
+    fn stray_flags(self, line: &str) -> Option<NearMiss> {
         let flag = self.comment(line)?.1.strip_prefix('-')?;
         let is_a_flag = flag.strip_prefix('-').unwrap_or(flag).starts_with(char::is_alphabetic);
-        is_a_flag.then(|| "end the RUN line above with `\\` to go on with it".to_owned())
+        let advice = "end the RUN line above with `\\` to go on with it".to_owned();
+        is_a_flag.then_some(NearMiss { advice, is_certain: true })
     }
 
-    /// For a line that is no directive: advice, if it seems meant as one.
-    fn near_miss(self, line: &str) -> Option<String> {
+    /// For a line that is no directive.
+    fn near_miss(self, line: &str) -> Option<NearMiss> {
         // Another language's comment mark, or a block comment, is a near miss too.
         let unmarked = line.trim_start().strip_prefix(['/', '*', '#', ';']);
         let comment = self.comment(line).map(|(_, comment)| comment).or(unmarked)?;
@@ -139,11 +147,15 @@ impl Syntax {
             }
         };
         if has_colon && FOREIGN_KEYWORDS.contains(&word) {
-            return Some(format!("the directives are {}", KEYWORDS.join(", ")));
+            return Some(NearMiss {
+                advice: format!("the directives are {}", KEYWORDS.join(", ")),
+                is_certain: false,
+            });
         }
         let keyword = KEYWORDS.into_iter().filter(|keyword| self.has(keyword)).find(resembles)?;
         let order = if keyword == "CHECK" { "; each one matches the next line of output" } else { "" };
-        Some(format!("write `{} {keyword}: ...`{order}", self.mark()))
+        let advice = format!("write `{} {keyword}: ...`{order}", self.mark());
+        Some(NearMiss { advice, is_certain: is_in_capitals && (has_colon || rest.starts_with("--")) })
     }
 }
 

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use rustc_hash::FxHashSet;
 
 use super::Found;
-use super::directives::{Directive, Syntax, without_continuation};
+use super::directives::{Directive, NearMiss, Syntax, without_continuation};
 use crate::diagnostic::{ensure, error};
 use crate::run::{Check, Data};
 use crate::{Diagnostic, Error, Location, Result, files, frontend, limits, spirv, text};
@@ -67,16 +67,26 @@ pub fn read(Found { name, path, .. }: Found, may_be_bare: bool) -> Contents {
     if scan.directives.is_empty() && !spirv::has_magic(&file.bytes) {
         common.fault = common.fault.or(text.binary_error().map(|error| error.within(&file.name)));
     }
+    // A test that went on without such a line could pass with its assertion unchecked.
+    if let Some((line, miss)) = scan.near_misses.iter().find(|(_, miss)| miss.is_certain)
+        && !scan.directives.is_empty()
+    {
+        common.fault.get_or_insert(
+            error!(Usage, "this is no directive").help(&miss.advice).at(Some(file.line(*line))),
+        );
+    }
     let mut tests = split_into_cases(common, &scan.directives);
     for test in tests.iter_mut().filter(|test| test.fault.is_none()) {
         test.fault = test.check_is_whole(may_be_bare).err();
     }
 
-    let near_miss = |(line, advice): (usize, String)| {
-        Diagnostic::new("this is no directive, so it is ignored").help(advice).at(Some(file.line(line)))
+    let near_miss = |(line, miss): (usize, NearMiss)| {
+        Diagnostic::new("this is no directive, so it is ignored").help(miss.advice).at(Some(file.line(line)))
     };
     let of_encoding = text.warning(file.path.display()).filter(|_| !text.is_binary());
-    let warnings = of_encoding.into_iter().chain(scan.near_misses.into_iter().map(near_miss)).collect();
+    let doubtful =
+        scan.near_misses.into_iter().filter(|(_, miss)| !miss.is_certain || scan.directives.is_empty());
+    let warnings = of_encoding.into_iter().chain(doubtful.map(near_miss)).collect();
     Contents { tests, has_directives: !scan.directives.is_empty(), warnings }
 }
 

@@ -158,11 +158,91 @@ fn a_malformed_test_fails_alone_and_stands_in_the_report() {
 }
 
 #[test]
-fn a_near_miss_draws_a_warning_with_its_line() {
+fn a_mistyped_directive_fails_its_test_and_what_may_be_prose_draws_a_warning() {
     let folder = Folder::new();
-    folder.shader("a.comp", &format!("// LINES: 2\n// RUN --groups 2\n// CHECK-NEXT: b\n{PRINTS}"));
-    let ran = folder.vkprintf("test a.comp").fails(0, "a.comp:5").fails(0, "a.comp:6");
-    assert_eq!(ran.stderr.matches("warning: this is no directive").count(), 2);
+    for line in ["RUN --groups 2", "CHECK-NEXT: b", "STDER: b"] {
+        folder.shader("a.comp", &format!("// LINES: 2\n// {line}\n{PRINTS}"));
+        folder.vkprintf("test a.comp").fails(2, "error: this is no directive\n --> a.comp:5");
+    }
+    folder.shader("a.comp", &format!("// LINES: 2\n// Check: the bounds\n{PRINTS}"));
+    folder.vkprintf("test a.comp").fails(0, "warning: this is no directive").fails(0, "a.comp:5");
+}
+
+#[test]
+fn a_check_that_differs_only_by_white_space_shows_it() {
+    let (folder, long) = (Folder::new(), "x".repeat(500));
+    for (directives, printed, shown) in [
+        ("CHECK: a", "a ", "-a\n    +a\\u{20}\n"),
+        ("CHECK: a  ", "a", "-a\\u{20}\\u{20}\n    +a\n"),
+        ("CHECK: a b", "a\u{a0}b\u{200b}", "+a\\u{a0}b\\u{200b}\n"),
+        ("CHECK: a\\t", "a\\t\\r", "-a\\\\t\n    +a\\t\\r\n"),
+        ("LINES: 1\n// CHECK: a", "a ", "standard output:\n    a\\u{20}\n"),
+        (&format!("CHECK: {long}"), &format!("{long} "), "xx\\u{20}\n"),
+    ] {
+        folder
+            .shader("a.comp", &format!("// {directives}\nvoid main() {{ debugPrintfEXT(\"{printed}\"); }}"));
+        let stdout = folder.vkprintf("test a.comp").fails(1, "").stdout;
+        assert!(stdout.contains(shown), "`{shown}` in {stdout}");
+    }
+}
+
+/// Whether it holds a control character other than those that end a line.
+fn has_controls(text: &str) -> bool {
+    text.contains(|c: char| c.is_control() && !matches!(c, '\r' | '\n'))
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn test_name_escapes_terminal_and_every_report() {
+    let folder = Folder::new();
+    let cases = "// CASE: a\x1b]0;T\x07\n// LINES: 0\n// CASE: b\u{9b}2J\n// LINES: 1\nvoid main() {}";
+    folder.shader("t\x1b]0;F\x07.comp", cases);
+    let line = format!("{} test . --junit r.xml --report r.json", env!("CARGO_BIN_EXE_vkprintf"));
+    let mut on_a_terminal = std::process::Command::new("script");
+    on_a_terminal.args(["-qec", &line, "/dev/null"]).env("TERM", "xterm").current_dir(folder.path("."));
+    let shown = crate::support::Ran::from(on_a_terminal.output().unwrap()).fails(1, "").stdout;
+    assert!(shown.contains("b\\x9b2J") && !shown.contains("\x1b]") && !shown.contains('\u{9b}'), "{shown:?}");
+
+    let [junit, json] = ["r.xml", "r.json"].map(|name| String::from_utf8(folder.read(name)).unwrap());
+    let piped = folder.vkprintf("test .").stdout;
+    assert!([&junit, &json, &piped].iter().all(|text| !has_controls(text)), "{junit:?} {json:?} {piped:?}");
+    let report: serde_json::Value = serde_json::from_str(&json).unwrap();
+    assert!(report["results"][1]["name"].as_str().unwrap().ends_with("\x07.comp::b\u{9b}2J"), "{report}");
+}
+
+#[test]
+fn json_escapes_every_control_and_keeps_its_value() {
+    let (folder, name) = (Folder::new(), "a\u{9b}.comp");
+    let prints =
+        "debugPrintfEXT(\"\u{9b}2J\u{7f}\"); debugPrintfEXT(\"%c\", 127); abortEXT(\"\u{85}\u{9d}x\");";
+    folder.shader(name, &format!("void main() {{ {prints} }}"));
+    let stdout = folder.vkprintf(&format!("run {name} --json --formats f.json")).fails(3, "").stdout;
+    assert!(
+        !has_controls(&stdout) && !has_controls(str::from_utf8(&folder.read("f.json")).unwrap()),
+        "{stdout:?}"
+    );
+    let lines: Vec<serde_json::Value> =
+        stdout.lines().map(|line| serde_json::from_str(line).unwrap()).collect();
+    assert!(
+        lines[..3].iter().map(|line| &line["text"]).eq(["\u{9b}2J\u{7f}", "\u{7f}", "\u{85}\u{9d}x"]),
+        "{stdout}"
+    );
+    assert_eq!(lines[0]["file"], name);
+}
+
+#[test]
+fn with_no_hlsl_compiler_a_test_is_skipped_only_if_it_says_that_it_needs_one() {
+    let folder = Folder::new();
+    let alone = |arguments: &str| {
+        crate::support::Ran::from(folder.command(arguments).env("PATH", folder.path(".")).output().unwrap())
+    };
+    let built_in = alone("test --filter hlsl").ok();
+    assert!(
+        built_in.contains("needs dxc or slangc") && built_in.contains("\n0 passed, 0 failed"),
+        "{built_in}"
+    );
+    folder.write("own.hlsl", "// LINES: 0\n[numthreads(1, 1, 1)] void main() {}");
+    assert!(alone("test own.hlsl").fails(1, "").stdout.contains("needs `dxc` or `slangc`"));
 }
 
 #[test]
