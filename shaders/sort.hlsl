@@ -44,13 +44,13 @@ void count(uint3 group : SV_GroupID, uint lane : SV_GroupIndex) {
 // One workgroup, in which each lane has a stretch of the counts.
 [numthreads(LANES, 1, 1)]
 void scan(uint lane : SV_GroupIndex) {
-    uint each = DIGITS / LANES * blocks(), first = lane * each, total = 0;
-    for (uint i = 0; i < each; i++) total += starts[first + i];
+    uint share = DIGITS / LANES * blocks(), first = lane * share, total = 0;
+    for (uint i = 0; i < share; i++) total += starts[first + i];
     totals[lane] = total;
     GroupMemoryBarrierWithGroupSync();
     uint start = 0;
     for (uint earlier = 0; earlier < lane; earlier++) start += totals[earlier];
-    for (uint j = 0; j < each; j++) {
+    for (uint j = 0; j < share; j++) {
         uint own = starts[first + j];
         starts[first + j] = start;
         start += own;

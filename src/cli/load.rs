@@ -23,6 +23,7 @@ pub struct Loaded {
 pub struct Purpose {
     pub overrides: Vec<(String, f64)>,
     pub checks: Checks,
+    pub is_traced: bool,
 }
 
 pub fn shown_path(path: &Path) -> &Path {
@@ -58,6 +59,7 @@ pub fn compile(
         include_dirs: args.include_dirs.clone(),
         overrides: purpose.overrides,
         unclamped_indices: purpose.checks.contains(Check::Bounds),
+        traceable: purpose.is_traced,
         target_env: args.target_env,
         compiler_flags: args.compiler_flags.clone(),
         leftovers: stop::LEFTOVERS.clone(),

@@ -62,7 +62,8 @@ fn prepare(
         ..Options::default()
     };
     let mut included = Vec::new();
-    let loaded = load::load(path, &args.source, Purpose { checks, ..Purpose::default() }, &mut included)?;
+    let purpose = Purpose { checks, is_traced: !options.trace.is_empty(), ..Purpose::default() };
+    let loaded = load::load(path, &args.source, purpose, &mut included)?;
     output::check_files(outputs, included.into_iter().map(|file| file.path).chain([path.to_owned()]))?;
     report::warnings(&loaded.warnings);
     Ok((loaded.shader, options))

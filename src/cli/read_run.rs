@@ -29,6 +29,7 @@ pub struct Read {
 #[derive(Default)]
 struct Compiler {
     checks: Checks,
+    is_traced: bool,
     /// The numbers that have been set so far, any of which may be for a WGSL `override`.
     overrides: Vec<(String, f64)>,
     included: Vec<Included>,
@@ -41,7 +42,11 @@ pub fn read(args: &RunArgs) -> Result<Read> {
     let lines = pass_args::split(args)?;
     let from_stdin = lines.iter().flat_map(|line| &line.files).filter(|file| *file == Path::new("-")).count();
     ensure!(from_stdin <= 1, "standard input can give only one shader");
-    let mut compiler = Compiler { checks: args.checks.sanitize.unwrap_or_default(), ..Compiler::default() };
+    let mut compiler = Compiler {
+        checks: args.checks.sanitize.unwrap_or_default(),
+        is_traced: !args.selection.trace.is_empty(),
+        ..Compiler::default()
+    };
     let compile = |(number, line): (usize, &PassLine)| {
         compiler.pass(number, line).map_err(|error| explain(error, number, &lines))
     };
@@ -158,8 +163,10 @@ impl Compiler {
     }
 
     fn load(&mut self, pass: usize, file: &Path, bytes: &[u8], source: SourceArgs) -> crate::Result<Loaded> {
-        let (purpose, mut included) =
-            (Purpose { overrides: self.overrides.clone(), checks: self.checks }, Vec::new());
+        let (purpose, mut included) = (
+            Purpose { overrides: self.overrides.clone(), checks: self.checks, is_traced: self.is_traced },
+            Vec::new(),
+        );
         let loaded = load::compile(file, bytes, &source, purpose, &mut included);
         self.included.append(&mut included);
         let mut loaded = loaded?;

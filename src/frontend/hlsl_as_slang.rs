@@ -3,12 +3,17 @@
 
 use std::path::PathBuf;
 
+use rustc_hash::FxHashSet;
+
 use super::hlsl_functions::{self, Outline};
+use super::workarounds::slang_append_buffers::{COUNTER, ELEMENTS};
 use super::{Included, Output, Source, hlsl, slang, tool};
 use crate::diagnostic::error;
 use crate::ir::Shader;
 use crate::ir::emit::Emitter;
-use crate::spirv::{Id, Instruction, Op, view};
+use crate::passes::SLANG_SHADOW_PREFIX;
+use crate::spirv::view::{self, DebugInfo, View};
+use crate::spirv::{Id, Instruction, Op};
 use crate::{ErrorKind, Location, Result, files, limits, text};
 
 const PRELUDE: &str = include_str!("hlsl_prelude.slang");
@@ -48,6 +53,7 @@ pub(super) fn compile(slangc: PathBuf, source: &Source, included: &mut Vec<Inclu
     let (output, _) = slang::mend(output, source)?;
     output.mended(source, |shader| {
         hide_prelude(shader);
+        name_append_buffers(shader);
         mask_shifts(shader)
     })
 }
@@ -97,15 +103,42 @@ fn mask_shifts(shader: &mut Shader) -> Result<()> {
     shader.rewrite_where(is_shift, mask).map(drop)
 }
 
-/// Its code takes the line of its caller, and its variables have no name for a trace to show.
+/// Its code takes the line of its caller, and its variables leave nothing for a trace to show.
 fn hide_prelude(shader: &mut Shader) {
-    let is_its_path = |one: &&Instruction| {
-        shader.constants().string(one.result).is_some_and(|path| path.ends_with(PRELUDE_FILE.as_bytes()))
+    let debug_sets = shader.globals.debug_sets();
+    let debug_info =
+        |one: &Instruction| view::Extended::of(one).filter(|_| one.is_of_set(&debug_sets))?.as_debug_info();
+    let file_of_line = |one: &Instruction| match debug_info(one) {
+        Some(DebugInfo::Line { source, .. }) => match debug_info(shader.globals.get(source)?)? {
+            DebugInfo::Source { file } => Some(file),
+            _ => None,
+        },
+        _ => view::Line::of(one).map(|line| line.file),
     };
-    let paths: Vec<Id> = shader.globals.strings().iter().filter(is_its_path).map(|one| one.result).collect();
-    shader.remove_where(|one| {
-        view::Line::of(one).is_some_and(|line| paths.contains(&line.file))
-            || view::Name::of(one)
-                .is_some_and(|name| name.text.bytes().take(PRELUDE_NAMES.len()).eq(PRELUDE_NAMES.bytes()))
-    });
+    let is_its_file = |file: Id| {
+        shader.constants().string(file).is_some_and(|path| path.ends_with(PRELUDE_FILE.as_bytes()))
+    };
+    let name_of = |id: Id| shader.annotations.name(id).filter(|name| name.contains(PRELUDE_NAMES));
+    let is_its_shadow = |id: Id| name_of(id).is_some_and(|name| name.starts_with(SLANG_SHADOW_PREFIX));
+    let is_hidden = |one: &&Instruction| match one.view() {
+        View::Name(name) => name_of(name.target).is_some(),
+        View::Store(store) => is_its_shadow(store.pointer),
+        _ => file_of_line(one).is_some_and(is_its_file),
+    };
+    let hidden: FxHashSet<Instruction> = shader.instructions().filter(is_hidden).cloned().collect();
+    shader.remove_where(|one| hidden.contains(one));
+}
+
+/// slangc calls the two parts of an append buffer `NAME.elements` and `NAME.counter`. The first is the buffer.
+fn name_append_buffers(shader: &mut Shader) {
+    let own_name = |id: Id| {
+        let name = shader.annotations.name(id)?;
+        let of_counter = || Some(format!("{}@count", name.strip_suffix(COUNTER)?));
+        Some((id, name.strip_suffix(ELEMENTS).map(str::to_owned).or_else(of_counter)?))
+    };
+    let names: Vec<(Id, String)> = shader.globals.variables().filter_map(|one| own_name(one.id)).collect();
+    for (id, name) in names {
+        shader.annotations.remove_where(|one| view::Name::of(one).is_some_and(|old| old.target == id));
+        shader.annotations.set_name(id, &name);
+    }
 }

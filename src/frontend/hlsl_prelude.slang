@@ -1,6 +1,7 @@
 // What HLSL has and Slang lacks, or gives another meaning. Each HLSL file imports it.
 //
-// Every local name starts with `vkprintf_`, so that it can be taken out of the module again.
+// Every local name starts with `vkprintf_`, so that it can be taken out of the module again. Nothing
+// branches, since the caller's line would end with its block.
 module vkprintf_hlsl;
 
 // With 16-bit types enabled, as they are for dxc, a minimum precision is exactly 16 bits.
@@ -30,25 +31,25 @@ public extension<T> vector<T, 2> {
     public __init(vector<T, 4> vkprintf_v) { return vkprintf_v.xy; }
 }
 
-// `count *= 0.5` works in floats. Slang would first make an integer of the 0.5. The float's type is generic,
-// so that no integer is converted to match it.
-#define FLOAT F : __BuiltinFloatingPointType
-#define ASSIGNMENT(op, assign, I) \
-    __generic<FLOAT> [__unsafeForceInlineEarly] \
-    public I operator assign(inout I vkprintf_to, F vkprintf_by) { \
-        vkprintf_to = vector<I, 2>(vector<F, 2>(F(vkprintf_to) op vkprintf_by)).x; \
-        return vkprintf_to; \
+// `count *= 0.5` works in the type `W` that both sides convert to. Slang would first make an integer of the 0.5.
+// Each type `B` of the right side has its overloads, since it would otherwise be converted to match another's.
+#define ASSIGNMENT(op, assign, I, B, W) \
+    [__unsafeForceInlineEarly] \
+    public I operator assign(inout I vkprintf_to, B vkprintf_by) { \
+        return vkprintf_to = I(W(vkprintf_to) op W(vkprintf_by)); \
     } \
-    __generic<FLOAT, let N : int> [__unsafeForceInlineEarly] \
-    public vector<I, N> operator assign(inout vector<I, N> vkprintf_to, vector<F, N> vkprintf_by) { \
-        vkprintf_to = vector<I, N>(vector<F, N>(vkprintf_to) op vkprintf_by); \
-        return vkprintf_to; \
+    __generic<let N : int> [__unsafeForceInlineEarly] \
+    public vector<I, N> operator assign(inout vector<I, N> vkprintf_to, vector<B, N> vkprintf_by) { \
+        return vkprintf_to = vector<I, N>(vector<W, N>(vkprintf_to) op vector<W, N>(vkprintf_by)); \
     } \
-    __generic<FLOAT, let N : int> [__unsafeForceInlineEarly] \
-    public vector<I, N> operator assign(inout vector<I, N> vkprintf_to, F vkprintf_by) { \
-        return vkprintf_to assign vector<F, N>(vkprintf_by); \
+    __generic<let N : int> [__unsafeForceInlineEarly] \
+    public vector<I, N> operator assign(inout vector<I, N> vkprintf_to, B vkprintf_by) { \
+        return vkprintf_to = vector<I, N>(vector<W, N>(vkprintf_to) op vector<W, N>(W(vkprintf_by))); \
     }
-#define ASSIGNMENTS(op, assign) ASSIGNMENT(op, assign, int) ASSIGNMENT(op, assign, uint)
+#define WIDER(op, assign, W) ASSIGNMENT(op, assign, int, W, W) ASSIGNMENT(op, assign, uint, W, W)
+#define ASSIGNMENTS(op, assign) \
+    WIDER(op, assign, float) WIDER(op, assign, double) WIDER(op, assign, int64_t) WIDER(op, assign, uint64_t) \
+    ASSIGNMENT(op, assign, int, uint, uint) ASSIGNMENT(op, assign, uint, int, uint)
 ASSIGNMENTS(+, +=)
 ASSIGNMENTS(-, -=)
 ASSIGNMENTS(*, *=)
@@ -58,8 +59,8 @@ ASSIGNMENTS(%, %=)
 // Slang's gives a highlight where the second argument is negative.
 [ForceInline]
 public float4 vkprintf_lit(float vkprintf_l, float vkprintf_h, float vkprintf_m) {
-    bool vkprintf_is_dark = vkprintf_l < 0 || vkprintf_h < 0;
-    return float4(1, max(vkprintf_l, 0), vkprintf_is_dark ? 0 : pow(vkprintf_h, vkprintf_m), 1);
+    float vkprintf_highlight = pow(max(vkprintf_h, 0), vkprintf_m);
+    return float4(1, max(vkprintf_l, 0), select(min(vkprintf_l, vkprintf_h) < 0, 0.0, vkprintf_highlight), 1);
 }
 
 // Slang's exponent is an integer.

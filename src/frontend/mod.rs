@@ -49,6 +49,8 @@ pub struct CompileOptions {
     pub overrides: Vec<(String, f64)>,
     /// Leaves WGSL's indices as they are written, for the check `bounds` to see. By default they are clamped.
     pub unclamped_indices: bool,
+    /// Makes `slangc` keep every assignment to a variable, for a trace to show. By default it keeps only some.
+    pub traceable: bool,
     /// By default Vulkan 1.2, or for GLSL whose extensions need it, 1.3.
     pub target_env: Option<TargetEnv>,
     /// For `dxc`, `slangc` or `spirv-as`. The embedded glslang takes a few of its own; see `docs/commands.md`.

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 use std::process::Command;
 
-use super::workarounds::slang_integers;
+use super::workarounds::{slang_append_buffers, slang_integers};
 use super::{Included, Output, Source, hlsl, tool};
 use crate::ir::parts::Variable;
 use crate::ir::{Shader, Stage};
@@ -44,7 +44,8 @@ pub(super) fn compile(source: &Source, included: &mut Vec<Included>) -> Result<O
 pub(super) fn command(slangc: PathBuf, source: &Source) -> Command {
     let mut command = Command::new(slangc);
     // Some builds of slangc come without the optimizer, and work only at -O0.
-    command.args(["-target", "spirv", "-O0", "-g1", "-fvk-use-entrypoint-name"]);
+    command.args(["-target", "spirv", "-O0", "-fvk-use-entrypoint-name"]);
+    command.arg(if source.options.traceable { "-g2" } else { "-g1" });
     if let Some(target) = source.options.target_env {
         command.args(["-profile", &format!("spirv_1_{}", target.spirv_minor())]);
     }
@@ -69,6 +70,7 @@ pub(super) fn mend(mut output: Output, source: &Source) -> Result<(Output, bool)
         of_bindings.iter().filter_map(|one| one.split_once(REGISTER)?.0.rsplit('\'').next()).collect();
     let has_overlap = said.contains(OVERLAP);
     let output = output.mended(source, |shader| {
+        slang_append_buffers::mend(shader);
         if has_overlap {
             mark_aliases(shader, &by_register);
         }

@@ -51,6 +51,50 @@ fn ordinary_hlsl_draws_no_warning() {
 }
 
 #[test]
+fn arithmetic_on_types_that_spirv_forbids_is_refused_at_its_line() {
+    let folder = Folder::new();
+    folder.write(
+        "a.slang",
+        "RWStructuredBuffer<int> n; [numthreads(1, 1, 1)] void main() {\nn[0] = mad(n[1], 4, 5); }",
+    );
+    folder.vkprintf("check a.slang").ok();
+    folder.tool("slangc a.slang -entry main -stage compute -target spirv -O0 -g1 -o a.spv");
+    folder
+        .vkprintf("run a.spv")
+        .fails(2, "`Fma` has a type that it is not defined for")
+        .fails(2, "a.slang:2");
+
+    let head = r#"OpCapability Shader OpCapability Float64 %math = OpExtInstImport "GLSL.std.450"
+        OpMemoryModel Logical GLSL450 OpEntryPoint GLCompute %main "main" OpExecutionMode %main LocalSize 1 1 1
+        %void = OpTypeVoid %fn = OpTypeFunction %void %int = OpTypeInt 32 1 %bool = OpTypeBool
+        %float = OpTypeFloat 32 %double = OpTypeFloat 64 %vec2 = OpTypeVector %float 2
+        %i = OpConstant %int 1 %f = OpConstant %float 1 %d = OpConstant %double 1 %v = OpConstantNull %vec2
+        %main = OpFunction %void None %fn %start = OpLabel"#;
+    for (valid, invalid) in [
+        ("OpExtInst %float %math Ldexp %f %i", "OpExtInst %float %math Ldexp %f %f"),
+        ("OpExtInst %double %math Sqrt %d", "OpExtInst %double %math Sin %d"),
+        ("OpExtInst %vec2 %math FMix %v %v %v", "OpExtInst %vec2 %math FMix %v %v %f"),
+        ("OpExtInst %int %math SMax %i %i", "OpExtInst %float %math SMax %f %f"),
+        ("OpFMul %float %f %f", "OpFMul %double %d %f"),
+        ("OpIEqual %bool %i %i", "OpIEqual %bool %f %f"),
+    ] {
+        let module = |line: &str| format!("{head}\n%result = {line}\nOpReturn OpFunctionEnd");
+        folder.write("a.spvasm", module(valid)).vkprintf("check a.spvasm").ok();
+        folder.write("a.spvasm", module(invalid)).refuses("check a.spvasm", 2, "is not defined for");
+    }
+}
+
+#[test]
+fn an_unknown_escape_in_wgsl_is_refused_at_its_line() {
+    let folder = Folder::new();
+    folder.write(
+        "a.wgsl",
+        "enable wgpu_debug_printf;\n@compute @workgroup_size(1) fn main() {\ndebugPrintf(\"\\q\"); }",
+    );
+    folder.vkprintf("check a.wgsl").fails(2, "the escape `\\q`").fails(2, "a.wgsl:3");
+}
+
+#[test]
 fn the_target_gives_the_version_of_spirv() {
     let folder = Folder::new();
     folder.shader("a.comp", "void main() {}").write("a.wgsl", "@compute @workgroup_size(1) fn main() {}");

@@ -24,6 +24,13 @@ void main() {
     scaled *= 1.5;
     // CHECK: assigned 2 and 7, 4
     printf("assigned %d and %v2u\n", halved, scaled);
+    // No float could hold these.
+    uint exact = z + 16777217;
+    int2 pair = z + 16777217;
+    exact += z + 2;
+    pair += 2u;
+    // CHECK: exact 16777219 and 16777219, 16777219
+    printf("exact %u and %v2d\n", exact, pair);
     // CHECK: shifted 2 and cut 1, 2
     printf("shifted %d and cut %v2g\n", (z + 1) << (z + 33), (float2)float4(z + 1, 2, 3, 4));
     int sum = HIGH, i = 100;

@@ -6,6 +6,6 @@ StructuredBuffer<float> given;
 [numthreads(1, 1, 1)]
 void main() {
     half plain = half(given[0]) + half(1);
-    min16float2 least = min16float(given[0] + 1);
+    min16float2 least = min16float(given[0]) + min16float2(0, 1);
     printf("%g %g\n", float(plain), float(least.y));
 }

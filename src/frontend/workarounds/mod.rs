@@ -9,6 +9,7 @@ pub mod naga_lines;
 pub mod naga_ray_extensions;
 mod naga_statements;
 pub mod naga_workgroup_layout;
+pub mod slang_append_buffers;
 pub mod slang_integers;
 pub mod unused_bindings;
 
@@ -31,6 +32,20 @@ fn from_naga(text: &str) -> crate::ir::Shader {
     let info = Validator::new(Default::default(), Capabilities::all()).validate(&module).unwrap();
     let options = spv::Options { flags: spv::WriterFlags::DEBUG, ..Default::default() };
     crate::ir::Shader::from_words(&spv::write_vec(&module, &info, &options, None).unwrap()).unwrap()
+}
+
+/// As [`from_glslang`], for slangc.
+#[cfg(test)]
+fn from_slangc(text: &str) -> crate::ir::Shader {
+    let options = super::CompileOptions::default();
+    let source = test_source(text, &options);
+    let output = super::tool::run(
+        super::slang::command("slangc".into(), &source),
+        "-o",
+        &[("a.slang", text)],
+        &source,
+    );
+    output.unwrap().module.into_shader().unwrap()
 }
 
 #[cfg(test)]

@@ -30,18 +30,13 @@ fn mend_one(e: &mut Emitter, mut one: Instruction) -> Result<()> {
 
 #[cfg(test)]
 mod tests {
-    use crate::frontend::{CompileOptions, slang, tool};
     use crate::spirv::{MathOp, view};
 
     #[test]
     fn is_still_needed() {
         let text = "RWStructuredBuffer<uint> n;
             [shader(\"compute\")] [numthreads(1, 1, 1)] void main() { n[0] = mad(abs(n[1]), n[2], n[3]); }";
-        let options = CompileOptions::default();
-        let source = super::super::test_source(text, &options);
-        let command = slang::command("slangc".into(), &source);
-        let output = tool::run(command, "-o", &[("a.slang", text)], &source).unwrap();
-        let shader = output.module.into_shader().unwrap();
+        let shader = super::super::from_slangc(text);
         let used = Vec::from_iter(shader.instructions().filter_map(view::Extended::of).map(|one| one.number));
         assert_eq!(used, [MathOp::SAbs as u32, MathOp::Fma as u32]);
     }

@@ -10,7 +10,7 @@ void scale(inout float value, float by) {
 [numthreads(4, 1, 1)]
 void main(uint me : SV_GroupIndex) {
     float weight;
-    if (me > 0) weight = 1.0;
+    if (me > 0) weight = values[0] + 1.0;
     tile[me] = weight * me;  // FINDING: uninit,race
     float next = tile[3 - me];  // FINDING: race
     GroupMemoryBarrierWithGroupSync();
