@@ -39,15 +39,59 @@ install_test_tools() {
     has_layer || missing+=(vulkan-validationlayers)
     has spirv-val || missing+=(spirv-tools)
     has glslangValidator || missing+=(glslang-tools)
-    has slangc || [ -x "$tools/slang/slangtorch/bin/slangc" ] || python3 -m pip --version >/dev/null 2>&1 || missing+=(python3-pip)
     install_vulkan "${missing[@]}"
+    install_slangc
+}
 
+# Puts slangc on the PATH. It compiles Slang, and HLSL where there is no dxc.
+install_slangc() {
     PATH="$PATH:$tools/slang/slangtorch/bin"
-    if ! has slangc; then
-        say "installing slangc from the Python package slangtorch into $tools/slang"
-        python3 -m pip install --quiet --no-deps --upgrade --target "$tools/slang" slangtorch >&2
+    ! has slangc || return 0
+    python3 -m pip --version >/dev/null 2>&1 || install_packages python3-pip
+    say "installing slangc from the Python package slangtorch into $tools/slang"
+    python3 -m pip install --quiet --no-deps --upgrade --target "$tools/slang" slangtorch >&2 &&
         chmod +x "$tools/slang/slangtorch/bin/slangc"
+}
+
+# Whether the system's lavapipe is from before Mesa 25, and so ends long loops early.
+has_old_lavapipe() {
+    local version
+    version="$(dpkg-query --show --showformat '${Version}\n' mesa-vulkan-drivers 2>/dev/null | head -n 1)"
+    [ -n "$version" ] && dpkg --compare-versions "$version" lt 25
+}
+
+# lavapipe 25, out of Debian 12's backports, which is unpacked but not installed. It needs no root, and
+# leaves the system's package lists alone. Fails on any other system.
+install_backported_lavapipe() {
+    local folder="$tools/lavapipe-backport" mirror
+    [ ! -e "$folder/backport.json" ] || return 0
+    grep -qsx VERSION_CODENAME=bookworm /etc/os-release || return 1
+    mirror="$(apt-get indextargets --no-release-info --format '$(REPO_URI)' 'Release: bookworm' | grep -m 1 '/debian/$')" ||
+        return 1
+    say "unpacking lavapipe 25 from Debian's backports into $folder"
+    mkdir -p "$folder"
+    (
+        work="$(mktemp -d "$folder/work.XXXXXX")" && trap 'rm -rf "$work"' EXIT && cd "$work" || exit
+        apt=(apt-get -qq -o "Dir::Etc::SourceList=$work/backports.list" -o Dir::Etc::SourceParts=-
+            -o "Dir::State::Lists=$work/lists" -o "Dir::Cache=$work" -o "APT::Sandbox::User=$(id -un)")
+        mkdir -p lists/partial &&
+            echo "deb [signed-by=/usr/share/keyrings/debian-archive-keyring.gpg] $mirror bookworm-backports main" >backports.list &&
+            "${apt[@]}" update >&2 && "${apt[@]}" download mesa-vulkan-drivers/bookworm-backports >&2 &&
+            dpkg-deb --extract mesa-vulkan-drivers_*.deb . &&
+            sed 's|libvulkan_lvp.so|./&|' usr/share/vulkan/icd.d/lvp_icd*.json >backport.json &&
+            mv usr/lib/*/libvulkan_lvp.so "$folder" && mv backport.json "$folder"
+    )
+}
+
+# Puts a newer lavapipe in the place of an old one. GPUs stay, and so does the user's own choice of drivers.
+replace_old_lavapipe() {
+    [ -z "${VK_DRIVER_FILES:-}${VK_ICD_FILENAMES:-}" ] && has_old_lavapipe || return 0
+    if ! install_backported_lavapipe; then
+        say "no newer lavapipe could be fetched; on this one, a shader with over 65,535 iterations exits with 4"
+        return 0
     fi
+    export VK_ADD_DRIVER_FILES="$tools/lavapipe-backport/backport.json${VK_ADD_DRIVER_FILES:+:$VK_ADD_DRIVER_FILES}"
+    export VK_LOADER_DRIVERS_DISABLE="lvp_icd*${VK_LOADER_DRIVERS_DISABLE:+,$VK_LOADER_DRIVERS_DISABLE}"
 }
 
 # A current lavapipe, validation layer and tools. Fails where there is no micromamba to fetch them.
@@ -136,6 +180,12 @@ on_current_lavapipe() {
 # Runs a command with the system's lavapipe as the only driver, where there is one.
 on_system_lavapipe() {
     if has_lavapipe; then VK_DRIVER_FILES="$(system_lavapipe)" VK_ICD_FILENAMES="$(system_lavapipe)" "$@"; else "$@"; fi
+}
+
+# Runs a command with what install_backported_lavapipe installed as the only driver.
+on_backported_lavapipe() {
+    local driver="$tools/lavapipe-backport/backport.json"
+    VK_DRIVER_FILES="$driver" VK_ICD_FILENAMES="$driver" "$@"
 }
 
 # Runs a command with what install_swiftshader installed as the only driver.
