@@ -105,7 +105,7 @@ impl Rings {
             return;
         }
         let show = |offset: u32| self.show(start + offset);
-        _ = [ledger::LOST_EVENTS, ledger::CUT_LOOPS].map(show);
+        show(ledger::LOST_EVENTS);
         let (end, mut next_head) = (show(ledger::RESERVED).min(ledger::RECORD_ROOM), 0);
         for offset in (0..end).step_by(size_of::<u32>()) {
             let (site, length) = ledger::split_head(show(ledger::RECORDS + offset));

@@ -77,6 +77,8 @@ pub enum ErrorKind {
     Device,
     /// A pass broke the shader: a bug in this crate.
     Internal,
+    /// A fault of the driver's would give wrong results for this shader.
+    Driver,
 }
 
 /// Why a call failed.

@@ -41,6 +41,7 @@ mod limits;
 #[allow(unsafe_code)]
 mod pages;
 mod passes;
+mod quirks;
 mod requirements;
 #[cfg_attr(
     not(feature = "gpu"),

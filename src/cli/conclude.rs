@@ -11,12 +11,15 @@ use super::live::Live;
 use super::messages::{self, Summary, TurnFields};
 use super::run::dumps;
 use super::{Exit, findings, output, report};
-use crate::Diagnostic;
 use crate::buffer::{Dropped, Log};
 use crate::diagnostic::counted;
 use crate::run::compare::Mismatch;
 use crate::run::prepared::Turn;
 use crate::run::{Outcome, Plan, Status};
+use crate::{Diagnostic, quirks};
+
+pub const WHY_A_COMPILER_FAILS: &str =
+    "it may have run out of memory on a large shader; otherwise --validate or spirv-val may find the cause";
 
 pub fn conclude(args: &RunArgs, plan: &Plan, outcome: &Outcome, mut live: Live, device: &str) -> Exit {
     let (mut log, damage) = outcome.log_and_damage();
@@ -55,7 +58,7 @@ pub fn conclude(args: &RunArgs, plan: &Plan, outcome: &Outcome, mut live: Live, 
     unwritten.extend(output::unless_closed(printed).err());
 
     report::warnings(outcome.warnings());
-    report::warnings(strays_warning(strays).as_slice());
+    report::warnings(&Vec::from_iter(outcome.inconsistency().into_iter().chain(strays_warning(strays))));
     let advice = |dropped: Dropped| match death {
         Some(_) if args.log.max_buffer_size.is_some_and(|most| dropped.needed_capacity > most) => {
             "a run that does not end cannot be repeated: raise --buffer-size and --max-buffer-size"
@@ -151,6 +154,7 @@ fn describe(status: Status, timeout: f64, place: &str) -> (&'static str, Option<
                 "look for a wild buffer reference or index",
             ),
         ),
+        Status::CutShort => ("cut-short", Some(quirks::cut_loops(place))),
         Status::DeviceLost => (
             "device-lost",
             died(
@@ -168,7 +172,7 @@ fn describe_while_compiling(status: Status, args: &RunArgs, place: &str) -> Diag
             Diagnostic::new(format!("interrupted while the driver was compiling the shader{place}"))
         }
         _ => Diagnostic::new(format!("the driver failed while it was compiling the shader{place}"))
-            .help("--validate or spirv-val may find a fault in the module"),
+            .help(WHY_A_COMPILER_FAILS),
     }
 }
 

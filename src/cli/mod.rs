@@ -113,7 +113,11 @@ fn fail(error: &anyhow::Error) -> Exit {
         return Exit::BadInput;
     };
     report::error(error.diagnostic());
-    if error.kind() == ErrorKind::Device { Exit::NoDevice } else { Exit::BadInput }
+    match error.kind() {
+        ErrorKind::Device => Exit::NoDevice,
+        ErrorKind::Driver => Exit::Died,
+        _ => Exit::BadInput,
+    }
 }
 
 /// For a step that the command goes on after.

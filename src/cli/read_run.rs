@@ -241,6 +241,7 @@ fn options(args: &RunArgs) -> Result<RunOptions> {
         tolerance: args.inputs.tolerance,
         relative_tolerance: args.inputs.rtol,
         driver: Default::default(),
+        quirks: None,
         keep_hints: args.keep_hints,
     })
 }

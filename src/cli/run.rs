@@ -39,6 +39,7 @@ pub fn run(args: &RunArgs) -> Result<Exit> {
         read.options.shared_memory_limit =
             opened.as_ref().ok().map(|device| device.info().shared_memory_limit);
         read.options.driver = opened.as_ref().map(Device::driver).unwrap_or_default();
+        read.options.quirks = opened.as_ref().map(Device::quirks).ok();
         (prepare(args, read), opened)
     });
     // Bad input is reported first, with or without a device.
@@ -48,8 +49,15 @@ pub fn run(args: &RunArgs) -> Result<Exit> {
 
     let name = device.info().name.clone();
     let last_words = LastWords {
-        stderr: "error: the driver crashed before the shader ran\n  = help: --validate or spirv-val may find a fault in the module\n".to_owned(),
-        stdout: if args.style.json { Summary::new("crashed", None, Some(&name), Exit::Died).line() } else { String::new() },
+        stderr: format!(
+            "error: the driver crashed before the shader ran\n  = help: {}\n",
+            conclude::WHY_A_COMPILER_FAILS
+        ),
+        stdout: if args.style.json {
+            Summary::new("crashed", None, Some(&name), Exit::Died).line()
+        } else {
+            String::new()
+        },
         exit: Exit::Died,
     };
     let progress = Progress::new(&name, plan.0.steps);

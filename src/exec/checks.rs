@@ -76,9 +76,6 @@ impl Checker {
             }
         }
         judges.flat_map(|judge| judge.add_to(findings)).for_each(|warning| add_once(warnings, warning));
-        if reports.has_cut_loops() {
-            add_once(gaps, sanitize::cut_loops());
-        }
         if reports.has_lost_events() {
             let text = "the checks ran out of room: the ring was too full for some accesses and barriers";
             let help =

@@ -166,6 +166,7 @@ impl Modules {
             origin: Default::default(),
             has_step_filter: false,
             driver: Default::default(),
+            quirks: Default::default(),
             keeps_hints: true,
             traces_must_match: false,
             sanitize: Sanitize {

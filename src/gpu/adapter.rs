@@ -10,6 +10,7 @@ use super::features::{self, Chain, Feature};
 use super::instance::API_VERSION;
 use super::{Doing, Instance};
 use crate::Result;
+use crate::quirks::Quirks;
 use crate::vulkan::GROUPS;
 
 /// A device that has this, as MoltenVK does, must be opened with it.
@@ -27,6 +28,7 @@ pub struct Adapter {
     pub limits: vk::PhysicalDeviceLimits,
     pub largest_allocation: u64,
     pub subgroup_size: u32,
+    pub quirks: Quirks,
     /// Its PCI ids, or Khronos's stand-ins for them.
     pub vendor_and_model: (u32, u32),
     memory: vk::PhysicalDeviceMemoryProperties,
@@ -86,6 +88,7 @@ impl Adapter {
             limits: core.limits,
             largest_allocation: v11.max_memory_allocation_size,
             subgroup_size: v11.subgroup_size,
+            quirks: Quirks::of_driver(v12.driver_id, &text(v12.driver_info_as_c_str())),
             vendor_and_model: (core.vendor_id, core.device_id),
             // SAFETY: `raw` belongs to the instance.
             memory: unsafe { vulkan.get_physical_device_memory_properties(raw) },
@@ -146,27 +149,6 @@ impl Adapter {
 
     pub fn is_lavapipe(&self) -> bool {
         self.driver_id == vk::DriverId::MESA_LLVMPIPE
-    }
-
-    /// Whether it is a lavapipe from before the loop budget was lifted.
-    pub fn limits_loops(&self) -> bool {
-        self.is_old_lavapipe()
-    }
-
-    /// Whether it treats a memory barrier, or an atomic that releases, as a workgroup barrier. It then
-    /// ends a workgroup early if its subgroups pass unequal numbers of them.
-    pub fn takes_fences_for_barriers(&self) -> bool {
-        self.is_old_lavapipe()
-    }
-
-    /// 22.3 has both faults and 26.2 neither. No release between has been tried.
-    fn is_old_lavapipe(&self) -> bool {
-        let major = self
-            .driver
-            .split("Mesa ")
-            .nth(1)
-            .and_then(|version| version.split('.').next()?.parse::<u32>().ok());
-        self.is_lavapipe() && major.is_some_and(|major| major < 26)
     }
 
     /// The validation layer's errors since the last call.

@@ -96,6 +96,15 @@ impl LogBuffer {
         self.word(layout::ABORTED as usize) != 0
     }
 
+    /// What the shaders have left at an offset of the board. As [`Self::has_aborted`], it may be late.
+    pub fn report(&self, offset: u32) -> u32 {
+        self.word(self.size + offset as usize)
+    }
+
+    pub fn has_cut_loops(&self) -> bool {
+        self.report(board::CUT_LOOPS) != 0
+    }
+
     /// The bytes that the header and the records have asked for, which may be past the capacity.
     pub fn reserved(&self) -> u32 {
         self.word(layout::SIZE as usize)
@@ -138,6 +147,9 @@ impl LogBuffer {
     /// # Safety
     /// `commands` is recording, outside a render pass.
     pub(super) unsafe fn record_reset(&self, device: &ash::Device, commands: vk::CommandBuffer) {
+        let (buffer, start) = (self.on_device.as_ref().unwrap_or(&self.host).raw(), self.size as u64);
+        // SAFETY: the caller's promise; the board follows the log.
+        unsafe { device.cmd_fill_buffer(commands, buffer, start, board::REPORTS_END.into(), 0) };
         let Some(log) = &self.on_device else { return };
         let marker = self.size as u64 - 4;
         for (offset, size, word) in
@@ -202,13 +214,13 @@ impl LogBuffer {
     /// `commands` is recording, outside a render pass.
     pub(super) unsafe fn record_download(&self, device: &ash::Device, commands: vk::CommandBuffer) {
         if let Some(log) = &self.on_device {
-            // SAFETY: the caller's promise; both buffers have this size.
+            // SAFETY: the caller's promise; both buffers have the log and the board.
             unsafe {
                 device.cmd_copy_buffer(
                     commands,
                     log.raw(),
                     self.host.raw(),
-                    &[vk::BufferCopy::default().size(self.size as u64)],
+                    &[vk::BufferCopy::default().size(self.size as u64 + u64::from(board::REPORTS_END))],
                 )
             };
         }

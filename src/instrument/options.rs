@@ -6,6 +6,7 @@ use crate::diagnostic::ensure;
 use crate::format::{IdScheme, Origin, Registry, Tag};
 use crate::passes::sanitize::Sanitize;
 use crate::passes::{BufferPlace, Driver, Filter, PassDebug, Settings};
+use crate::quirks::Quirks;
 
 /// Options of [`instrument`](crate::instrument()) and of an [`Instrumenter`](crate::Instrumenter).
 #[derive(Clone, Debug, Default)]
@@ -58,6 +59,7 @@ impl Options {
             origin: Origin::default(),
             has_step_filter: false,
             driver: Driver::Any,
+            quirks: Quirks::OF_AN_UNKNOWN_DRIVER,
             keeps_hints: false,
             by_subgroup: false,
             shared_memory_limit: self.shared_memory_limit,

@@ -6,7 +6,9 @@ use super::sanitize::{Sanitize, Sanitized};
 use super::{Filter, PassDebug, Placement};
 use crate::Diagnostic;
 use crate::format::{IdScheme, Origin, Registry, Tag};
+use crate::ir::analysis::ConstantValues;
 use crate::ir::{EntryPoint, Shader, Stage};
+use crate::quirks::Quirks;
 use crate::spirv::{Decoration, Id};
 
 /// How a lowered shader finds its log. A size is always that of the whole buffer.
@@ -32,7 +34,7 @@ pub enum BufferPlace {
     },
 }
 
-/// What a module is lowered for. For any but the first, it may be right on no other.
+/// What a module is tuned for. For any but the first, it may be right on no other.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[cfg_attr(
     not(feature = "cli"),
@@ -42,14 +44,7 @@ pub enum Driver {
     #[default]
     Any,
     Lavapipe,
-    /// One that has a budget of rounds for all loops.
-    OldLavapipe,
     OtherCpu,
-}
-
-impl Driver {
-    /// It ends all loops after 65,535 rounds in all. The rest is left for loops that a pass does not count.
-    pub(super) const OLD_LAVAPIPE_ROUNDS: u32 = 60_000;
 }
 
 #[derive(Clone, Debug)]
@@ -66,6 +61,7 @@ pub struct Settings {
     pub origin: Origin,
     pub has_step_filter: bool,
     pub driver: Driver,
+    pub quirks: Quirks,
     /// Whether loops keep their hints to unroll, whatever the driver.
     pub keeps_hints: bool,
     /// Reserve with one atomic for a whole subgroup. For compute shaders on devices with ballots.
@@ -83,6 +79,14 @@ pub struct Settings {
 }
 
 impl Settings {
+    /// Those whose values are sure to be the pipeline's.
+    pub fn known_constants(&self, shader: &Shader) -> ConstantValues {
+        match self.harness.as_ref().filter(|harness| !harness.varies_constants) {
+            Some(harness) => ConstantValues::new(shader, &harness.specialization),
+            None => ConstantValues::fixed(shader),
+        }
+    }
+
     /// Whether an abort must halt nobody but those who may be waiting for it.
     pub fn spares_bystanders(&self) -> bool {
         self.program.as_ref().is_some_and(|program| program.goes_on)
@@ -142,8 +146,6 @@ pub struct Products {
     pub may_abort: bool,
     /// The format id of each printf call; not those of aborts.
     pub message_ids: Vec<u32>,
-    /// In a run: the `SpecId` of a boolean that makes records be written with no fence.
-    pub fence_switch: Option<u32>,
     /// Whether resources stand at the harness's bindings.
     pub rebound: bool,
     pub matched_traces: Vec<String>,
@@ -194,5 +196,10 @@ impl<'a> Context<'a> {
             short_loop_blocks: FxHashSet::default(),
             placements: FxHashMap::default(),
         }
+    }
+
+    /// Whether we answer for the shader's results: in a run, or in a program once a pass has made it write to us.
+    pub fn is_run_by_us(&self) -> bool {
+        self.settings.harness.is_some() || (self.settings.program.is_some() && self.products.writes_out())
     }
 }

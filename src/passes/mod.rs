@@ -5,6 +5,7 @@
 mod assign_bindings;
 mod context;
 mod drop_hints;
+mod entry_exit;
 mod gathering;
 mod halt_together;
 mod invocation;
@@ -16,6 +17,7 @@ mod lower_printf_buffer;
 mod open_with_barrier;
 mod place_name;
 mod poll_abort;
+mod probe_loops;
 mod remove_unused;
 mod runner;
 #[cfg_attr(not(feature = "gpu"), allow(dead_code, reason = "only a run or a program asks for checks"))]
@@ -58,8 +60,9 @@ pub const PASSES: &[Pass] = {
         row("lower_printf",        Lower, INTRINSICS,                           lower_printf::run),
         row("halt_together",       Lower, INTRINSICS,                           halt_together::run),
         row("lower_halt",          Lower, INTRINSICS,                           lower_halt::run),
-        row("lower_printf_buffer", Lower, INTRINSICS,                           lower_printf_buffer::run),
         row("open_with_barrier",   Lower, InHarness,                            open_with_barrier::run),
+        row("probe_loops",         Lower, AfterOthers,                          probe_loops::run),
+        row("lower_printf_buffer", Lower, INTRINSICS,                           lower_printf_buffer::run),
     ]
 };
 
@@ -96,6 +99,8 @@ enum When {
     Asked(fn(&Settings) -> bool),
     /// Only where this crate binds and dispatches the shader.
     InHarness,
+    /// Wherever another pass does. It guards against a driver's fault, which is no reason to touch a module.
+    AfterOthers,
 }
 
 /// For a pass that works on intrinsics. A module comes with them only from the builder.

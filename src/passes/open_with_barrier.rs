@@ -22,7 +22,8 @@ pub fn run(shader: &mut Shader, context: &mut Context) -> Result<Progress> {
     let (Some(harness), Driver::Lavapipe) = (&context.settings.harness, context.settings.driver) else {
         return Ok(false);
     };
-    if harness.entry.stage != Some(Stage::Compute) || harness.invocations > MOST_INVOCATIONS {
+    let is_old = context.settings.quirks.loop_budget.is_some();
+    if is_old || harness.entry.stage != Some(Stage::Compute) || harness.invocations > MOST_INVOCATIONS {
         return Ok(false);
     }
     let copies = inlined_copies(shader, &[harness.entry.function]);
@@ -32,7 +33,7 @@ pub fn run(shader: &mut Shader, context: &mut Context) -> Result<Progress> {
             shader.globals.declarations().iter().map(|one| composite_bytes(shader, one)).sum();
         of_globals.saturating_add(inlined(&|one| composite_bytes(shader, one)))
     };
-    let pays = inlined(&|one| (!one.is_line()).into()) >= LEAST_INSTRUCTIONS
+    let pays = (LEAST_INSTRUCTIONS..).contains(&inlined(&|one| (!one.is_line()).into()))
         && inlined(&|one| (one.op() == Op::ControlBarrier || is_an_authors_loop(one)).into()) == 0
         && private_bytes() <= MOST_COMPOSITE_BYTES;
     if !pays {
@@ -104,7 +105,7 @@ mod tests {
 
     #[test]
     fn none_is_added_for_another_driver_or_beside_the_shaders_own() {
-        for driver in [Driver::Any, Driver::OldLavapipe, Driver::OtherCpu] {
+        for driver in [Driver::Any, Driver::OtherCpu] {
             assert_eq!(barriers(driver, 1, 300, ""), 0);
         }
         assert_eq!(barriers(Driver::Lavapipe, 1, 300, "barrier();"), 1);

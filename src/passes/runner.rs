@@ -61,6 +61,7 @@ pub fn may_have_work(words: &[u32], settings: &Settings) -> Result<bool> {
         When::Declared(is_sign) => head.iter().any(is_sign),
         When::Asked(is_asked) => is_asked(settings),
         When::InHarness => settings.harness.is_some(),
+        When::AfterOthers => false,
     }))
 }
 

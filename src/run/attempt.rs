@@ -50,6 +50,8 @@ pub struct Attempt {
     pub inspected: Inspected,
     /// The last that the device was seen to start.
     pub turn: Turn,
+    /// Whether the driver ended a loop early.
+    pub has_cut_loops: bool,
 }
 
 impl Attempt {
@@ -61,9 +63,10 @@ impl Attempt {
         plan: &Prepared,
     ) -> Self {
         let (step, pass) = log.announced();
+        let has_cut_loops = log.has_cut_loops();
         let log =
             if ending.is_ok() { LogBytes::Mapped(log.into()) } else { most_messages(log, earlier, plan) };
-        Self { log, ending, hindrance: None, inspected, turn: plan.turn(step, pass) }
+        Self { log, ending, hindrance: None, inspected, turn: plan.turn(step, pass), has_cut_loops }
     }
 
     pub fn has_aborted(&self) -> bool {

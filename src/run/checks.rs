@@ -1,32 +1,17 @@
-//! What a module keeps of its checks: the catalog, and the means to lower it again for a closer look.
+//! What a module keeps of its checks: the catalog, and what a closer look would have to report.
 
-use std::panic::AssertUnwindSafe;
 use std::sync::Arc;
 
 use rustc_hash::FxHashSet;
 
-use crate::format::Registry;
-use crate::ir::ValidShader;
-use crate::passes::Settings;
-use crate::passes::sanitize::{LedgerConstants, Reporting, Sanitized, are_few};
+use crate::passes::sanitize::{LedgerConstants, Reporting, Sanitize, Sanitized, are_few};
 use crate::sanitize::Catalog;
-use crate::{Instrumented, Result, instrument};
 
 #[derive(Clone)]
 pub struct ModuleChecks {
     pub catalog: Arc<Catalog>,
     reporting: Reporting,
-    may_unroll: bool,
     constants: Option<LedgerConstants>,
-    source: Arc<Source>,
-}
-
-/// All that went into a lowering.
-pub struct Source {
-    pub shader: ValidShader,
-    /// They may hold a caller's closure, but are only ever cloned, so a `Job` stays unwind safe.
-    pub settings: AssertUnwindSafe<Settings>,
-    pub formats: Registry,
 }
 
 /// What a run has left open about one module.
@@ -41,8 +26,8 @@ pub struct Doubts {
 }
 
 impl ModuleChecks {
-    pub fn new(Sanitized { catalog, reporting, constants }: Sanitized, source: Arc<Source>) -> Self {
-        Self { catalog: Arc::new(catalog), reporting, may_unroll: false, constants, source }
+    pub fn new(Sanitized { catalog, reporting, constants }: Sanitized) -> Self {
+        Self { catalog: Arc::new(catalog), reporting, constants }
     }
 
     /// Whether its invocations list events, for which it must run a batch at a time.
@@ -64,8 +49,8 @@ impl ModuleChecks {
         ]
     }
 
-    /// The module for another run, if one would settle the doubts. Its messages keep their ids.
-    pub fn look_closer(&self, doubts: Doubts) -> Result<Option<(Instrumented, Option<Self>)>> {
+    /// Changes the settings for another run, and says whether one would settle the doubts.
+    pub fn look_closer(&self, doubts: Doubts, settings: &mut Sanitize) -> bool {
         let reporting = match &self.reporting {
             Reporting::Only { .. } if doubts.may_lack_suspects => Reporting::Every,
             Reporting::Only { sites, confirms } if !doubts.suspects.is_empty() => {
@@ -79,17 +64,9 @@ impl ModuleChecks {
             }
             settled => settled.clone(),
         };
-        let may_unroll = self.may_unroll || doubts.has_cut_loops;
-        if (&reporting, may_unroll) == (&self.reporting, self.may_unroll) {
-            return Ok(None);
-        }
-        let mut settings = Settings::clone(&self.source.settings);
-        (settings.sanitize.reporting, settings.sanitize.may_unroll) = (reporting, may_unroll);
-        let (module, products) =
-            instrument::lower(self.source.shader.clone(), &settings, &mut self.source.formats.clone())?;
-        let checks = products
-            .sanitized
-            .map(|sanitized| Self { may_unroll, ..Self::new(sanitized, self.source.clone()) });
-        Ok(Some((module, checks)))
+        let may_unroll = settings.may_unroll || doubts.has_cut_loops;
+        let is_new = (&reporting, may_unroll) != (&self.reporting, settings.may_unroll);
+        (settings.reporting, settings.may_unroll) = (reporting, may_unroll);
+        is_new
     }
 }

@@ -35,7 +35,6 @@ pub trait Audience {
 /// What the pieces of a run add to the log that it ends with.
 #[derive(Default)]
 pub struct Delivered {
-    pub messages: u64,
     pub dropped: Option<Dropped>,
     pub damage: Option<Error>,
     /// Whether the run printed something else when it started again.
@@ -142,8 +141,6 @@ impl<'a> Delivery<'a> {
         if self.plan.order == Order::Invocation {
             piece.sort_by_invocation();
         }
-        // The audience takes out those that it has already seen.
-        self.delivered.messages += piece.messages().len() as u64;
         self.audience.iter_mut().for_each(|audience| audience.take(piece));
         let Delivered { dropped, damage: first_damage, .. } = &mut self.delivered;
         *dropped = dropped.iter().copied().chain(piece.dropped()).reduce(Dropped::and);

@@ -8,7 +8,7 @@ use super::{Job, Outcome, Plan, attempt};
 use crate::buffer::{Log, Message};
 use crate::diagnostic::error;
 use crate::gpu::{Adapter, Context, Instance};
-use crate::{Diagnostic, Result};
+use crate::{Diagnostic, Result, quirks};
 
 /// A device as [`Device::list`] describes it.
 #[derive(Clone, Debug)]
@@ -128,9 +128,15 @@ impl Device {
     }
 
     /// Whether it has a feature or an extension, by Vulkan's name; or whether it is `lavapipe`, or a `cpu`.
+    /// `lavapipe-25` names the releases of one major version, and `loop-budget` a driver that ends long loops.
     pub fn supports(&self, name: &str) -> bool {
+        if let Some(major) = name.strip_prefix("lavapipe-").and_then(|major| major.parse().ok()) {
+            return self.adapter.is_lavapipe()
+                && quirks::mesa_major_version(&self.adapter.driver) == Some(major);
+        }
         match name {
             "lavapipe" => self.adapter.is_lavapipe(),
+            "loop-budget" => self.adapter.quirks.loop_budget.is_some(),
             "cpu" => self.adapter.is_cpu(),
             _ => self.adapter.has(name),
         }
@@ -143,10 +149,14 @@ impl Device {
     }
 
     #[cfg(feature = "cli")]
+    pub(crate) fn quirks(&self) -> quirks::Quirks {
+        self.adapter.quirks
+    }
+
+    #[cfg(feature = "cli")]
     pub(crate) fn driver(&self) -> crate::passes::Driver {
         use crate::passes::Driver;
         match &self.adapter {
-            adapter if adapter.limits_loops() => Driver::OldLavapipe,
             adapter if adapter.is_lavapipe() => Driver::Lavapipe,
             adapter if adapter.is_cpu() => Driver::OtherCpu,
             _ => Driver::Any,
@@ -194,22 +204,18 @@ impl Device {
             // lavapipe has one set of threads an instance, and a hung shader keeps them.
             *self = Self::choose(Some(&self.info.index.to_string()), self.validates)?;
         }
-        let enabled = self.adapter.enable_for(&plan.requirements())?;
         let mut fitted = Fitted::new(plan, &self.adapter)?;
+        fitted.lower_for(&self.adapter)?;
+        let enabled = self.adapter.enable_for(&fitted.requirements())?;
         let kept = self.context.take().filter(|context| context.enabled.covers(&enabled));
         let context = self.context.insert(kept.map_or_else(|| Context::new(&self.adapter, enabled), Ok)?);
         let mut delivery = Delivery::new(plan, audience.map(|audience| audience as _));
         let attempt = attempt::run(context, &mut fitted, &listener, &mut delivery);
         let reports = self.adapter.take_reports();
         match attempt {
-            Ok(attempt) => Ok(Outcome::new(
-                plan.clone(),
-                attempt,
-                delivery.delivered,
-                &fitted.blobs,
-                &self.adapter,
-                reports,
-            )),
+            Ok(attempt) => {
+                Ok(Outcome::new(plan.clone(), attempt, delivery.delivered, &fitted.blobs, reports))
+            }
             Err(error) if reports.is_empty() => Err(error),
             Err(error) => Err(error.help(reports.join("\n"))),
         }

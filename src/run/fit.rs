@@ -15,7 +15,7 @@ use crate::gpu::{
     self, Adapter, Attribute, Binding, Blob, Descriptor, Draw, Mesh, Stages, Usage, Work, Workload,
 };
 use crate::ir::Stage;
-use crate::{Diagnostic, Result};
+use crate::{Diagnostic, Requirements, Result};
 
 /// Keeps a reference that has gone a little past its buffer from landing in the next.
 const GAP_WHEN_CHECKED: u64 = 1024;
@@ -31,14 +31,13 @@ pub struct Outlets {
 /// A plan as one device takes it. Only the memories in use become blobs.
 pub struct Fitted<'a> {
     pub plan: &'a Prepared,
-    /// By pass: the plan's own, until their checks need a closer look.
+    /// By pass: the plan's own, until the device or a closer look of the checks needs others.
     pub modules: Vec<Vec<Cow<'a, Module>>>,
     /// The memory and size of each blob.
     pub blobs: Vec<(usize, u64)>,
     /// By memory.
     blob_of: Vec<Option<usize>>,
     pub warnings: Vec<Diagnostic>,
-    avoids_fences: bool,
 }
 
 impl<'a> Fitted<'a> {
@@ -54,19 +53,30 @@ impl<'a> Fitted<'a> {
         for (index, memory) in plan.store.memories.iter().enumerate() {
             if let Some(usage) = memory.usage.filter(|_| memory.is_used) {
                 blob_of[index] = Some(blobs.len());
-                blobs.push((index, fit_size(memory, usage, adapter, &mut warnings)?));
+                let size = fit_size(memory, usage, adapter, &mut warnings)?;
+                blobs.push((index, size));
             }
         }
         let modules =
             plan.passes.iter().map(|pass| pass.modules.iter().map(Cow::Borrowed).collect()).collect();
-        Ok(Self {
-            plan,
-            modules,
-            blobs,
-            blob_of,
-            warnings,
-            avoids_fences: adapter.takes_fences_for_barriers(),
-        })
+        Ok(Self { plan, modules, blobs, blob_of, warnings })
+    }
+
+    /// Lowers again each module that was not lowered for this device.
+    pub fn lower_for(&mut self, adapter: &Adapter) -> Result<()> {
+        for module in self.modules.iter_mut().flatten() {
+            if let Some(lowered) = module.for_device(adapter)? {
+                *module = Cow::Owned(lowered);
+            }
+        }
+        Ok(())
+    }
+
+    /// What the device needs to run every pass.
+    pub fn requirements(&self) -> Requirements {
+        let mut all = Requirements::default();
+        self.modules.iter().flatten().for_each(|module| all.include(&module.lowered.requirements));
+        all
     }
 
     pub fn workload(&self, outlets: Outlets) -> Workload<'_> {
@@ -164,8 +174,7 @@ impl<'a> Fitted<'a> {
         let of_ledger = |checks: &ModuleChecks| {
             checks.specialization(outlets.ledger_address, self.addressable_blobs().count() as u32)
         };
-        let of_fences = module.fence_switch.map(|id| (id, u32::from(self.avoids_fences)));
-        let words = of_log.into_iter().chain(module.checks.iter().flat_map(of_ledger)).chain(of_fences);
+        let words = of_log.into_iter().chain(module.checks.iter().flat_map(of_ledger));
         let own = words.map(|(id, word)| (id, word.to_le_bytes().to_vec()));
         gpu::Shader {
             stage: stages_of(module.stage),

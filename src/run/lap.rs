@@ -65,7 +65,7 @@ pub fn run(
         Stop::Ended(Ending::DeviceLost) => Err(Status::DeviceLost),
         Stop::Overflowed | Stop::StartAgain => return Ok(None),
     };
-    let was_cut = downloads.is_err() || log.has_aborted();
+    let was_cut = downloads.is_err() || log.has_aborted() || log.has_cut_loops();
     Ok(Some((downloads, inspection.map(|inspection| inspection.finish(was_cut)).unwrap_or_default())))
 }
 
@@ -118,6 +118,10 @@ impl Lap<'_, '_> {
         self.log.has_aborted()
     }
 
+    pub fn has_cut_loops(&self) -> bool {
+        self.log.has_cut_loops()
+    }
+
     fn until_the_checks_have_room(&mut self, inspection: &mut Option<Inspection>) -> Result<Stop> {
         loop {
             match self.take_turns(inspection)? {
@@ -153,7 +157,7 @@ impl Lap<'_, '_> {
                 Some(Ending::Finished(_)) => done += cues.len() as u64,
                 Some(ending) => return Ok(Stop::Ended(ending)),
             }
-            if self.log.has_aborted() {
+            if self.log.has_aborted() || self.log.has_cut_loops() {
                 last_arrangement = cues[cues.len() - 1].arrangement;
                 break;
             }

@@ -21,7 +21,6 @@ pub(crate) mod delivery;
 mod device;
 mod device_limits;
 mod fit;
-mod hazards;
 mod inspect;
 mod interrupt;
 mod job;

@@ -6,6 +6,7 @@ use std::time::Duration;
 use super::{Checks, Data, Interrupt};
 use crate::format::Number;
 use crate::passes::Driver;
+use crate::quirks::Quirks;
 use crate::{Filter, PassDebug};
 
 /// The order of an outcome's messages.
@@ -105,6 +106,7 @@ pub struct RunOptions {
     pub relative_tolerance: f64,
     /// Of the one device that the plan will run on, if that is known.
     pub(crate) driver: Driver,
+    pub(crate) quirks: Option<Quirks>,
     pub(crate) keep_hints: bool,
 }
 
@@ -144,6 +146,7 @@ impl Default for RunOptions {
             tolerance: 0.0,
             relative_tolerance: 0.0,
             driver: Driver::Any,
+            quirks: None,
             keep_hints: false,
         }
     }

@@ -11,12 +11,10 @@ use super::inspect::Inspected;
 use super::prepared::{Prepared, Turn};
 use super::{Contents, Finding, Order};
 use crate::api_names::BUFFER_SIZE;
-use crate::buffer::{self, Log, layout};
-use crate::format::Registry;
-use crate::gpu::Adapter;
+use crate::buffer::{self, Log};
 use crate::{Diagnostic, Error};
 
-/// How a run ended. Whatever it is, the log holds every whole message so far.
+/// How a run ended. The log holds every whole message so far.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Status {
@@ -32,6 +30,9 @@ pub enum Status {
     Crashed,
     /// The device was lost, or was reset before the work was done.
     DeviceLost,
+    /// The driver ended a loop early, as lavapipe 22.3 does after 65,535 iterations. Messages may be wrong
+    /// or missing, and there are no results.
+    CutShort,
 }
 
 /// The result of [`Device::run`](super::Device::run).
@@ -40,6 +41,7 @@ pub struct Outcome {
     status: Status,
     log: LogBytes,
     delivered: Delivered,
+    has_forgotten_messages: bool,
     /// The last that was seen to start.
     #[cfg_attr(not(feature = "cli"), allow(dead_code, reason = "only the command line tells of it"))]
     pub(crate) turn: Turn,
@@ -57,17 +59,18 @@ impl Outcome {
         attempt: Attempt,
         delivered: Delivered,
         blobs: &[(usize, u64)],
-        adapter: &Adapter,
         validation_errors: Vec<String>,
     ) -> Self {
         let aborted = attempt.has_aborted();
-        let Attempt { log, ending, hindrance, inspected: Inspected { verdict, .. }, turn } = attempt;
+        let Attempt { log, ending, hindrance, inspected: Inspected { verdict, .. }, turn, has_cut_loops } =
+            attempt;
         let status = match ending {
             Err(status) => status,
+            Ok(_) if has_cut_loops => Status::CutShort,
             Ok(_) if aborted => Status::Aborted,
             Ok(_) => Status::Ok,
         };
-        let results = ending.ok().map(|downloads| {
+        let results = ending.ok().filter(|_| !has_cut_loops).map(|downloads| {
             let mut results: Vec<Option<Bytes>> = vec![None; plan.store.memories.len()];
             for (&(memory, _), bytes) in blobs.iter().zip(downloads) {
                 results[memory] = Some(bytes);
@@ -83,9 +86,6 @@ impl Outcome {
             }
             results
         });
-        let messages_each =
-            (delivered.messages + most_messages(log.get(), &plan.formats)) / plan.printers().max(1);
-        let hazard = plan.modules().find_map(|module| module.hazards.after_run(adapter, messages_each));
         let gaps = (log.lost() > 0).then(|| {
             Diagnostic::new(format!(
                 "some messages are missing: {} bytes of the log were unfinished, or never left the device",
@@ -95,15 +95,14 @@ impl Outcome {
         let unrepeated = hindrance.map(|cause| {
             Diagnostic::new(format!("the run could not be repeated with a larger log: {cause}"))
         });
-        let of_pieces = repeat_warning(&delivered);
-        let warnings =
-            [hazard, gaps, unrepeated, of_pieces].into_iter().flatten().chain(verdict.warnings).collect();
+        let warnings = [gaps, unrepeated].into_iter().flatten().chain(verdict.warnings).collect();
         Self {
             plan,
             status,
             log,
             turn: delivered.compiling.unwrap_or(turn),
             delivered,
+            has_forgotten_messages: false,
             results,
             warnings,
             validation_errors,
@@ -132,7 +131,7 @@ impl Outcome {
     pub fn log_and_damage(&self) -> (Log<'_>, Option<Error>) {
         let (mut log, damage) = buffer::decode_damaged(self.log.get(), &self.plan.formats);
         log.add_dropped(self.delivered.dropped);
-        if self.delivered.covers_the_log {
+        if self.delivered.covers_the_log || self.has_forgotten_messages {
             log.forget_messages();
         }
         if self.plan.order == Order::Invocation {
@@ -142,7 +141,7 @@ impl Outcome {
     }
 
     pub(super) fn forget_messages(&mut self) {
-        self.delivered.covers_the_log = true;
+        self.has_forgotten_messages = true;
     }
 
     /// After a hang or a loss: the bytes of the log that were taken for messages and give none.
@@ -175,10 +174,23 @@ impl Outcome {
         &self.unchecked
     }
 
-    /// What the driver may have got wrong without a sign, what a check could not judge, and whether
-    /// messages are missing after a hang.
+    /// What a check could not judge, and whether messages are missing after a hang.
     pub fn warnings(&self) -> &[Diagnostic] {
         &self.warnings
+    }
+
+    /// Why the messages are those of no single run, if a streamed run started again and then went another way.
+    pub fn inconsistency(&self) -> Option<Diagnostic> {
+        let what = match self.delivered {
+            Delivered { covers_the_log: true, .. } => "ended before the step that it had reached",
+            Delivered { has_diverged: true, .. } => "printed something else in the steps that had been shown",
+            _ => return None,
+        };
+        let text = format!("the run started again, for a larger log or for the checks, and then {what}");
+        Some(
+            Diagnostic::new(text)
+                .help(format!("its messages come from more than one run; try a larger {BUFFER_SIZE}")),
+        )
     }
 
     /// What the validation layer reported, on a device opened under it.
@@ -195,24 +207,4 @@ impl Outcome {
             .filter_map(|(name, expected)| compare(name, expected, store, results, *tolerance))
             .collect()
     }
-}
-
-/// For a run that started again after some of its messages had been handed over.
-fn repeat_warning(delivered: &Delivered) -> Option<Diagnostic> {
-    let what = match delivered {
-        Delivered { covers_the_log: true, .. } => "ended before the step that it had reached",
-        Delivered { has_diverged: true, .. } => "printed something else in the steps that had been shown",
-        _ => return None,
-    };
-    let text = format!("the run started again, for a larger log or for the checks, and then {what}");
-    Some(
-        Diagnostic::new(text)
-            .help(format!("its messages come from more than one run; try a larger {BUFFER_SIZE}")),
-    )
-}
-
-/// A bound on a log's messages, from its header alone.
-fn most_messages(log: &[u8], formats: &Registry) -> u64 {
-    let smallest_record = formats.entries.iter().map(|(_, format)| format.record_size()).min();
-    smallest_record.map_or(0, |size| layout::word(log, layout::SIZE as usize) / size).into()
 }

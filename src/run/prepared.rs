@@ -17,7 +17,7 @@ use crate::data::Store;
 use crate::diagnostic::ensure;
 use crate::format::Registry;
 use crate::ir::Stage;
-use crate::{Diagnostic, Requirements, Result, limits};
+use crate::{Diagnostic, Result, limits};
 
 const DEFAULT_MAX_CAPACITY: u64 = 1 << 30;
 
@@ -91,13 +91,6 @@ impl Prepared {
         self.passes.iter().flat_map(|pass| &pass.modules)
     }
 
-    /// What one device needs to run every pass.
-    pub(super) fn requirements(&self) -> Requirements {
-        let mut all = Requirements::default();
-        self.modules().for_each(|module| all.include(&module.lowered.requirements));
-        all
-    }
-
     pub(super) fn writers(&self) -> Writers<'_> {
         Writers {
             formats: &self.formats,
@@ -106,14 +99,7 @@ impl Prepared {
         }
     }
 
-    /// How many invocations may print, over all passes and steps.
-    pub(super) fn printers(&self) -> u64 {
-        let in_a_step = self.modules().map(|module| module.printers).fold(0, u64::saturating_add);
-        let steps = self.step_filter.clone().unwrap_or(0..self.steps);
-        in_a_step.saturating_mul(steps.end.min(self.steps).saturating_sub(steps.start).into())
-    }
-
-    /// As [`Self::printers`], if there were no filter.
+    /// Over all passes and steps.
     pub(super) fn invocations(&self) -> u64 {
         let in_a_step = self.modules().map(|module| volume(module.grid)).fold(0, u64::saturating_add);
         in_a_step.saturating_mul(self.steps.into())

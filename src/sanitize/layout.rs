@@ -7,8 +7,6 @@ pub const RESERVED: u32 = 0;
 /// Inside a program: twice the number of tickets that workgroups have drawn, and whether an event found no room.
 pub const TICKET: u32 = 4;
 pub const LOST_EVENTS: u32 = 8;
-/// Whether the driver has ended a loop early.
-pub const CUT_LOOPS: u32 = 12;
 /// How many invocations have ended, where they count that.
 pub const ENDS: u32 = 16;
 

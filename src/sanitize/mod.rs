@@ -16,4 +16,4 @@ pub use catalog::Catalog;
 pub use check::{Check, Checks};
 pub use finding::{Finding, Findings, OtherAccess, Verdict};
 pub use judge::{Group, Judge};
-pub use reports::{cut_loops, lost_reports};
+pub use reports::lost_reports;

@@ -29,11 +29,6 @@ pub fn lost_reports() -> Diagnostic {
     )
 }
 
-pub fn cut_loops() -> Diagnostic {
-    Diagnostic::new("the driver ended a loop early, so results and findings may be wrong")
-        .help("lavapipe 22.3 does after 65,535 rounds in all: use a GPU or a current lavapipe")
-}
-
 fn load(ledger: &[AtomicU32], offset: u32) -> u32 {
     ledger.get((offset / WORD_BYTES) as usize).map_or(0, |word| word.load(Ordering::Acquire))
 }
@@ -98,10 +93,6 @@ impl<'a> Reports<'a> {
     #[cfg(has_layer)]
     pub fn has_lost_events(&self) -> bool {
         load(self.ledger, layout::LOST_EVENTS) != 0
-    }
-
-    pub fn has_cut_loops(&self) -> bool {
-        load(self.ledger, layout::CUT_LOOPS) != 0
     }
 
     /// How many invocations have counted their ends, modulo 2^32.

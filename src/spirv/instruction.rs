@@ -207,12 +207,6 @@ impl Instruction {
             || self.is_between(Op::ConvertFToU, Op::BitCount)
     }
 
-    /// Whether it asks which of two integers is the larger.
-    #[cfg(feature = "gpu")]
-    pub fn orders_integers(&self) -> bool {
-        self.is_between(Op::UGreaterThan, Op::SLessThanEqual)
-    }
-
     pub fn is_subgroup_operation(&self) -> bool {
         self.is_between(Op::GroupNonUniformElect, Op::GroupNonUniformQuadSwap)
     }

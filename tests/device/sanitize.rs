@@ -198,7 +198,7 @@ fn a_loop_that_the_driver_cuts_is_never_a_clean_run() {
     run(10_000).ok();
     let ran = run(70_000);
     assert!(
-        ran.code == Some(0) || (ran.code == Some(5) && ran.stderr.contains("ended a loop early")),
+        ran.code == Some(0) || (ran.code == Some(4) && ran.stderr.contains("ended a loop early")),
         "{ran:#?}"
     );
 }

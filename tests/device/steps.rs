@@ -167,22 +167,3 @@ fn a_plan_gives_the_same_messages_at_its_end_and_as_a_stream() {
         assert_eq!((outcome.status(), outcome.validation_errors()), (Status::Ok, &[][..]));
     }
 }
-
-#[test]
-fn a_long_loop_of_messages_is_warned_of_in_either_order_where_the_driver_cuts_loops() {
-    const LOOPS: &str = r#"layout(push_constant) uniform Knobs { uint rounds; uint every; };
-void main() {
-    for (uint i = 1u; i <= rounds; i++) if (i % every == 0u) debugPrintfEXT("%u", i);
-}"#;
-    let folder = Folder::new();
-    folder.shader("a.comp", LOOPS);
-    let cuts_loops = folder.vkprintf("run a.comp --set rounds=70000 --set every=70000").ok().is_empty();
-    for order in ["invocation", "arrival"] {
-        for (rounds, is_long) in [(100, false), (70_000, true)] {
-            let flags = format!("--set rounds={rounds} --set every=1 --steps 2 --order {order}");
-            let ran = folder.vkprintf(&format!("run a.comp {flags}"));
-            assert_eq!(ran.stderr.contains("ends a shader's loops"), is_long && cuts_loops, "{flags}");
-            ran.ok();
-        }
-    }
-}

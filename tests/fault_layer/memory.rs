@@ -146,11 +146,11 @@ pub unsafe extern "system" fn invalidate(
     each_range(count, ranges, |host, device, size| host.copy_from(device, size))
 }
 
-/// Takes back the stores to each log that a cache is to have kept. A log is known by its marker.
+/// Takes back the stores to each log that a cache is to have kept. A log is known by its marker, which only the board follows.
 pub unsafe fn lose_cached_stores() {
     for allocation in ALLOCATIONS.lock().unwrap().values().filter(|one| one.mapped != 0 && !one.is_uncached) {
         let words = std::slice::from_raw_parts_mut(allocation.mapped as *mut u32, allocation.size / 4);
-        if !words.iter().rev().take(1024).any(|word| word.to_le_bytes() == *b"vkp\x01") {
+        if !words.iter().rev().take(8192).any(|word| word.to_le_bytes() == *b"vkp\x01") {
             continue;
         }
         if has("stale-size") {

@@ -13,6 +13,8 @@ pub const HEAD: u32 = 68;
 pub const DROPPED: u32 = 72;
 /// Nonzero once an abort has taken the spare record.
 pub const SPARE_TAKEN: u32 = 80;
+/// Nonzero if the driver has ended a loop early.
+pub const CUT_LOOPS: u32 = 84;
 /// The position up to which the host has read. Only the host changes it, so it has its own cache line.
 pub const FREED: u32 = 256;
 /// The position up to which the host has printed. It lags behind `FREED`, and shaders do not read it.

@@ -14,7 +14,7 @@ pub struct Crashes<'a> {
 }
 
 impl<'a> Crashes<'a> {
-    /// lavapipe 26.2 survives any index into shared memory, and 22.3 does not.
+    /// Some drivers survive any index into shared memory.
     pub fn new(shader: &'a Shader, trusts_shared_memory: bool) -> Self {
         let is_a_handle_array = |variable: Id| {
             shader.types().class_of(variable) == Some(StorageClass::UniformConstant)

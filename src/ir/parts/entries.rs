@@ -9,7 +9,7 @@ use crate::Result;
 use crate::api_names::ENTRY;
 use crate::diagnostic::error;
 use crate::ir::Stage;
-use crate::spirv::view::{self, Text};
+use crate::spirv::view::{self, Text, View};
 use crate::spirv::{ExecutionMode, ExecutionModel, Id, Instruction, string_words};
 
 #[derive(Clone, Debug)]
@@ -109,6 +109,24 @@ impl Entries {
         };
         let had_modes = remove_from([&mut self.modes], is_of_another);
         had_others || had_modes
+    }
+
+    /// Gives the entry points of one function, and their modes, another.
+    pub fn replace_function(&mut self, old: Id, function: Id) {
+        for one in self.points.iter_mut().chain(&mut self.modes) {
+            let original = one.clone();
+            match original.view() {
+                View::EntryPoint(entry) if entry.function == old => {
+                    one.set(view::EntryPoint { function, ..entry })
+                }
+                View::ExecutionMode(mode) if mode.function == old => {
+                    one.set(view::ExecutionMode { function, ..mode });
+                    // The view stands for `OpExecutionModeId` too.
+                    one.opcode = original.opcode;
+                }
+                _ => {}
+            }
+        }
     }
 
     pub fn interface(&self, entry: &EntryPoint) -> &[Id] {

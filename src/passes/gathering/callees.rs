@@ -8,7 +8,7 @@ use super::hazards::Hazards;
 use crate::Result;
 use crate::ir::analysis::{inlined_copies, inlined_sum};
 use crate::ir::{Function, Shader};
-use crate::passes::Driver;
+use crate::quirks::Quirks;
 use crate::spirv::{Id, Instruction, view};
 
 /// In all the copies. Past it, none is made.
@@ -22,8 +22,8 @@ pub struct Callees {
 }
 
 /// The first call of each keeps the original.
-pub fn copy_for_each_call(shader: &mut Shader, entry: Id, driver: Driver) -> Result<Callees> {
-    let mut printers = printers_to_copy(shader, entry, driver);
+pub fn copy_for_each_call(shader: &mut Shader, entry: Id, quirks: Quirks) -> Result<Callees> {
+    let mut printers = printers_to_copy(shader, entry, quirks);
     let (mut order, mut single) = (Vec::from_iter(shader.functions.index_of(entry)), FxHashMap::default());
     let (mut seen, mut next) = (FxHashSet::default(), 0);
     while let Some(&caller) = order.get(next) {
@@ -50,8 +50,8 @@ pub fn copy_for_each_call(shader: &mut Shader, entry: Id, driver: Driver) -> Res
     Ok(Callees { order, single })
 }
 
-fn printers_to_copy(shader: &Shader, entry: Id, driver: Driver) -> FxHashSet<Id> {
-    let (printers, mut copies) = (Hazards::new(shader, driver).printers(), inlined_copies(shader, &[entry]));
+fn printers_to_copy(shader: &Shader, entry: Id, quirks: Quirks) -> FxHashSet<Id> {
+    let (printers, mut copies) = (Hazards::new(shader, quirks).printers(), inlined_copies(shader, &[entry]));
     copies.retain(|function, _| printers.contains(function));
     let code = || shader.functions.iter().filter(|function| printers.contains(&function.id()));
     let can_copy = inlined_sum(shader, &copies, |_| 1) <= MOST_INSTRUCTIONS

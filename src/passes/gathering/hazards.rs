@@ -4,7 +4,7 @@ use rustc_hash::FxHashSet;
 
 use crate::ir::Shader;
 use crate::ir::analysis::{CallGraph, Crashes};
-use crate::passes::Driver;
+use crate::quirks::Quirks;
 use crate::spirv::view::{self, View};
 use crate::spirv::{Id, Instruction, Intrinsic, Op};
 
@@ -17,10 +17,10 @@ pub struct Hazards<'a> {
 }
 
 impl<'a> Hazards<'a> {
-    pub fn new(shader: &'a Shader, driver: Driver) -> Self {
+    pub fn new(shader: &'a Shader, quirks: Quirks) -> Self {
         let mut hazards = Self {
             shader,
-            crashes: Crashes::new(shader, driver == Driver::Lavapipe),
+            crashes: Crashes::new(shader, !quirks.crashes_past_shared_memory),
             functions: FxHashSet::default(),
             harmless_sets: [
                 shader.globals.debug_sets(),

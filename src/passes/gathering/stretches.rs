@@ -171,9 +171,14 @@ mod tests {
     use crate::ir::testing::{calls, glsl};
     use crate::passes::testing::try_after;
     use crate::passes::{Driver, Harness};
+    use crate::quirks::Quirks;
 
     /// How often `main` flushes, with this between five calls and one more.
     fn flushes(driver: Driver, declarations: &str, code: &str) -> usize {
+        flushes_with(driver, Quirks::OF_LAVAPIPE, declarations, code)
+    }
+
+    fn flushes_with(driver: Driver, quirks: Quirks, declarations: &str, code: &str) -> usize {
         let print = "debugPrintfEXT(\"%u\", n);";
         let shader = glsl(&format!(
             "layout(binding = 0) buffer B {{ uint n; uint all[]; }}; {declarations}
@@ -183,7 +188,7 @@ mod tests {
         ));
         let harness = Harness::of(shader.entries.all().remove(0));
         let after = try_after("lower_printf", shader, |settings| {
-            (settings.driver, settings.harness) = (driver, Some(harness))
+            (settings.driver, settings.quirks, settings.harness) = (driver, quirks, Some(harness))
         });
         calls(&after.unwrap().shader, "main").iter().filter(|callee| **callee == "printf_flush").count()
     }
@@ -201,8 +206,9 @@ mod tests {
             assert_eq!(on_lavapipe("", &format!("if (n > 0u) {{ {hazard} }}")), 2, "{hazard}");
         }
         assert_eq!(
-            [Driver::Lavapipe, Driver::OldLavapipe].map(|one| flushes(
-                one,
+            [false, true].map(|crashes_past_shared_memory| flushes_with(
+                Driver::Lavapipe,
+                Quirks { crashes_past_shared_memory, ..Quirks::OF_LAVAPIPE },
                 "shared uint tile[4];",
                 "tile[n] = 1u;"
             )),

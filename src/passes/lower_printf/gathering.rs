@@ -20,29 +20,25 @@ use crate::spirv::{Id, Instruction, Intrinsic, Op, view};
 
 /// Up to so many compile soon enough one by one, which runs faster.
 const FEW_CALLS: u64 = 4;
-/// On an old lavapipe the rounds of all flushes, one for each word and those that count drops, must be within this.
-const BUDGET: u32 = Driver::OLD_LAVAPIPE_ROUNDS;
 
 fn is_a_printf(one: &Instruction) -> bool {
     one.intrinsic() == Some(Intrinsic::Printf)
 }
 
 pub fn pays(shader: &Shader, settings: &Settings) -> bool {
-    let (Some(harness), Driver::Lavapipe | Driver::OldLavapipe) = (&settings.harness, settings.driver) else {
+    let (Some(harness), Driver::Lavapipe) = (&settings.harness, settings.driver) else {
         return false;
     };
     let copies = inlined_copies(shader, &[harness.entry.function]);
     let calls = inlined_sum(shader, &copies, |one| is_a_printf(one).into());
     let rounds = |one: &Instruction| match is_a_printf(one) {
-        true => record_words(shader, one, settings).map_or(BUDGET, |words| words + COUNTING_ROUNDS).into(),
+        true => record_words(shader, one, settings).map_or(u32::MAX, |words| words + COUNTING_ROUNDS).into(),
         false => 0,
     };
     let has_loops = || shader.functions.instructions().any(|one| one.op() == Op::LoopMerge);
-    let is_within_budget = || {
-        settings.driver == Driver::Lavapipe
-            || (!has_loops() && inlined_sum(shader, &copies, rounds) <= BUDGET.into())
-    };
-    calls > FEW_CALLS && is_within_budget()
+    // A flush makes an iteration for each word, and some to count drops.
+    let is_within = |budget: u32| !has_loops() && inlined_sum(shader, &copies, rounds) <= budget.into();
+    calls > FEW_CALLS && settings.quirks.safe_iterations().is_none_or(is_within)
 }
 
 pub fn lower(shader: &mut Shader, context: &mut Context, lowering: &mut Lowering) -> Result<()> {
@@ -106,12 +102,12 @@ pub fn lower(shader: &mut Shader, context: &mut Context, lowering: &mut Lowering
 /// By the index of each function that flushes.
 fn stretches_by_function(shader: &mut Shader, settings: &Settings) -> Result<FxHashMap<usize, Stretches>> {
     let entry = settings.harness.as_ref().expect("only a run gathers").entry.function;
-    let callees = callees::copy_for_each_call(shader, entry, settings.driver)?;
+    let callees = callees::copy_for_each_call(shader, entry, settings.quirks)?;
     let mut words: FxHashMap<Id, u32> = FxHashMap::default();
     for &index in &callees.order {
         words.extend(record_lengths(shader, &shader.functions[index], settings)?);
     }
-    let records = Records { hazards: Hazards::new(shader, settings.driver), words, callees: callees.single };
+    let records = Records { hazards: Hazards::new(shader, settings.quirks), words, callees: callees.single };
     let (mut all, mut joined) = (FxHashMap::default(), FxHashSet::<usize>::default());
     for index in callees.order {
         let function = &shader.functions[index];

@@ -1,24 +1,21 @@
 //! The log as generated code sees it: an array of words, behind an address or a descriptor.
 
 use crate::Result;
-use crate::buffer::board;
 use crate::buffer::layout::{self, WORD_BYTES};
+use crate::buffer::{board, ring};
 use crate::diagnostic::error;
 use crate::format::Scalar;
 use crate::ir::emit::{Emitter, IntoId};
 use crate::ir::{EntryPoint, Shader, Stage, variables};
-use crate::passes::{BufferPlace, Context, Settings, invocation};
+use crate::passes::{BufferPlace, Settings, invocation};
 use crate::spirv::view::{self, Access, Operation};
 use crate::spirv::{
-    self, AddressingModel, BuiltIn, Capability, Decoration, Id, Intrinsic, MemorySemantics, Op, Scope,
-    StorageClass,
+    self, AddressingModel, BuiltIn, Capability, Id, Intrinsic, MemorySemantics, Op, Scope, StorageClass,
 };
 
+pub const LOG_VARIABLE: &str = "printf_log";
 /// The log's block has one member, the array.
 const ARRAY_MEMBER: u32 = 0;
-
-/// Past the ids that the log's address and size usually get.
-const FIRST_SWITCH_ID: u32 = 2100;
 
 /// The type and the variable that all helpers share.
 pub struct LogDeclaration {
@@ -34,8 +31,8 @@ pub struct LogDeclaration {
     scope: Scope,
     /// The private variable that marks a fragment's helper invocation, or a vertex that is shaded again.
     pub helper_flag: Option<Id>,
-    /// In a run: the specialization constant that takes the release order off every store.
-    is_unfenced: Option<Id>,
+    may_fence: bool,
+    is_ring: bool,
     is_marked: bool,
 }
 
@@ -46,7 +43,9 @@ pub struct Log {
     by_address: bool,
     vulkan_memory_model: bool,
     scope: Scope,
-    is_unfenced: Option<Id>,
+    /// False for a driver that may take a release for a barrier.
+    pub may_fence: bool,
+    is_ring: bool,
     /// False if the application gave no buffer; nothing may be touched then.
     pub exists: Id,
     pub has_trailer: Id,
@@ -58,8 +57,7 @@ pub struct Log {
 
 impl LogDeclaration {
     /// Declares the log, and whatever the module must ask of the device to reach it.
-    pub fn new(shader: &mut Shader, context: &mut Context) -> Result<Self> {
-        let settings = context.settings;
+    pub fn new(shader: &mut Shader, settings: &Settings) -> Result<Self> {
         let descriptor = match settings.buffer {
             BufferPlace::Descriptor { set, binding } => Some((set, binding)),
             BufferPlace::SpecializationConstants | BufferPlace::Constants { .. } => None,
@@ -68,14 +66,15 @@ impl LogDeclaration {
         log.fixed_size = settings.fixed_size;
         log.may_be_null =
             settings.buffer == BufferPlace::SpecializationConstants && settings.harness.is_none();
-        log.is_unfenced = settings.harness.is_some().then(|| declare_fence_switch(shader, context));
-        if settings.claims_vertices() {
-            log.claim_vertex(shader, |e, log, offset| {
-                let in_trailer = e.binary(Op::IAdd, log.capacity, offset);
-                log.word(e, in_trailer, layout::TRAILER_BYTES + board::CLAIMS)
-            })?;
-        }
         Ok(log)
+    }
+
+    /// As [`Self::claim_vertex`], with the bits on a run's board.
+    pub fn claim_vertex_on_board(&mut self, shader: &mut Shader) -> Result<()> {
+        self.claim_vertex(shader, |e, log, offset| {
+            let in_trailer = e.binary(Op::IAdd, log.capacity, offset);
+            log.word(e, in_trailer, layout::TRAILER_BYTES + board::CLAIMS)
+        })
     }
 
     /// Makes a vertex set its bit as it starts, and count as a helper if that was set already.
@@ -127,7 +126,7 @@ impl LogDeclaration {
         let word = shader.declare().scalar_type(Scalar::U32);
         let block_type = variables::add_array_block_type(shader, word);
         let variable = match descriptor {
-            Some(place) => Some(variables::add_storage_buffer(shader, "printf_log", block_type, place)?),
+            Some(place) => Some(variables::add_storage_buffer(shader, LOG_VARIABLE, block_type, place)?),
             None => {
                 require_device_addresses(shader, declared);
                 None
@@ -154,7 +153,8 @@ impl LogDeclaration {
             vulkan_memory_model,
             scope,
             helper_flag: invocation::declare_helper_flag(shader)?,
-            is_unfenced: None,
+            may_fence: !settings.quirks.yields_at_fences,
+            is_ring: settings.program.is_some(),
             is_marked: settings.harness.is_some(),
         })
     }
@@ -181,7 +181,8 @@ impl LogDeclaration {
             by_address: self.variable.is_none(),
             vulkan_memory_model: self.vulkan_memory_model,
             scope: self.scope,
-            is_unfenced: self.is_unfenced,
+            may_fence: self.may_fence,
+            is_ring: self.is_ring,
             exists: e.compare(Op::UGreaterThanEqual, size, layout::HEADER_BYTES),
             has_trailer,
             is_marked: self.is_marked,
@@ -219,19 +220,6 @@ impl LogDeclaration {
     }
 }
 
-/// A job is made before its device is known, so the device chooses when it makes the pipeline.
-fn declare_fence_switch(shader: &mut Shader, context: &mut Context) -> Id {
-    let spec_id = (FIRST_SWITCH_ID..)
-        .find(|&id| context.spec_ids.insert(id))
-        .expect("a module has fewer than 2^31 constants");
-    context.products.fence_switch = Some(spec_id);
-    let boolean = shader.declare().scalar_type(Scalar::Bool);
-    let switch = shader.declare().value(boolean, Op::SpecConstantFalse);
-    shader.annotations.decorate(switch, Decoration::SpecId, &[spec_id]);
-    shader.annotations.set_name(switch, "printf_is_unfenced");
-    switch
-}
-
 fn require_device_addresses(shader: &mut Shader, declared: view::MemoryModel) {
     let preamble = &mut shader.preamble;
     preamble.require_capability(Capability::PhysicalStorageBufferAddresses);
@@ -260,8 +248,21 @@ impl Log {
 
     /// In a run. A helper has no log, so it reads some word of the records, and must make no use of it.
     pub fn load_from_board(&self, e: &mut Emitter, offset: u32) -> Id {
-        let pointer = self.word(e, self.capacity, layout::TRAILER_BYTES + offset);
+        let pointer = self.board_word(e, offset);
         self.load(e, pointer)
+    }
+
+    pub fn board_word(&self, e: &mut Emitter, offset: u32) -> Id {
+        self.word(e, self.capacity, layout::TRAILER_BYTES + offset)
+    }
+
+    /// In a run or a program: the word that says that the driver has ended a loop early.
+    pub fn cut_loops_flag(&self, e: &mut Emitter) -> Id {
+        if self.is_ring {
+            self.word(e, ring::layout::CUT_LOOPS, 0)
+        } else {
+            self.board_word(e, board::CUT_LOOPS)
+        }
     }
 
     /// A plain store, which a later [`Self::publish`] makes visible.
@@ -279,21 +280,18 @@ impl Log {
         Access { alignment, non_private: self.vulkan_memory_model, volatile: false }
     }
 
-    /// Stores a word after all the stores before it.
+    /// Stores a word after all the stores before it. With no fence, only a CPU driver keeps that order.
     pub fn publish(&self, e: &mut Emitter, pointer: Id, value: impl IntoId) {
         let mut release = MemorySemantics::RELEASE | MemorySemantics::UNIFORM_MEMORY;
         release.set(MemorySemantics::MAKE_AVAILABLE, self.vulkan_memory_model);
         let value = Some(value.into_id(e));
-        let store = |e: &mut Emitter, semantics: MemorySemantics| {
-            let store = self.atomic(e, Op::AtomicStore, pointer, semantics);
-            e.effect(view::Atomic { value, ..store });
-        };
-        let Some(is_unfenced) = self.is_unfenced else { return store(e, release) };
-        let mut choice = e.push_if(is_unfenced);
-        store(e, MemorySemantics::RELAXED);
-        e.push_else(&mut choice);
-        store(e, release);
-        e.pop_if(choice);
+        let store = self.atomic(
+            e,
+            Op::AtomicStore,
+            pointer,
+            if self.may_fence { release } else { MemorySemantics::RELAXED },
+        );
+        e.effect(view::Atomic { value, ..store });
     }
 
     /// A relaxed store, which unlike a plain one may not wait in a cache of its own for the work's end.

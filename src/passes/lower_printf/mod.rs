@@ -36,7 +36,10 @@ pub fn run(shader: &mut Shader, context: &mut Context) -> Result<Progress> {
     let settings = context.settings;
     let needs_id = settings.filter.is_set() || settings.tag != Tag::None || settings.abort_tag != Tag::None;
     let is_gathered = gathering::pays(shader, settings);
-    let log = LogDeclaration::new(shader, context)?;
+    let mut log = LogDeclaration::new(shader, settings)?;
+    if settings.claims_vertices() {
+        log.claim_vertex_on_board(shader)?;
+    }
     let invocation = needs_id.then(|| Invocation::declare(shader, settings.program.is_some())).transpose()?;
     let selection = Selection::declare(shader, settings, &log, invocation)?;
     let mut lowering =
@@ -222,7 +225,10 @@ mod tests {
 
     #[test]
     fn a_helper_stores_the_id_last_and_holds_no_loop() {
-        let shader = after("lower_printf", glsl(THREE_CALLS));
+        let shader =
+            try_after("lower_printf", glsl(THREE_CALLS), |settings| settings.quirks = Default::default())
+                .unwrap()
+                .shader;
         assert_eq!(all(&shader, Op::LoopMerge).len(), 0);
         let code = function(&shader, "printf_5_words").instructions().map(|one| one.op());
         let stores: Vec<Op> = code.filter(|op| matches!(op, Op::Store | Op::AtomicStore)).take(5).collect();
@@ -231,6 +237,15 @@ mod tests {
         let published = helper.instructions().filter_map(view::Atomic::of).find(|one| !one.reads()).unwrap();
         let source = helper.instructions().find(|one| Some(one.result) == published.value).unwrap();
         assert_eq!(view::Extract::of(source).unwrap().indices, [0]);
+    }
+
+    #[test]
+    fn for_an_unknown_driver_no_atomic_orders_memory() {
+        let shader = after("lower_printf", glsl(THREE_CALLS));
+        let atomics = Vec::from_iter(shader.functions.instructions().filter_map(view::Atomic::of));
+        assert!(atomics.iter().all(|atomic| shader.constants().bits(atomic.semantics) == Some(0)));
+        let helper = function(&shader, "printf_5_words").instructions();
+        assert_eq!(helper.filter(|one| one.op() == Op::AtomicExchange).count(), 4);
     }
 
     #[test]

@@ -120,11 +120,21 @@ pub fn fits(e: &mut Emitter, log: &Log, offset: Id, bytes: impl IntoId) -> Id {
 
 fn write_record(e: &mut Emitter, log: &Log, offset: Id, words: &[Id]) {
     let (&id, arguments) = words.split_first().expect("a record starts with its id");
+    // The id goes last: a host that reads during a hang must never see half a record. Where the driver is
+    // not known, a fence may break it, so the id is made to depend on what each argument's exchange gave.
+    let mut zero =
+        (!log.may_fence && !log.is_marked).then(|| e.binary(Op::BitwiseAnd, offset, WORD_BYTES - 1));
     for (&argument, index) in arguments.iter().zip(1..) {
         let pointer = log.word(e, offset, WORD_BYTES * index);
-        log.store(e, pointer, argument);
+        match &mut zero {
+            Some(zero) => {
+                let replaced = log.atomic_update(e, Op::AtomicExchange, pointer, argument);
+                *zero = e.binary(Op::BitwiseAnd, *zero, replaced);
+            }
+            None => log.store(e, pointer, argument),
+        }
     }
-    // The id goes last: a host that reads during a hang must never see half a record.
+    let id = zero.map_or(id, |zero| e.binary(Op::BitwiseOr, id, zero));
     let pointer = log.word(e, offset, 0);
     log.publish(e, pointer, id);
 }

@@ -187,9 +187,9 @@ impl Checked {
             None
         });
         exits::add(&mut shader, &roots, &ledger, leave)?;
-        if settings.driver == Driver::Lavapipe {
+        if settings.driver == Driver::Lavapipe && settings.quirks.loop_budget.is_none() {
             for index in shader.functions.indices_where(|function| roots.contains(&function.id())) {
-                sweep.events.gather(&mut shader, index)?;
+                sweep.events.gather(&mut shader, index, settings.quirks)?;
             }
         }
         if !settings.sanitize.may_unroll {

@@ -15,16 +15,14 @@ const MOST_ROUNDS: u32 = 1 << 16;
 
 /// By the label of each block that is in any: the merge label of the outermost one.
 pub fn find(shader: &Shader, functions: &[usize], settings: &Settings) -> FxHashMap<Id, Id> {
-    let constants = match settings.harness.as_ref().filter(|harness| !harness.varies_constants) {
-        Some(harness) => ConstantValues::new(shader, &harness.specialization),
-        None => ConstantValues::fixed(shader),
-    };
+    let constants = settings.known_constants(shader);
     let skips_wild_indices = settings.sanitize.checks.contains(Check::Bounds);
     let crashes = match (settings.harness.is_some(), skips_wild_indices) {
         (true, true) => None,
-        (true, false) => {
-            Some(Crashes::new(shader, matches!(settings.driver, Driver::Lavapipe | Driver::OtherCpu)))
-        }
+        (true, false) => Some(Crashes::new(
+            shader,
+            settings.driver != Driver::Any && !settings.quirks.crashes_past_shared_memory,
+        )),
         // The ends of a program's references are not known.
         (false, true) => Some(Crashes::new(shader, true)),
         // A program may lack robust buffer access.

@@ -113,6 +113,7 @@ impl<'a> Inspection<'a> {
             None => Some(lap.submit(&whole_pass(cue))?),
         };
         self.ledger.refresh();
+        self.harvest.has_cut_loops |= lap.has_cut_loops();
         self.collect(cue);
         if !matches!(ending, Some(Ending::Finished(_)) | None) {
             return Ok(ending);
@@ -130,7 +131,7 @@ impl<'a> Inspection<'a> {
     /// lavapipe 22.3 may cut a workgroup short while it waits for an earlier one. In turn, none has to wait.
     fn would_go_better_in_turn(&self) -> bool {
         !self.is_in_turn
-            && self.context.adapter.limits_loops()
+            && self.context.adapter.quirks.loop_budget.is_some()
             && self.watches.iter().flatten().any(|watch| watch.may_have_waited(self.harvest.has_cut_loops))
     }
 
@@ -170,12 +171,11 @@ impl<'a> Inspection<'a> {
         let (plan, harvest) = (self.fitted.plan, &mut self.harvest);
         let (reports, Turn { step, pass }) =
             (Reports::new(self.ledger.live_words()), plan.turn(cue.step, cue.pass as u32));
-        harvest.has_cut_loops |= reports.has_cut_loops();
         for (module, doubts) in self.fitted.modules[cue.pass].iter().zip(&mut harvest.doubts[cue.pass]) {
             let Some(catalog) = module.checks.as_ref().map(|checks| &checks.catalog) else { continue };
             doubts.suspects.extend(reports.suspects(catalog));
             doubts.may_lack_suspects |= catalog.counts_ends && reports.ends() != volume(module.grid) as u32;
-            doubts.has_cut_loops |= reports.has_cut_loops();
+            doubts.has_cut_loops |= harvest.has_cut_loops;
             let stage = plan.passes[cue.pass].launch.has_mesh().then_some(module.stage);
             harvest.findings.origin = Some((step, pass, stage));
             harvest.has_lost_reports |= !reports.add_to(&mut harvest.findings, catalog);
@@ -207,11 +207,10 @@ impl<'a> Inspection<'a> {
         self.ledger.flush()
     }
 
-    /// Where the run `was_cut` by an abort or a hang, unfinished workgroups need no word.
+    /// Where the run `was_cut` by an abort, a hang or the driver, unfinished workgroups need no word.
     pub fn finish(self, was_cut: bool) -> Inspected {
-        let Harvest { findings, doubts, warnings, has_cut_loops, has_lost_reports } = self.harvest;
-        let mut gaps = Vec::from_iter(has_cut_loops.then(sanitize::cut_loops));
-        gaps.extend(has_lost_reports.then(sanitize::lost_reports));
+        let Harvest { findings, doubts, warnings, has_lost_reports, .. } = self.harvest;
+        let mut gaps = Vec::from_iter(has_lost_reports.then(sanitize::lost_reports));
         gaps.extend(self.watches.iter().flatten().flat_map(|watch| watch.gaps(was_cut)));
         let settle =
             |doubts: Doubts| Doubts { may_lack_suspects: doubts.may_lack_suspects || was_cut, ..doubts };

@@ -18,10 +18,9 @@ use crate::ir::Stage;
 use crate::ir::reflect::Resource;
 use crate::passes::sanitize::{Reporting, Sanitize};
 use crate::passes::{Harness, Settings};
-use crate::run::checks::{ModuleChecks, Source};
-use crate::run::hazards::Hazards;
+use crate::run::checks::ModuleChecks;
 use crate::run::launch::{Launch, volume};
-use crate::run::module::Module;
+use crate::run::module::{Module, Source};
 use crate::run::prepared::ReadyPass;
 use crate::run::{Check, Checks, Order, RunOptions};
 use crate::spirv::Id;
@@ -80,7 +79,7 @@ impl Lowered {
             };
             let mut settings = settings(draft, &survey, &launch, steps)?;
             (settings.harness, settings.sanitize.first_site) = (Some(harness), first_site);
-            let mut module = self.add_module(survey, &launch, settings)?;
+            let mut module = self.add_module(survey, &launch, settings, draft.wishes.options)?;
             let features = &mut module.lowered.requirements.features;
             features.extend(stages.has_wider_outputs.then_some("maintenance4"));
             if let Launch::Draw { cover: Some(cover), .. } = &launch {
@@ -118,7 +117,13 @@ impl Lowered {
         Ok(Launch::Draw { draw, cover: cover.transpose()?.map(Box::new), clears })
     }
 
-    fn add_module(&mut self, survey: Survey, launch: &Launch, mut settings: Settings) -> Result<Module> {
+    fn add_module(
+        &mut self,
+        survey: Survey,
+        launch: &Launch,
+        mut settings: Settings,
+        options: &RunOptions,
+    ) -> Result<Module> {
         let Survey { shader, entry, stage, specialization, resources, label, .. } = survey;
         let may_write = resources.iter().any(|resource: &Resource| resource.may_be_written());
         if launch.has_mesh() {
@@ -129,31 +134,27 @@ impl Lowered {
             }
             *checks = without_races(*checks);
         }
-        let source = (!settings.sanitize.checks.is_empty()).then(|| Source {
-            shader: shader.clone(),
-            settings: AssertUnwindSafe(settings.clone()),
-            formats: self.formats.clone(),
+        let source = (options.quirks.is_none() || !settings.sanitize.checks.is_empty()).then(|| Source {
+            code: Arc::new((shader.clone(), self.formats.clone())),
+            settings: Arc::new(AssertUnwindSafe(settings.clone())),
         });
-        let hazards = Hazards::of(shader.get(), &entry);
         let (mut lowered, products) = instrument::lower(shader, &settings, &mut self.formats)?;
         lowered.requirements.features.extend(requirements::for_stores(stage).filter(|_| may_write));
         self.warnings.append(&mut lowered.warnings);
         self.matched_traces.extend(products.matched_traces);
         self.traceable_names.extend(products.traceable_names);
-        let checks = products.sanitized.zip(source);
         Ok(Module {
             lowered,
             entry: entry.name,
             stage,
             grid: launch.grid(stage),
             constants: specialization.entries,
-            hazards,
             filter: settings.filter.clone(),
             printers: count_printers(&settings.filter, launch.grid(stage)),
             message_ids: products.message_ids,
             may_abort: products.may_abort,
-            fence_switch: products.fence_switch,
-            checks: checks.map(|(sanitized, source)| ModuleChecks::new(sanitized, Arc::new(source))),
+            checks: products.sanitized.map(ModuleChecks::new),
+            source,
         })
     }
 }
@@ -188,6 +189,7 @@ fn settings(draft: &Draft, survey: &Survey, launch: &Launch, steps: u32) -> Resu
         },
         has_step_filter: options.step_filter.is_some() && steps > 1,
         driver: options.driver,
+        quirks: options.quirks.unwrap_or_default(),
         keeps_hints: options.keep_hints,
         by_subgroup: options.reserve_by_subgroup && survey.stage == Stage::Compute,
         traces_must_match: draft.pass_of.len() == 1,

@@ -9,10 +9,10 @@ use crate::format::Scalar;
 use crate::ir::Shader;
 use crate::ir::analysis::Flow;
 use crate::ir::emit::{Emitter, IntoId};
-use crate::passes::Driver;
 use crate::passes::gathering::hazards::Hazards;
 use crate::passes::gathering::records::Records;
 use crate::passes::gathering::{Slots, has_bit, stretches};
+use crate::quirks::Quirks;
 use crate::spirv::{Id, LoopControl, Op, view};
 
 /// A flush takes about as long to compile as so many events.
@@ -23,6 +23,7 @@ pub fn gather(
     shader: &mut Shader,
     function: usize,
     streams: &Streams,
+    quirks: Quirks,
     helpers: &FxHashSet<Id>,
 ) -> Result<()> {
     let code = &shader.functions[function];
@@ -38,8 +39,7 @@ pub fn gather(
             words.extend(event.map(|call| (one.result, call.arguments.len() as u32)));
         }
     }
-    let records =
-        Records { hazards: Hazards::new(shader, Driver::Lavapipe), words, callees: FxHashMap::default() };
+    let records = Records { hazards: Hazards::new(shader, quirks), words, callees: FxHashMap::default() };
     let found = stretches::find(code, &records, LEAST_EVENTS);
     if found.flushes.is_empty() {
         return Ok(());

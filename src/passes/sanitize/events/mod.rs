@@ -23,6 +23,7 @@ use crate::ir::emit::{Emitter, IntoId};
 use crate::ir::{EntryPoint, Shader, variables};
 use crate::passes::Settings;
 use crate::passes::invocation::{at_each_start, load_coordinates};
+use crate::quirks::Quirks;
 use crate::sanitize::catalog::{Access, Event, EventKind, Needs, Signal, Space};
 use crate::sanitize::{Check, layout};
 use crate::spirv::{self, BuiltIn, Capability, Id, Instruction, Op, Scope, view};
@@ -233,9 +234,9 @@ impl<'a> Events<'a> {
     }
 
     /// For a run on a current lavapipe, once the entry point's `function` has all its events.
-    pub fn gather(&self, shader: &mut Shader, function: usize) -> Result<()> {
+    pub fn gather(&self, shader: &mut Shader, function: usize, quirks: Quirks) -> Result<()> {
         let Some(Sink::Streams(streams)) = &self.sink else { return Ok(()) };
-        gathered::gather(shader, function, streams, &self.helpers().collect())
+        gathered::gather(shader, function, streams, quirks, &self.helpers().collect())
     }
 
     pub fn helpers(&self) -> impl Iterator<Item = Id> {

@@ -1,0 +1,106 @@
+//! The faults by which a driver fails a valid shader, mostly with wrong results, and which drivers have them.
+//!
+//! A pass asks for a fault, never for a driver. A driver with none gets no code for their sake.
+
+#[cfg(feature = "gpu")]
+use ash::vk::DriverId;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Quirks {
+    /// It ends a subgroup's loops once they have made so many iterations in all.
+    pub loop_budget: Option<u32>,
+    /// At a barrier of any scope it only goes on to the next subgroup, and may do so where no lane is
+    /// active. Subgroups that pass unequal numbers of barriers then miss each other, or are never resumed.
+    pub yields_at_barriers: bool,
+    /// It takes a memory barrier, or an access that orders memory, for such a barrier.
+    pub yields_at_fences: bool,
+    /// The lanes that fill up a workgroup's last subgroup go round loops, and read 0 from buffers.
+    pub runs_absent_lanes: bool,
+    /// Deeper than this, it runs a branch's code whatever the condition, or crashes.
+    pub nesting_limit: Option<u32>,
+    /// With more aborts than this, once calls are inlined, its compiler takes gigabytes and minutes.
+    pub most_aborts: Option<u32>,
+    /// An index far past a shared array crashes it.
+    pub crashes_past_shared_memory: bool,
+}
+
+impl Quirks {
+    const NONE: Self = Self {
+        loop_budget: None,
+        yields_at_barriers: false,
+        yields_at_fences: false,
+        runs_absent_lanes: false,
+        nesting_limit: None,
+        most_aborts: None,
+        crashes_past_shared_memory: false,
+    };
+    /// For a module that may go to any driver. Only this fault would be met by the code that writes a record.
+    pub const OF_AN_UNKNOWN_DRIVER: Self = Self { yields_at_fences: true, ..Self::NONE };
+    /// As of 26.2.
+    pub const OF_LAVAPIPE: Self =
+        Self { yields_at_barriers: true, nesting_limit: Some(80), most_aborts: Some(2048), ..Self::NONE };
+
+    /// From `driverID` and `driverInfo` of `VkPhysicalDeviceDriverProperties`. The releases that have been
+    /// tried are 22.3, 25.0 and 26.2; any other is taken to have the faults of the one before it.
+    #[cfg(feature = "gpu")]
+    pub fn of_driver(id: DriverId, info: &str) -> Self {
+        let lavapipe_25 = Self { crashes_past_shared_memory: true, ..Self::OF_LAVAPIPE };
+        match (id, mesa_major_version(info)) {
+            (DriverId::MESA_LLVMPIPE, Some(26..)) => Self::OF_LAVAPIPE,
+            (DriverId::MESA_LLVMPIPE, Some(25)) => lavapipe_25,
+            (DriverId::MESA_LLVMPIPE, _) => Self {
+                loop_budget: Some(65_535),
+                yields_at_fences: true,
+                runs_absent_lanes: true,
+                ..lavapipe_25
+            },
+            (DriverId::GOOGLE_SWIFTSHADER, _) => {
+                Self { yields_at_barriers: true, most_aborts: Some(2048), ..Self::NONE }
+            }
+            _ => Self::NONE,
+        }
+    }
+
+    /// The depth that a shader's own branches can count on. The driver may add some inside them.
+    pub fn safe_nesting(self) -> Option<u32> {
+        self.nesting_limit.map(|limit| limit - 4)
+    }
+
+    /// The iterations that a shader's own loops can count on. The driver may add loops to them.
+    pub fn safe_iterations(self) -> Option<u32> {
+        self.loop_budget.map(|budget| budget - budget / 12)
+    }
+}
+
+/// For when the loop budget has been spent. `place` is empty, or names a step or a pass after a space.
+#[cfg(feature = "cli")]
+pub fn cut_loops(place: &str) -> crate::Diagnostic {
+    let text =
+        format!("the driver ended a loop early{place}, so results and messages may be wrong or missing");
+    crate::Diagnostic::new(text).help(
+        "lavapipe before 25 allows 65,535 iterations in all: use a GPU, or a newer lavapipe, as in Debian's backports",
+    )
+}
+
+#[cfg(feature = "gpu")]
+pub fn mesa_major_version(info: &str) -> Option<u32> {
+    info.split_once("Mesa ")?.1.split('.').next()?.parse().ok()
+}
+
+#[cfg(all(test, feature = "gpu"))]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_a_lavapipe_that_is_known_to_be_25_or_later_has_no_loop_budget() {
+        let budget = |info: &str| Quirks::of_driver(DriverId::MESA_LLVMPIPE, info).loop_budget;
+        assert_eq!(budget("Mesa 22.3.6 (LLVM 15.0.6)"), Some(65_535));
+        assert_eq!(budget("a build of somebody's own"), Some(65_535));
+        assert_eq!(budget("Mesa 25.0.7-2~bpo12+1 (LLVM 15.0.6)"), None);
+    }
+
+    #[test]
+    fn a_gpu_has_none() {
+        assert_eq!(Quirks::of_driver(DriverId::MESA_RADV, "Mesa 22.3.6"), Quirks::default());
+    }
+}
