@@ -11,6 +11,7 @@ pub struct Control {
     /// For each block, those whose branch has one way that surely leads to it and one that may not.
     controllers: Vec<Vec<usize>>,
     ways_out: Vec<Option<usize>>,
+    post_dominators: Dominators,
 }
 
 impl Control {
@@ -30,8 +31,14 @@ impl Control {
 
         let mut reversed = flow.predecessors.clone();
         reversed.push(last_blocks);
-        let controllers = Dominators::of_graph(&reversed, end).frontiers(&reversed);
-        Self { controllers, ways_out: shortest_ways(&reversed, end) }
+        let post_dominators = Dominators::of_graph(&reversed, end);
+        let controllers = post_dominators.frontiers(&reversed);
+        Self { controllers, ways_out: shortest_ways(&reversed, end), post_dominators }
+    }
+
+    /// Whether every call of the function comes to this block.
+    pub fn always_runs(&self, block: usize) -> bool {
+        self.post_dominators.dominates(block, 0)
     }
 
     pub fn controllers(&self, block: usize) -> &[usize] {

@@ -1,6 +1,7 @@
 //! Questions about a shader that several passes ask. An answer describes the shader as it was when
 //! the question was put, and borrows nothing, so a pass may keep it while it rewrites.
 
+mod anchors;
 mod call_graph;
 mod constant_values;
 mod control;
@@ -16,6 +17,7 @@ mod relation;
 mod rounds;
 #[cfg(all(test, feature = "frontend"))]
 mod tests;
+mod uniformity;
 pub mod usage;
 
 pub use call_graph::CallGraph;
@@ -30,3 +32,4 @@ pub use nesting::Nesting;
 pub use provenance::{Path, Provenance, Step};
 pub use relation::Relation;
 pub use rounds::Rounds;
+pub use uniformity::{Premises, Uniformity};
