@@ -177,6 +177,8 @@ pub struct Context<'a> {
     pub abort_reader: Option<Id>,
     /// Whether a loop may be waiting for the halts that are yet to be lowered.
     pub has_waiters: bool,
+    /// Whether subgroups may pass unequal numbers of barriers, on a driver where that matters.
+    pub has_uneven_barriers: bool,
     /// The labels in loops whose faults wait for their end, which no later pass may halt in.
     pub short_loop_blocks: FxHashSet<Id>,
     /// By the result of each abort that has yet to get its format id.
@@ -193,6 +195,7 @@ impl<'a> Context<'a> {
             products: Products::default(),
             abort_reader: None,
             has_waiters: false,
+            has_uneven_barriers: false,
             short_loop_blocks: FxHashSet::default(),
             placements: FxHashMap::default(),
         }

@@ -2,6 +2,7 @@
 //!
 //! A pass changes a valid shader into a valid shader, and says whether it did anything.
 
+mod align_barriers;
 mod assign_bindings;
 mod context;
 mod drop_hints;
@@ -22,6 +23,7 @@ mod remove_unused;
 mod runner;
 #[cfg_attr(not(feature = "gpu"), allow(dead_code, reason = "only a run or a program asks for checks"))]
 pub mod sanitize;
+mod shared_memory;
 mod skipping;
 mod strip_debug_info;
 #[cfg(all(test, feature = "frontend"))]
@@ -53,6 +55,7 @@ pub const PASSES: &[Pass] = {
         row("lift_abort",          Lift,  Declared(lift_abort::declares_them),  lift_abort::run),
         row("trace",               Lift,  Asked(trace::is_on),                  trace::run),
         row("drop_hints",          Lower, InHarness,                            drop_hints::run),
+        row("survey_barriers",     Lower, AfterOthers,                          align_barriers::survey),
         row("sanitize",            Lower, Asked(sanitize::is_on),               sanitize::run),
         row("strip_debug_info",    Lower, InHarness,                            strip_debug_info::run),
         row("assign_bindings",     Lower, InHarness,                            assign_bindings::run),
@@ -61,6 +64,7 @@ pub const PASSES: &[Pass] = {
         row("halt_together",       Lower, INTRINSICS,                           halt_together::run),
         row("lower_halt",          Lower, INTRINSICS,                           lower_halt::run),
         row("open_with_barrier",   Lower, InHarness,                            open_with_barrier::run),
+        row("align_barriers",      Lower, AfterOthers,                          align_barriers::run),
         row("probe_loops",         Lower, AfterOthers,                          probe_loops::run),
         row("lower_printf_buffer", Lower, INTRINSICS,                           lower_printf_buffer::run),
     ]

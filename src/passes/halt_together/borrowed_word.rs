@@ -7,19 +7,13 @@ use crate::Result;
 use crate::diagnostic::error;
 use crate::format::Scalar;
 use crate::ir::Shader;
-use crate::ir::analysis::{ConstantValues, usage};
 use crate::ir::emit::Emitter;
 use crate::ir::parts::{TypeInfo, Types, Variable};
 use crate::ir::restore::widening;
 use crate::passes::Settings;
+use crate::passes::shared_memory::{self, Obstacle};
 use crate::spirv::view::{self, Access};
-use crate::spirv::{Decoration, Id, Op, StorageClass};
-
-/// Vulkan's least limit on shared memory. Devices exceed it in steps of 4 KiB.
-const LEAST_LIMIT: u64 = 16 << 10;
-const LIMIT_STEP: u64 = 4 << 10;
-/// A word, and the padding that a driver may put beside it.
-const ROOM: u64 = 16;
+use crate::spirv::{Id, Op, StorageClass};
 
 /// The first scalar of a shared variable.
 pub struct BorrowedWord {
@@ -31,33 +25,18 @@ pub struct BorrowedWord {
 
 impl BorrowedWord {
     pub fn if_needed(shader: &Shader, settings: &Settings, team: &Team) -> Result<Option<Self>> {
-        let types = shader.types();
-        let given = settings.harness.as_ref().map(|harness| harness.specialization.clone());
-        let constants = ConstantValues::new(shader, &given.unwrap_or_default());
-        let shared_by = |entry| {
-            let mut variables = usage::variables(shader, entry);
-            variables.retain(|variable| variable.class == Some(StorageClass::Workgroup));
-            variables
-        };
-        let used: Vec<Vec<Variable>> = team.entries.iter().map(shared_by).collect();
-
-        let is_block =
-            |variable: &Variable| shader.annotations.has(types.pointee_of(variable.id), Decoration::Block);
-        let is_full = |variables: &Vec<Variable>| {
-            let bytes = usage::memory_size(shader, variables, StorageClass::Workgroup, &constants);
-            !has_room_for_a_word(bytes, settings.shared_memory_limit)
-        };
-        let has_blocks = used.iter().flatten().any(is_block);
-        if !has_blocks && !used.iter().any(is_full) {
+        let Some(obstacle) = shared_memory::obstacle(shader, settings, &team.entries) else {
             return Ok(None);
-        }
+        };
+        let types = shader.types();
+        let used = Vec::from_iter(team.entries.iter().map(|entry| shared_memory::variables(shader, entry)));
         let is_used_by_all =
             |variable: &&Variable| used.iter().all(|list| list.iter().any(|one| one.id == variable.id));
         let words =
             used[0].iter().filter(is_used_by_all).filter_map(|variable| Self::first_in(types, variable.id));
         // A narrow float may have to be converted, which need not keep its bits.
         match words.min_by_key(|word| word.scalar.size() < 4) {
-            None if has_blocks => Err(error!(
+            None if obstacle == Obstacle::Blocks => Err(error!(
                 Limit,
                 "{} has an abort, a barrier and shared blocks, but no shared variable that a halt can be told through",
                 team.entries[0]
@@ -125,10 +104,4 @@ impl BorrowedWord {
         let pointer_type = e.declare().pointer_type(StorageClass::Workgroup, ty);
         e.value(pointer_type, view::AccessChain { base: self.variable, element: None, indices: &indices })
     }
-}
-
-/// With no limit known, it is any that a device is likely to have.
-fn has_room_for_a_word(bytes: u64, limit: Option<u32>) -> bool {
-    let likely_limit = || bytes.checked_next_multiple_of(LIMIT_STEP).unwrap_or(bytes).max(LEAST_LIMIT);
-    bytes.saturating_add(ROOM) <= limit.map_or_else(likely_limit, u64::from)
 }

@@ -218,7 +218,7 @@ impl Voter {
     }
 }
 
-fn shared_atomic(e: &mut Emitter, op: Op, pointer: Id, value: Option<Id>) -> view::Atomic {
+pub fn shared_atomic(e: &mut Emitter, op: Op, pointer: Id, value: Option<Id>) -> view::Atomic {
     let scope = e.declare().const_u32(Scope::Workgroup as u32);
     let semantics = e.declare().const_u32(MemorySemantics::RELAXED.bits());
     view::Atomic { op, pointer, scope, semantics, unequal_semantics: None, value, comparator: None }

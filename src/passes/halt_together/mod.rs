@@ -25,7 +25,7 @@ use crate::ir::{Function, Shader};
 use crate::spirv::{ExecutionModel, Id, Instruction, Op, Scope, view};
 use escapes::Escapes;
 use meeting::Meetings;
-pub use meeting::plain_barrier;
+pub use meeting::{plain_barrier, shared_atomic};
 use survey::{Calls, Survey};
 use teams::Team;
 
