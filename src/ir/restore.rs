@@ -188,18 +188,21 @@ fn result_of(shader: &Shader, instruction: &Instruction) -> Option<Id> {
     }
 }
 
+/// Whether a type is that of a handle or a logical pointer.
+pub fn is_reference(shader: &Shader, ty: Id) -> bool {
+    match shader.types().info(ty) {
+        TypeInfo::Pointer { .. } => !shader.types().is_data(ty),
+        TypeInfo::Image(_) | TypeInfo::Sampler | TypeInfo::SampledImage { .. } => true,
+        _ => shader.globals.get(ty).is_some_and(|ty| ty.op() == Op::TypeUntypedPointerKHR),
+    }
+}
+
 /// Whether it makes a handle or a logical pointer, and would make the same one again.
 fn makes_reference(shader: &Shader, one: &Instruction) -> bool {
     let types = shader.types();
     if let Some(load) = view::Load::of(one) {
         return types.class_of(load.pointer) == Some(StorageClass::UniformConstant);
     }
-    let is_untyped = shader.globals.get(one.ty).is_some_and(|ty| ty.op() == Op::TypeUntypedPointerKHR);
-    let is_reference = match types.info(one.ty) {
-        TypeInfo::Pointer { .. } => !types.is_data(one.ty),
-        TypeInfo::Image(_) | TypeInfo::Sampler | TypeInfo::SampledImage { .. } => true,
-        _ => is_untyped,
-    };
     // In legal Vulkan code only variable pointers come from these, and they may pass through a phi.
-    is_reference && !one.opens_block() && !matches!(one.op(), Op::Select | Op::FunctionCall)
+    is_reference(shader, one.ty) && !one.opens_block() && !matches!(one.op(), Op::Select | Op::FunctionCall)
 }

@@ -28,8 +28,17 @@ const MEETINGS_A_POLL: u32 = 256;
 
 pub struct Meetings {
     voter: Voter,
-    /// The helper that stands for each kind of barrier.
-    helpers: FxHashMap<Instruction, Id>,
+    helpers: FxHashMap<Kind, Id>,
+}
+
+/// What a helper does. Its result is whether to halt.
+#[derive(PartialEq, Eq, Hash)]
+enum Kind {
+    /// It meets at this barrier.
+    At(Instruction),
+    /// These two have no barrier. A halted invocation goes on after a vote, and returns after a lone exit.
+    Vote,
+    LoneExit,
 }
 
 /// What every meeting of a team goes by.
@@ -73,7 +82,7 @@ impl Meetings {
         Ok(Self { voter, helpers: FxHashMap::default() })
     }
 
-    /// Puts a call to a helper at each meeting of a function. Its result is whether to halt.
+    /// Puts a call to a helper at each meeting and each vote of a function.
     pub fn hold(
         &mut self,
         shader: &mut Shader,
@@ -82,26 +91,29 @@ impl Meetings {
         calls: &mut Calls,
         warnings: &mut Vec<Diagnostic>,
     ) {
-        let boolean = shader.declare().scalar_type(Scalar::Bool);
-        let mut call = |shader: &mut Shader, barrier: Instruction| {
-            let helper = self.helper(shader, barrier);
-            calls.meetings.insert(helper);
-            Instruction::value(boolean, shader.ids.fresh(), view::Call { function: helper, arguments: &[] })
-        };
         let replaced = if calls.meets_at_barriers {
             barriers_to_meet_at(shader, function, survey)
         } else {
             BTreeSet::new()
         };
+        let sites: BTreeSet<&Site> =
+            replaced.iter().chain(&survey.added).chain(&survey.lone_exits).chain(&survey.votes).collect();
         // From the last, so that an insertion moves nothing that is still to do.
-        for site @ &(block, at) in replaced.union(&survey.added).collect::<Vec<&Site>>().into_iter().rev() {
-            let barrier = if replaced.contains(site) {
-                shader.functions[function].blocks[block].body.remove(at)
-            } else {
-                plain_barrier(shader)
+        for site @ &(block, at) in sites.into_iter().rev() {
+            let kind = match site {
+                _ if replaced.contains(site) => {
+                    Kind::At(shader.functions[function].blocks[block].body.remove(at))
+                }
+                _ if survey.added.contains(site) => Kind::At(plain_barrier(shader)),
+                _ if survey.lone_exits.contains(site) => Kind::LoneExit,
+                _ => Kind::Vote,
             };
-            let meeting = call(shader, barrier);
-            shader.relink(function).insert(block, at, meeting);
+            let known = if kind == Kind::Vote { &mut calls.votes } else { &mut calls.meetings };
+            let helper = self.helper(shader, kind);
+            known.insert(helper);
+            let (boolean, result) = (shader.declare().scalar_type(Scalar::Bool), shader.ids.fresh());
+            let call = Instruction::value(boolean, result, view::Call { function: helper, arguments: &[] });
+            shader.relink(function).insert(block, at, call);
         }
         if !calls.meets_at_barriers && !survey.added.is_empty() {
             let warning = "an abort may come before a barrier in a branch or a loop, which tessellation control code cannot leave together";
@@ -110,10 +122,18 @@ impl Meetings {
         }
     }
 
-    fn helper(&mut self, shader: &mut Shader, barrier: Instruction) -> Id {
-        let operands = ControlBarrier::of(&barrier).expect("a meeting is at a barrier");
-        *self.helpers.entry(barrier).or_insert_with(|| {
-            shader.add_function("meet", Some(Scalar::Bool), &[], |e, _| Some(self.voter.meet(e, operands)))
+    fn helper(&mut self, shader: &mut Shader, kind: Kind) -> Id {
+        *self.helpers.entry(kind).or_insert_with_key(|kind| match kind {
+            Kind::At(barrier) => {
+                let operands = ControlBarrier::of(barrier).expect("a meeting is at a barrier");
+                shader
+                    .add_function("meet", Some(Scalar::Bool), &[], |e, _| Some(self.voter.meet(e, operands)))
+            }
+            Kind::Vote | Kind::LoneExit => {
+                shader.add_function("vote_and_stray", Some(Scalar::Bool), &[], |e, _| {
+                    Some(self.voter.vote_ahead(e))
+                })
+            }
         })
     }
 
@@ -155,6 +175,19 @@ impl Voter {
         });
         let barrier = plain_barrier(e.shader);
         e.push(barrier);
+    }
+
+    /// For an invocation that may not come to the others' next meeting. A borrowed word takes no votes.
+    fn vote_ahead(&self, e: &mut Emitter) -> Id {
+        let has_halted = e.load(self.flag.0);
+        if let Ballot::Own { word, next_number } = self.ballot {
+            e.if_then(has_halted, |e| {
+                let number = e.load(next_number);
+                let store = shared_atomic(e, Op::AtomicStore, word, Some(number));
+                e.effect(store);
+            });
+        }
+        has_halted
     }
 
     fn meet(&self, e: &mut Emitter, barrier: ControlBarrier) -> Id {

@@ -5,7 +5,9 @@
 //! if so all halt. To find the barrier, it works out loop counters and other steady conditions as the
 //! others do; before a branch that it cannot work out, the workgroup meets once more.
 //!
-//! A meeting is added only in constructs that hold a barrier. Those are taken to be uniform.
+//! A meeting is added only where the flow is [shown to be uniform](Uniformity), since a barrier that is never
+//! reached may stand anywhere. Elsewhere a halted invocation *strays*: it leaves its vote for the others'
+//! next meeting, and takes the shortest way out.
 
 mod borrowed_word;
 mod escapes;
@@ -20,7 +22,7 @@ use rustc_hash::FxHashSet;
 use super::skipping::{self, Halts, Terrain, is_call_to};
 use super::{Context, Progress};
 use crate::Result;
-use crate::ir::analysis::{CallGraph, divergence};
+use crate::ir::analysis::{CallGraph, Premises, Uniformity, divergence};
 use crate::ir::{Function, Shader};
 use crate::spirv::{ExecutionModel, Id, Instruction, Op, Scope, view};
 use escapes::Escapes;
@@ -61,6 +63,7 @@ pub fn run(shader: &mut Shader, context: &mut Context) -> Result<Progress> {
     let mut calls = Calls {
         with_barriers,
         halting: halting.clone(),
+        returning_handles: skipping::returning_handles(shader),
         divergent: divergence::divergent_values(shader),
         ..Calls::default()
     };
@@ -92,6 +95,9 @@ fn lower_team(
 ) -> Result<()> {
     let mut meetings = Meetings::new(shader, context, team, halts.flag)?;
     calls.meets_at_barriers = team.shares_memory();
+    let is_barrier = |one: &Instruction| calls.is_barrier(shader, one);
+    let premises = Premises { is_barrier: &is_barrier, barriers_are_uniform: true };
+    calls.uniformity = Uniformity::new(shader, premises);
     for (function, survey) in survey_all(shader, &team.functions, calls) {
         meetings.hold(shader, function, &survey, calls, &mut context.products.warnings);
     }

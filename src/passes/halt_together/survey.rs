@@ -6,6 +6,7 @@ use rustc_hash::FxHashSet;
 
 use super::shadows;
 use super::steady::Steady;
+use crate::ir::analysis::Uniformity;
 use crate::ir::{Function, Shader};
 use crate::passes::skipping::{Errand, Role, Site, Terrain, halts_by, is_call_to};
 use crate::spirv::{Id, Instruction, Op, view};
@@ -18,6 +19,10 @@ pub struct Calls {
     /// The helpers that hold a meeting, and the one that resumes an escape.
     pub meetings: FxHashSet<Id>,
     pub resume: Option<Id>,
+    /// The helpers that only leave a vote.
+    pub votes: FxHashSet<Id>,
+    pub returning_handles: FxHashSet<Id>,
+    pub uniformity: Uniformity,
     /// Whether the team at hand can meet at a barrier. If not, a halted invocation passes it.
     pub meets_at_barriers: bool,
     /// The values that are likely to differ in a workgroup.
@@ -48,12 +53,17 @@ impl Calls {
         halts_by(one, &self.halting)
     }
 
+    /// A team that cannot meet at a barrier gains none, so its halted invocations may leave anywhere.
+    fn may_meet_in(&self, function: &Function, block: usize) -> bool {
+        !self.meets_at_barriers || self.uniformity.is_uniform(function.blocks[block].label)
+    }
+
     fn role(&self, shader: &Shader, one: &Instruction) -> Role {
         let resumes = view::Call::of(one).is_some_and(|call| Some(call.function) == self.resume);
         let is_passed = !self.meets_at_barriers && super::is_workgroup_barrier(shader, one);
-        if resumes || is_passed {
+        if resumes || is_passed || is_call_to(one, &self.votes) {
             Role::Needed
-        } else if is_call_to(one, &self.left_halted) {
+        } else if is_call_to(one, &self.left_halted) || is_call_to(one, &self.returning_handles) {
             Role::NeededAndHalting
         } else if self.is_barrier(shader, one) {
             Role::Meeting
@@ -92,6 +102,10 @@ pub struct Survey {
     pub errand: Errand,
     /// The instructions that need a new meeting before them.
     pub added: BTreeSet<Site>,
+    /// Those before which a halted invocation must vote, since it strays; and those where it leaves alone,
+    /// from a loop that no branch would take it out of.
+    pub votes: BTreeSet<Site>,
+    pub lone_exits: BTreeSet<Site>,
     /// The instructions that a halted invocation may come to.
     pub halted: FxHashSet<Site>,
     /// Those that one comes to which was halted from the start.
@@ -102,10 +116,11 @@ impl Survey {
     pub fn new(shader: &Shader, function: &Function, calls: &Calls) -> Self {
         let terrain = calls.terrain(shader, function);
         let mut errand = Errand::new(function, |one| calls.role(shader, one));
-        errand.starts_halted = calls.entered_halted.contains(&function.id());
+        errand.starts_halted =
+            [&calls.entered_halted, &calls.returning_handles].iter().any(|set| set.contains(&function.id()));
         let starts = errand.starts(function, &terrain);
 
-        let mut stops = stops_for_loops(function, &terrain, &errand, calls);
+        let (mut stops, endless) = stops_for_loops(function, &terrain, &errand, calls);
         let from_start = spread(&terrain, &errand, vec![(0, 0)], &stops);
         let at_most = spread(&terrain, &errand, starts.clone(), &stops);
         let steady = Steady::new(shader, function, &terrain, &at_most);
@@ -118,12 +133,19 @@ impl Survey {
                 Some(sites) => {
                     sites.into_iter().for_each(|(block, at)| errand.roles[block][at] = Role::Needed)
                 }
-                None => _ = stops.insert(ending),
+                None if calls.may_meet_in(function, block) => _ = stops.insert(ending),
+                None => _ = errand.strays.insert(block),
             }
         }
         let halted = spread(&terrain, &errand, starts, &stops);
         let added = stops.into_iter().filter(|site| halted.contains(site)).collect();
-        Self { terrain, errand, added, halted, from_start }
+        let at_strays = errand.strays.iter().map(|&block| (block, function.blocks[block].ending()));
+        let votes = at_strays.filter(|site| halted.contains(site)).collect();
+        let has_no_stray =
+            |&header: &usize| !errand.strays.iter().any(|&block| terrain.nesting.holds(header, block));
+        let in_endless = endless.into_iter().filter(has_no_stray).map(|header| (header, 0));
+        let lone_exits = in_endless.filter(|site| halted.contains(site)).collect();
+        Self { terrain, errand, added, votes, lone_exits, halted, from_start }
     }
 
     /// The first barriers of the function, and of each round of its loops.
@@ -137,18 +159,20 @@ impl Survey {
 
 /// A workgroup meets before a loop that holds a barrier, so that the loop need not allow for halts that
 /// came before it. It meets in each round too if a halted invocation could go round for ever.
+/// Also gives the headers of such loops where it cannot meet.
 fn stops_for_loops(
     function: &Function,
     terrain: &Terrain,
     errand: &Errand,
     calls: &Calls,
-) -> FxHashSet<Site> {
+) -> (FxHashSet<Site>, Vec<usize>) {
     let loops = || terrain.flow.loops().filter(|one| terrain.holds_a_barrier(one.header));
     let mut preheaders: FxHashSet<usize> = FxHashSet::default();
     for one in loops() {
         let from_outside = |&&from: &&usize| !terrain.nesting.holds(one.header, from);
         preheaders.extend(terrain.flow.predecessors[one.header].iter().filter(from_outside));
     }
+    preheaders.retain(|&block| calls.may_meet_in(function, block));
     let surely_meets = |block: usize| {
         let mut code = function.blocks[block].body.iter().zip(&errand.roles[block]);
         preheaders.contains(&block)
@@ -157,9 +181,11 @@ fn stops_for_loops(
                 role => *role == Role::Meeting,
             })
     };
-    let endless = loops().filter(|&one| terrain.flow.can_go_round(one, surely_meets));
+    let endless = loops().filter(|&one| terrain.flow.can_go_round(one, surely_meets)).map(|one| one.header);
+    let (meeting, unmet): (Vec<usize>, Vec<usize>) =
+        endless.partition(|&header| calls.may_meet_in(function, header));
     let before_loops = preheaders.iter().map(|&block| (block, function.blocks[block].ending()));
-    before_loops.chain(endless.map(|one| (one.header, 0))).collect()
+    (before_loops.chain(meeting.into_iter().map(|header| (header, 0))).collect(), unmet)
 }
 
 /// The instructions that `starts` lead to on any way, up to and with the first meeting or stop.

@@ -5,7 +5,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::{Site, Terrain};
 use crate::ir::analysis::Flow;
 use crate::ir::{Block, Function};
-use crate::spirv::{Id, Instruction};
+use crate::spirv::{Id, Instruction, Op};
 
 /// What an instruction is to a halted invocation.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -28,18 +28,36 @@ impl Role {
     }
 }
 
+/// Where a halted invocation leaves a function, once it has no barrier ahead.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Exit {
+    AtOnce,
+    /// Where the function ends anyway, having skipped the rest.
+    AtAnEnd,
+    /// As that, and with the function's own result, which is a handle.
+    WithTheResult,
+}
+
 /// What a halted invocation must still do in a function.
 pub struct Errand {
     /// By block, and by instruction.
     pub roles: Vec<Vec<Role>>,
     /// Whether it may be halted when the function is called.
     pub starts_halted: bool,
+    pub exit: Exit,
+    /// The blocks whose branch it cannot work out and cannot meet before. It takes their shortest way out.
+    pub strays: FxHashSet<usize>,
 }
 
 impl Errand {
     pub fn new(function: &Function, role_of: impl Fn(&Instruction) -> Role) -> Self {
         let roles = function.blocks.iter().map(|block| block.body.iter().map(&role_of).collect());
-        Self { roles: roles.collect(), starts_halted: false }
+        Self {
+            roles: roles.collect(),
+            starts_halted: false,
+            exit: Exit::AtOnce,
+            strays: FxHashSet::default(),
+        }
     }
 
     /// Where an invocation may newly be halted.
@@ -145,7 +163,18 @@ impl Walk<'_> {
     }
 
     fn can_return(&self, site @ (block, _): Site) -> bool {
-        !self.terrain.has_barrier_ahead(site) && self.terrain.nesting.continued_loop(block).is_none()
+        let next = &self.function.blocks[block].body[site.1];
+        let is_an_exit = match self.route.errand.exit {
+            Exit::AtOnce => true,
+            Exit::AtAnEnd => next.is_terminator() && self.terrain.flow.successors[block].is_empty(),
+            Exit::WithTheResult => next.op() == Op::Unreachable,
+        };
+        // It would never come to the end of a loop that has none.
+        let is_trapped = |header: usize| !self.terrain.is_reached(self.terrain.merge_of(header));
+        let must_leave = is_an_exit || self.terrain.nesting.innermost_loop(block).is_some_and(is_trapped);
+        must_leave
+            && !self.terrain.has_barrier_ahead(site)
+            && self.terrain.nesting.continued_loop(block).is_none()
     }
 
     /// The merge block of the innermost loop, if that holds no barrier and can be left from here.
@@ -163,8 +192,11 @@ impl Walk<'_> {
     /// At a deciding branch it goes where the others go. At any other, all ways lead to the same barrier.
     fn branch(&mut self, block: usize) {
         let successors = &self.terrain.flow.successors[block];
-        match self.terrain.way_on(block).filter(|_| successors.len() > 1 && !self.terrain.must_follow(block))
-        {
+        let way = match self.route.errand.strays.contains(&block) {
+            true => self.terrain.control.way_out(block),
+            false => self.terrain.way_on(block).filter(|_| !self.terrain.must_follow(block)),
+        };
+        match way.filter(|_| successors.len() > 1) {
             Some(next) => {
                 let terminator = (block, self.function.blocks[block].body.len() - 1);
                 self.route.steps.insert(terminator, Step::Steer(self.function.blocks[next].label));
