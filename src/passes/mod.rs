@@ -6,6 +6,7 @@ mod align_barriers;
 mod assign_bindings;
 mod context;
 mod drop_hints;
+mod end_absent_lanes;
 mod entry_exit;
 mod gathering;
 mod halt_together;
@@ -66,6 +67,7 @@ pub const PASSES: &[Pass] = {
         row("open_with_barrier",   Lower, InHarness,                            open_with_barrier::run),
         row("align_barriers",      Lower, AfterOthers,                          align_barriers::run),
         row("probe_loops",         Lower, AfterOthers,                          probe_loops::run),
+        row("end_absent_lanes",    Lower, AfterOthers,                          end_absent_lanes::run),
         row("lower_printf_buffer", Lower, INTRINSICS,                           lower_printf_buffer::run),
     ]
 };
