@@ -4,6 +4,7 @@
 
 mod align_barriers;
 mod assign_bindings;
+mod check_nesting;
 mod context;
 mod drop_hints;
 mod end_absent_lanes;
@@ -68,6 +69,7 @@ pub const PASSES: &[Pass] = {
         row("align_barriers",      Lower, AfterOthers,                          align_barriers::run),
         row("probe_loops",         Lower, AfterOthers,                          probe_loops::run),
         row("end_absent_lanes",    Lower, AfterOthers,                          end_absent_lanes::run),
+        row("check_nesting",       Lower, AfterOthers,                          check_nesting::run),
         row("lower_printf_buffer", Lower, INTRINSICS,                           lower_printf_buffer::run),
     ]
 };
