@@ -175,6 +175,8 @@ fn target(physical: &Physical, request: &Request, ring: Option<&Ring>) -> Target
         favours_subgroups: physical.name().starts_with("llvmpipe"),
         has_device_scope: request.has_device_scope,
         has_aborts: physical.has(newer::SHADER_ABORT),
+        driver_id: physical.driver.driver_id.as_raw(),
+        driver_info: std::array::from_fn(|index| physical.driver.driver_info[index].to_ne_bytes()[0]),
     }
 }
 

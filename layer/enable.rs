@@ -21,6 +21,8 @@ const UNREACHABLE: &str = "the program's chain of features cannot be copied";
 pub struct Physical {
     pub handle: vk::PhysicalDevice,
     pub properties: vk::PhysicalDeviceProperties,
+    /// Zeros before Vulkan 1.2.
+    pub driver: vk::PhysicalDeviceDriverProperties<'static>,
     pub memory: vk::PhysicalDeviceMemoryProperties,
     pub features: vk::PhysicalDeviceFeatures,
     pub extensions: Vec<CString>,
@@ -28,9 +30,16 @@ pub struct Physical {
 
 impl Physical {
     pub unsafe fn new(instance: &Instance, handle: vk::PhysicalDevice) -> Self {
+        let properties = instance.below.get_physical_device_properties(handle);
+        let mut driver = vk::PhysicalDeviceDriverProperties::default();
+        if properties.api_version >= vk::API_VERSION_1_2 {
+            let mut all = vk::PhysicalDeviceProperties2::default().push_next(&mut driver);
+            instance.below.get_physical_device_properties2(handle, &mut all);
+        }
         Self {
             handle,
-            properties: instance.below.get_physical_device_properties(handle),
+            properties,
+            driver,
             memory: instance.below.get_physical_device_memory_properties(handle),
             features: instance.below.get_physical_device_features(handle),
             extensions: instance.extensions(handle),

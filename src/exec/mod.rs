@@ -79,6 +79,8 @@ pub struct Tally {
     pub is_damaged: bool,
     /// Messages may have been lost that no ring has counted, or a shader ran otherwise than it was given.
     pub is_incomplete: bool,
+    /// The driver has ended a loop early, or has been given a shader that it gets wrong.
+    pub has_driver_fault: bool,
     /// An abort asks for the program's end.
     pub must_stop: bool,
     /// Nothing more is waited for: each ring is read one last time.

@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::{Mutex, PoisonError, RwLock};
 
+use ash::vk::DriverId;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::checks::Checker;
@@ -16,8 +17,9 @@ use crate::format::{IdScheme, Registry, Tag};
 use crate::ir::{Shader, Stage, ValidShader};
 use crate::passes::sanitize::Sanitize;
 use crate::passes::{self, InProgram, Placement, Products, Settings};
+use crate::quirks::Quirks;
 use crate::spirv::{self, Decoration, abort, view};
-use crate::{BufferPlace, Diagnostic, Error, Filter, Instrumented, Result, instrument};
+use crate::{BufferPlace, Diagnostic, Error, ErrorKind, Filter, Instrumented, Result, instrument};
 
 /// Of the names that are kept to suggest. A program may make new modules for ever.
 const MOST_NAMES: usize = 4096;
@@ -82,6 +84,7 @@ impl Modules {
             }
             Ok(unchanged) => (Vec::new(), unchanged.map(|(module, _)| module.warnings).unwrap_or_default()),
             Err(cause) => {
+                session.lock_tally().has_driver_fault |= cause.kind() == ErrorKind::Driver;
                 session.report_lost(&left_as_it_was(&names, cause));
                 return Vec::new();
             }
@@ -166,7 +169,10 @@ impl Modules {
             origin: Default::default(),
             has_step_filter: false,
             driver: Default::default(),
-            quirks: Default::default(),
+            quirks: Quirks::of_driver(
+                DriverId::from_raw(target.driver_id),
+                &String::from_utf8_lossy(&target.driver_info),
+            ),
             keeps_hints: true,
             traces_must_match: false,
             sanitize: Sanitize {

@@ -21,6 +21,8 @@ use crate::ir::testing::glsl;
 
 const CAPACITY: u32 = 1024;
 const TARGET: Target = Target {
+    driver_id: 0,
+    driver_info: [0; 32],
     address: 1 << 32,
     shared_memory_limit: 16_384,
     has_vertex_stores: true,

@@ -6,11 +6,11 @@ use std::time::{Duration, Instant};
 
 use super::workgroups::Workgroups;
 use super::{OnAbort, Session};
-use crate::Diagnostic;
 use crate::buffer::decode_records;
 use crate::buffer::ring::{Batch, Reader, layout};
 use crate::diagnostic::counted;
 use crate::format::Registry;
+use crate::{Diagnostic, quirks};
 
 /// A record that stays unfinished this long, while shaders go on printing, never will be finished.
 pub(super) const GAP_PATIENCE: Duration = Duration::from_secs(1);
@@ -21,8 +21,9 @@ const STOP_PATIENCE: Duration = Duration::from_secs(2);
 pub struct Watch<'a> {
     session: &'a Session,
     reader: Reader<'a>,
-    /// The ring's word of that name.
+    /// The ring's words of these names.
     uncopied: &'a AtomicU32,
+    cut_loops: &'a AtomicU32,
     ledger: &'a [AtomicU32],
     workgroups: Workgroups<'a>,
     device: String,
@@ -30,6 +31,7 @@ pub struct Watch<'a> {
     stall: Option<Stall>,
     stopping: Option<Stopping>,
     has_told_of_drops: bool,
+    has_told_of_cut_loops: bool,
     has_met_abort: bool,
     /// The first abort's, as `VK_KHR_shader_abort` lays it out. Only for a device that is to be lost.
     pub abort_message: Vec<u8>,
@@ -71,6 +73,7 @@ impl<'a> Watch<'a> {
             session,
             reader: Reader::new(ring, session.capacity),
             uncopied: &ring[layout::UNCOPIED as usize / size_of::<u32>()],
+            cut_loops: &ring[layout::CUT_LOOPS as usize / size_of::<u32>()],
             ledger,
             workgroups: Workgroups::new(&session.modules.checker),
             device,
@@ -78,6 +81,7 @@ impl<'a> Watch<'a> {
             stall: None,
             stopping: None,
             has_told_of_drops: false,
+            has_told_of_cut_loops: false,
             has_met_abort: false,
             abort_message: Vec::new(),
         }
@@ -101,6 +105,7 @@ impl<'a> Watch<'a> {
             self.mind_a_stall(head);
         }
         self.tell_of_first_drop();
+        self.tell_of_cut_loops();
         self.mind_a_stop(has_news);
         has_news
     }
@@ -278,6 +283,14 @@ impl<'a> Watch<'a> {
         if !self.has_told_of_drops && self.reader.dropped() > 0 {
             self.has_told_of_drops = true;
             self.warn("its ring is full, so messages are being dropped", "they are counted at the end");
+        }
+    }
+
+    fn tell_of_cut_loops(&mut self) {
+        if !self.has_told_of_cut_loops && self.cut_loops.load(Ordering::Acquire) != 0 {
+            self.has_told_of_cut_loops = true;
+            self.session.lock_tally().has_driver_fault = true;
+            self.session.sink.error(&quirks::cut_loops(""));
         }
     }
 

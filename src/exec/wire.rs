@@ -86,13 +86,16 @@ pub struct Target {
     /// Whether the driver itself would take an abort.
     pub has_aborts: bool,
     pub has_device_scope: bool,
+    /// Its `driverID`, and the start of its `driverInfo`.
+    pub driver_id: i32,
+    pub driver_info: [u8; 32],
 }
 
 impl Target {
-    pub const BYTES: usize = 32;
+    pub const BYTES: usize = 68;
 
     pub fn to_bytes(self) -> Vec<u8> {
-        bytes_of(&[
+        let words = bytes_of(&[
             self.address as u32,
             (self.address >> 32) as u32,
             self.shared_memory_limit,
@@ -101,11 +104,14 @@ impl Target {
             self.favours_subgroups.into(),
             self.has_aborts.into(),
             self.has_device_scope.into(),
-        ])
+            self.driver_id.cast_unsigned(),
+        ]);
+        [&words[..], &self.driver_info].concat()
     }
 
     pub fn from_bytes(bytes: &[u8]) -> Option<Self> {
-        let [low, high, shared_memory_limit, vertex, fragment, subgroups, aborts, device_scope] =
+        let (bytes, &driver_info) = bytes.split_last_chunk()?;
+        let [low, high, shared_memory_limit, vertex, fragment, subgroups, aborts, device_scope, driver_id] =
             words_of(bytes).try_into().ok()?;
         Some(Self {
             address: u64::from(high) << 32 | u64::from(low),
@@ -115,6 +121,8 @@ impl Target {
             favours_subgroups: subgroups != 0,
             has_aborts: aborts != 0,
             has_device_scope: device_scope != 0,
+            driver_id: driver_id.cast_signed(),
+            driver_info,
         })
     }
 }

@@ -144,6 +144,7 @@ fn tell_of_the_end(tally: &Tally, ending: &Ending) {
 /// Prints the summary, and gives the exit code.
 fn conclude(printer: &Printer, tally: &Tally, verdict: &Verdict, ending: &Ending) -> u8 {
     let own = match tally {
+        Tally { has_driver_fault: true, .. } => Exit::Died,
         Tally { aborts: 1.., .. } => Exit::Aborted,
         Tally { dropped: 1.., .. } | Tally { is_incomplete: true, .. } => Exit::Dropped,
         _ if !verdict.gaps.is_empty() => Exit::Dropped,
@@ -154,6 +155,7 @@ fn conclude(printer: &Printer, tally: &Tally, verdict: &Verdict, ending: &Ending
     };
     let code = if tally.must_stop || ending.code == 0 { own as u8 } else { ending.code };
     let status = match tally.aborts {
+        _ if tally.has_driver_fault => "cut-short",
         1.. => "aborted",
         _ if ending.signal.is_some() => "killed",
         _ if ending.code != 0 => "failed",
