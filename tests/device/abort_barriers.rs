@@ -8,12 +8,23 @@ use vkprintf::{BufferPlace, Options, instrument};
 
 use crate::support::{Folder, assert_valid, glsl};
 
-/// Several subgroups on every driver. All are full, since lavapipe 22.3 lets absent lanes go round loops.
+/// Several subgroups on every driver.
 const INVOCATIONS: usize = 24;
 const MOST_EFFECTS: usize = 400;
 const FUNCTIONS: usize = 3;
 const GIVEN: [u32; 4] = [2, 3, 1, 4];
 const PUSHED: u32 = 2;
+
+const UNREACHED: [&str; 3] = ["if (SYNC) barrier();", "if (given[1] == 99u) barrier();", "wait_if(false);"];
+
+/// What a test's programs hold.
+#[derive(Clone, Copy, Default)]
+struct Mix {
+    /// Barriers that nobody reaches, and floats.
+    has_extras: bool,
+    /// No abort fires.
+    is_idle: bool,
+}
 
 enum Expr {
     Constant(u32),
@@ -44,6 +55,12 @@ enum Statement {
     SetVarying(Expr),
     SetUniform(Expr),
     Barrier,
+    /// One that nobody reaches, so it may stand anywhere. It is turned off in one of `UNREACHED`'s ways.
+    Unreached(usize),
+    /// A barrier in a function that is also called to do nothing.
+    BarrierByRequest,
+    /// Adds to a float local, and has the sum as an effect.
+    Accumulate(Expr),
     Abort,
     If(Condition, Vec<Statement>, Vec<Statement>),
     /// Up to three rounds. The second expression is the continue expression, or stands in the test.
@@ -71,6 +88,7 @@ struct Place {
 
 struct Generator {
     rng: Rng,
+    mix: Mix,
     callable: usize,
     calls_left: u32,
 }
@@ -97,7 +115,8 @@ impl Generator {
 
     /// Often one that does not exist, so that most aborts are not taken.
     fn lane(&mut self) -> u32 {
-        self.rng.u32(..3 * INVOCATIONS as u32)
+        let lane = self.rng.u32(..if self.mix.has_extras { 1 } else { 3 } * INVOCATIONS as u32);
+        if self.mix.is_idle { lane + INVOCATIONS as u32 } else { lane }
     }
 
     fn call_or_varying(&mut self, place: Place) -> Expr {
@@ -125,12 +144,22 @@ impl Generator {
         let when = |condition: Condition, statement: Statement| {
             Statement::If(condition, vec![statement], Vec::new())
         };
+        if self.mix.has_extras {
+            match self.rng.u8(..12) {
+                0..3 => return Statement::Unreached(self.rng.usize(..UNREACHED.len())),
+                3 if place.is_uniform => return Statement::BarrierByRequest,
+                4 => return Statement::Accumulate(self.varying()),
+                _ => {}
+            }
+        }
         match self.rng.u8(..if place.depth == 0 { 12 } else { 24 }) {
             0..3 if place.is_uniform => Statement::Barrier,
             3 if place.is_uniform => Statement::SetUniform(self.uniform(1)),
             4 | 5 => Statement::SetVarying(self.call_or_varying(place)),
             6 | 7 => when(Condition::OnlyIn(self.lane(), self.uniform(1)), Statement::Abort),
-            8 if self.rng.u8(..3) == 0 => when(Condition::Divisible(self.uniform(1), 5), Statement::Abort),
+            8 if self.rng.u8(..3) == 0 && !self.mix.is_idle => {
+                when(Condition::Divisible(self.uniform(1), 5), Statement::Abort)
+            }
             9 | 10 => {
                 let (escape, is_allowed) = match self.rng.u8(..5) {
                     0 => (Statement::Return, place.is_uniform),
@@ -209,7 +238,7 @@ impl Display for Expr {
             Self::Pushed => write!(f, "pushed"),
             Self::Me => write!(f, "ME"),
             Self::Add(both) => write!(f, "({} + {})", both[0], both[1]),
-            Self::Checked(lane, value) => write!(f, "checked({lane}u, {value})"),
+            Self::Checked(lane, value) => write!(f, "CHECKED({lane}u, {value})"),
             Self::Call(function, argument) => write!(f, "f{function}({argument})"),
         }
     }
@@ -231,6 +260,9 @@ fn source(block: &[Statement]) -> String {
         Statement::SetVarying(value) => format!("x = {value};"),
         Statement::SetUniform(value) => format!("u = {value};"),
         Statement::Barrier => "barrier();".into(),
+        Statement::Unreached(way) => UNREACHED[*way].into(),
+        Statement::BarrierByRequest => "wait_if(true);".into(),
+        Statement::Accumulate(value) => format!("y += 0.25 * float({value} % 64u); effect(uint(4.0 * y));"),
         Statement::Abort => "ABORT;".into(),
         Statement::If(condition, then, otherwise) if otherwise.is_empty() => {
             format!("if ({condition}) {{\n{}}}", source(then))
@@ -280,6 +312,8 @@ struct Locals {
     uniform: u32,
     varying: u32,
     round: u32,
+    /// In quarters, which a float holds exactly.
+    sum: u32,
 }
 
 /// What one invocation would do if no other aborted.
@@ -299,7 +333,7 @@ struct Invocation<'a> {
 
 impl Invocation<'_> {
     fn call(&mut self, function: usize, uniform: u32) -> Result<u32, Exit> {
-        let mut locals = Locals { uniform, varying: self.me, round: 0 };
+        let mut locals = Locals { uniform, varying: self.me, round: 0, sum: 0 };
         match self.block(&self.functions[function], &mut locals) {
             Ok(()) | Err(Exit::Return) => Ok(locals.varying),
             Err(abort) => Err(abort),
@@ -369,7 +403,14 @@ impl Invocation<'_> {
             }
             Statement::SetVarying(value) => locals.varying = self.value(value, locals)?,
             Statement::SetUniform(value) => locals.uniform = self.value(value, locals)?,
-            Statement::Barrier => self.history.barriers.push(self.history.effects.len()),
+            Statement::Unreached(_) => {}
+            Statement::Accumulate(value) => {
+                locals.sum += self.value(value, locals)? % 64;
+                self.history.effects.push(locals.sum);
+            }
+            Statement::Barrier | Statement::BarrierByRequest => {
+                self.history.barriers.push(self.history.effects.len())
+            }
             Statement::Abort => return Err(Exit::Abort),
             Statement::If(condition, then, otherwise) => self
                 .holds(condition, locals)
@@ -403,6 +444,34 @@ enum Form {
     Optimized,
     /// With no room for a shared word of ours.
     SharedMemoryFull,
+    /// Each `checked` is called by a function that returns an image, which GLSL cannot say.
+    OpaqueReturns,
+}
+
+/// Each load of `picture` stands for a call, which checks the chosen value and then loads it.
+const THROUGH_AN_IMAGE: &str = "layout(binding = 4) uniform usampler2D picture;
+uint chosen_lane, chosen;
+void check_chosen() { checked(chosen_lane, chosen); }
+#define CHECKED(lane, value) (chosen_lane = lane, chosen = value, texelFetch(picture, ivec2(0), 0).x - 5u + chosen)
+#define KEEP_CHECKS if (given[1] == 99u) { check_chosen(); effect(CHECKED(99u, 0u)); }";
+
+fn with_opaque_returns(folder: &Folder) {
+    folder.tool("spirv-dis in.spv -o in.txt");
+    let listing = String::from_utf8(folder.read("in.txt")).unwrap();
+    let load = listing.lines().find(|line| line.contains("OpLoad") && line.ends_with("%picture")).unwrap();
+    let ty = load.split_whitespace().nth(3).unwrap();
+    let mut code = listing.replace(&format!("OpLoad {ty} %picture"), &format!("OpFunctionCall {ty} %pick"));
+    let first_function = code[..code.find(" = OpFunction ").unwrap()].rfind('\n').unwrap() + 1;
+    code.insert_str(first_function, &format!("%picker = OpTypeFunction {ty}\n"));
+    code += &format!(
+        "%pick = OpFunction {ty} None %picker
+        %picking = OpLabel
+        %checking = OpFunctionCall %void %check_chosen_
+        %picked = OpLoad {ty} %picture
+        OpReturnValue %picked
+        OpFunctionEnd"
+    );
+    folder.write("out.txt", code).tool("spirv-as --target-env vulkan1.2 out.txt -o out.spv");
 }
 
 /// Shared memory at Vulkan's least limit, in floats. The first is what gets borrowed.
@@ -412,13 +481,17 @@ const FULL_TILE: &str = "shared float tile[4096];
 
 /// A loop that may be waiting, though it never runs, changes how every abort is lowered.
 fn module(functions: &[Vec<Statement>], form: Form, may_wait: bool) -> (String, Vec<u32>) {
-    let abort = if form == Form::Optimized {
+    let abort = if matches!(form, Form::Optimized | Form::OpaqueReturns) {
         "debugPrintfEXT(\"[Rust panicked at a.rs:1:1]\")"
     } else {
         "abortEXT()"
     };
     let tile =
         if form == Form::SharedMemoryFull { FULL_TILE } else { "#define FIRST barrier();\n#define MARK 7u" };
+    let checks = match form {
+        Form::OpaqueReturns => THROUGH_AN_IMAGE,
+        _ => "#define CHECKED checked\n#define KEEP_CHECKS",
+    };
     let mut text = format!(
         "layout(local_size_x = {INVOCATIONS}) in;
 #define ME gl_LocalInvocationIndex
@@ -430,20 +503,29 @@ layout(binding = 2) buffer Trails {{ uint trails[{INVOCATIONS}]; }};
 layout(push_constant) uniform Pushed {{ uint pushed; }};
 void effect(uint value) {{ effects[ME][++effects[ME][0]] = value + MARK; }}
 uint checked(uint lane, uint value) {{ if (ME == lane && value % 2u == 1u) ABORT; return value; }}
+layout(constant_id = 0) const bool SYNC = false;
+void wait_if(bool is_wanted) {{ if (is_wanted) barrier(); }}
+{checks}
 "
     );
     for (index, body) in functions.iter().enumerate() {
-        text += &format!("uint f{index}(uint u) {{\nuint x = ME, k = 0u;\n{}return x;\n}}\n", source(body));
+        text += &format!(
+            "uint f{index}(uint u) {{\nuint x = ME, k = 0u; float y = 0.0;\n{}return x;\n}}\n",
+            source(body)
+        );
     }
     let wait = if may_wait { "while (atomicOr(trails[ME], 0u) == 12345u) {}" } else { "" };
-    text += &format!("void main() {{ {wait} trails[ME] = 1u; FIRST effect(f{}(1u)); }}\n", FUNCTIONS - 1);
+    text += &format!(
+        "void main() {{ {wait} KEEP_CHECKS trails[ME] = 1u; FIRST effect(f{}(1u)); }}\n",
+        FUNCTIONS - 1
+    );
     let (folder, words) = (Folder::new(), glsl(&text));
-    if form != Form::Optimized {
-        return (text, words);
+    folder.write("in.spv", bytemuck::cast_slice(&words));
+    match form {
+        Form::Optimized => folder.tool("spirv-opt -O --preserve-bindings in.spv -o out.spv"),
+        Form::OpaqueReturns => with_opaque_returns(&folder),
+        Form::AsCompiled | Form::SharedMemoryFull => return (text, words),
     }
-    folder
-        .write("in.spv", bytemuck::cast_slice(&words))
-        .tool("spirv-opt -O --preserve-bindings in.spv -o out.spv");
     (text, folder.words("out.spv"))
 }
 
@@ -509,14 +591,16 @@ fn assert_effects(outcome: &Outcome, histories: &[History], what: &str) {
     }
 }
 
-fn check(seeds: std::ops::Range<u64>, form: Form) {
+fn check(seeds: std::ops::Range<u64>, form: Form, mix: Mix) {
     let (mut device, mut options, mut aborted) = (Device::open(None).unwrap(), RunOptions::default(), 0);
     options.read_back = vec!["0.1".into(), "0.2".into()];
+    let mut strayed = 0;
     for seed in seeds.clone() {
         let generate = |callable: usize| {
             let top =
                 Place { depth: callable as u32 + 1, is_uniform: true, may_break: false, may_continue: false };
-            Generator { rng: Rng::with_seed(seed * 8 + callable as u64), callable, calls_left: 2 }.block(top)
+            Generator { rng: Rng::with_seed(seed * 8 + callable as u64), mix, callable, calls_left: 2 }
+                .block(top)
         };
         let functions: Vec<Vec<Statement>> = (0..FUNCTIONS).map(generate).collect();
         let evaluate = |me: usize| {
@@ -538,22 +622,33 @@ fn check(seeds: std::ops::Range<u64>, form: Form) {
             let is_named = |name: &str| {
                 bytemuck::cast_slice(words).windows(name.len()).any(|bytes: &[u8]| bytes == name.as_bytes())
             };
-            let inputs =
-                [("given", GIVEN.map(|value| value.to_string()).join(",")), ("pushed", PUSHED.to_string())];
+            let inputs = [
+                ("given", GIVEN.map(|value| value.to_string()).join(",")),
+                ("pushed", PUSHED.to_string()),
+                ("picture", "5,0,0,0".to_owned()),
+            ];
             let used = inputs.into_iter().filter(|(name, _)| is_named(name));
+            options.read_back.truncate(2);
+            options.read_back.extend(is_named("printf_log").then(|| "0.3".to_owned()));
             options.set = used.map(|(name, value)| (name.to_owned(), Data::parse(&value).unwrap())).collect();
             let job = Job::new(words, &options).unwrap_or_else(|error| panic!("{error}; {what}"));
             assert_valid(&job.lowered().spirv, &what);
             device.run(&job).unwrap()
         };
         assert_effects(&run(&words), &histories, &what);
-        let trails = words_of(&run(&with_trails(&words)), "0.2");
-        assert!(
-            trails[0] > 1 && trails.iter().all(|trail| *trail == trails[0]),
-            "barriers differ: {trails:?}; {what}"
-        );
+        let counting = with_trails(&words);
+        let trails = words_of(&run(&counting), "0.2");
+        let are_alike = trails[0] > 1 && trails.iter().all(|trail| *trail == trails[0]);
+        // After an abort where the flow is not shown to be uniform, the others may not find the aborted one.
+        let may_stray = histories.iter().any(|history| history.aborts)
+            && bytemuck::cast_slice(&counting).windows(14).any(|bytes: &[u8]| bytes == b"vote_and_stray");
+        assert!(are_alike || may_stray, "barriers differ: {trails:?}; {what}");
+        strayed += usize::from(!are_alike);
     }
-    assert!((seeds.clone().count() / 4..seeds.count()).contains(&aborted), "{aborted} programs aborted");
+    let count = seeds.count();
+    let expected = if mix.is_idle { 0..1 } else { count / 4..count };
+    assert!(expected.contains(&aborted), "{aborted} programs aborted");
+    assert!(mix.has_extras || 4 * strayed <= aborted, "{strayed} of {aborted} passed other barriers");
 }
 
 /// `MORE_SEEDS=2000` tries that many more.
@@ -563,15 +658,30 @@ fn seeds(first: u64, count: u64) -> std::ops::Range<u64> {
 
 #[test]
 fn a_workgroup_passes_the_same_barriers_whoever_aborts_where() {
-    check(seeds(30, 60), Form::AsCompiled);
+    check(seeds(30, 60), Form::AsCompiled, Mix::default());
 }
 
 #[test]
 fn so_does_one_in_an_optimized_module() {
-    check(seeds(100_060, 30), Form::Optimized);
+    check(seeds(100_060, 30), Form::Optimized, Mix::default());
 }
 
 #[test]
 fn so_does_one_whose_shared_memory_is_full_and_that_keeps_its_contents() {
-    check(seeds(200_000, 15), Form::SharedMemoryFull);
+    check(seeds(200_000, 15), Form::SharedMemoryFull, Mix::default());
+}
+
+#[test]
+fn an_idle_abort_changes_nothing_beside_unreached_barriers_floats_and_opaque_returns() {
+    let mix = Mix { has_extras: true, is_idle: true };
+    check(seeds(300_000, 12), Form::AsCompiled, mix);
+    check(seeds(400_000, 6), Form::Optimized, mix);
+    check(seeds(500_000, 8), Form::OpaqueReturns, mix);
+}
+
+#[test]
+fn an_abort_beside_those_halts_its_workgroup_by_the_next_barrier() {
+    let mix = Mix { has_extras: true, is_idle: false };
+    check(seeds(600_000, 12), Form::AsCompiled, mix);
+    check(seeds(700_000, 8), Form::OpaqueReturns, mix);
 }
