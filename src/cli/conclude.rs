@@ -24,6 +24,7 @@ pub const WHY_A_COMPILER_FAILS: &str =
 pub fn conclude(args: &RunArgs, plan: &Plan, outcome: &Outcome, mut live: Live, device: &str) -> Exit {
     let (mut log, damage) = outcome.log_and_damage();
     let mut unwritten = save_files(args, plan, outcome, &log);
+    unwritten.extend(outcome.refusal.clone().map(anyhow::Error::from));
     let strays = live.deduct_from(&mut log);
 
     let Turn { step, pass } = outcome.turn;

@@ -2,6 +2,7 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::measure_overruns::Measured;
 use super::sanitize::{Sanitize, Sanitized};
 use super::{Filter, PassDebug, Placement};
 use crate::Diagnostic;
@@ -127,13 +128,23 @@ pub struct Harness {
     pub descriptor_counts: FxHashMap<Id, u32>,
     /// In all the steps together.
     pub invocations: u64,
+    /// The resources that it must know the shader to have stayed within.
+    pub measured: Vec<Measured>,
 }
 
 #[cfg(all(test, feature = "frontend"))]
 impl Harness {
     pub fn of(entry: EntryPoint) -> Self {
-        let (bindings, specialization, varies_constants, descriptor_counts) = Default::default();
-        Self { entry, bindings, specialization, varies_constants, descriptor_counts, invocations: 1 }
+        let (bindings, specialization, varies_constants, descriptor_counts, measured) = Default::default();
+        Self {
+            entry,
+            bindings,
+            specialization,
+            varies_constants,
+            descriptor_counts,
+            invocations: 1,
+            measured,
+        }
     }
 }
 

@@ -17,6 +17,7 @@ mod lift_printf;
 mod lower_halt;
 mod lower_printf;
 mod lower_printf_buffer;
+pub mod measure_overruns;
 mod open_with_barrier;
 mod place_name;
 mod poll_abort;
@@ -66,6 +67,7 @@ pub const PASSES: &[Pass] = {
         row("halt_together",       Lower, INTRINSICS,                           halt_together::run),
         row("lower_halt",          Lower, INTRINSICS,                           lower_halt::run),
         row("open_with_barrier",   Lower, InHarness,                            open_with_barrier::run),
+        row("measure_overruns",    Lower, InHarness,                            measure_overruns::run),
         row("align_barriers",      Lower, AfterOthers,                          align_barriers::run),
         row("probe_loops",         Lower, AfterOthers,                          probe_loops::run),
         row("end_absent_lanes",    Lower, AfterOthers,                          end_absent_lanes::run),

@@ -9,6 +9,7 @@ use super::fit::Fitted;
 use super::inspect::Inspected;
 use super::interrupt::Listener;
 use super::lap::{self, Downloads};
+use super::overruns::Extents;
 use super::prepared::{Prepared, Turn};
 use super::snapshot;
 use crate::buffer::salvage::Salvage;
@@ -52,6 +53,8 @@ pub struct Attempt {
     pub turn: Turn,
     /// Whether the driver ended a loop early.
     pub has_cut_loops: bool,
+    /// How far the shaders went in each resource that was measured.
+    pub extents: Vec<Extents>,
 }
 
 impl Attempt {
@@ -63,10 +66,10 @@ impl Attempt {
         plan: &Prepared,
     ) -> Self {
         let (step, pass) = log.announced();
-        let has_cut_loops = log.has_cut_loops();
+        let (has_cut_loops, extents) = (log.has_cut_loops(), plan.overruns.extents(&log));
         let log =
             if ending.is_ok() { LogBytes::Mapped(log.into()) } else { most_messages(log, earlier, plan) };
-        Self { log, ending, hindrance: None, inspected, turn: plan.turn(step, pass), has_cut_loops }
+        Self { log, ending, hindrance: None, inspected, turn: plan.turn(step, pass), has_cut_loops, extents }
     }
 
     pub fn has_aborted(&self) -> bool {

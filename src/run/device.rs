@@ -174,14 +174,14 @@ impl Device {
     }
 
     /// Runs a job. An abort, a timeout and a lost device are outcomes that hold the messages so far,
-    /// not errors.
+    /// not errors. It is an error if the shader wrote past a size that nobody chose, and that lost data.
     pub fn run(&mut self, job: &Job) -> Result<Outcome> {
         self.run_plan(&job.plan)
     }
 
     /// As [`Self::run`], for a plan. The outcome holds the messages of every step.
     pub fn run_plan(&mut self, plan: &Plan) -> Result<Outcome> {
-        self.run_before(plan, None)
+        self.run_before(plan, None)?.unless_refused()
     }
 
     /// As [`Self::run_plan`], but `receive` gets each message, once and in order, soon after its pass has
@@ -191,7 +191,7 @@ impl Device {
         let mut outcome = self.run_before(plan, Some(&mut receiver))?;
         receiver.take(&mut outcome.log());
         outcome.forget_messages();
-        Ok(outcome)
+        outcome.unless_refused()
     }
 
     pub(crate) fn run_before(

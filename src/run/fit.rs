@@ -54,7 +54,7 @@ impl<'a> Fitted<'a> {
             if let Some(usage) = memory.usage.filter(|_| memory.is_used) {
                 blob_of[index] = Some(blobs.len());
                 let size = fit_size(memory, usage, adapter, &mut warnings)?;
-                blobs.push((index, size));
+                blobs.push((index, size + plan.overruns.spare_bytes(index)));
             }
         }
         let modules =

@@ -29,6 +29,7 @@ mod launch;
 mod module;
 mod options;
 mod outcome;
+mod overruns;
 mod pass;
 mod plan;
 mod prepare;

@@ -12,7 +12,7 @@ use super::prepared::{Prepared, Turn};
 use super::{Contents, Finding, Order};
 use crate::api_names::BUFFER_SIZE;
 use crate::buffer::{self, Log};
-use crate::{Diagnostic, Error};
+use crate::{Diagnostic, Error, Result};
 
 /// How a run ended. The log holds every whole message so far.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -47,6 +47,8 @@ pub struct Outcome {
     pub(crate) turn: Turn,
     /// What came back for each memory, if the dispatch ended.
     results: Option<Vec<Option<Bytes>>>,
+    /// Why there are none, though it did.
+    pub(crate) refusal: Option<Error>,
     warnings: Vec<Diagnostic>,
     validation_errors: Vec<String>,
     findings: Vec<Finding>,
@@ -62,15 +64,22 @@ impl Outcome {
         validation_errors: Vec<String>,
     ) -> Self {
         let aborted = attempt.has_aborted();
-        let Attempt { log, ending, hindrance, inspected: Inspected { verdict, .. }, turn, has_cut_loops } =
-            attempt;
+        let Attempt {
+            log,
+            ending,
+            hindrance,
+            inspected: Inspected { verdict, .. },
+            turn,
+            has_cut_loops,
+            extents,
+        } = attempt;
         let status = match ending {
             Err(status) => status,
             Ok(_) if has_cut_loops => Status::CutShort,
             Ok(_) if aborted => Status::Aborted,
             Ok(_) => Status::Ok,
         };
-        let results = ending.ok().filter(|_| !has_cut_loops).map(|downloads| {
+        let mut results = ending.ok().filter(|_| !has_cut_loops).map(|downloads| {
             let mut results: Vec<Option<Bytes>> = vec![None; plan.store.memories.len()];
             for (&(memory, _), bytes) in blobs.iter().zip(downloads) {
                 results[memory] = Some(bytes);
@@ -86,6 +95,10 @@ impl Outcome {
             }
             results
         });
+        let refusal = results
+            .as_mut()
+            .and_then(|results| plan.overruns.judge(&plan.store, blobs, &extents, results).err());
+        results.take_if(|_| refusal.is_some());
         let gaps = (log.lost() > 0).then(|| {
             Diagnostic::new(format!(
                 "some messages are missing: {} bytes of the log were unfinished, or never left the device",
@@ -104,11 +117,16 @@ impl Outcome {
             delivered,
             has_forgotten_messages: false,
             results,
+            refusal,
             warnings,
             validation_errors,
             findings: verdict.findings,
             unchecked: verdict.gaps,
         }
+    }
+
+    pub(super) fn unless_refused(mut self) -> Result<Self> {
+        self.refusal.take().map_or(Ok(self), Err)
     }
 
     /// How the run ended.

@@ -8,6 +8,7 @@ use bytes::Bytes;
 use super::compare::Tolerance;
 use super::launch::{Launch, volume};
 use super::module::Module;
+use super::overruns::Overruns;
 use super::prepare::{Bound, Readings, Variants, Varied};
 use super::{Contents, Interrupt, Order, RunOptions};
 use crate::api_names::{BUFFER_SIZE, MAX_BUFFER_SIZE};
@@ -35,6 +36,7 @@ pub struct Prepared {
     /// About the shaders and their inputs.
     pub warnings: Vec<Diagnostic>,
     pub(super) readings: Readings,
+    pub(super) overruns: Overruns,
     pub(super) log: LogRoom,
     pub(super) timeout: Option<Duration>,
     pub(super) compile_timeout: Option<Duration>,

@@ -21,6 +21,7 @@ use crate::passes::{Harness, Settings};
 use crate::run::checks::ModuleChecks;
 use crate::run::launch::{Launch, volume};
 use crate::run::module::{Module, Source};
+use crate::run::overruns::Overruns;
 use crate::run::prepared::ReadyPass;
 use crate::run::{Check, Checks, Order, RunOptions};
 use crate::spirv::Id;
@@ -31,14 +32,21 @@ pub struct Lowered {
     pub passes: Vec<ReadyPass>,
     pub formats: Registry,
     pub warnings: Vec<Diagnostic>,
+    pub overruns: Overruns,
     matched_traces: BTreeSet<String>,
     traceable_names: BTreeSet<String>,
     /// The memories that the passes so far may have written.
     written: FxHashSet<usize>,
 }
 
-pub fn lower_all(draft: &mut Draft, all: Vec<Stages>, varied: &[Varied], steps: u32) -> Result<Lowered> {
-    let (mut lowered, wishes) = (Lowered::default(), draft.wishes);
+pub fn lower_all(
+    draft: &mut Draft,
+    all: Vec<Stages>,
+    varied: &[Varied],
+    steps: u32,
+    overruns: Overruns,
+) -> Result<Lowered> {
+    let (mut lowered, wishes) = (Lowered { overruns, ..Lowered::default() }, draft.wishes);
     for stages in all {
         let in_pass = wishes.in_pass(stages.pass);
         lowered.add_pass(draft, stages, varied, steps).map_err(in_pass)?;
@@ -76,6 +84,7 @@ impl Lowered {
                 varies_constants: !variants.constants[0].is_empty(),
                 descriptor_counts: survey.binding_of.iter().map(count_descriptors).collect(),
                 invocations: volume(launch.grid(survey.stage)).saturating_mul(steps.into()),
+                measured: self.overruns.measured_in(survey.number),
             };
             let mut settings = settings(draft, &survey, &launch, steps)?;
             (settings.harness, settings.sanitize.first_site) = (Some(harness), first_site);

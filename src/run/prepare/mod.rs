@@ -25,6 +25,7 @@ mod stages;
 mod survey;
 mod swap;
 mod targets;
+mod unchosen_sizes;
 mod unset_constants;
 
 pub use bind::Bound;
@@ -127,9 +128,12 @@ pub fn prepare(mut passes: Vec<Pass>, options: &RunOptions) -> Result<Prepared> 
     let doubts = draft.sharing.doubts(&draft.store, &swaps);
     draft.warnings.extend(doubts);
 
-    let lowered = lower::lower_all(&mut draft, all, &varied, steps)?;
+    let arrangements = swap::arrangements(&draft.store, &swaps)?;
+    let overruns = unchosen_sizes::watch(&draft, &all, &readings, &arrangements)?;
+    let lowered = lower::lower_all(&mut draft, all, &varied, steps, overruns)?;
     Ok(Prepared {
-        arrangements: swap::arrangements(&draft.store, &swaps)?,
+        arrangements,
+        overruns: lowered.overruns,
         store: draft.store,
         passes: lowered.passes,
         steps,

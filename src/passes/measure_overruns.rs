@@ -1,0 +1,144 @@
+//! Tells the host how far a shader has gone past the end of a resource whose size nobody chose.
+//!
+//! The device drops such a store, so the host must refuse the results. An invocation keeps the extent of its
+//! own accesses, and raises the board's as it ends, if that is past the size.
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::lower_printf::log::LogDeclaration;
+use super::{Context, Progress, entry_exit};
+use crate::Result;
+use crate::buffer::board;
+use crate::format::Scalar;
+use crate::ir::analysis::Provenance;
+use crate::ir::emit::{Emitter, IntoId};
+use crate::ir::parts::TypeInfo;
+use crate::ir::{Shader, variables};
+use crate::spirv::view::View;
+use crate::spirv::{Id, Instruction, Op};
+
+/// A buffer with a runtime array, or an image.
+#[derive(Clone, Debug)]
+pub struct Measured {
+    pub variable: Id,
+    /// Its place among the board's extents.
+    pub slot: u32,
+    /// The elements or texels that it surely has, along each of its axes.
+    pub size: Vec<u32>,
+}
+
+/// An instruction's use of a pointer or an image.
+struct Use {
+    target: Id,
+    /// Of an image.
+    coordinate: Option<Id>,
+    writes: bool,
+    reads: bool,
+}
+
+impl Use {
+    fn of(one: &Instruction) -> Option<Self> {
+        let (target, coordinate, writes, reads) = match one.view() {
+            View::Load(load) => (load.pointer, None, false, true),
+            View::Store(store) => (store.pointer, None, true, false),
+            View::CopyMemory(copy) => (copy.target, None, true, false),
+            View::Atomic(atomic) => (atomic.pointer, None, atomic.writes(), atomic.op == Op::AtomicLoad),
+            View::ImageRead(read) => (read.image, Some(read.coordinate), false, true),
+            View::ImageFetch(fetch) => (fetch.image, Some(fetch.coordinate), false, true),
+            View::ImageChange(change) => (change.image, Some(Id(*change.rest.first()?)), true, false),
+            _ if one.op() == Op::CooperativeMatrixStoreKHR => (one.ids().next()?, None, true, false),
+            _ if one.op() == Op::CooperativeMatrixLoadKHR => (one.ids().next()?, None, false, true),
+            _ => return None,
+        };
+        Some(Self { target, coordinate, writes, reads })
+    }
+}
+
+/// The variables, among other ids, that a shader may write, and those that it may read.
+#[cfg(feature = "gpu")]
+pub fn written_and_read(shader: &Shader) -> [FxHashSet<Id>; 2] {
+    let is_of_data =
+        |one: &Use| one.coordinate.is_some() || shader.types().is_data(shader.types().pointee_of(one.target));
+    let uses: Vec<Use> = shader.functions.instructions().filter_map(Use::of).filter(is_of_data).collect();
+    let provenance = Provenance::new(shader);
+    let tests: [fn(&&Use) -> bool; 2] = [|one| one.writes, |one| one.reads];
+    tests.map(|test| provenance.sources_of(uses.iter().filter(test).map(|one| one.target)))
+}
+
+/// The private variable for each of the board's words that the shader may raise, with the size that it must pass.
+type Extents = Vec<(u32, Id, u32)>;
+
+pub fn run(shader: &mut Shader, context: &mut Context) -> Result<Progress> {
+    let Some(harness) = context.settings.harness.as_ref().filter(|harness| !harness.measured.is_empty())
+    else {
+        return Ok(false);
+    };
+    let provenance = Provenance::new(shader);
+    let mut resources: FxHashMap<Id, &Measured> = FxHashMap::default();
+    for measured in &harness.measured {
+        resources.extend(provenance.derived_from([measured.variable]).into_iter().map(|id| (id, measured)));
+    }
+    let mut extents = Extents::new();
+    shader.rewrite_where(
+        |one| Use::of(one).is_some_and(|one| resources.contains_key(&one.target)),
+        |e, access| {
+            let used = Use::of(&access).expect("the test chose it");
+            let index = used.coordinate.or_else(|| runtime_index(e.shader, &provenance, used.target));
+            index.into_iter().for_each(|index| note(e, &mut extents, resources[&used.target], index, &used));
+            e.push(access);
+            Ok(())
+        },
+    )?;
+    if extents.is_empty() {
+        return Ok(false);
+    }
+    let log = LogDeclaration::new(shader, context.settings)?;
+    let report = shader.add_function("report_overruns", None, &[], |e, _| {
+        let log = log.open(e);
+        for &(offset, variable, size) in &extents {
+            let extent = e.load(variable);
+            let is_past = e.compare(Op::UGreaterThan, extent, size);
+            let must_tell = e.binary(Op::LogicalAnd, is_past, log.exists);
+            e.if_then(must_tell, |e| {
+                let word = log.board_word(e, offset);
+                log.atomic_update(e, Op::AtomicUMax, word, extent);
+            });
+        }
+        None
+    });
+    entry_exit::surround(shader, &shader.entries.all(), None, report)?;
+    context.products.writes_log = true;
+    Ok(true)
+}
+
+/// Where a pointer stands in its buffer's runtime array. An array of descriptors is none.
+fn runtime_index(shader: &Shader, provenance: &Provenance, pointer: Id) -> Option<Id> {
+    let (types, path) = (shader.types(), provenance.path(pointer));
+    let is_unsized = |ty: Id| matches!(types.info(ty), TypeInfo::Array { length: Id::NONE, .. });
+    let descriptors = types.pointee_of(path.root);
+    let step = path.steps.iter().find(|step| is_unsized(step.container) && step.container != descriptors)?;
+    Some(step.index)
+}
+
+fn note(e: &mut Emitter, extents: &mut Extents, measured: &Measured, index: Id, used: &Use) {
+    let Some((scalar, count)) = e.types().shape_of(index) else { return };
+    for (axis, &size) in (0..count).zip(&measured.size) {
+        let offset = board::extent(measured.slot, used.writes, axis);
+        let known = extents.iter().find(|(own, ..)| *own == offset).map(|&(_, variable, _)| variable);
+        let variable = known.unwrap_or_else(|| {
+            let zero = 0.into_id(e);
+            let variable = variables::add_private(e.shader, "accessed_extent", zero);
+            extents.push((offset, variable, size));
+            variable
+        });
+        let component = if count == 1 { index } else { e.extract(index, axis) };
+        let conversion = if scalar.size() == 4 { Op::Bitcast } else { Op::UConvert };
+        let position =
+            if scalar == Scalar::U32 { component } else { e.unary(conversion, Scalar::U32, 1, component) };
+        // Signed, since no size would hold a negative index.
+        let (end, so_far) = (e.binary(Op::IAdd, position, 1), e.load(variable));
+        let is_further = e.compare(Op::SGreaterThan, end, so_far);
+        let furthest = e.select(is_further, end, so_far);
+        e.store(variable, furthest);
+    }
+}

@@ -1,0 +1,144 @@
+//! Refuses the results of a run that wrote past a size which nobody chose, if anybody would miss that data.
+//!
+//! A shader [measures](crate::passes::measure_overruns) its accesses through descriptors. Behind a
+//! reference it has no length to go by, so there the buffer is given spare room, which must stay zero.
+
+use bytes::Bytes;
+use rustc_hash::FxHashSet;
+
+use crate::api_names::LENGTHS;
+use crate::buffer::board;
+use crate::data::{Memory, Store};
+use crate::diagnostic::error;
+use crate::gpu::LogBuffer;
+use crate::passes::measure_overruns::Measured;
+use crate::spirv::Id;
+use crate::{Error, Result};
+
+/// For all the buffers behind references together.
+const SPARE_BYTES: u64 = 16 << 20;
+
+/// One shader's variable for a resource whose size nobody chose.
+pub struct Watched {
+    pub module: usize,
+    pub variable: Id,
+    pub memory: usize,
+    /// The first of the memories that it is swapped with.
+    pub group: usize,
+    /// The offset and stride of its runtime array; none for an image.
+    pub array: Option<(u64, u64)>,
+    /// Along each axis.
+    pub size: Vec<u32>,
+    /// A device may cut a default length down to its limit, but not below this.
+    pub surely_kept: u32,
+}
+
+/// One past the furthest index that was used along each axis, or 0 if all were surely inside.
+pub struct Extents {
+    stored: [u32; 3],
+    loaded: [u32; 3],
+}
+
+#[derive(Default)]
+pub struct Overruns {
+    /// By their slots on the board.
+    watched: Vec<Watched>,
+    /// Groups.
+    dumped: FxHashSet<usize>,
+    /// The memories behind references that are dumped.
+    referenced: FxHashSet<usize>,
+}
+
+impl Watched {
+    /// If the memory has so many bytes.
+    pub fn size_of(memory: &Memory, array: Option<(u64, u64)>, bytes: u64) -> Vec<u32> {
+        match (array, memory.image()) {
+            (Some((offset, stride)), _) => vec![(bytes.saturating_sub(offset) / stride) as u32],
+            (None, shape) => shape.map(|shape| shape.extent[..shape.rank()].to_vec()).unwrap_or_default(),
+        }
+    }
+}
+
+impl Overruns {
+    pub fn new(watched: Vec<Watched>, dumped: FxHashSet<usize>, referenced: FxHashSet<usize>) -> Self {
+        Self { watched, dumped, referenced }
+    }
+
+    pub fn measured_in(&self, module: usize) -> Vec<Measured> {
+        let measure = |(slot, one): (u32, &Watched)| {
+            let size = one.size.iter().map(|&length| length.min(one.surely_kept));
+            Measured { variable: one.variable, slot, size: size.collect() }
+        };
+        (0..).zip(&self.watched).filter(|(_, one)| one.module == module).map(measure).collect()
+    }
+
+    pub fn spare_bytes(&self, memory: usize) -> u64 {
+        if self.referenced.contains(&memory) { (SPARE_BYTES / self.referenced.len() as u64) & !3 } else { 0 }
+    }
+
+    pub fn extents(&self, log: &LogBuffer) -> Vec<Extents> {
+        let read = |slot: u32, of_stores: bool| {
+            [0, 1, 2].map(|axis| log.report(board::extent(slot, of_stores, axis)))
+        };
+        (0..self.watched.len() as u32)
+            .map(|slot| Extents { stored: read(slot, true), loaded: read(slot, false) })
+            .collect()
+    }
+
+    /// `blobs` has the size that each memory had on the device. `results` lose their spare room.
+    pub fn judge(
+        &self,
+        store: &Store,
+        blobs: &[(usize, u64)],
+        extents: &[Extents],
+        results: &mut [Option<Bytes>],
+    ) -> Result<()> {
+        let size_of = |one: &Watched| {
+            let bytes = blobs.iter().find(|(memory, _)| *memory == one.memory).map_or(0, |&(_, bytes)| bytes);
+            Watched::size_of(&store.memories[one.memory], one.array, bytes)
+        };
+        let is_past =
+            |one: &Watched, extent: [u32; 3]| size_of(one).iter().zip(extent).any(|(&size, end)| end > size);
+        let all = || self.watched.iter().zip(extents);
+        for (one, &Extents { stored, .. }) in all().filter(|(one, own)| is_past(one, own.stored)) {
+            let is_read_there =
+                all().any(|(other, own)| other.group == one.group && is_past(other, own.loaded));
+            if is_read_there || self.dumped.contains(&one.group) {
+                let needed =
+                    Vec::from_iter(size_of(one).into_iter().zip(stored).map(|(size, end)| size.max(end)));
+                let bytes = one.array.map(|(offset, stride)| offset + u64::from(stored[0]) * stride);
+                return Err(refusal(store, one.memory, &needed, bytes));
+            }
+        }
+        for &memory in &self.referenced {
+            let (held, Some(bytes)) = (&store.memories[memory], &mut results[memory]) else { continue };
+            let spare = bytes.split_off((held.size as usize).min(bytes.len()));
+            if let Some(last) = spare.iter().rposition(|&byte| byte != 0) {
+                return Err(refusal(store, memory, &[], Some(held.size + last as u64 + 1)));
+            }
+        }
+        Ok(())
+    }
+}
+
+/// An image needs a `size`, and an array so many `bytes`, which its first user may count in other elements.
+fn refusal(store: &Store, memory: usize, size: &[u32], bytes: Option<u64>) -> Error {
+    let (name, needed) = match store.memories[memory].layout.runtime_array().zip(bytes) {
+        Some(((offset, _, stride), bytes)) => {
+            // No other array on the way to this element can be as long.
+            let element = store.describe(memory, offset + stride * u64::from(u32::MAX), None);
+            let name = element.split(&format!("[{}]", u32::MAX)).next().unwrap_or_default();
+            (name.to_owned(), bytes.saturating_sub(offset).div_ceil(stride).to_string())
+        }
+        None => {
+            (store.memories[memory].name.clone(), Vec::from_iter(size.iter().map(u32::to_string)).join("x"))
+        }
+    };
+    error!(
+        Usage,
+        "nobody chose the size of `{name}`, and the shader wrote past its default, where data is lost"
+    )
+    .help(format!(
+        "give {LENGTHS} {name}={needed}; if that is more than was meant, an index is out of bounds"
+    ))
+}
