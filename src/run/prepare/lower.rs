@@ -9,7 +9,7 @@ use rustc_hash::FxHashSet;
 use super::each::{Variants, Varied};
 use super::stages::Stages;
 use super::survey::Survey;
-use super::{Draft, fullscreen};
+use super::{Draft, already_lowered, fullscreen};
 use crate::api_names::{FILTER, GROUPS, SIZE, STEP_FILTER, STEPS, VERTEX_FILTER, VERTICES};
 use crate::diagnostic::{counted, error};
 use crate::format::{Origin, Registry, Tag};
@@ -74,6 +74,7 @@ impl Lowered {
             (Variants::new(draft, &stages, varied, steps)?, self.launch(draft, &mut stages, steps)?);
         let (mut modules, mut first_site) = (Vec::new(), 0);
         for survey in stages.surveys {
+            already_lowered::check(draft, &survey)?;
             let count_descriptors = |(&variable, &binding): (&Id, &u32)| {
                 (variable, stages.bound.bindings[binding as usize].elements.len() as u32)
             };

@@ -4,6 +4,7 @@
 
 mod agreement;
 mod alias;
+mod already_lowered;
 mod attributes;
 mod bind;
 mod claim;
