@@ -14,6 +14,8 @@ use crate::spirv::{Instruction, Op, StorageClass};
 
 /// With every call inlined. A shorter shader gains too little.
 const LEAST_INSTRUCTIONS: u64 = 2_000;
+/// Past this, making a coroutine of it takes longer than it saves.
+const MOST_INSTRUCTIONS: u64 = 20_000;
 const MOST_INVOCATIONS: u64 = 1 << 14;
 /// For one invocation. A coroutine's arrays are allocated and cleared anew for each workgroup.
 const MOST_COMPOSITE_BYTES: u64 = 4 << 10;
@@ -33,7 +35,7 @@ pub fn run(shader: &mut Shader, context: &mut Context) -> Result<Progress> {
             shader.globals.declarations().iter().map(|one| composite_bytes(shader, one)).sum();
         of_globals.saturating_add(inlined(&|one| composite_bytes(shader, one)))
     };
-    let pays = (LEAST_INSTRUCTIONS..).contains(&inlined(&|one| (!one.is_line()).into()))
+    let pays = (LEAST_INSTRUCTIONS..=MOST_INSTRUCTIONS).contains(&inlined(&|one| (!one.is_line()).into()))
         && inlined(&|one| (one.op() == Op::ControlBarrier || is_an_authors_loop(one)).into()) == 0
         && private_bytes() <= MOST_COMPOSITE_BYTES;
     if !pays {

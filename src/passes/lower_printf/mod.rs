@@ -16,8 +16,10 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::invocation::Invocation;
 use super::{Context, Progress, Settings};
+use crate::diagnostic::error;
 use crate::format::{self, Scalar, Tag};
 use crate::ir::Shader;
+use crate::ir::analysis::{inlined_copies, inlined_sum};
 use crate::ir::emit::Emitter;
 use crate::ir::printf::Call;
 use crate::spirv::{Id, Instruction, Intrinsic, view};
@@ -41,6 +43,7 @@ pub fn run(shader: &mut Shader, context: &mut Context) -> Result<Progress> {
         return Ok(false);
     }
     let settings = context.settings;
+    check_abort_count(shader, settings)?;
     let needs_id = settings.filter.is_set() || settings.tag != Tag::None || settings.abort_tag != Tag::None;
     let is_gathered = gathering::pays(shader, settings);
     let mut log = LogDeclaration::new(shader, settings)?;
@@ -61,6 +64,19 @@ pub fn run(shader: &mut Shader, context: &mut Context) -> Result<Progress> {
     context.products.warnings.retain(|warning| seen.insert(warning.clone()));
     context.products.writes_log = true;
     Ok(true)
+}
+
+fn check_abort_count(shader: &Shader, settings: &Settings) -> Result<()> {
+    let Some(most) = settings.quirks.most_aborts else { return Ok(()) };
+    let entries = shader.entries.all();
+    let copies = inlined_copies(shader, &Vec::from_iter(entries.iter().map(|entry| entry.function)));
+    let aborts = inlined_sum(shader, &copies, |one| (one.intrinsic() == Some(Intrinsic::PrintfAbort)).into());
+    if aborts <= most.into() {
+        return Ok(());
+    }
+    let cause = format!("the shader has {aborts} aborts once its calls are inlined");
+    Err(error!(Limit, "{cause}, and past {most} this driver's compiler needs gigabytes of memory")
+        .help("check several conditions in one abort, or use a GPU"))
 }
 
 /// What calls must have in common to share a helper.
