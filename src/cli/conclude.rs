@@ -41,10 +41,12 @@ pub fn conclude(args: &RunArgs, plan: &Plan, outcome: &Outcome, mut live: Live, 
             .help("the shader may have stored through a wild address")
     }));
     failures.extend(mismatches.iter().map(Mismatch::diagnostic));
+    let mixed = Vec::from_iter(outcome.inconsistency().into_iter().chain(strays_error(strays)));
     let ending = match messages::exit_of(&log) {
         _ if death.is_some() => Exit::Died,
         Exit::Done if !outcome.unchecked().is_empty() => Exit::Dropped,
         Exit::Done if !failures.is_empty() || !outcome.findings().is_empty() => Exit::Failed,
+        Exit::Done if !mixed.is_empty() => Exit::Dropped,
         exit => exit,
     };
 
@@ -59,7 +61,7 @@ pub fn conclude(args: &RunArgs, plan: &Plan, outcome: &Outcome, mut live: Live, 
     unwritten.extend(output::unless_closed(printed).err());
 
     report::warnings(outcome.warnings());
-    report::warnings(&Vec::from_iter(outcome.inconsistency().into_iter().chain(strays_warning(strays))));
+    mixed.iter().for_each(report::error);
     let advice = |dropped: Dropped| match death {
         Some(_) if args.log.max_buffer_size.is_some_and(|most| dropped.needed_capacity > most) => {
             "a run that does not end cannot be repeated: raise --buffer-size and --max-buffer-size"
@@ -74,7 +76,7 @@ pub fn conclude(args: &RunArgs, plan: &Plan, outcome: &Outcome, mut live: Live, 
     unwritten.iter().map(super::fail).fold(ending, Exit::or)
 }
 
-fn strays_warning(strays: u64) -> Option<Diagnostic> {
+fn strays_error(strays: u64) -> Option<Diagnostic> {
     let text = format!(
         "the log overflowed, and the run that repeated it lacks {} that had been printed by then",
         counted(strays, "message")
