@@ -9,16 +9,20 @@ const PROGRAMS: [&str; 8] =
     ["slangc", "dxc", "spirv-as", "spirv-dis", "spirv-opt", "spirv-val", "glslangValidator", "glslc"];
 const DRIVER: &str = "lavapipe";
 const ANY_HLSL_COMPILER: &str = "hlsl";
+const LOOP_BUDGET: &str = "loop-budget";
 const ANY_CPU_DRIVER: &str = "cpu";
 
 /// Why the test cannot run here, if it cannot. Fails on a misspelt word.
 pub fn unmet(test: &Test, device: &Device) -> Result<Option<String>> {
     let mut first_reason = None;
     for (line, word) in &test.requires {
-        if !device.supports(word) && !is_installed(word) {
-            let reason = reason_for(word).map_err(|error| error.at(Some(test.file.line(*line))))?;
-            first_reason.get_or_insert(reason);
-        }
+        let (is_wanted, word) = word.strip_prefix('!').map_or((true, &word[..]), |word| (false, word));
+        let reason = match device.supports(word) || is_installed(word) {
+            true => (!is_wanted).then(|| format!("is not for {word}")),
+            false => Some(reason_for(word).map_err(|error| error.at(Some(test.file.line(*line))))?)
+                .filter(|_| is_wanted),
+        };
+        first_reason = first_reason.or(reason);
     }
     Ok(first_reason)
 }
@@ -34,6 +38,10 @@ fn reason_for(word: &str) -> Result<String> {
     match word {
         ANY_HLSL_COMPILER => Ok("needs dxc or slangc, and neither is on the PATH".to_owned()),
         DRIVER => Ok(format!("needs {DRIVER}")),
+        _ if word.strip_prefix("lavapipe-").is_some_and(|major| major.parse::<u32>().is_ok()) => {
+            Ok(format!("needs {word}"))
+        }
+        LOOP_BUDGET => Ok("needs a driver that ends long loops".to_owned()),
         ANY_CPU_DRIVER => Ok("needs a driver that runs on the CPU".to_owned()),
         _ if PROGRAMS.contains(&word) => Ok(format!("needs {word}, which is not on the PATH")),
         _ if gpu::is_vulkan_name(word) => Ok(format!("needs {word}, which the device lacks")),
@@ -52,7 +60,7 @@ fn reason_for(word: &str) -> Result<String> {
 
 /// The known name that is a few slips from the word, or else the shortest that ends in it.
 fn meant_by(word: &str) -> Option<&'static str> {
-    let known = || gpu::vulkan_names().chain(PROGRAMS).chain([DRIVER, ANY_HLSL_COMPILER]);
+    let known = || gpu::vulkan_names().chain(PROGRAMS).chain([DRIVER, LOOP_BUDGET, ANY_HLSL_COMPILER]);
     let word = word.to_lowercase();
     if word == "llvmpipe" {
         return Some(DRIVER);

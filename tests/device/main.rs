@@ -10,6 +10,7 @@ mod bad_input;
 mod buffers;
 mod compiling;
 mod data_files;
+mod driver_faults;
 mod encodings;
 mod endings;
 #[cfg(has_layer)]

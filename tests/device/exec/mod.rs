@@ -2,6 +2,7 @@
 //! prints what it finds among the messages, so each comparison of them is a check of that too.
 
 mod aborts;
+mod driver_faults;
 mod endings;
 mod harm;
 mod load;

@@ -1,0 +1,15 @@
+#version 460
+// A barrier that nobody reaches may stand in a loop that is not uniform.
+// RUN: --len o=32 --expect o=1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19,20,21,22,23,24,25,26,27,28,29,30,31,32
+// LINES: 32
+#extension GL_EXT_debug_printf : require
+layout(local_size_x = 32) in;
+layout(binding = 0) buffer Done { uint must_wait; uint o[]; };
+void main() {
+    uint me = gl_LocalInvocationIndex;
+    for (uint k = me; k < 40u; k += 8u) {
+        if (must_wait == 1u) barrier();
+    }
+    o[me] = me + 1u;
+    debugPrintfEXT("done %u\n", me);
+}
