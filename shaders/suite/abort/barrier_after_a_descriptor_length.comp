@@ -1,7 +1,7 @@
 #version 460
 // The length of a descriptor that does not exist is not read on the way to the barrier.
-// SwiftShader reads it even where no invocation is active.
-// REQUIRES: lavapipe
+// SwiftShader and lavapipe 25 read it even where no invocation is active.
+// REQUIRES: lavapipe !lavapipe-25
 // RUN: --set which=100000000
 // EXIT: 3
 // STDERR: abort: no buffer 100000000

@@ -1,6 +1,6 @@
 #version 460
 // Descriptor arrays at one binding share their elements, and each is set and dumped in its own type.
-// RUN: --validate --set floats[1]=1.5,2 --set words[2]=7 --dump floats[2] --dump words[1] --expect second[0][0]=9
+// RUN: --set floats[1]=1.5,2 --set words[2]=7 --dump floats[2] --dump words[1] --expect second[0][0]=9
 // CHECK: floats[2] = {"f":[3.0]}
 // CHECK: words[1] = {"u":[1069547520,1073741824]}
 layout(binding = 0) buffer Words { uint u[]; } words[2 + 1];

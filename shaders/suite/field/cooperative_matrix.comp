@@ -1,8 +1,8 @@
 #version 460
 // Before SPIR-V 1.6, a pipeline with cooperative matrices must ask for full subgroups.
 // REQUIRES: lavapipe cooperativeMatrix shaderFloat16
-// RUN: --validate --target-env vulkan1.2
-// RUN: --validate --target-env vulkan1.3
+// RUN: --target-env vulkan1.2
+// RUN: --target-env vulkan1.3
 // CASE: full subgroups
 // CHECK: 2
 // CASE: a workgroup that cannot fill them

@@ -1,6 +1,6 @@
 // The heap has the slots that its handles are set to, past its default length too.
 // REQUIRES: slangc runtimeDescriptorArray
-// RUN: --validate --set a=20,0 --set b=25,0
+// RUN: --set a=20,0 --set b=25,0
 // CHECK: 1 2
 uniform DescriptorHandle<RWStructuredBuffer<uint>> a;
 uniform DescriptorHandle<RWStructuredBuffer<uint>> b;

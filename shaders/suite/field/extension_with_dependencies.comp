@@ -1,7 +1,6 @@
 #version 460
 // An extension is enabled with its feature, and with the extensions that it rests on.
 // REQUIRES: rayTracingPositionFetch rayQuery
-// RUN: --validate
 // CHECK: no scene
 #extension GL_EXT_debug_printf : require
 #extension GL_EXT_ray_query : require

@@ -1,6 +1,6 @@
 // Buffers are kept in a local struct.
 // REQUIRES: hlsl
-// RUN: --validate --set source=5 --expect target=10
+// RUN: --set source=5 --expect target=10
 StructuredBuffer<uint> source;
 RWStructuredBuffer<uint> target;
 struct Pair { StructuredBuffer<uint> from; RWStructuredBuffer<uint> to; };

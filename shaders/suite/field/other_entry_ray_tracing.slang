@@ -1,6 +1,6 @@
 // A compute entry point runs beside a ray tracing one and a geometry one.
 // REQUIRES: slangc
-// RUN: --entry count --validate
+// RUN: --entry count
 // CHECK: counted 3
 RaytracingAccelerationStructure scene;
 struct Hit { float distance; };

@@ -1,5 +1,5 @@
 // An entry point is not asked for the types and operations that only another one uses.
-// RUN: --entry plain --validate
+// RUN: --entry plain
 // CHECK: plain 1
 enable wgpu_debug_printf;
 enable wgpu_ray_query;

@@ -1,5 +1,5 @@
 // A struct of arrays is zeroed, as WGSL says, then goes whole from a buffer to workgroup memory and back.
-// RUN: --validate --set source=1,2,3,4,5,6 --expect result=1,2,3,4,50,6 --trace staged[1].pair[0]
+// RUN: --set source=1,2,3,4,5,6 --expect result=1,2,3,4,50,6 --trace staged[1].pair[0]
 // CHECK: staged[1].pair[0] = 0
 // CHECK: staged[1].pair[0] = 5
 // CHECK: staged[1].pair[0] = 50

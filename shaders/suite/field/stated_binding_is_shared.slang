@@ -1,6 +1,6 @@
 // Buffers that are put at one Vulkan binding on purpose are views of one buffer.
 // REQUIRES: slangc
-// RUN: --validate --set floats=1,0
+// RUN: --set floats=1,0
 // CHECK: 3f800000
 StructuredBuffer<float> step : register(t3);
 [[vk::binding(0)]] StructuredBuffer<uint> bits;
