@@ -1,11 +1,13 @@
 //! The kernels in `shaders/`, in turns: plain, with the three checks of values, and with all six.
 
+mod kernels;
 #[allow(dead_code, reason = "the other benchmarks use the rest")]
 mod processes;
 
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
+use kernels::{KERNELS, write_input};
 use processes::{Result, VKPRINTF, measure, median};
 use vkprintf::frontend::{CompileOptions, compile, compile_file};
 
@@ -14,27 +16,6 @@ const MILLION: u64 = 1 << 20;
 const ROUNDS: usize = 3;
 /// Of a long kernel's code.
 const INSTRUCTIONS: usize = 2000;
-
-/// A kernel's flags for about so many elements, which `in.bin` holds.
-type Flags = fn(u64) -> String;
-
-const KERNELS: [(&str, Flags); 8] = [
-    ("matrix_product", |n| {
-        let (rows, shape) = (n / 1024, "--set inner=64 --set columns=1024 --set a=@in.bin --set b=@in.bin");
-        format!("--groups 64,{} --set rows={rows} {shape} --len c={n}", rows / 16)
-    }),
-    ("reduction", |n| format!("--groups {0} --set values=@in.bin --len sums={0}", n / 1024)),
-    ("scan", |n| format!("--groups {} --set values=@in.bin", n / 512)),
-    ("softmax", |n| format!("--groups {} --set width=1024 --set logits=@in.bin --len shares={n}", n / 1024)),
-    ("radix_sort", |n| format!("--groups {} --set keys=@in.bin", n / 256)),
-    ("histogram", |n| format!("--groups {} --set values=@in.bin", n / 256)),
-    ("blur", |n| format!("--groups 128,{} --len source=1024x{1} --len result=1024x{1}", n / 8192, n / 1024)),
-    // Its elements are pairs of bodies, and there are sixteen times as many.
-    ("nbody", |n| {
-        let bodies = (16 * n).isqrt().next_multiple_of(64);
-        format!("--groups {} --len bodies={bodies} --len moved={bodies} --set dt=1", bodies / 64)
-    }),
-];
 
 /// The code of one round of a long kernel.
 type Round = fn(u32) -> String;
@@ -64,7 +45,7 @@ fn main() -> Result<()> {
     println!("|---|---|---|---|---|---|---|");
     for (name, flags) in KERNELS.iter().filter(|(name, _)| processes::is_chosen(&format!("sanitize: {name}")))
     {
-        let source = Path::new(env!("CARGO_MANIFEST_DIR")).join(format!("shaders/{name}.comp"));
+        let source = kernels::source(name);
         let shader = write_module(folder.path(), &compile_file(source, &CompileOptions::default())?.spirv)?;
         let at_size = |elements: u64, rounds: usize| {
             write_input(folder.path(), elements)?;
@@ -115,13 +96,6 @@ fn compare(
     let of_side = |side: usize| all[1..].iter().map(move |round| round[side]);
     Ok([0, 1, 2]
         .map(|side| (median(of_side(side).map(|cost| cost.0)), median(of_side(side).map(|cost| cost.1)))))
-}
-
-/// Floats from 0 to 1, whose bits serve as keys too.
-fn write_input(folder: &Path, elements: u64) -> Result<()> {
-    let mut random = fastrand::Rng::with_seed(1);
-    let values: Vec<f32> = (0..elements).map(|_| random.f32()).collect();
-    Ok(std::fs::write(folder.join("in.bin"), bytemuck::cast_slice(&values))?)
 }
 
 fn write_module(folder: &Path, words: &[u32]) -> Result<PathBuf> {
