@@ -190,7 +190,7 @@ pub struct DeviceArgs {
 #[derive(Args)]
 #[command(next_help_heading = "Inputs and results")]
 pub struct InputArgs {
-    /// Fill a buffer, member, constant, image or input: 1,2,3, JSON, or @FILE (.bin .npy .npz[:KEY] .csv .tsv .txt .json .png)
+    /// Fill a buffer, member, constant, image or input: 1,2,3, JSON, or @FILE[:COLUMNS] (.bin .npy[:raw] .npz[:KEY] .csv .tsv .txt .json .png)
     #[arg(long, value_name = "NAME=VALUE", value_parser = values::assignment)]
     pub set: Vec<(String, String)>,
     /// The length of a runtime array or the size of an image [default: an element an invocation and at least 1024; 64x64]

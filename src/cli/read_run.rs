@@ -187,7 +187,10 @@ const TWO_FILES: &str = "a word that follows no flag is taken as a draw's second
 
 fn read_values(option: &str, given: &[(String, String)]) -> crate::Result<Vec<(String, Data)>> {
     let read = |(name, value): &(String, String)| {
-        Ok((name.clone(), Data::parse(value).map_err(|error| error.within(format_args!("{option} {name}")))?))
+        Ok((
+            name.clone(),
+            Data::parse_for_a_run(value).map_err(|error| error.within(format_args!("{option} {name}")))?,
+        ))
     };
     given.iter().map(read).collect()
 }
@@ -243,5 +246,6 @@ fn options(args: &RunArgs) -> Result<RunOptions> {
         driver: Default::default(),
         quirks: None,
         keep_hints: args.keep_hints,
+        capacity: None,
     })
 }

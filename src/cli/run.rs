@@ -36,6 +36,7 @@ pub fn run(args: &RunArgs) -> Result<Exit> {
         let opened = opening.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic));
         read.options.reserve_by_subgroup =
             args.log.reserve_by_subgroup.unwrap_or(opened.as_ref().is_ok_and(Device::favours_subgroups));
+        read.options.capacity = opened.as_ref().ok().map(Device::capacity);
         read.options.shared_memory_limit =
             opened.as_ref().ok().map(|device| device.info().shared_memory_limit);
         read.options.driver = opened.as_ref().map(Device::driver).unwrap_or_default();

@@ -1,17 +1,17 @@
 //! Whether the rows and axes of some data agree with the elements that it is to fill.
 
-use super::grid::{Grid, Origin};
+use super::columns::{self, Target};
+use super::grid::{Grid, Origin, Wrapping};
+use crate::Result;
 use crate::diagnostic::{counted, error};
 use crate::ir::layout::{Layout, Shape};
-use crate::{Diagnostic, Result};
 
-/// Fails on data that states its shape. Text with no header may be a flat list that was wrapped, so
-/// that only draws a warning.
-pub fn check(grid: &Grid, layout: &Layout, path: &str) -> Result<Option<Diagnostic>> {
+/// Fails if filling the scalars in order would shift the elements.
+pub fn check(grid: &Grid, layout: &Layout, path: &str) -> Result<()> {
     let axes = axes_of(layout);
     let innermost = axes.last().copied().flatten().unwrap_or(0);
     if axes.len() < 2 || innermost == 0 {
-        return Ok(None);
+        return Ok(());
     }
     let spell = |lengths: Vec<String>| format!("({})", lengths.join(", "));
     let own =
@@ -23,19 +23,12 @@ pub fn check(grid: &Grid, layout: &Layout, path: &str) -> Result<Option<Diagnost
             Err(error!(Usage, "the data has the shape {given}, and `{path}` the shape {own}")
                 .help("transpose or reshape it; a flat array fills the scalars in order"))
         }
-        Origin::Table | Origin::DoubtfulTable => {
-            let Some((length, line)) = odd_row(grid, innermost) else { return Ok(None) };
-            let finding = format!(
-                "line {line} has {}, and `{path}` has the shape {own}",
-                counted(length as u64, "value")
-            );
-            if grid.header().is_some() {
-                return Err(error!(Usage, "{finding}").help("name the columns as the members are named"));
-            }
-            let warning = Diagnostic::new(format!("{finding}, so the rows are read as one flat list"));
-            Ok(Some(warning.help("if each row is an element, give it that many values")))
+        Origin::Table(wrapping) if !rows_agree(&grid.shape, &inner, wrapping) => {
+            let row = counted(grid.shape[1] as u64, "value");
+            Err(error!(Usage, "a row has {row}, and `{path}` has the shape {own}")
+                .help(columns::help_by_number(&Target { path, layout })))
         }
-        _ => Ok(None),
+        _ => Ok(()),
     }
 }
 
@@ -78,14 +71,13 @@ fn array_agrees(shape: &[usize], inner: &[u64]) -> bool {
         || shape.last().is_some_and(|last| own.contains(last))
 }
 
-/// The length and line of a row that does not end where an element does. A single row or column is a
-/// plain list.
-fn odd_row(grid: &Grid, innermost: u64) -> Option<(usize, usize)> {
-    let longest = *grid.row_lengths.keys().next_back()?;
-    let has_names = grid.header().is_some_and(|header| header.names.len() > 1);
-    if longest == 1 || (longest == grid.numbers.len() && !has_names) {
-        return None;
+/// A row is one element, or one of its own rows. A single column is a plain list.
+fn rows_agree(shape: &[usize], inner: &[u64], wrapping: Wrapping) -> bool {
+    let &[_, width @ (2..)] = shape else { return true };
+    let mut sizes = (0..inner.len()).map(|from| inner[from..].iter().copied().fold(1, u64::saturating_mul));
+    match wrapping {
+        Wrapping::None => sizes.any(|size| size == width as u64 || size == 1),
+        Wrapping::Elements => sizes.any(|size| (width as u64).is_multiple_of(size)),
+        Wrapping::Any => true,
     }
-    let odd = grid.row_lengths.iter().filter(|(length, _)| !(**length as u64).is_multiple_of(innermost));
-    odd.map(|(&length, &line)| (length, line)).min_by_key(|(_, line)| *line)
 }

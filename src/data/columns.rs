@@ -1,342 +1,467 @@
-//! Matches the columns of a table, or the fields of a structured array, to the scalars of an element.
+//! Which columns of a table, or fields of a structured array, fill an element.
+//!
+//! A heading counts only if it is the whole name of a part. Where the names leave a choice, the error
+//! shows how to make it.
 
+use heck::ToSnakeCase;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::grid::{Grid, Header, UNNAMED_COUNT};
 use super::path::last_name;
-use crate::diagnostic::{counted, error};
-use crate::ir::layout::{Layout, Shape};
-use crate::{Diagnostic, Result};
+use crate::diagnostic::{counted, ensure, error};
+use crate::format::Scalar;
+use crate::ir::layout::{Layout, Leaf, Shape};
+use crate::{Error, Result};
 
-/// An element with more is no row of a table, unless a header has as many names.
-const MOST_SCALARS: usize = 4096;
-const POSITION: [&str; 4] = ["x", "y", "z", "w"];
-const COLOUR: [&str; 4] = ["r", "g", "b", "a"];
+type Axes = &'static [&'static str];
 
-/// The way from an element to one of its scalars.
-type Slot<'a> = Vec<Step<'a>>;
+const XYZW: Axes = &["x", "y", "z", "w"];
+const RGBA: Axes = &["r", "g", "b", "a"];
+const COLOURS: Axes = &["red", "green", "blue", "alpha"];
+const UVW: Axes = &["u", "v", "w"];
+const ST: Axes = &["s", "t"];
+const ALL_AXES: &[Axes] = &[XYZW, RGBA, COLOURS, UVW, ST];
 
-#[derive(Clone, Copy)]
-enum Step<'a> {
-    Member(&'a str),
-    Element(u64),
-    /// Of an array of up to four scalars.
-    Component(u64),
+/// How mesh and particle files name the columns of a well-known vector.
+struct Convention {
+    names: &'static [&'static str],
+    /// As the `n` of `nx`.
+    letter: Option<&'static str>,
+    /// Those that stand for it alone.
+    axes: &'static [Axes],
 }
 
-/// How a header may spell an index.
-#[derive(Clone, Copy)]
-enum Style {
-    Letters([&'static str; 4]),
-    Digits { first: u64 },
-}
-
-/// Only where they name every scalar do digits and colours count: `b` in `a,b,c` is no blue.
-const WHOLE_STYLES: [&[Style]; 2] = [
-    &[Style::Letters(POSITION), Style::Letters(COLOUR), Style::Digits { first: 0 }],
-    &[Style::Letters(POSITION), Style::Letters(COLOUR), Style::Digits { first: 1 }],
+#[rustfmt::skip]
+const CONVENTIONS: [Convention; 5] = [
+    Convention { names: &["position", "positions", "pos", "vertex", "vertices"], letter: Some("p"), axes: &[XYZW] },
+    Convention { names: &["normal", "normals", "norm"], letter: Some("n"), axes: &[] },
+    Convention { names: &["velocity", "velocities", "vel"], letter: Some("v"), axes: &[] },
+    Convention { names: &["uv", "uvs", "uv0", "texcoord", "texcoords", "texcoord0"], letter: None, axes: &[UVW, ST] },
+    Convention { names: &["color", "colors", "colour", "colours"], letter: None, axes: &[RGBA, COLOURS] },
 ];
-const PLAIN_STYLE: &[Style] = &[Style::Letters(POSITION)];
+/// Words that shaders put before an input's name, as in `inPos` and `a_normal`.
+const PREFIXES: [&str; 7] = ["in", "input", "attr", "a", "i", "v", "vertex"];
+/// What pandas, R and NumPy put before the number of a column that has no name.
+const AUTOMATIC_NAMES: [&str; 4] = ["", "V", "X", "f"];
+const MOST_LISTED: usize = 24;
 
-/// The grid with one column for each scalar of `layout`'s elements, in their order, if its header names
-/// them all. None if the columns are to be taken as they stand. `path` is what the user called it.
-pub fn arrange(
-    grid: &Grid,
-    layout: &Layout,
-    path: &str,
-    warnings: &mut Vec<Diagnostic>,
-) -> Result<Option<Grid>> {
-    let Some(first) = grid.headers.first() else { return Ok(None) };
-    let mut slots = Vec::new();
-    let row = row_layout(layout, grid.numbers.len() == first.names.len());
-    let most_scalars = grid.headers.iter().map(|header| header.names.len()).fold(MOST_SCALARS, usize::max);
-    if let Some(row) = row.filter(|row| row.scalars <= most_scalars as u64) {
-        list_slots(row, &mut Vec::new(), &mut slots);
-    }
-    let matchers = grid.headers.iter().map(|header| Matcher { header, slots: &slots, path });
-    let named = |matcher: &Matcher| {
-        matcher.columns(WHOLE_STYLES[0]).map_or(usize::MAX, |found| found.iter().flatten().count())
-    };
-    let Some(matcher) = matchers.rev().max_by_key(named) else { return Ok(None) };
+#[derive(Clone, Debug, PartialEq)]
+pub struct Heading {
+    pub name: String,
+    pub holds: Holds,
+}
 
-    if let Some(columns) = matcher.whole_match()? {
-        if slots.len() == 1 && matcher.header.names.len() > 1 {
-            warnings.push(Diagnostic::new(format!("only the column that is named for `{path}` is taken")));
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Holds {
+    Numbers,
+    /// Numbers that count the rows, and so may be values or an index.
+    Count,
+    Text,
+    /// Row names, or no cell at all.
+    Nothing,
+}
+
+/// The `:COLUMNS` after a file's name.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Selection {
+    All,
+    These(Vec<usize>),
+}
+
+impl Selection {
+    /// A heading outranks a number. A field with parts stands for them all.
+    pub fn parse(list: &str, header: Option<&[Heading]>, width: usize) -> Result<Self> {
+        if list == "*" {
+            return Ok(Self::All);
         }
-        return select(grid, matcher.header, &columns).map(Some);
-    }
-    warnings.extend(matcher.check_order_will_do()?.or_else(|| doubt_first_column(grid, path)));
-    warnings.extend(first.text_columns.iter().map(|(name, place)| {
-        let column = if name.is_empty() {
-            "a column".to_owned()
-        } else {
-            format!("the column `{}`", name.escape_debug())
+        let (headings, mut columns) = (header.unwrap_or_default(), Vec::new());
+        let those = |is_meant: &dyn Fn(&str) -> bool| {
+            let found =
+                Vec::from_iter((0..headings.len()).filter(|&column| is_meant(&headings[column].name)));
+            (!found.is_empty()).then_some(found)
         };
-        Diagnostic::new(format!("{column} is left out of `{path}`, since {place}"))
-    }));
-    Ok(None)
-}
-
-/// An index that has a name looks like any column, and one with no heading like a column under a title.
-fn doubt_first_column(grid: &Grid, path: &str) -> Option<Diagnostic> {
-    let (header, &[rows, width]) = (grid.headers.first()?, &grid.shape[..]) else { return None };
-    let name = header.names.first().filter(|name| !header.is_doubtful || *name == UNNAMED_COUNT)?;
-    let start = grid.numbers.iter().next()?.to_f64();
-    let counts_up = grid
-        .numbers
-        .iter()
-        .step_by(width)
-        .zip(0..)
-        .all(|(number, row)| number.to_f64() == start + f64::from(row));
-    (counts_up && rows > 2 && width > 1 && (start == 0.0 || start == 1.0)).then(|| {
-        Diagnostic::new(format!(
-            "the column `{}` counts the rows, and is read into `{path}` with the others",
-            name.escape_debug()
-        ))
-        .help("to leave it out, give it an empty heading, or save with no row names")
-    })
-}
-
-/// What one row stands for.
-fn row_layout(layout: &Layout, is_one_row: bool) -> Option<&Layout> {
-    fn struct_inside(layout: &Layout) -> Option<&Layout> {
-        match &layout.shape {
-            Shape::Array { element, .. } => struct_inside(element),
-            Shape::Struct(_) => Some(layout),
-            _ => None,
-        }
-    }
-    match &layout.shape {
-        Shape::Struct(members)
-            if members.len() == 1 && !matches!(members[0].layout.shape, Shape::Leaf(_)) =>
-        {
-            row_layout(&members[0].layout, is_one_row)
-        }
-        Shape::Array { element, length: Some(2..=4), .. } if is_one_row && element.scalars == 1 => {
-            Some(layout)
-        }
-        Shape::Array { element, .. } => struct_inside(element).or(Some(element)),
-        _ => layout.runtime_array().is_none().then_some(layout),
-    }
-}
-
-fn list_slots<'a>(layout: &'a Layout, way: &mut Slot<'a>, slots: &mut Vec<Slot<'a>>) {
-    let mut descend = |step: Step<'a>, part: &'a Layout| {
-        way.push(step);
-        list_slots(part, way, slots);
-        way.pop();
-    };
-    match &layout.shape {
-        Shape::Struct(members) => {
-            members.iter().for_each(|one| descend(Step::Member(&one.name), &one.layout))
-        }
-        Shape::Array { element, length: Some(length), .. } if element.scalars > 0 => {
-            let is_a_vector = *length <= 4 && matches!(element.shape, Shape::Leaf(_));
-            (0..*length).for_each(|at| {
-                descend(if is_a_vector { Step::Component(at) } else { Step::Element(at) }, element)
-            });
-        }
-        Shape::Leaf(_) => slots.push(way.clone()),
-        _ => {}
-    }
-}
-
-struct Matcher<'a> {
-    header: &'a Header,
-    slots: &'a [Slot<'a>],
-    path: &'a str,
-}
-
-impl Matcher<'_> {
-    /// The headings of the numbers' columns, then those of the text.
-    fn headings(&self) -> impl Iterator<Item = &String> {
-        self.header.names.iter().chain(self.header.text_columns.iter().map(|(name, _)| name))
-    }
-
-    /// For each slot its column, if the header names them all.
-    fn whole_match(&self) -> Result<Option<Vec<usize>>> {
-        for styles in WHOLE_STYLES.into_iter().filter(|_| !self.slots.is_empty()) {
-            let Some(columns) = self.columns(styles)?.into_iter().collect::<Option<Vec<usize>>>() else {
-                continue;
-            };
-            // One word of a title or a comment proves nothing.
-            let is_by_chance = self.header.is_doubtful && columns.len() == 1;
-            if !is_by_chance && !self.cuts_a_numbered_run(&columns) {
-                return self.check_are_numbers(columns.iter().copied()).map(|()| Some(columns));
-            }
-        }
-        Ok(None)
-    }
-
-    /// Whether, as of `V1` to `V4` for three scalars, a numbered column would be taken and its like left out.
-    fn cuts_a_numbered_run(&self, taken: &[usize]) -> bool {
-        let taken: FxHashSet<usize> = taken.iter().copied().collect();
-        let stems = |is_taken: bool| -> FxHashSet<String> {
-            let headings =
-                self.headings().enumerate().filter(|(column, _)| taken.contains(column) == is_taken);
-            let numbered =
-                headings.map(|(_, heading)| loose_key(heading)).filter(|key| key.ends_with(char::is_numeric));
-            numbered.map(|key| key.trim_end_matches(char::is_numeric).to_owned()).collect()
-        };
-        !stems(true).is_disjoint(&stems(false))
-    }
-
-    fn is_one_vector(&self) -> bool {
-        !self.names_members() && self.header.names.len() == self.slots.len()
-    }
-
-    fn names_members(&self) -> bool {
-        matches!(self.slots.first().and_then(|slot| slot.first()), Some(Step::Member(_)))
-    }
-
-    /// For each slot, the heading that names it. Of two that do, the fuller name counts.
-    fn columns(&self, styles: &[Style]) -> Result<Vec<Option<usize>>> {
-        let spellings = self.spellings(styles);
-        let mut chosen: Vec<Option<(usize, usize)>> = vec![None; self.slots.len()];
-        for (column, heading) in self.headings().enumerate() {
-            let find = |key: String| only_best(spellings.get(&key)?);
-            let Some((rank, slot)) = find(exact_key(heading)).or_else(|| find(loose_key(heading))) else {
-                continue;
-            };
-            match chosen[slot] {
-                Some((earlier, _)) if earlier == rank && !self.header.is_doubtful => {
-                    return Err(error!(Usage, "two columns are named for `{}`", self.spell(slot)));
-                }
-                Some((earlier, _)) if earlier <= rank => {}
-                _ => chosen[slot] = Some((rank, column)),
-            }
-        }
-        Ok(chosen.into_iter().map(|found| Some(found?.1)).collect())
-    }
-
-    /// The slots that each key may stand for, each with a rank that is 0 for its exact name.
-    fn spellings(&self, styles: &[Style]) -> FxHashMap<String, Vec<(usize, usize)>> {
-        // A vector may go by one letter: a member by its own, as in `vx`, and a whole element by any.
-        let own_name = last_name(self.path);
-        let initial =
-            self.header.names.first().and_then(|name| name.chars().next()).filter(|_| self.is_one_vector());
-        let mut spellings: FxHashMap<String, Vec<(usize, usize)>> = FxHashMap::default();
-        for (slot, steps) in self.slots.iter().enumerate() {
-            let mut add = |key: String, rank: usize| spellings.entry(key).or_default().push((rank, slot));
-            for &style in styles {
-                let whole = spell(steps, style);
-                add(loose_key(&format!("{own_name}{whole}")), steps.len() + 1);
-                match (&steps[..], style) {
-                    ([Step::Component(_)], Style::Letters(_)) if initial.is_some() => {
-                        add(loose_key(&format!("{}{whole}", initial.unwrap_or_default())), steps.len() + 2);
-                    }
-                    ([Step::Member(name), last @ Step::Component(_)], Style::Letters(_)) => {
-                        let initial: String = name.chars().take(1).collect();
-                        add(loose_key(&(initial + &spell(&[*last], style))), steps.len() + 2);
-                    }
-                    _ => {}
-                }
-                for start in 0..steps.len() {
-                    let is_a_letter =
-                        matches!((steps[start], style), (Step::Component(_), Style::Letters(_)));
-                    if start == 0 || is_a_letter || matches!(steps[start], Step::Member(_)) {
-                        add(loose_key(&spell(&steps[start..], style)), start + 1);
-                    }
-                }
-                if matches!(steps.first(), Some(Step::Member(_))) {
-                    add(exact_key(&whole), 0);
-                }
-            }
-        }
-        spellings
-    }
-
-    /// Where the header names only some of the scalars, each of those must stand in its own place.
-    /// Where the names may mean something else, that is only a warning.
-    fn check_order_will_do(&self) -> Result<Option<Diagnostic>> {
-        let (columns, count) = (self.columns(PLAIN_STYLE)?, self.header.names.len());
-        let named = columns.iter().flatten().count();
-        let headings: Vec<String> =
-            self.headings().take(60).map(|name| name.escape_debug().to_string()).collect();
-        let in_order = || {
-            Diagnostic::new(format!(
-                "the columns {} are taken in their order, not by name",
-                headings.join(", ")
-            ))
-            .help(format!("name them as the parts of `{}` are named", self.path))
-        };
-        if named == 0 || (self.header.is_doubtful && 2 * named <= count) {
-            let are_only_numbered = self.header.names.iter().all(|name| name.ends_with(char::is_numeric));
-            return Ok(
-                (self.names_members() && !self.header.is_doubtful && !are_only_numbered).then(in_order)
+        for wanted in list.split(',').map(str::trim) {
+            ensure!(!wanted.is_empty(), Usage, "`:{}` leaves out a column's name", list.escape_debug());
+            let (shown, loose) = (wanted.escape_debug(), key(wanted));
+            let named = those(&|name| name == wanted)
+                .or_else(|| wanted.parse().ok().map(|number| vec![number]))
+                .or_else(|| those(&|name| key(name) == loose && !loose.is_empty()));
+            ensure!(
+                named.as_ref().is_none_or(|all| all.len() == 1),
+                Usage,
+                "two columns are named `{shown}`"
             );
+            let parts =
+                || those(&|name| name.strip_prefix(wanted).is_some_and(|rest| rest.starts_with(['.', '['])));
+            match named.or_else(parts) {
+                Some(found) if found[0] < width => columns.extend(found),
+                Some(_) => {
+                    let width = counted(width as u64, "column");
+                    return Err(error!(
+                        Usage,
+                        "there is no column {shown}: it has {width}, which count from 0"
+                    ));
+                }
+                None if header.is_none() => {
+                    return Err(error!(Usage, "there is no column `{shown}`, since it has no header")
+                        .help("give the columns' numbers, from 0"));
+                }
+                None => {
+                    let names = headings.iter().map(|one| one.name.escape_debug().to_string());
+                    return Err(error!(Usage, "there is no column `{shown}`").suggest(wanted, names));
+                }
+            }
         }
-        self.check_are_numbers(columns.iter().flatten().copied())?;
-        let is_in_place =
-            |(slot, column): (usize, &Option<usize>)| column.is_none_or(|column| column == slot);
-        if count == columns.len() && columns.iter().enumerate().all(is_in_place) {
-            return Ok(None);
-        }
-        if self.is_one_vector() || (self.header.is_doubtful && named < count) {
-            return Ok(Some(in_order()));
-        }
-        let missing = (0..columns.len()).filter(|&slot| columns[slot].is_none());
-        let missing: Vec<String> = missing.take(8).map(|slot| format!("`{}`", self.spell(slot))).collect();
-        if missing.is_empty() {
-            return Ok(Some(in_order()));
-        }
-        Err(error!(Usage, "no column is named for {} of `{}`", missing.join(", "), self.path).help(format!(
-            "the columns are {}; add or rename one, or remove the header to take them in order",
-            headings.join(", ")
-        )))
-    }
-
-    fn check_are_numbers(&self, mut columns: impl Iterator<Item = usize>) -> Result<()> {
-        let text = columns
-            .find_map(|column| self.header.text_columns.get(column.checked_sub(self.header.names.len())?));
-        text.map_or(Ok(()), |(_, place)| Err(error!(Malformed, "{place}, which is not a number")))
-    }
-
-    fn spell(&self, slot: usize) -> String {
-        let name = spell(&self.slots[slot], Style::Letters(POSITION));
-        if name.is_empty() { self.path.to_owned() } else { name }
+        Ok(Self::These(columns))
     }
 }
 
-/// The rank and slot of the lowest rank, unless two slots have that.
-fn only_best(candidates: &[(usize, usize)]) -> Option<(usize, usize)> {
-    let &(rank, slot) = candidates.iter().min()?;
-    candidates.iter().all(|other| other.0 > rank || other.1 == slot).then_some((rank, slot))
+/// Every column but the row names.
+pub fn all(header: &[Heading]) -> Vec<usize> {
+    (0..header.len()).filter(|&column| header[column].holds != Holds::Nothing).collect()
 }
 
-fn spell(steps: &[Step], style: Style) -> String {
-    let one = |step: &Step| match (*step, style) {
-        (Step::Member(name), _) => format!(".{name}"),
-        (Step::Component(index), Style::Letters(letters)) => format!(".{}", letters[index as usize]),
-        (Step::Element(index), Style::Letters(_)) => format!("[{index}]"),
-        (Step::Element(index) | Step::Component(index), Style::Digits { first }) => {
-            format!("[{}]", index + first)
+/// What the rows are to fill.
+pub struct Target<'a> {
+    /// What the user called it.
+    pub path: &'a str,
+    pub layout: &'a Layout,
+}
+
+impl<'a> Target<'a> {
+    /// What one row stands for. A lone vector is one row, unless a column is to fill it.
+    fn element(&self) -> &'a Layout {
+        fn within(layout: &Layout, is_inner: bool) -> &Layout {
+            match &layout.shape {
+                Shape::Struct(members) if members.len() == 1 && !is_inner => {
+                    within(&members[0].layout, false)
+                }
+                Shape::Array { element, .. } if !is_inner || holds_structs(element) => within(element, true),
+                _ => layout,
+            }
         }
+        within(self.layout, false)
+    }
+
+    pub fn is_scalar(&self) -> bool {
+        self.element().scalars == 1
+    }
+
+    pub fn is_integer(&self) -> bool {
+        self.element().dense.is_some_and(Leaf::is_integer)
+    }
+
+    pub fn holds_only_floats(&self) -> bool {
+        fn is_floats(layout: &Layout) -> bool {
+            match &layout.shape {
+                Shape::Array { element, .. } => is_floats(element),
+                Shape::Struct(members) => members.iter().all(|member| is_floats(&member.layout)),
+                _ => layout.dense == Some(Leaf::Plain(Scalar::F32)),
+            }
+        }
+        is_floats(self.layout)
+    }
+}
+
+fn holds_structs(layout: &Layout) -> bool {
+    match &layout.shape {
+        Shape::Array { element, .. } => holds_structs(element),
+        shape => matches!(shape, Shape::Struct(_)),
+    }
+}
+
+pub enum Choice {
+    /// One for each scalar of an element.
+    ByName(Vec<usize>),
+    /// The names say nothing, so these are taken as a table with no header is.
+    InOrder(Vec<usize>),
+}
+
+pub fn choose(header: &[Heading], target: &Target) -> Result<Choice> {
+    let (names, element) = (Names::new(header), target.element());
+    let mut missing = match names.of_element(element, target.path)? {
+        Ok(columns) => return Ok(Choice::ByName(columns)),
+        Err(part) => part,
     };
-    steps.iter().map(one).collect::<String>().trim_start_matches('.').to_owned()
+    // Such as a lone `vec3`, whose scalars may be a row.
+    if element.scalars == 1 && (2..=4).contains(&target.layout.scalars) {
+        missing = target.path.to_owned();
+        if let Ok(columns) = names.of_element(target.layout, target.path)? {
+            return Ok(Choice::ByName(columns));
+        }
+    }
+    let numbers = names.numbers();
+    let is_one_list = numbers.len() == 1 && element.scalars == 1;
+    let fills_a_vector =
+        !holds_structs(element) && numbers.len() as u64 == element.scalars && names.are_in_order();
+    if is_one_list || fills_a_vector || names.are_automatic() {
+        return Ok(Choice::InOrder(numbers));
+    }
+    Err(no_column(header, &numbers, &missing, element.scalars))
 }
 
-/// It tells apart members that differ only in case, and equals no loose key.
-fn exact_key(name: &str) -> String {
-    format!("={name}")
+/// How many of its components the columns give to a vertex attribute, which a device fills up. A column
+/// that follows them may be one more, unless it is another vector's or has one of the `others`' names.
+pub fn row_length(header: &[Heading], target: &Target, others: &[&str]) -> Option<usize> {
+    let (names, count) = (Names::new(header), target.element().scalars as usize);
+    if names.are_automatic() {
+        return Some(names.numbers().len());
+    }
+    let own = names.vector(&[last_name(target.path).to_owned()], count, true).ok()??;
+    let next = own.iter().max()? + 1;
+    let is_anothers = |column: usize| {
+        others.iter().any(|other| spellings(last_name(other)).contains(&names.keys[column]))
+            || names.vectors().iter().any(|(_, columns)| columns.contains(&column))
+    };
+    Some(if names.numbers().contains(&next) && !is_anothers(next) { count } else { own.len().min(count) })
+}
+
+/// Whether any heading is the name of a member or a component.
+pub fn names_a_part(header: &[Heading], target: &Target) -> bool {
+    let (names, mut parts) = (Names::new(header), Vec::new());
+    list_parts(target.element(), String::new(), header.len().max(64), &mut parts);
+    let is_named = |Part { path, count }: &Part| match count {
+        None => names.by_key.contains_key(&key(path)),
+        Some(_) => [&key(path), ""].iter().any(|stem| names.by_key.contains_key(&format!("{stem}x"))),
+    };
+    parts.iter().any(is_named) || names.vectors().iter().any(|(_, columns)| columns.len() > 1)
+}
+
+/// For a table whose columns have no names.
+pub fn help_by_number(target: &Target) -> String {
+    let first = Vec::from_iter((0..target.element().scalars).take(MOST_LISTED).map(|one| one.to_string()));
+    format!(
+        "add the columns to the file's name, as in `:{}`, or `:*` to take all, row by row",
+        first.join(",")
+    )
+}
+
+fn no_column(header: &[Heading], numbers: &[usize], missing: &str, scalars: u64) -> Error {
+    let spell = |&column: &usize| match &header[column].name {
+        name if name.is_empty() || name.contains([',', ':']) => column.to_string(),
+        name => name.escape_debug().to_string(),
+    };
+    let listed = Vec::from_iter(numbers.iter().take(MOST_LISTED).map(spell));
+    let more = if numbers.len() > MOST_LISTED { ", ..." } else { "" };
+    // One value is seldom the first column, which is a time or an id.
+    let example = listed.iter().skip(usize::from(scalars == 1)).take(scalars as usize);
+    let example = Vec::from_iter(example.cloned()).join(",");
+    let error = error!(Usage, "no column is named for `{missing}`; it has {}{more}", listed.join(", "));
+    match numbers.len() as u64 {
+        0 => error!(Usage, "no column is named for `{missing}`, and none holds numbers"),
+        count if count < scalars => error.help(format!(
+            "an element has {scalars} values: add the columns that it lacks, or `:*` to the file's name for a flat list"
+        )),
+        _ => error.help(format!(
+            "add the columns to the file's name, as in `:{example}`, or `:*` to take all, row by row"
+        )),
+    }
+}
+
+/// A scalar of an element, or an array of `count` scalars.
+struct Part {
+    /// From the element on, such as `inner.position` or `turn[1]`.
+    path: String,
+    count: Option<usize>,
+}
+
+/// It stops once there are more than `most`.
+fn list_parts(layout: &Layout, path: String, most: usize, parts: &mut Vec<Part>) {
+    match &layout.shape {
+        _ if parts.len() > most || layout.scalars == 0 => {}
+        Shape::Struct(members) => {
+            for member in members {
+                let path = format!("{path}.{}", member.name).trim_start_matches('.').to_owned();
+                list_parts(&member.layout, path, most, parts);
+            }
+        }
+        Shape::Array { element, length, .. } if !matches!(element.shape, Shape::Leaf(_)) => {
+            for index in (0..length.unwrap_or(0)).take(most + 1) {
+                list_parts(element, format!("{path}[{index}]"), most, parts);
+            }
+        }
+        Shape::Leaf(_) => parts.push(Part { path, count: None }),
+        _ => parts.push(Part { path, count: Some(layout.scalars as usize) }),
+    }
+}
+
+/// A header, for looking names up.
+struct Names<'a> {
+    header: &'a [Heading],
+    keys: Vec<String>,
+    by_key: FxHashMap<String, Vec<usize>>,
+}
+
+impl<'a> Names<'a> {
+    fn new(header: &'a [Heading]) -> Self {
+        let keys = Vec::from_iter(header.iter().map(|heading| key(&heading.name)));
+        let mut by_key: FxHashMap<String, Vec<usize>> = FxHashMap::default();
+        for column in all(header).into_iter().filter(|&column| !keys[column].is_empty()) {
+            by_key.entry(keys[column].clone()).or_default().push(column);
+        }
+        Self { header, keys, by_key }
+    }
+
+    fn numbers(&self) -> Vec<usize> {
+        all(self.header).into_iter().filter(|&column| self.header[column].holds != Holds::Text).collect()
+    }
+
+    /// A column for each scalar, or the first part that has none.
+    fn of_element(&self, element: &Layout, path: &str) -> Result<Result<Vec<usize>, String>> {
+        let (own, mut parts) = (last_name(path), Vec::new());
+        list_parts(element, String::new(), self.header.len(), &mut parts);
+        let mut namesakes: FxHashMap<String, usize> = FxHashMap::default();
+        parts.iter().for_each(|part| *namesakes.entry(key(last_member(&part.path))).or_default() += 1);
+        let vectors = parts.iter().filter(|part| part.count.is_some()).count();
+
+        let (mut columns, mut taken) = (Vec::new(), FxHashSet::default());
+        for Part { path: part, count } in &parts {
+            let (last, is_alone) = (last_member(part), parts.len() == 1);
+            let mut names = vec![format!("{own}.{part}"), part.clone()];
+            names.extend((namesakes[&key(last)] == 1).then(|| last.to_owned()));
+            names.extend(is_alone.then(|| own.to_owned()));
+            names.retain(|name| !name.is_empty());
+            let found = match *count {
+                None => self.scalar(&names)?.map(|column| vec![column]),
+                Some(count) => self.vector(&names, count, vectors == 1)?.filter(|own| own.len() >= count),
+            };
+            let found = Vec::from_iter(found.into_iter().flatten().take(count.unwrap_or(1)));
+            if found.is_empty() || !found.iter().all(|&column| taken.insert(column)) {
+                return Ok(Err(if part.is_empty() { path.to_owned() } else { part.clone() }));
+            }
+            columns.extend(found);
+        }
+        let is_whole = columns.len() as u64 == element.scalars && element.runtime_array().is_none();
+        Ok(if is_whole && !columns.is_empty() { Ok(columns) } else { Err(path.to_owned()) })
+    }
+
+    /// Of two columns with one key, the one that is spelled as the name counts.
+    fn column(&self, key: &str, name: &str) -> Result<Option<usize>> {
+        let all = self.by_key.get(key).map_or(&[][..], Vec::as_slice);
+        let exact = Vec::from_iter(all.iter().copied().filter(|&column| self.header[column].name == name));
+        match (all, &exact[..]) {
+            ([], _) => Ok(None),
+            (&[only], _) | (_, &[only]) => Ok(Some(only)),
+            (&[first, second, ..], _) => Err(error!(Usage, "two columns are named for `{name}`").help(
+                format!("add the columns to the file's name by number: these are {first} and {second}"),
+            )),
+        }
+    }
+
+    fn scalar(&self, names: &[String]) -> Result<Option<usize>> {
+        let keys = names.iter().flat_map(|name| spellings(name).into_iter().map(move |key| (key, name)));
+        keys.map(|(key, name)| self.column(&key, name)).find_map(Result::transpose).transpose()
+    }
+
+    /// The columns of a vector of `count` components that has these names; they may be fewer or more. With
+    /// `takes_any`, the table's only vector will do, if it is the whole table or has no name of its own.
+    fn vector(&self, names: &[String], count: usize, takes_any: bool) -> Result<Option<Vec<usize>>> {
+        let mut stems = Vec::from_iter(names.iter().flat_map(|name| spellings(name)));
+        let convention = CONVENTIONS.iter().find(|one| stems.iter().any(|stem| one.names.contains(&&**stem)));
+        stems.extend(convention.iter().flat_map(|one| one.names).map(|name| (*name).to_owned()));
+        let named = stems.iter().map(|stem| self.run(stem, ALL_AXES).or_else(|| self.numbered(stem, count)));
+        let usual = convention.iter().flat_map(|one| {
+            [one.letter.and_then(|letter| self.run(letter, &[XYZW])), self.run("", one.axes)]
+        });
+        let only = || {
+            let (vectors, numbers) = (self.vectors(), self.numbers());
+            let whole = vectors.iter().find(|(_, own)| own.len() == numbers.len());
+            let is_anyones =
+                |(stem, _): &&(&str, _)| vectors.len() == 1 && stem.is_empty() && convention.is_none();
+            let (stem, own) = whole.or(vectors.first().filter(is_anyones)).filter(|_| takes_any)?;
+            (own.len() <= count || self.run(stem, ALL_AXES).is_some()).then(|| own.clone())
+        };
+        let found = named.chain(usual).flatten().next().or_else(only);
+        for &column in found.iter().flatten() {
+            self.column(&self.keys[column], &self.header[column].name.escape_debug().to_string())?;
+        }
+        Ok(found)
+    }
+
+    /// The columns that are named `stem` and a letter, if two or more are.
+    fn run(&self, stem: &str, all_axes: &[Axes]) -> Option<Vec<usize>> {
+        let column = |axis: &str| Some(self.by_key.get(&format!("{stem}{axis}"))?[0]);
+        all_axes.iter().find_map(|axes| {
+            let mut run = Vec::from_iter(axes.iter().map_while(|axis| column(axis)));
+            // The `w` of `x,y,z,u,v,w` belongs to the vector that it follows.
+            let is_contested = column("z").is_some() && column("v").is_some();
+            if let [.., before, last] = run[..]
+                && is_contested
+                && column("w") == Some(last)
+                && before.abs_diff(last) != 1
+            {
+                run.pop();
+            }
+            (run.len() > 1).then_some(run)
+        })
+    }
+
+    /// The columns that are named `stem` and a number from 0 or 1, unless they are more than `most`.
+    fn numbered(&self, stem: &str, most: usize) -> Option<Vec<usize>> {
+        let column = |number: usize| Some(self.by_key.get(&format!("{stem}{number}"))?[0]);
+        let run = Vec::from_iter((usize::from(column(0).is_none())..).map_while(column));
+        (most.min(2)..=most).contains(&run.len()).then_some(run)
+    }
+
+    /// Each set of columns that differ only in their component, with their stem.
+    fn vectors(&self) -> Vec<(&str, Vec<usize>)> {
+        let mut found: Vec<(&str, Vec<usize>)> = Vec::new();
+        for (column, key) in self.keys.iter().enumerate() {
+            let lettered = ALL_AXES.iter().filter_map(|axes| {
+                key.strip_suffix(axes[0]).and_then(|stem| Some((stem, self.run(stem, &[axes])?)))
+            });
+            let stem = key.strip_suffix(['0', '1']);
+            let numbered = stem.and_then(|stem| Some((stem, self.numbered(stem, usize::MAX)?)));
+            found.extend(lettered.chain(numbered).filter(|(_, run)| run[0] == column));
+        }
+        found
+    }
+
+    /// Whether the names give no reason to take the columns in another order, or to leave one out: they
+    /// name no component, or whole vectors one after another.
+    fn are_in_order(&self) -> bool {
+        let (numbers, vectors) = (self.numbers(), self.vectors());
+        let is_apart = |&column: &usize| {
+            XYZW.contains(&&*self.keys[column]) || self.header[column].holds == Holds::Count
+        };
+        match vectors.is_empty() {
+            true => !numbers.iter().any(is_apart),
+            false => vectors.into_iter().flat_map(|(_, columns)| columns).eq(numbers),
+        }
+    }
+
+    fn are_automatic(&self) -> bool {
+        let numbers = self.numbers();
+        let count_from = |prefix: &str, first: usize| {
+            numbers
+                .iter()
+                .zip(first..)
+                .all(|(&column, number)| self.header[column].name == format!("{prefix}{number}"))
+        };
+        !numbers.is_empty()
+            && AUTOMATIC_NAMES.iter().any(|prefix| count_from(prefix, 0) || count_from(prefix, 1))
+    }
+}
+
+fn last_member(path: &str) -> &str {
+    path.rsplit('.').next().unwrap_or(path)
+}
+
+/// The key of a name, and that without a prefix: `innormal` and `normal`.
+fn spellings(name: &str) -> Vec<String> {
+    let snake = name.to_snake_case();
+    let mut rest = snake.as_str();
+    while let Some((_, after)) = rest.split_once('_').filter(|(word, _)| PREFIXES.contains(word)) {
+        rest = after;
+    }
+    // What is left of `v.x` or `a_0` is a component, and no name.
+    let is_a_name = rest.len() < snake.len() && rest.len() > 1 && !name.contains(['.', '[']);
+    [key(name)].into_iter().chain(is_a_name.then(|| key(rest))).collect()
 }
 
 /// `Pos X (m)`, `pos_x` and `pos.x` have one key: letters and digits alone, with no unit.
-fn loose_key(name: &str) -> String {
+fn key(name: &str) -> String {
     let is_a_unit =
         |(at, bracket): &(usize, &str)| *bracket == "(" || !name[at + 1..].starts_with(char::is_numeric);
     let name = name.match_indices(['(', '[']).find(is_a_unit).map_or(name, |(at, _)| &name[..at]);
-    name.chars().filter(|c| c.is_alphanumeric()).flat_map(char::to_lowercase).collect()
-}
-
-fn select(grid: &Grid, header: &Header, columns: &[usize]) -> Result<Grid> {
-    let width = header.names.len();
-    if let Some((&length, line)) = grid.row_lengths.iter().find(|(length, _)| **length != width) {
-        return Err(error!(
-            Malformed,
-            "line {line} has {}, but the header names {width}",
-            counted(length as u64, "value")
-        ));
-    }
-    grid.columns(width, columns).map(Grid::list)
+    name.chars().filter(|one| one.is_alphanumeric()).flat_map(char::to_lowercase).collect()
 }

@@ -1,10 +1,11 @@
 //! The contents of a place after a run, as numbers, JSON or a file.
 
-use std::io::{self, Write};
+use std::io::{self, Read, Write};
 
 use bytes::Bytes;
 use serde::{Serialize, Serializer};
 
+use super::numbers::room_for;
 use super::runs::{self, Run};
 use super::value::unknown_suffix;
 use super::{Place, Store, npy, picture};
@@ -51,7 +52,10 @@ impl Contents<'_> {
             "csv" => self.write_table(',', out),
             "tsv" => self.write_table('\t', out),
             "txt" => self.write_table(' ', out),
-            _ => out.write_all(&self.to_bytes()),
+            _ => {
+                let held = self.bytes_at(self.place.memory, self.place.offset);
+                write_with_zeros(held, self.store.extent(&self.place) as usize, out)
+            }
         }
     }
 
@@ -159,34 +163,41 @@ impl Contents<'_> {
         let (mut out, mut outcome) = (io::BufWriter::new(out), Ok(()));
         self.each_run(|run, held| {
             if outcome.is_ok() {
-                outcome =
-                    out.write_all(held).and_then(|()| out.write_all(&vec![0; run.bytes() - held.len()]));
+                outcome = write_with_zeros(held, run.bytes(), &mut out);
             }
         });
         outcome.and_then(|()| out.flush())
     }
 
     fn write_npy_as(&self, scalar: Scalar, shape: &[u64], out: &mut impl Write) -> io::Result<()> {
-        let (mut bytes, mut is_exact) = (npy::header(scalar, shape), true);
+        let mut is_exact = true;
         self.each(|number, leaf| {
-            let bits = Leaf::Plain(scalar).encode(number);
-            is_exact &= bits.is_some()
-                && !(leaf.is_integer() && scalar.is_float() && number.to_f64().abs() >= (1u64 << 53) as f64);
-            bytes.extend(&bits.unwrap_or(0).to_le_bytes()[..scalar.size() as usize]);
+            let is_rounded =
+                leaf.is_integer() && scalar.is_float() && number.to_f64().abs() >= (1u64 << 53) as f64;
+            is_exact &= Leaf::Plain(scalar).encode(number).is_some() && !is_rounded;
         });
         if !is_exact {
             return Err(io::Error::other(
                 "no one NumPy type holds all its values: write JSON, or one member",
             ));
         }
-        out.write_all(&bytes)
+        let mut out = io::BufWriter::new(out);
+        let mut outcome = out.write_all(&npy::header(scalar, shape));
+        self.each(|number, _| {
+            let bits = Leaf::Plain(scalar).encode(number).unwrap_or(0);
+            if outcome.is_ok() {
+                outcome = out.write_all(&bits.to_le_bytes()[..scalar.size() as usize]);
+            }
+        });
+        outcome.and_then(|()| out.flush())
     }
 
     /// Layers and depth slices stand one under the other. Integers are pixel values.
     fn write_png(&self, out: &mut impl Write) -> io::Result<()> {
         let memory = &self.store.memories[self.place.memory];
         let [width, height, depth] = memory.image().map_or([0; 3], |image| image.extent);
-        let (mut samples, mut is_deep) = (Vec::new(), false);
+        let room = || room_for(memory.layout.scalars as usize).map_err(io::Error::other);
+        let (mut samples, mut is_deep) = (room()?, false);
         self.each(|number, leaf| {
             is_deep = matches!(leaf, Leaf::Plain(Scalar::U16) | Leaf::Channel { width: 16, .. });
             let white = if is_deep { 65535.0 } else { 255.0 };
@@ -198,10 +209,21 @@ impl Contents<'_> {
             // Shadertoy shows no alpha.
             let shown = if channels == 4 { 3 } else { channels };
             let pixels = samples.rchunks(width as usize * channels).flat_map(|row| row.chunks(channels));
-            (samples, channels) = (pixels.flat_map(|pixel| &pixel[..shown]).copied().collect(), shown);
+            let mut flipped = room()?;
+            flipped.extend(pixels.flat_map(|pixel| &pixel[..shown]));
+            (samples, channels) = (flipped, shown);
         }
         picture::write(out, [width, height * depth], channels, is_deep, &samples)
     }
+}
+
+/// Writes `length` bytes, of which those past `held` are zero.
+fn write_with_zeros(held: &[u8], length: usize, out: &mut impl Write) -> io::Result<()> {
+    out.write_all(&held[..length.min(held.len())])?;
+    if length > held.len() {
+        io::copy(&mut io::repeat(0).take((length - held.len()) as u64), out)?;
+    }
+    Ok(())
 }
 
 /// The type of them all, or a wide one that holds each.

@@ -11,13 +11,15 @@ pub struct Expectation {
     pub wrong_sizes: Vec<String>,
 }
 
-/// The first scalars of a place.
+/// The first scalars of a place, or some that lie apart.
 #[derive(Clone, Debug)]
 pub struct Piece {
     pub place: Place,
     pub count: u64,
     /// From the place's start, as they lie in memory. The rest are zero.
     pub bytes: Held,
+    /// If they lie apart: a bit for each byte, which is set where one starts.
+    pub starts: Option<Held>,
 }
 
 impl Expectation {
@@ -27,12 +29,44 @@ impl Expectation {
 }
 
 impl Piece {
+    /// With no scalar yet.
+    pub fn sparse(place: Place) -> Self {
+        Self { place, count: 0, bytes: Held::default(), starts: Some(Held::default()) }
+    }
+
+    /// Lets a sparse piece have the scalars of a run. None if the host has no room.
+    pub fn include(&mut self, run: Run) -> Option<()> {
+        for index in 0..run.count {
+            let at = (run.offset_of(index) - self.place.offset) as usize;
+            let (byte, bit) = (&mut self.starts.as_mut()?.room(at / 8, at / 8 + 1)?[0], 1 << (at % 8));
+            self.count += u64::from(*byte & bit == 0);
+            *byte |= bit;
+        }
+        Some(())
+    }
+
     /// Visits each run of its scalars, with the bytes that are expected from there on.
     pub fn each_run(&self, store: &Store, mut visit: impl FnMut(Run, &[u8])) {
         let (Place { memory, offset, layout }, mut left) = (&self.place, self.count);
         runs::walk(layout, *offset, store.memories[*memory].size, &mut |run| {
-            visit(run.at_most(left), self.bytes.get((run.offset - offset) as usize..).unwrap_or_default());
-            left = left.saturating_sub(run.count);
+            let mut take = |run: Run| {
+                visit(
+                    run.at_most(left),
+                    self.bytes.get((run.offset - offset) as usize..).unwrap_or_default(),
+                );
+                left = left.saturating_sub(run.count);
+            };
+            match &self.starts {
+                None => take(run),
+                Some(starts) => {
+                    let is_included = |at: &u64| {
+                        let at = (at - offset) as usize;
+                        starts.get(at / 8).is_some_and(|byte| byte >> (at % 8) & 1 == 1)
+                    };
+                    let included = (0..run.count).map(|index| run.offset_of(index)).filter(is_included);
+                    included.for_each(|offset| take(Run { offset, count: 1, ..run }));
+                }
+            }
             left > 0
         });
     }

@@ -1,89 +1,21 @@
 //! The form that every reader gives its numbers in.
 
-use std::collections::BTreeMap;
+use std::borrow::Cow;
 
-use serde_json::Value;
-
-use super::number::json_number;
+use super::columns::{self, Choice, Heading, Holds, Selection, Target};
 use super::numbers::{Column, Numbers};
-use crate::diagnostic::counted;
-use crate::{Diagnostic, Result};
+use crate::Result;
+use crate::diagnostic::{ensure, error};
 
 /// Numbers in row-major order.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct Grid {
     pub numbers: Numbers,
     /// Outermost first. A plain list has one entry.
     pub shape: Vec<usize>,
     pub origin: Origin,
-    /// The lines that may name its columns, the likeliest first.
-    pub headers: Vec<Header>,
-    /// Of text: each length that a row has, and the first line that has it.
-    pub row_lengths: BTreeMap<usize, usize>,
-    /// Of how the file was read.
-    pub doubts: Vec<Diagnostic>,
-}
-
-/// The name that a first column gets if it counts the rows, and the header is one name short.
-pub const UNNAMED_COUNT: &str = "#";
-
-/// The names of a table's columns, or of a structured array's fields.
-#[derive(Clone, Debug, Default)]
-pub struct Header {
-    /// Those whose numbers are in the grid.
-    pub names: Vec<String>,
-    /// The name of each that was left out for holding text, and where that shows.
-    pub text_columns: Vec<(String, String)>,
-    /// Whether it may be a title or a comment.
-    pub is_doubtful: bool,
-}
-
-impl Grid {
-    pub fn new(numbers: Numbers, shape: Vec<usize>, origin: Origin) -> Self {
-        Self { numbers, shape, origin, ..Self::default() }
-    }
-
-    /// The header, if it surely is one.
-    pub fn header(&self) -> Option<&Header> {
-        self.headers.first().filter(|header| !header.is_doubtful)
-    }
-
-    /// The index of the one that has this name, in any case.
-    #[cfg(feature = "cli")]
-    pub fn column_named(&self, name: &str) -> Option<usize> {
-        let names = &self.header().filter(|header| self.shape.get(1) == Some(&header.names.len()))?.names;
-        names.iter().position(|own| own.trim().eq_ignore_ascii_case(name))
-    }
-
-    /// Names the first row that is not as long as the first of all.
-    pub fn uneven_rows(&self) -> Option<String> {
-        let mut rows = Vec::from_iter(self.row_lengths.iter().map(|(&length, &line)| (line, length)));
-        rows.sort_unstable();
-        let [(first, usual), (line, length), ..] = rows[..] else { return None };
-        Some(format!("line {line} has {}, but line {first} has {usual}", counted(length as u64, "value")))
-    }
-
-    /// Some of each row's numbers, where a row has `width`.
-    pub fn columns(&self, width: usize, columns: &[usize]) -> Result<Numbers> {
-        self.numbers.columns(width, &Vec::from_iter(columns.iter().copied().map(Column::At)))
-    }
-
-    pub fn upside_down(&self) -> Result<Self> {
-        let (count, row) = (self.numbers.len(), self.shape[1..].iter().product::<usize>().max(1));
-        let rows = (0..count / row).rev().map(|index| index * row..(index + 1) * row);
-        Ok(Self::new(self.numbers.pick(count, rows)?, self.shape.clone(), self.origin))
-    }
-
-    pub fn list(numbers: Numbers) -> Self {
-        Self { shape: vec![numbers.len()], numbers, ..Self::default() }
-    }
-}
-
-/// How the numbers were labelled and laid out in their file does not count.
-impl PartialEq for Grid {
-    fn eq(&self, other: &Self) -> bool {
-        (&self.numbers, &self.shape, self.origin) == (&other.numbers, &other.shape, other.origin)
-    }
+    /// Of a structured array. The last axis has those that hold numbers.
+    pub fields: Vec<Heading>,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -95,23 +27,89 @@ pub enum Origin {
     Array,
     /// An array of bytes, which a normalized image takes as pixels.
     Bytes,
-    /// Rows and columns of text.
-    Table,
-    /// As `Table`, but each row could also be one number with a decimal comma.
-    DoubtfulTable,
+    /// Rows and columns.
+    Table(Wrapping),
     /// Rows, columns and channels, in which `white` stands for 1.
     Picture { white: u16 },
 }
 
-/// Nested arrays of numbers as a grid, if they are rectangular.
-pub fn json_grid(value: &Value) -> Option<Grid> {
-    let shape: Vec<usize> =
-        std::iter::successors(value.as_array(), |items| items.first()?.as_array()).map(Vec::len).collect();
-    let mut level = vec![value];
-    for &length in &shape {
-        let arrays = level.iter().map(|value| value.as_array().filter(|items| items.len() == length));
-        level = arrays.collect::<Option<Vec<_>>>()?.into_iter().flatten().collect();
+/// How far the rows of a table may differ from the elements that they fill.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Wrapping {
+    None,
+    /// The user has listed the columns, so a row may have several whole elements.
+    Elements,
+    /// The user has asked for all of them, row by row.
+    Any,
+}
+
+impl Origin {
+    pub fn may_wrap(self) -> bool {
+        matches!(self, Self::Table(Wrapping::Elements | Wrapping::Any))
     }
-    let origin = if shape.len() > 1 { Origin::Array } else { Origin::List };
-    Some(Grid::new(Numbers::Mixed(level.into_iter().map(json_number).collect::<Option<_>>()?), shape, origin))
+}
+
+impl Grid {
+    pub fn new(numbers: Numbers, shape: Vec<usize>, origin: Origin) -> Self {
+        Self { numbers, shape, origin, fields: Vec::new() }
+    }
+
+    pub fn list(numbers: Numbers) -> Self {
+        Self { shape: vec![numbers.len()], numbers, ..Self::default() }
+    }
+
+    pub fn upside_down(&self) -> Result<Self> {
+        let (count, row) = (self.numbers.len(), self.shape[1..].iter().product::<usize>().max(1));
+        let rows = (0..count / row).rev().map(|index| index * row..(index + 1) * row);
+        Ok(Self::new(self.numbers.pick(count, rows)?, self.shape.clone(), self.origin))
+    }
+
+    /// The fields, or the places along the last axis, that a `:COLUMNS` lists.
+    pub fn select(&self, list: &str) -> Result<Self> {
+        let fields = Some(&self.fields[..]).filter(|fields| !fields.is_empty());
+        let width = fields.map_or(if let [_, .., last] = self.shape[..] { last } else { 1 }, <[_]>::len);
+        match Selection::parse(list, fields, width)? {
+            Selection::These(columns) => self.columns(&columns, Origin::Table(Wrapping::Elements)),
+            Selection::All if fields.is_some() => {
+                self.columns(&Vec::from_iter(0..width), Origin::Table(Wrapping::Any))
+            }
+            Selection::All => Ok(Self::list(self.numbers.clone())),
+        }
+    }
+
+    /// Of a structured array, the fields that are for a target.
+    pub fn for_target(&self, target: &Target) -> Result<Cow<'_, Self>> {
+        if self.fields.is_empty() {
+            return Ok(Cow::Borrowed(self));
+        }
+        let (Choice::ByName(columns) | Choice::InOrder(columns)) = columns::choose(&self.fields, target)?;
+        self.columns(&columns, Origin::Array).map(Cow::Owned)
+    }
+
+    /// As [`Data::row_length`](super::Data::row_length).
+    pub fn row_length(&self, target: &Target, others: &[&str]) -> Option<usize> {
+        match self.shape[..] {
+            _ if !self.fields.is_empty() => columns::row_length(&self.fields, target, others),
+            [_, length] => Some(length),
+            _ => None,
+        }
+    }
+
+    /// They count the fields of text too.
+    fn columns(&self, columns: &[usize], origin: Origin) -> Result<Self> {
+        let is_text = |field: &&Heading| field.holds == Holds::Text;
+        if let Some(field) = columns.iter().filter_map(|&column| self.fields.get(column)).find(is_text) {
+            return Err(error!(Malformed, "the field `{}` holds no numbers", field.name.escape_debug()));
+        }
+        let place =
+            |&column: &usize| Column::At(column - self.fields.iter().take(column).filter(is_text).count());
+        let (mut shape, is_a_column) = (self.shape.clone(), self.fields.is_empty() && self.shape.len() < 2);
+        let width = if is_a_column { 1 } else { shape.pop().unwrap_or(1) };
+        ensure!(width > 0, Usage, "the array has no columns");
+        // A table has two axes. An image's rows and columns stay apart.
+        let origin =
+            if shape.len() == 1 || origin == Origin::Table(Wrapping::Any) { origin } else { Origin::Array };
+        shape.push(columns.len());
+        Ok(Self::new(self.numbers.columns(width, &Vec::from_iter(columns.iter().map(place)))?, shape, origin))
+    }
 }

@@ -2,8 +2,11 @@
 //! layout, and written back out.
 
 mod axes;
+mod capacity;
 mod columns;
 mod convert;
+mod decode;
+mod deferred;
 mod dump;
 mod expectation;
 mod fill;
@@ -23,12 +26,12 @@ mod store;
 mod table;
 mod texel;
 mod value;
-mod vertex_columns;
 
+pub use capacity::Capacity;
 pub use dump::Contents;
 pub use expectation::Expectation;
 pub use fill::{expect, set};
-pub use held::Held;
+pub use numbers::room_for;
 pub use path::last_name;
 pub use runs::Run;
 pub use store::{Firmness, Memory, Place, Rank, Sizing, Store};

@@ -1,14 +1,21 @@
 //! NumPy's `.npy` files of plain numbers or of records, in either byte order and either axis order.
 
+use std::io::Read;
+
 use bytes::Bytes;
 use npyz::{DType, Endianness, NpyHeader, Order, TypeChar, TypeStr};
 
-use super::grid::{Grid, Header, Origin};
-use super::numbers::{Field, Numbers, out_of_memory, room_for};
+use super::columns::{Heading, Holds};
+use super::deferred::Amount;
+use super::grid::{Grid, Origin};
+use super::numbers::{Field, Numbers, room_for};
+use super::value::Form;
 use crate::Result;
 use crate::diagnostic::{ensure, error};
-use crate::format::{Number, Scalar};
+use crate::format::Scalar;
 
+/// What asks for an array's bytes as they are.
+const RAW: &str = "raw";
 const MAGIC: &[u8] = b"\x93NUMPY";
 /// NumPy itself reads no longer header unless it is told to.
 const MOST_HEADER_BYTES: usize = 10_000;
@@ -19,85 +26,96 @@ const MOST_SCALARS_IN_A_RECORD: usize = 1 << 16;
 #[derive(Default)]
 struct Fields {
     numbers: Vec<Field>,
-    header: Header,
+    headings: Vec<Heading>,
 }
 
-pub fn read(bytes: Bytes) -> Result<Grid> {
-    check_header(&bytes)?;
+/// `part` is what follows the file's name: `raw`, or columns.
+pub fn read(bytes: Bytes, part: Option<&str>) -> Result<Form> {
     let mut data = &bytes[..];
-    let header = NpyHeader::from_reader(&mut data)
-        .map_err(|cause| error!(Malformed, "the NumPy header is damaged: {cause}"))?;
+    let header = read_header(&mut data)?;
     let (dtype, count) = (header.dtype(), header.len());
-    let mut fields = Fields::default();
-    if !dtype.uses_pickled_array() {
-        fields.add(&dtype, "", 0)?;
-    }
-    let size = dtype.num_bytes().filter(|_| !fields.numbers.is_empty()).ok_or_else(not_plain)?;
+    let size = item_size(&dtype).ok_or_else(not_plain)?;
     let held = data.len() / size;
     ensure!(
         count <= held as u64,
         Malformed,
         "the NumPy file is cut short: its shape needs {count} values, and it holds {held}"
     );
-
-    let mut shape: Vec<usize> = header.shape().iter().map(|&length| length as usize).collect();
     let items = bytes.slice_ref(&data[..count as usize * size]);
-    let stored = (0..count as usize).map(|index| stored_index(index, &shape, header.order()));
-    let numbers = match fields.only_type(size) {
-        Some(scalar) if header.order() == Order::C => Numbers::Typed(scalar, items),
-        None if header.order() == Order::C && fields.common_type().is_none() => {
-            Numbers::Records { fields: fields.numbers.clone(), size, bytes: items }
+    match part {
+        Some(RAW) => Ok(Form::Raw(items)),
+        Some(columns) => grid(&header, items, size)?.select(columns).map(Form::Grid),
+        None => grid(&header, items, size).map(Form::Grid),
+    }
+}
+
+/// What [`read`] would give, from the start of a file alone.
+pub fn amount(file: impl Read, part: Option<&str>) -> Option<Amount> {
+    let mut start = Vec::new();
+    file.take(2 * MOST_HEADER_BYTES as u64).read_to_end(&mut start).ok()?;
+    let header = read_header(&mut &start[..]).ok()?;
+    Some(match (part, header.shape()) {
+        (Some(RAW), _) => Amount::Bytes(header.len().checked_mul(item_size(&header.dtype())? as u64)?),
+        (Some(_), [_, .., columns]) => Amount::Values(header.len().checked_div(*columns)?),
+        _ => Amount::Values(header.len()),
+    })
+}
+
+/// Leaves the bytes after it.
+fn read_header(bytes: &mut &[u8]) -> Result<NpyHeader> {
+    check_header(bytes)?;
+    NpyHeader::from_reader(bytes).map_err(|cause| error!(Malformed, "the NumPy header is damaged: {cause}"))
+}
+
+fn item_size(dtype: &DType) -> Option<usize> {
+    dtype.num_bytes().filter(|&size| size > 0 && !dtype.uses_pickled_array())
+}
+
+fn grid(header: &NpyHeader, mut items: Bytes, size: usize) -> Result<Grid> {
+    let (dtype, mut fields) = (header.dtype(), Fields::default());
+    fields.add(&dtype, "", 0)?;
+    if fields.numbers.is_empty() {
+        return Err(not_plain());
+    }
+    let mut shape: Vec<usize> = header.shape().iter().map(|&length| length as usize).collect();
+    if header.order() == Order::Fortran {
+        let mut by_rows = room_for(items.len())?;
+        for index in 0..items.len() / size {
+            by_rows.extend_from_slice(&items[column_major_index(index, &shape) * size..][..size]);
         }
-        _ => fields.gather(stored.map(|index| &items[index * size..]), count as usize)?,
+        items = by_rows.into();
+    }
+    let numbers = match fields.only_type(size) {
+        Some(scalar) => Numbers::Typed(scalar, items),
+        None => Numbers::Records { fields: fields.numbers.clone(), size, bytes: items },
     };
     let DType::Plain(ty) = dtype else {
         shape.push(fields.numbers.len());
-        return Ok(Grid { headers: vec![fields.header], ..Grid::new(numbers, shape, Origin::Array) });
+        return Ok(Grid { fields: fields.headings, ..Grid::new(numbers, shape, Origin::Array) });
     };
     let holds_bytes = ty.type_char() == TypeChar::Uint && size == 1;
     Ok(Grid::new(numbers, shape, if holds_bytes { Origin::Bytes } else { Origin::Array }))
 }
 
 /// Reading a row-major index's digits from the last axis on gives the column-major one.
-fn stored_index(index: usize, shape: &[usize], order: Order) -> usize {
+fn column_major_index(index: usize, shape: &[usize]) -> usize {
     let take_digit =
         |(rest, stored): (usize, usize), length: &usize| (rest / length, stored * length + rest % length);
-    match order {
-        Order::C => index,
-        Order::Fortran => shape.iter().rev().fold((index, 0), take_digit).1,
-    }
+    shape.iter().rev().fold((index, 0), take_digit).1
 }
 
 impl Fields {
     /// The type of all, if they fill an item of `size` bytes in their order and are little-endian.
     fn only_type(&self, size: usize) -> Option<Scalar> {
-        let scalar =
-            self.common_type().filter(|scalar| scalar.size() as usize * self.numbers.len() == size)?;
-        self.numbers.iter().all(|field| !field.is_big_endian).then_some(scalar)
-    }
-
-    fn common_type(&self) -> Option<Scalar> {
         let scalar = self.numbers.first()?.scalar;
-        self.numbers.iter().all(|field| field.scalar == scalar).then_some(scalar)
-    }
-
-    fn gather<'a>(&self, items: impl Iterator<Item = &'a [u8]>, count: usize) -> Result<Numbers> {
-        let all = items.flat_map(|item| self.numbers.iter().map(|field| (field.scalar, field.bits(item))));
-        let Some(scalar) = self.common_type() else {
-            let mut numbers: Vec<Number> = Vec::new();
-            numbers.try_reserve_exact(count * self.numbers.len()).map_err(|_| out_of_memory())?;
-            numbers.extend(all.map(|(scalar, bits)| scalar.number(bits)));
-            return Ok(Numbers::Mixed(numbers));
-        };
-        let size = scalar.size() as usize;
-        let mut bytes = room_for(count * self.numbers.len() * size)?;
-        all.for_each(|(_, bits)| bytes.extend_from_slice(&bits.to_le_bytes()[..size]));
-        Ok(Numbers::Typed(scalar, bytes.into()))
+        let is_alike = |field: &Field| field.scalar == scalar && !field.is_big_endian;
+        (self.numbers.iter().all(is_alike) && scalar.size() as usize * self.numbers.len() == size)
+            .then_some(scalar)
     }
 
     /// npyz has made sure that the sizes can be added up.
     fn add(&mut self, dtype: &DType, name: &str, mut offset: usize) -> Result<()> {
-        let parts = self.numbers.len() + self.header.text_columns.len();
+        let parts = self.headings.len();
         ensure!(parts < MOST_SCALARS_IN_A_RECORD, Limit, "a NumPy record is past the limit of 65,536 values");
         match dtype {
             DType::Plain(ty) => self.add_plain(ty, name, offset)?,
@@ -130,28 +148,20 @@ impl Fields {
             TypeChar::Float => Scalar::float(bits),
             _ => None,
         };
-        match scalar {
-            Some(scalar) => {
-                self.numbers.push(Field {
-                    offset,
-                    scalar,
-                    is_big_endian: ty.endianness() == Endianness::Big,
-                });
-                self.header.names.push(name.to_owned());
-            }
-            None if name.is_empty() => return Err(not_plain().within(format_args!("type `{ty}`"))),
-            None => {
-                let place = format!("the field `{}` is of the type `{ty}`", name.escape_debug());
-                self.header.text_columns.push((name.to_owned(), place));
-            }
+        if scalar.is_none() && name.is_empty() {
+            return Err(not_plain().within(format_args!("type `{ty}`")));
         }
+        let is_big_endian = ty.endianness() == Endianness::Big;
+        self.numbers.extend(scalar.map(|scalar| Field { offset, scalar, is_big_endian }));
+        let holds = if scalar.is_some() { Holds::Numbers } else { Holds::Text };
+        self.headings.push(Heading { name: name.to_owned(), holds });
         Ok(())
     }
 }
 
 fn not_plain() -> crate::Error {
     error!(Malformed, "the NumPy array is not of a plain numeric type")
-        .help("save integers, floats or booleans, or records of them with no Python object")
+        .help("save integers, floats or booleans, or records of them with no Python object; `:raw` after the file's name takes any bytes")
 }
 
 /// npyz allocates the header's stated length, backtracks over nested brackets and multiplies the

@@ -1,21 +1,6 @@
 //! One number, as text or JSON spells it.
 
-use serde_json::Value;
-
 use crate::format::Number;
-
-pub fn json_number(value: &Value) -> Option<Number> {
-    match value {
-        Value::Bool(truth) => Some(Number::Uint((*truth).into())),
-        Value::Number(number) => number
-            .as_u64()
-            .map(Number::Uint)
-            .or(number.as_i64().map(Number::Int))
-            .or(number.as_f64().map(Number::Double)),
-        Value::String(text) => parse_number(text),
-        _ => None,
-    }
-}
 
 /// A decimal or hex integer, a float, `inf`, `nan`, `true` or `false`.
 #[inline]

@@ -77,13 +77,18 @@ impl Numbers {
                     .for_each(|range| picked.extend_from_slice(&bytes[range.start * size..range.end * size]));
                 Ok(Self::Typed(*scalar, picked.into()))
             }
-            _ => Ok(Self::Mixed(ranges.flatten().map(|index| self.get(index)).collect())),
+            _ => Gatherer::all(ranges.flatten().map(|index| self.get(index))),
         }
     }
 
     /// Makes each whole row of `width` numbers into one with these columns.
     pub fn columns(&self, width: usize, columns: &[Column]) -> Result<Self> {
-        let Self::Typed(scalar, bytes) = self else { return Ok(self.columns_of_any_type(width, columns)) };
+        let Self::Typed(scalar, bytes) = self else { return self.columns_of_any_type(width, columns) };
+        let is_in_place =
+            |(place, column): (usize, &Column)| matches!(*column, Column::At(index) if index == place);
+        if columns.len() == width && columns.iter().enumerate().all(is_in_place) {
+            return Ok(self.clone());
+        }
         let scalar = *scalar;
         let length = self.len() / width * columns.len() * scalar.size() as usize;
         let mut out = room_for(length)?;
@@ -97,14 +102,14 @@ impl Numbers {
         Ok(Self::Typed(scalar, out.into()))
     }
 
-    fn columns_of_any_type(&self, width: usize, columns: &[Column]) -> Self {
+    fn columns_of_any_type(&self, width: usize, columns: &[Column]) -> Result<Self> {
         if let Self::Records { fields, size, bytes } = self
             && fields.len() == width
         {
             let field =
                 |column: &Column| if let Column::At(index) = *column { Some(fields[index]) } else { None };
             if let Some(fields) = columns.iter().map(field).collect() {
-                return Self::Records { fields, size: *size, bytes: bytes.clone() };
+                return Ok(Self::Records { fields, size: *size, bytes: bytes.clone() });
             }
         }
         let cell = |row: usize, column: &Column| match *column {
@@ -112,7 +117,7 @@ impl Numbers {
             Column::Always(value) => Number::Uint(value.into()),
         };
         let rows = 0..self.len() / width;
-        Self::Mixed(rows.flat_map(|row| columns.iter().map(move |one| cell(row, one))).collect())
+        Gatherer::all(rows.flat_map(|row| columns.iter().map(move |one| cell(row, one))))
     }
 }
 
@@ -172,6 +177,8 @@ pub fn room_for<T>(count: usize) -> Result<Vec<T>> {
 
 /// Gathers many numbers in the narrowest of these that holds each one's value.
 pub enum Gatherer {
+    /// For a target of floats alone, which would round them so.
+    Floats(Vec<f32>),
     Ints(Vec<i32>),
     Longs(Vec<i64>),
     Doubles(Vec<f64>),
@@ -179,9 +186,14 @@ pub enum Gatherer {
 }
 
 impl Gatherer {
-    /// More than the `expected` count may be pushed.
-    pub fn new(expected: usize) -> Self {
-        Self::Ints(room_for(expected).unwrap_or_default())
+    pub fn new(is_for_floats: bool) -> Self {
+        if is_for_floats { Self::Floats(Vec::new()) } else { Self::Ints(Vec::new()) }
+    }
+
+    pub fn all(mut numbers: impl Iterator<Item = Number>) -> Result<Numbers> {
+        let mut gatherer = Self::new(false);
+        numbers.try_for_each(|number| gatherer.push(number))?;
+        Ok(gatherer.finish())
     }
 
     #[inline]
@@ -195,6 +207,9 @@ impl Gatherer {
             Number::Float(_) | Number::Double(_) => None,
         };
         match self {
+            Self::Floats(all) if (number.to_f64() as f32).is_finite() == number.to_f64().is_finite() => {
+                push(all, number.to_f64() as f32)
+            }
             Self::Ints(all) if magnitude.is_some_and(|size| size < 1 << 31) => {
                 push(all, number.to_f64() as i32)
             }
@@ -218,6 +233,7 @@ impl Gatherer {
             Ok(wider)
         }
         *self = match &*self {
+            Self::Floats(all) => Self::Doubles(each(all, f64::from)?),
             Self::Ints(all) if for_a_whole_number => Self::Longs(each(all, i64::from)?),
             Self::Longs(all) if for_a_whole_number => Self::Mixed(each(all, Number::Int)?),
             Self::Longs(all) => Self::Doubles(each(all, |whole| whole as f64)?),
@@ -230,6 +246,7 @@ impl Gatherer {
 
     pub fn finish(self) -> Numbers {
         match self {
+            Self::Floats(all) => Numbers::Typed(Scalar::F32, Bytes::from_owner(Plain(all))),
             Self::Ints(all) => Numbers::Typed(Scalar::I32, Bytes::from_owner(Plain(all))),
             Self::Longs(all) => Numbers::Typed(Scalar::I64, Bytes::from_owner(Plain(all))),
             Self::Doubles(all) => Numbers::Typed(Scalar::F64, Bytes::from_owner(Plain(all))),

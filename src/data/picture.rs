@@ -2,10 +2,13 @@
 
 use std::io::{self, Cursor, Write};
 
+use bytes::Bytes;
 use png::{BitDepth, ColorType, Compression};
 
+use super::deferred::{Amount, Deferred, LEAST_BYTES, Source};
 use super::grid::{Grid, Origin};
 use super::numbers::{Numbers, room_for};
+use super::value::Form;
 use crate::Result;
 use crate::diagnostic::{ensure, error};
 use crate::format::Scalar;
@@ -17,12 +20,25 @@ const MOST_SAMPLES_PER_BYTE: u64 = 1032 * 32;
 /// Just over 1920x1080 in RGBA. A larger picture with noise in it would take seconds.
 const MOST_SAMPLES_TO_COMPRESS_WELL: usize = 1 << 23;
 
-pub fn read(bytes: &[u8]) -> Result<Grid> {
-    let damaged = |cause: png::DecodingError| error!(Malformed, "not a whole PNG file: {cause}");
+fn damaged(cause: png::DecodingError) -> crate::Error {
+    error!(Malformed, "not a whole PNG file: {cause}")
+}
+
+pub fn open(bytes: Bytes) -> Result<Form> {
+    let reader = read_header(&bytes)?;
+    let (width, height) = reader.info().size();
+    if (reader.output_buffer_size().unwrap_or(0) as u64) < LEAST_BYTES / 2 {
+        return read(&bytes).map(Form::Grid);
+    }
+    let amount = Amount::Pixels { width: width.into(), height: height.into() };
+    Ok(Form::Deferred(Deferred::new(amount, Source::Picture(bytes.clone()))))
+}
+
+fn read_header(bytes: &[u8]) -> Result<png::Reader<Cursor<&[u8]>>> {
     let mut decoder = png::Decoder::new(Cursor::new(bytes));
     decoder.set_transformations(png::Transformations::EXPAND);
-    let mut reader = decoder.read_info().map_err(damaged)?;
-    let ((width, height), (colour, depth)) = (reader.info().size(), reader.output_color_type());
+    let reader = decoder.read_info().map_err(damaged)?;
+    let ((width, height), (colour, _)) = (reader.info().size(), reader.output_color_type());
     let samples = (u64::from(width) * u64::from(height)).saturating_mul(colour.samples() as u64);
     ensure!(
         samples <= MOST_SAMPLES,
@@ -34,6 +50,12 @@ pub fn read(bytes: &[u8]) -> Result<Grid> {
         Malformed,
         "the PNG file is too short for {width}x{height}"
     );
+    Ok(reader)
+}
+
+pub fn read(bytes: &[u8]) -> Result<Grid> {
+    let mut reader = read_header(bytes)?;
+    let (colour, depth) = reader.output_color_type();
     let length = reader.output_buffer_size().unwrap_or(0);
     let mut pixels = room_for(length)?;
     pixels.resize(length, 0);
@@ -64,7 +86,8 @@ pub fn write(
     if samples.len() > MOST_SAMPLES_TO_COMPRESS_WELL {
         encoder.set_compression(Compression::Fast);
     }
-    let mut bytes = Vec::new();
+    let written = samples.len() / channels * if channels == 2 { 3 } else { channels };
+    let mut bytes = room_for(written << u8::from(is_deep)).map_err(io::Error::other)?;
     for sample in
         samples.chunks(channels).flat_map(|pixel| pixel.iter().copied().chain((channels == 2).then_some(0)))
     {

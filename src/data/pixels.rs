@@ -22,7 +22,7 @@ pub fn size_and_channels(
             (vec![height / width, width, width], given)
         }
         (Origin::Picture { .. }, &[height, width, given]) => (vec![height, width], given),
-        (Origin::Table | Origin::DoubtfulTable, &[rows, columns]) if columns.is_multiple_of(channels) => {
+        (Origin::Table(_), &[rows, columns]) if columns.is_multiple_of(channels) => {
             match columns == channels {
                 true => return Ok((None, channels)),
                 false => (vec![rows, columns / channels], channels),

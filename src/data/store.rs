@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
+use super::capacity::Capacity;
 use super::held::Held;
 use super::numbers::out_of_memory;
 use crate::api_names::{LENGTHS, SIZE};
@@ -99,6 +100,8 @@ pub struct Store {
     pub default_length: u64,
     /// Names are given and looked up in this one. Each shader has its own, and so have a draw's outputs.
     pub scope: usize,
+    /// Of the device, if that is known.
+    pub capacity: Option<Capacity>,
     pub(super) roots: Vec<Root>,
 }
 
@@ -243,6 +246,7 @@ impl Store {
             "{length} elements are too few for a fixed array that `{}` is shared or swapped with",
             memory.name
         );
+        self.capacity.map_or(Ok(()), |capacity| capacity.check_bytes(memory, size))?;
         memory.bytes.truncate(size as usize);
         memory.links.split_off(&size);
         (memory.size, memory.sizing) = (size.max(memory.least_size), sizing);
@@ -288,7 +292,8 @@ impl Store {
         ensure!(is_cube || !shape.cube, Usage, "a cube has 6 square faces, such as 64x64x6");
         self.memories[memory].sizing = sizing;
         self.memories[memory].bytes = Held::default();
-        self.lay_out_image(memory, self.memories[memory].texel(), ImageShape { extent, ..shape })
+        self.lay_out_image(memory, self.memories[memory].texel(), ImageShape { extent, ..shape })?;
+        self.capacity.map_or(Ok(()), |capacity| capacity.check_image(&self.memories[memory], size))
     }
 
     pub fn lay_out_image(&mut self, memory: usize, texel: Arc<Layout>, shape: ImageShape) -> Result<()> {

@@ -59,7 +59,7 @@ impl DeviceInfo {
 /// for ever. The next run opens the device anew.
 pub struct Device {
     info: DeviceInfo,
-    adapter: Adapter,
+    pub(super) adapter: Adapter,
     validates: bool,
     /// Made with the features that a job needs, and kept for as long as it has what later jobs need.
     context: Option<Arc<Context>>,

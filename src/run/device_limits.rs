@@ -10,6 +10,25 @@ use crate::diagnostic::ensure;
 use crate::gpu::{Adapter, Draw, Mesh};
 use crate::spirv::Capability;
 
+#[cfg(feature = "cli")]
+impl super::Device {
+    pub(crate) fn capacity(&self) -> crate::data::Capacity {
+        let limits = &self.adapter.limits;
+        crate::data::Capacity {
+            storage_bytes: limits.max_storage_buffer_range.into(),
+            uniform_bytes: limits.max_uniform_buffer_range.into(),
+            allocation_bytes: self.adapter.largest_allocation,
+            texels: limits.max_texel_buffer_elements.into(),
+            sides: [
+                limits.max_image_dimension1_d,
+                limits.max_image_dimension2_d,
+                limits.max_image_dimension3_d,
+                limits.max_image_dimension_cube,
+            ],
+        }
+    }
+}
+
 pub fn check(pass: &ReadyPass, store: &Store, adapter: &Adapter) -> Result<()> {
     match &pass.launch {
         Launch::Compute { groups, workgroup } => {

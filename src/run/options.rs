@@ -108,6 +108,7 @@ pub struct RunOptions {
     pub(crate) driver: Driver,
     pub(crate) quirks: Option<Quirks>,
     pub(crate) keep_hints: bool,
+    pub(crate) capacity: Option<crate::data::Capacity>,
 }
 
 impl Default for RunOptions {
@@ -148,6 +149,7 @@ impl Default for RunOptions {
             driver: Driver::Any,
             quirks: None,
             keep_hints: false,
+            capacity: None,
         }
     }
 }

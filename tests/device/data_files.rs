@@ -110,20 +110,18 @@ fn columns_are_matched_by_name() {
         ("p.txt", "name y\tx mass\nSun 2\t1 3\nMoon 5\t4 6\n"),
         ("p.txt", "Three bodies\nname\ty\tx\tmass\nBody 1\t2\t1\t3\nBody 2\t5\t4\t6\n"),
         ("p.tsv", "date\ty\tx\tmass\nJan 1, 2024\t2\t1\t3\nJan 2, 2024\t5\t4\t6\n"),
-        ("p.txt", "name y x mass(kg,dry)\nSun 2 1 3,0\nMoon 5 4 6,0\n"),
+        ("p.txt", "name y x mass(kg)\nSun 2 1 3.0\nMoon 5 4 6.0\n"),
         ("p.tsv", "y\tx\tmass\tplace\nr1\t2\t1\t3\tParis, France\nr2\t5\t4\t6\tMain St, 12\n"),
         ("p.csv", "# mass,x,y\n3,1,2\n6,4,5\n"),
         ("p.csv", "# by the solver\n# mass, x, y\n# units: SI\n3,1,2\n6,4,5\n"),
-        ("p.csv", "mass,x,y\nkg,m,m\n3,1,2\n6,4,5\n"),
-        ("p.csv", "name,y,mass,x\n,,kg,\nSun,2,3,1\nMoon,5,6,4\n"),
         ("p.csv", "mass[kg],x[m],y[m]\n3,1,2\n6,4,5\n"),
         ("p.txt", "mass (kg) x (m) y (m)\n3 1 2\n6 4 5\n"),
         ("p.txt", " mass x y\n0 3 1 2\n1 6 4 5\n"),
-        ("p.csv", "x,y,weight\n1,2,3\n4,5,6\n"),
+        ("p.csv", "\"V1\",\"V2\",\"V3\"\n1,2,3\n4,5,6\n"),
         ("p.txt", "mass x y\n1 3 1 2\n2 6 4 5\n"),
         (
             "p.json",
-            r#"[{"name": "Sun", "Mass": 3, "x": 1, "y": 2}, {"name": "Moon", "mass": 6, "x": 4, "y": 5}]"#,
+            r#"[{"name": "Sun", "Mass": 3, "x": 1, "y": 2}, {"name": null, "mass": 6, "x": 4, "y": 5}]"#,
         ),
     ] {
         let ran = load(&folder, "p", file, text);
@@ -142,39 +140,21 @@ fn columns_are_matched_by_name() {
     assert_eq!(load(&folder, "v", "v.csv", "qz,qx,qy\n3,1,2\n").ok(), "v = [[1.0,2.0,3.0]]\n");
     assert_eq!(load(&folder, "v", "v.csv", "a,b,c\n1,2,3\n").ok(), "v = [[1.0,2.0,3.0]]\n");
     assert_eq!(load(&folder, "f", "f.csv", "t,f\n0,1\n1,2\n").ok(), "f = [1.0,2.0]\n");
-    let named = load(&folder, "f", "f.csv", "name,value\nSun,1\nMoon,2\n").fails(0, "`name` is left out");
-    assert_eq!(named.stdout, "f = [1.0,2.0]\n");
+    assert_eq!(load(&folder, "f", "f.csv", "name,value\nSun,1\nMoon,2\n").ok(), "f = [1.0,2.0]\n");
     assert_eq!(load(&folder, "f", "f.txt", "name\tvalue\nBody 1\t5\nBody 2\t6\n").stdout, "f = [5.0,6.0]\n");
-    assert_eq!(load(&folder, "f", "f.txt", "name\tf\nSun 1.5\t\nMoon 2.5\t\n").stdout, "f = [1.5,2.5]\n");
-    for (header, delimiter) in [("label values", ','), ("label x y", ';'), ("values", '|')] {
-        let text = format!("{header}\nA 1.5{delimiter}2.5\nB 3.5{delimiter}4.5\n");
-        load(&folder, "f", "f.txt", text).fails(2, "line 2 is ambiguous: `A 1.5`");
-    }
-    for rows in ["\"Body A\" 1.5,2.5\n\"Body B\" 3.5,4.5\n", "A 1.5,2.5\nB NA,4.5\n"] {
-        load(&folder, "f", "f.txt", format!("label values\n{rows}")).fails(2, "line 2 is ambiguous");
-    }
-    let quoted = load(&folder, "f", "f.csv", "f\n\"A 1.5\",2.5\n\"B 3.5\",4.5\n");
-    assert_eq!(quoted.stdout, "f = [2.5,4.5]\n");
-    load(&folder, "f", "f.csv", "name,f\nPlayer 1,25\nPlayer 2,30\n").fails(2, "line 2 is ambiguous");
-    assert_eq!(
-        load(&folder, "f", "f.csv", "name,f\n\"Player 1\",25\n\"Player 2\",30\n").ok(),
-        "f = [25.0,30.0]\n"
-    );
+    assert_eq!(load(&folder, "f", "f.csv", "name,f\nPlayer 1,25\nPlayer 2,30\n").ok(), "f = [25.0,30.0]\n");
 }
 
 #[test]
 fn text_beside_the_values_is_not_taken_for_a_gap_or_a_total() {
     let folder = bodies();
     for text in [
-        "Time,Counts\n(hh:mm:ss),\n10:00:01,1\n10:00:02,2\n",
+        "Time,Counts\n10:00:01,1\n10:00:02,2\n",
         "name,f,filter\na,1,all\nb,2,all\n",
         "kind,f\nAll,1\nAll,2\n",
         "f,kind\n1,Some\n2,All\n",
         "mpg\nDatsun 710,1.0\nValiant,2.0\n",
         "\"mass\"\n\"Apollo 11 \",1\n\"Disk \"\"A\"\" 1\",2\n",
-        "year,2020\nkind,a\nname,\nSun,1\nMoon,2\n",
-        "time,counts\nUTC,\n2024-01-01,1\n2024-01-02,2\n",
-        "Price,Close\nTicker,ABC\nname,\nSun,1\nMoon,2\n",
     ] {
         assert_eq!(load(&folder, "f", "f.csv", text).ok(), "f = [1.0,2.0]\n", "{text}");
     }
@@ -189,7 +169,14 @@ fn columns_that_would_shift_the_elements_are_refused() {
         ("p", "p.csv", "m,x,y\n3,1,2\n", "no column is named for `mass`"),
         ("p", "p.csv", "x,y,mass\n1,2,heavy\n4,5,light\n", "line 2, column 3 is `heavy`"),
         ("f", "f.csv", "name,f\na,1\nb,2\nAll,3\n", "line 4 is labelled `All`"),
-        ("f", "f.csv", "name,2020,2021\na,1,2\n", "a header, whose names are no numbers"),
+        ("p", "p.csv", "x,y,weight\n1,2,3\n", "as in `:x,y,weight`"),
+        ("p", "p.csv", "Masse,X-Pos,Y-Pos\n3,1,2\n", "no column is named for `x`"),
+        ("p", "p.csv", "mass,x,y\nkg,m,m\n3,1,2\n", "line 2, column 1 is `kg`"),
+        ("p", "p.csv", "# mass x z\n3,1,2\n", "names some of the values"),
+        ("p", "p.txt", "1 2 3 4\n5 6\n", "line 2 has 2 cells"),
+        ("v", "v.json", "[[1,2],[3,4],[5,6]]", "is given fewer"),
+        ("p", "p.json", r#"[{"x": 1, "X": 2}]"#, "`p[0].x` is given twice"),
+        ("f", "f.csv", "name,2020,2021\na,1,2\n", "line 1, column 1 is `name`"),
         ("f", "f.csv", ",f\n2024-01-01,\n2024-01-02,5\n", "line 2, column 2 is empty"),
         ("f", "f.csv", ",f\n0,1\n1,2\nTotal,3\n", "line 4 is labelled `Total`"),
         ("f", "f.csv", "name,f\nSun,\n51 Peg,1.5\nMars,2.5\n", "line 2, column 2 is empty"),
@@ -197,10 +184,10 @@ fn columns_that_would_shift_the_elements_are_refused() {
         ("f", "f.csv", "name,f\nSun,\nMoon,5\nMars,6\n", "line 2, column 2 is empty"),
         ("f", "f.txt", "name\tf\nBody 1\t\nBody 2\t5\n", "line 2, column 2 is empty"),
         ("f", "f.csv", "name,f,city\nAda,,Paris\nEve,5,Rome\n", "line 2, column 2 is empty"),
-        ("p", "p.csv", "x,y,mass\n1,2,3\n4,5\n6,7,8,9\n", "line 3 has 2 values"),
-        ("v", "v.csv", ",0,1,2,3\n0,1,2,3,4\n1,5,6,7,8\n2,9,1,2,3\n", "line 2 has 4 values"),
-        ("v", "v.csv", "V1,V2,V3,V4\n1,2,3,4\n5,6,7,8\n9,1,2,3\n", "line 2 has 4 values"),
-        ("v", "v.csv", "a,c,d,e\n1,2,3,4\n5,6,7,8\n9,1,2,3\n", "line 2 has 4 values"),
+        ("p", "p.csv", "x,y,mass\n1,2,3\n4,5\n6,7,8,9\n", "line 3 has 2 cells"),
+        ("v", "v.csv", ",0,1,2,3\n0,1,2,3,4\n1,5,6,7,8\n2,9,1,2,3\n", "a row has 4 values"),
+        ("v", "v.csv", "V1,V2,V3,V4\n1,2,3,4\n5,6,7,8\n9,1,2,3\n", "a row has 4 values"),
+        ("v", "v.csv", "a,c,d,e\n1,2,3,4\n5,6,7,8\n9,1,2,3\n", "no column is named for `v`"),
     ] {
         load(&folder, name, file, text).fails(2, saying);
     }
@@ -208,8 +195,6 @@ fn columns_that_would_shift_the_elements_are_refused() {
     load(&folder, "v", "v.npy", npy("<f4", false, "(3, 4)", &floats(0..12)))
         .fails(2, "(3, 4), and `v` the shape (N, 3)");
     load(&folder, "v", "v.npy", npy("<f4", false, "(3, 6)", &floats(0..18))).fails(2, "(3, 6)");
-    let wrapped = load(&folder, "p", "p.txt", "1 2 3 4\n5 6\n").fails(0, "line 1 has 4 values");
-    assert_eq!(wrapped.stdout, TWO_BODIES);
     for shape in ["(6,)", "(6, 1)", "(1, 2, 3)"] {
         assert_eq!(load(&folder, "p", "p.npy", npy("<f4", false, shape, &floats(1..7))).ok(), TWO_BODIES);
     }
@@ -244,7 +229,7 @@ fn records_archives_and_pythons_json_are_read() {
     folder.refuses("run a.comp --set f=@all.npz:othr", 2, "did you mean `other`?");
 
     assert_eq!(load(&folder, "f", "f.json", "[NaN, -Infinity, 1]").ok(), "f = [\"nan\",\"-inf\",1.0]\n");
-    load(&folder, "f", "f.json", "[1, null]").fails(0, "`f[1]` is given null");
+    load(&folder, "f", "f.json", "[1, null]").fails(2, "`f[1]` is given null");
 }
 
 #[test]
@@ -276,7 +261,9 @@ fn what_is_expected_sizes_an_output_that_nothing_else_does() {
 #[test]
 fn a_dump_keeps_the_shape_of_the_array_that_filled_it() {
     let folder = bodies();
-    folder.write("in.npy", npy("<f4", false, "(2, 1, 3)", &floats(1..7))).write("in.csv", "1,2\n3,4\n5,6\n");
+    folder
+        .write("in.npy", npy("<f4", false, "(2, 1, 3)", &floats(1..7)))
+        .write("in.csv", "1,2\n3,4\n5,6.0\n");
     for (name, input, shape) in
         [("f", "in.npy", &[2, 1, 3][..]), ("v", "in.npy", &[2, 1, 3]), ("f", "in.csv", &[3, 2])]
     {
@@ -295,7 +282,7 @@ fn a_title_or_a_comment_that_happens_to_hold_a_name_is_no_header() {
     let folder = bodies();
     for (name, text, value) in [
         ("f", "# input for f\n1 2 3\n", "[1.0,2.0,3.0]"),
-        ("f", "f values\n1 2\n3 4\n", "[1.0,2.0,3.0,4.0]"),
+        ("f", "values for f\n1 2\n3 4\n", "[1.0,2.0,3.0,4.0]"),
         ("v", "# 3 2 1\n4 5 6\n", "[[4.0,5.0,6.0]]"),
     ] {
         let ran = load(&folder, name, "data.txt", text);
@@ -304,22 +291,77 @@ fn a_title_or_a_comment_that_happens_to_hold_a_name_is_no_header() {
 }
 
 #[test]
-fn a_reading_that_may_not_be_the_one_meant_draws_a_warning() {
+fn columns_are_chosen_wherever_a_file_is_taken() {
     let folder = bodies();
-    for (name, file, text, saying) in [
-        ("p", "p.csv", "Masse,X-Pos,Y-Pos\n3,1,2\n", "taken in their order"),
-        ("p", "p.txt", "mass x z\n3 1 2\n", "taken in their order"),
-        ("v", "v.csv", "t,x,y\n3,1,2\n", "taken in their order"),
-        ("v", "v.csv", "x,y,z\n1,1,1\n,,\n3,3,3\n", "line 3 has only empty cells"),
-        ("v", "v.json", "[[1,2],[3,4],[5,6]]", "is given fewer"),
-        ("f", "f.csv", "0\n1.5\n2.5\n", "may be the numbers of the columns"),
-        ("f", "f.csv", "i,value\n0,1.5\n1,2.5\n2,3.5\n", "`i` counts the rows"),
-        ("f", "f.tsv", "f\n1\t1.5\n2\t2.5\n3\t3.5\n", "`#` counts the rows"),
-        ("f", "f.txt", "   mass\n0  7.25\n1  8.00\n2  9.50", "`#` counts the rows"),
-        ("f", "f.csv", "e,f\n1.5,2.5\n", "only the column"),
-    ] {
-        load(&folder, name, file, text).fails(0, saying);
+    folder.write("t.csv", "face,a,b,c\n7,0,1,2\n8,2,1,3\n");
+    folder.vkprintf("run a.comp --set f=1,0,1,2 --expect f=@t.csv:b,a").ok();
+    folder.shader(
+        "each.comp",
+        "layout(push_constant) uniform P { int k; }; void main() { debugPrintfEXT(\"%d\", k); }",
+    );
+    assert_eq!(folder.vkprintf("run each.comp --each k=@t.csv:face").ok(), "7\n8\n");
+    assert_eq!(folder.vkprintf("run each.comp --each k=@t.csv:3,0").ok(), "2\n7\n3\n8\n");
+    folder.refuses("run each.comp --each k=@t.csv", 2, "no column is named for `k`");
+
+    folder.shader("a.vert", "void main() { gl_Position = vec4(0); debugPrintfEXT(\"%d\", gl_VertexIndex); }");
+    folder.write("ijk.csv", "i,j,k\n0,1,2\n2,1,3\n").write("quads.csv", "0,1,2,3\n4,5,6,7\n8,9,10,11\n");
+    for indices in ["t.csv:a,b,c", "ijk.csv"] {
+        assert_eq!(folder.vkprintf(&format!("run a.vert --indices @{indices}")).ok(), "0\n1\n2\n3\n");
     }
+    folder.refuses("run a.vert --indices @t.csv", 2, "add the columns to the file's name");
+    folder.refuses("run a.vert --indices @quads.csv", 2, "a row has 4 values");
+    folder.write("f.json", "[1]").refuses("run a.comp --set f=@f.json:a", 2, "has no columns");
+    folder.refuses("run a.comp --set f=@t.csv:a --dump f=t.csv", 2, "would overwrite");
+}
+
+#[test]
+fn the_fields_of_records_are_chosen_as_columns_are() {
+    let folder = bodies();
+    let fields = "[('name', '|S4'), ('time', '<f4'), ('place', '<f4', (2,))]";
+    let records = [&b"Sun "[..], &floats([1, 2, 3]), b"Moon", &floats([4, 5, 6])].concat();
+    folder.write("r.npy", npy(fields, false, "(2,)", &records));
+    folder.write("m.npy", npy("<f4", false, "(2, 3)", &floats(1..7)));
+    folder.write("n.npy", npy("[('a', '<f4'), ('b', '<f4')]", false, "(2,)", &floats(1..5)));
+    for (value, wanted) in [
+        ("r.npy:time", "1.0,4.0"),
+        ("r.npy:place,1", "2.0,3.0,1.0,5.0,6.0,4.0"),
+        ("m.npy:2,0", "3.0,1.0,6.0,4.0"),
+        ("n.npy:*", "1.0,2.0,3.0,4.0"),
+    ] {
+        assert_eq!(
+            folder.vkprintf(&format!("run a.comp --set f=@{value} --dump f")).ok(),
+            format!("f = [{wanted}]\n")
+        );
+    }
+    folder.refuses("run a.comp --set f=@n.npy", 2, "as in `:b`");
+    folder.refuses("run a.comp --set f=@r.npy:name", 2, "the field `name` holds no numbers");
+}
+
+#[test]
+fn a_raw_array_is_its_bytes_whatever_their_type() {
+    let folder = Folder::new();
+    folder.shader("a.comp", "layout(binding = 0) buffer B { uint w[]; }; void main() { w[0] += 0u; }");
+    let bytes = [1, 0, 0, 0, 0, 1, 0, 0];
+    for (descr, shape) in [("|u1", "(2, 4)"), ("|V4", "(2,)"), ("[('d', '<f2'), ('q', '|i1', (6,))]", "(1,)")]
+    {
+        folder.write("a.npy", npy(descr, false, shape, &bytes));
+        assert_eq!(
+            folder.vkprintf("run a.comp --set w=@a.npy:raw --expect w=@a.npy:raw --dump w").ok(),
+            "w = [1,256]\n"
+        );
+    }
+    folder.write("a.npy", npy("|u1", false, "(7,)", &bytes[..7]));
+    folder.refuses("run a.comp --set w=@a.npy:raw", 2, "7 bytes do not make whole elements");
+}
+
+#[test]
+fn json_expects_only_the_members_that_it_names() {
+    let folder = bodies();
+    let expect = |json: &str| folder.vkprintf(&format!("run a.comp --set p=1,2,3,4,5,6 --expect 'p={json}'"));
+    expect(r#"[{"mass": 3}, {"y": 5, "x": 4}]"#).ok();
+    expect(r#"[{"mass": 3}, {"y": 7, "x": 4}]"#)
+        .fails(1, "differs in 1 of 3 values\n  p[1].y is 5.0, expected 7.0");
+    expect("[{}, {}]").fails(2, "no value of `p` would be compared");
 }
 
 #[test]
@@ -335,5 +377,5 @@ fn an_element_of_thousands_of_scalars_is_matched_by_name_too() {
     folder.write("a.csv", format!("label{names}\n7{values}\n"));
     assert_eq!(folder.vkprintf("run a.comp --set s=@a.csv").ok(), "7 4999.5\n");
     folder.write("a.csv", format!("label,shade,depth\n{}", "7,0.5,1\n".repeat(1667)));
-    folder.refuses("run a.comp --set s=@a.csv", 2, "line 2 has 3 values");
+    folder.refuses("run a.comp --set s=@a.csv", 2, "no column is named for `pixel`");
 }

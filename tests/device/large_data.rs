@@ -1,7 +1,7 @@
 //! Inputs that are too large for one upload, and arrays that are converted or compared in bulk.
 
 use crate::data_files::npy;
-use crate::support::Folder;
+use crate::support::{Folder, Ran};
 
 fn counting(count: u32) -> Vec<u8> {
     (0..count).flat_map(u32::to_le_bytes).collect()
@@ -96,10 +96,9 @@ fn the_pixels_of_a_large_picture_become_shares_of_white() {
 fn a_row_that_is_unlike_the_others_is_named() {
     let folder = Folder::new();
     folder.shader("a.comp", "layout(binding = 0) buffer B { vec2 v[]; }; void main() { v[0].x++; }");
-    for (odd, saying) in [
-        ("1.5", "line 50001 has 1 value, but line 1 has 2"),
-        ("1;2", "line 50001 has `;` between its values, but line 1 has commas"),
-    ] {
+    for (odd, saying) in
+        [("1.5", "line 50001 has 1 cell, but line 1 has 2"), ("1;2", "line 50001, column 1 is `1;2`")]
+    {
         folder.write("a.csv", format!("{0}{odd}\n{0}", "0.25,0.5\n".repeat(50_000)));
         folder.refuses("run a.comp --set v=@a.csv", 2, saying);
     }
@@ -151,4 +150,88 @@ fn a_large_draw_reaches_its_last_pixel_and_tests_its_depth() {
     );
     let run = "run a.vert a.frag --vertices 9 --size 1501x1403 --dump colour[1402][1500] --validate";
     assert_eq!(folder.vkprintf(run).ok(), "colour[1402][1500] = [0.25,0.25,0.25,0.25]\n");
+}
+
+const BODIES: &str =
+    "struct B { float mass; uint x; }; layout(binding = 0) buffer A { B b[]; }; void main() { b[0].x++; }";
+
+/// How a run ended, and the most bytes that it held.
+#[cfg(target_os = "linux")]
+fn with_its_peak(folder: &Folder, flags: &str) -> (Ran, u64) {
+    let stderr = std::fs::File::create(folder.path("stderr")).unwrap();
+    #[allow(clippy::zombie_processes, reason = "wait4 reaps it")]
+    let child = folder.command(&format!("run a.comp {flags}")).stderr(stderr).spawn().unwrap();
+    let mut status = 0;
+    // SAFETY: the child is ours, both pointers are valid, and zeros are a valid `rusage`.
+    let usage = unsafe {
+        let mut usage = std::mem::zeroed();
+        libc::wait4(child.id() as i32, &mut status, 0, &mut usage);
+        usage
+    };
+    let code = libc::WIFEXITED(status).then(|| libc::WEXITSTATUS(status));
+    let stderr = String::from_utf8(folder.read("stderr")).unwrap();
+    (Ran { code, stdout: String::new(), stderr }, usage.ru_maxrss as u64 * 1024)
+}
+
+/// A child starts with its parent's peak, so the text is never held here.
+#[cfg(target_os = "linux")]
+fn write_repeated(folder: &Folder, name: &str, [start, item, end]: [&str; 3], count: usize) -> u64 {
+    use std::io::Write;
+    let mut file = std::io::BufWriter::new(std::fs::File::create(folder.path(name)).unwrap());
+    let parts = [start].into_iter().chain(std::iter::repeat_n(item, count)).chain([end]);
+    parts.map(|part| file.write_all(part.as_bytes()).map(|()| part.len() as u64).unwrap()).sum()
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn text_takes_at_most_four_times_its_file_and_its_data() {
+    const ROWS: usize = 600_000;
+    let folder = Folder::new();
+    folder.shader("a.comp", BODIES).vkprintf("run a.comp").ok();
+    let (_, least) = with_its_peak(&folder, "");
+    for (file, parts) in [
+        ("b.csv", ["name,mass,x\n", "Venus,1.25,2\n", "Mars,1.25,2"]),
+        ("b.csv", ["", "1.25, 20, ", "1.25, 20"]),
+        ("b.json", ["[", "[1.25, 200],", "[1.25, 200]]"]),
+        ("b.json", ["[", r#"{"mass": 1.25, "x": 2},"#, r#"{"x": 2}]"#]),
+    ] {
+        let bytes = write_repeated(&folder, file, parts, ROWS);
+        let (ran, peak) =
+            with_its_peak(&folder, &format!("--set b=@{file} --expect b[{ROWS}].mass=1.25 --tolerance 2"));
+        ran.ok();
+        let taken = peak.saturating_sub(least);
+        assert!(taken <= 4 * bytes + 8 * ROWS as u64, "{parts:?}: {taken} bytes for {bytes}");
+    }
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn large_text_aborts_no_process_that_is_short_of_memory() {
+    let folder = Folder::new();
+    folder.shader("a.comp", &BODIES.replace("float mass; uint x;", "double mass, x;"));
+    write_repeated(&folder, "b.csv", ["name,mass,x\n", "V,1.5,2\n", ""], 3_000_000);
+    write_repeated(&folder, "b.json", ["[", "1.5,2,", "1.5,2]"], 3_000_000);
+    for file in ["b.csv", "b.json"] {
+        // With no driver, the limit is for the data alone: room for the file, and not for its numbers.
+        let script = format!("ulimit -d 131072; exec \"$0\" run a.comp --set b=@{file}");
+        let mut command = std::process::Command::new("sh");
+        command.args(["-c", &script, env!("CARGO_BIN_EXE_vkprintf")]).current_dir(folder.path(""));
+        command.env("VK_DRIVER_FILES", "none").env("VK_ICD_FILENAMES", "none");
+        Ran::from(command.output().unwrap()).fails(2, "past the limit of the host's memory");
+    }
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn a_header_that_promises_more_than_the_device_holds_is_refused_unread() {
+    const BYTES: u64 = 1_000_000_000;
+    let folder = Folder::new();
+    folder.shader("a.comp", "layout(binding = 0) buffer B { double v[]; }; void main() { v[0]++; }");
+    let header = npy("|u1", false, &format!("({BYTES},)"), &[]);
+    let file = std::fs::OpenOptions::new().write(true).open(folder.write("a.npy", &header).path("a.npy"));
+    file.unwrap().set_len(header.len() as u64 + BYTES).unwrap();
+    let (_, least) = with_its_peak(&folder, "");
+    let (ran, peak) = with_its_peak(&folder, "--set v=@a.npy");
+    ran.fails(2, "takes 8000000000 bytes, which is past the device's limit");
+    assert!(peak < least + BYTES / 2, "{peak}");
 }

@@ -9,7 +9,6 @@ mod modules;
 mod passes;
 mod printer;
 mod robustness;
-mod tables;
 
 #[path = "../support/mod.rs"]
 mod support;

@@ -2,10 +2,13 @@
 // CASE: a column that another attribute has is no component
 // RUN: -D NAME=position --set position=@wide.csv --set shade=@wide.csv
 // CHECK: 1, 2, 3, 1 and 7
-// CASE: else it is, with a warning
+// CASE: else it may be
 // RUN: -D NAME=position --set position=@wide.csv
+// STDERR: as in `:x,y,z,shade`
+// EXIT: 2
+// CASE: and is, once it is listed
+// RUN: -D NAME=position --set position=@wide.csv:x,y,z,shade
 // CHECK: 1, 2, 3, 7 and 0
-// STDERR: so it takes `shade` after x,y,z
 // CASE: two vectors that fill it
 // RUN: -D NAME=state --set state=@moving.csv --set shade=5
 // CHECK: 1, 2, 3, 4 and 5

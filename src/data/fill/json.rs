@@ -1,117 +1,149 @@
 //! Lays JSON over a place, following its shape.
 
-use rustc_hash::FxHashMap;
-use serde_json::{Map, Value};
+use smallvec::SmallVec;
 
 use super::Filler;
-use crate::data::Place;
-use crate::data::grid::{Origin, json_grid};
-use crate::data::number::json_number;
+use crate::Result;
+use crate::data::columns::Target;
+use crate::data::expectation::Piece;
+use crate::data::grid::Origin;
+use crate::data::json::{Json, MOST_NESTING};
 use crate::data::numbers::Numbers;
+use crate::data::{Place, last_name};
 use crate::diagnostic::{counted, ensure, error};
+use crate::gpu::Usage;
 use crate::ir::layout::{Member, Shape};
-use crate::{Diagnostic, Result};
 
 impl Filler<'_> {
-    pub(super) fn json(&mut self, place: Place, value: &Value, path: &str) -> Result<()> {
-        let is_a_null_reference = value.is_null() && matches!(place.layout.shape, Shape::Reference(_));
+    /// An object may have several arrays, each under the name of what it fills.
+    pub(super) fn document(&mut self, place: Place, root: Json) -> Result<()> {
+        let is_an_array = matches!(place.layout.shape, Shape::Array { length: None | Some(5..), .. });
+        self.json(place, if is_an_array { root.part_for(last_name(self.name)) } else { root }, self.name, 0)
+    }
+
+    fn json(&mut self, place: Place, value: Json, path: &str, depth: usize) -> Result<()> {
+        ensure!(depth < MOST_NESTING, Limit, "the JSON is past the limit of {MOST_NESTING} levels");
+        if value.is_null() && matches!(place.layout.shape, Shape::Reference(_)) {
+            return Ok(());
+        }
         let place = self.store.follow(place)?;
-        let items = match value {
-            Value::Null if is_a_null_reference => return Ok(()),
-            Value::Null => {
-                self.warn_of_null(&place, path);
-                return Ok(());
-            }
-            Value::Array(items) => items,
-            Value::Object(fields) => return self.json_object(&place, fields, path),
-            _ => {
-                let number = json_number(value)
-                    .ok_or_else(|| error!(Usage, "`{path}` is given {value}, which is not a number"))?;
-                return self.flat(&place, &Numbers::Mixed(vec![number]), Origin::List, path);
-            }
-        };
-        let holds_scalars = matches!(&place.layout.shape, Shape::Array { element, .. } if matches!(element.shape, Shape::Leaf(_)));
-        let is_flat = !items.iter().any(|item| item.is_array() || item.is_object());
-        if let Some(grid) = (is_flat || holds_scalars || self.store.whole_image(&place).is_some())
-            .then(|| json_grid(value))
-            .flatten()
+        if value.is_object() {
+            return self.json_object(&place, value, path, depth);
+        }
+        if value.is_array() {
+            return self.json_array(place, value, path, depth);
+        }
+        let number = value.number().ok_or_else(|| {
+            let error = error!(Usage, "`{path}` is given {value}, which is not a number");
+            let help =
+                "for NaN, which pandas saves as null, write NaN; to leave a value out, name the others";
+            if value.is_null() { error.help(help) } else { error }
+        })?;
+        self.flat(&place, &Numbers::Mixed(vec![number]), Origin::List, path)
+    }
+
+    fn json_array(&mut self, place: Place, items: Json, path: &str, depth: usize) -> Result<()> {
+        let element =
+            if let Shape::Array { element, .. } = &place.layout.shape { Some(element) } else { None };
+        let is_flat = items.first().is_none_or(|first| !first.is_array() && !first.is_object());
+        let has_whole_rows = element.is_some_and(|one| {
+            matches!(one.shape, Shape::Leaf(_))
+                || (!one.has_references && items.row_length() == Some(one.scalars as usize))
+        });
+        if (is_flat || has_whole_rows || self.store.whole_image(&place).is_some())
+            && let Some(grid) = items.grid(Target { path, layout: &place.layout }.holds_only_floats())?
         {
             return self.grid(place, &grid, path);
         }
-        self.warn_of_short_rows(&place, items, path);
-        match &place.layout.shape {
-            Shape::Struct(members) if members.len() == 1 => return self.json(place.part(0), value, path),
-            Shape::Array { length: None, .. } => self.fit_length(&place, items.len() as u64, path)?,
-            _ => {
-                let room = self.store.parts(&place).take(items.len()).count();
-                ensure!(
-                    items.len() <= room,
-                    Usage,
-                    "{} do not fit in `{path}`, which holds {room}",
-                    counted(items.len() as u64, "element")
-                );
-            }
+        if matches!(&place.layout.shape, Shape::Struct(members) if members.len() == 1) {
+            return self.json(place.part(0), items, path, depth);
         }
-        let parts = self.store.parts(&place).zip(items).enumerate();
-        parts
-            .into_iter()
-            .try_for_each(|(index, (part, item))| self.json(part, item, &format!("{path}[{index}]")))
-    }
 
-    /// Keys go as the columns of a table do: in any case, and text that names no member is left out.
-    fn json_object(&mut self, place: &Place, fields: &Map<String, Value>, path: &str) -> Result<()> {
-        if matches!(place.layout.shape, Shape::Array { length: None | Some(5..), .. }) && !fields.is_empty() {
-            return Err(error!(Usage, "`{path}` is an array, and is given an object")
-                .help("give a list of its elements; in pandas, use to_json(orient=\"records\")"));
+        let count = count_elements(items, element.map_or(0, |one| one.scalars), path)?;
+        if let Shape::Array { length: None, .. } = place.layout.shape {
+            self.fit_length(&place, count as u64, path)?;
+        } else {
+            let room = self.store.parts(&place).take(count).count();
+            let given = counted(count as u64, "element");
+            ensure!(count <= room, Usage, "{given} do not fit in `{path}`, which holds {room}");
         }
-        let members: &[Member] = if let Shape::Struct(members) = &place.layout.shape { members } else { &[] };
-        let by_name: FxHashMap<&str, &Member> = members.iter().rev().map(|one| (&*one.name, one)).collect();
-        let find = |key: &str| {
-            if let Some(member) = by_name.get(key) {
-                return Ok(place.at(member.offset, &member.layout));
-            }
-            let in_any_case = members
-                .iter()
-                .find(|member| member.name.eq_ignore_ascii_case(key) && !fields.contains_key(&member.name));
-            self.store.member(place, path, key).or_else(|missing| {
-                let member = in_any_case.ok_or(missing)?;
-                Ok(place.at(member.offset, &member.layout))
-            })
-        };
-        let parts: Vec<Result<Place>> = fields.keys().map(|key| find(key)).collect();
-        let names_any = parts.iter().any(Result::is_ok);
-        for ((key, field), part) in fields.iter().zip(parts) {
-            let is_text = field.is_string() && json_number(field).is_none();
-            if part.is_ok() || !(is_text && names_any) {
-                self.json(part?, field, &format!("{path}.{key}"))?;
-            }
+        // One piece takes what is expected of all the elements, however many they are.
+        let is_a_buffer =
+            !matches!(self.store.memories[place.memory].usage, Some(Usage::Image(_) | Usage::Texels { .. }));
+        let gathers = self.expectation.is_some() && self.sparse.is_none() && is_a_buffer;
+        if gathers {
+            self.sparse = Some(Piece::sparse(place.clone()));
+        }
+        let mut parts = self.store.parts(&place).enumerate();
+        items.each(|_, item| match parts.next() {
+            Some((index, part)) => self.json(part, item, &format!("{path}[{index}]"), depth + 1),
+            None => Ok(()),
+        })?;
+        if let Some(expectation) = self.expectation.as_mut().filter(|_| gathers) {
+            expectation.pieces.extend(self.sparse.take());
         }
         Ok(())
     }
 
-    /// One short list is filled up with zeros, but a whole array of them may be transposed.
-    fn warn_of_short_rows(&mut self, place: &Place, rows: &[Value], path: &str) {
-        let Shape::Array { element, .. } = &place.layout.shape else { return };
-        let is_short = |row: &Value| {
-            row.as_array()
-                .is_some_and(|row| (row.len() as u64) < element.scalars && row.iter().all(Value::is_number))
-        };
-        if rows.len() > 1 && rows.iter().all(is_short) {
-            let finding = format!(
-                "each element of `{path}` has {} values, and is given fewer; the rest are zero",
-                element.scalars
-            );
-            self.warnings.push(Diagnostic::new(finding));
+    /// Keys go as the columns of a table do: in any case, and text that names no member is left out.
+    fn json_object(&mut self, place: &Place, fields: Json, path: &str, depth: usize) -> Result<()> {
+        let members: &[Member] = if let Shape::Struct(members) = &place.layout.shape { members } else { &[] };
+        let (mut filled, mut stray_text) = (SmallVec::<[u64; 16]>::new(), None);
+        fields.each(|key, field| {
+            if matches!(place.layout.shape, Shape::Array { length: None | Some(5..), .. }) {
+                return Err(error!(Usage, "`{path}` is an array, and is given an object")
+                    .help("give a list of its elements; in pandas, use to_json(orient=\"records\")"));
+            }
+            // Most keys come in the members' order.
+            let next = members.get(filled.len()).filter(|member| member.name == key);
+            let named = || members.iter().find(|member| member.name == key);
+            let in_any_case = || members.iter().find(|member| member.name.eq_ignore_ascii_case(key));
+            let (part, key) = match next.or_else(named).or_else(in_any_case) {
+                Some(member) => (place.at(member.offset, &member.layout), member.name.as_str()),
+                None if is_text(field) && (!members.is_empty() || !is_a_component(key)) => {
+                    stray_text = stray_text.take().or_else(|| Some(key.escape_debug().to_string()));
+                    return Ok(());
+                }
+                None => (self.store.member(place, path, &key.escape_debug().to_string())?, key),
+            };
+            let is_packed = matches!(place.layout.shape, Shape::Packed(_));
+            ensure!(is_packed || !filled.contains(&part.offset), Usage, "`{path}.{key}` is given twice");
+            filled.push(part.offset);
+            self.json(part, field, &format!("{path}.{key}"), depth + 1)
+        })?;
+        match stray_text.filter(|_| filled.is_empty()) {
+            Some(key) => self.store.member(place, path, &key).map(drop),
+            None => Ok(()),
         }
     }
+}
 
-    /// pandas writes NaN as `null`. One warning tells of them all.
-    fn warn_of_null(&mut self, place: &Place, path: &str) {
-        if matches!(place.layout.shape, Shape::Leaf(_)) && !std::mem::replace(&mut self.has_seen_null, true) {
-            let effect = if self.expectation.is_some() { "is not compared" } else { "is not set" };
-            self.warnings.push(
-                Diagnostic::new(format!("`{path}` is given null, so it {effect}")).help("for NaN, write NaN"),
-            );
+/// A label that is missing is null.
+fn is_text(field: Json) -> bool {
+    field.is_null() || (field.is_string() && field.number().is_none())
+}
+
+fn is_a_component(key: &str) -> bool {
+    matches!(key, "x" | "y" | "z" | "w" | "r" | "g" | "b" | "a")
+}
+
+/// One short list is filled up with zeros, but a whole array of them may be transposed.
+fn count_elements(items: Json, scalars: u64, path: &str) -> Result<usize> {
+    let mut are_all_short = true;
+    let count = items.each(|_, item| {
+        are_all_short = are_all_short && item.is_array();
+        if are_all_short {
+            let length = item.each(|_, cell| {
+                are_all_short &= cell.number().is_some();
+                Ok(())
+            })?;
+            are_all_short &= (length as u64) < scalars;
         }
+        Ok(())
+    })?;
+    if count > 1 && are_all_short {
+        return Err(error!(Usage, "each element of `{path}` has {scalars} values, and is given fewer")
+            .help("give each all its values, or transpose the array"));
     }
+    Ok(count)
 }

@@ -7,55 +7,66 @@ use std::borrow::Cow;
 
 use bytes::Bytes;
 
+use super::columns::Target;
+use super::expectation::Piece;
 use super::grid::{Grid, Origin};
 use super::numbers::Numbers;
 use super::value::Form;
-use super::{Data, Expectation, Place, Sizing, Store, axes, columns, npz, pixels};
+use super::{Data, Expectation, Place, Sizing, Store, axes, npz, pixels};
 use crate::api_names::{LENGTHS, SIZE};
 use crate::diagnostic::{counted, ensure, error};
 use crate::gpu::ImageShape;
 use crate::ir::layout::{Layout, Shape};
-use crate::{Diagnostic, Result, text};
+use crate::{ErrorKind, Result, text};
 
-pub fn set(store: &mut Store, name: &str, data: &Data, warnings: &mut Vec<Diagnostic>) -> Result<()> {
-    Filler { store, expectation: None, name, warnings, has_seen_null: false }.fill(data)
+pub fn set(store: &mut Store, name: &str, data: &Data) -> Result<()> {
+    Filler { store, expectation: None, sparse: None, name }.fill(data).map(drop)
 }
 
-pub fn expect(
-    store: &mut Store,
-    name: &str,
-    data: &Data,
-    warnings: &mut Vec<Diagnostic>,
-) -> Result<Expectation> {
+pub fn expect(store: &mut Store, name: &str, data: &Data) -> Result<Expectation> {
     let mut expectation = Expectation::default();
-    Filler { store, expectation: Some(&mut expectation), name, warnings, has_seen_null: false }.fill(data)?;
-    if expectation.count() == 0 && expectation.wrong_sizes.is_empty() {
-        warnings.push(Diagnostic::new(format!("no value of `{name}` is compared")));
-    }
+    let place = Filler { store, expectation: Some(&mut expectation), sparse: None, name }.fill(data)?;
+    let is_checked = expectation.count() > 0 || !expectation.wrong_sizes.is_empty();
+    ensure!(
+        is_checked || store.runtime_length(&place) == Some(0),
+        Usage,
+        "no value of `{name}` would be compared"
+    );
     Ok(expectation)
 }
 
 struct Filler<'a> {
     store: &'a mut Store,
     expectation: Option<&'a mut Expectation>,
+    /// What is expected so far of the array that JSON is being laid over.
+    sparse: Option<Piece>,
     name: &'a str,
-    warnings: &'a mut Vec<Diagnostic>,
-    has_seen_null: bool,
 }
 
 impl Filler<'_> {
-    fn fill(&mut self, data: &Data) -> Result<()> {
+    fn fill(&mut self, data: &Data) -> Result<Place> {
         let place = self.store.resolve_with(self.name, self.expectation.is_some())?;
-        self.warnings.extend(data.warning.clone());
-        let filled = match &data.form {
-            Form::Grid(grid) => self.grid(place, grid, self.name),
-            Form::Json(value) => self.json(place, value, self.name),
+        self.form(place.clone(), &data.form)
+            .map_err(|error| text::explain(error, data.warning.as_slice()))?;
+        Ok(place)
+    }
+
+    fn form(&mut self, place: Place, form: &Form) -> Result<()> {
+        // A row of a table stands for a texel of an image.
+        let texels = self.store.whole_image(&place).map(|_| self.store.memories[place.memory].texel());
+        let layout = texels.map_or(place.layout.clone(), |texel| Layout::array(texel, None, 1));
+        let target = Target { path: self.name, layout: &layout };
+        match form {
+            Form::Grid(grid) => self.grid(place, &*grid.for_target(&target)?, self.name),
+            Form::Table(table) => self.grid(place, &table.grid(&target)?, self.name),
+            Form::Json(document) => self.document(place, document.root()),
             Form::Raw(bytes) => self.raw(place, bytes),
-            Form::Archive(bytes) => {
-                npz::read_for(bytes, self.name).and_then(|grid| self.grid(place, &grid, self.name))
+            Form::Archive(bytes) => self.form(place, &npz::read_for(bytes, self.name)?),
+            Form::Deferred(deferred) => {
+                self.store.check_room(&place, deferred.amount)?;
+                self.form(place, deferred.load()?)
             }
-        };
-        filled.map_err(|error| text::explain(error, data.warning.as_slice()))
+        }
     }
 
     /// Makes the runtime array that ends a place hold `length` elements, or notes that it will not.
@@ -120,27 +131,21 @@ impl Filler<'_> {
             }
             (None, _) => {
                 let size = size.unwrap_or(vec![texels]);
-                self.store
-                    .resize_image(place.memory, image, &size, Sizing::Value)
-                    .map_err(|error| error.help(format!("give its size with {LENGTHS}")))?;
+                self.store.resize_image(place.memory, image, &size, Sizing::Value).map_err(|error| {
+                    match error.kind() {
+                        ErrorKind::Limit if size.len() > 1 => error,
+                        _ => error.help(format!("give its size with {LENGTHS}")),
+                    }
+                })?;
             }
         }
         Ok(self.store.whole(place.memory))
     }
 
     fn grid(&mut self, place: Place, grid: &Grid, path: &str) -> Result<()> {
-        self.warnings.extend(grid.doubts.iter().cloned());
         let is_image = self.store.whole_image(&place).is_some();
-        let layout = if is_image {
-            Layout::array(self.store.memories[place.memory].texel(), None, 1)
-        } else {
-            place.layout.clone()
-        };
-        if let Some(arranged) = columns::arrange(grid, &layout, path, self.warnings)? {
-            return self.grid_in_order(place, &arranged, path);
-        }
         if !is_image {
-            self.warnings.extend(axes::check(grid, &place.layout, path)?);
+            axes::check(grid, &place.layout, path)?;
         }
         self.keep_shape(&place, grid);
         if is_image
@@ -159,8 +164,8 @@ impl Filler<'_> {
             |(_, element, _)| element.scalars == 1,
         );
         let is_shaped = match (grid.origin, &grid.shape[..]) {
-            (Origin::Array | Origin::Bytes, _) => grid.headers.is_empty(),
-            (Origin::Table | Origin::DoubtfulTable, &[_, columns]) => holds_scalars && columns > 1,
+            (Origin::Array | Origin::Bytes, _) => true,
+            (Origin::Table(_), &[_, columns]) => holds_scalars && columns > 1,
             _ => false,
         };
         let shapes = &mut self.store.memories[place.memory].given_shapes;
@@ -177,7 +182,6 @@ impl Filler<'_> {
             Shape::Array { element, .. } => Some(&**element),
             _ => place.layout.runtime_array().map(|(_, element, _)| element),
         };
-        let is_uneven = element.is_some_and(|one| !(numbers.len() as u64).is_multiple_of(one.scalars));
         if let Some(image) = self.store.whole_image(&place) {
             let channels = self.store.memories[place.memory].texel().scalars as usize;
             let (size, given) = pixels::size_and_channels(grid, image, channels)?;
@@ -187,21 +191,8 @@ impl Filler<'_> {
             (grid.origin, element.map(|element| element.scalars))
         {
             numbers = pixels::with_channels(grid, grid.shape[2], wanted as usize)?;
-        } else if grid.origin == Origin::DoubtfulTable
-            && element.is_some_and(|one| matches!(one.shape, Shape::Leaf(leaf) if !leaf.is_integer()))
-        {
-            let message = format!(
-                "the rows for `{path}` are ambiguous: each is read as two values, but could be one with a decimal comma"
-            );
-            self.warnings.push(
-                Diagnostic::new(message).help("write decimal points, or end each row with a semicolon"),
-            );
         }
-        let filled = self.flat(&place, &numbers, grid.origin, path);
-        filled.map_err(|error| match grid.uneven_rows().filter(|_| is_uneven) {
-            Some(rows) => error.help(rows),
-            None => error,
-        })
+        self.flat(&place, &numbers, grid.origin, path)
     }
 
     /// Fills scalars in declaration order. What a short list leaves out is zero.

@@ -63,9 +63,13 @@ impl Filler<'_> {
         origin: Origin,
         count: u64,
     ) -> Result<()> {
-        let mut target = match self.expectation {
-            Some(_) => Target { bytes: Held::default(), start: place.offset },
-            None => Target { bytes: std::mem::take(&mut self.store.memories[place.memory].bytes), start: 0 },
+        let mut sparse = self.sparse.as_mut().filter(|piece| piece.place.memory == place.memory);
+        let mut target = match (&self.expectation, &mut sparse) {
+            (_, Some(piece)) => Target { bytes: std::mem::take(&mut piece.bytes), start: piece.place.offset },
+            (Some(_), None) => Target { bytes: Held::default(), start: place.offset },
+            (None, None) => {
+                Target { bytes: std::mem::take(&mut self.store.memories[place.memory].bytes), start: 0 }
+            }
         };
         let (store, given, mut done, mut outcome) = (&*self.store, numbers.len() as u64, 0, Ok(()));
         runs::walk(&place.layout, place.offset, store.memories[place.memory].size, &mut |run| {
@@ -83,14 +87,21 @@ impl Filler<'_> {
                     ..run
                 });
             }
+            if sparse.as_mut().is_some_and(|piece| piece.include(run).is_none()) {
+                outcome = Err(out_of_memory());
+            }
             done += run.count;
             done < count && outcome.is_ok()
         });
-        match &mut self.expectation {
-            Some(expectation) => {
-                expectation.pieces.push(Piece { place: place.clone(), count: done, bytes: target.bytes })
-            }
-            None => self.store.memories[place.memory].bytes = target.bytes,
+        match (&mut self.expectation, sparse) {
+            (_, Some(piece)) => piece.bytes = target.bytes,
+            (Some(expectation), None) => expectation.pieces.push(Piece {
+                place: place.clone(),
+                count: done,
+                bytes: target.bytes,
+                starts: None,
+            }),
+            (None, None) => self.store.memories[place.memory].bytes = target.bytes,
         }
         outcome
     }
@@ -102,7 +113,7 @@ impl Filler<'_> {
             return own.write(place.offset as usize, &bytes).ok_or_else(out_of_memory);
         };
         let count = scalars_that_start_within(self.store, &place, bytes.len() as u64);
-        expectation.pieces.push(Piece { place, count, bytes: Held::Shared(bytes) });
+        expectation.pieces.push(Piece { place, count, bytes: Held::Shared(bytes), starts: None });
         Ok(())
     }
 }

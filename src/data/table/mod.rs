@@ -1,224 +1,233 @@
-//! Numbers in text, as people and spreadsheets save them.
+//! Tables of text, as people, spreadsheets, pandas, R and NumPy save them.
 //!
-//! Where two readings would give different numbers, the file is refused with the line that shows the doubt.
+//! A table has one reading or is refused. It stays text until a layout tells which columns are wanted,
+//! and only those are parsed.
 
-mod doubts;
-mod heading;
-pub mod long;
+mod body;
+mod cells;
+mod head;
 mod marks;
-mod rows;
+#[cfg(test)]
+mod tests;
 
-use std::collections::BTreeMap;
+use std::sync::Arc;
 
-use super::grid::{Grid, Origin};
-use super::numbers::Numbers;
+use super::columns::{self, Choice, Heading, Selection, Target};
+use super::grid::{Grid, Origin, Wrapping};
+use super::numbers::Gatherer;
+use crate::Result;
 use crate::diagnostic::error;
-use crate::format::Number;
-use crate::{Error, Result};
-use heading::Columns;
-use marks::{Doubt, marks_missing_value};
-use rows::{BLANKS, Line, Row};
+use body::{Body, Uneven};
+use cells::{BLANKS, Rows, line_number, unquoted};
+use head::{Head, Row};
+use marks::DecimalMark;
 
-/// How pandas writes a missing value in a table of one column.
-const EMPTY_CELL: &str = "\"\"";
-
-/// How the rows of a table of numbers alone are written.
-struct Dialect {
-    first_line: usize,
-    delimiter: u8,
-    ends_in_a_delimiter: bool,
-    has_decimal_commas: bool,
-    /// The cells of every row, where a row of another length would change the reading.
-    width: Option<usize>,
-    is_left_out: Vec<bool>,
-    /// One that no row has settled.
-    doubt: Option<Doubt>,
+#[derive(Clone, Debug, PartialEq)]
+pub struct Table {
+    text: Arc<String>,
+    separator: u8,
+    /// None if no number tells, so that one with a comma has two readings.
+    mark: Option<DecimalMark>,
+    /// The offset of the rows.
+    body: usize,
+    /// The cells of a row, without the empty ones at its end.
+    width: usize,
+    has_one_row: bool,
+    /// Whether tabs count as blanks, so that only the length of a row shows that it lacks a value.
+    has_aligning_tabs: bool,
+    header: Option<Vec<Heading>>,
+    /// The words of each comment or title that may be a header.
+    remarks: Vec<Vec<Heading>>,
+    /// Whether the separator may be a decimal comma, or stand between thousands.
+    may_be_one_column: bool,
+    /// Whether a cell such as `05` or `000` speaks for that, whatever the target.
+    has_padded_cells: bool,
+    /// Whether the first row may be the numbers that pandas gives to columns.
+    may_number_columns: bool,
+    selection: Option<Selection>,
 }
 
-/// In a file that `is_tsv` by its name, every tab ends a cell.
-pub fn read(text: &str, is_tsv: bool) -> Result<Grid> {
-    read_with_dialect(text, is_tsv).map(|(grid, _)| grid)
-}
-
-fn read_with_dialect(text: &str, is_tsv: bool) -> Result<(Grid, Option<Dialect>)> {
-    // No-break spaces only ever group thousands.
-    let text = text.replace(['\u{a0}', '\u{202f}'], "");
-    let (empty, filled): (Vec<Line>, Vec<Line>) =
-        (1..).zip(text.lines()).partition(|(_, line)| is_empty(line));
-    let (comments, lines): (Vec<Line>, Vec<Line>) =
-        filled.into_iter().partition(|(_, line)| is_comment(line));
-    let delimiter = rows::choose_delimiter(&lines, is_tsv);
-    let (above, mut rows) =
-        part_heading_from_data(rows::split(&lines, delimiter)?).ok_or_else(|| no_numbers(&lines))?;
-    let header = above.last();
-
-    if let Some(header) = header {
-        heading::check_is_no_damaged_data(header, &rows[0])?;
-    }
-    if let Some(header) = header.filter(|_| delimiter == BLANKS) {
-        doubts::check_comma_is_no_delimiter(header, &rows)?;
-    }
-    if !delimiter.is_ascii_whitespace() && header.is_some_and(|header| header.width == 1) {
-        doubts::check_names_end_in_no_value(&rows, delimiter)?;
-    }
-    if delimiter == b'\t' && !is_tsv {
-        close_up_aligning_tabs(&mut rows);
-    }
-    check_last_cells(header, &rows)?;
-    let comments_above = &comments[..comments.partition_point(|(line, _)| *line < rows[0].line)];
-    let columns = Columns::read(&above, comments_above, &rows, delimiter);
-    let labels: Vec<usize> = columns.text.iter().map(|(column, _)| *column).collect();
-    let left_out = Vec::from_iter((0..columns.is_left_out.len()).filter(|&column| !columns.keeps(column)));
-    doubts::check_last_row_is_no_total(&rows, &left_out)?;
-    if let Some(header) = header.filter(|_| labels.first() == Some(&0)) {
-        doubts::check_comments_are_no_rows(&comments, header, delimiter)?;
-    }
-    let (width, ends_in_a_delimiter) = (rows[0].cells.len(), rows[0].width > rows[0].cells.len());
-    let is_rectangular = rows.iter().all(|row| row.cells.len() == width);
-    for row in &mut rows {
-        let mut is_kept = (0..).map(|column| columns.keeps(column));
-        row.cells.retain(|_| is_kept.next() == Some(true));
-    }
-
-    let has_every_column = !columns.is_left_out.contains(&true);
-    let origin = match delimiter {
-        b',' if has_every_column => marks::check_commas_are_delimiters(&rows, header)?,
-        BLANKS => {
-            let heads_one_column = has_every_column && header.is_some_and(|header| header.cells.len() == 1);
-            marks::check_blanks_are_delimiters(&rows, is_tsv || heads_one_column).map(|()| Origin::Table)?
+impl Table {
+    /// In a file that `is_tsv` by its name, every tab ends a cell.
+    pub fn read(mut text: String, is_tsv: bool, columns: Option<&str>) -> Result<Self> {
+        let separator = head::separator(&text, is_tsv);
+        let has_aligning_tabs = separator == BLANKS && text.contains('\t');
+        if has_aligning_tabs {
+            let mut bytes = text.into_bytes();
+            bytes.iter_mut().filter(|byte| **byte == b'\t').for_each(|tab| *tab = BLANKS);
+            text = String::from_utf8(bytes).expect("one ASCII character has replaced another");
         }
-        _ => Origin::Table,
-    };
-    let has_decimal_commas = marks::has_decimal_commas(&rows, delimiter)?;
-    let numbers = parse_cells(&rows, &columns, has_decimal_commas)?;
-    if numbers.is_empty() {
-        return Err(no_numbers(&lines));
-    }
-    let of_first_row = doubts::of_first_row(&rows).filter(|_| header.is_none());
-    let doubts = of_first_row.into_iter().chain(doubts::of_empty_rows(&empty, &rows, delimiter)).collect();
+        let Head { mut header, is_short, mut remarks, rows, body } = Head::read(&text, separator)?;
+        let width = header.as_ref().map_or(rows[0].extent(), Vec::len);
+        remarks
+            .retain(|remark| !remark.starts_with('#') || !words_of(remark).into_iter().any(marks::is_number));
 
-    let doubt = match delimiter {
-        b',' if has_every_column => Some(Doubt::DecimalComma),
-        BLANKS => Some(Doubt::Grouping),
-        _ => None,
-    };
-    // Under a header that lacks one name, every row has a say in whether the first column counts them.
-    let may_count_rows = header.is_some_and(|header| header.cells.len() + 1 == width);
-    let needs_one_width = header.is_some() || ends_in_a_delimiter || (width == 1 && is_rectangular);
-    let dialect = (labels.is_empty() && !may_count_rows).then(|| Dialect {
-        first_line: rows[0].line,
-        delimiter,
-        ends_in_a_delimiter,
-        has_decimal_commas,
-        width: needs_one_width.then_some(width),
-        is_left_out: columns.is_left_out,
-        doubt: doubt.filter(|doubt| (width > 1 || !is_rectangular) && doubt.holds_of_all(&rows)),
-    });
-    Ok((Grid { headers: columns.headers, doubts, ..into_grid(&rows, numbers, origin) }, dialect))
-}
-
-fn is_empty(line: &str) -> bool {
-    line.trim() != EMPTY_CELL && line.chars().all(|c| c.is_whitespace() || ",;\"".contains(c))
-}
-
-fn is_comment(line: &str) -> bool {
-    let first_cell = line.split([',', ';', '\t']).next().unwrap_or_default();
-    line.trim_start().starts_with('#') && !marks_missing_value(first_cell)
-}
-
-fn no_numbers(lines: &[Line]) -> Error {
-    let example = lines
-        .last()
-        .map(|(line, text)| format!(": line {line} is `{}`", text.chars().take(80).collect::<String>()));
-    let error = error!(Malformed, "it holds no row of numbers alone{}", example.unwrap_or_default());
-    match lines.first().is_some_and(|(_, text)| text.trim_end().ends_with(char::is_numeric)) {
-        true => error.help("a table with a column of text needs a header, whose names are no numbers"),
-        false => error,
-    }
-}
-
-/// The rows above the data, and the data. A row of one empty cell is a missing value in a table of
-/// one column, and otherwise an empty row.
-fn part_heading_from_data(mut rows: Vec<Row>) -> Option<(Vec<Row>, Vec<Row>)> {
-    let is_one_column = rows.iter().rfind(|row| !row.cells.is_empty())?.width == 1;
-    match is_one_column {
-        true => {
-            rows.iter_mut().filter(|row| row.cells.is_empty()).for_each(|row| row.cells.push(String::new()))
-        }
-        false => rows.retain(|row| !row.cells.is_empty()),
-    }
-    let first = heading::first_data_row(&rows)?;
-    let missing = rows[..first].iter().rev().take_while(|row| row.cells == [""]).count();
-    let data = rows.split_off(first - missing);
-    // A column with no unit is no column of row names.
-    if let Some(names) = heading::row_over_units(&rows, &data[0]).map(|upper| upper.cells.clone())
-        && let Some(units) = rows.last_mut()
-    {
-        let or_name = |(column, name): (usize, String)| {
-            Some(units.cell(column).to_owned()).filter(|unit| !unit.is_empty()).unwrap_or(name)
+        // NumPy's `savetxt` writes its header as a comment.
+        let words = |remark: &str| head::headings(&words_of(remark), &rows);
+        let is_a_header = |remark: &&&str| {
+            let is_separated = separator != BLANKS && remark.contains(char::from(separator));
+            remark.starts_with('#') && is_separated && words(remark).len() == width
         };
-        units.cells = names.into_iter().enumerate().map(or_name).collect();
-    }
-    Some((rows, data))
-}
+        header = header.or_else(|| remarks.iter().find(is_a_header).map(|remark| words(remark)));
+        let is_of_use = |remark: &&&str| !remark.starts_with('#') || words_of(remark).len() == width;
+        let remarks = Vec::from_iter(remarks.iter().filter(is_of_use).map(|remark| words(remark)));
 
-/// Tabs that indent the rows or line up the columns are no empty cells. They show by leaving the rows
-/// with as many values, but not as many tabs.
-fn close_up_aligning_tabs(rows: &mut [Row]) {
-    let values = |row: &Row| row.cells.iter().filter(|cell| !cell.is_empty()).count();
-    let is_only_indented =
-        |row: &Row| row.cells.iter().skip_while(|cell| cell.is_empty()).count() == values(row);
-    let is_indented = rows.iter().all(|row| row.text.starts_with('\t') && is_only_indented(row));
-    let is_aligned = rows.iter().any(|row| row.width != rows[0].width);
-    if (is_indented || is_aligned) && rows.iter().all(|row| values(row) == values(&rows[0])) {
-        for row in rows {
-            row.cells.retain(|cell| !cell.is_empty());
-            row.width = row.cells.len();
+        let named = header.as_ref().or(remarks.iter().find(|words| words.len() == width));
+        let selection = columns.map(|list| Selection::parse(list, named.map(Vec::as_slice), width));
+        Ok(Self {
+            mark: decimal_mark(&text, body, separator)?,
+            has_one_row: rows.len() == 1,
+            may_be_one_column: (header.is_none() || is_short) && may_be_one_column(&rows, separator),
+            has_padded_cells: rows.iter().flat_map(|row| &row.cells[1..]).any(|cell| is_padded(cell)),
+            may_number_columns: header.is_none() && may_number_columns(&rows),
+            selection: selection.transpose()?,
+            text: Arc::new(text),
+            separator,
+            has_aligning_tabs,
+            body,
+            width,
+            header,
+            remarks,
+        })
+    }
+
+    pub fn bytes(&self) -> usize {
+        self.text.len()
+    }
+
+    /// How many numbers each row gives to a vector that may be shorter or longer. None for a plain list.
+    pub fn row_length(&self, target: &Target, others: &[&str]) -> Option<usize> {
+        let named = |headings: &Vec<Heading>| columns::row_length(headings, target, others);
+        match (&self.selection, &self.header) {
+            (Some(Selection::These(columns)), _) => Some(columns.len()),
+            (Some(Selection::All), Some(header)) => Some(columns::all(header).len()),
+            (None, Some(header)) => named(header),
+            (_, None) => self.remarks.iter().find_map(named).or((!self.has_one_row).then_some(self.width)),
         }
     }
-}
 
-/// A delimiter that ends a row is no value, unless the table has a column of numbers there.
-fn check_last_cells(header: Option<&Row>, rows: &[Row]) -> Result<()> {
-    let is_a_table = rows.iter().all(|row| row.width == rows[0].width);
-    let widest = rows.iter().map(|row| row.cells.len()).max().filter(|_| is_a_table);
-    let columns = header.map(|header| header.cells.len()).max(widest).unwrap_or(0);
-    let shortest = rows.iter().filter(|row| row.width > row.cells.len()).map(|row| row.cells.len()).min();
-    for column in shortest.unwrap_or(columns)..columns {
-        let lacking = rows.iter().find(|row| (row.cells.len()..row.width).contains(&column));
-        if let Some(row) = lacking.filter(|_| header.is_none() || heading::first_word(rows, column).is_none())
-        {
-            return Err(error!(Malformed, "line {}, column {} is empty", row.line, column + 1));
+    /// The numbers that are for a target.
+    pub fn grid(&self, target: &Target) -> Result<Grid> {
+        if self.may_number_columns && self.selection != Some(Selection::All) {
+            let line = line_number(&self.text, self.body);
+            return Err(error!(
+                Malformed,
+                "line {line} is ambiguous: it could be values, or number the columns"
+            )
+            .help("add `:*` to the file's name to take it as values, or start it with # to leave it out"));
         }
+        let (columns, origin) = match &self.selection {
+            Some(Selection::All) => (self.header.as_deref().map(columns::all), Origin::Table(Wrapping::Any)),
+            Some(Selection::These(columns)) => (Some(columns.clone()), Origin::Table(Wrapping::Elements)),
+            None => match self.choose(target)? {
+                Some(Choice::ByName(columns)) => (Some(columns), Origin::List),
+                Some(Choice::InOrder(columns)) => (Some(columns), Origin::Table(Wrapping::None)),
+                None => (None, Origin::Table(Wrapping::None)),
+            },
+        };
+        let uneven = match (&columns, origin) {
+            (None, Origin::Table(Wrapping::Any)) => Uneven::Any,
+            (None, _) if target.is_scalar() && !self.has_aligning_tabs => Uneven::ShortLast,
+            _ => Uneven::None,
+        };
+        let body = Body::new(self, columns.as_deref(), Gatherer::new(target.holds_only_floats()));
+        let (numbers, rows) = body.read(uneven)?;
+        let shape = match rows.filter(|&rows| origin != Origin::List && (rows > 1 || columns.is_some())) {
+            Some(rows) => vec![rows, numbers.len() / rows.max(1)],
+            None => vec![numbers.len()],
+        };
+        Ok(Grid::new(numbers, shape, origin))
     }
-    Ok(())
-}
 
-/// The rows have lost the columns that are left out, but errors count those too.
-fn parse_cells(rows: &[Row], columns: &Columns, decimal_comma: bool) -> Result<Vec<Number>> {
-    let mut numbers = Vec::new();
-    for Row { line, cells, .. } in rows {
-        for (cell, column) in cells.iter().zip((0..).filter(|&column| columns.keeps(column))) {
-            let not_a_number = || {
-                let shown =
-                    if cell.is_empty() { "empty".to_owned() } else { format!("`{}`", cell.escape_debug()) };
-                error!(Malformed, "line {line}, column {} is {shown}, which is not a number", column + 1)
-            };
-            numbers.push(marks::number(cell, decimal_comma).ok_or_else(not_a_number)?);
+    /// None for all the columns of a table with no header.
+    fn choose(&self, target: &Target) -> Result<Option<Choice>> {
+        let is_of_scalars = target.is_scalar();
+        let takes_fractions =
+            is_of_scalars && !target.is_integer() && self.separator == b',' && !self.has_one_row;
+        if self.may_be_one_column && (takes_fractions || self.has_padded_cells) {
+            let line = line_number(&self.text, self.body);
+            return Err(error!(
+                Malformed,
+                "line {line} is ambiguous: each row could be several values or one"
+            )
+            .help("add `:*` to the file's name to take several; to take one, write it as 1234.5"));
         }
+        if let Some(header) = &self.header {
+            return columns::choose(header, target).map(Some);
+        }
+        if is_of_scalars && (self.has_one_row || self.width == 1) {
+            return Ok(None);
+        }
+        // A remark is no header if it names nothing, unless it would keep columns from being interleaved.
+        let mut doubt = None;
+        for words in &self.remarks {
+            let fits = words.len() == self.width;
+            match columns::choose(words, target) {
+                Ok(choice @ Choice::ByName(_)) if fits => return Ok(Some(choice)),
+                Err(error) if fits && is_of_scalars && self.separator == BLANKS => doubt = Some(error),
+                _ if !is_of_scalars && columns::names_a_part(words, target) => {
+                    let text =
+                        "the line above the rows names some of the values, but not one for each column";
+                    doubt = Some(error!(Usage, "{text}").help(columns::help_by_number(target)));
+                }
+                _ => {}
+            }
+        }
+        doubt.map_or(Ok(None), Err)
     }
-    Ok(numbers)
 }
 
-fn into_grid(rows: &[Row], numbers: Vec<Number>, origin: Origin) -> Grid {
-    let mut row_lengths = BTreeMap::new();
-    for row in rows {
-        row_lengths.entry(row.cells.len()).or_insert(row.line);
+/// That of the first number that has only one reading. Semicolons go with decimal commas.
+fn decimal_mark(text: &str, body: usize, separator: u8) -> Result<Option<DecimalMark>> {
+    if !text[body..].contains(if separator == b',' { '"' } else { ',' }) {
+        return Ok(None);
     }
-    let shape = shape_of(rows.len(), &row_lengths, numbers.len());
-    Grid { row_lengths, ..Grid::new(Numbers::Mixed(numbers), shape, origin) }
+    let (mut rows, mut mark, mut has_points) = (Rows::new(text, body, separator), None, false);
+    let mut has_commas = false;
+    while mark.is_none() && rows.advance(|_, _| Ok(()))? {
+        rows.read(|_, cell| {
+            let cell = unquoted(cell);
+            mark = mark.or_else(|| DecimalMark::shown_by(cell));
+            has_points |= cell.contains('.') && marks::is_number(cell);
+            has_commas |= cell.contains(',') && marks::is_number(cell);
+            Ok(())
+        })?;
+    }
+    Ok(mark.or((separator == b';' && has_commas && !has_points).then_some(DecimalMark::Comma)))
 }
 
-fn shape_of(rows: usize, row_lengths: &BTreeMap<usize, usize>, count: usize) -> Vec<usize> {
-    if rows > 1 && row_lengths.len() == 1 { vec![rows, count / rows] } else { vec![count] }
+fn words_of(remark: &str) -> Vec<&str> {
+    let remark = remark.trim_start_matches('#').trim_end_matches([',', ';', '|']);
+    match remark.contains([',', ';', '\t', '|']) {
+        true => remark.split([',', ';', '\t', '|']).map(|word| unquoted(word.trim())).collect(),
+        false => remark.split_whitespace().filter(|word| !word.starts_with(['(', '['])).collect(),
+    }
+}
+
+/// As the rows `1,5` and `2,25` may be, or `1 000` and `2 500`.
+fn may_be_one_column(rows: &[Row], separator: u8) -> bool {
+    let is_one_number = |row: &Row| {
+        let unsigned = row.cells.iter().map(|cell| cell.trim_start_matches('-'));
+        let wholes = unsigned.map(|cell| cell.split(['.', 'e', 'E']).next().unwrap_or(cell));
+        let has_a_decimal_comma = separator == b','
+            && matches!(row.cells[..], [_] | [_, _])
+            && wholes.clone().all(marks::is_digits)
+            && !row.cells.iter().any(|cell| cell.contains('.'));
+        let is_signed_later = row.cells[1..].iter().any(|cell| cell.starts_with('-'));
+        let has_an_early_point = row.cells.iter().rev().skip(1).any(|cell| cell.contains('.'));
+        let is_grouped = !has_an_early_point && (row.cells.len() == 1 || marks::are_thousands(wholes));
+        !is_signed_later && (has_a_decimal_comma || is_grouped)
+    };
+    let is_split = rows.iter().any(|row| row.cells.len() > 1);
+    matches!(separator, b',' | BLANKS) && is_split && rows.iter().all(is_one_number)
+}
+
+fn is_padded(cell: &str) -> bool {
+    matches!(cell.as_bytes(), [b'0', b'0'..=b'9', ..])
+}
+
+/// With no index, pandas's numbers for its columns differ from its floats only in having no point.
+fn may_number_columns(rows: &[Row]) -> bool {
+    let is_floats = |row: &Row| row.cells.iter().all(|cell| cell.contains(['.', ',', 'e']));
+    rows.len() > 1 && head::counts_from(0, rows[0].cells.iter().copied()) && rows[1..].iter().all(is_floats)
 }

@@ -137,14 +137,9 @@ fn given_components(draft: &Draft, vertex: &Survey, port: &Port, names: &[String
         |name: &str| shared.map_or(names.iter().any(|own| own == name), |(_, shared)| shared == name);
     let given = draft.wishes.settings().filter(|one| is_own(one.name)).last();
     let is_vector = port.slots.len() == 1 && port.slots[0].count > 1 && port.slots[0].scalar.size() < 8;
-    let row_length = |one: Setting| {
-        let own = one
-            .data
-            .of_attribute(one.name, Some(port.slots[0].count as usize), &draft.names_with_values())
-            .ok()?;
-        own.as_ref().unwrap_or(one.data).row_length(one.name)
-    };
-    let length = given.and_then(row_length).filter(|length| is_vector && (2..=4).contains(length));
+    let row_length =
+        |one: Setting| one.data.row_length(one.name, port.slots[0].count, &draft.names_with_values());
+    let length = given.filter(|_| is_vector).and_then(row_length).filter(|length| (2..=4).contains(length));
     length.map_or(port.slots[0].count, |length| length as u32)
 }
 

@@ -282,7 +282,7 @@ fn warn_of_namesakes(resources: &[Resource], views: &[&Resource], wishes: Wishes
 
 /// Slang's heap has a slot for each value that may be a handle: an index, and then 0.
 fn default_descriptors(resource: &Resource, wishes: Wishes) -> u64 {
-    let slot_of = |one: Setting| match Vec::from_iter(one.data.numbers()?.iter().take(3))[..] {
+    let slot_of = |one: Setting| match one.data.few_numbers()?[..] {
         [Number::Uint(slot @ ..MOST_SLOTS_IMPLIED), Number::Uint(0)] => Some(slot + 1),
         _ => None,
     };

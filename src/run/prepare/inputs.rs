@@ -1,11 +1,10 @@
 //! Applies the user's lengths and values to the memories of a run.
 
 use super::names::Hit;
-use super::{Draft, Setting, agreement};
+use super::{Draft, Setting};
 use crate::api_names::{BIND, EXPECT, LENGTHS, NEXT_PASS, READ_BACK, SET};
-use crate::data::{self, Data, Expectation, Place, Sizing, Store};
+use crate::data::{self, Expectation, Place, Sizing, Store};
 use crate::diagnostic::{ensure, error};
-use crate::gpu::Usage;
 use crate::ir::layout::Shape;
 use crate::{Diagnostic, Result};
 
@@ -57,9 +56,7 @@ fn give_value(draft: &mut Draft, Setting { from_pass, name, data }: Setting) -> 
         data.single_number().is_some() && passes[pass].compiled_in.iter().any(|own| own == name)
     };
     let is_spent = (from_pass..passes.len()).any(is_compiled_in);
-    if is_spent {
-        draft.warnings.extend(data.warning.clone());
-    }
+    draft.warnings.extend(data.warning.clone());
     let mut hits = draft.hits(name).or_else(|error| if is_spent { Ok(Vec::new()) } else { Err(error) })?;
     hits.retain(|hit| !is_compiled_in(hit.pass));
     let is_passed = |hit: &Hit| hit.pass < from_pass && draft.store.memories[hit.place.memory].is_constant();
@@ -84,29 +81,11 @@ fn give_value(draft: &mut Draft, Setting { from_pass, name, data }: Setting) -> 
                 memory.name
             )));
         }
-        let own = part_for(draft, &hit.place, name, data)?;
         draft.store.scope = hit.scope;
-        data::set(&mut draft.store, name, own.as_ref().unwrap_or(data), &mut draft.warnings)?;
+        data::set(&mut draft.store, name, data)?;
         draft.filled.push(hit.place);
     }
     Ok(passed_over)
-}
-
-/// What is for an attribute in a file that may have several. None for any other place.
-fn part_for(draft: &Draft, place: &Place, name: &str, data: &Data) -> Result<Option<Data>> {
-    let is_only_an_attribute = draft.store.memories[place.memory].usage == Some(Usage::Vertices);
-    let is_an_attribute = is_only_an_attribute || draft.sharing.is_an_attribute(place.memory);
-    let element = match &agreement::unwrapped(&place.layout).shape {
-        Shape::Array { element, .. } if is_an_attribute => agreement::unwrapped(element),
-        _ => return Ok(None),
-    };
-    let is_a_vector = matches!(element.shape, Shape::Array { .. }) && element.scalars <= 4;
-    let components = is_a_vector.then_some(element.scalars as usize);
-    // Rows that fill a buffer do so whether or not a draw has it too.
-    if is_a_vector && !is_only_an_attribute && data.named_columns() == components {
-        return Ok(None);
-    }
-    data.of_attribute(name, components, &draft.names_with_values())
 }
 
 pub(super) fn readings(draft: &mut Draft) -> Result<Readings> {
@@ -115,9 +94,9 @@ pub(super) fn readings(draft: &mut Draft) -> Result<Readings> {
     // These go first, since they may lengthen what is read back.
     for (name, value) in &options.expect {
         let expectation = hit_to_expect_in(draft, name).and_then(|hit| {
-            let own = part_for(draft, &hit.place, name, value)?;
+            draft.warnings.extend(value.warning.clone());
             draft.store.scope = hit.scope;
-            data::expect(&mut draft.store, name, own.as_ref().unwrap_or(value), &mut draft.warnings)
+            data::expect(&mut draft.store, name, value)
         });
         readings.expectations.push((name.clone(), expectation.map_err(option_error(EXPECT, name))?));
     }

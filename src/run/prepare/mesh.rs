@@ -144,20 +144,33 @@ fn is_a_matrix(layout: &Layout) -> bool {
     matches!(column.shape, Shape::Array { length: Some(4), .. }) && column.scalars == 4
 }
 
-/// Rows may be triangles, or anything else.
+/// A plain list, or a row for each triangle.
 fn read_indices(data: &Data, warnings: &mut Vec<Diagnostic>) -> Result<Vec<u32>> {
-    let mut store = Store::default();
-    let memory = store.add("indices".to_owned(), index_array(), Some(Usage::Vertices), true)?;
-    store.name("indices", Rank::Variable, memory, None);
-    data::set(&mut store, "indices", data, warnings).map_err(|error| error.within(INDICES))?;
-    let mut bytes = store.memories[memory].bytes.to_vec();
-    bytes.resize(store.memories[memory].size as usize, 0);
-    ensure!(!bytes.is_empty(), Usage, "{INDICES}: there are none");
-    Ok(bytes.as_chunks().0.iter().copied().map(u32::from_le_bytes).collect())
+    let has_rows = data.row_length("indices", CORNERS as u32, &[]).is_some_and(|length| length > 1);
+    let set = |corners: u32| -> Result<Store> {
+        let mut store = Store::default();
+        let memory = store.add("indices".to_owned(), index_array(corners), Some(Usage::Vertices), true)?;
+        store.name("indices", Rank::Variable, memory, None);
+        data::set(&mut store, "indices", data).map(|()| store)
+    };
+    let store = match has_rows {
+        true => set(CORNERS as u32),
+        // A header may name the corners in any way.
+        false => set(1).or_else(|error| set(CORNERS as u32).map_err(|_| error)),
+    };
+    let memory = store.map_err(|error| error.within(INDICES))?.memories.remove(0);
+    warnings.extend(data.warning.clone());
+    ensure!(memory.size > 0, Usage, "{INDICES}: there are none");
+    let count = memory.size as usize / size_of::<u32>();
+    let mut indices = data::room_for(count.next_multiple_of(CORNERS))?;
+    indices.extend(memory.bytes.as_chunks().0.iter().copied().map(u32::from_le_bytes));
+    indices.resize(count, 0);
+    Ok(indices)
 }
 
-fn index_array() -> std::sync::Arc<Layout> {
-    Layout::array(interface::vector(Scalar::U32, 1), None, Scalar::U32.size().into())
+fn index_array(corners: u32) -> std::sync::Arc<Layout> {
+    let element = interface::vector(Scalar::U32, corners);
+    Layout::array(element.clone(), None, element.size)
 }
 
 /// A device may leave out the vertices after the last triangle. They are made one with no area.
@@ -183,9 +196,10 @@ fn whole_triangles(
 }
 
 fn add_indices(store: &mut Store, indices: &[u32]) -> Result<(usize, u32)> {
-    let memory = store.add("indices".to_owned(), index_array(), Some(Usage::Vertices), true)?;
-    store.memories[memory].bytes =
-        data::Held::Own(indices.iter().flat_map(|index| index.to_le_bytes()).collect());
+    let memory = store.add("indices".to_owned(), index_array(1), Some(Usage::Vertices), true)?;
+    store.memories[memory]
+        .room(0, size_of_val(indices) as u64)?
+        .copy_from_slice(bytemuck::cast_slice(indices));
     store.resize_array(&store.whole(memory), indices.len() as u64, data::Sizing::Value)?;
     Ok((memory, indices.len() as u32))
 }

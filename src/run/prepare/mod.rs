@@ -104,6 +104,7 @@ pub fn prepare(mut passes: Vec<Pass>, options: &RunOptions) -> Result<Prepared> 
     let (store, sharing, pass_of, spent_lengths, filled, warnings) = Default::default();
     let wishes = Wishes { options, passes: &passes };
     let mut draft = Draft { wishes, store, sharing, pass_of, spent_lengths, filled, warnings };
+    draft.store.capacity = options.capacity;
 
     let mut all: Vec<Stages> = Vec::new();
     for (pass, shaders) in shaders.into_iter().enumerate() {

@@ -26,7 +26,7 @@ fn enter<'a>(draft: &mut Draft, stages: &'a Stages) -> Option<&'a Survey> {
 
 fn set(draft: &mut Draft, member: &str, values: &[f64]) -> Result<()> {
     let data = Data::from_numbers(values.iter().copied().map(Number::Double));
-    data::set(&mut draft.store, &format!("{SHADERTOY_BLOCK}.{member}"), &data, &mut Vec::new())
+    data::set(&mut draft.store, &format!("{SHADERTOY_BLOCK}.{member}"), &data)
 }
 
 /// Call it before the caller's values apply.

@@ -86,10 +86,6 @@ impl Sharing {
             .any(|claim| claim.pass == pass && claim.holding.usage != Usage::Uniform && claim.name() == name)
     }
 
-    pub fn is_an_attribute(&self, memory: usize) -> bool {
-        self.known.iter().any(|known| known.memory == memory && known.claim.holding.usage == Usage::Vertices)
-    }
-
     /// Lets later claims share a memory.
     pub fn remember(&mut self, claim: Claim, memory: usize) {
         self.known.push(Known { claim, memory });

@@ -146,7 +146,7 @@ fn specialize(draft: &mut Draft, pass: usize, constants: &[SpecConstant]) -> Res
     let mut changed: Vec<usize> = Vec::new();
     for (option, name, data) in given.chain(varied) {
         if store.has_name(name) {
-            data::set(store, name, data, &mut Vec::new()).map_err(inputs::option_error(option, name))?;
+            data::set(store, name, data).map_err(inputs::option_error(option, name))?;
             changed.push(store.resolve(name)?.memory);
         }
     }
