@@ -42,7 +42,7 @@ pub struct Survey {
 pub struct Specialization {
     /// The memory of each `SpecId`.
     pub memories: FxHashMap<u32, usize>,
-    /// These two have only the constants that were set.
+    /// These two have only the constants that were set, or that take another's default.
     pub bits: FxHashMap<Id, u64>,
     pub entries: Constants,
 }
@@ -59,7 +59,7 @@ impl Survey {
         draft.pass_of.push(pass);
         draft.store.scope = 2 * number;
         let reflector = Reflector { shader: shader.get(), entry: &entry };
-        let specialization = specialize(draft, pass, &reflector.spec_constants())?;
+        let specialization = specialize(draft, pass, &reflector)?;
         let constants = ConstantValues::new(shader.get(), &specialization.bits);
         let workgroup = (stage == Stage::Compute).then(|| workgroup(&reflector, &constants)).transpose()?;
         let ports = |class: StorageClass| reflector.ports(class, &constants);
@@ -67,7 +67,6 @@ impl Survey {
         let mut layouts = Layouts::new(shader.get(), &constants).of_module(number);
         let resources = reflector.resources(&constants, &mut layouts)?;
         draft.store.pointees.extend(layouts.pointees()?);
-        draft.warnings.extend(unset_constants::warnings(&reflector, &specialization.bits));
 
         let role = match (draft.wishes.passes.len(), modules) {
             (1, _) => format!("the {stage} shader"),
@@ -134,9 +133,11 @@ fn workgroup(reflector: &Reflector, constants: &ConstantValues) -> Result<Workgr
 }
 
 /// These come first, since the sizes of arrays and workgroups may depend on them.
-fn specialize(draft: &mut Draft, pass: usize, constants: &[SpecConstant]) -> Result<Specialization> {
+fn specialize(draft: &mut Draft, pass: usize, reflector: &Reflector) -> Result<Specialization> {
+    let mut constants = reflector.spec_constants();
+    constants.sort_by_key(|constant| constant.spec_id);
     let (wishes, store) = (draft.wishes, &mut draft.store);
-    let memories = add_constants(store, constants)?;
+    let memories = add_constants(store, &constants)?;
     let given = wishes.settings().filter(|one| one.from_pass <= pass).map(|one| (SET, one.name, one.data));
     let first_values = Vec::from_iter(
         wishes.options.each.iter().map(|(_, series)| Data::from_numbers([each::value(series, 0)])),
@@ -148,6 +149,19 @@ fn specialize(draft: &mut Draft, pass: usize, constants: &[SpecConstant]) -> Res
         if store.has_name(name) {
             data::set(store, name, data).map_err(inputs::option_error(option, name))?;
             changed.push(store.resolve(name)?.memory);
+        }
+    }
+    let sizes = usage::workgroup_size_constants(reflector.shader, reflector.entry);
+    for sharers in constants.chunk_by(|a, b| a.spec_id == b.spec_id) {
+        let memory = memories[&sharers[0].spec_id];
+        if changed.contains(&memory) {
+            continue;
+        }
+        draft.warnings.extend(unset_constants::warning(sharers, &sizes));
+        if let Some(meant) = unset_constants::common_default(sharers, &sizes)? {
+            let leaf = Leaf::Plain(sharers[0].scalar);
+            leaf.store(store.memories[memory].room(0, leaf.size())?, meant.default);
+            changed.push(memory);
         }
     }
     let bytes = |spec_id: &u32| {

@@ -1,53 +1,43 @@
-//! Warns of specialization constants whose defaults are not what their author would run with.
+//! Specialization constants that share an id and are not set. A host gives them one value, and so does a run.
 
-use rustc_hash::FxHashMap;
-
-use crate::Diagnostic;
 use crate::api_names::SET;
-use crate::ir::analysis::usage;
-use crate::ir::reflect::{Reflector, SpecConstant};
+use crate::diagnostic::error;
+use crate::ir::reflect::SpecConstant;
 use crate::spirv::Id;
+use crate::{Diagnostic, Result};
 
-/// `given` has the constants that were set.
-pub fn warnings(reflector: &Reflector, given: &FxHashMap<Id, u64>) -> Vec<Diagnostic> {
-    let sizes = usage::workgroup_size_constants(reflector.shader, reflector.entry);
-    let mut unset = reflector.spec_constants();
-    unset.retain(|constant| !given.contains_key(&constant.id));
-    unset.sort_by_key(|constant| constant.spec_id);
-    unset.chunk_by(|a, b| a.spec_id == b.spec_id).filter_map(|sharers| warning(sharers, &sizes)).collect()
+/// The constant whose default they all take, unless they have one already. `sharers` have one id, and
+/// `sizes` has the workgroup's constant for each axis.
+pub fn common_default<'a>(sharers: &'a [SpecConstant], sizes: &[Id]) -> Result<Option<&'a SpecConstant>> {
+    if sharers.iter().all(|one| one.default == sharers[0].default) {
+        return Ok(None);
+    }
+    // The size has a default that its author never wrote, and glslang may repeat it with no name.
+    let size = sharers.iter().find(|one| sizes.contains(&one.id));
+    let has_names = sharers.iter().any(|one| one.name.is_some());
+    let made_up = size.map(|size| size.default).or(has_names.then_some(1));
+    let mut own = sharers.iter().filter(|one| one.name.is_some() || Some(one.default) != made_up);
+    let Some(meant) = own.next() else { return Ok(None) };
+    let Some(other) = own.find(|other| other.default != meant.default) else { return Ok(Some(meant)) };
+    let [first, second] = [meant, other].map(|one| spell(one, sizes));
+    Err(error!(Usage, "{first} but {second}: they share constant id {}, which is not set", meant.spec_id)
+        .help(format!("give both one value with {SET} '#{}'=VALUE", meant.spec_id)))
 }
 
-/// `sharers` have one id, so a host gives them one value. `sizes` has the workgroup's constant for each axis.
-fn warning(sharers: &[SpecConstant], sizes: &[Id]) -> Option<Diagnostic> {
-    let axis_of =
-        |constant: &SpecConstant| Some(["x", "y", "z"][sizes.iter().position(|id| *id == constant.id)?]);
-    let name_of = |constant: &SpecConstant| constant.name.clone().unwrap_or(format!("#{}", constant.spec_id));
-    let default_of = |constant: &SpecConstant| constant.scalar.number(constant.default);
-    let spell = |constant: &SpecConstant| match axis_of(constant) {
-        Some(axis) => format!("the workgroup's size in {axis} is {}", default_of(constant)),
-        None => format!("`{}` is {}", name_of(constant), default_of(constant)),
-    };
-    // The author's own constant has the default that was meant. glslang may repeat the size's, with no name.
-    let size = sharers.iter().find(|one| axis_of(one).is_some());
-    let is_own =
-        |one: &&SpecConstant| size.is_none_or(|size| one.name.is_some() || one.default != size.default);
-    let meant = sharers.iter().find(is_own).or(size)?;
-    let id = meant.spec_id;
-    if let Some(other) = size.into_iter().chain(sharers).find(|other| other.default != meant.default) {
-        let message =
-            format!("{} but {}: they share constant id {id}, which is not set", spell(meant), spell(other));
-        let cure =
-            format!("give both one value with {SET} {}={}", quoted(&name_of(meant)), default_of(meant));
-        return Some(Diagnostic::new(message).help(cure));
-    }
-    let has_no_default = axis_of(meant).is_some() && meant.name.is_none() && meant.default == 1;
-    has_no_default.then(|| {
-        Diagnostic::new(format!("{}, since constant id {id} is not set", spell(meant)))
-            .help(format!("give the size with {SET} '#{id}'=N"))
+/// For a workgroup whose size in some axis nobody has chosen, and so is 1.
+pub fn warning(sharers: &[SpecConstant], sizes: &[Id]) -> Option<Diagnostic> {
+    let size = sharers.iter().find(|one| sizes.contains(&one.id))?;
+    sharers.iter().all(|one| one.name.is_none() && one.default == 1).then(|| {
+        Diagnostic::new(format!("{}, since constant id {} is not set", spell(size, sizes), size.spec_id))
+            .help(format!("give the size with {SET} '#{}'=N", size.spec_id))
     })
 }
 
-/// A shell takes a word that starts with `#` for a comment.
-fn quoted(name: &str) -> String {
-    if name.starts_with('#') { format!("'{name}'") } else { name.to_owned() }
+fn spell(constant: &SpecConstant, sizes: &[Id]) -> String {
+    let default = constant.scalar.number(constant.default);
+    match (&constant.name, sizes.iter().position(|id| *id == constant.id)) {
+        (Some(name), _) => format!("`{name}` is {default}"),
+        (None, Some(axis)) => format!("the workgroup's size in {} is {default}", ["x", "y", "z"][axis]),
+        (None, None) => format!("a constant with no name is {default}"),
+    }
 }
