@@ -12,32 +12,54 @@ use crate::run::RunOptions;
 /// A portability subset may leave this out.
 const COMPARISON: &str = "mutableComparisonSamplers";
 
-pub fn check_names<'a>(resources: impl Iterator<Item = &'a Resource>, options: &RunOptions) -> Result<()> {
-    let samplers = resources.filter(|one| has_sampler(one));
-    let known: Vec<String> = samplers.flat_map(names).map(|(name, _)| name).collect();
-    let mut named = options.samplers.iter().filter_map(|setting| Some(setting.split_once('=')?.0));
-    let wrong = named.find(|name| !known.iter().any(|known| known == name));
-    wrong
-        .map_or(Ok(()), |name| Err(error!(Usage, "the shader has no sampler `{name}`").suggest(name, &known)))
+const FILTERS: [&str; 2] = ["nearest", "linear"];
+const WRAPS: [(&str, Wrap); 4] =
+    [("clamp", Wrap::Clamp), ("repeat", Wrap::Repeat), ("mirror", Wrap::Mirror), ("border", Wrap::Border)];
+
+/// Each word, with the name of its sampler. That is empty for all samplers.
+fn words(options: &RunOptions) -> impl Iterator<Item = (&str, &str)> {
+    let settings = options.samplers.iter().map(|setting| setting.split_once('=').unwrap_or(("", setting)));
+    settings.flat_map(|(name, words)| words.split(',').map(move |word| (name.trim(), word.trim())))
 }
 
-pub fn sampler_for(resource: &Resource, resources: &[Resource], options: &RunOptions) -> Result<Sampler> {
-    let mut sampler = Sampler { compares: resource.compares, ..Sampler::default() };
-    let settings = options.samplers.iter().map(|setting| setting.split_once('=').unwrap_or(("", setting)));
-    let own = settings.filter(|(name, _)| name.is_empty() || names(resource).any(|own| own.0 == *name));
-    for word in own.flat_map(|(_, words)| words.split(',')) {
-        match word {
-            "nearest" | "linear" => sampler.linear = word == "linear",
-            "clamp" => sampler.wrap = Wrap::Clamp,
-            "repeat" => sampler.wrap = Wrap::Repeat,
-            "mirror" => sampler.wrap = Wrap::Mirror,
-            "border" => sampler.wrap = Wrap::Border,
-            _ => {
-                let words = ["nearest", "linear", "clamp", "repeat", "mirror", "border"];
-                return Err(error!(Usage, "`{word}` is not a sampler setting").suggest(word, words));
-            }
+/// Fails on a name or a word that does not exist, and on words that contradict each other.
+pub fn check_settings<'a>(resources: impl Iterator<Item = &'a Resource>, options: &RunOptions) -> Result<()> {
+    let samplers = resources.filter(|one| has_sampler(one));
+    let known: Vec<String> = samplers.flat_map(names).map(|(name, _)| name).collect();
+    for (name, word) in words(options) {
+        if !name.is_empty() && !known.iter().any(|known| known == name) {
+            return Err(error!(Usage, "the shader has no sampler `{name}`").suggest(name, &known));
+        }
+        let all = FILTERS.into_iter().chain(WRAPS.map(|(word, _)| word));
+        if !all.clone().any(|known| known == word) {
+            return Err(error!(Usage, "`{word}` is not a sampler setting").suggest(word, all));
         }
     }
+    apply(&mut Sampler::default(), words(options).filter(|(name, _)| name.is_empty()))
+}
+
+fn apply<'a>(sampler: &mut Sampler, words: impl Iterator<Item = (&'a str, &'a str)>) -> Result<()> {
+    let (mut filter, mut wrapping) = (None, None);
+    for (_, word) in words {
+        let wrap = WRAPS.into_iter().find(|(own, _)| *own == word);
+        let earlier = if wrap.is_some() { wrapping.replace(word) } else { filter.replace(word) };
+        if let Some(earlier) = earlier.filter(|earlier| *earlier != word) {
+            return Err(error!(Usage, "{SAMPLERS} gives both `{earlier}` and `{word}`")
+                .help("a sampler has one filter and one way to wrap; set another sampler as NAME=WORD"));
+        }
+        match wrap {
+            Some((_, wrap)) => sampler.wrap = wrap,
+            None => sampler.linear = word == "linear",
+        }
+    }
+    Ok(())
+}
+
+/// Its own words outrank those for all samplers.
+pub fn sampler_for(resource: &Resource, resources: &[Resource], options: &RunOptions) -> Result<Sampler> {
+    let mut sampler = Sampler { compares: resource.compares, ..Sampler::default() };
+    apply(&mut sampler, words(options).filter(|(name, _)| name.is_empty()))?;
+    apply(&mut sampler, words(options).filter(|(name, _)| names(resource).any(|own| own.0 == *name)))?;
     // Integer images cannot be filtered, so a sampler that reads no other stays nearest.
     let has_floats =
         |one: &Resource| matches!(one.kind, ResourceKind::Image { texel, .. } if texel.is_float());

@@ -108,7 +108,7 @@ impl Stages {
 /// Descriptors go first, since a reference or an attribute takes a buffer as another shader lays it out.
 pub fn bind_all(draft: &mut Draft, all: &mut [Stages]) -> Result<()> {
     let surveys = || all.iter().flat_map(|stages| &stages.surveys);
-    samplers::check_names(surveys().flat_map(|survey| &survey.resources), draft.wishes.options)?;
+    samplers::check_settings(surveys().flat_map(|survey| &survey.resources), draft.wishes.options)?;
     draft.sharing.census = Census::new(draft.wishes, surveys());
     let mut longest = 0;
     for bind in [Stages::bind_descriptors_and_outputs, Stages::bind_references_and_attributes] {
