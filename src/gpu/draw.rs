@@ -184,6 +184,8 @@ impl Drawing {
                 None => device.cmd_draw(commands, self.vertices().unwrap_or(3), 1, 0, 0),
             }
             device.cmd_end_render_pass(commands);
+            let copy = self.draw.depth_copy.zip(self.draw.depth).filter(|_| !matches!(share, Share::Nothing));
+            copy.into_iter().for_each(|(copy, depth)| copy.record(device, commands, depth, &resource));
         }
     }
 }

@@ -5,6 +5,7 @@
 
 mod adapter;
 mod context;
+mod depth_copy;
 mod descriptors;
 mod dispatch;
 mod draw;
@@ -29,6 +30,7 @@ pub use adapter::Adapter;
 pub use adapter::{is_vulkan_name, vulkan_names};
 pub use ash::vk::{DescriptorType, Format, ImageUsageFlags as ImageUses, ShaderStageFlags as Stages};
 pub use context::Context;
+pub use depth_copy::DepthCopy;
 pub use dispatch::{Ending, Execution, Part};
 pub use instance::Instance;
 #[cfg(all(feature = "cli", target_os = "linux"))]

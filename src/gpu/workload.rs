@@ -83,6 +83,7 @@ pub struct Draw {
     /// The blob of each colour output, by location.
     pub targets: Vec<Option<usize>>,
     pub depth: Option<usize>,
+    pub depth_copy: Option<super::DepthCopy>,
     /// None for the one triangle that covers the target.
     pub mesh: Option<Mesh>,
 }

@@ -195,6 +195,7 @@ impl<'a> Fitted<'a> {
             size: draw.size,
             targets: draw.targets.iter().map(|&memory| self.blob_in(memory)).collect(),
             depth: self.blob_in(draw.depth),
+            depth_copy: draw.depth_copy.and_then(|copy| copy.map(|memory| self.blob_of[memory])),
             mesh: draw.mesh.as_ref().map(mesh),
         }
     }

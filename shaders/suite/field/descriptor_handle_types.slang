@@ -4,9 +4,9 @@
 // CASE: by number
 // RUN: --set __slang_resource_heap#2[3]=0.5
 // CHECK: 3f000000
-// CASE: by the shared name
+// CASE: but not by the shared name
 // RUN: --set __slang_resource_heap[3]=1
-// CHECK: 1
+// EXIT: 2
 // STDERR: `__slang_resource_heap#2` for buffers that start with a float
 uniform DescriptorHandle<StructuredBuffer<uint>> bits;
 uniform DescriptorHandle<RWStructuredBuffer<float>> floats;

@@ -16,9 +16,8 @@
 // CHECK: 3
 // CASE: a value for each pass
 // RUN: -D 'BLOCK={float k;}' -D READ=k --set k=1 --then uniforms.comp --set k=2
-// CHECK: 2
-// CHECK: 2
-// STDERR: so the last value holds for the whole run
+// STDERR: only a push or specialization constant has a value for each
+// EXIT: 2
 // CASE: which takes a block for each
 // RUN: -D 'BLOCK={float k;}' -D READ=k --set k=1 --then uniforms.comp --bind k=second --set second=2
 // CHECK: 1

@@ -2,7 +2,8 @@
 
 use rustc_hash::FxHashMap;
 
-use crate::Diagnostic;
+use crate::Result;
+use crate::diagnostic::error;
 use crate::ir::layout::{Layout, Shape};
 use crate::ir::reflect::{Resource, ResourceKind};
 
@@ -51,26 +52,23 @@ fn take_one_descriptor(a: &Resource, b: &Resource) -> bool {
     }
 }
 
-/// For variables at one binding that a host could give one resource, but that a run cannot.
-pub fn warn_of_those_apart(groups: &[Vec<&Resource>]) -> Vec<Diagnostic> {
+/// Fails for variables at one binding that a host could give one resource, but that a run cannot.
+pub fn check_none_are_apart(groups: &[Vec<&Resource>]) -> Result<()> {
     let is_storage = |one: &Resource| match one.kind {
         ResourceKind::Buffer { storage, .. } => storage.then_some("buffers"),
         ResourceKind::Image { image, .. } => image.storage.then_some("images"),
         _ => None,
     };
     let mut first_at = FxHashMap::default();
-    let mut warnings = Vec::new();
     for resource in groups.iter().map(|views| views[0]).filter(|one| one.is_used) {
         let Some(key @ (_, kind)) = resource.binding.zip(is_storage(resource)) else { continue };
         if let Some(first) = first_at.insert(key, resource) {
             let (a, b) = (first.display_name(), resource.display_name());
-            warnings.push(
-                Diagnostic::new(format!("`{a}` and `{b}` share a binding, but are run as separate {kind}"))
-                    .help("views of one resource need the same format, and must both be arrays or neither"),
-            );
+            return Err(error!(Usage, "`{a}` and `{b}` share a binding, but are {kind} of two kinds")
+                .help("views of one resource need the same format, and must both be arrays or neither"));
         }
     }
-    warnings
+    Ok(())
 }
 
 /// The descriptor arrays that have this one's name, as the views of Slang's heap do. Empty if it is alone.

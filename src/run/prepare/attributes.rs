@@ -58,13 +58,15 @@ fn feed(draft: &mut Draft, vertex: &Survey, port: &Port) -> Result<Fed> {
     let holding = Holding::of_buffer(Layout::array(element.clone(), None, element.size), Usage::Vertices);
     let claim = Claim::named(draft, vertex, &names, holding);
     // A resource's own name may have a dot too, as its set and binding do.
-    let is_a_path = |shared: &&String| shared.contains('.') && draft.sharing.likeliest(&claim).is_none();
+    let is_a_path =
+        |shared: &&String| shared.contains('.') && matches!(draft.sharing.earlier(&claim), Ok(None));
     if let Some(path) = claim.bound.as_ref().map(|bound| &bound.shared).filter(is_a_path) {
         return feed_from_members(draft, port, path)
             .map_err(|error| error.within(format_args!("{BIND} {name}")));
     }
     draft.store.scope = vertex.scope();
-    let memory = match draft.sharing.likeliest(&claim).filter(|_| port.is_used) {
+    let earlier = if port.is_used { draft.sharing.earlier(&claim)? } else { None };
+    let memory = match earlier {
         Some((earlier, memory)) => {
             let held = &draft.store.memories[memory];
             let is_a_buffer = matches!(
@@ -92,7 +94,7 @@ fn feed(draft: &mut Draft, vertex: &Survey, port: &Port) -> Result<Fed> {
     };
     let name = claim.name();
     if port.is_used {
-        draft.sharing.remember(claim, memory);
+        draft.sharing.remember(&draft.store, claim, memory);
     }
     Ok(Fed { name, array, attributes })
 }

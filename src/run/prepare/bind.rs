@@ -8,13 +8,13 @@ use super::samplers::{is_filtered, sampler_for};
 use super::survey::Survey;
 use super::{Draft, Setting, Wishes, alias, push};
 use crate::data::{Rank, Store};
-use crate::diagnostic::ensure;
+use crate::diagnostic::{ensure, error};
 use crate::format::Number;
 use crate::gpu::{Binding, Descriptor, DescriptorType};
 use crate::ir::layout::{Layout, Member, Referent, Shape};
 use crate::ir::reflect::{Resource, ResourceKind};
 use crate::run::fit::stages_of;
-use crate::{Diagnostic, Error, Result};
+use crate::{Error, Result};
 
 const DEFAULT_DESCRIPTORS: u64 = 16;
 const MOST_SLOTS_IMPLIED: u64 = 4096;
@@ -47,7 +47,7 @@ pub fn bind(draft: &mut Draft, survey: &mut Survey, bound: &mut Bound) -> Result
     draft.store.scope = survey.scope();
     let groups = alias::groups(&survey.resources, survey.has_registers);
     if !survey.has_registers {
-        draft.warnings.extend(alias::warn_of_those_apart(&groups));
+        alias::check_none_are_apart(&groups)?;
     }
     let (mut binding_of, mut memory_of) = (Vec::new(), Vec::new());
     for views in groups {
@@ -138,9 +138,9 @@ impl Group<'_> {
             self.make_room_for_views(&mut draft.store, element);
         }
         self.name(&mut draft.store, memory, claim.bound.as_ref());
-        draft.warnings.extend(warn_of_namesakes(&self.survey.resources, &self.views, draft.wishes));
+        check_namesakes(&self.survey.resources, &self.views, draft.wishes)?;
         if is_used {
-            draft.sharing.remember(claim, memory);
+            draft.sharing.remember(&draft.store, claim, memory);
         }
         Ok(memory)
     }
@@ -261,8 +261,8 @@ fn renamed(
     }
 }
 
-/// A name that several views of one heap have stands for the first, whose type may not be the one meant.
-fn warn_of_namesakes(resources: &[Resource], views: &[&Resource], wishes: Wishes) -> Option<Diagnostic> {
+/// A name that several views of one heap have does not tell which type is meant.
+fn check_namesakes(resources: &[Resource], views: &[&Resource], wishes: Wishes) -> Result<()> {
     let (namesakes, name) = (alias::namesakes(resources, views[0]), views[0].display_name());
     let given = wishes.options.expect.iter().map(|(path, _)| path).chain(&wishes.options.read_back);
     let given = given.map(String::as_str).chain(wishes.settings().map(|one| one.name));
@@ -274,10 +274,11 @@ fn warn_of_namesakes(resources: &[Resource], views: &[&Resource], wishes: Wishes
         Some(format!("`{}` for {}", alias::numbered_name(resources, one)?, alias::describe(one)))
     };
     let choices: Vec<String> = namesakes.iter().filter_map(spell).collect();
-    (is_used && has_other_types && !choices.is_empty()).then(|| {
-        Diagnostic::new(format!("`{name}` has several types, and is taken as {}", alias::describe(views[0])))
-            .help(format!("write {}", choices.join(", ")))
-    })
+    if is_used && has_other_types && !choices.is_empty() {
+        return Err(error!(Usage, "`{name}` is ambiguous: it has several types")
+            .help(format!("write {}", choices.join(", "))));
+    }
+    Ok(())
 }
 
 /// Slang's heap has a slot for each value that may be a handle: an index, and then 0.

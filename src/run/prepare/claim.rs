@@ -1,7 +1,7 @@
 //! A shader's wish for a resource, and when two such wishes are for the same one.
 //!
 //! A resource goes by its variable's name, and a block with none by its members'. Block names do not
-//! count, since every shader has an `In` and an `Out`.
+//! count, since every shader has an `In` and an `Out`. Claims for one resource must agree, or it is an error.
 
 use rustc_hash::FxHashSet;
 
@@ -19,38 +19,26 @@ use crate::ir::reflect::{Resource, ResourceKind};
 /// What compilers call the block in which they gather loose parameters.
 const MADE_UP_NAMES: [&str; 4] = ["globalParams", "entryPointParams", "$Globals", "$Global"];
 
-/// What only all the shaders of a run together tell of a name.
+/// The names of a run's storage buffers. Uniforms that have one are that buffer, even before its pass.
 #[derive(Default)]
-pub struct Census {
-    /// Member names that some shader has in two blocks, so that they name no buffer.
-    common_members: FxHashSet<String>,
-    /// Those of storage buffers, and those that the caller has bound to.
-    of_state: FxHashSet<String>,
-    /// The members that are alone in a storage block.
+pub struct StorageNames {
+    /// With those that the caller has bound to.
+    own: FxHashSet<String>,
     only_members: FxHashSet<String>,
 }
 
-impl Census {
+impl StorageNames {
     pub fn new<'a>(wishes: Wishes, surveys: impl Iterator<Item = &'a Survey>) -> Self {
-        let mut census = Self::default();
-        census
-            .of_state
-            .extend(wishes.passes.iter().flat_map(|pass| &pass.bind).map(|(_, shared)| shared.clone()));
-        for resources in surveys.map(|survey| &survey.resources) {
-            let mut seen: FxHashSet<String> = FxHashSet::default();
-            census
-                .common_members
-                .extend(resources.iter().flat_map(member_names).filter(|name| !seen.insert(name.clone())));
-            let is_storage = |one: &&Resource| {
-                one.is_used && matches!(one.kind, ResourceKind::Buffer { storage: true, .. })
-            };
-            for buffer in resources.iter().filter(is_storage) {
-                let members = member_names(buffer);
-                census.only_members.extend(members.first().filter(|_| members.len() == 1).cloned());
-                census.of_state.extend(variable_name(buffer).map_or(members, |name| vec![name]));
-            }
+        let mut names = Self::default();
+        names.own.extend(wishes.passes.iter().flat_map(|pass| &pass.bind).map(|(_, shared)| shared.clone()));
+        let is_storage =
+            |one: &&Resource| one.is_used && matches!(one.kind, ResourceKind::Buffer { storage: true, .. });
+        for buffer in surveys.flat_map(|survey| &survey.resources).filter(is_storage) {
+            let members = member_names(buffer);
+            names.only_members.extend(members.first().filter(|_| members.len() == 1).cloned());
+            names.own.extend(variable_name(buffer).map_or(members, |name| vec![name]));
         }
-        census
+        names
     }
 }
 
@@ -66,13 +54,13 @@ pub struct Claim {
     is_anonymous: bool,
     /// The members of a named block.
     members: Vec<String>,
+    /// Its only member, unless another resource of its shader has that name too.
+    only_member: Option<String>,
     /// All else that the caller may know it by.
     aliases: Vec<String>,
     block_name: Option<String>,
     binding: Option<(u32, u32)>,
     pub is_read_only: bool,
-    /// Whether others may have it only if it suits them.
-    pub is_an_offer: bool,
     /// The caller's name for it, which takes the place of all its own.
     pub bound: Option<Binding>,
     pub holding: Holding,
@@ -84,15 +72,6 @@ pub struct Claim {
 pub struct Binding {
     pub own: String,
     pub shared: String,
-}
-
-/// Why two claims may be for one resource, the best reason first.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Tie {
-    /// They must then agree.
-    Firm,
-    /// They are one only if they agree.
-    Loose,
 }
 
 impl Claim {
@@ -108,11 +87,11 @@ impl Claim {
             names: names.iter().take(1).cloned().collect(),
             is_anonymous: false,
             members: Vec::new(),
+            only_member: None,
             aliases: names.to_vec(),
             block_name: None,
             binding: None,
             is_read_only: false,
-            is_an_offer: false,
             bound: bound.map(|(own, shared)| Binding { own: own.clone(), shared: shared.clone() }),
             holding,
             count: None,
@@ -138,12 +117,23 @@ impl Claim {
             &Vec::from_iter(own.chain(members.iter().filter(is_free).cloned())),
             holding,
         );
+        let only_member = members.first().filter(|member| members.len() == 1 && is_free(member)).cloned();
         let is_anonymous = variables.is_empty();
         let (names, members) = if is_anonymous { (members, Vec::new()) } else { (variables, members) };
         let is_read_only = views.iter().all(|view| view.is_read_only || !view.may_be_written());
         let (block_name, binding) = (views[0].block_name.clone(), views[0].binding);
         let aliases = Vec::from_iter(claim.aliases.iter().filter(|name| !members.contains(name)).cloned());
-        Self { names, is_anonymous, members, aliases, block_name, binding, is_read_only, ..claim }
+        Self {
+            names,
+            is_anonymous,
+            members,
+            only_member,
+            aliases,
+            block_name,
+            binding,
+            is_read_only,
+            ..claim
+        }
     }
 
     pub fn of_array(self, count: Option<u64>) -> Self {
@@ -166,59 +156,70 @@ impl Claim {
             None => {
                 self.names.contains(shared)
                     || self.aliases.contains(shared)
-                    || self.members == [shared.clone()]
+                    || self.only_member.as_ref() == Some(shared)
             }
         }
     }
 
-    pub fn tie(&self, other: &Self, census: &Census) -> Option<Tie> {
+    pub fn is_for_the_same(&self, other: &Self, storage: &StorageNames) -> bool {
         if self.bound.is_some() || other.bound.is_some() {
             let is_named =
                 |one: &Self, by: &Self| by.bound.as_ref().is_some_and(|bound| one.answers_to(&bound.shared));
-            return (is_named(self, other) || is_named(other, self)).then_some(Tie::Firm);
+            return is_named(self, other) || is_named(other, self);
         }
         if self.module == other.module {
-            return None;
+            return false;
         }
         let share_a_binding = self.binding.is_some() && self.binding == other.binding;
         if self.is_stripped() || other.is_stripped() {
-            return share_a_binding.then_some(Tie::Firm);
+            return share_a_binding;
         }
-        let common_name = self.names.iter().find(|name| other.names.contains(name));
-        let are_uniform = [self, other].iter().all(|claim| claim.holding.usage == Usage::Uniform);
-        if are_uniform && common_name.is_none_or(|name| !census.of_state.contains(name)) {
-            // Both may be reading a named block that a later pass writes.
-            let may_be_written = self.names == other.names
-                && matches!(&self.names[..], [only] if census.only_members.contains(only));
-            let tie = self.tie_of_uniforms(other, common_name.is_some(), share_a_binding);
-            return tie.or(may_be_written.then_some(Tie::Loose));
+        let have_one_name = self.names.iter().any(|name| other.names.contains(name));
+        let have_one_block_name = self.block_name.is_some() && self.block_name == other.block_name;
+        let is_one_draw = self.pass == other.pass;
+        let are_one_block = is_one_draw && share_a_binding && have_one_block_name;
+        if self.holding.usage != Usage::Uniform || other.holding.usage != Usage::Uniform {
+            return have_one_name
+                || are_one_block
+                || self.is_named_by_its_member(other)
+                || other.is_named_by_its_member(self);
         }
-        let is_only_member = |one: &Self, of: &Self| {
-            one.names == of.members && one.names.len() == 1 && !census.common_members.contains(&one.names[0])
-        };
-        let are_one_block = share_a_binding
-            && self.pass == other.pass
-            && self.block_name.is_some()
-            && self.block_name == other.block_name;
-        match common_name {
-            Some(_) if !self.is_an_offer => Some(Tie::Firm),
-            Some(_) => Some(Tie::Loose),
-            None => (are_one_block || is_only_member(self, other) || is_only_member(other, self))
-                .then_some(Tie::Loose),
-        }
+        // A value reaches every uniform of its name, so uniforms that are not one block lose nothing.
+        let is_stored =
+            self.names.iter().any(|name| other.names.contains(name) && storage.own.contains(name))
+                || (self.names == other.names
+                    && matches!(&self.names[..], [only] if storage.only_members.contains(only)));
+        let are_alike = self.holding.difference(&other.holding, "", false).is_none();
+        let have_other_members = self.members.iter().zip(&other.members).any(|(own, theirs)| own != theirs);
+        let are_namesakes = are_one_block || (have_one_name && (share_a_binding || !is_one_draw));
+        let are_apart = self.is_anonymous || other.is_anonymous || (are_alike && have_other_members);
+        is_stored || (are_namesakes && !are_apart)
     }
 
-    /// A value reaches every uniform of its name, so those that no shader writes need not be one.
-    fn tie_of_uniforms(&self, other: &Self, have_one_name: bool, share_a_binding: bool) -> Option<Tie> {
-        let is_one_draw = self.pass == other.pass;
-        let have_other_members = self.members.iter().zip(&other.members).any(|(own, theirs)| own != theirs);
-        let differ = self.holding.difference(&other.holding, "", false).is_some();
-        match () {
-            _ if self.is_anonymous || other.is_anonymous || (have_other_members && !differ) => None,
-            _ if have_one_name && (share_a_binding || !is_one_draw) => Some(Tie::Firm),
-            _ => (have_one_name || (is_one_draw && share_a_binding && self.block_name == other.block_name))
-                .then_some(Tie::Loose),
-        }
+    /// Whether it is a named block whose only member has the name of another buffer. Loose uniforms are
+    /// no buffer, and nothing but a shader's storage is meant by a uniform's member.
+    fn is_named_by_its_member(&self, other: &Self) -> bool {
+        let could_be_one = match (self.holding.usage, other.holding.usage) {
+            (Usage::Storage, Usage::Uniform) => other.names.len() == 1,
+            (Usage::Storage, Usage::Pointee | Usage::Vertices)
+            | (Usage::Storage | Usage::Uniform, Usage::Storage) => true,
+            _ => false,
+        };
+        could_be_one
+            && !self.is_anonymous
+            && self.only_member.as_ref().is_some_and(|member| other.names.contains(member))
+    }
+
+    /// Whether they are blocks that each have a name, and not the same.
+    pub fn is_named_apart_from(&self, other: &Self) -> bool {
+        let is_a_named_block =
+            |one: &Self| one.bound.is_none() && !one.is_anonymous && one.only_member.is_some();
+        is_a_named_block(self)
+            && is_a_named_block(other)
+            && self.pass != other.pass
+            && self.names != other.names
+            && !self.is_named_by_its_member(other)
+            && !other.is_named_by_its_member(self)
     }
 
     fn is_stripped(&self) -> bool {
@@ -259,7 +260,8 @@ impl Claim {
             _ if !self.is_anonymous => return None,
             (None, Some(bound)) => std::slice::from_ref(&bound.shared),
             (None, None) if other.is_anonymous => return None,
-            (None, None) => &other.names,
+            (None, None) if self.names.iter().any(|name| other.names.contains(name)) => &other.names,
+            (None, None) => other.only_member.as_slice(),
         };
         let member = agreement::members(&self.holding.layout)
             .into_iter()

@@ -70,16 +70,22 @@ fn give_value(draft: &mut Draft, Setting { from_pass, name, data }: Setting) -> 
     }
     for hit in draft.hits_to_fill(name, hits)? {
         let memory = &draft.store.memories[hit.place.memory];
-        ensure!(!hit.is_depth(&draft.store), Usage, "a draw starts each step with the farthest depth");
-        let is_the_same = |one: Setting| one.name == name && one.from_pass < from_pass;
-        if !memory.is_constant() && draft.wishes.settings().any(is_the_same) {
-            let text = format!(
-                "`{name}` is set for two passes, but is no push or specialization constant, so the last value holds for the whole run"
-            );
-            draft.warnings.push(Diagnostic::new(text).help(format!(
+        ensure!(
+            !draft.sharing.holds_depths(&draft.store, hit.place.memory),
+            Usage,
+            "a draw starts each step with the farthest depth"
+        );
+        let is_another = |one: Setting| one.name == name && one.from_pass < from_pass && one.data != data;
+        if !memory.is_constant() && draft.wishes.settings().any(is_another) {
+            let help = format!(
                 "give one pass a copy of its own: {BIND} {}=NAME, and then {SET} it by that name",
                 memory.name
-            )));
+            );
+            return Err(error!(
+                Usage,
+                "it is set for two passes, but only a push or specialization constant has a value for each"
+            )
+            .help(help));
         }
         draft.store.scope = hit.scope;
         data::set(&mut draft.store, name, data)?;

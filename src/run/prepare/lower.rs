@@ -123,7 +123,8 @@ impl Lowered {
             .stand_ins
             .map(|memory| fullscreen::cover(draft, &stages.surveys[0], memory, &mut stages.bound));
         let (size, targets) = (draft.wishes.target_size()?, stages.targets.clone());
-        let draw = Draw { size, targets, depth: stages.depth, mesh: stages.mesh.take() };
+        let depth_copy = stages.depth.and_then(|depth| draft.sharing.copy_of(depth));
+        let draw = Draw { size, targets, depth: stages.depth, depth_copy, mesh: stages.mesh.take() };
         Ok(Launch::Draw { draw, cover: cover.transpose()?.map(Box::new), clears })
     }
 

@@ -8,7 +8,7 @@ use crate::api_names::{INDICES, SET, VERTICES};
 use crate::data::{self, Data, Rank, Store};
 use crate::diagnostic::{ensure, error};
 use crate::format::Scalar;
-use crate::gpu::{Mesh, Usage};
+use crate::gpu::{Attribute, Mesh, Usage};
 use crate::ir::layout::{Layout, Member, Shape};
 use crate::ir::reflect::Resource;
 use crate::ir::{Stage, interface};
@@ -52,24 +52,25 @@ pub fn count(draft: &mut Draft, stages: &Stages, fed: &[Fed]) -> Result<Mesh> {
     })
 }
 
-/// For draws that take the run's vertices or indices, though they seem to be of different meshes.
-pub fn warn_of_other_meshes(draft: &mut Draft, all: &[Stages]) {
-    let Wishes { options, passes } = draft.wishes;
+/// Fails if draws take the run's vertices or indices, though they are of different meshes.
+pub fn check_are_of_one_mesh(Wishes { options, passes }: Wishes, all: &[Stages]) -> Result<()> {
     if options.vertices.is_none() && options.indices.is_none() {
-        return;
+        return Ok(());
     }
     let takes_the_runs = |pass: usize| passes[pass].vertices.is_none() && passes[pass].indices.is_none();
     let mut meshes = (all.iter().filter(|stages| takes_the_runs(stages.pass)))
         .filter_map(|stages| Some((stages.pass, stages.mesh.as_ref()?)));
-    let Some((first, of_first)) = meshes.next() else { return };
+    let Some((first, of_first)) = meshes.next() else { return Ok(()) };
     for (pass, mesh) in meshes {
-        if !mesh.attributes.iter().any(|own| of_first.attributes.iter().any(|other| own.blob == other.blob)) {
-            let text = format!(
-                "passes {first} and {pass} share no attribute, but both take the run's {VERTICES} and {INDICES}"
-            );
-            draft.warnings.push(Diagnostic::new(text).help("give each draw its own, after its file"));
+        let is_a_mesh =
+            options.indices.is_some() || !(mesh.attributes.is_empty() && of_first.attributes.is_empty());
+        let is_shared = |own: &Attribute| of_first.attributes.iter().any(|other| own.blob == other.blob);
+        if is_a_mesh && !mesh.attributes.iter().any(is_shared) {
+            return Err(error!(Usage, "passes {first} and {pass} share no attribute, but both take the run's {VERTICES} and {INDICES}")
+                .help("give each draw its own, after its file"));
         }
     }
+    Ok(())
 }
 
 /// With what says so, as the start of a sentence.

@@ -8,6 +8,7 @@ mod already_lowered;
 mod attributes;
 mod bind;
 mod claim;
+mod depth;
 mod each;
 mod entries;
 mod fullscreen;
@@ -112,6 +113,7 @@ pub fn prepare(mut passes: Vec<Pass>, options: &RunOptions) -> Result<Prepared> 
     }
     misplaced::check(wishes, &all)?;
     stages::bind_all(&mut draft, &mut all)?;
+    depth::check_copies(&draft, &all)?;
 
     let swaps = swap::pair_up(&mut draft)?;
     all.iter().try_for_each(|stages| shadertoy::set_defaults(&mut draft, stages))?;
@@ -121,14 +123,14 @@ pub fn prepare(mut passes: Vec<Pass>, options: &RunOptions) -> Result<Prepared> 
     for stages in &mut all {
         stages.count_vertices(&mut draft).map_err(wishes.in_pass(stages.pass))?;
     }
-    mesh::warn_of_other_meshes(&mut draft, &all);
+    mesh::check_are_of_one_mesh(wishes, &all)?;
     swap::equalize(&mut draft.store, &swaps)?;
     let readings = inputs::readings(&mut draft)?;
     swap::equalize(&mut draft.store, &swaps)?;
     all.iter().try_for_each(|stages| shadertoy::finish(&mut draft, stages, steps, &mut varied))?;
     draft.store.link_remaining_references()?;
-    let doubts = draft.sharing.doubts(&draft.store, &swaps);
-    draft.warnings.extend(doubts);
+    let hints = draft.sharing.check_unfilled(&draft.store, &swaps)?;
+    draft.warnings.extend(hints);
 
     let arrangements = swap::arrangements(&draft.store, &swaps)?;
     let overruns = unchosen_sizes::watch(&draft, &all, &readings, &arrangements)?;

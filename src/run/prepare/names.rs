@@ -21,7 +21,7 @@ impl Hit {
         self.scope % 2 == 1
     }
 
-    pub(super) fn is_depth(&self, store: &Store) -> bool {
+    fn is_depth(&self, store: &Store) -> bool {
         let image = store.memories[self.place.memory].image();
         image.is_some_and(|shape| shape.uses.contains(ImageUses::DEPTH_STENCIL_ATTACHMENT))
     }

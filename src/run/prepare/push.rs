@@ -102,6 +102,6 @@ fn share_reference(draft: &mut Draft, survey: &Survey, holder: usize, member: &M
     if let Some(bound) = &claim.bound {
         store.name(&bound.shared, Rank::Variable, memory, Some(&layout));
     }
-    draft.sharing.remember(claim, memory);
+    draft.sharing.remember(&draft.store, claim, memory);
     Ok(())
 }

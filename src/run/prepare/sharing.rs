@@ -2,80 +2,114 @@
 
 use super::Wishes;
 use super::agreement::{self, Difference};
-use super::claim::{Census, Claim, Tie};
+use super::claim::{Claim, StorageNames};
 use super::holding::Holding;
 use super::swap::Swap;
+use super::targets::DEPTH;
 use crate::api_names::BIND;
 use crate::data::Store;
 use crate::diagnostic::error;
-use crate::gpu::Usage;
+use crate::gpu::{DepthCopy, ImageUses, Usage};
 use crate::{Diagnostic, Error, Result};
 
 #[derive(Default)]
 pub struct Sharing {
-    pub census: Census,
+    pub storage_names: StorageNames,
     known: Vec<Known>,
     /// The names that each pass has offered to be bound.
     pub offered: Vec<(usize, String)>,
     /// The depth image of the draws to each first target.
     pub depths: Vec<(Option<usize>, usize)>,
+    /// Of each depth image that a shader has as a storage image.
+    pub depth_copies: Vec<(usize, DepthCopy)>,
 }
 
 struct Known {
     claim: Claim,
     memory: usize,
+    /// Whether it is a draw's depths, under a name that nobody chose.
+    is_default_depth: bool,
 }
 
 impl Sharing {
-    /// The earlier claims that this one may share with, each with its memory, the likeliest first.
-    fn ties(&self, claim: &Claim) -> Vec<(Tie, &Known)> {
-        let mut ties = Vec::from_iter(
-            self.known.iter().rev().filter_map(|known| Some((known.claim.tie(claim, &self.census)?, known))),
+    /// The earlier claims for the same resource, the latest first.
+    fn matches(&self, claim: &Claim) -> Vec<&Known> {
+        let mut all = Vec::from_iter(
+            self.known.iter().rev().filter(|known| known.claim.is_for_the_same(claim, &self.storage_names)),
         );
         // A pass may have a `0.0` or an `Out` of its own beside the one that it binds to.
-        ties.sort_by_key(|(tie, known)| (*tie, claim.bound.is_some() && known.claim.pass == claim.pass));
-        ties
+        if claim.bound.is_some() && all.iter().any(|known| known.claim.pass != claim.pass) {
+            all.retain(|known| known.claim.pass != claim.pass || known.claim.bound.is_some());
+        }
+        // The last draw's depths are `depth` to a shader's image, if nothing else has that name.
+        let (depths, others): (Vec<&Known>, Vec<&Known>) =
+            all.into_iter().partition(|known| known.is_default_depth);
+        let takes_depths = matches!(claim.holding.usage, Usage::Image(shape) if !shape.is_attached() || claim.bound.is_some());
+        if others.is_empty() && takes_depths { depths.into_iter().take(1).collect() } else { others }
     }
 
     /// For a claim that judges for itself whether it can use a memory.
-    pub fn likeliest(&self, claim: &Claim) -> Option<(&Claim, usize)> {
-        let is_meant = |known: &&Known| !known.claim.is_an_offer || known.claim.bound.is_some();
-        self.ties(claim)
+    pub fn earlier(&self, claim: &Claim) -> Result<Option<(&Claim, usize)>> {
+        Ok(self.only_match(claim)?.map(|known| (&known.claim, known.memory)))
+    }
+
+    /// Fails if the claim would make one resource of two.
+    fn only_match(&self, claim: &Claim) -> Result<Option<&Known>> {
+        let matches = self.matches(claim);
+        let Some(&latest) = matches.first() else { return Ok(None) };
+        let is_a_copy =
+            |other: &Known| self.copy_of(other.memory).is_some_and(|copy| copy.image == latest.memory);
+        let is_a_source =
+            |other: &Known| self.copy_of(latest.memory).is_some_and(|copy| copy.image == other.memory);
+        let rival = matches
             .into_iter()
-            .map(|(_, known)| known)
-            .find(is_meant)
-            .map(|known| (&known.claim, known.memory))
+            .find(|other| other.memory != latest.memory && !is_a_copy(other) && !is_a_source(other));
+        let sharers = || self.known.iter().filter(|other| other.memory == latest.memory);
+        let namesake =
+            || sharers().find(|other| other.claim.is_named_apart_from(claim) && latest.claim.bound.is_none());
+        let (between, [first, second]) = match (rival, namesake()) {
+            (Some(rival), _) => (claim, [&rival.claim, &latest.claim]),
+            (None, Some(named)) => (&latest.claim, [&named.claim, claim]),
+            (None, None) => return Ok(Some(latest)),
+        };
+        let [own, first, second] =
+            [between, first, second].map(|one| format!("`{}` {}", one.name(), one.owner));
+        Err(error!(Usage, "{own} is ambiguous: it could be {first} or {second}").help(format!(
+            "give those that are one a name of their own, with {BIND} {}=NAME",
+            between.own_name()
+        )))
     }
 
     /// The length of the descriptor array that a claim would share.
     pub fn known_count(&self, claim: &Claim) -> Option<u64> {
-        self.likeliest(claim)?.0.count
+        self.matches(claim).first()?.claim.count
     }
 
     /// The memory of an earlier claim for the same resource, which is made to serve this one too.
-    pub fn join(&self, store: &mut Store, claim: &Claim) -> Result<Option<usize>> {
-        for (tie, known) in self.ties(claim) {
-            let elements = match known.claim.count {
-                Some(_) => store.memories[known.memory].links.values().copied().collect(),
-                None => vec![known.memory],
-            };
-            let held = Holding::of_memory(store, elements[0]).unwrap_or(known.claim.holding.clone());
-            match known.claim.difference(&held, claim) {
-                Some(difference) if tie == Tie::Firm => return Err(self.refusal(claim, known, difference)),
-                Some(_) => continue,
-                None => elements.into_iter().try_for_each(|element| claim.holding.join(store, element))?,
-            }
-            return Ok(Some(known.memory));
+    pub fn join(&mut self, store: &mut Store, claim: &Claim) -> Result<Option<usize>> {
+        let Some(Known { claim: earlier, memory, .. }) = self.only_match(claim)? else { return Ok(None) };
+        let (earlier, mut memory) = (earlier.clone(), *memory);
+        if matches!(claim.holding.usage, Usage::Image(shape) if shape.uses.contains(ImageUses::STORAGE)) {
+            memory = self.storable(store, memory)?;
         }
-        Ok(None)
+        let elements = match earlier.count {
+            Some(_) => store.memories[memory].links.values().copied().collect(),
+            None => vec![memory],
+        };
+        let held = Holding::of_memory(store, elements[0]).unwrap_or(earlier.holding.clone());
+        if let Some(difference) = earlier.difference(&held, claim) {
+            return Err(self.refusal(claim, (&earlier, memory), difference));
+        }
+        elements.into_iter().try_for_each(|element| claim.holding.join(store, element))?;
+        Ok(Some(memory))
     }
 
     /// A memory holds what several claims have asked for, so this names one that differs by itself.
-    fn refusal(&self, claim: &Claim, known: &Known, difference: Difference) -> Error {
+    fn refusal(&self, claim: &Claim, (known, memory): (&Claim, usize), difference: Difference) -> Error {
         let mut sharers =
-            self.known.iter().rev().filter(|other| other.memory == known.memory).map(|other| &other.claim);
+            self.known.iter().rev().filter(|other| other.memory == memory).map(|other| &other.claim);
         let culprit = sharers.find_map(|other| Some((other, other.difference(&other.holding, claim)?)));
-        let (earlier, difference) = culprit.unwrap_or((&known.claim, difference));
+        let (earlier, difference) = culprit.unwrap_or((known, difference));
         claim.refusal(earlier, &difference)
     }
 
@@ -87,8 +121,10 @@ impl Sharing {
     }
 
     /// Lets later claims share a memory.
-    pub fn remember(&mut self, claim: Claim, memory: usize) {
-        self.known.push(Known { claim, memory });
+    pub fn remember(&mut self, store: &Store, claim: Claim, memory: usize) {
+        let is_default_depth =
+            claim.bound.is_none() && claim.name() == DEPTH && self.holds_depths(store, memory);
+        self.known.push(Known { claim, memory, is_default_depth });
     }
 
     /// Fails if a pass binds a name that it lacks.
@@ -109,8 +145,9 @@ impl Sharing {
         Ok(())
     }
 
-    /// Of resources that are only read and hold nothing, and that seem meant to be another.
-    pub fn doubts(&self, store: &Store, swaps: &[Swap]) -> Vec<Diagnostic> {
+    /// Of resources that are only read and hold nothing, and that seem meant to be another. Fails if one
+    /// has the very name of a later draw's depths.
+    pub fn check_unfilled(&self, store: &Store, swaps: &[Swap]) -> Result<Vec<Diagnostic>> {
         let is_empty = |known: &&Known| {
             let memory = &store.memories[known.memory];
             let is_alone = self
@@ -138,19 +175,6 @@ impl Sharing {
                         .clone(),
                 );
             }
-            let is_a_later_depth =
-                |other: &&Claim| other.is_an_offer && other.pass > claim.pass && other.name() == claim.name();
-            let depth = self.known.iter().map(|other| &other.claim).find(is_a_later_depth);
-            if let (Some(depth), Usage::Image(_)) = (depth, &claim.holding.usage) {
-                let help = match claim.holding.difference(&depth.holding, "", false) {
-                    Some(_) => "a draw's depths can only be sampled".to_owned(),
-                    None => format!(
-                        "for the depths that pass {} left in the step before, give both passes {BIND} depth=NAME",
-                        depth.pass
-                    ),
-                };
-                return Some(Diagnostic::new(text).help(help));
-            }
             let could_be_meant = |other: &&Claim| {
                 let is_buffer = |claim: &Claim| matches!(claim.holding.usage, Usage::Storage);
                 let looks_alike = match is_buffer(claim) && is_buffer(other) {
@@ -176,6 +200,22 @@ impl Sharing {
             );
             Some(Diagnostic::new(text).help(help))
         };
-        self.known.iter().filter(is_empty).filter_map(doubt).collect()
+        let unfilled = self.known.iter().filter(is_empty);
+        let is_an_image_of_depth = |Known { claim, .. }: &&Known| {
+            claim.name() == DEPTH && matches!(claim.holding.usage, Usage::Image(_))
+        };
+        for Known { claim, .. } in unfilled.clone().filter(is_an_image_of_depth) {
+            if let Some(draw) =
+                self.known.iter().find(|other| other.is_default_depth && other.claim.pass > claim.pass)
+            {
+                let help = format!(
+                    "for the depths that pass {} left in the step before, give both passes {BIND} depth=NAME",
+                    draw.claim.pass
+                );
+                return Err(error!(Usage, "`depth` is read {}, but nothing sets or writes it", claim.owner)
+                    .help(help));
+            }
+        }
+        Ok(unfilled.filter_map(doubt).collect())
     }
 }

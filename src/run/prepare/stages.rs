@@ -2,7 +2,7 @@
 
 use super::attributes::{self, Fed};
 use super::bind::{self, Bound};
-use super::claim::Census;
+use super::claim::StorageNames;
 use super::survey::Survey;
 use super::{Draft, entries, fullscreen, linkage, mesh, push, samplers, targets};
 use crate::Result;
@@ -109,7 +109,7 @@ impl Stages {
 pub fn bind_all(draft: &mut Draft, all: &mut [Stages]) -> Result<()> {
     let surveys = || all.iter().flat_map(|stages| &stages.surveys);
     samplers::check_settings(surveys().flat_map(|survey| &survey.resources), draft.wishes.options)?;
-    draft.sharing.census = Census::new(draft.wishes, surveys());
+    draft.sharing.storage_names = StorageNames::new(draft.wishes, surveys());
     let mut longest = 0;
     for bind in [Stages::bind_descriptors_and_outputs, Stages::bind_references_and_attributes] {
         for stages in &mut *all {

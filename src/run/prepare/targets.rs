@@ -12,7 +12,7 @@ use crate::diagnostic::error;
 use crate::gpu::{ImageShape, ImageUses, Usage};
 use crate::ir::interface;
 
-const DEPTH: &str = "depth";
+pub const DEPTH: &str = "depth";
 
 fn holding(draft: &Draft, TexelFormat { format, layout }: TexelFormat, uses: ImageUses) -> Result<Holding> {
     let [width, height] = draft.wishes.target_size()?;
@@ -45,7 +45,7 @@ pub fn add(draft: &mut Draft, fragment: &Survey, bound: &Bound) -> Result<Vec<Op
         for name in claim.bound.iter().map(|bound| &bound.shared).chain([numbered]) {
             draft.store.name(name, Rank::Variable, memory, None);
         }
-        draft.sharing.remember(claim, memory);
+        draft.sharing.remember(&draft.store, claim, memory);
         targets.resize(location as usize, None);
         targets.push(Some(memory));
     }
@@ -89,7 +89,6 @@ pub fn depth(
         Holding { firmness: Firmness::Declared, ..holding },
     );
     claim.bound.take_if(|_| binds_a_namesake);
-    claim.is_an_offer = true;
 
     let first = targets.iter().flatten().next().copied();
     let known = match claim.bound {
@@ -103,7 +102,7 @@ pub fn depth(
     draft.store.name(name, if claim.bound.is_some() { Rank::Variable } else { Rank::Fallback }, memory, None);
     draft.sharing.depths.extend(claim.bound.is_none().then_some((first, memory)));
     if claim.bound.is_some() || !is_taken {
-        draft.sharing.remember(claim, memory);
+        draft.sharing.remember(&draft.store, claim, memory);
     }
     Ok(memory)
 }

@@ -1,0 +1,72 @@
+//! A draw's depths as a storage image, which is a copy that each draw brings up to date.
+
+use super::Draft;
+use super::holding::Holding;
+use super::sharing::Sharing;
+use super::stages::Stages;
+use crate::Result;
+use crate::api_names::BIND;
+use crate::data::{Firmness, Store, TexelFormat};
+use crate::diagnostic::error;
+use crate::format::Scalar;
+use crate::gpu::{DepthCopy, ImageShape, ImageUses, Usage};
+use crate::ir::layout::Layout;
+
+impl Sharing {
+    pub fn copy_of(&self, depth: usize) -> Option<DepthCopy> {
+        self.depth_copies.iter().find(|(of, _)| *of == depth).map(|&(_, copy)| copy)
+    }
+
+    /// Whether a memory is a draw's depths, or their copy.
+    pub fn holds_depths(&self, store: &Store, memory: usize) -> bool {
+        is_depth(store, memory) || self.depth_copies.iter().any(|(_, copy)| copy.image == memory)
+    }
+
+    /// The memory that a shader can store to in place of this one.
+    pub(super) fn storable(&mut self, store: &mut Store, memory: usize) -> Result<usize> {
+        let Some(shape) = store.memories[memory].image().filter(|_| is_depth(store, memory)) else {
+            return Ok(memory);
+        };
+        if let Some(copy) = self.copy_of(memory) {
+            return Ok(copy.image);
+        }
+        let (name, TexelFormat { format, layout }) =
+            (store.memories[memory].name.clone(), TexelFormat::target(Scalar::F32, 1));
+        let texels =
+            Layout::array(layout.clone(), Some(shape.extent.map(u64::from).iter().product()), layout.size);
+        // As an attachment, it keeps the size of the targets.
+        let usage = Usage::Image(ImageShape {
+            format,
+            uses: ImageUses::STORAGE | ImageUses::COLOR_ATTACHMENT,
+            ..shape
+        });
+        let image = Holding { layout, usage, firmness: Firmness::Declared }.add(store, name.clone(), true)?;
+        let buffer = store.add(name, texels, Some(Usage::Vertices), true)?;
+        self.depth_copies.push((memory, DepthCopy { buffer, image }));
+        Ok(image)
+    }
+}
+
+fn is_depth(store: &Store, memory: usize) -> bool {
+    store.memories[memory]
+        .image()
+        .is_some_and(|shape| shape.uses.contains(ImageUses::DEPTH_STENCIL_ATTACHMENT))
+}
+
+/// Fails if a draw would go on from depths that a shader has changed, since it has changed only the copy.
+pub fn check_copies(draft: &Draft, all: &[Stages]) -> Result<()> {
+    for &(depth, copy) in &draft.sharing.depth_copies {
+        let Some(writer) = all.iter().position(|stages| stages.bound.written.contains(&copy.image)) else {
+            continue;
+        };
+        if let Some(draw) = all[writer..].iter().find(|stages| stages.depth == Some(depth)) {
+            let name = &draft.store.memories[depth].name;
+            return Err(error!(
+                Usage,
+                "pass {writer} stores to `{name}`, which the draw of pass {} cannot take back", draw.pass
+            )
+            .help(format!("if it is another image, give that pass {BIND} {name}=NAME")));
+        }
+    }
+    Ok(())
+}
