@@ -52,7 +52,7 @@ pub fn read(args: &RunArgs) -> Result<Read> {
     };
     let passes = lines.iter().enumerate().map(compile).collect::<crate::Result<Vec<Pass>>>();
 
-    let Compiler { included, files, mut warnings, has_fragments, .. } = compiler;
+    let Compiler { included, files, warnings, has_fragments, .. } = compiler;
     // The whole line keeps only its last --indices.
     let of_indices =
         lines.iter().filter_map(|line| Some(Data::file_of(line.draws.indices.as_ref()?)?.0.to_owned()));
@@ -71,7 +71,7 @@ pub fn read(args: &RunArgs) -> Result<Read> {
     if draws.len() > 1 {
         give_each_draw_its_own(&draws, &lines, &mut passes, &mut options)?;
     }
-    warnings.extend(warn_of_repeats(&lines));
+    check_repeats(&lines)?;
     Ok(Read { passes, options, files, warnings })
 }
 
@@ -102,18 +102,18 @@ fn give_each_draw_its_own(
     Ok(())
 }
 
-fn warn_of_repeats(lines: &[PassLine]) -> Vec<Diagnostic> {
+/// Fails if passes give different values to a flag that has one for the whole run.
+fn check_repeats(lines: &[PassLine]) -> crate::Result<()> {
     let sizes = Vec::from_iter(lines.iter().filter_map(|line| line.draws.size));
-    let images = lines.iter().filter(|line| line.draws.image.is_some()).count();
-    let of_sizes = sizes
-        .iter()
-        .any(|size| *size != sizes[0])
-        .then(|| Diagnostic::new("--size is for the whole run, so the last one holds"));
-    let of_images = (images > 1).then(|| {
-        Diagnostic::new("--image is for the whole run, so only the last is written")
-            .help("save another target with --dump NAME=FILE.png")
-    });
-    of_sizes.into_iter().chain(of_images).collect()
+    if sizes.iter().any(|size| *size != sizes[0]) {
+        return Err(error!(Usage, "--size is for the whole run, and is given two sizes")
+            .help("all targets have one size"));
+    }
+    if lines.iter().filter(|line| line.draws.image.is_some()).count() > 1 {
+        return Err(error!(Usage, "--image is the last draw's picture, and is given twice")
+            .help("save another target with --dump NAME=FILE.png"));
+    }
+    Ok(())
 }
 
 fn read_indices(args: &DrawArgs) -> crate::Result<Option<Data>> {
