@@ -26,7 +26,7 @@ fn escape_upper_controls(json: &str) -> Cow<'_, str> {
     json.chars().map(spell).collect()
 }
 
-#[cfg_attr(not(feature = "cli"), allow(dead_code, reason = "the library writes only registries"))]
+#[cfg_attr(not(feature = "gpu"), allow(dead_code, reason = "with no run, only registries are written"))]
 pub fn write(out: impl Write, value: &impl Serialize) -> io::Result<()> {
     Ok(value.serialize(&mut Serializer::with_formatter(out, Escaping))?)
 }

@@ -44,9 +44,7 @@ impl Contents<'_> {
     pub fn write(&self, suffix: &str, out: &mut impl Write) -> io::Result<()> {
         self.check_writable(suffix).map_err(io::Error::other)?;
         match suffix.to_ascii_lowercase().as_str() {
-            "json" => {
-                serde_json::to_writer(&mut *out, self).map_err(io::Error::from).and_then(|()| writeln!(out))
-            }
+            "json" => crate::json::write(&mut *out, self).and_then(|()| writeln!(out)),
             "npy" => self.write_npy(out),
             "png" => self.write_png(out),
             "csv" => self.write_table(',', out),
