@@ -114,7 +114,7 @@ impl<'a> Execution<'a> {
         let record = |log: &LogBuffer| unsafe { self.record_parts(parts, log) };
         Ok(match (self.perform(record, log, &mut keep_waiting)?, parts.last()) {
             (Err(ending), _) => ending,
-            (Ok(()), Some(&Part::End(arrangement))) => self.collect(arrangement, log),
+            (Ok(()), Some(&Part::End(arrangement))) => self.collect(arrangement, log)?,
             (Ok(()), _) => Ending::Finished(Vec::new()),
         })
     }
@@ -166,15 +166,15 @@ impl<'a> Execution<'a> {
 
     /// After [`Part::End`]. After a reset a driver may signal the fence with the work half done, and say
     /// so only later.
-    fn collect(&self, arrangement: usize, log: &mut LogBuffer) -> Ending {
+    fn collect(&self, arrangement: usize, log: &mut LogBuffer) -> Result<Ending> {
         let arranged = self.resources.arranged(&self.arrangements[arrangement]);
         // SAFETY: the fence has signalled, and nothing follows the end.
-        let downloads = unsafe { self.transfers.downloads(&arranged) }.ok().flatten();
+        let downloads = unsafe { self.transfers.downloads(&arranged) }?;
         if let Some(downloads) = downloads.filter(|_| still_answers(&self.context) && log.finish().is_ok()) {
-            return Ending::Finished(downloads);
+            return Ok(Ending::Finished(downloads));
         }
         self.context.abandon();
-        Ending::DeviceLost
+        Ok(Ending::DeviceLost)
     }
 
     /// # Safety

@@ -14,6 +14,7 @@ use super::memory::{Buffer, Home};
 use super::resources::{LAYOUT, Resource, Resources, write_addresses};
 use super::{Blob, Context, ImageShape, Usage, Workload};
 use crate::Result;
+use crate::diagnostic::error;
 
 /// The last command writes this to the staging buffer's first word.
 const END_MARK: u32 = u32::from_le_bytes(*b"done");
@@ -231,24 +232,34 @@ impl<'a> Transfers<'a> {
         };
     }
 
-    /// Each blob's bytes, empty for one that was not to be read back; none if the end mark is missing.
+    /// Each blob's bytes, empty for one that was not to be read back; none if the end mark is missing or cannot be read.
     ///
     /// # Safety
     /// The dispatch has ended, and the device will not use the resources again.
     pub unsafe fn downloads(&self, arranged: &[&Resource]) -> Result<Option<Vec<Bytes>>> {
-        self.staging.host().invalidate()?;
+        if self.staging.host().invalidate().is_err() {
+            return Ok(None);
+        }
         // SAFETY: the caller's promise.
         let staged = unsafe { self.staging.bytes() };
         let download = |(resource, route): (&&Resource, &Route)| match resource.host_buffer() {
             Some(buffer) if route.is_read_in_place => {
-                Bytes::from_owner(Idle(buffer.clone())).slice(..route.size as usize)
+                Ok(Bytes::from_owner(Idle(buffer.clone())).slice(..route.size as usize))
             }
-            _ => Bytes::copy_from_slice(&staged[route.download.start as usize..route.download.end as usize]),
+            _ => copy_of(&staged[route.download.start as usize..route.download.end as usize]),
         };
-        Ok(staged
-            .starts_with(&END_MARK.to_ne_bytes())
-            .then(|| arranged.iter().zip(&self.routes).map(download).collect()))
+        let has_ended = staged.starts_with(&END_MARK.to_ne_bytes());
+        has_ended.then(|| arranged.iter().zip(&self.routes).map(download).collect()).transpose()
     }
+}
+
+fn copy_of(bytes: &[u8]) -> Result<Bytes> {
+    let mut copy: Vec<u8> = Vec::new();
+    copy.try_reserve_exact(bytes.len()).map_err(|_| {
+        error!(Limit, "there is not enough memory to read back {} bytes of results", bytes.len())
+    })?;
+    copy.extend_from_slice(bytes);
+    Ok(copy.into())
 }
 
 /// A buffer in coherent memory that the device is done with.
