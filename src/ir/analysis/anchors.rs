@@ -86,11 +86,13 @@ fn running_with(blocks: &[usize], flow: &Flow, control: &Control) -> Vec<usize> 
     (0..flow.successors.len()).filter(|&block| flow.is_entered(block)).filter(runs_with_one).collect()
 }
 
-/// Whether only one way from `fork` leads to the barrier, short of coming back or leaving the fork's loop.
+/// Whether only one of two ways from `fork` leads to the barrier, short of coming back or leaving the fork's loop.
 fn decides_alone(fork: usize, barrier: usize, flow: &Flow, nesting: &Nesting) -> bool {
     let is_in_its_loop =
         |block: usize| nesting.innermost_loop(fork).is_none_or(|one| nesting.holds(one, block));
-    if !is_in_its_loop(barrier) {
+    // Of a switch, a barrier shows only that all or none take its own case.
+    let has_two_ways = FxHashSet::from_iter(&flow.successors[fork]).len() == 2;
+    if !has_two_ways || !is_in_its_loop(barrier) {
         return false;
     }
     let before = reach(&flow.predecessors, [barrier], |block| block != fork && is_in_its_loop(block));
