@@ -210,7 +210,7 @@ mod tests {
             "#extension GL_KHR_shader_subgroup_basic : require
             #define ME gl_LocalInvocationIndex
             layout(binding = 0) buffer Given {{ uint given[]; }};
-            layout(binding = 1) buffer Changed {{ uint changed; }};
+            layout(binding = 1) buffer Changed {{ uint changed; uint kept; }};
             layout(push_constant) uniform Pushed {{ uint n; }};
             shared uint flag;
             void wait_if(bool wanted) {{ if (wanted) barrier(); }}
@@ -228,6 +228,7 @@ mod tests {
             "if (gl_WorkGroupID.x >= given.length()) return; wait_if(given[n] > 0u);",
             "for (uint k = 0u; k < n; k++) { if (given[ME] == k) abortEXT(); barrier(); }",
             "barrier(); if (ME > n) return; memoryBarrier();",
+            "for (uint k = 0u; k < kept; k++) barrier();",
         ] {
             assert!(!is_uneven(Quirks::default(), code), "{code}");
         }

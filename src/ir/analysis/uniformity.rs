@@ -7,6 +7,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::anchors::{self, Anchors};
 use super::{Control, Flow, Provenance, Relation, divergence, reach};
+use crate::ir::parts::TypeInfo;
 use crate::ir::{Function, Shader};
 use crate::spirv::view::{self, View};
 use crate::spirv::{Id, Instruction, Intrinsic, Op, StorageClass};
@@ -74,10 +75,20 @@ fn surviving_flow(shader: &Shader, function: &Function, premises: Premises) -> F
     flow
 }
 
-/// The buffers that the author's code may change.
+/// What the author's code may change in buffers.
 struct Written {
+    members: FxHashSet<(Id, u64)>,
+    /// Those in which it may be any member.
     variables: FxHashSet<Id>,
     through_references: bool,
+}
+
+/// The global variable that a pointer is into, and the member of its block.
+fn member_of(shader: &Shader, provenance: &Provenance, pointer: Id) -> Option<(Id, u64)> {
+    let path = provenance.path(pointer);
+    let step =
+        path.steps.iter().find(|step| matches!(shader.types().info(step.container), TypeInfo::Struct(_)))?;
+    shader.globals.get(path.root).and(Some((path.root, shader.constants().bits(step.index)?)))
 }
 
 impl Written {
@@ -93,10 +104,11 @@ impl Written {
         }
         let is_reference =
             |&id: &Id| shader.types().class_of(id) == Some(StorageClass::PhysicalStorageBuffer);
-        Self {
-            through_references: pointers.iter().any(is_reference),
-            variables: provenance.sources_of(pointers),
-        }
+        let through_references = pointers.iter().any(is_reference);
+        pointers.retain(|pointer| !is_reference(pointer));
+        let members = pointers.iter().filter_map(|&pointer| member_of(shader, provenance, pointer)).collect();
+        pointers.retain(|&pointer| member_of(shader, provenance, pointer).is_none());
+        Self { members, variables: provenance.sources_of(pointers), through_references }
     }
 }
 
@@ -206,13 +218,14 @@ impl Dependences<'_> {
     /// Whether all invocations get one value through a pointer, if that is uniform.
     fn reads_alike(&self, pointer: Id) -> bool {
         let root = self.provenance.path(pointer).root;
-        let is_global = self.shader.globals.get(root).is_some();
         match self.shader.types().class_of(pointer) {
             Some(StorageClass::Function | StorageClass::Private | StorageClass::PushConstant) => true,
             Some(StorageClass::Input) => divergence::is_common_input(self.shader, root),
             Some(StorageClass::Uniform) if super::usage::is_read_only(self.shader, root) => true,
             Some(StorageClass::Uniform | StorageClass::StorageBuffer) => {
-                is_global && !self.written.variables.contains(&root)
+                let member = member_of(self.shader, &self.provenance, pointer);
+                member.is_some_and(|member| !self.written.members.contains(&member))
+                    && !self.written.variables.contains(&root)
             }
             Some(StorageClass::PhysicalStorageBuffer) => !self.written.through_references,
             _ => false,
