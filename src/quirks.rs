@@ -18,6 +18,8 @@ pub struct Quirks {
     pub runs_absent_lanes: bool,
     /// Deeper than this, it runs a branch's code whatever the condition, or crashes.
     pub nesting_limit: Option<u32>,
+    /// What follows a `discard` nests too.
+    pub nests_after_kills: bool,
     /// With more aborts than this, once calls are inlined, its compiler takes gigabytes and minutes.
     pub most_aborts: Option<u32>,
     /// An index far past a shared array crashes it.
@@ -31,20 +33,27 @@ impl Quirks {
         yields_at_fences: false,
         runs_absent_lanes: false,
         nesting_limit: None,
+        nests_after_kills: false,
         most_aborts: None,
         crashes_past_shared_memory: false,
     };
     /// For a module that may go to any driver. Only this fault would be met by the code that writes a record.
     pub const OF_AN_UNKNOWN_DRIVER: Self = Self { yields_at_fences: true, ..Self::NONE };
     /// As of 26.2.
-    pub const OF_LAVAPIPE: Self =
-        Self { yields_at_barriers: true, nesting_limit: Some(80), most_aborts: Some(2048), ..Self::NONE };
+    pub const OF_LAVAPIPE: Self = Self {
+        yields_at_barriers: true,
+        nesting_limit: Some(80),
+        nests_after_kills: true,
+        most_aborts: Some(2048),
+        ..Self::NONE
+    };
 
     /// From `driverID` and `driverInfo` of `VkPhysicalDeviceDriverProperties`. The releases that have been
     /// tried are 22.3, 25.0 and 26.2; any other is taken to have the faults of the one before it.
     #[cfg(feature = "gpu")]
     pub fn of_driver(id: DriverId, info: &str) -> Self {
-        let lavapipe_25 = Self { crashes_past_shared_memory: true, ..Self::OF_LAVAPIPE };
+        let lavapipe_25 =
+            Self { crashes_past_shared_memory: true, nests_after_kills: false, ..Self::OF_LAVAPIPE };
         match (id, mesa_major_version(info)) {
             (DriverId::MESA_LLVMPIPE, Some(26..)) => Self::OF_LAVAPIPE,
             (DriverId::MESA_LLVMPIPE, Some(25)) => lavapipe_25,

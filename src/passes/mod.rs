@@ -4,7 +4,6 @@
 
 mod align_barriers;
 mod assign_bindings;
-mod check_nesting;
 mod context;
 mod drop_hints;
 mod end_absent_lanes;
@@ -14,6 +13,7 @@ mod halt_together;
 mod invocation;
 mod lift_abort;
 mod lift_printf;
+mod limit_nesting;
 mod lower_halt;
 mod lower_printf;
 mod lower_printf_buffer;
@@ -73,7 +73,7 @@ pub const PASSES: &[Pass] = {
         row("align_barriers",      Lower, AfterOthers,                          align_barriers::run),
         row("probe_loops",         Lower, AfterOthers,                          probe_loops::run),
         row("end_absent_lanes",    Lower, AfterOthers,                          end_absent_lanes::run),
-        row("check_nesting",       Lower, AfterOthers,                          check_nesting::run),
+        row("limit_nesting",       Lower, AfterOthers,                          limit_nesting::run),
         row("lower_printf_buffer", Lower, INTRINSICS,                           lower_printf_buffer::run),
     ]
 };

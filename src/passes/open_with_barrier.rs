@@ -10,6 +10,7 @@ use crate::Result;
 use crate::ir::analysis::{inlined_copies, inlined_sum};
 use crate::ir::printf::{arg_type, record_part};
 use crate::ir::{Shader, Stage};
+use crate::quirks::Quirks;
 use crate::spirv::{Instruction, Op, StorageClass};
 
 /// With every call inlined. A shorter shader gains too little.
@@ -24,8 +25,10 @@ pub fn run(shader: &mut Shader, context: &mut Context) -> Result<Progress> {
     let (Some(harness), Driver::Lavapipe) = (&context.settings.harness, context.settings.driver) else {
         return Ok(false);
     };
-    let is_old = context.settings.quirks.loop_budget.is_some();
-    if is_old || harness.entry.stage != Some(Stage::Compute) || harness.invocations > MOST_INVOCATIONS {
+    if context.settings.quirks != Quirks::OF_LAVAPIPE
+        || harness.entry.stage != Some(Stage::Compute)
+        || harness.invocations > MOST_INVOCATIONS
+    {
         return Ok(false);
     }
     let copies = inlined_copies(shader, &[harness.entry.function]);
@@ -83,7 +86,8 @@ mod tests {
         ));
         let harness = Harness { invocations, ..Harness::of(shader.entries.all().remove(0)) };
         let after = try_after("open_with_barrier", shader, |settings| {
-            (settings.driver, settings.harness) = (driver, Some(harness))
+            (settings.driver, settings.quirks, settings.harness) =
+                (driver, Quirks::OF_LAVAPIPE, Some(harness))
         });
         all(&after.unwrap().shader, Op::ControlBarrier).len()
     }

@@ -3,8 +3,8 @@
 use std::ops::{Index, IndexMut};
 
 use super::remove_from;
-use crate::spirv::view::View;
-use crate::spirv::{Id, Instruction, Op, Origin};
+use crate::spirv::view::{self, View};
+use crate::spirv::{Id, Instruction, LoopControl, Op, Origin};
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Block {
@@ -35,6 +35,16 @@ impl Block {
     /// The merge instruction, if the block is the header of a construct.
     pub fn merge(&self) -> Option<&Instruction> {
         self.body.get(self.ending()).filter(|instruction| instruction.is_merge())
+    }
+
+    /// Of a loop's header. All else that a loop may say is a hint, and some hints are at odds with this one.
+    pub fn forbid_unrolling(&mut self) {
+        for instruction in &mut self.body {
+            if let Some(view::LoopMerge { merge, continuing, .. }) = view::LoopMerge::of(instruction) {
+                let control = LoopControl::DONT_UNROLL.bits();
+                instruction.set(view::LoopMerge { merge, continuing, control, parameters: &[] });
+            }
+        }
     }
 
     pub fn ends_in(&self, op: Op) -> bool {

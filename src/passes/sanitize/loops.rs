@@ -5,9 +5,9 @@
 
 use rustc_hash::FxHashSet;
 
+use crate::ir::Shader;
 use crate::ir::analysis::{CallGraph, Flow, Loop};
-use crate::ir::{Function, Shader};
-use crate::spirv::{Id, Instruction, LoopControl, view};
+use crate::spirv::{Id, Instruction, view};
 
 /// `helpers` are the functions that report and list.
 pub fn keep_rolled(shader: &mut Shader, helpers: &FxHashSet<Id>) {
@@ -23,17 +23,7 @@ pub fn keep_rolled(shader: &mut Shader, helpers: &FxHashSet<Id>) {
             |block: &usize| function.blocks[*block].body.iter().any(|one| calls_one_of(one, &costly));
         let holds_any = |one: &Loop| flow.region(one.header, &[one.merge]).iter().any(is_costly);
         for one in Vec::from_iter(flow.loops().filter(holds_any)) {
-            forbid_unrolling(&mut shader.functions[index], one.header);
-        }
-    }
-}
-
-fn forbid_unrolling(function: &mut Function, header: usize) {
-    for instruction in &mut function.blocks[header].body {
-        if let Some(view::LoopMerge { merge, continuing, .. }) = view::LoopMerge::of(instruction) {
-            // All else that a loop may say is a hint, and some hints are at odds with this one.
-            let control = LoopControl::DONT_UNROLL.bits();
-            instruction.set(view::LoopMerge { merge, continuing, control, parameters: &[] });
+            shader.functions[index].blocks[one.header].forbid_unrolling();
         }
     }
 }

@@ -1,29 +1,69 @@
-//! Refuses a shader whose branches nest deeper than its driver [can follow](crate::quirks::Quirks::nesting_limit).
+//! Keeps branches within the depth that a driver [can follow](crate::quirks::Quirks::nesting_limit), or refuses the shader.
 //!
 //! The depth is Mesa's. It inlines every call, makes a row of branches of a switch, and puts what follows an
-//! early exit into that branch's other arm. Only a `break` or a `return` in a loop that repeats nests nothing.
+//! early exit into that branch's other arm. Only a `break` or a `return` in a loop that repeats nests nothing,
+//! unless that loop is unrolled.
 
 use rustc_hash::FxHashMap;
 
 use super::{Context, Progress};
 use crate::Result;
 use crate::diagnostic::error;
-use crate::ir::analysis::{ConstantValues, Flow, Nesting};
+use crate::ir::analysis::{ConstantValues, Flow, Loop, Nesting, inlined_copies, inlined_sum};
 use crate::ir::{Function, Shader};
-use crate::spirv::{Id, Op, view};
+use crate::spirv::{Id, Instruction, LoopControl, Op, view};
+
+/// Mesa unrolls a loop of up to so many iterations with no hint.
+const UNROLLED_UNASKED: u32 = 32;
 
 pub fn run(shader: &mut Shader, context: &mut Context) -> Result<Progress> {
     let Some(limit) = context.settings.quirks.safe_nesting().filter(|_| context.is_run_by_us()) else {
         return Ok(false);
     };
-    let depth = deepest(shader, &context.settings.known_constants(shader));
+    let kills = if context.settings.quirks.nests_after_kills { count_kills(shader) } else { 0 };
+    let depth = deepest(shader, &context.settings.known_constants(shader)).saturating_add(kills);
     if depth > limit {
         let cause = format!("this driver gives wrong results where branches nest over {limit} deep");
         return Err(error!(Driver, "{cause}, and the shader's nest {depth} deep").help(
-            "each `else if`, and each early `return` or `continue`, adds one: use a GPU, an array, or a `switch` whose cases `break`",
+            "each `else if`, and each early `return`, `continue` or `discard`, adds one: use a GPU, an array, or a `switch` whose cases `break`",
         ));
     }
-    Ok(false)
+    Ok(keep_rolled(shader, depth + UNROLLED_UNASKED > limit))
+}
+
+/// With every call inlined.
+fn count_kills(shader: &Shader) -> u32 {
+    let roots = Vec::from_iter(shader.entries.all().into_iter().map(|entry| entry.function));
+    let is_kill = |one: &Instruction| matches!(one.op(), Op::Kill | Op::TerminateInvocation).into();
+    inlined_sum(shader, &inlined_copies(shader, &roots), is_kill).try_into().unwrap_or(u32::MAX)
+}
+
+/// Forbids unrolling the loops with several exits: those with a hint, or `all`.
+fn keep_rolled(shader: &mut Shader, all: bool) -> Progress {
+    let mut changed = false;
+    for index in shader.functions.indices_where(|_| true) {
+        let function = &shader.functions[index];
+        let flow = Flow::new(shader, function);
+        let may_be_unrolled = |one: &Loop| {
+            let control = function.blocks[one.header]
+                .merge()
+                .and_then(view::LoopMerge::of)
+                .map_or(0, |merge| merge.control);
+            control & LoopControl::UNROLL.bits() != 0 || (all && control != LoopControl::DONT_UNROLL.bits())
+        };
+        let has_several_exits = |one: &Loop| {
+            let ends = flow
+                .region(one.header, &[one.merge])
+                .into_iter()
+                .filter(|&block| flow.successors[block].is_empty());
+            flow.predecessors[one.merge].len() + ends.count() > 1
+        };
+        for one in Vec::from_iter(flow.loops().filter(may_be_unrolled).filter(has_several_exits)) {
+            shader.functions[index].blocks[one.header].forbid_unrolling();
+            changed = true;
+        }
+    }
+    changed
 }
 
 fn deepest(shader: &Shader, constants: &ConstantValues) -> u32 {
