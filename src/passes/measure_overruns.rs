@@ -25,6 +25,8 @@ pub struct Measured {
     pub slot: u32,
     /// The elements or texels that it surely has, along each of its axes.
     pub size: Vec<u32>,
+    /// In an array of buffers: those whose length was chosen.
+    pub exempt: Vec<u32>,
 }
 
 /// An instruction's use of a pointer or an image.
@@ -37,15 +39,18 @@ struct Use {
 }
 
 impl Use {
-    fn of(one: &Instruction) -> Option<Self> {
+    /// An atomic reads only if its result is among the `operands` of the shader's code.
+    fn of(one: &Instruction, operands: &FxHashSet<Id>) -> Option<Self> {
         let (target, coordinate, writes, reads) = match one.view() {
             View::Load(load) => (load.pointer, None, false, true),
             View::Store(store) => (store.pointer, None, true, false),
             View::CopyMemory(copy) => (copy.target, None, true, false),
-            View::Atomic(atomic) => (atomic.pointer, None, atomic.writes(), atomic.op == Op::AtomicLoad),
+            View::Atomic(atomic) => (atomic.pointer, None, atomic.writes(), operands.contains(&one.result)),
             View::ImageRead(read) => (read.image, Some(read.coordinate), false, true),
             View::ImageFetch(fetch) => (fetch.image, Some(fetch.coordinate), false, true),
-            View::ImageChange(change) => (change.image, Some(Id(*change.rest.first()?)), true, false),
+            View::ImageChange(change) => {
+                (change.image, Some(Id(*change.rest.first()?)), true, one.op() == Op::ImageTexelPointer)
+            }
             _ if one.op() == Op::CooperativeMatrixStoreKHR => (one.ids().next()?, None, true, false),
             _ if one.op() == Op::CooperativeMatrixLoadKHR => (one.ids().next()?, None, false, true),
             _ => return None,
@@ -54,12 +59,22 @@ impl Use {
     }
 }
 
+fn operands(shader: &Shader) -> FxHashSet<Id> {
+    shader.functions.instructions().flat_map(Instruction::ids).collect()
+}
+
 /// The variables, among other ids, that a shader may write, and those that it may read.
 #[cfg(feature = "gpu")]
 pub fn written_and_read(shader: &Shader) -> [FxHashSet<Id>; 2] {
+    let operands = operands(shader);
     let is_of_data =
         |one: &Use| one.coordinate.is_some() || shader.types().is_data(shader.types().pointee_of(one.target));
-    let uses: Vec<Use> = shader.functions.instructions().filter_map(Use::of).filter(is_of_data).collect();
+    let uses: Vec<Use> = shader
+        .functions
+        .instructions()
+        .filter_map(|one| Use::of(one, &operands))
+        .filter(is_of_data)
+        .collect();
     let provenance = Provenance::new(shader);
     let tests: [fn(&&Use) -> bool; 2] = [|one| one.writes, |one| one.reads];
     tests.map(|test| provenance.sources_of(uses.iter().filter(test).map(|one| one.target)))
@@ -78,13 +93,17 @@ pub fn run(shader: &mut Shader, context: &mut Context) -> Result<Progress> {
     for measured in &harness.measured {
         resources.extend(provenance.derived_from([measured.variable]).into_iter().map(|id| (id, measured)));
     }
-    let mut extents = Extents::new();
+    let (mut extents, operands) = (Extents::new(), operands(shader));
     shader.rewrite_where(
-        |one| Use::of(one).is_some_and(|one| resources.contains_key(&one.target)),
+        |one| Use::of(one, &operands).is_some_and(|one| resources.contains_key(&one.target)),
         |e, access| {
-            let used = Use::of(&access).expect("the test chose it");
-            let index = used.coordinate.or_else(|| runtime_index(e.shader, &provenance, used.target));
-            index.into_iter().for_each(|index| note(e, &mut extents, resources[&used.target], index, &used));
+            let used = Use::of(&access, &operands).expect("the test chose it");
+            let measured = resources[&used.target];
+            if let Some(index) =
+                used.coordinate.or_else(|| runtime_index(e, &provenance, used.target, measured))
+            {
+                note(e, &mut extents, measured, index, &used);
+            }
             e.push(access);
             Ok(())
         },
@@ -111,17 +130,32 @@ pub fn run(shader: &mut Shader, context: &mut Context) -> Result<Progress> {
     Ok(true)
 }
 
-/// Where a pointer stands in its buffer's runtime array. An array of descriptors is none.
-fn runtime_index(shader: &Shader, provenance: &Provenance, pointer: Id) -> Option<Id> {
-    let (types, path) = (shader.types(), provenance.path(pointer));
+/// Where a pointer stands in its buffer's runtime array; 0 in a buffer that is exempt.
+fn runtime_index(e: &mut Emitter, provenance: &Provenance, pointer: Id, measured: &Measured) -> Option<Id> {
+    let (types, path) = (e.types(), provenance.path(pointer));
     let is_unsized = |ty: Id| matches!(types.info(ty), TypeInfo::Array { length: Id::NONE, .. });
     let descriptors = types.pointee_of(path.root);
-    let step = path.steps.iter().find(|step| is_unsized(step.container) && step.container != descriptors)?;
-    Some(step.index)
+    let index =
+        path.steps.iter().find(|step| is_unsized(step.container) && step.container != descriptors)?.index;
+    let mut index = as_u32(e, index);
+    for &exempt in &measured.exempt {
+        let descriptor = as_u32(e, path.steps[0].index);
+        let is_exempt = e.compare(Op::IEqual, descriptor, exempt);
+        index = e.select(is_exempt, 0, index);
+    }
+    Some(index)
+}
+
+fn as_u32(e: &mut Emitter, integer: Id) -> Id {
+    match e.types().shape_of(integer) {
+        Some((Scalar::U32, _)) => integer,
+        Some((Scalar::I32, _)) => e.unary(Op::Bitcast, Scalar::U32, 1, integer),
+        _ => e.unary(Op::UConvert, Scalar::U32, 1, integer),
+    }
 }
 
 fn note(e: &mut Emitter, extents: &mut Extents, measured: &Measured, index: Id, used: &Use) {
-    let Some((scalar, count)) = e.types().shape_of(index) else { return };
+    let Some((_, count)) = e.types().shape_of(index) else { return };
     for (axis, &size) in (0..count).zip(&measured.size) {
         let offset = board::extent(measured.slot, used.writes, axis);
         let known = extents.iter().find(|(own, ..)| *own == offset).map(|&(_, variable, _)| variable);
@@ -132,9 +166,7 @@ fn note(e: &mut Emitter, extents: &mut Extents, measured: &Measured, index: Id, 
             variable
         });
         let component = if count == 1 { index } else { e.extract(index, axis) };
-        let conversion = if scalar.size() == 4 { Op::Bitcast } else { Op::UConvert };
-        let position =
-            if scalar == Scalar::U32 { component } else { e.unary(conversion, Scalar::U32, 1, component) };
+        let position = as_u32(e, component);
         // Signed, since no size would hold a negative index.
         let (end, so_far) = (e.binary(Op::IAdd, position, 1), e.load(variable));
         let is_further = e.compare(Op::SGreaterThan, end, so_far);

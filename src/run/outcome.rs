@@ -97,7 +97,7 @@ impl Outcome {
         });
         let refusal = results
             .as_mut()
-            .and_then(|results| plan.overruns.judge(&plan.store, blobs, &extents, results).err());
+            .and_then(|results| plan.overruns.check(&plan.store, blobs, &extents, results).err());
         results.take_if(|_| refusal.is_some());
         let gaps = (log.lost() > 0).then(|| {
             Diagnostic::new(format!(

@@ -1,10 +1,10 @@
 //! Refuses the results of a run that wrote past a size which nobody chose, if anybody would miss that data.
 //!
 //! A shader [measures](crate::passes::measure_overruns) its accesses through descriptors. Behind a
-//! reference it has no length to go by, so there the buffer is given spare room, which must stay zero.
+//! reference it has no length to go by, so there the buffer is given spare room. In one that is dumped, that must stay zero.
 
 use bytes::Bytes;
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::api_names::LENGTHS;
 use crate::buffer::board;
@@ -31,6 +31,8 @@ pub struct Watched {
     pub size: Vec<u32>,
     /// A device may cut a default length down to its limit, but not below this.
     pub surely_kept: u32,
+    /// In an array of buffers: those whose length was chosen.
+    pub exempt: Vec<u32>,
 }
 
 /// One past the furthest index that was used along each axis, or 0 if all were surely inside.
@@ -43,10 +45,10 @@ pub struct Extents {
 pub struct Overruns {
     /// By their slots on the board.
     watched: Vec<Watched>,
-    /// Groups.
+    /// The groups that are dumped or sampled.
     dumped: FxHashSet<usize>,
-    /// The memories behind references that are dumped.
-    referenced: FxHashSet<usize>,
+    /// The memories behind references, each with its group.
+    referenced: FxHashMap<usize, usize>,
 }
 
 impl Watched {
@@ -60,20 +62,24 @@ impl Watched {
 }
 
 impl Overruns {
-    pub fn new(watched: Vec<Watched>, dumped: FxHashSet<usize>, referenced: FxHashSet<usize>) -> Self {
+    pub fn new(watched: Vec<Watched>, dumped: FxHashSet<usize>, referenced: FxHashMap<usize, usize>) -> Self {
         Self { watched, dumped, referenced }
     }
 
     pub fn measured_in(&self, module: usize) -> Vec<Measured> {
         let measure = |(slot, one): (u32, &Watched)| {
             let size = one.size.iter().map(|&length| length.min(one.surely_kept));
-            Measured { variable: one.variable, slot, size: size.collect() }
+            Measured { variable: one.variable, slot, size: size.collect(), exempt: one.exempt.clone() }
         };
         (0..).zip(&self.watched).filter(|(_, one)| one.module == module).map(measure).collect()
     }
 
     pub fn spare_bytes(&self, memory: usize) -> u64 {
-        if self.referenced.contains(&memory) { (SPARE_BYTES / self.referenced.len() as u64) & !3 } else { 0 }
+        if self.referenced.contains_key(&memory) {
+            (SPARE_BYTES / self.referenced.len() as u64) & !15
+        } else {
+            0
+        }
     }
 
     pub fn extents(&self, log: &LogBuffer) -> Vec<Extents> {
@@ -86,7 +92,7 @@ impl Overruns {
     }
 
     /// `blobs` has the size that each memory had on the device. `results` lose their spare room.
-    pub fn judge(
+    pub fn check(
         &self,
         store: &Store,
         blobs: &[(usize, u64)],
@@ -110,10 +116,11 @@ impl Overruns {
                 return Err(refusal(store, one.memory, &needed, bytes));
             }
         }
-        for &memory in &self.referenced {
+        for (&memory, group) in &self.referenced {
             let (held, Some(bytes)) = (&store.memories[memory], &mut results[memory]) else { continue };
             let spare = bytes.split_off((held.size as usize).min(bytes.len()));
-            if let Some(last) = spare.iter().rposition(|&byte| byte != 0) {
+            let last_written = || spare.iter().rposition(|&byte| byte != 0);
+            if let Some(last) = self.dumped.contains(group).then(last_written).flatten() {
                 return Err(refusal(store, memory, &[], Some(held.size + last as u64 + 1)));
             }
         }

@@ -11,10 +11,12 @@ use crate::buffer::board;
 use crate::data::{Memory, Store};
 use crate::diagnostic::error;
 use crate::gpu::Usage;
+use crate::ir::analysis::usage::Handles;
 use crate::ir::reflect::Resource;
 use crate::passes::measure_overruns::written_and_read;
 use crate::run::Check;
 use crate::run::overruns::{Overruns, Watched};
+use crate::spirv::Id;
 
 /// Vulkan's least limits.
 const LEAST_STORAGE_BYTES: u64 = 1 << 27;
@@ -27,31 +29,36 @@ pub fn watch(
     arrangements: &[Vec<usize>],
 ) -> Result<Overruns> {
     let (store, options) = (&draft.store, draft.wishes.options);
-    // That check reports each such access itself.
-    if options.sanitize.contains(Check::Bounds) {
-        return Ok(Overruns::default());
-    }
     // Memories that are swapped count as one.
     let group = |memory: usize| arrangements.iter().map(|places| places[memory]).min().unwrap_or(memory);
-    let is_asked_for = |name: &String| options.read_back.contains(name);
-    let asked = readings.places.iter().filter(|(name, _)| is_asked_for(name)).map(|(_, place)| place);
-    let whole = asked.filter(|place| {
-        place.layout.runtime_array().is_some()
-            || place.layout.has_references
-            || store.whole_image(place).is_some()
+    let asked = readings.places.iter().filter(|(name, _)| options.read_back.contains(name));
+    let to_the_end = asked.filter(|(name, place)| {
+        let is_whole = place.layout.runtime_array().is_some() || store.whole_image(place).is_some();
+        is_whole || place.layout.has_references || name.ends_with("..]")
     });
-    let dumped: FxHashSet<usize> = with_targets(store, whole.map(|place| place.memory)).map(group).collect();
+    let mut dumped: FxHashSet<usize> =
+        with_targets(store, to_the_end.map(|(_, place)| place.memory)).map(group).collect();
 
+    // That check reports each access past a buffer itself, though no store past an image.
+    let checks_buffers = options.sanitize.contains(Check::Bounds);
     let (mut watched, mut written, mut read) = (Vec::new(), FxHashSet::default(), FxHashSet::default());
     for survey in all.iter().flat_map(|stages| &stages.surveys) {
-        let own =
-            Vec::from_iter(survey.resources.iter().filter_map(|one| describe(store, survey, one, group)));
-        if !own.is_empty() {
-            let [stored_to, loaded] = written_and_read(survey.shader.get());
-            written.extend(own.iter().filter(|one| stored_to.contains(&one.variable)).map(|one| one.group));
-            read.extend(own.iter().filter(|one| loaded.contains(&one.variable)).map(|one| one.group));
-            watched.extend(own);
+        let unchecked = survey.resources.iter().filter(|one| !checks_buffers || one.layout().is_none());
+        let own = Vec::from_iter(unchecked.filter_map(|one| describe(store, survey, one, group, &dumped)));
+        if own.is_empty() {
+            continue;
         }
+        let shader = survey.shader.get();
+        let ([stored_to, loaded], sampled) =
+            (written_and_read(shader), Handles::new(shader, &survey.entry).sampled);
+        let groups_of = |variables: &FxHashSet<Id>| {
+            Vec::from_iter(own.iter().filter(|one| variables.contains(&one.variable)).map(|one| one.group))
+        };
+        written.extend(groups_of(&stored_to));
+        read.extend(groups_of(&loaded));
+        // A sampler spreads its coordinates over whatever size the image has.
+        dumped.extend(groups_of(&sampled));
+        watched.extend(own);
     }
     watched.retain(|one| {
         written.contains(&one.group) && (dumped.contains(&one.group) || read.contains(&one.group))
@@ -66,9 +73,10 @@ pub fn watch(
     }
     let is_open_reference = |&memory: &usize| {
         let memory = &store.memories[memory];
-        memory.usage == Some(Usage::Pointee) && has_default_size(memory)
+        !checks_buffers && memory.usage == Some(Usage::Pointee) && has_default_size(memory)
     };
-    let referenced = dumped.iter().copied().filter(is_open_reference).collect();
+    let referenced =
+        (0..store.memories.len()).filter(is_open_reference).map(|memory| (memory, group(memory))).collect();
     Ok(Overruns::new(watched, dumped, referenced))
 }
 
@@ -89,23 +97,26 @@ fn has_default_size(memory: &Memory) -> bool {
     can_be_sized && !memory.has_chosen_size()
 }
 
-/// Of an array of descriptors, the largest element stands for all, since the shader does not say which it used.
+/// In an array of descriptors, one element stands for all whose size nobody chose: a dumped one, if any is.
 fn describe(
     store: &Store,
     survey: &Survey,
     resource: &Resource,
     group: impl Fn(usize) -> usize,
+    dumped: &FxHashSet<usize>,
 ) -> Option<Watched> {
     let bound = *survey.memory_of.get(&resource.variable)?;
-    let memory = match resource.array {
-        Some(_) => {
-            let rank =
-                |&element: &usize| (store.memories[element].size, has_default_size(&store.memories[element]));
-            store.memories[bound].links.values().copied().max_by_key(rank)?
-        }
-        None => bound,
+    let elements = match resource.array {
+        Some(_) => Vec::from_iter(store.memories[bound].links.values().copied()),
+        None => vec![bound],
     };
-    let held = Some(&store.memories[memory]).filter(|held| has_default_size(held))?;
+    let is_open = |element: &usize| has_default_size(&store.memories[*element]);
+    let chosen =
+        Vec::from_iter((0..).zip(&elements).filter(|(_, element)| !is_open(element)).map(|(index, _)| index));
+    let memory =
+        elements.into_iter().filter(is_open).max_by_key(|&element| dumped.contains(&group(element)))?;
+    // The shader cannot tell which image of an array it uses, so those must all be alike.
+    let held = Some(&store.memories[memory]).filter(|_| chosen.is_empty() || resource.layout().is_some())?;
     let view =
         resource.layout().unwrap_or(&held.layout).runtime_array().map(|(offset, _, stride)| (offset, stride));
     let array = view.filter(|_| held.image().is_none());
@@ -115,6 +126,7 @@ fn describe(
         memory,
         group: group(memory),
         array,
+        exempt: chosen,
         surely_kept: match (held.usage, array) {
             (Some(Usage::Storage), Some((offset, stride))) => {
                 (LEAST_STORAGE_BYTES.saturating_sub(offset) / stride) as u32
