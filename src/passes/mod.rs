@@ -39,8 +39,6 @@ pub use context::Harness;
 pub use context::{BufferPlace, Driver, InProgram, Products, Settings};
 pub use invocation::Filter;
 pub use lift_abort::Placement;
-#[cfg(feature = "gpu")]
-pub use lower_printf::{is_writer_name, log::LOG_VARIABLE};
 pub use runner::{PassDebug, may_have_work, run};
 #[cfg(feature = "frontend")]
 pub use trace::shadows::PREFIX as SLANG_SHADOW_PREFIX;

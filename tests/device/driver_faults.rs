@@ -99,7 +99,10 @@ fn a_lowered_module_is_refused_unless_its_log_is_read_back() {
     for (code, flags) in [("abortEXT(\"boom\");", ""), ("debugPrintfEXT(\"a\");", "--descriptor 0.0")] {
         folder.shader("a.comp", &format!("void main() {{ {code} }}"));
         folder.vkprintf(&format!("lower a.comp -o a.spv --formats a.json {flags}")).ok();
-        folder.refuses("run a.spv", 2, "already lowered");
+        folder.tool("spirv-opt -O --strip-debug a.spv -o stripped.spv");
+        for module in ["a.spv", "stripped.spv"] {
+            folder.refuses(&format!("run {module}"), 2, "already lowered");
+        }
     }
 }
 

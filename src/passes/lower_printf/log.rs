@@ -13,7 +13,6 @@ use crate::spirv::{
     self, AddressingModel, BuiltIn, Capability, Id, Intrinsic, MemorySemantics, Op, Scope, StorageClass,
 };
 
-pub const LOG_VARIABLE: &str = "printf_log";
 /// The log's block has one member, the array.
 const ARRAY_MEMBER: u32 = 0;
 
@@ -126,7 +125,7 @@ impl LogDeclaration {
         let word = shader.declare().scalar_type(Scalar::U32);
         let block_type = variables::add_array_block_type(shader, word);
         let variable = match descriptor {
-            Some(place) => Some(variables::add_storage_buffer(shader, LOG_VARIABLE, block_type, place)?),
+            Some(place) => Some(variables::add_storage_buffer(shader, "printf_log", block_type, place)?),
             None => {
                 require_device_addresses(shader, declared);
                 None

@@ -31,13 +31,6 @@ fn needs_log(one: &Instruction) -> bool {
     matches!(one.intrinsic(), Some(Intrinsic::Printf | Intrinsic::PrintfAbort | Intrinsic::LoadPrintfAborted))
 }
 
-/// Whether it is the name of a helper that writes a record, as in `printf_3_words`.
-#[cfg(feature = "gpu")]
-pub fn is_writer_name(name: &str) -> bool {
-    let size = name.strip_prefix("printf_").and_then(|rest| rest.strip_suffix("_words"));
-    size.is_some_and(|size| size.trim_start_matches("abort_").parse::<u32>().is_ok())
-}
-
 pub fn run(shader: &mut Shader, context: &mut Context) -> Result<Progress> {
     if !shader.functions.instructions().any(needs_log) {
         return Ok(false);

@@ -4,21 +4,29 @@ use super::Draft;
 use super::survey::Survey;
 use crate::Result;
 use crate::api_names::READ_BACK;
+use crate::buffer::layout::MARKER_VALUE;
 use crate::diagnostic::error;
-use crate::ir::analysis::usage;
-use crate::passes::{LOG_VARIABLE, is_writer_name};
+use crate::ir::Function;
+use crate::ir::analysis::{Provenance, usage};
+use crate::spirv::{Id, view};
 
 /// One whose log is a descriptor may run, if the caller reads that back.
 pub fn check(draft: &Draft, survey: &Survey) -> Result<()> {
     let shader = survey.shader.get();
-    let functions = usage::functions(shader, &survey.entry);
-    if !functions.iter().filter_map(|function| shader.annotations.name(function.id())).any(is_writer_name) {
+    let code = usage::functions(shader, &survey.entry).into_iter().flat_map(Function::instructions);
+    // Names may have been stripped, but whatever writes to a log also stores its trailer's marker.
+    let is_marker = |value: Id| shader.constants().bits(value) == Some(MARKER_VALUE.into());
+    let Some(marking) = code.filter_map(view::Atomic::of).find(|atomic| atomic.value.is_some_and(is_marker))
+    else {
         return Ok(());
-    }
-    let log = survey.resources.iter().find(|resource| resource.name.as_deref() == Some(LOG_VARIABLE));
+    };
+    let variable = Provenance::new(shader).path(marking.pointer).root;
+    let log = survey.resources.iter().find(|resource| resource.variable == variable);
     let help = match log.and_then(|log| log.binding) {
         Some((set, binding)) => {
-            let names = [format!("{set}.{binding}"), LOG_VARIABLE.to_owned()];
+            let names = Vec::from_iter(
+                log.and_then(|log| log.name.clone()).into_iter().chain([format!("{set}.{binding}")]),
+            );
             if draft.wishes.options.read_back.iter().any(|name| names.contains(name)) {
                 return Ok(());
             }
