@@ -86,7 +86,12 @@ install_backported_lavapipe() {
 # Puts a newer lavapipe in the place of an old one. GPUs stay, and so does the user's own choice of drivers.
 replace_old_lavapipe() {
     [ -z "${VK_DRIVER_FILES:-}${VK_ICD_FILENAMES:-}" ] && has_old_lavapipe || return 0
-    if ! install_backported_lavapipe; then
+    # A failed fetch is slow, so it is tried only once in an hour.
+    local failure="$tools/lavapipe-backport-failed"
+    if [ -n "$(find "$failure" -mmin -60 2>/dev/null)" ]; then
+        return 0
+    elif ! install_backported_lavapipe; then
+        mkdir -p "$tools" && touch "$failure"
         say "no newer lavapipe could be fetched; on this one, a shader with over 65,535 iterations exits with 4"
         return 0
     fi
