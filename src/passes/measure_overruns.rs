@@ -156,8 +156,12 @@ fn as_u32(e: &mut Emitter, integer: Id) -> Id {
 
 fn note(e: &mut Emitter, extents: &mut Extents, measured: &Measured, index: Id, used: &Use) {
     let Some((_, count)) = e.types().shape_of(index) else { return };
-    for (axis, &size) in (0..count).zip(&measured.size) {
-        let offset = board::extent(measured.slot, used.writes, axis);
+    let kinds = [(true, used.writes), (false, used.reads)].into_iter().filter(|(_, does)| *does);
+    let axes = || (0..count).zip(&measured.size);
+    for (of_stores, (axis, &size)) in
+        kinds.flat_map(|(of_stores, _)| axes().map(move |axis| (of_stores, axis)))
+    {
+        let offset = board::extent(measured.slot, of_stores, axis);
         let known = extents.iter().find(|(own, ..)| *own == offset).map(|&(_, variable, _)| variable);
         let variable = known.unwrap_or_else(|| {
             let zero = 0.into_id(e);
