@@ -8,42 +8,63 @@
 use rustc_hash::FxHashSet;
 
 use super::halt_together::{is_workgroup_barrier, plain_barrier, shared_atomic};
+use super::skipping::is_call_to;
 use super::{Context, Progress, entry_exit, shared_memory};
 use crate::Result;
 use crate::diagnostic::error;
 use crate::format::Scalar;
-use crate::ir::analysis::{CallGraph, Premises, Uniformity, usage};
+use crate::ir::analysis::{CallGraph, Premises, Trust, Uniformity, usage};
 use crate::ir::emit::{Emitter, IntoId};
 use crate::ir::{EntryPoint, Shader, Stage, variables};
 use crate::quirks::Quirks;
 use crate::spirv::view::{self, Operation, View};
 use crate::spirv::{self, Capability, Id, Instruction, Intrinsic, LoopControl, Op, Scope};
 
+/// Whether a workgroup's subgroups all pass the same barriers.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub enum Evenness {
+    #[default]
+    Even,
+    /// Unless the shader has a barrier that only some invocations reach, which is undefined anyway.
+    EvenIfValid,
+    Uneven,
+}
+
 /// Looks at the author's code, since the branches that an abort adds would all seem to diverge.
 pub fn survey(shader: &mut Shader, context: &mut Context) -> Result<Progress> {
-    let quirks = context.settings.quirks;
-    context.has_uneven_barriers = quirks.yields_at_barriers && may_yield_unevenly(shader, quirks);
+    if context.settings.quirks.yields_at_barriers {
+        context.barriers = evenness(shader, context.settings.quirks);
+    }
     Ok(false)
 }
 
-fn may_yield_unevenly(shader: &Shader, quirks: Quirks) -> bool {
+fn evenness(shader: &Shader, quirks: Quirks) -> Evenness {
     let yields = |one: &Instruction| {
         one.op() == Op::ControlBarrier || (quirks.yields_at_fences && orders_memory(shader, one))
     };
     if workgroup_entries(shader).is_empty() || !shader.functions.instructions().any(yields) {
-        return false;
+        return Evenness::Even;
     }
     // An invocation that aborts goes on only to the workgroup's own barriers.
     let is_skipped = |one: &Instruction| yields(one) && !is_workgroup_barrier(shader, one);
     if shader.contains(Intrinsic::PrintfAbort) && shader.functions.instructions().any(is_skipped) {
-        return true;
+        return Evenness::Uneven;
     }
-    let yielding = CallGraph::new(shader).reaching(shader, yields);
-    let leads_to_one = |one: &Instruction| yields(one) || super::skipping::is_call_to(one, &yielding);
-    let premises = Premises { is_barrier: &leads_to_one, barriers_are_uniform: false };
-    let uniformity = Uniformity::new(shader, premises);
-    let mut blocks = shader.functions.iter().flat_map(|function| &function.blocks);
-    blocks.any(|block| !uniformity.is_uniform(block.label) && block.body.iter().any(yields))
+    // Past that, only these can stand in an arm that aborts.
+    let with_barriers = CallGraph::new(shader).reaching(shader, |one| is_workgroup_barrier(shader, one));
+    let is_barrier = |one: &Instruction| is_workgroup_barrier(shader, one) || is_call_to(one, &with_barriers);
+    let are_all_uniform = |trust: Trust| {
+        let uniformity = Uniformity::new(shader, Premises { is_barrier: &is_barrier, trust });
+        let mut blocks = shader.functions.iter().flat_map(|function| &function.blocks);
+        blocks.all(|block| uniformity.is_uniform(block.label) || !block.body.iter().any(yields))
+    };
+    if are_all_uniform(Trust::Nothing) {
+        Evenness::Even
+    } else if are_all_uniform(Trust::Branches) {
+        Evenness::EvenIfValid
+    } else {
+        Evenness::Uneven
+    }
 }
 
 fn orders_memory(shader: &Shader, one: &Instruction) -> bool {
@@ -65,13 +86,16 @@ fn workgroup_entries(shader: &Shader) -> Vec<EntryPoint> {
 
 pub fn run(shader: &mut Shader, context: &mut Context) -> Result<Progress> {
     let entries = workgroup_entries(shader);
-    if !context.has_uneven_barriers || !context.is_run_by_us() || entries.is_empty() {
+    if context.barriers == Evenness::Even || !context.is_run_by_us() || entries.is_empty() {
         return Ok(false);
     }
     if let Some(obstacle) = shared_memory::obstacle(shader, context.settings, &entries) {
+        if context.barriers == Evenness::EvenIfValid {
+            return Ok(false);
+        }
         let cause = "this driver gives wrong results where subgroups may pass unequal numbers of barriers";
         return Err(error!(Driver, "{cause}, and the shader {obstacle}, so they cannot be kept in step")
-            .help("use a GPU, or keep each barrier out of branches and loops that depend on an invocation or on written data"));
+            .help("use a GPU, leave 16 bytes of plain shared memory free, or keep each barrier out of branches and loops that depend on an invocation"));
     }
     shader.preamble.require_version(spirv::version(1, 3));
     shader.preamble.require_capability(Capability::GroupNonUniform);
@@ -206,6 +230,10 @@ mod tests {
     use crate::passes::testing::after;
 
     fn is_uneven(quirks: Quirks, code: &str) -> bool {
+        evenness_of(quirks, code) != Evenness::Even
+    }
+
+    fn evenness_of(quirks: Quirks, code: &str) -> Evenness {
         let shader = glsl(&format!(
             "#extension GL_KHR_shader_subgroup_basic : require
             #define ME gl_LocalInvocationIndex
@@ -217,7 +245,7 @@ mod tests {
             void set(out uint variable, uint value) {{ variable = value; }}
             void main() {{ changed = 1u; {code} }}"
         ));
-        may_yield_unevenly(&after("lift_abort", shader), quirks)
+        evenness(&after("lift_abort", shader), quirks)
     }
 
     #[test]
@@ -250,6 +278,14 @@ mod tests {
         ] {
             assert!(is_uneven(Quirks::default(), code), "{code}");
         }
+    }
+
+    #[test]
+    fn a_branch_that_decides_a_barrier_is_even_in_a_valid_shader_but_not_one_further_out() {
+        let of = |code: &str| evenness_of(Quirks::default(), code);
+        assert_eq!(of("do { barrier(); } while (flag == 0u);"), Evenness::EvenIfValid);
+        assert_eq!(of("for (uint k = ME; k < n; k++) if (flag == 0u) barrier();"), Evenness::Uneven);
+        assert_eq!(of("while (flag == 0u) subgroupBarrier();"), Evenness::Uneven);
     }
 
     #[test]

@@ -2,6 +2,7 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::align_barriers::Evenness;
 use super::measure_overruns::Measured;
 use super::sanitize::{Sanitize, Sanitized};
 use super::{Filter, PassDebug, Placement};
@@ -188,8 +189,8 @@ pub struct Context<'a> {
     pub abort_reader: Option<Id>,
     /// Whether a loop may be waiting for the halts that are yet to be lowered.
     pub has_waiters: bool,
-    /// Whether subgroups may pass unequal numbers of barriers, on a driver where that matters.
-    pub has_uneven_barriers: bool,
+    /// Even, on a driver where that is no matter.
+    pub barriers: Evenness,
     /// The labels in loops whose faults wait for their end, which no later pass may halt in.
     pub short_loop_blocks: FxHashSet<Id>,
     /// By the result of each abort that has yet to get its format id.
@@ -206,7 +207,7 @@ impl<'a> Context<'a> {
             products: Products::default(),
             abort_reader: None,
             has_waiters: false,
-            has_uneven_barriers: false,
+            barriers: Evenness::Even,
             short_loop_blocks: FxHashSet::default(),
             placements: FxHashMap::default(),
         }

@@ -32,4 +32,4 @@ pub use nesting::Nesting;
 pub use provenance::{Path, Provenance, Step};
 pub use relation::Relation;
 pub use rounds::Rounds;
-pub use uniformity::{Premises, Uniformity};
+pub use uniformity::{Premises, Trust, Uniformity};

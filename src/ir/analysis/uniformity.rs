@@ -17,8 +17,17 @@ use crate::spirv::{Id, Instruction, Intrinsic, Op, StorageClass};
 pub struct Premises<'a> {
     /// The instructions whose uniformity is in question. An arm that holds one counts even if it aborts.
     pub is_barrier: &'a dyn Fn(&Instruction) -> bool,
-    /// The shader is valid: where one invocation comes to a barrier, all do.
-    pub barriers_are_uniform: bool,
+    pub trust: Trust,
+}
+
+/// What follows from the shader being valid: where one invocation comes to a barrier, all do.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Trust {
+    Nothing,
+    /// The branches that decide a barrier. Its block is then uniform only if all that is around it is.
+    Branches,
+    /// Those, and the blocks that run with a barrier, wherever they stand.
+    BranchesAndBlocks,
 }
 
 #[derive(Default)]
@@ -41,9 +50,11 @@ impl Uniformity {
         };
         let flows = Vec::from_iter(shader.functions.iter().map(|one| surviving_flow(shader, one, premises)));
         let controls = Vec::from_iter(flows.iter().map(Control::new));
-        let anchors = match premises.barriers_are_uniform {
-            true => anchors::find(shader, &flows, &controls, premises.is_barrier),
-            false => Anchors::default(),
+        let find_anchors = || anchors::find(shader, &flows, &controls, premises.is_barrier);
+        let anchors = match premises.trust {
+            Trust::Nothing => Anchors::default(),
+            Trust::Branches => Anchors { blocks: FxHashSet::default(), ..find_anchors() },
+            Trust::BranchesAndBlocks => find_anchors(),
         };
         for (function, control) in shader.functions.iter().zip(&controls) {
             graph.add_control(function, control, &anchors);

@@ -22,7 +22,7 @@ use rustc_hash::FxHashSet;
 use super::skipping::{self, Halts, Terrain, is_call_to};
 use super::{Context, Progress};
 use crate::Result;
-use crate::ir::analysis::{CallGraph, Premises, Uniformity, divergence};
+use crate::ir::analysis::{CallGraph, Premises, Trust, Uniformity, divergence};
 use crate::ir::{Function, Shader};
 use crate::spirv::{ExecutionModel, Id, Instruction, Op, Scope, view};
 use escapes::Escapes;
@@ -96,7 +96,7 @@ fn lower_team(
     let mut meetings = Meetings::new(shader, context, team, halts.flag)?;
     calls.meets_at_barriers = team.shares_memory();
     let is_barrier = |one: &Instruction| calls.is_barrier(shader, one);
-    let premises = Premises { is_barrier: &is_barrier, barriers_are_uniform: true };
+    let premises = Premises { is_barrier: &is_barrier, trust: Trust::BranchesAndBlocks };
     calls.uniformity = Uniformity::new(shader, premises);
     for (function, survey) in survey_all(shader, &team.functions, calls) {
         meetings.hold(shader, function, &survey, calls, &mut context.products.warnings);
