@@ -14,7 +14,8 @@ pub struct Quirks {
     pub yields_at_barriers: bool,
     /// It takes a memory barrier, or an access that orders memory, for such a barrier.
     pub yields_at_fences: bool,
-    /// The lanes that fill up a workgroup's last subgroup go round loops, and read 0 from buffers.
+    /// The lanes that fill up a workgroup's last subgroup go round loops, read 0 from buffers, and upset
+    /// the numbers of subgroups.
     pub runs_absent_lanes: bool,
     /// Deeper than this, it runs a branch's code whatever the condition, or crashes.
     pub nesting_limit: Option<u32>,

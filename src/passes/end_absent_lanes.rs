@@ -5,31 +5,34 @@
 
 use super::{Context, Progress, invocation};
 use crate::Result;
+use crate::diagnostic::error;
 use crate::format::Scalar;
 use crate::ir::analysis::usage;
-use crate::ir::{EntryPoint, Shader, Stage};
-use crate::spirv::view::Operation;
-use crate::spirv::{self, Capability, Instruction, Op, Scope};
+use crate::ir::{EntryPoint, Function, Shader, Stage};
+use crate::spirv::view::{self, Operation};
+use crate::spirv::{self, BuiltIn, Capability, Decoration, Instruction, Op, Scope};
 
 /// Such a driver gives each row of a workgroup its own subgroups, of so many lanes or half as many.
 const LANES: u32 = 8;
 
 pub fn run(shader: &mut Shader, context: &mut Context) -> Result<Progress> {
-    let has_loops = || shader.functions.instructions().any(|one| one.op() == Op::LoopMerge);
-    if !context.settings.quirks.runs_absent_lanes || !context.is_run_by_us() || !has_loops() {
+    if !context.settings.quirks.runs_absent_lanes || !context.is_run_by_us() {
         return Ok(false);
     }
     let constants = context.settings.known_constants(shader);
-    let has_full_rows = |entry: &EntryPoint| {
-        let is_known =
-            usage::workgroup_size_constants(shader, entry).iter().all(|&one| constants.scalar(one).is_some());
-        is_known
-            && usage::workgroup_size(shader, entry, &constants)
-                .is_some_and(|[width, ..]| width.is_multiple_of(LANES))
-    };
-    let mut entries = shader.entries.all();
-    entries.retain(|entry| entry.stage == Some(Stage::Compute) && !has_full_rows(entry));
-    if entries.is_empty() {
+    let mut entries: Vec<EntryPoint> = Vec::new();
+    for entry in shader.entries.all().into_iter().filter(|entry| entry.stage == Some(Stage::Compute)) {
+        let is_known = usage::workgroup_size_constants(shader, &entry)
+            .iter()
+            .all(|&one| constants.scalar(one).is_some());
+        match usage::workgroup_size(shader, &entry, &constants).filter(|_| is_known) {
+            Some([width, ..]) if width.is_multiple_of(LANES) => continue,
+            Some(size) => refuse_subgroup_numbers(shader, &entry, size)?,
+            None => {}
+        }
+        entries.push(entry);
+    }
+    if entries.is_empty() || !shader.functions.instructions().any(|one| one.op() == Op::LoopMerge) {
         return Ok(false);
     }
     shader.preamble.require_version(spirv::version(1, 3));
@@ -44,4 +47,25 @@ pub fn run(shader: &mut Shader, context: &mut Context) -> Result<Progress> {
         e.exit_if(is_absent, Instruction::effect(Op::Return));
     })?;
     Ok(true)
+}
+
+/// The driver numbers subgroups as if no lane were absent: their count is too low, and rows share ids.
+fn refuse_subgroup_numbers(
+    shader: &Shader,
+    entry: &EntryPoint,
+    [width, height, depth]: [u32; 3],
+) -> Result<()> {
+    let code = usage::functions(shader, entry).into_iter().flat_map(Function::instructions);
+    let mut loads = code.filter(|one| !one.is_generated()).filter_map(view::Load::of);
+    let is_wrong = |load: view::Load| {
+        let built_in = shader.annotations.get(load.pointer, Decoration::BuiltIn);
+        let has_rows = height > 1 || depth > 1;
+        built_in == Some(BuiltIn::NumSubgroups as u32)
+            || (has_rows && built_in == Some(BuiltIn::SubgroupId as u32))
+    };
+    if !loads.any(is_wrong) {
+        return Ok(());
+    }
+    Err(error!(Driver, "this driver numbers subgroups wrongly in a workgroup that is {width} wide, and the shader reads those numbers")
+        .help(format!("make its width a multiple of {LANES}, or use a GPU or lavapipe 25 or later")))
 }
