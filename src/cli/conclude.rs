@@ -87,7 +87,9 @@ fn strays_error(strays: u64) -> Option<Diagnostic> {
 /// Returns the failures.
 fn save_files(args: &RunArgs, plan: &Plan, outcome: &Outcome, log: &Log) -> Vec<anyhow::Error> {
     let mut saved: Vec<Result<()>> = Vec::new();
-    if let Some(path) = &args.log.save_buffer {
+    // Decoded later, its wrong messages would pass for right ones.
+    let is_spoiled = outcome.status() == Status::CutShort || outcome.refusal.is_some();
+    if let Some(path) = args.log.save_buffer.as_ref().filter(|_| !is_spoiled) {
         saved.push(output::write_file(path, |out| log.save(out)));
     }
     if let Some(path) = &args.log.formats {

@@ -55,10 +55,10 @@ fn a_cut_loop_has_a_status_of_its_own_and_writes_no_dump() {
         "a.comp",
         "layout(binding = 0) buffer B { uint n; uint sum; }; void main() { while (n-- > 0u) sum++; }",
     );
-    let ran = folder.vkprintf("run a.comp --set n=70000 --dump sum=sum.bin --json");
+    let ran = folder.vkprintf("run a.comp --set n=70000 --dump sum=sum.bin --save-buffer log.bin --json");
     if Device::open(None).unwrap().supports("loop-budget") {
         assert!(ran.fails(4, "65,535 iterations").stdout.contains(r#""status":"cut-short""#));
-        assert!(!folder.path("sum.bin").exists());
+        assert!(!folder.path("sum.bin").exists() && !folder.path("log.bin").exists());
     } else {
         ran.ok();
         assert_eq!(folder.words("sum.bin"), [70_000]);
