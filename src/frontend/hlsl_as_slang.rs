@@ -2,10 +2,12 @@
 //! gets HLSL's or is refused.
 
 use std::path::PathBuf;
+use std::process::Command;
 
 use rustc_hash::FxHashSet;
 
-use super::hlsl_functions::{self, Outline};
+use super::hlsl_casts::Casts;
+use super::hlsl_functions::{Outline, code_of};
 use super::workarounds::slang_append_buffers::{COUNTER, ELEMENTS};
 use super::{Included, Output, Source, hlsl, slang, tool};
 use crate::diagnostic::error;
@@ -17,6 +19,8 @@ use crate::spirv::{Id, Instruction, Op};
 use crate::{ErrorKind, Location, Result, files, limits, text};
 
 const PRELUDE: &str = include_str!("hlsl_prelude.slang");
+/// Named `.hlsl`, it would get the rule of HLSL 2018 that a loop's variable outlives the loop.
+const INPUT_FILE: &str = "vkprintf_input.slang";
 const PRELUDE_FILE: &str = "vkprintf_hlsl.slang";
 const PRELUDE_NAMES: &str = "vkprintf_";
 /// An imported `lit` would be no better a match than the built-in one.
@@ -36,20 +40,34 @@ const FLAGS: [&str; 6] = [
 
 pub(super) fn compile(slangc: PathBuf, source: &Source, included: &mut Vec<Included>) -> Result<Output> {
     let (flags, text) = tool::preprocessed(source, included)?;
-    refuse_spreading_casts(source, included)?;
-    let mut command = slang::command(slangc, source);
-    command.args(flags).args(FLAGS);
+    let text = format!("{HEADER}{text}");
+    let ask = |question: &str, text: &str| {
+        let mut command = Command::new(&slangc);
+        command.args(&flags).arg(question);
+        tool::execute(command, None, &[(INPUT_FILE, text), (PRELUDE_FILE, PRELUDE)], source)
+    };
+    // What is wrong with the shader is left for the compilation to tell.
+    let preprocessed = ask("-E", &text)?;
+    let mut command = slang::command(slangc.clone(), source);
+    command.args(&flags).args(FLAGS);
     if !is_entry_marked(source) {
         command.args(slang::entry_flags(hlsl::entry_and_stage(source)));
     }
-    // Named `.hlsl`, it would get the rule of HLSL 2018 that a loop's variable outlives the loop.
-    let files = [("vkprintf_input.slang", &format!("{HEADER}{text}")[..]), (PRELUDE_FILE, PRELUDE)];
+    let files = [(INPUT_FILE, &text[..]), (PRELUDE_FILE, PRELUDE)];
     let output = tool::run(command, "-o", &files, source).map_err(|failure| match failure.kind() {
         ErrorKind::Compile => {
             failure.help("slangc lacks parts of HLSL; if this is valid HLSL, put `dxc` on the PATH")
         }
         _ => failure,
     })?;
+    let casts = Casts::find(&preprocessed.stdout);
+    if let Some(probe) = casts.probe()
+        && let Some(cast) = casts.first_of_a_scalar(&ask("-no-codegen", &probe)?.stderr)
+    {
+        return Err(error!(Compile, "slangc would set only the first member in `{cast}`")
+            .at(line_with(&cast, &texts_of(source, included)))
+            .help("set the members one by one, or put `dxc` on the PATH"));
+    }
     let (output, _) = slang::mend(output, source)?;
     output.mended(source, |shader| {
         hide_prelude(shader);
@@ -64,23 +82,21 @@ fn is_entry_marked(source: &Source) -> bool {
     source.options.entry.as_ref().map_or(!marked.is_empty(), |entry| marked.contains(entry))
 }
 
-/// In HLSL `(Light)1` sets every member, and in Slang only the first. So it is with an array.
-fn refuse_spreading_casts(source: &Source, included: &[Included]) -> Result<()> {
+/// The name and the text of the source, and then of each file that it includes.
+fn texts_of(source: &Source, included: &[Included]) -> Vec<(String, String)> {
     let read = |file: &Included| {
         let bytes = files::read(&file.path, limits::SOURCE_BYTES, "shader source").ok()?;
         Some((file.path.display().to_string(), text::decode(&bytes).content))
     };
-    let mut files = vec![(source.name.clone(), source.text.clone())];
-    files.extend(included.iter().filter_map(read));
-    let structs: Vec<String> = files.iter().flat_map(|(_, text)| Outline::of(text).struct_names()).collect();
-    for (file, text) in files {
-        if let Some((name, line)) = hlsl_functions::nonzero_cast(&text, &structs) {
-            return Err(error!(Compile, "slangc cannot cast anything but 0 to `{name}` as HLSL does")
-                .at(Some(Location { file, line }))
-                .help("set its members one by one, or put `dxc` on the PATH"));
-        }
-    }
-    Ok(())
+    [(source.name.clone(), source.text.clone())].into_iter().chain(included.iter().filter_map(read)).collect()
+}
+
+/// The preprocessor's output has no lines, so code that a macro has made gets none.
+fn line_with(code: &str, texts: &[(String, String)]) -> Option<Location> {
+    texts.iter().find_map(|(file, text)| {
+        let index = code_of(text).lines().position(|line| line.replace([' ', '\t'], "").contains(code))?;
+        Some(Location { file: file.clone(), line: index as u32 + 1 })
+    })
 }
 
 /// HLSL shifts by the low bits of the count, where SPIR-V leaves a large count undefined.

@@ -24,7 +24,7 @@ fn words(text: &str) -> impl DoubleEndedIterator<Item = &str> {
 }
 
 /// Less comments, strings and directives. Each line keeps its number.
-fn code_of(text: &str) -> String {
+pub fn code_of(text: &str) -> String {
     let (mut code, mut rest) = (String::new(), text);
     while let Some(start) = rest.find(['/', '"', '#']) {
         let (before, from) = rest.split_at(start);
@@ -40,25 +40,13 @@ fn code_of(text: &str) -> String {
     code + rest
 }
 
-/// The type and line of the first cast to one of the structs, or to an array, of anything but a literal zero.
-pub fn nonzero_cast(text: &str, structs: &[String]) -> Option<(String, u32)> {
-    const SCALARS: [&str; 6] = ["bool", "int", "uint", "half", "float", "double"];
-    let code = code_of(text);
-    let is_word = |c: char| c.is_alphanumeric() || c == '_';
-    code.match_indices('(').find_map(|(at, _)| {
-        let (before, rest) = (code[..at].trim_end(), &code[at + 1..]);
-        let (inside, after) = rest.split_at(rest.find(['(', ')'])?);
-        let operand = after.strip_prefix(')')?.trim_start().split(|c| !is_word(c) && c != '.').next()?;
-        let (name, is_array) =
-            inside.split_once('[').map_or((inside.trim(), false), |(name, _)| (name.trim(), true));
-        // `float2x3` is of floats, and `half2` of halves.
-        let is_numeric = SCALARS.contains(&name.trim_end_matches(|c: char| c.is_ascii_digit() || c == 'x'));
-        let is_aggregate = structs.iter().any(|known| known == name) || (is_array && is_numeric);
-        let is_a_call = before.ends_with(is_word) && words(before).next_back() != Some("return");
-        let is_zero = operand.trim_end_matches(char::is_alphabetic).parse() == Ok(0.0);
-        (is_aggregate && !is_a_call && !is_zero)
-            .then(|| (inside.trim().to_owned(), 1 + code[..at].matches('\n').count() as u32))
-    })
+/// For the name of a scalar, a vector or a matrix, what follows its scalar: nothing, `3` or `2x3`.
+pub fn numeric_shape(name: &str) -> Option<&str> {
+    const SCALARS: &str = "bool int uint dword half float double min16float min16int min16uint \
+        int16_t uint16_t int32_t uint32_t int64_t uint64_t float16_t float32_t float64_t";
+    let is_shape =
+        |rest: &&str| matches!(rest.as_bytes(), [] | [b'1'..=b'4'] | [b'1'..=b'4', b'x', b'1'..=b'4']);
+    SCALARS.split(' ').filter_map(|scalar| name.strip_prefix(scalar)).find(is_shape)
 }
 
 impl Outline {
@@ -108,10 +96,6 @@ impl Outline {
                 is_marked,
             });
         }
-    }
-
-    pub fn struct_names(self) -> Vec<String> {
-        self.structs.into_iter().map(|(name, _)| name).collect()
     }
 
     pub fn marked_entries(self) -> Vec<String> {
@@ -193,14 +177,5 @@ mod tests {
         let (vertex, fragment) = (Some(Stage::Vertex), Some(Stage::Fragment));
         assert_eq!(stages, [vertex, vertex, vertex, fragment, None, None]);
         assert_eq!(outline.marked_entries(), ["place"]);
-    }
-
-    #[test]
-    fn a_cast_to_a_struct_or_an_array_is_found_unless_it_is_of_zero() {
-        let find = |text: &str| nonzero_cast(text, &["S".to_owned()]).map(|(_, line)| line);
-        assert_eq!(find("S a = (S)0, b = ( S ) 0.0f; /* (S)1 */ uint n = sizeof(S) + (uint)1;"), None);
-        assert_eq!(find("// one\n/* two\n */ S a = (S)0.5;"), Some(3));
-        assert_eq!(find("S f(float x) { return (S)(x); }"), Some(1));
-        assert_eq!(find("x = (a[1]) + (float2[2])0;\ny = (float2[2])3;"), Some(2));
     }
 }

@@ -8,6 +8,7 @@ mod glslang;
 mod glslang_flags;
 mod hlsl;
 mod hlsl_as_slang;
+mod hlsl_casts;
 mod hlsl_functions;
 mod includes;
 mod shadertoy;

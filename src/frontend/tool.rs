@@ -2,7 +2,7 @@
 
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
-use std::process::{Command, Stdio};
+use std::process::{Command, ExitStatus, Stdio};
 
 use super::includes::{Included, Includes};
 use super::{Output, Source};
@@ -35,12 +35,44 @@ pub(super) fn preprocessed(source: &Source, included: &mut Vec<Included>) -> Res
 ///
 /// `files` are the names and texts of the input, and then of any files to put beside it.
 pub(super) fn run(
-    mut command: Command,
+    command: Command,
     output_flag: &str,
     files: &[(&str, &str)],
     source: &Source,
 ) -> Result<Output> {
-    let program = Path::new(command.get_program()).file_name().unwrap_or_default().display().to_string();
+    let program = name_of(&command);
+    let Ran { status, stdout, stderr, module } = execute(command, Some(output_flag), files, source)?;
+    let said = stderr + &stdout;
+    let said = said.trim();
+    let Some(module) = module else {
+        let cause = if said.is_empty() { status.to_string() } else { said.to_owned() };
+        return Err(error!(Compile, "{program} cannot compile {}:\n{cause}", source.name));
+    };
+    let words = spirv::words_from_bytes(&module)?;
+    let warnings = (!said.is_empty()).then(|| Diagnostic::new(format!("{program} says:\n{said}")));
+    Ok(Output { warnings: warnings.into_iter().collect(), ..words.into() })
+}
+
+pub(super) struct Ran {
+    status: ExitStatus,
+    pub stdout: String,
+    pub stderr: String,
+    /// None if it has failed, or was asked for none.
+    module: Option<Vec<u8>>,
+}
+
+fn name_of(command: &Command) -> String {
+    Path::new(command.get_program()).file_name().unwrap_or_default().display().to_string()
+}
+
+/// As [`run`], but it fails only if the compiler cannot be run.
+pub(super) fn execute(
+    mut command: Command,
+    output_flag: Option<&str>,
+    files: &[(&str, &str)],
+    source: &Source,
+) -> Result<Ran> {
+    let program = name_of(&command);
     let cannot_run = |cause: std::io::Error| error!(Compile, "cannot run `{program}`: {cause}");
     let leftovers = &source.options.leftovers;
     let (folder, _listed) = leftovers.path(tempfile::tempdir).map_err(cannot_run)?;
@@ -48,7 +80,10 @@ pub(super) fn run(
     for (name, text) in files {
         std::fs::write(folder.path().join(name), text).map_err(cannot_run)?;
     }
-    command.args(&source.options.compiler_flags).arg(&input).arg(output_flag).arg(&output);
+    command.args(&source.options.compiler_flags).arg(&input);
+    if let Some(flag) = output_flag {
+        command.arg(flag).arg(&output);
+    }
     command.stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::piped());
     // A compiler may be a script that starts others. As a group, they are all ended together.
     #[cfg(unix)]
@@ -57,14 +92,8 @@ pub(super) fn run(
     }
     let ran = leftovers.spawn(&mut command).and_then(|(child, _listed)| child.wait_with_output());
     let ran = ran.map_err(cannot_run)?;
-    let said = String::from_utf8_lossy(&[ran.stderr, ran.stdout].concat())
-        .replace(&*input.to_string_lossy(), &source.name);
-    let said = said.trim();
-    if !ran.status.success() || !output.exists() {
-        let cause = if said.is_empty() { ran.status.to_string() } else { said.to_owned() };
-        return Err(error!(Compile, "{program} cannot compile {}:\n{cause}", source.name));
-    }
-    let words = spirv::words_from_bytes(&files::read(&output, limits::MODULE_BYTES, "a SPIR-V module")?)?;
-    let warnings = (!said.is_empty()).then(|| Diagnostic::new(format!("{program} says:\n{said}")));
-    Ok(Output { warnings: warnings.into_iter().collect(), ..words.into() })
+    let text = |bytes: &[u8]| String::from_utf8_lossy(bytes).replace(&*input.to_string_lossy(), &source.name);
+    let read = || files::read(&output, limits::MODULE_BYTES, "a SPIR-V module");
+    let module = (ran.status.success() && output.exists()).then(read).transpose()?;
+    Ok(Ran { status: ran.status, stdout: text(&ran.stdout), stderr: text(&ran.stderr), module })
 }

@@ -33,9 +33,24 @@ fn hlsl_that_means_something_else_to_slangc_is_refused_at_its_line() {
         "a.hlsli",
         "struct Pair { int a, b; };\nvoid both(inout int a, inout int b) { a = 1; b += 2; }",
     );
-    for (body, saying) in [("Pair p = (Pair)3;", "to `Pair`"), ("int x = 0; both(x, x);", "aliased")] {
+    for (body, saying) in [("Pair p = (Pair)3;", "`(Pair)3`"), ("int x = 0; both(x, x);", "aliased")] {
         folder.write("a.hlsl", kernel(body));
         with_slangc(&folder, "check a.hlsl").fails(2, saying).fails(2, "a.hlsl:3").fails(2, "`dxc`");
+    }
+}
+
+#[test]
+fn a_cast_that_spreads_a_scalar_is_refused_however_its_type_is_named() {
+    let folder = Folder::new();
+    for (declarations, body) in [
+        ("typedef struct { int a, b; } S;", "S s = (S)1;"),
+        ("struct S { int a, b; }; typedef S T; int n;", "S s = (T)n;"),
+        ("struct S { int a, b; };\n#define FILL(T, v) (T)v", "S s = FILL(S, 1);"),
+        ("namespace n { struct S { int a, b; }; }", "n::S s = (n::S)1;"),
+        ("", "struct S { int a, b; }; S s = (S)1;"),
+    ] {
+        folder.write("a.hlsl", format!("{declarations}\n[numthreads(1, 1, 1)] void main() {{ {body} }}"));
+        with_slangc(&folder, "check a.hlsl").fails(2, "only the first member");
     }
 }
 
