@@ -9,7 +9,7 @@ use rustc_hash::FxHashSet;
 use super::hlsl_casts::Casts;
 use super::hlsl_functions::{Outline, code_of};
 use super::workarounds::slang_append_buffers::{COUNTER, ELEMENTS};
-use super::{Included, Output, Source, hlsl, slang, tool};
+use super::{Included, Output, Source, hlsl, hlsl_pack_matrix, slang, tool};
 use crate::diagnostic::error;
 use crate::ir::Shader;
 use crate::ir::emit::Emitter;
@@ -50,6 +50,7 @@ pub(super) fn compile(slangc: PathBuf, source: &Source, included: &mut Vec<Inclu
     let preprocessed = ask("-E", &text)?;
     let mut command = slang::command(slangc.clone(), source);
     command.args(&flags).args(FLAGS);
+    command.args(hlsl_pack_matrix::flags(&preprocessed.stderr, || texts_of(source, included))?);
     if !is_entry_marked(source) {
         command.args(slang::entry_flags(hlsl::entry_and_stage(source)));
     }

@@ -55,6 +55,21 @@ fn a_cast_that_spreads_a_scalar_is_refused_however_its_type_is_named() {
 }
 
 #[test]
+fn a_pack_matrix_that_holds_for_only_some_matrices_is_refused() {
+    let folder = Folder::new();
+    folder.write("rows.hlsli", "#pragma pack_matrix(row_major)\n");
+    let (rows, buffer) = ("#include \"rows.hlsli\"", "cbuffer C { float4x4 m; };");
+    let check = |lines: &[&str]| {
+        folder.write("a.hlsl", lines.join("\n") + "\n[numthreads(1, 1, 1)] void main() {}");
+        with_slangc(&folder, "check a.hlsl")
+    };
+    check(&[buffer, rows]).fails(2, "only a part");
+    check(&[rows, "#pragma pack_matrix(column_major)", buffer]).fails(2, "only a part");
+    assert_eq!(check(&[rows, buffer]).fails(0, "").stderr, "");
+    check(&[buffer, "#if 0", rows, "#endif"]).ok();
+}
+
+#[test]
 fn ordinary_hlsl_draws_no_warning() {
     let folder = Folder::new();
     folder.write(
