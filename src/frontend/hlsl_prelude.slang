@@ -31,7 +31,31 @@ public extension<T> vector<T, 2> {
     public __init(vector<T, 4> vkprintf_v) { return vkprintf_v.xy; }
 }
 
-// `count *= 0.5` works in the type `W` that both sides convert to. Slang would first make an integer of the 0.5.
+// `count *= 0.5` works in the type that both sides convert to. Slang would first make an integer of the 0.5.
+// A generic function has no other way to convert between integers and floats.
+__intrinsic_op(castIntToFloat) public To vkprintf_to_float<To, From>(From vkprintf_x);
+__intrinsic_op(castFloatToInt) public To vkprintf_to_integer<To, From>(From vkprintf_x);
+#define BY_FLOAT(op, assign, Left, Right, Wide) \
+    [__unsafeForceInlineEarly] \
+    public Left operator assign(inout Left vkprintf_to, Right vkprintf_by) { \
+        return vkprintf_to = vkprintf_to_integer<Left, Wide>(vkprintf_to_float<Wide, Left>(vkprintf_to) op vkprintf_by); \
+    }
+#define KINDS I : __BuiltinIntegerType, F : __BuiltinFloatingPointType
+#define VECTOR(T) vector<T, N>
+#define MATRIX(T) matrix<T, N, M>
+#define BY_FLOATS(op, assign) \
+    __generic<KINDS> BY_FLOAT(op, assign, I, F, F) \
+    __generic<KINDS, let N : int> BY_FLOAT(op, assign, VECTOR(I), F, VECTOR(F)) \
+    __generic<KINDS, let N : int> BY_FLOAT(op, assign, VECTOR(I), VECTOR(F), VECTOR(F)) \
+    __generic<KINDS, let N : int, let M : int> BY_FLOAT(op, assign, MATRIX(I), F, MATRIX(F)) \
+    __generic<KINDS, let N : int, let M : int> BY_FLOAT(op, assign, MATRIX(I), MATRIX(F), MATRIX(F))
+BY_FLOATS(+, +=)
+BY_FLOATS(-, -=)
+BY_FLOATS(*, *=)
+BY_FLOATS(/, /=)
+BY_FLOATS(%, %=)
+
+// Between integers, only a quotient and a remainder depend on the type `W` that they are worked in.
 // Each type `B` of the right side has its overloads, since it would otherwise be converted to match another's.
 #define ASSIGNMENT(op, assign, I, B, W) \
     [__unsafeForceInlineEarly] \
@@ -46,15 +70,15 @@ public extension<T> vector<T, 2> {
     public vector<I, N> operator assign(inout vector<I, N> vkprintf_to, B vkprintf_by) { \
         return vkprintf_to = vector<I, N>(vector<W, N>(vkprintf_to) op vector<W, N>(W(vkprintf_by))); \
     }
-#define WIDER(op, assign, W) ASSIGNMENT(op, assign, int, W, W) ASSIGNMENT(op, assign, uint, W, W)
-#define ASSIGNMENTS(op, assign) \
-    WIDER(op, assign, float) WIDER(op, assign, double) WIDER(op, assign, int64_t) WIDER(op, assign, uint64_t) \
-    ASSIGNMENT(op, assign, int, uint, uint) ASSIGNMENT(op, assign, uint, int, uint)
-ASSIGNMENTS(+, +=)
-ASSIGNMENTS(-, -=)
-ASSIGNMENTS(*, *=)
-ASSIGNMENTS(/, /=)
-ASSIGNMENTS(%, %=)
+#define PAIR(op, assign, A, W) ASSIGNMENT(op, assign, A, W, W) ASSIGNMENT(op, assign, W, A, W)
+#define WIDER_THAN_16(op, assign, W) PAIR(op, assign, int16_t, W) PAIR(op, assign, uint16_t, W)
+#define WIDER_THAN_32(op, assign, W) WIDER_THAN_16(op, assign, W) PAIR(op, assign, int, W) PAIR(op, assign, uint, W)
+#define BY_INTEGERS(op, assign) \
+    PAIR(op, assign, int16_t, uint16_t) PAIR(op, assign, int, uint) PAIR(op, assign, int64_t, uint64_t) \
+    WIDER_THAN_16(op, assign, int) WIDER_THAN_16(op, assign, uint) \
+    WIDER_THAN_32(op, assign, int64_t) WIDER_THAN_32(op, assign, uint64_t)
+BY_INTEGERS(/, /=)
+BY_INTEGERS(%, %=)
 
 // Slang's gives a highlight where the second argument is negative.
 [ForceInline]
