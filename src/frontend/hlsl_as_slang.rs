@@ -9,7 +9,7 @@ use rustc_hash::FxHashSet;
 use super::hlsl_casts::Casts;
 use super::hlsl_functions::{Outline, code_of};
 use super::workarounds::slang_append_buffers::{COUNTER, ELEMENTS};
-use super::{Included, Output, Source, hlsl, hlsl_pack_matrix, slang, tool};
+use super::{Included, Output, Source, hlsl, hlsl_inout, hlsl_pack_matrix, slang, tool};
 use crate::diagnostic::error;
 use crate::ir::Shader;
 use crate::ir::emit::Emitter;
@@ -26,16 +26,13 @@ const PRELUDE_NAMES: &str = "vkprintf_";
 /// An imported `lit` would be no better a match than the built-in one.
 const HEADER: &str = "import vkprintf_hlsl;\n#define lit(...) vkprintf_lit(__VA_ARGS__)\n";
 
-const FLAGS: [&str; 6] = [
+const FLAGS: [&str; 4] = [
     "-unscoped-enum",
     // So that a resource which only another entry point uses can be named.
     "-preserve-params",
-    // Implicit conversions, and global variables that are uniforms, are ordinary HLSL.
+    // Implicit conversions, global variables that are uniforms, and one variable as two arguments are ordinary HLSL.
     "-warnings-disable",
-    "30081,39019",
-    // HLSL copies each `inout` argument in and out. Slang would pass one variable twice.
-    "-warnings-as-errors",
-    "30051",
+    "30081,39019,30051",
 ];
 
 pub(super) fn compile(slangc: PathBuf, source: &Source, included: &mut Vec<Included>) -> Result<Output> {
@@ -73,6 +70,7 @@ pub(super) fn compile(slangc: PathBuf, source: &Source, included: &mut Vec<Inclu
     output.mended(source, |shader| {
         hide_prelude(shader);
         name_append_buffers(shader);
+        hlsl_inout::copy_aliased_arguments(shader)?;
         mask_shifts(shader)
     })
 }

@@ -10,6 +10,7 @@ mod hlsl;
 mod hlsl_as_slang;
 mod hlsl_casts;
 mod hlsl_functions;
+mod hlsl_inout;
 mod hlsl_pack_matrix;
 mod includes;
 mod shadertoy;

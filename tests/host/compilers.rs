@@ -29,14 +29,8 @@ fn hlsl_that_means_something_else_to_slangc_is_refused_at_its_line() {
     let folder = Folder::new();
     let kernel =
         |body: &str| format!("#include \"a.hlsli\"\n[numthreads(1, 1, 1)]\nvoid main() {{ {body} }}");
-    folder.write(
-        "a.hlsli",
-        "struct Pair { int a, b; };\nvoid both(inout int a, inout int b) { a = 1; b += 2; }",
-    );
-    for (body, saying) in [("Pair p = (Pair)3;", "`(Pair)3`"), ("int x = 0; both(x, x);", "aliased")] {
-        folder.write("a.hlsl", kernel(body));
-        with_slangc(&folder, "check a.hlsl").fails(2, saying).fails(2, "a.hlsl:3").fails(2, "`dxc`");
-    }
+    folder.write("a.hlsli", "struct Pair { int a, b; };").write("a.hlsl", kernel("Pair p = (Pair)3;"));
+    with_slangc(&folder, "check a.hlsl").fails(2, "`(Pair)3`").fails(2, "a.hlsl:3").fails(2, "`dxc`");
 }
 
 #[test]
