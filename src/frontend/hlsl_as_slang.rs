@@ -66,8 +66,7 @@ pub(super) fn compile(slangc: PathBuf, source: &Source, included: &mut Vec<Inclu
             .at(line_with(&cast, &texts_of(source, included)))
             .help("set the members one by one, or put `dxc` on the PATH"));
     }
-    let (output, _) = slang::mend(output, source)?;
-    output.mended(source, |shader| {
+    slang::mend(output, source)?.output.mended(source, |shader| {
         hide_prelude(shader);
         name_append_buffers(shader);
         hlsl_inout::copy_aliased_arguments(shader)?;

@@ -28,7 +28,7 @@ pub(super) fn compile(source: &Source, included: &mut Vec<Included>) -> Result<O
         command.args(entry_flags(hlsl::entry_and_stage(source)));
     }
     let output = tool::run(command, "-o", &[("vkprintf_input.slang", &text)], source)?;
-    let (mut output, do_registers_overlap) = mend(output, source)?;
+    let Mended { mut output, do_registers_overlap } = mend(output, source)?;
     if do_registers_overlap {
         let warning = Diagnostic::new(format!(
             "{}: registers of different classes share a Vulkan binding",
@@ -56,9 +56,14 @@ pub(super) fn entry_flags((entry, stage): (String, Stage)) -> [String; 4] {
     ["-entry", &entry, "-stage", hlsl::stage_names(stage).1].map(str::to_owned)
 }
 
-/// Mends what slangc has made, and takes out its warnings of bindings. Also says whether resources that
-/// are placed by their registers share one.
-pub(super) fn mend(mut output: Output, source: &Source) -> Result<(Output, bool)> {
+pub(super) struct Mended {
+    pub output: Output,
+    /// Whether resources that are placed by their registers share a binding.
+    do_registers_overlap: bool,
+}
+
+/// Mends what slangc has made, and takes out its warnings of bindings.
+pub(super) fn mend(mut output: Output, source: &Source) -> Result<Mended> {
     let said = output.warnings.pop().map(|warning| warning.message).unwrap_or_default();
     let (of_bindings, others): (Vec<&str>, Vec<&str>) =
         said.split(NEXT_WARNING).partition(|one| one.contains(OVERLAP) || one.contains(REGISTER));
@@ -76,7 +81,7 @@ pub(super) fn mend(mut output: Output, source: &Source) -> Result<(Output, bool)
         }
         slang_integers::mend(shader)
     })?;
-    Ok((output, has_overlap && !by_register.is_empty()))
+    Ok(Mended { output, do_registers_overlap: has_overlap && !by_register.is_empty() })
 }
 
 /// `t0` and `u0` come out at one binding, and a run parts them. The resources that are not placed
