@@ -1,6 +1,6 @@
 //! Instances, and what their physical devices really have.
 
-use std::ffi::{CStr, CString, c_char, c_void};
+use std::ffi::{CStr, CString};
 use std::sync::Arc;
 
 use ash::vk;
@@ -69,33 +69,5 @@ pub unsafe extern "system" fn destroy(handle: vk::Instance, allocator: *const vk
         if let Some(instance) = INSTANCES.remove(handle) {
             (instance.below.fp_v1_0().destroy_instance)(handle, allocator);
         }
-    })
-}
-
-/// `VkEnumerateInstanceExtensionPropertiesChain`.
-#[repr(C)]
-pub struct ExtensionsChain {
-    header: [u32; 3],
-    next: unsafe extern "system" fn(
-        *const c_void,
-        *const c_char,
-        *mut u32,
-        *mut vk::ExtensionProperties,
-    ) -> vk::Result,
-    next_link: *const c_void,
-}
-
-/// The loader loads the drivers to list their extensions. A process that does no more than that must not
-/// be taken for one that uses them without the layer.
-#[unsafe(no_mangle)]
-pub unsafe extern "system" fn vkprintf_enumerate_instance_extensions(
-    chain: *const ExtensionsChain,
-    layer: *const c_char,
-    count: *mut u32,
-    properties: *mut vk::ExtensionProperties,
-) -> vk::Result {
-    guarded(|| {
-        _ = parent::ask(Kind::Hello, &[]);
-        ((*chain).next)((*chain).next_link, layer, count, properties)
     })
 }

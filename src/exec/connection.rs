@@ -47,7 +47,6 @@ fn answer(session: &Session, mut stream: UnixStream, peer: Peer) -> io::Result<(
     lock(&session.reached).extend(peer.pid);
     let mut reply = Vec::new();
     match kind {
-        Kind::Hello => {}
         Kind::Instance => session.lock_tally().instances += 1,
         Kind::Warning => session.sink.warn(&Diagnostic::new(text(&bytes))),
         Kind::Lost => session.report_lost(&Diagnostic::new(text(&bytes))),

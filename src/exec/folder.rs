@@ -13,6 +13,7 @@ use tempfile::TempDir;
 
 use super::wire::{MAILBOX, MAILBOX_BYTES, SOCKET_VARIABLE};
 
+pub const LIBRARY_FILE: &str = "libvkprintf_layer.so";
 /// With any value, it turns the layer off.
 pub const DISABLE_VARIABLE: &str = "VKPRINTF_DISABLE";
 const LIBRARY: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/libvkprintf_layer.so"));
@@ -82,7 +83,7 @@ impl Folder {
     }
 
     fn library(&self) -> PathBuf {
-        self.root.path().join("libvkprintf_layer.so")
+        self.root.path().join(LIBRARY_FILE)
     }
 
     fn manifest(&self) -> String {
@@ -96,9 +97,6 @@ impl Folder {
             "implementation_version": "1",
             "description": "vkprintf: printf, abort and trace",
             "instance_extensions": extensions,
-            "pre_instance_functions": {
-                "vkEnumerateInstanceExtensionProperties": "vkprintf_enumerate_instance_extensions",
-            },
             // With its value, so that an `exec` inside another turns the outer layer off.
             "enable_environment": {SOCKET_VARIABLE: self.socket()},
             "disable_environment": {DISABLE_VARIABLE: "1"},

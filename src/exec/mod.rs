@@ -25,7 +25,7 @@ use std::time::Duration;
 use rustc_hash::{FxHashMap, FxHashSet};
 use rustix::process::{Pid, PidfdFlags};
 
-pub use folder::{DISABLE_VARIABLE, Folder};
+pub use folder::{DISABLE_VARIABLE, Folder, LIBRARY_FILE};
 pub use wire::{OnAbort, SOCKET_VARIABLE};
 
 use crate::buffer::Log;

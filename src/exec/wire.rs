@@ -22,8 +22,6 @@ pub enum Kind {
     Reply,
     /// In place of a reply: the reason, as text.
     Refusal,
-    /// The process has loaded the layer.
-    Hello,
     /// The program has made an instance.
     Instance,
     /// Text for the user.
@@ -149,7 +147,7 @@ pub fn read_frame(input: &mut impl Read) -> io::Result<(Kind, Vec<u8>)> {
     let mut head = [[0; 4]; 2];
     input.read_exact(head.as_flattened_mut())?;
     let [number, length] = head.map(u32::from_ne_bytes);
-    let kinds = [Reply, Refusal, Hello, Instance, Warning, Lost, Module, Device, Resume, Drain, Close];
+    let kinds = [Reply, Refusal, Instance, Warning, Lost, Module, Device, Resume, Drain, Close];
     let kind = kinds.into_iter().find(|&kind| kind as u32 == number);
     let kind =
         kind.ok_or_else(|| io::Error::new(io::ErrorKind::InvalidData, "a frame is of no known kind"))?;

@@ -79,9 +79,16 @@ fn pid(text: &str) -> Option<Pid> {
 }
 
 fn children_of(process: Pid) -> Vec<Pid> {
+    read_each_thread(process, "children").collect::<String>().split_whitespace().filter_map(pid).collect()
+}
+
+pub fn thread_names(process: Pid) -> impl Iterator<Item = String> {
+    read_each_thread(process, "comm")
+}
+
+fn read_each_thread(process: Pid, file: &'static str) -> impl Iterator<Item = String> {
     let threads = std::fs::read_dir(format!("/proc/{process}/task")).into_iter().flatten().flatten();
-    let lists = threads.filter_map(|thread| std::fs::read_to_string(thread.path().join("children")).ok());
-    lists.collect::<String>().split_whitespace().filter_map(pid).collect()
+    threads.filter_map(move |thread| std::fs::read_to_string(thread.path().join(file)).ok())
 }
 
 /// One of a process's files in `/proc`.

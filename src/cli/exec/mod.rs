@@ -18,7 +18,7 @@ use super::report::Colour;
 use super::{Exit, pass_debug, report};
 use crate::Diagnostic;
 use crate::diagnostic::counted;
-use crate::exec::{DISABLE_VARIABLE, Folder, OnAbort, Options, Session, Tally};
+use crate::exec::{DISABLE_VARIABLE, Folder, LIBRARY_FILE, OnAbort, Options, Session, Tally};
 use crate::sanitize::Verdict;
 use printer::Printer;
 use supervise::{Ending, Supervisor};
@@ -108,7 +108,9 @@ fn temporary_places() -> Vec<PathBuf> {
 fn tell_of_survivors(Ending { survivors, .. }: &Ending, session: &Session) {
     let left = survivors.len();
     let text = format!("the program left {left} of its children running, whose shaders will not print");
-    if survivors.iter().any(|&child| session.has_reached_the_layer(child)) {
+    // One that has since run another program has the layer no more.
+    let has_layer = |child| family::read_proc(child, "maps").is_some_and(|maps| maps.contains(LIBRARY_FILE));
+    if survivors.iter().any(|&child| session.has_reached_the_layer(child) && has_layer(child)) {
         session.report_lost(&Diagnostic::new(text).help("one uses Vulkan; make the program wait for it"));
     } else if left > 0 {
         report::warnings(&[Diagnostic::new(text)]);

@@ -1,7 +1,8 @@
-//! Finds the processes of the program that use Vulkan without the layer, and whose messages are so lost.
+//! Finds the processes of the program that use Vulkan without the layer, whose shaders cannot print.
 //!
-//! Nothing announces such a process, so the libraries of each are looked at now and then. One counts if
-//! it has loaded a driver, and the layer has not spoken from it by the end.
+//! Nothing announces such a process, so each is looked at now and then. One counts if a driver is at work in
+//! it, and the layer has not spoken from it by the end. That draws only a warning: a look may come too late,
+//! and cannot tell whether any shader would have printed.
 
 use std::path::PathBuf;
 use std::time::{Duration, Instant};
@@ -9,14 +10,19 @@ use std::time::{Duration, Instant};
 use rustc_hash::{FxHashMap, FxHashSet};
 use rustix::process::Pid;
 
-use super::family::{Family, has_called_exec, read_proc};
+use super::family::{Family, has_called_exec, read_proc, thread_names};
 use crate::Diagnostic;
+use crate::cli::report;
 use crate::exec::{DISABLE_VARIABLE, SOCKET_VARIABLE, Session};
 
 /// How the libraries of Mesa's, Google's and AMD's drivers start.
 const DRIVERS: [&str; 3] = ["libvulkan_", "libvk_swiftshader", "amdvlk"];
 /// NVIDIA's serves OpenGL too, so it counts only beside the loader.
 const NVIDIA_AND_LOADER: [&str; 2] = ["libGLX_nvidia", "libvulkan.so"];
+/// A driver is loaded even to list extensions. One that is at work has threads whose names start so, if it
+/// runs on the CPU, and has otherwise mapped its device.
+const DRIVER_THREADS: [&str; 2] = ["llvmpipe-", "Thread<"];
+const DEVICE_FILES: [&str; 2] = [" /dev/dri/", " /dev/nvidia"];
 /// The pause after a look is this many times as long as the look, up to a limit.
 const PAUSE_FACTOR: u32 = 30;
 const LONGEST_PAUSE: Duration = Duration::from_millis(100);
@@ -53,9 +59,10 @@ impl Unreached {
     fn look_at(&mut self, process: Pid) -> Option<()> {
         let loads_its_own = self.seen_without_driver.contains(&process) || has_called_exec(process);
         let (name, environment) = (read_proc(process, "comm")?, read_proc(process, "environ")?);
-        if !has_driver(&read_proc(process, "maps")?) {
+        let maps = read_proc(process, "maps")?;
+        if !has_driver(&maps) {
             self.seen_without_driver.insert(process);
-        } else if loads_its_own && !self.opts_out(&environment) {
+        } else if loads_its_own && is_at_work(process, &maps) && !self.opts_out(&environment) {
             self.seen_with_driver.insert(process, name.trim_end().to_owned());
         }
         Some(())
@@ -74,11 +81,16 @@ impl Unreached {
                     VKPRINTF_SOCKET, XDG_CONFIG_DIRS and XDG_DATA_DIRS; set VKPRINTF_DISABLE for it to leave it out";
         for (&process, name) in &self.seen_with_driver {
             if !session.has_reached_the_layer(process) {
-                let cause = format!("`{name}` used Vulkan without the layer, so its shaders printed nothing");
-                session.report_lost(&Diagnostic::new(cause).help(help));
+                let cause = format!("`{name}` used Vulkan without the layer, so its shaders could not print");
+                report::warnings(&[Diagnostic::new(cause).help(help)]);
             }
         }
     }
+}
+
+fn is_at_work(process: Pid, maps: &str) -> bool {
+    DEVICE_FILES.iter().any(|file| maps.contains(file))
+        || thread_names(process).any(|name| DRIVER_THREADS.iter().any(|start| name.starts_with(start)))
 }
 
 /// `maps` is the text of `/proc/PID/maps`. A linker or a search may map a driver too, but not as code.

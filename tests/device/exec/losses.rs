@@ -1,4 +1,4 @@
-//! Programs that cut the layer off, or never reach it. Their messages print, or the run fails with the cause.
+//! Programs that cut the layer off, or never reach it. Their messages print, or the run tells the cause.
 
 use super::harm::with_faults;
 use super::shell::bash;
@@ -9,7 +9,7 @@ use crate::support::{Folder, Ran};
 const RUN: &str = "compute=a.comp.spv";
 /// Long enough for a process to be seen, however busy the machine is.
 const LINGER: &str = "sleep=1000";
-const UNREACHED: &str = "`test_program` used Vulkan without the layer";
+const UNREACHED: &str = "warning: `test_program` used Vulkan without the layer";
 
 /// `vkprintf exec` of a script, in which `$P` is the test program.
 fn script(folder: &Folder, lines: &str) -> Ran {
@@ -26,12 +26,15 @@ fn exec_child_unreached_by_one_search_path_is_reached_by_the_other() {
 }
 
 #[test]
-fn a_child_that_never_reaches_the_layer_fails_the_run_though_another_did() {
-    for unset in ["-u VKPRINTF_SOCKET", "-u XDG_CONFIG_DIRS -u XDG_DATA_DIRS"] {
-        let ran = script(&counting(), &format!("$P {RUN}; env {unset} $P value=1 {RUN} {LINGER}"));
-        assert_eq!(ran.fails(5, UNREACHED).stdout, "0: 0\n");
+fn a_child_that_never_reaches_the_layer_is_named_though_another_did() {
+    for child in [
+        "env -u VKPRINTF_SOCKET $P",
+        "env -u XDG_CONFIG_DIRS -u XDG_DATA_DIRS $P",
+        "$P extensions unset=VKPRINTF_SOCKET",
+    ] {
+        let ran = script(&counting(), &format!("$P {RUN}; {child} value=1 {RUN} {LINGER}"));
+        assert_eq!(ran.fails(0, UNREACHED).stdout, "0: 0\n");
     }
-    counting().exec("", &format!("unset=VKPRINTF_SOCKET open {LINGER}")).fails(5, UNREACHED);
 }
 
 #[test]
@@ -41,22 +44,24 @@ fn a_child_that_has_no_messages_to_lose_raises_no_alarm() {
         $P {RUN} fork {LINGER} </dev/null; wait"
     );
     let ran = script(&counting(), &lines);
-    assert!(!ran.stderr.contains("error:"), "{ran:#?}");
+    assert!(!ran.stderr.contains("without the layer"), "{ran:#?}");
     assert_eq!(ran.ok(), "0: 0\n");
 }
 
 #[test]
-fn a_child_that_uses_vulkan_and_outlives_the_run_fails_it() {
-    let folder = counting();
-    folder
-        .write("script", format!("exec 3<&0; {} extensions say=up pause <&3 &", super::program().display()));
-    let mut running = Running::start(folder.exec_command("-- sh script"));
-    // The child lives until its input is closed, which `wait` would do.
-    let input = running.child.stdin.take();
-    assert_eq!(running.next_lines(1), ["up"]);
-    running.child.wait().unwrap();
-    drop(input);
-    running.finish().fails(5, "left 1 of its children running");
+fn a_child_that_outlives_the_run_with_no_device_draws_only_a_warning() {
+    for steps in ["extensions", "extensions exec"] {
+        let (folder, program) = (counting(), super::program());
+        let child = format!("{} minor=3 {steps} say=up pause", program.display());
+        folder.write("script", format!("exec 3<&0; {child} <&3 &"));
+        let mut running = Running::start(folder.exec_command("-- sh script"));
+        // The child lives until its input is closed, which `wait` would do.
+        let input = running.child.stdin.take();
+        assert_eq!(running.next_lines(1), ["up"]);
+        running.child.wait().unwrap();
+        drop(input);
+        running.finish().fails(0, "warning: the program left 1 of its children running");
+    }
 }
 
 #[test]
