@@ -6,7 +6,7 @@ use std::ops::ControlFlow;
 use std::os::fd::{AsFd, OwnedFd};
 use std::os::unix::net::UnixStream;
 use std::sync::mpsc::{self, Receiver};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use rustix::event::{PollFd, PollFlags, Timespec};
 use rustix::fs::{MemfdFlags, SealFlags};
@@ -23,6 +23,8 @@ use crate::buffer::ring::layout;
 /// How long a ring goes unread: briefly after a message, and longer as it stays empty.
 const SHORTEST_PAUSE: Duration = Duration::from_micros(50);
 const LONGEST_PAUSE: Duration = Duration::from_millis(8);
+/// Between looks at the mappings of a process that has closed its device's connection.
+const LOOK_PAUSE: Duration = Duration::from_millis(100);
 /// A device's requests are sent in one piece, so half of one must not hold up its ring.
 const PATIENCE: Duration = Duration::from_secs(5);
 /// Of a warning or a device's name.
@@ -75,8 +77,9 @@ fn unexpected(kind: Kind) -> io::Error {
 fn serve_device(session: &Session, mut stream: UnixStream, peer: Peer, name: String) -> io::Result<()> {
     let (ring_bytes, ledger_bytes) = (layout::size(session.capacity), session.ledger_bytes);
     let bytes = ring_bytes + ledger_bytes as usize;
-    let made = sealed_memory(bytes).and_then(|file| Ok((Mapping::new(&file, bytes, 0)?, file)));
-    let (mapping, file) = match made {
+    let made = sealed_memory(bytes)
+        .and_then(|file| Ok((Mapping::new(&file, bytes, 0)?, rustix::fs::fstat(&file)?.st_ino, file)));
+    let (mapping, inode, file) = match made {
         Ok(made) => made,
         Err(cause) => {
             return wire::write_frame(&mut stream, Kind::Refusal, &[why_no_ring(&cause).as_bytes()]);
@@ -88,7 +91,7 @@ fn serve_device(session: &Session, mut stream: UnixStream, peer: Peer, name: Str
     let setup = Setup { id, capacity: session.capacity, on_abort: session.on_abort, ledger_bytes };
     let closer = accept_device(&mut stream, &setup.to_bytes())
         .and_then(|()| send_descriptor(&stream, file))
-        .and_then(|()| follow(session, stream, &resumed, peer.process.as_ref(), &mut watch));
+        .and_then(|()| follow(session, stream, &resumed, &peer, inode, &mut watch));
     lock(&session.devices).by_id.remove(&id);
     watch.finish();
     closer?.map_or(Ok(()), |mut stream| wire::write_frame(&mut stream, Kind::Reply, &[]))
@@ -130,17 +133,26 @@ fn resume(session: &Session, mut stream: UnixStream, id: &[u8]) -> io::Result<()
 
 /// Reads the ring between requests. Gives the connection that asked to close the device, if one did.
 ///
-/// A program that has closed the connection may print on, so the ring is read until its process ends.
+/// A program that has closed the connection may print on, so the ring is read for as long as its process has
+/// it mapped. `inode` is that of the ring's file.
 fn follow(
     session: &Session,
     first: UnixStream,
     resumed: &Receiver<UnixStream>,
-    process: Option<&OwnedFd>,
+    peer: &Peer,
+    inode: u64,
     watch: &mut Watch,
 ) -> io::Result<Option<UnixStream>> {
     let (mut pause, mut connection) = (SHORTEST_PAUSE, Some(first));
+    let (process, mut next_look) = (peer.process.as_ref(), Instant::now());
     while !session.lock_tally().is_ending && (connection.is_some() || process.is_some()) {
         connection = resumed.try_recv().ok().or(connection);
+        if connection.is_none() && next_look <= Instant::now() {
+            if has_unmapped(peer, inode) {
+                break;
+            }
+            next_look = Instant::now() + LOOK_PAUSE;
+        }
         pause = if watch.catch_up() { SHORTEST_PAUSE } else { LONGEST_PAUSE.min(pause * 2) };
         // After a stop, the program is held at its next request until it has been ended.
         let wanted = if watch.is_stopped() { PollFlags::RDHUP } else { PollFlags::IN };
@@ -157,6 +169,13 @@ fn follow(
         }
     }
     Ok(None)
+}
+
+/// True once the process has run another program. False if that cannot be seen.
+fn has_unmapped(peer: &Peer, inode: u64) -> bool {
+    let maps = peer.pid.and_then(|pid| std::fs::read(format!("/proc/{pid}/maps")).ok()).unwrap_or_default();
+    let (maps, inode) = (String::from_utf8_lossy(&maps), inode.to_string());
+    !maps.is_empty() && !maps.lines().any(|line| line.split(' ').nth(4) == Some(&inode))
 }
 
 /// Answers one request. It breaks at [`Kind::Close`], whose reply waits until the ring is finished.

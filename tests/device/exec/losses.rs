@@ -50,7 +50,8 @@ fn a_child_that_has_no_messages_to_lose_raises_no_alarm() {
 
 #[test]
 fn a_child_that_outlives_the_run_with_no_device_draws_only_a_warning() {
-    for steps in ["extensions", "extensions exec"] {
+    // The second has had a device, whose ring must not be waited for.
+    for steps in ["extensions", "open exec"] {
         let (folder, program) = (counting(), super::program());
         let child = format!("{} minor=3 {steps} say=up pause", program.display());
         folder.write("script", format!("exec 3<&0; {child} <&3 &"));
