@@ -90,6 +90,8 @@ impl Ring {
     }
 
     /// As [`Self::drain`], unless nearly all of the ring is free. The device then works while the parent prints.
+    ///
+    /// Work that `may_print` also marks a copied ring as unfinished, so that a crash counts as a loss.
     pub fn before_submission(&self, may_print: bool) {
         if may_print && self.copier.is_some() {
             word(self.shared.words(), layout::UNCOPIED).store(1, Ordering::Release);
