@@ -47,6 +47,8 @@ fn fault_of(types: Types, one: &Instruction, math_sets: &[Id]) -> Option<String>
             let fits = of_math(op)?.admits(types, one.ty, call.arguments.iter().copied());
             (!fits).then(|| format!("`{op:?}` {FAULT}"))
         }
+        // A cooperative matrix may hold integers, and so be scaled by one.
+        None if one.op() == Op::MatrixTimesScalar && matches!(types.info(one.ty), TypeInfo::Other) => None,
         None => (!of_core(one.op())?.admits(types, one.ty, one.ids())).then(|| FAULT.to_owned()),
     }
 }
@@ -175,4 +177,16 @@ fn of_core(op: Op) -> Option<Signature> {
         Any | All => Mixed(Bool, &[Bool]),
         _ => return None,
     })
+}
+
+#[cfg(all(test, feature = "frontend"))]
+mod tests {
+    #[test]
+    fn cooperative_matrices_of_integers_have_arithmetic() {
+        let source = "#extension GL_KHR_cooperative_matrix : require
+        #extension GL_KHR_memory_scope_semantics : require
+        #define OF(T) coopmat<T, gl_ScopeSubgroup, 8, 8, gl_MatrixUseAccumulator>
+        void main() { OF(int) m = OF(int)(3); m = -(m * 2 + m) / m; OF(float) f = OF(float)(m) * 2.0; m = OF(int)(f); }";
+        crate::ir::testing::glsl(source).validate().unwrap();
+    }
 }
