@@ -86,7 +86,8 @@ fn arithmetic_on_types_that_spirv_forbids_is_refused_at_its_line() {
     folder
         .vkprintf("run a.spv")
         .fails(2, "`Fma` has a type that it is not defined for")
-        .fails(2, "a.slang:2");
+        .fails(2, "a.slang:2")
+        .fails(2, "convert the operands");
 
     let head = r#"OpCapability Shader OpCapability Float64 %math = OpExtInstImport "GLSL.std.450"
         OpMemoryModel Logical GLSL450 OpEntryPoint GLCompute %main "main" OpExecutionMode %main LocalSize 1 1 1

@@ -8,6 +8,9 @@ use crate::ir::lines::LineTracker;
 use crate::ir::parts::{TypeInfo, Types};
 use crate::spirv::{Id, Instruction, MathOp, Op, view};
 
+const HELP: &str = "the shader's compiler has emitted this; convert the operands to a type that it takes, which is \
+    usually a 32-bit `float`, `int` or `uint`";
+
 /// The components that an operand or a result must have.
 #[derive(Clone, Copy)]
 enum Class {
@@ -32,7 +35,7 @@ pub fn check_arithmetic(shader: &Shader) -> Result<()> {
     for (index, function) in shader.functions.iter().enumerate() {
         for one in function.instructions() {
             if let Some(fault) = fault_of(shader.types(), one, &math_sets) {
-                return Err(invalid(one, fault).at(location_of(shader, index, one.result)));
+                return Err(invalid(one, fault).help(HELP).at(location_of(shader, index, one.result)));
             }
         }
     }
