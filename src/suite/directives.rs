@@ -124,7 +124,7 @@ impl Syntax {
         let flag = self.comment(line)?.1.strip_prefix('-')?;
         let is_a_flag = flag.strip_prefix('-').unwrap_or(flag).starts_with(char::is_alphabetic);
         let advice = "end the RUN line above with `\\` to go on with it".to_owned();
-        is_a_flag.then_some(NearMiss { advice, is_certain: true })
+        is_a_flag.then_some(NearMiss { advice, is_certain: flag.starts_with('-') })
     }
 
     /// For a line that is no directive.
@@ -155,7 +155,9 @@ impl Syntax {
         let keyword = KEYWORDS.into_iter().filter(|keyword| self.has(keyword)).find(resembles)?;
         let order = if keyword == "CHECK" { "; each one matches the next line of output" } else { "" };
         let advice = format!("write `{} {keyword}: ...`{order}", self.mark());
-        Some(NearMiss { advice, is_certain: is_in_capitals && (has_colon || rest.starts_with("--")) })
+        // A word that only resembles a keyword may be prose, as `EDIT:` and `EXIT_CODE:` are.
+        let has_keyword = is_in_capitals && word.split('-').next() == Some(keyword);
+        Some(NearMiss { advice, is_certain: has_keyword && (has_colon || rest.starts_with("--")) })
     }
 }
 

@@ -68,9 +68,9 @@ pub fn read(Found { name, path, .. }: Found, may_be_bare: bool) -> Contents {
         common.fault = common.fault.or(text.binary_error().map(|error| error.within(&file.name)));
     }
     // A test that went on without such a line could pass with its assertion unchecked.
-    if let Some((line, miss)) = scan.near_misses.iter().find(|(_, miss)| miss.is_certain)
-        && !scan.directives.is_empty()
-    {
+    let fails = |(_, miss): &(usize, NearMiss)| miss.is_certain && !scan.directives.is_empty();
+    let (mistakes, doubtful): (Vec<_>, Vec<_>) = scan.near_misses.into_iter().partition(fails);
+    if let Some((line, miss)) = mistakes.first() {
         common.fault.get_or_insert(
             error!(Usage, "this is no directive").help(&miss.advice).at(Some(file.line(*line))),
         );
@@ -84,9 +84,7 @@ pub fn read(Found { name, path, .. }: Found, may_be_bare: bool) -> Contents {
         Diagnostic::new("this is no directive, so it is ignored").help(miss.advice).at(Some(file.line(line)))
     };
     let of_encoding = text.warning(file.path.display()).filter(|_| !text.is_binary());
-    let doubtful =
-        scan.near_misses.into_iter().filter(|(_, miss)| !miss.is_certain || scan.directives.is_empty());
-    let warnings = of_encoding.into_iter().chain(doubtful.map(near_miss)).collect();
+    let warnings = of_encoding.into_iter().chain(doubtful.into_iter().map(near_miss)).collect();
     Contents { tests, has_directives: !scan.directives.is_empty(), warnings }
 }
 

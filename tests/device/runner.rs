@@ -160,12 +160,16 @@ fn a_malformed_test_fails_alone_and_stands_in_the_report() {
 #[test]
 fn a_mistyped_directive_fails_its_test_and_what_may_be_prose_draws_a_warning() {
     let folder = Folder::new();
-    for line in ["RUN --groups 2", "CHECK-NEXT: b", "STDER: b"] {
+    for line in ["RUN --groups 2", "CHECK-NEXT: b", "CHECK : b"] {
         folder.shader("a.comp", &format!("// LINES: 2\n// {line}\n{PRINTS}"));
         folder.vkprintf("test a.comp").fails(2, "error: this is no directive\n --> a.comp:5");
     }
-    folder.shader("a.comp", &format!("// LINES: 2\n// Check: the bounds\n{PRINTS}"));
-    folder.vkprintf("test a.comp").fails(0, "warning: this is no directive").fails(0, "a.comp:5");
+    for line in
+        ["Check: the bounds", "EDIT: a", "BASE: a", "SUN: a", "EXIT_CODE: a", "CHECKS: a", "-x is left"]
+    {
+        folder.shader("a.comp", &format!("// RUN:\n// {line}\n// LINES: 2\n{PRINTS}"));
+        folder.vkprintf("test a.comp").fails(0, "warning: this is no directive").fails(0, "a.comp:5");
+    }
 }
 
 #[test]
