@@ -41,11 +41,21 @@ fn without_middle(line: &str) -> String {
 
 /// Spells out what the eye would miss: spaces at the line's end, and all that prints as a space or as nothing.
 fn visible(line: &str) -> String {
-    // Each report has its own way with the controls that are no white space.
-    let is_kept = |c: char| matches!(c, '"' | '\'') || (c.is_control() && !c.is_whitespace());
-    let spell = |c: char| if is_kept(c) { c.to_string() } else { c.escape_debug().to_string() };
+    let spell = |c: char| if is_invisible(c) { c.escape_unicode().to_string() } else { c.to_string() };
     let body = line.trim_end_matches(' ');
     body.chars().map(spell).collect::<String>() + &r"\u{20}".repeat(line.len() - body.len())
+}
+
+fn is_invisible(c: char) -> bool {
+    match c {
+        ' ' | '"' | '\'' | '\\' => false,
+        // These marks have no shape of their own.
+        '\u{34f}' | '\u{fe00}'..='\u{fe0f}' => true,
+        // Each report has its own way with the controls that are no white space.
+        _ if c.is_control() => c.is_whitespace(),
+        // After a letter, Rust escapes what is not printable, and leaves combining marks alone.
+        _ => format!("a{c}").escape_debug().count() > 2,
+    }
 }
 
 fn visible_lines(lines: &[impl AsRef<str>]) -> String {

@@ -179,7 +179,8 @@ fn a_check_that_differs_only_by_white_space_shows_it() {
         ("CHECK: a", "a ", "-a\n    +a\\u{20}\n"),
         ("CHECK: a  ", "a", "-a\\u{20}\\u{20}\n    +a\n"),
         ("CHECK: a b", "a\u{a0}b\u{200b}", "+a\\u{a0}b\\u{200b}\n"),
-        ("CHECK: a\\t", "a\\t\\r", "-a\\\\t\n    +a\\t\\r\n"),
+        ("CHECK: a\\t", "a\\t\\r", "-a\\t\n    +a\\u{9}\\u{d}\n"),
+        ("CHECK: नमस्ते", "नमस्ते ", "-नमस्ते\n    +नमस्ते\\u{20}\n"),
         ("LINES: 1\n// CHECK: a", "a ", "standard output:\n    a\\u{20}\n"),
         (&format!("CHECK: {long}"), &format!("{long} "), "xx\\u{20}\n"),
     ] {
