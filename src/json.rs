@@ -1,46 +1,54 @@
 //! Writes JSON that is safe on a terminal. serde_json escapes only the controls that JSON forbids, which
 //! leaves DEL and those from U+0080 to U+009F, and U+009B starts a terminal's commands as `ESC [` does.
 
-use std::borrow::Cow;
 use std::io::{self, Write};
 
 use serde::Serialize;
-use serde_json::ser::{Formatter, Serializer};
 
-/// Compact, as serde_json's own.
-struct Escaping;
+/// Escapes the JSON that passes through it. Such a character can stand only inside a string, and serde_json
+/// never splits one between two writes.
+struct Escaping<W>(W);
 
-impl Formatter for Escaping {
-    fn write_string_fragment<W: ?Sized + Write>(&mut self, out: &mut W, fragment: &str) -> io::Result<()> {
-        out.write_all(escape_upper_controls(fragment).as_bytes())
+impl<W: Write> Write for Escaping<W> {
+    fn write(&mut self, json: &[u8]) -> io::Result<usize> {
+        let mut rest = json;
+        while let Some((at, length, control)) = (0..rest.len()).find_map(|at| match rest[at..] {
+            [control @ 0x7f, ..] => Some((at, 1, control)),
+            [0xc2, control @ 0x80..=0x9f, ..] => Some((at, 2, control)),
+            _ => None,
+        }) {
+            self.0.write_all(&rest[..at])?;
+            write!(self.0, "\\u{control:04x}")?;
+            rest = &rest[at + length..];
+        }
+        self.0.write_all(rest).map(|()| json.len())
     }
-}
 
-/// Takes JSON or a piece of it, where such a character can stand only inside a string.
-fn escape_upper_controls(json: &str) -> Cow<'_, str> {
-    let is_upper_control = |c: char| ('\x7f'..='\u{9f}').contains(&c);
-    if !json.contains(is_upper_control) {
-        return json.into();
+    fn flush(&mut self) -> io::Result<()> {
+        self.0.flush()
     }
-    let spell = |c: char| if is_upper_control(c) { format!("\\u{:04x}", u32::from(c)) } else { c.into() };
-    json.chars().map(spell).collect()
 }
 
 #[cfg_attr(not(feature = "gpu"), allow(dead_code, reason = "with no run, only registries are written"))]
 pub fn write(out: impl Write, value: &impl Serialize) -> io::Result<()> {
-    Ok(value.serialize(&mut Serializer::with_formatter(out, Escaping))?)
+    Ok(serde_json::to_writer(Escaping(out), value)?)
 }
 
 /// With a newline at its end. Every key of the value must be a string.
 #[cfg(feature = "cli")]
 pub fn line(value: &impl Serialize) -> String {
-    escape_upper_controls(&serde_json::to_string(value).expect("every key is a string")).into_owned() + "\n"
+    text_of(|out| serde_json::to_writer(out, value))
 }
 
 /// As a line, but indented.
 pub fn pretty(value: &impl Serialize) -> String {
-    escape_upper_controls(&serde_json::to_string_pretty(value).expect("every key is a string")).into_owned()
-        + "\n"
+    text_of(|out| serde_json::to_writer_pretty(out, value))
+}
+
+fn text_of(write: impl FnOnce(&mut Escaping<Vec<u8>>) -> serde_json::Result<()>) -> String {
+    let mut out = Escaping(Vec::new());
+    write(&mut out).expect("every key is a string");
+    String::from_utf8(out.0).expect("JSON is UTF-8") + "\n"
 }
 
 #[cfg(test)]
