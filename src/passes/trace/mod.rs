@@ -21,7 +21,7 @@ use crate::ir::emit::Emitter;
 use crate::ir::lines::Line;
 use crate::spirv::{Id, Instruction, StorageClass, view};
 use pattern::{EVERYTHING, Pattern};
-use print::{print, untraceable};
+use print::{print, untraceable, why_unprintable};
 use search::{Selected, holders_of_matches};
 use written::{Write, write_of, written_value};
 
@@ -134,10 +134,13 @@ impl Tracer<'_> {
         }
         let name = PlaceName::of_path(e.shader, &path, self.function.as_ref());
         let selected = self.select(e, name, ty)?;
-        let Some(first) = selected.first() else { return Ok(()) };
-        let value = written_value(e, instruction);
-        let value =
-            value.ok_or_else(|| untraceable(e, &first.name, "the value that it leaves cannot be read"))?;
+        if selected.is_empty() {
+            return Ok(());
+        }
+        let Some(value) = written_value(e, instruction) else {
+            let reason = "the value that it leaves cannot be read";
+            return selected.iter().try_for_each(|part| print_placeholder(e, part, reason));
+        };
         selected.iter().try_for_each(|part| print_part(e, &self.constants, part, value))
     }
 
@@ -166,6 +169,9 @@ impl Tracer<'_> {
 
 fn print_part(e: &mut Emitter, constants: &ConstantValues, part: &Selected, whole: Id) -> Result<()> {
     let value = part.indices.iter().fold(whole, |value, &index| e.extract(value, index));
+    if let Some(reason) = why_unprintable(e.types(), constants, e.types().of(value)) {
+        return print_placeholder(e, part, reason);
+    }
     if part.when.iter().any(Vec::is_empty) {
         return print(e, constants, &part.name, value);
     }
@@ -173,6 +179,14 @@ fn print_part(e: &mut Emitter, constants: &ConstantValues, part: &Selected, whol
     let mut printed = Ok(());
     e.if_then(is_chosen, |e| printed = print(e, constants, &part.name, value));
     printed
+}
+
+/// One such store must not cost a bare `*` all the others. Who names the variable wants its value.
+fn print_placeholder(e: &mut Emitter, part: &Selected, reason: &str) -> Result<()> {
+    if part.is_named {
+        return Err(untraceable(e, &part.name, reason));
+    }
+    e.printf(&format!("{} = <not printable>\n", part.name.format), &part.name.indices)
 }
 
 #[cfg(all(test, feature = "frontend"))]
@@ -252,6 +266,13 @@ mod tests {
             let error = traced(pattern, source).unwrap_err().to_string();
             assert!(error.contains("cannot be traced") && error.contains(reason), "{error}");
         }
+    }
+
+    #[test]
+    fn a_bare_star_marks_a_store_that_cannot_be_printed_and_traces_the_rest() {
+        let printed = traced("*", "float a[20000], b[20000]; void main() { a = b; int x = 1; }").unwrap();
+        assert!(printed.len() == 2 && printed[0].starts_with("1: printf a = <not printable>"), "{printed:?}");
+        assert_eq!(printed[1], "1: printf x = %d (i32)");
     }
 
     #[test]

@@ -5,7 +5,7 @@ use crate::diagnostic::error;
 use crate::format::{Part, Scalar, natural_directive};
 use crate::ir::analysis::ConstantValues;
 use crate::ir::emit::Emitter;
-use crate::ir::parts::TypeInfo;
+use crate::ir::parts::{TypeInfo, Types};
 use crate::ir::printf::arg_type;
 use crate::passes::place_name::PlaceName;
 use crate::spirv::{Id, view};
@@ -14,10 +14,31 @@ use crate::{Error, ErrorKind, Result, limits};
 /// Leaves room in a record for the indices in a name, and for the invocation.
 const PIECE_BYTES: u32 = limits::RECORD_BYTES / 2;
 /// Each word of a store costs the driver an instruction to compile.
-const MOST_STORE_BYTES: u32 = 64 << 10;
+const MOST_STORE_BYTES: u64 = 64 << 10;
 
+/// Why a value of this type cannot be printed, if it cannot.
+pub fn why_unprintable(types: Types, constants: &ConstantValues, ty: Id) -> Option<&'static str> {
+    bytes_of(types, constants, ty).err()
+}
+
+fn bytes_of(types: Types, constants: &ConstantValues, ty: Id) -> std::result::Result<u64, &'static str> {
+    let within_limit =
+        |bytes: u64| (bytes <= MOST_STORE_BYTES).then_some(bytes).ok_or("it is past the limit of 64 KiB");
+    let bytes = match (arg_type(types, ty), types.info(ty), length_of(types, constants, ty)) {
+        // An empty struct costs something too, since an array may have any number of them.
+        (Ok(arg), ..) => arg.size.max(4).into(),
+        (_, TypeInfo::Struct(members), _) => members
+            .iter()
+            .try_fold(0, |sum, &member| within_limit(sum + bytes_of(types, constants, member)?))?,
+        (_, _, Some(count)) => count.saturating_mul(bytes_of(types, constants, types.child(ty, 0))?),
+        _ => return Err("its type has no fixed printable form"),
+    };
+    within_limit(bytes)
+}
+
+/// For a value that [can be printed](why_unprintable).
 pub fn print(e: &mut Emitter, constants: &ConstantValues, name: &PlaceName, value: Id) -> Result<()> {
-    Printer { constants, whole: name, bytes_left: MOST_STORE_BYTES }.print(e, name, value)
+    Printer { constants }.print(e, name, value)
 }
 
 /// The error for a store that would be missing from the trace.
@@ -29,19 +50,14 @@ pub fn untraceable(e: &Emitter, name: &PlaceName, reason: &str) -> Error {
 
 struct Printer<'a> {
     constants: &'a ConstantValues,
-    whole: &'a PlaceName,
-    bytes_left: u32,
 }
 
 impl Printer<'_> {
-    fn print(&mut self, e: &mut Emitter, name: &PlaceName, value: Id) -> Result<()> {
+    fn print(&self, e: &mut Emitter, name: &PlaceName, value: Id) -> Result<()> {
         let size = match arg_type(e.types(), e.types().of(value)) {
             Ok(arg) => arg.size,
             Err(_) => return self.print_pieces(e, name, value),
         };
-        // An empty struct costs something too, since an array may have any number of them.
-        let left = self.bytes_left.checked_sub(size.max(4));
-        self.bytes_left = left.ok_or_else(|| untraceable(e, self.whole, "it is past the limit of 64 KiB"))?;
         if size == 0 {
             return Ok(());
         }
@@ -56,11 +72,10 @@ impl Printer<'_> {
     }
 
     /// A struct goes member by member, and an array in runs of elements such as `cells[0..512]`.
-    fn print_pieces(&mut self, e: &mut Emitter, name: &PlaceName, value: Id) -> Result<()> {
+    fn print_pieces(&self, e: &mut Emitter, name: &PlaceName, value: Id) -> Result<()> {
         let ty = e.types().of(value);
         let count = length_of(e.types(), self.constants, ty);
-        let count =
-            count.ok_or_else(|| untraceable(e, self.whole, "its type has no fixed printable form"))?;
+        let count = count.ok_or_else(|| untraceable(e, name, "its type has no fixed printable form"))?;
         let (count, element) = (u32::try_from(count).unwrap_or(u32::MAX), e.types().child(ty, 0));
         let run = match (e.types().info(ty), arg_type(e.types(), element)) {
             (TypeInfo::Array { .. }, Ok(arg)) if (1..=PIECE_BYTES).contains(&arg.size) => {

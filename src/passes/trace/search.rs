@@ -3,7 +3,7 @@
 use rustc_hash::FxHashSet;
 
 use super::Tracer;
-use super::pattern::{Condition, Match, Pattern, matches};
+use super::pattern::{Condition, EVERYTHING, Match, Pattern, matches};
 use super::print::untraceable;
 use crate::Result;
 use crate::ir::Shader;
@@ -19,8 +19,13 @@ const MOST_PARTS_SEEN: usize = 1 << 18;
 
 /// The structs and arrays with a member, at any depth, that a pattern may name.
 pub fn holders_of_matches(shader: &Shader, patterns: &[Pattern]) -> FxHashSet<Id> {
-    let may_be_named =
-        |name: &str| patterns.iter().flat_map(Pattern::first_members).any(|member| matches(member, name));
+    let may_be_named = |name: &str| {
+        patterns
+            .iter()
+            .filter(|one| one.text != EVERYTHING)
+            .flat_map(Pattern::first_members)
+            .any(|member| matches(member, name))
+    };
     let mut holders = FxHashSet::default();
     for ty in shader.types().all() {
         let holds = match shader.types().info(ty) {
@@ -54,6 +59,8 @@ pub struct Selected {
     pub indices: Vec<u32>,
     /// It is printed wherever all the conditions of any one list hold.
     pub when: Vec<Vec<Condition>>,
+    /// Whether more than a bare `*` asks for it, or for a part of it.
+    pub is_named: bool,
 }
 
 /// The search of one stored value.
@@ -89,6 +96,7 @@ impl Tracer<'_> {
         let unqualified = name.selectors.iter().filter(|selector| !selector.is_qualified);
         self.stored_names.extend(unqualified.map(|selector| selector.name.clone()));
         let (mut when, mut looks_inside) = (Vec::new(), self.holders.contains(&ty));
+        let mut is_named = false;
         let lengths: Vec<Option<u64>> =
             name.containers.iter().map(|&ty| length_of(shader.types(), &self.constants, ty)).collect();
         for pattern in self.patterns {
@@ -97,6 +105,7 @@ impl Tracer<'_> {
             match pattern.test(&name) {
                 Some(Match::Whole(conditions)) => {
                     when.push(conditions);
+                    is_named |= pattern.text != EVERYTHING;
                     if overshot.is_none() && !self.matched.iter().any(|text| text == pattern.text) {
                         self.matched.push(pattern.text.to_owned());
                     }
@@ -107,7 +116,8 @@ impl Tracer<'_> {
         }
         let is_always_whole = when.iter().any(Vec::is_empty);
         if !when.is_empty() {
-            search.found.push(Selected { name: name.clone(), indices: indices.clone(), when });
+            let is_named = is_named || looks_inside;
+            search.found.push(Selected { name: name.clone(), indices: indices.clone(), when, is_named });
         }
         if is_always_whole || !looks_inside {
             return;
