@@ -44,6 +44,8 @@ struct History {
     warnings: FxHashSet<(String, String)>,
     matched_shaders: BTreeSet<String>,
     matched_traces: BTreeSet<String>,
+    /// The patterns that reach past an end, each with the largest such length.
+    overshot_traces: FxHashMap<String, u64>,
     module_names: BTreeSet<String>,
     traceable_names: BTreeSet<String>,
     /// Whether a selected module had anything to lower.
@@ -205,6 +207,10 @@ impl Modules {
     fn note_traces(&self, products: &Products) {
         let mut history = lock(&self.history);
         history.matched_traces.extend(products.matched_traces.iter().cloned());
+        for (pattern, &length) in &products.overshot_traces {
+            let largest = history.overshot_traces.entry(pattern.clone()).or_default();
+            *largest = length.max(*largest);
+        }
         keep_some(&mut history.traceable_names, products.traceable_names.iter());
     }
 
@@ -234,6 +240,9 @@ impl Modules {
         let were_sought = self.options.shaders.is_empty() || !history.matched_shaders.is_empty();
         let is_unmatched = |pattern: &&String| were_sought && !history.matched_traces.contains(*pattern);
         let traces = self.options.trace.iter().filter(is_unmatched).map(|pattern| {
+            if let Some(&length) = history.overshot_traces.get(pattern) {
+                return passes::trace_past_the_end(pattern, length);
+            }
             error!(Usage, "--trace `{pattern}` matched no store in any {}", self.selected_module())
                 .suggest(pattern, &history.traceable_names)
         });

@@ -161,6 +161,8 @@ pub struct Products {
     /// Whether resources stand at the harness's bindings.
     pub rebound: bool,
     pub matched_traces: Vec<String>,
+    /// The patterns that reach past the end of what they name, each with the largest such length.
+    pub overshot_traces: std::collections::BTreeMap<String, u64>,
     /// Every name that a trace could have matched.
     pub traceable_names: Vec<String>,
     /// Whether the shader may read the abort flag.

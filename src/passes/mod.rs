@@ -43,7 +43,10 @@ pub use runner::{PassDebug, may_have_work, run};
 #[cfg(feature = "frontend")]
 pub use trace::shadows::PREFIX as SLANG_SHADOW_PREFIX;
 #[cfg(has_layer)]
-pub use trace::{check_patterns as check_trace_patterns, pattern::matches as matches_pattern};
+pub use trace::{
+    check_patterns as check_trace_patterns, past_the_end as trace_past_the_end,
+    pattern::matches as matches_pattern,
+};
 
 use crate::Result;
 use crate::ir::Shader;

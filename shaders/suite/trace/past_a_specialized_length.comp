@@ -3,7 +3,7 @@
 // CASE: past
 // RUN: --trace 'cells[1..3]'
 // EXIT: 2
-// STDERR: past a length of 2
+// STDERR: the largest length is 2
 // CASE: within
 // RUN: --trace 'cells[1..3]' --set COUNT=3
 // CHECK: cells[1] = 0

@@ -6,20 +6,20 @@ mod search;
 pub mod shadows;
 mod written;
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::place_name::{self, PlaceName};
 use super::{Context, Progress, Settings};
-use crate::Result;
 use crate::diagnostic::error;
 use crate::ir::Shader;
 use crate::ir::analysis::{ConstantValues, Provenance};
 use crate::ir::emit::Emitter;
 use crate::ir::lines::Line;
 use crate::spirv::{Id, Instruction, StorageClass, view};
+use crate::{Error, Result};
 use pattern::{EVERYTHING, Pattern};
 use print::{print, untraceable, why_unprintable};
 use search::{Selected, holders_of_matches};
@@ -54,7 +54,7 @@ pub fn run(shader: &mut Shader, context: &mut Context) -> Result<Progress> {
             Some(harness) => ConstantValues::new(shader, &harness.specialization),
             None => ConstantValues::fixed(shader),
         },
-        overshot: FxHashMap::default(),
+        overshot: &mut context.products.overshot_traces,
     };
     let bound_before = shader.ids.bound();
     for index in 0..shader.functions.iter().len() {
@@ -63,15 +63,18 @@ pub fn run(shader: &mut Shader, context: &mut Context) -> Result<Progress> {
     let unmatched = texts.iter().find(|pattern| *pattern != EVERYTHING && !tracer.matched.contains(pattern));
     let names = tracer.stored_names.iter().filter(|name| !name.starts_with('%'));
     if let Some(pattern) = unmatched.filter(|_| context.settings.traces_must_match) {
-        let error = error!(Usage, "nothing named `{pattern}` is stored to");
-        return Err(match tracer.overshot.get(&pattern[..]) {
-            Some(length) => error.help(format!("it reaches past a length of {length}")),
-            None => error.suggest(pattern, names),
+        return Err(match tracer.overshot.get(pattern) {
+            Some(&length) => past_the_end(pattern, length),
+            None => error!(Usage, "nothing named `{pattern}` is stored to").suggest(pattern, names),
         });
     }
     context.products.traceable_names = names.map(|name| name.to_string()).collect();
     // Whatever was added has a result.
     Ok(has_renamed || shader.ids.bound() != bound_before)
+}
+
+pub fn past_the_end(pattern: &str, length: u64) -> Error {
+    error!(Usage, "--trace `{pattern}` reaches past the end").help(format!("the largest length is {length}"))
 }
 
 struct Tracer<'a> {
@@ -89,8 +92,8 @@ struct Tracer<'a> {
     /// For each name, the SSA value that has surely been its last assignment.
     latest_values: FxHashMap<String, Id>,
     constants: ConstantValues,
-    /// The patterns that have reached past the end of something, each with its length.
-    overshot: FxHashMap<&'a str, u64>,
+    /// The patterns that have reached past the end of something, each with the largest such length.
+    overshot: &'a mut BTreeMap<String, u64>,
 }
 
 impl Tracer<'_> {
@@ -251,8 +254,10 @@ mod tests {
             ("m[0][1..4]", 3),
         ] {
             let error = traced(pattern, source).unwrap_err().to_string();
-            assert!(error.ends_with(&format!("past a length of {length})")), "{pattern}: {error}");
+            assert!(error.ends_with(&format!("the largest length is {length})")), "{pattern}: {error}");
         }
+        let two = "void f() { float a[2]; a[1] = 1.0; } void main() { float a[8]; a[7] = 2.0; f(); }";
+        assert!(traced("a[0..16]", two).unwrap_err().to_string().ends_with("the largest length is 8)"));
         for pattern in ["a[3]", "a[2..4]", "a[3..]", "v.z", "m[1][2]", "open[99]"] {
             assert_eq!(traced(pattern, source).unwrap().len(), 1, "{pattern}");
         }

@@ -101,7 +101,10 @@ impl Tracer<'_> {
             name.containers.iter().map(|&ty| length_of(shader.types(), &self.constants, ty)).collect();
         for pattern in self.patterns {
             let overshot = pattern.overshoots(&name, &lengths);
-            self.overshot.extend(overshot.map(|length| (pattern.text, length)));
+            if let Some(length) = overshot {
+                let largest = self.overshot.entry(pattern.text.to_owned()).or_default();
+                *largest = length.max(*largest);
+            }
             match pattern.test(&name) {
                 Some(Match::Whole(conditions)) => {
                     when.push(conditions);

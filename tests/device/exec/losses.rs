@@ -118,3 +118,12 @@ fn a_copied_ring_fails_the_run_only_if_the_program_ends_with_no_chance_to_copy_i
     ending("open exec").ok();
     ending("start=a.comp.spv exec").fails(5, "after the program's last wait may be missing");
 }
+
+#[test]
+fn a_traced_range_that_passes_the_end_is_not_said_to_match_nothing() {
+    let folder = Folder::new();
+    folder.spirv("a.comp", "shared float a[4]; void main() { a[gl_LocalInvocationIndex] = 1.0; }");
+    for pattern in ["a[0..8]", "a[7]"] {
+        folder.exec(&format!("--trace {pattern}"), RUN).fails(0, "past the end").fails(0, "length is 4");
+    }
+}
