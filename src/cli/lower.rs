@@ -88,6 +88,7 @@ pub fn lower(args: &LowerArgs) -> Result<Exit> {
     let outputs: Vec<_> =
         module_file.into_iter().chain(args.formats.as_deref().map(|path| ("--formats", path))).collect();
     let (shader, options) = prepare(&args.shader, &args.lowering, Checks::default(), &outputs)?;
+    passes::refuse_specializable_data(shader.get())?;
     let mut lowered = instrument_valid(shader, &options)?;
     if options.fixed_size.is_some_and(|size| size < layout::SMALLEST_WITH_TRAILER) {
         let warning = Diagnostic::new(

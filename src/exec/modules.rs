@@ -18,7 +18,7 @@ use crate::ir::{Shader, Stage, ValidShader};
 use crate::passes::sanitize::Sanitize;
 use crate::passes::{self, InProgram, Placement, Products, Settings};
 use crate::quirks::Quirks;
-use crate::spirv::{self, Decoration, abort, view};
+use crate::spirv::{self, abort};
 use crate::{BufferPlace, Diagnostic, Error, ErrorKind, Filter, Instrumented, Result, instrument};
 
 /// Of the names that are kept to suggest. A program may make new modules for ever.
@@ -131,7 +131,7 @@ impl Modules {
         settings.by_subgroup &= shader.entries.all().iter().all(|entry| entry.stage == Some(Stage::Compute));
         settings.program.iter_mut().for_each(|program| program.module = names.shown().to_owned());
         shader.name = Some(names.shown().to_owned());
-        if has_specializable_data(&shader) {
+        if passes::has_specializable_data(&shader) {
             let cause = "keeps its default value, however the program specializes it";
             session.report_lost(&Diagnostic::new(format!("constant data in {} {cause}", names.shown())));
         }
@@ -278,13 +278,6 @@ fn keep_some<'a>(kept: &mut BTreeSet<String>, names: impl Iterator<Item = &'a St
 
 fn needs_abort_extensions(shader: &Shader) -> bool {
     shader.preamble.capabilities().any(|declared| abort::CAPABILITIES.contains(&declared.number))
-}
-
-/// Lowering makes plain constants of `OpSpecConstantDataKHR`.
-fn has_specializable_data(shader: &Shader) -> bool {
-    let is_data = |id| shader.globals.get(id).is_some_and(|one| view::ConstantData::of(one).is_some());
-    let mut decorations = shader.instructions().filter_map(view::Decorate::of);
-    decorations.any(|one| one.decoration == Decoration::SpecId && is_data(one.target))
 }
 
 /// Leaves only the aborts.

@@ -49,7 +49,9 @@ impl Instrumenter {
         if !passes::may_have_work(words, &self.settings)? {
             return Ok(None);
         }
-        let shader = ValidShader::new(Shader::from_words(words)?)?;
+        let shader = Shader::from_words(words)?;
+        passes::refuse_specializable_data(&shader)?;
+        let shader = ValidShader::new(shader)?;
         let before = self.formats.checkpoint();
         let (module, products) = lower(shader, &self.settings, &mut self.formats)
             .inspect_err(|_| self.formats.roll_back(before))?;

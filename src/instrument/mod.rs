@@ -26,6 +26,7 @@ pub fn instrument(words: &[u32], options: &Options) -> Result<Lowered> {
 
 /// As [`instrument`], for a shader in memory, whose name and `internal` flag pass debugging then sees.
 pub fn instrument_shader(shader: Shader, options: &Options) -> Result<Lowered> {
+    passes::refuse_specializable_data(&shader)?;
     instrument_valid(ValidShader::new(shader)?, options)
 }
 

@@ -38,7 +38,9 @@ mod unused_features;
 pub use context::Harness;
 pub use context::{BufferPlace, Driver, InProgram, Products, Settings};
 pub use invocation::Filter;
-pub use lift_abort::Placement;
+#[cfg(has_layer)]
+pub use lift_abort::has_specializable_data;
+pub use lift_abort::{Placement, refuse_specializable_data};
 pub use runner::{PassDebug, may_have_work, run};
 #[cfg(feature = "frontend")]
 pub use trace::shadows::PREFIX as SLANG_SHADOW_PREFIX;

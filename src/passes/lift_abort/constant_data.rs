@@ -8,6 +8,22 @@ use crate::format::{Scalar, sign_extend};
 use crate::ir::Shader;
 use crate::spirv::{Decoration, Id, Instruction, view};
 
+/// Whether it has an `OpSpecConstantDataKHR`, which [`expand`] fixes at its default.
+pub fn has_specializable_data(shader: &Shader) -> bool {
+    let is_data = |id| shader.globals.get(id).is_some_and(|one| view::ConstantData::of(one).is_some());
+    let mut decorations = shader.instructions().filter_map(view::Decorate::of);
+    decorations.any(|one| one.decoration == Decoration::SpecId && is_data(one.target))
+}
+
+/// For a module that someone else will specialize.
+pub fn refuse_specializable_data(shader: &Shader) -> Result<()> {
+    if !has_specializable_data(shader) {
+        return Ok(());
+    }
+    Err(error!(Usage, "lowering would fix an `OpSpecConstantDataKHR` at its default value")
+        .help("remove its `SpecId`, or build the array from scalar specialization constants"))
+}
+
 pub fn expand(shader: &mut Shader) -> Result<()> {
     let is_data = |one: &&Instruction| view::ConstantData::of(one).is_some();
     let all_data: Vec<Instruction> = shader.instructions().filter(is_data).cloned().collect();

@@ -12,6 +12,9 @@ use crate::ir::analysis::ConstantValues;
 use crate::ir::printf::Mismatch;
 use crate::spirv::view::{self, View};
 use crate::spirv::{Capability, Id, Instruction, Intrinsic, Op, abort};
+#[cfg(has_layer)]
+pub use constant_data::has_specializable_data;
+pub use constant_data::refuse_specializable_data;
 use message::{Composites, Message};
 pub use placement::Placement;
 

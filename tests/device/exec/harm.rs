@@ -188,4 +188,6 @@ OpFunctionEnd"#;
     let folder = Folder::new();
     folder.write("a.txt", module).tool("spirv-as --target-env vulkan1.2 a.txt -o a.comp.spv");
     assert_eq!(folder.exec("", RUN).fails(5, "keeps its default value").stdout, "");
+    folder.vkprintf("lower a.comp.spv -o b.spv").fails(2, "at its default value");
+    folder.vkprintf("run a.comp.spv --set 0=3,4").fails(2, "--set");
 }
