@@ -19,9 +19,9 @@ use crate::exec::{DISABLE_VARIABLE, SOCKET_VARIABLE, Session};
 const DRIVERS: [&str; 3] = ["libvulkan_", "libvk_swiftshader", "amdvlk"];
 /// NVIDIA's serves OpenGL too, so it counts only beside the loader.
 const NVIDIA_AND_LOADER: [&str; 2] = ["libGLX_nvidia", "libvulkan.so"];
-/// A driver is loaded even to list extensions. One that is at work has threads whose names start so, if it
-/// runs on the CPU, and has otherwise mapped its device.
-const DRIVER_THREADS: [&str; 2] = ["llvmpipe-", "Thread<"];
+/// A driver is loaded even to list extensions. One that is at work has threads with these in their names,
+/// or has mapped its device. On one core, lavapipe has only those of its cache.
+const DRIVER_THREADS: [&str; 3] = ["llvmpipe-", ":disk$", "Thread<"];
 const DEVICE_FILES: [&str; 2] = [" /dev/dri/", " /dev/nvidia"];
 /// The pause after a look is this many times as long as the look, up to a limit.
 const PAUSE_FACTOR: u32 = 30;
@@ -90,7 +90,7 @@ impl Unreached {
 
 fn is_at_work(process: Pid, maps: &str) -> bool {
     DEVICE_FILES.iter().any(|file| maps.contains(file))
-        || thread_names(process).any(|name| DRIVER_THREADS.iter().any(|start| name.starts_with(start)))
+        || thread_names(process).any(|name| DRIVER_THREADS.iter().any(|part| name.contains(part)))
 }
 
 /// `maps` is the text of `/proc/PID/maps`. A linker or a search may map a driver too, but not as code.
