@@ -106,6 +106,11 @@ impl Script {
                 // The drivers stay loaded.
                 std::mem::forget(loader);
             }
+            "instance" => {
+                let loader = ash::Entry::load().expect("there is a Vulkan loader");
+                loader.create_instance(&Default::default(), None)?;
+                std::mem::forget(loader);
+            }
             "sleep" => std::thread::sleep(std::time::Duration::from_millis(nth(0).into())),
             "reopen" => self.files = descriptors::Files::in_place_of_sockets(first),
             "append" => self.files.append(first),

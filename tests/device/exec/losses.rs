@@ -41,7 +41,7 @@ fn a_child_that_never_reaches_the_layer_is_named_though_another_did() {
 fn a_child_that_has_no_messages_to_lose_raises_no_alarm() {
     let lines = format!(
         "env -i sleep 1 & $P extensions {LINGER} & VKPRINTF_DISABLE=1 $P open {LINGER} &
-        $P {RUN} fork {LINGER} </dev/null; wait"
+        $P unset=VKPRINTF_SOCKET instance {LINGER} & $P {RUN} fork {LINGER} </dev/null; wait"
     );
     let ran = script(&counting(), &lines);
     assert!(!ran.stderr.contains("without the layer"), "{ran:#?}");
@@ -49,9 +49,9 @@ fn a_child_that_has_no_messages_to_lose_raises_no_alarm() {
 }
 
 #[test]
-fn a_child_that_outlives_the_run_with_no_device_draws_only_a_warning() {
+fn a_child_that_outlives_the_run_fails_it_only_if_it_holds_an_instance() {
     // The second has had a device, whose ring must not be waited for.
-    for steps in ["extensions", "open exec"] {
+    for (steps, code) in [("extensions", 0), ("open exec", 0), ("instance", 5)] {
         let (folder, program) = (counting(), super::program());
         let child = format!("{} minor=3 {steps} say=up pause", program.display());
         folder.write("script", format!("exec 3<&0; {child} <&3 &"));
@@ -61,7 +61,7 @@ fn a_child_that_outlives_the_run_with_no_device_draws_only_a_warning() {
         assert_eq!(running.next_lines(1), ["up"]);
         running.child.wait().unwrap();
         drop(input);
-        running.finish().fails(0, "warning: the program left 1 of its children running");
+        running.finish().fails(code, "the program left 1 of its children running");
     }
 }
 
