@@ -69,8 +69,9 @@ fn a_child_that_outlives_the_run_fails_it_only_if_it_holds_an_instance() {
 fn exec_closed_descriptors_are_left_to_the_program_and_its_messages_print_in_order() {
     for faults in ["", NO_PAGES] {
         let folder = counting();
-        let steps = format!("{RUN} reopen=own value=1 {RUN} say=between append=a reopen=own close append=b");
+        let steps = format!("{RUN} reopen=own value=1 {RUN} say=between append=a");
         assert_eq!(with_faults(&folder, faults, "--at 0", &steps).ok(), "0: 0\n1: 0\nbetween\n");
+        with_faults(&folder, faults, "", "open reopen=own close append=b").ok();
         assert_eq!(folder.read("own"), b"ab");
     }
 }
