@@ -23,6 +23,8 @@ pub struct Quirks {
     pub nests_after_kills: bool,
     /// With more aborts than this, once calls are inlined, its compiler takes gigabytes and minutes.
     pub most_aborts: Option<u32>,
+    /// It fails to compile an `OpCopyLogical` between a row-major matrix and another.
+    pub rejects_matrix_copies: bool,
     /// An index far past a shared array crashes it.
     pub crashes_past_shared_memory: bool,
 }
@@ -36,6 +38,7 @@ impl Quirks {
         nesting_limit: None,
         nests_after_kills: false,
         most_aborts: None,
+        rejects_matrix_copies: false,
         crashes_past_shared_memory: false,
     };
     /// For a module that may go to any driver. Only this fault would be met by the code that writes a record.
@@ -62,6 +65,7 @@ impl Quirks {
                 loop_budget: Some(65_535),
                 yields_at_fences: true,
                 runs_absent_lanes: true,
+                rejects_matrix_copies: true,
                 ..lavapipe_25
             },
             (DriverId::GOOGLE_SWIFTSHADER, _) => {

@@ -8,6 +8,7 @@ mod context;
 mod drop_hints;
 mod end_absent_lanes;
 mod entry_exit;
+mod expand_copies;
 mod gathering;
 mod halt_together;
 mod invocation;
@@ -76,6 +77,7 @@ pub const PASSES: &[Pass] = {
         row("align_barriers",      Lower, AfterOthers,                          align_barriers::run),
         row("probe_loops",         Lower, AfterOthers,                          probe_loops::run),
         row("end_absent_lanes",    Lower, AfterOthers,                          end_absent_lanes::run),
+        row("expand_copies",       Lower, AfterOthers,                          expand_copies::run),
         row("limit_nesting",       Lower, AfterOthers,                          limit_nesting::run),
         row("lower_printf_buffer", Lower, INTRINSICS,                           lower_printf_buffer::run),
     ]
