@@ -43,13 +43,12 @@ pub use invocation::Filter;
 pub use lift_abort::has_specializable_data;
 pub use lift_abort::{Placement, refuse_specializable_data};
 pub use runner::{PassDebug, may_have_work, run};
+#[cfg(feature = "gpu")]
+pub use trace::past_the_end as trace_past_the_end;
 #[cfg(feature = "frontend")]
 pub use trace::shadows::PREFIX as SLANG_SHADOW_PREFIX;
 #[cfg(has_layer)]
-pub use trace::{
-    check_patterns as check_trace_patterns, past_the_end as trace_past_the_end,
-    pattern::matches as matches_pattern,
-};
+pub use trace::{check_patterns as check_trace_patterns, pattern::matches as matches_pattern};
 
 use crate::Result;
 use crate::ir::Shader;

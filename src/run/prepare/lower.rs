@@ -1,6 +1,6 @@
 //! Lowers the shaders of every pass, once their resources and invocations are settled.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::panic::AssertUnwindSafe;
 use std::sync::Arc;
 
@@ -17,7 +17,7 @@ use crate::gpu::Draw;
 use crate::ir::Stage;
 use crate::ir::reflect::Resource;
 use crate::passes::sanitize::{Reporting, Sanitize};
-use crate::passes::{Harness, Settings};
+use crate::passes::{Harness, Settings, trace_past_the_end};
 use crate::run::checks::ModuleChecks;
 use crate::run::launch::{Launch, volume};
 use crate::run::module::{Module, Source};
@@ -34,6 +34,8 @@ pub struct Lowered {
     pub warnings: Vec<Diagnostic>,
     pub overruns: Overruns,
     matched_traces: BTreeSet<String>,
+    /// The patterns that reach past an array's end, each with that length.
+    overshot_traces: BTreeMap<String, u64>,
     traceable_names: BTreeSet<String>,
     /// The memories that the passes so far may have written.
     written: FxHashSet<usize>,
@@ -54,6 +56,9 @@ pub fn lower_all(
     let is_unmatched = |pattern: &&String| *pattern != "*" && !lowered.matched_traces.contains(*pattern);
     if let Some(pattern) = wishes.options.trace.iter().find(is_unmatched).filter(|_| draft.pass_of.len() > 1)
     {
+        if let Some(&length) = lowered.overshot_traces.get(pattern) {
+            return Err(trace_past_the_end(pattern, length));
+        }
         return Err(error!(Usage, "nothing named `{pattern}` is stored to")
             .suggest(pattern, &lowered.traceable_names));
     }
@@ -153,6 +158,7 @@ impl Lowered {
         lowered.requirements.features.extend(requirements::for_stores(stage).filter(|_| may_write));
         self.warnings.append(&mut lowered.warnings);
         self.matched_traces.extend(products.matched_traces);
+        self.overshot_traces.extend(products.overshot_traces);
         self.traceable_names.extend(products.traceable_names);
         Ok(Module {
             lowered,
