@@ -26,6 +26,10 @@ fn words(options: &RunOptions) -> impl Iterator<Item = (&str, &str)> {
 pub fn check_settings<'a>(resources: impl Iterator<Item = &'a Resource>, options: &RunOptions) -> Result<()> {
     let samplers = resources.filter(|one| has_sampler(one));
     let known: Vec<String> = samplers.flat_map(names).map(|(name, _)| name).collect();
+    if let Some(setting) = options.samplers.iter().find(|setting| setting.trim_start().starts_with('=')) {
+        return Err(error!(Usage, "{SAMPLERS} `{setting}` has no name before its `=`")
+            .help("name a sampler, or leave out the `=` to set them all"));
+    }
     for (name, word) in words(options) {
         if !name.is_empty() && !known.iter().any(|known| known == name) {
             return Err(error!(Usage, "the shader has no sampler `{name}`").suggest(name, &known));
