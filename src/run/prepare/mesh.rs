@@ -62,8 +62,7 @@ pub fn check_are_of_one_mesh(Wishes { options, passes }: Wishes, all: &[Stages])
         .filter_map(|stages| Some((stages.pass, stages.mesh.as_ref()?)));
     let Some((first, of_first)) = meshes.next() else { return Ok(()) };
     for (pass, mesh) in meshes {
-        let is_a_mesh =
-            options.indices.is_some() || !(mesh.attributes.is_empty() && of_first.attributes.is_empty());
+        let is_a_mesh = !(mesh.attributes.is_empty() && of_first.attributes.is_empty());
         let is_shared = |own: &Attribute| of_first.attributes.iter().any(|other| own.blob == other.blob);
         if is_a_mesh && !mesh.attributes.iter().any(is_shared) {
             return Err(error!(Usage, "passes {first} and {pass} share no attribute, but both take the run's {VERTICES} and {INDICES}")
