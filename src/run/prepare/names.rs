@@ -76,6 +76,11 @@ impl Draft<'_> {
             return Ok(output.clone());
         }
         let mut hits = distinct(hits);
+        // Depths and their copy are one image, and the copy has what a shader has stored.
+        let memories = Vec::from_iter(hits.iter().map(|hit| hit.place.memory));
+        hits.retain(|hit| {
+            self.sharing.copy_of(hit.place.memory).is_none_or(|copy| !memories.contains(&copy.image))
+        });
         self.check_one_state(path, &hits)?;
         let state = hits.iter().position(|hit| hit.is_state(&self.store));
         Ok(hits.swap_remove(state.unwrap_or(hits.len() - 1)))
