@@ -18,7 +18,16 @@
 // RUN: -D 'BLOCK={float k;}' -D READ=k --set k=1 --then uniforms.comp --set k=2
 // STDERR: only a push or specialization constant has a value for each
 // EXIT: 2
-// CASE: which takes a block for each
+// CASE: one value may be spelled in two ways
+// RUN: -D 'BLOCK={float k;}' -D READ=k --set k=1 --then uniforms.comp --set k=1.0
+// CHECK: 1
+// CHECK: 1
+// CASE: a push constant has its value beside a later uniform
+// RUN: -D 'BLOCK={float k;}' -D READ=k -D PLACE=push_constant --set k=1 \
+//      --then uniforms.comp -D PLACE=std140 --set k=2
+// CHECK: 1
+// CHECK: 2
+// CASE: two values take a block for each
 // RUN: -D 'BLOCK={float k;}' -D READ=k --set k=1 --then uniforms.comp --bind k=second --set second=2
 // CHECK: 1
 // CHECK: 2
@@ -27,6 +36,9 @@
 layout(binding = 0) buffer Settings BLOCK;
 void main() { READ += 1.0; }
 #else
-layout(binding = 0) uniform Settings BLOCK;
+#ifndef PLACE
+#define PLACE binding = 0
+#endif
+layout(PLACE) uniform Settings BLOCK;
 void main() { debugPrintfEXT("%g\n", READ); }
 #endif

@@ -68,6 +68,10 @@ fn give_value(draft: &mut Draft, Setting { from_pass, name, data }: Setting) -> 
         )
         .help(format!("put it before the {NEXT_PASS} that follows that pass")));
     }
+    // Only constants have a value for each pass, so an earlier pass would see this one too.
+    let is_another = |one: Setting| one.name == name && one.from_pass < from_pass && one.data != data;
+    let may_overwrite =
+        hits.iter().any(|hit| hit.pass < from_pass) && draft.wishes.settings().any(is_another);
     for hit in draft.hits_to_fill(name, hits)? {
         let memory = &draft.store.memories[hit.place.memory];
         ensure!(
@@ -75,8 +79,11 @@ fn give_value(draft: &mut Draft, Setting { from_pass, name, data }: Setting) -> 
             Usage,
             "a draw starts each step with the farthest depth"
         );
-        let is_another = |one: Setting| one.name == name && one.from_pass < from_pass && one.data != data;
-        if !memory.is_constant() && draft.wishes.settings().any(is_another) {
+        let before = (may_overwrite && !memory.is_constant()).then(|| memory.bytes.to_vec());
+        draft.store.scope = hit.scope;
+        data::set(&mut draft.store, name, data)?;
+        let memory = &draft.store.memories[hit.place.memory];
+        if before.is_some_and(|before| before[..] != memory.bytes[..] || hit.place.layout.has_references) {
             let help = format!(
                 "give one pass a copy of its own: {BIND} {}=NAME, and then {SET} it by that name",
                 memory.name
@@ -87,8 +94,6 @@ fn give_value(draft: &mut Draft, Setting { from_pass, name, data }: Setting) -> 
             )
             .help(help));
         }
-        draft.store.scope = hit.scope;
-        data::set(&mut draft.store, name, data)?;
         draft.filled.push(hit.place);
     }
     Ok(passed_over)
