@@ -18,6 +18,10 @@
 // RUN: -D 'MEMBERS=uint data[];' --then only_member.comp -D NAME=second -D NAMED
 // STDERR: `data` in pass 1 (only_member.comp) is ambiguous: it could be `first` in pass 0
 // EXIT: 2
+// CASE: nor does it choose one of two such blocks
+// RUN: -D 'MEMBERS=uint data[];' --then only_member.comp -D PAIR -D from=first
+// STDERR: it could be `first` in pass 2 (only_member.comp), or another block there
+// EXIT: 2
 #extension GL_EXT_debug_printf : require
 #if defined(PAIR)
 layout(binding = 0) buffer From { uint data[]; } from;

@@ -22,6 +22,10 @@
 // RUN: -D 'BLOCK={float k;}' -D READ=k --set k=1 --then uniforms.comp --set k=1.0
 // CHECK: 1
 // CHECK: 1
+// CASE: a uniform's member is not a buffer that has more
+// RUN: -D 'BLOCK={float k;} own' -D READ=own.k --set own.k=3 --steps 2 --at-step 1 \
+//      --then uniforms.comp -D WRITES -D 'BLOCK={float k; float items[];}' -D READ=k
+// CHECK: 3
 // CASE: a push constant has its value beside a later uniform
 // RUN: -D 'BLOCK={float k;}' -D READ=k -D PLACE=push_constant --set k=1 \
 //      --then uniforms.comp -D PLACE=std140 --set k=2

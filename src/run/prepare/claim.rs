@@ -161,48 +161,70 @@ impl Claim {
         }
     }
 
+    /// The first rule that applies decides: the caller's name, a stripped module's binding, then own names.
     pub fn is_for_the_same(&self, other: &Self, storage: &StorageNames) -> bool {
+        let either = |holds: fn(&Self, &Self) -> bool| holds(self, other) || holds(other, self);
         if self.bound.is_some() || other.bound.is_some() {
-            let is_named =
-                |one: &Self, by: &Self| by.bound.as_ref().is_some_and(|bound| one.answers_to(&bound.shared));
-            return is_named(self, other) || is_named(other, self);
+            return either(|one, by| by.bound.as_ref().is_some_and(|bound| one.answers_to(&bound.shared)));
         }
         if self.module == other.module {
             return false;
         }
-        let share_a_binding = self.binding.is_some() && self.binding == other.binding;
         if self.is_stripped() || other.is_stripped() {
-            return share_a_binding;
+            return self.has_the_binding_of(other);
         }
-        let have_one_name = self.names.iter().any(|name| other.names.contains(name));
-        let have_one_block_name = self.block_name.is_some() && self.block_name == other.block_name;
-        let is_one_draw = self.pass == other.pass;
-        let are_one_block = is_one_draw && share_a_binding && have_one_block_name;
-        if self.holding.usage != Usage::Uniform || other.holding.usage != Usage::Uniform {
-            return have_one_name
-                || are_one_block
-                || self.is_named_by_its_member(other)
-                || other.is_named_by_its_member(self);
+        if self.holding.usage == Usage::Uniform && other.holding.usage == Usage::Uniform {
+            return self.is_stored_with(other, storage) || self.is_the_uniform_block_of(other);
         }
-        // A value reaches every uniform of its name, so uniforms that are not one block lose nothing.
-        let is_stored =
-            self.names.iter().any(|name| other.names.contains(name) && storage.own.contains(name))
-                || (self.names == other.names
-                    && matches!(&self.names[..], [only] if storage.only_members.contains(only)));
-        let are_alike = self.holding.difference(&other.holding, "", false).is_none();
-        let have_other_members = self.members.iter().zip(&other.members).any(|(own, theirs)| own != theirs);
-        let are_namesakes = are_one_block || (have_one_name && (share_a_binding || !is_one_draw));
-        let are_apart = self.is_anonymous || other.is_anonymous || (are_alike && have_other_members);
-        is_stored || (are_namesakes && !are_apart)
+        self.has_a_name_of(other) || self.is_in_a_draw_with(other) || either(Self::is_named_by_its_member)
     }
 
-    /// Whether it is a named block whose only member has the name of another buffer. Loose uniforms are
-    /// no buffer, and nothing but a shader's storage is meant by a uniform's member.
+    fn has_a_name_of(&self, other: &Self) -> bool {
+        self.names.iter().any(|name| other.names.contains(name))
+    }
+
+    fn has_the_binding_of(&self, other: &Self) -> bool {
+        self.binding.is_some() && self.binding == other.binding
+    }
+
+    /// Two stages may give one block two instance names.
+    fn is_in_a_draw_with(&self, other: &Self) -> bool {
+        let have_one_block_name = self.block_name.is_some() && self.block_name == other.block_name;
+        self.pass == other.pass && self.has_the_binding_of(other) && have_one_block_name
+    }
+
+    /// Whether both are uniforms that some pass has as a storage buffer.
+    fn is_stored_with(&self, other: &Self, storage: &StorageNames) -> bool {
+        self.names.iter().any(|name| other.names.contains(name) && storage.own.contains(name))
+            || (self.names == other.names
+                && matches!(&self.names[..], [only] if storage.only_members.contains(only)))
+    }
+
+    /// A value reaches every uniform of its name, so uniforms that are not one block lose nothing.
+    fn is_the_uniform_block_of(&self, other: &Self) -> bool {
+        let are_alike = self.holding.difference(&other.holding, "", false).is_none();
+        let have_other_members = self.members.iter().zip(&other.members).any(|(own, theirs)| own != theirs);
+        let are_namesakes = self.is_in_a_draw_with(other)
+            || (self.has_a_name_of(other) && (self.has_the_binding_of(other) || self.pass != other.pass));
+        are_namesakes && !self.is_anonymous && !other.is_anonymous && !(are_alike && have_other_members)
+    }
+
+    /// Whether `other` goes by the name of its only member, which its shader has in another block too.
+    pub fn is_one_of_several_for(&self, other: &Self) -> bool {
+        self.bound.is_none()
+            && other.bound.is_none()
+            && self.only_member.is_none()
+            && !self.has_a_name_of(other)
+            && !self.is_in_a_draw_with(other)
+            && matches!(&self.members[..], [only] if other.names.contains(only))
+    }
+
+    /// Whether it is a named block whose only member has the name of another buffer. Uniforms and
+    /// storage are one only if that name is all that either holds: many a `count` is no other's.
     fn is_named_by_its_member(&self, other: &Self) -> bool {
         let could_be_one = match (self.holding.usage, other.holding.usage) {
-            (Usage::Storage, Usage::Uniform) => other.names.len() == 1,
-            (Usage::Storage, Usage::Pointee | Usage::Vertices)
-            | (Usage::Storage | Usage::Uniform, Usage::Storage) => true,
+            (Usage::Storage, Usage::Uniform) | (Usage::Uniform, Usage::Storage) => other.names.len() == 1,
+            (Usage::Storage, Usage::Storage | Usage::Pointee | Usage::Vertices) => true,
             _ => false,
         };
         could_be_one

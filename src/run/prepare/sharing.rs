@@ -67,6 +67,18 @@ impl Sharing {
         let sharers = || self.known.iter().filter(|other| other.memory == latest.memory);
         let namesake =
             || sharers().find(|other| other.claim.is_named_apart_from(claim) && latest.claim.bound.is_none());
+        let all = || sharers().map(|other| &other.claim).chain([claim]);
+        let twin = |loose| Some((loose, all().find(|block| block.is_one_of_several_for(loose))?));
+        if let Some((loose, block)) = all().find_map(twin).filter(|_| rival.is_none()) {
+            let (name, owner) = (loose.name(), &loose.owner);
+            return Err(error!(
+                Usage,
+                "`{name}` {owner} is ambiguous: it could be `{}` {}, or another block there",
+                block.name(),
+                block.owner
+            )
+            .help(format!("say which it is, or keep it apart, with {BIND} {name}=NAME")));
+        }
         let (between, [first, second]) = match (rival, namesake()) {
             (Some(rival), _) => (claim, [&rival.claim, &latest.claim]),
             (None, Some(named)) => (&latest.claim, [&named.claim, claim]),
