@@ -42,6 +42,7 @@ const CONVENTIONS: [Convention; 5] = [
 const PREFIXES: [&str; 7] = ["in", "input", "attr", "a", "i", "v", "vertex"];
 /// What pandas, R and NumPy put before the number of a column that has no name.
 const AUTOMATIC_NAMES: [&str; 4] = ["", "V", "X", "f"];
+const INDEX_NAMES: [&str; 2] = ["id", "index"];
 const MOST_LISTED: usize = 24;
 
 #[derive(Clone, Debug, PartialEq)]
@@ -53,8 +54,6 @@ pub struct Heading {
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Holds {
     Numbers,
-    /// Numbers that count the rows, and so may be values or an index.
-    Count,
     Text,
     /// Row names, or no cell at all.
     Nothing,
@@ -190,9 +189,13 @@ pub fn choose(header: &[Heading], target: &Target) -> Result<Choice> {
         }
     }
     let numbers = names.numbers();
-    let is_one_list = numbers.len() == 1 && element.scalars == 1;
-    let fills_a_vector =
-        !holds_structs(element) && numbers.len() as u64 == element.scalars && names.are_in_order();
+    // The values that an index numbers may all be words such as `missing`.
+    let is_one_list = element.scalars == 1
+        && matches!(numbers[..], [only] if header.len() == only + 1 || !INDEX_NAMES.contains(&&*names.keys[only]));
+    let fills_a_vector = element.scalars > 1
+        && !holds_structs(element)
+        && numbers.len() as u64 == element.scalars
+        && names.are_in_order();
     if is_one_list || fills_a_vector || names.are_automatic() {
         return Ok(Choice::InOrder(numbers));
     }
@@ -243,7 +246,7 @@ fn no_column(header: &[Heading], numbers: &[usize], missing: &str, scalars: u64)
     let listed = Vec::from_iter(numbers.iter().take(MOST_LISTED).map(spell));
     let more = if numbers.len() > MOST_LISTED { ", ..." } else { "" };
     // One value is seldom the first column, which is a time or an id.
-    let example = listed.iter().skip(usize::from(scalars == 1)).take(scalars as usize);
+    let example = listed.iter().skip(usize::from(scalars == 1 && listed.len() > 1)).take(scalars as usize);
     let example = Vec::from_iter(example.cloned()).join(",");
     let error = error!(Usage, "no column is named for `{missing}`; it has {}{more}", listed.join(", "));
     match numbers.len() as u64 {
@@ -313,7 +316,7 @@ impl<'a> Names<'a> {
         parts.iter().for_each(|part| *namesakes.entry(key(last_member(&part.path))).or_default() += 1);
         let vectors = parts.iter().filter(|part| part.count.is_some()).count();
 
-        let (mut columns, mut taken) = (Vec::new(), FxHashSet::default());
+        let (mut columns, mut taken, mut unnamed) = (Vec::new(), FxHashSet::default(), None);
         for Part { path: part, count } in &parts {
             let (last, is_alone) = (last_member(part), parts.len() == 1);
             let mut names = vec![format!("{own}.{part}"), part.clone()];
@@ -322,13 +325,22 @@ impl<'a> Names<'a> {
             names.retain(|name| !name.is_empty());
             let found = match *count {
                 None => self.scalar(&names)?.map(|column| vec![column]),
-                Some(count) => self.vector(&names, count, vectors == 1)?.filter(|own| own.len() >= count),
+                Some(count) => {
+                    if vectors == 1 && self.vector(&names, count, false)?.is_none() {
+                        unnamed = Some(part);
+                    }
+                    self.vector(&names, count, vectors == 1)?.filter(|own| own.len() >= count)
+                }
             };
             let found = Vec::from_iter(found.into_iter().flatten().take(count.unwrap_or(1)));
             if found.is_empty() || !found.iter().all(|&column| taken.insert(column)) {
                 return Ok(Err(if part.is_empty() { path.to_owned() } else { part.clone() }));
             }
             columns.extend(found);
+        }
+        // A column that is left over may be the vector's own, as `width` is for `size`.
+        if let Some(part) = unnamed.filter(|_| self.numbers().iter().any(|column| !taken.contains(column))) {
+            return Ok(Err(if part.is_empty() { path.to_owned() } else { part.clone() }));
         }
         let is_whole = columns.len() as u64 == element.scalars && element.runtime_array().is_none();
         Ok(if is_whole && !columns.is_empty() { Ok(columns) } else { Err(path.to_owned()) })
@@ -368,7 +380,7 @@ impl<'a> Names<'a> {
             let is_anyones =
                 |(stem, _): &&(&str, _)| vectors.len() == 1 && stem.is_empty() && convention.is_none();
             let (stem, own) = whole.or(vectors.first().filter(is_anyones)).filter(|_| takes_any)?;
-            (own.len() <= count || self.run(stem, ALL_AXES).is_some()).then(|| own.clone())
+            (own.len() <= count && !is_taken(stem)).then(|| own.clone())
         };
         let found = named.chain(usual).flatten().next().or_else(only);
         for &column in found.iter().flatten() {
@@ -421,11 +433,12 @@ impl<'a> Names<'a> {
     fn are_in_order(&self) -> bool {
         let (numbers, vectors) = (self.numbers(), self.vectors());
         let is_apart = |&column: &usize| {
-            XYZW.contains(&&*self.keys[column]) || self.header[column].holds == Holds::Count
+            XYZW.contains(&&*self.keys[column]) || INDEX_NAMES.contains(&&*self.keys[column])
         };
-        match vectors.is_empty() {
-            true => !numbers.iter().any(is_apart),
-            false => vectors.into_iter().flat_map(|(_, columns)| columns).eq(numbers),
+        match &vectors[..] {
+            [] => !numbers.iter().any(is_apart),
+            [(stem, _)] if is_taken(stem) => false,
+            _ => vectors.into_iter().flat_map(|(_, columns)| columns).eq(numbers),
         }
     }
 
@@ -440,6 +453,11 @@ impl<'a> Names<'a> {
         !numbers.is_empty()
             && AUTOMATIC_NAMES.iter().any(|prefix| count_from(prefix, 0) || count_from(prefix, 1))
     }
+}
+
+/// Whether columns of this stem, as `nx,ny,nz`, say what they are. Any vector may be a position.
+fn is_taken(stem: &str) -> bool {
+    CONVENTIONS[1..].iter().any(|one| one.letter == Some(stem) || one.names.contains(&stem))
 }
 
 fn last_member(path: &str) -> &str {
@@ -459,7 +477,7 @@ fn spellings(name: &str) -> Vec<String> {
 }
 
 /// `Pos X (m)`, `pos_x` and `pos.x` have one key: letters and digits alone, with no unit.
-fn key(name: &str) -> String {
+pub fn key(name: &str) -> String {
     let is_a_unit =
         |(at, bracket): &(usize, &str)| *bracket == "(" || !name[at + 1..].starts_with(char::is_numeric);
     let name = name.match_indices(['(', '[']).find(is_a_unit).map_or(name, |(at, _)| &name[..at]);

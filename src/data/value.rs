@@ -117,8 +117,8 @@ impl Data {
         let form = match suffix {
             "json" => return Self::from_text(bytes, file, |text| Document::read(text).map(Form::Json)),
             "csv" | "txt" | "tsv" => {
-                return Self::from_text(bytes, file, |text| {
-                    Table::read(text, suffix == "tsv", part).map(Form::Table)
+                return Self::from_text(bytes, &file, |text| {
+                    Table::read(text, file.to_string(), suffix == "tsv", part).map(Form::Table)
                 });
             }
             "npz" => npz::open(bytes.into(), part)?,

@@ -1,7 +1,7 @@
-//! Finds a table's separator, its header and its first row.
+//! Finds a table's separator, its first row, and the lines that may be its header.
 
 use super::cells::{BLANKS, Rows, is_comment, is_missing, unquoted};
-use super::marks::is_number;
+use super::marks::{are_thousands, is_digits, is_number};
 use crate::Result;
 use crate::data::columns::{Heading, Holds};
 use crate::diagnostic::{ensure, error};
@@ -39,11 +39,11 @@ pub fn separator(text: &str, is_tsv: bool) -> u8 {
     lines.filter_map(best).map(|(_, separator)| separator).next().unwrap_or(BLANKS)
 }
 
-pub struct Row<'a> {
-    pub start: usize,
+struct Row<'a> {
+    start: usize,
     end: usize,
     /// Without their quotes.
-    pub cells: Vec<&'a str>,
+    cells: Vec<&'a str>,
     starts_quoted: bool,
 }
 
@@ -59,8 +59,13 @@ impl<'a> Row<'a> {
     }
 
     /// How many cells it has, without the empty ones at its end.
-    pub fn extent(&self) -> usize {
+    fn extent(&self) -> usize {
         self.cells.iter().rposition(|cell| !cell.is_empty()).map_or(0, |last| last + 1)
+    }
+
+    fn names(&self, separator: u8) -> Vec<&'a str> {
+        let cells = self.cells[..self.extent()].iter().copied();
+        cells.filter(|cell| separator != BLANKS || !is_a_unit(cell)).collect()
     }
 
     fn filled(&self) -> impl Iterator<Item = &'a str> {
@@ -85,27 +90,64 @@ impl<'a> Row<'a> {
     }
 }
 
-pub fn counts_from<'a>(first: usize, mut cells: impl Iterator<Item = &'a str>) -> bool {
+fn counts_from<'a>(first: usize, mut cells: impl Iterator<Item = &'a str>) -> bool {
     (first..).map_while(|number| Some(cells.next()? == number.to_string())).all(|is_next| is_next)
 }
 
-/// The start of a table, taken apart.
-pub struct Head<'a> {
-    pub header: Option<Vec<Heading>>,
-    /// Whether the header has no heading for the first column.
-    pub is_short: bool,
-    /// The comments and titles above a table with no header, the nearest first.
-    pub remarks: Vec<&'a str>,
-    /// The first rows of values. Never empty.
-    pub rows: Vec<Row<'a>>,
-    /// The offset at which they, or empty rows before them, start.
-    pub body: usize,
+/// How a line above the values stands to the columns.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Fit {
+    /// It has a heading for each.
+    Whole,
+    /// It has none for the first, which has labels or counts, and so may be row names.
+    Short {
+        has_labels: bool,
+    },
+    /// It is a comment with a word for each.
+    Comment,
+    /// It is a sentence in a comment, or a line among a report's first rows, with a part for each.
+    ByChance,
+    /// It is the first row, and has words beside its numbers.
+    FirstRow,
+    None,
 }
 
-impl<'a> Head<'a> {
-    pub fn read(text: &'a str, separator: u8) -> Result<Self> {
-        let (mut rows, mut remarks) = sample(text, separator)?;
-        let usual = usual_row(&rows).ok_or_else(|| error!(Malformed, "it holds no row of numbers"))?;
+/// A comment, a title or a header. Which it is may depend on what is wanted from the table.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Line {
+    pub start: usize,
+    pub end: usize,
+    pub fit: Fit,
+    pub headings: Vec<Heading>,
+}
+
+/// What the first lines of a table show.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Head {
+    /// The likelier to be the header, the earlier.
+    pub lines: Vec<Line>,
+    /// The header, unless another line names what is wanted.
+    pub header: Option<Line>,
+    /// The offset after the titles.
+    pub body: usize,
+    /// The offset and the extent of the first row there.
+    pub first_row: (usize, usize),
+    pub has_one_row: bool,
+    /// Whether the separator may be a decimal comma, or stand between thousands.
+    pub may_be_one_column: bool,
+    /// Whether a short row, or a cell such as `05`, speaks for that.
+    pub seems_one_column: bool,
+    /// Whether the first row may be the numbers that pandas gives to columns.
+    pub may_number_columns: bool,
+    /// Whether the numbers in it may be headings, such as years.
+    pub may_have_numeric_headings: bool,
+}
+
+impl Head {
+    pub fn read(text: &str, separator: u8) -> Result<Self> {
+        let (rows, comments) = sample(text, separator)?;
+        let no_numbers = || error!(Malformed, "it holds no row of numbers");
+        let usual = usual_row(&rows).ok_or_else(no_numbers)?;
         let (extent, width) = (usual.extent(), usual.cells.len());
         let is_numbering = |at: usize| numbers_columns(&rows[at], rows.get(at + 1));
         let is_values = |&at: &usize| {
@@ -114,46 +156,103 @@ impl<'a> Head<'a> {
             let is_prose = separator == BLANKS && words > 1 && row.extent() != extent;
             (words == 0 || (row.has_a_number() && row.extent() >= extent && !is_prose)) && !is_numbering(at)
         };
-        let top = (0..rows.len()).find(is_values);
-        let top = top.ok_or_else(|| error!(Malformed, "it holds no row of numbers"))?;
+        let top = (0..rows.len()).find(is_values).ok_or_else(no_numbers)?;
+        let (first, values) = (&rows[top], &rows[top..]);
+        let fits = |count: usize| (extent..=width).contains(&count) || count == first.extent();
+        let is_a_title = |row: &Row| row.is_words() && is_prose(&text[row.start..row.end]);
+        let titles = rows[..top].iter().take_while(|row| is_a_title(row)).count();
 
-        let names = |at: usize| {
-            let is_a_unit = |word: &&str| separator == BLANKS && word.starts_with(['(', '[']);
-            Vec::from_iter(rows[at].cells[..rows[at].extent()].iter().copied().filter(|one| !is_a_unit(one)))
-        };
-        let candidates =
-            || (0..top).filter(|&at| is_numbering(at) || (rows[at].is_words() && !rows[at].has_a_number()));
-        let fits = |count: usize| (extent..=width).contains(&count) || count == rows[top].extent();
-        let whole = candidates().find(|&at| fits(names(at).len()));
-        let short = || candidates().rfind(|&at| names(at).len() + 1 == extent && has_row_names(&rows[top..]));
-        if let Some(at) = whole.or_else(short) {
-            let names = Vec::from_iter(whole.is_none().then_some("").into_iter().chain(names(at)));
-            ensure!(names.len() < SAMPLE_CELLS, Limit, "the header is past the limit of 131,071 columns");
-            // One word, or words between blanks, may as well be a title over a column of values that count.
-            let may_be_a_title = whole.is_none() && (separator == BLANKS || names.len() == 2);
-            let (body, rows) = (rows[at].end, rows.split_off(at + 1));
-            let mut header = headings(&names, &rows);
-            if may_be_a_title && !rows[0].starts_quoted && is_number(rows[0].cells[0]) {
-                header[0].holds = Holds::Count;
+        let (mut lines, mut header) = (Vec::new(), None::<Line>);
+        let has_labels = !is_number(first.cells[0]);
+        for (at, row) in rows.iter().enumerate().take_while(|(at, row)| *at < top || !row.is_numbers()) {
+            let mut names = row.names(separator);
+            let is_names = is_numbering(at) || (row.is_words() && !row.has_a_number());
+            let is_short = is_names && at < top && names.len() + 1 == extent;
+            let fit = match fits(names.len()) {
+                true if is_names => {
+                    if at < top {
+                        Fit::Whole
+                    } else {
+                        Fit::ByChance
+                    }
+                }
+                true if at == top && row.is_words() => Fit::FirstRow,
+                // R gives its row names no heading, and quotes them.
+                _ if is_short && row.starts_quoted && first.starts_quoted => Fit::Whole,
+                _ if is_short && (has_labels || counts_rows(values)) => Fit::Short { has_labels },
+                _ if at < titles => Fit::None,
+                _ => continue,
+            };
+            if fit != Fit::None && !fits(names.len()) {
+                names.insert(0, "");
             }
-            return Ok(Self {
-                header: Some(header),
-                is_short: whole.is_none(),
-                remarks: Vec::new(),
-                rows,
-                body,
+            ensure!(names.len() < SAMPLE_CELLS, Limit, "the header is past the limit of 131,071 columns");
+            let line =
+                Line { start: row.start, end: row.end, fit, headings: headings(&names, &rows[at + 1..]) };
+            // A line of units is no header, so the first one counts, unless a blank line sets it apart.
+            let is_first = header.as_ref().is_none_or(|earlier| {
+                earlier.fit != Fit::Whole || text[earlier.start..row.start].lines().any(is_blank)
             });
+            let is_a_header = match fit {
+                Fit::Short { .. } => has_labels || !is_a_title(row),
+                _ => fit == Fit::Whole,
+            };
+            if is_first && is_a_header {
+                header = Some(line.clone());
+            }
+            lines.insert(if at < top { 0 } else { lines.len() }, line);
         }
 
-        let is_a_title = |row: &&Row| row.is_words() && (row.extent() == 1 || separator == BLANKS);
-        let titles = rows[..top].iter().take_while(is_a_title).count();
-        remarks.extend(rows[..titles].iter().map(|row| (row.start, text[row.start..row.end].trim())));
-        let rows = rows.split_off(titles);
-        remarks.retain(|(start, _)| *start < rows[0].start);
-        remarks.sort_unstable();
-        let remarks = remarks.into_iter().rev().map(|(_, remark)| remark).collect();
-        Ok(Self { header: None, is_short: false, remarks, body: rows[0].start, rows })
+        let body = titles.checked_sub(1).map_or(0, |last| rows[last].end);
+        // NumPy's `savetxt` writes its header as a comment.
+        let above = comments.iter().rev().filter(|(start, _)| header.is_none() && *start < first.start);
+        for &(start, comment) in above.take(SAMPLE_CELLS / extent + 1) {
+            let words = comment.trim_start_matches('#');
+            let own = SEPARATORS.into_iter().find(|one| words.as_bytes().contains(one)).unwrap_or(BLANKS);
+            let Ok(row) = Row::read(&mut Rows::new(words, 0, own)) else { continue };
+            let (names, end) = (row.names(own), body.max(start + comment.len()));
+            let fit = if own != BLANKS && is_prose(words) { Fit::ByChance } else { Fit::Comment };
+            if names.len() == first.extent() && !row.has_a_number() {
+                lines.push(Line { start, end, fit, headings: headings(&names, values) });
+            }
+        }
+
+        let later_cells = || values.iter().flat_map(|row| &row.cells[1..]);
+        let wholes = Vec::from_iter(first.cells[1..].iter().map_while(|cell| cell.parse::<u64>().ok()));
+        let ascends =
+            wholes.len() > 1 && wholes.len() + 1 == first.extent() && wholes.is_sorted_by(|a, b| a < b);
+        let heads_a_number = values.get(1).is_some_and(|next| has_labels && is_number(next.cells[0]));
+        Ok(Self {
+            has_one_row: values.len() == 1,
+            may_be_one_column: may_be_one_column(values, separator),
+            seems_one_column: values.iter().any(|row| row.cells.len() == 1)
+                || later_cells().any(|cell| matches!(cell.as_bytes(), [b'0', b'0'..=b'9', ..])),
+            may_number_columns: values.len() > 1
+                && first.extent() > 1
+                && counts_from(0, first.filled())
+                && later_cells().any(|cell| cell.contains(['.', ','])),
+            may_have_numeric_headings: first.is_words() && (ascends || heads_a_number),
+            first_row: (rows[titles].start, rows[titles].extent()),
+            lines,
+            header,
+            body,
+        })
     }
+}
+
+fn is_blank(line: &str) -> bool {
+    line.bytes().all(|byte| SEPARATORS.contains(&byte))
+}
+
+/// Whether it has no separator but blanks, or is punctuated as a sentence is.
+fn is_prose(line: &str) -> bool {
+    let parts = || line.trim_end_matches([',', ';', '\t', '|', '\r', '\n']).split([',', ';', '\t', '|']);
+    let has_words = |part: &str| part.split_whitespace().filter(|word| !is_a_unit(word)).nth(1).is_some();
+    parts().skip(1).all(|part| part.starts_with(' ')) && (parts().nth(1).is_none() || parts().any(has_words))
+}
+
+fn is_a_unit(word: &str) -> bool {
+    word.starts_with(['(', '['])
 }
 
 type Comment<'a> = (usize, &'a str);
@@ -198,34 +297,45 @@ fn numbers_columns(row: &Row, next: Option<&Row>) -> bool {
     row.extent() > 1 && counts_from(0, row.cells[1..row.extent()].iter().copied()) && heads_an_index
 }
 
-/// R gives its row names no heading at all, and nor does pandas between blanks.
-fn has_row_names(rows: &[Row]) -> bool {
-    let (first, is_quoted) = (rows[0].cells[0], rows[0].starts_quoted);
-    !is_number(first) || (is_quoted && !first.contains(['.', ','])) || counts_rows(rows, 0)
+fn counts_rows(rows: &[Row]) -> bool {
+    rows.len() > 1 && (0..=1).any(|first| counts_from(first, rows.iter().map(|row| row.cells[0])))
 }
 
-fn counts_rows(rows: &[Row], column: usize) -> bool {
-    let cells = || rows.iter().map(|row| row.cells.get(column).copied().unwrap_or_default());
-    rows.len() > 1 && (counts_from(0, cells()) || counts_from(1, cells()))
-}
-
-pub fn headings(names: &[&str], rows: &[Row]) -> Vec<Heading> {
+fn headings(names: &[&str], rows: &[Row]) -> Vec<Heading> {
     let row_names = names.iter().take_while(|name| name.is_empty() || **name == READ_BACK_INDEX).count();
+    // `12 kg`, `$3` and `NA` are values that cannot be read, and no labels.
+    let is_label = |cell: &str| {
+        let core = cell.trim_start_matches(|one: char| !one.is_alphanumeric());
+        !core.is_empty()
+            && !is_missing(cell)
+            && !is_number(core.trim_end_matches(|one: char| !one.is_numeric()))
+    };
     let heading = |(column, name): (usize, &&str)| {
         let cells = || rows.iter().filter_map(|row| row.cells.get(column).copied());
-        // Past the first column, `12 kg` and `NA` are values that cannot be read, and no labels.
-        let is_label = |cell: &str| {
-            let core = cell.trim_matches(|one: char| !one.is_numeric());
-            cell.contains(char::is_alphanumeric) && !is_missing(cell) && (column == 0 || !is_number(core))
-        };
-        let is_spacer = name.is_empty() && cells().all(str::is_empty);
         let holds = match () {
-            _ if column < row_names || is_spacer => Holds::Nothing,
+            _ if column < row_names || (name.is_empty() && cells().all(str::is_empty)) => Holds::Nothing,
             _ if !cells().any(is_number) && cells().any(is_label) => Holds::Text,
-            _ if column == 0 && rows.len() > 2 && counts_rows(rows, column) => Holds::Count,
             _ => Holds::Numbers,
         };
         Heading { name: (*name).to_owned(), holds }
     };
     names.iter().enumerate().map(heading).collect()
+}
+
+/// As the rows `1,5` and `2,25` may be, or `1 000` and `2 500`.
+fn may_be_one_column(rows: &[Row], separator: u8) -> bool {
+    let is_one_number = |row: &Row| {
+        let unsigned = row.cells.iter().map(|cell| cell.trim_start_matches('-'));
+        let wholes = unsigned.map(|cell| cell.split(['.', 'e', 'E']).next().unwrap_or(cell));
+        let has_a_decimal_comma = separator == b','
+            && matches!(row.cells[..], [_] | [_, _])
+            && wholes.clone().all(is_digits)
+            && !row.cells.iter().any(|cell| cell.contains('.'));
+        let is_signed_later = row.cells[1..].iter().any(|cell| cell.starts_with('-'));
+        let has_an_early_point = row.cells.iter().rev().skip(1).any(|cell| cell.contains('.'));
+        let is_grouped = !has_an_early_point && (row.cells.len() == 1 || are_thousands(wholes));
+        !is_signed_later && (has_a_decimal_comma || is_grouped)
+    };
+    let is_split = rows.iter().any(|row| row.cells.len() > 1);
+    matches!(separator, b',' | BLANKS) && is_split && rows.iter().all(is_one_number)
 }

@@ -15,41 +15,28 @@ use std::sync::Arc;
 use super::columns::{self, Choice, Heading, Selection, Target};
 use super::grid::{Grid, Origin, Wrapping};
 use super::numbers::Gatherer;
-use crate::Result;
 use crate::diagnostic::error;
+use crate::{Error, Result};
 use body::{Body, Uneven};
-use cells::{BLANKS, Rows, line_number, unquoted};
-use head::{Head, Row};
-use marks::DecimalMark;
+use cells::{BLANKS, line_number};
+use head::{Fit, Head, Line};
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Table {
     text: Arc<String>,
+    /// For errors, which come only once the table is used.
+    file: String,
     separator: u8,
-    /// None if no number tells, so that one with a comma has two readings.
-    mark: Option<DecimalMark>,
-    /// The offset of the rows.
-    body: usize,
-    /// The cells of a row, without the empty ones at its end.
-    width: usize,
-    has_one_row: bool,
     /// Whether tabs count as blanks, so that only the length of a row shows that it lacks a value.
     has_aligning_tabs: bool,
-    header: Option<Vec<Heading>>,
-    /// The words of each comment or title that may be a header.
-    remarks: Vec<Vec<Heading>>,
-    /// Whether the separator may be a decimal comma, or stand between thousands.
-    may_be_one_column: bool,
-    /// Whether a cell such as `05` or `000` speaks for that, whatever the target.
-    has_padded_cells: bool,
-    /// Whether the first row may be the numbers that pandas gives to columns.
-    may_number_columns: bool,
-    selection: Option<Selection>,
+    head: Box<Head>,
+    /// The `:COLUMNS` after the file's name.
+    list: Option<String>,
 }
 
 impl Table {
     /// In a file that `is_tsv` by its name, every tab ends a cell.
-    pub fn read(mut text: String, is_tsv: bool, columns: Option<&str>) -> Result<Self> {
+    pub fn read(mut text: String, file: String, is_tsv: bool, list: Option<&str>) -> Result<Self> {
         let separator = head::separator(&text, is_tsv);
         let has_aligning_tabs = separator == BLANKS && text.contains('\t');
         if has_aligning_tabs {
@@ -57,38 +44,8 @@ impl Table {
             bytes.iter_mut().filter(|byte| **byte == b'\t').for_each(|tab| *tab = BLANKS);
             text = String::from_utf8(bytes).expect("one ASCII character has replaced another");
         }
-        let Head { mut header, is_short, mut remarks, rows, body } = Head::read(&text, separator)?;
-        let width = header.as_ref().map_or(rows[0].extent(), Vec::len);
-        remarks
-            .retain(|remark| !remark.starts_with('#') || !words_of(remark).into_iter().any(marks::is_number));
-
-        // NumPy's `savetxt` writes its header as a comment.
-        let words = |remark: &str| head::headings(&words_of(remark), &rows);
-        let is_a_header = |remark: &&&str| {
-            let is_separated = separator != BLANKS && remark.contains(char::from(separator));
-            remark.starts_with('#') && is_separated && words(remark).len() == width
-        };
-        header = header.or_else(|| remarks.iter().find(is_a_header).map(|remark| words(remark)));
-        let is_of_use = |remark: &&&str| !remark.starts_with('#') || words_of(remark).len() == width;
-        let remarks = Vec::from_iter(remarks.iter().filter(is_of_use).map(|remark| words(remark)));
-
-        let named = header.as_ref().or(remarks.iter().find(|words| words.len() == width));
-        let selection = columns.map(|list| Selection::parse(list, named.map(Vec::as_slice), width));
-        Ok(Self {
-            mark: decimal_mark(&text, body, separator)?,
-            has_one_row: rows.len() == 1,
-            may_be_one_column: (header.is_none() || is_short) && may_be_one_column(&rows, separator),
-            has_padded_cells: rows.iter().flat_map(|row| &row.cells[1..]).any(|cell| is_padded(cell)),
-            may_number_columns: header.is_none() && may_number_columns(&rows),
-            selection: selection.transpose()?,
-            text: Arc::new(text),
-            separator,
-            has_aligning_tabs,
-            body,
-            width,
-            header,
-            remarks,
-        })
+        let (head, list) = (Box::new(Head::read(&text, separator)?), list.map(str::to_owned));
+        Ok(Self { text: Arc::new(text), file, separator, has_aligning_tabs, head, list })
     }
 
     pub fn bytes(&self) -> usize {
@@ -97,40 +54,48 @@ impl Table {
 
     /// How many numbers each row gives to a vector that may be shorter or longer. None for a plain list.
     pub fn row_length(&self, target: &Target, others: &[&str]) -> Option<usize> {
-        let named = |headings: &Vec<Heading>| columns::row_length(headings, target, others);
-        match (&self.selection, &self.header) {
-            (Some(Selection::These(columns)), _) => Some(columns.len()),
-            (Some(Selection::All), Some(header)) => Some(columns::all(header).len()),
-            (None, Some(header)) => named(header),
-            (_, None) => self.remarks.iter().find_map(named).or((!self.has_one_row).then_some(self.width)),
+        let header = self.header(target);
+        let unnamed = (header.is_none() && !self.head.has_one_row).then_some(self.width(None));
+        match self.selection(header).ok()? {
+            Some(Selection::These(columns)) => Some(columns.len()),
+            Some(Selection::All) => header.map(|line| columns::all(&line.headings).len()).or(unnamed),
+            None => self
+                .candidates()
+                .find_map(|line| columns::row_length(&line.headings, target, others))
+                .or(unnamed),
         }
     }
 
     /// The numbers that are for a target.
     pub fn grid(&self, target: &Target) -> Result<Grid> {
-        if self.may_number_columns && self.selection != Some(Selection::All) {
-            let line = line_number(&self.text, self.body);
-            return Err(error!(
-                Malformed,
-                "line {line} is ambiguous: it could be values, or number the columns"
-            )
-            .help("add `:*` to the file's name to take it as values, or start it with # to leave it out"));
+        self.read_for(target).map_err(|error| error.within(&self.file))
+    }
+
+    fn read_for(&self, target: &Target) -> Result<Grid> {
+        let header = self.header(target);
+        let (headings, selection) = (header.map(|line| &line.headings[..]), self.selection(header)?);
+        if header.is_none_or(|line| matches!(line.fit, Fit::Short { .. })) && selection.is_none() {
+            self.check_is_not_one_column(target)?;
         }
-        let (columns, origin) = match &self.selection {
-            Some(Selection::All) => (self.header.as_deref().map(columns::all), Origin::Table(Wrapping::Any)),
-            Some(Selection::These(columns)) => (Some(columns.clone()), Origin::Table(Wrapping::Elements)),
-            None => match self.choose(target)? {
-                Some(Choice::ByName(columns)) => (Some(columns), Origin::List),
-                Some(Choice::InOrder(columns)) => (Some(columns), Origin::Table(Wrapping::None)),
-                None => (None, Origin::Table(Wrapping::None)),
+        let (columns, origin) = match (selection, headings) {
+            (Some(Selection::All), _) => (headings.map(columns::all), Origin::Table(Wrapping::Any)),
+            (Some(Selection::These(columns)), _) => (Some(columns), Origin::Table(Wrapping::Elements)),
+            (None, Some(headings)) => match columns::choose(headings, target)? {
+                Choice::ByName(columns) => (Some(columns), Origin::List),
+                Choice::InOrder(columns) => (Some(columns), Origin::Table(Wrapping::None)),
             },
+            (None, None) => (None, Origin::Table(Wrapping::None)),
         };
+        match header {
+            Some(header) => self.check_is_not_shifted(header, columns.as_deref().unwrap_or_default())?,
+            None => self.check_has_no_header(target)?,
+        }
         let uneven = match (&columns, origin) {
             (None, Origin::Table(Wrapping::Any)) => Uneven::Any,
             (None, _) if target.is_scalar() && !self.has_aligning_tabs => Uneven::ShortLast,
             _ => Uneven::None,
         };
-        let body = Body::new(self, columns.as_deref(), Gatherer::new(target.holds_only_floats()));
+        let body = Body::new(self, header, columns.as_deref(), Gatherer::new(target.holds_only_floats()));
         let (numbers, rows) = body.read(uneven)?;
         let shape = match rows.filter(|&rows| origin != Origin::List && (rows > 1 || columns.is_some())) {
             Some(rows) => vec![rows, numbers.len() / rows.max(1)],
@@ -139,95 +104,99 @@ impl Table {
         Ok(Grid::new(numbers, shape, origin))
     }
 
-    /// None for all the columns of a table with no header.
-    fn choose(&self, target: &Target) -> Result<Option<Choice>> {
-        let is_of_scalars = target.is_scalar();
+    fn candidates(&self) -> impl Iterator<Item = &Line> {
+        self.head.lines.iter().filter(|line| line.fit != Fit::None)
+    }
+
+    /// The line that names what is wanted, or else the one that looks like a header.
+    fn header(&self, target: &Target) -> Option<&Line> {
+        let is_a_position =
+            |item: &str| item == "*" || item.trim().parse().is_ok_and(|at: usize| at < self.width(None));
+        let names_it = |line: &&Line| match &self.list {
+            Some(list) => !list.split(',').all(is_a_position) && self.selection(Some(line)).is_ok(),
+            None => !self.is_a_lists_remark(line, target) && is_named_in(&line.headings, target),
+        };
+        self.candidates().find(names_it).or(self.head.header.as_ref())
+    }
+
+    /// Above one row or column of scalars, only what is laid out as a header can be one.
+    fn is_a_lists_remark(&self, line: &Line, target: &Target) -> bool {
+        let is_laid_out = line.fit != Fit::None && (line.fit != Fit::Comment || self.separator != BLANKS);
+        target.is_scalar() && (self.head.has_one_row || self.width(None) == 1) && !is_laid_out
+    }
+
+    fn selection(&self, header: Option<&Line>) -> Result<Option<Selection>> {
+        let parse = |list| Selection::parse(list, header.map(|line| &line.headings[..]), self.width(header));
+        self.list.as_deref().map(parse).transpose()
+    }
+
+    fn width(&self, header: Option<&Line>) -> usize {
+        header.map_or(self.head.first_row.1, |line| line.headings.len())
+    }
+
+    fn ambiguous(&self, at: usize, readings: &str) -> Error {
+        error!(Malformed, "line {} is ambiguous: {readings}", line_number(&self.text, at))
+    }
+
+    fn check_is_not_one_column(&self, target: &Target) -> Result<()> {
+        let Head { may_be_one_column, seems_one_column, has_one_row, first_row, .. } = *self.head;
         let takes_fractions =
-            is_of_scalars && !target.is_integer() && self.separator == b',' && !self.has_one_row;
-        if self.may_be_one_column && (takes_fractions || self.has_padded_cells) {
-            let line = line_number(&self.text, self.body);
-            return Err(error!(
-                Malformed,
-                "line {line} is ambiguous: each row could be several values or one"
-            )
-            .help("add `:*` to the file's name to take several; to take one, write it as 1234.5"));
+            target.is_scalar() && !target.is_integer() && self.separator == b',' && !has_one_row;
+        if may_be_one_column && (takes_fractions || seems_one_column) {
+            return Err(self
+                .ambiguous(first_row.0, "each row could be several values or one")
+                .help("add `:*` to the file's name to take several; to take one, write it as 1234.5"));
         }
-        if let Some(header) = &self.header {
-            return columns::choose(header, target).map(Some);
+        Ok(())
+    }
+
+    /// The cell that a row has too many may be its last, or half of `1,5`. It is a row's name only if the
+    /// first heading is wanted, and so cannot be that of labels.
+    fn check_is_not_shifted(&self, header: &Line, columns: &[usize]) -> Result<()> {
+        match header.fit {
+            Fit::Short { has_labels } if !columns.contains(&1) || (!has_labels && self.separator == b',') => {
+                Err(self
+                    .ambiguous(header.start, "it has a heading too few, for the first column or for another")
+                    .help("give every column a heading, and quote numbers that have a comma"))
+            }
+            _ => Ok(()),
         }
-        if is_of_scalars && (self.has_one_row || self.width == 1) {
-            return Ok(None);
+    }
+
+    /// Fails if taking every cell in order would pass over names, or take headings for values.
+    fn check_has_no_header(&self, target: &Target) -> Result<()> {
+        let (head, is_scalar) = (&self.head, target.is_scalar());
+        let first = head.first_row.0;
+        let is_a_row = "it could be values, or head the columns";
+        if self.list.is_some() && head.may_have_numeric_headings {
+            let help = "add the columns to the file's name by these headings, or put a header above it";
+            return Err(self.ambiguous(first, is_a_row).help(help));
         }
-        // A remark is no header if it names nothing, unless it would keep columns from being interleaved.
-        let mut doubt = None;
-        for words in &self.remarks {
-            let fits = words.len() == self.width;
-            match columns::choose(words, target) {
-                Ok(choice @ Choice::ByName(_)) if fits => return Ok(Some(choice)),
-                Err(error) if fits && is_of_scalars && self.separator == BLANKS => doubt = Some(error),
-                _ if !is_of_scalars && columns::names_a_part(words, target) => {
-                    let text =
-                        "the line above the rows names some of the values, but not one for each column";
-                    doubt = Some(error!(Usage, "{text}").help(columns::help_by_number(target)));
-                }
-                _ => {}
+        if self.list.is_some() {
+            return Ok(());
+        }
+        if head.may_number_columns {
+            let help =
+                "add `:*` to the file's name to take it as values, or start it with `# ` to leave it out";
+            return Err(self.ambiguous(first, is_a_row).help(help));
+        }
+        let may_head = |line: &&Line| line.fit != Fit::FirstRow && !self.is_a_lists_remark(line, target);
+        for Line { start, fit, headings, .. } in head.lines.iter().rev().filter(may_head) {
+            if is_named_in(headings, target) || (!is_scalar && columns::names_a_part(headings, target)) {
+                let text = "it names some of the values, but not one for each column";
+                return Err(self.ambiguous(*start, text).help(columns::help_by_number(target)));
+            }
+            if is_scalar && matches!(fit, Fit::Comment | Fit::Short { .. }) {
+                let last = headings[headings.len() - 1].name.escape_debug();
+                return Err(self.ambiguous(*start, "it could be a remark, or name the columns").help(format!(
+                    "add `:*` to the file's name to take all, row by row, or `:{last}` for that column alone"
+                )));
             }
         }
-        doubt.map_or(Ok(None), Err)
+        Ok(())
     }
 }
 
-/// That of the first number that has only one reading. Semicolons go with decimal commas.
-fn decimal_mark(text: &str, body: usize, separator: u8) -> Result<Option<DecimalMark>> {
-    if !text[body..].contains(if separator == b',' { '"' } else { ',' }) {
-        return Ok(None);
-    }
-    let (mut rows, mut mark, mut has_points) = (Rows::new(text, body, separator), None, false);
-    let mut has_commas = false;
-    while mark.is_none() && rows.advance(|_, _| Ok(()))? {
-        rows.read(|_, cell| {
-            let cell = unquoted(cell);
-            mark = mark.or_else(|| DecimalMark::shown_by(cell));
-            has_points |= cell.contains('.') && marks::is_number(cell);
-            has_commas |= cell.contains(',') && marks::is_number(cell);
-            Ok(())
-        })?;
-    }
-    Ok(mark.or((separator == b';' && has_commas && !has_points).then_some(DecimalMark::Comma)))
-}
-
-fn words_of(remark: &str) -> Vec<&str> {
-    let remark = remark.trim_start_matches('#').trim_end_matches([',', ';', '|']);
-    match remark.contains([',', ';', '\t', '|']) {
-        true => remark.split([',', ';', '\t', '|']).map(|word| unquoted(word.trim())).collect(),
-        false => remark.split_whitespace().filter(|word| !word.starts_with(['(', '['])).collect(),
-    }
-}
-
-/// As the rows `1,5` and `2,25` may be, or `1 000` and `2 500`.
-fn may_be_one_column(rows: &[Row], separator: u8) -> bool {
-    let is_one_number = |row: &Row| {
-        let unsigned = row.cells.iter().map(|cell| cell.trim_start_matches('-'));
-        let wholes = unsigned.map(|cell| cell.split(['.', 'e', 'E']).next().unwrap_or(cell));
-        let has_a_decimal_comma = separator == b','
-            && matches!(row.cells[..], [_] | [_, _])
-            && wholes.clone().all(marks::is_digits)
-            && !row.cells.iter().any(|cell| cell.contains('.'));
-        let is_signed_later = row.cells[1..].iter().any(|cell| cell.starts_with('-'));
-        let has_an_early_point = row.cells.iter().rev().skip(1).any(|cell| cell.contains('.'));
-        let is_grouped = !has_an_early_point && (row.cells.len() == 1 || marks::are_thousands(wholes));
-        !is_signed_later && (has_a_decimal_comma || is_grouped)
-    };
-    let is_split = rows.iter().any(|row| row.cells.len() > 1);
-    matches!(separator, b',' | BLANKS) && is_split && rows.iter().all(is_one_number)
-}
-
-fn is_padded(cell: &str) -> bool {
-    matches!(cell.as_bytes(), [b'0', b'0'..=b'9', ..])
-}
-
-/// With no index, pandas's numbers for its columns differ from its floats only in having no point.
-fn may_number_columns(rows: &[Row]) -> bool {
-    let is_floats = |row: &Row| row.cells.iter().all(|cell| cell.contains(['.', ',', 'e']));
-    rows.len() > 1 && head::counts_from(0, rows[0].cells.iter().copied()) && rows[1..].iter().all(is_floats)
+fn is_named_in(headings: &[Heading], target: &Target) -> bool {
+    matches!(columns::choose(headings, target), Ok(Choice::ByName(_)))
 }

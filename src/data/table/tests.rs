@@ -80,6 +80,7 @@ fn one_column_of_numbers_fills_scalars() {
         "# t f\n0 1.5\n1 2\n",
         "name,value\nBody 1,1.5\nBody 2,2\n",
         "value,date\n1.5,2024-01-01\n2,2024-01-02\n",
+        "date,value\n2024-01-01,1.5\n2024-01-02,2\n",
         "Report,\n,0\n0,1.5\n1,2\n",
         "\"x\"\n\"1\" 1.5\n\"2\" 2\n",
         "value\n\"1,5\"\n2\n",
@@ -150,7 +151,12 @@ fn a_table_with_two_readings_is_refused_with_the_columns_to_add() {
         (1, "   mass\n0  7.25\n1  8.00\n", ":mass", &[7.25, 8.0]),
         (1, "1,5\n2,25\n", ":*", &[1.0, 5.0, 2.0, 25.0]),
         (1, "1 000\n2 500\n", ":*", &[1.0, 0.0, 2.0, 500.0]),
-        (1, "0\n1.5\n2.5\n", ":*", &[0.0, 1.5, 2.5]),
+        (2, "0,1\n1.5,2.5\n3,4\n", ":*", &[0.0, 1.0, 1.5, 2.5, 3.0, 4.0]),
+        (1, "# time value\n0.5,10\n1,20\n", ":value", &[10.0, 20.0]),
+        (1, "# time,value\n# s,V\n0.5,10\n1,20\n", ":value", &[10.0, 20.0]),
+        (1, "# input data\n0.5 1\n2 3\n", ":*", &[0.5, 1.0, 2.0, 3.0]),
+        (1, "id,weight\n0,missing\n1,missing\n", ":id", &[0.0, 1.0]),
+        (1, "price,qty\n$1.50,2\n$2.50,3\n", ":qty", &[2.0, 3.0]),
         (3, "t,x,y\n3,1,2\n", ":t,x,y", &[3.0, 1.0, 2.0]),
         (3, "x,y,height\n1,2,3\n", ":x,y,height", &[1.0, 2.0, 3.0]),
         (3, "id,lon,lat\n1,5,6\n2,7,8\n3,9,9\n", ":*", &[1.0, 5.0, 6.0, 2.0, 7.0, 8.0, 3.0, 9.0, 9.0]),
@@ -199,7 +205,7 @@ fn a_vector_takes_only_the_columns_that_are_named_for_it() {
         ("x,y,pos_y,pos_x", "position", &[4.0, 3.0]),
         ("a_position.x,a_position.y,i_position.x,i_position.y", "i_position", &[3.0, 4.0]),
         ("uv0.x,uv0.y,uv1.x,uv1.y", "inUV1", &[3.0, 4.0]),
-        ("id,x,y", "anything", &[2.0, 3.0]),
+        ("y,x", "anything", &[2.0, 1.0]),
         ("x,y,z", "normal", &[1.0, 2.0, 3.0]),
         ("b,g,r", "tint", &[3.0, 2.0, 1.0]),
     ] {
@@ -207,6 +213,10 @@ fn a_vector_takes_only_the_columns_that_are_named_for_it() {
     }
     for (header, name, components) in [
         (ply, "noise", 3),
+        ("nx,ny,nz", "noise", 3),
+        ("x,y,width,height", "size", 2),
+        ("x,y,z,roll,pitch,yaw", "rotation", 3),
+        ("x,y,z", "uv", 2),
         (ply, "nextPos", 3),
         (ply, "uv2", 2),
         ("x,y,z,speed", "velocity", 3),
@@ -215,6 +225,70 @@ fn a_vector_takes_only_the_columns_that_are_named_for_it() {
         ("x,y,z,u,v,w", "position", 4),
     ] {
         assert_refused(of(header, name, components), "no column is named", name);
+    }
+}
+
+#[test]
+fn the_header_is_the_line_that_names_what_is_wanted() {
+    for text in [
+        "Measurements\nvalue\n1.5\n2\n",
+        "Sensor log, run A\ntime,value\n0,1.5\n1,2\n",
+        "Sensor,thermo\nRate,100\n\ntime,value\n0,1.5\n1,2\n",
+        "# time,value\n# s,V\n0,1.5\n1,2\n",
+        "value,2020\n1.5,7\n2,8\n",
+    ] {
+        assert_reads(fill("value", 1, "csv", text), &[1.5, 2.0], text);
+        assert_reads(fill("f", 1, "csv:value", text), &[1.5, 2.0], text);
+    }
+    for text in [
+        "# z,y,x\n# m,m,m\n3,2,1\n",
+        "# z,y,x\n# by hand, roughly, ok\n3,2,1\n",
+        "Three body positions\nz y x\n3 2 1\n",
+        "Exported 2024-01-01, by Bob\n1,2,3\n",
+    ] {
+        assert_reads(fill("v", 3, "csv", text), &[1.0, 2.0, 3.0], text);
+    }
+    assert_reads(fill("f", 1, "csv", "Results\n\nvalue\n1.5\n"), &[1.5], "a title set apart");
+    assert_reads(
+        fill("f", 1, "csv", "# weights, row major\n0.5,1\n2,3\n"),
+        &[0.5, 1.0, 2.0, 3.0],
+        "a sentence",
+    );
+    assert_reads(fill("f", 1, "csv:2000", "city,1990,2000\nA,1,2\nB,3,4\n"), &[2.0, 4.0], "a year");
+}
+
+#[test]
+fn values_that_count_are_values() {
+    assert_reads(fill("f", 1, "csv", "0\n0.25\n0.5\n"), &[0.0, 0.25, 0.5], "a ramp");
+    assert_reads(fill("f", 1, "csv:1", "0,1\n1.5,2.5\n"), &[1.0, 2.5], "a column of ramps");
+    assert_reads(fill("v", 2, "csv", "a,b\n0,5\n1,6\n2,7\n"), &[0.0, 5.0, 1.0, 6.0, 2.0, 7.0], "a count");
+}
+
+#[test]
+fn only_wanted_columns_tell_the_decimal_mark() {
+    for text in ["value,pos\n1.500,\"3,4\"\n", "ids\tvalue\n1,2\t1.500\n", "ver;value\n1.2;1,500\n"] {
+        assert_reads(fill("value", 1, "csv", text), &[1.5], text);
+    }
+    assert_refused(fill("value", 1, "csv", "a;value\n1,5;3.000\n"), "could group thousands", "German");
+}
+
+#[test]
+fn no_row_is_shifted_dropped_or_made_of_headings() {
+    for (suffix, text, saying) in [
+        ("csv", "time,value\n0,1,5\n1,2,5\n", "line 1 is ambiguous: it has a heading too few"),
+        ("csv:value", "name,value\nSun,1,5\nMoon,2,25\n", "line 1 is ambiguous: it has a heading too few"),
+        ("csv", "value;b\n1;2\n#NV;3\n4;5\n", "line 3 is ambiguous"),
+        ("csv", "value\n1\n###\n4\n", "line 3 is ambiguous"),
+        ("csv", "id,value\n#1,5\n3,7\n", "line 2 is ambiguous"),
+        ("csv", "name,value,note\n#1,5,\"a,b\"\nblue,6,c\n", "line 2 is ambiguous"),
+        ("csv:1", "#1,5\n3,7\n", "line 1 is ambiguous"),
+        ("csv:1", "country,2019,2020\nA,1,2\n", "line 1 is ambiguous"),
+        ("csv:1,2", "wavelength,500,400\n1,1.5,2\n", "line 1 is ambiguous"),
+        ("txt", "Elapsed time   value\n0.5 1.5\n2.5 3.5\n", "line 1 is ambiguous"),
+        ("csv", "value,tags\n1,3|4\n2,5|6\n", "data: line 1, column 1 is `value,tags`"),
+        ("txt", "1 200\n2 500\n950\n", "line 1 is ambiguous"),
+    ] {
+        assert_refused(fill("value", 1, suffix, text), saying, text);
     }
 }
 
