@@ -4,7 +4,7 @@ use smallvec::SmallVec;
 
 use super::Filler;
 use crate::Result;
-use crate::data::columns::Target;
+use crate::data::columns::{self, Target};
 use crate::data::expectation::Piece;
 use crate::data::grid::Origin;
 use crate::data::json::{Json, MOST_NESTING};
@@ -85,7 +85,7 @@ impl Filler<'_> {
         Ok(())
     }
 
-    /// Keys go as the columns of a table do: in any case, and text that names no member is left out.
+    /// Keys go as the columns of a table do: in any case and with any unit, and text that names no member is left out.
     fn json_object(&mut self, place: &Place, fields: Json, path: &str, depth: usize) -> Result<()> {
         let members: &[Member] = if let Shape::Struct(members) = &place.layout.shape { members } else { &[] };
         let (mut filled, mut stray_text) = (SmallVec::<[u64; 16]>::new(), None);
@@ -97,7 +97,12 @@ impl Filler<'_> {
             // Most keys come in the members' order.
             let next = members.get(filled.len()).filter(|member| member.name == key);
             let named = || members.iter().find(|member| member.name == key);
-            let in_any_case = || members.iter().find(|member| member.name.eq_ignore_ascii_case(key));
+            // Labels are many, so only a key that starts as a member's name is taken apart.
+            let is_like = |name: &str| {
+                key.get(..name.len()).is_some_and(|start| start.eq_ignore_ascii_case(name))
+                    && (key.len() == name.len() || columns::key(key) == columns::key(name))
+            };
+            let in_any_case = || members.iter().find(|member| is_like(&member.name));
             let (part, key) = match next.or_else(named).or_else(in_any_case) {
                 Some(member) => (place.at(member.offset, &member.layout), member.name.as_str()),
                 None if is_text(field) && (!members.is_empty() || !is_a_component(key)) => {
