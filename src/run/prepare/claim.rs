@@ -206,7 +206,8 @@ impl Claim {
         let have_other_members = self.members.iter().zip(&other.members).any(|(own, theirs)| own != theirs);
         let are_namesakes = self.is_in_a_draw_with(other)
             || (self.has_a_name_of(other) && (self.has_the_binding_of(other) || self.pass != other.pass));
-        are_namesakes && !self.is_anonymous && !other.is_anonymous && !(are_alike && have_other_members)
+        let are_apart = self.is_anonymous || other.is_anonymous || (are_alike && have_other_members);
+        are_namesakes && !are_apart
     }
 
     /// Whether `other` goes by the name of its only member, which its shader has in another block too.
