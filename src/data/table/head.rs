@@ -164,6 +164,9 @@ impl Head {
 
         let (mut lines, mut header) = (Vec::new(), None::<Line>);
         let has_labels = !is_number(first.cells[0]);
+        // R gives its row names no heading. It quotes them, and not its numbers.
+        let quoted_cells = text[first.start..first.end].matches('"').count() / 2;
+        let is_as_from_r = first.starts_quoted && (has_labels || quoted_cells < first.cells.len());
         for (at, row) in rows.iter().enumerate().take_while(|(at, row)| *at < top || !row.is_numbers()) {
             let mut names = row.names(separator);
             let is_names = is_numbering(at) || (row.is_words() && !row.has_a_number());
@@ -177,9 +180,10 @@ impl Head {
                     }
                 }
                 true if at == top && row.is_words() => Fit::FirstRow,
-                // R gives its row names no heading, and quotes them.
-                _ if is_short && row.starts_quoted && first.starts_quoted => Fit::Whole,
-                _ if is_short && (has_labels || counts_rows(values)) => Fit::Short { has_labels },
+                _ if is_short && row.starts_quoted && is_as_from_r => Fit::Whole,
+                _ if is_short && (has_labels || is_as_from_r || counts_rows(values)) => {
+                    Fit::Short { has_labels }
+                }
                 _ if at < titles => Fit::None,
                 _ => continue,
             };

@@ -248,6 +248,8 @@ fn the_header_is_the_line_that_names_what_is_wanted() {
     ] {
         assert_reads(fill("v", 3, "csv", text), &[1.0, 2.0, 3.0], text);
     }
+    assert_reads(fill("v", 2, "csv", "\"Results\"\n\"1.5\",\"2\"\n"), &[1.5, 2.0], "all in quotes");
+    assert_reads(fill("v", 2, "csv", "y x\n\"5\" 1 2\n\"9\" 3 4\n"), &[2.0, 1.0, 4.0, 3.0], "row names");
     assert_reads(fill("f", 1, "csv", "Results\n\nvalue\n1.5\n"), &[1.5], "a title set apart");
     assert_reads(
         fill("f", 1, "csv", "# weights, row major\n0.5,1\n2,3\n"),
