@@ -226,15 +226,17 @@ impl Head {
         let ascends =
             wholes.len() > 1 && wholes.len() + 1 == first.extent() && wholes.is_sorted_by(|a, b| a < b);
         let heads_a_number = values.get(1).is_some_and(|next| has_labels && is_number(next.cells[0]));
+        // pandas gives every float a point or an exponent. A lone 0 above other whole numbers starts a ramp.
+        let has_floats_below = match first.extent() {
+            1 => values[1..].iter().all(|row| row.cells[0].contains(['.', ',', 'e'])),
+            _ => later_cells().any(|cell| cell.contains(['.', ','])),
+        };
         Ok(Self {
             has_one_row: values.len() == 1,
             may_be_one_column: may_be_one_column(values, separator),
             seems_one_column: values.iter().any(|row| row.cells.len() == 1)
                 || later_cells().any(|cell| matches!(cell.as_bytes(), [b'0', b'0'..=b'9', ..])),
-            may_number_columns: values.len() > 1
-                && first.extent() > 1
-                && counts_from(0, first.filled())
-                && later_cells().any(|cell| cell.contains(['.', ','])),
+            may_number_columns: values.len() > 1 && counts_from(0, first.filled()) && has_floats_below,
             may_have_numeric_headings: first.is_words() && (ascends || heads_a_number),
             first_row: (rows[titles].start, rows[titles].extent()),
             lines,

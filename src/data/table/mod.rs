@@ -172,13 +172,12 @@ impl Table {
             let help = "add the columns to the file's name by these headings, or put a header above it";
             return Err(self.ambiguous(first, is_a_row).help(help));
         }
+        if head.may_number_columns && self.list.as_deref() != Some("*") {
+            let help = "to take it as values, add `:*` to the file's name or write its 0 as 0.0; to leave it out, start it with `# `";
+            return Err(self.ambiguous(first, is_a_row).help(help));
+        }
         if self.list.is_some() {
             return Ok(());
-        }
-        if head.may_number_columns {
-            let help =
-                "add `:*` to the file's name to take it as values, or start it with `# ` to leave it out";
-            return Err(self.ambiguous(first, is_a_row).help(help));
         }
         let may_head = |line: &&Line| line.fit != Fit::FirstRow && !self.is_a_lists_remark(line, target);
         for Line { start, fit, headings, .. } in head.lines.iter().rev().filter(may_head) {

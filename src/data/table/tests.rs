@@ -261,9 +261,18 @@ fn the_header_is_the_line_that_names_what_is_wanted() {
 
 #[test]
 fn values_that_count_are_values() {
-    assert_reads(fill("f", 1, "csv", "0\n0.25\n0.5\n"), &[0.0, 0.25, 0.5], "a ramp");
-    assert_reads(fill("f", 1, "csv:1", "0,1\n1.5,2.5\n"), &[1.0, 2.5], "a column of ramps");
+    assert_reads(fill("f", 1, "csv", "0\n0.5\n1\n"), &[0.0, 0.5, 1.0], "a spreadsheet's ramp");
+    assert_reads(fill("f", 1, "csv", "0.0\n0.5\n1.0\n"), &[0.0, 0.5, 1.0], "a ramp of floats");
+    assert_reads(fill("f", 1, "csv:*", "0\n0.25\n0.5\n"), &[0.0, 0.25, 0.5], "all of it");
     assert_reads(fill("v", 2, "csv", "a,b\n0,5\n1,6\n2,7\n"), &[0.0, 5.0, 1.0, 6.0, 2.0, 7.0], "a count");
+}
+
+#[test]
+fn the_numbers_that_pandas_gives_to_columns_are_never_read_as_floats_unasked() {
+    for (suffix, text) in [("csv", "0\n1.5\n2.0\n"), ("csv:1", "0,1\n1.5,2.5\n"), ("csv", "0,1\n3,2.5\n")] {
+        assert_refused(fill("f", 1, suffix, text), "could be values, or head the columns", text);
+    }
+    assert_reads(fill("f", 1, "csv", "# 0\n1.5\n2.0\n"), &[1.5, 2.0], "as the help says");
 }
 
 #[test]
