@@ -3,11 +3,11 @@
 //! They have no effect of their own, but with the zeros that they read they may go round a loop for longer than
 //! the rest, and so pass more barriers or spend the driver's budget. A ballot leaves them out.
 
-use super::{Context, Progress, invocation};
+use super::{Context, Progress, Settings, invocation};
 use crate::Result;
 use crate::diagnostic::error;
 use crate::format::Scalar;
-use crate::ir::analysis::usage;
+use crate::ir::analysis::{ConstantValues, usage};
 use crate::ir::{EntryPoint, Function, Shader, Stage};
 use crate::spirv::view::{self, Operation};
 use crate::spirv::{self, BuiltIn, Capability, Decoration, Instruction, Op, Scope};
@@ -19,18 +19,13 @@ pub fn run(shader: &mut Shader, context: &mut Context) -> Result<Progress> {
     if !context.settings.quirks.runs_absent_lanes || !context.is_run_by_us() {
         return Ok(false);
     }
-    let constants = context.settings.known_constants(shader);
     let mut entries: Vec<EntryPoint> = Vec::new();
     for entry in shader.entries.all().into_iter().filter(|entry| entry.stage == Some(Stage::Compute)) {
-        let is_known = usage::workgroup_size_constants(shader, &entry)
-            .iter()
-            .all(|&one| constants.scalar(one).is_some());
-        match usage::workgroup_size(shader, &entry, &constants).filter(|_| is_known) {
-            Some([width, ..]) if width.is_multiple_of(LANES) => continue,
-            Some(size) => refuse_subgroup_numbers(shader, &entry, size)?,
-            None => {}
+        let size = known_size(shader, &entry, context.settings);
+        if size.is_none_or(|[width, ..]| !width.is_multiple_of(LANES)) {
+            refuse_subgroup_numbers(shader, &entry, size)?;
+            entries.push(entry);
         }
-        entries.push(entry);
     }
     if entries.is_empty() || !shader.functions.instructions().any(|one| one.op() == Op::LoopMerge) {
         return Ok(false);
@@ -49,23 +44,33 @@ pub fn run(shader: &mut Shader, context: &mut Context) -> Result<Progress> {
     Ok(true)
 }
 
+/// None where a program may specialize it. A run's is the same in every step.
+fn known_size(shader: &Shader, entry: &EntryPoint, settings: &Settings) -> Option<[u32; 3]> {
+    let constants = match &settings.harness {
+        Some(harness) => ConstantValues::new(shader, &harness.specialization),
+        None => ConstantValues::fixed(shader),
+    };
+    match usage::workgroup_size_constants(shader, entry)[..] {
+        [x, y, z] => Some(
+            [constants.scalar(x)?, constants.scalar(y)?, constants.scalar(z)?].map(|length| length as u32),
+        ),
+        _ => usage::workgroup_size(shader, entry, &constants),
+    }
+}
+
 /// The driver numbers subgroups as if no lane were absent: their count is too low, and rows share ids.
-fn refuse_subgroup_numbers(
-    shader: &Shader,
-    entry: &EntryPoint,
-    [width, height, depth]: [u32; 3],
-) -> Result<()> {
+fn refuse_subgroup_numbers(shader: &Shader, entry: &EntryPoint, size: Option<[u32; 3]>) -> Result<()> {
     let code = usage::functions(shader, entry).into_iter().flat_map(Function::instructions);
     let mut loads = code.filter(|one| !one.is_generated()).filter_map(view::Load::of);
     let is_wrong = |load: view::Load| {
         let built_in = shader.annotations.get(load.pointer, Decoration::BuiltIn);
-        let has_rows = height > 1 || depth > 1;
+        let has_rows = size.is_none_or(|[_, height, depth]| height > 1 || depth > 1);
         built_in == Some(BuiltIn::NumSubgroups as u32)
             || (has_rows && built_in == Some(BuiltIn::SubgroupId as u32))
     };
     if !loads.any(is_wrong) {
         return Ok(());
     }
-    Err(error!(Driver, "this driver numbers subgroups wrongly in a workgroup that is {width} wide, and the shader reads those numbers")
-        .help(format!("make its width a multiple of {LANES}, or use a GPU or lavapipe 25 or later")))
+    Err(error!(Driver, "this driver numbers subgroups wrongly unless a workgroup's width is a multiple of {LANES}, and the shader reads those numbers")
+        .help("give it such a width, which no program can specialize, or use a GPU or lavapipe 25 or later"))
 }

@@ -36,3 +36,20 @@ fn every_invocation_prints_beside_an_unreached_barrier() {
         assert_eq!(folder.lines("", "compute=a.comp.spv,1"), expected);
     }
 }
+
+#[test]
+fn the_count_of_subgroups_is_right_or_fails_for_a_width_that_can_be_specialized() {
+    let folder = Folder::new();
+    folder.spirv(
+        "a.comp",
+        r#"#extension GL_KHR_shader_subgroup_basic : require
+        layout(local_size_x_id = 0) in;
+        void main() { debugPrintfEXT("%u\n", gl_NumSubgroups); }"#,
+    );
+    let ran = folder.exec("", "compute=a.comp.spv,1");
+    if Device::open(None).unwrap().supports("loop-budget") {
+        ran.fails(4, "numbers subgroups wrongly");
+    } else {
+        assert_eq!(ran.ok(), "1\n");
+    }
+}
