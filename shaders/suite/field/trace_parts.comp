@@ -22,19 +22,24 @@
 // RUN: --trace main.total
 // CHECK: total = 9
 // CASE: an element that nothing stores to
+// RUN: --trace spare[1]
+// STDERR: nothing named `spare[1]` is stored to
+// EXIT: 2
+// CASE: an element past the end
 // RUN: --trace bodies[2]
-// STDERR: nothing named `bodies[2]` is stored to
+// STDERR: --trace `bodies[2]` reaches past the end
 // EXIT: 2
 // CASE: an index that is no number
 // RUN: --trace grid[row]
 // STDERR: cannot trace `grid[row]`
 // EXIT: 2
 struct Body { float mass; vec2 speed; };
-layout(binding = 0) buffer Data { int grid[2][4]; Body bodies[2]; };
+layout(binding = 0) buffer Data { int grid[2][4]; Body bodies[2]; int spare[2]; };
 int twice(int value) { int total = 2 * value; return total; }
 void main() {
     for (int row = 0; row < 2; row++)
         for (uint column = 0u; column < 4u; column++) grid[row][column] = 10 * row + int(column);
     bodies = Body[2](Body(1.0, vec2(2, 3)), Body(4.0, vec2(5, 6)));
     int total = twice(4) + 1;
+    spare[0] = 1;
 }
