@@ -27,7 +27,7 @@
 // EXIT: 2
 // CASE: an element past the end
 // RUN: --trace bodies[2]
-// STDERR: --trace `bodies[2]` reaches past the end
+// STDERR: `bodies[2]` reaches past the end of its array
 // EXIT: 2
 // CASE: an index that is no number
 // RUN: --trace grid[row]

@@ -74,7 +74,8 @@ pub fn run(shader: &mut Shader, context: &mut Context) -> Result<Progress> {
 }
 
 pub fn past_the_end(pattern: &str, length: u64) -> Error {
-    error!(Usage, "--trace `{pattern}` reaches past the end").help(format!("the largest length is {length}"))
+    error!(Usage, "`{pattern}` reaches past the end of its array")
+        .help(format!("the largest length is {length}"))
 }
 
 struct Tracer<'a> {
