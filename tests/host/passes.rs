@@ -26,12 +26,18 @@ fn each_pass_is_named_and_the_shader_follows_only_progress() {
             shader,
             "lift_abort",
             "trace",
+            "survey_barriers",
             "sanitize",
             "poll_abort",
             "lower_printf",
             shader,
             "halt_together",
             "lower_halt",
+            "align_barriers",
+            "probe_loops",
+            "end_absent_lanes",
+            "expand_copies",
+            "limit_nesting",
             "lower_printf_buffer",
             shader
         ]
