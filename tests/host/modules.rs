@@ -8,21 +8,34 @@ use vkprintf::{Options, instrument};
 
 use crate::support::{assert_lowers, assert_valid, files_under, glsl, project};
 
-/// With what a shader's directives would give it, where it cannot do without.
+/// The first value that a file's `RUN` lines give to each macro.
+fn defines_of(path: &Path) -> Vec<String> {
+    let source = String::from_utf8_lossy(&std::fs::read(path).unwrap()).into_owned();
+    let runs = source.lines().filter_map(|line| shlex::split(line.split_once("RUN:")?.1));
+    let (mut words, mut defines) = (runs.flatten(), Vec::<String>::new());
+    while let Some(word) = words.next() {
+        let define = if word == "-D" { words.next() } else { word.strip_prefix("-D").map(Into::into) };
+        let name = |define: &str| define.split('=').next().unwrap().to_owned();
+        defines.extend(define.filter(|new| defines.iter().all(|old| name(old) != name(new))));
+    }
+    defines
+}
+
+/// With what a shader's directives, or those of the test that runs it, would give it.
 fn options_for(path: &Path) -> CompileOptions {
     let (entry, defines): (_, &[&str]) = match path.file_name().unwrap().to_str().unwrap() {
         "sort.hlsl" => (Some("scatter"), &[]),
         "both.hlsl" => (Some("shade"), &[]),
-        "constants.comp" if path.parent().unwrap().ends_with("passes") => (None, &["K=1"]),
         "parts.comp" => (None, &["MEMBERS=float b[];"]),
-        "shared_rows.comp" => (None, &["ELEMENT=vec4"]),
         "stages.frag.glsl" => (None, &["TAKEN=vec2", "PLACE=1"]),
-        "uniforms.comp" => (None, &["BLOCK={float k;}", "READ=k"]),
         _ => (None, &[]),
     };
     let mut options = CompileOptions::default();
     options.entry = entry.map(Into::into);
-    options.defines = defines.iter().chain(&["SCALE=1u"]).map(|&define| define.into()).collect();
+    options.defines = match defines {
+        [] => defines_of(path),
+        _ => defines.iter().map(|&define| define.into()).collect(),
+    };
     options.include_dirs = vec![project("shaders/suite/languages/include")];
     options
 }
@@ -34,7 +47,7 @@ fn every_shader_of_the_suite_lowers_to_a_valid_module() {
         let name = path.to_str().unwrap();
         // Some from the field are newer than the system's tools, so the validation layer checks those.
         let left_out = ["/data/", "/include/", "/error.", "past_limit", "/field/", "another_entry"];
-        let is_no_shader = [".csv", ".json", ".test"].iter().any(|suffix| name.ends_with(suffix));
+        let is_no_shader = [".bin", ".csv", ".json", ".test"].iter().any(|suffix| name.ends_with(suffix));
         if is_no_shader || left_out.iter().any(|part| name.contains(part)) {
             continue;
         }
