@@ -1,9 +1,10 @@
 //! Parses the wanted cells of every row, and refuses a row that is not like the others.
 
-use super::Table;
+use super::ambiguity::ambiguous;
 use super::cells::{Rows, line_number, unquoted};
-use super::head::Line;
+use super::header::Header;
 use super::marks::{self, DecimalMark};
+use super::sample::Sample;
 use crate::data::number::parse_number;
 use crate::data::numbers::{Gatherer, Numbers};
 use crate::diagnostic::{counted, ensure, error};
@@ -24,8 +25,12 @@ pub enum Uneven {
 }
 
 pub struct Body<'a> {
-    table: &'a Table,
-    header: Option<&'a Line>,
+    text: &'a str,
+    separator: u8,
+    /// The offset after the header, or of the first row.
+    start: usize,
+    has_a_header: bool,
+    width: usize,
     /// None if no number tells, so that one with a comma has two readings.
     mark: Option<DecimalMark>,
     /// None for every cell.
@@ -50,19 +55,33 @@ struct Row<'a> {
 
 impl<'a> Body<'a> {
     pub fn new(
-        table: &'a Table,
-        header: Option<&'a Line>,
+        sample: &Sample<'a>,
+        header: Option<&Header>,
         columns: Option<&'a [usize]>,
         numbers: Gatherer,
     ) -> Self {
-        let mut wanted = vec![None; columns.map_or(0, |_| table.width(header))];
+        let (start, width) = match header {
+            Some(header) => (header.end, header.headings.len()),
+            None => (sample.titles_end(), sample.after_titles().width()),
+        };
+        let mut wanted = vec![None; columns.map_or(0, |_| width)];
         columns.into_iter().flatten().for_each(|&column| wanted[column] = Some(Number::Uint(0)));
-        Self { table, header, mark: None, columns, wanted, numbers }
+        let Sample { text, separator, .. } = *sample;
+        Self {
+            text,
+            separator,
+            start,
+            has_a_header: header.is_some(),
+            width,
+            mark: None,
+            columns,
+            wanted,
+            numbers,
+        }
     }
 
     fn rows(&self) -> Rows<'a> {
-        let Table { text, head, separator, .. } = self.table;
-        Rows::new(text, self.header.map_or(head.body, |line| line.end), *separator)
+        Rows::new(self.text, self.start, self.separator)
     }
 
     fn is_wanted(&self, column: usize) -> bool {
@@ -71,8 +90,8 @@ impl<'a> Body<'a> {
 
     /// That of the first wanted number that has only one reading. Semicolons go with decimal commas.
     fn decimal_mark(&self) -> Result<Option<DecimalMark>> {
-        let (Table { text, separator, .. }, mut rows) = (self.table, self.rows());
-        if !text[rows.at..].contains(if *separator == b',' { '"' } else { ',' }) {
+        let mut rows = self.rows();
+        if !self.text[self.start..].contains(if self.separator == b',' { '"' } else { ',' }) {
             return Ok(None);
         }
         let (mut mark, mut first_point, mut has_commas) = (None, None, false);
@@ -80,7 +99,7 @@ impl<'a> Body<'a> {
             let start = rows.at;
             rows.read(|column, cell| {
                 let cell = unquoted(cell);
-                has_commas |= *separator == b';' && cell.contains(',') && marks::is_number(cell);
+                has_commas |= self.separator == b';' && cell.contains(',') && marks::is_number(cell);
                 if self.is_wanted(column) {
                     mark = mark.or_else(|| DecimalMark::shown_by(cell));
                     first_point = first_point.or(cell.contains('.').then_some(start));
@@ -89,10 +108,12 @@ impl<'a> Body<'a> {
             })?;
         }
         match (mark, first_point) {
-            (None, Some(at)) if has_commas => Err(self
-                .table
-                .ambiguous(at, "its point could group thousands, since other numbers have commas")
-                .help("write decimal points and no thousands separators")),
+            (None, Some(at)) if has_commas => Err(ambiguous(
+                self.text,
+                at,
+                "its point could group thousands, since other numbers have commas",
+            )
+            .help("write decimal points and no thousands separators")),
             _ => Ok(mark.or(has_commas.then_some(DecimalMark::Comma))),
         }
     }
@@ -100,49 +121,36 @@ impl<'a> Body<'a> {
     /// With the number of rows, if they have one length.
     pub fn read(mut self, uneven: Uneven) -> Result<(Numbers, Option<usize>)> {
         self.mark = self.decimal_mark()?;
-        let (mut rows, mut width) = (self.rows(), self.table.width(self.header));
-        let (mut count, mut are_even, mut last_two) = (0, true, [Row::default(); 2]);
-        // Rows of empty cells, or a short one, may end a table.
-        let mut if_a_row_follows: Option<Error> = None;
-        while rows.advance(|at, comment| self.check_is_no_row(at, comment, width))? {
+        let (mut rows, mut count, mut are_even) = (self.rows(), 0, true);
+        let [mut first, mut before, mut last] = [Row::default(); 3];
+        while rows.advance(|at, comment| self.check_is_no_row(at, comment, count > 0))? {
             let row = self.read_row(&mut rows)?;
-            // pandas writes a missing value in a table of one column as `""`.
-            if row.extent == 0 && (row.cells != 1 || width > 1) {
-                let is_a_gap = row.cells > 1 && (count > 0 || self.header.is_some());
-                if_a_row_follows = if_a_row_follows.or_else(|| is_a_gap.then(|| self.only_empty(row)));
+            // A spreadsheet writes a blank row as separators. In one column, pandas writes a missing value as `""`.
+            if row.extent == 0 && (row.cells != 1 || self.width > 1) {
                 continue;
             }
-            if_a_row_follows.take().map_or(Ok(()), Err)?;
-            // The head has seen only the start of a very long row.
-            if count == 0 && self.columns.is_none() {
-                width = row.extent.max(1);
+            if count == 0 {
+                first = row;
+                // The sample has only the start of a very long row.
+                self.width = if self.columns.is_none() { row.extent.max(1) } else { self.width };
             }
-            let is_a_gap = |&column: &usize| column < row.extent || (column < width && row.cells >= width);
-            if let Some(column) = row.first_empty.filter(is_a_gap) {
-                return Err(error!(
-                    Malformed,
-                    "line {}, column {} is empty",
-                    self.line(row.start),
-                    column + 1
-                ));
+            if !are_even && uneven == Uneven::ShortLast {
+                return Err(self.uneven(last, first));
             }
-            if row.extent > width || row.cells < width {
+            self.check_has_no_gap(row)?;
+            if row.extent > self.width || row.cells < self.width {
                 are_even = false;
-                match uneven {
-                    Uneven::Any => {}
-                    Uneven::ShortLast if row.extent < width => {
-                        if_a_row_follows = Some(self.uneven(row, width))
-                    }
-                    _ => return Err(self.uneven(row, width)),
+                if uneven == Uneven::None || (uneven == Uneven::ShortLast && row.extent > self.width) {
+                    return Err(self.uneven(row, first));
                 }
             }
             let in_order = self.columns.into_iter().flatten().map(|&column| self.wanted[column]);
             in_order.flatten().try_for_each(|number| self.numbers.push(number))?;
-            (count, last_two) = (count + 1, [last_two[1], row]);
+            (count, before, last) = (count + 1, last, row);
         }
         ensure!(count > 0, Malformed, "it holds no row of numbers under its header");
         if count > 1 {
-            self.check_is_no_total(last_two)?;
+            self.check_is_no_total(before, last)?;
         }
         Ok((self.numbers.finish(), are_even.then_some(count)))
     }
@@ -179,7 +187,7 @@ impl<'a> Body<'a> {
             let shown = String::from_iter(cell.chars().take(80));
             let place =
                 format!("line {}, column {} is `{}`", self.line(row), column + 1, shown.escape_debug());
-            let help = match self.columns.is_none() && self.table.width(None) > 1 {
+            let help = match self.columns.is_none() && self.width > 1 {
                 true => "to take only some columns, add their numbers to the file's name, as in `:1,2`",
                 false => "write nan for a missing value; start a line of units or notes with `# `",
             };
@@ -195,49 +203,49 @@ impl<'a> Body<'a> {
     }
 
     fn line(&self, at: usize) -> usize {
-        line_number(&self.table.text, at)
+        line_number(self.text, at)
     }
 
-    /// A spreadsheet writes a blank row as pandas writes a row of missing values.
-    fn only_empty(&self, row: Row) -> Error {
-        error!(Malformed, "line {} has only empty cells", self.line(row.start))
-            .help("delete the line, or write nan for each missing value")
+    fn check_has_no_gap(&self, row: Row) -> Result<()> {
+        let is_a_gap =
+            |&column: &usize| column < row.extent || (column < self.width && row.cells >= self.width);
+        match row.first_empty.filter(is_a_gap) {
+            Some(column) => {
+                Err(error!(Malformed, "line {}, column {} is empty", self.line(row.start), column + 1))
+            }
+            None => Ok(()),
+        }
     }
 
-    fn uneven(&self, row: Row, width: usize) -> Error {
-        let (line, cells) = (self.line(row.start), counted(row.extent as u64, "cell"));
-        if self.header.is_some() {
+    fn uneven(&self, row: Row, first: Row) -> Error {
+        let (line, cells, width) = (self.line(row.start), counted(row.extent as u64, "cell"), self.width);
+        if self.has_a_header {
             return error!(Malformed, "line {line} has {cells}, but the header has {width}");
         }
-        error!(
-            Malformed,
-            "line {line} has {cells}, but line {} has {width}",
-            self.line(self.table.head.first_row.0)
-        )
-        .help("start a title with #; to take a wrapped list as it is, add `:*` to the file's name")
+        error!(Malformed, "line {line} has {cells}, but line {} has {width}", self.line(first.start))
+            .help("start a title with #; to take a wrapped list as it is, add `:*` to the file's name")
     }
 
     /// A row may start with `#` too: with a colour, a rank, or a spreadsheet's `#NV` or `###`.
-    fn check_is_no_row(&self, at: usize, comment: &str, width: usize) -> Result<()> {
-        if comment.trim_start_matches('#').starts_with(' ') || !comment.starts_with('#') {
+    fn check_is_no_row(&self, at: usize, comment: &str, is_below_a_row: bool) -> Result<()> {
+        if comment == "#" || comment.trim_start_matches('#').starts_with(' ') || !comment.starts_with('#') {
             return Ok(());
         }
-        let mut has_a_value = width == 1 && (self.header.is_some() || at > self.table.head.first_row.0);
-        let cells = Rows::new(comment, 0, self.table.separator).read(|_, cell| {
+        let mut has_a_value = self.width == 1 && (self.has_a_header || is_below_a_row);
+        let cells = Rows::new(comment, 0, self.separator).read(|_, cell| {
             has_a_value = has_a_value || marks::is_number(unquoted(cell));
             Ok(())
         });
-        if has_a_value
-            && comment != "#"
-            && cells.is_ok_and(|cells| cells >= width && (cells == width || comment.ends_with([',', ';'])))
-        {
-            let error = self.table.ambiguous(at, "it could be a comment or a row");
-            return Err(error.help("quote its first cell, or put a space after the #"));
+        let fits =
+            |cells: usize| cells == self.width || (cells > self.width && comment.ends_with([',', ';']));
+        if has_a_value && cells.is_ok_and(fits) {
+            return Err(ambiguous(self.text, at, "it could be a comment or a row")
+                .help("quote its first cell, or put a space after the #"));
         }
         Ok(())
     }
 
-    fn check_is_no_total(&self, [before, last]: [Row; 2]) -> Result<()> {
+    fn check_is_no_total(&self, before: Row, last: Row) -> Result<()> {
         let label = unquoted(last.label);
         let is_a_total =
             label == PANDAS_TOTAL || TOTALS.contains(&label.to_lowercase().trim_end_matches(':'));

@@ -7,12 +7,14 @@ use crate::diagnostic::ensure;
 
 /// Stands for any run of spaces and tabs.
 pub const BLANKS: u8 = b' ';
+/// Of two that do equally well, the earlier one counts.
+pub const SEPARATORS: [u8; 5] = [b'\t', b';', b'|', b',', BLANKS];
 
 pub struct Rows<'a> {
-    text: &'a str,
+    pub text: &'a str,
     /// The offset of the next cell.
     pub at: usize,
-    separator: u8,
+    pub separator: u8,
     reader: Reader,
     /// For the reader's copy of a cell, which is not used.
     scratch: [u8; 256],

@@ -32,6 +32,7 @@ fn text_reads_the_same_however_it_is_saved() {
         "x,y,z\n1.5,-2,3000\n4,5.25,6",
         "Z,Y,X\r3000,-2,1.5\r6,5.25,4\r",
         "Run 3 of the sweep\n\nx, y, z\n1.5, -2, 3000\n4, 5.25, 6\n,,\n",
+        "x;y;z\n;;\n1,5;-2;3000\n;;\n4;5,25;6\n",
         "Run 3, final\nDate:,2024,\nz,y,x\n3000,-2,1.5\n6,5.25,4\n",
         "Report,,\n,,\n1.5,-2,3000\n4,5.25,6\n",
         "Run 3 of the sweep\n1.5 -2 3000\n4 5.25 6\n",
@@ -110,7 +111,6 @@ fn a_cell_or_a_row_that_cannot_be_read_is_named() {
         ("about 12\n3\n", "line 1, column 1 is `about`"),
         ("NA\n3\n", "line 1, column 1 is `NA`"),
         ("x,y,f\n1,2,\n3,4,\n", "line 2, column 3 is empty"),
-        ("x,f\n1,2\n,\n3,4\n", "line 3 has only empty cells"),
         ("x,f\n1,2\n3\n5,6\n", "line 3 has 1 cell, but the header has 2"),
         ("x,f\n1,2\n3,4,5\n6,7\n", "line 3 has 3 cells"),
         ("1 2 3\n4 5\n6 7 8\n", "line 2 has 2 cells, but line 1 has 3"),
@@ -154,6 +154,7 @@ fn a_table_with_two_readings_is_refused_with_the_columns_to_add() {
         (2, "0,1\n1.5,2.5\n3,4\n", ":*", &[0.0, 1.0, 1.5, 2.5, 3.0, 4.0]),
         (1, "# time value\n0.5,10\n1,20\n", ":value", &[10.0, 20.0]),
         (1, "# time,value\n# s,V\n0.5,10\n1,20\n", ":value", &[10.0, 20.0]),
+        (1, "# time, raw value\n0.5,10\n1,20\n", ":raw value", &[10.0, 20.0]),
         (1, "# input data\n0.5 1\n2 3\n", ":*", &[0.5, 1.0, 2.0, 3.0]),
         (1, "id,weight\n0,missing\n1,missing\n", ":id", &[0.0, 1.0]),
         (1, "price,qty\n$1.50,2\n$2.50,3\n", ":qty", &[2.0, 3.0]),
@@ -251,11 +252,6 @@ fn the_header_is_the_line_that_names_what_is_wanted() {
     assert_reads(fill("v", 2, "csv", "\"Results\"\n\"1.5\",\"2\"\n"), &[1.5, 2.0], "all in quotes");
     assert_reads(fill("v", 2, "csv", "y x\n\"5\" 1 2\n\"9\" 3 4\n"), &[2.0, 1.0, 4.0, 3.0], "row names");
     assert_reads(fill("f", 1, "csv", "Results\n\nvalue\n1.5\n"), &[1.5], "a title set apart");
-    assert_reads(
-        fill("f", 1, "csv", "# weights, row major\n0.5,1\n2,3\n"),
-        &[0.5, 1.0, 2.0, 3.0],
-        "a sentence",
-    );
     assert_reads(fill("f", 1, "csv:2000", "city,1990,2000\nA,1,2\nB,3,4\n"), &[2.0, 4.0], "a year");
 }
 
