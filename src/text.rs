@@ -12,8 +12,13 @@ pub struct Text {
 }
 
 pub fn decode(bytes: &[u8]) -> Text {
-    let (content, _, is_lossy) = encoding_rs::UTF_8.decode(bytes);
-    Text { content: content.replace("\r\n", "\n").replace('\r', "\n"), is_lossy }
+    let (decoded, _, is_lossy) = encoding_rs::UTF_8.decode(bytes);
+    // In one copy, since a data file may be large.
+    let mut content = String::with_capacity(decoded.len());
+    let mut pieces = decoded.split('\r');
+    content.extend(pieces.next());
+    content.extend(pieces.flat_map(|piece| ["\n", piece.strip_prefix('\n').unwrap_or(piece)]));
+    Text { content, is_lossy }
 }
 
 impl Text {

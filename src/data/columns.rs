@@ -202,6 +202,10 @@ pub fn choose(header: &[Heading], target: &Target) -> Result<Choice> {
     Err(no_column(header, &numbers, &missing, element.scalars))
 }
 
+pub fn are_named_in(header: &[Heading], target: &Target) -> bool {
+    matches!(choose(header, target), Ok(Choice::ByName(_)))
+}
+
 /// How many of its components the columns give to a vertex attribute, which a device fills up. A column
 /// that follows them may be one more, unless it is another vector's or has one of the `others`' names.
 pub fn row_length(header: &[Heading], target: &Target, others: &[&str]) -> Option<usize> {

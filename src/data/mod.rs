@@ -5,7 +5,6 @@ mod axes;
 mod capacity;
 mod columns;
 mod convert;
-mod decode;
 mod deferred;
 mod dump;
 mod expectation;

@@ -11,9 +11,9 @@ use super::deferred::Deferred;
 use super::grid::Grid;
 use super::json::Document;
 use super::number::parse_number;
-use super::numbers::Numbers;
+use super::numbers::{Numbers, room_for};
 use super::table::Table;
-use super::{decode, last_name, npy, npz, picture};
+use super::{last_name, npy, npz, picture};
 use crate::diagnostic::{ensure, error};
 use crate::format::{Number, Scalar};
 use crate::ir::interface;
@@ -131,7 +131,10 @@ impl Data {
     }
 
     fn from_text(bytes: Vec<u8>, file: impl Display, parse: impl Fn(String) -> Result<Form>) -> Result<Self> {
-        let text = decode::in_place(bytes)?;
+        // Decoding aborts where it finds no room for its copies.
+        drop(room_for::<u8>(3 * bytes.len())?);
+        let text = text::decode(&bytes);
+        drop(bytes);
         let (warning, if_binary) = (text.warning(file), text.binary_error());
         let explain = |error| if_binary.unwrap_or_else(|| text::explain(error, warning.as_slice()));
         Ok(Self { form: parse(text.content).map_err(explain)?, warning })
@@ -172,7 +175,7 @@ impl Data {
             return Err(error!(Usage, "it is not one row or column of numbers")
                 .help("add a column to the file's name, as in `:0`, or `:*` to take all, row by row"));
         }
-        let mut numbers = super::numbers::room_for(grid.numbers.len())?;
+        let mut numbers = room_for(grid.numbers.len())?;
         numbers.extend(grid.numbers.iter());
         Ok(numbers)
     }

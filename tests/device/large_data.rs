@@ -191,6 +191,7 @@ fn text_takes_at_most_four_times_its_file_and_its_data() {
     let (_, least) = with_its_peak(&folder, "");
     for (file, parts) in [
         ("b.csv", ["name,mass,x\n", "Venus,1.25,2\n", "Mars,1.25,2"]),
+        ("b.csv", ["name;mass;x\r\n", "Venus;1,25;2\r\n", "Mars;1,25;2"]),
         ("b.csv", ["", "1.25, 20, ", "1.25, 20"]),
         ("b.json", ["[", "[1.25, 200],", "[1.25, 200]]"]),
         ("b.json", ["[", r#"{"mass": 1.25, "x": 2},"#, r#"{"x": 2}]"#]),

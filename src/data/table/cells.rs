@@ -47,7 +47,7 @@ impl<'a> Rows<'a> {
     /// The rest of this line, with its end.
     fn line(&self) -> &'a str {
         let rest = &self.text[self.at..];
-        &rest[..memchr::memchr(b'\n', rest.as_bytes()).map_or(rest.len(), |end| end + 1)]
+        &rest[..rest.find('\n').map_or(rest.len(), |end| end + 1)]
     }
 
     /// Visits each cell of the row with its column, and counts them. A cell keeps its quotes.
@@ -108,5 +108,5 @@ pub fn unquoted(cell: &str) -> &str {
 
 /// Of the line that holds an offset, from 1.
 pub fn line_number(text: &str, at: usize) -> usize {
-    1 + memchr::memchr_iter(b'\n', &text.as_bytes()[..at]).count()
+    1 + text.as_bytes()[..at].iter().filter(|&&byte| byte == b'\n').count()
 }
