@@ -30,6 +30,10 @@
 // RUN: -D 'MEMBERS=uint n; float b[];' --then parts.comp --bind b=n
 // STDERR: `n` is at byte 0 of its block in pass 0 (parts.comp), but `b` is at byte 4
 // EXIT: 2
+// CASE: a matrix in the other order
+// RUN: -D 'MEMBERS=float b[4]; mat4 m;' --then parts.comp -D 'MEMBERS=float b[4]; layout(row_major) mat4 m;'
+// STDERR: `Data.m` is a matrix in pass 0 (parts.comp), but its transpose in pass 1
+// EXIT: 2
 #ifndef READ
 #define READ b[0]
 #endif

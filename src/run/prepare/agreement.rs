@@ -98,7 +98,8 @@ fn of_ends(name: &str, first: &[Member], second: &[Member]) -> Option<Difference
 }
 
 pub fn of_parts(path: &str, first: &Arc<Layout>, second: &Arc<Layout>) -> Option<Difference> {
-    let (first, second) = (by_rising_stride(unwrapped(first)), by_rising_stride(unwrapped(second)));
+    let [first, second] =
+        [first, second].map(unwrapped).map(|one| as_rows(one).unwrap_or_else(|| one.clone()));
     match (&first.shape, &second.shape) {
         (Shape::Leaf(own), Shape::Leaf(other)) if own == other => None,
         (Shape::Reference(_), Shape::Reference(_)) => None,
@@ -119,15 +120,31 @@ pub fn of_parts(path: &str, first: &Arc<Layout>, second: &Arc<Layout>) -> Option
     }
 }
 
-/// A row-major matrix as the array of its rows, which is how another language may declare it.
-fn by_rising_stride(layout: &Arc<Layout>) -> Arc<Layout> {
-    if let Shape::Array { element: column, length: columns, stride: outer } = &layout.shape
-        && let Shape::Array { element: scalar, length: rows, stride: inner } = &column.shape
-        && inner > outer
-    {
-        return Layout::array(Layout::array(scalar.clone(), *columns, *outer), *rows, *inner);
+/// Of two layouts whose bytes agree: a matrix that only one of them has row-major.
+pub fn of_matrix_orders(path: &str, first: &Arc<Layout>, second: &Arc<Layout>) -> Option<Difference> {
+    let (first, second) = (unwrapped(first), unwrapped(second));
+    if as_rows(first).is_some() != as_rows(second).is_some() {
+        return Some(Difference::new(path, "a matrix", "its transpose"));
     }
-    layout.clone()
+    if let (Shape::Array { element, .. }, Shape::Array { element: other, .. }) = (&first.shape, &second.shape)
+    {
+        return of_matrix_orders(&format!("{path}[i]"), element, other);
+    }
+    let is_a_struct = |layout: &Layout| matches!(layout.shape, Shape::Struct(_));
+    if !is_a_struct(first) && !is_a_struct(second) {
+        return None;
+    }
+    let mut pairs = members(first).into_iter().zip(members(second));
+    pairs.find_map(|(own, other)| {
+        of_matrix_orders(&format!("{path}.{}", own.name), &own.layout, &other.layout)
+    })
+}
+
+/// A row-major matrix as the array of its rows, which is how another language may declare it.
+fn as_rows(layout: &Layout) -> Option<Arc<Layout>> {
+    let Shape::Array { element: column, length: columns, stride: outer } = &layout.shape else { return None };
+    let Shape::Array { element: scalar, length: rows, stride: inner } = &column.shape else { return None };
+    (inner > outer).then(|| Layout::array(Layout::array(scalar.clone(), *columns, *outer), *rows, *inner))
 }
 
 pub fn describe(layout: &Layout) -> String {

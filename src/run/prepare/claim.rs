@@ -61,6 +61,8 @@ pub struct Claim {
     block_name: Option<String>,
     binding: Option<(u32, u32)>,
     pub is_read_only: bool,
+    /// Whether its language indexes a matrix by rows, as HLSL and Slang do.
+    indexes_rows: bool,
     /// The caller's name for it, which takes the place of all its own.
     pub bound: Option<Binding>,
     pub holding: Holding,
@@ -92,6 +94,7 @@ impl Claim {
             block_name: None,
             binding: None,
             is_read_only: false,
+            indexes_rows: survey.has_registers,
             bound: bound.map(|(own, shared)| Binding { own: own.clone(), shared: shared.clone() }),
             holding,
             count: None,
@@ -273,7 +276,11 @@ impl Claim {
         }
         let are_members = [self, later].iter().all(|claim| claim.is_anonymous && claim.bound.is_none());
         let shown = self.block_name.as_ref().filter(|_| are_members && self.names.len() > 1).unwrap_or(&name);
-        held.difference(&later.holding, shown, are_members)
+        let of_matrix_orders = || {
+            let difference = agreement::of_matrix_orders(shown, &self.holding.layout, &later.holding.layout);
+            difference.filter(|_| self.indexes_rows == later.indexes_rows)
+        };
+        held.difference(&later.holding, shown, are_members).or_else(of_matrix_orders)
     }
 
     /// The name and the offset of the member that ties it to `other`; none if the whole block does.
