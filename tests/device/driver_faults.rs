@@ -131,6 +131,25 @@ fn more_aborts_than_lavapipe_can_compile_are_refused_at_once_for_want_of_memory_
 }
 
 #[test]
+fn the_error_names_the_first_pass_that_was_cut() {
+    let folder = Folder::new();
+    folder.shader(
+        "a.comp",
+        "layout(push_constant) uniform Knobs { uint n; };
+        layout(binding = 0) buffer B { uint sum; };
+        void main() { for (uint i = 0u; i < n; i++) sum += i & 1u; }",
+    );
+    folder.shader("b.comp", "layout(binding = 0) buffer B { uint sum; }; void main() { sum++; }");
+    let ran =
+        folder.vkprintf("run b.comp --then a.comp --then b.comp --each n=2,2,2,70000,70000,2 --dump sum");
+    if Device::open(None).unwrap().supports("loop-budget") {
+        ran.fails(4, "the driver ended a loop early in step 3, pass 1");
+    } else {
+        assert_eq!(ran.ok(), "sum = 70016\n");
+    }
+}
+
+#[test]
 fn a_long_loop_of_messages_is_whole_or_fails_in_either_order() {
     let folder = Folder::new();
     folder.shader(
