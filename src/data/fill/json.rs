@@ -132,23 +132,24 @@ fn is_a_component(key: &str) -> bool {
     matches!(key, "x" | "y" | "z" | "w" | "r" | "g" | "b" | "a")
 }
 
-/// One short list is filled up with zeros, but a whole array of them may be transposed.
+/// One short list is filled up with zeros. Among other rows it has lost a value, or the array is transposed.
 fn count_elements(items: Json, scalars: u64, path: &str) -> Result<usize> {
-    let mut are_all_short = true;
+    let (mut index, mut first_short) = (0, None);
     let count = items.each(|_, item| {
-        are_all_short = are_all_short && item.is_array();
-        if are_all_short {
+        if item.is_array() && first_short.is_none() {
+            let mut is_flat = true;
             let length = item.each(|_, cell| {
-                are_all_short &= cell.number().is_some();
+                is_flat &= cell.number().is_some();
                 Ok(())
             })?;
-            are_all_short &= (length as u64) < scalars;
+            first_short = (is_flat && (length as u64) < scalars).then_some(index);
         }
+        index += 1;
         Ok(())
     })?;
-    if count > 1 && are_all_short {
-        return Err(error!(Usage, "each element of `{path}` has {scalars} values, and is given fewer")
-            .help("give each all its values, or transpose the array"));
+    match first_short.filter(|_| count > 1) {
+        Some(index) => Err(error!(Usage, "`{path}[{index}]` has {scalars} values, and is given fewer")
+            .help("give each element all its values, or transpose the array")),
+        None => Ok(count),
     }
-    Ok(count)
 }
