@@ -12,13 +12,25 @@ pub struct Text {
 }
 
 pub fn decode(bytes: &[u8]) -> Text {
-    let (decoded, _, is_lossy) = encoding_rs::UTF_8.decode(bytes);
-    // In one copy, since a data file may be large.
-    let mut content = String::with_capacity(decoded.len());
-    let mut pieces = decoded.split('\r');
-    content.extend(pieces.next());
-    content.extend(pieces.flat_map(|piece| ["\n", piece.strip_prefix('\n').unwrap_or(piece)]));
-    Text { content, is_lossy }
+    let (content, _, is_lossy) = encoding_rs::UTF_8.decode(bytes);
+    Text { content: with_bare_newlines(content.into_owned()), is_lossy }
+}
+
+/// In place, since a data file may be large.
+fn with_bare_newlines(text: String) -> String {
+    if !text.contains('\r') {
+        return text;
+    }
+    let (mut bytes, mut previous) = (text.into_bytes(), 0);
+    bytes.retain_mut(|byte| {
+        let is_second_half = previous == b'\r' && *byte == b'\n';
+        previous = *byte;
+        if *byte == b'\r' {
+            *byte = b'\n';
+        }
+        !is_second_half
+    });
+    String::from_utf8(bytes).expect("only ASCII has changed")
 }
 
 impl Text {

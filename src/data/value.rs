@@ -131,7 +131,7 @@ impl Data {
     }
 
     fn from_text(bytes: Vec<u8>, file: impl Display, parse: impl Fn(String) -> Result<Form>) -> Result<Self> {
-        // Decoding aborts where it finds no room for its copies.
+        // Decoding aborts where it finds no room for its copy, which is up to three times as large.
         drop(room_for::<u8>(3 * bytes.len())?);
         let text = text::decode(&bytes);
         drop(bytes);
