@@ -35,7 +35,7 @@ impl<'a> Rows<'a> {
             let line = self.line();
             let is_blank = line.trim().is_empty() && !line.as_bytes().contains(&self.separator);
             if is_comment(line) {
-                on_comment(self.at, line.trim())?;
+                on_comment(self.at + line.len() - line.trim_start().len(), line.trim())?;
             } else if !is_blank {
                 return Ok(true);
             }

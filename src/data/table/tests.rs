@@ -33,6 +33,7 @@ fn text_reads_the_same_however_it_is_saved() {
         "Z,Y,X\r3000,-2,1.5\r6,5.25,4\r",
         "Run 3 of the sweep\n\nx, y, z\n1.5, -2, 3000\n4, 5.25, 6\n,,\n",
         "x;y;z\n;;\n1,5;-2;3000\n;;\n4;5,25;6\n",
+        " # x,y,z\n1.5,-2,3000\n4,5.25,6\n",
         "Run 3, final\nDate:,2024,\nz,y,x\n3000,-2,1.5\n6,5.25,4\n",
         "Report,,\n,,\n1.5,-2,3000\n4,5.25,6\n",
         "Run 3 of the sweep\n1.5 -2 3000\n4 5.25 6\n",
@@ -177,6 +178,7 @@ fn columns_are_taken_by_heading_or_by_number_in_the_order_given() {
     let text = "name,Mass (kg),x,7\u{b0}\nSun,1,2,3\nMoon,4,5,6\n";
     assert_reads(fill("f", 2, "csv:x,mass", text), &[2.0, 1.0, 5.0, 4.0], text);
     assert_reads(fill("f", 1, "csv:3, 1,1", text), &[3.0, 1.0, 1.0, 6.0, 4.0, 4.0], text);
+    assert_reads(fill("f", 1, "csv:ch1", " # ch1\n5.5\n"), &[5.5], "an indented comment");
     assert_reads(fill("f", 1, "csv:1", "Sun,1\nMoon,2\n"), &[1.0, 2.0], "labels with no header");
     assert_reads(fill("f", 1, "csv:1", ",0,1\n0,5,6\n1,7,8\n"), &[6.0, 8.0], "a heading before a number");
     for (columns, saying) in [
