@@ -125,10 +125,6 @@ impl<'a> Body<'a> {
         let [mut first, mut before, mut last] = [Row::default(); 3];
         while rows.advance(|at, comment| self.check_is_no_row(at, comment, count > 0))? {
             let row = self.read_row(&mut rows)?;
-            // A spreadsheet writes a blank row as separators. In one column, pandas writes a missing value as `""`.
-            if row.extent == 0 && (row.cells != 1 || self.width > 1) {
-                continue;
-            }
             if count == 0 {
                 first = row;
                 // The sample has only the start of a very long row.

@@ -33,10 +33,9 @@ impl<'a> Rows<'a> {
                 return Ok(true);
             }
             let line = self.line();
-            let is_blank = line.trim().is_empty() && !line.as_bytes().contains(&self.separator);
             if is_comment(line) {
                 on_comment(self.at + line.len() - line.trim_start().len(), line.trim())?;
-            } else if !is_blank {
+            } else if !is_blank(line) {
                 return Ok(true);
             }
             self.at += line.len();
@@ -87,6 +86,11 @@ impl<'a> Rows<'a> {
             }
         }
     }
+}
+
+/// A spreadsheet writes a blank row as separators.
+pub fn is_blank(line: &str) -> bool {
+    line.trim().bytes().all(|byte| SEPARATORS.contains(&byte))
 }
 
 /// Excel's first line `sep=;` says nothing that the rows do not. Its `#N/A` is a cell.

@@ -1,6 +1,6 @@
 //! Which line heads a table: the one that names the wanted columns, or else the first that could.
 
-use super::cells::{SEPARATORS, is_missing};
+use super::cells::{is_blank, is_missing};
 use super::line::{Line, counts_from};
 use super::marks::is_number;
 use super::sample::Sample;
@@ -86,10 +86,6 @@ fn quotes_row_names(sample: &Sample) -> bool {
 fn counts_its_rows(sample: &Sample) -> bool {
     let first_cells = || sample.values().iter().map(|row| row.cells[0]);
     sample.values().len() > 1 && (counts_from(0, first_cells()) || counts_from(1, first_cells()))
-}
-
-fn is_blank(line: &str) -> bool {
-    line.bytes().all(|byte| SEPARATORS.contains(&byte))
 }
 
 pub fn headings(names: &[&str], rows: &[Line]) -> Vec<Heading> {

@@ -2,7 +2,7 @@
 
 use std::collections::VecDeque;
 
-use super::cells::{BLANKS, Rows, SEPARATORS, is_comment};
+use super::cells::{BLANKS, Rows, SEPARATORS, is_blank, is_comment};
 use super::line::{Line, MOST_CELLS, counts_from};
 use super::marks::is_number;
 use crate::Result;
@@ -14,7 +14,7 @@ const LINE_BYTES: usize = 4096;
 
 /// The one that sets off the most numbers in the last line that has any beside another cell.
 pub fn separator(text: &str, is_tsv: bool) -> u8 {
-    let mut lines = text.lines().rev().filter(|line| !is_comment(line)).take(MOST_LINES);
+    let mut lines = text.lines().rev().filter(|line| !is_comment(line) && !is_blank(line)).take(MOST_LINES);
     lines.find_map(|line| separator_of(line, is_tsv)).unwrap_or(BLANKS)
 }
 

@@ -258,6 +258,19 @@ fn the_header_is_the_line_that_names_what_is_wanted() {
 }
 
 #[test]
+fn blank_rows_at_the_end_may_be_many() {
+    for blank in ["\n", ",\r\n"] {
+        let text = format!("time,v\n1,5\n2,25\n{}", blank.repeat(500));
+        assert_reads(fill("v", 1, "csv", &text), &[5.0, 25.0], blank);
+    }
+    assert_refused(
+        fill("v", 2, "csv", "1,2\n\"\",\"\"\n3,4\n"),
+        "line 2, column 1 is empty",
+        "missing values",
+    );
+}
+
+#[test]
 fn values_that_count_are_values() {
     assert_reads(fill("f", 1, "csv", "0\n0.5\n1\n"), &[0.0, 0.5, 1.0], "a spreadsheet's ramp");
     assert_reads(fill("f", 1, "csv", "0.0\n0.5\n1.0\n"), &[0.0, 0.5, 1.0], "a ramp of floats");
