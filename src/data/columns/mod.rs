@@ -16,7 +16,8 @@ pub use selection::Selection;
 pub use target::Target;
 use target::{Part, holds_structs, list_parts};
 
-const MOST_LISTED: usize = 24;
+/// Of columns, in an error.
+pub const MOST_LISTED: usize = 24;
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Heading {

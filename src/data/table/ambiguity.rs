@@ -61,10 +61,10 @@ pub fn check_is_not_shifted(sample: &Sample, header: &Header, wanted: &[usize]) 
 /// `country,2019,2020` may be a header, where columns are taken by number.
 pub fn check_first_row_has_no_headings(sample: &Sample) -> Result<()> {
     let first = sample.first();
-    let years = Vec::from_iter(first.cells[1..].iter().map_while(|cell| cell.parse::<u64>().ok()));
-    let ascends = years.len() > 1 && years.len() + 1 == first.width() && years.is_sorted_by(|a, b| a < b);
+    let is_a_year = |cell: &str| cell.parse().is_ok_and(|year: u32| (1900..2100).contains(&year));
+    let has_years = first.width() > 2 && first.filled().skip(1).all(is_a_year);
     let heads_numbers = sample.values().get(1).is_some_and(|next| is_number(next.cells[0]));
-    if first.is_text() && (ascends || (header::has_labels(sample) && heads_numbers)) {
+    if first.is_text() && (has_years || (header::has_labels(sample) && heads_numbers)) {
         return Err(ambiguous(sample.text, first.start, VALUES_OR_HEADINGS)
             .help("add the columns to the file's name by these headings, or put a header above it"));
     }

@@ -5,6 +5,7 @@ use super::cells::{Rows, line_number, unquoted};
 use super::header::Header;
 use super::marks::{self, DecimalMark};
 use super::sample::Sample;
+use crate::data::columns::MOST_LISTED;
 use crate::data::number::parse_number;
 use crate::data::numbers::{Gatherer, Numbers};
 use crate::diagnostic::{counted, ensure, error};
@@ -183,12 +184,10 @@ impl<'a> Body<'a> {
             let shown = String::from_iter(cell.chars().take(80));
             let place =
                 format!("line {}, column {} is `{}`", self.line(row), column + 1, shown.escape_debug());
-            let help = match self.columns.is_none() && self.width > 1 {
-                true => "to take only some columns, add their numbers to the file's name, as in `:1,2`",
-                false => "write nan for a missing value; start a line of units or notes with `# `",
-            };
             match (marks::is_number(cell), mark) {
-                (false, _) => error!(Malformed, "{place}, which is not a number").help(help),
+                (false, _) => {
+                    error!(Malformed, "{place}, which is not a number").help(self.help_with_text(column))
+                }
                 (true, Some(_)) => {
                     error!(Malformed, "{place}, but an earlier number has the other decimal mark")
                 }
@@ -196,6 +195,17 @@ impl<'a> Body<'a> {
                     .help("write decimal points and no thousands separators"),
             }
         })
+    }
+
+    fn help_with_text(&self, column: usize) -> String {
+        if self.columns.is_some() || self.width == 1 {
+            return "write nan for a missing value; start a line of units or notes with `# `".to_owned();
+        }
+        let others = (0..self.width).filter(|&other| other != column).take(MOST_LISTED);
+        let others = Vec::from_iter(others.map(|other| other.to_string())).join(",");
+        format!(
+            "start a title with `# `; to leave out labels, add the other columns to the file's name, as in `:{others}`"
+        )
     }
 
     fn line(&self, at: usize) -> usize {

@@ -27,6 +27,13 @@ pub fn by_name(sample: &Sample, names_what_is_wanted: impl Fn(&[Heading]) -> boo
     rows.find(|header| names_what_is_wanted(&header.headings))
 }
 
+/// For matching a shader's names, to which the `1,2,3` of a first row `A,1,2,3` would be components.
+pub fn without_numbers(headings: &[Heading]) -> Vec<Heading> {
+    let name =
+        |heading: &Heading| if is_number(&heading.name) { String::new() } else { heading.name.clone() };
+    headings.iter().map(|heading| Heading { name: name(heading), holds: heading.holds }).collect()
+}
+
 /// The first line of headings above the values. A second one is then a row, and an error, unless a blank
 /// line sets the first apart as a title.
 pub fn by_place(sample: &Sample) -> Option<Header> {

@@ -23,7 +23,7 @@ use crate::Result;
 use crate::diagnostic::ensure;
 use body::{Body, Uneven};
 use cells::BLANKS;
-use header::Header;
+use header::{Header, without_numbers};
 use line::MOST_CELLS;
 use sample::Sample;
 
@@ -59,7 +59,7 @@ impl Table {
         let own_columns = |headings: &[Heading]| columns::row_length(headings, target, others);
         let header = match self.list {
             Some(_) => self.header(&sample, target),
-            None => find_header(&sample, |headings| own_columns(headings).is_some()),
+            None => find_header(&sample, |headings| own_columns(&without_numbers(headings)).is_some()),
         };
         match (self.selection(&sample, header.as_ref()).ok()?, header) {
             (Some(Selection::These(columns)), _) => Some(columns.len()),
@@ -116,7 +116,7 @@ impl Table {
         let width = sample.after_titles().width();
         let is_a_position = |item: &str| item == "*" || item.trim().parse().is_ok_and(|at: usize| at < width);
         match &self.list {
-            None => find_header(sample, |headings| columns::are_named_in(headings, target)),
+            None => find_header(sample, |headings| columns::are_named_in(&without_numbers(headings), target)),
             Some(list) if list.split(',').all(is_a_position) => header::by_place(sample),
             Some(list) => {
                 find_header(sample, |headings| Selection::parse(list, Some(headings), headings.len()).is_ok())

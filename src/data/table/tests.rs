@@ -179,6 +179,9 @@ fn columns_are_taken_by_heading_or_by_number_in_the_order_given() {
     assert_reads(fill("f", 2, "csv:x,mass", text), &[2.0, 1.0, 5.0, 4.0], text);
     assert_reads(fill("f", 1, "csv:3, 1,1", text), &[3.0, 1.0, 1.0, 6.0, 4.0, 4.0], text);
     assert_reads(fill("f", 1, "csv:ch1", " # ch1\n5.5\n"), &[5.5], "an indented comment");
+    let faces = "f 0 1 2\nf 1 2 3\n";
+    assert_refused(fill("v", 3, "txt", faces), "as in `:1,2,3`", faces);
+    assert_reads(fill("v", 3, "txt:1,2,3", faces), &[0.0, 1.0, 2.0, 1.0, 2.0, 3.0], faces);
     assert_reads(fill("f", 1, "csv:1", "Sun,1\nMoon,2\n"), &[1.0, 2.0], "labels with no header");
     assert_reads(fill("f", 1, "csv:1", ",0,1\n0,5,6\n1,7,8\n"), &[6.0, 8.0], "a heading before a number");
     for (columns, saying) in [
