@@ -91,31 +91,34 @@ impl<'a> Body<'a> {
 
     /// That of the first wanted number that has only one reading. Semicolons go with decimal commas.
     fn decimal_mark(&self) -> Result<Option<DecimalMark>> {
-        let mut rows = self.rows();
-        if !self.text[self.start..].contains(if self.separator == b',' { '"' } else { ',' }) {
+        let signs: &[char] = match self.separator {
+            b',' => &['"'],
+            b';' => &[',', '.'],
+            _ => &[','],
+        };
+        if !signs.iter().any(|&sign| self.text[self.start..].contains(sign)) {
             return Ok(None);
         }
-        let (mut mark, mut first_point, mut has_commas) = (None, None, false);
+        let (mut rows, mut mark, mut first_point) = (self.rows(), None, None);
         while mark.is_none() && rows.advance(|_, _| Ok(()))? {
             let start = rows.at;
             rows.read(|column, cell| {
                 let cell = unquoted(cell);
-                has_commas |= self.separator == b';' && cell.contains(',') && marks::is_number(cell);
                 if self.is_wanted(column) {
                     mark = mark.or_else(|| DecimalMark::shown_by(cell));
-                    first_point = first_point.or(cell.contains('.').then_some(start));
+                    first_point =
+                        first_point.or((cell.contains('.') && marks::is_number(cell)).then_some(start));
                 }
                 Ok(())
             })?;
         }
         match (mark, first_point) {
-            (None, Some(at)) if has_commas => Err(ambiguous(
-                self.text,
-                at,
-                "its point could group thousands, since other numbers have commas",
-            )
-            .help("write decimal points and no thousands separators")),
-            _ => Ok(mark.or(has_commas.then_some(DecimalMark::Comma))),
+            (None, Some(at)) if self.separator == b';' => {
+                Err(ambiguous(self.text, at, "beside semicolons, its point could group thousands")
+                    .help("take out the points between thousands, or give one fraction a fourth digit"))
+            }
+            (None, None) if self.separator == b';' => Ok(Some(DecimalMark::Comma)),
+            _ => Ok(mark),
         }
     }
 

@@ -295,6 +295,11 @@ fn only_wanted_columns_tell_the_decimal_mark() {
         assert_reads(fill("value", 1, "csv", text), &[1.5], text);
     }
     assert_refused(fill("value", 1, "csv", "a;value\n1,5;3.000\n"), "could group thousands", "German");
+    assert_refused(
+        fill("k", 1, "csv", "name;k\na;25.000\nb;500\n"),
+        "could group thousands",
+        "whole numbers",
+    );
 }
 
 #[test]
