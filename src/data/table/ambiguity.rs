@@ -74,12 +74,9 @@ pub fn check_first_row_has_no_headings(sample: &Sample) -> Result<()> {
 /// pandas writes `0,1,...` above columns that have no name, and gives every float a point or an exponent.
 pub fn check_first_row_is_not_from_pandas(sample: &Sample) -> Result<()> {
     let (first, below) = (sample.first(), &sample.values()[1..]);
-    let has_floats_below = match first.width() {
-        // A lone 0 above other whole numbers starts a ramp.
-        1 => below.iter().all(|row| row.cells[0].contains(['.', ',', 'e'])),
-        _ => below.iter().flat_map(|row| &row.cells[1..]).any(|cell| cell.contains(['.', ','])),
-    };
-    if !below.is_empty() && counts_from(0, first.filled()) && has_floats_below {
+    let is_a_float = |cell: &&str| !is_digits(cell.trim_start_matches('-'));
+    let holds_floats = |column: usize| below.iter().all(|row| row.cells.get(column).is_some_and(is_a_float));
+    if !below.is_empty() && counts_from(0, first.filled()) && (0..first.width()).any(holds_floats) {
         return Err(ambiguous(sample.text, first.start, VALUES_OR_HEADINGS).help(
             "to take it as values, add `:*` to the file's name or write its 0 as 0.0; to leave it out, start it with `# `",
         ));

@@ -152,7 +152,7 @@ fn a_table_with_two_readings_is_refused_with_the_columns_to_add() {
         (1, "   mass\n0  7.25\n1  8.00\n", ":mass", &[7.25, 8.0]),
         (1, "1,5\n2,25\n", ":*", &[1.0, 5.0, 2.0, 25.0]),
         (1, "1 000\n2 500\n", ":*", &[1.0, 0.0, 2.0, 500.0]),
-        (2, "0,1\n1.5,2.5\n3,4\n", ":*", &[0.0, 1.0, 1.5, 2.5, 3.0, 4.0]),
+        (2, "0,1\n1.5,2.5\n3.0,4.0\n", ":*", &[0.0, 1.0, 1.5, 2.5, 3.0, 4.0]),
         (1, "# time value\n0.5,10\n1,20\n", ":value", &[10.0, 20.0]),
         (1, "# time,value\n# s,V\n0.5,10\n1,20\n", ":value", &[10.0, 20.0]),
         (1, "# time, raw value\n0.5,10\n1,20\n", ":raw value", &[10.0, 20.0]),
@@ -283,7 +283,13 @@ fn values_that_count_are_values() {
 
 #[test]
 fn the_numbers_that_pandas_gives_to_columns_are_never_read_as_floats_unasked() {
-    for (suffix, text) in [("csv", "0\n1.5\n2.0\n"), ("csv:1", "0,1\n1.5,2.5\n"), ("csv", "0,1\n3,2.5\n")] {
+    for (suffix, text) in [
+        ("csv", "0\n1.5\n2.0\n"),
+        ("csv:1", "0,1\n1.5,2.5\n"),
+        ("csv", "0,1\n3,2.5\n"),
+        ("csv", "0,1,2\n1e-05,2e-05,3e-05\n"),
+        ("csv", "0\n1.5\nnan\n"),
+    ] {
         assert_refused(fill("f", 1, suffix, text), "could be values, or head the columns", text);
     }
     assert_reads(fill("f", 1, "csv", "# 0\n1.5\n2.0\n"), &[1.5, 2.0], "as the help says");
