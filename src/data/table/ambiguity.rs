@@ -84,6 +84,20 @@ pub fn check_first_row_is_not_from_pandas(sample: &Sample) -> Result<()> {
     Ok(())
 }
 
+/// pandas writes its index even where it writes no header.
+pub fn check_has_no_index(sample: &Sample, target: &Target) -> Result<()> {
+    let takes_floats = target.is_scalar() && !target.is_integer();
+    if takes_floats && !sample.is_a_list() && sample.values().len() > 2 && header::counts_its_rows(sample) {
+        return Err(ambiguous(
+            sample.text,
+            sample.first().start,
+            "the first column could be values, or number the rows",
+        )
+        .help("add `:*` to the file's name to take all, row by row, or `:1` for the second column alone"));
+    }
+    Ok(())
+}
+
 /// With no header, every cell is taken in order. No line above may give a reason against that.
 pub fn check_no_line_names_columns(sample: &Sample, target: &Target) -> Result<()> {
     let rows = (0..sample.top).filter_map(|at| header::of_row(sample, at));

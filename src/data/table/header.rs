@@ -90,7 +90,7 @@ fn quotes_row_names(sample: &Sample) -> bool {
     first.starts_quoted() && (has_labels(sample) || !is_all_quoted)
 }
 
-fn counts_its_rows(sample: &Sample) -> bool {
+pub fn counts_its_rows(sample: &Sample) -> bool {
     let first_cells = || sample.values().iter().map(|row| row.cells[0]);
     sample.values().len() > 1 && (counts_from(0, first_cells()) || counts_from(1, first_cells()))
 }

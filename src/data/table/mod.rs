@@ -147,6 +147,7 @@ fn check_needs_no_header(sample: &Sample, selection: Option<&Selection>, target:
     }
     if selection.is_none() {
         ambiguity::check_no_line_names_columns(sample, target)?;
+        ambiguity::check_has_no_index(sample, target)?;
     }
     Ok(())
 }
