@@ -283,7 +283,7 @@ fn a_dump_keeps_the_shape_of_the_array_that_filled_it() {
 fn a_title_or_a_comment_that_happens_to_hold_a_name_is_no_header() {
     let folder = bodies();
     for (name, text, value) in [
-        ("f", "# input for f\n1 2 3\n", "[1.0,2.0,3.0]"),
+        ("f", "# an input for f\n1 2 3\n", "[1.0,2.0,3.0]"),
         ("f", "# values for f\n1 2\n3 4\n", "[1.0,2.0,3.0,4.0]"),
         ("v", "# 3 2 1\n4 5 6\n", "[[4.0,5.0,6.0]]"),
     ] {

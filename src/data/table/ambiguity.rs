@@ -101,7 +101,7 @@ pub fn check_has_no_index(sample: &Sample, target: &Target) -> Result<()> {
 /// With no header, every cell is taken in order. No line above may give a reason against that.
 pub fn check_no_line_names_columns(sample: &Sample, target: &Target) -> Result<()> {
     let rows = (0..sample.top).filter_map(|at| header::of_row(sample, at));
-    let unused = Vec::from_iter(rows.chain(header::in_comments(sample)));
+    let unused = Vec::from_iter(rows.chain(header::in_remarks(sample)));
     if target.is_scalar() {
         // Units stand below names, so the topmost is shown.
         let wide = unused.iter().filter(|header| header.headings.len() > 1);

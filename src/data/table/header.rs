@@ -46,10 +46,10 @@ pub fn by_place(sample: &Sample) -> Option<Header> {
     })
 }
 
-/// The comments that have a word for each column, the nearest first. `numpy.savetxt` writes its header so.
-pub fn in_comments(sample: &Sample) -> impl Iterator<Item = Header> {
+/// The titles and comments that have a word for each column. `numpy.savetxt` writes its header so.
+pub fn in_remarks(sample: &Sample) -> impl Iterator<Item = Header> {
     let fits = |line: &&Line| line.numbers() == 0 && line.names().len() == sample.first().width();
-    sample.comments.iter().filter(fits).map(move |line| Header {
+    sample.remarks.iter().filter(fits).map(move |line| Header {
         start: line.start,
         end: line.end.max(sample.titles_end()),
         headings: headings(&line.names(), sample.values()),

@@ -27,12 +27,12 @@ impl<'a> Line<'a> {
         Ok(Self { start, end: rows.at, text: &rows.text[start..rows.at], cells, separator: rows.separator })
     }
 
-    /// A comment has a separator of its own: `numpy.savetxt` writes a header as it is given.
-    pub fn of_comment(start: usize, comment: &'a str) -> Option<Self> {
-        let words = comment.trim_start_matches('#');
+    /// A comment or a title has a separator of its own: `numpy.savetxt` writes a header as it is given.
+    pub fn of_remark(start: usize, remark: &'a str) -> Option<Self> {
+        let words = remark.trim_start_matches('#');
         let separator = SEPARATORS.into_iter().find(|one| words.as_bytes().contains(one)).unwrap_or(BLANKS);
         let line = Self::read(&mut Rows::new(words, 0, separator)).ok()?;
-        Some(Self { start, end: start + comment.len(), ..line })
+        Some(Self { start, end: start + remark.len(), ..line })
     }
 
     /// How many cells it has, without the empty ones at its end.

@@ -75,11 +75,7 @@ impl Table {
     }
 
     fn read_for(&self, target: &Target) -> Result<Grid> {
-        let mut sample = Sample::read(&self.text, self.separator)?;
-        // `# input data` above `1 2` is a remark, though it has a word for each.
-        if self.list.is_none() && self.separator == BLANKS && target.is_scalar() && sample.is_a_list() {
-            sample.comments.clear();
-        }
+        let sample = Sample::read(&self.text, self.separator)?;
         let header = self.header(&sample, target);
         let headings = header.as_ref().map(|header| &header.headings[..]);
         let width = headings.map_or(0, <[Heading]>::len);
@@ -115,8 +111,12 @@ impl Table {
     fn header(&self, sample: &Sample, target: &Target) -> Option<Header> {
         let width = sample.after_titles().width();
         let is_a_position = |item: &str| item == "*" || item.trim().parse().is_ok_and(|at: usize| at < width);
+        let is_named = |headings: &[Heading]| columns::are_named_in(&without_numbers(headings), target);
+        // Above `1 2 3`, `# input for f` may well be a remark, so it is left to be refused.
+        let is_one_row = sample.values().len() == 1 && self.separator == BLANKS && target.is_scalar();
         match &self.list {
-            None => find_header(sample, |headings| columns::are_named_in(&without_numbers(headings), target)),
+            None if is_one_row => header::by_name(sample, is_named).or_else(|| header::by_place(sample)),
+            None => find_header(sample, is_named),
             Some(list) if list.split(',').all(is_a_position) => header::by_place(sample),
             Some(list) => {
                 find_header(sample, |headings| Selection::parse(list, Some(headings), headings.len()).is_ok())
@@ -131,11 +131,10 @@ impl Table {
     }
 }
 
-/// A comment is a header only if no row is, and it names what is wanted.
 fn find_header(sample: &Sample, names_what_is_wanted: impl Fn(&[Heading]) -> bool) -> Option<Header> {
     header::by_name(sample, &names_what_is_wanted)
+        .or_else(|| header::in_remarks(sample).find(|header| names_what_is_wanted(&header.headings)))
         .or_else(|| header::by_place(sample))
-        .or_else(|| header::in_comments(sample).find(|header| names_what_is_wanted(&header.headings)))
 }
 
 fn check_needs_no_header(sample: &Sample, selection: Option<&Selection>, target: &Target) -> Result<()> {

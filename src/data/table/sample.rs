@@ -42,8 +42,8 @@ pub struct Sample<'a> {
     pub top: usize,
     /// The index of a row that is as wide as most rows of values.
     usual: usize,
-    /// Those above the values, the nearest first.
-    pub comments: Vec<Line<'a>>,
+    /// The titles, and then the comments above the values, the nearest first.
+    pub remarks: Vec<Line<'a>>,
 }
 
 impl<'a> Sample<'a> {
@@ -51,17 +51,18 @@ impl<'a> Sample<'a> {
         let (rows, comments) = first_lines(text, separator)?;
         let no_numbers = || error!(Malformed, "it holds no row of numbers");
         let usual = usual_row(&rows).ok_or_else(no_numbers)?;
-        let mut sample = Self { text, separator, rows, top: 0, usual, comments: Vec::new() };
+        let mut sample = Self { text, separator, rows, top: 0, usual, remarks: Vec::new() };
         sample.top = (0..sample.rows.len()).find(|&at| sample.holds_values(at)).ok_or_else(no_numbers)?;
 
-        let above = comments.into_iter().rev().filter(|(start, _)| *start < sample.first().start);
-        let lines = above.filter_map(|(start, comment)| Line::of_comment(start, comment));
+        let titles = sample.titles().iter().map(|title| (title.start, title.text.trim_end()));
+        let comments = comments.into_iter().filter(|(start, _)| *start < sample.first().start);
+        let lines = comments.chain(titles).rev().filter_map(|(start, remark)| Line::of_remark(start, remark));
         let mut cells = 0;
         let is_within_bounds = |line: &Line| {
             cells += line.cells.len();
             cells <= MOST_CELLS
         };
-        sample.comments = lines.take_while(is_within_bounds).collect();
+        sample.remarks = lines.take_while(is_within_bounds).collect();
         Ok(sample)
     }
 

@@ -75,7 +75,7 @@ fn one_column_of_numbers_fills_scalars() {
     for text in [
         "1.5\n2\n",
         "1.5,2",
-        "# input f\n1.5 2\n",
+        "# the input f\n1.5 2\n",
         "Mass in kg\n\nvalue\n1.5\n\n2\n",
         "time,F\n0,1.5\n1,2\n",
         "Run 3 of the sweep\n1.5\n2\n",
@@ -149,6 +149,8 @@ fn a_table_with_two_readings_is_refused_with_the_columns_to_add() {
         (1, "# time,value\n0.5,10\n1,20\n", ":value", &[10.0, 20.0]),
         (1, "# time value\n0.5 10\n1 20\n", ":value", &[10.0, 20.0]),
         (1, "0,1.5\n1,2.5\n2,3.5\n", ":1", &[1.5, 2.5, 3.5]),
+        (1, "# t f\n0 5\n", ":f", &[5.0]),
+        (1, "time value\n0,1.5\n5,2.5\n", ":value", &[1.5, 2.5]),
         (1, "i,value\n0,7\n1,8\n2,9\n", ":value", &[7.0, 8.0, 9.0]),
         (1, "   mass\n0  7.25\n1  8.00\n", ":mass", &[7.25, 8.0]),
         (1, "1,5\n2,25\n", ":*", &[1.0, 5.0, 2.0, 25.0]),
@@ -250,6 +252,8 @@ fn the_header_is_the_line_that_names_what_is_wanted() {
     for text in [
         "# z,y,x\n# m,m,m\n3,2,1\n",
         "# z,y,x\n# by hand, roughly, ok\n3,2,1\n",
+        "z y x\n3,2,1\n",
+        "# z y x\nData of today\n3 2 1\n",
         "Three body positions\nz y x\n3 2 1\n",
         "Exported 2024-01-01, by Bob\n1,2,3\n",
     ] {
