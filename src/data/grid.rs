@@ -97,7 +97,7 @@ impl Grid {
 
     /// They count the fields of text too.
     fn columns(&self, columns: &[usize], origin: Origin) -> Result<Self> {
-        let is_text = |field: &&Heading| field.holds == Holds::Text;
+        let is_text = |field: &&Heading| matches!(field.holds, Holds::Text { .. });
         if let Some(field) = columns.iter().filter_map(|&column| self.fields.get(column)).find(is_text) {
             return Err(error!(Malformed, "the field `{}` holds no numbers", field.name.escape_debug()));
         }

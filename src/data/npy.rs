@@ -153,7 +153,7 @@ impl Fields {
         }
         let is_big_endian = ty.endianness() == Endianness::Big;
         self.numbers.extend(scalar.map(|scalar| Field { offset, scalar, is_big_endian }));
-        let holds = if scalar.is_some() { Holds::Numbers } else { Holds::Text };
+        let holds = if scalar.is_some() { Holds::Numbers } else { Holds::Text { has_digits: false } };
         self.headings.push(Heading { name: name.to_owned(), holds });
         Ok(())
     }

@@ -28,7 +28,10 @@ pub struct Heading {
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Holds {
     Numbers,
-    Text,
+    /// With digits, it may be numbers in a form that cannot be read, such as `1'234`.
+    Text {
+        has_digits: bool,
+    },
     /// Row names, or no cell at all.
     Nothing,
 }
@@ -59,9 +62,13 @@ pub fn choose(header: &[Heading], target: &Target) -> Result<Choice> {
         }
     }
     let numbers = names.numbers();
-    // The values that an index numbers may all be words such as `missing`.
-    let is_one_list = element.scalars == 1
-        && matches!(numbers[..], [only] if header.len() == only + 1 || !INDEX_NAMES.contains(&&*names.keys[only]));
+    // Values follow their time or their index, and may all be unreadable.
+    let may_lead_values = |column: usize| {
+        let is_an_index = INDEX_NAMES.contains(&&*names.keys[column]);
+        let may_be_values = |later: &Heading| is_an_index || later.holds == Holds::Text { has_digits: true };
+        header[column + 1..].iter().any(may_be_values)
+    };
+    let is_one_list = element.scalars == 1 && matches!(numbers[..], [only] if !may_lead_values(only));
     let fills_a_vector = element.scalars > 1
         && !holds_structs(element)
         && numbers.len() as u64 == element.scalars

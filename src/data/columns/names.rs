@@ -60,7 +60,7 @@ impl<'a> Names<'a> {
     }
 
     pub fn numbers(&self) -> Vec<usize> {
-        all(self.header).into_iter().filter(|&column| self.header[column].holds != Holds::Text).collect()
+        (0..self.header.len()).filter(|&column| self.header[column].holds == Holds::Numbers).collect()
     }
 
     /// A column for each scalar, or the first part that has none.

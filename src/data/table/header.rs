@@ -102,7 +102,7 @@ pub fn headings(names: &[&str], rows: &[Line]) -> Vec<Heading> {
         let holds = if column < row_names || (name.is_empty() && cells().all(str::is_empty)) {
             Holds::Nothing
         } else if !cells().any(is_number) && cells().any(is_a_label) {
-            Holds::Text
+            Holds::Text { has_digits: cells().any(|cell| cell.contains(char::is_numeric)) }
         } else {
             Holds::Numbers
         };
