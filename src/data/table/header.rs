@@ -6,7 +6,7 @@ use super::marks::is_number;
 use super::sample::Sample;
 use crate::data::columns::{Heading, Holds};
 
-/// What pandas calls its index once it has read it back.
+/// What pandas calls its index once it has read it back. The next time, it is `Unnamed: 0.1`.
 const READ_BACK_INDEX: &str = "Unnamed: 0";
 
 /// A line with a heading for each column.
@@ -96,7 +96,8 @@ pub fn counts_its_rows(sample: &Sample) -> bool {
 }
 
 pub fn headings(names: &[&str], rows: &[Line]) -> Vec<Heading> {
-    let row_names = names.iter().take_while(|name| name.is_empty() || **name == READ_BACK_INDEX).count();
+    let row_names =
+        names.iter().take_while(|name| name.is_empty() || name.starts_with(READ_BACK_INDEX)).count();
     let heading = |(column, name): (usize, &&str)| {
         let cells = || rows.iter().filter_map(|row| row.cells.get(column).copied());
         let holds = if column < row_names || (name.is_empty() && cells().all(str::is_empty)) {

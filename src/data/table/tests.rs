@@ -64,6 +64,7 @@ fn text_reads_the_same_however_it_is_saved() {
         "1.5\t\t-2\t3000\n4\t\t5.25\t6\n",
         "\t0\t1\t2\n5\t1.5\t-2\t3000\n9\t4\t5.25\t6\n",
         ",0,1,2\n0,1.5,-2,3000\n1,4,5.25,6\n",
+        "Unnamed: 0.1,Unnamed: 0,x,y,z\n0,0,1.5,-2,3000\n1,1,4,5.25,6\n",
         "Unnamed: 0,a,b,c\n0,1.5,-2,3000\n1,4,5.25,6\n",
     ] {
         assert_reads(fill("v", 3, "csv", text), &[1.5, -2.0, 3000.0, 4.0, 5.25, 6.0], text);
