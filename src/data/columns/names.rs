@@ -135,7 +135,7 @@ impl<'a> Names<'a> {
             let is_anyones =
                 |(stem, _): &&(&str, _)| vectors.len() == 1 && stem.is_empty() && convention.is_none();
             let (stem, own) = whole.or(vectors.first().filter(is_anyones)).filter(|_| takes_any)?;
-            (own.len() <= count && !is_taken(stem)).then(|| own.clone())
+            (own.len() <= count && !self.is_taken(stem, own)).then(|| own.clone())
         };
         let found = named.chain(usual).flatten().next().or_else(only);
         for &column in found.iter().flatten() {
@@ -192,9 +192,15 @@ impl<'a> Names<'a> {
         };
         match &vectors[..] {
             [] => !numbers.iter().any(is_apart),
-            [(stem, _)] if is_taken(stem) => false,
+            [(stem, own)] if self.is_taken(stem, own) => false,
             _ => vectors.into_iter().flat_map(|(_, columns)| columns).eq(numbers),
         }
+    }
+
+    /// Whether columns of this stem, as `nx,ny,nz`, say what they are. Any vector may be a position.
+    fn is_taken(&self, stem: &str, columns: &[usize]) -> bool {
+        let has_axes = self.keys[columns[0]].ends_with('x');
+        CONVENTIONS[1..].iter().any(|one| (has_axes && one.letter == Some(stem)) || one.names.contains(&stem))
     }
 
     pub fn are_automatic(&self) -> bool {
@@ -208,11 +214,6 @@ impl<'a> Names<'a> {
         !numbers.is_empty()
             && AUTOMATIC_NAMES.iter().any(|prefix| count_from(prefix, 0) || count_from(prefix, 1))
     }
-}
-
-/// Whether columns of this stem, as `nx,ny,nz`, say what they are. Any vector may be a position.
-fn is_taken(stem: &str) -> bool {
-    CONVENTIONS[1..].iter().any(|one| one.letter == Some(stem) || one.names.contains(&stem))
 }
 
 fn last_member(path: &str) -> &str {

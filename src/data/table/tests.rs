@@ -216,6 +216,7 @@ fn a_vector_takes_only_the_columns_that_are_named_for_it() {
         ("x,y,pos_y,pos_x", "position", &[4.0, 3.0]),
         ("a_position.x,a_position.y,i_position.x,i_position.y", "i_position", &[3.0, 4.0]),
         ("uv0.x,uv0.y,uv1.x,uv1.y", "inUV1", &[3.0, 4.0]),
+        ("v1,v2,v3", "faces", &[1.0, 2.0, 3.0]),
         ("y,x", "anything", &[2.0, 1.0]),
         ("x,y,z", "normal", &[1.0, 2.0, 3.0]),
         ("b,g,r", "tint", &[3.0, 2.0, 1.0]),
