@@ -126,9 +126,10 @@ fn no_column(header: &[Heading], numbers: &[usize], missing: &str, scalars: u64)
     };
     let listed = Vec::from_iter(numbers.iter().take(MOST_LISTED).map(spell));
     let more = if numbers.len() > MOST_LISTED { ", ..." } else { "" };
-    // One value is seldom the first column, which is a time or an id.
-    let example = listed.iter().skip(usize::from(scalars == 1 && listed.len() > 1)).take(scalars as usize);
-    let example = Vec::from_iter(example.cloned()).join(",");
+    // The first columns are mostly a time or an id.
+    let last = &numbers[numbers.len().saturating_sub(scalars as usize)..];
+    let example = Vec::from_iter(last.iter().take(MOST_LISTED).map(spell)).join(",");
+    let order = if scalars > 1 { " in the order of an element's values" } else { "" };
     let error = error!(Usage, "no column is named for `{missing}`; it has {}{more}", listed.join(", "));
     match numbers.len() as u64 {
         0 => error!(Usage, "no column is named for `{missing}`, and none holds numbers"),
@@ -136,7 +137,7 @@ fn no_column(header: &[Heading], numbers: &[usize], missing: &str, scalars: u64)
             "an element has {scalars} values: add the columns that it lacks, or `:*` to the file's name for a flat list"
         )),
         _ => error.help(format!(
-            "add the columns to the file's name, as in `:{example}`, or `:*` to take all, row by row"
+            "add the columns to the file's name{order}, as in `:{example}`, or `:*` to take all, row by row"
         )),
     }
 }

@@ -74,7 +74,7 @@ impl<'a> Names<'a> {
         let (mut columns, mut taken, mut unnamed) = (Vec::new(), FxHashSet::default(), None);
         for Part { path: part, count } in &parts {
             let (last, is_alone) = (last_member(part), parts.len() == 1);
-            let mut names = vec![format!("{own}.{part}"), part.clone()];
+            let mut names = vec![format!("{own}.{part}").trim_end_matches('.').to_owned(), part.clone()];
             names.extend((namesakes[&key(last)] == 1).then(|| last.to_owned()));
             names.extend(is_alone.then(|| own.to_owned()));
             names.retain(|name| !name.is_empty());

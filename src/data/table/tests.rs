@@ -175,6 +175,8 @@ fn a_table_with_two_readings_is_refused_with_the_columns_to_add() {
         assert_reads(fill("f", components, &format!("csv{shown}"), text), wanted, text);
     }
     assert_refused(fill("value", 1, "csv", "value\n1,5\n2,25\n"), "line 2 is ambiguous", "decimal commas");
+    assert_refused(fill("tone", 2, "csv", "t,hue,value\n1,2,3\n"), "`:hue,value`", "the last ones");
+    assert_refused(fill("f", 1, "csv", "f,f\n1,2\n"), "two columns are named for `f`", "twice");
     assert_refused(fill("f", 1, "csv", "time,value\n1,10 kg\n2,20 kg\n"), "no column is named", "units");
 }
 
