@@ -176,6 +176,7 @@ fn columns_that_would_shift_the_elements_are_refused() {
         ("p", "p.txt", "1 2 3 4\n5 6\n", "line 2 has 2 cells"),
         ("v", "v.json", "[[1,2],[3,4],[5,6]]", "is given fewer"),
         ("v", "v.json", "[[1,2,3],[4,5],[6,7,8]]", "`v[1]` has 3 values, and is given fewer"),
+        ("f", "f.json", r#"[{"f": 1}, {"f": 2}]"#, "`f[0]` is one number, and is given an object"),
         ("p", "p.json", r#"[{"x": 1, "X": 2}]"#, "`p[0].x` is given twice"),
         ("p", "p.json", r#"[{"Mass (kg)": "1,5", "x": 2}]"#, "`p[0].mass` is given"),
         ("f", "f.csv", "name,2020,2021\na,1,2\n", "line 1, column 1 is `name`"),

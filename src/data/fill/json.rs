@@ -87,6 +87,10 @@ impl Filler<'_> {
 
     /// Keys go as the columns of a table do: in any case and with any unit, and text that names no member is left out.
     fn json_object(&mut self, place: &Place, fields: Json, path: &str, depth: usize) -> Result<()> {
+        if matches!(place.layout.shape, Shape::Leaf(_)) {
+            return Err(error!(Usage, "`{path}` is one number, and is given an object")
+                .help("give a list of numbers; in pandas, save one column with to_json(orient=\"values\")"));
+        }
         let members: &[Member] = if let Shape::Struct(members) = &place.layout.shape { members } else { &[] };
         let (mut filled, mut stray_text) = (SmallVec::<[u64; 16]>::new(), None);
         fields.each(|key, field| {
