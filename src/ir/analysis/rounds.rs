@@ -42,6 +42,13 @@ impl Formula {
         let (a, b) = if self.is_counter_first { (count, self.constant) } else { (self.constant, count) };
         Some(apply(self.op, self.width, a, Some(b), None)? & (u64::MAX >> (u64::BITS - self.width)))
     }
+
+    /// Whether this is an unsigned limit that the step rises to and cannot wrap around from. No start then
+    /// takes longer than 0, as in `for (uint i = lane; i < N; i += LANES)`.
+    fn is_neared_by(&self, step: &Self) -> bool {
+        let is_a_limit = self.is_counter_first && matches!(self.op, Op::ULessThan | Op::ULessThanEqual);
+        is_a_limit && step.op == Op::IAdd && step.of(self.constant).is_some_and(|past| past > self.constant)
+    }
 }
 
 impl<'a> Rounds<'a> {
@@ -108,6 +115,8 @@ impl<'a> Rounds<'a> {
             let goes_on_if = Some(stays(branch.then)).filter(|&then| then != stays(branch.otherwise))?;
             let test = self.formula(branch.condition, &inside)?;
             let (start, step) = self.start_and_step(test.counter, one.header, &inside, &in_every_round)?;
+            let start =
+                self.constants.scalar(start).or((goes_on_if && test.is_neared_by(&step)).then_some(0))?;
             // The first round is passed over, since its test may come before the step or after it.
             let later_counts = std::iter::successors(step.of(start), |&count| step.of(count));
             let ends_at = |count: u64| test.of(count) == Some((!goes_on_if).into());
@@ -116,14 +125,14 @@ impl<'a> Rounds<'a> {
         in_every_round.iter().filter_map(by_the_test_in).min()
     }
 
-    /// For a counter that gets one constant before the loop, and takes one step in each round.
+    /// For a counter that gets one value before the loop, and takes one step in each round.
     fn start_and_step(
         &self,
         counter: Id,
         header: usize,
         inside: &FxHashSet<usize>,
         in_every_round: &FxHashSet<usize>,
-    ) -> Option<(u64, Formula)> {
+    ) -> Option<(Id, Formula)> {
         let given = match view::Phi::of(self.definitions.get(&counter)?.1) {
             Some(phi) => {
                 let with_block = |one: &view::Incoming| Some((self.flow.index_of(one.parent)?, one.value));
@@ -137,8 +146,7 @@ impl<'a> Rounds<'a> {
         let before = self.dominators.immediate(header)?;
         let starts_each_time = self.dominators.dominates(start_block, header)
             && self.innermost_loops.get(&start_block) == self.innermost_loops.get(&before);
-        (starts_each_time && in_every_round.contains(&step_block))
-            .then_some((self.constants.scalar(start)?, step))
+        (starts_each_time && in_every_round.contains(&step_block)).then_some((start, step))
     }
 
     fn formula(&self, value: Id, inside: &FxHashSet<usize>) -> Option<Formula> {

@@ -210,9 +210,19 @@ fn a_counter_shows_how_often_its_test_is_reached() {
 }
 
 #[test]
+fn an_unsigned_counter_that_rises_to_a_limit_may_start_anywhere() {
+    assert_eq!(rounds_of("for (uint i = n; i < 512u; i += 256u) n++;"), Some(3));
+    assert_eq!(rounds_of("for (uint i = n; i <= 512u; i += 256u) n++;"), Some(4));
+}
+
+#[test]
 fn a_loop_that_may_not_end_soon_has_no_count() {
     for endless in [
         "for (uint i = 0u; i < n; i++) {}",
+        "for (int i = int(n); i < 4; i++) {}",
+        "for (uint i = n; i != 4u; i++) {}",
+        "for (uint i = n; i < 4u; i *= 2u) {}",
+        "for (uint i = n; i < 0x80000000u; i += 0x80000000u) {}",
         "for (uint i = 3u; i >= 0u; i--) {}",
         "for (uint i = 0u; i != 5u; i += 2u) {}",
         "for (uint i = 0u; i < 4u; i++) i = n;",
