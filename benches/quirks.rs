@@ -5,6 +5,7 @@ mod kernels;
 mod processes;
 
 use std::process::Command;
+use std::time::{Duration, Instant};
 
 use kernels::KERNELS;
 use processes::{Result, VKPRINTF, cpu_seconds, median};
@@ -13,7 +14,9 @@ const GUARDS: &str = "align_barriers,end_absent_lanes,probe_loops";
 const ELEMENTS: u64 = 1 << 20;
 /// So many steps make the shader's time outweigh the process's.
 const STEPS: &str = "20";
-const ROUNDS: usize = 7;
+/// One run can be a tenth off, so the quicker kernels get more rounds.
+const LEAST_ROUNDS: usize = 7;
+const LEAST_TIME: Duration = Duration::from_secs(45);
 
 fn main() -> Result<()> {
     let folder = tempfile::tempdir()?;
@@ -30,9 +33,9 @@ fn main() -> Result<()> {
         let seconds = |more: &[&str]| {
             cpu_seconds(command(more).args(["--steps", STEPS]), &folder.path().join("output"))
         };
-        let mut all: Vec<(f64, f64)> = Vec::new();
+        let (mut all, started) = (Vec::<(f64, f64)>::new(), Instant::now());
         // The first round warms the driver's shader cache.
-        for _ in 0..=ROUNDS {
+        while all.len() <= LEAST_ROUNDS || started.elapsed() < LEAST_TIME {
             all.push((seconds(&["--skip-pass", GUARDS])?, seconds(&[])?));
         }
         let plain = median(all[1..].iter().map(|round| round.0));
