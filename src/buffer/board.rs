@@ -6,9 +6,8 @@
 use super::layout::WORD_BYTES;
 
 /// Shaders write the words up to [`REPORTS_END`], which are zeros as a run starts.
-/// This one is 1 more than the first step in which the driver has ended a loop early, and the next its pass.
+/// This one is nonzero if the driver has ended a loop early.
 pub const CUT_LOOPS: u32 = 0;
-pub const CUT_PASS: u32 = 4;
 /// For each resource whose size nobody chose: how far its stores have gone along three axes, and its loads.
 const EXTENTS: u32 = 8;
 pub const MOST_EXTENTS: u32 = 1024;
@@ -16,7 +15,8 @@ pub const REPORTS_END: u32 = extent(MOST_EXTENTS, true, 0);
 
 /// Commands write the rest before each pass.
 pub const STEP: u32 = REPORTS_END;
-/// By this one the host times each pass, and says which one never ended.
+/// Only the host reads this one, to time each pass and to say which one never ended.
+#[cfg(feature = "gpu")]
 pub const PASS: u32 = STEP + WORD_BYTES;
 /// The filters: one range for the steps, and then one for each axis. A range is its start and its length.
 pub const CHOSEN_STEPS: u32 = STEP + 2 * WORD_BYTES;

@@ -105,11 +105,6 @@ impl LogBuffer {
         self.report(board::CUT_LOOPS) != 0
     }
 
-    /// The first step and pass in which the driver ended a loop early.
-    pub fn first_cut(&self) -> Option<(u32, u32)> {
-        Some((self.report(board::CUT_LOOPS).checked_sub(1)?, self.report(board::CUT_PASS)))
-    }
-
     /// The bytes that the header and the records have asked for, which may be past the capacity.
     pub fn reserved(&self) -> u32 {
         self.word(layout::SIZE as usize)

@@ -37,7 +37,10 @@ pub fn run(shader: &mut Shader, context: &mut Context) -> Result<Progress> {
         let (count, log) = (e.load(count), log.open(e));
         let is_cut = e.compare(Op::INotEqual, count, ITERATIONS);
         let must_tell = e.binary(Op::LogicalAnd, is_cut, log.exists);
-        e.if_then(must_tell, |e| log.report_cut_loops(e));
+        e.if_then(must_tell, |e| {
+            let (flag, one) = (log.cut_loops_flag(e), 1.into_id(e));
+            log.atomic_store(e, flag, one);
+        });
         None
     });
     entry_exit::surround(shader, &entries, None, probe)?;

@@ -65,8 +65,7 @@ impl Attempt {
         earlier: Option<Self>,
         plan: &Prepared,
     ) -> Self {
-        // A submission may have gone on past the pass that was cut.
-        let (step, pass) = log.first_cut().filter(|_| ending.is_ok()).unwrap_or_else(|| log.announced());
+        let (step, pass) = log.announced();
         let (has_cut_loops, extents) = (log.has_cut_loops(), plan.overruns.extents(&log));
         let log =
             if ending.is_ok() { LogBytes::Mapped(log.into()) } else { most_messages(log, earlier, plan) };

@@ -51,6 +51,7 @@ pub fn run(
         delivery,
         log,
         has_started: false,
+        submits_singly: inspection.is_some(),
     };
     let compiled = if context.adapter.is_lavapipe() { lap.compile(time_left) } else { Ok(None) };
     if !matches!(compiled, Ok(Some(_))) {
@@ -72,7 +73,7 @@ pub fn run(
 enum Stop {
     Ended(Ending),
     Overflowed,
-    /// For the sake of the checks.
+    /// For the sake of the checks, or to find the pass whose loop was cut.
     StartAgain,
 }
 
@@ -86,6 +87,8 @@ pub struct Lap<'a, 'b> {
     log: &'a mut LogBuffer,
     /// Whether the blobs have their first contents.
     has_started: bool,
+    /// Whether each pass is a submission of its own.
+    submits_singly: bool,
 }
 
 impl Lap<'_, '_> {
@@ -140,7 +143,7 @@ impl Lap<'_, '_> {
         }
         let (mut done, mut at_once, mut last_arrangement) = (0, 1, self.cues.arrangement_in(self.plan.steps));
         while done < self.plan.turns() {
-            if done == self.first_turn_that_prints() || inspection.is_some() {
+            if done == self.first_turn_that_prints() || self.submits_singly {
                 at_once = 1;
             }
             let (cues, started, reserved) =
@@ -153,6 +156,11 @@ impl Lap<'_, '_> {
                 None => return Ok(Stop::StartAgain),
                 Some(Ending::Finished(_)) if self.delivery.has_overflowed(self.log) => {
                     return Ok(Stop::Overflowed);
+                }
+                // Any of them may have been cut, and those after it have run on wrong data.
+                Some(Ending::Finished(_)) if self.log.has_cut_loops() && cues.len() > 1 => {
+                    self.submits_singly = true;
+                    return Ok(Stop::StartAgain);
                 }
                 Some(Ending::Finished(_)) => done += cues.len() as u64,
                 Some(ending) => return Ok(Stop::Ended(ending)),

@@ -255,21 +255,13 @@ impl Log {
         self.word(e, self.capacity, layout::TRAILER_BYTES + offset)
     }
 
-    /// Tells the host that the driver has ended a loop early. In a run, the first pass to do so is kept.
-    pub fn report_cut_loops(&self, e: &mut Emitter) {
+    /// In a run or a program: the word that says that the driver has ended a loop early.
+    pub fn cut_loops_flag(&self, e: &mut Emitter) -> Id {
         if self.is_ring {
-            let (flag, one) = (self.word(e, ring::layout::CUT_LOOPS, 0), 1.into_id(e));
-            return self.atomic_store(e, flag, one);
+            self.word(e, ring::layout::CUT_LOOPS, 0)
+        } else {
+            self.board_word(e, board::CUT_LOOPS)
         }
-        let (flag, cut_pass) = (self.board_word(e, board::CUT_LOOPS), self.board_word(e, board::CUT_PASS));
-        let reported = self.atomic_load(e, flag);
-        let is_first = e.compare(Op::IEqual, reported, 0);
-        e.if_then(is_first, |e| {
-            let (step, pass) = (self.load_from_board(e, board::STEP), self.load_from_board(e, board::PASS));
-            let steps = e.binary(Op::IAdd, step, 1);
-            self.atomic_store(e, cut_pass, pass);
-            self.atomic_store(e, flag, steps);
-        });
     }
 
     /// A plain store, which a later [`Self::publish`] makes visible.
