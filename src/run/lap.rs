@@ -57,7 +57,7 @@ pub fn run(
     if !matches!(compiled, Ok(Some(_))) {
         lap.delivery.note_compiling(None);
     }
-    let stop = compiled.transpose().unwrap_or_else(|| lap.until_the_checks_have_room(&mut inspection));
+    let stop = compiled.transpose().unwrap_or_else(|| lap.take_turns_until_settled(&mut inspection));
     let Lap { waiter, log, .. } = lap;
     let listener = waiter.finish(context);
     let downloads = match stop? {
@@ -125,7 +125,7 @@ impl Lap<'_, '_> {
         self.log.has_cut_loops()
     }
 
-    fn until_the_checks_have_room(&mut self, inspection: &mut Option<Inspection>) -> Result<Stop> {
+    fn take_turns_until_settled(&mut self, inspection: &mut Option<Inspection>) -> Result<Stop> {
         loop {
             match self.take_turns(inspection)? {
                 Stop::StartAgain => self.has_started = false,
