@@ -7,7 +7,7 @@ use std::fs::File;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
-use processes::{Result, VKPRINTF, measure, median};
+use processes::{Result, measure, median};
 
 const ROUNDS: usize = 7;
 const FLOATS: &str = "TYPE=float WIDE=float";
@@ -113,7 +113,7 @@ impl<'a> Ready<'a> {
 
     /// Seconds and peak MiB, with each option given the file.
     fn run(&self, options: &[&str]) -> Result<(f64, f64)> {
-        let mut command = Command::new(VKPRINTF);
+        let mut command = processes::vkprintf();
         command.current_dir(self.folder).arg("run").arg(&self.shader);
         command
             .args(options.iter().flat_map(|option| [option.to_string(), format!("values=@{}", self.file)]));
@@ -172,7 +172,7 @@ fn growth(folder: &Path, workload: &Workload) -> Result<String> {
 
 /// What `peers.py` prints.
 fn peer(folder: &Path, arguments: &[&str]) -> Result<String> {
-    let script = Path::new(env!("CARGO_MANIFEST_DIR")).join("benches/peers.py");
+    let script = processes::places::project("benches/peers.py");
     let output = Command::new("python3").current_dir(folder).arg(script).args(arguments).output()?;
     assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
     Ok(String::from_utf8(output.stdout)?)

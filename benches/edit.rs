@@ -7,7 +7,7 @@ mod processes;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
-use processes::{LAYER_RECORD_BYTES, Result, VKPRINTF, cpu_seconds, digest, median};
+use processes::{LAYER_RECORD_BYTES, Result, cpu_seconds, digest, median};
 use vkprintf::frontend::{CompileOptions, compile};
 
 const LINES: u32 = 300;
@@ -38,7 +38,7 @@ const ROWS: [(&str, Row); 9] = [
         traced(folder, &kernel(folder, STORES_TO_A_BUFFER, LINES)?)
     }),
     ("`--trace` of `softmax.comp`, beside a plain run", |folder| {
-        traced(folder, &Path::new(env!("CARGO_MANIFEST_DIR")).join("shaders/softmax.comp"))
+        traced(folder, &processes::places::project("shaders/softmax.comp"))
     }),
     ("Another `--at` and `--at-step`, beside the same again", another_filter),
     ("100 small GLSL tests, beside 100 runs", |folder| tests(folder, TESTS)),
@@ -76,7 +76,7 @@ fn kernel(folder: &Path, line: Line, lines: u32) -> Result<PathBuf> {
 }
 
 fn run(shader: &Path, flags: &[&str]) -> Command {
-    let mut command = Command::new(VKPRINTF);
+    let mut command = processes::vkprintf();
     command.arg("run").arg(shader).args(flags);
     command
 }
@@ -153,7 +153,7 @@ fn with_a_new_cache(command: &mut Command, beside: &Path) -> Result<f64> {
 }
 
 fn test_all(folder: &Path) -> Result<f64> {
-    with_a_new_cache(Command::new(VKPRINTF).arg("test").arg(folder), folder)
+    with_a_new_cache(processes::vkprintf().arg("test").arg(folder), folder)
 }
 
 fn tests(folder: &Path, count: u32) -> Result<String> {

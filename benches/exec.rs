@@ -7,7 +7,7 @@ mod processes;
 use std::path::Path;
 use std::process::Command;
 
-use processes::{LAYER_RECORD_BYTES, Result, VKPRINTF, digest, measure, median};
+use processes::{LAYER_RECORD_BYTES, Result, digest, measure, median};
 
 const WORKGROUP_SIZE: u64 = 50;
 
@@ -84,12 +84,12 @@ impl Workload {
     fn commands(&self, folder: &Path) -> Result<[Command; 3]> {
         let module =
             processes::compile("stream.comp", if self.prints { "TAKEN" } else { "NEVER_TAKEN" }, folder)?;
-        let program = Path::new(VKPRINTF).with_file_name("examples").join("test_program");
+        let program = processes::places::example("test_program");
         let Self { groups, submissions, dispatches_in_each, .. } = self;
         let steps =
             ["minor=3", &format!("stream={},{groups},{submissions},{dispatches_in_each}", module.display())];
 
-        let mut commands = [Command::new(&program), Command::new(VKPRINTF), Command::new(&program)];
+        let mut commands = [Command::new(&program), processes::vkprintf(), Command::new(&program)];
         commands[OURS].args(["exec", "--"]).arg(&program);
         processes::print_through_khronos(
             &mut commands[KHRONOS],

@@ -103,7 +103,7 @@ fn module(shader: &str, folder: &Path) -> Result<PathBuf> {
 }
 
 fn ours(module: &Path, [x, y]: [u32; 2], flags: &[&str]) -> Command {
-    let mut command = Command::new(processes::VKPRINTF);
+    let mut command = processes::vkprintf();
     command.arg("run").arg(module).args(["--groups", &format!("{x},{y}")]).args(flags);
     command
 }

@@ -104,7 +104,7 @@ fn lowering() -> processes::Result<()> {
         std::fs::write(folder.path().join(file), bytemuck::cast_slice(&words))?;
     }
     let lower = |file: &str| {
-        let mut command = Command::new(processes::VKPRINTF);
+        let mut command = processes::vkprintf();
         command.current_dir(&folder).args(["lower", file, "-o", "-", "--formats", "formats.json"]);
         processes::measure(&mut command, &folder.path().join("output")).expect("it has been built");
     };

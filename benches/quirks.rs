@@ -8,7 +8,7 @@ use std::process::Command;
 use std::time::{Duration, Instant};
 
 use kernels::KERNELS;
-use processes::{Result, VKPRINTF, cpu_seconds, median};
+use processes::{Result, cpu_seconds, median};
 
 const GUARDS: &str = "align_barriers,end_absent_lanes,probe_loops";
 const ELEMENTS: u64 = 1 << 20;
@@ -25,7 +25,7 @@ fn main() -> Result<()> {
     println!("|---|---|---|---|");
     for (name, flags) in KERNELS.iter().filter(|(name, _)| processes::is_chosen(&format!("quirks: {name}"))) {
         let command = |more: &[&str]| {
-            let mut command = Command::new(VKPRINTF);
+            let mut command = processes::vkprintf();
             command.current_dir(folder.path()).arg("run").arg(kernels::source(name));
             command.args(flags(ELEMENTS).split_whitespace()).args(more);
             command

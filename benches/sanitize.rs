@@ -5,10 +5,9 @@ mod kernels;
 mod processes;
 
 use std::path::{Path, PathBuf};
-use std::process::Command;
 
 use kernels::{KERNELS, write_input};
-use processes::{Result, VKPRINTF, measure, median};
+use processes::{Result, measure, median};
 use vkprintf::frontend::{CompileOptions, compile, compile_file};
 
 const CHECKS: [&[&str]; 3] = [&[], &["--sanitize=nan,bounds,undefined"], &["--sanitize"]];
@@ -84,7 +83,7 @@ fn compare(
     environment: &[(&str, &str)],
 ) -> Result<Costs> {
     let cost_of = |checks: &[&str]| {
-        let mut command = Command::new(VKPRINTF);
+        let mut command = processes::vkprintf();
         command.current_dir(folder).arg("run").arg(shader).args(flags.split_whitespace()).args(checks);
         measure(command.envs(environment.iter().copied()), &folder.join("output"))
     };

@@ -4,7 +4,6 @@
 mod processes;
 
 use std::path::Path;
-use std::process::Command;
 
 use processes::{Result, compile, is_chosen, measure, median};
 
@@ -34,6 +33,6 @@ fn main() -> Result<()> {
 }
 
 fn run(shader: &Path, steps: u32, output: &Path) -> Result<(f64, f64)> {
-    let mut command = Command::new(env!("CARGO_BIN_EXE_vkprintf"));
+    let mut command = processes::vkprintf();
     measure(command.arg("run").arg(shader).args(FLAGS).args(["--steps", &steps.to_string()]), output)
 }

@@ -1,6 +1,9 @@
 //! Alone in its process, so that the memory it measures is its own.
 #![cfg(target_os = "linux")]
 
+#[path = "support/places.rs"]
+mod places;
+
 use std::io::{BufRead, BufReader};
 use std::process::{Command, Stdio};
 
@@ -14,7 +17,7 @@ fn kib_of(process: &str, field: &str) -> u64 {
 
 #[test]
 fn one_device_runs_a_thousand_dispatches_in_flat_memory() {
-    let path = concat!(env!("CARGO_MANIFEST_DIR"), "/shaders/suite/overflow/regrow_restores_set_values.comp");
+    let path = places::project("shaders/suite/overflow/regrow_restores_set_values.comp");
     let job =
         Job::new(&compile_file(path, &Default::default()).unwrap().spirv, &RunOptions::default()).unwrap();
     let mut device = Device::open(None).unwrap();
@@ -29,10 +32,10 @@ fn one_device_runs_a_thousand_dispatches_in_flat_memory() {
 
 /// The most that a run of the binary holds at once, in KiB, and the last line that it prints.
 fn peak_of_a_run(flags: &str) -> (u64, String) {
-    let shader = concat!(env!("CARGO_MANIFEST_DIR"), "/shaders/suite/steps/order.comp");
-    let mut command = Command::new(env!("CARGO_BIN_EXE_vkprintf"));
+    let shader = places::project("shaders/suite/steps/order.comp");
+    let mut command = Command::new(places::binary());
     let mut child =
-        command.args(["run", shader]).args(flags.split(' ')).stdout(Stdio::piped()).spawn().unwrap();
+        command.arg("run").arg(shader).args(flags.split(' ')).stdout(Stdio::piped()).spawn().unwrap();
     let (mut peak, mut last) = (0, String::new());
     for (number, line) in BufReader::new(child.stdout.take().unwrap()).lines().enumerate() {
         // Once it has ended, it has no such line.

@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use crate::processes::Result;
+use crate::processes::{Result, places};
 
 /// A kernel's flags for about so many elements, which `in.bin` holds.
 type Flags = fn(u64) -> String;
@@ -26,7 +26,7 @@ pub const KERNELS: [(&str, Flags); 8] = [
 ];
 
 pub fn source(name: &str) -> PathBuf {
-    Path::new(env!("CARGO_MANIFEST_DIR")).join(format!("shaders/{name}.comp"))
+    places::project(&format!("shaders/{name}.comp"))
 }
 
 /// Floats from 0 to 1, whose bits serve as keys too.

@@ -1,5 +1,8 @@
 //! What the benchmarks of whole processes share.
 
+#[path = "../../tests/support/places.rs"]
+pub mod places;
+
 use std::error::Error;
 use std::fs::File;
 use std::hash::{DefaultHasher, Hash, Hasher};
@@ -12,10 +15,12 @@ use vkprintf::frontend::{CompileOptions, compile_file};
 
 pub type Result<T> = std::result::Result<T, Box<dyn Error>>;
 
-pub const VKPRINTF: &str = env!("CARGO_BIN_EXE_vkprintf");
-
 /// The layer's records take 56 bytes for three scalars, and 64 for the five of the vector workload.
 pub const LAYER_RECORD_BYTES: [u64; 2] = [56, 64];
+
+pub fn vkprintf() -> Command {
+    Command::new(places::binary())
+}
 
 pub fn arguments() -> Vec<String> {
     std::env::args().skip(1).filter(|argument| argument != "--bench").collect()
@@ -31,7 +36,7 @@ pub fn is_chosen(name: &str) -> bool {
 pub fn compile(file: &str, macros: &str, folder: &Path) -> Result<PathBuf> {
     let mut options = CompileOptions::default();
     options.defines.extend(macros.split(' ').map(str::to_owned));
-    let source = Path::new(env!("CARGO_MANIFEST_DIR")).join("benches/shaders").join(file);
+    let source = places::project("benches/shaders").join(file);
     let path = folder.join(format!("{macros}.comp.spv"));
     std::fs::write(&path, bytemuck::cast_slice(&compile_file(source, &options)?.spirv))?;
     Ok(path)

@@ -1,7 +1,7 @@
 //! Inputs that are too large for one upload, and arrays that are converted or compared in bulk.
 
 use crate::data_files::npy;
-use crate::support::{Folder, Ran};
+use crate::support::{Folder, Ran, binary};
 
 fn counting(count: u32) -> Vec<u8> {
     (0..count).flat_map(u32::to_le_bytes).collect()
@@ -216,7 +216,7 @@ fn large_text_aborts_no_process_that_is_short_of_memory() {
         // With no driver, the limit is for the data alone: room for the file, and not for its numbers.
         let script = format!("ulimit -d 131072; exec \"$0\" run a.comp --set b=@{file}");
         let mut command = std::process::Command::new("sh");
-        command.args(["-c", &script, env!("CARGO_BIN_EXE_vkprintf")]).current_dir(folder.path(""));
+        command.args(["-c", &script]).arg(binary()).current_dir(folder.path(""));
         command.env("VK_DRIVER_FILES", "none").env("VK_ICD_FILENAMES", "none");
         Ran::from(command.output().unwrap()).fails(2, "past the limit of the host's memory");
     }

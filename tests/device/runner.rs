@@ -1,6 +1,6 @@
 //! `vkprintf test` itself.
 
-use crate::support::{Folder, HEADER};
+use crate::support::{Folder, HEADER, binary};
 
 const PRINTS: &str = "void main() { debugPrintfEXT(\"a <&> \\x01\\n b\\n\"); }\n";
 
@@ -202,7 +202,7 @@ fn test_name_escapes_terminal_and_every_report() {
     let folder = Folder::new();
     let cases = "// CASE: a\x1b]0;T\x07\n// LINES: 0\n// CASE: b\u{9b}2J\n// LINES: 1\nvoid main() {}";
     folder.shader("t\x1b]0;F\x07.comp", cases);
-    let line = format!("{} test . --junit r.xml --report r.json", env!("CARGO_BIN_EXE_vkprintf"));
+    let line = format!("{} test . --junit r.xml --report r.json", binary().display());
     let mut on_a_terminal = std::process::Command::new("script");
     on_a_terminal.args(["-qec", &line, "/dev/null"]).env("TERM", "xterm").current_dir(folder.path("."));
     let shown = crate::support::Ran::from(on_a_terminal.output().unwrap()).fails(1, "").stdout;

@@ -2,6 +2,8 @@
 
 #![allow(dead_code, reason = "each of the two uses a part")]
 
+mod places;
+
 use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
@@ -10,19 +12,10 @@ use vkprintf::frontend::{CompileOptions, compile};
 use vkprintf::ir::Shader;
 use vkprintf::{BufferPlace, Options, instrument};
 
+pub use places::*;
+
 pub const HEADER: &str =
     "#version 460\n#extension GL_EXT_debug_printf : require\n#extension GL_EXT_abort : require\n";
-
-pub fn project(path: &str) -> PathBuf {
-    Path::new(env!("CARGO_MANIFEST_DIR")).join(path)
-}
-
-/// Something that cargo has built as an example.
-pub fn example(name: &str) -> PathBuf {
-    let path = Path::new(env!("CARGO_BIN_EXE_vkprintf")).with_file_name("examples").join(name);
-    assert!(path.exists(), "{name} is not built: run `cargo build --examples`");
-    path
-}
 
 pub fn files_under(folder: &Path) -> Vec<PathBuf> {
     let entries = walkdir::WalkDir::new(folder).sort_by_file_name().into_iter().map(Result::unwrap);
@@ -143,7 +136,7 @@ impl Folder {
 
     /// `vkprintf` with arguments as a shell would split them.
     pub fn command(&self, arguments: &str) -> Command {
-        let mut command = Command::new(env!("CARGO_BIN_EXE_vkprintf"));
+        let mut command = Command::new(binary());
         command.current_dir(self.0.path()).args(shlex::split(arguments).unwrap());
         command
     }

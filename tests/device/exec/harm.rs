@@ -6,7 +6,7 @@ use super::stages::{DRAW, distinct, drawing};
 use super::{BUFFER, Running, VALIDATION, counting, sorted};
 use crate::assert_no_gpu;
 use crate::faults::{NO_PAGES, add_faults};
-use crate::support::{Folder, Ran};
+use crate::support::{Folder, Ran, binary};
 
 const RUN: &str = "compute=a.comp.spv";
 
@@ -148,7 +148,7 @@ fn it_answers_to_the_validation_layers_name_whether_or_not_that_is_installed() {
 
 #[test]
 fn an_exec_inside_another_prints_each_message_once() {
-    let inner = format!("{} exec --at 1 -- $PROGRAM minor=3 {RUN}", env!("CARGO_BIN_EXE_vkprintf"));
+    let inner = format!("{} exec --at 1 -- $PROGRAM minor=3 {RUN}", binary().display());
     let ran = Ran::from(counting().exec_command(&format!("-- {inner}")).output().unwrap());
     assert_eq!(ran.ok(), "0: 1\n");
 }

@@ -9,12 +9,12 @@ use std::time::Duration;
 
 use super::aborts::aborting;
 use super::{Running, counting, program, send};
-use crate::support::{Folder, Ran};
+use crate::support::{Folder, Ran, binary};
 
 fn bash_command(folder: &Folder, script: &str) -> Command {
     let mut command = Command::new("bash");
     command.args(["-c", script]).current_dir(folder.path("."));
-    command.env("VKPRINTF", env!("CARGO_BIN_EXE_vkprintf")).env("PROGRAM", program());
+    command.env("VKPRINTF", binary()).env("PROGRAM", program());
     command
 }
 
