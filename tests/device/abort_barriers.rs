@@ -1,6 +1,7 @@
 //! Random shaders with aborts among barriers, against an evaluation of each invocation on the host.
 
 use std::fmt::{self, Display};
+use std::sync::LazyLock;
 
 use fastrand::Rng;
 use vkprintf::run::{Data, Device, Job, Outcome, RunOptions, Status};
@@ -8,8 +9,9 @@ use vkprintf::{BufferPlace, Options, instrument};
 
 use crate::support::{Folder, assert_valid, glsl};
 
-/// Several subgroups on every driver.
-const INVOCATIONS: usize = 24;
+/// At least three subgroups, since those of one subgroup may keep in step with no barrier.
+static INVOCATIONS: LazyLock<usize> =
+    LazyLock::new(|| 3 * Device::open(None).unwrap().info().subgroup_size.max(8) as usize);
 const MOST_EFFECTS: usize = 400;
 const FUNCTIONS: usize = 3;
 const GIVEN: [u32; 4] = [2, 3, 1, 4];
@@ -115,8 +117,8 @@ impl Generator {
 
     /// Often one that does not exist, so that most aborts are not taken.
     fn lane(&mut self) -> u32 {
-        let lane = self.rng.u32(..if self.mix.has_extras { 1 } else { 3 } * INVOCATIONS as u32);
-        if self.mix.is_idle { lane + INVOCATIONS as u32 } else { lane }
+        let lane = self.rng.u32(..if self.mix.has_extras { 1 } else { 3 } * *INVOCATIONS as u32);
+        if self.mix.is_idle { lane + *INVOCATIONS as u32 } else { lane }
     }
 
     fn call_or_varying(&mut self, place: Place) -> Expr {
@@ -492,14 +494,15 @@ fn module(functions: &[Vec<Statement>], form: Form, may_wait: bool) -> (String, 
         Form::OpaqueReturns => THROUGH_AN_IMAGE,
         _ => "#define CHECKED checked\n#define KEEP_CHECKS",
     };
+    let invocations = *INVOCATIONS;
     let mut text = format!(
-        "layout(local_size_x = {INVOCATIONS}) in;
+        "layout(local_size_x = {invocations}) in;
 #define ME gl_LocalInvocationIndex
 #define ABORT {abort}
 {tile}
 layout(binding = 0) buffer Given {{ uint given[4]; }};
-layout(binding = 1) buffer Effects {{ uint effects[{INVOCATIONS}][{MOST_EFFECTS} + 1]; }};
-layout(binding = 2) buffer Trails {{ uint trails[{INVOCATIONS}]; }};
+layout(binding = 1) buffer Effects {{ uint effects[{invocations}][{MOST_EFFECTS} + 1]; }};
+layout(binding = 2) buffer Trails {{ uint trails[{invocations}]; }};
 layout(push_constant) uniform Pushed {{ uint pushed; }};
 void effect(uint value) {{ effects[ME][++effects[ME][0]] = value + MARK; }}
 uint checked(uint lane, uint value) {{ if (ME == lane && value % 2u == 1u) ABORT; return value; }}
@@ -612,7 +615,7 @@ fn check(seeds: std::ops::Range<u64>, form: Form, mix: Mix) {
             }
             invocation.history
         };
-        let histories: Vec<History> = (0..INVOCATIONS).map(evaluate).collect();
+        let histories: Vec<History> = (0..*INVOCATIONS).map(evaluate).collect();
         assert!(histories.iter().all(|history| history.effects.len() <= MOST_EFFECTS), "seed {seed}");
         aborted += usize::from(histories.iter().any(|history| history.aborts));
 
