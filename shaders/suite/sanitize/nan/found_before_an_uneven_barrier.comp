@@ -1,5 +1,6 @@
 #version 460
 // A driver may drop these invocations at the barrier, before they can say what they suspect.
+// REQUIRES: cpu
 // RUN: --sanitize=nan
 layout(local_size_x = 32) in;
 layout(binding = 0) buffer Data { float values[]; };
