@@ -79,6 +79,10 @@ impl Enabled {
     }
 }
 
+fn is_in_core(feature: &Feature) -> bool {
+    GROUPS[feature.group].extensions().next().is_none()
+}
+
 impl Adapter {
     pub fn enable_for(&self, needs: &Requirements) -> Result<Enabled> {
         if needs.spirv_version >= (1, 6) && self.minor_version() < 3 {
@@ -146,7 +150,12 @@ impl Adapter {
             if present.is_empty() && needs_a_feature {
                 return Err(self.lacks(&format!("the feature {}", allowing[0].1)));
             }
-            features.extend(present);
+            // Where core and an extension each have a feature of one name, Vulkan may forbid both at once.
+            for feature in present {
+                if !features.iter().any(|taken| is_in_core(taken) && taken.name == feature.name) {
+                    features.insert(feature);
+                }
+            }
         }
         Ok(features)
     }

@@ -178,6 +178,11 @@ fn small_limits_refuse_what_is_past_them_and_nothing_else() {
 }
 
 #[test]
+fn an_extension_whose_feature_is_in_core_is_left_off() {
+    assert_eq!(count("old-addresses", "--set count=2").ok(), lines(0..2));
+}
+
+#[test]
 fn a_missing_extension_is_named_and_makes_a_test_a_skip() {
     let folder = Folder::new();
     folder.shader(

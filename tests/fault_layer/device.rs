@@ -7,6 +7,7 @@
 //! | `no-linear-filter` | can filter no format |
 //! | `portability` | has a portability subset with none of its features; `portability=all` has them all |
 //! | `discrete` | says that it is a discrete GPU |
+//! | `old-addresses` | also has `VK_EXT_buffer_device_address`, as NVIDIA's do, which must not be enabled beside core's |
 //! | `needs-stores` | cannot be made without the features for stores in vertex and fragment shaders |
 
 use std::ffi::{CStr, c_char};
@@ -17,13 +18,14 @@ use crate::{find, has, instance, values};
 
 const PORTABILITY: &CStr = ash::khr::portability_subset::NAME;
 const UNCACHED: &CStr = ash::amd::device_coherent_memory::NAME;
+const OLD_ADDRESSES: &CStr = ash::ext::buffer_device_address::NAME;
 
 fn is_hidden(name: &CStr) -> bool {
     values("hide").iter().any(|hidden| hidden.as_bytes() == name.to_bytes())
 }
 
 fn pretended() -> Vec<&'static CStr> {
-    let all = [("portability", PORTABILITY), ("uncached-type", UNCACHED)];
+    let all = [("portability", PORTABILITY), ("uncached-type", UNCACHED), ("old-addresses", OLD_ADDRESSES)];
     all.into_iter().filter(|(fault, _)| has(fault)).map(|(_, name)| name).collect()
 }
 
@@ -59,6 +61,9 @@ pub unsafe fn real_extensions(info: &vk::DeviceCreateInfo) -> Result<Vec<*const 
     let is_uncached = uncached_features(info.p_next).any(|features| (*features).device_coherent_memory != 0);
     if compares != (values("portability") == ["all"]) || is_uncached != names.contains(&UNCACHED) {
         return Err(vk::Result::ERROR_FEATURE_NOT_PRESENT);
+    }
+    if names.contains(&OLD_ADDRESSES) {
+        return Err(vk::Result::ERROR_VALIDATION_FAILED_EXT);
     }
     if has("needs-stores") && !enables_stores(info) {
         return Err(vk::Result::ERROR_FEATURE_NOT_PRESENT);
@@ -101,6 +106,9 @@ pub unsafe extern "system" fn features(
         .for_each(|found| set_portability(found, values("portability") == ["all"]));
     uncached_features((*features).p_next)
         .for_each(|found| (*found).device_coherent_memory = has("uncached-type").into());
+    let ty = vk::StructureType::PHYSICAL_DEVICE_BUFFER_DEVICE_ADDRESS_FEATURES_EXT;
+    find::<vk::PhysicalDeviceBufferDeviceAddressFeaturesEXT>((*features).p_next, ty)
+        .for_each(|found| (*found).buffer_device_address |= u32::from(has("old-addresses")));
 }
 
 fn spoil(properties: &mut vk::PhysicalDeviceProperties) {
