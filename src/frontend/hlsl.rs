@@ -4,6 +4,7 @@ use std::path::PathBuf;
 use std::process::Command;
 
 use super::hlsl_functions::Outline;
+use super::workarounds::signed_remainders;
 use super::{Included, Output, Source, TargetEnv, hlsl_as_slang, tool};
 use crate::api_names::SOURCE_ENTRY;
 use crate::diagnostic::error;
@@ -41,7 +42,8 @@ fn through_dxc(dxc: PathBuf, source: &Source, included: &mut Vec<Included>) -> R
     // Optimizing would remove the variables that a trace names. Without the second, `uint16_t` is refused.
     command.args(["-O0", "-enable-16bit-types"]);
     command.args(["-T", &format!("{}_6_6", stage_names(stage).0)]);
-    tool::run(command, "-Fo", &[("vkprintf_input.hlsl", &text)], source)
+    tool::run(command, "-Fo", &[("vkprintf_input.hlsl", &text)], source)?
+        .mended(source, signed_remainders::mend)
 }
 
 fn no_entry_point(source: &Source) -> Error {

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 use std::process::Command;
 
-use super::workarounds::{slang_append_buffers, slang_integers};
+use super::workarounds::{signed_remainders, slang_append_buffers, slang_integers};
 use super::{Included, Output, Source, hlsl, tool};
 use crate::ir::parts::Variable;
 use crate::ir::{Shader, Stage};
@@ -79,6 +79,7 @@ pub(super) fn mend(mut output: Output, source: &Source) -> Result<Mended> {
         if has_overlap {
             mark_aliases(shader, &by_register);
         }
+        signed_remainders::mend(shader)?;
         slang_integers::mend(shader)
     })?;
     Ok(Mended { output, do_registers_overlap: has_overlap && !by_register.is_empty() })

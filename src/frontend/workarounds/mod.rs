@@ -9,6 +9,7 @@ pub mod naga_lines;
 pub mod naga_ray_extensions;
 mod naga_statements;
 pub mod naga_workgroup_layout;
+pub mod signed_remainders;
 pub mod slang_append_buffers;
 pub mod slang_integers;
 pub mod unused_bindings;

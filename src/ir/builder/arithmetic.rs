@@ -45,11 +45,12 @@ impl Builder<'_, '_> {
     pub fn binary(&mut self, op: BinaryOp, a: Value, b: Value) -> Result<Value> {
         use Op::*;
         let choices = match op {
+            BinaryOp::Rem if self.type_of(a)?.0.scalar.is_signed() => return self.signed_remainder(a, b),
             BinaryOp::Add => [IAdd, IAdd, FAdd, Nop],
             BinaryOp::Sub => [ISub, ISub, FSub, Nop],
             BinaryOp::Mul => [IMul, IMul, FMul, Nop],
             BinaryOp::Div => [UDiv, SDiv, FDiv, Nop],
-            BinaryOp::Rem => [UMod, SRem, FRem, Nop],
+            BinaryOp::Rem => [UMod, Nop, FRem, Nop],
             BinaryOp::And => [BitwiseAnd, BitwiseAnd, Nop, LogicalAnd],
             BinaryOp::Or => [BitwiseOr, BitwiseOr, Nop, LogicalOr],
             BinaryOp::Xor => [BitwiseXor, BitwiseXor, Nop, LogicalNotEqual],
@@ -57,6 +58,13 @@ impl Builder<'_, '_> {
             BinaryOp::Shr => [ShiftRightLogical, ShiftRightArithmetic, Nop, Nop],
         };
         self.apply(&format!("{op:?}"), choices, None, &[a, b])
+    }
+
+    /// Vulkan leaves `OpSRem` undefined for a negative operand.
+    fn signed_remainder(&mut self, dividend: Value, divisor: Value) -> Result<Value> {
+        let quotient = self.binary(BinaryOp::Div, dividend, divisor)?;
+        let multiple = self.binary(BinaryOp::Mul, quotient, divisor)?;
+        self.binary(BinaryOp::Sub, dividend, multiple)
     }
 
     /// A comparison, component by component.
