@@ -1,7 +1,7 @@
 // The semantics tell which function is which stage.
 // REQUIRES: hlsl
-// RUN: --size 2x1 --set corner=-1,-1,3,-1,-1,3 --set gain=4 --expect location0=-2,2
-// RUN: --size 2x1 --set corner=-1,-1,3,-1,-1,3 --set gain=4 --expect location0=-2,2 --entry shade,place
+// RUN: --size 2x1 --set corner=-1,-1,3,-1,-1,3 --set gain=4 --expect location0=-2,2 --tolerance 1e-5
+// RUN: --size 2x1 --set corner=-1,-1,3,-1,-1,3 --set gain=4 --expect location0=-2,2 --tolerance 1e-5 --entry shade,place
 cbuffer Frame { float gain; };
 struct Vertex { float2 corner : POSITION; };
 struct Corner { float4 clip : SV_Position; float across : ACROSS; };

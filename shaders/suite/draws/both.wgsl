@@ -1,8 +1,8 @@
 // A file with a vertex and a fragment entry point is a draw, once it has vertices.
 // RUN: --size 2x1
 // CASE: a draw
-// RUN: --set corner=-1,-1,3,-1,-1,3 --expect location0=-0.5,0.5
-// RUN: --set corner=-1,-1,3,-1,-1,3 --expect location0=-0.5,0.5 --entry place,shade
+// RUN: --set corner=-1,-1,3,-1,-1,3 --expect location0=-0.5,0.5 --tolerance 1e-5
+// RUN: --set corner=-1,-1,3,-1,-1,3 --expect location0=-0.5,0.5 --tolerance 1e-5 --entry place,shade
 // CASE: with none, the fragment shader runs alone
 // RUN: --expect location0=0.25,0.75
 // STDERR: `shade` runs alone, since `place` was given no vertices

@@ -10,6 +10,6 @@ float mean(float sum, float count) {
 }
 void main() {
     float count = abs(float(gl_LocalInvocationIndex) - 2.0);
-    float scaled = 2.0 * mean(count, count);
+    float scaled = 2.0 * mean(values[gl_LocalInvocationIndex], count);
     values[gl_LocalInvocationIndex] = sqrt(scaled) + 1.0;
 }
