@@ -9,6 +9,7 @@ use gpu_allocator::vulkan::{Allocator, AllocatorCreateDesc};
 
 use super::enable::Enabled;
 use super::features::Chain;
+use super::lifecycle::one_at_a_time;
 use super::{Adapter, Doing};
 use crate::Result;
 use crate::diagnostic::error;
@@ -38,8 +39,9 @@ impl Context {
             vk::DeviceCreateInfo::default().queue_create_infos(&queues).enabled_extension_names(&extensions);
         info.p_next = chain.link().cast();
         // SAFETY: the create info and its chain live through the call, and name only what the device has.
-        let device = unsafe { adapter.instance.raw.create_device(adapter.raw, &info, None) }
-            .doing("open the device")?;
+        let device =
+            one_at_a_time(|| unsafe { adapter.instance.raw.create_device(adapter.raw, &info, None) })
+                .doing("open the device")?;
         let allocator = Allocator::new(&AllocatorCreateDesc {
             instance: adapter.instance.raw.clone(),
             device: device.clone(),
@@ -51,7 +53,7 @@ impl Context {
         });
         let allocator = allocator.map_err(|cause| {
             // SAFETY: nothing has been made on the device.
-            unsafe { device.destroy_device(None) };
+            one_at_a_time(|| unsafe { device.destroy_device(None) });
             error!(Device, "cannot use the device's memory: {cause}")
         })?;
         Ok(Arc::new(Self {
@@ -95,7 +97,7 @@ impl Drop for Context {
         // SAFETY: every object holds its context, so none is left, and the allocator is not used again.
         unsafe {
             ManuallyDrop::drop(&mut self.allocator);
-            self.device.destroy_device(None);
+            one_at_a_time(|| self.device.destroy_device(None));
         }
     }
 }

@@ -6,6 +6,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 use ash::ext::debug_utils;
 use ash::vk;
 
+use super::lifecycle::one_at_a_time;
 use super::{Adapter, Doing, loader};
 use crate::diagnostic::error;
 use crate::{Error, Result};
@@ -21,7 +22,6 @@ pub struct Instance {
     messenger: Option<(debug_utils::Instance, vk::DebugUtilsMessengerEXT)>,
     /// Boxed, since the layer holds its address.
     reports: Box<Reports>,
-    _loader: ash::Entry,
 }
 
 fn no_driver(cause: impl std::fmt::Display) -> Error {
@@ -44,7 +44,8 @@ impl Instance {
         }
         // A driver with a portability subset, such as MoltenVK, is listed only on request.
         // SAFETY: the loader is loaded.
-        let offered = unsafe { loader.enumerate_instance_extension_properties(None) }.unwrap_or_default();
+        let offered = one_at_a_time(|| unsafe { loader.enumerate_instance_extension_properties(None) })
+            .unwrap_or_default();
         if offered
             .iter()
             .any(|one| one.extension_name_as_c_str() == Ok(ash::khr::portability_enumeration::NAME))
@@ -53,17 +54,19 @@ impl Instance {
             info = info.flags(vk::InstanceCreateFlags::ENUMERATE_PORTABILITY_KHR);
         }
         // SAFETY: the create info and all that it points at live through the call.
-        let raw = unsafe { loader.create_instance(&info.enabled_extension_names(&extensions), None) }
-            .map_err(|code| match code {
-                vk::Result::ERROR_LAYER_NOT_PRESENT => {
-                    error!(Device, "the Khronos validation layer is not installed")
-                        .help("install it: `apt install vulkan-validationlayers`, or the Vulkan SDK")
-                }
-                _ => no_driver(format_args!("{code:?}")),
-            })?;
-        let mut instance = Self { raw, messenger: None, reports: Box::default(), _loader: loader.clone() };
+        let raw = one_at_a_time(|| unsafe {
+            loader.create_instance(&info.enabled_extension_names(&extensions), None)
+        })
+        .map_err(|code| match code {
+            vk::Result::ERROR_LAYER_NOT_PRESENT => {
+                error!(Device, "the Khronos validation layer is not installed")
+                    .help("install it: `apt install vulkan-validationlayers`, or the Vulkan SDK")
+            }
+            _ => no_driver(format_args!("{code:?}")),
+        })?;
+        let mut instance = Self { raw, messenger: None, reports: Box::default() };
         if validate {
-            let utils = debug_utils::Instance::new(&loader, &instance.raw);
+            let utils = debug_utils::Instance::new(loader, &instance.raw);
             let info = vk::DebugUtilsMessengerCreateInfoEXT::default()
                 .message_severity(vk::DebugUtilsMessageSeverityFlagsEXT::ERROR)
                 .message_type(vk::DebugUtilsMessageTypeFlagsEXT::VALIDATION)
@@ -80,7 +83,7 @@ impl Instance {
     /// Every device, of which there is at least one.
     pub fn adapters(self: &Arc<Self>) -> Result<Vec<Adapter>> {
         // SAFETY: the instance is alive.
-        let devices = unsafe { self.raw.enumerate_physical_devices() }
+        let devices = one_at_a_time(|| unsafe { self.raw.enumerate_physical_devices() })
             .map_err(|code| no_driver(format_args!("{code:?}")))?;
         if devices.is_empty() {
             return Err(no_driver("no driver offers one"));
@@ -116,7 +119,7 @@ impl Drop for Instance {
             if let Some((utils, messenger)) = &self.messenger {
                 utils.destroy_debug_utils_messenger(*messenger, None);
             }
-            self.raw.destroy_instance(None);
+            one_at_a_time(|| self.raw.destroy_instance(None));
         }
     }
 }

@@ -1,6 +1,7 @@
 //! Finds the Vulkan loader.
 
 use std::path::{Path, PathBuf};
+use std::sync::OnceLock;
 
 use crate::Result;
 use crate::diagnostic::error;
@@ -11,7 +12,16 @@ const MACOS_FOLDERS: [&str; 3] = ["/usr/local/lib", "/opt/homebrew/lib", "/opt/l
 /// MoltenVK can stand in for the loader, though with no layers.
 const MACOS_NAMES: [&str; 2] = ["libvulkan.1.dylib", "libMoltenVK.dylib"];
 
-pub fn load() -> Result<ash::Entry> {
+/// It stays loaded, since to unload it unloads drivers, which another thread may be starting.
+pub fn load() -> Result<&'static ash::Entry> {
+    static LOADER: OnceLock<ash::Entry> = OnceLock::new();
+    match LOADER.get() {
+        Some(loader) => Ok(loader),
+        None => find().map(|found| LOADER.get_or_init(|| found)),
+    }
+}
+
+fn find() -> Result<ash::Entry> {
     // SAFETY: loading a Vulkan loader runs only its own initialization.
     unsafe { ash::Entry::load() }.or_else(|cause| {
         let sdk = std::env::var_os("VULKAN_SDK").map(PathBuf::from);
@@ -30,7 +40,6 @@ pub fn preload_drivers() {
     if let Ok(loader) = load() {
         // SAFETY: the loader is loaded. It keeps the drivers that it has asked.
         _ = unsafe { loader.enumerate_instance_extension_properties(None) };
-        std::mem::forget(loader);
     }
 }
 

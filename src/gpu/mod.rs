@@ -15,6 +15,7 @@ mod host_memory;
 mod host_pages;
 mod image;
 mod instance;
+mod lifecycle;
 mod loader;
 mod log;
 mod memory;
