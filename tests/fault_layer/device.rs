@@ -6,7 +6,7 @@
 //! | `small-limits` | has about the least that Vulkan allows, and allocations of 1 MiB at most |
 //! | `no-linear-filter` | can filter no format |
 //! | `portability` | has a portability subset with none of its features; `portability=all` has them all |
-//! | `discrete` | says that it is a discrete GPU |
+//! | `discrete` | says that it is a discrete GPU. Without this, any device says that it is a CPU |
 //! | `old-addresses` | also has `VK_EXT_buffer_device_address`, as NVIDIA's do, which must not be enabled beside core's |
 //! | `needs-stores` | cannot be made without the features for stores in vertex and fragment shaders |
 
@@ -112,9 +112,8 @@ pub unsafe extern "system" fn features(
 }
 
 fn spoil(properties: &mut vk::PhysicalDeviceProperties) {
-    if has("discrete") {
-        properties.device_type = vk::PhysicalDeviceType::DISCRETE_GPU;
-    }
+    properties.device_type =
+        if has("discrete") { vk::PhysicalDeviceType::DISCRETE_GPU } else { vk::PhysicalDeviceType::CPU };
     if has("small-limits") {
         let limits = &mut properties.limits;
         limits.max_compute_shared_memory_size = 16_384;

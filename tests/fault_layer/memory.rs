@@ -1,24 +1,23 @@
-//! Faults of the device's memory. The drivers under test have one type of it.
+//! Faults of the memory that the host can see.
 //!
 //! | Fault | Memory |
 //! |---|---|
 //! | `not-coherent` | is seen through a copy, which only a flush or an invalidation brings up to date |
 //! | `not-cached` | says that the host does not cache it |
-//! | `uncached-type` | has a second type, of `VK_AMD_device_coherent_memory` |
+//! | `uncached-type` | has one more type, of `VK_AMD_device_coherent_memory` |
 //! | `no-import` | cannot be imported, though the extension is there |
 //! | `largest=BYTES` | runs out at any larger allocation |
-//! | `stale-size` | after a loss, shows a log's size as it was at the start, unless it is of the second type |
+//! | `stale-size` | after a loss, shows a log's size as it was at the start, unless it is of that type |
 //! | `gap=OFFSET` | likewise shows the 4 bytes at that offset of a log as zeros |
 
 use std::collections::BTreeMap;
 use std::ffi::c_void;
-use std::sync::Mutex;
+use std::sync::{Mutex, OnceLock};
 
 use ash::vk::{self, Handle, MemoryPropertyFlags as Flags};
 
 use crate::{device, find, has, instance, number, values};
 
-const UNCACHED_TYPE: u32 = 1;
 const EMPTY_LOG_SIZE: u32 = 8;
 
 #[derive(Default)]
@@ -33,21 +32,27 @@ struct Allocation {
 
 static ALLOCATIONS: Mutex<BTreeMap<u64, Allocation>> = Mutex::new(BTreeMap::new());
 
+/// The index of the added type, and that of the driver's type which stands for it.
+static UNCACHED_TYPE: OnceLock<(u32, u32)> = OnceLock::new();
+
 pub unsafe extern "system" fn properties(
     physical: vk::PhysicalDevice,
     properties: *mut vk::PhysicalDeviceMemoryProperties,
 ) {
     let mut found = instance().get_physical_device_memory_properties(physical);
-    assert_eq!(found.memory_type_count, 1);
+    let is_mappable = |ty: &vk::MemoryType| ty.property_flags.contains(Flags::HOST_VISIBLE);
+    let mappable = found.memory_types.iter().position(is_mappable).unwrap();
     for (fault, flag) in [("not-coherent", Flags::HOST_COHERENT), ("not-cached", Flags::HOST_CACHED)] {
         if has(fault) {
-            found.memory_types[0].property_flags &= !flag;
+            found.memory_types.iter_mut().for_each(|ty| ty.property_flags &= !flag);
         }
     }
     if has("uncached-type") {
+        let added = found.memory_type_count as usize;
+        _ = UNCACHED_TYPE.set((added as u32, mappable as u32));
         found.memory_type_count += 1;
-        found.memory_types[1] = found.memory_types[0];
-        found.memory_types[1].property_flags |= Flags::DEVICE_COHERENT_AMD | Flags::DEVICE_UNCACHED_AMD;
+        found.memory_types[added] = found.memory_types[mappable];
+        found.memory_types[added].property_flags |= Flags::DEVICE_COHERENT_AMD | Flags::DEVICE_UNCACHED_AMD;
     }
     *properties = found;
 }
@@ -58,7 +63,7 @@ pub unsafe extern "system" fn buffer_requirements(
     requirements: *mut vk::MemoryRequirements,
 ) {
     *requirements = device().get_buffer_memory_requirements(buffer);
-    (*requirements).memory_type_bits |= u32::from(has("uncached-type")) << UNCACHED_TYPE;
+    (*requirements).memory_type_bits |= UNCACHED_TYPE.get().map_or(0, |(added, _)| 1 << added);
 }
 
 pub unsafe extern "system" fn allocate(
@@ -75,8 +80,13 @@ pub unsafe extern "system" fn allocate(
     if number("largest").is_some_and(|largest| info.allocation_size > largest) {
         return vk::Result::ERROR_OUT_OF_DEVICE_MEMORY;
     }
-    *allocated = device().allocate_memory(&info.memory_type_index(0), None).unwrap();
-    let (size, is_uncached) = (info.allocation_size as usize, info.memory_type_index == UNCACHED_TYPE);
+    let uncached = UNCACHED_TYPE.get().filter(|(added, _)| *added == info.memory_type_index);
+    let index = uncached.map_or(info.memory_type_index, |&(_, real)| real);
+    match device().allocate_memory(&info.memory_type_index(index), None) {
+        Ok(memory) => *allocated = memory,
+        Err(refusal) => return refusal,
+    }
+    let (size, is_uncached) = (info.allocation_size as usize, uncached.is_some());
     ALLOCATIONS
         .lock()
         .unwrap()

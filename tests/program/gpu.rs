@@ -31,6 +31,11 @@ impl Wishes {
     }
 }
 
+/// Each one costs a GPU time to open.
+const MOST_QUEUES: u32 = 2;
+/// NVIDIA's driver crashes if two threads open or close at once.
+static OPENING_OR_CLOSING: Mutex<()> = Mutex::new(());
+
 type Destructor = Box<dyn FnOnce(&ash::Device) + Send>;
 
 pub struct Gpu {
@@ -39,7 +44,7 @@ pub struct Gpu {
     _loader: ash::Entry,
     pub physical: vk::PhysicalDevice,
     pub way: Way,
-    /// All of the first family's, which are used in turn.
+    /// Of the first family, and used in turn.
     queues: Vec<Mutex<vk::Queue>>,
     submissions: AtomicUsize,
     pub set_layout: vk::DescriptorSetLayout,
@@ -56,6 +61,7 @@ pub struct Buffer {
 
 impl Gpu {
     pub unsafe fn open(wishes: &Wishes) -> VkResult<Self> {
+        let turn = OPENING_OR_CLOSING.lock().unwrap();
         let loader = ash::Entry::load().expect("there is a Vulkan loader");
         let application =
             vk::ApplicationInfo::default().api_version(vk::make_api_version(0, 1, wishes.minor, 0));
@@ -65,9 +71,11 @@ impl Gpu {
             vk::InstanceCreateInfo::default().application_info(&application).enabled_layer_names(&layers);
         let instance = loader.create_instance(&info, None)?;
         let physical = instance.enumerate_physical_devices()?[0];
-        let queue_count = instance.get_physical_device_queue_family_properties(physical)[0].queue_count;
+        let queue_count =
+            instance.get_physical_device_queue_family_properties(physical)[0].queue_count.min(MOST_QUEUES);
         let device = create_device(&instance, physical, queue_count, wishes)
             .inspect_err(|_| instance.destroy_instance(None))?;
+        drop(turn);
         let mut gpu = Self {
             queues: (0..queue_count).map(|index| Mutex::new(device.get_device_queue(0, index))).collect(),
             device,
@@ -248,6 +256,7 @@ impl Gpu {
 
 impl Drop for Gpu {
     fn drop(&mut self) {
+        let _turn = OPENING_OR_CLOSING.lock().unwrap();
         // SAFETY: the device is idle or lost, and objects go before those that they were made from.
         unsafe {
             _ = self.device.device_wait_idle();

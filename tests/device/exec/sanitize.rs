@@ -87,20 +87,23 @@ fn sharing() -> Folder {
     folder
 }
 
+fn found_in_sharing(checks: &str, value: u32) -> Vec<Value> {
+    let steps = format!("value={value} compute=a.comp.spv,3");
+    findings(&sharing().exec(&format!("--sanitize{checks} --json"), &steps))
+}
+
 #[test]
-fn races_and_barriers_are_checked_only_when_named_on_a_cpu() {
+fn races_are_checked_only_when_named_and_unwritten_shared_memory_always() {
+    assert_eq!(found_in_sharing("=race,barrier,uninit", 0), [] as [Value; 0]);
+    assert_eq!(found_in_sharing("", 1), [] as [Value; 0]);
+    assert_eq!(found_in_sharing("=race", 1), [json!(["race", "compute", 10, [0, 0, 0], 96])]);
+    assert_eq!(found_in_sharing("", 3), [json!(["uninit", "compute", 10, [0, 0, 0], 3])]);
+}
+
+#[test]
+fn an_uneven_barrier_is_found_on_a_cpu() {
     assert_no_gpu();
-    let found = |checks: &str, value: u32| {
-        findings(
-            &sharing()
-                .exec(&format!("--sanitize{checks} --json"), &format!("value={value} compute=a.comp.spv,3")),
-        )
-    };
-    assert_eq!(found("=race,barrier,uninit", 0), [] as [Value; 0]);
-    assert_eq!(found("", 1), [] as [Value; 0]);
-    assert_eq!(found("=race", 1), [json!(["race", "compute", 10, [0, 0, 0], 96])]);
-    assert_eq!(found("=barrier", 2), [json!(["barrier", "compute", 9, [0, 0, 0], 3])]);
-    assert_eq!(found("", 3), [json!(["uninit", "compute", 10, [0, 0, 0], 3])]);
+    assert_eq!(found_in_sharing("=barrier", 2), [json!(["barrier", "compute", 9, [0, 0, 0], 3])]);
 }
 
 #[test]
