@@ -2,7 +2,7 @@
 
 use vkprintf::buffer::{self, size_for_capacity};
 use vkprintf::ir::{BinaryOp, BuiltIn, Cursor, Shader, Type};
-use vkprintf::run::{Device, Job, RunOptions};
+use vkprintf::run::{Data, Device, Job, RunOptions};
 use vkprintf::{BufferPlace, Options, instrument};
 
 use crate::support::{Folder, assert_valid, glsl};
@@ -148,6 +148,28 @@ fn printf_gives_0_until_the_log_is_full_and_then_minus_1() {
     let outcome = run(shader, &options);
     assert_eq!(text(&outcome), "0 1 ");
     assert_eq!(serde_json::to_string(&outcome.contents("results[0..3]")).unwrap(), "[0,0,-1]");
+}
+
+#[test]
+fn a_built_remainder_has_the_sign_of_its_dividend() {
+    let mut shader = Shader::compute([1; 3]);
+    let build = |b: &mut vkprintf::ir::Builder| {
+        let given = b.storage_buffer("given", 0, 0, Type::I32)?;
+        let mut load = |indices: [u32; 4]| {
+            let parts = indices.map(|index| {
+                let index = b.constant(index);
+                b.element(given, index).and_then(|slot| b.load(slot)).unwrap()
+            });
+            b.vector(&parts)
+        };
+        let (dividends, divisors) = (load([0, 1, 0, 1])?, load([2, 2, 3, 3])?);
+        let remainders = b.binary(BinaryOp::Rem, dividends, divisors)?;
+        b.printf_fmt("%v4d", &[remainders]).map(drop)
+    };
+    shader.edit(Cursor::End, build).unwrap();
+    let mut options = RunOptions::default();
+    options.set = vec![("given".into(), Data::parse("7,-7,3,-3").unwrap())];
+    assert_eq!(text(&run(shader, &options)), "1, -1, 1, -1");
 }
 
 #[test]
