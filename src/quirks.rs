@@ -23,6 +23,8 @@ pub struct Quirks {
     pub nests_after_kills: bool,
     /// With more aborts than this, once calls are inlined, its compiler takes gigabytes and minutes.
     pub most_aborts: Option<u32>,
+    /// Each copy of a check's report takes its compiler tens of milliseconds.
+    pub compiles_reports_slowly: bool,
     /// It fails to compile an `OpCopyLogical` between a row-major matrix and another.
     pub rejects_matrix_copies: bool,
     /// An index far past a shared array crashes it.
@@ -38,6 +40,7 @@ impl Quirks {
         nesting_limit: None,
         nests_after_kills: false,
         most_aborts: None,
+        compiles_reports_slowly: false,
         rejects_matrix_copies: false,
         crashes_past_shared_memory: false,
     };
@@ -49,6 +52,7 @@ impl Quirks {
         nesting_limit: Some(80),
         nests_after_kills: true,
         most_aborts: Some(2048),
+        compiles_reports_slowly: true,
         ..Self::NONE
     };
 
@@ -68,9 +72,12 @@ impl Quirks {
                 rejects_matrix_copies: true,
                 ..lavapipe_25
             },
-            (DriverId::GOOGLE_SWIFTSHADER, _) => {
-                Self { yields_at_barriers: true, most_aborts: Some(2048), ..Self::NONE }
-            }
+            (DriverId::GOOGLE_SWIFTSHADER, _) => Self {
+                yields_at_barriers: true,
+                most_aborts: Some(2048),
+                compiles_reports_slowly: true,
+                ..Self::NONE
+            },
             _ => Self::NONE,
         }
     }

@@ -71,12 +71,10 @@ pub struct Sanitize {
 pub enum Reporting {
     #[default]
     Every,
-    EveryIfFew,
+    /// Every site, unless there are many and the driver compiles them slowly. A fault may not come twice.
+    FirstRun,
     /// If it `confirms`, a site that only passes a NaN on is no suspect, which takes longer to compile.
-    Only {
-        sites: FxHashSet<u32>,
-        confirms: bool,
-    },
+    Only { sites: FxHashSet<u32>, confirms: bool },
 }
 
 impl Reporting {
@@ -105,12 +103,14 @@ pub fn is_on(settings: &Settings) -> bool {
 pub fn run(shader: &mut Shader, context: &mut Context) -> Result<Progress> {
     let asked = &context.settings.sanitize;
     let reporting = match &asked.reporting {
-        Reporting::EveryIfFew => Reporting::of_none(),
+        Reporting::FirstRun if context.settings.quirks.compiles_reports_slowly => Reporting::of_none(),
+        Reporting::FirstRun => Reporting::Every,
         chosen => chosen.clone(),
     };
+    let is_tentative = asked.reporting == Reporting::FirstRun && reporting != Reporting::Every;
     let mut checked = Checked::new(shader, context, reporting)?;
     let sites = checked.sanitized.catalog.sites.len();
-    if asked.reporting == Reporting::EveryIfFew && are_few(&checked.sanitized.catalog.sites) {
+    if is_tentative && are_few(&checked.sanitized.catalog.sites) {
         checked = Checked::new(shader, context, Reporting::Every)?;
     }
     ensure!(
@@ -192,7 +192,7 @@ impl Checked {
                 sweep.events.gather(&mut shader, index, settings.quirks)?;
             }
         }
-        if !settings.sanitize.may_unroll {
+        if settings.quirks.compiles_reports_slowly && !settings.sanitize.may_unroll {
             loops::keep_rolled(
                 &mut shader,
                 &sweep.reporter.helpers().chain(sweep.events.helpers()).collect(),

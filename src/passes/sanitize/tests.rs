@@ -8,6 +8,7 @@ use crate::ir::ValidShader;
 use crate::ir::testing::{function, glsl};
 use crate::passes::InProgram;
 use crate::passes::testing::try_after;
+use crate::quirks::Quirks;
 use crate::spirv::{LoopControl, Op, view};
 use crate::{BufferPlace, Options, instrument};
 
@@ -29,12 +30,16 @@ fn in_a_program(settings: &mut Settings) {
 }
 
 fn sanitized(source: &str) -> Option<Sanitized> {
+    sanitized_for(Quirks::OF_LAVAPIPE, source)
+}
+
+fn sanitized_for(quirks: Quirks, source: &str) -> Option<Sanitized> {
     let source =
         format!("#version 460\nlayout(binding = 0) buffer Data {{ uint k; float values[]; }};\n{source}");
     let words = compile("a.comp", source.as_bytes(), &CompileOptions::default()).unwrap().spirv;
     let choose = |settings: &mut Settings| {
         with_all_checks(settings);
-        settings.sanitize.reporting = Reporting::EveryIfFew;
+        (settings.quirks, settings.sanitize.reporting) = (quirks, Reporting::FirstRun);
     };
     try_after("sanitize", Shader::from_words(&words).unwrap(), choose).unwrap().products.sanitized
 }
@@ -98,13 +103,14 @@ fn memory_that_is_only_read_makes_no_event() {
 }
 
 #[test]
-fn a_long_shader_at_first_only_marks_suspects() {
-    let reporting = |products: u32| {
+fn a_long_shader_at_first_only_marks_suspects_where_reports_compile_slowly() {
+    let reporting = |quirks: Quirks, products: u32| {
         let source = format!("void main() {{ float x = float(k); {} }}", "x *= x;".repeat(products as usize));
-        sanitized(&source).unwrap().reporting
+        sanitized_for(quirks, &source).unwrap().reporting
     };
-    assert_eq!(reporting(MOST_REPORTS_AT_FIRST), Reporting::Every);
-    assert_eq!(reporting(MOST_REPORTS_AT_FIRST + 1), Reporting::of_none());
+    assert_eq!(reporting(Quirks::OF_LAVAPIPE, MOST_REPORTS_AT_FIRST), Reporting::Every);
+    assert_eq!(reporting(Quirks::OF_LAVAPIPE, MOST_REPORTS_AT_FIRST + 1), Reporting::of_none());
+    assert_eq!(reporting(Quirks::default(), 10 * MOST_REPORTS_AT_FIRST), Reporting::Every);
 }
 
 #[test]
@@ -117,17 +123,24 @@ fn a_function_counts_once_for_each_call() {
     assert_eq!((catalog.sites[0].copies, reporting), (51, Reporting::of_none()));
 }
 
+fn is_kept_rolled(quirks: Quirks, code: &str) -> bool {
+    let source = format!("layout(binding = 0) buffer Data {{ uint k, values[]; }}; void main() {{ {code} }}");
+    let only_bounds = |settings: &mut Settings| {
+        (settings.quirks, settings.sanitize.checks) = (quirks, [Check::Bounds].into_iter().collect());
+    };
+    let shader = try_after("sanitize", glsl(&source), only_bounds).unwrap().shader;
+    let first = function(&shader, "main").instructions().find_map(view::LoopMerge::of).unwrap();
+    first.control == LoopControl::DONT_UNROLL.bits()
+}
+
+#[test]
+fn a_gpu_may_unroll_a_loop_that_reports() {
+    assert!(!is_kept_rolled(Quirks::default(), "for (uint i = 0u; i < k; i++) values[i]++;"));
+}
+
 #[test]
 fn only_a_loop_that_may_not_reach_its_end_soon_holds_reports_and_stays_rolled() {
-    let stays_rolled = |code: &str| {
-        let source =
-            format!("layout(binding = 0) buffer Data {{ uint k, values[]; }}; void main() {{ {code} }}");
-        let only_bounds =
-            |settings: &mut Settings| settings.sanitize.checks = [Check::Bounds].into_iter().collect();
-        let shader = try_after("sanitize", glsl(&source), only_bounds).unwrap().shader;
-        let first = function(&shader, "main").instructions().find_map(view::LoopMerge::of).unwrap();
-        first.control == LoopControl::DONT_UNROLL.bits()
-    };
+    let stays_rolled = |code: &str| is_kept_rolled(Quirks::OF_LAVAPIPE, code);
     assert!(!stays_rolled("for (uint i = 0u; i < 4u; i++) for (uint j = 0u; j < 4u; j++) values[i + j]++;"));
     assert!(stays_rolled("for (uint i = 0u; i < 4u; i++) for (uint j = 0u; j < k; j++) values[i + j]++;"));
     for way_out in ["if (k == i) return;", "if (k == i) abortEXT();", "barrier();"] {

@@ -212,7 +212,7 @@ fn settings(draft: &Draft, survey: &Survey, launch: &Launch, steps: u32) -> Resu
         traces_must_match: draft.pass_of.len() == 1,
         sanitize: Sanitize {
             checks: options.sanitize,
-            reporting: Reporting::EveryIfFew,
+            reporting: Reporting::FirstRun,
             ..Sanitize::default()
         },
         ..lowering.settings()?
