@@ -8,6 +8,7 @@ mod abort_programs;
 mod algorithms;
 mod bad_input;
 mod buffers;
+mod capabilities;
 mod compiling;
 mod data_files;
 mod driver_faults;
@@ -29,6 +30,7 @@ mod sanitize;
 #[cfg(target_os = "linux")]
 mod signals;
 mod steps;
+mod threads;
 
 #[path = "../support/mod.rs"]
 mod support;

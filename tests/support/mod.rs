@@ -28,6 +28,10 @@ pub fn glsl(source: &str) -> Vec<u32> {
 }
 
 pub fn assert_valid(words: &[u32], what: &str) {
+    spirv_val(words).unwrap_or_else(|said| panic!("{what}: {said}"));
+}
+
+pub fn spirv_val(words: &[u32]) -> Result<(), String> {
     let mut words = words.to_vec();
     let mut at = 5;
     while at < words.len() {
@@ -45,7 +49,7 @@ pub fn assert_valid(words: &[u32], what: &str) {
     let mut child = command.spawn().expect("spirv-val is on the PATH");
     child.stdin.take().unwrap().write_all(bytemuck::cast_slice(&words)).unwrap();
     let output = child.wait_with_output().unwrap();
-    assert!(output.status.success(), "{what}: {}", String::from_utf8_lossy(&output.stderr));
+    if output.status.success() { Ok(()) } else { Err(String::from_utf8_lossy(&output.stderr).into_owned()) }
 }
 
 /// The module passes through whole, and lowers to valid SPIR-V with no trace of printf or abort.
