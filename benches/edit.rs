@@ -82,7 +82,7 @@ fn run(shader: &Path, flags: &[&str]) -> Command {
 }
 
 fn cold(command: &mut Command, output: &Path) -> Result<f64> {
-    cpu_seconds(command.env("MESA_SHADER_CACHE_DISABLE", "true"), output)
+    cpu_seconds(command.envs(processes::NO_SHADER_CACHE), output)
 }
 
 /// The cells for the medians of both sides' seconds, and of the first's over the second's.

@@ -118,7 +118,7 @@ fn compare(workload: &Workload, folder: &Path) -> Result<()> {
 
     let mut time_of = |side: usize| measure(&mut commands[side], &output).map(|(seconds, _)| seconds);
     let mut rounds: Vec<[f64; 3]> = Vec::new();
-    for _ in 0..workload.rounds {
+    for _ in 0..processes::rounds(workload.rounds) {
         rounds.push([time_of(ALONE)?, time_of(OURS)?, time_of(KHRONOS)?]);
     }
     let seconds = |side: usize| median(rounds.iter().map(|round| round[side]));

@@ -10,6 +10,10 @@ use std::process::Command;
 
 use processes::{LAYER_RECORD_BYTES, Result, digest, measure};
 
+/// Twice this is still well short of a GPU's watchdog.
+const LONGEST_KERNEL_SECONDS: f64 = 0.3;
+const MOST_SCALE: u32 = 1 << 15;
+
 /// Seconds and peak MiB: ours, then the peer's.
 type Round = [(f64, f64); 2];
 
@@ -108,19 +112,39 @@ fn ours(module: &Path, [x, y]: [u32; 2], flags: &[&str]) -> Command {
     command
 }
 
-fn layer(module: &Path, workload: &Workload) -> Result<Command> {
+fn layer(module: &Path, workload: &Workload, groups: [u32; 2]) -> Result<Command> {
     let record_bytes = LAYER_RECORD_BYTES[usize::from(workload.shader == "VECTORS")];
-    host::command(module, workload.groups, workload.messages * record_bytes)
+    host::command(module, groups, workload.messages * record_bytes)
+}
+
+/// It asks the binary, since this process's own memory would count in the peak of each child.
+fn is_on_a_gpu() -> Result<bool> {
+    let listing = String::from_utf8(processes::vkprintf().arg("devices").output()?.stdout)?;
+    Ok(listing.contains(" GPU, "))
+}
+
+/// How many times over a silent kernel must run to take as long as the driver takes to start.
+fn scale_for_a_gpu(module: &Path, [x, y]: [u32; 2], output: &Path) -> Result<u32> {
+    let seconds = |scale: u32| measure(&mut ours(module, [x, y * scale], &[]), output).map(|cost| cost.0);
+    let start = seconds(1)?.min(seconds(1)?);
+    let mut scale = 2;
+    while scale < MOST_SCALE && seconds(scale)? < start + start.min(LONGEST_KERNEL_SECONDS) {
+        scale *= 2;
+    }
+    Ok(scale)
 }
 
 fn compare(workload: &Workload, folder: &Path) -> Result<()> {
     let spirv = module(workload.shader, folder)?;
+    let output = folder.join("output");
+    let is_too_brief = workload.messages == 0 && is_on_a_gpu()?;
+    let scale = if is_too_brief { scale_for_a_gpu(&spirv, workload.groups, &output)? } else { 1 };
+    let scaled = |[x, y]: [u32; 2]| [x, y * scale];
     let peer = match workload.peer {
-        Peer::Layer => layer(&spirv, workload)?,
-        Peer::Ourselves { shader, groups } => ours(&module(shader, folder)?, groups, &[]),
+        Peer::Layer => layer(&spirv, workload, scaled(workload.groups))?,
+        Peer::Ourselves { shader, groups } => ours(&module(shader, folder)?, scaled(groups), &[]),
     };
-    let (mut commands, output) =
-        ([ours(&spirv, workload.groups, workload.flags), peer], folder.join("output"));
+    let mut commands = [ours(&spirv, scaled(workload.groups), workload.flags), peer];
 
     // The first round warms the driver's shader cache, and is the one that is checked.
     let mut digest_of = |side: usize| measure(&mut commands[side], &output).and_then(|_| digest(&output));
@@ -133,7 +157,7 @@ fn compare(workload: &Workload, folder: &Path) -> Result<()> {
     );
 
     let mut rounds: Vec<Round> = Vec::new();
-    for _ in 0..workload.rounds {
+    for _ in 0..processes::rounds(workload.rounds) {
         rounds.push([measure(&mut commands[0], &output)?, measure(&mut commands[1], &output)?]);
     }
     let median = |of: &dyn Fn(&Round) -> f64| processes::median(rounds.iter().map(of));
@@ -141,8 +165,9 @@ fn compare(workload: &Workload, folder: &Path) -> Result<()> {
         (|side: usize| median(&|round| round[side].0), |side: usize| median(&|round| round[side].1));
     let ratio = median(&|[ours, peer]| peer.0 / ours.0);
     println!(
-        "| {} | {:.3} s | {:.3} s | {ratio:.3} | {:.0} MiB | {:.0} MiB |",
+        "| {}{} | {:.3} s | {:.3} s | {ratio:.3} | {:.0} MiB | {:.0} MiB |",
         workload.name,
+        if scale > 1 { format!(", {scale} times over") } else { String::new() },
         seconds(0),
         seconds(1),
         mebibytes(0),

@@ -65,10 +65,9 @@ fn main() -> Result<()> {
     for (name, round) in
         LONG_KERNELS.iter().filter(|(name, _)| processes::is_chosen(&format!("sanitize: compile {name}")))
     {
-        let (shader, no_cache) =
-            (write_module(folder.path(), &long_kernel(*round)?)?, [("MESA_SHADER_CACHE_DISABLE", "true")]);
-        let [plain, three, six] =
-            compare(folder.path(), &shader, "", ROUNDS, &no_cache)?.map(|(seconds, _)| seconds);
+        let shader = write_module(folder.path(), &long_kernel(*round)?)?;
+        let [plain, three, six] = compare(folder.path(), &shader, "", ROUNDS, &processes::NO_SHADER_CACHE)?
+            .map(|(seconds, _)| seconds);
         println!("| Compiling {name} | {plain:.3} s | {:.1}× | {:.1}× | | | |", three / plain, six / plain);
     }
     Ok(())
@@ -89,7 +88,7 @@ fn compare(
     };
     let mut all: Vec<Costs> = Vec::new();
     // The first round warms the driver's shader cache.
-    for _ in 0..=rounds {
+    for _ in 0..=processes::rounds(rounds) {
         all.push([cost_of(CHECKS[0])?, cost_of(CHECKS[1])?, cost_of(CHECKS[2])?]);
     }
     let of_side = |side: usize| all[1..].iter().map(move |round| round[side]);

@@ -20,7 +20,9 @@ fn main() -> Result<()> {
         let shader = compile("steps.comp", macros, folder.path())?;
         let cost_of = |steps: u32| run(&shader, steps, &folder.path().join("output"));
         // The first round warms the driver's shader cache.
-        let rounds = (0..=ROUNDS).map(|_| Ok([cost_of(1)?, cost_of(2000)?])).collect::<Result<Vec<_>>>()?;
+        let rounds = (0..=processes::rounds(ROUNDS))
+            .map(|_| Ok([cost_of(1)?, cost_of(2000)?]))
+            .collect::<Result<Vec<_>>>()?;
         let [one, many] = [0, 1].map(|side| median(rounds[1..].iter().map(|round| round[side].0)));
         let (seconds, mebibytes) = cost_of(1_000_000)?;
         let more_memory = (mebibytes - median(rounds[1..].iter().map(|round| round[1].1))).round() as i64;

@@ -15,6 +15,10 @@ use vkprintf::frontend::{CompileOptions, compile_file};
 
 pub type Result<T> = std::result::Result<T, Box<dyn Error>>;
 
+/// Turns off the shader caches of Mesa and of NVIDIA's driver.
+pub const NO_SHADER_CACHE: [(&str, &str); 2] =
+    [("MESA_SHADER_CACHE_DISABLE", "true"), ("__GL_SHADER_DISK_CACHE", "0")];
+
 /// The layer's records take 56 bytes for three scalars, and 64 for the five of the vector workload.
 pub const LAYER_RECORD_BYTES: [u64; 2] = [56, 64];
 
@@ -30,6 +34,12 @@ pub fn arguments() -> Vec<String> {
 pub fn is_chosen(name: &str) -> bool {
     let parts = arguments();
     parts.is_empty() || parts.iter().any(|part| name.contains(part))
+}
+
+/// The usual number, or `VKPRINTF_BENCH_ROUNDS` if that is less.
+pub fn rounds(usual: usize) -> usize {
+    let most = std::env::var("VKPRINTF_BENCH_ROUNDS").ok();
+    most.map_or(usual, |most| most.parse::<usize>().expect("a number of rounds").clamp(1, usual))
 }
 
 /// Compiles a file of `benches/shaders` with macros, given with spaces between.
