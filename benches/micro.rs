@@ -5,7 +5,6 @@ mod processes;
 
 use std::hint::black_box;
 use std::io::Write;
-use std::process::Command;
 use std::time::Instant;
 
 use processes::is_chosen;

@@ -4,7 +4,6 @@ mod kernels;
 #[allow(dead_code, reason = "the other benchmarks use the rest")]
 mod processes;
 
-use std::process::Command;
 use std::time::{Duration, Instant};
 
 use kernels::KERNELS;
