@@ -34,8 +34,6 @@ mod threads;
 
 #[path = "../support/mod.rs"]
 mod support;
-#[path = "../../examples/shared_log/vulkan.rs"]
-mod vulkan;
 
 /// For a test that is `on_a_cpu`, and does not choose lavapipe by name.
 fn assert_no_gpu() {

@@ -1,6 +1,6 @@
 //! What the host tests and the device tests share.
 
-#![allow(dead_code, reason = "each of the two uses a part")]
+#![allow(dead_code, reason = "each test program uses a part")]
 
 mod places;
 
