@@ -49,6 +49,9 @@ const COMPANIONS: [(&str, &str); 6] = [
     (FULL_SUBGROUPS, "subgroupSizeControl"),
 ];
 
+/// The features of the one may not be on beside those of the other.
+const EXCLUSIVE_RATES: [Capability; 2] = [Capability::FragmentShadingRateKHR, Capability::FragmentDensityEXT];
+
 const INTERPOLATION: &str = "shaderSampleRateInterpolationFunctions";
 
 /// Parts of the names of features that only a host program can use. Some need others beside them.
@@ -93,6 +96,13 @@ impl Adapter {
         }
         if needs.capabilities.contains(&Capability::InterpolationFunction) && self.leaves_out(INTERPOLATION) {
             return Err(self.lacks(&format!("the feature {INTERPOLATION}")));
+        }
+        if EXCLUSIVE_RATES.iter().all(|capability| needs.capabilities.contains(capability)) {
+            return Err(error!(
+                Device,
+                "Vulkan opens no device for both a shading rate and a fragment density"
+            )
+            .help("read either `gl_ShadingRateEXT` or `gl_FragSizeEXT`, in all passes"));
         }
         let mut features = self.features_for_capabilities(needs)?;
         let mut extensions: BTreeSet<&str> = self.extension(PORTABILITY_SUBSET).into_iter().collect();
