@@ -597,7 +597,7 @@ fn assert_effects(outcome: &Outcome, histories: &[History], what: &str) {
 fn check(seeds: std::ops::Range<u64>, form: Form, mix: Mix) {
     let (mut device, mut options, mut aborted) = (Device::open(None).unwrap(), RunOptions::default(), 0);
     options.read_back = vec!["0.1".into(), "0.2".into()];
-    let mut strayed = 0;
+    let (is_on_a_cpu, mut strayed) = (device.supports("cpu"), 0);
     for seed in seeds.clone() {
         let generate = |callable: usize| {
             let top =
@@ -638,13 +638,17 @@ fn check(seeds: std::ops::Range<u64>, form: Form, mix: Mix) {
             assert_valid(&job.lowered().spirv, &what);
             device.run(&job).unwrap()
         };
-        assert_effects(&run(&words), &histories, &what);
         let counting = with_trails(&words);
-        let trails = words_of(&run(&counting), "0.2");
-        let are_alike = trails[0] > 1 && trails.iter().all(|trail| *trail == trails[0]);
         // After an abort where the flow is not shown to be uniform, the others may not find the aborted one.
         let may_stray = histories.iter().any(|history| history.aborts)
             && bytemuck::cast_slice(&counting).windows(14).any(|bytes: &[u8]| bytes == b"vote_and_stray");
+        // Vulkan leaves that undefined, and a GPU may hang.
+        if may_stray && !is_on_a_cpu {
+            continue;
+        }
+        assert_effects(&run(&words), &histories, &what);
+        let trails = words_of(&run(&counting), "0.2");
+        let are_alike = trails[0] > 1 && trails.iter().all(|trail| *trail == trails[0]);
         assert!(are_alike || may_stray, "barriers differ: {trails:?}; {what}");
         strayed += usize::from(!are_alike);
     }
