@@ -63,6 +63,12 @@ impl Copier {
         }
     }
 
+    /// Gives the device the room that the parent has freed since the last copy.
+    pub fn pass_on_room(&self) {
+        let _turn = lock(&self.rings.turn);
+        self.rings.pass_on_room();
+    }
+
     pub fn copy_ledger(&self) {
         let _turn = lock(&self.rings.turn);
         self.rings.copy_ledger();
@@ -79,10 +85,9 @@ impl Copier {
 impl Rings {
     /// Gives the position up to which the parent had read.
     fn copy(&self) -> u32 {
-        let (_turn, shared) = (lock(&self.turn), self.shared.words());
+        let _turn = lock(&self.turn);
         let show = |offset: u32| self.show(offset);
-        let freed = word(shared, layout::FREED).load(Ordering::Acquire);
-        word(self.device, layout::FREED).store(freed, Ordering::Release);
+        let freed = self.pass_on_room();
 
         let unread = show(layout::HEAD).wrapping_sub(freed).min(self.capacity).min(WINDOW_BYTES);
         for bytes in (0..unread).step_by(size_of::<u32>()) {
@@ -95,6 +100,12 @@ impl Rings {
             show(offset);
         }
         self.copy_ledger();
+        freed
+    }
+
+    fn pass_on_room(&self) -> u32 {
+        let freed = word(self.shared.words(), layout::FREED).load(Ordering::Acquire);
+        word(self.device, layout::FREED).store(freed, Ordering::Release);
         freed
     }
 

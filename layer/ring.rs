@@ -107,6 +107,9 @@ impl Ring {
             self.ask(Kind::Drain, &[&head.to_ne_bytes()]);
         } else if is_behind || (has_aborted && self.on_abort == OnAbort::Stop) {
             self.drain_for_message();
+        } else if let Some(copier) = &self.copier {
+            // The parent has caught up, but the device may not have heard of it yet.
+            copier.pass_on_room();
         }
     }
 

@@ -75,6 +75,13 @@ fn a_gpu_that_cannot_import_memory_loses_nothing_either() {
 }
 
 #[test]
+fn a_copied_ring_that_just_holds_the_work_in_flight_drops_nothing() {
+    // Three submissions of 660 records, at 16 bytes each, take 31,680 bytes.
+    let flags = "--buffer-size 32KiB --output /dev/null";
+    with_faults(&counting(), "no-import", flags, "stream=a.comp.spv,330,2000").ok();
+}
+
+#[test]
 fn a_copied_ring_shows_a_hang_and_says_what_a_kill_may_have_cost_on_a_cpu() {
     assert_no_gpu();
     let folder = super::endings::hanging();
