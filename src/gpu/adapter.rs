@@ -61,7 +61,7 @@ impl Adapter {
             let extensions: BTreeSet<String> =
                 listed.iter().map(|one| text(one.extension_name_as_c_str())).collect();
             let mut chain = Chain::new(|group| {
-                let is_core = GROUPS[group].extensions().next().is_none();
+                let is_core = GROUPS[group].is_core();
                 GROUPS[group].versions.contains(&minor_version(core.api_version))
                     && (is_core || GROUPS[group].extensions().any(|name| extensions.contains(name)))
             });

@@ -82,10 +82,6 @@ impl Enabled {
     }
 }
 
-fn is_in_core(feature: &Feature) -> bool {
-    GROUPS[feature.group].extensions().next().is_none()
-}
-
 impl Adapter {
     pub fn enable_for(&self, needs: &Requirements) -> Result<Enabled> {
         if needs.spirv_version >= (1, 6) && self.minor_version() < 3 {
@@ -145,7 +141,7 @@ impl Adapter {
     }
 
     fn features_for_capabilities(&self, needs: &Requirements) -> Result<BTreeSet<Feature>> {
-        let mut features = BTreeSet::new();
+        let mut features: BTreeSet<Feature> = BTreeSet::new();
         for row @ &CapabilityRow { needs_a_feature, features: allowing, .. } in CAPABILITIES {
             if !row.capability().is_some_and(|known| needs.capabilities.contains(&known)) {
                 continue;
@@ -162,7 +158,7 @@ impl Adapter {
             }
             // Where core and an extension each have a feature of one name, Vulkan may forbid both at once.
             for feature in present {
-                if !features.iter().any(|taken| is_in_core(taken) && taken.name == feature.name) {
+                if !features.iter().any(|taken| GROUPS[taken.group].is_core() && taken.name == feature.name) {
                     features.insert(feature);
                 }
             }

@@ -45,6 +45,10 @@ impl Group {
         self.extensions.split_whitespace()
     }
 
+    pub fn is_core(&self) -> bool {
+        self.extensions().next().is_none()
+    }
+
     /// The names of its features, in order.
     pub fn members(&self) -> impl Iterator<Item = &'static str> + use<> {
         self.members.split(' ')
