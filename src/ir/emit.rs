@@ -156,6 +156,18 @@ impl<'a> Emitter<'a> {
         self.value(self.types().of(a), Operation(op, &[a, b]))
     }
 
+    /// A constant of a scalar's or a vector's type.
+    pub fn constant_like(&mut self, value: Id, bits: u64) -> Id {
+        let (scalar, count) = self.types().shape_of(value).unwrap_or((Scalar::U32, 1));
+        // A narrow constant's word is sign-extended.
+        let bits = if scalar.is_signed() {
+            crate::format::sign_extend(bits, scalar.bits()) as u64
+        } else {
+            scalar.truncate(bits)
+        };
+        self.declare().splat(scalar, bits, count)
+    }
+
     /// A comparison of two scalars.
     pub fn compare(&mut self, op: Op, a: impl IntoId, b: impl IntoId) -> Id {
         let (a, b) = (a.into_id(self), b.into_id(self));

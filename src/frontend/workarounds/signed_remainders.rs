@@ -24,11 +24,8 @@ fn mend_in_code(e: &mut Emitter, mut remainder: Instruction) -> Result<()> {
         let then = original.result;
         e.push(original);
 
-        let least = u64::MAX << (scalar.bits() - 1);
-        let [zero, one, minus_one, least] = [0, 1, u64::MAX, least].map(|bits| {
-            // A narrow constant's word is sign-extended only if its type is signed.
-            e.declare().splat(scalar, if scalar.is_signed() { bits } else { scalar.truncate(bits) }, count)
-        });
+        let [zero, one, minus_one] = [0, 1, u64::MAX].map(|bits| e.constant_like(divisor, bits));
+        let least = e.constant_like(dividend, 1 << (scalar.bits() - 1));
         let [divides_by_zero, negates, is_least] = [[divisor, zero], [divisor, minus_one], [dividend, least]]
             .map(|pair| e.typed(Scalar::Bool, count, Operation(Op::IEqual, &pair)));
         let overflows = e.binary(Op::LogicalAnd, negates, is_least);

@@ -4,7 +4,7 @@ use super::places::{Place, Reach};
 use super::reporter::{Fault, Reporter};
 use super::saying::Saying;
 use super::scene::Scene;
-use super::values::{as_word, count_of, like, not, push_if_safe, push_zeroed_unless};
+use super::values::{as_word, count_of, not, push_if_safe, push_zeroed_unless};
 use crate::format::Scalar;
 use crate::ir::emit::Emitter;
 use crate::ir::parts::TypeInfo;
@@ -108,7 +108,7 @@ pub fn push_dynamic_component(
     let saying = saying.text(" has ").counted(e.shader, length, "component");
 
     let mut operands: Vec<Id> = instruction.ids().collect();
-    let zero = like(e, index, 0);
+    let zero = e.constant_like(index, 0);
     *operands.last_mut().expect("the index is there") = e.select(is_inside, index, zero);
     instruction.set(view::Operation(instruction.op(), &operands));
     if reads {

@@ -213,7 +213,7 @@ fn compare_with_infinity(e: &mut Emitter, op: Op, value: Id) -> Option<Id> {
         (Scalar::F64, count) => (high_words(e, value, count), F64_INFINITY),
         _ => return None,
     };
-    let all_but_sign = super::values::like(e, bits, 0x7fff_ffff);
+    let all_but_sign = e.constant_like(bits, 0x7fff_ffff);
     let magnitude = e.binary(Op::BitwiseAnd, bits, all_but_sign);
     Some(test_bits(e, op, magnitude, infinity))
 }

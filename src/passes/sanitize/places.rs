@@ -10,7 +10,7 @@ use super::ledger::Ledger;
 use super::references::{Located, References};
 use super::reporter::Reporter;
 use super::scene::Scene;
-use super::values::{and, like};
+use super::values::and;
 use crate::ir::analysis::Step;
 use crate::ir::emit::Emitter;
 use crate::ir::parts::TypeInfo;
@@ -160,7 +160,7 @@ impl<'a> Places<'a> {
         {
             place.limits.push(Limit { is_inside, depth: place.steps.len(), length, is_clamped });
             if is_clamped {
-                let (original, zero) = (step.index, like(e, step.index, 0));
+                let (original, zero) = (step.index, e.constant_like(step.index, 0));
                 step.index = e.select(is_inside, original, zero);
                 e.shader.annotations.copy_non_uniform(original, step.index);
             }

@@ -6,7 +6,7 @@ use super::formula::{Formula, Kind};
 use super::nan;
 use super::reporter::{Fault, Reporter};
 use super::scene::Scene;
-use super::values::{and, as_word, fixed_bits, like, not, or, push_zeroed_unless, test, test_bits};
+use super::values::{and, as_word, fixed_bits, not, or, push_zeroed_unless, test, test_bits};
 use crate::format::Scalar;
 use crate::ir::emit::Emitter;
 use crate::sanitize::Check;
@@ -30,7 +30,7 @@ pub fn push(
         Some(is_undefined) => {
             if is_division(formula.kind) {
                 // It is the behaviour that is undefined here, and not only the result.
-                let (one, dividend) = (like(e, formula.operands[1], 1), formula.operands[0]);
+                let (one, dividend) = (e.constant_like(formula.operands[1], 1), formula.operands[0]);
                 let divisor = e.select(is_undefined, one, formula.operands[1]);
                 instruction.set(crate::spirv::view::Operation(instruction.op(), &[dividend, divisor]));
             }

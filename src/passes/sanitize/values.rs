@@ -21,20 +21,8 @@ pub fn test(e: &mut Emitter, op: Op, a: Id, b: Id) -> Id {
 
 /// As [`test`], against a constant with these bits.
 pub fn test_bits(e: &mut Emitter, op: Op, value: Id, bits: u64) -> Id {
-    let constant = like(e, value, bits);
+    let constant = e.constant_like(value, bits);
     test(e, op, value, constant)
-}
-
-/// A constant of a scalar's or a vector's type.
-pub fn like(e: &mut Emitter, value: Id, bits: u64) -> Id {
-    let (scalar, count) = e.types().shape_of(value).unwrap_or((Scalar::U32, 1));
-    // A narrow constant's word is sign-extended.
-    let bits = if scalar.is_signed() {
-        crate::format::sign_extend(bits, scalar.bits()) as u64
-    } else {
-        scalar.truncate(bits)
-    };
-    e.declare().splat(scalar, bits, count)
 }
 
 /// A vector of the lowest bits.
@@ -142,7 +130,7 @@ pub fn push_zeroed_unless(e: &mut Emitter, is_right: Id, instruction: Instructio
             .remove_where(|one| view::Decorate::of(one).is_some_and(|one| one.target == instruction.result));
     }
     let then = push_copy(e, &instruction);
-    let (condition, otherwise) = (spread(e, is_right, count_of(e, then)), like(e, then, 0));
+    let (condition, otherwise) = (spread(e, is_right, count_of(e, then)), e.constant_like(then, 0));
     e.push(Instruction::value(
         instruction.ty,
         instruction.result,
