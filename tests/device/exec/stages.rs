@@ -195,7 +195,7 @@ fn task_and_mesh_shaders_print_and_abort() {
         return;
     }
     let (folder, own) = (meshes(), ["mesh 0 has 42", "mesh 1 has 42", "mesh 2 has 42"]);
-    assert_eq!(distinct(folder.lines("", MESHES)), [&own, &DRAWN[..4], &["task 0", "task 1"]].concat());
+    assert_eq!(folder.lines("", MESHES), [&own, &DRAWN[..4], &["task 0", "task 1"]].concat());
     assert_eq!(stages(&folder.lines("--prefix", MESHES)), ["fragment", "mesh", "task"]);
     for (value, stage) in [(1, "task"), (2, "mesh")] {
         let ran = folder.exec("--on-abort continue", &format!("value={value} {MESHES} say=after"));
