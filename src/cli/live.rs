@@ -4,7 +4,6 @@ use std::io;
 use std::time::{Duration, Instant};
 
 use super::args::{OrderArg, RunArgs};
-use super::huddle::Huddle;
 use super::messages::{self, ShaderFiles};
 use super::progress::Progress;
 use super::watchdog::Watchdog;
@@ -23,8 +22,6 @@ pub struct Live<'a> {
     formats: &'a Registry,
     preview: Preview,
     first_look: Option<Instant>,
-    /// On a device whose threads are this process's own.
-    pub huddle: Option<Huddle>,
     pub watchdog: Option<Watchdog>,
     /// Whether the run has nothing more to give once nobody reads its messages.
     pub is_all_for_the_reader: bool,
@@ -52,7 +49,6 @@ impl<'a> Live<'a> {
             formats,
             preview: Preview::default(),
             first_look: None,
-            huddle: None,
             watchdog: None,
             is_all_for_the_reader: false,
         }
@@ -115,6 +111,5 @@ impl Audience for Live<'_> {
 
     fn note_step(&mut self, step: u32) {
         self.printer.progress.note_step(step);
-        self.huddle.iter_mut().for_each(|huddle| huddle.note_step(step));
     }
 }

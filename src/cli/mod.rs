@@ -10,7 +10,6 @@ mod exec;
 mod exec_args;
 mod findings;
 mod flag_names;
-mod huddle;
 mod live;
 mod load;
 mod lower;

@@ -7,7 +7,6 @@ use std::time::Duration;
 use anyhow::Result;
 
 use super::args::{DeviceArgs, RunArgs};
-use super::huddle::Huddle;
 use super::live::Live;
 use super::messages::{ShaderFiles, Summary};
 use super::progress::Progress;
@@ -64,8 +63,6 @@ pub fn run(args: &RunArgs) -> Result<Exit> {
     let progress = Progress::new(&name, plan.0.steps);
     let mut live = Live::new(args, &files, plan.formats(), &progress);
     live.watchdog = watchdog(args, &name, &progress);
-    let passes = args.passes.then.len() as u32 + 1;
-    live.huddle = (plan.0.steps > 1 && device.supports("lavapipe")).then(|| Huddle::new(passes));
     let has_a_verdict = plan.0.may_abort()
         || args.checks.sanitize.is_some()
         || args.device.validate
@@ -75,7 +72,6 @@ pub fn run(args: &RunArgs) -> Result<Exit> {
         progress.during(|| system::guarded(last_words, || device.run_before(&plan, Some(&mut live))));
     live.watchdog = None;
     let outcome = outcome?;
-    live.huddle.iter_mut().for_each(Huddle::spread);
     let exit = conclude::conclude(args, &plan, &outcome, live, &name);
     if device.supports("lavapipe") {
         close(outcome, device, exit);
