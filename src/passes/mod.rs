@@ -19,7 +19,6 @@ mod lower_halt;
 mod lower_printf;
 mod lower_printf_buffer;
 pub mod measure_overruns;
-mod open_with_barrier;
 mod place_name;
 mod poll_abort;
 mod probe_loops;
@@ -71,7 +70,6 @@ pub const PASSES: &[Pass] = {
         row("lower_printf",        Lower, INTRINSICS,                           lower_printf::run),
         row("halt_together",       Lower, INTRINSICS,                           halt_together::run),
         row("lower_halt",          Lower, INTRINSICS,                           lower_halt::run),
-        row("open_with_barrier",   Lower, InHarness,                            open_with_barrier::run),
         row("measure_overruns",    Lower, InHarness,                            measure_overruns::run),
         row("align_barriers",      Lower, AfterOthers,                          align_barriers::run),
         row("probe_loops",         Lower, AfterOthers,                          probe_loops::run),
