@@ -21,8 +21,6 @@ pub struct Doubts {
     pub suspects: FxHashSet<u32>,
     /// An invocation leaves its suspects when it ends, and some did not.
     pub may_lack_suspects: bool,
-    /// Unrolled, they might have been within the driver's budget.
-    pub has_cut_loops: bool,
 }
 
 impl ModuleChecks {
@@ -64,9 +62,8 @@ impl ModuleChecks {
             }
             settled => settled.clone(),
         };
-        let may_unroll = settings.may_unroll || doubts.has_cut_loops;
-        let is_new = (&reporting, may_unroll) != (&self.reporting, settings.may_unroll);
-        (settings.reporting, settings.may_unroll) = (reporting, may_unroll);
+        let is_new = reporting != self.reporting;
+        settings.reporting = reporting;
         is_new
     }
 }

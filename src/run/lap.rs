@@ -117,14 +117,6 @@ impl Lap<'_, '_> {
         self.waiter.submit(self.execution, &parts, timeout, self.log, |log| self.delivery.show(log))
     }
 
-    pub fn has_aborted(&self) -> bool {
-        self.log.has_aborted()
-    }
-
-    pub fn has_cut_loops(&self) -> bool {
-        self.log.has_cut_loops()
-    }
-
     fn take_turns_until_settled(&mut self, inspection: &mut Option<Inspection>) -> Result<Stop> {
         loop {
             match self.take_turns(inspection)? {

@@ -62,8 +62,6 @@ pub struct Sanitize {
     pub module: u32,
     pub first_site: u32,
     pub reporting: Reporting,
-    /// Whether the driver may unroll the loops that report or list.
-    pub may_unroll: bool,
 }
 
 /// Which sites report in full. The others only set a bit as suspects, for another run to look into.
@@ -192,7 +190,7 @@ impl Checked {
                 sweep.events.gather(&mut shader, index, settings.quirks)?;
             }
         }
-        if settings.quirks.compiles_reports_slowly && !settings.sanitize.may_unroll {
+        if settings.quirks.compiles_reports_slowly {
             loops::keep_rolled(
                 &mut shader,
                 &sweep.reporter.helpers().chain(sweep.events.helpers()).collect(),

@@ -45,8 +45,6 @@ pub struct Inspection<'a> {
     ledger: Scratch,
     /// By pass, for those that list events.
     watches: Vec<Option<Watch>>,
-    /// Whether each workgroup ends before the next starts.
-    is_in_turn: bool,
     harvest: Harvest,
 }
 
@@ -57,7 +55,6 @@ struct Harvest {
     /// By pass and module.
     doubts: Vec<Vec<Doubts>>,
     warnings: Vec<Diagnostic>,
-    has_cut_loops: bool,
     has_lost_reports: bool,
 }
 
@@ -82,7 +79,7 @@ impl<'a> Inspection<'a> {
         let for_streams = if watches.iter().any(Option::is_some) { limits::EVENT_BYTES } else { 0 };
         let for_claims = board::claim_bytes(fitted.plan.vertices());
         let ledger = Scratch::new(context, u64::from(layout::STREAMS) + for_streams.max(for_claims))?;
-        Ok(Some(Self { context, fitted, ledger, watches, is_in_turn: false, harvest: Harvest::new(fitted) }))
+        Ok(Some(Self { context, fitted, ledger, watches, harvest: Harvest::new(fitted) }))
     }
 
     pub fn ledger_address(&self) -> u64 {
@@ -113,26 +110,12 @@ impl<'a> Inspection<'a> {
             None => Some(lap.submit(&whole_pass(cue))?),
         };
         self.ledger.refresh();
-        self.harvest.has_cut_loops |= lap.has_cut_loops();
         self.collect(cue);
-        if !matches!(ending, Some(Ending::Finished(_)) | None) {
-            return Ok(ending);
+        if ending.is_none() {
+            self.harvest = Harvest::new(self.fitted);
+            self.watches.iter_mut().flatten().for_each(Watch::start_again);
         }
-        let goes_better_in_turn = ending.is_some() && !lap.has_aborted() && self.would_go_better_in_turn();
-        if ending.is_some() && !goes_better_in_turn {
-            return Ok(ending);
-        }
-        self.is_in_turn |= goes_better_in_turn;
-        self.harvest = Harvest::new(self.fitted);
-        self.watches.iter_mut().flatten().for_each(Watch::start_again);
-        Ok(None)
-    }
-
-    /// lavapipe 22.3 may cut a workgroup short while it waits for an earlier one. In turn, none has to wait.
-    fn would_go_better_in_turn(&self) -> bool {
-        !self.is_in_turn
-            && self.context.adapter.quirks.loop_budget.is_some()
-            && self.watches.iter().flatten().any(|watch| watch.may_have_waited(self.harvest.has_cut_loops))
+        Ok(ending)
     }
 
     /// None if a stream has run out of room.
@@ -144,10 +127,7 @@ impl<'a> Inspection<'a> {
             let length = STREAMS + batch.words();
             watch.describe(&batch, self.ledger.words(length));
             self.ledger.flush()?;
-            let regions = match self.is_in_turn {
-                true => batch.groups.clone().flat_map(|group| watch.grid.regions(group..group + 1)).collect(),
-                false => watch.grid.regions(batch.groups.clone()),
-            };
+            let regions = watch.grid.regions(batch.groups.clone());
             parts.extend(regions.into_iter().map(|region| Part::Run(cue, Some(region))));
             let ending = lap.submit(&std::mem::take(&mut parts))?;
             self.ledger.refresh();
@@ -175,7 +155,6 @@ impl<'a> Inspection<'a> {
             let Some(catalog) = module.checks.as_ref().map(|checks| &checks.catalog) else { continue };
             doubts.suspects.extend(reports.suspects(catalog));
             doubts.may_lack_suspects |= catalog.counts_ends && reports.ends() != volume(module.grid) as u32;
-            doubts.has_cut_loops |= harvest.has_cut_loops;
             let stage = plan.passes[cue.pass].launch.has_mesh().then_some(module.stage);
             harvest.findings.origin = Some((step, pass, stage));
             harvest.has_lost_reports |= !reports.add_to(&mut harvest.findings, catalog);

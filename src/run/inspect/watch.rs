@@ -88,12 +88,6 @@ impl Watch {
         self.judge.start_again();
     }
 
-    /// Whether a workgroup may have been cut short while it waited for another.
-    pub fn may_have_waited(&self, has_cut_loops: bool) -> bool {
-        let is_cut = has_cut_loops || (self.cut_groups > 0 && !self.has_overflowed);
-        is_cut && self.grid.group_count() > 1 && self.grid.lanes() > 1
-    }
-
     pub fn gaps(&self, was_cut: bool) -> Vec<Diagnostic> {
         let mut gaps: Vec<Diagnostic> = Vec::new();
         let groups = counted(self.cut_groups, "workgroup");
