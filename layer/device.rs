@@ -171,8 +171,6 @@ fn target(physical: &Physical, request: &Request, ring: Option<&Ring>) -> Target
         shared_memory_limit: physical.properties.limits.max_compute_shared_memory_size,
         has_vertex_stores: physical.features.vertex_pipeline_stores_and_atomics != vk::FALSE,
         has_fragment_stores: physical.features.fragment_stores_and_atomics != vk::FALSE,
-        // Only there has one atomic a subgroup been measured to pay.
-        favours_subgroups: physical.name().starts_with("llvmpipe"),
         has_device_scope: request.has_device_scope,
         has_aborts: physical.has(newer::SHADER_ABORT),
         driver_id: physical.driver.driver_id.as_raw(),

@@ -1,6 +1,7 @@
-//! The faults by which a driver fails a valid shader, mostly with wrong results, and which drivers have them.
+//! How drivers depart from what Vulkan promises or a GPU usually does, and which drivers do.
 //!
-//! A pass asks for a fault, never for a driver. A driver with none gets no code for their sake.
+//! This is the only place that knows a driver by name. Other code asks for a quirk, so a driver with none
+//! gets no code for their sake.
 
 #[cfg(feature = "gpu")]
 use ash::vk::DriverId;
@@ -23,12 +24,25 @@ pub struct Quirks {
     pub nests_after_kills: bool,
     /// With more aborts than this, once calls are inlined, its compiler takes gigabytes and minutes.
     pub most_aborts: Option<u32>,
-    /// Each copy of a check's report takes its compiler tens of milliseconds.
-    pub compiles_reports_slowly: bool,
     /// It fails to compile an `OpCopyLogical` between a row-major matrix and another.
     pub rejects_matrix_copies: bool,
-    /// An index far past a shared array crashes it.
-    pub crashes_past_shared_memory: bool,
+
+    /// Each copy of a check's report takes its compiler tens of milliseconds.
+    pub compiles_reports_slowly: bool,
+    /// It inlines every call, and each store to a buffer takes its compiler milliseconds.
+    pub compiles_stores_slowly: bool,
+    /// A hint to unroll a loop may take its compiler minutes.
+    pub unrolls_slowly: bool,
+    /// It compiles a pipeline at its first use, where that would pass for a shader that hangs.
+    pub compiles_at_first_use: bool,
+    /// It writes its shader cache on a thread of its own, and waits for that only as it is closed.
+    pub writes_cache_late: bool,
+    /// It does a subgroup's atomics one lane at a time, so one atomic for all lanes is faster.
+    pub serializes_atomics: bool,
+    /// No index into shared memory crashes it, however wild.
+    pub survives_wild_shared_indices: bool,
+    /// Imported pages cost it nothing until they are written. A GPU would pin them all.
+    pub imports_pages_lazily: bool,
 }
 
 impl Quirks {
@@ -40,9 +54,15 @@ impl Quirks {
         nesting_limit: None,
         nests_after_kills: false,
         most_aborts: None,
-        compiles_reports_slowly: false,
         rejects_matrix_copies: false,
-        crashes_past_shared_memory: false,
+        compiles_reports_slowly: false,
+        compiles_stores_slowly: false,
+        unrolls_slowly: false,
+        compiles_at_first_use: false,
+        writes_cache_late: false,
+        serializes_atomics: false,
+        survives_wild_shared_indices: false,
+        imports_pages_lazily: false,
     };
     /// For a module that may go to any driver. Only this fault would be met by the code that writes a record.
     pub const OF_AN_UNKNOWN_DRIVER: Self = Self { yields_at_fences: true, ..Self::NONE };
@@ -53,6 +73,13 @@ impl Quirks {
         nests_after_kills: true,
         most_aborts: Some(2048),
         compiles_reports_slowly: true,
+        compiles_stores_slowly: true,
+        unrolls_slowly: true,
+        compiles_at_first_use: true,
+        writes_cache_late: true,
+        serializes_atomics: true,
+        survives_wild_shared_indices: true,
+        imports_pages_lazily: true,
         ..Self::NONE
     };
 
@@ -61,7 +88,7 @@ impl Quirks {
     #[cfg(feature = "gpu")]
     pub fn of_driver(id: DriverId, info: &str) -> Self {
         let lavapipe_25 =
-            Self { crashes_past_shared_memory: true, nests_after_kills: false, ..Self::OF_LAVAPIPE };
+            Self { survives_wild_shared_indices: false, nests_after_kills: false, ..Self::OF_LAVAPIPE };
         match (id, mesa_major_version(info)) {
             (DriverId::MESA_LLVMPIPE, Some(26..)) => Self::OF_LAVAPIPE,
             (DriverId::MESA_LLVMPIPE, Some(25)) => lavapipe_25,
@@ -76,6 +103,8 @@ impl Quirks {
                 yields_at_barriers: true,
                 most_aborts: Some(2048),
                 compiles_reports_slowly: true,
+                unrolls_slowly: true,
+                survives_wild_shared_indices: true,
                 ..Self::NONE
             },
             _ => Self::NONE,

@@ -243,7 +243,6 @@ fn options(args: &RunArgs) -> Result<RunOptions> {
         expect: read_values("--expect", &args.inputs.expect)?,
         tolerance: args.inputs.tolerance,
         relative_tolerance: args.inputs.rtol,
-        driver: Default::default(),
         quirks: None,
         keep_hints: args.keep_hints,
         capacity: None,

@@ -38,7 +38,6 @@ pub fn run(args: &RunArgs) -> Result<Exit> {
         read.options.capacity = opened.as_ref().ok().map(Device::capacity);
         read.options.shared_memory_limit =
             opened.as_ref().ok().map(|device| device.info().shared_memory_limit);
-        read.options.driver = opened.as_ref().map(Device::driver).unwrap_or_default();
         read.options.quirks = opened.as_ref().map(Device::quirks).ok();
         (prepare(args, read), opened)
     });
@@ -73,7 +72,7 @@ pub fn run(args: &RunArgs) -> Result<Exit> {
     live.watchdog = None;
     let outcome = outcome?;
     let exit = conclude::conclude(args, &plan, &outcome, live, &name);
-    if device.supports("lavapipe") {
+    if device.quirks().writes_cache_late {
         close(outcome, device, exit);
     } else {
         // Closing a GPU takes time, and the process is about to end.
@@ -82,8 +81,7 @@ pub fn run(args: &RunArgs) -> Result<Exit> {
     Ok(exit)
 }
 
-/// lavapipe writes its cache on a thread of its own, and waits for that only as it is closed. A wild
-/// store may have damaged it, so neither a crash nor a hang here changes how the run ends.
+/// A wild store may have damaged the driver, so neither a crash nor a hang here changes how the run ends.
 fn close(outcome: Outcome, device: Device, exit: Exit) {
     let (closing, closed) = mpsc::channel::<()>();
     system::settle(exit);

@@ -158,6 +158,8 @@ impl Modules {
         // Given one of the two filters, the other kind of stage is silent.
         let unnamed = if at.is_some() || at_vertex.is_some() { Filter::nobody() } else { Filter::default() };
         let size = layout::size(self.capacity) as u32;
+        let driver_info = String::from_utf8_lossy(&target.driver_info);
+        let quirks = Quirks::of_driver(DriverId::from_raw(target.driver_id), &driver_info);
         Settings {
             buffer: BufferPlace::Constants { address: target.address, size },
             fixed_size: Some(size),
@@ -165,16 +167,12 @@ impl Modules {
             tag: if self.options.tag_invocations { Tag::Staged { aborts: false } } else { Tag::None },
             abort_tag: Tag::Staged { aborts: true },
             filter: at.clone().unwrap_or_else(|| unnamed.clone()),
-            by_subgroup: target.favours_subgroups,
+            by_subgroup: quirks.serializes_atomics,
             shared_memory_limit: Some(target.shared_memory_limit),
             trace: self.options.trace.clone(),
             origin: Default::default(),
             has_step_filter: false,
-            driver: Default::default(),
-            quirks: Quirks::of_driver(
-                DriverId::from_raw(target.driver_id),
-                &String::from_utf8_lossy(&target.driver_info),
-            ),
+            quirks,
             keeps_hints: true,
             traces_must_match: false,
             sanitize: Sanitize {

@@ -27,7 +27,6 @@ const TARGET: Target = Target {
     shared_memory_limit: 16_384,
     has_vertex_stores: true,
     has_fragment_stores: true,
-    favours_subgroups: false,
     has_aborts: false,
     has_device_scope: true,
 };

@@ -80,7 +80,6 @@ pub struct Target {
     pub shared_memory_limit: u32,
     pub has_vertex_stores: bool,
     pub has_fragment_stores: bool,
-    pub favours_subgroups: bool,
     /// Whether the driver itself would take an abort.
     pub has_aborts: bool,
     pub has_device_scope: bool,
@@ -90,7 +89,7 @@ pub struct Target {
 }
 
 impl Target {
-    pub const BYTES: usize = 68;
+    pub const BYTES: usize = 64;
 
     pub fn to_bytes(self) -> Vec<u8> {
         let words = bytes_of(&[
@@ -99,7 +98,6 @@ impl Target {
             self.shared_memory_limit,
             self.has_vertex_stores.into(),
             self.has_fragment_stores.into(),
-            self.favours_subgroups.into(),
             self.has_aborts.into(),
             self.has_device_scope.into(),
             self.driver_id.cast_unsigned(),
@@ -109,14 +107,13 @@ impl Target {
 
     pub fn from_bytes(bytes: &[u8]) -> Option<Self> {
         let (bytes, &driver_info) = bytes.split_last_chunk()?;
-        let [low, high, shared_memory_limit, vertex, fragment, subgroups, aborts, device_scope, driver_id] =
+        let [low, high, shared_memory_limit, vertex, fragment, aborts, device_scope, driver_id] =
             words_of(bytes).try_into().ok()?;
         Some(Self {
             address: u64::from(high) << 32 | u64::from(low),
             shared_memory_limit,
             has_vertex_stores: vertex != 0,
             has_fragment_stores: fragment != 0,
-            favours_subgroups: subgroups != 0,
             has_aborts: aborts != 0,
             has_device_scope: device_scope != 0,
             driver_id: driver_id.cast_signed(),

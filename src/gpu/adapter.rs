@@ -171,10 +171,10 @@ impl Adapter {
         self.queue.is_some_and(|(_, draws)| draws)
     }
 
-    /// Whether ordinary pages can serve as its memory at no cost. A GPU would pin them all.
+    /// Whether ordinary pages can serve as its memory at no cost.
     pub fn imports_pages(&self) -> bool {
         cfg!(unix)
-            && self.is_lavapipe()
+            && self.quirks.imports_pages_lazily
             && self.has("VK_EXT_external_memory_host")
             && !self.has_uncached_memory()
     }

@@ -5,7 +5,7 @@ use crate::buffer::layout;
 use crate::diagnostic::ensure;
 use crate::format::{IdScheme, Origin, Registry, Tag};
 use crate::passes::sanitize::Sanitize;
-use crate::passes::{BufferPlace, Driver, Filter, PassDebug, Settings};
+use crate::passes::{BufferPlace, Filter, PassDebug, Settings};
 use crate::quirks::Quirks;
 
 /// Options of [`instrument`](crate::instrument()) and of an [`Instrumenter`](crate::Instrumenter).
@@ -58,7 +58,6 @@ impl Options {
             filter: self.filter.clone(),
             origin: Origin::default(),
             has_step_filter: false,
-            driver: Driver::Any,
             quirks: Quirks::OF_AN_UNKNOWN_DRIVER,
             keeps_hints: false,
             by_subgroup: false,

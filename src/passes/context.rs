@@ -36,19 +36,6 @@ pub enum BufferPlace {
     },
 }
 
-/// What a module is tuned for. For any but the first, it may be right on no other.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-#[cfg_attr(
-    not(feature = "cli"),
-    allow(dead_code, reason = "only the command line knows its device beforehand")
-)]
-pub enum Driver {
-    #[default]
-    Any,
-    Lavapipe,
-    OtherCpu,
-}
-
 #[derive(Clone, Debug)]
 pub struct Settings {
     pub buffer: BufferPlace,
@@ -62,7 +49,6 @@ pub struct Settings {
     /// Only a run has one, and only a run with several steps has steps to choose from.
     pub origin: Origin,
     pub has_step_filter: bool,
-    pub driver: Driver,
     pub quirks: Quirks,
     /// Whether loops keep their hints to unroll, whatever the driver.
     pub keeps_hints: bool,
@@ -127,8 +113,6 @@ pub struct Harness {
     pub varies_constants: bool,
     /// How many descriptors each variable gets.
     pub descriptor_counts: FxHashMap<Id, u32>,
-    /// In all the steps together.
-    pub invocations: u64,
     /// The resources that it must know the shader to have stayed within.
     pub measured: Vec<Measured>,
 }
@@ -137,15 +121,7 @@ pub struct Harness {
 impl Harness {
     pub fn of(entry: EntryPoint) -> Self {
         let (bindings, specialization, varies_constants, descriptor_counts, measured) = Default::default();
-        Self {
-            entry,
-            bindings,
-            specialization,
-            varies_constants,
-            descriptor_counts,
-            invocations: 1,
-            measured,
-        }
+        Self { entry, bindings, specialization, varies_constants, descriptor_counts, measured }
     }
 }
 

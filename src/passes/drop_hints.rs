@@ -1,8 +1,8 @@
-//! Takes the hints to unroll off loops, for a CPU driver: its compiler may take minutes over them.
+//! Takes the hints to unroll off loops, for a driver that [unrolls slowly](crate::quirks::Quirks::unrolls_slowly).
 
 use super::context::Harness;
 use super::probe_loops::may_spend_the_budget;
-use super::{Context, Driver, Progress};
+use super::{Context, Progress};
 use crate::Result;
 use crate::ir::Shader;
 use crate::spirv::{Instruction, LoopControl, view};
@@ -15,7 +15,7 @@ pub fn run(shader: &mut Shader, context: &mut Context) -> Result<Progress> {
     // An unrolled loop spends none of a driver's budget.
     let may_drop = || {
         let spares_the_budget = |harness: &Harness| !may_spend_the_budget(shader, &harness.entry, settings);
-        settings.driver != Driver::Any && settings.harness.as_ref().is_some_and(spares_the_budget)
+        settings.quirks.unrolls_slowly && settings.harness.as_ref().is_some_and(spares_the_budget)
     };
     if settings.keeps_hints || !shader.functions.instructions().any(is_hinted) || !may_drop() {
         return Ok(false);
@@ -37,7 +37,7 @@ mod tests {
     use crate::ir::testing::glsl;
     use crate::passes::testing::try_after;
 
-    fn keeps_the_hint(driver: Driver, loop_budget: Option<u32>, outer_rounds: &str) -> bool {
+    fn keeps_the_hint(unrolls_slowly: bool, loop_budget: Option<u32>, outer_rounds: &str) -> bool {
         let shader = glsl(&format!(
             "#extension GL_EXT_control_flow_attributes : require
             layout(binding = 0) buffer B {{ uint n; }};
@@ -46,8 +46,8 @@ mod tests {
         ));
         let harness = Harness::of(shader.entries.all().remove(0));
         let after = try_after("drop_hints", shader, |settings| {
-            (settings.driver, settings.quirks.loop_budget, settings.harness) =
-                (driver, loop_budget, Some(harness))
+            (settings.quirks.unrolls_slowly, settings.quirks.loop_budget, settings.harness) =
+                (unrolls_slowly, loop_budget, Some(harness))
         });
         let shader = after.unwrap().shader;
         shader.functions.instructions().filter_map(view::LoopMerge::of).any(|merge| merge.control != 0)
@@ -55,9 +55,9 @@ mod tests {
 
     #[test]
     fn a_hint_stays_for_a_gpu_and_where_it_may_spare_an_old_lavapipes_budget() {
-        assert!(keeps_the_hint(Driver::Any, None, "2u"));
-        assert!(!keeps_the_hint(Driver::Lavapipe, None, "n") && !keeps_the_hint(Driver::OtherCpu, None, "n"));
-        let with_a_budget = |outer_rounds: &str| keeps_the_hint(Driver::Lavapipe, Some(65_535), outer_rounds);
+        assert!(keeps_the_hint(false, None, "2u"));
+        assert!(!keeps_the_hint(true, None, "n"));
+        let with_a_budget = |outer_rounds: &str| keeps_the_hint(true, Some(65_535), outer_rounds);
         assert!(!with_a_budget("200u") && with_a_budget("250u") && with_a_budget("n"));
     }
 }

@@ -36,7 +36,7 @@ mod unused_features;
 
 #[cfg(feature = "gpu")]
 pub use context::Harness;
-pub use context::{BufferPlace, Driver, InProgram, Products, Settings};
+pub use context::{BufferPlace, InProgram, Products, Settings};
 pub use invocation::Filter;
 #[cfg(has_layer)]
 pub use lift_abort::has_specializable_data;

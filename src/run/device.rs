@@ -145,22 +145,12 @@ impl Device {
     /// Whether [`RunOptions::reserve_by_subgroup`](super::RunOptions::reserve_by_subgroup) has been
     /// measured to be faster on it, which so far is true of lavapipe.
     pub fn favours_subgroups(&self) -> bool {
-        self.adapter.is_lavapipe() && self.adapter.has("subgroupBallot")
+        self.adapter.quirks.serializes_atomics && self.adapter.has("subgroupBallot")
     }
 
     #[cfg(feature = "cli")]
     pub(crate) fn quirks(&self) -> quirks::Quirks {
         self.adapter.quirks
-    }
-
-    #[cfg(feature = "cli")]
-    pub(crate) fn driver(&self) -> crate::passes::Driver {
-        use crate::passes::Driver;
-        match &self.adapter {
-            adapter if adapter.is_lavapipe() => Driver::Lavapipe,
-            adapter if adapter.is_cpu() => Driver::OtherCpu,
-            _ => Driver::Any,
-        }
     }
 
     /// What may go wrong with this job on this device in particular.

@@ -53,7 +53,8 @@ pub fn run(
         has_started: false,
         submits_singly: inspection.is_some(),
     };
-    let compiled = if context.adapter.is_lavapipe() { lap.compile(time_left) } else { Ok(None) };
+    let compiled =
+        if context.adapter.quirks.compiles_at_first_use { lap.compile(time_left) } else { Ok(None) };
     if !matches!(compiled, Ok(Some(_))) {
         lap.delivery.note_compiling(None);
     }
@@ -96,7 +97,7 @@ impl Lap<'_, '_> {
         self.submit_within(parts, self.plan.timeout)
     }
 
-    /// Makes lavapipe compile each pipeline, which it puts off until the first use. None if it has.
+    /// Makes a driver that would put it off compile each pipeline. None if it has.
     fn compile(&mut self, timeout: Option<Duration>) -> Result<Option<Stop>> {
         for (pass, ready) in self.plan.passes.iter().enumerate() {
             for variant in 0..ready.variants.constants.len() {

@@ -5,7 +5,6 @@ use std::time::Duration;
 
 use super::{Checks, Data, Interrupt};
 use crate::format::Number;
-use crate::passes::Driver;
 use crate::quirks::Quirks;
 use crate::{Filter, PassDebug};
 
@@ -105,7 +104,6 @@ pub struct RunOptions {
     /// The part of an expected value's magnitude that is allowed on top of `tolerance`.
     pub relative_tolerance: f64,
     /// Of the one device that the plan will run on, if that is known.
-    pub(crate) driver: Driver,
     pub(crate) quirks: Option<Quirks>,
     pub(crate) keep_hints: bool,
     pub(crate) capacity: Option<crate::data::Capacity>,
@@ -146,7 +144,6 @@ impl Default for RunOptions {
             expect: Vec::new(),
             tolerance: 0.0,
             relative_tolerance: 0.0,
-            driver: Driver::Any,
             quirks: None,
             keep_hints: false,
             capacity: None,

@@ -20,7 +20,7 @@ impl<'a> Hazards<'a> {
     pub fn new(shader: &'a Shader, quirks: Quirks) -> Self {
         let mut hazards = Self {
             shader,
-            crashes: Crashes::new(shader, !quirks.crashes_past_shared_memory),
+            crashes: Crashes::new(shader, quirks.survives_wild_shared_indices),
             functions: FxHashSet::default(),
             harmless_sets: [
                 shader.globals.debug_sets(),

@@ -169,16 +169,16 @@ impl Finder<'_> {
 #[cfg(all(test, feature = "frontend"))]
 mod tests {
     use crate::ir::testing::{calls, glsl};
+    use crate::passes::Harness;
     use crate::passes::testing::try_after;
-    use crate::passes::{Driver, Harness};
     use crate::quirks::Quirks;
 
     /// How often `main` flushes, with this between five calls and one more.
-    fn flushes(driver: Driver, declarations: &str, code: &str) -> usize {
-        flushes_with(driver, Quirks::OF_LAVAPIPE, declarations, code)
+    fn flushes(declarations: &str, code: &str) -> usize {
+        flushes_with(Quirks::OF_LAVAPIPE, declarations, code)
     }
 
-    fn flushes_with(driver: Driver, quirks: Quirks, declarations: &str, code: &str) -> usize {
+    fn flushes_with(quirks: Quirks, declarations: &str, code: &str) -> usize {
         let print = "debugPrintfEXT(\"%u\", n);";
         let shader = glsl(&format!(
             "layout(binding = 0) buffer B {{ uint n; uint all[]; }}; {declarations}
@@ -188,38 +188,33 @@ mod tests {
         ));
         let harness = Harness::of(shader.entries.all().remove(0));
         let after = try_after("lower_printf", shader, |settings| {
-            (settings.driver, settings.quirks, settings.harness) = (driver, quirks, Some(harness))
+            (settings.quirks, settings.harness) = (quirks, Some(harness))
         });
         calls(&after.unwrap().shader, "main").iter().filter(|callee| **callee == "printf_flush").count()
     }
 
     #[test]
     fn a_stretch_ends_only_before_what_could_lose_its_records() {
-        let on_lavapipe = |declarations: &str, code: &str| flushes(Driver::Lavapipe, declarations, code);
-        assert_eq!(
-            on_lavapipe("", "if (n > 1u) { all[n]++; debugPrintfEXT(\"a\"); } else n = min(n, 4u);"),
-            1
-        );
-        assert_eq!(on_lavapipe("uint twice(uint x) { return 2u * x; }", "n = twice(n);"), 1);
+        assert_eq!(flushes("", "if (n > 1u) { all[n]++; debugPrintfEXT(\"a\"); } else n = min(n, 4u);"), 1);
+        assert_eq!(flushes("uint twice(uint x) { return 2u * x; }", "n = twice(n);"), 1);
         for hazard in ["barrier();", "if (n > 1u) return;", "while (n > 1u) {}", "abortEXT();", "n = slow();"]
         {
-            assert_eq!(on_lavapipe("", &format!("if (n > 0u) {{ {hazard} }}")), 2, "{hazard}");
+            assert_eq!(flushes("", &format!("if (n > 0u) {{ {hazard} }}")), 2, "{hazard}");
         }
         assert_eq!(
-            [false, true].map(|crashes_past_shared_memory| flushes_with(
-                Driver::Lavapipe,
-                Quirks { crashes_past_shared_memory, ..Quirks::OF_LAVAPIPE },
+            [true, false].map(|survives_wild_shared_indices| flushes_with(
+                Quirks { survives_wild_shared_indices, ..Quirks::OF_LAVAPIPE },
                 "shared uint tile[4];",
                 "tile[n] = 1u;"
             )),
             [1, 2]
         );
-        assert_eq!(flushes(Driver::Any, "", ""), 0);
+        assert_eq!(flushes_with(Quirks::default(), "", ""), 0);
     }
 
     #[test]
     fn a_function_that_only_prints_joins_the_stretch_of_each_call() {
-        assert_eq!(flushes(Driver::Lavapipe, "", &"if (n > 1u) n = loud() + loud();".repeat(20)), 1);
+        assert_eq!(flushes("", &"if (n > 1u) n = loud() + loud();".repeat(20)), 1);
     }
 
     #[test]
@@ -227,7 +222,7 @@ mod tests {
         let chain = |depth: u32| {
             let links = String::from_iter((0..depth).map(|n| format!("void f{}() {{ f{n}(); }}", n + 1)));
             let declarations = format!("void f0() {{ debugPrintfEXT(\"a\"); }} {links}");
-            flushes(Driver::Lavapipe, &declarations, &format!("f{depth}();"))
+            flushes(&declarations, &format!("f{depth}();"))
         };
         assert_eq!([chain(20), chain(100)], [1, 2]);
     }
@@ -236,12 +231,12 @@ mod tests {
     fn the_arms_of_a_selection_share_their_slots() {
         let arm = |n: u32| format!("case {n}u: debugPrintfEXT(\"{n} %u\", n); break;");
         let arms = String::from_iter((0..300).map(arm));
-        assert_eq!(flushes(Driver::Lavapipe, "", &format!("switch (n) {{ {arms} }}")), 1);
+        assert_eq!(flushes("", &format!("switch (n) {{ {arms} }}")), 1);
     }
 
     #[test]
     fn an_image_from_an_array_ends_a_stretch_where_it_is_loaded_and_where_it_is_read() {
         let code = "n = uint(texelFetch(pictures[n], ivec2((debugPrintfEXT(\"a\"), 0)), 0).x);";
-        assert_eq!(flushes(Driver::Lavapipe, "layout(binding = 1) uniform sampler2D pictures[2];", code), 3);
+        assert_eq!(flushes("layout(binding = 1) uniform sampler2D pictures[2];", code), 3);
     }
 }

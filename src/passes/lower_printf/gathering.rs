@@ -15,7 +15,7 @@ use crate::passes::gathering::hazards::Hazards;
 use crate::passes::gathering::records::Records;
 use crate::passes::gathering::stretches::{self, Stretches};
 use crate::passes::gathering::{FLUSH_PARAMETERS, SLOTS, callees};
-use crate::passes::{Context, Driver, Settings, invocation};
+use crate::passes::{Context, Settings, invocation};
 use crate::spirv::{Id, Instruction, Intrinsic, Op, view};
 
 /// Up to so many compile soon enough one by one, which runs faster.
@@ -26,7 +26,7 @@ fn is_a_printf(one: &Instruction) -> bool {
 }
 
 pub fn pays(shader: &Shader, settings: &Settings) -> bool {
-    let (Some(harness), Driver::Lavapipe) = (&settings.harness, settings.driver) else {
+    let Some(harness) = settings.harness.as_ref().filter(|_| settings.quirks.compiles_stores_slowly) else {
         return false;
     };
     let copies = inlined_copies(shader, &[harness.entry.function]);

@@ -30,7 +30,7 @@ mod values;
 
 use rustc_hash::FxHashSet;
 
-use super::{Context, Driver, Progress, Settings};
+use super::{Context, Progress, Settings};
 use crate::diagnostic::ensure;
 use crate::ir::analysis::{CallGraph, Provenance, inlined_copies};
 use crate::ir::emit::Emitter;
@@ -185,7 +185,7 @@ impl Checked {
             None
         });
         exits::add(&mut shader, &roots, &ledger, leave)?;
-        if settings.driver == Driver::Lavapipe && settings.quirks.loop_budget.is_none() {
+        if settings.quirks.compiles_stores_slowly && settings.quirks.loop_budget.is_none() {
             for index in shader.functions.indices_where(|function| roots.contains(&function.id())) {
                 sweep.events.gather(&mut shader, index, settings.quirks)?;
             }

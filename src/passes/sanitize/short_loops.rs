@@ -6,7 +6,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::ir::analysis::{ConstantValues, Crashes, Flow, Loop, Rounds};
 use crate::ir::{Function, Shader};
-use crate::passes::{Driver, Settings, poll_abort};
+use crate::passes::{Settings, poll_abort};
 use crate::sanitize::Check;
 use crate::spirv::{Id, Instruction, Intrinsic, Op};
 
@@ -19,10 +19,7 @@ pub fn find(shader: &Shader, functions: &[usize], settings: &Settings) -> FxHash
     let skips_wild_indices = settings.sanitize.checks.contains(Check::Bounds);
     let crashes = match (settings.harness.is_some(), skips_wild_indices) {
         (true, true) => None,
-        (true, false) => Some(Crashes::new(
-            shader,
-            settings.driver != Driver::Any && !settings.quirks.crashes_past_shared_memory,
-        )),
+        (true, false) => Some(Crashes::new(shader, settings.quirks.survives_wild_shared_indices)),
         // The ends of a program's references are not known.
         (false, true) => Some(Crashes::new(shader, true)),
         // A program may lack robust buffer access.

@@ -89,7 +89,6 @@ impl Lowered {
                 specialization: survey.specialization.bits.clone(),
                 varies_constants: !variants.constants[0].is_empty(),
                 descriptor_counts: survey.binding_of.iter().map(count_descriptors).collect(),
-                invocations: volume(launch.grid(survey.stage)).saturating_mul(steps.into()),
                 measured: self.overruns.measured_in(survey.number),
             };
             let mut settings = settings(draft, &survey, &launch, steps)?;
@@ -205,7 +204,6 @@ fn settings(draft: &Draft, survey: &Survey, launch: &Launch, steps: u32) -> Resu
             stage: launch.has_mesh().then_some(survey.stage),
         },
         has_step_filter: options.step_filter.is_some() && steps > 1,
-        driver: options.driver,
         quirks: options.quirks.unwrap_or_default(),
         keeps_hints: options.keep_hints,
         by_subgroup: options.reserve_by_subgroup && survey.stage == Stage::Compute,
