@@ -15,8 +15,9 @@ use crate::buffer::ring::layout;
 use crate::diagnostic::{ensure, error};
 use crate::format::{IdScheme, Registry, Tag};
 use crate::ir::{Shader, Stage, ValidShader};
+use crate::passes::channel::{Channel, Ring};
 use crate::passes::sanitize::Sanitize;
-use crate::passes::{self, InProgram, Placement, Products, Settings};
+use crate::passes::{self, Placement, Products, Settings};
 use crate::quirks::Quirks;
 use crate::spirv::{self, abort};
 use crate::{BufferPlace, Diagnostic, Error, ErrorKind, Filter, Instrumented, Result, instrument};
@@ -129,7 +130,7 @@ impl Modules {
             return Ok(None);
         }
         settings.by_subgroup &= shader.entries.all().iter().all(|entry| entry.stage == Some(Stage::Compute));
-        settings.program.iter_mut().for_each(|program| program.module = names.shown().to_owned());
+        settings.fallback_file = Some(names.shown().to_owned());
         shader.name = Some(names.shown().to_owned());
         if passes::has_specializable_data(&shader) {
             let cause = "keeps its default value, however the program specializes it";
@@ -161,6 +162,10 @@ impl Modules {
         let driver_info = String::from_utf8_lossy(&target.driver_info);
         let quirks = Quirks::of_driver(DriverId::from_raw(target.driver_id), &driver_info);
         Settings {
+            channel: Channel::Ring(Ring {
+                capacity: self.capacity,
+                has_device_scope: target.has_device_scope,
+            }),
             buffer: BufferPlace::Constants { address: target.address, size },
             fixed_size: Some(size),
             ids: IdScheme::Index,
@@ -170,25 +175,18 @@ impl Modules {
             by_subgroup: quirks.serializes_atomics,
             shared_memory_limit: Some(target.shared_memory_limit),
             trace: self.options.trace.clone(),
-            origin: Default::default(),
-            has_step_filter: false,
+            vertex_filter: Some(at_vertex.clone().unwrap_or(unnamed)),
+            goes_on_after_abort: self.options.on_abort == OnAbort::Continue,
+            lists_abort_placements: true,
             quirks,
-            keeps_hints: true,
-            traces_must_match: false,
             sanitize: Sanitize {
                 checks: self.options.checks,
                 address: Some(target.address.wrapping_add(size.into())),
+                warns_of_clamps: true,
                 ..Sanitize::default()
             },
-            harness: None,
-            program: Some(InProgram {
-                capacity: self.capacity,
-                goes_on: self.options.on_abort == OnAbort::Continue,
-                has_device_scope: target.has_device_scope,
-                vertex_filter: at_vertex.clone().unwrap_or(unnamed),
-                module: String::new(),
-            }),
             debug: self.options.debug.clone(),
+            ..Settings::default()
         }
     }
 
@@ -283,7 +281,7 @@ fn silence(settings: &mut Settings) {
     settings.trace.clear();
     settings.sanitize = Sanitize::default();
     settings.filter = Filter::nobody();
-    settings.program.iter_mut().for_each(|program| program.vertex_filter = Filter::nobody());
+    settings.vertex_filter = Some(Filter::nobody());
 }
 
 /// Fails if the lowered module would need what its device lacks.

@@ -11,9 +11,10 @@ use crate::api_names::HASH_FORMATS;
 use crate::diagnostic::error;
 use crate::{Diagnostic, Error, Result, text};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub enum IdScheme {
     /// From 1, in the order that formats are added.
+    #[default]
     Index,
     /// Mesa's hash, which is the same in every registry.
     Hash,

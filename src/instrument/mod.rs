@@ -44,7 +44,7 @@ pub(crate) fn lower(
     formats: &mut Registry,
 ) -> Result<(Instrumented, Products)> {
     let (shader, mut products) = passes::run(shader, settings, formats, Phase::Lower)?;
-    let needs_rebinding = settings.harness.as_ref().is_some_and(|harness| !harness.bindings.is_empty());
+    let needs_rebinding = settings.pipeline.as_ref().is_some_and(|pipeline| !pipeline.bindings.is_empty());
     ensure!(
         products.rebound || !needs_rebinding,
         Usage,

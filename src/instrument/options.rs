@@ -3,8 +3,7 @@
 use crate::Result;
 use crate::buffer::layout;
 use crate::diagnostic::ensure;
-use crate::format::{IdScheme, Origin, Registry, Tag};
-use crate::passes::sanitize::Sanitize;
+use crate::format::{IdScheme, Registry, Tag};
 use crate::passes::{BufferPlace, Filter, PassDebug, Settings};
 use crate::quirks::Quirks;
 
@@ -56,18 +55,12 @@ impl Options {
             tag,
             abort_tag: tag,
             filter: self.filter.clone(),
-            origin: Origin::default(),
-            has_step_filter: false,
             quirks: Quirks::OF_AN_UNKNOWN_DRIVER,
-            keeps_hints: false,
-            by_subgroup: false,
             shared_memory_limit: self.shared_memory_limit,
             trace: self.trace.clone(),
             traces_must_match: true,
-            sanitize: Sanitize::default(),
-            harness: None,
-            program: None,
             debug: self.debug.clone(),
+            ..Settings::default()
         })
     }
 }

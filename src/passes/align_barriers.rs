@@ -86,7 +86,7 @@ fn workgroup_entries(shader: &Shader) -> Vec<EntryPoint> {
 
 pub fn run(shader: &mut Shader, context: &mut Context) -> Result<Progress> {
     let entries = workgroup_entries(shader);
-    if context.barriers == Evenness::Even || !context.is_run_by_us() || entries.is_empty() {
+    if context.barriers == Evenness::Even || !context.works_around_quirks() || entries.is_empty() {
         return Ok(false);
     }
     if let Some(obstacle) = shared_memory::obstacle(shader, context.settings, &entries) {

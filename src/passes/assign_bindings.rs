@@ -1,11 +1,11 @@
-//! Moves an entry point's resources to the bindings of set 0 that the harness chose.
+//! Moves an entry point's resources to the bindings of set 0 that its pipeline has.
 //!
 //! That lets any set number run on any device, and parts HLSL's `t0`, `u0` and `s0`, which
 //! compilers all put at binding 0.
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::context::Harness;
+use super::context::KnownPipeline;
 use super::unused_features::{self, Needs};
 use super::{Context, Progress};
 use crate::Result;
@@ -16,7 +16,7 @@ use crate::spirv::{Decoration, Id, Instruction, view};
 
 /// Other entry points go, with their code and their features, and so do resources that this one does not use.
 pub fn run(shader: &mut Shader, context: &mut Context) -> Result<Progress> {
-    let Some(Harness { entry, bindings, .. }) = &context.settings.harness else { return Ok(false) };
+    let Some(KnownPipeline { entry, bindings, .. }) = &context.settings.pipeline else { return Ok(false) };
     let needs_of_all = (shader.entries.all().len() > 1).then(|| Needs::of(shader));
     let mut unneeded = unused_variables(shader, entry);
     let dead_code = remove_unreached_functions(shader, entry);
@@ -96,9 +96,11 @@ mod tests {
         @compute @workgroup_size(2) fn second() { kept = 2u; }";
         let shader = compiled("test.wgsl", source);
         let (entry, kept) = (shader.entries.choose(Some("second")).unwrap(), named(&shader, "kept"));
-        let harness = Harness { bindings: [(kept, 1)].into_iter().collect(), ..Harness::of(entry) };
-        let shader =
-            try_after("assign_bindings", shader, |settings| settings.harness = Some(harness)).unwrap().shader;
+        let pipeline =
+            KnownPipeline { bindings: [(kept, 1)].into_iter().collect(), ..KnownPipeline::of(entry) };
+        let shader = try_after("assign_bindings", shader, |settings| settings.pipeline = Some(pipeline))
+            .unwrap()
+            .shader;
 
         assert_eq!(shader.entries.choose(None).unwrap().name, "second");
         assert_eq!(names_of(&shader, shader.annotations.named_ids()), ["kept", "second"]);
@@ -112,9 +114,9 @@ mod tests {
             %main = OpFunction %void None %fn %b = OpLabel OpStore %used %c1 {code} OpReturn OpFunctionEnd"
         );
         let shader = assembly(notes, &rest);
-        let harness = Harness::of(shader.entries.choose(None).unwrap());
+        let pipeline = KnownPipeline::of(shader.entries.choose(None).unwrap());
         let after = try_after("assign_bindings", shader, |settings| {
-            settings.harness = Some(harness);
+            settings.pipeline = Some(pipeline);
             settings.debug.skip = skipped.iter().map(ToString::to_string).collect();
         });
         Ok(after?.shader)

@@ -3,6 +3,7 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::align_barriers::Evenness;
+use super::channel::Channel;
 use super::measure_overruns::Measured;
 use super::sanitize::{Sanitize, Sanitized};
 use super::{Filter, PassDebug, Placement};
@@ -36,89 +37,87 @@ pub enum BufferPlace {
     },
 }
 
-#[derive(Clone, Debug)]
+/// What the passes are to do. None of it says who asks.
+#[derive(Clone, Debug, Default)]
 pub struct Settings {
+    pub channel: Channel,
     pub buffer: BufferPlace,
     /// The buffer's size, if it is not to be loaded.
     pub fixed_size: Option<u32>,
+    /// Reserve with one atomic for a whole subgroup. For compute shaders on devices with ballots.
+    pub by_subgroup: bool,
+
     pub ids: IdScheme,
     /// How a message names its invocation, and how an abort does.
     pub tag: Tag,
     pub abort_tag: Tag,
-    pub filter: Filter,
-    /// Only a run has one, and only a run with several steps has steps to choose from.
+    /// The step, pass and stage that each message names.
     pub origin: Origin,
+    /// The file of a call or a finding that has no line.
+    pub fallback_file: Option<String>,
+    pub filter: Filter,
+    /// Takes the place of `filter` in vertex shaders, in a module that may have several stages.
+    pub vertex_filter: Option<Filter>,
+    /// Whether the control block chooses among the steps.
     pub has_step_filter: bool,
-    pub quirks: Quirks,
-    /// Whether loops keep their hints to unroll, whatever the driver.
-    pub keeps_hints: bool,
-    /// Reserve with one atomic for a whole subgroup. For compute shaders on devices with ballots.
-    pub by_subgroup: bool,
-    /// The device's limit on a workgroup's shared memory, in bytes, if it is known.
-    pub shared_memory_limit: Option<u32>,
+
+    /// Whether the work goes on after an abort, which then halts only those who may be waiting for it.
+    pub goes_on_after_abort: bool,
+    /// Whether to give [`Products::placements`].
+    pub lists_abort_placements: bool,
     /// Patterns for the variables whose stores are printed.
     pub trace: Vec<String>,
     /// Whether a pattern that matches nothing in this shader is an error.
     pub traces_must_match: bool,
     pub sanitize: Sanitize,
-    pub harness: Option<Harness>,
-    pub program: Option<InProgram>,
+
+    pub quirks: Quirks,
+    /// Whether quirks are worked around even in a module that no tool has made write anything.
+    pub always_works_around: bool,
+    /// Whether loops keep their hints to unroll, whatever the quirks.
+    pub keeps_hints: bool,
+    /// The device's limit on a workgroup's shared memory, in bytes, if it is known.
+    pub shared_memory_limit: Option<u32>,
+    /// Whether the device is known to have robust buffer access on.
+    pub has_robust_access: bool,
+    /// None if the module may go into any pipeline.
+    pub pipeline: Option<KnownPipeline>,
     pub debug: PassDebug,
 }
 
 impl Settings {
     /// Those whose values are sure to be the pipeline's.
     pub fn known_constants(&self, shader: &Shader) -> ConstantValues {
-        match self.harness.as_ref().filter(|harness| !harness.varies_constants) {
-            Some(harness) => ConstantValues::new(shader, &harness.specialization),
+        match self.pipeline.as_ref().filter(|pipeline| !pipeline.varies_constants) {
+            Some(pipeline) => ConstantValues::new(shader, &pipeline.specialization),
             None => ConstantValues::fixed(shader),
         }
     }
 
-    /// Whether an abort must halt nobody but those who may be waiting for it.
-    pub fn spares_bystanders(&self) -> bool {
-        self.program.as_ref().is_some_and(|program| program.goes_on)
-    }
-
-    /// Whether each vertex must make sure that it speaks only once, however often it is shaded.
+    /// Whether each vertex must make sure that it prints only once, however often it is shaded.
     pub fn claims_vertices(&self) -> bool {
-        self.harness.as_ref().is_some_and(|harness| harness.entry.stage == Some(Stage::Vertex))
+        self.pipeline.as_ref().is_some_and(|pipeline| pipeline.entry.stage == Some(Stage::Vertex))
     }
 }
 
-/// For a module inside somebody's program, whose log is a ring.
+/// The one pipeline that a module will go into.
 #[derive(Clone, Debug)]
-pub struct InProgram {
-    /// The ring's, in bytes: a power of two.
-    pub capacity: u32,
-    /// Whether the program goes on after an abort.
-    pub goes_on: bool,
-    /// Whether a module with the Vulkan memory model may use device scope.
-    pub has_device_scope: bool,
-    /// Takes the place of the usual filter in vertex shaders.
-    pub vertex_filter: Filter,
-    /// The file of a call that has no line.
-    pub module: String,
-}
-
-/// What the harness will run, and how it will bind it.
-#[derive(Clone, Debug)]
-pub struct Harness {
+pub struct KnownPipeline {
     pub entry: EntryPoint,
     /// The binding in set 0 of each variable that gets a descriptor.
     pub bindings: FxHashMap<Id, u32>,
-    /// The bits of the specialization constants that it will set.
+    /// The bits of the specialization constants that it sets.
     pub specialization: FxHashMap<Id, u64>,
     /// Whether some take other values in later steps.
     pub varies_constants: bool,
     /// How many descriptors each variable gets.
     pub descriptor_counts: FxHashMap<Id, u32>,
-    /// The resources that it must know the shader to have stayed within.
+    /// The resources that the shader must be known to have stayed within.
     pub measured: Vec<Measured>,
 }
 
 #[cfg(all(test, feature = "frontend"))]
-impl Harness {
+impl KnownPipeline {
     pub fn of(entry: EntryPoint) -> Self {
         let (bindings, specialization, varies_constants, descriptor_counts, measured) = Default::default();
         Self { entry, bindings, specialization, varies_constants, descriptor_counts, measured }
@@ -134,7 +133,7 @@ pub struct Products {
     pub may_abort: bool,
     /// The format id of each printf call; not those of aborts.
     pub message_ids: Vec<u32>,
-    /// Whether resources stand at the harness's bindings.
+    /// Whether resources stand at the pipeline's bindings.
     pub rebound: bool,
     pub matched_traces: Vec<String>,
     /// The patterns that reach past the end of what they name, each with the largest such length.
@@ -143,7 +142,7 @@ pub struct Products {
     pub traceable_names: Vec<String>,
     /// Whether the shader may read the abort flag.
     pub hears_aborts: bool,
-    /// In a program: how the message of an abort with this format id is handed over.
+    /// How the message of an abort with this format id is handed over.
     pub placements: Vec<(u32, Placement)>,
     /// None if no check was asked for, or had anything to check.
     pub sanitized: Option<Sanitized>,
@@ -191,8 +190,8 @@ impl<'a> Context<'a> {
         }
     }
 
-    /// Whether we answer for the shader's results: in a run, or in a program once a pass has made it write to us.
-    pub fn is_run_by_us(&self) -> bool {
-        self.settings.harness.is_some() || (self.settings.program.is_some() && self.products.writes_out())
+    /// Whether the driver's quirks are to be worked around in this shader.
+    pub fn works_around_quirks(&self) -> bool {
+        self.settings.always_works_around || self.products.writes_out()
     }
 }

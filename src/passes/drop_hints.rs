@@ -1,6 +1,6 @@
 //! Takes the hints to unroll off loops, for a driver that [unrolls slowly](crate::quirks::Quirks::unrolls_slowly).
 
-use super::context::Harness;
+use super::context::KnownPipeline;
 use super::probe_loops::may_spend_the_budget;
 use super::{Context, Progress};
 use crate::Result;
@@ -14,8 +14,9 @@ pub fn run(shader: &mut Shader, context: &mut Context) -> Result<Progress> {
     let settings = context.settings;
     // An unrolled loop spends none of a driver's budget.
     let may_drop = || {
-        let spares_the_budget = |harness: &Harness| !may_spend_the_budget(shader, &harness.entry, settings);
-        settings.quirks.unrolls_slowly && settings.harness.as_ref().is_some_and(spares_the_budget)
+        let spares_the_budget =
+            |pipeline: &KnownPipeline| !may_spend_the_budget(shader, &pipeline.entry, settings);
+        settings.quirks.unrolls_slowly && settings.pipeline.as_ref().is_some_and(spares_the_budget)
     };
     if settings.keeps_hints || !shader.functions.instructions().any(is_hinted) || !may_drop() {
         return Ok(false);
@@ -44,10 +45,10 @@ mod tests {
             void inner() {{ [[unroll]] for (uint i = 0u; i < 250u; i++) n++; }}
             void main() {{ for (uint j = 0u; j < {outer_rounds}; j++) inner(); }}"
         ));
-        let harness = Harness::of(shader.entries.all().remove(0));
+        let pipeline = KnownPipeline::of(shader.entries.all().remove(0));
         let after = try_after("drop_hints", shader, |settings| {
-            (settings.quirks.unrolls_slowly, settings.quirks.loop_budget, settings.harness) =
-                (unrolls_slowly, loop_budget, Some(harness))
+            (settings.quirks.unrolls_slowly, settings.quirks.loop_budget, settings.pipeline) =
+                (unrolls_slowly, loop_budget, Some(pipeline))
         });
         let shader = after.unwrap().shader;
         shader.functions.instructions().filter_map(view::LoopMerge::of).any(|merge| merge.control != 0)

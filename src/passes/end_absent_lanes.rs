@@ -16,7 +16,7 @@ use crate::spirv::{self, BuiltIn, Capability, Decoration, Instruction, Op, Scope
 const LANES: u32 = 8;
 
 pub fn run(shader: &mut Shader, context: &mut Context) -> Result<Progress> {
-    if !context.settings.quirks.runs_absent_lanes || !context.is_run_by_us() {
+    if !context.settings.quirks.runs_absent_lanes || !context.works_around_quirks() {
         return Ok(false);
     }
     let mut entries: Vec<EntryPoint> = Vec::new();
@@ -46,8 +46,8 @@ pub fn run(shader: &mut Shader, context: &mut Context) -> Result<Progress> {
 
 /// None where a program may specialize it. A run's is the same in every step.
 fn known_size(shader: &Shader, entry: &EntryPoint, settings: &Settings) -> Option<[u32; 3]> {
-    let constants = match &settings.harness {
-        Some(harness) => ConstantValues::new(shader, &harness.specialization),
+    let constants = match &settings.pipeline {
+        Some(pipeline) => ConstantValues::new(shader, &pipeline.specialization),
         None => ConstantValues::fixed(shader),
     };
     match usage::workgroup_size_constants(shader, entry)[..] {

@@ -10,7 +10,7 @@ use crate::spirv::{Id, Op};
 /// Makes these entry points call `enter` first, and `leave` once an invocation can have no further effect.
 ///
 /// Each gets a new function that calls its old one, so invocations that return early come to `leave`
-/// together, and outside any loop. [`Harness::entry`](super::context::Harness::entry) is then out of date.
+/// together, and outside any loop. [`KnownPipeline::entry`](super::context::KnownPipeline::entry) is then out of date.
 pub fn surround(shader: &mut Shader, entries: &[EntryPoint], enter: Option<Id>, leave: Id) -> Result<()> {
     let reached = entries.iter().flat_map(|entry| usage::functions(shader, entry));
     let reached: FxHashSet<Id> = reached.map(|function| function.id()).collect();

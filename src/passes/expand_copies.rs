@@ -13,7 +13,7 @@ use crate::spirv::{Id, Instruction, Op};
 const MOST_ELEMENTS: u64 = 1024;
 
 pub fn run(shader: &mut Shader, context: &mut Context) -> Result<Progress> {
-    if !context.settings.quirks.rejects_matrix_copies || !context.is_run_by_us() {
+    if !context.settings.quirks.rejects_matrix_copies || !context.works_around_quirks() {
         return Ok(false);
     }
     let constants = context.settings.known_constants(shader);

@@ -70,8 +70,10 @@ impl Invocation {
     /// Whether the filter of its stage lets it print.
     pub fn is_chosen(self, e: &mut Emitter, settings: &Settings) -> Id {
         let as_any_stage = self.matches(e, &settings.filter);
-        let Some((stage, program)) = self.stage.zip(settings.program.as_ref()) else { return as_any_stage };
-        let (as_a_vertex, code) = (self.matches(e, &program.vertex_filter), e.load(stage));
+        let Some((stage, of_vertices)) = self.stage.zip(settings.vertex_filter.as_ref()) else {
+            return as_any_stage;
+        };
+        let (as_a_vertex, code) = (self.matches(e, of_vertices), e.load(stage));
         let is_vertex = e.compare(Op::IEqual, code, Stage::Vertex.code());
         e.select(is_vertex, as_a_vertex, as_any_stage)
     }

@@ -17,7 +17,7 @@ use crate::spirv::{Id, Instruction, LoopControl, Op, view};
 const UNROLLED_UNASKED: u32 = 32;
 
 pub fn run(shader: &mut Shader, context: &mut Context) -> Result<Progress> {
-    let Some(limit) = context.settings.quirks.safe_nesting().filter(|_| context.is_run_by_us()) else {
+    let Some(limit) = context.settings.quirks.safe_nesting().filter(|_| context.works_around_quirks()) else {
         return Ok(false);
     };
     let kills = if context.settings.quirks.nests_after_kills { count_kills(shader) } else { 0 };

@@ -5,7 +5,7 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::lower_printf::log::LogDeclaration;
+use super::channel::LogDeclaration;
 use super::{Context, Progress, entry_exit};
 use crate::Result;
 use crate::buffer::board;
@@ -84,13 +84,13 @@ pub fn written_and_read(shader: &Shader) -> [FxHashSet<Id>; 2] {
 type Extents = Vec<(u32, Id, u32)>;
 
 pub fn run(shader: &mut Shader, context: &mut Context) -> Result<Progress> {
-    let Some(harness) = context.settings.harness.as_ref().filter(|harness| !harness.measured.is_empty())
+    let Some(pipeline) = context.settings.pipeline.as_ref().filter(|pipeline| !pipeline.measured.is_empty())
     else {
         return Ok(false);
     };
     let provenance = Provenance::new(shader);
     let mut resources: FxHashMap<Id, &Measured> = FxHashMap::default();
-    for measured in &harness.measured {
+    for measured in &pipeline.measured {
         resources.extend(provenance.derived_from([measured.variable]).into_iter().map(|id| (id, measured)));
     }
     let (mut extents, operands) = (Extents::new(), operands(shader));

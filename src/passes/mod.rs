@@ -4,6 +4,7 @@
 
 mod align_barriers;
 mod assign_bindings;
+pub mod channel;
 mod context;
 mod drop_hints;
 mod end_absent_lanes;
@@ -35,8 +36,8 @@ mod trace;
 mod unused_features;
 
 #[cfg(feature = "gpu")]
-pub use context::Harness;
-pub use context::{BufferPlace, InProgram, Products, Settings};
+pub use context::KnownPipeline;
+pub use context::{BufferPlace, Products, Settings};
 pub use invocation::Filter;
 #[cfg(has_layer)]
 pub use lift_abort::has_specializable_data;
@@ -61,16 +62,16 @@ pub const PASSES: &[Pass] = {
         row("lift_printf",         Lift,  Declared(lift_printf::is_its_import), lift_printf::run),
         row("lift_abort",          Lift,  Declared(lift_abort::declares_them),  lift_abort::run),
         row("trace",               Lift,  Asked(trace::is_on),                  trace::run),
-        row("drop_hints",          Lower, InHarness,                            drop_hints::run),
+        row("drop_hints",          Lower, ForAPipeline,                         drop_hints::run),
         row("survey_barriers",     Lower, AfterOthers,                          align_barriers::survey),
         row("sanitize",            Lower, Asked(sanitize::is_on),               sanitize::run),
-        row("strip_debug_info",    Lower, InHarness,                            strip_debug_info::run),
-        row("assign_bindings",     Lower, InHarness,                            assign_bindings::run),
+        row("strip_debug_info",    Lower, ForAPipeline,                         strip_debug_info::run),
+        row("assign_bindings",     Lower, ForAPipeline,                         assign_bindings::run),
         row("poll_abort",          Lower, INTRINSICS,                           poll_abort::run),
         row("lower_printf",        Lower, INTRINSICS,                           lower_printf::run),
         row("halt_together",       Lower, INTRINSICS,                           halt_together::run),
         row("lower_halt",          Lower, INTRINSICS,                           lower_halt::run),
-        row("measure_overruns",    Lower, InHarness,                            measure_overruns::run),
+        row("measure_overruns",    Lower, ForAPipeline,                         measure_overruns::run),
         row("align_barriers",      Lower, AfterOthers,                          align_barriers::run),
         row("probe_loops",         Lower, AfterOthers,                          probe_loops::run),
         row("end_absent_lanes",    Lower, AfterOthers,                          end_absent_lanes::run),
@@ -111,8 +112,8 @@ enum When {
     Declared(fn(&Instruction) -> bool),
     /// If an option asks for it.
     Asked(fn(&Settings) -> bool),
-    /// Only where this crate binds and dispatches the shader.
-    InHarness,
+    /// Only where the pipeline is known.
+    ForAPipeline,
     /// Wherever another pass does. It guards against a driver's fault, which is no reason to touch a module.
     AfterOthers,
 }

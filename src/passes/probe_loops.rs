@@ -3,7 +3,7 @@
 //! Once the budget is spent, every loop ends after one iteration. So an invocation ends with a short loop,
 //! and tells the host if that was cut.
 
-use super::lower_printf::log::LogDeclaration;
+use super::channel::LogDeclaration;
 use super::{Context, Progress, Settings, entry_exit};
 use crate::Result;
 use crate::ir::analysis::{ConstantValues, most_iterations};
@@ -15,7 +15,7 @@ use crate::spirv::{LoopControl, Op};
 const ITERATIONS: u32 = 3;
 
 pub fn run(shader: &mut Shader, context: &mut Context) -> Result<Progress> {
-    if !context.is_run_by_us() {
+    if !context.works_around_quirks() {
         return Ok(false);
     }
     let mut entries = shader.entries.all();
@@ -59,14 +59,14 @@ pub fn may_spend_the_budget(shader: &Shader, entry: &EntryPoint, settings: &Sett
 #[cfg(all(test, feature = "frontend"))]
 mod tests {
     use crate::ir::testing::glsl;
-    use crate::passes::Harness;
+    use crate::passes::KnownPipeline;
     use crate::passes::testing::try_after;
 
     fn is_probed(loop_budget: Option<u32>, code: &str) -> bool {
         let shader = glsl(&format!("layout(binding = 0) buffer B {{ uint n; }}; void main() {{ {code} }}"));
-        let harness = Harness::of(shader.entries.all().remove(0));
+        let pipeline = KnownPipeline::of(shader.entries.all().remove(0));
         let after = try_after("probe_loops", shader, |settings| {
-            (settings.quirks.loop_budget, settings.harness) = (loop_budget, Some(harness))
+            (settings.quirks.loop_budget, settings.pipeline) = (loop_budget, Some(pipeline))
         });
         after.unwrap().products.writes_log
     }

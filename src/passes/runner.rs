@@ -60,7 +60,7 @@ pub fn may_have_work(words: &[u32], settings: &Settings) -> Result<bool> {
     Ok(PASSES.iter().any(|pass| match pass.when {
         When::Declared(is_sign) => head.iter().any(is_sign),
         When::Asked(is_asked) => is_asked(settings),
-        When::InHarness => settings.harness.is_some(),
+        When::ForAPipeline => settings.pipeline.is_some(),
         When::AfterOthers => false,
     }))
 }
@@ -86,7 +86,7 @@ pub fn run(
 
 pub(super) fn run_pass(pass: &Pass, shader: &mut Shader, context: &mut Context) -> Result<()> {
     let (name, debug) = (pass.name, &context.settings.debug);
-    if matches!(pass.when, When::InHarness) && context.settings.harness.is_none() {
+    if matches!(pass.when, When::ForAPipeline) && context.settings.pipeline.is_none() {
         return Ok(());
     }
     if debug.skips(pass) {

@@ -39,7 +39,7 @@ pub fn variables(shader: &Shader, entry: &EntryPoint) -> Vec<Variable> {
 
 /// None if all these entry points have room.
 pub fn obstacle(shader: &Shader, settings: &Settings, entries: &[EntryPoint]) -> Option<Obstacle> {
-    let given = settings.harness.as_ref().map(|harness| harness.specialization.clone());
+    let given = settings.pipeline.as_ref().map(|pipeline| pipeline.specialization.clone());
     let constants = ConstantValues::new(shader, &given.unwrap_or_default());
     let used: Vec<Vec<Variable>> = entries.iter().map(|entry| variables(shader, entry)).collect();
     let is_block =

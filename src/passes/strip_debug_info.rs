@@ -1,4 +1,4 @@
-//! Removes what only tools read. The harness has no use for it, and older drivers and layers reject
+//! Removes what only tools read. A driver has no use for it, and older drivers and layers reject
 //! newer source languages and debug instructions.
 
 use super::remove_unused::remove_non_semantic_sets;
@@ -27,7 +27,7 @@ fn is_note(instruction: &Instruction) -> bool {
 #[cfg(all(test, feature = "frontend"))]
 mod tests {
     use crate::ir::testing::assembly;
-    use crate::passes::context::Harness;
+    use crate::passes::context::KnownPipeline;
     use crate::passes::testing::try_after;
     use crate::spirv::Op;
 
@@ -39,8 +39,8 @@ mod tests {
         %main = OpFunction %void None %fn %b = OpLabel OpLine %file 1 0
         %none = OpExtInst %void %debug DebugNoLine OpReturn OpFunctionEnd",
         );
-        let harness = Harness::of(shader.entries.choose(None).unwrap());
-        let stripped = try_after("strip_debug_info", shader, |settings| settings.harness = Some(harness))
+        let pipeline = KnownPipeline::of(shader.entries.choose(None).unwrap());
+        let stripped = try_after("strip_debug_info", shader, |settings| settings.pipeline = Some(pipeline))
             .unwrap()
             .shader;
         let has = |op: Op| stripped.instructions().any(|one| one.op() == op);

@@ -169,7 +169,7 @@ impl Finder<'_> {
 #[cfg(all(test, feature = "frontend"))]
 mod tests {
     use crate::ir::testing::{calls, glsl};
-    use crate::passes::Harness;
+    use crate::passes::KnownPipeline;
     use crate::passes::testing::try_after;
     use crate::quirks::Quirks;
 
@@ -186,9 +186,9 @@ mod tests {
              void main() {{ {} {code} {print} }}",
             print.repeat(5)
         ));
-        let harness = Harness::of(shader.entries.all().remove(0));
+        let pipeline = KnownPipeline::of(shader.entries.all().remove(0));
         let after = try_after("lower_printf", shader, |settings| {
-            (settings.quirks, settings.harness) = (quirks, Some(harness))
+            (settings.quirks, settings.pipeline) = (quirks, Some(pipeline))
         });
         calls(&after.unwrap().shader, "main").iter().filter(|callee| **callee == "printf_flush").count()
     }

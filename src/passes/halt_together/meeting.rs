@@ -76,7 +76,7 @@ impl Meetings {
         let no = shader.declare().const_bool(false);
         let is_leader = variables::add_private(shader, "leads_workgroup", no);
         // A borrowed word has no other way to learn of a halt in its own workgroup.
-        let hears_others = matches!(ballot, Ballot::Borrowed(_)) || !context.settings.spares_bystanders();
+        let hears_others = matches!(ballot, Ballot::Borrowed(_)) || !context.settings.goes_on_after_abort;
         let voter =
             Voter { ballot, flag, is_leader, abort_reader: context.abort_reader.filter(|_| hears_others) };
         Ok(Self { voter, helpers: FxHashMap::default() })

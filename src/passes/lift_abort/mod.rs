@@ -42,7 +42,7 @@ pub fn run(shader: &mut Shader, context: &mut Context) -> Result<Progress> {
     let leftovers = definitions_for_messages(shader);
     let composites = Composites::new(shader);
     let constants =
-        context.settings.program.as_ref().map(|_| ConstantValues::new(shader, &Default::default()));
+        context.settings.lists_abort_placements.then(|| ConstantValues::new(shader, &Default::default()));
     shader.rewrite_where(
         |one| view::Abort::of(one).is_some(),
         |e, original| {

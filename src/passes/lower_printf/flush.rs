@@ -1,11 +1,10 @@
 //! Writes gathered records to the log with one loop.
 
-use super::log::Log;
-use super::protocol;
 use crate::buffer::layout::{self, WORD_BYTES};
 use crate::format::Scalar;
 use crate::ir::emit::{Emitter, IntoId};
 use crate::ir::{Shader, variables};
+use crate::passes::channel::{Log, log};
 use crate::passes::gathering::{Slots, has_bit};
 use crate::spirv::{Id, LoopControl, Op};
 
@@ -44,7 +43,7 @@ impl Flush {
         let may_print = e.binary(Op::LogicalAnd, is_chosen, log.exists);
         let must_print = e.binary(Op::LogicalAnd, may_print, has_any);
         e.if_then(must_print, |e| {
-            let start = protocol::reserve(e, log, bytes);
+            let start = log::reserve(e, log, bytes);
             let walk = Walk::new(e, parameters[0], bytes);
             e.do_while(LoopControl::DONT_UNROLL, |e| {
                 self.write_a_word(e, log, &walk, (start, last_word), [&filled, &parameters[1..]])
@@ -99,7 +98,7 @@ impl Flush {
         e.store(walk.bytes, within);
 
         // The records that fit come before those that do not.
-        let (fits_so_far, fitted_before) = (protocol::fits(e, log, start, end), e.load(walk.fits));
+        let (fits_so_far, fitted_before) = (log::fits(e, log, start, end), e.load(walk.fits));
         let fits = e.select(is_last, fits_so_far, fitted_before);
         e.store(walk.fits, fits);
         let lost_bytes = e.select(fits, 0, own_bytes);

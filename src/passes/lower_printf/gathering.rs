@@ -3,7 +3,7 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::flush::{COUNTING_ROUNDS, Flush};
-use super::{Lowering, needs_log, protocol};
+use super::{Lowering, needs_log};
 use crate::Result;
 use crate::buffer::board;
 use crate::buffer::layout::WORD_BYTES;
@@ -15,7 +15,7 @@ use crate::passes::gathering::hazards::Hazards;
 use crate::passes::gathering::records::Records;
 use crate::passes::gathering::stretches::{self, Stretches};
 use crate::passes::gathering::{FLUSH_PARAMETERS, SLOTS, callees};
-use crate::passes::{Context, Settings, invocation};
+use crate::passes::{Context, Settings, channel, invocation};
 use crate::spirv::{Id, Instruction, Intrinsic, Op, view};
 
 /// Up to so many compile soon enough one by one, which runs faster.
@@ -26,10 +26,10 @@ fn is_a_printf(one: &Instruction) -> bool {
 }
 
 pub fn pays(shader: &Shader, settings: &Settings) -> bool {
-    let Some(harness) = settings.harness.as_ref().filter(|_| settings.quirks.compiles_stores_slowly) else {
+    let Some(pipeline) = settings.pipeline.as_ref().filter(|_| settings.quirks.compiles_stores_slowly) else {
         return false;
     };
-    let copies = inlined_copies(shader, &[harness.entry.function]);
+    let copies = inlined_copies(shader, &[pipeline.entry.function]);
     let calls = inlined_sum(shader, &copies, |one| is_a_printf(one).into());
     let rounds = |one: &Instruction| match is_a_printf(one) {
         true => record_words(shader, one, settings).map_or(u32::MAX, |words| words + COUNTING_ROUNDS).into(),
@@ -83,7 +83,7 @@ pub fn lower(shader: &mut Shader, context: &mut Context, lowering: &mut Lowering
                     words.truncate(words.len() - usize::from(settings.tag != Tag::None));
                     writer.slots.fill(e, slots, &words);
                     // Only a name or a decoration can refer to the result.
-                    let source = protocol::result(e, protocol::NOT_DROPPED);
+                    let source = channel::result(e, channel::NOT_DROPPED);
                     e.push(Instruction::value(
                         e.types().of(source),
                         instruction.result,
@@ -101,7 +101,8 @@ pub fn lower(shader: &mut Shader, context: &mut Context, lowering: &mut Lowering
 
 /// By the index of each function that flushes.
 fn stretches_by_function(shader: &mut Shader, settings: &Settings) -> Result<FxHashMap<usize, Stretches>> {
-    let entry = settings.harness.as_ref().expect("only a run gathers").entry.function;
+    let entry =
+        settings.pipeline.as_ref().expect("records are batched only for a known pipeline").entry.function;
     let callees = callees::copy_for_each_call(shader, entry, settings.quirks)?;
     let mut words: FxHashMap<Id, u32> = FxHashMap::default();
     for &index in &callees.order {

@@ -6,10 +6,7 @@
 
 mod flush;
 mod gathering;
-pub(super) mod log;
 pub(super) mod pack;
-pub(super) mod protocol;
-pub(super) mod ring;
 mod selection;
 
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -22,9 +19,9 @@ use crate::ir::Shader;
 use crate::ir::analysis::{inlined_copies, inlined_sum};
 use crate::ir::emit::Emitter;
 use crate::ir::printf::Call;
+use crate::passes::channel::{self, Log, LogDeclaration};
 use crate::spirv::{Id, Instruction, Intrinsic, view};
 use crate::{Location, Result};
-use log::{Log, LogDeclaration};
 use selection::Selection;
 
 fn needs_log(one: &Instruction) -> bool {
@@ -43,7 +40,8 @@ pub fn run(shader: &mut Shader, context: &mut Context) -> Result<Progress> {
     if settings.claims_vertices() {
         log.claim_vertex_on_board(shader)?;
     }
-    let invocation = needs_id.then(|| Invocation::declare(shader, settings.program.is_some())).transpose()?;
+    let needs_stage = settings.vertex_filter.is_some() || matches!(settings.abort_tag, Tag::Staged { .. });
+    let invocation = needs_id.then(|| Invocation::declare(shader, needs_stage)).transpose()?;
     let selection = Selection::declare(shader, settings, &log, invocation)?;
     let mut lowering =
         Lowering { settings, log, invocation, selection, writers: FxHashMap::default(), flag_reader: None };
@@ -125,8 +123,8 @@ impl Lowering<'_> {
         let mut call = Call::describe(e.shader, print)?;
         (call.format.tag, call.format.origin) = (self.tag(print.aborts), self.settings.origin);
         call.format.check_limits().map_err(|error| error.at(call.format.location.clone()))?;
-        if let Some(program) = &self.settings.program {
-            call.format.location.get_or_insert_with(|| Location { file: program.module.clone(), line: 0 });
+        if let Some(file) = &self.settings.fallback_file {
+            call.format.location.get_or_insert_with(|| Location { file: file.clone(), line: 0 });
         }
         context.products.warnings.extend(format::check(&call.format));
 
@@ -169,10 +167,7 @@ impl Lowering<'_> {
         shader.add_function(&name, None, &[record_type], |e, parameters| {
             let log = self.log.open(e);
             let record = |e: &mut Emitter| self.tagged_words(e, &log, kind, parameters[0]);
-            match &self.settings.program {
-                Some(program) => ring::abort(e, &log, program, record),
-                None => protocol::abort(e, &log, record),
-            }
+            channel::abort(e, &log, self.settings.goes_on_after_abort, record);
             None
         })
     }
@@ -182,14 +177,10 @@ impl Lowering<'_> {
         shader.add_function(&name, Some(Scalar::I32), &[record_type], |e, parameters| {
             let log = self.log.open(e);
             let is_wanted = self.selection.is_chosen(e, self.settings);
-            let filtered_out = protocol::result(e, protocol::NOT_DROPPED);
+            let filtered_out = channel::result(e, channel::NOT_DROPPED);
             let append = |e: &mut Emitter| {
-                let (words, by_subgroup) =
-                    (self.tagged_words(e, &log, kind, parameters[0]), self.settings.by_subgroup);
-                match &self.settings.program {
-                    Some(program) => ring::append(e, &log, program, &words, by_subgroup),
-                    None => protocol::append(e, &log, &words, by_subgroup),
-                }
+                let words = self.tagged_words(e, &log, kind, parameters[0]);
+                channel::append(e, &log, &words, self.settings.by_subgroup)
             };
             Some(e.if_else(is_wanted, append, |_| filtered_out))
         })
@@ -210,7 +201,7 @@ impl Lowering<'_> {
         *self.flag_reader.get_or_insert_with(|| {
             shader.add_function("printf_aborted", Some(Scalar::Bool), &[], |e, _| {
                 let log = self.log.open(e);
-                Some(protocol::load_aborted(e, &log))
+                Some(channel::load_aborted(e, &log))
             })
         })
     }
@@ -221,8 +212,7 @@ mod tests {
     use crate::BufferPlace;
     use crate::ir::testing::{all, calls, function, glsl};
     use crate::passes::testing::{after, try_after};
-    use crate::spirv::view;
-    use crate::spirv::{Capability, Intrinsic, Op};
+    use crate::spirv::{Capability, Intrinsic, Op, view};
 
     const THREE_CALLS: &str = r#"void main() {
     debugPrintfEXT("%u", 1u); debugPrintfEXT("%f", 1.0); debugPrintfEXT("%v3f", vec3(1)); abortEXT("%u", 1u); }"#;

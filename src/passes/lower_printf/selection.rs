@@ -1,14 +1,14 @@
 //! Whether the filters let an invocation print.
 //!
-//! A run's shader reads them from the board as it starts, so that other values need no new compilation.
+//! Where there is a control block, an invocation reads them from it as it starts, so that other values need no new compilation.
 
-use super::log::{Log, LogDeclaration};
 use crate::Result;
 use crate::buffer::board;
 use crate::buffer::layout::WORD_BYTES;
 use crate::ir::emit::Emitter;
 use crate::ir::{Shader, Stage, variables};
 use crate::passes::Settings;
+use crate::passes::channel::{Log, LogDeclaration};
 use crate::passes::invocation::{self, Invocation};
 use crate::spirv::{Id, Op};
 
@@ -27,7 +27,7 @@ impl Selection {
         log: &LogDeclaration,
         invocation: Option<Invocation>,
     ) -> Result<Self> {
-        if settings.harness.is_none() {
+        if !settings.channel.has_control_block() {
             return Ok(invocation.map_or(Self::Everyone, Self::CompiledIn));
         }
         if !settings.filter.is_set() && !settings.has_step_filter {

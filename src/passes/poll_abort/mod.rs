@@ -25,7 +25,7 @@ const ROUND_STEP: u32 = u32::MAX / ROUNDS_A_POLL + 1;
 /// The loops in which this pass will halt an invocation.
 pub fn polled_loops(shader: &Shader, settings: &Settings) -> Vec<WaitingLoops> {
     if shader.contains(Intrinsic::PrintfAbort) {
-        waiting::find(shader, !settings.spares_bystanders())
+        waiting::find(shader, !settings.goes_on_after_abort)
     } else {
         Vec::new()
     }

@@ -5,7 +5,7 @@ use crate::format::Scalar;
 use crate::ir::Shader;
 use crate::ir::emit::Emitter;
 use crate::passes::Context;
-use crate::passes::lower_printf::log::{Log, LogDeclaration};
+use crate::passes::channel::{Log, LogDeclaration};
 use crate::passes::lower_printf_buffer::spec_constant;
 use crate::sanitize::layout;
 use crate::spirv::view::Operation;

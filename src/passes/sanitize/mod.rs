@@ -62,6 +62,8 @@ pub struct Sanitize {
     pub module: u32,
     pub first_site: u32,
     pub reporting: Reporting,
+    /// Whether to say that an index which naga has clamped is not checked.
+    pub warns_of_clamps: bool,
 }
 
 /// Which sites report in full. The others only set a bit as suspects, for another run to look into.
@@ -137,7 +139,7 @@ struct Checked {
 impl Checked {
     fn new(original: &Shader, context: &mut Context, reporting: Reporting) -> Result<Self> {
         let (settings, mut shader) = (context.settings, original.clone());
-        let entries = settings.harness.as_ref().map_or(shader.entries.all(), |one| vec![one.entry.clone()]);
+        let entries = settings.pipeline.as_ref().map_or(shader.entries.all(), |one| vec![one.entry.clone()]);
         let roots: Vec<Id> = entries.iter().map(|entry| entry.function).collect();
         direct_calls::run(&mut shader, &roots, settings.sanitize.checks)?;
         let live = live_functions(&shader, &roots);

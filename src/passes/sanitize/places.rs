@@ -147,11 +147,8 @@ impl<'a> Places<'a> {
         let is_clamped_by_naga = |index: &Instruction| {
             view::Extended::of(index).is_some_and(|call| MathOp::from_u32(call.number) == Some(MathOp::UMin))
         };
-        let is_in_a_wgpu_program = self.settings.program.is_some() && e.shader.preamble.is_from_naga();
-        if is_checked
-            && is_in_a_wgpu_program
-            && scene.uses.definition(step.index).is_some_and(is_clamped_by_naga)
-        {
+        let may_be_clamped = self.settings.sanitize.warns_of_clamps && e.shader.preamble.is_from_naga();
+        if is_checked && may_be_clamped && scene.uses.definition(step.index).is_some_and(is_clamped_by_naga) {
             reporter.leave_out(e, scene, "the indices that wgpu has already clamped");
         }
         let length = is_checked.then(|| self.length(e, scene, reporter, place, step, chain)).flatten();
@@ -190,7 +187,7 @@ impl<'a> Places<'a> {
                 None
             }
             TypeInfo::Array { .. } if place.steps.is_empty() => {
-                let counts = self.settings.harness.as_ref().map(|harness| &harness.descriptor_counts);
+                let counts = self.settings.pipeline.as_ref().map(|pipeline| &pipeline.descriptor_counts);
                 let count = counts.and_then(|counts| counts.get(&place.root));
                 if count.is_none() {
                     reporter.leave_out(
@@ -201,9 +198,9 @@ impl<'a> Places<'a> {
                 }
                 Some((e.declare().const_u32(*count?), true))
             }
-            // It may be empty, but a run has robust buffer access.
+            // It may be empty, which only robust buffer access makes safe.
             TypeInfo::Array { .. } => {
-                Some((runtime_length(e, place, chain)?, self.settings.harness.is_some()))
+                Some((runtime_length(e, place, chain)?, self.settings.has_robust_access))
             }
             _ => None,
         }

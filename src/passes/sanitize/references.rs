@@ -13,7 +13,7 @@ use super::values::{and, not, or};
 use crate::buffer::layout::WORD_BYTES;
 use crate::format::Scalar;
 use crate::ir::emit::{Emitter, IntoId};
-use crate::passes::lower_printf::log::Log;
+use crate::passes::channel::Log;
 use crate::sanitize::{Check, layout};
 use crate::spirv::{Id, Op};
 

@@ -12,9 +12,8 @@ use crate::format::{Scalar, Tag};
 use crate::ir::Shader;
 use crate::ir::emit::{Emitter, IntoId};
 use crate::passes::Settings;
+use crate::passes::channel::{self, Log};
 use crate::passes::invocation::Invocation;
-use crate::passes::lower_printf::log::Log;
-use crate::passes::lower_printf::protocol;
 use crate::sanitize::layout;
 use crate::spirv::{Id, Op};
 
@@ -66,7 +65,7 @@ impl<'a> Reports<'a> {
     fn report(&self, e: &mut Emitter, ledger: &Log, site: Id, count: Id, values: &[Id]) {
         let row_offset = e.binary(Op::IMul, site, layout::SITE_BYTES);
         let row = e.binary(Op::IAdd, row_offset, layout::SITES);
-        protocol::add_to_counter(e, ledger, row, layout::COUNT, count);
+        channel::add_to_counter(e, ledger, row, layout::COUNT, count);
 
         let (order, pointer) = (self.order(e), ledger.word(e, row, layout::RANK));
         let rank = e.binary(Op::ISub, u32::MAX, order);

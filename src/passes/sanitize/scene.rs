@@ -72,10 +72,7 @@ impl<'a> Scene<'a> {
             false => format!("{opcode} {id}{within}"),
         });
         let of_module = |file: &String| Location { file: file.clone(), line: 0 };
-        Spot {
-            location: self.settings.program.as_ref().map(|program| of_module(&program.module)),
-            instruction,
-        }
+        Spot { location: self.settings.fallback_file.as_ref().map(of_module), instruction }
     }
 
     pub fn name(&self, shader: &Shader, pointer: Id) -> PlaceName {

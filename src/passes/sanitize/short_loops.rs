@@ -17,13 +17,15 @@ const MOST_ROUNDS: u32 = 1 << 16;
 pub fn find(shader: &Shader, functions: &[usize], settings: &Settings) -> FxHashMap<Id, Id> {
     let constants = settings.known_constants(shader);
     let skips_wild_indices = settings.sanitize.checks.contains(Check::Bounds);
-    let crashes = match (settings.harness.is_some(), skips_wild_indices) {
+    let knows_buffers = settings.pipeline.is_some();
+    let crashes = match (skips_wild_indices, knows_buffers) {
         (true, true) => None,
-        (true, false) => Some(Crashes::new(shader, settings.quirks.survives_wild_shared_indices)),
-        // The ends of a program's references are not known.
-        (false, true) => Some(Crashes::new(shader, true)),
-        // A program may lack robust buffer access.
-        (false, false) => return FxHashMap::default(),
+        // A reference can be checked only against buffers that are known.
+        (true, false) => Some(Crashes::new(shader, true)),
+        (false, _) if settings.has_robust_access => {
+            Some(Crashes::new(shader, settings.quirks.survives_wild_shared_indices))
+        }
+        (false, _) => return FxHashMap::default(),
     };
     let polled = poll_abort::polled_loops(shader, settings);
     let of_function = |&index: &usize| {

@@ -6,7 +6,7 @@ use super::*;
 use crate::frontend::{CompileOptions, compile, compile_file};
 use crate::ir::ValidShader;
 use crate::ir::testing::{function, glsl};
-use crate::passes::InProgram;
+use crate::passes::channel::{Channel, Ring};
 use crate::passes::testing::try_after;
 use crate::quirks::Quirks;
 use crate::spirv::{LoopControl, Op, view};
@@ -20,13 +20,8 @@ fn in_a_program(settings: &mut Settings) {
     settings.buffer = BufferPlace::Constants { address: 1 << 32, size: 1 << 20 };
     settings.fixed_size = Some(1 << 20);
     settings.sanitize.address = Some(2 << 32);
-    settings.program = Some(InProgram {
-        capacity: 1 << 16,
-        goes_on: true,
-        has_device_scope: true,
-        vertex_filter: Default::default(),
-        module: "module".to_owned(),
-    });
+    settings.channel = Channel::Ring(Ring { capacity: 1 << 16, has_device_scope: true });
+    settings.goes_on_after_abort = true;
 }
 
 fn sanitized(source: &str) -> Option<Sanitized> {

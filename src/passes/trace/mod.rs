@@ -50,8 +50,8 @@ pub fn run(shader: &mut Shader, context: &mut Context) -> Result<Progress> {
         function: None,
         latest_values: FxHashMap::default(),
         // A constant that may yet be specialized gives no length.
-        constants: match context.settings.harness.as_ref().filter(|harness| !harness.varies_constants) {
-            Some(harness) => ConstantValues::new(shader, &harness.specialization),
+        constants: match context.settings.pipeline.as_ref().filter(|pipeline| !pipeline.varies_constants) {
+            Some(pipeline) => ConstantValues::new(shader, &pipeline.specialization),
             None => ConstantValues::fixed(shader),
         },
         overshot: &mut context.products.overshot_traces,

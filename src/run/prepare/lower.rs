@@ -16,8 +16,9 @@ use crate::format::{Origin, Registry, Tag};
 use crate::gpu::Draw;
 use crate::ir::Stage;
 use crate::ir::reflect::Resource;
+use crate::passes::channel::Channel;
 use crate::passes::sanitize::{Reporting, Sanitize};
-use crate::passes::{Harness, Settings, trace_past_the_end};
+use crate::passes::{KnownPipeline, Settings, trace_past_the_end};
 use crate::run::checks::ModuleChecks;
 use crate::run::launch::{Launch, volume};
 use crate::run::module::{Module, Source};
@@ -83,7 +84,7 @@ impl Lowered {
             let count_descriptors = |(&variable, &binding): (&Id, &u32)| {
                 (variable, stages.bound.bindings[binding as usize].elements.len() as u32)
             };
-            let harness = Harness {
+            let pipeline = KnownPipeline {
                 entry: survey.entry.clone(),
                 bindings: survey.binding_of.clone(),
                 specialization: survey.specialization.bits.clone(),
@@ -92,7 +93,7 @@ impl Lowered {
                 measured: self.overruns.measured_in(survey.number),
             };
             let mut settings = settings(draft, &survey, &launch, steps)?;
-            (settings.harness, settings.sanitize.first_site) = (Some(harness), first_site);
+            (settings.pipeline, settings.sanitize.first_site) = (Some(pipeline), first_site);
             let mut module = self.add_module(survey, &launch, settings, draft.wishes.options)?;
             let features = &mut module.lowered.requirements.features;
             features.extend(stages.has_wider_outputs.then_some("maintenance4"));
@@ -196,6 +197,9 @@ fn settings(draft: &Draft, survey: &Survey, launch: &Launch, steps: u32) -> Resu
     let abort_tag = smallest_tag(launch.grid(survey.stage));
     let names_invocations = options.tag_invocations || options.order == Order::Invocation;
     Ok(Settings {
+        channel: Channel::LogWithControlBlock,
+        always_works_around: true,
+        has_robust_access: true,
         tag: if names_invocations { abort_tag } else { Tag::None },
         abort_tag,
         origin: Origin {

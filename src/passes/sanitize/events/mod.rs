@@ -80,7 +80,7 @@ impl<'a> Events<'a> {
         for entry in entries {
             if !events.spaces.can_follow(entry) {
                 events.gap = Some("races, barriers and shared memory outside compute shaders");
-            } else if settings.program.is_some() && !tickets::has_room(shader, settings, entry) {
+            } else if settings.channel.ring().is_some() && !tickets::has_room(shader, settings, entry) {
                 events.gap =
                     Some("races, barriers and shared memory, where a workgroup has no shared word to spare");
             } else {
@@ -89,8 +89,8 @@ impl<'a> Events<'a> {
         }
         if !followed.is_empty() {
             events.subgroup = declare_subgroup(shader, &followed)?;
-            events.sink = Some(match &settings.program {
-                Some(program) => Sink::Ring(Tickets::new(shader, settings, program, ledger, &followed)?),
+            events.sink = Some(match settings.channel.ring() {
+                Some(ring) => Sink::Ring(Tickets::new(shader, settings, ring, ledger, &followed)?),
                 None => Sink::Streams(Streams::new(shader, ledger, &followed)?),
             });
         }
@@ -233,7 +233,7 @@ impl<'a> Events<'a> {
         self.write(e, &[head, cursor]);
     }
 
-    /// For a run on a current lavapipe, once the entry point's `function` has all its events.
+    /// Call it once the entry point's `function` has all its events.
     pub fn gather(&self, shader: &mut Shader, function: usize, quirks: Quirks) -> Result<()> {
         let Some(Sink::Streams(streams)) = &self.sink else { return Ok(()) };
         gathered::gather(shader, function, streams, quirks, &self.helpers().collect())

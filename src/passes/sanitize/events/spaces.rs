@@ -102,9 +102,9 @@ impl<'a> Spaces<'a> {
             head_mask: heads.next_power_of_two() - 1,
             settings,
             constants: settings
-                .harness
+                .pipeline
                 .as_ref()
-                .map(|harness| ConstantValues::new(shader, &harness.specialization)),
+                .map(|pipeline| ConstantValues::new(shader, &pipeline.specialization)),
             all: Vec::new(),
             watched: FxHashMap::default(),
             unseen: FxHashSet::default(),
@@ -213,10 +213,10 @@ impl<'a> Spaces<'a> {
             }
             StorageClass::Workgroup => Some(Key::Shared(root)),
             StorageClass::StorageBuffer | StorageClass::Uniform if !usage::is_read_only(shader, root) => {
-                let in_harness =
-                    self.settings.harness.as_ref().and_then(|harness| harness.bindings.get(&root));
+                let in_pipeline =
+                    self.settings.pipeline.as_ref().and_then(|pipeline| pipeline.bindings.get(&root));
                 let (set, binding) =
-                    in_harness.map(|&binding| (0, binding)).or(shader.annotations.binding(root))?;
+                    in_pipeline.map(|&binding| (0, binding)).or(shader.annotations.binding(root))?;
                 Some(Key::Binding(set, binding))
             }
             _ => None,
@@ -270,7 +270,7 @@ impl<'a> Spaces<'a> {
     /// Whether an entry point's invocations can be told apart, and have anything to tell.
     pub fn can_follow(&self, entry: &EntryPoint) -> bool {
         entry.stage == Some(Stage::Compute)
-            || (entry.stage == Some(Stage::Fragment) && self.settings.program.is_none())
+            || (entry.stage == Some(Stage::Fragment) && self.settings.channel.ring().is_none())
     }
 }
 

@@ -1,4 +1,4 @@
-//! Inside a program, events go through the ring. Each names its lane and its workgroup's ticket, since
+//! Where the channel is a ring, events go through it. Each names its lane and its workgroup's ticket, since
 //! dispatches may overlap.
 //!
 //! Events leave half of the ring to messages. An invocation that loses one sends no more, so what the
@@ -9,12 +9,11 @@ use crate::format::Scalar;
 use crate::ir::analysis::{ConstantValues, usage};
 use crate::ir::emit::{Emitter, IntoId};
 use crate::ir::{EntryPoint, Shader, variables};
+use crate::passes::channel::{LogDeclaration, Ring, ring};
 use crate::passes::invocation::{at_each_start, load_coordinates};
-use crate::passes::lower_printf::log::LogDeclaration;
-use crate::passes::lower_printf::ring;
 use crate::passes::sanitize::ledger::Ledger;
 use crate::passes::sanitize::values::as_word;
-use crate::passes::{BufferPlace, InProgram, Settings};
+use crate::passes::{BufferPlace, Settings};
 use crate::sanitize::layout;
 use crate::spirv::{BuiltIn, Capability, Id, MemorySemantics, Op, Scope, StorageClass, view};
 
@@ -47,7 +46,7 @@ impl<'a> Tickets<'a> {
     pub fn new(
         shader: &mut Shader,
         settings: &Settings,
-        program: &InProgram,
+        Ring { capacity, .. }: Ring,
         ledger: &'a Ledger,
         entries: &[EntryPoint],
     ) -> Result<Self> {
@@ -58,7 +57,7 @@ impl<'a> Tickets<'a> {
         let [ticket, lane, events_sent] = ["sanitize_ticket", "sanitize_lane", "sanitize_sent"]
             .map(|name| variables::add_private(shader, name, zero));
         let ring = LogDeclaration::of_words_at(shader, settings, address)?;
-        let tickets = Self { ledger, ring, capacity: program.capacity, ticket, lane, events_sent };
+        let tickets = Self { ledger, ring, capacity, ticket, lane, events_sent };
         let word = shader.declare().scalar_type(Scalar::U32);
         let shared = variables::add_shared(shader, "sanitize_shared_ticket", word, entries);
         let is_chosen = |entry: &EntryPoint| entries.iter().any(|one| one.function == entry.function);

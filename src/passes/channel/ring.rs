@@ -1,11 +1,10 @@
 //! The code that writes to a ring. `docs/formats.md` gives the protocol and its reasons.
 
-use super::log::Log;
-use super::protocol::{self, DROPPED, NOT_DROPPED, NOWHERE};
+use super::reserve::reserve_with;
+use super::{DROPPED, Log, NOT_DROPPED, NOWHERE, add_to_counter, result};
 use crate::buffer::layout::WORD_BYTES;
 use crate::buffer::ring::layout;
 use crate::ir::emit::{Emitter, IntoId};
-use crate::passes::InProgram;
 use crate::spirv::{Id, Op};
 
 /// Where a record's words go: at `base`, from `position` on, wrapped by `mask`.
@@ -16,16 +15,16 @@ struct Place {
 }
 
 /// Appends a record, or counts it as dropped, and gives printf's result.
-pub fn append(e: &mut Emitter, log: &Log, program: &InProgram, words: &[Id], by_subgroup: bool) -> Id {
-    let dropped = protocol::result(e, DROPPED);
+pub fn append(e: &mut Emitter, log: &Log, capacity: u32, words: &[Id], by_subgroup: bool) -> Id {
+    let dropped = result(e, DROPPED);
     let write_or_drop = |e: &mut Emitter| {
         let bytes = bytes_of(words);
-        let reserve_bytes = |e: &mut Emitter, bytes: Id| reserve(e, log, program.capacity, bytes);
-        let position = protocol::reserve_with(e, bytes, by_subgroup, reserve_bytes);
+        let reserve_bytes = |e: &mut Emitter, bytes: Id| reserve(e, log, capacity, bytes);
+        let position = reserve_with(e, bytes, by_subgroup, reserve_bytes);
         let write = |e: &mut Emitter| {
-            let (base, mask) = (layout::RECORDS.into_id(e), (program.capacity - 1).into_id(e));
+            let (base, mask) = (layout::RECORDS.into_id(e), (capacity - 1).into_id(e));
             write_record(e, log, Place { base, position, mask }, words);
-            protocol::result(e, NOT_DROPPED)
+            result(e, NOT_DROPPED)
         };
         let drop = |e: &mut Emitter| {
             count_drop(e, log);
@@ -58,14 +57,20 @@ pub fn append_event(
     e.pop_if(choice);
 }
 
-/// Sets the flag and appends the record: of the first abort, or of each where the program goes on.
-pub fn abort(e: &mut Emitter, log: &Log, program: &InProgram, record: impl FnOnce(&mut Emitter) -> Vec<Id>) {
+/// Sets the flag and appends the record: of the first abort, or of `each`.
+pub fn abort(
+    e: &mut Emitter,
+    log: &Log,
+    capacity: u32,
+    each: bool,
+    record: impl FnOnce(&mut Emitter) -> Vec<Id>,
+) {
     e.if_then(log.exists, |e| {
         let is_first = claim(e, log, layout::ABORTED);
-        let is_kept = if program.goes_on { e.declare().const_bool(true) } else { is_first };
+        let is_kept = if each { e.declare().const_bool(true) } else { is_first };
         e.if_then(is_kept, |e| {
             let words = record(e);
-            append_abort(e, log, program.capacity, &words);
+            append_abort(e, log, capacity, &words);
         });
     });
 }
@@ -138,5 +143,5 @@ fn write_record(e: &mut Emitter, log: &Log, place: Place, words: &[Id]) {
 
 fn count_drop(e: &mut Emitter, log: &Log) {
     let header = 0.into_id(e);
-    protocol::add_to_counter(e, log, header, layout::DROPPED, 1);
+    add_to_counter(e, log, header, layout::DROPPED, 1);
 }

@@ -1,8 +1,8 @@
-//! The log as generated code sees it: an array of words, behind an address or a descriptor.
+//! A buffer of ours as generated code sees it: an array of words, behind an address or a descriptor.
 
+use super::Channel;
 use crate::Result;
 use crate::buffer::layout::{self, WORD_BYTES};
-use crate::buffer::{board, ring};
 use crate::diagnostic::error;
 use crate::format::Scalar;
 use crate::ir::emit::{Emitter, IntoId};
@@ -31,8 +31,7 @@ pub struct LogDeclaration {
     /// The private variable that marks a fragment's helper invocation, or a vertex that is shaded again.
     pub helper_flag: Option<Id>,
     may_fence: bool,
-    is_ring: bool,
-    is_marked: bool,
+    channel: Channel,
 }
 
 /// The log inside one helper.
@@ -44,12 +43,10 @@ pub struct Log {
     scope: Scope,
     /// False for a driver that may take a release for a barrier.
     pub may_fence: bool,
-    is_ring: bool,
+    pub(super) channel: Channel,
     /// False if the application gave no buffer; nothing may be touched then.
     pub exists: Id,
     pub has_trailer: Id,
-    /// Whether the host has surely marked the trailer, as that of a run has.
-    pub is_marked: bool,
     /// In bytes: the end of the room for records, and the start of the trailer.
     pub capacity: Id,
 }
@@ -64,16 +61,8 @@ impl LogDeclaration {
         let mut log = Self::of_words(shader, settings, descriptor)?;
         log.fixed_size = settings.fixed_size;
         log.may_be_null =
-            settings.buffer == BufferPlace::SpecializationConstants && settings.harness.is_none();
+            settings.buffer == BufferPlace::SpecializationConstants && settings.channel == Channel::Log;
         Ok(log)
-    }
-
-    /// As [`Self::claim_vertex`], with the bits on a run's board.
-    pub fn claim_vertex_on_board(&mut self, shader: &mut Shader) -> Result<()> {
-        self.claim_vertex(shader, |e, log, offset| {
-            let in_trailer = e.binary(Op::IAdd, log.capacity, offset);
-            log.word(e, in_trailer, layout::TRAILER_BYTES + board::CLAIMS)
-        })
     }
 
     /// Makes a vertex set its bit as it starts, and count as a helper if that was set already.
@@ -137,7 +126,7 @@ impl LogDeclaration {
         }
         let vulkan_memory_model = shader.preamble.has_vulkan_memory_model();
         // Under the Vulkan memory model, device scope costs a feature. Only a ring serves several queue families.
-        let may_span_families = settings.program.as_ref().is_some_and(|program| program.has_device_scope);
+        let may_span_families = settings.channel.ring().is_some_and(|ring| ring.has_device_scope);
         let scope =
             if vulkan_memory_model && !may_span_families { Scope::QueueFamily } else { Scope::Device };
         if vulkan_memory_model && may_span_families {
@@ -153,8 +142,7 @@ impl LogDeclaration {
             scope,
             helper_flag: invocation::declare_helper_flag(shader)?,
             may_fence: !settings.quirks.yields_at_fences,
-            is_ring: settings.program.is_some(),
-            is_marked: settings.harness.is_some(),
+            channel: settings.channel,
         })
     }
 
@@ -181,10 +169,9 @@ impl LogDeclaration {
             vulkan_memory_model: self.vulkan_memory_model,
             scope: self.scope,
             may_fence: self.may_fence,
-            is_ring: self.is_ring,
+            channel: self.channel,
             exists: e.compare(Op::UGreaterThanEqual, size, layout::HEADER_BYTES),
             has_trailer,
-            is_marked: self.is_marked,
             capacity: e.binary(Op::ISub, size, trailer_bytes),
         }
     }
@@ -237,31 +224,6 @@ impl Log {
         let array = e.declare().const_u32(ARRAY_MEMBER);
         let chain = view::AccessChain { base: self.block, element: None, indices: &[array, index] };
         e.value(self.word_pointer_type, chain)
-    }
-
-    /// The step of a run, from the board. A helper has no log, and gets 0.
-    pub fn load_step(&self, e: &mut Emitter) -> Id {
-        let zero = 0.into_id(e);
-        e.if_else(self.exists, |e| self.load_from_board(e, board::STEP), |_| zero)
-    }
-
-    /// In a run. A helper has no log, so it reads some word of the records, and must make no use of it.
-    pub fn load_from_board(&self, e: &mut Emitter, offset: u32) -> Id {
-        let pointer = self.board_word(e, offset);
-        self.load(e, pointer)
-    }
-
-    pub fn board_word(&self, e: &mut Emitter, offset: u32) -> Id {
-        self.word(e, self.capacity, layout::TRAILER_BYTES + offset)
-    }
-
-    /// In a run or a program: the word that says that the driver has ended a loop early.
-    pub fn cut_loops_flag(&self, e: &mut Emitter) -> Id {
-        if self.is_ring {
-            self.word(e, ring::layout::CUT_LOOPS, 0)
-        } else {
-            self.board_word(e, board::CUT_LOOPS)
-        }
     }
 
     /// A plain store, which a later [`Self::publish`] makes visible.

@@ -1,0 +1,44 @@
+//! The [control block](crate::buffer::board) as generated code sees it.
+
+use super::{Log, LogDeclaration};
+use crate::Result;
+use crate::buffer::{board, layout, ring};
+use crate::ir::Shader;
+use crate::ir::emit::{Emitter, IntoId};
+use crate::spirv::{Id, Op};
+
+impl LogDeclaration {
+    /// As [`Self::claim_vertex`], with the bits in the control block.
+    pub fn claim_vertex_on_board(&mut self, shader: &mut Shader) -> Result<()> {
+        self.claim_vertex(shader, |e, log, offset| {
+            let in_trailer = e.binary(Op::IAdd, log.capacity, offset);
+            log.word(e, in_trailer, layout::TRAILER_BYTES + board::CLAIMS)
+        })
+    }
+}
+
+impl Log {
+    /// The step of a run. A helper invocation has no log, and gets 0.
+    pub fn load_step(&self, e: &mut Emitter) -> Id {
+        let zero = 0.into_id(e);
+        e.if_else(self.exists, |e| self.load_from_board(e, board::STEP), |_| zero)
+    }
+
+    /// A helper invocation has no log, so it reads some word of the records, and must make no use of it.
+    pub fn load_from_board(&self, e: &mut Emitter, offset: u32) -> Id {
+        let pointer = self.board_word(e, offset);
+        self.load(e, pointer)
+    }
+
+    pub fn board_word(&self, e: &mut Emitter, offset: u32) -> Id {
+        self.word(e, self.capacity, layout::TRAILER_BYTES + offset)
+    }
+
+    /// The word that says that the driver has ended a loop early. A ring has it in its header.
+    pub fn cut_loops_flag(&self, e: &mut Emitter) -> Id {
+        match self.channel.ring() {
+            Some(_) => self.word(e, ring::layout::CUT_LOOPS, 0),
+            None => self.board_word(e, board::CUT_LOOPS),
+        }
+    }
+}
