@@ -6,7 +6,7 @@ use super::catalog::Entry;
 use super::layout::word;
 use crate::Location;
 use crate::format::{Cell, Number, Scalar, Tag, Template};
-use crate::ir::Stage;
+use crate::spirv::Stage;
 
 /// The value that a shader passed for one argument.
 #[derive(Clone, Debug, PartialEq, serde::Serialize)]

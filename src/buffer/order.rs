@@ -5,8 +5,8 @@
 
 use super::Log;
 use crate::format::Tag;
-use crate::ir::Stage;
 use crate::pages;
+use crate::spirv::Stage;
 
 impl Log<'_> {
     /// Orders the messages by step, pass, stage and invocation (z, then y, then x), each invocation's in

@@ -12,7 +12,7 @@ use super::layout::{HEADER_BYTES, word};
 use crate::Result;
 use crate::diagnostic::error;
 use crate::format::{Format, Origin, Registry, Tag};
-use crate::ir::Stage;
+use crate::spirv::Stage;
 
 const START: [u8; 8] = *b"\0\0\0\0vkpf";
 const ENTRY_BYTES: usize = 8;

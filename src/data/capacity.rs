@@ -4,7 +4,7 @@ use super::deferred::Amount;
 use super::{Memory, Place, Store};
 use crate::Result;
 use crate::diagnostic::{ensure, error};
-use crate::gpu::Usage;
+use crate::vulkan::resources::Usage;
 
 /// A device's limits for one resource.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

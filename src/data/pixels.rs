@@ -6,7 +6,7 @@ use super::grid::{Grid, Origin};
 use super::numbers::{Column, Numbers};
 use crate::Result;
 use crate::diagnostic::ensure;
-use crate::gpu::ImageShape;
+use crate::vulkan::resources::ImageShape;
 
 /// The image size, from the width on, that a grid implies, and the channels that it has to a texel.
 /// A plain list implies no size.

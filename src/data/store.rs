@@ -10,8 +10,8 @@ use super::held::Held;
 use super::numbers::out_of_memory;
 use crate::api_names::{LENGTHS, SIZE};
 use crate::diagnostic::{ensure, error};
-use crate::gpu::{ImageShape, Usage};
 use crate::ir::layout::{Layout, Referent, Shape};
+use crate::vulkan::resources::{ImageShape, Usage};
 use crate::{Result, limits};
 
 /// What settled a memory's size.

@@ -5,8 +5,8 @@ use std::sync::Arc;
 use rspirv::spirv::ImageFormat as Spirv;
 
 use crate::format::Scalar;
-use crate::gpu::Format;
 use crate::ir::layout::{Encoding, Layout, Leaf, Shape};
+use crate::vulkan::resources::Format;
 
 pub struct TexelFormat {
     pub format: Format,

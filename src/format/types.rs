@@ -6,7 +6,7 @@ use half::f16;
 use smallvec::SmallVec;
 
 use crate::diagnostic::ensure;
-use crate::ir::Stage;
+use crate::spirv::Stage;
 use crate::{Location, Result, limits};
 
 /// One scalar, widened without loss.

@@ -7,9 +7,10 @@ use ash::vk;
 use super::context::Owned;
 use super::host_memory::PAGES;
 use super::memory::{Backing, Home};
-use super::{Adapter, Context, Doing, ImageShape, ImageUses};
+use super::{Adapter, Context, Doing};
 use crate::Result;
 use crate::diagnostic::{ensure, error};
+use crate::vulkan::resources::{ImageShape, ImageUses};
 
 pub struct Image {
     pub view: Owned<vk::ImageView>,

@@ -29,7 +29,7 @@ mod workload;
 pub use adapter::Adapter;
 #[cfg(feature = "cli")]
 pub use adapter::{is_vulkan_name, vulkan_names};
-pub use ash::vk::{DescriptorType, Format, ImageUsageFlags as ImageUses, ShaderStageFlags as Stages};
+pub use ash::vk::{DescriptorType, ShaderStageFlags as Stages};
 pub use context::Context;
 pub use depth_copy::DepthCopy;
 pub use dispatch::{Ending, Execution, Part};
@@ -39,8 +39,8 @@ pub use loader::preload_drivers;
 pub use log::{LogBuffer, LogMemory};
 pub use scratch::Scratch;
 pub use workload::{
-    Attribute, Binding, Blob, Constants, Cue, Descriptor, Draw, ImageShape, Mesh, Pass, Patch, PatchValue,
-    Region, Sampler, Shader, Usage, Work, Workload, Wrap,
+    Attribute, Binding, Blob, Constants, Cue, Descriptor, Draw, Mesh, Pass, Patch, PatchValue, Region,
+    Sampler, Shader, Work, Workload, Wrap,
 };
 
 use crate::diagnostic::error;

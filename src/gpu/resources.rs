@@ -7,9 +7,10 @@ use ash::vk;
 use super::context::Owned;
 use super::image::{Image, whole};
 use super::memory::{Buffer, Home};
-use super::{Blob, Context, Usage, host_pages};
+use super::{Blob, Context, host_pages};
 use crate::Result;
 use crate::diagnostic::ensure;
+use crate::vulkan::resources::Usage;
 
 /// From this size on, a CPU device gets pages of our own: they fill faster, and can be read in place.
 /// lavapipe's own memory may be a file on disk.

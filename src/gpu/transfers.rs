@@ -12,9 +12,10 @@ use bytes::Bytes;
 use super::image::{Image, extent_and_layers, whole};
 use super::memory::{Buffer, Home};
 use super::resources::{LAYOUT, Resource, Resources, write_addresses};
-use super::{Blob, Context, ImageShape, Usage, Workload};
+use super::{Blob, Context, Workload};
 use crate::Result;
 use crate::diagnostic::error;
+use crate::vulkan::resources::{ImageShape, Usage};
 
 /// The last command writes this to the staging buffer's first word.
 const END_MARK: u32 = u32::from_le_bytes(*b"done");

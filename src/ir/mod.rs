@@ -31,7 +31,6 @@ mod signature;
 mod split;
 #[cfg_attr(not(feature = "gpu"), allow(dead_code, reason = "only the harness splits them"))]
 pub(crate) mod split_matrices;
-mod stage;
 #[cfg(all(test, feature = "frontend"))]
 pub(crate) mod testing;
 #[cfg(all(test, feature = "frontend"))]
@@ -40,10 +39,10 @@ mod validate;
 pub(crate) mod variables;
 mod write;
 
+pub use crate::spirv::Stage;
 pub use builder::{BinaryOp, Builder, BuiltIn, Comparison, Constant, Place, Type, Value};
 pub use edit::Cursor;
 pub use shader::Shader;
-pub use stage::Stage;
 
 pub(crate) use parts::{Block, EntryPoint, Function};
 pub(crate) use validate::{ValidShader, check_dominance};

@@ -11,10 +11,9 @@ use super::prepared::{Prepared, ReadyPass};
 use crate::api_names::LENGTHS;
 use crate::data::{Memory, Sizing};
 use crate::diagnostic::{ensure, error};
-use crate::gpu::{
-    self, Adapter, Attribute, Binding, Blob, Descriptor, Draw, Mesh, Stages, Usage, Work, Workload,
-};
+use crate::gpu::{self, Adapter, Attribute, Binding, Blob, Descriptor, Draw, Mesh, Stages, Work, Workload};
 use crate::ir::Stage;
+use crate::vulkan::resources::Usage;
 use crate::{Diagnostic, Requirements, Result};
 
 /// Keeps a reference that has gone a little past its buffer from landing in the next.

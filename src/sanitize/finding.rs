@@ -5,7 +5,7 @@ use rustc_hash::FxHashMap;
 use super::Check;
 use super::catalog::Spot;
 use super::wording::Wording;
-use crate::ir::Stage;
+use crate::spirv::Stage;
 use crate::{Diagnostic, Location};
 
 /// A fault that a check found. It stands once for its place, however often it happened.

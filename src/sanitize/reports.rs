@@ -8,7 +8,7 @@ use super::finding::order_of;
 use super::{Catalog, Finding, Findings, layout};
 use crate::Diagnostic;
 use crate::buffer::layout::WORD_BYTES;
-use crate::ir::Stage;
+use crate::spirv::Stage;
 
 pub struct Reports<'a> {
     ledger: &'a [AtomicU32],

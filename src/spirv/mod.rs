@@ -5,6 +5,7 @@
 mod field;
 pub mod grammar;
 mod instruction;
+mod stage;
 pub mod view;
 mod words;
 
@@ -17,6 +18,7 @@ pub use rspirv::spirv::{
     GlslStd450Op as MathOp, GroupOperation, ImageOperands, LoopControl, MemoryModel, MemorySemantics, Op,
     Scope, StorageClass,
 };
+pub use stage::Stage;
 pub use words::{Header, INTRINSIC_SET, head, instructions, no_memory_model, words_from_bytes};
 
 pub const DEBUG_PRINTF_SET: &str = "NonSemantic.DebugPrintf";

@@ -8,6 +8,8 @@
 )]
 
 #[cfg(feature = "gpu")]
+pub mod resources;
+#[cfg(feature = "gpu")]
 mod structures;
 mod tables;
 

@@ -11,8 +11,8 @@ use crate::data::json::{Json, MOST_NESTING};
 use crate::data::numbers::Numbers;
 use crate::data::{Place, last_name};
 use crate::diagnostic::{counted, ensure, error};
-use crate::gpu::Usage;
 use crate::ir::layout::{Member, Shape};
+use crate::vulkan::resources::Usage;
 
 impl Filler<'_> {
     /// An object may have several arrays, each under the name of what it fills.

@@ -15,8 +15,8 @@ use super::value::Form;
 use super::{Data, Expectation, Place, Sizing, Store, axes, npz, pixels};
 use crate::api_names::{LENGTHS, SIZE};
 use crate::diagnostic::{counted, ensure, error};
-use crate::gpu::ImageShape;
 use crate::ir::layout::{Layout, Shape};
+use crate::vulkan::resources::ImageShape;
 use crate::{ErrorKind, Result, text};
 
 pub fn set(store: &mut Store, name: &str, data: &Data) -> Result<()> {

@@ -12,9 +12,10 @@ use crate::api_names::BIND;
 use crate::data::{Place, Rank, last_name};
 use crate::diagnostic::{ensure, error};
 use crate::format::Scalar;
-use crate::gpu::{Attribute, Format, Usage};
+use crate::gpu::Attribute;
 use crate::ir::interface::{self, Port, Slot};
 use crate::ir::layout::{Layout, Leaf, Shape};
+use crate::vulkan::resources::{Format, Usage};
 
 /// An input with its buffer.
 pub struct Fed {

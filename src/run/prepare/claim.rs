@@ -12,9 +12,9 @@ use super::{Draft, Wishes, bind};
 use crate::Error;
 use crate::api_names::BIND;
 use crate::diagnostic::error;
-use crate::gpu::Usage;
 use crate::ir::layout::Shape;
 use crate::ir::reflect::{Resource, ResourceKind};
+use crate::vulkan::resources::Usage;
 
 /// What compilers call the block in which they gather loose parameters.
 const MADE_UP_NAMES: [&str; 4] = ["globalParams", "entryPointParams", "$Globals", "$Global"];

@@ -9,8 +9,9 @@ use crate::api_names::BIND;
 use crate::data::{Firmness, Store, TexelFormat};
 use crate::diagnostic::error;
 use crate::format::Scalar;
-use crate::gpu::{DepthCopy, ImageShape, ImageUses, Usage};
+use crate::gpu::DepthCopy;
 use crate::ir::layout::Layout;
+use crate::vulkan::resources::{ImageShape, ImageUses, Usage};
 
 impl Sharing {
     pub fn copy_of(&self, depth: usize) -> Option<DepthCopy> {

@@ -6,9 +6,10 @@ use crate::api_names::{EACH, NEXT_PASS, STEPS};
 use crate::data::Place;
 use crate::diagnostic::{counted, ensure, error};
 use crate::format::Number;
-use crate::gpu::{Constants, Usage};
+use crate::gpu::Constants;
 use crate::ir::layout::{Leaf, Shape};
 use crate::run::{RunOptions, Series};
+use crate::vulkan::resources::Usage;
 use crate::{Result, limits};
 
 pub struct Varied {

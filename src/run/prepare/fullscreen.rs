@@ -6,11 +6,12 @@ use super::{Draft, attributes};
 use crate::data::Rank;
 use crate::diagnostic::error;
 use crate::format::Scalar;
-use crate::gpu::{Binding, Descriptor, DescriptorType, Stages, Usage};
+use crate::gpu::{Binding, Descriptor, DescriptorType, Stages};
 use crate::ir::interface::{self, LOCATION_BYTES, Port, Slot};
 use crate::ir::layout::{Layout, Member, Shape};
 use crate::ir::{BinaryOp, Builder, BuiltIn, Cursor, Place, Shader, Type, Value};
 use crate::spirv::{Decoration, Id};
+use crate::vulkan::resources::Usage;
 use crate::{Lowered, Options, Result, instrument_shader};
 
 /// Adds the buffer that has the inputs' values, each at its location.

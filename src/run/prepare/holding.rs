@@ -6,11 +6,12 @@ use super::agreement::{self, Difference};
 use crate::Result;
 use crate::data::{Firmness, Sizing, Store, TexelFormat};
 use crate::diagnostic::error;
-use crate::gpu::{DescriptorType, Format, ImageShape, ImageUses, Usage};
+use crate::gpu::DescriptorType;
 use crate::ir::layout::{Layout, Leaf, Shape};
 use crate::ir::parts::ImageType;
 use crate::ir::reflect::{Resource, ResourceKind};
 use crate::spirv::Dim;
+use crate::vulkan::resources::{Format, ImageShape, ImageUses, Usage};
 
 const DEFAULT_IMAGE_SIDE: u32 = 64;
 const DEFAULT_LAYERS: u32 = 8;

@@ -8,10 +8,11 @@ use crate::api_names::{INDICES, SET, VERTICES};
 use crate::data::{self, Data, Rank, Store};
 use crate::diagnostic::{ensure, error};
 use crate::format::Scalar;
-use crate::gpu::{Attribute, Mesh, Usage};
+use crate::gpu::{Attribute, Mesh};
 use crate::ir::layout::{Layout, Member, Shape};
 use crate::ir::reflect::Resource;
 use crate::ir::{Stage, interface};
+use crate::vulkan::resources::Usage;
 use crate::{Diagnostic, Result, limits};
 
 const CORNERS: usize = 3;

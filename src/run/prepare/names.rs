@@ -6,7 +6,7 @@ use super::Draft;
 use crate::api_names::BIND;
 use crate::data::{Place, Store};
 use crate::diagnostic::error;
-use crate::gpu::{ImageUses, Usage};
+use crate::vulkan::resources::{ImageUses, Usage};
 use crate::{Error, Result};
 
 #[derive(Clone)]

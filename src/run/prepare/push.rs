@@ -11,9 +11,9 @@ use super::survey::Survey;
 use crate::Result;
 use crate::data::{Rank, Store};
 use crate::diagnostic::error;
-use crate::gpu::Usage;
 use crate::ir::layout::{Layout, Member, Shape};
 use crate::ir::reflect::{Resource, ResourceKind};
+use crate::vulkan::resources::Usage;
 
 pub fn bind(
     store: &mut Store,

@@ -5,9 +5,10 @@ use crate::Result;
 use crate::api_names::SAMPLERS;
 use crate::data::Store;
 use crate::diagnostic::error;
-use crate::gpu::{Adapter, ImageShape, Sampler, Usage, Wrap};
+use crate::gpu::{Adapter, Sampler, Wrap};
 use crate::ir::reflect::{Resource, ResourceKind};
 use crate::run::RunOptions;
+use crate::vulkan::resources::{ImageShape, Usage};
 
 /// A portability subset may leave this out.
 const COMPARISON: &str = "mutableComparisonSamplers";

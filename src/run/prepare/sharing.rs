@@ -9,7 +9,8 @@ use super::targets::DEPTH;
 use crate::api_names::BIND;
 use crate::data::Store;
 use crate::diagnostic::error;
-use crate::gpu::{DepthCopy, ImageUses, Usage};
+use crate::gpu::DepthCopy;
+use crate::vulkan::resources::{ImageUses, Usage};
 use crate::{Diagnostic, Error, Result};
 
 #[derive(Default)]

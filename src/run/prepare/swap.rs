@@ -1,8 +1,7 @@
 //! Resources that change places after every step. Nothing is copied: the passes are bound anew.
 
-use super::Draft;
-use super::agreement;
 use super::holding::Holding;
+use super::{Draft, agreement};
 use crate::api_names::{LENGTHS, SWAPS};
 use crate::data::{Sizing, Store};
 use crate::diagnostic::{counted, ensure, error};
@@ -77,7 +76,9 @@ fn unite(store: &mut Store, Swap { memories: [first, second], names }: &Swap) ->
     own.join(store, *second)?;
     if matches!(
         own.usage,
-        crate::gpu::Usage::Storage | crate::gpu::Usage::Uniform | crate::gpu::Usage::Pointee
+        crate::vulkan::resources::Usage::Storage
+            | crate::vulkan::resources::Usage::Uniform
+            | crate::vulkan::resources::Usage::Pointee
     ) {
         (store.memories[*first].size, store.memories[*second].size) = sizes.into();
     }

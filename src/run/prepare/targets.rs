@@ -9,8 +9,8 @@ use crate::Result;
 use crate::api_names::BIND;
 use crate::data::{Firmness, Rank, TexelFormat, last_name};
 use crate::diagnostic::error;
-use crate::gpu::{ImageShape, ImageUses, Usage};
 use crate::ir::interface;
+use crate::vulkan::resources::{ImageShape, ImageUses, Usage};
 
 pub const DEPTH: &str = "depth";
 

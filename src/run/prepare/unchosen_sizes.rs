@@ -10,13 +10,13 @@ use crate::api_names::LENGTHS;
 use crate::buffer::board;
 use crate::data::{Memory, Store};
 use crate::diagnostic::error;
-use crate::gpu::Usage;
 use crate::ir::analysis::usage::Handles;
 use crate::ir::reflect::Resource;
 use crate::passes::measure_overruns::written_and_read;
 use crate::run::Check;
 use crate::run::overruns::{Overruns, Watched};
 use crate::spirv::Id;
+use crate::vulkan::resources::Usage;
 
 /// Vulkan's least limits.
 const LEAST_STORAGE_BYTES: u64 = 1 << 27;

@@ -2,9 +2,9 @@
 
 use std::fmt;
 
+use super::ExecutionModel;
 use crate::Result;
 use crate::diagnostic::error;
-use crate::spirv::ExecutionModel;
 
 /// A shader stage.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -50,7 +50,7 @@ impl Stage {
         STAGES[self as usize].1
     }
 
-    pub(super) fn from_model(model: ExecutionModel) -> Option<Self> {
+    pub(crate) fn from_model(model: ExecutionModel) -> Option<Self> {
         match model {
             ExecutionModel::TaskNV => Some(Self::Task),
             ExecutionModel::MeshNV => Some(Self::Mesh),
