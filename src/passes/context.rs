@@ -2,10 +2,10 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::align_barriers::Evenness;
 use super::channel::Channel;
-use super::measure_overruns::Measured;
+use super::pipeline::measure_overruns::Measured;
 use super::sanitize::{Sanitize, Sanitized};
+use super::workarounds::align_barriers::Evenness;
 use super::{Filter, PassDebug, Placement};
 use crate::Diagnostic;
 use crate::format::{IdScheme, Origin, Registry, Tag};

@@ -1,47 +1,37 @@
-//! The passes, one a file or folder, and the table that gives their order to every command.
+//! The passes, and the table that gives their order to every command.
+//!
+//! Each tool has a folder: [`printf`], [`abort`], [`trace`] and [`sanitize`]. All send their data out
+//! through [`channel`].
 //!
 //! A pass changes a valid shader into a valid shader, and says whether it did anything.
 
-mod align_barriers;
-mod assign_bindings;
+mod abort;
 pub mod channel;
 mod context;
-mod drop_hints;
-mod end_absent_lanes;
 mod entry_exit;
-mod expand_copies;
 mod gathering;
-mod halt_together;
 mod invocation;
-mod lift_abort;
-mod lift_printf;
-mod limit_nesting;
-mod lower_halt;
-mod lower_printf;
-mod lower_printf_buffer;
-pub mod measure_overruns;
+pub mod pipeline;
 mod place_name;
-mod poll_abort;
-mod probe_loops;
+mod printf;
 mod remove_unused;
 mod runner;
 #[cfg_attr(not(feature = "gpu"), allow(dead_code, reason = "only a run or a program asks for checks"))]
 pub mod sanitize;
 mod shared_memory;
 mod skipping;
-mod strip_debug_info;
 #[cfg(all(test, feature = "frontend"))]
 mod testing;
 mod trace;
-mod unused_features;
+mod workarounds;
 
+#[cfg(has_layer)]
+pub use abort::lift_abort::has_specializable_data;
+pub use abort::lift_abort::{Placement, refuse_specializable_data};
 #[cfg(feature = "gpu")]
 pub use context::KnownPipeline;
 pub use context::{BufferPlace, Products, Settings};
 pub use invocation::Filter;
-#[cfg(has_layer)]
-pub use lift_abort::has_specializable_data;
-pub use lift_abort::{Placement, refuse_specializable_data};
 pub use runner::{PassDebug, may_have_work, run};
 #[cfg(feature = "gpu")]
 pub use trace::past_the_end as trace_past_the_end;
@@ -53,7 +43,12 @@ pub use trace::{check_patterns as check_trace_patterns, pattern::matches as matc
 use crate::Result;
 use crate::ir::Shader;
 use crate::spirv::{INTRINSIC_SET, Instruction, view};
+use abort::{halt_together, lift_abort, lower_halt, poll_abort};
+use channel::lower_printf_buffer;
 use context::Context;
+use pipeline::{assign_bindings, measure_overruns, strip_debug_info};
+use printf::{lift_printf, lower_printf};
+use workarounds::{align_barriers, drop_hints, end_absent_lanes, expand_copies, limit_nesting, probe_loops};
 
 #[rustfmt::skip]
 pub const PASSES: &[Pass] = {

@@ -1,6 +1,6 @@
 //! Refuses the results of a run that wrote past a size which nobody chose, if anybody would miss that data.
 //!
-//! A shader [measures](crate::passes::measure_overruns) its accesses through descriptors. Behind a
+//! A shader [measures](crate::passes::pipeline::measure_overruns) its accesses through descriptors. Behind a
 //! reference it has no length to go by, so there the buffer is given spare room. In one that is dumped, that must stay zero.
 
 use bytes::Bytes;
@@ -11,7 +11,7 @@ use crate::buffer::board;
 use crate::data::{Memory, Store};
 use crate::diagnostic::error;
 use crate::gpu::LogBuffer;
-use crate::passes::measure_overruns::Measured;
+use crate::passes::pipeline::measure_overruns::Measured;
 use crate::spirv::Id;
 use crate::{Error, Result};
 

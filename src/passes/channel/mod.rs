@@ -14,6 +14,8 @@ mod buffer;
 mod control;
 mod counter;
 pub mod log;
+pub mod lower_printf_buffer;
+pub mod pack;
 mod reserve;
 pub mod ring;
 

@@ -17,7 +17,7 @@ use crate::buffer::layout::WORD_BYTES;
 use crate::ir::emit::{Emitter, IntoId};
 use crate::ir::{Shader, variables};
 use crate::passes::Settings;
-use crate::passes::lower_printf::pack;
+use crate::passes::channel::pack;
 use crate::sanitize::catalog::{Site, Spot};
 use crate::sanitize::{Check, layout};
 use crate::spirv::{Id, Op};

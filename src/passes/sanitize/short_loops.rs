@@ -6,7 +6,8 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::ir::analysis::{ConstantValues, Crashes, Flow, Loop, Rounds};
 use crate::ir::{Function, Shader};
-use crate::passes::{Settings, poll_abort};
+use crate::passes::Settings;
+use crate::passes::abort::poll_abort;
 use crate::sanitize::Check;
 use crate::spirv::{Id, Instruction, Intrinsic, Op};
 

@@ -12,7 +12,7 @@ use crate::data::{Memory, Store};
 use crate::diagnostic::error;
 use crate::ir::analysis::usage::Handles;
 use crate::ir::reflect::Resource;
-use crate::passes::measure_overruns::written_and_read;
+use crate::passes::pipeline::measure_overruns::written_and_read;
 use crate::run::Check;
 use crate::run::overruns::{Overruns, Watched};
 use crate::spirv::Id;

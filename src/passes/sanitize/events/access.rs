@@ -5,7 +5,7 @@ use crate::ir::Shader;
 use crate::ir::analysis::Step;
 use crate::ir::emit::{Emitter, IntoId};
 use crate::ir::printf::record_part;
-use crate::passes::lower_printf::pack::pack_value;
+use crate::passes::channel::pack::pack_value;
 use crate::passes::sanitize::places::Reach;
 use crate::passes::sanitize::references::address_of;
 use crate::passes::sanitize::scene::Scene;

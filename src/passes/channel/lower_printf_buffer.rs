@@ -2,10 +2,10 @@
 
 use rustc_hash::FxHashSet;
 
-use super::{BufferPlace, Context, Progress};
 use crate::Result;
 use crate::format::{LogBinding, Scalar};
 use crate::ir::Shader;
+use crate::passes::{BufferPlace, Context, Progress};
 use crate::spirv::view::{self, Operation};
 use crate::spirv::{Decoration, Id, Instruction, Intrinsic, Op};
 

@@ -7,15 +7,15 @@
 
 use rustc_hash::FxHashSet;
 
-use super::halt_together::{is_workgroup_barrier, plain_barrier, shared_atomic};
-use super::skipping::is_call_to;
-use super::{Context, Progress, entry_exit, shared_memory};
 use crate::Result;
 use crate::diagnostic::error;
 use crate::format::Scalar;
 use crate::ir::analysis::{CallGraph, Premises, Trust, Uniformity, usage};
 use crate::ir::emit::{Emitter, IntoId};
 use crate::ir::{EntryPoint, Shader, Stage, variables};
+use crate::passes::abort::halt_together::{is_workgroup_barrier, plain_barrier, shared_atomic};
+use crate::passes::skipping::is_call_to;
+use crate::passes::{Context, Progress, entry_exit, shared_memory};
 use crate::quirks::Quirks;
 use crate::spirv::view::{self, Operation, View};
 use crate::spirv::{self, Capability, Id, Instruction, Intrinsic, LoopControl, Op, Scope};

@@ -1,10 +1,10 @@
 //! Lowers `halt`, which compute shaders lack: set a private flag, return, and test the flag after
 //! each call that may have set it.
 
-use super::skipping::{self, Halts};
-use super::{Context, Progress};
 use crate::Result;
 use crate::ir::Shader;
+use crate::passes::skipping::{self, Halts};
+use crate::passes::{Context, Progress};
 
 pub fn run(shader: &mut Shader, context: &mut Context) -> Result<Progress> {
     let halting = skipping::halting_functions(shader);

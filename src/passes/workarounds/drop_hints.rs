@@ -1,10 +1,10 @@
 //! Takes the hints to unroll off loops, for a driver that [unrolls slowly](crate::quirks::Quirks::unrolls_slowly).
 
-use super::context::KnownPipeline;
 use super::probe_loops::may_spend_the_budget;
-use super::{Context, Progress};
 use crate::Result;
 use crate::ir::Shader;
+use crate::passes::context::KnownPipeline;
+use crate::passes::{Context, Progress};
 use crate::spirv::{Instruction, LoopControl, view};
 
 pub fn run(shader: &mut Shader, context: &mut Context) -> Result<Progress> {

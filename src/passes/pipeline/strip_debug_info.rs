@@ -1,10 +1,10 @@
 //! Removes what only tools read. A driver has no use for it, and older drivers and layers reject
 //! newer source languages and debug instructions.
 
-use super::remove_unused::remove_non_semantic_sets;
-use super::{Context, Progress};
 use crate::Result;
 use crate::ir::Shader;
+use crate::passes::remove_unused::remove_non_semantic_sets;
+use crate::passes::{Context, Progress};
 use crate::spirv::view::View;
 use crate::spirv::{Decoration, Instruction, Op};
 

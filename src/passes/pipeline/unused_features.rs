@@ -3,8 +3,8 @@
 
 use rustc_hash::FxHashSet;
 
-use super::remove_unused::remove_unused_where;
 use crate::ir::Shader;
+use crate::passes::remove_unused::remove_unused_where;
 use crate::spirv::view::{TypeFloat, TypeInt, View};
 use crate::spirv::{Capability, Decoration, Id, Instruction, Op, grammar};
 

@@ -5,8 +5,6 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::channel::LogDeclaration;
-use super::{Context, Progress, entry_exit};
 use crate::Result;
 use crate::buffer::board;
 use crate::format::Scalar;
@@ -14,6 +12,8 @@ use crate::ir::analysis::Provenance;
 use crate::ir::emit::{Emitter, IntoId};
 use crate::ir::parts::TypeInfo;
 use crate::ir::{Shader, variables};
+use crate::passes::channel::LogDeclaration;
+use crate::passes::{Context, Progress, entry_exit};
 use crate::spirv::view::View;
 use crate::spirv::{Id, Instruction, Op};
 

@@ -3,12 +3,12 @@
 //! They have no effect of their own, but with the zeros that they read they may go round a loop for longer than
 //! the rest, and so pass more barriers or spend the driver's budget. A ballot leaves them out.
 
-use super::{Context, Progress, Settings, invocation};
 use crate::Result;
 use crate::diagnostic::error;
 use crate::format::Scalar;
 use crate::ir::analysis::{ConstantValues, usage};
 use crate::ir::{EntryPoint, Function, Shader, Stage};
+use crate::passes::{Context, Progress, Settings, invocation};
 use crate::spirv::view::{self, Operation};
 use crate::spirv::{self, BuiltIn, Capability, Decoration, Instruction, Op, Scope};
 

@@ -5,13 +5,13 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::context::KnownPipeline;
 use super::unused_features::{self, Needs};
-use super::{Context, Progress};
 use crate::Result;
 use crate::diagnostic::error;
 use crate::ir::analysis::usage;
 use crate::ir::{EntryPoint, Shader};
+use crate::passes::context::KnownPipeline;
+use crate::passes::{Context, Progress};
 use crate::spirv::{Decoration, Id, Instruction, view};
 
 /// Other entry points go, with their code and their features, and so do resources that this one does not use.

@@ -6,20 +6,19 @@
 
 mod flush;
 mod gathering;
-pub(super) mod pack;
 mod selection;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::invocation::Invocation;
-use super::{Context, Progress, Settings};
 use crate::diagnostic::error;
 use crate::format::{self, Scalar, Tag};
 use crate::ir::Shader;
 use crate::ir::analysis::{inlined_copies, inlined_sum};
 use crate::ir::emit::Emitter;
 use crate::ir::printf::Call;
-use crate::passes::channel::{self, Log, LogDeclaration};
+use crate::passes::channel::{self, Log, LogDeclaration, pack};
+use crate::passes::invocation::Invocation;
+use crate::passes::{Context, Progress, Settings};
 use crate::spirv::{Id, Instruction, Intrinsic, view};
 use crate::{Location, Result};
 use selection::Selection;

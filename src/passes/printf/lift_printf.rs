@@ -1,11 +1,11 @@
 //! Turns `NonSemantic.DebugPrintf` calls into intrinsics, and removes the instruction set.
 
-use super::remove_unused::remove_non_semantic_sets;
-use super::{Context, Progress};
 use crate::Result;
 use crate::diagnostic::error;
 use crate::ir::Shader;
 use crate::ir::emit::Emitter;
+use crate::passes::remove_unused::remove_non_semantic_sets;
+use crate::passes::{Context, Progress};
 use crate::spirv::{DEBUG_PRINTF_SET, Instruction, Intrinsic, view};
 
 /// rust-gpu reports a panic through printf, with this at its start.

@@ -4,12 +4,12 @@ mod constant_data;
 mod message;
 mod placement;
 
-use super::remove_unused::remove_unused;
-use super::{Context, Progress};
 use crate::Result;
 use crate::ir::Shader;
 use crate::ir::analysis::ConstantValues;
 use crate::ir::printf::Mismatch;
+use crate::passes::remove_unused::remove_unused;
+use crate::passes::{Context, Progress};
 use crate::spirv::view::{self, View};
 use crate::spirv::{Capability, Id, Instruction, Intrinsic, Op, abort};
 #[cfg(has_layer)]

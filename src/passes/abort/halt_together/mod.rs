@@ -19,11 +19,11 @@ mod teams;
 
 use rustc_hash::FxHashSet;
 
-use super::skipping::{self, Halts, Terrain, is_call_to};
-use super::{Context, Progress};
 use crate::Result;
 use crate::ir::analysis::{CallGraph, Premises, Trust, Uniformity, divergence};
 use crate::ir::{Function, Shader};
+use crate::passes::skipping::{self, Halts, Terrain, is_call_to};
+use crate::passes::{Context, Progress};
 use crate::spirv::{ExecutionModel, Id, Instruction, Op, Scope, view};
 use escapes::Escapes;
 use meeting::Meetings;

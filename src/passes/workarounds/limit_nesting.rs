@@ -6,11 +6,11 @@
 
 use rustc_hash::FxHashMap;
 
-use super::{Context, Progress};
 use crate::Result;
 use crate::diagnostic::error;
 use crate::ir::analysis::{ConstantValues, Flow, Loop, Nesting, inlined_copies, inlined_sum};
 use crate::ir::{Function, Shader};
+use crate::passes::{Context, Progress};
 use crate::spirv::{Id, Instruction, LoopControl, Op, view};
 
 /// Mesa unrolls a loop of up to so many iterations with no hint.

@@ -6,12 +6,12 @@
 mod waiting;
 
 use super::halt_together::{is_workgroup_barrier, needs_everyone};
-use super::{Context, Progress, Settings};
 use crate::Result;
 use crate::format::Scalar;
 use crate::ir::analysis::usage;
 use crate::ir::emit::Emitter;
 use crate::ir::{Shader, Stage, variables};
+use crate::passes::{Context, Progress, Settings};
 use crate::spirv::{Id, Intrinsic, Op};
 use waiting::WaitingLoops;
 

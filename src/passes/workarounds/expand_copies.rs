@@ -1,11 +1,11 @@
 //! Spells out each `OpCopyLogical` of matrices, for a driver that [rejects some](crate::quirks::Quirks::rejects_matrix_copies).
 
-use super::{Context, Progress};
 use crate::Result;
 use crate::ir::Shader;
 use crate::ir::analysis::ConstantValues;
 use crate::ir::emit::Emitter;
 use crate::ir::parts::{TypeInfo, Types};
+use crate::passes::{Context, Progress};
 use crate::spirv::view::{self, Operation};
 use crate::spirv::{Id, Instruction, Op};
 

@@ -32,7 +32,7 @@ pub fn find(shader: &Shader, barriers_hear: bool) -> Vec<WaitingLoops> {
             function.blocks[block]
                 .body
                 .iter()
-                .any(|one| crate::passes::halt_together::is_workgroup_barrier(shader, one))
+                .any(|one| crate::passes::abort::halt_together::is_workgroup_barrier(shader, one))
         };
         let hears = |block: usize| barriers_hear && has_barrier(block);
         let may_wait = |one: &Loop| whole.can_go_round(*one, hears) && code.ends_by(&whole, *one, is_read);

@@ -3,12 +3,12 @@
 //! Once the budget is spent, every loop ends after one iteration. So an invocation ends with a short loop,
 //! and tells the host if that was cut.
 
-use super::channel::LogDeclaration;
-use super::{Context, Progress, Settings, entry_exit};
 use crate::Result;
 use crate::ir::analysis::{ConstantValues, most_iterations};
 use crate::ir::emit::IntoId;
 use crate::ir::{EntryPoint, Shader};
+use crate::passes::channel::LogDeclaration;
+use crate::passes::{Context, Progress, Settings, entry_exit};
 use crate::spirv::{LoopControl, Op};
 
 /// A driver may peel off the first, and the second may be all that it then takes for a loop.

@@ -1,0 +1,9 @@
+//! Passes that keep a shader right on a driver with a [quirk](crate::quirks::Quirks). Each does nothing
+//! for a driver without its quirk.
+
+pub mod align_barriers;
+pub mod drop_hints;
+pub mod end_absent_lanes;
+pub mod expand_copies;
+pub mod limit_nesting;
+pub mod probe_loops;
