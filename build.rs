@@ -11,7 +11,7 @@ const SOURCES: [&str; 7] = [
     "src/buffer/ring/layout.rs",
     "src/exec/mapping.rs",
     "src/exec/wire.rs",
-    "src/sanitize/layout.rs",
+    "src/passes/sanitize/layout.rs",
     "src/vulkan/sizes.rs",
     "src/vulkan/structures.rs",
 ];

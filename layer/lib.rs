@@ -34,7 +34,7 @@ mod timelines;
 #[path = "../src/buffer/ring/layout.rs"]
 mod layout;
 #[allow(dead_code, reason = "the parent uses the rest")]
-#[path = "../src/sanitize/layout.rs"]
+#[path = "../src/passes/sanitize/layout.rs"]
 mod ledger;
 #[path = "../src/exec/mapping.rs"]
 mod mapping;

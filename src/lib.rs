@@ -43,11 +43,6 @@ mod pages;
 mod passes;
 mod quirks;
 mod requirements;
-#[cfg_attr(
-    not(feature = "gpu"),
-    allow(dead_code, unused_imports, reason = "only a run or a program has findings")
-)]
-mod sanitize;
 mod spirv;
 mod text;
 mod vulkan;

@@ -13,7 +13,7 @@ use crate::buffer::layout;
 use crate::format::{LogBinding, Registry};
 use crate::instrument::instrument_valid;
 use crate::ir::ValidShader;
-use crate::passes::sanitize::Sanitize;
+use crate::passes::sanitize::pass::Sanitize;
 use crate::passes::{self, Phase, Settings};
 use crate::run::Checks;
 use crate::{BufferPlace, Diagnostic, Options};

@@ -2,7 +2,6 @@
 //!
 //! The layer, in `layer/`, is thin and runs inside the program. Nothing that comes from there is trusted.
 
-mod checks;
 mod connection;
 mod folder;
 #[allow(unsafe_code)]
@@ -14,7 +13,6 @@ mod tests;
 mod watch;
 #[allow(dead_code, reason = "the layer uses the rest")]
 mod wire;
-mod workgroups;
 
 use std::os::fd::OwnedFd;
 use std::os::unix::net::{UnixListener, UnixStream};
@@ -30,7 +28,7 @@ pub use wire::{OnAbort, SOCKET_VARIABLE};
 
 use crate::buffer::Log;
 use crate::diagnostic::ensure;
-use crate::sanitize::{Checks, Verdict, layout};
+use crate::passes::sanitize::{Checks, Verdict, layout};
 use crate::{Diagnostic, Filter, PassDebug, Result, limits, passes};
 use modules::Modules;
 

@@ -7,7 +7,6 @@ use std::sync::{Mutex, PoisonError, RwLock};
 use ash::vk::DriverId;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::checks::Checker;
 use super::selection::{self, Names};
 use super::wire::{self, Target};
 use super::{OnAbort, Options, Session, lock};
@@ -16,7 +15,8 @@ use crate::diagnostic::{ensure, error};
 use crate::format::{IdScheme, Registry, Tag};
 use crate::ir::{Shader, Stage, ValidShader};
 use crate::passes::channel::{Channel, Ring};
-use crate::passes::sanitize::Sanitize;
+use crate::passes::sanitize::pass::Sanitize;
+use crate::passes::sanitize::ring::checker::Checker;
 use crate::passes::{self, Placement, Products, Settings};
 use crate::quirks::Quirks;
 use crate::spirv::{self, abort};

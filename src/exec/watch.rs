@@ -4,12 +4,12 @@ use std::mem::take;
 use std::sync::atomic::{AtomicU32, Ordering};
 use std::time::{Duration, Instant};
 
-use super::workgroups::Workgroups;
 use super::{OnAbort, Session};
 use crate::buffer::decode_records;
 use crate::buffer::ring::{Batch, Reader, layout};
 use crate::diagnostic::counted;
 use crate::format::Registry;
+use crate::passes::sanitize::ring::workgroups::Workgroups;
 use crate::{Diagnostic, quirks};
 
 /// A record that stays unfinished this long, while shaders go on printing, never will be finished.

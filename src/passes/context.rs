@@ -4,7 +4,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::channel::Channel;
 use super::pipeline::measure_overruns::Measured;
-use super::sanitize::{Sanitize, Sanitized};
+use super::sanitize::pass::{Sanitize, Sanitized};
 use super::workarounds::align_barriers::Evenness;
 use super::{Filter, PassDebug, Placement};
 use crate::Diagnostic;

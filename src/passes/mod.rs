@@ -16,7 +16,10 @@ mod place_name;
 mod printf;
 mod remove_unused;
 mod runner;
-#[cfg_attr(not(feature = "gpu"), allow(dead_code, reason = "only a run or a program asks for checks"))]
+#[cfg_attr(
+    not(feature = "gpu"),
+    allow(dead_code, unused_imports, reason = "only a run or a program asks for checks")
+)]
 pub mod sanitize;
 mod shared_memory;
 mod skipping;
@@ -59,7 +62,7 @@ pub const PASSES: &[Pass] = {
         row("trace",               Lift,  Asked(trace::is_on),                  trace::run),
         row("drop_hints",          Lower, ForAPipeline,                         drop_hints::run),
         row("survey_barriers",     Lower, AfterOthers,                          align_barriers::survey),
-        row("sanitize",            Lower, Asked(sanitize::is_on),               sanitize::run),
+        row("sanitize",            Lower, Asked(sanitize::pass::is_on),         sanitize::pass::run),
         row("strip_debug_info",    Lower, ForAPipeline,                         strip_debug_info::run),
         row("assign_bindings",     Lower, ForAPipeline,                         assign_bindings::run),
         row("poll_abort",          Lower, INTRINSICS,                           poll_abort::run),

@@ -3,7 +3,6 @@
 use std::borrow::Cow;
 use std::sync::Arc;
 
-use super::checks::ModuleChecks;
 use super::delivery::Delivery;
 use super::fit::Fitted;
 use super::inspect::Inspected;
@@ -17,6 +16,7 @@ use crate::buffer::{self, board, layout};
 use crate::diagnostic::ensure;
 use crate::format::Registry;
 use crate::gpu::{Adapter, Context, LogBuffer, LogMemory};
+use crate::passes::sanitize::rerun::ModuleChecks;
 use crate::{Diagnostic, Error, ErrorKind, Result};
 
 /// Bounds on the first log where the user gave none. Pages cost nothing until they are written,

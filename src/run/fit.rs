@@ -2,7 +2,6 @@
 
 use std::borrow::Cow;
 
-use super::checks::ModuleChecks;
 use super::cues::Cues;
 use super::device_limits;
 use super::launch::Launch;
@@ -13,6 +12,7 @@ use crate::data::{Memory, Sizing};
 use crate::diagnostic::{ensure, error};
 use crate::gpu::{self, Adapter, Attribute, Binding, Blob, Descriptor, Draw, Mesh, Stages, Work, Workload};
 use crate::ir::Stage;
+use crate::passes::sanitize::rerun::ModuleChecks;
 use crate::vulkan::resources::Usage;
 use crate::{Diagnostic, Requirements, Result};
 

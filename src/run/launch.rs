@@ -3,6 +3,7 @@
 use crate::Lowered;
 use crate::gpu::Draw;
 use crate::ir::Stage;
+use crate::passes::sanitize::streams::grid::Grid;
 
 pub enum Launch {
     Compute {
@@ -40,6 +41,14 @@ impl Launch {
                 [mesh.vertices.into(), 1, 1]
             }
             Self::Draw { draw, .. } => [draw.size[0].into(), draw.size[1].into(), 1],
+        }
+    }
+
+    /// For the checks, to which a pixel is a workgroup of one.
+    pub fn workgroups(&self) -> Grid {
+        match self {
+            Self::Compute { groups, workgroup } => Grid { groups: *groups, workgroup: workgroup.size },
+            Self::Draw { draw, .. } => Grid { groups: [draw.size[0], draw.size[1], 1], workgroup: [1; 3] },
         }
     }
 

@@ -14,7 +14,6 @@
 //! ```
 
 mod attempt;
-mod checks;
 pub(crate) mod compare;
 mod cues;
 pub(crate) mod delivery;
@@ -46,4 +45,4 @@ pub use pass::Pass;
 pub use plan::Plan;
 
 pub use crate::data::{Contents, Data};
-pub use crate::sanitize::{Check, Checks, Finding, OtherAccess};
+pub use crate::passes::sanitize::{Check, Checks, Finding, OtherAccess};

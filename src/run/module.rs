@@ -3,11 +3,11 @@
 use std::panic::AssertUnwindSafe;
 use std::sync::Arc;
 
-use super::checks::{Doubts, ModuleChecks};
 use crate::format::Registry;
 use crate::gpu::{Adapter, Constants};
 use crate::ir::{Stage, ValidShader};
 use crate::passes::Settings;
+use crate::passes::sanitize::rerun::{Doubts, ModuleChecks};
 use crate::requirements::FULL_SUBGROUPS;
 use crate::{Filter, Instrumented, Result, instrument};
 

@@ -19,7 +19,7 @@ use super::{Exit, pass_debug, report};
 use crate::Diagnostic;
 use crate::diagnostic::counted;
 use crate::exec::{DISABLE_VARIABLE, Folder, LIBRARY_FILE, OnAbort, Options, Session, Tally};
-use crate::sanitize::Verdict;
+use crate::passes::sanitize::Verdict;
 use printer::Printer;
 use supervise::{Ending, Supervisor};
 use unreached::Unreached;

@@ -1,112 +1,112 @@
-//! The helpers that report a site's faults to the ledger.
-//!
-//! A report counts, and adds a record only if its invocation is the lowest so far. So a site that
-//! fires a million times costs a counter.
+//! Reads what sites have left in a ledger. Anyone may be writing anything to its words.
 
-use rustc_hash::FxHashMap;
+use std::sync::atomic::{AtomicU32, Ordering};
 
-use super::ledger::Ledger;
-use crate::Result;
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::finding::order_of;
+use super::{Catalog, Finding, Findings, layout};
+use crate::Diagnostic;
 use crate::buffer::layout::WORD_BYTES;
-use crate::format::{Scalar, Tag};
-use crate::ir::Shader;
-use crate::ir::emit::{Emitter, IntoId};
-use crate::passes::Settings;
-use crate::passes::channel::{self, Log};
-use crate::passes::invocation::Invocation;
-use crate::sanitize::layout;
-use crate::spirv::{Id, Op};
+use crate::spirv::Stage;
 
 pub struct Reports<'a> {
-    ledger: &'a Ledger,
-    settings: &'a Settings,
-    invocation: Invocation,
-    /// The helper for each number of words of values.
-    helpers: FxHashMap<usize, Id>,
+    ledger: &'a [AtomicU32],
+    /// By site: the record of its lowest invocation.
+    lowest: FxHashMap<u32, Record>,
+}
+
+struct Record {
+    stage_code: u32,
+    invocation: [u32; 3],
+    values: Vec<u32>,
+}
+
+/// For when [`Reports::add_to`] finds a site without its record.
+pub fn lost_reports() -> Diagnostic {
+    Diagnostic::new(
+        "the checks ran out of room: some findings are missing, past the limit of 2 MiB for their values",
+    )
+}
+
+fn load(ledger: &[AtomicU32], offset: u32) -> u32 {
+    ledger.get((offset / WORD_BYTES) as usize).map_or(0, |word| word.load(Ordering::Acquire))
+}
+
+/// Makes zeros again of all that the first `sites` sites may have written, and touches no other page.
+#[cfg(feature = "gpu")]
+pub fn clear(ledger: &mut [u32], sites: u32) {
+    let reserved = ledger[(layout::RESERVED / WORD_BYTES) as usize].min(layout::RECORD_ROOM);
+    for (start, bytes) in [
+        (0, layout::FIRST_GROUP),
+        (layout::SUSPECTS, sites.div_ceil(u32::BITS) * WORD_BYTES),
+        (layout::SITES, sites * layout::SITE_BYTES),
+        (layout::RECORDS, reserved),
+    ] {
+        ledger[(start / WORD_BYTES) as usize..][..(bytes / WORD_BYTES) as usize].fill(0);
+    }
 }
 
 impl<'a> Reports<'a> {
-    pub fn new(shader: &mut Shader, ledger: &'a Ledger, settings: &'a Settings) -> Result<Self> {
-        Ok(Self {
-            ledger,
-            settings,
-            invocation: Invocation::declare(shader, true)?,
-            helpers: FxHashMap::default(),
-        })
-    }
+    pub fn new(ledger: &'a [AtomicU32]) -> Self {
+        let end = layout::RECORDS + load(ledger, layout::RESERVED).min(layout::RECORD_ROOM);
+        let offsets = (layout::RECORDS..end).step_by(WORD_BYTES as usize);
+        let words: Vec<u32> = offsets.map(|offset| load(ledger, offset)).collect();
 
-    pub fn helpers(&self) -> impl Iterator<Item = Id> {
-        self.helpers.values().copied()
-    }
-
-    pub fn call(&mut self, e: &mut Emitter, site: u32, count: Id, words: &[Id]) {
-        let (helper, site) = (self.helper(e.shader, words.len()), site.into_id(e));
-        e.call(helper, &[&[count, site], words].concat());
-    }
-
-    /// It takes how many faults to count, which may be none, the site, and the words of the values.
-    fn helper(&mut self, shader: &mut Shader, words: usize) -> Id {
-        if let Some(&helper) = self.helpers.get(&words) {
-            return helper;
+        let mut lowest: FxHashMap<u32, Record> = FxHashMap::default();
+        let mut rest = &words[..];
+        while let Some((site, length)) = rest.first().copied().map(layout::split_head) {
+            // A head of zero is in the room of a record that was cut off.
+            let Some(own) = rest.split_off(..length.max(1) as usize) else { break };
+            let &[_, stage_code, x, y, z, ref values @ ..] = own else { continue };
+            if lowest.get(&site).is_none_or(|kept| order_of([x, y, z]) < order_of(kept.invocation)) {
+                lowest.insert(site, Record { stage_code, invocation: [x, y, z], values: values.to_vec() });
+            }
         }
-        let parameters = vec![shader.declare().scalar_type(Scalar::U32); words + 2];
-        let helper =
-            shader.add_function(&format!("report_{words}_words"), None, &parameters, |e, parameters| {
-                let (count, site, values) = (parameters[0], parameters[1], &parameters[2..]);
-                let (ledger, has_any) = (self.ledger.open(e), e.compare(Op::INotEqual, count, 0));
-                let must_report = e.binary(Op::LogicalAnd, has_any, ledger.exists);
-                e.if_then(must_report, |e| self.report(e, &ledger, site, count, values));
-                None
-            });
-        self.helpers.insert(words, helper);
-        helper
+        Self { ledger, lowest }
     }
 
-    fn report(&self, e: &mut Emitter, ledger: &Log, site: Id, count: Id, values: &[Id]) {
-        let row_offset = e.binary(Op::IMul, site, layout::SITE_BYTES);
-        let row = e.binary(Op::IAdd, row_offset, layout::SITES);
-        channel::add_to_counter(e, ledger, row, layout::COUNT, count);
-
-        let (order, pointer) = (self.order(e), ledger.word(e, row, layout::RANK));
-        let rank = e.binary(Op::ISub, u32::MAX, order);
-        let best = ledger.atomic_update(e, Op::AtomicUMax, pointer, rank);
-        let is_lowest = e.compare(Op::UGreaterThan, rank, best);
-        e.if_then(is_lowest, |e| {
-            let tag = self.invocation.tag_words(e, Tag::Staged { aborts: false });
-            let length = (1 + tag.len() + values.len()) as u32;
-            let head = e.binary(Op::BitwiseOr, site, length << layout::LENGTH_SHIFT);
-            let counter = ledger.word(e, layout::RESERVED, 0);
-            let start = ledger.atomic_update(e, Op::AtomicIAdd, counter, length * WORD_BYTES);
-            let fits = e.compare(Op::ULessThanEqual, start, layout::RECORD_ROOM - length * WORD_BYTES);
-            e.if_then(fits, |e| {
-                for (&word, index) in [head].iter().chain(&tag).chain(values).zip(0..) {
-                    let pointer = ledger.word(e, start, layout::RECORDS + index * WORD_BYTES);
-                    ledger.store(e, pointer, word);
-                }
-            });
-        });
-    }
-
-    /// A number below `u32::MAX` that is lower for a lower invocation.
-    fn order(&self, e: &mut Emitter) -> Id {
-        if let linear @ Tag::Linear { .. } = self.settings.abort_tag {
-            return self.invocation.tag_words(e, linear)[0];
+    /// Adds the findings of one module, and says whether every record found room.
+    pub fn add_to(&self, findings: &mut Findings, catalog: &Catalog) -> bool {
+        let mut is_whole = load(self.ledger, layout::RESERVED) <= layout::RECORD_ROOM;
+        for (site, number) in catalog.sites.iter().zip(catalog.first_site..) {
+            let counter = layout::SITES + number * layout::SITE_BYTES + layout::COUNT;
+            let [low, high] = [counter, counter + WORD_BYTES].map(|at| u64::from(load(self.ledger, at)));
+            let count = high << 32 | low;
+            if count == 0 {
+                continue;
+            }
+            let record = self.lowest.get(&number);
+            let Some((record, text)) = record.zip(record.and_then(|one| site.wording.render(&one.values)))
+            else {
+                is_whole = false;
+                continue;
+            };
+            let finding = Finding::new(site.check, &site.spot, text, record.invocation, count);
+            findings
+                .add(Finding { stage: Stage::from_code(record.stage_code), ..finding }, site.wording.clone());
         }
-        // The grid is not known. Its first row has half of the numbers, and the rest are fields.
-        let id = self.invocation.tag_words(e, Tag::Xyz);
-        let capped = |e: &mut Emitter, value: Id, most: u32| {
-            let fits = e.compare(Op::ULessThan, value, most);
-            e.select(fits, value, most)
+        is_whole
+    }
+
+    /// Inside a program: whether an event found the ring too full.
+    #[cfg(has_layer)]
+    pub fn has_lost_events(&self) -> bool {
+        load(self.ledger, layout::LOST_EVENTS) != 0
+    }
+
+    /// How many invocations have counted their ends, modulo 2^32.
+    pub fn ends(&self) -> u32 {
+        load(self.ledger, layout::ENDS)
+    }
+
+    /// The sites that have no report of their own, and may have been at fault.
+    pub fn suspects(&self, catalog: &Catalog) -> FxHashSet<u32> {
+        let is_suspect = |own: &u32| {
+            let site = catalog.first_site + own;
+            let word = load(self.ledger, layout::SUSPECTS + site / u32::BITS * WORD_BYTES);
+            word >> (site % u32::BITS) & 1 != 0
         };
-        let in_first_row = capped(e, id[0], (1 << 31) - 1);
-        let mut fields = (1 << 31).into_id(e);
-        for (axis, most, shift) in [(0, 4095, 0), (1, 4095, 12), (2, 126, 24)] {
-            let field = capped(e, id[axis], most);
-            let placed = e.binary(Op::ShiftLeftLogical, field, shift);
-            fields = e.binary(Op::BitwiseOr, fields, placed);
-        }
-        let row = e.binary(Op::BitwiseOr, id[1], id[2]);
-        let is_in_first_row = e.compare(Op::IEqual, row, 0);
-        e.select(is_in_first_row, in_first_row, fields)
+        (0..catalog.sites.len() as u32).filter(is_suspect).collect()
     }
 }

@@ -3,33 +3,24 @@
 //! A pass that lists events runs a batch of workgroups at a time, each judged before the next, so
 //! that memory does not grow with the dispatch.
 
-mod grid;
-mod rooms;
-mod watch;
-
 use std::sync::Arc;
 
-use super::checks::Doubts;
 use super::fit::Fitted;
 use super::lap::{Lap, whole_pass};
 use super::launch::volume;
 use super::prepared::Turn;
 use crate::buffer::board;
-use crate::buffer::layout::WORD_BYTES;
-use crate::gpu::{Context, Cue, Ending, Execution, Part, Scratch};
-use crate::sanitize::reports::{self, Reports};
-use crate::sanitize::{self, Findings, Verdict, layout};
+use crate::gpu::{Context, Cue, Ending, Execution, Part, Region, Scratch};
+use crate::passes::sanitize::layout::index_of;
+use crate::passes::sanitize::reports::{self, Reports};
+use crate::passes::sanitize::rerun::Doubts;
+use crate::passes::sanitize::streams::watch::Watch;
+use crate::passes::sanitize::{self, Findings, Verdict, layout};
 use crate::{Diagnostic, Result, limits};
-use grid::Grid;
-use watch::Watch;
 
 /// How far before its buffer a reference may point, as one to a list whose first index is 1 does.
 const LONGEST_LEAD: u64 = 512;
 const STREAMS: usize = index_of(layout::STREAMS);
-
-const fn index_of(offset: u32) -> usize {
-    (offset / WORD_BYTES) as usize
-}
 
 /// What the checks made of one attempt.
 #[derive(Default)]
@@ -74,7 +65,7 @@ impl<'a> Inspection<'a> {
         let mut watches: Vec<Option<Watch>> = Vec::new();
         for (pass, modules) in fitted.plan.passes.iter().zip(&fitted.modules) {
             let listing = modules.iter().flat_map(|module| &module.checks).find(|checks| checks.has_events());
-            watches.push(listing.map(|checks| Watch::new(Grid::of(&pass.launch), checks.catalog.clone())));
+            watches.push(listing.map(|checks| Watch::new(pass.launch.workgroups(), checks.catalog.clone())));
         }
         let for_streams = if watches.iter().any(Option::is_some) { limits::EVENT_BYTES } else { 0 };
         let for_claims = board::claim_bytes(fitted.plan.vertices());
@@ -127,8 +118,12 @@ impl<'a> Inspection<'a> {
             let length = STREAMS + batch.words();
             watch.describe(&batch, self.ledger.words(length));
             self.ledger.flush()?;
-            let regions = watch.grid.regions(batch.groups.clone());
-            parts.extend(regions.into_iter().map(|region| Part::Run(cue, Some(region))));
+            let regions = watch
+                .grid
+                .boxes(batch.groups.clone())
+                .into_iter()
+                .map(|(start, size)| Region { start, size });
+            parts.extend(regions.map(|region| Part::Run(cue, Some(region))));
             let ending = lap.submit(&std::mem::take(&mut parts))?;
             self.ledger.refresh();
             if !matches!(ending, Ending::Finished(_)) {

@@ -1,0 +1,158 @@
+//! Counts the judge's verdicts by place, and puts them into words.
+
+use std::collections::BTreeMap;
+
+use super::Group;
+use super::cells::Address;
+use super::stream::{Touch, access_of};
+use crate::Diagnostic;
+use crate::passes::sanitize::catalog::Spot;
+use crate::passes::sanitize::finding::order_of;
+use crate::passes::sanitize::wording::Wording;
+use crate::passes::sanitize::{Catalog, Check, Finding, Findings, OtherAccess};
+
+/// An invocation at an event.
+#[derive(Clone, Copy)]
+pub struct Party {
+    pub event: u32,
+    pub invocation: [u32; 3],
+}
+
+impl Party {
+    pub fn of(group: &Group, touch: Touch) -> Self {
+        Self { event: touch.event, invocation: (group.id_of)(group.first + touch.lane) }
+    }
+}
+
+/// How often something happened, and what is kept of its lowest invocation.
+struct Counted<T> {
+    count: u64,
+    invocation: [u32; 3],
+    details: T,
+}
+
+struct Race {
+    other: [u32; 3],
+    address: Address,
+    crosses_groups: bool,
+}
+
+#[derive(Default)]
+pub struct Tally {
+    unwritten_reads: BTreeMap<u32, Counted<Address>>,
+    uneven_barriers: BTreeMap<u32, Counted<String>>,
+    races: BTreeMap<(u32, u32), Counted<Race>>,
+    /// The first access that would race but for atomics.
+    handed_over: Option<u32>,
+    pub cut_groups: u64,
+    pub uneven_groups: u64,
+}
+
+fn count<K: Ord, T>(map: &mut BTreeMap<K, Counted<T>>, key: K, invocation: [u32; 3], details: T) {
+    add(map, key, Counted { count: 1, invocation, details });
+}
+
+fn add<K: Ord, T>(map: &mut BTreeMap<K, Counted<T>>, key: K, more: Counted<T>) {
+    let Some(kept) = map.get_mut(&key) else {
+        map.insert(key, more);
+        return;
+    };
+    kept.count += more.count;
+    if order_of(more.invocation) < order_of(kept.invocation) {
+        (kept.invocation, kept.details) = (more.invocation, more.details);
+    }
+}
+
+impl Tally {
+    /// A race stands at its later line, with the earlier one as its other access.
+    pub fn is_in_order(catalog: &Catalog, own: u32, other: u32) -> bool {
+        let place = |event: u32| (spot(catalog, event).location.as_ref().map(|at| at.line), event);
+        place(own) >= place(other)
+    }
+
+    pub fn take_in(&mut self, other: Self) {
+        other.unwritten_reads.into_iter().for_each(|(key, more)| add(&mut self.unwritten_reads, key, more));
+        other.uneven_barriers.into_iter().for_each(|(key, more)| add(&mut self.uneven_barriers, key, more));
+        other.races.into_iter().for_each(|(key, more)| add(&mut self.races, key, more));
+        other.handed_over.into_iter().for_each(|event| self.note_hand_over(event));
+        self.cut_groups += other.cut_groups;
+        self.uneven_groups += other.uneven_groups;
+    }
+
+    pub fn add_unwritten_read(&mut self, reader: Party, address: Address) {
+        count(&mut self.unwritten_reads, reader.event, reader.invocation, address);
+    }
+
+    pub fn add_uneven_barrier(&mut self, lowest: Party, text: String) {
+        count(&mut self.uneven_barriers, lowest.event, lowest.invocation, text);
+    }
+
+    pub fn add_race(
+        &mut self,
+        catalog: &Catalog,
+        [a, b]: [Party; 2],
+        address: Address,
+        crosses_groups: bool,
+    ) {
+        let (own, other) = if Self::is_in_order(catalog, a.event, b.event) { (a, b) } else { (b, a) };
+        let race = Race { other: other.invocation, address, crosses_groups };
+        count(&mut self.races, (own.event, other.event), own.invocation, race);
+    }
+
+    pub fn note_hand_over(&mut self, event: u32) {
+        self.handed_over = Some(self.handed_over.map_or(event, |first| first.min(event)));
+    }
+
+    pub fn hand_over_warning(&self, catalog: &Catalog) -> Option<Diagnostic> {
+        let warning = Diagnostic::new("`race` leaves out accesses that atomics may order, such as this one");
+        self.handed_over.map(|event| warning.at(spot(catalog, event).location.clone()))
+    }
+
+    pub fn add_to(&self, findings: &mut Findings, catalog: &Catalog) {
+        let name = |event: u32, address: Address| {
+            access_of(catalog, event).name.render(address.region, address.offset(catalog))
+        };
+        for (&event, Counted { count, invocation, details }) in &self.unwritten_reads {
+            let verb = access_of(catalog, event).verb();
+            let text =
+                format!("`{}` is {verb}, but nothing in the workgroup has written it", name(event, *details));
+            let finding = Finding::new(Check::Uninit, spot(catalog, event), text, *invocation, *count);
+            findings.add(finding, saying(catalog, &[event]));
+        }
+        if catalog.checks.contains(Check::Barrier) {
+            for (&event, Counted { count, invocation, details }) in &self.uneven_barriers {
+                let finding =
+                    Finding::new(Check::Barrier, spot(catalog, event), details.clone(), *invocation, *count);
+                findings.add(finding, Wording::default());
+            }
+        }
+        for (&(own, other), Counted { count, invocation, details }) in &self.races {
+            let [verb, other_verb] = [own, other].map(|event| access_of(catalog, event).verb());
+            let by_whom = match details.crosses_groups {
+                true if catalog.is_of_pixels => "for another pixel",
+                true => "by another workgroup, which no barrier can order",
+                false => "by another invocation, with no barrier between",
+            };
+            let text = format!("`{}` is {verb} here, and {other_verb} {by_whom}", name(own, details.address));
+            let Spot { location, instruction } = spot(catalog, other).clone();
+            let finding = Finding {
+                other: Some(OtherAccess { location, invocation: details.other, instruction }),
+                ..Finding::new(Check::Race, spot(catalog, own), text, *invocation, *count)
+            };
+            findings.add(finding, saying(catalog, &[own, other]));
+        }
+    }
+}
+
+fn spot(catalog: &Catalog, event: u32) -> &Spot {
+    &catalog.events[event as usize].spot
+}
+
+fn saying(catalog: &Catalog, events: &[u32]) -> Wording {
+    let mut saying = Wording::default();
+    for access in events.iter().map(|&event| access_of(catalog, event)) {
+        saying.push_text(&access.name.pieces.concat());
+        saying.push_text(access.verb());
+    }
+    saying
+}

@@ -1,0 +1,206 @@
+//! Judges one interval of one workgroup: its races, and its reads of unwritten shared memory.
+//!
+//! Two quick sweeps find the few cells that more than one lane has touched to some effect. Only
+//! those are looked at pair by pair.
+
+use super::Group;
+use super::cells::{Address, Cells, for_each_address};
+use super::rivals::{Contest, Rivals};
+use super::stream::{HandOver, Lane, Touch};
+use super::tally::{Party, Tally};
+use crate::passes::sanitize::catalog::Needs;
+use crate::passes::sanitize::{Catalog, Check};
+
+/// Which lanes have done something.
+#[derive(Clone, Copy, Default, PartialEq)]
+enum Lanes {
+    #[default]
+    None,
+    One(u16),
+    Many,
+}
+
+impl Lanes {
+    fn add(&mut self, lane: u32) {
+        *self = if self.has_other_than(lane) { Self::Many } else { Self::One(lane as u16) };
+    }
+
+    fn has_other_than(self, lane: u32) -> bool {
+        self != Self::None && self != Self::One(lane as u16)
+    }
+}
+
+#[derive(Clone, Copy, Default)]
+struct Cell {
+    /// Whether the workgroup has written it by now.
+    is_written: bool,
+    /// The interval that the rest is about.
+    interval: u32,
+    writers: Lanes,
+    /// Those whose write does not depend on what was there.
+    setters: Lanes,
+    has_plain_write: bool,
+    is_contested: bool,
+}
+
+#[derive(Default)]
+pub struct Within {
+    cells: Cells<Cell>,
+    interval: u32,
+}
+
+/// A touch of one contested cell.
+#[derive(Clone, Copy)]
+pub struct Claim {
+    address: Address,
+    /// Its place among the interval's touches.
+    index: usize,
+    pub touch: Touch,
+    pub hand_over: HandOver,
+}
+
+impl Within {
+    pub fn start_group(&mut self) {
+        self.cells.clear();
+        self.interval = 0;
+    }
+
+    pub fn judge(
+        &mut self,
+        catalog: &Catalog,
+        group: &Group,
+        lanes: &[Lane],
+        touches: &[Touch],
+        tally: &mut Tally,
+    ) {
+        self.interval += 1;
+        if lanes.len() == 1 && !catalog.spaces.iter().any(|space| space.starts_unwritten) {
+            return;
+        }
+        self.note_writes(catalog, touches);
+        let has_contest = self.follow(catalog, group, touches, tally);
+        if has_contest && catalog.checks.contains(Check::Race) {
+            let claims = self.claims(catalog, lanes, touches);
+            tally_races(catalog, group, lanes, &claims, tally);
+        }
+    }
+
+    fn note_writes(&mut self, catalog: &Catalog, touches: &[Touch]) {
+        for &touch in touches.iter().filter(|touch| touch.access(catalog).writes) {
+            let access = touch.access(catalog);
+            for_each_address(catalog, touch, |address| {
+                let cell = self.cells.get(address);
+                if cell.interval != self.interval {
+                    *cell = Cell { is_written: cell.is_written, interval: self.interval, ..Cell::default() };
+                }
+                cell.writers.add(touch.lane);
+                cell.has_plain_write |= access.signal.is_none();
+                if !access.reads {
+                    cell.setters.add(touch.lane);
+                }
+            });
+        }
+    }
+
+    /// Goes through each lane's touches in order, tallies those that read what nothing wrote, and says
+    /// whether any cell is contested.
+    fn follow(&mut self, catalog: &Catalog, group: &Group, touches: &[Touch], tally: &mut Tally) -> bool {
+        let mut has_contest = false;
+        for &touch in touches {
+            let access = touch.access(catalog);
+            let (mut first_unwritten, mut has_written) = (None, false);
+            for_each_address(catalog, touch, |address| {
+                let cell = self.cells.get(address);
+                let mut is_written = cell.is_written;
+                if cell.interval == self.interval && cell.writers.has_other_than(touch.lane) {
+                    let is_contest = access.signal.is_none() || cell.has_plain_write;
+                    cell.is_contested |= is_contest;
+                    has_contest |= is_contest;
+                    // Whether the other's write came first is a race, or else is settled by one.
+                    is_written |= access.signal.is_none() || cell.setters.has_other_than(touch.lane);
+                }
+                has_written |= is_written;
+                if !is_written {
+                    first_unwritten.get_or_insert(address);
+                }
+                cell.is_written |= access.writes;
+            });
+            let is_at_fault = access.needs == Needs::All || (access.needs == Needs::Some && !has_written);
+            if let Some(address) = first_unwritten
+                && is_at_fault
+                && catalog.spaces[access.space].starts_unwritten
+            {
+                tally.add_unwritten_read(Party::of(group, touch), address);
+            }
+        }
+        has_contest
+    }
+
+    /// By cell, then event, then lane.
+    fn claims(&mut self, catalog: &Catalog, lanes: &[Lane], touches: &[Touch]) -> Vec<Claim> {
+        let mut claims: Vec<Claim> = Vec::new();
+        for (index, &touch) in touches.iter().enumerate() {
+            for_each_address(catalog, touch, |address| {
+                let cell = self.cells.get(address);
+                if cell.interval == self.interval && cell.is_contested {
+                    let (lane, is_shared) =
+                        (&lanes[touch.lane as usize], catalog.spaces[address.space as usize].is_shared);
+                    let hand_over = if is_shared { lane.shared_signals } else { lane.signals }.around(index);
+                    claims.push(Claim { address, index, touch, hand_over });
+                }
+            });
+        }
+        claims.sort_by_key(|claim| (claim.address, claim.touch.event));
+        claims
+    }
+}
+
+fn tally_races(catalog: &Catalog, group: &Group, lanes: &[Lane], claims: &[Claim], tally: &mut Tally) {
+    let mut races: Vec<(Claim, Claim)> = Vec::new();
+    for of_cell in claims.chunk_by(|a, b| a.address == b.address) {
+        if holds_one_value(catalog, of_cell) {
+            continue;
+        }
+        let by_event: Vec<&[Claim]> = of_cell.chunk_by(|a, b| a.touch.event == b.touch.event).collect();
+        for &others in &by_event {
+            let rivals = Rivals::new(others);
+            for &own in by_event.iter().filter(|own| may_race(catalog, own[0].touch, others[0].touch)) {
+                for &claim in own {
+                    match rivals.contest(catalog, lanes, claim) {
+                        Contest::Race(rival) => races.push((claim, rival)),
+                        Contest::HandedOver => tally.note_hand_over(claim.touch.event),
+                        Contest::None => {}
+                    }
+                }
+            }
+        }
+    }
+    // An access that covers several cells counts once.
+    races.sort_by_key(|(own, other)| (own.index, other.touch.event, other.touch.lane));
+    races.dedup_by_key(|(own, other)| (own.index, other.touch.event));
+    for (own, other) in races {
+        let parties = [own, other].map(|claim| Party::of(group, claim.touch));
+        tally.add_race(catalog, parties, own.address, false);
+    }
+}
+
+/// Whether all write the same value, and whoever reads it has written it first.
+fn holds_one_value(catalog: &Catalog, claims: &[Claim]) -> bool {
+    let (mut writes, reads): (Vec<&Claim>, Vec<&Claim>) =
+        claims.iter().partition(|claim| claim.touch.access(catalog).has_value());
+    writes.sort_by_key(|write| write.index);
+    let follows_own_write = |read: &&Claim| {
+        let earlier = &writes[..writes.partition_point(|write| write.index < read.index)];
+        !read.touch.access(catalog).writes
+            && earlier.last().is_some_and(|write| write.touch.lane == read.touch.lane)
+    };
+    writes.iter().all(|write| write.touch.value == writes[0].touch.value)
+        && reads.iter().all(follows_own_write)
+}
+
+/// For each two events, only with the later one as `own`.
+fn may_race(catalog: &Catalog, own: Touch, other: Touch) -> bool {
+    let (a, b) = (own.access(catalog), other.access(catalog));
+    let conflicts = (a.writes || b.writes) && (a.signal.is_none() || b.signal.is_none());
+    conflicts && Tally::is_in_order(catalog, own.event, other.event)
+}

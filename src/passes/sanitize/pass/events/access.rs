@@ -1,0 +1,167 @@
+//! Describes one access to watched memory for the host, and works out the words of its event.
+
+use super::spaces::Target;
+use crate::ir::Shader;
+use crate::ir::analysis::Step;
+use crate::ir::emit::{Emitter, IntoId};
+use crate::ir::printf::record_part;
+use crate::passes::channel::pack::pack_value;
+use crate::passes::sanitize::catalog::{IndexSource, Needs, PlaceWording, Signal};
+use crate::passes::sanitize::layout;
+use crate::passes::sanitize::pass::places::Reach;
+use crate::passes::sanitize::pass::references::address_of;
+use crate::passes::sanitize::pass::scene::Scene;
+use crate::passes::sanitize::pass::values::as_word;
+use crate::spirv::view::{self, View};
+use crate::spirv::{Decoration, Id, Instruction, Op, StorageClass};
+
+/// Of a stored value, to tell it from others.
+const MOST_HASHED_WORDS: usize = 64;
+const HASH_FACTOR: u32 = 0x9e37_79b1;
+
+pub fn is_by_reference(shader: &Shader, reach: &Reach) -> bool {
+    shader.types().class_of(reach.pointer) == Some(StorageClass::PhysicalStorageBuffer)
+}
+
+/// The offset, and the region if there is one.
+pub fn position(e: &mut Emitter, reach: &Reach, target: &Target) -> (Id, Option<Id>) {
+    let (offset, region) = match reach.located {
+        Some(located) => (located.offset, Some(located.buffer)),
+        None if is_by_reference(e.shader, reach) => {
+            let [low, high] = address_of(e, reach.pointer);
+            (low, Some(high))
+        }
+        None => {
+            let mut offset = target.footprint.constant.into_id(e);
+            for term in &target.footprint.terms {
+                let index = as_word(e, term.index);
+                let distance = e.binary(Op::IMul, index, term.stride);
+                offset = e.binary(Op::IAdd, offset, distance);
+            }
+            (offset, target.descriptor.map(|index| as_word(e, index)))
+        }
+    };
+    (reach.is_inside.map_or(offset, |is_inside| e.select(is_inside, offset, layout::NO_OFFSET)), region)
+}
+
+/// One word has the same hash however often it is repeated, so that filling memory in pieces of two
+/// sizes writes one value.
+pub fn hash(e: &mut Emitter, value: Id) -> Id {
+    let mut words: Vec<Id> = Vec::new();
+    pack_first_words(e, value, &mut words);
+    let Some((&first, rest)) = words.split_first() else { return 0.into_id(e) };
+    let mut of_rest = 0.into_id(e);
+    for &word in rest {
+        let difference = e.binary(Op::ISub, word, first);
+        let sum = e.binary(Op::IAdd, of_rest, difference);
+        let product = e.binary(Op::IMul, sum, HASH_FACTOR);
+        let high_bits = e.binary(Op::ShiftRightLogical, product, 15);
+        of_rest = e.binary(Op::BitwiseXor, product, high_bits);
+    }
+    // Only its high bits are kept, so each bit must reach those.
+    let sum = e.binary(Op::IAdd, first, of_rest);
+    e.binary(Op::IMul, sum, HASH_FACTOR)
+}
+
+fn pack_first_words(e: &mut Emitter, value: Id, words: &mut Vec<Id>) {
+    let ty = e.types().of(value);
+    if record_part(e.types(), ty).is_some() {
+        return pack_value(e, value, words);
+    }
+    for index in 0..e.types().child_count(ty).unwrap_or(0) as u32 {
+        if words.len() < MOST_HASHED_WORDS {
+            let part = e.extract(value, index);
+            pack_first_words(e, part, words);
+        }
+    }
+}
+
+pub fn wording(shader: &Shader, scene: &Scene, reach: &Reach, target: &Target) -> PlaceWording {
+    let source_of = |depth: usize| match target.footprint.terms.iter().find(|term| term.depth == depth) {
+        _ if is_by_reference(shader, reach) => IndexSource::Unknown,
+        Some(term) => IndexSource::Stride(term.stride),
+        None if depth == 0 && target.descriptor.is_some() => IndexSource::Region,
+        None => IndexSource::Unknown,
+    };
+    let is_variable = |(_, step): &(usize, Step)| shader.constants().bits(step.index).is_none();
+    let steps = scene.provenance.path(reach.pointer).steps.into_iter().enumerate();
+    PlaceWording {
+        pieces: scene.name(shader, reach.pointer).pieces(),
+        indices: steps.filter(is_variable).map(|(depth, _)| source_of(depth)).collect(),
+        constant: target.footprint.constant,
+    }
+}
+
+/// `has_fences` says whether the shader has anything that could make an atomic order other memory.
+pub fn signal(shader: &Shader, scene: &Scene, instruction: &Instruction, has_fences: bool) -> Option<Signal> {
+    let atomic = view::Atomic::of(instruction)?;
+    let is_shared = shader.types().class_of(atomic.pointer) == Some(StorageClass::Workgroup);
+    Some(Signal {
+        sends: atomic.writes(),
+        receives: atomic.reads() && scene.uses.users(instruction.result).next().is_some(),
+        crosses_groups: !is_shared,
+        orders_shared_memory: is_shared || has_fences,
+    })
+}
+
+/// Whether it is the plain read that gives a compare-and-swap its first guess, which any value will do for.
+pub fn is_a_guess(shader: &Shader, scene: &Scene, instruction: &Instruction) -> bool {
+    let place = |pointer: Id| (scene.provenance.path(pointer).root, scene.name(shader, pointer).format);
+    view::Load::of(instruction)
+        .is_some_and(|load| scene.swapped.iter().any(|&swapped| place(swapped) == place(load.pointer)))
+}
+
+/// Whether the author has said that other workgroups may see it.
+pub fn is_coherent(shader: &Shader, reach: &Reach, instruction: &Instruction) -> bool {
+    let is_marked = |all: &[(Decoration, u32)]| {
+        all.iter().any(|(one, _)| matches!(one, Decoration::Coherent | Decoration::Volatile))
+    };
+    let is_marked_member = |step: &Step| {
+        let member = shader.constants().bits(step.index);
+        member.is_some_and(|member| is_marked(shader.annotations.all((step.container, member as usize))))
+    };
+    let is_marked_access = match instruction.view() {
+        View::Load(view::Load { access, .. }) | View::Store(view::Store { access, .. }) => {
+            access.non_private || access.volatile
+        }
+        _ => false,
+    };
+    is_marked_access
+        || is_marked(shader.annotations.all(reach.place.root))
+        || reach.place.steps.iter().any(is_marked_member)
+}
+
+/// How much of what an access covers the shader can be seen to use.
+pub fn needs(shader: &Shader, scene: &Scene, instruction: &Instruction) -> Needs {
+    let users = scene.uses.users(instruction.result);
+    match (instruction.view(), shader.types().shape(instruction.ty)) {
+        (View::Store(_), _) => Needs::Nothing,
+        (View::Atomic(atomic), _) if atomic.op == Op::AtomicExchange && users.clone().next().is_none() => {
+            Needs::Nothing
+        }
+        (View::Atomic(atomic), _) => {
+            if atomic.reads() {
+                Needs::All
+            } else {
+                Needs::Nothing
+            }
+        }
+        (View::Load(load), _) if users.clone().all(|user| fills_in_parts(scene, load.pointer, user)) => {
+            Needs::Nothing
+        }
+        (_, Some((_, 1))) => Needs::All,
+        (_, Some(_)) if users.clone().any(|user| user.op() != Op::Store) => Needs::All,
+        _ => Needs::Some,
+    }
+}
+
+/// Whether `user` puts new parts into what was loaded, only to store it back.
+fn fills_in_parts(scene: &Scene, pointer: Id, user: &Instruction) -> bool {
+    let is_stored_back = |next: &Instruction| {
+        let store = view::Store::of(next);
+        store.is_some_and(|store| scene.provenance.path(store.pointer) == scene.provenance.path(pointer))
+    };
+    let mut next_users = scene.uses.users(user.result);
+    let is_filling = matches!(user.op(), Op::VectorShuffle | Op::CompositeInsert | Op::VectorInsertDynamic);
+    is_filling && next_users.all(|next| is_stored_back(next) || fills_in_parts(scene, pointer, next))
+}

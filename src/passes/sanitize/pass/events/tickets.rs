@@ -1,0 +1,128 @@
+//! Where the channel is a ring, events go through it. Each names its lane and its workgroup's ticket, since
+//! dispatches may overlap.
+//!
+//! Events leave half of the ring to messages. An invocation that loses one sends no more, so what the
+//! host has of it is always a beginning.
+
+use crate::Result;
+use crate::format::Scalar;
+use crate::ir::analysis::{ConstantValues, usage};
+use crate::ir::emit::{Emitter, IntoId};
+use crate::ir::{EntryPoint, Shader, variables};
+use crate::passes::channel::{LogDeclaration, Ring, ring};
+use crate::passes::invocation::{at_each_start, load_coordinates};
+use crate::passes::sanitize::layout;
+use crate::passes::sanitize::pass::ledger::Ledger;
+use crate::passes::sanitize::pass::values::as_word;
+use crate::passes::{BufferPlace, Settings};
+use crate::spirv::{BuiltIn, Capability, Id, MemorySemantics, Op, Scope, StorageClass, view};
+
+/// For the ticket and for an abort's flag, however a driver aligns them.
+const SPARE_SHARED_BYTES: u64 = 32;
+
+pub struct Tickets<'a> {
+    ledger: &'a Ledger,
+    ring: LogDeclaration,
+    capacity: u32,
+    /// Private variables. The ticket is zero in an invocation that sends nothing.
+    ticket: Id,
+    lane: Id,
+    pub events_sent: Id,
+}
+
+/// Whether a workgroup can be given a shared word for its ticket.
+pub fn has_room(shader: &Shader, settings: &Settings, entry: &EntryPoint) -> bool {
+    let constants = ConstantValues::new(shader, &Default::default());
+    let used =
+        usage::memory_size(shader, &usage::variables(shader, entry), StorageClass::Workgroup, &constants);
+    let fits = settings
+        .shared_memory_limit
+        .is_none_or(|limit| used.saturating_add(SPARE_SHARED_BYTES) <= limit.into());
+    // Such shared variables all overlap.
+    fits && !shader.preamble.has_capability(Capability::WorkgroupMemoryExplicitLayoutKHR)
+}
+
+impl<'a> Tickets<'a> {
+    pub fn new(
+        shader: &mut Shader,
+        settings: &Settings,
+        Ring { capacity, .. }: Ring,
+        ledger: &'a Ledger,
+        entries: &[EntryPoint],
+    ) -> Result<Self> {
+        let BufferPlace::Constants { address, .. } = settings.buffer else {
+            unreachable!("a ring's address is known")
+        };
+        let (address, zero) = (shader.declare().const_address(address), shader.declare().const_u32(0));
+        let [ticket, lane, events_sent] = ["sanitize_ticket", "sanitize_lane", "sanitize_sent"]
+            .map(|name| variables::add_private(shader, name, zero));
+        let ring = LogDeclaration::of_words_at(shader, settings, address)?;
+        let tickets = Self { ledger, ring, capacity, ticket, lane, events_sent };
+        let word = shader.declare().scalar_type(Scalar::U32);
+        let shared = variables::add_shared(shader, "sanitize_shared_ticket", word, entries);
+        let is_chosen = |entry: &EntryPoint| entries.iter().any(|one| one.function == entry.function);
+        at_each_start(shader, is_chosen, |e, entry, twins| {
+            tickets.start(e, entry, twins, shared, settings.sanitize.module)
+        })?;
+        Ok(tickets)
+    }
+
+    fn start(&self, e: &mut Emitter, entry: &EntryPoint, twins: &[&EntryPoint], shared: Id, module: u32) {
+        let lane = load_coordinates(e, entry, twins, (BuiltIn::LocalInvocationIndex, Scalar::U32, 1))[0];
+        let first_id = load_coordinates(e, entry, twins, (BuiltIn::GlobalInvocationId, Scalar::U32, 3));
+        let has_memory_model = e.shader.preamble.has_vulkan_memory_model();
+        let access = view::Access { non_private: has_memory_model, ..view::Access::default() };
+        e.store(self.lane, lane);
+
+        let is_first = e.compare(Op::IEqual, lane, 0);
+        e.if_then(is_first, |e| {
+            let ledger = self.ledger.open(e);
+            let counter = ledger.word(e, layout::TICKET, 0);
+            let last = ledger.atomic_update(e, Op::AtomicIAdd, counter, 2);
+            let odd = e.binary(Op::IAdd, last, 1);
+            e.store(self.ticket, odd);
+            let words =
+                [vec![layout::START.into_id(e), module.into_id(e)], workgroup_size(e, entry), first_id]
+                    .concat();
+            // A workgroup starts only with room to spare, so that those under way can end.
+            self.send(e, &words, self.capacity / 4);
+            let value = e.load(self.ticket);
+            e.effect(view::Store { pointer: shared, value, access });
+        });
+        let mut semantics = MemorySemantics::ACQUIRE_RELEASE | MemorySemantics::WORKGROUP_MEMORY;
+        semantics.set(MemorySemantics::MAKE_AVAILABLE | MemorySemantics::MAKE_VISIBLE, has_memory_model);
+        let (scope, semantics) = ((Scope::Workgroup as u32).into_id(e), semantics.bits().into_id(e));
+        e.effect(view::ControlBarrier { execution: scope, memory: scope, semantics });
+        let ticket = e.typed(Scalar::U32, 1, view::Load { pointer: shared, access });
+        e.store(self.ticket, ticket);
+    }
+
+    pub fn write(&self, e: &mut Emitter, words: &[Id]) {
+        let (ticket, sent) = (e.load(self.ticket), e.load(self.events_sent));
+        let (is_sending, one_more) = (e.compare(Op::INotEqual, ticket, 0), e.binary(Op::IAdd, sent, 1));
+        e.store(self.events_sent, one_more);
+        e.if_then(is_sending, |e| self.send(e, words, self.capacity / 2));
+    }
+
+    /// Gives up the ticket if more than `room` of the ring would then be in use.
+    fn send(&self, e: &mut Emitter, words: &[Id], room: u32) {
+        let body = [&[e.load(self.ticket), e.load(self.lane)], words].concat();
+        let ring = self.ring.open(e);
+        ring::append_event(e, &ring, self.capacity, room, &body, |e| {
+            let (ledger, zero) = (self.ledger.open(e), 0.into_id(e));
+            let flag = ledger.word(e, layout::LOST_EVENTS, 0);
+            ledger.atomic_update(e, Op::AtomicOr, flag, 1);
+            e.store(self.ticket, zero);
+        });
+    }
+}
+
+/// Three `u32`, which a pipeline may specialize.
+fn workgroup_size(e: &mut Emitter, entry: &EntryPoint) -> Vec<Id> {
+    let constants = usage::workgroup_size_constants(e.shader, entry);
+    if !constants.is_empty() {
+        return constants.into_iter().map(|constant| as_word(e, constant)).collect();
+    }
+    let stated = usage::workgroup_size(e.shader, entry, &ConstantValues::new(e.shader, &Default::default()));
+    stated.unwrap_or([1; 3]).into_iter().map(|length| length.into_id(e)).collect()
+}

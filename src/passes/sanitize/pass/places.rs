@@ -1,0 +1,276 @@
+//! What each pointer is made of, with the tests of its indices.
+//!
+//! An index is tested where its access chain stands, and reported where the pointer is used. Where the
+//! first element can be read, an index that is outside is also made zero, so that a read needs no branch.
+
+use rustc_hash::FxHashMap;
+
+use super::bounds::{push_dynamic_component, report_limits, runtime_length, test_index};
+use super::ledger::Ledger;
+use super::references::{Located, References};
+use super::reporter::Reporter;
+use super::scene::Scene;
+use super::values::and;
+use crate::ir::analysis::Step;
+use crate::ir::emit::Emitter;
+use crate::ir::parts::TypeInfo;
+use crate::ir::{Shader, Stage};
+use crate::passes::Settings;
+use crate::passes::sanitize::Check;
+use crate::spirv::view::{self, View};
+use crate::spirv::{Id, Instruction, MathOp, Op, StorageClass};
+
+/// How a pointer was made from a variable, a parameter or a buffer reference.
+#[derive(Clone)]
+pub struct Place {
+    pub root: Id,
+    /// With the indices that are really used.
+    pub steps: Vec<Step>,
+    pub limits: Vec<Limit>,
+}
+
+/// The test of one index.
+#[derive(Clone, Copy)]
+pub struct Limit {
+    pub is_inside: Id,
+    /// Which step it is.
+    pub depth: usize,
+    pub length: Id,
+    /// Whether the step uses zero in place of an index that is outside.
+    is_clamped: bool,
+}
+
+/// A pointer at the moment of an access.
+pub struct Reach {
+    pub pointer: Id,
+    pub place: Place,
+    /// None if it is surely inside, or is not checked.
+    pub is_inside: Option<Id>,
+    pub is_harmless: bool,
+    /// For a buffer reference in a run.
+    pub located: Option<Located>,
+}
+
+pub struct Places<'a> {
+    all: FxHashMap<Id, Place>,
+    references: References<'a>,
+    settings: &'a Settings,
+    /// Other stages have arrays of inputs and outputs whose lengths only the pipeline knows.
+    knows_interfaces: bool,
+}
+
+impl Place {
+    /// None if it is surely inside.
+    pub fn is_inside(&self, e: &mut Emitter) -> Option<Id> {
+        self.limits.iter().map(|limit| limit.is_inside).reduce(|a, b| and(e, a, b))
+    }
+}
+
+impl<'a> Places<'a> {
+    pub fn new(shader: &Shader, ledger: &'a Ledger, settings: &'a Settings) -> Self {
+        let is_usual =
+            |stage: Option<Stage>| matches!(stage, Some(Stage::Compute | Stage::Vertex | Stage::Fragment));
+        Self {
+            all: FxHashMap::default(),
+            references: References::new(ledger),
+            settings,
+            knows_interfaces: shader.entries.all().iter().all(|entry| is_usual(entry.stage)),
+        }
+    }
+
+    pub fn of(&self, pointer: Id) -> Place {
+        self.all.get(&pointer).cloned().unwrap_or(Place {
+            root: pointer,
+            steps: Vec::new(),
+            limits: Vec::new(),
+        })
+    }
+
+    /// Pushes an access chain, or a copy of any value.
+    pub fn derive(
+        &mut self,
+        e: &mut Emitter,
+        scene: &Scene,
+        reporter: &mut Reporter,
+        mut instruction: Instruction,
+    ) {
+        let original = instruction.clone();
+        match original.view() {
+            View::CopyValue(copy) if e.types().class_of(copy.source).is_some() => {
+                self.all.insert(instruction.result, self.of(copy.source));
+            }
+            View::AccessChain(chain) => {
+                let mut place = self.of(chain.base);
+                if let Some(element) = chain.element {
+                    if e.types().class_of(chain.base) != Some(StorageClass::PhysicalStorageBuffer) {
+                        reporter.leave_out(e, scene, "pointer arithmetic within a variable");
+                    }
+                    place.steps.push(Step { container: Id::NONE, index: element });
+                }
+                let (first, mut container) = (place.steps.len(), e.types().pointee_of(chain.base));
+                for &index in chain.indices {
+                    self.add_step(
+                        e,
+                        scene,
+                        reporter,
+                        &mut place,
+                        Step { container, index },
+                        instruction.result,
+                    );
+                    let member = e.shader.constants().bits(index).unwrap_or(0);
+                    container = e.types().child(container, member as usize);
+                }
+                let indices: Vec<Id> = place.steps[first..].iter().map(|step| step.index).collect();
+                if !place.limits.is_empty() {
+                    instruction.set(view::AccessChain { indices: &indices, ..chain });
+                }
+                self.all.insert(instruction.result, place);
+            }
+            _ => {}
+        }
+        e.push(instruction);
+    }
+
+    /// `chain` is the pointer that is being made.
+    fn add_step(
+        &self,
+        e: &mut Emitter,
+        scene: &Scene,
+        reporter: &mut Reporter,
+        place: &mut Place,
+        mut step: Step,
+        chain: Id,
+    ) {
+        let is_interface =
+            matches!(e.types().class_of(place.root), Some(StorageClass::Input | StorageClass::Output));
+        let is_checked = scene.checks.contains(Check::Bounds) && (self.knows_interfaces || !is_interface);
+        let is_clamped_by_naga = |index: &Instruction| {
+            view::Extended::of(index).is_some_and(|call| MathOp::from_u32(call.number) == Some(MathOp::UMin))
+        };
+        let may_be_clamped = self.settings.sanitize.warns_of_clamps && e.shader.preamble.is_from_naga();
+        if is_checked && may_be_clamped && scene.uses.definition(step.index).is_some_and(is_clamped_by_naga) {
+            reporter.leave_out(e, scene, "the indices that wgpu has already clamped");
+        }
+        let length = is_checked.then(|| self.length(e, scene, reporter, place, step, chain)).flatten();
+        if let Some((length, is_clamped)) = length
+            && let Some(is_inside) = test_index(e, scene, step.index, length)
+        {
+            place.limits.push(Limit { is_inside, depth: place.steps.len(), length, is_clamped });
+            if is_clamped {
+                let (original, zero) = (step.index, e.constant_like(step.index, 0));
+                step.index = e.select(is_inside, original, zero);
+                e.shader.annotations.copy_non_uniform(original, step.index);
+            }
+        }
+        place.steps.push(step);
+    }
+
+    /// The length of what a step indexes, and whether its first element can surely be read.
+    fn length(
+        &self,
+        e: &mut Emitter,
+        scene: &Scene,
+        reporter: &mut Reporter,
+        place: &Place,
+        step: Step,
+        chain: Id,
+    ) -> Option<(Id, bool)> {
+        match e.types().info(step.container) {
+            TypeInfo::Vector { count, .. } | TypeInfo::Matrix { count, .. } => {
+                Some((e.declare().const_u32(count), true))
+            }
+            TypeInfo::Array { length, .. } if length.is_some() => Some((length, true)),
+            // What lies behind a reference is bounded by its buffer.
+            TypeInfo::Array { .. }
+                if e.types().class_of(place.root) == Some(StorageClass::PhysicalStorageBuffer) =>
+            {
+                None
+            }
+            TypeInfo::Array { .. } if place.steps.is_empty() => {
+                let counts = self.settings.pipeline.as_ref().map(|pipeline| &pipeline.descriptor_counts);
+                let count = counts.and_then(|counts| counts.get(&place.root));
+                if count.is_none() {
+                    reporter.leave_out(
+                        e,
+                        scene,
+                        "the bounds of an array whose length the shader cannot ask for",
+                    );
+                }
+                Some((e.declare().const_u32(*count?), true))
+            }
+            // It may be empty, which only robust buffer access makes safe.
+            TypeInfo::Array { .. } => {
+                Some((runtime_length(e, place, chain)?, self.settings.has_robust_access))
+            }
+            _ => None,
+        }
+    }
+
+    /// Reports a pointer that an instruction is about to read or write through.
+    pub fn reach(
+        &mut self,
+        e: &mut Emitter,
+        scene: &Scene,
+        reporter: &mut Reporter,
+        pointer: Id,
+        instruction: &Instruction,
+    ) -> Reach {
+        let (verb, spoils) = match instruction.view() {
+            View::Load(_) => ("read", instruction.result),
+            View::Atomic(atomic) if !atomic.writes() => ("read", instruction.result),
+            View::Atomic(atomic) if atomic.reads() => ("updated", Id::NONE),
+            _ => ("written", Id::NONE),
+        };
+        let place = self.of(pointer);
+        report_limits(e, scene, reporter, &place, pointer, verb, spoils);
+        let mut reach = Reach {
+            pointer,
+            is_inside: place.is_inside(e),
+            is_harmless: place.limits.iter().all(|limit| limit.is_clamped),
+            place,
+            located: None,
+        };
+        if e.types().class_of(pointer) == Some(StorageClass::PhysicalStorageBuffer) {
+            reach.located = self.references.locate(e, reach.place.root, pointer);
+            match reach.located.filter(|_| scene.checks.contains(Check::Bounds)) {
+                Some(located) => {
+                    let is_inside = located.report(e, scene, reporter, &reach, verb, spoils);
+                    reach.is_inside =
+                        Some(reach.is_inside.map_or(is_inside, |so_far| and(e, so_far, is_inside)));
+                    reach.is_harmless = false;
+                }
+                None if scene.checks.contains(Check::Bounds) => {
+                    reporter.leave_out(e, scene, "the ends of the program's own buffers behind references");
+                }
+                None => {}
+            }
+        }
+        reach
+    }
+
+    /// Pushes any instruction that no other check takes. It may have a pointer or an index.
+    pub fn push_other(
+        &self,
+        e: &mut Emitter,
+        scene: &Scene,
+        reporter: &mut Reporter,
+        instruction: Instruction,
+    ) {
+        let operands: Vec<Id> = instruction.ids().collect();
+        match (instruction.op(), &operands[..]) {
+            (Op::VectorExtractDynamic | Op::VectorInsertDynamic, &[vector, .., index])
+                if scene.checks.contains(Check::Bounds) =>
+            {
+                return push_dynamic_component(e, scene, reporter, instruction, vector, index);
+            }
+            // These do not follow a pointer, and no code may stand before a phi.
+            (Op::Phi | Op::Select | Op::Variable | Op::Bitcast | Op::ConvertPtrToU | Op::ReturnValue, _) => {}
+            _ => {
+                for (&pointer, place) in operands.iter().filter_map(|id| self.all.get_key_value(id)) {
+                    report_limits(e, scene, reporter, place, pointer, "used", Id::NONE);
+                }
+            }
+        }
+        e.push(instruction);
+    }
+}

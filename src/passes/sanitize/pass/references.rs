@@ -1,0 +1,155 @@
+//! Bounds for buffer references, from the ledger's list of the buffers that a run has made.
+//!
+//! An access must lie in the buffer that its reference points into, which is the last that is listed
+//! at or before it.
+
+use super::events::footprint::Measure;
+use super::ledger::Ledger;
+use super::places::Reach;
+use super::reporter::{Fault, Reporter};
+use super::saying::Saying;
+use super::scene::Scene;
+use super::values::{and, not, or};
+use crate::buffer::layout::WORD_BYTES;
+use crate::format::Scalar;
+use crate::ir::emit::{Emitter, IntoId};
+use crate::passes::channel::Log;
+use crate::passes::sanitize::{Check, layout};
+use crate::spirv::{Id, Op};
+
+pub struct References<'a> {
+    ledger: &'a Ledger,
+    /// The helper that gives an address's buffer, once it is needed.
+    search: Option<Id>,
+}
+
+/// Where a pointer lies among the run's buffers.
+#[derive(Clone, Copy)]
+pub struct Located {
+    /// Its buffer's place in the list.
+    pub buffer: Id,
+    pub offset: Id,
+    /// Whether the offset is all of the distance from the buffer's start.
+    is_near: Id,
+    size: Id,
+    is_null: Id,
+}
+
+/// The low word, then the high one.
+pub fn address_of(e: &mut Emitter, pointer: Id) -> [Id; 2] {
+    let pair = e.unary(Op::Bitcast, Scalar::U32, 2, pointer);
+    [0, 1].map(|half| e.extract(pair, half))
+}
+
+/// A word of a buffer's row in the list.
+fn listed(e: &mut Emitter, ledger: &Log, buffer: Id, word: u32) -> Id {
+    let row = e.binary(Op::IMul, buffer, layout::BUFFER_BYTES);
+    let pointer = ledger.word(e, row, layout::BUFFERS + word * WORD_BYTES);
+    ledger.load(e, pointer)
+}
+
+impl<'a> References<'a> {
+    pub fn new(ledger: &'a Ledger) -> Self {
+        Self { ledger, search: None }
+    }
+
+    /// `pointer` was made from the reference `root`. None where the buffers are not known.
+    pub fn locate(&mut self, e: &mut Emitter, root: Id, pointer: Id) -> Option<Located> {
+        let search = self.search(e)?;
+        let (base, [low, high]) = (address_of(e, root), address_of(e, pointer));
+        let (buffer, ledger) = (e.call(search, &base), self.ledger.open(e));
+        let [start_low, start_high, size, lead] = [0, 1, 2, 3].map(|word| listed(e, &ledger, buffer, word));
+
+        let borrows = e.compare(Op::ULessThan, low, start_low);
+        let borrow = e.select(borrows, 1, 0);
+        let expected_high = e.binary(Op::IAdd, start_high, borrow);
+        let base_bits = e.binary(Op::BitwiseOr, base[0], base[1]);
+        let with_lead = e.binary(Op::ISub, low, start_low);
+        Some(Located {
+            buffer,
+            offset: e.binary(Op::ISub, with_lead, lead),
+            is_near: e.compare(Op::IEqual, high, expected_high),
+            size,
+            is_null: e.compare(Op::IEqual, base_bits, 0),
+        })
+    }
+
+    /// A binary search with no loop. The driver drops the steps that the list is too short for.
+    fn search(&mut self, e: &mut Emitter) -> Option<Id> {
+        let (count, word) = (self.ledger.buffer_count?, e.declare().scalar_type(Scalar::U32));
+        let body = |e: &mut Emitter, address: &[Id]| {
+            let (ledger, mut found) = (self.ledger.open(e), 0.into_id(e));
+            for step in (0..layout::MOST_BUFFERS.ilog2()).rev().map(|bit| 1 << bit) {
+                let try_step = |e: &mut Emitter| {
+                    let candidate = e.binary(Op::IAdd, found, step);
+                    let is_listed = e.compare(Op::ULessThan, candidate, count);
+                    let [low, high] = [0, 1].map(|word| listed(e, &ledger, candidate, word));
+                    let starts_in_time = is_at_most(e, [low, high], [address[0], address[1]]);
+                    let is_better = and(e, is_listed, starts_in_time);
+                    e.select(is_better, candidate, found)
+                };
+                let is_needed = e.compare(Op::ULessThan, step, count);
+                found = e.if_else(is_needed, try_step, |_| found);
+            }
+            Some(found)
+        };
+        let search = self
+            .search
+            .unwrap_or_else(|| e.shader.add_function("find_buffer", Some(Scalar::U32), &[word; 2], body));
+        self.search = Some(search);
+        self.search
+    }
+}
+
+fn is_at_most(e: &mut Emitter, [low, high]: [Id; 2], [other_low, other_high]: [Id; 2]) -> Id {
+    let (is_below, is_level) =
+        (e.compare(Op::ULessThan, high, other_high), e.compare(Op::IEqual, high, other_high));
+    let is_not_later = e.compare(Op::ULessThanEqual, low, other_low);
+    let is_level_and_not_later = and(e, is_level, is_not_later);
+    or(e, is_below, is_level_and_not_later)
+}
+
+impl Located {
+    /// Reports an access that leaves its buffer, and gives whether it stays inside.
+    pub fn report(
+        self,
+        e: &mut Emitter,
+        scene: &Scene,
+        reporter: &mut Reporter,
+        reach: &Reach,
+        verb: &str,
+        spoils: Id,
+    ) -> Id {
+        let footprint = Measure::in_bytes(e.shader, None).footprint(
+            &reach.place.steps,
+            e.types().pointee_of(reach.pointer),
+            None,
+        );
+        let bytes = footprint.and_then(|footprint| Some(footprint.runs.last()?.end)).unwrap_or(1);
+        let room = e.binary(Op::ISub, self.size, self.offset);
+        let (starts_inside, has_room) =
+            (e.compare(Op::ULessThan, self.offset, self.size), e.compare(Op::UGreaterThanEqual, room, bytes));
+        let fits = and(e, starts_inside, has_room);
+        let is_inside = and(e, self.is_near, fits);
+
+        let subject = Saying::default()
+            .name(e.shader, &scene.name(e.shader, reach.pointer))
+            .text(&format!(" is {verb}"));
+        let through_null = subject.clone().text(" through a null reference");
+        reporter.raise(e, scene, Fault::new(e, scene, Check::Bounds, self.is_null, through_null), spoils);
+
+        let is_excused = or(e, is_inside, self.is_null);
+        let is_astray = not(e, is_excused);
+        let (is_past_the_end, is_far) = (and(e, is_astray, self.is_near), not(e, self.is_near));
+        let offset = e.unary(Op::Bitcast, Scalar::I32, 1, self.offset);
+        let past_the_end =
+            subject.clone().text(" at byte ").value(e.shader, offset).text(", but its buffer has ");
+        let past_the_end = past_the_end.counted(e.shader, self.size, "byte");
+        reporter.raise(e, scene, Fault::new(e, scene, Check::Bounds, is_past_the_end, past_the_end), spoils);
+
+        let (is_elsewhere, elsewhere) =
+            (and(e, is_astray, is_far), subject.text(" outside the buffer that its reference is for"));
+        reporter.raise(e, scene, Fault::new(e, scene, Check::Bounds, is_elsewhere, elsewhere), spoils);
+        is_inside
+    }
+}

@@ -1,0 +1,97 @@
+//! What the checks know of a program's modules, and what they have found on its devices.
+
+use std::sync::atomic::AtomicU32;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+
+use rustc_hash::FxHashMap;
+
+use crate::Diagnostic;
+use crate::ir::Stage;
+use crate::passes::sanitize::pass::Sanitize;
+use crate::passes::sanitize::reports::Reports;
+use crate::passes::sanitize::{self, Catalog, Finding, Findings, Judge, Verdict};
+
+/// A module's hash, and its device's shared memory, on which its catalog depends too.
+pub type ModuleKey = (String, u32);
+
+#[derive(Default)]
+pub struct Checker {
+    modules: Mutex<Modules>,
+    found: Mutex<Found>,
+}
+
+#[derive(Default)]
+struct Modules {
+    catalogs: Vec<Arc<Catalog>>,
+    /// A module that comes again keeps its number and its sites.
+    numbers: FxHashMap<ModuleKey, u32>,
+}
+
+#[derive(Default)]
+struct Found {
+    findings: Findings,
+    warnings: Vec<Diagnostic>,
+    gaps: Vec<Diagnostic>,
+}
+
+fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+fn add_once(all: &mut Vec<Diagnostic>, new: Diagnostic) {
+    if all.iter().all(|told| (&told.message, &told.location) != (&new.message, &new.location)) {
+        all.push(new);
+    }
+}
+
+impl Checker {
+    /// Numbers a module that is about to be lowered. No other may be before [`Self::keep`] or its failure.
+    pub fn number(&self, key: &ModuleKey, sanitize: &mut Sanitize) {
+        let Modules { catalogs, numbers } = &*lock(&self.modules);
+        let next_site = catalogs.last().map_or(0, |last| last.first_site + last.sites.len() as u32);
+        sanitize.module = numbers.get(key).copied().unwrap_or(catalogs.len() as u32);
+        sanitize.first_site = catalogs.get(sanitize.module as usize).map_or(next_site, |own| own.first_site);
+    }
+
+    pub fn keep(&self, key: ModuleKey, catalog: Catalog) {
+        let Modules { catalogs, numbers } = &mut *lock(&self.modules);
+        numbers.entry(key).or_insert_with(|| {
+            catalogs.push(Arc::new(catalog));
+            catalogs.len() as u32 - 1
+        });
+    }
+
+    pub fn catalog(&self, module: u32) -> Option<Arc<Catalog>> {
+        lock(&self.modules).catalogs.get(module as usize).cloned()
+    }
+
+    pub fn note_gap(&self, gap: Diagnostic) {
+        add_once(&mut lock(&self.found).gaps, gap);
+    }
+
+    /// Takes in all that one device has left, and says whether all its events found room.
+    pub fn collect<'a>(&self, ledger: &[AtomicU32], judges: impl Iterator<Item = &'a Judge>) -> bool {
+        let (reports, catalogs) = (Reports::new(ledger), lock(&self.modules).catalogs.clone());
+        let Found { findings, warnings, gaps } = &mut *lock(&self.found);
+        for catalog in catalogs {
+            if !reports.add_to(findings, &catalog) {
+                add_once(gaps, sanitize::lost_reports());
+            }
+        }
+        judges.flat_map(|judge| judge.add_to(findings)).for_each(|warning| add_once(warnings, warning));
+        if reports.has_lost_events() {
+            let text = "the checks ran out of room: the ring was too full for some accesses and barriers";
+            let help =
+                "raise --buffer-size, check fewer modules with --shader, or name only `nan,bounds,undefined`";
+            add_once(gaps, Diagnostic::new(text).help(help));
+        }
+        !reports.has_lost_events()
+    }
+
+    pub fn finish(&self) -> Verdict {
+        let Found { findings, warnings, gaps } = std::mem::take(&mut *lock(&self.found));
+        // Only compute shaders list events.
+        let with_stage = |one: Finding| Finding { stage: one.stage.or(Some(Stage::Compute)), ..one };
+        Verdict { findings: findings.finish().into_iter().map(with_stage).collect(), warnings, gaps }
+    }
+}

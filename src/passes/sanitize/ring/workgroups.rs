@@ -1,0 +1,115 @@
+//! Sorts a ring's events into workgroups, and judges each once all its invocations have ended.
+
+use std::collections::BTreeMap;
+
+use rustc_hash::FxHashMap;
+
+use super::checker::Checker;
+use crate::buffer::ring::layout::EVENT_IDS;
+use crate::passes::sanitize::{Group, Judge, layout};
+use crate::{Diagnostic, limits};
+
+/// More than any device allows.
+const MOST_LANES: u32 = 4096;
+/// What an unfinished workgroup is taken to cost for each lane, beside its events.
+const WORDS_A_LANE: usize = 8;
+
+pub struct Workgroups<'a> {
+    checker: &'a Checker,
+    /// By ticket.
+    unfinished: FxHashMap<u32, Workgroup>,
+    words_held: usize,
+    /// By module.
+    judges: BTreeMap<u32, Judge>,
+}
+
+struct Workgroup {
+    module: u32,
+    size: [u32; 3],
+    first_id: [u32; 3],
+    streams: Vec<Vec<u32>>,
+    lanes_running: usize,
+}
+
+impl<'a> Workgroups<'a> {
+    pub fn new(checker: &'a Checker) -> Self {
+        Self { checker, unfinished: FxHashMap::default(), words_held: 0, judges: BTreeMap::new() }
+    }
+
+    /// `records` are whole, but may hold anything.
+    pub fn take_in(&mut self, mut records: &[u32]) {
+        while let Some(&id) = records.split_off_first() {
+            match *records.split_off(..id.wrapping_sub(EVENT_IDS) as usize).unwrap_or_default() {
+                [ticket, _, layout::START, module, width, height, depth, x, y, z] => {
+                    self.start(ticket, module, [width, height, depth], [x, y, z]);
+                }
+                [ticket, lane, ref event @ ..] => self.add(ticket, lane, event),
+                _ => {}
+            }
+        }
+        if self.words_held * size_of::<u32>() > limits::EVENT_BYTES as usize {
+            self.judge_the_unfinished();
+            let text = "the checks ran out of room: the accesses and barriers of unfinished workgroups are past the limit of 256 MiB";
+            self.checker.note_gap(Diagnostic::new(text));
+        }
+    }
+
+    /// For when events have gone missing, which would make the rest mislead.
+    pub fn forget_the_unfinished(&mut self) {
+        if !self.unfinished.is_empty() {
+            self.checker.note_gap(Diagnostic::new(
+                "the checks did not see all of some workgroups, whose records were cut off",
+            ));
+        }
+        (self.unfinished, self.words_held) = Default::default();
+    }
+
+    /// Judges what there is of the rest. Says whether every workgroup was seen whole.
+    pub fn finish(&mut self) -> bool {
+        self.judge_the_unfinished();
+        self.judges.values().all(|judge| judge.cut_groups() == 0)
+    }
+
+    pub fn judges(&self) -> impl Iterator<Item = &Judge> {
+        self.judges.values()
+    }
+
+    fn start(&mut self, ticket: u32, module: u32, size: [u32; 3], first_id: [u32; 3]) {
+        let lanes = size.into_iter().fold(1, u32::saturating_mul);
+        if (1..=MOST_LANES).contains(&lanes) {
+            let streams = vec![Vec::new(); lanes as usize];
+            self.words_held += streams.len() * WORDS_A_LANE;
+            self.unfinished
+                .insert(ticket, Workgroup { module, size, first_id, lanes_running: streams.len(), streams });
+        }
+    }
+
+    fn add(&mut self, ticket: u32, lane: u32, event: &[u32]) {
+        let Some(workgroup) = self.unfinished.get_mut(&ticket) else { return };
+        let Some(stream) = workgroup.streams.get_mut(lane as usize) else { return };
+        stream.extend_from_slice(event);
+        self.words_held += event.len();
+        workgroup.lanes_running -= usize::from(event.first() == Some(&layout::END));
+        if workgroup.lanes_running == 0
+            && let Some(workgroup) = self.unfinished.remove(&ticket)
+        {
+            self.judge(workgroup);
+        }
+    }
+
+    fn judge_the_unfinished(&mut self) {
+        std::mem::take(&mut self.unfinished).into_values().for_each(|workgroup| self.judge(workgroup));
+    }
+
+    fn judge(&mut self, Workgroup { module, size: [width, height, _], first_id, streams, .. }: Workgroup) {
+        self.words_held -= streams.iter().map(|stream| stream.len() + WORDS_A_LANE).sum::<usize>();
+        let Some(catalog) = self.checker.catalog(module) else { return };
+        let id_of = |lane: u32| {
+            let local = [lane % width, lane / width % height, lane / width / height];
+            [0, 1, 2].map(|axis| first_id[axis].wrapping_add(local[axis]))
+        };
+        let streams: Vec<&[u32]> = streams.iter().map(Vec::as_slice).collect();
+        let judge = self.judges.entry(module).or_insert_with(|| Judge::new(catalog, false));
+        judge.judge(&[Group { streams: &streams, first: 0, id_of: &id_of }]);
+    }
+}
