@@ -3,9 +3,7 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::channel::Channel;
-use super::pipeline::measure_overruns::Measured;
 use super::sanitize::pass::{Sanitize, Sanitized};
-use super::workarounds::align_barriers::Evenness;
 use super::{Filter, PassDebug, Placement};
 use crate::Diagnostic;
 use crate::format::{IdScheme, Origin, Registry, Tag};
@@ -124,6 +122,18 @@ impl KnownPipeline {
     }
 }
 
+/// A buffer with a runtime array, or an image.
+#[derive(Clone, Debug)]
+pub struct Measured {
+    pub variable: Id,
+    /// Its place among the board's extents.
+    pub slot: u32,
+    /// The elements or texels that it surely has, along each of its axes.
+    pub size: Vec<u32>,
+    /// In an array of buffers: those whose length was chosen.
+    pub exempt: Vec<u32>,
+}
+
 #[derive(Debug, Default)]
 pub struct Products {
     pub warnings: Vec<Diagnostic>,
@@ -153,6 +163,16 @@ impl Products {
     pub fn writes_out(&self) -> bool {
         self.writes_log || self.sanitized.is_some()
     }
+}
+
+/// Whether a workgroup's subgroups all pass the same barriers.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub enum Evenness {
+    #[default]
+    Even,
+    /// Unless the shader has a barrier that only some invocations reach, which is undefined anyway.
+    EvenIfValid,
+    Uneven,
 }
 
 pub struct Context<'a> {

@@ -31,9 +31,9 @@ mod workarounds;
 #[cfg(has_layer)]
 pub use abort::lift_abort::has_specializable_data;
 pub use abort::lift_abort::{Placement, refuse_specializable_data};
-#[cfg(feature = "gpu")]
-pub use context::KnownPipeline;
 pub use context::{BufferPlace, Products, Settings};
+#[cfg(feature = "gpu")]
+pub use context::{KnownPipeline, Measured};
 pub use invocation::Filter;
 pub use runner::{PassDebug, may_have_work, run};
 #[cfg(feature = "gpu")]

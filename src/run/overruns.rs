@@ -11,7 +11,7 @@ use crate::buffer::board;
 use crate::data::{Memory, Store};
 use crate::diagnostic::error;
 use crate::gpu::LogBuffer;
-use crate::passes::pipeline::measure_overruns::Measured;
+use crate::passes::Measured;
 use crate::spirv::Id;
 use crate::{Error, Result};
 

@@ -13,21 +13,10 @@ use crate::ir::emit::{Emitter, IntoId};
 use crate::ir::parts::TypeInfo;
 use crate::ir::{Shader, variables};
 use crate::passes::channel::LogDeclaration;
+use crate::passes::context::Measured;
 use crate::passes::{Context, Progress, entry_exit};
 use crate::spirv::view::View;
 use crate::spirv::{Id, Instruction, Op};
-
-/// A buffer with a runtime array, or an image.
-#[derive(Clone, Debug)]
-pub struct Measured {
-    pub variable: Id,
-    /// Its place among the board's extents.
-    pub slot: u32,
-    /// The elements or texels that it surely has, along each of its axes.
-    pub size: Vec<u32>,
-    /// In an array of buffers: those whose length was chosen.
-    pub exempt: Vec<u32>,
-}
 
 /// An instruction's use of a pointer or an image.
 struct Use {

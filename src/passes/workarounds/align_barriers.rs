@@ -14,21 +14,12 @@ use crate::ir::analysis::{CallGraph, Premises, Trust, Uniformity, usage};
 use crate::ir::emit::{Emitter, IntoId};
 use crate::ir::{EntryPoint, Shader, Stage, variables};
 use crate::passes::abort::halt_together::{is_workgroup_barrier, plain_barrier, shared_atomic};
+use crate::passes::context::Evenness;
 use crate::passes::skipping::is_call_to;
 use crate::passes::{Context, Progress, entry_exit, shared_memory};
 use crate::quirks::Quirks;
 use crate::spirv::view::{self, Operation, View};
 use crate::spirv::{self, Capability, Id, Instruction, Intrinsic, LoopControl, Op, Scope};
-
-/// Whether a workgroup's subgroups all pass the same barriers.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub enum Evenness {
-    #[default]
-    Even,
-    /// Unless the shader has a barrier that only some invocations reach, which is undefined anyway.
-    EvenIfValid,
-    Uneven,
-}
 
 /// Looks at the author's code, since the branches that an abort adds would all seem to diverge.
 pub fn survey(shader: &mut Shader, context: &mut Context) -> Result<Progress> {
