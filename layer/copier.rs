@@ -10,7 +10,7 @@ use std::time::Duration;
 
 use crate::mapping::Mapping;
 use crate::ring::word;
-use crate::{layout, ledger, lock};
+use crate::{layout, lock, report_buffer};
 
 const INTERVAL: Duration = Duration::from_millis(2);
 /// The most that is copied at once. All that the parent has yet to read is copied each time.
@@ -69,9 +69,9 @@ impl Copier {
         self.rings.pass_on_room();
     }
 
-    pub fn copy_ledger(&self) {
+    pub fn copy_report_buffer(&self) {
         let _turn = lock(&self.rings.turn);
-        self.rings.copy_ledger();
+        self.rings.copy_report_buffer();
     }
 
     pub fn stop(&self) {
@@ -99,7 +99,7 @@ impl Rings {
         for offset in [layout::DROPPED, layout::DROPPED + 4, layout::ABORTED, layout::CUT_LOOPS] {
             show(offset);
         }
-        self.copy_ledger();
+        self.copy_report_buffer();
         freed
     }
 
@@ -110,18 +110,20 @@ impl Rings {
     }
 
     /// Only its records, and the counts of their sites.
-    fn copy_ledger(&self) {
+    fn copy_report_buffer(&self) {
         let start = layout::size(self.capacity) as u32;
         if size_of_val(self.shared.words()) <= start as usize {
             return;
         }
         let show = |offset: u32| self.show(start + offset);
-        show(ledger::LOST_EVENTS);
-        let (end, mut next_head) = (show(ledger::RESERVED).min(ledger::RECORD_ROOM), 0);
+        show(report_buffer::LOST_EVENTS);
+        let (end, mut next_head) = (show(report_buffer::RESERVED).min(report_buffer::RECORD_ROOM), 0);
         for offset in (0..end).step_by(size_of::<u32>()) {
-            let (site, length) = ledger::split_head(show(ledger::RECORDS + offset));
+            let (site, length) = report_buffer::split_head(show(report_buffer::RECORDS + offset));
             if offset == next_head {
-                let counter = ledger::SITES + site % ledger::MOST_SITES * ledger::SITE_BYTES + ledger::COUNT;
+                let counter = report_buffer::SITES
+                    + site % report_buffer::MOST_SITES * report_buffer::SITE_BYTES
+                    + report_buffer::COUNT;
                 _ = [counter, counter + 4].map(show);
                 next_head += length.max(1) * size_of::<u32>() as u32;
             }

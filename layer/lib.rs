@@ -33,11 +33,11 @@ mod timelines;
 #[allow(dead_code, reason = "the parent uses the rest")]
 #[path = "../src/buffer/ring/layout.rs"]
 mod layout;
-#[allow(dead_code, reason = "the parent uses the rest")]
-#[path = "../src/passes/sanitize/layout.rs"]
-mod ledger;
 #[path = "../src/exec/mapping.rs"]
 mod mapping;
+#[allow(dead_code, reason = "the parent uses the rest")]
+#[path = "../src/passes/sanitize/layout.rs"]
+mod report_buffer;
 #[path = "../src/vulkan/structures.rs"]
 mod structures;
 #[allow(dead_code, reason = "the parent uses the rest")]

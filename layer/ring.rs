@@ -48,11 +48,11 @@ impl Ring {
             parent::connect().map_err(|cause| format!("the program cannot reach vkprintf: {cause}"))?;
         let reply = connection.ask(Kind::Device, &[maker.physical.name().as_bytes()]);
         let reply = reply.map_err(|cause| format!("vkprintf gave it no ring: {cause}"))?;
-        let Setup { id, capacity, on_abort, ledger_bytes } =
+        let Setup { id, capacity, on_abort, report_buffer_bytes } =
             Setup::from_bytes(&reply).ok_or("vkprintf's answer is malformed")?;
         let file = connection.receive_descriptor();
         let file = file.map_err(|cause| format!("the program cannot receive its ring: {cause}"))?;
-        let bytes = layout::size(capacity) + ledger_bytes as usize;
+        let bytes = layout::size(capacity) + report_buffer_bytes as usize;
         let hint =
             FIRST_ADDRESS + ADDRESS_STEP * (RINGS_MADE.fetch_add(1, Ordering::Relaxed) % ADDRESSES) as u64;
         let shared = Mapping::new(file, bytes, usize::try_from(hint).unwrap_or(0));
@@ -85,7 +85,7 @@ impl Ring {
 
     /// Waits until the parent has printed what is whole by now. It never waits for the device.
     pub fn drain(&self) {
-        self.copier.iter().for_each(Copier::copy_ledger);
+        self.copier.iter().for_each(Copier::copy_report_buffer);
         self.drain_past(0);
     }
 

@@ -3,8 +3,8 @@
 //! Give the shader a buffer that [`reset`] has prepared, and [`decode`] it after the dispatch.
 //! A [`Decoder`] gives the messages sooner. `docs/formats.md` states the layout.
 
-pub(crate) mod board;
 mod catalog;
+pub(crate) mod control_block;
 mod decode;
 mod ending;
 #[cfg(feature = "cli")]

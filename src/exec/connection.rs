@@ -75,8 +75,8 @@ fn unexpected(kind: Kind) -> io::Error {
 }
 
 fn serve_device(session: &Session, mut stream: UnixStream, peer: Peer, name: String) -> io::Result<()> {
-    let (ring_bytes, ledger_bytes) = (layout::size(session.capacity), session.ledger_bytes);
-    let bytes = ring_bytes + ledger_bytes as usize;
+    let (ring_bytes, report_buffer_bytes) = (layout::size(session.capacity), session.report_buffer_bytes);
+    let bytes = ring_bytes + report_buffer_bytes as usize;
     let made = sealed_memory(bytes)
         .and_then(|file| Ok((Mapping::new(&file, bytes, 0)?, rustix::fs::fstat(&file)?.st_ino, file)));
     let (mapping, inode, file) = match made {
@@ -85,10 +85,10 @@ fn serve_device(session: &Session, mut stream: UnixStream, peer: Peer, name: Str
             return wire::write_frame(&mut stream, Kind::Refusal, &[why_no_ring(&cause).as_bytes()]);
         }
     };
-    let (ring, ledger) = mapping.words().split_at(ring_bytes / size_of::<u32>());
-    let mut watch = Watch::open(session, ring, ledger, name);
+    let (ring, report_buffer) = mapping.words().split_at(ring_bytes / size_of::<u32>());
+    let mut watch = Watch::open(session, ring, report_buffer, name);
     let (id, resumed) = register(session);
-    let setup = Setup { id, capacity: session.capacity, on_abort: session.on_abort, ledger_bytes };
+    let setup = Setup { id, capacity: session.capacity, on_abort: session.on_abort, report_buffer_bytes };
     let closer = accept_device(&mut stream, &setup.to_bytes())
         .and_then(|()| send_descriptor(&stream, file))
         .and_then(|()| follow(session, stream, &resumed, &peer, inode, &mut watch));

@@ -87,7 +87,7 @@ pub struct Tally {
 
 pub struct Session {
     capacity: u32,
-    ledger_bytes: u32,
+    report_buffer_bytes: u32,
     on_abort: OnAbort,
     modules: Modules,
     sink: Arc<dyn Sink>,
@@ -132,12 +132,12 @@ impl Session {
         ensure!(bytes >= 8, Usage, "a ring of less than 8 bytes has no room for any message");
         passes::check_trace_patterns(&options.trace)?;
         let (capacity, on_abort) = ((bytes as u32).next_power_of_two(), options.on_abort);
-        let ledger_bytes = if options.checks.is_empty() { 0 } else { layout::REPORTS_END };
+        let report_buffer_bytes = if options.checks.is_empty() { 0 } else { layout::REPORTS_END };
         let modules = Modules::new(options, capacity);
         let (tally, devices, reached, causes) = Default::default();
         Ok(Arc::new(Self {
             capacity,
-            ledger_bytes,
+            report_buffer_bytes,
             on_abort,
             modules,
             sink,

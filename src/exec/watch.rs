@@ -24,7 +24,7 @@ pub struct Watch<'a> {
     /// The ring's words of these names.
     uncopied: &'a AtomicU32,
     cut_loops: &'a AtomicU32,
-    ledger: &'a [AtomicU32],
+    report_buffer: &'a [AtomicU32],
     workgroups: Workgroups<'a>,
     device: String,
     batch: Batch,
@@ -63,7 +63,7 @@ impl<'a> Watch<'a> {
     pub fn open(
         session: &'a Session,
         ring: &'a [AtomicU32],
-        ledger: &'a [AtomicU32],
+        report_buffer: &'a [AtomicU32],
         device: String,
     ) -> Self {
         let mut tally = session.lock_tally();
@@ -74,7 +74,7 @@ impl<'a> Watch<'a> {
             reader: Reader::new(ring, session.capacity),
             uncopied: &ring[layout::UNCOPIED as usize / size_of::<u32>()],
             cut_loops: &ring[layout::CUT_LOOPS as usize / size_of::<u32>()],
-            ledger,
+            report_buffer,
             workgroups: Workgroups::new(&session.modules.checker),
             device,
             batch: Batch::default(),
@@ -167,7 +167,7 @@ impl<'a> Watch<'a> {
     fn collect_findings(&mut self) {
         let checker = &self.session.modules.checker;
         let has_seen_all = self.workgroups.finish();
-        let has_lost_events = !checker.collect(self.ledger, self.workgroups.judges());
+        let has_lost_events = !checker.collect(self.report_buffer, self.workgroups.judges());
         if !has_seen_all && !has_lost_events && !self.reader.has_aborted() {
             checker.note_gap(Diagnostic::new(
                 "the checks did not see all of some workgroups, which never ended",

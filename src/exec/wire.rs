@@ -56,19 +56,19 @@ pub struct Setup {
     pub id: u32,
     pub capacity: u32,
     pub on_abort: OnAbort,
-    /// Of the checks' ledger, which follows the ring. 0 if there is none.
-    pub ledger_bytes: u32,
+    /// Of the checks' report buffer, which follows the ring. 0 if there is none.
+    pub report_buffer_bytes: u32,
 }
 
 impl Setup {
     pub fn to_bytes(self) -> Vec<u8> {
-        bytes_of(&[self.id, self.capacity, self.on_abort as u32, self.ledger_bytes])
+        bytes_of(&[self.id, self.capacity, self.on_abort as u32, self.report_buffer_bytes])
     }
 
     pub fn from_bytes(bytes: &[u8]) -> Option<Self> {
-        let [id, capacity, on_abort, ledger_bytes] = words_of(bytes).try_into().ok()?;
+        let [id, capacity, on_abort, report_buffer_bytes] = words_of(bytes).try_into().ok()?;
         let on_abort = *[OnAbort::Stop, OnAbort::Continue, OnAbort::LoseDevice].get(on_abort as usize)?;
-        Some(Self { id, capacity, on_abort, ledger_bytes })
+        Some(Self { id, capacity, on_abort, report_buffer_bytes })
     }
 }
 

@@ -261,7 +261,7 @@ impl<'a> Execution<'a> {
         let (device, commands) = (&self.context.device, self.commands);
         // SAFETY: the caller's promise; the plan has put each patch inside its buffer.
         unsafe {
-            log.record_board(device, commands, cue, self.pipelines[cue.pass].vertices());
+            log.record_control_block(device, commands, cue, self.pipelines[cue.pass].vertices());
             cue.clears.iter().for_each(|&blob| self.resource(cue, blob).record_blank(device, commands));
             for &(blob, patch) in &cue.blob_patches {
                 let buffer = self.resource(cue, blob).buffer().unwrap_or_default();

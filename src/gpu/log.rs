@@ -8,7 +8,7 @@ use ash::vk;
 use super::memory::{Buffer, Home};
 use super::{Context, Cue, host_pages};
 use crate::Result;
-use crate::buffer::{board, layout};
+use crate::buffer::{control_block, layout};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum LogMemory {
@@ -21,7 +21,7 @@ pub enum LogMemory {
 pub struct LogBuffer {
     host: Buffer,
     on_device: Option<Buffer>,
-    /// Of the log. The board takes the rest of either buffer.
+    /// Of the log. The control block takes the rest of either buffer.
     size: usize,
     /// Set while the device may be writing, which after a hang is for ever.
     pub(super) in_use: bool,
@@ -30,18 +30,18 @@ pub struct LogBuffer {
 }
 
 impl LogBuffer {
-    /// Its board has room for so many `vertices`.
+    /// Its control block has room for so many `vertices`.
     pub fn new(context: &Arc<Context>, capacity: u32, vertices: u64, memory: LogMemory) -> Result<Self> {
         let (size, usage) = (layout::size_for_capacity(capacity), vk::BufferUsageFlags::STORAGE_BUFFER);
-        let board_bytes = u64::from(board::CLAIMS) + board::claim_bytes(vertices);
-        let buffer_at = |home: Home| Buffer::new(context, size + board_bytes, usage, home);
+        let control_block_bytes = u64::from(control_block::CLAIMS) + control_block::claim_bytes(vertices);
+        let buffer_at = |home: Home| Buffer::new(context, size + control_block_bytes, usage, home);
         let home = if memory == LogMemory::Host { Home::Uncached } else { Home::Host };
         let mut host = home.unless_in_pages(context, Some(host_pages::FOR_THE_LOG), buffer_at)?;
         let on_device = (memory == LogMemory::Device).then(|| buffer_at(Home::Device)).transpose()?;
         let is_clear = host.host().starts_as_zeros() || on_device.is_some();
         // SAFETY: the device has not seen the buffer yet.
-        let (bytes, board) = unsafe { host.bytes_mut() }.split_at_mut(size as usize);
-        board[..board::CLAIMS as usize].fill(0);
+        let (bytes, control_block) = unsafe { host.bytes_mut() }.split_at_mut(size as usize);
+        control_block[..control_block::CLAIMS as usize].fill(0);
         if is_clear {
             layout::prepare_zeroed(bytes)
         } else {
@@ -96,13 +96,13 @@ impl LogBuffer {
         self.word(layout::ABORTED as usize) != 0
     }
 
-    /// What the shaders have left at an offset of the board. As [`Self::has_aborted`], it may be late.
+    /// What the shaders have left at an offset of the control block. As [`Self::has_aborted`], it may be late.
     pub fn report(&self, offset: u32) -> u32 {
         self.word(self.size + offset as usize)
     }
 
     pub fn has_cut_loops(&self) -> bool {
-        self.report(board::CUT_LOOPS) != 0
+        self.report(control_block::CUT_LOOPS) != 0
     }
 
     /// The bytes that the header and the records have asked for, which may be past the capacity.
@@ -112,19 +112,22 @@ impl LogBuffer {
 
     /// The step and the pass that the device has last been seen to start.
     pub fn announced(&self) -> (u32, u32) {
-        (self.word(self.size + board::STEP as usize), self.word(self.size + board::PASS as usize))
+        (
+            self.word(self.size + control_block::STEP as usize),
+            self.word(self.size + control_block::PASS as usize),
+        )
     }
 
     fn word(&self, offset: usize) -> u32 {
-        self.live_words_and_board()[offset / 4].load(Ordering::Acquire)
+        self.live_words_and_control_block()[offset / 4].load(Ordering::Acquire)
     }
 
     /// The log as words that the device may be changing. None if only the device can read them.
     pub fn live_words(&self) -> Option<&[AtomicU32]> {
-        self.on_device.is_none().then(|| &self.live_words_and_board()[..self.size / 4])
+        self.on_device.is_none().then(|| &self.live_words_and_control_block()[..self.size / 4])
     }
 
-    fn live_words_and_board(&self) -> &[AtomicU32] {
+    fn live_words_and_control_block(&self) -> &[AtomicU32] {
         // On a lost device this may fail, and what the host has is then all that there is.
         _ = self.host.host().invalidate();
         // SAFETY: the mapping is aligned and covers the buffer, and atomics tolerate other writers.
@@ -148,8 +151,8 @@ impl LogBuffer {
     /// `commands` is recording, outside a render pass.
     pub(super) unsafe fn record_reset(&self, device: &ash::Device, commands: vk::CommandBuffer) {
         let (buffer, start) = (self.on_device.as_ref().unwrap_or(&self.host).raw(), self.size as u64);
-        // SAFETY: the caller's promise; the board follows the log.
-        unsafe { device.cmd_fill_buffer(commands, buffer, start, board::REPORTS_END.into(), 0) };
+        // SAFETY: the caller's promise; the control block follows the log.
+        unsafe { device.cmd_fill_buffer(commands, buffer, start, control_block::REPORTS_END.into(), 0) };
         let Some(log) = &self.on_device else { return };
         let marker = self.size as u64 - 4;
         for (offset, size, word) in
@@ -161,7 +164,7 @@ impl LogBuffer {
     }
 
     /// # Safety
-    /// `commands` is recording, outside a render pass, and the words are as many as the board has for filters.
+    /// `commands` is recording, outside a render pass, and the words are as many as the control block has for filters.
     pub(super) unsafe fn record_filters(
         &self,
         device: &ash::Device,
@@ -174,7 +177,7 @@ impl LogBuffer {
             device.cmd_update_buffer(
                 commands,
                 buffer,
-                start + u64::from(board::CHOSEN_STEPS),
+                start + u64::from(control_block::CHOSEN_STEPS),
                 bytemuck::cast_slice(words),
             )
         };
@@ -183,8 +186,8 @@ impl LogBuffer {
     /// Announces a pass, and takes back the claims of the `vertices` that it draws.
     ///
     /// # Safety
-    /// `commands` is recording, outside a render pass, and the board has room for the vertices.
-    pub(super) unsafe fn record_board(
+    /// `commands` is recording, outside a render pass, and the control block has room for the vertices.
+    pub(super) unsafe fn record_control_block(
         &self,
         device: &ash::Device,
         commands: vk::CommandBuffer,
@@ -199,13 +202,13 @@ impl LogBuffer {
                 device.cmd_update_buffer(
                     commands,
                     buffer,
-                    start + u64::from(board::STEP),
+                    start + u64::from(control_block::STEP),
                     bytemuck::bytes_of(&words),
                 );
             }
             if let Some(vertices) = vertices {
-                let bytes = board::claim_bytes(vertices.into());
-                device.cmd_fill_buffer(commands, buffer, start + u64::from(board::CLAIMS), bytes, 0);
+                let bytes = control_block::claim_bytes(vertices.into());
+                device.cmd_fill_buffer(commands, buffer, start + u64::from(control_block::CLAIMS), bytes, 0);
             }
         }
     }
@@ -214,13 +217,14 @@ impl LogBuffer {
     /// `commands` is recording, outside a render pass.
     pub(super) unsafe fn record_download(&self, device: &ash::Device, commands: vk::CommandBuffer) {
         if let Some(log) = &self.on_device {
-            // SAFETY: the caller's promise; both buffers have the log and the board.
+            // SAFETY: the caller's promise; both buffers have the log and the control block.
             unsafe {
                 device.cmd_copy_buffer(
                     commands,
                     log.raw(),
                     self.host.raw(),
-                    &[vk::BufferCopy::default().size(self.size as u64 + u64::from(board::REPORTS_END))],
+                    &[vk::BufferCopy::default()
+                        .size(self.size as u64 + u64::from(control_block::REPORTS_END))],
                 )
             };
         }

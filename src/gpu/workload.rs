@@ -9,7 +9,7 @@ pub struct Workload<'a> {
     /// Each way that swaps leave the blobs: for each blob, the one that stands in its place. The first
     /// moves none.
     pub arrangements: Vec<Vec<usize>>,
-    /// For the board.
+    /// For the control block.
     pub filter_words: Option<Vec<u32>>,
 }
 
@@ -40,7 +40,7 @@ pub struct Shader<'a> {
 /// What one pass is to do in one step, beside what it always does.
 #[derive(Default)]
 pub struct Cue {
-    /// Whether the step and the pass go on the board.
+    /// Whether the step and the pass go in the control block.
     pub announces: bool,
     pub step: u32,
     pub pass: usize,

@@ -126,7 +126,7 @@ impl KnownPipeline {
 #[derive(Clone, Debug)]
 pub struct Measured {
     pub variable: Id,
-    /// Its place among the board's extents.
+    /// Its place among the control block's extents.
     pub slot: u32,
     /// The elements or texels that it surely has, along each of its axes.
     pub size: Vec<u32>,
@@ -159,7 +159,7 @@ pub struct Products {
 }
 
 impl Products {
-    /// Whether the shader writes to a log or to a ledger.
+    /// Whether the shader writes to a log or to a report buffer.
     pub fn writes_out(&self) -> bool {
         self.writes_log || self.sanitized.is_some()
     }

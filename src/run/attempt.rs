@@ -12,7 +12,7 @@ use super::overruns::Extents;
 use super::prepared::{Prepared, Turn};
 use super::snapshot;
 use crate::buffer::salvage::Salvage;
-use crate::buffer::{self, board, layout};
+use crate::buffer::{self, control_block, layout};
 use crate::diagnostic::ensure;
 use crate::format::Registry;
 use crate::gpu::{Adapter, Context, LogBuffer, LogMemory};
@@ -111,7 +111,7 @@ pub fn run(
 
 /// Whole pages, trailer included, must fit in one allocation.
 fn max_capacity(plan: &Prepared, adapter: &Adapter) -> u64 {
-    let spare = (1 << 17) + board::claim_bytes(plan.vertices());
+    let spare = (1 << 17) + control_block::claim_bytes(plan.vertices());
     plan.log.max_capacity.min(adapter.largest_allocation.saturating_sub(spare)) & !3
 }
 

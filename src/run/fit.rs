@@ -24,7 +24,7 @@ const GAP_WHEN_CHECKED: u64 = 1024;
 pub struct Outlets {
     pub log_address: u64,
     pub log_size: u32,
-    pub ledger_address: u64,
+    pub report_buffer_address: u64,
 }
 
 /// A plan as one device takes it. Only the memories in use become blobs.
@@ -170,10 +170,10 @@ impl<'a> Fitted<'a> {
     /// With its outlets among its constants.
     fn shader<'b>(&self, module: &'b Module, outlets: Outlets) -> gpu::Shader<'b> {
         let of_log = module.lowered.specialization(outlets.log_address, outlets.log_size);
-        let of_ledger = |checks: &ModuleChecks| {
-            checks.specialization(outlets.ledger_address, self.addressable_blobs().count() as u32)
+        let of_report_buffer = |checks: &ModuleChecks| {
+            checks.specialization(outlets.report_buffer_address, self.addressable_blobs().count() as u32)
         };
-        let words = of_log.into_iter().chain(module.checks.iter().flat_map(of_ledger));
+        let words = of_log.into_iter().chain(module.checks.iter().flat_map(of_report_buffer));
         let own = words.map(|(id, word)| (id, word.to_le_bytes().to_vec()));
         gpu::Shader {
             stage: stages_of(module.stage),

@@ -32,9 +32,9 @@ pub fn run(
     log: &mut LogBuffer,
 ) -> Result<Option<(Downloads, Inspected)>> {
     let mut inspection = Inspection::new(context, fitted)?;
-    let ledger_address = inspection.as_ref().map_or(0, Inspection::ledger_address);
+    let report_buffer_address = inspection.as_ref().map_or(0, Inspection::report_buffer_address);
     let workload =
-        fitted.workload(Outlets { log_address: log.address(), log_size: log.size(), ledger_address });
+        fitted.workload(Outlets { log_address: log.address(), log_size: log.size(), report_buffer_address });
     delivery.note_compiling(Some(Turn::default()));
     let started = Instant::now();
     let execution = Execution::new(context, &workload).inspect_err(|_| delivery.note_compiling(None))?;

@@ -1,13 +1,14 @@
 //! Refuses the results of a run that wrote past a size which nobody chose, if anybody would miss that data.
 //!
 //! A shader [measures](crate::passes::pipeline::measure_overruns) its accesses through descriptors. Behind a
-//! reference it has no length to go by, so there the buffer is given spare room. In one that is dumped, that must stay zero.
+//! reference it has no length to go by, so there the buffer is given spare room. In one that is dumped, that
+//! must stay zero.
 
 use bytes::Bytes;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::api_names::LENGTHS;
-use crate::buffer::board;
+use crate::buffer::control_block;
 use crate::data::{Memory, Store};
 use crate::diagnostic::error;
 use crate::gpu::LogBuffer;
@@ -43,7 +44,7 @@ pub struct Extents {
 
 #[derive(Default)]
 pub struct Overruns {
-    /// By their slots on the board.
+    /// By their slots in the control block.
     watched: Vec<Watched>,
     /// The groups that are dumped or sampled.
     dumped: FxHashSet<usize>,
@@ -84,7 +85,7 @@ impl Overruns {
 
     pub fn extents(&self, log: &LogBuffer) -> Vec<Extents> {
         let read = |slot: u32, of_stores: bool| {
-            [0, 1, 2].map(|axis| log.report(board::extent(slot, of_stores, axis)))
+            [0, 1, 2].map(|axis| log.report(control_block::extent(slot, of_stores, axis)))
         };
         (0..self.watched.len() as u32)
             .map(|slot| Extents { stored: read(slot, true), loaded: read(slot, false) })

@@ -107,7 +107,7 @@ impl Prepared {
         in_a_step.saturating_mul(self.steps.into())
     }
 
-    /// The words of the board's filters. None if there is no filter.
+    /// The words of the control block's filters. None if there is no filter.
     pub(super) fn filter_words(&self) -> Option<Vec<u32>> {
         let axes_of = |of_vertices: bool| {
             let module = self.modules().find(|module| (module.stage == Stage::Vertex) == of_vertices);

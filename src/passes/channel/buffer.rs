@@ -17,7 +17,7 @@ use crate::spirv::{
 const ARRAY_MEMBER: u32 = 0;
 
 /// The type and the variable that all helpers share.
-pub struct LogDeclaration {
+pub struct WordBufferDeclaration {
     block_type: Id,
     /// None if the log is reached by its address.
     variable: Option<Id>,
@@ -35,7 +35,7 @@ pub struct LogDeclaration {
 }
 
 /// The log inside one helper.
-pub struct Log {
+pub struct WordBuffer {
     block: Id,
     word_pointer_type: Id,
     by_address: bool,
@@ -51,7 +51,7 @@ pub struct Log {
     pub capacity: Id,
 }
 
-impl LogDeclaration {
+impl WordBufferDeclaration {
     /// Declares the log, and whatever the module must ask of the device to reach it.
     pub fn new(shader: &mut Shader, settings: &Settings) -> Result<Self> {
         let descriptor = match settings.buffer {
@@ -70,7 +70,7 @@ impl LogDeclaration {
     pub fn claim_vertex(
         &mut self,
         shader: &mut Shader,
-        word_at: impl Fn(&mut Emitter, &Log, Id) -> Id,
+        word_at: impl Fn(&mut Emitter, &WordBuffer, Id) -> Id,
     ) -> Result<()> {
         let no = shader.declare().const_bool(false);
         let flag = variables::add_private(shader, "printf_is_repeated", no);
@@ -147,7 +147,7 @@ impl LogDeclaration {
     }
 
     /// Finds the log and works out its parts, without touching it.
-    pub fn open(&self, e: &mut Emitter) -> Log {
+    pub fn open(&self, e: &mut Emitter) -> WordBuffer {
         let (block, class) = match self.variable {
             Some(variable) => (variable, StorageClass::StorageBuffer),
             None => (self.block_at_address(e), StorageClass::PhysicalStorageBuffer),
@@ -162,7 +162,7 @@ impl LogDeclaration {
         let has_trailer = e.compare(Op::UGreaterThanEqual, size, layout::SMALLEST_WITH_TRAILER);
         let trailer_bytes = e.select(has_trailer, layout::TRAILER_BYTES, 0);
         let word = e.declare().scalar_type(Scalar::U32);
-        Log {
+        WordBuffer {
             block,
             word_pointer_type: e.declare().pointer_type(class, word),
             by_address: self.variable.is_none(),
@@ -216,7 +216,7 @@ fn require_device_addresses(shader: &mut Shader, declared: view::MemoryModel) {
     preamble.set_memory_model(view::MemoryModel { addressing, ..declared });
 }
 
-impl Log {
+impl WordBuffer {
     /// A pointer to the word at `base + offset`. Both are in bytes, and multiples of a word.
     pub fn word(&self, e: &mut Emitter, base: impl IntoId, offset: u32) -> Id {
         let base_index = e.binary(Op::ShiftRightLogical, base, WORD_BYTES.ilog2());

@@ -1,36 +1,36 @@
-//! The [control block](crate::buffer::board) as generated code sees it.
+//! The [control block](crate::buffer::control_block) as generated code sees it.
 
-use super::{Log, LogDeclaration};
+use super::{WordBuffer, WordBufferDeclaration};
 use crate::Result;
-use crate::buffer::{board, layout, ring};
+use crate::buffer::{control_block, layout, ring};
 use crate::ir::Shader;
 use crate::ir::emit::{Emitter, IntoId};
 use crate::spirv::{Id, Op};
 
-impl LogDeclaration {
+impl WordBufferDeclaration {
     /// As [`Self::claim_vertex`], with the bits in the control block.
-    pub fn claim_vertex_on_board(&mut self, shader: &mut Shader) -> Result<()> {
+    pub fn claim_vertex_in_control_block(&mut self, shader: &mut Shader) -> Result<()> {
         self.claim_vertex(shader, |e, log, offset| {
             let in_trailer = e.binary(Op::IAdd, log.capacity, offset);
-            log.word(e, in_trailer, layout::TRAILER_BYTES + board::CLAIMS)
+            log.word(e, in_trailer, layout::TRAILER_BYTES + control_block::CLAIMS)
         })
     }
 }
 
-impl Log {
+impl WordBuffer {
     /// The step of a run. A helper invocation has no log, and gets 0.
     pub fn load_step(&self, e: &mut Emitter) -> Id {
         let zero = 0.into_id(e);
-        e.if_else(self.exists, |e| self.load_from_board(e, board::STEP), |_| zero)
+        e.if_else(self.exists, |e| self.load_from_control_block(e, control_block::STEP), |_| zero)
     }
 
     /// A helper invocation has no log, so it reads some word of the records, and must make no use of it.
-    pub fn load_from_board(&self, e: &mut Emitter, offset: u32) -> Id {
-        let pointer = self.board_word(e, offset);
+    pub fn load_from_control_block(&self, e: &mut Emitter, offset: u32) -> Id {
+        let pointer = self.control_block_word(e, offset);
         self.load(e, pointer)
     }
 
-    pub fn board_word(&self, e: &mut Emitter, offset: u32) -> Id {
+    pub fn control_block_word(&self, e: &mut Emitter, offset: u32) -> Id {
         self.word(e, self.capacity, layout::TRAILER_BYTES + offset)
     }
 
@@ -38,7 +38,7 @@ impl Log {
     pub fn cut_loops_flag(&self, e: &mut Emitter) -> Id {
         match self.channel.ring() {
             Some(_) => self.word(e, ring::layout::CUT_LOOPS, 0),
-            None => self.board_word(e, board::CUT_LOOPS),
+            None => self.control_block_word(e, control_block::CUT_LOOPS),
         }
     }
 }

@@ -2,13 +2,13 @@
 
 use super::counter::add_to_counter;
 use super::reserve::{NOWHERE, reserve_with};
-use super::{DROPPED, Log, NOT_DROPPED, result};
+use super::{DROPPED, NOT_DROPPED, WordBuffer, result};
 use crate::buffer::layout::{self, WORD_BYTES};
 use crate::ir::emit::{Emitter, IntoId};
 use crate::spirv::{Id, Op};
 
 /// Appends a record, or counts it as dropped, and gives printf's result.
-pub fn append(e: &mut Emitter, log: &Log, words: &[Id], by_subgroup: bool) -> Id {
+pub fn append(e: &mut Emitter, log: &WordBuffer, words: &[Id], by_subgroup: bool) -> Id {
     let bytes = WORD_BYTES * words.len() as u32;
     let nowhere = NOWHERE.into_id(e);
     let reserve_record =
@@ -28,7 +28,7 @@ pub fn append(e: &mut Emitter, log: &Log, words: &[Id], by_subgroup: bool) -> Id
 }
 
 /// Sets the flag. The first invocation to do so leaves its record in the trailer.
-pub fn abort(e: &mut Emitter, log: &Log, record: impl FnOnce(&mut Emitter) -> Vec<Id>) {
+pub fn abort(e: &mut Emitter, log: &WordBuffer, record: impl FnOnce(&mut Emitter) -> Vec<Id>) {
     e.if_then(log.exists, |e| {
         let flag = log.word(e, layout::ABORTED, 0);
         let was_set = log.atomic_update(e, Op::AtomicExchange, flag, 1);
@@ -45,7 +45,7 @@ pub fn abort(e: &mut Emitter, log: &Log, record: impl FnOnce(&mut Emitter) -> Ve
 
 /// Adds `bytes` to the log's size and gives the old size, which may leave too little room.
 /// Gives [`NOWHERE`] once the log has overflowed: its size then stays put, so it never wraps.
-pub fn reserve(e: &mut Emitter, log: &Log, bytes: Id) -> Id {
+pub fn reserve(e: &mut Emitter, log: &WordBuffer, bytes: Id) -> Id {
     let counter = log.word(e, layout::SIZE, 0);
     let size = log.atomic_load(e, counter);
     let is_open = e.compare(Op::ULessThanEqual, size, log.capacity);
@@ -54,7 +54,7 @@ pub fn reserve(e: &mut Emitter, log: &Log, bytes: Id) -> Id {
 }
 
 /// Whether a record at `offset` ends within the capacity.
-pub fn fits(e: &mut Emitter, log: &Log, offset: Id, bytes: impl IntoId) -> Id {
+pub fn fits(e: &mut Emitter, log: &WordBuffer, offset: Id, bytes: impl IntoId) -> Id {
     // Both halves are needed: alone, the subtraction would wrap for an offset past the capacity.
     let starts_inside = e.compare(Op::ULessThanEqual, offset, log.capacity);
     let room = e.binary(Op::ISub, log.capacity, offset);
@@ -62,7 +62,7 @@ pub fn fits(e: &mut Emitter, log: &Log, offset: Id, bytes: impl IntoId) -> Id {
     e.binary(Op::LogicalAnd, starts_inside, has_room)
 }
 
-fn write_record(e: &mut Emitter, log: &Log, offset: Id, words: &[Id]) {
+fn write_record(e: &mut Emitter, log: &WordBuffer, offset: Id, words: &[Id]) {
     let (&id, arguments) = words.split_first().expect("a record starts with its id");
     // The id goes last: a host that reads during a hang must never see half a record. Where the driver is
     // not known, a fence may break it, so the id is made to depend on what each argument's exchange gave.
@@ -83,7 +83,7 @@ fn write_record(e: &mut Emitter, log: &Log, offset: Id, words: &[Id]) {
     log.publish(e, pointer, id);
 }
 
-fn count_drop(e: &mut Emitter, log: &Log, bytes: u32) {
+fn count_drop(e: &mut Emitter, log: &WordBuffer, bytes: u32) {
     let drops_before = add_to_counter(e, log, log.capacity, layout::DROPPED_COUNT, 1);
     add_to_counter(e, log, log.capacity, layout::DROPPED_BYTES, bytes);
     // A host that keeps a control block has marked the trailer itself.
@@ -94,7 +94,7 @@ fn count_drop(e: &mut Emitter, log: &Log, bytes: u32) {
 }
 
 /// The host may have only zeroed the buffer, so whoever first uses the trailer marks it.
-fn mark_trailer(e: &mut Emitter, log: &Log) {
+fn mark_trailer(e: &mut Emitter, log: &WordBuffer) {
     let marker = log.word(e, log.capacity, layout::MARKER);
     log.publish(e, marker, layout::MARKER_VALUE);
 }

@@ -19,7 +19,7 @@ pub mod pack;
 mod reserve;
 pub mod ring;
 
-pub use buffer::{Log, LogDeclaration};
+pub use buffer::{WordBuffer, WordBufferDeclaration};
 pub use counter::add_to_counter;
 pub use reserve::NOWHERE;
 
@@ -68,7 +68,7 @@ pub fn result(e: &mut Emitter, value: i32) -> Id {
 }
 
 /// Appends a record, or counts it as dropped, and gives printf's result.
-pub fn append(e: &mut Emitter, log: &Log, words: &[Id], by_subgroup: bool) -> Id {
+pub fn append(e: &mut Emitter, log: &WordBuffer, words: &[Id], by_subgroup: bool) -> Id {
     match log.channel.ring() {
         Some(ring) => ring::append(e, log, ring.capacity, words, by_subgroup),
         None => log::append(e, log, words, by_subgroup),
@@ -77,7 +77,7 @@ pub fn append(e: &mut Emitter, log: &Log, words: &[Id], by_subgroup: bool) -> Id
 
 /// Sets the abort flag, and keeps the first abort's record. A ring can keep that of `each`.
 /// The record is made by a function, so that it is worked out only on the path that needs it.
-pub fn abort(e: &mut Emitter, log: &Log, each: bool, record: impl FnOnce(&mut Emitter) -> Vec<Id>) {
+pub fn abort(e: &mut Emitter, log: &WordBuffer, each: bool, record: impl FnOnce(&mut Emitter) -> Vec<Id>) {
     match log.channel.ring() {
         Some(ring) => ring::abort(e, log, ring.capacity, each, record),
         None => log::abort(e, log, record),
@@ -85,7 +85,7 @@ pub fn abort(e: &mut Emitter, log: &Log, each: bool, record: impl FnOnce(&mut Em
 }
 
 /// Whether any invocation has aborted. With no log, none can tell.
-pub fn load_aborted(e: &mut Emitter, log: &Log) -> Id {
+pub fn load_aborted(e: &mut Emitter, log: &WordBuffer) -> Id {
     let no = e.declare().const_bool(false);
     let load = |e: &mut Emitter| {
         let pointer = log.word(e, layout::ABORTED, 0);

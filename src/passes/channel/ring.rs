@@ -1,7 +1,7 @@
 //! The code that writes to a ring. `docs/formats.md` gives the protocol and its reasons.
 
 use super::reserve::reserve_with;
-use super::{DROPPED, Log, NOT_DROPPED, NOWHERE, add_to_counter, result};
+use super::{DROPPED, NOT_DROPPED, NOWHERE, WordBuffer, add_to_counter, result};
 use crate::buffer::layout::WORD_BYTES;
 use crate::buffer::ring::layout;
 use crate::ir::emit::{Emitter, IntoId};
@@ -15,7 +15,7 @@ struct Place {
 }
 
 /// Appends a record, or counts it as dropped, and gives printf's result.
-pub fn append(e: &mut Emitter, log: &Log, capacity: u32, words: &[Id], by_subgroup: bool) -> Id {
+pub fn append(e: &mut Emitter, log: &WordBuffer, capacity: u32, words: &[Id], by_subgroup: bool) -> Id {
     let dropped = result(e, DROPPED);
     let write_or_drop = |e: &mut Emitter| {
         let bytes = bytes_of(words);
@@ -39,7 +39,7 @@ pub fn append(e: &mut Emitter, log: &Log, capacity: u32, words: &[Id], by_subgro
 /// Appends the words of a check's event, unless more than `room` of the ring would then be in use.
 pub fn append_event(
     e: &mut Emitter,
-    log: &Log,
+    log: &WordBuffer,
     capacity: u32,
     room: u32,
     body: &[Id],
@@ -60,7 +60,7 @@ pub fn append_event(
 /// Sets the flag and appends the record: of the first abort, or of `each`.
 pub fn abort(
     e: &mut Emitter,
-    log: &Log,
+    log: &WordBuffer,
     capacity: u32,
     each: bool,
     record: impl FnOnce(&mut Emitter) -> Vec<Id>,
@@ -75,7 +75,7 @@ pub fn abort(
     });
 }
 
-fn append_abort(e: &mut Emitter, log: &Log, capacity: u32, words: &[Id]) {
+fn append_abort(e: &mut Emitter, log: &WordBuffer, capacity: u32, words: &[Id]) {
     let bytes = bytes_of(words).into_id(e);
     let position = reserve(e, log, capacity, bytes);
     let fits = e.compare(Op::INotEqual, position, NOWHERE);
@@ -93,7 +93,7 @@ fn append_abort(e: &mut Emitter, log: &Log, capacity: u32, words: &[Id]) {
 }
 
 /// Sets a word of the header, and says whether it was clear.
-fn claim(e: &mut Emitter, log: &Log, offset: u32) -> Id {
+fn claim(e: &mut Emitter, log: &WordBuffer, offset: u32) -> Id {
     let flag = log.word(e, offset, 0);
     let was_set = log.atomic_update(e, Op::AtomicExchange, flag, 1);
     e.compare(Op::IEqual, was_set, 0)
@@ -106,7 +106,7 @@ fn bytes_of(words: &[Id]) -> u32 {
 
 /// The position of that many bytes, or [`NOWHERE`]. A failure leaves no gap, since the head moves
 /// only for room that is certain.
-fn reserve(e: &mut Emitter, log: &Log, capacity: u32, bytes: Id) -> Id {
+fn reserve(e: &mut Emitter, log: &WordBuffer, capacity: u32, bytes: Id) -> Id {
     let [taken, head, freed] = [layout::TAKEN, layout::HEAD, layout::FREED].map(|at| log.word(e, at, 0));
     let taken_before = log.atomic_update(e, Op::AtomicIAdd, taken, bytes);
     let end = e.binary(Op::IAdd, taken_before, bytes);
@@ -122,7 +122,7 @@ fn reserve(e: &mut Emitter, log: &Log, capacity: u32, bytes: Id) -> Id {
 }
 
 /// As `layout::salt` and `layout::mix` say.
-fn write_record(e: &mut Emitter, log: &Log, place: Place, words: &[Id]) {
+fn write_record(e: &mut Emitter, log: &WordBuffer, place: Place, words: &[Id]) {
     let odd_position = e.binary(Op::IAdd, place.position, 1);
     let salt = e.binary(Op::IMul, odd_position, layout::MIXER);
     let salted: Vec<Id> = words.iter().map(|&word| e.binary(Op::IAdd, word, salt)).collect();
@@ -141,7 +141,7 @@ fn write_record(e: &mut Emitter, log: &Log, place: Place, words: &[Id]) {
     }
 }
 
-fn count_drop(e: &mut Emitter, log: &Log) {
+fn count_drop(e: &mut Emitter, log: &WordBuffer) {
     let header = 0.into_id(e);
     add_to_counter(e, log, header, layout::DROPPED, 1);
 }

@@ -1,18 +1,18 @@
 //! Tells the host how far a shader has gone past the end of a resource whose size nobody chose.
 //!
 //! The device drops such a store, so the host must refuse the results. An invocation keeps the extent of its
-//! own accesses, and raises the board's as it ends, if that is past the size.
+//! own accesses, and raises the control block's as it ends, if that is past the size.
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::Result;
-use crate::buffer::board;
+use crate::buffer::control_block;
 use crate::format::Scalar;
 use crate::ir::analysis::Provenance;
 use crate::ir::emit::{Emitter, IntoId};
 use crate::ir::parts::TypeInfo;
 use crate::ir::{Shader, variables};
-use crate::passes::channel::LogDeclaration;
+use crate::passes::channel::WordBufferDeclaration;
 use crate::passes::context::Measured;
 use crate::passes::{Context, Progress, entry_exit};
 use crate::spirv::view::View;
@@ -69,7 +69,8 @@ pub fn written_and_read(shader: &Shader) -> [FxHashSet<Id>; 2] {
     tests.map(|test| provenance.sources_of(uses.iter().filter(test).map(|one| one.target)))
 }
 
-/// The private variable for each of the board's words that the shader may raise, with the size that it must pass.
+/// The private variable for each of the control block's words that the shader may raise, with the size that
+/// it must pass.
 type Extents = Vec<(u32, Id, u32)>;
 
 pub fn run(shader: &mut Shader, context: &mut Context) -> Result<Progress> {
@@ -100,7 +101,7 @@ pub fn run(shader: &mut Shader, context: &mut Context) -> Result<Progress> {
     if extents.is_empty() {
         return Ok(false);
     }
-    let log = LogDeclaration::new(shader, context.settings)?;
+    let log = WordBufferDeclaration::new(shader, context.settings)?;
     let report = shader.add_function("report_overruns", None, &[], |e, _| {
         let log = log.open(e);
         for &(offset, variable, size) in &extents {
@@ -108,7 +109,7 @@ pub fn run(shader: &mut Shader, context: &mut Context) -> Result<Progress> {
             let is_past = e.compare(Op::UGreaterThan, extent, size);
             let must_tell = e.binary(Op::LogicalAnd, is_past, log.exists);
             e.if_then(must_tell, |e| {
-                let word = log.board_word(e, offset);
+                let word = log.control_block_word(e, offset);
                 log.atomic_update(e, Op::AtomicUMax, word, extent);
             });
         }
@@ -150,7 +151,7 @@ fn note(e: &mut Emitter, extents: &mut Extents, measured: &Measured, index: Id, 
     for (of_stores, (axis, &size)) in
         kinds.flat_map(|(of_stores, _)| axes().map(move |axis| (of_stores, axis)))
     {
-        let offset = board::extent(measured.slot, of_stores, axis);
+        let offset = control_block::extent(measured.slot, of_stores, axis);
         let known = extents.iter().find(|(own, ..)| *own == offset).map(|&(_, variable, _)| variable);
         let variable = known.unwrap_or_else(|| {
             let zero = 0.into_id(e);

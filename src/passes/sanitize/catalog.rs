@@ -11,7 +11,7 @@ pub struct Catalog {
     pub checks: Checks,
     /// Whether its invocations are pixels, each of which is judged as a workgroup of one.
     pub is_of_pixels: bool,
-    /// The ledger's number for the first of `sites`.
+    /// The report buffer's number for the first of `sites`.
     pub first_site: u32,
     pub sites: Vec<Site>,
     pub events: Vec<Event>,

@@ -1,6 +1,6 @@
-//! Where things stand in a ledger, for the pass, the host and the layer. Offsets are in bytes.
+//! Where things stand in a report buffer, for the pass, the host and the layer. Offsets are in bytes.
 //!
-//! A ledger is the checks' own memory, apart from the log, and starts as zeros. It is never stored.
+//! A report buffer is the checks' own memory, apart from the log, and starts as zeros. It is never stored.
 
 /// The bytes of records that have been reserved. It may pass their room.
 pub const RESERVED: u32 = 0;
@@ -38,7 +38,7 @@ pub const RECORD_ROOM: u32 = 2 << 20;
 /// A head is the site, with the record's length in words above it.
 pub const LENGTH_SHIFT: u32 = 20;
 
-/// Inside a program, the ledger ends here.
+/// Inside a program, the report buffer ends here.
 pub const REPORTS_END: u32 = RECORDS + RECORD_ROOM;
 
 /// The buffers that references may point at, by address. Each has the two words of an address a little
@@ -54,7 +54,7 @@ pub const MOST_BUFFERS: u32 = 1 << 17;
 pub const STREAMS: u32 = BUFFERS + MOST_BUFFERS * BUFFER_BYTES;
 pub const LONGEST_EVENT_WORDS: u32 = 4;
 
-/// A bit for each vertex, as on a log's board. A draw of vertices has no streams.
+/// A bit for each vertex, as in a log's control block. A draw of vertices has no streams.
 pub const CLAIMS: u32 = STREAMS;
 
 /// The heads of the events that every shader may have. A catalog's own follow them.

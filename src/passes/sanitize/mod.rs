@@ -1,7 +1,7 @@
 //! The checks of `--sanitize`: the [`pass`] that adds them to a shader, and the analysis of what they leave.
 //! `docs/sanitize.md` defines them. Nothing here needs a device.
 //!
-//! The checks write to a [ledger](layout) of their own, so the log's format knows nothing of them. The pass
+//! The checks write to a [report buffer](layout) of their own, so the log's format knows nothing of them. The pass
 //! gives the host a [`Catalog`] that turns the shader's numbers into words.
 //!
 //! | Fault | In the shader | On the host |

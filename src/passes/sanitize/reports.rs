@@ -1,4 +1,4 @@
-//! Reads what sites have left in a ledger. Anyone may be writing anything to its words.
+//! Reads what sites have left in a report buffer. Anyone may be writing anything to its words.
 
 use std::sync::atomic::{AtomicU32, Ordering};
 
@@ -11,7 +11,7 @@ use crate::buffer::layout::WORD_BYTES;
 use crate::spirv::Stage;
 
 pub struct Reports<'a> {
-    ledger: &'a [AtomicU32],
+    report_buffer: &'a [AtomicU32],
     /// By site: the record of its lowest invocation.
     lowest: FxHashMap<u32, Record>,
 }
@@ -29,29 +29,29 @@ pub fn lost_reports() -> Diagnostic {
     )
 }
 
-fn load(ledger: &[AtomicU32], offset: u32) -> u32 {
-    ledger.get((offset / WORD_BYTES) as usize).map_or(0, |word| word.load(Ordering::Acquire))
+fn load(report_buffer: &[AtomicU32], offset: u32) -> u32 {
+    report_buffer.get((offset / WORD_BYTES) as usize).map_or(0, |word| word.load(Ordering::Acquire))
 }
 
 /// Makes zeros again of all that the first `sites` sites may have written, and touches no other page.
 #[cfg(feature = "gpu")]
-pub fn clear(ledger: &mut [u32], sites: u32) {
-    let reserved = ledger[(layout::RESERVED / WORD_BYTES) as usize].min(layout::RECORD_ROOM);
+pub fn clear(report_buffer: &mut [u32], sites: u32) {
+    let reserved = report_buffer[(layout::RESERVED / WORD_BYTES) as usize].min(layout::RECORD_ROOM);
     for (start, bytes) in [
         (0, layout::FIRST_GROUP),
         (layout::SUSPECTS, sites.div_ceil(u32::BITS) * WORD_BYTES),
         (layout::SITES, sites * layout::SITE_BYTES),
         (layout::RECORDS, reserved),
     ] {
-        ledger[(start / WORD_BYTES) as usize..][..(bytes / WORD_BYTES) as usize].fill(0);
+        report_buffer[(start / WORD_BYTES) as usize..][..(bytes / WORD_BYTES) as usize].fill(0);
     }
 }
 
 impl<'a> Reports<'a> {
-    pub fn new(ledger: &'a [AtomicU32]) -> Self {
-        let end = layout::RECORDS + load(ledger, layout::RESERVED).min(layout::RECORD_ROOM);
+    pub fn new(report_buffer: &'a [AtomicU32]) -> Self {
+        let end = layout::RECORDS + load(report_buffer, layout::RESERVED).min(layout::RECORD_ROOM);
         let offsets = (layout::RECORDS..end).step_by(WORD_BYTES as usize);
-        let words: Vec<u32> = offsets.map(|offset| load(ledger, offset)).collect();
+        let words: Vec<u32> = offsets.map(|offset| load(report_buffer, offset)).collect();
 
         let mut lowest: FxHashMap<u32, Record> = FxHashMap::default();
         let mut rest = &words[..];
@@ -63,15 +63,16 @@ impl<'a> Reports<'a> {
                 lowest.insert(site, Record { stage_code, invocation: [x, y, z], values: values.to_vec() });
             }
         }
-        Self { ledger, lowest }
+        Self { report_buffer, lowest }
     }
 
     /// Adds the findings of one module, and says whether every record found room.
     pub fn add_to(&self, findings: &mut Findings, catalog: &Catalog) -> bool {
-        let mut is_whole = load(self.ledger, layout::RESERVED) <= layout::RECORD_ROOM;
+        let mut is_whole = load(self.report_buffer, layout::RESERVED) <= layout::RECORD_ROOM;
         for (site, number) in catalog.sites.iter().zip(catalog.first_site..) {
             let counter = layout::SITES + number * layout::SITE_BYTES + layout::COUNT;
-            let [low, high] = [counter, counter + WORD_BYTES].map(|at| u64::from(load(self.ledger, at)));
+            let [low, high] =
+                [counter, counter + WORD_BYTES].map(|at| u64::from(load(self.report_buffer, at)));
             let count = high << 32 | low;
             if count == 0 {
                 continue;
@@ -92,19 +93,19 @@ impl<'a> Reports<'a> {
     /// Inside a program: whether an event found the ring too full.
     #[cfg(has_layer)]
     pub fn has_lost_events(&self) -> bool {
-        load(self.ledger, layout::LOST_EVENTS) != 0
+        load(self.report_buffer, layout::LOST_EVENTS) != 0
     }
 
     /// How many invocations have counted their ends, modulo 2^32.
     pub fn ends(&self) -> u32 {
-        load(self.ledger, layout::ENDS)
+        load(self.report_buffer, layout::ENDS)
     }
 
     /// The sites that have no report of their own, and may have been at fault.
     pub fn suspects(&self, catalog: &Catalog) -> FxHashSet<u32> {
         let is_suspect = |own: &u32| {
             let site = catalog.first_site + own;
-            let word = load(self.ledger, layout::SUSPECTS + site / u32::BITS * WORD_BYTES);
+            let word = load(self.report_buffer, layout::SUSPECTS + site / u32::BITS * WORD_BYTES);
             word >> (site % u32::BITS) & 1 != 0
         };
         (0..catalog.sites.len() as u32).filter(is_suspect).collect()

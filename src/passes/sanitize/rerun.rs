@@ -5,13 +5,13 @@ use std::sync::Arc;
 use rustc_hash::FxHashSet;
 
 use super::Catalog;
-use super::pass::{LedgerConstants, Reporting, Sanitize, Sanitized, are_few};
+use super::pass::{ReportBufferConstants, Reporting, Sanitize, Sanitized, are_few};
 
 #[derive(Clone)]
 pub struct ModuleChecks {
     pub catalog: Arc<Catalog>,
     reporting: Reporting,
-    constants: Option<LedgerConstants>,
+    constants: Option<ReportBufferConstants>,
 }
 
 /// What a run has left open about one module.
@@ -38,11 +38,11 @@ impl ModuleChecks {
         self.reporting == Reporting::Every
     }
 
-    pub fn specialization(&self, ledger_address: u64, buffer_count: u32) -> Vec<(u32, u32)> {
+    pub fn specialization(&self, report_buffer_address: u64, buffer_count: u32) -> Vec<(u32, u32)> {
         let Some(ids) = self.constants else { return Vec::new() };
         vec![
-            (ids.address_low, ledger_address as u32),
-            (ids.address_high, (ledger_address >> 32) as u32),
+            (ids.address_low, report_buffer_address as u32),
+            (ids.address_high, (report_buffer_address >> 32) as u32),
             (ids.buffer_count, buffer_count),
         ]
     }

@@ -7,7 +7,7 @@ use crate::Result;
 use crate::ir::analysis::{ConstantValues, most_iterations};
 use crate::ir::emit::IntoId;
 use crate::ir::{EntryPoint, Shader};
-use crate::passes::channel::LogDeclaration;
+use crate::passes::channel::WordBufferDeclaration;
 use crate::passes::{Context, Progress, Settings, entry_exit};
 use crate::spirv::{LoopControl, Op};
 
@@ -23,7 +23,7 @@ pub fn run(shader: &mut Shader, context: &mut Context) -> Result<Progress> {
     if entries.is_empty() {
         return Ok(false);
     }
-    let log = LogDeclaration::new(shader, context.settings)?;
+    let log = WordBufferDeclaration::new(shader, context.settings)?;
     let probe = shader.add_function("probe_loops", None, &[], |e, _| {
         let zero = 0.into_id(e);
         let count = e.local_holding(zero);

@@ -9,7 +9,7 @@ use super::fit::Fitted;
 use super::lap::{Lap, whole_pass};
 use super::launch::volume;
 use super::prepared::Turn;
-use crate::buffer::board;
+use crate::buffer::control_block;
 use crate::gpu::{Context, Cue, Ending, Execution, Part, Region, Scratch};
 use crate::passes::sanitize::layout::index_of;
 use crate::passes::sanitize::reports::{self, Reports};
@@ -33,7 +33,7 @@ pub struct Inspected {
 pub struct Inspection<'a> {
     context: &'a Context,
     fitted: &'a Fitted<'a>,
-    ledger: Scratch,
+    report_buffer: Scratch,
     /// By pass, for those that list events.
     watches: Vec<Option<Watch>>,
     harvest: Harvest,
@@ -68,20 +68,20 @@ impl<'a> Inspection<'a> {
             watches.push(listing.map(|checks| Watch::new(pass.launch.workgroups(), checks.catalog.clone())));
         }
         let for_streams = if watches.iter().any(Option::is_some) { limits::EVENT_BYTES } else { 0 };
-        let for_claims = board::claim_bytes(fitted.plan.vertices());
-        let ledger = Scratch::new(context, u64::from(layout::STREAMS) + for_streams.max(for_claims))?;
-        Ok(Some(Self { context, fitted, ledger, watches, harvest: Harvest::new(fitted) }))
+        let for_claims = control_block::claim_bytes(fitted.plan.vertices());
+        let report_buffer = Scratch::new(context, u64::from(layout::STREAMS) + for_streams.max(for_claims))?;
+        Ok(Some(Self { context, fitted, report_buffer, watches, harvest: Harvest::new(fitted) }))
     }
 
-    pub fn ledger_address(&self) -> u64 {
-        self.ledger.address()
+    pub fn report_buffer_address(&self) -> u64 {
+        self.report_buffer.address()
     }
 
     pub fn list_buffers(&mut self, execution: &Execution) -> Result<()> {
         let with_address = |(blob, size): (usize, u64)| Some((execution.address(blob)?, size));
         let mut buffers: Vec<(u64, u64)> = self.fitted.addressable_blobs().filter_map(with_address).collect();
         buffers.sort_unstable();
-        let rows = self.ledger.words(STREAMS)[index_of(layout::BUFFERS)..]
+        let rows = self.report_buffer.words(STREAMS)[index_of(layout::BUFFERS)..]
             .chunks_mut(index_of(layout::BUFFER_BYTES));
         let mut last_end = 0;
         for (row, (address, size)) in rows.zip(buffers) {
@@ -90,7 +90,7 @@ impl<'a> Inspection<'a> {
             row.copy_from_slice(&[first as u32, (first >> 32) as u32, size as u32, lead as u32]);
             last_end = address + size;
         }
-        self.ledger.flush()
+        self.report_buffer.flush()
     }
 
     /// None if the run must start again.
@@ -100,7 +100,7 @@ impl<'a> Inspection<'a> {
             Some(_) => self.run_in_batches(lap, cue)?,
             None => Some(lap.submit(&whole_pass(cue))?),
         };
-        self.ledger.refresh();
+        self.report_buffer.refresh();
         self.collect(cue);
         if ending.is_none() {
             self.harvest = Harvest::new(self.fitted);
@@ -116,8 +116,8 @@ impl<'a> Inspection<'a> {
         while !groups.is_empty() {
             let batch = watch.rooms.batch(groups.clone());
             let length = STREAMS + batch.words();
-            watch.describe(&batch, self.ledger.words(length));
-            self.ledger.flush()?;
+            watch.describe(&batch, self.report_buffer.words(length));
+            self.report_buffer.flush()?;
             let regions = watch
                 .grid
                 .boxes(batch.groups.clone())
@@ -125,15 +125,15 @@ impl<'a> Inspection<'a> {
                 .map(|(start, size)| Region { start, size });
             parts.extend(regions.map(|region| Part::Run(cue, Some(region))));
             let ending = lap.submit(&std::mem::take(&mut parts))?;
-            self.ledger.refresh();
+            self.report_buffer.refresh();
             if !matches!(ending, Ending::Finished(_)) {
                 // It may be an uneven barrier that it hangs on.
                 if self.context.is_abandoned() {
-                    watch.judge(&batch, &self.ledger.snapshot(length)[STREAMS..]);
+                    watch.judge(&batch, &self.report_buffer.snapshot(length)[STREAMS..]);
                 }
                 return Ok(Some(ending));
             }
-            if !watch.take_in(&batch, &mut self.ledger.words(length)[STREAMS..]) {
+            if !watch.take_in(&batch, &mut self.report_buffer.words(length)[STREAMS..]) {
                 return Ok(None);
             }
             groups.start = batch.groups.end;
@@ -141,11 +141,11 @@ impl<'a> Inspection<'a> {
         Ok(Some(Ending::Finished(Vec::new())))
     }
 
-    /// Takes what a pass has left in the ledger.
+    /// Takes what a pass has left in the report buffer.
     fn collect(&mut self, cue: &Cue) {
         let (plan, harvest) = (self.fitted.plan, &mut self.harvest);
         let (reports, Turn { step, pass }) =
-            (Reports::new(self.ledger.live_words()), plan.turn(cue.step, cue.pass as u32));
+            (Reports::new(self.report_buffer.live_words()), plan.turn(cue.step, cue.pass as u32));
         for (module, doubts) in self.fitted.modules[cue.pass].iter().zip(&mut harvest.doubts[cue.pass]) {
             let Some(catalog) = module.checks.as_ref().map(|checks| &checks.catalog) else { continue };
             doubts.suspects.extend(reports.suspects(catalog));
@@ -163,7 +163,7 @@ impl<'a> Inspection<'a> {
         }
     }
 
-    /// Makes zeros of all that a pass writes to the ledger, but for its streams.
+    /// Makes zeros of all that a pass writes to the report buffer, but for its streams.
     fn clear(&mut self) -> Result<()> {
         let catalogs = self
             .fitted
@@ -174,11 +174,11 @@ impl<'a> Inspection<'a> {
             .map(|checks| &checks.catalog);
         let sites =
             catalogs.map(|catalog| catalog.first_site + catalog.sites.len() as u32).max().unwrap_or(0);
-        let claims = index_of(board::claim_bytes(self.fitted.plan.vertices()) as u32);
-        let ledger = self.ledger.words(index_of(layout::CLAIMS) + claims);
-        reports::clear(ledger, sites);
-        ledger[index_of(layout::CLAIMS)..].fill(0);
-        self.ledger.flush()
+        let claims = index_of(control_block::claim_bytes(self.fitted.plan.vertices()) as u32);
+        let report_buffer = self.report_buffer.words(index_of(layout::CLAIMS) + claims);
+        reports::clear(report_buffer, sites);
+        report_buffer[index_of(layout::CLAIMS)..].fill(0);
+        self.report_buffer.flush()
     }
 
     /// Where the run `was_cut` by an abort, a hang or the driver, unfinished workgroups need no word.

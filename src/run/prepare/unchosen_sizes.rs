@@ -7,7 +7,7 @@ use super::survey::Survey;
 use super::{Draft, Readings};
 use crate::Result;
 use crate::api_names::LENGTHS;
-use crate::buffer::board;
+use crate::buffer::control_block;
 use crate::data::{Memory, Store};
 use crate::diagnostic::error;
 use crate::ir::analysis::usage::Handles;
@@ -63,8 +63,8 @@ pub fn watch(
     watched.retain(|one| {
         written.contains(&one.group) && (dumped.contains(&one.group) || read.contains(&one.group))
     });
-    if watched.len() > board::MOST_EXTENTS as usize {
-        let most = board::MOST_EXTENTS;
+    if watched.len() > control_block::MOST_EXTENTS as usize {
+        let most = control_block::MOST_EXTENTS;
         return Err(error!(
             Limit,
             "the passes are past the limit of {most} bindings that are written and have no size"

@@ -4,7 +4,7 @@ use crate::buffer::layout::{self, WORD_BYTES};
 use crate::format::Scalar;
 use crate::ir::emit::{Emitter, IntoId};
 use crate::ir::{Shader, variables};
-use crate::passes::channel::{Log, log};
+use crate::passes::channel::{WordBuffer, log};
 use crate::passes::gathering::{Slots, has_bit};
 use crate::spirv::{Id, LoopControl, Op};
 
@@ -32,7 +32,14 @@ impl Flush {
 
     /// Appends the records that have been made, or drops them, if the invocation `is_chosen`. A `last_word`
     /// ends each of them, and is in no slot.
-    pub fn write(self, e: &mut Emitter, log: &Log, is_chosen: Id, last_word: Option<Id>, parameters: &[Id]) {
+    pub fn write(
+        self,
+        e: &mut Emitter,
+        log: &WordBuffer,
+        is_chosen: Id,
+        last_word: Option<Id>,
+        parameters: &[Id],
+    ) {
         let zero = 0.into_id(e);
         let filled = self.slots.take_filled(e);
         let words = filled.iter().fold(zero, |sum, &bits| {
@@ -53,7 +60,7 @@ impl Flush {
 
     /// Adds what the flushes have dropped to the log's counters, a word in each round: lavapipe compiles
     /// one atomic in a loop much sooner than four.
-    pub fn count_drops(self, e: &mut Emitter, log: &Log) {
+    pub fn count_drops(self, e: &mut Emitter, log: &WordBuffer) {
         let zero = 0.into_id(e);
         let [count, bytes] = [self.dropped, self.dropped_bytes].map(|variable| {
             let value = e.load(variable);
@@ -86,7 +93,7 @@ impl Flush {
     fn write_a_word(
         self,
         e: &mut Emitter,
-        log: &Log,
+        log: &WordBuffer,
         walk: &Walk,
         (start, last_word): (Id, Option<Id>),
         [filled, last]: [&[Id]; 2],

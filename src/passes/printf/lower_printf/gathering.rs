@@ -5,7 +5,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::flush::{COUNTING_ROUNDS, Flush};
 use super::{Lowering, needs_log};
 use crate::Result;
-use crate::buffer::board;
+use crate::buffer::control_block;
 use crate::buffer::layout::WORD_BYTES;
 use crate::format::{Scalar, Tag};
 use crate::ir::analysis::{inlined_copies, inlined_sum};
@@ -144,7 +144,7 @@ fn record_words(shader: &Shader, printf: &Instruction, settings: &Settings) -> R
     Ok(format.record_size() / WORD_BYTES)
 }
 
-/// A private variable with the step, since a load from the board at each call would cost a branch.
+/// A private variable with the step, since a load from the control block at each call would cost a branch.
 fn declare_step(shader: &mut Shader, lowering: &Lowering) -> Result<Id> {
     let zero = shader.declare().const_u32(0);
     let variable = variables::add_private(shader, "printf_step", zero);
@@ -152,7 +152,7 @@ fn declare_step(shader: &mut Shader, lowering: &Lowering) -> Result<Id> {
         shader,
         |_| true,
         |e, _, _| {
-            let step = lowering.log.open(e).load_from_board(e, board::STEP);
+            let step = lowering.log.open(e).load_from_control_block(e, control_block::STEP);
             e.store(variable, step);
         },
     )?;

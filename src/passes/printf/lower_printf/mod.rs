@@ -16,7 +16,7 @@ use crate::ir::Shader;
 use crate::ir::analysis::{inlined_copies, inlined_sum};
 use crate::ir::emit::Emitter;
 use crate::ir::printf::Call;
-use crate::passes::channel::{self, Log, LogDeclaration, pack};
+use crate::passes::channel::{self, WordBuffer, WordBufferDeclaration, pack};
 use crate::passes::invocation::Invocation;
 use crate::passes::{Context, Progress, Settings};
 use crate::spirv::{Id, Instruction, Intrinsic, view};
@@ -35,9 +35,9 @@ pub fn run(shader: &mut Shader, context: &mut Context) -> Result<Progress> {
     check_abort_count(shader, settings)?;
     let needs_id = settings.filter.is_set() || settings.tag != Tag::None || settings.abort_tag != Tag::None;
     let is_gathered = gathering::pays(shader, settings);
-    let mut log = LogDeclaration::new(shader, settings)?;
+    let mut log = WordBufferDeclaration::new(shader, settings)?;
     if settings.claims_vertices() {
-        log.claim_vertex_on_board(shader)?;
+        log.claim_vertex_in_control_block(shader)?;
     }
     let needs_stage = settings.vertex_filter.is_some() || matches!(settings.abort_tag, Tag::Staged { .. });
     let invocation = needs_id.then(|| Invocation::declare(shader, needs_stage)).transpose()?;
@@ -86,7 +86,7 @@ struct Writer {
 
 struct Lowering<'a> {
     settings: &'a Settings,
-    log: LogDeclaration,
+    log: WordBufferDeclaration,
     invocation: Option<Invocation>,
     selection: Selection,
     writers: FxHashMap<RecordKind, Writer>,
@@ -186,7 +186,7 @@ impl Lowering<'_> {
     }
 
     /// The words of a helper's array, followed by those that name the step and the invocation.
-    fn tagged_words(&self, e: &mut Emitter, log: &Log, kind: RecordKind, array: Id) -> Vec<Id> {
+    fn tagged_words(&self, e: &mut Emitter, log: &WordBuffer, kind: RecordKind, array: Id) -> Vec<Id> {
         let mut words: Vec<Id> = (0..kind.words).map(|index| e.extract(array, index)).collect();
         words.extend(self.settings.origin.has_step.then(|| log.load_step(e)));
         if let Some(invocation) = self.invocation {

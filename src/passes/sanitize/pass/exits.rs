@@ -1,6 +1,6 @@
 //! What an invocation leaves where it ends or becomes a helper.
 
-use super::ledger::Ledger;
+use super::report_buffer::ReportBuffer;
 use crate::Result;
 use crate::ir::Shader;
 use crate::ir::emit::Emitter;
@@ -8,7 +8,7 @@ use crate::passes::sanitize::layout;
 use crate::spirv::{Id, Instruction, Op};
 
 /// Calls `leave` at each exit. `roots` are the entry points' functions.
-pub fn add(shader: &mut Shader, roots: &[Id], ledger: &Ledger, leave: Id) -> Result<()> {
+pub fn add(shader: &mut Shader, roots: &[Id], report_buffer: &ReportBuffer, leave: Id) -> Result<()> {
     for index in shader.functions.indices_where(|_| true) {
         let function = &shader.functions[index];
         let is_root = roots.contains(&function.id());
@@ -24,7 +24,7 @@ pub fn add(shader: &mut Shader, roots: &[Id], ledger: &Ledger, leave: Id) -> Res
                 e.call(leave, &[]);
             }
             if instruction.op() == Op::DemoteToHelperInvocation {
-                ledger.mark_helper(e);
+                report_buffer.mark_helper(e);
             }
             e.push(instruction);
             Ok(())
@@ -34,8 +34,8 @@ pub fn add(shader: &mut Shader, roots: &[Id], ledger: &Ledger, leave: Id) -> Res
 }
 
 /// For an invocation that is about to end.
-pub fn count_end(e: &mut Emitter, ledger: &Ledger) {
-    let ledger = ledger.open(e);
-    let counter = ledger.word(e, layout::ENDS, 0);
-    ledger.atomic_update(e, Op::AtomicIAdd, counter, 1);
+pub fn count_end(e: &mut Emitter, report_buffer: &ReportBuffer) {
+    let report_buffer = report_buffer.open(e);
+    let counter = report_buffer.word(e, layout::ENDS, 0);
+    report_buffer.atomic_update(e, Op::AtomicIAdd, counter, 1);
 }

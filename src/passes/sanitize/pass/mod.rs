@@ -10,12 +10,12 @@ mod exits;
 mod formula;
 mod held;
 mod images;
-mod ledger;
 mod locals;
 mod loops;
 mod nan;
 mod places;
 mod references;
+mod report_buffer;
 mod reporter;
 mod reports;
 mod saying;
@@ -41,10 +41,10 @@ use crate::spirv::{Id, Instruction};
 use crate::{Diagnostic, Result};
 use events::Events;
 use formula::Formula;
-use ledger::Ledger;
-pub use ledger::LedgerConstants;
 use locals::Locals;
 use places::Places;
+use report_buffer::ReportBuffer;
+pub use report_buffer::ReportBufferConstants;
 use reporter::Reporter;
 use scene::Scene;
 
@@ -54,9 +54,9 @@ const MOST_REPORTS_AT_FIRST: u32 = 48;
 #[derive(Clone, Debug, Default)]
 pub struct Sanitize {
     pub checks: Checks,
-    /// The ledger's. With none, it is a specialization constant.
+    /// The report buffer's. With none, it is a specialization constant.
     pub address: Option<u64>,
-    /// Where modules share a ledger: this one's number, and that of its first site, which is a multiple
+    /// Where modules share a report buffer: this one's number, and that of its first site, which is a multiple
     /// of 32 unless every site reports.
     pub module: u32,
     pub first_site: u32,
@@ -92,7 +92,7 @@ pub fn are_few<'a>(sites: impl IntoIterator<Item = &'a Site>) -> bool {
 pub struct Sanitized {
     pub catalog: Catalog,
     pub reporting: Reporting,
-    pub constants: Option<LedgerConstants>,
+    pub constants: Option<ReportBufferConstants>,
 }
 
 pub fn is_on(settings: &Settings) -> bool {
@@ -154,12 +154,12 @@ impl Checked {
             (spaces.head_mask, spaces.has_barriers && reporting != Reporting::Every);
 
         let loop_ends = short_loops::find(&shader, &live, settings);
-        let ledger = Ledger::declare(&mut shader, context)?;
+        let report_buffer = ReportBuffer::declare(&mut shader, context)?;
         let mut sweep = Sweep {
-            reporter: Reporter::new(&mut shader, &ledger, settings, reporting.clone())?,
-            places: Places::new(&shader, &ledger, settings),
+            reporter: Reporter::new(&mut shader, &report_buffer, settings, reporting.clone())?,
+            places: Places::new(&shader, &report_buffer, settings),
             locals: Locals::new(&mut shader, local_survey),
-            events: Events::new(&mut shader, settings, &ledger, spaces, &entries)?,
+            events: Events::new(&mut shader, settings, &report_buffer, spaces, &entries)?,
         };
         for index in 0..own_functions {
             if !live.contains(&index) {
@@ -181,11 +181,11 @@ impl Checked {
             sweep.reporter.leave_suspects(e);
             sweep.events.end(e);
             if counts_ends {
-                exits::count_end(e, &ledger);
+                exits::count_end(e, &report_buffer);
             }
             None
         });
-        exits::add(&mut shader, &roots, &ledger, leave)?;
+        exits::add(&mut shader, &roots, &report_buffer, leave)?;
         if settings.quirks.compiles_stores_slowly && settings.quirks.loop_budget.is_none() {
             for index in shader.functions.indices_where(|function| roots.contains(&function.id())) {
                 sweep.events.gather(&mut shader, index, settings.quirks)?;
@@ -207,7 +207,7 @@ impl Checked {
             Catalog { checks, is_of_pixels, first_site, sites, events, spaces, head_mask, counts_ends };
         Ok(Self {
             shader,
-            sanitized: Sanitized { catalog, reporting, constants: ledger.constants },
+            sanitized: Sanitized { catalog, reporting, constants: report_buffer.constants },
             left_out,
             short_loop_blocks: loop_ends.into_keys().collect(),
         })

@@ -6,8 +6,8 @@
 use rustc_hash::FxHashMap;
 
 use super::bounds::{push_dynamic_component, report_limits, runtime_length, test_index};
-use super::ledger::Ledger;
 use super::references::{Located, References};
+use super::report_buffer::ReportBuffer;
 use super::reporter::Reporter;
 use super::scene::Scene;
 use super::values::and;
@@ -67,12 +67,12 @@ impl Place {
 }
 
 impl<'a> Places<'a> {
-    pub fn new(shader: &Shader, ledger: &'a Ledger, settings: &'a Settings) -> Self {
+    pub fn new(shader: &Shader, report_buffer: &'a ReportBuffer, settings: &'a Settings) -> Self {
         let is_usual =
             |stage: Option<Stage>| matches!(stage, Some(Stage::Compute | Stage::Vertex | Stage::Fragment));
         Self {
             all: FxHashMap::default(),
-            references: References::new(ledger),
+            references: References::new(report_buffer),
             settings,
             knows_interfaces: shader.entries.all().iter().all(|entry| is_usual(entry.stage)),
         }

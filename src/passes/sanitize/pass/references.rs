@@ -1,11 +1,11 @@
-//! Bounds for buffer references, from the ledger's list of the buffers that a run has made.
+//! Bounds for buffer references, from the report buffer's list of the buffers that a run has made.
 //!
 //! An access must lie in the buffer that its reference points into, which is the last that is listed
 //! at or before it.
 
 use super::events::footprint::Measure;
-use super::ledger::Ledger;
 use super::places::Reach;
+use super::report_buffer::ReportBuffer;
 use super::reporter::{Fault, Reporter};
 use super::saying::Saying;
 use super::scene::Scene;
@@ -13,12 +13,12 @@ use super::values::{and, not, or};
 use crate::buffer::layout::WORD_BYTES;
 use crate::format::Scalar;
 use crate::ir::emit::{Emitter, IntoId};
-use crate::passes::channel::Log;
+use crate::passes::channel::WordBuffer;
 use crate::passes::sanitize::{Check, layout};
 use crate::spirv::{Id, Op};
 
 pub struct References<'a> {
-    ledger: &'a Ledger,
+    report_buffer: &'a ReportBuffer,
     /// The helper that gives an address's buffer, once it is needed.
     search: Option<Id>,
 }
@@ -42,23 +42,24 @@ pub fn address_of(e: &mut Emitter, pointer: Id) -> [Id; 2] {
 }
 
 /// A word of a buffer's row in the list.
-fn listed(e: &mut Emitter, ledger: &Log, buffer: Id, word: u32) -> Id {
+fn listed(e: &mut Emitter, report_buffer: &WordBuffer, buffer: Id, word: u32) -> Id {
     let row = e.binary(Op::IMul, buffer, layout::BUFFER_BYTES);
-    let pointer = ledger.word(e, row, layout::BUFFERS + word * WORD_BYTES);
-    ledger.load(e, pointer)
+    let pointer = report_buffer.word(e, row, layout::BUFFERS + word * WORD_BYTES);
+    report_buffer.load(e, pointer)
 }
 
 impl<'a> References<'a> {
-    pub fn new(ledger: &'a Ledger) -> Self {
-        Self { ledger, search: None }
+    pub fn new(report_buffer: &'a ReportBuffer) -> Self {
+        Self { report_buffer, search: None }
     }
 
     /// `pointer` was made from the reference `root`. None where the buffers are not known.
     pub fn locate(&mut self, e: &mut Emitter, root: Id, pointer: Id) -> Option<Located> {
         let search = self.search(e)?;
         let (base, [low, high]) = (address_of(e, root), address_of(e, pointer));
-        let (buffer, ledger) = (e.call(search, &base), self.ledger.open(e));
-        let [start_low, start_high, size, lead] = [0, 1, 2, 3].map(|word| listed(e, &ledger, buffer, word));
+        let (buffer, report_buffer) = (e.call(search, &base), self.report_buffer.open(e));
+        let [start_low, start_high, size, lead] =
+            [0, 1, 2, 3].map(|word| listed(e, &report_buffer, buffer, word));
 
         let borrows = e.compare(Op::ULessThan, low, start_low);
         let borrow = e.select(borrows, 1, 0);
@@ -76,14 +77,14 @@ impl<'a> References<'a> {
 
     /// A binary search with no loop. The driver drops the steps that the list is too short for.
     fn search(&mut self, e: &mut Emitter) -> Option<Id> {
-        let (count, word) = (self.ledger.buffer_count?, e.declare().scalar_type(Scalar::U32));
+        let (count, word) = (self.report_buffer.buffer_count?, e.declare().scalar_type(Scalar::U32));
         let body = |e: &mut Emitter, address: &[Id]| {
-            let (ledger, mut found) = (self.ledger.open(e), 0.into_id(e));
+            let (report_buffer, mut found) = (self.report_buffer.open(e), 0.into_id(e));
             for step in (0..layout::MOST_BUFFERS.ilog2()).rev().map(|bit| 1 << bit) {
                 let try_step = |e: &mut Emitter| {
                     let candidate = e.binary(Op::IAdd, found, step);
                     let is_listed = e.compare(Op::ULessThan, candidate, count);
-                    let [low, high] = [0, 1].map(|word| listed(e, &ledger, candidate, word));
+                    let [low, high] = [0, 1].map(|word| listed(e, &report_buffer, candidate, word));
                     let starts_in_time = is_at_most(e, [low, high], [address[0], address[1]]);
                     let is_better = and(e, is_listed, starts_in_time);
                     e.select(is_better, candidate, found)

@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 
 use super::Reporting;
 use super::held::Held;
-use super::ledger::Ledger;
+use super::report_buffer::ReportBuffer;
 use super::reports::Reports;
 use super::saying::Saying;
 use super::scene::Scene;
@@ -69,7 +69,7 @@ impl Fault {
 }
 
 pub struct Reporter<'a> {
-    ledger: &'a Ledger,
+    report_buffer: &'a ReportBuffer,
     settings: &'a Settings,
     reports: Reports<'a>,
     reporting: Reporting,
@@ -90,14 +90,14 @@ pub struct Reporter<'a> {
 impl<'a> Reporter<'a> {
     pub fn new(
         shader: &mut Shader,
-        ledger: &'a Ledger,
+        report_buffer: &'a ReportBuffer,
         settings: &'a Settings,
         reporting: Reporting,
     ) -> Result<Self> {
         Ok(Self {
-            ledger,
+            report_buffer,
             settings,
-            reports: Reports::new(shader, ledger, settings)?,
+            reports: Reports::new(shader, report_buffer, settings)?,
             reporting,
             sites: Vec::new(),
             waiting: FxHashMap::default(),
@@ -244,19 +244,19 @@ impl<'a> Reporter<'a> {
         self.leave_words(e, 0..self.suspects.len());
     }
 
-    /// Moves these words of the suspects' bits to the ledger.
+    /// Moves these words of the suspects' bits to the report buffer.
     fn leave_words(&self, e: &mut Emitter, indices: Range<usize>) {
         let (variables, none) = (&self.suspects[indices.clone()], 0.into_id(e));
         let words: Vec<Id> = variables.iter().map(|&variable| e.load(variable)).collect();
         variables.iter().for_each(|&variable| e.store(variable, none));
         let Some(union) = words.iter().copied().reduce(|a, b| e.binary(Op::BitwiseOr, a, b)) else { return };
-        let (ledger, has_any) = (self.ledger.open(e), e.compare(Op::INotEqual, union, 0));
-        let must_leave = e.binary(Op::LogicalAnd, has_any, ledger.exists);
+        let (report_buffer, has_any) = (self.report_buffer.open(e), e.compare(Op::INotEqual, union, 0));
+        let must_leave = e.binary(Op::LogicalAnd, has_any, report_buffer.exists);
         e.if_then(must_leave, |e| {
             for (word, index) in words.into_iter().zip(indices) {
                 let index = self.settings.sanitize.first_site / u32::BITS + index as u32;
-                let pointer = ledger.word(e, layout::SUSPECTS, index * WORD_BYTES);
-                ledger.atomic_update(e, Op::AtomicOr, pointer, word);
+                let pointer = report_buffer.word(e, layout::SUSPECTS, index * WORD_BYTES);
+                report_buffer.atomic_update(e, Op::AtomicOr, pointer, word);
             }
         });
     }

@@ -1,24 +1,24 @@
-//! The helpers that report a site's faults to the ledger.
+//! The helpers that report a site's faults to the report buffer.
 //!
 //! A report counts, and adds a record only if its invocation is the lowest so far. So a site that
 //! fires a million times costs a counter.
 
 use rustc_hash::FxHashMap;
 
-use super::ledger::Ledger;
+use super::report_buffer::ReportBuffer;
 use crate::Result;
 use crate::buffer::layout::WORD_BYTES;
 use crate::format::{Scalar, Tag};
 use crate::ir::Shader;
 use crate::ir::emit::{Emitter, IntoId};
 use crate::passes::Settings;
-use crate::passes::channel::{self, Log};
+use crate::passes::channel::{self, WordBuffer};
 use crate::passes::invocation::Invocation;
 use crate::passes::sanitize::layout;
 use crate::spirv::{Id, Op};
 
 pub struct Reports<'a> {
-    ledger: &'a Ledger,
+    report_buffer: &'a ReportBuffer,
     settings: &'a Settings,
     invocation: Invocation,
     /// The helper for each number of words of values.
@@ -26,9 +26,9 @@ pub struct Reports<'a> {
 }
 
 impl<'a> Reports<'a> {
-    pub fn new(shader: &mut Shader, ledger: &'a Ledger, settings: &'a Settings) -> Result<Self> {
+    pub fn new(shader: &mut Shader, report_buffer: &'a ReportBuffer, settings: &'a Settings) -> Result<Self> {
         Ok(Self {
-            ledger,
+            report_buffer,
             settings,
             invocation: Invocation::declare(shader, true)?,
             helpers: FxHashMap::default(),
@@ -53,35 +53,36 @@ impl<'a> Reports<'a> {
         let helper =
             shader.add_function(&format!("report_{words}_words"), None, &parameters, |e, parameters| {
                 let (count, site, values) = (parameters[0], parameters[1], &parameters[2..]);
-                let (ledger, has_any) = (self.ledger.open(e), e.compare(Op::INotEqual, count, 0));
-                let must_report = e.binary(Op::LogicalAnd, has_any, ledger.exists);
-                e.if_then(must_report, |e| self.report(e, &ledger, site, count, values));
+                let (report_buffer, has_any) =
+                    (self.report_buffer.open(e), e.compare(Op::INotEqual, count, 0));
+                let must_report = e.binary(Op::LogicalAnd, has_any, report_buffer.exists);
+                e.if_then(must_report, |e| self.report(e, &report_buffer, site, count, values));
                 None
             });
         self.helpers.insert(words, helper);
         helper
     }
 
-    fn report(&self, e: &mut Emitter, ledger: &Log, site: Id, count: Id, values: &[Id]) {
+    fn report(&self, e: &mut Emitter, report_buffer: &WordBuffer, site: Id, count: Id, values: &[Id]) {
         let row_offset = e.binary(Op::IMul, site, layout::SITE_BYTES);
         let row = e.binary(Op::IAdd, row_offset, layout::SITES);
-        channel::add_to_counter(e, ledger, row, layout::COUNT, count);
+        channel::add_to_counter(e, report_buffer, row, layout::COUNT, count);
 
-        let (order, pointer) = (self.order(e), ledger.word(e, row, layout::RANK));
+        let (order, pointer) = (self.order(e), report_buffer.word(e, row, layout::RANK));
         let rank = e.binary(Op::ISub, u32::MAX, order);
-        let best = ledger.atomic_update(e, Op::AtomicUMax, pointer, rank);
+        let best = report_buffer.atomic_update(e, Op::AtomicUMax, pointer, rank);
         let is_lowest = e.compare(Op::UGreaterThan, rank, best);
         e.if_then(is_lowest, |e| {
             let tag = self.invocation.tag_words(e, Tag::Staged { aborts: false });
             let length = (1 + tag.len() + values.len()) as u32;
             let head = e.binary(Op::BitwiseOr, site, length << layout::LENGTH_SHIFT);
-            let counter = ledger.word(e, layout::RESERVED, 0);
-            let start = ledger.atomic_update(e, Op::AtomicIAdd, counter, length * WORD_BYTES);
+            let counter = report_buffer.word(e, layout::RESERVED, 0);
+            let start = report_buffer.atomic_update(e, Op::AtomicIAdd, counter, length * WORD_BYTES);
             let fits = e.compare(Op::ULessThanEqual, start, layout::RECORD_ROOM - length * WORD_BYTES);
             e.if_then(fits, |e| {
                 for (&word, index) in [head].iter().chain(&tag).chain(values).zip(0..) {
-                    let pointer = ledger.word(e, start, layout::RECORDS + index * WORD_BYTES);
-                    ledger.store(e, pointer, word);
+                    let pointer = report_buffer.word(e, start, layout::RECORDS + index * WORD_BYTES);
+                    report_buffer.store(e, pointer, word);
                 }
             });
         });

@@ -70,8 +70,8 @@ impl Checker {
     }
 
     /// Takes in all that one device has left, and says whether all its events found room.
-    pub fn collect<'a>(&self, ledger: &[AtomicU32], judges: impl Iterator<Item = &'a Judge>) -> bool {
-        let (reports, catalogs) = (Reports::new(ledger), lock(&self.modules).catalogs.clone());
+    pub fn collect<'a>(&self, report_buffer: &[AtomicU32], judges: impl Iterator<Item = &'a Judge>) -> bool {
+        let (reports, catalogs) = (Reports::new(report_buffer), lock(&self.modules).catalogs.clone());
         let Found { findings, warnings, gaps } = &mut *lock(&self.found);
         for catalog in catalogs {
             if !reports.add_to(findings, &catalog) {

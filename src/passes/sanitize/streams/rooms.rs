@@ -1,4 +1,4 @@
-//! Shares the ledger's room among the streams of a batch of workgroups.
+//! Shares the report buffer's room among the streams of a batch of workgroups.
 //!
 //! Each local index gets a multiple of the most that it has been seen to need, since one lane often
 //! does far more than the rest. A stream that overflows all the same costs a restart.

@@ -10,8 +10,8 @@ mod tickets;
 
 use rustc_hash::FxHashMap;
 
-use super::ledger::Ledger;
 use super::places::Reach;
+use super::report_buffer::ReportBuffer;
 use super::reporter::Reporter;
 use super::scene::Scene;
 use super::uses::Gate;
@@ -58,7 +58,7 @@ impl<'a> Events<'a> {
     pub fn new(
         shader: &mut Shader,
         settings: &Settings,
-        ledger: &'a Ledger,
+        report_buffer: &'a ReportBuffer,
         spaces: Spaces<'a>,
         entries: &[EntryPoint],
     ) -> Result<Self> {
@@ -90,8 +90,8 @@ impl<'a> Events<'a> {
         if !followed.is_empty() {
             events.subgroup = declare_subgroup(shader, &followed)?;
             events.sink = Some(match settings.channel.ring() {
-                Some(ring) => Sink::Ring(Tickets::new(shader, settings, ring, ledger, &followed)?),
-                None => Sink::Streams(Streams::new(shader, ledger, &followed)?),
+                Some(ring) => Sink::Ring(Tickets::new(shader, settings, ring, report_buffer, &followed)?),
+                None => Sink::Streams(Streams::new(shader, report_buffer, &followed)?),
             });
         }
         Ok(events)

@@ -1,4 +1,4 @@
-//! In a run, each invocation has a stream of its own in the ledger, so an event takes no atomic.
+//! In a run, each invocation has a stream of its own in the report buffer, so an event takes no atomic.
 
 use rustc_hash::FxHashMap;
 
@@ -7,11 +7,11 @@ use crate::buffer::layout::WORD_BYTES;
 use crate::format::Scalar;
 use crate::ir::emit::{Emitter, IntoId};
 use crate::ir::{EntryPoint, Shader, Stage, variables};
-use crate::passes::channel::Log;
+use crate::passes::channel::WordBuffer;
 use crate::passes::invocation::{at_each_start, load_coordinates};
 use crate::passes::sanitize::layout;
-use crate::passes::sanitize::pass::ledger::Ledger;
 use crate::passes::sanitize::pass::places::Reach;
+use crate::passes::sanitize::pass::report_buffer::ReportBuffer;
 use crate::spirv::view::{self, Operation};
 use crate::spirv::{BuiltIn, Decoration, Id, Instruction, Op, StorageClass};
 
@@ -19,7 +19,7 @@ use crate::spirv::{BuiltIn, Decoration, Id, Instruction, Op, StorageClass};
 const LAST_CURSOR: u32 = 0xf000_0000;
 
 pub struct Streams<'a> {
-    ledger: &'a Ledger,
+    report_buffer: &'a ReportBuffer,
     /// Private variables: where the next event would go, and where those go that do not fit.
     pub cursor: Id,
     limit: Id,
@@ -28,7 +28,7 @@ pub struct Streams<'a> {
 }
 
 impl<'a> Streams<'a> {
-    pub fn new(shader: &mut Shader, ledger: &'a Ledger, entries: &[EntryPoint]) -> Result<Self> {
+    pub fn new(shader: &mut Shader, report_buffer: &'a ReportBuffer, entries: &[EntryPoint]) -> Result<Self> {
         let nowhere = shader.declare().const_u32(layout::NOWHERE);
         let [cursor, limit] =
             ["sanitize_cursor", "sanitize_limit"].map(|name| variables::add_private(shader, name, nowhere));
@@ -41,15 +41,16 @@ impl<'a> Streams<'a> {
             let zeros = shader.declare().value(ty, Op::ConstantNull);
             group_counts.insert(built_in, variables::add_private(shader, "sanitize_groups", zeros));
         }
-        let streams = Self { ledger, cursor, limit, group_counts };
+        let streams = Self { report_buffer, cursor, limit, group_counts };
         let is_chosen = |entry: &EntryPoint| entries.iter().any(|one| one.function == entry.function);
         at_each_start(shader, is_chosen, |e, entry, twins| streams.start(e, entry, twins))?;
         Ok(streams)
     }
 
     fn start(&self, e: &mut Emitter, entry: &EntryPoint, twins: &[&EntryPoint]) {
-        let ledger = self.ledger.open(e);
-        let counts = [0, 1, 2].map(|axis| load_word(e, &ledger, layout::GROUPS + axis * WORD_BYTES, 0));
+        let report_buffer = self.report_buffer.open(e);
+        let counts =
+            [0, 1, 2].map(|axis| load_word(e, &report_buffer, layout::GROUPS + axis * WORD_BYTES, 0));
         for &variable in self.group_counts.values() {
             let words = e.typed(Scalar::U32, 3, view::Construct { parts: &counts });
             let op = if e.types().of(words) == e.types().pointee_of(variable) {
@@ -72,24 +73,25 @@ impl<'a> Streams<'a> {
             number = e.binary(Op::IAdd, before, coordinate);
         }
         let [first, bytes_each] =
-            [layout::FIRST_GROUP, layout::GROUP_BYTES].map(|at| load_word(e, &ledger, at, 0));
+            [layout::FIRST_GROUP, layout::GROUP_BYTES].map(|at| load_word(e, &report_buffer, at, 0));
         let in_batch = e.binary(Op::ISub, number, first);
         let bytes_before = e.binary(Op::IMul, in_batch, bytes_each);
         let (base, row) =
             (e.binary(Op::IAdd, bytes_before, layout::STREAMS), e.binary(Op::IMul, lane, layout::LANE_BYTES));
         for (variable, at) in [(self.cursor, layout::LANES), (self.limit, layout::LANES + WORD_BYTES)] {
-            let in_group = load_word(e, &ledger, row, at);
+            let in_group = load_word(e, &report_buffer, row, at);
             let offset = e.binary(Op::IAdd, base, in_group);
-            let unless_helper = e.select(ledger.exists, offset, layout::NOWHERE);
+            let unless_helper = e.select(report_buffer.exists, offset, layout::NOWHERE);
             e.store(variable, unless_helper);
         }
     }
 
     pub fn write(&self, e: &mut Emitter, words: &[Id]) {
-        let (ledger, cursor, limit) = (self.ledger.open(e), e.load(self.cursor), e.load(self.limit));
+        let (report_buffer, cursor, limit) =
+            (self.report_buffer.open(e), e.load(self.cursor), e.load(self.limit));
         let start = least(e, cursor, limit);
         for (pair, index) in words.chunks(2).zip(0..) {
-            let pointer = ledger.word(e, start, 2 * index * WORD_BYTES);
+            let pointer = report_buffer.word(e, start, 2 * index * WORD_BYTES);
             store_pair(e, pointer, pair);
         }
         let next = e.binary(Op::IAdd, cursor, words.len() as u32 * WORD_BYTES);
@@ -126,9 +128,9 @@ fn store_pair(e: &mut Emitter, pointer: Id, pair: &[Id]) {
     e.effect(view::Store { pointer, value, access });
 }
 
-fn load_word(e: &mut Emitter, ledger: &Log, base: impl IntoId, offset: u32) -> Id {
-    let pointer = ledger.word(e, base, offset);
-    ledger.load(e, pointer)
+fn load_word(e: &mut Emitter, report_buffer: &WordBuffer, base: impl IntoId, offset: u32) -> Id {
+    let pointer = report_buffer.word(e, base, offset);
+    report_buffer.load(e, pointer)
 }
 
 fn least(e: &mut Emitter, a: Id, b: impl IntoId) -> Id {

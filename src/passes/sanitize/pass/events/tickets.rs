@@ -9,10 +9,10 @@ use crate::format::Scalar;
 use crate::ir::analysis::{ConstantValues, usage};
 use crate::ir::emit::{Emitter, IntoId};
 use crate::ir::{EntryPoint, Shader, variables};
-use crate::passes::channel::{LogDeclaration, Ring, ring};
+use crate::passes::channel::{Ring, WordBufferDeclaration, ring};
 use crate::passes::invocation::{at_each_start, load_coordinates};
 use crate::passes::sanitize::layout;
-use crate::passes::sanitize::pass::ledger::Ledger;
+use crate::passes::sanitize::pass::report_buffer::ReportBuffer;
 use crate::passes::sanitize::pass::values::as_word;
 use crate::passes::{BufferPlace, Settings};
 use crate::spirv::{BuiltIn, Capability, Id, MemorySemantics, Op, Scope, StorageClass, view};
@@ -21,8 +21,8 @@ use crate::spirv::{BuiltIn, Capability, Id, MemorySemantics, Op, Scope, StorageC
 const SPARE_SHARED_BYTES: u64 = 32;
 
 pub struct Tickets<'a> {
-    ledger: &'a Ledger,
-    ring: LogDeclaration,
+    report_buffer: &'a ReportBuffer,
+    ring: WordBufferDeclaration,
     capacity: u32,
     /// Private variables. The ticket is zero in an invocation that sends nothing.
     ticket: Id,
@@ -47,7 +47,7 @@ impl<'a> Tickets<'a> {
         shader: &mut Shader,
         settings: &Settings,
         Ring { capacity, .. }: Ring,
-        ledger: &'a Ledger,
+        report_buffer: &'a ReportBuffer,
         entries: &[EntryPoint],
     ) -> Result<Self> {
         let BufferPlace::Constants { address, .. } = settings.buffer else {
@@ -56,8 +56,8 @@ impl<'a> Tickets<'a> {
         let (address, zero) = (shader.declare().const_address(address), shader.declare().const_u32(0));
         let [ticket, lane, events_sent] = ["sanitize_ticket", "sanitize_lane", "sanitize_sent"]
             .map(|name| variables::add_private(shader, name, zero));
-        let ring = LogDeclaration::of_words_at(shader, settings, address)?;
-        let tickets = Self { ledger, ring, capacity, ticket, lane, events_sent };
+        let ring = WordBufferDeclaration::of_words_at(shader, settings, address)?;
+        let tickets = Self { report_buffer, ring, capacity, ticket, lane, events_sent };
         let word = shader.declare().scalar_type(Scalar::U32);
         let shared = variables::add_shared(shader, "sanitize_shared_ticket", word, entries);
         let is_chosen = |entry: &EntryPoint| entries.iter().any(|one| one.function == entry.function);
@@ -76,9 +76,9 @@ impl<'a> Tickets<'a> {
 
         let is_first = e.compare(Op::IEqual, lane, 0);
         e.if_then(is_first, |e| {
-            let ledger = self.ledger.open(e);
-            let counter = ledger.word(e, layout::TICKET, 0);
-            let last = ledger.atomic_update(e, Op::AtomicIAdd, counter, 2);
+            let report_buffer = self.report_buffer.open(e);
+            let counter = report_buffer.word(e, layout::TICKET, 0);
+            let last = report_buffer.atomic_update(e, Op::AtomicIAdd, counter, 2);
             let odd = e.binary(Op::IAdd, last, 1);
             e.store(self.ticket, odd);
             let words =
@@ -109,9 +109,9 @@ impl<'a> Tickets<'a> {
         let body = [&[e.load(self.ticket), e.load(self.lane)], words].concat();
         let ring = self.ring.open(e);
         ring::append_event(e, &ring, self.capacity, room, &body, |e| {
-            let (ledger, zero) = (self.ledger.open(e), 0.into_id(e));
-            let flag = ledger.word(e, layout::LOST_EVENTS, 0);
-            ledger.atomic_update(e, Op::AtomicOr, flag, 1);
+            let (report_buffer, zero) = (self.report_buffer.open(e), 0.into_id(e));
+            let flag = report_buffer.word(e, layout::LOST_EVENTS, 0);
+            report_buffer.atomic_update(e, Op::AtomicOr, flag, 1);
             e.store(self.ticket, zero);
         });
     }

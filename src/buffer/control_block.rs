@@ -1,4 +1,4 @@
-//! The board: the words after the trailer of a run's log, through which the host and the shaders tell each
+//! The control block: the words after the trailer of a run's log, through which the host and the shaders tell each
 //! other what is going on.
 //!
 //! It is no part of the log, and is never stored. Offsets are in bytes, from the log's end.

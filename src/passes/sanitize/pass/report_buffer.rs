@@ -1,4 +1,4 @@
-//! The ledger as generated code sees it.
+//! The report buffer as generated code sees it.
 
 use crate::Result;
 use crate::format::Scalar;
@@ -6,7 +6,7 @@ use crate::ir::Shader;
 use crate::ir::emit::Emitter;
 use crate::passes::Context;
 use crate::passes::channel::lower_printf_buffer::spec_constant;
-use crate::passes::channel::{Log, LogDeclaration};
+use crate::passes::channel::{WordBuffer, WordBufferDeclaration};
 use crate::passes::sanitize::layout;
 use crate::spirv::view::Operation;
 use crate::spirv::{Id, Op};
@@ -14,26 +14,26 @@ use crate::spirv::{Id, Op};
 /// Past the ids that the log usually gets.
 const FIRST_SPEC_ID: u32 = 2200;
 
-/// The `SpecId`s that give a shader its ledger.
+/// The `SpecId`s that give a shader its report buffer.
 #[derive(Clone, Copy, Debug)]
-pub struct LedgerConstants {
+pub struct ReportBufferConstants {
     pub address_low: u32,
     pub address_high: u32,
     pub buffer_count: u32,
 }
 
-pub struct Ledger {
-    declaration: LogDeclaration,
-    pub constants: Option<LedgerConstants>,
+pub struct ReportBuffer {
+    declaration: WordBufferDeclaration,
+    pub constants: Option<ReportBufferConstants>,
     /// How many buffers it lists. None inside a program, whose buffers are not known.
     pub buffer_count: Option<Id>,
 }
 
-impl Ledger {
+impl ReportBuffer {
     pub fn declare(shader: &mut Shader, context: &mut Context) -> Result<Self> {
         if let Some(address) = context.settings.sanitize.address {
             let address = shader.declare().const_address(address);
-            let declaration = LogDeclaration::of_words_at(shader, context.settings, address)?;
+            let declaration = WordBufferDeclaration::of_words_at(shader, context.settings, address)?;
             return Ok(Self { declaration, constants: None, buffer_count: None });
         }
         let mut free = (FIRST_SPEC_ID..).filter(|&id| context.spec_ids.insert(id));
@@ -42,13 +42,15 @@ impl Ledger {
         let [low, high, buffer_count] = ids.map(|id| spec_constant(shader, id));
         let pair = shader.declare().vector_type(Scalar::U32, 2);
         let address = shader.declare().value(pair, Operation(Op::SpecConstantComposite, &[low, high]));
-        let mut declaration = LogDeclaration::of_words_at(shader, context.settings, address)?;
+        let mut declaration = WordBufferDeclaration::of_words_at(shader, context.settings, address)?;
         if context.settings.claims_vertices() {
-            declaration.claim_vertex(shader, |e, ledger, offset| ledger.word(e, offset, layout::CLAIMS))?;
+            declaration.claim_vertex(shader, |e, report_buffer, offset| {
+                report_buffer.word(e, offset, layout::CLAIMS)
+            })?;
         }
         Ok(Self {
             declaration,
-            constants: Some(LedgerConstants {
+            constants: Some(ReportBufferConstants {
                 address_low: ids[0],
                 address_high: ids[1],
                 buffer_count: ids[2],
@@ -58,7 +60,7 @@ impl Ledger {
     }
 
     /// It does not exist for a fragment's helper invocation, or for a vertex that is shaded again.
-    pub fn open(&self, e: &mut Emitter) -> Log {
+    pub fn open(&self, e: &mut Emitter) -> WordBuffer {
         self.declaration.open(e)
     }
 
