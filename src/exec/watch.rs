@@ -167,7 +167,7 @@ impl<'a> Watch<'a> {
     fn collect_findings(&mut self) {
         let checker = &self.session.modules.checker;
         let has_seen_all = self.workgroups.finish();
-        let has_lost_events = !checker.collect(self.report_buffer, self.workgroups.judges());
+        let has_lost_events = !checker.collect(self.report_buffer, self.workgroups.detectors());
         if !has_seen_all && !has_lost_events && !self.reader.has_aborted() {
             checker.note_gap(Diagnostic::new(
                 "the checks did not see all of some workgroups, which never ended",

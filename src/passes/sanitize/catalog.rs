@@ -2,14 +2,14 @@
 
 use std::ops::Range;
 
-use super::wording::Wording;
+use super::template::MessageTemplate;
 use super::{Check, Checks, layout};
 use crate::Location;
 
 #[derive(Clone, Debug, Default)]
 pub struct Catalog {
     pub checks: Checks,
-    /// Whether its invocations are pixels, each of which is judged as a workgroup of one.
+    /// Whether its invocations are pixels, each of which is analyzed as a workgroup of one.
     pub is_of_pixels: bool,
     /// The report buffer's number for the first of `sites`.
     pub first_site: u32,
@@ -35,7 +35,7 @@ pub struct Spot {
 pub struct Site {
     pub check: Check,
     pub spot: Spot,
-    pub wording: Wording,
+    pub template: MessageTemplate,
     /// How many of it a driver compiles, having inlined its function.
     pub copies: u32,
 }
@@ -67,7 +67,7 @@ pub struct Signal {
 #[derive(Clone, Debug)]
 pub struct Access {
     pub space: usize,
-    pub name: PlaceWording,
+    pub name: PlaceTemplate,
     /// Whether it names a region of its space: an element of a descriptor array, or a reference's buffer.
     pub has_region: bool,
     /// What it covers, from its offset.
@@ -99,7 +99,7 @@ pub struct Space {
 
 /// A name such as `tile[].x`, whose indices are worked out from an offset.
 #[derive(Clone, Debug)]
-pub struct PlaceWording {
+pub struct PlaceTemplate {
     /// Around the indices.
     pub pieces: Vec<String>,
     pub indices: Vec<IndexSource>,
@@ -144,14 +144,14 @@ impl Access {
     }
 }
 
-impl PlaceWording {
+impl PlaceTemplate {
     pub fn render(&self, region: u32, offset: u32) -> String {
         let shown = self.indices.iter().map(|&source| match source {
             IndexSource::Stride(stride) => (self.less_wider_strides(offset, stride) / stride).to_string(),
             IndexSource::Region => region.to_string(),
             IndexSource::Unknown => String::new(),
         });
-        super::wording::interleave(&self.pieces, shown)
+        super::template::interleave(&self.pieces, shown)
     }
 
     fn less_wider_strides(&self, offset: u32, stride: u32) -> u32 {

@@ -4,7 +4,7 @@ use rustc_hash::FxHashMap;
 
 use super::Check;
 use super::catalog::Spot;
-use super::wording::Wording;
+use super::template::MessageTemplate;
 use crate::spirv::Stage;
 use crate::{Diagnostic, Location};
 
@@ -92,18 +92,18 @@ type Place = (Check, Spot, Option<Spot>);
 #[derive(Default)]
 pub struct Findings {
     all: Vec<Finding>,
-    by_saying: FxHashMap<(Place, Wording), usize>,
+    by_description: FxHashMap<(Place, MessageTemplate), usize>,
     /// In a run: the step, pass and stage of those that are added next.
     pub origin: Option<(Option<u32>, Option<u32>, Option<Stage>)>,
 }
 
 impl Findings {
-    /// `saying` is its text less the values.
-    pub(super) fn add(&mut self, mut finding: Finding, saying: Wording) {
+    /// `description` is its text less the values.
+    pub(super) fn add(&mut self, mut finding: Finding, description: MessageTemplate) {
         if let Some(origin) = self.origin {
             (finding.step, finding.pass, finding.stage) = origin;
         }
-        let index = *self.by_saying.entry((finding.place(), saying)).or_insert(self.all.len());
+        let index = *self.by_description.entry((finding.place(), description)).or_insert(self.all.len());
         let Some(earlier) = self.all.get_mut(index) else { return self.all.push(finding) };
         let count = earlier.count.saturating_add(finding.count);
         if finding.rank() < earlier.rank() {

@@ -7,12 +7,12 @@
 //! | Fault | In the shader | On the host |
 //! |---|---|---|
 //! | One that an invocation can see: `nan`, `bounds`, `undefined`, `uninit` of its own variables | A site counts, and writes its values only if its invocation is the lowest so far | [`reports`] keeps the lowest |
-//! | One between invocations: `race`, `barrier`, `uninit` of shared memory | Each invocation lists its accesses and barriers as events: in [`streams`] of its own, or through a [`ring`] | The [`Judge`] takes a workgroup from barrier to barrier, and then compares it with those before |
+//! | One between invocations: `race`, `barrier`, `uninit` of shared memory | Each invocation lists its accesses and barriers as events: in [`streams`] of its own, or through a [`ring`] | The [`RaceDetector`] takes a workgroup from barrier to barrier, and then compares it with those before |
 
 pub mod catalog;
 mod check;
+mod detector;
 mod finding;
-mod judge;
 pub mod layout;
 pub mod pass;
 pub mod reports;
@@ -20,10 +20,10 @@ pub mod rerun;
 #[cfg(has_layer)]
 pub mod ring;
 pub mod streams;
-pub mod wording;
+pub mod template;
 
 pub use catalog::Catalog;
 pub use check::{Check, Checks};
+pub use detector::{Group, RaceDetector};
 pub use finding::{Finding, Findings, OtherAccess, Verdict};
-pub use judge::{Group, Judge};
 pub use reports::lost_reports;

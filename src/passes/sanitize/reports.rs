@@ -78,14 +78,16 @@ impl<'a> Reports<'a> {
                 continue;
             }
             let record = self.lowest.get(&number);
-            let Some((record, text)) = record.zip(record.and_then(|one| site.wording.render(&one.values)))
+            let Some((record, text)) = record.zip(record.and_then(|one| site.template.render(&one.values)))
             else {
                 is_whole = false;
                 continue;
             };
             let finding = Finding::new(site.check, &site.spot, text, record.invocation, count);
-            findings
-                .add(Finding { stage: Stage::from_code(record.stage_code), ..finding }, site.wording.clone());
+            findings.add(
+                Finding { stage: Stage::from_code(record.stage_code), ..finding },
+                site.template.clone(),
+            );
         }
         is_whole
     }

@@ -17,7 +17,7 @@ pub struct ModuleChecks {
 /// What a run has left open about one module.
 #[derive(Default)]
 pub struct Doubts {
-    /// The sites that must report in full before they can be judged.
+    /// The sites that must report in full before they can be analyzed.
     pub suspects: FxHashSet<u32>,
     /// An invocation leaves its suspects when it ends, and some did not.
     pub may_lack_suspects: bool,

@@ -1,6 +1,6 @@
 //! Runs passes that check themselves, and collects what they find after each.
 //!
-//! A pass that lists events runs a batch of workgroups at a time, each judged before the next, so
+//! A pass that lists events runs a batch of workgroups at a time, each analyzed before the next, so
 //! that memory does not grow with the dispatch.
 
 use std::sync::Arc;
@@ -14,7 +14,7 @@ use crate::gpu::{Context, Cue, Ending, Execution, Part, Region, Scratch};
 use crate::passes::sanitize::layout::index_of;
 use crate::passes::sanitize::reports::{self, Reports};
 use crate::passes::sanitize::rerun::Doubts;
-use crate::passes::sanitize::streams::watch::Watch;
+use crate::passes::sanitize::streams::monitor::StreamMonitor;
 use crate::passes::sanitize::{self, Findings, Verdict, layout};
 use crate::{Diagnostic, Result, limits};
 
@@ -35,7 +35,7 @@ pub struct Inspection<'a> {
     fitted: &'a Fitted<'a>,
     report_buffer: Scratch,
     /// By pass, for those that list events.
-    watches: Vec<Option<Watch>>,
+    monitors: Vec<Option<StreamMonitor>>,
     harvest: Harvest,
 }
 
@@ -62,15 +62,17 @@ impl<'a> Inspection<'a> {
         if fitted.modules.iter().flatten().all(|module| module.checks.is_none()) {
             return Ok(None);
         }
-        let mut watches: Vec<Option<Watch>> = Vec::new();
+        let mut monitors: Vec<Option<StreamMonitor>> = Vec::new();
         for (pass, modules) in fitted.plan.passes.iter().zip(&fitted.modules) {
             let listing = modules.iter().flat_map(|module| &module.checks).find(|checks| checks.has_events());
-            watches.push(listing.map(|checks| Watch::new(pass.launch.workgroups(), checks.catalog.clone())));
+            monitors.push(
+                listing.map(|checks| StreamMonitor::new(pass.launch.workgroups(), checks.catalog.clone())),
+            );
         }
-        let for_streams = if watches.iter().any(Option::is_some) { limits::EVENT_BYTES } else { 0 };
+        let for_streams = if monitors.iter().any(Option::is_some) { limits::EVENT_BYTES } else { 0 };
         let for_claims = control_block::claim_bytes(fitted.plan.vertices());
         let report_buffer = Scratch::new(context, u64::from(layout::STREAMS) + for_streams.max(for_claims))?;
-        Ok(Some(Self { context, fitted, report_buffer, watches, harvest: Harvest::new(fitted) }))
+        Ok(Some(Self { context, fitted, report_buffer, monitors, harvest: Harvest::new(fitted) }))
     }
 
     pub fn report_buffer_address(&self) -> u64 {
@@ -96,7 +98,7 @@ impl<'a> Inspection<'a> {
     /// None if the run must start again.
     pub fn run_pass(&mut self, lap: &mut Lap, cue: &Cue) -> Result<Option<Ending>> {
         self.clear()?;
-        let ending = match self.watches[cue.pass] {
+        let ending = match self.monitors[cue.pass] {
             Some(_) => self.run_in_batches(lap, cue)?,
             None => Some(lap.submit(&whole_pass(cue))?),
         };
@@ -104,21 +106,21 @@ impl<'a> Inspection<'a> {
         self.collect(cue);
         if ending.is_none() {
             self.harvest = Harvest::new(self.fitted);
-            self.watches.iter_mut().flatten().for_each(Watch::start_again);
+            self.monitors.iter_mut().flatten().for_each(StreamMonitor::start_again);
         }
         Ok(ending)
     }
 
     /// None if a stream has run out of room.
     fn run_in_batches(&mut self, lap: &mut Lap, cue: &Cue) -> Result<Option<Ending>> {
-        let watch = self.watches[cue.pass].as_mut().expect("only a pass with a watch runs in batches");
-        let (mut groups, mut parts) = (0..watch.grid.group_count(), vec![Part::Prepare(cue)]);
+        let monitor = self.monitors[cue.pass].as_mut().expect("only a pass with a monitor runs in batches");
+        let (mut groups, mut parts) = (0..monitor.grid.group_count(), vec![Part::Prepare(cue)]);
         while !groups.is_empty() {
-            let batch = watch.rooms.batch(groups.clone());
+            let batch = monitor.allocator.batch(groups.clone());
             let length = STREAMS + batch.words();
-            watch.describe(&batch, self.report_buffer.words(length));
+            monitor.describe(&batch, self.report_buffer.words(length));
             self.report_buffer.flush()?;
-            let regions = watch
+            let regions = monitor
                 .grid
                 .boxes(batch.groups.clone())
                 .into_iter()
@@ -129,11 +131,11 @@ impl<'a> Inspection<'a> {
             if !matches!(ending, Ending::Finished(_)) {
                 // It may be an uneven barrier that it hangs on.
                 if self.context.is_abandoned() {
-                    watch.judge(&batch, &self.report_buffer.snapshot(length)[STREAMS..]);
+                    monitor.analyze(&batch, &self.report_buffer.snapshot(length)[STREAMS..]);
                 }
                 return Ok(Some(ending));
             }
-            if !watch.take_in(&batch, &mut self.report_buffer.words(length)[STREAMS..]) {
+            if !monitor.take_in(&batch, &mut self.report_buffer.words(length)[STREAMS..]) {
                 return Ok(None);
             }
             groups.start = batch.groups.end;
@@ -155,7 +157,7 @@ impl<'a> Inspection<'a> {
             harvest.has_lost_reports |= !reports.add_to(&mut harvest.findings, catalog);
         }
         for warning in
-            self.watches[cue.pass].iter_mut().flat_map(|watch| watch.conclude(&mut harvest.findings))
+            self.monitors[cue.pass].iter_mut().flat_map(|monitor| monitor.conclude(&mut harvest.findings))
         {
             if !harvest.warnings.contains(&warning) {
                 harvest.warnings.push(warning);
@@ -185,7 +187,7 @@ impl<'a> Inspection<'a> {
     pub fn finish(self, was_cut: bool) -> Inspected {
         let Harvest { findings, doubts, warnings, has_lost_reports, .. } = self.harvest;
         let mut gaps = Vec::from_iter(has_lost_reports.then(sanitize::lost_reports));
-        gaps.extend(self.watches.iter().flatten().flat_map(|watch| watch.gaps(was_cut)));
+        gaps.extend(self.monitors.iter().flatten().flat_map(|monitor| monitor.gaps(was_cut)));
         let settle =
             |doubts: Doubts| Doubts { may_lack_suspects: doubts.may_lack_suspects || was_cut, ..doubts };
         let doubts = doubts.into_iter().flatten().map(settle).collect();

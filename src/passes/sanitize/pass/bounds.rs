@@ -1,8 +1,8 @@
 //! The check `bounds`: tests an index, reports it, and leaves out the access.
 
+use super::message_builder::MessageBuilder;
 use super::places::{Place, Reach};
 use super::reporter::{Fault, Reporter};
-use super::saying::Saying;
 use super::scene::Scene;
 use super::values::{as_word, count_of, not, push_if_safe, push_zeroed_unless};
 use crate::format::Scalar;
@@ -76,12 +76,13 @@ pub fn report_limits(
             TypeInfo::Matrix { .. } => "vector",
             _ => "element",
         };
-        let saying = Saying::default()
+        let description = MessageBuilder::default()
             .name(e.shader, &scene.name(e.shader, pointer))
             .text(&format!(" is {verb}, but "));
-        let saying = saying.name(e.shader, &whole).text(" has ").counted(e.shader, limit.length, noun);
+        let description =
+            description.name(e.shader, &whole).text(" has ").counted(e.shader, limit.length, noun);
         let is_outside = not(e, limit.is_inside);
-        reporter.raise(e, scene, Fault::new(e, scene, Check::Bounds, is_outside, saying), spoils);
+        reporter.raise(e, scene, Fault::new(e, scene, Check::Bounds, is_outside, description), spoils);
     }
 }
 
@@ -99,13 +100,13 @@ pub fn push_dynamic_component(
     let Some(is_inside) = test_index(e, scene, index, length) else { return e.push(instruction) };
     let load = scene.uses.definition(vector).and_then(view::Load::of);
     let (result, reads) = (instruction.result, instruction.op() == Op::VectorExtractDynamic);
-    let saying = Saying::default().text("component ").value(e.shader, index);
-    let saying = saying.text(if reads { " is read, but " } else { " is written, but " });
-    let saying = match load {
-        Some(load) => saying.name(e.shader, &scene.name(e.shader, load.pointer)),
-        None => saying.text("the vector"),
+    let description = MessageBuilder::default().text("component ").value(e.shader, index);
+    let description = description.text(if reads { " is read, but " } else { " is written, but " });
+    let description = match load {
+        Some(load) => description.name(e.shader, &scene.name(e.shader, load.pointer)),
+        None => description.text("the vector"),
     };
-    let saying = saying.text(" has ").counted(e.shader, length, "component");
+    let description = description.text(" has ").counted(e.shader, length, "component");
 
     let mut operands: Vec<Id> = instruction.ids().collect();
     let zero = e.constant_like(index, 0);
@@ -124,5 +125,5 @@ pub fn push_dynamic_component(
         ));
     }
     let is_outside = not(e, is_inside);
-    reporter.raise(e, scene, Fault::new(e, scene, Check::Bounds, is_outside, saying), result);
+    reporter.raise(e, scene, Fault::new(e, scene, Check::Bounds, is_outside, description), result);
 }

@@ -1,6 +1,6 @@
 //! The arithmetic that can go wrong, and how to write it down with its operands.
 
-use super::saying::Saying;
+use super::message_builder::MessageBuilder;
 use super::scene::Scene;
 use crate::ir::Shader;
 use crate::spirv::{Id, Instruction, MathOp, Op, view};
@@ -44,16 +44,16 @@ impl Formula {
     }
 
     /// Such as `7 / 0`, in backquotes.
-    pub fn saying(&self, shader: &Shader) -> Saying {
+    pub fn description(&self, shader: &Shader) -> MessageBuilder {
         let (open, between, close) = match &self.notation {
             Notation::Infix(sign) => ("`".to_owned(), format!(" {sign} "), "`"),
             Notation::Call(name) => (format!("`{name}("), ", ".to_owned(), ")`"),
         };
-        let mut saying = Saying::default();
+        let mut description = MessageBuilder::default();
         for (index, &operand) in self.operands.iter().enumerate() {
-            saying = saying.text(if index == 0 { &open } else { &between }).value(shader, operand);
+            description = description.text(if index == 0 { &open } else { &between }).value(shader, operand);
         }
-        saying.text(close)
+        description.text(close)
     }
 }
 

@@ -2,8 +2,8 @@
 //!
 //! Vulkan drops a write outside an image, and shaders count on that, so writes are left alone.
 
+use super::message_builder::MessageBuilder;
 use super::reporter::{Fault, Reporter};
-use super::saying::Saying;
 use super::scene::Scene;
 use super::values::{all, and, as_word, count_of, not, push_if_safe, test};
 use crate::format::Scalar;
@@ -32,10 +32,11 @@ pub fn push_read(e: &mut Emitter, scene: &Scene, reporter: &mut Reporter, instru
         return e.push(instruction);
     };
     e.shader.preamble.require_capability(Capability::ImageQuery);
-    let subject = Saying::default().name(e.shader, &name_of(e, scene, read.image)).text(" is read at ");
-    let mut require = |e: &mut Emitter, holds: Id, saying: Saying| {
+    let subject =
+        MessageBuilder::default().name(e.shader, &name_of(e, scene, read.image)).text(" is read at ");
+    let mut require = |e: &mut Emitter, holds: Id, description: MessageBuilder| {
         let fails = not(e, holds);
-        reporter.raise(e, scene, Fault::new(e, scene, Check::Bounds, fails, saying), instruction.result);
+        reporter.raise(e, scene, Fault::new(e, scene, Check::Bounds, fails, description), instruction.result);
         holds
     };
 
@@ -51,8 +52,9 @@ pub fn push_read(e: &mut Emitter, scene: &Scene, reporter: &mut Reporter, instru
         };
         let (word, count) = (as_word(e, number), e.unary(query, Scalar::U32, 1, read.image));
         let exists = e.compare(Op::ULessThan, word, count);
-        let saying = subject.clone().text(&format!("{noun} ")).value(e.shader, number).text(", but it has ");
-        conditions.push(require(e, exists, saying.counted(e.shader, count, noun)));
+        let description =
+            subject.clone().text(&format!("{noun} ")).value(e.shader, number).text(", but it has ");
+        conditions.push(require(e, exists, description.counted(e.shader, count, noun)));
         if query == Op::ImageQueryLevels {
             level = Some(e.select(exists, word, 0));
         }
@@ -62,8 +64,8 @@ pub fn push_read(e: &mut Emitter, scene: &Scene, reporter: &mut Reporter, instru
     let words = as_word(e, texel);
     let is_within = test(e, Op::ULessThan, words, size);
     let is_within = all(e, is_within);
-    let saying = subject.value(e.shader, texel).text(", but its size is ").value(e.shader, size);
-    let is_within = require(e, is_within, saying);
+    let description = subject.value(e.shader, texel).text(", but its size is ").value(e.shader, size);
+    let is_within = require(e, is_within, description);
     let is_inside = conditions.into_iter().fold(is_within, |a, b| and(e, a, b));
     push_if_safe(e, is_inside, instruction);
 }

@@ -12,13 +12,13 @@ mod held;
 mod images;
 mod locals;
 mod loops;
+mod message_builder;
 mod nan;
 mod places;
 mod references;
 mod report_buffer;
 mod reporter;
 mod reports;
-mod saying;
 mod scene;
 mod short_loops;
 #[cfg(all(test, feature = "frontend"))]

@@ -63,11 +63,11 @@ pub fn check(
         let is_defined = not(e, is_undefined);
         and(e, is_born, is_defined)
     };
-    let mut saying = formula.saying(e.shader).text(" gives ").value(e.shader, tested);
+    let mut description = formula.description(e.shader).text(" gives ").value(e.shader, tested);
     if mixing == Mixing::Subgroup {
-        saying = saying.text(", with the other invocations' values");
+        description = description.text(", with the other invocations' values");
     }
-    let fault = Fault::new(e, scene, Check::Nan, is_suspected, saying).confirmed_by(Rc::new(confirm));
+    let fault = Fault::new(e, scene, Check::Nan, is_suspected, description).confirmed_by(Rc::new(confirm));
     reporter.raise(e, scene, fault.passed_on(result, heir(e.shader, scene, result)), result);
 }
 

@@ -4,10 +4,10 @@
 //! at or before it.
 
 use super::events::footprint::Measure;
+use super::message_builder::MessageBuilder;
 use super::places::Reach;
 use super::report_buffer::ReportBuffer;
 use super::reporter::{Fault, Reporter};
-use super::saying::Saying;
 use super::scene::Scene;
 use super::values::{and, not, or};
 use crate::buffer::layout::WORD_BYTES;
@@ -133,7 +133,7 @@ impl Located {
         let fits = and(e, starts_inside, has_room);
         let is_inside = and(e, self.is_near, fits);
 
-        let subject = Saying::default()
+        let subject = MessageBuilder::default()
             .name(e.shader, &scene.name(e.shader, reach.pointer))
             .text(&format!(" is {verb}"));
         let through_null = subject.clone().text(" through a null reference");

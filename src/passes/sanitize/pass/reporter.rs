@@ -7,9 +7,9 @@ use rustc_hash::FxHashMap;
 
 use super::Reporting;
 use super::held::Held;
+use super::message_builder::MessageBuilder;
 use super::report_buffer::ReportBuffer;
 use super::reports::Reports;
-use super::saying::Saying;
 use super::scene::Scene;
 use super::uses::Gate;
 use super::values::{and, booleans, count_of, through};
@@ -33,7 +33,7 @@ pub struct Fault {
     /// A boolean, or one for each component of the result.
     is_suspected: Id,
     confirm: Option<Confirm>,
-    saying: Saying,
+    description: MessageBuilder,
     /// The value that it spoils, and the later one that is suspected whenever that is.
     own_value: Id,
     heir: Option<Id>,
@@ -44,13 +44,19 @@ pub struct Fault {
 
 impl Fault {
     /// Of the instruction at hand.
-    pub fn new(e: &Emitter, scene: &Scene, check: Check, is_suspected: Id, saying: Saying) -> Self {
+    pub fn new(
+        e: &Emitter,
+        scene: &Scene,
+        check: Check,
+        is_suspected: Id,
+        description: MessageBuilder,
+    ) -> Self {
         Self {
             check,
             spot: scene.spot(e),
             is_suspected,
             confirm: None,
-            saying,
+            description,
             own_value: Id::NONE,
             heir: None,
             is_used: None,
@@ -147,9 +153,10 @@ impl<'a> Reporter<'a> {
     }
 
     fn emit(&mut self, e: &mut Emitter, fault: Fault, gate: Option<&Gate>) {
-        let Fault { check, spot, is_suspected, confirm, saying, own_value, heir, is_used, copies } = fault;
+        let Fault { check, spot, is_suspected, confirm, description, own_value, heir, is_used, copies } =
+            fault;
         let own_number = self.sites.len() as u32;
-        self.sites.push(Site { check, spot, wording: saying.wording, copies });
+        self.sites.push(Site { check, spot, template: description.template, copies });
         let where_it_counts = |e: &mut Emitter, holds: Id| {
             let holds = is_used.map_or(holds, |is_used| and(e, holds, is_used));
             through(e, holds, gate)
@@ -184,7 +191,7 @@ impl<'a> Reporter<'a> {
         let site = self.settings.sanitize.first_site + own_number;
         let pack_values = |e: &mut Emitter| {
             let mut words: Vec<Id> = Vec::new();
-            saying.values.iter().for_each(|&value| pack::pack_value(e, value, &mut words));
+            description.values.iter().for_each(|&value| pack::pack_value(e, value, &mut words));
             words
         };
         if let Some(loop_end) = self.loop_end {

@@ -40,8 +40,8 @@ pub fn push(
         None => e.push(instruction),
     }
     for (holds, why) in causes {
-        let saying = formula.saying(e.shader).text(" is undefined: ").text(&why);
-        reporter.raise(e, scene, Fault::new(e, scene, Check::Undefined, holds, saying), formula.result);
+        let description = formula.description(e.shader).text(" is undefined: ").text(&why);
+        reporter.raise(e, scene, Fault::new(e, scene, Check::Undefined, holds, description), formula.result);
     }
     is_undefined
 }

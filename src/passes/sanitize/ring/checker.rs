@@ -9,7 +9,7 @@ use crate::Diagnostic;
 use crate::ir::Stage;
 use crate::passes::sanitize::pass::Sanitize;
 use crate::passes::sanitize::reports::Reports;
-use crate::passes::sanitize::{self, Catalog, Finding, Findings, Judge, Verdict};
+use crate::passes::sanitize::{self, Catalog, Finding, Findings, RaceDetector, Verdict};
 
 /// A module's hash, and its device's shared memory, on which its catalog depends too.
 pub type ModuleKey = (String, u32);
@@ -70,7 +70,11 @@ impl Checker {
     }
 
     /// Takes in all that one device has left, and says whether all its events found room.
-    pub fn collect<'a>(&self, report_buffer: &[AtomicU32], judges: impl Iterator<Item = &'a Judge>) -> bool {
+    pub fn collect<'a>(
+        &self,
+        report_buffer: &[AtomicU32],
+        detectors: impl Iterator<Item = &'a RaceDetector>,
+    ) -> bool {
         let (reports, catalogs) = (Reports::new(report_buffer), lock(&self.modules).catalogs.clone());
         let Found { findings, warnings, gaps } = &mut *lock(&self.found);
         for catalog in catalogs {
@@ -78,7 +82,9 @@ impl Checker {
                 add_once(gaps, sanitize::lost_reports());
             }
         }
-        judges.flat_map(|judge| judge.add_to(findings)).for_each(|warning| add_once(warnings, warning));
+        detectors
+            .flat_map(|detector| detector.add_to(findings))
+            .for_each(|warning| add_once(warnings, warning));
         if reports.has_lost_events() {
             let text = "the checks ran out of room: the ring was too full for some accesses and barriers";
             let help =

@@ -1,4 +1,4 @@
-//! Sorts a ring's events into workgroups, and judges each once all its invocations have ended.
+//! Sorts a ring's events into workgroups, and analyzes each once all its invocations have ended.
 
 use std::collections::BTreeMap;
 
@@ -6,7 +6,7 @@ use rustc_hash::FxHashMap;
 
 use super::checker::Checker;
 use crate::buffer::ring::layout::EVENT_IDS;
-use crate::passes::sanitize::{Group, Judge, layout};
+use crate::passes::sanitize::{Group, RaceDetector, layout};
 use crate::{Diagnostic, limits};
 
 /// More than any device allows.
@@ -20,7 +20,7 @@ pub struct Workgroups<'a> {
     unfinished: FxHashMap<u32, Workgroup>,
     words_held: usize,
     /// By module.
-    judges: BTreeMap<u32, Judge>,
+    detectors: BTreeMap<u32, RaceDetector>,
 }
 
 struct Workgroup {
@@ -33,7 +33,7 @@ struct Workgroup {
 
 impl<'a> Workgroups<'a> {
     pub fn new(checker: &'a Checker) -> Self {
-        Self { checker, unfinished: FxHashMap::default(), words_held: 0, judges: BTreeMap::new() }
+        Self { checker, unfinished: FxHashMap::default(), words_held: 0, detectors: BTreeMap::new() }
     }
 
     /// `records` are whole, but may hold anything.
@@ -48,7 +48,7 @@ impl<'a> Workgroups<'a> {
             }
         }
         if self.words_held * size_of::<u32>() > limits::EVENT_BYTES as usize {
-            self.judge_the_unfinished();
+            self.analyze_the_unfinished();
             let text = "the checks ran out of room: the accesses and barriers of unfinished workgroups are past the limit of 256 MiB";
             self.checker.note_gap(Diagnostic::new(text));
         }
@@ -64,14 +64,14 @@ impl<'a> Workgroups<'a> {
         (self.unfinished, self.words_held) = Default::default();
     }
 
-    /// Judges what there is of the rest. Says whether every workgroup was seen whole.
+    /// Analyzes what there is of the rest. Says whether every workgroup was seen whole.
     pub fn finish(&mut self) -> bool {
-        self.judge_the_unfinished();
-        self.judges.values().all(|judge| judge.cut_groups() == 0)
+        self.analyze_the_unfinished();
+        self.detectors.values().all(|detector| detector.cut_groups() == 0)
     }
 
-    pub fn judges(&self) -> impl Iterator<Item = &Judge> {
-        self.judges.values()
+    pub fn detectors(&self) -> impl Iterator<Item = &RaceDetector> {
+        self.detectors.values()
     }
 
     fn start(&mut self, ticket: u32, module: u32, size: [u32; 3], first_id: [u32; 3]) {
@@ -93,15 +93,15 @@ impl<'a> Workgroups<'a> {
         if workgroup.lanes_running == 0
             && let Some(workgroup) = self.unfinished.remove(&ticket)
         {
-            self.judge(workgroup);
+            self.analyze(workgroup);
         }
     }
 
-    fn judge_the_unfinished(&mut self) {
-        std::mem::take(&mut self.unfinished).into_values().for_each(|workgroup| self.judge(workgroup));
+    fn analyze_the_unfinished(&mut self) {
+        std::mem::take(&mut self.unfinished).into_values().for_each(|workgroup| self.analyze(workgroup));
     }
 
-    fn judge(&mut self, Workgroup { module, size: [width, height, _], first_id, streams, .. }: Workgroup) {
+    fn analyze(&mut self, Workgroup { module, size: [width, height, _], first_id, streams, .. }: Workgroup) {
         self.words_held -= streams.iter().map(|stream| stream.len() + WORDS_A_LANE).sum::<usize>();
         let Some(catalog) = self.checker.catalog(module) else { return };
         let id_of = |lane: u32| {
@@ -109,7 +109,7 @@ impl<'a> Workgroups<'a> {
             [0, 1, 2].map(|axis| first_id[axis].wrapping_add(local[axis]))
         };
         let streams: Vec<&[u32]> = streams.iter().map(Vec::as_slice).collect();
-        let judge = self.judges.entry(module).or_insert_with(|| Judge::new(catalog, false));
-        judge.judge(&[Group { streams: &streams, first: 0, id_of: &id_of }]);
+        let detector = self.detectors.entry(module).or_insert_with(|| RaceDetector::new(catalog, false));
+        detector.analyze(&[Group { streams: &streams, first: 0, id_of: &id_of }]);
     }
 }

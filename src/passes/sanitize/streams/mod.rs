@@ -3,6 +3,6 @@
 //! The dispatch runs a batch of workgroups at a time, each analyzed before the next, so that memory does
 //! not grow with it.
 
+pub mod allocator;
 pub mod grid;
-pub mod rooms;
-pub mod watch;
+pub mod monitor;

@@ -6,7 +6,7 @@ use crate::ir::analysis::Step;
 use crate::ir::emit::{Emitter, IntoId};
 use crate::ir::printf::record_part;
 use crate::passes::channel::pack::pack_value;
-use crate::passes::sanitize::catalog::{IndexSource, Needs, PlaceWording, Signal};
+use crate::passes::sanitize::catalog::{IndexSource, Needs, PlaceTemplate, Signal};
 use crate::passes::sanitize::layout;
 use crate::passes::sanitize::pass::places::Reach;
 use crate::passes::sanitize::pass::references::address_of;
@@ -76,7 +76,7 @@ fn pack_first_words(e: &mut Emitter, value: Id, words: &mut Vec<Id>) {
     }
 }
 
-pub fn wording(shader: &Shader, scene: &Scene, reach: &Reach, target: &Target) -> PlaceWording {
+pub fn template(shader: &Shader, scene: &Scene, reach: &Reach, target: &Target) -> PlaceTemplate {
     let source_of = |depth: usize| match target.footprint.terms.iter().find(|term| term.depth == depth) {
         _ if is_by_reference(shader, reach) => IndexSource::Unknown,
         Some(term) => IndexSource::Stride(term.stride),
@@ -85,7 +85,7 @@ pub fn wording(shader: &Shader, scene: &Scene, reach: &Reach, target: &Target) -
     };
     let is_variable = |(_, step): &(usize, Step)| shader.constants().bits(step.index).is_none();
     let steps = scene.provenance.path(reach.pointer).steps.into_iter().enumerate();
-    PlaceWording {
+    PlaceTemplate {
         pieces: scene.name(shader, reach.pointer).pieces(),
         indices: steps.filter(is_variable).map(|(depth, _)| source_of(depth)).collect(),
         constant: target.footprint.constant,

@@ -181,7 +181,7 @@ impl<'a> Events<'a> {
         let stored = view::Store::of(instruction).map(|store| access::hash(e, store.value));
         let access = Access {
             space: target.space,
-            name: access::wording(e.shader, scene, reach, &target),
+            name: access::template(e.shader, scene, reach, &target),
             has_region: region.is_some(),
             reads: view::Atomic::of(instruction)
                 .map_or(stored.is_none() || of_update.is_some(), view::Atomic::reads),

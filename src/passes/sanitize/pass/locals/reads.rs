@@ -6,8 +6,8 @@ use super::shadows::{is_all_written, is_any_written};
 use crate::ir::emit::Emitter;
 use crate::passes::place_name::PlaceName;
 use crate::passes::sanitize::Check;
+use crate::passes::sanitize::pass::message_builder::MessageBuilder;
 use crate::passes::sanitize::pass::reporter::{Fault, Reporter};
-use crate::passes::sanitize::pass::saying::Saying;
 use crate::passes::sanitize::pass::scene::Scene;
 use crate::passes::sanitize::pass::uses::{choice_of, moves_components};
 use crate::passes::sanitize::pass::values::{and, any, booleans, count_of, not, or};
@@ -56,19 +56,19 @@ impl Locals {
         if !keeps_components(e, instruction, is_at_fault) {
             is_at_fault = any(e, is_at_fault);
         }
-        let saying = self.subject(e, scene, tested).text(match role == Role::NeedsAll && !is_scalar {
+        let description = self.subject(e, scene, tested).text(match role == Role::NeedsAll && !is_scalar {
             true => " is read before all of it has been written",
             false => " is read, but nothing has written it",
         });
         reporter.raise(
             e,
             scene,
-            Fault::new(e, scene, Check::Uninit, is_at_fault, saying),
+            Fault::new(e, scene, Check::Uninit, is_at_fault, description),
             instruction.result,
         );
     }
 
-    fn subject(&self, e: &Emitter, scene: &Scene, value: Id) -> Saying {
+    fn subject(&self, e: &Emitter, scene: &Scene, value: Id) -> MessageBuilder {
         let (mut pending, mut names) = (vec![value], Vec::<PlaceName>::new());
         for _ in 0..MOST_MOVES {
             let Some(value) = pending.pop() else { break };
@@ -87,11 +87,12 @@ impl Locals {
                 }
             }
         }
-        let mut saying = Saying::default().text(if names.is_empty() { "a variable" } else { "" });
+        let mut description =
+            MessageBuilder::default().text(if names.is_empty() { "a variable" } else { "" });
         for (index, name) in names.iter().rev().take(MOST_NAMES).enumerate() {
-            saying = saying.text(if index == 0 { "" } else { " or " }).name(e.shader, name);
+            description = description.text(if index == 0 { "" } else { " or " }).name(e.shader, name);
         }
-        saying
+        description
     }
 
     fn name_of(&self, e: &Emitter, scene: &Scene, value: Id) -> Option<PlaceName> {

@@ -1,12 +1,12 @@
 //! Finds races, uneven barriers and reads of unwritten shared memory in the events of workgroups.
 //!
 //! It goes by what each invocation did, never by when, so no driver's schedule can hide a fault or
-//! change a report. A workgroup is judged one interval at a time, from barrier to barrier.
+//! change a report. A workgroup is analyzed one interval at a time, from barrier to barrier.
 
 mod across;
 mod barriers;
 mod cells;
-mod rivals;
+mod conflicts;
 mod stream;
 mod tally;
 #[cfg(test)]
@@ -34,14 +34,14 @@ pub struct Group<'a> {
     pub id_of: &'a (dyn Fn(u32) -> [u32; 3] + Sync),
 }
 
-pub struct Judge {
+pub struct RaceDetector {
     catalog: Arc<Catalog>,
     /// None if workgroups are not compared with each other.
     across: Option<Across>,
     tally: Tally,
 }
 
-/// Judges some workgroups, each on its own.
+/// Analyzes some workgroups, each on its own.
 #[derive(Default)]
 struct Worker {
     within: Within,
@@ -51,7 +51,7 @@ struct Worker {
     trails: Vec<Trail>,
 }
 
-impl Judge {
+impl RaceDetector {
     /// To be compared with each other, workgroups must come in order.
     pub fn new(catalog: Arc<Catalog>, compares_groups: bool) -> Self {
         let is_any_buffer_watched = catalog.spaces.iter().any(|space| !space.is_shared);
@@ -68,11 +68,11 @@ impl Judge {
     }
 
     /// It takes several times their streams' memory.
-    pub fn judge(&mut self, groups: &[Group]) {
+    pub fn analyze(&mut self, groups: &[Group]) {
         let (catalog, keeps_trails) = (&*self.catalog, self.across.is_some());
         let work = |groups: &[Group]| {
             let mut worker = Worker::default();
-            groups.iter().for_each(|group| worker.judge(catalog, group, keeps_trails));
+            groups.iter().for_each(|group| worker.analyze(catalog, group, keeps_trails));
             (worker.tally, worker.trails)
         };
         let shares: Vec<(Tally, Vec<Trail>)> = match groups.len() {
@@ -84,7 +84,7 @@ impl Judge {
             self.tally.take_in(tally);
             if let Some(across) = &mut self.across {
                 for (trail, group) in trails.into_iter().zip(&mut groups) {
-                    across.judge(catalog, group, trail, &mut self.tally);
+                    across.analyze(catalog, group, trail, &mut self.tally);
                 }
             }
         }
@@ -115,7 +115,7 @@ impl Judge {
 }
 
 impl Worker {
-    fn judge(&mut self, catalog: &Catalog, group: &Group, keeps_trail: bool) {
+    fn analyze(&mut self, catalog: &Catalog, group: &Group, keeps_trail: bool) {
         let mut lanes: Vec<Lane> = group.streams.iter().map(|words| Lane::new(words)).collect();
         let (mut passed_barriers, mut trail) = (Vec::new(), keeps_trail.then(Trail::default));
         self.within.start_group();
@@ -127,13 +127,13 @@ impl Worker {
             let stop = lanes.first().map_or(Stop::End, |lane| lane.stop);
             if stop == Stop::Cut || lanes.iter().any(|lane| lane.stop != stop) {
                 // Past an uneven barrier all is undefined, and drivers differ.
-                match barriers::judge(catalog, group, lanes, &passed_barriers, &mut self.tally) {
+                match barriers::analyze(catalog, group, lanes, &passed_barriers, &mut self.tally) {
                     true => self.tally.uneven_groups += 1,
                     false => self.tally.cut_groups += 1,
                 }
                 break;
             }
-            self.within.judge(catalog, group, &lanes, &self.touches, &mut self.tally);
+            self.within.analyze(catalog, group, &lanes, &self.touches, &mut self.tally);
             trail.iter_mut().for_each(|trail| trail.note_interval(catalog, &lanes, &self.touches));
             let Stop::Barrier(barrier) = stop else { break };
             passed_barriers.push(barrier);

@@ -5,18 +5,18 @@ use crate::format::Scalar;
 use crate::ir::Shader;
 use crate::ir::printf::arg_type;
 use crate::passes::place_name::PlaceName;
-use crate::passes::sanitize::wording::Wording;
+use crate::passes::sanitize::template::MessageTemplate;
 use crate::spirv::Id;
 
 #[derive(Clone, Default)]
-pub struct Saying {
-    pub wording: Wording,
+pub struct MessageBuilder {
+    pub template: MessageTemplate,
     pub values: Vec<Id>,
 }
 
-impl Saying {
+impl MessageBuilder {
     pub fn text(mut self, text: &str) -> Self {
-        self.wording.push_text(text);
+        self.template.push_text(text);
         self
     }
 
@@ -29,8 +29,8 @@ impl Saying {
         }
         let (open, close) = if parts.len() > 1 { ("(", ")") } else { ("", "") };
         for (index, &part) in parts.iter().enumerate() {
-            self.wording.push_text(if index == 0 { open } else { ", " });
-            self.wording.push_value(part);
+            self.template.push_text(if index == 0 { open } else { ", " });
+            self.template.push_value(part);
         }
         self.values.push(value);
         self.text(close)
@@ -46,13 +46,13 @@ impl Saying {
 
     /// In backquotes, with the values of its indices.
     pub fn name(self, shader: &Shader, name: &PlaceName) -> Self {
-        let mut saying = self.text("`");
+        let mut description = self.text("`");
         for (index, piece) in name.pieces().iter().enumerate() {
-            saying = saying.text(piece);
+            description = description.text(piece);
             if let Some(&value) = name.indices.get(index) {
-                saying = saying.value(shader, value);
+                description = description.value(shader, value);
             }
         }
-        saying.text("`")
+        description.text("`")
     }
 }

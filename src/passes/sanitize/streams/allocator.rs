@@ -19,14 +19,14 @@ const CACHE_LINE_WORDS: u64 = 16;
 const MOST_RESTARTS: u32 = 24;
 const SPARE: usize = LONGEST_EVENT_WORDS as usize;
 
-pub struct Rooms {
+pub struct StreamAllocator {
     /// By local index, in words.
     needs: Vec<u64>,
     restarts: u32,
 }
 
 /// Where the streams of each workgroup of a batch stand.
-pub struct Batch {
+pub struct WorkgroupBatch {
     pub groups: Range<u32>,
     pub words_each: usize,
     /// Among a workgroup's words. Room for one more event follows each.
@@ -35,13 +35,13 @@ pub struct Batch {
     pub is_at_limit: bool,
 }
 
-impl Rooms {
+impl StreamAllocator {
     pub fn new(lanes: u32) -> Self {
         Self { needs: vec![0; lanes as usize], restarts: 0 }
     }
 
     /// For as many of the first of these workgroups as is best.
-    pub fn batch(&self, groups: Range<u32>) -> Batch {
+    pub fn batch(&self, groups: Range<u32>) -> WorkgroupBatch {
         let (lanes, left) = (self.needs.len() as u64, u64::from(groups.end - groups.start));
         let (most, greatest_need) =
             (MOST_WORDS - 3 * CACHE_LINE_WORDS * lanes, self.needs.iter().copied().max().unwrap_or(0));
@@ -72,11 +72,16 @@ impl Rooms {
         }
         let count = (BATCH_WORDS / end as u64).max(LEAST_BATCH).min(MOST_WORDS / end as u64).clamp(1, left);
         let is_at_limit = needed > most || self.restarts >= MOST_RESTARTS;
-        Batch { groups: groups.start..groups.start + count as u32, words_each: end, streams, is_at_limit }
+        WorkgroupBatch {
+            groups: groups.start..groups.start + count as u32,
+            words_each: end,
+            streams,
+            is_at_limit,
+        }
     }
 
     /// Notes what each stream needed, and says whether all had room. `words` are the batch's.
-    pub fn measure(&mut self, batch: &Batch, words: &[u32]) -> bool {
+    pub fn measure(&mut self, batch: &WorkgroupBatch, words: &[u32]) -> bool {
         let mut all_fit = true;
         for (index, group) in words.chunks(batch.words_each).enumerate() {
             for (stream, need) in batch.streams.iter().zip(&mut self.needs) {
@@ -108,7 +113,7 @@ fn used(stream: &[u32]) -> &[u32] {
     &stream[..chunks.partition_point(|chunk| *chunk != [0; SPARE]) * SPARE]
 }
 
-impl Batch {
+impl WorkgroupBatch {
     pub fn words(&self) -> usize {
         self.words_each * self.groups.len()
     }

@@ -4,19 +4,19 @@ use crate::buffer::layout::WORD_BYTES;
 use crate::format::{Number, Part};
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub struct Wording {
+pub struct MessageTemplate {
     /// Before, between and after the values.
     pieces: Vec<String>,
     values: Vec<Part>,
 }
 
-impl Default for Wording {
+impl Default for MessageTemplate {
     fn default() -> Self {
         Self { pieces: vec![String::new()], values: Vec::new() }
     }
 }
 
-impl Wording {
+impl MessageTemplate {
     pub fn push_text(&mut self, text: &str) {
         self.pieces.last_mut().expect("there is a piece after the last value").push_str(text);
     }

@@ -1,4 +1,4 @@
-//! Counts the judge's verdicts by place, and puts them into words.
+//! Counts the race detector's verdicts by place, and puts them into words.
 
 use std::collections::BTreeMap;
 
@@ -8,7 +8,7 @@ use super::stream::{Touch, access_of};
 use crate::Diagnostic;
 use crate::passes::sanitize::catalog::Spot;
 use crate::passes::sanitize::finding::order_of;
-use crate::passes::sanitize::wording::Wording;
+use crate::passes::sanitize::template::MessageTemplate;
 use crate::passes::sanitize::{Catalog, Check, Finding, Findings, OtherAccess};
 
 /// An invocation at an event.
@@ -117,13 +117,13 @@ impl Tally {
             let text =
                 format!("`{}` is {verb}, but nothing in the workgroup has written it", name(event, *details));
             let finding = Finding::new(Check::Uninit, spot(catalog, event), text, *invocation, *count);
-            findings.add(finding, saying(catalog, &[event]));
+            findings.add(finding, description(catalog, &[event]));
         }
         if catalog.checks.contains(Check::Barrier) {
             for (&event, Counted { count, invocation, details }) in &self.uneven_barriers {
                 let finding =
                     Finding::new(Check::Barrier, spot(catalog, event), details.clone(), *invocation, *count);
-                findings.add(finding, Wording::default());
+                findings.add(finding, MessageTemplate::default());
             }
         }
         for (&(own, other), Counted { count, invocation, details }) in &self.races {
@@ -139,7 +139,7 @@ impl Tally {
                 other: Some(OtherAccess { location, invocation: details.other, instruction }),
                 ..Finding::new(Check::Race, spot(catalog, own), text, *invocation, *count)
             };
-            findings.add(finding, saying(catalog, &[own, other]));
+            findings.add(finding, description(catalog, &[own, other]));
         }
     }
 }
@@ -148,11 +148,11 @@ fn spot(catalog: &Catalog, event: u32) -> &Spot {
     &catalog.events[event as usize].spot
 }
 
-fn saying(catalog: &Catalog, events: &[u32]) -> Wording {
-    let mut saying = Wording::default();
+fn description(catalog: &Catalog, events: &[u32]) -> MessageTemplate {
+    let mut description = MessageTemplate::default();
     for access in events.iter().map(|&event| access_of(catalog, event)) {
-        saying.push_text(&access.name.pieces.concat());
-        saying.push_text(access.verb());
+        description.push_text(&access.name.pieces.concat());
+        description.push_text(access.verb());
     }
-    saying
+    description
 }

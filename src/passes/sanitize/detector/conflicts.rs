@@ -6,7 +6,7 @@ use super::stream::{HandOver, Lane};
 use super::within::Claim;
 use crate::passes::sanitize::Catalog;
 
-pub struct Rivals {
+pub struct Conflicts {
     /// In the order of their lanes.
     of_any_time: Vec<Claim>,
     /// In the order of their subgroup barriers, then of their lanes.
@@ -15,7 +15,7 @@ pub struct Rivals {
 
 pub enum Contest {
     None,
-    /// Atomics may order it with each rival.
+    /// Atomics may order it with each conflict.
     HandedOver,
     Race(Claim),
 }
@@ -29,7 +29,7 @@ fn two_values_each<K: PartialEq>(claims: &[Claim], key: impl Fn(&Claim) -> K) ->
     claims.chunk_by(|a, b| key(a) == key(b)).flat_map(two).collect()
 }
 
-impl Rivals {
+impl Conflicts {
     /// `claims` are by lane, each lane's in its own order.
     pub fn new(claims: &[Claim]) -> Self {
         let kind = |claim: &Claim| -> (u32, HandOver) { (claim.touch.lane, claim.hand_over) };

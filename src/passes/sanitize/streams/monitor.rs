@@ -1,33 +1,33 @@
-//! The streams and the judge of a pass that lists events.
+//! The streams and the race detector of a pass that lists events.
 
 use std::sync::Arc;
 
+use super::allocator::{self, StreamAllocator, WorkgroupBatch};
 use super::grid::Grid;
-use super::rooms::{self, Batch, Rooms};
 use crate::Diagnostic;
 use crate::buffer::layout::WORD_BYTES;
 use crate::diagnostic::counted;
 use crate::passes::sanitize::layout::index_of;
-use crate::passes::sanitize::{Catalog, Findings, Group, Judge, layout};
+use crate::passes::sanitize::{Catalog, Findings, Group, RaceDetector, layout};
 
-pub struct Watch {
+pub struct StreamMonitor {
     pub grid: Grid,
-    pub rooms: Rooms,
-    judge: Judge,
+    pub allocator: StreamAllocator,
+    detector: RaceDetector,
     has_overflowed: bool,
     /// These two are over all steps so far.
     cut_groups: u64,
     is_out_of_room: bool,
 }
 
-impl Watch {
+impl StreamMonitor {
     pub fn new(grid: Grid, catalog: Arc<Catalog>) -> Self {
-        let (rooms, judge) = (Rooms::new(grid.lanes()), Judge::new(catalog, true));
-        Self { grid, rooms, judge, has_overflowed: false, cut_groups: 0, is_out_of_room: false }
+        let (allocator, detector) = (StreamAllocator::new(grid.lanes()), RaceDetector::new(catalog, true));
+        Self { grid, allocator, detector, has_overflowed: false, cut_groups: 0, is_out_of_room: false }
     }
 
     /// Tells the shader where its streams are.
-    pub fn describe(&self, batch: &Batch, report_buffer: &mut [u32]) {
+    pub fn describe(&self, batch: &WorkgroupBatch, report_buffer: &mut [u32]) {
         let in_bytes = |words: usize| words as u32 * WORD_BYTES;
         report_buffer[index_of(layout::FIRST_GROUP)] = batch.groups.start;
         report_buffer[index_of(layout::GROUP_BYTES)] = in_bytes(batch.words_each);
@@ -42,29 +42,29 @@ impl Watch {
         }
     }
 
-    /// Judges a batch that has ended, and clears its words. False if it must run again with more room.
-    pub fn take_in(&mut self, batch: &Batch, words: &mut [u32]) -> bool {
-        let all_fit = self.rooms.measure(batch, words);
+    /// Analyzes a batch that has ended, and clears its words. False if it must run again with more room.
+    pub fn take_in(&mut self, batch: &WorkgroupBatch, words: &mut [u32]) -> bool {
+        let all_fit = self.allocator.measure(batch, words);
         let is_final = all_fit || batch.is_at_limit;
         if is_final {
             self.has_overflowed |= !all_fit;
-            self.judge(batch, words);
+            self.analyze(batch, words);
         } else {
-            self.rooms.note_restart();
+            self.allocator.note_restart();
         }
         batch.clear(words);
         is_final
     }
 
-    pub fn judge(&mut self, batch: &Batch, words: &[u32]) {
-        let (grid, at_once) = (self.grid, (rooms::BATCH_WORDS as usize / batch.words_each).max(2));
+    pub fn analyze(&mut self, batch: &WorkgroupBatch, words: &[u32]) {
+        let (grid, at_once) = (self.grid, (allocator::BATCH_WORDS as usize / batch.words_each).max(2));
         let id_of = |number: u32| grid.id_of(number);
         let mut firsts = batch.groups.clone().map(|number| number * grid.lanes());
         for words in words.chunks(at_once * batch.words_each) {
             let streams: Vec<&[u32]> =
                 words.chunks(batch.words_each).flat_map(|group| batch.streams_of(group)).collect();
             let groups = streams.chunks(batch.streams.len()).zip(&mut firsts);
-            self.judge.judge(&Vec::from_iter(groups.map(|(streams, first)| Group {
+            self.detector.analyze(&Vec::from_iter(groups.map(|(streams, first)| Group {
                 streams,
                 first,
                 id_of: &id_of,
@@ -72,20 +72,20 @@ impl Watch {
         }
     }
 
-    /// Adds the findings of the pass that has just run, and gives what could not be judged. The next
-    /// step is judged on its own.
+    /// Adds the findings of the pass that has just run, and gives what could not be analyzed. The next
+    /// step is analyzed on its own.
     pub fn conclude(&mut self, findings: &mut Findings) -> Vec<Diagnostic> {
-        let warnings = self.judge.add_to(findings);
-        self.cut_groups += self.judge.cut_groups();
-        self.is_out_of_room |= self.judge.is_out_of_room();
-        self.judge.start_again();
+        let warnings = self.detector.add_to(findings);
+        self.cut_groups += self.detector.cut_groups();
+        self.is_out_of_room |= self.detector.is_out_of_room();
+        self.detector.start_again();
         warnings
     }
 
     /// Forgets all but how much room the streams need.
     pub fn start_again(&mut self) {
         (self.cut_groups, self.is_out_of_room) = (0, false);
-        self.judge.start_again();
+        self.detector.start_again();
     }
 
     pub fn gaps(&self, was_cut: bool) -> Vec<Diagnostic> {

@@ -1,7 +1,7 @@
 use super::*;
 use crate::Location;
 use crate::passes::sanitize::catalog::{
-    Access, Event, EventKind, IndexSource, Needs, PlaceWording, Signal, Space, Spot,
+    Access, Event, EventKind, IndexSource, Needs, PlaceTemplate, Signal, Space, Spot,
 };
 use crate::passes::sanitize::layout::{END, FIRST_EVENT, SUBGROUP_BARRIER};
 use crate::passes::sanitize::{Checks, Finding};
@@ -16,7 +16,7 @@ fn catalog(is_shared: bool) -> Catalog {
     let access = |writes: bool| {
         EventKind::Access(Access {
             space: 0,
-            name: PlaceWording {
+            name: PlaceTemplate {
                 pieces: vec!["a[".into(), "]".into()],
                 indices: vec![IndexSource::Stride(1)],
                 constant: 0,
@@ -66,19 +66,20 @@ fn in_pairs(words: &[u32]) -> Vec<u32> {
 
 /// Each finding as its check, line, invocation and count; and how many workgroups were cut.
 fn judged(is_shared: bool, groups: &[&[&[u32]]]) -> (Vec<(Check, u32, u32, u64)>, u64) {
-    let (mut judge, mut findings) = (Judge::new(Arc::new(catalog(is_shared)), true), Findings::default());
+    let (mut detector, mut findings) =
+        (RaceDetector::new(Arc::new(catalog(is_shared)), true), Findings::default());
     for (streams, number) in groups.iter().zip(0..) {
         let streams: Vec<Vec<u32>> = streams.iter().map(|stream| in_pairs(stream)).collect();
         let streams: Vec<&[u32]> = streams.iter().map(Vec::as_slice).collect();
-        judge.judge(&[Group {
+        detector.analyze(&[Group {
             streams: &streams,
             first: number * streams.len() as u32,
             id_of: &|one| [one, 0, 0],
         }]);
     }
-    judge.add_to(&mut findings);
+    detector.add_to(&mut findings);
     let brief = |one: Finding| (one.check, one.location.unwrap().line, one.invocation[0], one.count);
-    (findings.finish().into_iter().map(brief).collect(), judge.cut_groups())
+    (findings.finish().into_iter().map(brief).collect(), detector.cut_groups())
 }
 
 fn in_shared(streams: &[&[u32]]) -> Vec<(Check, u32, u32, u64)> {

@@ -15,7 +15,7 @@ use crate::passes::sanitize::catalog::EventKind;
 
 /// Says whether any barrier is uneven. If none is, the workgroup was only cut short.
 /// `passed` has the barriers that all have passed together.
-pub fn judge(
+pub fn analyze(
     catalog: &Catalog,
     group: &Group,
     mut lanes: Vec<Lane>,

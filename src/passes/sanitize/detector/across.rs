@@ -79,8 +79,8 @@ impl Across {
         self.cells.bytes() + size_of_val(&self.visits[..]) > limits::RACE_MEMORY_BYTES
     }
 
-    pub fn judge(&mut self, catalog: &Catalog, group: &Group, trail: Trail, tally: &mut Tally) {
-        let mut rivals: Vec<(Visit, Address)> = Vec::new();
+    pub fn analyze(&mut self, catalog: &Catalog, group: &Group, trail: Trail, tally: &mut Tally) {
+        let mut conflicts: Vec<(Visit, Address)> = Vec::new();
         for Pending { touch, interval, hand_over } in trail.pending {
             if self.is_full() {
                 break;
@@ -92,19 +92,19 @@ impl Across {
                     || trail.first_receipt.is_some_and(|first| interval > first),
             };
             for_each_address(catalog, touch, |address| {
-                let note = |rival: Visit| rivals.push((rival, address));
+                let note = |conflict: Visit| conflicts.push((conflict, address));
                 self.visit(catalog, group.first, touch, hand_over, address, note);
             });
-            rivals.sort_by_key(|(rival, _)| {
-                (rival.event, rival.hand_over.may_order(hand_over), rival.invocation)
+            conflicts.sort_by_key(|(conflict, _)| {
+                (conflict.event, conflict.hand_over.may_order(hand_over), conflict.invocation)
             });
-            rivals.dedup_by_key(|(rival, _)| rival.event);
-            for (rival, address) in rivals.drain(..) {
-                if rival.hand_over.may_order(hand_over) {
+            conflicts.dedup_by_key(|(conflict, _)| conflict.event);
+            for (conflict, address) in conflicts.drain(..) {
+                if conflict.hand_over.may_order(hand_over) {
                     tally.note_hand_over(touch.event);
                     continue;
                 }
-                let earlier = Party { event: rival.event, invocation: (group.id_of)(rival.invocation) };
+                let earlier = Party { event: conflict.event, invocation: (group.id_of)(conflict.invocation) };
                 tally.add_race(catalog, [earlier, Party::of(group, touch)], address, true);
             }
         }

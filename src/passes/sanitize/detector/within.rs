@@ -1,11 +1,11 @@
-//! Judges one interval of one workgroup: its races, and its reads of unwritten shared memory.
+//! Analyzes one interval of one workgroup: its races, and its reads of unwritten shared memory.
 //!
 //! Two quick sweeps find the few cells that more than one lane has touched to some effect. Only
 //! those are looked at pair by pair.
 
 use super::Group;
 use super::cells::{Address, Cells, for_each_address};
-use super::rivals::{Contest, Rivals};
+use super::conflicts::{Conflicts, Contest};
 use super::stream::{HandOver, Lane, Touch};
 use super::tally::{Party, Tally};
 use crate::passes::sanitize::catalog::Needs;
@@ -65,7 +65,7 @@ impl Within {
         self.interval = 0;
     }
 
-    pub fn judge(
+    pub fn analyze(
         &mut self,
         catalog: &Catalog,
         group: &Group,
@@ -163,11 +163,11 @@ fn tally_races(catalog: &Catalog, group: &Group, lanes: &[Lane], claims: &[Claim
         }
         let by_event: Vec<&[Claim]> = of_cell.chunk_by(|a, b| a.touch.event == b.touch.event).collect();
         for &others in &by_event {
-            let rivals = Rivals::new(others);
+            let conflicts = Conflicts::new(others);
             for &own in by_event.iter().filter(|own| may_race(catalog, own[0].touch, others[0].touch)) {
                 for &claim in own {
-                    match rivals.contest(catalog, lanes, claim) {
-                        Contest::Race(rival) => races.push((claim, rival)),
+                    match conflicts.contest(catalog, lanes, claim) {
+                        Contest::Race(conflict) => races.push((claim, conflict)),
                         Contest::HandedOver => tally.note_hand_over(claim.touch.event),
                         Contest::None => {}
                     }
