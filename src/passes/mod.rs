@@ -6,10 +6,10 @@
 //! A pass changes a valid shader into a valid shader, and says whether it did anything.
 
 mod abort;
+mod batching;
 pub mod channel;
 mod context;
 mod entry_exit;
-mod gathering;
 mod invocation;
 pub mod pipeline;
 mod place_name;

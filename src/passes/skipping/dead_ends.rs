@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::rewrite::selector_for;
-use super::{Flag, Site, Terrain, halts_by};
+use super::{BarrierGraph, Flag, Site, halts_by};
 use crate::Result;
 use crate::format::Scalar;
 use crate::ir::analysis::{Flow, Nesting};
@@ -39,13 +39,13 @@ pub fn open_endless_loops(
     is_barrier: IsBarrier,
 ) -> Result<()> {
     let blocks = &shader.functions[function].blocks;
-    let terrain = Terrain::new(shader, &shader.functions[function], |one| is_barrier(shader, one));
-    let endless = terrain
+    let barrier_graph = BarrierGraph::new(shader, &shader.functions[function], |one| is_barrier(shader, one));
+    let endless = barrier_graph
         .flow
         .loops()
-        .filter(|one| !terrain.holds_a_barrier(one.header) && !terrain.is_reached(one.merge));
+        .filter(|one| !barrier_graph.holds_a_barrier(one.header) && !barrier_graph.is_reached(one.merge));
     let merges: FxHashMap<usize, Id> = endless.map(|one| (one.header, blocks[one.merge].label)).collect();
-    if merges.is_empty() || !terrain.has_barrier_ahead((0, 0)) {
+    if merges.is_empty() || !barrier_graph.has_barrier_ahead((0, 0)) {
         return Ok(());
     }
     shader.rewrite_function(function, |e, position, instruction| {

@@ -4,16 +4,16 @@
 //! construct, or while its workgroup waits for it at a barrier. There it skips what it passes, and is
 //! steered along the shortest way.
 
+mod barrier_graph;
 mod dead_ends;
 mod rewrite;
 mod route;
-mod terrain;
 
 use rustc_hash::FxHashSet;
 
+pub use barrier_graph::{BarrierGraph, Site};
 pub use dead_ends::{IsBarrier, lead_on};
 pub use route::{Errand, Role};
-pub use terrain::{Site, Terrain};
 
 use crate::Result;
 use crate::ir::analysis::{CallGraph, inlined_copies, inlined_sum};
@@ -119,7 +119,7 @@ impl Halts {
         };
         let plan = |shader: &Shader| {
             let function = &shader.functions[function];
-            self.route(function, &Terrain::new(shader, function, |_| false), Errand::new(function, role))
+            self.route(function, &BarrierGraph::new(shader, function, |_| false), Errand::new(function, role))
         };
         if !self.rejoins && self.exit_of(&shader.functions[function]) == Exit::AtOnce {
             shader.separate_continue_targets(function);
@@ -138,18 +138,18 @@ impl Halts {
         &self,
         shader: &mut Shader,
         function: usize,
-        terrain: &Terrain,
+        barrier_graph: &BarrierGraph,
         errand: Errand,
     ) -> Result<()> {
-        let route = self.route(&shader.functions[function], terrain, errand);
+        let route = self.route(&shader.functions[function], barrier_graph, errand);
         self.follow_and_mend(shader, function, &route)
     }
 
-    fn route(&self, function: &Function, terrain: &Terrain, mut errand: Errand) -> Route {
+    fn route(&self, function: &Function, barrier_graph: &BarrierGraph, mut errand: Errand) -> Route {
         errand.exit = self.exit_of(function);
         errand.starts_halted |= errand.exit == Exit::WithTheResult;
         let surely_halts = |one: &Instruction| self.rejoins && halts_by(one, &self.always_halting);
-        Route::new(function, terrain, errand, surely_halts)
+        Route::new(function, barrier_graph, errand, surely_halts)
     }
 
     fn follow_and_mend(&self, shader: &mut Shader, function: usize, route: &Route) -> Result<()> {

@@ -3,7 +3,7 @@
 use rustc_hash::FxHashSet;
 
 use super::route::{Route, Step};
-use super::{Flag, Terrain, is_halt};
+use super::{BarrierGraph, Flag, is_halt};
 use crate::Result;
 use crate::format::Scalar;
 use crate::ir::Shader;
@@ -142,10 +142,10 @@ pub fn add_bypasses(shader: &mut Shader, function: usize, flag: Flag, loops: &[I
         return;
     }
     let bool_type = shader.declare().scalar_type(Scalar::Bool);
-    let terrain = Terrain::new(shader, &shader.functions[function], |_| false);
+    let barrier_graph = BarrierGraph::new(shader, &shader.functions[function], |_| false);
     let labels: Vec<Id> = shader.functions[function].blocks.iter().map(|block| block.label).collect();
-    for header in loops.iter().filter_map(|&label| terrain.flow.index_of(label)) {
-        let (inside, after) = (terrain.inside(header), labels[terrain.merge_of(header)]);
+    for header in loops.iter().filter_map(|&label| barrier_graph.flow.index_of(label)) {
+        let (inside, after) = (barrier_graph.inside(header), labels[barrier_graph.merge_of(header)]);
         let mut edit = shader.relink(function);
         // The old merge block may head the next loop, so the selection gets one of its own.
         let joined = edit.add_jump(after);

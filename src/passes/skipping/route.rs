@@ -2,7 +2,7 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::{Site, Terrain};
+use super::{BarrierGraph, Site};
 use crate::ir::analysis::Flow;
 use crate::ir::{Block, Function};
 use crate::spirv::{Id, Instruction, Op};
@@ -19,7 +19,7 @@ pub enum Role {
     /// It runs this, and any invocation may be halted afterwards.
     NeededAndHalting,
     /// It runs this, and gets no further.
-    Meeting,
+    VoteBarrier,
 }
 
 impl Role {
@@ -61,9 +61,9 @@ impl Errand {
     }
 
     /// Where an invocation may newly be halted.
-    pub fn starts(&self, function: &Function, terrain: &Terrain) -> Vec<Site> {
+    pub fn starts(&self, function: &Function, barrier_graph: &BarrierGraph) -> Vec<Site> {
         let mut starts = Vec::from_iter(self.starts_halted.then(|| (0, function.blocks[0].opening())));
-        for block in terrain.blocks().filter(|&block| terrain.is_reached(block)) {
+        for block in barrier_graph.blocks().filter(|&block| barrier_graph.is_reached(block)) {
             let halting = self.roles[block].iter().enumerate().filter(|(_, role)| role.may_halt());
             starts.extend(halting.map(|(at, _)| (block, at + 1)));
         }
@@ -94,17 +94,17 @@ impl Route {
     /// After an instruction that `lingers`, it stays until it is back among invocations that may be running.
     pub fn new(
         function: &Function,
-        terrain: &Terrain,
+        barrier_graph: &BarrierGraph,
         errand: Errand,
         lingers: impl Fn(&Instruction) -> bool,
     ) -> Self {
-        let pending = errand.starts(function, terrain);
+        let pending = errand.starts(function, barrier_graph);
         let route = Self { errand, steps: FxHashMap::default(), bypassed: Vec::new() };
         let first_halt = |block: &Block| block.body.iter().position(&lingers);
         let first_halts: Vec<Option<usize>> = function.blocks.iter().map(first_halt).collect();
-        let mut running = terrain.flow.clone();
+        let mut running = barrier_graph.flow.clone();
         running.cut(|from, _| first_halts[from].is_some());
-        let mut walk = Walk { function, terrain, first_halts, running, route, pending };
+        let mut walk = Walk { function, barrier_graph, first_halts, running, route, pending };
         let mut seen: FxHashSet<Site> = FxHashSet::default();
         while let Some(site) = walk.pending.pop() {
             if seen.insert(site) {
@@ -121,7 +121,7 @@ impl Route {
 
 struct Walk<'a> {
     function: &'a Function,
-    terrain: &'a Terrain,
+    barrier_graph: &'a BarrierGraph,
     /// The first instruction of each block that it lingers after, and the edges of those who do not.
     first_halts: Vec<Option<usize>>,
     running: Flow,
@@ -144,7 +144,7 @@ impl Walk<'_> {
             match self.route.errand.roles[block][at] {
                 Role::Plain | Role::Halting => _ = self.route.steps.insert(site, Step::Skip),
                 Role::Needed | Role::NeededAndHalting => {}
-                Role::Meeting => return,
+                Role::VoteBarrier => return,
             }
             self.pending.push((block, at + 1));
         }
@@ -154,47 +154,53 @@ impl Walk<'_> {
         let is_after_halt = self.first_halts[block].is_some_and(|halt| at > halt);
         let is_deserted = !self.running.is_entered(block);
         // It never goes round a loop that nobody else is in.
-        let has_way_on = !self.terrain.flow.successors[block].is_empty() && !self.is_in_deserted_loop(block);
+        let has_way_on =
+            !self.barrier_graph.flow.successors[block].is_empty() && !self.is_in_deserted_loop(block);
         (is_after_halt || is_deserted) && has_way_on
     }
 
     fn is_in_deserted_loop(&self, block: usize) -> bool {
-        self.terrain.nesting.innermost_loop(block).is_some_and(|header| !self.running.is_entered(header))
+        self.barrier_graph
+            .nesting
+            .innermost_loop(block)
+            .is_some_and(|header| !self.running.is_entered(header))
     }
 
     fn can_return(&self, site @ (block, _): Site) -> bool {
         let next = &self.function.blocks[block].body[site.1];
         let is_an_exit = match self.route.errand.exit {
             Exit::AtOnce => true,
-            Exit::AtAnEnd => next.is_terminator() && self.terrain.flow.successors[block].is_empty(),
+            Exit::AtAnEnd => next.is_terminator() && self.barrier_graph.flow.successors[block].is_empty(),
             Exit::WithTheResult => next.op() == Op::Unreachable,
         };
         // It would never come to the end of a loop that has none.
-        let is_trapped = |header: usize| !self.terrain.is_reached(self.terrain.merge_of(header));
-        let must_leave = is_an_exit || self.terrain.nesting.innermost_loop(block).is_some_and(is_trapped);
+        let is_trapped = |header: usize| !self.barrier_graph.is_reached(self.barrier_graph.merge_of(header));
+        let must_leave =
+            is_an_exit || self.barrier_graph.nesting.innermost_loop(block).is_some_and(is_trapped);
         must_leave
-            && !self.terrain.has_barrier_ahead(site)
-            && self.terrain.nesting.continued_loop(block).is_none()
+            && !self.barrier_graph.has_barrier_ahead(site)
+            && self.barrier_graph.nesting.continued_loop(block).is_none()
     }
 
     /// The merge block of the innermost loop, if that holds no barrier and can be left from here.
     fn loop_to_break(&self, block: usize) -> Option<usize> {
-        let nesting = &self.terrain.nesting;
+        let nesting = &self.barrier_graph.nesting;
         let header =
             nesting.innermost_loop(block).filter(|&header| nesting.continued_loop(block) != Some(header))?;
-        self.is_avoidable(header).then(|| self.terrain.merge_of(header))
+        self.is_avoidable(header).then(|| self.barrier_graph.merge_of(header))
     }
 
     fn is_avoidable(&self, header: usize) -> bool {
-        !self.terrain.holds_a_barrier(header) && self.terrain.is_reached(self.terrain.merge_of(header))
+        !self.barrier_graph.holds_a_barrier(header)
+            && self.barrier_graph.is_reached(self.barrier_graph.merge_of(header))
     }
 
     /// At a deciding branch it goes where the others go. At any other, all ways lead to the same barrier.
     fn branch(&mut self, block: usize) {
-        let successors = &self.terrain.flow.successors[block];
+        let successors = &self.barrier_graph.flow.successors[block];
         let way = match self.route.errand.strays.contains(&block) {
-            true => self.terrain.control.way_out(block),
-            false => self.terrain.way_on(block).filter(|_| !self.terrain.must_follow(block)),
+            true => self.barrier_graph.control.way_out(block),
+            false => self.barrier_graph.way_on(block).filter(|_| !self.barrier_graph.must_follow(block)),
         };
         match way.filter(|_| successors.len() > 1) {
             Some(next) => {
@@ -207,7 +213,7 @@ impl Walk<'_> {
     }
 
     fn enter(&mut self, mut block: usize, from: Option<usize>) {
-        let nesting = &self.terrain.nesting;
+        let nesting = &self.barrier_graph.nesting;
         let is_back_edge = from.is_some_and(|from| nesting.holds(block, from));
         let start_of = |block: usize| (block, self.function.blocks[block].opening());
         while !is_back_edge
@@ -219,7 +225,7 @@ impl Walk<'_> {
             if !self.route.bypassed.contains(&label) {
                 self.route.bypassed.push(label);
             }
-            block = self.terrain.merge_of(block);
+            block = self.barrier_graph.merge_of(block);
         }
         self.pending.push(start_of(block));
     }

@@ -1,8 +1,8 @@
-//! A meeting for a shader that can be given no shared word: its memory is full, or is all blocks that
+//! A vote barrier for a shader that can be given no shared word: its memory is full, or is all blocks that
 //! overlap. The leader borrows one of the shader's own and puts it back, for three more barriers.
 
-use super::meeting::plain_barrier;
 use super::teams::Team;
+use super::vote_barrier::plain_barrier;
 use crate::Result;
 use crate::diagnostic::error;
 use crate::format::Scalar;

@@ -1,6 +1,6 @@
 //! Moves a `return`, `break` or `continue` out of a construct that holds no barrier, to just after it.
 //!
-//! Such an escape decides which barrier comes next, but no meeting can stand before it: invocations may
+//! Such an escape decides which barrier comes next, but no vote barrier can stand before it: invocations may
 //! have diverged there. So it only notes which escape was meant, and skips to the construct's end as
 //! if it had halted. There the workgroup can meet, and then all take the escape.
 
@@ -10,7 +10,7 @@ use super::survey::Calls;
 use crate::format::Scalar;
 use crate::ir::relink::Relinker;
 use crate::ir::{Shader, variables};
-use crate::passes::skipping::{Flag, Terrain};
+use crate::passes::skipping::{BarrierGraph, Flag};
 use crate::spirv::view::{self, Access, Operation};
 use crate::spirv::{Id, Instruction, Intrinsic, Op};
 
@@ -38,15 +38,16 @@ impl Escapes {
 
     /// Says whether there were any. Each leaves a halt that leads nowhere.
     pub fn defer(&mut self, shader: &mut Shader, function: usize, calls: &mut Calls) -> bool {
-        let terrain = calls.terrain(shader, &shader.functions[function]);
+        let barrier_graph = calls.barrier_graph(shader, &shader.functions[function]);
         let blocks = &shader.functions[function].blocks;
         let may_halt = |block: usize| blocks[block].body.iter().any(|one| calls.may_halt(one));
-        // Where only its header decides and nobody halts inside, a meeting before it is enough.
+        // Where only its header decides and nobody halts inside, a vote barrier before it is enough.
         let is_troubled = |&(block, header): &(usize, usize)| {
-            terrain.deciding.contains(&block) || (terrain.deciding.contains(&header) && may_halt(block))
+            barrier_graph.deciding.contains(&block)
+                || (barrier_graph.deciding.contains(&header) && may_halt(block))
         };
         let in_free_constructs =
-            terrain.blocks().filter_map(|block| Some((block, terrain.free_construct(block)?)));
+            barrier_graph.blocks().filter_map(|block| Some((block, barrier_graph.free_construct(block)?)));
         let headers: BTreeSet<usize> =
             in_free_constructs.filter(is_troubled).map(|(_, header)| header).collect();
         let labels: Vec<Id> = blocks.iter().map(|block| block.label).collect();
@@ -55,7 +56,7 @@ impl Escapes {
             let note = *self.note.get_or_insert_with(|| Note::declare(shader, self.flag));
             calls.resume = Some(note.resume);
             let mut deferral = Deferral { edit: shader.relink(function), note, terminators: Vec::new() };
-            deferral.close(&terrain, &labels, header);
+            deferral.close(&barrier_graph, &labels, header);
         }
         !headers.is_empty()
     }
@@ -86,11 +87,11 @@ struct Deferral<'a> {
 }
 
 impl Deferral<'_> {
-    fn close(&mut self, terrain: &Terrain, labels: &[Id], header: usize) {
-        let (mut inside, merge) = (terrain.inside(header), terrain.merge_of(header));
-        for block in inside.clone().into_iter().filter(|&block| terrain.is_reached(block)) {
-            let successors = &terrain.flow.successors[block];
-            let is_outside = |next: &&usize| **next != merge && !terrain.nesting.holds(header, **next);
+    fn close(&mut self, barrier_graph: &BarrierGraph, labels: &[Id], header: usize) {
+        let (mut inside, merge) = (barrier_graph.inside(header), barrier_graph.merge_of(header));
+        for block in inside.clone().into_iter().filter(|&block| barrier_graph.is_reached(block)) {
+            let successors = &barrier_graph.flow.successors[block];
+            let is_outside = |next: &&usize| **next != merge && !barrier_graph.nesting.holds(header, **next);
             let targets: BTreeSet<Id> =
                 successors.iter().filter(is_outside).map(|&next| labels[next]).collect();
             match self.terminator(block).op() {

@@ -1,35 +1,35 @@
 //! Makes a workgroup halt as one, since Vulkan leaves a barrier undefined unless all of it arrives.
 //!
 //! An invocation that halts does not return. It [skips](super::skipping) to the barrier that the
-//! others will come to. That barrier becomes a *meeting*: all learn there whether any has halted, and
+//! others will come to. That barrier becomes a *vote barrier*: all learn there whether any has halted, and
 //! if so all halt. To find the barrier, it works out loop counters and other steady conditions as the
 //! others do; before a branch that it cannot work out, the workgroup meets once more.
 //!
-//! A meeting is added only where the flow is [shown to be uniform](Uniformity), since a barrier that is never
+//! A vote barrier is added only where the flow is [shown to be uniform](Uniformity), since a barrier that is never
 //! reached may stand anywhere. Elsewhere a halted invocation *strays*: it leaves its vote for the others'
-//! next meeting, and takes the shortest way out.
+//! next vote barrier, and takes the shortest way out.
 
 mod borrowed_word;
 mod escapes;
-mod meeting;
 mod shadows;
 mod steady;
 mod survey;
 mod teams;
+mod vote_barrier;
 
 use rustc_hash::FxHashSet;
 
 use crate::Result;
 use crate::ir::analysis::{CallGraph, Premises, Trust, Uniformity, divergence};
 use crate::ir::{Function, Shader};
-use crate::passes::skipping::{self, Halts, Terrain, is_call_to};
+use crate::passes::skipping::{self, BarrierGraph, Halts, is_call_to};
 use crate::passes::{Context, Progress};
 use crate::spirv::{ExecutionModel, Id, Instruction, Op, Scope, view};
 use escapes::Escapes;
-use meeting::Meetings;
-pub use meeting::{plain_barrier, shared_atomic};
 use survey::{Calls, Survey};
 use teams::Team;
+use vote_barrier::VoteBarriers;
+pub use vote_barrier::{plain_barrier, shared_atomic};
 
 /// Whether all of a workgroup, or of a patch, must come to it. A valid barrier's operands are constants.
 pub fn is_workgroup_barrier(shader: &Shader, one: &Instruction) -> bool {
@@ -83,7 +83,7 @@ pub fn run(shader: &mut Shader, context: &mut Context) -> Result<Progress> {
     for function in halting.into_iter().filter(|function| !in_a_team.contains(function)) {
         halts.lower_plain(shader, function)?;
     }
-    halt_on_verdicts(shader, &calls.meetings)
+    halt_on_verdicts(shader, &calls.vote_barriers)
 }
 
 fn lower_team(
@@ -93,20 +93,20 @@ fn lower_team(
     halts: &Halts,
     calls: &mut Calls,
 ) -> Result<()> {
-    let mut meetings = Meetings::new(shader, context, team, halts.flag)?;
+    let mut vote_barriers = VoteBarriers::new(shader, context, team, halts.flag)?;
     calls.meets_at_barriers = team.shares_memory();
     let is_barrier = |one: &Instruction| calls.is_barrier(shader, one);
     let premises = Premises { is_barrier: &is_barrier, trust: Trust::BranchesAndBlocks };
     calls.uniformity = Uniformity::new(shader, premises);
     for (function, survey) in survey_all(shader, &team.functions, calls) {
-        meetings.hold(shader, function, &survey, calls, &mut context.products.warnings);
+        vote_barriers.hold(shader, function, &survey, calls, &mut context.products.warnings);
     }
-    // The meetings have moved the instructions.
+    // The vote barriers have moved the instructions.
     for &function in &team.functions {
         let survey = Survey::new(shader, &shader.functions[function], calls);
-        halts.lower(shader, function, &survey.terrain, survey.errand)?;
+        halts.lower(shader, function, &survey.barrier_graph, survey.errand)?;
     }
-    meetings.open(shader, team)
+    vote_barriers.open(shader, team)
 }
 
 /// Brings a function into the shape that a survey takes: no phis, a way on from every halt, no
@@ -128,8 +128,8 @@ fn prepare(
         skipping::lead_on(shader, function);
         shader.order_blocks(function);
     }
-    let terrain = calls.terrain(shader, &shader.functions[function]);
-    add_preheaders(shader, function, &terrain);
+    let barrier_graph = calls.barrier_graph(shader, &shader.functions[function]);
+    add_preheaders(shader, function, &barrier_graph);
     shader.order_blocks(function);
     Ok(())
 }
@@ -140,23 +140,23 @@ fn add_barriers(shader: &mut Shader, function: usize, calls: &Calls, test: impl 
     if !shader.functions[function].instructions().any(&test) {
         return;
     }
-    let (barrier, terrain) =
-        (meeting::plain_barrier(shader), calls.terrain(shader, &shader.functions[function]));
+    let (barrier, barrier_graph) =
+        (vote_barrier::plain_barrier(shader), calls.barrier_graph(shader, &shader.functions[function]));
     let blocks = &mut shader.functions[function].blocks;
     let diverges =
         |header: usize| blocks[header].condition().is_some_and(|value| calls.divergent.contains(&value));
     // For such a collective the barrier stands before the outermost branch that diverges.
     let fork_above = |block: usize| {
         let sets_outputs = blocks[block].body.iter().any(|one| one.op() == Op::SetMeshOutputsEXT);
-        terrain.nesting.around(block).filter(|&header| sets_outputs && diverges(header)).last()
+        barrier_graph.nesting.around(block).filter(|&header| sets_outputs && diverges(header)).last()
     };
-    let forks: Vec<Option<usize>> = terrain.blocks().map(fork_above).collect();
+    let forks: Vec<Option<usize>> = barrier_graph.blocks().map(fork_above).collect();
     for (block, fork) in forks.into_iter().enumerate() {
         if let Some(fork) = fork {
             let ending = blocks[fork].ending();
             blocks[fork]
                 .body
-                .splice(ending..ending, (!terrain.nesting.is_loop(fork)).then(|| barrier.clone()));
+                .splice(ending..ending, (!barrier_graph.nesting.is_loop(fork)).then(|| barrier.clone()));
             continue;
         }
         let with_barrier = |one: Instruction| test(&one).then(|| barrier.clone()).into_iter().chain([one]);
@@ -165,11 +165,15 @@ fn add_barriers(shader: &mut Shader, function: usize, calls: &Calls, test: impl 
     }
 }
 
-fn add_preheaders(shader: &mut Shader, function: usize, terrain: &Terrain) {
+fn add_preheaders(shader: &mut Shader, function: usize, barrier_graph: &BarrierGraph) {
     let mut edit = shader.relink(function);
-    for header in terrain.flow.loops().map(|one| one.header).filter(|&header| terrain.holds_a_barrier(header))
+    for header in barrier_graph
+        .flow
+        .loops()
+        .map(|one| one.header)
+        .filter(|&header| barrier_graph.holds_a_barrier(header))
     {
-        edit.add_preheader(header, &terrain.inside(header));
+        edit.add_preheader(header, &barrier_graph.inside(header));
     }
 }
 
@@ -191,12 +195,12 @@ fn survey_all(shader: &Shader, functions: &[usize], calls: &mut Calls) -> Vec<(u
 }
 
 /// These halts are uniform, so `lower_halt` may turn them into returns.
-fn halt_on_verdicts(shader: &mut Shader, meetings: &FxHashSet<Id>) -> Result<Progress> {
+fn halt_on_verdicts(shader: &mut Shader, vote_barriers: &FxHashSet<Id>) -> Result<Progress> {
     shader.rewrite_where(
-        |one| is_call_to(one, meetings),
-        |e, meeting| {
-            let must_halt = meeting.result;
-            e.push(meeting);
+        |one| is_call_to(one, vote_barriers),
+        |e, vote_barrier| {
+            let must_halt = vote_barrier.result;
+            e.push(vote_barrier);
             e.if_then(must_halt, |e| e.halt());
             Ok(())
         },

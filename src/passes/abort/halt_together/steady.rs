@@ -8,17 +8,17 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use crate::ir::analysis::{Provenance, divergence, usage};
 use crate::ir::parts::TypeInfo;
 use crate::ir::{Function, Shader};
-use crate::passes::skipping::{Site, Terrain};
+use crate::passes::skipping::{BarrierGraph, Site};
 use crate::spirv::view::View;
 use crate::spirv::{Id, Instruction, Op, StorageClass};
 
-/// Past this, a meeting is cheaper to plan, and may be to run.
+/// Past this, a vote barrier is cheaper to plan, and may be to run.
 const MOST_STEPS: usize = 512;
 
 pub struct Steady<'a> {
     shader: &'a Shader,
     function: &'a Function,
-    terrain: &'a Terrain,
+    barrier_graph: &'a BarrierGraph,
     /// Where an invocation may be halted.
     halted: &'a FxHashSet<Site>,
     provenance: Provenance,
@@ -33,7 +33,7 @@ impl<'a> Steady<'a> {
     pub fn new(
         shader: &'a Shader,
         function: &'a Function,
-        terrain: &'a Terrain,
+        barrier_graph: &'a BarrierGraph,
         halted: &'a FxHashSet<Site>,
     ) -> Self {
         let debug_sets = shader.globals.debug_sets();
@@ -58,7 +58,7 @@ impl<'a> Steady<'a> {
         stores.retain(|variable, _| !otherwise_used.contains(variable));
         let provenance = Provenance::within(shader, &[function]);
         let math_sets = shader.globals.imports(|name| name == "GLSL.std.450");
-        Self { shader, function, terrain, halted, provenance, definitions, stores, math_sets }
+        Self { shader, function, barrier_graph, halted, provenance, definitions, stores, math_sets }
     }
 
     /// The instructions that a halted invocation must run to take a block's branch; none if it cannot.
@@ -77,7 +77,9 @@ impl<'a> Steady<'a> {
                 None => std::slice::from_ref(self.definitions.get(&value)?),
             };
             steps += sites.len();
-            for site @ (block, at) in sites.iter().copied().filter(|site| self.terrain.is_reached(site.0)) {
+            for site @ (block, at) in
+                sites.iter().copied().filter(|site| self.barrier_graph.is_reached(site.0))
+            {
                 let (one, may_be_halted) =
                     (&self.function.blocks[block].body[at], self.halted.contains(&site));
                 let is_steady = self.is_run_by_all(block)
@@ -94,9 +96,10 @@ impl<'a> Steady<'a> {
     }
 
     fn is_run_by_all(&self, block: usize) -> bool {
-        let terrain = self.terrain;
-        let is_uniform = |&controller: &usize| terrain.must_follow(controller);
-        terrain.free_construct(block).is_none() && terrain.control.controllers(block).iter().all(is_uniform)
+        let barrier_graph = self.barrier_graph;
+        let is_uniform = |&controller: &usize| barrier_graph.must_follow(controller);
+        barrier_graph.free_construct(block).is_none()
+            && barrier_graph.control.controllers(block).iter().all(is_uniform)
     }
 
     /// Whether it does the same in every invocation, given the same operands.

@@ -8,7 +8,7 @@ use super::shadows;
 use super::steady::Steady;
 use crate::ir::analysis::Uniformity;
 use crate::ir::{Function, Shader};
-use crate::passes::skipping::{Errand, Role, Site, Terrain, halts_by, is_call_to};
+use crate::passes::skipping::{BarrierGraph, Errand, Role, Site, halts_by, is_call_to};
 use crate::spirv::{Id, Instruction, Op, view};
 
 /// What is known of the functions that may be called.
@@ -16,8 +16,8 @@ use crate::spirv::{Id, Instruction, Op, view};
 pub struct Calls {
     pub with_barriers: FxHashSet<Id>,
     pub halting: FxHashSet<Id>,
-    /// The helpers that hold a meeting, and the one that resumes an escape.
-    pub meetings: FxHashSet<Id>,
+    /// The helpers that hold a vote barrier, and the one that resumes an escape.
+    pub vote_barriers: FxHashSet<Id>,
     pub resume: Option<Id>,
     /// The helpers that only leave a vote.
     pub votes: FxHashSet<Id>,
@@ -40,13 +40,13 @@ impl Calls {
     pub fn is_barrier(&self, shader: &Shader, one: &Instruction) -> bool {
         super::is_workgroup_barrier(shader, one)
             || is_call_to(one, &self.with_barriers)
-            || is_call_to(one, &self.meetings)
+            || is_call_to(one, &self.vote_barriers)
     }
 
-    pub fn terrain(&self, shader: &Shader, function: &Function) -> Terrain {
-        let mut terrain = Terrain::new(shader, function, |one| self.is_barrier(shader, one));
-        terrain.rule_out(&shadows::untaken_escapes(function, &terrain, &self.divergent));
-        terrain
+    pub fn barrier_graph(&self, shader: &Shader, function: &Function) -> BarrierGraph {
+        let mut barrier_graph = BarrierGraph::new(shader, function, |one| self.is_barrier(shader, one));
+        barrier_graph.rule_out(&shadows::untaken_escapes(function, &barrier_graph, &self.divergent));
+        barrier_graph
     }
 
     pub fn may_halt(&self, one: &Instruction) -> bool {
@@ -66,7 +66,7 @@ impl Calls {
         } else if is_call_to(one, &self.left_halted) || is_call_to(one, &self.returning_handles) {
             Role::NeededAndHalting
         } else if self.is_barrier(shader, one) {
-            Role::Meeting
+            Role::VoteBarrier
         } else if self.may_halt(one) {
             Role::Halting
         } else {
@@ -80,7 +80,7 @@ impl Calls {
         let ends_function =
             |site: &Site| matches!(at(site).op(), Op::Return | Op::ReturnValue | Op::Unreachable);
         // With no barrier ahead it returns at once, even from a loop that never ends.
-        let returns = |site: &Site| ends_function(site) || !survey.terrain.has_barrier_ahead(*site);
+        let returns = |site: &Site| ends_function(site) || !survey.barrier_graph.has_barrier_ahead(*site);
         let mut is_new = survey.halted.iter().any(returns) && self.left_halted.insert(function.id());
         is_new |= survey.from_start.iter().any(returns) && self.crossed_halted.insert(function.id());
         for call in survey
@@ -98,9 +98,9 @@ impl Calls {
 }
 
 pub struct Survey {
-    pub terrain: Terrain,
+    pub barrier_graph: BarrierGraph,
     pub errand: Errand,
-    /// The instructions that need a new meeting before them.
+    /// The instructions that need a new vote barrier before them.
     pub added: BTreeSet<Site>,
     /// Those before which a halted invocation must vote, since it strays; and those where it leaves alone,
     /// from a loop that no branch would take it out of.
@@ -114,17 +114,17 @@ pub struct Survey {
 
 impl Survey {
     pub fn new(shader: &Shader, function: &Function, calls: &Calls) -> Self {
-        let terrain = calls.terrain(shader, function);
+        let barrier_graph = calls.barrier_graph(shader, function);
         let mut errand = Errand::new(function, |one| calls.role(shader, one));
         errand.starts_halted =
             [&calls.entered_halted, &calls.returning_handles].iter().any(|set| set.contains(&function.id()));
-        let starts = errand.starts(function, &terrain);
+        let starts = errand.starts(function, &barrier_graph);
 
-        let (mut stops, endless) = stops_for_loops(function, &terrain, &errand, calls);
-        let from_start = spread(&terrain, &errand, vec![(0, 0)], &stops);
-        let at_most = spread(&terrain, &errand, starts.clone(), &stops);
-        let steady = Steady::new(shader, function, &terrain, &at_most);
-        for block in terrain.blocks().filter(|&block| terrain.must_follow(block)) {
+        let (mut stops, endless) = stops_for_loops(function, &barrier_graph, &errand, calls);
+        let from_start = spread(&barrier_graph, &errand, vec![(0, 0)], &stops);
+        let at_most = spread(&barrier_graph, &errand, starts.clone(), &stops);
+        let steady = Steady::new(shader, function, &barrier_graph, &at_most);
+        for block in barrier_graph.blocks().filter(|&block| barrier_graph.must_follow(block)) {
             let ending = (block, function.blocks[block].ending());
             if !at_most.contains(&ending) || stops.contains(&ending) {
                 continue;
@@ -137,23 +137,27 @@ impl Survey {
                 None => _ = errand.strays.insert(block),
             }
         }
-        let halted = spread(&terrain, &errand, starts, &stops);
+        let halted = spread(&barrier_graph, &errand, starts, &stops);
         let added = stops.into_iter().filter(|site| halted.contains(site)).collect();
         let at_strays = errand.strays.iter().map(|&block| (block, function.blocks[block].ending()));
         let votes = at_strays.filter(|site| halted.contains(site)).collect();
         let has_no_stray =
-            |&header: &usize| !errand.strays.iter().any(|&block| terrain.nesting.holds(header, block));
+            |&header: &usize| !errand.strays.iter().any(|&block| barrier_graph.nesting.holds(header, block));
         let in_endless = endless.into_iter().filter(has_no_stray).map(|header| (header, 0));
         let lone_exits = in_endless.filter(|site| halted.contains(site)).collect();
-        Self { terrain, errand, added, votes, lone_exits, halted, from_start }
+        Self { barrier_graph, errand, added, votes, lone_exits, halted, from_start }
     }
 
     /// The first barriers of the function, and of each round of its loops.
     pub fn first_barriers(&self) -> FxHashSet<Site> {
-        let headers =
-            self.terrain.flow.loops().map(|one| one.header).filter(|&one| self.terrain.holds_a_barrier(one));
+        let headers = self
+            .barrier_graph
+            .flow
+            .loops()
+            .map(|one| one.header)
+            .filter(|&one| self.barrier_graph.holds_a_barrier(one));
         let starts = headers.chain([0]).map(|block| (block, 0)).collect();
-        spread(&self.terrain, &self.errand, starts, &FxHashSet::default())
+        spread(&self.barrier_graph, &self.errand, starts, &FxHashSet::default())
     }
 }
 
@@ -162,15 +166,15 @@ impl Survey {
 /// Also gives the headers of such loops where it cannot meet.
 fn stops_for_loops(
     function: &Function,
-    terrain: &Terrain,
+    barrier_graph: &BarrierGraph,
     errand: &Errand,
     calls: &Calls,
 ) -> (FxHashSet<Site>, Vec<usize>) {
-    let loops = || terrain.flow.loops().filter(|one| terrain.holds_a_barrier(one.header));
+    let loops = || barrier_graph.flow.loops().filter(|one| barrier_graph.holds_a_barrier(one.header));
     let mut preheaders: FxHashSet<usize> = FxHashSet::default();
     for one in loops() {
-        let from_outside = |&&from: &&usize| !terrain.nesting.holds(one.header, from);
-        preheaders.extend(terrain.flow.predecessors[one.header].iter().filter(from_outside));
+        let from_outside = |&&from: &&usize| !barrier_graph.nesting.holds(one.header, from);
+        preheaders.extend(barrier_graph.flow.predecessors[one.header].iter().filter(from_outside));
     }
     preheaders.retain(|&block| calls.may_meet_in(function, block));
     let surely_meets = |block: usize| {
@@ -178,19 +182,20 @@ fn stops_for_loops(
         preheaders.contains(&block)
             || code.any(|(one, role)| match role {
                 Role::NeededAndHalting => !is_call_to(one, &calls.crossed_halted),
-                role => *role == Role::Meeting,
+                role => *role == Role::VoteBarrier,
             })
     };
-    let endless = loops().filter(|&one| terrain.flow.can_go_round(one, surely_meets)).map(|one| one.header);
-    let (meeting, unmet): (Vec<usize>, Vec<usize>) =
+    let endless =
+        loops().filter(|&one| barrier_graph.flow.can_go_round(one, surely_meets)).map(|one| one.header);
+    let (vote_barrier, unmet): (Vec<usize>, Vec<usize>) =
         endless.partition(|&header| calls.may_meet_in(function, header));
     let before_loops = preheaders.iter().map(|&block| (block, function.blocks[block].ending()));
-    (before_loops.chain(meeting.into_iter().map(|header| (header, 0))).collect(), unmet)
+    (before_loops.chain(vote_barrier.into_iter().map(|header| (header, 0))).collect(), unmet)
 }
 
-/// The instructions that `starts` lead to on any way, up to and with the first meeting or stop.
+/// The instructions that `starts` lead to on any way, up to and with the first vote barrier or stop.
 fn spread(
-    terrain: &Terrain,
+    barrier_graph: &BarrierGraph,
     errand: &Errand,
     mut pending: Vec<Site>,
     stops: &FxHashSet<Site>,
@@ -198,13 +203,13 @@ fn spread(
     let mut reached: FxHashSet<Site> = FxHashSet::default();
     while let Some(site @ (block, at)) = pending.pop() {
         let roles = &errand.roles[block];
-        if !reached.insert(site) || stops.contains(&site) || roles[at] == Role::Meeting {
+        if !reached.insert(site) || stops.contains(&site) || roles[at] == Role::VoteBarrier {
             continue;
         }
         if at + 1 < roles.len() {
             pending.push((block, at + 1));
         } else {
-            pending.extend(terrain.flow.successors[block].iter().map(|&next| (next, 0)));
+            pending.extend(barrier_graph.flow.successors[block].iter().map(|&next| (next, 0)));
         }
     }
     reached

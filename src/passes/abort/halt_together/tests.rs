@@ -13,7 +13,7 @@ fn lowered(source: &str) -> Shader {
     after("halt_together", glsl(&format!("{DECLARATIONS}{source}")))
 }
 
-/// The barriers that `main` has after the pass, whether plain or meetings, less the one at its start.
+/// The barriers that `main` has after the pass, whether plain or vote barriers, less the one at its start.
 fn barriers(body: &str) -> usize {
     let shader = lowered(&format!("void main() {{ {body} }}"));
     let plain = function(&shader, "main").instructions().filter(|one| one.op() == Op::ControlBarrier);
@@ -54,13 +54,13 @@ fn a_workgroup_meets_before_a_loop_and_in_one_that_may_pass_no_barrier() {
 }
 
 #[test]
-fn no_meeting_stands_where_invocations_may_have_diverged() {
+fn no_vote_barrier_stands_where_invocations_may_have_diverged() {
     let shader = lowered(
         "void main() { for (uint k = ME; k < n; k += 8u) { CHECK; if (k > 99u) return; } barrier(); }",
     );
     let main = function(&shader, "main");
-    let terrain = crate::passes::skipping::Terrain::new(&shader, main, |_| false);
-    let in_loop = terrain.inside(terrain.flow.loops().next().unwrap().header);
+    let barrier_graph = crate::passes::skipping::BarrierGraph::new(&shader, main, |_| false);
+    let in_loop = barrier_graph.inside(barrier_graph.flow.loops().next().unwrap().header);
     let code = in_loop.into_iter().flat_map(|block| &main.blocks[block].body);
     let callees: Vec<&str> =
         code.filter_map(crate::spirv::view::Call::of).map(|call| name_of(&shader, call.function)).collect();
@@ -75,7 +75,7 @@ fn a_halted_invocation_enters_a_function_for_its_barrier() {
 }
 
 #[test]
-fn a_subgroups_barrier_needs_no_meeting() {
+fn a_subgroups_barrier_needs_no_vote_barrier() {
     let source =
         "#extension GL_KHR_shader_subgroup_basic : require\nvoid main() { CHECK; subgroupBarrier(); }";
     assert_eq!(shared_names(&lowered(source)), [""; 0]);
@@ -88,7 +88,7 @@ fn a_word_is_borrowed_only_where_none_can_be_added() {
             format!("{DECLARATIONS}{declaration}\nvoid main() {{ CHECK; tile[ME] = 1u; barrier(); }}");
         let after =
             try_after("halt_together", glsl(&source), |settings| settings.shared_memory_limit = limit);
-        shared_names(&after.unwrap().shader).contains(&"last_meeting")
+        shared_names(&after.unwrap().shader).contains(&"last_vote_barrier")
     };
     assert!(has_own_word("shared uint tile[2048];", None));
     assert!(has_own_word("shared uint tile[5000];", None));

@@ -1,11 +1,11 @@
-//! Writes gathered records to the log with one loop.
+//! Writes batched records to the log with one loop.
 
 use crate::buffer::layout::{self, WORD_BYTES};
 use crate::format::Scalar;
 use crate::ir::emit::{Emitter, IntoId};
 use crate::ir::{Shader, variables};
+use crate::passes::batching::{Slots, has_bit};
 use crate::passes::channel::{WordBuffer, log};
-use crate::passes::gathering::{Slots, has_bit};
 use crate::spirv::{Id, LoopControl, Op};
 
 /// The words of the two counters of drops, which lie side by side.

@@ -2,10 +2,10 @@
 //!
 //! A call splits none of the user's blocks. There is one helper for each record size, and none holds
 //! a loop: lavapipe 22.3 counts every loop against one small budget. Where that is no matter, a shader
-//! with many calls gathers their records instead.
+//! with many calls batches their records instead.
 
+mod batching;
 mod flush;
-mod gathering;
 mod selection;
 
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -34,7 +34,7 @@ pub fn run(shader: &mut Shader, context: &mut Context) -> Result<Progress> {
     let settings = context.settings;
     check_abort_count(shader, settings)?;
     let needs_id = settings.filter.is_set() || settings.tag != Tag::None || settings.abort_tag != Tag::None;
-    let is_gathered = gathering::pays(shader, settings);
+    let is_batched = batching::pays(shader, settings);
     let mut log = WordBufferDeclaration::new(shader, settings)?;
     if settings.claims_vertices() {
         log.claim_vertex_in_control_block(shader)?;
@@ -44,8 +44,8 @@ pub fn run(shader: &mut Shader, context: &mut Context) -> Result<Progress> {
     let selection = Selection::declare(shader, settings, &log, invocation)?;
     let mut lowering =
         Lowering { settings, log, invocation, selection, writers: FxHashMap::default(), flag_reader: None };
-    if is_gathered {
-        gathering::lower(shader, context, &mut lowering)?;
+    if is_batched {
+        batching::lower(shader, context, &mut lowering)?;
     } else {
         shader.rewrite_where(needs_log, |e, instruction| lowering.lower(e, context, &instruction))?;
     }

@@ -188,7 +188,7 @@ impl Checked {
         exits::add(&mut shader, &roots, &report_buffer, leave)?;
         if settings.quirks.compiles_stores_slowly && settings.quirks.loop_budget.is_none() {
             for index in shader.functions.indices_where(|function| roots.contains(&function.id())) {
-                sweep.events.gather(&mut shader, index, settings.quirks)?;
+                sweep.events.batch_up(&mut shader, index, settings.quirks)?;
             }
         }
         if settings.quirks.compiles_reports_slowly {

@@ -2,8 +2,8 @@
 //! accesses to watched memory, for the host to judge.
 
 mod access;
+mod batched;
 pub mod footprint;
-mod gathered;
 mod spaces;
 mod streams;
 mod tickets;
@@ -234,9 +234,9 @@ impl<'a> Events<'a> {
     }
 
     /// Call it once the entry point's `function` has all its events.
-    pub fn gather(&self, shader: &mut Shader, function: usize, quirks: Quirks) -> Result<()> {
+    pub fn batch_up(&self, shader: &mut Shader, function: usize, quirks: Quirks) -> Result<()> {
         let Some(Sink::Streams(streams)) = &self.sink else { return Ok(()) };
-        gathered::gather(shader, function, streams, quirks, &self.helpers().collect())
+        batched::batch_up(shader, function, streams, quirks, &self.helpers().collect())
     }
 
     pub fn helpers(&self) -> impl Iterator<Item = Id> {

@@ -1,4 +1,4 @@
-//! Lowers a shader whose records are gathered: chooses the calls, and puts slots and flushes in their places.
+//! Lowers a shader whose records are batched: chooses the calls, and puts slots and flushes in their places.
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -11,10 +11,10 @@ use crate::format::{Scalar, Tag};
 use crate::ir::analysis::{inlined_copies, inlined_sum};
 use crate::ir::printf::Call;
 use crate::ir::{Function, Shader, variables};
-use crate::passes::gathering::hazards::Hazards;
-use crate::passes::gathering::records::Records;
-use crate::passes::gathering::stretches::{self, Stretches};
-use crate::passes::gathering::{FLUSH_PARAMETERS, SLOTS, callees};
+use crate::passes::batching::flush_regions::{self, FlushRegions};
+use crate::passes::batching::hazards::Hazards;
+use crate::passes::batching::records::Records;
+use crate::passes::batching::{FLUSH_PARAMETERS, SLOTS, callees};
 use crate::passes::{Context, Settings, channel, invocation};
 use crate::spirv::{Id, Instruction, Intrinsic, Op, view};
 
@@ -44,7 +44,7 @@ pub fn pays(shader: &Shader, settings: &Settings) -> bool {
 pub fn lower(shader: &mut Shader, context: &mut Context, lowering: &mut Lowering) -> Result<()> {
     let (settings, writer) = (lowering.settings, Flush::declare(shader));
     let step = settings.origin.has_step.then(|| declare_step(shader, lowering)).transpose()?;
-    let mut all = stretches_by_function(shader, settings)?;
+    let mut all = flush_regions_by_function(shader, settings)?;
     let first_slots: FxHashMap<Id, u32> = all.values_mut().flat_map(|own| own.first_slots.drain()).collect();
     let has_work =
         |index: &usize| all.contains_key(index) || shader.functions[*index].instructions().any(needs_log);
@@ -63,7 +63,7 @@ pub fn lower(shader: &mut Shader, context: &mut Context, lowering: &mut Lowering
         None
     });
     for index in functions {
-        let Stretches { flushes, ends, .. } = all.remove(&index).unwrap_or_default();
+        let FlushRegions { flushes, ends, .. } = all.remove(&index).unwrap_or_default();
         shader.rewrite_function(index, |e, position, instruction| {
             if let Some(batch) = flushes.get(&(position.block, position.index)) {
                 let arguments = batch.arguments(e);
@@ -100,7 +100,10 @@ pub fn lower(shader: &mut Shader, context: &mut Context, lowering: &mut Lowering
 }
 
 /// By the index of each function that flushes.
-fn stretches_by_function(shader: &mut Shader, settings: &Settings) -> Result<FxHashMap<usize, Stretches>> {
+fn flush_regions_by_function(
+    shader: &mut Shader,
+    settings: &Settings,
+) -> Result<FxHashMap<usize, FlushRegions>> {
     let entry =
         settings.pipeline.as_ref().expect("records are batched only for a known pipeline").entry.function;
     let callees = callees::copy_for_each_call(shader, entry, settings.quirks)?;
@@ -113,7 +116,7 @@ fn stretches_by_function(shader: &mut Shader, settings: &Settings) -> Result<FxH
     for index in callees.order {
         let function = &shader.functions[index];
         if !joined.contains(&index) && function.instructions().any(|one| records.are_made_by(one)) {
-            let found = stretches::find(function, &records, 1);
+            let found = flush_regions::find(function, &records, 1);
             joined.extend(&found.callees);
             all.insert(index, found);
         }
@@ -121,7 +124,7 @@ fn stretches_by_function(shader: &mut Shader, settings: &Settings) -> Result<FxH
     Ok(all)
 }
 
-/// In words, by the result of each call that can be gathered: one that fits, and whose result is not used.
+/// In words, by the result of each call that can be batched: one that fits, and whose result is not used.
 fn record_lengths(shader: &Shader, function: &Function, settings: &Settings) -> Result<FxHashMap<Id, u32>> {
     let others = function.instructions().filter(|one| !one.is_line());
     let used: FxHashSet<Id> = others

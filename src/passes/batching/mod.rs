@@ -1,12 +1,12 @@
-//! Gathers the records of a stretch of code in private slots, for one loop to write them all.
+//! Batches the records of a flush region in private slots, for one loop to write them all.
 //!
 //! lavapipe inlines every helper, and makes eight branches of each store to memory where it has no
 //! scatter instruction. A store to a slot at a constant index costs it next to nothing.
 
 pub mod callees;
+pub mod flush_regions;
 pub mod hazards;
 pub mod records;
-pub mod stretches;
 
 use std::ops::Range;
 
@@ -37,7 +37,8 @@ pub struct Slots {
     filled: [Id; MASK_WORDS],
 }
 
-/// The records of one stretch. Those of one invocation have slots of their own, in the order in which it makes them.
+/// The records of one flush region. Those of one invocation have slots of their own, in the order in which it
+/// makes them.
 #[derive(Clone, Copy, Default)]
 pub struct Batch {
     pub slots: u32,

@@ -1,6 +1,6 @@
-//! The code of a meeting: a barrier that also tells a whole workgroup whether to halt.
+//! The code of a vote barrier: a barrier that also tells a whole workgroup whether to halt.
 //!
-//! Meetings are numbered, and whoever wants a halt stores the next number in a shared word before the
+//! Vote barriers are numbered, and whoever wants a halt stores the next number in a shared word before the
 //! barrier. One who runs ahead can then store only a later number, so no second barrier is needed.
 
 use std::collections::BTreeSet;
@@ -20,13 +20,13 @@ use crate::spirv::{BuiltIn, Id, Instruction, MemorySemantics, Op, Scope};
 use crate::{Diagnostic, Result};
 
 /// Numbers are odd, so that even one that has wrapped around differs from the word's first value.
-const NO_MEETING: u32 = 0;
+const NO_VOTE_BARRIER: u32 = 0;
 const FIRST_NUMBER: u32 = 1;
 const NUMBER_STEP: u32 = 2;
-/// The log's abort flag may lie across a bus. One invocation reads it, at one meeting in so many.
-const MEETINGS_A_POLL: u32 = 256;
+/// The log's abort flag may lie across a bus. One invocation reads it, at one vote barrier in so many.
+const VOTE_BARRIERS_A_POLL: u32 = 256;
 
-pub struct Meetings {
+pub struct VoteBarriers {
     voter: Voter,
     helpers: FxHashMap<Kind, Id>,
 }
@@ -41,7 +41,7 @@ enum Kind {
     LoneExit,
 }
 
-/// What every meeting of a team goes by.
+/// What every vote barrier of a team goes by.
 struct Voter {
     ballot: Ballot,
     flag: Flag,
@@ -57,11 +57,11 @@ enum Ballot {
         next_number: Id,
     },
     Borrowed(BorrowedWord),
-    /// With no shared memory there is no meeting. Where one is needed, a halted invocation leaves alone.
+    /// With no shared memory there is no vote barrier. Where one is needed, a halted invocation leaves alone.
     None,
 }
 
-impl Meetings {
+impl VoteBarriers {
     pub fn new(shader: &mut Shader, context: &Context, team: &Team, flag: Flag) -> Result<Self> {
         let ballot = if !team.shares_memory() {
             Ballot::None
@@ -70,8 +70,8 @@ impl Meetings {
         } else {
             let (ty, first) =
                 (shader.declare().scalar_type(Scalar::U32), shader.declare().const_u32(FIRST_NUMBER));
-            let word = variables::add_shared(shader, "last_meeting", ty, &team.entries);
-            Ballot::Own { word, next_number: variables::add_private(shader, "next_meeting", first) }
+            let word = variables::add_shared(shader, "last_vote_barrier", ty, &team.entries);
+            Ballot::Own { word, next_number: variables::add_private(shader, "next_vote_barrier", first) }
         };
         let no = shader.declare().const_bool(false);
         let is_leader = variables::add_private(shader, "leads_workgroup", no);
@@ -82,7 +82,7 @@ impl Meetings {
         Ok(Self { voter, helpers: FxHashMap::default() })
     }
 
-    /// Puts a call to a helper at each meeting and each vote of a function.
+    /// Puts a call to a helper at each vote barrier and each vote of a function.
     pub fn hold(
         &mut self,
         shader: &mut Shader,
@@ -108,7 +108,7 @@ impl Meetings {
                 _ if survey.lone_exits.contains(site) => Kind::LoneExit,
                 _ => Kind::Vote,
             };
-            let known = if kind == Kind::Vote { &mut calls.votes } else { &mut calls.meetings };
+            let known = if kind == Kind::Vote { &mut calls.votes } else { &mut calls.vote_barriers };
             let helper = self.helper(shader, kind);
             known.insert(helper);
             let (boolean, result) = (shader.declare().scalar_type(Scalar::Bool), shader.ids.fresh());
@@ -125,7 +125,7 @@ impl Meetings {
     fn helper(&mut self, shader: &mut Shader, kind: Kind) -> Id {
         *self.helpers.entry(kind).or_insert_with_key(|kind| match kind {
             Kind::At(barrier) => {
-                let operands = ControlBarrier::of(barrier).expect("a meeting is at a barrier");
+                let operands = ControlBarrier::of(barrier).expect("a vote_barrier is at a barrier");
                 shader
                     .add_function("meet", Some(Scalar::Bool), &[], |e, _| Some(self.voter.meet(e, operands)))
             }
@@ -142,7 +142,7 @@ impl Meetings {
         if !team.shares_memory() {
             return Ok(());
         }
-        let opening = shader.add_function("open_meetings", None, &[], |e, _| {
+        let opening = shader.add_function("open_vote_barriers", None, &[], |e, _| {
             self.voter.clear(e);
             None
         });
@@ -169,7 +169,7 @@ impl Voter {
         let Ballot::Own { word, .. } = self.ballot else { return };
         let is_leader = e.load(self.is_leader);
         e.if_then(is_leader, |e| {
-            let none = e.declare().const_u32(NO_MEETING);
+            let none = e.declare().const_u32(NO_VOTE_BARRIER);
             let store = shared_atomic(e, Op::AtomicStore, word, Some(none));
             e.effect(store);
         });
@@ -177,7 +177,7 @@ impl Voter {
         e.push(barrier);
     }
 
-    /// For an invocation that may not come to the others' next meeting. A borrowed word takes no votes.
+    /// For an invocation that may not come to the others' next vote barrier. A borrowed word takes no votes.
     fn vote_ahead(&self, e: &mut Emitter) -> Id {
         let has_halted = e.load(self.flag.0);
         if let Ballot::Own { word, next_number } = self.ballot {
@@ -223,7 +223,7 @@ impl Voter {
         let next = e.binary(Op::IAdd, number, NUMBER_STEP);
         e.store(next_number, next);
 
-        let phase = e.binary(Op::BitwiseAnd, number, MEETINGS_A_POLL * NUMBER_STEP - 1);
+        let phase = e.binary(Op::BitwiseAnd, number, VOTE_BARRIERS_A_POLL * NUMBER_STEP - 1);
         let is_due = e.compare(Op::IEqual, phase, FIRST_NUMBER);
         let may_vote = e.binary(Op::LogicalOr, has_halted, is_due);
         // lavapipe runs a short branch whether or not it is taken, so the leader is chosen inside this one.

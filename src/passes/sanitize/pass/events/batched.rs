@@ -1,5 +1,5 @@
-//! Gathers the events of an entry point's long stretches, for lavapipe to compile sooner. Those in loops
-//! are left alone, since a gathered one takes longer to run.
+//! Batches the events of an entry point's long flush regions, for lavapipe to compile sooner. Those in loops
+//! are left alone, since a batched one takes longer to run.
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -9,9 +9,9 @@ use crate::format::Scalar;
 use crate::ir::Shader;
 use crate::ir::analysis::Flow;
 use crate::ir::emit::{Emitter, IntoId};
-use crate::passes::gathering::hazards::Hazards;
-use crate::passes::gathering::records::Records;
-use crate::passes::gathering::{Slots, has_bit, stretches};
+use crate::passes::batching::hazards::Hazards;
+use crate::passes::batching::records::Records;
+use crate::passes::batching::{Slots, flush_regions, has_bit};
 use crate::quirks::Quirks;
 use crate::spirv::{Id, LoopControl, Op, view};
 
@@ -19,7 +19,7 @@ use crate::spirv::{Id, LoopControl, Op, view};
 const LEAST_EVENTS: usize = 3;
 
 /// `helpers` are the functions that list an event.
-pub fn gather(
+pub fn batch_up(
     shader: &mut Shader,
     function: usize,
     streams: &Streams,
@@ -40,13 +40,13 @@ pub fn gather(
         }
     }
     let records = Records { hazards: Hazards::new(shader, quirks), words, callees: FxHashMap::default() };
-    let found = stretches::find(code, &records, LEAST_EVENTS);
+    let found = flush_regions::find(code, &records, LEAST_EVENTS);
     if found.flushes.is_empty() {
         return Ok(());
     }
 
     let (slots, word) = (Slots::declare(shader, "sanitize"), shader.declare().scalar_type(Scalar::U32));
-    let flush = shader.add_function("list_gathered", None, &[word], |e, parameters| {
+    let flush = shader.add_function("list_batched", None, &[word], |e, parameters| {
         list_all(e, slots, streams, parameters[0]);
         None
     });

@@ -11,7 +11,7 @@ use crate::spirv::{Id, Instruction, view};
 /// Of calls within calls. A function that goes deeper has flushes of its own.
 const MOST_DEPTH: u32 = 32;
 
-/// What may be gathered.
+/// What may be batched.
 pub struct Records<'a> {
     pub hazards: Hazards<'a>,
     /// The length of a record, by the result of the call that makes it.

@@ -1,6 +1,6 @@
-//! Finds the stretches of code whose records can wait for one flush, since nothing in them can lose one.
+//! Finds the flush regions of code whose records can wait for one flush, since nothing in them can lose one.
 //!
-//! A stretch cannot crash, hang, wait or end an invocation. It holds whole selections only: invocations
+//! A flush region cannot crash, hang, wait or end an invocation. It holds whole selections only: invocations
 //! run in lockstep, so one arm that hangs would keep the records of the other.
 
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -16,19 +16,19 @@ type Position = (usize, usize);
 
 /// For one function.
 #[derive(Default)]
-pub struct Stretches {
-    /// By the result of each call that is gathered.
+pub struct FlushRegions {
+    /// By the result of each call that is batched.
     pub first_slots: FxHashMap<Id, u32>,
     /// By the instruction that each goes before.
     pub flushes: FxHashMap<Position, Batch>,
-    /// The flushes that end a stretch. The others only make room.
+    /// The flushes that end a flush region. The others only make room.
     pub ends: FxHashSet<Position>,
     /// The index of each function whose records are among its own.
     pub callees: Vec<usize>,
 }
 
-/// A batch of fewer than `least_calls` is not gathered.
-pub fn find(function: &Function, records: &Records, least_calls: usize) -> Stretches {
+/// A batch of fewer than `least_calls` is not batched.
+pub fn find(function: &Function, records: &Records, least_calls: usize) -> FlushRegions {
     let flow = Flow::new(records.hazards.shader, function);
     let order = flow.structured_order();
     let mut finder = Finder {
@@ -40,7 +40,7 @@ pub fn find(function: &Function, records: &Records, least_calls: usize) -> Stret
         seen: FxHashSet::default(),
         least_calls,
         open: Placed::default(),
-        found: Stretches::default(),
+        found: FlushRegions::default(),
     };
     for start in order {
         let mut next = Some(start).filter(|start| !finder.seen.contains(start));
@@ -62,19 +62,19 @@ struct Finder<'a> {
     seen: FxHashSet<usize>,
     least_calls: usize,
     open: Placed,
-    found: Stretches,
+    found: FlushRegions,
 }
 
 impl Finder<'_> {
-    /// Gives the block in which the stretch goes on, if it does.
+    /// Gives the block in which the flush region goes on, if it does.
     fn go_through(&mut self, block: usize) -> Option<usize> {
         self.seen.insert(block);
         let code = &self.function.blocks[block];
         for (index, one) in code.body[..code.ending()].iter().enumerate() {
-            let is_gathered = self.records.are_made_by(one)
+            let is_batched = self.records.are_made_by(one)
                 && self.add((block, index), |finder, free, placed| finder.records.place(one, free, placed));
-            if !is_gathered && !self.records.hazards.is_harmless(one) {
-                self.end_stretch((block, index));
+            if !is_batched && !self.records.hazards.is_harmless(one) {
+                self.end_flush_region((block, index));
             }
         }
         let ending = (block, code.ending());
@@ -86,12 +86,12 @@ impl Finder<'_> {
             _ => None,
         };
         if next.is_none() {
-            self.end_stretch(ending);
+            self.end_flush_region(ending);
         }
         next
     }
 
-    /// Whether the whole of it can be in a stretch. If so, it now is.
+    /// Whether the whole of it can be in a flush region. If so, it now is.
     fn take_selection(&mut self, ending @ (header, _): Position, merge: usize) -> bool {
         // Breaks and continues lead to a block that this one does not declare, so they are found below.
         let (mut inside, mut own_merges) = (vec![header], FxHashSet::from_iter([merge]));
@@ -147,22 +147,22 @@ impl Finder<'_> {
         true
     }
 
-    fn end_stretch(&mut self, before: Position) {
+    fn end_flush_region(&mut self, before: Position) {
         if self.close_batch(before) {
             self.found.ends.insert(before);
         }
     }
 
-    /// Whether it is gathered.
+    /// Whether it is batched.
     fn close_batch(&mut self, before: Position) -> bool {
         let Placed { batch, first_slots, callees, .. } = std::mem::take(&mut self.open);
-        let is_gathered = first_slots.len() >= self.least_calls;
-        if is_gathered {
+        let is_batched = first_slots.len() >= self.least_calls;
+        if is_batched {
             self.found.flushes.insert(before, batch);
             self.found.first_slots.extend(first_slots);
             self.found.callees.extend(callees);
         }
-        is_gathered
+        is_batched
     }
 }
 
@@ -194,7 +194,7 @@ mod tests {
     }
 
     #[test]
-    fn a_stretch_ends_only_before_what_could_lose_its_records() {
+    fn a_flush_region_ends_only_before_what_could_lose_its_records() {
         assert_eq!(flushes("", "if (n > 1u) { all[n]++; debugPrintfEXT(\"a\"); } else n = min(n, 4u);"), 1);
         assert_eq!(flushes("uint twice(uint x) { return 2u * x; }", "n = twice(n);"), 1);
         for hazard in ["barrier();", "if (n > 1u) return;", "while (n > 1u) {}", "abortEXT();", "n = slow();"]
@@ -213,7 +213,7 @@ mod tests {
     }
 
     #[test]
-    fn a_function_that_only_prints_joins_the_stretch_of_each_call() {
+    fn a_function_that_only_prints_joins_the_flush_region_of_each_call() {
         assert_eq!(flushes("", &"if (n > 1u) n = loud() + loud();".repeat(20)), 1);
     }
 
@@ -235,7 +235,7 @@ mod tests {
     }
 
     #[test]
-    fn an_image_from_an_array_ends_a_stretch_where_it_is_loaded_and_where_it_is_read() {
+    fn an_image_from_an_array_ends_a_flush_region_where_it_is_loaded_and_where_it_is_read() {
         let code = "n = uint(texelFetch(pictures[n], ivec2((debugPrintfEXT(\"a\"), 0)), 0).x);";
         assert_eq!(flushes("layout(binding = 1) uniform sampler2D pictures[2];", code), 3);
     }

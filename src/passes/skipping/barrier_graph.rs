@@ -9,7 +9,7 @@ use crate::spirv::Instruction;
 /// A block, and the index of an instruction in it.
 pub type Site = (usize, usize);
 
-pub struct Terrain {
+pub struct BarrierGraph {
     /// With only the edges that can be taken.
     pub flow: Flow,
     whole: Flow,
@@ -25,7 +25,7 @@ pub struct Terrain {
     before_a_barrier: FxHashSet<usize>,
 }
 
-impl Terrain {
+impl BarrierGraph {
     /// A call to a function that holds a barrier should count as one.
     pub fn new(shader: &Shader, function: &Function, is_barrier: impl Fn(&Instruction) -> bool) -> Self {
         let whole = Flow::new(shader, function);
