@@ -135,8 +135,8 @@ impl Flow {
         taken
     }
 
-    /// Whether a loop can go round and pass no block that passes the test.
-    pub fn can_go_round(&self, one: Loop, is_avoided: impl Fn(usize) -> bool) -> bool {
+    /// Whether a loop can iterate and pass no block that passes the test.
+    pub fn can_iterate(&self, one: Loop, is_avoided: impl Fn(usize) -> bool) -> bool {
         let is_open = |block: usize| block != one.merge && !is_avoided(block);
         let inside = self.region(one.header, &[one.merge]);
         let passed = reach(&self.successors, [one.header], |block| inside.contains(&block) && is_open(block));

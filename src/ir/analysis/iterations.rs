@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashMap;
 
-use super::{ConstantValues, Flow, Rounds};
+use super::{ConstantValues, Flow, TripCounts};
 use crate::ir::{Function, Shader};
 use crate::spirv::{Id, view};
 
@@ -20,18 +20,19 @@ struct Tally<'a> {
 impl Tally<'_> {
     fn of_call(&mut self, function: Id) -> Option<u64> {
         if !self.known.contains_key(&function) {
-            let rounds = self.of_function(&self.shader.functions[self.shader.functions.index_of(function)?]);
-            self.known.insert(function, rounds);
+            let iterations =
+                self.of_function(&self.shader.functions[self.shader.functions.index_of(function)?]);
+            self.known.insert(function, iterations);
         }
         self.known[&function]
     }
 
     fn of_function(&mut self, function: &Function) -> Option<u64> {
         let flow = Flow::new(self.shader, function);
-        let rounds = Rounds::new(self.shader, function, &flow, self.constants);
+        let iterations = TripCounts::new(self.shader, function, &flow, self.constants);
         let mut runs: Vec<u64> = vec![1; function.blocks.len()];
         for one in flow.loops() {
-            let most = rounds.at_most(one)?.into();
+            let most = iterations.at_most(one)?.into();
             flow.region(one.header, &[one.merge])
                 .into_iter()
                 .for_each(|block| runs[block] = runs[block].saturating_mul(most));

@@ -14,9 +14,9 @@ mod iterations;
 mod nesting;
 mod provenance;
 mod relation;
-mod rounds;
 #[cfg(all(test, feature = "frontend"))]
 mod tests;
+mod trip_counts;
 mod uniformity;
 pub mod usage;
 
@@ -31,5 +31,5 @@ pub use iterations::most_iterations;
 pub use nesting::Nesting;
 pub use provenance::{Path, Provenance, Step};
 pub use relation::Relation;
-pub use rounds::Rounds;
+pub use trip_counts::TripCounts;
 pub use uniformity::{Premises, Trust, Uniformity};

@@ -190,29 +190,29 @@ fn a_word_of_an_unknown_instruction_may_be_a_callback_but_makes_no_recursion() {
     assert_eq!(names_of(&shader, reached.iter().map(|one| one.id())), ["callback", "main"]);
 }
 
-fn rounds_of(body: &str) -> Option<u32> {
+fn iterations_of(body: &str) -> Option<u32> {
     let shader = glsl(&format!(
         "layout(binding = 0) buffer B {{ uint n; }}; layout(constant_id = 0) const uint N = 5u;
         void bump(inout uint i) {{ i = n; }} void main() {{ {body} }}"
     ));
     let (main, constants) = (function(&shader, "main"), ConstantValues::new(&shader, &FxHashMap::default()));
     let flow = Flow::new(&shader, main);
-    Rounds::new(&shader, main, &flow, &constants).at_most(flow.loops().next().unwrap())
+    TripCounts::new(&shader, main, &flow, &constants).at_most(flow.loops().next().unwrap())
 }
 
 #[test]
 fn a_counter_shows_how_often_its_test_is_reached() {
-    assert_eq!(rounds_of("for (uint i = 0u; i < 16u; i++) n++;"), Some(17));
-    assert_eq!(rounds_of("for (uint i = 0u; N > i; i++) if (n == i) continue;"), Some(6));
-    assert_eq!(rounds_of("for (int i = 2; i >= -2; i--) n++;"), Some(6));
-    assert_eq!(rounds_of("for (uint i = 64u; i != 0u; i >>= 1u) n++;"), Some(8));
-    assert_eq!(rounds_of("for (uint i = 0u;; i += 2u) { if (i == 6u) break; }"), Some(4));
+    assert_eq!(iterations_of("for (uint i = 0u; i < 16u; i++) n++;"), Some(17));
+    assert_eq!(iterations_of("for (uint i = 0u; N > i; i++) if (n == i) continue;"), Some(6));
+    assert_eq!(iterations_of("for (int i = 2; i >= -2; i--) n++;"), Some(6));
+    assert_eq!(iterations_of("for (uint i = 64u; i != 0u; i >>= 1u) n++;"), Some(8));
+    assert_eq!(iterations_of("for (uint i = 0u;; i += 2u) { if (i == 6u) break; }"), Some(4));
 }
 
 #[test]
 fn an_unsigned_counter_that_rises_to_a_limit_may_start_anywhere() {
-    assert_eq!(rounds_of("for (uint i = n; i < 512u; i += 256u) n++;"), Some(3));
-    assert_eq!(rounds_of("for (uint i = n; i <= 512u; i += 256u) n++;"), Some(4));
+    assert_eq!(iterations_of("for (uint i = n; i < 512u; i += 256u) n++;"), Some(3));
+    assert_eq!(iterations_of("for (uint i = n; i <= 512u; i += 256u) n++;"), Some(4));
 }
 
 #[test]
@@ -234,7 +234,7 @@ fn a_loop_that_may_not_end_soon_has_no_count() {
         "uint i; if (n == 0u) i = 0u; for (; i != 4u; i++) {}",
         "for (uint i = 0u; i < 100000u; i++) {}",
     ] {
-        assert_eq!(rounds_of(endless), None, "{endless}");
+        assert_eq!(iterations_of(endless), None, "{endless}");
     }
 }
 
@@ -244,6 +244,6 @@ fn a_counter_that_is_not_started_afresh_gives_no_count() {
         glsl("void main() { uint i = 0u; for (uint j = 0u; j < 2u; j++) do { i++; } while (i != 4u); }");
     let (main, constants) = (function(&shader, "main"), ConstantValues::fixed(&shader));
     let flow = Flow::new(&shader, main);
-    let rounds = Rounds::new(&shader, main, &flow, &constants);
-    assert_eq!(Vec::from_iter(flow.loops().map(|one| rounds.at_most(one))), [Some(3), None]);
+    let iterations = TripCounts::new(&shader, main, &flow, &constants);
+    assert_eq!(Vec::from_iter(flow.loops().map(|one| iterations.at_most(one))), [Some(3), None]);
 }

@@ -153,7 +153,7 @@ impl Walk<'_> {
     fn lingers(&self, (block, at): Site) -> bool {
         let is_after_halt = self.first_halts[block].is_some_and(|halt| at > halt);
         let is_deserted = !self.running.is_entered(block);
-        // It never goes round a loop that nobody else is in.
+        // It never iterates a loop that nobody else is in.
         let has_way_on =
             !self.barrier_graph.flow.successors[block].is_empty() && !self.is_in_deserted_loop(block);
         (is_after_halt || is_deserted) && has_way_on

@@ -260,7 +260,7 @@ mod tests {
             "if (ME >= n) return; barrier();",
             "for (uint k = gl_SubgroupID; k < 4u; k++) subgroupBarrier();",
             "for (uint k = 0u; k < n; k++) { barrier(); if (given[ME] == k) break; }",
-            "uint rounds = 1u; if (ME == 0u) rounds = 2u; while (rounds-- > 0u) barrier();",
+            "uint iterations = 1u; if (ME == 0u) iterations = 2u; while (iterations-- > 0u) barrier();",
             "uint last; for (last = 0u; last < ME; last++) {} wait_if(last > 3u);",
             "uint own; set(own, ME); wait_if(own > 3u);",
             "wait_if(flag == 0u);",

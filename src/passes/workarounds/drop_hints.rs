@@ -38,12 +38,12 @@ mod tests {
     use crate::ir::testing::glsl;
     use crate::passes::testing::try_after;
 
-    fn keeps_the_hint(unrolls_slowly: bool, loop_budget: Option<u32>, outer_rounds: &str) -> bool {
+    fn keeps_the_hint(unrolls_slowly: bool, loop_budget: Option<u32>, outer_iterations: &str) -> bool {
         let shader = glsl(&format!(
             "#extension GL_EXT_control_flow_attributes : require
             layout(binding = 0) buffer B {{ uint n; }};
             void inner() {{ [[unroll]] for (uint i = 0u; i < 250u; i++) n++; }}
-            void main() {{ for (uint j = 0u; j < {outer_rounds}; j++) inner(); }}"
+            void main() {{ for (uint j = 0u; j < {outer_iterations}; j++) inner(); }}"
         ));
         let pipeline = KnownPipeline::of(shader.entries.all().remove(0));
         let after = try_after("drop_hints", shader, |settings| {
@@ -58,7 +58,7 @@ mod tests {
     fn a_hint_stays_for_a_gpu_and_where_it_may_spare_an_old_lavapipes_budget() {
         assert!(keeps_the_hint(false, None, "2u"));
         assert!(!keeps_the_hint(true, None, "n"));
-        let with_a_budget = |outer_rounds: &str| keeps_the_hint(true, Some(65_535), outer_rounds);
+        let with_a_budget = |outer_iterations: &str| keeps_the_hint(true, Some(65_535), outer_iterations);
         assert!(!with_a_budget("200u") && with_a_budget("250u") && with_a_budget("n"));
     }
 }

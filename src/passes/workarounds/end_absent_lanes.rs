@@ -1,6 +1,6 @@
 //! Ends the lanes that fill up a subgroup, on a driver that [runs them](crate::quirks::Quirks::runs_absent_lanes).
 //!
-//! They have no effect of their own, but with the zeros that they read they may go round a loop for longer than
+//! They have no effect of their own, but with the zeros that they read they may iterate a loop for longer than
 //! the rest, and so pass more barriers or spend the driver's budget. A ballot leaves them out.
 
 use crate::Result;

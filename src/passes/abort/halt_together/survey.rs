@@ -148,7 +148,7 @@ impl Survey {
         Self { barrier_graph, errand, added, votes, lone_exits, halted, from_start }
     }
 
-    /// The first barriers of the function, and of each round of its loops.
+    /// The first barriers of the function, and of each iteration of its loops.
     pub fn first_barriers(&self) -> FxHashSet<Site> {
         let headers = self
             .barrier_graph
@@ -162,7 +162,7 @@ impl Survey {
 }
 
 /// A workgroup meets before a loop that holds a barrier, so that the loop need not allow for halts that
-/// came before it. It meets in each round too if a halted invocation could go round for ever.
+/// came before it. It meets in each iteration too if a halted invocation could iterate for ever.
 /// Also gives the headers of such loops where it cannot meet.
 fn stops_for_loops(
     function: &Function,
@@ -186,7 +186,7 @@ fn stops_for_loops(
             })
     };
     let endless =
-        loops().filter(|&one| barrier_graph.flow.can_go_round(one, surely_meets)).map(|one| one.header);
+        loops().filter(|&one| barrier_graph.flow.can_iterate(one, surely_meets)).map(|one| one.header);
     let (vote_barrier, unmet): (Vec<usize>, Vec<usize>) =
         endless.partition(|&header| calls.may_meet_in(function, header));
     let before_loops = preheaders.iter().map(|&block| (block, function.blocks[block].ending()));

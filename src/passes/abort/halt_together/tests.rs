@@ -5,7 +5,7 @@ use crate::spirv::{Op, StorageClass};
 
 const DECLARATIONS: &str = "layout(local_size_x = 8) in;
     layout(binding = 0) buffer B { uint n; uint values[]; };
-    layout(push_constant) uniform P { uint rounds; };
+    layout(push_constant) uniform P { uint iterations; };
     #define ME gl_LocalInvocationIndex
     #define CHECK if (values[ME] == 0u) abortEXT()\n";
 
@@ -34,13 +34,13 @@ fn a_halt_that_one_barrier_surely_follows_adds_none() {
 }
 
 #[test]
-fn a_halted_invocation_counts_rounds_itself_where_that_is_safe() {
-    for bound in ["4u", "rounds", "rounds / 2u", "gl_NumWorkGroups.x", "read_before"] {
+fn a_halted_invocation_counts_iterations_itself_where_that_is_safe() {
+    for bound in ["4u", "iterations", "iterations / 2u", "gl_NumWorkGroups.x", "read_before"] {
         let body =
             format!("uint read_before = n; for (uint k = 0u; k < {bound}; k++) {{ barrier(); CHECK; }}");
         assert_eq!(barriers(&body), 1, "{bound}");
     }
-    for bound in ["n", "8u / rounds", "own"] {
+    for bound in ["n", "8u / iterations", "own"] {
         let body =
             format!("uint own = values[ME]; for (uint k = 0u; k < {bound}; k++) {{ barrier(); CHECK; }}");
         assert_eq!(barriers(&body), 2, "{bound}");
@@ -50,7 +50,7 @@ fn a_halted_invocation_counts_rounds_itself_where_that_is_safe() {
 #[test]
 fn a_workgroup_meets_before_a_loop_and_in_one_that_may_pass_no_barrier() {
     assert_eq!(barriers("CHECK; for (uint k = 0u; k < n; k++) barrier();"), 2);
-    assert_eq!(barriers("for (uint k = 0u; k < 9u; k++) { if (k == rounds) barrier(); CHECK; }"), 2);
+    assert_eq!(barriers("for (uint k = 0u; k < 9u; k++) { if (k == iterations) barrier(); CHECK; }"), 2);
 }
 
 #[test]

@@ -15,12 +15,12 @@ use crate::passes::{Context, Progress, Settings};
 use crate::spirv::{Id, Intrinsic, Op};
 use waiting::WaitingLoops;
 
-/// A waiting loop reads the flag once in so many rounds, and halts when it finds it set a second time.
-/// So one that was nearly done finishes as usual. It is a power of two, and far fewer rounds than
+/// A waiting loop reads the flag once in so many iterations, and halts when it finds it set a second time.
+/// So one that was nearly done finishes as usual. It is a power of two, and far fewer iterations than
 /// lavapipe 22.3 would silently end a loop at.
-const ROUNDS_A_POLL: u32 = 1024;
-/// Counted in these steps, the rounds wrap around to 0 when a poll is due.
-const ROUND_STEP: u32 = u32::MAX / ROUNDS_A_POLL + 1;
+const ITERATIONS_A_POLL: u32 = 1024;
+/// Counted in these steps, the iterations wrap around to 0 when a poll is due.
+const ITERATION_STEP: u32 = u32::MAX / ITERATIONS_A_POLL + 1;
 
 /// The loops in which this pass will halt an invocation.
 pub fn polled_loops(shader: &Shader, settings: &Settings) -> Vec<WaitingLoops> {
@@ -61,7 +61,7 @@ fn poll_in_loops(shader: &mut Shader, reader: Id, waiting: Vec<WaitingLoops>) ->
         return Ok(());
     }
     let (zero, no) = (shader.declare().const_u32(0), shader.declare().const_bool(false));
-    let rounds = variables::add_private(shader, "waiting_rounds", zero);
+    let iterations = variables::add_private(shader, "waiting_iterations", zero);
     let was_aborted = variables::add_private(shader, "aborted_at_last_poll", no);
     let poll = shader.add_function("halt_if_waiting_in_vain", None, &[], |e, _| {
         let is_spent = e.load(was_aborted);
@@ -70,11 +70,11 @@ fn poll_in_loops(shader: &mut Shader, reader: Id, waiting: Vec<WaitingLoops>) ->
         e.store(was_aborted, is_aborted);
         None
     });
-    // The test for a halt follows the call, so most rounds pass neither.
+    // The test for a halt follows the call, so most iterations pass neither.
     let poll_when_due = |e: &mut Emitter| {
-        let before = e.load(rounds);
-        let after = e.binary(Op::IAdd, before, ROUND_STEP);
-        e.store(rounds, after);
+        let before = e.load(iterations);
+        let after = e.binary(Op::IAdd, before, ITERATION_STEP);
+        e.store(iterations, after);
         let is_due = e.compare(Op::IEqual, after, 0);
         e.if_then(is_due, |e| _ = e.call(poll, &[]));
     };

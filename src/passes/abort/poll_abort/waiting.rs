@@ -15,7 +15,7 @@ pub struct WaitingLoops {
     pub headers: FxHashSet<usize>,
 }
 
-/// Where barriers hear of an abort, a loop that passes one in every round is left out.
+/// Where barriers hear of an abort, a loop that passes one in every iteration is left out.
 pub fn find(shader: &Shader, barriers_hear: bool) -> Vec<WaitingLoops> {
     let provenance = Provenance::new(shader);
     let reads = reads_of_other_invocations(shader, &provenance);
@@ -35,7 +35,7 @@ pub fn find(shader: &Shader, barriers_hear: bool) -> Vec<WaitingLoops> {
                 .any(|one| crate::passes::abort::halt_together::is_workgroup_barrier(shader, one))
         };
         let hears = |block: usize| barriers_hear && has_barrier(block);
-        let may_wait = |one: &Loop| whole.can_go_round(*one, hears) && code.ends_by(&whole, *one, is_read);
+        let may_wait = |one: &Loop| whole.can_iterate(*one, hears) && code.ends_by(&whole, *one, is_read);
         let headers: FxHashSet<usize> = whole.loops().filter(may_wait).map(|one| one.header).collect();
         waiting.extend((!headers.is_empty()).then_some(WaitingLoops { function: index, headers }));
     }

@@ -2,7 +2,7 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::flush::{COUNTING_ROUNDS, Flush};
+use super::flush::{COUNTING_ITERATIONS, Flush};
 use super::{Lowering, needs_log};
 use crate::Result;
 use crate::buffer::control_block;
@@ -31,13 +31,15 @@ pub fn pays(shader: &Shader, settings: &Settings) -> bool {
     };
     let copies = inlined_copies(shader, &[pipeline.entry.function]);
     let calls = inlined_sum(shader, &copies, |one| is_a_printf(one).into());
-    let rounds = |one: &Instruction| match is_a_printf(one) {
-        true => record_words(shader, one, settings).map_or(u32::MAX, |words| words + COUNTING_ROUNDS).into(),
+    let iterations = |one: &Instruction| match is_a_printf(one) {
+        true => {
+            record_words(shader, one, settings).map_or(u32::MAX, |words| words + COUNTING_ITERATIONS).into()
+        }
         false => 0,
     };
     let has_loops = || shader.functions.instructions().any(|one| one.op() == Op::LoopMerge);
     // A flush makes an iteration for each word, and some to count drops.
-    let is_within = |budget: u32| !has_loops() && inlined_sum(shader, &copies, rounds) <= budget.into();
+    let is_within = |budget: u32| !has_loops() && inlined_sum(shader, &copies, iterations) <= budget.into();
     calls > FEW_CALLS && settings.quirks.safe_iterations().is_none_or(is_within)
 }
 

@@ -9,7 +9,7 @@ use crate::passes::channel::{WordBuffer, log};
 use crate::spirv::{Id, LoopControl, Op};
 
 /// The words of the two counters of drops, which lie side by side.
-pub const COUNTING_ROUNDS: u32 = 4;
+pub const COUNTING_ITERATIONS: u32 = 4;
 const _: () = assert!(layout::DROPPED_BYTES == layout::DROPPED_COUNT + 2 * WORD_BYTES);
 
 #[derive(Clone, Copy)]
@@ -58,7 +58,7 @@ impl Flush {
         });
     }
 
-    /// Adds what the flushes have dropped to the log's counters, a word in each round: lavapipe compiles
+    /// Adds what the flushes have dropped to the log's counters, a word in each iteration: lavapipe compiles
     /// one atomic in a loop much sooner than four.
     pub fn count_drops(self, e: &mut Emitter, log: &WordBuffer) {
         let zero = 0.into_id(e);
@@ -83,12 +83,12 @@ impl Flush {
                     (e.select(carries, 1, 0), e.compare(Op::IEqual, next, layout::DROPPED_BYTES));
                 let next_amount = e.select(starts_bytes, bytes, carry);
                 e.store(amount, next_amount);
-                e.compare(Op::INotEqual, next, layout::DROPPED_COUNT + COUNTING_ROUNDS * WORD_BYTES)
+                e.compare(Op::INotEqual, next, layout::DROPPED_COUNT + COUNTING_ITERATIONS * WORD_BYTES)
             });
         });
     }
 
-    /// One round of the loop, which goes from the last slot to the first, so that each id follows its
+    /// One iteration of the loop, which goes from the last slot to the first, so that each id follows its
     /// arguments. Gives whether any slot is left.
     fn write_a_word(
         self,

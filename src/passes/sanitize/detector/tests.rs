@@ -146,7 +146,7 @@ fn any_words_can_be_judged() {
 }
 
 #[test]
-fn a_race_is_found_among_many_rounds_that_subgroup_barriers_order() {
+fn a_race_is_found_among_many_iterations_that_subgroup_barriers_order() {
     let writer = [&[WRITE, 3, 9, SUBGROUP_BARRIER, 0, SUBGROUP_BARRIER, 0].repeat(50)[..], &[END]].concat();
     let reader =
         |last: &[u32]| [&[SUBGROUP_BARRIER, 0, READ, 3, SUBGROUP_BARRIER, 0].repeat(49)[..], last].concat();

@@ -4,7 +4,7 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::ir::analysis::{ConstantValues, Crashes, Flow, Loop, Rounds};
+use crate::ir::analysis::{ConstantValues, Crashes, Flow, Loop, TripCounts};
 use crate::ir::{Function, Shader};
 use crate::passes::Settings;
 use crate::passes::abort::poll_abort;
@@ -12,7 +12,7 @@ use crate::passes::sanitize::Check;
 use crate::spirv::{Id, Instruction, Intrinsic, Op};
 
 /// Of a loop and those inside it, multiplied.
-const MOST_ROUNDS: u32 = 1 << 16;
+const MOST_ITERATIONS: u32 = 1 << 16;
 
 /// By the label of each block that is in any: the merge label of the outermost one.
 pub fn find(shader: &Shader, functions: &[usize], settings: &Settings) -> FxHashMap<Id, Id> {
@@ -52,13 +52,14 @@ fn ends_by_block(
     may_stop: impl Fn(usize) -> bool,
 ) -> FxHashMap<usize, Id> {
     let flow = Flow::new(shader, function);
-    let rounds = Rounds::new(shader, function, &flow, constants);
-    let rounds: FxHashMap<usize, Option<u32>> =
-        flow.loops().map(|one| (one.header, rounds.at_most(one))).collect();
+    let iterations = TripCounts::new(shader, function, &flow, constants);
+    let iterations: FxHashMap<usize, Option<u32>> =
+        flow.loops().map(|one| (one.header, iterations.at_most(one))).collect();
     let is_short = |inside: &FxHashSet<usize>| {
-        let mut of_each = inside.iter().filter_map(|block| rounds.get(block));
-        let in_all = of_each.try_fold(1, |product: u32, &rounds| product.checked_mul(rounds?));
-        in_all.is_some_and(|rounds| rounds <= MOST_ROUNDS) && !inside.iter().any(|&block| may_stop(block))
+        let mut of_each = inside.iter().filter_map(|block| iterations.get(block));
+        let in_all = of_each.try_fold(1, |product: u32, &iterations| product.checked_mul(iterations?));
+        in_all.is_some_and(|iterations| iterations <= MOST_ITERATIONS)
+            && !inside.iter().any(|&block| may_stop(block))
     };
     let mut ends: FxHashMap<usize, Id> = FxHashMap::default();
     for Loop { header, merge, .. } in flow.loops() {

@@ -1,4 +1,4 @@
-//! How often a loop goes round, where constants alone decide it.
+//! How often a loop iterates, where constants alone decide it.
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -8,13 +8,13 @@ use crate::ir::{Function, Shader};
 use crate::spirv::view::{self, View};
 use crate::spirv::{Id, Instruction, Op};
 
-/// A counter is followed for no more rounds than this.
-const MOST_ROUNDS: u32 = 256;
+/// A counter is followed for no more iterations than this.
+const MOST_ITERATIONS: u32 = 256;
 
 /// An instruction, with its block.
 type Placed<'a> = (usize, &'a Instruction);
 
-pub struct Rounds<'a> {
+pub struct TripCounts<'a> {
     shader: &'a Shader,
     function: &'a Function,
     flow: &'a Flow,
@@ -51,7 +51,7 @@ impl Formula {
     }
 }
 
-impl<'a> Rounds<'a> {
+impl<'a> TripCounts<'a> {
     pub fn new(
         shader: &'a Shader,
         function: &'a Function,
@@ -98,40 +98,45 @@ impl<'a> Rounds<'a> {
         }
     }
 
-    /// A number of rounds that the loop does not pass. None if no counter shows one, or it is large.
+    /// A number of iterations that the loop does not pass. None if no counter shows one, or it is large.
     pub fn at_most(&self, one: Loop) -> Option<u32> {
         let inside = self.flow.region(one.header, &[one.merge]);
         let latch = *self.flow.predecessors[one.header].iter().find(|block| inside.contains(block))?;
-        let goes_round =
+        let iterates =
             reach(&self.flow.predecessors, [latch], |block| block != one.header && inside.contains(&block));
         let stays = |label: Id| {
-            self.flow.index_of(label).is_some_and(|block| block == one.header || goes_round.contains(&block))
+            self.flow.index_of(label).is_some_and(|block| block == one.header || iterates.contains(&block))
         };
-        let in_every_round = inside.iter().copied().filter(|&block| self.dominators.dominates(block, latch));
+        let in_every_iteration =
+            inside.iter().copied().filter(|&block| self.dominators.dominates(block, latch));
         let is_in_no_inner_loop = |block: &usize| self.innermost_loops.get(block) == Some(&one.header);
-        let in_every_round: FxHashSet<usize> = in_every_round.filter(is_in_no_inner_loop).collect();
+        let in_every_iteration: FxHashSet<usize> = in_every_iteration.filter(is_in_no_inner_loop).collect();
         let by_the_test_in = |&block: &usize| {
             let branch = view::BranchIf::of(self.function.blocks[block].body.last()?)?;
             let goes_on_if = Some(stays(branch.then)).filter(|&then| then != stays(branch.otherwise))?;
             let test = self.formula(branch.condition, &inside)?;
-            let (start, step) = self.start_and_step(test.counter, one.header, &inside, &in_every_round)?;
+            let (start, step) =
+                self.start_and_step(test.counter, one.header, &inside, &in_every_iteration)?;
             let start =
                 self.constants.scalar(start).or((goes_on_if && test.is_neared_by(&step)).then_some(0))?;
             // The first round is passed over, since its test may come before the step or after it.
             let later_counts = std::iter::successors(step.of(start), |&count| step.of(count));
             let ends_at = |count: u64| test.of(count) == Some((!goes_on_if).into());
-            (2..=MOST_ROUNDS).zip(later_counts).find(|&(_, count)| ends_at(count)).map(|(rounds, _)| rounds)
+            (2..=MOST_ITERATIONS)
+                .zip(later_counts)
+                .find(|&(_, count)| ends_at(count))
+                .map(|(iterations, _)| iterations)
         };
-        in_every_round.iter().filter_map(by_the_test_in).min()
+        in_every_iteration.iter().filter_map(by_the_test_in).min()
     }
 
-    /// For a counter that gets one value before the loop, and takes one step in each round.
+    /// For a counter that gets one value before the loop, and takes one step in each iteration.
     fn start_and_step(
         &self,
         counter: Id,
         header: usize,
         inside: &FxHashSet<usize>,
-        in_every_round: &FxHashSet<usize>,
+        in_every_iteration: &FxHashSet<usize>,
     ) -> Option<(Id, Formula)> {
         let given = match view::Phi::of(self.definitions.get(&counter)?.1) {
             Some(phi) => {
@@ -146,7 +151,7 @@ impl<'a> Rounds<'a> {
         let before = self.dominators.immediate(header)?;
         let starts_each_time = self.dominators.dominates(start_block, header)
             && self.innermost_loops.get(&start_block) == self.innermost_loops.get(&before);
-        (starts_each_time && in_every_round.contains(&step_block)).then_some((start, step))
+        (starts_each_time && in_every_iteration.contains(&step_block)).then_some((start, step))
     }
 
     fn formula(&self, value: Id, inside: &FxHashSet<usize>) -> Option<Formula> {
