@@ -13,7 +13,7 @@ use crate::loss::Loss;
 use crate::memory::Maker;
 use crate::parent::Reporter;
 use crate::ring::Ring;
-use crate::wire::{OnAbort, Target};
+use crate::wire::{DeviceFacts, OnAbort};
 use crate::{
     Hook, array, as_function, commands, fault, guard, guarded, modules, newer, queue, shader_objects,
     timelines,
@@ -41,7 +41,7 @@ pub struct Device {
     reporter: Option<Arc<Reporter>>,
     /// None if it could be given none.
     pub ring: Option<Ring>,
-    pub target: Target,
+    pub target: DeviceFacts,
     pub is_cpu: bool,
     /// Whether any module has been lowered, and any that reads the abort flag.
     pub has_writers: AtomicBool,
@@ -165,8 +165,8 @@ unsafe fn queue_families(info: &vk::DeviceCreateInfo) -> Vec<u32> {
     families
 }
 
-fn target(physical: &Physical, request: &Request, ring: Option<&Ring>) -> Target {
-    Target {
+fn target(physical: &Physical, request: &Request, ring: Option<&Ring>) -> DeviceFacts {
+    DeviceFacts {
         address: ring.map_or(0, Ring::address),
         shared_memory_limit: physical.properties.limits.max_compute_shared_memory_size,
         has_vertex_stores: physical.features.vertex_pipeline_stores_and_atomics != vk::FALSE,

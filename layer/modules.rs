@@ -7,7 +7,7 @@ use ash::vk;
 
 use crate::chain::{self, Chain};
 use crate::device::{DEVICES, Device};
-use crate::wire::{self, Kind, Target};
+use crate::wire::{self, DeviceFacts, Kind};
 use crate::{Hook, array, guarded, parent};
 
 type Stage<'a> = vk::PipelineShaderStageCreateInfo<'a>;
@@ -26,7 +26,7 @@ pub fn hook(name: &[u8]) -> Option<Hook> {
 
 /// What to give the driver in place of a module. None if it goes as it is.
 pub unsafe fn lower(device: &Device, code: *const c_void, size: usize) -> Option<Vec<u32>> {
-    if size > wire::LARGEST_FRAME - Target::BYTES {
+    if size > wire::LARGEST_FRAME - DeviceFacts::BYTES {
         report_unlowered(device, "it is past the limit of 256 MiB");
         return None;
     }

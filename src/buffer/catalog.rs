@@ -17,14 +17,14 @@ pub(super) struct Entry<'a> {
 }
 
 #[derive(Debug)]
-pub(super) struct Catalog<'a> {
+pub(super) struct FormatTable<'a> {
     pub entries: Vec<Entry<'a>>,
     pub registry: &'a Registry,
     /// Whether every id is its entry's place plus one, which spares the hash look-up.
     ids_are_indices: bool,
 }
 
-impl<'a> Catalog<'a> {
+impl<'a> FormatTable<'a> {
     pub fn new(registry: &'a Registry) -> Self {
         let entry = |(_, format): &'a (u32, Format)| Entry {
             format,

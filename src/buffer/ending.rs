@@ -1,6 +1,6 @@
 //! Judges why a finished log's records stop where they do: it is complete, full or damaged.
 
-use super::catalog::Catalog;
+use super::catalog::FormatTable;
 use super::layout::{self, Parts, word};
 use super::{Dropped, seal};
 use crate::Result;
@@ -10,7 +10,7 @@ use crate::format::{LogBinding, Tag};
 /// Where the whole records of a log end.
 pub(super) struct Stop<'a> {
     pub log: &'a Parts<'a>,
-    pub catalog: &'a Catalog<'a>,
+    pub catalog: &'a FormatTable<'a>,
     /// From the log's start, and not past its body.
     pub offset: usize,
 }
@@ -119,7 +119,7 @@ impl Stop<'_> {
 }
 
 /// Fails if the word where a record should start is neither 0 nor a known id.
-pub(super) fn check_id(catalog: &Catalog, id: u32, offset: usize) -> Result<()> {
+pub(super) fn check_id(catalog: &FormatTable, id: u32, offset: usize) -> Result<()> {
     if id == 0 || catalog.entry(id).is_some() {
         return Ok(());
     }

@@ -12,7 +12,7 @@
 
 use std::ops::Range;
 
-use super::catalog::Catalog;
+use super::catalog::FormatTable;
 use super::seal;
 use crate::diagnostic::{ensure, error};
 use crate::format::Registry;
@@ -173,7 +173,7 @@ fn is_among_records(log: &[u8], marked: &Range<usize>, formats: &Registry) -> bo
     if word(log, SIZE as usize) as usize <= counters {
         return false;
     }
-    let (catalog, records) = (Catalog::new(formats), &log[HEADER_BYTES as usize..]);
+    let (catalog, records) = (FormatTable::new(formats), &log[HEADER_BYTES as usize..]);
     let (_, end) = catalog.find_records(records);
     let last_is_cut = catalog.entry(word(records, end)).is_some();
     HEADER_BYTES as usize + end > counters || last_is_cut

@@ -2,7 +2,7 @@
 
 use std::io::{self, Write};
 
-use super::catalog::Catalog;
+use super::catalog::FormatTable;
 use super::layout::{self, HEADER_BYTES, word};
 use super::{Message, seal};
 use crate::format::Registry;
@@ -45,7 +45,7 @@ pub struct Log<'a> {
     pub(super) records: &'a [u8],
     /// Where each record starts, in the order that messages are given out.
     pub(super) offsets: Vec<u32>,
-    pub(super) catalog: Catalog<'a>,
+    pub(super) catalog: FormatTable<'a>,
     pub(super) ending: Ending<'a>,
     separator: Vec<u8>,
 }
@@ -53,7 +53,7 @@ pub struct Log<'a> {
 impl<'a> Log<'a> {
     /// The whole records at the start of `bytes`, with no abort and no drop.
     pub(super) fn of_records(bytes: &'a [u8], formats: &'a Registry) -> Self {
-        let catalog = Catalog::new(formats);
+        let catalog = FormatTable::new(formats);
         let (offsets, end) = catalog.find_records(bytes);
         let separator = if formats.from_mesa { "," } else { ", " };
         Self {

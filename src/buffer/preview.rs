@@ -7,7 +7,7 @@ use std::sync::atomic::{AtomicU32, Ordering};
 use rustc_hash::FxHashMap;
 
 use super::Log;
-use super::catalog::Catalog;
+use super::catalog::FormatTable;
 use super::layout::{self, HEADER_BYTES, WORD_BYTES};
 use super::salvage::SECTOR_BYTES;
 use crate::format::Registry;
@@ -34,7 +34,7 @@ impl Preview {
         let end = size.clamp(start, capacity).min(start + PIECE_BYTES);
         let piece = layout::copy_live(&log[start / WORD..end / WORD]);
 
-        let (offsets, length) = Catalog::new(formats).find_records(&piece);
+        let (offsets, length) = FormatTable::new(formats).find_records(&piece);
         let torn = if may_be_torn { first_torn(&piece, start, &offsets, length) } else { None };
         let before = self.shown.len();
         self.shown.extend(&piece[..torn.unwrap_or(length)]);
@@ -80,7 +80,7 @@ impl Preview {
     }
 }
 
-fn record_at<'a>(records: &'a [u8], offset: u32, catalog: &Catalog) -> &'a [u8] {
+fn record_at<'a>(records: &'a [u8], offset: u32, catalog: &FormatTable) -> &'a [u8] {
     let rest = &records[offset as usize..];
     &rest[..catalog.entry(layout::word(rest, 0)).map_or(0, |entry| entry.record_size)]
 }

@@ -21,7 +21,7 @@ impl<T: Fn(&Message<'_>, &mut Vec<u8>) + Sync> Render for T {}
 
 /// Messages on their way out.
 #[derive(Clone, Default)]
-struct Batch<'a> {
+struct RenderedText<'a> {
     text: Vec<u8>,
     /// The records that come after the text.
     unrendered: &'a [u32],
@@ -41,9 +41,11 @@ impl Log<'_> {
     ) -> io::Result<()> {
         match self.threads() {
             Some(pool) => block_on(&pool, || self.write_in_rounds(&mut writer, &render))?,
-            None => {
-                Batch { text: Vec::new(), unrendered: &self.offsets }.write(self, &mut writer, &render)?
-            }
+            None => RenderedText { text: Vec::new(), unrendered: &self.offsets }.write(
+                self,
+                &mut writer,
+                &render,
+            )?,
         }
         writer.flush()
     }
@@ -60,9 +62,10 @@ impl Log<'_> {
 
     fn write_in_rounds(&self, writer: &mut (impl Write + Send), render: &impl Render) -> io::Result<()> {
         let batches = rayon::current_num_threads() * BATCHES_A_ROUND;
-        let mut write_all =
-            |round: &mut [Batch]| round.iter_mut().try_for_each(|batch| batch.write(self, writer, render));
-        let mut ready = vec![Batch::default(); batches];
+        let mut write_all = |round: &mut [RenderedText]| {
+            round.iter_mut().try_for_each(|batch| batch.write(self, writer, render))
+        };
+        let mut ready = vec![RenderedText::default(); batches];
         let mut next = ready.clone();
         for round in self.offsets.chunks(batches * BATCH_MESSAGES) {
             for (batch, offsets) in next.iter_mut().zip(round.chunks(BATCH_MESSAGES)) {
@@ -85,7 +88,7 @@ fn block_on<T: Send>(pool: &rayon::ThreadPool, work: impl FnOnce() -> T + Send) 
     ended.unwrap_or_else(|panic| std::panic::resume_unwind(panic))
 }
 
-impl Batch<'_> {
+impl RenderedText<'_> {
     fn render_a_piece(&mut self, log: &Log, render: &impl Render) {
         // Locals, since neighbouring batches share a cache line and are another thread's.
         let mut text = std::mem::take(&mut self.text);

@@ -18,7 +18,7 @@ use crate::run::delivery::Audience;
 const DELAY: Duration = Duration::from_millis(200);
 
 pub struct Live<'a> {
-    printer: Printer<'a>,
+    printer: LivePrinter<'a>,
     formats: &'a Registry,
     preview: Preview,
     first_look: Option<Instant>,
@@ -27,7 +27,7 @@ pub struct Live<'a> {
     pub is_all_for_the_reader: bool,
 }
 
-struct Printer<'a> {
+struct LivePrinter<'a> {
     args: &'a RunArgs,
     files: &'a ShaderFiles,
     progress: &'a Progress,
@@ -43,7 +43,7 @@ impl<'a> Live<'a> {
         formats: &'a Registry,
         progress: &'a Progress,
     ) -> Self {
-        let printer = Printer { args, files, progress, count: 0, failure: None };
+        let printer = LivePrinter { args, files, progress, count: 0, failure: None };
         Self {
             printer,
             formats,
@@ -66,12 +66,12 @@ impl<'a> Live<'a> {
 
     /// Prints the log that the run has ended with.
     pub fn finish(self, log: &mut Log) -> io::Result<()> {
-        let Printer { args, files, failure, .. } = self.printer;
+        let LivePrinter { args, files, failure, .. } = self.printer;
         failure.map_or_else(|| messages::print(log, &args.style, files), Err)
     }
 }
 
-impl Printer<'_> {
+impl LivePrinter<'_> {
     fn print(&mut self, log: &mut Log) {
         self.count += log.messages().len() as u64;
         if log.messages().len() > 0 && self.failure.is_none() {

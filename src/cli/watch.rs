@@ -30,7 +30,7 @@ pub fn watch(args: &RunArgs) -> Result<Exit> {
     let mut watched: BTreeMap<PathBuf, Stamp> = run::input_files(args).map(|path| (path, None)).collect();
     loop {
         watched.iter_mut().for_each(|(path, seen)| *seen = stamp(path));
-        let (started, mut run) = (SystemTime::now(), Run::start(args)?);
+        let (started, mut run) = (SystemTime::now(), ChildRun::start(args)?);
         let changed = loop {
             std::thread::sleep(POLL_INTERVAL);
             // In this order, so that a run which is reported as ended has all its includes watched.
@@ -55,14 +55,14 @@ pub fn watch(args: &RunArgs) -> Result<Exit> {
     }
 }
 
-struct Run {
+struct ChildRun {
     /// None once it has ended.
     child: Option<(Child, Listed)>,
     /// Where it lists the files that it included, until that has been read.
     list: Option<(TempPath, Listed)>,
 }
 
-impl Run {
+impl ChildRun {
     fn start(args: &RunArgs) -> Result<Self> {
         let list = LEFTOVERS.path(|| Ok(NamedTempFile::with_prefix("vkprintf-watch")?.into_temp_path()))?;
         let flags = args.words.iter().filter(|flag| *flag != "--watch");

@@ -1,6 +1,6 @@
 //! Whether the rows and axes of some data agree with the elements that it is to fill.
 
-use super::columns::{self, Target};
+use super::columns::{self, ElementShape};
 use super::grid::{Grid, Origin, Wrapping};
 use crate::Result;
 use crate::diagnostic::{counted, error};
@@ -26,7 +26,7 @@ pub fn check(grid: &Grid, layout: &Layout, path: &str) -> Result<()> {
         Origin::Table(wrapping) if !rows_agree(&grid.shape, &inner, wrapping) => {
             let row = counted(grid.shape[1] as u64, "value");
             Err(error!(Usage, "a row has {row}, and `{path}` has the shape {own}")
-                .help(columns::help_by_number(&Target { path, layout })))
+                .help(columns::help_by_number(&ElementShape { path, layout })))
         }
         _ => Ok(()),
     }

@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use super::columns::{self, Choice, Heading, Holds, Selection, Target};
+use super::columns::{self, Choice, ElementShape, Heading, Holds, Selection};
 use super::numbers::{Column, Numbers};
 use crate::Result;
 use crate::diagnostic::{ensure, error};
@@ -78,7 +78,7 @@ impl Grid {
     }
 
     /// Of a structured array, the fields that are for a target.
-    pub fn for_target(&self, target: &Target) -> Result<Cow<'_, Self>> {
+    pub fn for_target(&self, target: &ElementShape) -> Result<Cow<'_, Self>> {
         if self.fields.is_empty() {
             return Ok(Cow::Borrowed(self));
         }
@@ -87,7 +87,7 @@ impl Grid {
     }
 
     /// As [`Data::row_length`](super::Data::row_length).
-    pub fn row_length(&self, target: &Target, others: &[&str]) -> Option<usize> {
+    pub fn row_length(&self, target: &ElementShape, others: &[&str]) -> Option<usize> {
         match self.shape[..] {
             _ if !self.fields.is_empty() => columns::row_length(&self.fields, target, others),
             [_, length] => Some(length),

@@ -77,7 +77,7 @@ impl<'a> Json<'a> {
 
     /// Visits an array's items, whose keys are empty, or an object's fields, and counts them.
     pub fn each(self, visit: impl FnMut(&str, Self) -> Result<()>) -> Result<usize> {
-        let mut walk = Walk { visit, failure: None };
+        let mut walk = PartVisitor { visit, failure: None };
         let count = serde_json::Deserializer::from_str(self.0).deserialize_any(&mut walk);
         count.map_err(|cause| walk.failure.unwrap_or_else(|| not_json(cause)))
     }
@@ -148,19 +148,19 @@ impl fmt::Display for Json<'_> {
 struct Key<'a>(#[serde(borrow)] Cow<'a, str>);
 
 /// Hands each part of an array or an object to `visit`, and keeps its error, for which serde has no room.
-struct Walk<F> {
+struct PartVisitor<F> {
     visit: F,
     failure: Option<Error>,
 }
 
-impl<'a, F: FnMut(&str, Json<'a>) -> Result<()>> Walk<F> {
+impl<'a, F: FnMut(&str, Json<'a>) -> Result<()>> PartVisitor<F> {
     fn part<E: de::Error>(&mut self, key: &str, value: &'a RawValue) -> Result<usize, E> {
         self.failure = (self.visit)(key, Json(value.get())).err();
         if self.failure.is_some() { Err(E::custom("")) } else { Ok(1) }
     }
 }
 
-impl<'a, F: FnMut(&str, Json<'a>) -> Result<()>> Visitor<'a> for &mut Walk<F> {
+impl<'a, F: FnMut(&str, Json<'a>) -> Result<()>> Visitor<'a> for &mut PartVisitor<F> {
     type Value = usize;
 
     fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {

@@ -6,7 +6,7 @@ use std::path::Path;
 
 use bytes::Bytes;
 
-use super::columns::Target;
+use super::columns::ElementShape;
 use super::deferred::Deferred;
 use super::grid::Grid;
 use super::json::Document;
@@ -184,7 +184,7 @@ impl Data {
     /// `others` are the names that have values too.
     pub(crate) fn row_length(&self, name: &str, components: u32, others: &[&str]) -> Option<usize> {
         let layout = array_of(components);
-        self.form.row_length(&Target { path: name, layout: &layout }, others)
+        self.form.row_length(&ElementShape { path: name, layout: &layout }, others)
     }
 }
 
@@ -192,7 +192,7 @@ impl Form {
     /// None for what is not numbers in rows.
     fn as_a_list(&self, name: &str) -> Result<Option<Cow<'_, Grid>>> {
         let layout = array_of(1);
-        let target = Target { path: name, layout: &layout };
+        let target = ElementShape { path: name, layout: &layout };
         let owned = |form: &Self| Ok(form.as_a_list(name)?.map(|grid| Cow::Owned(grid.into_owned())));
         match self {
             Self::Grid(grid) => grid.for_target(&target).map(Some),
@@ -204,7 +204,7 @@ impl Form {
         }
     }
 
-    fn row_length(&self, target: &Target, others: &[&str]) -> Option<usize> {
+    fn row_length(&self, target: &ElementShape, others: &[&str]) -> Option<usize> {
         match self {
             Self::Grid(grid) => grid.row_length(target, others),
             Self::Table(table) => table.row_length(target, others),

@@ -15,7 +15,7 @@ use rustix::net::{SendAncillaryBuffer, SendAncillaryMessage, SendFlags};
 
 use super::mapping::Mapping;
 use super::watch::Watch;
-use super::wire::{self, Kind, Setup, Target};
+use super::wire::{self, DeviceFacts, Kind, Setup};
 use super::{Peer, Session, lock};
 use crate::Diagnostic;
 use crate::buffer::ring::layout;
@@ -61,8 +61,8 @@ fn answer(session: &Session, mut stream: UnixStream, peer: Peer) -> io::Result<(
 }
 
 fn lower(session: &Session, request: &[u8]) -> io::Result<Vec<u8>> {
-    let (target, module) = request.split_at(request.len().min(Target::BYTES));
-    let target = Target::from_bytes(target).ok_or_else(|| unexpected(Kind::Module))?;
+    let (target, module) = request.split_at(request.len().min(DeviceFacts::BYTES));
+    let target = DeviceFacts::from_bytes(target).ok_or_else(|| unexpected(Kind::Module))?;
     Ok(session.modules.answer(module, target, session))
 }
 

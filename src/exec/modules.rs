@@ -8,7 +8,7 @@ use ash::vk::DriverId;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::selection::{self, Names};
-use super::wire::{self, Target};
+use super::wire::{self, DeviceFacts};
 use super::{OnAbort, Options, Session, lock};
 use crate::buffer::ring::layout;
 use crate::diagnostic::{ensure, error};
@@ -71,7 +71,7 @@ impl Modules {
     }
 
     /// The reply to a module. It is empty if the module goes to the driver as it is.
-    pub fn answer(&self, bytes: &[u8], target: Target, session: &Session) -> Vec<u8> {
+    pub fn answer(&self, bytes: &[u8], target: DeviceFacts, session: &Session) -> Vec<u8> {
         let sink = &session.sink;
         let mut names = Names::of_hash(selection::hash_of(bytes));
         let is_new = lock(&self.history).hashes.insert(names.hash.clone());
@@ -103,7 +103,7 @@ impl Modules {
     fn lower(
         &self,
         bytes: &[u8],
-        target: Target,
+        target: DeviceFacts,
         names: &mut Names,
         session: &Session,
     ) -> Result<Option<(Instrumented, Products)>> {
@@ -154,7 +154,7 @@ impl Modules {
         Ok(Some((module, products)))
     }
 
-    fn settings(&self, target: Target) -> Settings {
+    fn settings(&self, target: DeviceFacts) -> Settings {
         let Options { at, at_vertex, .. } = &self.options;
         // Given one of the two filters, the other kind of stage is silent.
         let unnamed = if at.is_some() || at_vertex.is_some() { Filter::nobody() } else { Filter::default() };
@@ -285,7 +285,7 @@ fn silence(settings: &mut Settings) {
 }
 
 /// Fails if the lowered module would need what its device lacks.
-fn check_fits(module: &Instrumented, products: &Products, target: Target) -> Result<()> {
+fn check_fits(module: &Instrumented, products: &Products, target: DeviceFacts) -> Result<()> {
     if !products.writes_out() {
         return Ok(());
     }

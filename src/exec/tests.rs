@@ -12,7 +12,7 @@ use rustix::net::{RecvAncillaryBuffer, RecvAncillaryMessage, RecvFlags};
 
 use super::mapping::Mapping;
 use super::watch::GAP_PATIENCE;
-use super::wire::{self, Kind, Target};
+use super::wire::{self, DeviceFacts, Kind};
 use super::{OnAbort, Options, Peer, Session, Sink, connection};
 use crate::Diagnostic;
 use crate::buffer::Log;
@@ -20,7 +20,7 @@ use crate::buffer::ring::layout;
 use crate::ir::testing::glsl;
 
 const CAPACITY: u32 = 1024;
-const TARGET: Target = Target {
+const TARGET: DeviceFacts = DeviceFacts {
     driver_id: 0,
     driver_info: [0; 32],
     address: 1 << 32,
@@ -106,11 +106,11 @@ fn frame(kind: Kind, parts: &[&[u8]]) -> Vec<u8> {
     bytes
 }
 
-fn module_frame(target: Target, source: &str) -> Vec<u8> {
+fn module_frame(target: DeviceFacts, source: &str) -> Vec<u8> {
     frame(Kind::Module, &[&target.to_bytes(), &wire::bytes_of(&glsl(source).to_words())])
 }
 
-fn is_rewritten(session: &Session, target: Target, source: &str) -> bool {
+fn is_rewritten(session: &Session, target: DeviceFacts, source: &str) -> bool {
     !wire::read_frame(&mut &send(session, &module_frame(target, source))[..]).unwrap().1.is_empty()
 }
 
@@ -163,9 +163,9 @@ fn only_a_module_with_something_to_do_is_rewritten() {
 fn a_module_for_a_device_with_no_ring_is_left_with_one_error_whatever_other_devices_took_it() {
     let (session, heard) = session(OnAbort::Stop);
     assert!(is_rewritten(&session, TARGET, PRINTS));
-    assert!(!is_rewritten(&session, Target { address: 0, ..TARGET }, PRINTS));
+    assert!(!is_rewritten(&session, DeviceFacts { address: 0, ..TARGET }, PRINTS));
     assert!(heard.take().contains("its device has no ring") && session.tally().is_incomplete);
-    is_rewritten(&session, Target { address: 0, ..TARGET }, PRINTS);
+    is_rewritten(&session, DeviceFacts { address: 0, ..TARGET }, PRINTS);
     assert_eq!(heard.take(), "");
 }
 

@@ -14,8 +14,8 @@ pub const SOCKET_VARIABLE: &str = "VKPRINTF_SOCKET";
 pub const MAILBOX: &str = "mailbox";
 pub const MAILBOX_BYTES: usize = 1024;
 
-/// The largest module, and its [`Target`].
-pub const LARGEST_FRAME: usize = (256 << 20) + Target::BYTES;
+/// The largest module, and its [`DeviceFacts`].
+pub const LARGEST_FRAME: usize = (256 << 20) + DeviceFacts::BYTES;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Kind {
@@ -28,7 +28,7 @@ pub enum Kind {
     Warning,
     /// Why some messages will never be printed, as text.
     Lost,
-    /// A [`Target`], then a module. The reply is empty, or a word of [`HEARS_ABORTS`] and the new module.
+    /// A [`DeviceFacts`], then a module. The reply is empty, or a word of [`HEARS_ABORTS`] and the new module.
     Module,
     /// A device's name. The reply is a [`Setup`], and then a byte that carries the ring's descriptor.
     Device,
@@ -74,7 +74,7 @@ impl Setup {
 
 /// The device that a module is for.
 #[derive(Clone, Copy, Debug, Default)]
-pub struct Target {
+pub struct DeviceFacts {
     /// The ring's. 0 if the device has none.
     pub address: u64,
     pub shared_memory_limit: u32,
@@ -88,7 +88,7 @@ pub struct Target {
     pub driver_info: [u8; 32],
 }
 
-impl Target {
+impl DeviceFacts {
     pub const BYTES: usize = 64;
 
     pub fn to_bytes(self) -> Vec<u8> {

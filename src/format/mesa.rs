@@ -23,12 +23,12 @@ pub fn hash(format: &Format) -> u32 {
     xxhash_rust::xxh32::xxh32(&write([format]), 0).max(1)
 }
 
-struct Reader<'a> {
+struct BlobReader<'a> {
     bytes: &'a [u8],
     at: usize,
 }
 
-impl<'a> Reader<'a> {
+impl<'a> BlobReader<'a> {
     fn take(&mut self, length: u32) -> Result<&'a [u8]> {
         let taken =
             self.bytes.get(self.at..).and_then(|rest| rest.get(..length as usize)).ok_or_else(|| {
@@ -61,7 +61,7 @@ impl<'a> Reader<'a> {
 }
 
 pub fn read(bytes: &[u8]) -> Result<Registry> {
-    let mut reader = Reader { bytes, at: 0 };
+    let mut reader = BlobReader { bytes, at: 0 };
     let mut registry = Registry::default();
     registry.from_mesa = true;
     let mut hashes = Vec::new();

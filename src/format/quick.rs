@@ -44,7 +44,7 @@ static EXPONENTS: [(i32, u32); 256] = {
 };
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-enum Kind {
+enum NumberKind {
     Unsigned,
     Signed,
     Hex,
@@ -55,7 +55,7 @@ enum Kind {
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Shortcut {
-    kind: Kind,
+    kind: NumberKind,
     /// Digits after the point; for `%g`, after the first; for hex, the least in all.
     precision: u8,
     /// 0 if nothing is left to pad.
@@ -80,19 +80,19 @@ impl Shortcut {
     pub fn new(scalar: Scalar, spec: &Spec) -> Option<Self> {
         let Spec { flags, mut width, precision, conversion } = *spec;
         let (kind, precision) = match (scalar, conversion.to_ascii_lowercase(), precision) {
-            (Scalar::U32, b'u', None) => (Kind::Unsigned, 0),
-            (Scalar::U32, b'd' | b'i', None) => (Kind::Signed, 0),
+            (Scalar::U32, b'u', None) => (NumberKind::Unsigned, 0),
+            (Scalar::U32, b'd' | b'i', None) => (NumberKind::Signed, 0),
             (Scalar::U32, b'x', None)
                 if flags == (Flags { zero: true, ..Flags::default() }) && width <= 8 =>
             {
-                (Kind::Hex, std::mem::take(&mut width).max(1))
+                (NumberKind::Hex, std::mem::take(&mut width).max(1))
             }
-            (Scalar::U32, b'x', None) => (Kind::Hex, 1),
+            (Scalar::U32, b'x', None) => (NumberKind::Hex, 1),
             _ if flags.alternate => return None,
-            (Scalar::F32, b'f', None | Some(1..=8)) => (Kind::Fixed, precision.unwrap_or(6)),
-            (Scalar::F32, b'e', None | Some(1..=8)) => (Kind::Scientific, precision.unwrap_or(6)),
+            (Scalar::F32, b'f', None | Some(1..=8)) => (NumberKind::Fixed, precision.unwrap_or(6)),
+            (Scalar::F32, b'e', None | Some(1..=8)) => (NumberKind::Scientific, precision.unwrap_or(6)),
             (Scalar::F32, b'g', None | Some(0..=9)) => {
-                (Kind::General, precision.unwrap_or(6).saturating_sub(1))
+                (NumberKind::General, precision.unwrap_or(6).saturating_sub(1))
             }
             _ => return None,
         };
@@ -104,8 +104,8 @@ impl Shortcut {
         };
         let (nothing, minus) = (([0; 2], 0), (*b"- ", 1));
         let marks = match (kind, spec.sign(false)) {
-            (Kind::Hex, _) if flags.alternate => [nothing, ([b'0', conversion], 2)],
-            (Kind::Hex | Kind::Unsigned, _) => [nothing; 2],
+            (NumberKind::Hex, _) if flags.alternate => [nothing, ([b'0', conversion], 2)],
+            (NumberKind::Hex | NumberKind::Unsigned, _) => [nothing; 2],
             (_, None) => [nothing, minus],
             (_, Some(sign)) => [([sign, 0], 1), minus],
         };
@@ -137,28 +137,28 @@ impl Shortcut {
         let (precision, is_negative) = (usize::from(self.precision), word >> 31 != 0);
         let spaces_after;
         match self.kind {
-            Kind::Unsigned => spaces_after = self.whole::<IS_PADDED>(word, false, out),
-            Kind::Signed => {
+            NumberKind::Unsigned => spaces_after = self.whole::<IS_PADDED>(word, false, out),
+            NumberKind::Signed => {
                 spaces_after = self.whole::<IS_PADDED>(word.cast_signed().unsigned_abs(), is_negative, out)
             }
-            Kind::Hex => {
+            NumberKind::Hex => {
                 let digits = Characters::hex(word, precision, self.is_upper);
                 spaces_after = self.open::<IS_PADDED>(out, word != 0, digits.length);
                 digits.push(out);
             }
-            Kind::Fixed => {
+            NumberKind::Fixed => {
                 let (whole, fraction) = self.fixed(word)?;
                 spaces_after = self.open::<IS_PADDED>(out, is_negative, whole.length + 1 + precision);
                 whole.push(out);
                 out.push_prefix(b".", 1);
                 out.push_prefix(&(fraction | ASCII_ZEROS).to_le_bytes(), precision);
             }
-            Kind::Scientific => {
+            NumberKind::Scientific => {
                 let digits = self.digits(word)?;
                 spaces_after = self.open::<IS_PADDED>(out, is_negative, precision + 6);
                 digits.scientific(out, precision, self.is_upper);
             }
-            Kind::General => {
+            NumberKind::General => {
                 let digits = self.digits(word)?;
                 spaces_after = self.open::<IS_PADDED>(out, is_negative, digits.general_length(precision));
                 digits.general(out, precision, self.is_upper);

@@ -45,7 +45,7 @@ impl Literal {
 }
 
 #[derive(Debug, PartialEq)]
-struct Step {
+struct TemplateStep {
     before: Literal,
     shortcut: Option<Shortcut>,
     cell: Cell,
@@ -68,7 +68,7 @@ struct QuickStep {
 /// Equal templates give the same text for every record.
 #[derive(Debug, PartialEq)]
 pub struct Template {
-    steps: Vec<Step>,
+    steps: Vec<TemplateStep>,
     end: Literal,
     /// None unless every step has a shortcut and the whole message fits in a window.
     quick_steps: Option<Vec<QuickStep>>,
@@ -98,18 +98,23 @@ impl Template {
                         if index > 0 {
                             text.extend(separator);
                         }
-                        steps.push(Step::new(spell(&std::mem::take(&mut text)), &directive, &stars, cell));
+                        steps.push(TemplateStep::new(
+                            spell(&std::mem::take(&mut text)),
+                            &directive,
+                            &stars,
+                            cell,
+                        ));
                     }
                     text.extend(directive.followed_by_l.then_some(b'l'));
                 }
             }
         }
         let end = spell(&text);
-        let most = |step: &Step| Some(step.before.short()?.1 + step.shortcut?.longest());
+        let most = |step: &TemplateStep| Some(step.before.short()?.1 + step.shortcut?.longest());
         let longest: Option<usize> =
             steps.iter().map(most).chain([end.short().map(|(_, length)| length)]).sum();
         let fits = longest.is_some_and(|longest| longest < WINDOW);
-        let quick_steps = fits.then(|| steps.iter().map(Step::quick).collect()).flatten();
+        let quick_steps = fits.then(|| steps.iter().map(TemplateStep::quick).collect()).flatten();
         Self { steps, end, quick_steps }
     }
 
@@ -154,7 +159,7 @@ impl Template {
     }
 }
 
-impl Step {
+impl TemplateStep {
     fn new(before: Literal, directive: &Directive, stars: &[Placed], mut cell: Cell) -> Self {
         let mut stars = stars.iter().map(|(arg, offset)| arg.cells(*offset).next());
         let star_width = directive.star_width.then(|| stars.next()).flatten().flatten();

@@ -21,10 +21,10 @@ pub(super) struct Includes<'a> {
     read: &'a mut Vec<Included>,
     once: FxHashSet<PathBuf>,
     /// By the including file and the name that it gave, so that no file is read twice for one.
-    found: FxHashMap<(PathBuf, String), Found>,
+    found: FxHashMap<(PathBuf, String), FoundInclude>,
 }
 
-struct Found {
+struct FoundInclude {
     path: PathBuf,
     identity: PathBuf,
     text: String,
@@ -55,7 +55,7 @@ impl<'a> Includes<'a> {
             let Some(found) = self.find(name, includer)? else { return Ok(None) };
             self.found.insert(key.clone(), found);
         }
-        let Found { path, identity, text, is_once } = &self.found[&key];
+        let FoundInclude { path, identity, text, is_once } = &self.found[&key];
         let text = if self.once.contains(identity) { "" } else { text };
         self.once.extend(is_once.then(|| identity.clone()));
         // A file counts as at least a few lines, so that including an empty one is not free.
@@ -68,7 +68,7 @@ impl<'a> Includes<'a> {
         Ok(Some((path.clone(), text.to_owned())))
     }
 
-    fn find(&mut self, name: &str, includer: &Path) -> Result<Option<Found>> {
+    fn find(&mut self, name: &str, includer: &Path) -> Result<Option<FoundInclude>> {
         let dirs = includer.parent().into_iter().chain(self.dirs.iter().map(PathBuf::as_path));
         let mut found = None;
         for path in dirs.map(|dir| dir.join(name.replace('\\', "/"))) {
@@ -86,7 +86,7 @@ impl<'a> Includes<'a> {
         let text = text?.content;
         // glslang lacks `#pragma once`, and warns of it.
         let says_once = |line: &str| line.split_whitespace().eq(["#pragma", "once"]);
-        Ok(Some(Found {
+        Ok(Some(FoundInclude {
             identity: files::identity(&path),
             path,
             is_once: text.lines().any(says_once),

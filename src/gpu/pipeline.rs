@@ -21,7 +21,7 @@ pub struct Pipeline {
     descriptors: Vec<Descriptors>,
     push_constants: Vec<Vec<u8>>,
     stages: Stages,
-    job: Job,
+    job: PipelineWork,
 }
 
 /// How much of a pass's work is to be done.
@@ -32,7 +32,7 @@ pub enum Share {
     Nothing,
 }
 
-enum Job {
+enum PipelineWork {
     Dispatch { groups: [u32; 3], full_subgroups: bool, in_regions: bool },
     Draw(Drawing),
 }
@@ -107,9 +107,9 @@ impl Pipeline {
 
         let job = match &pass.work {
             &Work::Dispatch { groups, full_subgroups } => {
-                Job::Dispatch { groups, full_subgroups, in_regions: pass.in_regions }
+                PipelineWork::Dispatch { groups, full_subgroups, in_regions: pass.in_regions }
             }
-            Work::Draw(draw) => Job::Draw(Drawing::new(context, draw, arrangements)?),
+            Work::Draw(draw) => PipelineWork::Draw(Drawing::new(context, draw, arrangements)?),
         };
         let pushed =
             |resources: &Vec<&Resource>| push.map(|blob| bytes_of(blob, resources)).unwrap_or_default();
@@ -125,7 +125,7 @@ impl Pipeline {
 
     /// The vertices that it draws, if they are a shader's own.
     pub fn vertices(&self) -> Option<u32> {
-        if let Job::Draw(drawing) = &self.job { drawing.vertices() } else { None }
+        if let PipelineWork::Draw(drawing) = &self.job { drawing.vertices() } else { None }
     }
 
     /// # Safety
@@ -138,8 +138,8 @@ impl Pipeline {
         resource: impl Fn(usize) -> &'a Resource,
     ) {
         let point = match self.job {
-            Job::Draw(_) => vk::PipelineBindPoint::GRAPHICS,
-            Job::Dispatch { .. } => vk::PipelineBindPoint::COMPUTE,
+            PipelineWork::Draw(_) => vk::PipelineBindPoint::GRAPHICS,
+            PipelineWork::Dispatch { .. } => vk::PipelineBindPoint::COMPUTE,
         };
         let mut push_constants = self.push_constants[cue.arrangement].clone();
         for patch in &cue.push_patches {
@@ -155,23 +155,25 @@ impl Pipeline {
                 device.cmd_push_constants(commands, layout, self.stages, 0, &push_constants);
             }
             match (&self.job, share) {
-                (&Job::Dispatch { groups: [x, y, z], .. }, Share::All) => {
+                (&PipelineWork::Dispatch { groups: [x, y, z], .. }, Share::All) => {
                     device.cmd_dispatch(commands, x, y, z)
                 }
-                (Job::Dispatch { .. }, Share::Nothing) => device.cmd_dispatch(commands, 0, 0, 0),
+                (PipelineWork::Dispatch { .. }, Share::Nothing) => device.cmd_dispatch(commands, 0, 0, 0),
                 (
-                    Job::Dispatch { .. },
+                    PipelineWork::Dispatch { .. },
                     Share::Region(Region { start: [x, y, z], size: [width, height, depth] }),
                 ) => {
                     device.cmd_dispatch_base(commands, x, y, z, width, height, depth);
                 }
-                (Job::Draw(drawing), _) => drawing.record(device, commands, cue.arrangement, share, resource),
+                (PipelineWork::Draw(drawing), _) => {
+                    drawing.record(device, commands, cue.arrangement, share, resource)
+                }
             }
         }
     }
 }
 
-impl Job {
+impl PipelineWork {
     /// A pipeline for each variant.
     fn compile(
         &self,

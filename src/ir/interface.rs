@@ -85,7 +85,8 @@ impl Reflector<'_> {
             else {
                 continue;
             };
-            let mut walk = Walk { reflector: self, constants, location, visits: 0, slots: Vec::new() };
+            let mut walk =
+                LocationAssigner { reflector: self, constants, location, visits: 0, slots: Vec::new() };
             let placed = walk.place(ty, get(Decoration::Component).unwrap_or(0));
             let (offset, layout) = placed.ok_or_else(|| {
                 error!(Limit, "`{}` is past the device's limit on locations", name.unwrap_or("a varying"))
@@ -115,7 +116,7 @@ impl Reflector<'_> {
 }
 
 /// Gives the parts of a type their locations, in order.
-struct Walk<'a> {
+struct LocationAssigner<'a> {
     reflector: &'a Reflector<'a>,
     constants: &'a ConstantValues,
     location: u32,
@@ -123,7 +124,7 @@ struct Walk<'a> {
     slots: Vec<Slot>,
 }
 
-impl Walk<'_> {
+impl LocationAssigner<'_> {
     /// The type's offset and layout, unless it takes too many locations.
     fn place(&mut self, ty: Id, component: u32) -> Option<(u64, Arc<Layout>)> {
         let types = self.reflector.shader.types();

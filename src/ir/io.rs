@@ -5,7 +5,7 @@ use std::ops::Range;
 use rustc_hash::FxHashMap;
 
 use super::analysis::{ConstantValues, Provenance};
-use super::parts::{Target, TypeInfo};
+use super::parts::{Annotated, TypeInfo};
 use super::{Shader, Stage};
 use crate::spirv::view::View;
 use crate::spirv::{BuiltIn, Decoration, Id, Instruction, StorageClass};
@@ -133,7 +133,7 @@ impl<'a> Io<'a> {
     }
 
     /// `owners` are the variable and the member, either of which may carry a decoration.
-    fn access(&self, owners: [Target; 2], mut ty: Id, location: u32, mut indices: &[Id]) -> Access {
+    fn access(&self, owners: [Annotated; 2], mut ty: Id, location: u32, mut indices: &[Id]) -> Access {
         let get = |decoration| {
             owners.iter().rev().find_map(|&owner| self.shader.annotations.get(owner, decoration))
         };

@@ -36,7 +36,7 @@ impl Line {
 
 /// What an instruction says of the code after it. Each kind goes on whatever the others say.
 #[derive(Clone, Copy, PartialEq)]
-enum Kind {
+enum MarkKind {
     Line,
     DebugLine,
     DebugScope,
@@ -44,7 +44,7 @@ enum Kind {
 
 #[derive(Clone, Copy)]
 struct Mark {
-    kind: Kind,
+    kind: MarkKind,
     /// No line, if it ends one or is a scope.
     line: Line,
 }
@@ -56,13 +56,13 @@ pub struct LineTracker {
     in_force: Vec<Mark>,
     is_from_slang: bool,
     /// Of a module from Slang: the outermost selection that has stayed on one line so far.
-    selection: Option<Selection>,
+    selection: Option<OpenSelection>,
     /// The line that such a selection gives the current block, until its first marker.
     inherited: Line,
 }
 
 #[derive(Clone, Copy)]
-struct Selection {
+struct OpenSelection {
     merge: Id,
     line: Line,
 }
@@ -81,7 +81,7 @@ impl LineTracker {
         let nearest_first = since_last_block(shader, function).into_iter().flat_map(|list| list.iter().rev());
         let nearest = nearest_first
             .filter_map(|one| tracker.mark_of(shader, one))
-            .find(|mark| mark.kind != Kind::DebugScope);
+            .find(|mark| mark.kind != MarkKind::DebugScope);
         if let Some(mark) = nearest {
             tracker.take(mark);
         }
@@ -108,7 +108,7 @@ impl LineTracker {
         if self.is_from_slang
             && let Some(view::SelectionMerge { merge, .. }) = view::SelectionMerge::of(instruction)
         {
-            self.selection.get_or_insert(Selection { merge, line });
+            self.selection.get_or_insert(OpenSelection { merge, line });
         }
         line
     }
@@ -122,7 +122,7 @@ impl LineTracker {
     }
 
     fn take(&mut self, mark: Mark) {
-        if mark.kind == Kind::DebugScope {
+        if mark.kind == MarkKind::DebugScope {
             return;
         }
         self.inherited = Line::default();
@@ -136,9 +136,9 @@ impl LineTracker {
     /// Starts each piece of a split block with the markers that were in force there, since the end of
     /// the piece before would now end them. `line` is that of the block's start.
     pub(super) fn restate(&self, shader: &mut Shader, pieces: &mut [Block], line: Line) {
-        let mut latest: Vec<(Kind, Instruction)> = Vec::new();
+        let mut latest: Vec<(MarkKind, Instruction)> = Vec::new();
         if line != Line::default() {
-            latest.push((Kind::Line, line.marker()));
+            latest.push((MarkKind::Line, line.marker()));
         }
         for (index, piece) in pieces.iter_mut().enumerate() {
             let wanted = if index == 0 { Vec::new() } else { self.lacking(shader, piece, &latest) };
@@ -153,32 +153,37 @@ impl LineTracker {
     }
 
     /// Those of `markers` that a piece needs and does not replace at once.
-    fn lacking(&self, shader: &Shader, piece: &Block, markers: &[(Kind, Instruction)]) -> Vec<Instruction> {
+    fn lacking(
+        &self,
+        shader: &Shader,
+        piece: &Block,
+        markers: &[(MarkKind, Instruction)],
+    ) -> Vec<Instruction> {
         let code = &piece.body[piece.opening()..];
         // Nothing is ever reported of a bare jump.
         if matches!(code, [only] if matches!(only.op(), Op::Branch | Op::Unreachable)) {
             return Vec::new();
         }
-        let replaced: Vec<Kind> =
+        let replaced: Vec<MarkKind> =
             code.iter().map_while(|one| Some(self.mark_of(shader, one)?.kind)).collect();
         let is_needed =
-            |(kind, marker): &&(Kind, Instruction)| !replaced.contains(kind) && marker.op() != Op::NoLine;
+            |(kind, marker): &&(MarkKind, Instruction)| !replaced.contains(kind) && marker.op() != Op::NoLine;
         markers.iter().filter(is_needed).map(|(_, marker)| marker.clone()).collect()
     }
 
     /// None for an instruction that is no marker.
     fn mark_of(&self, shader: &Shader, instruction: &Instruction) -> Option<Mark> {
         let (kind, line) = match instruction.view() {
-            View::Line(line) => (Kind::Line, Some(Line { file: line.file, number: line.number })),
+            View::Line(line) => (MarkKind::Line, Some(Line { file: line.file, number: line.number })),
             View::Extended(call) if self.debug_sets.contains(&call.set) => match call.as_debug_info()? {
                 DebugInfo::Line { source, first_line } => {
-                    (Kind::DebugLine, debug_line(shader, source, first_line))
+                    (MarkKind::DebugLine, debug_line(shader, source, first_line))
                 }
-                DebugInfo::NoLine => (Kind::DebugLine, None),
-                DebugInfo::Scope => (Kind::DebugScope, None),
+                DebugInfo::NoLine => (MarkKind::DebugLine, None),
+                DebugInfo::Scope => (MarkKind::DebugScope, None),
                 DebugInfo::Source { .. } | DebugInfo::FunctionDefinition => return None,
             },
-            _ if instruction.op() == Op::NoLine => (Kind::Line, None),
+            _ if instruction.op() == Op::NoLine => (MarkKind::Line, None),
             _ => return None,
         };
         Some(Mark { kind, line: line.unwrap_or_default() })

@@ -9,7 +9,7 @@ use crate::spirv::{self, Header, INTRINSIC_SET, Id, Instruction, Op, view};
 impl Shader {
     /// Reads a module of SPIR-V 1.0 to 1.6. [`Self::to_words`] gives the same words back.
     pub fn from_words(words: &[u32]) -> Result<Self> {
-        let mut reader = Reader::new(Header::read(words)?);
+        let mut reader = ModuleReader::new(Header::read(words)?);
         let bound = reader.header.bound.max(1);
         for next in spirv::instructions(words) {
             let (offset, instruction) = next?;
@@ -44,7 +44,7 @@ impl Shader {
 
 struct OutOfPlace;
 
-struct Reader {
+struct ModuleReader {
     header: Header,
     sections: [Vec<Instruction>; Section::COUNT],
     section: Section,
@@ -56,7 +56,7 @@ struct Reader {
     intrinsic_set: Option<Id>,
 }
 
-impl Reader {
+impl ModuleReader {
     fn new(header: Header) -> Self {
         Self {
             header,

@@ -54,7 +54,7 @@ use printf::{lift_printf, lower_printf};
 use workarounds::{align_barriers, drop_hints, end_absent_lanes, expand_copies, limit_nesting, probe_loops};
 
 #[rustfmt::skip]
-pub const PASSES: &[Pass] = {
+pub const PASSES: &[CompilerPass] = {
     use {Phase::*, When::*};
     &[
         row("lift_printf",         Lift,  Declared(lift_printf::is_its_import), lift_printf::run),
@@ -81,17 +81,17 @@ pub const PASSES: &[Pass] = {
 
 /// Whether a pass changed the shader.
 type Progress = bool;
-type Run = fn(&mut Shader, &mut Context) -> Result<Progress>;
+type PassFunction = fn(&mut Shader, &mut Context) -> Result<Progress>;
 
-pub struct Pass {
+pub struct CompilerPass {
     pub name: &'static str,
     phase: Phase,
     when: When,
-    run: Run,
+    run: PassFunction,
 }
 
-const fn row(name: &'static str, phase: Phase, when: When, run: Run) -> Pass {
-    Pass { name, phase, when, run }
+const fn row(name: &'static str, phase: Phase, when: When, run: PassFunction) -> CompilerPass {
+    CompilerPass { name, phase, when, run }
 }
 
 #[derive(Clone, Copy, PartialEq, PartialOrd)]

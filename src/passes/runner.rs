@@ -3,13 +3,13 @@
 use std::fmt;
 use std::sync::Arc;
 
-use super::{Context, PASSES, Pass, Phase, Products, Settings, When};
+use super::{CompilerPass, Context, PASSES, Phase, Products, Settings, When};
 use crate::diagnostic::{ensure, error};
 use crate::format::Registry;
 use crate::ir::{Shader, ValidShader, check_dominance};
 use crate::{Result, spirv};
 
-type Printer = Arc<dyn Fn(&str) + Send + Sync>;
+type PrintCallback = Arc<dyn Fn(&str) + Send + Sync>;
 
 /// Options for debugging the passes themselves, as Mesa's `NIR_*` variables give them.
 #[derive(Clone, Default)]
@@ -21,7 +21,7 @@ pub struct PassDebug {
     pub test_clone: bool,
     /// Go on from a serialized and reread copy after each pass.
     pub test_serialize: bool,
-    print: Option<(u32, Printer)>,
+    print: Option<(u32, PrintCallback)>,
 }
 
 impl PassDebug {
@@ -31,7 +31,7 @@ impl PassDebug {
         self.print = Some((level, Arc::new(print)));
     }
 
-    fn skips(&self, pass: &Pass) -> bool {
+    fn skips(&self, pass: &CompilerPass) -> bool {
         self.skip.iter().any(|name| name.strip_prefix("nir_").unwrap_or(name) == pass.name)
     }
 
@@ -84,7 +84,7 @@ pub fn run(
     Ok((shader, context.products))
 }
 
-pub(super) fn run_pass(pass: &Pass, shader: &mut Shader, context: &mut Context) -> Result<()> {
+pub(super) fn run_pass(pass: &CompilerPass, shader: &mut Shader, context: &mut Context) -> Result<()> {
     let (name, debug) = (pass.name, &context.settings.debug);
     if matches!(pass.when, When::ForAPipeline) && context.settings.pipeline.is_none() {
         return Ok(());

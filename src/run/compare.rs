@@ -32,7 +32,7 @@ pub struct Mismatch<'a> {
 
 /// One value that is too far from the expected one.
 #[derive(Clone, Copy)]
-struct Difference {
+struct ValueDifference {
     memory: usize,
     offset: u64,
     leaf: Leaf,
@@ -51,7 +51,7 @@ impl Tolerance {
 
     /// `sides` has the bytes that were found and those that are wanted, from the run's start. Past their
     /// ends are zeros.
-    fn compare_run(self, memory: usize, run: Run, sides: [&[u8]; 2], note: &mut impl FnMut(Difference)) {
+    fn compare_run(self, memory: usize, run: Run, sides: [&[u8]; 2], note: &mut impl FnMut(ValueDifference)) {
         let (leaf, size) = (run.leaf, run.leaf.size() as usize);
         for first in (0..run.count).step_by(BLOCK as usize) {
             let block = first as usize..run.count.min(first + BLOCK) as usize;
@@ -69,7 +69,7 @@ impl Tolerance {
                 // Not even an infinite tolerance lets NaN pass for a number.
                 let is_close = error <= allowed && found.to_f64().is_nan() == wanted.to_f64().is_nan();
                 if !is_close {
-                    note(Difference {
+                    note(ValueDifference {
                         memory,
                         offset: run.offset_of(index as u64),
                         leaf,
@@ -112,12 +112,12 @@ pub fn compare<'a>(
     results: &[Option<Bytes>],
     tolerance: Tolerance,
 ) -> Option<Mismatch<'a>> {
-    let describe = |Difference { memory, offset, leaf, found, wanted, .. }| {
+    let describe = |ValueDifference { memory, offset, leaf, found, wanted, .. }| {
         format!("{} is {found}, expected {wanted}", store.describe(memory, offset, Some(leaf)))
     };
     let mut lines = expected.wrong_sizes.clone();
-    let (mut different, mut worst): (u64, Option<Difference>) = (0, None);
-    let mut note = |difference: Difference| {
+    let (mut different, mut worst): (u64, Option<ValueDifference>) = (0, None);
+    let mut note = |difference: ValueDifference| {
         different += 1;
         if different <= DIFFERENCES_SHOWN {
             lines.push(describe(difference));
@@ -150,7 +150,7 @@ pub fn compare<'a>(
     (!lines.is_empty()).then_some(Mismatch { name, different, compared, text })
 }
 
-impl Difference {
+impl ValueDifference {
     /// By how many times the error holds what is allowed, and where that ties, by the error.
     fn is_worse_than(self, other: Self) -> bool {
         (self.error / self.allowed, self.error) > (other.error / other.allowed, other.error)

@@ -94,7 +94,7 @@ type Classified<'a> = SmallVec<[(usize, Operand<'a>); 6]>;
 
 fn classify(instruction: &Instruction) -> Classified<'_> {
     let words = &instruction.operands[..];
-    let mut walk = Walk { words, at: 0, found: Classified::new(), lost: false };
+    let mut walk = OperandReader { words, at: 0, found: Classified::new(), lost: false };
     match instruction.view() {
         View::Switch(_) | View::Abort(_) => walk.kinds([Kind::IdRef, Kind::IdRef]),
         View::SpecConstantOp(constant) => {
@@ -112,7 +112,7 @@ fn classify(instruction: &Instruction) -> Classified<'_> {
     walk.found
 }
 
-struct Walk<'a> {
+struct OperandReader<'a> {
     words: &'a [u32],
     at: usize,
     found: Classified<'a>,
@@ -120,7 +120,7 @@ struct Walk<'a> {
     lost: bool,
 }
 
-impl Walk<'_> {
+impl OperandReader<'_> {
     fn has_more(&self) -> bool {
         self.at < self.words.len() && !self.lost
     }

@@ -43,14 +43,14 @@ pub struct Test {
 }
 
 /// What a file gave.
-pub struct Contents {
+pub struct FileTests {
     pub tests: Vec<Test>,
     pub has_directives: bool,
     pub warnings: Vec<Diagnostic>,
 }
 
 /// A test that asserts nothing has a fault, unless it `may_be_bare`: it is to be blessed, or to run with checks.
-pub fn read(Found { name, path, .. }: Found, may_be_bare: bool) -> Contents {
+pub fn read(Found { name, path, .. }: Found, may_be_bare: bool) -> FileTests {
     let (bytes, unreadable) = match files::read(&path, limits::SOURCE_BYTES, "shader source") {
         Ok(bytes) => (bytes, None),
         Err(error) => (Vec::new(), Some(error)),
@@ -85,7 +85,7 @@ pub fn read(Found { name, path, .. }: Found, may_be_bare: bool) -> Contents {
     };
     let of_encoding = text.warning(file.path.display()).filter(|_| !text.is_binary());
     let warnings = of_encoding.into_iter().chain(doubtful.into_iter().map(near_miss)).collect();
-    Contents { tests, has_directives: !scan.directives.is_empty(), warnings }
+    FileTests { tests, has_directives: !scan.directives.is_empty(), warnings }
 }
 
 fn split_into_cases(mut common: Test, directives: &[Directive]) -> Vec<Test> {

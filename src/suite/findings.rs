@@ -13,12 +13,12 @@ pub struct Found {
     check: String,
     text: String,
     #[serde(flatten)]
-    place: Place,
-    other: Option<Place>,
+    place: FileAndLine,
+    other: Option<FileAndLine>,
 }
 
 #[derive(Deserialize)]
-struct Place {
+struct FileAndLine {
     file: Option<String>,
     line: Option<usize>,
 }
@@ -36,7 +36,7 @@ pub fn faults(test: &Test, findings: &[Found]) -> Vec<String> {
     };
     let names = |found: &Found, line: usize| {
         let is_here =
-            |place: &Place| place.line == Some(line) && place.file.as_deref().is_some_and(is_own_file);
+            |place: &FileAndLine| place.line == Some(line) && place.file.as_deref().is_some_and(is_own_file);
         [&found.place].into_iter().chain(&found.other).any(is_here)
     };
     let mut faults: Vec<String> = Vec::new();
@@ -47,7 +47,7 @@ pub fn faults(test: &Test, findings: &[Found]) -> Vec<String> {
     }
     for found in findings {
         if !test.findings.iter().any(|&(line, _)| names(found, line)) {
-            let Place { file, line } = &found.place;
+            let FileAndLine { file, line } = &found.place;
             let place =
                 file.as_ref().zip(*line).map(|(file, line)| format!(" at {file}:{line}")).unwrap_or_default();
             faults.push(format!("a finding of `{}`{place} has no FINDING line: {}", found.check, found.text));

@@ -104,7 +104,7 @@ impl<'a> Reader<'a> {
     }
 
     /// Takes the whole records of one format that come next, or one abort. Says whether there were any.
-    fn take_run(&mut self, shape: Shape, out: &mut Vec<u32>) -> bool {
+    fn take_run(&mut self, shape: RecordShape, out: &mut Vec<u32>) -> bool {
         let (start, mut tail) = (out.len(), self.tail);
         let most = if shape.aborts { 1 } else { BATCH_WORDS };
         while out.len() < most && copy_whole(self.words_from(tail), tail, shape, out) {
@@ -117,7 +117,7 @@ impl<'a> Reader<'a> {
     fn take_spare(&mut self, formats: &Registry, batch: &mut Batch) {
         let spare = &self.header[index(layout::SPARE)..];
         let word_at = |at: usize| spare.get(at).map_or(0, |word| word.load(Ordering::Relaxed));
-        let Some(shape) = Shape::of(word_at(0), 0, formats) else { return };
+        let Some(shape) = RecordShape::of(word_at(0), 0, formats) else { return };
         self.has_read_spare = copy_whole(word_at, 0, shape, &mut batch.abort);
         batch.formats.copy_from(formats, shape.id);
     }
@@ -145,8 +145,8 @@ impl<'a> Reader<'a> {
         passed
     }
 
-    fn shape_at(&self, position: u32, formats: &Registry) -> Option<Shape> {
-        Shape::of(self.words_from(position)(0), position, formats)
+    fn shape_at(&self, position: u32, formats: &Registry) -> Option<RecordShape> {
+        RecordShape::of(self.words_from(position)(0), position, formats)
     }
 
     #[inline]
@@ -166,14 +166,14 @@ fn index(bytes: u32) -> usize {
 
 /// What a format says of its records.
 #[derive(Clone, Copy)]
-struct Shape {
+struct RecordShape {
     id: u32,
     /// With the id, and without the check word.
     words: usize,
     aborts: bool,
 }
 
-impl Shape {
+impl RecordShape {
     /// Of the record that starts with this word. None if it holds no format's id, and no event's.
     fn of(first_word: u32, position: u32, formats: &Registry) -> Option<Self> {
         let id = first_word.wrapping_sub(layout::salt(position));
@@ -192,7 +192,7 @@ impl Shape {
 
 /// Appends the record whose words `word_at` gives, if it has this shape and is whole.
 #[inline]
-fn copy_whole(word_at: impl Fn(usize) -> u32, position: u32, shape: Shape, out: &mut Vec<u32>) -> bool {
+fn copy_whole(word_at: impl Fn(usize) -> u32, position: u32, shape: RecordShape, out: &mut Vec<u32>) -> bool {
     let (start, salt, mut check) = (out.len(), layout::salt(position), position);
     if word_at(0).wrapping_sub(salt) != shape.id {
         return false;

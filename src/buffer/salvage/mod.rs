@@ -10,7 +10,7 @@ mod tests;
 use std::collections::BTreeSet;
 use std::ops::Range;
 
-use super::catalog::Catalog;
+use super::catalog::FormatTable;
 use super::layout::{self, HEADER_BYTES, WORD_BYTES, set_word, word};
 use crate::format::Registry;
 use readings::Readings;
@@ -48,7 +48,8 @@ pub struct Salvage {
 
 impl Remains {
     pub fn salvage(&self, writers: &Writers) -> Salvage {
-        let (body, catalog, header) = (&self.body[..], Catalog::new(writers.formats), HEADER_BYTES as usize);
+        let (body, catalog, header) =
+            (&self.body[..], FormatTable::new(writers.formats), HEADER_BYTES as usize);
         let (offsets, length) = catalog.find_records(&body[header..]);
         let first_gap = header + length;
         let written =
@@ -85,7 +86,7 @@ impl Remains {
     }
 
     /// The least that the header and the messages not counted as dropped have taken.
-    fn taken_bytes(&self, catalog: &Catalog) -> usize {
+    fn taken_bytes(&self, catalog: &FormatTable) -> usize {
         let largest = catalog.largest_record();
         match layout::counter(&self.trailer, layout::DROPPED_COUNT) {
             0 => self.size().min(self.capacity + largest),

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::ops::Range;
 
 use super::{WORD, Writers};
-use crate::buffer::catalog::Catalog;
+use crate::buffer::catalog::FormatTable;
 use crate::buffer::layout::word;
 use crate::format::{Format, Tag};
 
@@ -15,12 +15,12 @@ const NO_READING: u32 = u32::MAX;
 
 /// What tells one kind of record from another when its id is missing.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-struct Shape {
+struct RecordLayout {
     size: usize,
     ends_in_invocation: bool,
 }
 
-impl Shape {
+impl RecordLayout {
     fn of(format: &Format) -> Self {
         Self {
             size: format.record_size() as usize,
@@ -32,9 +32,9 @@ impl Shape {
 /// Offsets are in bytes, from the log's start.
 pub struct Readings<'a> {
     body: &'a [u8],
-    catalog: &'a Catalog<'a>,
+    catalog: &'a FormatTable<'a>,
     writers: &'a Writers<'a>,
-    shapes: BTreeSet<Shape>,
+    shapes: BTreeSet<RecordLayout>,
     /// From the first gap to the end of the last word that is set.
     written: Range<usize>,
     /// Where the last record ends, if the header can be believed.
@@ -44,13 +44,13 @@ pub struct Readings<'a> {
 impl<'a> Readings<'a> {
     pub fn new(
         body: &'a [u8],
-        catalog: &'a Catalog<'a>,
+        catalog: &'a FormatTable<'a>,
         writers: &'a Writers<'a>,
         written: Range<usize>,
         stated_end: Option<usize>,
     ) -> Self {
         let entries = writers.message_ids.iter().filter_map(|&id| catalog.entry(id));
-        let shapes = entries.map(|entry| Shape::of(entry.format)).collect();
+        let shapes = entries.map(|entry| RecordLayout::of(entry.format)).collect();
         Self { body, catalog, writers, shapes, written, stated_end }
     }
 
@@ -93,7 +93,7 @@ impl<'a> Readings<'a> {
         let id = word(self.body, at);
         let record = self.catalog.entry(id).filter(|_| self.writers.message_ids.contains(&id));
         let gaps = self.shapes.iter().copied().take_while(move |_| id == 0);
-        gaps.chain(record.map(|entry| Shape::of(entry.format))).filter_map(move |shape| {
+        gaps.chain(record.map(|entry| RecordLayout::of(entry.format))).filter_map(move |shape| {
             let end = at + shape.size;
             let is_anyones = u64::from(word(self.body, end - WORD)) < self.writers.invocations;
             (end <= self.body.len() && (is_anyones || !shape.ends_in_invocation)).then_some(end)

@@ -20,7 +20,7 @@ use crate::Diagnostic;
 use crate::diagnostic::counted;
 use crate::exec::{DISABLE_VARIABLE, Folder, LIBRARY_FILE, OnAbort, Options, Session, Tally};
 use crate::passes::sanitize::Verdict;
-use printer::Printer;
+use printer::ProgramPrinter;
 use supervise::{Ending, Supervisor};
 use unreached::Unreached;
 
@@ -30,7 +30,7 @@ const RING_BYTES_WITH_CHECKS: u64 = 256 << 20;
 
 /// Gives the exit code, which may be the program's own.
 pub fn exec(args: &ExecArgs) -> Result<u8> {
-    let printer = Arc::new(Printer::new(args));
+    let printer = Arc::new(ProgramPrinter::new(args));
     let session = Session::new(options(args)?, printer.clone())?;
     let [program, arguments @ ..] = &args.command[..] else { unreachable!("clap requires a program") };
     let cannot_start = || format!("cannot start {}", program.display());
@@ -144,7 +144,7 @@ fn tell_of_the_end(tally: &Tally, ending: &Ending) {
 }
 
 /// Prints the summary, and gives the exit code.
-fn conclude(printer: &Printer, tally: &Tally, verdict: &Verdict, ending: &Ending) -> u8 {
+fn conclude(printer: &ProgramPrinter, tally: &Tally, verdict: &Verdict, ending: &Ending) -> u8 {
     let own = match tally {
         Tally { has_driver_fault: true, .. } => Exit::Died,
         Tally { aborts: 1.., .. } => Exit::Aborted,

@@ -19,7 +19,7 @@ use crate::exec::Sink;
 use crate::run::Finding;
 use crate::{Diagnostic, files};
 
-pub struct Printer {
+pub struct ProgramPrinter {
     style: StyleArgs,
     path: Option<PathBuf>,
     shader_folder: Option<PathBuf>,
@@ -28,7 +28,7 @@ pub struct Printer {
     has_failed: AtomicBool,
 }
 
-impl Printer {
+impl ProgramPrinter {
     pub fn new(args: &ExecArgs) -> Self {
         // Opened again, the file that standard output leads to would be written over by the program.
         let is_stdout =
@@ -99,7 +99,7 @@ impl Printer {
     }
 }
 
-impl Sink for Printer {
+impl Sink for ProgramPrinter {
     fn messages(&self, log: &mut Log) {
         self.write(|out| {
             let is_terminal = out.is_terminal;

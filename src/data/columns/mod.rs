@@ -11,10 +11,10 @@ use super::path::last_name;
 use crate::diagnostic::error;
 use crate::{Error, Result};
 pub use names::key;
-use names::{INDEX_NAMES, Names, spellings};
+use names::{HeaderIndex, INDEX_NAMES, spellings};
 pub use selection::Selection;
-pub use target::Target;
-use target::{Part, holds_structs, list_parts};
+pub use target::ElementShape;
+use target::{ElementPart, holds_structs, list_parts};
 
 /// Of columns, in an error.
 pub const MOST_LISTED: usize = 24;
@@ -48,8 +48,8 @@ pub enum Choice {
     InOrder(Vec<usize>),
 }
 
-pub fn choose(header: &[Heading], target: &Target) -> Result<Choice> {
-    let (names, element) = (Names::new(header), target.element());
+pub fn choose(header: &[Heading], target: &ElementShape) -> Result<Choice> {
+    let (names, element) = (HeaderIndex::new(header), target.element());
     let mut missing = match names.of_element(element, target.path)? {
         Ok(columns) => return Ok(Choice::ByName(columns)),
         Err(part) => part,
@@ -79,14 +79,14 @@ pub fn choose(header: &[Heading], target: &Target) -> Result<Choice> {
     Err(no_column(header, &numbers, &missing, element.scalars))
 }
 
-pub fn are_named_in(header: &[Heading], target: &Target) -> bool {
+pub fn are_named_in(header: &[Heading], target: &ElementShape) -> bool {
     matches!(choose(header, target), Ok(Choice::ByName(_)))
 }
 
 /// How many of its components the columns give to a vertex attribute, which a device fills up. A column
 /// that follows them may be one more, unless it is another vector's or has one of the `others`' names.
-pub fn row_length(header: &[Heading], target: &Target, others: &[&str]) -> Option<usize> {
-    let (names, count) = (Names::new(header), target.element().scalars as usize);
+pub fn row_length(header: &[Heading], target: &ElementShape, others: &[&str]) -> Option<usize> {
+    let (names, count) = (HeaderIndex::new(header), target.element().scalars as usize);
     if names.are_automatic() {
         return Some(names.numbers().len());
     }
@@ -100,10 +100,10 @@ pub fn row_length(header: &[Heading], target: &Target, others: &[&str]) -> Optio
 }
 
 /// Whether any heading is the name of a member or a component.
-pub fn names_a_part(header: &[Heading], target: &Target) -> bool {
-    let (names, mut parts) = (Names::new(header), Vec::new());
+pub fn names_a_part(header: &[Heading], target: &ElementShape) -> bool {
+    let (names, mut parts) = (HeaderIndex::new(header), Vec::new());
     list_parts(target.element(), String::new(), header.len().max(64), &mut parts);
-    let is_named = |Part { path, count }: &Part| match count {
+    let is_named = |ElementPart { path, count }: &ElementPart| match count {
         None => names.by_key.contains_key(&key(path)),
         Some(_) => [&key(path), ""].iter().any(|stem| names.by_key.contains_key(&format!("{stem}x"))),
     };
@@ -111,7 +111,7 @@ pub fn names_a_part(header: &[Heading], target: &Target) -> bool {
 }
 
 /// For a table whose columns have no names.
-pub fn help_by_number(target: &Target) -> String {
+pub fn help_by_number(target: &ElementShape) -> String {
     let first = Vec::from_iter((0..target.element().scalars).take(MOST_LISTED).map(|one| one.to_string()));
     format!(
         "add the columns to the file's name, as in `:{}`, or `:*` to take all, row by row",

@@ -3,7 +3,7 @@
 use heck::ToSnakeCase;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::target::{Part, list_parts};
+use super::target::{ElementPart, list_parts};
 use super::{Heading, Holds, all};
 use crate::Result;
 use crate::data::path::last_name;
@@ -43,13 +43,13 @@ const AUTOMATIC_NAMES: [&str; 4] = ["", "V", "X", "f"];
 pub const INDEX_NAMES: [&str; 2] = ["id", "index"];
 
 /// A header, for looking names up.
-pub struct Names<'a> {
+pub struct HeaderIndex<'a> {
     header: &'a [Heading],
     pub keys: Vec<String>,
     pub by_key: FxHashMap<String, Vec<usize>>,
 }
 
-impl<'a> Names<'a> {
+impl<'a> HeaderIndex<'a> {
     pub fn new(header: &'a [Heading]) -> Self {
         let keys = Vec::from_iter(header.iter().map(|heading| key(&heading.name)));
         let mut by_key: FxHashMap<String, Vec<usize>> = FxHashMap::default();
@@ -72,7 +72,7 @@ impl<'a> Names<'a> {
         let vectors = parts.iter().filter(|part| part.count.is_some()).count();
 
         let (mut columns, mut taken, mut unnamed) = (Vec::new(), FxHashSet::default(), None);
-        for Part { path: part, count } in &parts {
+        for ElementPart { path: part, count } in &parts {
             let (last, is_alone) = (last_member(part), parts.len() == 1);
             let mut names = vec![format!("{own}.{part}").trim_end_matches('.').to_owned(), part.clone()];
             names.extend((namesakes[&key(last)] == 1).then(|| last.to_owned()));

@@ -4,13 +4,13 @@ use crate::format::Scalar;
 use crate::ir::layout::{Layout, Leaf, Shape};
 
 /// What the rows are to fill.
-pub struct Target<'a> {
+pub struct ElementShape<'a> {
     /// What the user called it.
     pub path: &'a str,
     pub layout: &'a Layout,
 }
 
-impl<'a> Target<'a> {
+impl<'a> ElementShape<'a> {
     /// What one row stands for. A lone vector is one row, unless a column is to fill it.
     pub fn element(&self) -> &'a Layout {
         fn within(layout: &Layout, is_inner: bool) -> &Layout {
@@ -53,14 +53,14 @@ pub fn holds_structs(layout: &Layout) -> bool {
 }
 
 /// A scalar of an element, or an array of `count` scalars.
-pub struct Part {
+pub struct ElementPart {
     /// From the element on, such as `inner.position` or `turn[1]`.
     pub path: String,
     pub count: Option<usize>,
 }
 
 /// It stops once there are more than `most`.
-pub fn list_parts(layout: &Layout, path: String, most: usize, parts: &mut Vec<Part>) {
+pub fn list_parts(layout: &Layout, path: String, most: usize, parts: &mut Vec<ElementPart>) {
     match &layout.shape {
         _ if parts.len() > most || layout.scalars == 0 => {}
         Shape::Struct(members) => {
@@ -74,7 +74,7 @@ pub fn list_parts(layout: &Layout, path: String, most: usize, parts: &mut Vec<Pa
                 list_parts(element, format!("{path}[{index}]"), most, parts);
             }
         }
-        Shape::Leaf(_) => parts.push(Part { path, count: None }),
-        _ => parts.push(Part { path, count: Some(layout.scalars as usize) }),
+        Shape::Leaf(_) => parts.push(ElementPart { path, count: None }),
+        _ => parts.push(ElementPart { path, count: Some(layout.scalars as usize) }),
     }
 }

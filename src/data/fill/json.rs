@@ -4,7 +4,7 @@ use smallvec::SmallVec;
 
 use super::Filler;
 use crate::Result;
-use crate::data::columns::{self, Target};
+use crate::data::columns::{self, ElementShape};
 use crate::data::expectation::Piece;
 use crate::data::grid::Origin;
 use crate::data::json::{Json, MOST_NESTING};
@@ -51,7 +51,8 @@ impl Filler<'_> {
                 || (!one.has_references && items.row_length() == Some(one.scalars as usize))
         });
         if (is_flat || has_whole_rows || self.store.whole_image(&place).is_some())
-            && let Some(grid) = items.grid(Target { path, layout: &place.layout }.holds_only_floats())?
+            && let Some(grid) =
+                items.grid(ElementShape { path, layout: &place.layout }.holds_only_floats())?
         {
             return self.grid(place, &grid, path);
         }

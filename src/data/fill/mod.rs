@@ -7,7 +7,7 @@ use std::borrow::Cow;
 
 use bytes::Bytes;
 
-use super::columns::Target;
+use super::columns::ElementShape;
 use super::expectation::Piece;
 use super::grid::{Grid, Origin};
 use super::numbers::Numbers;
@@ -55,7 +55,7 @@ impl Filler<'_> {
         // A row of a table stands for a texel of an image.
         let texels = self.store.whole_image(&place).map(|_| self.store.memories[place.memory].texel());
         let layout = texels.map_or(place.layout.clone(), |texel| Layout::array(texel, None, 1));
-        let target = Target { path: self.name, layout: &layout };
+        let target = ElementShape { path: self.name, layout: &layout };
         match form {
             Form::Grid(grid) => self.grid(place, &*grid.for_target(&target)?, self.name),
             Form::Table(table) => self.grid(place, &table.grid(&target)?, self.name),

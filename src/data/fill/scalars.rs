@@ -14,12 +14,12 @@ use crate::data::{Place, Store};
 use crate::diagnostic::error;
 
 /// Bytes of a memory, from some offset on.
-struct Target {
+struct Destination {
     bytes: Held,
     start: u64,
 }
 
-impl Target {
+impl Destination {
     fn room(&mut self, run: Run) -> Result<&mut [u8]> {
         let start = (run.offset - self.start) as usize;
         self.bytes.room(start, start + run.bytes()).ok_or_else(out_of_memory)
@@ -65,10 +65,12 @@ impl Filler<'_> {
     ) -> Result<()> {
         let mut sparse = self.sparse.as_mut().filter(|piece| piece.place.memory == place.memory);
         let mut target = match (&self.expectation, &mut sparse) {
-            (_, Some(piece)) => Target { bytes: std::mem::take(&mut piece.bytes), start: piece.place.offset },
-            (Some(_), None) => Target { bytes: Held::default(), start: place.offset },
+            (_, Some(piece)) => {
+                Destination { bytes: std::mem::take(&mut piece.bytes), start: piece.place.offset }
+            }
+            (Some(_), None) => Destination { bytes: Held::default(), start: place.offset },
             (None, None) => {
-                Target { bytes: std::mem::take(&mut self.store.memories[place.memory].bytes), start: 0 }
+                Destination { bytes: std::mem::take(&mut self.store.memories[place.memory].bytes), start: 0 }
             }
         };
         let (store, given, mut done, mut outcome) = (&*self.store, numbers.len() as u64, 0, Ok(()));

@@ -5,7 +5,7 @@ use super::header::{self, Header};
 use super::line::{Line, counts_from};
 use super::marks::{are_thousands, is_digits, is_number};
 use super::sample::Sample;
-use crate::data::columns::{self, Target};
+use crate::data::columns::{self, ElementShape};
 use crate::diagnostic::error;
 use crate::{Error, Result};
 
@@ -16,7 +16,7 @@ pub fn ambiguous(text: &str, at: usize, readings: &str) -> Error {
 }
 
 /// The rows `1,5` and `2,25` may be one number each, and so may `1 000` and `2 500`.
-pub fn check_is_not_one_column(sample: &Sample, target: &Target) -> Result<()> {
+pub fn check_is_not_one_column(sample: &Sample, target: &ElementShape) -> Result<()> {
     let (rows, separator) = (sample.values(), sample.separator);
     let is_split = rows.iter().any(|row| row.cells.len() > 1);
     if !is_split || !rows.iter().all(|row| may_be_one_number(row, separator)) {
@@ -85,7 +85,7 @@ pub fn check_first_row_is_not_from_pandas(sample: &Sample) -> Result<()> {
 }
 
 /// pandas writes its index even where it writes no header.
-pub fn check_has_no_index(sample: &Sample, target: &Target) -> Result<()> {
+pub fn check_has_no_index(sample: &Sample, target: &ElementShape) -> Result<()> {
     let takes_floats = target.is_scalar() && !target.is_integer();
     if takes_floats && !sample.is_a_list() && sample.values().len() > 2 && header::counts_its_rows(sample) {
         return Err(ambiguous(
@@ -99,7 +99,7 @@ pub fn check_has_no_index(sample: &Sample, target: &Target) -> Result<()> {
 }
 
 /// With no header, every cell is taken in order. No line above may give a reason against that.
-pub fn check_no_line_names_columns(sample: &Sample, target: &Target) -> Result<()> {
+pub fn check_no_line_names_columns(sample: &Sample, target: &ElementShape) -> Result<()> {
     let rows = (0..sample.top).filter_map(|at| header::of_row(sample, at));
     let unused = Vec::from_iter(rows.chain(header::in_remarks(sample)));
     if target.is_scalar() {

@@ -16,7 +16,7 @@ mod tests;
 
 use std::sync::Arc;
 
-use super::columns::{self, Choice, Heading, Selection, Target};
+use super::columns::{self, Choice, ElementShape, Heading, Selection};
 use super::grid::{Grid, Origin, Wrapping};
 use super::numbers::Gatherer;
 use crate::Result;
@@ -54,7 +54,7 @@ impl Table {
     }
 
     /// How many numbers each row gives to a vector that may be shorter or longer. None for a plain list.
-    pub fn row_length(&self, target: &Target, others: &[&str]) -> Option<usize> {
+    pub fn row_length(&self, target: &ElementShape, others: &[&str]) -> Option<usize> {
         let sample = Sample::read(&self.text, self.separator).ok()?;
         let own_columns = |headings: &[Heading]| columns::row_length(headings, target, others);
         let header = match self.list {
@@ -70,11 +70,11 @@ impl Table {
     }
 
     /// The numbers that are for a target.
-    pub fn grid(&self, target: &Target) -> Result<Grid> {
+    pub fn grid(&self, target: &ElementShape) -> Result<Grid> {
         self.read_for(target).map_err(|error| error.within(&self.file))
     }
 
-    fn read_for(&self, target: &Target) -> Result<Grid> {
+    fn read_for(&self, target: &ElementShape) -> Result<Grid> {
         let sample = Sample::read(&self.text, self.separator)?;
         let header = self.header(&sample, target);
         let headings = header.as_ref().map(|header| &header.headings[..]);
@@ -108,7 +108,7 @@ impl Table {
         Ok(Grid::new(numbers, shape, origin))
     }
 
-    fn header(&self, sample: &Sample, target: &Target) -> Option<Header> {
+    fn header(&self, sample: &Sample, target: &ElementShape) -> Option<Header> {
         let width = sample.after_titles().width();
         let is_a_position = |item: &str| item == "*" || item.trim().parse().is_ok_and(|at: usize| at < width);
         let is_named = |headings: &[Heading]| columns::are_named_in(&without_numbers(headings), target);
@@ -137,7 +137,11 @@ fn find_header(sample: &Sample, names_what_is_wanted: impl Fn(&[Heading]) -> boo
         .or_else(|| header::by_place(sample))
 }
 
-fn check_needs_no_header(sample: &Sample, selection: Option<&Selection>, target: &Target) -> Result<()> {
+fn check_needs_no_header(
+    sample: &Sample,
+    selection: Option<&Selection>,
+    target: &ElementShape,
+) -> Result<()> {
     if selection.is_some() {
         ambiguity::check_first_row_has_no_headings(sample)?;
     }
@@ -155,7 +159,7 @@ fn check_needs_no_header(sample: &Sample, selection: Option<&Selection>, target:
 fn wanted_columns(
     selection: Option<Selection>,
     headings: Option<&[Heading]>,
-    target: &Target,
+    target: &ElementShape,
 ) -> Result<(Option<Vec<usize>>, Origin)> {
     Ok(match (selection, headings) {
         (Some(Selection::All), _) => (headings.map(columns::all), Origin::Table(Wrapping::Any)),

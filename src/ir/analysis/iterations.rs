@@ -8,16 +8,16 @@ use crate::spirv::{Id, view};
 
 /// For one call of a function, with those of its callees. Each branch counts as taken.
 pub fn most_iterations(shader: &Shader, function: Id, constants: &ConstantValues) -> Option<u64> {
-    Tally { shader, constants, known: FxHashMap::default() }.of_call(function)
+    IterationCounter { shader, constants, known: FxHashMap::default() }.of_call(function)
 }
 
-struct Tally<'a> {
+struct IterationCounter<'a> {
     shader: &'a Shader,
     constants: &'a ConstantValues,
     known: FxHashMap<Id, Option<u64>>,
 }
 
-impl Tally<'_> {
+impl IterationCounter<'_> {
     fn of_call(&mut self, function: Id) -> Option<u64> {
         if !self.known.contains_key(&function) {
             let iterations =

@@ -3,7 +3,7 @@
 use super::Flow;
 
 #[derive(Clone, Copy, Default)]
-struct Place {
+struct BlockNesting {
     /// The innermost construct around the block, other than one that it heads.
     parent: Option<usize>,
     /// The innermost loop around it, other than one that it heads.
@@ -13,22 +13,22 @@ struct Place {
 }
 
 pub struct Nesting {
-    places: Vec<Place>,
+    places: Vec<BlockNesting>,
     is_loop: Vec<bool>,
 }
 
 impl Nesting {
     /// `flow` has all its edges. A block that not even a merge instruction leads to is in no construct.
     pub fn new(flow: &Flow) -> Self {
-        let mut places: Vec<Option<Place>> = vec![None; flow.successors.len()];
-        let mut pending: Vec<(usize, Place)> = Vec::new();
-        let mut settle = |block: usize, place: Place, pending: &mut Vec<(usize, Place)>| {
+        let mut places: Vec<Option<BlockNesting>> = vec![None; flow.successors.len()];
+        let mut pending: Vec<(usize, BlockNesting)> = Vec::new();
+        let mut settle = |block: usize, place: BlockNesting, pending: &mut Vec<(usize, BlockNesting)>| {
             if let Some(unsettled @ None) = places.get_mut(block) {
                 *unsettled = Some(place);
                 pending.push((block, place));
             }
         };
-        settle(0, Place::default(), &mut pending);
+        settle(0, BlockNesting::default(), &mut pending);
         // A header settles its merge block before anything inside it can branch there.
         while let Some((block, place)) = pending.pop() {
             let mut inside = place;
@@ -37,7 +37,7 @@ impl Nesting {
                 inside.parent = Some(block);
                 if let [continuing] = continuing {
                     inside.outer_loop = Some(block);
-                    settle(*continuing, Place { continued: Some(block), ..inside }, &mut pending);
+                    settle(*continuing, BlockNesting { continued: Some(block), ..inside }, &mut pending);
                 }
             }
             for &next in &flow.successors[block] {

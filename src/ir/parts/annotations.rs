@@ -8,24 +8,24 @@ use crate::spirv::{Decoration, Id, Instruction, string_words};
 
 /// An id, or one member of a struct type.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct Target {
+pub struct Annotated {
     pub id: Id,
     pub member: Option<u32>,
 }
 
-impl From<Id> for Target {
+impl From<Id> for Annotated {
     fn from(id: Id) -> Self {
         Self { id, member: None }
     }
 }
 
-impl From<(Id, usize)> for Target {
+impl From<(Id, usize)> for Annotated {
     fn from((id, member): (Id, usize)) -> Self {
         Self::member(id, member as u32)
     }
 }
 
-impl Target {
+impl Annotated {
     fn member(id: Id, member: u32) -> Self {
         Self { id, member: Some(member) }
     }
@@ -77,7 +77,7 @@ impl Annotations {
     }
 
     /// The name, unless it is absent or empty.
-    pub fn name(&self, target: impl Into<Target>) -> Option<&str> {
+    pub fn name(&self, target: impl Into<Annotated>) -> Option<&str> {
         self.index.names.get(&target.into()).map(String::as_str).filter(|name| !name.is_empty())
     }
 
@@ -106,16 +106,16 @@ impl Annotations {
     }
 
     /// Each of a target's decorations that the grammar knows, with its first parameter or 0.
-    pub fn all(&self, target: impl Into<Target>) -> &[(Decoration, u32)] {
+    pub fn all(&self, target: impl Into<Annotated>) -> &[(Decoration, u32)] {
         self.index.decorations.get(&target.into()).map_or(&[], Vec::as_slice)
     }
 
     /// A decoration's first parameter, which is 0 if it has none.
-    pub fn get(&self, target: impl Into<Target>, decoration: Decoration) -> Option<u32> {
+    pub fn get(&self, target: impl Into<Annotated>, decoration: Decoration) -> Option<u32> {
         self.all(target).iter().find(|(kind, _)| *kind == decoration).map(|(_, value)| *value)
     }
 
-    pub fn has(&self, target: impl Into<Target>, decoration: Decoration) -> bool {
+    pub fn has(&self, target: impl Into<Annotated>, decoration: Decoration) -> bool {
         self.get(target, decoration).is_some()
     }
 
@@ -124,8 +124,8 @@ impl Annotations {
         self.index.decorations.keys().filter_map(move |&target| self.get(target, decoration))
     }
 
-    pub fn decorate(&mut self, target: impl Into<Target>, decoration: Decoration, parameters: &[u32]) {
-        let (Target { id, member }, decoration) = (target.into(), decoration.into());
+    pub fn decorate(&mut self, target: impl Into<Annotated>, decoration: Decoration, parameters: &[u32]) {
+        let (Annotated { id, member }, decoration) = (target.into(), decoration.into());
         let instruction = match member {
             None => Instruction::effect(view::Decorate { target: id, decoration, parameters }),
             Some(member) => {
@@ -185,8 +185,8 @@ fn group_without(decoration: &Instruction, ids: &FxHashSet<Id>) -> Option<Instru
 
 #[derive(Clone, Debug, Default, PartialEq)]
 struct Index {
-    names: FxHashMap<Target, String>,
-    decorations: FxHashMap<Target, Vec<(Decoration, u32)>>,
+    names: FxHashMap<Annotated, String>,
+    decorations: FxHashMap<Annotated, Vec<(Decoration, u32)>>,
 }
 
 impl Index {
@@ -204,11 +204,11 @@ impl Index {
                 self.names.insert(name.target.into(), name.text.to_string());
             }
             View::MemberName(name) => {
-                self.names.insert(Target::member(name.ty, name.member), name.text.to_string());
+                self.names.insert(Annotated::member(name.ty, name.member), name.text.to_string());
             }
             View::Decorate(one) => self.note_decoration(one.target.into(), one.decoration, one.parameters),
             View::MemberDecorate(one) => {
-                self.note_decoration(Target::member(one.ty, one.member), one.decoration, one.parameters);
+                self.note_decoration(Annotated::member(one.ty, one.member), one.decoration, one.parameters);
             }
             View::GroupDecorate(view::GroupDecorate { group, targets }) => {
                 for &target in targets {
@@ -217,7 +217,7 @@ impl Index {
             }
             View::GroupMemberDecorate(view::GroupMemberDecorate { group, members }) => {
                 for member in members {
-                    self.note_group(group, Target::member(member.ty, member.index));
+                    self.note_group(group, Annotated::member(member.ty, member.index));
                 }
             }
             _ => {}
@@ -225,7 +225,7 @@ impl Index {
     }
 
     /// Of two decorations of one kind, the first counts.
-    fn note_decoration(&mut self, target: Target, decoration: Enumerant<Decoration>, parameters: &[u32]) {
+    fn note_decoration(&mut self, target: Annotated, decoration: Enumerant<Decoration>, parameters: &[u32]) {
         let Some(decoration) = decoration.known() else { return };
         let known = self.decorations.entry(target).or_default();
         if known.iter().all(|(kind, _)| *kind != decoration) {
@@ -233,7 +233,7 @@ impl Index {
         }
     }
 
-    fn note_group(&mut self, group: Id, target: Target) {
+    fn note_group(&mut self, group: Id, target: Annotated) {
         let of_group = self.decorations.get(&group.into()).cloned().unwrap_or_default();
         for (decoration, value) in of_group {
             self.note_decoration(target, decoration.into(), &[value]);

@@ -31,12 +31,12 @@ enum List {
 type Lists = [Vec<Instruction>; 3];
 
 #[derive(Clone, Copy, Debug)]
-struct Place {
+struct Definition {
     list: List,
     index: u32,
 }
 
-impl Place {
+impl Definition {
     fn within(self, lists: &Lists) -> &Instruction {
         &lists[self.list as usize][self.index as usize]
     }
@@ -45,7 +45,7 @@ impl Place {
 #[derive(Clone, Debug)]
 pub struct Globals {
     lists: Lists,
-    index: Index,
+    index: GlobalIndex,
 }
 
 impl PartialEq for Globals {
@@ -61,7 +61,7 @@ impl Globals {
         declarations: Vec<Instruction>,
     ) -> Self {
         let lists = [imports, strings, declarations];
-        Self { index: Index::of(&lists), lists }
+        Self { index: GlobalIndex::of(&lists), lists }
     }
 
     pub(in crate::ir) fn sections(&self) -> [&[Instruction]; 3] {
@@ -71,7 +71,7 @@ impl Globals {
     pub(in crate::ir) fn remove_where(&mut self, unwanted: impl Fn(&Instruction) -> bool) -> bool {
         let removed = remove_from(&mut self.lists, unwanted);
         if removed {
-            self.index = Index::of(&self.lists);
+            self.index = GlobalIndex::of(&self.lists);
         }
         removed
     }
@@ -128,7 +128,7 @@ impl Globals {
             _ => List::Declarations,
         };
         let definitions = &mut self.lists[list as usize];
-        let place = Place { list, index: definitions.len() as u32 };
+        let place = Definition { list, index: definitions.len() as u32 };
         definitions.push(definition);
         self.index.note(&self.lists, place);
     }
@@ -142,36 +142,37 @@ impl Globals {
                 None => declarations.push(declaration),
             }
         }
-        self.index = Index::of(&self.lists);
+        self.index = GlobalIndex::of(&self.lists);
     }
 }
 
 #[derive(Clone, Debug, Default)]
-struct Index {
-    definitions: IdTable<Place>,
+struct GlobalIndex {
+    definitions: IdTable<Definition>,
     /// The first of each set of equal definitions that may be shared. It holds no copies, so that
     /// the table of a large module stays in cache.
-    shared: HashTable<Place>,
+    shared: HashTable<Definition>,
 }
 
-impl Index {
+impl GlobalIndex {
     fn of(lists: &Lists) -> Self {
         let shared = HashTable::with_capacity(lists.iter().map(Vec::len).sum());
         let mut index = Self { shared, ..Self::default() };
         for list in [List::Imports, List::Strings, List::Declarations] {
             for at in 0..lists[list as usize].len() {
-                index.note(lists, Place { list, index: at as u32 });
+                index.note(lists, Definition { list, index: at as u32 });
             }
         }
         index
     }
 
     fn find_equal<'a>(&self, lists: &'a Lists, definition: &Instruction) -> Option<&'a Instruction> {
-        let is_equal = |other: &Place| other.within(lists).but_for_result() == definition.but_for_result();
+        let is_equal =
+            |other: &Definition| other.within(lists).but_for_result() == definition.but_for_result();
         self.shared.find(hash(definition), is_equal).map(|place| place.within(lists))
     }
 
-    fn note(&mut self, lists: &Lists, place: Place) {
+    fn note(&mut self, lists: &Lists, place: Definition) {
         let definition = place.within(lists);
         if definition.result.is_some() {
             self.definitions.insert(definition.result, place);

@@ -13,7 +13,7 @@ mod ids;
 mod preamble;
 mod types;
 
-pub use annotations::{Annotations, Target};
+pub use annotations::{Annotated, Annotations};
 pub use constants::Constants;
 pub use declare::Declare;
 pub use entries::{Entries, EntryPoint};

@@ -12,7 +12,7 @@ use rustc_hash::FxHashMap;
 use super::analysis::{ConstantValues, Flow, usage};
 use super::io::Io;
 use super::lines::{Line, LineTracker};
-use super::parts::{ImageType, Target, TypeInfo};
+use super::parts::{Annotated, ImageType, TypeInfo};
 use super::printf::Call;
 use super::{Block, Shader, Stage, info};
 use crate::format::{IdScheme, Registry};
@@ -64,7 +64,7 @@ impl fmt::Display for Printable<'_> {
         self.write_formats(f)?;
 
         let debug_sets = shader.globals.imports(|name| name.contains("DebugInfo"));
-        let printer = Printer { shader, names: Names::new(shader), io, debug_sets };
+        let printer = IrPrinter { shader, names: Names::new(shader), io, debug_sets };
         shader.globals.declarations().iter().try_for_each(|global| printer.write_global(f, global))?;
         for (index, function) in shader.functions.iter().enumerate() {
             printer.write_function(f, index, stages.get(&function.id()).copied().flatten())?;
@@ -101,7 +101,7 @@ impl Printable<'_> {
     }
 }
 
-struct Printer<'a> {
+struct IrPrinter<'a> {
     shader: &'a Shader,
     names: Names<'a>,
 
@@ -109,12 +109,12 @@ struct Printer<'a> {
     debug_sets: Vec<Id>,
 }
 
-impl Printer<'_> {
+impl IrPrinter<'_> {
     fn is_debug(&self, instruction: &Instruction) -> bool {
         instruction.is_line() || instruction.is_of_set(&self.debug_sets)
     }
 
-    fn decorations(&self, target: impl Into<Target>) -> String {
+    fn decorations(&self, target: impl Into<Annotated>) -> String {
         let spell = |&(decoration, value): &(Decoration, u32)| {
             let number = decoration as u32;
             let known = crate::spirv::grammar::enumerant(OperandKind::Decoration, number);

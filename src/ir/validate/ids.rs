@@ -14,7 +14,7 @@ use crate::spirv::{Id, Instruction, Op, view};
 
 /// What an id stands for.
 #[derive(Clone, Copy, PartialEq)]
-enum Role {
+enum IdRole {
     Type,
     InstructionSet,
     /// The result of an instruction that only tools read.
@@ -31,14 +31,14 @@ enum Role {
 
 /// Where an instruction stands.
 #[derive(Clone, Copy, PartialEq)]
-enum Place {
+enum DefinedIn {
     Section(Section),
     Function(u32),
 }
 
-struct Checker<'a> {
+struct IdChecker<'a> {
     shader: &'a Shader,
-    roles: IdTable<Role>,
+    roles: IdTable<IdRole>,
     debug_sets: Vec<Id>,
     /// The sets that are known to take nothing but ids.
     id_sets: Vec<Id>,
@@ -46,7 +46,7 @@ struct Checker<'a> {
 
 /// Also checks that every instruction has the operands that the grammar asks for.
 pub fn check_ids(shader: &Shader) -> Result<()> {
-    let mut checker = Checker {
+    let mut checker = IdChecker {
         shader,
         roles: IdTable::default(),
         debug_sets: shader.globals.debug_sets(),
@@ -56,36 +56,35 @@ pub fn check_ids(shader: &Shader) -> Result<()> {
     placed_instructions(shader).try_for_each(|(place, instruction)| checker.check_uses(instruction, place))
 }
 
-fn placed_instructions(shader: &Shader) -> impl Iterator<Item = (Place, &Instruction)> {
+fn placed_instructions(shader: &Shader) -> impl Iterator<Item = (DefinedIn, &Instruction)> {
     let global = shader.sections().into_iter().flat_map(|(section, instructions)| {
-        instructions.iter().map(move |one| (Place::Section(section), one))
+        instructions.iter().map(move |one| (DefinedIn::Section(section), one))
     });
-    let code =
-        shader.functions.iter().zip(0..).flat_map(|(function, index)| {
-            function.instructions().map(move |one| (Place::Function(index), one))
-        });
+    let code = shader.functions.iter().zip(0..).flat_map(|(function, index)| {
+        function.instructions().map(move |one| (DefinedIn::Function(index), one))
+    });
     global.chain(code)
 }
 
-impl Checker<'_> {
+impl IdChecker<'_> {
     fn define_all(&mut self) -> Result<()> {
         let shader = self.shader;
         placed_instructions(shader)
             .filter(|(_, one)| one.result.is_some())
             .try_for_each(|(place, one)| self.define(one.result, self.role_of(one, place)))?;
         for (function, index) in shader.functions.iter().zip(0..) {
-            function.blocks.iter().try_for_each(|block| self.define(block.label, Role::Local(index)))?;
+            function.blocks.iter().try_for_each(|block| self.define(block.label, IdRole::Local(index)))?;
         }
         // With no type, its result would stand where the type does, so either may be defined.
         for id in shader.instructions().filter_map(Instruction::presumed_type_and_result).flatten() {
             if id.is_some() && id.0 < shader.ids.bound() && self.roles.get(id).is_none() {
-                self.roles.insert(id, Role::Unknown);
+                self.roles.insert(id, IdRole::Unknown);
             }
         }
         Ok(())
     }
 
-    fn define(&mut self, id: Id, role: Role) -> Result<()> {
+    fn define(&mut self, id: Id, role: IdRole) -> Result<()> {
         ensure!(
             id.0 < self.shader.ids.bound(),
             Malformed,
@@ -99,25 +98,25 @@ impl Checker<'_> {
         instruction.is_of_set(&self.debug_sets)
     }
 
-    fn role_of(&self, definition: &Instruction, place: Place) -> Role {
+    fn role_of(&self, definition: &Instruction, place: DefinedIn) -> IdRole {
         match (definition.op(), place) {
-            _ if self.is_debug(definition) => Role::Debug,
-            (Op::Function, _) => Role::Function,
-            (_, Place::Function(index)) => Role::Local(index),
-            (Op::ExtInstImport, _) => Role::InstructionSet,
-            (Op::Variable | Op::UntypedVariableKHR, _) => Role::GlobalVariable,
-            (_, Place::Section(Section::Declarations)) if !definition.ty.is_some() => Role::Type,
-            _ => Role::OtherGlobal,
+            _ if self.is_debug(definition) => IdRole::Debug,
+            (Op::Function, _) => IdRole::Function,
+            (_, DefinedIn::Function(index)) => IdRole::Local(index),
+            (Op::ExtInstImport, _) => IdRole::InstructionSet,
+            (Op::Variable | Op::UntypedVariableKHR, _) => IdRole::GlobalVariable,
+            (_, DefinedIn::Section(Section::Declarations)) if !definition.ty.is_some() => IdRole::Type,
+            _ => IdRole::OtherGlobal,
         }
     }
 
-    fn check_uses(&self, user: &Instruction, place: Place) -> Result<()> {
+    fn check_uses(&self, user: &Instruction, place: DefinedIn) -> Result<()> {
         require!(user.fits_its_length_field(), user, "is too long");
         let own_set = view::Extended::of(user).map(|call| call.set);
         let may_take_literals = own_set.is_some_and(|set| !self.id_sets.contains(&set));
         // Names and debug information may point at anything.
         let is_a_note =
-            matches!(place, Place::Section(Section::Names | Section::Annotations)) || self.is_debug(user);
+            matches!(place, DefinedIn::Section(Section::Names | Section::Annotations)) || self.is_debug(user);
         for (index, operand) in user.operands().enumerate() {
             require!(operand != Operand::Missing, user, "lacks an operand");
             let Operand::Id(id) = operand else { continue };
@@ -132,7 +131,7 @@ impl Checker<'_> {
                 ));
             };
             let is_allowed = if is_its_set {
-                role == Role::InstructionSet
+                role == IdRole::InstructionSet
             } else {
                 is_a_note || may_use(user, place, role)
             };
@@ -144,7 +143,7 @@ impl Checker<'_> {
     }
 
     fn is_type(&self, id: Id) -> bool {
-        matches!(self.roles.get(id), Some(Role::Type | Role::Unknown))
+        matches!(self.roles.get(id), Some(IdRole::Type | IdRole::Unknown))
     }
 
     /// For the types whose parts passes load and extract.
@@ -163,16 +162,18 @@ impl Checker<'_> {
 }
 
 /// Whether an instruction, other than a note, may have an id of this role as an operand.
-fn may_use(user: &Instruction, place: Place, role: Role) -> bool {
-    let is_code = matches!(place, Place::Function(_)) && !user.is_line();
+fn may_use(user: &Instruction, place: DefinedIn, role: IdRole) -> bool {
+    let is_code = matches!(place, DefinedIn::Function(_)) && !user.is_line();
     match role {
-        Role::Type | Role::OtherGlobal | Role::Unknown => true,
-        Role::InstructionSet | Role::Debug => false,
-        Role::Local(home) => is_code && place == Place::Function(home),
+        IdRole::Type | IdRole::OtherGlobal | IdRole::Unknown => true,
+        IdRole::InstructionSet | IdRole::Debug => false,
+        IdRole::Local(home) => is_code && place == DefinedIn::Function(home),
         // An initializer or, in a kernel, a constant may hold a variable's address.
-        Role::GlobalVariable => is_code || user.op() == Op::EntryPoint || user.ty.is_some(),
-        Role::Function if is_code => user.may_name_a_function(),
-        Role::Function => matches!(place, Place::Section(Section::EntryPoints | Section::ExecutionModes)),
+        IdRole::GlobalVariable => is_code || user.op() == Op::EntryPoint || user.ty.is_some(),
+        IdRole::Function if is_code => user.may_name_a_function(),
+        IdRole::Function => {
+            matches!(place, DefinedIn::Section(Section::EntryPoints | Section::ExecutionModes))
+        }
     }
 }
 

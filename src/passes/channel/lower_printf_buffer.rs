@@ -27,9 +27,9 @@ pub fn run(shader: &mut Shader, context: &mut Context) -> Result<Progress> {
             return Ok(false);
         }
         _ if !shader.functions.instructions().any(loads_buffer) => return Ok(false),
-        BufferPlace::Constants { address, size } => Buffer::constant(shader, address, size),
+        BufferPlace::Constants { address, size } => LogConstants::constant(shader, address, size),
         BufferPlace::SpecializationConstants => {
-            Buffer::specializable(shader, context.formats.binding, &context.spec_ids)
+            LogConstants::specializable(shader, context.formats.binding, &context.spec_ids)
         }
     };
     context.formats.binding = Some(buffer.binding);
@@ -41,14 +41,14 @@ pub fn run(shader: &mut Shader, context: &mut Context) -> Result<Progress> {
     })
 }
 
-struct Buffer {
+struct LogConstants {
     /// Two words, the low one first.
     address: Id,
     size: Id,
     binding: LogBinding,
 }
 
-impl Buffer {
+impl LogConstants {
     fn constant(shader: &mut Shader, address: u64, size: u32) -> Self {
         let binding = LogBinding::Constants { address, size };
         Self {

@@ -8,7 +8,7 @@ use crate::ir::emit::{Emitter, IntoId};
 use crate::spirv::{Id, Op};
 
 /// Where a record's words go: at `base`, from `position` on, wrapped by `mask`.
-struct Place {
+struct RecordSlot {
     base: Id,
     position: Id,
     mask: Id,
@@ -23,7 +23,7 @@ pub fn append(e: &mut Emitter, log: &WordBuffer, capacity: u32, words: &[Id], by
         let position = reserve_with(e, bytes, by_subgroup, reserve_bytes);
         let write = |e: &mut Emitter| {
             let (base, mask) = (layout::RECORDS.into_id(e), (capacity - 1).into_id(e));
-            write_record(e, log, Place { base, position, mask }, words);
+            write_record(e, log, RecordSlot { base, position, mask }, words);
             result(e, NOT_DROPPED)
         };
         let drop = |e: &mut Emitter| {
@@ -51,7 +51,7 @@ pub fn append_event(
     let fits = e.compare(Op::INotEqual, position, NOWHERE);
     let mut choice = e.push_if(fits);
     let (base, mask) = (layout::RECORDS.into_id(e), (capacity - 1).into_id(e));
-    write_record(e, log, Place { base, position, mask }, &words);
+    write_record(e, log, RecordSlot { base, position, mask }, &words);
     e.push_else(&mut choice);
     lose(e);
     e.pop_if(choice);
@@ -81,7 +81,7 @@ fn append_abort(e: &mut Emitter, log: &WordBuffer, capacity: u32, words: &[Id]) 
     let fits = e.compare(Op::INotEqual, position, NOWHERE);
     let has_room = e.if_else(fits, |_| fits, |e| claim(e, log, layout::SPARE_TAKEN));
     let mut choice = e.push_if(has_room);
-    let place = Place {
+    let place = RecordSlot {
         base: e.select(fits, layout::RECORDS, layout::SPARE),
         position: e.select(fits, position, 0),
         mask: e.select(fits, capacity - 1, u32::MAX),
@@ -122,7 +122,7 @@ fn reserve(e: &mut Emitter, log: &WordBuffer, capacity: u32, bytes: Id) -> Id {
 }
 
 /// As `layout::salt` and `layout::mix` say.
-fn write_record(e: &mut Emitter, log: &WordBuffer, place: Place, words: &[Id]) {
+fn write_record(e: &mut Emitter, log: &WordBuffer, place: RecordSlot, words: &[Id]) {
     let odd_position = e.binary(Op::IAdd, place.position, 1);
     let salt = e.binary(Op::IMul, odd_position, layout::MIXER);
     let salted: Vec<Id> = words.iter().map(|&word| e.binary(Op::IAdd, word, salt)).collect();

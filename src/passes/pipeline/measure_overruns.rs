@@ -71,7 +71,7 @@ pub fn written_and_read(shader: &Shader) -> [FxHashSet<Id>; 2] {
 
 /// The private variable for each of the control block's words that the shader may raise, with the size that
 /// it must pass.
-type Extents = Vec<(u32, Id, u32)>;
+type ExtentVariables = Vec<(u32, Id, u32)>;
 
 pub fn run(shader: &mut Shader, context: &mut Context) -> Result<Progress> {
     let Some(pipeline) = context.settings.pipeline.as_ref().filter(|pipeline| !pipeline.measured.is_empty())
@@ -83,7 +83,7 @@ pub fn run(shader: &mut Shader, context: &mut Context) -> Result<Progress> {
     for measured in &pipeline.measured {
         resources.extend(provenance.derived_from([measured.variable]).into_iter().map(|id| (id, measured)));
     }
-    let (mut extents, operands) = (Extents::new(), operands(shader));
+    let (mut extents, operands) = (ExtentVariables::new(), operands(shader));
     shader.rewrite_where(
         |one| Use::of(one, &operands).is_some_and(|one| resources.contains_key(&one.target)),
         |e, access| {
@@ -144,7 +144,7 @@ fn as_u32(e: &mut Emitter, integer: Id) -> Id {
     }
 }
 
-fn note(e: &mut Emitter, extents: &mut Extents, measured: &Measured, index: Id, used: &Use) {
+fn note(e: &mut Emitter, extents: &mut ExtentVariables, measured: &Measured, index: Id, used: &Use) {
     let Some((_, count)) = e.types().shape_of(index) else { return };
     let kinds = [(true, used.writes), (false, used.reads)].into_iter().filter(|(_, does)| *does);
     let axes = || (0..count).zip(&measured.size);

@@ -72,7 +72,7 @@ impl Finding {
         (self.step, self.pass, order_of(self.invocation))
     }
 
-    fn place(&self) -> Place {
+    fn place(&self) -> FindingKey {
         let spot = |location: &Option<Location>, instruction: &Option<String>| Spot {
             location: location.clone(),
             instruction: instruction.clone(),
@@ -83,7 +83,7 @@ impl Finding {
 }
 
 /// A race has a place for each pair of lines.
-type Place = (Check, Spot, Option<Spot>);
+type FindingKey = (Check, Spot, Option<Spot>);
 
 /// Collects findings from many sites, modules and devices.
 ///
@@ -92,7 +92,7 @@ type Place = (Check, Spot, Option<Spot>);
 #[derive(Default)]
 pub struct Findings {
     all: Vec<Finding>,
-    by_description: FxHashMap<(Place, MessageTemplate), usize>,
+    by_description: FxHashMap<(FindingKey, MessageTemplate), usize>,
     /// In a run: the step, pass and stage of those that are added next.
     pub origin: Option<(Option<u32>, Option<u32>, Option<Stage>)>,
 }

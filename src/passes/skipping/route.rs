@@ -104,7 +104,7 @@ impl Route {
         let first_halts: Vec<Option<usize>> = function.blocks.iter().map(first_halt).collect();
         let mut running = barrier_graph.flow.clone();
         running.cut(|from, _| first_halts[from].is_some());
-        let mut walk = Walk { function, barrier_graph, first_halts, running, route, pending };
+        let mut walk = RouteBuilder { function, barrier_graph, first_halts, running, route, pending };
         let mut seen: FxHashSet<Site> = FxHashSet::default();
         while let Some(site) = walk.pending.pop() {
             if seen.insert(site) {
@@ -119,7 +119,7 @@ impl Route {
     }
 }
 
-struct Walk<'a> {
+struct RouteBuilder<'a> {
     function: &'a Function,
     barrier_graph: &'a BarrierGraph,
     /// The first instruction of each block that it lingers after, and the edges of those who do not.
@@ -130,7 +130,7 @@ struct Walk<'a> {
     pending: Vec<Site>,
 }
 
-impl Walk<'_> {
+impl RouteBuilder<'_> {
     fn visit(&mut self, site @ (block, at): Site) {
         let lingers = self.lingers(site);
         if self.can_return(site) && !lingers {

@@ -38,7 +38,7 @@ fn bytes_of(types: Types, constants: &ConstantValues, ty: Id) -> std::result::Re
 
 /// For a value that [can be printed](why_unprintable).
 pub fn print(e: &mut Emitter, constants: &ConstantValues, name: &PlaceName, value: Id) -> Result<()> {
-    Printer { constants }.print(e, name, value)
+    ValuePrinter { constants }.print(e, name, value)
 }
 
 /// The error for a store that would be missing from the trace.
@@ -48,11 +48,11 @@ pub fn untraceable(e: &Emitter, name: &PlaceName, reason: &str) -> Error {
         .help("trace other variables, or a part of this one such as `NAME[0..8]`")
 }
 
-struct Printer<'a> {
+struct ValuePrinter<'a> {
     constants: &'a ConstantValues,
 }
 
-impl Printer<'_> {
+impl ValuePrinter<'_> {
     fn print(&self, e: &mut Emitter, name: &PlaceName, value: Id) -> Result<()> {
         let size = match arg_type(e.types(), e.types().of(value)) {
             Ok(arg) => arg.size,

@@ -26,7 +26,7 @@ use crate::passes::skipping::{self, BarrierGraph, Halts, is_call_to};
 use crate::passes::{Context, Progress};
 use crate::spirv::{ExecutionModel, Id, Instruction, Op, Scope, view};
 use escapes::Escapes;
-use survey::{Calls, Survey};
+use survey::{Calls, HaltAnalysis};
 use teams::Team;
 use vote_barrier::VoteBarriers;
 pub use vote_barrier::{plain_barrier, shared_atomic};
@@ -103,7 +103,7 @@ fn lower_team(
     }
     // The vote barriers have moved the instructions.
     for &function in &team.functions {
-        let survey = Survey::new(shader, &shader.functions[function], calls);
+        let survey = HaltAnalysis::new(shader, &shader.functions[function], calls);
         halts.lower(shader, function, &survey.barrier_graph, survey.errand)?;
     }
     vote_barriers.open(shader, team)
@@ -178,12 +178,12 @@ fn add_preheaders(shader: &mut Shader, function: usize, barrier_graph: &BarrierG
 }
 
 /// Surveys the functions until each knows whether it may be called, and may return, halted.
-fn survey_all(shader: &Shader, functions: &[usize], calls: &mut Calls) -> Vec<(usize, Survey)> {
+fn survey_all(shader: &Shader, functions: &[usize], calls: &mut Calls) -> Vec<(usize, HaltAnalysis)> {
     loop {
         let mut has_learnt = false;
         let mut survey = |&index: &usize| {
             let function: &Function = &shader.functions[index];
-            let survey = Survey::new(shader, function, calls);
+            let survey = HaltAnalysis::new(shader, function, calls);
             has_learnt |= calls.learn(function, &survey);
             (index, survey)
         };

@@ -75,7 +75,7 @@ impl Calls {
     }
 
     /// Takes in what a survey shows, and says whether any of it is new.
-    pub fn learn(&mut self, function: &Function, survey: &Survey) -> bool {
+    pub fn learn(&mut self, function: &Function, survey: &HaltAnalysis) -> bool {
         let at = |&(block, at): &Site| &function.blocks[block].body[at];
         let ends_function =
             |site: &Site| matches!(at(site).op(), Op::Return | Op::ReturnValue | Op::Unreachable);
@@ -97,7 +97,7 @@ impl Calls {
     }
 }
 
-pub struct Survey {
+pub struct HaltAnalysis {
     pub barrier_graph: BarrierGraph,
     pub errand: Errand,
     /// The instructions that need a new vote barrier before them.
@@ -112,7 +112,7 @@ pub struct Survey {
     from_start: FxHashSet<Site>,
 }
 
-impl Survey {
+impl HaltAnalysis {
     pub fn new(shader: &Shader, function: &Function, calls: &Calls) -> Self {
         let barrier_graph = calls.barrier_graph(shader, function);
         let mut errand = Errand::new(function, |one| calls.role(shader, one));

@@ -8,7 +8,7 @@ use std::collections::BTreeSet;
 use rustc_hash::FxHashMap;
 
 use super::borrowed_word::BorrowedWord;
-use super::survey::{Calls, Survey};
+use super::survey::{Calls, HaltAnalysis};
 use super::teams::Team;
 use crate::format::Scalar;
 use crate::ir::emit::Emitter;
@@ -87,7 +87,7 @@ impl VoteBarriers {
         &mut self,
         shader: &mut Shader,
         function: usize,
-        survey: &Survey,
+        survey: &HaltAnalysis,
         calls: &mut Calls,
         warnings: &mut Vec<Diagnostic>,
     ) {
@@ -158,7 +158,7 @@ impl VoteBarriers {
 }
 
 /// Those that a halted invocation may come to, and enough others to hear of aborts elsewhere.
-fn barriers_to_meet_at(shader: &Shader, function: usize, survey: &Survey) -> BTreeSet<Site> {
+fn barriers_to_meet_at(shader: &Shader, function: usize, survey: &HaltAnalysis) -> BTreeSet<Site> {
     let blocks = &shader.functions[function].blocks;
     let is_barrier = |&(block, at): &Site| super::is_workgroup_barrier(shader, &blocks[block].body[at]);
     survey.first_barriers().union(&survey.halted).copied().filter(is_barrier).collect()

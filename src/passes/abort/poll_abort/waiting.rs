@@ -3,7 +3,7 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::ir::analysis::{CallGraph, Control, Flow, Loop, Provenance, reach, usage};
-use crate::ir::parts::{Target, TypeInfo};
+use crate::ir::parts::{Annotated, TypeInfo};
 use crate::ir::{Block, Function, Shader};
 use crate::passes::skipping::is_call_to;
 use crate::spirv::view::{self, View};
@@ -27,7 +27,7 @@ pub fn find(shader: &Shader, barriers_hear: bool) -> Vec<WaitingLoops> {
         let function = &shader.functions[index];
         let whole = Flow::new(shader, function);
         let flow = without_aborts(shader, function, &whole);
-        let code = Code { shader, function, provenance: &provenance, control: Control::new(&flow), flow };
+        let code = LoopCode { shader, function, provenance: &provenance, control: Control::new(&flow), flow };
         let has_barrier = |block: usize| {
             function.blocks[block]
                 .body
@@ -55,7 +55,7 @@ fn without_aborts(shader: &Shader, function: &Function, whole: &Flow) -> Flow {
     flow
 }
 
-struct Code<'a> {
+struct LoopCode<'a> {
     shader: &'a Shader,
     function: &'a Function,
     provenance: &'a Provenance,
@@ -65,24 +65,24 @@ struct Code<'a> {
 
 /// Something in a loop that its end may depend on.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-enum Cause {
+enum Dependence {
     Value(Id),
     /// Whether this block runs.
     Running(usize),
     /// Which way this block branches.
     Branch(usize),
     /// What the loop writes to this place.
-    Memory(Place),
+    Memory(MemoryLocation),
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-enum Place {
+enum MemoryLocation {
     Local(Id),
     /// All that a callee may touch too.
     Global,
 }
 
-impl Code<'_> {
+impl LoopCode<'_> {
     /// Whether the loop's end depends on an instruction in it that passes the test. One that has no
     /// end depends on all of them.
     fn ends_by(&self, whole: &Flow, one: Loop, test: impl Fn(&Instruction) -> bool) -> bool {
@@ -95,10 +95,10 @@ impl Code<'_> {
         if !code().any(|(_, one)| test(one)) {
             return false;
         }
-        let mut sources: FxHashMap<Cause, Vec<(usize, &Instruction)>> = FxHashMap::default();
+        let mut sources: FxHashMap<Dependence, Vec<(usize, &Instruction)>> = FxHashMap::default();
         for (block, one) in code() {
-            let written = self.places(one).into_iter().filter(|_| may_write(one)).map(Cause::Memory);
-            for effect in written.chain([Cause::Value(one.result)]) {
+            let written = self.places(one).into_iter().filter(|_| may_write(one)).map(Dependence::Memory);
+            for effect in written.chain([Dependence::Value(one.result)]) {
                 sources.entry(effect).or_default().push((block, one));
             }
         }
@@ -108,29 +108,29 @@ impl Code<'_> {
                 (&self.flow.successors[block], !self.flow.predecessors[block].is_empty());
             is_reached && (successors.is_empty() || successors.contains(&one.merge))
         };
-        let mut pending: Vec<Cause> =
-            inside.iter().filter(is_exit).map(|&block| Cause::Branch(block)).collect();
+        let mut pending: Vec<Dependence> =
+            inside.iter().filter(is_exit).map(|&block| Dependence::Branch(block)).collect();
         let has_no_end = pending.is_empty();
-        let mut seen: FxHashSet<Cause> = FxHashSet::default();
+        let mut seen: FxHashSet<Dependence> = FxHashSet::default();
         while let Some(cause) = pending.pop() {
             match cause {
                 _ if !seen.insert(cause) => {}
-                Cause::Running(block) => {
+                Dependence::Running(block) => {
                     let controllers =
                         self.control.controllers(block).iter().filter(|block| inside.contains(block));
-                    pending.extend(controllers.map(|&controller| Cause::Branch(controller)));
+                    pending.extend(controllers.map(|&controller| Dependence::Branch(controller)));
                 }
-                Cause::Branch(block) => {
-                    pending.extend(self.function.blocks[block].condition().map(Cause::Value));
-                    pending.push(Cause::Running(block));
+                Dependence::Branch(block) => {
+                    pending.extend(self.function.blocks[block].condition().map(Dependence::Value));
+                    pending.push(Dependence::Running(block));
                 }
-                Cause::Value(_) | Cause::Memory(_) => {
+                Dependence::Value(_) | Dependence::Memory(_) => {
                     for &(block, source) in sources.get(&cause).into_iter().flatten() {
                         if test(source) {
                             return true;
                         }
                         pending.extend(
-                            self.causes_of(source, &inside).into_iter().chain([Cause::Running(block)]),
+                            self.causes_of(source, &inside).into_iter().chain([Dependence::Running(block)]),
                         );
                     }
                 }
@@ -139,33 +139,34 @@ impl Code<'_> {
         has_no_end
     }
 
-    fn causes_of(&self, one: &Instruction, inside: &FxHashSet<usize>) -> Vec<Cause> {
-        let mut causes: Vec<Cause> = one.possible_ids().filter(|id| id.is_some()).map(Cause::Value).collect();
+    fn causes_of(&self, one: &Instruction, inside: &FxHashSet<usize>) -> Vec<Dependence> {
+        let mut causes: Vec<Dependence> =
+            one.possible_ids().filter(|id| id.is_some()).map(Dependence::Value).collect();
         match one.view() {
             View::Phi(phi) => {
                 let parents = phi.incoming.iter().filter_map(|incoming| self.flow.index_of(incoming.parent));
-                causes.extend(parents.filter(|parent| inside.contains(parent)).map(Cause::Branch));
+                causes.extend(parents.filter(|parent| inside.contains(parent)).map(Dependence::Branch));
             }
             View::Store(_) | View::AccessChain(_) | View::ArrayLength(_) => {}
-            _ => causes.extend(self.places(one).into_iter().map(Cause::Memory)),
+            _ => causes.extend(self.places(one).into_iter().map(Dependence::Memory)),
         }
         causes
     }
 
     /// The memory that an instruction may touch, other than what never changes.
-    fn places(&self, one: &Instruction) -> Vec<Place> {
+    fn places(&self, one: &Instruction) -> Vec<MemoryLocation> {
         let types = self.shader.types();
         let place = |pointer: Id| {
             let root = self.provenance.path(pointer).root;
             let is_own_place = types.class_of(pointer) == types.class_of(root);
             match types.class_of(pointer)? {
-                StorageClass::Function => Some(Place::Local(root)),
+                StorageClass::Function => Some(MemoryLocation::Local(root)),
                 _ if is_own_place && usage::is_read_only(self.shader, root) => None,
-                _ => Some(Place::Global),
+                _ => Some(MemoryLocation::Global),
             }
         };
         let touches_any = matches!(one.op(), Op::FunctionCall | Op::ImageRead | Op::ImageWrite);
-        one.possible_ids().filter_map(place).chain(touches_any.then_some(Place::Global)).collect()
+        one.possible_ids().filter_map(place).chain(touches_any.then_some(MemoryLocation::Global)).collect()
     }
 }
 
@@ -200,7 +201,7 @@ fn reads_of_other_invocations(shader: &Shader, provenance: &Provenance) -> FxHas
 /// The pointers and images through which another invocation's writes may become visible.
 fn shared_places(shader: &Shader, provenance: &Provenance) -> FxHashSet<Id> {
     let types = shader.types();
-    let is_marked = |target: Target| {
+    let is_marked = |target: Annotated| {
         shader.annotations.has(target, Decoration::Coherent)
             || shader.annotations.has(target, Decoration::Volatile)
     };

@@ -51,7 +51,7 @@ impl Flush {
         let must_print = e.binary(Op::LogicalAnd, may_print, has_any);
         e.if_then(must_print, |e| {
             let start = log::reserve(e, log, bytes);
-            let walk = Walk::new(e, parameters[0], bytes);
+            let walk = LoopState::new(e, parameters[0], bytes);
             e.do_while(LoopControl::DONT_UNROLL, |e| {
                 self.write_a_word(e, log, &walk, (start, last_word), [&filled, &parameters[1..]])
             });
@@ -94,7 +94,7 @@ impl Flush {
         self,
         e: &mut Emitter,
         log: &WordBuffer,
-        walk: &Walk,
+        walk: &LoopState,
         (start, last_word): (Id, Option<Id>),
         [filled, last]: [&[Id]; 2],
     ) -> Id {
@@ -126,7 +126,7 @@ impl Flush {
 }
 
 /// The local variables of the loop.
-struct Walk {
+struct LoopState {
     /// How many are left, and the bytes of those that are filled.
     slots: Id,
     bytes: Id,
@@ -134,7 +134,7 @@ struct Walk {
     fits: Id,
 }
 
-impl Walk {
+impl LoopState {
     fn new(e: &mut Emitter, slots: Id, bytes: Id) -> Self {
         let no = e.declare().const_bool(false);
         let [slots, bytes, fits] = [slots, bytes, no].map(|first| e.local_holding(first));

@@ -5,7 +5,7 @@
 use super::Group;
 use super::cells::{Address, Cells, for_each_address};
 use super::stream::{HandOver, Lane, Touch, access_of};
-use super::tally::{Party, Tally};
+use super::tally::{FaultCounts, Party};
 use crate::limits;
 use crate::passes::sanitize::Catalog;
 
@@ -79,7 +79,7 @@ impl Across {
         self.cells.bytes() + size_of_val(&self.visits[..]) > limits::RACE_MEMORY_BYTES
     }
 
-    pub fn analyze(&mut self, catalog: &Catalog, group: &Group, trail: Trail, tally: &mut Tally) {
+    pub fn analyze(&mut self, catalog: &Catalog, group: &Group, trail: Trail, tally: &mut FaultCounts) {
         let mut conflicts: Vec<(Visit, Address)> = Vec::new();
         for Pending { touch, interval, hand_over } in trail.pending {
             if self.is_full() {

@@ -8,7 +8,7 @@ use rustc_hash::FxHashSet;
 
 use super::Group;
 use super::stream::{Lane, Stop};
-use super::tally::{Party, Tally};
+use super::tally::{FaultCounts, Party};
 use crate::diagnostic::counted;
 use crate::passes::sanitize::Catalog;
 use crate::passes::sanitize::catalog::EventKind;
@@ -20,7 +20,7 @@ pub fn analyze(
     group: &Group,
     mut lanes: Vec<Lane>,
     passed: &[u32],
-    tally: &mut Tally,
+    tally: &mut FaultCounts,
 ) -> bool {
     let first_stops: Vec<Stop> = lanes.iter().map(|lane| lane.stop).collect();
     let arrivals = count_arrivals(catalog, &mut lanes);

@@ -3,26 +3,26 @@
 //! A loop may make any number of them, so only those are kept that could give another answer.
 
 use super::stream::{HandOver, Lane};
-use super::within::Claim;
+use super::within::CellAccess;
 use crate::passes::sanitize::Catalog;
 
 pub struct Conflicts {
     /// In the order of their lanes.
-    of_any_time: Vec<Claim>,
+    of_any_time: Vec<CellAccess>,
     /// In the order of their subgroup barriers, then of their lanes.
-    by_time: Vec<Claim>,
+    by_time: Vec<CellAccess>,
 }
 
 pub enum Contest {
     None,
     /// Atomics may order it with each conflict.
     HandedOver,
-    Race(Claim),
+    Race(CellAccess),
 }
 
 /// Of claims with one key, which are together, keeps two that differ in their value.
-fn two_values_each<K: PartialEq>(claims: &[Claim], key: impl Fn(&Claim) -> K) -> Vec<Claim> {
-    let two = |alike: &[Claim]| {
+fn two_values_each<K: PartialEq>(claims: &[CellAccess], key: impl Fn(&CellAccess) -> K) -> Vec<CellAccess> {
+    let two = |alike: &[CellAccess]| {
         let other = alike.iter().find(|claim| claim.touch.value != alike[0].touch.value);
         [alike[0]].into_iter().chain(other.copied())
     };
@@ -31,20 +31,20 @@ fn two_values_each<K: PartialEq>(claims: &[Claim], key: impl Fn(&Claim) -> K) ->
 
 impl Conflicts {
     /// `claims` are by lane, each lane's in its own order.
-    pub fn new(claims: &[Claim]) -> Self {
-        let kind = |claim: &Claim| -> (u32, HandOver) { (claim.touch.lane, claim.hand_over) };
+    pub fn new(claims: &[CellAccess]) -> Self {
+        let kind = |claim: &CellAccess| -> (u32, HandOver) { (claim.touch.lane, claim.hand_over) };
         let mut by_time = two_values_each(claims, |claim| (kind(claim), claim.touch.subgroup_barriers));
         by_time.sort_by_key(|claim| claim.touch.subgroup_barriers);
         Self { of_any_time: two_values_each(claims, kind), by_time }
     }
 
-    pub fn contest(&self, catalog: &Catalog, lanes: &[Lane], own: Claim) -> Contest {
+    pub fn contest(&self, catalog: &Catalog, lanes: &[Lane], own: CellAccess) -> Contest {
         let both_have_values =
             [own, self.of_any_time[0]].iter().all(|claim| claim.touch.access(catalog).has_value());
         // A lane that has passed no subgroup barrier has no subgroup, and the time 0.
-        let subgroup = |claim: &Claim| lanes[claim.touch.lane as usize].subgroup;
-        let time = |claim: &Claim| claim.touch.subgroup_barriers;
-        let conflicts = |other: &&Claim| {
+        let subgroup = |claim: &CellAccess| lanes[claim.touch.lane as usize].subgroup;
+        let time = |claim: &CellAccess| claim.touch.subgroup_barriers;
+        let conflicts = |other: &&CellAccess| {
             let is_ordered = subgroup(&own) == subgroup(other) && time(&own) != time(other);
             other.touch.lane != own.touch.lane
                 && !is_ordered

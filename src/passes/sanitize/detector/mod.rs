@@ -21,7 +21,7 @@ use super::{Catalog, Check, Findings};
 use crate::Diagnostic;
 use across::{Across, Trail};
 use stream::{Lane, Stop, Touch};
-use tally::Tally;
+use tally::FaultCounts;
 use within::Within;
 
 /// The events of one workgroup, or of one pixel.
@@ -38,7 +38,7 @@ pub struct RaceDetector {
     catalog: Arc<Catalog>,
     /// None if workgroups are not compared with each other.
     across: Option<Across>,
-    tally: Tally,
+    tally: FaultCounts,
 }
 
 /// Analyzes some workgroups, each on its own.
@@ -46,7 +46,7 @@ pub struct RaceDetector {
 struct Worker {
     within: Within,
     touches: Vec<Touch>,
-    tally: Tally,
+    tally: FaultCounts,
     /// One for each, if they are to be compared.
     trails: Vec<Trail>,
 }
@@ -58,7 +58,7 @@ impl RaceDetector {
         Self {
             across: (compares_groups && is_any_buffer_watched).then(Across::default),
             catalog,
-            tally: Tally::default(),
+            tally: FaultCounts::default(),
         }
     }
 
@@ -75,7 +75,7 @@ impl RaceDetector {
             groups.iter().for_each(|group| worker.analyze(catalog, group, keeps_trails));
             (worker.tally, worker.trails)
         };
-        let shares: Vec<(Tally, Vec<Trail>)> = match groups.len() {
+        let shares: Vec<(FaultCounts, Vec<Trail>)> = match groups.len() {
             0 | 1 => vec![work(groups)],
             count => groups.par_chunks(count.div_ceil(rayon::current_num_threads())).map(work).collect(),
         };

@@ -38,7 +38,7 @@ struct Race {
 }
 
 #[derive(Default)]
-pub struct Tally {
+pub struct FaultCounts {
     unwritten_reads: BTreeMap<u32, Counted<Address>>,
     uneven_barriers: BTreeMap<u32, Counted<String>>,
     races: BTreeMap<(u32, u32), Counted<Race>>,
@@ -63,7 +63,7 @@ fn add<K: Ord, T>(map: &mut BTreeMap<K, Counted<T>>, key: K, more: Counted<T>) {
     }
 }
 
-impl Tally {
+impl FaultCounts {
     /// A race stands at its later line, with the earlier one as its other access.
     pub fn is_in_order(catalog: &Catalog, own: u32, other: u32) -> bool {
         let place = |event: u32| (spot(catalog, event).location.as_ref().map(|at| at.line), event);

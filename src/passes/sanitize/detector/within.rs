@@ -7,7 +7,7 @@ use super::Group;
 use super::cells::{Address, Cells, for_each_address};
 use super::conflicts::{Conflicts, Contest};
 use super::stream::{HandOver, Lane, Touch};
-use super::tally::{Party, Tally};
+use super::tally::{FaultCounts, Party};
 use crate::passes::sanitize::catalog::Needs;
 use crate::passes::sanitize::{Catalog, Check};
 
@@ -51,7 +51,7 @@ pub struct Within {
 
 /// A touch of one contested cell.
 #[derive(Clone, Copy)]
-pub struct Claim {
+pub struct CellAccess {
     address: Address,
     /// Its place among the interval's touches.
     index: usize,
@@ -71,7 +71,7 @@ impl Within {
         group: &Group,
         lanes: &[Lane],
         touches: &[Touch],
-        tally: &mut Tally,
+        tally: &mut FaultCounts,
     ) {
         self.interval += 1;
         if lanes.len() == 1 && !catalog.spaces.iter().any(|space| space.starts_unwritten) {
@@ -104,7 +104,13 @@ impl Within {
 
     /// Goes through each lane's touches in order, tallies those that read what nothing wrote, and says
     /// whether any cell is contested.
-    fn follow(&mut self, catalog: &Catalog, group: &Group, touches: &[Touch], tally: &mut Tally) -> bool {
+    fn follow(
+        &mut self,
+        catalog: &Catalog,
+        group: &Group,
+        touches: &[Touch],
+        tally: &mut FaultCounts,
+    ) -> bool {
         let mut has_contest = false;
         for &touch in touches {
             let access = touch.access(catalog);
@@ -137,8 +143,8 @@ impl Within {
     }
 
     /// By cell, then event, then lane.
-    fn claims(&mut self, catalog: &Catalog, lanes: &[Lane], touches: &[Touch]) -> Vec<Claim> {
-        let mut claims: Vec<Claim> = Vec::new();
+    fn claims(&mut self, catalog: &Catalog, lanes: &[Lane], touches: &[Touch]) -> Vec<CellAccess> {
+        let mut claims: Vec<CellAccess> = Vec::new();
         for (index, &touch) in touches.iter().enumerate() {
             for_each_address(catalog, touch, |address| {
                 let cell = self.cells.get(address);
@@ -146,7 +152,7 @@ impl Within {
                     let (lane, is_shared) =
                         (&lanes[touch.lane as usize], catalog.spaces[address.space as usize].is_shared);
                     let hand_over = if is_shared { lane.shared_signals } else { lane.signals }.around(index);
-                    claims.push(Claim { address, index, touch, hand_over });
+                    claims.push(CellAccess { address, index, touch, hand_over });
                 }
             });
         }
@@ -155,13 +161,19 @@ impl Within {
     }
 }
 
-fn tally_races(catalog: &Catalog, group: &Group, lanes: &[Lane], claims: &[Claim], tally: &mut Tally) {
-    let mut races: Vec<(Claim, Claim)> = Vec::new();
+fn tally_races(
+    catalog: &Catalog,
+    group: &Group,
+    lanes: &[Lane],
+    claims: &[CellAccess],
+    tally: &mut FaultCounts,
+) {
+    let mut races: Vec<(CellAccess, CellAccess)> = Vec::new();
     for of_cell in claims.chunk_by(|a, b| a.address == b.address) {
         if holds_one_value(catalog, of_cell) {
             continue;
         }
-        let by_event: Vec<&[Claim]> = of_cell.chunk_by(|a, b| a.touch.event == b.touch.event).collect();
+        let by_event: Vec<&[CellAccess]> = of_cell.chunk_by(|a, b| a.touch.event == b.touch.event).collect();
         for &others in &by_event {
             let conflicts = Conflicts::new(others);
             for &own in by_event.iter().filter(|own| may_race(catalog, own[0].touch, others[0].touch)) {
@@ -185,11 +197,11 @@ fn tally_races(catalog: &Catalog, group: &Group, lanes: &[Lane], claims: &[Claim
 }
 
 /// Whether all write the same value, and whoever reads it has written it first.
-fn holds_one_value(catalog: &Catalog, claims: &[Claim]) -> bool {
-    let (mut writes, reads): (Vec<&Claim>, Vec<&Claim>) =
+fn holds_one_value(catalog: &Catalog, claims: &[CellAccess]) -> bool {
+    let (mut writes, reads): (Vec<&CellAccess>, Vec<&CellAccess>) =
         claims.iter().partition(|claim| claim.touch.access(catalog).has_value());
     writes.sort_by_key(|write| write.index);
-    let follows_own_write = |read: &&Claim| {
+    let follows_own_write = |read: &&CellAccess| {
         let earlier = &writes[..writes.partition_point(|write| write.index < read.index)];
         !read.touch.access(catalog).writes
             && earlier.last().is_some_and(|write| write.touch.lane == read.touch.lane)
@@ -202,5 +214,5 @@ fn holds_one_value(catalog: &Catalog, claims: &[Claim]) -> bool {
 fn may_race(catalog: &Catalog, own: Touch, other: Touch) -> bool {
     let (a, b) = (own.access(catalog), other.access(catalog));
     let conflicts = (a.writes || b.writes) && (a.signal.is_none() || b.signal.is_none());
-    conflicts && Tally::is_in_order(catalog, own.event, other.event)
+    conflicts && FaultCounts::is_in_order(catalog, own.event, other.event)
 }

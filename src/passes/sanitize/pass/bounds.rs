@@ -1,7 +1,7 @@
 //! The check `bounds`: tests an index, reports it, and leaves out the access.
 
 use super::message_builder::MessageBuilder;
-use super::places::{Place, Reach};
+use super::places::{CheckedPointer, Reach};
 use super::reporter::{Fault, Reporter};
 use super::scene::Scene;
 use super::values::{as_word, count_of, not, push_if_safe, push_zeroed_unless};
@@ -40,7 +40,7 @@ pub fn test_index(e: &mut Emitter, scene: &Scene, index: Id, length: Id) -> Opti
 }
 
 /// Of the runtime array that the place's last step leads to.
-pub fn runtime_length(e: &mut Emitter, place: &Place, chain: Id) -> Option<Id> {
+pub fn runtime_length(e: &mut Emitter, place: &CheckedPointer, chain: Id) -> Option<Id> {
     let (last, to_block) = place.steps.split_last()?;
     let member = e.shader.constants().bits(last.index)? as u32;
     let is_plain = to_block.iter().all(|step| step.container.is_some());
@@ -63,7 +63,7 @@ pub fn report_limits(
     e: &mut Emitter,
     scene: &Scene,
     reporter: &mut Reporter,
-    place: &Place,
+    place: &CheckedPointer,
     pointer: Id,
     verb: &str,
     spoils: Id,

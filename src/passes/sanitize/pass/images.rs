@@ -16,7 +16,7 @@ use crate::spirv::{Capability, Dim, Id, ImageOperands, Instruction, Op};
 
 const CUBE_FACES: u32 = 6;
 
-struct Read {
+struct TexelRead {
     image: Id,
     ty: ImageType,
     /// Of the image proper, without its layers.
@@ -28,7 +28,7 @@ struct Read {
 }
 
 pub fn push_read(e: &mut Emitter, scene: &Scene, reporter: &mut Reporter, instruction: Instruction) {
-    let Some(read) = Read::of(e, &instruction).filter(|_| scene.checks.contains(Check::Bounds)) else {
+    let Some(read) = TexelRead::of(e, &instruction).filter(|_| scene.checks.contains(Check::Bounds)) else {
         return e.push(instruction);
     };
     e.shader.preamble.require_capability(Capability::ImageQuery);
@@ -70,7 +70,7 @@ pub fn push_read(e: &mut Emitter, scene: &Scene, reporter: &mut Reporter, instru
     push_if_safe(e, is_inside, instruction);
 }
 
-impl Read {
+impl TexelRead {
     fn of(e: &Emitter, instruction: &Instruction) -> Option<Self> {
         let (image, coordinate, mask, rest) = match instruction.view() {
             View::ImageRead(read) => (read.image, read.coordinate, read.operands, read.rest),

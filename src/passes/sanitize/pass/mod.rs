@@ -42,7 +42,7 @@ use crate::{Diagnostic, Result};
 use events::Events;
 use formula::Formula;
 use locals::Locals;
-use places::Places;
+use places::CheckedPointers;
 use report_buffer::ReportBuffer;
 pub use report_buffer::ReportBufferConstants;
 use reporter::Reporter;
@@ -148,7 +148,7 @@ impl Checked {
         let functions: Vec<_> = live.iter().map(|&index| &shader.functions[index]).collect();
         let provenance = Provenance::within(&shader, &functions);
         let local_survey =
-            locals::Survey::new(&shader, &functions, &roots, &provenance, settings.sanitize.checks);
+            locals::UninitAnalysis::new(&shader, &functions, &roots, &provenance, settings.sanitize.checks);
         let spaces = events::Spaces::new(&shader, &functions, &provenance, settings);
         let (head_mask, counts_ends) =
             (spaces.head_mask, spaces.has_barriers && reporting != Reporting::Every);
@@ -157,7 +157,7 @@ impl Checked {
         let report_buffer = ReportBuffer::declare(&mut shader, context)?;
         let mut sweep = Sweep {
             reporter: Reporter::new(&mut shader, &report_buffer, settings, reporting.clone())?,
-            places: Places::new(&shader, &report_buffer, settings),
+            places: CheckedPointers::new(&shader, &report_buffer, settings),
             locals: Locals::new(&mut shader, local_survey),
             events: Events::new(&mut shader, settings, &report_buffer, spaces, &entries)?,
         };
@@ -224,7 +224,7 @@ fn live_functions(shader: &Shader, roots: &[Id]) -> Vec<usize> {
 
 struct Sweep<'a> {
     reporter: Reporter<'a>,
-    places: Places<'a>,
+    places: CheckedPointers<'a>,
     locals: Locals,
     events: Events<'a>,
 }

@@ -22,7 +22,7 @@ use crate::spirv::{Id, Instruction, MathOp, Op, StorageClass};
 
 /// How a pointer was made from a variable, a parameter or a buffer reference.
 #[derive(Clone)]
-pub struct Place {
+pub struct CheckedPointer {
     pub root: Id,
     /// With the indices that are really used.
     pub steps: Vec<Step>,
@@ -43,7 +43,7 @@ pub struct Limit {
 /// A pointer at the moment of an access.
 pub struct Reach {
     pub pointer: Id,
-    pub place: Place,
+    pub place: CheckedPointer,
     /// None if it is surely inside, or is not checked.
     pub is_inside: Option<Id>,
     pub is_harmless: bool,
@@ -51,22 +51,22 @@ pub struct Reach {
     pub located: Option<Located>,
 }
 
-pub struct Places<'a> {
-    all: FxHashMap<Id, Place>,
+pub struct CheckedPointers<'a> {
+    all: FxHashMap<Id, CheckedPointer>,
     references: References<'a>,
     settings: &'a Settings,
     /// Other stages have arrays of inputs and outputs whose lengths only the pipeline knows.
     knows_interfaces: bool,
 }
 
-impl Place {
+impl CheckedPointer {
     /// None if it is surely inside.
     pub fn is_inside(&self, e: &mut Emitter) -> Option<Id> {
         self.limits.iter().map(|limit| limit.is_inside).reduce(|a, b| and(e, a, b))
     }
 }
 
-impl<'a> Places<'a> {
+impl<'a> CheckedPointers<'a> {
     pub fn new(shader: &Shader, report_buffer: &'a ReportBuffer, settings: &'a Settings) -> Self {
         let is_usual =
             |stage: Option<Stage>| matches!(stage, Some(Stage::Compute | Stage::Vertex | Stage::Fragment));
@@ -78,8 +78,8 @@ impl<'a> Places<'a> {
         }
     }
 
-    pub fn of(&self, pointer: Id) -> Place {
-        self.all.get(&pointer).cloned().unwrap_or(Place {
+    pub fn of(&self, pointer: Id) -> CheckedPointer {
+        self.all.get(&pointer).cloned().unwrap_or(CheckedPointer {
             root: pointer,
             steps: Vec::new(),
             limits: Vec::new(),
@@ -137,7 +137,7 @@ impl<'a> Places<'a> {
         e: &mut Emitter,
         scene: &Scene,
         reporter: &mut Reporter,
-        place: &mut Place,
+        place: &mut CheckedPointer,
         mut step: Step,
         chain: Id,
     ) {
@@ -171,7 +171,7 @@ impl<'a> Places<'a> {
         e: &mut Emitter,
         scene: &Scene,
         reporter: &mut Reporter,
-        place: &Place,
+        place: &CheckedPointer,
         step: Step,
         chain: Id,
     ) -> Option<(Id, bool)> {

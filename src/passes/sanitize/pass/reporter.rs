@@ -9,7 +9,7 @@ use super::Reporting;
 use super::held::Held;
 use super::message_builder::MessageBuilder;
 use super::report_buffer::ReportBuffer;
-use super::reports::Reports;
+use super::reports::ReportHelpers;
 use super::scene::Scene;
 use super::uses::Gate;
 use super::values::{and, booleans, count_of, through};
@@ -77,7 +77,7 @@ impl Fault {
 pub struct Reporter<'a> {
     report_buffer: &'a ReportBuffer,
     settings: &'a Settings,
-    reports: Reports<'a>,
+    reports: ReportHelpers<'a>,
     reporting: Reporting,
     sites: Vec<Site>,
     /// By the last choice that they wait for.
@@ -103,7 +103,7 @@ impl<'a> Reporter<'a> {
         Ok(Self {
             report_buffer,
             settings,
-            reports: Reports::new(shader, report_buffer, settings)?,
+            reports: ReportHelpers::new(shader, report_buffer, settings)?,
             reporting,
             sites: Vec::new(),
             waiting: FxHashMap::default(),

@@ -17,7 +17,7 @@ use crate::passes::invocation::Invocation;
 use crate::passes::sanitize::layout;
 use crate::spirv::{Id, Op};
 
-pub struct Reports<'a> {
+pub struct ReportHelpers<'a> {
     report_buffer: &'a ReportBuffer,
     settings: &'a Settings,
     invocation: Invocation,
@@ -25,7 +25,7 @@ pub struct Reports<'a> {
     helpers: FxHashMap<usize, Id>,
 }
 
-impl<'a> Reports<'a> {
+impl<'a> ReportHelpers<'a> {
     pub fn new(shader: &mut Shader, report_buffer: &'a ReportBuffer, settings: &'a Settings) -> Result<Self> {
         Ok(Self {
             report_buffer,

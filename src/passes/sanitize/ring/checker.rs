@@ -16,19 +16,19 @@ pub type ModuleKey = (String, u32);
 
 #[derive(Default)]
 pub struct Checker {
-    modules: Mutex<Modules>,
-    found: Mutex<Found>,
+    modules: Mutex<Catalogs>,
+    found: Mutex<Collected>,
 }
 
 #[derive(Default)]
-struct Modules {
+struct Catalogs {
     catalogs: Vec<Arc<Catalog>>,
     /// A module that comes again keeps its number and its sites.
     numbers: FxHashMap<ModuleKey, u32>,
 }
 
 #[derive(Default)]
-struct Found {
+struct Collected {
     findings: Findings,
     warnings: Vec<Diagnostic>,
     gaps: Vec<Diagnostic>,
@@ -47,14 +47,14 @@ fn add_once(all: &mut Vec<Diagnostic>, new: Diagnostic) {
 impl Checker {
     /// Numbers a module that is about to be lowered. No other may be before [`Self::keep`] or its failure.
     pub fn number(&self, key: &ModuleKey, sanitize: &mut Sanitize) {
-        let Modules { catalogs, numbers } = &*lock(&self.modules);
+        let Catalogs { catalogs, numbers } = &*lock(&self.modules);
         let next_site = catalogs.last().map_or(0, |last| last.first_site + last.sites.len() as u32);
         sanitize.module = numbers.get(key).copied().unwrap_or(catalogs.len() as u32);
         sanitize.first_site = catalogs.get(sanitize.module as usize).map_or(next_site, |own| own.first_site);
     }
 
     pub fn keep(&self, key: ModuleKey, catalog: Catalog) {
-        let Modules { catalogs, numbers } = &mut *lock(&self.modules);
+        let Catalogs { catalogs, numbers } = &mut *lock(&self.modules);
         numbers.entry(key).or_insert_with(|| {
             catalogs.push(Arc::new(catalog));
             catalogs.len() as u32 - 1
@@ -76,7 +76,7 @@ impl Checker {
         detectors: impl Iterator<Item = &'a RaceDetector>,
     ) -> bool {
         let (reports, catalogs) = (Reports::new(report_buffer), lock(&self.modules).catalogs.clone());
-        let Found { findings, warnings, gaps } = &mut *lock(&self.found);
+        let Collected { findings, warnings, gaps } = &mut *lock(&self.found);
         for catalog in catalogs {
             if !reports.add_to(findings, &catalog) {
                 add_once(gaps, sanitize::lost_reports());
@@ -95,7 +95,7 @@ impl Checker {
     }
 
     pub fn finish(&self) -> Verdict {
-        let Found { findings, warnings, gaps } = std::mem::take(&mut *lock(&self.found));
+        let Collected { findings, warnings, gaps } = std::mem::take(&mut *lock(&self.found));
         // Only compute shaders list events.
         let with_stage = |one: Finding| Finding { stage: one.stage.or(Some(Stage::Compute)), ..one };
         Verdict { findings: findings.finish().into_iter().map(with_stage).collect(), warnings, gaps }

@@ -1,6 +1,6 @@
 //! Describes one access to watched memory for the host, and works out the words of its event.
 
-use super::spaces::Target;
+use super::spaces::AccessedRange;
 use crate::ir::Shader;
 use crate::ir::analysis::Step;
 use crate::ir::emit::{Emitter, IntoId};
@@ -24,7 +24,7 @@ pub fn is_by_reference(shader: &Shader, reach: &Reach) -> bool {
 }
 
 /// The offset, and the region if there is one.
-pub fn position(e: &mut Emitter, reach: &Reach, target: &Target) -> (Id, Option<Id>) {
+pub fn position(e: &mut Emitter, reach: &Reach, target: &AccessedRange) -> (Id, Option<Id>) {
     let (offset, region) = match reach.located {
         Some(located) => (located.offset, Some(located.buffer)),
         None if is_by_reference(e.shader, reach) => {
@@ -76,7 +76,7 @@ fn pack_first_words(e: &mut Emitter, value: Id, words: &mut Vec<Id>) {
     }
 }
 
-pub fn template(shader: &Shader, scene: &Scene, reach: &Reach, target: &Target) -> PlaceTemplate {
+pub fn template(shader: &Shader, scene: &Scene, reach: &Reach, target: &AccessedRange) -> PlaceTemplate {
     let source_of = |depth: usize| match target.footprint.terms.iter().find(|term| term.depth == depth) {
         _ if is_by_reference(shader, reach) => IndexSource::Unknown,
         Some(term) => IndexSource::Stride(term.stride),

@@ -28,11 +28,11 @@ use crate::passes::sanitize::{Check, layout};
 use crate::quirks::Quirks;
 use crate::spirv::{self, BuiltIn, Capability, Id, Instruction, Op, Scope, view};
 pub use spaces::Spaces;
-use spaces::{Target, scope_of_barrier};
+use spaces::{AccessedRange, scope_of_barrier};
 use streams::Streams;
 use tickets::Tickets;
 
-enum Sink<'a> {
+enum Transport<'a> {
     Streams(Streams<'a>),
     Ring(Tickets<'a>),
 }
@@ -40,7 +40,7 @@ enum Sink<'a> {
 pub struct Events<'a> {
     spaces: Spaces<'a>,
     /// None if no invocation has any to list.
-    sink: Option<Sink<'a>>,
+    sink: Option<Transport<'a>>,
     /// Why some invocations that have events do not list them.
     gap: Option<&'static str>,
     /// The private variable with the subgroup's id, in a module that has subgroup barriers.
@@ -90,8 +90,10 @@ impl<'a> Events<'a> {
         if !followed.is_empty() {
             events.subgroup = declare_subgroup(shader, &followed)?;
             events.sink = Some(match settings.channel.ring() {
-                Some(ring) => Sink::Ring(Tickets::new(shader, settings, ring, report_buffer, &followed)?),
-                None => Sink::Streams(Streams::new(shader, report_buffer, &followed)?),
+                Some(ring) => {
+                    Transport::Ring(Tickets::new(shader, settings, ring, report_buffer, &followed)?)
+                }
+                None => Transport::Streams(Streams::new(shader, report_buffer, &followed)?),
             });
         }
         Ok(events)
@@ -221,7 +223,7 @@ impl<'a> Events<'a> {
         reach: &Reach,
         instruction: &Instruction,
     ) -> Option<Instruction> {
-        let Some(Sink::Streams(streams)) = &self.sink else { return None };
+        let Some(Transport::Streams(streams)) = &self.sink else { return None };
         streams.replace_load(e, reach, instruction)
     }
 
@@ -229,13 +231,13 @@ impl<'a> Events<'a> {
     pub fn end(&mut self, e: &mut Emitter) {
         let head = layout::END.into_id(e);
         let cursor =
-            if let Some(Sink::Streams(streams)) = &self.sink { e.load(streams.cursor) } else { head };
+            if let Some(Transport::Streams(streams)) = &self.sink { e.load(streams.cursor) } else { head };
         self.write(e, &[head, cursor]);
     }
 
     /// Call it once the entry point's `function` has all its events.
     pub fn batch_up(&self, shader: &mut Shader, function: usize, quirks: Quirks) -> Result<()> {
-        let Some(Sink::Streams(streams)) = &self.sink else { return Ok(()) };
+        let Some(Transport::Streams(streams)) = &self.sink else { return Ok(()) };
         batched::batch_up(shader, function, streams, quirks, &self.helpers().collect())
     }
 
@@ -257,7 +259,12 @@ impl<'a> Events<'a> {
         (layout::FIRST_EVENT + self.events.len() as u32 - 1).into_id(e)
     }
 
-    fn note_granule(&mut self, shader: &Shader, reach: &Reach, Target { space, footprint, .. }: &Target) {
+    fn note_granule(
+        &mut self,
+        shader: &Shader,
+        reach: &Reach,
+        AccessedRange { space, footprint, .. }: &AccessedRange,
+    ) {
         // A reference may point at any scalar.
         let start = if access::is_by_reference(shader, reach) {
             footprint.least_size.min(WORD_BYTES)
@@ -277,8 +284,8 @@ impl<'a> Events<'a> {
             let parameters = vec![e.declare().scalar_type(Scalar::U32); words.len()];
             e.shader.add_function(&format!("list_{}_words", words.len()), None, &parameters, |e, words| {
                 match sink {
-                    Sink::Streams(streams) => streams.write(e, words),
-                    Sink::Ring(tickets) => tickets.write(e, words),
+                    Transport::Streams(streams) => streams.write(e, words),
+                    Transport::Ring(tickets) => tickets.write(e, words),
                 }
                 None
             })
@@ -289,8 +296,8 @@ impl<'a> Events<'a> {
     /// A loop that waits on an atomic lists it once, however long it takes.
     fn write_unless_repeated(&mut self, e: &mut Emitter, words: &[Id]) {
         let progress = match &self.sink {
-            Some(Sink::Streams(streams)) => streams.cursor,
-            Some(Sink::Ring(tickets)) => tickets.events_sent,
+            Some(Transport::Streams(streams)) => streams.cursor,
+            Some(Transport::Ring(tickets)) => tickets.events_sent,
             None => return,
         };
         let state = |e: &mut Emitter| {

@@ -14,7 +14,7 @@ use crate::spirv::{Decoration, Id, Instruction, Op, Scope, StorageClass};
 
 /// What the variables that may overlap have in common.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-enum Key {
+enum SpaceKey {
     Shared(Id),
     /// Shared variables with a layout all start at one address.
     SharedBlocks,
@@ -23,7 +23,7 @@ enum Key {
 }
 
 #[derive(Default)]
-struct Usage {
+struct SpaceUsage {
     is_read: bool,
     is_written: bool,
     has_plain_access: bool,
@@ -36,7 +36,7 @@ pub struct Spaces<'a> {
     settings: &'a Settings,
     constants: Option<ConstantValues>,
     pub all: Vec<Space>,
-    watched: FxHashMap<Key, usize>,
+    watched: FxHashMap<SpaceKey, usize>,
     /// The pointers into memory that matters, whose uses make no event.
     unseen: FxHashSet<Id>,
     pub has_barriers: bool,
@@ -51,7 +51,7 @@ pub struct Spaces<'a> {
 }
 
 /// Where an access goes.
-pub struct Target {
+pub struct AccessedRange {
     pub space: usize,
     /// The index into an array of descriptors.
     pub descriptor: Option<Id>,
@@ -115,11 +115,11 @@ impl<'a> Spaces<'a> {
                 .any(|one| view::Atomic::of(one).is_some() && used.contains(&one.result)),
             busy_images: busy_images(&code, provenance),
         };
-        let mut usages: Vec<(Key, Usage)> = Vec::new();
+        let mut usages: Vec<(SpaceKey, SpaceUsage)> = Vec::new();
         code.iter().for_each(|instruction| spaces.note(shader, provenance, instruction, &mut usages));
         usages.iter().for_each(|(key, usage)| spaces.watch(shader, *key, usage));
-        let matters = |key: Key| {
-            let is_shared = matches!(key, Key::Shared(_) | Key::SharedBlocks);
+        let matters = |key: SpaceKey| {
+            let is_shared = matches!(key, SpaceKey::Shared(_) | SpaceKey::SharedBlocks);
             let is_written = usages.iter().any(|(other, usage)| *other == key && usage.is_written);
             let checks = settings.sanitize.checks;
             (is_shared && checks.contains(Check::Uninit)) || (checks.contains(Check::Race) && is_written)
@@ -136,7 +136,7 @@ impl<'a> Spaces<'a> {
         shader: &Shader,
         provenance: &Provenance,
         instruction: &Instruction,
-        usages: &mut Vec<(Key, Usage)>,
+        usages: &mut Vec<(SpaceKey, SpaceUsage)>,
     ) {
         let is_harmless =
             matches!(instruction.view(), View::AccessChain(_) | View::CopyValue(_) | View::ArrayLength(_));
@@ -154,7 +154,7 @@ impl<'a> Spaces<'a> {
                 && self.locate(shader, path.root, &path.steps, pointer, None).is_some();
             for key in self.keys_behind(shader, provenance, pointer) {
                 let index = usages.iter().position(|(other, _)| *other == key).unwrap_or(usages.len());
-                usages.extend((index == usages.len()).then(|| (key, Usage::default())));
+                usages.extend((index == usages.len()).then(|| (key, SpaceUsage::default())));
                 let usage = &mut usages[index].1;
                 let atomic = view::Atomic::of(instruction);
                 let only_reads =
@@ -170,9 +170,9 @@ impl<'a> Spaces<'a> {
         }
     }
 
-    fn watch(&mut self, shader: &Shader, key: Key, usage: &Usage) {
+    fn watch(&mut self, shader: &Shader, key: SpaceKey, usage: &SpaceUsage) {
         let (checks, is_shared) =
-            (self.settings.sanitize.checks, matches!(key, Key::Shared(_) | Key::SharedBlocks));
+            (self.settings.sanitize.checks, matches!(key, SpaceKey::Shared(_) | SpaceKey::SharedBlocks));
         // WGSL promises zeros, however a module of naga's comes by them.
         let starts_set = usage.is_initialized || usage.is_partly_unseen || shader.preamble.is_from_naga();
         let starts_unwritten = checks.contains(Check::Uninit) && is_shared && usage.is_read && !starts_set;
@@ -183,7 +183,7 @@ impl<'a> Spaces<'a> {
         }
     }
 
-    fn keys_behind(&self, shader: &Shader, provenance: &Provenance, pointer: Id) -> Vec<Key> {
+    fn keys_behind(&self, shader: &Shader, provenance: &Provenance, pointer: Id) -> Vec<SpaceKey> {
         let mut keys = Vec::from_iter(self.key_of(shader, provenance.path(pointer).root, pointer));
         if keys.is_empty()
             && matches!(
@@ -199,25 +199,25 @@ impl<'a> Spaces<'a> {
     }
 
     /// None unless `root` is memory that invocations share and can write.
-    fn key_of(&self, shader: &Shader, root: Id, pointer: Id) -> Option<Key> {
+    fn key_of(&self, shader: &Shader, root: Id, pointer: Id) -> Option<SpaceKey> {
         let class = shader.types().class_of(pointer)?;
         if class == StorageClass::PhysicalStorageBuffer {
-            return Some(Key::References);
+            return Some(SpaceKey::References);
         }
         shader.globals.get(root).filter(|_| shader.types().class_of(root) == Some(class))?;
         match class {
             StorageClass::Workgroup
                 if shader.annotations.has(shader.types().pointee_of(root), Decoration::Block) =>
             {
-                Some(Key::SharedBlocks)
+                Some(SpaceKey::SharedBlocks)
             }
-            StorageClass::Workgroup => Some(Key::Shared(root)),
+            StorageClass::Workgroup => Some(SpaceKey::Shared(root)),
             StorageClass::StorageBuffer | StorageClass::Uniform if !usage::is_read_only(shader, root) => {
                 let in_pipeline =
                     self.settings.pipeline.as_ref().and_then(|pipeline| pipeline.bindings.get(&root));
                 let (set, binding) =
                     in_pipeline.map(|&binding| (0, binding)).or(shader.annotations.binding(root))?;
-                Some(Key::Binding(set, binding))
+                Some(SpaceKey::Binding(set, binding))
             }
             _ => None,
         }
@@ -230,16 +230,16 @@ impl<'a> Spaces<'a> {
         steps: &[Step],
         pointer: Id,
         parts: Option<u32>,
-    ) -> Option<(Key, Option<Id>, Footprint)> {
+    ) -> Option<(SpaceKey, Option<Id>, Footprint)> {
         let (key, types) = (self.key_of(shader, root, pointer)?, shader.types());
         let measure = match key {
-            Key::Shared(_) => Measure::in_scalars(shader, self.constants.as_ref()),
+            SpaceKey::Shared(_) => Measure::in_scalars(shader, self.constants.as_ref()),
             _ => Measure::in_bytes(shader, self.constants.as_ref()),
         };
-        if key != Key::References && steps.iter().any(|step| !step.container.is_some()) {
+        if key != SpaceKey::References && steps.iter().any(|step| !step.container.is_some()) {
             return None;
         }
-        let is_array = matches!(key, Key::Binding(..))
+        let is_array = matches!(key, SpaceKey::Binding(..))
             && matches!(types.info(types.pointee_of(root)), TypeInfo::Array { .. });
         let mut steps = steps.to_vec();
         let descriptor = steps.first_mut().filter(|_| is_array).map(|first| {
@@ -257,10 +257,10 @@ impl<'a> Spaces<'a> {
         steps: &[Step],
         pointer: Id,
         parts: Option<u32>,
-    ) -> Option<Target> {
+    ) -> Option<AccessedRange> {
         let space = *self.watched.get(&self.key_of(shader, root, pointer)?)?;
         let (_, descriptor, footprint) = self.locate(shader, root, steps, pointer, parts)?;
-        Some(Target { space, descriptor, footprint })
+        Some(AccessedRange { space, descriptor, footprint })
     }
 
     pub fn is_unseen_use(&self, instruction: &Instruction) -> bool {

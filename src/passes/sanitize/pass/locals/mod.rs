@@ -8,7 +8,7 @@ mod survey;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::places::{Place, Places};
+use super::places::{CheckedPointer, CheckedPointers};
 use super::reporter::Reporter;
 use super::scene::Scene;
 use super::values::holds_a_pointer;
@@ -19,7 +19,7 @@ use crate::spirv::view::{self, Incoming, Operation, View};
 use crate::spirv::{Id, Instruction, Op, StorageClass};
 use roles::Roles;
 use shadows::ShadowTypes;
-pub use survey::Survey;
+pub use survey::UninitAnalysis;
 
 /// In a shuffle, a component that has no source.
 const NO_COMPONENT: u32 = u32::MAX;
@@ -38,7 +38,7 @@ pub struct Locals {
 }
 
 impl Locals {
-    pub fn new(shader: &mut Shader, survey: Survey) -> Self {
+    pub fn new(shader: &mut Shader, survey: UninitAnalysis) -> Self {
         let mut locals = Self {
             roles: survey.roles,
             left_out: survey.left_out,
@@ -153,7 +153,13 @@ impl Locals {
     }
 
     /// Gives an instruction that has just been pushed its effect on the shadows.
-    pub fn after(&mut self, e: &mut Emitter, scene: &Scene, places: &Places, instruction: &Instruction) {
+    pub fn after(
+        &mut self,
+        e: &mut Emitter,
+        scene: &Scene,
+        places: &CheckedPointers,
+        instruction: &Instruction,
+    ) {
         if let Some(store) = view::Store::of(instruction) {
             return self.store(e, &places.of(store.pointer), store.pointer, Some(store.value));
         }
@@ -178,7 +184,7 @@ impl Locals {
     fn mirror(
         &mut self,
         e: &mut Emitter,
-        places: &Places,
+        places: &CheckedPointers,
         instruction: &Instruction,
         shadow: &mut Instruction,
     ) {
@@ -248,7 +254,7 @@ impl Locals {
     }
 
     /// `pointer` is to a place in a variable that has a shadow.
-    fn shadow_pointer(&mut self, e: &mut Emitter, place: &Place, pointer: Id) -> Id {
+    fn shadow_pointer(&mut self, e: &mut Emitter, place: &CheckedPointer, pointer: Id) -> Id {
         let base = self.shadows[&place.root];
         if place.steps.is_empty() {
             return base;
@@ -259,14 +265,14 @@ impl Locals {
     }
 
     /// What lies outside is zero, and so counts as written.
-    fn load(&mut self, e: &mut Emitter, place: &Place, pointer: Id) -> Id {
+    fn load(&mut self, e: &mut Emitter, place: &CheckedPointer, pointer: Id) -> Id {
         let pointer = self.shadow_pointer(e, place, pointer);
         let shadow = e.load(pointer);
         place.is_inside(e).map_or(shadow, |is_inside| self.types.written_unless(e, is_inside, shadow))
     }
 
     /// With no value, the place becomes written.
-    fn store(&mut self, e: &mut Emitter, place: &Place, pointer: Id, value: Option<Id>) {
+    fn store(&mut self, e: &mut Emitter, place: &CheckedPointer, pointer: Id, value: Option<Id>) {
         let is_local =
             matches!(e.types().class_of(pointer), Some(StorageClass::Function | StorageClass::Private));
         if !is_local || !self.shadows.contains_key(&place.root) {

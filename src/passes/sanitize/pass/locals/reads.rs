@@ -1,7 +1,7 @@
 //! Tests an operand that may be unwritten, and names where it came from.
 
 use super::Locals;
-use super::roles::Role;
+use super::roles::OperandRole;
 use super::shadows::{is_all_written, is_any_written};
 use crate::ir::emit::Emitter;
 use crate::passes::place_name::PlaceName;
@@ -28,14 +28,14 @@ impl Locals {
         operand: Id,
     ) {
         let role = self.roles.of(e.shader, scene.provenance, instruction, operand);
-        let is_copied_in_parts = role == Role::NeedsSome && view::Store::of(instruction).is_some();
+        let is_copied_in_parts = role == OperandRole::NeedsSome && view::Store::of(instruction).is_some();
         let tested =
             self.roles.wholes.get(&operand).copied().filter(|_| is_copied_in_parts).unwrap_or(operand);
         let shadow = self.of(e, tested);
         let is_sound = match role {
-            Role::Carries | Role::Ignores => None,
-            Role::Settles | Role::NeedsSome => is_any_written(e, shadow),
-            Role::NeedsAll => {
+            OperandRole::Carries | OperandRole::Ignores => None,
+            OperandRole::Settles | OperandRole::NeedsSome => is_any_written(e, shadow),
+            OperandRole::NeedsAll => {
                 let needed = excuse_unused_components(e, scene, instruction, shadow);
                 // A vector's components stay apart, for a select that chooses among them.
                 if count_of(e, needed) > 1 { Some(needed) } else { is_all_written(e, needed) }
@@ -43,7 +43,7 @@ impl Locals {
         };
         let Some(is_sound) = is_sound else { return };
         let is_scalar = e.types().shape_of(shadow).is_some_and(|(_, count)| count == 1);
-        if role == Role::Settles {
+        if role == OperandRole::Settles {
             let settled = self.types.written_unless(e, is_sound, shadow);
             self.settled.insert(operand, settled);
         }
@@ -56,10 +56,11 @@ impl Locals {
         if !keeps_components(e, instruction, is_at_fault) {
             is_at_fault = any(e, is_at_fault);
         }
-        let description = self.subject(e, scene, tested).text(match role == Role::NeedsAll && !is_scalar {
-            true => " is read before all of it has been written",
-            false => " is read, but nothing has written it",
-        });
+        let description =
+            self.subject(e, scene, tested).text(match role == OperandRole::NeedsAll && !is_scalar {
+                true => " is read before all of it has been written",
+                false => " is read, but nothing has written it",
+            });
         reporter.raise(
             e,
             scene,

@@ -13,7 +13,7 @@ use crate::spirv::view::View;
 use crate::spirv::{Id, Instruction, Op, StorageClass};
 
 #[derive(Clone, Copy, PartialEq)]
-pub enum Role {
+pub enum OperandRole {
     /// The result, or the variable that is stored to, gets the operand's shadow.
     Carries,
     /// As `Carries` if some of it is written. If none is, that is a fault, after which it counts as written.
@@ -53,7 +53,7 @@ impl Roles {
         provenance: &Provenance,
         instruction: &Instruction,
         operand: Id,
-    ) -> Role {
+    ) -> OperandRole {
         let types = shader.types();
         let is_moved = shader.preamble.is_from_slang()
             || self.from_undef.contains(&operand)
@@ -69,67 +69,71 @@ impl Roles {
             | View::Phi(_)
             | View::Select(_) => {
                 if can_carry() {
-                    Role::Carries
+                    OperandRole::Carries
                 } else {
-                    Role::Ignores
+                    OperandRole::Ignores
                 }
             }
             View::Construct(_) if can_carry() => {
                 let is_spelled_out = types.shape(instruction.ty).is_some() && self.read.contains(&operand);
-                if is_moved && !is_spelled_out { Role::Carries } else { Role::Settles }
+                if is_moved && !is_spelled_out { OperandRole::Carries } else { OperandRole::Settles }
             }
             View::Store(store) if store.value == operand => {
                 match local_root(shader, provenance, store.pointer) {
                     Some(root) if self.escaped.contains(&root) => {
                         if is_moved {
-                            Role::Ignores
+                            OperandRole::Ignores
                         } else {
-                            Role::NeedsSome
+                            OperandRole::NeedsSome
                         }
                     }
-                    Some(root) if is_moved || self.temporaries.contains_key(&root) => Role::Carries,
-                    Some(_) => Role::Settles,
-                    None if self.wholes.contains_key(&operand) => Role::NeedsSome,
+                    Some(root) if is_moved || self.temporaries.contains_key(&root) => OperandRole::Carries,
+                    Some(_) => OperandRole::Settles,
+                    None if self.wholes.contains_key(&operand) => OperandRole::NeedsSome,
                     None => self.of_use(shader, instruction, operand),
                 }
             }
-            View::Call(_) if self.from_undef.contains(&operand) => Role::Ignores,
-            View::Call(_) | View::ReturnValue(_) => Role::NeedsSome,
+            View::Call(_) if self.from_undef.contains(&operand) => OperandRole::Ignores,
+            View::Call(_) | View::ReturnValue(_) => OperandRole::NeedsSome,
             _ => self.of_other(shader, instruction, operand),
         }
     }
 
-    fn of_other(&self, shader: &Shader, instruction: &Instruction, operand: Id) -> Role {
+    fn of_other(&self, shader: &Shader, instruction: &Instruction, operand: Id) -> OperandRole {
         use Op::*;
         let is_at = |position: usize| instruction.ids().nth(position) == Some(operand);
         match instruction.op() {
-            VectorExtractDynamic if is_at(0) => Role::Carries,
-            VectorInsertDynamic if !is_at(2) => Role::Carries,
+            VectorExtractDynamic if is_at(0) => OperandRole::Carries,
+            VectorInsertDynamic if !is_at(2) => OperandRole::Carries,
             // These take the value of another invocation.
             GroupNonUniformBroadcast | GroupNonUniformBroadcastFirst | GroupNonUniformQuadBroadcast
                 if is_at(1) =>
             {
-                Role::Ignores
+                OperandRole::Ignores
             }
             GroupNonUniformShuffle | GroupNonUniformShuffleXor | GroupNonUniformShuffleUp if is_at(1) => {
-                Role::Ignores
+                OperandRole::Ignores
             }
             GroupNonUniformShuffleDown | GroupNonUniformQuadSwap | GroupNonUniformRotateKHR if is_at(1) => {
-                Role::Ignores
+                OperandRole::Ignores
             }
-            SubgroupFirstInvocationKHR | SubgroupReadInvocationKHR if is_at(0) => Role::Ignores,
+            SubgroupFirstInvocationKHR | SubgroupReadInvocationKHR if is_at(0) => OperandRole::Ignores,
             // The image may have fewer channels.
-            ImageWrite if is_at(2) => Role::NeedsSome,
+            ImageWrite if is_at(2) => OperandRole::NeedsSome,
             _ => self.of_use(shader, instruction, operand),
         }
     }
 
-    fn of_use(&self, shader: &Shader, instruction: &Instruction, operand: Id) -> Role {
+    fn of_use(&self, shader: &Shader, instruction: &Instruction, operand: Id) -> OperandRole {
         let may_have_gaps = match shader.types().info(shader.types().of(operand)) {
             TypeInfo::Struct(_) | TypeInfo::Array { .. } => true,
             TypeInfo::Matrix { .. } => instruction.op() == Op::Store,
             _ => false,
         };
-        if may_have_gaps || self.from_undef.contains(&operand) { Role::NeedsSome } else { Role::NeedsAll }
+        if may_have_gaps || self.from_undef.contains(&operand) {
+            OperandRole::NeedsSome
+        } else {
+            OperandRole::NeedsAll
+        }
     }
 }

@@ -2,7 +2,7 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::roles::{Role, Roles, local_root};
+use super::roles::{OperandRole, Roles, local_root};
 use super::shadows::{can_shadow, can_shadow_whole};
 use crate::ir::analysis::{Dominators, Flow, Provenance, Relation};
 use crate::ir::parts::TypeInfo;
@@ -12,7 +12,7 @@ use crate::spirv::view::{self, View};
 use crate::spirv::{Id, Instruction, MathOp, Op, StorageClass};
 
 #[derive(Default)]
-pub struct Survey {
+pub struct UninitAnalysis {
     pub roles: Roles,
     /// Variables, pointer parameters and values, in the order of their ids.
     pub tracked: Vec<Id>,
@@ -34,7 +34,7 @@ pub fn second_result(math_sets: &[Id], instruction: &Instruction) -> Option<Id> 
     matches!(MathOp::from_u32(call.number)?, MathOp::Modf | MathOp::Frexp).then_some(*call.arguments.get(1)?)
 }
 
-impl Survey {
+impl UninitAnalysis {
     /// `roots` are the entry points' functions.
     pub fn new(
         shader: &Shader,
@@ -183,7 +183,9 @@ impl<'a> Code<'a> {
             {
                 let is_scalar = matches!(types.info(types.of(operand)), TypeInfo::Scalar(_));
                 let role = roles.of(self.shader, self.provenance, instruction, operand);
-                if role == Role::Carries || (role == Role::Settles && (settles_nothing || !is_scalar)) {
+                if role == OperandRole::Carries
+                    || (role == OperandRole::Settles && (settles_nothing || !is_scalar))
+                {
                     flows.add(operand, stored_to.unwrap_or(instruction.result));
                 }
             }
