@@ -8,13 +8,13 @@ use anyhow::Result;
 
 use super::args::RunArgs;
 use super::live::Live;
-use super::messages::{self, Summary, TurnFields};
+use super::messages::{self, StepAndPassFields, Summary};
 use super::run::dumps;
 use super::{Exit, findings, output, report};
 use crate::buffer::{Dropped, Log};
 use crate::diagnostic::counted;
 use crate::run::compare::Mismatch;
-use crate::run::prepared::Turn;
+use crate::run::resolved::StepAndPass;
 use crate::run::{Outcome, Plan, Status};
 use crate::{Diagnostic, quirks};
 
@@ -27,8 +27,8 @@ pub fn conclude(args: &RunArgs, plan: &Plan, outcome: &Outcome, mut live: Live, 
     unwritten.extend(outcome.refusal.clone().map(anyhow::Error::from));
     let strays = live.deduct_from(&mut log);
 
-    let Turn { step, pass } = outcome.turn;
-    let place = messages::spell_turn(" in ", step, pass);
+    let StepAndPass { step, pass } = outcome.dispatch;
+    let place = messages::spell_step_and_pass(" in ", step, pass);
     let (status, mut death) = describe(outcome.status(), args.timeout, &place);
     if outcome.ended_while_compiling() {
         death = Some(describe_while_compiling(outcome.status(), args, &place));
@@ -56,7 +56,7 @@ pub fn conclude(args: &RunArgs, plan: &Plan, outcome: &Outcome, mut live: Live, 
     summary.interrupted = outcome.status() == Status::Interrupted;
     summary.compiling = outcome.ended_while_compiling();
     summary.missing_bytes = Some(outcome.missing_bytes()).filter(|&bytes| bytes > 0);
-    summary.turn = death.as_ref().map(|_| TurnFields::new(step, pass)).unwrap_or_default();
+    summary.turn = death.as_ref().map(|_| StepAndPassFields::new(step, pass)).unwrap_or_default();
     let printed = live.finish(&mut log).and_then(|()| print_results(args, outcome, &mismatches, &summary));
     unwritten.extend(output::unless_closed(printed).err());
 

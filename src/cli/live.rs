@@ -12,7 +12,7 @@ use crate::buffer::Log;
 use crate::buffer::preview::Preview;
 use crate::format::Registry;
 use crate::gpu::LogBuffer;
-use crate::run::delivery::Audience;
+use crate::run::delivery::MessageSink;
 
 /// A dispatch that ends sooner is printed at its end, with every core free for that.
 const DELAY: Duration = Duration::from_millis(200);
@@ -81,7 +81,7 @@ impl LivePrinter<'_> {
     }
 }
 
-impl Audience for Live<'_> {
+impl MessageSink for Live<'_> {
     fn takes_pieces(&self) -> bool {
         self.printer.args.log.save_buffer.is_none()
     }

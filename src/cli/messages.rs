@@ -17,14 +17,14 @@ use crate::{Diagnostic, json};
 
 /// Both, in a run that has several of either.
 #[derive(Default, Serialize)]
-pub struct TurnFields {
+pub struct StepAndPassFields {
     #[serde(skip_serializing_if = "Option::is_none")]
     step: Option<u32>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pass: Option<u32>,
 }
 
-impl TurnFields {
+impl StepAndPassFields {
     pub fn new(step: Option<u32>, pass: Option<u32>) -> Self {
         let first = step.or(pass).map(|_| 0);
         Self { step: step.or(first), pass: pass.or(first) }
@@ -32,7 +32,7 @@ impl TurnFields {
 }
 
 /// Such as ", step 2, pass 1". Empty if the run has one of each.
-pub fn spell_turn(before: &str, step: Option<u32>, pass: Option<u32>) -> String {
+pub fn spell_step_and_pass(before: &str, step: Option<u32>, pass: Option<u32>) -> String {
     let parts = Vec::from_iter(
         [("step", step), ("pass", pass)]
             .into_iter()
@@ -96,7 +96,7 @@ pub struct Summary<'a> {
     pub missing_bytes: Option<u64>,
     /// Where a run that did not end had got to.
     #[serde(flatten)]
-    pub turn: TurnFields,
+    pub turn: StepAndPassFields,
 }
 
 impl<'a> Summary<'a> {
@@ -113,7 +113,7 @@ impl<'a> Summary<'a> {
             interrupted: false,
             compiling: false,
             missing_bytes: None,
-            turn: TurnFields::default(),
+            turn: StepAndPassFields::default(),
         }
     }
 
@@ -258,7 +258,7 @@ pub fn report_abort(message: Option<Message>) {
         let stage = stage(&message).map(|stage| format!(" of a {stage} shader")).unwrap_or_default();
         Some(format!(
             "in invocation ({x},{y},{z}){stage}{}",
-            spell_turn(", ", message.step(), message.pass())
+            spell_step_and_pass(", ", message.step(), message.pass())
         ))
     });
     let notes: Vec<String> =

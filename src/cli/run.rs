@@ -28,7 +28,7 @@ pub struct Dump<'a> {
 }
 
 pub fn run(args: &RunArgs) -> Result<Exit> {
-    let (prepared, opened) = std::thread::scope(|scope| {
+    let (resolved, opened) = std::thread::scope(|scope| {
         // Loading a driver takes about as long as compiling, so the two overlap.
         let opening = scope.spawn(|| open_device(&args.device));
         let mut read = read_run::read(args).unwrap_or_else(|error| system::exit(super::fail(&error)));
@@ -42,7 +42,7 @@ pub fn run(args: &RunArgs) -> Result<Exit> {
         (prepare(args, read), opened)
     });
     // Bad input is reported first, with or without a device.
-    let (plan, files) = prepared?;
+    let (plan, files) = resolved?;
     let mut device = opened?;
     report::warnings(&device.plan_warnings(&plan));
 

@@ -12,7 +12,7 @@ use super::patch::Relay;
 use super::pipeline::{Pipeline, Share};
 use super::resources::{Resource, Resources};
 use super::transfers::Transfers;
-use super::{Context, Cue, Doing, LogBuffer, Region, Workload, failure};
+use super::{Context, Doing, LogBuffer, Region, StepParameters, Workload, failure};
 use crate::Result;
 
 const POLL_INTERVAL: Duration = Duration::from_millis(10);
@@ -23,11 +23,11 @@ pub enum Part<'a> {
     /// Gives every blob its first contents.
     Start,
     /// A dispatch or a draw with no work, which makes lavapipe compile the pass.
-    Compile(&'a Cue),
+    Compile(&'a StepParameters),
     /// All that comes before a pass's shaders.
-    Prepare(&'a Cue),
+    Prepare(&'a StepParameters),
     /// A region is only for a pass that was made to run in regions.
-    Run(&'a Cue, Option<Region>),
+    Run(&'a StepParameters, Option<Region>),
     /// Reads back from the blobs in this arrangement.
     End(usize),
 }
@@ -214,20 +214,25 @@ impl<'a> Execution<'a> {
                         self.record_barrier();
                         transfers.record_uploads(device, commands, resources);
                     }
-                    Part::Prepare(cue) if !self.has_to_prepare(cue) => continue,
-                    Part::Prepare(cue) => self.record_preparation(cue, log)?,
-                    Part::Run(cue, region) => {
-                        let resource = |blob: usize| self.resource(cue, blob);
-                        self.pipelines[cue.pass].record(
+                    Part::Prepare(parameters) if !self.has_to_prepare(parameters) => continue,
+                    Part::Prepare(parameters) => self.record_preparation(parameters, log)?,
+                    Part::Run(parameters, region) => {
+                        let resource = |blob: usize| self.resource(parameters, blob);
+                        self.pipelines[parameters.pass].record(
                             device,
                             commands,
-                            (cue, region.map_or(Share::All, Share::Region)),
+                            (parameters, region.map_or(Share::All, Share::Region)),
                             resource,
                         );
                     }
-                    Part::Compile(cue) => {
-                        let resource = |blob: usize| self.resource(cue, blob);
-                        self.pipelines[cue.pass].record(device, commands, (cue, Share::Nothing), resource);
+                    Part::Compile(parameters) => {
+                        let resource = |blob: usize| self.resource(parameters, blob);
+                        self.pipelines[parameters.pass].record(
+                            device,
+                            commands,
+                            (parameters, Share::Nothing),
+                            resource,
+                        );
                     }
                     Part::End(arrangement) => {
                         transfers.record_downloads(
@@ -246,26 +251,37 @@ impl<'a> Execution<'a> {
         Ok(())
     }
 
-    fn resource(&self, cue: &Cue, blob: usize) -> &Resource {
-        &self.resources.all[self.arrangements[cue.arrangement][blob]]
+    fn resource(&self, parameters: &StepParameters, blob: usize) -> &Resource {
+        &self.resources.all[self.arrangements[parameters.arrangement][blob]]
     }
 
-    fn has_to_prepare(&self, cue: &Cue) -> bool {
-        let has_vertices = self.pipelines[cue.pass].vertices().is_some();
-        cue.announces || has_vertices || !cue.blob_patches.is_empty() || !cue.clears.is_empty()
+    fn has_to_prepare(&self, parameters: &StepParameters) -> bool {
+        let has_vertices = self.pipelines[parameters.pass].vertices().is_some();
+        parameters.announces
+            || has_vertices
+            || !parameters.blob_patches.is_empty()
+            || !parameters.clears.is_empty()
     }
 
     /// # Safety
     /// The commands are recording, outside a render pass.
-    unsafe fn record_preparation(&self, cue: &Cue, log: &LogBuffer) -> Result<()> {
+    unsafe fn record_preparation(&self, parameters: &StepParameters, log: &LogBuffer) -> Result<()> {
         let (device, commands) = (&self.context.device, self.commands);
         // SAFETY: the caller's promise; the plan has put each patch inside its buffer.
         unsafe {
-            log.record_control_block(device, commands, cue, self.pipelines[cue.pass].vertices());
-            cue.clears.iter().for_each(|&blob| self.resource(cue, blob).record_blank(device, commands));
-            for &(blob, patch) in &cue.blob_patches {
-                let buffer = self.resource(cue, blob).buffer().unwrap_or_default();
-                let bytes = patch.bytes(|blob| self.resource(cue, blob));
+            log.record_control_block(
+                device,
+                commands,
+                parameters,
+                self.pipelines[parameters.pass].vertices(),
+            );
+            parameters
+                .clears
+                .iter()
+                .for_each(|&blob| self.resource(parameters, blob).record_blank(device, commands));
+            for &(blob, patch) in &parameters.blob_patches {
+                let buffer = self.resource(parameters, blob).buffer().unwrap_or_default();
+                let bytes = patch.bytes(|blob| self.resource(parameters, blob));
                 if Relay::is_needed(patch.offset, &bytes) {
                     let barrier = || self.record_barrier();
                     self.relay()?.record(device, commands, (buffer, patch.offset), &bytes, barrier);

@@ -6,7 +6,7 @@ use std::sync::atomic::{AtomicU32, Ordering};
 use ash::vk;
 
 use super::memory::{Buffer, Home};
-use super::{Context, Cue, host_pages};
+use super::{Context, StepParameters, host_pages};
 use crate::Result;
 use crate::buffer::{control_block, layout};
 
@@ -191,14 +191,14 @@ impl LogBuffer {
         &self,
         device: &ash::Device,
         commands: vk::CommandBuffer,
-        cue: &Cue,
+        parameters: &StepParameters,
         vertices: Option<u32>,
     ) {
         let (buffer, start) = (self.on_device.as_ref().unwrap_or(&self.host).raw(), self.size as u64);
         // SAFETY: the caller's promise.
         unsafe {
-            if cue.announces {
-                let words = [cue.step, cue.pass as u32];
+            if parameters.announces {
+                let words = [parameters.step, parameters.pass as u32];
                 device.cmd_update_buffer(
                     commands,
                     buffer,

@@ -9,7 +9,7 @@ use super::context::Owned;
 use super::descriptors::Descriptors;
 use super::draw::Drawing;
 use super::resources::{Resource, write_addresses};
-use super::{Blob, Constants, Context, Cue, Pass, Region, Stages, Work};
+use super::{Blob, Constants, Context, Pass, Region, Stages, StepParameters, Work};
 use crate::Result;
 use crate::api_names::OPEN_VALIDATED;
 use crate::diagnostic::error;
@@ -134,22 +134,22 @@ impl Pipeline {
         &self,
         device: &ash::Device,
         commands: vk::CommandBuffer,
-        (cue, share): (&Cue, Share),
+        (parameters, share): (&StepParameters, Share),
         resource: impl Fn(usize) -> &'a Resource,
     ) {
         let point = match self.job {
             PipelineWork::Draw(_) => vk::PipelineBindPoint::GRAPHICS,
             PipelineWork::Dispatch { .. } => vk::PipelineBindPoint::COMPUTE,
         };
-        let mut push_constants = self.push_constants[cue.arrangement].clone();
-        for patch in &cue.push_patches {
+        let mut push_constants = self.push_constants[parameters.arrangement].clone();
+        for patch in &parameters.push_patches {
             let bytes = patch.bytes(&resource);
             push_constants[patch.offset as usize..][..bytes.len()].copy_from_slice(&bytes);
         }
-        let (layout, set) = (self.layout.raw, self.descriptors[cue.arrangement].set);
+        let (layout, set) = (self.layout.raw, self.descriptors[parameters.arrangement].set);
         // SAFETY: the caller's promise; everything bound was made for this pipeline.
         unsafe {
-            device.cmd_bind_pipeline(commands, point, self.variants[cue.variant].raw);
+            device.cmd_bind_pipeline(commands, point, self.variants[parameters.variant].raw);
             device.cmd_bind_descriptor_sets(commands, point, layout, 0, &[set], &[]);
             if !push_constants.is_empty() {
                 device.cmd_push_constants(commands, layout, self.stages, 0, &push_constants);
@@ -166,7 +166,7 @@ impl Pipeline {
                     device.cmd_dispatch_base(commands, x, y, z, width, height, depth);
                 }
                 (PipelineWork::Draw(drawing), _) => {
-                    drawing.record(device, commands, cue.arrangement, share, resource)
+                    drawing.record(device, commands, parameters.arrangement, share, resource)
                 }
             }
         }

@@ -39,7 +39,7 @@ pub struct Shader<'a> {
 
 /// What one pass is to do in one step, beside what it always does.
 #[derive(Default)]
-pub struct Cue {
+pub struct StepParameters {
     /// Whether the step and the pass go in the control block.
     pub announces: bool,
     pub step: u32,

@@ -9,7 +9,7 @@ use super::inspect::Inspected;
 use super::interrupt::Listener;
 use super::lap::{self, Downloads};
 use super::overruns::Extents;
-use super::prepared::{Prepared, Turn};
+use super::resolved::{Resolved, StepAndPass};
 use super::snapshot;
 use crate::buffer::salvage::Salvage;
 use crate::buffer::{self, control_block, layout};
@@ -47,10 +47,10 @@ pub struct Attempt {
     pub log: LogBytes,
     pub ending: Downloads,
     /// Why it was not repeated with a larger log, though it dropped messages.
-    pub hindrance: Option<Error>,
+    pub growth_error: Option<Error>,
     pub inspected: Inspected,
     /// The last that the device was seen to start.
-    pub turn: Turn,
+    pub dispatch: StepAndPass,
     /// Whether the driver ended a loop early.
     pub has_cut_loops: bool,
     /// How far the shaders went in each resource that was measured.
@@ -63,13 +63,21 @@ impl Attempt {
         log: LogBuffer,
         (ending, inspected): (Downloads, Inspected),
         earlier: Option<Self>,
-        plan: &Prepared,
+        plan: &Resolved,
     ) -> Self {
         let (step, pass) = log.announced();
         let (has_cut_loops, extents) = (log.has_cut_loops(), plan.overruns.extents(&log));
         let log =
             if ending.is_ok() { LogBytes::Mapped(log.into()) } else { most_messages(log, earlier, plan) };
-        Self { log, ending, hindrance: None, inspected, turn: plan.turn(step, pass), has_cut_loops, extents }
+        Self {
+            log,
+            ending,
+            growth_error: None,
+            inspected,
+            dispatch: plan.dispatch(step, pass),
+            has_cut_loops,
+            extents,
+        }
     }
 
     pub fn has_aborted(&self) -> bool {
@@ -110,7 +118,7 @@ pub fn run(
 }
 
 /// Whole pages, trailer included, must fit in one allocation.
-fn max_capacity(plan: &Prepared, adapter: &Adapter) -> u64 {
+fn max_capacity(plan: &Resolved, adapter: &Adapter) -> u64 {
     let spare = (1 << 17) + control_block::claim_bytes(plan.vertices());
     plan.log.max_capacity.min(adapter.largest_allocation.saturating_sub(spare)) & !3
 }
@@ -125,13 +133,13 @@ fn until_the_log_fits(
     let max_capacity = max_capacity(plan, adapter);
     let (mut log, mut capacity) = first_log(context, plan, max_capacity)?;
     // Between passes, the host must see whether one has aborted.
-    let is_one_pass = plan.turns() == 1 && plan.arrangements.len() == 1;
+    let is_one_pass = plan.dispatches() == 1 && plan.arrangements.len() == 1;
     let on_device = is_one_pass && plan.log.repeat_in_device_memory.unwrap_or(adapter.is_discrete());
     // The attempt before this one, which ended but dropped messages.
     let mut overflowed: Option<Attempt> = None;
     loop {
         let lap = match (lap::run(context, fitted, listener, delivery, &mut log), overflowed.take()) {
-            (Err(error), Some(earlier)) => return Ok(Attempt { hindrance: Some(error), ..earlier }),
+            (Err(error), Some(earlier)) => return Ok(Attempt { growth_error: Some(error), ..earlier }),
             (lap, earlier) => {
                 overflowed = earlier;
                 lap?.expect("only a log that is handed over in pieces stops a lap")
@@ -149,7 +157,7 @@ fn until_the_log_fits(
         // Where no larger log can be had, what fitted is still worth printing.
         let next = match LogBuffer::new(context, larger as u32, plan.vertices(), memory) {
             Ok(next) => next,
-            Err(error) => return Ok(Attempt { hindrance: Some(error), ..ended }),
+            Err(error) => return Ok(Attempt { growth_error: Some(error), ..ended }),
         };
         // A CPU driver's large log is not worth its memory: the repeat can be read whatever befalls it.
         let is_worth_keeping = on_device || !adapter.imports_pages() || capacity < FIRST_LOG_IN_PAGES.0;
@@ -168,10 +176,10 @@ fn until_each_piece_fits(
     let (plan, max_capacity) = (fitted.plan, max_capacity(fitted.plan, &context.adapter));
     let (mut log, mut capacity) = first_log(context, plan, max_capacity)?;
     delivery.is_cramped = false;
-    let mut hindrance: Option<Error> = None;
+    let mut growth_error: Option<Error> = None;
     loop {
         if let Some(lap) = lap::run(context, fitted, listener, delivery, &mut log)? {
-            return Ok(Attempt { hindrance, ..Attempt::new(log, lap, None, plan) });
+            return Ok(Attempt { growth_error, ..Attempt::new(log, lap, None, plan) });
         }
         log.finish()?;
         let needed = needed_capacity(&log, capacity, &plan.formats).unwrap_or(capacity);
@@ -180,7 +188,7 @@ fn until_each_piece_fits(
         match (larger > capacity).then(grow).transpose() {
             Ok(Some(next)) => (log, capacity) = (next, larger),
             none => {
-                (hindrance, delivery.is_cramped) = (none.err(), true);
+                (growth_error, delivery.is_cramped) = (none.err(), true);
                 log.empty()?;
             }
         }
@@ -189,7 +197,7 @@ fn until_each_piece_fits(
 }
 
 /// With its capacity. One whose size nobody chose gives way to the device's memory.
-fn first_log(context: &Arc<Context>, plan: &Prepared, max_capacity: u64) -> Result<(LogBuffer, u64)> {
+fn first_log(context: &Arc<Context>, plan: &Resolved, max_capacity: u64) -> Result<(LogBuffer, u64)> {
     let (asked, largest) = (plan.log.first_capacity, context.adapter.largest_allocation);
     if let Some(asked) = asked {
         ensure!(
@@ -210,7 +218,7 @@ fn first_log(context: &Arc<Context>, plan: &Prepared, max_capacity: u64) -> Resu
 }
 
 /// The log of an attempt that did not end, or that of the one before it if that holds more.
-fn most_messages(log: LogBuffer, earlier: Option<Attempt>, plan: &Prepared) -> LogBytes {
+fn most_messages(log: LogBuffer, earlier: Option<Attempt>, plan: &Resolved) -> LogBytes {
     let count = |log: &LogBytes| buffer::decode_damaged(log.get(), &plan.formats).0.messages().len();
     let latest = snapshot::take(&log, &plan.writers())
         .map_or_else(|| LogBytes::Mapped(log.into()), LogBytes::Salvaged);
@@ -222,7 +230,7 @@ fn most_messages(log: LogBuffer, earlier: Option<Attempt>, plan: &Prepared) -> L
 
 /// Room for every invocation to reach every call once, within the bounds for the device. The size is
 /// compiled in, so it leaves the filters aside.
-fn estimate(plan: &Prepared, adapter: &Adapter) -> u64 {
+fn estimate(plan: &Resolved, adapter: &Adapter) -> u64 {
     let each: u64 = plan.formats.entries.iter().map(|(_, format)| u64::from(format.record_size())).sum();
     let (least, most) = if adapter.imports_pages() { FIRST_LOG_IN_PAGES } else { FIRST_LOG_ON_A_GPU };
     let header = u64::from(layout::HEADER_BYTES);

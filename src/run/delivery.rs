@@ -6,7 +6,7 @@
 use std::time::{Duration, Instant};
 
 use super::Order;
-use super::prepared::{Prepared, Turn};
+use super::resolved::{Resolved, StepAndPass};
 use crate::buffer::layout::HEADER_BYTES;
 use crate::buffer::{self, Dropped, Log};
 use crate::gpu::LogBuffer;
@@ -17,7 +17,7 @@ const PIECE_BYTES: u32 = 8 << 20;
 const LONGEST_DELAY: Duration = Duration::from_millis(200);
 
 /// Follows a run as it goes.
-pub trait Audience {
+pub trait MessageSink {
     /// If not, the log that the run ends with has every message.
     fn takes_pieces(&self) -> bool;
 
@@ -42,17 +42,17 @@ pub struct Delivered {
     /// Whether the run ended among passes whose messages had been handed over before.
     pub covers_the_log: bool,
     /// The pass that the driver is compiling.
-    pub compiling: Option<Turn>,
+    pub compiling: Option<StepAndPass>,
 }
 
 pub struct Delivery<'a> {
-    plan: &'a Prepared,
-    audience: Option<&'a mut dyn Audience>,
+    plan: &'a Resolved,
+    sink: Option<&'a mut dyn MessageSink>,
     has_started_again: bool,
     /// Whether the log cannot grow, so that it is emptied after each pass, and may drop messages.
     pub is_cramped: bool,
-    /// How many turns have been handed over, the digest of their messages, and that of this attempt's.
-    turns: u64,
+    /// How many dispatches have been handed over, the digest of their messages, and that of this attempt's.
+    dispatches: u64,
     digest: u64,
     own_digest: u64,
     last_piece: Instant,
@@ -60,13 +60,13 @@ pub struct Delivery<'a> {
 }
 
 impl<'a> Delivery<'a> {
-    pub fn new(plan: &'a Prepared, audience: Option<&'a mut dyn Audience>) -> Self {
+    pub fn new(plan: &'a Resolved, sink: Option<&'a mut dyn MessageSink>) -> Self {
         Self {
             plan,
-            audience,
+            sink,
             has_started_again: false,
             is_cramped: false,
-            turns: 0,
+            dispatches: 0,
             digest: 0,
             own_digest: 0,
             last_piece: Instant::now(),
@@ -75,32 +75,32 @@ impl<'a> Delivery<'a> {
     }
 
     pub fn is_in_pieces(&self) -> bool {
-        self.plan.turns() > 1 && self.audience.as_ref().is_some_and(|audience| audience.takes_pieces())
+        self.plan.dispatches() > 1 && self.sink.as_ref().is_some_and(|sink| sink.takes_pieces())
     }
 
     pub fn start_again(&mut self) {
         (self.has_started_again, self.own_digest) = (true, 0);
     }
 
-    pub fn note_compiling(&mut self, pass: Option<Turn>) {
+    pub fn note_compiling(&mut self, pass: Option<StepAndPass>) {
         self.delivered.compiling = pass;
-        self.audience.iter_mut().for_each(|audience| audience.note_compiling(pass.is_some()));
+        self.sink.iter_mut().for_each(|sink| sink.note_compiling(pass.is_some()));
     }
 
     pub fn show(&mut self, log: &LogBuffer) {
-        let (Some(audience), None) = (&mut self.audience, self.delivered.compiling) else { return };
-        audience.note_step(log.announced().0);
+        let (Some(sink), None) = (&mut self.sink, self.delivered.compiling) else { return };
+        sink.note_step(log.announced().0);
         if !self.has_started_again {
-            audience.look(log);
+            sink.look(log);
         }
     }
 
-    /// The turn before which the submission that starts at `turn` must end.
-    pub fn begin_at(&mut self, turn: u64) -> u64 {
-        self.delivered.covers_the_log = turn < self.turns;
+    /// The dispatch before which the submission that starts at `dispatch` must end.
+    pub fn begin_at(&mut self, dispatch: u64) -> u64 {
+        self.delivered.covers_the_log = dispatch < self.dispatches;
         match self.is_cramped {
-            true => turn + 1,
-            false if turn < self.turns => self.turns,
+            true => dispatch + 1,
+            false if dispatch < self.dispatches => self.dispatches,
             false => u64::MAX,
         }
     }
@@ -115,20 +115,20 @@ impl<'a> Delivery<'a> {
         self.is_in_pieces() && !self.is_cramped && log.reserved() > log.capacity()
     }
 
-    /// Hands the log over and empties it, if that is due now that so many turns are `done`.
+    /// Hands the log over and empties it, if that is due now that so many dispatches are `done`.
     pub fn after(&mut self, done: u64, log: &mut LogBuffer) -> Result<()> {
         let has_waited = self.is_cramped || self.last_piece.elapsed() >= LONGEST_DELAY;
         let is_due = log.reserved() > HEADER_BYTES && (has_waited || log.reserved() >= self.piece_bytes(log));
-        if !self.is_in_pieces() || !(is_due || done == self.turns) {
+        if !self.is_in_pieces() || !(is_due || done == self.dispatches) {
             return Ok(());
         }
         log.finish()?;
         let (mut piece, damage) = buffer::decode_damaged(log.bytes().unwrap_or_default(), &self.plan.formats);
         self.own_digest = self.own_digest.wrapping_add(piece.digest());
-        if done > self.turns {
+        if done > self.dispatches {
             self.hand_over(&mut piece, damage);
-            (self.turns, self.digest) = (done, self.own_digest);
-        } else if done == self.turns {
+            (self.dispatches, self.digest) = (done, self.own_digest);
+        } else if done == self.dispatches {
             // Which messages a full log drops is a matter of chance.
             self.delivered.has_diverged |= self.own_digest != self.digest && self.delivered.dropped.is_none();
             self.own_digest = self.digest;
@@ -141,7 +141,7 @@ impl<'a> Delivery<'a> {
         if self.plan.order == Order::Invocation {
             piece.sort_by_invocation();
         }
-        self.audience.iter_mut().for_each(|audience| audience.take(piece));
+        self.sink.iter_mut().for_each(|sink| sink.take(piece));
         let Delivered { dropped, damage: first_damage, .. } = &mut self.delivered;
         *dropped = dropped.iter().copied().chain(piece.dropped()).reduce(Dropped::and);
         *first_damage = first_damage.take().or(damage);

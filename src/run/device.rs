@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::delivery::{Audience, Delivery};
+use super::delivery::{Delivery, MessageSink};
 use super::fit::Fitted;
 use super::{Job, Outcome, Plan, attempt};
 use crate::buffer::{Log, Message};
@@ -187,7 +187,7 @@ impl Device {
     pub(crate) fn run_before(
         &mut self,
         Plan(plan): &Plan,
-        audience: Option<&mut dyn Audience>,
+        sink: Option<&mut dyn MessageSink>,
     ) -> Result<Outcome> {
         let listener = plan.interrupt.listen();
         if self.context.as_ref().is_some_and(|context| context.is_abandoned()) {
@@ -199,7 +199,7 @@ impl Device {
         let enabled = self.adapter.enable_for(&fitted.requirements())?;
         let kept = self.context.take().filter(|context| context.enabled.covers(&enabled));
         let context = self.context.insert(kept.map_or_else(|| Context::new(&self.adapter, enabled), Ok)?);
-        let mut delivery = Delivery::new(plan, audience.map(|audience| audience as _));
+        let mut delivery = Delivery::new(plan, sink.map(|sink| sink as _));
         let attempt = attempt::run(context, &mut fitted, &listener, &mut delivery);
         let reports = self.adapter.take_reports();
         match attempt {
@@ -214,7 +214,7 @@ impl Device {
 
 struct Receiver<F>(F);
 
-impl<F: FnMut(Message<'_>)> Audience for Receiver<F> {
+impl<F: FnMut(Message<'_>)> MessageSink for Receiver<F> {
     fn takes_pieces(&self) -> bool {
         true
     }

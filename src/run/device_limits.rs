@@ -2,8 +2,8 @@
 
 use super::launch::{Launch, Workgroup, volume};
 use super::module::Module;
-use super::prepare::check_samplers_on_device;
-use super::prepared::ReadyPass;
+use super::resolve::check_samplers_on_device;
+use super::resolved::ReadyPass;
 use crate::Result;
 use crate::data::Store;
 use crate::diagnostic::ensure;

@@ -2,11 +2,11 @@
 
 use std::borrow::Cow;
 
-use super::cues::Cues;
 use super::device_limits;
 use super::launch::Launch;
 use super::module::Module;
-use super::prepared::{Prepared, ReadyPass};
+use super::resolved::{ReadyPass, Resolved};
+use super::schedule::Schedule;
 use crate::api_names::LENGTHS;
 use crate::data::{Memory, Sizing};
 use crate::diagnostic::{ensure, error};
@@ -29,7 +29,7 @@ pub struct Outlets {
 
 /// A plan as one device takes it. Only the memories in use become blobs.
 pub struct Fitted<'a> {
-    pub plan: &'a Prepared,
+    pub plan: &'a Resolved,
     /// By pass: the plan's own, until the device or a closer look of the checks needs others.
     pub modules: Vec<Vec<Cow<'a, Module>>>,
     /// The memory and size of each blob.
@@ -40,7 +40,7 @@ pub struct Fitted<'a> {
 }
 
 impl<'a> Fitted<'a> {
-    pub fn new(plan: &'a Prepared, adapter: &Adapter) -> Result<Self> {
+    pub fn new(plan: &'a Resolved, adapter: &Adapter) -> Result<Self> {
         for (number, pass) in plan.passes.iter().enumerate() {
             let checked = device_limits::check(pass, &plan.store, adapter);
             checked.map_err(|error| {
@@ -79,7 +79,7 @@ impl<'a> Fitted<'a> {
     }
 
     pub fn workload(&self, outlets: Outlets) -> Workload<'_> {
-        let wanted = self.plan.readings.wanted(&self.plan.store);
+        let wanted = self.plan.readbacks.wanted(&self.plan.store);
         let blob =
             |&(memory, size): &(usize, u64)| Blob { read_back: wanted[memory], ..self.blob(memory, size) };
         let by_blob = |by_memory: &Vec<usize>| {
@@ -94,8 +94,8 @@ impl<'a> Fitted<'a> {
         }
     }
 
-    pub fn cues(&self) -> Cues<'_> {
-        Cues::new(self.plan, &self.blob_of)
+    pub fn schedule(&self) -> Schedule<'_> {
+        Schedule::new(self.plan, &self.blob_of)
     }
 
     /// Each blob that a buffer reference may point into, with its size.

@@ -6,19 +6,19 @@ use std::time::{Duration, Instant};
 use bytes::Bytes;
 
 use super::Status;
-use super::cues::Cues;
 use super::delivery::Delivery;
 use super::fit::{Fitted, Outlets};
 use super::inspect::{Inspected, Inspection};
 use super::interrupt::Listener;
-use super::prepared::{Prepared, Turn};
+use super::resolved::{Resolved, StepAndPass};
+use super::schedule::Schedule;
 use super::waiter::Waiter;
 use crate::Result;
-use crate::gpu::{Context, Cue, Ending, Execution, LogBuffer, Part};
+use crate::gpu::{Context, Ending, Execution, LogBuffer, Part, StepParameters};
 
 /// A submission that takes less has too few passes to be worth its cost.
 const BRIEF: Duration = Duration::from_millis(25);
-const MOST_TURNS_AT_ONCE: u64 = 1024;
+const MOST_DISPATCHES_AT_ONCE: u64 = 1024;
 
 /// Each blob's bytes, or why the run did not end.
 pub type Downloads = Result<Vec<Bytes>, Status>;
@@ -35,7 +35,7 @@ pub fn run(
     let report_buffer_address = inspection.as_ref().map_or(0, Inspection::report_buffer_address);
     let workload =
         fitted.workload(Outlets { log_address: log.address(), log_size: log.size(), report_buffer_address });
-    delivery.note_compiling(Some(Turn::default()));
+    delivery.note_compiling(Some(StepAndPass::default()));
     let started = Instant::now();
     let execution = Execution::new(context, &workload).inspect_err(|_| delivery.note_compiling(None))?;
     let time_left = fitted.plan.compile_timeout.map(|limit| limit.saturating_sub(started.elapsed()));
@@ -44,7 +44,7 @@ pub fn run(
     let (plan, waiter) = (fitted.plan, Waiter::new(listener));
     let mut lap = Lap {
         plan,
-        cues: fitted.cues(),
+        schedule: fitted.schedule(),
         bytes_of_a_step: plan.bytes_of_a_step(),
         execution: &execution,
         waiter,
@@ -58,7 +58,7 @@ pub fn run(
     if !matches!(compiled, Ok(Some(_))) {
         lap.delivery.note_compiling(None);
     }
-    let stop = compiled.transpose().unwrap_or_else(|| lap.take_turns_until_settled(&mut inspection));
+    let stop = compiled.transpose().unwrap_or_else(|| lap.take_dispatches_until_settled(&mut inspection));
     let Lap { waiter, log, .. } = lap;
     let listener = waiter.finish(context);
     let downloads = match stop? {
@@ -79,8 +79,8 @@ enum Stop {
 }
 
 pub struct Lap<'a, 'b> {
-    plan: &'a Prepared,
-    cues: Cues<'a>,
+    plan: &'a Resolved,
+    schedule: Schedule<'a>,
     bytes_of_a_step: u64,
     execution: &'a Execution<'a>,
     waiter: Waiter<'a>,
@@ -101,9 +101,10 @@ impl Lap<'_, '_> {
     fn compile(&mut self, timeout: Option<Duration>) -> Result<Option<Stop>> {
         for (pass, ready) in self.plan.passes.iter().enumerate() {
             for variant in 0..ready.variants.constants.len() {
-                self.delivery.note_compiling(Some(Turn { step: None, ..self.plan.turn(0, pass as u32) }));
-                let cue = Cue { pass, variant, ..Cue::default() };
-                match self.submit_within(&[Part::Compile(&cue)], timeout)? {
+                self.delivery
+                    .note_compiling(Some(StepAndPass { step: None, ..self.plan.dispatch(0, pass as u32) }));
+                let parameters = StepParameters { pass, variant, ..StepParameters::default() };
+                match self.submit_within(&[Part::Compile(&parameters)], timeout)? {
                     Ending::Finished(_) => {}
                     ending => return Ok(Some(Stop::Ended(ending))),
                 }
@@ -118,9 +119,9 @@ impl Lap<'_, '_> {
         self.waiter.submit(self.execution, &parts, timeout, self.log, |log| self.delivery.show(log))
     }
 
-    fn take_turns_until_settled(&mut self, inspection: &mut Option<Inspection>) -> Result<Stop> {
+    fn take_dispatches_until_settled(&mut self, inspection: &mut Option<Inspection>) -> Result<Stop> {
         loop {
-            match self.take_turns(inspection)? {
+            match self.take_dispatches(inspection)? {
                 Stop::StartAgain => self.has_started = false,
                 stop => return Ok(stop),
             }
@@ -129,21 +130,24 @@ impl Lap<'_, '_> {
         }
     }
 
-    fn take_turns(&mut self, inspection: &mut Option<Inspection>) -> Result<Stop> {
-        if self.plan.turns() == 1 && self.plan.arrangements.len() == 1 && inspection.is_none() {
-            let cue = self.cues.of_turn(0);
-            return self.submit(&[Part::Prepare(&cue), Part::Run(&cue, None), Part::End(0)]).map(Stop::Ended);
+    fn take_dispatches(&mut self, inspection: &mut Option<Inspection>) -> Result<Stop> {
+        if self.plan.dispatches() == 1 && self.plan.arrangements.len() == 1 && inspection.is_none() {
+            let parameters = self.schedule.of_dispatch(0);
+            return self
+                .submit(&[Part::Prepare(&parameters), Part::Run(&parameters, None), Part::End(0)])
+                .map(Stop::Ended);
         }
-        let (mut done, mut at_once, mut last_arrangement) = (0, 1, self.cues.arrangement_in(self.plan.steps));
-        while done < self.plan.turns() {
-            if done == self.first_turn_that_prints() || self.submits_singly {
+        let (mut done, mut at_once, mut last_arrangement) =
+            (0, 1, self.schedule.arrangement_in(self.plan.steps));
+        while done < self.plan.dispatches() {
+            if done == self.first_dispatch_that_prints() || self.submits_singly {
                 at_once = 1;
             }
-            let (cues, started, reserved) =
-                (self.next_cues(done, at_once), Instant::now(), self.log.reserved());
+            let (schedule, started, reserved) =
+                (self.next_schedule(done, at_once), Instant::now(), self.log.reserved());
             let ending = match inspection {
-                Some(inspection) => inspection.run_pass(self, &cues[0])?,
-                None => Some(self.submit(&Vec::from_iter(cues.iter().flat_map(whole_pass)))?),
+                Some(inspection) => inspection.run_pass(self, &schedule[0])?,
+                None => Some(self.submit(&Vec::from_iter(schedule.iter().flat_map(whole_pass)))?),
             };
             match ending {
                 None => return Ok(Stop::StartAgain),
@@ -151,20 +155,20 @@ impl Lap<'_, '_> {
                     return Ok(Stop::Overflowed);
                 }
                 // Any of them may have been cut, and those after it have run on wrong data.
-                Some(Ending::Finished(_)) if self.log.has_cut_loops() && cues.len() > 1 => {
+                Some(Ending::Finished(_)) if self.log.has_cut_loops() && schedule.len() > 1 => {
                     self.submits_singly = true;
                     return Ok(Stop::StartAgain);
                 }
-                Some(Ending::Finished(_)) => done += cues.len() as u64,
+                Some(Ending::Finished(_)) => done += schedule.len() as u64,
                 Some(ending) => return Ok(Stop::Ended(ending)),
             }
             if self.log.has_aborted() || self.log.has_cut_loops() {
-                last_arrangement = cues[cues.len() - 1].arrangement;
+                last_arrangement = schedule[schedule.len() - 1].arrangement;
                 break;
             }
             at_once =
                 self.next_pace(at_once, started.elapsed(), self.log.reserved().saturating_sub(reserved));
-            if done < self.plan.turns() {
+            if done < self.plan.dispatches() {
                 self.delivery.after(done, self.log)?;
             }
         }
@@ -172,28 +176,30 @@ impl Lap<'_, '_> {
     }
 
     /// The silent steps before it say nothing of how much the next ones print.
-    fn first_turn_that_prints(&self) -> u64 {
+    fn first_dispatch_that_prints(&self) -> u64 {
         let step = self.plan.step_filter.as_ref().map_or(0, |steps| steps.start);
         u64::from(step) * self.plan.passes.len() as u64
     }
 
     /// For one submission. Nothing may follow a pass that can abort until it is known not to have.
-    fn next_cues(&mut self, first: u64, most: u64) -> Vec<Cue> {
-        let loud_from = Some(self.first_turn_that_prints()).filter(|&turn| turn > first).unwrap_or(u64::MAX);
-        let end = (first + most).min(self.plan.turns()).min(loud_from).min(self.delivery.begin_at(first));
-        let mut cues: Vec<Cue> = Vec::new();
-        for cue in (first..end).map(|turn| self.cues.of_turn(turn)) {
-            let may_abort = self.plan.passes[cue.pass].modules.iter().any(|module| module.may_abort);
-            cues.push(cue);
+    fn next_schedule(&mut self, first: u64, most: u64) -> Vec<StepParameters> {
+        let loud_from =
+            Some(self.first_dispatch_that_prints()).filter(|&dispatch| dispatch > first).unwrap_or(u64::MAX);
+        let end =
+            (first + most).min(self.plan.dispatches()).min(loud_from).min(self.delivery.begin_at(first));
+        let mut schedule: Vec<StepParameters> = Vec::new();
+        for parameters in (first..end).map(|dispatch| self.schedule.of_dispatch(dispatch)) {
+            let may_abort = self.plan.passes[parameters.pass].modules.iter().any(|module| module.may_abort);
+            schedule.push(parameters);
             if may_abort {
                 break;
             }
         }
-        cues
+        schedule
     }
 
-    /// How many turns the next submission takes, given how long the last took and how much it printed.
-    fn next_pace(&self, turns: u64, took: Duration, printed_bytes: u32) -> u64 {
+    /// How many dispatches the next submission takes, given how long the last took and how much it printed.
+    fn next_pace(&self, dispatches: u64, took: Duration, printed_bytes: u32) -> u64 {
         let piece_bytes = self.delivery.piece_bytes(self.log);
         // Quiet steps may all start to print. If one of them then hangs, an overflow cannot be made good.
         let steps_that_fit = u64::from(self.log.capacity() / 2) / self.bytes_of_a_step.max(1);
@@ -203,15 +209,15 @@ impl Lap<'_, '_> {
             u64::MAX
         };
         if took < BRIEF && printed_bytes <= piece_bytes / 4 {
-            (2 * turns).min(most).clamp(1, MOST_TURNS_AT_ONCE)
+            (2 * dispatches).min(most).clamp(1, MOST_DISPATCHES_AT_ONCE)
         } else if took > 4 * BRIEF || printed_bytes > piece_bytes {
-            turns.div_ceil(2)
+            dispatches.div_ceil(2)
         } else {
-            turns
+            dispatches
         }
     }
 }
 
-pub fn whole_pass(cue: &Cue) -> [Part<'_>; 2] {
-    [Part::Prepare(cue), Part::Run(cue, None)]
+pub fn whole_pass(parameters: &StepParameters) -> [Part<'_>; 2] {
+    [Part::Prepare(parameters), Part::Run(parameters, None)]
 }

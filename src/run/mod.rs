@@ -15,7 +15,6 @@
 
 mod attempt;
 pub(crate) mod compare;
-mod cues;
 pub(crate) mod delivery;
 mod device;
 mod device_limits;
@@ -31,8 +30,9 @@ mod outcome;
 mod overruns;
 mod pass;
 mod plan;
-mod prepare;
-pub(crate) mod prepared;
+mod resolve;
+pub(crate) mod resolved;
+mod schedule;
 mod snapshot;
 mod waiter;
 

@@ -8,7 +8,7 @@ use super::attempt::{Attempt, LogBytes};
 use super::compare::{Mismatch, compare};
 use super::delivery::Delivered;
 use super::inspect::Inspected;
-use super::prepared::{Prepared, Turn};
+use super::resolved::{Resolved, StepAndPass};
 use super::{Contents, Finding, Order};
 use crate::api_names::BUFFER_SIZE;
 use crate::buffer::{self, Log};
@@ -37,14 +37,14 @@ pub enum Status {
 
 /// The result of [`Device::run`](super::Device::run).
 pub struct Outcome {
-    plan: Arc<Prepared>,
+    plan: Arc<Resolved>,
     status: Status,
     log: LogBytes,
     delivered: Delivered,
     has_forgotten_messages: bool,
     /// The last that was seen to start.
     #[cfg_attr(not(feature = "cli"), allow(dead_code, reason = "only the command line tells of it"))]
-    pub(crate) turn: Turn,
+    pub(crate) dispatch: StepAndPass,
     /// What came back for each memory, if the dispatch ended.
     results: Option<Vec<Option<Bytes>>>,
     /// Why there are none, though it did.
@@ -57,7 +57,7 @@ pub struct Outcome {
 
 impl Outcome {
     pub(super) fn new(
-        plan: Arc<Prepared>,
+        plan: Arc<Resolved>,
         attempt: Attempt,
         delivered: Delivered,
         blobs: &[(usize, u64)],
@@ -67,9 +67,9 @@ impl Outcome {
         let Attempt {
             log,
             ending,
-            hindrance,
+            growth_error,
             inspected: Inspected { verdict, .. },
-            turn,
+            dispatch,
             has_cut_loops,
             extents,
         } = attempt;
@@ -90,7 +90,9 @@ impl Outcome {
                     .as_deref()
                     .unwrap_or(&plan.store.memories[varied.memory].bytes)
                     .to_vec();
-                varied.leaf.store(&mut bytes[varied.offset as usize..], varied.bits(turn.step.unwrap_or(0)));
+                varied
+                    .leaf
+                    .store(&mut bytes[varied.offset as usize..], varied.bits(dispatch.step.unwrap_or(0)));
                 results[varied.memory] = Some(bytes.into());
             }
             results
@@ -105,7 +107,7 @@ impl Outcome {
                 log.lost()
             ))
         });
-        let unrepeated = hindrance.map(|cause| {
+        let unrepeated = growth_error.map(|cause| {
             Diagnostic::new(format!("the run could not be repeated with a larger log: {cause}"))
         });
         let warnings = [gaps, unrepeated].into_iter().flatten().chain(verdict.warnings).collect();
@@ -113,7 +115,7 @@ impl Outcome {
             plan,
             status,
             log,
-            turn: delivered.compiling.unwrap_or(turn),
+            dispatch: delivered.compiling.unwrap_or(dispatch),
             delivered,
             has_forgotten_messages: false,
             results,
@@ -178,7 +180,7 @@ impl Outcome {
         if self.results.is_some() {
             return self.mismatches().iter().map(Mismatch::diagnostic).collect();
         }
-        let names = self.plan.readings.expectations.iter().map(|(name, _)| name);
+        let names = self.plan.readbacks.expectations.iter().map(|(name, _)| name);
         names.map(|name| Diagnostic::new(format!("`{name}` could not be read back"))).collect()
     }
 
@@ -218,9 +220,9 @@ impl Outcome {
 
     /// The expectations that do not hold; none if the dispatch never ended.
     pub(crate) fn mismatches(&self) -> Vec<Mismatch<'_>> {
-        let Prepared { store, tolerance, readings, .. } = &*self.plan;
+        let Resolved { store, tolerance, readbacks, .. } = &*self.plan;
         let Some(results) = &self.results else { return Vec::new() };
-        let expectations = readings.expectations.iter();
+        let expectations = readbacks.expectations.iter();
         expectations
             .filter_map(|(name, expected)| compare(name, expected, store, results, *tolerance))
             .collect()

@@ -2,8 +2,8 @@
 
 use std::sync::Arc;
 
-use super::prepared::Prepared;
-use super::{Pass, RunOptions, prepare};
+use super::resolved::Resolved;
+use super::{Pass, RunOptions, resolve};
 use crate::format::Registry;
 use crate::{Diagnostic, Result};
 
@@ -23,13 +23,13 @@ use crate::{Diagnostic, Result};
 /// # Ok::<(), vkprintf::Error>(())
 /// ```
 #[derive(Clone)]
-pub struct Plan(pub(crate) Arc<Prepared>);
+pub struct Plan(pub(crate) Arc<Resolved>);
 
 impl Plan {
     /// Every step runs the passes in this order. Bad names and values, and passes that do not fit
     /// together, are found here, before any device is opened.
     pub fn new(passes: Vec<Pass>, options: &RunOptions) -> Result<Self> {
-        prepare::prepare(passes, options).map(Arc::new).map(Self)
+        resolve::resolve(passes, options).map(Arc::new).map(Self)
     }
 
     /// The formats of all its shaders, which decode a saved log.

@@ -8,9 +8,9 @@ use std::sync::Arc;
 use super::fit::Fitted;
 use super::lap::{Lap, whole_pass};
 use super::launch::volume;
-use super::prepared::Turn;
+use super::resolved::StepAndPass;
 use crate::buffer::control_block;
-use crate::gpu::{Context, Cue, Ending, Execution, Part, Region, Scratch};
+use crate::gpu::{Context, Ending, Execution, Part, Region, Scratch, StepParameters};
 use crate::passes::sanitize::layout::index_of;
 use crate::passes::sanitize::reports::{self, Reports};
 use crate::passes::sanitize::rerun::Doubts;
@@ -96,14 +96,14 @@ impl<'a> Inspection<'a> {
     }
 
     /// None if the run must start again.
-    pub fn run_pass(&mut self, lap: &mut Lap, cue: &Cue) -> Result<Option<Ending>> {
+    pub fn run_pass(&mut self, lap: &mut Lap, parameters: &StepParameters) -> Result<Option<Ending>> {
         self.clear()?;
-        let ending = match self.monitors[cue.pass] {
-            Some(_) => self.run_in_batches(lap, cue)?,
-            None => Some(lap.submit(&whole_pass(cue))?),
+        let ending = match self.monitors[parameters.pass] {
+            Some(_) => self.run_in_batches(lap, parameters)?,
+            None => Some(lap.submit(&whole_pass(parameters))?),
         };
         self.report_buffer.refresh();
-        self.collect(cue);
+        self.collect(parameters);
         if ending.is_none() {
             self.harvest = Harvest::new(self.fitted);
             self.monitors.iter_mut().flatten().for_each(StreamMonitor::start_again);
@@ -112,9 +112,10 @@ impl<'a> Inspection<'a> {
     }
 
     /// None if a stream has run out of room.
-    fn run_in_batches(&mut self, lap: &mut Lap, cue: &Cue) -> Result<Option<Ending>> {
-        let monitor = self.monitors[cue.pass].as_mut().expect("only a pass with a monitor runs in batches");
-        let (mut groups, mut parts) = (0..monitor.grid.group_count(), vec![Part::Prepare(cue)]);
+    fn run_in_batches(&mut self, lap: &mut Lap, parameters: &StepParameters) -> Result<Option<Ending>> {
+        let monitor =
+            self.monitors[parameters.pass].as_mut().expect("only a pass with a monitor runs in batches");
+        let (mut groups, mut parts) = (0..monitor.grid.group_count(), vec![Part::Prepare(parameters)]);
         while !groups.is_empty() {
             let batch = monitor.allocator.batch(groups.clone());
             let length = STREAMS + batch.words();
@@ -125,7 +126,7 @@ impl<'a> Inspection<'a> {
                 .boxes(batch.groups.clone())
                 .into_iter()
                 .map(|(start, size)| Region { start, size });
-            parts.extend(regions.map(|region| Part::Run(cue, Some(region))));
+            parts.extend(regions.map(|region| Part::Run(parameters, Some(region))));
             let ending = lap.submit(&std::mem::take(&mut parts))?;
             self.report_buffer.refresh();
             if !matches!(ending, Ending::Finished(_)) {
@@ -144,20 +145,25 @@ impl<'a> Inspection<'a> {
     }
 
     /// Takes what a pass has left in the report buffer.
-    fn collect(&mut self, cue: &Cue) {
+    fn collect(&mut self, parameters: &StepParameters) {
         let (plan, harvest) = (self.fitted.plan, &mut self.harvest);
-        let (reports, Turn { step, pass }) =
-            (Reports::new(self.report_buffer.live_words()), plan.turn(cue.step, cue.pass as u32));
-        for (module, doubts) in self.fitted.modules[cue.pass].iter().zip(&mut harvest.doubts[cue.pass]) {
+        let (reports, StepAndPass { step, pass }) = (
+            Reports::new(self.report_buffer.live_words()),
+            plan.dispatch(parameters.step, parameters.pass as u32),
+        );
+        for (module, doubts) in
+            self.fitted.modules[parameters.pass].iter().zip(&mut harvest.doubts[parameters.pass])
+        {
             let Some(catalog) = module.checks.as_ref().map(|checks| &checks.catalog) else { continue };
             doubts.suspects.extend(reports.suspects(catalog));
             doubts.may_lack_suspects |= catalog.counts_ends && reports.ends() != volume(module.grid) as u32;
-            let stage = plan.passes[cue.pass].launch.has_mesh().then_some(module.stage);
+            let stage = plan.passes[parameters.pass].launch.has_mesh().then_some(module.stage);
             harvest.findings.origin = Some((step, pass, stage));
             harvest.has_lost_reports |= !reports.add_to(&mut harvest.findings, catalog);
         }
-        for warning in
-            self.monitors[cue.pass].iter_mut().flat_map(|monitor| monitor.conclude(&mut harvest.findings))
+        for warning in self.monitors[parameters.pass]
+            .iter_mut()
+            .flat_map(|monitor| monitor.conclude(&mut harvest.findings))
         {
             if !harvest.warnings.contains(&warning) {
                 harvest.warnings.push(warning);

@@ -2,11 +2,11 @@
 
 use std::sync::Arc;
 
-use super::claim::{self, Claim};
-use super::holding::{self, Holding};
+use super::reflected::ReflectedShader;
+use super::request::{self, BindingRequest};
+use super::resource_type::{self, ResourceType};
 use super::samplers::{is_filtered, sampler_for};
-use super::survey::Survey;
-use super::{Draft, Setting, Wishes, alias, push};
+use super::{PlanBuilder, RunRequest, Setting, alias, push};
 use crate::data::{Rank, Store};
 use crate::diagnostic::{ensure, error};
 use crate::format::Number;
@@ -39,24 +39,24 @@ impl Bound {
 
 /// The variables of a shader that are views of one descriptor, or of one array of them.
 struct Group<'a> {
-    survey: &'a Survey,
+    reflected: &'a ReflectedShader,
     views: Vec<&'a Resource>,
 }
 
-pub fn bind(draft: &mut Draft, survey: &mut Survey, bound: &mut Bound) -> Result<()> {
-    draft.store.scope = survey.scope();
-    let groups = alias::groups(&survey.resources, survey.has_registers);
-    if !survey.has_registers {
+pub fn bind(builder: &mut PlanBuilder, reflected: &mut ReflectedShader, bound: &mut Bound) -> Result<()> {
+    builder.store.scope = reflected.scope();
+    let groups = alias::groups(&reflected.resources, reflected.has_registers);
+    if !reflected.has_registers {
         alias::check_none_are_apart(&groups)?;
     }
     let (mut binding_of, mut memory_of) = (Vec::new(), Vec::new());
     for views in groups {
-        let (group, binding) = (Group { survey, views }, bound.bindings.len() as u32);
+        let (group, binding) = (Group { reflected, views }, bound.bindings.len() as u32);
         let memory = match &group.views[0].kind {
             ResourceKind::PushConstants(layout) => {
-                Some(push::bind(&mut draft.store, group.views[0], layout, bound)?)
+                Some(push::bind(&mut builder.store, group.views[0], layout, bound)?)
             }
-            _ => group.bind(draft, bound)?,
+            _ => group.bind(builder, bound)?,
         };
         let has_binding = bound.bindings.len() as u32 > binding;
         for variable in group.views.iter().filter(|view| view.is_used).map(|view| view.variable) {
@@ -64,8 +64,8 @@ pub fn bind(draft: &mut Draft, survey: &mut Survey, bound: &mut Bound) -> Result
             memory_of.extend(memory.map(|memory| (variable, memory)));
         }
     }
-    survey.binding_of.extend(binding_of);
-    survey.memory_of.extend(memory_of);
+    reflected.binding_of.extend(binding_of);
+    reflected.memory_of.extend(memory_of);
     Ok(())
 }
 
@@ -87,9 +87,11 @@ pub fn names(resource: &Resource) -> impl Iterator<Item = (String, Rank)> {
 
 impl Group<'_> {
     /// Returns the memory that all the views stand for, unless they are samplers.
-    fn bind(&self, draft: &mut Draft, bound: &mut Bound) -> Result<Option<usize>> {
-        let (resource, resources, options) = (self.views[0], &self.survey.resources, draft.wishes.options);
-        let Some((ty, holding)) = holding::descriptor_for(resource).map_err(self.within())? else {
+    fn bind(&self, builder: &mut PlanBuilder, bound: &mut Bound) -> Result<Option<usize>> {
+        let (resource, resources, options) =
+            (self.views[0], &self.reflected.resources, builder.asked.options);
+        let Some((ty, resource_type)) = resource_type::descriptor_for(resource).map_err(self.within())?
+        else {
             return Ok(None);
         };
         let has_sampler = matches!(ty, DescriptorType::SAMPLER | DescriptorType::COMBINED_IMAGE_SAMPLER);
@@ -97,18 +99,21 @@ impl Group<'_> {
             .then(|| sampler_for(resource, resources, options))
             .transpose()
             .map_err(self.within())?;
-        let claim = holding.map(|holding| Claim::of_descriptor(draft, self.survey, &self.views, holding));
+        let request = resource_type.map(|resource_type| {
+            BindingRequest::of_descriptor(builder, self.reflected, &self.views, resource_type)
+        });
         let count = resource
             .array
-            .map(|_| self.descriptor_count(draft, claim.as_ref()))
+            .map(|_| self.descriptor_count(builder, request.as_ref()))
             .transpose()
             .map_err(self.within())?;
-        let memory = claim.map(|claim| self.claim_memory(draft, claim.of_array(count))).transpose()?;
+        let memory =
+            request.map(|request| self.request_memory(builder, request.of_array(count))).transpose()?;
 
         if resource.is_used {
             let blobs: Vec<Option<usize>> = match (memory, count) {
                 (Some(list), Some(_)) => {
-                    draft.store.memories[list].links.values().copied().map(Some).collect()
+                    builder.store.memories[list].links.values().copied().map(Some).collect()
                 }
                 _ => vec![memory; count.unwrap_or(1) as usize],
             };
@@ -117,7 +122,7 @@ impl Group<'_> {
             let is_filtered = self.views.iter().any(|view| is_filtered(view, resources, options));
             bound.filtered.extend(is_filtered.then_some(bound.bindings.len() as u32));
             let elements = blobs.into_iter().map(|blob| Descriptor { blob, sampler }).collect();
-            bound.bindings.push(Binding { ty, stage: stages_of(self.survey.stage), elements });
+            bound.bindings.push(Binding { ty, stage: stages_of(self.reflected.stage), elements });
         }
         Ok(memory)
     }
@@ -126,37 +131,37 @@ impl Group<'_> {
         move |error| error.within(format_args!("cannot bind `{}`", self.views[0].display_name()))
     }
 
-    fn claim_memory(&self, draft: &mut Draft, claim: Claim) -> Result<usize> {
+    fn request_memory(&self, builder: &mut PlanBuilder, request: BindingRequest) -> Result<usize> {
         let is_used = self.views[0].is_used;
-        let shared = if is_used { draft.sharing.join(&mut draft.store, &claim)? } else { None };
-        let memory =
-            shared.map_or_else(|| self.add_memory(&mut draft.store, &claim).map_err(self.within()), Ok)?;
+        let shared = if is_used { builder.sharing.join(&mut builder.store, &request)? } else { None };
+        let memory = shared
+            .map_or_else(|| self.add_memory(&mut builder.store, &request).map_err(self.within()), Ok)?;
         let elements = Vec::from_iter(
-            claim.count.iter().flat_map(|_| draft.store.memories[memory].links.values().copied()),
+            request.count.iter().flat_map(|_| builder.store.memories[memory].links.values().copied()),
         );
-        for element in if claim.count.is_some() { elements } else { vec![memory] } {
-            self.make_room_for_views(&mut draft.store, element);
+        for element in if request.count.is_some() { elements } else { vec![memory] } {
+            self.make_room_for_views(&mut builder.store, element);
         }
-        self.name(&mut draft.store, memory, claim.bound.as_ref());
-        check_namesakes(&self.survey.resources, &self.views, draft.wishes)?;
+        self.name(&mut builder.store, memory, request.bound.as_ref());
+        check_namesakes(&self.reflected.resources, &self.views, builder.asked)?;
         if is_used {
-            draft.sharing.remember(&draft.store, claim, memory);
+            builder.sharing.remember(&builder.store, request, memory);
         }
         Ok(memory)
     }
 
     /// For a descriptor array, that is the list of its elements.
-    fn add_memory(&self, store: &mut Store, claim: &Claim) -> Result<usize> {
+    fn add_memory(&self, store: &mut Store, request: &BindingRequest) -> Result<usize> {
         let resource = self.views[0];
         let own_name =
-            alias::numbered_name(&self.survey.resources, resource).unwrap_or(resource.display_name());
-        let (name, holding) = match &claim.bound {
-            Some(bound) => renamed(own_name, &claim.holding, bound, resource),
-            None => (own_name, claim.holding.clone()),
+            alias::numbered_name(&self.reflected.resources, resource).unwrap_or(resource.display_name());
+        let (name, resource_type) = match &request.bound {
+            Some(bound) => renamed(own_name, &request.resource_type, bound, resource),
+            None => (own_name, request.resource_type.clone()),
         };
-        let Some(count) = claim.count else { return holding.add(store, name, resource.is_used) };
-        let elements =
-            (0..count).map(|index| holding.clone().add(store, format!("{name}[{index}]"), resource.is_used));
+        let Some(count) = request.count else { return resource_type.add(store, name, resource.is_used) };
+        let elements = (0..count)
+            .map(|index| resource_type.clone().add(store, format!("{name}[{index}]"), resource.is_used));
         let elements = elements.collect::<Result<Vec<usize>>>()?;
         let list = store.add(name, self.list_of(resource, count), None, resource.is_used)?;
         store.memories[list].links = (0..).step_by(8).zip(elements).collect();
@@ -170,12 +175,12 @@ impl Group<'_> {
     }
 
     /// The names of a resource that is `bound` to another name give way to any others of the run.
-    fn name(&self, store: &mut Store, memory: usize, bound: Option<&claim::Binding>) {
+    fn name(&self, store: &mut Store, memory: usize, bound: Option<&request::Rebinding>) {
         let ranked = |rank: Rank| if bound.is_some() { Rank::Fallback } else { rank };
         for view in &self.views {
             let layout = self.layout_of_view(view, memory, store);
             let numbered =
-                alias::numbered_name(&self.survey.resources, view).map(|name| (name, Rank::Variable));
+                alias::numbered_name(&self.reflected.resources, view).map(|name| (name, Rank::Variable));
             for (name, rank) in names(view).chain(numbered) {
                 store.name(name, ranked(rank), memory, layout.as_ref());
             }
@@ -213,26 +218,26 @@ impl Group<'_> {
     }
 
     fn referent(&self, resource: &Resource) -> Referent {
-        Referent { module: self.survey.number, id: resource.variable }
+        Referent { module: self.reflected.number, id: resource.variable }
     }
 
     /// Enough for each view of a descriptor array.
-    fn descriptor_count(&self, draft: &mut Draft, claim: Option<&Claim>) -> Result<u64> {
+    fn descriptor_count(&self, builder: &mut PlanBuilder, request: Option<&BindingRequest>) -> Result<u64> {
         let stated = self.views.iter().filter_map(|view| view.array?).max().unwrap_or(0);
         let mut count = stated;
         if self.views.iter().any(|view| view.array == Some(None)) {
-            let shared = claim.and_then(|claim| claim.bound.as_ref()).map(|bound| bound.shared.clone());
+            let shared = request.and_then(|request| request.bound.as_ref()).map(|bound| bound.shared.clone());
             let own = Vec::from_iter(
                 self.views.iter().flat_map(|view| names(view)).map(|(name, _)| name).chain(shared),
             );
             let given =
-                Vec::from_iter(draft.wishes.options.lengths.iter().filter(|(name, _)| own.contains(name)));
-            draft.spent_lengths.extend(given.iter().map(|(name, _)| name.clone()));
+                Vec::from_iter(builder.asked.options.lengths.iter().filter(|(name, _)| own.contains(name)));
+            builder.spent_lengths.extend(given.iter().map(|(name, _)| name.clone()));
             let chosen = given.last().map(|(_, length)| if let [count] = length[..] { count } else { 0 });
-            let known = claim.and_then(|claim| draft.sharing.known_count(claim));
+            let known = request.and_then(|request| builder.sharing.known_count(request));
             count = chosen
                 .or(known)
-                .unwrap_or_else(|| default_descriptors(self.views[0], draft.wishes))
+                .unwrap_or_else(|| default_descriptors(self.views[0], builder.asked))
                 .max(stated);
         }
         ensure!((1..=1 << 16).contains(&count), Limit, "its length is not within the limit of 1 to 65536");
@@ -248,24 +253,24 @@ fn only_member<'a>(block: &'a Layout, name: &str) -> Option<&'a Member> {
 /// So that errors and differences spell the caller's name.
 fn renamed(
     own_name: String,
-    holding: &Holding,
-    bound: &claim::Binding,
+    resource_type: &ResourceType,
+    bound: &request::Rebinding,
     resource: &Resource,
-) -> (String, Holding) {
-    match only_member(&holding.layout, &bound.own).filter(|_| resource.array.is_none()) {
+) -> (String, ResourceType) {
+    match only_member(&resource_type.layout, &bound.own).filter(|_| resource.array.is_none()) {
         Some(member) if member.offset == 0 => {
-            (bound.shared.clone(), Holding { layout: member.layout.clone(), ..holding.clone() })
+            (bound.shared.clone(), ResourceType { layout: member.layout.clone(), ..resource_type.clone() })
         }
-        Some(_) => (own_name, holding.clone()),
-        None => (bound.shared.clone(), holding.clone()),
+        Some(_) => (own_name, resource_type.clone()),
+        None => (bound.shared.clone(), resource_type.clone()),
     }
 }
 
 /// A name that several views of one heap have does not tell which type is meant.
-fn check_namesakes(resources: &[Resource], views: &[&Resource], wishes: Wishes) -> Result<()> {
+fn check_namesakes(resources: &[Resource], views: &[&Resource], asked: RunRequest) -> Result<()> {
     let (namesakes, name) = (alias::namesakes(resources, views[0]), views[0].display_name());
-    let given = wishes.options.expect.iter().map(|(path, _)| path).chain(&wishes.options.read_back);
-    let given = given.map(String::as_str).chain(wishes.settings().map(|one| one.name));
+    let given = asked.options.expect.iter().map(|(path, _)| path).chain(&asked.options.read_back);
+    let given = given.map(String::as_str).chain(asked.settings().map(|one| one.name));
     let is_used = given
         .filter_map(|path| path.strip_prefix(&name))
         .any(|rest| rest.is_empty() || rest.starts_with('['));
@@ -282,12 +287,12 @@ fn check_namesakes(resources: &[Resource], views: &[&Resource], wishes: Wishes) 
 }
 
 /// Slang's heap has a slot for each value that may be a handle: an index, and then 0.
-fn default_descriptors(resource: &Resource, wishes: Wishes) -> u64 {
+fn default_descriptors(resource: &Resource, asked: RunRequest) -> u64 {
     let slot_of = |one: Setting| match one.data.few_numbers()?[..] {
         [Number::Uint(slot @ ..MOST_SLOTS_IMPLIED), Number::Uint(0)] => Some(slot + 1),
         _ => None,
     };
     let is_a_heap = resource.name.as_deref() == Some("__slang_resource_heap");
-    let implied = wishes.settings().filter(|_| is_a_heap).filter_map(slot_of);
+    let implied = asked.settings().filter(|_| is_a_heap).filter_map(slot_of);
     implied.fold(DEFAULT_DESCRIPTORS, u64::max)
 }

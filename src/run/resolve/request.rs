@@ -1,14 +1,14 @@
-//! A shader's wish for a resource, and when two such wishes are for the same one.
+//! A shader's request for a resource, and when two such requests are for the same one.
 //!
 //! A resource goes by its variable's name, and a block with none by its members'. Block names do not
-//! count, since every shader has an `In` and an `Out`. Claims for one resource must agree, or it is an error.
+//! count, since every shader has an `In` and an `Out`. Requests for one resource must agree, or it is an error.
 
 use rustc_hash::FxHashSet;
 
 use super::agreement::{self, Difference};
-use super::holding::Holding;
-use super::survey::Survey;
-use super::{Draft, Wishes, bind};
+use super::reflected::ReflectedShader;
+use super::resource_type::ResourceType;
+use super::{PlanBuilder, RunRequest, bind};
 use crate::Error;
 use crate::api_names::BIND;
 use crate::diagnostic::error;
@@ -28,12 +28,12 @@ pub struct StorageNames {
 }
 
 impl StorageNames {
-    pub fn new<'a>(wishes: Wishes, surveys: impl Iterator<Item = &'a Survey>) -> Self {
+    pub fn new<'a>(asked: RunRequest, reflected_shaders: impl Iterator<Item = &'a ReflectedShader>) -> Self {
         let mut names = Self::default();
-        names.own.extend(wishes.passes.iter().flat_map(|pass| &pass.bind).map(|(_, shared)| shared.clone()));
+        names.own.extend(asked.passes.iter().flat_map(|pass| &pass.bind).map(|(_, shared)| shared.clone()));
         let is_storage =
             |one: &&Resource| one.is_used && matches!(one.kind, ResourceKind::Buffer { storage: true, .. });
-        for buffer in surveys.flat_map(|survey| &survey.resources).filter(is_storage) {
+        for buffer in reflected_shaders.flat_map(|reflected| &reflected.resources).filter(is_storage) {
             let members = member_names(buffer);
             names.only_members.extend(members.first().filter(|_| members.len() == 1).cloned());
             names.own.extend(variable_name(buffer).map_or(members, |name| vec![name]));
@@ -43,7 +43,7 @@ impl StorageNames {
 }
 
 #[derive(Clone)]
-pub struct Claim {
+pub struct BindingRequest {
     module: usize,
     pub pass: usize,
     /// Such as "in pass 0".
@@ -64,28 +64,33 @@ pub struct Claim {
     /// Whether its language indexes a matrix by rows, as HLSL and Slang do.
     indexes_rows: bool,
     /// The caller's name for it, which takes the place of all its own.
-    pub bound: Option<Binding>,
-    pub holding: Holding,
+    pub bound: Option<Rebinding>,
+    pub resource_type: ResourceType,
     /// For a descriptor array.
     pub count: Option<u64>,
 }
 
 #[derive(Clone)]
-pub struct Binding {
+pub struct Rebinding {
     pub own: String,
     pub shared: String,
 }
 
-impl Claim {
+impl BindingRequest {
     /// The first of `names` is the one that it is shared by.
-    pub fn named(draft: &mut Draft, survey: &Survey, names: &[String], holding: Holding) -> Self {
-        let binds = &draft.wishes.passes[survey.pass].bind;
+    pub fn named(
+        builder: &mut PlanBuilder,
+        reflected: &ReflectedShader,
+        names: &[String],
+        resource_type: ResourceType,
+    ) -> Self {
+        let binds = &builder.asked.passes[reflected.pass].bind;
         let bound = binds.iter().rfind(|(own, _)| names.contains(own));
-        draft.sharing.offered.extend(names.iter().map(|name| (survey.pass, name.clone())));
+        builder.sharing.offered.extend(names.iter().map(|name| (reflected.pass, name.clone())));
         Self {
-            module: survey.number,
-            pass: survey.pass,
-            owner: format!("in {}", survey.label),
+            module: reflected.number,
+            pass: reflected.pass,
+            owner: format!("in {}", reflected.label),
             names: names.iter().take(1).cloned().collect(),
             is_anonymous: false,
             members: Vec::new(),
@@ -94,15 +99,20 @@ impl Claim {
             block_name: None,
             binding: None,
             is_read_only: false,
-            indexes_rows: survey.has_registers,
-            bound: bound.map(|(own, shared)| Binding { own: own.clone(), shared: shared.clone() }),
-            holding,
+            indexes_rows: reflected.has_registers,
+            bound: bound.map(|(own, shared)| Rebinding { own: own.clone(), shared: shared.clone() }),
+            resource_type,
             count: None,
         }
     }
 
     /// `views` are the variables of one descriptor.
-    pub fn of_descriptor(draft: &mut Draft, survey: &Survey, views: &[&Resource], holding: Holding) -> Self {
+    pub fn of_descriptor(
+        builder: &mut PlanBuilder,
+        reflected: &ReflectedShader,
+        views: &[&Resource],
+        resource_type: ResourceType,
+    ) -> Self {
         let variables = Vec::from_iter(views.iter().filter_map(|view| variable_name(view)));
         let members = Vec::from_iter(views.iter().flat_map(|view| member_names(view)));
         let own = views.iter().flat_map(|view| bind::names(view)).map(|(name, _)| name);
@@ -112,20 +122,20 @@ impl Claim {
             let has_it = |other: &Resource| {
                 other.name.as_ref() == Some(member) || (other.is_used && member_names(other).contains(member))
             };
-            !survey.resources.iter().filter(is_another).any(has_it)
+            !reflected.resources.iter().filter(is_another).any(has_it)
         };
-        let claim = Self::named(
-            draft,
-            survey,
+        let request = Self::named(
+            builder,
+            reflected,
             &Vec::from_iter(own.chain(members.iter().filter(is_free).cloned())),
-            holding,
+            resource_type,
         );
         let only_member = members.first().filter(|member| members.len() == 1 && is_free(member)).cloned();
         let is_anonymous = variables.is_empty();
         let (names, members) = if is_anonymous { (members, Vec::new()) } else { (variables, members) };
         let is_read_only = views.iter().all(|view| view.is_read_only || !view.may_be_written());
         let (block_name, binding) = (views[0].block_name.clone(), views[0].binding);
-        let aliases = Vec::from_iter(claim.aliases.iter().filter(|name| !members.contains(name)).cloned());
+        let aliases = Vec::from_iter(request.aliases.iter().filter(|name| !members.contains(name)).cloned());
         Self {
             names,
             is_anonymous,
@@ -135,7 +145,7 @@ impl Claim {
             block_name,
             binding,
             is_read_only,
-            ..claim
+            ..request
         }
     }
 
@@ -176,7 +186,7 @@ impl Claim {
         if self.is_stripped() || other.is_stripped() {
             return self.has_the_binding_of(other);
         }
-        if self.holding.usage == Usage::Uniform && other.holding.usage == Usage::Uniform {
+        if self.resource_type.usage == Usage::Uniform && other.resource_type.usage == Usage::Uniform {
             return self.is_stored_with(other, storage) || self.is_the_uniform_block_of(other);
         }
         self.has_a_name_of(other) || self.is_in_a_draw_with(other) || either(Self::is_named_by_its_member)
@@ -205,7 +215,7 @@ impl Claim {
 
     /// A value reaches every uniform of its name, so uniforms that are not one block lose nothing.
     fn is_the_uniform_block_of(&self, other: &Self) -> bool {
-        let are_alike = self.holding.difference(&other.holding, "", false).is_none();
+        let are_alike = self.resource_type.difference(&other.resource_type, "", false).is_none();
         let have_other_members = self.members.iter().zip(&other.members).any(|(own, theirs)| own != theirs);
         let are_namesakes = self.is_in_a_draw_with(other)
             || (self.has_a_name_of(other) && (self.has_the_binding_of(other) || self.pass != other.pass));
@@ -226,7 +236,7 @@ impl Claim {
     /// Whether it is a named block whose only member has the name of another buffer. Uniforms and
     /// storage are one only if that name is all that either holds: many a `count` is no other's.
     fn is_named_by_its_member(&self, other: &Self) -> bool {
-        let could_be_one = match (self.holding.usage, other.holding.usage) {
+        let could_be_one = match (self.resource_type.usage, other.resource_type.usage) {
             (Usage::Storage, Usage::Uniform) | (Usage::Uniform, Usage::Storage) => other.names.len() == 1,
             (Usage::Storage, Usage::Storage | Usage::Pointee | Usage::Vertices) => true,
             _ => false,
@@ -252,8 +262,8 @@ impl Claim {
         self.names.is_empty()
     }
 
-    /// `held` is what the memory of this claim has come to hold.
-    pub fn difference(&self, held: &Holding, later: &Self) -> Option<Difference> {
+    /// `held` is what the memory of this request has come to hold.
+    pub fn difference(&self, held: &ResourceType, later: &Self) -> Option<Difference> {
         let name = self.name();
         if self.count != later.count {
             let spell = |count: Option<u64>| {
@@ -263,7 +273,7 @@ impl Claim {
         }
         let parts = [(self, later), (later, self)].map(|(one, other)| one.part_meant_by(other));
         let offsets = parts.each_ref().map(|part| part.as_ref().map_or(0, |part| part.1));
-        let members = [self, later].map(|claim| agreement::members(&claim.holding.layout).len());
+        let members = [self, later].map(|request| agreement::members(&request.resource_type.layout).len());
         // A member stands for its block where the other names a whole one that is like it.
         let are_whole_blocks = parts.contains(&None) && members[0] == members[1];
         let first_part = parts.iter().flatten().next();
@@ -274,16 +284,17 @@ impl Claim {
             }
             return Some(Difference::new(name, own, theirs));
         }
-        let are_members = [self, later].iter().all(|claim| claim.is_anonymous && claim.bound.is_none());
+        let are_members = [self, later].iter().all(|request| request.is_anonymous && request.bound.is_none());
         let shown = self.block_name.as_ref().filter(|_| are_members && self.names.len() > 1).unwrap_or(&name);
         let of_matrix_orders = || {
-            let difference = agreement::of_matrix_orders(shown, &self.holding.layout, &later.holding.layout);
+            let difference =
+                agreement::of_matrix_orders(shown, &self.resource_type.layout, &later.resource_type.layout);
             difference.filter(|_| self.indexes_rows == later.indexes_rows)
         };
-        held.difference(&later.holding, shown, are_members).or_else(of_matrix_orders)
+        held.difference(&later.resource_type, shown, are_members).or_else(of_matrix_orders)
     }
 
-    /// The name and the offset of the member that ties it to `other`; none if the whole block does.
+    /// The name and the offset of the member that matches it to `other`; none if the whole block does.
     fn part_meant_by(&self, other: &Self) -> Option<(String, u64)> {
         let names = match (&self.bound, &other.bound) {
             (Some(bound), _) => std::slice::from_ref(&bound.own),
@@ -293,13 +304,13 @@ impl Claim {
             (None, None) if self.names.iter().any(|name| other.names.contains(name)) => &other.names,
             (None, None) => other.only_member.as_slice(),
         };
-        let member = agreement::members(&self.holding.layout)
+        let member = agreement::members(&self.resource_type.layout)
             .into_iter()
             .find(|member| names.contains(&member.name))?;
         Some((member.name, member.offset))
     }
 
-    /// For a claim that cannot have the memory that `earlier` has.
+    /// For a request that cannot have the memory that `earlier` has.
     pub fn refusal(&self, earlier: &Self, difference: &Difference) -> Error {
         let name =
             self.names.iter().find(|name| earlier.names.contains(name)).filter(|_| self.bound.is_none());

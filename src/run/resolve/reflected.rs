@@ -4,7 +4,7 @@ use std::collections::hash_map::Entry;
 
 use rustc_hash::FxHashMap;
 
-use super::{Draft, each, inputs, unset_constants};
+use super::{PlanBuilder, each, inputs, unset_constants};
 use crate::Result;
 use crate::api_names::{EACH, SET};
 use crate::data::{self, Data, Rank, Store};
@@ -18,7 +18,7 @@ use crate::ir::{EntryPoint, Stage, ValidShader};
 use crate::run::launch::Workgroup;
 use crate::spirv::{Id, StorageClass};
 
-pub struct Survey {
+pub struct ReflectedShader {
     /// Among the modules of the run.
     pub number: usize,
     pub pass: usize,
@@ -47,28 +47,28 @@ pub struct Specialization {
     pub entries: Constants,
 }
 
-impl Survey {
+impl ReflectedShader {
     /// It is one of so many `modules` of its pass.
     pub(super) fn new(
-        draft: &mut Draft,
+        builder: &mut PlanBuilder,
         pass: usize,
         modules: usize,
         (shader, entry): (ValidShader, EntryPoint),
     ) -> Result<Self> {
-        let (number, stage) = (draft.pass_of.len(), entry.stage.unwrap_or(Stage::Compute));
-        draft.pass_of.push(pass);
-        draft.store.scope = 2 * number;
+        let (number, stage) = (builder.pass_of.len(), entry.stage.unwrap_or(Stage::Compute));
+        builder.pass_of.push(pass);
+        builder.store.scope = 2 * number;
         let reflector = Reflector { shader: shader.get(), entry: &entry };
-        let specialization = specialize(draft, pass, &reflector)?;
+        let specialization = specialize(builder, pass, &reflector)?;
         let constants = ConstantValues::new(shader.get(), &specialization.bits);
         let workgroup = (stage == Stage::Compute).then(|| workgroup(&reflector, &constants)).transpose()?;
         let ports = |class: StorageClass| reflector.ports(class, &constants);
         let (inputs, outputs) = (ports(StorageClass::Input)?, ports(StorageClass::Output)?);
         let mut layouts = Layouts::new(shader.get(), &constants).of_module(number);
         let resources = reflector.resources(&constants, &mut layouts)?;
-        draft.store.pointees.extend(layouts.pointees()?);
+        builder.store.pointees.extend(layouts.pointees()?);
 
-        let role = match (draft.wishes.passes.len(), modules) {
+        let role = match (builder.asked.passes.len(), modules) {
             (1, _) => format!("the {stage} shader"),
             (_, 1) => format!("pass {pass}"),
             _ => format!("the {stage} shader of pass {pass}"),
@@ -133,17 +133,17 @@ fn workgroup(reflector: &Reflector, constants: &ConstantValues) -> Result<Workgr
 }
 
 /// These come first, since the sizes of arrays and workgroups may depend on them.
-fn specialize(draft: &mut Draft, pass: usize, reflector: &Reflector) -> Result<Specialization> {
+fn specialize(builder: &mut PlanBuilder, pass: usize, reflector: &Reflector) -> Result<Specialization> {
     let mut constants = reflector.spec_constants();
     constants.sort_by_key(|constant| constant.spec_id);
-    let (wishes, store) = (draft.wishes, &mut draft.store);
+    let (asked, store) = (builder.asked, &mut builder.store);
     let memories = add_constants(store, &constants)?;
-    let given = wishes.settings().filter(|one| one.from_pass <= pass).map(|one| (SET, one.name, one.data));
+    let given = asked.settings().filter(|one| one.from_pass <= pass).map(|one| (SET, one.name, one.data));
     let first_values = Vec::from_iter(
-        wishes.options.each.iter().map(|(_, series)| Data::from_numbers([each::value(series, 0)])),
+        asked.options.each.iter().map(|(_, series)| Data::from_numbers([each::value(series, 0)])),
     );
     let varied =
-        wishes.options.each.iter().zip(&first_values).map(|((name, _), data)| (EACH, name.as_str(), data));
+        asked.options.each.iter().zip(&first_values).map(|((name, _), data)| (EACH, name.as_str(), data));
     let mut changed: Vec<usize> = Vec::new();
     for (option, name, data) in given.chain(varied) {
         if store.has_name(name) {
@@ -157,7 +157,7 @@ fn specialize(draft: &mut Draft, pass: usize, reflector: &Reflector) -> Result<S
         if changed.contains(&memory) {
             continue;
         }
-        draft.warnings.extend(unset_constants::warning(sharers, &sizes));
+        builder.warnings.extend(unset_constants::warning(sharers, &sizes));
         if let Some(meant) = unset_constants::common_default(sharers, &sizes)? {
             let leaf = Leaf::Plain(sharers[0].scalar);
             leaf.store(store.memories[memory].room(0, leaf.size())?, meant.default);

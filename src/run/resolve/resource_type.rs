@@ -17,7 +17,7 @@ const DEFAULT_IMAGE_SIDE: u32 = 64;
 const DEFAULT_LAYERS: u32 = 8;
 
 #[derive(Clone)]
-pub struct Holding {
+pub struct ResourceType {
     /// For an image, that of one texel.
     pub layout: Arc<Layout>,
     pub usage: Usage,
@@ -25,7 +25,7 @@ pub struct Holding {
 }
 
 /// The type of a resource's descriptor, and what it holds unless it is a sampler. None for push constants.
-pub fn descriptor_for(resource: &Resource) -> Result<Option<(DescriptorType, Option<Holding>)>> {
+pub fn descriptor_for(resource: &Resource) -> Result<Option<(DescriptorType, Option<ResourceType>)>> {
     let (image, texel, combined) = match resource.kind.clone() {
         ResourceKind::PushConstants(_) => return Ok(None),
         ResourceKind::Sampler => return Ok(Some((DescriptorType::SAMPLER, None))),
@@ -34,7 +34,7 @@ pub fn descriptor_for(resource: &Resource) -> Result<Option<(DescriptorType, Opt
                 true => (DescriptorType::STORAGE_BUFFER, Usage::Storage),
                 false => (DescriptorType::UNIFORM_BUFFER, Usage::Uniform),
             };
-            return Ok(Some((ty, Some(Holding::of_buffer(layout, usage)))));
+            return Ok(Some((ty, Some(ResourceType::of_buffer(layout, usage)))));
         }
         ResourceKind::Image { image, texel, combined } => (image, texel, combined),
     };
@@ -54,14 +54,14 @@ pub fn descriptor_for(resource: &Resource) -> Result<Option<(DescriptorType, Opt
             Layout::array(layout.clone(), None, layout.size),
             Usage::Texels { format, storage: image.storage },
         );
-        return Ok(Some((ty, Some(Holding { layout, usage, firmness }))));
+        return Ok(Some((ty, Some(ResourceType { layout, usage, firmness }))));
     }
     let ty = match (image.storage, combined) {
         (true, _) => DescriptorType::STORAGE_IMAGE,
         (false, true) => DescriptorType::COMBINED_IMAGE_SAMPLER,
         (false, false) => DescriptorType::SAMPLED_IMAGE,
     };
-    Ok(Some((ty, Some(Holding { layout, usage: Usage::Image(default_shape(image, format)), firmness }))))
+    Ok(Some((ty, Some(ResourceType { layout, usage: Usage::Image(default_shape(image, format)), firmness }))))
 }
 
 fn default_shape(image: ImageType, format: Format) -> ImageShape {
@@ -81,7 +81,7 @@ fn default_shape(image: ImageType, format: Format) -> ImageShape {
     ImageShape { uses, format, dimensions, cube, arrayed, extent }
 }
 
-impl Holding {
+impl ResourceType {
     pub fn of_buffer(layout: Arc<Layout>, usage: Usage) -> Self {
         Self { layout, usage, firmness: Firmness::Open }
     }
@@ -111,8 +111,7 @@ impl Holding {
             return agreement::of_blocks(name, &self.layout, &other.layout, same_names);
         };
         let are_both_firm = self.firmness == other.firmness && self.firmness != Firmness::Open;
-        let is_only_sampled =
-            |holding: &Self| matches!(holding.usage, Usage::Image(shape) if shape.uses == ImageUses::SAMPLED);
+        let is_only_sampled = |resource_type: &Self| matches!(resource_type.usage, Usage::Image(shape) if shape.uses == ImageUses::SAMPLED);
         let has_depth = [(own, other), (theirs, self)]
             .iter()
             .any(|(format, taker)| *format == Format::D32_SFLOAT && !is_only_sampled(taker));
@@ -123,7 +122,7 @@ impl Holding {
                 format!("of format {theirs:?}"),
             ));
         }
-        let [own, theirs] = [self, other].map(|holding| numbers_of(&holding.layout));
+        let [own, theirs] = [self, other].map(|resource_type| numbers_of(&resource_type.layout));
         (own != theirs).then(|| Difference::new(name, format!("of {own}"), format!("of {theirs}")))
     }
 

@@ -7,9 +7,9 @@ use std::sync::Arc;
 use rustc_hash::FxHashSet;
 
 use super::each::{Variants, Varied};
+use super::reflected::ReflectedShader;
 use super::stages::Stages;
-use super::survey::Survey;
-use super::{Draft, already_lowered, fullscreen};
+use super::{PlanBuilder, already_lowered, fullscreen};
 use crate::api_names::{FILTER, GROUPS, SIZE, STEP_FILTER, STEPS, VERTEX_FILTER, VERTICES};
 use crate::diagnostic::{counted, error};
 use crate::format::{Origin, Registry, Tag};
@@ -23,7 +23,7 @@ use crate::passes::{KnownPipeline, Settings, trace_past_the_end};
 use crate::run::launch::{Launch, volume};
 use crate::run::module::{Module, Source};
 use crate::run::overruns::Overruns;
-use crate::run::prepared::ReadyPass;
+use crate::run::resolved::ReadyPass;
 use crate::run::{Check, Checks, Order, RunOptions};
 use crate::spirv::Id;
 use crate::{Diagnostic, Filter, Options, Result, instrument, requirements};
@@ -43,19 +43,19 @@ pub struct Lowered {
 }
 
 pub fn lower_all(
-    draft: &mut Draft,
+    builder: &mut PlanBuilder,
     all: Vec<Stages>,
     varied: &[Varied],
     steps: u32,
     overruns: Overruns,
 ) -> Result<Lowered> {
-    let (mut lowered, wishes) = (Lowered { overruns, ..Lowered::default() }, draft.wishes);
+    let (mut lowered, asked) = (Lowered { overruns, ..Lowered::default() }, builder.asked);
     for stages in all {
-        let in_pass = wishes.in_pass(stages.pass);
-        lowered.add_pass(draft, stages, varied, steps).map_err(in_pass)?;
+        let in_pass = asked.in_pass(stages.pass);
+        lowered.add_pass(builder, stages, varied, steps).map_err(in_pass)?;
     }
     let is_unmatched = |pattern: &&String| *pattern != "*" && !lowered.matched_traces.contains(*pattern);
-    if let Some(pattern) = wishes.options.trace.iter().find(is_unmatched).filter(|_| draft.pass_of.len() > 1)
+    if let Some(pattern) = asked.options.trace.iter().find(is_unmatched).filter(|_| builder.pass_of.len() > 1)
     {
         if let Some(&length) = lowered.overshot_traces.get(pattern) {
             return Err(trace_past_the_end(pattern, length));
@@ -64,37 +64,37 @@ pub fn lower_all(
             .suggest(pattern, &lowered.traceable_names));
     }
     let modules = Vec::from_iter(lowered.passes.iter().flat_map(|pass| &pass.modules));
-    draft.warnings.extend(nobody_prints(wishes.options, &modules, steps));
+    builder.warnings.extend(nobody_prints(asked.options, &modules, steps));
     Ok(lowered)
 }
 
 impl Lowered {
     fn add_pass(
         &mut self,
-        draft: &mut Draft,
+        builder: &mut PlanBuilder,
         mut stages: Stages,
         varied: &[Varied],
         steps: u32,
     ) -> Result<()> {
         let (variants, launch) =
-            (Variants::new(draft, &stages, varied, steps)?, self.launch(draft, &mut stages, steps)?);
+            (Variants::new(builder, &stages, varied, steps)?, self.launch(builder, &mut stages, steps)?);
         let (mut modules, mut first_site) = (Vec::new(), 0);
-        for survey in stages.surveys {
-            already_lowered::check(draft, &survey)?;
+        for reflected in stages.reflected_shaders {
+            already_lowered::check(builder, &reflected)?;
             let count_descriptors = |(&variable, &binding): (&Id, &u32)| {
                 (variable, stages.bound.bindings[binding as usize].elements.len() as u32)
             };
             let pipeline = KnownPipeline {
-                entry: survey.entry.clone(),
-                bindings: survey.binding_of.clone(),
-                specialization: survey.specialization.bits.clone(),
+                entry: reflected.entry.clone(),
+                bindings: reflected.binding_of.clone(),
+                specialization: reflected.specialization.bits.clone(),
                 varies_constants: !variants.constants[0].is_empty(),
-                descriptor_counts: survey.binding_of.iter().map(count_descriptors).collect(),
-                measured: self.overruns.measured_in(survey.number),
+                descriptor_counts: reflected.binding_of.iter().map(count_descriptors).collect(),
+                measured: self.overruns.measured_in(reflected.number),
             };
-            let mut settings = settings(draft, &survey, &launch, steps)?;
+            let mut settings = settings(builder, &reflected, &launch, steps)?;
             (settings.pipeline, settings.sanitize.first_site) = (Some(pipeline), first_site);
-            let mut module = self.add_module(survey, &launch, settings, draft.wishes.options)?;
+            let mut module = self.add_module(reflected, &launch, settings, builder.asked.options)?;
             let features = &mut module.lowered.requirements.features;
             features.extend(stages.has_wider_outputs.then_some("maintenance4"));
             if let Launch::Draw { cover: Some(cover), .. } = &launch {
@@ -108,9 +108,9 @@ impl Lowered {
         Ok(())
     }
 
-    fn launch(&mut self, draft: &mut Draft, stages: &mut Stages, steps: u32) -> Result<Launch> {
+    fn launch(&mut self, builder: &mut PlanBuilder, stages: &mut Stages, steps: u32) -> Result<Launch> {
         // A target that something has filled, in this step or for it, is drawn over.
-        let is_blank = |memory: &&usize| steps > 1 && draft.store.memories[**memory].bytes.is_empty();
+        let is_blank = |memory: &&usize| steps > 1 && builder.store.memories[**memory].bytes.is_empty();
         let targets = stages.targets.iter().flatten();
         let clears = Vec::from_iter(
             targets
@@ -121,26 +121,26 @@ impl Lowered {
                 .filter(|memory| !self.written.contains(memory)),
         );
         self.written.extend(targets.chain(&stages.depth).chain(&stages.bound.written));
-        if let Some(workgroup) = stages.surveys[0].workgroup {
+        if let Some(workgroup) = stages.reflected_shaders[0].workgroup {
             return Ok(Launch::Compute { groups: stages.groups, workgroup });
         }
-        let cover = stages
-            .stand_ins
-            .map(|memory| fullscreen::cover(draft, &stages.surveys[0], memory, &mut stages.bound));
-        let (size, targets) = (draft.wishes.target_size()?, stages.targets.clone());
-        let depth_copy = stages.depth.and_then(|depth| draft.sharing.copy_of(depth));
+        let cover = stages.stand_ins.map(|memory| {
+            fullscreen::cover(builder, &stages.reflected_shaders[0], memory, &mut stages.bound)
+        });
+        let (size, targets) = (builder.asked.target_size()?, stages.targets.clone());
+        let depth_copy = stages.depth.and_then(|depth| builder.sharing.copy_of(depth));
         let draw = Draw { size, targets, depth: stages.depth, depth_copy, mesh: stages.mesh.take() };
         Ok(Launch::Draw { draw, cover: cover.transpose()?.map(Box::new), clears })
     }
 
     fn add_module(
         &mut self,
-        survey: Survey,
+        reflected: ReflectedShader,
         launch: &Launch,
         mut settings: Settings,
         options: &RunOptions,
     ) -> Result<Module> {
-        let Survey { shader, entry, stage, specialization, resources, label, .. } = survey;
+        let ReflectedShader { shader, entry, stage, specialization, resources, label, .. } = reflected;
         let may_write = resources.iter().any(|resource: &Resource| resource.may_be_written());
         if launch.has_mesh() {
             let checks = &mut settings.sanitize.checks;
@@ -184,17 +184,22 @@ fn without_races(checks: Checks) -> Checks {
         .collect()
 }
 
-fn settings(draft: &Draft, survey: &Survey, launch: &Launch, steps: u32) -> Result<Settings> {
-    let options = draft.wishes.options;
+fn settings(
+    builder: &PlanBuilder,
+    reflected: &ReflectedShader,
+    launch: &Launch,
+    steps: u32,
+) -> Result<Settings> {
+    let options = builder.asked.options;
     let lowering = Options {
         hash_formats: options.hash_formats,
-        filter: filter_of(options, survey.stage, steps),
+        filter: filter_of(options, reflected.stage, steps),
         trace: options.trace.clone(),
         shared_memory_limit: options.shared_memory_limit,
         debug: options.debug.clone(),
         ..Options::default()
     };
-    let abort_tag = smallest_tag(launch.grid(survey.stage));
+    let abort_tag = smallest_tag(launch.grid(reflected.stage));
     let names_invocations = options.tag_invocations || options.order == Order::Invocation;
     Ok(Settings {
         channel: Channel::LogWithControlBlock,
@@ -204,14 +209,14 @@ fn settings(draft: &Draft, survey: &Survey, launch: &Launch, steps: u32) -> Resu
         abort_tag,
         origin: Origin {
             has_step: steps > 1,
-            pass: (draft.wishes.passes.len() > 1).then_some(survey.pass as u32),
-            stage: launch.has_mesh().then_some(survey.stage),
+            pass: (builder.asked.passes.len() > 1).then_some(reflected.pass as u32),
+            stage: launch.has_mesh().then_some(reflected.stage),
         },
         has_step_filter: options.step_filter.is_some() && steps > 1,
         quirks: options.quirks.unwrap_or_default(),
         keeps_hints: options.keep_hints,
-        by_subgroup: options.reserve_by_subgroup && survey.stage == Stage::Compute,
-        traces_must_match: draft.pass_of.len() == 1,
+        by_subgroup: options.reserve_by_subgroup && reflected.stage == Stage::Compute,
+        traces_must_match: builder.pass_of.len() == 1,
         sanitize: Sanitize {
             checks: options.sanitize,
             reporting: Reporting::FirstRun,

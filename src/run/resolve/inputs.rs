@@ -1,7 +1,7 @@
 //! Applies the user's lengths and values to the memories of a run.
 
 use super::names::Hit;
-use super::{Draft, Setting};
+use super::{PlanBuilder, Setting};
 use crate::api_names::{BIND, EXPECT, LENGTHS, NEXT_PASS, READ_BACK, SET};
 use crate::data::{self, Expectation, Place, Sizing, Store};
 use crate::diagnostic::{ensure, error};
@@ -13,26 +13,26 @@ pub fn option_error<'a>(option: &'a str, name: &'a str) -> impl FnOnce(crate::Er
 }
 
 /// What is to be looked at after the run.
-pub struct Readings {
+pub struct Readbacks {
     pub places: Vec<(String, Place)>,
     pub expectations: Vec<(String, Expectation)>,
 }
 
-pub(super) fn fill(draft: &mut Draft) -> Result<()> {
-    for (name, size) in &draft.wishes.options.lengths {
-        if !draft.spent_lengths.contains(name) {
-            give_length(draft, name, size).map_err(option_error(LENGTHS, name))?;
+pub(super) fn fill(builder: &mut PlanBuilder) -> Result<()> {
+    for (name, size) in &builder.asked.options.lengths {
+        if !builder.spent_lengths.contains(name) {
+            give_length(builder, name, size).map_err(option_error(LENGTHS, name))?;
         }
     }
     let mut too_late: Vec<(Setting, Hit)> = Vec::new();
-    for setting in draft.wishes.settings() {
-        let passed_over = give_value(draft, setting).map_err(option_error(SET, setting.name))?;
+    for setting in builder.asked.settings() {
+        let passed_over = give_value(builder, setting).map_err(option_error(SET, setting.name))?;
         too_late.extend(passed_over.into_iter().map(|hit| (setting, hit)));
     }
     // A specialization constant has a default of its author's.
     let is_pushed =
-        |hit: &Hit| !matches!(draft.store.memories[hit.place.memory].layout.shape, Shape::Leaf(_));
-    let unset = too_late.iter().filter(|(_, hit)| is_pushed(hit) && !draft.is_filled(&hit.place));
+        |hit: &Hit| !matches!(builder.store.memories[hit.place.memory].layout.shape, Shape::Leaf(_));
+    let unset = too_late.iter().filter(|(_, hit)| is_pushed(hit) && !builder.is_filled(&hit.place));
     let warnings = Vec::from_iter(unset.map(|(Setting { name, from_pass, .. }, hit)| {
         Diagnostic::new(format!(
             "`{name}` is 0 in pass {}, since it is set only from pass {from_pass} on",
@@ -40,26 +40,27 @@ pub(super) fn fill(draft: &mut Draft) -> Result<()> {
         ))
         .help(format!("to reach every pass, put {SET} before the first {NEXT_PASS}"))
     }));
-    draft.warnings.extend(warnings);
+    builder.warnings.extend(warnings);
     Ok(())
 }
 
-fn give_length(draft: &mut Draft, name: &str, size: &[u64]) -> Result<()> {
-    let hits = draft.hits(name)?;
-    draft.hits_to_fill(name, hits)?.iter().try_for_each(|hit| resize(&mut draft.store, &hit.place, size))
+fn give_length(builder: &mut PlanBuilder, name: &str, size: &[u64]) -> Result<()> {
+    let hits = builder.hits(name)?;
+    builder.hits_to_fill(name, hits)?.iter().try_for_each(|hit| resize(&mut builder.store, &hit.place, size))
 }
 
 /// Gives the constants of that name which it comes too late for.
-fn give_value(draft: &mut Draft, Setting { from_pass, name, data }: Setting) -> Result<Vec<Hit>> {
-    let passes = draft.wishes.passes;
+fn give_value(builder: &mut PlanBuilder, Setting { from_pass, name, data }: Setting) -> Result<Vec<Hit>> {
+    let passes = builder.asked.passes;
     let is_compiled_in = |pass: usize| {
         data.single_number().is_some() && passes[pass].compiled_in.iter().any(|own| own == name)
     };
     let is_spent = (from_pass..passes.len()).any(is_compiled_in);
-    draft.warnings.extend(data.warning.clone());
-    let mut hits = draft.hits(name).or_else(|error| if is_spent { Ok(Vec::new()) } else { Err(error) })?;
+    builder.warnings.extend(data.warning.clone());
+    let mut hits = builder.hits(name).or_else(|error| if is_spent { Ok(Vec::new()) } else { Err(error) })?;
     hits.retain(|hit| !is_compiled_in(hit.pass));
-    let is_passed = |hit: &Hit| hit.pass < from_pass && draft.store.memories[hit.place.memory].is_constant();
+    let is_passed =
+        |hit: &Hit| hit.pass < from_pass && builder.store.memories[hit.place.memory].is_constant();
     let (passed_over, hits): (Vec<Hit>, Vec<Hit>) = hits.into_iter().partition(is_passed);
     if let Some(last) = passed_over.last().filter(|_| hits.is_empty() && !is_spent) {
         return Err(error!(
@@ -71,18 +72,18 @@ fn give_value(draft: &mut Draft, Setting { from_pass, name, data }: Setting) -> 
     // Only constants have a value for each pass, so an earlier pass would see this one too.
     let is_another = |one: Setting| one.name == name && one.from_pass < from_pass && one.data != data;
     let may_overwrite =
-        hits.iter().any(|hit| hit.pass < from_pass) && draft.wishes.settings().any(is_another);
-    for hit in draft.hits_to_fill(name, hits)? {
-        let memory = &draft.store.memories[hit.place.memory];
+        hits.iter().any(|hit| hit.pass < from_pass) && builder.asked.settings().any(is_another);
+    for hit in builder.hits_to_fill(name, hits)? {
+        let memory = &builder.store.memories[hit.place.memory];
         ensure!(
-            !draft.sharing.holds_depths(&draft.store, hit.place.memory),
+            !builder.sharing.holds_depths(&builder.store, hit.place.memory),
             Usage,
             "a draw starts each step with the farthest depth"
         );
         let before = (may_overwrite && !memory.is_constant()).then(|| memory.bytes.to_vec());
-        draft.store.scope = hit.scope;
-        data::set(&mut draft.store, name, data)?;
-        let memory = &draft.store.memories[hit.place.memory];
+        builder.store.scope = hit.scope;
+        data::set(&mut builder.store, name, data)?;
+        let memory = &builder.store.memories[hit.place.memory];
         if before.is_some_and(|before| before[..] != memory.bytes[..] || hit.place.layout.has_references) {
             let help = format!(
                 "give one pass a copy of its own: {BIND} {}=NAME, and then {SET} it by that name",
@@ -94,40 +95,40 @@ fn give_value(draft: &mut Draft, Setting { from_pass, name, data }: Setting) -> 
             )
             .help(help));
         }
-        draft.filled.push(hit.place);
+        builder.filled.push(hit.place);
     }
     Ok(passed_over)
 }
 
-pub(super) fn readings(draft: &mut Draft) -> Result<Readings> {
-    let (options, mut readings) =
-        (draft.wishes.options, Readings { places: Vec::new(), expectations: Vec::new() });
+pub(super) fn readbacks(builder: &mut PlanBuilder) -> Result<Readbacks> {
+    let (options, mut readbacks) =
+        (builder.asked.options, Readbacks { places: Vec::new(), expectations: Vec::new() });
     // These go first, since they may lengthen what is read back.
     for (name, value) in &options.expect {
-        let expectation = hit_to_expect_in(draft, name).and_then(|hit| {
-            draft.warnings.extend(value.warning.clone());
-            draft.store.scope = hit.scope;
-            data::expect(&mut draft.store, name, value)
+        let expectation = hit_to_expect_in(builder, name).and_then(|hit| {
+            builder.warnings.extend(value.warning.clone());
+            builder.store.scope = hit.scope;
+            data::expect(&mut builder.store, name, value)
         });
-        readings.expectations.push((name.clone(), expectation.map_err(option_error(EXPECT, name))?));
+        readbacks.expectations.push((name.clone(), expectation.map_err(option_error(EXPECT, name))?));
     }
     for name in &options.read_back {
-        readings
+        readbacks
             .places
-            .push((name.clone(), draft.hit_to_read(name).map_err(option_error(READ_BACK, name))?.place));
+            .push((name.clone(), builder.hit_to_read(name).map_err(option_error(READ_BACK, name))?.place));
     }
-    Ok(readings)
+    Ok(readbacks)
 }
 
 /// An expectation may name an element that its array does not have yet.
-fn hit_to_expect_in(draft: &mut Draft, path: &str) -> Result<Hit> {
+fn hit_to_expect_in(builder: &mut PlanBuilder, path: &str) -> Result<Hit> {
     let array = path.split('[').next().unwrap_or(path);
-    draft.hit_to_read(path).or_else(|error| draft.hit_to_read(array).map_err(|_| error))
+    builder.hit_to_read(path).or_else(|error| builder.hit_to_read(array).map_err(|_| error))
 }
 
-impl Draft<'_> {
+impl PlanBuilder<'_> {
     pub(super) fn names_with_values(&self) -> Vec<&str> {
-        self.wishes.settings().map(|setting| setting.name).collect()
+        self.asked.settings().map(|setting| setting.name).collect()
     }
 
     /// Whether the caller has given a value to any part of a place.
@@ -153,7 +154,7 @@ fn resize(store: &mut Store, place: &Place, size: &[u64]) -> Result<()> {
     store.resize_array(place, size[0], Sizing::Length)
 }
 
-impl Readings {
+impl Readbacks {
     /// For each memory, whether it must come back from the device.
     pub fn wanted(&self, store: &Store) -> Vec<bool> {
         let mut wanted = vec![false; store.memories.len()];

@@ -1,7 +1,7 @@
 //! Resources that change places after every step. Nothing is copied: the passes are bound anew.
 
-use super::holding::Holding;
-use super::{Draft, agreement};
+use super::resource_type::ResourceType;
+use super::{PlanBuilder, agreement};
 use crate::api_names::{LENGTHS, SWAPS};
 use crate::data::{Sizing, Store};
 use crate::diagnostic::{counted, ensure, error};
@@ -19,24 +19,25 @@ impl Swap {
 }
 
 /// Finds each pair, and makes either fit for all that the other does.
-pub fn pair_up(draft: &mut Draft) -> Result<Vec<Swap>> {
+pub fn pair_up(builder: &mut PlanBuilder) -> Result<Vec<Swap>> {
     let mut swaps: Vec<Swap> = Vec::new();
-    for (first, second) in &draft.wishes.options.swaps {
+    for (first, second) in &builder.asked.options.swaps {
         let mut swap = Swap { memories: [0; 2], names: [first.clone(), second.clone()] };
-        let found = whole_memory(draft, first).and_then(|first| Ok([first, whole_memory(draft, second)?]));
+        let found =
+            whole_memory(builder, first).and_then(|first| Ok([first, whole_memory(builder, second)?]));
         swap.memories = found.map_err(swap.within())?;
         swaps.push(swap);
     }
     // What one pair settles may matter to an earlier one of a chain.
     for swap in std::iter::repeat_n(&swaps, swaps.len()).flatten() {
-        unite(&mut draft.store, swap).map_err(swap.within())?;
+        unite(&mut builder.store, swap).map_err(swap.within())?;
     }
     Ok(swaps)
 }
 
-fn whole_memory(draft: &mut Draft, name: &str) -> Result<usize> {
-    let place = draft.hit_to_read(name)?.place;
-    let memory = &mut draft.store.memories[place.memory];
+fn whole_memory(builder: &mut PlanBuilder, name: &str) -> Result<usize> {
+    let place = builder.hit_to_read(name)?.place;
+    let memory = &mut builder.store.memories[place.memory];
     // The inputs of a fragment shader have a memory with no name.
     ensure!(memory.usage.is_some() && !memory.name.is_empty(), Usage, "`{name}` is no buffer and no image");
     ensure!(
@@ -58,7 +59,8 @@ fn whole_memory(draft: &mut Draft, name: &str) -> Result<usize> {
 
 fn unite(store: &mut Store, Swap { memories: [first, second], names }: &Swap) -> Result<()> {
     ensure!(first != second, Usage, "both names stand for one resource");
-    let (Some(own), Some(other)) = (Holding::of_memory(store, *first), Holding::of_memory(store, *second))
+    let (Some(own), Some(other)) =
+        (ResourceType::of_memory(store, *first), ResourceType::of_memory(store, *second))
     else {
         return Ok(());
     };

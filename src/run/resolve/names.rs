@@ -2,7 +2,7 @@
 //!
 //! A value reaches every constant, uniform and attribute of its name, but only one buffer or image.
 
-use super::Draft;
+use super::PlanBuilder;
 use crate::api_names::BIND;
 use crate::data::{Place, Store};
 use crate::diagnostic::error;
@@ -35,7 +35,7 @@ impl Hit {
     }
 }
 
-impl Draft<'_> {
+impl PlanBuilder<'_> {
     /// Where a path leads in each scope that has it. If it leads nowhere, that is the first one's error.
     pub(super) fn hits(&mut self, path: &str) -> Result<Vec<Hit>> {
         let (mut hits, mut failure) = (Vec::new(), None);

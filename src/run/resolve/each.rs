@@ -1,7 +1,7 @@
 //! Scalars that take another value in each step.
 
 use super::stages::Stages;
-use super::{Draft, inputs};
+use super::{PlanBuilder, inputs};
 use crate::api_names::{EACH, NEXT_PASS, STEPS};
 use crate::data::Place;
 use crate::diagnostic::{counted, ensure, error};
@@ -70,31 +70,31 @@ pub fn count_steps(options: &RunOptions) -> Result<u32> {
         .map_err(|_| error!(Limit, "{EACH} gives `{name}` {values}, which is past the limit of 2^32 steps"))
 }
 
-pub fn resolve(draft: &mut Draft, steps: u32) -> Result<Vec<Varied>> {
+pub fn resolve(builder: &mut PlanBuilder, steps: u32) -> Result<Vec<Varied>> {
     let mut varied: Vec<Varied> = Vec::new();
-    for (name, series) in &draft.wishes.options.each {
-        let places = places(draft, name).map_err(inputs::option_error(EACH, name))?;
+    for (name, series) in &builder.asked.options.each {
+        let places = places(builder, name).map_err(inputs::option_error(EACH, name))?;
         for place in places {
-            let one = vary(draft, &place, series, steps).map_err(inputs::option_error(EACH, name))?;
+            let one = vary(builder, &place, series, steps).map_err(inputs::option_error(EACH, name))?;
             varied.retain(|earlier| (earlier.memory, earlier.offset) != (one.memory, one.offset));
             varied.push(one);
-            draft.filled.push(place);
+            builder.filled.push(place);
         }
     }
     Ok(varied)
 }
 
-fn places(draft: &mut Draft, name: &str) -> Result<Vec<Place>> {
-    if draft.wishes.passes.iter().any(|pass| pass.compiled_in.iter().any(|own| own == name)) {
+fn places(builder: &mut PlanBuilder, name: &str) -> Result<Vec<Place>> {
+    if builder.asked.passes.iter().any(|pass| pass.compiled_in.iter().any(|own| own == name)) {
         return Err(error!(Usage, "an `override` is compiled in, so it cannot change between steps")
             .help("make it a uniform"));
     }
-    let hits = draft.hits(name)?;
-    Ok(draft.hits_to_fill(name, hits)?.into_iter().map(|hit| hit.place).collect())
+    let hits = builder.hits(name)?;
+    Ok(builder.hits_to_fill(name, hits)?.into_iter().map(|hit| hit.place).collect())
 }
 
-fn vary(draft: &mut Draft, place: &Place, series: &Series, steps: u32) -> Result<Varied> {
-    let memory = &mut draft.store.memories[place.memory];
+fn vary(builder: &mut PlanBuilder, place: &Place, series: &Series, steps: u32) -> Result<Varied> {
+    let memory = &mut builder.store.memories[place.memory];
     let is_texel = matches!(memory.usage, Some(Usage::Image(_) | Usage::Texels { .. }));
     let (&Shape::Leaf(leaf), false) = (&super::agreement::unwrapped(&place.layout).shape, is_texel) else {
         return Err(error!(Usage, "it is no scalar of a buffer or of constants")
@@ -116,18 +116,18 @@ fn vary(draft: &mut Draft, place: &Place, series: &Series, steps: u32) -> Result
 }
 
 impl Variants {
-    pub(super) fn new(draft: &Draft, stages: &Stages, varied: &[Varied], steps: u32) -> Result<Self> {
-        let of_module = |survey: &super::survey::Survey| {
-            let own = survey.specialization.memories.iter();
+    pub(super) fn new(builder: &PlanBuilder, stages: &Stages, varied: &[Varied], steps: u32) -> Result<Self> {
+        let of_module = |reflected: &super::reflected::ReflectedShader| {
+            let own = reflected.specialization.memories.iter();
             Vec::from_iter(own.filter_map(|(&spec_id, &memory)| {
                 Some((spec_id, varied.iter().find(|one| one.memory == memory)?))
             }))
         };
-        let by_module = Vec::from_iter(stages.surveys.iter().map(of_module));
+        let by_module = Vec::from_iter(stages.reflected_shaders.iter().map(of_module));
         let Some((_, first)) = by_module.iter().flatten().next() else {
             return Ok(Self { constants: vec![Vec::new()], by_step: Vec::new() });
         };
-        let name = &draft.store.memories[first.memory].name;
+        let name = &builder.store.memories[first.memory].name;
         let mut variants = Self { constants: Vec::new(), by_step: Vec::new() };
         for step in 0..steps {
             let bytes = |&(spec_id, one): &(u32, &Varied)| {
@@ -159,8 +159,8 @@ fn check_variant(stages: &Stages, constants: &[Constants], earlier: usize) -> Re
         )
         .help("make it a push constant"));
     }
-    for (survey, values) in stages.surveys.iter().zip(constants) {
-        if !survey.keeps_its_shape(values)? {
+    for (reflected, values) in stages.reflected_shaders.iter().zip(constants) {
+        if !reflected.keeps_its_shape(values)? {
             return Err(error!(
                 Usage,
                 "it gives a workgroup or a resource its size, so it cannot change between steps"

@@ -3,10 +3,10 @@
 use std::sync::Arc;
 
 use super::agreement::{self, Difference};
-use super::claim::Claim;
-use super::holding::Holding;
-use super::survey::Survey;
-use super::{Draft, Setting};
+use super::reflected::ReflectedShader;
+use super::request::BindingRequest;
+use super::resource_type::ResourceType;
+use super::{PlanBuilder, Setting};
 use crate::Result;
 use crate::api_names::BIND;
 use crate::data::{Place, Rank, last_name};
@@ -37,11 +37,11 @@ pub fn names(port: &Port) -> Vec<(String, Rank)> {
     ranked.into_iter().filter_map(|(name, rank)| Some((name?, rank))).collect()
 }
 
-pub fn add(draft: &mut Draft, vertex: &Survey) -> Result<Vec<Fed>> {
-    vertex.inputs.iter().map(|port| feed(draft, vertex, port)).collect()
+pub fn add(builder: &mut PlanBuilder, vertex: &ReflectedShader) -> Result<Vec<Fed>> {
+    vertex.inputs.iter().map(|port| feed(builder, vertex, port)).collect()
 }
 
-fn feed(draft: &mut Draft, vertex: &Survey, port: &Port) -> Result<Fed> {
+fn feed(builder: &mut PlanBuilder, vertex: &ReflectedShader, port: &Port) -> Result<Fed> {
     let ranked = names(port);
     let names = Vec::from_iter(ranked.iter().map(|(name, _)| name.clone()));
     let (name, slot) = (&names[0], port.slots[0]);
@@ -55,58 +55,60 @@ fn feed(draft: &mut Draft, vertex: &Survey, port: &Port) -> Result<Fed> {
         "cannot feed the input `{name}`: it shares a location, or is a struct"
     );
 
-    let element = element(port, given_components(draft, vertex, port, &names));
-    let holding = Holding::of_buffer(Layout::array(element.clone(), None, element.size), Usage::Vertices);
-    let claim = Claim::named(draft, vertex, &names, holding);
+    let element = element(port, given_components(builder, vertex, port, &names));
+    let resource_type =
+        ResourceType::of_buffer(Layout::array(element.clone(), None, element.size), Usage::Vertices);
+    let request = BindingRequest::named(builder, vertex, &names, resource_type);
     // A resource's own name may have a dot too, as its set and binding do.
     let is_a_path =
-        |shared: &&String| shared.contains('.') && matches!(draft.sharing.earlier(&claim), Ok(None));
-    if let Some(path) = claim.bound.as_ref().map(|bound| &bound.shared).filter(is_a_path) {
-        return feed_from_members(draft, port, path)
+        |shared: &&String| shared.contains('.') && matches!(builder.sharing.earlier(&request), Ok(None));
+    if let Some(path) = request.bound.as_ref().map(|bound| &bound.shared).filter(is_a_path) {
+        return feed_from_members(builder, port, path)
             .map_err(|error| error.within(format_args!("{BIND} {name}")));
     }
-    draft.store.scope = vertex.scope();
-    let earlier = if port.is_used { draft.sharing.earlier(&claim)? } else { None };
+    builder.store.scope = vertex.scope();
+    let earlier = if port.is_used { builder.sharing.earlier(&request)? } else { None };
     let memory = match earlier {
         Some((earlier, memory)) => {
-            let held = &draft.store.memories[memory];
+            let held = &builder.store.memories[memory];
             let is_a_buffer = matches!(
                 held.usage,
                 Some(Usage::Storage | Usage::Uniform | Usage::Pointee | Usage::Vertices)
             );
             let array = agreement::unwrapped(&held.layout);
             if !is_a_buffer || attributes(port, memory, array).is_none() {
-                return Err(claim.refusal(earlier, &difference(&claim.name(), array, &element)));
+                return Err(request.refusal(earlier, &difference(&request.name(), array, &element)));
             }
             memory
         }
-        None => claim.holding.clone().add(&mut draft.store, claim.name(), port.is_used)?,
+        None => request.resource_type.clone().add(&mut builder.store, request.name(), port.is_used)?,
     };
-    let array = draft.store.whole(memory).at(0, agreement::unwrapped(&draft.store.memories[memory].layout));
+    let array =
+        builder.store.whole(memory).at(0, agreement::unwrapped(&builder.store.memories[memory].layout));
     for (own, rank) in ranked {
-        draft.store.name_part(own, if claim.bound.is_some() { Rank::Fallback } else { rank }, &array);
+        builder.store.name_part(own, if request.bound.is_some() { Rank::Fallback } else { rank }, &array);
     }
-    claim.bound.iter().for_each(|bound| draft.store.name_part(&bound.shared, Rank::Variable, &array));
+    request.bound.iter().for_each(|bound| builder.store.name_part(&bound.shared, Rank::Variable, &array));
     let attributes = match port.is_used {
         true => attributes(port, memory, &array.layout).ok_or_else(|| {
             error!(Usage, "cannot feed the input `{name}`: it is {}", slot.scalar.described())
         })?,
         false => Vec::new(),
     };
-    let name = claim.name();
+    let name = request.name();
     if port.is_used {
-        draft.sharing.remember(&draft.store, claim, memory);
+        builder.sharing.remember(&builder.store, request, memory);
     }
     Ok(Fed { name, array, attributes })
 }
 
 /// `path` is such as `particles.place`: one member of each struct of an array.
-fn feed_from_members(draft: &mut Draft, port: &Port, path: &str) -> Result<Fed> {
+fn feed_from_members(builder: &mut PlanBuilder, port: &Port, path: &str) -> Result<Fed> {
     let (holder, name) = path.rsplit_once('.').unwrap_or_default();
-    let place = draft.hit_to_read(holder)?.place;
+    let place = builder.hit_to_read(holder)?.place;
     let array = place.at(0, agreement::unwrapped(&place.layout));
     let is_a_buffer = matches!(
-        draft.store.memories[array.memory].usage,
+        builder.store.memories[array.memory].usage,
         Some(Usage::Storage | Usage::Uniform | Usage::Pointee)
     );
     let (Shape::Array { element, length, stride }, true) = (&array.layout.shape, is_a_buffer) else {
@@ -129,19 +131,19 @@ fn feed_from_members(draft: &mut Draft, port: &Port, path: &str) -> Result<Fed> 
         )?;
     attributes.iter_mut().for_each(|attribute| attribute.offset += array.offset + member.offset);
     attributes.retain(|_| port.is_used);
-    draft.store.memories[array.memory].is_used = true;
+    builder.store.memories[array.memory].is_used = true;
     Ok(Fed { name: holder.to_owned(), array, attributes })
 }
 
 /// A device fills a vector up with 0, 0, 1 or cuts it short, so its data may have other rows than it has.
-fn given_components(draft: &Draft, vertex: &Survey, port: &Port, names: &[String]) -> u32 {
-    let shared = draft.wishes.passes[vertex.pass].bind.iter().rfind(|(own, _)| names.contains(own));
+fn given_components(builder: &PlanBuilder, vertex: &ReflectedShader, port: &Port, names: &[String]) -> u32 {
+    let shared = builder.asked.passes[vertex.pass].bind.iter().rfind(|(own, _)| names.contains(own));
     let is_own =
         |name: &str| shared.map_or(names.iter().any(|own| own == name), |(_, shared)| shared == name);
-    let given = draft.wishes.settings().filter(|one| is_own(one.name)).last();
+    let given = builder.asked.settings().filter(|one| is_own(one.name)).last();
     let is_vector = port.slots.len() == 1 && port.slots[0].count > 1 && port.slots[0].scalar.size() < 8;
     let row_length =
-        |one: Setting| one.data.row_length(one.name, port.slots[0].count, &draft.names_with_values());
+        |one: Setting| one.data.row_length(one.name, port.slots[0].count, &builder.names_with_values());
     let length = given.filter(|_| is_vector).and_then(row_length).filter(|length| (2..=4).contains(length));
     length.map_or(port.slots[0].count, |length| length as u32)
 }

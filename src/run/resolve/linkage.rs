@@ -1,14 +1,18 @@
 //! Whether a fragment shader takes what its vertex shader gives.
 
 use super::agreement;
-use super::survey::Survey;
+use super::reflected::ReflectedShader;
 use crate::data::last_name;
 use crate::diagnostic::error;
 use crate::ir::interface::{self, Port, Slot};
 use crate::{Diagnostic, Result};
 
 /// Says whether some output is a longer vector than its input, which takes a feature.
-pub fn check(vertex: &Survey, fragment: &Survey, warnings: &mut Vec<Diagnostic>) -> Result<bool> {
+pub fn check(
+    vertex: &ReflectedShader,
+    fragment: &ReflectedShader,
+    warnings: &mut Vec<Diagnostic>,
+) -> Result<bool> {
     let mut has_wider_outputs = false;
     for (input, slot) in slots(&fragment.inputs) {
         let taken = format!("{} takes {} at location {}", fragment.label, spell(input, slot), slot.location);

@@ -1,14 +1,14 @@
 //! Refuses an option that nothing in the run could take.
 
-use super::Wishes;
+use super::RunRequest;
 use super::stages::Stages;
 use crate::Result;
 use crate::api_names::{GROUPS, INDICES, SIZE, VERTEX_FILTER, VERTICES};
 use crate::diagnostic::{ensure, error};
 use crate::ir::Stage;
 
-pub fn check(wishes: Wishes, all: &[Stages]) -> Result<()> {
-    let (options, has) = (wishes.options, |stage: Stage| all.iter().any(|one| one.of_stage(stage).is_some()));
+pub fn check(asked: RunRequest, all: &[Stages]) -> Result<()> {
+    let (options, has) = (asked.options, |stage: Stage| all.iter().any(|one| one.of_stage(stage).is_some()));
     let takes = |stage: Stage| match stage {
         Stage::Compute => format!("a compute shader takes {GROUPS}"),
         Stage::Vertex => format!("a vertex shader takes {VERTICES}"),
@@ -16,18 +16,22 @@ pub fn check(wishes: Wishes, all: &[Stages]) -> Result<()> {
     };
     for stages in all.iter().filter(|stages| stages.of_stage(Stage::Compute).is_none()) {
         let is_given =
-            wishes.passes[stages.pass].groups.is_some() || (options.groups.is_some() && !has(Stage::Compute));
+            asked.passes[stages.pass].groups.is_some() || (options.groups.is_some() && !has(Stage::Compute));
         if is_given {
-            let error = error!(Usage, "{GROUPS} is for compute shaders; {}", takes(stages.surveys[0].stage));
+            let error = error!(
+                Usage,
+                "{GROUPS} is for compute shaders; {}",
+                takes(stages.reflected_shaders[0].stage)
+            );
             let help = format!("{GROUPS} belongs to the pass that it follows");
-            return Err(wishes.in_pass(stages.pass)(if has(Stage::Compute) {
+            return Err(asked.in_pass(stages.pass)(if has(Stage::Compute) {
                 error.help(help)
             } else {
                 error
             }));
         }
     }
-    let instead = takes(all[0].surveys[0].stage);
+    let instead = takes(all[0].reflected_shaders[0].stage);
     ensure!(
         options.size.is_none() || has(Stage::Fragment),
         Usage,

@@ -1,20 +1,20 @@
 //! What changes from one step to the next: swapped resources, varied scalars and cleared targets.
 
 use super::launch::Launch;
-use super::prepare::Varied;
-use super::prepared::Prepared;
-use crate::gpu::{Cue, Patch, PatchValue};
+use super::resolve::Varied;
+use super::resolved::Resolved;
+use crate::gpu::{Patch, PatchValue, StepParameters};
 
-pub struct Cues<'a> {
-    plan: &'a Prepared,
+pub struct Schedule<'a> {
+    plan: &'a Resolved,
     /// By memory.
     blob_of: &'a [Option<usize>],
     /// Each buffer that holds a reference to a swapped one, with the patch that keeps it true.
     references: Vec<(usize, Patch)>,
 }
 
-impl<'a> Cues<'a> {
-    pub fn new(plan: &'a Prepared, blob_of: &'a [Option<usize>]) -> Self {
+impl<'a> Schedule<'a> {
+    pub fn new(plan: &'a Resolved, blob_of: &'a [Option<usize>]) -> Self {
         let mut references = Vec::new();
         if let Some(after_one_step) = plan.arrangements.get(1) {
             for (memory, &holder) in plan.store.memories.iter().zip(blob_of) {
@@ -28,15 +28,15 @@ impl<'a> Cues<'a> {
         Self { plan, blob_of, references }
     }
 
-    /// Turns count the passes of all steps, from 0.
-    pub fn of_turn(&self, turn: u64) -> Cue {
+    /// Dispatches count the passes of all steps, from 0.
+    pub fn of_dispatch(&self, dispatch: u64) -> StepParameters {
         let passes = self.plan.passes.len() as u64;
-        let (step, index) = ((turn / passes) as u32, (turn % passes) as usize);
+        let (step, index) = ((dispatch / passes) as u32, (dispatch % passes) as usize);
         let pass = &self.plan.passes[index];
         let pushed = self.plan.varied.iter().filter(|one| Some(one.memory) == pass.bound.push_constants);
         let clears = if let Launch::Draw { clears, .. } = &pass.launch { &clears[..] } else { &[] };
-        Cue {
-            announces: self.plan.turns() > 1,
+        StepParameters {
+            announces: self.plan.dispatches() > 1,
             step,
             pass: index,
             arrangement: self.arrangement_in(step),

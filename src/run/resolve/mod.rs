@@ -7,12 +7,10 @@ mod alias;
 mod already_lowered;
 mod attributes;
 mod bind;
-mod claim;
 mod depth;
 mod each;
 mod entries;
 mod fullscreen;
-mod holding;
 mod inputs;
 mod linkage;
 mod lower;
@@ -20,11 +18,13 @@ mod mesh;
 mod misplaced;
 mod names;
 mod push;
+mod reflected;
+mod request;
+mod resource_type;
 mod samplers;
 mod shadertoy;
 mod sharing;
 mod stages;
-mod survey;
 mod swap;
 mod targets;
 mod unchosen_sizes;
@@ -32,11 +32,11 @@ mod unset_constants;
 
 pub use bind::Bound;
 pub use each::{Variants, Varied};
-pub use inputs::Readings;
+pub use inputs::Readbacks;
 pub use samplers::check_on_device as check_samplers_on_device;
 
 use super::compare::Tolerance;
-use super::prepared::{LogRoom, Prepared};
+use super::resolved::{LogRoom, Resolved};
 use super::{Data, Pass, RunOptions};
 use crate::api_names::SIZE;
 use crate::data::{Place, Store};
@@ -49,7 +49,7 @@ const DEFAULT_TARGET: [u32; 2] = [16, 16];
 
 /// What the caller asked for.
 #[derive(Clone, Copy)]
-struct Wishes<'a> {
+struct RunRequest<'a> {
     options: &'a RunOptions,
     passes: &'a [Pass],
 }
@@ -63,8 +63,8 @@ struct Setting<'a> {
 }
 
 /// A run that is being prepared.
-struct Draft<'a> {
-    wishes: Wishes<'a>,
+struct PlanBuilder<'a> {
+    asked: RunRequest<'a>,
     store: Store,
     sharing: Sharing,
     /// By module. A module's names are in the scope of twice its number, and its outputs' in the next.
@@ -76,7 +76,7 @@ struct Draft<'a> {
     warnings: Vec<Diagnostic>,
 }
 
-impl<'a> Wishes<'a> {
+impl<'a> RunRequest<'a> {
     /// In the order that they apply.
     fn settings(self) -> impl Iterator<Item = Setting<'a>> {
         let lists =
@@ -98,54 +98,54 @@ impl<'a> Wishes<'a> {
     }
 }
 
-pub fn prepare(mut passes: Vec<Pass>, options: &RunOptions) -> Result<Prepared> {
+pub fn resolve(mut passes: Vec<Pass>, options: &RunOptions) -> Result<Resolved> {
     ensure!(!passes.is_empty(), Usage, "a plan needs a pass");
     let (log, steps) = (LogRoom::new(options)?, each::count_steps(options)?);
     let shaders = Vec::from_iter(passes.iter_mut().map(|pass| std::mem::take(&mut pass.shaders)));
     let (store, sharing, pass_of, spent_lengths, filled, warnings) = Default::default();
-    let wishes = Wishes { options, passes: &passes };
-    let mut draft = Draft { wishes, store, sharing, pass_of, spent_lengths, filled, warnings };
-    draft.store.capacity = options.capacity;
+    let asked = RunRequest { options, passes: &passes };
+    let mut builder = PlanBuilder { asked, store, sharing, pass_of, spent_lengths, filled, warnings };
+    builder.store.capacity = options.capacity;
 
     let mut all: Vec<Stages> = Vec::new();
     for (pass, shaders) in shaders.into_iter().enumerate() {
-        all.push(Stages::new(&mut draft, pass, shaders).map_err(wishes.in_pass(pass))?);
+        all.push(Stages::new(&mut builder, pass, shaders).map_err(asked.in_pass(pass))?);
     }
-    misplaced::check(wishes, &all)?;
-    stages::bind_all(&mut draft, &mut all)?;
-    depth::check_copies(&draft, &all)?;
+    misplaced::check(asked, &all)?;
+    stages::bind_all(&mut builder, &mut all)?;
+    depth::check_copies(&builder, &all)?;
 
-    let swaps = swap::pair_up(&mut draft)?;
-    all.iter().try_for_each(|stages| shadertoy::set_defaults(&mut draft, stages))?;
-    inputs::fill(&mut draft)?;
-    let mut varied = each::resolve(&mut draft, steps)?;
-    swap::equalize(&mut draft.store, &swaps)?;
+    let swaps = swap::pair_up(&mut builder)?;
+    all.iter().try_for_each(|stages| shadertoy::set_defaults(&mut builder, stages))?;
+    inputs::fill(&mut builder)?;
+    let mut varied = each::resolve(&mut builder, steps)?;
+    swap::equalize(&mut builder.store, &swaps)?;
     for stages in &mut all {
-        stages.count_vertices(&mut draft).map_err(wishes.in_pass(stages.pass))?;
+        stages.count_vertices(&mut builder).map_err(asked.in_pass(stages.pass))?;
     }
-    mesh::check_are_of_one_mesh(wishes, &all)?;
-    swap::equalize(&mut draft.store, &swaps)?;
-    let readings = inputs::readings(&mut draft)?;
-    swap::equalize(&mut draft.store, &swaps)?;
-    all.iter().try_for_each(|stages| shadertoy::finish(&mut draft, stages, steps, &mut varied))?;
-    draft.store.link_remaining_references()?;
-    let hints = draft.sharing.check_unfilled(&draft.store, &swaps)?;
-    draft.warnings.extend(hints);
+    mesh::check_are_of_one_mesh(asked, &all)?;
+    swap::equalize(&mut builder.store, &swaps)?;
+    let readbacks = inputs::readbacks(&mut builder)?;
+    swap::equalize(&mut builder.store, &swaps)?;
+    all.iter().try_for_each(|stages| shadertoy::finish(&mut builder, stages, steps, &mut varied))?;
+    builder.store.link_remaining_references()?;
+    let hints = builder.sharing.check_unfilled(&builder.store, &swaps)?;
+    builder.warnings.extend(hints);
 
-    let arrangements = swap::arrangements(&draft.store, &swaps)?;
-    let overruns = unchosen_sizes::watch(&draft, &all, &readings, &arrangements)?;
-    let lowered = lower::lower_all(&mut draft, all, &varied, steps, overruns)?;
-    Ok(Prepared {
+    let arrangements = swap::arrangements(&builder.store, &swaps)?;
+    let overruns = unchosen_sizes::watch(&builder, &all, &readbacks, &arrangements)?;
+    let lowered = lower::lower_all(&mut builder, all, &varied, steps, overruns)?;
+    Ok(Resolved {
         arrangements,
         overruns: lowered.overruns,
-        store: draft.store,
+        store: builder.store,
         passes: lowered.passes,
         steps,
         step_filter: options.step_filter.clone(),
         varied,
         formats: lowered.formats,
-        warnings: without_repeats(lowered.warnings.into_iter().chain(draft.warnings)),
-        readings,
+        warnings: without_repeats(lowered.warnings.into_iter().chain(builder.warnings)),
+        readbacks,
         log,
         timeout: options.timeout,
         compile_timeout: options.compile_timeout,

@@ -9,7 +9,7 @@ use super::compare::Tolerance;
 use super::launch::{Launch, volume};
 use super::module::Module;
 use super::overruns::Overruns;
-use super::prepare::{Bound, Readings, Variants, Varied};
+use super::resolve::{Bound, Readbacks, Variants, Varied};
 use super::{Contents, Interrupt, Order, RunOptions};
 use crate::api_names::{BUFFER_SIZE, MAX_BUFFER_SIZE};
 use crate::buffer::layout;
@@ -22,7 +22,7 @@ use crate::{Diagnostic, Result, limits};
 
 const DEFAULT_MAX_CAPACITY: u64 = 1 << 30;
 
-pub struct Prepared {
+pub struct Resolved {
     /// Every resource, with what it holds before the first step.
     pub(super) store: Store,
     /// Never empty. All write to one log, and each sees what the earlier ones wrote.
@@ -35,7 +35,7 @@ pub struct Prepared {
     pub formats: Registry,
     /// About the shaders and their inputs.
     pub warnings: Vec<Diagnostic>,
-    pub(super) readings: Readings,
+    pub(super) readbacks: Readbacks,
     pub(super) overruns: Overruns,
     pub(super) log: LogRoom,
     pub(super) timeout: Option<Duration>,
@@ -62,16 +62,16 @@ pub struct LogRoom {
 
 /// A step and a pass, each stated only if the run has several.
 #[derive(Clone, Copy, Default)]
-pub struct Turn {
+pub struct StepAndPass {
     pub step: Option<u32>,
     pub pass: Option<u32>,
 }
 
-impl Prepared {
+impl Resolved {
     /// What a name in `read_back` holds, given what came back for each memory. With no results,
     /// that is what it holds before the run.
     pub fn contents<'a>(&'a self, name: &str, results: &'a [Option<Bytes>]) -> Option<Contents<'a>> {
-        let (_, place) = self.readings.places.iter().find(|(read, _)| read == name)?;
+        let (_, place) = self.readbacks.places.iter().find(|(read, _)| read == name)?;
         Some(Contents { store: &self.store, results, place: place.clone() })
     }
 
@@ -81,12 +81,12 @@ impl Prepared {
     }
 
     /// How often a pass runs, over all steps.
-    pub fn turns(&self) -> u64 {
+    pub fn dispatches(&self) -> u64 {
         u64::from(self.steps) * self.passes.len() as u64
     }
 
-    pub(super) fn turn(&self, step: u32, pass: u32) -> Turn {
-        Turn { step: (self.steps > 1).then_some(step), pass: (self.passes.len() > 1).then_some(pass) }
+    pub(super) fn dispatch(&self, step: u32, pass: u32) -> StepAndPass {
+        StepAndPass { step: (self.steps > 1).then_some(step), pass: (self.passes.len() > 1).then_some(pass) }
     }
 
     pub(super) fn modules(&self) -> impl Iterator<Item = &Module> {

@@ -2,9 +2,9 @@
 
 use rustc_hash::FxHashSet;
 
+use super::reflected::ReflectedShader;
 use super::stages::Stages;
-use super::survey::Survey;
-use super::{Draft, Readings};
+use super::{PlanBuilder, Readbacks};
 use crate::Result;
 use crate::api_names::LENGTHS;
 use crate::buffer::control_block;
@@ -23,15 +23,15 @@ const LEAST_STORAGE_BYTES: u64 = 1 << 27;
 const LEAST_TEXELS: u32 = 1 << 16;
 
 pub fn watch(
-    draft: &Draft,
+    builder: &PlanBuilder,
     all: &[Stages],
-    readings: &Readings,
+    readbacks: &Readbacks,
     arrangements: &[Vec<usize>],
 ) -> Result<Overruns> {
-    let (store, options) = (&draft.store, draft.wishes.options);
+    let (store, options) = (&builder.store, builder.asked.options);
     // Memories that are swapped count as one.
     let group = |memory: usize| arrangements.iter().map(|places| places[memory]).min().unwrap_or(memory);
-    let asked = readings.places.iter().filter(|(name, _)| options.read_back.contains(name));
+    let asked = readbacks.places.iter().filter(|(name, _)| options.read_back.contains(name));
     let to_the_end = asked.filter(|(name, place)| {
         let is_whole = place.layout.runtime_array().is_some() || store.whole_image(place).is_some();
         is_whole || place.layout.has_references || name.ends_with("..]")
@@ -42,15 +42,15 @@ pub fn watch(
     // That check reports each access past a buffer itself, though no store past an image.
     let checks_buffers = options.sanitize.contains(Check::Bounds);
     let (mut watched, mut written, mut read) = (Vec::new(), FxHashSet::default(), FxHashSet::default());
-    for survey in all.iter().flat_map(|stages| &stages.surveys) {
-        let unchecked = survey.resources.iter().filter(|one| !checks_buffers || one.layout().is_none());
-        let own = Vec::from_iter(unchecked.filter_map(|one| describe(store, survey, one, group, &dumped)));
+    for reflected in all.iter().flat_map(|stages| &stages.reflected_shaders) {
+        let unchecked = reflected.resources.iter().filter(|one| !checks_buffers || one.layout().is_none());
+        let own = Vec::from_iter(unchecked.filter_map(|one| describe(store, reflected, one, group, &dumped)));
         if own.is_empty() {
             continue;
         }
-        let shader = survey.shader.get();
+        let shader = reflected.shader.get();
         let ([stored_to, loaded], sampled) =
-            (written_and_read(shader), Handles::new(shader, &survey.entry).sampled);
+            (written_and_read(shader), Handles::new(shader, &reflected.entry).sampled);
         let groups_of = |variables: &FxHashSet<Id>| {
             Vec::from_iter(own.iter().filter(|one| variables.contains(&one.variable)).map(|one| one.group))
         };
@@ -100,12 +100,12 @@ fn has_default_size(memory: &Memory) -> bool {
 /// In an array of descriptors, one element stands for all whose size nobody chose: a dumped one, if any is.
 fn describe(
     store: &Store,
-    survey: &Survey,
+    reflected: &ReflectedShader,
     resource: &Resource,
     group: impl Fn(usize) -> usize,
     dumped: &FxHashSet<usize>,
 ) -> Option<Watched> {
-    let bound = *survey.memory_of.get(&resource.variable)?;
+    let bound = *reflected.memory_of.get(&resource.variable)?;
     let elements = match resource.array {
         Some(_) => Vec::from_iter(store.memories[bound].links.values().copied()),
         None => vec![bound],
@@ -121,7 +121,7 @@ fn describe(
         resource.layout().unwrap_or(&held.layout).runtime_array().map(|(offset, _, stride)| (offset, stride));
     let array = view.filter(|_| held.image().is_none());
     (array.is_some() || held.image().is_some()).then(|| Watched {
-        module: survey.number,
+        module: reflected.number,
         variable: resource.variable,
         memory,
         group: group(memory),

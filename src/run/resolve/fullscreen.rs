@@ -1,8 +1,8 @@
 //! The vertex shader that covers a fragment shader's target with one triangle, and gives it its inputs.
 
 use super::bind::Bound;
-use super::survey::Survey;
-use super::{Draft, attributes};
+use super::reflected::ReflectedShader;
+use super::{PlanBuilder, attributes};
 use crate::data::Rank;
 use crate::diagnostic::error;
 use crate::format::Scalar;
@@ -15,14 +15,14 @@ use crate::vulkan::resources::Usage;
 use crate::{Lowered, Options, Result, instrument_shader};
 
 /// Adds the buffer that has the inputs' values, each at its location.
-pub fn add_stand_ins(draft: &mut Draft, fragment: &Survey) -> Result<usize> {
+pub fn add_stand_ins(builder: &mut PlanBuilder, fragment: &ReflectedShader) -> Result<usize> {
     let member = |port: &Port| Member {
         name: attributes::names(port).remove(0).0,
         offset: port.offset,
         layout: port.layout.clone(),
     };
     let layout = Layout::new(Shape::Struct(fragment.inputs.iter().map(member).collect()));
-    let store = &mut draft.store;
+    let store = &mut builder.store;
     // With no name of its own, errors spell each input by its name alone.
     let memory = store.add(String::new(), layout, Some(Usage::Vertices), true)?;
     store.memories[memory].size = store.memories[memory].size.next_multiple_of(2 * LOCATION_BYTES);
@@ -36,22 +36,27 @@ pub fn add_stand_ins(draft: &mut Draft, fragment: &Survey) -> Result<usize> {
 }
 
 /// `bound` gains the buffer of stand-ins, if the caller has filled any.
-pub fn cover(draft: &mut Draft, fragment: &Survey, stand_ins: usize, bound: &mut Bound) -> Result<Lowered> {
-    let (whole, binding) = (draft.store.whole(stand_ins), bound.bindings.len() as u32);
-    let is_set = draft.is_filled(&whole);
-    draft.store.memories[stand_ins].is_used = is_set;
+pub fn cover(
+    builder: &mut PlanBuilder,
+    fragment: &ReflectedShader,
+    stand_ins: usize,
+    bound: &mut Bound,
+) -> Result<Lowered> {
+    let (whole, binding) = (builder.store.whole(stand_ins), bound.bindings.len() as u32);
+    let is_set = builder.is_filled(&whole);
+    builder.store.memories[stand_ins].is_used = is_set;
     if is_set {
         let elements = vec![Descriptor { blob: Some(stand_ins), sampler: None }];
         bound.bindings.push(Binding { ty: DescriptorType::STORAGE_BUFFER, stage: Stages::VERTEX, elements });
     }
-    let has_coordinates = !draft.is_filled(&whole.at(0, &interface::vector(Scalar::U32, 4)));
+    let has_coordinates = !builder.is_filled(&whole.at(0, &interface::vector(Scalar::U32, 4)));
     let shader = vertex_shader(fragment, is_set.then_some(binding), has_coordinates)?;
-    instrument_shader(shader, &Options { debug: draft.wishes.options.debug.clone(), ..Options::default() })
+    instrument_shader(shader, &Options { debug: builder.asked.options.debug.clone(), ..Options::default() })
 }
 
 /// An input comes from the buffer at `binding`, or else is zero. Location 0 may get the screen
 /// coordinate, from 0 to 1.
-fn vertex_shader(fragment: &Survey, binding: Option<u32>, has_coordinates: bool) -> Result<Shader> {
+fn vertex_shader(fragment: &ReflectedShader, binding: Option<u32>, has_coordinates: bool) -> Result<Shader> {
     let mut shader = Shader::vertex();
     (shader.name, shader.internal) = (Some("fullscreen_triangle".to_owned()), true);
     shader.edit(Cursor::End, |b| {

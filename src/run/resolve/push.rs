@@ -2,12 +2,12 @@
 
 use std::sync::Arc;
 
-use super::Draft;
+use super::PlanBuilder;
 use super::agreement::{self, Difference};
 use super::bind::{self, Bound};
-use super::claim::Claim;
-use super::holding::Holding;
-use super::survey::Survey;
+use super::reflected::ReflectedShader;
+use super::request::BindingRequest;
+use super::resource_type::ResourceType;
 use crate::Result;
 use crate::data::{Rank, Store};
 use crate::diagnostic::error;
@@ -64,44 +64,49 @@ fn overlay(of_vertex: &Arc<Layout>, of_fragment: &Arc<Layout>) -> Result<Arc<Lay
 }
 
 /// A reference among a shader's constants names a buffer as a descriptor does.
-pub fn share_references(draft: &mut Draft, survey: &Survey) -> Result<()> {
-    let is_alone = draft.pass_of.len() == 1 && draft.wishes.passes[0].bind.is_empty();
+pub fn share_references(builder: &mut PlanBuilder, reflected: &ReflectedShader) -> Result<()> {
+    let is_alone = builder.pass_of.len() == 1 && builder.asked.passes[0].bind.is_empty();
     let holds_constants = |resource: &&Resource| {
         let kind = &resource.kind;
         resource.is_used
             && resource.array.is_none()
             && matches!(kind, ResourceKind::PushConstants(_) | ResourceKind::Buffer { storage: false, .. })
     };
-    draft.store.scope = survey.scope();
-    for resource in survey.resources.iter().filter(holds_constants).filter(|_| !is_alone) {
-        let (Some(layout), Some(&holder)) = (resource.layout(), survey.memory_of.get(&resource.variable))
+    builder.store.scope = reflected.scope();
+    for resource in reflected.resources.iter().filter(holds_constants).filter(|_| !is_alone) {
+        let (Some(layout), Some(&holder)) = (resource.layout(), reflected.memory_of.get(&resource.variable))
         else {
             continue;
         };
         for member in agreement::members(layout).iter().filter(|member| member.has_name()) {
-            share_reference(draft, survey, holder, member)?;
+            share_reference(builder, reflected, holder, member)?;
         }
     }
     Ok(())
 }
 
-fn share_reference(draft: &mut Draft, survey: &Survey, holder: usize, member: &Member) -> Result<()> {
+fn share_reference(
+    builder: &mut PlanBuilder,
+    reflected: &ReflectedShader,
+    holder: usize,
+    member: &Member,
+) -> Result<()> {
     let Shape::Reference(referent) = member.layout.shape else { return Ok(()) };
-    let Some(layout) = draft.store.pointees.get(&referent).cloned() else { return Ok(()) };
-    let claim = Claim::named(
-        draft,
-        survey,
+    let Some(layout) = builder.store.pointees.get(&referent).cloned() else { return Ok(()) };
+    let request = BindingRequest::named(
+        builder,
+        reflected,
         std::slice::from_ref(&member.name),
-        Holding::of_buffer(layout.clone(), Usage::Pointee),
+        ResourceType::of_buffer(layout.clone(), Usage::Pointee),
     );
-    let store = &mut draft.store;
-    if let Some(shared) = draft.sharing.join(store, &claim)? {
+    let store = &mut builder.store;
+    if let Some(shared) = builder.sharing.join(store, &request)? {
         store.memories[holder].links.insert(member.offset, shared);
     }
     let memory = store.follow(store.whole(holder).at(member.offset, &member.layout))?.memory;
-    if let Some(bound) = &claim.bound {
+    if let Some(bound) = &request.bound {
         store.name(&bound.shared, Rank::Variable, memory, Some(&layout));
     }
-    draft.sharing.remember(&draft.store, claim, memory);
+    builder.sharing.remember(&builder.store, request, memory);
     Ok(())
 }

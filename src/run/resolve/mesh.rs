@@ -1,9 +1,9 @@
 //! Counts a draw's vertices, and gives it its indices.
 
 use super::attributes::Fed;
+use super::reflected::ReflectedShader;
 use super::stages::Stages;
-use super::survey::Survey;
-use super::{Draft, Wishes, agreement};
+use super::{PlanBuilder, RunRequest, agreement};
 use crate::api_names::{INDICES, SET, VERTICES};
 use crate::data::{self, Data, Rank, Store};
 use crate::diagnostic::{ensure, error};
@@ -18,14 +18,14 @@ use crate::{Diagnostic, Result, limits};
 const CORNERS: usize = 3;
 
 /// Call it once the attributes have their values.
-pub fn count(draft: &mut Draft, stages: &Stages, fed: &[Fed]) -> Result<Mesh> {
-    let (options, own) = (draft.wishes.options, &draft.wishes.passes[stages.pass]);
+pub fn count(builder: &mut PlanBuilder, stages: &Stages, fed: &[Fed]) -> Result<Mesh> {
+    let (options, own) = (builder.asked.options, &builder.asked.passes[stages.pass]);
     let (asked, indices) = match (own.vertices, &own.indices) {
         (None, None) => (options.vertices, &options.indices),
         own => own,
     };
-    let given = indices.as_ref().map(|data| read_indices(data, &mut draft.warnings)).transpose()?;
-    let (vertices, source) = count_vertices(draft, fed, asked, given.as_deref())?;
+    let given = indices.as_ref().map(|data| read_indices(data, &mut builder.warnings)).transpose()?;
+    let (vertices, source) = count_vertices(builder, fed, asked, given.as_deref())?;
     ensure!(vertices > 0, Usage, "there is nothing to draw: {source} 0 vertices");
     ensure!(vertices <= limits::VERTICES, Limit, "{vertices} vertices are past the limit of 2^28");
     if let Some((at, index)) =
@@ -39,22 +39,22 @@ pub fn count(draft: &mut Draft, stages: &Stages, fed: &[Fed]) -> Result<Mesh> {
         .help("indices count from 0"));
     }
 
-    warn_of_unset_matrices(draft, &stages.surveys[0]);
+    warn_of_unset_matrices(builder, &stages.reflected_shaders[0]);
     // A vertex shader may store to a buffer by its index too.
-    let written = Vec::from_iter(stages.bound.memories().map(|memory| draft.store.whole(memory)));
+    let written = Vec::from_iter(stages.bound.memories().map(|memory| builder.store.whole(memory)));
     for place in fed.iter().map(|one| &one.array).chain(&written) {
-        draft.store.grow_unchosen(place, vertices)?;
+        builder.store.grow_unchosen(place, vertices)?;
     }
-    let indices = whole_triangles(draft, stages, given, vertices as u32);
+    let indices = whole_triangles(builder, stages, given, vertices as u32);
     Ok(Mesh {
         vertices: vertices as u32,
         attributes: fed.iter().flat_map(|one| &one.attributes).copied().collect(),
-        indices: indices.map(|indices| add_indices(&mut draft.store, &indices)).transpose()?,
+        indices: indices.map(|indices| add_indices(&mut builder.store, &indices)).transpose()?,
     })
 }
 
 /// Fails if draws take the run's vertices or indices, though they are of different meshes.
-pub fn check_are_of_one_mesh(Wishes { options, passes }: Wishes, all: &[Stages]) -> Result<()> {
+pub fn check_are_of_one_mesh(RunRequest { options, passes }: RunRequest, all: &[Stages]) -> Result<()> {
     if options.vertices.is_none() && options.indices.is_none() {
         return Ok(());
     }
@@ -75,12 +75,12 @@ pub fn check_are_of_one_mesh(Wishes { options, passes }: Wishes, all: &[Stages])
 
 /// With what says so, as the start of a sentence.
 fn count_vertices(
-    draft: &mut Draft,
+    builder: &mut PlanBuilder,
     fed: &[Fed],
     asked: Option<u32>,
     indices: Option<&[u32]>,
 ) -> Result<(u64, String)> {
-    let store = &draft.store;
+    let store = &builder.store;
     let has_length = |one: &&Fed| {
         store.memories[one.array.memory].has_chosen_size() || one.array.layout.runtime_array().is_none()
     };
@@ -90,7 +90,7 @@ fn count_vertices(
         let memory = &store.memories[unset.array.memory];
         if memory.usage == Some(Usage::Vertices) && memory.bytes.is_empty() {
             let text = format!("the attribute `{}` is not set, so every vertex has zeros", unset.name);
-            draft.warnings.push(Diagnostic::new(text).help(format!("give it with {SET}")));
+            builder.warnings.push(Diagnostic::new(text).help(format!("give it with {SET}")));
         }
     }
     if let Some(asked) = asked.map(u64::from) {
@@ -113,8 +113,8 @@ fn count_vertices(
 }
 
 /// A matrix of zeros puts every vertex in one place, and nothing is drawn.
-fn warn_of_unset_matrices(draft: &mut Draft, vertex: &Survey) {
-    let store = &draft.store;
+fn warn_of_unset_matrices(builder: &mut PlanBuilder, vertex: &ReflectedShader) {
+    let store = &builder.store;
     let is_the_callers = |memory: usize| {
         store.memories[memory].is_constant() || store.memories[memory].usage == Some(Usage::Uniform)
     };
@@ -125,7 +125,7 @@ fn warn_of_unset_matrices(draft: &mut Draft, vertex: &Survey) {
     let mut unset: Vec<String> = Vec::new();
     for (whole, layout) in vertex.resources.iter().filter_map(own) {
         let is_unset = |member: &&Member| {
-            is_a_matrix(&member.layout) && !draft.is_filled(&whole.at(member.offset, &member.layout))
+            is_a_matrix(&member.layout) && !builder.is_filled(&whole.at(member.offset, &member.layout))
         };
         unset.extend(
             agreement::members(&layout).iter().filter(is_unset).map(|member| format!("`{}`", member.name)),
@@ -136,7 +136,7 @@ fn warn_of_unset_matrices(draft: &mut Draft, vertex: &Survey) {
             "a matrix that is not set is all zeros, so the draw may show nothing: {}",
             unset.join(", ")
         );
-        draft.warnings.push(Diagnostic::new(text).help(format!("give it with {SET}")));
+        builder.warnings.push(Diagnostic::new(text).help(format!("give it with {SET}")));
     }
 }
 
@@ -176,7 +176,7 @@ fn index_array(corners: u32) -> std::sync::Arc<Layout> {
 
 /// A device may leave out the vertices after the last triangle. They are made one with no area.
 fn whole_triangles(
-    draft: &mut Draft,
+    builder: &mut PlanBuilder,
     stages: &Stages,
     given: Option<Vec<u32>>,
     vertices: u32,
@@ -189,7 +189,9 @@ fn whole_triangles(
     if stages.of_stage(Stage::Fragment).is_some() {
         let text =
             format!("{count} {what} are no whole number of triangles, so what is left over is not drawn");
-        draft.warnings.push(Diagnostic::new(text).help("a draw is a list of triangles, with three for each"));
+        builder
+            .warnings
+            .push(Diagnostic::new(text).help("a draw is a list of triangles, with three for each"));
     }
     let mut indices = given.unwrap_or_else(|| (0..vertices).collect());
     indices.resize(count.next_multiple_of(CORNERS), indices[count - 1]);

@@ -1,6 +1,6 @@
 //! Chooses the entry points of a pass.
 
-use super::{Draft, attributes};
+use super::{PlanBuilder, attributes};
 use crate::api_names::{ENTRY, INSTRUMENT, NEXT_PASS, SET, VERTICES};
 use crate::diagnostic::{ensure, error};
 use crate::ir::analysis::ConstantValues;
@@ -14,12 +14,12 @@ type Candidate = (usize, EntryPoint);
 
 /// One entry point, or a vertex and then a fragment one.
 pub fn choose(
-    draft: &mut Draft,
+    builder: &mut PlanBuilder,
     pass: usize,
     mut shaders: Vec<ValidShader>,
 ) -> Result<Vec<(ValidShader, EntryPoint)>> {
-    let own = &draft.wishes.passes[pass];
-    let names = if own.entries.is_empty() { draft.wishes.options.entry.as_slice() } else { &own.entries };
+    let own = &builder.asked.passes[pass];
+    let names = if own.entries.is_empty() { builder.asked.options.entry.as_slice() } else { &own.entries };
     let mut candidates: Vec<Candidate> = Vec::new();
     for (index, shader) in shaders.iter().enumerate() {
         candidates.extend(shader.get().entries.all().into_iter().map(|entry| (index, entry)));
@@ -44,7 +44,7 @@ pub fn choose(
     let of_stage = |stage: Stage| Vec::from_iter(entries.iter().filter(|entry| entry.stage == Some(stage)));
     let chosen =
         match (&of_stage(Stage::Compute)[..], &of_stage(Stage::Vertex)[..], &of_stage(Stage::Fragment)[..]) {
-            ([], &[vertex], &[fragment]) if is_fed(draft, &shader, vertex, fragment)? => {
+            ([], &[vertex], &[fragment]) if is_fed(builder, &shader, vertex, fragment)? => {
                 return Ok(vec![(shader.clone(), vertex.clone()), (shader, fragment.clone())]);
             }
             (&[only], _, _) | ([], _, &[only]) | ([], &[only], []) => only.clone(),
@@ -92,13 +92,13 @@ fn pair(candidates: &[Candidate], names: &[String], shaders: usize) -> Result<[C
 
 /// With no vertices, a module's draw would show nothing. Its fragment shader then runs alone.
 fn is_fed(
-    draft: &mut Draft,
+    builder: &mut PlanBuilder,
     shader: &ValidShader,
     vertex: &EntryPoint,
     fragment: &EntryPoint,
 ) -> Result<bool> {
-    let (wishes, shader) = (draft.wishes, shader.get());
-    let (options, own) = (wishes.options, &wishes.passes[0]);
+    let (asked, shader) = (builder.asked, shader.get());
+    let (options, own) = (asked.options, &asked.passes[0]);
     let constants = ConstantValues::new(shader, &Default::default());
     let mut ports = Reflector { shader, entry: vertex }.ports(StorageClass::Input, &constants)?;
     ports.retain(|port| port.is_used);
@@ -110,13 +110,13 @@ fn is_fed(
         || options.vertex_filter.is_some();
     if ports.is_empty()
         || is_asked_for
-        || wishes.passes.len() > 1
-        || wishes.settings().any(|one| starts(one.name))
+        || asked.passes.len() > 1
+        || asked.settings().any(|one| starts(one.name))
     {
         return Ok(true);
     }
     let text = format!("`{}` runs alone, since `{}` was given no vertices", fragment.name, vertex.name);
     let help = format!("to draw, give `{}` with {SET}, or give {VERTICES}", names[0]);
-    draft.warnings.push(Diagnostic::new(text).help(help));
+    builder.warnings.push(Diagnostic::new(text).help(help));
     Ok(false)
 }

@@ -1,7 +1,7 @@
 //! A draw's depths as a storage image, which is a copy that each draw brings up to date.
 
-use super::Draft;
-use super::holding::Holding;
+use super::PlanBuilder;
+use super::resource_type::ResourceType;
 use super::sharing::Sharing;
 use super::stages::Stages;
 use crate::Result;
@@ -41,7 +41,8 @@ impl Sharing {
             uses: ImageUses::STORAGE | ImageUses::COLOR_ATTACHMENT,
             ..shape
         });
-        let image = Holding { layout, usage, firmness: Firmness::Declared }.add(store, name.clone(), true)?;
+        let image =
+            ResourceType { layout, usage, firmness: Firmness::Declared }.add(store, name.clone(), true)?;
         let buffer = store.add(name, texels, Some(Usage::Vertices), true)?;
         self.depth_copies.push((memory, DepthCopy { buffer, image }));
         Ok(image)
@@ -55,13 +56,13 @@ fn is_depth(store: &Store, memory: usize) -> bool {
 }
 
 /// Fails if a draw would go on from depths that a shader has changed, since it has changed only the copy.
-pub fn check_copies(draft: &Draft, all: &[Stages]) -> Result<()> {
-    for &(depth, copy) in &draft.sharing.depth_copies {
+pub fn check_copies(builder: &PlanBuilder, all: &[Stages]) -> Result<()> {
+    for &(depth, copy) in &builder.sharing.depth_copies {
         let Some(writer) = all.iter().position(|stages| stages.bound.written.contains(&copy.image)) else {
             continue;
         };
         if let Some(draw) = all[writer..].iter().find(|stages| stages.depth == Some(depth)) {
-            let name = &draft.store.memories[depth].name;
+            let name = &builder.store.memories[depth].name;
             return Err(error!(
                 Usage,
                 "pass {writer} stores to `{name}`, which the draw of pass {} cannot take back", draw.pass
