@@ -6,10 +6,12 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashSet;
 
-use super::each::{Variants, Varied};
-use super::reflected::ReflectedShader;
+use super::PlanBuilder;
+use super::draws::fullscreen;
+use super::shaders::already_lowered;
+use super::shaders::reflected::ReflectedShader;
 use super::stages::Stages;
-use super::{PlanBuilder, already_lowered, fullscreen};
+use super::values::each::{Variants, Varied};
 use crate::api_names::{FILTER, GROUPS, SIZE, STEP_FILTER, STEPS, VERTEX_FILTER, VERTICES};
 use crate::diagnostic::{counted, error};
 use crate::format::{Origin, Registry, Tag};

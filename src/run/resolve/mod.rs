@@ -2,38 +2,18 @@
 //!
 //! Sizes settle in that order too: lengths, values, swaps, vertices, and what is expected.
 
-mod agreement;
-mod alias;
-mod already_lowered;
-mod attributes;
-mod bind;
-mod depth;
-mod each;
-mod entries;
-mod fullscreen;
-mod inputs;
-mod linkage;
+mod bindings;
+mod draws;
 mod lower;
-mod mesh;
 mod misplaced;
-mod names;
-mod push;
-mod reflected;
-mod request;
-mod resource_type;
-mod samplers;
-mod shadertoy;
-mod sharing;
+mod shaders;
 mod stages;
-mod swap;
-mod targets;
-mod unchosen_sizes;
-mod unset_constants;
+mod values;
 
-pub use bind::Bound;
-pub use each::{Variants, Varied};
-pub use inputs::Readbacks;
-pub use samplers::check_on_device as check_samplers_on_device;
+pub use bindings::bind::Bound;
+pub use bindings::samplers::check_on_device as check_samplers_on_device;
+pub use values::each::{Variants, Varied};
+pub use values::inputs::Readbacks;
 
 use super::compare::Tolerance;
 use super::resolved::{LogRoom, Resolved};
@@ -42,28 +22,31 @@ use crate::api_names::SIZE;
 use crate::data::{Place, Store};
 use crate::diagnostic::ensure;
 use crate::{Diagnostic, Error, Result};
-use sharing::Sharing;
+use bindings::depth;
+use bindings::sharing::Sharing;
+use draws::{mesh, shadertoy};
 use stages::Stages;
+use values::{each, inputs, swap, unchosen_sizes};
 
 const DEFAULT_TARGET: [u32; 2] = [16, 16];
 
 /// What the caller asked for.
 #[derive(Clone, Copy)]
-struct RunRequest<'a> {
+pub struct RunRequest<'a> {
     options: &'a RunOptions,
     passes: &'a [Pass],
 }
 
 /// A value, and the first pass whose constants take it.
 #[derive(Clone, Copy)]
-struct Setting<'a> {
+pub struct Setting<'a> {
     from_pass: usize,
     name: &'a str,
     data: &'a Data,
 }
 
 /// A run that is being prepared.
-struct PlanBuilder<'a> {
+pub struct PlanBuilder<'a> {
     asked: RunRequest<'a>,
     store: Store,
     sharing: Sharing,

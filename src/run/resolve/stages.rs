@@ -1,10 +1,13 @@
 //! The shaders of one pass, while they are given their resources.
 
-use super::attributes::{self, Fed};
-use super::bind::{self, Bound};
-use super::reflected::ReflectedShader;
-use super::request::StorageNames;
-use super::{PlanBuilder, entries, fullscreen, linkage, mesh, push, samplers, targets};
+use super::PlanBuilder;
+use super::bindings::bind::{self, Bound};
+use super::bindings::request::StorageNames;
+use super::bindings::{push, samplers};
+use super::draws::attributes::{self, Fed};
+use super::draws::{fullscreen, mesh, targets};
+use super::shaders::reflected::ReflectedShader;
+use super::shaders::{entries, linkage};
 use crate::Result;
 use crate::api_names::GROUPS;
 use crate::diagnostic::ensure;
@@ -31,7 +34,7 @@ pub struct Stages {
 }
 
 impl Stages {
-    pub(super) fn new(builder: &mut PlanBuilder, pass: usize, shaders: Vec<ValidShader>) -> Result<Self> {
+    pub fn new(builder: &mut PlanBuilder, pass: usize, shaders: Vec<ValidShader>) -> Result<Self> {
         let chosen = entries::choose(builder, pass, shaders)?;
         let modules = chosen.len();
         let reflected_shaders =
@@ -62,7 +65,7 @@ impl Stages {
         self.reflected_shaders.iter().find(|reflected| reflected.stage == stage)
     }
 
-    pub(super) fn count_vertices(&mut self, builder: &mut PlanBuilder) -> Result<()> {
+    pub fn count_vertices(&mut self, builder: &mut PlanBuilder) -> Result<()> {
         if self.of_stage(Stage::Vertex).is_some() {
             self.mesh = Some(mesh::count(builder, self, &self.attributes)?);
         }

@@ -1,9 +1,7 @@
 //! A draw's depths as a storage image, which is a copy that each draw brings up to date.
 
-use super::PlanBuilder;
 use super::resource_type::ResourceType;
 use super::sharing::Sharing;
-use super::stages::Stages;
 use crate::Result;
 use crate::api_names::BIND;
 use crate::data::{Firmness, Store, TexelFormat};
@@ -11,6 +9,8 @@ use crate::diagnostic::error;
 use crate::format::Scalar;
 use crate::gpu::DepthCopy;
 use crate::ir::layout::Layout;
+use crate::run::resolve::PlanBuilder;
+use crate::run::resolve::stages::Stages;
 use crate::vulkan::resources::{ImageShape, ImageUses, Usage};
 
 impl Sharing {
@@ -24,7 +24,7 @@ impl Sharing {
     }
 
     /// The memory that a shader can store to in place of this one.
-    pub(super) fn storable(&mut self, store: &mut Store, memory: usize) -> Result<usize> {
+    pub fn storable(&mut self, store: &mut Store, memory: usize) -> Result<usize> {
         let Some(shape) = store.memories[memory].image().filter(|_| is_depth(store, memory)) else {
             return Ok(memory);
         };

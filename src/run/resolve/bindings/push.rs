@@ -2,10 +2,8 @@
 
 use std::sync::Arc;
 
-use super::PlanBuilder;
 use super::agreement::{self, Difference};
 use super::bind::{self, Bound};
-use super::reflected::ReflectedShader;
 use super::request::BindingRequest;
 use super::resource_type::ResourceType;
 use crate::Result;
@@ -13,6 +11,8 @@ use crate::data::{Rank, Store};
 use crate::diagnostic::error;
 use crate::ir::layout::{Layout, Member, Shape};
 use crate::ir::reflect::{Resource, ResourceKind};
+use crate::run::resolve::PlanBuilder;
+use crate::run::resolve::shaders::reflected::ReflectedShader;
 use crate::vulkan::resources::Usage;
 
 pub fn bind(

@@ -1,6 +1,5 @@
 //! Refuses a module that `lower` has written, whose messages and aborts would go to a log that nobody reads.
 
-use super::PlanBuilder;
 use super::reflected::ReflectedShader;
 use crate::Result;
 use crate::api_names::READ_BACK;
@@ -8,6 +7,7 @@ use crate::buffer::layout::MARKER_VALUE;
 use crate::diagnostic::error;
 use crate::ir::Function;
 use crate::ir::analysis::{Provenance, usage};
+use crate::run::resolve::PlanBuilder;
 use crate::spirv::{Id, view};
 
 /// One whose log is a descriptor may run, if the caller reads that back.

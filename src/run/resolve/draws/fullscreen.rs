@@ -1,8 +1,6 @@
 //! The vertex shader that covers a fragment shader's target with one triangle, and gives it its inputs.
 
-use super::bind::Bound;
-use super::reflected::ReflectedShader;
-use super::{PlanBuilder, attributes};
+use super::attributes;
 use crate::data::Rank;
 use crate::diagnostic::error;
 use crate::format::Scalar;
@@ -10,6 +8,9 @@ use crate::gpu::{Binding, Descriptor, DescriptorType, Stages};
 use crate::ir::interface::{self, LOCATION_BYTES, Port, Slot};
 use crate::ir::layout::{Layout, Member, Shape};
 use crate::ir::{BinaryOp, Builder, BuiltIn, Cursor, Place, Shader, Type, Value};
+use crate::run::resolve::PlanBuilder;
+use crate::run::resolve::bindings::bind::Bound;
+use crate::run::resolve::shaders::reflected::ReflectedShader;
 use crate::spirv::{Decoration, Id};
 use crate::vulkan::resources::Usage;
 use crate::{Lowered, Options, Result, instrument_shader};

@@ -1,10 +1,11 @@
 //! Resources that change places after every step. Nothing is copied: the passes are bound anew.
 
-use super::resource_type::ResourceType;
-use super::{PlanBuilder, agreement};
 use crate::api_names::{LENGTHS, SWAPS};
 use crate::data::{Sizing, Store};
 use crate::diagnostic::{counted, ensure, error};
+use crate::run::resolve::PlanBuilder;
+use crate::run::resolve::bindings::agreement;
+use crate::run::resolve::bindings::resource_type::ResourceType;
 use crate::{Result, limits};
 
 pub struct Swap {

@@ -2,10 +2,10 @@
 //!
 //! A value reaches every constant, uniform and attribute of its name, but only one buffer or image.
 
-use super::PlanBuilder;
 use crate::api_names::BIND;
 use crate::data::{Place, Store};
 use crate::diagnostic::error;
+use crate::run::resolve::PlanBuilder;
 use crate::vulkan::resources::{ImageUses, Usage};
 use crate::{Error, Result};
 
@@ -37,7 +37,7 @@ impl Hit {
 
 impl PlanBuilder<'_> {
     /// Where a path leads in each scope that has it. If it leads nowhere, that is the first one's error.
-    pub(super) fn hits(&mut self, path: &str) -> Result<Vec<Hit>> {
+    pub fn hits(&mut self, path: &str) -> Result<Vec<Hit>> {
         let (mut hits, mut failure) = (Vec::new(), None);
         let scopes = self.store.scopes_of(path);
         for scope in scopes.iter().copied().chain(scopes.is_empty().then_some(0)) {
@@ -51,7 +51,7 @@ impl PlanBuilder<'_> {
     }
 
     /// Of some hits, those that are to get a value. A draw's output or depth gets one only if nothing else can.
-    pub(super) fn hits_to_fill(&self, path: &str, mut hits: Vec<Hit>) -> Result<Vec<Hit>> {
+    pub fn hits_to_fill(&self, path: &str, mut hits: Vec<Hit>) -> Result<Vec<Hit>> {
         let is_drawn = |hit: &Hit| hit.is_output() || hit.is_depth(&self.store);
         if !hits.iter().all(is_drawn) {
             hits.retain(|hit| !is_drawn(hit));
@@ -70,7 +70,7 @@ impl PlanBuilder<'_> {
     }
 
     /// What a path stands for after the run: the last draw's output, or else what a shader may have changed.
-    pub(super) fn hit_to_read(&mut self, path: &str) -> Result<Hit> {
+    pub fn hit_to_read(&mut self, path: &str) -> Result<Hit> {
         let hits = self.hits(path)?;
         if let Some(output) = hits.iter().rfind(|hit| hit.is_output()) {
             return Ok(output.clone());

@@ -6,14 +6,15 @@
 use rustc_hash::FxHashSet;
 
 use super::agreement::{self, Difference};
-use super::reflected::ReflectedShader;
+use super::bind;
 use super::resource_type::ResourceType;
-use super::{PlanBuilder, RunRequest, bind};
 use crate::Error;
 use crate::api_names::BIND;
 use crate::diagnostic::error;
 use crate::ir::layout::Shape;
 use crate::ir::reflect::{Resource, ResourceKind};
+use crate::run::resolve::shaders::reflected::ReflectedShader;
+use crate::run::resolve::{PlanBuilder, RunRequest};
 use crate::vulkan::resources::Usage;
 
 /// What compilers call the block in which they gather loose parameters.

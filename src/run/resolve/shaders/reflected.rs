@@ -4,7 +4,7 @@ use std::collections::hash_map::Entry;
 
 use rustc_hash::FxHashMap;
 
-use super::{PlanBuilder, each, inputs, unset_constants};
+use super::unset_constants;
 use crate::Result;
 use crate::api_names::{EACH, SET};
 use crate::data::{self, Data, Rank, Store};
@@ -16,6 +16,8 @@ use crate::ir::layout::{Layout, Layouts, Leaf, Shape};
 use crate::ir::reflect::{Reflector, Resource, SpecConstant};
 use crate::ir::{EntryPoint, Stage, ValidShader};
 use crate::run::launch::Workgroup;
+use crate::run::resolve::PlanBuilder;
+use crate::run::resolve::values::{each, inputs};
 use crate::spirv::{Id, StorageClass};
 
 pub struct ReflectedShader {
@@ -49,7 +51,7 @@ pub struct Specialization {
 
 impl ReflectedShader {
     /// It is one of so many `modules` of its pass.
-    pub(super) fn new(
+    pub fn new(
         builder: &mut PlanBuilder,
         pass: usize,
         modules: usize,

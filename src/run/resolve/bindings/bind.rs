@@ -2,11 +2,10 @@
 
 use std::sync::Arc;
 
-use super::reflected::ReflectedShader;
 use super::request::{self, BindingRequest};
 use super::resource_type::{self, ResourceType};
 use super::samplers::{is_filtered, sampler_for};
-use super::{PlanBuilder, RunRequest, Setting, alias, push};
+use super::{alias, push};
 use crate::data::{Rank, Store};
 use crate::diagnostic::{ensure, error};
 use crate::format::Number;
@@ -14,6 +13,8 @@ use crate::gpu::{Binding, Descriptor, DescriptorType};
 use crate::ir::layout::{Layout, Member, Referent, Shape};
 use crate::ir::reflect::{Resource, ResourceKind};
 use crate::run::fit::stages_of;
+use crate::run::resolve::shaders::reflected::ReflectedShader;
+use crate::run::resolve::{PlanBuilder, RunRequest, Setting};
 use crate::{Error, Result};
 
 const DEFAULT_DESCRIPTORS: u64 = 16;

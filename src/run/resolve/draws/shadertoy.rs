@@ -1,14 +1,14 @@
 //! The values that a Shadertoy shader's inputs have unless they are set.
 
-use super::PlanBuilder;
-use super::each::Varied;
-use super::reflected::ReflectedShader;
-use super::stages::Stages;
 use crate::Result;
 use crate::data::{self, Data};
 use crate::format::Number;
 use crate::ir::layout::Shape;
 use crate::run::Series;
+use crate::run::resolve::PlanBuilder;
+use crate::run::resolve::shaders::reflected::ReflectedShader;
+use crate::run::resolve::stages::Stages;
+use crate::run::resolve::values::each::Varied;
 
 /// The front end puts it before a file that has only a `mainImage`.
 const SHADERTOY_BLOCK: &str = "ShadertoyInputs";

@@ -1,15 +1,15 @@
 //! The resources of a run, and the requests that each has met.
 
-use super::RunRequest;
 use super::agreement::{self, Difference};
 use super::request::{BindingRequest, StorageNames};
 use super::resource_type::ResourceType;
-use super::swap::Swap;
-use super::targets::DEPTH;
 use crate::api_names::BIND;
 use crate::data::Store;
 use crate::diagnostic::error;
 use crate::gpu::DepthCopy;
+use crate::run::resolve::RunRequest;
+use crate::run::resolve::draws::targets::DEPTH;
+use crate::run::resolve::values::swap::Swap;
 use crate::vulkan::resources::{ImageUses, Usage};
 use crate::{Diagnostic, Error, Result};
 

@@ -2,9 +2,6 @@
 
 use rustc_hash::FxHashSet;
 
-use super::reflected::ReflectedShader;
-use super::stages::Stages;
-use super::{PlanBuilder, Readbacks};
 use crate::Result;
 use crate::api_names::LENGTHS;
 use crate::buffer::control_block;
@@ -15,6 +12,9 @@ use crate::ir::reflect::Resource;
 use crate::passes::pipeline::measure_overruns::written_and_read;
 use crate::run::Check;
 use crate::run::overruns::{Overruns, Watched};
+use crate::run::resolve::shaders::reflected::ReflectedShader;
+use crate::run::resolve::stages::Stages;
+use crate::run::resolve::{PlanBuilder, Readbacks};
 use crate::spirv::Id;
 use crate::vulkan::resources::Usage;
 

@@ -2,11 +2,6 @@
 
 use std::sync::Arc;
 
-use super::agreement::{self, Difference};
-use super::reflected::ReflectedShader;
-use super::request::BindingRequest;
-use super::resource_type::ResourceType;
-use super::{PlanBuilder, Setting};
 use crate::Result;
 use crate::api_names::BIND;
 use crate::data::{Place, Rank, last_name};
@@ -15,6 +10,11 @@ use crate::format::Scalar;
 use crate::gpu::Attribute;
 use crate::ir::interface::{self, Port, Slot};
 use crate::ir::layout::{Layout, Leaf, Shape};
+use crate::run::resolve::bindings::agreement::{self, Difference};
+use crate::run::resolve::bindings::request::BindingRequest;
+use crate::run::resolve::bindings::resource_type::ResourceType;
+use crate::run::resolve::shaders::reflected::ReflectedShader;
+use crate::run::resolve::{PlanBuilder, Setting};
 use crate::vulkan::resources::{Format, Usage};
 
 /// An input with its buffer.

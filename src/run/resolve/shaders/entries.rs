@@ -1,11 +1,12 @@
 //! Chooses the entry points of a pass.
 
-use super::{PlanBuilder, attributes};
 use crate::api_names::{ENTRY, INSTRUMENT, NEXT_PASS, SET, VERTICES};
 use crate::diagnostic::{ensure, error};
 use crate::ir::analysis::ConstantValues;
 use crate::ir::reflect::Reflector;
 use crate::ir::{EntryPoint, Stage, ValidShader};
+use crate::run::resolve::PlanBuilder;
+use crate::run::resolve::draws::attributes;
 use crate::spirv::StorageClass;
 use crate::{Diagnostic, Result};
 

@@ -1,15 +1,16 @@
 //! The images that a draw writes: one for each colour output, and one for depth.
 
-use super::bind::Bound;
-use super::reflected::ReflectedShader;
-use super::request::BindingRequest;
-use super::resource_type::ResourceType;
-use super::{PlanBuilder, attributes};
+use super::attributes;
 use crate::Result;
 use crate::api_names::BIND;
 use crate::data::{Firmness, Rank, TexelFormat, last_name};
 use crate::diagnostic::error;
 use crate::ir::interface;
+use crate::run::resolve::PlanBuilder;
+use crate::run::resolve::bindings::bind::Bound;
+use crate::run::resolve::bindings::request::BindingRequest;
+use crate::run::resolve::bindings::resource_type::ResourceType;
+use crate::run::resolve::shaders::reflected::ReflectedShader;
 use crate::vulkan::resources::{ImageShape, ImageUses, Usage};
 
 pub const DEPTH: &str = "depth";

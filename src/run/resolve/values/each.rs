@@ -1,13 +1,14 @@
 //! Scalars that take another value in each step.
 
-use super::stages::Stages;
-use super::{PlanBuilder, inputs};
+use super::inputs;
 use crate::api_names::{EACH, NEXT_PASS, STEPS};
 use crate::data::Place;
 use crate::diagnostic::{counted, ensure, error};
 use crate::format::Number;
 use crate::gpu::Constants;
 use crate::ir::layout::{Leaf, Shape};
+use crate::run::resolve::PlanBuilder;
+use crate::run::resolve::stages::Stages;
 use crate::run::{RunOptions, Series};
 use crate::vulkan::resources::Usage;
 use crate::{Result, limits};
@@ -96,7 +97,9 @@ fn places(builder: &mut PlanBuilder, name: &str) -> Result<Vec<Place>> {
 fn vary(builder: &mut PlanBuilder, place: &Place, series: &Series, steps: u32) -> Result<Varied> {
     let memory = &mut builder.store.memories[place.memory];
     let is_texel = matches!(memory.usage, Some(Usage::Image(_) | Usage::Texels { .. }));
-    let (&Shape::Leaf(leaf), false) = (&super::agreement::unwrapped(&place.layout).shape, is_texel) else {
+    let (&Shape::Leaf(leaf), false) =
+        (&crate::run::resolve::bindings::agreement::unwrapped(&place.layout).shape, is_texel)
+    else {
         return Err(error!(Usage, "it is no scalar of a buffer or of constants")
             .help("name one member, component or element"));
     };
@@ -116,8 +119,8 @@ fn vary(builder: &mut PlanBuilder, place: &Place, series: &Series, steps: u32) -
 }
 
 impl Variants {
-    pub(super) fn new(builder: &PlanBuilder, stages: &Stages, varied: &[Varied], steps: u32) -> Result<Self> {
-        let of_module = |reflected: &super::reflected::ReflectedShader| {
+    pub fn new(builder: &PlanBuilder, stages: &Stages, varied: &[Varied], steps: u32) -> Result<Self> {
+        let of_module = |reflected: &crate::run::resolve::shaders::reflected::ReflectedShader| {
             let own = reflected.specialization.memories.iter();
             Vec::from_iter(own.filter_map(|(&spec_id, &memory)| {
                 Some((spec_id, varied.iter().find(|one| one.memory == memory)?))

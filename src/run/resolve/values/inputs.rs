@@ -1,11 +1,11 @@
 //! Applies the user's lengths and values to the memories of a run.
 
 use super::names::Hit;
-use super::{PlanBuilder, Setting};
 use crate::api_names::{BIND, EXPECT, LENGTHS, NEXT_PASS, READ_BACK, SET};
 use crate::data::{self, Expectation, Place, Sizing, Store};
 use crate::diagnostic::{ensure, error};
 use crate::ir::layout::Shape;
+use crate::run::resolve::{PlanBuilder, Setting};
 use crate::{Diagnostic, Result};
 
 pub fn option_error<'a>(option: &'a str, name: &'a str) -> impl FnOnce(crate::Error) -> crate::Error + 'a {
@@ -18,7 +18,7 @@ pub struct Readbacks {
     pub expectations: Vec<(String, Expectation)>,
 }
 
-pub(super) fn fill(builder: &mut PlanBuilder) -> Result<()> {
+pub fn fill(builder: &mut PlanBuilder) -> Result<()> {
     for (name, size) in &builder.asked.options.lengths {
         if !builder.spent_lengths.contains(name) {
             give_length(builder, name, size).map_err(option_error(LENGTHS, name))?;
@@ -100,7 +100,7 @@ fn give_value(builder: &mut PlanBuilder, Setting { from_pass, name, data }: Sett
     Ok(passed_over)
 }
 
-pub(super) fn readbacks(builder: &mut PlanBuilder) -> Result<Readbacks> {
+pub fn readbacks(builder: &mut PlanBuilder) -> Result<Readbacks> {
     let (options, mut readbacks) =
         (builder.asked.options, Readbacks { places: Vec::new(), expectations: Vec::new() });
     // These go first, since they may lengthen what is read back.
@@ -127,12 +127,12 @@ fn hit_to_expect_in(builder: &mut PlanBuilder, path: &str) -> Result<Hit> {
 }
 
 impl PlanBuilder<'_> {
-    pub(super) fn names_with_values(&self) -> Vec<&str> {
+    pub fn names_with_values(&self) -> Vec<&str> {
         self.asked.settings().map(|setting| setting.name).collect()
     }
 
     /// Whether the caller has given a value to any part of a place.
-    pub(super) fn is_filled(&self, place: &Place) -> bool {
+    pub fn is_filled(&self, place: &Place) -> bool {
         let end = |place: &Place| place.offset + self.store.extent(place);
         self.filled
             .iter()

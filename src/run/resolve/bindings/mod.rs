@@ -1,0 +1,11 @@
+//! Gives each variable of a shader its resource, and finds which variables share one.
+
+pub mod agreement;
+pub mod alias;
+pub mod bind;
+pub mod depth;
+pub mod push;
+pub mod request;
+pub mod resource_type;
+pub mod samplers;
+pub mod sharing;

@@ -1,0 +1,7 @@
+//! Chooses each pass's entry points, and reflects them.
+
+pub mod already_lowered;
+pub mod entries;
+pub mod linkage;
+pub mod reflected;
+pub mod unset_constants;

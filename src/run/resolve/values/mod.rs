@@ -1,0 +1,7 @@
+//! Fills the resources with the caller's values, and says what changes between steps.
+
+pub mod each;
+pub mod inputs;
+pub mod names;
+pub mod swap;
+pub mod unchosen_sizes;
