@@ -14,7 +14,7 @@ use super::{Exit, findings, output, report};
 use crate::buffer::{Dropped, Log};
 use crate::diagnostic::counted;
 use crate::run::compare::Mismatch;
-use crate::run::resolved::StepAndPass;
+use crate::run::resolve::resolved::StepAndPass;
 use crate::run::{Outcome, Plan, Status};
 use crate::{Diagnostic, quirks};
 

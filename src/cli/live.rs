@@ -12,7 +12,7 @@ use crate::buffer::Log;
 use crate::buffer::preview::Preview;
 use crate::format::Registry;
 use crate::gpu::LogBuffer;
-use crate::run::delivery::MessageSink;
+use crate::run::execute::delivery::MessageSink;
 
 /// A dispatch that ends sooner is printed at its end, with every core free for that.
 const DELAY: Duration = Duration::from_millis(200);

@@ -2,9 +2,10 @@
 
 use std::sync::Arc;
 
-use super::delivery::{Delivery, MessageSink};
-use super::fit::Fitted;
-use super::{Job, Outcome, Plan, attempt};
+use super::execute::delivery::{Delivery, MessageSink};
+use super::execute::fit::Fitted;
+use super::execute::retry;
+use super::{Job, Outcome, Plan};
 use crate::buffer::{Log, Message};
 use crate::diagnostic::error;
 use crate::gpu::{Adapter, Context, Instance};
@@ -200,7 +201,7 @@ impl Device {
         let kept = self.context.take().filter(|context| context.enabled.covers(&enabled));
         let context = self.context.insert(kept.map_or_else(|| Context::new(&self.adapter, enabled), Ok)?);
         let mut delivery = Delivery::new(plan, sink.map(|sink| sink as _));
-        let attempt = attempt::run(context, &mut fitted, &listener, &mut delivery);
+        let attempt = retry::run(context, &mut fitted, &listener, &mut delivery);
         let reports = self.adapter.take_reports();
         match attempt {
             Ok(attempt) => {

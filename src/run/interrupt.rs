@@ -50,7 +50,7 @@ impl Interrupt {
     }
 
     /// Call it first thing in a run, or another run may spend a request that is meant for both.
-    pub(super) fn listen(&self) -> Listener<'_> {
+    pub(crate) fn listen(&self) -> Listener<'_> {
         let Shared { cancels, crashes, .. } = &*self.0;
         Listener {
             shared: &self.0,
@@ -61,7 +61,7 @@ impl Interrupt {
 }
 
 /// One run's side of an [`Interrupt`].
-pub(super) struct Listener<'a> {
+pub(crate) struct Listener<'a> {
     shared: &'a Shared,
     /// The requests that were spent when the run began.
     old_cancels: usize,
@@ -69,7 +69,7 @@ pub(super) struct Listener<'a> {
 }
 
 /// [`Interrupt::is_waiting`] holds for as long as this lives.
-pub(super) struct Waiting<'a>(&'a Shared);
+pub(crate) struct Waiting<'a>(&'a Shared);
 
 impl<'a> Listener<'a> {
     /// How the run is asked to end, if it is.

@@ -1,7 +1,7 @@
 //! How a pass starts its invocations: as workgroups, or as vertices and pixels.
 
 use crate::Lowered;
-use crate::gpu::Draw;
+use crate::gpu::{Draw, Stages};
 use crate::ir::Stage;
 use crate::passes::sanitize::streams::grid::Grid;
 
@@ -55,6 +55,15 @@ impl Launch {
     /// Whether it draws vertices of the user's.
     pub fn has_mesh(&self) -> bool {
         matches!(self, Self::Draw { draw, .. } if draw.mesh.is_some())
+    }
+}
+
+/// For a stage that can run.
+pub fn stages_of(stage: Stage) -> Stages {
+    match stage {
+        Stage::Vertex => Stages::VERTEX,
+        Stage::Fragment => Stages::FRAGMENT,
+        _ => Stages::COMPUTE,
     }
 }
 

@@ -13,16 +13,11 @@
 //! # Ok::<(), vkprintf::Error>(())
 //! ```
 
-mod attempt;
 pub(crate) mod compare;
-pub(crate) mod delivery;
 mod device;
-mod device_limits;
-mod fit;
-mod inspect;
+pub(crate) mod execute;
 mod interrupt;
 mod job;
-mod lap;
 mod launch;
 mod module;
 mod options;
@@ -30,11 +25,7 @@ mod outcome;
 mod overruns;
 mod pass;
 mod plan;
-mod resolve;
-pub(crate) mod resolved;
-mod schedule;
-mod snapshot;
-mod waiter;
+pub(crate) mod resolve;
 
 pub use device::{Device, DeviceInfo};
 pub use interrupt::Interrupt;

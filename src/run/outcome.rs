@@ -4,11 +4,11 @@ use std::sync::Arc;
 
 use bytes::Bytes;
 
-use super::attempt::{Attempt, LogBytes};
 use super::compare::{Mismatch, compare};
-use super::delivery::Delivered;
-use super::inspect::Inspected;
-use super::resolved::{Resolved, StepAndPass};
+use super::execute::checks::Inspected;
+use super::execute::delivery::Delivered;
+use super::execute::retry::{Attempt, LogBytes};
+use super::resolve::resolved::{Resolved, StepAndPass};
 use super::{Contents, Finding, Order};
 use crate::api_names::BUFFER_SIZE;
 use crate::buffer::{self, Log};

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::resolved::Resolved;
+use super::resolve::resolved::Resolved;
 use super::{Pass, RunOptions, resolve};
 use crate::format::Registry;
 use crate::{Diagnostic, Result};

@@ -8,6 +8,7 @@ use rustc_hash::FxHashSet;
 
 use super::PlanBuilder;
 use super::draws::fullscreen;
+use super::resolved::ReadyPass;
 use super::shaders::already_lowered;
 use super::shaders::reflected::ReflectedShader;
 use super::stages::Stages;
@@ -25,7 +26,6 @@ use crate::passes::{KnownPipeline, Settings, trace_past_the_end};
 use crate::run::launch::{Launch, volume};
 use crate::run::module::{Module, Source};
 use crate::run::overruns::Overruns;
-use crate::run::resolved::ReadyPass;
 use crate::run::{Check, Checks, Order, RunOptions};
 use crate::spirv::Id;
 use crate::{Diagnostic, Filter, Options, Result, instrument, requirements};

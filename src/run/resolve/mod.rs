@@ -6,6 +6,7 @@ mod bindings;
 mod draws;
 mod lower;
 mod misplaced;
+pub mod resolved;
 mod shaders;
 mod stages;
 mod values;
@@ -16,7 +17,6 @@ pub use values::each::{Variants, Varied};
 pub use values::inputs::Readbacks;
 
 use super::compare::Tolerance;
-use super::resolved::{LogRoom, Resolved};
 use super::{Data, Pass, RunOptions};
 use crate::api_names::SIZE;
 use crate::data::{Place, Store};
@@ -25,6 +25,7 @@ use crate::{Diagnostic, Error, Result};
 use bindings::depth;
 use bindings::sharing::Sharing;
 use draws::{mesh, shadertoy};
+use resolved::{LogRoom, Resolved};
 use stages::Stages;
 use values::{each, inputs, swap, unchosen_sizes};
 

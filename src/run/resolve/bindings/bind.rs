@@ -12,7 +12,7 @@ use crate::format::Number;
 use crate::gpu::{Binding, Descriptor, DescriptorType};
 use crate::ir::layout::{Layout, Member, Referent, Shape};
 use crate::ir::reflect::{Resource, ResourceKind};
-use crate::run::fit::stages_of;
+use crate::run::launch::stages_of;
 use crate::run::resolve::shaders::reflected::ReflectedShader;
 use crate::run::resolve::{PlanBuilder, RunRequest, Setting};
 use crate::{Error, Result};

@@ -1,9 +1,9 @@
 //! What changes from one step to the next: swapped resources, varied scalars and cleared targets.
 
-use super::launch::Launch;
-use super::resolve::Varied;
-use super::resolved::Resolved;
 use crate::gpu::{Patch, PatchValue, StepParameters};
+use crate::run::launch::Launch;
+use crate::run::resolve::Varied;
+use crate::run::resolve::resolved::Resolved;
 
 pub struct Schedule<'a> {
     plan: &'a Resolved,

@@ -5,12 +5,7 @@ use std::time::Duration;
 
 use bytes::Bytes;
 
-use super::compare::Tolerance;
-use super::launch::{Launch, volume};
-use super::module::Module;
-use super::overruns::Overruns;
-use super::resolve::{Bound, Readbacks, Variants, Varied};
-use super::{Contents, Interrupt, Order, RunOptions};
+use super::{Bound, Readbacks, Variants, Varied};
 use crate::api_names::{BUFFER_SIZE, MAX_BUFFER_SIZE};
 use crate::buffer::layout;
 use crate::buffer::salvage::Writers;
@@ -18,31 +13,36 @@ use crate::data::Store;
 use crate::diagnostic::ensure;
 use crate::format::Registry;
 use crate::ir::Stage;
+use crate::run::compare::Tolerance;
+use crate::run::launch::{Launch, volume};
+use crate::run::module::Module;
+use crate::run::overruns::Overruns;
+use crate::run::{Contents, Interrupt, Order, RunOptions};
 use crate::{Diagnostic, Result, limits};
 
 const DEFAULT_MAX_CAPACITY: u64 = 1 << 30;
 
 pub struct Resolved {
     /// Every resource, with what it holds before the first step.
-    pub(super) store: Store,
+    pub store: Store,
     /// Never empty. All write to one log, and each sees what the earlier ones wrote.
-    pub(super) passes: Vec<ReadyPass>,
+    pub passes: Vec<ReadyPass>,
     pub steps: u32,
-    pub(super) step_filter: Option<Range<u32>>,
+    pub step_filter: Option<Range<u32>>,
     /// For each step of the swaps' period: the memory that stands in each one's place.
-    pub(super) arrangements: Vec<Vec<usize>>,
-    pub(super) varied: Vec<Varied>,
+    pub arrangements: Vec<Vec<usize>>,
+    pub varied: Vec<Varied>,
     pub formats: Registry,
     /// About the shaders and their inputs.
     pub warnings: Vec<Diagnostic>,
-    pub(super) readbacks: Readbacks,
-    pub(super) overruns: Overruns,
-    pub(super) log: LogRoom,
-    pub(super) timeout: Option<Duration>,
-    pub(super) compile_timeout: Option<Duration>,
-    pub(super) interrupt: Interrupt,
-    pub(super) order: Order,
-    pub(super) tolerance: Tolerance,
+    pub readbacks: Readbacks,
+    pub overruns: Overruns,
+    pub log: LogRoom,
+    pub timeout: Option<Duration>,
+    pub compile_timeout: Option<Duration>,
+    pub interrupt: Interrupt,
+    pub order: Order,
+    pub tolerance: Tolerance,
 }
 
 pub struct ReadyPass {
@@ -85,15 +85,15 @@ impl Resolved {
         u64::from(self.steps) * self.passes.len() as u64
     }
 
-    pub(super) fn dispatch(&self, step: u32, pass: u32) -> StepAndPass {
+    pub fn dispatch(&self, step: u32, pass: u32) -> StepAndPass {
         StepAndPass { step: (self.steps > 1).then_some(step), pass: (self.passes.len() > 1).then_some(pass) }
     }
 
-    pub(super) fn modules(&self) -> impl Iterator<Item = &Module> {
+    pub fn modules(&self) -> impl Iterator<Item = &Module> {
         self.passes.iter().flat_map(|pass| &pass.modules)
     }
 
-    pub(super) fn writers(&self) -> Writers<'_> {
+    pub fn writers(&self) -> Writers<'_> {
         Writers {
             formats: &self.formats,
             message_ids: self.modules().flat_map(|module| &module.message_ids).copied().collect(),
@@ -102,13 +102,13 @@ impl Resolved {
     }
 
     /// Over all passes and steps.
-    pub(super) fn invocations(&self) -> u64 {
+    pub fn invocations(&self) -> u64 {
         let in_a_step = self.modules().map(|module| volume(module.grid)).fold(0, u64::saturating_add);
         in_a_step.saturating_mul(self.steps.into())
     }
 
     /// The words of the control block's filters. None if there is no filter.
-    pub(super) fn filter_words(&self) -> Option<Vec<u32>> {
+    pub fn filter_words(&self) -> Option<Vec<u32>> {
         let axes_of = |of_vertices: bool| {
             let module = self.modules().find(|module| (module.stage == Stage::Vertex) == of_vertices);
             module.map(|module| module.filter.0.clone()).unwrap_or_default()
@@ -122,7 +122,7 @@ impl Resolved {
     }
 
     /// What one step takes of a log if every invocation reaches each of its calls once.
-    pub(super) fn bytes_of_a_step(&self) -> u64 {
+    pub fn bytes_of_a_step(&self) -> u64 {
         let size = |id: &u32| self.formats.holder_of(*id).map_or(0, |format| u64::from(format.record_size()));
         let bytes =
             |module: &Module| module.printers.saturating_mul(module.message_ids.iter().map(size).sum());
@@ -130,14 +130,14 @@ impl Resolved {
     }
 
     /// The most that one draw has.
-    pub(super) fn vertices(&self) -> u64 {
+    pub fn vertices(&self) -> u64 {
         let vertex_shaders = self.modules().filter(|module| module.stage == Stage::Vertex);
         vertex_shaders.map(|module| volume(module.grid)).max().unwrap_or(0)
     }
 }
 
 impl LogRoom {
-    pub(super) fn new(options: &RunOptions) -> Result<Self> {
+    pub fn new(options: &RunOptions) -> Result<Self> {
         for size in options.buffer_size.into_iter().chain(options.max_buffer_size) {
             ensure!(size <= limits::LOG_BYTES, Limit, "a log of {size} bytes is past the limit of 2 GiB");
             layout::check_size(size)?;

@@ -2,9 +2,9 @@
 
 use std::time::{Duration, Instant};
 
-use super::interrupt::{Listener, Waiting};
 use crate::Result;
 use crate::gpu::{Context, Ending, Execution, LogBuffer, Part};
+use crate::run::interrupt::{Listener, Waiting};
 
 pub struct Waiter<'a> {
     listener: &'a Listener<'a>,

@@ -1,17 +1,17 @@
 //! Refuses a pass that is past what a device can do.
 
-use super::launch::{Launch, Workgroup, volume};
-use super::module::Module;
-use super::resolve::check_samplers_on_device;
-use super::resolved::ReadyPass;
 use crate::Result;
 use crate::data::Store;
 use crate::diagnostic::ensure;
 use crate::gpu::{Adapter, Draw, Mesh};
+use crate::run::launch::{Launch, Workgroup, volume};
+use crate::run::module::Module;
+use crate::run::resolve::check_samplers_on_device;
+use crate::run::resolve::resolved::ReadyPass;
 use crate::spirv::Capability;
 
 #[cfg(feature = "cli")]
-impl super::Device {
+impl crate::run::Device {
     pub(crate) fn capacity(&self) -> crate::data::Capacity {
         let limits = &self.adapter.limits;
         crate::data::Capacity {

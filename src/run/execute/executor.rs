@@ -5,16 +5,16 @@ use std::time::{Duration, Instant};
 
 use bytes::Bytes;
 
-use super::Status;
+use super::checks::{Inspected, Inspection};
 use super::delivery::Delivery;
 use super::fit::{Fitted, Outlets};
-use super::inspect::{Inspected, Inspection};
-use super::interrupt::Listener;
-use super::resolved::{Resolved, StepAndPass};
 use super::schedule::Schedule;
 use super::waiter::Waiter;
 use crate::Result;
 use crate::gpu::{Context, Ending, Execution, LogBuffer, Part, StepParameters};
+use crate::run::Status;
+use crate::run::interrupt::Listener;
+use crate::run::resolve::resolved::{Resolved, StepAndPass};
 
 /// A submission that takes less has too few passes to be worth its cost.
 const BRIEF: Duration = Duration::from_millis(25);

@@ -3,13 +3,10 @@
 use std::borrow::Cow;
 use std::sync::Arc;
 
+use super::checks::Inspected;
 use super::delivery::Delivery;
+use super::executor::{self, Downloads};
 use super::fit::Fitted;
-use super::inspect::Inspected;
-use super::interrupt::Listener;
-use super::lap::{self, Downloads};
-use super::overruns::Extents;
-use super::resolved::{Resolved, StepAndPass};
 use super::snapshot;
 use crate::buffer::salvage::Salvage;
 use crate::buffer::{self, control_block, layout};
@@ -17,6 +14,9 @@ use crate::diagnostic::ensure;
 use crate::format::Registry;
 use crate::gpu::{Adapter, Context, LogBuffer, LogMemory};
 use crate::passes::sanitize::rerun::ModuleChecks;
+use crate::run::interrupt::Listener;
+use crate::run::overruns::Extents;
+use crate::run::resolve::resolved::{Resolved, StepAndPass};
 use crate::{Diagnostic, Error, ErrorKind, Result};
 
 /// Bounds on the first log where the user gave none. Pages cost nothing until they are written,
@@ -138,7 +138,7 @@ fn until_the_log_fits(
     // The attempt before this one, which ended but dropped messages.
     let mut overflowed: Option<Attempt> = None;
     loop {
-        let lap = match (lap::run(context, fitted, listener, delivery, &mut log), overflowed.take()) {
+        let lap = match (executor::run(context, fitted, listener, delivery, &mut log), overflowed.take()) {
             (Err(error), Some(earlier)) => return Ok(Attempt { growth_error: Some(error), ..earlier }),
             (lap, earlier) => {
                 overflowed = earlier;
@@ -178,7 +178,7 @@ fn until_each_piece_fits(
     delivery.is_cramped = false;
     let mut growth_error: Option<Error> = None;
     loop {
-        if let Some(lap) = lap::run(context, fitted, listener, delivery, &mut log)? {
+        if let Some(lap) = executor::run(context, fitted, listener, delivery, &mut log)? {
             return Ok(Attempt { growth_error, ..Attempt::new(log, lap, None, plan) });
         }
         log.finish()?;

@@ -3,16 +3,15 @@
 use std::borrow::Cow;
 
 use super::device_limits;
-use super::launch::Launch;
-use super::module::Module;
-use super::resolved::{ReadyPass, Resolved};
 use super::schedule::Schedule;
 use crate::api_names::LENGTHS;
 use crate::data::{Memory, Sizing};
 use crate::diagnostic::{ensure, error};
 use crate::gpu::{self, Adapter, Attribute, Binding, Blob, Descriptor, Draw, Mesh, Stages, Work, Workload};
-use crate::ir::Stage;
 use crate::passes::sanitize::rerun::ModuleChecks;
+use crate::run::launch::{Launch, stages_of};
+use crate::run::module::Module;
+use crate::run::resolve::resolved::{ReadyPass, Resolved};
 use crate::vulkan::resources::Usage;
 use crate::{Diagnostic, Requirements, Result};
 
@@ -197,15 +196,6 @@ impl<'a> Fitted<'a> {
             depth_copy: draw.depth_copy.and_then(|copy| copy.map(|memory| self.blob_of[memory])),
             mesh: draw.mesh.as_ref().map(mesh),
         }
-    }
-}
-
-/// For a stage that can run.
-pub fn stages_of(stage: Stage) -> Stages {
-    match stage {
-        Stage::Vertex => Stages::VERTEX,
-        Stage::Fragment => Stages::FRAGMENT,
-        _ => Stages::COMPUTE,
     }
 }
 

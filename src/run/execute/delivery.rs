@@ -5,11 +5,11 @@
 
 use std::time::{Duration, Instant};
 
-use super::Order;
-use super::resolved::{Resolved, StepAndPass};
 use crate::buffer::layout::HEADER_BYTES;
 use crate::buffer::{self, Dropped, Log};
 use crate::gpu::LogBuffer;
+use crate::run::Order;
+use crate::run::resolve::resolved::{Resolved, StepAndPass};
 use crate::{Error, Result};
 
 /// Large enough to render on every core, and small enough to stay in a cache.

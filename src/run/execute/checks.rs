@@ -5,10 +5,8 @@
 
 use std::sync::Arc;
 
+use super::executor::{Lap, whole_pass};
 use super::fit::Fitted;
-use super::lap::{Lap, whole_pass};
-use super::launch::volume;
-use super::resolved::StepAndPass;
 use crate::buffer::control_block;
 use crate::gpu::{Context, Ending, Execution, Part, Region, Scratch, StepParameters};
 use crate::passes::sanitize::layout::index_of;
@@ -16,6 +14,8 @@ use crate::passes::sanitize::reports::{self, Reports};
 use crate::passes::sanitize::rerun::Doubts;
 use crate::passes::sanitize::streams::monitor::StreamMonitor;
 use crate::passes::sanitize::{self, Findings, Verdict, layout};
+use crate::run::launch::volume;
+use crate::run::resolve::resolved::StepAndPass;
 use crate::{Diagnostic, Result, limits};
 
 /// How far before its buffer a reference may point, as one to a list whose first index is 1 does.
