@@ -15,19 +15,19 @@ use crate::buffer::{Dropped, Log};
 use crate::diagnostic::counted;
 use crate::run::compare::Mismatch;
 use crate::run::resolve::resolved::StepAndPass;
-use crate::run::{Outcome, Plan, Status};
+use crate::run::{Outcome, Status};
 use crate::{Diagnostic, quirks};
 
 pub const WHY_A_COMPILER_FAILS: &str =
     "it may have run out of memory on a large shader; otherwise --validate or spirv-val may find the cause";
 
-pub fn conclude(args: &RunArgs, plan: &Plan, outcome: &Outcome, mut live: Live, device: &str) -> Exit {
+pub fn conclude(args: &RunArgs, outcome: &Outcome, mut live: Live, device: &str) -> Exit {
     let (mut log, damage) = outcome.log_and_damage();
-    let mut unwritten = save_files(args, plan, outcome, &log);
+    let mut unwritten = save_files(args, outcome, &log);
     unwritten.extend(outcome.refusal.clone().map(anyhow::Error::from));
     let strays = live.deduct_from(&mut log);
 
-    let StepAndPass { step, pass } = outcome.dispatch;
+    let StepAndPass { step, pass } = outcome.last_started;
     let place = messages::spell_step_and_pass(" in ", step, pass);
     let (status, mut death) = describe(outcome.status(), args.timeout, &place);
     if outcome.ended_while_compiling() {
@@ -85,7 +85,7 @@ fn strays_error(strays: u64) -> Option<Diagnostic> {
 }
 
 /// Returns the failures.
-fn save_files(args: &RunArgs, plan: &Plan, outcome: &Outcome, log: &Log) -> Vec<anyhow::Error> {
+fn save_files(args: &RunArgs, outcome: &Outcome, log: &Log) -> Vec<anyhow::Error> {
     let mut saved: Vec<Result<()>> = Vec::new();
     // Decoded later, its wrong messages would pass for right ones.
     let is_spoiled = outcome.status() == Status::CutShort || outcome.refusal.is_some();
@@ -93,7 +93,9 @@ fn save_files(args: &RunArgs, plan: &Plan, outcome: &Outcome, log: &Log) -> Vec<
         saved.push(output::write_file(path, |out| log.save(out)));
     }
     if let Some(path) = &args.log.formats {
-        saved.push(output::write_file(path, |out| out.write_all(plan.formats().to_json().as_bytes())));
+        saved.push(output::write_file(path, |out| {
+            out.write_all(outcome.compiled().formats().to_json().as_bytes())
+        }));
     }
     if let Some(path) = &args.list_findings {
         saved.push(output::write_file(path, |out| out.write_all(finding_lines(outcome).as_bytes())));

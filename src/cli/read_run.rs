@@ -229,8 +229,7 @@ fn options(args: &RunArgs) -> Result<RunOptions> {
         buffer_size: log.buffer_size,
         max_buffer_size: log.max_buffer_size,
         repeat_in_device_memory: log.repeat_in_device_memory,
-        reserve_by_subgroup: false,
-        shared_memory_limit: None,
+        reserve_by_subgroup: log.reserve_by_subgroup,
         timeout: limit_of(args.timeout),
         compile_timeout: limit_of(args.compile_timeout),
         interrupt: system::INTERRUPT.clone(),
@@ -243,7 +242,6 @@ fn options(args: &RunArgs) -> Result<RunOptions> {
         expect: read_values("--expect", &args.inputs.expect)?,
         tolerance: args.inputs.tolerance,
         relative_tolerance: args.inputs.rtol,
-        quirks: None,
         keep_hints: args.keep_hints,
         capacity: None,
     })

@@ -33,18 +33,14 @@ pub fn run(args: &RunArgs) -> Result<Exit> {
         let opening = scope.spawn(|| open_device(&args.device));
         let mut read = read_run::read(args).unwrap_or_else(|error| system::exit(super::fail(&error)));
         let opened = opening.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic));
-        read.options.reserve_by_subgroup =
-            args.log.reserve_by_subgroup.unwrap_or(opened.as_ref().is_ok_and(Device::favours_subgroups));
         read.options.capacity = opened.as_ref().ok().map(Device::capacity);
-        read.options.shared_memory_limit =
-            opened.as_ref().ok().map(|device| device.info().shared_memory_limit);
-        read.options.quirks = opened.as_ref().map(Device::quirks).ok();
-        (prepare(args, read), opened)
+        (resolve(args, read), opened)
     });
     // Bad input is reported first, with or without a device.
     let (plan, files) = resolved?;
+    let compiled = opened.as_ref().map_or_else(|_| plan.compile(), |device| device.compile(&plan))?;
+    report::warnings(compiled.warnings());
     let mut device = opened?;
-    report::warnings(&device.plan_warnings(&plan));
 
     let name = device.info().name.clone();
     let last_words = LastWords {
@@ -60,18 +56,18 @@ pub fn run(args: &RunArgs) -> Result<Exit> {
         exit: Exit::Died,
     };
     let progress = Progress::new(&name, plan.0.steps);
-    let mut live = Live::new(args, &files, plan.formats(), &progress);
+    let mut live = Live::new(args, &files, compiled.formats(), &progress);
     live.watchdog = watchdog(args, &name, &progress);
-    let has_a_verdict = plan.0.may_abort()
+    let has_a_verdict = compiled.modules().any(|module| module.may_abort)
         || args.checks.sanitize.is_some()
         || args.device.validate
         || !args.inputs.expect.is_empty();
     live.is_all_for_the_reader = !has_a_verdict && output_files(args).is_empty();
     let outcome =
-        progress.during(|| system::guarded(last_words, || device.run_before(&plan, Some(&mut live))));
+        progress.during(|| system::guarded(last_words, || device.execute(&compiled, Some(&mut live))));
     live.watchdog = None;
     let outcome = outcome?;
-    let exit = conclude::conclude(args, &plan, &outcome, live, &name);
+    let exit = conclude::conclude(args, &outcome, live, &name);
     if device.quirks().writes_cache_late {
         close(outcome, device, exit);
     } else {
@@ -133,7 +129,7 @@ pub fn shader_files(args: &RunArgs) -> impl Iterator<Item = &PathBuf> {
 }
 
 /// Makes the plan and checks the kinds of its output files, so that bad input never costs a run.
-fn prepare(args: &RunArgs, Read { passes, options, files, warnings }: Read) -> Result<(Plan, ShaderFiles)> {
+fn resolve(args: &RunArgs, Read { passes, options, files, warnings }: Read) -> Result<(Plan, ShaderFiles)> {
     let plan = Plan::new(passes, &options)?;
     for Dump { name, file, .. } in dumps(args) {
         if let Some(((path, suffix), contents)) = file.zip(plan.0.contents(name, &[])) {
@@ -143,6 +139,5 @@ fn prepare(args: &RunArgs, Read { passes, options, files, warnings }: Read) -> R
         }
     }
     report::warnings(&warnings);
-    report::warnings(plan.warnings());
     Ok((plan, files))
 }

@@ -181,10 +181,11 @@ impl PipelineWork {
         pass: &Pass,
         layout: vk::PipelineLayout,
     ) -> Result<Vec<Owned<vk::Pipeline>>> {
-        let modules = pass.shaders.iter().map(|shader| module(context, shader.spirv));
+        let modules = pass.shaders.iter().map(|shader| module(context, &shader.spirv));
         let modules = modules.collect::<Result<Vec<Owned<vk::ShaderModule>>>>()?;
-        let names =
-            Vec::from_iter(pass.shaders.iter().map(|shader| CString::new(shader.entry).unwrap_or_default()));
+        let names = Vec::from_iter(
+            pass.shaders.iter().map(|shader| CString::new(&*shader.entry).unwrap_or_default()),
+        );
         let compile = |variant: &Vec<Constants>| {
             let specialize =
                 |index: usize| Specialization::new(&pass.shaders[index].constants, variant.get(index));

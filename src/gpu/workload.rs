@@ -15,7 +15,7 @@ pub struct Workload<'a> {
 
 /// A dispatch or a draw. It names blobs by their place in the workload.
 pub struct Pass<'a> {
-    pub shaders: Vec<Shader<'a>>,
+    pub shaders: Vec<Shader>,
     /// What each of its pipelines sets on top of the shaders' own constants, by shader. Never empty.
     pub variants: Vec<Vec<Constants>>,
     pub work: Work,
@@ -30,10 +30,10 @@ pub struct Pass<'a> {
 /// The `SpecId` and bytes of some specialization constants.
 pub type Constants = Vec<(u32, Vec<u8>)>;
 
-pub struct Shader<'a> {
+pub struct Shader {
     pub stage: Stages,
-    pub spirv: &'a [u32],
-    pub entry: &'a str,
+    pub spirv: Vec<u32>,
+    pub entry: String,
     pub constants: Constants,
 }
 

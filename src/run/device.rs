@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use super::compile::{self, Compiled, Target};
 use super::execute::delivery::{Delivery, MessageSink};
 use super::execute::fit::Fitted;
 use super::execute::retry;
@@ -9,7 +10,7 @@ use super::{Job, Outcome, Plan};
 use crate::buffer::{Log, Message};
 use crate::diagnostic::error;
 use crate::gpu::{Adapter, Context, Instance};
-use crate::{Diagnostic, Result, quirks};
+use crate::{Result, quirks};
 
 /// A device as [`Device::list`] describes it.
 #[derive(Clone, Debug)]
@@ -60,7 +61,7 @@ impl DeviceInfo {
 /// for ever. The next run opens the device anew.
 pub struct Device {
     info: DeviceInfo,
-    pub(super) adapter: Adapter,
+    adapter: Adapter,
     validates: bool,
     /// Made with the features that a job needs, and kept for as long as it has what later jobs need.
     context: Option<Arc<Context>>,
@@ -143,10 +144,21 @@ impl Device {
         }
     }
 
-    /// Whether [`RunOptions::reserve_by_subgroup`](super::RunOptions::reserve_by_subgroup) has been
-    /// measured to be faster on it, which so far is true of lavapipe.
-    pub fn favours_subgroups(&self) -> bool {
-        self.adapter.quirks.serializes_atomics && self.adapter.has("subgroupBallot")
+    #[cfg(feature = "cli")]
+    pub(crate) fn capacity(&self) -> crate::data::Capacity {
+        let limits = &self.adapter.limits;
+        crate::data::Capacity {
+            storage_bytes: limits.max_storage_buffer_range.into(),
+            uniform_bytes: limits.max_uniform_buffer_range.into(),
+            allocation_bytes: self.adapter.largest_allocation,
+            texels: limits.max_texel_buffer_elements.into(),
+            sides: [
+                limits.max_image_dimension1_d,
+                limits.max_image_dimension2_d,
+                limits.max_image_dimension3_d,
+                limits.max_image_dimension_cube,
+            ],
+        }
     }
 
     #[cfg(feature = "cli")]
@@ -154,59 +166,60 @@ impl Device {
         self.adapter.quirks
     }
 
-    /// What may go wrong with this job on this device in particular.
-    pub fn warnings(&self, job: &Job) -> Vec<Diagnostic> {
-        self.plan_warnings(&job.plan)
-    }
-
-    /// As [`Self::warnings`], for a plan.
-    pub fn plan_warnings(&self, plan: &Plan) -> Vec<Diagnostic> {
-        Fitted::new(&plan.0, &self.adapter).map(|fitted| fitted.warnings).unwrap_or_default()
+    /// Lowers a plan or a job as a run on this device would, and holds it to the device's limits.
+    pub fn compile(&self, plan: &Plan) -> Result<Compiled> {
+        let target = Target {
+            quirks: self.adapter.quirks,
+            shared_memory_limit: Some(self.info.shared_memory_limit),
+            has_ballots: self.adapter.has("subgroupBallot"),
+        };
+        let mut compiled = compile::compile(&plan.0, target, Vec::new())?;
+        let of_sizes = Fitted::new(&compiled, &self.adapter)?.warnings;
+        compiled.warnings.extend(of_sizes);
+        Ok(compiled)
     }
 
     /// Runs a job. An abort, a timeout and a lost device are outcomes that hold the messages so far,
     /// not errors. It is an error if the shader wrote past a size that nobody chose, and that lost data.
     pub fn run(&mut self, job: &Job) -> Result<Outcome> {
-        self.run_plan(&job.plan)
+        self.run_plan(job)
     }
 
     /// As [`Self::run`], for a plan. The outcome holds the messages of every step.
     pub fn run_plan(&mut self, plan: &Plan) -> Result<Outcome> {
-        self.run_before(plan, None)?.unless_refused()
+        self.execute(&self.compile(plan)?, None)?.unless_refused()
     }
 
     /// As [`Self::run_plan`], but `receive` gets each message, once and in order, soon after its pass has
     /// ended. Memory then does not grow with the steps. The outcome's log has only the abort and the drops.
     pub fn stream_plan(&mut self, plan: &Plan, receive: impl FnMut(Message<'_>)) -> Result<Outcome> {
         let mut receiver = Receiver(receive);
-        let mut outcome = self.run_before(plan, Some(&mut receiver))?;
+        let mut outcome = self.execute(&self.compile(plan)?, Some(&mut receiver))?;
         receiver.take(&mut outcome.log());
         outcome.forget_messages();
         outcome.unless_refused()
     }
 
-    pub(crate) fn run_before(
+    /// Takes what [`Self::compile`] gave.
+    pub(crate) fn execute(
         &mut self,
-        Plan(plan): &Plan,
+        compiled: &Compiled,
         sink: Option<&mut dyn MessageSink>,
     ) -> Result<Outcome> {
-        let listener = plan.interrupt.listen();
+        let listener = compiled.plan.interrupt.listen();
         if self.context.as_ref().is_some_and(|context| context.is_abandoned()) {
             // lavapipe has one set of threads an instance, and a hung shader keeps them.
             *self = Self::choose(Some(&self.info.index.to_string()), self.validates)?;
         }
-        let mut fitted = Fitted::new(plan, &self.adapter)?;
-        fitted.lower_for(&self.adapter)?;
-        let enabled = self.adapter.enable_for(&fitted.requirements())?;
+        let fitted = Fitted::new(compiled, &self.adapter)?;
+        let enabled = self.adapter.enable_for(&compiled.requirements())?;
         let kept = self.context.take().filter(|context| context.enabled.covers(&enabled));
         let context = self.context.insert(kept.map_or_else(|| Context::new(&self.adapter, enabled), Ok)?);
-        let mut delivery = Delivery::new(plan, sink.map(|sink| sink as _));
-        let attempt = retry::run(context, &mut fitted, &listener, &mut delivery);
+        let mut delivery = Delivery::new(compiled, sink.map(|sink| sink as _));
+        let ended = retry::run(context, &fitted, compiled, &listener, &mut delivery);
         let reports = self.adapter.take_reports();
-        match attempt {
-            Ok(attempt) => {
-                Ok(Outcome::new(plan.clone(), attempt, delivery.delivered, &fitted.blobs, reports))
-            }
+        match ended {
+            Ok(ended) => Ok(Outcome::new(ended, delivery.delivered, &fitted.blobs, reports)),
             Err(error) if reports.is_empty() => Err(error),
             Err(error) => Err(error.help(reports.join("\n"))),
         }

@@ -1,21 +1,17 @@
-//! One shader alone: the public face of a plan with a single pass.
+//! The short way to a plan of one shader.
 
-use std::sync::{Arc, OnceLock};
+use std::ops::Deref;
 
 use super::{Pass, Plan, RunOptions};
+use crate::Result;
 use crate::ir::{Shader, ValidShader};
-use crate::{Lowered, Result};
 
-/// A shader and its inputs, checked and lowered. It can run any number of times, on any device.
+/// A [`Plan`] of one shader. It can run any number of times, on any device.
 #[derive(Clone)]
-pub struct Job {
-    pub(super) plan: Plan,
-    /// A copy of parts of the plan, made only if it is asked for.
-    lowered: Arc<OnceLock<Lowered>>,
-}
+pub struct Job(Plan);
 
 impl Job {
-    /// Prepares a SPIR-V module. Bad names and values are found here, before any device is opened.
+    /// Takes a SPIR-V module. Bad names and values of its inputs are found here, before any device is opened.
     pub fn new(words: &[u32], options: &RunOptions) -> Result<Self> {
         Self::from_shader(Shader::from_words(words)?, options)
     }
@@ -25,18 +21,14 @@ impl Job {
         let shader = ValidShader::new(shader)?;
         // A fragment shader runs alone, even if its module has a vertex shader too.
         let stage = shader.get().entries.choose(options.entry.as_deref())?.stage;
-        let plan = Plan::new(vec![Pass { stage, ..Pass::of(vec![shader]) }], options)?;
-        Ok(Self { plan, lowered: Arc::default() })
+        Plan::new(vec![Pass { stage, ..Pass::of(vec![shader]) }], options).map(Self)
     }
+}
 
-    /// The module as it goes to the driver, with its formats and the warnings about it and its inputs.
-    pub fn lowered(&self) -> &Lowered {
-        self.lowered.get_or_init(|| {
-            let module = self.plan.0.passes[0].modules[0].lowered.clone();
-            Lowered {
-                warnings: self.plan.warnings().to_vec(),
-                ..module.with_formats(self.plan.formats().clone())
-            }
-        })
+impl Deref for Job {
+    type Target = Plan;
+
+    fn deref(&self) -> &Plan {
+        &self.0
     }
 }

@@ -1,8 +1,7 @@
 //! How a pass starts its invocations: as workgroups, or as vertices and pixels.
 
-use crate::Lowered;
 use crate::gpu::{Draw, Stages};
-use crate::ir::Stage;
+use crate::ir::{Shader, Stage};
 use crate::passes::sanitize::streams::grid::Grid;
 
 pub enum Launch {
@@ -14,7 +13,7 @@ pub enum Launch {
         /// It has memories in place of blobs.
         draw: Draw,
         /// The vertex shader for a fragment shader that runs alone.
-        cover: Option<Box<Lowered>>,
+        cover: Option<Box<Shader>>,
         /// The images that it starts afresh in each step.
         clears: Vec<usize>,
     },

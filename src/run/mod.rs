@@ -14,19 +14,21 @@
 //! ```
 
 pub(crate) mod compare;
+mod compile;
 mod device;
 pub(crate) mod execute;
 mod interrupt;
 mod job;
 mod launch;
-mod module;
 mod options;
 mod outcome;
 mod overruns;
 mod pass;
 mod plan;
 pub(crate) mod resolve;
+mod tools;
 
+pub use compile::Compiled;
 pub use device::{Device, DeviceInfo};
 pub use interrupt::Interrupt;
 pub use job::Job;

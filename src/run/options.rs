@@ -5,7 +5,6 @@ use std::time::Duration;
 
 use super::{Checks, Data, Interrupt};
 use crate::format::Number;
-use crate::quirks::Quirks;
 use crate::{Filter, PassDebug};
 
 /// The order of an outcome's messages.
@@ -72,11 +71,8 @@ pub struct RunOptions {
     /// Whether a repeat keeps its log in device memory. By default it does on discrete GPUs.
     pub repeat_in_device_memory: Option<bool>,
     /// Whether a compute shader reserves log space with one atomic a subgroup, not one an invocation.
-    /// It pays where [`Device::favours_subgroups`](super::Device::favours_subgroups) says so.
-    pub reserve_by_subgroup: bool,
-    /// As [`Options::shared_memory_limit`](crate::Options::shared_memory_limit); that of a device is in its
-    /// [`DeviceInfo`](super::DeviceInfo).
-    pub shared_memory_limit: Option<u32>,
+    /// By default it does on lavapipe, where that has been measured to be faster.
+    pub reserve_by_subgroup: Option<bool>,
     /// How long one pass may take in one step; 30 seconds by default.
     pub timeout: Option<Duration>,
     /// How long lavapipe may take to compile a pass, which it does at the first submission; 120 seconds
@@ -103,9 +99,9 @@ pub struct RunOptions {
     pub tolerance: f64,
     /// The part of an expected value's magnitude that is allowed on top of `tolerance`.
     pub relative_tolerance: f64,
-    /// Of the one device that the plan will run on, if that is known.
-    pub(crate) quirks: Option<Quirks>,
-    pub(crate) keep_hints: bool,
+    /// Whether loops keep their hints to unroll on a CPU driver, which may take minutes to compile them.
+    pub keep_hints: bool,
+    /// Of the device, so that a size past it is refused before its data is converted.
     pub(crate) capacity: Option<crate::data::Capacity>,
 }
 
@@ -130,8 +126,7 @@ impl Default for RunOptions {
             buffer_size: None,
             max_buffer_size: None,
             repeat_in_device_memory: None,
-            reserve_by_subgroup: false,
-            shared_memory_limit: None,
+            reserve_by_subgroup: None,
             timeout: Some(Duration::from_secs(30)),
             compile_timeout: Some(Duration::from_secs(120)),
             interrupt: Interrupt::default(),
@@ -144,7 +139,6 @@ impl Default for RunOptions {
             expect: Vec::new(),
             tolerance: 0.0,
             relative_tolerance: 0.0,
-            quirks: None,
             keep_hints: false,
             capacity: None,
         }

@@ -1,13 +1,11 @@
 //! How a run ended, and what it left.
 
-use std::sync::Arc;
-
 use bytes::Bytes;
 
 use super::compare::{Mismatch, compare};
-use super::execute::checks::Inspected;
+use super::compile::Compiled;
 use super::execute::delivery::Delivered;
-use super::execute::retry::{Attempt, LogBytes};
+use super::execute::ended::{Ended, LogBytes};
 use super::resolve::resolved::{Resolved, StepAndPass};
 use super::{Contents, Finding, Order};
 use crate::api_names::BUFFER_SIZE;
@@ -37,14 +35,14 @@ pub enum Status {
 
 /// The result of [`Device::run`](super::Device::run).
 pub struct Outcome {
-    plan: Arc<Resolved>,
+    compiled: Compiled,
     status: Status,
     log: LogBytes,
     delivered: Delivered,
     has_forgotten_messages: bool,
     /// The last that was seen to start.
     #[cfg_attr(not(feature = "cli"), allow(dead_code, reason = "only the command line tells of it"))]
-    pub(crate) dispatch: StepAndPass,
+    pub(crate) last_started: StepAndPass,
     /// What came back for each memory, if the dispatch ended.
     results: Option<Vec<Option<Bytes>>>,
     /// Why there are none, though it did.
@@ -57,29 +55,22 @@ pub struct Outcome {
 
 impl Outcome {
     pub(super) fn new(
-        plan: Arc<Resolved>,
-        attempt: Attempt,
+        ended: Ended,
         delivered: Delivered,
         blobs: &[(usize, u64)],
         validation_errors: Vec<String>,
     ) -> Self {
-        let aborted = attempt.has_aborted();
-        let Attempt {
-            log,
-            ending,
-            growth_error,
-            inspected: Inspected { verdict, .. },
-            dispatch,
-            has_cut_loops,
-            extents,
-        } = attempt;
-        let status = match ending {
+        let aborted = ended.has_aborted();
+        let Ended { compiled, log, downloads, growth_error, checked, last_started, has_cut_loops, extents } =
+            ended;
+        let (plan, verdict) = (&compiled.plan, checked.verdict);
+        let status = match downloads {
             Err(status) => status,
             Ok(_) if has_cut_loops => Status::CutShort,
             Ok(_) if aborted => Status::Aborted,
             Ok(_) => Status::Ok,
         };
-        let mut results = ending.ok().filter(|_| !has_cut_loops).map(|downloads| {
+        let mut results = downloads.ok().filter(|_| !has_cut_loops).map(|downloads| {
             let mut results: Vec<Option<Bytes>> = vec![None; plan.store.memories.len()];
             for (&(memory, _), bytes) in blobs.iter().zip(downloads) {
                 results[memory] = Some(bytes);
@@ -92,7 +83,7 @@ impl Outcome {
                     .to_vec();
                 varied
                     .leaf
-                    .store(&mut bytes[varied.offset as usize..], varied.bits(dispatch.step.unwrap_or(0)));
+                    .store(&mut bytes[varied.offset as usize..], varied.bits(last_started.step.unwrap_or(0)));
                 results[varied.memory] = Some(bytes.into());
             }
             results
@@ -112,10 +103,10 @@ impl Outcome {
         });
         let warnings = [gaps, unrepeated].into_iter().flatten().chain(verdict.warnings).collect();
         Self {
-            plan,
+            compiled,
             status,
             log,
-            dispatch: delivered.compiling.unwrap_or(dispatch),
+            last_started: delivered.compiling.unwrap_or(last_started),
             delivered,
             has_forgotten_messages: false,
             results,
@@ -129,6 +120,11 @@ impl Outcome {
 
     pub(super) fn unless_refused(mut self) -> Result<Self> {
         self.refusal.take().map_or(Ok(self), Err)
+    }
+
+    /// The shaders that ran, with their formats and the warnings about them.
+    pub fn compiled(&self) -> &Compiled {
+        &self.compiled
     }
 
     /// How the run ended.
@@ -149,12 +145,12 @@ impl Outcome {
 
     /// As [`Self::log`], with the fault if the log is damaged, as by a wild store of the shader's.
     pub fn log_and_damage(&self) -> (Log<'_>, Option<Error>) {
-        let (mut log, damage) = buffer::decode_damaged(self.log.get(), &self.plan.formats);
+        let (mut log, damage) = buffer::decode_damaged(self.log.get(), self.compiled.formats());
         log.add_dropped(self.delivered.dropped);
         if self.delivered.covers_the_log || self.has_forgotten_messages {
             log.forget_messages();
         }
-        if self.plan.order == Order::Invocation {
+        if self.compiled.plan.tools.order == Order::Invocation {
             log.sort_by_invocation();
         }
         (log, self.delivered.damage.clone().or(damage))
@@ -171,7 +167,7 @@ impl Outcome {
 
     /// What a name in the job's `read_back` held at the end. None if the dispatch never ended.
     pub fn contents(&self, name: &str) -> Option<Contents<'_>> {
-        self.plan.contents(name, self.results.as_ref()?)
+        self.compiled.plan.contents(name, self.results.as_ref()?)
     }
 
     /// One report, with the first differences, for each of the job's expectations that does not hold.
@@ -180,7 +176,7 @@ impl Outcome {
         if self.results.is_some() {
             return self.mismatches().iter().map(Mismatch::diagnostic).collect();
         }
-        let names = self.plan.readbacks.expectations.iter().map(|(name, _)| name);
+        let names = self.compiled.plan.readbacks.expectations.iter().map(|(name, _)| name);
         names.map(|name| Diagnostic::new(format!("`{name}` could not be read back"))).collect()
     }
 
@@ -220,7 +216,7 @@ impl Outcome {
 
     /// The expectations that do not hold; none if the dispatch never ended.
     pub(crate) fn mismatches(&self) -> Vec<Mismatch<'_>> {
-        let Resolved { store, tolerance, readbacks, .. } = &*self.plan;
+        let Resolved { store, tolerance, readbacks, .. } = &*self.compiled.plan;
         let Some(results) = &self.results else { return Vec::new() };
         let expectations = readbacks.expectations.iter();
         expectations

@@ -2,12 +2,12 @@
 
 use std::sync::Arc;
 
+use super::compile::{self, Compiled, Target};
 use super::resolve::resolved::Resolved;
 use super::{Pass, RunOptions, resolve};
-use crate::format::Registry;
-use crate::{Diagnostic, Result};
+use crate::Result;
 
-/// Passes and their inputs, checked and lowered. It can run any number of times, on any device.
+/// Passes and their inputs, with every name resolved. It is lowered for each device that it runs on.
 ///
 /// ```no_run
 /// use vkprintf::run::{Data, Device, Pass, Plan, RunOptions};
@@ -32,13 +32,9 @@ impl Plan {
         resolve::resolve(passes, options).map(Arc::new).map(Self)
     }
 
-    /// The formats of all its shaders, which decode a saved log.
-    pub fn formats(&self) -> &Registry {
-        &self.0.formats
-    }
-
-    /// About its shaders and their inputs.
-    pub fn warnings(&self) -> &[Diagnostic] {
-        &self.0.warnings
+    /// Lowers it with no device, as for a GPU with no quirks. That finds a trace which matches nothing, and
+    /// each format that does not fit its arguments.
+    pub fn compile(&self) -> Result<Compiled> {
+        compile::compile(&self.0, Target::default(), Vec::new())
     }
 }

@@ -635,7 +635,7 @@ fn check(seeds: std::ops::Range<u64>, form: Form, mix: Mix) {
             options.read_back.extend(is_named("printf_log").then(|| "0.3".to_owned()));
             options.set = used.map(|(name, value)| (name.to_owned(), Data::parse(&value).unwrap())).collect();
             let job = Job::new(words, &options).unwrap_or_else(|error| panic!("{error}; {what}"));
-            assert_valid(&job.lowered().spirv, &what);
+            device.compile(&job).unwrap().spirv().for_each(|lowered| assert_valid(lowered, &what));
             device.run(&job).unwrap()
         };
         let counting = with_trails(&words);

@@ -307,7 +307,7 @@ fn check(seeds: std::ops::Range<u64>, optimize: bool) {
 
         let (text, words) = module(&functions, optimize, seed % 2 == 1);
         let job = Job::new(&words, &options).unwrap_or_else(|error| panic!("seed {seed}: {error}\n{text}"));
-        assert_valid(&job.lowered().spirv, &text);
+        device.compile(&job).unwrap().spirv().for_each(|lowered| assert_valid(lowered, &text));
         let outcome = device.run(&job).unwrap();
         let (log, stored) = (outcome.log(), outcome.contents("0.0").unwrap().to_bytes());
         assert_eq!(

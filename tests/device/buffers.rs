@@ -10,8 +10,8 @@ const COUNT_TO_TEN: &str = "void main() { for (uint k = 0u; k < 10u; k++) debugP
 
 fn run(shader: Shader, options: &RunOptions) -> vkprintf::run::Outcome {
     let job = Job::from_shader(shader, options).unwrap();
-    assert_valid(&job.lowered().spirv, "a built shader");
     let outcome = Device::open_validated(None).unwrap().run(&job).unwrap();
+    outcome.compiled().spirv().for_each(|lowered| assert_valid(lowered, "a built shader"));
     assert_eq!(outcome.validation_errors(), [""; 0]);
     outcome
 }

@@ -1,10 +1,9 @@
-//! Shaders with many printf calls, whose records the binary gathers on lavapipe. The library never does.
+//! Shaders with many printf calls, whose records a run batches on lavapipe. `lower` never does.
 
 use fastrand::Rng;
-use vkprintf::run::{Device, Job, RunOptions};
 
 use crate::assert_no_gpu;
-use crate::support::{Folder, glsl};
+use crate::support::Folder;
 
 const START: &str = "layout(local_size_x = 11) in; layout(binding = 0) buffer Data { uint flag; };";
 
@@ -56,7 +55,7 @@ impl Generator {
 
 #[test]
 fn generated_shaders_print_what_they_do_one_call_at_a_time() {
-    let (folder, mut device) = (Folder::new(), Device::open(None).unwrap());
+    let folder = Folder::new();
     for seed in 0..12 {
         let mut generator = Generator { rng: Rng::with_seed(seed), calls: 0, has_loops: seed % 2 == 0 };
         let source = format!(
@@ -70,13 +69,11 @@ fn generated_shaders_print_what_they_do_one_call_at_a_time() {
             generator.block(2, &["return"]),
             generator.block(2, &["return"]),
         );
-        let outcome = device.run(&Job::new(&glsl(&source), &RunOptions::default()).unwrap()).unwrap();
-        let one_at_a_time: String = outcome.log().messages().map(|message| format!("{message}\n")).collect();
-        assert_eq!(
-            folder.shader("a.comp", &source).vkprintf("run a.comp --validate").ok(),
-            one_at_a_time,
-            "{source}"
-        );
+        folder.shader("a.comp", &source);
+        folder.vkprintf("lower a.comp -o a.spv --formats a.json --descriptor 0.7 --tag-invocations").ok();
+        folder.vkprintf("run a.spv --len 0.7=100000 --set 0.7[0]=8 --dump 0.7=log.bin").ok();
+        let one_at_a_time = folder.vkprintf("decode log.bin --formats a.json").ok();
+        assert_eq!(folder.vkprintf("run a.comp --validate").ok(), one_at_a_time, "{source}");
     }
 }
 

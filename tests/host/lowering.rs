@@ -40,7 +40,7 @@ fn assert_job(name: &str, choose: impl FnOnce(&mut RunOptions)) {
         let mut options = RunOptions::default();
         options.debug = debug;
         choose(&mut options);
-        Job::new(words, &options).unwrap().lowered().spirv.clone()
+        Job::new(words, &options).unwrap().compile().unwrap().spirv().next().unwrap().to_vec()
     });
 }
 
@@ -58,7 +58,7 @@ fn tracing(pattern: &str) -> impl FnOnce(&mut Options) {
 
 #[test]
 fn a_run_reserves_by_subgroup_and_tags_with_one_word() {
-    assert_job("one_printf.comp", |options| options.reserve_by_subgroup = true);
+    assert_job("one_printf.comp", |options| options.reserve_by_subgroup = Some(true));
 }
 
 #[test]

@@ -55,10 +55,20 @@ fn every_shader_of_the_suite_lowers_to_a_valid_module() {
         assert_lowers(&words, name);
         if !name.contains("cannot_bind") {
             let mut options = RunOptions::default();
-            options.reserve_by_subgroup = true;
-            assert_valid(&Job::new(&words, &options).unwrap().lowered().spirv, name);
+            options.reserve_by_subgroup = Some(true);
+            Job::new(&words, &options)
+                .unwrap()
+                .compile()
+                .unwrap()
+                .spirv()
+                .for_each(|lowered| assert_valid(lowered, name));
             options.sanitize = Checks::ALL;
-            assert_valid(&Job::new(&words, &options).unwrap().lowered().spirv, name);
+            Job::new(&words, &options)
+                .unwrap()
+                .compile()
+                .unwrap()
+                .spirv()
+                .for_each(|lowered| assert_valid(lowered, name));
         }
         count += 1;
     }

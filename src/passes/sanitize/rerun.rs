@@ -1,23 +1,23 @@
-//! What a module keeps of its checks: the catalog, and what a closer look would have to report.
+//! What a module keeps of its checks: the catalog, and which sites another run would have to report.
 
 use std::sync::Arc;
 
 use rustc_hash::FxHashSet;
 
 use super::Catalog;
-use super::pass::{ReportBufferConstants, Reporting, Sanitize, Sanitized, are_few};
+use super::pass::{ReportBufferConstants, Reporting, Sanitized, are_few};
 
 #[derive(Clone)]
 pub struct ModuleChecks {
     pub catalog: Arc<Catalog>,
-    reporting: Reporting,
+    pub reporting: Reporting,
     constants: Option<ReportBufferConstants>,
 }
 
 /// What a run has left open about one module.
 #[derive(Default)]
-pub struct Doubts {
-    /// The sites that must report in full before they can be analyzed.
+pub struct RerunRequest {
+    /// The sites that must report in full before they can be judged.
     pub suspects: FxHashSet<u32>,
     /// An invocation leaves its suspects when it ends, and some did not.
     pub may_lack_suspects: bool,
@@ -47,23 +47,20 @@ impl ModuleChecks {
         ]
     }
 
-    /// Changes the settings for another run, and says whether one would settle the doubts.
-    pub fn look_closer(&self, doubts: Doubts, settings: &mut Sanitize) -> bool {
-        let reporting = match &self.reporting {
-            Reporting::Only { .. } if doubts.may_lack_suspects => Reporting::Every,
-            Reporting::Only { sites, confirms } if !doubts.suspects.is_empty() => {
-                let suspects = doubts.suspects.iter().map(|&site| &self.catalog.sites[site as usize]);
+    /// Which sites must report in the next run. No run is needed unless that is other than [`Self::reporting`].
+    pub fn next_reporting(&self, rerun: RerunRequest) -> Reporting {
+        match &self.reporting {
+            Reporting::Only { .. } if rerun.may_lack_suspects => Reporting::Every,
+            Reporting::Only { sites, confirms } if !rerun.suspects.is_empty() => {
+                let suspects = rerun.suspects.iter().map(|&site| &self.catalog.sites[site as usize]);
                 match (sites.is_empty(), *confirms || are_few(suspects)) {
-                    (true, true) => Reporting::Only { sites: doubts.suspects, confirms: *confirms },
+                    (true, true) => Reporting::Only { sites: rerun.suspects, confirms: *confirms },
                     (true, false) => Reporting::Only { sites: FxHashSet::default(), confirms: true },
                     // It has gone another way than the last time.
                     (false, _) => Reporting::Every,
                 }
             }
             settled => settled.clone(),
-        };
-        let is_new = reporting != self.reporting;
-        settings.reporting = reporting;
-        is_new
+        }
     }
 }

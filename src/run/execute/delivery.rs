@@ -9,7 +9,8 @@ use crate::buffer::layout::HEADER_BYTES;
 use crate::buffer::{self, Dropped, Log};
 use crate::gpu::LogBuffer;
 use crate::run::Order;
-use crate::run::resolve::resolved::{Resolved, StepAndPass};
+use crate::run::compile::Compiled;
+use crate::run::resolve::resolved::StepAndPass;
 use crate::{Error, Result};
 
 /// Large enough to render on every core, and small enough to stay in a cache.
@@ -46,7 +47,7 @@ pub struct Delivered {
 }
 
 pub struct Delivery<'a> {
-    plan: &'a Resolved,
+    compiled: &'a Compiled,
     sink: Option<&'a mut dyn MessageSink>,
     has_started_again: bool,
     /// Whether the log cannot grow, so that it is emptied after each pass, and may drop messages.
@@ -60,9 +61,9 @@ pub struct Delivery<'a> {
 }
 
 impl<'a> Delivery<'a> {
-    pub fn new(plan: &'a Resolved, sink: Option<&'a mut dyn MessageSink>) -> Self {
+    pub fn new(compiled: &'a Compiled, sink: Option<&'a mut dyn MessageSink>) -> Self {
         Self {
-            plan,
+            compiled,
             sink,
             has_started_again: false,
             is_cramped: false,
@@ -75,7 +76,7 @@ impl<'a> Delivery<'a> {
     }
 
     pub fn is_in_pieces(&self) -> bool {
-        self.plan.dispatches() > 1 && self.sink.as_ref().is_some_and(|sink| sink.takes_pieces())
+        self.compiled.plan.dispatches() > 1 && self.sink.as_ref().is_some_and(|sink| sink.takes_pieces())
     }
 
     pub fn start_again(&mut self) {
@@ -123,7 +124,8 @@ impl<'a> Delivery<'a> {
             return Ok(());
         }
         log.finish()?;
-        let (mut piece, damage) = buffer::decode_damaged(log.bytes().unwrap_or_default(), &self.plan.formats);
+        let (mut piece, damage) =
+            buffer::decode_damaged(log.bytes().unwrap_or_default(), self.compiled.formats());
         self.own_digest = self.own_digest.wrapping_add(piece.digest());
         if done > self.dispatches {
             self.hand_over(&mut piece, damage);
@@ -138,7 +140,7 @@ impl<'a> Delivery<'a> {
     }
 
     fn hand_over(&mut self, piece: &mut Log, damage: Option<Error>) {
-        if self.plan.order == Order::Invocation {
+        if self.compiled.plan.tools.order == Order::Invocation {
             piece.sort_by_invocation();
         }
         self.sink.iter_mut().for_each(|sink| sink.take(piece));

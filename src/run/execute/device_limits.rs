@@ -4,40 +4,19 @@ use crate::Result;
 use crate::data::Store;
 use crate::diagnostic::ensure;
 use crate::gpu::{Adapter, Draw, Mesh};
+use crate::run::compile::Module;
 use crate::run::launch::{Launch, Workgroup, volume};
-use crate::run::module::Module;
 use crate::run::resolve::check_samplers_on_device;
-use crate::run::resolve::resolved::ReadyPass;
+use crate::run::resolve::resolved::ResolvedPass;
 use crate::spirv::Capability;
 
-#[cfg(feature = "cli")]
-impl crate::run::Device {
-    pub(crate) fn capacity(&self) -> crate::data::Capacity {
-        let limits = &self.adapter.limits;
-        crate::data::Capacity {
-            storage_bytes: limits.max_storage_buffer_range.into(),
-            uniform_bytes: limits.max_uniform_buffer_range.into(),
-            allocation_bytes: self.adapter.largest_allocation,
-            texels: limits.max_texel_buffer_elements.into(),
-            sides: [
-                limits.max_image_dimension1_d,
-                limits.max_image_dimension2_d,
-                limits.max_image_dimension3_d,
-                limits.max_image_dimension_cube,
-            ],
-        }
-    }
-}
-
-pub fn check(pass: &ReadyPass, store: &Store, adapter: &Adapter) -> Result<()> {
+pub fn check(pass: &ResolvedPass, modules: &[Module], store: &Store, adapter: &Adapter) -> Result<()> {
     match &pass.launch {
-        Launch::Compute { groups, workgroup } => {
-            check_dispatch(*groups, *workgroup, &pass.modules[0], adapter)?
-        }
+        Launch::Compute { groups, workgroup } => check_dispatch(*groups, *workgroup, &modules[0], adapter)?,
         Launch::Draw { draw, .. } => check_draw(draw, store, adapter)?,
     }
-    for module in pass.modules.iter().filter(|module| module.has_events()) {
-        let invocations = volume(module.grid);
+    for (shader, _) in pass.shaders.iter().zip(modules).filter(|(_, module)| module.has_events()) {
+        let invocations = volume(shader.grid);
         ensure!(
             invocations < u32::MAX.into(),
             Limit,

@@ -1,223 +1,213 @@
-//! Runs a plan once from its start, as many passes to a submission as is safe.
+//! Makes one attempt at a run, from its first step.
 
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use bytes::Bytes;
 
-use super::checks::{Inspected, Inspection};
+use super::checks::Checker;
 use super::delivery::Delivery;
-use super::fit::{Fitted, Outlets};
-use super::schedule::Schedule;
-use super::waiter::Waiter;
+use super::ended::Ended;
+use super::fit::{Addresses, Fitted};
+use super::pace::Pace;
+use super::submitter::{Submitter, whole_pass};
 use crate::Result;
 use crate::gpu::{Context, Ending, Execution, LogBuffer, Part, StepParameters};
 use crate::run::Status;
+use crate::run::compile::Compiled;
 use crate::run::interrupt::Listener;
-use crate::run::resolve::resolved::{Resolved, StepAndPass};
+use crate::run::resolve::resolved::StepAndPass;
 
-/// A submission that takes less has too few passes to be worth its cost.
-const BRIEF: Duration = Duration::from_millis(25);
-const MOST_DISPATCHES_AT_ONCE: u64 = 1024;
-
-/// Each blob's bytes, or why the run did not end.
-pub type Downloads = Result<Vec<Bytes>, Status>;
-
-/// None if a log that is handed over in pieces has overflowed.
-pub fn run(
-    context: &Arc<Context>,
-    fitted: &Fitted,
-    listener: &Listener,
-    delivery: &mut Delivery,
-    log: &mut LogBuffer,
-) -> Result<Option<(Downloads, Inspected)>> {
-    let mut inspection = Inspection::new(context, fitted)?;
-    let report_buffer_address = inspection.as_ref().map_or(0, Inspection::report_buffer_address);
-    let workload =
-        fitted.workload(Outlets { log_address: log.address(), log_size: log.size(), report_buffer_address });
-    delivery.note_compiling(Some(StepAndPass::default()));
-    let started = Instant::now();
-    let execution = Execution::new(context, &workload).inspect_err(|_| delivery.note_compiling(None))?;
-    let time_left = fitted.plan.compile_timeout.map(|limit| limit.saturating_sub(started.elapsed()));
-    inspection.iter_mut().try_for_each(|inspection| inspection.list_buffers(&execution))?;
-
-    let (plan, waiter) = (fitted.plan, Waiter::new(listener));
-    let mut lap = Lap {
-        plan,
-        schedule: fitted.schedule(),
-        bytes_of_a_step: plan.bytes_of_a_step(),
-        execution: &execution,
-        waiter,
-        delivery,
-        log,
-        has_started: false,
-        submits_singly: inspection.is_some(),
-    };
-    let compiled =
-        if context.adapter.quirks.compiles_at_first_use { lap.compile(time_left) } else { Ok(None) };
-    if !matches!(compiled, Ok(Some(_))) {
-        lap.delivery.note_compiling(None);
-    }
-    let stop = compiled.transpose().unwrap_or_else(|| lap.take_dispatches_until_settled(&mut inspection));
-    let Lap { waiter, log, .. } = lap;
-    let listener = waiter.finish(context);
-    let downloads = match stop? {
-        Stop::Ended(Ending::Finished(downloads)) => Ok(downloads),
-        Stop::Ended(Ending::GivenUp) => Err(listener.spend_request().unwrap_or(Status::Timeout)),
-        Stop::Ended(Ending::DeviceLost) => Err(Status::DeviceLost),
-        Stop::Overflowed | Stop::StartAgain => return Ok(None),
-    };
-    let was_cut = downloads.is_err() || log.has_aborted() || log.has_cut_loops();
-    Ok(Some((downloads, inspection.map(|inspection| inspection.finish(was_cut)).unwrap_or_default())))
+pub enum Attempt {
+    /// With the bytes of each blob that was to be read back.
+    Done(Vec<Bytes>),
+    /// It never ended.
+    Stopped(Status),
+    Retry(Reason),
 }
 
-enum Stop {
-    Ended(Ending),
-    Overflowed,
-    /// For the sake of the checks, or to find the pass whose loop was cut.
-    StartAgain,
+pub enum Reason {
+    /// A log that is handed over in pieces has dropped messages.
+    FullLog,
+    /// A stream of the checks' events has run out of room.
+    FullStream,
+    /// The driver ended a loop early, in one of several passes of a submission.
+    CutLoop,
 }
 
-pub struct Lap<'a, 'b> {
-    plan: &'a Resolved,
-    schedule: Schedule<'a>,
-    bytes_of_a_step: u64,
-    execution: &'a Execution<'a>,
-    waiter: Waiter<'a>,
-    delivery: &'a mut Delivery<'b>,
-    log: &'a mut LogBuffer,
-    /// Whether the blobs have their first contents.
-    has_started: bool,
+/// The pipelines and resources for one compilation and one log, whose address they have compiled in.
+pub struct Executor<'a> {
+    execution: Execution<'a>,
+    checker: Option<Checker>,
+    context: &'a Context,
+    fitted: &'a Fitted<'a>,
+    compiled: Compiled,
+    log: LogBuffer,
+    /// Whether the driver has yet to compile the pipelines, and how long it may still take.
+    must_compile: bool,
+    compile_time: Option<Duration>,
     /// Whether each pass is a submission of its own.
-    submits_singly: bool,
+    pub submits_singly: bool,
 }
 
-impl Lap<'_, '_> {
-    pub fn submit(&mut self, parts: &[Part]) -> Result<Ending> {
-        self.submit_within(parts, self.plan.timeout)
+impl<'a> Executor<'a> {
+    pub fn new(
+        context: &'a Arc<Context>,
+        fitted: &'a Fitted<'a>,
+        compiled: Compiled,
+        log: LogBuffer,
+        delivery: &mut Delivery,
+    ) -> Result<Self> {
+        let mut checker = Checker::new(context, &compiled)?;
+        let report_buffer = checker.as_ref().map_or(0, Checker::report_buffer_address);
+        let workload =
+            fitted.workload(&compiled, Addresses { log: log.address(), log_size: log.size(), report_buffer });
+        delivery.note_compiling(Some(StepAndPass::default()));
+        let started = Instant::now();
+        let execution = Execution::new(context, &workload).inspect_err(|_| delivery.note_compiling(None))?;
+        let compile_time = fitted.plan.compile_timeout.map(|limit| limit.saturating_sub(started.elapsed()));
+        checker.iter_mut().try_for_each(|checker| checker.list_buffers(fitted, &execution))?;
+        let (must_compile, submits_singly) =
+            (context.adapter.quirks.compiles_at_first_use, checker.is_some());
+        Ok(Self {
+            execution,
+            checker,
+            context,
+            fitted,
+            compiled,
+            log,
+            must_compile,
+            compile_time,
+            submits_singly,
+        })
     }
 
+    pub fn attempt(&mut self, listener: &Listener, delivery: &mut Delivery) -> Result<Attempt> {
+        let mut run = Run {
+            submitter: Submitter::new(&self.execution, &mut self.log, delivery, listener),
+            fitted: self.fitted,
+            checker: self.checker.as_mut(),
+            pace: Pace::new(&self.compiled, self.submits_singly),
+        };
+        let stopped = if std::mem::take(&mut self.must_compile) {
+            run.compile_pipelines(self.compile_time)
+        } else {
+            Ok(None)
+        };
+        if !matches!(stopped, Ok(Some(_))) {
+            run.submitter.delivery.note_compiling(None);
+        }
+        let attempt = stopped.transpose().unwrap_or_else(|| run.dispatch_all());
+        // Before the wait ends, so that a signal handler always sees one or the other.
+        if self.context.is_abandoned() {
+            listener.abandon();
+        }
+        drop(run);
+        Ok(match attempt? {
+            Attempt::Stopped(Status::Timeout) => {
+                Attempt::Stopped(listener.spend_request().unwrap_or(Status::Timeout))
+            }
+            attempt => attempt,
+        })
+    }
+
+    /// Readies it for another attempt.
+    pub fn reset(mut self) -> Result<Self> {
+        self.checker.iter_mut().for_each(Checker::start_again);
+        self.log.empty()?;
+        Ok(self)
+    }
+
+    /// Frees all else, for an attempt that needs another log.
+    pub fn into_code_and_log(self) -> (Compiled, LogBuffer) {
+        (self.compiled, self.log)
+    }
+
+    /// `downloads` are the last attempt's, or say why it did not end.
+    pub fn end(self, downloads: Result<Vec<Bytes>, Status>) -> Ended {
+        let was_cut = downloads.is_err() || self.log.has_aborted() || self.log.has_cut_loops();
+        let checked = self.checker.map(|checker| checker.finish(was_cut)).unwrap_or_default();
+        drop(self.execution);
+        Ended::new(self.compiled, self.log, downloads, checked)
+    }
+}
+
+/// An attempt that is under way.
+struct Run<'a, 'b> {
+    submitter: Submitter<'a, 'b>,
+    fitted: &'a Fitted<'a>,
+    checker: Option<&'a mut Checker>,
+    pace: Pace<'a>,
+}
+
+impl Run<'_, '_> {
     /// Makes a driver that would put it off compile each pipeline. None if it has.
-    fn compile(&mut self, timeout: Option<Duration>) -> Result<Option<Stop>> {
-        for (pass, ready) in self.plan.passes.iter().enumerate() {
-            for variant in 0..ready.variants.constants.len() {
-                self.delivery
-                    .note_compiling(Some(StepAndPass { step: None, ..self.plan.dispatch(0, pass as u32) }));
+    fn compile_pipelines(&mut self, timeout: Option<Duration>) -> Result<Option<Attempt>> {
+        let plan = self.fitted.plan;
+        self.submitter.timeout = timeout;
+        for (pass, resolved) in plan.passes.iter().enumerate() {
+            for variant in 0..resolved.variants.constants.len() {
+                let compiling = StepAndPass { step: None, ..plan.step_and_pass(0, pass as u32) };
+                self.submitter.delivery.note_compiling(Some(compiling));
                 let parameters = StepParameters { pass, variant, ..StepParameters::default() };
-                match self.submit_within(&[Part::Compile(&parameters)], timeout)? {
+                match self.submitter.submit(&[Part::Compile(&parameters)])? {
                     Ending::Finished(_) => {}
-                    ending => return Ok(Some(Stop::Ended(ending))),
+                    ending => return Ok(Some(ending.into())),
                 }
             }
         }
         Ok(None)
     }
 
-    fn submit_within(&mut self, parts: &[Part], timeout: Option<Duration>) -> Result<Ending> {
-        let start = (!std::mem::replace(&mut self.has_started, true)).then_some(Part::Start);
-        let parts = Vec::from_iter(start.into_iter().chain(parts.iter().copied()));
-        self.waiter.submit(self.execution, &parts, timeout, self.log, |log| self.delivery.show(log))
-    }
-
-    fn take_dispatches_until_settled(&mut self, inspection: &mut Option<Inspection>) -> Result<Stop> {
-        loop {
-            match self.take_dispatches(inspection)? {
-                Stop::StartAgain => self.has_started = false,
-                stop => return Ok(stop),
-            }
-            self.delivery.start_again();
-            self.log.empty()?;
+    fn dispatch_all(&mut self) -> Result<Attempt> {
+        let Self { submitter, fitted, checker, pace } = self;
+        let (plan, schedule) = (fitted.plan, fitted.schedule());
+        submitter.timeout = plan.timeout;
+        if plan.dispatches() == 1 && plan.arrangements.len() == 1 && checker.is_none() {
+            let only = schedule.of_dispatch(0);
+            return Ok(submitter
+                .submit(&[Part::Prepare(&only), Part::Run(&only, None), Part::End(0)])?
+                .into());
         }
-    }
-
-    fn take_dispatches(&mut self, inspection: &mut Option<Inspection>) -> Result<Stop> {
-        if self.plan.dispatches() == 1 && self.plan.arrangements.len() == 1 && inspection.is_none() {
-            let parameters = self.schedule.of_dispatch(0);
-            return self
-                .submit(&[Part::Prepare(&parameters), Part::Run(&parameters, None), Part::End(0)])
-                .map(Stop::Ended);
-        }
-        let (mut done, mut at_once, mut last_arrangement) =
-            (0, 1, self.schedule.arrangement_in(self.plan.steps));
-        while done < self.plan.dispatches() {
-            if done == self.first_dispatch_that_prints() || self.submits_singly {
-                at_once = 1;
-            }
-            let (schedule, started, reserved) =
-                (self.next_schedule(done, at_once), Instant::now(), self.log.reserved());
-            let ending = match inspection {
-                Some(inspection) => inspection.run_pass(self, &schedule[0])?,
-                None => Some(self.submit(&Vec::from_iter(schedule.iter().flat_map(whole_pass)))?),
+        let (mut done, mut last_arrangement) = (0, schedule.arrangement_in(plan.steps));
+        while done < plan.dispatches() {
+            let batch = Vec::from_iter(pace.next(done, submitter).map(|index| schedule.of_dispatch(index)));
+            let (started, reserved) = (Instant::now(), submitter.log.reserved());
+            let ending = match checker {
+                Some(checker) => checker.run_pass(submitter, &batch[0])?,
+                None => Some(submitter.submit(&Vec::from_iter(batch.iter().flat_map(whole_pass)))?),
             };
             match ending {
-                None => return Ok(Stop::StartAgain),
-                Some(Ending::Finished(_)) if self.delivery.has_overflowed(self.log) => {
-                    return Ok(Stop::Overflowed);
-                }
-                // Any of them may have been cut, and those after it have run on wrong data.
-                Some(Ending::Finished(_)) if self.log.has_cut_loops() && schedule.len() > 1 => {
-                    self.submits_singly = true;
-                    return Ok(Stop::StartAgain);
-                }
-                Some(Ending::Finished(_)) => done += schedule.len() as u64,
-                Some(ending) => return Ok(Stop::Ended(ending)),
+                Some(Ending::Finished(_)) => done += batch.len() as u64,
+                Some(ending) => return Ok(ending.into()),
+                None => return Ok(Attempt::Retry(Reason::FullStream)),
             }
-            if self.log.has_aborted() || self.log.has_cut_loops() {
-                last_arrangement = schedule[schedule.len() - 1].arrangement;
+            if submitter.delivery.has_overflowed(submitter.log) {
+                return Ok(Attempt::Retry(Reason::FullLog));
+            }
+            // Any of them may have been cut, and those after it have run on wrong data.
+            if submitter.log.has_cut_loops() && batch.len() > 1 {
+                return Ok(Attempt::Retry(Reason::CutLoop));
+            }
+            if submitter.log.has_aborted() || submitter.log.has_cut_loops() {
+                last_arrangement = batch[batch.len() - 1].arrangement;
                 break;
             }
-            at_once =
-                self.next_pace(at_once, started.elapsed(), self.log.reserved().saturating_sub(reserved));
-            if done < self.plan.dispatches() {
-                self.delivery.after(done, self.log)?;
+            pace.adjust(started.elapsed(), submitter.log.reserved().saturating_sub(reserved), submitter);
+            if done < plan.dispatches() {
+                submitter.delivery.after(done, submitter.log)?;
             }
         }
-        self.submit(&[Part::End(last_arrangement)]).map(Stop::Ended)
-    }
-
-    /// The silent steps before it say nothing of how much the next ones print.
-    fn first_dispatch_that_prints(&self) -> u64 {
-        let step = self.plan.step_filter.as_ref().map_or(0, |steps| steps.start);
-        u64::from(step) * self.plan.passes.len() as u64
-    }
-
-    /// For one submission. Nothing may follow a pass that can abort until it is known not to have.
-    fn next_schedule(&mut self, first: u64, most: u64) -> Vec<StepParameters> {
-        let loud_from =
-            Some(self.first_dispatch_that_prints()).filter(|&dispatch| dispatch > first).unwrap_or(u64::MAX);
-        let end =
-            (first + most).min(self.plan.dispatches()).min(loud_from).min(self.delivery.begin_at(first));
-        let mut schedule: Vec<StepParameters> = Vec::new();
-        for parameters in (first..end).map(|dispatch| self.schedule.of_dispatch(dispatch)) {
-            let may_abort = self.plan.passes[parameters.pass].modules.iter().any(|module| module.may_abort);
-            schedule.push(parameters);
-            if may_abort {
-                break;
-            }
-        }
-        schedule
-    }
-
-    /// How many dispatches the next submission takes, given how long the last took and how much it printed.
-    fn next_pace(&self, dispatches: u64, took: Duration, printed_bytes: u32) -> u64 {
-        let piece_bytes = self.delivery.piece_bytes(self.log);
-        // Quiet steps may all start to print. If one of them then hangs, an overflow cannot be made good.
-        let steps_that_fit = u64::from(self.log.capacity() / 2) / self.bytes_of_a_step.max(1);
-        let most = if self.delivery.is_in_pieces() {
-            steps_that_fit * self.plan.passes.len() as u64
-        } else {
-            u64::MAX
-        };
-        if took < BRIEF && printed_bytes <= piece_bytes / 4 {
-            (2 * dispatches).min(most).clamp(1, MOST_DISPATCHES_AT_ONCE)
-        } else if took > 4 * BRIEF || printed_bytes > piece_bytes {
-            dispatches.div_ceil(2)
-        } else {
-            dispatches
-        }
+        Ok(submitter.submit(&[Part::End(last_arrangement)])?.into())
     }
 }
 
-pub fn whole_pass(parameters: &StepParameters) -> [Part<'_>; 2] {
-    [Part::Prepare(parameters), Part::Run(parameters, None)]
+impl From<Ending> for Attempt {
+    fn from(ending: Ending) -> Self {
+        match ending {
+            Ending::Finished(downloads) => Self::Done(downloads),
+            Ending::GivenUp => Self::Stopped(Status::Timeout),
+            Ending::DeviceLost => Self::Stopped(Status::DeviceLost),
+        }
+    }
 }

@@ -1,7 +1,5 @@
 //! Holds a plan to a device's limits, and turns it into the workload for that device.
 
-use std::borrow::Cow;
-
 use super::device_limits;
 use super::schedule::Schedule;
 use crate::api_names::LENGTHS;
@@ -9,42 +7,39 @@ use crate::data::{Memory, Sizing};
 use crate::diagnostic::{ensure, error};
 use crate::gpu::{self, Adapter, Attribute, Binding, Blob, Descriptor, Draw, Mesh, Stages, Work, Workload};
 use crate::passes::sanitize::rerun::ModuleChecks;
+use crate::run::compile::{Compiled, CompiledPass, Module};
 use crate::run::launch::{Launch, stages_of};
-use crate::run::module::Module;
-use crate::run::resolve::resolved::{ReadyPass, Resolved};
+use crate::run::resolve::resolved::{BoundShader, Resolved, ResolvedPass};
 use crate::vulkan::resources::Usage;
-use crate::{Diagnostic, Requirements, Result};
+use crate::{Diagnostic, Result};
 
 /// Keeps a reference that has gone a little past its buffer from landing in the next.
 const GAP_WHEN_CHECKED: u64 = 1024;
 
 /// Where a workload's shaders write.
 #[derive(Clone, Copy)]
-pub struct Outlets {
-    pub log_address: u64,
+pub struct Addresses {
+    pub log: u64,
     pub log_size: u32,
-    pub report_buffer_address: u64,
+    pub report_buffer: u64,
 }
 
 /// A plan as one device takes it. Only the memories in use become blobs.
 pub struct Fitted<'a> {
     pub plan: &'a Resolved,
-    /// By pass: the plan's own, until the device or a closer look of the checks needs others.
-    pub modules: Vec<Vec<Cow<'a, Module>>>,
     /// The memory and size of each blob.
     pub blobs: Vec<(usize, u64)>,
     /// By memory.
     blob_of: Vec<Option<usize>>,
     pub warnings: Vec<Diagnostic>,
+    has_checks: bool,
 }
 
 impl<'a> Fitted<'a> {
-    pub fn new(plan: &'a Resolved, adapter: &Adapter) -> Result<Self> {
-        for (number, pass) in plan.passes.iter().enumerate() {
-            let checked = device_limits::check(pass, &plan.store, adapter);
-            checked.map_err(|error| {
-                if plan.passes.len() > 1 { error.within(format_args!("pass {number}")) } else { error }
-            })?;
+    pub fn new(compiled: &'a Compiled, adapter: &Adapter) -> Result<Self> {
+        let plan = &*compiled.plan;
+        for (number, (pass, own)) in plan.passes.iter().zip(&*compiled.passes).enumerate() {
+            device_limits::check(pass, &own.modules, &plan.store, adapter).map_err(plan.in_pass(number))?;
         }
         let (mut blobs, mut warnings) = (Vec::new(), Vec::new());
         let mut blob_of = vec![None; plan.store.memories.len()];
@@ -55,41 +50,23 @@ impl<'a> Fitted<'a> {
                 blobs.push((index, size + plan.overruns.spare_bytes(index)));
             }
         }
-        let modules =
-            plan.passes.iter().map(|pass| pass.modules.iter().map(Cow::Borrowed).collect()).collect();
-        Ok(Self { plan, modules, blobs, blob_of, warnings })
+        Ok(Self { plan, blobs, blob_of, warnings, has_checks: compiled.checks().next().is_some() })
     }
 
-    /// Lowers again each module that was not lowered for this device.
-    pub fn lower_for(&mut self, adapter: &Adapter) -> Result<()> {
-        for module in self.modules.iter_mut().flatten() {
-            if let Some(lowered) = module.for_device(adapter)? {
-                *module = Cow::Owned(lowered);
-            }
-        }
-        Ok(())
-    }
-
-    /// What the device needs to run every pass.
-    pub fn requirements(&self) -> Requirements {
-        let mut all = Requirements::default();
-        self.modules.iter().flatten().for_each(|module| all.include(&module.lowered.requirements));
-        all
-    }
-
-    pub fn workload(&self, outlets: Outlets) -> Workload<'_> {
+    /// `compiled` is of the same plan.
+    pub fn workload(&self, compiled: &Compiled, addresses: Addresses) -> Workload<'a> {
         let wanted = self.plan.readbacks.wanted(&self.plan.store);
         let blob =
             |&(memory, size): &(usize, u64)| Blob { read_back: wanted[memory], ..self.blob(memory, size) };
         let by_blob = |by_memory: &Vec<usize>| {
             self.blobs.iter().filter_map(|&(memory, _)| self.blob_of[by_memory[memory]]).collect()
         };
-        let passes = self.plan.passes.iter().zip(&self.modules);
+        let passes = self.plan.passes.iter().zip(&*compiled.passes);
         Workload {
             blobs: self.blobs.iter().map(blob).collect(),
-            passes: passes.map(|(pass, modules)| self.pass(pass, modules, outlets)).collect(),
+            passes: passes.map(|(pass, own)| self.pass(pass, own, addresses)).collect(),
             arrangements: self.plan.arrangements.iter().map(by_blob).collect(),
-            filter_words: self.plan.filter_words(),
+            filter_words: compiled.filter_words(),
         }
     }
 
@@ -109,8 +86,7 @@ impl<'a> Fitted<'a> {
     fn blob(&self, memory: usize, size: u64) -> Blob<'a> {
         let memory = &self.plan.store.memories[memory];
         let address = |(&offset, &target): (&u64, &usize)| Some((offset, self.blob_of[target]?));
-        let needs_gap =
-            memory.usage == Some(Usage::Pointee) && self.plan.modules().any(|module| module.checks.is_some());
+        let needs_gap = memory.usage == Some(Usage::Pointee) && self.has_checks;
         Blob {
             name: &memory.name,
             usage: memory.usage.unwrap_or(Usage::Uniform),
@@ -123,12 +99,12 @@ impl<'a> Fitted<'a> {
     }
 
     /// The pass with blobs in place of memories.
-    fn pass<'b>(
-        &'b self,
-        pass: &'b ReadyPass,
-        modules: &'b [Cow<Module>],
-        outlets: Outlets,
-    ) -> gpu::Pass<'b> {
+    fn pass(
+        &self,
+        pass: &ResolvedPass,
+        CompiledPass { modules, cover }: &CompiledPass,
+        addresses: Addresses,
+    ) -> gpu::Pass<'a> {
         let descriptor = |element: &Descriptor| Descriptor { blob: self.blob_in(element.blob), ..*element };
         let binding = |binding: &Binding| Binding {
             elements: binding.elements.iter().map(descriptor).collect(),
@@ -136,17 +112,18 @@ impl<'a> Fitted<'a> {
         };
         let whole_words = |memory: usize| self.plan.store.memories[memory].size.max(1).next_multiple_of(4);
 
-        let mut shaders = Vec::from_iter(modules.iter().map(|module| self.shader(module, outlets)));
+        let mut shaders = Vec::from_iter(
+            pass.shaders.iter().zip(modules).map(|(shader, module)| self.shader(shader, module, addresses)),
+        );
         let work = match &pass.launch {
             Launch::Compute { groups, .. } => {
                 Work::Dispatch { groups: *groups, full_subgroups: modules[0].needs_full_subgroups() }
             }
-            Launch::Draw { draw, cover, .. } => {
-                let (stage, entry) = (Stages::VERTEX, "main");
+            Launch::Draw { draw, .. } => {
                 shaders.extend(cover.iter().map(|cover| gpu::Shader {
-                    stage,
-                    spirv: &cover.spirv,
-                    entry,
+                    stage: Stages::VERTEX,
+                    spirv: cover.clone(),
+                    entry: "main".to_owned(),
                     constants: Vec::new(),
                 }));
                 Work::Draw(self.draw(draw))
@@ -166,19 +143,19 @@ impl<'a> Fitted<'a> {
         self.blob_of[memory?]
     }
 
-    /// With its outlets among its constants.
-    fn shader<'b>(&self, module: &'b Module, outlets: Outlets) -> gpu::Shader<'b> {
-        let of_log = module.lowered.specialization(outlets.log_address, outlets.log_size);
+    /// With the addresses among its constants.
+    fn shader(&self, shader: &BoundShader, module: &Module, addresses: Addresses) -> gpu::Shader {
+        let of_log = module.lowered.specialization(addresses.log, addresses.log_size);
         let of_report_buffer = |checks: &ModuleChecks| {
-            checks.specialization(outlets.report_buffer_address, self.addressable_blobs().count() as u32)
+            checks.specialization(addresses.report_buffer, self.addressable_blobs().count() as u32)
         };
         let words = of_log.into_iter().chain(module.checks.iter().flat_map(of_report_buffer));
         let own = words.map(|(id, word)| (id, word.to_le_bytes().to_vec()));
         gpu::Shader {
-            stage: stages_of(module.stage),
-            spirv: &module.lowered.spirv,
-            entry: &module.entry,
-            constants: module.constants.iter().cloned().chain(own).collect(),
+            stage: stages_of(shader.stage),
+            spirv: module.lowered.spirv.clone(),
+            entry: shader.pipeline.entry.name.clone(),
+            constants: shader.constants.iter().cloned().chain(own).collect(),
         }
     }
 

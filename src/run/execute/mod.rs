@@ -1,11 +1,17 @@
-//! Runs a plan on a device.
+//! Runs a compiled plan on a device.
+//!
+//! [`retry`] has the one loop that starts a run again. Each time round, an [`executor`] makes one attempt
+//! from the first step, and [`delivery`] hands the messages over as they come.
 
-pub mod checks;
+mod checks;
 pub mod delivery;
-pub mod device_limits;
-pub mod executor;
+mod device_limits;
+pub mod ended;
+mod executor;
 pub mod fit;
+mod log_sizes;
+mod pace;
 pub mod retry;
-pub mod schedule;
-pub mod snapshot;
-pub mod waiter;
+mod schedule;
+mod snapshot;
+mod submitter;

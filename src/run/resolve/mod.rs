@@ -1,10 +1,10 @@
-//! From passes and options to a prepared run: reflect, bind, fill, and lower.
+//! From passes and options to a [`Resolved`] run: reflects the shaders, binds their resources, and fills those.
 //!
 //! Sizes settle in that order too: lengths, values, swaps, vertices, and what is expected.
 
 mod bindings;
 mod draws;
-mod lower;
+mod launches;
 mod misplaced;
 pub mod resolved;
 mod shaders;
@@ -17,6 +17,7 @@ pub use values::each::{Variants, Varied};
 pub use values::inputs::Readbacks;
 
 use super::compare::Tolerance;
+use super::tools::Tools;
 use super::{Data, Pass, RunOptions};
 use crate::api_names::SIZE;
 use crate::data::{Place, Store};
@@ -25,7 +26,7 @@ use crate::{Diagnostic, Error, Result};
 use bindings::depth;
 use bindings::sharing::Sharing;
 use draws::{mesh, shadertoy};
-use resolved::{LogRoom, Resolved};
+use resolved::{LogLimits, Resolved};
 use stages::Stages;
 use values::{each, inputs, swap, unchosen_sizes};
 
@@ -46,9 +47,10 @@ pub struct Setting<'a> {
     data: &'a Data,
 }
 
-/// A run that is being prepared.
+/// A run that is being resolved.
 pub struct PlanBuilder<'a> {
     asked: RunRequest<'a>,
+    steps: u32,
     store: Store,
     sharing: Sharing,
     /// By module. A module's names are in the scope of twice its number, and its outputs' in the next.
@@ -84,11 +86,11 @@ impl<'a> RunRequest<'a> {
 
 pub fn resolve(mut passes: Vec<Pass>, options: &RunOptions) -> Result<Resolved> {
     ensure!(!passes.is_empty(), Usage, "a plan needs a pass");
-    let (log, steps) = (LogRoom::new(options)?, each::count_steps(options)?);
+    let (log, steps) = (LogLimits::new(options)?, each::count_steps(options)?);
     let shaders = Vec::from_iter(passes.iter_mut().map(|pass| std::mem::take(&mut pass.shaders)));
     let (store, sharing, pass_of, spent_lengths, filled, warnings) = Default::default();
     let asked = RunRequest { options, passes: &passes };
-    let mut builder = PlanBuilder { asked, store, sharing, pass_of, spent_lengths, filled, warnings };
+    let mut builder = PlanBuilder { asked, steps, store, sharing, pass_of, spent_lengths, filled, warnings };
     builder.store.capacity = options.capacity;
 
     let mut all: Vec<Stages> = Vec::new();
@@ -102,7 +104,7 @@ pub fn resolve(mut passes: Vec<Pass>, options: &RunOptions) -> Result<Resolved> 
     let swaps = swap::pair_up(&mut builder)?;
     all.iter().try_for_each(|stages| shadertoy::set_defaults(&mut builder, stages))?;
     inputs::fill(&mut builder)?;
-    let mut varied = each::resolve(&mut builder, steps)?;
+    let mut varied = each::resolve(&mut builder)?;
     swap::equalize(&mut builder.store, &swaps)?;
     for stages in &mut all {
         stages.count_vertices(&mut builder).map_err(asked.in_pass(stages.pass))?;
@@ -111,36 +113,28 @@ pub fn resolve(mut passes: Vec<Pass>, options: &RunOptions) -> Result<Resolved> 
     swap::equalize(&mut builder.store, &swaps)?;
     let readbacks = inputs::readbacks(&mut builder)?;
     swap::equalize(&mut builder.store, &swaps)?;
-    all.iter().try_for_each(|stages| shadertoy::finish(&mut builder, stages, steps, &mut varied))?;
+    all.iter().try_for_each(|stages| shadertoy::finish(&mut builder, stages, &mut varied))?;
     builder.store.link_remaining_references()?;
     let hints = builder.sharing.check_unfilled(&builder.store, &swaps)?;
     builder.warnings.extend(hints);
 
     let arrangements = swap::arrangements(&builder.store, &swaps)?;
     let overruns = unchosen_sizes::watch(&builder, &all, &readbacks, &arrangements)?;
-    let lowered = lower::lower_all(&mut builder, all, &varied, steps, overruns)?;
+    let passes = launches::finish_passes(&mut builder, all, &varied, &overruns)?;
     Ok(Resolved {
-        arrangements,
-        overruns: lowered.overruns,
         store: builder.store,
-        passes: lowered.passes,
+        passes,
         steps,
-        step_filter: options.step_filter.clone(),
+        arrangements,
         varied,
-        formats: lowered.formats,
-        warnings: without_repeats(lowered.warnings.into_iter().chain(builder.warnings)),
+        overruns,
+        warnings: builder.warnings,
+        tools: Tools::of(options),
         readbacks,
+        tolerance: Tolerance { absolute: options.tolerance, relative: options.relative_tolerance },
         log,
         timeout: options.timeout,
         compile_timeout: options.compile_timeout,
         interrupt: options.interrupt.clone(),
-        order: options.order,
-        tolerance: Tolerance { absolute: options.tolerance, relative: options.relative_tolerance },
     })
-}
-
-/// One file may serve many passes.
-fn without_repeats(warnings: impl Iterator<Item = Diagnostic>) -> Vec<Diagnostic> {
-    let mut seen = rustc_hash::FxHashSet::default();
-    warnings.filter(|warning| seen.insert(warning.clone())).collect()
 }

@@ -1,6 +1,5 @@
-//! A run as data, made with no device: named resources, the passes that use them, and their steps.
+//! A run with every name resolved and nothing lowered. It knows no device.
 
-use std::ops::Range;
 use std::time::Duration;
 
 use bytes::Bytes;
@@ -8,17 +7,17 @@ use bytes::Bytes;
 use super::{Bound, Readbacks, Variants, Varied};
 use crate::api_names::{BUFFER_SIZE, MAX_BUFFER_SIZE};
 use crate::buffer::layout;
-use crate::buffer::salvage::Writers;
 use crate::data::Store;
 use crate::diagnostic::ensure;
-use crate::format::Registry;
-use crate::ir::Stage;
+use crate::gpu::Constants;
+use crate::ir::{Stage, ValidShader};
+use crate::passes::KnownPipeline;
 use crate::run::compare::Tolerance;
 use crate::run::launch::{Launch, volume};
-use crate::run::module::Module;
 use crate::run::overruns::Overruns;
-use crate::run::{Contents, Interrupt, Order, RunOptions};
-use crate::{Diagnostic, Result, limits};
+use crate::run::tools::Tools;
+use crate::run::{Contents, Interrupt, RunOptions};
+use crate::{Diagnostic, Error, Result, limits};
 
 const DEFAULT_MAX_CAPACITY: u64 = 1 << 30;
 
@@ -26,35 +25,52 @@ pub struct Resolved {
     /// Every resource, with what it holds before the first step.
     pub store: Store,
     /// Never empty. All write to one log, and each sees what the earlier ones wrote.
-    pub passes: Vec<ReadyPass>,
+    pub passes: Vec<ResolvedPass>,
     pub steps: u32,
-    pub step_filter: Option<Range<u32>>,
     /// For each step of the swaps' period: the memory that stands in each one's place.
     pub arrangements: Vec<Vec<usize>>,
     pub varied: Vec<Varied>,
-    pub formats: Registry,
-    /// About the shaders and their inputs.
-    pub warnings: Vec<Diagnostic>,
-    pub readbacks: Readbacks,
     pub overruns: Overruns,
-    pub log: LogRoom,
+    /// About the inputs.
+    pub warnings: Vec<Diagnostic>,
+
+    pub tools: Tools,
+    pub readbacks: Readbacks,
+    pub tolerance: Tolerance,
+    pub log: LogLimits,
     pub timeout: Option<Duration>,
     pub compile_timeout: Option<Duration>,
     pub interrupt: Interrupt,
-    pub order: Order,
-    pub tolerance: Tolerance,
 }
 
-pub struct ReadyPass {
+pub struct ResolvedPass {
     /// One, or a draw's vertex and then its fragment shader.
-    pub modules: Vec<Module>,
+    pub shaders: Vec<BoundShader>,
     pub launch: Launch,
     pub bound: Bound,
     pub variants: Variants,
+    /// Whether a vertex shader's output has more components than the input that takes it.
+    pub has_wider_outputs: bool,
+}
+
+/// A shader as its author wrote it, with all that its pipeline will give it.
+pub struct BoundShader {
+    pub shader: ValidShader,
+    /// How a warning speaks of it.
+    pub label: String,
+    pub stage: Stage,
+    /// Its invocations along each axis.
+    pub grid: [u64; 3],
+    /// Those that the user set.
+    pub constants: Constants,
+    /// Whether it stores to a resource, and whether its declarations allow that.
+    pub writes: bool,
+    pub may_write: bool,
+    pub pipeline: KnownPipeline,
 }
 
 /// How large the log may be, and where.
-pub struct LogRoom {
+pub struct LogLimits {
     pub first_capacity: Option<u64>,
     pub max_capacity: u64,
     pub repeat_in_device_memory: Option<bool>,
@@ -75,68 +91,38 @@ impl Resolved {
         Some(Contents { store: &self.store, results, place: place.clone() })
     }
 
-    #[cfg(feature = "cli")]
-    pub fn may_abort(&self) -> bool {
-        self.modules().any(|module| module.may_abort)
-    }
-
     /// How often a pass runs, over all steps.
     pub fn dispatches(&self) -> u64 {
         u64::from(self.steps) * self.passes.len() as u64
     }
 
-    pub fn dispatch(&self, step: u32, pass: u32) -> StepAndPass {
+    pub fn step_and_pass(&self, step: u32, pass: u32) -> StepAndPass {
         StepAndPass { step: (self.steps > 1).then_some(step), pass: (self.passes.len() > 1).then_some(pass) }
     }
 
-    pub fn modules(&self) -> impl Iterator<Item = &Module> {
-        self.passes.iter().flat_map(|pass| &pass.modules)
+    /// Names the pass in an error, if there are several.
+    pub fn in_pass(&self, pass: usize) -> impl Fn(Error) -> Error {
+        move |error| if self.passes.len() > 1 { error.within(format_args!("pass {pass}")) } else { error }
     }
 
-    pub fn writers(&self) -> Writers<'_> {
-        Writers {
-            formats: &self.formats,
-            message_ids: self.modules().flat_map(|module| &module.message_ids).copied().collect(),
-            invocations: self.modules().map(|module| volume(module.grid)).max().unwrap_or(0),
-        }
+    pub fn shaders(&self) -> impl Iterator<Item = &BoundShader> {
+        self.passes.iter().flat_map(|pass| &pass.shaders)
     }
 
     /// Over all passes and steps.
     pub fn invocations(&self) -> u64 {
-        let in_a_step = self.modules().map(|module| volume(module.grid)).fold(0, u64::saturating_add);
+        let in_a_step = self.shaders().map(|shader| volume(shader.grid)).fold(0, u64::saturating_add);
         in_a_step.saturating_mul(self.steps.into())
-    }
-
-    /// The words of the control block's filters. None if there is no filter.
-    pub fn filter_words(&self) -> Option<Vec<u32>> {
-        let axes_of = |of_vertices: bool| {
-            let module = self.modules().find(|module| (module.stage == Stage::Vertex) == of_vertices);
-            module.map(|module| module.filter.0.clone()).unwrap_or_default()
-        };
-        let ranges =
-            Vec::from_iter([self.step_filter.clone()].into_iter().chain(axes_of(false)).chain(axes_of(true)));
-        let words = |range: Option<Range<u32>>| {
-            range.map_or([0, u32::MAX], |range| [range.start, range.len() as u32])
-        };
-        ranges.iter().any(Option::is_some).then(|| ranges.into_iter().flat_map(words).collect())
-    }
-
-    /// What one step takes of a log if every invocation reaches each of its calls once.
-    pub fn bytes_of_a_step(&self) -> u64 {
-        let size = |id: &u32| self.formats.holder_of(*id).map_or(0, |format| u64::from(format.record_size()));
-        let bytes =
-            |module: &Module| module.printers.saturating_mul(module.message_ids.iter().map(size).sum());
-        self.modules().map(bytes).fold(0, u64::saturating_add)
     }
 
     /// The most that one draw has.
     pub fn vertices(&self) -> u64 {
-        let vertex_shaders = self.modules().filter(|module| module.stage == Stage::Vertex);
-        vertex_shaders.map(|module| volume(module.grid)).max().unwrap_or(0)
+        let vertex_shaders = self.shaders().filter(|shader| shader.stage == Stage::Vertex);
+        vertex_shaders.map(|shader| volume(shader.grid)).max().unwrap_or(0)
     }
 }
 
-impl LogRoom {
+impl LogLimits {
     pub fn new(options: &RunOptions) -> Result<Self> {
         for size in options.buffer_size.into_iter().chain(options.max_buffer_size) {
             ensure!(size <= limits::LOG_BYTES, Limit, "a log of {size} bytes is past the limit of 2 GiB");

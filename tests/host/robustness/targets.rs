@@ -21,7 +21,7 @@ pub fn module(bytes: &[u8]) -> bool {
     let reread = Shader::from_words(&shader.to_words()).expect("our own words open");
     assert!(reread.to_words() == shader.to_words());
     drop(reread.to_string());
-    accepted(Job::from_shader(shader.clone(), &RunOptions::default()));
+    accepted(Job::from_shader(shader.clone(), &RunOptions::default()).and_then(|job| job.compile()));
     let mut options = Options::default();
     (options.trace, options.tag_invocations, options.hash_formats) = (vec!["*".into()], true, true);
     let Some(lowered) = accepted(instrument_shader(shader, &options)) else { return false };

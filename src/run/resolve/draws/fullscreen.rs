@@ -1,6 +1,7 @@
 //! The vertex shader that covers a fragment shader's target with one triangle, and gives it its inputs.
 
 use super::attributes;
+use crate::Result;
 use crate::data::Rank;
 use crate::diagnostic::error;
 use crate::format::Scalar;
@@ -13,7 +14,6 @@ use crate::run::resolve::bindings::bind::Bound;
 use crate::run::resolve::shaders::reflected::ReflectedShader;
 use crate::spirv::{Decoration, Id};
 use crate::vulkan::resources::Usage;
-use crate::{Lowered, Options, Result, instrument_shader};
 
 /// Adds the buffer that has the inputs' values, each at its location.
 pub fn add_stand_ins(builder: &mut PlanBuilder, fragment: &ReflectedShader) -> Result<usize> {
@@ -42,7 +42,7 @@ pub fn cover(
     fragment: &ReflectedShader,
     stand_ins: usize,
     bound: &mut Bound,
-) -> Result<Lowered> {
+) -> Result<Shader> {
     let (whole, binding) = (builder.store.whole(stand_ins), bound.bindings.len() as u32);
     let is_set = builder.is_filled(&whole);
     builder.store.memories[stand_ins].is_used = is_set;
@@ -51,8 +51,7 @@ pub fn cover(
         bound.bindings.push(Binding { ty: DescriptorType::STORAGE_BUFFER, stage: Stages::VERTEX, elements });
     }
     let has_coordinates = !builder.is_filled(&whole.at(0, &interface::vector(Scalar::U32, 4)));
-    let shader = vertex_shader(fragment, is_set.then_some(binding), has_coordinates)?;
-    instrument_shader(shader, &Options { debug: builder.asked.options.debug.clone(), ..Options::default() })
+    vertex_shader(fragment, is_set.then_some(binding), has_coordinates)
 }
 
 /// An input comes from the buffer at `binding`, or else is zero. Location 0 may get the screen

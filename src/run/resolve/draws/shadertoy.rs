@@ -48,12 +48,7 @@ pub fn set_defaults(builder: &mut PlanBuilder, stages: &Stages) -> Result<()> {
 }
 
 /// Call it once the channels have their sizes.
-pub fn finish(
-    builder: &mut PlanBuilder,
-    stages: &Stages,
-    steps: u32,
-    varied: &mut Vec<Varied>,
-) -> Result<()> {
+pub fn finish(builder: &mut PlanBuilder, stages: &Stages, varied: &mut Vec<Varied>) -> Result<()> {
     if enter(builder, stages).is_none() {
         return Ok(());
     }
@@ -69,8 +64,10 @@ pub fn finish(
     }
     for (member, rate) in [("iFrame", None), ("iTime", Some(FRAME_RATE))] {
         let place = builder.store.resolve(&format!("{SHADERTOY_BLOCK}.{member}"))?;
-        if let (Shape::Leaf(leaf), true) = (&place.layout.shape, steps > 1 && !builder.is_filled(&place)) {
-            let series = Series::Range(0..steps.into());
+        if let (Shape::Leaf(leaf), true) =
+            (&place.layout.shape, builder.steps > 1 && !builder.is_filled(&place))
+        {
+            let series = Series::Range(0..builder.steps.into());
             varied.push(Varied { memory: place.memory, offset: place.offset, leaf: *leaf, series, rate });
         }
     }

@@ -71,12 +71,12 @@ pub fn count_steps(options: &RunOptions) -> Result<u32> {
         .map_err(|_| error!(Limit, "{EACH} gives `{name}` {values}, which is past the limit of 2^32 steps"))
 }
 
-pub fn resolve(builder: &mut PlanBuilder, steps: u32) -> Result<Vec<Varied>> {
+pub fn resolve(builder: &mut PlanBuilder) -> Result<Vec<Varied>> {
     let mut varied: Vec<Varied> = Vec::new();
     for (name, series) in &builder.asked.options.each {
         let places = places(builder, name).map_err(inputs::option_error(EACH, name))?;
         for place in places {
-            let one = vary(builder, &place, series, steps).map_err(inputs::option_error(EACH, name))?;
+            let one = vary(builder, &place, series).map_err(inputs::option_error(EACH, name))?;
             varied.retain(|earlier| (earlier.memory, earlier.offset) != (one.memory, one.offset));
             varied.push(one);
             builder.filled.push(place);
@@ -94,7 +94,8 @@ fn places(builder: &mut PlanBuilder, name: &str) -> Result<Vec<Place>> {
     Ok(builder.hits_to_fill(name, hits)?.into_iter().map(|hit| hit.place).collect())
 }
 
-fn vary(builder: &mut PlanBuilder, place: &Place, series: &Series, steps: u32) -> Result<Varied> {
+fn vary(builder: &mut PlanBuilder, place: &Place, series: &Series) -> Result<Varied> {
+    let steps = builder.steps;
     let memory = &mut builder.store.memories[place.memory];
     let is_texel = matches!(memory.usage, Some(Usage::Image(_) | Usage::Texels { .. }));
     let (&Shape::Leaf(leaf), false) =
@@ -119,7 +120,7 @@ fn vary(builder: &mut PlanBuilder, place: &Place, series: &Series, steps: u32) -
 }
 
 impl Variants {
-    pub fn new(builder: &PlanBuilder, stages: &Stages, varied: &[Varied], steps: u32) -> Result<Self> {
+    pub fn new(builder: &PlanBuilder, stages: &Stages, varied: &[Varied]) -> Result<Self> {
         let of_module = |reflected: &crate::run::resolve::shaders::reflected::ReflectedShader| {
             let own = reflected.specialization.memories.iter();
             Vec::from_iter(own.filter_map(|(&spec_id, &memory)| {
@@ -132,7 +133,7 @@ impl Variants {
         };
         let name = &builder.store.memories[first.memory].name;
         let mut variants = Self { constants: Vec::new(), by_step: Vec::new() };
-        for step in 0..steps {
+        for step in 0..builder.steps {
             let bytes = |&(spec_id, one): &(u32, &Varied)| {
                 (spec_id, one.bits(step).to_le_bytes()[..one.leaf.size() as usize].to_vec())
             };

@@ -1,0 +1,101 @@
+//! A plan with its shaders lowered.
+
+use std::sync::Arc;
+
+use super::{Target, filters};
+use crate::buffer::salvage::Writers;
+use crate::format::Registry;
+use crate::passes::sanitize::rerun::ModuleChecks;
+use crate::requirements::FULL_SUBGROUPS;
+use crate::run::launch::volume;
+use crate::run::resolve::resolved::Resolved;
+use crate::{Diagnostic, Instrumented, Requirements};
+
+/// A plan's shaders as they go to a driver. See [`Device::compile`](crate::run::Device::compile).
+#[derive(Clone)]
+pub struct Compiled {
+    pub(crate) plan: Arc<Resolved>,
+    pub(crate) target: Target,
+    pub(crate) passes: Arc<[CompiledPass]>,
+    pub(super) formats: Arc<Registry>,
+    pub(crate) warnings: Vec<Diagnostic>,
+}
+
+pub struct CompiledPass {
+    /// One for each of the pass's shaders.
+    pub modules: Vec<Module>,
+    /// The vertex shader for a fragment shader that runs alone.
+    pub cover: Option<Vec<u32>>,
+}
+
+pub struct Module {
+    pub lowered: Instrumented,
+    /// The format ids of its printf calls.
+    pub message_ids: Vec<u32>,
+    pub may_abort: bool,
+    pub checks: Option<ModuleChecks>,
+}
+
+impl Compiled {
+    /// The lowered SPIR-V of each shader, pass by pass. A draw's vertex shader comes first.
+    pub fn spirv(&self) -> impl Iterator<Item = &[u32]> {
+        self.modules().map(|module| &module.lowered.spirv[..])
+    }
+
+    /// The formats of all the shaders, which decode a saved log.
+    pub fn formats(&self) -> &Registry {
+        &self.formats
+    }
+
+    /// About the shaders and their inputs, and about what the device cannot give them.
+    pub fn warnings(&self) -> &[Diagnostic] {
+        &self.warnings
+    }
+
+    /// What a device needs to run every pass.
+    pub fn requirements(&self) -> Requirements {
+        let mut all = Requirements::default();
+        self.modules().for_each(|module| all.include(&module.lowered.requirements));
+        all
+    }
+
+    pub(crate) fn modules(&self) -> impl Iterator<Item = &Module> {
+        self.passes.iter().flat_map(|pass| &pass.modules)
+    }
+
+    pub(crate) fn checks(&self) -> impl Iterator<Item = &ModuleChecks> {
+        self.modules().flat_map(|module| &module.checks)
+    }
+
+    pub(crate) fn filter_words(&self) -> Option<Vec<u32>> {
+        filters::control_words(&self.plan)
+    }
+
+    pub(crate) fn writers(&self) -> Writers<'_> {
+        Writers {
+            formats: &self.formats,
+            message_ids: self.modules().flat_map(|module| &module.message_ids).copied().collect(),
+            invocations: self.plan.shaders().map(|shader| volume(shader.grid)).max().unwrap_or(0),
+        }
+    }
+
+    /// What one step takes of a log if every invocation reaches each of its calls once.
+    pub(crate) fn bytes_of_a_step(&self) -> u64 {
+        let size = |id: &u32| self.formats.holder_of(*id).map_or(0, |format| u64::from(format.record_size()));
+        let of_each = self.plan.shaders().zip(self.modules()).map(|(shader, module)| {
+            filters::count_printers(&self.plan, shader)
+                .saturating_mul(module.message_ids.iter().map(size).sum())
+        });
+        of_each.fold(0, u64::saturating_add)
+    }
+}
+
+impl Module {
+    pub fn needs_full_subgroups(&self) -> bool {
+        self.lowered.requirements.features.contains(FULL_SUBGROUPS)
+    }
+
+    pub fn has_events(&self) -> bool {
+        self.checks.as_ref().is_some_and(ModuleChecks::has_events)
+    }
+}

@@ -1,0 +1,130 @@
+//! Lowers the shaders of a resolved run, with its tools and for a device's quirks.
+//!
+//! This is the only way from a plan to SPIR-V, for the library and the command line alike.
+
+mod compiled;
+mod filters;
+mod settings;
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
+
+use rustc_hash::FxHashSet;
+
+pub use compiled::{Compiled, CompiledPass, Module};
+
+use super::Check;
+use super::launch::Launch;
+use super::resolve::resolved::{BoundShader, Resolved};
+use crate::diagnostic::error;
+use crate::format::Registry;
+use crate::ir::Shader;
+use crate::passes::sanitize::pass::Reporting;
+use crate::passes::sanitize::rerun::ModuleChecks;
+use crate::passes::{Settings, trace_past_the_end};
+use crate::quirks::Quirks;
+use crate::{Diagnostic, Options, Result, instrument, instrument_shader, requirements};
+
+/// All that lowering asks of a device. The default is a GPU of which nothing is known.
+#[derive(Clone, Copy, Default)]
+pub struct Target {
+    pub quirks: Quirks,
+    pub shared_memory_limit: Option<u32>,
+    pub has_ballots: bool,
+}
+
+/// `reporting` says which sites of the checks report in each module, over all passes. It is empty for a
+/// first run.
+pub fn compile(plan: &Arc<Resolved>, target: Target, reporting: Vec<Reporting>) -> Result<Compiled> {
+    let (formats, warnings, traces) = Default::default();
+    let mut compiler = Compiler { plan, target, reporting: reporting.into_iter(), formats, warnings, traces };
+    let passes = (0..plan.passes.len()).map(|number| compiler.pass(number).map_err(plan.in_pass(number)));
+    let passes = passes.collect::<Result<Arc<[CompiledPass]>>>()?;
+    let Compiler { formats, mut warnings, traces, .. } = compiler;
+    traces.check_all_matched(plan)?;
+
+    warnings.extend(plan.warnings.iter().cloned().chain(filters::unmatched(plan)));
+    // One file may serve many passes.
+    let mut seen = FxHashSet::default();
+    warnings.retain(|warning| seen.insert(warning.clone()));
+    Ok(Compiled { plan: plan.clone(), target, passes, formats: Arc::new(formats), warnings })
+}
+
+struct Compiler<'a> {
+    plan: &'a Resolved,
+    target: Target,
+    reporting: std::vec::IntoIter<Reporting>,
+    formats: Registry,
+    warnings: Vec<Diagnostic>,
+    traces: Traces,
+}
+
+/// What the patterns have met in the modules so far.
+#[derive(Default)]
+struct Traces {
+    matched: BTreeSet<String>,
+    /// The patterns that reach past an array's end, each with that length.
+    overshot: BTreeMap<String, u64>,
+    traceable_names: BTreeSet<String>,
+}
+
+impl Compiler<'_> {
+    fn pass(&mut self, number: usize) -> Result<CompiledPass> {
+        let pass = &self.plan.passes[number];
+        let cover = match &pass.launch {
+            Launch::Draw { cover: Some(cover), .. } => {
+                let options = Options { debug: self.plan.tools.debug.clone(), ..Options::default() };
+                Some(instrument_shader(Shader::clone(cover), &options)?)
+            }
+            _ => None,
+        };
+        let (mut modules, mut first_site) = (Vec::new(), 0);
+        for shader in &pass.shaders {
+            if pass.launch.has_mesh() && shader.writes && self.plan.tools.sanitize.contains(Check::Race) {
+                let text = format!("not checked: races in {}, which draws vertices", shader.label);
+                self.warnings.push(Diagnostic::new(text));
+            }
+            let mut settings = settings::of_shader(self.plan, number, shader, self.target);
+            settings.sanitize.first_site = first_site;
+            settings.sanitize.reporting = self.reporting.next().unwrap_or(Reporting::FirstRun);
+            let mut module = self.module(shader, settings)?;
+
+            let features = &mut module.lowered.requirements.features;
+            features.extend(requirements::for_stores(shader.stage).filter(|_| shader.may_write));
+            features.extend(pass.has_wider_outputs.then_some("maintenance4"));
+            features.extend(cover.iter().flat_map(|cover| &cover.requirements.features));
+            let sites = module.checks.as_ref().map_or(0, |checks| checks.catalog.sites.len() as u32);
+            first_site += sites.next_multiple_of(u32::BITS);
+            modules.push(module);
+        }
+        Ok(CompiledPass { modules, cover: cover.map(|cover| cover.spirv) })
+    }
+
+    fn module(&mut self, shader: &BoundShader, settings: Settings) -> Result<Module> {
+        let (mut lowered, products) = instrument::lower(shader.shader.clone(), &settings, &mut self.formats)?;
+        self.warnings.append(&mut lowered.warnings);
+        self.traces.matched.extend(products.matched_traces);
+        self.traces.overshot.extend(products.overshot_traces);
+        self.traces.traceable_names.extend(products.traceable_names);
+        Ok(Module {
+            lowered,
+            message_ids: products.message_ids,
+            may_abort: products.may_abort,
+            checks: products.sanitized.map(ModuleChecks::new),
+        })
+    }
+}
+
+impl Traces {
+    /// With one shader, its own pass has refused a pattern that matches nothing.
+    fn check_all_matched(&self, plan: &Resolved) -> Result<()> {
+        let is_unmatched = |pattern: &&String| *pattern != "*" && !self.matched.contains(*pattern);
+        let unmatched = plan.tools.trace.iter().find(is_unmatched).filter(|_| plan.shaders().count() > 1);
+        let Some(pattern) = unmatched else { return Ok(()) };
+        Err(match self.overshot.get(pattern) {
+            Some(&length) => trace_past_the_end(pattern, length),
+            None => error!(Usage, "nothing named `{pattern}` is stored to")
+                .suggest(pattern, &self.traceable_names),
+        })
+    }
+}

@@ -1,0 +1,59 @@
+//! What the passes are told about one shader of a run.
+
+use super::{Target, filters};
+use crate::format::{IdScheme, Origin, Tag};
+use crate::ir::Stage;
+use crate::passes::Settings;
+use crate::passes::channel::Channel;
+use crate::passes::sanitize::pass::Sanitize;
+use crate::run::launch::volume;
+use crate::run::resolve::resolved::{BoundShader, Resolved};
+use crate::run::{Check, Checks, Order};
+
+pub fn of_shader(plan: &Resolved, pass: usize, shader: &BoundShader, target: Target) -> Settings {
+    let (tools, has_mesh) = (&plan.tools, plan.passes[pass].launch.has_mesh());
+    let abort_tag = smallest_tag(shader.grid);
+    let names_invocations = tools.tag_invocations || tools.order == Order::Invocation;
+    let favours_subgroups = target.quirks.serializes_atomics && target.has_ballots;
+    let checks = if has_mesh { without_races(tools.sanitize) } else { tools.sanitize };
+    Settings {
+        channel: Channel::LogWithControlBlock,
+        by_subgroup: shader.stage == Stage::Compute && tools.reserve_by_subgroup.unwrap_or(favours_subgroups),
+        ids: if tools.hash_formats { IdScheme::Hash } else { IdScheme::Index },
+        tag: if names_invocations { abort_tag } else { Tag::None },
+        abort_tag,
+        origin: Origin {
+            has_step: plan.steps > 1,
+            pass: (plan.passes.len() > 1).then_some(pass as u32),
+            stage: has_mesh.then_some(shader.stage),
+        },
+        filter: filters::of_stage(plan, shader.stage),
+        has_step_filter: tools.step_filter.is_some() && plan.steps > 1,
+        trace: tools.trace.clone(),
+        traces_must_match: plan.shaders().count() == 1,
+        sanitize: Sanitize { checks, ..Sanitize::default() },
+        quirks: target.quirks,
+        always_works_around: true,
+        keeps_hints: tools.keep_hints,
+        shared_memory_limit: target.shared_memory_limit,
+        has_robust_access: true,
+        pipeline: Some(shader.pipeline.clone()),
+        debug: tools.debug.clone(),
+        ..Settings::default()
+    }
+}
+
+/// A vertex or a pixel may be shaded more than once, so neither can have a stream of events.
+fn without_races(checks: Checks) -> Checks {
+    [Check::Nan, Check::Bounds, Check::Undefined, Check::Uninit]
+        .into_iter()
+        .filter(|&check| checks.contains(check))
+        .collect()
+}
+
+/// One word names the invocation in all but the very largest dispatches.
+fn smallest_tag(grid: [u64; 3]) -> Tag {
+    let [width, height, _] = grid;
+    let fits_a_word = volume(grid) <= u32::MAX.into();
+    if fits_a_word { Tag::Linear { width: width as u32, height: height as u32 } } else { Tag::Xyz }
+}

@@ -1,0 +1,82 @@
+//! Makes each pass final, once its resources and its invocations are settled.
+
+use rustc_hash::FxHashSet;
+
+use super::PlanBuilder;
+use super::draws::fullscreen;
+use super::resolved::{BoundShader, ResolvedPass};
+use super::shaders::already_lowered;
+use super::shaders::reflected::ReflectedShader;
+use super::stages::Stages;
+use super::values::each::{Variants, Varied};
+use crate::Result;
+use crate::gpu::Draw;
+use crate::ir::reflect::Resource;
+use crate::passes::KnownPipeline;
+use crate::run::launch::Launch;
+use crate::run::overruns::Overruns;
+use crate::spirv::Id;
+
+pub fn finish_passes(
+    builder: &mut PlanBuilder,
+    all: Vec<Stages>,
+    varied: &[Varied],
+    overruns: &Overruns,
+) -> Result<Vec<ResolvedPass>> {
+    let (mut written, asked) = (FxHashSet::default(), builder.asked);
+    let finish = |mut stages: Stages| {
+        let in_pass = asked.in_pass(stages.pass);
+        let variants = Variants::new(builder, &stages, varied).map_err(&in_pass)?;
+        let launch = launch(builder, &mut stages, &mut written).map_err(&in_pass)?;
+        let Stages { reflected_shaders, bound, has_wider_outputs, .. } = stages;
+        let mut pass = ResolvedPass { shaders: Vec::new(), launch, bound, variants, has_wider_outputs };
+        for reflected in reflected_shaders {
+            already_lowered::check(builder, &reflected).map_err(&in_pass)?;
+            pass.shaders.push(bound_shader(reflected, &pass, overruns));
+        }
+        Ok(pass)
+    };
+    all.into_iter().map(finish).collect()
+}
+
+/// `written` has the memories that the passes so far may have written, and gains this one's.
+fn launch(builder: &mut PlanBuilder, stages: &mut Stages, written: &mut FxHashSet<usize>) -> Result<Launch> {
+    // A target that something has filled, in this step or for it, is drawn over.
+    let is_blank = |memory: &&usize| builder.steps > 1 && builder.store.memories[**memory].bytes.is_empty();
+    let targets = stages.targets.iter().flatten();
+    let fresh = targets.clone().filter(is_blank).chain(&stages.depth).copied();
+    let clears = Vec::from_iter(fresh.filter(|memory| !written.contains(memory)));
+    written.extend(targets.chain(&stages.depth).chain(&stages.bound.written));
+    let first = &stages.reflected_shaders[0];
+    if let Some(workgroup) = first.workgroup {
+        return Ok(Launch::Compute { groups: stages.groups, workgroup });
+    }
+    let cover = stages.stand_ins.map(|memory| fullscreen::cover(builder, first, memory, &mut stages.bound));
+    let (size, targets) = (builder.asked.target_size()?, stages.targets.clone());
+    let depth_copy = stages.depth.and_then(|depth| builder.sharing.copy_of(depth));
+    let draw = Draw { size, targets, depth: stages.depth, depth_copy, mesh: stages.mesh.take() };
+    Ok(Launch::Draw { draw, cover: cover.transpose()?.map(Box::new), clears })
+}
+
+fn bound_shader(reflected: ReflectedShader, pass: &ResolvedPass, overruns: &Overruns) -> BoundShader {
+    let count_descriptors = |(&variable, &binding): (&Id, &u32)| {
+        (variable, pass.bound.bindings[binding as usize].elements.len() as u32)
+    };
+    BoundShader {
+        shader: reflected.shader,
+        label: reflected.label,
+        stage: reflected.stage,
+        grid: pass.launch.grid(reflected.stage),
+        constants: reflected.specialization.entries,
+        writes: reflected.resources.iter().any(Resource::is_written),
+        may_write: reflected.resources.iter().any(Resource::may_be_written),
+        pipeline: KnownPipeline {
+            entry: reflected.entry,
+            descriptor_counts: reflected.binding_of.iter().map(count_descriptors).collect(),
+            bindings: reflected.binding_of,
+            specialization: reflected.specialization.bits,
+            varies_constants: !pass.variants.constants[0].is_empty(),
+            measured: overruns.measured_in(reflected.number),
+        },
+    }
+}

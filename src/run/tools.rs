@@ -1,0 +1,41 @@
+//! What a run's shaders are to tell of themselves. None of it changes what they compute.
+
+use std::ops::Range;
+use std::panic::AssertUnwindSafe;
+
+use super::{Checks, Order, RunOptions};
+use crate::{Filter, PassDebug};
+
+/// Each field is that of [`RunOptions`] with its name.
+pub struct Tools {
+    pub filter: Filter,
+    pub vertex_filter: Option<Range<u32>>,
+    pub step_filter: Option<Range<u32>>,
+    pub trace: Vec<String>,
+    pub sanitize: Checks,
+    pub order: Order,
+    pub tag_invocations: bool,
+    pub hash_formats: bool,
+    pub reserve_by_subgroup: Option<bool>,
+    pub keep_hints: bool,
+    /// It may hold a caller's closure, but is only ever cloned, so a plan stays unwind safe.
+    pub debug: AssertUnwindSafe<PassDebug>,
+}
+
+impl Tools {
+    pub fn of(options: &RunOptions) -> Self {
+        Self {
+            filter: options.filter.clone(),
+            vertex_filter: options.vertex_filter.clone(),
+            step_filter: options.step_filter.clone(),
+            trace: options.trace.clone(),
+            sanitize: options.sanitize,
+            order: options.order,
+            tag_invocations: options.tag_invocations,
+            hash_formats: options.hash_formats,
+            reserve_by_subgroup: options.reserve_by_subgroup,
+            keep_hints: options.keep_hints,
+            debug: AssertUnwindSafe(options.debug.clone()),
+        }
+    }
+}
