@@ -1,15 +1,8 @@
 //! The paths that no CPU driver takes by itself, under the layer in `tests/fault_layer`.
 
-use std::process::Command;
-
-use serde_json::json;
-
 use crate::assert_no_gpu;
-use crate::support::{Folder, Ran, example};
-
-const LAYER: &str = "VK_LAYER_VKPRINTF_faults";
-/// As on a GPU, the log is then in the driver's own memory.
-pub const NO_PAGES: &str = "hide=VK_EXT_external_memory_host";
+use crate::support::faults::{NO_PAGES, with_faults};
+use crate::support::{Folder, Ran};
 
 /// One invocation prints `line 100` and so on, in records of 12 bytes.
 const COUNTING: &str = r#"layout(binding = 0) buffer B { uint count, doubled; };
@@ -21,22 +14,6 @@ void main() {
 
 fn lines(numbers: impl IntoIterator<Item = u32>) -> String {
     numbers.into_iter().map(|k| format!("line {}\n", 100 + k)).collect()
-}
-
-pub fn add_faults(command: &mut Command, folder: &Folder, faults: &str) {
-    let library = example("libfault_layer.so");
-    let layer = json!({
-        "name": LAYER, "type": "GLOBAL", "library_path": library, "api_version": "1.4.0",
-        "implementation_version": "1", "description": "A device that misbehaves",
-    });
-    folder.write("faults.json", json!({"file_format_version": "1.1.0", "layer": layer}).to_string());
-    command.env("VK_LAYER_PATH", folder.path(".")).env("VK_INSTANCE_LAYERS", LAYER).env("FAULTS", faults);
-}
-
-fn with_faults(folder: &Folder, faults: &str, arguments: &str) -> Ran {
-    let mut command = folder.command(arguments);
-    add_faults(&mut command, folder, faults);
-    command.output().unwrap().into()
 }
 
 fn count(faults: &str, flags: &str) -> Ran {

@@ -1,11 +1,11 @@
 //! Ctrl-C, SIGTERM and SIGHUP: the messages so far are printed, and nothing is left behind.
 
 use std::os::unix::fs::PermissionsExt;
-use std::os::unix::process::{CommandExt, ExitStatusExt};
-use std::process::{Child, Command, Stdio};
-use std::time::{Duration, Instant};
+use std::os::unix::process::ExitStatusExt;
+use std::time::Duration;
 
-use crate::support::{Folder, Ran, files_under};
+use crate::support::processes::{assert_nothing_is_left, processes_in, send, start, wait_until};
+use crate::support::{Folder, Ran};
 
 const HANGS: &str = "run abort_hang.comp --device lavapipe --groups 65535";
 
@@ -15,58 +15,9 @@ fn hanging_folder() -> Folder {
     folder
 }
 
-/// Tests that run in the background, or under `nohup`, would hand these down as ignored.
-pub fn heed_signals(command: &mut Command) -> &mut Command {
-    // SAFETY: between fork and exec there are only system calls.
-    unsafe {
-        command.pre_exec(|| {
-            libc::signal(libc::SIGINT, libc::SIG_DFL);
-            libc::signal(libc::SIGHUP, libc::SIG_DFL);
-            Ok(())
-        })
-    }
-}
-
-fn start(folder: &Folder, mut command: Command) -> Child {
-    std::fs::create_dir_all(folder.path("tmp")).unwrap();
-    command.env("TMPDIR", folder.path("tmp")).stdout(Stdio::piped()).stderr(Stdio::piped());
-    heed_signals(&mut command).spawn().unwrap()
-}
-
-/// The `stat` fields of each live process that works in the folder.
-fn processes_in(folder: &Folder) -> Vec<Vec<String>> {
-    let own = folder.path(".").canonicalize().unwrap();
-    let all = std::fs::read_dir("/proc").unwrap().filter_map(|entry| Some(entry.ok()?.path()));
-    all.filter(|process| process.join("cwd").read_link().is_ok_and(|cwd| cwd.starts_with(&own)))
-        .filter_map(|process| std::fs::read_to_string(process.join("stat")).ok())
-        .map(|stat| stat.split(' ').map(str::to_owned).collect())
-        .collect()
-}
-
-#[track_caller]
-fn wait_until(holds: impl Fn() -> bool) {
-    let started = Instant::now();
-    while !holds() {
-        assert!(started.elapsed() < Duration::from_secs(60), "it never came about");
-        std::thread::sleep(Duration::from_millis(20));
-    }
-}
-
 /// Two seconds of processor time mean that the shader is spinning, however busy the machine is.
 fn wait_for_the_shader(folder: &Folder) {
     wait_until(|| processes_in(folder).iter().any(|stat| stat[13].parse::<u32>().unwrap() >= 200));
-}
-
-fn send(child: &Child, signal: i32) {
-    // SAFETY: the process is this test's own child.
-    unsafe { libc::kill(child.id() as i32, signal) };
-}
-
-#[track_caller]
-fn assert_nothing_is_left(folder: &Folder) {
-    wait_until(|| processes_in(folder).is_empty());
-    assert_eq!(std::fs::read_dir(folder.path("tmp")).unwrap().count(), 0);
-    assert!(files_under(&folder.path(".")).iter().all(|file| !file.to_string_lossy().contains("/.vkprintf")));
 }
 
 #[test]

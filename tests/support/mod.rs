@@ -1,8 +1,14 @@
-//! What the host tests and the device tests share.
+//! What the test programs share.
 
 #![allow(dead_code, reason = "each test program uses a part")]
 
+#[cfg(has_layer)]
+pub mod exec;
+#[cfg(target_os = "linux")]
+pub mod faults;
 mod places;
+#[cfg(target_os = "linux")]
+pub mod processes;
 
 use std::io::Write;
 use std::path::{Path, PathBuf};

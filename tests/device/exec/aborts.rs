@@ -1,8 +1,7 @@
 //! The three policies of `--on-abort`.
 
-use super::stages::drawing;
-use super::{BUFFER, Folder, Running, sorted};
-use crate::support::{Ran, example};
+use crate::support::exec::{BUFFER, DRAW, Running, drawing, sorted};
+use crate::support::{Folder, Ran, example};
 
 /// With an odd value, invocation 1 aborts. The rest of its workgroup waits at a barrier.
 pub fn aborting() -> Folder {
@@ -94,7 +93,7 @@ fn a_fragment_that_aborts_leaves_the_others_be() {
     let folder = drawing();
     let source =
         r#"void main() { if (gl_FragCoord.xy == vec2(0.5)) abortEXT("corner"); debugPrintfEXT("pixel\n"); }"#;
-    let ran = folder.spirv("a.frag", source).exec("--on-abort continue --at 0..2", super::stages::DRAW);
+    let ran = folder.spirv("a.frag", source).exec("--on-abort continue --at 0..2", DRAW);
     assert_eq!(sorted(&ran.fails(3, "(0,0,0) of a fragment shader").stdout), ["pixel"; 3]);
 }
 

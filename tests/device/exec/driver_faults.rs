@@ -2,8 +2,8 @@
 
 use vkprintf::run::Device;
 
-use super::{BUFFER, sorted};
 use crate::support::Folder;
+use crate::support::exec::{BUFFER, sorted};
 
 #[test]
 fn a_long_loop_gives_its_sum_or_fails() {

@@ -1,7 +1,7 @@
 //! However the program ends, what it wrote is printed, its status is kept, and nothing is left behind.
 
-use super::{BUFFER, Running, counting, send};
 use crate::assert_no_gpu;
+use crate::support::exec::{BUFFER, Running, counting, send};
 use crate::support::{Folder, Ran};
 
 /// Prints, tells the host, and then never ends. lavapipe cuts off any one loop, and older ones all of an invocation's.

@@ -2,25 +2,20 @@
 
 use std::os::unix::fs::PermissionsExt;
 
-use super::stages::{DRAW, distinct, drawing};
-use super::{BUFFER, Running, VALIDATION, counting, sorted};
 use crate::assert_no_gpu;
-use crate::faults::{NO_PAGES, add_faults};
+use crate::support::exec::{
+    BUFFER, COUNT, DRAW, Running, VALIDATION, counting, distinct, drawing, program, send, sorted, with_faults,
+};
+use crate::support::faults::{NO_PAGES, add_faults};
 use crate::support::{Folder, Ran, binary};
 
 const RUN: &str = "compute=a.comp.spv";
-
-pub fn with_faults(folder: &Folder, faults: &str, flags: &str, steps: &str) -> Ran {
-    let mut command = folder.steps_command(flags, steps);
-    add_faults(&mut command, folder, faults);
-    command.output().unwrap().into()
-}
 
 #[test]
 fn the_validation_layer_is_really_below() {
     // A module of SPIR-V 1.6 is too new for the version that the program asks for.
     let folder = Folder::new();
-    folder.spirv_for("vulkan1.3", "a.comp", super::COUNT);
+    folder.spirv_for("vulkan1.3", "a.comp", COUNT);
     assert!(folder.exec("", &format!("minor=2 {RUN}")).stdout.contains("Validation Error"));
     // One of 1.5 is too new for Vulkan 1.0, but not for the 1.2 that the layer asks for in its place.
     assert_eq!(counting().lines("--at 0", &format!("minor=0 {RUN}")), ["0: 0"]);
@@ -59,7 +54,7 @@ fn stores_are_enabled_wherever_the_program_keeps_its_features() {
         let ran = with_faults(&folder, "needs-stores", "--at-vertex 0", &format!("{wish} {DRAW}"));
         assert_eq!(distinct(sorted(&ran.ok())), ["vertex 0"], "{wish}");
     }
-    let mut alone = std::process::Command::new(super::program());
+    let mut alone = std::process::Command::new(program());
     add_faults(alone.arg("open"), &folder, "needs-stores");
     assert_eq!(Ran::from(alone.output().unwrap()).ok(), "open: ERROR_FEATURE_NOT_PRESENT\n");
 }
@@ -89,7 +84,7 @@ fn a_copied_ring_shows_a_hang_and_says_what_a_kill_may_have_cost_on_a_cpu() {
     add_faults(&mut command, &folder, NO_PAGES);
     let mut running = Running::start(command);
     assert_eq!(running.next_lines(2), ["first", "second"]);
-    super::send(running.program(), libc::SIGKILL);
+    send(running.program(), libc::SIGKILL);
     running.finish().fails(137, "after the program's last wait may be missing");
 }
 

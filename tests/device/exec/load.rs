@@ -1,7 +1,7 @@
 //! Many messages: each is printed once or counted, in flat memory.
 
-use super::{Running, counting};
 use crate::support::Folder;
+use crate::support::exec::{Running, counting};
 
 /// 1,000 submissions of 2,000 messages each, three in flight.
 const TWO_MILLION: &str = "stream=a.comp.spv,40,1000";

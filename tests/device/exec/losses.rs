@@ -1,9 +1,8 @@
 //! Programs that cut the layer off, or never reach it. Their messages print, or the run tells the cause.
 
-use super::harm::with_faults;
 use super::shell::bash;
-use super::{BUFFER, Running, counting};
-use crate::faults::NO_PAGES;
+use crate::support::exec::{BUFFER, Running, counting, program, with_faults};
+use crate::support::faults::NO_PAGES;
 use crate::support::{Folder, Ran};
 
 const RUN: &str = "compute=a.comp.spv";
@@ -52,7 +51,7 @@ fn a_child_that_has_no_messages_to_lose_raises_no_alarm() {
 fn a_child_that_outlives_the_run_fails_it_only_if_it_holds_an_instance() {
     // The second has had a device, whose ring must not be waited for.
     for (steps, code) in [("extensions", 0), ("open exec", 0), ("instance", 5)] {
-        let (folder, program) = (counting(), super::program());
+        let (folder, program) = (counting(), program());
         let child = format!("{} minor=3 {steps} say=up pause", program.display());
         folder.write("script", format!("exec 3<&0; {child} <&3 &"));
         let mut running = Running::start(folder.exec_command("-- sh script"));

@@ -2,19 +2,9 @@
 
 use serde_json::{Value, json};
 
-use super::harm::with_faults;
-use super::stages::DRAW;
-use super::{BUFFER, Folder};
 use crate::assert_no_gpu;
-use crate::support::Ran;
-
-/// Each as its check, stage, line, invocation and count.
-fn findings(ran: &Ran) -> Vec<Value> {
-    let lines = ran.stdout.lines().map(|line| serde_json::from_str::<Value>(line).unwrap());
-    let brief =
-        |one: Value| json!([one["check"], one["stage"], one["line"], one["invocation"], one["count"]]);
-    lines.filter(|line| line["kind"] == "finding").map(brief).collect()
-}
+use crate::support::exec::{BUFFER, DRAW, findings, found_in_sharing, sharing, with_faults};
+use crate::support::{Folder, Ran};
 
 /// With the value 0, each check of one invocation's faults has a finding, on lines 7 to 10.
 fn faulty() -> Folder {
@@ -70,26 +60,6 @@ fn vertex_and_fragment_shaders_are_checked() {
         found,
         [json!(["undefined", "fragment", 5, [0, 1, 0], 2]), json!(["bounds", "vertex", 7, [2, 0, 0], 1])]
     );
-}
-
-/// With the value 0 it is sound. 1 makes a race, 2 an uneven barrier, and 3 an unwritten read.
-fn sharing() -> Folder {
-    let body = "uint me = gl_LocalInvocationIndex;
-        if (value != 3u || me != 1u) tile[me] = me;
-        if (value == 2u && me == 5u) return;
-        if (value != 1u) barrier();
-        if (tile[me ^ 1u] == 99u) words[0] = 1u;";
-    let folder = Folder::new();
-    folder.spirv(
-        "a.comp",
-        &format!("layout(local_size_x = 32) in; {BUFFER} shared uint tile[32];\nvoid main() {{ {body} }}"),
-    );
-    folder
-}
-
-fn found_in_sharing(checks: &str, value: u32) -> Vec<Value> {
-    let steps = format!("value={value} compute=a.comp.spv,3");
-    findings(&sharing().exec(&format!("--sanitize{checks} --json"), &steps))
 }
 
 #[test]

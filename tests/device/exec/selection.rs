@@ -1,7 +1,7 @@
 //! `--trace`, `--at`, `--shader`, `--save-shaders` and `--output`.
 
-use super::stages::{DRAW, distinct, drawing};
-use super::{BUFFER, Folder, counting};
+use crate::support::Folder;
+use crate::support::exec::{BUFFER, DRAW, counting, distinct, drawing};
 
 const BOTH: &str = "value=5 compute=double.comp.spv compute=square.comp.spv show=2";
 

@@ -8,7 +8,7 @@ use std::process::{ChildStdout, Command, Stdio};
 use std::time::Duration;
 
 use super::aborts::aborting;
-use super::{Running, counting, program, send};
+use crate::support::exec::{Running, counting, program, send};
 use crate::support::{Folder, Ran, binary};
 
 fn bash_command(folder: &Folder, script: &str) -> Command {

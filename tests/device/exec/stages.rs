@@ -1,45 +1,13 @@
 //! Every stage, every way to give SPIR-V, every version, and several of everything.
 
-use super::{COUNT, counting, driver_has, sorted};
+use crate::support::exec::{
+    COUNT, DRAW, DRAWN, FRAGMENT, VERTEX, assert_computes_and_draws, counting, distinct, drawing, driver_has,
+    program, sorted,
+};
 use crate::support::{Folder, Ran};
 
 const LIBRARIES: &str = "VK_EXT_graphics_pipeline_library";
 const OBJECTS: &str = "VK_EXT_shader_object";
-
-/// It covers all four pixels.
-const VERTEX: &str = r#"void main() {
-    gl_Position = vec4(gl_VertexIndex == 1 ? 3.0 : -1.0, gl_VertexIndex == 2 ? 3.0 : -1.0, 0.0, 1.0);
-    debugPrintfEXT("vertex %d\n", gl_VertexIndex);
-}"#;
-const FRAGMENT: &str = r#"void main() { debugPrintfEXT("pixel %v2f\n", gl_FragCoord.xy); }"#;
-pub const DRAW: &str = "draw=a.vert.spv,a.frag.spv";
-const DRAWN: [&str; 7] = [
-    "pixel 0.500000, 0.500000",
-    "pixel 0.500000, 1.500000",
-    "pixel 1.500000, 0.500000",
-    "pixel 1.500000, 1.500000",
-    "vertex 0",
-    "vertex 1",
-    "vertex 2",
-];
-
-pub fn drawing() -> Folder {
-    let folder = counting();
-    folder.spirv("a.vert", VERTEX).spirv("a.frag", FRAGMENT);
-    folder
-}
-
-/// A driver may run a vertex or a ray more than once.
-pub fn distinct(mut lines: Vec<String>) -> Vec<String> {
-    lines.dedup();
-    lines
-}
-
-#[track_caller]
-fn assert_computes_and_draws(folder: &Folder, steps: &str) {
-    assert_eq!(folder.lines("", &format!("{steps} value=7 compute=a.comp.spv")), ["7: 0", "7: 1"], "{steps}");
-    assert_eq!(distinct(folder.lines("", &format!("{steps} {DRAW}"))), DRAWN, "{steps}");
-}
 
 #[test]
 fn each_version_of_vulkan_prints_with_no_feature_of_the_programs() {
@@ -77,7 +45,7 @@ fn a_cached_binary_of_a_lowered_shader_is_refused_in_the_next_run_and_any_other_
         assert_eq!(folder.lines("", steps), ["0: 0", "0: 1"]);
     }
     // Alone, the program must not run code that writes to a ring which is gone.
-    let mut alone = std::process::Command::new(super::program());
+    let mut alone = std::process::Command::new(program());
     alone.arg("minor=3").args(steps.split(' ')).current_dir(folder.path("."));
     assert_eq!(Ran::from(alone.output().unwrap()).ok(), "");
     assert_eq!(folder.exec("", steps).fails(5, "a shader made from a binary was left as it was").stdout, "");
@@ -287,7 +255,7 @@ fn work_that_is_submitted_before_its_signal_does_not_deadlock() {
 fn shaders_with_and_without_the_memory_model_print_on_a_device_that_has_it() {
     let folder = counting();
     let pragma = "#extension GL_KHR_memory_scope_semantics : require\n#pragma use_vulkan_memory_model";
-    folder.spirv("b.comp", &format!("{pragma}\n{}", super::COUNT));
+    folder.spirv("b.comp", &format!("{pragma}\n{}", COUNT));
     let steps = "with=memory-model compute=a.comp.spv value=1 compute=b.comp.spv";
     assert_eq!(folder.lines("--at 0", steps), ["0: 0", "1: 0"]);
 }
