@@ -86,18 +86,6 @@ pub fn sorted(text: &str) -> Vec<String> {
     lines
 }
 
-/// Says so if the driver lacks it. `scripts/test` names a driver that may lack none.
-pub fn driver_has(extension: &str) -> bool {
-    let asked = Command::new(program()).arg(format!("has={extension}")).output().unwrap();
-    let has_it: bool = Ran::from(asked).ok().trim().parse().unwrap();
-    if !has_it {
-        assert!(std::env::var_os("VKPRINTF_TEST_EVERY_EXTENSION").is_none(), "the driver lacks {extension}");
-        // The test runner would hide what `eprintln!` says.
-        _ = writeln!(std::io::stderr(), "not tested on this driver, which lacks it: {extension}");
-    }
-    has_it
-}
-
 /// A command whose output is read while it runs.
 pub struct Running {
     pub child: Child,
