@@ -1,22 +1,10 @@
 //! What a driver would get wrong is right, or fails: through the library, and in the output of `lower`.
 //! The suite's folder `drivers` has the same for `run`.
 
-use vkprintf::ErrorKind;
 use vkprintf::run::{Data, Device, Job, RunOptions, Status};
 
+use crate::support::shaders::uneven;
 use crate::support::{Folder, glsl};
-
-const UNEVEN: &str = "layout(local_size_x = 32) in;
-layout(binding = 0) buffer Data { uint must_wait; uint done[32]; };
-void main() {
-    uint me = gl_LocalInvocationIndex;
-    for (uint k = me / 8u; k < 4u; k++) { STEP; }
-    done[me] = me + 1u;
-}";
-
-fn uneven(step: &str) -> String {
-    UNEVEN.replace("STEP", step)
-}
 
 fn job(source: &str, read_back: &str, set: &[(&str, &str)]) -> Job {
     let mut options = RunOptions::default();
@@ -65,17 +53,6 @@ fn a_cut_loop_has_a_status_of_its_own_and_writes_no_dump() {
     }
 }
 
-#[test]
-fn uneven_barriers_with_no_shared_memory_to_spare_are_refused_on_a_cpu() {
-    crate::assert_no_gpu();
-    let mut device = Device::open(None).unwrap();
-    let words = device.info().shared_memory_limit / 4;
-    let source = format!("shared uint tile[{words}];\n{}", uneven("if (tile[k] == 99u) barrier()"));
-    let error = device.run(&job(&source, "done", &[])).err().unwrap();
-    assert_eq!(error.kind(), ErrorKind::Driver);
-    Folder::new().shader("a.comp", &source).refuses("run a.comp", 4, "under 16 bytes of shared memory");
-}
-
 /// `run` is kept from mending it, as an application's own driver would be.
 #[test]
 fn a_lowered_shader_that_prints_unevenly_writes_what_the_original_does() {
@@ -111,23 +88,6 @@ fn the_library_refuses_results_that_a_default_length_has_cut() {
     let job = job("layout(binding = 0) buffer B { uint d[]; }; void main() { d[1024] = 1u; }", "d", &[]);
     let error = Device::open(None).unwrap().run(&job).err().unwrap();
     assert!(error.diagnostic().to_string().contains("size of `d`"), "{error}");
-}
-
-#[test]
-fn more_aborts_than_lavapipe_can_compile_are_refused_at_once_for_want_of_memory_on_a_cpu() {
-    let folder = Folder::new();
-    let checks = |count: u32| {
-        String::from_iter((0..count).map(|n| format!("if (o[{n}] == 1u) abortEXT(\"a{n}\");\n")))
-    };
-    let buffer = "layout(binding = 0) buffer B { uint o[]; };";
-    folder.shader("a.comp", &format!("{buffer} void main() {{ {} }}", checks(3000)));
-    folder.shader(
-        "b.comp",
-        &format!("{buffer} void f() {{ {} }} void main() {{ {} }}", checks(50), "f();".repeat(60)),
-    );
-    for file in ["a.comp", "b.comp"] {
-        folder.refuses(&format!("run {file} --device lavapipe"), 2, "3000 aborts once its calls are inlined");
-    }
 }
 
 #[test]

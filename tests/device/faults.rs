@@ -1,6 +1,5 @@
 //! The paths that no CPU driver takes by itself, under the layer in `tests/fault_layer`.
 
-use crate::assert_no_gpu;
 use crate::support::faults::{NO_PAGES, with_faults};
 use crate::support::{Folder, Ran};
 
@@ -112,19 +111,6 @@ fn any_kind_of_memory_gives_every_message_and_result() {
     }
     let ran = count(&format!("not-cached {NO_PAGES}"), "--set count=3 --max-buffer-size 32");
     assert_eq!(ran.fails(3, "abort: three").fails(3, "dropped 1 message").stdout, lines(0..2));
-}
-
-#[test]
-fn a_hang_shows_its_messages_through_memory_that_is_not_coherent_on_a_cpu() {
-    assert_no_gpu();
-    let folder = Folder::new();
-    folder.copy("shaders/suite/abort/abort_hang.comp");
-    let ran = with_faults(
-        &folder,
-        "not-coherent",
-        "run abort_hang.comp --groups 65535 --timeout 2 --buffer-size 4096",
-    );
-    assert_eq!(ran.fails(4, "timeout").stdout, "about to wait\n");
 }
 
 #[test]

@@ -1,8 +1,5 @@
 //! `run --order arrival`, which prints while the shader runs.
 
-use std::io::{BufRead, BufReader};
-use std::process::Stdio;
-
 use crate::support::Folder;
 
 /// Each invocation prints twice, with work between that makes the whole dispatch outlast the first look.
@@ -13,35 +10,6 @@ void main() {
     for (uint step = 0u; step < 10000u; step++) atomicAdd(spins, 1u);
     debugPrintfEXT("%u ends\n", gl_GlobalInvocationID.x);
 }"#;
-
-#[test]
-fn a_hanging_shader_shows_its_line_with_no_timeout_on_a_cpu() {
-    let folder = Folder::new();
-    folder.copy("shaders/suite/abort/abort_hang.comp");
-    let mut command =
-        folder.command("run abort_hang.comp --device lavapipe --groups 65535 --order arrival --timeout 0");
-    let mut child = command.stdout(Stdio::piped()).spawn().unwrap();
-    let first = BufReader::new(child.stdout.take().unwrap()).lines().next();
-    let is_running = child.try_wait().unwrap().is_none();
-    child.kill().and_then(|()| child.wait()).unwrap();
-    assert_eq!((first.unwrap().unwrap().as_str(), is_running), ("about to wait", true));
-}
-
-#[test]
-fn a_timeout_does_not_print_the_line_again_but_counts_and_saves_it_on_a_cpu() {
-    let folder = Folder::new();
-    folder.copy("shaders/suite/abort/abort_hang.comp");
-    let flags = "--order arrival --timeout 3 --json --save-buffer log.bin --formats formats.json";
-    let ran = folder.vkprintf(&format!("run abort_hang.comp --device lavapipe --groups 65535 {flags}"));
-    let stdout = ran.fails(4, "timeout").stdout;
-    let lines: Vec<serde_json::Value> =
-        stdout.lines().map(|line| serde_json::from_str(line).unwrap()).collect();
-    assert_eq!(
-        (&lines[0]["text"], &lines[1]["messages"], lines.len()),
-        (&"about to wait\n".into(), &1.into(), 2)
-    );
-    assert_eq!(folder.vkprintf("decode log.bin --formats formats.json").ok(), "about to wait\n");
-}
 
 #[test]
 fn every_message_comes_once_whether_or_not_the_run_repeats() {

@@ -1,7 +1,7 @@
 //! Tests of the binary and the harness. They need a device, `spirv-val`, `spirv-opt`,
 //! `glslangValidator` and `slangc`, and fail without them; `scripts/test` installs all of these.
 //!
-//! A name ends in `on_a_cpu` if the test hangs or crashes a driver on purpose, or is about lavapipe.
+//! All are safe on a GPU. One that may hang or crash a driver goes in `tests/hangs`.
 
 mod abort_barriers;
 mod abort_programs;
@@ -34,9 +34,3 @@ mod threads;
 
 #[path = "../support/mod.rs"]
 mod support;
-
-/// For a test that is `on_a_cpu`, and does not choose lavapipe by name.
-fn assert_no_gpu() {
-    let gpu = vkprintf::run::Device::list().unwrap().into_iter().find(|device| device.kind != "CPU");
-    assert!(gpu.is_none(), "this test is not for a GPU: run `scripts/test`, or give `--skip on_a_cpu`");
-}

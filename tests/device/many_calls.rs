@@ -2,14 +2,10 @@
 
 use fastrand::Rng;
 
-use crate::assert_no_gpu;
 use crate::support::Folder;
+use crate::support::shaders::counting;
 
 const START: &str = "layout(local_size_x = 11) in; layout(binding = 0) buffer Data { uint flag; };";
-
-fn counting(calls: std::ops::Range<u32>) -> String {
-    calls.map(|call| format!("debugPrintfEXT(\"{call} of %u\", gl_LocalInvocationIndex);")).collect()
-}
 
 struct Generator {
     rng: Rng,
@@ -123,23 +119,4 @@ fn a_full_log_counts_each_message_that_it_drops_even_before_an_abort() {
         assert_eq!(ran.fails(exit, "dropped 67 messages; a log of 932 bytes").stdout.lines().count(), 10);
     }
     assert_eq!(folder.vkprintf("run a.comp --buffer-size 136").ok().lines().count(), 77);
-}
-
-#[test]
-fn no_message_waits_behind_a_neighbours_hang_on_a_cpu() {
-    assert_no_gpu();
-    let folder = Folder::new();
-    let hang = "if (gl_LocalInvocationIndex == 3u) { while (atomicAdd(flag, 0u) == 0u) {} }";
-    folder.shader("a.comp", &format!("layout(local_size_x = 4) in; layout(binding = 0) buffer Data {{ uint flag; }}; void main() {{ {} {hang} }}", counting(0..6)));
-    assert_eq!(folder.vkprintf("run a.comp --timeout 0.5").stdout.lines().count(), 24);
-}
-
-#[test]
-fn no_message_waits_behind_a_crash_on_a_cpu() {
-    assert_no_gpu();
-    let folder = Folder::new();
-    let wild = "#extension GL_EXT_buffer_reference_uvec2 : require
-        layout(buffer_reference) buffer Wild { uint word; }; layout(push_constant) uniform Push { uvec2 address; };";
-    folder.shader("a.comp", &format!("{wild} void main() {{ {} Wild(address).word = 1u; }}", counting(0..6)));
-    assert_eq!(folder.vkprintf("run a.comp --set address=16,0").stdout.lines().count(), 6);
 }

@@ -1,37 +1,7 @@
 //! `vkprintf test` itself.
 
+use crate::support::shaders::PRINTS;
 use crate::support::{Folder, HEADER, binary};
-
-const PRINTS: &str = "void main() { debugPrintfEXT(\"a <&> \\x01\\n b\\n\"); }\n";
-
-#[test]
-fn failures_skips_hangs_and_crashes_are_counted_apart_on_a_cpu() {
-    let folder = Folder::new();
-    folder.copy("shaders/hello.comp").shader("wrong.comp", &format!("// CHECK: other\n{PRINTS}"));
-    folder.shader("skipped.comp", &format!("// REQUIRES: sparseTimeTravel\n// EXIT: 0\n{PRINTS}"));
-    for name in ["abort_hang.comp", "abort_wild_pointer.comp"] {
-        let source = folder.copy(&format!("shaders/suite/abort/{name}")).read(name);
-        folder.write(name, String::from_utf8(source).unwrap().replace("EXIT: 4", "EXIT: 0"));
-    }
-    let ran = folder.vkprintf("test . --device lavapipe --jobs 2 --junit report.xml").fails(1, "");
-    for text in [
-        "tests on llvmpipe",
-        "    -other\n    +a <&>",
-        "needs sparseTimeTravel",
-        "exit code 4, expected 0",
-        "1 passed, 3 failed, 1 skipped\n",
-    ] {
-        assert!(ran.stdout.contains(text), "`{text}` in {}", ran.stdout);
-    }
-    let junit = String::from_utf8(folder.read("report.xml")).unwrap();
-    assert!(
-        junit.contains("failures=\"3\"")
-            && junit.contains("+a &lt;&amp;&gt; \\u{1}")
-            && junit.contains("<skipped"),
-        "{junit}"
-    );
-    assert!(folder.vkprintf("test . --filter hello").ok().ends_with("1 passed, 0 failed, 0 skipped\n"));
-}
 
 #[test]
 fn a_report_has_the_device_and_every_result_as_one_json_file() {

@@ -3,7 +3,6 @@
 use serde_json::{Value, json};
 use vkprintf::run::{Check, Checks, Device, Job, RunOptions};
 
-use crate::assert_no_gpu;
 use crate::support::{Folder, files_under, glsl, project};
 
 const BUFFER: &str = "layout(binding = 0) buffer Data { uint values[]; };";
@@ -95,18 +94,6 @@ fn a_long_shader_is_run_again_for_its_suspects_and_prints_once() {
     // The seventh squaring of 2 is 2^128.
     let ran = folder.vkprintf("run a.comp --sanitize --validate").fails(1, "a.comp:12\n");
     assert_eq!((ran.stdout.as_str(), ran.stderr.matches("error").count()), ("inf\n", 1), "{ran:#?}");
-}
-
-#[test]
-fn a_hang_still_gives_what_was_found_on_a_cpu() {
-    assert_no_gpu();
-    let folder = Folder::new();
-    let body = "uint wanted = 5u / values[1];\nwhile (atomicAdd(values[0], 0u) == wanted) {}";
-    let ran = folder
-        .shader("a.comp", &format!("{BUFFER} void main() {{ {body} }}"))
-        .vkprintf("run a.comp --sanitize --timeout 3");
-    // A lavapipe that limits loops ends this one.
-    assert!(matches!(ran.code, Some(4 | 5)) && ran.stderr.contains("`5 / 0` is undefined"), "{ran:#?}");
 }
 
 #[test]
@@ -251,36 +238,6 @@ fn a_short_loop_gives_its_first_fault_and_counts_them_all_in_any_form() {
         let ran = folder
             .vkprintf(&format!("run {module} --sanitize=bounds --validate --set values=2,0,0,0,0,0,0,0"));
         ran.fails(1, "`values[8]` is read").fails(1, "in invocation (1,0,0); 17 times");
-    }
-}
-
-#[test]
-fn a_counted_loop_that_does_not_reach_its_end_still_gives_its_findings_on_a_cpu() {
-    assert_no_gpu();
-    let folder = Folder::new();
-    let start = "#extension GL_EXT_buffer_reference_uvec2 : require
-        layout(local_size_x = 2) in; layout(constant_id = 0) const uint STEP = 1u;
-        layout(buffer_reference) buffer Wild { uint word; }; layout(push_constant) uniform Push { uvec2 address; };
-        layout(binding = 0) coherent buffer Data { uint flag; float x, root; };
-        layout(binding = 1) buffer Plain { uint stop; }; shared float tile[2];";
-    for (flags, code) in [
-        (
-            "",
-            "if (gl_LocalInvocationIndex == 1u) abortEXT();
-            for (uint j = 0u; j < 200u; j++) for (uint i = 0u; i < 200u; i++) { if (flag != 0u) break; FAULT }",
-        ),
-        (
-            "",
-            "tile[gl_LocalInvocationIndex] = -1.0; float sum = 0.0; if (gl_LocalInvocationIndex == 1u) abortEXT();
-            for (uint j = 0u; j < 200u; j++) for (uint i = 0u; i < 200u; i++) { if (stop != 0u) break; sum += sqrt(tile[0]); }
-            root = sum;",
-        ),
-        ("--set address=16,0", "for (uint i = 0u; i < 4u; i++) { FAULT if (i == 2u) Wild(address).word = 1u; }"),
-        ("--each STEP=1,0 --timeout 1", "for (uint i = 0u; i < 4u; i += STEP) { if (STEP == 0u) FAULT }"),
-    ] {
-        let code = code.replace("FAULT", "root = sqrt(x - 1.0);");
-        let ran = folder.shader("a.comp", &format!("{start} void main() {{ {code} }}")).vkprintf(&format!("run a.comp --sanitize=nan {flags}"));
-        assert!(ran.stderr.contains("`sqrt(-1)` gives"), "{code}: {ran:#?}");
     }
 }
 

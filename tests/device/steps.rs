@@ -1,16 +1,13 @@
-//! Runs of many steps and passes: their JSON, their saved logs, their timeouts, and the library's `Plan`.
+//! Runs of many steps and passes: their JSON, their saved logs, and the library's `Plan`.
 
 use std::io::{BufRead, BufReader};
 use std::process::Stdio;
 
-use serde_json::{Value, json};
+use serde_json::json;
 use vkprintf::run::{Device, Pass, Plan, RunOptions, Status};
 
-use crate::support::{Folder, glsl};
-
-const COUNTS: &str = r#"layout(local_size_x = 2) in;
-layout(binding = 0) buffer Data { uint counts[]; };
-void main() { debugPrintfEXT("%u", ++counts[gl_LocalInvocationIndex]); }"#;
+use crate::support::shaders::COUNTS;
+use crate::support::{Folder, glsl, json_lines};
 
 /// In step `LOUD` it prints a hundred times as much as in the others.
 const BURSTS: &str = r#"layout(constant_id = 0) const uint LOUD = 0u;
@@ -19,10 +16,6 @@ void main() {
     for (uint i = 0u; i < (step == LOUD ? 100u : 1u); i++) debugPrintfEXT("%u %u", step, i);
     step++;
 }"#;
-
-fn json_lines(stdout: &str) -> Vec<Value> {
-    stdout.lines().map(|line| serde_json::from_str(line).unwrap()).collect()
-}
 
 #[test]
 fn json_has_the_step_and_the_pass_only_where_there_are_several() {
@@ -70,19 +63,6 @@ fn a_late_overflow_repeats_no_message_and_no_effect() {
         assert_eq!(ran.stderr, "");
         assert!(ran.ok() == wanted, "with `{flags}`");
     }
-}
-
-#[test]
-fn a_hang_names_its_step_and_pass_and_keeps_the_messages_before_it_on_a_cpu() {
-    let folder = Folder::new();
-    let hangs = r#"layout(binding = 0) coherent buffer Data { uint counts[]; };
-    void main() { while (atomicAdd(counts[0], 0u) == 4u) {} }"#;
-    folder.shader("a.comp", COUNTS).shader("b.comp", hangs);
-    let run =
-        "run a.comp --then b.comp --groups 65535,4 --steps 9 --at 0 --timeout 2 --json --device lavapipe";
-    let lines = json_lines(&folder.vkprintf(run).fails(4, "after 2 s in step 3, pass 1").stdout);
-    assert_eq!(Vec::from_iter(lines[..4].iter().map(|line| &line["text"])), ["1", "2", "3", "4"]);
-    assert_eq!(json!([lines[4]["status"], lines[4]["step"], lines[4]["pass"]]), json!(["timeout", 3, 1]));
 }
 
 #[test]

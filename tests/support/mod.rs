@@ -9,6 +9,7 @@ pub mod faults;
 mod places;
 #[cfg(target_os = "linux")]
 pub mod processes;
+pub mod shaders;
 
 use std::io::Write;
 use std::path::{Path, PathBuf};
@@ -168,4 +169,8 @@ impl Folder {
         let output = Command::new(&words[0]).args(&words[1..]).current_dir(self.0.path()).output();
         Ran::from(output.unwrap_or_else(|cause| panic!("cannot run {}: {cause}", words[0]))).ok();
     }
+}
+
+pub fn json_lines(stdout: &str) -> Vec<serde_json::Value> {
+    stdout.lines().map(|line| serde_json::from_str(line).unwrap()).collect()
 }

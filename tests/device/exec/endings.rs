@@ -1,88 +1,13 @@
 //! However the program ends, what it wrote is printed, its status is kept, and nothing is left behind.
 
-use crate::assert_no_gpu;
-use crate::support::exec::{BUFFER, Running, counting, send};
+use crate::support::exec::{Running, counting, send};
 use crate::support::{Folder, Ran};
-
-/// Prints, tells the host, and then never ends. lavapipe cuts off any one loop, and older ones all of an invocation's.
-pub fn hanging() -> Folder {
-    let folder = Folder::new();
-    let source = r#"layout(local_size_x = 1) in;
-void main() {
-    if (gl_GlobalInvocationID.x == 0u) {
-        debugPrintfEXT("first\n");
-        debugPrintfEXT("second\n");
-        atomicAdd(words[0], 1u);
-    }
-    while (atomicAdd(words[1], 0u) == 0u) while (atomicAdd(words[2], 0u) == 0u) {}
-}"#;
-    folder.spirv("a.comp", &format!("{BUFFER}\n{source}"));
-    folder
-}
-
-const HANG: &str = "compute=a.comp.spv,65535";
 
 #[test]
 fn the_programs_status_is_kept() {
     let folder = counting();
     assert_eq!(folder.exec("--at 0", "compute=a.comp.spv exit=42").fails(42, "").stdout, "0: 0\n");
     folder.assert_layer_is_removed();
-}
-
-#[test]
-fn a_crash_or_a_kill_in_the_middle_of_a_dispatch_costs_no_message_on_a_cpu() {
-    assert_no_gpu();
-    for (signal, name) in [(libc::SIGABRT, "SIGABRT"), (libc::SIGKILL, "SIGKILL")] {
-        let folder = hanging();
-        let ran = folder.exec("", &format!("start=a.comp.spv,65535 until=0 raise={signal}"));
-        assert_eq!(ran.fails(128 + signal, &format!("killed by {name}")).stdout, "first\nsecond\n");
-        folder.assert_layer_is_removed();
-    }
-}
-
-#[test]
-fn a_shader_that_crashes_the_driver_costs_no_message_on_a_cpu() {
-    assert_no_gpu();
-    let folder = Folder::new();
-    let source = r#"#extension GL_EXT_buffer_reference : require
-#extension GL_EXT_buffer_reference_uvec2 : require
-layout(buffer_reference) buffer Wild { uint word; };
-void main() { debugPrintfEXT("about to fall\n"); Wild(uvec2(64u + value, 0u)).word = 1u; }"#;
-    let ran = folder.spirv("a.comp", source).exec("--json", "compute=a.comp.spv");
-    let lines: Vec<&str> = ran.stdout.lines().collect();
-    assert!(lines[0].contains("about to fall"), "{ran:#?}");
-    assert!(lines[1].contains(r#""status":"killed","messages":1"#), "{ran:#?}");
-}
-
-#[test]
-fn a_hang_shows_its_lines_at_once_and_each_signal_ends_it_on_a_cpu() {
-    assert_no_gpu();
-    enum To {
-        Vkprintf,
-        Program,
-        Both,
-    }
-    for (to, signal) in [
-        (To::Both, libc::SIGINT),
-        (To::Vkprintf, libc::SIGTERM),
-        (To::Vkprintf, libc::SIGHUP),
-        (To::Program, libc::SIGKILL),
-    ] {
-        let folder = hanging();
-        let mut running = Running::start(folder.steps_command("", HANG));
-        assert_eq!(running.next_lines(2), ["first", "second"]);
-        let own = running.child.id() as i32;
-        send(
-            match to {
-                To::Vkprintf => own,
-                To::Program => running.program(),
-                To::Both => -own,
-            },
-            signal,
-        );
-        assert_eq!(running.finish().fails(128 + signal, "").stdout, "");
-        folder.assert_layer_is_removed();
-    }
 }
 
 #[test]

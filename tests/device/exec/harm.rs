@@ -2,9 +2,8 @@
 
 use std::os::unix::fs::PermissionsExt;
 
-use crate::assert_no_gpu;
 use crate::support::exec::{
-    BUFFER, COUNT, DRAW, Running, VALIDATION, counting, distinct, drawing, program, send, sorted, with_faults,
+    BUFFER, COUNT, DRAW, Running, VALIDATION, counting, distinct, drawing, program, sorted, with_faults,
 };
 use crate::support::faults::{NO_PAGES, add_faults};
 use crate::support::{Folder, Ran, binary};
@@ -77,18 +76,6 @@ fn a_copied_ring_that_just_holds_the_work_in_flight_drops_nothing() {
 }
 
 #[test]
-fn a_copied_ring_shows_a_hang_and_says_what_a_kill_may_have_cost_on_a_cpu() {
-    assert_no_gpu();
-    let folder = super::endings::hanging();
-    let mut command = folder.steps_command("", "compute=a.comp.spv,65535");
-    add_faults(&mut command, &folder, NO_PAGES);
-    let mut running = Running::start(command);
-    assert_eq!(running.next_lines(2), ["first", "second"]);
-    send(running.program(), libc::SIGKILL);
-    running.finish().fails(137, "after the program's last wait may be missing");
-}
-
-#[test]
 fn a_module_that_cannot_be_lowered_runs_as_it_was_and_fails_the_run() {
     let folder = Folder::new();
     let too_many = ", value".repeat(1100);
@@ -99,19 +86,6 @@ fn a_module_that_cannot_be_lowered_runs_as_it_was_and_fails_the_run() {
     let ran =
         folder.exec("", &format!("{RUN} {RUN} show=1")).fails(5, "the module a.comp was left as it was");
     assert_eq!((ran.stdout.as_str(), ran.stderr.matches("error:").count()), ("[6]\n", 1), "{ran:#?}");
-}
-
-#[test]
-fn a_wild_store_into_the_ring_is_reported_and_the_program_runs_on_on_a_cpu() {
-    assert_no_gpu();
-    let folder = Folder::new();
-    // The first ring's address, where a CPU driver imports it, and the offset of its head.
-    let source = r#"#extension GL_EXT_buffer_reference : require
-#extension GL_EXT_buffer_reference_uvec2 : require
-layout(buffer_reference, buffer_reference_align = 4) buffer Wild { uint word; };
-void main() { debugPrintfEXT("before\n"); Wild(uvec2(68u + value, 0x20u)).word = 0x70000001u; }"#;
-    let ran = folder.spirv("a.comp", source).exec("--buffer-size 4096", &format!("{RUN} say=after"));
-    assert_eq!(ran.fails(1, "its ring is damaged").stdout, "before\nafter\n");
 }
 
 #[test]

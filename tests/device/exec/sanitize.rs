@@ -2,7 +2,6 @@
 
 use serde_json::{Value, json};
 
-use crate::assert_no_gpu;
 use crate::support::exec::{BUFFER, DRAW, findings, found_in_sharing, sharing, with_faults};
 use crate::support::{Folder, Ran};
 
@@ -71,12 +70,6 @@ fn races_are_checked_only_when_named_and_unwritten_shared_memory_always() {
 }
 
 #[test]
-fn an_uneven_barrier_is_found_on_a_cpu() {
-    assert_no_gpu();
-    assert_eq!(found_in_sharing("=barrier", 2), [json!(["barrier", "compute", 9, [0, 0, 0], 3])]);
-}
-
-#[test]
 fn a_ring_with_no_room_for_the_accesses_is_never_a_clean_run() {
     let ran =
         sharing().exec("--sanitize --buffer-size 256", "compute=a.comp.spv,100").fails(5, "ran out of room");
@@ -90,18 +83,4 @@ fn a_module_that_is_not_selected_is_not_checked() {
     let steps = "value=3 compute=b.comp.spv compute=a.comp.spv";
     assert_eq!(folder.lines("--sanitize --shader b.comp", steps), [""; 0]);
     folder.exec("--sanitize --shader a.comp", steps).fails(1, "error[uninit]");
-}
-
-#[test]
-fn a_finding_outlasts_a_wild_index_later_in_its_loop_on_a_cpu() {
-    assert_no_gpu();
-    let body = "for (uint i = 0u; i < 4u; i++) {
-            words[0] = floatBitsToUint(sqrt(float(value) - 1.0));
-            tile[100000000u * (1u - value) * i] = 1u;
-        }
-        words[1] = tile[value];";
-    let folder = Folder::new();
-    folder.spirv("a.comp", &format!("shared uint tile[4]; {BUFFER}\nvoid main() {{ {body} }}"));
-    let ran = folder.exec("--sanitize=nan", "compute=a.comp.spv");
-    assert!(ran.stderr.contains("`sqrt(-1)` gives"), "{ran:#?}");
 }
