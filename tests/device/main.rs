@@ -3,7 +3,6 @@
 //!
 //! All are safe on a GPU. One that may hang or crash a driver goes in `tests/hangs`.
 
-#[path = "../support/barrier_programs.rs"]
 mod abort_barriers;
 mod abort_programs;
 mod algorithms;

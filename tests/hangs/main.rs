@@ -2,6 +2,7 @@
 //!
 //! Modules are named as in `tests/device`, so that `scripts/test` chooses from both with the same filters.
 
+mod abort_barriers;
 mod compiling;
 mod driver_faults;
 mod endings;

@@ -7,7 +7,7 @@ use fastrand::Rng;
 use vkprintf::run::{Data, Device, Job, Outcome, RunOptions, Status};
 use vkprintf::{BufferPlace, Options, instrument};
 
-use crate::support::{Folder, assert_valid, glsl};
+use super::{Folder, assert_valid, glsl};
 
 /// At least three subgroups, since those of one subgroup may keep in step with no barrier.
 static INVOCATIONS: LazyLock<usize> =
@@ -594,10 +594,19 @@ fn assert_effects(outcome: &Outcome, histories: &[History], what: &str) {
     }
 }
 
-fn check(seeds: std::ops::Range<u64>, form: Form, mix: Mix) {
+/// Which of the programs to run. `tests/device` takes the one kind, and `tests/hangs` the other.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Flow {
+    Defined,
+    /// After an abort where the flow is not shown to be uniform, the others may not find the aborted one.
+    /// Vulkan leaves that undefined, and a GPU may hang.
+    MayStray,
+}
+
+fn check(seeds: std::ops::Range<u64>, form: Form, mix: Mix, flow: Flow) {
     let (mut device, mut options, mut aborted) = (Device::open(None).unwrap(), RunOptions::default(), 0);
     options.read_back = vec!["0.1".into(), "0.2".into()];
-    let (is_on_a_cpu, mut strayed) = (device.supports("cpu"), 0);
+    let (mut checked, mut strayed) = (0, 0);
     for seed in seeds.clone() {
         let generate = |callable: usize| {
             let top =
@@ -639,19 +648,19 @@ fn check(seeds: std::ops::Range<u64>, form: Form, mix: Mix) {
             device.run(&job).unwrap()
         };
         let counting = with_trails(&words);
-        // After an abort where the flow is not shown to be uniform, the others may not find the aborted one.
         let may_stray = histories.iter().any(|history| history.aborts)
             && bytemuck::cast_slice(&counting).windows(14).any(|bytes: &[u8]| bytes == b"vote_and_stray");
-        // Vulkan leaves that undefined, and a GPU may hang.
-        if may_stray && !is_on_a_cpu {
+        if may_stray != (flow == Flow::MayStray) {
             continue;
         }
+        checked += 1;
         assert_effects(&run(&words), &histories, &what);
         let trails = words_of(&run(&counting), "0.2");
         let are_alike = trails[0] > 1 && trails.iter().all(|trail| *trail == trails[0]);
         assert!(are_alike || may_stray, "barriers differ: {trails:?}; {what}");
         strayed += usize::from(!are_alike);
     }
+    assert!(checked > 0, "no program of {seeds:?} is of this kind");
     let count = seeds.count();
     let expected = if mix.is_idle { 0..1 } else { count / 4..count };
     assert!(expected.contains(&aborted), "{aborted} programs aborted");
@@ -663,32 +672,28 @@ fn seeds(first: u64, count: u64) -> std::ops::Range<u64> {
     first..first + count + std::env::var("MORE_SEEDS").map_or(0, |more| more.parse().unwrap())
 }
 
-#[test]
-fn a_workgroup_passes_the_same_barriers_whoever_aborts_where() {
-    check(seeds(30, 60), Form::AsCompiled, Mix::default());
+pub fn check_as_compiled(flow: Flow) {
+    check(seeds(30, 60), Form::AsCompiled, Mix::default(), flow);
 }
 
-#[test]
-fn so_does_one_in_an_optimized_module() {
-    check(seeds(100_060, 30), Form::Optimized, Mix::default());
+pub fn check_optimized(flow: Flow) {
+    check(seeds(100_060, 30), Form::Optimized, Mix::default(), flow);
 }
 
-#[test]
-fn so_does_one_whose_shared_memory_is_full_and_that_keeps_its_contents() {
-    check(seeds(200_000, 15), Form::SharedMemoryFull, Mix::default());
+pub fn check_with_full_shared_memory(flow: Flow) {
+    check(seeds(200_000, 15), Form::SharedMemoryFull, Mix::default(), flow);
 }
 
-#[test]
-fn an_idle_abort_changes_nothing_beside_unreached_barriers_floats_and_opaque_returns() {
+/// With no abort, none strays.
+pub fn check_idle_with_extras() {
     let mix = Mix { has_extras: true, is_idle: true };
-    check(seeds(300_000, 12), Form::AsCompiled, mix);
-    check(seeds(400_000, 6), Form::Optimized, mix);
-    check(seeds(500_000, 8), Form::OpaqueReturns, mix);
+    check(seeds(300_000, 12), Form::AsCompiled, mix, Flow::Defined);
+    check(seeds(400_000, 6), Form::Optimized, mix, Flow::Defined);
+    check(seeds(500_000, 8), Form::OpaqueReturns, mix, Flow::Defined);
 }
 
-#[test]
-fn an_abort_beside_those_halts_its_workgroup_by_the_next_barrier() {
+pub fn check_with_extras(flow: Flow) {
     let mix = Mix { has_extras: true, is_idle: false };
-    check(seeds(600_000, 12), Form::AsCompiled, mix);
-    check(seeds(700_000, 8), Form::OpaqueReturns, mix);
+    check(seeds(600_000, 12), Form::AsCompiled, mix, flow);
+    check(seeds(700_000, 8), Form::OpaqueReturns, mix, flow);
 }

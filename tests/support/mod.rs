@@ -2,6 +2,7 @@
 
 #![allow(dead_code, reason = "each test program uses a part")]
 
+pub mod barrier_programs;
 #[cfg(has_layer)]
 pub mod exec;
 #[cfg(target_os = "linux")]
