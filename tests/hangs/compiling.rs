@@ -1,7 +1,7 @@
 //! The wait for lavapipe's compiler: apart from the shader's timeout, and spared where it can be.
 
 use crate::assert_no_gpu;
-use crate::support::{Folder, files_under};
+use crate::support::{Folder, files_under, with_enough_time};
 
 /// Statements that take lavapipe seconds to compile, and no time to run.
 fn slow_stores() -> String {
@@ -24,9 +24,13 @@ fn a_slow_compilation_has_a_limit_and_a_message_of_its_own() {
         ("a.vert", "gl_VertexIndex"),
     ] {
         folder.shader(file, &format!("{BUFFER} void main() {{ uint me = {me}; {} }}", slow_stores()));
-        run_cold(&folder, &format!("run {file} --timeout 0.5")).ok();
-        let ran = run_cold(&folder, &format!("run {file} --compile-timeout 0.05 --json"));
-        let ran = ran.fails(4, "the driver was still compiling the shader after 0.05 s");
+        let run = |seconds| (seconds, run_cold(&folder, &format!("run {file} --timeout {seconds}")));
+        let (seconds, ran) = with_enough_time(run, |(_, ran)| ran.code == Some(0));
+        ran.ok();
+        // What was enough to run it is far too little to compile it.
+        let limit = seconds / 2.0;
+        let ran = run_cold(&folder, &format!("run {file} --compile-timeout {limit} --json"));
+        let ran = ran.fails(4, &format!("the driver was still compiling the shader after {limit} s"));
         assert!(
             ran.stdout.contains(r#""status":"timeout""#) && ran.stdout.contains(r#""compiling":true"#),
             "{ran:#?}"

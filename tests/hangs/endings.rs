@@ -5,7 +5,7 @@ use std::time::Duration;
 use vkprintf::frontend::compile_file;
 use vkprintf::run::{Device, Job, RunOptions, Status};
 
-use crate::support::{Folder, glsl, project};
+use crate::support::{Folder, glsl, project, with_enough_time};
 
 /// Runs a command whose standard output takes nothing: a closed pipe, or else a full disk.
 #[cfg(target_os = "linux")]
@@ -29,8 +29,11 @@ fn a_timeout_is_an_outcome_that_holds_the_messages() {
     let words =
         compile_file(folder.write("hang.comp", source).path("hang.comp"), &Default::default()).unwrap().spirv;
     let mut options = RunOptions::default();
-    (options.groups, options.timeout) = (Some([500, 1, 1]), Some(Duration::from_secs(3)));
-    let outcome = Device::open(Some("lavapipe")).unwrap().run(&Job::new(&words, &options).unwrap()).unwrap();
+    let run = |seconds| {
+        (options.groups, options.timeout) = (Some([500, 1, 1]), Some(Duration::from_secs_f64(seconds)));
+        Device::open(Some("lavapipe")).unwrap().run(&Job::new(&words, &options).unwrap()).unwrap()
+    };
+    let outcome = with_enough_time(run, |outcome| outcome.log().messages().next().is_some());
     assert_eq!((outcome.status(), outcome.log().aborted()), (Status::Timeout, false));
     assert_eq!(
         outcome.log().messages().map(|message| message.to_string()).collect::<Vec<_>>(),
@@ -46,8 +49,9 @@ fn a_hang_that_dropped_messages_names_each_size_to_raise() {
         ("--buffer-size", "raise --buffer-size\n"),
         ("--max-buffer-size", "raise --buffer-size and --max-buffer-size\n"),
     ] {
-        let run = format!("run abort_hang.comp --device lavapipe --groups 65535 --timeout 2 {flag} 8");
-        folder.vkprintf(&run).fails(4, advice);
+        let hang = format!("run abort_hang.comp --device lavapipe --groups 65535 {flag} 8");
+        let run = |seconds| folder.vkprintf(&format!("{hang} --timeout {seconds}"));
+        with_enough_time(run, |ran| ran.stderr.contains("dropped")).fails(4, advice);
     }
 }
 
@@ -58,13 +62,14 @@ fn a_job_runs_again_after_a_cancel_in_mid_dispatch() {
         void main() { if (gl_NumWorkGroups.y > 1u) abortEXT(); while (atomicAdd(done, 0u) == 0u) {} }",
     );
     let mut options = RunOptions::default();
-    options.groups = Some([1000, 1, 1]);
+    options.groups = Some([65_535, 1, 1]);
     let (job, interrupt) = (Job::new(&spinning, &options).unwrap(), options.interrupt.clone());
     let mut device = Device::open(Some("lavapipe")).unwrap();
     std::thread::spawn(move || {
         while !interrupt.is_waiting() {
             std::thread::yield_now();
         }
+        // To land after the compilation. An earlier or a later cancel gives the same results.
         std::thread::sleep(Duration::from_millis(100));
         interrupt.cancel();
     });
@@ -108,7 +113,7 @@ fn a_closed_pipe_or_a_full_disk_ends_only_the_messages() {
             ("decode log.bin --formats a.json --json", 3, "gave up"),
             ("run a.comp --expect v=7 --dump v --json", 1, "v is 0, expected 7"),
             ("run a.comp --groups 9 --max-buffer-size 16", 5, "dropped 8 messages"),
-            ("run abort_hang.comp --device lavapipe --groups 65535 --timeout 2", 4, "timeout"),
+            ("run abort_hang.comp --device lavapipe --groups 65535 --timeout 0.1", 4, "timeout"),
             ("test a.comp", 1, ""),
         ] {
             let ran = unheard(&folder, arguments, is_pipe).fails(code, saying);

@@ -3,7 +3,7 @@
 use std::io::{BufRead, BufReader};
 use std::process::Stdio;
 
-use crate::support::Folder;
+use crate::support::{Folder, with_enough_time};
 
 #[test]
 fn a_hanging_shader_shows_its_line_with_no_timeout() {
@@ -22,8 +22,11 @@ fn a_hanging_shader_shows_its_line_with_no_timeout() {
 fn a_timeout_does_not_print_the_line_again_but_counts_and_saves_it() {
     let folder = Folder::new();
     folder.copy("shaders/suite/abort/abort_hang.comp");
-    let flags = "--order arrival --timeout 3 --json --save-buffer log.bin --formats formats.json";
-    let ran = folder.vkprintf(&format!("run abort_hang.comp --device lavapipe --groups 65535 {flags}"));
+    let hang = "run abort_hang.comp --device lavapipe --groups 65535";
+    let flags = "--order arrival --json --save-buffer log.bin --formats formats.json";
+    // Nothing is printed live in a run's first 0.2 s.
+    let run = |seconds| folder.vkprintf(&format!("{hang} {flags} --timeout {}", 0.2 + seconds));
+    let ran = with_enough_time(run, |ran| ran.stdout.contains("about to wait"));
     let stdout = ran.fails(4, "timeout").stdout;
     let lines: Vec<serde_json::Value> =
         stdout.lines().map(|line| serde_json::from_str(line).unwrap()).collect();

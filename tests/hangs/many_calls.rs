@@ -1,8 +1,8 @@
 //! Records that the binary gathers on lavapipe are written before a hang or a crash.
 
 use crate::assert_no_gpu;
-use crate::support::Folder;
 use crate::support::shaders::counting;
+use crate::support::{Folder, with_enough_time};
 
 #[test]
 fn no_message_waits_behind_a_neighbours_hang() {
@@ -10,7 +10,9 @@ fn no_message_waits_behind_a_neighbours_hang() {
     let folder = Folder::new();
     let hang = "if (gl_LocalInvocationIndex == 3u) { while (atomicAdd(flag, 0u) == 0u) {} }";
     folder.shader("a.comp", &format!("layout(local_size_x = 4) in; layout(binding = 0) buffer Data {{ uint flag; }}; void main() {{ {} {hang} }}", counting(0..6)));
-    assert_eq!(folder.vkprintf("run a.comp --timeout 0.5").stdout.lines().count(), 24);
+    let printed =
+        |seconds| folder.vkprintf(&format!("run a.comp --timeout {seconds}")).stdout.lines().count();
+    assert_eq!(with_enough_time(printed, |&lines| lines >= 24), 24);
 }
 
 #[test]

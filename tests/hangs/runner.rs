@@ -10,7 +10,8 @@ fn failures_skips_hangs_and_crashes_are_counted_apart() {
     folder.shader("skipped.comp", &format!("// REQUIRES: sparseTimeTravel\n// EXIT: 0\n{PRINTS}"));
     for name in ["abort_hang.comp", "abort_wild_pointer.comp"] {
         let source = folder.copy(&format!("shaders/suite/abort/{name}")).read(name);
-        folder.write(name, String::from_utf8(source).unwrap().replace("EXIT: 4", "EXIT: 0"));
+        let source = String::from_utf8(source).unwrap().replace("--timeout 2", "--timeout 0.1");
+        folder.write(name, source.replace("EXIT: 4", "EXIT: 0"));
     }
     let ran = folder.vkprintf("test . --device lavapipe --jobs 2 --junit report.xml").fails(1, "");
     for text in [

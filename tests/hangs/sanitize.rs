@@ -1,19 +1,19 @@
 //! Findings outlast a shader that does not reach its end.
 
 use crate::assert_no_gpu;
-use crate::support::Folder;
+use crate::support::{Folder, with_enough_time};
 
 #[test]
 fn a_hang_still_gives_what_was_found() {
     assert_no_gpu();
     let folder = Folder::new();
     let body = "uint wanted = 5u / values[1];\nwhile (atomicAdd(values[0], 0u) == wanted) {}";
-    let ran = folder
-        .shader(
-            "a.comp",
-            &format!("layout(binding = 0) buffer Data {{ uint values[]; }}; void main() {{ {body} }}"),
-        )
-        .vkprintf("run a.comp --sanitize --timeout 3");
+    folder.shader(
+        "a.comp",
+        &format!("layout(binding = 0) buffer Data {{ uint values[]; }}; void main() {{ {body} }}"),
+    );
+    let run = |seconds| folder.vkprintf(&format!("run a.comp --sanitize --timeout {seconds}"));
+    let ran = with_enough_time(run, |ran| ran.stderr.contains("is undefined"));
     // A lavapipe that limits loops ends this one.
     assert!(matches!(ran.code, Some(4 | 5)) && ran.stderr.contains("`5 / 0` is undefined"), "{ran:#?}");
 }
@@ -40,10 +40,13 @@ fn a_counted_loop_that_does_not_reach_its_end_still_gives_its_findings() {
             root = sum;",
         ),
         ("--set address=16,0", "for (uint i = 0u; i < 4u; i++) { FAULT if (i == 2u) Wild(address).word = 1u; }"),
-        ("--each STEP=1,0 --timeout 1", "for (uint i = 0u; i < 4u; i += STEP) { if (STEP == 0u) FAULT }"),
+        ("--each STEP=1,0 --timeout SECONDS", "for (uint i = 0u; i < 4u; i += STEP) { if (STEP == 0u) FAULT }"),
     ] {
         let code = code.replace("FAULT", "root = sqrt(x - 1.0);");
-        let ran = folder.shader("a.comp", &format!("{start} void main() {{ {code} }}")).vkprintf(&format!("run a.comp --sanitize=nan {flags}"));
+        folder.shader("a.comp", &format!("{start} void main() {{ {code} }}"));
+        let line = format!("run a.comp --sanitize=nan {flags}");
+        let run = |seconds: f64| folder.vkprintf(&line.replace("SECONDS", &seconds.to_string()));
+        let ran = with_enough_time(run, |ran| ran.stderr.contains("gives") || !ran.stderr.contains("timeout"));
         assert!(ran.stderr.contains("`sqrt(-1)` gives"), "{code}: {ran:#?}");
     }
 }

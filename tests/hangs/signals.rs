@@ -1,12 +1,14 @@
 //! Ctrl-C, SIGTERM and SIGHUP in a hang: the messages so far are printed, and nothing is left behind.
 
 use std::os::unix::process::ExitStatusExt;
-use std::time::Duration;
+use std::process::{Child, Output};
 
 use crate::support::processes::{assert_nothing_is_left, processes_in, send, start, wait_until};
-use crate::support::{Folder, Ran};
+use crate::support::{Folder, Ran, with_enough_time};
 
 const HANGS: &str = "run abort_hang.comp --device lavapipe --groups 65535";
+/// Of the times in `/proc`.
+const TICKS_A_SECOND: f64 = 100.0;
 
 fn hanging_folder() -> Folder {
     let folder = Folder::new();
@@ -14,21 +16,32 @@ fn hanging_folder() -> Folder {
     folder
 }
 
-/// Two seconds of processor time mean that the shader is spinning, however busy the machine is.
-fn wait_for_the_shader(folder: &Folder) {
-    wait_until(|| processes_in(folder).iter().any(|stat| stat[13].parse::<u32>().unwrap() >= 200));
+/// Nothing tells when the shader has printed, so `end` is called once the run has had enough processor time.
+fn end_a_hang(flags: &str, end: impl Fn(&Child)) -> (Folder, Output) {
+    let run = |seconds: f64| {
+        let folder = hanging_folder();
+        let child = start(&folder, folder.command(&format!("{HANGS} {flags}")));
+        let user_seconds = |stat: &Vec<String>| stat[13].parse::<f64>().unwrap() / TICKS_A_SECOND;
+        wait_until(|| processes_in(&folder).iter().any(|stat| user_seconds(stat) >= seconds));
+        end(&child);
+        (folder, child.wait_with_output().unwrap())
+    };
+    with_enough_time(run, |(_, output)| String::from_utf8_lossy(&output.stdout).contains("about to wait"))
+}
+
+/// The kernel would merge the second with a first that is still pending.
+fn send_twice(child: &Child, signal: i32) {
+    let status = || std::fs::read_to_string(format!("/proc/{}/status", child.id())).unwrap();
+    send(child, signal);
+    wait_until(|| ["ShdPnd:\t0000000000000000", "State:\tZ"].iter().any(|field| status().contains(field)));
+    send(child, signal);
 }
 
 #[test]
 fn each_signal_prints_the_messages_so_far_even_when_it_comes_twice() {
     for signal in [libc::SIGINT, libc::SIGTERM, libc::SIGHUP] {
-        let folder = hanging_folder();
-        let child = start(&folder, folder.command(&format!("{HANGS} --json --save-buffer log.bin")));
-        wait_for_the_shader(&folder);
-        send(&child, signal);
-        std::thread::sleep(Duration::from_millis(2));
-        send(&child, signal);
-        let ran = Ran::from(child.wait_with_output().unwrap()).fails(4, "interrupted");
+        let (folder, output) = end_a_hang("--json --save-buffer log.bin", |child| send_twice(child, signal));
+        let ran = Ran::from(output).fails(4, "interrupted");
         let lines: Vec<serde_json::Value> =
             ran.stdout.lines().map(|line| serde_json::from_str(line).unwrap()).collect();
         assert_eq!(
@@ -41,11 +54,7 @@ fn each_signal_prints_the_messages_so_far_even_when_it_comes_twice() {
 
 #[test]
 fn a_watch_that_is_ended_lets_its_run_print() {
-    let folder = hanging_folder();
-    let child = start(&folder, folder.command(&format!("{HANGS} --watch")));
-    wait_for_the_shader(&folder);
-    send(&child, libc::SIGTERM);
-    let output = child.wait_with_output().unwrap();
+    let (folder, output) = end_a_hang("--watch", |child| send(child, libc::SIGTERM));
     assert_eq!((output.status.signal(), &output.stdout[..]), (Some(libc::SIGTERM), &b"about to wait\n"[..]));
     assert_nothing_is_left(&folder);
 }

@@ -175,3 +175,9 @@ impl Folder {
 pub fn json_lines(stdout: &str) -> Vec<serde_json::Value> {
     stdout.lines().map(|line| serde_json::from_str(line).unwrap()).collect()
 }
+
+/// For a run that must get somewhere before its time is up, with no event to wait for. It is given longer
+/// until it has, so a fast machine waits little and a slow one does not fail. Gives the last try in any case.
+pub fn with_enough_time<T>(mut run: impl FnMut(f64) -> T, had_enough: impl Fn(&T) -> bool) -> T {
+    [0.1, 0.4, 1.6, 6.4].into_iter().map(&mut run).find(had_enough).unwrap_or_else(|| run(25.6))
+}

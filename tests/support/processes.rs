@@ -34,12 +34,13 @@ pub fn processes_in(folder: &Folder) -> Vec<Vec<String>> {
         .collect()
 }
 
+/// The limit is only so that a test fails rather than hangs.
 #[track_caller]
 pub fn wait_until(holds: impl Fn() -> bool) {
     let started = Instant::now();
     while !holds() {
-        assert!(started.elapsed() < Duration::from_secs(60), "it never came about");
-        std::thread::sleep(Duration::from_millis(20));
+        assert!(started.elapsed() < Duration::from_secs(300), "it never came about");
+        std::thread::sleep(Duration::from_millis(10));
     }
 }
 
