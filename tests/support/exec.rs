@@ -1,17 +1,19 @@
 //! Runs `vkprintf exec` on the program in `tests/program`, with the validation layer below ours.
 
 use std::io::{BufRead, BufReader, Write};
+use std::os::fd::AsRawFd;
 use std::os::unix::process::CommandExt;
 use std::path::PathBuf;
 use std::process::{Child, ChildStdout, Command, Stdio};
 use std::sync::mpsc::{self, RecvTimeoutError, Sender};
 use std::time::Duration;
 
+use rustix::event::{PollFd, PollFlags, Timespec, poll};
 use serde_json::{Value, json};
 use vkprintf::frontend::{CompileOptions, compile};
 
 use super::faults::add_faults;
-use super::processes::heed_signals;
+use super::processes::{heed_signals, wait_until};
 use super::{Folder, HEADER, Ran, example};
 
 pub const VALIDATION: &str = "VK_LAYER_KHRONOS_validation";
@@ -148,6 +150,13 @@ impl Running {
         let children =
             tasks.filter_map(|task| std::fs::read_to_string(task.ok()?.path().join("children")).ok());
         children.collect::<String>().trim().parse().unwrap()
+    }
+
+    pub fn wait_until_its_output_is_full(&self) {
+        // Only an end that writes can tell whether there is room.
+        let pipe = format!("/proc/self/fd/{}", self.stdout.get_ref().as_raw_fd());
+        let pipe = std::fs::File::options().write(true).open(pipe).unwrap();
+        wait_until(|| poll(&mut [PollFd::new(&pipe, PollFlags::OUT)], Some(&Timespec::default())) == Ok(0));
     }
 
     /// With what has not been read yet.

@@ -2,6 +2,7 @@
 
 use crate::support::Folder;
 use crate::support::exec::{Running, counting};
+use crate::support::processes::wait_until;
 
 /// 1,000 submissions of 2,000 messages each, three in flight.
 const TWO_MILLION: &str = "stream=a.comp.spv,40,1000";
@@ -42,12 +43,21 @@ fn a_ring_of_4_kib_prints_or_counts_each() {
     assert_eq!((printed + told.parse::<usize>().unwrap(), printed > 1000), (2_000_000, true));
 }
 
+fn is_asleep(process: i32) -> bool {
+    let threads = std::fs::read_dir(format!("/proc/{process}/task")).unwrap();
+    let mut states = threads.filter_map(|one| std::fs::read_to_string(one.ok()?.path().join("status")).ok());
+    states.all(|status| status.contains("State:\tS"))
+}
+
 #[test]
 fn a_slow_reader_holds_the_program_back_and_loses_nothing() {
     // The ring holds four submissions, and the pipe about as many.
     let folder = flooding();
     let running = Running::start(folder.steps_command("--buffer-size 128KiB", "stream=a.comp.spv,40,100"));
-    std::thread::sleep(std::time::Duration::from_secs(3));
+    running.wait_until_its_output_is_full();
+    // A program that was not held back would stay busy until it had overrun the ring.
+    let program = running.program();
+    wait_until(|| is_asleep(program));
     assert_eq!(count_distinct(&running.finish().ok()), 200_000);
 }
 

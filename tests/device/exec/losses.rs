@@ -3,11 +3,11 @@
 use super::shell::bash;
 use crate::support::exec::{BUFFER, Running, counting, program, with_faults};
 use crate::support::faults::NO_PAGES;
-use crate::support::{Folder, Ran};
+use crate::support::{Folder, Ran, with_enough_time};
 
 const RUN: &str = "compute=a.comp.spv";
-/// Long enough for a process to be seen, however busy the machine is.
-const LINGER: &str = "sleep=1000";
+/// vkprintf looks at each process ten times a second. One that it misses raises no alarm either.
+const LINGER: &str = "sleep=300";
 const UNREACHED: &str = "warning: `test_program` used Vulkan without the layer";
 
 /// `vkprintf exec` of a script, in which `$P` is the test program.
@@ -31,7 +31,9 @@ fn a_child_that_never_reaches_the_layer_is_named_though_another_did() {
         "env -u XDG_CONFIG_DIRS -u XDG_DATA_DIRS $P",
         "$P extensions unset=VKPRINTF_SOCKET",
     ] {
-        let ran = script(&counting(), &format!("$P {RUN}; {child} value=1 {RUN} {LINGER}"));
+        let lines = format!("$P {RUN}; {child} value=1 {RUN}");
+        let run = |seconds: f64| script(&counting(), &format!("{lines} sleep={:.0}", 1000.0 * seconds));
+        let ran = with_enough_time(run, |ran| ran.stderr.contains(UNREACHED));
         assert_eq!(ran.fails(0, UNREACHED).stdout, "0: 0\n");
     }
 }
@@ -39,7 +41,7 @@ fn a_child_that_never_reaches_the_layer_is_named_though_another_did() {
 #[test]
 fn a_child_that_has_no_messages_to_lose_raises_no_alarm() {
     let lines = format!(
-        "env -i sleep 1 & $P extensions {LINGER} & VKPRINTF_DISABLE=1 $P open {LINGER} &
+        "env -i sleep 0.3 & $P extensions {LINGER} & VKPRINTF_DISABLE=1 $P open {LINGER} &
         $P unset=VKPRINTF_SOCKET instance {LINGER} & $P {RUN} fork {LINGER} </dev/null; wait"
     );
     let ran = script(&counting(), &lines);
@@ -49,19 +51,21 @@ fn a_child_that_has_no_messages_to_lose_raises_no_alarm() {
 
 #[test]
 fn a_child_that_outlives_the_run_fails_it_only_if_it_holds_an_instance() {
-    // The second has had a device, whose ring must not be waited for.
-    for (steps, code) in [("extensions", 0), ("open exec", 0), ("instance", 5)] {
+    let check = |(steps, code): (&str, i32)| {
         let (folder, program) = (counting(), program());
         let child = format!("{} minor=3 {steps} say=up pause", program.display());
-        folder.write("script", format!("exec 3<&0; {child} <&3 &"));
+        folder.write("script", format!("mkfifo said; exec 3<&0; {child} <&3 >said & read line <said"));
         let mut running = Running::start(folder.exec_command("-- sh script"));
         // The child lives until its input is closed, which `wait` would do.
         let input = running.child.stdin.take();
-        assert_eq!(running.next_lines(1), ["up"]);
         running.child.wait().unwrap();
         drop(input);
         running.finish().fails(code, "the program left 1 of its children running");
-    }
+    };
+    // The second has had a device, whose ring must not be waited for.
+    let cases = [("extensions", 0), ("open exec", 0), ("instance", 5)];
+    // All at once, since vkprintf gives each child some time to open a device.
+    std::thread::scope(|scope| cases.into_iter().for_each(|case| _ = scope.spawn(move || check(case))));
 }
 
 #[test]

@@ -4,7 +4,7 @@ use std::fs::File;
 use std::io::{Read, Write};
 use std::os::fd::FromRawFd;
 use std::os::unix::process::{CommandExt, ExitStatusExt};
-use std::process::{ChildStdout, Command, Stdio};
+use std::process::{Command, Stdio};
 use std::time::Duration;
 
 use super::aborts::aborting;
@@ -71,21 +71,12 @@ fn a_process_substitution_is_no_child_of_the_program() {
     assert!(!bash(&aborting(), &run("open")).fails(0, "").stderr.contains("children"));
 }
 
-/// Were the program ended sooner, all that it had printed would fit, and nothing would block.
-fn wait_until_full(pipe: &ChildStdout) {
-    let unread = || rustix::io::ioctl_fionread(pipe).unwrap();
-    let mut before = 0;
-    while before < 32 << 10 || unread() != before {
-        before = unread();
-        std::thread::sleep(Duration::from_millis(500));
-    }
-}
-
 #[test]
 fn a_further_signal_ends_it_when_nobody_reads_its_output() {
     let folder = counting();
     let mut running = Running::start(folder.steps_command("", "stream=a.comp.spv,20000,100"));
-    wait_until_full(running.stdout.get_ref());
+    // Were the program ended sooner, all that it had printed would fit, and nothing would block.
+    running.wait_until_its_output_is_full();
     let status = loop {
         send(running.child.id() as i32, libc::SIGTERM);
         std::thread::sleep(Duration::from_millis(100));

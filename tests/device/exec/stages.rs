@@ -60,7 +60,10 @@ fn threads_print_on_one_device_and_on_one_each() {
 fn children_print_even_when_the_program_has_left_them_behind() {
     let folder = counting();
     let child = |value: u32| format!("$PROGRAM minor=3 value={value} compute=a.comp.spv");
-    let script = format!("--at 0 -- sh -c '{}; (sleep 0.2; {}) & {}'", child(1), child(2), child(3));
+    // It holds one device, and opens another when the script's end has closed its input.
+    let left = "$PROGRAM minor=3 open say=up pause open value=2 compute=a.comp.spv <go >said";
+    let start_it = format!("mkfifo go said; {left} & exec 3>go; read line <said");
+    let script = format!("--at 0 -- sh -c '{}; {start_it}; {}'", child(1), child(3));
     let ran = Ran::from(folder.exec_command(&script).output().unwrap());
     assert_eq!(sorted(&ran.ok()), ["1: 0", "2: 0", "3: 0"]);
 }
