@@ -5,13 +5,12 @@ use std::mem::MaybeUninit;
 use std::os::unix::net::UnixStream;
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Arc, Mutex};
-use std::time::{Duration, Instant};
 
 use fastrand::Rng;
 use rustix::net::{RecvAncillaryBuffer, RecvAncillaryMessage, RecvFlags};
 
 use super::mapping::Mapping;
-use super::watch::GAP_PATIENCE;
+use super::watch::{GAP_PATIENCE, QUIET, Watch};
 use super::wire::{self, DeviceFacts, Kind};
 use super::{OnAbort, Options, Peer, Session, Sink, connection};
 use crate::Diagnostic;
@@ -137,6 +136,16 @@ fn with_ring(session: &Session, write: impl FnOnce(&Mapping, &mut UnixStream)) {
     })
 }
 
+/// For a test that says when the ring is read, so that it need not wait for a thread or a clock.
+fn with_watch(session: &Session, drive: impl FnOnce(&Mapping, &mut Watch)) {
+    let (file, bytes) = (tempfile::tempfile().unwrap(), layout::size(CAPACITY));
+    file.set_len(bytes as u64).unwrap();
+    let ring = Mapping::new(file, bytes, 0).unwrap();
+    let mut watch = Watch::open(session, ring.words(), &[], "a device".into());
+    drive(&ring, &mut watch);
+    watch.finish();
+}
+
 fn store(ring: &Mapping, offset: u32, value: u32) {
     ring.words()[offset as usize / 4].store(value, Relaxed);
 }
@@ -202,15 +211,16 @@ fn a_record_that_was_never_finished_is_told_of_and_hides_no_later_one() {
 fn a_spoiled_record_is_passed_only_while_later_ones_keep_coming() {
     let (session, heard) = session(OnAbort::Stop);
     is_rewritten(&session, TARGET, PRINTS);
-    with_ring(&session, |ring, _| {
+    with_watch(&session, |ring, watch| {
         let mut head = write_record(ring, 16, &[1, 5, 0]);
         store(ring, layout::HEAD, head);
         // As in a program that a debugger has stopped halfway through a record.
-        std::thread::sleep(GAP_PATIENCE * 5 / 2);
+        (0..4).for_each(|_| watch.catch_up_after(GAP_PATIENCE));
         assert_eq!(heard.take(), "");
         head = write_record(ring, head, &[1, 6, 0]);
         store(ring, layout::HEAD, head);
-        wait_until(|| session.tally().messages == 2);
+        (0..3).for_each(|_| watch.catch_up_after(GAP_PATIENCE));
+        assert_eq!(session.tally().messages, 2);
     });
     let heard = heard.take();
     assert!(
@@ -219,23 +229,19 @@ fn a_spoiled_record_is_passed_only_while_later_ones_keep_coming() {
     );
 }
 
-fn wait_until(is_so: impl Fn() -> bool) {
-    let started = Instant::now();
-    while !is_so() {
-        assert!(started.elapsed() < Duration::from_secs(60), "it never came about");
-        std::thread::sleep(Duration::from_millis(5));
-    }
-}
-
 #[test]
 fn a_stop_waits_for_its_message_and_prints_it_before_the_program_is_ended() {
     let (session, heard) = session(OnAbort::Stop);
     is_rewritten(&session, TARGET, PRINTS);
-    with_ring(&session, |ring, _| {
+    with_watch(&session, |ring, watch| {
         store(ring, layout::ABORTED, 1);
-        std::thread::sleep(Duration::from_millis(300));
+        watch.catch_up();
+        watch.catch_up_after(2 * QUIET);
+        assert!(!session.tally().must_stop);
         store(ring, layout::HEAD, write_record(ring, 0, &[2, 3, 4, 0, 0, 0, 0]));
-        wait_until(|| session.tally().must_stop);
+        watch.catch_up();
+        watch.catch_up_after(2 * QUIET);
+        assert!(session.tally().must_stop);
         assert_eq!(heard.take(), "at 3, 4");
     });
     assert_eq!(heard.take(), "");

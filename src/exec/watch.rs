@@ -15,7 +15,7 @@ use crate::{Diagnostic, quirks};
 /// A record that stays unfinished this long, while shaders go on printing, never will be finished.
 pub(super) const GAP_PATIENCE: Duration = Duration::from_secs(1);
 /// After an abort's message, the rest of its work may print until the ring is this long quiet, or time is up.
-const QUIET: Duration = Duration::from_millis(100);
+pub(super) const QUIET: Duration = Duration::from_millis(100);
 const STOP_PATIENCE: Duration = Duration::from_secs(2);
 
 pub struct Watch<'a> {
@@ -258,6 +258,14 @@ impl<'a> Watch<'a> {
         } else if (stall.head, stall.dropped) != (now.head, now.dropped) {
             self.stall = Some(Stall { is_overtaken: true, ..now });
         }
+    }
+
+    /// As [`Self::catch_up`], as if the ring had had no news for so long.
+    #[cfg(test)]
+    pub fn catch_up_after(&mut self, time: Duration) {
+        self.stall.iter_mut().for_each(|stall| stall.since -= time);
+        self.stopping.iter_mut().for_each(|stopping| stopping.last_news -= time);
+        self.catch_up();
     }
 
     fn pass_gap(&mut self, most: u32) -> u64 {
