@@ -36,3 +36,4 @@ pub const LENGTHS: &str = "`RunOptions::lengths`";
 pub const SAMPLERS: &str = "`RunOptions::samplers`";
 pub const READ_BACK: &str = "`RunOptions::read_back`";
 pub const EXPECT: &str = "`RunOptions::expect`";
+pub const EXPECT_CAPTURED: &str = "`RunOptions::expect_captured`";

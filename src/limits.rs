@@ -34,6 +34,11 @@ pub const RESOURCES: usize = 1 << 17;
 pub const VARIANTS: usize = 256;
 #[cfg(feature = "gpu")]
 pub const VERTICES: u64 = 1 << 28;
+#[cfg(feature = "gpu")]
+pub const MANIFEST_BYTES: u64 = 256 << 20;
+/// Of a chain of buffer references in a capture.
+#[cfg(feature = "gpu")]
+pub const REFERENCE_DEPTH: usize = 1024;
 
 /// Positions in a ring are compared as signed 32-bit differences.
 #[cfg(has_layer)]

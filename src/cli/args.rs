@@ -36,13 +36,16 @@ Examples:
   vkprintf run shade.frag --size 256x256 --at 10,20 --trace '*' --image out.png
   vkprintf run cloth.comp --steps 500 --swap now,next --at-step 499 --trace force
   vkprintf run count.comp --groups 64 --then scan.comp --dump offsets
-  vkprintf run mesh.vert mesh.frag --set position=@mesh.npy --size 256x256 --image out.png";
+  vkprintf run mesh.vert mesh.frag --set position=@mesh.npy --size 256x256 --image out.png
+  vkprintf run scan.comp --groups 4 --set values=@in.npy --capture bug/
+  vkprintf run bug/ --replace scan.comp --sanitize --dump sums";
 
 const TEST_EXAMPLES: &str = "\
 Examples:
   vkprintf test                            the conformance suite built into this program
   vkprintf test --report my-gpu.json       the same, with a file to send
   vkprintf test shaders/ --junit report.xml
+  vkprintf test captures/ --rtol 1e-5      each capture must give the results that it holds
   vkprintf test new.comp --bless";
 
 const LOWER_EXAMPLES: &str = "\
@@ -70,7 +73,7 @@ pub enum Command {
     /// Run any Vulkan program and print its shaders' messages
     #[command(after_help = exec_args::EXAMPLES)]
     Exec(ExecArgs),
-    /// Run test files, or the built-in conformance suite
+    /// Run test files, captures, or the built-in conformance suite
     #[command(after_help = TEST_EXAMPLES)]
     Test(TestArgs),
     /// Check each format against its arguments
@@ -89,7 +92,7 @@ pub enum Command {
     Completions { shell: clap_complete::Shell },
 }
 
-#[derive(Args, Clone)]
+#[derive(Args, Clone, Default, PartialEq)]
 #[command(next_help_heading = "Source")]
 pub struct SourceArgs {
     /// The entry point, where there are several; for a draw in `run`, VERTEX,FRAGMENT
@@ -225,7 +228,7 @@ pub struct LogArgs {
     /// Whether a repeat keeps its log in device memory [default: on discrete GPUs]
     #[arg(long, value_name = "BOOL")]
     pub repeat_in_device_memory: Option<bool>,
-    /// Whether log space is reserved with one atomic a subgroup, where records are not gathered [default: on lavapipe]
+    /// Whether log space is reserved with one atomic a subgroup, where records are not batched [default: on lavapipe]
     #[arg(long, value_name = "BOOL")]
     pub reserve_by_subgroup: Option<bool>,
     /// Keep the raw log, for `decode`
@@ -256,7 +259,7 @@ pub struct StepArgs {
     pub each: Vec<(String, String)>,
 }
 
-#[derive(Args, Clone)]
+#[derive(Args, Clone, Default)]
 #[command(next_help_heading = "Draws")]
 pub struct DrawArgs {
     /// A fragment shader's target size [default: 16x16]
@@ -274,8 +277,22 @@ pub struct DrawArgs {
 }
 
 #[derive(Args)]
+#[command(next_help_heading = "Captures")]
+pub struct CaptureArgs {
+    /// Save the whole run in this folder, to be run again anywhere as `vkprintf run DIR`
+    #[arg(long, value_name = "DIR", value_hint = ValueHint::DirPath)]
+    pub capture: Option<PathBuf>,
+    /// Run a capture with this shader in the place of its own; resources go by set and binding
+    #[arg(long, value_name = "[PASS=]FILE", value_parser = values::replacement, value_hint = ValueHint::FilePath)]
+    pub replace: Vec<(Option<usize>, PathBuf)>,
+    /// Compare with the results that the capture holds, as --expect does
+    #[arg(long)]
+    pub expect_captured: bool,
+}
+
+#[derive(Args)]
 pub struct RunArgs {
-    /// SPIR-V, GLSL, WGSL, HLSL, Slang or SPIR-V assembly; - for standard input. Two make a draw
+    /// SPIR-V, GLSL, WGSL, HLSL, Slang, SPIR-V assembly or a capture's folder; - for standard input. Two make a draw
     #[arg(required = true, value_name = "SHADER")]
     pub shaders: Vec<PathBuf>,
     /// Workgroups [default: 1]
@@ -318,6 +335,8 @@ pub struct RunArgs {
     pub passes: StepArgs,
     #[command(flatten)]
     pub draws: DrawArgs,
+    #[command(flatten)]
+    pub captures: CaptureArgs,
     /// Messages by id or pixel, or as they arrive, while the shader runs
     #[arg(long, value_enum, default_value = "invocation", help_heading = "Output")]
     pub order: OrderArg,
@@ -335,7 +354,7 @@ pub struct RunArgs {
 
 #[derive(Args)]
 pub struct TestArgs {
-    /// Test files, or folders of them [default: the built-in suite]
+    /// Test files, captures, or folders of them [default: the built-in suite]
     pub paths: Vec<PathBuf>,
     /// Only the tests whose path or case contains this
     #[arg(long, value_name = "TEXT")]
@@ -352,6 +371,15 @@ pub struct TestArgs {
     /// Rewrite the CHECK lines from the output
     #[arg(long, requires = "paths")]
     pub bless: bool,
+    /// The absolute difference that is allowed in a capture's results, and where a test gives none
+    #[arg(long, value_name = "T", value_parser = values::non_negative)]
+    pub tolerance: Option<f64>,
+    /// The relative difference that is allowed on top
+    #[arg(long, value_name = "R", value_parser = values::non_negative)]
+    pub rtol: Option<f64>,
+    /// Also capture each run that ends, move the capture, and hold its run to the same test
+    #[arg(long)]
+    pub test_capture: bool,
     /// Run every test with hashes as format ids
     #[arg(long)]
     pub hash_formats: bool,

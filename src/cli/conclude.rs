@@ -10,7 +10,7 @@ use super::args::RunArgs;
 use super::live::Live;
 use super::messages::{self, StepAndPassFields, Summary};
 use super::run::dumps;
-use super::{Exit, findings, output, report};
+use super::{Exit, captures, findings, output, report};
 use crate::buffer::{Dropped, Log};
 use crate::diagnostic::counted;
 use crate::run::compare::Mismatch;
@@ -99,6 +99,9 @@ fn save_files(args: &RunArgs, outcome: &Outcome, log: &Log) -> Vec<anyhow::Error
     }
     if let Some(path) = &args.list_findings {
         saved.push(output::write_file(path, |out| out.write_all(finding_lines(outcome).as_bytes())));
+    }
+    if matches!(outcome.status(), Status::Ok | Status::Aborted) {
+        saved.push(captures::save(args, || outcome.capture()));
     }
     for dump in dumps(args) {
         if let Some(((path, suffix), contents)) = dump.file.zip(outcome.contents(dump.name)) {

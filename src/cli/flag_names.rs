@@ -33,6 +33,7 @@ const FLAGS: &[(&str, &str)] = &[
     (api::SAMPLERS, "--sampler"),
     (api::READ_BACK, "--dump"),
     (api::EXPECT, "--expect"),
+    (api::EXPECT_CAPTURED, "--expect-captured"),
 ];
 
 /// The diagnostic with a flag in place of each name from the library's API.

@@ -19,7 +19,7 @@ pub struct Loaded {
 }
 
 /// What is to be done with a shader, where its compiler must know.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Purpose {
     pub overrides: Vec<(String, f64)>,
     pub checks: Checks,
@@ -85,7 +85,7 @@ pub fn compile(
 }
 
 /// A module compiled with `-g` holds its source, which is surer than a file of the same name.
-fn remember_embedded_sources(shader: &Shader) {
+pub fn remember_embedded_sources(shader: &Shader) {
     for pieces in shader.globals.strings().chunk_by(|_, next| next.op() == Op::SourceContinued) {
         let Some(source) = view::Source::of(&pieces[0]) else { continue };
         let Some(name) = source.file.and_then(|file| shader.constants().string(file)) else { continue };

@@ -3,6 +3,8 @@
 //! This module is the binary's, not part of the library's API.
 
 mod args;
+mod captures;
+mod compiler;
 mod conclude;
 mod decode;
 #[cfg(has_layer)]
@@ -19,6 +21,7 @@ mod pass_args;
 mod pass_debug;
 mod progress;
 mod read_run;
+mod replay;
 mod report;
 mod run;
 mod stop;

@@ -8,8 +8,10 @@ use clap::Parser;
 
 use super::args::{Cli, Command, DrawArgs, RunArgs, SourceArgs};
 use crate::frontend;
+use crate::run::Data;
 
 /// What the command line says of one pass.
+#[derive(Default)]
 pub struct PassLine {
     pub files: Vec<PathBuf>,
     /// With the macros of the earlier passes, and with no entry point.
@@ -86,6 +88,22 @@ impl PassLine {
             set: own.inputs.set.clone(),
         }
     }
+}
+
+pub fn read_values(option: &str, given: &[(String, String)]) -> crate::Result<Vec<(String, Data)>> {
+    let read = |(name, value): &(String, String)| {
+        let data =
+            Data::parse_for_a_run(value).map_err(|error| error.within(format_args!("{option} {name}")))?;
+        Ok((name.clone(), data))
+    };
+    given.iter().map(read).collect()
+}
+
+pub fn read_indices(args: &DrawArgs) -> crate::Result<Option<Data>> {
+    args.indices
+        .as_deref()
+        .map(|value| Data::parse(value).map_err(|error| error.within("--indices")))
+        .transpose()
 }
 
 #[cfg(test)]

@@ -5,52 +5,38 @@ use std::time::Duration;
 
 use anyhow::{Result, ensure};
 
-use super::args::{DrawArgs, OrderArg, RunArgs, SourceArgs};
-use super::load::{self, Loaded, Purpose};
+use super::args::{OrderArg, RunArgs};
+use super::compiler::Compiler;
 use super::messages::ShaderFiles;
-use super::pass_args::{self, PassLine};
+use super::pass_args::{self, PassLine, read_indices, read_values};
 use super::run::{dumps, input_files, output_files};
-use super::{output, pass_debug, system, values};
+use super::{captures, output, pass_debug, replay, system, values};
 use crate::diagnostic::error;
-use crate::frontend::{self, Included};
 use crate::ir::Stage;
-use crate::run::{Checks, Data, Order, Pass, RunOptions, Series};
+use crate::run::capture::manifest::Manifest;
+use crate::run::{Data, Order, Pass, RunOptions, Series};
 use crate::{Diagnostic, ErrorKind};
 
 pub struct Read {
     pub passes: Vec<Pass>,
     pub options: RunOptions,
+    /// The first passes are its own.
+    pub capture: Option<Manifest>,
     pub files: ShaderFiles,
     /// The compilers'.
     pub warnings: Vec<Diagnostic>,
 }
 
-/// What compiling one pass leaves for the next.
-#[derive(Default)]
-struct Compiler {
-    checks: Checks,
-    is_traced: bool,
-    /// The numbers that have been set so far, any of which may be for a WGSL `override`.
-    overrides: Vec<(String, f64)>,
-    included: Vec<Included>,
-    files: ShaderFiles,
-    warnings: Vec<Diagnostic>,
-    has_fragments: bool,
-}
-
 pub fn read(args: &RunArgs) -> Result<Read> {
-    let lines = pass_args::split(args)?;
-    let from_stdin = lines.iter().flat_map(|line| &line.files).filter(|file| *file == Path::new("-")).count();
-    ensure!(from_stdin <= 1, "standard input can give only one shader");
-    let mut compiler = Compiler {
-        checks: args.checks.sanitize.unwrap_or_default(),
-        is_traced: !args.selection.trace.is_empty(),
-        ..Compiler::default()
-    };
-    let compile = |(number, line): (usize, &PassLine)| {
-        compiler.pass(number, line).map_err(|error| explain(error, number, &lines))
-    };
-    let passes = lines.iter().enumerate().map(compile).collect::<crate::Result<Vec<Pass>>>();
+    let mut lines = pass_args::split(args)?;
+    let files =
+        lines.iter().flat_map(|line| &line.files).chain(args.captures.replace.iter().map(|(_, file)| file));
+    ensure!(
+        files.filter(|file| *file == Path::new("-")).count() <= 1,
+        "standard input can give only one shader"
+    );
+    let mut compiler = Compiler::new(args);
+    let passes = compile_passes(args, &mut lines, &mut compiler);
 
     let Compiler { included, files, warnings, has_fragments, .. } = compiler;
     // The whole line keeps only its last --indices.
@@ -60,7 +46,8 @@ pub fn read(args: &RunArgs) -> Result<Read> {
     if let Some(list) = &args.list_includes {
         output::write_file(list, |out| Ok(serde_json::to_writer(out, &paths)?))?;
     }
-    let mut passes = passes?;
+    let (mut passes, capture) = passes?;
+    captures::check_destination(args)?;
     output::check_files(&output_files(args), input_files(args).chain(paths))?;
     if args.draws.image.is_some() && !has_fragments {
         let error = error!(Usage, "--image is for fragment shaders");
@@ -72,7 +59,22 @@ pub fn read(args: &RunArgs) -> Result<Read> {
         give_each_draw_its_own(&draws, &lines, &mut passes, &mut options)?;
     }
     check_repeats(&lines)?;
-    Ok(Read { passes, options, files, warnings })
+    Ok(Read { passes, options, capture, files, warnings })
+}
+
+/// With the capture that the first passes come from, if they do. `lines` then gains one for each of its own.
+fn compile_passes(
+    args: &RunArgs,
+    lines: &mut Vec<PassLine>,
+    compiler: &mut Compiler,
+) -> crate::Result<(Vec<Pass>, Option<Manifest>)> {
+    let (captured, capture) = replay::open(args, &lines[0], compiler)?.unzip();
+    let mut passes: Vec<Pass> = captured.unwrap_or_default();
+    lines.splice(1..1, (1..passes.len()).map(|_| PassLine::default()));
+    for (number, line) in lines.iter().enumerate().skip(passes.len()) {
+        passes.push(compiler.pass(number, line).map_err(|error| explain(error, number, lines))?);
+    }
+    Ok((passes, capture))
 }
 
 /// Of several draws, a later one takes the vertices and indices that follow it, unless no other has any.
@@ -116,13 +118,6 @@ fn check_repeats(lines: &[PassLine]) -> crate::Result<()> {
     Ok(())
 }
 
-fn read_indices(args: &DrawArgs) -> crate::Result<Option<Data>> {
-    args.indices
-        .as_deref()
-        .map(|value| Data::parse(value).map_err(|error| error.within("--indices")))
-        .transpose()
-}
-
 /// An entry point that a file lacks may be another pass's.
 fn explain(error: crate::Error, number: usize, lines: &[PassLine]) -> crate::Error {
     let Diagnostic { message, help, .. } = error.diagnostic().clone();
@@ -133,66 +128,6 @@ fn explain(error: crate::Error, number: usize, lines: &[PassLine]) -> crate::Err
     let help =
         help.map(|help| help + "; ").unwrap_or_default() + "--entry belongs to the pass that it follows";
     if message.contains("entry point") { error.help(help) } else { error }
-}
-
-impl Compiler {
-    fn pass(&mut self, number: usize, line: &PassLine) -> crate::Result<Pass> {
-        let set = read_values("--set", &line.set)?;
-        let number_of = |(name, data): &(String, Data)| Some((name.clone(), data.single_number()?.to_f64()));
-        self.overrides.extend(set.iter().filter_map(number_of));
-        let (mut shaders, mut compiled_in, mut entries) = (Vec::new(), Vec::new(), line.entries.clone());
-        for (index, file) in line.files.iter().enumerate() {
-            let bytes =
-                load::read(file).map_err(|error| if index > 0 { error.help(TWO_FILES) } else { error })?;
-            if line.files.len() == 1 && entries.is_empty() && line.source.stage.is_none() {
-                entries.extend(
-                    frontend::entries_of_a_draw(file, &bytes, line.source.language).into_iter().flatten(),
-                );
-            }
-            // Each name is for its own file, or else all are for each.
-            let own = if entries.len() == line.files.len() { &entries[index..=index] } else { &entries[..] };
-            for entry in own.iter().cloned().map(Some).chain(own.is_empty().then_some(None)) {
-                let Loaded { shader, overrides, .. } =
-                    self.load(number, file, &bytes, SourceArgs { entry, ..line.source.clone() })?;
-                shaders.push(shader);
-                compiled_in.extend(overrides);
-            }
-        }
-        let (stage, groups, bind) = (line.source.stage, line.groups, line.bind.clone());
-        Ok(Pass { shaders, entries, stage, groups, vertices: None, indices: None, bind, set, compiled_in })
-    }
-
-    fn load(&mut self, pass: usize, file: &Path, bytes: &[u8], source: SourceArgs) -> crate::Result<Loaded> {
-        let (purpose, mut included) = (
-            Purpose { overrides: self.overrides.clone(), checks: self.checks, is_traced: self.is_traced },
-            Vec::new(),
-        );
-        let loaded = load::compile(file, bytes, &source, purpose, &mut included);
-        self.included.append(&mut included);
-        let mut loaded = loaded?;
-        for warning in std::mem::take(&mut loaded.warnings) {
-            self.warnings.extend((!self.warnings.contains(&warning)).then_some(warning));
-        }
-        let mut entries = loaded.shader.get().entries.all();
-        entries.retain(|entry| source.entry.as_ref().is_none_or(|name| *name == entry.name));
-        for stage in entries.iter().filter_map(|entry| entry.stage) {
-            self.has_fragments |= stage == Stage::Fragment;
-            self.files.add(pass as u32, stage, load::shown_path(file).to_string_lossy().into_owned());
-        }
-        Ok(loaded)
-    }
-}
-
-const TWO_FILES: &str = "a word that follows no flag is taken as a draw's second shader";
-
-fn read_values(option: &str, given: &[(String, String)]) -> crate::Result<Vec<(String, Data)>> {
-    let read = |(name, value): &(String, String)| {
-        Ok((
-            name.clone(),
-            Data::parse_for_a_run(value).map_err(|error| error.within(format_args!("{option} {name}")))?,
-        ))
-    };
-    given.iter().map(read).collect()
 }
 
 fn read_series((name, text): &(String, String)) -> crate::Result<(String, Series)> {
@@ -240,6 +175,8 @@ fn options(args: &RunArgs) -> Result<RunOptions> {
         samplers: args.inputs.sampler.clone(),
         read_back: dumps(args).iter().map(|dump| dump.name.to_owned()).collect(),
         expect: read_values("--expect", &args.inputs.expect)?,
+        expect_captured: args.captures.expect_captured,
+        keep_results: args.captures.capture.is_some(),
         tolerance: args.inputs.tolerance,
         relative_tolerance: args.inputs.rtol,
         keep_hints: args.keep_hints,

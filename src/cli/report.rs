@@ -4,7 +4,7 @@ use std::borrow::Cow;
 use std::collections::HashMap;
 use std::fmt::Write as _;
 use std::io::{IsTerminal, Write};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::{LazyLock, Mutex, PoisonError};
 
 use anstream::stream::RawStream;
@@ -20,6 +20,9 @@ const LONGEST_SOURCE_LINE: usize = 240;
 
 /// The lines of each source file, read once.
 static SOURCES: LazyLock<Mutex<HashMap<String, Vec<String>>>> = LazyLock::new(Mutex::default);
+
+/// The only files that may be read for their lines, once there is such a list.
+static READABLE: Mutex<Option<Vec<PathBuf>>> = Mutex::new(None);
 
 /// Only our own words are painted. The stream is written as it is, since a pipe gets a shader's text whole.
 pub fn paint<'a>(text: &'a str, colour: Colour, stream: &impl RawStream) -> Cow<'a, str> {
@@ -53,9 +56,20 @@ pub fn remember_source(name: &str, text: &str) {
         .insert(name.to_owned(), text.lines().map(str::to_owned).collect());
 }
 
+/// From now on, no line is shown of any file but these. A capture's modules name another machine's.
+pub fn read_only_sources(paths: impl IntoIterator<Item = PathBuf>) {
+    let mut readable = READABLE.lock().unwrap_or_else(PoisonError::into_inner);
+    readable.get_or_insert_default().extend(paths.into_iter().map(|path| files::identity(&path)));
+}
+
+fn is_readable(path: &Path) -> bool {
+    let readable = READABLE.lock().unwrap_or_else(PoisonError::into_inner);
+    readable.as_ref().is_none_or(|paths| paths.contains(&files::identity(path))) && path.is_file()
+}
+
 fn source_line(location: &Location) -> Option<String> {
     let read = || {
-        let path = Some(Path::new(&location.file)).filter(|path| path.is_file())?;
+        let path = Some(Path::new(&location.file)).filter(|path| is_readable(path))?;
         let text = text::decode(&files::read(path, limits::SOURCE_BYTES, "source").ok()?);
         Some(text.content.lines().map(str::to_owned).collect())
     };

@@ -13,7 +13,8 @@ use super::progress::Progress;
 use super::read_run::{self, Read};
 use super::system::{self, LastWords};
 use super::watchdog::Watchdog;
-use super::{Exit, conclude, report};
+use super::{Exit, captures, conclude, replay, report};
+use crate::run::capture::folder;
 use crate::run::{Data, Device, Outcome, Plan};
 
 /// The name of a fragment shader's first colour output.
@@ -41,6 +42,7 @@ pub fn run(args: &RunArgs) -> Result<Exit> {
     let compiled = opened.as_ref().map_or_else(|_| plan.compile(), |device| device.compile(&plan))?;
     report::warnings(compiled.warnings());
     let mut device = opened?;
+    captures::save(args, || plan.capture())?;
 
     let name = device.info().name.clone();
     let last_words = LastWords {
@@ -61,8 +63,10 @@ pub fn run(args: &RunArgs) -> Result<Exit> {
     let has_a_verdict = compiled.modules().any(|module| module.may_abort)
         || args.checks.sanitize.is_some()
         || args.device.validate
+        || args.captures.expect_captured
         || !args.inputs.expect.is_empty();
-    live.is_all_for_the_reader = !has_a_verdict && output_files(args).is_empty();
+    live.is_all_for_the_reader =
+        !has_a_verdict && output_files(args).is_empty() && args.captures.capture.is_none();
     let outcome =
         progress.during(|| system::guarded(last_words, || device.execute(&compiled, Some(&mut live))));
     live.watchdog = None;
@@ -117,20 +121,27 @@ pub fn output_files(args: &RunArgs) -> Vec<(&str, &Path)> {
     dumped.chain(of_the_log.into_iter().filter_map(|(flag, path)| Some((flag, path.as_deref()?)))).collect()
 }
 
-/// The shaders and the data files.
+/// The shaders, the data files, and the files of a capture.
 pub fn input_files(args: &RunArgs) -> impl Iterator<Item = PathBuf> {
     let named = [&args.inputs.set, &args.inputs.expect, &args.passes.each].into_iter().flatten();
     let values = named.map(|(_, value)| value).chain(&args.draws.indices);
-    values.filter_map(|value| Some(Data::file_of(value)?.0.to_owned())).chain(shader_files(args).cloned())
+    let captured = replay::folder_of(&args.shaders[0]).map(folder::files_of).unwrap_or_default();
+    values
+        .filter_map(|value| Some(Data::file_of(value)?.0.to_owned()))
+        .chain(shader_files(args).cloned())
+        .chain(captured)
 }
 
 pub fn shader_files(args: &RunArgs) -> impl Iterator<Item = &PathBuf> {
-    args.shaders.iter().chain(&args.passes.then)
+    args.shaders.iter().chain(&args.passes.then).chain(args.captures.replace.iter().map(|(_, file)| file))
 }
 
 /// Makes the plan and checks the kinds of its output files, so that bad input never costs a run.
-fn resolve(args: &RunArgs, Read { passes, options, files, warnings }: Read) -> Result<(Plan, ShaderFiles)> {
-    let plan = Plan::new(passes, &options)?;
+fn resolve(
+    args: &RunArgs,
+    Read { passes, options, capture, files, warnings }: Read,
+) -> Result<(Plan, ShaderFiles)> {
+    let plan = Plan::resolve(passes, &options, capture.as_ref())?;
     for Dump { name, file, .. } in dumps(args) {
         if let Some(((path, suffix), contents)) = file.zip(plan.0.contents(name, &[])) {
             contents

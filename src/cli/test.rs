@@ -10,7 +10,7 @@ use indicatif::{ProgressBar, ProgressStyle};
 use super::args::TestArgs;
 use super::report::{self, Colour};
 use super::stop::{self, LEFTOVERS};
-use super::{Exit, output, run};
+use super::{Exit, output, replay, run};
 use crate::diagnostic::counted;
 use crate::frontend;
 use crate::run::{Check, Device, DeviceInfo};
@@ -51,6 +51,7 @@ pub fn test(args: &TestArgs) -> Result<Exit> {
         launcher: Launcher::new(std::env::current_exe()?, LEFTOVERS.clone(), stop::end_child),
         flags: child_flags(args, info.index),
         bless: args.bless,
+        replay_flags: args.test_capture.then_some(replay::flags_not_held),
         preloads_drivers: Device::list().is_ok_and(|all| all.iter().all(|one| one.kind == "CPU")),
         leftovers: LEFTOVERS.clone(),
     };
@@ -166,6 +167,8 @@ fn child_flags(args: &TestArgs, device: usize) -> Vec<String> {
             .sanitize
             .map(|checks| format!("--sanitize={}", Vec::from_iter(checks.iter().map(Check::name)).join(","))),
     );
+    flags.extend(args.tolerance.map(|tolerance| format!("--tolerance={tolerance}")));
+    flags.extend(args.rtol.map(|rtol| format!("--rtol={rtol}")));
     flags.extend(passes.print_passes.map(|level| format!("--print-passes={level}")));
     flags.extend(passes.skip_pass.iter().map(|pass| format!("--skip-pass={pass}")));
     flags

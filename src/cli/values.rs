@@ -110,6 +110,13 @@ pub fn binding(text: &str) -> Parsed<(String, String)> {
     two_names(text, '=').ok_or_else(|| "expected NAME=SHARED; give each name a flag of its own".to_owned())
 }
 
+/// A file, after the number of the pass that it is for, if that is given.
+pub fn replacement(text: &str) -> Result<(Option<usize>, std::path::PathBuf), String> {
+    let numbered =
+        text.split_once('=').and_then(|(pass, file)| Some((Some(pass.parse().ok()?), file.into())));
+    Ok(numbered.unwrap_or((None, text.into())))
+}
+
 pub fn assignment(text: &str) -> Parsed<(String, String)> {
     let (name, value) = text.split_once('=').ok_or("expected NAME=VALUE")?;
     Ok((name.trim().to_owned(), value.to_owned()))

@@ -10,7 +10,8 @@ use tempfile::{NamedTempFile, TempPath};
 
 use super::args::RunArgs;
 use super::stop::{self, LEFTOVERS};
-use super::{Exit, report, run};
+use super::{Exit, replay, report, run};
+use crate::files;
 use crate::leftovers::Listed;
 
 const POLL_INTERVAL: Duration = Duration::from_millis(100);
@@ -25,8 +26,13 @@ fn stamp(path: &Path) -> Stamp {
 pub fn watch(args: &RunArgs) -> Result<Exit> {
     for shader in run::shader_files(args) {
         ensure!(shader != Path::new("-"), "--watch needs a file, not standard input");
-        crate::files::open(shader)?;
+        files::open(shader)?;
     }
+    let captured = replay::folder_of(&args.shaders[0]).map(files::identity);
+    ensure!(
+        captured.is_none() || captured != args.captures.capture.as_deref().map(files::identity),
+        "--watch would run for ever, since each run replaces the capture that it watches"
+    );
     let mut watched: BTreeMap<PathBuf, Stamp> = run::input_files(args).map(|path| (path, None)).collect();
     loop {
         watched.iter_mut().for_each(|(path, seen)| *seen = stamp(path));

@@ -1,5 +1,7 @@
 //! What some scalars should be after a run.
 
+use bytes::Bytes;
+
 use super::held::Held;
 use super::runs::{self, Run};
 use super::{Place, Store};
@@ -29,6 +31,16 @@ impl Expectation {
 }
 
 impl Piece {
+    /// Every scalar of a memory.
+    pub fn whole(store: &Store, memory: usize, bytes: Bytes) -> Self {
+        let (place, mut count) = (store.whole(memory), 0);
+        runs::walk(&place.layout, 0, store.memories[memory].size, &mut |run| {
+            count += run.count;
+            true
+        });
+        Self { place, count, bytes: Held::Shared(bytes), starts: None }
+    }
+
     /// With no scalar yet.
     pub fn sparse(place: Place) -> Self {
         Self { place, count: 0, bytes: Held::default(), starts: Some(Held::default()) }

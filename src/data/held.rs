@@ -38,6 +38,13 @@ impl Held {
         Some(())
     }
 
+    pub fn to_bytes(&self) -> Bytes {
+        match self {
+            Self::Own(own) => Bytes::copy_from_slice(own),
+            Self::Shared(shared) => shared.clone(),
+        }
+    }
+
     pub fn truncate(&mut self, length: usize) {
         match self {
             Self::Own(own) => own.truncate(length),

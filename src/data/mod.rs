@@ -28,8 +28,9 @@ mod value;
 
 pub use capacity::Capacity;
 pub use dump::Contents;
-pub use expectation::Expectation;
+pub use expectation::{Expectation, Piece};
 pub use fill::{expect, set};
+pub use held::Held;
 pub use numbers::room_for;
 pub use path::last_name;
 pub use runs::Run;

@@ -212,36 +212,56 @@ impl Store {
     pub fn describe(&self, memory: usize, offset: u64, leaf: Option<Leaf>) -> String {
         let mut place = self.whole(memory);
         let mut path = self.memories[memory].name.clone();
-        loop {
-            let within = offset.saturating_sub(place.offset);
-            let index = match &place.layout.shape {
+        while let Some(index) = part_towards(&place, offset, leaf) {
+            path = match &place.layout.shape {
                 Shape::Struct(members) => {
-                    let holders = members.iter().enumerate().filter(|(_, member)| member.offset <= within);
-                    let Some((index, member)) = holders.max_by_key(|(_, member)| member.offset) else {
-                        return path;
-                    };
                     // A block with no instance name is spelled by its members alone.
                     let is_named = path.is_empty()
                         || self.roots.iter().any(|root| root.name == path && root.rank == Rank::Block);
-                    path = if is_named { member.name.clone() } else { format!("{path}.{}", member.name) };
-                    place = place.part(index as u64);
-                    continue;
+                    let member = &members[index as usize].name;
+                    if is_named { member.clone() } else { format!("{path}.{member}") }
                 }
-                // The columns of a row-major matrix interleave, so they are searched.
-                Shape::Array { element, stride, length } if element.size > *stride => {
-                    let mut misses = |run: Run| !(run.offset..run.offset_of(run.count)).contains(&within);
-                    let holds = |index: &u64| !walk(element, index * stride, 0, &mut misses);
-                    (0..length.unwrap_or(0)).find(holds).unwrap_or(0)
-                }
-                Shape::Array { stride, .. } => within / stride,
-                Shape::Packed(channels) => {
-                    channels.iter().position(|channel| Some(*channel) == leaf).unwrap_or(0) as u64
-                }
-                Shape::Leaf(_) | Shape::Reference(_) => return path,
+                _ => format!("{path}[{index}]"),
             };
-            path += &format!("[{index}]");
             place = place.part(index);
         }
+        path
+    }
+
+    /// The scalar or the reference that starts at an offset and passes the test, in any view of a memory.
+    pub fn find_at(&self, memory: usize, offset: u64, test: impl Fn(&Shape) -> bool) -> Option<Place> {
+        let whole = self.whole(memory);
+        let parts = self.roots.iter().filter(|root| root.memory == memory).flat_map(|root| &root.part);
+        let views = [whole.clone()].into_iter().chain(parts.map(|(start, layout)| whole.at(*start, layout)));
+        let descend = |mut place: Place| {
+            while let Some(index) = part_towards(&place, offset, None) {
+                place = place.part(index);
+            }
+            place
+        };
+        views.map(descend).find(|place| place.offset == offset && test(&place.layout.shape))
+    }
+}
+
+/// The member, element or channel of a place that holds an offset. None if it has no parts.
+fn part_towards(place: &Place, offset: u64, leaf: Option<Leaf>) -> Option<u64> {
+    let within = offset.saturating_sub(place.offset);
+    match &place.layout.shape {
+        Shape::Struct(members) => {
+            let holders = (0..).zip(members).filter(|(_, member)| member.offset <= within);
+            holders.max_by_key(|(_, member)| member.offset).map(|(index, _)| index)
+        }
+        // The columns of a row-major matrix interleave, so they are searched.
+        Shape::Array { element, stride, length } if element.size > *stride => {
+            let mut misses = |run: Run| !(run.offset..run.offset_of(run.count)).contains(&within);
+            let holds = |index: &u64| !walk(element, index * stride, 0, &mut misses);
+            Some((0..length.unwrap_or(0)).find(holds).unwrap_or(0))
+        }
+        Shape::Array { stride, .. } => Some(within / stride),
+        Shape::Packed(channels) => {
+            Some(channels.iter().position(|channel| Some(*channel) == leaf).unwrap_or(0) as u64)
+        }
+        Shape::Leaf(_) | Shape::Reference(_) => None,
     }
 }
 

@@ -227,6 +227,14 @@ impl Store {
         }
     }
 
+    /// Whether any of `others` has a byte of a place.
+    pub fn overlaps(&self, others: &[Place], place: &Place) -> bool {
+        let end = |place: &Place| place.offset + self.extent(place);
+        others
+            .iter()
+            .any(|one| one.memory == place.memory && one.offset < end(place) && place.offset < end(one))
+    }
+
     /// Sets the length of the runtime array that ends a place.
     pub fn resize_array(&mut self, place: &Place, length: u64, sizing: Sizing) -> Result<()> {
         let memory = &mut self.memories[place.memory];
@@ -250,6 +258,14 @@ impl Store {
         memory.bytes.truncate(size as usize);
         memory.links.split_off(&size);
         (memory.size, memory.sizing) = (size.max(memory.least_size), sizing);
+        Ok(())
+    }
+
+    /// Sets the size of a memory that is no image, in bytes.
+    pub fn resize(&mut self, memory: usize, size: u64, sizing: Sizing) -> Result<()> {
+        let memory = &mut self.memories[memory];
+        self.capacity.map_or(Ok(()), |capacity| capacity.check_bytes(memory, size))?;
+        (memory.size, memory.sizing) = (size, sizing);
         Ok(())
     }
 

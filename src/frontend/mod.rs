@@ -140,6 +140,14 @@ pub(crate) fn entries_of_a_draw(
         .and_then(|text| hlsl::draw(&text))
 }
 
+/// Whether a shader's module depends on [`CompileOptions::unclamped_indices`], and whether on
+/// [`CompileOptions::traceable`].
+#[cfg(feature = "cli")]
+pub(crate) fn depends_on_tools(path: &Path, bytes: &[u8], language: Option<Language>) -> (bool, bool) {
+    let language = language.or(detect::language_of(path)).filter(|_| !spirv::has_magic(bytes));
+    (language == Some(Language::Wgsl), matches!(language, Some(Language::Slang | Language::Hlsl)))
+}
+
 /// `included` gains every file that the compiler read, even if it then failed.
 pub(crate) fn compile_noting_includes(
     path: &Path,

@@ -13,6 +13,7 @@
 //! # Ok::<(), vkprintf::Error>(())
 //! ```
 
+pub(crate) mod capture;
 pub(crate) mod compare;
 mod compile;
 mod device;
@@ -23,11 +24,12 @@ mod launch;
 mod options;
 mod outcome;
 mod overruns;
-mod pass;
+pub(crate) mod pass;
 mod plan;
 pub(crate) mod resolve;
 mod tools;
 
+pub use capture::Capture;
 pub use compile::Compiled;
 pub use device::{Device, DeviceInfo};
 pub use interrupt::Interrupt;

@@ -95,6 +95,10 @@ pub struct RunOptions {
     pub read_back: Vec<String>,
     /// What [`Outcome::differences`](super::Outcome::differences) compares with.
     pub expect: Vec<(String, Data)>,
+    /// For a plan from a capture: whether the results that it holds are expected too.
+    pub expect_captured: bool,
+    /// Whether all that the shaders may write is read back, for [`Outcome::capture`](super::Outcome::capture).
+    pub keep_results: bool,
     /// The absolute difference that still counts as equal.
     pub tolerance: f64,
     /// The part of an expected value's magnitude that is allowed on top of `tolerance`.
@@ -137,6 +141,8 @@ impl Default for RunOptions {
             samplers: Vec::new(),
             read_back: Vec::new(),
             expect: Vec::new(),
+            expect_captured: false,
+            keep_results: false,
             tolerance: 0.0,
             relative_tolerance: 0.0,
             keep_hints: false,

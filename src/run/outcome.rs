@@ -2,12 +2,14 @@
 
 use bytes::Bytes;
 
+use super::capture::manifest::CapturedStatus;
 use super::compare::{Mismatch, compare};
 use super::compile::Compiled;
 use super::execute::delivery::Delivered;
 use super::execute::ended::{Ended, LogBytes};
+use super::resolve::captured::describe::describe;
 use super::resolve::resolved::{Resolved, StepAndPass};
-use super::{Contents, Finding, Order};
+use super::{Capture, Contents, Finding, Order};
 use crate::api_names::BUFFER_SIZE;
 use crate::buffer::{self, Log};
 use crate::{Diagnostic, Error, Result};
@@ -178,6 +180,20 @@ impl Outcome {
         }
         let names = self.compiled.plan.readbacks.expectations.iter().map(|(name, _)| name);
         names.map(|name| Diagnostic::new(format!("`{name}` could not be read back"))).collect()
+    }
+
+    /// The run's capture. It has the results too if the run ended, and its plan had
+    /// [`RunOptions::keep_results`](super::RunOptions::keep_results).
+    pub fn capture(&self) -> Result<Capture> {
+        let plan = &self.compiled.plan;
+        let (status, results) = match (self.status, &self.results) {
+            (Status::Ok, Some(results)) if plan.readbacks.results.is_some() => {
+                (Some(CapturedStatus::Ok), &results[..])
+            }
+            (Status::Aborted, _) => (Some(CapturedStatus::Aborted), &[][..]),
+            _ => (None, &[][..]),
+        };
+        describe(plan, status, results).map(Capture)
     }
 
     /// What the checks in [`RunOptions::sanitize`](super::RunOptions::sanitize) found, by file and line.

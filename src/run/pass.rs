@@ -1,6 +1,9 @@
 //! One dispatch or draw of a plan, as its caller describes it.
 
+use std::sync::Arc;
+
 use super::Data;
+use super::capture::manifest::Code;
 use crate::Result;
 use crate::ir::{Shader, Stage, ValidShader};
 
@@ -10,7 +13,7 @@ use crate::ir::{Shader, Stage, ValidShader};
 #[derive(Clone)]
 #[non_exhaustive]
 pub struct Pass {
-    pub(crate) shaders: Vec<ValidShader>,
+    pub(crate) shaders: Vec<PassShader>,
     /// The entry point, or the two of a draw, where there are several. By default
     /// [`RunOptions::entry`](super::RunOptions::entry).
     pub entries: Vec<String>,
@@ -30,6 +33,19 @@ pub struct Pass {
     pub(crate) compiled_in: Vec<String>,
 }
 
+#[derive(Clone)]
+pub(crate) struct PassShader {
+    pub valid: ValidShader,
+    /// What a capture is to keep of it, if that is more than its words.
+    pub code: Option<Arc<Code>>,
+}
+
+impl PassShader {
+    pub fn get(&self) -> &Shader {
+        self.valid.get()
+    }
+}
+
 impl Pass {
     /// Of one SPIR-V module. If that has a vertex and a fragment entry point, the pass is a draw.
     pub fn new(words: &[u32]) -> Result<Self> {
@@ -44,7 +60,7 @@ impl Pass {
     pub(crate) fn of(shaders: Vec<ValidShader>) -> Self {
         let (entries, bind, set, compiled_in) = Default::default();
         Self {
-            shaders,
+            shaders: shaders.into_iter().map(|valid| PassShader { valid, code: None }).collect(),
             entries,
             stage: None,
             groups: None,

@@ -18,6 +18,11 @@ pub struct Ran {
 }
 
 impl Ran {
+    /// Whether its shaders ran to their end or aborted, by the exit code.
+    pub fn has_ended(&self) -> bool {
+        matches!(self.exit, Ok(0 | 1 | 3 | 5))
+    }
+
     /// A carriage return from a shader is part of its line.
     pub fn lines(&self) -> Vec<&str> {
         self.stdout.split_terminator('\n').collect()
@@ -86,6 +91,24 @@ pub fn ending_faults(test: &Test, ran: &Ran) -> Vec<String> {
             .any(|line| line.starts_with(&format!("error: {VALIDATION_MARK}")))
             .then(|| "the validation layer found errors".to_owned()),
     );
+    faults
+}
+
+/// Where the run of a capture differs from the run that made it. Warnings about its sources and its data
+/// files are not given again.
+pub fn replay_faults(test: &Test, original: &Ran, replayed: &Ran) -> Vec<String> {
+    let mut faults = ending_faults(&Test { stderr: Vec::new(), ..test.clone() }, replayed);
+    // Under LINES, the lines may vary from run to run.
+    if test.lines.is_some() {
+        faults.extend(output_faults(test, replayed));
+    } else if replayed.stdout != original.stdout {
+        faults
+            .push(diff(&Vec::from_iter(original.lines().into_iter().map(str::to_owned)), &replayed.lines()));
+    }
+    if !faults.is_empty() {
+        faults.insert(0, "its capture runs otherwise:".to_owned());
+        faults.push(format!("the capture's standard error:\n{}", shortened(&replayed.stderr)));
+    }
     faults
 }
 

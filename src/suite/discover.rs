@@ -11,6 +11,7 @@ use super::directives::Syntax;
 use super::{Test, file};
 use crate::diagnostic::{ensure, error};
 use crate::leftovers::{Leftovers, Listed};
+use crate::run::capture::folder::MANIFEST;
 use crate::{Diagnostic, Result, files, frontend};
 
 static BUILT_IN: Dir = include_dir!("$CARGO_MANIFEST_DIR/shaders/suite");
@@ -101,12 +102,26 @@ pub fn discover_under(folder: &Path) -> Result<Vec<Found>> {
 /// Hidden entries are passed over, and links to folders, which could lead in a circle.
 fn collect(folder: &Path, files: &mut Vec<Found>) -> Result<()> {
     let is_hidden = |entry: &DirEntry| entry.file_name().to_string_lossy().starts_with('.');
-    let walk = WalkDir::new(folder).min_depth(1).sort_by_file_name();
-    for entry in walk.into_iter().filter_entry(|entry| !is_hidden(entry)) {
+    let walk = WalkDir::new(folder).sort_by_file_name().into_iter();
+    let mut walk = walk.filter_entry(|entry| entry.depth() == 0 || !is_hidden(entry));
+    while let Some(entry) = walk.next() {
         let entry = entry.map_err(|cause| error!(Io, "cannot list the tests: {cause}"))?;
+        let manifest = entry.path().join(MANIFEST);
+        if manifest.symlink_metadata().is_ok() {
+            files.push(Found {
+                name: entry.path().display().to_string(),
+                path: manifest,
+                is_optional: false,
+            });
+            // A link to a folder has been entered only if it is the one that was named.
+            if entry.file_type().is_dir() || entry.depth() == 0 {
+                walk.skip_current_dir();
+            }
+            continue;
+        }
         let is_shader = frontend::is_shader_source(entry.path());
         let may_be_a_test = frontend::is_glsl(entry.path()) || Syntax::of(entry.path()) == Syntax::Script;
-        if !entry.file_type().is_dir() && (is_shader || may_be_a_test) {
+        if entry.depth() > 0 && !entry.file_type().is_dir() && (is_shader || may_be_a_test) {
             files.push(Found::new(entry.into_path(), !is_shader));
         }
     }

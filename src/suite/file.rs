@@ -8,6 +8,8 @@ use rustc_hash::FxHashSet;
 use super::Found;
 use super::directives::{Directive, NearMiss, Syntax, without_continuation};
 use crate::diagnostic::{ensure, error};
+use crate::run::capture::folder::{self, MANIFEST};
+use crate::run::capture::manifest::CapturedStatus;
 use crate::run::{Check, Data};
 use crate::{Diagnostic, Error, Location, Result, files, frontend, limits, spirv, text};
 
@@ -28,6 +30,8 @@ pub struct Test {
     pub fault: Option<Error>,
     /// From the file's folder.
     pub shader: PathBuf,
+    /// Whether its file is the manifest of a capture, which has no directives to rewrite.
+    pub is_a_capture: bool,
     /// The flags of each run.
     pub runs: Vec<Vec<String>>,
     pub checks: Vec<String>,
@@ -51,6 +55,9 @@ pub struct FileTests {
 
 /// A test that asserts nothing has a fault, unless it `may_be_bare`: it is to be blessed, or to run with checks.
 pub fn read(Found { name, path, .. }: Found, may_be_bare: bool) -> FileTests {
+    if path.ends_with(MANIFEST) {
+        return FileTests { tests: vec![of_capture(name, path)], has_directives: true, warnings: Vec::new() };
+    }
     let (bytes, unreadable) = match files::read(&path, limits::SOURCE_BYTES, "shader source") {
         Ok(bytes) => (bytes, None),
         Err(error) => (Vec::new(), Some(error)),
@@ -86,6 +93,25 @@ pub fn read(Found { name, path, .. }: Found, may_be_bare: bool) -> FileTests {
     let of_encoding = text.warning(file.path.display()).filter(|_| !text.is_binary());
     let warnings = of_encoding.into_iter().chain(doubtful.into_iter().map(near_miss)).collect();
     FileTests { tests, has_directives: !scan.directives.is_empty(), warnings }
+}
+
+/// A capture must end as it did, and give the results that it holds.
+fn of_capture(name: String, path: PathBuf) -> Test {
+    const ABORTED: i32 = 3;
+    let file = Arc::new(TestFile { name, path, bytes: Vec::new() });
+    let test = Test { file: file.clone(), shader: MANIFEST.into(), is_a_capture: true, ..Test::default() };
+    match folder::read_manifest(file.folder()).map(|manifest| manifest.status) {
+        Ok(Some(CapturedStatus::Ok)) => Test { runs: vec![vec!["--expect-captured".to_owned()]], ..test },
+        Ok(Some(CapturedStatus::Aborted)) => Test { runs: vec![Vec::new()], exit: Some(ABORTED), ..test },
+        Ok(None) => {
+            let fault = error!(Usage, "{} holds no results, since its run did not end", file.name);
+            Test {
+                fault: Some(fault.help("once it does, give it some with `vkprintf run DIR --capture DIR`")),
+                ..test
+            }
+        }
+        Err(fault) => Test { fault: Some(fault), ..test },
+    }
 }
 
 fn split_into_cases(mut common: Test, directives: &[Directive]) -> Vec<Test> {
@@ -147,6 +173,7 @@ impl Test {
             .chain([self.shader.as_path()])
             .map(|path| self.file.folder().join(path))
             .chain([self.file.path.clone()])
+            .chain(if self.is_a_capture { folder::files_of(self.file.folder()) } else { Vec::new() })
     }
 
     pub(super) fn checks_output(&self) -> bool {

@@ -2,6 +2,7 @@
 
 use std::ffi::OsString;
 use std::io;
+use std::path::Path;
 use std::time::{Duration, Instant};
 
 use rayon::prelude::*;
@@ -30,6 +31,8 @@ pub struct Harness {
     /// Given to every run, before the test's own flags.
     pub flags: Vec<String>,
     pub bless: bool,
+    /// If each run that ends is to be captured and run again: gives the flags that a capture does not hold.
+    pub replay_flags: Option<fn(&[String]) -> Vec<String>>,
     /// The loader loads every driver, so none may be a GPU's.
     pub preloads_drivers: bool,
     pub leftovers: Leftovers,
@@ -61,13 +64,12 @@ impl Harness {
     fn judge(&self, test: &Test) -> Verdict {
         let mut first: Option<Ran> = None;
         for flags in &test.runs {
-            let ran = self.run_once(test, flags).unwrap_or_else(|cause| Ran {
-                exit: Err(format!("cannot run it: {cause}")),
-                stdout: String::new(),
-                stderr: String::new(),
-                findings: Vec::new(),
+            let (ran, replayed) = self.run_and_replay(test, flags).unwrap_or_else(|cause| {
+                let exit = Err(format!("cannot run it: {cause}"));
+                (Ran { exit, stdout: String::new(), stderr: String::new(), findings: Vec::new() }, None)
             });
             let mut faults = compare::ending_faults(test, &ran);
+            faults.extend(replayed.iter().flat_map(|replayed| compare::replay_faults(test, &ran, replayed)));
             if !self.bless {
                 faults.extend(compare::output_faults(test, &ran));
             } else if first.as_ref().is_some_and(|first| first.stdout != ran.stdout) && test.lines.is_none() {
@@ -83,10 +85,28 @@ impl Harness {
             }
             first.get_or_insert(ran);
         }
-        first.filter(|_| self.bless).map_or(Verdict::Passed, |ran| bless::bless(test, &ran))
+        first
+            .filter(|_| self.bless && !test.is_a_capture)
+            .map_or(Verdict::Passed, |ran| bless::bless(test, &ran))
     }
 
-    fn run_once(&self, test: &Test, flags: &[String]) -> io::Result<Ran> {
+    /// With the run of its capture, if there is to be one.
+    fn run_and_replay(&self, test: &Test, flags: &[String]) -> io::Result<(Ran, Option<Ran>)> {
+        let Some(replay_flags) = self.replay_flags else {
+            return Ok((self.run_once(test, &test.shader, flags)?, None));
+        };
+        let (scratch, _listed) = self.leftovers.path(tempfile::tempdir)?;
+        let (saved, moved) = (scratch.path().join("saved"), scratch.path().join("moved"));
+        let capturing = [flags, &[format!("--capture={}", saved.display())]].concat();
+        let ran = self.run_once(test, &test.shader, &capturing)?;
+        if !ran.has_ended() {
+            return Ok((ran, None));
+        }
+        std::fs::rename(saved, &moved)?;
+        Ok((ran, Some(self.run_once(test, &moved, &replay_flags(flags))?)))
+    }
+
+    fn run_once(&self, test: &Test, shader: &Path, flags: &[String]) -> io::Result<Ran> {
         let list = (!test.findings.is_empty()).then(|| self.leftovers.path(tempfile::tempdir)).transpose()?;
         let list_path = list.as_ref().map(|(folder, _)| folder.path().join("findings.json"));
         let mut arguments: Vec<OsString> = vec!["run".into()];
@@ -94,15 +114,10 @@ impl Harness {
             list_path.iter().flat_map(|path| ["--sanitize".into(), "--list-findings".into(), path.into()]),
         );
         arguments.extend(self.flags.iter().chain(flags).map(OsString::from));
-        arguments.extend(["--".into(), test.shader.clone().into()]);
+        arguments.extend(["--".into(), shader.into()]);
         let folder = std::path::absolute(test.file.folder())?.into();
         let (request, patience) = (
-            Request {
-                folder,
-                shader: test.shader.clone().into(),
-                arguments,
-                preloads_drivers: self.preloads_drivers,
-            },
+            Request { folder, shader: shader.into(), arguments, preloads_drivers: self.preloads_drivers },
             patience(flags),
         );
         let Ended { status, stdout, stderr } = self.launcher.run(&request, patience)?;

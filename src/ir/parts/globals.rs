@@ -76,6 +76,13 @@ impl Globals {
         removed
     }
 
+    /// Lets `edit` change the text of each of [`Self::strings`].
+    #[cfg(feature = "gpu")]
+    pub fn edit_strings(&mut self, edit: impl FnMut(&mut Instruction)) {
+        self.lists[List::Strings as usize].iter_mut().for_each(edit);
+        self.index = GlobalIndex::of(&self.lists);
+    }
+
     /// The definition of a type, constant, global variable, string or import.
     pub fn get(&self, id: Id) -> Option<&Instruction> {
         self.index.definitions.get(id).map(|place| place.within(&self.lists))

@@ -3,10 +3,11 @@
 use rustc_hash::FxHashSet;
 
 use super::PlanBuilder;
+use super::captured::slots::SlotUse;
 use super::draws::fullscreen;
 use super::resolved::{BoundShader, ResolvedPass};
 use super::shaders::already_lowered;
-use super::shaders::reflected::ReflectedShader;
+use super::shaders::reflected::{ReflectedShader, Specialization};
 use super::stages::Stages;
 use super::values::each::{Variants, Varied};
 use crate::Result;
@@ -28,11 +29,20 @@ pub fn finish_passes(
         let in_pass = asked.in_pass(stages.pass);
         let variants = Variants::new(builder, &stages, varied).map_err(&in_pass)?;
         let launch = launch(builder, &mut stages, &mut written).map_err(&in_pass)?;
-        let Stages { reflected_shaders, bound, has_wider_outputs, .. } = stages;
-        let mut pass = ResolvedPass { shaders: Vec::new(), launch, bound, variants, has_wider_outputs };
+        let Stages { reflected_shaders, bound, has_wider_outputs, given_mesh, pass, .. } = stages;
+        let bind = asked.passes[pass].bind.clone();
+        let mut pass = ResolvedPass {
+            shaders: Vec::new(),
+            launch,
+            bound,
+            variants,
+            has_wider_outputs,
+            bind,
+            given_mesh,
+        };
         for reflected in reflected_shaders {
             already_lowered::check(builder, &reflected).map_err(&in_pass)?;
-            pass.shaders.push(bound_shader(reflected, &pass, overruns));
+            pass.shaders.push(bound_shader(builder, reflected, &pass, overruns));
         }
         Ok(pass)
     };
@@ -58,23 +68,37 @@ fn launch(builder: &mut PlanBuilder, stages: &mut Stages, written: &mut FxHashSe
     Ok(Launch::Draw { draw, cover: cover.transpose()?.map(Box::new), clears })
 }
 
-fn bound_shader(reflected: ReflectedShader, pass: &ResolvedPass, overruns: &Overruns) -> BoundShader {
+fn bound_shader(
+    builder: &PlanBuilder,
+    reflected: ReflectedShader,
+    pass: &ResolvedPass,
+    overruns: &Overruns,
+) -> BoundShader {
     let count_descriptors = |(&variable, &binding): (&Id, &u32)| {
         (variable, pass.bound.bindings[binding as usize].elements.len() as u32)
     };
+    let Specialization { memories, entries, bits } = reflected.specialization;
+    let mut constant_memories = Vec::from_iter(entries.iter().map(|(id, _)| (*id, memories[id])));
+    constant_memories.sort_unstable();
+    let slots = builder.slots.iter().filter(|one| one.module == reflected.number);
+    let with_memory =
+        |one: &SlotUse| (one.binding.clone(), one.memory.map(|memory| builder.sharing.source_of(memory)));
     BoundShader {
-        shader: reflected.shader,
+        code: reflected.shader.code,
+        constant_memories,
+        slots: slots.map(with_memory).collect(),
+        shader: reflected.shader.valid,
         label: reflected.label,
         stage: reflected.stage,
         grid: pass.launch.grid(reflected.stage),
-        constants: reflected.specialization.entries,
+        constants: entries,
         writes: reflected.resources.iter().any(Resource::is_written),
         may_write: reflected.resources.iter().any(Resource::may_be_written),
         pipeline: KnownPipeline {
             entry: reflected.entry,
             descriptor_counts: reflected.binding_of.iter().map(count_descriptors).collect(),
             bindings: reflected.binding_of,
-            specialization: reflected.specialization.bits,
+            specialization: bits,
             varies_constants: !pass.variants.constants[0].is_empty(),
             measured: overruns.measured_in(reflected.number),
         },

@@ -3,6 +3,7 @@
 //! Sizes settle in that order too: lengths, values, swaps, vertices, and what is expected.
 
 mod bindings;
+pub mod captured;
 mod draws;
 mod launches;
 mod misplaced;
@@ -16,15 +17,18 @@ pub use bindings::samplers::check_on_device as check_samplers_on_device;
 pub use values::each::{Variants, Varied};
 pub use values::inputs::Readbacks;
 
+use super::capture::manifest::Manifest;
 use super::compare::Tolerance;
 use super::tools::Tools;
 use super::{Data, Pass, RunOptions};
-use crate::api_names::SIZE;
+use crate::api_names::{EXPECT_CAPTURED, SIZE};
 use crate::data::{Place, Store};
-use crate::diagnostic::ensure;
+use crate::diagnostic::{ensure, error};
 use crate::{Diagnostic, Error, Result};
 use bindings::depth;
 use bindings::sharing::Sharing;
+use captured::restore::Restored;
+use captured::slots::SlotUse;
 use draws::{mesh, shadertoy};
 use resolved::{LogLimits, Resolved};
 use stages::Stages;
@@ -37,6 +41,8 @@ const DEFAULT_TARGET: [u32; 2] = [16, 16];
 pub struct RunRequest<'a> {
     options: &'a RunOptions,
     passes: &'a [Pass],
+    /// The first passes are its own.
+    capture: Option<&'a Manifest>,
 }
 
 /// A value, and the first pass whose constants take it.
@@ -59,6 +65,7 @@ pub struct PlanBuilder<'a> {
     spent_lengths: Vec<String>,
     /// What the caller has given values.
     filled: Vec<Place>,
+    slots: Vec<SlotUse>,
     warnings: Vec<Diagnostic>,
 }
 
@@ -73,7 +80,8 @@ impl<'a> RunRequest<'a> {
     }
 
     fn target_size(self) -> Result<[u32; 2]> {
-        let size = self.options.size.unwrap_or(DEFAULT_TARGET);
+        let size =
+            self.options.size.or(self.capture.and_then(|capture| capture.size)).unwrap_or(DEFAULT_TARGET);
         ensure!(!size.contains(&0), Usage, "{SIZE} cannot be 0");
         Ok(size)
     }
@@ -84,13 +92,15 @@ impl<'a> RunRequest<'a> {
     }
 }
 
-pub fn resolve(mut passes: Vec<Pass>, options: &RunOptions) -> Result<Resolved> {
+pub fn resolve(mut passes: Vec<Pass>, options: &RunOptions, capture: Option<&Manifest>) -> Result<Resolved> {
     ensure!(!passes.is_empty(), Usage, "a plan needs a pass");
-    let (log, steps) = (LogLimits::new(options)?, each::count_steps(options)?);
+    let (log, steps) =
+        (LogLimits::new(options)?, each::count_steps(options, capture.map_or(1, |capture| capture.steps))?);
     let shaders = Vec::from_iter(passes.iter_mut().map(|pass| std::mem::take(&mut pass.shaders)));
-    let (store, sharing, pass_of, spent_lengths, filled, warnings) = Default::default();
-    let asked = RunRequest { options, passes: &passes };
-    let mut builder = PlanBuilder { asked, steps, store, sharing, pass_of, spent_lengths, filled, warnings };
+    let (store, sharing, pass_of, spent_lengths, filled, slots, warnings) = Default::default();
+    let asked = RunRequest { options, passes: &passes, capture };
+    let mut builder =
+        PlanBuilder { asked, steps, store, sharing, pass_of, spent_lengths, filled, slots, warnings };
     builder.store.capacity = options.capacity;
 
     let mut all: Vec<Stages> = Vec::new();
@@ -101,17 +111,27 @@ pub fn resolve(mut passes: Vec<Pass>, options: &RunOptions) -> Result<Resolved> 
     stages::bind_all(&mut builder, &mut all)?;
     depth::check_copies(&builder, &all)?;
 
-    let swaps = swap::pair_up(&mut builder)?;
+    let mut restored = capture.map(|capture| Restored::locate(&mut builder, capture)).transpose()?;
+    let swaps = match restored.as_ref().filter(|_| options.swaps.is_empty()) {
+        Some(restored) => swap::of_memories(&mut builder.store, restored.swaps()?)?,
+        None => swap::pair_up(&mut builder)?,
+    };
+    restored.iter_mut().try_for_each(|restored| restored.fill(&mut builder))?;
     all.iter().try_for_each(|stages| shadertoy::set_defaults(&mut builder, stages))?;
     inputs::fill(&mut builder)?;
     let mut varied = each::resolve(&mut builder)?;
+    if let Some(restored) = &restored {
+        varied.extend(restored.varied(&mut builder, &all)?);
+        restored.warn_of_new_slots(&mut builder);
+    }
+    let chosen_varied = varied.len();
     swap::equalize(&mut builder.store, &swaps)?;
     for stages in &mut all {
         stages.count_vertices(&mut builder).map_err(asked.in_pass(stages.pass))?;
     }
     mesh::check_are_of_one_mesh(asked, &all)?;
     swap::equalize(&mut builder.store, &swaps)?;
-    let readbacks = inputs::readbacks(&mut builder)?;
+    let mut readbacks = inputs::readbacks(&mut builder)?;
     swap::equalize(&mut builder.store, &swaps)?;
     all.iter().try_for_each(|stages| shadertoy::finish(&mut builder, stages, &mut varied))?;
     builder.store.link_remaining_references()?;
@@ -120,13 +140,24 @@ pub fn resolve(mut passes: Vec<Pass>, options: &RunOptions) -> Result<Resolved> 
 
     let arrangements = swap::arrangements(&builder.store, &swaps)?;
     let overruns = unchosen_sizes::watch(&builder, &all, &readbacks, &arrangements)?;
+    if options.expect_captured {
+        let restored =
+            restored.ok_or_else(|| error!(Usage, "{EXPECT_CAPTURED} is for the run of a capture"))?;
+        readbacks.expectations.extend(restored.expectations(&builder.store)?);
+    }
+    if options.keep_results {
+        readbacks.results = Some(inputs::written_memories(&builder.store, &all, &swaps));
+    }
     let passes = launches::finish_passes(&mut builder, all, &varied, &overruns)?;
     Ok(Resolved {
         store: builder.store,
         passes,
         steps,
         arrangements,
+        swaps: swaps.iter().map(|swap| swap.memories).collect(),
         varied,
+        chosen_varied,
+        filled: builder.filled,
         overruns,
         warnings: builder.warnings,
         tools: Tools::of(options),

@@ -1,5 +1,6 @@
 //! A run with every name resolved and nothing lowered. It knows no device.
 
+use std::sync::Arc;
 use std::time::Duration;
 
 use bytes::Bytes;
@@ -7,11 +8,12 @@ use bytes::Bytes;
 use super::{Bound, Readbacks, Variants, Varied};
 use crate::api_names::{BUFFER_SIZE, MAX_BUFFER_SIZE};
 use crate::buffer::layout;
-use crate::data::Store;
+use crate::data::{Place, Store};
 use crate::diagnostic::ensure;
 use crate::gpu::Constants;
 use crate::ir::{Stage, ValidShader};
 use crate::passes::KnownPipeline;
+use crate::run::capture::manifest::{CapturedBinding, Code};
 use crate::run::compare::Tolerance;
 use crate::run::launch::{Launch, volume};
 use crate::run::overruns::Overruns;
@@ -29,7 +31,12 @@ pub struct Resolved {
     pub steps: u32,
     /// For each step of the swaps' period: the memory that stands in each one's place.
     pub arrangements: Vec<Vec<usize>>,
+    pub swaps: Vec<[usize; 2]>,
     pub varied: Vec<Varied>,
+    /// So many of those are the caller's. The rest are a Shadertoy shader's own.
+    pub chosen_varied: usize,
+    /// What the caller has given values.
+    pub filled: Vec<Place>,
     pub overruns: Overruns,
     /// About the inputs.
     pub warnings: Vec<Diagnostic>,
@@ -51,6 +58,22 @@ pub struct ResolvedPass {
     pub variants: Variants,
     /// Whether a vertex shader's output has more components than the input that takes it.
     pub has_wider_outputs: bool,
+    /// These two are as the caller gave them.
+    pub bind: Vec<(String, String)>,
+    pub given_mesh: GivenMesh,
+}
+
+#[derive(Clone, Copy, Default)]
+pub struct GivenMesh {
+    pub vertices: Option<u32>,
+    /// How many.
+    pub indices: Option<usize>,
+}
+
+impl ResolvedPass {
+    pub fn has_fragments(&self) -> bool {
+        self.shaders.iter().any(|shader| shader.stage == Stage::Fragment)
+    }
 }
 
 /// A shader as its author wrote it, with all that its pipeline will give it.
@@ -67,6 +90,13 @@ pub struct BoundShader {
     pub writes: bool,
     pub may_write: bool,
     pub pipeline: KnownPipeline,
+
+    /// The rest is for a capture. This is None for a module of which only the words are known.
+    pub code: Option<Arc<Code>>,
+    /// The `SpecId` and memory of each of `constants`.
+    pub constant_memories: Vec<(u32, usize)>,
+    /// Each with its memory.
+    pub slots: Vec<(CapturedBinding, Option<usize>)>,
 }
 
 /// How large the log may be, and where.

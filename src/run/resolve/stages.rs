@@ -6,14 +6,16 @@ use super::bindings::request::StorageNames;
 use super::bindings::{push, samplers};
 use super::draws::attributes::{self, Fed};
 use super::draws::{fullscreen, mesh, targets};
+use super::resolved::GivenMesh;
 use super::shaders::reflected::ReflectedShader;
 use super::shaders::{entries, linkage};
 use crate::Result;
 use crate::api_names::GROUPS;
 use crate::diagnostic::ensure;
 use crate::gpu::Mesh;
-use crate::ir::{Stage, ValidShader};
+use crate::ir::Stage;
 use crate::run::launch::volume;
+use crate::run::pass::PassShader;
 
 const LEAST_DEFAULT_LENGTH: u64 = 1024;
 
@@ -30,11 +32,12 @@ pub struct Stages {
     pub stand_ins: Option<usize>,
     attributes: Vec<Fed>,
     pub mesh: Option<Mesh>,
+    pub given_mesh: GivenMesh,
     pub has_wider_outputs: bool,
 }
 
 impl Stages {
-    pub fn new(builder: &mut PlanBuilder, pass: usize, shaders: Vec<ValidShader>) -> Result<Self> {
+    pub fn new(builder: &mut PlanBuilder, pass: usize, shaders: Vec<PassShader>) -> Result<Self> {
         let chosen = entries::choose(builder, pass, shaders)?;
         let modules = chosen.len();
         let reflected_shaders =
@@ -46,7 +49,7 @@ impl Stages {
         };
         let groups = builder.asked.passes[pass].groups.or(builder.asked.options.groups).unwrap_or([1; 3]);
         ensure!(!groups.contains(&0), Usage, "{GROUPS} cannot be 0");
-        let (bound, targets, depth, stand_ins, attributes, mesh) = Default::default();
+        let (bound, targets, depth, stand_ins, attributes, mesh, given_mesh) = Default::default();
         Ok(Self {
             pass,
             reflected_shaders,
@@ -57,6 +60,7 @@ impl Stages {
             stand_ins,
             attributes,
             mesh,
+            given_mesh,
             has_wider_outputs,
         })
     }
@@ -67,7 +71,8 @@ impl Stages {
 
     pub fn count_vertices(&mut self, builder: &mut PlanBuilder) -> Result<()> {
         if self.of_stage(Stage::Vertex).is_some() {
-            self.mesh = Some(mesh::count(builder, self, &self.attributes)?);
+            let (mesh, given) = mesh::count(builder, self, &self.attributes)?;
+            (self.mesh, self.given_mesh) = (Some(mesh), given);
         }
         Ok(())
     }

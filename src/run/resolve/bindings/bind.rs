@@ -4,15 +4,16 @@ use std::sync::Arc;
 
 use super::request::{self, BindingRequest};
 use super::resource_type::{self, ResourceType};
-use super::samplers::{is_filtered, sampler_for};
+use super::samplers::Samplers;
 use super::{alias, push};
 use crate::data::{Rank, Store};
 use crate::diagnostic::{ensure, error};
 use crate::format::Number;
-use crate::gpu::{Binding, Descriptor, DescriptorType};
+use crate::gpu::{Binding, Descriptor, DescriptorType, Sampler};
 use crate::ir::layout::{Layout, Member, Referent, Shape};
 use crate::ir::reflect::{Resource, ResourceKind};
 use crate::run::launch::stages_of;
+use crate::run::resolve::captured::slots::{self, Variable};
 use crate::run::resolve::shaders::reflected::ReflectedShader;
 use crate::run::resolve::{PlanBuilder, RunRequest, Setting};
 use crate::{Error, Result};
@@ -42,6 +43,9 @@ impl Bound {
 struct Group<'a> {
     reflected: &'a ReflectedShader,
     views: Vec<&'a Resource>,
+    /// Its index among the builder's slots.
+    slot: usize,
+    samplers: &'a Samplers<'a>,
 }
 
 pub fn bind(builder: &mut PlanBuilder, reflected: &mut ReflectedShader, bound: &mut Bound) -> Result<()> {
@@ -50,15 +54,26 @@ pub fn bind(builder: &mut PlanBuilder, reflected: &mut ReflectedShader, bound: &
     if !reflected.has_registers {
         alias::check_none_are_apart(&groups)?;
     }
+    let slots =
+        Vec::from_iter(groups.iter().map(|views| builder.enter_slot(reflected, variable(views[0], &groups))));
+    let captured_sampler = |(views, &slot): (&Vec<&Resource>, &usize)| {
+        let sampler = builder.slots[slot].binding.sampler;
+        Vec::from_iter(views.iter().filter_map(|view| Some((view.variable, sampler?.into()))))
+    };
+    let captured = groups.iter().zip(&slots).flat_map(captured_sampler).collect();
+    let samplers = Samplers { resources: &reflected.resources, options: builder.asked.options, captured };
+
     let (mut binding_of, mut memory_of) = (Vec::new(), Vec::new());
-    for views in groups {
-        let (group, binding) = (Group { reflected, views }, bound.bindings.len() as u32);
+    for (views, slot) in groups.into_iter().zip(slots) {
+        let (group, binding) =
+            (Group { reflected, views, slot, samplers: &samplers }, bound.bindings.len() as u32);
         let memory = match &group.views[0].kind {
             ResourceKind::PushConstants(layout) => {
                 Some(push::bind(&mut builder.store, group.views[0], layout, bound)?)
             }
             _ => group.bind(builder, bound)?,
         };
+        builder.slots[slot].memory = memory;
         let has_binding = bound.bindings.len() as u32 > binding;
         for variable in group.views.iter().filter(|view| view.is_used).map(|view| view.variable) {
             binding_of.extend(has_binding.then_some((variable, binding)));
@@ -68,6 +83,17 @@ pub fn bind(builder: &mut PlanBuilder, reflected: &mut ReflectedShader, bound: &
     reflected.binding_of.extend(binding_of);
     reflected.memory_of.extend(memory_of);
     Ok(())
+}
+
+fn variable(resource: &Resource, groups: &[Vec<&Resource>]) -> Variable {
+    let slot = slots::of_resource(resource);
+    let in_slot = groups.iter().filter(|views| views[0].is_used && slots::of_resource(views[0]) == slot);
+    Variable {
+        slot,
+        name: resource.display_name(),
+        is_used: resource.is_used,
+        is_alone: in_slot.count() == 1,
+    }
 }
 
 pub fn names(resource: &Resource) -> impl Iterator<Item = (String, Rank)> {
@@ -89,19 +115,18 @@ pub fn names(resource: &Resource) -> impl Iterator<Item = (String, Rank)> {
 impl Group<'_> {
     /// Returns the memory that all the views stand for, unless they are samplers.
     fn bind(&self, builder: &mut PlanBuilder, bound: &mut Bound) -> Result<Option<usize>> {
-        let (resource, resources, options) =
-            (self.views[0], &self.reflected.resources, builder.asked.options);
+        let resource = self.views[0];
         let Some((ty, resource_type)) = resource_type::descriptor_for(resource).map_err(self.within())?
         else {
             return Ok(None);
         };
         let has_sampler = matches!(ty, DescriptorType::SAMPLER | DescriptorType::COMBINED_IMAGE_SAMPLER);
-        let sampler = has_sampler
-            .then(|| sampler_for(resource, resources, options))
-            .transpose()
-            .map_err(self.within())?;
+        let sampler = has_sampler.then(|| self.samplers.of(resource)).transpose().map_err(self.within())?;
+        builder.slots[self.slot].binding.sampler = sampler.map(Sampler::into);
+        let captured = builder.slots[self.slot].binding.resource;
         let request = resource_type.map(|resource_type| {
             BindingRequest::of_descriptor(builder, self.reflected, &self.views, resource_type)
+                .of_captured(captured)
         });
         let count = resource
             .array
@@ -120,7 +145,7 @@ impl Group<'_> {
             };
             let is_written = self.views.iter().any(|view| view.is_written());
             bound.written.extend(blobs.iter().flatten().filter(|_| is_written));
-            let is_filtered = self.views.iter().any(|view| is_filtered(view, resources, options));
+            let is_filtered = self.views.iter().any(|view| self.samplers.filter(view));
             bound.filtered.extend(is_filtered.then_some(bound.bindings.len() as u32));
             let elements = blobs.into_iter().map(|blob| Descriptor { blob, sampler }).collect();
             bound.bindings.push(Binding { ty, stage: stages_of(self.reflected.stage), elements });
@@ -236,8 +261,12 @@ impl Group<'_> {
             builder.spent_lengths.extend(given.iter().map(|(name, _)| name.clone()));
             let chosen = given.last().map(|(_, length)| if let [count] = length[..] { count } else { 0 });
             let known = request.and_then(|request| builder.sharing.known_count(request));
+            let number = builder.slots[self.slot].binding.resource;
+            let captured =
+                builder.asked.capture.zip(number).map(|(capture, number)| &capture.resources[number]);
             count = chosen
                 .or(known)
+                .or(captured.map(|resource| resource.links().count() as u64).filter(|&count| count > 0))
                 .unwrap_or_else(|| default_descriptors(self.views[0], builder.asked))
                 .max(stated);
         }

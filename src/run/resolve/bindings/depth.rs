@@ -18,6 +18,11 @@ impl Sharing {
         self.depth_copies.iter().find(|(of, _)| *of == depth).map(|&(_, copy)| copy)
     }
 
+    /// The depths that a memory is a copy of, or else itself.
+    pub fn source_of(&self, memory: usize) -> usize {
+        self.depth_copies.iter().find(|(_, copy)| copy.image == memory).map_or(memory, |&(depth, _)| depth)
+    }
+
     /// Whether a memory is a draw's depths, or their copy.
     pub fn holds_depths(&self, store: &Store, memory: usize) -> bool {
         is_depth(store, memory) || self.depth_copies.iter().any(|(_, copy)| copy.image == memory)

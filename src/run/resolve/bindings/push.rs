@@ -93,12 +93,14 @@ fn share_reference(
 ) -> Result<()> {
     let Shape::Reference(referent) = member.layout.shape else { return Ok(()) };
     let Some(layout) = builder.store.pointees.get(&referent).cloned() else { return Ok(()) };
+    let captured = builder.captured_target(holder, member.offset);
     let request = BindingRequest::named(
         builder,
         reflected,
         std::slice::from_ref(&member.name),
         ResourceType::of_buffer(layout.clone(), Usage::Pointee),
-    );
+    )
+    .of_captured(captured);
     let store = &mut builder.store;
     if let Some(shared) = builder.sharing.join(store, &request)? {
         store.memories[holder].links.insert(member.offset, shared);

@@ -69,6 +69,8 @@ pub struct BindingRequest {
     pub resource_type: ResourceType,
     /// For a descriptor array.
     pub count: Option<u64>,
+    /// Its resource in the capture that the run is made from. That outranks every name.
+    pub captured: Option<usize>,
 }
 
 #[derive(Clone)]
@@ -104,6 +106,7 @@ impl BindingRequest {
             bound: bound.map(|(own, shared)| Rebinding { own: own.clone(), shared: shared.clone() }),
             resource_type,
             count: None,
+            captured: None,
         }
     }
 
@@ -148,6 +151,10 @@ impl BindingRequest {
             is_read_only,
             ..request
         }
+    }
+
+    pub fn of_captured(self, captured: Option<usize>) -> Self {
+        Self { captured, ..self }
     }
 
     pub fn of_array(self, count: Option<u64>) -> Self {
@@ -271,6 +278,9 @@ impl BindingRequest {
                 count.map_or("one resource".to_owned(), |count| format!("an array of {count}"))
             };
             return Some(Difference::new(&name, spell(self.count), spell(later.count)));
+        }
+        if later.captured.is_some() {
+            return held.difference(&later.resource_type, &name, false);
         }
         let parts = [(self, later), (later, self)].map(|(one, other)| one.part_meant_by(other));
         let offsets = parts.each_ref().map(|part| part.as_ref().map_or(0, |part| part.1));

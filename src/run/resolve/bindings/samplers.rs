@@ -1,5 +1,7 @@
 //! How each sampler reads, from the user's settings.
 
+use rustc_hash::FxHashMap;
+
 use super::bind::{Bound, names};
 use crate::Result;
 use crate::api_names::SAMPLERS;
@@ -8,6 +10,7 @@ use crate::diagnostic::error;
 use crate::gpu::{Adapter, Sampler, Wrap};
 use crate::ir::reflect::{Resource, ResourceKind};
 use crate::run::RunOptions;
+use crate::spirv::Id;
 use crate::vulkan::resources::{ImageShape, Usage};
 
 /// A portability subset may leave this out.
@@ -60,26 +63,41 @@ fn apply<'a>(sampler: &mut Sampler, words: impl Iterator<Item = (&'a str, &'a st
     Ok(())
 }
 
-/// Its own words outrank those for all samplers.
-pub fn sampler_for(resource: &Resource, resources: &[Resource], options: &RunOptions) -> Result<Sampler> {
-    let mut sampler = Sampler { compares: resource.compares, ..Sampler::default() };
-    apply(&mut sampler, words(options).filter(|(name, _)| name.is_empty()))?;
-    apply(&mut sampler, words(options).filter(|(name, _)| names(resource).any(|own| own.0 == *name)))?;
-    // Integer images cannot be filtered, so a sampler that reads no other stays nearest.
-    let has_floats =
-        |one: &Resource| matches!(one.kind, ResourceKind::Image { texel, .. } if texel.is_float());
-    let mut images = resources.iter().filter(|one| resource.sampled_with.contains(&one.variable));
-    sampler.linear &= resource.compares || has_floats(resource) || images.any(has_floats);
-    Ok(sampler)
+/// The samplers of one shader.
+pub struct Samplers<'a> {
+    pub resources: &'a [Resource],
+    pub options: &'a RunOptions,
+    /// By variable: how a capture has each, before the options apply.
+    pub captured: FxHashMap<Id, Sampler>,
 }
 
-/// Whether it is an image that a linear sampler reads.
-pub fn is_filtered(resource: &Resource, resources: &[Resource], options: &RunOptions) -> bool {
-    let is_linear = |one: &Resource| {
-        has_sampler(one) && sampler_for(one, resources, options).is_ok_and(|sampler| sampler.linear)
-    };
-    let mut partners = resources.iter().filter(|one| resource.sampled_with.contains(&one.variable));
-    matches!(resource.kind, ResourceKind::Image { .. }) && partners.any(is_linear)
+impl Samplers<'_> {
+    /// Its own words outrank those for all samplers.
+    pub fn of(&self, resource: &Resource) -> Result<Sampler> {
+        let captured = self.captured.get(&resource.variable).copied().unwrap_or_default();
+        let mut sampler = Sampler { compares: resource.compares, ..captured };
+        apply(&mut sampler, words(self.options).filter(|(name, _)| name.is_empty()))?;
+        apply(
+            &mut sampler,
+            words(self.options).filter(|(name, _)| names(resource).any(|own| own.0 == *name)),
+        )?;
+        // Integer images cannot be filtered, so a sampler that reads no other stays nearest.
+        let has_floats =
+            |one: &Resource| matches!(one.kind, ResourceKind::Image { texel, .. } if texel.is_float());
+        sampler.linear &=
+            resource.compares || has_floats(resource) || self.partners(resource).any(has_floats);
+        Ok(sampler)
+    }
+
+    /// Whether a linear one reads this image.
+    pub fn filter(&self, resource: &Resource) -> bool {
+        let is_linear = |one: &Resource| has_sampler(one) && self.of(one).is_ok_and(|sampler| sampler.linear);
+        matches!(resource.kind, ResourceKind::Image { .. }) && self.partners(resource).any(is_linear)
+    }
+
+    fn partners(&self, resource: &Resource) -> impl Iterator<Item = &Resource> {
+        self.resources.iter().filter(|one| resource.sampled_with.contains(&one.variable))
+    }
 }
 
 fn has_sampler(resource: &Resource) -> bool {

@@ -35,6 +35,11 @@ struct Known {
 impl Sharing {
     /// The earlier requests for the same resource, the latest first.
     fn matches(&self, request: &BindingRequest) -> Vec<&Known> {
+        if request.captured.is_some() {
+            return Vec::from_iter(
+                self.known.iter().rfind(|known| known.request.captured == request.captured),
+            );
+        }
         let mut all = Vec::from_iter(
             self.known
                 .iter()
@@ -61,6 +66,9 @@ impl Sharing {
     fn only_match(&self, request: &BindingRequest) -> Result<Option<&Known>> {
         let matches = self.matches(request);
         let Some(&latest) = matches.first() else { return Ok(None) };
+        if request.captured.is_some() {
+            return Ok(Some(latest));
+        }
         let is_a_copy =
             |other: &Known| self.copy_of(other.memory).is_some_and(|copy| copy.image == latest.memory);
         let is_a_source =
@@ -157,7 +165,12 @@ impl Sharing {
     pub fn check_binds(&self, asked: RunRequest) -> Result<()> {
         for (pass, binds) in asked.passes.iter().map(|pass| &pass.bind).enumerate() {
             let own = Vec::from_iter(self.offered.iter().filter(|(of, _)| *of == pass).map(|(_, name)| name));
-            let Some((name, _)) = binds.iter().find(|(name, _)| !own.contains(&name)) else { continue };
+            // A shader that replaces a captured one need not have its names.
+            let captured =
+                asked.capture.and_then(|capture| capture.passes.get(pass)).map_or(0, |pass| pass.bind.len());
+            let Some((name, _)) = binds.iter().skip(captured).find(|(name, _)| !own.contains(&name)) else {
+                continue;
+            };
             let missing = asked.in_pass(pass)(error!(
                 Usage,
                 "{BIND} {name}: no buffer, image or attribute is named `{name}`"

@@ -10,9 +10,11 @@ use crate::format::Scalar;
 use crate::gpu::Attribute;
 use crate::ir::interface::{self, Port, Slot};
 use crate::ir::layout::{Layout, Leaf, Shape};
+use crate::run::capture::manifest::{self, CapturedBinding};
 use crate::run::resolve::bindings::agreement::{self, Difference};
 use crate::run::resolve::bindings::request::BindingRequest;
 use crate::run::resolve::bindings::resource_type::ResourceType;
+use crate::run::resolve::captured::slots::Variable;
 use crate::run::resolve::shaders::reflected::ReflectedShader;
 use crate::run::resolve::{PlanBuilder, Setting};
 use crate::vulkan::resources::{Format, Usage};
@@ -55,10 +57,16 @@ fn feed(builder: &mut PlanBuilder, vertex: &ReflectedShader, port: &Port) -> Res
         "cannot feed the input `{name}`: it shares a location, or is a struct"
     );
 
-    let element = element(port, given_components(builder, vertex, port, &names));
+    let variable = Variable::alone(manifest::Slot::Attribute(port.location()), name);
+    let entered = builder.enter_slot(vertex, Variable { is_used: port.is_used, ..variable });
+    let CapturedBinding { resource: captured, components, .. } = builder.slots[entered].binding;
+    let components = given_components(builder, vertex, port, &names).or(components).unwrap_or(slot.count);
+    builder.slots[entered].binding.components = Some(components);
+
+    let element = element(port, components);
     let resource_type =
         ResourceType::of_buffer(Layout::array(element.clone(), None, element.size), Usage::Vertices);
-    let request = BindingRequest::named(builder, vertex, &names, resource_type);
+    let request = BindingRequest::named(builder, vertex, &names, resource_type).of_captured(captured);
     // A resource's own name may have a dot too, as its set and binding do.
     let is_a_path =
         |shared: &&String| shared.contains('.') && matches!(builder.sharing.earlier(&request), Ok(None));
@@ -83,6 +91,7 @@ fn feed(builder: &mut PlanBuilder, vertex: &ReflectedShader, port: &Port) -> Res
         }
         None => request.resource_type.clone().add(&mut builder.store, request.name(), port.is_used)?,
     };
+    builder.slots[entered].memory = Some(memory);
     let array =
         builder.store.whole(memory).at(0, agreement::unwrapped(&builder.store.memories[memory].layout));
     for (own, rank) in ranked {
@@ -136,7 +145,12 @@ fn feed_from_members(builder: &mut PlanBuilder, port: &Port, path: &str) -> Resu
 }
 
 /// A device fills a vector up with 0, 0, 1 or cuts it short, so its data may have other rows than it has.
-fn given_components(builder: &PlanBuilder, vertex: &ReflectedShader, port: &Port, names: &[String]) -> u32 {
+fn given_components(
+    builder: &PlanBuilder,
+    vertex: &ReflectedShader,
+    port: &Port,
+    names: &[String],
+) -> Option<u32> {
     let shared = builder.asked.passes[vertex.pass].bind.iter().rfind(|(own, _)| names.contains(own));
     let is_own =
         |name: &str| shared.map_or(names.iter().any(|own| own == name), |(_, shared)| shared == name);
@@ -145,7 +159,7 @@ fn given_components(builder: &PlanBuilder, vertex: &ReflectedShader, port: &Port
     let row_length =
         |one: Setting| one.data.row_length(one.name, port.slots[0].count, &builder.names_with_values());
     let length = given.filter(|_| is_vector).and_then(row_length).filter(|length| (2..=4).contains(length));
-    length.map_or(port.slots[0].count, |length| length as u32)
+    given.map(|_| length.map_or(port.slots[0].count, |length| length as u32))
 }
 
 /// What one vertex has, tightly packed.

@@ -10,6 +10,7 @@ use crate::ir::layout::{Layout, Member, Shape};
 use crate::ir::reflect::Resource;
 use crate::ir::{Stage, interface};
 use crate::run::resolve::bindings::agreement;
+use crate::run::resolve::resolved::GivenMesh;
 use crate::run::resolve::shaders::reflected::ReflectedShader;
 use crate::run::resolve::stages::Stages;
 use crate::run::resolve::{PlanBuilder, RunRequest};
@@ -19,7 +20,7 @@ use crate::{Diagnostic, Result, limits};
 const CORNERS: usize = 3;
 
 /// Call it once the attributes have their values.
-pub fn count(builder: &mut PlanBuilder, stages: &Stages, fed: &[Fed]) -> Result<Mesh> {
+pub fn count(builder: &mut PlanBuilder, stages: &Stages, fed: &[Fed]) -> Result<(Mesh, GivenMesh)> {
     let (options, own) = (builder.asked.options, &builder.asked.passes[stages.pass]);
     let (asked, indices) = match (own.vertices, &own.indices) {
         (None, None) => (options.vertices, &options.indices),
@@ -46,16 +47,18 @@ pub fn count(builder: &mut PlanBuilder, stages: &Stages, fed: &[Fed]) -> Result<
     for place in fed.iter().map(|one| &one.array).chain(&written) {
         builder.store.grow_unchosen(place, vertices)?;
     }
+    let as_given = GivenMesh { vertices: asked, indices: given.as_ref().map(Vec::len) };
     let indices = whole_triangles(builder, stages, given, vertices as u32);
-    Ok(Mesh {
+    let mesh = Mesh {
         vertices: vertices as u32,
         attributes: fed.iter().flat_map(|one| &one.attributes).copied().collect(),
         indices: indices.map(|indices| add_indices(&mut builder.store, &indices)).transpose()?,
-    })
+    };
+    Ok((mesh, as_given))
 }
 
 /// Fails if draws take the run's vertices or indices, though they are of different meshes.
-pub fn check_are_of_one_mesh(RunRequest { options, passes }: RunRequest, all: &[Stages]) -> Result<()> {
+pub fn check_are_of_one_mesh(RunRequest { options, passes, .. }: RunRequest, all: &[Stages]) -> Result<()> {
     if options.vertices.is_none() && options.indices.is_none() {
         return Ok(());
     }

@@ -28,9 +28,14 @@ fn enter<'a>(builder: &mut PlanBuilder, stages: &'a Stages) -> Option<&'a Reflec
         .inspect(|reflected| builder.store.scope = reflected.scope())
 }
 
+/// Unless it has been given a value.
 fn set(builder: &mut PlanBuilder, member: &str, values: &[f64]) -> Result<()> {
-    let data = Data::from_numbers(values.iter().copied().map(Number::Double));
-    data::set(&mut builder.store, &format!("{SHADERTOY_BLOCK}.{member}"), &data)
+    let path = format!("{SHADERTOY_BLOCK}.{member}");
+    let place = builder.store.resolve(&path)?;
+    if builder.is_filled(&place) {
+        return Ok(());
+    }
+    data::set(&mut builder.store, &path, &Data::from_numbers(values.iter().copied().map(Number::Double)))
 }
 
 /// Call it before the caller's values apply.
@@ -57,8 +62,7 @@ pub fn finish(builder: &mut PlanBuilder, stages: &Stages, varied: &mut Vec<Varie
             builder.store.resolve(&format!("iChannel{channel}"))?.memory,
             format!("iChannelResolution[{channel}]"),
         );
-        let place = builder.store.resolve(&format!("{SHADERTOY_BLOCK}.{member}"))?;
-        if let Some(shape) = builder.store.memories[image].image().filter(|_| !builder.is_filled(&place)) {
+        if let Some(shape) = builder.store.memories[image].image() {
             set(builder, &member, &shape.extent.map(f64::from))?;
         }
     }

@@ -6,10 +6,12 @@ use crate::api_names::BIND;
 use crate::data::{Firmness, Rank, TexelFormat, last_name};
 use crate::diagnostic::error;
 use crate::ir::interface;
+use crate::run::capture::manifest::Slot;
 use crate::run::resolve::PlanBuilder;
 use crate::run::resolve::bindings::bind::Bound;
 use crate::run::resolve::bindings::request::BindingRequest;
 use crate::run::resolve::bindings::resource_type::ResourceType;
+use crate::run::resolve::captured::slots::Variable;
 use crate::run::resolve::shaders::reflected::ReflectedShader;
 use crate::vulkan::resources::{ImageShape, ImageUses, Usage};
 
@@ -44,7 +46,9 @@ pub fn add(
             TexelFormat::target(output.scalar, output.count),
             ImageUses::COLOR_ATTACHMENT,
         )?;
-        let request = BindingRequest::named(builder, fragment, &names, resource_type);
+        let slot = builder.enter_slot(fragment, Variable::alone(Slot::Output(location), &names[0]));
+        let captured = builder.slots[slot].binding.resource;
+        let request = BindingRequest::named(builder, fragment, &names, resource_type).of_captured(captured);
         let memory = match builder.sharing.join(&mut builder.store, &request)? {
             Some(shared) => shared,
             None => request.resource_type.clone().add(&mut builder.store, request.name(), true)?,
@@ -58,6 +62,7 @@ pub fn add(
             builder.store.name(name, Rank::Variable, memory, None);
         }
         builder.sharing.remember(&builder.store, request, memory);
+        builder.slots[slot].memory = Some(memory);
         targets.resize(location as usize, None);
         targets.push(Some(memory));
     }
@@ -101,6 +106,8 @@ pub fn depth(
         ResourceType { firmness: Firmness::Declared, ..resource_type },
     );
     request.bound.take_if(|_| binds_a_namesake);
+    let slot = builder.enter_slot(fragment, Variable::alone(Slot::Depth, DEPTH));
+    request.captured = builder.slots[slot].binding.resource;
 
     let first = targets.iter().flatten().next().copied();
     let known = match request.bound {
@@ -118,6 +125,7 @@ pub fn depth(
         memory,
         None,
     );
+    builder.slots[slot].memory = Some(memory);
     builder.sharing.depths.extend(request.bound.is_none().then_some((first, memory)));
     if request.bound.is_some() || !is_taken {
         builder.sharing.remember(&builder.store, request, memory);

@@ -4,7 +4,8 @@ use crate::api_names::{ENTRY, INSTRUMENT, NEXT_PASS, SET, VERTICES};
 use crate::diagnostic::{ensure, error};
 use crate::ir::analysis::ConstantValues;
 use crate::ir::reflect::Reflector;
-use crate::ir::{EntryPoint, Stage, ValidShader};
+use crate::ir::{EntryPoint, Stage};
+use crate::run::pass::PassShader;
 use crate::run::resolve::PlanBuilder;
 use crate::run::resolve::draws::attributes;
 use crate::spirv::StorageClass;
@@ -17,8 +18,8 @@ type Candidate = (usize, EntryPoint);
 pub fn choose(
     builder: &mut PlanBuilder,
     pass: usize,
-    mut shaders: Vec<ValidShader>,
-) -> Result<Vec<(ValidShader, EntryPoint)>> {
+    mut shaders: Vec<PassShader>,
+) -> Result<Vec<(PassShader, EntryPoint)>> {
     let own = &builder.asked.passes[pass];
     let names = if own.entries.is_empty() { builder.asked.options.entry.as_slice() } else { &own.entries };
     let mut candidates: Vec<Candidate> = Vec::new();
@@ -94,7 +95,7 @@ fn pair(candidates: &[Candidate], names: &[String], shaders: usize) -> Result<[C
 /// With no vertices, a module's draw would show nothing. Its fragment shader then runs alone.
 fn is_fed(
     builder: &mut PlanBuilder,
-    shader: &ValidShader,
+    shader: &PassShader,
     vertex: &EntryPoint,
     fragment: &EntryPoint,
 ) -> Result<bool> {

@@ -7,15 +7,17 @@ use rustc_hash::FxHashMap;
 use super::unset_constants;
 use crate::Result;
 use crate::api_names::{EACH, SET};
-use crate::data::{self, Data, Rank, Store};
+use crate::data::{self, Data, Memory, Rank, Store};
 use crate::diagnostic::{ensure, error};
 use crate::gpu::Constants;
 use crate::ir::analysis::{ConstantValues, usage};
 use crate::ir::interface::Port;
 use crate::ir::layout::{Layout, Layouts, Leaf, Shape};
 use crate::ir::reflect::{Reflector, Resource, SpecConstant};
-use crate::ir::{EntryPoint, Stage, ValidShader};
+use crate::ir::{EntryPoint, Stage};
+use crate::run::capture::manifest::CapturedConstant;
 use crate::run::launch::Workgroup;
+use crate::run::pass::PassShader;
 use crate::run::resolve::PlanBuilder;
 use crate::run::resolve::values::{each, inputs};
 use crate::spirv::{Id, StorageClass};
@@ -26,7 +28,7 @@ pub struct ReflectedShader {
     pub pass: usize,
     /// How an error speaks of it beside another.
     pub label: String,
-    pub shader: ValidShader,
+    pub shader: PassShader,
     pub entry: EntryPoint,
     pub stage: Stage,
     pub specialization: Specialization,
@@ -55,7 +57,7 @@ impl ReflectedShader {
         builder: &mut PlanBuilder,
         pass: usize,
         modules: usize,
-        (shader, entry): (ValidShader, EntryPoint),
+        (shader, entry): (PassShader, EntryPoint),
     ) -> Result<Self> {
         let (number, stage) = (builder.pass_of.len(), entry.stage.unwrap_or(Stage::Compute));
         builder.pass_of.push(pass);
@@ -153,6 +155,14 @@ fn specialize(builder: &mut PlanBuilder, pass: usize, reflector: &Reflector) -> 
             changed.push(store.resolve(name)?.memory);
         }
     }
+    let captured = reflector.entry.stage.and_then(|stage| asked.captured_shader(pass, stage));
+    for constant in captured.iter().flat_map(|shader| &shader.constants) {
+        let own = constants.iter().find(|own| own.spec_id == constant.id);
+        if let Some(own) = own.filter(|own| !changed.contains(&memories[&own.spec_id])) {
+            restore_constant(&mut store.memories[memories[&own.spec_id]], own, constant)?;
+            changed.push(memories[&own.spec_id]);
+        }
+    }
     let sizes = usage::workgroup_size_constants(reflector.shader, reflector.entry);
     for sharers in constants.chunk_by(|a, b| a.spec_id == b.spec_id) {
         let memory = memories[&sharers[0].spec_id];
@@ -178,6 +188,17 @@ fn specialize(builder: &mut PlanBuilder, pass: usize, reflector: &Reflector) -> 
         entries: memories.keys().filter_map(|spec_id| Some((*spec_id, bytes(spec_id)?))).collect(),
         memories,
     })
+}
+
+fn restore_constant(memory: &mut Memory, own: &SpecConstant, captured: &CapturedConstant) -> Result<()> {
+    if own.scalar.name() != captured.scalar {
+        let (id, taken, held) = (own.spec_id, own.scalar.name(), &captured.scalar);
+        return Err(error!(Usage, "constant {id} is of type {taken}, but the capture's is of type {held}")
+            .help(format!("give it a value with {SET} '#{id}'=VALUE")));
+    }
+    let leaf = Leaf::Plain(own.scalar);
+    leaf.store(memory.room(0, leaf.size())?, captured.bits);
+    Ok(())
 }
 
 /// Gives each `SpecId` a memory that holds its default.

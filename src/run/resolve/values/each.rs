@@ -45,7 +45,7 @@ pub fn value(series: &Series, step: u32) -> Number {
     }
 }
 
-fn length(series: &Series) -> u64 {
+pub fn length(series: &Series) -> u64 {
     match series {
         Series::List(numbers) => numbers.len() as u64,
         Series::Range(range) if range.is_empty() => 0,
@@ -53,9 +53,10 @@ fn length(series: &Series) -> u64 {
     }
 }
 
-pub fn count_steps(options: &RunOptions) -> Result<u32> {
+/// `default` is for options that do not say.
+pub fn count_steps(options: &RunOptions, default: u32) -> Result<u32> {
     ensure!(options.steps != Some(0), Usage, "{STEPS} cannot be 0");
-    let Some((name, first)) = options.each.first() else { return Ok(options.steps.unwrap_or(1)) };
+    let Some((name, first)) = options.each.first() else { return Ok(options.steps.unwrap_or(default)) };
     let (steps, values) = (length(first), counted(length(first), "value"));
     if let Some((other, series)) = options.each.iter().find(|(_, series)| length(series) != steps) {
         return Err(error!(Usage, "{EACH} gives `{name}` {values}, but `{other}` {}", length(series))
@@ -94,7 +95,7 @@ fn places(builder: &mut PlanBuilder, name: &str) -> Result<Vec<Place>> {
     Ok(builder.hits_to_fill(name, hits)?.into_iter().map(|hit| hit.place).collect())
 }
 
-fn vary(builder: &mut PlanBuilder, place: &Place, series: &Series) -> Result<Varied> {
+pub fn vary(builder: &mut PlanBuilder, place: &Place, series: &Series) -> Result<Varied> {
     let steps = builder.steps;
     let memory = &mut builder.store.memories[place.memory];
     let is_texel = matches!(memory.usage, Some(Usage::Image(_) | Usage::Texels { .. }));

@@ -1,10 +1,16 @@
 //! Applies the user's lengths and values to the memories of a run.
 
+use std::collections::BTreeSet;
+
 use super::names::Hit;
+use super::swap::Swap;
 use crate::api_names::{BIND, EXPECT, LENGTHS, NEXT_PASS, READ_BACK, SET};
 use crate::data::{self, Expectation, Place, Sizing, Store};
 use crate::diagnostic::{ensure, error};
 use crate::ir::layout::Shape;
+use crate::run::capture::manifest::ResourceKind;
+use crate::run::resolve::captured::restore::kind_of;
+use crate::run::resolve::stages::Stages;
 use crate::run::resolve::{PlanBuilder, Setting};
 use crate::{Diagnostic, Result};
 
@@ -13,9 +19,12 @@ pub fn option_error<'a>(option: &'a str, name: &'a str) -> impl FnOnce(crate::Er
 }
 
 /// What is to be looked at after the run.
+#[derive(Default)]
 pub struct Readbacks {
     pub places: Vec<(String, Place)>,
     pub expectations: Vec<(String, Expectation)>,
+    /// The memories whose last contents a capture keeps. None if it is to keep no results.
+    pub results: Option<BTreeSet<usize>>,
 }
 
 pub fn fill(builder: &mut PlanBuilder) -> Result<()> {
@@ -101,8 +110,7 @@ fn give_value(builder: &mut PlanBuilder, Setting { from_pass, name, data }: Sett
 }
 
 pub fn readbacks(builder: &mut PlanBuilder) -> Result<Readbacks> {
-    let (options, mut readbacks) =
-        (builder.asked.options, Readbacks { places: Vec::new(), expectations: Vec::new() });
+    let (options, mut readbacks) = (builder.asked.options, Readbacks::default());
     // These go first, since they may lengthen what is read back.
     for (name, value) in &options.expect {
         let expectation = hit_to_expect_in(builder, name).and_then(|hit| {
@@ -120,6 +128,17 @@ pub fn readbacks(builder: &mut PlanBuilder) -> Result<Readbacks> {
     Ok(readbacks)
 }
 
+/// Those that a shader, a draw or a swap may change.
+pub fn written_memories(store: &Store, all: &[Stages], swaps: &[Swap]) -> BTreeSet<usize> {
+    let of_passes = all
+        .iter()
+        .flat_map(|one| one.bound.written.iter().chain(one.targets.iter().flatten()).chain(&one.depth));
+    let holders =
+        store.memories.iter().filter(|memory| memory.is_used && kind_of(memory) == ResourceKind::Buffer);
+    let behind_references = holders.flat_map(|memory| memory.links.values());
+    of_passes.chain(behind_references).chain(swaps.iter().flat_map(|swap| &swap.memories)).copied().collect()
+}
+
 /// An expectation may name an element that its array does not have yet.
 fn hit_to_expect_in(builder: &mut PlanBuilder, path: &str) -> Result<Hit> {
     let array = path.split('[').next().unwrap_or(path);
@@ -133,10 +152,7 @@ impl PlanBuilder<'_> {
 
     /// Whether the caller has given a value to any part of a place.
     pub fn is_filled(&self, place: &Place) -> bool {
-        let end = |place: &Place| place.offset + self.store.extent(place);
-        self.filled
-            .iter()
-            .any(|one| one.memory == place.memory && one.offset < end(place) && place.offset < end(one))
+        self.store.overlaps(&self.filled, place)
     }
 }
 
@@ -168,6 +184,7 @@ impl Readbacks {
             .iter()
             .flat_map(|(_, expected)| &expected.pieces)
             .for_each(|piece| wanted[piece.place.memory] = true);
+        self.results.iter().flatten().for_each(|&memory| wanted[memory] = true);
         wanted
     }
 }

@@ -1,7 +1,7 @@
 //! Resources that change places after every step. Nothing is copied: the passes are bound anew.
 
 use crate::api_names::{LENGTHS, SWAPS};
-use crate::data::{Sizing, Store};
+use crate::data::{Memory, Sizing, Store};
 use crate::diagnostic::{counted, ensure, error};
 use crate::run::resolve::PlanBuilder;
 use crate::run::resolve::bindings::agreement;
@@ -29,16 +29,37 @@ pub fn pair_up(builder: &mut PlanBuilder) -> Result<Vec<Swap>> {
         swap.memories = found.map_err(swap.within())?;
         swaps.push(swap);
     }
+    unite_all(&mut builder.store, swaps)
+}
+
+/// As [`pair_up`], for pairs that are known already.
+pub fn of_memories(store: &mut Store, pairs: Vec<[usize; 2]>) -> Result<Vec<Swap>> {
+    let named = |memories: [usize; 2]| Swap {
+        memories,
+        names: memories.map(|memory| store.memories[memory].name.clone()),
+    };
+    let swaps = Vec::from_iter(pairs.into_iter().map(named));
+    for swap in &swaps {
+        swap.memories
+            .iter()
+            .zip(&swap.names)
+            .try_for_each(|(&memory, name)| take_part(&mut store.memories[memory], name))
+            .map_err(swap.within())?;
+    }
+    unite_all(store, swaps)
+}
+
+fn unite_all(store: &mut Store, swaps: Vec<Swap>) -> Result<Vec<Swap>> {
+    ensure!(swaps.len() <= limits::VARIANTS, Limit, "{SWAPS}: they are past the limit of 256 pairs");
     // What one pair settles may matter to an earlier one of a chain.
     for swap in std::iter::repeat_n(&swaps, swaps.len()).flatten() {
-        unite(&mut builder.store, swap).map_err(swap.within())?;
+        unite(store, swap).map_err(swap.within())?;
     }
     Ok(swaps)
 }
 
-fn whole_memory(builder: &mut PlanBuilder, name: &str) -> Result<usize> {
-    let place = builder.hit_to_read(name)?.place;
-    let memory = &mut builder.store.memories[place.memory];
+/// Fails if a memory cannot be swapped.
+fn take_part(memory: &mut Memory, name: &str) -> Result<()> {
     // The inputs of a fragment shader have a memory with no name.
     ensure!(memory.usage.is_some() && !memory.name.is_empty(), Usage, "`{name}` is no buffer and no image");
     ensure!(
@@ -46,6 +67,14 @@ fn whole_memory(builder: &mut PlanBuilder, name: &str) -> Result<usize> {
         Usage,
         "`{name}` holds buffer references; swap what they point at"
     );
+    memory.is_used = true;
+    Ok(())
+}
+
+fn whole_memory(builder: &mut PlanBuilder, name: &str) -> Result<usize> {
+    let place = builder.hit_to_read(name)?.place;
+    let memory = &mut builder.store.memories[place.memory];
+    take_part(memory, name)?;
     if place.offset != 0
         || agreement::of_blocks(name, &place.layout, &memory.layout, false).is_some()
         || agreement::members(&place.layout).len() < agreement::members(&memory.layout).len()
@@ -54,7 +83,6 @@ fn whole_memory(builder: &mut PlanBuilder, name: &str) -> Result<usize> {
             error!(Usage, "`{name}` is only a part of `{}`", memory.name).help("name the whole block")
         );
     }
-    memory.is_used = true;
     Ok(place.memory)
 }
 

@@ -1,0 +1,257 @@
+//! `run DIR`: opens a capture, and puts the shaders of `--replace` in the places of its own.
+
+use std::path::Path;
+
+use clap::Args;
+
+use super::args::{RunArgs, SourceArgs};
+use super::compiler::{Compiler, ShaderFile};
+use super::load::{self, Loaded};
+use super::pass_args::{PassLine, read_indices};
+use super::report;
+use crate::diagnostic::{ensure, error};
+use crate::ir::EntryPoint;
+use crate::run::capture::folder::{self, MANIFEST};
+use crate::run::capture::manifest::{CapturedShader, Manifest};
+use crate::run::resolve::captured::passes;
+use crate::run::{Pass, RunOptions};
+use crate::{Diagnostic, Result, files, frontend, text};
+
+/// A pass, and the index of one of its shaders.
+type ShaderIndex = (usize, usize);
+
+/// The capture that a path stands for, if it does for one: its folder, or its manifest.
+pub fn folder_of(path: &Path) -> Option<&Path> {
+    if path.ends_with(MANIFEST) {
+        Some(files::folder_of(path))
+    } else {
+        Some(path).filter(|path| path.is_dir())
+    }
+}
+
+/// None if the command line names a shader. `line` is all that stands before any `--then`.
+pub fn open(
+    args: &RunArgs,
+    line: &PassLine,
+    compiler: &mut Compiler,
+) -> Result<Option<(Vec<Pass>, Manifest)>> {
+    let Some(folder) = folder_of(&line.files[0]) else {
+        if !args.captures.replace.is_empty() {
+            return Err(error!(
+                Usage,
+                "--replace is for the run of a capture, and {} is none",
+                line.files[0].display()
+            )
+            .help("make one with --capture DIR"));
+        }
+        return Ok(None);
+    };
+    check_flags(args, line)?;
+    report::read_only_sources([]);
+    compiler.is_replaying = true;
+    let (mut capture, set) = (folder::read(folder)?, compiler.values(line)?);
+    let mut replaced: Vec<ShaderIndex> = Vec::new();
+    for (pass, path) in &args.captures.replace {
+        let (file, before) = (ShaderFile { path, bytes: load::read(path)? }, replaced.len());
+        replaced.extend(replace(&mut capture, *pass, &file, line, compiler)?);
+        if let Some((pass, _)) = replaced[before..].iter().find(|index| replaced[..before].contains(index)) {
+            return Err(error!(Usage, "two files replace one shader of pass {pass}").help(SAY_WHICH));
+        }
+    }
+    passes::check_overrides(&capture, set.iter())?;
+
+    let options = RunOptions {
+        groups: line.groups,
+        vertices: line.draws.vertices,
+        indices: read_indices(&line.draws)?,
+        sanitize: compiler.purpose.checks,
+        trace: args.selection.trace.clone(),
+        ..RunOptions::default()
+    };
+    let mut passes =
+        passes::of_capture(&capture, &options).map_err(|error| error.within(folder.display()))?;
+    ensure!(line.bind.is_empty() || passes.len() == 1, Usage, "--bind could be for any pass of the capture");
+    passes[0].bind.extend(line.bind.iter().cloned());
+    passes[0].set = set;
+    // Where there is no dispatch, this has the flag refused.
+    if passes.iter().all(|pass| pass.groups.is_none()) {
+        passes[0].groups = line.groups;
+    }
+    for index @ (pass, shader) in shader_indices(&capture) {
+        let CapturedShader { stage, code, .. } = shader_at(&capture, index);
+        compiler.note_shader(pass, stage.parse()?, code.name.as_ref().unwrap_or(&code.module.file));
+        if !replaced.contains(&index) {
+            load::remember_embedded_sources(passes[pass].shaders[shader].get());
+            code.sources
+                .iter()
+                .for_each(|(name, own)| report::remember_source(name, &text::decode(&own.bytes).content));
+        }
+    }
+    Ok(Some((passes, capture)))
+}
+
+/// Of some flags of `run`, those whose effect a capture does not hold. Shaders are left out too.
+pub fn flags_not_held(words: &[String]) -> Vec<String> {
+    #[rustfmt::skip]
+    const HELD: [&str; 19] = [
+        "--set", "--len", "--sampler", "--groups", "--then", "--bind", "--steps", "--swap", "--each", "--size",
+        "--vertices", "--indices", "--entry", "--stage", "--language", "--target-env", "--compiler-flag", "-D", "-I",
+    ];
+    let command = RunArgs::augment_args(clap::Command::new("run"));
+    let takes_the_next_word = |word: &str| {
+        let is_named =
+            |flag: &&clap::Arg| flag.get_long().is_some_and(|long| Some(long) == word.strip_prefix("--"));
+        let flag = command.get_arguments().find(is_named);
+        HELD.contains(&word)
+            || flag.is_some_and(|flag| flag.get_action().takes_values() && !flag.is_require_equals_set())
+    };
+    let (mut words, mut kept) = (words.iter(), Vec::new());
+    while let Some(word) = words.next() {
+        let value = takes_the_next_word(word).then(|| words.next()).flatten();
+        if word.starts_with("--") && !HELD.contains(&word.split('=').next().unwrap_or(word)) {
+            kept.extend([word].into_iter().chain(value).cloned());
+        }
+    }
+    kept
+}
+
+const SAY_WHICH: &str = "say which pass a file is for, as in --replace 1=FILE";
+
+fn check_flags(args: &RunArgs, line: &PassLine) -> Result<()> {
+    if let Some(second) = line.files.get(1) {
+        return Err(error!(Usage, "a capture is a whole run, so it takes no second shader")
+            .help(format!("write --replace {}, or add a pass with --then", second.display())));
+    }
+    let compiles = !args.captures.replace.is_empty() || !args.passes.then.is_empty();
+    if !compiles && args.source != SourceArgs::default() {
+        return Err(error!(
+            Usage,
+            "a capture is compiled already, so -D, -I, --entry and the like would change nothing"
+        )
+        .help("give the source too, with --replace FILE"));
+    }
+    Ok(())
+}
+
+fn shader_indices(capture: &Manifest) -> Vec<ShaderIndex> {
+    let passes = capture.passes.iter().enumerate();
+    passes.flat_map(|(number, pass)| (0..pass.shaders.len()).map(move |shader| (number, shader))).collect()
+}
+
+fn shader_at(capture: &Manifest, (pass, shader): ShaderIndex) -> &CapturedShader {
+    &capture.passes[pass].shaders[shader]
+}
+
+fn file_of(shader: &CapturedShader) -> &Path {
+    Path::new(shader.code.name.as_deref().unwrap_or_default())
+}
+
+/// Puts a file in the place of each shader that came from a file of its name, or else of its stage's.
+fn replace(
+    capture: &mut Manifest,
+    pass: Option<usize>,
+    file: &ShaderFile,
+    line: &PassLine,
+    compiler: &mut Compiler,
+) -> Result<Vec<ShaderIndex>> {
+    let (mut candidates, shown) = (shader_indices(capture), load::shown_path(file.path).display());
+    candidates.retain(|&(own, _)| pass.is_none_or(|pass| pass == own));
+    ensure!(
+        !candidates.is_empty(),
+        Usage,
+        "--replace: the capture's last pass is {}",
+        capture.passes.len() - 1
+    );
+    let is_a_namesake =
+        |&index: &ShaderIndex| file_of(shader_at(capture, index)).file_name() == file.path.file_name();
+    if candidates.iter().any(is_a_namesake) {
+        candidates.retain(is_a_namesake);
+    }
+    let mut replacements: Vec<(ShaderIndex, CapturedShader)> = Vec::new();
+    // By the entry point that it was compiled for.
+    let mut compiled: Vec<(Option<String>, Loaded)> = Vec::new();
+    let mut purpose = compiler.purpose.clone();
+    let captured_overrides =
+        candidates.iter().flat_map(|&index| shader_at(capture, index).code.overrides.clone());
+    purpose.overrides.splice(0..0, captured_overrides);
+    for index in candidates {
+        let old = shader_at(capture, index);
+        for entry in entries_to_compile(old, file, line) {
+            let source = SourceArgs { entry: entry.clone(), ..line.source.clone() };
+            if compiled.iter().all(|(known, _)| *known != entry) {
+                compiled.push((entry.clone(), compiler.load(file, &source, &purpose)?));
+            }
+            let (_, loaded) =
+                compiled.iter().find(|(known, _)| *known == entry).expect("it has been compiled");
+            let Some(chosen) = choose_entry(loaded, entry.as_deref(), old)? else { continue };
+            let code = compiler.code(file, &source, &purpose, loaded)?;
+            lost_macros(old, &code.macros).into_iter().for_each(|warning| compiler.warn(warning));
+            replacements.push((index, CapturedShader { entry: chosen.name, code, ..old.clone() }));
+            break;
+        }
+    }
+    ensure!(!replacements.is_empty(), Usage, "{shown} is of no stage that the capture has a shader of");
+    check_is_unambiguous(capture, &replacements).map_err(|error| error.within(shown))?;
+    let put = |((pass, shader), new): (ShaderIndex, CapturedShader)| {
+        capture.passes[pass].shaders[shader] = new;
+        (pass, shader)
+    };
+    Ok(replacements.into_iter().map(put).collect())
+}
+
+/// Those that `--entry` names. Else a file in the old shader's language is compiled as that was.
+fn entries_to_compile(old: &CapturedShader, file: &ShaderFile, line: &PassLine) -> Vec<Option<String>> {
+    if !line.entries.is_empty() {
+        return line.entries.iter().cloned().map(Some).collect();
+    }
+    let kept = old.code.source_entry.clone().filter(|_| file_of(old).extension() == file.path.extension());
+    match frontend::entries_of_a_draw(file.path, &file.bytes, line.source.language) {
+        Some(both) if kept.is_none() && old.stage != "compute" => both.map(Some).into(),
+        _ => vec![kept],
+    }
+}
+
+/// None if the module has none of the old shader's stage.
+fn choose_entry(loaded: &Loaded, name: Option<&str>, old: &CapturedShader) -> Result<Option<EntryPoint>> {
+    let mut entries = loaded.shader.get().entries.all();
+    entries.retain(|one| {
+        one.stage.is_some_and(|stage| stage.name() == old.stage) && name.is_none_or(|name| name == one.name)
+    });
+    if entries.iter().any(|one| one.name == old.entry) {
+        entries.retain(|one| one.name == old.entry);
+    }
+    if entries.len() > 1 {
+        let names = Vec::from_iter(entries.iter().map(|one| one.name.as_str())).join(", ");
+        return Err(error!(Usage, "the new shader has several {} entry points: {names}", old.stage)
+            .help("choose one with --entry"));
+    }
+    Ok(entries.pop())
+}
+
+/// One entry point may replace several shaders only if those were one too.
+fn check_is_unambiguous(capture: &Manifest, replacements: &[(ShaderIndex, CapturedShader)]) -> Result<()> {
+    let origin = |index: ShaderIndex| (file_of(shader_at(capture, index)), &shader_at(capture, index).entry);
+    for (index, new) in replacements {
+        let is_a_rival = |(other, theirs): &&(ShaderIndex, CapturedShader)| {
+            (&theirs.stage, &theirs.entry) == (&new.stage, &new.entry) && origin(*other) != origin(*index)
+        };
+        if let Some(((other, _), _)) = replacements.iter().find(is_a_rival) {
+            return Err(error!(
+                Usage,
+                "it could replace the {} shader of pass {} or of pass {other}", new.stage, index.0
+            )
+            .help(SAY_WHICH));
+        }
+    }
+    Ok(())
+}
+
+fn lost_macros(old: &CapturedShader, given: &[String]) -> Option<Diagnostic> {
+    let lost = Vec::from_iter(
+        old.code.macros.iter().filter(|name| !given.contains(name)).map(|name| format!("-D {name}")),
+    );
+    let text =
+        format!("the captured shader was compiled with {}, and its replacement is not", lost.join(" and "));
+    (!lost.is_empty())
+        .then(|| Diagnostic::new(text).help("give each macro again, if the new shader needs it"))
+}

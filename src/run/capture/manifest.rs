@@ -1,0 +1,299 @@
+//! What `capture.json` says. These types are the stored format: a change to one needs a new [`VERSION`].
+
+use std::collections::BTreeMap;
+
+use bytes::Bytes;
+use serde::{Deserialize, Serialize};
+
+pub const VERSION: u32 = 1;
+
+#[derive(Clone, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Manifest {
+    pub version: u32,
+    /// None if the run did not end.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub status: Option<CapturedStatus>,
+    pub steps: u32,
+    /// Of the targets, in a run that has a fragment shader.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub size: Option<[u32; 2]>,
+    pub passes: Vec<CapturedPass>,
+    pub resources: Vec<CapturedResource>,
+    /// The pairs of resources that change places after every step.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub swaps: Vec<[usize; 2]>,
+}
+
+#[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum CapturedStatus {
+    Ok,
+    Aborted,
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct CapturedPass {
+    /// One, or a draw's vertex and then its fragment shader.
+    pub shaders: Vec<CapturedShader>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub groups: Option<[u32; 3]>,
+    /// None for as many as the attributes have.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub vertices: Option<u32>,
+    /// Of 32 bits each.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub indices: Option<StoredBytes>,
+    /// Each is a name of the pass's own, and the name that the whole run has for that resource.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub bind: Vec<(String, String)>,
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct CapturedShader {
+    pub stage: String,
+    pub entry: String,
+    pub code: Code,
+    /// The specialization constants that were set.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub constants: Vec<CapturedConstant>,
+    pub bindings: Vec<CapturedBinding>,
+}
+
+/// A module, and what is known of how it was compiled.
+#[derive(Clone, Default, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Code {
+    /// What messages with no line call it.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub name: Option<String>,
+    pub module: StoredBytes,
+    /// The same source as its compiler must give it for the check `bounds`, and for a trace.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub for_bounds: Option<StoredBytes>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub for_trace: Option<StoredBytes>,
+    /// The entry point that its compiler was given.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub source_entry: Option<String>,
+    /// The names of the macros that its compiler was given.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub macros: Vec<String>,
+    /// WGSL's, which are compiled in.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub overrides: BTreeMap<String, f64>,
+    /// The text of each file, by the name that the module has for it.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub sources: BTreeMap<String, StoredBytes>,
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct CapturedConstant {
+    pub id: u32,
+    #[serde(rename = "type")]
+    pub scalar: String,
+    /// In the first step.
+    pub bits: u64,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub each: Option<StepValues>,
+}
+
+/// What a scalar is in each step.
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum StepValues {
+    Bits(Vec<u64>),
+    /// The whole numbers from the first up to the second, which is left out.
+    Range(i64, i64),
+}
+
+/// What a shader finds in one slot.
+#[derive(Clone, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct CapturedBinding {
+    pub slot: Slot,
+    /// Tells apart the variables that a compiler has put in one slot.
+    pub name: String,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub unused: bool,
+    /// None for a sampler alone.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub resource: Option<usize>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub sampler: Option<CapturedSampler>,
+    /// Of a vertex in an attribute's own buffer, which may be fewer or more than the shader takes.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub components: Option<u32>,
+}
+
+#[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case", deny_unknown_fields)]
+pub enum Slot {
+    Descriptor {
+        set: u32,
+        binding: u32,
+    },
+    /// A variable that states no binding.
+    Unplaced,
+    PushConstants,
+    /// These two have a location.
+    Attribute(u32),
+    Output(u32),
+    Depth,
+    /// All the inputs of a fragment shader that runs alone.
+    FragmentInputs,
+}
+
+#[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct CapturedSampler {
+    pub linear: bool,
+    pub wrap: CapturedWrap,
+}
+
+#[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum CapturedWrap {
+    Clamp,
+    Repeat,
+    Mirror,
+    Border,
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct CapturedResource {
+    pub name: String,
+    pub kind: ResourceKind,
+    /// In bytes.
+    pub size: u64,
+    pub sized_by: SizedBy,
+    /// Its first bytes; the rest are zero.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub contents: Option<StoredBytes>,
+    /// The ranges of bytes that were given a value, if only zeros.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub given: Vec<[u64; 2]>,
+    /// The resource that the buffer reference at each offset points at.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub references: BTreeMap<u64, usize>,
+    /// The shape of the array that filled the part at each offset, which a dump gets too.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub shapes: BTreeMap<u64, Vec<u64>>,
+    /// The scalars that take another value in each step.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub varied: Vec<CapturedScalar>,
+    /// What it held at the end, if a shader may have written it.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub result: Option<StoredBytes>,
+}
+
+/// A format is the number of its `VkFormat`.
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case", deny_unknown_fields)]
+pub enum ResourceKind {
+    /// Push constants too.
+    Buffer,
+    TexelBuffer {
+        format: i32,
+    },
+    Image {
+        format: i32,
+        extent: [u32; 3],
+    },
+    /// The resources of its elements.
+    DescriptorArray(Vec<usize>),
+}
+
+#[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum SizedBy {
+    /// Nobody chose the size, so more invocations make it larger.
+    Default,
+    /// A new value must fit.
+    Length,
+    /// A new value gives it a new size.
+    Value,
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct CapturedScalar {
+    pub offset: u64,
+    #[serde(rename = "type")]
+    pub scalar: String,
+    pub each: StepValues,
+}
+
+/// A file of the folder. It is given its name and size as it is written.
+#[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct StoredBytes {
+    pub file: String,
+    pub size: u64,
+    #[serde(skip)]
+    pub bytes: Bytes,
+}
+
+fn is_default<T: Default + PartialEq>(value: &T) -> bool {
+    *value == T::default()
+}
+
+impl StoredBytes {
+    pub fn new(bytes: impl Into<Bytes>) -> Self {
+        Self { bytes: bytes.into(), ..Self::default() }
+    }
+
+    pub fn of_words(words: &[u32]) -> Self {
+        Self::new(Vec::from_iter(words.iter().flat_map(|word| word.to_le_bytes())))
+    }
+}
+
+impl Code {
+    pub fn modules_mut(&mut self) -> impl Iterator<Item = &mut StoredBytes> {
+        [&mut self.module].into_iter().chain(&mut self.for_bounds).chain(&mut self.for_trace)
+    }
+}
+
+impl CapturedResource {
+    /// The resources that its references or its descriptors lead to, each with its offset.
+    pub fn links(&self) -> impl Iterator<Item = (u64, usize)> {
+        let elements =
+            if let ResourceKind::DescriptorArray(elements) = &self.kind { &elements[..] } else { &[] };
+        let descriptors = (0..).step_by(size_of::<u64>()).zip(elements.iter().copied());
+        descriptors.chain(self.references.iter().map(|(&offset, &target)| (offset, target)))
+    }
+}
+
+impl Manifest {
+    pub fn shaders(&self) -> impl Iterator<Item = &CapturedShader> {
+        self.passes.iter().flat_map(|pass| &pass.shaders)
+    }
+
+    /// Every file, with the name that it is written under.
+    pub fn files_mut(&mut self) -> Vec<(String, &mut StoredBytes)> {
+        let mut files: Vec<(String, &mut StoredBytes)> = Vec::new();
+        for (number, pass) in self.passes.iter_mut().enumerate() {
+            for CapturedShader { stage, code, .. } in &mut pass.shaders {
+                let stem = format!("pass-{number}-{stage}");
+                files.push((format!("{stem}.spv"), &mut code.module));
+                files.extend(
+                    code.for_bounds.as_mut().map(|module| (format!("{stem}-for-bounds.spv"), module)),
+                );
+                files.extend(code.for_trace.as_mut().map(|module| (format!("{stem}-for-trace.spv"), module)));
+                let sources = code.sources.values_mut().enumerate();
+                files.extend(sources.map(|(index, text)| (format!("{stem}-source-{index}.txt"), text)));
+            }
+            files
+                .extend(pass.indices.as_mut().map(|indices| (format!("pass-{number}-indices.bin"), indices)));
+        }
+        for (number, CapturedResource { contents, result, .. }) in self.resources.iter_mut().enumerate() {
+            files.extend(contents.as_mut().map(|bytes| (format!("resource-{number}.bin"), bytes)));
+            files.extend(result.as_mut().map(|bytes| (format!("result-{number}.bin"), bytes)));
+        }
+        files
+    }
+}

@@ -1,0 +1,103 @@
+//! Which of a capture's resources a shader's variable gets, and the note of what each variable did get.
+
+use crate::gpu::{Sampler, Wrap};
+use crate::ir::Stage;
+use crate::ir::reflect::{Resource, ResourceKind};
+use crate::run::capture::manifest::{CapturedBinding, CapturedSampler, CapturedShader, CapturedWrap, Slot};
+use crate::run::resolve::shaders::reflected::ReflectedShader;
+use crate::run::resolve::{PlanBuilder, RunRequest};
+
+/// What a shader of the run has in one slot.
+pub struct SlotUse {
+    pub module: usize,
+    /// Its `resource` is that of the capture which the run was made from, if any.
+    pub binding: CapturedBinding,
+    pub memory: Option<usize>,
+    /// Whether it is a slot of a captured pass, and the capture has nothing for it.
+    pub is_new: bool,
+}
+
+const WRAPS: [(Wrap, CapturedWrap); 4] = [
+    (Wrap::Clamp, CapturedWrap::Clamp),
+    (Wrap::Repeat, CapturedWrap::Repeat),
+    (Wrap::Mirror, CapturedWrap::Mirror),
+    (Wrap::Border, CapturedWrap::Border),
+];
+
+impl From<Sampler> for CapturedSampler {
+    fn from(Sampler { linear, wrap, .. }: Sampler) -> Self {
+        Self { linear, wrap: WRAPS[wrap as usize].1 }
+    }
+}
+
+impl From<CapturedSampler> for Sampler {
+    fn from(CapturedSampler { linear, wrap }: CapturedSampler) -> Self {
+        Self { linear, wrap: WRAPS[wrap as usize].0, compares: false }
+    }
+}
+
+pub fn of_resource(resource: &Resource) -> Slot {
+    match (&resource.kind, resource.binding) {
+        (ResourceKind::PushConstants(_), _) => Slot::PushConstants,
+        (_, Some((set, binding))) => Slot::Descriptor { set, binding },
+        (_, None) => Slot::Unplaced,
+    }
+}
+
+impl<'a> RunRequest<'a> {
+    pub fn captured_shader(self, pass: usize, stage: Stage) -> Option<&'a CapturedShader> {
+        self.capture?.passes.get(pass)?.shaders.iter().find(|shader| shader.stage == stage.name())
+    }
+}
+
+/// A shader's variable, as a capture knows it.
+pub struct Variable {
+    pub slot: Slot,
+    pub name: String,
+    pub is_used: bool,
+    /// Whether its shader uses no other in its slot. Only then may it have changed its name.
+    pub is_alone: bool,
+}
+
+impl Variable {
+    pub fn alone(slot: Slot, name: &str) -> Self {
+        Self { slot, name: name.to_owned(), is_used: true, is_alone: true }
+    }
+}
+
+impl PlanBuilder<'_> {
+    /// Notes a variable, with all that the capture says of it. Gives the index among [`Self::slots`], where
+    /// its memory is yet to be put.
+    pub fn enter_slot(&mut self, shader: &ReflectedShader, variable: Variable) -> usize {
+        let Variable { slot, name, is_used, is_alone } = variable;
+        let captured = self.asked.captured_shader(shader.pass, shader.stage);
+        let in_slot = captured.iter().flat_map(|shader| &shader.bindings).filter(|one| one.slot == slot);
+        let own_slots =
+            self.slots.iter().filter(|one| one.module == shader.number && one.binding.slot == slot);
+        let namesakes_before = own_slots.filter(|one| one.binding.name == name).count();
+        let by_name = in_slot.clone().filter(|one| one.name == name).nth(namesakes_before);
+        let only = match Vec::from_iter(in_slot.filter(|one| !one.unused))[..] {
+            [only] if is_used && is_alone => Some(only),
+            _ => None,
+        };
+        let found = only.or(by_name);
+        let binding = CapturedBinding {
+            slot,
+            name,
+            unused: !is_used,
+            resource: found.and_then(|found| found.resource),
+            sampler: found.and_then(|found| found.sampler),
+            components: found.and_then(|found| found.components),
+        };
+        let is_new = captured.is_some() && found.is_none();
+        self.slots.push(SlotUse { module: shader.number, binding, memory: None, is_new });
+        self.slots.len() - 1
+    }
+
+    /// The captured resource that a reference in a shader's constants points at.
+    pub fn captured_target(&self, holder: usize, offset: u64) -> Option<usize> {
+        let mut own = self.slots.iter().filter(|one| one.memory == Some(holder));
+        let resource = own.find_map(|one| one.binding.resource)?;
+        self.asked.capture?.resources[resource].references.get(&offset).copied()
+    }
+}
