@@ -9,6 +9,7 @@ mod algorithms;
 mod bad_input;
 mod buffers;
 mod capabilities;
+mod captures;
 mod compiling;
 mod data_files;
 mod driver_faults;

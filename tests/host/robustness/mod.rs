@@ -1,5 +1,6 @@
 //! Seeded damage to good inputs: a quick form of the fuzz targets.
 
+mod captures;
 mod targets;
 
 use vkprintf::format::Registry;

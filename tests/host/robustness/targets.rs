@@ -4,7 +4,7 @@
 use vkprintf::buffer::{Decoder, Log, decode_damaged};
 use vkprintf::format::Registry;
 use vkprintf::ir::{Cursor, Shader};
-use vkprintf::run::{Data, Job, RunOptions};
+use vkprintf::run::{Capture, Data, Job, Plan, RunOptions};
 use vkprintf::{ErrorKind, Options, instrument_shader};
 
 /// None if the input was refused. An internal error is a bug of ours, however bad the input.
@@ -107,4 +107,16 @@ pub fn data_file(bytes: &[u8]) -> bool {
         .map(|suffix| accepted(Data::from_bytes(suffix, bytes.to_vec())).map(lay_over).is_some());
     // Any bytes are a `.bin` file.
     read[..6].contains(&true)
+}
+
+/// The bytes as the manifest of a folder that has a capture's other files.
+pub fn capture(folder: &std::path::Path, manifest: &[u8]) -> bool {
+    std::fs::write(folder.join("capture.json"), manifest).unwrap();
+    let Some(capture) = accepted(Capture::open(folder)) else { return false };
+    let Some(plan) = accepted(Plan::from_capture(&capture, &RunOptions::default())) else { return false };
+    plan.capture().expect("what can run can be captured");
+    let mut options = RunOptions::default();
+    options.expect_captured = true;
+    accepted(Plan::from_capture(&capture, &options));
+    accepted(plan.compile()).is_some()
 }

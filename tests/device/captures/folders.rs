@@ -1,0 +1,79 @@
+//! What a capture may overwrite, and what it may read.
+
+use super::captured;
+use crate::support::{Folder, files_under};
+
+fn edit_manifest(folder: &Folder, from: &str, to: &str) {
+    let text = String::from_utf8(folder.read("bug/capture.json")).unwrap();
+    assert!(text.contains(from), "{text}");
+    folder.write("bug/capture.json", text.replace(from, to));
+}
+
+#[test]
+fn a_capture_takes_the_place_only_of_a_capture_or_an_empty_folder() {
+    let folder = captured();
+    folder.vkprintf("run bug --set GAIN=5 --capture bug").ok();
+    assert_eq!(folder.vkprintf("run bug/capture.json --expect-captured").ok(), "5\n10\n");
+    std::fs::create_dir(folder.path("empty")).unwrap();
+    folder.vkprintf("run bug --capture empty").ok();
+
+    folder.write("bug/notes.txt", "mine");
+    let before = files_under(&folder.path(""));
+    folder.refuses("run scale.comp --capture bug", 2, "holds `notes.txt`");
+    folder.refuses("run scale.comp --capture .", 2, "no part of a capture");
+    folder.refuses("run scale.comp --capture scale.comp", 2, "cannot write a capture");
+    folder.refuses("run scale.comp --capture empty --dump scaled=empty/out.npy", 2, "into the capture");
+    folder.refuses("run bug --dump scaled=bug/resource-1.bin", 2, "which is an input");
+    folder.refuses("run scale.comp --capture new --set nothing=1", 2, "nothing named");
+    assert_eq!(files_under(&folder.path("")), before);
+    assert_eq!(folder.vkprintf("run bug").ok(), "5\n10\n");
+}
+
+#[test]
+fn no_file_outside_the_folder_is_read() {
+    let folder = captured();
+    folder.write("secret.bin", bytemuck::cast_slice(&[7.0f32, 8.0]));
+    let mut name = "resource-1.bin".to_owned();
+    for outside in
+        ["../secret.bin".to_owned(), folder.path("secret.bin").display().to_string(), "..".to_owned()]
+    {
+        edit_manifest(&folder, &format!("\"{name}\""), &format!("\"{outside}\""));
+        folder.refuses("run bug", 2, "no file of the capture's own folder");
+        name = outside;
+    }
+    #[cfg(unix)]
+    {
+        edit_manifest(&folder, "\"..\"", "\"link.bin\"");
+        std::os::unix::fs::symlink("../secret.bin", folder.path("bug/link.bin")).unwrap();
+        folder.refuses("run bug", 2, "is a link");
+    }
+}
+
+#[test]
+fn a_file_that_a_module_names_is_neither_copied_nor_shown() {
+    let folder = Folder::new();
+    folder.write("notes.txt", "private");
+    folder.shader(
+        "a.comp",
+        "#extension GL_GOOGLE_cpp_style_line_directive : require
+        void main() {\n#line 1 \"notes.txt\"\nabortEXT(\"stop\"); }",
+    );
+    folder.vkprintf("run a.comp --capture bug").fails(3, "private");
+    for file in files_under(&folder.path("bug")) {
+        assert!(!String::from_utf8_lossy(&std::fs::read(file).unwrap()).contains("private"));
+    }
+    assert!(!folder.vkprintf("run bug").fails(3, "notes.txt:1").stderr.contains("private"));
+}
+
+#[test]
+fn damage_is_named() {
+    let folder = captured();
+    folder.write("bug/resource-1.bin", [0; 4]).refuses("run bug", 2, "has 4 bytes, but capture.json says 8");
+    std::fs::remove_file(folder.path("bug/resource-1.bin")).unwrap();
+    folder.refuses("run bug", 2, "cannot read bug/resource-1.bin");
+    edit_manifest(&folder, "\"resource\": 1", "\"resource\": 9");
+    folder.refuses("run bug", 2, "pass 0: it names resource 9");
+    edit_manifest(&folder, "\"version\": 1", "\"version\": 2");
+    folder.refuses("run bug", 2, "its version is 2");
+    folder.refuses("run .", 2, "no capture");
+}

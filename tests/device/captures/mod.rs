@@ -1,0 +1,138 @@
+//! Captures. `vkprintf test --test-capture` also saves, moves and runs again each run of the suite.
+
+mod folders;
+mod options;
+mod replacing;
+
+use vkprintf::run::{Capture, Checks, Data, Device, Job, Plan, RunOptions};
+
+use crate::support::{Folder, files_under, glsl, project};
+
+const SCALE: &str = "layout(local_size_x = 2) in;
+    layout(constant_id = 0) const float GAIN = 1.0;
+    layout(binding = 0) readonly buffer In { float values[]; };
+    layout(binding = 1) buffer Out { float scaled[]; };
+    void main() {
+        uint i = gl_GlobalInvocationID.x;
+        scaled[i] = values[i] * GAIN;
+        debugPrintfEXT(\"%g\", scaled[i]);
+    }";
+
+/// With the capture `bug` of [`SCALE`], which prints 3 and 6.
+fn captured() -> Folder {
+    let folder = Folder::new();
+    let flags = "--set values=1,2 --len scaled=2 --set GAIN=3 --capture bug";
+    assert_eq!(
+        folder.shader("scale.comp", SCALE).vkprintf(&format!("run scale.comp {flags}")).ok(),
+        "3\n6\n"
+    );
+    folder
+}
+
+fn run_fixture(name: &str, flags: &str) -> crate::support::Ran {
+    let capture = project(&format!("tests/fixtures/captures-v1/{name}"));
+    Folder::new().vkprintf(&format!("run '{}' --validate {flags}", capture.display()))
+}
+
+#[test]
+fn captures_of_version_1_open_whole() {
+    // next = now * (2, then 3) + (10, then 11) + (100, 200) + 1000, from now = 1, 2. The sum adds 5.
+    assert_eq!(
+        run_fixture("steps", "--expect-captured --dump now").ok(),
+        "next 1112\nnext 1214\nsum 2331\nnext 4447\nnext 4853\nsum 9305\nnow = [4447,4853]\n"
+    );
+    // A linear sampler that repeats reads halfway between 2 and 4.
+    assert_eq!(run_fixture("draw", "--expect-captured --dump shade").ok(), "shade = [[3.0,4.0]]\n");
+    run_fixture("aborted", "").fails(3, "abortEXT(\"code %u\", code)").fails(3, "abort: code 7");
+    assert_eq!(run_fixture("wgsl", "--expect-captured --dump values").ok(), "values = [1.0,3.0,3.0]\n");
+    run_fixture("wgsl", "--sanitize=bounds").fails(1, "`weights[2]` is read");
+}
+
+#[test]
+fn the_library_and_the_binary_lower_a_capture_alike() {
+    let capture = project("tests/fixtures/captures-v1/steps");
+    let printed = std::sync::Arc::new(std::sync::Mutex::new(String::new()));
+    let (mut options, sink) = (RunOptions::default(), printed.clone());
+    options.sanitize = Checks::ALL;
+    options.debug.print_passes(1, move |text| sink.lock().unwrap().push_str(text));
+    let plan = Plan::from_capture(&Capture::open(&capture).unwrap(), &options).unwrap();
+    let compiled = Device::open(None).unwrap().compile(&plan).unwrap();
+    assert_eq!(compiled.spirv().count(), 2);
+
+    let ran = run_fixture("steps", "--sanitize --print-passes");
+    let by_the_library = printed.lock().unwrap();
+    assert!(by_the_library.contains("lower_printf_buffer\n") && by_the_library.contains("printf_"));
+    assert_eq!(ran.stderr, *by_the_library);
+}
+
+#[test]
+fn the_library_saves_what_the_binary_runs() {
+    let (folder, mut options) = (Folder::new(), RunOptions::default());
+    options.set.push(("values".into(), Data::parse("4,5").unwrap()));
+    options.keep_results = true;
+    let outcome = Device::open(None).unwrap().run(&Job::new(&glsl(SCALE), &options).unwrap()).unwrap();
+    outcome.capture().unwrap().save(folder.path("deep/bug")).unwrap();
+    assert_eq!(folder.vkprintf("run deep/bug --expect-captured").ok(), "4\n5\n");
+}
+
+#[test]
+fn a_capture_has_no_path_of_its_machine_and_still_shows_its_lines() {
+    let folder = Folder::new();
+    folder.write("half.h", "float half_of(float x) {\n    return 1.0 / x;\n}\n");
+    folder.shader(
+        "a.comp",
+        "#extension GL_GOOGLE_include_directive : require\n#include \"half.h\"
+        layout(binding = 0) buffer B { float v[]; }; void main() { v[1] = half_of(v[0]); }",
+    );
+    folder.write(
+        "a.slang",
+        "#include \"half.h\"\nRWStructuredBuffer<float> v;
+        [shader(\"compute\")] [numthreads(1, 1, 1)] void main() { float part = half_of(v[0]); v[1] = part; }",
+    );
+    let home = folder.path("").display().to_string();
+    for shader in ["a.comp", "a.slang"] {
+        folder.vkprintf(&format!("run '{home}{shader}' -I '{home}' --len v=2 --capture bug")).ok();
+        for file in files_under(&folder.path("bug")) {
+            let text = String::from_utf8_lossy(&std::fs::read(&file).unwrap()).into_owned();
+            let temporary = std::env::temp_dir().display().to_string();
+            assert!(!text.contains(&temporary) && !text.contains("-I "), "{}", file.display());
+        }
+        let elsewhere = Folder::new();
+        std::fs::rename(folder.path("bug"), elsewhere.path("bug")).unwrap();
+        elsewhere.write("half.h", "another\nfile of that name\n");
+        elsewhere.vkprintf("run bug --sanitize").fails(1, "half.h:2").fails(1, "return 1.0 / x;");
+        if shader == "a.slang" {
+            assert_eq!(elsewhere.vkprintf("run bug --set v=4,0 --trace part").ok(), "part = 0.25\n");
+        }
+    }
+}
+
+#[test]
+fn test_holds_each_capture_to_its_results_within_the_tolerance() {
+    let folder = captured();
+    folder.vkprintf("run scale.comp --set values=1,2 --len scaled=2 --capture caps/a").ok();
+    folder.vkprintf("run bug --capture caps/b").ok();
+    assert!(folder.vkprintf("test caps").ok().ends_with("2 passed, 0 failed, 0 skipped\n"));
+
+    folder.write("caps/b/result-0.bin", bytemuck::cast_slice(&[3.0f32, 6.5]));
+    let failed = folder.vkprintf("test caps").fails(1, "").stdout;
+    assert!(failed.contains("FAIL caps/b") && failed.contains("scaled[1] is 6.0, expected 6.5"), "{failed}");
+    folder.vkprintf("test caps/b --rtol 0.1").ok();
+
+    let manifest = folder.read("caps/a/capture.json");
+    folder.vkprintf("test caps/a --bless").ok();
+    assert_eq!(folder.read("caps/a/capture.json"), manifest);
+}
+
+#[test]
+fn a_capture_with_no_results_is_no_test() {
+    let folder = Folder::new();
+    Job::new(&glsl(SCALE), &RunOptions::default())
+        .unwrap()
+        .capture()
+        .unwrap()
+        .save(folder.path("bug"))
+        .unwrap();
+    folder.refuses("test bug", 2, "holds no results");
+    folder.refuses("run bug --expect-captured", 2, "holds no results");
+}

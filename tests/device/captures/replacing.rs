@@ -1,0 +1,68 @@
+//! `--replace`.
+
+use super::{SCALE, captured};
+use crate::support::{Folder, project};
+
+#[test]
+fn an_edited_shader_gets_the_resources_by_set_and_binding() {
+    let folder = captured();
+    let renamed =
+        SCALE.replace("values", "source").replace("In {", "Source {").replace("* GAIN", "* GAIN + BIAS");
+    assert_eq!(
+        folder.shader("new.comp", &renamed).vkprintf("run bug --replace new.comp -D BIAS=1").ok(),
+        "4\n7\n"
+    );
+
+    folder.write("new.wgsl", "@group(0) @binding(0) var<storage> a: array<f32>;
+        @group(0) @binding(1) var<storage, read_write> b: array<f32>;
+        @compute @workgroup_size(2) fn triple(@builtin(local_invocation_index) i: u32) { b[i] = 3.0 * a[i]; }");
+    assert_eq!(
+        folder.vkprintf("run bug --replace new.wgsl --expect-captured --dump b").ok(),
+        "b = [3.0,6.0]\n"
+    );
+}
+
+#[test]
+fn what_the_capture_cannot_give_is_said() {
+    let folder = captured();
+    let replaced = |source: &str| folder.shader("new.comp", source).vkprintf("run bug --replace new.comp");
+    replaced(&SCALE.replace("binding = 0", "binding = 2")).fails(0, "nothing in the place of `In`");
+    replaced(&SCALE.replace("float values[]", "float values[4]"))
+        .fails(0, "takes 16 bytes, and the capture has 8");
+    replaced(&SCALE.replace("float GAIN = 1.0", "int GAIN = 1")).fails(2, "constant 0 is of type i32");
+    replaced(
+        "layout(binding = 0, r32f) uniform image2D a; void main() { imageStore(a, ivec2(0), vec4(1)); }",
+    )
+    .fails(2, "the capture has a buffer in its place");
+    folder.shader("new.frag", "void main() {}").refuses("run bug --replace new.frag", 2, "of no stage");
+    folder.refuses("run scale.comp --replace new.comp", 2, "is for the run of a capture");
+
+    folder.vkprintf("run scale.comp -D TILE=4 --capture bug").ok();
+    folder.vkprintf("run bug --replace scale.comp").fails(0, "compiled with -D TILE");
+}
+
+#[test]
+fn among_several_passes_a_file_goes_by_its_name_or_by_a_number() {
+    let (folder, steps) = (Folder::new(), project("tests/fixtures/captures-v1/steps"));
+    let first = "layout(binding = 4) readonly buffer B { uint all[]; }; void main() { debugPrintfEXT(\"first %u\", all[0]); }";
+    folder.shader("sum.comp", first).shader("other.comp", first);
+    let run =
+        |file: &str| folder.vkprintf(&format!("run '{}' --at-step 1 --replace {file}", steps.display()));
+    for file in ["sum.comp", "1=other.comp"] {
+        assert_eq!(run(file).ok(), "next 4447\nnext 4853\nfirst 4447\n");
+    }
+    run("other.comp").fails(2, "of pass 0 or of pass 1");
+    run("2=other.comp").fails(2, "last pass is 1");
+}
+
+#[test]
+fn one_stage_of_a_draw_is_replaced() {
+    let (folder, draw) = (Folder::new(), project("tests/fixtures/captures-v1/draw"));
+    folder.shader(
+        "new.frag",
+        "layout(binding = 0) uniform sampler2D t; layout(location = 0) out float o;
+        void main() { o = -textureLod(t, vec2(1.5, 0.5), 0.0).x; }",
+    );
+    let ran = folder.vkprintf(&format!("run '{}' --replace new.frag --dump o", draw.display()));
+    assert_eq!(ran.ok(), "o = [[-3.0,-3.0]]\n");
+}
