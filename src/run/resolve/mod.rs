@@ -10,6 +10,8 @@ mod misplaced;
 pub mod resolved;
 mod shaders;
 mod stages;
+#[cfg(all(test, feature = "frontend"))]
+mod testing;
 mod values;
 
 pub use bindings::bind::Bound;

@@ -9,3 +9,5 @@ pub mod request;
 pub mod resource_type;
 pub mod samplers;
 pub mod sharing;
+#[cfg(all(test, feature = "frontend"))]
+mod tests;

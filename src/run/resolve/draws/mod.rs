@@ -5,3 +5,5 @@ pub mod fullscreen;
 pub mod mesh;
 pub mod shadertoy;
 pub mod targets;
+#[cfg(all(test, feature = "frontend"))]
+mod tests;

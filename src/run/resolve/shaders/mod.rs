@@ -4,4 +4,6 @@ pub mod already_lowered;
 pub mod entries;
 pub mod linkage;
 pub mod reflected;
+#[cfg(all(test, feature = "frontend"))]
+mod tests;
 pub mod unset_constants;

@@ -4,4 +4,6 @@ pub mod each;
 pub mod inputs;
 pub mod names;
 pub mod swap;
+#[cfg(all(test, feature = "frontend"))]
+mod tests;
 pub mod unchosen_sizes;
