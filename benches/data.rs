@@ -7,7 +7,7 @@ use std::fs::File;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
-use processes::{Result, measure, median};
+use processes::{Result, Spread, measure, median};
 
 const ROUNDS: usize = 7;
 const FLOATS: &str = "TYPE=float WIDE=float";
@@ -73,7 +73,6 @@ const WORKLOADS: [Workload; 6] = [
 struct Costs {
     seconds: f64,
     peer_seconds: f64,
-    ratio: f64,
     /// As a multiple of the input.
     memory: f64,
 }
@@ -83,8 +82,8 @@ fn main() -> Result<()> {
     let is_chosen = |one: &&Workload| processes::is_chosen(&format!("data: {} {}", one.input.1, one.name));
     println!("| Work | vkprintf | Peer | Ratio | Memory |\n|---|---|---|---|---|");
     for workload in WORKLOADS.iter().filter(is_chosen) {
-        let Costs { seconds, peer_seconds, ratio, memory } = compare(folder.path(), workload)?;
-        println!("| {} | {seconds:.3} s | {peer_seconds:.3} s | {ratio:.1}× | {memory:.1}× |", workload.name);
+        let (Costs { seconds, peer_seconds, memory }, ratio) = compare(folder.path(), workload)?;
+        println!("| {} | {seconds:.3} s | {peer_seconds:.3} s | {ratio:.1} | {memory:.1}× |", workload.name);
     }
     println!("\nAt 10× the size, the quickest of runs in a row:\n");
     println!("| Work | Time | Above an empty run | The peer's | Memory | Above an empty run |");
@@ -131,29 +130,24 @@ impl<'a> Ready<'a> {
     }
 }
 
-fn compare(folder: &Path, workload: &Workload) -> Result<Costs> {
+fn compare(folder: &Path, workload: &Workload) -> Result<(Costs, Spread)> {
     let ready = Ready::new(folder, workload, 1)?;
     let file_bytes = folder.join(ready.file).metadata()?.len() as f64;
     let size = workload.texel_bytes.map_or(file_bytes, |bytes| bytes * PIXELS_OF_4K);
     let round = |_: usize| -> Result<Costs> {
         let (empty, full) = (ready.run(&[])?, ready.run(workload.options)?);
         let (seconds, peer_seconds) = (full.0 - empty.0, ready.time_peer(workload)?);
-        Ok(Costs {
-            seconds,
-            peer_seconds,
-            ratio: seconds / peer_seconds,
-            memory: (full.1 - empty.1) * MIB / size,
-        })
+        Ok(Costs { seconds, peer_seconds, memory: (full.1 - empty.1) * MIB / size })
     };
     // The first round warms the driver's shader cache.
     let all = (0..=ROUNDS).map(round).collect::<Result<Vec<Costs>>>()?;
     let of = |part: fn(&Costs) -> f64| median(all[1..].iter().map(part));
-    Ok(Costs {
+    let medians = Costs {
         seconds: of(|costs| costs.seconds),
         peer_seconds: of(|costs| costs.peer_seconds),
-        ratio: of(|costs| costs.ratio),
         memory: of(|costs| costs.memory),
-    })
+    };
+    Ok((medians, Spread::of(all[1..].iter().map(|costs| costs.seconds / costs.peer_seconds))))
 }
 
 /// The cells of its row.

@@ -7,7 +7,7 @@ mod processes;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
-use processes::{LAYER_RECORD_BYTES, Result, cpu_seconds, digest, median};
+use processes::{LAYER_RECORD_BYTES, Result, Spread, cpu_seconds, digest, median};
 use vkprintf::frontend::{CompileOptions, compile};
 
 const LINES: u32 = 300;
@@ -89,7 +89,7 @@ fn cold(command: &mut Command, output: &Path) -> Result<f64> {
 fn in_turns(rounds: usize, round: impl FnMut(usize) -> Result<[f64; 2]>) -> Result<String> {
     let all = (0..rounds).map(round).collect::<Result<Vec<[f64; 2]>>>()?;
     let [ours, peer] = [0, 1].map(|side| median(all.iter().map(|round| round[side])));
-    Ok(format!("{ours:.2} s | {peer:.2} s | {:.3}", median(all.iter().map(|[ours, peer]| ours / peer))))
+    Ok(format!("{ours:.2} s | {peer:.2} s | {:.3}", Spread::of(all.iter().map(|[ours, peer]| ours / peer))))
 }
 
 fn against_the_layer(folder: &Path) -> Result<String> {

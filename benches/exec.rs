@@ -7,7 +7,7 @@ mod processes;
 use std::path::Path;
 use std::process::Command;
 
-use processes::{LAYER_RECORD_BYTES, Result, digest, measure, median};
+use processes::{LAYER_RECORD_BYTES, Result, Spread, digest, measure, median};
 
 const WORKGROUP_SIZE: u64 = 50;
 
@@ -122,7 +122,8 @@ fn compare(workload: &Workload, folder: &Path) -> Result<()> {
         rounds.push([time_of(ALONE)?, time_of(OURS)?, time_of(KHRONOS)?]);
     }
     let seconds = |side: usize| median(rounds.iter().map(|round| round[side]));
-    let ratio = |above: usize, below: usize| median(rounds.iter().map(|round| round[above] / round[below]));
+    let ratio =
+        |above: usize, below: usize| Spread::of(rounds.iter().map(|round| round[above] / round[below]));
     println!(
         "| {name} | {:.3} s | {:.3} s | {:.3} s | {:.2} | {:.2} | {:.1} |",
         seconds(ALONE),

@@ -163,9 +163,9 @@ fn compare(workload: &Workload, folder: &Path) -> Result<()> {
     let median = |of: &dyn Fn(&Round) -> f64| processes::median(rounds.iter().map(of));
     let (seconds, mebibytes) =
         (|side: usize| median(&|round| round[side].0), |side: usize| median(&|round| round[side].1));
-    let ratio = median(&|[ours, peer]| peer.0 / ours.0);
+    let ratio = processes::Spread::of(rounds.iter().map(|[ours, peer]| peer.0 / ours.0));
     println!(
-        "| {}{} | {:.3} s | {:.3} s | {ratio:.3} | {:.0} MiB | {:.0} MiB |",
+        "| {}{} | {:.3} s | {:.3} s | {ratio:.2} | {:.0} MiB | {:.0} MiB |",
         workload.name,
         if scale > 1 { format!(", {scale} times over") } else { String::new() },
         seconds(0),

@@ -7,7 +7,7 @@ use std::hint::black_box;
 use std::io::Write;
 use std::time::Instant;
 
-use processes::is_chosen;
+use processes::{Spread, is_chosen, median};
 use vkprintf::ir::{BuiltIn, Cursor, Shader};
 use vkprintf::{Options, buffer, instrument};
 
@@ -23,14 +23,10 @@ fn seconds(work: impl FnOnce()) -> f64 {
 }
 
 /// The median seconds of each, and of their ratio, over rounds in which they take turns.
-fn in_turns(mut first: impl FnMut(), mut second: impl FnMut()) -> [f64; 3] {
+fn in_turns(mut first: impl FnMut(), mut second: impl FnMut()) -> (f64, f64, Spread) {
     let rounds: Vec<[f64; 2]> = (0..ROUNDS).map(|_| [seconds(&mut first), seconds(&mut second)]).collect();
-    [0, 1, 2].map(|column| {
-        let mut values: Vec<f64> =
-            rounds.iter().map(|&[first, second]| [first, second, second / first][column]).collect();
-        values.sort_by(f64::total_cmp);
-        values[ROUNDS / 2]
-    })
+    let side = |side: usize| median(rounds.iter().map(|round| round[side]));
+    (side(0), side(1), Spread::of(rounds.iter().map(|[first, second]| second / first)))
 }
 
 fn shader_with(formats: impl Iterator<Item = String> + Clone) -> vkprintf::Result<Vec<u32>> {
@@ -76,7 +72,7 @@ fn decode(format: &std::ffi::CStr) -> Result<(), Box<dyn std::error::Error>> {
         }
         libc::fclose(stream);
     };
-    let [ours, theirs, ratio] = in_turns(ours, theirs);
+    let (ours, theirs, ratio) = in_turns(ours, theirs);
     let each = |seconds: f64| seconds * 1e9 / f64::from(RECORDS);
     println!(
         "decode and render {format:?}: {:.0} ns a message, fprintf {:.0} ns, {ratio:.1} times as long",
@@ -91,7 +87,7 @@ fn lowering() -> processes::Result<()> {
     let (small, large) = (module(10_000)?, module(100_000)?);
     let lower =
         |words: &[u32]| drop(black_box(instrument(words, &Options::default()).expect("a valid module")));
-    let report = |way: &str, [small, large, ratio]: [f64; 3]| {
+    let report = |way: &str, (small, large, ratio): (f64, f64, Spread)| {
         let (small, large) = (small * 1e3, large * 1e3);
         println!("{way} 10,000 calls: {small:.0} ms, 100,000 calls: {large:.0} ms, {ratio:.1} times as long");
     };

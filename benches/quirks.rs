@@ -7,7 +7,7 @@ mod processes;
 use std::time::{Duration, Instant};
 
 use kernels::KERNELS;
-use processes::{Result, cpu_seconds, median};
+use processes::{Result, Spread, cpu_seconds, median};
 
 const GUARDS: &str = "align_barriers,end_absent_lanes,probe_loops";
 const ELEMENTS: u64 = 1 << 20;
@@ -38,9 +38,9 @@ fn main() -> Result<()> {
             all.push((seconds(&["--skip-pass", GUARDS])?, seconds(&[])?));
         }
         let plain = median(all[1..].iter().map(|round| round.0));
-        let ratio = median(all[1..].iter().map(|round| round.1 / round.0));
+        let ratio = Spread::of(all[1..].iter().map(|round| round.1 / round.0));
         let listing = String::from_utf8(command(&["--print-passes"]).output()?.stderr)?;
-        println!("| {name} | {plain:.2} s | {ratio:.3}× | {} |", guards_at_work(&listing).join(", "));
+        println!("| {name} | {plain:.2} s | {ratio:.2} | {} |", guards_at_work(&listing).join(", "));
     }
     Ok(())
 }

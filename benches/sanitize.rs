@@ -7,7 +7,7 @@ mod processes;
 use std::path::{Path, PathBuf};
 
 use kernels::{KERNELS, write_input};
-use processes::{Result, measure, median};
+use processes::{Result, Spread, measure, median};
 use vkprintf::frontend::{CompileOptions, compile, compile_file};
 
 const CHECKS: [&[&str]; 3] = [&[], &["--sanitize=nan,bounds,undefined"], &["--sanitize"]];
@@ -33,8 +33,8 @@ const LONG_KERNELS: [(&str, Round); 4] = [
     ("updates of a buffer", |n| format!("results[me + {}u] += x * 0.{n}; x = x * 0.5 + 1.0;", n % 16 * 64)),
 ];
 
-/// The median seconds and MiB of each entry of `CHECKS`.
-type Costs = [(f64, f64); 3];
+/// For each entry of `CHECKS`: the median seconds and MiB, and the time as a multiple of the plain run's.
+type Costs = [(f64, f64, Spread); 3];
 
 fn main() -> Result<()> {
     let folder = tempfile::tempdir()?;
@@ -53,10 +53,10 @@ fn main() -> Result<()> {
         let ([plain, three, six], [large_plain, _, large]) =
             (at_size(MILLION, ROUNDS)?, at_size(10 * MILLION, 1)?);
         println!(
-            "| {name} | {:.3} s | {:.1}× | {:.1}× | {:.0} MiB | {:.1}× as long | {:.0} MiB |",
+            "| {name} | {:.3} s | {:.1} | {:.1} | {:.0} MiB | {:.1}× as long | {:.0} MiB |",
             plain.0,
-            three.0 / plain.0,
-            six.0 / plain.0,
+            three.2,
+            six.2,
             six.1 - plain.1,
             large.0 / six.0,
             large.1 - large_plain.1
@@ -66,9 +66,8 @@ fn main() -> Result<()> {
         LONG_KERNELS.iter().filter(|(name, _)| processes::is_chosen(&format!("sanitize: compile {name}")))
     {
         let shader = write_module(folder.path(), &long_kernel(*round)?)?;
-        let [plain, three, six] = compare(folder.path(), &shader, "", ROUNDS, &processes::NO_SHADER_CACHE)?
-            .map(|(seconds, _)| seconds);
-        println!("| Compiling {name} | {plain:.3} s | {:.1}× | {:.1}× | | | |", three / plain, six / plain);
+        let [plain, three, six] = compare(folder.path(), &shader, "", ROUNDS, &processes::NO_SHADER_CACHE)?;
+        println!("| Compiling {name} | {:.3} s | {:.1} | {:.1} | | | |", plain.0, three.2, six.2);
     }
     Ok(())
 }
@@ -86,14 +85,16 @@ fn compare(
         command.current_dir(folder).arg("run").arg(shader).args(flags.split_whitespace()).args(checks);
         measure(command.envs(environment.iter().copied()), &folder.join("output"))
     };
-    let mut all: Vec<Costs> = Vec::new();
+    let mut all: Vec<[(f64, f64); 3]> = Vec::new();
     // The first round warms the driver's shader cache.
     for _ in 0..=processes::rounds(rounds) {
         all.push([cost_of(CHECKS[0])?, cost_of(CHECKS[1])?, cost_of(CHECKS[2])?]);
     }
     let of_side = |side: usize| all[1..].iter().map(move |round| round[side]);
-    Ok([0, 1, 2]
-        .map(|side| (median(of_side(side).map(|cost| cost.0)), median(of_side(side).map(|cost| cost.1)))))
+    Ok([0, 1, 2].map(|side| {
+        let multiple = Spread::of(all[1..].iter().map(|round| round[side].0 / round[0].0));
+        (median(of_side(side).map(|cost| cost.0)), median(of_side(side).map(|cost| cost.1)), multiple)
+    }))
 }
 
 fn write_module(folder: &Path, words: &[u32]) -> Result<PathBuf> {

@@ -5,7 +5,7 @@ mod processes;
 
 use std::path::Path;
 
-use processes::{Result, compile, is_chosen, measure, median};
+use processes::{Result, Spread, compile, is_chosen, measure, median};
 
 const ROUNDS: usize = 9;
 const FLAGS: [&str; 8] = ["--groups", "4", "--len", "now=256", "--set", "now[0]=1000", "--swap", "now,next"];
@@ -27,8 +27,8 @@ fn main() -> Result<()> {
         let (seconds, mebibytes) = cost_of(1_000_000)?;
         let more_memory = (mebibytes - median(rounds[1..].iter().map(|round| round[1].1))).round() as i64;
         println!(
-            "| {name} | {one:.3} s | {many:.3} s | {:.1}× | {seconds:.0} s | {more_memory} MiB |",
-            many / one
+            "| {name} | {one:.3} s | {many:.3} s | {:.1} | {seconds:.0} s | {more_memory} MiB |",
+            Spread::of(rounds[1..].iter().map(|[one, many]| many.0 / one.0))
         );
     }
     Ok(())

@@ -4,6 +4,7 @@
 pub mod places;
 
 use std::error::Error;
+use std::fmt;
 use std::fs::File;
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::io::{BufRead, BufReader};
@@ -61,10 +62,30 @@ pub fn print_through_khronos(command: &mut Command, record_bytes: u64) {
     command.env("VK_LAYER_LOG_FILENAME", "/dev/null");
 }
 
+/// One figure over all rounds. It is shown as its median, and then its least and its greatest value.
+#[derive(Clone, Copy)]
+pub struct Spread {
+    pub median: f64,
+    range: [f64; 2],
+}
+
+impl Spread {
+    pub fn of(values: impl Iterator<Item = f64>) -> Self {
+        let mut values: Vec<f64> = values.collect();
+        values.sort_by(f64::total_cmp);
+        Self { median: values[values.len() / 2], range: [values[0], values[values.len() - 1]] }
+    }
+}
+
+impl fmt::Display for Spread {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let (Self { median, range: [least, most] }, digits) = (self, f.precision().unwrap_or(2));
+        write!(f, "{median:.digits$} ({least:.digits$} to {most:.digits$})")
+    }
+}
+
 pub fn median(values: impl Iterator<Item = f64>) -> f64 {
-    let mut values: Vec<f64> = values.collect();
-    values.sort_by(f64::total_cmp);
-    values[values.len() / 2]
+    Spread::of(values).median
 }
 
 /// A process's wall-clock seconds and peak memory in MiB.
