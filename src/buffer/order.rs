@@ -26,10 +26,10 @@ impl Log<'_> {
 
     /// A pass ends before the next starts, so its records stand together.
     fn sort_each_pass(&self, offsets: &mut [u32]) {
-        let turn = |offset: &u32| (self.message_at(*offset).step(), self.message_at(*offset).pass());
+        let dispatch = |offset: &u32| (self.message_at(*offset).step(), self.message_at(*offset).pass());
         let stage = |offset: &u32| self.message_at(*offset).stage().map(Stage::code);
         let tag = |offset: &u32| self.message_at(*offset).tag();
-        for of_pass in offsets.chunk_by_mut(|a, b| turn(a) == turn(b)) {
+        for of_pass in offsets.chunk_by_mut(|a, b| dispatch(a) == dispatch(b)) {
             if !of_pass.is_sorted_by_key(stage) {
                 of_pass.sort_by_cached_key(stage);
             }

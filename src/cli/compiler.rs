@@ -122,13 +122,13 @@ impl Compiler {
     ) -> Result<Code> {
         let shader = loaded.shader.get();
         let macro_name = |define: &String| define.split(['=', '(']).next().map(str::to_owned);
-        let is_compiled_in = |(name, _): &(String, f64)| loaded.overrides.contains(name);
+        let is_compiled_in = |(name, _): &&(String, f64)| loaded.overrides.contains(name);
         let mut code = Code {
             name: shader.name.clone(),
             module: StoredBytes::of_words(&shader.to_words()),
             source_entry: source.entry.clone(),
             macros: source.defines.iter().filter_map(macro_name).collect(),
-            overrides: purpose.overrides.iter().cloned().filter(is_compiled_in).collect(),
+            overrides: purpose.overrides.iter().filter(is_compiled_in).cloned().collect(),
             ..Code::default()
         };
         if self.is_capturing {

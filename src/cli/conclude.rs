@@ -56,7 +56,7 @@ pub fn conclude(args: &RunArgs, outcome: &Outcome, mut live: Live, device: &str)
     summary.interrupted = outcome.status() == Status::Interrupted;
     summary.compiling = outcome.ended_while_compiling();
     summary.missing_bytes = Some(outcome.missing_bytes()).filter(|&bytes| bytes > 0);
-    summary.turn = death.as_ref().map(|_| StepAndPassFields::new(step, pass)).unwrap_or_default();
+    summary.step_and_pass = death.as_ref().map(|_| StepAndPassFields::new(step, pass)).unwrap_or_default();
     let printed = live.finish(&mut log).and_then(|()| print_results(args, outcome, &mismatches, &summary));
     unwritten.extend(output::unless_closed(printed).err());
 

@@ -15,7 +15,7 @@ struct FindingLine<'a> {
     check: &'static str,
     text: &'a str,
     #[serde(flatten)]
-    turn: StepAndPassFields,
+    step_and_pass: StepAndPassFields,
     #[serde(skip_serializing_if = "Option::is_none")]
     stage: Option<&'static str>,
     #[serde(flatten)]
@@ -59,7 +59,7 @@ fn fields(finding: &Finding) -> FindingLine<'_> {
         check: finding.check.name(),
         text: &finding.text,
         stage: finding.stage.map(Stage::name),
-        turn: StepAndPassFields::new(finding.step, finding.pass),
+        step_and_pass: StepAndPassFields::new(finding.step, finding.pass),
         access: AccessFields::new(&finding.location, finding.invocation, &finding.instruction),
         count: finding.count,
         other: other.map(|other| AccessFields::new(&other.location, other.invocation, &other.instruction)),
@@ -77,8 +77,8 @@ pub fn report(finding: &Finding) {
     let times = counted(finding.count, if finding.check == Check::Barrier { "workgroup" } else { "time" });
 
     let mut notes = Vec::from_iter(access.instruction.map(|instruction| format!("at {instruction}")));
-    let turn = spell_step_and_pass(", ", finding.step, finding.pass);
-    notes.push(format!("in {}{stage}{turn}; {times}", id(access.invocation)));
+    let step_and_pass = spell_step_and_pass(", ", finding.step, finding.pass);
+    notes.push(format!("in {}{stage}{step_and_pass}; {times}", id(access.invocation)));
     notes.extend(
         other.map(|other| format!("the other access is at {}, in {}", other.place(), id(other.invocation))),
     );

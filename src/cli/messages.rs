@@ -96,7 +96,7 @@ pub struct Summary<'a> {
     pub missing_bytes: Option<u64>,
     /// Where a run that did not end had got to.
     #[serde(flatten)]
-    pub turn: StepAndPassFields,
+    pub step_and_pass: StepAndPassFields,
 }
 
 impl<'a> Summary<'a> {
@@ -113,7 +113,7 @@ impl<'a> Summary<'a> {
             interrupted: false,
             compiling: false,
             missing_bytes: None,
-            turn: StepAndPassFields::default(),
+            step_and_pass: StepAndPassFields::default(),
         }
     }
 

@@ -232,10 +232,10 @@ fn choose_entry(loaded: &Loaded, name: Option<&str>, old: &CapturedShader) -> Re
 fn check_is_unambiguous(capture: &Manifest, replacements: &[(ShaderIndex, CapturedShader)]) -> Result<()> {
     let origin = |index: ShaderIndex| (file_of(shader_at(capture, index)), &shader_at(capture, index).entry);
     for (index, new) in replacements {
-        let is_a_rival = |(other, theirs): &&(ShaderIndex, CapturedShader)| {
+        let conflicts = |(other, theirs): &&(ShaderIndex, CapturedShader)| {
             (&theirs.stage, &theirs.entry) == (&new.stage, &new.entry) && origin(*other) != origin(*index)
         };
-        if let Some(((other, _), _)) = replacements.iter().find(is_a_rival) {
+        if let Some(((other, _), _)) = replacements.iter().find(conflicts) {
             return Err(error!(
                 Usage,
                 "it could replace the {} shader of pass {} or of pass {other}", new.stage, index.0

@@ -123,19 +123,19 @@ impl Store {
             return Err(error!(Usage, "the shader has nothing named `{first}`")
                 .suggest(first, self.roots.iter().map(|root| &root.name)));
         };
-        let rivals: Vec<&Root> = self
+        let namesakes: Vec<&Root> = self
             .roots
             .iter()
             .filter(starts_path)
             .filter(|root| preference(root) == preference(best))
             .collect();
-        if rivals.iter().any(|rival| rival.memory != best.memory) {
+        if namesakes.iter().any(|namesake| namesake.memory != best.memory) {
             let spell = |root: &&Root| {
                 let member =
                     if root.rank == Rank::Member { format!(".{}", root.name) } else { String::new() };
                 format!("{}{member}", self.memories[root.memory].name)
             };
-            let mut choices: Vec<String> = rivals.iter().map(spell).collect();
+            let mut choices: Vec<String> = namesakes.iter().map(spell).collect();
             choices.dedup();
             return Err(error!(Usage, "`{}` is ambiguous", best.name)
                 .help(format!("write one of: {}", choices.join(", "))));

@@ -11,10 +11,7 @@ mod info;
 #[cfg(feature = "gpu")]
 pub(crate) mod interface;
 mod io;
-#[cfg_attr(
-    not(feature = "gpu"),
-    allow(dead_code, reason = "only the harness needs more than an abort's layout")
-)]
+#[cfg_attr(not(feature = "gpu"), allow(dead_code, reason = "only a run needs more than an abort's layout"))]
 pub(crate) mod layout;
 pub(crate) mod lines;
 pub(crate) mod parts;
@@ -29,7 +26,7 @@ mod rewrite;
 mod shader;
 mod signature;
 mod split;
-#[cfg_attr(not(feature = "gpu"), allow(dead_code, reason = "only the harness splits them"))]
+#[cfg_attr(not(feature = "gpu"), allow(dead_code, reason = "only a run splits them"))]
 pub(crate) mod split_matrices;
 #[cfg(all(test, feature = "frontend"))]
 pub(crate) mod testing;

@@ -121,7 +121,7 @@ impl<'a> Restorer<'a> {
         let joins =
             self.joins.entry(home).or_insert_with(|| reach(frontiers, frontiers[home].clone(), |_| true));
         let ancestors = std::iter::successors(Some(block), |&block| self.dominators.immediate(block));
-        // Above its home, a value could only be left over from an earlier round of a loop.
+        // Above its home, a value could only be left over from an earlier iteration of a loop.
         let mut below_home =
             ancestors.take_while(|&block| block == home || !self.dominators.dominates(block, home));
         match below_home.find(|block| *block == home || joins.contains(block)) {

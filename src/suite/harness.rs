@@ -26,13 +26,16 @@ pub struct Report<'a> {
     pub time: Duration,
 }
 
+/// Of a run's flags, gives those whose effect its capture does not hold.
+type FlagsNotHeld = fn(&[String]) -> Vec<String>;
+
 pub struct Harness {
     pub launcher: Launcher,
     /// Given to every run, before the test's own flags.
     pub flags: Vec<String>,
     pub bless: bool,
-    /// If each run that ends is to be captured and run again: gives the flags that a capture does not hold.
-    pub replay_flags: Option<fn(&[String]) -> Vec<String>>,
+    /// If each run that ends is to be captured and run again.
+    pub replay_flags: Option<FlagsNotHeld>,
     /// The loader loads every driver, so none may be a GPU's.
     pub preloads_drivers: bool,
     pub leftovers: Leftovers,

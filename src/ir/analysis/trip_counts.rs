@@ -119,7 +119,7 @@ impl<'a> TripCounts<'a> {
                 self.start_and_step(test.counter, one.header, &inside, &in_every_iteration)?;
             let start =
                 self.constants.scalar(start).or((goes_on_if && test.is_neared_by(&step)).then_some(0))?;
-            // The first round is passed over, since its test may come before the step or after it.
+            // The first iteration is passed over, since its test may come before the step or after it.
             let later_counts = std::iter::successors(step.of(start), |&count| step.of(count));
             let ends_at = |count: u64| test.of(count) == Some((!goes_on_if).into());
             (2..=MOST_ITERATIONS)

@@ -105,7 +105,7 @@ impl Builder<'_, '_> {
         self.exit_if(condition, Instruction::effect(view::Branch { target: self.innermost_loop()?.merge }))
     }
 
-    /// Starts the innermost loop's next round when the condition holds.
+    /// Starts the innermost loop's next iteration when the condition holds.
     pub fn continue_if(&mut self, condition: Value) -> Result<()> {
         self.exit_if(
             condition,

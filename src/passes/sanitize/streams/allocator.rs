@@ -51,22 +51,23 @@ impl StreamAllocator {
             // Which lane is busy seems to depend on the data.
             _ => (2 * greatest_need).min(most / 2 / lanes),
         };
-        let mut rooms: Vec<u64> =
+        let mut capacities: Vec<u64> =
             self.needs.iter().map(|&need| (need << (self.restarts / 2 + 1)).max(least)).collect();
 
         let needed: u64 = self.needs.iter().sum();
-        if rooms.iter().sum::<u64>() > most {
+        if capacities.iter().sum::<u64>() > most {
             // A lane that needs little keeps all of it, and the rest share what there is.
             let share = |need: u64| {
                 u128::from(need) * u128::from(most - CACHE_LINE_WORDS * lanes) / u128::from(needed)
             };
-            rooms = self.needs.iter().map(|&need| share(need) as u64 + CACHE_LINE_WORDS).collect();
+            capacities = self.needs.iter().map(|&need| share(need) as u64 + CACHE_LINE_WORDS).collect();
         }
         let mut streams: Vec<Range<usize>> = Vec::new();
         let mut end = 0;
-        for room in rooms {
+        for capacity in capacities {
             // An odd number of lines spreads the streams over a cache.
-            let words = (((room + SPARE as u64).div_ceil(CACHE_LINE_WORDS) | 1) * CACHE_LINE_WORDS) as usize;
+            let words =
+                (((capacity + SPARE as u64).div_ceil(CACHE_LINE_WORDS) | 1) * CACHE_LINE_WORDS) as usize;
             streams.push(end..end + words - SPARE);
             end += words;
         }
