@@ -168,7 +168,12 @@ impl<'a> Watch<'a> {
         let checker = &self.session.modules.checker;
         let has_seen_all = self.workgroups.finish();
         let has_lost_events = !checker.collect(self.report_buffer, self.workgroups.detectors());
-        if !has_seen_all && !has_lost_events && !self.reader.has_aborted() {
+        if has_lost_events {
+            let text = "the checks ran out of room: the ring was too full for some accesses and barriers";
+            let help =
+                "raise --buffer-size, check fewer modules with --shader, or name only `nan,bounds,undefined`";
+            checker.note_gap(Diagnostic::new(text).help(help));
+        } else if !has_seen_all && !self.reader.has_aborted() {
             checker.note_gap(Diagnostic::new(
                 "the checks did not see all of some workgroups, which never ended",
             ));

@@ -1,4 +1,4 @@
-//! The checks of `--sanitize`: the [`pass`] that adds them to a shader, and the analysis of what they leave.
+//! The sanitizer: the [`pass`] that adds them to a shader, and the analysis of what they leave.
 //! `docs/sanitize.md` defines them. Nothing here needs a device.
 //!
 //! The checks write to a [report buffer](layout) of their own, so the log's format knows nothing of them. The pass

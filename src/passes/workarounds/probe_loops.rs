@@ -66,7 +66,8 @@ mod tests {
         let shader = glsl(&format!("layout(binding = 0) buffer B {{ uint n; }}; void main() {{ {code} }}"));
         let pipeline = KnownPipeline::of(shader.entries.all().remove(0));
         let after = try_after("probe_loops", shader, |settings| {
-            (settings.quirks.loop_budget, settings.pipeline) = (loop_budget, Some(pipeline))
+            (settings.quirks.loop_budget, settings.pipeline) = (loop_budget, Some(pipeline));
+            settings.always_works_around = true;
         });
         after.unwrap().products.writes_log
     }

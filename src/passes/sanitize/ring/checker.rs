@@ -85,12 +85,6 @@ impl Checker {
         detectors
             .flat_map(|detector| detector.add_to(findings))
             .for_each(|warning| add_once(warnings, warning));
-        if reports.has_lost_events() {
-            let text = "the checks ran out of room: the ring was too full for some accesses and barriers";
-            let help =
-                "raise --buffer-size, check fewer modules with --shader, or name only `nan,bounds,undefined`";
-            add_once(gaps, Diagnostic::new(text).help(help));
-        }
         !reports.has_lost_events()
     }
 
