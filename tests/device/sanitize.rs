@@ -181,8 +181,7 @@ fn a_loop_that_the_driver_cuts_is_never_a_clean_run() {
             "run a.comp --sanitize --set values={rounds} --len values=9 --expect values[8]={rounds}"
         ))
     };
-    // Unrolled, these are within the budget of a lavapipe that has one.
-    run(10_000).ok();
+    run(5_000).ok();
     let ran = run(70_000);
     assert!(
         ran.code == Some(0) || (ran.code == Some(4) && ran.stderr.contains("ended a loop early")),

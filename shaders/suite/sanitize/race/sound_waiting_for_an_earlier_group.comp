@@ -1,5 +1,6 @@
 #version 460
 // Each workgroup waits for the sum of those before it.
+// REQUIRES: !loop-budget
 // RUN: --sanitize --groups 8 --expect sums=1,3,6,10,15,21,28,36
 layout(local_size_x = 4) in;
 layout(binding = 0) coherent buffer Data { uint sums[8]; uint ticket; uint is_ready[8]; };

@@ -32,10 +32,6 @@ impl StreamMonitor {
         report_buffer[index_of(layout::FIRST_GROUP)] = batch.groups.start;
         report_buffer[index_of(layout::GROUP_BYTES)] = in_bytes(batch.words_each);
         report_buffer[index_of(layout::GROUPS)..][..3].copy_from_slice(&self.grid.groups);
-        // While one workgroup waits for a page, another may spend lavapipe 22.3's loop budget waiting for it.
-        for group in report_buffer[index_of(layout::STREAMS)..].chunks_mut(batch.words_each) {
-            batch.streams.iter().for_each(|stream| group[stream.start] = 0);
-        }
         let rows = report_buffer[index_of(layout::LANES)..].chunks_mut(index_of(layout::LANE_BYTES));
         for (row, stream) in rows.zip(&batch.streams) {
             row.copy_from_slice(&[stream.start, stream.end].map(in_bytes));
