@@ -4,6 +4,13 @@
 //!
 //! Each `extern` function has the contract of the Vulkan command that it stands for. That contract is
 //! why its pointers may be followed, and why the same arguments may be passed down.
+//!
+//! It parses no SPIR-V and formats no text, so a fault in a pass cannot take the program down. It waits for the
+//! parent, never for the device, whose work may be waiting for a signal that the program has yet to give. The
+//! one exception is a device that is to be lost.
+//!
+//! `build.rs` builds it with a second cargo, and the binary embeds it. The example `vkprintf_layer` is the same
+//! source, for lints and tests.
 
 #![cfg(target_os = "linux")]
 #![allow(clippy::missing_safety_doc, reason = "the contracts are Vulkan's")]

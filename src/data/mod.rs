@@ -1,5 +1,9 @@
 //! The contents of a shader's resources: read from values and files, typed by the shader's own
 //! layout, and written back out.
+//!
+//! An array keeps its file's type and bytes. Where the shader's scalars are the same, a plan shares those
+//! bytes, and otherwise converts a run of scalars at a time. A table or a JSON file stays text until a layout
+//! asks for its numbers, and then only the chosen columns are parsed.
 
 mod axes;
 mod capacity;

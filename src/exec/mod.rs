@@ -1,6 +1,8 @@
 //! The parent's side of `vkprintf exec`: it lowers the modules that the layer sends, and reads the rings.
 //!
-//! The layer, in `layer/`, is thin and runs inside the program. Nothing that comes from there is trusted.
+//! The layer, in `layer/`, is thin and runs inside the program. Nothing that comes from there is trusted:
+//! frames are bounded, and records are copied before they are checked. A ring is a sealed memfd that the
+//! parent makes and the device imports, so it outlives the program.
 
 mod connection;
 mod folder;

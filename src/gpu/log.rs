@@ -1,4 +1,8 @@
 //! The log's memory, which the host can read even while a hung shader is writing to it.
+//!
+//! On lavapipe it is anonymous pages, which are zero already and cost nothing until written. Of a GPU's
+//! host-visible memory it takes the first kind that has room: uncached by the device, coherent and cached by
+//! the host, coherent, or any.
 
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU32, Ordering};

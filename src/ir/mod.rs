@@ -2,6 +2,23 @@
 //!
 //! Ids are never renumbered and a replacement takes the result id of what it replaces, so
 //! instructions that this crate has never heard of stay correct.
+//!
+//! rspirv supplies only the grammar: its loader rejects too many real modules. The intrinsics are `printf`,
+//! `printf_abort`, `halt`, `load_printf_buffer_address`, `load_printf_buffer_size` and `load_printf_aborted`.
+//! A private extended instruction set carries them through serialization.
+
+// For a pass's author:
+//
+// | To | Use |
+// |---|---|
+// | Read or make an instruction | Its view in `spirv/view`, such as `view::Store { pointer, .. }`. A new view is one row there |
+// | Look up or add a type, constant, decoration or entry point | That part of the `Shader`, in `parts` |
+// | Change code | `rewrite_where` or `rewrite_function`, with an `Emitter`. They mend what splitting a block breaks |
+// | Change a function's edges | `Shader::relink`, between `demote_phis` and `restore_dominance` |
+// | Ask about branches, constructs, uniformity, pointers, dominance or calls | `Control`, `Nesting`, `Uniformity`, `Provenance`, `Dominators`, `Flow` and `CallGraph` in `analysis` |
+// | Run code at an invocation's end | `passes/entry_exit.rs` |
+// | Tell the author's code from a pass's | `Instruction::is_generated` |
+// | Find an instruction's line | `lines` |
 
 pub(crate) mod analysis;
 mod builder;

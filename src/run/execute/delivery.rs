@@ -1,7 +1,8 @@
 //! Hands a run's messages over in pieces while it runs, so that memory does not grow with its steps.
 //!
 //! A piece is the log of some whole passes. A run that starts again leaves out the pieces that have been
-//! handed over, and checks that it would have printed the same.
+//! handed over, and checks that it would have printed the same. A snapshot to go on from would double the
+//! memory of the resources.
 
 use std::time::{Duration, Instant};
 

@@ -1,4 +1,7 @@
 //! What changes from one step to the next: swapped resources, varied scalars and cleared targets.
+//!
+//! Each pass has one pipeline, and a descriptor set for each way that the swaps arrange the resources, so a
+//! swap copies nothing. Every image stays in the general layout, and a full barrier follows each pass.
 
 use crate::gpu::{Patch, PatchValue, StepParameters};
 use crate::run::launch::Launch;

@@ -1,4 +1,7 @@
 //! Lowers a shader whose records are batched: chooses the calls, and puts slots and flushes in their places.
+//!
+//! Where the driver has a loop budget, only a shader with no loop of its own is batched, and only if the
+//! flushes stay within that budget.
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
