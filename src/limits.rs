@@ -13,7 +13,6 @@ pub const LOG_BYTES: u64 = 2 << 30;
 /// Of what `race` remembers about buffers, to compare workgroups with each other.
 pub const RACE_MEMORY_BYTES: usize = 768 << 20;
 /// Of the events that one workgroup lists; inside a program, all that are unfinished.
-#[cfg(feature = "gpu")]
 pub const EVENT_BYTES: u64 = 256 << 20;
 
 #[cfg(feature = "frontend")]

@@ -1,6 +1,6 @@
 //! Makes a workgroup halt as one, since Vulkan leaves a barrier undefined unless all of it arrives.
 //!
-//! An invocation that halts does not return. It [skips](super::skipping) to the barrier that the
+//! An invocation that halts does not return. It [skips](crate::passes::skipping) to the barrier that the
 //! others will come to. That barrier becomes a *vote barrier*: all learn there whether any has halted, and
 //! if so all halt. To find the barrier, it works out loop counters and other steady conditions as the
 //! others do; before a branch that it cannot work out, the workgroup meets once more.
