@@ -29,6 +29,24 @@ pub enum Series {
     Range(Range<i64>),
 }
 
+impl Series {
+    /// `step` is one that it has.
+    pub(crate) fn value(&self, step: u32) -> Number {
+        match self {
+            Self::List(numbers) => numbers[step as usize],
+            Self::Range(range) => Number::Int(range.start + i64::from(step)),
+        }
+    }
+
+    pub(crate) fn length(&self) -> u64 {
+        match self {
+            Self::List(numbers) => numbers.len() as u64,
+            Self::Range(range) if range.is_empty() => 0,
+            Self::Range(range) => range.end.abs_diff(range.start),
+        }
+    }
+}
+
 /// Options of a [`Job`](super::Job) or a [`Plan`](super::Plan). Names are as the command line takes them; see `docs/inputs.md`.
 #[derive(Clone, Debug)]
 #[non_exhaustive]

@@ -3,7 +3,7 @@
 use rustc_hash::FxHashSet;
 
 use super::PlanBuilder;
-use super::captured::slots::SlotUse;
+use super::bindings::slots::SlotUse;
 use super::draws::fullscreen;
 use super::resolved::{BoundShader, ResolvedPass};
 use super::shaders::already_lowered;

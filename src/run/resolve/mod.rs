@@ -2,6 +2,8 @@
 //!
 //! Sizes settle in that order too: lengths, values, swaps, vertices, and what is expected.
 
+mod agreement;
+mod assemble;
 mod bindings;
 pub mod captured;
 mod draws;
@@ -27,11 +29,10 @@ use crate::api_names::{EXPECT_CAPTURED, SIZE};
 use crate::data::{Place, Store};
 use crate::diagnostic::{ensure, error};
 use crate::{Diagnostic, Error, Result};
-use bindings::depth;
 use bindings::sharing::Sharing;
+use bindings::slots::SlotUse;
 use captured::restore::Restored;
-use captured::slots::SlotUse;
-use draws::{mesh, shadertoy};
+use draws::{mesh, shadertoy, targets};
 use resolved::{LogLimits, Resolved};
 use stages::Stages;
 use values::{each, inputs, swap, unchosen_sizes};
@@ -110,8 +111,8 @@ pub fn resolve(mut passes: Vec<Pass>, options: &RunOptions, capture: Option<&Man
         all.push(Stages::new(&mut builder, pass, shaders).map_err(asked.in_pass(pass))?);
     }
     misplaced::check(asked, &all)?;
-    stages::bind_all(&mut builder, &mut all)?;
-    depth::check_copies(&builder, &all)?;
+    assemble::bind_all(&mut builder, &mut all)?;
+    targets::check_depth_copies(&builder, &all)?;
 
     let mut restored = capture.map(|capture| Restored::locate(&mut builder, capture)).transpose()?;
     let swaps = match restored.as_ref().filter(|_| options.swaps.is_empty()) {
@@ -137,7 +138,8 @@ pub fn resolve(mut passes: Vec<Pass>, options: &RunOptions, capture: Option<&Man
     swap::equalize(&mut builder.store, &swaps)?;
     all.iter().try_for_each(|stages| shadertoy::finish(&mut builder, stages, &mut varied))?;
     builder.store.link_remaining_references()?;
-    let hints = builder.sharing.check_unfilled(&builder.store, &swaps)?;
+    let swapped = Vec::from_iter(swaps.iter().map(|swap| swap.memories));
+    let hints = builder.sharing.check_unfilled(&builder.store, &swapped)?;
     builder.warnings.extend(hints);
 
     let arrangements = swap::arrangements(&builder.store, &swaps)?;
@@ -156,7 +158,7 @@ pub fn resolve(mut passes: Vec<Pass>, options: &RunOptions, capture: Option<&Man
         passes,
         steps,
         arrangements,
-        swaps: swaps.iter().map(|swap| swap.memories).collect(),
+        swaps: swapped,
         varied,
         chosen_varied,
         filled: builder.filled,
@@ -170,4 +172,9 @@ pub fn resolve(mut passes: Vec<Pass>, options: &RunOptions, capture: Option<&Man
         compile_timeout: options.compile_timeout,
         interrupt: options.interrupt.clone(),
     })
+}
+
+/// Names the option in an error about one of its values.
+fn option_error<'a>(option: &'a str, name: &'a str) -> impl FnOnce(Error) -> Error + 'a {
+    move |error| error.within(format_args!("{option} {name}"))
 }

@@ -5,6 +5,7 @@ use std::time::Duration;
 
 use bytes::Bytes;
 
+use super::stages::GivenMesh;
 use super::{Bound, Readbacks, Variants, Varied};
 use crate::api_names::{BUFFER_SIZE, MAX_BUFFER_SIZE};
 use crate::buffer::layout;
@@ -61,13 +62,6 @@ pub struct ResolvedPass {
     /// These two are as the caller gave them.
     pub bind: Vec<(String, String)>,
     pub given_mesh: GivenMesh,
-}
-
-#[derive(Clone, Copy, Default)]
-pub struct GivenMesh {
-    pub vertices: Option<u32>,
-    /// How many.
-    pub indices: Option<usize>,
 }
 
 impl ResolvedPass {

@@ -3,14 +3,10 @@
 use super::resource_type::ResourceType;
 use super::sharing::Sharing;
 use crate::Result;
-use crate::api_names::BIND;
 use crate::data::{Firmness, Store, TexelFormat};
-use crate::diagnostic::error;
 use crate::format::Scalar;
 use crate::gpu::DepthCopy;
 use crate::ir::layout::Layout;
-use crate::run::resolve::PlanBuilder;
-use crate::run::resolve::stages::Stages;
 use crate::vulkan::resources::{ImageShape, ImageUses, Usage};
 
 impl Sharing {
@@ -58,22 +54,4 @@ fn is_depth(store: &Store, memory: usize) -> bool {
     store.memories[memory]
         .image()
         .is_some_and(|shape| shape.uses.contains(ImageUses::DEPTH_STENCIL_ATTACHMENT))
-}
-
-/// Fails if a draw would go on from depths that a shader has changed, since it has changed only the copy.
-pub fn check_copies(builder: &PlanBuilder, all: &[Stages]) -> Result<()> {
-    for &(depth, copy) in &builder.sharing.depth_copies {
-        let Some(writer) = all.iter().position(|stages| stages.bound.written.contains(&copy.image)) else {
-            continue;
-        };
-        if let Some(draw) = all[writer..].iter().find(|stages| stages.depth == Some(depth)) {
-            let name = &builder.store.memories[depth].name;
-            return Err(error!(
-                Usage,
-                "pass {writer} stores to `{name}`, which the draw of pass {} cannot take back", draw.pass
-            )
-            .help(format!("if it is another image, give that pass {BIND} {name}=NAME")));
-        }
-    }
-    Ok(())
 }

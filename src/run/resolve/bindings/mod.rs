@@ -1,6 +1,5 @@
 //! Gives each variable of a shader its resource, and finds which variables share one.
 
-pub mod agreement;
 pub mod alias;
 pub mod bind;
 pub mod depth;
@@ -9,5 +8,6 @@ pub mod request;
 pub mod resource_type;
 pub mod samplers;
 pub mod sharing;
+pub mod slots;
 #[cfg(all(test, feature = "frontend"))]
 mod tests;

@@ -2,7 +2,6 @@
 
 use std::sync::Arc;
 
-use super::agreement::{self, Difference};
 use super::bind::{self, Bound};
 use super::request::BindingRequest;
 use super::resource_type::ResourceType;
@@ -12,6 +11,7 @@ use crate::diagnostic::error;
 use crate::ir::layout::{Layout, Member, Shape};
 use crate::ir::reflect::{Resource, ResourceKind};
 use crate::run::resolve::PlanBuilder;
+use crate::run::resolve::agreement::{self, Difference};
 use crate::run::resolve::shaders::reflected::ReflectedShader;
 use crate::vulkan::resources::Usage;
 

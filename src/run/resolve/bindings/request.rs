@@ -5,7 +5,6 @@
 
 use rustc_hash::FxHashSet;
 
-use super::agreement::{self, Difference};
 use super::bind;
 use super::resource_type::ResourceType;
 use crate::Error;
@@ -13,6 +12,7 @@ use crate::api_names::BIND;
 use crate::diagnostic::error;
 use crate::ir::layout::Shape;
 use crate::ir::reflect::{Resource, ResourceKind};
+use crate::run::resolve::agreement::{self, Difference};
 use crate::run::resolve::shaders::reflected::ReflectedShader;
 use crate::run::resolve::{PlanBuilder, RunRequest};
 use crate::vulkan::resources::Usage;

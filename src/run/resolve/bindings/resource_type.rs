@@ -2,7 +2,6 @@
 
 use std::sync::Arc;
 
-use super::agreement::{self, Difference};
 use crate::Result;
 use crate::data::{Firmness, Sizing, Store, TexelFormat};
 use crate::diagnostic::error;
@@ -10,6 +9,7 @@ use crate::gpu::DescriptorType;
 use crate::ir::layout::{Layout, Leaf, Shape};
 use crate::ir::parts::ImageType;
 use crate::ir::reflect::{Resource, ResourceKind};
+use crate::run::resolve::agreement::{self, Difference};
 use crate::spirv::Dim;
 use crate::vulkan::resources::{Format, ImageShape, ImageUses, Usage};
 

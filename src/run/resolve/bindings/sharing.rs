@@ -1,6 +1,5 @@
 //! The resources of a run, and the requests that each has met.
 
-use super::agreement::{self, Difference};
 use super::request::{BindingRequest, StorageNames};
 use super::resource_type::ResourceType;
 use crate::api_names::BIND;
@@ -8,10 +7,13 @@ use crate::data::Store;
 use crate::diagnostic::error;
 use crate::gpu::DepthCopy;
 use crate::run::resolve::RunRequest;
-use crate::run::resolve::draws::targets::DEPTH;
-use crate::run::resolve::values::swap::Swap;
+use crate::run::resolve::agreement::{self, Difference};
+
 use crate::vulkan::resources::{ImageUses, Usage};
 use crate::{Diagnostic, Error, Result};
+
+/// The name of a draw's depths.
+pub const DEPTH: &str = "depth";
 
 #[derive(Default)]
 pub struct Sharing {
@@ -186,7 +188,7 @@ impl Sharing {
 
     /// Of resources that are only read and hold nothing, and that seem meant to be another. Fails if one
     /// has the very name of a later draw's depths.
-    pub fn check_unfilled(&self, store: &Store, swaps: &[Swap]) -> Result<Vec<Diagnostic>> {
+    pub fn check_unfilled(&self, store: &Store, swaps: &[[usize; 2]]) -> Result<Vec<Diagnostic>> {
         let is_empty = |known: &&Known| {
             let memory = &store.memories[known.memory];
             let is_alone = self
@@ -197,7 +199,7 @@ impl Sharing {
             is_alone
                 && memory.bytes.is_empty()
                 && memory.links.is_empty()
-                && swaps.iter().all(|swap| !swap.memories.contains(&known.memory))
+                && swaps.iter().all(|swap| !swap.contains(&known.memory))
         };
         let warning = |Known { request, .. }: &Known| {
             let text =

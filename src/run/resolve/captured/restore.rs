@@ -329,7 +329,7 @@ fn vary(
         StepValues::Bits(bits) => Series::List(bits.iter().map(|&bits| leaf.decode(bits)).collect()),
         StepValues::Range(start, end) => Series::Range(*start..*end),
     };
-    let (length, steps) = (each::length(&series), builder.steps);
+    let (length, steps) = (series.length(), builder.steps);
     ensure!(length >= steps.into(), Usage, "it has {} for {steps} steps", counted(length, "value"));
     each::vary(builder, &place, &series)
 }

@@ -4,47 +4,28 @@ use std::sync::Arc;
 
 use crate::Result;
 use crate::api_names::BIND;
-use crate::data::{Place, Rank, last_name};
+use crate::data::Rank;
 use crate::diagnostic::{ensure, error};
 use crate::format::Scalar;
 use crate::gpu::Attribute;
 use crate::ir::interface::{self, Port, Slot};
 use crate::ir::layout::{Layout, Leaf, Shape};
 use crate::run::capture::manifest::{self, CapturedBinding};
-use crate::run::resolve::bindings::agreement::{self, Difference};
+use crate::run::resolve::agreement::{self, Difference};
 use crate::run::resolve::bindings::request::BindingRequest;
 use crate::run::resolve::bindings::resource_type::ResourceType;
-use crate::run::resolve::captured::slots::Variable;
-use crate::run::resolve::shaders::reflected::ReflectedShader;
+use crate::run::resolve::bindings::slots::Variable;
+use crate::run::resolve::shaders::reflected::{ReflectedShader, port_names};
+use crate::run::resolve::stages::Fed;
 use crate::run::resolve::{PlanBuilder, Setting};
 use crate::vulkan::resources::{Format, Usage};
-
-/// An input with its buffer.
-pub struct Fed {
-    pub name: String,
-    /// The array that has an element for each vertex.
-    pub array: Place,
-    /// One for each location, with a memory in place of its blob. None if the shader never reads it.
-    pub attributes: Vec<Attribute>,
-}
-
-/// Compilers put the name of a parameter, or `in.var`, before a member's.
-pub fn names(port: &Port) -> Vec<(String, Rank)> {
-    let short = port.name.as_deref().map(last_name).filter(|short| Some(*short) != port.name.as_deref());
-    let ranked = [
-        (short.map(str::to_owned), Rank::Member),
-        (port.name.clone(), Rank::Variable),
-        (Some(format!("input{}", port.location())), Rank::Block),
-    ];
-    ranked.into_iter().filter_map(|(name, rank)| Some((name?, rank))).collect()
-}
 
 pub fn add(builder: &mut PlanBuilder, vertex: &ReflectedShader) -> Result<Vec<Fed>> {
     vertex.inputs.iter().map(|port| feed(builder, vertex, port)).collect()
 }
 
 fn feed(builder: &mut PlanBuilder, vertex: &ReflectedShader, port: &Port) -> Result<Fed> {
-    let ranked = names(port);
+    let ranked = port_names(port);
     let names = Vec::from_iter(ranked.iter().map(|(name, _)| name.clone()));
     let (name, slot) = (&names[0], port.slots[0]);
     let is_plain = port

@@ -1,6 +1,5 @@
 //! The vertex shader that covers a fragment shader's target with one triangle, and gives it its inputs.
 
-use super::attributes;
 use crate::Result;
 use crate::data::Rank;
 use crate::diagnostic::error;
@@ -12,15 +11,15 @@ use crate::ir::{BinaryOp, Builder, BuiltIn, Cursor, Place, Shader, Type, Value};
 use crate::run::capture::manifest;
 use crate::run::resolve::PlanBuilder;
 use crate::run::resolve::bindings::bind::Bound;
-use crate::run::resolve::captured::slots::Variable;
-use crate::run::resolve::shaders::reflected::ReflectedShader;
+use crate::run::resolve::bindings::slots::Variable;
+use crate::run::resolve::shaders::reflected::{ReflectedShader, port_names};
 use crate::spirv::{Decoration, Id};
 use crate::vulkan::resources::Usage;
 
 /// Adds the buffer that has the inputs' values, each at its location.
 pub fn add_stand_ins(builder: &mut PlanBuilder, fragment: &ReflectedShader) -> Result<usize> {
     let member = |port: &Port| Member {
-        name: attributes::names(port).remove(0).0,
+        name: port_names(port).remove(0).0,
         offset: port.offset,
         layout: port.layout.clone(),
     };
@@ -32,7 +31,7 @@ pub fn add_stand_ins(builder: &mut PlanBuilder, fragment: &ReflectedShader) -> R
     store.scope = fragment.scope();
     for port in &fragment.inputs {
         let place = store.whole(memory).at(port.offset, &port.layout);
-        attributes::names(port).into_iter().for_each(|(name, _)| store.name_part(name, Rank::Input, &place));
+        port_names(port).into_iter().for_each(|(name, _)| store.name_part(name, Rank::Input, &place));
         store.name_members(&place, Rank::Input);
     }
     let slot = builder.enter_slot(fragment, Variable::alone(manifest::Slot::FragmentInputs, ""));

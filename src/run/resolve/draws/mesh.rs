@@ -1,6 +1,5 @@
 //! Counts a draw's vertices, and gives it its indices.
 
-use super::attributes::Fed;
 use crate::api_names::{INDICES, SET, VERTICES};
 use crate::data::{self, Data, Rank, Store};
 use crate::diagnostic::{ensure, error};
@@ -9,11 +8,9 @@ use crate::gpu::{Attribute, Mesh};
 use crate::ir::layout::{Layout, Member, Shape};
 use crate::ir::reflect::Resource;
 use crate::ir::{Stage, interface};
-use crate::run::resolve::bindings::agreement;
-use crate::run::resolve::resolved::GivenMesh;
 use crate::run::resolve::shaders::reflected::ReflectedShader;
-use crate::run::resolve::stages::Stages;
-use crate::run::resolve::{PlanBuilder, RunRequest};
+use crate::run::resolve::stages::{Fed, GivenMesh, Stages};
+use crate::run::resolve::{PlanBuilder, RunRequest, agreement};
 use crate::vulkan::resources::Usage;
 use crate::{Diagnostic, Result, limits};
 

@@ -1,6 +1,5 @@
 //! The images that a draw writes: one for each colour output, and one for depth.
 
-use super::attributes;
 use crate::Result;
 use crate::api_names::BIND;
 use crate::data::{Firmness, Rank, TexelFormat, last_name};
@@ -11,11 +10,11 @@ use crate::run::resolve::PlanBuilder;
 use crate::run::resolve::bindings::bind::Bound;
 use crate::run::resolve::bindings::request::BindingRequest;
 use crate::run::resolve::bindings::resource_type::ResourceType;
-use crate::run::resolve::captured::slots::Variable;
-use crate::run::resolve::shaders::reflected::ReflectedShader;
+use crate::run::resolve::bindings::sharing::DEPTH;
+use crate::run::resolve::bindings::slots::Variable;
+use crate::run::resolve::shaders::reflected::{ReflectedShader, port_names};
+use crate::run::resolve::stages::Stages;
 use crate::vulkan::resources::{ImageShape, ImageUses, Usage};
-
-pub const DEPTH: &str = "depth";
 
 fn resource_type(
     builder: &PlanBuilder,
@@ -94,7 +93,7 @@ pub fn depth(
     targets: &[Option<usize>],
     bound: &Bound,
 ) -> Result<usize> {
-    let is_an_attribute = vertex.inputs.iter().flat_map(attributes::names).any(|(name, _)| name == DEPTH);
+    let is_an_attribute = vertex.inputs.iter().flat_map(port_names).any(|(name, _)| name == DEPTH);
     let binds_a_namesake =
         is_an_attribute || builder.sharing.offered.contains(&(fragment.pass, DEPTH.to_owned()));
     let is_taken = builder.sharing.has_resource(fragment.pass, DEPTH);
@@ -131,4 +130,22 @@ pub fn depth(
         builder.sharing.remember(&builder.store, request, memory);
     }
     Ok(memory)
+}
+
+/// Fails if a draw would go on from depths that a shader has changed, since it has changed only the copy.
+pub fn check_depth_copies(builder: &PlanBuilder, all: &[Stages]) -> Result<()> {
+    for &(depth, copy) in &builder.sharing.depth_copies {
+        let Some(writer) = all.iter().position(|stages| stages.bound.written.contains(&copy.image)) else {
+            continue;
+        };
+        if let Some(draw) = all[writer..].iter().find(|stages| stages.depth == Some(depth)) {
+            let name = &builder.store.memories[depth].name;
+            return Err(error!(
+                Usage,
+                "pass {writer} stores to `{name}`, which the draw of pass {} cannot take back", draw.pass
+            )
+            .help(format!("if it is another image, give that pass {BIND} {name}=NAME")));
+        }
+    }
+    Ok(())
 }

@@ -1,5 +1,6 @@
 //! Chooses the entry points of a pass.
 
+use super::reflected::port_names;
 use crate::api_names::{ENTRY, INSTRUMENT, NEXT_PASS, SET, VERTICES};
 use crate::diagnostic::{ensure, error};
 use crate::ir::analysis::ConstantValues;
@@ -7,7 +8,6 @@ use crate::ir::reflect::Reflector;
 use crate::ir::{EntryPoint, Stage};
 use crate::run::pass::PassShader;
 use crate::run::resolve::PlanBuilder;
-use crate::run::resolve::draws::attributes;
 use crate::spirv::StorageClass;
 use crate::{Diagnostic, Result};
 
@@ -104,7 +104,7 @@ fn is_fed(
     let constants = ConstantValues::new(shader, &Default::default());
     let mut ports = Reflector { shader, entry: vertex }.ports(StorageClass::Input, &constants)?;
     ports.retain(|port| port.is_used);
-    let names = Vec::from_iter(ports.iter().flat_map(attributes::names).map(|(name, _)| name));
+    let names = Vec::from_iter(ports.iter().flat_map(port_names).map(|(name, _)| name));
     let starts = |path: &str| names.iter().any(|name| path.split('[').next() == Some(name));
     let is_asked_for = options.vertices.or(own.vertices).is_some()
         || options.indices.is_some()

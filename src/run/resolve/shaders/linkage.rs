@@ -4,7 +4,7 @@ use super::reflected::ReflectedShader;
 use crate::data::last_name;
 use crate::diagnostic::error;
 use crate::ir::interface::{self, Port, Slot};
-use crate::run::resolve::bindings::agreement;
+use crate::run::resolve::agreement;
 use crate::{Diagnostic, Result};
 
 /// Says whether some output is a longer vector than its input, which takes a feature.

@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 use super::unset_constants;
 use crate::Result;
 use crate::api_names::{EACH, SET};
-use crate::data::{self, Data, Memory, Rank, Store};
+use crate::data::{self, Data, Memory, Rank, Store, last_name};
 use crate::diagnostic::{ensure, error};
 use crate::gpu::Constants;
 use crate::ir::analysis::{ConstantValues, usage};
@@ -18,8 +18,7 @@ use crate::ir::{EntryPoint, Stage};
 use crate::run::capture::manifest::CapturedConstant;
 use crate::run::launch::Workgroup;
 use crate::run::pass::PassShader;
-use crate::run::resolve::PlanBuilder;
-use crate::run::resolve::values::{each, inputs};
+use crate::run::resolve::{PlanBuilder, option_error};
 use crate::spirv::{Id, StorageClass};
 
 pub struct ReflectedShader {
@@ -143,15 +142,14 @@ fn specialize(builder: &mut PlanBuilder, pass: usize, reflector: &Reflector) -> 
     let (asked, store) = (builder.asked, &mut builder.store);
     let memories = add_constants(store, &constants)?;
     let given = asked.settings().filter(|one| one.from_pass <= pass).map(|one| (SET, one.name, one.data));
-    let first_values = Vec::from_iter(
-        asked.options.each.iter().map(|(_, series)| Data::from_numbers([each::value(series, 0)])),
-    );
+    let first_values =
+        Vec::from_iter(asked.options.each.iter().map(|(_, series)| Data::from_numbers([series.value(0)])));
     let varied =
         asked.options.each.iter().zip(&first_values).map(|((name, _), data)| (EACH, name.as_str(), data));
     let mut changed: Vec<usize> = Vec::new();
     for (option, name, data) in given.chain(varied) {
         if store.has_name(name) {
-            data::set(store, name, data).map_err(inputs::option_error(option, name))?;
+            data::set(store, name, data).map_err(option_error(option, name))?;
             changed.push(store.resolve(name)?.memory);
         }
     }
@@ -219,4 +217,15 @@ fn add_constants(store: &mut Store, constants: &[SpecConstant]) -> Result<FxHash
             .for_each(|name| store.name(name, Rank::Variable, memories[&constant.spec_id], None));
     }
     Ok(memories)
+}
+
+/// Compilers put the name of a parameter, or `in.var`, before a member's.
+pub fn port_names(port: &Port) -> Vec<(String, Rank)> {
+    let short = port.name.as_deref().map(last_name).filter(|short| Some(*short) != port.name.as_deref());
+    let ranked = [
+        (short.map(str::to_owned), Rank::Member),
+        (port.name.clone(), Rank::Variable),
+        (Some(format!("input{}", port.location())), Rank::Block),
+    ];
+    ranked.into_iter().filter_map(|(name, rank)| Some((name?, rank))).collect()
 }

@@ -1,14 +1,13 @@
 //! Scalars that take another value in each step.
 
-use super::inputs;
 use crate::api_names::{EACH, NEXT_PASS, STEPS};
 use crate::data::Place;
 use crate::diagnostic::{counted, ensure, error};
 use crate::format::Number;
 use crate::gpu::Constants;
 use crate::ir::layout::{Leaf, Shape};
-use crate::run::resolve::PlanBuilder;
 use crate::run::resolve::stages::Stages;
+use crate::run::resolve::{PlanBuilder, option_error};
 use crate::run::{RunOptions, Series};
 use crate::vulkan::resources::Usage;
 use crate::{Result, limits};
@@ -32,24 +31,8 @@ pub struct Variants {
 
 impl Varied {
     pub fn bits(&self, step: u32) -> u64 {
-        let number = value(&self.series, step);
+        let number = self.series.value(step);
         self.leaf.encode(self.rate.map_or(number, |rate| Number::Double(number.to_f64() / rate))).unwrap_or(0)
-    }
-}
-
-/// `step` is one that the series has.
-pub fn value(series: &Series, step: u32) -> Number {
-    match series {
-        Series::List(numbers) => numbers[step as usize],
-        Series::Range(range) => Number::Int(range.start + i64::from(step)),
-    }
-}
-
-pub fn length(series: &Series) -> u64 {
-    match series {
-        Series::List(numbers) => numbers.len() as u64,
-        Series::Range(range) if range.is_empty() => 0,
-        Series::Range(range) => range.end.abs_diff(range.start),
     }
 }
 
@@ -57,9 +40,9 @@ pub fn length(series: &Series) -> u64 {
 pub fn count_steps(options: &RunOptions, default: u32) -> Result<u32> {
     ensure!(options.steps != Some(0), Usage, "{STEPS} cannot be 0");
     let Some((name, first)) = options.each.first() else { return Ok(options.steps.unwrap_or(default)) };
-    let (steps, values) = (length(first), counted(length(first), "value"));
-    if let Some((other, series)) = options.each.iter().find(|(_, series)| length(series) != steps) {
-        return Err(error!(Usage, "{EACH} gives `{name}` {values}, but `{other}` {}", length(series))
+    let (steps, values) = (first.length(), counted(first.length(), "value"));
+    if let Some((other, series)) = options.each.iter().find(|(_, series)| series.length() != steps) {
+        return Err(error!(Usage, "{EACH} gives `{name}` {values}, but `{other}` {}", series.length())
             .help("each needs one value for every step"));
     }
     if let Some(asked) = options.steps.filter(|&asked| u64::from(asked) != steps) {
@@ -75,9 +58,9 @@ pub fn count_steps(options: &RunOptions, default: u32) -> Result<u32> {
 pub fn resolve(builder: &mut PlanBuilder) -> Result<Vec<Varied>> {
     let mut varied: Vec<Varied> = Vec::new();
     for (name, series) in &builder.asked.options.each {
-        let places = places(builder, name).map_err(inputs::option_error(EACH, name))?;
+        let places = places(builder, name).map_err(option_error(EACH, name))?;
         for place in places {
-            let one = vary(builder, &place, series).map_err(inputs::option_error(EACH, name))?;
+            let one = vary(builder, &place, series).map_err(option_error(EACH, name))?;
             varied.retain(|earlier| (earlier.memory, earlier.offset) != (one.memory, one.offset));
             varied.push(one);
             builder.filled.push(place);
@@ -100,7 +83,7 @@ pub fn vary(builder: &mut PlanBuilder, place: &Place, series: &Series) -> Result
     let memory = &mut builder.store.memories[place.memory];
     let is_texel = matches!(memory.usage, Some(Usage::Image(_) | Usage::Texels { .. }));
     let (&Shape::Leaf(leaf), false) =
-        (&crate::run::resolve::bindings::agreement::unwrapped(&place.layout).shape, is_texel)
+        (&crate::run::resolve::agreement::unwrapped(&place.layout).shape, is_texel)
     else {
         return Err(error!(Usage, "it is no scalar of a buffer or of constants")
             .help("name one member, component or element"));
@@ -110,7 +93,7 @@ pub fn vary(builder: &mut PlanBuilder, place: &Place, series: &Series) -> Result
         Series::Range(_) => vec![0, steps - 1],
     };
     if let Some(number) =
-        to_try.into_iter().map(|step| value(series, step)).find(|&number| leaf.encode(number).is_none())
+        to_try.into_iter().map(|step| series.value(step)).find(|&number| leaf.encode(number).is_none())
     {
         return Err(error!(Usage, "{number} does not fit in {}", leaf.described()));
     }
@@ -144,7 +127,7 @@ impl Variants {
             variants.by_step.push(known.unwrap_or(variants.constants.len()) as u8);
             if known.is_none() {
                 check_variant(stages, &constants, variants.constants.len())
-                    .map_err(inputs::option_error(EACH, name))?;
+                    .map_err(option_error(EACH, name))?;
                 variants.constants.push(constants);
             }
         }

@@ -8,15 +8,9 @@ use crate::api_names::{BIND, EXPECT, LENGTHS, NEXT_PASS, READ_BACK, SET};
 use crate::data::{self, Expectation, Place, Sizing, Store};
 use crate::diagnostic::{ensure, error};
 use crate::ir::layout::Shape;
-use crate::run::capture::manifest::ResourceKind;
-use crate::run::resolve::captured::restore::kind_of;
 use crate::run::resolve::stages::Stages;
-use crate::run::resolve::{PlanBuilder, Setting};
+use crate::run::resolve::{PlanBuilder, Setting, option_error};
 use crate::{Diagnostic, Result};
-
-pub fn option_error<'a>(option: &'a str, name: &'a str) -> impl FnOnce(crate::Error) -> crate::Error + 'a {
-    move |error| error.within(format_args!("{option} {name}"))
-}
 
 /// What is to be looked at after the run.
 #[derive(Default)]
@@ -133,8 +127,10 @@ pub fn written_memories(store: &Store, all: &[Stages], swaps: &[Swap]) -> BTreeS
     let of_passes = all
         .iter()
         .flat_map(|one| one.bound.written.iter().chain(one.targets.iter().flatten()).chain(&one.depth));
-    let holders =
-        store.memories.iter().filter(|memory| memory.is_used && kind_of(memory) == ResourceKind::Buffer);
+    let holders = store
+        .memories
+        .iter()
+        .filter(|memory| memory.is_used && (memory.usage.is_some() || memory.is_constant()));
     let behind_references = holders.flat_map(|memory| memory.links.values());
     of_passes.chain(behind_references).chain(swaps.iter().flat_map(|swap| &swap.memories)).copied().collect()
 }

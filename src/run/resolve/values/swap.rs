@@ -3,9 +3,8 @@
 use crate::api_names::{LENGTHS, SWAPS};
 use crate::data::{Memory, Sizing, Store};
 use crate::diagnostic::{counted, ensure, error};
-use crate::run::resolve::PlanBuilder;
-use crate::run::resolve::bindings::agreement;
 use crate::run::resolve::bindings::resource_type::ResourceType;
+use crate::run::resolve::{PlanBuilder, agreement};
 use crate::{Result, limits};
 
 pub struct Swap {
