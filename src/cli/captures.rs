@@ -1,18 +1,25 @@
 //! `run --capture`: saves a run before it starts, so that a crash loses nothing, and again with its results.
 
+use std::path::Path;
+
 use anyhow::{Result, ensure};
 
 use super::args::RunArgs;
 use super::run::output_files;
 use super::stop::LEFTOVERS;
-use crate::files;
-use crate::run::Capture;
+use super::{replay, report};
 use crate::run::capture::folder::Destination;
+use crate::run::{Capture, Outcome, Plan, Status};
+use crate::{Diagnostic, files};
 
 /// Fails, before any work is done, if the capture would overwrite anything but a capture.
 pub fn check_destination(args: &RunArgs) -> Result<()> {
     let Some(folder) = &args.captures.capture else { return Ok(()) };
     let destination = Destination::new(folder)?;
+    ensure!(
+        !(args.captures.expect_captured && replaces_its_source(args)),
+        "--capture would overwrite the results that --expect-captured compares with; name another folder"
+    );
     for (flag, path) in output_files(args) {
         ensure!(
             !files::identity(path).starts_with(destination.path()),
@@ -23,13 +30,40 @@ pub fn check_destination(args: &RunArgs) -> Result<()> {
     Ok(())
 }
 
-/// Does nothing without `--capture`.
-pub fn save(args: &RunArgs, capture: impl FnOnce() -> crate::Result<Capture>) -> Result<()> {
+/// Whether the run is that of the very capture which it is to write.
+pub fn replaces_its_source(args: &RunArgs) -> bool {
+    let source = replay::folder_of(&args.shaders[0]).map(files::identity);
+    source.is_some() && source == args.captures.capture.as_deref().map(files::identity)
+}
+
+/// A capture that is being run again is kept until that has ended.
+pub fn save_before(args: &RunArgs, plan: &Plan) -> Result<()> {
+    match &args.captures.capture {
+        Some(folder) if !replaces_its_source(args) => save(folder, &plan.capture()?),
+        _ => Ok(()),
+    }
+}
+
+pub fn save_after(args: &RunArgs, outcome: &Outcome) -> Result<()> {
     let Some(folder) = &args.captures.capture else { return Ok(()) };
+    let capture = outcome.capture()?;
+    let warning = match (capture.0.status, outcome.status()) {
+        (Some(_), _) => return save(folder, &capture),
+        (None, _) if replaces_its_source(args) => "is left as it was, since this run gave no results",
+        (None, Status::Ok) if outcome.refusal.is_none() => {
+            "has no results, since the checks changed them where they found a fault"
+        }
+        (None, _) => return Ok(()),
+    };
+    report::warnings(&[Diagnostic::new(format!("the capture {} {warning}", folder.display()))]);
+    Ok(())
+}
+
+fn save(folder: &Path, Capture(manifest): &Capture) -> Result<()> {
     let destination = Destination::new(folder)?;
     let (staging, _listed) =
         LEFTOVERS.path(|| destination.make_staging()).map_err(destination.cannot_write())?;
-    destination.fill(staging.path(), &capture()?.0)?;
+    destination.fill(staging.path(), manifest)?;
     // A signal must not sweep the staging folder away while the only whole capture is in it.
     let sweeping = LEFTOVERS.lock();
     let committed = destination.commit(staging.path());

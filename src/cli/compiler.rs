@@ -121,13 +121,16 @@ impl Compiler {
         loaded: &Loaded,
     ) -> Result<Code> {
         let shader = loaded.shader.get();
-        let macro_name = |define: &String| define.split(['=', '(']).next().map(str::to_owned);
+        let macros = source.defines.iter().map(|define| format!("-D {define}"));
+        let flags = macros.chain(source.compiler_flags.iter().map(|flag| format!("--compiler-flag {flag}")));
+        let up_to_a_path =
+            |flag: String| flag.find(['/', '\\']).map_or(flag.clone(), |at| format!("{}...", &flag[..at]));
         let is_compiled_in = |(name, _): &&(String, f64)| loaded.overrides.contains(name);
         let mut code = Code {
             name: shader.name.clone(),
             module: StoredBytes::of_words(&shader.to_words()),
             source_entry: source.entry.clone(),
-            macros: source.defines.iter().filter_map(macro_name).collect(),
+            flags: flags.map(up_to_a_path).collect(),
             overrides: purpose.overrides.iter().filter(is_compiled_in).cloned().collect(),
             ..Code::default()
         };

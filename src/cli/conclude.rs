@@ -100,9 +100,7 @@ fn save_files(args: &RunArgs, outcome: &Outcome, log: &Log) -> Vec<anyhow::Error
     if let Some(path) = &args.list_findings {
         saved.push(output::write_file(path, |out| out.write_all(finding_lines(outcome).as_bytes())));
     }
-    if matches!(outcome.status(), Status::Ok | Status::Aborted) {
-        saved.push(captures::save(args, || outcome.capture()));
-    }
+    saved.push(captures::save_after(args, outcome));
     for dump in dumps(args) {
         if let Some(((path, suffix), contents)) = dump.file.zip(outcome.contents(dump.name)) {
             saved.push(output::write_file(path, |out| contents.write(&suffix, out)));

@@ -1,12 +1,15 @@
 //! From the command line's `SHADER` to a shader in memory.
 
+use std::collections::BTreeMap;
 use std::path::Path;
 
 use super::args::SourceArgs;
 use super::system::{self, LastWords};
 use super::{Exit, report, stop};
+use crate::diagnostic::error;
 use crate::frontend::{self, CompileOptions, Included};
 use crate::ir::{Shader, ValidShader};
+use crate::run::capture::folder;
 use crate::run::{Check, Checks};
 use crate::spirv::{Op, view};
 use crate::{Diagnostic, Result, text};
@@ -31,6 +34,10 @@ pub fn shown_path(path: &Path) -> &Path {
 }
 
 pub fn read(path: &Path) -> Result<Vec<u8>> {
+    if path.is_dir() && folder::is_a_capture(path) {
+        return Err(error!(Usage, "{} is a capture, and a shader is needed here", path.display())
+            .help("its modules are the .spv files in it"));
+    }
     frontend::read_shader(shown_path(path))
 }
 
@@ -80,12 +87,13 @@ pub fn compile(
     if args.entry.is_some() {
         shader.get().entries.choose(args.entry.as_deref())?;
     }
-    remember_embedded_sources(shader.get());
+    embedded_sources(shader.get()).iter().for_each(|(name, text)| report::remember_source(name, text));
     Ok(Loaded { shader, warnings: compiled.warnings, overrides: compiled.overrides })
 }
 
 /// A module compiled with `-g` holds its source, which is surer than a file of the same name.
-pub fn remember_embedded_sources(shader: &Shader) {
+pub fn embedded_sources(shader: &Shader) -> BTreeMap<String, String> {
+    let mut sources: BTreeMap<String, String> = BTreeMap::new();
     for pieces in shader.globals.strings().chunk_by(|_, next| next.op() == Op::SourceContinued) {
         let Some(source) = view::Source::of(&pieces[0]) else { continue };
         let Some(name) = source.file.and_then(|file| shader.constants().string(file)) else { continue };
@@ -99,7 +107,8 @@ pub fn remember_embedded_sources(shader: &Shader) {
             .filter(|_| text.starts_with("// OpModuleProcessed"))
             .map_or(text.as_str(), |(_, own)| own);
         if !own.is_empty() {
-            report::remember_source(&String::from_utf8_lossy(&name), own);
+            sources.insert(String::from_utf8_lossy(&name).into_owned(), own.to_owned());
         }
     }
+    sources
 }

@@ -2,8 +2,6 @@
 
 use std::path::Path;
 
-use clap::Args;
-
 use super::args::{RunArgs, SourceArgs};
 use super::compiler::{Compiler, ShaderFile};
 use super::load::{self, Loaded};
@@ -12,7 +10,7 @@ use super::report;
 use crate::diagnostic::{ensure, error};
 use crate::ir::EntryPoint;
 use crate::run::capture::folder::{self, MANIFEST};
-use crate::run::capture::manifest::{CapturedShader, Manifest};
+use crate::run::capture::manifest::{CapturedShader, Code, Manifest};
 use crate::run::resolve::captured::passes;
 use crate::run::{Pass, RunOptions};
 use crate::{Diagnostic, Result, files, frontend, text};
@@ -81,38 +79,14 @@ pub fn open(
         let CapturedShader { stage, code, .. } = shader_at(&capture, index);
         compiler.note_shader(pass, stage.parse()?, code.name.as_ref().unwrap_or(&code.module.file));
         if !replaced.contains(&index) {
-            load::remember_embedded_sources(passes[pass].shaders[shader].get());
-            code.sources
-                .iter()
-                .for_each(|(name, own)| report::remember_source(name, &text::decode(&own.bytes).content));
+            let mut sources = load::embedded_sources(passes[pass].shaders[shader].get());
+            sources.extend(
+                code.sources.iter().map(|(name, own)| (name.clone(), text::decode(&own.bytes).content)),
+            );
+            sources.iter().for_each(|(name, text)| report::remember_captured_source(name, text));
         }
     }
     Ok(Some((passes, capture)))
-}
-
-/// Of some flags of `run`, those whose effect a capture does not hold. Shaders are left out too.
-pub fn flags_not_held(words: &[String]) -> Vec<String> {
-    #[rustfmt::skip]
-    const HELD: [&str; 19] = [
-        "--set", "--len", "--sampler", "--groups", "--then", "--bind", "--steps", "--swap", "--each", "--size",
-        "--vertices", "--indices", "--entry", "--stage", "--language", "--target-env", "--compiler-flag", "-D", "-I",
-    ];
-    let command = RunArgs::augment_args(clap::Command::new("run"));
-    let takes_the_next_word = |word: &str| {
-        let is_named =
-            |flag: &&clap::Arg| flag.get_long().is_some_and(|long| Some(long) == word.strip_prefix("--"));
-        let flag = command.get_arguments().find(is_named);
-        HELD.contains(&word)
-            || flag.is_some_and(|flag| flag.get_action().takes_values() && !flag.is_require_equals_set())
-    };
-    let (mut words, mut kept) = (words.iter(), Vec::new());
-    while let Some(word) = words.next() {
-        let value = takes_the_next_word(word).then(|| words.next()).flatten();
-        if word.starts_with("--") && !HELD.contains(&word.split('=').next().unwrap_or(word)) {
-            kept.extend([word].into_iter().chain(value).cloned());
-        }
-    }
-    kept
 }
 
 const SAY_WHICH: &str = "say which pass a file is for, as in --replace 1=FILE";
@@ -162,10 +136,12 @@ fn replace(
         "--replace: the capture's last pass is {}",
         capture.passes.len() - 1
     );
-    let is_a_namesake =
-        |&index: &ShaderIndex| file_of(shader_at(capture, index)).file_name() == file.path.file_name();
-    if candidates.iter().any(is_a_namesake) {
-        candidates.retain(is_a_namesake);
+    let by_path = |old: &Path| old == file.path;
+    let by_name = |old: &Path| old.file_name() == file.path.file_name();
+    for is_meant in [&by_path as &dyn Fn(&Path) -> bool, &by_name] {
+        if candidates.iter().any(|&index| is_meant(file_of(shader_at(capture, index)))) {
+            candidates.retain(|&index| is_meant(file_of(shader_at(capture, index))));
+        }
     }
     let mut replacements: Vec<(ShaderIndex, CapturedShader)> = Vec::new();
     // By the entry point that it was compiled for.
@@ -185,7 +161,7 @@ fn replace(
                 compiled.iter().find(|(known, _)| *known == entry).expect("it has been compiled");
             let Some(chosen) = choose_entry(loaded, entry.as_deref(), old)? else { continue };
             let code = compiler.code(file, &source, &purpose, loaded)?;
-            lost_macros(old, &code.macros).into_iter().for_each(|warning| compiler.warn(warning));
+            what_is_lost(&old.code, &code).into_iter().for_each(|warning| compiler.warn(warning));
             replacements.push((index, CapturedShader { entry: chosen.name, code, ..old.clone() }));
             break;
         }
@@ -230,7 +206,10 @@ fn choose_entry(loaded: &Loaded, name: Option<&str>, old: &CapturedShader) -> Re
 
 /// One entry point may replace several shaders only if those were one too.
 fn check_is_unambiguous(capture: &Manifest, replacements: &[(ShaderIndex, CapturedShader)]) -> Result<()> {
-    let origin = |index: ShaderIndex| (file_of(shader_at(capture, index)), &shader_at(capture, index).entry);
+    let origin = |index: ShaderIndex| {
+        let old = shader_at(capture, index);
+        (file_of(old), &old.entry, &old.code.flags)
+    };
     for (index, new) in replacements {
         let conflicts = |(other, theirs): &&(ShaderIndex, CapturedShader)| {
             (&theirs.stage, &theirs.entry) == (&new.stage, &new.entry) && origin(*other) != origin(*index)
@@ -246,12 +225,14 @@ fn check_is_unambiguous(capture: &Manifest, replacements: &[(ShaderIndex, Captur
     Ok(())
 }
 
-fn lost_macros(old: &CapturedShader, given: &[String]) -> Option<Diagnostic> {
-    let lost = Vec::from_iter(
-        old.code.macros.iter().filter(|name| !given.contains(name)).map(|name| format!("-D {name}")),
-    );
+/// The flags and the overrides that went into a captured module, and not into its replacement.
+fn what_is_lost(old: &Code, new: &Code) -> Option<Diagnostic> {
+    let name = |flag: &String| flag.split(['=', '(']).next().map(str::to_owned);
+    let flags =
+        old.flags.iter().filter(|flag| new.flags.iter().all(|given| name(given) != name(flag))).cloned();
+    let overrides = old.overrides.iter().filter(|(own, _)| !new.overrides.contains_key(*own));
+    let lost = Vec::from_iter(flags.chain(overrides.map(|(own, value)| format!("`override` {own}={value}"))));
     let text =
         format!("the captured shader was compiled with {}, and its replacement is not", lost.join(" and "));
-    (!lost.is_empty())
-        .then(|| Diagnostic::new(text).help("give each macro again, if the new shader needs it"))
+    (!lost.is_empty()).then(|| Diagnostic::new(text).help("give each again, if the new shader needs it"))
 }

@@ -21,8 +21,17 @@ const LONGEST_SOURCE_LINE: usize = 240;
 /// The lines of each source file, read once.
 static SOURCES: LazyLock<Mutex<HashMap<String, Vec<String>>>> = LazyLock::new(Mutex::default);
 
-/// The only files that may be read for their lines, once there is such a list.
-static READABLE: Mutex<Option<Vec<PathBuf>>> = Mutex::new(None);
+/// None unless the run is that of a capture.
+static REPLAY: Mutex<Option<ReplaySources>> = Mutex::new(None);
+
+/// A capture's modules name another machine's files, so those are never looked for here.
+#[derive(Default)]
+struct ReplaySources {
+    /// The lines of each file that the capture holds. Several shaders may each have their own of one name.
+    captured: Vec<(String, Vec<String>)>,
+    /// The files that have been compiled for this run.
+    readable: Vec<PathBuf>,
+}
 
 /// Only our own words are painted. The stream is written as it is, since a pipe gets a shader's text whole.
 pub fn paint<'a>(text: &'a str, colour: Colour, stream: &impl RawStream) -> Cow<'a, str> {
@@ -56,26 +65,36 @@ pub fn remember_source(name: &str, text: &str) {
         .insert(name.to_owned(), text.lines().map(str::to_owned).collect());
 }
 
-/// From now on, no line is shown of any file but these. A capture's modules name another machine's.
+fn note_replay(note: impl FnOnce(&mut ReplaySources)) {
+    note(REPLAY.lock().unwrap_or_else(PoisonError::into_inner).get_or_insert_default());
+}
+
+/// From now on, no file is read for its lines but these.
 pub fn read_only_sources(paths: impl IntoIterator<Item = PathBuf>) {
-    let mut readable = READABLE.lock().unwrap_or_else(PoisonError::into_inner);
-    readable.get_or_insert_default().extend(paths.into_iter().map(|path| files::identity(&path)));
+    note_replay(|replay| replay.readable.extend(paths.into_iter().map(|path| files::identity(&path))));
 }
 
-fn is_readable(path: &Path) -> bool {
-    let readable = READABLE.lock().unwrap_or_else(PoisonError::into_inner);
-    readable.as_ref().is_none_or(|paths| paths.contains(&files::identity(path))) && path.is_file()
+pub fn remember_captured_source(name: &str, text: &str) {
+    note_replay(|replay| replay.captured.push((name.to_owned(), text.lines().map(str::to_owned).collect())));
 }
 
+/// None where two texts of that name differ in the line, since either may be meant.
 fn source_line(location: &Location) -> Option<String> {
+    let (replay, index) =
+        (REPLAY.lock().unwrap_or_else(PoisonError::into_inner), location.line.checked_sub(1)? as usize);
     let read = || {
-        let path = Some(Path::new(&location.file)).filter(|path| is_readable(path))?;
+        let is_readable =
+            |path: &&Path| replay.as_ref().is_none_or(|own| own.readable.contains(&files::identity(path)));
+        let path = Some(Path::new(&location.file)).filter(|path| is_readable(path) && path.is_file())?;
         let text = text::decode(&files::read(path, limits::SOURCE_BYTES, "source").ok()?);
         Some(text.content.lines().map(str::to_owned).collect())
     };
     let mut sources = SOURCES.lock().unwrap_or_else(PoisonError::into_inner);
-    let lines = sources.entry(location.file.clone()).or_insert_with(|| read().unwrap_or_default());
-    Some(lines.get(location.line.checked_sub(1)? as usize)?.chars().take(LONGEST_SOURCE_LINE).collect())
+    let own = sources.entry(location.file.clone()).or_insert_with(|| read().unwrap_or_default());
+    let captured = replay.iter().flat_map(|own| &own.captured).filter(|(name, _)| *name == location.file);
+    let mut lines = captured.map(|(_, lines)| lines).chain([&*own]).filter_map(|lines| lines.get(index));
+    let line = lines.next()?;
+    lines.all(|other| other == line).then(|| line.chars().take(LONGEST_SOURCE_LINE).collect())
 }
 
 /// Writes text as it is. With standard error gone there is nobody left to tell of a failure.

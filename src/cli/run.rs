@@ -42,7 +42,7 @@ pub fn run(args: &RunArgs) -> Result<Exit> {
     let compiled = opened.as_ref().map_or_else(|_| plan.compile(), |device| device.compile(&plan))?;
     report::warnings(compiled.warnings());
     let mut device = opened?;
-    captures::save(args, || plan.capture())?;
+    captures::save_before(args, &plan)?;
 
     let name = device.info().name.clone();
     let last_words = LastWords {

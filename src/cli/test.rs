@@ -5,12 +5,13 @@ use std::path::Path;
 use std::time::Duration;
 
 use anyhow::{Result, bail, ensure};
+use clap::Args;
 use indicatif::{ProgressBar, ProgressStyle};
 
-use super::args::TestArgs;
+use super::args::{RunArgs, TestArgs};
 use super::report::{self, Colour};
 use super::stop::{self, LEFTOVERS};
-use super::{Exit, output, replay, run};
+use super::{Exit, output, run};
 use crate::diagnostic::counted;
 use crate::frontend;
 use crate::run::{Check, Device, DeviceInfo};
@@ -51,7 +52,7 @@ pub fn test(args: &TestArgs) -> Result<Exit> {
         launcher: Launcher::new(std::env::current_exe()?, LEFTOVERS.clone(), stop::end_child),
         flags: child_flags(args, info.index),
         bless: args.bless,
-        replay_flags: args.test_capture.then_some(replay::flags_not_held),
+        replay_flags: args.test_capture.then_some(flags_not_held),
         preloads_drivers: Device::list().is_ok_and(|all| all.iter().all(|one| one.kind == "CPU")),
         leftovers: LEFTOVERS.clone(),
     };
@@ -199,4 +200,29 @@ fn describe(reports: &[Report]) -> (String, usize) {
     }
     text += &format!("{} passed, {failed} failed, {skipped} skipped\n", reports.len() - failed - skipped);
     (text, failed)
+}
+
+/// Of some flags of `run`, those whose effect a capture does not hold. Shaders are left out too.
+fn flags_not_held(words: &[String]) -> Vec<String> {
+    #[rustfmt::skip]
+    const HELD: [&str; 19] = [
+        "--set", "--len", "--sampler", "--groups", "--then", "--bind", "--steps", "--swap", "--each", "--size",
+        "--vertices", "--indices", "--entry", "--stage", "--language", "--target-env", "--compiler-flag", "-D", "-I",
+    ];
+    let command = RunArgs::augment_args(clap::Command::new("run"));
+    let takes_the_next_word = |word: &str| {
+        let is_named =
+            |flag: &&clap::Arg| flag.get_long().is_some_and(|long| Some(long) == word.strip_prefix("--"));
+        let flag = command.get_arguments().find(is_named);
+        HELD.contains(&word)
+            || flag.is_some_and(|flag| flag.get_action().takes_values() && !flag.is_require_equals_set())
+    };
+    let (mut words, mut kept) = (words.iter(), Vec::new());
+    while let Some(word) = words.next() {
+        let value = takes_the_next_word(word).then(|| words.next()).flatten();
+        if word.starts_with("--") && !HELD.contains(&word.split('=').next().unwrap_or(word)) {
+            kept.extend([word].into_iter().chain(value).cloned());
+        }
+    }
+    kept
 }

@@ -10,7 +10,7 @@ use tempfile::{NamedTempFile, TempPath};
 
 use super::args::RunArgs;
 use super::stop::{self, LEFTOVERS};
-use super::{Exit, replay, report, run};
+use super::{Exit, captures, report, run};
 use crate::files;
 use crate::leftovers::Listed;
 
@@ -28,9 +28,8 @@ pub fn watch(args: &RunArgs) -> Result<Exit> {
         ensure!(shader != Path::new("-"), "--watch needs a file, not standard input");
         files::open(shader)?;
     }
-    let captured = replay::folder_of(&args.shaders[0]).map(files::identity);
     ensure!(
-        captured.is_none() || captured != args.captures.capture.as_deref().map(files::identity),
+        !captures::replaces_its_source(args),
         "--watch would run for ever, since each run replaces the capture that it watches"
     );
     let mut watched: BTreeMap<PathBuf, Stamp> = run::input_files(args).map(|path| (path, None)).collect();

@@ -42,6 +42,16 @@ impl Store {
         }
     }
 
+    /// Every name, with its rank, its scope and its place.
+    pub fn names(&self) -> impl Iterator<Item = (&str, Rank, usize, Place)> {
+        self.roots.iter().map(|root| {
+            let whole = self.whole(root.memory);
+            let place =
+                root.part.as_ref().map_or(whole.clone(), |(offset, layout)| whole.at(*offset, layout));
+            (root.name.as_str(), root.rank, root.scope, place)
+        })
+    }
+
     pub fn has_name(&self, name: &str) -> bool {
         self.roots.iter().any(|root| root.scope == self.scope && root.name == name)
     }

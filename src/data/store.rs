@@ -44,6 +44,8 @@ pub struct Memory {
     pub is_used: bool,
     pub size: u64,
     pub sizing: Sizing,
+    /// Whether its size is only that of the memory which it is swapped with.
+    pub follows_a_swap: bool,
     /// What the shaders that share it have declared with fixed lengths.
     pub least_size: u64,
     /// The first bytes; the rest are zero.
@@ -174,6 +176,7 @@ impl Store {
             is_used,
             size,
             sizing: Sizing::Default,
+            follows_a_swap: false,
             least_size: 0,
             bytes,
             links,

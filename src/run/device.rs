@@ -219,7 +219,7 @@ impl Device {
         let ended = retry::run(context, &fitted, compiled, &listener, &mut delivery);
         let reports = self.adapter.take_reports();
         match ended {
-            Ok(ended) => Ok(Outcome::new(ended, delivery.delivered, &fitted.blobs, reports)),
+            Ok(ended) => Ok(Outcome::new(ended, &self.info, delivery.delivered, &fitted.blobs, reports)),
             Err(error) if reports.is_empty() => Err(error),
             Err(error) => Err(error.help(reports.join("\n"))),
         }

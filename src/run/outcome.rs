@@ -2,14 +2,14 @@
 
 use bytes::Bytes;
 
-use super::capture::manifest::CapturedStatus;
+use super::capture::manifest::{CapturedStatus, Manifest};
 use super::compare::{Mismatch, compare};
 use super::compile::Compiled;
 use super::execute::delivery::Delivered;
 use super::execute::ended::{Ended, LogBytes};
 use super::resolve::captured::describe::describe;
 use super::resolve::resolved::{Resolved, StepAndPass};
-use super::{Capture, Contents, Finding, Order};
+use super::{Capture, Check, Contents, DeviceInfo, Finding, Order};
 use crate::api_names::BUFFER_SIZE;
 use crate::buffer::{self, Log};
 use crate::{Diagnostic, Error, Result};
@@ -38,6 +38,8 @@ pub enum Status {
 /// The result of [`Device::run`](super::Device::run).
 pub struct Outcome {
     compiled: Compiled,
+    /// Its name and its driver.
+    device: String,
     status: Status,
     log: LogBytes,
     delivered: Delivered,
@@ -58,6 +60,7 @@ pub struct Outcome {
 impl Outcome {
     pub(super) fn new(
         ended: Ended,
+        device: &DeviceInfo,
         delivered: Delivered,
         blobs: &[(usize, u64)],
         validation_errors: Vec<String>,
@@ -106,6 +109,7 @@ impl Outcome {
         let warnings = [gaps, unrepeated].into_iter().flatten().chain(verdict.warnings).collect();
         Self {
             compiled,
+            device: format!("{} ({})", device.name, device.driver),
             status,
             log,
             last_started: delivered.compiling.unwrap_or(last_started),
@@ -183,17 +187,20 @@ impl Outcome {
     }
 
     /// The run's capture. It has the results too if the run ended, and its plan had
-    /// [`RunOptions::keep_results`](super::RunOptions::keep_results).
+    /// [`RunOptions::keep_results`](super::RunOptions::keep_results). The checks `bounds` and `undefined` change a result
+    /// where they find a fault, so then it has none.
     pub fn capture(&self) -> Result<Capture> {
         let plan = &self.compiled.plan;
+        let has_changed =
+            self.findings.iter().any(|one| matches!(one.check, Check::Bounds | Check::Undefined));
         let (status, results) = match (self.status, &self.results) {
-            (Status::Ok, Some(results)) if plan.readbacks.results.is_some() => {
+            (Status::Ok, Some(results)) if plan.readbacks.results.is_some() && !has_changed => {
                 (Some(CapturedStatus::Ok), &results[..])
             }
             (Status::Aborted, _) => (Some(CapturedStatus::Aborted), &[][..]),
             _ => (None, &[][..]),
         };
-        describe(plan, status, results).map(Capture)
+        Ok(Capture(Manifest { device: Some(self.device.clone()), ..describe(plan, status, results)? }))
     }
 
     /// What the checks in [`RunOptions::sanitize`](super::RunOptions::sanitize) found, by file and line.

@@ -11,7 +11,7 @@ use super::directives::Syntax;
 use super::{Test, file};
 use crate::diagnostic::{ensure, error};
 use crate::leftovers::{Leftovers, Listed};
-use crate::run::capture::folder::MANIFEST;
+use crate::run::capture::folder::{MANIFEST, is_a_capture};
 use crate::{Diagnostic, Result, files, frontend};
 
 static BUILT_IN: Dir = include_dir!("$CARGO_MANIFEST_DIR/shaders/suite");
@@ -103,21 +103,11 @@ pub fn discover_under(folder: &Path) -> Result<Vec<Found>> {
 fn collect(folder: &Path, files: &mut Vec<Found>) -> Result<()> {
     let is_hidden = |entry: &DirEntry| entry.file_name().to_string_lossy().starts_with('.');
     let walk = WalkDir::new(folder).sort_by_file_name().into_iter();
-    let mut walk = walk.filter_entry(|entry| entry.depth() == 0 || !is_hidden(entry));
-    while let Some(entry) = walk.next() {
+    for entry in walk.filter_entry(|entry| entry.depth() == 0 || !is_hidden(entry)) {
         let entry = entry.map_err(|cause| error!(Io, "cannot list the tests: {cause}"))?;
-        let manifest = entry.path().join(MANIFEST);
-        if manifest.symlink_metadata().is_ok() {
-            files.push(Found {
-                name: entry.path().display().to_string(),
-                path: manifest,
-                is_optional: false,
-            });
-            // A link to a folder has been entered only if it is the one that was named.
-            if entry.file_type().is_dir() || entry.depth() == 0 {
-                walk.skip_current_dir();
-            }
-            continue;
+        if entry.path().is_dir() && is_a_capture(entry.path()) {
+            let (name, path) = (entry.path().display().to_string(), entry.path().join(MANIFEST));
+            files.push(Found { name, path, is_optional: false });
         }
         let is_shader = frontend::is_shader_source(entry.path());
         let may_be_a_test = frontend::is_glsl(entry.path()) || Syntax::of(entry.path()) == Syntax::Script;

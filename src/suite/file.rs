@@ -104,9 +104,11 @@ fn of_capture(name: String, path: PathBuf) -> Test {
         Ok(Some(CapturedStatus::Ok)) => Test { runs: vec![vec!["--expect-captured".to_owned()]], ..test },
         Ok(Some(CapturedStatus::Aborted)) => Test { runs: vec![Vec::new()], exit: Some(ABORTED), ..test },
         Ok(None) => {
-            let fault = error!(Usage, "{} holds no results, since its run did not end", file.name);
+            let fault = error!(Usage, "{} holds no results to compare with", file.name);
             Test {
-                fault: Some(fault.help("once it does, give it some with `vkprintf run DIR --capture DIR`")),
+                fault: Some(
+                    fault.help("once its run ends well, give it some with `vkprintf run DIR --capture DIR`"),
+                ),
                 ..test
             }
         }

@@ -16,6 +16,8 @@ use crate::diagnostic::{ensure, error};
 use crate::{Error, Result, files, limits, text};
 
 pub const MANIFEST: &str = "capture.json";
+/// Keeps git from changing the line ends of any file. Nothing reads it.
+const GIT_ATTRIBUTES: (&str, &str) = (".gitattributes", "* -text\n");
 
 /// With the bytes of every file.
 pub fn read(folder: &Path) -> Result<Manifest> {
@@ -68,11 +70,21 @@ pub fn read_manifest(folder: &Path) -> Result<Manifest> {
     parse().map_err(|error| error.within(path.display()))
 }
 
+/// Whether a folder is meant for a capture, however damaged: it has a capture's first module, or a sound
+/// manifest. Another program's `capture.json` makes it none.
+#[cfg(feature = "cli")]
+pub fn is_a_capture(folder: &Path) -> bool {
+    let has_module = ["compute", "vertex", "fragment"]
+        .iter()
+        .any(|stage| folder.join(format!("pass-0-{stage}.spv")).exists());
+    has_module || read_manifest(folder).is_ok()
+}
+
 /// The manifest and all that it names. None of a folder that holds no sound capture.
 pub fn files_of(folder: &Path) -> Vec<PathBuf> {
     let Ok(mut manifest) = read_manifest(folder) else { return Vec::new() };
     let names = manifest.files_mut().into_iter().map(|(_, stored)| stored.file.as_str());
-    names.chain([MANIFEST]).map(|name| folder.join(name)).collect()
+    names.chain([MANIFEST, GIT_ATTRIBUTES.0]).map(|name| folder.join(name)).collect()
 }
 
 /// Fails unless the name is that of a regular file in the folder itself.
@@ -109,7 +121,15 @@ impl Destination {
         let shown = folder.display().to_string();
         let path = path.map_err(|cause| error!(Io, "cannot write a capture to `{shown}`: {cause}"))?;
         let destination = Self { path, shown };
-        destination.check_is_free().map(|()| destination)
+        destination.check_is_free()?;
+        if std::env::current_dir().is_ok_and(|current| current.starts_with(&destination.path)) {
+            return Err(error!(
+                Usage,
+                "a capture takes the place of its whole folder, and {} is the current one", destination.shown
+            )
+            .help("run the command from outside it, or name a folder inside it"));
+        }
+        Ok(destination)
     }
 
     #[cfg(feature = "cli")]
@@ -150,6 +170,7 @@ impl Destination {
         let (mut manifest, folder) = (manifest.clone(), staging.join("new"));
         let mut write = || {
             fs::create_dir(&folder)?;
+            fs::write(folder.join(GIT_ATTRIBUTES.0), GIT_ATTRIBUTES.1)?;
             let mut written: FxHashMap<u128, String> = FxHashMap::default();
             for (name, StoredBytes { file, size, bytes }) in manifest.files_mut() {
                 (*file, *size) =

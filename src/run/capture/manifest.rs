@@ -11,7 +11,10 @@ pub const VERSION: u32 = 1;
 #[serde(deny_unknown_fields)]
 pub struct Manifest {
     pub version: u32,
-    /// None if the run did not end.
+    /// The one that gave the results, for people to read.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub device: Option<String>,
+    /// None if the run gave no results, and did not abort.
     #[serde(default, skip_serializing_if = "is_default")]
     pub status: Option<CapturedStatus>,
     pub steps: u32,
@@ -39,6 +42,9 @@ pub struct CapturedPass {
     pub shaders: Vec<CapturedShader>,
     #[serde(default, skip_serializing_if = "is_default")]
     pub groups: Option<[u32; 3]>,
+    /// As the shader had it, so that a change can be told.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub workgroup_size: Option<[u32; 3]>,
     /// None for as many as the attributes have.
     #[serde(default, skip_serializing_if = "is_default")]
     pub vertices: Option<u32>,
@@ -78,9 +84,9 @@ pub struct Code {
     /// The entry point that its compiler was given.
     #[serde(default, skip_serializing_if = "is_default")]
     pub source_entry: Option<String>,
-    /// The names of the macros that its compiler was given.
+    /// The macros and other flags that its compiler was given, each up to any path in it.
     #[serde(default, skip_serializing_if = "is_default")]
-    pub macros: Vec<String>,
+    pub flags: Vec<String>,
     /// WGSL's, which are compiled in.
     #[serde(default, skip_serializing_if = "is_default")]
     pub overrides: BTreeMap<String, f64>,

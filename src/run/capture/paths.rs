@@ -1,17 +1,18 @@
 //! Takes the paths of this machine out of a capture. Compilers put them in a module's debug information.
 //!
-//! An absolute path becomes its file's name. A relative one stays, so messages name the files as they did.
+//! A path that is absolute, or that leaves its folder by `..`, becomes its file's name. Any other stays, so
+//! messages name the files as they did.
 
 use std::collections::BTreeMap;
-use std::path::Path;
+use std::path::{Component, Path};
 
 use rustc_hash::FxHashSet;
 
 use super::manifest::{Code, Manifest, StoredBytes};
-use crate::Result;
 use crate::ir::Shader;
 use crate::spirv::view::{self, Text};
 use crate::spirv::{Id, Instruction, Op, string_words};
+use crate::{Result, text};
 
 /// Of `NonSemantic.Shader.DebugInfo.100`. Its last operand is the compiler's command line.
 const DEBUG_ENTRY_POINT: u32 = 107;
@@ -49,7 +50,7 @@ fn lossy(text: Text) -> String {
 
 #[derive(Default)]
 struct FileNames {
-    /// By absolute path.
+    /// By the path that it stands for.
     short: BTreeMap<String, String>,
     taken: FxHashSet<String>,
 }
@@ -58,7 +59,9 @@ impl FileNames {
     /// A second file of one name becomes `2/NAME`, and so on.
     fn shorten(&mut self, path: &str) -> String {
         // Source text may start with a comment's slashes.
-        let is_a_path = Path::new(path).is_absolute() && !path.contains('\n');
+        let leads_out = Path::new(path).is_absolute()
+            || Path::new(path).components().any(|part| part == Component::ParentDir);
+        let is_a_path = leads_out && !path.contains('\n');
         let Some(name) = Path::new(path).file_name().filter(|_| is_a_path) else { return path.to_owned() };
         let name = name.to_string_lossy().into_owned();
         let mut choices = [name.clone()].into_iter().chain((2..).map(|number| format!("{number}/{name}")));
@@ -66,19 +69,24 @@ impl FileNames {
         self.short.entry(path.to_owned()).or_insert_with(first_free).clone()
     }
 
-    /// In a `#line` of embedded source, for one.
+    /// In the directives of a source's text, where each path stands in quotes.
     fn shorten_within(&self, text: &str) -> String {
-        self.short.iter().rev().fold(text.to_owned(), |text, (path, short)| text.replace(path, short))
+        let quoted = |path: &str| format!("\"{path}\"");
+        let whole = self.short.get(text).map_or(text, String::as_str).to_owned();
+        self.short.iter().fold(whole, |text, (path, short)| text.replace(&quoted(path), &quoted(short)))
     }
 
     fn remove_from_code(&mut self, code: &mut Code) -> Result<()> {
         code.name = code.name.as_deref().map(|name| self.shorten(name));
-        let sources = std::mem::take(&mut code.sources).into_iter();
-        code.sources = sources.map(|(name, text)| (self.shorten(&name), text)).collect();
         for module in code.modules_mut() {
             let mut shader = Shader::from_bytes(&module.bytes)?;
             self.remove_from_shader(&mut shader);
             *module = StoredBytes::of_words(&shader.to_words());
+        }
+        for (name, source) in std::mem::take(&mut code.sources) {
+            let name = self.shorten(&name);
+            code.sources
+                .insert(name, StoredBytes::new(self.shorten_within(&text::decode(&source.bytes).content)));
         }
         Ok(())
     }
@@ -124,11 +132,11 @@ mod tests {
     fn files_of_one_name_stay_apart_and_a_relative_path_stays() {
         let mut names =
             FileNames { taken: FxHashSet::from_iter(["a.glsl".to_owned()]), ..FileNames::default() };
-        let paths = ["/x/a.glsl", "/y/a.glsl", "/x/a.glsl", "/x/b.glsl", "lib/a.glsl"];
+        let paths = ["/x/a.glsl", "/y/a.glsl", "/x/a.glsl", "../b.glsl", "lib/a.glsl"];
         assert_eq!(
             paths.map(|path| names.shorten(path)),
             ["2/a.glsl", "3/a.glsl", "2/a.glsl", "b.glsl", "lib/a.glsl"]
         );
-        assert_eq!(names.shorten_within("#line 1 \"/x/b.glsl\""), "#line 1 \"b.glsl\"");
+        assert_eq!(names.shorten_within("#line 1 \"../b.glsl\""), "#line 1 \"b.glsl\"");
     }
 }

@@ -7,7 +7,7 @@ use super::ended::Ended;
 use super::executor::{Attempt, Executor, Reason};
 use super::fit::Fitted;
 use super::log_sizes::Logs;
-use crate::gpu::Context;
+use crate::gpu::{Context, LogBuffer};
 use crate::passes::sanitize::pass::Reporting;
 use crate::passes::sanitize::rerun::{ModuleChecks, RerunRequest};
 use crate::run::compile::{self, Compiled, Module};
@@ -66,15 +66,16 @@ pub fn run(
                 let mut ended = executor.end(Ok(downloads));
                 let is_worth_keeping = logs.is_worth_keeping();
                 overflowed = None;
-                let larger =
-                    if delivery.is_in_pieces() { Ok(None) } else { logs.for_a_repeat(ended.log.get()) };
-                let larger = larger.unwrap_or_else(|error| {
-                    growth_error = Some(error);
-                    None
-                });
+                let mut larger: Option<LogBuffer> = None;
+                if !delivery.is_in_pieces() {
+                    match logs.for_a_repeat(ended.log.get()) {
+                        Ok(log) => (larger, growth_error) = (log, None),
+                        Err(error) => growth_error = Some(error),
+                    }
+                }
                 if let Some(log) = larger {
                     let compiled = ended.compiled.clone();
-                    (overflowed, growth_error) = (is_worth_keeping.then_some(ended), None);
+                    overflowed = is_worth_keeping.then_some(ended);
                     Executor::new(context, fitted, compiled, log, delivery)
                 } else if let Some(reporting) = next_reporting(&mut ended) {
                     drop(ended);
@@ -105,7 +106,8 @@ fn next_reporting(ended: &mut Ended) -> Option<Vec<Reporting>> {
 /// For a run that cannot be made again, whatever its checks would ask.
 fn unsettled(mut ended: Ended, growth_error: Option<Error>) -> Ended {
     if !ended.compiled.checks().all(ModuleChecks::reports_every_site) {
-        let warning = Diagnostic::new("findings may be missing, since the shader did not end");
+        let warning =
+            Diagnostic::new("findings may be missing, since the shader did not end or could not run again");
         ended.checked.verdict.warnings.push(warning);
     }
     Ended { growth_error, ..ended }

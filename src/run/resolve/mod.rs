@@ -31,6 +31,7 @@ use crate::diagnostic::{ensure, error};
 use crate::{Diagnostic, Error, Result};
 use bindings::sharing::Sharing;
 use bindings::slots::SlotUse;
+use captured::changes;
 use captured::restore::Restored;
 use draws::{mesh, shadertoy, targets};
 use resolved::{LogLimits, Resolved};
@@ -123,9 +124,11 @@ pub fn resolve(mut passes: Vec<Pass>, options: &RunOptions, capture: Option<&Man
     all.iter().try_for_each(|stages| shadertoy::set_defaults(&mut builder, stages))?;
     inputs::fill(&mut builder)?;
     let mut varied = each::resolve(&mut builder)?;
-    if let Some(restored) = &restored {
+    if let Some((capture, restored)) = capture.zip(restored.as_ref()) {
         varied.extend(restored.varied(&mut builder, &all)?);
-        restored.warn_of_new_slots(&mut builder);
+        restored.check_contents_are_kept(&builder)?;
+        changes::check_added_passes(&builder, capture, restored)?;
+        builder.warnings.extend(changes::warnings(&builder, capture, restored, &all));
     }
     let chosen_varied = varied.len();
     swap::equalize(&mut builder.store, &swaps)?;

@@ -1,7 +1,7 @@
 //! What a capture may overwrite, and what it may read.
 
 use super::captured;
-use crate::support::{Folder, files_under};
+use crate::support::{Folder, Ran, files_under};
 
 fn edit_manifest(folder: &Folder, from: &str, to: &str) {
     let text = String::from_utf8(folder.read("bug/capture.json")).unwrap();
@@ -76,4 +76,38 @@ fn damage_is_named() {
     edit_manifest(&folder, "\"version\": 1", "\"version\": 2");
     folder.refuses("run bug", 2, "its version is 2");
     folder.refuses("run .", 2, "no capture");
+}
+
+#[test]
+fn the_current_folder_is_never_replaced() {
+    let folder = captured();
+    let ran = folder.command("run . --capture .").current_dir(folder.path("bug")).output().unwrap();
+    Ran::from(ran).fails(2, "is the current one");
+    folder.vkprintf("test bug").ok();
+}
+
+#[test]
+fn a_capture_keeps_its_results_unless_its_own_run_gives_new_ones() {
+    let folder = captured();
+    folder.refuses("run bug --set GAIN=4 --expect-captured --capture bug", 2, "would overwrite the results");
+    let before = folder.read("bug/capture.json");
+    folder.vkprintf("run bug --groups 2 --sanitize --capture bug").fails(1, "is left as it was");
+    assert_eq!(folder.read("bug/capture.json"), before);
+    // The check leaves out the accesses that it finds, so these are not the results of a plain run.
+    folder.vkprintf("run bug --groups 2 --sanitize --capture other").fails(1, "has no results");
+    folder.refuses("test other", 2, "holds no results");
+}
+
+#[test]
+fn git_is_told_to_change_no_line_end() {
+    assert_eq!(captured().read("bug/.gitattributes"), b"* -text\n");
+}
+
+#[test]
+fn test_tells_a_damaged_capture_from_another_programs_file() {
+    let folder = captured();
+    folder.write("capture.json", r#"{"frames": 3}"#).shader("scale.comp", "// EXIT: 0\nvoid main() {}");
+    assert!(folder.vkprintf("test .").ok().ends_with("2 passed, 0 failed, 0 skipped\n"));
+    std::fs::remove_file(folder.path("bug/capture.json")).unwrap();
+    assert!(folder.vkprintf("test .").fails(1, "").stdout.contains("FAIL ./bug"));
 }

@@ -59,3 +59,26 @@ fn what_was_compiled_in_cannot_be_changed_in_silence() {
     run_fixture("wgsl", "--set SCALE=0.5").ok();
     run_fixture("steps", "-D FAST").fails(2, "compiled already");
 }
+
+#[test]
+fn a_swaps_partner_follows_new_data_of_another_length() {
+    let ran = run_fixture("steps", "--steps 1 --set now=1,2,3 --dump next");
+    assert!(ran.ok().ends_with("next = [1,2,3]\n"));
+}
+
+#[test]
+fn an_image_keeps_its_contents_or_is_given_others() {
+    assert_eq!(run_fixture("draw", "--len ramp=2x1 --dump shade").ok(), "shade = [[3.0,4.0]]\n");
+    run_fixture("draw", "--len ramp=1x1").fails(2, "cannot keep its captured contents");
+    assert_eq!(
+        run_fixture("draw", "--len ramp=1x1 --set ramp=7,0,0,0 --dump shade").ok(),
+        "shade = [[7.0,8.0]]\n"
+    );
+}
+
+#[test]
+fn a_further_pass_never_misses_a_captured_constant_in_silence() {
+    let folder = captured();
+    folder.refuses("run bug --then scale.comp", 2, "sets `GAIN` only for its own passes");
+    assert_eq!(folder.vkprintf("run bug --then scale.comp --set GAIN=5").ok(), "3\n6\n5\n10\n");
+}

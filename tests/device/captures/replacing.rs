@@ -26,7 +26,12 @@ fn an_edited_shader_gets_the_resources_by_set_and_binding() {
 fn what_the_capture_cannot_give_is_said() {
     let folder = captured();
     let replaced = |source: &str| folder.shader("new.comp", source).vkprintf("run bug --replace new.comp");
-    replaced(&SCALE.replace("binding = 0", "binding = 2")).fails(0, "nothing in the place of `In`");
+    replaced(&SCALE.replace("binding = 0", "binding = 2")).fails(0, "`In` has another binding");
+    replaced(&SCALE.replace("binding = 0) readonly buffer In", "binding = 2) readonly buffer New"))
+        .fails(0, "nothing in the place of `New`");
+    replaced(&SCALE.replace("constant_id = 0", "constant_id = 1")).fails(0, "sets constant 0, which");
+    replaced(&SCALE.replace("size_x = 2", "size_x = 1"))
+        .fails(0, "workgroups of 2x1x1, and now runs as many of 1x1x1");
     replaced(&SCALE.replace("float values[]", "float values[4]"))
         .fails(0, "takes 16 bytes, and the capture has 8");
     replaced(&SCALE.replace("float GAIN = 1.0", "int GAIN = 1")).fails(2, "constant 0 is of type i32");
@@ -38,7 +43,9 @@ fn what_the_capture_cannot_give_is_said() {
     folder.refuses("run scale.comp --replace new.comp", 2, "is for the run of a capture");
 
     folder.vkprintf("run scale.comp -D TILE=4 --capture bug").ok();
-    folder.vkprintf("run bug --replace scale.comp").fails(0, "compiled with -D TILE");
+    folder.vkprintf("run bug --replace scale.comp").fails(0, "compiled with -D TILE=4");
+    folder.vkprintf("run scale.comp -D TILE=4 --then scale.comp -D TILE=8 --capture bug").ok();
+    folder.refuses("run bug --replace scale.comp -D TILE=4", 2, "of pass 0 or of pass 1");
 }
 
 #[test]
@@ -65,4 +72,22 @@ fn one_stage_of_a_draw_is_replaced() {
     );
     let ran = folder.vkprintf(&format!("run '{}' --replace new.frag --dump o", draw.display()));
     assert_eq!(ran.ok(), "o = [[-3.0,-3.0]]\n");
+}
+
+#[test]
+fn a_finding_never_quotes_the_line_of_another_version() {
+    let folder = Folder::new();
+    let storing = |index: u32| {
+        format!("layout(binding = 0) buffer B {{ uint a[]; }};\nvoid main() {{ a[{index}] = 1u; }}")
+    };
+    folder.shader("a.comp", &storing(0)).vkprintf("run a.comp --len a=2 --then a.comp --capture bug").ok();
+    folder.shader("a.comp", &storing(9));
+    assert!(
+        !folder
+            .vkprintf("run bug --replace 1=a.comp --sanitize")
+            .fails(1, "a.comp:5")
+            .stderr
+            .contains("a[0]")
+    );
+    folder.vkprintf("run bug --replace a.comp --sanitize").fails(1, "{ a[9] = 1u; }");
 }

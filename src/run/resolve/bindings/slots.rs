@@ -15,6 +15,8 @@ pub struct SlotUse {
     pub memory: Option<usize>,
     /// Whether it is a slot of a captured pass, and the capture has nothing for it.
     pub is_new: bool,
+    /// Whether the capture has a variable of its name only in another slot.
+    pub has_moved: bool,
 }
 
 const WRAPS: [(Wrap, CapturedWrap); 4] = [
@@ -81,6 +83,8 @@ impl PlanBuilder<'_> {
             _ => None,
         };
         let found = only.or(by_name);
+        let mut used = captured.iter().flat_map(|shader| &shader.bindings).filter(|one| !one.unused);
+        let has_moved = is_used && by_name.is_none() && !name.is_empty() && used.any(|one| one.name == name);
         let binding = CapturedBinding {
             slot,
             name,
@@ -90,7 +94,7 @@ impl PlanBuilder<'_> {
             components: found.and_then(|found| found.components),
         };
         let is_new = captured.is_some() && found.is_none();
-        self.slots.push(SlotUse { module: shader.number, binding, memory: None, is_new });
+        self.slots.push(SlotUse { module: shader.number, binding, memory: None, is_new, has_moved });
         self.slots.len() - 1
     }
 

@@ -37,8 +37,16 @@ pub fn describe(
         Launch::Draw { draw, .. } if pass.has_fragments() => Some(draw.size),
         _ => None,
     });
-    let mut manifest =
-        Manifest { version: VERSION, status, steps: plan.steps, size, passes, resources, swaps };
+    let mut manifest = Manifest {
+        version: VERSION,
+        device: None,
+        status,
+        steps: plan.steps,
+        size,
+        passes,
+        resources,
+        swaps,
+    };
     paths::remove_from(&mut manifest)?;
     Ok(manifest)
 }
@@ -60,9 +68,9 @@ impl Describer<'_> {
     }
 
     fn pass(&mut self, pass: &ResolvedPass) -> CapturedPass {
-        let (groups, mesh) = match &pass.launch {
-            Launch::Compute { groups, .. } => (Some(*groups), None),
-            Launch::Draw { draw, .. } => (None, draw.mesh.as_ref()),
+        let (groups, workgroup_size, mesh) = match &pass.launch {
+            Launch::Compute { groups, workgroup } => (Some(*groups), Some(workgroup.size), None),
+            Launch::Draw { draw, .. } => (None, None, draw.mesh.as_ref()),
         };
         // A draw may add indices of its own, to make whole triangles.
         let indices =
@@ -72,7 +80,14 @@ impl Describer<'_> {
                 )
             });
         let shaders = pass.shaders.iter().map(|shader| self.shader(shader)).collect();
-        CapturedPass { shaders, groups, vertices: pass.given_mesh.vertices, indices, bind: pass.bind.clone() }
+        CapturedPass {
+            shaders,
+            groups,
+            workgroup_size,
+            vertices: pass.given_mesh.vertices,
+            indices,
+            bind: pass.bind.clone(),
+        }
     }
 
     fn shader(&mut self, bound: &BoundShader) -> CapturedShader {
@@ -134,6 +149,7 @@ impl Describer<'_> {
             size: own.size,
             sized_by: match own.sizing {
                 Sizing::Default | Sizing::Expectation => SizedBy::Default,
+                Sizing::Length if own.follows_a_swap => SizedBy::Default,
                 Sizing::Length => SizedBy::Length,
                 Sizing::Value => SizedBy::Value,
             },

@@ -4,6 +4,7 @@
 //! capture only answers what names and defaults otherwise would: which resource is in each [slot](super::bindings::slots),
 //! and what that [holds](restore).
 
+pub mod changes;
 pub mod describe;
 pub mod passes;
 pub mod restore;

@@ -11,7 +11,7 @@ use crate::format::Scalar;
 use crate::ir::layout::{Layout, Leaf, Shape};
 use crate::run::Series;
 use crate::run::capture::manifest::{
-    CapturedResource, CapturedStatus, Manifest, ResourceKind, SizedBy, Slot, StepValues,
+    CapturedResource, CapturedStatus, Manifest, ResourceKind, SizedBy, StepValues,
 };
 use crate::run::resolve::PlanBuilder;
 use crate::run::resolve::stages::Stages;
@@ -214,25 +214,25 @@ impl<'a> Restored<'a> {
         Ok(varied)
     }
 
-    /// A warning for each input that a replaced shader has gained, and that the caller has not filled.
-    pub fn warn_of_new_slots(&self, builder: &mut PlanBuilder) {
-        let is_an_input =
-            |slot: Slot| matches!(slot, Slot::Descriptor { .. } | Slot::Unplaced | Slot::PushConstants);
-        let new = builder
-            .slots
-            .iter()
-            .filter(|one| one.is_new && !one.binding.unused && is_an_input(one.binding.slot));
-        let is_empty = |memory: usize| {
-            !self.resource_of.contains_key(&memory) && !builder.is_filled(&builder.store.whole(memory))
-        };
-        let warnings = Vec::from_iter(new.filter(|one| one.memory.is_some_and(is_empty)).map(|one| {
-            Diagnostic::new(format!(
-                "the capture has nothing in the place of `{}`, so that starts as zeros",
-                one.binding.name
-            ))
-            .help(format!("resources go by set and binding; fill a new one with {SET}"))
-        }));
-        builder.warnings.extend(warnings);
+    /// Fails if a new size has cost an image its contents, and the caller has given it no others.
+    pub fn check_contents_are_kept(&self, PlanBuilder { store, filled, .. }: &PlanBuilder) -> Result<()> {
+        for &(resource, memory) in &self.pairs {
+            let (own, had_any) =
+                (&store.memories[memory], self.capture.resources[resource].contents.is_some());
+            let is_emptied = had_any && own.image().is_some() && own.bytes.is_empty();
+            if is_emptied && !store.overlaps(&filled[self.given..], &store.whole(memory)) {
+                return Err(error!(
+                    Usage,
+                    "`{}` cannot keep its captured contents at another size", own.name
+                )
+                .help(format!("give it new ones with {SET}")));
+            }
+        }
+        Ok(())
+    }
+
+    pub fn has(&self, memory: usize) -> bool {
+        self.resource_of.contains_key(&memory)
     }
 
     /// That each resource ends as it did in the captured run.
@@ -240,7 +240,7 @@ impl<'a> Restored<'a> {
         ensure!(
             self.capture.status == Some(CapturedStatus::Ok),
             Usage,
-            "the capture holds no results, since its run aborted or did not end"
+            "the capture holds no results, since its run did not end well"
         );
         let expect = |(number, resource): (usize, &CapturedResource)| {
             let (result, mut expected) = (resource.result.as_ref()?, Expectation::default());
@@ -320,7 +320,8 @@ fn vary(
 ) -> Result<Varied> {
     let is_inside =
         |place: &Place| place.offset + place.layout.size <= builder.store.memories[place.memory].size;
-    let own = place.filter(is_inside).and_then(|place| match place.layout.shape {
+    ensure!(place.as_ref().is_none_or(is_inside), Usage, "it is past the end of its array");
+    let own = place.and_then(|place| match place.layout.shape {
         Shape::Leaf(leaf @ Leaf::Plain(own)) if own.name() == scalar => Some((leaf, place)),
         _ => None,
     });

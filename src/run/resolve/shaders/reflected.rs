@@ -159,6 +159,7 @@ fn specialize(builder: &mut PlanBuilder, pass: usize, reflector: &Reflector) -> 
         if let Some(own) = own.filter(|own| !changed.contains(&memories[&own.spec_id])) {
             restore_constant(&mut store.memories[memories[&own.spec_id]], own, constant)?;
             changed.push(memories[&own.spec_id]);
+            builder.filled.push(store.whole(memories[&own.spec_id]));
         }
     }
     let sizes = usage::workgroup_size_constants(reflector.shader, reflector.entry);

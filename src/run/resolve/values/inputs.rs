@@ -154,7 +154,13 @@ impl PlanBuilder<'_> {
 
 fn resize(store: &mut Store, place: &Place, size: &[u64]) -> Result<()> {
     if let Some(image) = store.whole_image(place) {
-        return store.resize_image(place.memory, image, size, Sizing::Length);
+        // Only a capture has given it any by now.
+        let contents = std::mem::take(&mut store.memories[place.memory].bytes);
+        store.resize_image(place.memory, image, size, Sizing::Length)?;
+        if store.memories[place.memory].image() == Some(image) {
+            store.memories[place.memory].bytes = contents;
+        }
+        return Ok(());
     }
     let is_a_list = matches!(&place.layout.shape, Shape::Array { element, .. } if matches!(element.shape, Shape::Reference(_)));
     if is_a_list && store.is_descriptor_array(place) {

@@ -153,6 +153,7 @@ fn equalize_one(store: &mut Store, swap: &Swap) -> Result<()> {
             .help(format!("give both their size with {LENGTHS}")));
     }
     let sizing = if say(&leader).0 { Sizing::Length } else { store.memories[leader].sizing };
+    store.memories[follower].follows_a_swap |= !is_chosen;
     match (store.memories[leader].image(), store.memories[follower].image()) {
         _ if is_chosen => Ok(()),
         _ if sizes[0] == sizes[1] => {
