@@ -1,7 +1,7 @@
 //! How drivers depart from what Vulkan promises or a GPU usually does, and which drivers do.
 //!
-//! This is the only place that knows a driver by name. Other code asks for a quirk, so a driver with none
-//! gets no code for their sake.
+//! Only this table tells drivers apart, but for choosing a device by its name. Other code asks for a quirk,
+//! so a driver with none gets no code for their sake.
 
 #[cfg(feature = "gpu")]
 use ash::vk::DriverId;
@@ -39,6 +39,8 @@ pub struct Quirks {
     pub writes_cache_late: bool,
     /// It does a subgroup's atomics one lane at a time, so one atomic for all lanes is faster.
     pub serializes_atomics: bool,
+    /// The host sees its stores in their order, even with no fence.
+    pub keeps_store_order: bool,
     /// No index into shared memory crashes it, however wild.
     pub survives_wild_shared_indices: bool,
     /// Imported pages cost it nothing until they are written. A GPU would pin them all.
@@ -61,6 +63,7 @@ impl Quirks {
         compiles_at_first_use: false,
         writes_cache_late: false,
         serializes_atomics: false,
+        keeps_store_order: false,
         survives_wild_shared_indices: false,
         imports_pages_lazily: false,
     };
@@ -78,6 +81,7 @@ impl Quirks {
         compiles_at_first_use: true,
         writes_cache_late: true,
         serializes_atomics: true,
+        keeps_store_order: true,
         survives_wild_shared_indices: true,
         imports_pages_lazily: true,
         ..Self::NONE
@@ -121,6 +125,9 @@ impl Quirks {
         self.loop_budget.map(|budget| budget - budget / 12)
     }
 }
+
+/// What to use in place of a driver that runs absent lanes.
+pub const WITHOUT_ABSENT_LANES: &str = "a GPU or lavapipe 25 or later";
 
 /// For when the loop budget has been spent. `place` is empty, or names a step or a pass after a space.
 #[cfg(feature = "cli")]

@@ -31,6 +31,7 @@ pub struct WordBufferDeclaration {
     /// The private variable that marks a fragment's helper invocation, or a vertex that is shaded again.
     pub helper_flag: Option<Id>,
     may_fence: bool,
+    keeps_store_order: bool,
     channel: Channel,
 }
 
@@ -43,6 +44,7 @@ pub struct WordBuffer {
     scope: Scope,
     /// False for a driver that may take a release for a barrier.
     pub may_fence: bool,
+    pub keeps_store_order: bool,
     pub(super) channel: Channel,
     /// False if the application gave no buffer; nothing may be touched then.
     pub exists: Id,
@@ -142,6 +144,7 @@ impl WordBufferDeclaration {
             scope,
             helper_flag: invocation::declare_helper_flag(shader)?,
             may_fence: !settings.quirks.yields_at_fences,
+            keeps_store_order: settings.quirks.keeps_store_order,
             channel: settings.channel,
         })
     }
@@ -169,6 +172,7 @@ impl WordBufferDeclaration {
             vulkan_memory_model: self.vulkan_memory_model,
             scope: self.scope,
             may_fence: self.may_fence,
+            keeps_store_order: self.keeps_store_order,
             channel: self.channel,
             exists: e.compare(Op::UGreaterThanEqual, size, layout::HEADER_BYTES),
             has_trailer,

@@ -64,10 +64,10 @@ pub fn fits(e: &mut Emitter, log: &WordBuffer, offset: Id, bytes: impl IntoId) -
 
 fn write_record(e: &mut Emitter, log: &WordBuffer, offset: Id, words: &[Id]) {
     let (&id, arguments) = words.split_first().expect("a record starts with its id");
-    // The id goes last: a host that reads during a hang must never see half a record. Where the driver is
-    // not known, a fence may break it, so the id is made to depend on what each argument's exchange gave.
-    let mut zero = (!log.may_fence && !log.channel.has_control_block())
-        .then(|| e.binary(Op::BitwiseAnd, offset, WORD_BYTES - 1));
+    // The id goes last: a host that reads during a hang must never see half a record. Where there may be
+    // no fence and stores may pass each other, the id is made to depend on what each argument's exchange gave.
+    let mut zero =
+        (!log.may_fence && !log.keeps_store_order).then(|| e.binary(Op::BitwiseAnd, offset, WORD_BYTES - 1));
     for (&argument, index) in arguments.iter().zip(1..) {
         let pointer = log.word(e, offset, WORD_BYTES * index);
         match &mut zero {

@@ -1,6 +1,6 @@
 //! Ends the lanes that fill up a subgroup, on a driver that [runs them](crate::quirks::Quirks::runs_absent_lanes).
 //!
-//! They have no effect of their own, but with the zeros that they read they may iterate a loop for longer than
+//! They have no effect of their own, but with the zeros that they read they may stay in a loop for longer than
 //! the rest, and so pass more barriers or spend the driver's budget. A ballot leaves them out.
 
 use crate::Result;
@@ -9,6 +9,7 @@ use crate::format::Scalar;
 use crate::ir::analysis::{ConstantValues, usage};
 use crate::ir::{EntryPoint, Function, Shader, Stage};
 use crate::passes::{Context, Progress, Settings, invocation};
+use crate::quirks::WITHOUT_ABSENT_LANES;
 use crate::spirv::view::{self, Operation};
 use crate::spirv::{self, BuiltIn, Capability, Decoration, Instruction, Op, Scope};
 
@@ -72,5 +73,5 @@ fn refuse_subgroup_numbers(shader: &Shader, entry: &EntryPoint, size: Option<[u3
         return Ok(());
     }
     Err(error!(Driver, "this driver numbers subgroups wrongly unless a workgroup's width is a multiple of {LANES}, and the shader reads those numbers")
-        .help("give it such a width, which no program can specialize, or use a GPU or lavapipe 25 or later"))
+        .help(format!("give it such a width, which no program can specialize, or use {WITHOUT_ABSENT_LANES}")))
 }
