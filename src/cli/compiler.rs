@@ -21,7 +21,7 @@ const TWO_FILES: &str = "a word that follows no flag is taken as a draw's second
 
 /// What compiling one pass leaves for the next.
 #[derive(Default)]
-pub struct Compiler {
+pub struct SourceCompiler {
     /// Its overrides are the numbers that have been set so far, any of which may be for a WGSL `override`.
     pub purpose: Purpose,
     is_capturing: bool,
@@ -39,7 +39,7 @@ pub struct ShaderFile<'a> {
     pub bytes: Vec<u8>,
 }
 
-impl Compiler {
+impl SourceCompiler {
     pub fn new(args: &RunArgs) -> Self {
         let (checks, is_traced) =
             (args.checks.sanitize.unwrap_or_default(), !args.selection.trace.is_empty());

@@ -6,7 +6,7 @@ use std::time::Duration;
 use anyhow::{Result, ensure};
 
 use super::args::{OrderArg, RunArgs};
-use super::compiler::Compiler;
+use super::compiler::SourceCompiler;
 use super::messages::ShaderFiles;
 use super::pass_args::{self, PassLine, read_indices, read_values};
 use super::run::{dumps, input_files, output_files};
@@ -35,10 +35,10 @@ pub fn read(args: &RunArgs) -> Result<Read> {
         files.filter(|file| *file == Path::new("-")).count() <= 1,
         "standard input can give only one shader"
     );
-    let mut compiler = Compiler::new(args);
+    let mut compiler = SourceCompiler::new(args);
     let passes = compile_passes(args, &mut lines, &mut compiler);
 
-    let Compiler { included, files, warnings, has_fragments, .. } = compiler;
+    let SourceCompiler { included, files, warnings, has_fragments, .. } = compiler;
     // The whole line keeps only its last --indices.
     let of_indices =
         lines.iter().filter_map(|line| Some(Data::file_of(line.draws.indices.as_ref()?)?.0.to_owned()));
@@ -66,7 +66,7 @@ pub fn read(args: &RunArgs) -> Result<Read> {
 fn compile_passes(
     args: &RunArgs,
     lines: &mut Vec<PassLine>,
-    compiler: &mut Compiler,
+    compiler: &mut SourceCompiler,
 ) -> crate::Result<(Vec<Pass>, Option<Manifest>)> {
     let (captured, capture) = replay::open(args, &lines[0], compiler)?.unzip();
     let mut passes: Vec<Pass> = captured.unwrap_or_default();

@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use super::args::{RunArgs, SourceArgs};
-use super::compiler::{Compiler, ShaderFile};
+use super::compiler::{ShaderFile, SourceCompiler};
 use super::load::{self, Loaded};
 use super::pass_args::{PassLine, read_indices};
 use super::report;
@@ -31,7 +31,7 @@ pub fn folder_of(path: &Path) -> Option<&Path> {
 pub fn open(
     args: &RunArgs,
     line: &PassLine,
-    compiler: &mut Compiler,
+    compiler: &mut SourceCompiler,
 ) -> Result<Option<(Vec<Pass>, Manifest)>> {
     let Some(folder) = folder_of(&line.files[0]) else {
         if !args.captures.replace.is_empty() {
@@ -126,7 +126,7 @@ fn replace(
     pass: Option<usize>,
     file: &ShaderFile,
     line: &PassLine,
-    compiler: &mut Compiler,
+    compiler: &mut SourceCompiler,
 ) -> Result<Vec<ShaderIndex>> {
     let (mut candidates, shown) = (shader_indices(capture), load::shown_path(file.path).display());
     candidates.retain(|&(own, _)| pass.is_none_or(|pass| pass == own));

@@ -39,8 +39,8 @@ pub use loader::preload_drivers;
 pub use log::{LogBuffer, LogMemory};
 pub use scratch::Scratch;
 pub use workload::{
-    Attribute, Binding, Blob, Constants, Descriptor, Draw, Mesh, Pass, Patch, PatchValue, Region, Sampler,
-    Shader, StepParameters, Work, Workload, Wrap,
+    Attribute, Binding, Blob, Constants, Descriptor, Draw, Mesh, Patch, PatchValue, PipelineDescription,
+    Region, Sampler, StageDescription, StepParameters, Work, Workload, Wrap,
 };
 
 use crate::diagnostic::error;

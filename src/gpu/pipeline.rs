@@ -9,7 +9,7 @@ use super::context::Owned;
 use super::descriptors::Descriptors;
 use super::draw::Drawing;
 use super::resources::{Resource, write_addresses};
-use super::{Blob, Constants, Context, Pass, Region, Stages, StepParameters, Work};
+use super::{Blob, Constants, Context, PipelineDescription, Region, Stages, StepParameters, Work};
 use crate::Result;
 use crate::api_names::OPEN_VALIDATED;
 use crate::diagnostic::error;
@@ -90,7 +90,11 @@ fn bytes_of(blob: &Blob, resources: &[&Resource]) -> Vec<u8> {
 
 impl Pipeline {
     /// `arrangements` has the resources in each.
-    pub fn new(context: &Arc<Context>, pass: &Pass, arrangements: &[Vec<&Resource>]) -> Result<Self> {
+    pub fn new(
+        context: &Arc<Context>,
+        pass: &PipelineDescription,
+        arrangements: &[Vec<&Resource>],
+    ) -> Result<Self> {
         let stages = pass.shaders.iter().fold(Stages::empty(), |stages, shader| stages | shader.stage);
         let describe = |resources: &Vec<&Resource>| Descriptors::new(context, &pass.bindings, resources);
         let descriptors = arrangements.iter().map(describe).collect::<Result<Vec<Descriptors>>>()?;
@@ -178,7 +182,7 @@ impl PipelineWork {
     fn compile(
         &self,
         context: &Arc<Context>,
-        pass: &Pass,
+        pass: &PipelineDescription,
         layout: vk::PipelineLayout,
     ) -> Result<Vec<Owned<vk::Pipeline>>> {
         let modules = pass.shaders.iter().map(|shader| module(context, &shader.spirv));

@@ -5,7 +5,7 @@ use crate::vulkan::resources::{Format, Usage};
 
 pub struct Workload<'a> {
     pub blobs: Vec<Blob<'a>>,
-    pub passes: Vec<Pass<'a>>,
+    pub passes: Vec<PipelineDescription<'a>>,
     /// Each way that swaps leave the blobs: for each blob, the one that stands in its place. The first
     /// moves none.
     pub arrangements: Vec<Vec<usize>>,
@@ -14,8 +14,8 @@ pub struct Workload<'a> {
 }
 
 /// A dispatch or a draw. It names blobs by their place in the workload.
-pub struct Pass<'a> {
-    pub shaders: Vec<Shader>,
+pub struct PipelineDescription<'a> {
+    pub shaders: Vec<StageDescription>,
     /// What each of its pipelines sets on top of the shaders' own constants, by shader. Never empty.
     pub variants: Vec<Vec<Constants>>,
     pub work: Work,
@@ -30,7 +30,7 @@ pub struct Pass<'a> {
 /// The `SpecId` and bytes of some specialization constants.
 pub type Constants = Vec<(u32, Vec<u8>)>;
 
-pub struct Shader {
+pub struct StageDescription {
     pub stage: Stages,
     pub spirv: Vec<u32>,
     pub entry: String,

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::compile::{self, Compiled, Target};
+use super::compile::{self, CompileTarget, CompiledPlan};
 use super::execute::delivery::{Delivery, MessageSink};
 use super::execute::fit::Fitted;
 use super::execute::retry;
@@ -167,8 +167,8 @@ impl Device {
     }
 
     /// Lowers a plan or a job as a run on this device would, and holds it to the device's limits.
-    pub fn compile(&self, plan: &Plan) -> Result<Compiled> {
-        let target = Target {
+    pub fn compile(&self, plan: &Plan) -> Result<CompiledPlan> {
+        let target = CompileTarget {
             quirks: self.adapter.quirks,
             shared_memory_limit: Some(self.info.shared_memory_limit),
             has_ballots: self.adapter.has("subgroupBallot"),
@@ -203,7 +203,7 @@ impl Device {
     /// Takes what [`Self::compile`] gave.
     pub(crate) fn execute(
         &mut self,
-        compiled: &Compiled,
+        compiled: &CompiledPlan,
         sink: Option<&mut dyn MessageSink>,
     ) -> Result<Outcome> {
         let listener = compiled.plan.interrupt.listen();

@@ -30,7 +30,7 @@ pub(crate) mod resolve;
 mod tools;
 
 pub use capture::Capture;
-pub use compile::Compiled;
+pub use compile::CompiledPlan;
 pub use device::{Device, DeviceInfo};
 pub use interrupt::Interrupt;
 pub use job::Job;

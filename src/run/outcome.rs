@@ -4,9 +4,9 @@ use bytes::Bytes;
 
 use super::capture::manifest::{CapturedStatus, Manifest};
 use super::compare::{Mismatch, compare};
-use super::compile::Compiled;
+use super::compile::CompiledPlan;
 use super::execute::delivery::Delivered;
-use super::execute::ended::{Ended, LogBytes};
+use super::execute::ended::{EndedAttempt, LogBytes};
 use super::resolve::captured::describe::describe;
 use super::resolve::resolved::{Resolved, StepAndPass};
 use super::{Capture, Check, Contents, DeviceInfo, Finding, Order};
@@ -37,7 +37,7 @@ pub enum Status {
 
 /// The result of [`Device::run`](super::Device::run).
 pub struct Outcome {
-    compiled: Compiled,
+    compiled: CompiledPlan,
     /// Its name and its driver.
     device: String,
     status: Status,
@@ -59,15 +59,23 @@ pub struct Outcome {
 
 impl Outcome {
     pub(super) fn new(
-        ended: Ended,
+        ended: EndedAttempt,
         device: &DeviceInfo,
         delivered: Delivered,
         blobs: &[(usize, u64)],
         validation_errors: Vec<String>,
     ) -> Self {
         let aborted = ended.has_aborted();
-        let Ended { compiled, log, downloads, growth_error, checked, last_started, has_cut_loops, extents } =
-            ended;
+        let EndedAttempt {
+            compiled,
+            log,
+            downloads,
+            growth_error,
+            checked,
+            last_started,
+            has_cut_loops,
+            extents,
+        } = ended;
         let (plan, verdict) = (&compiled.plan, checked.verdict);
         let status = match downloads {
             Err(status) => status,
@@ -129,7 +137,7 @@ impl Outcome {
     }
 
     /// The shaders that ran, with their formats and the warnings about them.
-    pub fn compiled(&self) -> &Compiled {
+    pub fn compiled(&self) -> &CompiledPlan {
         &self.compiled
     }
 

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use super::findings::{self, Found};
+use super::findings::{self, ListedFinding};
 use super::{Test, VALIDATION_MARK};
 
 const MOST_LINES_SHOWN: usize = 60;
@@ -14,7 +14,7 @@ pub struct Ran {
     pub exit: Result<i32, String>,
     pub stdout: String,
     pub stderr: String,
-    pub findings: Vec<Found>,
+    pub findings: Vec<ListedFinding>,
 }
 
 impl Ran {

@@ -9,7 +9,7 @@ use crate::files;
 
 /// A finding as `run` lists it.
 #[derive(Deserialize)]
-pub struct Found {
+pub struct ListedFinding {
     check: String,
     text: String,
     #[serde(flatten)]
@@ -23,18 +23,18 @@ struct FileAndLine {
     line: Option<usize>,
 }
 
-pub fn parse(json_lines: &str) -> Vec<Found> {
+pub fn parse(json_lines: &str) -> Vec<ListedFinding> {
     json_lines.lines().filter_map(|line| serde_json::from_str(line).ok()).collect()
 }
 
-pub fn faults(test: &Test, findings: &[Found]) -> Vec<String> {
+pub fn faults(test: &Test, findings: &[ListedFinding]) -> Vec<String> {
     if test.findings.is_empty() {
         return Vec::new();
     }
     let is_own_file = |file: &str| {
         files::identity(&test.file.folder().join(Path::new(file))) == files::identity(&test.file.path)
     };
-    let names = |found: &Found, line: usize| {
+    let names = |found: &ListedFinding, line: usize| {
         let is_here =
             |place: &FileAndLine| place.line == Some(line) && place.file.as_deref().is_some_and(is_own_file);
         [&found.place].into_iter().chain(&found.other).any(is_here)

@@ -2,7 +2,7 @@
 //!
 //! A position counts the bytes that were ever reserved, modulo 2^32. A record is its id and its
 //! arguments, each plus the [`salt`] of its position, and a check word. That proves it whole and of
-//! this lap, so the device needs no fence and the host clears nothing.
+//! this position, so the device needs no fence and the host clears nothing.
 
 /// Nonzero after an abort. It stands where a log has it.
 pub const ABORTED: u32 = 4;

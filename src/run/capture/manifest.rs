@@ -120,7 +120,7 @@ pub enum StepValues {
 #[derive(Clone, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct CapturedBinding {
-    pub slot: Slot,
+    pub slot: CapturedSlot,
     /// Tells apart the variables that a compiler has put in one slot.
     pub name: String,
     #[serde(default, skip_serializing_if = "is_default")]
@@ -137,7 +137,7 @@ pub struct CapturedBinding {
 
 #[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case", deny_unknown_fields)]
-pub enum Slot {
+pub enum CapturedSlot {
     Descriptor {
         set: u32,
         binding: u32,
@@ -173,7 +173,7 @@ pub enum CapturedWrap {
 #[serde(deny_unknown_fields)]
 pub struct CapturedResource {
     pub name: String,
-    pub kind: ResourceKind,
+    pub kind: CapturedKind,
     /// In bytes.
     pub size: u64,
     pub sized_by: SizedBy,
@@ -200,7 +200,7 @@ pub struct CapturedResource {
 /// A format is the number of its `VkFormat`.
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case", deny_unknown_fields)]
-pub enum ResourceKind {
+pub enum CapturedKind {
     /// Push constants too.
     Buffer,
     TexelBuffer {
@@ -268,7 +268,7 @@ impl CapturedResource {
     /// The resources that its references or its descriptors lead to, each with its offset.
     pub fn links(&self) -> impl Iterator<Item = (u64, usize)> {
         let elements =
-            if let ResourceKind::DescriptorArray(elements) = &self.kind { &elements[..] } else { &[] };
+            if let CapturedKind::DescriptorArray(elements) = &self.kind { &elements[..] } else { &[] };
         let descriptors = (0..).step_by(size_of::<u64>()).zip(elements.iter().copied());
         descriptors.chain(self.references.iter().map(|(&offset, &target)| (offset, target)))
     }

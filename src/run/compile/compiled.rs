@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::{Target, filters};
+use super::{CompileTarget, filters};
 use crate::buffer::salvage::Writers;
 use crate::format::Registry;
 use crate::passes::sanitize::rerun::ModuleChecks;
@@ -13,9 +13,9 @@ use crate::{Diagnostic, Instrumented, Requirements};
 
 /// A plan's shaders as they go to a driver. See [`Device::compile`](crate::run::Device::compile).
 #[derive(Clone)]
-pub struct Compiled {
+pub struct CompiledPlan {
     pub(crate) plan: Arc<Resolved>,
-    pub(crate) target: Target,
+    pub(crate) target: CompileTarget,
     pub(crate) passes: Arc<[CompiledPass]>,
     pub(super) formats: Arc<Registry>,
     pub(crate) warnings: Vec<Diagnostic>,
@@ -23,12 +23,12 @@ pub struct Compiled {
 
 pub struct CompiledPass {
     /// One for each of the pass's shaders.
-    pub modules: Vec<Module>,
+    pub modules: Vec<LoweredShader>,
     /// The vertex shader for a fragment shader that runs alone.
     pub cover: Option<Vec<u32>>,
 }
 
-pub struct Module {
+pub struct LoweredShader {
     pub lowered: Instrumented,
     /// The format ids of its printf calls.
     pub message_ids: Vec<u32>,
@@ -36,7 +36,7 @@ pub struct Module {
     pub checks: Option<ModuleChecks>,
 }
 
-impl Compiled {
+impl CompiledPlan {
     /// The lowered SPIR-V of each shader, pass by pass. A draw's vertex shader comes first.
     pub fn spirv(&self) -> impl Iterator<Item = &[u32]> {
         self.modules().map(|module| &module.lowered.spirv[..])
@@ -59,7 +59,7 @@ impl Compiled {
         all
     }
 
-    pub(crate) fn modules(&self) -> impl Iterator<Item = &Module> {
+    pub(crate) fn modules(&self) -> impl Iterator<Item = &LoweredShader> {
         self.passes.iter().flat_map(|pass| &pass.modules)
     }
 
@@ -90,7 +90,7 @@ impl Compiled {
     }
 }
 
-impl Module {
+impl LoweredShader {
     pub fn needs_full_subgroups(&self) -> bool {
         self.lowered.requirements.features.contains(FULL_SUBGROUPS)
     }

@@ -11,7 +11,7 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashSet;
 
-pub use compiled::{Compiled, CompiledPass, Module};
+pub use compiled::{CompiledPass, CompiledPlan, LoweredShader};
 
 use super::Check;
 use super::launch::Launch;
@@ -27,7 +27,7 @@ use crate::{Diagnostic, Options, Result, instrument, instrument_shader, requirem
 
 /// All that lowering asks of a device. The default is a GPU of which nothing is known.
 #[derive(Clone, Copy, Default)]
-pub struct Target {
+pub struct CompileTarget {
     pub quirks: Quirks,
     pub shared_memory_limit: Option<u32>,
     pub has_ballots: bool,
@@ -35,24 +35,29 @@ pub struct Target {
 
 /// `reporting` says which sites of the checks report in each module, over all passes. It is empty for a
 /// first run.
-pub fn compile(plan: &Arc<Resolved>, target: Target, reporting: Vec<Reporting>) -> Result<Compiled> {
+pub fn compile(
+    plan: &Arc<Resolved>,
+    target: CompileTarget,
+    reporting: Vec<Reporting>,
+) -> Result<CompiledPlan> {
     let (formats, warnings, traces) = Default::default();
-    let mut compiler = Compiler { plan, target, reporting: reporting.into_iter(), formats, warnings, traces };
+    let mut compiler =
+        PlanCompiler { plan, target, reporting: reporting.into_iter(), formats, warnings, traces };
     let passes = (0..plan.passes.len()).map(|number| compiler.pass(number).map_err(plan.in_pass(number)));
     let passes = passes.collect::<Result<Arc<[CompiledPass]>>>()?;
-    let Compiler { formats, mut warnings, traces, .. } = compiler;
+    let PlanCompiler { formats, mut warnings, traces, .. } = compiler;
     traces.check_all_matched(plan)?;
 
     warnings.extend(plan.warnings.iter().cloned().chain(filters::unmatched(plan)));
     // One file may serve many passes.
     let mut seen = FxHashSet::default();
     warnings.retain(|warning| seen.insert(warning.clone()));
-    Ok(Compiled { plan: plan.clone(), target, passes, formats: Arc::new(formats), warnings })
+    Ok(CompiledPlan { plan: plan.clone(), target, passes, formats: Arc::new(formats), warnings })
 }
 
-struct Compiler<'a> {
+struct PlanCompiler<'a> {
     plan: &'a Resolved,
-    target: Target,
+    target: CompileTarget,
     reporting: std::vec::IntoIter<Reporting>,
     formats: Registry,
     warnings: Vec<Diagnostic>,
@@ -68,7 +73,7 @@ struct Traces {
     traceable_names: BTreeSet<String>,
 }
 
-impl Compiler<'_> {
+impl PlanCompiler<'_> {
     fn pass(&mut self, number: usize) -> Result<CompiledPass> {
         let pass = &self.plan.passes[number];
         let cover = match &pass.launch {
@@ -100,13 +105,13 @@ impl Compiler<'_> {
         Ok(CompiledPass { modules, cover: cover.map(|cover| cover.spirv) })
     }
 
-    fn module(&mut self, shader: &BoundShader, settings: Settings) -> Result<Module> {
+    fn module(&mut self, shader: &BoundShader, settings: Settings) -> Result<LoweredShader> {
         let (mut lowered, products) = instrument::lower(shader.shader.clone(), &settings, &mut self.formats)?;
         self.warnings.append(&mut lowered.warnings);
         self.traces.matched.extend(products.matched_traces);
         self.traces.overshot.extend(products.overshot_traces);
         self.traces.traceable_names.extend(products.traceable_names);
-        Ok(Module {
+        Ok(LoweredShader {
             lowered,
             message_ids: products.message_ids,
             may_abort: products.may_abort,

@@ -1,6 +1,6 @@
 //! What the passes are told about one shader of a run.
 
-use super::{Target, filters};
+use super::{CompileTarget, filters};
 use crate::format::{IdScheme, Origin, Tag};
 use crate::ir::Stage;
 use crate::passes::Settings;
@@ -10,7 +10,7 @@ use crate::run::launch::volume;
 use crate::run::resolve::resolved::{BoundShader, Resolved};
 use crate::run::{Check, Checks, Order};
 
-pub fn of_shader(plan: &Resolved, pass: usize, shader: &BoundShader, target: Target) -> Settings {
+pub fn of_shader(plan: &Resolved, pass: usize, shader: &BoundShader, target: CompileTarget) -> Settings {
     let (tools, has_mesh) = (&plan.tools, plan.passes[pass].launch.has_mesh());
     let abort_tag = smallest_tag(shader.grid);
     let names_invocations = tools.tag_invocations || tools.order == Order::Invocation;

@@ -11,7 +11,7 @@ use crate::passes::sanitize::reports::{self, Reports};
 use crate::passes::sanitize::rerun::RerunRequest;
 use crate::passes::sanitize::streams::monitor::StreamMonitor;
 use crate::passes::sanitize::{self, Findings, Verdict, layout};
-use crate::run::compile::Compiled;
+use crate::run::compile::CompiledPlan;
 use crate::run::launch::volume;
 use crate::run::resolve::resolved::StepAndPass;
 use crate::{Diagnostic, Result, limits};
@@ -28,9 +28,9 @@ pub struct Checked {
     pub rerun: Vec<RerunRequest>,
 }
 
-pub struct Checker {
+pub struct CheckRunner {
     context: Arc<Context>,
-    compiled: Compiled,
+    compiled: CompiledPlan,
     report_buffer: Scratch,
     /// By pass, for those that list events.
     monitors: Vec<Option<StreamMonitor>>,
@@ -48,16 +48,16 @@ struct Collected {
 }
 
 impl Collected {
-    fn new(compiled: &Compiled) -> Self {
+    fn new(compiled: &CompiledPlan) -> Self {
         let rerun =
             compiled.passes.iter().map(|pass| pass.modules.iter().map(|_| RerunRequest::default()).collect());
         Self { rerun: rerun.collect(), ..Self::default() }
     }
 }
 
-impl Checker {
+impl CheckRunner {
     /// None if no pass checks itself.
-    pub fn new(context: &Arc<Context>, compiled: &Compiled) -> Result<Option<Self>> {
+    pub fn new(context: &Arc<Context>, compiled: &CompiledPlan) -> Result<Option<Self>> {
         if compiled.checks().next().is_none() {
             return Ok(None);
         }

@@ -10,7 +10,7 @@ use crate::buffer::layout::HEADER_BYTES;
 use crate::buffer::{self, Dropped, Log};
 use crate::gpu::LogBuffer;
 use crate::run::Order;
-use crate::run::compile::Compiled;
+use crate::run::compile::CompiledPlan;
 use crate::run::resolve::resolved::StepAndPass;
 use crate::{Error, Result};
 
@@ -48,7 +48,7 @@ pub struct Delivered {
 }
 
 pub struct Delivery<'a> {
-    compiled: &'a Compiled,
+    compiled: &'a CompiledPlan,
     sink: Option<&'a mut dyn MessageSink>,
     has_started_again: bool,
     /// Whether the log cannot grow, so that it is emptied after each pass, and may drop messages.
@@ -62,7 +62,7 @@ pub struct Delivery<'a> {
 }
 
 impl<'a> Delivery<'a> {
-    pub fn new(compiled: &'a Compiled, sink: Option<&'a mut dyn MessageSink>) -> Self {
+    pub fn new(compiled: &'a CompiledPlan, sink: Option<&'a mut dyn MessageSink>) -> Self {
         Self {
             compiled,
             sink,

@@ -4,13 +4,13 @@ use crate::Result;
 use crate::data::Store;
 use crate::diagnostic::ensure;
 use crate::gpu::{Adapter, Draw, Mesh};
-use crate::run::compile::Module;
+use crate::run::compile::LoweredShader;
 use crate::run::launch::{Launch, Workgroup, volume};
 use crate::run::resolve::check_samplers_on_device;
 use crate::run::resolve::resolved::ResolvedPass;
 use crate::spirv::Capability;
 
-pub fn check(pass: &ResolvedPass, modules: &[Module], store: &Store, adapter: &Adapter) -> Result<()> {
+pub fn check(pass: &ResolvedPass, modules: &[LoweredShader], store: &Store, adapter: &Adapter) -> Result<()> {
     match &pass.launch {
         Launch::Compute { groups, workgroup } => check_dispatch(*groups, *workgroup, &modules[0], adapter)?,
         Launch::Draw { draw, .. } => check_draw(draw, store, adapter)?,
@@ -34,7 +34,12 @@ fn within(what: &str, asked: impl Into<u64>, limit: u32) -> Result<()> {
     Ok(())
 }
 
-fn check_dispatch(groups: [u32; 3], workgroup: Workgroup, module: &Module, adapter: &Adapter) -> Result<()> {
+fn check_dispatch(
+    groups: [u32; 3],
+    workgroup: Workgroup,
+    module: &LoweredShader,
+    adapter: &Adapter,
+) -> Result<()> {
     let (limits, Workgroup { size, shared_bytes }) = (&adapter.limits, workgroup);
     for (axis, name) in ["x", "y", "z"].into_iter().enumerate() {
         within(

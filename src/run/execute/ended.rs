@@ -9,7 +9,7 @@ use crate::buffer::salvage::Salvage;
 use crate::buffer::{self, layout};
 use crate::gpu::LogBuffer;
 use crate::run::Status;
-use crate::run::compile::Compiled;
+use crate::run::compile::CompiledPlan;
 use crate::run::overruns::Extents;
 use crate::run::resolve::resolved::StepAndPass;
 
@@ -32,8 +32,8 @@ impl LogBytes {
     }
 }
 
-pub struct Ended {
-    pub compiled: Compiled,
+pub struct EndedAttempt {
+    pub compiled: CompiledPlan,
     pub log: LogBytes,
     /// Each blob's bytes, or why the attempt did not end.
     pub downloads: Result<Vec<Bytes>, Status>,
@@ -48,9 +48,9 @@ pub struct Ended {
     pub extents: Vec<Extents>,
 }
 
-impl Ended {
+impl EndedAttempt {
     pub fn new(
-        compiled: Compiled,
+        compiled: CompiledPlan,
         log: LogBuffer,
         downloads: Result<Vec<Bytes>, Status>,
         checked: Checked,

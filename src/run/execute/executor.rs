@@ -5,16 +5,16 @@ use std::time::{Duration, Instant};
 
 use bytes::Bytes;
 
-use super::checks::Checker;
+use super::checks::CheckRunner;
 use super::delivery::Delivery;
-use super::ended::Ended;
+use super::ended::EndedAttempt;
 use super::fit::{Addresses, Fitted};
 use super::pace::Pace;
 use super::submitter::{Submitter, whole_pass};
 use crate::Result;
 use crate::gpu::{Context, Ending, Execution, LogBuffer, Part, StepParameters};
 use crate::run::Status;
-use crate::run::compile::Compiled;
+use crate::run::compile::CompiledPlan;
 use crate::run::interrupt::Listener;
 use crate::run::resolve::resolved::StepAndPass;
 
@@ -38,10 +38,10 @@ pub enum Reason {
 /// The pipelines and resources for one compilation and one log, whose address they have compiled in.
 pub struct Executor<'a> {
     execution: Execution<'a>,
-    checker: Option<Checker>,
+    checker: Option<CheckRunner>,
     context: &'a Context,
     fitted: &'a Fitted<'a>,
-    compiled: Compiled,
+    compiled: CompiledPlan,
     log: LogBuffer,
     /// Whether the driver has yet to compile the pipelines, and how long it may still take.
     must_compile: bool,
@@ -54,12 +54,12 @@ impl<'a> Executor<'a> {
     pub fn new(
         context: &'a Arc<Context>,
         fitted: &'a Fitted<'a>,
-        compiled: Compiled,
+        compiled: CompiledPlan,
         log: LogBuffer,
         delivery: &mut Delivery,
     ) -> Result<Self> {
-        let mut checker = Checker::new(context, &compiled)?;
-        let report_buffer = checker.as_ref().map_or(0, Checker::report_buffer_address);
+        let mut checker = CheckRunner::new(context, &compiled)?;
+        let report_buffer = checker.as_ref().map_or(0, CheckRunner::report_buffer_address);
         let workload =
             fitted.workload(&compiled, Addresses { log: log.address(), log_size: log.size(), report_buffer });
         delivery.note_compiling(Some(StepAndPass::default()));
@@ -83,7 +83,7 @@ impl<'a> Executor<'a> {
     }
 
     pub fn attempt(&mut self, listener: &Listener, delivery: &mut Delivery) -> Result<Attempt> {
-        let mut run = Run {
+        let mut run = RunningAttempt {
             submitter: Submitter::new(&self.execution, &mut self.log, delivery, listener),
             fitted: self.fitted,
             checker: self.checker.as_mut(),
@@ -113,34 +113,34 @@ impl<'a> Executor<'a> {
 
     /// Readies it for another attempt.
     pub fn reset(mut self) -> Result<Self> {
-        self.checker.iter_mut().for_each(Checker::start_again);
+        self.checker.iter_mut().for_each(CheckRunner::start_again);
         self.log.empty()?;
         Ok(self)
     }
 
     /// Frees all else, for an attempt that needs another log.
-    pub fn into_code_and_log(self) -> (Compiled, LogBuffer) {
+    pub fn into_code_and_log(self) -> (CompiledPlan, LogBuffer) {
         (self.compiled, self.log)
     }
 
     /// `downloads` are the last attempt's, or say why it did not end.
-    pub fn end(self, downloads: Result<Vec<Bytes>, Status>) -> Ended {
+    pub fn end(self, downloads: Result<Vec<Bytes>, Status>) -> EndedAttempt {
         let was_cut = downloads.is_err() || self.log.has_aborted() || self.log.has_cut_loops();
         let checked = self.checker.map(|checker| checker.finish(was_cut)).unwrap_or_default();
         drop(self.execution);
-        Ended::new(self.compiled, self.log, downloads, checked)
+        EndedAttempt::new(self.compiled, self.log, downloads, checked)
     }
 }
 
 /// An attempt that is under way.
-struct Run<'a, 'b> {
+struct RunningAttempt<'a, 'b> {
     submitter: Submitter<'a, 'b>,
     fitted: &'a Fitted<'a>,
-    checker: Option<&'a mut Checker>,
+    checker: Option<&'a mut CheckRunner>,
     pace: Pace<'a>,
 }
 
-impl Run<'_, '_> {
+impl RunningAttempt<'_, '_> {
     /// Makes a driver that would put it off compile each pipeline. None if it has.
     fn compile_pipelines(&mut self, timeout: Option<Duration>) -> Result<Option<Attempt>> {
         let plan = self.fitted.plan;

@@ -7,7 +7,7 @@ use crate::data::{Memory, Sizing};
 use crate::diagnostic::{ensure, error};
 use crate::gpu::{self, Adapter, Attribute, Binding, Blob, Descriptor, Draw, Mesh, Stages, Work, Workload};
 use crate::passes::sanitize::rerun::ModuleChecks;
-use crate::run::compile::{Compiled, CompiledPass, Module};
+use crate::run::compile::{CompiledPass, CompiledPlan, LoweredShader};
 use crate::run::launch::{Launch, stages_of};
 use crate::run::resolve::resolved::{BoundShader, Resolved, ResolvedPass};
 use crate::vulkan::resources::Usage;
@@ -36,7 +36,7 @@ pub struct Fitted<'a> {
 }
 
 impl<'a> Fitted<'a> {
-    pub fn new(compiled: &'a Compiled, adapter: &Adapter) -> Result<Self> {
+    pub fn new(compiled: &'a CompiledPlan, adapter: &Adapter) -> Result<Self> {
         let plan = &*compiled.plan;
         for (number, (pass, own)) in plan.passes.iter().zip(&*compiled.passes).enumerate() {
             device_limits::check(pass, &own.modules, &plan.store, adapter).map_err(plan.in_pass(number))?;
@@ -54,7 +54,7 @@ impl<'a> Fitted<'a> {
     }
 
     /// `compiled` is of the same plan.
-    pub fn workload(&self, compiled: &Compiled, addresses: Addresses) -> Workload<'a> {
+    pub fn workload(&self, compiled: &CompiledPlan, addresses: Addresses) -> Workload<'a> {
         let wanted = self.plan.readbacks.wanted(&self.plan.store);
         let blob =
             |&(memory, size): &(usize, u64)| Blob { read_back: wanted[memory], ..self.blob(memory, size) };
@@ -104,7 +104,7 @@ impl<'a> Fitted<'a> {
         pass: &ResolvedPass,
         CompiledPass { modules, cover }: &CompiledPass,
         addresses: Addresses,
-    ) -> gpu::Pass<'a> {
+    ) -> gpu::PipelineDescription<'a> {
         let descriptor = |element: &Descriptor| Descriptor { blob: self.blob_in(element.blob), ..*element };
         let binding = |binding: &Binding| Binding {
             elements: binding.elements.iter().map(descriptor).collect(),
@@ -120,7 +120,7 @@ impl<'a> Fitted<'a> {
                 Work::Dispatch { groups: *groups, full_subgroups: modules[0].needs_full_subgroups() }
             }
             Launch::Draw { draw, .. } => {
-                shaders.extend(cover.iter().map(|cover| gpu::Shader {
+                shaders.extend(cover.iter().map(|cover| gpu::StageDescription {
                     stage: Stages::VERTEX,
                     spirv: cover.clone(),
                     entry: "main".to_owned(),
@@ -129,7 +129,7 @@ impl<'a> Fitted<'a> {
                 Work::Draw(self.draw(draw))
             }
         };
-        gpu::Pass {
+        gpu::PipelineDescription {
             shaders,
             variants: pass.variants.constants.clone(),
             work,
@@ -144,14 +144,19 @@ impl<'a> Fitted<'a> {
     }
 
     /// With the addresses among its constants.
-    fn shader(&self, shader: &BoundShader, module: &Module, addresses: Addresses) -> gpu::Shader {
+    fn shader(
+        &self,
+        shader: &BoundShader,
+        module: &LoweredShader,
+        addresses: Addresses,
+    ) -> gpu::StageDescription {
         let of_log = module.lowered.specialization(addresses.log, addresses.log_size);
         let of_report_buffer = |checks: &ModuleChecks| {
             checks.specialization(addresses.report_buffer, self.addressable_blobs().count() as u32)
         };
         let words = of_log.into_iter().chain(module.checks.iter().flat_map(of_report_buffer));
         let own = words.map(|(id, word)| (id, word.to_le_bytes().to_vec()));
-        gpu::Shader {
+        gpu::StageDescription {
             stage: stages_of(shader.stage),
             spirv: module.lowered.spirv.clone(),
             entry: shader.pipeline.entry.name.clone(),

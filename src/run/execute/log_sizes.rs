@@ -9,7 +9,7 @@ use std::sync::Arc;
 use crate::buffer::{self, control_block, layout};
 use crate::diagnostic::ensure;
 use crate::gpu::{Context, LogBuffer, LogMemory};
-use crate::run::compile::Compiled;
+use crate::run::compile::CompiledPlan;
 use crate::{ErrorKind, Result};
 
 /// Bounds on the first log where the user gave none. Pages cost nothing until they are written,
@@ -19,14 +19,14 @@ const FIRST_LOG_ON_A_GPU: (u64, u64) = (4 << 20, 64 << 20);
 
 pub struct Logs<'a> {
     context: &'a Arc<Context>,
-    compiled: &'a Compiled,
+    compiled: &'a CompiledPlan,
     /// Of the latest log.
     capacity: u64,
     max_capacity: u64,
 }
 
 impl<'a> Logs<'a> {
-    pub fn new(context: &'a Arc<Context>, compiled: &'a Compiled) -> Result<Self> {
+    pub fn new(context: &'a Arc<Context>, compiled: &'a CompiledPlan) -> Result<Self> {
         let (plan, largest) = (&compiled.plan, context.adapter.largest_allocation);
         if let Some(asked) = plan.log.first_capacity {
             ensure!(
@@ -108,7 +108,7 @@ impl<'a> Logs<'a> {
 
 /// Room for every invocation to reach every call once, within the bounds for the device. The size is
 /// compiled in, so it leaves the filters aside.
-fn estimate(compiled: &Compiled, context: &Context) -> u64 {
+fn estimate(compiled: &CompiledPlan, context: &Context) -> u64 {
     let each: u64 =
         compiled.formats().entries.iter().map(|(_, format)| u64::from(format.record_size())).sum();
     let (least, most) = if context.adapter.imports_pages() { FIRST_LOG_IN_PAGES } else { FIRST_LOG_ON_A_GPU };

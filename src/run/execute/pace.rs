@@ -4,21 +4,21 @@ use std::ops::Range;
 use std::time::Duration;
 
 use super::submitter::Submitter;
-use crate::run::compile::Compiled;
+use crate::run::compile::CompiledPlan;
 
 /// A submission that takes less has too few passes to be worth its cost.
 const BRIEF: Duration = Duration::from_millis(25);
 const MOST_AT_ONCE: u64 = 1024;
 
 pub struct Pace<'a> {
-    compiled: &'a Compiled,
+    compiled: &'a CompiledPlan,
     bytes_of_a_step: u64,
     at_once: u64,
     submits_singly: bool,
 }
 
 impl<'a> Pace<'a> {
-    pub fn new(compiled: &'a Compiled, submits_singly: bool) -> Self {
+    pub fn new(compiled: &'a CompiledPlan, submits_singly: bool) -> Self {
         Self { compiled, bytes_of_a_step: compiled.bytes_of_a_step(), at_once: 1, submits_singly }
     }
 

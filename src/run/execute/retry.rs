@@ -3,28 +3,28 @@
 use std::sync::Arc;
 
 use super::delivery::Delivery;
-use super::ended::Ended;
+use super::ended::EndedAttempt;
 use super::executor::{Attempt, Executor, Reason};
 use super::fit::Fitted;
 use super::log_sizes::Logs;
 use crate::gpu::{Context, LogBuffer};
 use crate::passes::sanitize::pass::Reporting;
 use crate::passes::sanitize::rerun::{ModuleChecks, RerunRequest};
-use crate::run::compile::{self, Compiled, Module};
+use crate::run::compile::{self, CompiledPlan, LoweredShader};
 use crate::run::interrupt::Listener;
 use crate::{Diagnostic, Error, Result};
 
 pub fn run(
     context: &Arc<Context>,
     fitted: &Fitted,
-    compiled: &Compiled,
+    compiled: &CompiledPlan,
     listener: &Listener,
     delivery: &mut Delivery,
-) -> Result<Ended> {
+) -> Result<EndedAttempt> {
     let mut logs = Logs::new(context, compiled)?;
     let mut next = Executor::new(context, fitted, compiled.clone(), logs.fresh()?, delivery);
     // An attempt that ended but dropped messages. What fitted is worth printing if its repeat fails.
-    let mut overflowed: Option<Ended> = None;
+    let mut overflowed: Option<EndedAttempt> = None;
     let mut growth_error: Option<Error> = None;
     loop {
         let attempted = next.and_then(|mut executor| Ok((executor.attempt(listener, delivery)?, executor)));
@@ -82,7 +82,7 @@ pub fn run(
                     let compiled = compile::compile(&compiled.plan, compiled.target, reporting)?;
                     Executor::new(context, fitted, compiled, logs.fresh()?, delivery)
                 } else {
-                    return Ok(Ended { growth_error, ..ended });
+                    return Ok(EndedAttempt { growth_error, ..ended });
                 }
             }
         };
@@ -91,9 +91,9 @@ pub fn run(
 }
 
 /// By module: the sites that must report in another run. None if the checks need no other.
-fn next_reporting(ended: &mut Ended) -> Option<Vec<Reporting>> {
+fn next_reporting(ended: &mut EndedAttempt) -> Option<Vec<Reporting>> {
     let mut is_new = false;
-    let of_module = |(module, request): (&Module, RerunRequest)| {
+    let of_module = |(module, request): (&LoweredShader, RerunRequest)| {
         let Some(checks) = &module.checks else { return Reporting::FirstRun };
         let reporting = checks.next_reporting(request);
         is_new |= reporting != checks.reporting;
@@ -104,11 +104,11 @@ fn next_reporting(ended: &mut Ended) -> Option<Vec<Reporting>> {
 }
 
 /// For a run that cannot be made again, whatever its checks would ask.
-fn unsettled(mut ended: Ended, growth_error: Option<Error>) -> Ended {
+fn unsettled(mut ended: EndedAttempt, growth_error: Option<Error>) -> EndedAttempt {
     if !ended.compiled.checks().all(ModuleChecks::reports_every_site) {
         let warning =
             Diagnostic::new("findings may be missing, since the shader did not end or could not run again");
         ended.checked.verdict.warnings.push(warning);
     }
-    Ended { growth_error, ..ended }
+    EndedAttempt { growth_error, ..ended }
 }

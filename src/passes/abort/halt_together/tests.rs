@@ -17,7 +17,7 @@ fn lowered(source: &str) -> Shader {
 fn barriers(body: &str) -> usize {
     let shader = lowered(&format!("void main() {{ {body} }}"));
     let plain = function(&shader, "main").instructions().filter(|one| one.op() == Op::ControlBarrier);
-    plain.count() + calls(&shader, "main").iter().filter(|callee| **callee == "meet").count()
+    plain.count() + calls(&shader, "main").iter().filter(|callee| **callee == "vote_barrier").count()
 }
 
 fn shared_names(shader: &Shader) -> Vec<&str> {
@@ -65,13 +65,16 @@ fn no_vote_barrier_stands_where_invocations_may_have_diverged() {
     let callees: Vec<&str> =
         code.filter_map(crate::spirv::view::Call::of).map(|call| name_of(&shader, call.function)).collect();
     assert_eq!(callees, ["printf_abort_1_words"]);
-    assert_eq!(calls(&shader, "main")[2..], ["resume_escape", "meet", "meet"]);
+    assert_eq!(calls(&shader, "main")[2..], ["resume_escape", "vote_barrier", "vote_barrier"]);
 }
 
 #[test]
 fn a_halted_invocation_enters_a_function_for_its_barrier() {
     let shader = lowered("void wait() { barrier(); }\nvoid main() { CHECK; wait(); }");
-    assert_eq!((calls(&shader, "main").contains(&"meet"), calls(&shader, "wait")), (false, vec!["meet"]));
+    assert_eq!(
+        (calls(&shader, "main").contains(&"vote_barrier"), calls(&shader, "wait")),
+        (false, vec!["vote_barrier"])
+    );
 }
 
 #[test]
@@ -117,7 +120,7 @@ fn a_task_shader_meets_before_it_emits_and_never_returns() {
     let endings: Vec<Op> = endings.filter(|op| matches!(op, Op::Return | Op::EmitMeshTasksEXT)).collect();
     // One for a halt that all have agreed on, and the shader's own.
     assert_eq!(endings, [Op::EmitMeshTasksEXT; 2]);
-    assert_eq!(calls(&shader, "main").last(), Some(&"meet"));
+    assert_eq!(calls(&shader, "main").last(), Some(&"vote_barrier"));
 }
 
 #[test]

@@ -126,8 +126,9 @@ impl VoteBarriers {
         *self.helpers.entry(kind).or_insert_with_key(|kind| match kind {
             Kind::At(barrier) => {
                 let operands = ControlBarrier::of(barrier).expect("a vote_barrier is at a barrier");
-                shader
-                    .add_function("meet", Some(Scalar::Bool), &[], |e, _| Some(self.voter.meet(e, operands)))
+                shader.add_function("vote_barrier", Some(Scalar::Bool), &[], |e, _| {
+                    Some(self.voter.meet(e, operands))
+                })
             }
             Kind::Vote | Kind::LoneExit => {
                 shader.add_function("vote_and_stray", Some(Scalar::Bool), &[], |e, _| {

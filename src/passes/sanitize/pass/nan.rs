@@ -68,7 +68,7 @@ pub fn check(
         description = description.text(", with the other invocations' values");
     }
     let fault = Fault::new(e, scene, Check::Nan, is_suspected, description).confirmed_by(Rc::new(confirm));
-    reporter.raise(e, scene, fault.passed_on(result, heir(e.shader, scene, result)), result);
+    reporter.raise(e, scene, fault.passed_on(result, consumer(e.shader, scene, result)), result);
 }
 
 /// What a narrowing to halves gives, as floats. To widen its result would not do: lavapipe drops the two steps.
@@ -86,7 +86,7 @@ fn as_half(e: &mut Emitter, formula: &Formula) -> Option<Id> {
 }
 
 /// The value's one use, if that is surely a NaN or an infinity whenever the value is.
-fn heir(shader: &Shader, scene: &Scene, value: Id) -> Option<Id> {
+fn consumer(shader: &Shader, scene: &Scene, value: Id) -> Option<Id> {
     let mut users = scene.uses.users(value);
     let user =
         users.next().filter(|user| users.next().is_none() && scene.uses.are_adjacent(value, user.result))?;

@@ -36,7 +36,7 @@ pub struct Fault {
     description: MessageBuilder,
     /// The value that it spoils, and the later one that is suspected whenever that is.
     own_value: Id,
-    heir: Option<Id>,
+    consumer: Option<Id>,
     /// For each component of the value, whether it comes to use. None if all may.
     is_used: Option<Id>,
     copies: u32,
@@ -58,7 +58,7 @@ impl Fault {
             confirm: None,
             description,
             own_value: Id::NONE,
-            heir: None,
+            consumer: None,
             is_used: None,
             copies: scene.copies,
         }
@@ -68,9 +68,9 @@ impl Fault {
         Self { confirm: Some(confirm), ..self }
     }
 
-    /// As a suspect, it needs no test if its `heir` has one. It takes on those that have `own_value` as theirs.
-    pub fn passed_on(self, own_value: Id, heir: Option<Id>) -> Self {
-        Self { own_value, heir, ..self }
+    /// As a suspect, it needs no test if its `consumer` has one. It takes on those that have `own_value` as theirs.
+    pub fn passed_on(self, own_value: Id, consumer: Option<Id>) -> Self {
+        Self { own_value, consumer, ..self }
     }
 }
 
@@ -84,7 +84,7 @@ pub struct Reporter<'a> {
     waiting: FxHashMap<Id, Vec<(Fault, Gate)>>,
     /// The private words of the suspects' bits.
     suspects: Vec<Id>,
-    /// By their heir: the suspects that have no test yet, each with the one that it would have.
+    /// By their consumer: the suspects that have no test yet, each with the one that it would have.
     untested: FxHashMap<Id, Vec<(u32, Id)>>,
     /// The merge label of the short loop that the sweep is in.
     pub loop_end: Option<Id>,
@@ -153,7 +153,7 @@ impl<'a> Reporter<'a> {
     }
 
     fn emit(&mut self, e: &mut Emitter, fault: Fault, gate: Option<&Gate>) {
-        let Fault { check, spot, is_suspected, confirm, description, own_value, heir, is_used, copies } =
+        let Fault { check, spot, is_suspected, confirm, description, own_value, consumer, is_used, copies } =
             fault;
         let own_number = self.sites.len() as u32;
         self.sites.push(Site { check, spot, template: description.template, copies });
@@ -179,8 +179,8 @@ impl<'a> Reporter<'a> {
             let inherited = gate.is_none().then(|| self.untested.remove(&own_value)).flatten();
             let mut suspects = inherited.unwrap_or_default();
             suspects.push((own_number, is_suspected));
-            return match heir.filter(|_| gate.is_none()) {
-                Some(heir) => self.untested.entry(heir).or_default().append(&mut suspects),
+            return match consumer.filter(|_| gate.is_none()) {
+                Some(consumer) => self.untested.entry(consumer).or_default().append(&mut suspects),
                 None => self.mark_suspects(
                     e,
                     &Vec::from_iter(suspects.iter().map(|(site, _)| *site)),

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::request::{self, BindingRequest};
 use super::resource_type::{self, ResourceType};
 use super::samplers::Samplers;
-use super::slots::{self, Variable};
+use super::slots::{self, SlotVariable};
 use super::{alias, push};
 use crate::data::{Rank, Store};
 use crate::diagnostic::{ensure, error};
@@ -85,10 +85,10 @@ pub fn bind(builder: &mut PlanBuilder, reflected: &mut ReflectedShader, bound: &
     Ok(())
 }
 
-fn variable(resource: &Resource, groups: &[Vec<&Resource>]) -> Variable {
+fn variable(resource: &Resource, groups: &[Vec<&Resource>]) -> SlotVariable {
     let slot = slots::of_resource(resource);
     let in_slot = groups.iter().filter(|views| views[0].is_used && slots::of_resource(views[0]) == slot);
-    Variable {
+    SlotVariable {
         slot,
         name: resource.display_name(),
         is_used: resource.is_used,

@@ -3,7 +3,9 @@
 use crate::gpu::{Sampler, Wrap};
 use crate::ir::Stage;
 use crate::ir::reflect::{Resource, ResourceKind};
-use crate::run::capture::manifest::{CapturedBinding, CapturedSampler, CapturedShader, CapturedWrap, Slot};
+use crate::run::capture::manifest::{
+    CapturedBinding, CapturedSampler, CapturedShader, CapturedSlot, CapturedWrap,
+};
 use crate::run::resolve::shaders::reflected::ReflectedShader;
 use crate::run::resolve::{PlanBuilder, RunRequest};
 
@@ -38,11 +40,11 @@ impl From<CapturedSampler> for Sampler {
     }
 }
 
-pub fn of_resource(resource: &Resource) -> Slot {
+pub fn of_resource(resource: &Resource) -> CapturedSlot {
     match (&resource.kind, resource.binding) {
-        (ResourceKind::PushConstants(_), _) => Slot::PushConstants,
-        (_, Some((set, binding))) => Slot::Descriptor { set, binding },
-        (_, None) => Slot::Unplaced,
+        (ResourceKind::PushConstants(_), _) => CapturedSlot::PushConstants,
+        (_, Some((set, binding))) => CapturedSlot::Descriptor { set, binding },
+        (_, None) => CapturedSlot::Unplaced,
     }
 }
 
@@ -53,16 +55,16 @@ impl<'a> RunRequest<'a> {
 }
 
 /// A shader's variable, as a capture knows it.
-pub struct Variable {
-    pub slot: Slot,
+pub struct SlotVariable {
+    pub slot: CapturedSlot,
     pub name: String,
     pub is_used: bool,
     /// Whether its shader uses no other in its slot. Only then may it have changed its name.
     pub is_alone: bool,
 }
 
-impl Variable {
-    pub fn alone(slot: Slot, name: &str) -> Self {
+impl SlotVariable {
+    pub fn alone(slot: CapturedSlot, name: &str) -> Self {
         Self { slot, name: name.to_owned(), is_used: true, is_alone: true }
     }
 }
@@ -70,8 +72,8 @@ impl Variable {
 impl PlanBuilder<'_> {
     /// Notes a variable, with all that the capture says of it. Gives the index among [`Self::slots`], where
     /// its memory is yet to be put.
-    pub fn enter_slot(&mut self, shader: &ReflectedShader, variable: Variable) -> usize {
-        let Variable { slot, name, is_used, is_alone } = variable;
+    pub fn enter_slot(&mut self, shader: &ReflectedShader, variable: SlotVariable) -> usize {
+        let SlotVariable { slot, name, is_used, is_alone } = variable;
         let captured = self.asked.captured_shader(shader.pass, shader.stage);
         let in_slot = captured.iter().flat_map(|shader| &shader.bindings).filter(|one| one.slot == slot);
         let own_slots =

@@ -4,7 +4,7 @@ use super::restore::Restored;
 use crate::api_names::{GROUPS, NEXT_PASS, SAMPLERS, SET};
 use crate::data::{Place, Rank};
 use crate::diagnostic::error;
-use crate::run::capture::manifest::{Manifest, Slot};
+use crate::run::capture::manifest::{CapturedSlot, Manifest};
 use crate::run::resolve::PlanBuilder;
 use crate::run::resolve::bindings::slots::SlotUse;
 use crate::run::resolve::stages::Stages;
@@ -43,7 +43,8 @@ pub fn warnings(
 }
 
 fn of_slot(builder: &PlanBuilder, restored: &Restored, slot: &SlotUse) -> Option<Diagnostic> {
-    let (name, is_placed) = (&slot.binding.name, matches!(slot.binding.slot, Slot::Descriptor { .. }));
+    let (name, is_placed) =
+        (&slot.binding.name, matches!(slot.binding.slot, CapturedSlot::Descriptor { .. }));
     if slot.has_moved && is_placed {
         let text =
             format!("`{name}` has another binding than in the capture, so it does not get what it had");
@@ -52,7 +53,8 @@ fn of_slot(builder: &PlanBuilder, restored: &Restored, slot: &SlotUse) -> Option
                 .help("resources go by set and binding: state the captured one in the shader"),
         );
     }
-    let is_an_input = is_placed || matches!(slot.binding.slot, Slot::Unplaced | Slot::PushConstants);
+    let is_an_input =
+        is_placed || matches!(slot.binding.slot, CapturedSlot::Unplaced | CapturedSlot::PushConstants);
     let (state, option) = match slot.memory {
         _ if !slot.is_new || slot.binding.unused || !is_an_input => return None,
         Some(memory) if restored.has(memory) || builder.is_filled(&builder.store.whole(memory)) => {

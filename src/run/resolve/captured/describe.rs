@@ -9,8 +9,8 @@ use crate::data::Sizing;
 use crate::ir::layout::{Leaf, Shape};
 use crate::run::Series;
 use crate::run::capture::manifest::{
-    CapturedBinding, CapturedConstant, CapturedPass, CapturedResource, CapturedScalar, CapturedShader,
-    CapturedStatus, Code, Manifest, ResourceKind, SizedBy, StepValues, StoredBytes, VERSION,
+    CapturedBinding, CapturedConstant, CapturedKind, CapturedPass, CapturedResource, CapturedScalar,
+    CapturedShader, CapturedStatus, Code, Manifest, SizedBy, StepValues, StoredBytes, VERSION,
 };
 use crate::run::capture::paths;
 use crate::run::launch::Launch;
@@ -121,8 +121,8 @@ impl Describer<'_> {
         let (plan, own) = (self.plan, &self.plan.store.memories[memory]);
         let links = own.links.iter().map(|(&offset, &target)| (offset, self.number(target)));
         let (kind, references) = match kind_of(own) {
-            ResourceKind::DescriptorArray(_) => (
-                ResourceKind::DescriptorArray(links.map(|(_, element)| element).collect()),
+            CapturedKind::DescriptorArray(_) => (
+                CapturedKind::DescriptorArray(links.map(|(_, element)| element).collect()),
                 Default::default(),
             ),
             kind => (kind, links.collect()),

@@ -11,7 +11,7 @@ use crate::format::Scalar;
 use crate::ir::layout::{Layout, Leaf, Shape};
 use crate::run::Series;
 use crate::run::capture::manifest::{
-    CapturedResource, CapturedStatus, Manifest, ResourceKind, SizedBy, StepValues,
+    CapturedKind, CapturedResource, CapturedStatus, Manifest, SizedBy, StepValues,
 };
 use crate::run::resolve::PlanBuilder;
 use crate::run::resolve::stages::Stages;
@@ -31,27 +31,27 @@ pub struct Restored<'a> {
     given: usize,
 }
 
-pub fn kind_of(memory: &Memory) -> ResourceKind {
+pub fn kind_of(memory: &Memory) -> CapturedKind {
     match memory.usage {
         Some(Usage::Image(shape)) => {
-            ResourceKind::Image { format: shape.format.as_raw(), extent: shape.extent }
+            CapturedKind::Image { format: shape.format.as_raw(), extent: shape.extent }
         }
-        Some(Usage::Texels { format, .. }) => ResourceKind::TexelBuffer { format: format.as_raw() },
+        Some(Usage::Texels { format, .. }) => CapturedKind::TexelBuffer { format: format.as_raw() },
         None if !memory.is_constant() => {
-            ResourceKind::DescriptorArray(memory.links.values().copied().collect())
+            CapturedKind::DescriptorArray(memory.links.values().copied().collect())
         }
-        _ => ResourceKind::Buffer,
+        _ => CapturedKind::Buffer,
     }
 }
 
-fn spell(kind: &ResourceKind) -> String {
+fn spell(kind: &CapturedKind) -> String {
     match *kind {
-        ResourceKind::Buffer => "a buffer".to_owned(),
-        ResourceKind::TexelBuffer { format } => {
+        CapturedKind::Buffer => "a buffer".to_owned(),
+        CapturedKind::TexelBuffer { format } => {
             format!("a texel buffer of format {:?}", Format::from_raw(format))
         }
-        ResourceKind::Image { format, .. } => format!("an image of format {:?}", Format::from_raw(format)),
-        ResourceKind::DescriptorArray(_) => "an array of descriptors".to_owned(),
+        CapturedKind::Image { format, .. } => format!("an image of format {:?}", Format::from_raw(format)),
+        CapturedKind::DescriptorArray(_) => "an array of descriptors".to_owned(),
     }
 }
 
@@ -128,7 +128,7 @@ impl<'a> Restored<'a> {
         if let Some(&linked) = store.memories[holder].links.get(&offset) {
             return Ok(Some(linked));
         }
-        let is_a_buffer = kind_of(&store.memories[holder]) == ResourceKind::Buffer;
+        let is_a_buffer = kind_of(&store.memories[holder]) == CapturedKind::Buffer;
         let reference = store.find_at(holder, offset, |shape| matches!(shape, Shape::Reference(_)));
         let Some(reference) = reference.filter(|_| is_a_buffer) else { return Ok(None) };
         let can_be_pointed_at = |memory: &&usize| {
@@ -245,7 +245,7 @@ impl<'a> Restored<'a> {
         let expect = |(number, resource): (usize, &CapturedResource)| {
             let (result, mut expected) = (resource.result.as_ref()?, Expectation::default());
             let say =
-                |kind: &ResourceKind, size: u64| format!("{} with {}", spell(kind), counted(size, "byte"));
+                |kind: &CapturedKind, size: u64| format!("{} with {}", spell(kind), counted(size, "byte"));
             let held = say(&resource.kind, resource.size);
             match self.memory_of.get(&number).map(|&memory| (memory, &store.memories[memory])) {
                 Some((memory, own)) if (&kind_of(own), own.size) == (&resource.kind, resource.size) => {
@@ -273,8 +273,8 @@ fn fill(store: &mut Store, memory: usize, resource: &CapturedResource) -> Result
     };
     let mut warning = None;
     match (&resource.kind, own.image()) {
-        (ResourceKind::DescriptorArray(_), _) => return Ok(None),
-        (ResourceKind::Image { extent, .. }, Some(shape)) if shape.is_attached() => {
+        (CapturedKind::DescriptorArray(_), _) => return Ok(None),
+        (CapturedKind::Image { extent, .. }, Some(shape)) if shape.is_attached() => {
             let fits = *extent == shape.extent || resource.contents.is_none();
             ensure!(
                 fits,
@@ -284,13 +284,13 @@ fn fill(store: &mut Store, memory: usize, resource: &CapturedResource) -> Result
                 extent[1]
             );
         }
-        (ResourceKind::Image { extent, .. }, Some(shape)) => {
+        (CapturedKind::Image { extent, .. }, Some(shape)) => {
             store.resize_image(memory, shape, &extent.map(u64::from), sizing)?
         }
         (kind, _) => {
             let (declared, texel) =
                 (own.layout.size.max(own.least_size), own.layout.runtime_array().map_or(1, |array| array.2));
-            let has_whole_texels = *kind == ResourceKind::Buffer || resource.size.is_multiple_of(texel);
+            let has_whole_texels = *kind == CapturedKind::Buffer || resource.size.is_multiple_of(texel);
             ensure!(has_whole_texels, Malformed, "{} bytes are no whole number of texels", resource.size);
             if declared > resource.size && own.is_used {
                 let text = format!(

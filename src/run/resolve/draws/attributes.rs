@@ -10,11 +10,11 @@ use crate::format::Scalar;
 use crate::gpu::Attribute;
 use crate::ir::interface::{self, Port, Slot};
 use crate::ir::layout::{Layout, Leaf, Shape};
-use crate::run::capture::manifest::{self, CapturedBinding};
+use crate::run::capture::manifest::{CapturedBinding, CapturedSlot};
 use crate::run::resolve::agreement::{self, Difference};
 use crate::run::resolve::bindings::request::BindingRequest;
 use crate::run::resolve::bindings::resource_type::ResourceType;
-use crate::run::resolve::bindings::slots::Variable;
+use crate::run::resolve::bindings::slots::SlotVariable;
 use crate::run::resolve::shaders::reflected::{ReflectedShader, port_names};
 use crate::run::resolve::stages::Fed;
 use crate::run::resolve::{PlanBuilder, Setting};
@@ -38,8 +38,8 @@ fn feed(builder: &mut PlanBuilder, vertex: &ReflectedShader, port: &Port) -> Res
         "cannot feed the input `{name}`: it shares a location, or is a struct"
     );
 
-    let variable = Variable::alone(manifest::Slot::Attribute(port.location()), name);
-    let entered = builder.enter_slot(vertex, Variable { is_used: port.is_used, ..variable });
+    let variable = SlotVariable::alone(CapturedSlot::Attribute(port.location()), name);
+    let entered = builder.enter_slot(vertex, SlotVariable { is_used: port.is_used, ..variable });
     let CapturedBinding { resource: captured, components, .. } = builder.slots[entered].binding;
     let components = given_components(builder, vertex, port, &names).or(components).unwrap_or(slot.count);
     builder.slots[entered].binding.components = Some(components);

@@ -8,10 +8,10 @@ use crate::gpu::{Binding, Descriptor, DescriptorType, Stages};
 use crate::ir::interface::{self, LOCATION_BYTES, Port, Slot};
 use crate::ir::layout::{Layout, Member, Shape};
 use crate::ir::{BinaryOp, Builder, BuiltIn, Cursor, Place, Shader, Type, Value};
-use crate::run::capture::manifest;
+use crate::run::capture::manifest::CapturedSlot;
 use crate::run::resolve::PlanBuilder;
 use crate::run::resolve::bindings::bind::Bound;
-use crate::run::resolve::bindings::slots::Variable;
+use crate::run::resolve::bindings::slots::SlotVariable;
 use crate::run::resolve::shaders::reflected::{ReflectedShader, port_names};
 use crate::spirv::{Decoration, Id};
 use crate::vulkan::resources::Usage;
@@ -34,7 +34,7 @@ pub fn add_stand_ins(builder: &mut PlanBuilder, fragment: &ReflectedShader) -> R
         port_names(port).into_iter().for_each(|(name, _)| store.name_part(name, Rank::Input, &place));
         store.name_members(&place, Rank::Input);
     }
-    let slot = builder.enter_slot(fragment, Variable::alone(manifest::Slot::FragmentInputs, ""));
+    let slot = builder.enter_slot(fragment, SlotVariable::alone(CapturedSlot::FragmentInputs, ""));
     builder.slots[slot].memory = Some(memory);
     Ok(memory)
 }

@@ -5,13 +5,13 @@ use crate::api_names::BIND;
 use crate::data::{Firmness, Rank, TexelFormat, last_name};
 use crate::diagnostic::error;
 use crate::ir::interface;
-use crate::run::capture::manifest::Slot;
+use crate::run::capture::manifest::CapturedSlot;
 use crate::run::resolve::PlanBuilder;
 use crate::run::resolve::bindings::bind::Bound;
 use crate::run::resolve::bindings::request::BindingRequest;
 use crate::run::resolve::bindings::resource_type::ResourceType;
 use crate::run::resolve::bindings::sharing::DEPTH;
-use crate::run::resolve::bindings::slots::Variable;
+use crate::run::resolve::bindings::slots::SlotVariable;
 use crate::run::resolve::shaders::reflected::{ReflectedShader, port_names};
 use crate::run::resolve::stages::Stages;
 use crate::vulkan::resources::{ImageShape, ImageUses, Usage};
@@ -45,7 +45,8 @@ pub fn add(
             TexelFormat::target(output.scalar, output.count),
             ImageUses::COLOR_ATTACHMENT,
         )?;
-        let slot = builder.enter_slot(fragment, Variable::alone(Slot::Output(location), &names[0]));
+        let slot =
+            builder.enter_slot(fragment, SlotVariable::alone(CapturedSlot::Output(location), &names[0]));
         let captured = builder.slots[slot].binding.resource;
         let request = BindingRequest::named(builder, fragment, &names, resource_type).of_captured(captured);
         let memory = match builder.sharing.join(&mut builder.store, &request)? {
@@ -105,7 +106,7 @@ pub fn depth(
         ResourceType { firmness: Firmness::Declared, ..resource_type },
     );
     request.bound.take_if(|_| binds_a_namesake);
-    let slot = builder.enter_slot(fragment, Variable::alone(Slot::Depth, DEPTH));
+    let slot = builder.enter_slot(fragment, SlotVariable::alone(CapturedSlot::Depth, DEPTH));
     request.captured = builder.slots[slot].binding.resource;
 
     let first = targets.iter().flatten().next().copied();
