@@ -70,6 +70,7 @@ impl Quirks {
     /// For a module that may go to any driver. Only this fault would be met by the code that writes a record.
     pub const OF_AN_UNKNOWN_DRIVER: Self = Self { yields_at_fences: true, ..Self::NONE };
     /// As of 26.2.
+    #[cfg(any(feature = "gpu", all(test, feature = "frontend")))]
     pub const OF_LAVAPIPE: Self = Self {
         yields_at_barriers: true,
         nesting_limit: Some(80),
