@@ -7,7 +7,7 @@ use anyhow::{Result, bail};
 use clap::Parser;
 
 use super::args::{Cli, Command, DrawArgs, RunArgs, SourceArgs};
-use crate::frontend;
+use crate::frontend::{self, macro_name};
 use crate::run::Data;
 
 /// What the command line says of one pass.
@@ -64,8 +64,9 @@ fn parts(mut words: impl Iterator<Item = OsString>) -> Vec<Vec<OsString>> {
 
 impl PassLine {
     fn new(own: &RunArgs, all: &RunArgs, defines: &mut Vec<String>) -> Self {
-        let name_of = |define: &String| define.split(['=', '(']).next().map(str::to_owned);
-        defines.retain(|earlier| own.source.defines.iter().all(|define| name_of(define) != name_of(earlier)));
+        defines.retain(|earlier| {
+            own.source.defines.iter().all(|define| macro_name(define) != macro_name(earlier))
+        });
         defines.extend(own.source.defines.iter().cloned());
         // Another pass's word for its own file does not outrank this one's suffix.
         let (has_language, has_stage) = frontend::is_told_by_suffix(&own.shaders[0]);

@@ -227,7 +227,7 @@ fn check_is_unambiguous(capture: &Manifest, replacements: &[(ShaderIndex, Captur
 
 /// The flags and the overrides that went into a captured module, and not into its replacement.
 fn what_is_lost(old: &Code, new: &Code) -> Option<Diagnostic> {
-    let name = |flag: &String| flag.split(['=', '(']).next().map(str::to_owned);
+    let name = frontend::macro_name;
     let flags =
         old.flags.iter().filter(|flag| new.flags.iter().all(|given| name(given) != name(flag))).cloned();
     let overrides = old.overrides.iter().filter(|(own, _)| !new.overrides.contains_key(*own));

@@ -44,12 +44,12 @@ impl Store {
 
     /// Every name, with its rank, its scope and its place.
     pub fn names(&self) -> impl Iterator<Item = (&str, Rank, usize, Place)> {
-        self.roots.iter().map(|root| {
-            let whole = self.whole(root.memory);
-            let place =
-                root.part.as_ref().map_or(whole.clone(), |(offset, layout)| whole.at(*offset, layout));
-            (root.name.as_str(), root.rank, root.scope, place)
-        })
+        self.roots.iter().map(|root| (root.name.as_str(), root.rank, root.scope, self.place_of(root)))
+    }
+
+    fn place_of(&self, root: &Root) -> Place {
+        let whole = self.whole(root.memory);
+        root.part.as_ref().map_or(whole.clone(), |(offset, layout)| whole.at(*offset, layout))
     }
 
     pub fn has_name(&self, name: &str) -> bool {
@@ -150,11 +150,7 @@ impl Store {
             return Err(error!(Usage, "`{}` is ambiguous", best.name)
                 .help(format!("write one of: {}", choices.join(", "))));
         }
-        let whole = self.whole(best.memory);
-        Ok((
-            best.part.as_ref().map_or(whole.clone(), |(offset, layout)| whole.at(*offset, layout)),
-            best.name.len(),
-        ))
+        Ok((self.place_of(best), best.name.len()))
     }
 
     pub(super) fn member(&self, place: &Place, walked: &str, name: &str) -> Result<Place> {

@@ -181,9 +181,14 @@ pub(crate) fn compile_noting_includes(
     Ok(Output { warnings, ..output })
 }
 
+/// What stands before a definition's parameters or its value.
+pub(crate) fn macro_name(define: &str) -> &str {
+    define.split(['=', '(']).next().unwrap_or_default()
+}
+
 fn check_define(define: &str) -> Result<()> {
-    let macro_name = define.split(['=', '(']).next().unwrap_or_default();
-    let is_name = !macro_name.is_empty() && macro_name.chars().all(|c| c.is_alphanumeric() || c == '_');
+    let name = macro_name(define);
+    let is_name = !name.is_empty() && name.chars().all(|c| c.is_alphanumeric() || c == '_');
     ensure!(is_name && !define.contains(['\n', '\0']), Usage, "`{define}` is not NAME or NAME=VALUE");
     Ok(())
 }

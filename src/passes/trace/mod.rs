@@ -50,10 +50,7 @@ pub fn run(shader: &mut Shader, context: &mut Context) -> Result<Progress> {
         function: None,
         latest_values: FxHashMap::default(),
         // A constant that may yet be specialized gives no length.
-        constants: match context.settings.pipeline.as_ref().filter(|pipeline| !pipeline.varies_constants) {
-            Some(pipeline) => ConstantValues::new(shader, &pipeline.specialization),
-            None => ConstantValues::fixed(shader),
-        },
+        constants: context.settings.known_constants(shader),
         overshot: &mut context.products.overshot_traces,
     };
     let bound_before = shader.ids.bound();

@@ -34,7 +34,7 @@ pub fn debug_strings(shader: &Shader) -> BTreeMap<Id, String> {
     let debug_sets = shader.globals.debug_sets();
     let code = shader.functions.instructions().filter(|one| !one.is_line() && !one.is_of_set(&debug_sets));
     let in_messages: FxHashSet<Id> = code.flat_map(Instruction::possible_ids).collect();
-    let text_of = |one: &Instruction| Some((one.result, lossy(view::StringLiteral::of(one)?.text)));
+    let text_of = |one: &Instruction| Some((one.result, view::StringLiteral::of(one)?.text.to_string()));
     shader
         .globals
         .strings()
@@ -42,10 +42,6 @@ pub fn debug_strings(shader: &Shader) -> BTreeMap<Id, String> {
         .filter(|one| !in_messages.contains(&one.result))
         .filter_map(text_of)
         .collect()
-}
-
-fn lossy(text: Text) -> String {
-    String::from_utf8_lossy(&text.to_vec()).into_owned()
 }
 
 #[derive(Default)]
@@ -105,7 +101,8 @@ impl FileNames {
         shader.globals.edit_strings(|one| {
             let original = one.clone();
             let changed = |text: Text| {
-                let (before, is_a_command_line) = (lossy(text), command_lines.contains(&original.result));
+                let (before, is_a_command_line) =
+                    (text.to_string(), command_lines.contains(&original.result));
                 let after = if is_a_command_line { String::new() } else { self.shorten_within(&before) };
                 (after != before).then(|| string_words(after))
             };

@@ -90,9 +90,8 @@ impl<'a> RunRequest<'a> {
         Ok(size)
     }
 
-    /// Names the pass in an error, if there are several.
     fn in_pass(self, pass: usize) -> impl Fn(Error) -> Error {
-        move |error| if self.passes.len() > 1 { error.within(format_args!("pass {pass}")) } else { error }
+        resolved::in_pass(pass, self.passes.len())
     }
 }
 

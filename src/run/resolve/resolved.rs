@@ -124,9 +124,8 @@ impl Resolved {
         StepAndPass { step: (self.steps > 1).then_some(step), pass: (self.passes.len() > 1).then_some(pass) }
     }
 
-    /// Names the pass in an error, if there are several.
     pub fn in_pass(&self, pass: usize) -> impl Fn(Error) -> Error {
-        move |error| if self.passes.len() > 1 { error.within(format_args!("pass {pass}")) } else { error }
+        in_pass(pass, self.passes.len())
     }
 
     pub fn shaders(&self) -> impl Iterator<Item = &BoundShader> {
@@ -161,4 +160,9 @@ impl LogLimits {
             repeat_in_device_memory: options.repeat_in_device_memory,
         })
     }
+}
+
+/// Names the pass in an error, if there are several.
+pub(super) fn in_pass(pass: usize, pass_count: usize) -> impl Fn(Error) -> Error {
+    move |error| if pass_count > 1 { error.within(format_args!("pass {pass}")) } else { error }
 }
