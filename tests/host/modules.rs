@@ -56,19 +56,11 @@ fn every_shader_of_the_suite_lowers_to_a_valid_module() {
         if !name.contains("cannot_bind") {
             let mut options = RunOptions::default();
             options.reserve_by_subgroup = Some(true);
-            Job::new(&words, &options)
-                .unwrap()
-                .compile()
-                .unwrap()
-                .spirv()
-                .for_each(|lowered| assert_valid(lowered, name));
-            options.sanitize = Checks::ALL;
-            Job::new(&words, &options)
-                .unwrap()
-                .compile()
-                .unwrap()
-                .spirv()
-                .for_each(|lowered| assert_valid(lowered, name));
+            for checks in [Checks::default(), Checks::ALL] {
+                options.sanitize = checks;
+                let compiled = Job::new(&words, &options).unwrap().compile().unwrap();
+                compiled.spirv().for_each(|lowered| assert_valid(lowered, name));
+            }
         }
         count += 1;
     }
