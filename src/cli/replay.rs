@@ -144,21 +144,19 @@ fn replace(
         }
     }
     let mut replacements: Vec<(ShaderIndex, CapturedShader)> = Vec::new();
-    // By the entry point that it was compiled for.
-    let mut compiled: Vec<(Option<String>, Loaded)> = Vec::new();
-    let mut purpose = compiler.purpose.clone();
-    let captured_overrides =
-        candidates.iter().flat_map(|&index| shader_at(capture, index).code.overrides.clone());
-    purpose.overrides.splice(0..0, captured_overrides);
+    // By the entry point and the overrides that it was compiled for.
+    let mut compiled: Vec<(_, Loaded)> = Vec::new();
     for index in candidates {
-        let old = shader_at(capture, index);
+        let (old, mut purpose) = (shader_at(capture, index), compiler.purpose.clone());
+        purpose.overrides.splice(0..0, old.code.overrides.clone());
         for entry in entries_to_compile(old, file, line) {
             let source = SourceArgs { entry: entry.clone(), ..line.source.clone() };
-            if compiled.iter().all(|(known, _)| *known != entry) {
-                compiled.push((entry.clone(), compiler.load(file, &source, &purpose)?));
+            let variant = (entry.clone(), &old.code.overrides);
+            if compiled.iter().all(|(known, _)| *known != variant) {
+                compiled.push((variant.clone(), compiler.load(file, &source, &purpose)?));
             }
             let (_, loaded) =
-                compiled.iter().find(|(known, _)| *known == entry).expect("it has been compiled");
+                compiled.iter().find(|(known, _)| *known == variant).expect("it has been compiled");
             let Some(chosen) = choose_entry(loaded, entry.as_deref(), old)? else { continue };
             let code = compiler.code(file, &source, &purpose, loaded)?;
             what_is_lost(&old.code, &code).into_iter().for_each(|warning| compiler.warn(warning));
