@@ -77,15 +77,13 @@ fn bound_shader(
     let count_descriptors = |(&variable, &binding): (&Id, &u32)| {
         (variable, pass.bound.bindings[binding as usize].elements.len() as u32)
     };
-    let Specialization { memories, entries, bits } = reflected.specialization;
-    let mut constant_memories = Vec::from_iter(entries.iter().map(|(id, _)| (*id, memories[id])));
-    constant_memories.sort_unstable();
+    let Specialization { set, entries, bits, .. } = reflected.specialization;
     let slots = builder.slots.iter().filter(|one| one.module == reflected.number);
     let with_memory =
         |one: &SlotUse| (one.binding.clone(), one.memory.map(|memory| builder.sharing.source_of(memory)));
     BoundShader {
         code: reflected.shader.code,
-        constant_memories,
+        set_constants: set,
         slots: slots.map(with_memory).collect(),
         shader: reflected.shader.valid,
         label: reflected.label,

@@ -87,8 +87,8 @@ pub struct BoundShader {
 
     /// The rest is for a capture. This is None for a module of which only the words are known.
     pub code: Option<Arc<Code>>,
-    /// The `SpecId` and memory of each of `constants`.
-    pub constant_memories: Vec<(u32, usize)>,
+    /// The `SpecId` and memory of each constant that was set. A default is not, since an edit may change it.
+    pub set_constants: Vec<(u32, usize)>,
     /// Each with its memory.
     pub slots: Vec<(CapturedBinding, Option<usize>)>,
 }

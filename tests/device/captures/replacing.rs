@@ -107,3 +107,20 @@ fn each_pass_keeps_its_own_overrides() {
         "number = 333\n"
     );
 }
+
+#[test]
+fn an_edit_changes_a_default_that_a_workgroup_shares() {
+    let folder = Folder::new();
+    let with_default = |width: u32| {
+        format!(
+            "layout(local_size_x_id = 0) in; layout(constant_id = 0) const uint WIDTH = {width};
+            void main() {{ debugPrintfEXT(\"%u\", WIDTH); }}"
+        )
+    };
+    folder.shader("a.comp", &with_default(2)).vkprintf("run a.comp --capture bug").ok();
+    assert_eq!(folder.vkprintf("run bug").ok(), "2\n2\n");
+    assert_eq!(
+        folder.shader("a.comp", &with_default(3)).vkprintf("run bug --replace a.comp").ok(),
+        "3\n3\n3\n"
+    );
+}

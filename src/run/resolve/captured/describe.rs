@@ -107,7 +107,7 @@ impl Describer<'_> {
             stage: bound.stage.name().to_owned(),
             entry: bound.pipeline.entry.name.clone(),
             code: bound.code.as_deref().map_or_else(own_code, Code::clone),
-            constants: bound.constant_memories.iter().filter_map(constant).collect(),
+            constants: bound.set_constants.iter().filter_map(constant).collect(),
             bindings: (bound.slots.iter())
                 .map(|(binding, memory)| CapturedBinding {
                     resource: memory.map(|memory| self.number(memory)),

@@ -45,6 +45,8 @@ pub struct ReflectedShader {
 pub struct Specialization {
     /// The memory of each `SpecId`.
     pub memories: FxHashMap<u32, usize>,
+    /// The `SpecId` and memory of each constant that was set, in rising order.
+    pub set: Vec<(u32, usize)>,
     /// These two have only the constants that were set, or that take another's default.
     pub bits: FxHashMap<Id, u64>,
     pub entries: Constants,
@@ -162,6 +164,9 @@ fn specialize(builder: &mut PlanBuilder, pass: usize, reflector: &Reflector) -> 
             builder.filled.push(store.whole(memories[&own.spec_id]));
         }
     }
+    let mut set = Vec::from_iter(memories.iter().map(|(&spec_id, &memory)| (spec_id, memory)));
+    set.retain(|(_, memory)| changed.contains(memory));
+    set.sort_unstable();
     let sizes = usage::workgroup_size_constants(reflector.shader, reflector.entry);
     for sharers in constants.chunk_by(|a, b| a.spec_id == b.spec_id) {
         let memory = memories[&sharers[0].spec_id];
@@ -186,6 +191,7 @@ fn specialize(builder: &mut PlanBuilder, pass: usize, reflector: &Reflector) -> 
         bits: constants.iter().filter_map(bits).collect(),
         entries: memories.keys().filter_map(|spec_id| Some((*spec_id, bytes(spec_id)?))).collect(),
         memories,
+        set,
     })
 }
 
