@@ -264,14 +264,6 @@ impl Store {
         Ok(())
     }
 
-    /// Sets the size of a memory that is no image, in bytes.
-    pub fn resize(&mut self, memory: usize, size: u64, sizing: Sizing) -> Result<()> {
-        let memory = &mut self.memories[memory];
-        self.capacity.map_or(Ok(()), |capacity| capacity.check_bytes(memory, size))?;
-        (memory.size, memory.sizing) = (size, sizing);
-        Ok(())
-    }
-
     /// Makes a runtime array whose length nobody chose hold at least `length` elements. Says whether
     /// it is such an array.
     pub fn grow_unchosen(&mut self, place: &Place, length: u64) -> Result<bool> {

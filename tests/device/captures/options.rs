@@ -82,3 +82,16 @@ fn a_further_pass_never_misses_a_captured_constant_in_silence() {
     folder.refuses("run bug --then scale.comp", 2, "sets `GAIN` only for its own passes");
     assert_eq!(folder.vkprintf("run bug --then scale.comp --set GAIN=5").ok(), "3\n6\n5\n10\n");
 }
+
+#[test]
+fn a_default_size_gives_way_to_the_device_as_it_did_in_the_captured_run() {
+    let folder = Folder::new();
+    // An element for each invocation would be 256 MiB, which is twice what lavapipe binds.
+    folder.shader(
+        "a.comp",
+        "layout(local_size_x = 64) in; layout(binding = 0) readonly buffer B { float rows[][1024]; };
+        void main() { debugPrintfEXT(\"%d\", rows.length()); }",
+    );
+    let captured = folder.vkprintf("run a.comp --groups 1024 --at 0 --capture bug").ok();
+    assert_eq!(folder.vkprintf("run bug --at 0").ok(), captured);
+}

@@ -300,7 +300,9 @@ fn fill(store: &mut Store, memory: usize, resource: &CapturedResource) -> Result
                 warning = Some(Diagnostic::new(text));
             }
             let least = if sizing == Sizing::Default { own.size } else { declared };
-            store.resize(memory, resource.size.max(least), sizing)?;
+            // The device's limits come later, as in the captured run: a default size gives way to them.
+            let own = &mut store.memories[memory];
+            (own.size, own.sizing) = (resource.size.max(least), sizing);
         }
     }
     let own = &mut store.memories[memory];
