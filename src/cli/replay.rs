@@ -96,8 +96,13 @@ fn check_flags(args: &RunArgs, line: &PassLine) -> Result<()> {
         return Err(error!(Usage, "a capture is a whole run, so it takes no second shader")
             .help(format!("write --replace {}, or add a pass with --then", second.display())));
     }
-    let compiles = !args.captures.replace.is_empty() || !args.passes.then.is_empty();
-    if !compiles && args.source != SourceArgs::default() {
+    // What stands before a --then is meant for the capture, but for the flags that every pass shares.
+    let asks_for_a_compiler = if args.passes.then.is_empty() {
+        args.source != SourceArgs::default()
+    } else {
+        !line.entries.is_empty() || !line.source.defines.is_empty()
+    };
+    if asks_for_a_compiler && args.captures.replace.is_empty() {
         return Err(error!(
             Usage,
             "a capture is compiled already, so -D, -I, --entry and the like would change nothing"

@@ -57,7 +57,9 @@ fn a_further_pass_shares_by_name() {
 fn what_was_compiled_in_cannot_be_changed_in_silence() {
     run_fixture("wgsl", "--set SCALE=2").fails(2, "compiled in as 0.5");
     run_fixture("wgsl", "--set SCALE=0.5").ok();
-    run_fixture("steps", "-D FAST").fails(2, "compiled already");
+    for flags in ["-D FAST", "-D FAST --then a.comp", "--entry other --then a.comp"] {
+        run_fixture("steps", flags).fails(2, "compiled already");
+    }
 }
 
 #[test]
