@@ -38,6 +38,12 @@ pub const MANIFEST_BYTES: u64 = 256 << 20;
 /// Of a chain of buffer references in a capture.
 #[cfg(feature = "gpu")]
 pub const REFERENCE_DEPTH: usize = 1024;
+/// Of the buffers that one buffer of a capture leads to, each counted once for every way to it.
+#[cfg(feature = "gpu")]
+pub const REFERENCE_PATHS: u64 = 1 << 24;
+/// Of a capture's modules, sources and indices, each counted as often as it is named.
+#[cfg(feature = "gpu")]
+pub const PASS_FILE_BYTES: u64 = 1 << 30;
 
 /// Positions in a ring are compared as signed 32-bit differences.
 #[cfg(has_layer)]

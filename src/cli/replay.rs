@@ -83,7 +83,7 @@ pub fn open(
             sources.extend(
                 code.sources.iter().map(|(name, own)| (name.clone(), text::decode(&own.bytes).content)),
             );
-            sources.iter().for_each(|(name, text)| report::remember_captured_source(name, text));
+            sources.into_iter().for_each(|(name, text)| report::remember_captured_source(name, text));
         }
     }
     Ok(Some((passes, capture)))

@@ -27,8 +27,8 @@ static REPLAY: Mutex<Option<ReplaySources>> = Mutex::new(None);
 /// A capture's modules name another machine's files, so those are never looked for here.
 #[derive(Default)]
 struct ReplaySources {
-    /// The lines of each file that the capture holds. Several shaders may each have their own of one name.
-    captured: Vec<(String, Vec<String>)>,
+    /// The text of each file that the capture holds. Several shaders may each have their own of one name.
+    captured: Vec<(String, String)>,
     /// The files that have been compiled for this run.
     readable: Vec<PathBuf>,
 }
@@ -74,8 +74,8 @@ pub fn read_only_sources(paths: impl IntoIterator<Item = PathBuf>) {
     note_replay(|replay| replay.readable.extend(paths.into_iter().map(|path| files::identity(&path))));
 }
 
-pub fn remember_captured_source(name: &str, text: &str) {
-    note_replay(|replay| replay.captured.push((name.to_owned(), text.lines().map(str::to_owned).collect())));
+pub fn remember_captured_source(name: String, text: String) {
+    note_replay(|replay| replay.captured.push((name, text)));
 }
 
 /// None where two texts of that name differ in the line, since either may be meant.
@@ -92,7 +92,8 @@ fn source_line(location: &Location) -> Option<String> {
     let mut sources = SOURCES.lock().unwrap_or_else(PoisonError::into_inner);
     let own = sources.entry(location.file.clone()).or_insert_with(|| read().unwrap_or_default());
     let captured = replay.iter().flat_map(|own| &own.captured).filter(|(name, _)| *name == location.file);
-    let mut lines = captured.map(|(_, lines)| lines).chain([&*own]).filter_map(|lines| lines.get(index));
+    let mut lines =
+        captured.filter_map(|(_, text)| text.lines().nth(index)).chain(own.get(index).map(String::as_str));
     let line = lines.next()?;
     lines.all(|other| other == line).then(|| line.chars().take(LONGEST_SOURCE_LINE).collect())
 }

@@ -4,7 +4,7 @@ use petgraph::algo::toposort;
 use petgraph::graphmap::DiGraphMap;
 use rustc_hash::FxBuildHasher;
 
-use super::manifest::{CapturedPass, CapturedResource, Manifest, StepValues};
+use super::manifest::{CapturedPass, CapturedResource, CapturedShader, Manifest, StepValues};
 use crate::diagnostic::{ensure, error};
 use crate::{Result, limits};
 
@@ -18,6 +18,11 @@ pub fn check(manifest: &Manifest) -> Result<()> {
     for (number, pass) in manifest.passes.iter().enumerate() {
         check_pass(pass, count).map_err(|error| error.within(format_args!("pass {number}")))?;
     }
+    ensure!(
+        manifest.passes.iter().map(file_bytes).fold(0, u64::saturating_add) <= limits::PASS_FILE_BYTES,
+        Limit,
+        "the modules, sources and indices of its passes are past the limit of 1 GiB"
+    );
     for (number, resource) in manifest.resources.iter().enumerate() {
         check_resource(resource, count).map_err(|error| error.within(format_args!("resource {number}")))?;
     }
@@ -49,6 +54,14 @@ fn check_pass(pass: &CapturedPass, resources: usize) -> Result<()> {
     }
     let constants = pass.shaders.iter().flat_map(|shader| &shader.constants);
     constants.flat_map(|constant| &constant.each).try_for_each(check_has_values)
+}
+
+/// A file is stored once, and is copied for each use.
+fn file_bytes(pass: &CapturedPass) -> u64 {
+    let files = pass.shaders.iter().flat_map(|CapturedShader { code, .. }| {
+        [&code.module].into_iter().chain(&code.for_bounds).chain(&code.for_trace).chain(code.sources.values())
+    });
+    files.chain(&pass.indices).map(|stored| stored.size).fold(0, u64::saturating_add)
 }
 
 fn check_has_values(values: &StepValues) -> Result<()> {
@@ -89,13 +102,20 @@ fn check_references_end(resources: &[CapturedResource]) -> Result<()> {
     let in_order = toposort(&graph, None).map_err(|cycle| {
         error!(Malformed, "the references of resource {} lead back to it", cycle.node_id())
     })?;
-    let mut depths = vec![0; resources.len()];
-    for holder in in_order {
+    let (mut depths, mut paths) = (vec![0; resources.len()], vec![0; resources.len()]);
+    for holder in in_order.into_iter().rev() {
+        for (_, target) in resources[holder].links() {
+            depths[holder] = depths[holder].max(depths[target] + 1);
+            paths[holder] += paths[target] + 1;
+        }
         let most = limits::REFERENCE_DEPTH;
         ensure!(depths[holder] <= most, Limit, "a chain of references is past the limit of {most}");
-        for target in graph.neighbors(holder) {
-            depths[target] = depths[target].max(depths[holder] + 1);
-        }
+        let most = limits::REFERENCE_PATHS;
+        ensure!(
+            paths[holder] <= most,
+            Limit,
+            "the paths through the references of resource {holder} are past the limit of {most}"
+        );
     }
     Ok(())
 }

@@ -1,5 +1,7 @@
 //! What a capture may overwrite, and what it may read.
 
+use serde_json::{Value, json};
+
 use super::captured;
 use crate::support::{Folder, Ran, files_under};
 
@@ -110,4 +112,36 @@ fn test_tells_a_damaged_capture_from_another_programs_file() {
     assert!(folder.vkprintf("test .").ok().ends_with("2 passed, 0 failed, 0 skipped\n"));
     std::fs::remove_file(folder.path("bug/capture.json")).unwrap();
     assert!(folder.vkprintf("test .").fails(1, "").stdout.contains("FAIL ./bug"));
+}
+
+fn edit_json(folder: &Folder, edit: impl FnOnce(&mut Value)) {
+    let mut manifest = serde_json::from_slice(&folder.read("bug/capture.json")).unwrap();
+    edit(&mut manifest);
+    folder.write("bug/capture.json", manifest.to_string());
+}
+
+#[test]
+fn a_small_folder_cannot_name_one_file_until_memory_runs_out() {
+    let folder = captured();
+    folder.write("bug/long.txt", vec![b'\n'; 1 << 20]);
+    edit_json(&folder, |manifest| {
+        let source = |number: u32| (format!("{number}.h"), json!({"file": "long.txt", "size": 1 << 20}));
+        manifest["passes"][0]["shaders"][0]["code"]["sources"] = (0..1024).map(source).collect();
+    });
+    folder.refuses("run bug", 2, "past the limit of 1 GiB");
+}
+
+#[test]
+fn references_cannot_fork_until_a_dump_never_ends() {
+    let folder = captured();
+    edit_json(&folder, |manifest| {
+        let resources = manifest["resources"].as_array_mut().unwrap();
+        for _ in 0..64 {
+            let (mut node, last) = (resources[0].clone(), resources.len() - 1);
+            node["size"] = json!(16);
+            node["references"] = json!({"0": last, "8": last});
+            resources.push(node);
+        }
+    });
+    folder.refuses("run bug", 2, "the paths through the references");
 }
