@@ -4,13 +4,15 @@ use bytes::Bytes;
 
 use super::held::Held;
 use super::runs::{self, Run};
-use super::{Place, Store};
+use super::{Place, Store, Undeclared};
 
 #[derive(Clone, Debug, Default)]
 pub struct Expectation {
     pub pieces: Vec<Piece>,
     /// Differences in length or size, which are known before the run.
     pub wrong_sizes: Vec<String>,
+    /// If every byte of a memory is expected.
+    pub undeclared: Option<Undeclared>,
 }
 
 /// The first scalars of a place, or some that lie apart.

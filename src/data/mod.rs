@@ -28,6 +28,7 @@ mod runs;
 mod store;
 mod table;
 mod texel;
+mod undeclared;
 mod value;
 
 pub use capacity::Capacity;
@@ -40,4 +41,5 @@ pub use path::last_name;
 pub use runs::Run;
 pub use store::{Firmness, Memory, Place, Rank, Sizing, Store};
 pub use texel::TexelFormat;
+pub use undeclared::Undeclared;
 pub use value::Data;

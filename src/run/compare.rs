@@ -140,9 +140,15 @@ pub fn compare<'a>(
         let (error, allowed) = (Number::Float(worst.error as f32), Number::Float(worst.allowed as f32));
         lines.push(format!("the worst: {}, off by {error} where {allowed} is allowed", describe(worst)));
     }
+    if let Some(undeclared) = &expected.undeclared {
+        let contents = Contents { store, results, place: store.whole(undeclared.memory) };
+        let first = undeclared.first_difference(store, contents.bytes_at(undeclared.memory, 0));
+        lines.extend(first.map(|offset| format!("byte {offset} differs, where the shader declares nothing")));
+    }
 
     let compared = expected.count();
     let heading = match different {
+        0 if expected.wrong_sizes.is_empty() => "differs outside its values".to_owned(),
         0 => "has another size than expected".to_owned(),
         _ => format!("differs in {different} of {}", counted(compared, "value")),
     };

@@ -31,8 +31,8 @@ use crate::diagnostic::{ensure, error};
 use crate::{Diagnostic, Error, Result};
 use bindings::sharing::Sharing;
 use bindings::slots::SlotUse;
-use captured::changes;
 use captured::restore::Restored;
+use captured::{changes, results};
 use draws::{mesh, shadertoy, targets};
 use resolved::{LogLimits, Resolved};
 use stages::Stages;
@@ -145,15 +145,14 @@ pub fn resolve(mut passes: Vec<Pass>, options: &RunOptions, capture: Option<&Man
     builder.warnings.extend(hints);
 
     let arrangements = swap::arrangements(&builder.store, &swaps)?;
-    let overruns = unchosen_sizes::watch(&builder, &all, &readbacks, &arrangements)?;
+    let written = inputs::written_memories(&builder.store, &all, &swaps);
     if options.expect_captured {
         let restored =
             restored.ok_or_else(|| error!(Usage, "{EXPECT_CAPTURED} is for the run of a capture"))?;
-        readbacks.expectations.extend(restored.expectations(&builder.store)?);
+        readbacks.expectations.extend(results::expectations(&builder, &restored, &written, &varied)?);
     }
-    if options.keep_results {
-        readbacks.results = Some(inputs::written_memories(&builder.store, &all, &swaps));
-    }
+    readbacks.results = options.keep_results.then_some(written);
+    let overruns = unchosen_sizes::watch(&builder, &all, &readbacks, &arrangements)?;
     let passes = launches::finish_passes(&mut builder, all, &varied, &overruns)?;
     Ok(Resolved {
         store: builder.store,

@@ -124,3 +124,32 @@ fn an_edit_changes_a_default_that_a_workgroup_shares() {
         "3\n3\n3\n"
     );
 }
+
+#[test]
+fn a_result_is_compared_where_the_new_shader_declares_nothing() {
+    let folder = Folder::new();
+    let compared = |members: &str, code: &str, flags: &str| {
+        let source = format!("layout(binding = 0) buffer B {{ {members} }}; void main() {{ {code} }}");
+        folder.shader("a.comp", &source).vkprintf(&format!("run {flags}"))
+    };
+    compared("uint a, b, c;", "a = 1u; b = 2u; c = 3u;", "a.comp --capture bug").ok();
+    let flags = "bug --replace a.comp --expect-captured";
+    compared("uvec2 ab; uint c;", "ab = uvec2(1, 2); c = 3u;", flags).ok();
+    compared("uint a, b;", "a = 1u; b = 2u;", flags).fails(1, "byte 8 differs");
+    compared("uint a; layout(offset = 8) uint c;", "a = 1u; c = 3u;", flags).fails(1, "byte 4 differs");
+}
+
+#[test]
+fn an_input_that_the_new_shader_may_write_must_stay_as_it_was() {
+    let folder = captured();
+    folder.vkprintf("run bug --each values[1]=5,6 --capture steps").ok();
+    let writable = SCALE.replace("readonly ", "");
+    folder.shader("same.comp", &writable);
+    folder.shader("spoiling.comp", &writable.replace("* GAIN;", "* GAIN; values[i] = -1.0;"));
+    for capture in ["bug", "steps"] {
+        folder.vkprintf(&format!("run {capture} --replace same.comp --expect-captured")).ok();
+    }
+    folder
+        .vkprintf("run bug --replace spoiling.comp --expect-captured")
+        .fails(1, "values[1] is -1.0, expected 2.0");
+}

@@ -8,3 +8,4 @@ pub mod changes;
 pub mod describe;
 pub mod passes;
 pub mod restore;
+pub mod results;

@@ -5,14 +5,12 @@ use std::collections::BTreeSet;
 use rustc_hash::FxHashMap;
 
 use crate::api_names::SET;
-use crate::data::{Expectation, Held, Memory, Piece, Place, Sizing, Store};
+use crate::data::{Held, Memory, Place, Sizing, Store};
 use crate::diagnostic::{counted, ensure, error};
 use crate::format::Scalar;
 use crate::ir::layout::{Layout, Leaf, Shape};
 use crate::run::Series;
-use crate::run::capture::manifest::{
-    CapturedKind, CapturedResource, CapturedStatus, Manifest, SizedBy, StepValues,
-};
+use crate::run::capture::manifest::{CapturedKind, CapturedResource, Manifest, SizedBy, StepValues};
 use crate::run::resolve::PlanBuilder;
 use crate::run::resolve::stages::Stages;
 use crate::run::resolve::values::each::{self, Varied};
@@ -44,7 +42,7 @@ pub fn kind_of(memory: &Memory) -> CapturedKind {
     }
 }
 
-fn spell(kind: &CapturedKind) -> String {
+pub(super) fn spell(kind: &CapturedKind) -> String {
     match *kind {
         CapturedKind::Buffer => "a buffer".to_owned(),
         CapturedKind::TexelBuffer { format } => {
@@ -235,30 +233,10 @@ impl<'a> Restored<'a> {
         self.resource_of.contains_key(&memory)
     }
 
-    /// That each resource ends as it did in the captured run.
-    pub fn expectations(&self, store: &Store) -> Result<Vec<(String, Expectation)>> {
-        ensure!(
-            self.capture.status == Some(CapturedStatus::Ok),
-            Usage,
-            "the capture holds no results, since its run did not end well"
-        );
-        let expect = |(number, resource): (usize, &CapturedResource)| {
-            let (result, mut expected) = (resource.result.as_ref()?, Expectation::default());
-            let say =
-                |kind: &CapturedKind, size: u64| format!("{} with {}", spell(kind), counted(size, "byte"));
-            let held = say(&resource.kind, resource.size);
-            match self.memory_of.get(&number).map(|&memory| (memory, &store.memories[memory])) {
-                Some((memory, own)) if (&kind_of(own), own.size) == (&resource.kind, resource.size) => {
-                    expected.pieces.push(Piece::whole(store, memory, result.bytes.clone()))
-                }
-                Some((_, own)) => expected
-                    .wrong_sizes
-                    .push(format!("it is {}, and was {held}", say(&kind_of(own), own.size))),
-                None => expected.wrong_sizes.push(format!("no shader has it, and it was {held}")),
-            }
-            Some((resource.name.clone(), expected))
-        };
-        Ok(self.capture.resources.iter().enumerate().filter_map(expect).collect())
+    /// Each of the capture's resources with the memory that is in use for it, if any is.
+    pub fn resources(&self) -> impl Iterator<Item = (&CapturedResource, Option<usize>)> {
+        let all = self.capture.resources.iter().enumerate();
+        all.map(|(number, resource)| (resource, self.memory_of.get(&number).copied()))
     }
 }
 

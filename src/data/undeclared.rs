@@ -1,0 +1,54 @@
+//! The bytes of a memory that its layout gives no type: gaps, and all that follows its end.
+//!
+//! A store leaves padding alone, so these change only through another declaration of the same buffer, such as
+//! a captured shader's. With no type they have no tolerance.
+
+use bytes::Bytes;
+
+use super::{Place, Store, runs};
+use crate::ir::layout::Shape;
+
+const ADDRESS_BYTES: u64 = size_of::<u64>() as u64;
+
+/// What they should be after a run.
+#[derive(Clone, Debug)]
+pub struct Undeclared {
+    pub memory: usize,
+    /// The memory's first bytes. The rest are zero.
+    pub bytes: Bytes,
+    /// The offsets at which `bytes` has an address, which is another in each run.
+    pub addresses: Vec<u64>,
+}
+
+impl Undeclared {
+    /// The offset of the first that is not as expected. Past the end of `found` are zeros.
+    pub fn first_difference(&self, store: &Store, found: &[u8]) -> Option<usize> {
+        if found == self.bytes {
+            return None;
+        }
+        let mut changes = found.to_vec();
+        changes.resize(found.len().max(self.bytes.len()), 0);
+        changes.iter_mut().zip(&self.bytes[..]).for_each(|(change, wanted)| *change ^= wanted);
+        self.addresses.iter().for_each(|&offset| clear(&mut changes, offset, ADDRESS_BYTES));
+        clear_declared(&mut changes, store, &store.whole(self.memory));
+        changes.iter().position(|&change| change != 0)
+    }
+}
+
+fn clear_declared(bytes: &mut [u8], store: &Store, place: &Place) {
+    if let Shape::Reference(_) = place.layout.shape {
+        clear(bytes, place.offset, ADDRESS_BYTES);
+    } else if place.layout.has_references {
+        store.parts(place).for_each(|part| clear_declared(bytes, store, &part));
+    } else {
+        runs::walk(&place.layout, place.offset, store.memories[place.memory].size, &mut |run| {
+            clear(bytes, run.offset, run.bytes() as u64);
+            true
+        });
+    }
+}
+
+fn clear(bytes: &mut [u8], offset: u64, length: u64) {
+    let [start, end] = [offset, offset + length].map(|at| at.min(bytes.len() as u64) as usize);
+    bytes[start..end].fill(0);
+}
