@@ -47,15 +47,21 @@ pub fn save_before(args: &RunArgs, plan: &Plan) -> Result<()> {
 pub fn save_after(args: &RunArgs, outcome: &Outcome) -> Result<()> {
     let Some(folder) = &args.captures.capture else { return Ok(()) };
     let capture = outcome.capture()?;
-    let warning = match (capture.0.status, outcome.status()) {
-        (Some(_), _) => return save(folder, &capture),
-        (None, _) if replaces_its_source(args) => "is left as it was, since this run gave no results",
-        (None, Status::Ok) if outcome.refusal.is_none() => {
-            "has no results, since the checks changed them where they found a fault"
+    if capture.0.status.is_some() {
+        return save(folder, &capture);
+    }
+    let shown = folder.display();
+    let state = if replaces_its_source(args) { "is left as it was" } else { "has no results" };
+    let warning = match &outcome.spoiled_for_a_capture {
+        Some(cause) if outcome.status() == Status::Ok => {
+            Diagnostic { message: format!("the capture {shown} {state}: {}", cause.message), ..cause.clone() }
         }
-        (None, _) => return Ok(()),
+        _ if replaces_its_source(args) => {
+            Diagnostic::new(format!("the capture {shown} {state}, since this run gave no results"))
+        }
+        _ => return Ok(()),
     };
-    report::warnings(&[Diagnostic::new(format!("the capture {} {warning}", folder.display()))]);
+    report::warnings(&[warning]);
     Ok(())
 }
 

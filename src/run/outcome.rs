@@ -51,6 +51,8 @@ pub struct Outcome {
     results: Option<Vec<Option<Bytes>>>,
     /// Why there are none, though it did.
     pub(crate) refusal: Option<Error>,
+    /// Why they would mislead in a capture.
+    pub(crate) spoiled_for_a_capture: Option<Diagnostic>,
     warnings: Vec<Diagnostic>,
     validation_errors: Vec<String>,
     findings: Vec<Finding>,
@@ -101,10 +103,17 @@ impl Outcome {
             }
             results
         });
-        let refusal = results
-            .as_mut()
-            .and_then(|results| plan.overruns.check(&plan.store, blobs, &extents, results).err());
+        let overruns =
+            results.as_mut().map(|results| plan.overruns.check(&plan.store, blobs, &extents, results));
+        let (refusal, cut_off) = match overruns {
+            Some(Err(refusal)) => (Some(refusal), None),
+            Some(Ok(Some(loss))) => (None, Some(loss.diagnostic().clone())),
+            Some(Ok(None)) | None => (None, None),
+        };
         results.take_if(|_| refusal.is_some());
+        let changed =
+            (verdict.findings.iter().any(|one| matches!(one.check, Check::Bounds | Check::Undefined)))
+                .then(|| Diagnostic::new("the checks changed the results where they found a fault"));
         let gaps = (log.lost() > 0).then(|| {
             Diagnostic::new(format!(
                 "some messages are missing: {} bytes of the log were unfinished, or never left the device",
@@ -125,6 +134,7 @@ impl Outcome {
             has_forgotten_messages: false,
             results,
             refusal,
+            spoiled_for_a_capture: changed.or(cut_off),
             warnings,
             validation_errors,
             findings: verdict.findings,
@@ -196,15 +206,12 @@ impl Outcome {
 
     /// The run's capture. It has the results too if the run ended, and its plan had
     /// [`RunOptions::keep_results`](super::RunOptions::keep_results). The checks `bounds` and `undefined` change a result
-    /// where they find a fault, so then it has none.
+    /// where they find a fault, so then it has none. Nor has it after a store past a size that nobody chose.
     pub fn capture(&self) -> Result<Capture> {
         let plan = &self.compiled.plan;
-        let has_changed =
-            self.findings.iter().any(|one| matches!(one.check, Check::Bounds | Check::Undefined));
+        let keeps_results = plan.readbacks.results.is_some() && self.spoiled_for_a_capture.is_none();
         let (status, results) = match (self.status, &self.results) {
-            (Status::Ok, Some(results)) if plan.readbacks.results.is_some() && !has_changed => {
-                (Some(CapturedStatus::Ok), &results[..])
-            }
+            (Status::Ok, Some(results)) if keeps_results => (Some(CapturedStatus::Ok), &results[..]),
             (Status::Aborted, _) => (Some(CapturedStatus::Aborted), &[][..]),
             _ => (None, &[][..]),
         };

@@ -46,8 +46,10 @@ pub struct Extents {
 pub struct Overruns {
     /// By their slots in the control block.
     watched: Vec<Watched>,
-    /// The groups that are dumped or sampled.
+    /// The groups that are dumped, sampled or compared to their ends.
     dumped: FxHashSet<usize>,
+    /// Those that a capture is to keep.
+    kept: FxHashSet<usize>,
     /// The memories behind references, each with its group.
     referenced: FxHashMap<usize, usize>,
 }
@@ -63,8 +65,13 @@ impl Watched {
 }
 
 impl Overruns {
-    pub fn new(watched: Vec<Watched>, dumped: FxHashSet<usize>, referenced: FxHashMap<usize, usize>) -> Self {
-        Self { watched, dumped, referenced }
+    pub fn new(
+        watched: Vec<Watched>,
+        dumped: FxHashSet<usize>,
+        kept: FxHashSet<usize>,
+        referenced: FxHashMap<usize, usize>,
+    ) -> Self {
+        Self { watched, dumped, kept, referenced }
     }
 
     pub fn measured_in(&self, module: usize) -> Vec<Measured> {
@@ -93,13 +100,15 @@ impl Overruns {
     }
 
     /// `blobs` has the size that each memory had on the device. `results` lose their spare room.
+    /// A loss that only a capture would miss is returned, and fails nothing.
     pub fn check(
         &self,
         store: &Store,
         blobs: &[(usize, u64)],
         extents: &[Extents],
         results: &mut [Option<Bytes>],
-    ) -> Result<()> {
+    ) -> Result<Option<Error>> {
+        let mut missed_by_a_capture = None;
         let size_of = |one: &Watched| {
             let bytes = blobs.iter().find(|(memory, _)| *memory == one.memory).map_or(0, |&(_, bytes)| bytes);
             Watched::size_of(&store.memories[one.memory], one.array, bytes)
@@ -110,22 +119,29 @@ impl Overruns {
         for (one, &Extents { stored, .. }) in all().filter(|(one, own)| is_past(one, own.stored)) {
             let is_read_there =
                 all().any(|(other, own)| other.group == one.group && is_past(other, own.loaded));
+            let needed =
+                Vec::from_iter(size_of(one).into_iter().zip(stored).map(|(size, end)| size.max(end)));
+            let bytes = one.array.map(|(offset, stride)| offset + u64::from(stored[0]) * stride);
+            let loss = refusal(store, one.memory, &needed, bytes);
             if is_read_there || self.dumped.contains(&one.group) {
-                let needed =
-                    Vec::from_iter(size_of(one).into_iter().zip(stored).map(|(size, end)| size.max(end)));
-                let bytes = one.array.map(|(offset, stride)| offset + u64::from(stored[0]) * stride);
-                return Err(refusal(store, one.memory, &needed, bytes));
+                return Err(loss);
+            } else if self.kept.contains(&one.group) {
+                missed_by_a_capture.get_or_insert(loss);
             }
         }
         for (&memory, group) in &self.referenced {
             let (held, Some(bytes)) = (&store.memories[memory], &mut results[memory]) else { continue };
             let spare = bytes.split_off((held.size as usize).min(bytes.len()));
             let last_written = || spare.iter().rposition(|&byte| byte != 0);
-            if let Some(last) = self.dumped.contains(group).then(last_written).flatten() {
-                return Err(refusal(store, memory, &[], Some(held.size + last as u64 + 1)));
+            let is_wanted = self.dumped.contains(group) || self.kept.contains(group);
+            let Some(last) = is_wanted.then(last_written).flatten() else { continue };
+            let loss = refusal(store, memory, &[], Some(held.size + last as u64 + 1));
+            if self.dumped.contains(group) {
+                return Err(loss);
             }
+            missed_by_a_capture.get_or_insert(loss);
         }
-        Ok(())
+        Ok(missed_by_a_capture)
     }
 }
 

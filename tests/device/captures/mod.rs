@@ -136,3 +136,31 @@ fn a_capture_with_no_results_is_no_test() {
     folder.refuses("test bug", 2, "holds no results");
     folder.refuses("run bug --expect-captured", 2, "holds no results");
 }
+
+#[test]
+fn results_that_a_default_size_cut_off_pass_no_test() {
+    let folder = Folder::new();
+    let storing_at = |index: u32| {
+        format!("layout(binding = 0) buffer B {{ uint cells[]; }}; void main() {{ cells[{index}] = 0u; }}")
+    };
+    folder.shader("far.comp", &storing_at(4999)).shader("near.comp", &storing_at(0));
+    folder.vkprintf("run far.comp --capture bug").fails(0, "has no results").fails(0, "--len cells=5000");
+    folder.refuses("test bug", 2, "holds no results");
+    folder.vkprintf("run bug --len cells=5000 --capture bug").ok();
+    folder.vkprintf("test bug").ok();
+
+    folder.vkprintf("run near.comp --capture bug").ok();
+    folder.vkprintf("run bug --replace far.comp --expect-captured").fails(2, "--len cells=5000");
+}
+
+#[test]
+fn results_that_were_cut_off_behind_a_reference_are_not_kept() {
+    let folder = Folder::new();
+    folder.shader(
+        "a.comp",
+        "#extension GL_EXT_buffer_reference : require
+        layout(buffer_reference) buffer Cells { uint cells[]; }; layout(push_constant) uniform P { Cells to; };
+        void main() { to.cells[4999] = 1u; }",
+    );
+    folder.vkprintf("run a.comp --capture bug").fails(0, "has no results").fails(0, "cells=5000");
+}

@@ -38,6 +38,10 @@ pub fn watch(
     });
     let mut dumped: FxHashSet<usize> =
         with_targets(store, to_the_end.map(|(_, place)| place.memory)).map(group).collect();
+    let compared_whole =
+        readbacks.expectations.iter().filter_map(|(_, expected)| expected.undeclared.as_ref());
+    dumped.extend(compared_whole.map(|whole| group(whole.memory)));
+    let kept: FxHashSet<usize> = readbacks.results.iter().flatten().copied().map(group).collect();
 
     // That check reports each access past a buffer itself, though no store past an image.
     let checks_buffers = options.sanitize.contains(Check::Bounds);
@@ -61,7 +65,8 @@ pub fn watch(
         watched.extend(own);
     }
     watched.retain(|one| {
-        written.contains(&one.group) && (dumped.contains(&one.group) || read.contains(&one.group))
+        written.contains(&one.group)
+            && [&dumped, &kept, &read].iter().any(|groups| groups.contains(&one.group))
     });
     if watched.len() > control_block::MOST_EXTENTS as usize {
         let most = control_block::MOST_EXTENTS;
@@ -77,7 +82,7 @@ pub fn watch(
     };
     let referenced =
         (0..store.memories.len()).filter(is_open_reference).map(|memory| (memory, group(memory))).collect();
-    Ok(Overruns::new(watched, dumped, referenced))
+    Ok(Overruns::new(watched, dumped, kept, referenced))
 }
 
 /// Some memories, and all that their references lead to.
