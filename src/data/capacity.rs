@@ -19,17 +19,22 @@ pub struct Capacity {
 }
 
 impl Capacity {
-    /// Fails if a memory that is in use cannot have this size.
-    pub(super) fn check_bytes(&self, memory: &Memory, size: u64) -> Result<()> {
-        let limit = match memory.usage.filter(|_| memory.is_used) {
-            None => return Ok(()),
-            Some(Usage::Storage) => self.storage_bytes,
-            Some(Usage::Uniform) => self.uniform_bytes,
-            Some(Usage::Texels { .. }) => {
+    /// The most bytes that a memory can have in this use.
+    pub fn most_bytes(&self, memory: &Memory, usage: Usage) -> u64 {
+        match usage {
+            Usage::Storage => self.storage_bytes,
+            Usage::Uniform => self.uniform_bytes,
+            Usage::Texels { .. } => {
                 self.texels * memory.layout.runtime_array().map_or(1, |(.., stride)| stride)
             }
-            Some(Usage::Pointee | Usage::Vertices | Usage::Image(_)) => self.allocation_bytes,
-        };
+            Usage::Pointee | Usage::Vertices | Usage::Image(_) => self.allocation_bytes,
+        }
+    }
+
+    /// Fails if a memory that is in use cannot have this size.
+    pub fn check_bytes(&self, memory: &Memory, size: u64) -> Result<()> {
+        let Some(usage) = memory.usage.filter(|_| memory.is_used) else { return Ok(()) };
+        let limit = self.most_bytes(memory, usage);
         if size <= limit {
             return Ok(());
         }
@@ -37,7 +42,7 @@ impl Capacity {
             Limit,
             "`{}` takes {size} bytes, which is past the device's limit of {limit}", memory.name
         );
-        let fits_behind_a_reference = memory.usage == Some(Usage::Storage) && size <= self.allocation_bytes;
+        let fits_behind_a_reference = usage == Usage::Storage && size <= self.allocation_bytes;
         Err(if fits_behind_a_reference {
             error.help("a buffer reference can reach that much")
         } else {

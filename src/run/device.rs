@@ -146,19 +146,7 @@ impl Device {
 
     #[cfg(feature = "cli")]
     pub(crate) fn capacity(&self) -> crate::data::Capacity {
-        let limits = &self.adapter.limits;
-        crate::data::Capacity {
-            storage_bytes: limits.max_storage_buffer_range.into(),
-            uniform_bytes: limits.max_uniform_buffer_range.into(),
-            allocation_bytes: self.adapter.largest_allocation,
-            texels: limits.max_texel_buffer_elements.into(),
-            sides: [
-                limits.max_image_dimension1_d,
-                limits.max_image_dimension2_d,
-                limits.max_image_dimension3_d,
-                limits.max_image_dimension_cube,
-            ],
-        }
+        super::execute::device_limits::capacity(&self.adapter)
     }
 
     #[cfg(feature = "cli")]

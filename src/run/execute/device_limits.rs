@@ -1,7 +1,7 @@
 //! Refuses a pass that is past what a device can do.
 
 use crate::Result;
-use crate::data::Store;
+use crate::data::{Capacity, Store};
 use crate::diagnostic::ensure;
 use crate::gpu::{Adapter, Draw, Mesh};
 use crate::run::compile::LoweredShader;
@@ -9,6 +9,22 @@ use crate::run::launch::{Launch, Workgroup, volume};
 use crate::run::resolve::check_samplers_on_device;
 use crate::run::resolve::resolved::ResolvedPass;
 use crate::spirv::Capability;
+
+pub fn capacity(adapter: &Adapter) -> Capacity {
+    let limits = &adapter.limits;
+    Capacity {
+        storage_bytes: limits.max_storage_buffer_range.into(),
+        uniform_bytes: limits.max_uniform_buffer_range.into(),
+        allocation_bytes: adapter.largest_allocation,
+        texels: limits.max_texel_buffer_elements.into(),
+        sides: [
+            limits.max_image_dimension1_d,
+            limits.max_image_dimension2_d,
+            limits.max_image_dimension3_d,
+            limits.max_image_dimension_cube,
+        ],
+    }
+}
 
 pub fn check(pass: &ResolvedPass, modules: &[LoweredShader], store: &Store, adapter: &Adapter) -> Result<()> {
     match &pass.launch {

@@ -3,8 +3,8 @@
 use super::device_limits;
 use super::schedule::Schedule;
 use crate::api_names::LENGTHS;
-use crate::data::{Memory, Sizing};
-use crate::diagnostic::{ensure, error};
+use crate::data::{Capacity, Memory, Sizing};
+use crate::diagnostic::ensure;
 use crate::gpu::{self, Adapter, Attribute, Binding, Blob, Descriptor, Draw, Mesh, Stages, Work, Workload};
 use crate::passes::sanitize::rerun::ModuleChecks;
 use crate::run::compile::{CompiledPass, CompiledPlan, LoweredShader};
@@ -46,7 +46,7 @@ impl<'a> Fitted<'a> {
         for (index, memory) in plan.store.memories.iter().enumerate() {
             if let Some(usage) = memory.usage.filter(|_| memory.is_used) {
                 blob_of[index] = Some(blobs.len());
-                let size = fit_size(memory, usage, adapter, &mut warnings)?;
+                let size = fit_size(memory, usage, device_limits::capacity(adapter), &mut warnings)?;
                 blobs.push((index, size + plan.overruns.spare_bytes(index)));
             }
         }
@@ -182,21 +182,18 @@ impl<'a> Fitted<'a> {
 }
 
 /// A length that nobody chose gives way to the device's limit.
-fn fit_size(memory: &Memory, usage: Usage, adapter: &Adapter, warnings: &mut Vec<Diagnostic>) -> Result<u64> {
-    let (name, limits, array) = (&memory.name, &adapter.limits, memory.layout.runtime_array());
-    let (size, limit) = match usage {
-        Usage::Storage => (memory.size, limits.max_storage_buffer_range.into()),
-        // Drivers may read a uniform buffer 16 bytes at a time.
-        Usage::Uniform => (memory.size.next_multiple_of(16), limits.max_uniform_buffer_range.into()),
-        Usage::Texels { .. } => {
-            ensure!(memory.size > 0, Usage, "the texel buffer `{name}` cannot be empty");
-            (
-                memory.size,
-                u64::from(limits.max_texel_buffer_elements) * array.map_or(1, |(_, _, stride)| stride),
-            )
-        }
-        Usage::Pointee | Usage::Vertices | Usage::Image(_) => (memory.size, adapter.largest_allocation),
-    };
+fn fit_size(
+    memory: &Memory,
+    usage: Usage,
+    capacity: Capacity,
+    warnings: &mut Vec<Diagnostic>,
+) -> Result<u64> {
+    let (name, array) = (&memory.name, memory.layout.runtime_array());
+    let is_empty_of_texels = matches!(usage, Usage::Texels { .. }) && memory.size == 0;
+    ensure!(!is_empty_of_texels, Usage, "the texel buffer `{name}` cannot be empty");
+    // Drivers may read a uniform buffer 16 bytes at a time.
+    let size = if usage == Usage::Uniform { memory.size.next_multiple_of(16) } else { memory.size };
+    let limit = capacity.most_bytes(memory, usage);
     let can_shrink = memory.sizing == Sizing::Default && memory.bytes.len() as u64 <= limit;
     if let Some((offset, _, stride)) =
         array.filter(|(offset, ..)| size > limit && can_shrink && *offset <= limit)
@@ -208,14 +205,6 @@ fn fit_size(memory: &Memory, usage: Usage, adapter: &Adapter, warnings: &mut Vec
         );
         return Ok(offset + length * stride);
     }
-    if size <= limit {
-        return Ok(size);
-    }
-    let too_large = error!(Limit, "`{name}` takes {size} bytes, which is past the device's limit of {limit}");
-    let fits_behind_a_reference = matches!(usage, Usage::Storage) && size <= adapter.largest_allocation;
-    Err(if fits_behind_a_reference {
-        too_large.help("a buffer reference can reach that much")
-    } else {
-        too_large
-    })
+    capacity.check_bytes(memory, size)?;
+    Ok(size)
 }

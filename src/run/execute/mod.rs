@@ -5,7 +5,7 @@
 
 mod checks;
 pub mod delivery;
-mod device_limits;
+pub mod device_limits;
 pub mod ended;
 mod executor;
 pub mod fit;
