@@ -96,4 +96,5 @@ fn a_default_size_gives_way_to_the_device_as_it_did_in_the_captured_run() {
     );
     let captured = folder.vkprintf("run a.comp --groups 1024 --at 0 --capture bug").ok();
     assert_eq!(folder.vkprintf("run bug --at 0").ok(), captured);
+    assert_eq!(folder.vkprintf("run bug --groups 1 --at 0").ok(), captured);
 }

@@ -246,7 +246,8 @@ fn fill(store: &mut Store, memory: usize, resource: &CapturedResource) -> Result
     let sizing = match resource.sized_by {
         SizedBy::Length => Sizing::Length,
         SizedBy::Value => Sizing::Value,
-        SizedBy::Default if resource.size > own.size => Sizing::Expectation,
+        // An image of the default size would take that of whatever it is compared with.
+        SizedBy::Default if own.image().is_some() && resource.size > own.size => Sizing::Expectation,
         SizedBy::Default => Sizing::Default,
     };
     let mut warning = None;
