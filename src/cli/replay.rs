@@ -4,7 +4,7 @@ use std::path::Path;
 
 use super::args::{RunArgs, SourceArgs};
 use super::compiler::{ShaderFile, SourceCompiler};
-use super::load::{self, Loaded};
+use super::load::{self, Loaded, Purpose};
 use super::pass_args::{PassLine, read_indices};
 use super::report;
 use crate::diagnostic::{ensure, error};
@@ -149,20 +149,19 @@ fn replace(
         }
     }
     let mut replacements: Vec<(ShaderIndex, CapturedShader)> = Vec::new();
-    // By the entry point and the overrides that it was compiled for.
-    let mut compiled: Vec<(_, Loaded)> = Vec::new();
+    let mut variants = Variants { file, compiled: Vec::new() };
+    // The file may not compile without an override that only the shader of its own stage has.
+    let overrides_of_all =
+        candidates.iter().flat_map(|&index| shader_at(capture, index).code.overrides.clone());
+    let with_all_overrides = with_overrides(&compiler.purpose, overrides_of_all);
     for index in candidates {
-        let (old, mut purpose) = (shader_at(capture, index), compiler.purpose.clone());
-        purpose.overrides.splice(0..0, old.code.overrides.clone());
+        let old = shader_at(capture, index);
+        let purpose = with_overrides(&compiler.purpose, old.code.overrides.clone());
         for entry in entries_to_compile(old, file, line) {
             let source = SourceArgs { entry: entry.clone(), ..line.source.clone() };
-            let variant = (entry.clone(), &old.code.overrides);
-            if compiled.iter().all(|(known, _)| *known != variant) {
-                compiled.push((variant.clone(), compiler.load(file, &source, &purpose)?));
-            }
-            let (_, loaded) =
-                compiled.iter().find(|(known, _)| *known == variant).expect("it has been compiled");
-            let Some(chosen) = choose_entry(loaded, entry.as_deref(), old)? else { continue };
+            let any_variant = variants.get(compiler, &source, &with_all_overrides)?;
+            let Some(chosen) = choose_entry(any_variant, entry.as_deref(), old)? else { continue };
+            let loaded = variants.get(compiler, &source, &purpose)?;
             let code = compiler.code(file, &source, &purpose, loaded)?;
             what_is_lost(&old.code, &code).into_iter().for_each(|warning| compiler.warn(warning));
             replacements.push((index, CapturedShader { entry: chosen.name, code, ..old.clone() }));
@@ -176,6 +175,40 @@ fn replace(
         (pass, shader)
     };
     Ok(replacements.into_iter().map(put).collect())
+}
+
+/// The command line's own overrides come last, so they win.
+fn with_overrides(purpose: &Purpose, captured: impl IntoIterator<Item = (String, f64)>) -> Purpose {
+    let overrides = captured.into_iter().chain(purpose.overrides.iter().cloned()).collect();
+    Purpose { overrides, ..purpose.clone() }
+}
+
+/// A file, compiled once for each entry point and list of overrides.
+struct Variants<'a> {
+    file: &'a ShaderFile<'a>,
+    compiled: Vec<(Variant, Loaded)>,
+}
+
+#[derive(PartialEq)]
+struct Variant {
+    entry: Option<String>,
+    overrides: Vec<(String, f64)>,
+}
+
+impl Variants<'_> {
+    fn get(
+        &mut self,
+        compiler: &mut SourceCompiler,
+        source: &SourceArgs,
+        purpose: &Purpose,
+    ) -> Result<&Loaded> {
+        let variant = Variant { entry: source.entry.clone(), overrides: purpose.overrides.clone() };
+        let known = self.compiled.iter().position(|(known, _)| *known == variant);
+        if known.is_none() {
+            self.compiled.push((variant, compiler.load(self.file, source, purpose)?));
+        }
+        Ok(&self.compiled[known.unwrap_or(self.compiled.len() - 1)].1)
+    }
 }
 
 /// Those that `--entry` names. Else a file in the old shader's language is compiled as that was.

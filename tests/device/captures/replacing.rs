@@ -153,3 +153,18 @@ fn an_input_that_the_new_shader_may_write_must_stay_as_it_was() {
         .vkprintf("run bug --replace spoiling.comp --expect-captured")
         .fails(1, "values[1] is -1.0, expected 2.0");
 }
+
+#[test]
+fn a_file_of_another_name_is_compiled_only_with_the_overrides_of_its_stage() {
+    let folder = Folder::new();
+    let writing = |factor: u32| {
+        format!(
+            "override width: u32; @group(0) @binding(0) var<storage, read_write> number: u32;
+            @compute @workgroup_size(width) fn main() {{ number = {factor} * width; }}"
+        )
+    };
+    folder.write("a.wgsl", writing(1)).write("b.wgsl", writing(2));
+    folder.shader("show.frag", "layout(location = 0) out vec4 color; void main() { color = vec4(1); }");
+    folder.vkprintf("run a.wgsl --set width=4 --then show.frag --capture bug").ok();
+    assert_eq!(folder.vkprintf("run bug --replace b.wgsl --dump number").ok(), "number = 8\n");
+}
