@@ -164,3 +164,24 @@ fn results_that_were_cut_off_behind_a_reference_are_not_kept() {
     );
     folder.vkprintf("run a.comp --capture bug").fails(0, "has no results").fails(0, "cells=5000");
 }
+
+#[test]
+fn an_array_that_only_a_second_view_declares_is_compared_and_sized_as_any() {
+    let folder = Folder::new();
+    let storing = |index: u32, value: &str| {
+        format!(
+            "layout(binding = 0) buffer Header {{ uint count; }} header;
+            layout(binding = 0) buffer Whole {{ uint count; float values[]; }} whole;
+            void main() {{ header.count = 1u; whole.values[{index}] = {value}; }}"
+        )
+    };
+    folder.shader("a.comp", &storing(2, "1.0")).shader("b.comp", &storing(2, "1.000001"));
+    folder.vkprintf("run a.comp --capture bug").ok();
+    folder.vkprintf("run bug --replace b.comp --expect-captured --rtol 1e-5").ok();
+    folder.vkprintf("run bug --replace b.comp --expect-captured").fails(1, "whole.values[2] is 1.000001");
+
+    folder.shader("far.comp", &storing(4999, "1.0"));
+    folder.vkprintf("run far.comp --capture bug").fails(0, "--len whole.values=5000");
+    folder.refuses("run far.comp --dump whole.values", 2, "--len whole.values=5000");
+    folder.vkprintf("run far.comp --len whole.values=5000 --dump whole.values").ok();
+}

@@ -165,8 +165,11 @@ impl Group<'_> {
         let elements = Vec::from_iter(
             request.count.iter().flat_map(|_| builder.store.memories[memory].links.values().copied()),
         );
-        for element in if request.count.is_some() { elements } else { vec![memory] } {
-            self.make_room_for_views(&mut builder.store, element);
+        if request.count.is_none() {
+            self.add_views(builder, memory, "");
+        }
+        for (index, element) in elements.into_iter().enumerate() {
+            self.add_views(builder, element, &format!("[{index}]"));
         }
         self.name(&mut builder.store, memory, request.bound.as_ref());
         check_namesakes(&self.reflected.resources, &self.views, builder.asked)?;
@@ -179,8 +182,7 @@ impl Group<'_> {
     /// For a descriptor array, that is the list of its elements.
     fn add_memory(&self, store: &mut Store, request: &BindingRequest) -> Result<usize> {
         let resource = self.views[0];
-        let own_name =
-            alias::numbered_name(&self.reflected.resources, resource).unwrap_or(resource.display_name());
+        let own_name = self.own_name(resource);
         let (name, resource_type) = match &request.bound {
             Some(bound) => renamed(own_name, &request.resource_type, bound, resource),
             None => (own_name, request.resource_type.clone()),
@@ -194,10 +196,28 @@ impl Group<'_> {
         Ok(list)
     }
 
-    fn make_room_for_views(&self, store: &mut Store, memory: usize) {
+    /// `subscript` says which element of a descriptor array the memory is.
+    fn add_views(
+        &self,
+        PlanBuilder { store, sharing, .. }: &mut PlanBuilder,
+        memory: usize,
+        subscript: &str,
+    ) {
         for layout in self.views.iter().filter_map(|view| view.layout()) {
             store.memories[memory].size = store.memories[memory].size.max(store.default_size(layout));
         }
+        let further_views = self.views[1..].iter().filter(|view| view.is_used).filter_map(|view| {
+            Some(alias::View {
+                memory,
+                name: self.own_name(view) + subscript,
+                layout: view.layout()?.clone(),
+            })
+        });
+        sharing.further_views.extend(further_views);
+    }
+
+    fn own_name(&self, view: &Resource) -> String {
+        alias::numbered_name(&self.reflected.resources, view).unwrap_or(view.display_name())
     }
 
     /// The names of a resource that is `bound` to another name give way to any others of the run.
