@@ -27,6 +27,11 @@ pub struct Piece {
 }
 
 impl Expectation {
+    /// The memory of which every byte is expected, if there is one.
+    pub fn whole_memory(&self) -> Option<usize> {
+        self.undeclared.as_ref().map(|undeclared| undeclared.memory)
+    }
+
     pub fn count(&self) -> u64 {
         self.pieces.iter().map(|piece| piece.count).sum()
     }

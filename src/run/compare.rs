@@ -104,12 +104,13 @@ impl Mismatch<'_> {
     }
 }
 
-/// `results` has what came back for each memory.
+/// `results` has what came back for each memory. A shader has stored past the end of `overrun_memory`.
 pub fn compare<'a>(
     name: &'a str,
     expected: &Expectation,
     store: &Store,
     results: &[Option<Bytes>],
+    overrun_memory: Option<usize>,
     tolerance: Tolerance,
 ) -> Option<Mismatch<'a>> {
     let describe = |ValueDifference { memory, offset, leaf, found, wanted, .. }| {
@@ -144,6 +145,10 @@ pub fn compare<'a>(
         let contents = Contents { store, results, place: store.whole(undeclared.memory) };
         let first = undeclared.first_difference(store, contents.bytes_at(undeclared.memory, 0));
         lines.extend(first.map(|offset| format!("byte {offset} differs, where the shader declares nothing")));
+        let is_overrun = overrun_memory == Some(undeclared.memory);
+        lines.extend(
+            is_overrun.then(|| "the shader stored past its end, and the captured one did not".to_owned()),
+        );
     }
 
     let compared = expected.count();

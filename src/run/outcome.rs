@@ -51,6 +51,8 @@ pub struct Outcome {
     results: Option<Vec<Option<Bytes>>>,
     /// Why there are none, though it did.
     pub(crate) refusal: Option<Error>,
+    /// One that a shader stored past the end of, which a capture with results never did.
+    overrun_memory: Option<usize>,
     /// Why they would mislead in a capture.
     pub(crate) spoiled_for_a_capture: Option<Diagnostic>,
     warnings: Vec<Diagnostic>,
@@ -107,8 +109,8 @@ impl Outcome {
             results.as_mut().map(|results| plan.overruns.check(&plan.store, blobs, &extents, results));
         let (refusal, cut_off) = match overruns {
             Some(Err(refusal)) => (Some(refusal), None),
-            Some(Ok(Some(loss))) => (None, Some(loss.diagnostic().clone())),
-            Some(Ok(None)) | None => (None, None),
+            Some(Ok(cut_off)) => (None, cut_off),
+            None => (None, None),
         };
         results.take_if(|_| refusal.is_some());
         let changed =
@@ -134,7 +136,8 @@ impl Outcome {
             has_forgotten_messages: false,
             results,
             refusal,
-            spoiled_for_a_capture: changed.or(cut_off),
+            overrun_memory: cut_off.as_ref().map(|cut_off| cut_off.memory),
+            spoiled_for_a_capture: changed.or(cut_off.map(|cut_off| cut_off.loss.diagnostic().clone())),
             warnings,
             validation_errors,
             findings: verdict.findings,
@@ -258,7 +261,9 @@ impl Outcome {
         let Some(results) = &self.results else { return Vec::new() };
         let expectations = readbacks.expectations.iter();
         expectations
-            .filter_map(|(name, expected)| compare(name, expected, store, results, *tolerance))
+            .filter_map(|(name, expected)| {
+                compare(name, expected, store, results, self.overrun_memory, *tolerance)
+            })
             .collect()
     }
 }

@@ -42,13 +42,19 @@ pub struct Extents {
     loaded: [u32; 3],
 }
 
+/// A store past the end of a memory that only a capture keeps, or is compared with.
+pub struct CutOff {
+    pub memory: usize,
+    pub loss: Error,
+}
+
 #[derive(Default)]
 pub struct Overruns {
     /// By their slots in the control block.
     watched: Vec<Watched>,
-    /// The groups that are dumped, sampled or compared to their ends.
+    /// The groups that are dumped or sampled to their ends.
     dumped: FxHashSet<usize>,
-    /// Those that a capture is to keep.
+    /// Those that a capture is to keep, or is compared with.
     kept: FxHashSet<usize>,
     /// The memories behind references, each with its group.
     referenced: FxHashMap<usize, usize>,
@@ -107,7 +113,7 @@ impl Overruns {
         blobs: &[(usize, u64)],
         extents: &[Extents],
         results: &mut [Option<Bytes>],
-    ) -> Result<Option<Error>> {
+    ) -> Result<Option<CutOff>> {
         let mut missed_by_a_capture = None;
         let size_of = |one: &Watched| {
             let bytes = blobs.iter().find(|(memory, _)| *memory == one.memory).map_or(0, |&(_, bytes)| bytes);
@@ -126,7 +132,7 @@ impl Overruns {
             if is_read_there || self.dumped.contains(&one.group) {
                 return Err(loss);
             } else if self.kept.contains(&one.group) {
-                missed_by_a_capture.get_or_insert(loss);
+                missed_by_a_capture.get_or_insert(CutOff { memory: one.memory, loss });
             }
         }
         for (&memory, group) in &self.referenced {
@@ -139,7 +145,7 @@ impl Overruns {
             if self.dumped.contains(group) {
                 return Err(loss);
             }
-            missed_by_a_capture.get_or_insert(loss);
+            missed_by_a_capture.get_or_insert(CutOff { memory, loss });
         }
         Ok(missed_by_a_capture)
     }

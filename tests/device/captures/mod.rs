@@ -150,7 +150,7 @@ fn results_that_a_default_size_cut_off_pass_no_test() {
     folder.vkprintf("test bug").ok();
 
     folder.vkprintf("run near.comp --capture bug").ok();
-    folder.vkprintf("run bug --replace far.comp --expect-captured").fails(2, "--len cells=5000");
+    folder.vkprintf("run bug --replace far.comp --expect-captured").fails(1, "stored past its end");
 }
 
 #[test]

@@ -38,10 +38,9 @@ pub fn watch(
     });
     let mut dumped: FxHashSet<usize> =
         with_targets(store, to_the_end.map(|(_, place)| place.memory)).map(group).collect();
-    let compared_whole =
-        readbacks.expectations.iter().filter_map(|(_, expected)| expected.undeclared.as_ref());
-    dumped.extend(compared_whole.map(|whole| group(whole.memory)));
-    let kept: FxHashSet<usize> = readbacks.results.iter().flatten().copied().map(group).collect();
+    let compared = readbacks.expectations.iter().filter_map(|(_, expected)| expected.whole_memory());
+    let kept: FxHashSet<usize> =
+        readbacks.results.iter().flatten().copied().chain(compared).map(group).collect();
 
     // That check reports each access past a buffer itself, though no store past an image.
     let checks_buffers = options.sanitize.contains(Check::Bounds);
