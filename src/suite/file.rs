@@ -107,7 +107,7 @@ fn of_capture(name: String, path: PathBuf) -> Test {
             let fault = error!(Usage, "{} holds no results to compare with", file.name);
             Test {
                 fault: Some(
-                    fault.help("once its run ends well, give it some with `vkprintf run DIR --capture DIR`"),
+                    fault.help("`vkprintf run DIR --capture DIR` gives it some, or says why it cannot"),
                 ),
                 ..test
             }

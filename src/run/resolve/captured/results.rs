@@ -21,7 +21,7 @@ pub fn expectations(
     ensure!(
         asked.capture.is_some_and(|capture| capture.status == Some(CapturedStatus::Ok)),
         Usage,
-        "the capture holds no results, since its run did not end well"
+        "the capture holds no results to compare with"
     );
     let is_written = |memory: &usize| written.contains(memory) && store.memories[*memory].is_used;
     let of_resource = |(resource, memory): (&CapturedResource, Option<usize>)| {
