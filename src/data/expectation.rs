@@ -38,10 +38,10 @@ impl Expectation {
 }
 
 impl Piece {
-    /// Every scalar of a memory.
-    pub fn whole(store: &Store, memory: usize, bytes: Bytes) -> Self {
-        let (place, mut count) = (store.whole(memory), 0);
-        runs::walk(&place.layout, 0, store.memories[memory].size, &mut |run| {
+    /// Every scalar of a view of a whole memory.
+    pub fn whole(store: &Store, place: Place, bytes: Bytes) -> Self {
+        let mut count = 0;
+        runs::walk(&place.layout, 0, store.memories[place.memory].size, &mut |run| {
             count += run.count;
             true
         });

@@ -30,6 +30,7 @@ mod table;
 mod texel;
 mod undeclared;
 mod value;
+mod views;
 
 pub use capacity::Capacity;
 pub use dump::Contents;
@@ -43,3 +44,4 @@ pub use store::{Firmness, Memory, Place, Rank, Sizing, Store};
 pub use texel::TexelFormat;
 pub use undeclared::Undeclared;
 pub use value::Data;
+pub use views::View;

@@ -216,8 +216,21 @@ impl Store {
 
     /// The path of a scalar, or with no `leaf` of a reference.
     pub fn describe(&self, memory: usize, offset: u64, leaf: Option<Leaf>) -> String {
-        let mut place = self.whole(memory);
-        let mut path = self.memories[memory].name.clone();
+        let (whole, own) = (self.whole(memory), &self.memories[memory]);
+        let mut in_views = own
+            .differing_views()
+            .iter()
+            .map(|view| self.describe_in(&view.name, whole.at(0, &view.layout), offset, leaf));
+        let is_the_scalar = |(_, place): &(String, Place)| {
+            place.offset == offset && matches!(place.layout.shape, Shape::Leaf(own) if Some(own) == leaf)
+        };
+        let in_its_type = in_views.find(is_the_scalar);
+        in_its_type.unwrap_or_else(|| self.describe_in(&own.name, whole.clone(), offset, leaf)).0
+    }
+
+    /// The path from a view's name to the part at an offset, and that part.
+    fn describe_in(&self, name: &str, mut place: Place, offset: u64, leaf: Option<Leaf>) -> (String, Place) {
+        let mut path = name.to_owned();
         while let Some(index) = part_towards(&place, offset, leaf) {
             path = match &place.layout.shape {
                 Shape::Struct(members) => {
@@ -231,7 +244,7 @@ impl Store {
             };
             place = place.part(index);
         }
-        path
+        (path, place)
     }
 
     /// The scalar or the reference that starts at an offset and passes the test, in any view of a memory.

@@ -8,6 +8,7 @@ use rustc_hash::FxHashMap;
 use super::capacity::Capacity;
 use super::held::Held;
 use super::numbers::out_of_memory;
+use super::views::View;
 use crate::api_names::{LENGTHS, SIZE};
 use crate::diagnostic::{ensure, error};
 use crate::ir::layout::{Layout, Referent, Shape};
@@ -50,6 +51,8 @@ pub struct Memory {
     pub least_size: u64,
     /// The first bytes; the rest are zero.
     pub bytes: Held,
+    /// Those of the variables in use, if it is a buffer with a descriptor.
+    pub(super) views: Vec<View>,
     /// The memory that the reference at each offset points at.
     pub links: BTreeMap<u64, usize>,
     /// The shape of the array that filled the part at each offset.
@@ -179,6 +182,7 @@ impl Store {
             follows_a_swap: false,
             least_size: 0,
             bytes,
+            views: Vec::new(),
             links,
             given_shapes,
             firmness: Firmness::default(),

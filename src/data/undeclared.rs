@@ -1,4 +1,4 @@
-//! The bytes of a memory that its layout gives no type: gaps, and all that follows its end.
+//! The bytes of a memory that no written view gives a type: gaps, and all that follows the end.
 //!
 //! A store leaves padding alone, so these change only through another declaration of the same buffer, such as
 //! a captured shader's. With no type they have no tolerance.
@@ -30,7 +30,7 @@ impl Undeclared {
         changes.resize(found.len().max(self.bytes.len()), 0);
         changes.iter_mut().zip(&self.bytes[..]).for_each(|(change, wanted)| *change ^= wanted);
         self.addresses.iter().for_each(|&offset| clear(&mut changes, offset, ADDRESS_BYTES));
-        clear_declared(&mut changes, store, &store.whole(self.memory));
+        store.written_views(self.memory).iter().for_each(|view| clear_declared(&mut changes, store, view));
         changes.iter().position(|&change| change != 0)
     }
 }

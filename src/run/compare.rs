@@ -144,7 +144,9 @@ pub fn compare<'a>(
     if let Some(undeclared) = &expected.undeclared {
         let contents = Contents { store, results, place: store.whole(undeclared.memory) };
         let first = undeclared.first_difference(store, contents.bytes_at(undeclared.memory, 0));
-        lines.extend(first.map(|offset| format!("byte {offset} differs, where the shader declares nothing")));
+        lines.extend(
+            first.map(|offset| format!("byte {offset} differs, where the shader declares nothing to write")),
+        );
         let is_overrun = overrun_memory == Some(undeclared.memory);
         lines.extend(
             is_overrun.then(|| "the shader stored past its end, and the captured one did not".to_owned()),

@@ -2,7 +2,7 @@
 
 use super::PlanBuilder;
 use super::bindings::request::StorageNames;
-use super::bindings::{alias, bind, push, samplers};
+use super::bindings::{bind, push, samplers};
 use super::draws::{attributes, fullscreen, mesh, targets};
 
 use super::shaders::reflected::ReflectedShader;
@@ -110,6 +110,7 @@ pub fn bind_all(builder: &mut PlanBuilder, all: &mut [Stages]) -> Result<()> {
         }
     }
     builder.store.default_length = longest;
-    alias::take_widest_views(&mut builder.store, std::mem::take(&mut builder.sharing.further_views));
+    // Only now, since shaders agree on a buffer by their first views of it.
+    builder.store.take_widest_views();
     builder.sharing.check_binds(builder.asked)
 }

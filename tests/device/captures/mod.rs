@@ -185,3 +185,25 @@ fn an_array_that_only_a_second_view_declares_is_compared_and_sized_as_any() {
     folder.refuses("run far.comp --dump whole.values", 2, "--len whole.values=5000");
     folder.vkprintf("run far.comp --len whole.values=5000 --dump whole.values").ok();
 }
+
+#[test]
+fn a_buffer_with_two_views_is_compared_in_the_type_that_is_written() {
+    let folder = Folder::new();
+    let aliased = |read: &str, written: &str| {
+        format!(
+            "layout(constant_id = 0) const {written} VALUE = {written}(-1);
+            layout(binding = 0) readonly buffer Read {{ {read} read[2]; }};
+            layout(binding = 0) buffer Written {{ {written} written[2]; }};
+            void main() {{ if (read[0] == 0) written[1] = VALUE; }}"
+        )
+    };
+    folder.shader("ints.comp", &aliased("float", "int")).shader("floats.comp", &aliased("int", "float"));
+    // As floats, -1 and -77 are both NaN, and 1 and 2 are within any tolerance.
+    folder.vkprintf("run ints.comp --capture bug").ok();
+    folder.vkprintf("run bug --set VALUE=-77 --expect-captured").fails(1, "written[1] is -77, expected -1");
+    folder.vkprintf("run ints.comp --set VALUE=1 --capture bug").ok();
+    folder.vkprintf("run bug --set VALUE=2 --expect-captured --tolerance 1e-6").fails(1, "is 2, expected 1");
+
+    folder.vkprintf("run floats.comp --capture bug").ok();
+    folder.vkprintf("run bug --set VALUE=-1.000001 --expect-captured --tolerance 1e-3").ok();
+}

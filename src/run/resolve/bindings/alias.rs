@@ -1,34 +1,11 @@
 //! Finds the variables that are views of one resource, and parts those that only share a name.
 
-use std::sync::Arc;
-
 use rustc_hash::FxHashMap;
 
 use crate::Result;
-use crate::data::Store;
 use crate::diagnostic::error;
 use crate::ir::layout::{Layout, Shape};
 use crate::ir::reflect::{Resource, ResourceKind};
-
-/// A buffer as one of its variables declares it.
-pub struct View {
-    pub memory: usize,
-    pub name: String,
-    pub layout: Arc<Layout>,
-}
-
-/// Gives each buffer the layout of the view that reaches furthest, since its size and its comparison with a
-/// capture go by that. Shaders agree by their first views, so this comes once all are bound.
-pub fn take_widest_views(store: &mut Store, views: Vec<View>) {
-    let reach = |layout: &Layout| layout.runtime_array().map_or(layout.size, |_| u64::MAX);
-    for View { memory, name, layout } in views {
-        let memory = &mut store.memories[memory];
-        // References are followed through the memory's own layout.
-        if reach(&layout) > reach(&memory.layout) && !memory.layout.has_references {
-            (memory.name, memory.layout) = (name, layout);
-        }
-    }
-}
 
 /// Each resource's variables. Those in use come first, so that the first decides on the binding.
 pub fn groups(resources: &[Resource], has_registers: bool) -> Vec<Vec<&Resource>> {

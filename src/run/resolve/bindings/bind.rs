@@ -7,7 +7,7 @@ use super::resource_type::{self, ResourceType};
 use super::samplers::Samplers;
 use super::slots::{self, SlotVariable};
 use super::{alias, push};
-use crate::data::{Rank, Store};
+use crate::data::{Rank, Store, View};
 use crate::diagnostic::{ensure, error};
 use crate::format::Number;
 use crate::gpu::{Binding, Descriptor, DescriptorType, Sampler};
@@ -166,10 +166,10 @@ impl Group<'_> {
             request.count.iter().flat_map(|_| builder.store.memories[memory].links.values().copied()),
         );
         if request.count.is_none() {
-            self.add_views(builder, memory, "");
+            self.add_views(&mut builder.store, memory, "");
         }
         for (index, element) in elements.into_iter().enumerate() {
-            self.add_views(builder, element, &format!("[{index}]"));
+            self.add_views(&mut builder.store, element, &format!("[{index}]"));
         }
         self.name(&mut builder.store, memory, request.bound.as_ref());
         check_namesakes(&self.reflected.resources, &self.views, builder.asked)?;
@@ -197,23 +197,16 @@ impl Group<'_> {
     }
 
     /// `subscript` says which element of a descriptor array the memory is.
-    fn add_views(
-        &self,
-        PlanBuilder { store, sharing, .. }: &mut PlanBuilder,
-        memory: usize,
-        subscript: &str,
-    ) {
-        for layout in self.views.iter().filter_map(|view| view.layout()) {
-            store.memories[memory].size = store.memories[memory].size.max(store.default_size(layout));
+    fn add_views(&self, store: &mut Store, memory: usize, subscript: &str) {
+        let is_alias = self.views.iter().filter(|view| view.is_used).count() > 1;
+        for view in &self.views {
+            let Some(layout) = view.layout().cloned() else { continue };
+            store.memories[memory].size = store.memories[memory].size.max(store.default_size(&layout));
+            if view.is_used {
+                let (name, is_written) = (self.own_name(view) + subscript, view.is_written());
+                store.memories[memory].add_view(View { name, layout, is_written, is_alias });
+            }
         }
-        let further_views = self.views[1..].iter().filter(|view| view.is_used).filter_map(|view| {
-            Some(alias::View {
-                memory,
-                name: self.own_name(view) + subscript,
-                layout: view.layout()?.clone(),
-            })
-        });
-        sharing.further_views.extend(further_views);
     }
 
     fn own_name(&self, view: &Resource) -> String {

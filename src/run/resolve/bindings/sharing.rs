@@ -1,6 +1,5 @@
 //! The resources of a run, and the requests that each has met.
 
-use super::alias::View;
 use super::request::{BindingRequest, StorageNames};
 use super::resource_type::ResourceType;
 use crate::api_names::BIND;
@@ -20,8 +19,6 @@ pub const DEPTH: &str = "depth";
 pub struct Sharing {
     pub storage_names: StorageNames,
     known: Vec<Known>,
-    /// Those in use beside the first at their binding.
-    pub further_views: Vec<View>,
     /// The names that each pass has offered to be bound.
     pub offered: Vec<(usize, String)>,
     /// The depth image of the draws to each first target.

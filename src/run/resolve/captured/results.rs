@@ -57,7 +57,8 @@ fn expect(store: &Store, resource: &CapturedResource, memory: Option<usize>, byt
     match memory.map(|memory| (memory, &store.memories[memory])) {
         Some((memory, own)) if (&kind_of(own), own.size) == (&resource.kind, resource.size) => {
             let addresses = resource.references.keys().copied().collect();
-            expected.pieces.push(Piece::whole(store, memory, bytes.clone()));
+            let views = store.written_views(memory).into_iter();
+            expected.pieces.extend(views.map(|view| Piece::whole(store, view, bytes.clone())));
             expected.undeclared = Some(Undeclared { memory, bytes, addresses });
         }
         Some((_, own)) => {

@@ -1,0 +1,65 @@
+//! The ways in which the variables that are bound to one buffer declare its bytes.
+
+use std::sync::Arc;
+
+use super::{Memory, Place, Store};
+use crate::ir::layout::Layout;
+
+#[derive(Clone, Debug)]
+pub struct View {
+    pub name: String,
+    pub layout: Arc<Layout>,
+    pub is_written: bool,
+    /// Whether its shader uses another at the same binding. Other views agree in their types.
+    pub is_alias: bool,
+}
+
+impl Memory {
+    /// A view that several passes have counts once.
+    pub fn add_view(&mut self, view: View) {
+        let is_the_same =
+            |known: &&mut View| known.name == view.name && reach(&known.layout) == reach(&view.layout);
+        match self.views.iter_mut().find(is_the_same) {
+            Some(known) => {
+                known.is_written |= view.is_written;
+                known.is_alias |= view.is_alias;
+            }
+            None => self.views.push(view),
+        }
+    }
+
+    /// Empty if the memory's own layout stands for them all.
+    pub(super) fn differing_views(&self) -> &[View] {
+        if self.views.iter().any(|view| view.is_alias) { &self.views } else { &[] }
+    }
+}
+
+impl Store {
+    /// Gives each buffer the layout of the view that reaches furthest, since its size goes by that.
+    pub fn take_widest_views(&mut self) {
+        // References are followed through a memory's own layout.
+        for memory in self.memories.iter_mut().filter(|memory| !memory.layout.has_references) {
+            for View { name, layout, .. } in memory.differing_views().to_vec() {
+                if reach(&layout) > reach(&memory.layout) {
+                    (memory.name, memory.layout) = (name, layout);
+                }
+            }
+        }
+    }
+
+    /// A whole memory in each of the types that its results may have. An integer that is compared as a float
+    /// could pass for any other, as a NaN or within a tolerance.
+    pub fn written_views(&self, memory: usize) -> Vec<Place> {
+        let (whole, views) = (self.whole(memory), self.memories[memory].differing_views());
+        if views.is_empty() {
+            return vec![whole];
+        }
+        let is_any_written = views.iter().any(|view| view.is_written);
+        let written = views.iter().filter(|view| view.is_written || !is_any_written);
+        written.map(|view| whole.at(0, &view.layout)).collect()
+    }
+}
+
+fn reach(layout: &Layout) -> u64 {
+    layout.runtime_array().map_or(layout.size, |_| u64::MAX)
+}
