@@ -98,3 +98,16 @@ fn a_default_size_gives_way_to_the_device_as_it_did_in_the_captured_run() {
     assert_eq!(folder.vkprintf("run bug --at 0").ok(), captured);
     assert_eq!(folder.vkprintf("run bug --groups 1 --at 0").ok(), captured);
 }
+
+#[test]
+fn a_further_pass_never_misses_a_captured_override_in_silence() {
+    let folder = Folder::new();
+    folder.write(
+        "a.wgsl",
+        "override digit: u32 = 7; @group(0) @binding(0) var<storage, read_write> number: u32;
+        @compute @workgroup_size(1) fn main() { number = 10 * number + digit; }",
+    );
+    folder.vkprintf("run a.wgsl --set digit=1 --capture bug").ok();
+    folder.refuses("run bug --then a.wgsl", 2, "sets `digit` only for its own passes");
+    assert_eq!(folder.vkprintf("run bug --then a.wgsl --set digit=2 --dump number").ok(), "number = 12\n");
+}

@@ -71,8 +71,8 @@ fn of_slot(builder: &PlanBuilder, restored: &Restored, slot: &SlotUse) -> Option
     )
 }
 
-/// Fails if an added pass has a constant or a uniform that would have taken a captured value by its name.
-/// A capture has only the bytes.
+/// Fails if an added pass has a constant, an `override` or a uniform that would have taken a captured value by its
+/// name. A capture has only the bytes.
 pub fn check_added_passes(builder: &PlanBuilder, capture: &Manifest, restored: &Restored) -> Result<()> {
     let (store, is_added) =
         (&builder.store, |scope: usize| builder.pass_of[scope / 2] >= capture.passes.len());
@@ -85,17 +85,24 @@ pub fn check_added_passes(builder: &PlanBuilder, capture: &Manifest, restored: &
     };
     let (added, captured): (Vec<_>, Vec<_>) =
         store.names().filter(takes_values).partition(|one| is_added(one.2));
-    let was_set =
-        |name: &str| captured.iter().any(|(own, _, _, place)| *own == name && builder.is_filled(place));
-    for (name, _, scope, place) in &added {
-        if was_set(name) && !builder.is_filled(place) && !restored.has(place.memory) {
-            return Err(error!(
-                Usage,
-                "the capture sets `{name}` only for its own passes, and pass {} has one too",
-                builder.pass_of[scope / 2]
-            )
-            .help(format!("give it a value with {SET}, after {NEXT_PASS}")));
-        }
+    let was_set = |name: &str| {
+        capture.shaders().any(|shader| shader.code.overrides.contains_key(name))
+            || captured.iter().any(|(own, _, _, place)| *own == name && builder.is_filled(place))
+    };
+    let unset_variables = (added.iter())
+        .filter(|(.., place)| !builder.is_filled(place) && !restored.has(place.memory))
+        .map(|&(name, _, scope, _)| (name, builder.pass_of[scope / 2]));
+    let unset_overrides = (builder.asked.passes.iter().enumerate().skip(capture.passes.len()))
+        .flat_map(|(number, pass)| pass.compiled_in.iter().map(move |name| (name.as_str(), number)))
+        .filter(|&(name, pass)| {
+            !builder.asked.settings().any(|one| one.name == name && one.from_pass <= pass)
+        });
+    if let Some((name, pass)) = unset_variables.chain(unset_overrides).find(|&(name, _)| was_set(name)) {
+        return Err(error!(
+            Usage,
+            "the capture sets `{name}` only for its own passes, and pass {pass} has one too"
+        )
+        .help(format!("give it a value with {SET}, after {NEXT_PASS}")));
     }
     Ok(())
 }
