@@ -8,7 +8,7 @@ use serde::{Serialize, Serializer};
 use super::numbers::room_for;
 use super::runs::{self, Run};
 use super::value::unknown_suffix;
-use super::{Place, Store, npy, picture};
+use super::{Place, ReferenceSet, Store, npy, picture};
 use crate::Result;
 use crate::diagnostic::ensure;
 use crate::format::{Number, Scalar};
@@ -20,10 +20,18 @@ pub struct Contents<'a> {
     pub(crate) store: &'a Store,
     /// What came back from the device for each memory; the others hold what they began with.
     pub(crate) results: &'a [Option<Bytes>],
+    /// The references that no longer point where they did.
+    pub(crate) changed: &'a ReferenceSet,
     pub(crate) place: Place,
 }
 
-impl Contents<'_> {
+impl<'a> Contents<'a> {
+    /// For a run that changed no reference, or for a reader that follows none.
+    pub(crate) fn new(store: &'a Store, results: &'a [Option<Bytes>], place: Place) -> Self {
+        static NONE: ReferenceSet = ReferenceSet::new();
+        Self { store, results, changed: &NONE, place }
+    }
+
     /// Every scalar, in declaration order.
     pub fn numbers(&self) -> Vec<Number> {
         let mut numbers = Vec::new();
@@ -243,7 +251,7 @@ fn common_type(leaves: &[Leaf]) -> Scalar {
 impl Serialize for Contents<'_> {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         let Place { memory, offset, layout } = &self.place;
-        let at = |place: Place| Self { place, store: self.store, results: self.results };
+        let at = |place: Place| Self { place, ..*self };
         let parts = self.store.parts(&self.place).map(at);
         match &layout.shape {
             Shape::Leaf(leaf) => {
@@ -253,7 +261,15 @@ impl Serialize for Contents<'_> {
                 serializer.collect_map(members.iter().map(|member| &member.name).zip(parts))
             }
             Shape::Array { .. } | Shape::Packed(_) => serializer.collect_seq(parts),
-            Shape::Reference(_) => self.store.target(&self.place).map(at).serialize(serializer),
+            Shape::Reference(_) => match self.store.target(&self.place) {
+                Some(target) if !self.changed.contains(&(*memory, *offset)) => {
+                    at(target).serialize(serializer)
+                }
+                _ => {
+                    let address = Scalar::U64.load_bits(self.bytes_at(*memory, *offset));
+                    (address != 0).then(|| format!("{address:#x}")).serialize(serializer)
+                }
+            },
         }
     }
 }

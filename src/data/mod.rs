@@ -40,7 +40,7 @@ pub use held::Held;
 pub use numbers::room_for;
 pub use path::last_name;
 pub use runs::Run;
-pub use store::{Firmness, Memory, Place, Rank, Sizing, Store};
+pub use store::{Firmness, Memory, Place, Rank, ReferenceSet, Sizing, Store};
 pub use texel::TexelFormat;
 pub use undeclared::Undeclared;
 pub use value::Data;

@@ -1,6 +1,6 @@
 //! The memories of one run, with their sizes, first contents and the references between them.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
@@ -14,6 +14,9 @@ use crate::diagnostic::{ensure, error};
 use crate::ir::layout::{Layout, Referent, Shape};
 use crate::vulkan::resources::{ImageShape, Usage};
 use crate::{Result, limits};
+
+/// Buffer references, each by the memory that holds it and its offset there.
+pub type ReferenceSet = BTreeSet<(usize, u64)>;
 
 /// What settled a memory's size.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -107,6 +110,8 @@ pub struct Store {
     pub scope: usize,
     /// Of the device, if that is known.
     pub capacity: Option<Capacity>,
+    /// Those that [`Self::follow`] has gone through.
+    pub followed: ReferenceSet,
     pub(super) roots: Vec<Root>,
 }
 
@@ -348,6 +353,7 @@ impl Store {
     /// What a reference points at, which is made if need be. Any other place stands for itself.
     pub fn follow(&mut self, place: Place) -> Result<Place> {
         let Shape::Reference(ty) = place.layout.shape else { return Ok(place) };
+        self.followed.insert((place.memory, place.offset));
         if let Some(target) = self.target(&place) {
             return self.follow(target);
         }

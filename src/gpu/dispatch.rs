@@ -5,13 +5,12 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use ash::vk;
-use bytes::Bytes;
 
 use super::context::Owned;
 use super::patch::Relay;
 use super::pipeline::{Pipeline, Share};
 use super::resources::{Resource, Resources};
-use super::transfers::Transfers;
+use super::transfers::{Download, Transfers};
 use super::{Context, Doing, LogBuffer, Region, StepParameters, Workload, failure};
 use crate::Result;
 
@@ -34,7 +33,7 @@ pub enum Part<'a> {
 
 pub enum Ending {
     /// After [`Part::End`], with the bytes of each blob that was to be read back.
-    Finished(Vec<Bytes>),
+    Finished(Vec<Download>),
     /// The caller stopped waiting. If the work had been submitted, the context is abandoned.
     GivenUp,
     /// The context is abandoned.

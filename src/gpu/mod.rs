@@ -38,6 +38,7 @@ pub use instance::Instance;
 pub use loader::preload_drivers;
 pub use log::{LogBuffer, LogMemory};
 pub use scratch::Scratch;
+pub use transfers::Download;
 pub use workload::{
     Attribute, Binding, Blob, Constants, Descriptor, Draw, Mesh, Patch, PatchValue, PipelineDescription,
     Region, Sampler, StageDescription, StepParameters, Work, Workload, Wrap,

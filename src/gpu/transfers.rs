@@ -233,25 +233,36 @@ impl<'a> Transfers<'a> {
         };
     }
 
-    /// Each blob's bytes, empty for one that was not to be read back; none if the end mark is missing or cannot be read.
+    /// One for each blob; none if the end mark is missing or cannot be read.
     ///
     /// # Safety
     /// The dispatch has ended, and the device will not use the resources again.
-    pub unsafe fn downloads(&self, arranged: &[&Resource]) -> Result<Option<Vec<Bytes>>> {
+    pub unsafe fn downloads(&self, arranged: &[&Resource]) -> Result<Option<Vec<Download>>> {
         if self.staging.host().invalidate().is_err() {
             return Ok(None);
         }
         // SAFETY: the caller's promise.
         let staged = unsafe { self.staging.bytes() };
-        let download = |(resource, route): (&&Resource, &Route)| match resource.host_buffer() {
+        let bytes_of = |resource: &Resource, route: &Route| match resource.host_buffer() {
             Some(buffer) if route.is_read_in_place => {
                 Ok(Bytes::from_owner(Idle(buffer.clone())).slice(..route.size as usize))
             }
             _ => copy_of(&staged[route.download.start as usize..route.download.end as usize]),
         };
+        let download = |(resource, route): (&&Resource, &Route)| {
+            Ok(Download { bytes: bytes_of(resource, route)?, address: resource.address() })
+        };
         let has_ended = staged.starts_with(&END_MARK.to_ne_bytes());
         has_ended.then(|| arranged.iter().zip(&self.routes).map(download).collect()).transpose()
     }
+}
+
+/// A blob after the last dispatch.
+pub struct Download {
+    /// Empty if it was not to be read back.
+    pub bytes: Bytes,
+    /// What a reference to it held.
+    pub address: Option<u64>,
 }
 
 fn copy_of(bytes: &[u8]) -> Result<Bytes> {

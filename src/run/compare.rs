@@ -128,8 +128,7 @@ pub fn compare<'a>(
         }
     };
     for piece in &expected.pieces {
-        let (memory, contents) =
-            (piece.place.memory, Contents { store, results, place: piece.place.clone() });
+        let (memory, contents) = (piece.place.memory, Contents::new(store, results, piece.place.clone()));
         piece.each_run(store, |run, wanted| {
             tolerance.compare_run(memory, run, [contents.bytes_at(memory, run.offset), wanted], &mut note);
         });
@@ -142,7 +141,7 @@ pub fn compare<'a>(
         lines.push(format!("the worst: {}, off by {error} where {allowed} is allowed", describe(worst)));
     }
     if let Some(undeclared) = &expected.undeclared {
-        let contents = Contents { store, results, place: store.whole(undeclared.memory) };
+        let contents = Contents::new(store, results, store.whole(undeclared.memory));
         let first = undeclared.first_difference(store, contents.bytes_at(undeclared.memory, 0));
         lines.extend(
             first.map(|offset| format!("byte {offset} differs, where the shader declares nothing to write")),

@@ -26,6 +26,7 @@ mod outcome;
 mod overruns;
 pub(crate) mod pass;
 mod plan;
+mod references;
 pub(crate) mod resolve;
 mod tools;
 

@@ -9,9 +9,10 @@ use super::execute::delivery::Delivered;
 use super::execute::ended::{EndedAttempt, LogBytes};
 use super::resolve::captured::describe::describe;
 use super::resolve::resolved::{Resolved, StepAndPass};
-use super::{Capture, Check, Contents, DeviceInfo, Finding, Order};
+use super::{Capture, Check, Contents, DeviceInfo, Finding, Order, references};
 use crate::api_names::BUFFER_SIZE;
 use crate::buffer::{self, Log};
+use crate::data::ReferenceSet;
 use crate::{Diagnostic, Error, Result};
 
 /// How a run ended. The log holds every whole message so far.
@@ -51,6 +52,7 @@ pub struct Outcome {
     results: Option<Vec<Option<Bytes>>>,
     /// Why there are none, though it did.
     pub(crate) refusal: Option<Error>,
+    changed_references: ReferenceSet,
     /// One that a shader stored past the end of, which a capture with results never did.
     overrun_memory: Option<usize>,
     /// Why they would mislead in a capture.
@@ -87,10 +89,12 @@ impl Outcome {
             Ok(_) if aborted => Status::Aborted,
             Ok(_) => Status::Ok,
         };
-        let mut results = downloads.ok().filter(|_| !has_cut_loops).map(|downloads| {
+        let downloads = downloads.ok().filter(|_| !has_cut_loops);
+        let changed_references = references::changed(plan, blobs, downloads.as_deref().unwrap_or_default());
+        let mut results = downloads.map(|downloads| {
             let mut results: Vec<Option<Bytes>> = vec![None; plan.store.memories.len()];
-            for (&(memory, _), bytes) in blobs.iter().zip(downloads) {
-                results[memory] = Some(bytes);
+            for (&(memory, _), download) in blobs.iter().zip(downloads) {
+                results[memory] = Some(download.bytes);
             }
             let stays_on_the_host = |memory: usize| blobs.iter().all(|blob| blob.0 != memory);
             for varied in plan.varied.iter().filter(|one| stays_on_the_host(one.memory)) {
@@ -112,6 +116,7 @@ impl Outcome {
             Some(Ok(cut_off)) => (None, cut_off),
             None => (None, None),
         };
+        let refusal = refusal.or_else(|| references::refusal(plan, &changed_references));
         results.take_if(|_| refusal.is_some());
         let changed =
             (verdict.findings.iter().any(|one| matches!(one.check, Check::Bounds | Check::Undefined)))
@@ -135,6 +140,7 @@ impl Outcome {
             delivered,
             has_forgotten_messages: false,
             results,
+            changed_references,
             refusal,
             overrun_memory: cut_off.as_ref().map(|cut_off| cut_off.memory),
             spoiled_for_a_capture: changed.or(cut_off.map(|cut_off| cut_off.loss.diagnostic().clone())),
@@ -194,7 +200,8 @@ impl Outcome {
 
     /// What a name in the job's `read_back` held at the end. None if the dispatch never ended.
     pub fn contents(&self, name: &str) -> Option<Contents<'_>> {
-        self.compiled.plan.contents(name, self.results.as_ref()?)
+        let contents = self.compiled.plan.contents(name, self.results.as_ref()?)?;
+        Some(Contents { changed: &self.changed_references, ..contents })
     }
 
     /// One report, with the first differences, for each of the job's expectations that does not hold.

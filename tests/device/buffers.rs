@@ -133,3 +133,20 @@ fn a_saved_buffer_decodes_as_the_run_printed() {
     folder.write("cut.bin", &folder.read("log.bin")[..25]);
     assert_eq!(folder.vkprintf("decode cut.bin --formats f.json").fails(2, "offset 20").stdout, "0\n");
 }
+
+#[test]
+fn nothing_is_read_back_through_a_reference_that_the_shader_changed() {
+    let folder = Folder::new();
+    folder.shader(
+        "a.comp",
+        "#extension GL_EXT_buffer_reference : require
+        layout(buffer_reference) buffer Cell { int value; };
+        layout(binding = 0) buffer B { Cell kept; Cell moved; } cells;
+        void main() { cells.kept.value = 5; cells.moved = cells.kept; }",
+    );
+    let dumped = folder.vkprintf("run a.comp --dump cells").ok().replace(' ', "");
+    assert!(dumped.starts_with(r#"cells={"kept":{"value":5},"moved":"0x"#), "{dumped}");
+    folder.vkprintf("run a.comp --expect cells.kept.value=5").ok();
+    folder.refuses("run a.comp --dump cells.moved.value", 2, "changed the reference `cells.moved`");
+    folder.refuses("run a.comp --expect cells.moved.value=0", 2, "changed the reference `cells.moved`");
+}

@@ -1,13 +1,11 @@
 //! What an attempt has left, whether it ran to its end or was stopped.
 
-use bytes::Bytes;
-
 use super::checks::Checked;
 use super::snapshot;
 use crate::Error;
 use crate::buffer::salvage::Salvage;
 use crate::buffer::{self, layout};
-use crate::gpu::LogBuffer;
+use crate::gpu::{Download, LogBuffer};
 use crate::run::Status;
 use crate::run::compile::CompiledPlan;
 use crate::run::overruns::Extents;
@@ -36,7 +34,7 @@ pub struct EndedAttempt {
     pub compiled: CompiledPlan,
     pub log: LogBytes,
     /// Each blob's bytes, or why the attempt did not end.
-    pub downloads: Result<Vec<Bytes>, Status>,
+    pub downloads: Result<Vec<Download>, Status>,
     /// Why it was not repeated with a larger log, though it dropped messages.
     pub growth_error: Option<Error>,
     pub checked: Checked,
@@ -52,7 +50,7 @@ impl EndedAttempt {
     pub fn new(
         compiled: CompiledPlan,
         log: LogBuffer,
-        downloads: Result<Vec<Bytes>, Status>,
+        downloads: Result<Vec<Download>, Status>,
         checked: Checked,
     ) -> Self {
         let (step, pass) = log.announced();

@@ -3,8 +3,6 @@
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use bytes::Bytes;
-
 use super::checks::CheckRunner;
 use super::delivery::Delivery;
 use super::ended::EndedAttempt;
@@ -12,7 +10,7 @@ use super::fit::{Addresses, Fitted};
 use super::pace::Pace;
 use super::submitter::{Submitter, whole_pass};
 use crate::Result;
-use crate::gpu::{Context, Ending, Execution, LogBuffer, Part, StepParameters};
+use crate::gpu::{Context, Download, Ending, Execution, LogBuffer, Part, StepParameters};
 use crate::run::Status;
 use crate::run::compile::CompiledPlan;
 use crate::run::interrupt::Listener;
@@ -20,7 +18,7 @@ use crate::run::resolve::resolved::StepAndPass;
 
 pub enum Attempt {
     /// With the bytes of each blob that was to be read back.
-    Done(Vec<Bytes>),
+    Done(Vec<Download>),
     /// It never ended.
     Stopped(Status),
     Retry(Reason),
@@ -124,7 +122,7 @@ impl<'a> Executor<'a> {
     }
 
     /// `downloads` are the last attempt's, or say why it did not end.
-    pub fn end(self, downloads: Result<Vec<Bytes>, Status>) -> EndedAttempt {
+    pub fn end(self, downloads: Result<Vec<Download>, Status>) -> EndedAttempt {
         let was_cut = downloads.is_err() || self.log.has_aborted() || self.log.has_cut_loops();
         let checked = self.checker.map(|checker| checker.finish(was_cut)).unwrap_or_default();
         drop(self.execution);

@@ -112,7 +112,7 @@ impl Resolved {
     /// that is what it holds before the run.
     pub fn contents<'a>(&'a self, name: &str, results: &'a [Option<Bytes>]) -> Option<Contents<'a>> {
         let (_, place) = self.readbacks.places.iter().find(|(read, _)| read == name)?;
-        Some(Contents { store: &self.store, results, place: place.clone() })
+        Some(Contents::new(&self.store, results, place.clone()))
     }
 
     /// How often a pass runs, over all steps.

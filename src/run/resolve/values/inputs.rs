@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use super::names::Hit;
 use super::swap::Swap;
 use crate::api_names::{BIND, EXPECT, LENGTHS, NEXT_PASS, READ_BACK, SET};
-use crate::data::{self, Expectation, Place, Sizing, Store};
+use crate::data::{self, Expectation, Place, ReferenceSet, Sizing, Store};
 use crate::diagnostic::{ensure, error};
 use crate::ir::layout::Shape;
 use crate::run::resolve::stages::Stages;
@@ -17,6 +17,8 @@ use crate::{Diagnostic, Result};
 pub struct Readbacks {
     pub places: Vec<(String, Place)>,
     pub expectations: Vec<(String, Expectation)>,
+    /// The references on the way to those.
+    pub followed: ReferenceSet,
     /// The memories whose last contents a capture keeps. None if it is to keep no results.
     pub results: Option<BTreeSet<usize>>,
 }
@@ -105,6 +107,7 @@ fn give_value(builder: &mut PlanBuilder, Setting { from_pass, name, data }: Sett
 
 pub fn readbacks(builder: &mut PlanBuilder) -> Result<Readbacks> {
     let (options, mut readbacks) = (builder.asked.options, Readbacks::default());
+    builder.store.followed.clear();
     // These go first, since they may lengthen what is read back.
     for (name, value) in &options.expect {
         let expectation = hit_to_expect_in(builder, name).and_then(|hit| {
@@ -119,6 +122,7 @@ pub fn readbacks(builder: &mut PlanBuilder) -> Result<Readbacks> {
             .places
             .push((name.clone(), builder.hit_to_read(name).map_err(option_error(READ_BACK, name))?.place));
     }
+    readbacks.followed = std::mem::take(&mut builder.store.followed);
     Ok(readbacks)
 }
 
@@ -186,6 +190,7 @@ impl Readbacks {
             .iter()
             .flat_map(|(_, expected)| &expected.pieces)
             .for_each(|piece| wanted[piece.place.memory] = true);
+        self.followed.iter().for_each(|&(holder, _)| wanted[holder] = true);
         self.results.iter().flatten().for_each(|&memory| wanted[memory] = true);
         wanted
     }
