@@ -145,3 +145,20 @@ fn references_cannot_fork_until_a_dump_never_ends() {
     });
     folder.refuses("run bug", 2, "the paths through the references");
 }
+
+#[test]
+fn a_constant_keeps_all_its_bits_and_can_have_no_more() {
+    let folder = Folder::new();
+    folder.shader(
+        "a.comp",
+        "layout(constant_id = 0) const int K = 1; void main() { debugPrintfEXT(\"%d\", K); }",
+    );
+    folder.vkprintf("run a.comp --each K=-3,-4 --capture steps").ok();
+    assert_eq!(folder.vkprintf("run steps").ok(), folder.vkprintf("run a.comp --each K=-3,-4").ok());
+    folder.vkprintf("run a.comp --set K=-3 --capture bug").ok();
+    assert_eq!(folder.vkprintf("run bug").ok(), "-3\n");
+    edit_json(&folder, |manifest| {
+        manifest["passes"][0]["shaders"][0]["constants"][0]["bits"] = json!(1u64 << 32)
+    });
+    folder.refuses("run bug", 2, "4294967296 has more bits than");
+}

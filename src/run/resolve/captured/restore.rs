@@ -308,10 +308,19 @@ fn vary(
     });
     let (leaf, place) = own.ok_or_else(|| error!(Usage, "the shader has no {scalar} there"))?;
     let series = match values {
-        StepValues::Bits(bits) => Series::List(bits.iter().map(|&bits| leaf.decode(bits)).collect()),
+        StepValues::Bits(bits) => {
+            bits.iter().try_for_each(|&bits| check_bits(leaf, bits))?;
+            Series::List(bits.iter().map(|&bits| leaf.decode(bits)).collect())
+        }
         StepValues::Range(start, end) => Series::Range(*start..*end),
     };
     let (length, steps) = (series.length(), builder.steps);
     ensure!(length >= steps.into(), Usage, "it has {} for {steps} steps", counted(length, "value"));
     each::vary(builder, &place, &series)
+}
+
+pub fn check_bits(leaf: Leaf, bits: u64) -> Result<()> {
+    let width = u64::from(u64::BITS - bits.leading_zeros());
+    ensure!(width <= 8 * leaf.size(), Malformed, "{bits} has more bits than {}", leaf.described());
+    Ok(())
 }

@@ -18,6 +18,7 @@ use crate::ir::{EntryPoint, Stage};
 use crate::run::capture::manifest::CapturedConstant;
 use crate::run::launch::Workgroup;
 use crate::run::pass::PassShader;
+use crate::run::resolve::captured::restore::check_bits;
 use crate::run::resolve::{PlanBuilder, option_error};
 use crate::spirv::{Id, StorageClass};
 
@@ -202,6 +203,8 @@ fn restore_constant(memory: &mut Memory, own: &SpecConstant, captured: &Captured
             .help(format!("give it a value with {SET} '#{id}'=VALUE")));
     }
     let leaf = Leaf::Plain(own.scalar);
+    check_bits(leaf, captured.bits)
+        .map_err(|error| error.within(format_args!("constant {} of the capture", own.spec_id)))?;
     leaf.store(memory.room(0, leaf.size())?, captured.bits);
     Ok(())
 }
