@@ -67,7 +67,7 @@ fn of_slot(builder: &PlanBuilder, restored: &Restored, slot: &SlotUse) -> Option
     let text = format!("the capture has nothing in the place of `{name}`, so that {state}");
     Some(
         Diagnostic::new(text)
-            .help(format!("resources go by set and binding; give a new one its value with {option}")),
+            .help(format!("resources go by set and binding, and by name where they share one; give a new one its value with {option}")),
     )
 }
 
