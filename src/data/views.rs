@@ -36,9 +36,13 @@ impl Memory {
 
 impl Store {
     /// Gives each buffer the layout of the view that reaches furthest, since its size goes by that.
-    pub fn take_widest_views(&mut self) {
-        // References are followed through a memory's own layout.
-        for memory in self.memories.iter_mut().filter(|memory| !memory.layout.has_references) {
+    /// One that is `swapped` keeps the layout that it has in common with the other.
+    pub fn take_widest_views(&mut self, swapped: &[usize]) {
+        for (index, memory) in self.memories.iter_mut().enumerate() {
+            // References are followed through a memory's own layout.
+            if memory.layout.has_references || swapped.contains(&index) {
+                continue;
+            }
             for View { name, layout, .. } in memory.differing_views().to_vec() {
                 if reach(&layout) > reach(&memory.layout) {
                     (memory.name, memory.layout) = (name, layout);

@@ -147,3 +147,15 @@ fn a_plan_gives_the_same_messages_at_its_end_and_as_a_stream() {
         assert_eq!((outcome.status(), outcome.validation_errors()), (Status::Ok, &[][..]));
     }
 }
+
+#[test]
+fn a_buffer_with_a_wider_second_view_is_swapped_by_its_first() {
+    let folder = Folder::new();
+    folder.shader(
+        "a.comp",
+        "layout(binding = 0) buffer Now { uint count; } now; layout(binding = 1) buffer Next { uint count; } next;
+        layout(binding = 0) buffer Words { uint words[]; };
+        void main() { next.count = now.count + words[0] + 1u; debugPrintfEXT(\"%u\", next.count); }",
+    );
+    assert_eq!(folder.vkprintf("run a.comp --len words=1 --swap now,next --steps 3").ok(), "1\n3\n7\n");
+}

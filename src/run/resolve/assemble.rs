@@ -110,7 +110,5 @@ pub fn bind_all(builder: &mut PlanBuilder, all: &mut [Stages]) -> Result<()> {
         }
     }
     builder.store.default_length = longest;
-    // Only now, since shaders agree on a buffer by their first views of it.
-    builder.store.take_widest_views();
     builder.sharing.check_binds(builder.asked)
 }

@@ -119,6 +119,9 @@ pub fn resolve(mut passes: Vec<Pass>, options: &RunOptions, capture: Option<&Man
         Some(restored) => swap::of_memories(&mut builder.store, restored.swaps()?)?,
         None => swap::pair_up(&mut builder)?,
     };
+    let swapped = Vec::from_iter(swaps.iter().map(|swap| swap.memories));
+    // Only now, since shaders agree on a buffer by its first view.
+    builder.store.take_widest_views(swapped.as_flattened());
     restored.iter_mut().try_for_each(|restored| restored.fill(&mut builder))?;
     all.iter().try_for_each(|stages| shadertoy::set_defaults(&mut builder, stages))?;
     inputs::fill(&mut builder)?;
@@ -140,7 +143,6 @@ pub fn resolve(mut passes: Vec<Pass>, options: &RunOptions, capture: Option<&Man
     swap::equalize(&mut builder.store, &swaps)?;
     all.iter().try_for_each(|stages| shadertoy::finish(&mut builder, stages, &mut varied))?;
     builder.store.link_remaining_references()?;
-    let swapped = Vec::from_iter(swaps.iter().map(|swap| swap.memories));
     let hints = builder.sharing.check_unfilled(&builder.store, &swapped)?;
     builder.warnings.extend(hints);
 
