@@ -44,4 +44,4 @@ pub use store::{Firmness, Memory, Place, Rank, ReferenceSet, Sizing, Store};
 pub use texel::TexelFormat;
 pub use undeclared::Undeclared;
 pub use value::Data;
-pub use views::View;
+pub use views::{View, reach};

@@ -55,7 +55,7 @@ pub struct Memory {
     /// The first bytes; the rest are zero.
     pub bytes: Held,
     /// Those of the variables in use, if it is a buffer with a descriptor.
-    pub(super) views: Vec<View>,
+    pub views: Vec<View>,
     /// The memory that the reference at each offset points at.
     pub links: BTreeMap<u64, usize>,
     /// The shape of the array that filled the part at each offset.

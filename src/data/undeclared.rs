@@ -14,13 +14,21 @@ const ADDRESS_BYTES: u64 = size_of::<u64>() as u64;
 #[derive(Clone, Debug)]
 pub struct Undeclared {
     pub memory: usize,
+    /// The views of it that are compared by their types.
+    pub declared: Vec<Place>,
     /// The memory's first bytes. The rest are zero.
     pub bytes: Bytes,
-    /// The offsets at which `bytes` has an address, which is another in each run.
+    /// The offsets at which `bytes` has an address, in order. It is another in each run.
     pub addresses: Vec<u64>,
 }
 
 impl Undeclared {
+    /// Whether a byte is part of an address, which another view may take for numbers.
+    pub fn is_in_an_address(&self, offset: u64) -> bool {
+        let before = self.addresses.partition_point(|&start| start <= offset);
+        self.addresses[..before].last().is_some_and(|start| offset < start + ADDRESS_BYTES)
+    }
+
     /// The offset of the first that is not as expected. Past the end of `found` are zeros.
     pub fn first_difference(&self, store: &Store, found: &[u8]) -> Option<usize> {
         if found == self.bytes {
@@ -30,7 +38,7 @@ impl Undeclared {
         changes.resize(found.len().max(self.bytes.len()), 0);
         changes.iter_mut().zip(&self.bytes[..]).for_each(|(change, wanted)| *change ^= wanted);
         self.addresses.iter().for_each(|&offset| clear(&mut changes, offset, ADDRESS_BYTES));
-        store.written_views(self.memory).iter().for_each(|view| clear_declared(&mut changes, store, view));
+        self.declared.iter().for_each(|view| clear_declared(&mut changes, store, view));
         changes.iter().position(|&change| change != 0)
     }
 }

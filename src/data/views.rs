@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::{Memory, Place, Store};
+use super::{Memory, Store};
 use crate::ir::layout::Layout;
 
 #[derive(Clone, Debug)]
@@ -29,7 +29,7 @@ impl Memory {
     }
 
     /// Empty if the memory's own layout stands for them all.
-    pub(super) fn differing_views(&self) -> &[View] {
+    pub fn differing_views(&self) -> &[View] {
         if self.views.iter().any(|view| view.is_alias) { &self.views } else { &[] }
     }
 }
@@ -50,20 +50,9 @@ impl Store {
             }
         }
     }
-
-    /// A whole memory in each of the types that its results may have. An integer that is compared as a float
-    /// could pass for any other, as a NaN or within a tolerance.
-    pub fn written_views(&self, memory: usize) -> Vec<Place> {
-        let (whole, views) = (self.whole(memory), self.memories[memory].differing_views());
-        if views.is_empty() {
-            return vec![whole];
-        }
-        let is_any_written = views.iter().any(|view| view.is_written);
-        let written = views.iter().filter(|view| view.is_written || !is_any_written);
-        written.map(|view| whole.at(0, &view.layout)).collect()
-    }
 }
 
-fn reach(layout: &Layout) -> u64 {
+/// How many bytes a layout can span.
+pub fn reach(layout: &Layout) -> u64 {
     layout.runtime_array().map_or(layout.size, |_| u64::MAX)
 }

@@ -119,6 +119,9 @@ pub fn compare<'a>(
     let mut lines = expected.wrong_sizes.clone();
     let (mut different, mut worst): (u64, Option<ValueDifference>) = (0, None);
     let mut note = |difference: ValueDifference| {
+        if expected.undeclared.as_ref().is_some_and(|whole| whole.is_in_an_address(difference.offset)) {
+            return;
+        }
         different += 1;
         if different <= DIFFERENCES_SHOWN {
             lines.push(describe(difference));

@@ -151,7 +151,13 @@ pub fn resolve(mut passes: Vec<Pass>, options: &RunOptions, capture: Option<&Man
     if options.expect_captured {
         let restored =
             restored.ok_or_else(|| error!(Usage, "{EXPECT_CAPTURED} is for the run of a capture"))?;
-        readbacks.expectations.extend(results::expectations(&builder, &restored, &written, &varied)?);
+        readbacks.expectations.extend(results::expectations(
+            &builder,
+            &restored,
+            &written,
+            &varied,
+            &arrangements,
+        )?);
     }
     readbacks.results = options.keep_results.then_some(written);
     let overruns = unchosen_sizes::watch(&builder, &all, &readbacks, &arrangements)?;

@@ -207,3 +207,41 @@ fn a_buffer_with_two_views_is_compared_in_the_type_that_is_written() {
     folder.vkprintf("run floats.comp --capture bug").ok();
     folder.vkprintf("run bug --set VALUE=-1.000001 --expect-captured --tolerance 1e-3").ok();
 }
+
+#[test]
+fn floats_that_arrive_by_a_swap_or_a_reference_keep_their_tolerance_beside_a_view_of_integers() {
+    let folder = Folder::new();
+    let declarations = "layout(constant_id = 0) const float K = 1.0;
+        layout(binding = 0) readonly buffer Now { float values[]; } now;
+        layout(binding = 0) readonly buffer Bits { uvec4 bits[]; }; layout(binding = 1) buffer Next { float values[]; } next;";
+    folder.shader(
+        "step.comp",
+        &format!("{declarations} void main() {{ next.values[0] = now.values[0] + bits[1].x + K; }}"),
+    );
+    folder.shader(
+        "fill.comp",
+        "#extension GL_EXT_buffer_reference : require
+        layout(constant_id = 0) const float K = 1.0; layout(buffer_reference) buffer Now { float values[]; };
+        layout(push_constant) uniform P { Now now; }; void main() { now.values[0] = K; }",
+    );
+    for run in ["step.comp --swap now,next --steps 2", "fill.comp --then step.comp"] {
+        folder.vkprintf(&format!("run {run} --capture bug")).ok();
+        folder.vkprintf("run bug --set K=1.000001 --expect-captured --tolerance 1e-3").ok();
+        folder.vkprintf("run bug --set K=2 --expect-captured --tolerance 1e-3").fails(1, "differs in 1 of");
+    }
+}
+
+#[test]
+fn an_address_is_not_compared_where_another_view_takes_it_for_numbers() {
+    let folder = Folder::new();
+    folder.shader(
+        "a.comp",
+        "#extension GL_EXT_buffer_reference : require
+        layout(buffer_reference) buffer Cell { int value; };
+        layout(binding = 0) readonly buffer Typed { Cell cell; int count; } typed;
+        layout(binding = 0) buffer Raw { uvec2 address; int count; } raw;
+        void main() { typed.cell.value = 1; raw.count = 2; }",
+    );
+    folder.vkprintf("run a.comp --capture bug").ok();
+    folder.vkprintf("test bug").ok();
+}

@@ -9,3 +9,4 @@ pub mod describe;
 pub mod passes;
 pub mod restore;
 pub mod results;
+mod written_types;

@@ -5,6 +5,7 @@ use std::collections::BTreeSet;
 use bytes::Bytes;
 
 use super::restore::{Restored, kind_of, spell};
+use super::written_types::WrittenTypes;
 use crate::Result;
 use crate::data::{Expectation, Piece, Store, Undeclared};
 use crate::diagnostic::{counted, ensure};
@@ -17,12 +18,14 @@ pub fn expectations(
     restored: &Restored,
     written: &BTreeSet<usize>,
     varied: &[Varied],
+    arrangements: &[Vec<usize>],
 ) -> Result<Vec<(String, Expectation)>> {
     ensure!(
         asked.capture.is_some_and(|capture| capture.status == Some(CapturedStatus::Ok)),
         Usage,
         "the capture holds no results to compare with"
     );
+    let types = WrittenTypes::new(store, arrangements);
     let is_written = |memory: &usize| written.contains(memory) && store.memories[*memory].is_used;
     let of_resource = |(resource, memory): (&CapturedResource, Option<usize>)| {
         let last_bytes = match &resource.result {
@@ -32,7 +35,7 @@ pub fn expectations(
                 left_alone(resource, varied.iter().filter(|one| one.memory == memory), steps - 1)
             }
         };
-        Some((resource.name.clone(), expect(store, resource, memory, last_bytes)))
+        Some((resource.name.clone(), expect(store, &types, resource, memory, last_bytes)))
     };
     Ok(restored.resources().filter_map(of_resource).collect())
 }
@@ -51,15 +54,23 @@ fn left_alone<'a>(
     bytes.into()
 }
 
-fn expect(store: &Store, resource: &CapturedResource, memory: Option<usize>, bytes: Bytes) -> Expectation {
+fn expect(
+    store: &Store,
+    types: &WrittenTypes,
+    resource: &CapturedResource,
+    memory: Option<usize>,
+    bytes: Bytes,
+) -> Expectation {
     let say = |kind: &CapturedKind, size: u64| format!("{} with {}", spell(kind), counted(size, "byte"));
     let (held, mut expected) = (say(&resource.kind, resource.size), Expectation::default());
     match memory.map(|memory| (memory, &store.memories[memory])) {
         Some((memory, own)) if (&kind_of(own), own.size) == (&resource.kind, resource.size) => {
             let addresses = resource.references.keys().copied().collect();
-            let views = store.written_views(memory).into_iter();
-            expected.pieces.extend(views.map(|view| Piece::whole(store, view, bytes.clone())));
-            expected.undeclared = Some(Undeclared { memory, bytes, addresses });
+            let declared = types.views_of(memory);
+            expected
+                .pieces
+                .extend(declared.iter().map(|view| Piece::whole(store, view.clone(), bytes.clone())));
+            expected.undeclared = Some(Undeclared { memory, declared, bytes, addresses });
         }
         Some((_, own)) => {
             expected.wrong_sizes.push(format!("it is {}, and was {held}", say(&kind_of(own), own.size)))
