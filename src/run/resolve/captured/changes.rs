@@ -102,7 +102,7 @@ pub fn check_added_passes(builder: &PlanBuilder, capture: &Manifest, restored: &
             Usage,
             "the capture sets `{name}` only for its own passes, and pass {pass} has one too"
         )
-        .help(format!("give it a value with {SET}, after {NEXT_PASS}")));
+        .help(format!("give {SET} {name}=VALUE after {NEXT_PASS}")));
     }
     Ok(())
 }
