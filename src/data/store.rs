@@ -142,6 +142,12 @@ impl Memory {
             && !matches!(&self.layout.shape, Shape::Array { element, .. } if element.has_references)
     }
 
+    /// The memories that its buffer references point at. A descriptor array's links are no references.
+    pub fn referenced(&self) -> impl Iterator<Item = usize> {
+        let holds_data = self.usage.is_some() || self.is_constant();
+        self.links.values().copied().filter(move |_| holds_data)
+    }
+
     /// Whether the user gave its size.
     pub fn has_chosen_size(&self) -> bool {
         matches!(self.sizing, Sizing::Length | Sizing::Value)

@@ -9,7 +9,7 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashSet;
 
-use crate::data::{Place, Store, reach};
+use crate::data::{Memory, Place, Store, reach};
 use crate::ir::layout::Layout;
 use crate::run::resolve::agreement;
 
@@ -21,8 +21,7 @@ pub struct WrittenTypes<'a> {
 
 impl<'a> WrittenTypes<'a> {
     pub fn new(store: &'a Store, arrangements: &'a [Vec<usize>]) -> Self {
-        let holders = store.memories.iter().filter(|memory| memory.usage.is_some() || memory.is_constant());
-        let behind_references = holders.flat_map(|memory| memory.links.values().copied()).collect();
+        let behind_references = store.memories.iter().flat_map(Memory::referenced).collect();
         Self { store, arrangements, behind_references }
     }
 

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use super::names::Hit;
 use super::swap::Swap;
 use crate::api_names::{BIND, EXPECT, LENGTHS, NEXT_PASS, READ_BACK, SET};
-use crate::data::{self, Expectation, Place, ReferenceSet, Sizing, Store};
+use crate::data::{self, Expectation, Memory, Place, ReferenceSet, Sizing, Store};
 use crate::diagnostic::{ensure, error};
 use crate::ir::layout::Shape;
 use crate::run::resolve::stages::Stages;
@@ -131,12 +131,9 @@ pub fn written_memories(store: &Store, all: &[Stages], swaps: &[Swap]) -> BTreeS
     let of_passes = all
         .iter()
         .flat_map(|one| one.bound.written.iter().chain(one.targets.iter().flatten()).chain(&one.depth));
-    let holders = store
-        .memories
-        .iter()
-        .filter(|memory| memory.is_used && (memory.usage.is_some() || memory.is_constant()));
-    let behind_references = holders.flat_map(|memory| memory.links.values());
-    of_passes.chain(behind_references).chain(swaps.iter().flat_map(|swap| &swap.memories)).copied().collect()
+    let behind_references =
+        store.memories.iter().filter(|memory| memory.is_used).flat_map(Memory::referenced);
+    of_passes.copied().chain(behind_references).chain(swaps.iter().flat_map(|swap| swap.memories)).collect()
 }
 
 /// An expectation may name an element that its array does not have yet.
