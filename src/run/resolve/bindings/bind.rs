@@ -162,15 +162,7 @@ impl Group<'_> {
         let shared = if is_used { builder.sharing.join(&mut builder.store, &request)? } else { None };
         let memory = shared
             .map_or_else(|| self.add_memory(&mut builder.store, &request).map_err(self.within()), Ok)?;
-        let elements = Vec::from_iter(
-            request.count.iter().flat_map(|_| builder.store.memories[memory].links.values().copied()),
-        );
-        if request.count.is_none() {
-            self.add_views(&mut builder.store, memory, "");
-        }
-        for (index, element) in elements.into_iter().enumerate() {
-            self.add_views(&mut builder.store, element, &format!("[{index}]"));
-        }
+        self.add_views(&mut builder.store, memory, request.count.is_some());
         self.name(&mut builder.store, memory, request.bound.as_ref());
         check_namesakes(&self.reflected.resources, &self.views, builder.asked)?;
         if is_used {
@@ -196,15 +188,26 @@ impl Group<'_> {
         Ok(list)
     }
 
-    /// `subscript` says which element of a descriptor array the memory is.
-    fn add_views(&self, store: &mut Store, memory: usize, subscript: &str) {
+    /// Gives the views, and room for them, to a buffer or to each element of a descriptor array.
+    fn add_views(&self, store: &mut Store, memory: usize, is_an_array: bool) {
+        let subscripted = |(index, &element): (usize, &usize)| (element, format!("[{index}]"));
+        let buffers: Vec<(usize, String)> = if is_an_array {
+            store.memories[memory].links.values().enumerate().map(subscripted).collect()
+        } else {
+            vec![(memory, String::new())]
+        };
         let is_alias = self.views.iter().filter(|view| view.is_used).count() > 1;
         for view in &self.views {
-            let Some(layout) = view.layout().cloned() else { continue };
-            store.memories[memory].size = store.memories[memory].size.max(store.default_size(&layout));
-            if view.is_used {
-                let (name, is_written) = (self.own_name(view) + subscript, view.is_written());
-                store.memories[memory].add_view(View { name, layout, is_written, is_alias });
+            let Some(layout) = view.layout() else { continue };
+            let (own_name, size, is_written) =
+                (self.own_name(view), store.default_size(layout), view.is_written());
+            for (buffer, subscript) in &buffers {
+                let buffer = &mut store.memories[*buffer];
+                buffer.size = buffer.size.max(size);
+                if view.is_used {
+                    let name = format!("{own_name}{subscript}");
+                    buffer.add_view(View { name, layout: layout.clone(), is_written, is_alias });
+                }
             }
         }
     }
