@@ -52,9 +52,9 @@ pub fn save_after(args: &RunArgs, outcome: &Outcome) -> Result<()> {
     }
     let shown = folder.display();
     let state = if replaces_its_source(args) { "is left as it was" } else { "has no results" };
-    let warning = match &outcome.spoiled_for_a_capture {
+    let warning = match outcome.spoiled_for_a_capture() {
         Some(cause) if outcome.status() == Status::Ok => {
-            Diagnostic { message: format!("the capture {shown} {state}: {}", cause.message), ..cause.clone() }
+            Diagnostic { message: format!("the capture {shown} {state}: {}", cause.message), ..cause }
         }
         _ if replaces_its_source(args) => {
             Diagnostic::new(format!("the capture {shown} {state}, since this run gave no results"))

@@ -7,6 +7,7 @@ use super::compare::{Mismatch, compare};
 use super::compile::CompiledPlan;
 use super::execute::delivery::Delivered;
 use super::execute::ended::{EndedAttempt, LogBytes};
+use super::overruns::CutOff;
 use super::resolve::captured::describe::describe;
 use super::resolve::resolved::{Resolved, StepAndPass};
 use super::{Capture, Check, Contents, DeviceInfo, Finding, Order, references};
@@ -53,10 +54,7 @@ pub struct Outcome {
     /// Why there are none, though it did.
     pub(crate) refusal: Option<Error>,
     changed_references: ReferenceSet,
-    /// One that a shader stored past the end of, which a capture with results never did.
-    overrun_memory: Option<usize>,
-    /// Why they would mislead in a capture.
-    pub(crate) spoiled_for_a_capture: Option<Diagnostic>,
+    cut_off: Option<CutOff>,
     warnings: Vec<Diagnostic>,
     validation_errors: Vec<String>,
     findings: Vec<Finding>,
@@ -118,9 +116,6 @@ impl Outcome {
         };
         let refusal = refusal.or_else(|| references::refusal(plan, &changed_references));
         results.take_if(|_| refusal.is_some());
-        let changed =
-            (verdict.findings.iter().any(|one| matches!(one.check, Check::Bounds | Check::Undefined)))
-                .then(|| Diagnostic::new("the checks changed the results where they found a fault"));
         let gaps = (log.lost() > 0).then(|| {
             Diagnostic::new(format!(
                 "some messages are missing: {} bytes of the log were unfinished, or never left the device",
@@ -142,8 +137,7 @@ impl Outcome {
             results,
             changed_references,
             refusal,
-            overrun_memory: cut_off.as_ref().map(|cut_off| cut_off.memory),
-            spoiled_for_a_capture: changed.or(cut_off.map(|cut_off| cut_off.loss.diagnostic().clone())),
+            cut_off,
             warnings,
             validation_errors,
             findings: verdict.findings,
@@ -219,13 +213,21 @@ impl Outcome {
     /// where they find a fault, so then it has none. Nor has it after a store past a size that nobody chose.
     pub fn capture(&self) -> Result<Capture> {
         let plan = &self.compiled.plan;
-        let keeps_results = plan.readbacks.results.is_some() && self.spoiled_for_a_capture.is_none();
+        let keeps_results = plan.readbacks.results.is_some() && self.spoiled_for_a_capture().is_none();
         let (status, results) = match (self.status, &self.results) {
             (Status::Ok, Some(results)) if keeps_results => (Some(CapturedStatus::Ok), &results[..]),
             (Status::Aborted, _) => (Some(CapturedStatus::Aborted), &[][..]),
             _ => (None, &[][..]),
         };
         Ok(Capture(Manifest { device: Some(self.device.clone()), ..describe(plan, status, results)? }))
+    }
+
+    /// Why the results would mislead in a capture.
+    pub(crate) fn spoiled_for_a_capture(&self) -> Option<Diagnostic> {
+        if self.findings.iter().any(|one| matches!(one.check, Check::Bounds | Check::Undefined)) {
+            return Some(Diagnostic::new("the checks changed the results where they found a fault"));
+        }
+        self.cut_off.as_ref().map(|cut_off| cut_off.loss.diagnostic().clone())
     }
 
     /// What the checks in [`RunOptions::sanitize`](super::RunOptions::sanitize) found, by file and line.
@@ -266,10 +268,11 @@ impl Outcome {
     pub(crate) fn mismatches(&self) -> Vec<Mismatch<'_>> {
         let Resolved { store, tolerance, readbacks, .. } = &*self.compiled.plan;
         let Some(results) = &self.results else { return Vec::new() };
+        let overrun_memory = self.cut_off.as_ref().map(|cut_off| cut_off.memory);
         let expectations = readbacks.expectations.iter();
         expectations
             .filter_map(|(name, expected)| {
-                compare(name, expected, store, results, self.overrun_memory, *tolerance)
+                compare(name, expected, store, results, overrun_memory, *tolerance)
             })
             .collect()
     }
