@@ -8,6 +8,9 @@ use vkprintf::run::{Capture, Checks, Data, Device, Job, Plan, RunOptions};
 
 use crate::support::{Folder, files_under, glsl, project};
 
+const APPEND_A_DIGIT: &str =
+    "override digit: u32 = 7; @group(0) @binding(0) var<storage, read_write> number: u32;
+    @compute @workgroup_size(1) fn main() { number = 10 * number + digit; }";
 const SCALE: &str = "layout(local_size_x = 2) in;
     layout(constant_id = 0) const float GAIN = 1.0;
     layout(binding = 0) readonly buffer In { float values[]; };

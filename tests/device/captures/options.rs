@@ -1,6 +1,6 @@
 //! The flags of `run`, on top of a capture.
 
-use super::{SCALE, captured, run_fixture};
+use super::{APPEND_A_DIGIT, SCALE, captured, run_fixture};
 use crate::support::Folder;
 
 #[test]
@@ -102,11 +102,7 @@ fn a_default_size_gives_way_to_the_device_as_it_did_in_the_captured_run() {
 #[test]
 fn a_further_pass_never_misses_a_captured_override_in_silence() {
     let folder = Folder::new();
-    folder.write(
-        "a.wgsl",
-        "override digit: u32 = 7; @group(0) @binding(0) var<storage, read_write> number: u32;
-        @compute @workgroup_size(1) fn main() { number = 10 * number + digit; }",
-    );
+    folder.write("a.wgsl", APPEND_A_DIGIT);
     folder.vkprintf("run a.wgsl --set digit=1 --capture bug").ok();
     folder.refuses("run bug --then a.wgsl", 2, "sets `digit` only for its own passes");
     assert_eq!(folder.vkprintf("run bug --then a.wgsl --set digit=2 --dump number").ok(), "number = 12\n");

@@ -1,6 +1,6 @@
 //! `--replace`.
 
-use super::{SCALE, captured};
+use super::{APPEND_A_DIGIT, SCALE, captured};
 use crate::support::{Folder, project};
 
 #[test]
@@ -95,11 +95,7 @@ fn a_finding_never_quotes_the_line_of_another_version() {
 #[test]
 fn each_pass_keeps_its_own_overrides() {
     let folder = Folder::new();
-    folder.write(
-        "a.wgsl",
-        "override digit: u32 = 7; @group(0) @binding(0) var<storage, read_write> number: u32;
-        @compute @workgroup_size(1) fn main() { number = 10 * number + digit; }",
-    );
+    folder.write("a.wgsl", APPEND_A_DIGIT);
     folder.vkprintf("run a.wgsl --then a.wgsl --set digit=1 --then a.wgsl --set digit=2 --capture bug").ok();
     assert_eq!(folder.vkprintf("run bug --replace a.wgsl --dump number").ok(), "number = 712\n");
     assert_eq!(
