@@ -16,9 +16,8 @@ pub fn changed(plan: &Resolved, blobs: &[(usize, u64)], downloads: &[Download]) 
     let memory_at: FxHashMap<u64, usize> =
         by_memory().filter_map(|(memory, download)| Some((download.address?, memory))).collect();
     // A reference to a swapped memory goes from buffer to buffer with the steps.
-    let stands_for = |found: usize, target: usize| {
-        found == target || plan.arrangements.iter().any(|places| places[target] == found)
-    };
+    let stands_for =
+        |found: usize, target: usize| plan.arrangements.iter().any(|places| places[target] == found);
     let mut changed = ReferenceSet::new();
     for (holder, Download { bytes, .. }) in by_memory() {
         for (&offset, &target) in &plan.store.memories[holder].links {

@@ -28,8 +28,7 @@ impl<'a> WrittenTypes<'a> {
     /// The whole memory, once in each type.
     pub fn views_of(&self, memory: usize) -> Vec<Place> {
         let (memories, whole) = (&self.store.memories, self.store.whole(memory));
-        let swapped_with =
-            BTreeSet::from_iter(self.arrangements.iter().map(|places| places[memory]).chain([memory]));
+        let swapped_with = BTreeSet::from_iter(self.arrangements.iter().map(|places| places[memory]));
         if swapped_with.iter().all(|&one| memories[one].differing_views().is_empty()) {
             return vec![whole];
         }
