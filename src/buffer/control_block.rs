@@ -8,8 +8,10 @@ use super::layout::WORD_BYTES;
 /// Shaders write the words up to [`REPORTS_END`], which are zeros as a run starts.
 /// This one is nonzero if the driver has ended a loop early.
 pub const CUT_LOOPS: u32 = 0;
-/// For each resource whose size nobody chose: how far its stores have gone along three axes, and its loads.
+/// For each resource whose size nobody chose: how far its stores have gone along three axes, its loads, and
+/// [`overrun_descriptor`].
 const EXTENTS: u32 = 8;
+const EXTENT_WORDS: u32 = 7;
 pub const MOST_EXTENTS: u32 = 1024;
 pub const REPORTS_END: u32 = extent(MOST_EXTENTS, true, 0);
 
@@ -27,7 +29,12 @@ pub const RANGE_BYTES: u32 = 8;
 pub const CLAIMS: u32 = CHOSEN_VERTICES + 3 * RANGE_BYTES;
 
 pub const fn extent(slot: u32, of_stores: bool, axis: u32) -> u32 {
-    EXTENTS + WORD_BYTES * (6 * slot + if of_stores { axis } else { 3 + axis })
+    EXTENTS + WORD_BYTES * (EXTENT_WORDS * slot + if of_stores { axis } else { 3 + axis })
+}
+
+/// In an array of descriptors: one more than the last whose size a store has gone past, or 0 if that is not known.
+pub const fn overrun_descriptor(slot: u32) -> u32 {
+    extent(slot + 1, true, 0) - WORD_BYTES
 }
 
 #[cfg(feature = "gpu")]

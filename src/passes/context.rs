@@ -1,5 +1,7 @@
 //! What passes are told, and what they give back beside the shader.
 
+use std::ops::Range;
+
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::channel::Channel;
@@ -110,7 +112,7 @@ pub struct KnownPipeline {
     pub varies_constants: bool,
     /// How many descriptors each variable gets.
     pub descriptor_counts: FxHashMap<Id, u32>,
-    /// The resources that the shader must be known to have stayed within.
+    /// The resources that the shader must be known to have stayed within. Those of one variable are adjacent.
     pub measured: Vec<Measured>,
 }
 
@@ -130,8 +132,8 @@ pub struct Measured {
     pub slot: u32,
     /// The elements or texels that it surely has, along each of its axes.
     pub size: Vec<u32>,
-    /// In an array of buffers: those whose length was chosen.
-    pub exempt: Vec<u32>,
+    /// The variable's descriptors that have this size. One that is no array has only descriptor 0.
+    pub descriptors: Vec<Range<u32>>,
 }
 
 #[derive(Debug, Default)]

@@ -4,6 +4,9 @@
 //! reference it has no length to go by, so there the buffer is given spare room. In one that is dumped, that
 //! must stay zero.
 
+use std::collections::BTreeMap;
+use std::ops::Range;
+
 use bytes::Bytes;
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -19,10 +22,13 @@ use crate::{Error, Result};
 /// For all the buffers behind references together.
 const SPARE_BYTES: u64 = 16 << 20;
 
-/// One shader's variable for a resource whose size nobody chose.
+/// One shader's variable for a resource whose size nobody chose, or for the elements of an array that are alike.
 pub struct Watched {
     pub module: usize,
     pub variable: Id,
+    /// The memory of each descriptor, by its index.
+    pub elements: BTreeMap<u32, usize>,
+    /// The first of those, which stands for all.
     pub memory: usize,
     /// The first of the memories that it is swapped with.
     pub group: usize,
@@ -32,14 +38,14 @@ pub struct Watched {
     pub size: Vec<u32>,
     /// A device may cut a default length down to its limit, but not below this.
     pub surely_kept: u32,
-    /// In an array of buffers: those whose length was chosen.
-    pub exempt: Vec<u32>,
 }
 
 /// One past the furthest index that was used along each axis, or 0 if all were surely inside.
 pub struct Extents {
     stored: [u32; 3],
     loaded: [u32; 3],
+    /// One that a store has gone past.
+    descriptor: Option<u32>,
 }
 
 /// A store past the end of a memory that only a capture keeps, or is compared with.
@@ -68,6 +74,11 @@ impl Watched {
             (None, shape) => shape.map(|shape| shape.extent[..shape.rank()].to_vec()).unwrap_or_default(),
         }
     }
+
+    fn descriptors(&self) -> Vec<Range<u32>> {
+        let indices = Vec::from_iter(self.elements.keys().copied());
+        indices.chunk_by(|a, b| a + 1 == *b).map(|run| run[0]..run[0] + run.len() as u32).collect()
+    }
 }
 
 impl Overruns {
@@ -83,7 +94,7 @@ impl Overruns {
     pub fn measured_in(&self, module: usize) -> Vec<Measured> {
         let measure = |(slot, one): (u32, &Watched)| {
             let size = one.size.iter().map(|&length| length.min(one.surely_kept));
-            Measured { variable: one.variable, slot, size: size.collect(), exempt: one.exempt.clone() }
+            Measured { variable: one.variable, slot, size: size.collect(), descriptors: one.descriptors() }
         };
         (0..).zip(&self.watched).filter(|(_, one)| one.module == module).map(measure).collect()
     }
@@ -101,7 +112,11 @@ impl Overruns {
             [0, 1, 2].map(|axis| log.report(control_block::extent(slot, of_stores, axis)))
         };
         (0..self.watched.len() as u32)
-            .map(|slot| Extents { stored: read(slot, true), loaded: read(slot, false) })
+            .map(|slot| Extents {
+                stored: read(slot, true),
+                loaded: read(slot, false),
+                descriptor: log.report(control_block::overrun_descriptor(slot)).checked_sub(1),
+            })
             .collect()
     }
 
@@ -122,17 +137,19 @@ impl Overruns {
         let is_past =
             |one: &Watched, extent: [u32; 3]| size_of(one).iter().zip(extent).any(|(&size, end)| end > size);
         let all = || self.watched.iter().zip(extents);
-        for (one, &Extents { stored, .. }) in all().filter(|(one, own)| is_past(one, own.stored)) {
+        for (one, &Extents { stored, descriptor, .. }) in all().filter(|(one, own)| is_past(one, own.stored))
+        {
             let is_read_there =
                 all().any(|(other, own)| other.group == one.group && is_past(other, own.loaded));
             let needed =
                 Vec::from_iter(size_of(one).into_iter().zip(stored).map(|(size, end)| size.max(end)));
             let bytes = one.array.map(|(offset, stride)| offset + u64::from(stored[0]) * stride);
-            let loss = refusal(store, one.memory, &needed, bytes);
+            let memory = descriptor.and_then(|index| one.elements.get(&index).copied()).unwrap_or(one.memory);
+            let loss = refusal(store, memory, &needed, bytes);
             if is_read_there || self.dumped.contains(&one.group) {
                 return Err(loss);
             } else if self.kept.contains(&one.group) {
-                missed_by_a_capture.get_or_insert(CutOff { memory: one.memory, loss });
+                missed_by_a_capture.get_or_insert(CutOff { memory, loss });
             }
         }
         for (&memory, group) in &self.referenced {

@@ -3,11 +3,11 @@
 //! The device drops such a store, so the host must refuse the results. An invocation keeps the extent of its
 //! own accesses, and raises the control block's as it ends, if that is past the size.
 
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashSet;
 
+use super::descriptor_index::{self, DescriptorIndex, as_u32};
 use crate::Result;
 use crate::buffer::control_block;
-use crate::format::Scalar;
 use crate::ir::analysis::Provenance;
 use crate::ir::emit::{Emitter, IntoId};
 use crate::ir::parts::TypeInfo;
@@ -79,27 +79,32 @@ pub fn run(shader: &mut Shader, context: &mut Context) -> Result<Progress> {
         return Ok(false);
     };
     let provenance = Provenance::new(shader);
-    let mut resources: FxHashMap<Id, &Measured> = FxHashMap::default();
-    for measured in &pipeline.measured {
-        resources.extend(provenance.derived_from([measured.variable]).into_iter().map(|id| (id, measured)));
-    }
     let (mut extents, operands) = (ExtentVariables::new(), operands(shader));
-    shader.rewrite_where(
-        |one| Use::of(one, &operands).is_some_and(|one| resources.contains_key(&one.target)),
-        |e, access| {
-            let used = Use::of(&access, &operands).expect("the test chose it");
-            let measured = resources[&used.target];
-            if let Some(index) =
-                used.coordinate.or_else(|| runtime_index(e, &provenance, used.target, measured))
-            {
-                note(e, &mut extents, measured, index, &used);
-            }
-            e.push(access);
-            Ok(())
-        },
-    )?;
+    let mut passes_descriptors = false;
+    for of_one_variable in pipeline.measured.chunk_by(|a, b| a.variable == b.variable) {
+        let descriptors = DescriptorIndex::track(shader, &provenance, of_one_variable[0].variable)?;
+        passes_descriptors |= descriptors.is_passed();
+        shader.rewrite_where(
+            |one| Use::of(one, &operands).is_some_and(|one| descriptors.may_be_behind(one.target)),
+            |e, access| {
+                let used = Use::of(&access, &operands).expect("the test chose it");
+                let array = descriptors.array_type(e);
+                if let Some(index) =
+                    used.coordinate.or_else(|| runtime_index(e, &provenance, used.target, array))
+                {
+                    let descriptor =
+                        (!descriptors.is_certain(e, used.target)).then(|| descriptors.of(e, used.target));
+                    for measured in of_one_variable {
+                        note(e, &mut extents, measured, &used, index, descriptor);
+                    }
+                }
+                e.push(access);
+                Ok(())
+            },
+        )?;
+    }
     if extents.is_empty() {
-        return Ok(false);
+        return Ok(passes_descriptors);
     }
     let log = WordBufferDeclaration::new(shader, context.settings)?;
     let report = shader.add_function("report_overruns", None, &[], |e, _| {
@@ -120,51 +125,62 @@ pub fn run(shader: &mut Shader, context: &mut Context) -> Result<Progress> {
     Ok(true)
 }
 
-/// Where a pointer stands in its buffer's runtime array; 0 in a buffer that is exempt.
-fn runtime_index(e: &mut Emitter, provenance: &Provenance, pointer: Id, measured: &Measured) -> Option<Id> {
+/// Where a pointer stands in its buffer's runtime array. An array of `descriptors` may have no length either.
+fn runtime_index(
+    e: &mut Emitter,
+    provenance: &Provenance,
+    pointer: Id,
+    descriptors: Option<Id>,
+) -> Option<Id> {
     let (types, path) = (e.types(), provenance.path(pointer));
     let is_unsized = |ty: Id| matches!(types.info(ty), TypeInfo::Array { length: Id::NONE, .. });
-    let descriptors = types.pointee_of(path.root);
-    let index =
-        path.steps.iter().find(|step| is_unsized(step.container) && step.container != descriptors)?.index;
-    let mut index = as_u32(e, index);
-    for &exempt in &measured.exempt {
-        let descriptor = as_u32(e, path.steps[0].index);
-        let is_exempt = e.compare(Op::IEqual, descriptor, exempt);
-        index = e.select(is_exempt, 0, index);
-    }
-    Some(index)
+    let step =
+        path.steps.iter().find(|step| is_unsized(step.container) && Some(step.container) != descriptors)?;
+    Some(as_u32(e, step.index))
 }
 
-fn as_u32(e: &mut Emitter, integer: Id) -> Id {
-    match e.types().shape_of(integer) {
-        Some((Scalar::U32, _)) => integer,
-        Some((Scalar::I32, _)) => e.unary(Op::Bitcast, Scalar::U32, 1, integer),
-        _ => e.unary(Op::UConvert, Scalar::U32, 1, integer),
-    }
-}
-
-fn note(e: &mut Emitter, extents: &mut ExtentVariables, measured: &Measured, index: Id, used: &Use) {
+/// `descriptor` is none where the access is surely to the measured resource.
+fn note(
+    e: &mut Emitter,
+    extents: &mut ExtentVariables,
+    measured: &Measured,
+    used: &Use,
+    index: Id,
+    descriptor: Option<Id>,
+) {
     let Some((_, count)) = e.types().shape_of(index) else { return };
-    let kinds = [(true, used.writes), (false, used.reads)].into_iter().filter(|(_, does)| *does);
-    let axes = || (0..count).zip(&measured.size);
-    for (of_stores, (axis, &size)) in
-        kinds.flat_map(|(of_stores, _)| axes().map(move |axis| (of_stores, axis)))
-    {
-        let offset = control_block::extent(measured.slot, of_stores, axis);
-        let known = extents.iter().find(|(own, ..)| *own == offset).map(|&(_, variable, _)| variable);
-        let variable = known.unwrap_or_else(|| {
-            let zero = 0.into_id(e);
-            let variable = variables::add_private(e.shader, "accessed_extent", zero);
-            extents.push((offset, variable, size));
-            variable
-        });
+    let counts =
+        descriptor.map(|descriptor| descriptor_index::is_among(e, descriptor, &measured.descriptors));
+    for (axis, &size) in (0..count).zip(&measured.size) {
         let component = if count == 1 { index } else { e.extract(index, axis) };
         let position = as_u32(e, component);
-        // Signed, since no size would hold a negative index.
-        let (end, so_far) = (e.binary(Op::IAdd, position, 1), e.load(variable));
-        let is_further = e.compare(Op::SGreaterThan, end, so_far);
-        let furthest = e.select(is_further, end, so_far);
-        e.store(variable, furthest);
+        let end = e.binary(Op::IAdd, position, 1);
+        let end = counts.map_or(end, |counts| e.select(counts, end, 0));
+        for (of_stores, _) in [(true, used.writes), (false, used.reads)].into_iter().filter(|(_, does)| *does)
+        {
+            raise(e, extents, control_block::extent(measured.slot, of_stores, axis), size, end);
+        }
+        if let Some(descriptor) = descriptor.filter(|_| used.writes) {
+            let (is_past, number) =
+                (e.compare(Op::SGreaterThan, end, size), e.binary(Op::IAdd, descriptor, 1));
+            let overrun = e.select(is_past, number, 0);
+            raise(e, extents, control_block::overrun_descriptor(measured.slot), 0, overrun);
+        }
     }
+}
+
+/// Keeps the greatest `value` for the control block's word at `offset`, which is told once it is past `size`.
+fn raise(e: &mut Emitter, extents: &mut ExtentVariables, offset: u32, size: u32, value: Id) {
+    let known = extents.iter().find(|(own, ..)| *own == offset).map(|&(_, variable, _)| variable);
+    let variable = known.unwrap_or_else(|| {
+        let zero = 0.into_id(e);
+        let variable = variables::add_private(e.shader, "accessed_extent", zero);
+        extents.push((offset, variable, size));
+        variable
+    });
+    let so_far = e.load(variable);
+    // Signed, since no size would hold a negative index.
+    let is_further = e.compare(Op::SGreaterThan, value, so_far);
+    let furthest = e.select(is_further, value, so_far);
+    e.store(variable, furthest);
 }

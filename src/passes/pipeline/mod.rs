@@ -1,6 +1,7 @@
 //! Passes that fit a module to the one pipeline that it will go into.
 
 pub mod assign_bindings;
+mod descriptor_index;
 pub mod measure_overruns;
 pub mod strip_debug_info;
 mod unused_features;

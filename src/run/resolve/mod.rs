@@ -160,7 +160,7 @@ pub fn resolve(mut passes: Vec<Pass>, options: &RunOptions, capture: Option<&Man
         )?);
     }
     readbacks.results = options.keep_results.then_some(written);
-    let overruns = unchosen_sizes::watch(&builder, &all, &readbacks, &arrangements)?;
+    let overruns = unchosen_sizes::watch(&builder, &all, &readbacks, &arrangements, swapped.as_flattened())?;
     let passes = launches::finish_passes(&mut builder, all, &varied, &overruns)?;
     Ok(Resolved {
         store: builder.store,

@@ -1,5 +1,7 @@
 //! Finds the resources where a store past a default size would lose data that somebody looks at.
 
+use std::collections::BTreeMap;
+
 use rustc_hash::FxHashSet;
 
 use crate::Result;
@@ -22,11 +24,21 @@ use crate::vulkan::resources::Usage;
 const LEAST_STORAGE_BYTES: u64 = 1 << 27;
 const LEAST_TEXELS: u32 = 1 << 16;
 
+/// What the elements of a descriptor array must have in common to be watched as one.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+struct Treatment {
+    size: u64,
+    extent: Option<[u32; 3]>,
+    is_dumped: bool,
+    swap_group: Option<usize>,
+}
+
 pub fn watch(
     builder: &PlanBuilder,
     all: &[Stages],
     readbacks: &Readbacks,
     arrangements: &[Vec<usize>],
+    swapped: &[usize],
 ) -> Result<Overruns> {
     let (store, options) = (&builder.store, builder.asked.options);
     // Memories that are swapped count as one.
@@ -42,12 +54,20 @@ pub fn watch(
     let kept: FxHashSet<usize> =
         readbacks.results.iter().flatten().copied().chain(compared).map(group).collect();
 
+    let treatment = |memory: usize| Treatment {
+        size: store.memories[memory].size,
+        extent: store.memories[memory].image().map(|shape| shape.extent),
+        is_dumped: dumped.contains(&group(memory)),
+        swap_group: swapped.contains(&memory).then(|| group(memory)),
+    };
+
     // That check reports each access past a buffer itself, though no store past an image.
     let checks_buffers = options.sanitize.contains(Check::Bounds);
     let (mut watched, mut written, mut read) = (Vec::new(), FxHashSet::default(), FxHashSet::default());
+    let mut sampled_groups = Vec::new();
     for reflected in all.iter().flat_map(|stages| &stages.reflected_shaders) {
         let unchecked = reflected.resources.iter().filter(|one| !checks_buffers || one.layout().is_none());
-        let own = Vec::from_iter(unchecked.filter_map(|one| describe(store, reflected, one, group, &dumped)));
+        let own = Vec::from_iter(unchecked.flat_map(|one| describe(store, reflected, one, group, treatment)));
         if own.is_empty() {
             continue;
         }
@@ -59,10 +79,11 @@ pub fn watch(
         };
         written.extend(groups_of(&stored_to));
         read.extend(groups_of(&loaded));
-        // A sampler spreads its coordinates over whatever size the image has.
-        dumped.extend(groups_of(&sampled));
+        sampled_groups.extend(groups_of(&sampled));
         watched.extend(own);
     }
+    // A sampler spreads its coordinates over whatever size the image has.
+    dumped.extend(sampled_groups);
     watched.retain(|one| {
         written.contains(&one.group)
             && [&dumped, &kept, &read].iter().any(|groups| groups.contains(&one.group))
@@ -101,42 +122,47 @@ fn has_default_size(memory: &Memory) -> bool {
     can_be_sized && !memory.has_chosen_size()
 }
 
-/// In an array of descriptors, one element stands for all whose size nobody chose: a dumped one, if any is.
+/// Those of a variable's memories whose size nobody chose, by their treatment.
 fn describe(
     store: &Store,
     reflected: &ReflectedShader,
     resource: &Resource,
     group: impl Fn(usize) -> usize,
-    dumped: &FxHashSet<usize>,
-) -> Option<Watched> {
-    let bound = *reflected.memory_of.get(&resource.variable)?;
-    let elements = match resource.array {
+    treatment: impl Fn(usize) -> Treatment,
+) -> Vec<Watched> {
+    let Some(&bound) = reflected.memory_of.get(&resource.variable) else { return Vec::new() };
+    let all = match resource.array {
         Some(_) => Vec::from_iter(store.memories[bound].links.values().copied()),
         None => vec![bound],
     };
-    let is_open = |element: &usize| has_default_size(&store.memories[*element]);
-    let chosen =
-        Vec::from_iter((0..).zip(&elements).filter(|(_, element)| !is_open(element)).map(|(index, _)| index));
-    let memory =
-        elements.into_iter().filter(is_open).max_by_key(|&element| dumped.contains(&group(element)))?;
-    // The shader cannot tell which image of an array it uses, so those must all be alike.
-    let held = Some(&store.memories[memory]).filter(|_| chosen.is_empty() || resource.layout().is_some())?;
-    let view =
-        resource.layout().unwrap_or(&held.layout).runtime_array().map(|(offset, _, stride)| (offset, stride));
-    let array = view.filter(|_| held.image().is_none());
-    (array.is_some() || held.image().is_some()).then(|| Watched {
-        module: reflected.number,
-        variable: resource.variable,
-        memory,
-        group: group(memory),
-        array,
-        exempt: chosen,
-        surely_kept: match (held.usage, array) {
-            (Some(Usage::Storage), Some((offset, stride))) => {
-                (LEAST_STORAGE_BYTES.saturating_sub(offset) / stride) as u32
-            }
-            _ => LEAST_TEXELS,
-        },
-        size: Watched::size_of(held, array, held.size),
-    })
+    let mut alike: BTreeMap<Treatment, BTreeMap<u32, usize>> = BTreeMap::new();
+    for (index, memory) in (0..).zip(all).filter(|&(_, memory)| has_default_size(&store.memories[memory])) {
+        alike.entry(treatment(memory)).or_default().insert(index, memory);
+    }
+    let watch_as_one = |elements: BTreeMap<u32, usize>| {
+        let memory = *elements.values().next()?;
+        let held = &store.memories[memory];
+        let view = resource
+            .layout()
+            .unwrap_or(&held.layout)
+            .runtime_array()
+            .map(|(offset, _, stride)| (offset, stride));
+        let array = view.filter(|_| held.image().is_none());
+        (array.is_some() || held.image().is_some()).then(|| Watched {
+            module: reflected.number,
+            variable: resource.variable,
+            elements,
+            memory,
+            group: group(memory),
+            array,
+            surely_kept: match (held.usage, array) {
+                (Some(Usage::Storage), Some((offset, stride))) => {
+                    (LEAST_STORAGE_BYTES.saturating_sub(offset) / stride) as u32
+                }
+                _ => LEAST_TEXELS,
+            },
+            size: Watched::size_of(held, array, held.size),
+        })
+    };
+    alike.into_values().filter_map(watch_as_one).collect()
 }
