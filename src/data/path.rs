@@ -221,11 +221,23 @@ impl Store {
             .differing_views()
             .iter()
             .map(|view| self.describe_in(&view.name, whole.at(0, &view.layout), offset, leaf));
-        let is_the_scalar = |(_, place): &(String, Place)| {
-            place.offset == offset && matches!(place.layout.shape, Shape::Leaf(own) if Some(own) == leaf)
+        let is_of_the_type = |place: &Place| match place.layout.shape {
+            Shape::Leaf(own) => Some(own) == leaf,
+            Shape::Reference(_) => leaf.is_none(),
+            _ => false,
         };
-        let in_its_type = in_views.find(is_the_scalar);
+        let in_its_type = in_views.find(|(_, place)| place.offset == offset && is_of_the_type(place));
         in_its_type.unwrap_or_else(|| self.describe_in(&own.name, whole.clone(), offset, leaf)).0
+    }
+
+    /// The path of the runtime array that a memory's size goes by.
+    pub fn describe_open_array(&self, memory: usize) -> Option<String> {
+        let (name, layout) = self.memories[memory].open_view()?;
+        let (offset, _, stride) = layout.runtime_array()?;
+        // No other array on the way to this element can be as long.
+        let last = offset + stride * u64::from(u32::MAX);
+        let (element, _) = self.describe_in(name, self.whole(memory).at(0, layout), last, None);
+        element.split(&format!("[{}]", u32::MAX)).next().map(str::to_owned)
     }
 
     /// The path from a view's name to the part at an offset, and that part.

@@ -381,7 +381,9 @@ impl Store {
     pub fn link_remaining_references(&mut self) -> Result<()> {
         let mut next = 0;
         while let Some(memory) = self.memories.get(next) {
-            let mut pending = Vec::from_iter(memory.is_used.then(|| self.whole(next)));
+            let views = memory.declarations().filter(|_| memory.is_used);
+            // Where two views have a reference at one offset, the first says what it points at.
+            let mut pending = Vec::from_iter(views.rev().map(|(_, layout)| self.whole(next).at(0, layout)));
             while let Some(place) = pending.pop() {
                 match &place.layout.shape {
                     Shape::Reference(ty) if !self.memories[next].lineage.contains(ty) => {

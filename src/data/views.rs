@@ -32,6 +32,28 @@ impl Memory {
     pub fn differing_views(&self) -> &[View] {
         if self.views.iter().any(|view| view.is_alias) { &self.views } else { &[] }
     }
+
+    /// Its own name and layout, and then those of the views that differ.
+    pub fn declarations(&self) -> impl DoubleEndedIterator<Item = (&str, &Arc<Layout>)> {
+        let others = self.differing_views().iter().map(|view| (view.name.as_str(), &view.layout));
+        [(self.name.as_str(), &self.layout)].into_iter().chain(others)
+    }
+
+    /// The name and layout whose runtime array the memory's size goes by.
+    pub fn open_view(&self) -> Option<(&str, &Arc<Layout>)> {
+        self.declarations().find(|(_, layout)| layout.runtime_array().is_some())
+    }
+
+    /// The offset and stride of that array.
+    pub fn open_array(&self) -> Option<(u64, u64)> {
+        let (offset, _, stride) = self.open_view()?.1.runtime_array()?;
+        Some((offset, stride))
+    }
+
+    /// Whether that array is only a second view's.
+    pub fn is_open_through_an_alias(&self) -> bool {
+        self.layout.runtime_array().is_none() && self.open_view().is_some()
+    }
 }
 
 impl Store {
@@ -39,8 +61,7 @@ impl Store {
     /// One that is `swapped` keeps the layout that it has in common with the other.
     pub fn take_widest_views(&mut self, swapped: &[usize]) {
         for (index, memory) in self.memories.iter_mut().enumerate() {
-            // References are followed through a memory's own layout.
-            if memory.layout.has_references || swapped.contains(&index) {
+            if swapped.contains(&index) {
                 continue;
             }
             for View { name, layout, .. } in memory.differing_views().to_vec() {

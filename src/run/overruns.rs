@@ -170,16 +170,11 @@ impl Overruns {
 
 /// An image needs a `size`, and an array so many `bytes`, which its first user may count in other elements.
 fn refusal(store: &Store, memory: usize, size: &[u32], bytes: Option<u64>) -> Error {
-    let (name, needed) = match store.memories[memory].layout.runtime_array().zip(bytes) {
-        Some(((offset, _, stride), bytes)) => {
-            // No other array on the way to this element can be as long.
-            let element = store.describe(memory, offset + stride * u64::from(u32::MAX), None);
-            let name = element.split(&format!("[{}]", u32::MAX)).next().unwrap_or_default();
-            (name.to_owned(), bytes.saturating_sub(offset).div_ceil(stride).to_string())
-        }
-        None => {
-            (store.memories[memory].name.clone(), Vec::from_iter(size.iter().map(u32::to_string)).join("x"))
-        }
+    let held = &store.memories[memory];
+    let name = store.describe_open_array(memory).unwrap_or_else(|| held.name.clone());
+    let needed = match held.open_array().zip(bytes) {
+        Some(((offset, stride), bytes)) => bytes.saturating_sub(offset).div_ceil(stride).to_string(),
+        None => Vec::from_iter(size.iter().map(u32::to_string)).join("x"),
     };
     error!(
         Usage,

@@ -188,15 +188,14 @@ fn fit_size(
     capacity: Capacity,
     warnings: &mut Vec<Diagnostic>,
 ) -> Result<u64> {
-    let (name, array) = (&memory.name, memory.layout.runtime_array());
+    let (name, array) = (&memory.name, memory.open_array());
     let is_empty_of_texels = matches!(usage, Usage::Texels { .. }) && memory.size == 0;
     ensure!(!is_empty_of_texels, Usage, "the texel buffer `{name}` cannot be empty");
     // Drivers may read a uniform buffer 16 bytes at a time.
     let size = if usage == Usage::Uniform { memory.size.next_multiple_of(16) } else { memory.size };
     let limit = capacity.most_bytes(memory, usage);
     let can_shrink = memory.sizing == Sizing::Default && memory.bytes.len() as u64 <= limit;
-    if let Some((offset, _, stride)) =
-        array.filter(|(offset, ..)| size > limit && can_shrink && *offset <= limit)
+    if let Some((offset, stride)) = array.filter(|(offset, _)| size > limit && can_shrink && *offset <= limit)
     {
         let length = (limit - offset) / stride;
         warnings.push(

@@ -1,7 +1,7 @@
 //! Resources that change places after every step. Nothing is copied: the passes are bound anew.
 
 use crate::api_names::{LENGTHS, SWAPS};
-use crate::data::{Memory, Sizing, Store};
+use crate::data::{Memory, Sizing, Store, View};
 use crate::diagnostic::{counted, ensure, error};
 use crate::run::resolve::bindings::resource_type::ResourceType;
 use crate::run::resolve::{PlanBuilder, agreement};
@@ -62,7 +62,7 @@ fn take_part(memory: &mut Memory, name: &str) -> Result<()> {
     // The inputs of a fragment shader have a memory with no name.
     ensure!(memory.usage.is_some() && !memory.name.is_empty(), Usage, "`{name}` is no buffer and no image");
     ensure!(
-        !memory.layout.has_references,
+        memory.declarations().all(|(_, layout)| !layout.has_references),
         Usage,
         "`{name}` holds buffer references; swap what they point at"
     );
@@ -112,7 +112,18 @@ fn unite(store: &mut Store, Swap { memories: [first, second], names }: &Swap) ->
     ) {
         (store.memories[*first].size, store.memories[*second].size) = sizes.into();
     }
+    share_open_view(store, *first, *second);
+    share_open_view(store, *second, *first);
     Ok(())
+}
+
+/// A second view sees both buffers in turn, so its runtime array needs room in both.
+fn share_open_view(store: &mut Store, from: usize, to: usize) {
+    let open_view = store.memories[from].open_view().filter(|_| store.memories[to].open_view().is_none());
+    if let Some((name, layout)) = open_view {
+        let view = View { name: name.to_owned(), layout: layout.clone(), is_written: false, is_alias: true };
+        store.memories[to].add_view(view);
+    }
 }
 
 /// One whose size nobody chose takes the other's.
@@ -125,7 +136,7 @@ pub fn equalize(store: &mut Store, swaps: &[Swap]) -> Result<()> {
 fn equalize_one(store: &mut Store, swap: &Swap) -> Result<()> {
     let say = |memory: &usize| {
         let memory = &store.memories[*memory];
-        let is_fixed = memory.image().is_none() && memory.layout.runtime_array().is_none();
+        let is_fixed = memory.image().is_none() && memory.open_array().is_none();
         (memory.has_chosen_size() || is_fixed, memory.size)
     };
     let mut by_say = swap.memories;
@@ -161,6 +172,12 @@ fn equalize_one(store: &mut Store, swap: &Swap) -> Result<()> {
             Ok(())
         }
         (Some(shape), Some(own)) => store.resize_image(follower, own, &shape.extent.map(u64::from), sizing),
+        // The two may count in different elements.
+        _ if store.memories[follower].is_open_through_an_alias() => {
+            let own = &mut store.memories[follower];
+            (own.size, own.sizing) = (size, sizing);
+            Ok(())
+        }
         _ => {
             let whole = store.whole(follower);
             let (offset, _, stride) = whole.layout.runtime_array().unwrap_or((0, &whole.layout, 1));
@@ -181,6 +198,7 @@ fn size_of(store: &Store, memory: usize) -> String {
         (Some(shape), ..) => {
             Vec::from_iter(shape.extent[..shape.rank()].iter().map(u32::to_string)).join("x") + " texels"
         }
+        _ if held.is_open_through_an_alias() => counted(held.size, "byte"),
         (None, Some(length), _) | (None, None, length @ 1..) => counted(length, "element"),
         (None, None, 0) => counted(held.size, "byte"),
     }

@@ -117,8 +117,7 @@ fn with_targets(store: &Store, memories: impl Iterator<Item = usize>) -> impl It
 }
 
 fn has_default_size(memory: &Memory) -> bool {
-    let can_be_sized =
-        memory.image().map_or(memory.layout.runtime_array().is_some(), |shape| !shape.is_attached());
+    let can_be_sized = memory.image().map_or(memory.open_array().is_some(), |shape| !shape.is_attached());
     can_be_sized && !memory.has_chosen_size()
 }
 
