@@ -80,20 +80,20 @@ pub fn run(shader: &mut Shader, context: &mut Context) -> Result<Progress> {
     };
     let provenance = Provenance::new(shader);
     let (mut extents, operands) = (ExtentVariables::new(), operands(shader));
-    let mut passes_descriptors = false;
+    let mut has_changed = false;
     for of_one_variable in pipeline.measured.chunk_by(|a, b| a.variable == b.variable) {
         let descriptors = DescriptorIndex::track(shader, &provenance, of_one_variable[0].variable)?;
-        passes_descriptors |= descriptors.is_passed();
+        has_changed |= descriptors.has_junctions();
         shader.rewrite_where(
             |one| Use::of(one, &operands).is_some_and(|one| descriptors.may_be_behind(one.target)),
             |e, access| {
                 let used = Use::of(&access, &operands).expect("the test chose it");
-                let array = descriptors.array_type(e);
+                let array = descriptors.array_type;
                 if let Some(index) =
                     used.coordinate.or_else(|| runtime_index(e, &provenance, used.target, array))
                 {
                     let descriptor =
-                        (!descriptors.is_certain(e, used.target)).then(|| descriptors.of(e, used.target));
+                        (!descriptors.is_certain(used.target)).then(|| descriptors.of(e, used.target));
                     for measured in of_one_variable {
                         note(e, &mut extents, measured, &used, index, descriptor);
                     }
@@ -104,7 +104,7 @@ pub fn run(shader: &mut Shader, context: &mut Context) -> Result<Progress> {
         )?;
     }
     if extents.is_empty() {
-        return Ok(passes_descriptors);
+        return Ok(has_changed);
     }
     let log = WordBufferDeclaration::new(shader, context.settings)?;
     let report = shader.add_function("report_overruns", None, &[], |e, _| {
