@@ -50,7 +50,7 @@ pub struct Memory {
     pub sizing: Sizing,
     /// Whether its size is only that of the memory which it is swapped with.
     pub follows_a_swap: bool,
-    /// What the shaders that share it have declared with fixed lengths.
+    /// What its views, and the shaders that share it, have declared with fixed lengths.
     pub least_size: u64,
     /// The first bytes; the rest are zero.
     pub bytes: Held,

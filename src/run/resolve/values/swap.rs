@@ -101,7 +101,8 @@ fn unite(store: &mut Store, Swap { memories: [first, second], names }: &Swap) ->
         ));
     }
     // A buffer keeps its own members' names, and is sized later.
-    let sizes = [first, second].map(|&memory| store.memories[memory].size);
+    let for_views = room_for_views(store, *first).max(room_for_views(store, *second));
+    let sizes = [first, second].map(|&memory| store.memories[memory].size.max(for_views));
     other.join(store, *first)?;
     own.join(store, *second)?;
     if matches!(
@@ -117,7 +118,13 @@ fn unite(store: &mut Store, Swap { memories: [first, second], names }: &Swap) ->
     Ok(())
 }
 
-/// A second view sees both buffers in turn, so its runtime array needs room in both.
+/// A buffer's size, if a second view has made that more than its own layout takes. The view sees both in turn.
+fn room_for_views(store: &Store, memory: usize) -> u64 {
+    let own = &store.memories[memory];
+    if own.size > store.default_size(&own.layout) { own.size } else { 0 }
+}
+
+/// Lets the length of a second view's runtime array size both buffers.
 fn share_open_view(store: &mut Store, from: usize, to: usize) {
     let open_view = store.memories[from].open_view().filter(|_| store.memories[to].open_view().is_none());
     if let Some((name, layout)) = open_view {
