@@ -263,7 +263,8 @@ impl Store {
     pub fn find_at(&self, memory: usize, offset: u64, test: impl Fn(&Shape) -> bool) -> Option<Place> {
         let whole = self.whole(memory);
         let parts = self.roots.iter().filter(|root| root.memory == memory).flat_map(|root| &root.part);
-        let views = [whole.clone()].into_iter().chain(parts.map(|(start, layout)| whole.at(*start, layout)));
+        let declared = self.memories[memory].declarations().map(|(_, layout)| whole.at(0, layout));
+        let views = declared.chain(parts.map(|(start, layout)| whole.at(*start, layout)));
         let descend = |mut place: Place| {
             while let Some(index) = part_towards(&place, offset, None) {
                 place = place.part(index);
