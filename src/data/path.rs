@@ -8,7 +8,7 @@ use super::{Place, Rank, Store};
 use crate::Result;
 use crate::api_names::LENGTHS;
 use crate::diagnostic::error;
-use crate::ir::layout::{Layout, Leaf, Shape};
+use crate::ir::layout::{Layout, Leaf, Referent, Shape};
 use crate::ir::split_matrices;
 
 impl Root {
@@ -216,18 +216,34 @@ impl Store {
 
     /// The path of a scalar, or with no `leaf` of a reference.
     pub fn describe(&self, memory: usize, offset: u64, leaf: Option<Leaf>) -> String {
+        self.describe_as(memory, offset, leaf, |shape| match *shape {
+            Shape::Leaf(own) => Some(own) == leaf,
+            Shape::Reference(_) => leaf.is_none(),
+            _ => false,
+        })
+    }
+
+    /// The path in the first view whose part at the offset passes the test, or else in the memory's own layout.
+    fn describe_as(
+        &self,
+        memory: usize,
+        offset: u64,
+        leaf: Option<Leaf>,
+        test: impl Fn(&Shape) -> bool,
+    ) -> String {
         let (whole, own) = (self.whole(memory), &self.memories[memory]);
         let mut in_views = own
             .differing_views()
             .iter()
             .map(|view| self.describe_in(&view.name, whole.at(0, &view.layout), offset, leaf));
-        let is_of_the_type = |place: &Place| match place.layout.shape {
-            Shape::Leaf(own) => Some(own) == leaf,
-            Shape::Reference(_) => leaf.is_none(),
-            _ => false,
-        };
-        let in_its_type = in_views.find(|(_, place)| place.offset == offset && is_of_the_type(place));
+        let in_its_type = in_views.find(|(_, place)| place.offset == offset && test(&place.layout.shape));
         in_its_type.unwrap_or_else(|| self.describe_in(&own.name, whole.clone(), offset, leaf)).0
+    }
+
+    /// The path of a reference, in a view that gives it this type.
+    pub(super) fn describe_reference(&self, place: &Place, ty: Referent) -> String {
+        let is_of_the_type = |shape: &Shape| matches!(*shape, Shape::Reference(own) if own == ty);
+        self.describe_as(place.memory, place.offset, None, is_of_the_type)
     }
 
     /// The path of the runtime array that a memory's size goes by.

@@ -353,7 +353,8 @@ impl Store {
     pub fn target(&self, place: &Place) -> Option<Place> {
         let Shape::Reference(id) = place.layout.shape else { return None };
         let whole = self.whole(*self.memories[place.memory].links.get(&place.offset)?);
-        Some(self.descriptor_views.get(&id).map_or(whole.clone(), |view| whole.at(0, view)))
+        let view = self.descriptor_views.get(&id).or_else(|| self.view_through(place, id));
+        Some(view.map_or(whole.clone(), |view| whole.at(0, view)))
     }
 
     /// What a reference points at, which is made if need be. Any other place stands for itself.
@@ -368,7 +369,7 @@ impl Store {
             .get(&ty)
             .cloned()
             .ok_or_else(|| error!(Usage, "the reference has no known type"))?;
-        let (name, holder) = (self.describe(place.memory, place.offset, None), &self.memories[place.memory]);
+        let (name, holder) = (self.describe_reference(&place, ty), &self.memories[place.memory]);
         let (lineage, is_used) = ([&holder.lineage[..], &[ty]].concat(), holder.is_used);
         let target = self.add(name, layout, Some(Usage::Pointee), is_used)?;
         self.memories[target].lineage = lineage;
@@ -387,7 +388,8 @@ impl Store {
             while let Some(place) = pending.pop() {
                 match &place.layout.shape {
                     Shape::Reference(ty) if !self.memories[next].lineage.contains(ty) => {
-                        drop(self.follow(place)?)
+                        let target = self.follow(place.clone())?.memory;
+                        self.add_view_through(&place, *ty, target);
                     }
                     _ if place.layout.has_references => {
                         pending.extend(self.parts(&place).take(limits::RESOURCES + 1))

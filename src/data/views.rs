@@ -2,8 +2,8 @@
 
 use std::sync::Arc;
 
-use super::{Memory, Store};
-use crate::ir::layout::Layout;
+use super::{Memory, Place, Store};
+use crate::ir::layout::{Layout, Referent};
 
 #[derive(Clone, Debug)]
 pub struct View {
@@ -57,6 +57,21 @@ impl Memory {
 }
 
 impl Store {
+    /// Two views may have references of different types at one offset, so there each sees the target in its own.
+    pub(super) fn view_through(&self, reference: &Place, ty: Referent) -> Option<&Arc<Layout>> {
+        self.pointees.get(&ty).filter(|_| !self.memories[reference.memory].differing_views().is_empty())
+    }
+
+    /// Gives `target` the room that such a view takes.
+    pub(super) fn add_view_through(&mut self, reference: &Place, ty: Referent, target: usize) {
+        let is_new = |layout: &&Arc<Layout>| !Arc::ptr_eq(layout, &self.memories[target].layout);
+        let Some(layout) = self.view_through(reference, ty).filter(is_new).cloned() else { return };
+        let (name, size) = (self.describe_reference(reference, ty), self.default_size(&layout));
+        let target = &mut self.memories[target];
+        target.size = target.size.max(if target.has_chosen_size() { layout.size } else { size });
+        target.add_view(View { name, layout, is_written: true, is_alias: true });
+    }
+
     /// Gives each buffer the layout of the view that reaches furthest, since its size goes by that.
     /// One that is `swapped` keeps the layout that it has in common with the other.
     pub fn take_widest_views(&mut self, swapped: &[usize]) {
