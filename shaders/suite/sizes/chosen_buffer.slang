@@ -1,5 +1,5 @@
 // A store counts only for the buffer that was chosen as the shader ran. `big` and `lists[1]` are long enough.
-// REQUIRES: slangc
+// REQUIRES: slangc variablePointersStorageBuffer
 // RUN: --len big=2000 --len lists[1]=2000 --dump small --dump lists
 // CASE: a condition takes the long one
 // RUN: '-DCODE=var list = which == 1 ? big : small' --set which=1
