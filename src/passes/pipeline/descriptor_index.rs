@@ -170,6 +170,9 @@ impl DescriptorIndex {
             };
             phis.extend(block.body.iter().filter_map(as_junction));
         }
+        if phis.is_empty() {
+            return Ok(());
+        }
         let offers = Vec::from_iter(phis.iter().map(|_| add_index_variable(shader)));
         shader.rewrite_function(function, |e, position, instruction| {
             let all = || phis.iter().zip(offers.iter().copied());
