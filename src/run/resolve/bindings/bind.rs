@@ -204,10 +204,10 @@ impl Group<'_> {
             for (buffer, subscript) in &buffers {
                 let buffer = &mut store.memories[*buffer];
                 buffer.size = buffer.size.max(size);
-                if view.is_used && is_alias {
-                    buffer.least_size = buffer.least_size.max(layout.size);
-                }
                 if view.is_used {
+                    if is_alias {
+                        buffer.least_size = buffer.least_size.max(layout.size);
+                    }
                     let name = format!("{own_name}{subscript}");
                     buffer.add_view(View { name, layout: layout.clone(), is_written, is_alias });
                 }
