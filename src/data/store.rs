@@ -65,7 +65,7 @@ pub struct Memory {
     /// Whether its first row is the last of a picture, as in Shadertoy.
     pub is_bottom_up: bool,
     /// The reference types that led here.
-    lineage: Vec<Referent>,
+    pub(super) lineage: Vec<Referent>,
 }
 
 /// A part of a memory.
@@ -362,6 +362,7 @@ impl Store {
         let Shape::Reference(ty) = place.layout.shape else { return Ok(place) };
         self.followed.insert((place.memory, place.offset));
         if let Some(target) = self.target(&place) {
+            self.add_view_through(&place, ty, target.memory);
             return self.follow(target);
         }
         let layout = self
@@ -388,8 +389,7 @@ impl Store {
             while let Some(place) = pending.pop() {
                 match &place.layout.shape {
                     Shape::Reference(ty) if !self.memories[next].lineage.contains(ty) => {
-                        let target = self.follow(place.clone())?.memory;
-                        self.add_view_through(&place, *ty, target);
+                        drop(self.follow(place)?)
                     }
                     _ if place.layout.has_references => {
                         pending.extend(self.parts(&place).take(limits::RESOURCES + 1))

@@ -70,6 +70,9 @@ impl Store {
         let target = &mut self.memories[target];
         target.size = target.size.max(if target.has_chosen_size() { layout.size } else { size });
         target.add_view(View { name, layout, is_written: true, is_alias: true });
+        if !target.lineage.contains(&ty) {
+            target.lineage.push(ty);
+        }
     }
 
     /// Gives each buffer the layout of the view that reaches furthest, since its size goes by that.

@@ -12,6 +12,10 @@
 // CHECK: 1 2
 // CHECK: small = {"one":1}
 // CHECK: big = {"values":[1,2]}
+// CASE: a value for the narrow type leaves the other its default length
+// RUN: --set far=5 --set small.one=3 --dump big.values[5]
+// CHECK: 1 2
+// CHECK: big.values[5] = 2
 #extension GL_EXT_buffer_reference : require
 #extension GL_EXT_debug_printf : require
 layout(push_constant) uniform Arguments { uint far; };
