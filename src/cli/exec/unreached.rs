@@ -20,9 +20,10 @@ const DRIVERS: [&str; 3] = ["libvulkan_", "libvk_swiftshader", "amdvlk"];
 /// NVIDIA's serves OpenGL too, so it counts only beside the loader.
 const NVIDIA_AND_LOADER: [&str; 2] = ["libGLX_nvidia", "libvulkan.so"];
 /// A driver is loaded even to list extensions. One that is at work has threads with these in their names,
-/// or has mapped its device. On one core, lavapipe has only those of its cache.
-const DRIVER_THREADS: [&str; 3] = ["llvmpipe-", ":disk$", "Thread<"];
-const DEVICE_FILES: [&str; 2] = [" /dev/dri/", " /dev/nvidia"];
+/// or has mapped its device. On one core, lavapipe has only those of its cache. NVIDIA's maps its device as
+/// it is loaded, so only its threads tell.
+const DRIVER_THREADS: [&str; 5] = ["llvmpipe-", ":disk$", "Thread<", "[vkps]", "[vkcf]"];
+const DEVICE_FILES: &str = " /dev/dri/";
 /// The pause after a look is this many times as long as the look, up to a limit.
 const PAUSE_FACTOR: u32 = 30;
 const LONGEST_PAUSE: Duration = Duration::from_millis(100);
@@ -89,7 +90,7 @@ impl Unreached {
 }
 
 fn is_at_work(process: Pid, maps: &str) -> bool {
-    DEVICE_FILES.iter().any(|file| maps.contains(file))
+    maps.contains(DEVICE_FILES)
         || thread_names(process).any(|name| DRIVER_THREADS.iter().any(|part| name.contains(part)))
 }
 
