@@ -81,11 +81,9 @@ fn a_blur_from_png_to_png_matches_the_host() {
                 * 4
                 + channel) as usize]
         };
-        assert_eq!(
-            found,
-            ((0..9).map(|tap| f64::from(near(tap))).sum::<f64>() / 9.0).round() as u8,
-            "at {x}, {y}"
-        );
+        // Vulkan lets a device store either of the two nearest values.
+        let mean = (0..9).map(|tap| f64::from(near(tap))).sum::<f64>() / 9.0;
+        assert!((f64::from(found) - mean).abs() < 1.0, "{found} at {x}, {y} is not {mean}");
     }
 }
 
