@@ -45,6 +45,13 @@ impl Connection {
         }
     }
 
+    /// Ends it even if a forked child holds it too.
+    pub fn shut_down(self) {
+        if self.is_open() {
+            _ = self.stream.shutdown(std::net::Shutdown::Both);
+        }
+    }
+
     pub fn receive_descriptor(&mut self) -> io::Result<OwnedFd> {
         let mut space = [MaybeUninit::uninit(); rustix::cmsg_space!(ScmRights(1))];
         let mut control = RecvAncillaryBuffer::new(&mut space);

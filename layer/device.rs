@@ -11,7 +11,7 @@ use crate::instance::INSTANCES;
 use crate::loader::{self, Owners};
 use crate::loss::Loss;
 use crate::memory::Maker;
-use crate::parent::Reporter;
+use crate::parent::{self, Reporter};
 use crate::ring::Ring;
 use crate::wire::{DeviceFacts, OnAbort};
 use crate::{
@@ -111,7 +111,7 @@ pub unsafe extern "system" fn create(
         let mut request = Request::new(*info, &physical);
         let can_have_ring =
             instance.reporter.as_ref().map(|reporter| (request.add_ring(&instance, &physical), reporter));
-        let result = create(handle, &request.info(), allocator, created);
+        let result = parent::while_busy(|| create(handle, &request.info(), allocator, created));
         if result != vk::Result::SUCCESS {
             return result;
         }
@@ -184,6 +184,6 @@ pub unsafe extern "system" fn destroy(handle: vk::Device, allocator: *const vk::
         if let Some(ring) = &device.ring {
             ring.close(&device.below);
         }
-        (device.below.fp_v1_0().destroy_device)(handle, allocator);
+        parent::while_busy(|| (device.below.fp_v1_0().destroy_device)(handle, allocator));
     })
 }

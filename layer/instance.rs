@@ -55,7 +55,8 @@ pub unsafe extern "system" fn create(
         let mut application = (*info).p_application_info.as_ref().copied().unwrap_or_default();
         application.api_version = application.api_version.max(vk::API_VERSION_1_2);
         let raised = (*info).application_info(&application);
-        let result = create(if reporter.is_some() { &raised } else { info }, allocator, created);
+        let info = if reporter.is_some() { &raised } else { info };
+        let result = parent::while_busy(|| create(info, allocator, created));
         if result == vk::Result::SUCCESS {
             let below = ash::Instance::load(&ash::StaticFn { get_instance_proc_addr: get_below }, *created);
             INSTANCES.insert(*created, Instance { below, get_below, reporter });
@@ -67,7 +68,7 @@ pub unsafe extern "system" fn create(
 pub unsafe extern "system" fn destroy(handle: vk::Instance, allocator: *const vk::AllocationCallbacks) {
     guard((), || {
         if let Some(instance) = INSTANCES.remove(handle) {
-            (instance.below.fp_v1_0().destroy_instance)(handle, allocator);
+            parent::while_busy(|| (instance.below.fp_v1_0().destroy_instance)(handle, allocator));
         }
     })
 }

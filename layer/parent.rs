@@ -27,6 +27,14 @@ pub fn ask(kind: Kind, parts: &[&[u8]]) -> io::Result<Vec<u8>> {
     connect()?.ask(kind, parts)
 }
 
+/// Runs a call that makes or destroys an instance or a device. The parent waits for it, however slow it is.
+pub fn while_busy<T>(call: impl FnOnce() -> T) -> T {
+    let told = connect().and_then(|mut connection| connection.ask(Kind::Busy, &[]).map(|_| connection));
+    let result = call();
+    told.into_iter().for_each(Connection::shut_down);
+    result
+}
+
 pub fn warn(text: &str) {
     _ = ask(Kind::Warning, &[text.as_bytes()]);
 }

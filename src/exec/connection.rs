@@ -55,9 +55,20 @@ fn answer(session: &Session, mut stream: UnixStream, peer: Peer) -> io::Result<(
         Kind::Module => reply = lower(session, &bytes)?,
         Kind::Device => return serve_device(session, stream, peer, text(&bytes)),
         Kind::Resume => return resume(session, stream, &bytes),
+        Kind::Busy => return wait_for_driver(session, stream, &peer),
         _ => return Err(unexpected(kind)),
     }
     wire::write_frame(&mut stream, Kind::Reply, &[&reply])
+}
+
+fn wait_for_driver(session: &Session, mut stream: UnixStream, peer: &Peer) -> io::Result<()> {
+    session.lock_tally().busy_drivers += 1;
+    let waited = wire::write_frame(&mut stream, Kind::Reply, &[]).and_then(|()| {
+        while let Event::None = wait_for(Some(&stream), PollFlags::IN, peer.process.as_ref(), LOOK_PAUSE)? {}
+        Ok(())
+    });
+    session.lock_tally().busy_drivers -= 1;
+    waited
 }
 
 fn lower(session: &Session, request: &[u8]) -> io::Result<Vec<u8>> {

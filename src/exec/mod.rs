@@ -71,6 +71,8 @@ pub struct Tally {
     /// The first device's name.
     pub device: Option<String>,
     pub open_devices: usize,
+    /// The calls under way that make or destroy an instance or a device. A GPU's may take seconds.
+    pub busy_drivers: usize,
     pub messages: u64,
     pub dropped: u64,
     pub aborts: u64,

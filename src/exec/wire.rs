@@ -39,6 +39,8 @@ pub enum Kind {
     Drain,
     /// The device is idle, and will be destroyed.
     Close,
+    /// The driver is making or destroying an instance or a device, until this connection is shut down.
+    Busy,
 }
 
 /// The lowered module reads the abort flag.
@@ -144,7 +146,7 @@ pub fn read_frame(input: &mut impl Read) -> io::Result<(Kind, Vec<u8>)> {
     let mut head = [[0; 4]; 2];
     input.read_exact(head.as_flattened_mut())?;
     let [number, length] = head.map(u32::from_ne_bytes);
-    let kinds = [Reply, Refusal, Instance, Warning, Lost, Module, Device, Resume, Drain, Close];
+    let kinds = [Reply, Refusal, Instance, Warning, Lost, Module, Device, Resume, Drain, Close, Busy];
     let kind = kinds.into_iter().find(|&kind| kind as u32 == number);
     let kind =
         kind.ok_or_else(|| io::Error::new(io::ErrorKind::InvalidData, "a frame is of no known kind"))?;

@@ -9,6 +9,7 @@
 //! | `discrete` | says that it is a discrete GPU. Without this, any device says that it is a CPU |
 //! | `old-addresses` | also has `VK_EXT_buffer_device_address`, as NVIDIA's do, which must not be enabled beside core's |
 //! | `needs-stores` | cannot be made without the features for stores in vertex and fragment shaders |
+//! | `slow-open=MS` | takes so long to be made |
 
 use std::ffi::{CStr, c_char};
 

@@ -115,6 +115,7 @@ unsafe extern "system" fn create_device(
         Ok(extensions) => extensions,
         Err(refusal) => return refusal,
     };
+    std::thread::sleep(std::time::Duration::from_millis(number("slow-open").unwrap_or(0)));
     let result = create(physical, &(*info).enabled_extension_names(&extensions), allocator, created);
     if result == vk::Result::SUCCESS {
         // As many layers do, it asks the one below for that one's own way to look things up.

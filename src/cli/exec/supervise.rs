@@ -121,7 +121,7 @@ impl Supervisor {
         _ = std::thread::Builder::new().spawn(die_on_request);
     }
 
-    /// Waits for as long as one has a device open, and gives those that are left.
+    /// Waits for as long as one has a device open, or is opening or closing one, and gives those that are left.
     fn wait_for_children(
         &self,
         program: Pid,
@@ -145,7 +145,7 @@ impl Supervisor {
                 return survivors;
             }
             unreached.look(&self.family, session);
-            if tally.open_devices > 0 {
+            if tally.open_devices > 0 || tally.busy_drivers > 0 {
                 last_seen_busy = Instant::now();
             }
             match self.next_request() {

@@ -2,7 +2,7 @@
 
 use super::shell::bash;
 use crate::support::exec::{BUFFER, Running, counting, program, with_faults};
-use crate::support::faults::NO_PAGES;
+use crate::support::faults::{NO_PAGES, add_faults};
 use crate::support::{Folder, Ran, with_enough_time};
 
 const RUN: &str = "compute=a.comp.spv";
@@ -66,6 +66,14 @@ fn a_child_that_outlives_the_run_fails_it_only_if_it_holds_an_instance() {
     let cases = [("extensions", 0), ("open exec", 0), ("instance", 5)];
     // All at once, since vkprintf gives each child some time to open a device.
     std::thread::scope(|scope| cases.into_iter().for_each(|case| _ = scope.spawn(move || check(case))));
+}
+
+#[test]
+fn a_child_that_is_left_behind_is_waited_for_while_its_driver_opens_a_device() {
+    let folder = counting();
+    let mut command = folder.exec_command(&format!("--at 0 -- sh -c '$PROGRAM minor=3 {RUN} &'"));
+    add_faults(&mut command, &folder, "slow-open=3000");
+    assert_eq!(Ran::from(command.output().unwrap()).ok(), "0: 0\n");
 }
 
 #[test]
