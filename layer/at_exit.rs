@@ -14,7 +14,8 @@ unsafe extern "C" {
 /// A forked child inherits the handler, but perhaps also locks that no thread of its own will release.
 static PROCESS: OnceLock<u32> = OnceLock::new();
 
-/// Handlers run last to first, so this one runs before those of a driver that has made a device.
+/// Handlers run last to first, so this one runs before those of a driver that has made a device. NVIDIA's
+/// then unmaps the memory that a copier's thread reads.
 pub fn register() {
     if PROCESS.set(std::process::id()).is_ok() {
         atexit(finish_rings);
@@ -24,7 +25,7 @@ pub fn register() {
 extern "C" fn finish_rings() {
     guard((), || {
         if PROCESS.get() == Some(&std::process::id()) {
-            DEVICES.all().iter().flat_map(|device| &device.ring).for_each(|ring| ring.finish_copying());
+            DEVICES.all().iter().flat_map(|device| &device.ring).for_each(|ring| ring.stop_copying());
         }
     })
 }

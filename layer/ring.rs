@@ -133,10 +133,15 @@ impl Ring {
         }
     }
 
-    /// For a device that is idle, and about to be destroyed.
-    pub unsafe fn close(&self, device: &ash::Device) {
+    /// As [`Self::finish_copying`]. From then on only the program's waits copy.
+    pub fn stop_copying(&self) {
         self.finish_copying();
         self.copier.iter().for_each(Copier::stop);
+    }
+
+    /// For a device that is idle, and about to be destroyed.
+    pub unsafe fn close(&self, device: &ash::Device) {
+        self.stop_copying();
         self.ask(Kind::Close, &[]);
         self.buffer.destroy(device);
     }
