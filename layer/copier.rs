@@ -1,6 +1,7 @@
 //! Keeps the parent's ring a copy of one in the driver's memory, for a device that cannot import.
 //!
-//! A record that is copied half written fails its check, and is copied again the next time.
+//! A record that is copied half written fails its check, and is copied again the next time. The device's head may
+//! be stale, so copying goes on past it for as long as it finds words that have changed.
 
 use std::sync::atomic::{AtomicU32, Ordering};
 use std::sync::mpsc::{self, RecvTimeoutError, Sender};
@@ -15,6 +16,8 @@ use crate::{layout, lock, report_buffer};
 const INTERVAL: Duration = Duration::from_millis(2);
 /// The most that is copied at once. All that the parent has yet to read is copied each time.
 const WINDOW_BYTES: u32 = 1 << 20;
+/// How far past all that is known each copy looks.
+const GLANCE_BYTES: u32 = 4096;
 
 pub struct Copier {
     rings: Arc<Rings>,
@@ -26,14 +29,15 @@ struct Rings {
     device: &'static [AtomicU32],
     shared: Arc<Mapping>,
     capacity: u32,
-    /// An older value must not be stored over a newer one.
-    turn: Mutex<()>,
+    /// The position after the last word that was seen to change. It is locked for each copy, since an older
+    /// value must not be stored over a newer one.
+    frontier: Mutex<u32>,
 }
 
 impl Copier {
     /// `device` must last until [`Self::stop`]. With no thread to be had, only the program's waits copy.
     pub fn start(device: &'static [AtomicU32], shared: Arc<Mapping>, capacity: u32) -> Self {
-        let rings = Arc::new(Rings { device, shared, capacity, turn: Mutex::default() });
+        let rings = Arc::new(Rings { device, shared, capacity, frontier: Mutex::default() });
         let ((keep_going, is_stopped), own) = (mpsc::channel(), rings.clone());
         let thread = std::thread::Builder::new().name("vkprintf".to_owned()).spawn(move || {
             while is_stopped.recv_timeout(INTERVAL) == Err(RecvTimeoutError::Timeout) {
@@ -54,8 +58,7 @@ impl Copier {
         loop {
             let freed = self.rings.copy();
             let reply = have_it_read();
-            let was_all_copied = head.wrapping_sub(freed).cast_signed() <= WINDOW_BYTES.cast_signed();
-            if was_all_copied || before.replace(freed) == Some(freed) {
+            if fits_a_window(freed, head) || before.replace(freed) == Some(freed) {
                 // Gives the device the room that has been freed.
                 self.rings.copy();
                 return reply;
@@ -63,14 +66,19 @@ impl Copier {
         }
     }
 
+    /// For a device that writes no more: copies even what lies far past a gap, or past a stale head.
+    pub fn copy_the_rest(&self) {
+        self.rings.copy_within(self.rings.capacity, layout::LOOKAHEAD);
+    }
+
     /// Gives the device the room that the parent has freed since the last copy.
     pub fn pass_on_room(&self) {
-        let _turn = lock(&self.rings.turn);
+        let _turn = lock(&self.rings.frontier);
         self.rings.pass_on_room();
     }
 
     pub fn copy_report_buffer(&self) {
-        let _turn = lock(&self.rings.turn);
+        let _turn = lock(&self.rings.frontier);
         self.rings.copy_report_buffer();
     }
 
@@ -82,17 +90,33 @@ impl Copier {
     }
 }
 
+fn fits_a_window(start: u32, end: u32) -> bool {
+    end.wrapping_sub(start).cast_signed() <= WINDOW_BYTES.cast_signed()
+}
+
 impl Rings {
     /// Gives the position up to which the parent had read.
     fn copy(&self) -> u32 {
-        let _turn = lock(&self.turn);
+        self.copy_within(WINDOW_BYTES, GLANCE_BYTES)
+    }
+
+    fn copy_within(&self, window: u32, lookahead: u32) -> u32 {
+        let mut frontier = lock(&self.frontier);
         let show = |offset: u32| self.show(offset);
         let freed = self.pass_on_room();
 
-        let unread = show(layout::HEAD).wrapping_sub(freed).min(self.capacity).min(WINDOW_BYTES);
-        for bytes in (0..unread).step_by(size_of::<u32>()) {
-            show(layout::RECORDS + (freed.wrapping_add(bytes) & (self.capacity - 1)));
+        let bytes_until = |position: u32| position.wrapping_sub(freed).cast_signed().max(0).cast_unsigned();
+        let mut changed = bytes_until(*frontier);
+        let (reserved, mut copied) = (bytes_until(show(layout::HEAD)), 0);
+        while copied < (reserved.max(changed) + lookahead).min(window).min(self.capacity) {
+            let has_changed =
+                self.update(layout::RECORDS + (freed.wrapping_add(copied) & (self.capacity - 1)));
+            copied += size_of::<u32>() as u32;
+            if has_changed {
+                changed = changed.max(copied);
+            }
         }
+        *frontier = freed.wrapping_add(changed);
         if show(layout::SPARE_TAKEN) != 0 {
             (layout::SPARE..layout::RECORDS).step_by(size_of::<u32>()).for_each(|offset| _ = show(offset));
         }
@@ -128,6 +152,11 @@ impl Rings {
                 next_head += length.max(1) * size_of::<u32>() as u32;
             }
         }
+    }
+
+    /// Copies one word, and says whether it was news.
+    fn update(&self, offset: u32) -> bool {
+        word(self.shared.words(), offset).load(Ordering::Relaxed) != self.show(offset)
     }
 
     /// Copies one word, and gives it.

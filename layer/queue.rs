@@ -43,14 +43,24 @@ unsafe fn submitting(
         let device = DEVICES.of(queue);
         let may_print = device.has_writers.load(Ordering::Relaxed);
         device.ring.iter().for_each(|ring| ring.before_submission(may_print));
+        let call = || minding_a_loss(&device, call);
         match device.on_abort() {
             Some(OnAbort::LoseDevice) => loss::use_queues(&device, Some(queue), || {
                 device.loss.timelines.note(&device.below, semaphores());
-                call(&device)
+                call()
             }),
-            _ => call(&device),
+            _ => call(),
         }
     })
+}
+
+/// A program that hears of a loss often ends at once.
+fn minding_a_loss(device: &Device, call: impl FnOnce(&Device) -> vk::Result) -> vk::Result {
+    let result = call(device);
+    if result == vk::Result::ERROR_DEVICE_LOST {
+        device.ring.iter().for_each(|ring| ring.drain_after_loss());
+    }
+    result
 }
 
 /// For a command that may tell the program that some work is done.
@@ -60,7 +70,7 @@ unsafe fn observing(handle: impl Handle, call: impl FnOnce(&Device) -> vk::Resul
         if loss::is_lost(&device) {
             return vk::Result::ERROR_DEVICE_LOST;
         }
-        let result = call(&device);
+        let result = minding_a_loss(&device, call);
         device.ring.iter().for_each(|ring| ring.drain());
         if loss::is_lost(&device) { vk::Result::ERROR_DEVICE_LOST } else { result }
     })

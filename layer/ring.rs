@@ -128,9 +128,15 @@ impl Ring {
 
     /// For when the device or the program is at its end: gives the parent the last of a ring that is copied.
     pub fn finish_copying(&self) {
-        if self.copier.is_some() && self.drain_all().is_some() {
-            word(self.shared.words(), layout::UNCOPIED).store(0, Ordering::Release);
-        }
+        let Some(copier) = &self.copier else { return };
+        copier.copy_the_rest();
+        word(self.shared.words(), layout::UNCOPIED).store(0, Ordering::Release);
+    }
+
+    /// For a device that the driver has lost, whose head may be stale.
+    pub fn drain_after_loss(&self) {
+        self.finish_copying();
+        self.drain_all();
     }
 
     /// As [`Self::finish_copying`]. From then on only the program's waits copy.

@@ -208,6 +208,22 @@ fn a_record_that_was_never_finished_is_told_of_and_hides_no_later_one() {
 }
 
 #[test]
+fn whole_records_are_trusted_over_a_head_that_has_stayed_behind() {
+    // Each record takes 16 bytes.
+    for (head, positions, missing) in [(0, [0, 16, 32], 0), (16, [0, 16, 32], 0), (0, [16, 32, 64], 32)] {
+        let (session, heard) = session(OnAbort::Stop);
+        is_rewritten(&session, TARGET, PRINTS);
+        with_watch(&session, |ring, _| {
+            store(ring, layout::HEAD, head);
+            positions.into_iter().for_each(|position| _ = write_record(ring, position, &[1, 5, 0]));
+        });
+        let tally = session.tally();
+        assert_eq!((tally.messages, tally.missing_bytes, tally.is_damaged), (3, missing, false));
+        assert_eq!(heard.take().contains("missing"), missing > 0);
+    }
+}
+
+#[test]
 fn a_spoiled_record_is_passed_only_while_later_ones_keep_coming() {
     let (session, heard) = session(OnAbort::Stop);
     is_rewritten(&session, TARGET, PRINTS);

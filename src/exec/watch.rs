@@ -135,6 +135,7 @@ impl<'a> Watch<'a> {
             missing += self.pass_gap(rest);
             self.print_a_batch();
         }
+        missing += self.print_past_the_head();
         if is_damaged {
             self.session.lock_tally().is_damaged = true;
             self.warn(
@@ -162,6 +163,23 @@ impl<'a> Watch<'a> {
         if self.reader.has_aborted() {
             tally.aborts = tally.aborts.max(1);
         }
+    }
+
+    /// Prints the records that a stale head does not count, and gives the bytes of the gaps before them.
+    fn print_past_the_head(&mut self) -> u64 {
+        let (session, start, mut missing) = (self.session, self.reader.tail(), 0);
+        // No shader has been given room beyond one more lap.
+        while let Some(lap) = session.capacity.checked_sub(self.reader.tail().wrapping_sub(start)) {
+            let most = if self.reader.has_stale_head() { lap } else { lap.min(layout::LOOKAHEAD) };
+            let next =
+                session.modules.with_formats(|formats| self.reader.bytes_until_a_record(formats, most));
+            let Some(gap) = next else { break };
+            missing += self.pass_gap(gap);
+            if !self.print_a_batch() {
+                break;
+            }
+        }
+        missing
     }
 
     fn collect_findings(&mut self) {

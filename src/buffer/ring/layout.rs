@@ -26,6 +26,9 @@ pub const SPARE: u32 = 512;
 /// The ring proper, whose capacity is a power of two.
 pub const RECORDS: u32 = 8192;
 
+/// After a hang, a GPU's cache may keep `HEAD` and give up later records. They are looked for this far past it.
+pub const LOOKAHEAD: u32 = 1 << 20;
+
 /// A record with one of the ids from here on is a check's event, of as many more words as the id is past this.
 pub const EVENT_IDS: u32 = 0xffff_fff0;
 

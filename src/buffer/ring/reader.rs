@@ -51,8 +51,14 @@ impl<'a> Reader<'a> {
         self.tail
     }
 
+    /// Where reservations are known to reach. The records that have been taken outrank a stale `HEAD`.
     pub fn head(&self) -> u32 {
-        self.load(layout::HEAD)
+        if self.has_stale_head() { self.tail } else { self.load(layout::HEAD) }
+    }
+
+    pub fn has_stale_head(&self) -> bool {
+        let head = self.load(layout::HEAD);
+        head.is_multiple_of(WORD_BYTES) && head.wrapping_sub(self.tail).cast_signed() < 0
     }
 
     /// The bytes from the tail up to a position. None if no sound ring could hold that position.
@@ -134,15 +140,20 @@ impl<'a> Reader<'a> {
 
     /// Moves on to the next whole record, by `most` bytes at most, and says by how many.
     pub fn pass_gap(&mut self, formats: &Registry, most: u32) -> u32 {
+        let passed = self.bytes_until_a_record(formats, most).unwrap_or(most);
+        self.tail = self.tail.wrapping_add(passed);
+        passed
+    }
+
+    /// From the tail to the next whole record, if one starts in fewer than `most`.
+    pub fn bytes_until_a_record(&self, formats: &Registry, most: u32) -> Option<u32> {
         let mut scratch = Vec::new();
         let starts_a_record = |&bytes: &u32| {
             let position = self.tail.wrapping_add(bytes);
             let shape = self.shape_at(position, formats);
             shape.is_some_and(|shape| copy_whole(self.words_from(position), position, shape, &mut scratch))
         };
-        let passed = (0..most).step_by(WORD_BYTES as usize).find(starts_a_record).unwrap_or(most);
-        self.tail = self.tail.wrapping_add(passed);
-        passed
+        (0..most).step_by(WORD_BYTES as usize).find(starts_a_record)
     }
 
     fn shape_at(&self, position: u32, formats: &Registry) -> Option<RecordShape> {
