@@ -9,6 +9,9 @@ use std::sync::{Arc, Mutex};
 use std::thread::JoinHandle;
 use std::time::Duration;
 
+use ash::vk;
+
+use crate::in_flight::{Finished, InFlight, Submission};
 use crate::mapping::Mapping;
 use crate::ring::word;
 use crate::{layout, lock, report_buffer};
@@ -21,6 +24,8 @@ const GLANCE_BYTES: u32 = 4096;
 
 pub struct Copier {
     rings: Arc<Rings>,
+    /// The parent's `UNCOPIED` changes only while this is locked.
+    in_flight: Mutex<InFlight>,
     /// The thread ends when the sender is dropped.
     thread: Mutex<Option<(Sender<()>, JoinHandle<()>)>>,
 }
@@ -44,7 +49,28 @@ impl Copier {
                 own.copy();
             }
         });
-        Self { rings, thread: Mutex::new(thread.ok().map(|thread| (keep_going, thread))) }
+        let thread = Mutex::new(thread.ok().map(|thread| (keep_going, thread)));
+        Self { rings, in_flight: Mutex::default(), thread }
+    }
+
+    /// Until the work is seen to finish, a crash counts as a loss.
+    pub fn note_submission(&self, queue: vk::Queue, submission: Submission) {
+        let mut in_flight = lock(&self.in_flight);
+        in_flight.add(queue, submission);
+        self.uncopied().store(1, Ordering::Release);
+    }
+
+    pub fn note_finished(&self, finished: &Finished) {
+        let mut in_flight = lock(&self.in_flight);
+        in_flight.remove(finished);
+        if in_flight.is_empty() && self.uncopied().load(Ordering::Acquire) != 0 {
+            self.rings.copy_within(self.rings.capacity, GLANCE_BYTES);
+            self.uncopied().store(0, Ordering::Release);
+        }
+    }
+
+    fn uncopied(&self) -> &AtomicU32 {
+        word(self.rings.shared.words(), layout::UNCOPIED)
     }
 
     pub fn device_words(&self) -> &[AtomicU32] {
@@ -68,7 +94,9 @@ impl Copier {
 
     /// For a device that writes no more: copies even what lies far past a gap, or past a stale head.
     pub fn copy_the_rest(&self) {
+        let _in_flight = lock(&self.in_flight);
         self.rings.copy_within(self.rings.capacity, layout::LOOKAHEAD);
+        self.uncopied().store(0, Ordering::Release);
     }
 
     /// Gives the device the room that the parent has freed since the last copy.

@@ -6,6 +6,7 @@ use std::sync::atomic::AtomicBool;
 
 use ash::{khr, vk};
 
+use crate::copier::Copier;
 use crate::enable::{Physical, Request};
 use crate::instance::INSTANCES;
 use crate::loader::{self, Owners};
@@ -71,6 +72,10 @@ impl Device {
     /// Says why some messages will never be printed, which fails the run.
     pub fn report_lost(&self, cause: &str) {
         self.reporter.iter().for_each(|reporter| reporter.report(cause));
+    }
+
+    pub fn copier(&self) -> Option<&Copier> {
+        self.ring.as_ref()?.copier.as_ref()
     }
 
     pub fn on_abort(&self) -> Option<OnAbort> {

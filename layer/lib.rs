@@ -24,6 +24,7 @@ mod copier;
 mod device;
 mod enable;
 mod fault;
+mod in_flight;
 mod instance;
 mod loader;
 mod loss;

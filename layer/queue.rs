@@ -9,6 +9,7 @@ use std::sync::atomic::Ordering;
 use ash::vk::{self, Handle};
 
 use crate::device::{DEVICES, Device};
+use crate::in_flight::{Finished, Submission};
 use crate::timelines::Use;
 use crate::wire::OnAbort;
 use crate::{Hook, array, guarded, loss};
@@ -41,8 +42,7 @@ unsafe fn submitting(
 ) -> vk::Result {
     guarded(|| {
         let device = DEVICES.of(queue);
-        let may_print = device.has_writers.load(Ordering::Relaxed);
-        device.ring.iter().for_each(|ring| ring.before_submission(may_print));
+        device.ring.iter().for_each(|ring| ring.before_submission());
         let call = || minding_a_loss(&device, call);
         match device.on_abort() {
             Some(OnAbort::LoseDevice) => loss::use_queues(&device, Some(queue), || {
@@ -52,6 +52,26 @@ unsafe fn submitting(
             _ => call(),
         }
     })
+}
+
+/// For work that may print. `semaphores` are those of its last batch.
+fn note_submission(
+    device: &Device,
+    queue: vk::Queue,
+    fence: vk::Fence,
+    semaphores: impl FnOnce() -> Vec<Use>,
+) {
+    if let Some(copier) = device.copier().filter(|_| device.has_writers.load(Ordering::Relaxed)) {
+        copier.note_submission(queue, Submission { fence, semaphores: semaphores() });
+    }
+}
+
+/// Passes on the result of a command whose success shows that some work is done.
+fn showing<'a>(device: &Device, result: vk::Result, finished: impl FnOnce() -> Finished<'a>) -> vk::Result {
+    if let Some(copier) = device.copier().filter(|_| result == vk::Result::SUCCESS) {
+        copier.note_finished(&finished());
+    }
+    result
 }
 
 /// A program that hears of a loss often ends at once.
@@ -87,7 +107,12 @@ unsafe extern "system" fn submit(
         Use::of_lists(batch.p_next, waits, array(batch.p_signal_semaphores, batch.signal_semaphore_count))
     };
     let semaphores = || array(infos, count).iter().flat_map(of_batch).collect();
-    submitting(queue, semaphores, |device| (device.below.fp_v1_0().queue_submit)(queue, count, infos, fence))
+    submitting(queue, semaphores, |device| {
+        note_submission(device, queue, fence, || {
+            array(infos, count).last().map(of_batch).unwrap_or_default()
+        });
+        (device.below.fp_v1_0().queue_submit)(queue, count, infos, fence)
+    })
 }
 
 unsafe extern "system" fn submit2(
@@ -97,7 +122,12 @@ unsafe extern "system" fn submit2(
     fence: vk::Fence,
 ) -> vk::Result {
     let semaphores = || array(infos, count).iter().flat_map(|batch| Use::of_batch(batch)).collect();
-    submitting(queue, semaphores, |device| (device.below.fp_v1_3().queue_submit2)(queue, count, infos, fence))
+    let last_signals =
+        || array(infos, count).last().map(|batch| Use::after_all_of(batch)).unwrap_or_default();
+    submitting(queue, semaphores, |device| {
+        note_submission(device, queue, fence, last_signals);
+        (device.below.fp_v1_3().queue_submit2)(queue, count, infos, fence)
+    })
 }
 
 unsafe extern "system" fn bind_sparse(
@@ -124,13 +154,16 @@ unsafe extern "system" fn present(queue: vk::Queue, info: *const vk::PresentInfo
 
 unsafe extern "system" fn wait_for_queue(queue: vk::Queue) -> vk::Result {
     observing(queue, |device| {
-        loss::wait_for_idle(device, Some(queue), || (device.below.fp_v1_0().queue_wait_idle)(queue))
+        let result =
+            loss::wait_for_idle(device, Some(queue), || (device.below.fp_v1_0().queue_wait_idle)(queue));
+        showing(device, result, || Finished::Queue(queue))
     })
 }
 
 unsafe extern "system" fn wait_for_device(handle: vk::Device) -> vk::Result {
     observing(handle, |device| {
-        loss::wait_for_idle(device, None, || (device.below.fp_v1_0().device_wait_idle)(handle))
+        let result = loss::wait_for_idle(device, None, || (device.below.fp_v1_0().device_wait_idle)(handle));
+        showing(device, result, || Finished::Device)
     })
 }
 
@@ -143,7 +176,9 @@ unsafe extern "system" fn wait_for_fences(
 ) -> vk::Result {
     observing(handle, |device| {
         let wait = device.below.fp_v1_0().wait_for_fences;
-        loss::wait(device, timeout, |timeout| wait(handle, count, fences, wants_all, timeout))
+        let result = loss::wait(device, timeout, |timeout| wait(handle, count, fences, wants_all, timeout));
+        let known = if wants_all != vk::FALSE || count == 1 { count } else { 0 };
+        showing(device, result, || Finished::Fences(array(fences, known)))
     })
 }
 
@@ -153,12 +188,19 @@ unsafe extern "system" fn wait_for_semaphores(
     timeout: u64,
 ) -> vk::Result {
     observing(handle, |device| {
-        loss::wait(device, timeout, |timeout| (device.below.fp_v1_2().wait_semaphores)(handle, info, timeout))
+        let wait = device.below.fp_v1_2().wait_semaphores;
+        let result = loss::wait(device, timeout, |timeout| wait(handle, info, timeout));
+        let vk::SemaphoreWaitInfo { flags, semaphore_count: count, p_semaphores, p_values, .. } = *info;
+        let known = if !flags.contains(vk::SemaphoreWaitFlags::ANY) || count == 1 { count } else { 0 };
+        showing(device, result, || Finished::Values(array(p_semaphores, known), array(p_values, known)))
     })
 }
 
 unsafe extern "system" fn fence_status(handle: vk::Device, fence: vk::Fence) -> vk::Result {
-    observing(handle, |device| (device.below.fp_v1_0().get_fence_status)(handle, fence))
+    observing(handle, |device| {
+        let result = (device.below.fp_v1_0().get_fence_status)(handle, fence);
+        showing(device, result, || Finished::Fences(std::slice::from_ref(&fence)))
+    })
 }
 
 unsafe extern "system" fn event_status(handle: vk::Device, event: vk::Event) -> vk::Result {
@@ -170,7 +212,10 @@ unsafe extern "system" fn semaphore_value(
     semaphore: vk::Semaphore,
     value: *mut u64,
 ) -> vk::Result {
-    observing(handle, |device| (device.below.fp_v1_2().get_semaphore_counter_value)(handle, semaphore, value))
+    observing(handle, |device| {
+        let result = (device.below.fp_v1_2().get_semaphore_counter_value)(handle, semaphore, value);
+        showing(device, result, || Finished::Values(std::slice::from_ref(&semaphore), array(value, 1)))
+    })
 }
 
 unsafe extern "system" fn query_results(

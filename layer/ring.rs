@@ -27,7 +27,7 @@ pub struct Ring {
     /// What the parent sees.
     shared: Arc<Mapping>,
     /// Where the device could not import that.
-    copier: Option<Copier>,
+    pub copier: Option<Copier>,
     /// The parent's number for it.
     id: u32,
     /// A forked child shares the connection, and must not speak on it.
@@ -90,12 +90,7 @@ impl Ring {
     }
 
     /// As [`Self::drain`], unless nearly all of the ring is free. The device then works while the parent prints.
-    ///
-    /// Work that `may_print` also marks a copied ring as unfinished, so that a crash counts as a loss.
-    pub fn before_submission(&self, may_print: bool) {
-        if may_print && self.copier.is_some() {
-            word(self.shared.words(), layout::UNCOPIED).store(1, Ordering::Release);
-        }
+    pub fn before_submission(&self) {
         self.drain_past(self.capacity / BACKLOG_SHARE);
     }
 
@@ -126,23 +121,18 @@ impl Ring {
         }
     }
 
-    /// For when the device or the program is at its end: gives the parent the last of a ring that is copied.
-    pub fn finish_copying(&self) {
-        let Some(copier) = &self.copier else { return };
-        copier.copy_the_rest();
-        word(self.shared.words(), layout::UNCOPIED).store(0, Ordering::Release);
-    }
-
     /// For a device that the driver has lost, whose head may be stale.
     pub fn drain_after_loss(&self) {
-        self.finish_copying();
+        self.copier.iter().for_each(Copier::copy_the_rest);
         self.drain_all();
     }
 
-    /// As [`Self::finish_copying`]. From then on only the program's waits copy.
+    /// For when the device or the program is at its end. From then on only the program's waits copy.
     pub fn stop_copying(&self) {
-        self.finish_copying();
-        self.copier.iter().for_each(Copier::stop);
+        if let Some(copier) = &self.copier {
+            copier.stop();
+            copier.copy_the_rest();
+        }
     }
 
     /// For a device that is idle, and about to be destroyed.

@@ -64,6 +64,14 @@ impl Use {
         let waits = waits.map(|one| Self::Wait(one.semaphore, one.value));
         waits.chain(signals.map(|one| Self::Signal(one.semaphore, one.value))).collect()
     }
+
+    /// The signals of a batch that wait for every stage.
+    pub unsafe fn after_all_of(batch: &vk::SubmitInfo2) -> Vec<Self> {
+        let last = vk::PipelineStageFlags2::ALL_COMMANDS | vk::PipelineStageFlags2::BOTTOM_OF_PIPE;
+        let signals = array(batch.p_signal_semaphore_infos, batch.signal_semaphore_info_count).iter();
+        let late = signals.filter(|one| one.stage_mask.intersects(last));
+        late.map(|one| Self::Signal(one.semaphore, one.value)).collect()
+    }
 }
 
 impl Timelines {

@@ -124,10 +124,12 @@ fn a_program_that_replaces_itself_prints_in_both_lives() {
 }
 
 #[test]
-fn a_copied_ring_fails_the_run_only_if_the_program_ends_with_no_chance_to_copy_it() {
+fn a_copied_ring_fails_the_run_only_if_the_program_is_cut_off_with_work_in_flight() {
     let ending = |steps: &str| with_faults(&counting(), NO_PAGES, "--at 0", steps);
     assert_eq!(ending(&format!("{RUN} exit=0")).ok(), "0: 0\n");
     ending("open exec").ok();
+    assert_eq!(ending(&format!("{RUN} {RUN} exec")).ok(), "0: 0\n0: 0\n");
+    assert!(!ending(&format!("{RUN} raise=9")).fails(137, "SIGKILL").stderr.contains("missing"));
     ending("start=a.comp.spv exec").fails(5, "after the program's last wait may be missing");
 }
 
