@@ -6,9 +6,10 @@ use std::{env, fs};
 
 const LIBRARY: &str = "libvkprintf_layer.so";
 /// The layer's folder, and the files that it shares with the rest.
-const SOURCES: [&str; 7] = [
+const SOURCES: [&str; 8] = [
     "layer",
     "src/buffer/ring/layout.rs",
+    "src/exec/descriptor.rs",
     "src/exec/mapping.rs",
     "src/exec/wire.rs",
     "src/passes/sanitize/layout.rs",

@@ -3,15 +3,16 @@
 //! The program may close any descriptor, and its next file then takes that number. So the number is
 //! used, and closed, only while it still stands for this socket.
 
-use std::io::{self, IoSliceMut, Write};
-use std::mem::{ManuallyDrop, MaybeUninit};
+use std::io::{self, Write};
+use std::mem::ManuallyDrop;
 use std::os::fd::OwnedFd;
 use std::os::unix::net::UnixStream;
 use std::path::Path;
 
 use rustix::fs::{Stat, fstat};
-use rustix::net::{RecvAncillaryBuffer, RecvAncillaryMessage, RecvFlags, SendFlags};
+use rustix::net::SendFlags;
 
+use crate::descriptor;
 use crate::wire::{self, Kind};
 
 pub struct Connection {
@@ -39,6 +40,17 @@ impl Connection {
     /// Sends a request, and waits for its reply. A refusal is an error with the parent's reason.
     pub fn ask(&mut self, kind: Kind, parts: &[&[u8]]) -> io::Result<Vec<u8>> {
         wire::write_frame(self, kind, parts)?;
+        self.reply()
+    }
+
+    /// As [`Self::ask`], for a request that a descriptor follows.
+    pub fn ask_with(&mut self, kind: Kind, parts: &[&[u8]], file: OwnedFd) -> io::Result<Vec<u8>> {
+        wire::write_frame(self, kind, parts)?;
+        descriptor::send(&self.stream, file)?;
+        self.reply()
+    }
+
+    fn reply(&mut self) -> io::Result<Vec<u8>> {
         match wire::read_frame(&mut *self.stream)? {
             (Kind::Refusal, reason) => Err(io::Error::other(String::from_utf8_lossy(&reason))),
             (_, reply) => Ok(reply),
@@ -52,24 +64,8 @@ impl Connection {
         }
     }
 
-    pub fn receive_descriptor(&mut self) -> io::Result<OwnedFd> {
-        let mut space = [MaybeUninit::uninit(); rustix::cmsg_space!(ScmRights(1))];
-        let mut control = RecvAncillaryBuffer::new(&mut space);
-        let receive = || {
-            rustix::net::recvmsg(
-                &*self.stream,
-                &mut [IoSliceMut::new(&mut [0])],
-                &mut control,
-                RecvFlags::CMSG_CLOEXEC,
-            )
-        };
-        rustix::io::retry_on_intr(receive)?;
-        let received = control.drain().find_map(|message| match message {
-            RecvAncillaryMessage::ScmRights(mut descriptors) => descriptors.next(),
-            _ => None,
-        });
-        // The kernel drops a descriptor for which the receiver has no number left.
-        received.ok_or(rustix::io::Errno::MFILE.into())
+    pub fn receive_descriptor(&self) -> io::Result<OwnedFd> {
+        descriptor::receive(&self.stream)
     }
 }
 

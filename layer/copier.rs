@@ -1,4 +1,4 @@
-//! Keeps the parent's ring a copy of one in the driver's memory, for a device that cannot import.
+//! Keeps the parent's ring a copy of one in the driver's memory, for a device that cannot share its own.
 //!
 //! A record that is copied half written fails its check, and is copied again the next time. The device's head may
 //! be stale, so copying goes on past it for as long as it finds words that have changed.

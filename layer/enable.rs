@@ -2,19 +2,20 @@
 
 use std::ffi::{CStr, CString, c_char};
 
-use ash::ext::{buffer_device_address as old_addresses, external_memory_host};
-use ash::khr::buffer_device_address;
+use ash::ext::{buffer_device_address as old_addresses, external_memory_dma_buf, external_memory_host};
+use ash::khr::{buffer_device_address, external_memory_fd};
 use ash::vk;
 
 use crate::chain::Chain;
 use crate::instance::Instance;
-use crate::{array, offer};
+use crate::{array, memory, offer};
 
 type Features2 = vk::PhysicalDeviceFeatures2<'static>;
 type Features12 = vk::PhysicalDeviceVulkan12Features<'static>;
 type Addresses = vk::PhysicalDeviceBufferDeviceAddressFeatures<'static>;
 type MemoryModel = vk::PhysicalDeviceVulkanMemoryModelFeatures<'static>;
 
+const FOR_EXPORT: [&CStr; 2] = [external_memory_fd::NAME, external_memory_dma_buf::NAME];
 const UNREACHABLE: &str = "the program's chain of features cannot be copied";
 
 /// What a physical device really has.
@@ -26,6 +27,8 @@ pub struct Physical {
     pub memory: vk::PhysicalDeviceMemoryProperties,
     pub features: vk::PhysicalDeviceFeatures,
     pub extensions: Vec<CString>,
+    /// Whether a ring's buffer can be in one.
+    pub exports_dma_bufs: bool,
 }
 
 impl Physical {
@@ -36,13 +39,24 @@ impl Physical {
             let mut all = vk::PhysicalDeviceProperties2::default().push_next(&mut driver);
             instance.below.get_physical_device_properties2(handle, &mut all);
         }
+        let extensions = instance.extensions(handle);
+        let mut external = vk::ExternalBufferProperties::default();
+        let has = |wanted: &CStr| extensions.iter().any(|name| **name == *wanted);
+        if properties.api_version >= vk::API_VERSION_1_1 && FOR_EXPORT.into_iter().all(has) {
+            let info = vk::PhysicalDeviceExternalBufferInfo::default()
+                .usage(memory::USAGE)
+                .handle_type(memory::DMA_BUF);
+            instance.below.get_physical_device_external_buffer_properties(handle, &info, &mut external);
+        }
+        let external = external.external_memory_properties.external_memory_features;
         Self {
             handle,
             properties,
             driver,
             memory: instance.below.get_physical_device_memory_properties(handle),
             features: instance.below.get_physical_device_features(handle),
-            extensions: instance.extensions(handle),
+            extensions,
+            exports_dma_bufs: external.contains(vk::ExternalMemoryFeatureFlags::EXPORTABLE),
         }
     }
 
@@ -108,6 +122,9 @@ impl<'a> Request<'a> {
         }
         if physical.has(external_memory_host::NAME) {
             self.add_extension(external_memory_host::NAME);
+        }
+        if physical.exports_dma_bufs {
+            FOR_EXPORT.into_iter().for_each(|name| self.add_extension(name));
         }
         Ok(())
     }

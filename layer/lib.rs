@@ -36,8 +36,11 @@ mod parent;
 mod queue;
 mod ring;
 mod shader_objects;
+mod sharing;
 mod timelines;
 
+#[path = "../src/exec/descriptor.rs"]
+mod descriptor;
 #[allow(dead_code, reason = "the parent uses the rest")]
 #[path = "../src/buffer/ring/layout.rs"]
 mod layout;

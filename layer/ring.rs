@@ -1,6 +1,6 @@
 //! A device's ring, and the connection over which the parent reads it.
 
-use std::sync::atomic::{AtomicU32, AtomicUsize, Ordering};
+use std::sync::atomic::{AtomicU32, Ordering};
 use std::sync::{Arc, Mutex};
 
 use crate::connection::Connection;
@@ -8,14 +8,9 @@ use crate::copier::Copier;
 use crate::mapping::Mapping;
 use crate::memory::{Buffer, Maker};
 use crate::parent::{self, Reporter};
+use crate::sharing::{self, SharedRing};
 use crate::wire::{Kind, OnAbort, Setup};
-use crate::{at_exit, layout, lock};
-
-/// A ring's address is compiled into shaders, so a steady one lets a CPU driver's cache work.
-const FIRST_ADDRESS: u64 = 0x20_0000_0000;
-const ADDRESS_STEP: u64 = 2 << 30;
-const ADDRESSES: usize = 64;
-static RINGS_MADE: AtomicUsize = AtomicUsize::new(0);
+use crate::{layout, lock};
 
 /// One part in this many may be unread at a submission.
 const BACKLOG_SHARE: u32 = 128;
@@ -26,7 +21,7 @@ pub struct Ring {
     capacity: u32,
     /// What the parent sees.
     shared: Arc<Mapping>,
-    /// Where the device could not import that.
+    /// Where the device cannot write to that.
     pub copier: Option<Copier>,
     /// The parent's number for it.
     id: u32,
@@ -44,35 +39,10 @@ pub fn word(words: &[AtomicU32], offset: u32) -> &AtomicU32 {
 
 impl Ring {
     pub unsafe fn open(maker: &Maker, reporter: Arc<Reporter>) -> Result<Self, String> {
-        let mut connection =
-            parent::connect().map_err(|cause| format!("the program cannot reach vkprintf: {cause}"))?;
-        let reply = connection.ask(Kind::Device, &[maker.physical.name().as_bytes()]);
-        let reply = reply.map_err(|cause| format!("vkprintf gave it no ring: {cause}"))?;
-        let Setup { id, capacity, on_abort, report_buffer_bytes } =
-            Setup::from_bytes(&reply).ok_or("vkprintf's answer is malformed")?;
-        let file = connection.receive_descriptor();
-        let file = file.map_err(|cause| format!("the program cannot receive its ring: {cause}"))?;
-        let bytes = layout::size(capacity) + report_buffer_bytes as usize;
-        let hint =
-            FIRST_ADDRESS + ADDRESS_STEP * (RINGS_MADE.fetch_add(1, Ordering::Relaxed) % ADDRESSES) as u64;
-        let shared = Mapping::new(file, bytes, usize::try_from(hint).unwrap_or(0));
-        let shared = Arc::new(shared.map_err(|cause| format!("its ring cannot be mapped: {cause}"))?);
-
-        let (buffer, copier) = match maker.import(shared.words()) {
-            Ok(buffer) => (buffer, None),
-            Err(_) => {
-                let (buffer, words) = maker.mapped(bytes).map_err(|failure| {
-                    format!(
-                        "a ring of {capacity} bytes cannot be allocated (VkResult {}); lower --buffer-size",
-                        failure.as_raw()
-                    )
-                })?;
-                at_exit::register();
-                (buffer, Some(Copier::start(words, shared.clone(), capacity)))
-            }
-        };
+        let (SharedRing { connection, setup, mapping }, buffer, copier) = sharing::open(maker)?;
+        let Setup { id, capacity, on_abort, .. } = setup;
         let (process, connection) = (std::process::id(), Mutex::new(Some(connection)));
-        Ok(Self { on_abort, buffer, capacity, shared, copier, id, process, connection, reporter })
+        Ok(Self { on_abort, buffer, capacity, shared: mapping, copier, id, process, connection, reporter })
     }
 
     pub fn address(&self) -> u64 {

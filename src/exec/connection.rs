@@ -1,22 +1,19 @@
 //! Answers one connection from the layer.
 
-use std::io::{self, IoSlice};
-use std::mem::MaybeUninit;
+use std::io;
 use std::ops::ControlFlow;
-use std::os::fd::{AsFd, OwnedFd};
+use std::os::fd::OwnedFd;
 use std::os::unix::net::UnixStream;
 use std::sync::mpsc::{self, Receiver};
 use std::time::{Duration, Instant};
 
 use rustix::event::{PollFd, PollFlags, Timespec};
-use rustix::fs::{MemfdFlags, SealFlags};
 use rustix::io::Errno;
-use rustix::net::{SendAncillaryBuffer, SendAncillaryMessage, SendFlags};
 
 use super::mapping::Mapping;
 use super::watch::Watch;
 use super::wire::{self, DeviceFacts, Kind, Setup};
-use super::{Peer, Session, lock};
+use super::{Peer, Session, descriptor, lock, ring_file};
 use crate::Diagnostic;
 use crate::buffer::ring::layout;
 
@@ -53,7 +50,9 @@ fn answer(session: &Session, mut stream: UnixStream, peer: Peer) -> io::Result<(
         Kind::Warning => session.sink.warn(&Diagnostic::new(text(&bytes))),
         Kind::Lost => session.report_lost(&Diagnostic::new(text(&bytes))),
         Kind::Module => reply = lower(session, &bytes)?,
-        Kind::Device => return serve_device(session, stream, peer, text(&bytes)),
+        Kind::Device | Kind::ExportedDevice => {
+            return serve_device(session, stream, peer, text(&bytes), kind == Kind::ExportedDevice);
+        }
         Kind::Resume => return resume(session, stream, &bytes),
         Kind::Busy => return wait_for_driver(session, stream, &peer),
         _ => return Err(unexpected(kind)),
@@ -85,23 +84,38 @@ fn unexpected(kind: Kind) -> io::Error {
     io::Error::new(io::ErrorKind::InvalidData, format!("a frame of the kind {kind:?} is out of place"))
 }
 
-fn serve_device(session: &Session, mut stream: UnixStream, peer: Peer, name: String) -> io::Result<()> {
+/// The ring is a file of the parent's, unless the device `has_exported` its own.
+fn serve_device(
+    session: &Session,
+    mut stream: UnixStream,
+    peer: Peer,
+    name: String,
+    has_exported: bool,
+) -> io::Result<()> {
     let (ring_bytes, report_buffer_bytes) = (layout::size(session.capacity), session.report_buffer_bytes);
     let bytes = ring_bytes + report_buffer_bytes as usize;
-    let made = sealed_memory(bytes)
-        .and_then(|file| Ok((Mapping::new(&file, bytes, 0)?, rustix::fs::fstat(&file)?.st_ino, file)));
+    let file = if has_exported {
+        descriptor::receive(&stream).and_then(|file| ring_file::accept(file, bytes))
+    } else {
+        ring_file::create(bytes)
+    };
+    let made =
+        file.and_then(|file| Ok((Mapping::new(&file, bytes, 0)?, rustix::fs::fstat(&file)?.st_ino, file)));
     let (mapping, inode, file) = match made {
         Ok(made) => made,
         Err(cause) => {
             return wire::write_frame(&mut stream, Kind::Refusal, &[why_no_ring(&cause).as_bytes()]);
         }
     };
+    // The kernel may list the mapping of a dma-buf under another file.
+    let inode = Some(inode).filter(|&inode| !(has_exported && has_unmapped(&peer, inode)));
+    let unsent = Some(file).filter(|_| !has_exported);
     let (ring, report_buffer) = mapping.words().split_at(ring_bytes / size_of::<u32>());
     let mut watch = Watch::open(session, ring, report_buffer, name);
     let (id, resumed) = register(session);
     let setup = Setup { id, capacity: session.capacity, on_abort: session.on_abort, report_buffer_bytes };
     let closer = accept_device(&mut stream, &setup.to_bytes())
-        .and_then(|()| send_descriptor(&stream, file))
+        .and_then(|()| unsent.map_or(Ok(()), |file| descriptor::send(&stream, file)))
         .and_then(|()| follow(session, stream, &resumed, &peer, inode, &mut watch));
     lock(&session.devices).by_id.remove(&id);
     watch.finish();
@@ -145,13 +159,13 @@ fn resume(session: &Session, mut stream: UnixStream, id: &[u8]) -> io::Result<()
 /// Reads the ring between requests. Gives the connection that asked to close the device, if one did.
 ///
 /// A program that has closed the connection may print on, so the ring is read for as long as its process has
-/// it mapped. `inode` is that of the ring's file.
+/// it mapped. `inode` is that of the ring's file, if its mapping can be seen.
 fn follow(
     session: &Session,
     first: UnixStream,
     resumed: &Receiver<UnixStream>,
     peer: &Peer,
-    inode: u64,
+    inode: Option<u64>,
     watch: &mut Watch,
 ) -> io::Result<Option<UnixStream>> {
     let (mut pause, mut connection) = (SHORTEST_PAUSE, Some(first));
@@ -159,7 +173,7 @@ fn follow(
     while !session.lock_tally().is_ending && (connection.is_some() || process.is_some()) {
         connection = resumed.try_recv().ok().or(connection);
         if connection.is_none() && next_look <= Instant::now() {
-            if has_unmapped(peer, inode) {
+            if inode.is_some_and(|inode| has_unmapped(peer, inode)) {
                 break;
             }
             next_look = Instant::now() + LOOK_PAUSE;
@@ -234,20 +248,4 @@ fn wait_for(
         Ok(_) => Event::ProcessEnded,
         Err(cause) => return Err(cause.into()),
     })
-}
-
-/// Sealed, since reading a file that the program had shortened would be a fault.
-fn sealed_memory(bytes: usize) -> io::Result<OwnedFd> {
-    let file = rustix::fs::memfd_create("vkprintf-ring", MemfdFlags::CLOEXEC | MemfdFlags::ALLOW_SEALING)?;
-    rustix::fs::ftruncate(&file, bytes as u64)?;
-    rustix::fs::fcntl_add_seals(&file, SealFlags::SHRINK | SealFlags::GROW | SealFlags::SEAL)?;
-    Ok(file)
-}
-
-fn send_descriptor(stream: &UnixStream, file: OwnedFd) -> io::Result<()> {
-    let (files, mut space) = ([file.as_fd()], [MaybeUninit::uninit(); rustix::cmsg_space!(ScmRights(1))]);
-    let mut control = SendAncillaryBuffer::new(&mut space);
-    control.push(SendAncillaryMessage::ScmRights(&files));
-    rustix::net::sendmsg(stream, &[IoSlice::new(&[0])], &mut control, SendFlags::NOSIGNAL)?;
-    Ok(())
 }

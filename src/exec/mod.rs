@@ -2,13 +2,15 @@
 //!
 //! The layer, in `layer/`, is thin and runs inside the program. Nothing that comes from there is trusted:
 //! frames are bounded, and records are copied before they are checked. A ring is a sealed memfd that the
-//! parent makes and the device imports, so it outlives the program.
+//! parent makes and the device imports, or a dma-buf that the device exports, so it outlives the program.
 
 mod connection;
+mod descriptor;
 mod folder;
 #[allow(unsafe_code)]
 mod mapping;
 mod modules;
+mod ring_file;
 mod selection;
 #[cfg(test)]
 mod tests;

@@ -1,18 +1,16 @@
 //! The parent against a peer that sends anything, and writes anything to its ring.
 
-use std::io::{IoSliceMut, Read, Write};
-use std::mem::MaybeUninit;
+use std::io::{Read, Write};
 use std::os::unix::net::UnixStream;
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Arc, Mutex};
 
 use fastrand::Rng;
-use rustix::net::{RecvAncillaryBuffer, RecvAncillaryMessage, RecvFlags};
 
 use super::mapping::Mapping;
 use super::watch::{GAP_PATIENCE, QUIET, Watch};
 use super::wire::{self, DeviceFacts, Kind};
-use super::{OnAbort, Options, Peer, Session, Sink, connection};
+use super::{OnAbort, Options, Peer, Session, Sink, connection, descriptor};
 use crate::Diagnostic;
 use crate::buffer::Log;
 use crate::buffer::ring::layout;
@@ -118,19 +116,7 @@ fn with_ring(session: &Session, write: impl FnOnce(&Mapping, &mut UnixStream)) {
     talk(session, |mut stream| {
         stream.write_all(&frame(Kind::Device, &[b"a device"])).unwrap();
         wire::read_frame(&mut stream).unwrap();
-        let mut space = [MaybeUninit::uninit(); rustix::cmsg_space!(ScmRights(1))];
-        let mut control = RecvAncillaryBuffer::new(&mut space);
-        rustix::net::recvmsg(
-            &stream,
-            &mut [IoSliceMut::new(&mut [0])],
-            &mut control,
-            RecvFlags::CMSG_CLOEXEC,
-        )
-        .unwrap();
-        let Some(RecvAncillaryMessage::ScmRights(mut files)) = control.drain().next() else {
-            panic!("no ring came")
-        };
-        let file = files.next().unwrap();
+        let file = descriptor::receive(&stream).unwrap();
         assert!(rustix::fs::ftruncate(&file, 0).is_err(), "the ring can be shortened");
         write(&Mapping::new(file, layout::size(CAPACITY), 0).unwrap(), &mut stream);
     })

@@ -148,7 +148,8 @@ impl<'a> Watch<'a> {
         if self.uncopied.load(Ordering::Acquire) != 0 {
             let cause =
                 format!("{}: what it printed after the program's last wait may be missing", self.device);
-            let help = "it cannot import host memory, so its ring was read only while the program ran";
+            let help =
+                "it can neither import nor export memory, so its ring was read only while the program ran";
             self.session.report_lost(&Diagnostic::new(cause).help(help));
         }
         self.collect_findings();

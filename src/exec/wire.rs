@@ -1,8 +1,8 @@
 //! What the layer and its parent say over their socket. Both compile this file.
 //!
 //! Every request gets one reply. A frame is its kind and its length in bytes, each a `u32`, then the
-//! bytes. A connection that starts with [`Kind::Device`] or [`Kind::Resume`] lasts as long as that device.
-//! Any other holds one request.
+//! bytes. A connection that opens or resumes a device lasts as long as that device. Any other holds one
+//! request.
 
 use std::io::{self, Read, Write};
 
@@ -32,6 +32,9 @@ pub enum Kind {
     Module,
     /// A device's name. The reply is a [`Setup`], and then a byte that carries the ring's descriptor.
     Device,
+    /// A device's name, and then a byte that carries the descriptor of a ring in its own memory. The reply is
+    /// a [`Setup`].
+    ExportedDevice,
     /// A [`Setup::id`]. This connection takes the place of that device's, which the program has closed.
     Resume,
     /// The reply comes when the ring has been printed: up to the position, if one is given, else all of it.
@@ -146,7 +149,8 @@ pub fn read_frame(input: &mut impl Read) -> io::Result<(Kind, Vec<u8>)> {
     let mut head = [[0; 4]; 2];
     input.read_exact(head.as_flattened_mut())?;
     let [number, length] = head.map(u32::from_ne_bytes);
-    let kinds = [Reply, Refusal, Instance, Warning, Lost, Module, Device, Resume, Drain, Close, Busy];
+    let kinds =
+        [Reply, Refusal, Instance, Warning, Lost, Module, Device, ExportedDevice, Resume, Drain, Close, Busy];
     let kind = kinds.into_iter().find(|&kind| kind as u32 == number);
     let kind =
         kind.ok_or_else(|| io::Error::new(io::ErrorKind::InvalidData, "a frame is of no known kind"))?;
