@@ -121,8 +121,8 @@ pub unsafe extern "system" fn create(
             return result;
         }
         let below = load(get_below, *created, &request);
-        let maker =
-            Maker { device: &below, get_below, physical: &physical, families: &queue_families(&*info) };
+        let (families, is_device_group) = (&queue_families(&*info), request.is_device_group());
+        let maker = Maker { device: &below, get_below, physical: &physical, families, is_device_group };
         let ring = can_have_ring.and_then(|(allowed, reporter)| open_ring(allowed, &maker, reporter));
         let device = Device {
             target: target(&physical, &request, ring.as_ref()),

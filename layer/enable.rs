@@ -67,11 +67,6 @@ impl Physical {
     pub fn has(&self, extension: &CStr) -> bool {
         self.extensions.iter().any(|name| **name == *extension)
     }
-
-    /// Whether device addresses are a part of its version.
-    pub fn has_core_addresses(&self) -> bool {
-        self.properties.api_version >= vk::API_VERSION_1_2
-    }
 }
 
 pub struct Request<'a> {
@@ -114,10 +109,15 @@ impl<'a> Request<'a> {
                 "the program enables VK_EXT_buffer_device_address, which rules out bufferDeviceAddress",
             );
         }
-        self.enable_addresses().ok_or(UNREACHABLE)?;
+        let is_group = self.is_device_group();
+        if is_group && !has_group_addresses(instance, physical) {
+            return Err("it is one of a device group, and lacks bufferDeviceAddressMultiDevice");
+        }
+        self.enable_addresses(is_group.into()).ok_or(UNREACHABLE)?;
         self.enable_stores(&physical.features).ok_or(UNREACHABLE)?;
         self.enable_device_scope(instance, physical).ok_or(UNREACHABLE)?;
-        if !physical.has_core_addresses() {
+        // Even where it is core: without the name, RADV 22.3 may leave the ring out of every submission.
+        if has_extension {
             self.add_extension(buffer_device_address::NAME);
         }
         if physical.has(external_memory_host::NAME) {
@@ -146,15 +146,27 @@ impl<'a> Request<'a> {
         }
     }
 
+    /// Whether it spans several physical devices.
+    pub unsafe fn is_device_group(&self) -> bool {
+        self.chain
+            .get::<vk::DeviceGroupDeviceCreateInfo>()
+            .is_some_and(|group| group.physical_device_count > 1)
+    }
+
     /// A feature may stand in only one structure of a chain.
-    unsafe fn enable_addresses(&mut self) -> Option<()> {
+    unsafe fn enable_addresses(&mut self, for_a_group: vk::Bool32) -> Option<()> {
         if self.chain.get::<Features12>().is_some() {
-            self.chain.edit::<Features12>()?.buffer_device_address = vk::TRUE;
-        } else if self.chain.get::<Addresses>().is_some() {
-            self.chain.edit::<Addresses>()?.buffer_device_address = vk::TRUE;
-        } else {
-            self.chain.prepend(Addresses::default().buffer_device_address(true));
+            let features = self.chain.edit::<Features12>()?;
+            features.buffer_device_address = vk::TRUE;
+            features.buffer_device_address_multi_device |= for_a_group;
+            return Some(());
         }
+        if self.chain.get::<Addresses>().is_none() {
+            self.chain.prepend(Addresses::default());
+        }
+        let features = self.chain.edit::<Addresses>()?;
+        features.buffer_device_address = vk::TRUE;
+        features.buffer_device_address_multi_device |= for_a_group;
         Some(())
     }
 
@@ -186,4 +198,11 @@ impl<'a> Request<'a> {
         }
         Some(())
     }
+}
+
+unsafe fn has_group_addresses(instance: &Instance, physical: &Physical) -> bool {
+    let mut addresses = Addresses::default();
+    let mut features = vk::PhysicalDeviceFeatures2::default().push_next(&mut addresses);
+    instance.below.get_physical_device_features2(physical.handle, &mut features);
+    addresses.buffer_device_address_multi_device != vk::FALSE
 }

@@ -25,6 +25,7 @@ pub struct Maker<'a> {
     pub physical: &'a Physical,
     /// Of all the device's queues, any of which may print.
     pub families: &'a [u32],
+    pub is_device_group: bool,
 }
 
 #[derive(Default)]
@@ -147,9 +148,14 @@ impl Maker<'_> {
 
     /// A coherent one, and if there is a choice one that the host reads quickly.
     fn memory_type(&self, allowed: u32) -> VkResult<u32> {
-        let types = (0..)
-            .zip(self.physical.memory.memory_types_as_slice())
-            .map(|(index, ty)| (index, ty.property_flags));
+        let memory = &self.physical.memory;
+        // A group has a copy of such memory on each device, and cannot map it.
+        let is_replicated = |ty: &vk::MemoryType| {
+            let heap = memory.memory_heaps[ty.heap_index as usize];
+            self.is_device_group && heap.flags.contains(vk::MemoryHeapFlags::MULTI_INSTANCE)
+        };
+        let types = (0..).zip(memory.memory_types_as_slice()).filter(|(_, ty)| !is_replicated(ty));
+        let types = types.map(|(index, ty)| (index, ty.property_flags));
         let fit = types.filter(|(index, flags)| {
             allowed >> index & 1 == 1 && flags.contains(COHERENT) && !flags.intersects(SPECIAL)
         });
