@@ -5,6 +5,7 @@
 //! - On a GPU, a command buffer ends by making its stores visible to the host.
 
 use std::collections::BTreeMap;
+use std::ffi::c_void;
 use std::sync::Mutex;
 use std::sync::atomic::Ordering;
 
@@ -12,9 +13,9 @@ use ash::vk::{self, AccessFlags as Access, CommandBuffer, PipelineStageFlags as 
 
 use crate::device::{DEVICES, Device};
 use crate::wire::OnAbort;
-use crate::{Hook, array, guard, guarded, layout, lock};
+use crate::{Hook, array, dispatches, guard, guarded, layout, lock, newer};
 
-/// The command buffers that end inside a render pass, where no barrier may be recorded.
+/// The command buffers that are inside a render pass, where no barrier may be recorded.
 #[derive(Default)]
 pub struct Recording(Mutex<BTreeMap<CommandBuffer, Inside>>);
 
@@ -22,7 +23,9 @@ pub struct Recording(Mutex<BTreeMap<CommandBuffer, Inside>>);
 enum Inside {
     /// Its primary's pass.
     Inherited,
-    Suspended,
+    Begun,
+    /// One that is only suspended at its end.
+    Suspending,
 }
 
 impl Recording {
@@ -42,17 +45,20 @@ impl Recording {
 pub fn hook(name: &[u8], device: Option<&Device>) -> Option<Hook> {
     let clears = device.is_none_or(|device| device.on_abort() == Some(OnAbort::Continue));
     let publishes = device.is_none_or(|device| !device.is_cpu);
+    let follows_passes = clears || publishes;
     Some(match name {
-        b"vkBeginCommandBuffer" if publishes => begin as _,
+        b"vkBeginCommandBuffer" if follows_passes => begin as _,
         b"vkEndCommandBuffer" if publishes => end as _,
         b"vkCmdExecuteCommands" if publishes => execute as _,
-        b"vkCmdBeginRendering" if publishes || clears => begin_rendering as _,
+        b"vkCmdBeginRendering" if follows_passes => begin_rendering as _,
+        b"vkCmdEndRendering" if follows_passes => end_rendering as _,
+        b"vkCmdEndRendering2" if follows_passes => end_rendering2 as _,
+        b"vkCmdEndRendering2EXT" if follows_passes => end_rendering2_ext as _,
         b"vkCmdBeginRenderPass" if clears => begin_render_pass as _,
         b"vkCmdBeginRenderPass2" if clears => begin_render_pass2 as _,
-        b"vkCmdDispatch" if clears => dispatch as _,
-        b"vkCmdDispatchBase" if clears => dispatch_base as _,
-        b"vkCmdDispatchIndirect" if clears => dispatch_indirect as _,
-        b"vkCmdTraceRays" if clears => trace_rays as _,
+        b"vkCmdEndRenderPass" if clears => end_render_pass as _,
+        b"vkCmdEndRenderPass2" if clears => end_render_pass2 as _,
+        _ if clears => return dispatches::hook(name),
         _ => return None,
     })
 }
@@ -72,7 +78,7 @@ unsafe fn barrier(device: &Device, commands: CommandBuffer, before: Stages, acce
 
 unsafe fn clear_abort_flag(device: &Device, commands: CommandBuffer) {
     let Some(ring) = device.ring.as_ref().filter(|ring| ring.on_abort == OnAbort::Continue) else { return };
-    if device.has_listeners.load(Ordering::Relaxed) {
+    if device.has_listeners.load(Ordering::Relaxed) && device.recording.of(commands).is_none() {
         barrier(device, commands, Stages::TRANSFER, Access::TRANSFER_WRITE);
         device.below.cmd_fill_buffer(
             commands,
@@ -85,10 +91,20 @@ unsafe fn clear_abort_flag(device: &Device, commands: CommandBuffer) {
     }
 }
 
-unsafe fn starting_work(commands: CommandBuffer, call: impl FnOnce(&Device)) {
+pub unsafe fn starting_work(commands: CommandBuffer, call: impl FnOnce(&Device)) {
     guard((), || {
         let device = DEVICES.of(commands);
         clear_abort_flag(&device, commands);
+        call(&device);
+    })
+}
+
+unsafe fn ending_pass(commands: CommandBuffer, call: impl FnOnce(&Device)) {
+    guard((), || {
+        let device = DEVICES.of(commands);
+        if device.recording.of(commands) == Some(Inside::Begun) {
+            device.recording.note(commands, None);
+        }
         call(&device);
     })
 }
@@ -118,8 +134,8 @@ unsafe extern "system" fn end(commands: CommandBuffer) -> vk::Result {
 unsafe extern "system" fn execute(commands: CommandBuffer, count: u32, secondaries: *const CommandBuffer) {
     guard((), || {
         let device = DEVICES.of(commands);
-        if array(secondaries, count).iter().any(|&one| device.recording.of(one) == Some(Inside::Suspended)) {
-            device.recording.note(commands, Some(Inside::Suspended));
+        if array(secondaries, count).iter().any(|&one| device.recording.of(one) == Some(Inside::Suspending)) {
+            device.recording.note(commands, Some(Inside::Suspending));
         }
         (device.below.fp_v1_0().cmd_execute_commands)(commands, count, secondaries);
     })
@@ -131,12 +147,25 @@ unsafe extern "system" fn begin_rendering(commands: CommandBuffer, info: *const 
         if !flags.contains(vk::RenderingFlags::RESUMING) {
             clear_abort_flag(&device, commands);
         }
-        if !device.is_cpu {
-            device
-                .recording
-                .note(commands, flags.contains(vk::RenderingFlags::SUSPENDING).then_some(Inside::Suspended));
-        }
+        let suspends = flags.contains(vk::RenderingFlags::SUSPENDING);
+        device.recording.note(commands, Some(if suspends { Inside::Suspending } else { Inside::Begun }));
         (device.below.fp_v1_3().cmd_begin_rendering)(commands, info);
+    })
+}
+
+unsafe extern "system" fn end_rendering(commands: CommandBuffer) {
+    ending_pass(commands, |device| device.below.cmd_end_rendering(commands))
+}
+
+unsafe extern "system" fn end_rendering2(commands: CommandBuffer, info: *const c_void) {
+    ending_pass(commands, |device| {
+        device.hooked::<newer::CommandWithInfo>(c"vkCmdEndRendering2KHR")(commands, info)
+    })
+}
+
+unsafe extern "system" fn end_rendering2_ext(commands: CommandBuffer, info: *const c_void) {
+    ending_pass(commands, |device| {
+        device.hooked::<newer::CommandWithInfo>(c"vkCmdEndRendering2EXT")(commands, info)
     })
 }
 
@@ -145,7 +174,10 @@ unsafe extern "system" fn begin_render_pass(
     info: *const vk::RenderPassBeginInfo,
     contents: vk::SubpassContents,
 ) {
-    starting_work(commands, |device| (device.below.fp_v1_0().cmd_begin_render_pass)(commands, info, contents))
+    starting_work(commands, |device| {
+        device.recording.note(commands, Some(Inside::Begun));
+        (device.below.fp_v1_0().cmd_begin_render_pass)(commands, info, contents);
+    })
 }
 
 unsafe extern "system" fn begin_render_pass2(
@@ -153,43 +185,16 @@ unsafe extern "system" fn begin_render_pass2(
     info: *const vk::RenderPassBeginInfo,
     subpass: *const vk::SubpassBeginInfo,
 ) {
-    starting_work(commands, |device| (device.below.fp_v1_2().cmd_begin_render_pass2)(commands, info, subpass))
-}
-
-unsafe extern "system" fn dispatch(commands: CommandBuffer, x: u32, y: u32, z: u32) {
-    starting_work(commands, |device| device.below.cmd_dispatch(commands, x, y, z))
-}
-
-unsafe extern "system" fn dispatch_base(
-    commands: CommandBuffer,
-    x0: u32,
-    y0: u32,
-    z0: u32,
-    x: u32,
-    y: u32,
-    z: u32,
-) {
-    starting_work(commands, |device| device.below.cmd_dispatch_base(commands, x0, y0, z0, x, y, z))
-}
-
-unsafe extern "system" fn dispatch_indirect(commands: CommandBuffer, buffer: vk::Buffer, offset: u64) {
-    starting_work(commands, |device| device.below.cmd_dispatch_indirect(commands, buffer, offset))
-}
-
-type Table = *const vk::StridedDeviceAddressRegionKHR;
-
-unsafe extern "system" fn trace_rays(
-    commands: CommandBuffer,
-    generators: Table,
-    misses: Table,
-    hits: Table,
-    callables: Table,
-    width: u32,
-    height: u32,
-    depth: u32,
-) {
     starting_work(commands, |device| {
-        let trace: vk::PFN_vkCmdTraceRaysKHR = device.hooked(c"vkCmdTraceRaysKHR");
-        trace(commands, generators, misses, hits, callables, width, height, depth);
+        device.recording.note(commands, Some(Inside::Begun));
+        (device.below.fp_v1_2().cmd_begin_render_pass2)(commands, info, subpass);
     })
+}
+
+unsafe extern "system" fn end_render_pass(commands: CommandBuffer) {
+    ending_pass(commands, |device| device.below.cmd_end_render_pass(commands))
+}
+
+unsafe extern "system" fn end_render_pass2(commands: CommandBuffer, subpass: *const vk::SubpassEndInfo) {
+    ending_pass(commands, |device| (device.below.fp_v1_2().cmd_end_render_pass2)(commands, subpass))
 }

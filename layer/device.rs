@@ -23,10 +23,12 @@ use crate::{
 pub static DEVICES: Owners<Device> = Owners::new();
 
 /// The core commands that the layer calls which were once an extension's.
-const PROMOTED: [(&CStr, &CStr); 8] = [
+const PROMOTED: [(&CStr, &CStr); 10] = [
     (c"vkCmdBeginRenderPass2", khr::create_renderpass2::NAME),
     (c"vkCmdBeginRendering", khr::dynamic_rendering::NAME),
     (c"vkCmdDispatchBase", khr::device_group::NAME),
+    (c"vkCmdEndRenderPass2", khr::create_renderpass2::NAME),
+    (c"vkCmdEndRendering", khr::dynamic_rendering::NAME),
     (c"vkGetBufferDeviceAddress", khr::buffer_device_address::NAME),
     (c"vkGetSemaphoreCounterValue", khr::timeline_semaphore::NAME),
     (c"vkQueueSubmit2", khr::synchronization2::NAME),

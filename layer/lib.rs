@@ -22,6 +22,7 @@ mod commands;
 mod connection;
 mod copier;
 mod device;
+mod dispatches;
 mod enable;
 mod fault;
 mod in_flight;
@@ -34,9 +35,13 @@ mod newer;
 mod offer;
 mod parent;
 mod queue;
+#[cfg(test)]
+mod registry;
 mod ring;
 mod shader_objects;
 mod sharing;
+#[cfg(test)]
+mod tests;
 mod timelines;
 
 #[path = "../src/exec/descriptor.rs"]

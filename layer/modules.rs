@@ -20,6 +20,7 @@ pub fn hook(name: &[u8]) -> Option<Hook> {
         b"vkCreateComputePipelines" => create_compute as _,
         b"vkCreateGraphicsPipelines" => create_graphics as _,
         b"vkCreateRayTracingPipelines" => create_ray_tracing as _,
+        b"vkCreateRayTracingPipelinesNV" => create_ray_tracing_nv as _,
         _ => return None,
     })
 }
@@ -66,6 +67,7 @@ unsafe extern "system" fn create_module(
 struct Copies<'a> {
     modules: Vec<(Chain, Vec<u32>)>,
     stages: Vec<Vec<Stage<'a>>>,
+    groups: Vec<(Chain, Vec<vk::GraphicsShaderGroupCreateInfoNV<'static>>)>,
 }
 
 impl<'a> Copies<'a> {
@@ -90,6 +92,22 @@ impl<'a> Copies<'a> {
         let stages: Vec<Stage> = array(first, count).iter().map(|&stage| self.stage(device, stage)).collect();
         let copy = if stages.is_empty() { first } else { stages.as_ptr() };
         self.stages.push(stages);
+        copy
+    }
+}
+
+impl Copies<'static> {
+    /// A graphics pipeline's chain, in which NVIDIA's generated commands keep more stages.
+    unsafe fn shader_groups(&mut self, device: &Device, first: *const c_void) -> *const c_void {
+        let mut chain = Chain::new(first);
+        let Some(listed) = chain.edit::<vk::GraphicsPipelineShaderGroupsCreateInfoNV>() else { return first };
+        let mut groups = array(listed.p_groups, listed.group_count).to_vec();
+        for group in &mut groups {
+            group.p_stages = self.stages(device, group.p_stages, group.stage_count);
+        }
+        listed.p_groups = groups.as_ptr();
+        let copy = chain.first;
+        self.groups.push((chain, groups));
         copy
     }
 }
@@ -123,7 +141,7 @@ unsafe extern "system" fn create_graphics(
     handle: vk::Device,
     cache: vk::PipelineCache,
     count: u32,
-    infos: *const vk::GraphicsPipelineCreateInfo,
+    infos: *const vk::GraphicsPipelineCreateInfo<'static>,
     allocator: Allocator,
     created: *mut vk::Pipeline,
 ) -> vk::Result {
@@ -132,6 +150,7 @@ unsafe extern "system" fn create_graphics(
             (DEVICES.of(handle), Copies::default(), array(infos, count).to_vec());
         for info in infos.iter_mut().filter(|info| has_shader_state(info)) {
             info.p_stages = copies.stages(&device, info.p_stages, info.stage_count);
+            info.p_next = copies.shader_groups(&device, info.p_next);
         }
         (device.below.fp_v1_0().create_graphics_pipelines)(
             handle,
@@ -183,5 +202,24 @@ unsafe extern "system" fn create_ray_tracing(
             vk::Result::SUCCESS if deferred != now => vk::Result::OPERATION_NOT_DEFERRED_KHR,
             result => result,
         }
+    })
+}
+
+unsafe extern "system" fn create_ray_tracing_nv(
+    handle: vk::Device,
+    cache: vk::PipelineCache,
+    count: u32,
+    infos: *const vk::RayTracingPipelineCreateInfoNV,
+    allocator: Allocator,
+    created: *mut vk::Pipeline,
+) -> vk::Result {
+    guarded(|| {
+        let (device, mut copies, mut infos) =
+            (DEVICES.of(handle), Copies::default(), array(infos, count).to_vec());
+        for info in &mut infos {
+            info.p_stages = copies.stages(&device, info.p_stages, info.stage_count);
+        }
+        let create: vk::PFN_vkCreateRayTracingPipelinesNV = device.hooked(c"vkCreateRayTracingPipelinesNV");
+        create(handle, cache, count, infos.as_ptr(), allocator, created)
     })
 }

@@ -59,5 +59,17 @@ unsafe impl TaggedStructure for AbortMessageInfo {
     const STRUCTURE_TYPE: StructureType = StructureType::from_raw(1_000_233_001);
 }
 
+#[repr(C)]
+#[derive(Clone, Copy)]
+pub struct PresentWait2Info {
+    pub s_type: StructureType,
+    pub p_next: *const c_void,
+    pub present_id: u64,
+    pub timeout: u64,
+}
+
 pub type GetFaultReports = unsafe extern "system" fn(vk::Device, u64, *mut u32, *mut FaultInfo) -> vk::Result;
 pub type GetFaultDebugInfo = unsafe extern "system" fn(vk::Device, *mut FaultDebugInfo) -> vk::Result;
+pub type CommandWithInfo = unsafe extern "system" fn(vk::CommandBuffer, *const c_void);
+pub type WaitForPresent2 =
+    unsafe extern "system" fn(vk::Device, vk::SwapchainKHR, *const PresentWait2Info) -> vk::Result;

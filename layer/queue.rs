@@ -12,7 +12,7 @@ use crate::device::{DEVICES, Device};
 use crate::in_flight::{Finished, Submission};
 use crate::timelines::Use;
 use crate::wire::OnAbort;
-use crate::{Hook, array, guarded, loss};
+use crate::{Hook, array, guarded, loss, newer};
 
 pub fn hook(name: &[u8]) -> Option<Hook> {
     Some(match name {
@@ -31,6 +31,7 @@ pub fn hook(name: &[u8]) -> Option<Hook> {
         b"vkAcquireNextImage" => acquire as _,
         b"vkAcquireNextImage2" => acquire2 as _,
         b"vkWaitForPresent" => wait_for_present as _,
+        b"vkWaitForPresent2" => wait_for_present2 as _,
         _ => return None,
     })
 }
@@ -267,5 +268,17 @@ unsafe extern "system" fn wait_for_present(
     observing(handle, |device| {
         let wait: vk::PFN_vkWaitForPresentKHR = device.hooked(c"vkWaitForPresentKHR");
         loss::wait(device, timeout, |timeout| wait(handle, swapchain, id, timeout))
+    })
+}
+
+unsafe extern "system" fn wait_for_present2(
+    handle: vk::Device,
+    swapchain: vk::SwapchainKHR,
+    info: *const newer::PresentWait2Info,
+) -> vk::Result {
+    observing(handle, |device| {
+        let wait: newer::WaitForPresent2 = device.hooked(c"vkWaitForPresent2KHR");
+        let wait_for = |timeout: u64| wait(handle, swapchain, &newer::PresentWait2Info { timeout, ..*info });
+        loss::wait(device, (*info).timeout, wait_for)
     })
 }
