@@ -27,7 +27,7 @@ fn each_command_that_submits_or_waits_lets_messages_print() {
     let that_make_objects = "vkCreateDevice vkCreateSwapchainKHR vkCreateSharedSwapchainsKHR";
     let of_displays = "vkAcquireWinrtDisplayNV vkGetWinrtDisplayNV vkGetPastPresentationTiming \
                        vkGetRefreshCycleDurationGOOGLE vkGetSwapchainCounterEXT vkGetSwapchainStatusKHR";
-    assert_hooked(registry::WAITING, &[that_make_objects, of_displays]);
+    assert_hooked(registry::WAITING, &[that_make_objects, of_displays, "vkAcquireProfilingLockKHR"]);
 }
 
 #[test]
