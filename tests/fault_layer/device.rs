@@ -15,7 +15,7 @@ use std::ffi::{CStr, c_char};
 
 use ash::vk;
 
-use crate::{find, has, instance, values};
+use crate::{addresses, find, has, instance, memory_types, values};
 
 const PORTABILITY: &CStr = ash::khr::portability_subset::NAME;
 const UNCACHED: &CStr = ash::amd::device_coherent_memory::NAME;
@@ -26,8 +26,13 @@ fn is_hidden(name: &CStr) -> bool {
 }
 
 fn pretended() -> Vec<&'static CStr> {
-    let all = [("portability", PORTABILITY), ("uncached-type", UNCACHED), ("old-addresses", OLD_ADDRESSES)];
-    all.into_iter().filter(|(fault, _)| has(fault)).map(|(_, name)| name).collect()
+    let all = [
+        (has("portability"), PORTABILITY),
+        (memory_types::has_uncached(), UNCACHED),
+        (has("old-addresses"), OLD_ADDRESSES),
+        (has("dma-buf"), ash::ext::external_memory_dma_buf::NAME),
+    ];
+    all.into_iter().filter(|(is_on, _)| *is_on).map(|(_, name)| name).collect()
 }
 
 pub unsafe extern "system" fn extensions(
@@ -36,8 +41,9 @@ pub unsafe extern "system" fn extensions(
     count: *mut u32,
     listed: *mut vk::ExtensionProperties,
 ) -> vk::Result {
-    let mut all = instance().enumerate_device_extension_properties(physical).unwrap();
-    all.retain(|one| !is_hidden(one.extension_name_as_c_str().unwrap()));
+    let mut all = instance(physical).enumerate_device_extension_properties(physical).unwrap();
+    let is_real = |name: &CStr| !is_hidden(name) && !pretended().contains(&name);
+    all.retain(|one| is_real(one.extension_name_as_c_str().unwrap()));
     all.extend(
         pretended().into_iter().map(|name| vk::ExtensionProperties::default().extension_name(name).unwrap()),
     );
@@ -102,11 +108,12 @@ pub unsafe extern "system" fn features(
     physical: vk::PhysicalDevice,
     features: *mut vk::PhysicalDeviceFeatures2,
 ) {
-    (instance().fp_v1_1().get_physical_device_features2)(physical, features);
+    (instance(physical).fp_v1_1().get_physical_device_features2)(physical, features);
     portability_features((*features).p_next)
         .for_each(|found| set_portability(found, values("portability") == ["all"]));
     uncached_features((*features).p_next)
-        .for_each(|found| (*found).device_coherent_memory = has("uncached-type").into());
+        .for_each(|found| (*found).device_coherent_memory = memory_types::has_uncached().into());
+    addresses::describe(features);
     let ty = vk::StructureType::PHYSICAL_DEVICE_BUFFER_DEVICE_ADDRESS_FEATURES_EXT;
     find::<vk::PhysicalDeviceBufferDeviceAddressFeaturesEXT>((*features).p_next, ty)
         .for_each(|found| (*found).buffer_device_address |= u32::from(has("old-addresses")));
@@ -128,7 +135,7 @@ pub unsafe extern "system" fn properties(
     physical: vk::PhysicalDevice,
     properties: *mut vk::PhysicalDeviceProperties,
 ) {
-    *properties = instance().get_physical_device_properties(physical);
+    *properties = instance(physical).get_physical_device_properties(physical);
     spoil(&mut *properties);
 }
 
@@ -136,7 +143,7 @@ pub unsafe extern "system" fn chained_properties(
     physical: vk::PhysicalDevice,
     properties: *mut vk::PhysicalDeviceProperties2,
 ) {
-    (instance().fp_v1_1().get_physical_device_properties2)(physical, properties);
+    (instance(physical).fp_v1_1().get_physical_device_properties2)(physical, properties);
     spoil(&mut (*properties).properties);
     let ty = vk::StructureType::PHYSICAL_DEVICE_VULKAN_1_1_PROPERTIES;
     for found in
@@ -151,7 +158,7 @@ pub unsafe extern "system" fn format_properties(
     format: vk::Format,
     properties: *mut vk::FormatProperties,
 ) {
-    *properties = instance().get_physical_device_format_properties(physical, format);
+    *properties = instance(physical).get_physical_device_format_properties(physical, format);
     if has("no-linear-filter") {
         (*properties).optimal_tiling_features &= !vk::FormatFeatureFlags::SAMPLED_IMAGE_FILTER_LINEAR;
     }

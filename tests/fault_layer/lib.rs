@@ -1,8 +1,6 @@
 //! A Vulkan layer that makes a device misbehave, for the tests in `tests/device/faults.rs`.
 //!
-//! `FAULTS` lists its faults, with spaces between. `device.rs` has those in what the device says of
-//! itself, `memory.rs` those of its memory, and `queue.rs` resets and losses. It serves one instance and
-//! one device at a time.
+//! `FAULTS` lists its faults, with spaces between. Each module has a table of its own.
 
 #![allow(
     clippy::missing_safety_doc,
@@ -10,14 +8,19 @@
 )]
 #![allow(unsafe_op_in_unsafe_fn, reason = "nearly every line follows a pointer from the loader")]
 
+mod addresses;
 mod device;
+mod dma_buf;
 mod memory;
+mod memory_types;
 mod queue;
+mod shaders;
 
+use std::collections::BTreeMap;
 use std::ffi::{CStr, c_char, c_void};
 use std::sync::{Arc, Mutex};
 
-use ash::vk;
+use ash::vk::{self, Handle};
 
 /// What follows `=` in each fault of that name; empty for one with no value.
 fn values(name: &str) -> Vec<String> {
@@ -34,20 +37,27 @@ fn number(name: &str) -> Option<u64> {
     values(name).first().map(|value| value.parse().expect("the fault takes a number"))
 }
 
-/// The layer or driver below this one.
-struct Below {
-    instance: Option<(vk::PFN_vkGetInstanceProcAddr, Arc<ash::Instance>)>,
-    device: Option<(vk::PFN_vkGetDeviceProcAddr, Arc<ash::Device>)>,
+/// The layer or driver below this one, by the dispatch table that an instance or a device shares with its children.
+type Below<Lookup, Functions> = Mutex<BTreeMap<usize, (Lookup, Arc<Functions>)>>;
+
+static INSTANCES: Below<vk::PFN_vkGetInstanceProcAddr, ash::Instance> = Mutex::new(BTreeMap::new());
+static DEVICES: Below<vk::PFN_vkGetDeviceProcAddr, ash::Device> = Mutex::new(BTreeMap::new());
+
+unsafe fn key(dispatchable: impl Handle) -> usize {
+    (dispatchable.as_raw() as *const usize).as_ref().copied().unwrap_or(0)
 }
 
-static BELOW: Mutex<Below> = Mutex::new(Below { instance: None, device: None });
-
-fn instance() -> Arc<ash::Instance> {
-    BELOW.lock().unwrap().instance.clone().expect("an instance was made").1
+unsafe fn instance(physical: vk::PhysicalDevice) -> Arc<ash::Instance> {
+    INSTANCES.lock().unwrap()[&key(physical)].1.clone()
 }
 
-fn device() -> Arc<ash::Device> {
-    BELOW.lock().unwrap().device.clone().expect("a device was made").1
+unsafe fn device(handle: impl Handle) -> Arc<ash::Device> {
+    DEVICES.lock().unwrap()[&key(handle)].1.clone()
+}
+
+/// An array as Vulkan passes it.
+unsafe fn array<'a, T>(first: *const T, count: u32) -> &'a [T] {
+    if count == 0 { &[] } else { std::slice::from_raw_parts(first, count as usize) }
 }
 
 /// The loader's `VkLayerInstanceCreateInfo` and `VkLayerDeviceCreateInfo`, where they hold a link.
@@ -96,7 +106,7 @@ unsafe extern "system" fn create_instance(
     let result = create(info, allocator, created);
     if result == vk::Result::SUCCESS {
         let below = ash::Instance::load(&ash::StaticFn { get_instance_proc_addr: get }, *created);
-        BELOW.lock().unwrap().instance = Some((get, Arc::new(below)));
+        INSTANCES.lock().unwrap().insert(key(*created), (get, Arc::new(below)));
     }
     result
 }
@@ -110,13 +120,15 @@ unsafe extern "system" fn create_device(
     let link = take_link((*info).p_next, vk::StructureType::LOADER_DEVICE_CREATE_INFO);
     let get = link.device_proc.expect("a device's link has one");
     let create: vk::PFN_vkCreateDevice =
-        std::mem::transmute((link.instance_proc)(instance().handle(), c"vkCreateDevice".as_ptr()));
-    let extensions = match device::real_extensions(&*info) {
+        std::mem::transmute((link.instance_proc)(instance(physical).handle(), c"vkCreateDevice".as_ptr()));
+    let extensions = match addresses::check(&*info).and_then(|()| device::real_extensions(&*info)) {
         Ok(extensions) => extensions,
         Err(refusal) => return refusal,
     };
     std::thread::sleep(std::time::Duration::from_millis(number("slow-open").unwrap_or(0)));
-    let result = create(physical, &(*info).enabled_extension_names(&extensions), allocator, created);
+    let queues = queue::real_queues(&*info);
+    let real = (*info).enabled_extension_names(&extensions).queue_create_infos(&queues);
+    let result = create(physical, &real, allocator, created);
     if result == vk::Result::SUCCESS {
         // As many layers do, it asks the one below for that one's own way to look things up.
         let get: vk::PFN_vkGetDeviceProcAddr =
@@ -124,7 +136,10 @@ unsafe extern "system" fn create_device(
         let load = |name: &CStr| {
             get(*created, name.as_ptr()).map_or(std::ptr::null(), |function| function as *const c_void)
         };
-        BELOW.lock().unwrap().device = Some((get, Arc::new(ash::Device::load_with(load, *created))));
+        DEVICES
+            .lock()
+            .unwrap()
+            .insert(key(*created), (get, Arc::new(ash::Device::load_with(load, *created))));
     }
     result
 }
@@ -140,8 +155,20 @@ fn intercepted(name: &CStr) -> vk::PFN_vkVoidFunction {
         b"vkGetPhysicalDeviceProperties" => device::properties as _,
         b"vkGetPhysicalDeviceProperties2" => device::chained_properties as _,
         b"vkGetPhysicalDeviceFormatProperties" => device::format_properties as _,
-        b"vkGetPhysicalDeviceMemoryProperties" => memory::properties as _,
-        b"vkGetBufferMemoryRequirements" => memory::buffer_requirements as _,
+        b"vkGetPhysicalDeviceMemoryProperties" => memory_types::properties as _,
+        b"vkGetBufferMemoryRequirements" => memory_types::buffer_requirements as _,
+        b"vkGetImageMemoryRequirements" => memory_types::image_requirements as _,
+        b"vkGetPhysicalDeviceExternalBufferProperties" if has("dma-buf") => dma_buf::properties as _,
+        b"vkCreateBuffer" if has("dma-buf") => dma_buf::create_buffer as _,
+        b"vkGetMemoryFdKHR" if has("dma-buf") => dma_buf::export as _,
+        b"vkBindBufferMemory" if shaders::has_dead_atomics() => shaders::bind_buffer as _,
+        b"vkCreateShaderModule" if shaders::has_dead_atomics() => shaders::create_module as _,
+        b"vkCreateComputePipelines" => shaders::create_pipelines as _,
+        b"vkUpdateDescriptorSets" if has("rounded-ranges") => shaders::update_descriptors as _,
+        b"vkGetPhysicalDeviceQueueFamilyProperties" if has("compute-queue") => queue::families as _,
+        b"vkGetDeviceQueue" if has("compute-queue") => queue::get as _,
+        b"vkCreateCommandPool" if has("compute-queue") => queue::create_pool as _,
+        b"vkCmdDispatchBase" => queue::dispatch_base as _,
         b"vkAllocateMemory" => memory::allocate as _,
         b"vkFreeMemory" => memory::free as _,
         b"vkMapMemory" => memory::map as _,
@@ -164,7 +191,7 @@ pub unsafe extern "system" fn vkGetInstanceProcAddr(
     instance: vk::Instance,
     name: *const c_char,
 ) -> vk::PFN_vkVoidFunction {
-    let below = BELOW.lock().unwrap().instance.clone();
+    let below = INSTANCES.lock().unwrap().get(&key(instance)).cloned();
     intercepted(CStr::from_ptr(name)).or_else(|| below?.0(instance, name))
 }
 
@@ -173,6 +200,6 @@ pub unsafe extern "system" fn vkGetDeviceProcAddr(
     device: vk::Device,
     name: *const c_char,
 ) -> vk::PFN_vkVoidFunction {
-    let below = BELOW.lock().unwrap().device.clone();
+    let below = DEVICES.lock().unwrap().get(&key(device)).cloned();
     intercepted(CStr::from_ptr(name)).or_else(|| below?.0(device, name))
 }

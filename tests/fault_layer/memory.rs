@@ -3,125 +3,131 @@
 //! | Fault | Memory |
 //! |---|---|
 //! | `not-coherent` | is seen through a copy, which only a flush or an invalidation brings up to date |
-//! | `not-cached` | says that the host does not cache it |
-//! | `uncached-type` | has one more type, of `VK_AMD_device_coherent_memory` |
 //! | `no-import` | cannot be imported, though the extension is there |
 //! | `largest=BYTES` | runs out at any larger allocation |
-//! | `stale-size` | after a loss, shows a log's size as it was at the start, unless it is of that type |
+//! | `stale-size` | after a loss, shows a log's size as it was at the start, unless its type is uncached |
 //! | `gap=OFFSET` | likewise shows the 4 bytes at that offset of a log as zeros |
+//! | `stale-head` | shows a ring only after a loss, and even then with the head that it had at the start |
 
 use std::collections::BTreeMap;
 use std::ffi::c_void;
-use std::sync::{Mutex, OnceLock};
+use std::ops::Range;
+use std::sync::Mutex;
 
-use ash::vk::{self, Handle, MemoryPropertyFlags as Flags};
+use ash::vk::{self, StructureType};
 
-use crate::{device, find, has, instance, number, values};
+use crate::dma_buf::Pages;
+use crate::{device, find, has, memory_types, number, values};
 
 const EMPTY_LOG_SIZE: u32 = 8;
+/// Of a ring: the bytes that only the device changes, less its head and the counter beside that.
+const RING_LESS_HEAD: [Range<usize>; 3] = [0..64, 72..256, 512..usize::MAX];
 
 #[derive(Default)]
-struct Allocation {
+pub struct Allocation {
     size: usize,
-    is_uncached: bool,
+    /// As the layer above knows it.
+    pub type_index: u32,
+    pub is_addressable: bool,
     /// The address of the driver's mapping, or 0.
     mapped: usize,
-    /// What the host sees where memory is not coherent.
+    /// The address of what the host sees in place of that, or 0.
+    view: usize,
+    /// Holds the view, unless that is in pages that were to be imported or exported.
     copy: Vec<u32>,
+    pub exported: Option<Pages>,
 }
 
-static ALLOCATIONS: Mutex<BTreeMap<u64, Allocation>> = Mutex::new(BTreeMap::new());
-
-/// The index of the added type, and that of the driver's type which stands for it.
-static UNCACHED_TYPE: OnceLock<(u32, u32)> = OnceLock::new();
-
-pub unsafe extern "system" fn properties(
-    physical: vk::PhysicalDevice,
-    properties: *mut vk::PhysicalDeviceMemoryProperties,
-) {
-    let mut found = instance().get_physical_device_memory_properties(physical);
-    let is_mappable = |ty: &vk::MemoryType| ty.property_flags.contains(Flags::HOST_VISIBLE);
-    let mappable = found.memory_types.iter().position(is_mappable).unwrap();
-    for (fault, flag) in [("not-coherent", Flags::HOST_COHERENT), ("not-cached", Flags::HOST_CACHED)] {
-        if has(fault) {
-            found.memory_types.iter_mut().for_each(|ty| ty.property_flags &= !flag);
-        }
-    }
-    if has("uncached-type") {
-        let added = found.memory_type_count as usize;
-        _ = UNCACHED_TYPE.set((added as u32, mappable as u32));
-        found.memory_type_count += 1;
-        found.memory_types[added] = found.memory_types[mappable];
-        found.memory_types[added].property_flags |= Flags::DEVICE_COHERENT_AMD | Flags::DEVICE_UNCACHED_AMD;
-    }
-    *properties = found;
-}
-
-pub unsafe extern "system" fn buffer_requirements(
-    _: vk::Device,
-    buffer: vk::Buffer,
-    requirements: *mut vk::MemoryRequirements,
-) {
-    *requirements = device().get_buffer_memory_requirements(buffer);
-    (*requirements).memory_type_bits |= UNCACHED_TYPE.get().map_or(0, |(added, _)| 1 << added);
-}
+pub static ALLOCATIONS: Mutex<BTreeMap<vk::DeviceMemory, Allocation>> = Mutex::new(BTreeMap::new());
 
 pub unsafe extern "system" fn allocate(
-    _: vk::Device,
+    own: vk::Device,
     info: *const vk::MemoryAllocateInfo,
     _: *const vk::AllocationCallbacks,
     allocated: *mut vk::DeviceMemory,
 ) -> vk::Result {
-    let info = *info;
-    let mut imports = find::<()>(info.p_next, vk::StructureType::IMPORT_MEMORY_HOST_POINTER_INFO_EXT);
-    if has("no-import") && imports.next().is_some() {
+    let (info, ty) = (*info, StructureType::IMPORT_MEMORY_HOST_POINTER_INFO_EXT);
+    let import = find::<vk::ImportMemoryHostPointerInfoEXT>(info.p_next, ty).next();
+    if has("no-import") && import.is_some() {
         return vk::Result::ERROR_INVALID_EXTERNAL_HANDLE;
     }
     if number("largest").is_some_and(|largest| info.allocation_size > largest) {
         return vk::Result::ERROR_OUT_OF_DEVICE_MEMORY;
     }
-    let uncached = UNCACHED_TYPE.get().filter(|(added, _)| *added == info.memory_type_index);
-    let index = uncached.map_or(info.memory_type_index, |&(_, real)| real);
-    match device().allocate_memory(&info.memory_type_index(index), None) {
+    let mut allocation = Allocation {
+        size: info.allocation_size as usize,
+        type_index: info.memory_type_index,
+        is_addressable: find::<()>(info.p_next, StructureType::MEMORY_ALLOCATE_FLAGS_INFO).next().is_some(),
+        exported: Pages::of(&info),
+        ..Default::default()
+    };
+    let exported = allocation.exported.as_ref().map(|pages| pages.start);
+    let is_stale = has("stale-head") && allocation.is_addressable;
+
+    let mut real = info.memory_type_index(memory_types::real(info.memory_type_index).0);
+    let mut addressed = vk::MemoryAllocateFlagsInfo::default().flags(vk::MemoryAllocateFlags::DEVICE_ADDRESS);
+    let mut pages = vk::ImportMemoryHostPointerInfoEXT::default()
+        .handle_type(vk::ExternalMemoryHandleTypeFlags::HOST_ALLOCATION_EXT)
+        .host_pointer(exported.unwrap_or(0) as *mut c_void);
+    if is_stale || exported.is_some() {
+        real.p_next = std::ptr::null();
+        real = real.push_next(&mut addressed);
+    }
+    if !is_stale && exported.is_some() {
+        real = real.push_next(&mut pages);
+    }
+    match device(own).allocate_memory(&real, None) {
         Ok(memory) => *allocated = memory,
         Err(refusal) => return refusal,
     }
-    let (size, is_uncached) = (info.allocation_size as usize, uncached.is_some());
-    ALLOCATIONS
-        .lock()
-        .unwrap()
-        .insert((*allocated).as_raw(), Allocation { size, is_uncached, ..Default::default() });
+    if is_stale {
+        allocation.map(own, *allocated, 0);
+        let shared = exported.or(import.map(|import| (*import).p_host_pointer as usize));
+        allocation.view = shared.unwrap_or_else(|| allocation.make_a_copy());
+    }
+    ALLOCATIONS.lock().unwrap().insert(*allocated, allocation);
     vk::Result::SUCCESS
 }
 
+impl Allocation {
+    unsafe fn map(&mut self, own: vk::Device, memory: vk::DeviceMemory, filling: u8) {
+        let mapped = device(own).map_memory(memory, 0, vk::WHOLE_SIZE, Default::default()).unwrap();
+        mapped.cast::<u8>().write_bytes(filling, self.size);
+        self.mapped = mapped as usize;
+    }
+
+    fn make_a_copy(&mut self) -> usize {
+        self.copy = vec![0xabab_abab; self.size.div_ceil(4)];
+        self.copy.as_mut_ptr() as usize
+    }
+}
+
 pub unsafe extern "system" fn free(
-    _: vk::Device,
+    own: vk::Device,
     memory: vk::DeviceMemory,
     _: *const vk::AllocationCallbacks,
 ) {
-    ALLOCATIONS.lock().unwrap().remove(&memory.as_raw());
-    device().free_memory(memory, None);
+    let _pages = ALLOCATIONS.lock().unwrap().remove(&memory);
+    device(own).free_memory(memory, None);
 }
 
 pub unsafe extern "system" fn map(
-    _: vk::Device,
+    own: vk::Device,
     memory: vk::DeviceMemory,
     offset: u64,
     size: u64,
-    flags: vk::MemoryMapFlags,
+    _: vk::MemoryMapFlags,
     mapped: *mut *mut c_void,
 ) -> vk::Result {
     assert_eq!((offset, size), (0, vk::WHOLE_SIZE));
     let mut allocations = ALLOCATIONS.lock().unwrap();
-    let allocation = allocations.get_mut(&memory.as_raw()).unwrap();
-    *mapped = device().map_memory(memory, offset, size, flags).unwrap();
-    allocation.mapped = *mapped as usize;
-    // New memory holds anything.
-    (*mapped).cast::<u8>().write_bytes(0xcd, allocation.size);
-    if has("not-coherent") {
-        allocation.copy = vec![0xabab_abab; allocation.size.div_ceil(4)];
-        *mapped = allocation.copy.as_mut_ptr().cast();
+    let allocation = allocations.get_mut(&memory).unwrap();
+    if allocation.view == 0 {
+        // New memory holds anything.
+        allocation.map(own, memory, 0xcd);
+        allocation.view = if has("not-coherent") { allocation.make_a_copy() } else { allocation.mapped };
     }
+    *mapped = allocation.view as *mut c_void;
     vk::Result::SUCCESS
 }
 
@@ -134,8 +140,8 @@ unsafe fn each_range(
     for range in std::slice::from_raw_parts(ranges, count as usize).iter().filter(|_| has("not-coherent")) {
         assert_eq!((range.offset, range.size), (0, vk::WHOLE_SIZE));
         let mut allocations = ALLOCATIONS.lock().unwrap();
-        let allocation = allocations.get_mut(&range.memory.as_raw()).unwrap();
-        copy(allocation.copy.as_mut_ptr().cast(), allocation.mapped as *mut u8, allocation.size);
+        let allocation = allocations.get_mut(&range.memory).unwrap();
+        copy(allocation.view as *mut u8, allocation.mapped as *mut u8, allocation.size);
     }
     vk::Result::SUCCESS
 }
@@ -156,9 +162,10 @@ pub unsafe extern "system" fn invalidate(
     each_range(count, ranges, |host, device, size| host.copy_from(device, size))
 }
 
-/// Takes back the stores to each log that a cache is to have kept. A log is known by its marker, which only the board follows.
+/// Takes back the stores to each log that a cache is to have kept. A log is known by its marker, which only the control block follows.
 pub unsafe fn lose_cached_stores() {
-    for allocation in ALLOCATIONS.lock().unwrap().values().filter(|one| one.mapped != 0 && !one.is_uncached) {
+    let is_cached = |one: &&Allocation| one.mapped != 0 && !memory_types::real(one.type_index).1;
+    for allocation in ALLOCATIONS.lock().unwrap().values().filter(is_cached) {
         let words = std::slice::from_raw_parts_mut(allocation.mapped as *mut u32, allocation.size / 4);
         if !words.iter().rev().take(8192).any(|word| word.to_le_bytes() == *b"vkp\x01") {
             continue;
@@ -168,6 +175,16 @@ pub unsafe fn lose_cached_stores() {
         }
         for offset in values("gap") {
             words[offset.parse::<usize>().unwrap() / 4] = 0;
+        }
+    }
+}
+
+/// Lets each ring's records out of the cache that keeps its head.
+pub unsafe fn show_stale_rings() {
+    for ring in ALLOCATIONS.lock().unwrap().values().filter(|one| has("stale-head") && one.is_addressable) {
+        for Range { start, end } in RING_LESS_HEAD {
+            let (host, device) = ((ring.view + start) as *mut u8, (ring.mapped + start) as *const u8);
+            host.copy_from(device, end.min(ring.size) - start);
         }
     }
 }

@@ -7,19 +7,65 @@
 //! | `lost=wait` | The work runs, and the wait for its fence fails |
 //! | `lost=next-submit`, `lost=next-wait` | The fence signals, and only a later call of that kind fails |
 //! | `no-room-to-submit` | The submission runs out of memory |
+//! | `workgroup=MICROSECONDS` | Every submission takes so long for each workgroup that it dispatches |
+//! | `watchdog=MS` | Any submission that takes longer by that rule is lost |
+//! | `compute-queue` | There is a second family, which only computes, and which the watchdog spares |
 
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::SeqCst};
+use std::time::Duration;
 
 use ash::vk;
 
-use crate::{device, has, memory, number, values};
+use crate::{array, device, has, instance, memory, number, values};
 
 /// How many submissions have had work.
 static SUBMITTED: AtomicU64 = AtomicU64::new(0);
 /// Whether the commands being recorded come after a reset.
 static IS_CUT_OFF: AtomicBool = AtomicBool::new(false);
-/// Whether they dispatch no workgroup, as those that only make lavapipe compile.
+/// Whether they do none of the user's work, as those that make lavapipe compile or that test atomics.
 static IS_IDLE: AtomicBool = AtomicBool::new(false);
+static IS_A_PROBE: AtomicBool = AtomicBool::new(false);
+/// How many workgroups they dispatch.
+static WORKGROUPS: AtomicU64 = AtomicU64::new(0);
+static ONLY_COMPUTES: AtomicBool = AtomicBool::new(false);
+static HAS_TIMED_OUT: AtomicBool = AtomicBool::new(false);
+
+pub fn expect_a_probe() {
+    IS_A_PROBE.store(true, SeqCst);
+}
+
+pub unsafe extern "system" fn families(
+    physical: vk::PhysicalDevice,
+    count: *mut u32,
+    families: *mut vk::QueueFamilyProperties,
+) {
+    *count = 2;
+    if !families.is_null() {
+        let first = instance(physical).get_physical_device_queue_family_properties(physical)[0];
+        families.copy_from([first, first.queue_flags(vk::QueueFlags::COMPUTE)].as_ptr(), 2);
+    }
+}
+
+pub unsafe fn real_queues<'a>(info: &vk::DeviceCreateInfo<'a>) -> Vec<vk::DeviceQueueCreateInfo<'a>> {
+    let mut queues = array(info.p_queue_create_infos, info.queue_create_info_count).to_vec();
+    if has("compute-queue") {
+        ONLY_COMPUTES.store(std::mem::take(&mut queues[0].queue_family_index) == 1, SeqCst);
+    }
+    queues
+}
+
+pub unsafe extern "system" fn get(own: vk::Device, _family: u32, index: u32, queue: *mut vk::Queue) {
+    *queue = device(own).get_device_queue(0, index);
+}
+
+pub unsafe extern "system" fn create_pool(
+    own: vk::Device,
+    info: *const vk::CommandPoolCreateInfo,
+    allocator: *const vk::AllocationCallbacks,
+    created: *mut vk::CommandPool,
+) -> vk::Result {
+    (device(own).fp_v1_0().create_command_pool)(own, &(*info).queue_family_index(0), allocator, created)
+}
 
 fn is_next_doomed() -> bool {
     SUBMITTED.load(SeqCst) == number("at").unwrap_or(0)
@@ -30,9 +76,37 @@ fn was_lost(where_it_shows: &str) -> bool {
 }
 
 pub unsafe extern "system" fn dispatch(commands: vk::CommandBuffer, x: u32, y: u32, z: u32) {
-    device().cmd_dispatch(commands, x, y, z);
-    IS_IDLE.store(x == 0, SeqCst);
-    IS_CUT_OFF.store(x > 0 && has("reset") && is_next_doomed(), SeqCst);
+    device(commands).cmd_dispatch(commands, x, y, z);
+    note_dispatch([x, y, z]);
+}
+
+pub unsafe extern "system" fn dispatch_base(
+    commands: vk::CommandBuffer,
+    x0: u32,
+    y0: u32,
+    z0: u32,
+    x: u32,
+    y: u32,
+    z: u32,
+) {
+    device(commands).cmd_dispatch_base(commands, x0, y0, z0, x, y, z);
+    note_dispatch([x, y, z]);
+}
+
+fn note_dispatch(groups: [u32; 3]) {
+    let count: u64 = groups.map(u64::from).iter().product();
+    let is_idle = IS_A_PROBE.swap(false, SeqCst) || count == 0;
+    WORKGROUPS.fetch_add(count, SeqCst);
+    IS_IDLE.store(is_idle, SeqCst);
+    IS_CUT_OFF.store(!is_idle && has("reset") && is_next_doomed(), SeqCst);
+}
+
+fn take_the_workgroups_time() {
+    let time = Duration::from_micros(WORKGROUPS.swap(0, SeqCst) * number("workgroup").unwrap_or(0));
+    let limit =
+        number("watchdog").filter(|_| !ONLY_COMPUTES.load(SeqCst)).map_or(time, Duration::from_millis);
+    std::thread::sleep(time.min(limit));
+    HAS_TIMED_OUT.fetch_or(time > limit, SeqCst);
 }
 
 pub unsafe extern "system" fn fill_buffer(
@@ -43,7 +117,7 @@ pub unsafe extern "system" fn fill_buffer(
     word: u32,
 ) {
     if !IS_CUT_OFF.load(SeqCst) {
-        device().cmd_fill_buffer(commands, buffer, offset, size, word);
+        device(commands).cmd_fill_buffer(commands, buffer, offset, size, word);
     }
 }
 
@@ -55,7 +129,7 @@ pub unsafe extern "system" fn copy_buffer(
     regions: *const vk::BufferCopy,
 ) {
     if !IS_CUT_OFF.load(SeqCst) {
-        (device().fp_v1_0().cmd_copy_buffer)(commands, from, to, count, regions);
+        (device(commands).fp_v1_0().cmd_copy_buffer)(commands, from, to, count, regions);
     }
 }
 
@@ -76,7 +150,7 @@ pub unsafe extern "system" fn submit(
     if was_lost("submit") {
         return vk::Result::ERROR_DEVICE_LOST;
     }
-    (device().fp_v1_0().queue_submit)(queue, count, batches, fence)
+    (device(queue).fp_v1_0().queue_submit)(queue, count, batches, fence)
 }
 
 pub unsafe extern "system" fn wait_for_fences(
@@ -86,8 +160,10 @@ pub unsafe extern "system" fn wait_for_fences(
     all: vk::Bool32,
     timeout: u64,
 ) -> vk::Result {
-    match (device().fp_v1_0().wait_for_fences)(own, count, fences, all, timeout) {
-        vk::Result::SUCCESS if was_lost("wait") => {
+    take_the_workgroups_time();
+    match (device(own).fp_v1_0().wait_for_fences)(own, count, fences, all, timeout) {
+        vk::Result::SUCCESS if was_lost("wait") || HAS_TIMED_OUT.load(SeqCst) => {
+            memory::show_stale_rings();
             memory::lose_cached_stores();
             vk::Result::ERROR_DEVICE_LOST
         }
@@ -99,6 +175,6 @@ pub unsafe extern "system" fn wait_idle(own: vk::Device) -> vk::Result {
     if was_lost("next-wait") {
         vk::Result::ERROR_DEVICE_LOST
     } else {
-        (device().fp_v1_0().device_wait_idle)(own)
+        (device(own).fp_v1_0().device_wait_idle)(own)
     }
 }

@@ -5,7 +5,7 @@ use serde_json::json;
 use crate::assert_no_gpu;
 use crate::support::Folder;
 use crate::support::exec::{BUFFER, Running, found_in_sharing, send};
-use crate::support::faults::{NO_PAGES, add_faults};
+use crate::support::faults::{COPIED, add_faults};
 
 /// Prints, tells the host, and then never ends. lavapipe cuts off any one loop, and older ones all of an invocation's.
 fn hanging() -> Folder {
@@ -86,7 +86,7 @@ fn a_copied_ring_shows_a_hang_and_says_what_a_kill_may_have_cost() {
     assert_no_gpu();
     let folder = hanging();
     let mut command = folder.steps_command("", HANG);
-    add_faults(&mut command, &folder, NO_PAGES);
+    add_faults(&mut command, &folder, COPIED);
     let mut running = Running::start(command);
     assert_eq!(running.next_lines(2), ["first", "second"]);
     send(running.program(), libc::SIGKILL);

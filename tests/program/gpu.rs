@@ -19,7 +19,7 @@ pub struct Wishes {
     /// Of the Vulkan version.
     pub minor: u32,
     pub way: Way,
-    /// `mesh`, `rays`, `patches`, `memory-model`, `read-only` (which has timeline semaphores), or the name of an extension or a layer.
+    /// `mesh`, `rays`, `patches`, `memory-model`, `group` (of the device twice, for the fault layer), `read-only` (which has timeline semaphores), or the name of an extension or a layer.
     pub extras: Vec<String>,
 }
 
@@ -348,6 +348,11 @@ unsafe fn create_device(
     let mut model = vk::PhysicalDeviceVulkanMemoryModelFeatures::default().vulkan_memory_model(true);
     if wants("memory-model") {
         info = info.push_next(&mut model);
+    }
+    let twice = [physical; 2];
+    let mut group = vk::DeviceGroupDeviceCreateInfo::default().physical_devices(&twice);
+    if wants("group") {
+        info = info.push_next(&mut group);
     }
     if wants("read-only") {
         info.p_next = (&raw const READ_ONLY.0).cast();

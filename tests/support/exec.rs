@@ -12,7 +12,7 @@ use rustix::event::{PollFd, PollFlags, Timespec, poll};
 use serde_json::{Value, json};
 use vkprintf::frontend::{CompileOptions, compile};
 
-use super::faults::add_faults;
+use super::faults::{add_faults, choose_the_ring};
 use super::processes::{heed_signals, wait_until};
 use super::{Folder, HEADER, Ran, example};
 
@@ -51,6 +51,7 @@ impl Folder {
         std::fs::create_dir_all(self.path("tmp")).unwrap();
         command.env("TMPDIR", self.path("tmp")).env("VK_INSTANCE_LAYERS", VALIDATION);
         command.env("VK_KHRONOS_VALIDATION_VALIDATE_SYNC", "true").env("XDG_CACHE_HOME", self.path("."));
+        choose_the_ring(&mut command, self, &[VALIDATION]);
         command
     }
 

@@ -9,6 +9,23 @@ use super::{Folder, Ran, example};
 const LAYER: &str = "VK_LAYER_VKPRINTF_faults";
 /// As on a GPU, the log is then in the driver's own memory.
 pub const NO_PAGES: &str = "hide=VK_EXT_external_memory_host";
+/// Under `exec`: the ways to share a ring beside importing it.
+pub const EXPORTED: &str = "no-import dma-buf";
+pub const COPIED: &str = "no-import hide=VK_EXT_external_memory_dma_buf";
+
+/// Makes `exec` take the way that `VKPRINTF_TEST_RING` names, if any. The layers `above` stay.
+pub fn choose_the_ring(command: &mut Command, folder: &Folder, above: &[&str]) {
+    let faults = match std::env::var("VKPRINTF_TEST_RING").as_deref() {
+        Ok("exported") => EXPORTED,
+        Ok("copied") => COPIED,
+        Ok(other) => panic!("VKPRINTF_TEST_RING is `{other}`"),
+        Err(_) => return,
+    };
+    add_faults(command, folder, faults);
+    let others = std::env::var("VK_LAYER_PATH").unwrap_or("/usr/share/vulkan/explicit_layer.d".to_owned());
+    command.env("VK_LAYER_PATH", format!("{}:{others}", folder.path(".").display()));
+    command.env("VK_INSTANCE_LAYERS", [above, &[LAYER]].concat().join(":"));
+}
 
 pub fn add_faults(command: &mut Command, folder: &Folder, faults: &str) {
     let library = example("libfault_layer.so");

@@ -5,7 +5,7 @@ use std::os::unix::fs::PermissionsExt;
 use crate::support::exec::{
     BUFFER, COUNT, DRAW, Running, VALIDATION, counting, distinct, drawing, program, sorted, with_faults,
 };
-use crate::support::faults::{NO_PAGES, add_faults};
+use crate::support::faults::{COPIED, add_faults};
 use crate::support::{Folder, Ran, binary};
 
 const RUN: &str = "compute=a.comp.spv";
@@ -62,7 +62,7 @@ fn stores_are_enabled_wherever_the_program_keeps_its_features() {
 fn a_gpu_that_cannot_import_memory_loses_nothing_either() {
     let expected = (0..100).flat_map(|value| (0..400).map(move |id| format!("{value}: {id}\n")));
     let expected = sorted(&expected.collect::<String>());
-    for faults in [NO_PAGES, "no-import", "discrete", "discrete no-import"] {
+    for faults in [COPIED, "no-import", "discrete", "discrete no-import"] {
         let ran = with_faults(&counting(), faults, "--buffer-size 32KiB", "stream=a.comp.spv,200,100");
         assert!(sorted(&ran.ok()) == expected, "{faults}");
     }

@@ -2,7 +2,7 @@
 
 use super::shell::bash;
 use crate::support::exec::{BUFFER, Running, counting, program, with_faults};
-use crate::support::faults::{NO_PAGES, add_faults};
+use crate::support::faults::{COPIED, add_faults};
 use crate::support::{Folder, Ran, with_enough_time};
 
 const RUN: &str = "compute=a.comp.spv";
@@ -78,7 +78,7 @@ fn a_child_that_is_left_behind_is_waited_for_while_its_driver_opens_a_device() {
 
 #[test]
 fn exec_closed_descriptors_are_left_to_the_program_and_its_messages_print_in_order() {
-    for faults in ["", NO_PAGES] {
+    for faults in ["", COPIED] {
         let folder = counting();
         let steps = format!("{RUN} reopen=own value=1 {RUN} say=between append=a");
         assert_eq!(with_faults(&folder, faults, "--at 0", &steps).ok(), "0: 0\n1: 0\nbetween\n");
@@ -125,7 +125,7 @@ fn a_program_that_replaces_itself_prints_in_both_lives() {
 
 #[test]
 fn a_copied_ring_fails_the_run_only_if_the_program_is_cut_off_with_work_in_flight() {
-    let ending = |steps: &str| with_faults(&counting(), NO_PAGES, "--at 0", steps);
+    let ending = |steps: &str| with_faults(&counting(), COPIED, "--at 0", steps);
     assert_eq!(ending(&format!("{RUN} exit=0")).ok(), "0: 0\n");
     ending("open exec").ok();
     assert_eq!(ending(&format!("{RUN} {RUN} exec")).ok(), "0: 0\n0: 0\n");

@@ -7,6 +7,7 @@ mod endings;
 mod harm;
 mod load;
 mod losses;
+mod rings;
 mod sanitize;
 mod selection;
 mod shell;

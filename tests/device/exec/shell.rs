@@ -9,12 +9,14 @@ use std::time::Duration;
 
 use super::aborts::aborting;
 use crate::support::exec::{Running, counting, program, send};
+use crate::support::faults::choose_the_ring;
 use crate::support::{Folder, Ran, binary};
 
 fn bash_command(folder: &Folder, script: &str) -> Command {
     let mut command = Command::new("bash");
     command.args(["-c", script]).current_dir(folder.path("."));
     command.env("VKPRINTF", binary()).env("PROGRAM", program());
+    choose_the_ring(&mut command, folder, &[]);
     command
 }
 
