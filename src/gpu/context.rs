@@ -2,7 +2,7 @@
 
 use std::mem::ManuallyDrop;
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 
 use ash::vk;
 use gpu_allocator::vulkan::{Allocator, AllocatorCreateDesc};
@@ -22,6 +22,8 @@ pub struct Context {
     pub(super) queue_family: u32,
     allocator: ManuallyDrop<Mutex<Allocator>>,
     abandoned: AtomicBool,
+    /// By memory type, once that has been tried.
+    pub(super) has_atomics: [OnceLock<bool>; vk::MAX_MEMORY_TYPES],
 }
 
 impl Context {
@@ -65,6 +67,7 @@ impl Context {
             device,
             allocator: ManuallyDrop::new(Mutex::new(allocator)),
             abandoned: AtomicBool::new(false),
+            has_atomics: Default::default(),
         }))
     }
 

@@ -71,10 +71,13 @@ pub struct Enabled {
 
 impl Enabled {
     pub fn covers(&self, other: &Self) -> bool {
-        let forbids_device_scope = |enabled: &Self| enabled.has(MEMORY_MODEL) && !enabled.has(DEVICE_SCOPE);
         self.features.is_superset(&other.features)
             && self.extensions.is_superset(&other.extensions)
-            && forbids_device_scope(self) == forbids_device_scope(other)
+            && self.forbids_device_scope() == other.forbids_device_scope()
+    }
+
+    pub(super) fn forbids_device_scope(&self) -> bool {
+        self.has(MEMORY_MODEL) && !self.has(DEVICE_SCOPE)
     }
 
     fn has(&self, name: &str) -> bool {

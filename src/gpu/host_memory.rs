@@ -8,7 +8,8 @@ use ash::vk::{self, MemoryPropertyFlags as Flags};
 
 use super::context::Owned;
 use super::host_pages::HostPages;
-use super::{Context, Doing};
+use super::memory::Home;
+use super::{Context, Doing, atomics};
 use crate::Result;
 use crate::diagnostic::error;
 
@@ -38,21 +39,24 @@ unsafe impl Sync for HostMemory {}
 
 impl HostMemory {
     /// Tries each kind in turn, since a better one may have a small heap.
-    pub fn new(
-        context: &Arc<Context>,
-        requirements: vk::MemoryRequirements,
-        prefers_uncached: bool,
-    ) -> Result<Self> {
+    pub fn new(context: &Arc<Context>, requirements: vk::MemoryRequirements, home: Home) -> Result<Self> {
         let adapter = &context.adapter;
-        let uncached = PREFERENCES.map(|flags| flags | UNCACHED);
-        let first = if prefers_uncached && adapter.has_uncached_memory() { &uncached[..] } else { &[] };
+        // Past its caches, a device sends atomics on the system's memory over the bus, which has few of them.
+        let uncached = PREFERENCES.map(|flags| flags | UNCACHED | Flags::DEVICE_LOCAL);
+        let first = if home == Home::Uncached && adapter.has_uncached_memory() { &uncached[..] } else { &[] };
         let mut untried = requirements.memory_type_bits;
-        let mut failure = error!(Device, "{} has no memory that the host can see", adapter.name);
+        let mut failure =
+            error!(Device, "{} has no memory that the host can see and atomics work in", adapter.name);
         for &wanted in first.iter().chain(&PREFERENCES) {
             for index in adapter.memory_types(untried, wanted | Flags::HOST_VISIBLE) {
                 untried &= !(1 << index);
-                match Self::allocate(context, requirements.size, index) {
-                    Ok(memory) => return Ok(memory),
+                let is_fit = if home == Home::Host { Ok(true) } else { atomics::work_in(context, index) };
+                match is_fit.and_then(|is_fit| {
+                    is_fit.then(|| Self::allocate(context, requirements.size, index)).transpose()
+                }) {
+                    Ok(Some(memory)) => return Ok(memory),
+                    Ok(None) => {}
+                    Err(error) if context.is_abandoned() => return Err(error),
                     Err(error) => failure = error,
                 }
             }
@@ -60,7 +64,7 @@ impl HostMemory {
         Err(failure)
     }
 
-    fn allocate(context: &Arc<Context>, size: u64, index: u32) -> Result<Self> {
+    pub fn allocate(context: &Arc<Context>, size: u64, index: u32) -> Result<Self> {
         let (device, (flags, heap_size)) = (&context.device, context.adapter.memory_type(index));
         let mut addressed =
             vk::MemoryAllocateFlagsInfo::default().flags(vk::MemoryAllocateFlags::DEVICE_ADDRESS);

@@ -1,8 +1,8 @@
 //! The log's memory, which the host can read even while a hung shader is writing to it.
 //!
 //! On lavapipe it is anonymous pages, which are zero already and cost nothing until written. Of a GPU's
-//! host-visible memory it takes the first kind that has room: uncached by the device, coherent and cached by
-//! the host, coherent, or any.
+//! host-visible memory it takes the first kind that has room and working atomics: the device's own and uncached
+//! by it, coherent and cached by the host, coherent, or any.
 
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU32, Ordering};
@@ -40,8 +40,22 @@ impl LogBuffer {
         let control_block_bytes = u64::from(control_block::CLAIMS) + control_block::claim_bytes(vertices);
         let buffer_at = |home: Home| Buffer::new(context, size + control_block_bytes, usage, home);
         let home = if memory == LogMemory::Host { Home::Uncached } else { Home::Host };
-        let mut host = home.unless_in_pages(context, Some(host_pages::FOR_THE_LOG), buffer_at)?;
+        let host = home.unless_in_pages(context, Some(host_pages::FOR_THE_LOG), buffer_at)?;
         let on_device = (memory == LogMemory::Device).then(|| buffer_at(Home::Device)).transpose()?;
+        Self::of_buffers(host, on_device, size)
+    }
+
+    /// For no vertices, and for the host to see.
+    pub(super) fn at_home(context: &Arc<Context>, capacity: u32, home: Home) -> Result<Self> {
+        let (size, usage) = (layout::size_for_capacity(capacity), vk::BufferUsageFlags::STORAGE_BUFFER);
+        Self::of_buffers(
+            Buffer::new(context, size + u64::from(control_block::CLAIMS), usage, home)?,
+            None,
+            size,
+        )
+    }
+
+    fn of_buffers(mut host: Buffer, on_device: Option<Buffer>, size: u64) -> Result<Self> {
         let is_clear = host.host().starts_as_zeros() || on_device.is_some();
         // SAFETY: the device has not seen the buffer yet.
         let (bytes, control_block) = unsafe { host.bytes_mut() }.split_at_mut(size as usize);
@@ -122,7 +136,7 @@ impl LogBuffer {
         )
     }
 
-    fn word(&self, offset: usize) -> u32 {
+    pub(super) fn word(&self, offset: usize) -> u32 {
         self.live_words_and_control_block()[offset / 4].load(Ordering::Acquire)
     }
 

@@ -55,8 +55,12 @@ fn check_size(context: &Context, size: u64) -> Result<()> {
 pub enum Home {
     Device,
     Host,
-    /// As `Host`, and past the device's caches where it allows.
+    /// As `Host`, where a shader's atomics work.
+    Shared,
+    /// As `Shared`, and past the device's caches where it allows.
     Uncached,
+    /// As `Host`, in the memory type of this index.
+    OfType(u32),
     /// As `Host`, in pages that start as zeros, if possible at this address.
     Pages(u64),
 }
@@ -90,8 +94,9 @@ impl Backing {
         match home {
             Home::Device => Memory::new(context, requirements, linear).map(Self::Device),
             Home::Pages(address) => HostMemory::import(context, requirements, address).map(Self::Host),
-            Home::Host | Home::Uncached => {
-                HostMemory::new(context, requirements, home == Home::Uncached).map(Self::Host)
+            Home::OfType(index) => HostMemory::allocate(context, requirements.size, index).map(Self::Host),
+            Home::Host | Home::Shared | Home::Uncached => {
+                HostMemory::new(context, requirements, home).map(Self::Host)
             }
         }
     }

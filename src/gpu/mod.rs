@@ -4,6 +4,7 @@
 //! destroying anything it uses would block or crash, so all of it is leaked.
 
 mod adapter;
+mod atomics;
 mod context;
 mod depth_copy;
 mod descriptors;

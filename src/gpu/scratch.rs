@@ -19,7 +19,7 @@ pub struct Scratch {
 impl Scratch {
     pub fn new(context: &Arc<Context>, size: u64) -> Result<Self> {
         let buffer_at = |home: Home| Buffer::new(context, size, vk::BufferUsageFlags::STORAGE_BUFFER, home);
-        let buffer = Home::Host.unless_in_pages(context, Some(host_pages::FOR_SCRATCH), buffer_at)?;
+        let buffer = Home::Shared.unless_in_pages(context, Some(host_pages::FOR_SCRATCH), buffer_at)?;
         let cleared_words = if buffer.host().starts_as_zeros() { usize::MAX } else { 0 };
         Ok(Self { buffer, cleared_words, context: context.clone() })
     }

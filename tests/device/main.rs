@@ -19,6 +19,8 @@ mod endings;
 mod exec;
 #[cfg(target_os = "linux")]
 mod faults;
+#[cfg(target_os = "linux")]
+mod gpus;
 mod large_data;
 mod live;
 mod many_calls;

@@ -7,7 +7,6 @@
 //! | `rounded-ranges` | A storage buffer's range is rounded up to 4 bytes, as by RADV |
 
 use std::collections::BTreeMap;
-use std::ffi::CStr;
 use std::sync::Mutex;
 
 use ash::vk;
@@ -65,11 +64,16 @@ pub unsafe extern "system" fn create_pipelines(
 ) -> vk::Result {
     let mut infos = array(infos, count).to_vec();
     for vk::ComputePipelineCreateInfo { stage, .. } in &mut infos {
-        if CStr::from_ptr(stage.p_name) == c"probe_atomics" {
+        let Some(constants) = stage.p_specialization_info.as_ref() else { continue };
+        // Any other shader has its log's size too.
+        if array(constants.p_map_entries, constants.map_entry_count)
+            .iter()
+            .map(|one| one.constant_id)
+            .eq([0, 1])
+        {
             queue::expect_a_probe();
         }
-        if let Some(dead) = stage.p_specialization_info.as_ref().and_then(|constants| dead_opcodes(constants))
-        {
+        if let Some(dead) = dead_opcodes(constants) {
             let code = with_loads_for(dead, &MODULES.lock().unwrap()[&stage.module]);
             let info = vk::ShaderModuleCreateInfo::default().code(&code);
             stage.module = device(own).create_shader_module(&info, None).unwrap();

@@ -16,6 +16,8 @@ mod counter;
 pub mod log;
 pub mod lower_printf_buffer;
 pub mod pack;
+#[cfg(feature = "gpu")]
+pub mod probe;
 mod reserve;
 pub mod ring;
 

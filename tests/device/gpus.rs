@@ -1,0 +1,50 @@
+//! What real GPUs and their drivers do, under the layer in `tests/fault_layer`.
+
+use crate::support::faults::with_faults;
+use crate::support::{Folder, Ran};
+
+const RADV: &str = "discrete radv-memory";
+
+fn run(source: &str, faults: &str, flags: &str) -> Ran {
+    with_faults(Folder::new().shader("a.comp", source), faults, &format!("run a.comp {flags}"))
+}
+
+/// Its messages need atomic adding, and its finding an atomic maximum.
+const DIVIDING: &str = r#"layout(local_size_x = 3) in;
+void main() { debugPrintfEXT("%u\n", 6u / (2u - gl_LocalInvocationIndex)); }"#;
+
+fn dividing(faults: &str) -> Ran {
+    run(DIVIDING, &format!("{RADV} {faults}"), "--sanitize=undefined --at 0..2")
+}
+
+fn each_type(fault: &str, types: impl IntoIterator<Item = u32>) -> String {
+    types.into_iter().map(|index| format!("{fault}={index} ")).collect()
+}
+
+#[test]
+fn on_radv_the_log_is_in_the_one_type_that_is_uncached_and_device_local() {
+    let source = r#"void main() { debugPrintfEXT("a"); debugPrintfEXT("b"); }"#;
+    let lost = |faults: &str| {
+        run(source, &format!("{RADV} lost=wait gap=8 {faults}"), "").fails(4, "was lost").stdout
+    };
+    assert_eq!(lost(""), "a\nb\n");
+    // Types 8 and 10 are uncached too, and would have kept the first record.
+    assert_eq!(lost("dead-atomics=9"), "b\n");
+}
+
+#[test]
+fn memory_in_which_any_atomic_does_nothing_is_passed_over() {
+    for fault in ["dead-atomics", "dead-or-and-max"] {
+        for types in [vec![8, 10], vec![5, 6, 8, 9, 10]] {
+            let ran = dividing(&each_type(fault, types)).fails(1, "`6 / 0` is undefined");
+            assert_eq!(ran.fails(1, "in invocation (2,0,0)").stdout, "3\n6\n", "{fault}");
+        }
+    }
+}
+
+#[test]
+fn a_device_whose_atomics_work_nowhere_is_refused() {
+    let ran =
+        dividing(&each_type("dead-atomics", 0..11)).fails(6, "that the host can see and atomics work in");
+    assert_eq!(ran.stdout, "");
+}
