@@ -3,8 +3,8 @@
 use serde_json::json;
 
 use crate::assert_no_gpu;
-use crate::support::Folder;
-use crate::support::exec::{BUFFER, Running, found_in_sharing, send};
+use crate::support::{Folder, Ran};
+use crate::support::exec::{BUFFER, Running, assert_last_words, found_in_sharing, send};
 use crate::support::faults::{COPIED, add_faults};
 
 /// Prints, tells the host, and then never ends. lavapipe cuts off any one loop, and older ones all of an invocation's.
@@ -31,7 +31,7 @@ fn a_crash_or_a_kill_in_the_middle_of_a_dispatch_costs_no_message() {
     for (signal, name) in [(libc::SIGABRT, "SIGABRT"), (libc::SIGKILL, "SIGKILL")] {
         let folder = hanging();
         let ran = folder.exec("", &format!("start=a.comp.spv,65535 until=0 raise={signal}"));
-        assert_eq!(ran.fails(128 + signal, &format!("killed by {name}")).stdout, "first\nsecond\n");
+        assert_last_words(&ran.fails(128 + signal, &format!("killed by {name}")), "first\nsecond\n");
         folder.assert_layer_is_removed();
     }
 }
@@ -44,10 +44,10 @@ fn a_shader_that_crashes_the_driver_costs_no_message() {
 #extension GL_EXT_buffer_reference_uvec2 : require
 layout(buffer_reference) buffer Wild { uint word; };
 void main() { debugPrintfEXT("about to fall\n"); Wild(uvec2(64u + value, 0u)).word = 1u; }"#;
-    let ran = folder.spirv("a.comp", source).exec("--json", "compute=a.comp.spv");
-    let lines: Vec<&str> = ran.stdout.lines().collect();
-    assert!(lines[0].contains("about to fall"), "{ran:#?}");
-    assert!(lines[1].contains(r#""status":"killed","messages":1"#), "{ran:#?}");
+    assert_last_words(&folder.spirv("a.comp", source).exec("", "compute=a.comp.spv"), "about to fall\n");
+    let ran = folder.exec("--json", "compute=a.comp.spv");
+    let summary = format!(r#""status":"killed","messages":{}"#, ran.stdout.matches("about to fall").count());
+    assert!(ran.stdout.lines().last().unwrap().contains(&summary), "{ran:#?}");
 }
 
 #[test]
@@ -102,7 +102,8 @@ fn a_wild_store_into_the_ring_is_reported_and_the_program_runs_on() {
 #extension GL_EXT_buffer_reference_uvec2 : require
 layout(buffer_reference, buffer_reference_align = 4) buffer Wild { uint word; };
 void main() { debugPrintfEXT("before\n"); Wild(uvec2(68u + value, 0x20u)).word = 0x70000001u; }"#;
-    let ran = folder.spirv("a.comp", source).exec("--buffer-size 4096", "compute=a.comp.spv say=after");
+    let mut command = folder.spirv("a.comp", source).steps_command("--buffer-size 4096", "compute=a.comp.spv say=after");
+    let ran = Ran::from(command.env("FAULTS", "").output().unwrap());
     assert_eq!(ran.fails(1, "its ring is damaged").stdout, "before\nafter\n");
 }
 

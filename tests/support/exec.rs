@@ -178,6 +178,14 @@ pub fn with_faults(folder: &Folder, faults: &str, flags: &str, steps: &str) -> R
     command.output().unwrap().into()
 }
 
+/// For a program that died with work in flight. Only a ring that is copied may lose the last of it, and says so.
+#[track_caller]
+pub fn assert_last_words(ran: &Ran, words: &str) {
+    let is_copied = std::env::var("VKPRINTF_TEST_RING").is_ok_and(|way| way == "copied");
+    assert_eq!(ran.stderr.contains("may be missing"), is_copied, "{ran:#?}");
+    assert!(ran.stdout == words || (is_copied && words.starts_with(&ran.stdout)), "{ran:#?}");
+}
+
 /// Each as its check, stage, line, invocation and count.
 pub fn findings(ran: &Ran) -> Vec<Value> {
     let lines = ran.stdout.lines().map(|line| serde_json::from_str::<Value>(line).unwrap());

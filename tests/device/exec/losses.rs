@@ -1,7 +1,7 @@
 //! Programs that cut the layer off, or never reach it. Their messages print, or the run tells the cause.
 
 use super::shell::bash;
-use crate::support::exec::{BUFFER, Running, counting, program, with_faults};
+use crate::support::exec::{BUFFER, Running, assert_last_words, counting, program, with_faults};
 use crate::support::faults::{COPIED, add_faults};
 use crate::support::{Folder, Ran, with_enough_time};
 
@@ -93,7 +93,7 @@ fn a_ring_is_read_on_though_its_program_never_connects_again() {
     let source = r#"void main() { debugPrintfEXT("late\n"); atomicAdd(words[0], 1u); }"#;
     folder.spirv("a.comp", &format!("{BUFFER}\n{source}"));
     let ran = folder.exec("", "open reopen=own sleep=100 start=a.comp.spv until=0 raise=9");
-    assert_eq!(ran.fails(137, "SIGKILL").stdout, "late\n");
+    assert_last_words(&ran.fails(137, "SIGKILL"), "late\n");
 }
 
 #[test]
