@@ -34,8 +34,9 @@ pub struct Adapter {
     memory: vk::PhysicalDeviceMemoryProperties,
     kind: vk::PhysicalDeviceType,
     driver_id: vk::DriverId,
-    /// A queue family that computes, and whether it also draws.
-    pub(super) queue: Option<(u32, bool)>,
+    /// The queue families that compute and draw, and that compute alone.
+    drawing_family: Option<u32>,
+    computing_family: Option<u32>,
     extensions: BTreeSet<String>,
     pub(super) features: BTreeSet<Feature>,
     properties: BTreeSet<&'static str>,
@@ -74,9 +75,10 @@ impl Adapter {
             }
             (core, vulkan.get_physical_device_queue_family_properties(raw), extensions, chain)
         };
-        let family =
-            |flags: vk::QueueFlags| families.iter().position(|family| family.queue_flags.contains(flags));
-        let drawing = family(vk::QueueFlags::COMPUTE | vk::QueueFlags::GRAPHICS);
+        let both = vk::QueueFlags::COMPUTE | vk::QueueFlags::GRAPHICS;
+        let family = |flags: vk::QueueFlags| {
+            families.iter().position(|family| family.queue_flags & both == flags).map(|index| index as u32)
+        };
         Ok(Self {
             instance: instance.clone(),
             raw,
@@ -94,7 +96,8 @@ impl Adapter {
             memory: unsafe { vulkan.get_physical_device_memory_properties(raw) },
             kind: core.device_type,
             driver_id: v12.driver_id,
-            queue: drawing.or(family(vk::QueueFlags::COMPUTE)).map(|index| (index as u32, drawing.is_some())),
+            drawing_family: family(both),
+            computing_family: family(vk::QueueFlags::COMPUTE),
             extensions,
             features: features::all().filter(|&one| chain.flag(one).is_some_and(|flag| *flag != 0)).collect(),
             properties: properties(core.api_version, &v11, &v12)
@@ -120,7 +123,7 @@ impl Adapter {
 
     /// Why it cannot be used, if it cannot.
     pub fn unusable(&self) -> Option<&'static str> {
-        match self.queue {
+        match self.queue_family(false) {
             _ if self.version < vk::API_VERSION_1_2 => Some("it lacks Vulkan 1.2"),
             _ if !self.has("bufferDeviceAddress") => Some("it lacks the feature bufferDeviceAddress"),
             None => Some("it has no compute queue"),
@@ -168,7 +171,13 @@ impl Adapter {
     }
 
     pub fn can_draw(&self) -> bool {
-        self.queue.is_some_and(|(_, draws)| draws)
+        self.drawing_family.is_some()
+    }
+
+    /// Work that only computes stays off the queue that draws the desktop, whose watchdog is often stricter.
+    pub(super) fn queue_family(&self, draws: bool) -> Option<u32> {
+        let (best, other) = (self.computing_family, self.drawing_family);
+        if draws { other.or(best) } else { best.or(other) }
     }
 
     /// Whether ordinary pages can serve as its memory at no cost.

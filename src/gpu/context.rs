@@ -28,8 +28,8 @@ pub struct Context {
 
 impl Context {
     pub fn new(adapter: &Adapter, enabled: Enabled) -> Result<Arc<Self>> {
-        let (queue_family, _) =
-            adapter.queue.ok_or_else(|| error!(Device, "{} has no compute queue", adapter.name))?;
+        let queue_family =
+            enabled.queue_family.ok_or_else(|| error!(Device, "{} has no compute queue", adapter.name))?;
         let mut chain = Chain::new(|group| enabled.features.iter().any(|feature| feature.group == group));
         for &feature in &enabled.features {
             chain.flag(feature).into_iter().for_each(|flag| *flag = vk::TRUE);

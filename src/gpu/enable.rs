@@ -67,12 +67,14 @@ const TAKEN_AS_THEY_ARE: [&str; 2] =
 pub struct Enabled {
     pub(super) features: BTreeSet<Feature>,
     pub(super) extensions: BTreeSet<CString>,
+    pub(super) queue_family: Option<u32>,
 }
 
 impl Enabled {
     pub fn covers(&self, other: &Self) -> bool {
         self.features.is_superset(&other.features)
             && self.extensions.is_superset(&other.extensions)
+            && self.queue_family == other.queue_family
             && self.forbids_device_scope() == other.forbids_device_scope()
     }
 
@@ -86,7 +88,8 @@ impl Enabled {
 }
 
 impl Adapter {
-    pub fn enable_for(&self, needs: &Requirements) -> Result<Enabled> {
+    /// `draws` is for work that needs a queue that does.
+    pub fn enable_for(&self, needs: &Requirements, draws: bool) -> Result<Enabled> {
         if needs.spirv_version >= (1, 6) && self.minor_version() < 3 {
             return Err(self.lacks("Vulkan 1.3, for SPIR-V 1.6"));
         }
@@ -140,6 +143,7 @@ impl Adapter {
         Ok(Enabled {
             features,
             extensions: extensions.into_iter().filter_map(|name| CString::new(name).ok()).collect(),
+            queue_family: self.queue_family(draws),
         })
     }
 

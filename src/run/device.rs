@@ -200,7 +200,7 @@ impl Device {
             *self = Self::choose(Some(&self.info.index.to_string()), self.validates)?;
         }
         let fitted = Fitted::new(compiled, &self.adapter)?;
-        let enabled = self.adapter.enable_for(&compiled.requirements())?;
+        let enabled = self.adapter.enable_for(&compiled.requirements(), fitted.needs_graphics())?;
         let kept = self.context.take().filter(|context| context.enabled.covers(&enabled));
         let context = self.context.insert(kept.map_or_else(|| Context::new(&self.adapter, enabled), Ok)?);
         let mut delivery = Delivery::new(compiled, sink.map(|sink| sink as _));

@@ -48,3 +48,21 @@ fn a_device_whose_atomics_work_nowhere_is_refused() {
         dividing(&each_type("dead-atomics", 0..11)).fails(6, "that the host can see and atomics work in");
     assert_eq!(ran.stdout, "");
 }
+
+/// 1,500 workgroups take 1.5 s, where the watchdog allows one.
+const WATCHDOG: &str = "discrete workgroup=1000 watchdog=1000";
+/// The second workgroup waits for another.
+const CHAINED: &str = r#"layout(local_size_x = 64) in;
+layout(binding = 0) buffer B { uint done; };
+void main() {
+    if (gl_LocalInvocationIndex != 0u) return;
+    if (gl_WorkGroupID.x == 0u) debugPrintfEXT("first");
+    while (gl_WorkGroupID.x == 1u && atomicAdd(done, 0u) == 0u) {}
+    atomicAdd(done, 1u);
+}"#;
+
+#[test]
+fn compute_work_takes_the_queue_that_only_computes() {
+    let ran = run(CHAINED, &format!("{WATCHDOG} compute-queue"), "--groups 1500 --dump done");
+    assert_eq!(ran.ok(), "first\ndone = 1500\n");
+}

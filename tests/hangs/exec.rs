@@ -3,9 +3,9 @@
 use serde_json::json;
 
 use crate::assert_no_gpu;
-use crate::support::{Folder, Ran};
 use crate::support::exec::{BUFFER, Running, assert_last_words, found_in_sharing, send};
 use crate::support::faults::{COPIED, add_faults};
+use crate::support::{Folder, Ran};
 
 /// Prints, tells the host, and then never ends. lavapipe cuts off any one loop, and older ones all of an invocation's.
 fn hanging() -> Folder {
@@ -102,7 +102,8 @@ fn a_wild_store_into_the_ring_is_reported_and_the_program_runs_on() {
 #extension GL_EXT_buffer_reference_uvec2 : require
 layout(buffer_reference, buffer_reference_align = 4) buffer Wild { uint word; };
 void main() { debugPrintfEXT("before\n"); Wild(uvec2(68u + value, 0x20u)).word = 0x70000001u; }"#;
-    let mut command = folder.spirv("a.comp", source).steps_command("--buffer-size 4096", "compute=a.comp.spv say=after");
+    let mut command =
+        folder.spirv("a.comp", source).steps_command("--buffer-size 4096", "compute=a.comp.spv say=after");
     let ran = Ran::from(command.env("FAULTS", "").output().unwrap());
     assert_eq!(ran.fails(1, "its ring is damaged").stdout, "before\nafter\n");
 }

@@ -10,7 +10,7 @@ use crate::passes::sanitize::rerun::ModuleChecks;
 use crate::run::compile::{CompiledPass, CompiledPlan, LoweredShader};
 use crate::run::launch::{Launch, stages_of};
 use crate::run::resolve::resolved::{BoundShader, Resolved, ResolvedPass};
-use crate::vulkan::resources::Usage;
+use crate::vulkan::resources::{Format, Usage};
 use crate::{Diagnostic, Result};
 
 /// Keeps a reference that has gone a little past its buffer from landing in the next.
@@ -68,6 +68,15 @@ impl<'a> Fitted<'a> {
             arrangements: self.plan.arrangements.iter().map(by_blob).collect(),
             filter_words: compiled.filter_words(),
         }
+    }
+
+    /// Only a queue that draws may clear an image of depths, or copy to one.
+    pub fn needs_graphics(&self) -> bool {
+        let has_depths = |&(memory, _): &(usize, u64)| {
+            self.plan.store.memories[memory].image().is_some_and(|shape| shape.format == Format::D32_SFLOAT)
+        };
+        let draws = |pass: &ResolvedPass| matches!(pass.launch, Launch::Draw { .. });
+        self.plan.passes.iter().any(draws) || self.blobs.iter().any(has_depths)
     }
 
     pub fn schedule(&self) -> Schedule<'_> {
