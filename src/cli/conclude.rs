@@ -3,6 +3,7 @@
 //! Each output stands alone: a closed pipe or a full disk costs no other, and never hides the ending.
 
 use std::io::{self, Write};
+use std::time::Duration;
 
 use anyhow::Result;
 
@@ -29,7 +30,7 @@ pub fn conclude(args: &RunArgs, outcome: &Outcome, mut live: Live, device: &str)
 
     let StepAndPass { step, pass } = outcome.last_started;
     let place = messages::spell_step_and_pass(" in ", step, pass);
-    let (status, mut death) = describe(outcome.status(), args.timeout, &place);
+    let (status, mut death) = describe(outcome, args.timeout, &place);
     if outcome.ended_while_compiling() {
         death = Some(describe_while_compiling(outcome.status(), args, &place));
     }
@@ -133,11 +134,11 @@ fn finding_lines(outcome: &Outcome) -> String {
 }
 
 /// The summary's status, and what to say of a dispatch that never ended.
-fn describe(status: Status, timeout: f64, place: &str) -> (&'static str, Option<Diagnostic>) {
+fn describe(outcome: &Outcome, timeout: f64, place: &str) -> (&'static str, Option<Diagnostic>) {
     let died = |what: &str, help: &str| {
         Some(Diagnostic::new(format!("{what}{place}; the messages so far were printed")).help(help))
     };
-    match status {
+    match outcome.status() {
         Status::Ok => ("ok", None),
         Status::Aborted => ("aborted", None),
         Status::Timeout => (
@@ -165,12 +166,18 @@ fn describe(status: Status, timeout: f64, place: &str) -> (&'static str, Option<
         Status::CutShort => ("cut-short", Some(quirks::cut_loops(place))),
         Status::DeviceLost => (
             "device-lost",
-            died(
-                "the device was lost or reset",
-                "look for a wild buffer reference, or a loop that outlasts the GPU's watchdog",
-            ),
+            died("the device was lost or reset", &why_a_device_is_lost(outcome.longest_submission)),
         ),
     }
+}
+
+fn why_a_device_is_lost(longest_submission: Option<Duration>) -> String {
+    let wild = "look for a wild buffer reference";
+    let Some(seconds) = longest_submission.map(|time| time.as_secs_f64()) else { return wild.to_owned() };
+    format!(
+        "the longest submission ran for {seconds:.1} s, and a GPU's watchdog may reset it after 2 to 10 s, whatever \
+         --timeout says. lavapipe has no such limit: try --device lavapipe. Or {wild}, or a loop that never ends"
+    )
 }
 
 fn describe_while_compiling(status: Status, args: &RunArgs, place: &str) -> Diagnostic {

@@ -3,6 +3,7 @@
 use std::mem::ManuallyDrop;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
+use std::time::Duration;
 
 use ash::vk;
 use gpu_allocator::vulkan::{Allocator, AllocatorCreateDesc};
@@ -22,6 +23,7 @@ pub struct Context {
     pub(super) queue_family: u32,
     allocator: ManuallyDrop<Mutex<Allocator>>,
     abandoned: AtomicBool,
+    longest_wait: Mutex<Duration>,
     /// By memory type, once that has been tried.
     pub(super) has_atomics: [OnceLock<bool>; vk::MAX_MEMORY_TYPES],
 }
@@ -67,6 +69,7 @@ impl Context {
             device,
             allocator: ManuallyDrop::new(Mutex::new(allocator)),
             abandoned: AtomicBool::new(false),
+            longest_wait: Mutex::default(),
             has_atomics: Default::default(),
         }))
     }
@@ -79,6 +82,16 @@ impl Context {
     pub(super) fn abandon(self: &Arc<Self>) {
         self.abandoned.store(true, Ordering::Relaxed);
         std::mem::forget(self.clone());
+    }
+
+    pub(super) fn note_wait(&self, wait: Duration) {
+        let mut longest = self.longest_wait.lock().unwrap_or_else(PoisonError::into_inner);
+        *longest = wait.max(*longest);
+    }
+
+    /// For one submission, since the last call. A reset may show only after the one that caused it.
+    pub fn take_longest_wait(&self) -> Duration {
+        std::mem::take(&mut self.longest_wait.lock().unwrap_or_else(PoisonError::into_inner))
     }
 
     pub fn is_abandoned(&self) -> bool {

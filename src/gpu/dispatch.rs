@@ -2,7 +2,7 @@
 
 use std::cell::OnceCell;
 use std::sync::Arc;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use ash::vk;
 
@@ -151,12 +151,13 @@ impl<'a> Execution<'a> {
             Err(code) => return Err(failure("run the shader", code)),
         };
         log.in_use = true;
-        let mut waiting = true;
+        let (mut waiting, started) = (true, Instant::now());
         while waiting && state == Err(vk::Result::TIMEOUT) {
             // SAFETY: the fence is of this device.
             state = unsafe { device.wait_for_fences(&[fence.raw], true, POLL_INTERVAL.as_nanos() as u64) };
             waiting = state.is_err() && keep_waiting(log);
         }
+        context.note_wait(started.elapsed());
         Ok(state.map_err(|code| {
             context.abandon();
             if code == vk::Result::TIMEOUT { Ending::GivenUp } else { Ending::DeviceLost }

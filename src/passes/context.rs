@@ -80,6 +80,8 @@ pub struct Settings {
     pub shared_memory_limit: Option<u32>,
     /// Whether the device is known to have robust buffer access on.
     pub has_robust_access: bool,
+    /// The workgroups or pixels of a pass that had best run a region at a time.
+    pub groups_to_split: Option<[u32; 3]>,
     /// None if the module may go into any pipeline.
     pub pipeline: Option<KnownPipeline>,
     pub debug: PassDebug,
@@ -147,6 +149,8 @@ pub struct Products {
     pub message_ids: Vec<u32>,
     /// Whether resources stand at the pipeline's bindings.
     pub rebound: bool,
+    /// Whether [`Settings::groups_to_split`] may be split.
+    pub runs_in_regions: bool,
     pub matched_traces: Vec<String>,
     /// The patterns that reach past the end of what they name, each with the largest such length.
     pub overshot_traces: std::collections::BTreeMap<String, u64>,

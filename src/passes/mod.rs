@@ -49,7 +49,7 @@ use crate::spirv::{INTRINSIC_SET, Instruction, view};
 use abort::{halt_together, lift_abort, lower_halt, poll_abort};
 use channel::lower_printf_buffer;
 use context::Context;
-use pipeline::{assign_bindings, measure_overruns, strip_debug_info};
+use pipeline::{allow_regions, assign_bindings, measure_overruns, strip_debug_info};
 use printf::{lift_printf, lower_printf};
 use workarounds::{align_barriers, drop_hints, end_absent_lanes, expand_copies, limit_nesting, probe_loops};
 
@@ -61,6 +61,7 @@ pub const PASSES: &[CompilerPass] = {
         row("lift_abort",          Lift,  Declared(lift_abort::declares_them),  lift_abort::run),
         row("trace",               Lift,  Asked(trace::is_on),                  trace::run),
         row("drop_hints",          Lower, ForAPipeline,                         drop_hints::run),
+        row("allow_regions",       Lower, ForAPipeline,                         allow_regions::run),
         row("survey_barriers",     Lower, AfterOthers,                          align_barriers::survey),
         row("sanitize",            Lower, Asked(sanitize::pass::is_on),         sanitize::pass::run),
         row("strip_debug_info",    Lower, ForAPipeline,                         strip_debug_info::run),

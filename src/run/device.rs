@@ -160,6 +160,7 @@ impl Device {
             quirks: self.adapter.quirks,
             shared_memory_limit: Some(self.info.shared_memory_limit),
             has_ballots: self.adapter.has("subgroupBallot"),
+            has_watchdog: !self.adapter.is_cpu(),
         };
         let mut compiled = compile::compile(&plan.0, target, Vec::new())?;
         let of_sizes = Fitted::new(&compiled, &self.adapter)?.warnings;
@@ -206,8 +207,16 @@ impl Device {
         let mut delivery = Delivery::new(compiled, sink.map(|sink| sink as _));
         let ended = retry::run(context, &fitted, compiled, &listener, &mut delivery);
         let reports = self.adapter.take_reports();
+        let longest_submission = Some(context.take_longest_wait()).filter(|_| compiled.target.has_watchdog);
         match ended {
-            Ok(ended) => Ok(Outcome::new(ended, &self.info, delivery.delivered, &fitted.blobs, reports)),
+            Ok(ended) => Ok(Outcome::new(
+                ended,
+                &self.info,
+                delivery.delivered,
+                &fitted.blobs,
+                reports,
+                longest_submission,
+            )),
             Err(error) if reports.is_empty() => Err(error),
             Err(error) => Err(error.help(reports.join("\n"))),
         }

@@ -4,6 +4,9 @@ use crate::gpu::{Draw, Stages};
 use crate::ir::{Shader, Stage};
 use crate::passes::sanitize::streams::grid::Grid;
 
+/// So many take about as long as one on any GPU.
+pub const INVOCATIONS_AT_ONCE: u32 = 4096;
+
 pub enum Launch {
     Compute {
         groups: [u32; 3],
@@ -49,6 +52,15 @@ impl Launch {
             Self::Compute { groups, workgroup } => Grid { groups: *groups, workgroup: workgroup.size },
             Self::Draw { draw, .. } => Grid { groups: [draw.size[0], draw.size[1], 1], workgroup: [1; 3] },
         }
+    }
+
+    /// Its workgroups or pixels, if a part of them would end sooner than all. Each part of a mesh's draw
+    /// would shade every vertex again.
+    pub fn groups_to_split(&self) -> Option<[u32; 3]> {
+        let Grid { groups, workgroup } = self.workgroups();
+        let count = volume(groups.map(u64::from));
+        let is_large = count.saturating_mul(volume(workgroup.map(u64::from))) > INVOCATIONS_AT_ONCE.into();
+        (is_large && count <= u32::MAX.into() && !self.has_mesh()).then_some(groups)
     }
 
     /// Whether it draws vertices of the user's.

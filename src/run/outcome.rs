@@ -1,5 +1,7 @@
 //! How a run ended, and what it left.
 
+use std::time::Duration;
+
 use bytes::Bytes;
 
 use super::capture::manifest::{CapturedStatus, Manifest};
@@ -49,6 +51,9 @@ pub struct Outcome {
     /// The last that was seen to start.
     #[cfg_attr(not(feature = "cli"), allow(dead_code, reason = "only the command line tells of it"))]
     pub(crate) last_started: StepAndPass,
+    /// None on a device with no watchdog.
+    #[cfg_attr(not(feature = "cli"), allow(dead_code, reason = "only the command line tells of it"))]
+    pub(crate) longest_submission: Option<Duration>,
     /// What came back for each memory, if the dispatch ended.
     results: Option<Vec<Option<Bytes>>>,
     /// Why there are none, though it did.
@@ -68,6 +73,7 @@ impl Outcome {
         delivered: Delivered,
         blobs: &[(usize, u64)],
         validation_errors: Vec<String>,
+        longest_submission: Option<Duration>,
     ) -> Self {
         let aborted = ended.has_aborted();
         let EndedAttempt {
@@ -132,6 +138,7 @@ impl Outcome {
             status,
             log,
             last_started: delivered.compiling.unwrap_or(last_started),
+            longest_submission,
             delivered,
             has_forgotten_messages: false,
             results,

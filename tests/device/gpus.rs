@@ -66,3 +66,47 @@ fn compute_work_takes_the_queue_that_only_computes() {
     let ran = run(CHAINED, &format!("{WATCHDOG} compute-queue"), "--groups 1500 --dump done");
     assert_eq!(ran.ok(), "first\ndone = 1500\n");
 }
+
+#[test]
+fn a_dispatch_that_may_wait_for_another_workgroup_stays_whole_and_its_reset_is_explained() {
+    let ran = run(CHAINED, WATCHDOG, "--groups 1500").fails(4, "a GPU's watchdog may reset it");
+    assert_eq!(ran.fails(4, "lavapipe has no such limit").stdout, "first\n");
+}
+
+/// Workgroup `n` of all adds `n + 1`.
+const SUMMING: &str = r#"layout(local_size_x = 64) in;
+layout(binding = 0) buffer B { uint sum; };
+void main() {
+    uvec3 id = gl_WorkGroupID, all = gl_NumWorkGroups;
+    uint n = (id.z * all.y + id.y) * gl_NumWorkGroups.x + id.x;
+    if (gl_LocalInvocationIndex != 0u) return;
+    atomicAdd(sum, n + 1u);
+    if (n % 1000u == 499u) debugPrintfEXT("%u of %v3u", n, all);
+}"#;
+
+#[test]
+fn a_long_dispatch_is_split_with_no_change_in_what_it_does() {
+    let (lines, sum) = ("499 of 30, 10, 5\n1499 of 30, 10, 5\n", 1500 * 1501 / 2);
+    for (flags, steps) in [("", 1), ("--sanitize=bounds", 1), ("--buffer-size 40", 1), ("--steps 2", 2)] {
+        let ran = run(SUMMING, WATCHDOG, &format!("--groups 30,10,5 --dump sum {flags}"));
+        assert_eq!(ran.ok(), format!("{}sum = {}\n", lines.repeat(steps), steps * sum), "{flags}");
+    }
+}
+
+#[test]
+fn the_timeout_is_for_all_the_submissions_of_a_pass() {
+    run(SUMMING, WATCHDOG, "--groups 30000 --timeout 1").fails(4, "still running after 1 s");
+}
+
+#[test]
+fn a_picture_that_is_drawn_in_regions_has_each_pixel_once() {
+    let folder = Folder::new();
+    let source = "layout(binding = 0) buffer B { uint count; }; layout(location = 0) out vec4 colour;
+        void main() { atomicAdd(count, 1u); colour = vec4(gl_FragCoord.xy, dFdy(gl_FragCoord.y), 1.0); }";
+    let flags = "--size 201x99 --dump count --dump colour[20][75] --dump colour[98][200]";
+    let ran = with_faults(folder.shader("a.frag", source), "discrete", &format!("run a.frag {flags}"));
+    assert_eq!(
+        ran.ok(),
+        "count = 19899\ncolour[20][75] = [75.5,20.5,1.0,1.0]\ncolour[98][200] = [200.5,98.5,1.0,1.0]\n"
+    );
+}

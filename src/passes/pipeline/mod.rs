@@ -1,5 +1,6 @@
 //! Passes that fit a module to the one pipeline that it will go into.
 
+pub mod allow_regions;
 pub mod assign_bindings;
 mod descriptor_index;
 pub mod measure_overruns;

@@ -33,6 +33,8 @@ pub struct LoweredShader {
     /// The format ids of its printf calls.
     pub message_ids: Vec<u32>,
     pub may_abort: bool,
+    /// Whether it is to be split among submissions, if it turns out to be long.
+    pub runs_in_regions: bool,
     pub checks: Option<ModuleChecks>,
 }
 

@@ -31,6 +31,8 @@ pub struct CompileTarget {
     pub quirks: Quirks,
     pub shared_memory_limit: Option<u32>,
     pub has_ballots: bool,
+    /// Whether the system resets it when a submission takes long.
+    pub has_watchdog: bool,
 }
 
 /// `reporting` says which sites of the checks report in each module, over all passes. It is empty for a
@@ -115,6 +117,7 @@ impl PlanCompiler<'_> {
             lowered,
             message_ids: products.message_ids,
             may_abort: products.may_abort,
+            runs_in_regions: products.runs_in_regions,
             checks: products.sanitized.map(ModuleChecks::new),
         })
     }

@@ -37,6 +37,7 @@ pub fn of_shader(plan: &Resolved, pass: usize, shader: &BoundShader, target: Com
         keeps_hints: tools.keep_hints,
         shared_memory_limit: target.shared_memory_limit,
         has_robust_access: true,
+        groups_to_split: plan.passes[pass].launch.groups_to_split().filter(|_| target.has_watchdog),
         pipeline: Some(shader.pipeline.clone()),
         debug: tools.debug.clone(),
         ..Settings::default()

@@ -3,7 +3,8 @@
 use std::sync::Arc;
 
 use super::fit::Fitted;
-use super::submitter::{Submitter, whole_pass};
+use super::splitter::Splitter;
+use super::submitter::Submitter;
 use crate::buffer::control_block;
 use crate::gpu::{Context, Ending, Execution, Part, Region, Scratch, StepParameters};
 use crate::passes::sanitize::layout::index_of;
@@ -100,12 +101,13 @@ impl CheckRunner {
     pub fn run_pass(
         &mut self,
         submitter: &mut Submitter,
+        splitter: &mut Splitter,
         parameters: &StepParameters,
     ) -> Result<Option<Ending>> {
         self.clear()?;
         let ending = match self.monitors[parameters.pass] {
             Some(_) => self.run_in_batches(submitter, parameters)?,
-            None => Some(submitter.submit(&whole_pass(parameters))?),
+            None => Some(splitter.run_pass(submitter, parameters)?),
         };
         self.report_buffer.refresh();
         self.collect(parameters);

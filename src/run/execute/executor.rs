@@ -8,6 +8,7 @@ use super::delivery::Delivery;
 use super::ended::EndedAttempt;
 use super::fit::{Addresses, Fitted};
 use super::pace::Pace;
+use super::splitter::Splitter;
 use super::submitter::{Submitter, whole_pass};
 use crate::Result;
 use crate::gpu::{Context, Download, Ending, Execution, LogBuffer, Part, StepParameters};
@@ -86,6 +87,7 @@ impl<'a> Executor<'a> {
             fitted: self.fitted,
             checker: self.checker.as_mut(),
             pace: Pace::new(&self.compiled, self.submits_singly),
+            splitter: Splitter::new(&self.compiled),
         };
         let stopped = if std::mem::take(&mut self.must_compile) {
             run.compile_pipelines(self.compile_time)
@@ -136,6 +138,7 @@ struct RunningAttempt<'a, 'b> {
     fitted: &'a Fitted<'a>,
     checker: Option<&'a mut CheckRunner>,
     pace: Pace<'a>,
+    splitter: Splitter,
 }
 
 impl RunningAttempt<'_, '_> {
@@ -158,10 +161,11 @@ impl RunningAttempt<'_, '_> {
     }
 
     fn dispatch_all(&mut self) -> Result<Attempt> {
-        let Self { submitter, fitted, checker, pace } = self;
+        let Self { submitter, fitted, checker, pace, splitter } = self;
         let (plan, schedule) = (fitted.plan, fitted.schedule());
         submitter.timeout = plan.timeout;
-        if plan.dispatches() == 1 && plan.arrangements.len() == 1 && checker.is_none() {
+        if plan.dispatches() == 1 && plan.arrangements.len() == 1 && checker.is_none() && !splitter.splits(0)
+        {
             let only = schedule.of_dispatch(0);
             return Ok(submitter
                 .submit(&[Part::Prepare(&only), Part::Run(&only, None), Part::End(0)])?
@@ -169,10 +173,15 @@ impl RunningAttempt<'_, '_> {
         }
         let (mut done, mut last_arrangement) = (0, schedule.arrangement_in(plan.steps));
         while done < plan.dispatches() {
-            let batch = Vec::from_iter(pace.next(done, submitter).map(|index| schedule.of_dispatch(index)));
+            let mut batch =
+                Vec::from_iter(pace.next(done, submitter).map(|index| schedule.of_dispatch(index)));
+            if let Some(long) = batch.iter().position(|one| splitter.splits(one.pass)) {
+                batch.truncate(long.max(1));
+            }
             let (started, reserved) = (Instant::now(), submitter.log.reserved());
             let ending = match checker {
-                Some(checker) => checker.run_pass(submitter, &batch[0])?,
+                Some(checker) => checker.run_pass(submitter, splitter, &batch[0])?,
+                None if batch.len() == 1 => Some(splitter.run_pass(submitter, &batch[0])?),
                 None => Some(submitter.submit(&Vec::from_iter(batch.iter().flat_map(whole_pass)))?),
             };
             match ending {

@@ -144,7 +144,7 @@ impl<'a> Fitted<'a> {
             work,
             push_constants: pass.bound.push_constants.map(|memory| self.blob(memory, whole_words(memory))),
             bindings: pass.bound.bindings.iter().map(binding).collect(),
-            in_regions: modules.iter().any(|module| module.has_events()),
+            in_regions: modules.iter().any(|module| module.has_events() || module.runs_in_regions),
         }
     }
 

@@ -14,4 +14,5 @@ mod pace;
 pub mod retry;
 mod schedule;
 mod snapshot;
+mod splitter;
 mod submitter;

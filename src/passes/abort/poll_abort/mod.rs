@@ -22,6 +22,11 @@ const ITERATIONS_A_POLL: u32 = 1024;
 /// Counted in these steps, the iterations wrap around to 0 when a poll is due.
 const ITERATION_STEP: u32 = u32::MAX / ITERATIONS_A_POLL + 1;
 
+/// Whether any loop may be waiting for another invocation.
+pub fn may_wait(shader: &Shader) -> bool {
+    !waiting::find(shader, false).is_empty()
+}
+
 /// The loops in which this pass will halt an invocation.
 pub fn polled_loops(shader: &Shader, settings: &Settings) -> Vec<WaitingLoops> {
     if shader.contains(Intrinsic::PrintfAbort) {
