@@ -116,13 +116,16 @@ pub struct KnownPipeline {
     pub descriptor_counts: FxHashMap<Id, u32>,
     /// The resources that the shader must be known to have stayed within. Those of one variable are adjacent.
     pub measured: Vec<Measured>,
+    /// Those of one variable are adjacent.
+    pub odd_ranges: Vec<OddRange>,
 }
 
 #[cfg(all(test, feature = "frontend"))]
 impl KnownPipeline {
     pub fn of(entry: EntryPoint) -> Self {
-        let (bindings, specialization, varies_constants, descriptor_counts, measured) = Default::default();
-        Self { entry, bindings, specialization, varies_constants, descriptor_counts, measured }
+        let (bindings, specialization, varies_constants, descriptor_counts, measured, odd_ranges) =
+            Default::default();
+        Self { entry, bindings, specialization, varies_constants, descriptor_counts, measured, odd_ranges }
     }
 }
 
@@ -135,6 +138,15 @@ pub struct Measured {
     /// The elements or texels that it surely has, along each of its axes.
     pub size: Vec<u32>,
     /// The variable's descriptors that have this size. One that is no array has only descriptor 0.
+    pub descriptors: Vec<Range<u32>>,
+}
+
+/// Storage buffers whose size is no multiple of a word.
+#[derive(Clone, Debug)]
+pub struct OddRange {
+    pub variable: Id,
+    pub bytes: u32,
+    /// The variable's descriptors that have this size.
     pub descriptors: Vec<Range<u32>>,
 }
 

@@ -33,7 +33,7 @@ pub use abort::lift_abort::has_specializable_data;
 pub use abort::lift_abort::{Placement, refuse_specializable_data};
 pub use context::{BufferPlace, Products, Settings};
 #[cfg(feature = "gpu")]
-pub use context::{KnownPipeline, Measured};
+pub use context::{KnownPipeline, Measured, OddRange};
 pub use invocation::Filter;
 pub use runner::{PassDebug, may_have_work, run};
 #[cfg(feature = "gpu")]
@@ -49,7 +49,7 @@ use crate::spirv::{INTRINSIC_SET, Instruction, view};
 use abort::{halt_together, lift_abort, lower_halt, poll_abort};
 use channel::lower_printf_buffer;
 use context::Context;
-use pipeline::{allow_regions, assign_bindings, measure_overruns, strip_debug_info};
+use pipeline::{allow_regions, assign_bindings, exact_lengths, measure_overruns, strip_debug_info};
 use printf::{lift_printf, lower_printf};
 use workarounds::{align_barriers, drop_hints, end_absent_lanes, expand_copies, limit_nesting, probe_loops};
 
@@ -71,6 +71,7 @@ pub const PASSES: &[CompilerPass] = {
         row("halt_together",       Lower, INTRINSICS,                           halt_together::run),
         row("lower_halt",          Lower, INTRINSICS,                           lower_halt::run),
         row("measure_overruns",    Lower, ForAPipeline,                         measure_overruns::run),
+        row("exact_lengths",       Lower, ForAPipeline,                         exact_lengths::run),
         row("align_barriers",      Lower, AfterOthers,                          align_barriers::run),
         row("probe_loops",         Lower, AfterOthers,                          probe_loops::run),
         row("end_absent_lanes",    Lower, AfterOthers,                          end_absent_lanes::run),

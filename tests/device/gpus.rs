@@ -110,3 +110,21 @@ fn a_picture_that_is_drawn_in_regions_has_each_pixel_once() {
         "count = 19899\ncolour[20][75] = [75.5,20.5,1.0,1.0]\ncolour[98][200] = [200.5,98.5,1.0,1.0]\n"
     );
 }
+
+#[test]
+fn a_length_is_exact_though_the_driver_rounds_its_range() {
+    let source = r#"#extension GL_EXT_shader_8bit_storage : require
+        layout(binding = 0) buffer Empty { uint none[]; };
+        layout(binding = 1) buffer Bytes { uint8_t bytes[]; } rows[3];
+        layout(push_constant) uniform P { uint place; };
+        void main() {
+            debugPrintfEXT("%d:", none.length());
+            for (int row = 0; row < 3; row++) debugPrintfEXT("%d", rows[row].bytes.length());
+            if (place > 0u) rows[0].bytes[place] = uint8_t(none[0]);
+        }"#;
+    let lengths = "--len none=0 --len rows[0].bytes=5 --len rows[1].bytes=8 --len rows[2].bytes=6";
+    assert_eq!(run(source, "rounded-ranges", lengths).ok(), "0:\n5\n8\n6\n");
+    run(source, "rounded-ranges", &format!("{lengths} --set place=5 --sanitize=bounds"))
+        .fails(1, "but `none` has 0 elements")
+        .fails(1, "has 5 elements");
+}

@@ -3,6 +3,7 @@
 pub mod allow_regions;
 pub mod assign_bindings;
 mod descriptor_index;
+pub mod exact_lengths;
 pub mod measure_overruns;
 pub mod strip_debug_info;
 mod unused_features;

@@ -1,6 +1,9 @@
 //! Makes each pass final, once its resources and its invocations are settled.
 
-use rustc_hash::FxHashSet;
+use std::collections::BTreeMap;
+use std::ops::Range;
+
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::PlanBuilder;
 use super::bindings::slots::SlotUse;
@@ -11,9 +14,10 @@ use super::shaders::reflected::{ReflectedShader, Specialization};
 use super::stages::Stages;
 use super::values::each::{Variants, Varied};
 use crate::Result;
-use crate::gpu::Draw;
+use crate::buffer::layout::WORD_BYTES;
+use crate::gpu::{DescriptorType, Draw};
 use crate::ir::reflect::Resource;
-use crate::passes::KnownPipeline;
+use crate::passes::{KnownPipeline, OddRange};
 use crate::run::launch::Launch;
 use crate::run::overruns::Overruns;
 use crate::spirv::Id;
@@ -95,10 +99,34 @@ fn bound_shader(
         pipeline: KnownPipeline {
             entry: reflected.entry,
             descriptor_counts: reflected.binding_of.iter().map(count_descriptors).collect(),
+            odd_ranges: odd_ranges(builder, &reflected.binding_of, pass),
             bindings: reflected.binding_of,
             specialization: bits,
             varies_constants: !pass.variants.constants[0].is_empty(),
             measured: overruns.measured_in(reflected.number),
         },
     }
+}
+
+fn odd_ranges(builder: &PlanBuilder, binding_of: &FxHashMap<Id, u32>, pass: &ResolvedPass) -> Vec<OddRange> {
+    let mut by_variable_and_size: BTreeMap<(Id, u32), Vec<Range<u32>>> = BTreeMap::new();
+    for (&variable, &binding) in binding_of {
+        let binding = &pass.bound.bindings[binding as usize];
+        for (index, element) in
+            (0..).zip(&binding.elements).filter(|_| binding.ty == DescriptorType::STORAGE_BUFFER)
+        {
+            // No descriptor can be empty.
+            let bytes = element
+                .blob
+                .and_then(|memory| u32::try_from(builder.store.memories[memory].size.max(1)).ok());
+            let Some(bytes) = bytes.filter(|bytes| !bytes.is_multiple_of(WORD_BYTES)) else { continue };
+            let descriptors = by_variable_and_size.entry((variable, bytes)).or_default();
+            match descriptors.last_mut() {
+                Some(last) if last.end == index => last.end += 1,
+                _ => descriptors.push(index..index + 1),
+            }
+        }
+    }
+    let all = by_variable_and_size.into_iter();
+    all.map(|((variable, bytes), descriptors)| OddRange { variable, bytes, descriptors }).collect()
 }
