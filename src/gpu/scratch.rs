@@ -28,6 +28,10 @@ impl Scratch {
         self.buffer.address
     }
 
+    pub fn capacity_in_words(&self) -> usize {
+        self.buffer.size as usize / size_of::<u32>()
+    }
+
     /// Its first words, which start as zeros. Call [`Self::flush`] after writing them.
     ///
     /// # Panics
@@ -43,7 +47,7 @@ impl Scratch {
 
     /// The words that have been handed out, which a hung shader may be changing.
     pub fn live_words(&self) -> &[AtomicU32] {
-        let length = self.cleared_words.min(self.buffer.size as usize / size_of::<u32>());
+        let length = self.cleared_words.min(self.capacity_in_words());
         // SAFETY: the mapping is aligned and covers the buffer, and atomics tolerate other writers.
         unsafe { std::slice::from_raw_parts(self.buffer.mapped().as_ptr().cast(), length) }
     }

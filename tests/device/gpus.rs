@@ -1,6 +1,6 @@
 //! What real GPUs and their drivers do, under the layer in `tests/fault_layer`.
 
-use crate::support::faults::with_faults;
+use crate::support::faults::{NO_PAGES, with_faults};
 use crate::support::{Folder, Ran};
 
 const RADV: &str = "discrete radv-memory";
@@ -127,4 +127,27 @@ fn a_length_is_exact_though_the_driver_rounds_its_range() {
     run(source, "rounded-ranges", &format!("{lengths} --set place=5 --sanitize=bounds"))
         .fails(1, "but `none` has 0 elements")
         .fails(1, "has 5 elements");
+}
+
+#[test]
+fn the_checks_start_with_little_memory_and_take_more_when_they_need_it() {
+    // Each pass of the loop lists two events of 8 bytes or more in each of 4,096 invocations.
+    let source = r#"layout(local_size_x = 64) in;
+        layout(push_constant) uniform P { uint rounds; };
+        shared uint tile[64];
+        void main() {
+            uint me = gl_LocalInvocationIndex;
+            for (uint k = 0u; k < rounds; k++) { tile[me] = k; barrier(); }
+            tile[me / 2u] = me;
+        }"#;
+    let checked = |faults: &str, rounds: u32| {
+        run(
+            source,
+            &format!("{NO_PAGES} {faults}"),
+            &format!("--groups 64 --sanitize=race --set rounds={rounds}"),
+        )
+    };
+    checked("largest=42000000", 1).fails(1, "error[race]");
+    checked("largest=42000000", 600).fails(2, "the device's memory");
+    checked("", 600).fails(1, "error[race]");
 }

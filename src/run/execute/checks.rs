@@ -6,6 +6,7 @@ use super::fit::Fitted;
 use super::splitter::Splitter;
 use super::submitter::Submitter;
 use crate::buffer::control_block;
+use crate::buffer::layout::WORD_BYTES;
 use crate::gpu::{Context, Ending, Execution, Part, Region, Scratch, StepParameters};
 use crate::passes::sanitize::layout::index_of;
 use crate::passes::sanitize::reports::{self, Reports};
@@ -19,6 +20,8 @@ use crate::{Diagnostic, Result, limits};
 
 /// How far before its buffer a reference may point, as one to a list whose first index is 1 does.
 const LONGEST_LEAD: u64 = 512;
+/// The streams' first room where memory is pinned. It holds any first batch.
+const FIRST_STREAM_BYTES: u64 = 32 << 20;
 const STREAMS: usize = index_of(layout::STREAMS);
 
 /// What the checks made of one attempt.
@@ -33,6 +36,8 @@ pub struct CheckRunner {
     context: Arc<Context>,
     compiled: CompiledPlan,
     report_buffer: Scratch,
+    /// Of a batch that the report buffer could not hold, or 0.
+    wanted_words: usize,
     /// By pass, for those that list events.
     monitors: Vec<Option<StreamMonitor>>,
     collected: Collected,
@@ -70,15 +75,35 @@ impl CheckRunner {
                 listing.map(|checks| StreamMonitor::new(pass.launch.workgroups(), checks.catalog.clone())),
             );
         }
-        let for_streams = if monitors.iter().any(Option::is_some) { limits::EVENT_BYTES } else { 0 };
+        let room = if context.adapter.imports_pages() { limits::EVENT_BYTES } else { FIRST_STREAM_BYTES };
+        let for_streams = if monitors.iter().any(Option::is_some) { room } else { 0 };
         let for_claims = control_block::claim_bytes(compiled.plan.vertices());
         let report_buffer = Scratch::new(context, u64::from(layout::STREAMS) + for_streams.max(for_claims))?;
         let (context, collected) = (context.clone(), Collected::new(compiled));
-        Ok(Some(Self { context, compiled: compiled.clone(), report_buffer, monitors, collected }))
+        Ok(Some(Self {
+            context,
+            compiled: compiled.clone(),
+            report_buffer,
+            wanted_words: 0,
+            monitors,
+            collected,
+        }))
     }
 
     pub fn report_buffer_address(&self) -> u64 {
         self.report_buffer.address()
+    }
+
+    pub fn has_outgrown_its_buffer(&self) -> bool {
+        self.wanted_words > 0
+    }
+
+    /// Takes a new report buffer, at another address, with room to spare for the batch that did not fit.
+    pub fn grow(&mut self) -> Result<()> {
+        let wanted = std::mem::take(&mut self.wanted_words) as u64 * u64::from(WORD_BYTES);
+        let for_streams = (2 * wanted).min(limits::EVENT_BYTES).max(wanted);
+        self.report_buffer = Scratch::new(&self.context, u64::from(layout::STREAMS) + for_streams)?;
+        Ok(())
     }
 
     pub fn list_buffers(&mut self, fitted: &Fitted, execution: &Execution) -> Result<()> {
@@ -97,7 +122,7 @@ impl CheckRunner {
         self.report_buffer.flush()
     }
 
-    /// None if a stream has run out of room.
+    /// None if a stream, or the report buffer, has run out of room.
     pub fn run_pass(
         &mut self,
         submitter: &mut Submitter,
@@ -131,6 +156,10 @@ impl CheckRunner {
         while !groups.is_empty() {
             let batch = monitor.allocator.batch(groups.clone());
             let length = STREAMS + batch.words();
+            if length > self.report_buffer.capacity_in_words() {
+                self.wanted_words = batch.words();
+                return Ok(None);
+            }
             monitor.describe(&batch, self.report_buffer.words(length));
             self.report_buffer.flush()?;
             let regions = monitor

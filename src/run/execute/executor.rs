@@ -38,7 +38,7 @@ pub enum Reason {
 pub struct Executor<'a> {
     execution: Execution<'a>,
     checker: Option<CheckRunner>,
-    context: &'a Context,
+    context: &'a Arc<Context>,
     fitted: &'a Fitted<'a>,
     compiled: CompiledPlan,
     log: LogBuffer,
@@ -57,7 +57,18 @@ impl<'a> Executor<'a> {
         log: LogBuffer,
         delivery: &mut Delivery,
     ) -> Result<Self> {
-        let mut checker = CheckRunner::new(context, &compiled)?;
+        let checker = CheckRunner::new(context, &compiled)?;
+        Self::with_checker(context, fitted, compiled, log, checker, delivery)
+    }
+
+    fn with_checker(
+        context: &'a Arc<Context>,
+        fitted: &'a Fitted<'a>,
+        compiled: CompiledPlan,
+        log: LogBuffer,
+        mut checker: Option<CheckRunner>,
+        delivery: &mut Delivery,
+    ) -> Result<Self> {
         let report_buffer = checker.as_ref().map_or(0, CheckRunner::report_buffer_address);
         let workload =
             fitted.workload(&compiled, Addresses { log: log.address(), log_size: log.size(), report_buffer });
@@ -112,10 +123,15 @@ impl<'a> Executor<'a> {
     }
 
     /// Readies it for another attempt.
-    pub fn reset(mut self) -> Result<Self> {
+    pub fn reset(mut self, delivery: &mut Delivery) -> Result<Self> {
         self.checker.iter_mut().for_each(CheckRunner::start_again);
         self.log.empty()?;
-        Ok(self)
+        let Some(mut checker) = self.checker.take_if(|checker| checker.has_outgrown_its_buffer()) else {
+            return Ok(self);
+        };
+        drop(self.execution);
+        checker.grow()?;
+        Self::with_checker(self.context, self.fitted, self.compiled, self.log, Some(checker), delivery)
     }
 
     /// Frees all else, for an attempt that needs another log.

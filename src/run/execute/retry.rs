@@ -36,10 +36,10 @@ pub fn run(
             }
         };
         next = match attempt {
-            Attempt::Retry(Reason::FullStream) => executor.reset(),
+            Attempt::Retry(Reason::FullStream) => executor.reset(delivery),
             Attempt::Retry(Reason::CutLoop) => {
                 executor.submits_singly = true;
-                executor.reset()
+                executor.reset(delivery)
             }
             Attempt::Retry(Reason::FullLog) => {
                 let (compiled, mut log) = executor.into_code_and_log();
