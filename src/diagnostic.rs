@@ -118,6 +118,12 @@ impl Error {
         self
     }
 
+    /// Adds to the help that it has.
+    pub(crate) fn and_help(self, more: &str) -> Self {
+        let help = self.diagnostic().help.as_ref().map_or(more.to_owned(), |help| format!("{help}; {more}"));
+        self.help(help)
+    }
+
     /// Lists the names that exist, and suggests the one nearest to `wrong`.
     pub(crate) fn suggest<S: AsRef<str>>(self, wrong: &str, names: impl IntoIterator<Item = S>) -> Self {
         const MOST_LISTED: usize = 60;

@@ -49,6 +49,7 @@ struct History {
     overshot_traces: FxHashMap<String, u64>,
     module_names: BTreeSet<String>,
     traceable_names: BTreeSet<String>,
+    has_met_dxc: bool,
     /// Whether a selected module had anything to lower.
     has_had_work: bool,
 }
@@ -208,6 +209,7 @@ impl Modules {
             *largest = length.max(*largest);
         }
         keep_some(&mut history.traceable_names, products.traceable_names.iter());
+        history.has_met_dxc |= products.is_traced_from_dxc;
     }
 
     /// An abort's message as its shader laid it out, behind its size, as a program reads it.
@@ -239,8 +241,9 @@ impl Modules {
             if let Some(&length) = history.overshot_traces.get(pattern) {
                 return passes::trace_past_the_end(pattern, length);
             }
-            error!(Usage, "--trace `{pattern}` matched no store in any {}", self.selected_module())
-                .suggest(pattern, &history.traceable_names)
+            let error =
+                error!(Usage, "--trace `{pattern}` matched no store in any {}", self.selected_module());
+            passes::with_trace_help(error, pattern, &history.traceable_names, history.has_met_dxc)
         });
         shaders.chain(traces).map(|error| error.diagnostic().clone()).collect()
     }

@@ -168,6 +168,8 @@ pub struct Products {
     pub overshot_traces: std::collections::BTreeMap<String, u64>,
     /// Every name that a trace could have matched.
     pub traceable_names: Vec<String>,
+    /// Whether those are the names that dxc has left.
+    pub is_traced_from_dxc: bool,
     /// Whether the shader may read the abort flag.
     pub hears_aborts: bool,
     /// How the message of an abort with this format id is handed over.

@@ -36,12 +36,12 @@ pub use context::{BufferPlace, Products, Settings};
 pub use context::{KnownPipeline, Measured, OddRange};
 pub use invocation::Filter;
 pub use runner::{PassDebug, may_have_work, run};
-#[cfg(feature = "gpu")]
-pub use trace::past_the_end as trace_past_the_end;
 #[cfg(feature = "frontend")]
 pub use trace::shadows::PREFIX as SLANG_SHADOW_PREFIX;
 #[cfg(has_layer)]
 pub use trace::{check_patterns as check_trace_patterns, pattern::matches as matches_pattern};
+#[cfg(feature = "gpu")]
+pub use trace::{past_the_end as trace_past_the_end, with_trace_help};
 
 use crate::Result;
 use crate::ir::Shader;

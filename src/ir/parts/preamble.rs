@@ -49,6 +49,12 @@ impl Preamble {
         self.generator >> 16 == SLANG
     }
 
+    pub fn is_from_dxc(&self) -> bool {
+        /// Its number in Khronos's registry of tools.
+        const DXC: u32 = 14;
+        self.generator >> 16 == DXC
+    }
+
     pub fn is_from_naga(&self) -> bool {
         /// Its number in Khronos's registry of tools, which it writes in the half that is for a version.
         const NAGA: u32 = 28;

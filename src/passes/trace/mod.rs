@@ -25,6 +25,18 @@ use print::{print, untraceable, why_unprintable};
 use search::{Selected, holders_of_matches};
 use written::{Write, write_of, written_value};
 
+/// Gives the error of a pattern that matches nothing its help.
+pub fn with_trace_help<S: AsRef<str>>(
+    error: Error,
+    pattern: &str,
+    names: impl IntoIterator<Item = S>,
+    is_from_dxc: bool,
+) -> Error {
+    let removed = "dxc can remove a variable even at -O0, so store its value to a buffer, or print it";
+    let error = error.suggest(pattern, names);
+    if is_from_dxc { error.and_help(removed) } else { error }
+}
+
 pub fn is_on(settings: &Settings) -> bool {
     !settings.trace.is_empty()
 }
@@ -62,9 +74,13 @@ pub fn run(shader: &mut Shader, context: &mut Context) -> Result<Progress> {
     if let Some(pattern) = unmatched.filter(|_| context.settings.traces_must_match) {
         return Err(match tracer.overshot.get(pattern) {
             Some(&length) => past_the_end(pattern, length),
-            None => error!(Usage, "nothing named `{pattern}` is stored to").suggest(pattern, names),
+            None => {
+                let error = error!(Usage, "nothing named `{pattern}` is stored to");
+                with_trace_help(error, pattern, names, shader.preamble.is_from_dxc())
+            }
         });
     }
+    context.products.is_traced_from_dxc = shader.preamble.is_from_dxc();
     context.products.traceable_names = names.map(|name| name.to_string()).collect();
     // Whatever was added has a result.
     Ok(has_renamed || shader.ids.bound() != bound_before)
@@ -207,6 +223,19 @@ mod tests {
     bodies[n].place.y = 1.0;
     bodies[3] = Body(vec2(0), 2.0);
     atomicMax(n, 4); }";
+
+    #[test]
+    fn dxc_is_blamed_for_a_missing_variable_only_in_its_own_modules() {
+        let help_with = |tool: u32| {
+            let mut words = glsl(BODIES).to_words();
+            words[2] = tool << 16;
+            let shader = crate::ir::Shader::from_words(&words).unwrap();
+            let failed = try_after("trace", shader, |settings| settings.trace = vec!["gone".to_owned()]);
+            failed.err().unwrap().to_string()
+        };
+        assert!(help_with(14).contains("dxc can remove a variable even at -O0"));
+        assert!(!help_with(8).contains("dxc"));
+    }
 
     #[test]
     fn a_star_matches_any_run_of_characters_but_not_an_id() {

@@ -21,7 +21,7 @@ use crate::format::Registry;
 use crate::ir::Shader;
 use crate::passes::sanitize::pass::Reporting;
 use crate::passes::sanitize::rerun::ModuleChecks;
-use crate::passes::{Settings, trace_past_the_end};
+use crate::passes::{Settings, trace_past_the_end, with_trace_help};
 use crate::quirks::Quirks;
 use crate::{Diagnostic, Options, Result, instrument, instrument_shader, requirements};
 
@@ -73,6 +73,7 @@ struct Traces {
     /// The patterns that reach past an array's end, each with that length.
     overshot: BTreeMap<String, u64>,
     traceable_names: BTreeSet<String>,
+    has_met_dxc: bool,
 }
 
 impl PlanCompiler<'_> {
@@ -113,6 +114,7 @@ impl PlanCompiler<'_> {
         self.traces.matched.extend(products.matched_traces);
         self.traces.overshot.extend(products.overshot_traces);
         self.traces.traceable_names.extend(products.traceable_names);
+        self.traces.has_met_dxc |= products.is_traced_from_dxc;
         Ok(LoweredShader {
             lowered,
             message_ids: products.message_ids,
@@ -131,8 +133,10 @@ impl Traces {
         let Some(pattern) = unmatched else { return Ok(()) };
         Err(match self.overshot.get(pattern) {
             Some(&length) => trace_past_the_end(pattern, length),
-            None => error!(Usage, "nothing named `{pattern}` is stored to")
-                .suggest(pattern, &self.traceable_names),
+            None => {
+                let error = error!(Usage, "nothing named `{pattern}` is stored to");
+                with_trace_help(error, pattern, &self.traceable_names, self.has_met_dxc)
+            }
         })
     }
 }
