@@ -26,6 +26,14 @@ pub struct Quirks {
     pub most_aborts: Option<u32>,
     /// It fails to compile an `OpCopyLogical` between a row-major matrix and another.
     pub rejects_matrix_copies: bool,
+    /// It takes its subgroup size from `LP_NATIVE_VECTOR_WIDTH` as it is loaded. Past this size, it only claims to.
+    pub widest_subgroup: Option<u32>,
+    /// It crashes on compiling cooperative matrices.
+    pub crashes_on_matrices: bool,
+    /// It crashes on compiling a draw that has a colour output.
+    pub crashes_on_color_outputs: bool,
+    /// It crashes on compiling a cast from two words to 64 bits, if they differ between invocations.
+    pub crashes_on_packing: bool,
 
     /// Each copy of a check's report takes its compiler tens of milliseconds.
     pub compiles_reports_slowly: bool,
@@ -57,6 +65,10 @@ impl Quirks {
         nests_after_kills: false,
         most_aborts: None,
         rejects_matrix_copies: false,
+        widest_subgroup: None,
+        crashes_on_matrices: false,
+        crashes_on_color_outputs: false,
+        crashes_on_packing: false,
         compiles_reports_slowly: false,
         compiles_stores_slowly: false,
         unrolls_slowly: false,
@@ -75,6 +87,7 @@ impl Quirks {
         yields_at_barriers: true,
         nesting_limit: Some(80),
         nests_after_kills: true,
+        widest_subgroup: Some(16),
         most_aborts: Some(2048),
         compiles_reports_slowly: true,
         compiles_stores_slowly: true,
@@ -113,6 +126,18 @@ impl Quirks {
                 ..Self::NONE
             },
             _ => Self::NONE,
+        }
+    }
+
+    /// Adds those of the size that the device says its subgroups have.
+    #[cfg(feature = "gpu")]
+    pub fn with_subgroups_of(self, size: u32) -> Self {
+        let is_at_its_widest = self.widest_subgroup.is_some_and(|widest| size >= widest);
+        Self {
+            crashes_on_matrices: is_at_its_widest,
+            crashes_on_color_outputs: is_at_its_widest,
+            crashes_on_packing: is_at_its_widest,
+            ..self
         }
     }
 

@@ -13,6 +13,7 @@ const FLAGS: &[(&str, &str)] = &[
     (api::OVERRIDES, "--set"),
     (api::INCLUDE_DIRS, "-I"),
     (api::OPEN_VALIDATED, "--validate"),
+    (api::SUBGROUP_SIZE, "--subgroup-size"),
     (api::ENTRY, "--entry"),
     (api::GROUPS, "--groups"),
     (api::SIZE, "--size"),

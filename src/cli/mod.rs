@@ -32,6 +32,8 @@ mod test;
 #[allow(unsafe_code)]
 mod test_server;
 mod values;
+#[allow(unsafe_code)]
+mod vector_width;
 mod watch;
 mod watchdog;
 
@@ -48,6 +50,7 @@ use clap::{CommandFactory, Parser};
 
 use crate::ErrorKind;
 use crate::run::Device;
+use crate::run::execute::subgroup_size::listed;
 use args::{Cli, Command};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -78,6 +81,12 @@ pub fn main() -> ! {
     // It has its own way with signals, and must hand the program their usual dispositions.
     if let Command::Exec(args) = &command {
         std::process::exit(exec::exec(args).unwrap_or_else(|error| fail(&error) as u8).into());
+    }
+    match &command {
+        Command::Run(args) => vector_width::choose(args.device.subgroup_size),
+        Command::Test(args) => vector_width::choose(args.device.subgroup_size),
+        Command::Devices => vector_width::choose(None),
+        _ => {}
     }
     system::install_handlers();
     stop::listen();
@@ -133,8 +142,12 @@ fn devices() -> anyhow::Result<Exit> {
     for device in &devices {
         let (major, minor) = device.vulkan_version;
         let verdict = device.unusable.map(|reason| format!("; cannot be used: {reason}")).unwrap_or_default();
+        let others = Vec::from_iter(
+            device.subgroup_sizes.iter().copied().filter(|&size| size != device.subgroup_size),
+        );
+        let others = if others.is_empty() { String::new() } else { format!(" (or {})", listed(&others)) };
         list += &format!(
-            "{}: {} [{}, {}, Vulkan {major}.{minor}, subgroup size {}]{verdict}\n",
+            "{}: {} [{}, {}, Vulkan {major}.{minor}, subgroup size {}{others}]{verdict}\n",
             device.index, device.name, device.kind, device.driver, device.subgroup_size
         );
     }

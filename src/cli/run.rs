@@ -100,7 +100,9 @@ pub fn open_device(args: &DeviceArgs) -> crate::Result<Device> {
     let stderr = "error: a Vulkan driver crashed while it was being loaded\n  = help: choose another with VK_DRIVER_FILES\n".to_owned();
     let open = if args.validate { Device::open_validated } else { Device::open };
     system::guarded(LastWords { stderr, stdout: String::new(), exit: Exit::NoDevice }, || {
-        open(args.device.as_deref())
+        let mut device = open(args.device.as_deref())?;
+        args.subgroup_size.map_or(Ok(()), |size| device.set_subgroup_size(size))?;
+        Ok(device)
     })
 }
 

@@ -168,6 +168,7 @@ fn child_flags(args: &TestArgs, device: usize) -> Vec<String> {
             .sanitize
             .map(|checks| format!("--sanitize={}", Vec::from_iter(checks.iter().map(Check::name)).join(","))),
     );
+    flags.extend(args.device.subgroup_size.map(|size| format!("--subgroup-size={size}")));
     flags.extend(args.tolerance.map(|tolerance| format!("--tolerance={tolerance}")));
     flags.extend(args.rtol.map(|rtol| format!("--rtol={rtol}")));
     flags.extend(passes.print_passes.map(|level| format!("--print-passes={level}")));

@@ -8,6 +8,7 @@ use ash::vk;
 
 use super::features::{self, Chain, Feature};
 use super::instance::API_VERSION;
+use super::subgroups::Subgroups;
 use super::{Doing, Instance};
 use crate::Result;
 use crate::quirks::Quirks;
@@ -17,6 +18,8 @@ use crate::vulkan::GROUPS;
 pub const PORTABILITY_SUBSET: &str = "VK_KHR_portability_subset";
 /// The feature of `VK_AMD_device_coherent_memory`.
 pub const UNCACHED_MEMORY: &str = "deviceCoherentMemory";
+/// A pipeline needs this feature to ask for a subgroup size.
+pub const SIZE_CONTROL: &str = "subgroupSizeControl";
 
 #[derive(Clone)]
 pub struct Adapter {
@@ -27,7 +30,7 @@ pub struct Adapter {
     pub version: u32,
     pub limits: vk::PhysicalDeviceLimits,
     pub largest_allocation: u64,
-    pub subgroup_size: u32,
+    pub subgroups: Subgroups,
     pub quirks: Quirks,
     /// Its PCI ids, or Khronos's stand-ins for them.
     pub vendor_and_model: (u32, u32),
@@ -79,6 +82,17 @@ impl Adapter {
         let family = |flags: vk::QueueFlags| {
             families.iter().position(|family| family.queue_flags & both == flags).map(|index| index as u32)
         };
+        let features: BTreeSet<Feature> =
+            features::all().filter(|&one| chain.flag(one).is_some_and(|flag| *flag != 0)).collect();
+        let size_control = features.iter().any(|feature| feature.name == SIZE_CONTROL).then(|| {
+            let mut control = vk::PhysicalDeviceSubgroupSizeControlProperties::default();
+            let mut all = vk::PhysicalDeviceProperties2::default().push_next(&mut control);
+            // SAFETY: a device with the feature has the structure.
+            unsafe { vulkan.get_physical_device_properties2(raw, &mut all) };
+            control
+        });
+        let quirks = Quirks::of_driver(v12.driver_id, &text(v12.driver_info_as_c_str()))
+            .with_subgroups_of(v11.subgroup_size);
         Ok(Self {
             instance: instance.clone(),
             raw,
@@ -89,8 +103,8 @@ impl Adapter {
             version: core.api_version,
             limits: core.limits,
             largest_allocation: v11.max_memory_allocation_size,
-            subgroup_size: v11.subgroup_size,
-            quirks: Quirks::of_driver(v12.driver_id, &text(v12.driver_info_as_c_str())),
+            subgroups: Subgroups::new(v11.subgroup_size, size_control, quirks),
+            quirks,
             vendor_and_model: (core.vendor_id, core.device_id),
             // SAFETY: `raw` belongs to the instance.
             memory: unsafe { vulkan.get_physical_device_memory_properties(raw) },
@@ -99,7 +113,7 @@ impl Adapter {
             drawing_family: family(both),
             computing_family: family(vk::QueueFlags::COMPUTE),
             extensions,
-            features: features::all().filter(|&one| chain.flag(one).is_some_and(|flag| *flag != 0)).collect(),
+            features,
             properties: properties(core.api_version, &v11, &v12)
                 .filter_map(|(name, has)| has.then_some(name))
                 .collect(),
@@ -126,6 +140,9 @@ impl Adapter {
         match self.queue_family(false) {
             _ if self.version < vk::API_VERSION_1_2 => Some("it lacks Vulkan 1.2"),
             _ if !self.has("bufferDeviceAddress") => Some("it lacks the feature bufferDeviceAddress"),
+            _ if self.subgroups.is_overstated => {
+                Some("its subgroups are smaller than it says; set LP_NATIVE_VECTOR_WIDTH to 512 or less")
+            }
             None => Some("it has no compute queue"),
             Some(_) => None,
         }

@@ -4,22 +4,22 @@ use std::collections::BTreeSet;
 use std::ffi::CString;
 
 use super::Adapter;
-use super::adapter::{PORTABILITY_SUBSET, UNCACHED_MEMORY};
+use super::adapter::{PORTABILITY_SUBSET, SIZE_CONTROL, UNCACHED_MEMORY};
 use super::features::{self, Feature};
 use crate::diagnostic::error;
-use crate::requirements::FULL_SUBGROUPS;
 use crate::spirv::Capability;
 use crate::vulkan::{CAPABILITIES, CapabilityRow, EXTENSIONS, GROUPS, SPIRV_EXTENSIONS};
 use crate::{Error, Requirements, Result};
 
 /// No capability says whether a shader relies on these, and none can harm one, so they are on
 /// wherever they exist. Without robust access, an index out of bounds crashes lavapipe.
-const WELCOME: [&str; 18] = [
+const WELCOME: [&str; 19] = [
     "robustBufferAccess",
     "robustImageAccess",
     "scalarBlockLayout",
     "uniformBufferStandardLayout",
     "maintenance4",
+    SIZE_CONTROL,
     "shaderSubgroupExtendedTypes",
     "subgroupBroadcastDynamicId",
     "shaderZeroInitializeWorkgroupMemory",
@@ -40,13 +40,12 @@ const MEMORY_MODEL: &str = "vulkanMemoryModel";
 const DEVICE_SCOPE: &str = "vulkanMemoryModelDeviceScope";
 
 /// A shader that needs the first may rely on the second, and its capabilities do not say.
-const COMPANIONS: [(&str, &str); 6] = [
+const COMPANIONS: [(&str, &str); 5] = [
     ("storageBuffer16BitAccess", "uniformAndStorageBuffer16BitAccess"),
     ("uniformAndStorageBuffer16BitAccess", "storageBuffer16BitAccess"),
     ("uniformAndStorageBuffer8BitAccess", "storageBuffer8BitAccess"),
     ("rayQuery", "accelerationStructure"),
     (MEMORY_MODEL, DEVICE_SCOPE),
-    (FULL_SUBGROUPS, "subgroupSizeControl"),
 ];
 
 /// The features of the one may not be on beside those of the other.

@@ -24,6 +24,7 @@ mod patch;
 mod pipeline;
 mod resources;
 mod scratch;
+mod subgroups;
 mod transfers;
 mod workload;
 

@@ -190,13 +190,18 @@ impl PipelineWork {
         let names = Vec::from_iter(
             pass.shaders.iter().map(|shader| CString::new(&*shader.entry).unwrap_or_default()),
         );
+        let sizes = Vec::from_iter(pass.shaders.iter().map(|shader| {
+            let required = vk::PipelineShaderStageRequiredSubgroupSizeCreateInfo::default();
+            shader.subgroup_size.map(|size| required.required_subgroup_size(size))
+        }));
         let compile = |variant: &Vec<Constants>| {
             let specialize =
                 |index: usize| Specialization::new(&pass.shaders[index].constants, variant.get(index));
             let specializations = Vec::from_iter((0..modules.len()).map(specialize));
             let infos = Vec::from_iter(specializations.iter().map(Specialization::info));
             let stage = |index: usize| {
-                vk::PipelineShaderStageCreateInfo::default()
+                let p_next = sizes[index].as_ref().map_or(std::ptr::null(), std::ptr::from_ref).cast();
+                vk::PipelineShaderStageCreateInfo { p_next, ..Default::default() }
                     .stage(pass.shaders[index].stage)
                     .module(modules[index].raw)
                     .name(&names[index])

@@ -35,6 +35,8 @@ pub struct StageDescription {
     pub spirv: Vec<u32>,
     pub entry: String,
     pub constants: Constants,
+    /// None leaves it to the device.
+    pub subgroup_size: Option<u32>,
 }
 
 /// What one pass is to do in one step, beside what it always does.

@@ -51,7 +51,9 @@ use channel::lower_printf_buffer;
 use context::Context;
 use pipeline::{allow_regions, assign_bindings, exact_lengths, measure_overruns, strip_debug_info};
 use printf::{lift_printf, lower_printf};
-use workarounds::{align_barriers, drop_hints, end_absent_lanes, expand_copies, limit_nesting, probe_loops};
+use workarounds::{
+    align_barriers, drop_hints, end_absent_lanes, expand_copies, expand_packs, limit_nesting, probe_loops,
+};
 
 #[rustfmt::skip]
 pub const PASSES: &[CompilerPass] = {
@@ -76,6 +78,7 @@ pub const PASSES: &[CompilerPass] = {
         row("probe_loops",         Lower, AfterOthers,                          probe_loops::run),
         row("end_absent_lanes",    Lower, AfterOthers,                          end_absent_lanes::run),
         row("expand_copies",       Lower, AfterOthers,                          expand_copies::run),
+        row("expand_packs",        Lower, AfterOthers,                          expand_packs::run),
         row("limit_nesting",       Lower, AfterOthers,                          limit_nesting::run),
         row("lower_printf_buffer", Lower, INTRINSICS,                           lower_printf_buffer::run),
     ]

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::compile::{self, CompileTarget, CompiledPlan};
 use super::execute::delivery::{Delivery, MessageSink};
 use super::execute::fit::Fitted;
-use super::execute::retry;
+use super::execute::{retry, subgroup_size};
 use super::{Job, Outcome, Plan};
 use crate::buffer::{Log, Message};
 use crate::diagnostic::error;
@@ -26,8 +26,10 @@ pub struct DeviceInfo {
     pub driver: String,
     /// Its Vulkan version, as major and minor.
     pub vulkan_version: (u32, u32),
-    /// The invocations in a subgroup, by default.
+    /// The invocations in a subgroup: by default, or after [`Device::set_subgroup_size`].
     pub subgroup_size: u32,
+    /// The sizes that it can really give a compute shader.
+    pub subgroup_sizes: Vec<u32>,
     /// Its vendor's id: a PCI id, or one of Khronos's.
     pub vendor_id: u32,
     /// Its model's id, which the vendor gives.
@@ -46,7 +48,8 @@ impl DeviceInfo {
             kind: adapter.kind().1,
             driver: adapter.driver.clone(),
             vulkan_version: (adapter.version >> 22 & 0x7f, adapter.version >> 12 & 0x3ff),
-            subgroup_size: adapter.subgroup_size,
+            subgroup_size: adapter.subgroups.default,
+            subgroup_sizes: subgroup_size::all_sizes(adapter),
             vendor_id: adapter.vendor_and_model.0,
             device_id: adapter.vendor_and_model.1,
             shared_memory_limit: adapter.limits.max_compute_shared_memory_size,
@@ -63,6 +66,7 @@ pub struct Device {
     info: DeviceInfo,
     adapter: Adapter,
     validates: bool,
+    asked_subgroup_size: Option<u32>,
     /// Made with the features that a job needs, and kept for as long as it has what later jobs need.
     context: Option<Arc<Context>>,
 }
@@ -119,9 +123,20 @@ impl Device {
                 info: DeviceInfo::new(index, adapter),
                 adapter: adapter.clone(),
                 validates,
+                asked_subgroup_size: None,
                 context: None,
             }),
         }
+    }
+
+    /// Makes later runs have subgroups of this size, which is refused unless the device can really give it.
+    ///
+    /// lavapipe takes its size as it is loaded, so it has another only if the process started with
+    /// `LP_NATIVE_VECTOR_WIDTH` at 32 times that. Each such width needs its own `MESA_SHADER_CACHE_DIR`.
+    pub fn set_subgroup_size(&mut self, size: u32) -> Result<()> {
+        subgroup_size::check_is_offered(&self.adapter, size)?;
+        (self.asked_subgroup_size, self.info.subgroup_size) = (Some(size), size);
+        Ok(())
     }
 
     /// Its name and driver.
@@ -163,7 +178,7 @@ impl Device {
             has_watchdog: !self.adapter.is_cpu(),
         };
         let mut compiled = compile::compile(&plan.0, target, Vec::new())?;
-        let of_sizes = Fitted::new(&compiled, &self.adapter)?.warnings;
+        let of_sizes = Fitted::new(&compiled, &self.adapter, self.asked_subgroup_size)?.warnings;
         compiled.warnings.extend(of_sizes);
         Ok(compiled)
     }
@@ -198,9 +213,10 @@ impl Device {
         let listener = compiled.plan.interrupt.listen();
         if self.context.as_ref().is_some_and(|context| context.is_abandoned()) {
             // lavapipe has one set of threads an instance, and a hung shader keeps them.
-            *self = Self::choose(Some(&self.info.index.to_string()), self.validates)?;
+            let reopened = Self::choose(Some(&self.info.index.to_string()), self.validates)?;
+            (self.adapter, self.context) = (reopened.adapter, None);
         }
-        let fitted = Fitted::new(compiled, &self.adapter)?;
+        let fitted = Fitted::new(compiled, &self.adapter, self.asked_subgroup_size)?;
         let enabled = self.adapter.enable_for(&compiled.requirements(), fitted.needs_graphics())?;
         let kept = self.context.take().filter(|context| context.enabled.covers(&enabled));
         let context = self.context.insert(kept.map_or_else(|| Context::new(&self.adapter, enabled), Ok)?);

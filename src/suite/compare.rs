@@ -4,6 +4,7 @@ use std::time::Duration;
 
 use super::findings::{self, ListedFinding};
 use super::{Test, VALIDATION_MARK};
+use crate::run::execute::subgroup_size::UNFIT_SUBGROUPS;
 
 const MOST_LINES_SHOWN: usize = 60;
 /// Of a longer line, this many characters are shown from each end.
@@ -21,6 +22,12 @@ impl Ran {
     /// Whether its shaders ran to their end or aborted, by the exit code.
     pub fn has_ended(&self) -> bool {
         matches!(self.exit, Ok(0 | 1 | 3 | 5))
+    }
+
+    /// The refusal of a run that the device could make with subgroups of another size.
+    pub fn unfit_subgroups(&self) -> Option<&str> {
+        let mut errors = self.stderr.lines().filter_map(|line| line.strip_prefix("error: "));
+        errors.find(|error| error.contains(UNFIT_SUBGROUPS)).filter(|_| self.exit == Ok(6))
     }
 
     /// A carriage return from a shader is part of its line.

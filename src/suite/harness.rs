@@ -71,6 +71,9 @@ impl Harness {
                 let exit = Err(format!("cannot run it: {cause}"));
                 (Ran { exit, stdout: String::new(), stderr: String::new(), findings: Vec::new() }, None)
             });
+            if let Some(reason) = ran.unfit_subgroups().filter(|_| test.exit != ran.exit.clone().ok()) {
+                return Verdict::Skipped(reason.to_owned());
+            }
             let mut faults = compare::ending_faults(test, &ran);
             faults.extend(replayed.iter().flat_map(|replayed| compare::replay_faults(test, &ran, replayed)));
             if !self.bless {

@@ -33,6 +33,7 @@ mod sanitize;
 #[cfg(target_os = "linux")]
 mod signals;
 mod steps;
+mod subgroups;
 mod threads;
 
 #[path = "../support/mod.rs"]

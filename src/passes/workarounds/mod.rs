@@ -5,5 +5,6 @@ pub mod align_barriers;
 pub mod drop_hints;
 pub mod end_absent_lanes;
 pub mod expand_copies;
+pub mod expand_packs;
 pub mod limit_nesting;
 pub mod probe_loops;

@@ -8,7 +8,6 @@ use crate::run::compile::LoweredShader;
 use crate::run::launch::{Launch, Workgroup, volume};
 use crate::run::resolve::check_samplers_on_device;
 use crate::run::resolve::resolved::ResolvedPass;
-use crate::spirv::Capability;
 
 pub fn capacity(adapter: &Adapter) -> Capacity {
     let limits = &adapter.limits;
@@ -28,7 +27,7 @@ pub fn capacity(adapter: &Adapter) -> Capacity {
 
 pub fn check(pass: &ResolvedPass, modules: &[LoweredShader], store: &Store, adapter: &Adapter) -> Result<()> {
     match &pass.launch {
-        Launch::Compute { groups, workgroup } => check_dispatch(*groups, *workgroup, &modules[0], adapter)?,
+        Launch::Compute { groups, workgroup } => check_dispatch(*groups, *workgroup, adapter)?,
         Launch::Draw { draw, .. } => check_draw(draw, store, adapter)?,
     }
     for (shader, _) in pass.shaders.iter().zip(modules).filter(|(_, module)| module.has_events()) {
@@ -50,12 +49,7 @@ fn within(what: &str, asked: impl Into<u64>, limit: u32) -> Result<()> {
     Ok(())
 }
 
-fn check_dispatch(
-    groups: [u32; 3],
-    workgroup: Workgroup,
-    module: &LoweredShader,
-    adapter: &Adapter,
-) -> Result<()> {
+fn check_dispatch(groups: [u32; 3], workgroup: Workgroup, adapter: &Adapter) -> Result<()> {
     let (limits, Workgroup { size, shared_bytes }) = (&adapter.limits, workgroup);
     for (axis, name) in ["x", "y", "z"].into_iter().enumerate() {
         within(
@@ -75,14 +69,6 @@ fn check_dispatch(
         invocations,
         limits.max_compute_work_group_invocations,
     )?;
-    let has_matrices = module.lowered.requirements.capabilities.contains(&Capability::CooperativeMatrixKHR);
-    ensure!(
-        !has_matrices || size[0].is_multiple_of(adapter.subgroup_size),
-        Limit,
-        "cooperative matrices need full subgroups, so the workgroup size in x, {}, must be a multiple of the device's {}",
-        size[0],
-        adapter.subgroup_size
-    );
     within("the size of shared memory", shared_bytes, limits.max_compute_shared_memory_size)
 }
 

@@ -1,7 +1,7 @@
 //! Holds a plan to a device's limits, and turns it into the workload for that device.
 
-use super::device_limits;
 use super::schedule::Schedule;
+use super::{device_limits, subgroup_size};
 use crate::api_names::LENGTHS;
 use crate::data::{Capacity, Memory, Sizing};
 use crate::diagnostic::ensure;
@@ -33,13 +33,17 @@ pub struct Fitted<'a> {
     blob_of: Vec<Option<usize>>,
     pub warnings: Vec<Diagnostic>,
     has_checks: bool,
+    /// By pass: what its shaders ask for.
+    subgroup_sizes: Vec<Option<u32>>,
 }
 
 impl<'a> Fitted<'a> {
-    pub fn new(compiled: &'a CompiledPlan, adapter: &Adapter) -> Result<Self> {
-        let plan = &*compiled.plan;
+    pub fn new(compiled: &'a CompiledPlan, adapter: &Adapter, asked_size: Option<u32>) -> Result<Self> {
+        let (plan, mut subgroup_sizes) = (&*compiled.plan, Vec::new());
         for (number, (pass, own)) in plan.passes.iter().zip(&*compiled.passes).enumerate() {
             device_limits::check(pass, &own.modules, &plan.store, adapter).map_err(plan.in_pass(number))?;
+            let size = subgroup_size::of_pass(pass, &own.modules, adapter, asked_size);
+            subgroup_sizes.push(size.map_err(plan.in_pass(number))?);
         }
         let (mut blobs, mut warnings) = (Vec::new(), Vec::new());
         let mut blob_of = vec![None; plan.store.memories.len()];
@@ -50,7 +54,14 @@ impl<'a> Fitted<'a> {
                 blobs.push((index, size + plan.overruns.spare_bytes(index)));
             }
         }
-        Ok(Self { plan, blobs, blob_of, warnings, has_checks: compiled.checks().next().is_some() })
+        Ok(Self {
+            plan,
+            blobs,
+            blob_of,
+            warnings,
+            has_checks: compiled.checks().next().is_some(),
+            subgroup_sizes,
+        })
     }
 
     /// `compiled` is of the same plan.
@@ -61,10 +72,10 @@ impl<'a> Fitted<'a> {
         let by_blob = |by_memory: &Vec<usize>| {
             self.blobs.iter().filter_map(|&(memory, _)| self.blob_of[by_memory[memory]]).collect()
         };
-        let passes = self.plan.passes.iter().zip(&*compiled.passes);
+        let passes = self.plan.passes.iter().zip(&*compiled.passes).zip(&self.subgroup_sizes);
         Workload {
             blobs: self.blobs.iter().map(blob).collect(),
-            passes: passes.map(|(pass, own)| self.pass(pass, own, addresses)).collect(),
+            passes: passes.map(|((pass, own), &size)| self.pass(pass, own, addresses, size)).collect(),
             arrangements: self.plan.arrangements.iter().map(by_blob).collect(),
             filter_words: compiled.filter_words(),
         }
@@ -113,6 +124,7 @@ impl<'a> Fitted<'a> {
         pass: &ResolvedPass,
         CompiledPass { modules, cover }: &CompiledPass,
         addresses: Addresses,
+        subgroup_size: Option<u32>,
     ) -> gpu::PipelineDescription<'a> {
         let descriptor = |element: &Descriptor| Descriptor { blob: self.blob_in(element.blob), ..*element };
         let binding = |binding: &Binding| Binding {
@@ -122,7 +134,10 @@ impl<'a> Fitted<'a> {
         let whole_words = |memory: usize| self.plan.store.memories[memory].size.max(1).next_multiple_of(4);
 
         let mut shaders = Vec::from_iter(
-            pass.shaders.iter().zip(modules).map(|(shader, module)| self.shader(shader, module, addresses)),
+            pass.shaders
+                .iter()
+                .zip(modules)
+                .map(|(shader, module)| self.shader(shader, module, addresses, subgroup_size)),
         );
         let work = match &pass.launch {
             Launch::Compute { groups, .. } => {
@@ -134,6 +149,7 @@ impl<'a> Fitted<'a> {
                     spirv: cover.clone(),
                     entry: "main".to_owned(),
                     constants: Vec::new(),
+                    subgroup_size: None,
                 }));
                 Work::Draw(self.draw(draw))
             }
@@ -158,6 +174,7 @@ impl<'a> Fitted<'a> {
         shader: &BoundShader,
         module: &LoweredShader,
         addresses: Addresses,
+        subgroup_size: Option<u32>,
     ) -> gpu::StageDescription {
         let of_log = module.lowered.specialization(addresses.log, addresses.log_size);
         let of_report_buffer = |checks: &ModuleChecks| {
@@ -170,6 +187,7 @@ impl<'a> Fitted<'a> {
             spirv: module.lowered.spirv.clone(),
             entry: shader.pipeline.entry.name.clone(),
             constants: shader.constants.iter().cloned().chain(own).collect(),
+            subgroup_size,
         }
     }
 

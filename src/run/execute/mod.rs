@@ -15,4 +15,5 @@ pub mod retry;
 mod schedule;
 mod snapshot;
 mod splitter;
+pub mod subgroup_size;
 mod submitter;

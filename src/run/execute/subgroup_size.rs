@@ -1,0 +1,111 @@
+//! Chooses the subgroup size of each shader, and refuses one that would not be true, or would not work.
+
+use crate::api_names::SUBGROUP_SIZE;
+use crate::diagnostic::{ensure, error};
+use crate::gpu::{Adapter, Stages};
+use crate::run::compile::LoweredShader;
+use crate::run::launch::{Launch, stages_of, volume};
+use crate::run::resolve::resolved::ResolvedPass;
+use crate::spirv::Capability;
+use crate::{Error, Result};
+
+/// Is in each refusal of a run that the device could make with another size.
+pub const UNFIT_SUBGROUPS: &str = "cannot run this with subgroups of";
+const CHOOSE_LESS: &str = "choose a smaller size";
+
+/// The sizes that a device can give a compute shader, lavapipe's other ones too.
+pub fn all_sizes(adapter: &Adapter) -> Vec<u32> {
+    match adapter.quirks.widest_subgroup {
+        Some(widest) => vec![widest / 4, widest / 2, widest],
+        None => adapter.subgroups.sizes_for(Stages::COMPUTE).to_vec(),
+    }
+}
+
+pub fn check_is_offered(adapter: &Adapter, size: u32) -> Result<()> {
+    if adapter.subgroups.sizes_for(Stages::COMPUTE).contains(&size) {
+        return Ok(());
+    }
+    let (error, sizes) =
+        (error!(Device, "{} cannot give subgroups of {size}", adapter.name), all_sizes(adapter));
+    Err(if sizes.contains(&size) {
+        error.help(format!("it can if LP_NATIVE_VECTOR_WIDTH is {} as it is loaded", size * u32::BITS))
+    } else {
+        error.help(format!("it can give {}", listed(&sizes)))
+    })
+}
+
+/// Such as `4, 8 or 16`.
+pub fn listed(sizes: &[u32]) -> String {
+    match &Vec::from_iter(sizes.iter().map(u32::to_string))[..] {
+        [] => "no size for certain".to_owned(),
+        [only] => only.clone(),
+        [others @ .., last] => format!("{} or {last}", others.join(", ")),
+    }
+}
+
+/// What a pass's shaders must ask the device for, if anything.
+pub fn of_pass(
+    pass: &ResolvedPass,
+    modules: &[LoweredShader],
+    adapter: &Adapter,
+    asked: Option<u32>,
+) -> Result<Option<u32>> {
+    let size = match &pass.launch {
+        Launch::Compute { workgroup, .. } => {
+            let has_matrices =
+                modules[0].lowered.requirements.capabilities.contains(&Capability::CooperativeMatrixKHR);
+            let size = if has_matrices { for_matrices(workgroup.size[0], adapter, asked)? } else { asked };
+            let subgroups =
+                size.map_or(0, |size| volume(workgroup.size.map(u64::from)).div_ceil(size.into()));
+            let most = adapter.subgroups.most_in_a_workgroup;
+            ensure!(
+                subgroups <= most.into(),
+                Limit,
+                "{subgroups} subgroups in a workgroup are past the device's limit of {most}"
+            );
+            size
+        }
+        Launch::Draw { draw, .. } => {
+            let size = asked.unwrap_or(adapter.subgroups.default);
+            if adapter.quirks.crashes_on_color_outputs && draw.targets.iter().any(Option::is_some) {
+                return Err(unfit(adapter, size, "it would crash on a colour output").help(CHOOSE_LESS));
+            }
+            let is_unsure =
+                |stage: Stages| asked.is_some() && !adapter.subgroups.sizes_for(stage).contains(&size);
+            if let Some(shader) = pass.shaders.iter().find(|shader| is_unsure(stages_of(shader.stage))) {
+                let why = format!("it lets no {} shader choose", shader.stage);
+                return Err(unfit(adapter, size, &why).help(format!("leave out {SUBGROUP_SIZE}")));
+            }
+            asked
+        }
+    };
+    Ok(size.filter(|_| adapter.subgroups.vary()))
+}
+
+/// Cooperative matrices need full subgroups. Of the sizes that fit, the largest is taken.
+fn for_matrices(width: u32, adapter: &Adapter, asked: Option<u32>) -> Result<Option<u32>> {
+    let subgroups = &adapter.subgroups;
+    let usual = asked.unwrap_or(subgroups.default);
+    if adapter.quirks.crashes_on_matrices {
+        return Err(unfit(adapter, usual, "it would crash on cooperative matrices").help(CHOOSE_LESS));
+    }
+    let offered = subgroups.sizes_for(Stages::COMPUTE);
+    let fitting = Vec::from_iter(offered.iter().copied().filter(|&size| width.is_multiple_of(size)));
+    let size = asked.or(fitting.iter().copied().rfind(|&size| size <= usual)).unwrap_or(usual);
+    if !width.is_multiple_of(size) {
+        let error = error!(
+            Limit,
+            "cooperative matrices need full subgroups, so the workgroup size in x, {width}, must be a multiple of the subgroup size, {size}"
+        );
+        return Err(if fitting.is_empty() {
+            error
+        } else {
+            error.help(format!("{SUBGROUP_SIZE} may be {}", listed(&fitting)))
+        });
+    }
+    Ok(Some(size).filter(|size| offered.contains(size)))
+}
+
+fn unfit(adapter: &Adapter, size: u32, why: &str) -> Error {
+    error!(Device, "{} {UNFIT_SUBGROUPS} {size}: {why}", adapter.name)
+}
