@@ -26,6 +26,8 @@ pub struct Quirks {
     pub most_aborts: Option<u32>,
     /// It fails to compile an `OpCopyLogical` between a row-major matrix and another.
     pub rejects_matrix_copies: bool,
+    /// An image that a function returns reads as zeros.
+    pub loses_returned_images: bool,
     /// It takes its subgroup size from `LP_NATIVE_VECTOR_WIDTH` as it is loaded. Past this size, it only claims to.
     pub widest_subgroup: Option<u32>,
     /// It crashes on compiling cooperative matrices.
@@ -65,6 +67,7 @@ impl Quirks {
         nests_after_kills: false,
         most_aborts: None,
         rejects_matrix_copies: false,
+        loses_returned_images: false,
         widest_subgroup: None,
         crashes_on_matrices: false,
         crashes_on_color_outputs: false,
@@ -125,6 +128,7 @@ impl Quirks {
                 survives_wild_shared_indices: true,
                 ..Self::NONE
             },
+            (DriverId::NVIDIA_PROPRIETARY, _) => Self { loses_returned_images: true, ..Self::NONE },
             _ => Self::NONE,
         }
     }
@@ -183,7 +187,7 @@ mod tests {
     }
 
     #[test]
-    fn a_gpu_has_none() {
+    fn a_gpu_has_none_of_lavapipes() {
         assert_eq!(Quirks::of_driver(DriverId::MESA_RADV, "Mesa 22.3.6"), Quirks::default());
     }
 }

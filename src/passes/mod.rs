@@ -53,6 +53,7 @@ use pipeline::{allow_regions, assign_bindings, exact_lengths, measure_overruns, 
 use printf::{lift_printf, lower_printf};
 use workarounds::{
     align_barriers, drop_hints, end_absent_lanes, expand_copies, expand_packs, limit_nesting, probe_loops,
+    reload_images,
 };
 
 #[rustfmt::skip]
@@ -63,6 +64,7 @@ pub const PASSES: &[CompilerPass] = {
         row("lift_abort",          Lift,  Declared(lift_abort::declares_them),  lift_abort::run),
         row("trace",               Lift,  Asked(trace::is_on),                  trace::run),
         row("drop_hints",          Lower, ForAPipeline,                         drop_hints::run),
+        row("reload_images",       Lower, ForAPipeline,                         reload_images::run),
         row("allow_regions",       Lower, ForAPipeline,                         allow_regions::run),
         row("survey_barriers",     Lower, AfterOthers,                          align_barriers::survey),
         row("sanitize",            Lower, Asked(sanitize::pass::is_on),         sanitize::pass::run),

@@ -8,3 +8,4 @@ pub mod expand_copies;
 pub mod expand_packs;
 pub mod limit_nesting;
 pub mod probe_loops;
+pub mod reload_images;
