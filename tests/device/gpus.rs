@@ -120,7 +120,8 @@ fn a_length_is_exact_though_the_driver_rounds_its_range() {
         void main() {
             debugPrintfEXT("%d:", none.length());
             for (int row = 0; row < 3; row++) debugPrintfEXT("%d", rows[row].bytes.length());
-            if (place > 0u) rows[0].bytes[place] = uint8_t(none[0]);
+            if (place > 0u) rows[0].bytes[place] = uint8_t(place);
+            if (place > 0u) none[0] = 1u;
         }"#;
     let lengths = "--len none=0 --len rows[0].bytes=5 --len rows[1].bytes=8 --len rows[2].bytes=6";
     assert_eq!(run(source, "rounded-ranges", lengths).ok(), "0:\n5\n8\n6\n");
