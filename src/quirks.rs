@@ -32,8 +32,8 @@ pub struct Quirks {
     pub widest_subgroup: Option<u32>,
     /// It crashes on compiling cooperative matrices.
     pub crashes_on_matrices: bool,
-    /// It crashes on compiling a draw that has a colour output.
-    pub crashes_on_color_outputs: bool,
+    /// It crashes on compiling a fragment shader with a colour or depth attachment.
+    pub crashes_on_attachments: bool,
     /// It crashes on compiling a cast from two words to 64 bits, if they differ between invocations.
     pub crashes_on_packing: bool,
 
@@ -70,7 +70,7 @@ impl Quirks {
         loses_returned_images: false,
         widest_subgroup: None,
         crashes_on_matrices: false,
-        crashes_on_color_outputs: false,
+        crashes_on_attachments: false,
         crashes_on_packing: false,
         compiles_reports_slowly: false,
         compiles_stores_slowly: false,
@@ -139,7 +139,7 @@ impl Quirks {
         let is_at_its_widest = self.widest_subgroup.is_some_and(|widest| size >= widest);
         Self {
             crashes_on_matrices: is_at_its_widest,
-            crashes_on_color_outputs: is_at_its_widest,
+            crashes_on_attachments: is_at_its_widest,
             crashes_on_packing: is_at_its_widest,
             ..self
         }

@@ -1,6 +1,6 @@
 #version 460
 // The extension that needs SPIR-V 1.6 is asked for in an include, and the callback calls another function.
-// REQUIRES: VK_NV_cooperative_matrix2 lavapipe
+// REQUIRES: VK_NV_cooperative_matrix2 cooperativeMatrix lavapipe
 // RUN: --set offset=4 --expect cells[0..2]=5,6
 #pragma use_vulkan_memory_model
 #include "include/matrices.glsl"

@@ -59,7 +59,8 @@ fn join(e: &mut Emitter, words: Id) -> Id {
         let (low, high) = (e.extract(wide, 2 * pair), e.extract(wide, 2 * pair + 1));
         let shift = e.declare().const_u32(u32::BITS);
         let shifted = e.binary(Op::ShiftLeftLogical, high, shift);
-        e.binary(Op::BitwiseOr, low, shifted)
+        // The driver would turn an or with a constant back into the cast.
+        e.binary(Op::IAdd, low, shifted)
     };
     match Vec::from_iter((0..count / 2).map(join_pair))[..] {
         [only] => only,
