@@ -60,27 +60,47 @@ has_old_lavapipe() {
     [ -n "$version" ] && dpkg --compare-versions "$version" lt 25
 }
 
-# lavapipe 25, out of Debian 12's backports, which is unpacked but not installed. It needs no root, and
-# leaves the system's package lists alone. Fails on any other system.
-install_backported_lavapipe() {
-    local folder="$tools/lavapipe-backport" mirror
-    [ ! -e "$folder/backport.json" ] || return 0
+# Unpacks packages of another Debian release into the current folder, and installs nothing. It needs no root, and
+# leaves the system's package lists alone. Takes the release and the packages. Fails but on Debian 12.
+unpack_from_debian() {
+    local release="$1" mirror package
+    shift
     grep -qsx VERSION_CODENAME=bookworm /etc/os-release || return 1
     mirror="$(apt-get indextargets --no-release-info --format '$(REPO_URI)' 'Release: bookworm' | grep -m 1 '/debian/$')" ||
         return 1
+    local apt=(apt-get -qq -o "Dir::Etc::SourceList=$PWD/release.list" -o Dir::Etc::SourceParts=-
+        -o "Dir::State::Lists=$PWD/lists" -o "Dir::Cache=$PWD" -o "APT::Sandbox::User=$(id -un)")
+    mkdir -p lists/partial &&
+        echo "deb [signed-by=/usr/share/keyrings/debian-archive-keyring.gpg] $mirror $release main" >release.list &&
+        "${apt[@]}" update >&2 && "${apt[@]}" download "${@/%//$release}" >&2 || return 1
+    for package in ./*.deb; do dpkg-deb --extract "$package" . || return 1; done
+    rm -rf lists ./*.deb ./*.bin release.list
+}
+
+# lavapipe 25, out of Debian 12's backports. Fails on any other system.
+install_backported_lavapipe() {
+    local folder="$tools/lavapipe-backport"
+    [ ! -e "$folder/backport.json" ] || return 0
+    grep -qsx VERSION_CODENAME=bookworm /etc/os-release || return 1
     say "unpacking lavapipe 25 from Debian's backports into $folder"
     mkdir -p "$folder"
     (
         work="$(mktemp -d "$folder/work.XXXXXX")" && trap 'rm -rf "$work"' EXIT && cd "$work" || exit
-        apt=(apt-get -qq -o "Dir::Etc::SourceList=$work/backports.list" -o Dir::Etc::SourceParts=-
-            -o "Dir::State::Lists=$work/lists" -o "Dir::Cache=$work" -o "APT::Sandbox::User=$(id -un)")
-        mkdir -p lists/partial &&
-            echo "deb [signed-by=/usr/share/keyrings/debian-archive-keyring.gpg] $mirror bookworm-backports main" >backports.list &&
-            "${apt[@]}" update >&2 && "${apt[@]}" download mesa-vulkan-drivers/bookworm-backports >&2 &&
-            dpkg-deb --extract mesa-vulkan-drivers_*.deb . &&
+        unpack_from_debian bookworm-backports mesa-vulkan-drivers &&
             sed 's|libvulkan_lvp.so|./&|' usr/share/vulkan/icd.d/lvp_icd*.json >backport.json &&
             mv usr/lib/*/libvulkan_lvp.so "$folder" && mv backport.json "$folder"
     )
+}
+
+# Mesa's GPU drivers, and the shims that stand in for the kernel's. Takes a Debian release, and more of its packages.
+install_shimmed_drivers() {
+    local folder="$tools/mesa-$1"
+    [ ! -e "$folder/complete" ] || return 0
+    grep -qsx VERSION_CODENAME=bookworm /etc/os-release || return 1
+    say "unpacking Mesa's drivers from Debian's $1 into $folder"
+    rm -rf "$folder"
+    mkdir -p "$folder"
+    (cd "$folder" && unpack_from_debian "$@" mesa-vulkan-drivers mesa-drm-shim libdrm2 libdrm-amdgpu1 && touch complete)
 }
 
 # Puts a newer lavapipe in the place of an old one. GPUs stay, and so does the user's own choice of drivers.

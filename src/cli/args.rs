@@ -383,6 +383,12 @@ pub struct TestArgs {
     /// Also capture each run that ends, move the capture, and hold its run to the same test
     #[arg(long)]
     pub test_capture: bool,
+    /// For a driver with no GPU behind it: a run passes if it gets as far as losing the device
+    #[arg(long, conflicts_with_all = ["bless", "test_capture"])]
+    pub test_compiler: bool,
+    /// Check only that no test which a GPU would run has an uneven barrier, which may hang one
+    #[arg(long, conflicts_with_all = ["bless", "test_capture", "test_compiler"])]
+    pub test_barriers: bool,
     /// Run every test with hashes as format ids
     #[arg(long)]
     pub hash_formats: bool,

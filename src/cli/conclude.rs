@@ -166,7 +166,7 @@ fn describe(outcome: &Outcome, timeout: f64, place: &str) -> (&'static str, Opti
         Status::CutShort => ("cut-short", Some(quirks::cut_loops(place))),
         Status::DeviceLost => (
             "device-lost",
-            died("the device was lost or reset", &why_a_device_is_lost(outcome.longest_submission)),
+            died(crate::suite::LOST_DEVICE, &why_a_device_is_lost(outcome.longest_submission)),
         ),
     }
 }

@@ -15,7 +15,7 @@ use super::{Exit, output, run};
 use crate::diagnostic::counted;
 use crate::frontend;
 use crate::run::{Check, Device, DeviceInfo};
-use crate::suite::{self, Harness, Launcher, Report, RunFacts, Test, Verdict};
+use crate::suite::{self, Goal, Harness, Launcher, Report, RunFacts, Test, Verdict};
 
 pub fn test(args: &TestArgs) -> Result<Exit> {
     let built_in = args.paths.is_empty().then(|| suite::unpack_built_in(&LEFTOVERS)).transpose()?;
@@ -51,7 +51,7 @@ pub fn test(args: &TestArgs) -> Result<Exit> {
     let harness = Harness {
         launcher: Launcher::new(std::env::current_exe()?, LEFTOVERS.clone(), stop::end_child),
         flags: child_flags(args, info.index),
-        bless: args.bless,
+        goal: goal(args),
         replay_flags: args.test_capture.then_some(flags_not_held),
         preloads_drivers: Device::list().is_ok_and(|all| all.iter().all(|one| one.kind == "CPU")),
         leftovers: LEFTOVERS.clone(),
@@ -75,6 +75,15 @@ pub fn test(args: &TestArgs) -> Result<Exit> {
     let printed = printed.and_then(|()| output::print(text));
     let exit = if failed > 0 { Exit::Failed } else { Exit::Done };
     Ok(exit.or(saved).or(super::report_failure(printed)))
+}
+
+fn goal(args: &TestArgs) -> Goal {
+    match args {
+        TestArgs { bless: true, .. } => Goal::Bless,
+        TestArgs { test_compiler: true, .. } => Goal::Compile,
+        TestArgs { test_barriers: true, .. } => Goal::EvenBarriers,
+        _ => Goal::Compare,
+    }
 }
 
 fn load(files: Vec<suite::Found>, args: &TestArgs) -> Result<Vec<Test>> {

@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use super::findings::{self, ListedFinding};
-use super::{Test, VALIDATION_MARK};
+use super::{LOST_DEVICE, Test, VALIDATION_MARK};
 use crate::run::execute::subgroup_size::UNFIT_SUBGROUPS;
 
 const MOST_LINES_SHOWN: usize = 60;
@@ -19,6 +19,15 @@ pub struct Ran {
 }
 
 impl Ran {
+    pub fn failed(cause: &std::io::Error) -> Self {
+        let exit = Err(format!("cannot run it: {cause}"));
+        Self { exit, stdout: String::new(), stderr: String::new(), findings: Vec::new() }
+    }
+
+    pub fn has_only_lost_the_device(&self) -> bool {
+        self.exit == Ok(4) && self.stderr.contains(LOST_DEVICE) && !self.stderr.contains(VALIDATION_MARK)
+    }
+
     /// Whether its shaders ran to their end or aborted, by the exit code.
     pub fn has_ended(&self) -> bool {
         matches!(self.exit, Ok(0 | 1 | 3 | 5))

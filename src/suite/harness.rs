@@ -9,7 +9,7 @@ use rayon::prelude::*;
 
 use super::compare::{self, Ran};
 use super::launcher::{Ended, Launcher, Request};
-use super::{Test, bless, findings};
+use super::{Test, bless, findings, requires};
 use crate::leftovers::Leftovers;
 
 pub enum Verdict {
@@ -18,6 +18,17 @@ pub enum Verdict {
     Skipped(String),
     /// The directives that replace its own `CHECK` and `LINES`.
     Blessed(Vec<String>),
+}
+
+/// What a test is run for.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Goal {
+    Compare,
+    Bless,
+    /// The driver is to take each run's shaders, though it cannot run them.
+    Compile,
+    /// The check of barriers is to find nothing, unless the test is for CPU drivers alone.
+    EvenBarriers,
 }
 
 pub struct Report<'a> {
@@ -33,7 +44,7 @@ pub struct Harness {
     pub launcher: Launcher,
     /// Given to every run, before the test's own flags.
     pub flags: Vec<String>,
-    pub bless: bool,
+    pub goal: Goal,
     /// If each run that ends is to be captured and run again.
     pub replay_flags: Option<FlagsNotHeld>,
     /// The loader loads every driver, so none may be a GPU's.
@@ -54,6 +65,7 @@ impl Harness {
             let verdict = match (&test.fault, unmet) {
                 (Some(fault), _) => Verdict::Failed(fault.to_string()),
                 (None, Some(reason)) => Verdict::Skipped(reason.clone()),
+                (None, None) if self.goal == Goal::EvenBarriers => self.judge_barriers(test),
                 (None, None) => self.judge(test),
             };
             Report { test, verdict, time: started.elapsed() }
@@ -67,16 +79,17 @@ impl Harness {
     fn judge(&self, test: &Test) -> Verdict {
         let mut first: Option<Ran> = None;
         for flags in &test.runs {
-            let (ran, replayed) = self.run_and_replay(test, flags).unwrap_or_else(|cause| {
-                let exit = Err(format!("cannot run it: {cause}"));
-                (Ran { exit, stdout: String::new(), stderr: String::new(), findings: Vec::new() }, None)
-            });
-            if let Some(reason) = ran.unfit_subgroups().filter(|_| test.exit != ran.exit.clone().ok()) {
+            let (ran, replayed) =
+                self.run_and_replay(test, flags).unwrap_or_else(|cause| (Ran::failed(&cause), None));
+            if self.goal == Goal::Compile && ran.has_only_lost_the_device() {
+                continue;
+            }
+            if let Some(reason) = ran.unfit_subgroups() {
                 return Verdict::Skipped(reason.to_owned());
             }
             let mut faults = compare::ending_faults(test, &ran);
             faults.extend(replayed.iter().flat_map(|replayed| compare::replay_faults(test, &ran, replayed)));
-            if !self.bless {
+            if self.goal != Goal::Bless {
                 faults.extend(compare::output_faults(test, &ran));
             } else if first.as_ref().is_some_and(|first| first.stdout != ran.stdout) && test.lines.is_none() {
                 faults.push("its runs differ in their output, so there is none to bless".to_owned());
@@ -92,8 +105,24 @@ impl Harness {
             first.get_or_insert(ran);
         }
         first
-            .filter(|_| self.bless && !test.is_a_capture)
+            .filter(|_| self.goal == Goal::Bless && !test.is_a_capture)
             .map_or(Verdict::Passed, |ran| bless::bless(test, &ran))
+    }
+
+    fn judge_barriers(&self, test: &Test) -> Verdict {
+        if requires::is_for_cpus(test) {
+            return Verdict::Skipped("is for CPU drivers alone".to_owned());
+        }
+        for flags in &test.runs {
+            let checking = [flags, &["--sanitize=barrier".to_owned()][..]].concat();
+            let ran =
+                self.run_once(test, &test.shader, &checking).unwrap_or_else(|cause| Ran::failed(&cause));
+            if ran.stderr.contains("error[barrier]") || matches!(ran.exit, Ok(4) | Err(_)) {
+                let said = compare::shortened(&ran.stderr);
+                return Verdict::Failed(format!("it may hang a GPU, so it needs `REQUIRES: cpu`\n{said}"));
+            }
+        }
+        Verdict::Passed
     }
 
     /// With the run of its capture, if there is to be one.

@@ -17,7 +17,7 @@ mod requires;
 pub use bless::rewrite;
 pub use discover::{Found, discover, discover_under, read_all, unpack_built_in};
 pub use file::Test;
-pub use harness::{Harness, Report, Verdict};
+pub use harness::{Goal, Harness, Report, Verdict};
 pub use json_report::{RunFacts, write_json_report};
 pub use junit::write_junit;
 pub use launcher::Launcher;
@@ -27,3 +27,5 @@ pub use requires::unmet;
 
 /// Starts each of the validation layer's errors. They fail a test whatever its exit code.
 pub const VALIDATION_MARK: &str = "validation layer: ";
+/// Starts the error of a run that lost its device.
+pub const LOST_DEVICE: &str = "the device was lost or reset";

@@ -27,6 +27,13 @@ pub fn unmet(test: &Test, device: &Device) -> Result<Option<String>> {
     Ok(first_reason)
 }
 
+/// Whether no GPU would run it.
+pub fn is_for_cpus(test: &Test) -> bool {
+    let rules_gpus_out =
+        |word: &str| word == ANY_CPU_DRIVER || word == LOOP_BUDGET || word.starts_with(DRIVER);
+    test.requires.iter().any(|(_, word)| rules_gpus_out(word))
+}
+
 fn is_installed(word: &str) -> bool {
     match word {
         ANY_HLSL_COMPILER => frontend::HLSL_COMPILERS.into_iter().any(is_installed),
