@@ -28,6 +28,8 @@ pub struct Quirks {
     pub rejects_matrix_copies: bool,
     /// An image that a function returns reads as zeros.
     pub loses_returned_images: bool,
+    /// A task shader goes on after an `OpEmitMeshTasksEXT` in a branch, and its last one counts.
+    pub runs_past_emits: bool,
     /// It takes its subgroup size from `LP_NATIVE_VECTOR_WIDTH` as it is loaded. Past this size, it only claims to.
     pub widest_subgroup: Option<u32>,
     /// It crashes on compiling cooperative matrices.
@@ -68,6 +70,7 @@ impl Quirks {
         most_aborts: None,
         rejects_matrix_copies: false,
         loses_returned_images: false,
+        runs_past_emits: false,
         widest_subgroup: None,
         crashes_on_matrices: false,
         crashes_on_attachments: false,
@@ -128,7 +131,9 @@ impl Quirks {
                 survives_wild_shared_indices: true,
                 ..Self::NONE
             },
-            (DriverId::NVIDIA_PROPRIETARY, _) => Self { loses_returned_images: true, ..Self::NONE },
+            (DriverId::NVIDIA_PROPRIETARY, _) => {
+                Self { loses_returned_images: true, runs_past_emits: true, ..Self::NONE }
+            }
             _ => Self::NONE,
         }
     }

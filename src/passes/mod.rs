@@ -52,8 +52,8 @@ use context::Context;
 use pipeline::{allow_regions, assign_bindings, exact_lengths, measure_overruns, strip_debug_info};
 use printf::{lift_printf, lower_printf};
 use workarounds::{
-    align_barriers, drop_hints, end_absent_lanes, expand_copies, expand_packs, limit_nesting, probe_loops,
-    reload_images,
+    align_barriers, drop_hints, end_absent_lanes, end_after_emits, expand_copies, expand_packs,
+    limit_nesting, probe_loops, reload_images,
 };
 
 #[rustfmt::skip]
@@ -79,6 +79,7 @@ pub const PASSES: &[CompilerPass] = {
         row("align_barriers",      Lower, AfterOthers,                          align_barriers::run),
         row("probe_loops",         Lower, AfterOthers,                          probe_loops::run),
         row("end_absent_lanes",    Lower, AfterOthers,                          end_absent_lanes::run),
+        row("end_after_emits",     Lower, AfterOthers,                          end_after_emits::run),
         row("expand_copies",       Lower, AfterOthers,                          expand_copies::run),
         row("expand_packs",        Lower, AfterOthers,                          expand_packs::run),
         row("limit_nesting",       Lower, AfterOthers,                          limit_nesting::run),

@@ -4,6 +4,7 @@
 pub mod align_barriers;
 pub mod drop_hints;
 pub mod end_absent_lanes;
+pub mod end_after_emits;
 pub mod expand_copies;
 pub mod expand_packs;
 pub mod limit_nesting;

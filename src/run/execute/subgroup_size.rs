@@ -69,7 +69,9 @@ pub fn of_pass(
             let size = asked.unwrap_or(adapter.subgroups.default);
             let has_attachments = draw.depth.is_some() || draw.targets.iter().any(Option::is_some);
             if adapter.quirks.crashes_on_attachments && has_attachments && pass.has_fragments() {
-                return Err(unfit(adapter, size, "it would crash on drawing colours or depths").help(CHOOSE_LESS));
+                return Err(
+                    unfit(adapter, size, "it would crash on drawing colours or depths").help(CHOOSE_LESS)
+                );
             }
             let is_unsure =
                 |stage: Stages| asked.is_some() && !adapter.subgroups.sizes_for(stage).contains(&size);
