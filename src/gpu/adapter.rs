@@ -171,6 +171,10 @@ impl Adapter {
         self.driver_id == vk::DriverId::MESA_LLVMPIPE
     }
 
+    pub fn is_nvidias_own(&self) -> bool {
+        self.driver_id == vk::DriverId::NVIDIA_PROPRIETARY
+    }
+
     /// The validation layer's errors since the last call.
     pub fn take_reports(&self) -> Vec<String> {
         self.instance.take_reports()

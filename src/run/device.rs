@@ -144,7 +144,7 @@ impl Device {
         &self.info
     }
 
-    /// Whether it has a feature or an extension, by Vulkan's name; or whether it is `lavapipe`, or a `cpu`.
+    /// Whether it has a feature or an extension, by Vulkan's name; or whether it is `lavapipe`, `nvidia` or a `cpu`.
     /// `lavapipe-25` names the releases of one major version, and `loop-budget` a driver that ends long loops.
     pub fn supports(&self, name: &str) -> bool {
         if let Some(major) = name.strip_prefix("lavapipe-").and_then(|major| major.parse().ok()) {
@@ -153,6 +153,7 @@ impl Device {
         }
         match name {
             "lavapipe" => self.adapter.is_lavapipe(),
+            "nvidia" => self.adapter.is_nvidias_own(),
             "loop-budget" => self.adapter.quirks.loop_budget.is_some(),
             "cpu" => self.adapter.is_cpu(),
             _ => self.adapter.has(name),

@@ -8,6 +8,7 @@ use crate::{Result, frontend, gpu};
 const PROGRAMS: [&str; 8] =
     ["slangc", "dxc", "spirv-as", "spirv-dis", "spirv-opt", "spirv-val", "glslangValidator", "glslc"];
 const DRIVER: &str = "lavapipe";
+const NVIDIA: &str = "nvidia";
 const ANY_HLSL_COMPILER: &str = "hlsl";
 const LOOP_BUDGET: &str = "loop-budget";
 const ANY_CPU_DRIVER: &str = "cpu";
@@ -44,7 +45,7 @@ fn is_installed(word: &str) -> bool {
 fn reason_for(word: &str) -> Result<String> {
     match word {
         ANY_HLSL_COMPILER => Ok("needs dxc or slangc, and neither is on the PATH".to_owned()),
-        DRIVER => Ok(format!("needs {DRIVER}")),
+        DRIVER | NVIDIA => Ok(format!("needs {word}")),
         _ if word.strip_prefix("lavapipe-").is_some_and(|major| major.parse::<u32>().is_ok()) => {
             Ok(format!("needs {word}"))
         }
@@ -67,7 +68,8 @@ fn reason_for(word: &str) -> Result<String> {
 
 /// The known name that is a few slips from the word, or else the shortest that ends in it.
 fn meant_by(word: &str) -> Option<&'static str> {
-    let known = || gpu::vulkan_names().chain(PROGRAMS).chain([DRIVER, LOOP_BUDGET, ANY_HLSL_COMPILER]);
+    let known =
+        || gpu::vulkan_names().chain(PROGRAMS).chain([DRIVER, NVIDIA, LOOP_BUDGET, ANY_HLSL_COMPILER]);
     let word = word.to_lowercase();
     if word == "llvmpipe" {
         return Some(DRIVER);
