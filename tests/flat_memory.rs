@@ -48,9 +48,10 @@ fn peak_of_a_run(flags: &str) -> (u64, String) {
 
 #[test]
 fn the_messages_of_many_steps_are_not_kept() {
-    // A first run fills the driver's cache. The last one's log would take 40 MB.
-    let [_, (few, _), (many, last)] =
-        [1000, 1000, 40000].map(|steps| peak_of_a_run(&format!("--groups 64 --steps {steps}")));
+    // A first run fills the driver's cache. The last one's messages take 40 MB. A GPU pins its whole log,
+    // so all have one size.
+    let [_, (few, _), (many, last)] = [1000, 1000, 40000]
+        .map(|steps| peak_of_a_run(&format!("--groups 64 --steps {steps} --buffer-size 16MiB")));
     assert_eq!(last, "63 has 2560000");
     assert!(few > 0 && many < few + 24 * 1024, "{few} KiB grew to {many} KiB");
 }
