@@ -148,7 +148,9 @@ impl Rings {
         if show(layout::SPARE_TAKEN) != 0 {
             (layout::SPARE..layout::RECORDS).step_by(size_of::<u32>()).for_each(|offset| _ = show(offset));
         }
-        for offset in [layout::DROPPED, layout::DROPPED + 4, layout::ABORTED, layout::CUT_LOOPS] {
+        for offset in
+            [layout::TAKEN, layout::DROPPED, layout::DROPPED + 4, layout::ABORTED, layout::CUT_LOOPS]
+        {
             show(offset);
         }
         self.copy_report_buffer();

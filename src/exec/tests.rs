@@ -210,6 +210,20 @@ fn whole_records_are_trusted_over_a_head_that_has_stayed_behind() {
 }
 
 #[test]
+fn messages_that_a_wild_store_to_the_head_sent_behind_the_tail_are_told_of() {
+    let (session, heard) = session(OnAbort::Stop);
+    is_rewritten(&session, TARGET, PRINTS);
+    with_watch(&session, |ring, watch| {
+        store(ring, layout::HEAD, [0, 16].map(|position| write_record(ring, position, &[1, 5, 0]))[1]);
+        watch.catch_up();
+        store(ring, layout::HEAD, write_record(ring, 0, &[1, 6, 0]));
+        store(ring, layout::TAKEN, 48);
+    });
+    assert_eq!((session.tally().messages, session.tally().missing_bytes), (2, 16));
+    assert!(heard.take().contains("some messages are missing"));
+}
+
+#[test]
 fn a_spoiled_record_is_passed_only_while_later_ones_keep_coming() {
     let (session, heard) = session(OnAbort::Stop);
     is_rewritten(&session, TARGET, PRINTS);

@@ -51,14 +51,19 @@ impl<'a> Reader<'a> {
         self.tail
     }
 
-    /// Where reservations are known to reach. The records that have been taken outrank a stale `HEAD`.
+    /// Where reservations are known to reach. A `HEAD` behind the records that have been taken is stale, or a wild
+    /// store has set it back. `TAKEN` then still counts all that was printed since.
     pub fn head(&self) -> u32 {
-        if self.has_stale_head() { self.tail } else { self.load(layout::HEAD) }
+        let mut counts = [layout::HEAD, layout::TAKEN].into_iter().map(|offset| self.load(offset));
+        counts.find(|&count| !self.has_passed(count)).unwrap_or(self.tail)
     }
 
     pub fn has_stale_head(&self) -> bool {
-        let head = self.load(layout::HEAD);
-        head.is_multiple_of(WORD_BYTES) && head.wrapping_sub(self.tail).cast_signed() < 0
+        self.has_passed(self.load(layout::HEAD))
+    }
+
+    fn has_passed(&self, position: u32) -> bool {
+        position.is_multiple_of(WORD_BYTES) && position.wrapping_sub(self.tail).cast_signed() < 0
     }
 
     /// The bytes from the tail up to a position. None if no sound ring could hold that position.
