@@ -91,6 +91,13 @@ pub struct Tally {
     is_ending: bool,
 }
 
+impl Tally {
+    /// Whether some process has one open, or may be about to.
+    pub fn has_a_device(&self) -> bool {
+        self.open_devices > 0 || self.busy_drivers > 0
+    }
+}
+
 pub struct Session {
     capacity: u32,
     report_buffer_bytes: u32,

@@ -129,7 +129,7 @@ impl Supervisor {
         unreached: &mut Unreached,
         was_ended_on_request: bool,
     ) -> Vec<Pid> {
-        if was_ended_on_request && session.tally().open_devices > 0 {
+        if was_ended_on_request && session.tally().has_a_device() {
             // A script that dies of a signal does not pass it on.
             self.family.signal_all(Signal::TERM);
         }
@@ -145,7 +145,7 @@ impl Supervisor {
                 return survivors;
             }
             unreached.look(&self.family, session);
-            if tally.open_devices > 0 || tally.busy_drivers > 0 {
+            if tally.has_a_device() {
                 last_seen_busy = Instant::now();
             }
             match self.next_request() {
