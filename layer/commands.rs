@@ -15,30 +15,36 @@ use crate::device::{DEVICES, Device};
 use crate::wire::OnAbort;
 use crate::{Hook, array, dispatches, guard, guarded, layout, lock, newer};
 
-/// The command buffers that are inside a render pass, where no barrier may be recorded.
+/// The last render pass of each command buffer. No barrier may be recorded inside one.
 #[derive(Default)]
-pub struct Recording(Mutex<BTreeMap<CommandBuffer, Inside>>);
+pub struct Recording(Mutex<BTreeMap<CommandBuffer, Pass>>);
 
 #[derive(Clone, Copy, PartialEq)]
-enum Inside {
+enum Pass {
     /// Its primary's pass.
     Inherited,
     Begun,
     /// One that is only suspended at its end.
     Suspending,
+    /// None any more. A secondary that is so may have ended the pass that an earlier one suspended.
+    Ended,
 }
 
 impl Recording {
-    fn note(&self, commands: CommandBuffer, inside: Option<Inside>) {
+    fn note(&self, commands: CommandBuffer, pass: Option<Pass>) {
         let mut all = lock(&self.0);
-        _ = match inside {
-            Some(inside) => all.insert(commands, inside),
+        _ = match pass {
+            Some(pass) => all.insert(commands, pass),
             None => all.remove(&commands),
         };
     }
 
-    fn of(&self, commands: CommandBuffer) -> Option<Inside> {
+    fn of(&self, commands: CommandBuffer) -> Option<Pass> {
         lock(&self.0).get(&commands).copied()
+    }
+
+    fn is_in_a_pass(&self, commands: CommandBuffer) -> bool {
+        self.of(commands).is_some_and(|pass| pass != Pass::Ended)
     }
 }
 
@@ -49,7 +55,7 @@ pub fn hook(name: &[u8], device: Option<&Device>) -> Option<Hook> {
     Some(match name {
         b"vkBeginCommandBuffer" if follows_passes => begin as _,
         b"vkEndCommandBuffer" if publishes => end as _,
-        b"vkCmdExecuteCommands" if publishes => execute as _,
+        b"vkCmdExecuteCommands" if follows_passes => execute as _,
         b"vkCmdBeginRendering" if follows_passes => begin_rendering as _,
         b"vkCmdEndRendering" if follows_passes => end_rendering as _,
         b"vkCmdEndRendering2" if follows_passes => end_rendering2 as _,
@@ -78,7 +84,7 @@ unsafe fn barrier(device: &Device, commands: CommandBuffer, before: Stages, acce
 
 unsafe fn clear_abort_flag(device: &Device, commands: CommandBuffer) {
     let Some(ring) = device.ring.as_ref().filter(|ring| ring.on_abort == OnAbort::Continue) else { return };
-    if device.has_listeners.load(Ordering::Relaxed) && device.recording.of(commands).is_none() {
+    if device.has_listeners.load(Ordering::Relaxed) && !device.recording.is_in_a_pass(commands) {
         barrier(device, commands, Stages::TRANSFER, Access::TRANSFER_WRITE);
         device.below.cmd_fill_buffer(
             commands,
@@ -102,8 +108,8 @@ pub unsafe fn starting_work(commands: CommandBuffer, call: impl FnOnce(&Device))
 unsafe fn ending_pass(commands: CommandBuffer, call: impl FnOnce(&Device)) {
     guard((), || {
         let device = DEVICES.of(commands);
-        if device.recording.of(commands) == Some(Inside::Begun) {
-            device.recording.note(commands, None);
+        if device.recording.of(commands) == Some(Pass::Begun) {
+            device.recording.note(commands, Some(Pass::Ended));
         }
         call(&device);
     })
@@ -116,7 +122,7 @@ unsafe extern "system" fn begin(
     guarded(|| {
         let device = DEVICES.of(commands);
         let inherits = (*info).flags.contains(vk::CommandBufferUsageFlags::RENDER_PASS_CONTINUE);
-        device.recording.note(commands, inherits.then_some(Inside::Inherited));
+        device.recording.note(commands, inherits.then_some(Pass::Inherited));
         (device.below.fp_v1_0().begin_command_buffer)(commands, info)
     })
 }
@@ -124,7 +130,7 @@ unsafe extern "system" fn begin(
 unsafe extern "system" fn end(commands: CommandBuffer) -> vk::Result {
     guarded(|| {
         let device = DEVICES.of(commands);
-        if device.recording.of(commands).is_none() && device.has_writers.load(Ordering::Relaxed) {
+        if !device.recording.is_in_a_pass(commands) && device.has_writers.load(Ordering::Relaxed) {
             barrier(&device, commands, Stages::HOST, Access::HOST_READ);
         }
         (device.below.fp_v1_0().end_command_buffer)(commands)
@@ -134,8 +140,9 @@ unsafe extern "system" fn end(commands: CommandBuffer) -> vk::Result {
 unsafe extern "system" fn execute(commands: CommandBuffer, count: u32, secondaries: *const CommandBuffer) {
     guard((), || {
         let device = DEVICES.of(commands);
-        if array(secondaries, count).iter().any(|&one| device.recording.of(one) == Some(Inside::Suspending)) {
-            device.recording.note(commands, Some(Inside::Suspending));
+        let mut passes = array(secondaries, count).iter().filter_map(|&one| device.recording.of(one));
+        if let Some(last) = passes.rfind(|&pass| pass != Pass::Inherited) {
+            device.recording.note(commands, Some(last));
         }
         (device.below.fp_v1_0().cmd_execute_commands)(commands, count, secondaries);
     })
@@ -148,7 +155,7 @@ unsafe extern "system" fn begin_rendering(commands: CommandBuffer, info: *const 
             clear_abort_flag(&device, commands);
         }
         let suspends = flags.contains(vk::RenderingFlags::SUSPENDING);
-        device.recording.note(commands, Some(if suspends { Inside::Suspending } else { Inside::Begun }));
+        device.recording.note(commands, Some(if suspends { Pass::Suspending } else { Pass::Begun }));
         (device.below.fp_v1_3().cmd_begin_rendering)(commands, info);
     })
 }
@@ -175,7 +182,7 @@ unsafe extern "system" fn begin_render_pass(
     contents: vk::SubpassContents,
 ) {
     starting_work(commands, |device| {
-        device.recording.note(commands, Some(Inside::Begun));
+        device.recording.note(commands, Some(Pass::Begun));
         (device.below.fp_v1_0().cmd_begin_render_pass)(commands, info, contents);
     })
 }
@@ -186,7 +193,7 @@ unsafe extern "system" fn begin_render_pass2(
     subpass: *const vk::SubpassBeginInfo,
 ) {
     starting_work(commands, |device| {
-        device.recording.note(commands, Some(Inside::Begun));
+        device.recording.note(commands, Some(Pass::Begun));
         (device.below.fp_v1_2().cmd_begin_render_pass2)(commands, info, subpass);
     })
 }
