@@ -99,11 +99,12 @@ impl CheckRunner {
     }
 
     /// Takes a new report buffer, at another address, with room to spare for the batch that did not fit.
-    pub fn grow(&mut self) -> Result<()> {
-        let wanted = std::mem::take(&mut self.wanted_words) as u64 * u64::from(WORD_BYTES);
+    pub fn grow(self) -> Result<Self> {
+        drop(self.report_buffer);
+        let wanted = self.wanted_words as u64 * u64::from(WORD_BYTES);
         let for_streams = (2 * wanted).min(limits::EVENT_BYTES).max(wanted);
-        self.report_buffer = Scratch::new(&self.context, u64::from(layout::STREAMS) + for_streams)?;
-        Ok(())
+        let report_buffer = Scratch::new(&self.context, u64::from(layout::STREAMS) + for_streams)?;
+        Ok(Self { report_buffer, wanted_words: 0, ..self })
     }
 
     pub fn list_buffers(&mut self, fitted: &Fitted, execution: &Execution) -> Result<()> {

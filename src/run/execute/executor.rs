@@ -126,11 +126,11 @@ impl<'a> Executor<'a> {
     pub fn reset(mut self, delivery: &mut Delivery) -> Result<Self> {
         self.checker.iter_mut().for_each(CheckRunner::start_again);
         self.log.empty()?;
-        let Some(mut checker) = self.checker.take_if(|checker| checker.has_outgrown_its_buffer()) else {
+        let Some(checker) = self.checker.take_if(|checker| checker.has_outgrown_its_buffer()) else {
             return Ok(self);
         };
         drop(self.execution);
-        checker.grow()?;
+        let checker = checker.grow()?;
         Self::with_checker(self.context, self.fitted, self.compiled, self.log, Some(checker), delivery)
     }
 
