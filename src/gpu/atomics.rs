@@ -57,7 +57,9 @@ fn run_the_probe(context: &Arc<Context>, memory_type: u32) -> Result<Vec<u32>> {
         arrangements: vec![Vec::new()],
         filter_words: None,
     };
-    let (execution, started) = (Execution::new(context, &workload)?, Instant::now());
+    let (mut execution, started) = (Execution::new(context, &workload)?, Instant::now());
+    // The probe has a mark of its own.
+    execution.checks_end_marks = false;
     let parts = [Part::Run(&StepParameters::default(), None)];
     let ending = execution.submit(&parts, &mut log, |_| started.elapsed() < PATIENCE)?;
     let name = &context.adapter.name;

@@ -1,6 +1,6 @@
 //! Records, submits and waits for a workload: all at once, or part by part.
 
-use std::cell::OnceCell;
+use std::cell::{Cell, OnceCell};
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
@@ -49,6 +49,11 @@ pub struct Execution<'a> {
     filter_words: Option<Vec<u32>>,
     /// Made on first use.
     relay: OnceCell<Relay>,
+    /// How many submissions it has made, and how long the device had the last.
+    submissions: Cell<u32>,
+    last_time: Cell<Duration>,
+    /// Whether a submission that ends without its last command counts as a loss.
+    pub(super) checks_end_marks: bool,
     /// Of `pool`. Each submission records it anew.
     commands: vk::CommandBuffer,
     pool: Owned<vk::CommandPool>,
@@ -81,6 +86,9 @@ impl<'a> Execution<'a> {
             arrangements,
             filter_words: workload.filter_words.clone(),
             relay,
+            submissions: Cell::default(),
+            last_time: Cell::default(),
+            checks_end_marks: true,
             commands,
             pool,
             fence,
@@ -91,6 +99,11 @@ impl<'a> Execution<'a> {
     /// The device address of a blob that is a buffer.
     pub fn address(&self, blob: usize) -> Option<u64> {
         self.resources.all[blob].address()
+    }
+
+    /// How long the device had the last submission, however long its caller took to notice the end.
+    pub fn last_time(&self) -> Duration {
+        self.last_time.get()
     }
 
     /// Runs the parts. `keep_waiting` is asked just before the submission and at short intervals after it.
@@ -126,7 +139,8 @@ impl<'a> Execution<'a> {
         keep_waiting: &mut impl FnMut(&LogBuffer) -> bool,
     ) -> Result<Result<(), Ending>> {
         let Self { context, commands, fence, .. } = self;
-        let device = &context.device;
+        let (device, mark) = (&context.device, self.submissions.get().wrapping_add(1));
+        self.submissions.set(mark);
         // SAFETY: the last submission has ended, or the context would be abandoned and nobody would make
         // another. The command buffer is begun, recorded in order with objects of this device, and ended.
         unsafe {
@@ -134,6 +148,7 @@ impl<'a> Execution<'a> {
             device.reset_command_pool(self.pool.raw, Default::default()).doing("reset commands")?;
             device.begin_command_buffer(*commands, &Default::default()).doing("record commands")?;
             record(log)?;
+            self.transfers.record_end_mark(device, *commands, mark);
             self.record_barrier_before(vk::PipelineStageFlags::HOST, vk::AccessFlags::HOST_READ);
             device.end_command_buffer(*commands).doing("record commands")?;
         }
@@ -151,26 +166,34 @@ impl<'a> Execution<'a> {
             Err(code) => return Err(failure("run the shader", code)),
         };
         log.in_use = true;
-        let (mut waiting, started) = (true, Instant::now());
+        let (mut waiting, started, mut seen_running) = (true, Instant::now(), Duration::ZERO);
         while waiting && state == Err(vk::Result::TIMEOUT) {
+            let this_wait = Instant::now();
             // SAFETY: the fence is of this device.
             state = unsafe { device.wait_for_fences(&[fence.raw], true, POLL_INTERVAL.as_nanos() as u64) };
+            let is_running = state == Err(vk::Result::TIMEOUT);
+            seen_running = if is_running { started.elapsed() } else { seen_running + this_wait.elapsed() };
             waiting = state.is_err() && keep_waiting(log);
         }
-        context.note_wait(started.elapsed());
+        self.last_time.set(seen_running);
+        context.note_wait(seen_running);
+        // After a reset, a driver may signal the fence with the work half done.
+        // SAFETY: the fence has signalled.
+        if state.is_ok() && self.checks_end_marks && !unsafe { self.transfers.has_end_mark(mark) } {
+            state = Err(vk::Result::ERROR_DEVICE_LOST);
+        }
         Ok(state.map_err(|code| {
             context.abandon();
             if code == vk::Result::TIMEOUT { Ending::GivenUp } else { Ending::DeviceLost }
         }))
     }
 
-    /// After [`Part::End`]. After a reset a driver may signal the fence with the work half done, and say
-    /// so only later.
+    /// After [`Part::End`].
     fn collect(&self, arrangement: usize, log: &mut LogBuffer) -> Result<Ending> {
         let arranged = self.resources.arranged(&self.arrangements[arrangement]);
         // SAFETY: the fence has signalled, and nothing follows the end.
         let downloads = unsafe { self.transfers.downloads(&arranged) }?;
-        if let Some(downloads) = downloads.filter(|_| still_answers(&self.context) && log.finish().is_ok()) {
+        if still_answers(&self.context) && log.finish().is_ok() {
             return Ok(Ending::Finished(downloads));
         }
         self.context.abandon();
@@ -241,8 +264,6 @@ impl<'a> Execution<'a> {
                             &resources.arranged(&self.arrangements[arrangement]),
                         );
                         log.record_download(device, commands);
-                        self.record_barrier();
-                        transfers.record_end_mark(device, commands);
                     }
                 }
                 self.record_barrier();

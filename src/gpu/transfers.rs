@@ -17,8 +17,8 @@ use crate::Result;
 use crate::diagnostic::error;
 use crate::vulkan::resources::{ImageShape, Usage};
 
-/// The last command writes this to the staging buffer's first word.
-const END_MARK: u32 = u32::from_le_bytes(*b"done");
+/// The last command of each submission writes its number to the start of the staging buffer.
+const END_MARK_BYTES: usize = size_of::<u32>();
 const WINDOW_BYTES: u64 = 2 << 20;
 
 pub struct Transfers<'a> {
@@ -49,7 +49,7 @@ pub struct Piece<'a> {
 
 impl<'a> Transfers<'a> {
     pub fn new(context: &Arc<Context>, workload: &Workload<'a>, resources: &Resources) -> Result<Self> {
-        let mut end = size_of_val(&END_MARK) as u64;
+        let mut end = END_MARK_BYTES as u64;
         let mut reserve = |length: u64| {
             let start = u64::next_multiple_of(end, 16);
             end = start + length;
@@ -81,7 +81,7 @@ impl<'a> Transfers<'a> {
         let mut staging = Buffer::new(context, end, vk::BufferUsageFlags::empty(), Home::Host)?;
         // SAFETY: the device has not seen the buffer yet.
         let staged = unsafe { staging.bytes_mut() };
-        staged[..size_of_val(&END_MARK)].fill(0);
+        staged[..END_MARK_BYTES].fill(0);
         for (blob, Route { upload, .. }) in workload.blobs.iter().zip(&routes) {
             let bytes = &mut staged[upload.start as usize..upload.end as usize];
             fill_up(bytes, blob.initial);
@@ -226,21 +226,26 @@ impl<'a> Transfers<'a> {
 
     /// # Safety
     /// `commands` is recording, outside a render pass, and a barrier has followed all other work.
-    pub unsafe fn record_end_mark(&self, device: &ash::Device, commands: vk::CommandBuffer) {
+    pub unsafe fn record_end_mark(&self, device: &ash::Device, commands: vk::CommandBuffer, mark: u32) {
         // SAFETY: the caller's promise; the buffer starts with room for the mark.
-        unsafe {
-            device.cmd_fill_buffer(commands, self.staging.raw(), 0, size_of_val(&END_MARK) as u64, END_MARK)
-        };
+        unsafe { device.cmd_fill_buffer(commands, self.staging.raw(), 0, END_MARK_BYTES as u64, mark) };
     }
 
-    /// One for each blob; none if the end mark is missing or cannot be read.
+    /// Also shows the host all else that the submission wrote.
+    ///
+    /// # Safety
+    /// The submission has ended.
+    pub unsafe fn has_end_mark(&self, mark: u32) -> bool {
+        // SAFETY: the caller's promise.
+        self.staging.host().invalidate().is_ok()
+            && unsafe { self.staging.bytes() }.starts_with(&mark.to_ne_bytes())
+    }
+
+    /// One for each blob, after [`Self::has_end_mark`].
     ///
     /// # Safety
     /// The dispatch has ended, and the device will not use the resources again.
-    pub unsafe fn downloads(&self, arranged: &[&Resource]) -> Result<Option<Vec<Download>>> {
-        if self.staging.host().invalidate().is_err() {
-            return Ok(None);
-        }
+    pub unsafe fn downloads(&self, arranged: &[&Resource]) -> Result<Vec<Download>> {
         // SAFETY: the caller's promise.
         let staged = unsafe { self.staging.bytes() };
         let bytes_of = |resource: &Resource, route: &Route| match resource.host_buffer() {
@@ -252,8 +257,7 @@ impl<'a> Transfers<'a> {
         let download = |(resource, route): (&&Resource, &Route)| {
             Ok(Download { bytes: bytes_of(resource, route)?, address: resource.address() })
         };
-        let has_ended = staged.starts_with(&END_MARK.to_ne_bytes());
-        has_ended.then(|| arranged.iter().zip(&self.routes).map(download).collect()).transpose()
+        arranged.iter().zip(&self.routes).map(download).collect()
     }
 }
 

@@ -1,6 +1,9 @@
 //! What real GPUs and their drivers do, under the layer in `tests/fault_layer`.
 
-use crate::support::faults::{NO_PAGES, with_faults};
+use std::process::Stdio;
+use std::time::Duration;
+
+use crate::support::faults::{NO_PAGES, add_faults, with_faults};
 use crate::support::{Folder, Ran};
 
 const RADV: &str = "discrete radv-memory";
@@ -91,6 +94,28 @@ fn a_long_dispatch_is_split_with_no_change_in_what_it_does() {
         let ran = run(SUMMING, WATCHDOG, &format!("--groups 30,10,5 --dump sum {flags}"));
         assert_eq!(ran.ok(), format!("{}sum = {}\n", lines.repeat(steps), steps * sum), "{flags}");
     }
+}
+
+#[test]
+fn a_reset_that_no_call_reports_is_noticed_in_any_region() {
+    for at in 0..3 {
+        run(SUMMING, &format!("discrete reset at={at}"), "--groups 1500 --dump sum")
+            .fails(4, "lost or reset");
+    }
+}
+
+#[test]
+fn a_slow_reader_does_not_use_up_the_timeout_of_a_split_pass() {
+    let folder = Folder::new();
+    folder.shader(
+        "a.comp",
+        r#"layout(local_size_x = 64) in; void main() { debugPrintfEXT("a line of some length"); }"#,
+    );
+    let mut command = folder.command("run a.comp --groups 1000 --order arrival --timeout 3");
+    add_faults(&mut command, &folder, "discrete workgroup=1000");
+    let child = command.stdout(Stdio::piped()).spawn().unwrap();
+    std::thread::sleep(Duration::from_secs(5));
+    assert_eq!(Ran::from(child.wait_with_output().unwrap()).ok().lines().count(), 64_000);
 }
 
 #[test]

@@ -3,7 +3,7 @@
 //! A pass starts with a small region of its workgroups, and the time of each region sizes the next. Once one
 //! would hold them all, the pass runs whole in later steps.
 
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use super::submitter::{Submitter, whole_pass};
 use crate::Result;
@@ -71,11 +71,11 @@ impl Regions {
             if submitter.timeout == Some(Duration::ZERO) {
                 return Ok(Ending::GivenUp);
             }
-            let (count, started) = (self.at_once.min(left.end - left.start), Instant::now());
+            let count = self.at_once.min(left.end - left.start);
             let boxes = self.grid.boxes(left.start..left.start + count).into_iter();
             let parts = boxes.map(|(start, size)| Part::Run(parameters, Some(Region { start, size })));
             ending = submitter.submit(&Vec::from_iter(parts))?;
-            let took = started.elapsed();
+            let took = submitter.last_time();
             submitter.timeout = submitter.timeout.map(|timeout| timeout.saturating_sub(took));
             self.adjust(count, took);
             left.start += count;

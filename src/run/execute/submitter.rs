@@ -44,6 +44,11 @@ impl<'a, 'b> Submitter<'a, 'b> {
             !is_overdue && self.listener.request().is_none()
         })
     }
+
+    /// How long the device had the last submission. A slow reader of the messages adds nothing.
+    pub fn last_time(&self) -> Duration {
+        self.execution.last_time()
+    }
 }
 
 pub fn whole_pass(parameters: &StepParameters) -> [Part<'_>; 2] {
