@@ -16,7 +16,7 @@ pub const OVERRIDES: &str = "`CompileOptions::overrides`";
 pub const INCLUDE_DIRS: &str = "`CompileOptions::include_dirs`";
 
 pub const OPEN_VALIDATED: &str = "`Device::open_validated`";
-pub const SUBGROUP_SIZE: &str = "`Device::set_subgroup_size`";
+pub const SUBGROUP_SIZE: &str = "`RunOptions::subgroup_size`";
 pub const ENTRY: &str = "`RunOptions::entry`";
 pub const GROUPS: &str = "`RunOptions::groups`";
 pub const SIZE: &str = "`RunOptions::size`";

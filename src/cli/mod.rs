@@ -83,7 +83,7 @@ pub fn main() -> ! {
         std::process::exit(exec::exec(args).unwrap_or_else(|error| fail(&error) as u8).into());
     }
     match &command {
-        Command::Run(args) => vector_width::choose(args.device.subgroup_size),
+        Command::Run(args) => vector_width::choose(run::subgroup_size(args)),
         Command::Test(args) => vector_width::choose(args.device.subgroup_size),
         Command::Devices => vector_width::choose(None),
         _ => {}

@@ -151,6 +151,7 @@ fn options(args: &RunArgs) -> Result<RunOptions> {
         size: args.draws.size,
         vertices: args.draws.vertices,
         indices: read_indices(&args.draws)?,
+        subgroup_size: args.device.subgroup_size,
         steps: args.passes.steps,
         swaps: args.passes.swap.clone(),
         each: args.passes.each.iter().map(read_series).collect::<crate::Result<_>>()?,

@@ -100,10 +100,14 @@ pub fn open_device(args: &DeviceArgs) -> crate::Result<Device> {
     let stderr = "error: a Vulkan driver crashed while it was being loaded\n  = help: choose another with VK_DRIVER_FILES\n".to_owned();
     let open = if args.validate { Device::open_validated } else { Device::open };
     system::guarded(LastWords { stderr, stdout: String::new(), exit: Exit::NoDevice }, || {
-        let mut device = open(args.device.as_deref())?;
-        args.subgroup_size.map_or(Ok(()), |size| device.set_subgroup_size(size))?;
-        Ok(device)
+        open(args.device.as_deref())
     })
+}
+
+/// The one that the run will ask for. A capture that cannot be read is reported later.
+pub fn subgroup_size(args: &RunArgs) -> Option<u32> {
+    let captured = || folder::read_manifest(replay::folder_of(&args.shaders[0])?).ok()?.subgroup_size;
+    args.device.subgroup_size.or_else(captured)
 }
 
 pub fn dumps(args: &RunArgs) -> Vec<Dump<'_>> {

@@ -27,7 +27,7 @@ pub fn test(args: &TestArgs) -> Result<Exit> {
     if tests.iter().all(|test| test.fault.is_some()) {
         return refuse(&tests, args);
     }
-    let device = run::open_device(&args.device).inspect_err(|error| {
+    let device = open_device(args).inspect_err(|error| {
         // A JUnit report with no test would pass for success.
         _ = super::report_failure(save_json(args, &[], None, Some(error.to_string())));
     })?;
@@ -43,7 +43,11 @@ pub fn test(args: &TestArgs) -> Result<Exit> {
         return refuse(tests.iter().map(|(test, _)| test), args);
     }
 
-    let info = device.info();
+    let usual = device.info();
+    let info = &DeviceInfo {
+        subgroup_size: args.device.subgroup_size.unwrap_or(usual.subgroup_size),
+        ..usual.clone()
+    };
     let heading =
         format!("running {} on {} ({})\n", counted(tests.len() as u64, "test"), info.name, info.driver);
     let printed = output::print(heading);
@@ -75,6 +79,12 @@ pub fn test(args: &TestArgs) -> Result<Exit> {
     let printed = printed.and_then(|()| output::print(text));
     let exit = if failed > 0 { Exit::Failed } else { Exit::Done };
     Ok(exit.or(saved).or(super::report_failure(printed)))
+}
+
+fn open_device(args: &TestArgs) -> crate::Result<Device> {
+    let device = run::open_device(&args.device)?;
+    args.device.subgroup_size.map_or(Ok(()), |size| device.check_subgroup_size(size))?;
+    Ok(device)
 }
 
 fn goal(args: &TestArgs) -> Goal {
@@ -215,9 +225,10 @@ fn describe(reports: &[Report]) -> (String, usize) {
 /// Of some flags of `run`, those whose effect a capture does not hold. Shaders are left out too.
 fn flags_not_held(words: &[String]) -> Vec<String> {
     #[rustfmt::skip]
-    const HELD: [&str; 19] = [
+    const HELD: [&str; 20] = [
         "--set", "--len", "--sampler", "--groups", "--then", "--bind", "--steps", "--swap", "--each", "--size",
         "--vertices", "--indices", "--entry", "--stage", "--language", "--target-env", "--compiler-flag", "-D", "-I",
+        "--subgroup-size",
     ];
     let command = RunArgs::augment_args(clap::Command::new("run"));
     let takes_the_next_word = |word: &str| {

@@ -26,9 +26,9 @@ pub struct DeviceInfo {
     pub driver: String,
     /// Its Vulkan version, as major and minor.
     pub vulkan_version: (u32, u32),
-    /// The invocations in a subgroup: by default, or after [`Device::set_subgroup_size`].
+    /// The invocations in a subgroup, by default.
     pub subgroup_size: u32,
-    /// The sizes that it can really give a compute shader.
+    /// The sizes that it can really give a compute shader; see [`RunOptions::subgroup_size`](super::RunOptions::subgroup_size).
     pub subgroup_sizes: Vec<u32>,
     /// Its vendor's id: a PCI id, or one of Khronos's.
     pub vendor_id: u32,
@@ -66,7 +66,6 @@ pub struct Device {
     info: DeviceInfo,
     adapter: Adapter,
     validates: bool,
-    asked_subgroup_size: Option<u32>,
     /// Made with the features that a job needs, and kept for as long as it has what later jobs need.
     context: Option<Arc<Context>>,
 }
@@ -123,20 +122,9 @@ impl Device {
                 info: DeviceInfo::new(index, adapter),
                 adapter: adapter.clone(),
                 validates,
-                asked_subgroup_size: None,
                 context: None,
             }),
         }
-    }
-
-    /// Makes later runs have subgroups of this size, which is refused unless the device can really give it.
-    ///
-    /// lavapipe takes its size as it is loaded, so it has another only if the process started with
-    /// `LP_NATIVE_VECTOR_WIDTH` at 32 times that. Each such width needs its own `MESA_SHADER_CACHE_DIR`.
-    pub fn set_subgroup_size(&mut self, size: u32) -> Result<()> {
-        subgroup_size::check_is_offered(&self.adapter, size)?;
-        (self.asked_subgroup_size, self.info.subgroup_size) = (Some(size), size);
-        Ok(())
     }
 
     /// Its name and driver.
@@ -166,6 +154,11 @@ impl Device {
     }
 
     #[cfg(feature = "cli")]
+    pub(crate) fn check_subgroup_size(&self, size: u32) -> Result<()> {
+        subgroup_size::check_is_offered(&self.adapter, size)
+    }
+
+    #[cfg(feature = "cli")]
     pub(crate) fn quirks(&self) -> quirks::Quirks {
         self.adapter.quirks
     }
@@ -179,7 +172,7 @@ impl Device {
             has_watchdog: !self.adapter.is_cpu(),
         };
         let mut compiled = compile::compile(&plan.0, target, Vec::new())?;
-        let of_sizes = Fitted::new(&compiled, &self.adapter, self.asked_subgroup_size)?.warnings;
+        let of_sizes = Fitted::new(&compiled, &self.adapter)?.warnings;
         compiled.warnings.extend(of_sizes);
         Ok(compiled)
     }
@@ -214,10 +207,9 @@ impl Device {
         let listener = compiled.plan.interrupt.listen();
         if self.context.as_ref().is_some_and(|context| context.is_abandoned()) {
             // lavapipe has one set of threads an instance, and a hung shader keeps them.
-            let reopened = Self::choose(Some(&self.info.index.to_string()), self.validates)?;
-            (self.adapter, self.context) = (reopened.adapter, None);
+            *self = Self::choose(Some(&self.info.index.to_string()), self.validates)?;
         }
-        let fitted = Fitted::new(compiled, &self.adapter, self.asked_subgroup_size)?;
+        let fitted = Fitted::new(compiled, &self.adapter)?;
         let enabled = self.adapter.enable_for(&compiled.requirements(), fitted.needs_graphics())?;
         let kept = self.context.take().filter(|context| context.enabled.covers(&enabled));
         let context = self.context.insert(kept.map_or_else(|| Context::new(&self.adapter, enabled), Ok)?);

@@ -61,6 +61,12 @@ pub struct RunOptions {
     pub vertices: Option<u32>,
     /// Three vertices for each triangle. By default the vertices are taken in order.
     pub indices: Option<Data>,
+    /// The invocations in a subgroup. By default a capture's, or else the device chooses. A size that it cannot
+    /// really give is refused.
+    ///
+    /// lavapipe takes its size as it is loaded, so it has another only if the process started with
+    /// `LP_NATIVE_VECTOR_WIDTH` at 32 times that. Each such width needs its own `MESA_SHADER_CACHE_DIR`.
+    pub subgroup_size: Option<u32>,
     /// How often all the passes run. By default once, or once for each value in `each`.
     pub steps: Option<u32>,
     /// Pairs of resources that change places after every step.
@@ -135,6 +141,7 @@ impl Default for RunOptions {
             size: None,
             vertices: None,
             indices: None,
+            subgroup_size: None,
             steps: None,
             swaps: Vec::new(),
             each: Vec::new(),

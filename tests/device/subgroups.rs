@@ -50,3 +50,15 @@ fn a_size_that_lavapipe_would_only_claim_is_neither_shown_nor_run() {
     assert!(run(&folder, "devices", Some("1024")).ok().contains(&format!("subgroup size {size}")));
     assert_eq!(run(&folder, "run a.comp", Some("1024")).ok(), format!("{size} {size}\n"));
 }
+
+#[test]
+fn a_capture_keeps_the_size_that_was_asked_for_until_another_is() {
+    let (folder, sizes) = (Folder::new(), Device::open(None).unwrap().info().subgroup_sizes.clone());
+    let (least, most) = (sizes[0], sizes[sizes.len() - 1]);
+    run(&folder, &format!("run a.comp --subgroup-size {least} --capture kept"), None).ok();
+    assert_eq!(run(&folder, "run kept", None).ok(), format!("{least} {least}\n"));
+    assert_eq!(
+        run(&folder, &format!("run kept --subgroup-size {most}"), None).ok(),
+        format!("{most} {most}\n")
+    );
+}

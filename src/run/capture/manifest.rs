@@ -21,6 +21,9 @@ pub struct Manifest {
     /// Of the targets, in a run that has a fragment shader.
     #[serde(default, skip_serializing_if = "is_default")]
     pub size: Option<[u32; 2]>,
+    /// Only if the run asked for one.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub subgroup_size: Option<u32>,
     pub passes: Vec<CapturedPass>,
     pub resources: Vec<CapturedResource>,
     /// The pairs of resources that change places after every step.

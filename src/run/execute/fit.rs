@@ -38,11 +38,12 @@ pub struct Fitted<'a> {
 }
 
 impl<'a> Fitted<'a> {
-    pub fn new(compiled: &'a CompiledPlan, adapter: &Adapter, asked_size: Option<u32>) -> Result<Self> {
+    pub fn new(compiled: &'a CompiledPlan, adapter: &Adapter) -> Result<Self> {
         let (plan, mut subgroup_sizes) = (&*compiled.plan, Vec::new());
+        plan.subgroup_size.map_or(Ok(()), |size| subgroup_size::check_is_offered(adapter, size))?;
         for (number, (pass, own)) in plan.passes.iter().zip(&*compiled.passes).enumerate() {
             device_limits::check(pass, &own.modules, &plan.store, adapter).map_err(plan.in_pass(number))?;
-            let size = subgroup_size::of_pass(pass, &own.modules, adapter, asked_size);
+            let size = subgroup_size::of_pass(pass, &own.modules, adapter, plan.subgroup_size);
             subgroup_sizes.push(size.map_err(plan.in_pass(number))?);
         }
         let (mut blobs, mut warnings) = (Vec::new(), Vec::new());

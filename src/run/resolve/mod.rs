@@ -166,6 +166,7 @@ pub fn resolve(mut passes: Vec<Pass>, options: &RunOptions, capture: Option<&Man
         store: builder.store,
         passes,
         steps,
+        subgroup_size: options.subgroup_size.or(capture.and_then(|capture| capture.subgroup_size)),
         arrangements,
         swaps: swapped,
         varied,

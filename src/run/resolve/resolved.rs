@@ -30,6 +30,7 @@ pub struct Resolved {
     /// Never empty. All write to one log, and each sees what the earlier ones wrote.
     pub passes: Vec<ResolvedPass>,
     pub steps: u32,
+    pub subgroup_size: Option<u32>,
     /// For each step of the swaps' period: the memory that stands in each one's place.
     pub arrangements: Vec<Vec<usize>>,
     pub swaps: Vec<[usize; 2]>,

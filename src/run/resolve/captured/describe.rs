@@ -43,6 +43,7 @@ pub fn describe(
         status,
         steps: plan.steps,
         size,
+        subgroup_size: plan.subgroup_size,
         passes,
         resources,
         swaps,
