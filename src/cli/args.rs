@@ -185,7 +185,7 @@ pub struct DeviceArgs {
     /// A device's index or part of its name [default: the best GPU, else lavapipe]
     #[arg(long, value_name = "INDEX|NAME")]
     pub device: Option<String>,
-    /// Run with subgroups of N; `vkprintf devices` lists the sizes [default: the device's own]
+    /// Run with subgroups of N, as lavapipe can of 4, 8 and 16 [default: the device's own]
     #[arg(long, value_name = "N")]
     pub subgroup_size: Option<u32>,
     /// Run under the Khronos validation layer, whose errors fail the run

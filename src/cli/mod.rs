@@ -50,7 +50,6 @@ use clap::{CommandFactory, Parser};
 
 use crate::ErrorKind;
 use crate::run::Device;
-use crate::run::execute::subgroup_size::listed;
 use args::{Cli, Command};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -142,12 +141,8 @@ fn devices() -> anyhow::Result<Exit> {
     for device in &devices {
         let (major, minor) = device.vulkan_version;
         let verdict = device.unusable.map(|reason| format!("; cannot be used: {reason}")).unwrap_or_default();
-        let others = Vec::from_iter(
-            device.subgroup_sizes.iter().copied().filter(|&size| size != device.subgroup_size),
-        );
-        let others = if others.is_empty() { String::new() } else { format!(" (or {})", listed(&others)) };
         list += &format!(
-            "{}: {} [{}, {}, Vulkan {major}.{minor}, subgroup size {}{others}]{verdict}\n",
+            "{}: {} [{}, {}, Vulkan {major}.{minor}, subgroup size {}]{verdict}\n",
             device.index, device.name, device.kind, device.driver, device.subgroup_size
         );
     }

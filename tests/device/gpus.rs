@@ -98,7 +98,8 @@ fn a_long_dispatch_is_split_with_no_change_in_what_it_does() {
 
 #[test]
 fn a_reset_that_no_call_reports_is_noticed_in_any_region() {
-    for at in 0..3 {
+    // The first submission only uploads.
+    for at in 1..=3 {
         run(SUMMING, &format!("discrete reset at={at}"), "--groups 1500 --dump sum")
             .fails(4, "lost or reset");
     }

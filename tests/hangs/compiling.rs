@@ -73,7 +73,7 @@ fn hints_to_unroll_are_dropped_unless_they_are_kept_or_a_result_hangs_on_them() 
     // A pass that has changed the shader is followed by its listing.
     let drops_hints = |flags: &str| {
         let passes = folder.vkprintf(&format!("run a.comp --print-passes {flags}")).stderr;
-        !passes.split_once("\ndrop_hints\n").unwrap().1.starts_with("survey_barriers\n")
+        !passes.split_once("\ndrop_hints\n").unwrap().1.starts_with("reload_images\n")
     };
     folder.shader("a.comp", &kernel(3));
     assert!(drops_hints("") && !drops_hints("--keep-hints"));

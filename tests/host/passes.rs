@@ -36,7 +36,9 @@ fn each_pass_is_named_and_the_shader_follows_only_progress() {
             "align_barriers",
             "probe_loops",
             "end_absent_lanes",
+            "end_after_emits",
             "expand_copies",
+            "expand_packs",
             "limit_nesting",
             "lower_printf_buffer",
             shader

@@ -35,7 +35,7 @@ pub fn check_is_offered(adapter: &Adapter, size: u32) -> Result<()> {
 }
 
 /// Such as `4, 8 or 16`.
-pub fn listed(sizes: &[u32]) -> String {
+fn listed(sizes: &[u32]) -> String {
     match &Vec::from_iter(sizes.iter().map(u32::to_string))[..] {
         [] => "no size for certain".to_owned(),
         [only] => only.clone(),
@@ -50,10 +50,18 @@ pub fn of_pass(
     adapter: &Adapter,
     asked: Option<u32>,
 ) -> Result<Option<u32>> {
+    let has = |capability: Capability| {
+        modules.iter().any(|module| module.lowered.requirements.capabilities.contains(&capability))
+    };
+    // The driver's own code for them has such casts.
+    if adapter.quirks.crashes_on_packing && has(Capability::RayQueryKHR) {
+        return Err(
+            unfit(adapter, adapter.subgroups.default, "it would crash on ray queries").help(CHOOSE_LESS)
+        );
+    }
     let size = match &pass.launch {
         Launch::Compute { workgroup, .. } => {
-            let has_matrices =
-                modules[0].lowered.requirements.capabilities.contains(&Capability::CooperativeMatrixKHR);
+            let has_matrices = has(Capability::CooperativeMatrixKHR);
             let size = if has_matrices { for_matrices(workgroup.size[0], adapter, asked)? } else { asked };
             let subgroups =
                 size.map_or(0, |size| volume(workgroup.size.map(u64::from)).div_ceil(size.into()));
