@@ -198,6 +198,13 @@ impl<'a> CheckedPointers<'a> {
                 }
                 Some((e.declare().const_u32(*count?), true))
             }
+            // SPIR-V lets no variable pointer be asked for its length.
+            TypeInfo::Array { .. }
+                if scene.uses.definition(place.root).is_some_and(gives_a_variable_pointer) =>
+            {
+                reporter.leave_out(e, scene, "the bounds of an array whose length the shader cannot ask for");
+                None
+            }
             // It may be empty, which only robust buffer access makes safe.
             TypeInfo::Array { .. } => {
                 Some((runtime_length(e, place, chain)?, self.settings.has_robust_access))
@@ -273,4 +280,8 @@ impl<'a> CheckedPointers<'a> {
         }
         e.push(instruction);
     }
+}
+
+fn gives_a_variable_pointer(one: &Instruction) -> bool {
+    matches!(one.op(), Op::Phi | Op::Select | Op::FunctionCall | Op::Load)
 }
