@@ -141,7 +141,7 @@ pub struct Measured {
     pub descriptors: Vec<Range<u32>>,
 }
 
-/// Storage buffers whose size is no multiple of a word.
+/// Storage buffers that are empty, or whose size is no multiple of a word.
 #[derive(Clone, Debug)]
 pub struct OddRange {
     pub variable: Id,

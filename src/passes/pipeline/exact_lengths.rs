@@ -1,6 +1,6 @@
-//! Keeps a runtime array's length exact where its buffer does not end on a word.
+//! Keeps a runtime array's length exact where its descriptor's range is longer than its buffer.
 //!
-//! RADV rounds a descriptor's range up to 4 bytes, so an empty array would have an element there.
+//! No range can be empty, and RADV rounds each up to 4 bytes.
 
 use super::descriptor_index::{self, DescriptorIndex};
 use crate::Result;
@@ -41,7 +41,7 @@ pub fn run(shader: &mut Shader, context: &mut Context) -> Result<Progress> {
     Ok(has_changed)
 }
 
-/// Whether the `claimed` length is that of this range once rounded, and the true one. None if they are alike.
+/// Whether the `claimed` length may be that of this range, and the true one. None if they are alike.
 fn exact(
     e: &mut Emitter,
     asked: view::ArrayLength,
@@ -54,10 +54,11 @@ fn exact(
     let stride = e.shader.annotations.get(e.types().child(block, member), Decoration::ArrayStride)?;
     let length_in = |bytes: u32| bytes.saturating_sub(offset).checked_div(stride);
     let (length, rounded) =
-        (length_in(odd.bytes)?, length_in(odd.bytes.checked_next_multiple_of(WORD_BYTES)?)?);
+        (length_in(odd.bytes)?, length_in(odd.bytes.max(1).checked_next_multiple_of(WORD_BYTES)?)?);
     (length != rounded).then(|| {
         let is_its_own = descriptor_index::is_among(e, descriptor, &odd.descriptors);
-        let is_rounded = e.compare(Op::IEqual, claimed, rounded);
+        let excess = e.binary(Op::ISub, claimed, length);
+        let is_rounded = e.compare(Op::ULessThanEqual, excess, rounded - length);
         (e.binary(Op::LogicalAnd, is_its_own, is_rounded), length)
     })
 }

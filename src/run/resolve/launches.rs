@@ -115,11 +115,11 @@ fn odd_ranges(builder: &PlanBuilder, binding_of: &FxHashMap<Id, u32>, pass: &Res
         for (index, element) in
             (0..).zip(&binding.elements).filter(|_| binding.ty == DescriptorType::STORAGE_BUFFER)
         {
-            // No descriptor can be empty.
-            let bytes = element
-                .blob
-                .and_then(|memory| u32::try_from(builder.store.memories[memory].size.max(1)).ok());
-            let Some(bytes) = bytes.filter(|bytes| !bytes.is_multiple_of(WORD_BYTES)) else { continue };
+            let bytes =
+                element.blob.and_then(|memory| u32::try_from(builder.store.memories[memory].size).ok());
+            let Some(bytes) = bytes.filter(|&bytes| bytes == 0 || !bytes.is_multiple_of(WORD_BYTES)) else {
+                continue;
+            };
             let descriptors = by_variable_and_size.entry((variable, bytes)).or_default();
             match descriptors.last_mut() {
                 Some(last) if last.end == index => last.end += 1,
