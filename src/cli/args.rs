@@ -386,7 +386,7 @@ pub struct TestArgs {
     /// For a driver with no GPU behind it: a run passes if it gets as far as losing the device
     #[arg(long, conflicts_with_all = ["bless", "test_capture"])]
     pub test_compiler: bool,
-    /// Check only that no test which a GPU would run has an uneven barrier, which may hang one
+    /// On a CPU driver, check only that no test without `REQUIRES: cpu` has an uneven barrier, which may hang a GPU
     #[arg(long, conflicts_with_all = ["bless", "test_capture", "test_compiler"])]
     pub test_barriers: bool,
     /// Run every test with hashes as format ids

@@ -31,6 +31,10 @@ pub fn test(args: &TestArgs) -> Result<Exit> {
         // A JUnit report with no test would pass for success.
         _ = super::report_failure(save_json(args, &[], None, Some(error.to_string())));
     })?;
+    ensure!(
+        !args.test_barriers || device.supports("cpu"),
+        "--test-barriers looks for what may hang a GPU, so it runs on none; add --device lavapipe"
+    );
     let with_requirements = |mut test: Test| {
         let unmet = suite::unmet(&test, &device).unwrap_or_else(|fault| {
             test.fault.get_or_insert(fault);

@@ -117,10 +117,13 @@ impl Harness {
             let checking = [flags, &["--sanitize=barrier".to_owned()][..]].concat();
             let ran =
                 self.run_once(test, &test.shader, &checking).unwrap_or_else(|cause| Ran::failed(&cause));
-            if ran.stderr.contains("error[barrier]") || matches!(ran.exit, Ok(4) | Err(_)) {
-                let said = compare::shortened(&ran.stderr);
-                return Verdict::Failed(format!("it may hang a GPU, so it needs `REQUIRES: cpu`\n{said}"));
-            }
+            let is_refused_as_expected = matches!(test.exit, Some(code @ (2 | 6)) if ran.exit == Ok(code));
+            let fault = match ran.stderr.contains("error[barrier]") {
+                true => "it may hang a GPU, so it needs `REQUIRES: cpu`",
+                false if ran.has_ended() || is_refused_as_expected => continue,
+                false => "it did not run to its end, so its barriers are unchecked",
+            };
+            return Verdict::Failed(format!("{fault}\n{}", compare::shortened(&ran.stderr)));
         }
         Verdict::Passed
     }

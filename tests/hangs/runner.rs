@@ -1,5 +1,6 @@
 //! `vkprintf test` on shaders that hang and crash.
 
+use crate::assert_no_gpu;
 use crate::support::Folder;
 use crate::support::shaders::PRINTS;
 
@@ -31,4 +32,22 @@ fn failures_skips_hangs_and_crashes_are_counted_apart() {
         "{junit}"
     );
     assert!(folder.vkprintf("test . --filter hello").ok().ends_with("1 passed, 0 failed, 0 skipped\n"));
+}
+
+#[test]
+fn a_test_with_an_uneven_barrier_must_be_kept_from_gpus_and_one_that_cannot_run_is_no_pass() {
+    assert_no_gpu();
+    let folder = Folder::new();
+    let uneven = "layout(local_size_x = 32) in; void main() { if (gl_LocalInvocationIndex < 9u) barrier(); }";
+    let judged = |source: &str| folder.shader("a.comp", source).vkprintf("test a.comp --test-barriers");
+    assert!(
+        judged(&format!("// EXIT: 0\n{uneven}")).fails(1, "").stdout.contains("it needs `REQUIRES: cpu`")
+    );
+    assert!(judged(&format!("// EXIT: 0\n// REQUIRES: cpu\n{uneven}")).ok().ends_with("1 skipped\n"));
+    assert!(
+        judged("// EXIT: 0\nvoid main() { nonsense; }")
+            .fails(1, "")
+            .stdout
+            .contains("barriers are unchecked")
+    );
 }
