@@ -21,6 +21,7 @@ use crate::{Diagnostic, quirks};
 
 pub const WHY_A_COMPILER_FAILS: &str =
     "it may have run out of memory on a large shader; otherwise --validate or spirv-val may find the cause";
+const TOO_BRIEF_FOR_A_WATCHDOG: Duration = Duration::from_secs(1);
 
 pub fn conclude(args: &RunArgs, outcome: &Outcome, mut live: Live, device: &str) -> Exit {
     let (mut log, damage) = outcome.log_and_damage();
@@ -164,19 +165,31 @@ fn describe(outcome: &Outcome, timeout: f64, place: &str) -> (&'static str, Opti
             ),
         ),
         Status::CutShort => ("cut-short", Some(quirks::cut_loops(place))),
-        Status::DeviceLost => (
-            "device-lost",
-            died(crate::suite::LOST_DEVICE, &why_a_device_is_lost(outcome.longest_submission)),
-        ),
+        Status::DeviceLost => {
+            ("device-lost", died(crate::suite::LOST_DEVICE, &why_a_device_is_lost(outcome)))
+        }
     }
 }
 
-fn why_a_device_is_lost(longest_submission: Option<Duration>) -> String {
+fn why_a_device_is_lost(outcome: &Outcome) -> String {
     let wild = "look for a wild buffer reference";
-    let Some(seconds) = longest_submission.map(|time| time.as_secs_f64()) else { return wild.to_owned() };
+    let Some(time) = outcome.longest_submission else { return wild.to_owned() };
+    let watchdog = format!(
+        "the longest submission ran for {:.1} s, and a GPU's watchdog may reset it after 2 to 10 s, whatever \
+         --timeout says; lavapipe has no such limit",
+        time.as_secs_f64()
+    );
+    if time < TOO_BRIEF_FOR_A_WATCHDOG {
+        return format!("{wild} ({watchdog})");
+    }
+    let is_whole = outcome.compiled().could_not_split(outcome.last_started.pass.unwrap_or(0) as usize);
+    let unsplit = if is_whole {
+        ". The pass was not split, since a loop in it may wait for another invocation"
+    } else {
+        ""
+    };
     format!(
-        "the longest submission ran for {seconds:.1} s, and a GPU's watchdog may reset it after 2 to 10 s, whatever \
-         --timeout says. lavapipe has no such limit: try --device lavapipe. Or {wild}, or a loop that never ends"
+        "{watchdog}{unsplit}. Look for a loop that never ends, run fewer workgroups, or add --device lavapipe"
     )
 }
 

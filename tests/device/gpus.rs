@@ -73,6 +73,7 @@ fn compute_work_takes_the_queue_that_only_computes() {
 #[test]
 fn a_dispatch_that_may_wait_for_another_workgroup_stays_whole_and_its_reset_is_explained() {
     let ran = run(CHAINED, WATCHDOG, "--groups 1500").fails(4, "a GPU's watchdog may reset it");
+    let ran = ran.fails(4, "The pass was not split");
     assert_eq!(ran.fails(4, "lavapipe has no such limit").stdout, "first\n");
 }
 

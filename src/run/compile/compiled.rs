@@ -69,6 +69,16 @@ impl CompiledPlan {
         self.modules().flat_map(|module| &module.checks)
     }
 
+    /// Whether a pass is large enough to be split for a watchdog's sake, and is not fit to be.
+    #[cfg(feature = "cli")]
+    pub(crate) fn could_not_split(&self, pass: usize) -> bool {
+        let Some((resolved, own)) = self.plan.passes.get(pass).zip(self.passes.get(pass)) else {
+            return false;
+        };
+        resolved.launch.groups_to_split().is_some()
+            && !own.modules.iter().all(|module| module.runs_in_regions)
+    }
+
     pub(crate) fn filter_words(&self) -> Option<Vec<u32>> {
         filters::control_words(&self.plan)
     }
