@@ -11,7 +11,6 @@ use crate::{Error, Result};
 
 /// Is in each refusal of a run that the device could make with another size.
 pub const UNFIT_SUBGROUPS: &str = "cannot run this with subgroups of";
-const CHOOSE_LESS: &str = "choose a smaller size";
 
 /// The sizes that a device can give a compute shader, lavapipe's other ones too.
 pub fn all_sizes(adapter: &Adapter) -> Vec<u32> {
@@ -29,15 +28,17 @@ pub fn check_is_offered(adapter: &Adapter, size: u32) -> Result<()> {
         (error!(Device, "{} cannot give subgroups of {size}", adapter.name), all_sizes(adapter));
     Err(if sizes.contains(&size) {
         error.help(format!("it can if LP_NATIVE_VECTOR_WIDTH is {} as it is loaded", size * u32::BITS))
+    } else if sizes.is_empty() {
+        error.help("it lets no compute shader choose")
     } else {
-        error.help(format!("it can give {}", listed(&sizes)))
+        error.help(format!("{SUBGROUP_SIZE} may be {}", listed(&sizes)))
     })
 }
 
 /// Such as `4, 8 or 16`.
 fn listed(sizes: &[u32]) -> String {
     match &Vec::from_iter(sizes.iter().map(u32::to_string))[..] {
-        [] => "no size for certain".to_owned(),
+        [] => String::new(),
         [only] => only.clone(),
         [others @ .., last] => format!("{} or {last}", others.join(", ")),
     }
@@ -55,9 +56,8 @@ pub fn of_pass(
     };
     // The driver's own code for them has such casts.
     if adapter.quirks.crashes_on_packing && has(Capability::RayQueryKHR) {
-        return Err(
-            unfit(adapter, adapter.subgroups.default, "it would crash on ray queries").help(CHOOSE_LESS)
-        );
+        return Err(unfit(adapter, adapter.subgroups.default, "it would crash on ray queries")
+            .help(usual_size_works()));
     }
     let size = match &pass.launch {
         Launch::Compute { workgroup, .. } => {
@@ -77,17 +77,21 @@ pub fn of_pass(
             let size = asked.unwrap_or(adapter.subgroups.default);
             let has_attachments = draw.depth.is_some() || draw.targets.iter().any(Option::is_some);
             if adapter.quirks.crashes_on_attachments && has_attachments && pass.has_fragments() {
-                return Err(
-                    unfit(adapter, size, "it would crash on drawing colours or depths").help(CHOOSE_LESS)
-                );
+                return Err(unfit(adapter, size, "it would crash on drawing colours or depths")
+                    .help(usual_size_works()));
             }
-            let is_unsure =
-                |stage: Stages| asked.is_some() && !adapter.subgroups.sizes_for(stage).contains(&size);
-            if let Some(shader) = pass.shaders.iter().find(|shader| is_unsure(stages_of(shader.stage))) {
-                let why = format!("it lets no {} shader choose", shader.stage);
-                return Err(unfit(adapter, size, &why).help(format!("leave out {SUBGROUP_SIZE}")));
+            let cannot_choose = |stage: Stages| !adapter.subgroups.sizes_for(stage).contains(&size);
+            // Before SPIR-V 1.6, a shader that asks for none has the default.
+            let has_it_anyway = size == adapter.subgroups.default
+                && modules.iter().all(|module| module.lowered.requirements.spirv_version < (1, 6));
+            match pass.shaders.iter().find(|shader| cannot_choose(stages_of(shader.stage))) {
+                Some(shader) if asked.is_some() && !has_it_anyway => {
+                    let why = format!("it lets no {} shader choose", shader.stage);
+                    return Err(unfit(adapter, size, &why).help(format!("leave out {SUBGROUP_SIZE}")));
+                }
+                Some(_) => None,
+                None => asked,
             }
-            asked
         }
     };
     Ok(size.filter(|_| adapter.subgroups.vary()))
@@ -98,11 +102,12 @@ fn for_matrices(width: u32, adapter: &Adapter, asked: Option<u32>) -> Result<Opt
     let subgroups = &adapter.subgroups;
     let usual = asked.unwrap_or(subgroups.default);
     if adapter.quirks.crashes_on_matrices {
-        return Err(unfit(adapter, usual, "it would crash on cooperative matrices").help(CHOOSE_LESS));
+        return Err(unfit(adapter, usual, "it would crash on cooperative matrices").help(usual_size_works()));
     }
     let offered = subgroups.sizes_for(Stages::COMPUTE);
     let fitting = Vec::from_iter(offered.iter().copied().filter(|&size| width.is_multiple_of(size)));
-    let size = asked.or(fitting.iter().copied().rfind(|&size| size <= usual)).unwrap_or(usual);
+    let size = asked.or(fitting.iter().copied().rfind(|&size| size <= usual));
+    let size = size.or(offered.first().copied()).unwrap_or(usual);
     if !width.is_multiple_of(size) {
         let error = error!(
             Limit,
@@ -119,4 +124,8 @@ fn for_matrices(width: u32, adapter: &Adapter, asked: Option<u32>) -> Result<Opt
 
 fn unfit(adapter: &Adapter, size: u32, why: &str) -> Error {
     error!(Device, "{} {UNFIT_SUBGROUPS} {size}: {why}", adapter.name)
+}
+
+fn usual_size_works() -> String {
+    format!("set {SUBGROUP_SIZE} to 8")
 }
