@@ -3,7 +3,7 @@
 //! A pass starts with a small region of its workgroups, and the time of each region sizes the next. Once one
 //! would hold them all, the pass runs whole in later steps.
 
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use super::submitter::{Submitter, whole_pass};
 use crate::Result;
@@ -71,13 +71,14 @@ impl Regions {
             if submitter.timeout == Some(Duration::ZERO) {
                 return Ok(Ending::GivenUp);
             }
-            let count = self.at_once.min(left.end - left.start);
+            let (count, started) = (self.at_once.min(left.end - left.start), Instant::now());
             let boxes = self.grid.boxes(left.start..left.start + count).into_iter();
             let parts = boxes.map(|(start, size)| Part::Run(parameters, Some(Region { start, size })));
             ending = submitter.submit(&Vec::from_iter(parts))?;
-            let took = submitter.last_time();
-            submitter.timeout = submitter.timeout.map(|timeout| timeout.saturating_sub(took));
-            self.adjust(count, took);
+            // With a slow reader the device's time lies between these two. Each is used where it errs safely.
+            let (at_least, at_most) = (submitter.last_time(), started.elapsed());
+            submitter.timeout = submitter.timeout.map(|timeout| timeout.saturating_sub(at_least));
+            self.adjust(count, at_most);
             left.start += count;
         }
         Ok(ending)
