@@ -127,7 +127,10 @@ impl<'a> Watch<'a> {
     /// Reads the ring for the last time.
     pub fn finish(mut self) {
         self.catch_up();
-        let (head, capacity) = (self.reader.head(), self.session.capacity);
+        // An unfinished copy has each count from another moment.
+        let is_unfinished = self.uncopied.load(Ordering::Acquire) != 0;
+        let head = if is_unfinished { self.reader.head() } else { self.reader.last_head() };
+        let capacity = self.session.capacity;
         let is_damaged = self.reader.bytes_until(head).is_none();
         let end = if is_damaged { self.reader.tail().wrapping_add(capacity) } else { head };
         let mut missing = 0;
@@ -145,7 +148,7 @@ impl<'a> Watch<'a> {
         } else {
             self.tell_of_gap(missing);
         }
-        if self.uncopied.load(Ordering::Acquire) != 0 {
+        if is_unfinished {
             let cause =
                 format!("{}: what it printed after the program's last wait may be missing", self.device);
             let help =

@@ -51,11 +51,16 @@ impl<'a> Reader<'a> {
         self.tail
     }
 
-    /// Where reservations are known to reach. A `HEAD` behind the records that have been taken is stale, or a wild
-    /// store has set it back. `TAKEN` then still counts all that was printed since.
+    /// Where reservations are known to reach. The records that have been taken outrank a stale `HEAD`.
     pub fn head(&self) -> u32 {
-        let mut counts = [layout::HEAD, layout::TAKEN].into_iter().map(|offset| self.load(offset));
-        counts.find(|&count| !self.has_passed(count)).unwrap_or(self.tail)
+        if self.has_stale_head() { self.tail } else { self.load(layout::HEAD) }
+    }
+
+    /// As [`Self::head`], once nothing writes. If a wild store has set `HEAD` back, `TAKEN` still counts all
+    /// that was printed since.
+    pub fn last_head(&self) -> u32 {
+        let taken = self.load(layout::TAKEN);
+        if self.has_stale_head() && !self.has_passed(taken) { taken } else { self.head() }
     }
 
     pub fn has_stale_head(&self) -> bool {
