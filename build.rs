@@ -6,15 +6,16 @@ use std::{env, fs};
 
 const LIBRARY: &str = "libvkprintf_layer.so";
 /// The layer's folder, and the files that it shares with the rest.
-const SOURCES: [&str; 8] = [
+const SOURCES: [&str; 9] = [
     "layer",
     "src/buffer/ring/layout.rs",
     "src/exec/descriptor.rs",
     "src/exec/mapping.rs",
+    "src/exec/notices.rs",
+    "src/exec/ring_file.rs",
     "src/exec/wire.rs",
     "src/passes/sanitize/layout.rs",
-    "src/vulkan/sizes.rs",
-    "src/vulkan/structures.rs",
+    "src/vulkan",
 ];
 
 fn main() {

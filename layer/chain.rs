@@ -7,7 +7,7 @@ use std::os::unix::fs::FileExt;
 use ash::vk::{self, TaggedStructure};
 
 use crate::loader::LayerInfo;
-use crate::structures::structure_size;
+use crate::vulkan::structures::structure_size;
 
 type Link = vk::BaseOutStructure<'static>;
 

@@ -11,7 +11,7 @@ use std::time::Duration;
 
 use ash::vk;
 
-use crate::in_flight::{Finished, InFlight, Submission};
+use crate::in_flight::{Finished, InFlight, Signs};
 use crate::mapping::Mapping;
 use crate::ring::word;
 use crate::{layout, lock, report_buffer};
@@ -54,9 +54,9 @@ impl Copier {
     }
 
     /// Until the work is seen to finish, a crash counts as a loss.
-    pub fn note_submission(&self, queue: vk::Queue, submission: Submission) {
+    pub fn note_submission(&self, queue: vk::Queue, signs: Signs) {
         let mut in_flight = lock(&self.in_flight);
-        in_flight.add(queue, submission);
+        in_flight.add(queue, signs);
         self.uncopied().store(1, Ordering::Release);
     }
 

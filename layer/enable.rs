@@ -48,6 +48,8 @@ impl Physical {
                 .handle_type(memory::DMA_BUF);
             instance.below.get_physical_device_external_buffer_properties(handle, &info, &mut external);
         }
+        // It pointed into the query.
+        driver.p_next = std::ptr::null_mut();
         let external = external.external_memory_properties.external_memory_features;
         Self {
             handle,

@@ -9,7 +9,8 @@ use ash::vk;
 use crate::timelines::Use;
 
 /// What shows that a submission has finished.
-pub struct Submission {
+#[derive(Default)]
+pub struct Signs {
     pub fence: vk::Fence,
     /// The signals that follow all of its work. Waits among them are ignored.
     pub semaphores: Vec<Use>,
@@ -23,23 +24,30 @@ pub enum Finished<'a> {
     Values(&'a [vk::Semaphore], &'a [u64]),
 }
 
+impl Finished<'_> {
+    /// Whether it shows that a submission to this queue has finished.
+    pub fn shows(&self, queue: vk::Queue, signs: &Signs) -> bool {
+        match *self {
+            Self::Device => true,
+            Self::Queue(idle) => queue == idle,
+            Self::Fences(fences) => fences.contains(&signs.fence),
+            Self::Values(semaphores, values) => {
+                semaphores.iter().zip(values).any(|(&semaphore, &value)| signs.is_shown_by(semaphore, value))
+            }
+        }
+    }
+}
+
 #[derive(Default)]
-pub struct InFlight(BTreeMap<vk::Queue, Submission>);
+pub struct InFlight(BTreeMap<vk::Queue, Signs>);
 
 impl InFlight {
-    pub fn add(&mut self, queue: vk::Queue, submission: Submission) {
-        self.0.insert(queue, submission);
+    pub fn add(&mut self, queue: vk::Queue, signs: Signs) {
+        self.0.insert(queue, signs);
     }
 
     pub fn remove(&mut self, finished: &Finished) {
-        self.0.retain(|&queue, last| match *finished {
-            Finished::Device => false,
-            Finished::Queue(idle) => queue != idle,
-            Finished::Fences(fences) => !fences.contains(&last.fence),
-            Finished::Values(semaphores, values) => {
-                !semaphores.iter().zip(values).any(|(&semaphore, &value)| last.is_shown_by(semaphore, value))
-            }
-        });
+        self.0.retain(|&queue, last| !finished.shows(queue, last));
     }
 
     pub fn is_empty(&self) -> bool {
@@ -47,7 +55,7 @@ impl InFlight {
     }
 }
 
-impl Submission {
+impl Signs {
     fn is_shown_by(&self, semaphore: vk::Semaphore, reached: u64) -> bool {
         self.semaphores
             .iter()
@@ -66,9 +74,9 @@ mod tests {
         let (first, second) = (vk::Queue::from_raw(1), vk::Queue::from_raw(2));
         let (timeline, fence) = (vk::Semaphore::from_raw(3), vk::Fence::from_raw);
         let mut work = InFlight::default();
-        work.add(first, Submission { fence: fence(4), semaphores: Vec::new() });
-        work.add(first, Submission { fence: fence(5), semaphores: Vec::new() });
-        work.add(second, Submission { fence: fence(0), semaphores: vec![Use::Signal(timeline, 7)] });
+        work.add(first, Signs { fence: fence(4), semaphores: Vec::new() });
+        work.add(first, Signs { fence: fence(5), semaphores: Vec::new() });
+        work.add(second, Signs { fence: fence(0), semaphores: vec![Use::Signal(timeline, 7)] });
 
         work.remove(&Finished::Fences(&[fence(4)]));
         work.remove(&Finished::Values(&[timeline], &[6]));

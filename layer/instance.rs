@@ -8,7 +8,7 @@ use ash::vk;
 use crate::loader::{self, Owners};
 use crate::parent::Reporter;
 use crate::wire::Kind;
-use crate::{as_function, device, guard, guarded, offer, parent};
+use crate::{array, as_function, device, guard, guarded, offer, parent};
 
 pub static INSTANCES: Owners<Instance> = Owners::new();
 
@@ -17,6 +17,8 @@ pub struct Instance {
     get_below: vk::PFN_vkGetInstanceProcAddr,
     /// None if there was no parent, and the layer is to change nothing.
     pub reporter: Option<Arc<Reporter>>,
+    /// Whether the program can name its objects.
+    pub has_names: bool,
 }
 
 impl Instance {
@@ -59,7 +61,10 @@ pub unsafe extern "system" fn create(
         let result = parent::while_busy(|| create(info, allocator, created));
         if result == vk::Result::SUCCESS {
             let below = ash::Instance::load(&ash::StaticFn { get_instance_proc_addr: get_below }, *created);
-            INSTANCES.insert(*created, Instance { below, get_below, reporter });
+            let extensions = array((*info).pp_enabled_extension_names, (*info).enabled_extension_count);
+            let has_names =
+                extensions.iter().any(|&name| CStr::from_ptr(name) == ash::ext::debug_utils::NAME);
+            INSTANCES.insert(*created, Instance { below, get_below, reporter, has_names });
         }
         result
     })

@@ -1,13 +1,13 @@
 //! The Vulkan layer of `vkprintf exec`. It runs inside somebody's program, so it does little: it gives
-//! each device a ring, sends modules to its parent to be lowered, and holds the program back while the
-//! parent prints. Without a parent it changes nothing.
+//! each device a ring, sends modules to its parent to be lowered, numbers the commands, copies what a captured one
+//! uses, and holds the program back while the parent prints. Without a parent it changes nothing.
 //!
 //! Each `extern` function has the contract of the Vulkan command that it stands for. That contract is
 //! why its pointers may be followed, and why the same arguments may be passed down.
 //!
 //! It parses no SPIR-V and formats no text, so a fault in a pass cannot take the program down. It waits for the
 //! parent, never for the device, whose work may be waiting for a signal that the program has yet to give. The
-//! one exception is a device that is to be lost.
+//! exceptions are work that the program has seen finish, and a device that is to be lost.
 //!
 //! `build.rs` builds it with a second cargo, and the binary embeds it. The example `vkprintf_layer` is the same
 //! source, for lints and tests.
@@ -16,33 +16,44 @@
 #![allow(clippy::missing_safety_doc, reason = "the contracts are Vulkan's")]
 #![allow(unsafe_op_in_unsafe_fn, reason = "nearly every line follows a pointer from the program")]
 
+mod address_list;
 mod at_exit;
+mod barriers;
+mod calls;
+mod capture;
 mod chain;
-mod commands;
+mod command_word;
 mod connection;
 mod copier;
 mod device;
-mod dispatches;
 mod enable;
 mod fault;
 mod in_flight;
 mod instance;
+mod kept;
 mod loader;
 mod loss;
 mod memory;
 mod modules;
+mod names;
 mod newer;
+mod objects;
 mod offer;
 mod parent;
+mod pipelines;
 mod queue;
+mod recording;
 #[cfg(test)]
 mod registry;
+mod render_passes;
 mod ring;
-mod shader_objects;
 mod sharing;
+mod submit;
+mod templates;
 #[cfg(test)]
 mod tests;
 mod timelines;
+mod vulkan;
 
 #[path = "../src/exec/descriptor.rs"]
 mod descriptor;
@@ -51,11 +62,14 @@ mod descriptor;
 mod layout;
 #[path = "../src/exec/mapping.rs"]
 mod mapping;
+#[path = "../src/exec/notices.rs"]
+mod notices;
 #[allow(dead_code, reason = "the parent uses the rest")]
 #[path = "../src/passes/sanitize/layout.rs"]
 mod report_buffer;
-#[path = "../src/vulkan/structures.rs"]
-mod structures;
+#[allow(dead_code, reason = "the parent uses the rest")]
+#[path = "../src/exec/ring_file.rs"]
+mod ring_file;
 #[allow(dead_code, reason = "the parent uses the rest")]
 #[path = "../src/exec/wire.rs"]
 mod wire;
@@ -68,6 +82,7 @@ use ash::vk;
 
 /// A function of this layer, whose type only its name tells.
 type Hook = *const ();
+type Allocator<'a> = *const vk::AllocationCallbacks<'a>;
 
 /// Runs a hook's body. A panic must not cross into the program, which gets `failure` in its place.
 fn guard<T>(failure: T, body: impl FnOnce() -> T) -> T {

@@ -70,6 +70,5 @@ pub struct PresentWait2Info {
 
 pub type GetFaultReports = unsafe extern "system" fn(vk::Device, u64, *mut u32, *mut FaultInfo) -> vk::Result;
 pub type GetFaultDebugInfo = unsafe extern "system" fn(vk::Device, *mut FaultDebugInfo) -> vk::Result;
-pub type CommandWithInfo = unsafe extern "system" fn(vk::CommandBuffer, *const c_void);
 pub type WaitForPresent2 =
     unsafe extern "system" fn(vk::Device, vk::SwapchainKHR, *const PresentWait2Info) -> vk::Result;

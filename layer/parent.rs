@@ -4,11 +4,11 @@ use std::fs::File;
 use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
-use std::sync::atomic::Ordering;
+use std::sync::atomic::{AtomicU64, Ordering};
 
 use crate::connection::Connection;
 use crate::mapping::Mapping;
-use crate::wire::{self, Kind};
+use crate::wire::{self, Counter, Kind};
 
 /// Read once, since the program may change its environment.
 static SOCKET: LazyLock<Option<PathBuf>> =
@@ -51,8 +51,15 @@ impl Reporter {
         Ok(Self { mailbox: Mapping::new(file, wire::MAILBOX_BYTES, 0)? })
     }
 
+    /// Adds to one of the counters that all the program's processes share, and gives its old value.
+    pub fn count(&self, counter: Counter, amount: u64) -> u64 {
+        // SAFETY: the mailbox starts with the counters, which are only ever reached as such.
+        let counters: &[AtomicU64; wire::COUNTERS] = unsafe { &*self.mailbox.words().as_ptr().cast() };
+        counters[counter as usize].fetch_add(amount, Ordering::Relaxed)
+    }
+
     pub fn report(&self, cause: &str) {
-        let [is_taken, text @ ..] = self.mailbox.words() else { return };
+        let [is_taken, text @ ..] = &self.mailbox.words()[2 * wire::COUNTERS..] else { return };
         if ask(Kind::Lost, &[cause.as_bytes()]).is_err() && is_taken.swap(1, Ordering::Relaxed) == 0 {
             let words = wire::words_of(&[cause.as_bytes(), &[0; 3]].concat());
             text.iter().zip(words).for_each(|(slot, word)| slot.store(word, Ordering::Relaxed));

@@ -3,15 +3,16 @@
 //! Before a submission that frees the ring for it. After a wait it puts a shader's messages before
 //! whatever the program prints next, and keeps the program from running on past an abort.
 
+use std::collections::BTreeMap;
 use std::ffi::c_void;
 use std::sync::atomic::Ordering;
 
 use ash::vk::{self, Handle};
 
 use crate::device::{DEVICES, Device};
-use crate::in_flight::{Finished, Submission};
+use crate::in_flight::{Finished, Signs};
 use crate::timelines::Use;
-use crate::wire::OnAbort;
+use crate::wire::{Counter, OnAbort};
 use crate::{Hook, array, guarded, loss, newer};
 
 pub fn hook(name: &[u8]) -> Option<Hook> {
@@ -55,22 +56,35 @@ unsafe fn submitting(
     })
 }
 
-/// For work that may print. `semaphores` are those of its last batch.
-fn note_submission(
+/// Submits work that may print. `all` are the command buffers of its batches, and `semaphores` those of the last.
+/// `call` is given the fence, and the copies that are to run in the place of some command buffers.
+unsafe fn submit_commands(
     device: &Device,
-    queue: vk::Queue,
-    fence: vk::Fence,
-    semaphores: impl FnOnce() -> Vec<Use>,
-) {
+    (queue, fence): (vk::Queue, vk::Fence),
+    all: &[vk::CommandBuffer],
+    semaphores: impl Fn() -> Vec<Use>,
+    call: impl FnOnce(vk::Fence, &BTreeMap<usize, vk::CommandBuffer>) -> vk::Result,
+) -> vk::Result {
+    let (followed, signs) =
+        (device.submissions.prepare(device, queue, all), || Signs { fence, semaphores: semaphores() });
     if let Some(copier) = device.copier().filter(|_| device.has_writers.load(Ordering::Relaxed)) {
-        copier.note_submission(queue, Submission { fence, semaphores: semaphores() });
+        copier.note_submission(queue, signs());
     }
+    let Some(mut followed) = followed else { return call(fence, &BTreeMap::new()) };
+    let copies = std::mem::take(&mut followed.copies);
+    device.submissions.submit(device, followed, signs(), |fence| call(fence, &copies))
 }
 
 /// Passes on the result of a command whose success shows that some work is done.
-fn showing<'a>(device: &Device, result: vk::Result, finished: impl FnOnce() -> Finished<'a>) -> vk::Result {
-    if let Some(copier) = device.copier().filter(|_| result == vk::Result::SUCCESS) {
-        copier.note_finished(&finished());
+unsafe fn showing<'a>(
+    device: &Device,
+    result: vk::Result,
+    finished: impl FnOnce() -> Finished<'a>,
+) -> vk::Result {
+    if result == vk::Result::SUCCESS {
+        let finished = finished();
+        device.copier().inspect(|copier| copier.note_finished(&finished));
+        device.submissions.retire(device, Some(&finished));
     }
     result
 }
@@ -92,6 +106,7 @@ unsafe fn observing(handle: impl Handle, call: impl FnOnce(&Device) -> vk::Resul
             return vk::Result::ERROR_DEVICE_LOST;
         }
         let result = minding_a_loss(&device, call);
+        device.submissions.retire(&device, None);
         device.ring.iter().for_each(|ring| ring.drain());
         if loss::is_lost(&device) { vk::Result::ERROR_DEVICE_LOST } else { result }
     })
@@ -109,10 +124,24 @@ unsafe extern "system" fn submit(
     };
     let semaphores = || array(infos, count).iter().flat_map(of_batch).collect();
     submitting(queue, semaphores, |device| {
-        note_submission(device, queue, fence, || {
-            array(infos, count).last().map(of_batch).unwrap_or_default()
-        });
-        (device.below.fp_v1_0().queue_submit)(queue, count, infos, fence)
+        let (batches, submit) = (array(infos, count), device.below.fp_v1_0().queue_submit);
+        let of_each =
+            batches.iter().flat_map(|batch| array(batch.p_command_buffers, batch.command_buffer_count));
+        let all = Vec::from_iter(of_each.copied());
+        let last_signals = || batches.last().map(of_batch).unwrap_or_default();
+        submit_commands(device, (queue, fence), &all, last_signals, |fence, copies| {
+            if copies.is_empty() {
+                return submit(queue, count, infos, fence);
+            }
+            let mut all = all.clone();
+            copies.iter().for_each(|(&place, &copy)| all[place] = copy);
+            let (mut batches, mut rest) = (batches.to_vec(), &all[..]);
+            for batch in &mut batches {
+                batch.p_command_buffers =
+                    rest.split_off(..batch.command_buffer_count as usize).unwrap_or_default().as_ptr();
+            }
+            submit(queue, count, batches.as_ptr(), fence)
+        })
     })
 }
 
@@ -126,8 +155,24 @@ unsafe extern "system" fn submit2(
     let last_signals =
         || array(infos, count).last().map(|batch| Use::after_all_of(batch)).unwrap_or_default();
     submitting(queue, semaphores, |device| {
-        note_submission(device, queue, fence, last_signals);
-        (device.below.fp_v1_3().queue_submit2)(queue, count, infos, fence)
+        let (batches, submit) = (array(infos, count), device.below.fp_v1_3().queue_submit2);
+        let of_each = batches
+            .iter()
+            .flat_map(|batch| array(batch.p_command_buffer_infos, batch.command_buffer_info_count));
+        let all = Vec::from_iter(of_each.clone().map(|one| one.command_buffer));
+        submit_commands(device, (queue, fence), &all, last_signals, |fence, copies| {
+            if copies.is_empty() {
+                return submit(queue, count, infos, fence);
+            }
+            let mut all = Vec::from_iter(of_each.copied());
+            copies.iter().for_each(|(&place, &copy)| all[place].command_buffer = copy);
+            let (mut batches, mut rest) = (batches.to_vec(), &all[..]);
+            for batch in &mut batches {
+                batch.p_command_buffer_infos =
+                    rest.split_off(..batch.command_buffer_info_count as usize).unwrap_or_default().as_ptr();
+            }
+            submit(queue, count, batches.as_ptr(), fence)
+        })
     })
 }
 
@@ -149,6 +194,7 @@ unsafe extern "system" fn bind_sparse(
 
 unsafe extern "system" fn present(queue: vk::Queue, info: *const vk::PresentInfoKHR) -> vk::Result {
     submitting(queue, Vec::new, |device| {
+        device.count(Counter::Frames, 1);
         device.hooked::<vk::PFN_vkQueuePresentKHR>(c"vkQueuePresentKHR")(queue, info)
     })
 }

@@ -9,7 +9,8 @@ use crate::mapping::Mapping;
 use crate::memory::{Buffer, Maker};
 use crate::parent::{self, Reporter};
 use crate::sharing::{self, SharedRing};
-use crate::wire::{Kind, OnAbort, Setup};
+use crate::vulkan::codec::Codec;
+use crate::wire::{Duties, Kind, OnAbort, Setup};
 use crate::{layout, lock};
 
 /// One part in this many may be unread at a submission.
@@ -17,6 +18,7 @@ const BACKLOG_SHARE: u32 = 128;
 
 pub struct Ring {
     pub on_abort: OnAbort,
+    pub duties: Duties,
     pub buffer: Buffer,
     capacity: u32,
     /// What the parent sees.
@@ -40,13 +42,36 @@ pub fn word(words: &[AtomicU32], offset: u32) -> &AtomicU32 {
 impl Ring {
     pub unsafe fn open(maker: &Maker, reporter: Arc<Reporter>) -> Result<Self, String> {
         let (SharedRing { connection, setup, mapping }, buffer, copier) = sharing::open(maker)?;
-        let Setup { id, capacity, on_abort, .. } = setup;
+        let Setup { id, capacity, on_abort, duties, .. } = setup;
         let (process, connection) = (std::process::id(), Mutex::new(Some(connection)));
-        Ok(Self { on_abort, buffer, capacity, shared: mapping, copier, id, process, connection, reporter })
+        Ok(Self {
+            on_abort,
+            duties,
+            buffer,
+            capacity,
+            shared: mapping,
+            copier,
+            id,
+            process,
+            connection,
+            reporter,
+        })
     }
 
     pub fn address(&self) -> u64 {
         self.buffer.address
+    }
+
+    pub fn capacity(&self) -> u32 {
+        self.capacity
+    }
+
+    /// Waits until the parent has told the findings of these submissions, and written their captures.
+    pub fn tell_of_finished(&self, submissions: &Vec<u64>) {
+        if self.copier.is_some() {
+            self.drain();
+        }
+        self.ask(Kind::Finished, &[&submissions.to_bytes()]);
     }
 
     pub fn has_aborted(&self) -> bool {
@@ -113,8 +138,16 @@ impl Ring {
     }
 
     fn load(&self, offset: u32) -> u32 {
-        let words = self.copier.as_ref().map_or(self.shared.words(), Copier::device_words);
-        word(words, offset).load(Ordering::Acquire)
+        word(self.device_words(), offset).load(Ordering::Acquire)
+    }
+
+    /// For a word that only shaders read.
+    pub fn store(&self, offset: u32, value: u32) {
+        word(self.device_words(), offset).store(value, Ordering::Release);
+    }
+
+    fn device_words(&self) -> &[AtomicU32] {
+        self.copier.as_ref().map_or(self.shared.words(), Copier::device_words)
     }
 
     /// A request on the device's own connection. None if it gets no answer.

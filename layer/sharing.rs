@@ -12,6 +12,7 @@ use crate::connection::Connection;
 use crate::copier::Copier;
 use crate::mapping::Mapping;
 use crate::memory::{Buffer, Maker};
+use crate::vulkan::codec::Codec;
 use crate::wire::{Kind, Setup};
 use crate::{at_exit, layout, parent};
 

@@ -2,7 +2,7 @@
 
 use std::ffi::CString;
 
-use crate::{device, registry};
+use crate::{calls, device, registry};
 
 /// `exempt` has the starts of names, with spaces between.
 #[track_caller]
@@ -31,12 +31,18 @@ fn each_command_that_submits_or_waits_lets_messages_print() {
 }
 
 #[test]
-fn each_command_that_runs_shaders_starts_with_no_abort() {
-    let transfers =
-        "vkCmdBlit vkCmdClear vkCmdConvert vkCmdCopy vkCmdDecompress vkCmdFill vkCmdResolve vkCmdUpdate";
-    let queries =
-        "vkCmdBeginQuery vkCmdEndQuery vkCmdResetQuery vkCmdSetCheckpoint vkCmdSetPerformance vkCmdWrite";
-    let preparations = "vkCmdBeginConditional vkCmdEndConditional vkCmdBuild vkCmdPreprocess";
-    let of_other_code = "vkCmdCuLaunchKernelNVX vkCmdDispatchDataGraphARM";
-    assert_hooked(registry::ACTING, &[transfers, queries, preparations, of_other_code]);
+fn each_command_that_runs_shaders_is_counted() {
+    let transfers = "Blit Clear Convert Copy Decompress Fill Resolve Update BeginCustomResolve";
+    let queries = "BeginQuery EndQuery ResetQuery SetCheckpoint SetPerformance Write";
+    let brackets = "BeginConditional EndConditional BeginRender EndRender NextSubpass";
+    let of_other_code = "Build Preprocess CuLaunchKernelNVX DispatchDataGraphARM SubpassShadingHUAWEI";
+    let exempt = [transfers, queries, brackets, of_other_code].join(" ");
+    for name in registry::ACTING {
+        let is_exempt = exempt.split(' ').any(|start| name["vkCmd".len()..].starts_with(start));
+        assert_eq!(
+            calls::row(name.as_bytes()).is_some_and(|row| row.task.runs_shaders()),
+            !is_exempt,
+            "{name}"
+        );
+    }
 }

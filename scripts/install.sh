@@ -147,7 +147,7 @@ install_swiftshader() {
 
 # Programs that others wrote, for `vkprintf exec` to run. Fails where they cannot be had.
 install_real_programs() {
-    local missing=() python="$tools/python-programs"
+    local missing=() python="$tools/python-programs-2"
     has vkcube || missing+=(vulkan-tools)
     has xvfb-run || missing+=(xvfb)
     has xauth || missing+=(xauth)
@@ -156,9 +156,10 @@ install_real_programs() {
 
     export PYTHONPATH="$python${PYTHONPATH:+:$PYTHONPATH}"
     [ ! -e "$python/complete" ] || return 0
-    say "installing the Python packages slangpy and wgpu into $python"
+    say "installing the Python packages slangpy, wgpu, pygfx and ncnn into $python"
     rm -rf "$python"
-    python3 -m pip install --quiet --target "$python" 'slangpy~=0.43.1' 'wgpu~=0.33.0' numpy >&2 && touch "$python/complete"
+    python3 -m pip install --quiet --target "$python" 'slangpy~=0.43.1' 'wgpu~=0.33.0' 'pygfx~=0.17.0' ncnn numpy >&2 &&
+        touch "$python/complete"
 }
 
 # What the benchmark of large inputs compares with.

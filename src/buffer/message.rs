@@ -83,6 +83,13 @@ impl<'a> Message<'a> {
         }
     }
 
+    /// Inside a program: the word that names its command.
+    #[cfg(feature = "cli")]
+    #[inline]
+    pub(crate) fn command_word(&self) -> Option<u32> {
+        matches!(self.tag(), Tag::Staged { .. }).then(|| self.word_from_end(5))
+    }
+
     #[cfg(feature = "gpu")]
     pub(super) fn record(&self) -> &'a [u8] {
         self.record

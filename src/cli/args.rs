@@ -200,9 +200,9 @@ pub struct InputArgs {
     #[arg(long, value_name = "NAME=VALUE", value_parser = values::assignment)]
     pub set: Vec<(String, String)>,
     /// The length of a runtime array or the size of an image [default: an element an invocation and at least 1024; 64x64]
-    #[arg(long, value_name = "NAME=N|WxH[xD]", value_parser = values::length)]
+    #[arg(long, value_name = "NAME=N|WxH[xD]|cube:N", value_parser = values::length)]
     pub len: Vec<(String, Vec<u64>)>,
-    /// How samplers read: nearest or linear, and clamp, repeat, mirror or border [default: nearest,clamp]
+    /// How samplers read: nearest, linear or mipmap, and clamp, repeat, mirror or border [default: nearest,clamp]
     #[arg(long, value_name = "[NAME=]WORD[,WORD]")]
     pub sampler: Vec<String>,
     /// After the messages, print NAME = JSON, or write a file of the kind that its suffix names
@@ -277,6 +277,23 @@ pub struct DrawArgs {
     /// Three vertices for each triangle: 0,1,2 or @FILE
     #[arg(long, value_name = "VALUE")]
     pub indices: Option<String>,
+    /// How often to draw the vertices [default: as often as --per-instance has values, else 1]
+    #[arg(long, value_name = "N", value_parser = values::word)]
+    pub instances: Option<u32>,
+    /// An attribute that has a value for each instance
+    #[arg(long, value_name = "NAME", value_delimiter = ',')]
+    pub per_instance: Vec<String>,
+    /// Mix the colours with what the targets hold
+    #[arg(long, value_enum, value_name = "HOW")]
+    pub blend: Option<BlendArg>,
+}
+
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
+pub enum BlendArg {
+    /// A colour covers the target's by as much as its alpha
+    Alpha,
+    /// A colour is added to the target's
+    Add,
 }
 
 #[derive(Args)]

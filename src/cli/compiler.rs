@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use super::args::{RunArgs, SourceArgs};
 use super::load::{self, Loaded, Purpose};
-use super::messages::ShaderFiles;
+use super::messages::Origins;
 use super::pass_args::{PassLine, read_values};
 use super::report;
 use crate::frontend::{self, Included};
@@ -28,7 +28,7 @@ pub struct SourceCompiler {
     /// Whether some of the run's shaders come from a capture.
     pub is_replaying: bool,
     pub included: Vec<Included>,
-    pub files: ShaderFiles,
+    pub files: Origins,
     pub warnings: Vec<Diagnostic>,
     pub has_fragments: bool,
 }
@@ -84,12 +84,15 @@ impl SourceCompiler {
             }
         }
         let (stage, groups, bind) = (line.source.stage, line.groups, line.bind.clone());
-        Ok(Pass { shaders, entries, stage, groups, vertices: None, indices: None, bind, set, compiled_in })
+        let mut pass =
+            Pass { shaders, entries, stage, groups, bind, set, compiled_in, ..Pass::of(Vec::new()) };
+        line.give_draw_flags(&mut pass);
+        Ok(pass)
     }
 
     pub fn note_shader(&mut self, pass: usize, stage: Stage, name: &str) {
         self.has_fragments |= stage == Stage::Fragment;
-        self.files.add(pass as u32, stage, name.to_owned());
+        self.files.add_file(pass as u32, stage, name.to_owned());
     }
 
     pub fn warn(&mut self, warning: Diagnostic) {

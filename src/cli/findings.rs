@@ -70,7 +70,17 @@ pub fn json_line(finding: &Finding) -> String {
     crate::json::line(&fields(finding))
 }
 
+pub fn level(finding: &Finding) -> String {
+    format!("error[{}]", finding.check)
+}
+
 pub fn report(finding: &Finding) {
+    let (diagnostic, notes) = describe(finding, "");
+    report::diagnostic(&level(finding), Colour::Red, &diagnostic, &notes);
+}
+
+/// With its notes.
+pub fn describe(finding: &Finding, after_count: &str) -> (Diagnostic, Vec<String>) {
     let FindingLine { stage, access, other, .. } = fields(finding);
     let id = |[x, y, z]: [u32; 3]| format!("invocation ({x},{y},{z})");
     let stage = stage.map(|stage| format!(" of a {stage} shader")).unwrap_or_default();
@@ -78,7 +88,7 @@ pub fn report(finding: &Finding) {
 
     let mut notes = Vec::from_iter(access.instruction.map(|instruction| format!("at {instruction}")));
     let step_and_pass = spell_step_and_pass(", ", finding.step, finding.pass);
-    notes.push(format!("in {}{stage}{step_and_pass}; {times}", id(access.invocation)));
+    notes.push(format!("in {}{stage}{step_and_pass}; {times}{after_count}", id(access.invocation)));
     notes.extend(
         other.map(|other| format!("the other access is at {}, in {}", other.place(), id(other.invocation))),
     );
@@ -87,5 +97,5 @@ pub fn report(finding: &Finding) {
         diagnostic =
             diagnostic.help("compile the shader with debug information, such as -g, to see its line");
     }
-    report::diagnostic(&format!("error[{}]", finding.check), Colour::Red, &diagnostic, &notes);
+    (diagnostic, notes)
 }

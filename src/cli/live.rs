@@ -4,7 +4,7 @@ use std::io;
 use std::time::{Duration, Instant};
 
 use super::args::{OrderArg, RunArgs};
-use super::messages::{self, ShaderFiles};
+use super::messages::{self, Origins};
 use super::progress::Progress;
 use super::watchdog::Watchdog;
 use super::{Exit, system};
@@ -29,7 +29,7 @@ pub struct Live<'a> {
 
 struct LivePrinter<'a> {
     args: &'a RunArgs,
-    files: &'a ShaderFiles,
+    files: &'a Origins,
     progress: &'a Progress,
     count: u64,
     /// What ended the printing.
@@ -37,12 +37,7 @@ struct LivePrinter<'a> {
 }
 
 impl<'a> Live<'a> {
-    pub fn new(
-        args: &'a RunArgs,
-        files: &'a ShaderFiles,
-        formats: &'a Registry,
-        progress: &'a Progress,
-    ) -> Self {
+    pub fn new(args: &'a RunArgs, files: &'a Origins, formats: &'a Registry, progress: &'a Progress) -> Self {
         let printer = LivePrinter { args, files, progress, count: 0, failure: None };
         Self {
             printer,

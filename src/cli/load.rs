@@ -1,6 +1,5 @@
 //! From the command line's `SHADER` to a shader in memory.
 
-use std::collections::BTreeMap;
 use std::path::Path;
 
 use super::args::SourceArgs;
@@ -8,10 +7,9 @@ use super::system::{self, LastWords};
 use super::{Exit, report, stop};
 use crate::diagnostic::error;
 use crate::frontend::{self, CompileOptions, Included};
-use crate::ir::{Shader, ValidShader};
+use crate::ir::ValidShader;
 use crate::run::capture::folder;
 use crate::run::{Check, Checks};
-use crate::spirv::{Op, view};
 use crate::{Diagnostic, Result, text};
 
 pub struct Loaded {
@@ -87,28 +85,6 @@ pub fn compile(
     if args.entry.is_some() {
         shader.get().entries.choose(args.entry.as_deref())?;
     }
-    embedded_sources(shader.get()).iter().for_each(|(name, text)| report::remember_source(name, text));
+    shader.get().embedded_sources().iter().for_each(|(name, text)| report::remember_source(name, text));
     Ok(Loaded { shader, warnings: compiled.warnings, overrides: compiled.overrides })
-}
-
-/// A module compiled with `-g` holds its source, which is surer than a file of the same name.
-pub fn embedded_sources(shader: &Shader) -> BTreeMap<String, String> {
-    let mut sources: BTreeMap<String, String> = BTreeMap::new();
-    for pieces in shader.globals.strings().chunk_by(|_, next| next.op() == Op::SourceContinued) {
-        let Some(source) = view::Source::of(&pieces[0]) else { continue };
-        let Some(name) = source.file.and_then(|file| shader.constants().string(file)) else { continue };
-        let continued =
-            pieces.iter().filter_map(view::SourceContinued::of).flat_map(|piece| piece.text.bytes());
-        let bytes: Vec<u8> = source.text.bytes().chain(continued).collect();
-        let text = text::decode(&bytes).content;
-        // For SPIR-V 1.0, glslang puts its own notes in front.
-        let own = text
-            .split_once("#line 1\n")
-            .filter(|_| text.starts_with("// OpModuleProcessed"))
-            .map_or(text.as_str(), |(_, own)| own);
-        if !own.is_empty() {
-            sources.insert(String::from_utf8_lossy(&name).into_owned(), own.to_owned());
-        }
-    }
-    sources
 }

@@ -2,6 +2,7 @@
 
 use std::io::{self, BufWriter, IsTerminal, Write};
 
+use rustc_hash::FxHashMap;
 use serde::Serialize;
 
 use super::args::StyleArgs;
@@ -41,25 +42,44 @@ pub fn spell_step_and_pass(before: &str, step: Option<u32>, pass: Option<u32>) -
     if parts.is_empty() { String::new() } else { format!("{before}{}", parts.join(", ")) }
 }
 
-/// The files that stand in prefixes for modules that have no line information.
+/// Where messages come from, beyond what their records say.
 #[derive(Default)]
-pub struct ShaderFiles(Vec<(u32, Stage, String)>);
+pub struct Origins {
+    /// By pass and stage: the files that stand in prefixes for modules that have no line information.
+    files: Vec<(u32, Stage, String)>,
+    /// Inside a program: by a command's word, what it adds to a prefix or to a line of JSON.
+    pub commands: FxHashMap<u32, Vec<u8>>,
+}
 
-impl ShaderFiles {
-    pub fn add(&mut self, pass: u32, stage: Stage, name: String) {
-        self.0.push((pass, stage, name));
+impl Origins {
+    pub fn add_file(&mut self, pass: u32, stage: Stage, name: String) {
+        self.files.push((pass, stage, name));
     }
 
     pub fn has(&self, pass: u32, stage: Stage) -> bool {
-        self.0.iter().any(|file| (file.0, file.1) == (pass, stage))
+        self.files.iter().any(|file| (file.0, file.1) == (pass, stage))
     }
 
-    fn of(&self, message: &Message) -> &str {
+    fn file_of(&self, message: &Message) -> &str {
         let is_own = |(pass, stage, _): &&(u32, Stage, String)| {
             *pass == message.pass().unwrap_or(0) && message.stage().is_none_or(|own| own == *stage)
         };
-        self.0.iter().find(is_own).map_or("?", |(.., name)| name)
+        self.files.iter().find(is_own).map_or("?", |(.., name)| name)
     }
+
+    #[inline]
+    fn command_of(&self, message: &Message) -> Option<&[u8]> {
+        self.commands.get(&message.command_word()?).map(Vec::as_slice)
+    }
+}
+
+/// Adds fields, each with a comma before it, to the line of JSON that `out` ends with.
+#[inline]
+pub fn extend_json(out: &mut Vec<u8>, fields: &[u8]) {
+    const END: &[u8] = b"}\n";
+    out.truncate(out.len() - END.len());
+    out.extend_from_slice(fields);
+    out.extend_from_slice(END);
 }
 
 #[derive(Serialize)]
@@ -134,12 +154,13 @@ pub fn push_abort_json(message: &Message, out: &mut Vec<u8>) {
     message.push_json(br#"{"kind":"abort","text":"#, out);
 }
 
-fn push_prefix(message: &Message, files: &ShaderFiles, out: &mut Vec<u8>) {
+fn push_prefix(message: &Message, origins: &Origins, out: &mut Vec<u8>) {
     let (file, line) =
-        message.location().map_or_else(|| (files.of(message), 0), |at| (at.file.as_str(), at.line));
+        message.location().map_or_else(|| (origins.file_of(message), 0), |at| (at.file.as_str(), at.line));
     out.extend_from_slice(file.as_bytes());
     out.push(b':');
     push_decimal(out, line.into());
+    out.extend_from_slice(origins.command_of(message).unwrap_or_default());
     for (what, number) in [(b" step ", message.step()), (b" pass ", message.pass())] {
         if let Some(number) = number {
             out.extend_from_slice(what);
@@ -169,24 +190,25 @@ fn push_line(message: &Message, out: &mut Vec<u8>) {
     }
 }
 
-pub fn print(log: &mut Log, style: &StyleArgs, files: &ShaderFiles) -> io::Result<()> {
+pub fn print(log: &mut Log, style: &StyleArgs, origins: &Origins) -> io::Result<()> {
     if log.messages().len() > 10_000 {
         system::widen_stdout_pipe();
     }
-    write(log, style, files, output::stdout(), io::stdout().is_terminal())
+    write(log, style, origins, output::stdout(), io::stdout().is_terminal())
 }
 
 pub fn write(
     log: &mut Log,
     style: &StyleArgs,
-    files: &ShaderFiles,
+    origins: &Origins,
     mut out: impl Write + Send,
     is_terminal: bool,
 ) -> io::Result<()> {
     style.vector_separator.iter().for_each(|separator| log.set_vector_separator(separator));
     if style.json {
         log.write_messages(&mut out, |message, text| {
-            message.push_json(br#"{"kind":"message","text":"#, text)
+            message.push_json(br#"{"kind":"message","text":"#, text);
+            origins.command_of(message).into_iter().for_each(|fields| extend_json(text, fields));
         })?;
         let mut abort = Vec::new();
         log.abort_message().into_iter().for_each(|message| push_abort_json(&message, &mut abort));
@@ -198,7 +220,7 @@ pub fn write(
     log.write_messages(out, |message, text| {
         let start = text.len();
         if style.prefix {
-            push_prefix(message, files, text);
+            push_prefix(message, origins, text);
         }
         if style.raw {
             message.render(text)
@@ -242,11 +264,13 @@ pub fn report_abort_and_drops(log: &Log, advice: impl FnOnce(Dropped) -> String)
         report::diagnostic("error", Colour::Red, &Diagnostic::new(message).help(advice(dropped)), &[]);
     }
     if log.aborted() {
-        report_abort(log.abort_message());
+        let (diagnostic, notes) = describe_abort(log.abort_message());
+        report::diagnostic("abort", Colour::Red, &diagnostic, &notes);
     }
 }
 
-pub fn report_abort(message: Option<Message>) {
+/// With its notes.
+pub fn describe_abort(message: Option<Message>) -> (Diagnostic, Vec<String>) {
     let text = message.map(|message| message.to_string()).unwrap_or_default();
     let text = if text.trim().is_empty() {
         "(no message)"
@@ -264,5 +288,5 @@ pub fn report_abort(message: Option<Message>) {
     let notes: Vec<String> =
         invocation.into_iter().chain(["output buffers may be incomplete".to_owned()]).collect();
     let location = message.and_then(|message| message.location().cloned());
-    report::diagnostic("abort", Colour::Red, &Diagnostic::new(text).at(location), &notes);
+    (Diagnostic::new(text).at(location), notes)
 }

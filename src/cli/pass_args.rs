@@ -6,9 +6,9 @@ use std::path::PathBuf;
 use anyhow::{Result, bail};
 use clap::Parser;
 
-use super::args::{Cli, Command, DrawArgs, RunArgs, SourceArgs};
+use super::args::{BlendArg, Cli, Command, DrawArgs, RunArgs, SourceArgs};
 use crate::frontend::{self, macro_name};
-use crate::run::Data;
+use crate::run::{Blending, Data, Pass};
 
 /// What the command line says of one pass.
 #[derive(Default)]
@@ -62,6 +62,13 @@ fn parts(mut words: impl Iterator<Item = OsString>) -> Vec<Vec<OsString>> {
     parts
 }
 
+/// A Shadertoy channel's type is compiled in, and the size of a cube makes it one.
+fn cube_macros(all: &RunArgs) -> impl Iterator<Item = String> {
+    let cubes =
+        all.inputs.len.iter().filter(|(_, size)| matches!(size[..], [width, height, 6] if width == height));
+    cubes.filter_map(|(name, _)| frontend::shadertoy_cube_macro(name))
+}
+
 impl PassLine {
     fn new(own: &RunArgs, all: &RunArgs, defines: &mut Vec<String>) -> Self {
         defines.retain(|earlier| {
@@ -74,7 +81,7 @@ impl PassLine {
             entry: None,
             stage: own.source.stage.or(all.source.stage.filter(|_| !has_stage)),
             language: own.source.language.or(all.source.language.filter(|_| !has_language)),
-            defines: defines.clone(),
+            defines: defines.iter().cloned().chain(cube_macros(all)).collect(),
             ..all.source.clone()
         };
         let entries =
@@ -88,6 +95,16 @@ impl PassLine {
             bind: own.passes.bind.clone(),
             set: own.inputs.set.clone(),
         }
+    }
+
+    /// Those that are for the draw which they follow.
+    pub fn give_draw_flags(&self, pass: &mut Pass) {
+        let blend = self
+            .draws
+            .blend
+            .map(|blend| if blend == BlendArg::Alpha { Blending::Alpha } else { Blending::Add });
+        (pass.instances, pass.blend) = (self.draws.instances.or(pass.instances), blend.or(pass.blend));
+        pass.per_instance.extend(self.draws.per_instance.iter().cloned());
     }
 }
 

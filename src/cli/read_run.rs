@@ -7,7 +7,7 @@ use anyhow::{Result, ensure};
 
 use super::args::{OrderArg, RunArgs};
 use super::compiler::SourceCompiler;
-use super::messages::ShaderFiles;
+use super::messages::Origins;
 use super::pass_args::{self, PassLine, read_indices, read_values};
 use super::run::{dumps, input_files, output_files};
 use super::{captures, output, pass_debug, replay, system, values};
@@ -22,7 +22,7 @@ pub struct Read {
     pub options: RunOptions,
     /// The first passes are its own.
     pub capture: Option<Manifest>,
-    pub files: ShaderFiles,
+    pub files: Origins,
     /// The compilers'.
     pub warnings: Vec<Diagnostic>,
 }

@@ -71,6 +71,10 @@ pub fn open(
     ensure!(line.bind.is_empty() || passes.len() == 1, Usage, "--bind could be for any pass of the capture");
     passes[0].bind.extend(line.bind.iter().cloned());
     passes[0].set = set;
+    if line.draws.instances.is_some() || line.draws.blend.is_some() || !line.draws.per_instance.is_empty() {
+        let draw = passes::only_draw(&capture)?.unwrap_or(0);
+        line.give_draw_flags(&mut passes[draw]);
+    }
     // Where there is no dispatch, this has the flag refused.
     if passes.iter().all(|pass| pass.groups.is_none()) {
         passes[0].groups = line.groups;
@@ -79,7 +83,7 @@ pub fn open(
         let CapturedShader { stage, code, .. } = shader_at(&capture, index);
         compiler.note_shader(pass, stage.parse()?, code.name.as_ref().unwrap_or(&code.module.file));
         if !replaced.contains(&index) {
-            let mut sources = load::embedded_sources(passes[pass].shaders[shader].get());
+            let mut sources = passes[pass].shaders[shader].get().embedded_sources();
             sources.extend(
                 code.sources.iter().map(|(name, own)| (name.clone(), text::decode(&own.bytes).content)),
             );
@@ -100,7 +104,8 @@ fn check_flags(args: &RunArgs, line: &PassLine) -> Result<()> {
     let asks_for_a_compiler = if args.passes.then.is_empty() {
         args.source != SourceArgs::default()
     } else {
-        !line.entries.is_empty() || !line.source.defines.is_empty()
+        !line.entries.is_empty()
+            || line.source.defines.iter().any(|define| args.source.defines.contains(define))
     };
     if asks_for_a_compiler && args.captures.replace.is_empty() {
         return Err(error!(

@@ -65,6 +65,14 @@ pub fn remember_source(name: &str, text: &str) {
         .insert(name.to_owned(), text.lines().map(str::to_owned).collect());
 }
 
+/// Makes the text that is known by one name, or the lack of it, known by another.
+#[cfg(has_layer)]
+pub fn rename_source(name: &str, other: &str) {
+    let mut sources = SOURCES.lock().unwrap_or_else(PoisonError::into_inner);
+    let lines = sources.get(name).cloned().unwrap_or_default();
+    sources.insert(other.to_owned(), lines);
+}
+
 fn note_replay(note: impl FnOnce(&mut ReplaySources)) {
     note(REPLAY.lock().unwrap_or_else(PoisonError::into_inner).get_or_insert_default());
 }

@@ -8,7 +8,7 @@ use anyhow::Result;
 
 use super::args::{DeviceArgs, RunArgs};
 use super::live::Live;
-use super::messages::{ShaderFiles, Summary};
+use super::messages::{Origins, Summary};
 use super::progress::Progress;
 use super::read_run::{self, Read};
 use super::system::{self, LastWords};
@@ -146,7 +146,7 @@ pub fn shader_files(args: &RunArgs) -> impl Iterator<Item = &PathBuf> {
 fn resolve(
     args: &RunArgs,
     Read { passes, options, capture, files, warnings }: Read,
-) -> Result<(Plan, ShaderFiles)> {
+) -> Result<(Plan, Origins)> {
     let plan = Plan::resolve(passes, &options, capture.as_ref())?;
     for Dump { name, file, .. } in dumps(args) {
         if let Some(((path, suffix), contents)) = file.zip(plan.0.contents(name, &[])) {

@@ -229,10 +229,10 @@ fn describe(reports: &[Report]) -> (String, usize) {
 /// Of some flags of `run`, those whose effect a capture does not hold. Shaders are left out too.
 fn flags_not_held(words: &[String]) -> Vec<String> {
     #[rustfmt::skip]
-    const HELD: [&str; 20] = [
+    const HELD: [&str; 23] = [
         "--set", "--len", "--sampler", "--groups", "--then", "--bind", "--steps", "--swap", "--each", "--size",
         "--vertices", "--indices", "--entry", "--stage", "--language", "--target-env", "--compiler-flag", "-D", "-I",
-        "--subgroup-size",
+        "--subgroup-size", "--instances", "--per-instance", "--blend",
     ];
     let command = RunArgs::augment_args(clap::Command::new("run"));
     let takes_the_next_word = |word: &str| {

@@ -71,6 +71,19 @@ pub fn range(text: &str) -> Parsed<Range<u32>> {
     if range.start > range.end { Err(format!("the range `{text}` runs backwards")) } else { Ok(range) }
 }
 
+#[cfg(has_layer)]
+pub fn wide_range(text: &str) -> Parsed<Range<u64>> {
+    let Range { start, end } = range(text)?;
+    Ok(start.into()..if end == u32::MAX { u64::MAX } else { end.into() })
+}
+
+#[cfg(has_layer)]
+pub fn pattern_and_file(text: &str) -> Parsed<(String, std::path::PathBuf)> {
+    let parts = text.rsplit_once('=').filter(|(pattern, file)| !pattern.is_empty() && !file.is_empty());
+    let (pattern, file) = parts.ok_or("expected PATTERN=FILE, where PATTERN is as in --shader")?;
+    Ok((pattern.to_owned(), file.into()))
+}
+
 pub fn signed_range((start, end): (&str, &str)) -> Parsed<Range<i64>> {
     let bound = |text: &str| {
         text.trim().parse().map_err(|_| format!("a range has two whole numbers, and `{text}` is none"))
@@ -124,7 +137,10 @@ pub fn assignment(text: &str) -> Parsed<(String, String)> {
 
 pub fn length(text: &str) -> Parsed<(String, Vec<u64>)> {
     let (name, size) = assignment(text)?;
-    Ok((name, dimensions(&size)?))
+    match size.trim().to_ascii_lowercase().strip_prefix("cube:") {
+        Some(side) => word(side).map(|side| (name, vec![side.into(), side.into(), 6])),
+        None => Ok((name, dimensions(&size)?)),
+    }
 }
 
 pub fn descriptor(text: &str) -> Parsed<(u32, u32)> {

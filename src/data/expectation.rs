@@ -40,8 +40,13 @@ impl Expectation {
 impl Piece {
     /// Every scalar of a view of a whole memory.
     pub fn whole(store: &Store, place: Place, bytes: Bytes) -> Self {
+        Self::up_to(store.memories[place.memory].size, place, bytes)
+    }
+
+    /// As [`Self::whole`], where a runtime array stops at the byte `end`.
+    pub fn up_to(end: u64, place: Place, bytes: Bytes) -> Self {
         let mut count = 0;
-        runs::walk(&place.layout, 0, store.memories[place.memory].size, &mut |run| {
+        runs::walk(&place.layout, 0, end, &mut |run| {
             count += run.count;
             true
         });

@@ -45,6 +45,14 @@ impl Held {
         }
     }
 
+    /// As [`Self::to_bytes`], with no copy.
+    pub fn share(&mut self) -> Bytes {
+        if let Self::Own(own) = self {
+            *self = Self::Shared(std::mem::take(own).into());
+        }
+        self.to_bytes()
+    }
+
     pub fn truncate(&mut self, length: usize) {
         match self {
             Self::Own(own) => own.truncate(length),

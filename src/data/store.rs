@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
+use bytes::Bytes;
 use rustc_hash::FxHashMap;
 
 use super::capacity::Capacity;
@@ -12,7 +13,7 @@ use super::views::View;
 use crate::api_names::{LENGTHS, SIZE};
 use crate::diagnostic::{ensure, error};
 use crate::ir::layout::{Layout, Referent, Shape};
-use crate::vulkan::resources::{ImageShape, Usage};
+use crate::vulkan::resources::{ImageShape, Usage, Window};
 use crate::{Result, limits};
 
 /// Buffer references, each by the memory that holds it and its offset there.
@@ -64,6 +65,11 @@ pub struct Memory {
     pub firmness: Firmness,
     /// Whether its first row is the last of a picture, as in Shadertoy.
     pub is_bottom_up: bool,
+    /// Of an image that has several: those after its first, unless the device makes them.
+    pub further_levels: Bytes,
+    /// These two are for the resources of a program. The address is the one that it had there.
+    pub window: Option<Window>,
+    pub address: Option<u64>,
     /// The reference types that led here.
     pub(super) lineage: Vec<Referent>,
 }
@@ -112,6 +118,8 @@ pub struct Store {
     pub capacity: Option<Capacity>,
     /// Those that [`Self::follow`] has gone through.
     pub followed: ReferenceSet,
+    /// The memories that have an address, by that. If there are any, references hold the program's own.
+    pub addressed: BTreeMap<u64, usize>,
     pub(super) roots: Vec<Root>,
 }
 
@@ -198,6 +206,9 @@ impl Store {
             given_shapes,
             firmness: Firmness::default(),
             is_bottom_up: false,
+            further_levels: Bytes::new(),
+            window: None,
+            address: None,
             lineage,
         });
         if let Some(Usage::Image(shape)) = usage {
@@ -270,6 +281,12 @@ impl Store {
             size >= memory.least_size || sizing != Sizing::Length,
             Usage,
             "{length} elements are too few for a fixed array that `{}` is shared or swapped with",
+            memory.name
+        );
+        ensure!(
+            memory.window.is_none(),
+            Usage,
+            "`{}` shares its bytes with another binding, so it keeps its length",
             memory.name
         );
         self.capacity.map_or(Ok(()), |capacity| capacity.check_bytes(memory, size))?;
@@ -372,7 +389,10 @@ impl Store {
             .ok_or_else(|| error!(Usage, "the reference has no known type"))?;
         let (name, holder) = (self.describe_reference(&place, ty), &self.memories[place.memory]);
         let (lineage, is_used) = ([&holder.lineage[..], &[ty]].concat(), holder.is_used);
-        let target = self.add(name, layout, Some(Usage::Pointee), is_used)?;
+        let target = match self.addressed.is_empty() {
+            true => self.add(name, layout, Some(Usage::Pointee), is_used)?,
+            false => self.open_pointee(&place, ty, layout)?,
+        };
         self.memories[target].lineage = lineage;
         self.memories[place.memory].links.insert(place.offset, target);
         Ok(self.whole(target))
@@ -381,7 +401,8 @@ impl Store {
     /// Gives every reference in use zeroed memory to point at. In a type that refers to itself the
     /// chain must end, so there it stays null.
     pub fn link_remaining_references(&mut self) -> Result<()> {
-        let mut next = 0;
+        // A program's own point where they did.
+        let mut next = if self.addressed.is_empty() { 0 } else { self.memories.len() };
         while let Some(memory) = self.memories.get(next) {
             let views = memory.declarations().filter(|_| memory.is_used);
             // Where two views have a reference at one offset, the first says what it points at.

@@ -4,9 +4,11 @@ use std::sync::Arc;
 
 use rspirv::spirv::ImageFormat as Spirv;
 
-use crate::format::Scalar;
+use super::runs;
+use crate::format::{Number, Scalar};
 use crate::ir::layout::{Encoding, Layout, Leaf, Shape};
-use crate::vulkan::resources::Format;
+use crate::vulkan::resources::{Aspects, Format};
+use crate::vulkan::texels::{Channel, FormatFacts};
 
 pub struct TexelFormat {
     pub format: Format,
@@ -82,6 +84,54 @@ impl TexelFormat {
         texel
     }
 
+    /// Of any format that has channels, with red first. One whose numbers have no [`Leaf`] is read as its bytes.
+    pub fn of_aspect(format: Format, aspect: Aspects, samples: u32) -> Option<Self> {
+        let facts = FormatFacts::of(format.as_raw())?;
+        let (channels, bytes) = (channels_in(facts, aspect), facts.bytes_of(aspect, samples) as u8);
+        let &(_, width, numbers) = channels.first()?;
+        if aspect == Aspects::DEPTH && (samples > 1 || numbers == "SFLOAT") {
+            return Some(Self { format, ..Self::depth() });
+        }
+        let is_in_order =
+            channels.iter().zip("RGBA".chars()).all(|(own, letter)| own.0 == letter) || channels.len() == 1;
+        let fills_its_bytes =
+            channels.iter().map(|own| u32::from(own.1)).sum::<u32>() == 8 * u32::from(bytes);
+        let whole_leaf =
+            leaf_of(numbers, width).filter(|_| is_in_order && fills_its_bytes && !facts.is_packed);
+        if let Some(leaf) = whole_leaf {
+            return Some(Self::channels(format, leaf, channels.len() as u64));
+        }
+        let fields = (fills_its_bytes || aspect == Aspects::DEPTH)
+            .then(|| fields_of(channels, bytes, facts.is_packed))
+            .flatten();
+        Some(match fields {
+            Some(fields) if fields.len() == 1 => Self::channels(format, fields[0], 1),
+            Some(fields) => Self { format, layout: Layout::new(Shape::Packed(fields)) },
+            None => Self::channels(format, Leaf::Plain(Scalar::U8), bytes.into()),
+        })
+    }
+
+    /// What a shader reads from such texels.
+    pub fn numbers_of(format: Format, aspect: Aspects) -> &'static str {
+        let channels =
+            FormatFacts::of(format.as_raw()).map(|facts| channels_in(facts, aspect)).unwrap_or_default();
+        match channels.first() {
+            Some((.., "SINT")) => "signed integers",
+            Some((.., "UINT")) => "unsigned integers",
+            _ => "floats",
+        }
+    }
+
+    /// What takes the place of a compressed format.
+    pub fn uncompressed(format: Format) -> Self {
+        let is_srgb = format!("{format:?}").contains("SRGB");
+        Self::channels(
+            if is_srgb { Format::R8G8B8A8_SRGB } else { Format::R8G8B8A8_UNORM },
+            normalized(Encoding::Unorm, 1),
+            4,
+        )
+    }
+
     pub fn depth() -> Self {
         Self::channels(Format::D32_SFLOAT, Leaf::Plain(Scalar::F32), 1)
     }
@@ -99,5 +149,101 @@ impl TexelFormat {
             Some(Leaf::Channel { encoding, bytes: 4, shift: std::mem::replace(next, *next + width), width })
         };
         Self { format, layout: Layout::new(Shape::Packed(widths.iter().scan(0, channel).collect())) }
+    }
+}
+
+fn channels_in(facts: FormatFacts, aspect: Aspects) -> Vec<Channel> {
+    let letters = match aspect {
+        Aspects::DEPTH => "D",
+        Aspects::STENCIL => "S",
+        _ => "RGBA",
+    };
+    facts.channels().filter(|(letter, ..)| letters.contains(*letter)).collect()
+}
+
+/// For a channel that has its bytes to itself.
+fn leaf_of(numbers: &str, width: u8) -> Option<Leaf> {
+    Some(match (numbers, width) {
+        ("UNORM" | "SRGB", _) => normalized(Encoding::Unorm, width / 8),
+        ("SNORM", _) => normalized(Encoding::Snorm, width / 8),
+        ("SFLOAT", 16) => Leaf::Plain(Scalar::F16),
+        ("SFLOAT", 32) => Leaf::Plain(Scalar::F32),
+        ("SFLOAT", 64) => Leaf::Plain(Scalar::F64),
+        _ => Leaf::Plain(Scalar::int(width.into(), numbers.starts_with('S'))?),
+    })
+}
+
+/// For channels that share so many `bytes`. The first is the highest of a packed format, and else the lowest.
+fn fields_of(mut channels: Vec<Channel>, bytes: u8, is_packed: bool) -> Option<Vec<Leaf>> {
+    if is_packed {
+        channels.reverse();
+    }
+    let (mut fields, mut shift) = (Vec::new(), 0);
+    for (letter, width, numbers) in channels {
+        let encoding = match numbers {
+            "UNORM" | "SRGB" => Encoding::Unorm,
+            "SNORM" => Encoding::Snorm,
+            "UINT" | "USCALED" => Encoding::Uint,
+            "UFLOAT" => Encoding::Ufloat,
+            _ => return None,
+        };
+        fields.push(("RGBA".find(letter), Leaf::Channel { encoding, bytes, shift, width }));
+        shift += width;
+    }
+    fields.sort_by_key(|(place, _)| *place);
+    Some(fields.into_iter().map(|(_, leaf)| leaf).collect())
+}
+
+/// Each with its offset in the texel.
+pub(super) fn channels_of(texel: &Layout) -> Vec<(usize, Leaf)> {
+    let mut channels = Vec::new();
+    runs::walk(texel, 0, texel.size, &mut |run| {
+        channels.extend((0..run.count).map(|index| (run.offset_of(index) as usize, run.leaf)));
+        true
+    });
+    channels
+}
+
+/// For a mean of a channel's values, which rounding may have taken a little past its range.
+pub(super) fn store_rounded(leaf: Leaf, bytes: &mut [u8], mean: f64) {
+    let value = match leaf {
+        _ if leaf.is_integer() => mean.round(),
+        Leaf::Channel { encoding: Encoding::Unorm | Encoding::Snorm, .. } => mean.clamp(-1.0, 1.0),
+        _ => mean,
+    };
+    let nearest = leaf
+        .encode(Number::Double(value))
+        .or_else(|| leaf.encode(Number::Double((value * (1.0 - 1e-6)).trunc())));
+    leaf.store(bytes, nearest.unwrap_or(0));
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn read(format: Format, aspect: Aspects, bytes: &[u8]) -> Vec<f64> {
+        let texel = TexelFormat::of_aspect(format, aspect, 1).unwrap().layout;
+        assert_eq!(texel.size, bytes.len() as u64);
+        channels_of(&texel)
+            .iter()
+            .map(|&(offset, leaf)| leaf.decode(leaf.load(&bytes[offset..])).to_f64())
+            .collect()
+    }
+
+    #[test]
+    fn channels_come_with_red_first_wherever_a_format_has_them() {
+        assert_eq!(read(Format::B8G8R8A8_SRGB, Aspects::COLOR, &[255, 0, 0, 255]), [0.0, 0.0, 1.0, 1.0]);
+        assert_eq!(
+            read(Format::R5G6B5_UNORM_PACK16, Aspects::COLOR, &0xf800_u16.to_le_bytes()),
+            [1.0, 0.0, 0.0]
+        );
+        assert_eq!(
+            read(Format::A2R10G10B10_UINT_PACK32, Aspects::COLOR, &0x8010_0803_u32.to_le_bytes()),
+            [1.0, 2.0, 3.0, 2.0]
+        );
+        assert_eq!(read(Format::R8G8_SINT, Aspects::COLOR, &[255, 2]), [-1.0, 2.0]);
+        assert_eq!(read(Format::D24_UNORM_S8_UINT, Aspects::DEPTH, &[255, 255, 255, 7]), [1.0]);
+        assert_eq!(read(Format::D24_UNORM_S8_UINT, Aspects::STENCIL, &[7]), [7.0]);
+        assert!(TexelFormat::of_aspect(Format::BC1_RGB_UNORM_BLOCK, Aspects::COLOR, 1).is_none());
     }
 }

@@ -3,6 +3,8 @@
 //! A store leaves padding alone, so these change only through another declaration of the same buffer, such as
 //! a captured shader's. With no type they have no tolerance.
 
+use std::ops::Range;
+
 use bytes::Bytes;
 
 use super::{Place, Store, runs};
@@ -16,6 +18,8 @@ pub struct Undeclared {
     pub memory: usize,
     /// The views of it that are compared by their types.
     pub declared: Vec<Place>,
+    /// And the bytes of its windows, which are compared by theirs.
+    pub in_windows: Vec<Range<u64>>,
     /// The memory's first bytes. The rest are zero.
     pub bytes: Bytes,
     /// The offsets at which `bytes` has an address, in order. It is another in each run.
@@ -38,6 +42,7 @@ impl Undeclared {
         changes.resize(found.len().max(self.bytes.len()), 0);
         changes.iter_mut().zip(&self.bytes[..]).for_each(|(change, wanted)| *change ^= wanted);
         self.addresses.iter().for_each(|&offset| clear(&mut changes, offset, ADDRESS_BYTES));
+        self.in_windows.iter().for_each(|range| clear(&mut changes, range.start, range.end - range.start));
         self.declared.iter().for_each(|view| clear_declared(&mut changes, store, view));
         changes.iter().position(|&change| change != 0)
     }

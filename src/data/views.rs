@@ -68,7 +68,9 @@ impl Store {
         let Some(layout) = self.view_through(reference, ty).filter(is_new).cloned() else { return };
         let (name, size) = (self.describe_reference(reference, ty), self.default_size(&layout));
         let target = &mut self.memories[target];
-        target.size = target.size.max(if target.has_chosen_size() { layout.size } else { size });
+        if target.window.is_none() {
+            target.size = target.size.max(if target.has_chosen_size() { layout.size } else { size });
+        }
         target.add_view(View { name, layout, is_written: true, is_alias: true });
         if !target.lineage.contains(&ty) {
             target.lineage.push(ty);

@@ -11,11 +11,13 @@ use rustix::event::{PollFd, PollFlags, Timespec};
 use rustix::io::Errno;
 
 use super::mapping::Mapping;
+use super::notices::StageNames;
 use super::watch::Watch;
 use super::wire::{self, DeviceFacts, Kind, Setup};
-use super::{Peer, Session, descriptor, lock, ring_file};
+use super::{Command, Peer, Session, captures, descriptor, lock, ring_file};
 use crate::Diagnostic;
 use crate::buffer::ring::layout;
+use crate::vulkan::codec::Codec;
 
 /// How long a ring goes unread: briefly after a message, and longer as it stays empty.
 const SHORTEST_PAUSE: Duration = Duration::from_micros(50);
@@ -50,6 +52,25 @@ fn answer(session: &Session, mut stream: UnixStream, peer: Peer) -> io::Result<(
         Kind::Warning => session.sink.warn(&Diagnostic::new(text(&bytes))),
         Kind::Lost => session.report_lost(&Diagnostic::new(text(&bytes))),
         Kind::Module => reply = lower(session, &bytes)?,
+        Kind::Needs => match captures::needs(session, &decode::<Vec<_>>(kind, &bytes)?) {
+            Ok(needs) => reply = needs.to_bytes(),
+            Err(cause) => {
+                return wire::write_frame(&mut stream, Kind::Refusal, &[cause.to_string().as_bytes()]);
+            }
+        },
+        Kind::Capture => {
+            let copied = decode(kind, &bytes)?;
+            if let Err(cause) =
+                descriptor::receive(&stream).and_then(|file| session.captures.expect(copied, file))
+            {
+                return wire::write_frame(&mut stream, Kind::Refusal, &[cause.to_string().as_bytes()]);
+            }
+        }
+        Kind::NotCaptured => {
+            let mut cause = &bytes[..];
+            let number = u64::take(&mut cause).ok_or_else(|| unexpected(kind))?;
+            session.captures.refuse(session, number, &text(cause));
+        }
         Kind::Device | Kind::ExportedDevice => {
             return serve_device(session, stream, peer, text(&bytes), kind == Kind::ExportedDevice);
         }
@@ -70,10 +91,15 @@ fn wait_for_driver(session: &Session, mut stream: UnixStream, peer: &Peer) -> io
     waited
 }
 
-fn lower(session: &Session, request: &[u8]) -> io::Result<Vec<u8>> {
-    let (target, module) = request.split_at(request.len().min(DeviceFacts::BYTES));
-    let target = DeviceFacts::from_bytes(target).ok_or_else(|| unexpected(Kind::Module))?;
-    Ok(session.modules.answer(module, target, session))
+fn lower(session: &Session, mut request: &[u8]) -> io::Result<Vec<u8>> {
+    let target = DeviceFacts::take(&mut request).ok_or_else(|| unexpected(Kind::Module))?;
+    let chosen_as =
+        <Option<StageNames> as Codec>::take(&mut request).ok_or_else(|| unexpected(Kind::Module))?;
+    Ok(session.modules.answer(request, target, chosen_as.as_ref(), session))
+}
+
+fn decode<T: Codec>(kind: Kind, bytes: &[u8]) -> io::Result<T> {
+    T::from_bytes(bytes).ok_or_else(|| unexpected(kind))
 }
 
 fn text(bytes: &[u8]) -> String {
@@ -113,7 +139,8 @@ fn serve_device(
     let (ring, report_buffer) = mapping.words().split_at(ring_bytes / size_of::<u32>());
     let mut watch = Watch::open(session, ring, report_buffer, name);
     let (id, resumed) = register(session);
-    let setup = Setup { id, capacity: session.capacity, on_abort: session.on_abort, report_buffer_bytes };
+    let (on_abort, duties) = (session.options.on_abort, session.options.duties());
+    let setup = Setup { id, capacity: session.capacity, on_abort, report_buffer_bytes, duties };
     let closer = accept_device(&mut stream, &setup.to_bytes())
         .and_then(|()| unsent.map_or(Ok(()), |file| descriptor::send(&stream, file)))
         .and_then(|()| follow(session, stream, &resumed, &peer, inode, &mut watch));
@@ -213,7 +240,19 @@ fn answer_device(
     let position = bytes[..].try_into().ok().map(u32::from_ne_bytes);
     match kind {
         Kind::Module => wire::write_frame(stream, Kind::Reply, &[&lower(session, &bytes)?])?,
-        Kind::Drain | Kind::Close if watch.must_stop() => {}
+        Kind::Drain | Kind::Close | Kind::Submission if watch.must_stop() => {}
+        Kind::Submission => {
+            let commands = Command::all_of(decode(kind, &bytes)?).ok_or_else(|| unexpected(kind))?;
+            let choices = session.chooser.choose(session, &commands);
+            watch.expect(commands);
+            wire::write_frame(stream, Kind::Reply, &[&choices.to_bytes()])?;
+        }
+        Kind::Finished => {
+            watch.conclude(&decode::<Vec<u64>>(kind, &bytes)?);
+            if !watch.must_stop() {
+                wire::write_frame(stream, Kind::Reply, &[])?;
+            }
+        }
         Kind::Drain => {
             // Later messages can wait until the program has been let go, to keep its device busy.
             if !position.is_some_and(|position| watch.has_printed_up_to(position)) {

@@ -11,7 +11,7 @@ use rustix::fs::StatVfsMountFlags;
 use serde_json::json;
 use tempfile::TempDir;
 
-use super::wire::{MAILBOX, MAILBOX_BYTES, SOCKET_VARIABLE};
+use super::wire::{COUNTERS, MAILBOX, MAILBOX_BYTES, SOCKET_VARIABLE};
 
 pub const LIBRARY_FILE: &str = "libvkprintf_layer.so";
 /// With any value, it turns the layer off.
@@ -78,7 +78,7 @@ impl Folder {
     pub fn read_mailbox(&self) -> Option<String> {
         let mut bytes = [0; MAILBOX_BYTES];
         self.mailbox.read_exact_at(&mut bytes, 0).ok()?;
-        let (is_taken, text) = bytes.split_at(size_of::<u32>());
+        let (is_taken, text) = bytes[COUNTERS * size_of::<u64>()..].split_at(size_of::<u32>());
         (is_taken != [0; 4]).then(|| String::from_utf8_lossy(text).trim_end_matches('\0').to_owned())
     }
 

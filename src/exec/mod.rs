@@ -4,12 +4,20 @@
 //! frames are bounded, and records are copied before they are checked. A ring is a sealed memfd that the
 //! parent makes and the device imports, or a dma-buf that the device exports, so it outlives the program.
 
+mod captures;
+mod choice;
+mod commands;
 mod connection;
 mod descriptor;
+mod findings;
 mod folder;
+mod history;
 #[allow(unsafe_code)]
 mod mapping;
 mod modules;
+#[allow(dead_code, reason = "the layer uses the rest")]
+mod notices;
+mod replace;
 mod ring_file;
 mod selection;
 #[cfg(test)]
@@ -18,8 +26,10 @@ mod watch;
 #[allow(dead_code, reason = "the layer uses the rest")]
 mod wire;
 
+use std::collections::BTreeMap;
 use std::os::fd::OwnedFd;
 use std::os::unix::net::{UnixListener, UnixStream};
+use std::path::{Path, PathBuf};
 use std::sync::mpsc::Sender;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
@@ -27,17 +37,28 @@ use std::time::Duration;
 use rustc_hash::{FxHashMap, FxHashSet};
 use rustix::process::{Pid, PidfdFlags};
 
+pub use choice::CommandFilter;
+pub use commands::{Command, Commands};
+pub use findings::Found;
 pub use folder::{DISABLE_VARIABLE, Folder, LIBRARY_FILE};
+pub use replace::Replacement;
 pub use wire::{OnAbort, SOCKET_VARIABLE};
 
 use crate::buffer::Log;
 use crate::diagnostic::ensure;
 use crate::passes::sanitize::{Checks, Verdict, layout};
 use crate::{Diagnostic, Filter, PassDebug, Result, limits, passes};
+use captures::Captures;
+use choice::Chooser;
+use findings::Told;
 use modules::Modules;
+use wire::Duties;
 
 /// As a main thread's, which the passes are known to fit.
 const STACK_BYTES: usize = 8 << 20;
+
+pub const WGPU_HELP: &str = "wgpu keeps names and lines with `InstanceFlags::DEBUG`: set WGPU_DEBUG=1, or in Python call \
+                             `set_instance_extras(flags=[\"Debug\"])`";
 
 pub struct Options {
     /// The invocations or pixels that print, in every stage but the vertex stage.
@@ -47,7 +68,13 @@ pub struct Options {
     pub checks: Checks,
     /// Patterns for the modules to touch. With none, all are.
     pub shaders: Vec<String>,
-    /// Whether messages name their stage and invocation.
+    pub commands: CommandFilter,
+    /// These two are for the chosen commands.
+    pub lists: bool,
+    pub capture_folder: Option<PathBuf>,
+    pub replacements: Vec<Replacement>,
+    pub stops_on_finding: bool,
+    /// Whether messages name their command, stage and invocation.
     pub tag_invocations: bool,
     /// The least that each ring must hold.
     pub ring_bytes: u64,
@@ -55,11 +82,28 @@ pub struct Options {
     pub debug: PassDebug,
 }
 
+impl Options {
+    fn duties(&self) -> Duties {
+        Duties {
+            describes_all: self.lists || self.tag_invocations || !self.checks.is_empty(),
+            chooses: self.commands.is_set() || self.capture_folder.is_some(),
+            chooses_by_name: !self.shaders.is_empty() || !self.replacements.is_empty(),
+            captures: self.capture_folder.is_some(),
+            lists_buffers: !self.checks.is_empty(),
+        }
+    }
+}
+
 /// Where a session's messages go. Any thread may call it, and the program waits while it does.
 pub trait Sink: Send + Sync {
-    fn messages(&self, log: &mut Log);
+    fn messages(&self, log: &mut Log, commands: &Commands);
     /// A log whose one message is an abort.
-    fn abort(&self, log: &mut Log);
+    fn abort(&self, log: &mut Log, command: Option<&Command>);
+    fn finding(&self, found: &Found);
+    fn list(&self, commands: &[Command]);
+    fn captured(&self, command: &Command, folder: &Path);
+    /// The text of the files that the next locations are in, by name.
+    fn sources(&self, sources: &BTreeMap<String, String>);
     fn warn(&self, warning: &Diagnostic);
     fn error(&self, error: &Diagnostic);
     /// A module as the program gave it, the first time that it does.
@@ -85,7 +129,9 @@ pub struct Tally {
     pub is_incomplete: bool,
     /// The driver has ended a loop early, or has been given a shader that it gets wrong.
     pub has_driver_fault: bool,
-    /// An abort asks for the program's end.
+    /// A capture or a replacement that was asked for could not be made.
+    pub has_refused: bool,
+    /// An abort or a finding asks for the program's end.
     pub must_stop: bool,
     /// Nothing more is waited for: each ring is read one last time.
     is_ending: bool,
@@ -101,8 +147,11 @@ impl Tally {
 pub struct Session {
     capacity: u32,
     report_buffer_bytes: u32,
-    on_abort: OnAbort,
+    options: Arc<Options>,
     modules: Modules,
+    chooser: Chooser,
+    told: Told,
+    captures: Captures,
     sink: Arc<dyn Sink>,
     tally: Mutex<Tally>,
     devices: Mutex<Devices>,
@@ -144,20 +193,20 @@ impl Session {
         ensure!(bytes <= limits::RING_BYTES, Limit, "a ring of {bytes} bytes is past the limit of 1 GiB");
         ensure!(bytes >= 8, Usage, "a ring of less than 8 bytes has no room for any message");
         passes::check_trace_patterns(&options.trace)?;
-        let (capacity, on_abort) = ((bytes as u32).next_power_of_two(), options.on_abort);
-        let report_buffer_bytes = if options.checks.is_empty() { 0 } else { layout::REPORTS_END };
-        let modules = Modules::new(options, capacity);
-        let (tally, devices, reached, causes) = Default::default();
+        let (capacity, options) = ((bytes as u32).next_power_of_two(), Arc::new(options));
         Ok(Arc::new(Self {
             capacity,
-            report_buffer_bytes,
-            on_abort,
-            modules,
+            report_buffer_bytes: if options.checks.is_empty() { 0 } else { layout::END_IN_A_PROGRAM },
+            modules: Modules::new(options.clone(), capacity),
+            chooser: Chooser::default(),
+            told: Told::default(),
+            captures: Captures::new(options.capture_folder.clone()),
+            options,
             sink,
-            tally,
-            devices,
-            reached,
-            causes,
+            tally: Mutex::default(),
+            devices: Mutex::default(),
+            reached: Mutex::default(),
+            causes: Mutex::default(),
         }))
     }
 
@@ -186,6 +235,16 @@ impl Session {
     /// Says why some messages will never be printed, which fails the run.
     pub fn report_lost(&self, cause: &Diagnostic) {
         self.lock_tally().is_incomplete = true;
+        self.tell_once(cause);
+    }
+
+    /// Says why something that was asked for was not done, which fails the run.
+    fn refuse(&self, cause: &Diagnostic) {
+        self.lock_tally().has_refused = true;
+        self.tell_once(cause);
+    }
+
+    fn tell_once(&self, cause: &Diagnostic) {
         if lock(&self.causes).insert(cause.clone()) {
             self.sink.error(cause);
         }
@@ -205,16 +264,21 @@ impl Session {
         while self.lock_tally().open_devices > 0 {
             std::thread::sleep(Duration::from_millis(1));
         }
-        let tally = self.tally();
-        if tally.instances > 0 {
-            self.modules.unmatched().iter().for_each(|warning| self.sink.warn(warning));
+        self.captures.finish(self);
+        if self.tally().instances > 0 {
+            let history = lock(&self.modules.history);
+            let patterns = history.unmatched(&self.options);
+            let filters = self.chooser.unmatched(self, !patterns.is_empty());
+            patterns.iter().chain(&filters).for_each(|warning| self.sink.warn(warning));
+            history.unused_replacements(&self.options).iter().for_each(|error| self.refuse(error));
         }
-        tally
+        self.tally()
     }
 
-    /// For a finished session.
-    pub fn verdict(&self) -> Verdict {
-        self.modules.checker.finish()
+    /// For a finished session: the findings in the order in which they were told, and the rest of the verdict.
+    pub fn verdict(&self) -> (Vec<Found>, Verdict) {
+        let mut verdict = self.modules.checker.finish();
+        (self.told.finish(std::mem::take(&mut verdict.findings)), verdict)
     }
 
     /// For a finished session: why it printed nothing, if that is so and there is more to say.
@@ -223,7 +287,7 @@ impl Session {
             self.tally(),
             Tally { instances: 1.., messages: 0, dropped: 0, aborts: 0, is_incomplete: false, .. }
         );
-        if is_silent { self.modules.explain_silence() } else { None }
+        if is_silent { lock(&self.modules.history).explain_silence(&self.options) } else { None }
     }
 
     fn lock_tally(&self) -> MutexGuard<'_, Tally> {

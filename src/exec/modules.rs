@@ -1,162 +1,262 @@
 //! Lowers a program's modules, each for its device's ring, into one registry.
+//!
+//! Where only some commands are chosen, a module is *deferred*: it goes to the driver as it is, and the layer asks
+//! for it again if a chosen command runs it.
 
-use std::collections::BTreeSet;
+use std::collections::BTreeMap;
 use std::panic::{AssertUnwindSafe, catch_unwind};
-use std::sync::{Mutex, PoisonError, RwLock};
+use std::sync::{Arc, Mutex, PoisonError, RwLock};
 
 use ash::vk::DriverId;
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashMap;
 
+use super::history::History;
+use super::notices::{ModuleFacts, StageNames};
 use super::selection::{self, Names};
 use super::wire::{self, DeviceFacts};
-use super::{OnAbort, Options, Session, lock};
+use super::{Command, OnAbort, Options, Session, Sink, lock};
 use crate::buffer::ring::layout;
 use crate::diagnostic::{ensure, error};
 use crate::format::{IdScheme, Registry, Tag};
 use crate::ir::{Shader, Stage, ValidShader};
-use crate::passes::channel::{Channel, Ring};
+use crate::passes::channel::{Channel, Ring, lower_command};
 use crate::passes::sanitize::pass::Sanitize;
-use crate::passes::sanitize::ring::checker::Checker;
+use crate::passes::sanitize::ring::checker::{Checker, ModuleKey};
 use crate::passes::{self, Placement, Products, Settings};
 use crate::quirks::Quirks;
 use crate::spirv::{self, abort};
+use crate::vulkan::codec::Codec;
 use crate::{BufferPlace, Diagnostic, Error, ErrorKind, Filter, Instrumented, Result, instrument};
 
-/// Of the names that are kept to suggest. A program may make new modules for ever.
-const MOST_NAMES: usize = 4096;
-
 pub struct Modules {
-    options: Options,
+    options: Arc<Options>,
     capacity: u32,
     /// Held while a module is lowered.
     formats: Mutex<Registry>,
     /// A copy for the rings, which so never wait for a lowering.
     published: RwLock<Registry>,
     placements: Mutex<FxHashMap<u32, Placement>>,
-    history: Mutex<History>,
+    /// By hash.
+    known: Mutex<FxHashMap<u64, Known>>,
+    pub history: Mutex<History>,
     pub checker: Checker,
 }
 
+struct Known {
+    names: Names,
+    stages: Vec<Stage>,
+    /// Whether it has work that it was first given to the driver without.
+    is_deferred: bool,
+    /// Whether a replacement matched it before the program had named it.
+    is_replaced: bool,
+    is_from_naga: bool,
+    /// Kept once it has been lowered.
+    sources: BTreeMap<String, String>,
+}
+
+/// What the options make of a command's shaders. Stages are Vulkan's flags.
 #[derive(Default)]
-struct History {
-    /// A module that comes again is not saved again.
-    hashes: FxHashSet<String>,
-    /// Each with its module's hash. Another device may give a module another.
-    warnings: FxHashSet<(String, String)>,
-    matched_shaders: BTreeSet<String>,
-    matched_traces: BTreeSet<String>,
-    /// The patterns that reach past an end, each with the largest such length.
-    overshot_traces: FxHashMap<String, u64>,
-    module_names: BTreeSet<String>,
-    traceable_names: BTreeSet<String>,
-    has_met_dxc: bool,
-    /// Whether a selected module had anything to lower.
-    has_had_work: bool,
+pub struct ShaderChoice {
+    pub is_selected: bool,
+    pub deferred_stages: u32,
+    pub replaced_stages: u32,
+}
+
+/// A module that the layer has sent.
+struct Request<'a> {
+    hash: u64,
+    bytes: &'a [u8],
+    target: DeviceFacts,
+    /// None for the first time, when the program makes it.
+    chosen_as: Option<&'a StageNames>,
+}
+
+#[derive(Default)]
+struct Answer {
+    facts: ModuleFacts,
+    /// Empty if the module goes to the driver as it is.
+    code: Vec<u32>,
+    warnings: Vec<Diagnostic>,
 }
 
 impl Modules {
-    pub fn new(options: Options, capacity: u32) -> Self {
-        Self {
-            options,
-            capacity,
-            formats: Mutex::default(),
-            published: RwLock::default(),
-            placements: Mutex::default(),
-            history: Mutex::default(),
-            checker: Checker::default(),
-        }
+    pub fn new(options: Arc<Options>, capacity: u32) -> Self {
+        let (formats, published, placements, known, history, checker) = Default::default();
+        Self { options, capacity, formats, published, placements, known, history, checker }
     }
 
     pub fn with_formats<T>(&self, work: impl FnOnce(&Registry) -> T) -> T {
         work(&self.published.read().unwrap_or_else(PoisonError::into_inner))
     }
 
-    /// The reply to a module. It is empty if the module goes to the driver as it is.
-    pub fn answer(&self, bytes: &[u8], target: DeviceFacts, session: &Session) -> Vec<u8> {
-        let sink = &session.sink;
-        let mut names = Names::of_hash(selection::hash_of(bytes));
-        let is_new = lock(&self.history).hashes.insert(names.hash.clone());
-        if is_new {
-            sink.module(&names.hash, bytes);
-        }
-        let lowered = catch_unwind(AssertUnwindSafe(|| self.lower(bytes, target, &mut names, session)));
-        let (reply, warnings) = match lowered.unwrap_or_else(|_| Err(error!(Internal, "lowering it failed")))
-        {
-            Ok(Some((module, products))) if products.changed => {
-                let flags = if products.hears_aborts { wire::HEARS_ABORTS } else { 0 };
-                (wire::bytes_of(&[&[flags], &module.spirv[..]].concat()), module.warnings)
-            }
-            Ok(unchanged) => (Vec::new(), unchanged.map(|(module, _)| module.warnings).unwrap_or_default()),
-            Err(cause) => {
-                session.lock_tally().has_driver_fault |= cause.kind() == ErrorKind::Driver;
-                session.report_lost(&left_as_it_was(&names, cause));
-                return Vec::new();
-            }
-        };
-        let is_untold = |warning: &&Diagnostic| {
-            lock(&self.history).warnings.insert((names.hash.clone(), warning.to_string()))
-        };
-        warnings.iter().filter(is_untold).for_each(|warning| sink.warn(warning));
-        reply
-    }
-
-    /// None for a module that is not to be touched. `names` gains what the module says of itself.
-    fn lower(
+    /// The reply to a module.
+    pub fn answer(
         &self,
         bytes: &[u8],
         target: DeviceFacts,
-        names: &mut Names,
+        chosen_as: Option<&StageNames>,
         session: &Session,
-    ) -> Result<Option<(Instrumented, Products)>> {
-        let words = spirv::words_from_bytes(bytes)?;
-        let mut settings = self.settings(target);
-        let has_work = passes::may_have_work(&words, &settings)?;
-        if !has_work && self.options.shaders.is_empty() {
-            return Ok(None);
+    ) -> Vec<u8> {
+        let (sink, hash) = (&session.sink, selection::hash_of(bytes));
+        if self.meet(hash) {
+            sink.module(&selection::spell_hash(hash), bytes);
         }
-        let mut shader = match Shader::from_words(&words) {
-            Err(_) if !has_work => return Ok(None),
+        let mut answer = Answer {
+            facts: ModuleFacts { hash, fills_push_constants: true, ..Default::default() },
+            ..Answer::default()
+        };
+        let request = Request { hash, bytes, target, chosen_as };
+        let lowered = catch_unwind(AssertUnwindSafe(|| self.fill_in(&mut answer, &request, session)));
+        if let Err(cause) = lowered.unwrap_or_else(|_| Err(error!(Internal, "lowering it failed"))) {
+            session.lock_tally().has_driver_fault |= cause.kind() == ErrorKind::Driver;
+            session.report_lost(&self.with_known(hash, |known| left_as_it_was(&known.names, cause)));
+        }
+        let is_untold =
+            |warning: &&Diagnostic| lock(&self.history).warnings.insert((hash, warning.to_string()));
+        answer.warnings.iter().filter(is_untold).for_each(|warning| sink.warn(warning));
+        [answer.facts.to_bytes(), wire::bytes_of(&answer.code)].concat()
+    }
+
+    /// Says whether it is new.
+    fn meet(&self, hash: u64) -> bool {
+        let mut known = lock(&self.known);
+        let is_new = !known.contains_key(&hash);
+        known.entry(hash).or_insert_with(|| {
+            let (stages, is_deferred, is_replaced, is_from_naga, sources) = Default::default();
+            Known {
+                names: Names::of_hash(selection::spell_hash(hash)),
+                stages,
+                is_deferred,
+                is_replaced,
+                is_from_naga,
+                sources,
+            }
+        });
+        is_new
+    }
+
+    fn with_known<T>(&self, hash: u64, work: impl FnOnce(&mut Known) -> T) -> T {
+        work(lock(&self.known).get_mut(&hash).expect("it has been met"))
+    }
+
+    fn fill_in(&self, answer: &mut Answer, request: &Request, session: &Session) -> Result<()> {
+        let &Request { hash, target, chosen_as, .. } = request;
+        let (words, mut settings) = (spirv::words_from_bytes(request.bytes)?, self.settings(target));
+        let has_work = passes::may_have_work(&words, &settings)?;
+        let mut original = match Shader::from_words(&words) {
+            Err(_) if !has_work => return Ok(()),
             read => read?,
         };
-        *names = Names::of(&shader, names.hash.clone());
-        if !self.selects(names) {
-            // The driver would refuse the aborts that the layer has offered in its name.
-            if target.has_aborts || !needs_abort_extensions(&shader) {
-                return Ok(None);
-            }
+        answer.facts.fills_push_constants =
+            !target.command_word.is_some_and(|offset| lower_command::has_room(&original, offset));
+        let (names, stages) = self.take_note(request, &original);
+        original.name = Some(names.shown().to_owned());
+
+        let is_selected = lock(&self.history).selects(&self.options, &names);
+        let replacement = self.replacement(request, &names, &stages, &original, session);
+        let is_replaced = replacement.is_some();
+        let has_twins = stages.iter().all(|stage| !stage.traces_rays());
+        let can_wait = chosen_as.is_none() && target.can_defer && has_twins && !is_replaced;
+        let is_lowered_in_full = is_selected && !(can_wait && self.options.commands.is_set());
+        lock(&self.history).has_had_work |= is_selected && (has_work || is_replaced);
+        if !is_lowered_in_full {
+            self.with_known(hash, |known| known.is_deferred |= has_work || is_replaced);
             silence(&mut settings);
-        } else if has_work {
-            lock(&self.history).has_had_work = true;
-        } else {
-            return Ok(None);
         }
+        // The driver would refuse the aborts that the layer has offered in its name.
+        let must_lose_aborts = !target.has_aborts && needs_abort_extensions(&original);
+        if !(is_replaced || must_lose_aborts || (is_lowered_in_full && has_work)) {
+            return Ok(());
+        }
+
+        let (index, shader) = replacement.map_or((None, original), |(index, shader)| (Some(index), shader));
+        let sources = shader.embedded_sources();
+        session.sink.sources(&sources);
+        self.with_known(hash, |known| known.sources.extend(sources));
+        let (module, products) =
+            self.lower(shader, settings, (hash, index, target.shared_memory_limit), target, session)?;
+        answer.warnings = module.warnings;
+        if products.changed || is_replaced {
+            let fills_push_constants = answer.facts.fills_push_constants || products.fills_push_constants;
+            let Products { hears_aborts, asks_for_command, .. } = products;
+            answer.facts = ModuleFacts { hash, hears_aborts, asks_for_command, fills_push_constants };
+            answer.code = module.spirv;
+        }
+        Ok(())
+    }
+
+    /// Keeps what a module says of itself. Gives its names, with the program's if they are known, and its stages.
+    fn take_note(&self, request: &Request, shader: &Shader) -> (Names, Vec<Stage>) {
+        let names = Names::of(shader, selection::spell_hash(request.hash));
+        let stages = Vec::from_iter(shader.entries.all().iter().filter_map(|entry| entry.stage));
+        let is_from_naga = shader.preamble.is_from_naga();
+        lock(&self.history).has_met_nameless_naga |=
+            is_from_naga && shader.annotations.named_ids().next().is_none();
+        self.with_known(request.hash, |known| {
+            (known.names, known.stages, known.is_from_naga) = (names.clone(), stages.clone(), is_from_naga);
+        });
+        (request.chosen_as.map_or_else(|| names.clone(), |stage| names.in_stage(stage)), stages)
+    }
+
+    /// With its place among the options. One that does not fit is an error, after which the program runs on.
+    fn replacement(
+        &self,
+        request: &Request,
+        names: &Names,
+        stages: &[Stage],
+        original: &Shader,
+        session: &Session,
+    ) -> Option<(usize, Shader)> {
+        let index = lock(&self.history).replacement(&self.options, names, stages)?;
+        self.with_known(request.hash, |known| known.is_replaced |= request.chosen_as.is_none());
+        let name = request.chosen_as.and_then(|stage| stage.module.as_deref()).unwrap_or(names.shown());
+        let refuse = |cause: Error| session.refuse(cause.help("the program's own shader runs").diagnostic());
+        Some((index, self.options.replacements[index].fitted_to(original, name).map_err(refuse).ok()?))
+    }
+
+    fn lower(
+        &self,
+        shader: Shader,
+        mut settings: Settings,
+        key: ModuleKey,
+        target: DeviceFacts,
+        session: &Session,
+    ) -> Result<(Instrumented, Products)> {
         settings.by_subgroup &= shader.entries.all().iter().all(|entry| entry.stage == Some(Stage::Compute));
-        settings.fallback_file = Some(names.shown().to_owned());
-        shader.name = Some(names.shown().to_owned());
+        settings.fallback_file = shader.name.clone();
         if passes::has_specializable_data(&shader) {
-            let cause = "keeps its default value, however the program specializes it";
-            session.report_lost(&Diagnostic::new(format!("constant data in {} {cause}", names.shown())));
+            let (name, cause) = (
+                shader.name.as_deref().unwrap_or_default(),
+                "keeps its default value, however the program specializes it",
+            );
+            session.report_lost(&Diagnostic::new(format!("constant data in {name} {cause}")));
         }
         let shader = ValidShader::new(shader)?;
 
         let mut formats = lock(&self.formats);
-        let (before, key) = (formats.checkpoint(), (names.hash.clone(), target.shared_memory_limit));
+        let before = formats.checkpoint();
         self.checker.number(&key, &mut settings.sanitize);
         let lowered = instrument::lower(shader, &settings, &mut formats).and_then(|(module, products)| {
-            self.note_traces(&products);
+            lock(&self.history).note_traces(&products);
             check_fits(&module, &products, target).map(|()| (module, products))
         });
-        let (module, mut products) = lowered.inspect_err(|_| formats.roll_back(before))?;
+        let (mut module, mut products) = lowered.inspect_err(|_| formats.roll_back(before))?;
         if let Some(sanitized) = products.sanitized.take() {
             self.checker.keep(key, sanitized.catalog);
         }
+        if products.has_naga_clamps && !std::mem::replace(&mut lock(&self.history).has_told_of_clamps, true) {
+            let help = "an index past the end then reads the last element in silence; `vkprintf run` on the WGSL checks it";
+            module
+                .warnings
+                .push(Diagnostic::new("not checked: the indices that wgpu has already clamped").help(help));
+        }
         lock(&self.placements).extend(products.placements.drain(..));
         self.published.write().unwrap_or_else(PoisonError::into_inner).catch_up_with(&formats);
-        Ok(Some((module, products)))
+        Ok((module, products))
     }
 
     fn settings(&self, target: DeviceFacts) -> Settings {
-        let Options { at, at_vertex, .. } = &self.options;
+        let Options { at, at_vertex, .. } = &*self.options;
         // Given one of the two filters, the other kind of stage is silent.
         let unnamed = if at.is_some() || at_vertex.is_some() { Filter::nobody() } else { Filter::default() };
         let size = layout::size(self.capacity) as u32;
@@ -166,6 +266,8 @@ impl Modules {
             channel: Channel::Ring(Ring {
                 capacity: self.capacity,
                 has_device_scope: target.has_device_scope,
+                command_word: target.command_word,
+                chooses_commands: self.options.commands.is_set(),
             }),
             buffer: BufferPlace::Constants { address: target.address, size },
             fixed_size: Some(size),
@@ -183,7 +285,6 @@ impl Modules {
             sanitize: Sanitize {
                 checks: self.options.checks,
                 address: Some(target.address.wrapping_add(size.into())),
-                warns_of_clamps: true,
                 ..Sanitize::default()
             },
             debug: self.options.debug.clone(),
@@ -191,25 +292,39 @@ impl Modules {
         }
     }
 
-    fn selects(&self, names: &Names) -> bool {
-        let patterns = &self.options.shaders;
-        let matched: Vec<String> = patterns.iter().filter(|one| names.match_pattern(one)).cloned().collect();
-        let is_selected = patterns.is_empty() || !matched.is_empty();
-        let mut history = lock(&self.history);
-        history.matched_shaders.extend(matched);
-        keep_some(&mut history.module_names, names.all());
-        is_selected
+    pub fn choose(&self, stages: &[StageNames]) -> ShaderChoice {
+        let (known, mut choice) = (
+            lock(&self.known),
+            ShaderChoice { is_selected: self.options.shaders.is_empty(), ..Default::default() },
+        );
+        for (stage, own) in stages.iter().filter_map(|stage| Some((stage, known.get(&stage.hash)?))) {
+            let (names, mut history) = (own.names.in_stage(stage), lock(&self.history));
+            let is_selected = history.selects(&self.options, &names);
+            let is_replaced =
+                !own.is_replaced && history.replacement(&self.options, &names, &own.stages).is_some();
+            choice.is_selected |= is_selected;
+            choice.deferred_stages |= if is_selected && own.is_deferred { stage.stage } else { 0 };
+            choice.replaced_stages |= if is_replaced { stage.stage } else { 0 };
+        }
+        choice
     }
 
-    fn note_traces(&self, products: &Products) {
-        let mut history = lock(&self.history);
-        history.matched_traces.extend(products.matched_traces.iter().cloned());
-        for (pattern, &length) in &products.overshot_traces {
-            let largest = history.overshot_traces.entry(pattern.clone()).or_default();
-            *largest = length.max(*largest);
-        }
-        keep_some(&mut history.traceable_names, products.traceable_names.iter());
-        history.has_met_dxc |= products.is_traced_from_dxc;
+    /// The shader that runs in the place of a module, if another does.
+    pub fn replacement_in(&self, stage: &StageNames, original: &Shader) -> Option<Shader> {
+        let (names, stages) =
+            lock(&self.known).get(&stage.hash).map(|own| (own.names.in_stage(stage), own.stages.clone()))?;
+        let index = lock(&self.history).replacement(&self.options, &names, &stages)?;
+        self.options.replacements[index].fitted_to(original, names.shown()).ok()
+    }
+
+    /// Gives the sink the source of a command's module of one stage, since others may have files of the same
+    /// names. Says whether naga made that module.
+    pub fn recall(&self, command: Option<&Command>, stage: Option<Stage>, sink: &dyn Sink) -> bool {
+        let known = lock(&self.known);
+        let mut modules =
+            command.into_iter().flat_map(Command::stages).filter_map(|one| known.get(&one.hash));
+        let own = modules.find(|own| stage.is_none_or(|stage| own.stages.contains(&stage)));
+        own.inspect(|own| sink.sources(&own.sources)).is_some_and(|own| own.is_from_naga)
     }
 
     /// An abort's message as its shader laid it out, behind its size, as a program reads it.
@@ -225,54 +340,6 @@ impl Modules {
         pair.resize(pair.len().next_multiple_of(size_of::<u64>()), 0);
         pair
     }
-
-    /// A warning for each pattern that has matched nothing.
-    pub fn unmatched(&self) -> Vec<Diagnostic> {
-        let history = lock(&self.history);
-        let shaders =
-            self.options.shaders.iter().filter(|pattern| !history.matched_shaders.contains(*pattern));
-        let shaders = shaders.map(|pattern| {
-            error!(Usage, "--shader `{pattern}` matched no module").suggest(pattern, &history.module_names)
-        });
-        // With no module selected, no name was looked for.
-        let were_sought = self.options.shaders.is_empty() || !history.matched_shaders.is_empty();
-        let is_unmatched = |pattern: &&String| were_sought && !history.matched_traces.contains(*pattern);
-        let traces = self.options.trace.iter().filter(is_unmatched).map(|pattern| {
-            if let Some(&length) = history.overshot_traces.get(pattern) {
-                return passes::trace_past_the_end(pattern, length);
-            }
-            let error =
-                error!(Usage, "--trace `{pattern}` matched no store in any {}", self.selected_module());
-            passes::with_trace_help(error, pattern, &history.traceable_names, history.has_met_dxc)
-        });
-        shaders.chain(traces).map(|error| error.diagnostic().clone()).collect()
-    }
-
-    /// Why a run printed nothing, where no warning has said so and more can be said.
-    pub fn explain_silence(&self) -> Option<Diagnostic> {
-        let has_warned = !self.unmatched().is_empty();
-        let history = lock(&self.history);
-        let is_filtered = self.options.at.is_some() || self.options.at_vertex.is_some();
-        if has_warned || !self.options.checks.is_empty() || !history.warnings.is_empty() {
-            None
-        } else if !history.has_had_work {
-            let cause = format!("nothing printed, since no {} had a printf", self.selected_module());
-            let help = "--trace needs none, and some programs emit it only with --as-validation-layer";
-            Some(Diagnostic::new(cause).help(help))
-        } else {
-            let help = "--at alone silences vertex shaders, and --at-vertex alone the other stages";
-            is_filtered.then(|| Diagnostic::new("nothing printed in the chosen invocations").help(help))
-        }
-    }
-
-    fn selected_module(&self) -> &'static str {
-        if self.options.shaders.is_empty() { "module" } else { "module that --shader selects" }
-    }
-}
-
-fn keep_some<'a>(kept: &mut BTreeSet<String>, names: impl Iterator<Item = &'a String>) {
-    let room = MOST_NAMES.saturating_sub(kept.len());
-    kept.extend(names.take(room).cloned());
 }
 
 fn needs_abort_extensions(shader: &Shader) -> bool {

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 
+use super::notices::StageNames;
 use crate::ir::Shader;
 use crate::passes::matches_pattern;
 use crate::spirv::view::{self, DebugInfo};
@@ -10,22 +11,29 @@ use crate::spirv::{Id, Instruction};
 /// A shorter start of a hash would select modules by chance.
 const SHORTEST_HASH_PREFIX: usize = 6;
 
-/// Of the bytes that the program gave, as 16 hexadecimal digits.
-pub fn hash_of(module: &[u8]) -> String {
-    format!("{:016x}", xxhash_rust::xxh3::xxh3_64(module))
+/// Of the bytes that the program gave.
+pub fn hash_of(module: &[u8]) -> u64 {
+    xxhash_rust::xxh3::xxh3_64(module)
 }
 
+pub fn spell_hash(hash: u64) -> String {
+    format!("{hash:016x}")
+}
+
+#[derive(Clone)]
 pub struct Names {
     pub hash: String,
     /// The main one first, where the module says which that is.
     files: Vec<String>,
     entries: Vec<String>,
+    /// What the program has named the module and its pipeline.
+    given: Vec<String>,
 }
 
 impl Names {
     /// For a module that cannot be read.
     pub fn of_hash(hash: String) -> Self {
-        Self { hash, files: Vec::new(), entries: Vec::new() }
+        Self { hash, files: Vec::new(), entries: Vec::new(), given: Vec::new() }
     }
 
     pub fn of(shader: &Shader, hash: String) -> Self {
@@ -33,7 +41,7 @@ impl Names {
         let file_of = |one: &Instruction| -> Option<Id> {
             let debug_info = view::Extended::of(one).filter(|_| one.is_of_set(&debug_sets));
             match debug_info.and_then(view::Extended::as_debug_info) {
-                Some(DebugInfo::Source { file }) => Some(file),
+                Some(DebugInfo::Source { file, .. }) => Some(file),
                 _ => view::Source::of(one)
                     .and_then(|source| source.file)
                     .or(view::Line::of(one).map(|line| line.file)),
@@ -46,16 +54,29 @@ impl Names {
             hash,
             files: files.map(|name| String::from_utf8_lossy(&name).into_owned()).collect(),
             entries: shader.entries.all().into_iter().map(|entry| entry.name).collect(),
+            given: Vec::new(),
         }
+    }
+
+    pub fn in_stage(&self, stage: &StageNames) -> Self {
+        Self { given: stage.module.iter().chain(&stage.pipeline).cloned().collect(), ..self.clone() }
+    }
+
+    pub fn file(&self) -> Option<&str> {
+        self.files.first().map(String::as_str)
     }
 
     /// Its file, or else its hash.
     pub fn shown(&self) -> &str {
-        self.files.first().unwrap_or(&self.hash)
+        self.file().unwrap_or(&self.hash)
     }
 
     pub fn all(&self) -> impl Iterator<Item = &String> {
-        self.files.iter().chain(&self.entries).chain(self.files.is_empty().then_some(&self.hash))
+        self.files
+            .iter()
+            .chain(&self.entries)
+            .chain(&self.given)
+            .chain(self.files.is_empty().then_some(&self.hash))
     }
 
     /// A file matches where one path is an end of the other, and a hash by its start or its saved file.
@@ -68,7 +89,7 @@ impl Names {
         let saved_file = lowercase.strip_suffix(".spv").and_then(|path| path.rsplit('/').next());
         let as_hash = saved_file.unwrap_or(&lowercase).trim_end_matches('*');
         self.files.iter().any(is_file)
-            || self.entries.iter().any(|entry| matches_pattern(pattern, entry))
+            || self.entries.iter().chain(&self.given).any(|name| matches_pattern(pattern, name))
             || (as_hash.len() >= SHORTEST_HASH_PREFIX && self.hash.starts_with(as_hash))
     }
 }

@@ -8,13 +8,15 @@ use std::sync::{Arc, Mutex};
 use fastrand::Rng;
 
 use super::mapping::Mapping;
+use super::notices::{ModuleFacts, StageNames, Submission, SubmittedCommand};
 use super::watch::{GAP_PATIENCE, QUIET, Watch};
 use super::wire::{self, DeviceFacts, Kind};
-use super::{OnAbort, Options, Peer, Session, Sink, connection, descriptor};
+use super::{Command, Commands, Found, OnAbort, Options, Peer, Session, Sink, connection, descriptor};
 use crate::Diagnostic;
 use crate::buffer::Log;
 use crate::buffer::ring::layout;
 use crate::ir::testing::glsl;
+use crate::vulkan::codec::Codec;
 
 const CAPACITY: u32 = 1024;
 const TARGET: DeviceFacts = DeviceFacts {
@@ -26,6 +28,8 @@ const TARGET: DeviceFacts = DeviceFacts {
     has_fragment_stores: true,
     has_aborts: false,
     has_device_scope: true,
+    command_word: Some(124),
+    can_defer: false,
 };
 const PRINTS: &str =
     r#"void main() { debugPrintfEXT("%u and %f", 1u, 2.0); abortEXT("at %v2u", uvec2(3)); }"#;
@@ -41,13 +45,21 @@ impl Heard {
 }
 
 impl Sink for Heard {
-    fn messages(&self, log: &mut Log) {
+    fn messages(&self, log: &mut Log, _: &Commands) {
         self.0.lock().unwrap().extend(log.messages().map(|message| message.to_string()));
     }
 
-    fn abort(&self, log: &mut Log) {
-        self.messages(log);
+    fn abort(&self, log: &mut Log, _: Option<&Command>) {
+        self.messages(log, &Commands::default());
     }
+
+    fn finding(&self, _: &Found) {}
+
+    fn list(&self, _: &[Command]) {}
+
+    fn captured(&self, _: &Command, _: &std::path::Path) {}
+
+    fn sources(&self, _: &std::collections::BTreeMap<String, String>) {}
 
     fn warn(&self, warning: &Diagnostic) {
         self.0.lock().unwrap().push(warning.to_string());
@@ -67,6 +79,11 @@ fn session(on_abort: OnAbort) -> (Arc<Session>, Arc<Heard>) {
         trace: Vec::new(),
         checks: Default::default(),
         shaders: Vec::new(),
+        commands: Default::default(),
+        lists: false,
+        capture_folder: None,
+        replacements: Vec::new(),
+        stops_on_finding: false,
         tag_invocations: false,
         ring_bytes: CAPACITY.into(),
         on_abort,
@@ -104,11 +121,15 @@ fn frame(kind: Kind, parts: &[&[u8]]) -> Vec<u8> {
 }
 
 fn module_frame(target: DeviceFacts, source: &str) -> Vec<u8> {
-    frame(Kind::Module, &[&target.to_bytes(), &wire::bytes_of(&glsl(source).to_words())])
+    frame(
+        Kind::Module,
+        &[&target.to_bytes(), &None::<StageNames>.to_bytes(), &wire::bytes_of(&glsl(source).to_words())],
+    )
 }
 
 fn is_rewritten(session: &Session, target: DeviceFacts, source: &str) -> bool {
-    !wire::read_frame(&mut &send(session, &module_frame(target, source))[..]).unwrap().1.is_empty()
+    let reply = wire::read_frame(&mut &send(session, &module_frame(target, source))[..]).unwrap().1;
+    reply.len() > ModuleFacts::default().to_bytes().len()
 }
 
 /// Opens a device as the layer does, and ends as a program that is killed.
@@ -254,7 +275,7 @@ fn a_stop_waits_for_its_message_and_prints_it_before_the_program_is_ended() {
         watch.catch_up();
         watch.catch_up_after(2 * QUIET);
         assert!(!session.tally().must_stop);
-        store(ring, layout::HEAD, write_record(ring, 0, &[2, 3, 4, 0, 0, 0, 0]));
+        store(ring, layout::HEAD, write_record(ring, 0, &[2, 3, 4, 0, 0, 0, 0, 0]));
         watch.catch_up();
         watch.catch_up_after(2 * QUIET);
         assert!(session.tally().must_stop);
@@ -285,7 +306,23 @@ fn mutate(random: &mut Rng, bytes: &mut Vec<u8>) {
 fn fuzzed_frames_never_panic_or_hang_and_spoil_nothing_for_the_next_peer() {
     let (session, heard) = session(OnAbort::Continue);
     let device = [Kind::Device, Kind::Drain, Kind::Close].map(|kind| frame(kind, &[b"\x1b[2J\xff"]));
+    let command = SubmittedCommand {
+        number: 3,
+        call: 0,
+        stages: 0,
+        labels: 0,
+        groups: None,
+        vertices_and_instances: None,
+    };
+    let (calls, stages, labels) = (vec![String::new()], vec![vec![StageNames::default()]], vec![Vec::new()]);
+    let submission = Submission { calls, stages, labels, commands: vec![command], ..Submission::default() };
+    let submitted = [
+        frame(Kind::Submission, &[&submission.to_bytes()]),
+        frame(Kind::Finished, &[&vec![0_u64].to_bytes()]),
+    ];
     let sound = [
+        [&device[0][..], &submitted.concat()].concat(),
+        frame(Kind::NotCaptured, &[&[0; 8], b"text"]),
         module_frame(TARGET, PRINTS),
         frame(Kind::Instance, &[]),
         frame(Kind::Warning, &[b"text"]),
@@ -326,7 +363,7 @@ fn a_fuzzed_ring_never_panics_or_hangs_and_all_that_it_holds_is_printed_or_told_
                 let mut head = 0;
                 for _ in 0..count {
                     let aborts = random.u8(..8) == 0 && on_abort != OnAbort::Stop;
-                    let (id, arguments) = if aborts { (2, 6) } else { (1, 2) };
+                    let (id, arguments) = if aborts { (2, 7) } else { (1, 2) };
                     let record: Vec<u32> =
                         [id].into_iter().chain((0..arguments).map(|_| random.u32(..))).collect();
                     head = write_record(ring, head, &record);

@@ -1,15 +1,17 @@
 //! Follows one device's ring: prints what is whole, and accounts for all that is not.
 
+use std::collections::BTreeSet;
 use std::mem::take;
 use std::sync::atomic::{AtomicU32, Ordering};
 use std::time::{Duration, Instant};
 
-use super::{OnAbort, Session};
+use super::captures::Circumstances;
+use super::findings::DeviceChecks;
+use super::{Command, Commands, OnAbort, Session};
 use crate::buffer::decode_records;
 use crate::buffer::ring::{Batch, Reader, layout};
 use crate::diagnostic::counted;
 use crate::format::Registry;
-use crate::passes::sanitize::ring::workgroups::Workgroups;
 use crate::{Diagnostic, quirks};
 
 /// A record that stays unfinished this long, while shaders go on printing, never will be finished.
@@ -24,8 +26,8 @@ pub struct Watch<'a> {
     /// The ring's words of these names.
     uncopied: &'a AtomicU32,
     cut_loops: &'a AtomicU32,
-    report_buffer: &'a [AtomicU32],
-    workgroups: Workgroups<'a>,
+    commands: Commands,
+    checks: DeviceChecks<'a>,
     device: String,
     batch: Batch,
     stall: Option<Stall>,
@@ -33,6 +35,8 @@ pub struct Watch<'a> {
     has_told_of_drops: bool,
     has_told_of_cut_loops: bool,
     has_met_abort: bool,
+    /// The numbers of the commands that have aborted, while captures may wait for them.
+    aborted: BTreeSet<u64>,
     /// The first abort's, as `VK_KHR_shader_abort` lays it out. Only for a device that is to be lost.
     pub abort_message: Vec<u8>,
 }
@@ -57,6 +61,7 @@ struct Stopping {
 struct Abort {
     record: Vec<u32>,
     formats: Registry,
+    command: Option<Command>,
 }
 
 impl<'a> Watch<'a> {
@@ -74,8 +79,8 @@ impl<'a> Watch<'a> {
             reader: Reader::new(ring, session.capacity),
             uncopied: &ring[layout::UNCOPIED as usize / size_of::<u32>()],
             cut_loops: &ring[layout::CUT_LOOPS as usize / size_of::<u32>()],
-            report_buffer,
-            workgroups: Workgroups::new(&session.modules.checker),
+            commands: Commands::default(),
+            checks: DeviceChecks::new(session, report_buffer),
             device,
             batch: Batch::default(),
             stall: None,
@@ -83,6 +88,7 @@ impl<'a> Watch<'a> {
             has_told_of_drops: false,
             has_told_of_cut_loops: false,
             has_met_abort: false,
+            aborted: BTreeSet::new(),
             abort_message: Vec::new(),
         }
     }
@@ -114,9 +120,49 @@ impl<'a> Watch<'a> {
         self.reader.tail().wrapping_sub(position).cast_signed() >= 0
     }
 
-    /// Whether an abort must end the program.
+    /// For the commands of a submission that is about to be made.
+    pub fn expect(&mut self, commands: Vec<Command>) {
+        let tail = self.reader.tail();
+        self.commands.forget_the_printed(|position| tail.wrapping_sub(position).cast_signed() >= 0);
+        self.commands.add(commands);
+    }
+
+    /// Tells the findings of these submissions, which have finished, and writes their captures.
+    pub fn conclude(&mut self, submissions: &[u64]) {
+        let finished = self.commands.finish(submissions, self.reader.head());
+        let options = &self.session.options;
+        // Messages alone can wait, which keeps the device busy.
+        if options.checks.is_empty() && options.capture_folder.is_none() && !self.must_stop() {
+            return;
+        }
+        self.catch_up();
+        self.checks.tell_of_finished(&self.commands);
+        self.write_captures(&finished);
+        self.mind_a_stop(false);
+    }
+
+    fn write_captures(&self, commands: &[Command]) {
+        for command in commands {
+            let has_aborted = self.aborted.contains(&command.number());
+            // An abort that stops the work may cut any other command short.
+            let may_be_cut_short =
+                self.reader.has_aborted() && self.session.options.on_abort != OnAbort::Continue;
+            let has_other_results = may_be_cut_short || self.checks.has_altered_results;
+            self.session.captures.write(
+                self.session,
+                command,
+                Circumstances { device: &self.device, has_aborted, has_other_results },
+            );
+        }
+    }
+
+    /// Whether an abort or a finding must end the program.
     pub fn must_stop(&self) -> bool {
-        self.session.on_abort == OnAbort::Stop && self.reader.has_aborted()
+        self.has_stopping_abort() || (self.session.options.stops_on_finding && self.checks.has_told)
+    }
+
+    fn has_stopping_abort(&self) -> bool {
+        self.session.options.on_abort == OnAbort::Stop && self.reader.has_aborted()
     }
 
     /// Whether the program's end has been, or soon will be, asked for.
@@ -155,15 +201,16 @@ impl<'a> Watch<'a> {
                 "it can neither import nor export memory, so its ring was read only while the program ran";
             self.session.report_lost(&Diagnostic::new(cause).help(help));
         }
-        self.collect_findings();
+        self.checks.finish(&self.commands, self.reader.has_aborted());
         self.print_waiting_abort();
+        self.write_captures(&Vec::from_iter(self.commands.unfinished().cloned()));
         if self.reader.has_aborted() && !self.has_met_abort {
             let help = "it was cut off, or a store through a wild address set the flag";
             self.warn("a shader aborted, but its message never came", help);
         }
         let mut tally = self.session.lock_tally();
         tally.dropped = tally.dropped.saturating_add(self.reader.dropped());
-        tally.must_stop |= self.must_stop();
+        tally.must_stop |= self.has_stopping_abort();
         if self.reader.has_aborted() {
             tally.aborts = tally.aborts.max(1);
         }
@@ -186,22 +233,6 @@ impl<'a> Watch<'a> {
         missing
     }
 
-    fn collect_findings(&mut self) {
-        let checker = &self.session.modules.checker;
-        let has_seen_all = self.workgroups.finish();
-        let has_lost_events = !checker.collect(self.report_buffer, self.workgroups.detectors());
-        if has_lost_events {
-            let text = "the checks ran out of room: the ring was too full for some accesses and barriers";
-            let help =
-                "raise --buffer-size, check fewer modules with --shader, or name only `nan,bounds,undefined`";
-            checker.note_gap(Diagnostic::new(text).help(help));
-        } else if !has_seen_all && !self.reader.has_aborted() {
-            checker.note_gap(Diagnostic::new(
-                "the checks did not see all of some workgroups, which never ended",
-            ));
-        }
-    }
-
     fn print_a_batch(&mut self) -> bool {
         let session = self.session;
         session.modules.with_formats(|formats| self.reader.take(formats, &mut self.batch));
@@ -211,14 +242,17 @@ impl<'a> Watch<'a> {
         // The batch is a copy, so shaders need not wait for the output.
         self.reader.free();
         let Batch { messages, events, formats, .. } = &self.batch;
-        self.workgroups.take_in(events);
+        self.checks.workgroups.take_in(events);
         if let Ok((mut log, 1..)) = decode_records(bytemuck::cast_slice(messages), formats) {
             session.lock_tally().messages += log.messages().len() as u64;
-            session.sink.messages(&mut log);
+            session.sink.messages(&mut log, &self.commands);
         }
         if !self.batch.abort.is_empty() {
             let (record, formats) = (take(&mut self.batch.abort), take(&mut self.batch.formats));
-            self.meet_abort(Abort { record, formats });
+            let decoded = decode_records(bytemuck::cast_slice(&record), &formats).ok();
+            let word = decoded.and_then(|(log, _)| log.messages().next()?.command_word());
+            let command = word.and_then(|word| self.commands.find(word)).cloned();
+            self.meet_abort(Abort { record, formats, command });
         }
         self.reader.mark_printed();
         true
@@ -226,7 +260,9 @@ impl<'a> Watch<'a> {
 
     fn meet_abort(&mut self, abort: Abort) {
         self.has_met_abort = true;
-        match self.session.on_abort {
+        self.aborted
+            .extend(abort.command.as_ref().filter(|_| self.session.captures.is_open()).map(Command::number));
+        match self.session.options.on_abort {
             OnAbort::Stop => return self.begin_stop().abort = Some(abort),
             OnAbort::LoseDevice if self.abort_message.is_empty() => {
                 self.abort_message = self.session.modules.abort_message(&abort.record, &abort.formats);
@@ -236,10 +272,12 @@ impl<'a> Watch<'a> {
         self.print_abort(&abort);
     }
 
-    fn print_abort(&self, Abort { record, formats }: &Abort) {
+    fn print_abort(&self, Abort { record, formats, command }: &Abort) {
         if let Ok((mut log, 1..)) = decode_records(bytemuck::cast_slice(record), formats) {
             self.session.lock_tally().aborts += 1;
-            self.session.sink.abort(&mut log);
+            let stage = log.messages().next().and_then(|message| message.stage());
+            self.session.modules.recall(command.as_ref(), stage, &*self.session.sink);
+            self.session.sink.abort(&mut log, command.as_ref());
         }
     }
 
@@ -265,7 +303,7 @@ impl<'a> Watch<'a> {
         let (is_quiet, is_late) =
             (stopping.last_news.elapsed() > QUIET, stopping.since.elapsed() > STOP_PATIENCE);
         // A shader sets the flag before it writes its message.
-        if (is_quiet && self.has_met_abort) || is_late {
+        if (is_quiet && self.has_met_abort) || is_late || !self.has_stopping_abort() {
             self.print_waiting_abort();
             self.session.lock_tally().must_stop = true;
         }
@@ -298,7 +336,7 @@ impl<'a> Watch<'a> {
     fn pass_gap(&mut self, most: u32) -> u64 {
         let passed = self.session.modules.with_formats(|formats| self.reader.pass_gap(formats, most));
         if passed > 0 {
-            self.workgroups.forget_the_unfinished();
+            self.checks.workgroups.forget_the_unfinished();
         }
         self.reader.free();
         self.reader.mark_printed();

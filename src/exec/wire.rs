@@ -6,16 +6,28 @@
 
 use std::io::{self, Read, Write};
 
+use crate::vulkan::codec::{Codec, encoded};
+
 /// Names the socket, and turns the layer on.
 pub const SOCKET_VARIABLE: &str = "VKPRINTF_SOCKET";
 
-/// A file beside the socket, for the first [`Kind::Lost`] that could not be sent. It holds a word that is
-/// nonzero once it is taken, then the text and zeros.
+/// A file beside the socket. It starts with the [`Counter`]s. The rest is for the first [`Kind::Lost`] that could
+/// not be sent: a word that is nonzero once it is taken, then the text and zeros.
 pub const MAILBOX: &str = "mailbox";
 pub const MAILBOX_BYTES: usize = 1024;
 
-/// The largest module, and its [`DeviceFacts`].
-pub const LARGEST_FRAME: usize = (256 << 20) + DeviceFacts::BYTES;
+/// Each has 64 bits, and counts for all of a program's processes and devices.
+#[derive(Clone, Copy)]
+pub enum Counter {
+    Commands,
+    Submissions,
+    Frames,
+}
+pub const COUNTERS: usize = 3;
+
+pub const LARGEST_MODULE: usize = 256 << 20;
+/// With room for what goes before a module.
+const LARGEST_FRAME: usize = LARGEST_MODULE + (1 << 20);
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Kind {
@@ -28,7 +40,8 @@ pub enum Kind {
     Warning,
     /// Why some messages will never be printed, as text.
     Lost,
-    /// A [`DeviceFacts`], then a module. The reply is empty, or a word of [`HEARS_ABORTS`] and the new module.
+    /// A [`DeviceFacts`], the `StageNames` if a chosen command runs it, and then a module. The reply is a
+    /// `ModuleFacts`, and the new module if there is one.
     Module,
     /// A device's name. The reply is a [`Setup`], and then a byte that carries the ring's descriptor.
     Device,
@@ -44,10 +57,18 @@ pub enum Kind {
     Close,
     /// The driver is making or destroying an instance or a device, until this connection is shut down.
     Busy,
+    /// A `Submission` that is about to be made. The reply has a `Choice` for each command.
+    Submission,
+    /// The numbers of submissions that have finished. The reply comes when their findings have been told, and
+    /// their captures written.
+    Finished,
+    /// The `CommandStage`s of a command that is to be captured. The reply is its `Needs`.
+    Needs,
+    /// A `CopiedCommand`, and then a byte that carries the descriptor of its staging memory.
+    Capture,
+    /// A command's number, and then why it cannot be captured, as text.
+    NotCaptured,
 }
-
-/// The lowered module reads the abort flag.
-pub const HEARS_ABORTS: u32 = 1;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum OnAbort {
@@ -56,74 +77,58 @@ pub enum OnAbort {
     LoseDevice,
 }
 
-#[derive(Clone, Copy)]
-pub struct Setup {
-    pub id: u32,
-    pub capacity: u32,
-    pub on_abort: OnAbort,
-    /// Of the checks' report buffer, which follows the ring. 0 if there is none.
-    pub report_buffer_bytes: u32,
-}
-
-impl Setup {
-    pub fn to_bytes(self) -> Vec<u8> {
-        bytes_of(&[self.id, self.capacity, self.on_abort as u32, self.report_buffer_bytes])
+impl Codec for OnAbort {
+    fn put(&self, out: &mut Vec<u8>) {
+        out.push(*self as u8);
     }
 
-    pub fn from_bytes(bytes: &[u8]) -> Option<Self> {
-        let [id, capacity, on_abort, report_buffer_bytes] = words_of(bytes).try_into().ok()?;
-        let on_abort = *[OnAbort::Stop, OnAbort::Continue, OnAbort::LoseDevice].get(on_abort as usize)?;
-        Some(Self { id, capacity, on_abort, report_buffer_bytes })
+    fn take(bytes: &mut &[u8]) -> Option<Self> {
+        [Self::Stop, Self::Continue, Self::LoseDevice].get(usize::from(u8::take(bytes)?)).copied()
     }
 }
 
-/// The device that a module is for.
-#[derive(Clone, Copy, Debug, Default)]
-pub struct DeviceFacts {
-    /// The ring's. 0 if the device has none.
-    pub address: u64,
-    pub shared_memory_limit: u32,
-    pub has_vertex_stores: bool,
-    pub has_fragment_stores: bool,
-    /// Whether the driver itself would take an abort.
-    pub has_aborts: bool,
-    pub has_device_scope: bool,
-    /// Its `driverID`, and the start of its `driverInfo`.
-    pub driver_id: i32,
-    pub driver_info: [u8; 32],
-}
-
-impl DeviceFacts {
-    pub const BYTES: usize = 64;
-
-    pub fn to_bytes(self) -> Vec<u8> {
-        let words = bytes_of(&[
-            self.address as u32,
-            (self.address >> 32) as u32,
-            self.shared_memory_limit,
-            self.has_vertex_stores.into(),
-            self.has_fragment_stores.into(),
-            self.has_aborts.into(),
-            self.has_device_scope.into(),
-            self.driver_id.cast_unsigned(),
-        ]);
-        [&words[..], &self.driver_info].concat()
+encoded! {
+    /// What the layer is to do beside what it always does.
+    #[derive(Clone, Copy, Default)]
+    pub struct Duties {
+        /// Tell of every command, and not only of those that may abort.
+        pub describes_all: bool,
+        /// Ask which commands run lowered modules: always, or where the program can name its objects.
+        pub chooses: bool,
+        pub chooses_by_name: bool,
+        pub captures: bool,
+        /// Keep the list of buffers for the check `bounds`.
+        pub lists_buffers: bool,
     }
 
-    pub fn from_bytes(bytes: &[u8]) -> Option<Self> {
-        let (bytes, &driver_info) = bytes.split_last_chunk()?;
-        let [low, high, shared_memory_limit, vertex, fragment, aborts, device_scope, driver_id] =
-            words_of(bytes).try_into().ok()?;
-        Some(Self {
-            address: u64::from(high) << 32 | u64::from(low),
-            shared_memory_limit,
-            has_vertex_stores: vertex != 0,
-            has_fragment_stores: fragment != 0,
-            has_aborts: aborts != 0,
-            has_device_scope: device_scope != 0,
-            driver_id: driver_id.cast_signed(),
-            driver_info,
-        })
+    #[derive(Clone, Copy)]
+    pub struct Setup {
+        pub id: u32,
+        pub capacity: u32,
+        pub on_abort: OnAbort,
+        /// Of the checks' report buffer, which follows the ring. 0 if there is none.
+        pub report_buffer_bytes: u32,
+        pub duties: Duties,
+    }
+
+    /// The device that a module is for.
+    #[derive(Clone, Copy, Debug, Default)]
+    pub struct DeviceFacts {
+        /// The ring's. 0 if the device has none.
+        pub address: u64,
+        pub shared_memory_limit: u32,
+        pub has_vertex_stores: bool,
+        pub has_fragment_stores: bool,
+        /// Whether the driver itself would take an abort.
+        pub has_aborts: bool,
+        pub has_device_scope: bool,
+        /// The offset of the push constant that names a shader's command, if the device can have one.
+        pub command_word: Option<u32>,
+        /// Whether the layer can ask for a module again, when a chosen command runs it.
+        pub can_defer: bool,
+        /// Its `driverID`, and the start of its `driverInfo`.
+        pub driver_id: i32,
+        pub driver_info: [u8; 32],
     }
 }
 
@@ -149,8 +154,25 @@ pub fn read_frame(input: &mut impl Read) -> io::Result<(Kind, Vec<u8>)> {
     let mut head = [[0; 4]; 2];
     input.read_exact(head.as_flattened_mut())?;
     let [number, length] = head.map(u32::from_ne_bytes);
-    let kinds =
-        [Reply, Refusal, Instance, Warning, Lost, Module, Device, ExportedDevice, Resume, Drain, Close, Busy];
+    let kinds = [
+        Reply,
+        Refusal,
+        Instance,
+        Warning,
+        Lost,
+        Module,
+        Device,
+        ExportedDevice,
+        Resume,
+        Drain,
+        Close,
+        Busy,
+        Submission,
+        Finished,
+        Needs,
+        Capture,
+        NotCaptured,
+    ];
     let kind = kinds.into_iter().find(|&kind| kind as u32 == number);
     let kind =
         kind.ok_or_else(|| io::Error::new(io::ErrorKind::InvalidData, "a frame is of no known kind"))?;

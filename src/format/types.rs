@@ -256,7 +256,7 @@ pub enum Tag {
     Linear { width: u32, height: u32 },
     /// Three words.
     Xyz,
-    /// Four words: the stage's code, then x, y and z. Only a ring has it, so it is never stored.
+    /// Five words: the command, the stage's code, then x, y and z. Only a ring has it, so it is never stored.
     #[serde(skip)]
     #[cfg_attr(not(has_layer), allow(dead_code, reason = "only the layer's parent asks for it"))]
     Staged { aborts: bool },
@@ -268,7 +268,7 @@ impl Tag {
             Self::None => 0,
             Self::Linear { .. } => 1,
             Self::Xyz => 3,
-            Self::Staged { .. } => 4,
+            Self::Staged { .. } => 5,
         }
     }
 }

@@ -124,7 +124,7 @@ fn hide_prelude(shader: &mut Shader) {
         |one: &Instruction| view::Extended::of(one).filter(|_| one.is_of_set(&debug_sets))?.as_debug_info();
     let file_of_line = |one: &Instruction| match debug_info(one) {
         Some(DebugInfo::Line { source, .. }) => match debug_info(shader.globals.get(source)?)? {
-            DebugInfo::Source { file } => Some(file),
+            DebugInfo::Source { file, .. } => Some(file),
             _ => None,
         },
         _ => view::Line::of(one).map(|line| line.file),

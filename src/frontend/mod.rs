@@ -33,6 +33,8 @@ use crate::diagnostic::{ensure, error};
 use crate::ir::{Shader, Stage};
 use crate::leftovers::Leftovers;
 use crate::{Diagnostic, Location, Result, files, limits, spirv, text};
+#[cfg(feature = "cli")]
+pub(crate) use shadertoy::cube_macro as shadertoy_cube_macro;
 
 /// Options of [`compile_file`] and [`compile`].
 #[derive(Clone, Debug, Default)]

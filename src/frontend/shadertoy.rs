@@ -17,14 +17,36 @@ layout(set = 0, binding = 0) uniform ShadertoyInputs {
     float iChannelTime[4];
     vec3 iChannelResolution[4];
 };
+#ifdef iChannel0_IS_CUBE
+layout(set = 0, binding = 1) uniform samplerCube iChannel0;
+#else
 layout(set = 0, binding = 1) uniform sampler2D iChannel0;
+#endif
+#ifdef iChannel1_IS_CUBE
+layout(set = 0, binding = 2) uniform samplerCube iChannel1;
+#else
 layout(set = 0, binding = 2) uniform sampler2D iChannel1;
+#endif
+#ifdef iChannel2_IS_CUBE
+layout(set = 0, binding = 3) uniform samplerCube iChannel2;
+#else
 layout(set = 0, binding = 3) uniform sampler2D iChannel2;
+#endif
+#ifdef iChannel3_IS_CUBE
+layout(set = 0, binding = 4) uniform samplerCube iChannel3;
+#else
 layout(set = 0, binding = 4) uniform sampler2D iChannel3;
+#endif
 layout(location = 0) out vec4 fragColor;
 #define HW_PERFORMANCE 1
 #line 1
 ";
+
+/// The macro that makes a channel a cube. None for any other name.
+#[cfg(feature = "cli")]
+pub fn cube_macro(name: &str) -> Option<String> {
+    Some(format!("{name}_IS_CUBE")).filter(|own| PRELUDE.lines().flat_map(words).any(|word| word == own))
+}
 
 fn words(line: &str) -> impl Iterator<Item = &str> {
     let code = line.split("//").next().unwrap_or_default();

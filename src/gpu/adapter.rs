@@ -34,7 +34,7 @@ pub struct Adapter {
     pub quirks: Quirks,
     /// Its PCI ids, or Khronos's stand-ins for them.
     pub vendor_and_model: (u32, u32),
-    memory: vk::PhysicalDeviceMemoryProperties,
+    pub(super) memory: vk::PhysicalDeviceMemoryProperties,
     kind: vk::PhysicalDeviceType,
     driver_id: vk::DriverId,
     /// The queue families that compute and draw, and that compute alone.
@@ -178,6 +178,12 @@ impl Adapter {
     /// The validation layer's errors since the last call.
     pub fn take_reports(&self) -> Vec<String> {
         self.instance.take_reports()
+    }
+
+    pub fn can_blend(&self, format: vk::Format) -> bool {
+        // SAFETY: the physical device is the instance's.
+        let properties = unsafe { self.instance.raw.get_physical_device_format_properties(self.raw, format) };
+        properties.optimal_tiling_features.contains(vk::FormatFeatureFlags::COLOR_ATTACHMENT_BLEND)
     }
 
     pub fn can_filter(&self, format: vk::Format) -> bool {

@@ -27,8 +27,8 @@ impl DepthCopy {
         depth: usize,
         resource: impl Fn(usize) -> &'a Resource,
     ) {
-        let (Resource::Image(from), Some(buffer), Resource::Image(to)) =
-            (resource(depth), resource(self.buffer).buffer(), resource(self.image))
+        let (Some(from), Some((buffer, _)), Some(to)) =
+            (resource(depth).image(), resource(self.buffer).buffer(), resource(self.image).image())
         else {
             return;
         };

@@ -3,20 +3,19 @@
 use std::sync::Arc;
 
 use ash::vk;
-use rustc_hash::FxHashMap;
 
 use super::context::Owned;
-use super::image::Image;
 use super::resources::{LAYOUT, Resource};
-use super::{Binding, Context, Doing, Sampler, Stages, Wrap};
+use super::{Binding, Context, Doing, Stages, sampler};
 use crate::Result;
 use crate::diagnostic::ensure;
+use crate::vulkan::state::SamplerState;
 
 pub struct Descriptors {
     pub set: vk::DescriptorSet,
     pub layout: Owned<vk::DescriptorSetLayout>,
     _pool: Owned<vk::DescriptorPool>,
-    samplers: FxHashMap<Sampler, Owned<vk::Sampler>>,
+    samplers: Vec<(SamplerState, Owned<vk::Sampler>)>,
 }
 
 impl Descriptors {
@@ -50,7 +49,7 @@ impl Descriptors {
                 .descriptor_pool(pool.raw)
                 .set_layouts(std::slice::from_ref(&layout.raw));
             let set = device.allocate_descriptor_sets(&info).doing("allocate the descriptors")?[0];
-            Self { set, layout, _pool: pool, samplers: FxHashMap::default() }
+            Self { set, layout, _pool: pool, samplers: Vec::new() }
         };
         for (binding, number) in bindings.iter().zip(0..) {
             descriptors.write(context, binding, number, resources)?;
@@ -71,14 +70,19 @@ impl Descriptors {
             let sampled = vk::DescriptorImageInfo::default().sampler(sampler.unwrap_or_default());
             match element.blob.map(|blob| resources[blob]) {
                 Some(Resource::Buffer { view: Some(view), .. }) => texel_views.push(view.raw),
-                Some(Resource::Buffer { buffer, .. }) => {
-                    let range = range_of(buffer.size, binding.ty, &context.adapter.limits);
-                    buffers.push(vk::DescriptorBufferInfo::default().buffer(buffer.raw()).range(range))
+                Some(&Resource::Buffer { ref buffer, offset, size, .. }) => {
+                    let range = range_of(size, binding.ty, &context.adapter.limits);
+                    buffers.push(vk::DescriptorBufferInfo { buffer: buffer.raw(), offset, range })
                 }
-                Some(Resource::Image(Image { view, .. })) => {
-                    images.push(sampled.image_view(view.raw).image_layout(LAYOUT))
+                Some(Resource::Image { views: Some(views), .. }) => {
+                    let is_stored_to = binding.ty == vk::DescriptorType::STORAGE_IMAGE;
+                    images.push(
+                        sampled
+                            .image_view(if is_stored_to { views.written() } else { views.sampled.raw })
+                            .image_layout(LAYOUT),
+                    )
                 }
-                None => images.push(sampled),
+                _ => images.push(sampled),
             }
         }
         let write = vk::WriteDescriptorSet::default()
@@ -95,28 +99,14 @@ impl Descriptors {
         Ok(())
     }
 
-    fn sampler(&mut self, context: &Arc<Context>, sampler: Sampler) -> Result<vk::Sampler> {
-        if let Some(made) = self.samplers.get(&sampler) {
+    fn sampler(&mut self, context: &Arc<Context>, state: SamplerState) -> Result<vk::Sampler> {
+        if let Some((_, made)) = self.samplers.iter().find(|(known, _)| *known == state) {
             return Ok(made.raw);
         }
-        let filter = if sampler.linear { vk::Filter::LINEAR } else { vk::Filter::NEAREST };
-        let wrap = match sampler.wrap {
-            Wrap::Clamp => vk::SamplerAddressMode::CLAMP_TO_EDGE,
-            Wrap::Repeat => vk::SamplerAddressMode::REPEAT,
-            Wrap::Mirror => vk::SamplerAddressMode::MIRRORED_REPEAT,
-            Wrap::Border => vk::SamplerAddressMode::CLAMP_TO_BORDER,
-        };
-        let info = vk::SamplerCreateInfo::default()
-            .mag_filter(filter)
-            .min_filter(filter)
-            .address_mode_u(wrap)
-            .address_mode_v(wrap)
-            .address_mode_w(wrap)
-            .compare_enable(sampler.compares)
-            .compare_op(vk::CompareOp::LESS_OR_EQUAL);
-        // SAFETY: the create info is valid.
-        let made = context.own(unsafe { context.device.create_sampler(&info, None) }, "create a sampler")?;
-        Ok(self.samplers.entry(sampler).or_insert(made).raw)
+        let made = sampler::create(context, &state)?;
+        let raw = made.raw;
+        self.samplers.push((state, made));
+        Ok(raw)
     }
 }
 

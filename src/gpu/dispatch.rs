@@ -277,9 +277,10 @@ impl<'a> Execution<'a> {
     }
 
     fn has_to_prepare(&self, parameters: &StepParameters) -> bool {
-        let has_vertices = self.pipelines[parameters.pass].vertices().is_some();
+        let has_claims = self.pipelines[parameters.pass].claims().is_some();
         parameters.announces
-            || has_vertices
+            || has_claims
+            || !parameters.mipmaps.is_empty()
             || !parameters.blob_patches.is_empty()
             || !parameters.clears.is_empty()
     }
@@ -290,24 +291,24 @@ impl<'a> Execution<'a> {
         let (device, commands) = (&self.context.device, self.commands);
         // SAFETY: the caller's promise; the plan has put each patch inside its buffer.
         unsafe {
-            log.record_control_block(
-                device,
-                commands,
-                parameters,
-                self.pipelines[parameters.pass].vertices(),
-            );
+            log.record_control_block(device, commands, parameters, self.pipelines[parameters.pass].claims());
             parameters
                 .clears
                 .iter()
                 .for_each(|&blob| self.resource(parameters, blob).record_blank(device, commands));
+            for image in parameters.mipmaps.iter().filter_map(|&blob| self.resource(parameters, blob).image())
+            {
+                image.record_mipmaps(&self.context, commands, || self.record_barrier());
+            }
             for &(blob, patch) in &parameters.blob_patches {
-                let buffer = self.resource(parameters, blob).buffer().unwrap_or_default();
-                let bytes = patch.bytes(|blob| self.resource(parameters, blob));
-                if Relay::is_needed(patch.offset, &bytes) {
+                let (buffer, start) = self.resource(parameters, blob).buffer().unwrap_or_default();
+                let (offset, bytes) =
+                    (start + patch.offset, patch.bytes(|blob| self.resource(parameters, blob)));
+                if Relay::is_needed(offset, &bytes) {
                     let barrier = || self.record_barrier();
-                    self.relay()?.record(device, commands, (buffer, patch.offset), &bytes, barrier);
+                    self.relay()?.record(device, commands, (buffer, offset), &bytes, barrier);
                 } else {
-                    device.cmd_update_buffer(commands, buffer, patch.offset, &bytes);
+                    device.cmd_update_buffer(commands, buffer, offset, &bytes);
                 }
             }
         }

@@ -1,22 +1,28 @@
-//! A draw's render pass, its framebuffers, and the fixed state of its pipeline.
+//! A draw's render pass, its framebuffers, its pipeline and its calls.
 
 use std::sync::Arc;
 
 use ash::vk;
 
 use super::context::Owned;
-use super::image::Image;
+use super::memory::{Buffer, Home};
 use super::pipeline::{Share, only_pipeline};
 use super::resources::{LAYOUT, Resource};
-use super::{Attribute, Context, Draw, Region, Stages};
+use super::{Attribute, Context, Draw, Mesh, Region};
 use crate::Result;
+use crate::vulkan::state::DrawCall;
 
 pub struct Drawing {
     /// By arrangement.
     framebuffers: Vec<Owned<vk::Framebuffer>>,
     pass: Owned<vk::RenderPass>,
+    /// The arguments of a mesh that has several calls.
+    arguments: Option<Buffer>,
     draw: Draw,
 }
+
+/// Those of an indexed draw. Those of any other leave the last word unused.
+type Arguments = [u32; 5];
 
 fn rectangle(Region { start: [x, y, _], size: [width, height, _] }: Region) -> vk::Rect2D {
     vk::Rect2D { offset: vk::Offset2D { x: x as i32, y: y as i32 }, extent: vk::Extent2D { width, height } }
@@ -24,10 +30,7 @@ fn rectangle(Region { start: [x, y, _], size: [width, height, _] }: Region) -> v
 
 /// The colour targets, and then the depth.
 fn attachments(draw: &Draw, resources: &[&Resource]) -> Vec<(vk::ImageView, vk::Format)> {
-    let describe = |&blob: &usize| match resources[blob] {
-        Resource::Image(Image { view, shape, .. }) => Some((view.raw, shape.format)),
-        Resource::Buffer { .. } => None,
-    };
+    let describe = |&blob: &usize| resources[blob].views().map(|views| (views.written(), views.format));
     draw.targets.iter().flatten().chain(&draw.depth).filter_map(describe).collect()
 }
 
@@ -39,7 +42,7 @@ fn render_pass(
     let describe = |(_, format): (vk::ImageView, vk::Format)| {
         vk::AttachmentDescription::default()
             .format(format)
-            .samples(vk::SampleCountFlags::TYPE_1)
+            .samples(vk::SampleCountFlags::from_raw(draw.state.samples))
             .initial_layout(LAYOUT)
             .final_layout(LAYOUT)
     };
@@ -57,6 +60,25 @@ fn render_pass(
     context.own(unsafe { context.device.create_render_pass(&info, None) }, "create a render pass")
 }
 
+fn arguments(context: &Arc<Context>, mesh: &Mesh) -> Result<Buffer> {
+    let of_call = |&DrawCall { first, count, vertex_offset, first_instance, instances }: &DrawCall| match mesh
+        .indices
+    {
+        Some(_) => [count, instances, first, vertex_offset.cast_unsigned(), first_instance],
+        None => [count, instances, first, first_instance, 0],
+    };
+    let all: Vec<Arguments> = mesh.calls.iter().map(of_call).collect();
+    let mut buffer = Buffer::new(
+        context,
+        size_of_val(&all[..]) as u64,
+        vk::BufferUsageFlags::INDIRECT_BUFFER,
+        Home::Host,
+    )?;
+    // SAFETY: the device has not seen the buffer yet.
+    unsafe { buffer.bytes_mut() }.copy_from_slice(bytemuck::cast_slice(&all));
+    buffer.host().flush().map(|()| buffer)
+}
+
 impl Drawing {
     pub fn new(context: &Arc<Context>, draw: &Draw, arrangements: &[Vec<&Resource>]) -> Result<Self> {
         let pass = render_pass(context, draw, &arrangements[0])?;
@@ -72,11 +94,13 @@ impl Drawing {
             context.own(unsafe { context.device.create_framebuffer(&info, None) }, "create a framebuffer")
         };
         let framebuffers = arrangements.iter().map(framebuffer).collect::<Result<_>>()?;
-        Ok(Self { framebuffers, pass, draw: draw.clone() })
+        let several = draw.mesh.as_ref().filter(|mesh| mesh.calls.len() > 1);
+        let arguments = several.map(|mesh| arguments(context, mesh)).transpose()?;
+        Ok(Self { framebuffers, pass, arguments, draw: draw.clone() })
     }
 
-    pub fn vertices(&self) -> Option<u32> {
-        self.draw.mesh.as_ref().map(|mesh| mesh.vertices)
+    pub fn claims(&self) -> Option<u32> {
+        self.draw.mesh.as_ref().and_then(Mesh::claims)
     }
 
     /// Each has a binding of its own, in this order.
@@ -91,57 +115,25 @@ impl Drawing {
         layout: vk::PipelineLayout,
     ) -> Result<Owned<vk::Pipeline>> {
         let (mut bindings, mut attributes) = (Vec::new(), Vec::new());
-        for (&Attribute { location, format, stride, .. }, binding) in self.attributes() {
-            let input_rate = vk::VertexInputRate::VERTEX;
+        for (&Attribute { location, format, stride, is_per_instance, .. }, binding) in self.attributes() {
+            let input_rate =
+                if is_per_instance { vk::VertexInputRate::INSTANCE } else { vk::VertexInputRate::VERTEX };
             bindings.push(vk::VertexInputBindingDescription { binding, stride, input_rate });
             attributes.push(vk::VertexInputAttributeDescription { location, binding, format, offset: 0 });
         }
         let vertex_input = vk::PipelineVertexInputStateCreateInfo::default()
             .vertex_binding_descriptions(&bindings)
             .vertex_attribute_descriptions(&attributes);
-        let assembly = vk::PipelineInputAssemblyStateCreateInfo::default()
-            .topology(vk::PrimitiveTopology::TRIANGLE_LIST);
-        let [width, height] = self.draw.size.map(|length| length as f32);
-        let viewports = [vk::Viewport::default().width(width).height(height).max_depth(1.0)];
-        let viewport = vk::PipelineViewportStateCreateInfo::default().viewports(&viewports).scissor_count(1);
-        let dynamic =
-            vk::PipelineDynamicStateCreateInfo::default().dynamic_states(&[vk::DynamicState::SCISSOR]);
-        // The triangle that covers a target is clockwise, and faces the front.
-        let front_face = if self.draw.mesh.is_some() {
-            vk::FrontFace::COUNTER_CLOCKWISE
-        } else {
-            vk::FrontFace::CLOCKWISE
-        };
-        let raster = vk::PipelineRasterizationStateCreateInfo::default()
-            .rasterizer_discard_enable(stages.iter().all(|shader| shader.stage != Stages::FRAGMENT))
-            .front_face(front_face)
-            .line_width(1.0);
-        let samples = vk::PipelineMultisampleStateCreateInfo::default()
-            .rasterization_samples(vk::SampleCountFlags::TYPE_1);
-        let depth = vk::PipelineDepthStencilStateCreateInfo::default()
-            .depth_test_enable(self.draw.depth.is_some())
-            .depth_write_enable(self.draw.depth.is_some())
-            .depth_compare_op(vk::CompareOp::LESS_OR_EQUAL);
-        let unblended =
-            vk::PipelineColorBlendAttachmentState::default().color_write_mask(vk::ColorComponentFlags::RGBA);
-        let blends = vec![unblended; self.draw.targets.len()];
-        let blend = vk::PipelineColorBlendStateCreateInfo::default().attachments(&blends);
-        let info = vk::GraphicsPipelineCreateInfo::default()
-            .stages(stages)
-            .vertex_input_state(&vertex_input)
-            .input_assembly_state(&assembly)
-            .viewport_state(&viewport)
-            .dynamic_state(&dynamic)
-            .rasterization_state(&raster)
-            .multisample_state(&samples)
-            .depth_stencil_state(&depth)
-            .color_blend_state(&blend)
-            .layout(layout)
-            .render_pass(self.pass.raw);
-        // SAFETY: the create info is valid and lives through the call.
-        only_pipeline(context, unsafe {
-            context.device.create_graphics_pipelines(vk::PipelineCache::null(), &[info], None)
-        })
+        let created = self.draw.state.with_info(self.draw.targets.len(), |info| {
+            let info = info
+                .stages(stages)
+                .vertex_input_state(&vertex_input)
+                .layout(layout)
+                .render_pass(self.pass.raw);
+            // SAFETY: the create info is valid and lives through the call.
+            unsafe { context.device.create_graphics_pipelines(vk::PipelineCache::null(), &[info], None) }
+        });
+        only_pipeline(context, created)
     }
 
     /// # Safety
@@ -161,31 +153,58 @@ impl Drawing {
             .framebuffer(self.framebuffers[arrangement].raw)
             .render_area(area);
         let buffer = |blob: usize| resource(blob).buffer().unwrap_or_default();
-        // SAFETY: the caller's promise; the plan has held every index to the length of the attributes.
+        let [x, y, width, height] = self.draw.state.scissor;
+        let whole = Region { start: [x, y, 0], size: [width, height, 1] };
+        // SAFETY: the caller's promise; with robust access, an index past the attributes reads none.
         unsafe {
-            let scissor = if let Share::Region(region) = share { rectangle(region) } else { area };
-            device.cmd_set_scissor(commands, 0, &[scissor]);
+            device.cmd_set_scissor(
+                commands,
+                0,
+                &[rectangle(if let Share::Region(region) = share { region } else { whole })],
+            );
             for (attribute, binding) in self.attributes() {
-                device.cmd_bind_vertex_buffers(
-                    commands,
-                    binding,
-                    &[buffer(attribute.blob)],
-                    &[attribute.offset],
-                );
+                let (buffer, start) = buffer(attribute.blob);
+                device.cmd_bind_vertex_buffers(commands, binding, &[buffer], &[start + attribute.offset]);
+            }
+            if let Some((buffer, start)) = self.draw.mesh.as_ref().and_then(|mesh| mesh.indices).map(buffer) {
+                device.cmd_bind_index_buffer(commands, buffer, start, vk::IndexType::UINT32);
             }
             device.cmd_begin_render_pass(commands, &begin, vk::SubpassContents::INLINE);
-            match self.draw.mesh.as_ref().and_then(|mesh| mesh.indices) {
-                // lavapipe passes over a draw of no vertex, and shades none that is in no triangle.
-                _ if matches!(share, Share::Nothing) => device.cmd_draw(commands, 1, 1, 0, 0),
-                Some((indices, count)) => {
-                    device.cmd_bind_index_buffer(commands, buffer(indices), 0, vk::IndexType::UINT32);
-                    device.cmd_draw_indexed(commands, count, 1, 0, 0, 0);
-                }
-                None => device.cmd_draw(commands, self.vertices().unwrap_or(3), 1, 0, 0),
+            match (&self.draw.mesh, share) {
+                // lavapipe passes over a draw of no vertex, and shades none that is in no line or triangle.
+                (_, Share::Nothing) => device.cmd_draw(
+                    commands,
+                    (self.draw.state.topology != vk::PrimitiveTopology::POINT_LIST.as_raw()).into(),
+                    1,
+                    0,
+                    0,
+                ),
+                (Some(mesh), _) => self.record_calls(device, commands, mesh),
+                (None, _) => device.cmd_draw(commands, 3, 1, 0, 0),
             }
             device.cmd_end_render_pass(commands);
             let copy = self.draw.depth_copy.zip(self.draw.depth).filter(|_| !matches!(share, Share::Nothing));
             copy.into_iter().for_each(|(copy, depth)| copy.record(device, commands, depth, &resource));
+        }
+    }
+
+    /// # Safety
+    /// `commands` is in this draw's render pass, with all that it needs bound.
+    unsafe fn record_calls(&self, device: &ash::Device, commands: vk::CommandBuffer, mesh: &Mesh) {
+        let DrawCall { first, count, vertex_offset, first_instance, instances } = mesh.calls[0];
+        let (calls, stride) = (mesh.calls.len() as u32, size_of::<Arguments>() as u32);
+        // SAFETY: the caller's promise; the arguments are those of all the calls.
+        unsafe {
+            match (&self.arguments, mesh.indices) {
+                (Some(all), Some(_)) => {
+                    device.cmd_draw_indexed_indirect(commands, all.raw(), 0, calls, stride)
+                }
+                (Some(all), None) => device.cmd_draw_indirect(commands, all.raw(), 0, calls, stride),
+                (None, Some(_)) => {
+                    device.cmd_draw_indexed(commands, count, instances, first, vertex_offset, first_instance)
+                }
+                (None, None) => device.cmd_draw(commands, count, instances, first, first_instance),
+            }
         }
     }
 }

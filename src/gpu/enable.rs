@@ -13,7 +13,7 @@ use crate::{Error, Requirements, Result};
 
 /// No capability says whether a shader relies on these, and none can harm one, so they are on
 /// wherever they exist. Without robust access, an index out of bounds crashes lavapipe.
-const WELCOME: [&str; 19] = [
+const WELCOME: [&str; 25] = [
     "robustBufferAccess",
     "robustImageAccess",
     "scalarBlockLayout",
@@ -30,6 +30,12 @@ const WELCOME: [&str; 19] = [
     "shaderStorageBufferArrayDynamicIndexing",
     "shaderStorageImageArrayDynamicIndexing",
     "independentBlend",
+    "largePoints",
+    "fullDrawIndexUint32",
+    "textureCompressionBC",
+    "textureCompressionETC2",
+    "textureCompressionASTC_LDR",
+    "imageCubeArray",
     "shaderBufferFloat32Atomics",
     "shaderSharedFloat32Atomics",
     "shaderImageFloat32Atomics",

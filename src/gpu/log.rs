@@ -34,10 +34,10 @@ pub struct LogBuffer {
 }
 
 impl LogBuffer {
-    /// Its control block has room for so many `vertices`.
-    pub fn new(context: &Arc<Context>, capacity: u32, vertices: u64, memory: LogMemory) -> Result<Self> {
+    /// Its control block has room for so many `claims`.
+    pub fn new(context: &Arc<Context>, capacity: u32, claims: u64, memory: LogMemory) -> Result<Self> {
         let (size, usage) = (layout::size_for_capacity(capacity), vk::BufferUsageFlags::STORAGE_BUFFER);
-        let control_block_bytes = u64::from(control_block::CLAIMS) + control_block::claim_bytes(vertices);
+        let control_block_bytes = u64::from(control_block::CLAIMS) + control_block::claim_bytes(claims);
         let buffer_at = |home: Home| Buffer::new(context, size + control_block_bytes, usage, home);
         let home = if memory == LogMemory::Host { Home::Uncached } else { Home::Host };
         let host = home.unless_in_pages(context, Some(host_pages::FOR_THE_LOG), buffer_at)?;
@@ -201,16 +201,16 @@ impl LogBuffer {
         };
     }
 
-    /// Announces a pass, and takes back the claims of the `vertices` that it draws.
+    /// Announces a pass, and takes back the `claims` of the vertices that it draws.
     ///
     /// # Safety
-    /// `commands` is recording, outside a render pass, and the control block has room for the vertices.
+    /// `commands` is recording, outside a render pass, and the control block has room for the claims.
     pub(super) unsafe fn record_control_block(
         &self,
         device: &ash::Device,
         commands: vk::CommandBuffer,
         parameters: &StepParameters,
-        vertices: Option<u32>,
+        claims: Option<u32>,
     ) {
         let (buffer, start) = (self.on_device.as_ref().unwrap_or(&self.host).raw(), self.size as u64);
         // SAFETY: the caller's promise.
@@ -224,8 +224,8 @@ impl LogBuffer {
                     bytemuck::bytes_of(&words),
                 );
             }
-            if let Some(vertices) = vertices {
-                let bytes = control_block::claim_bytes(vertices.into());
+            if let Some(claims) = claims {
+                let bytes = control_block::claim_bytes(claims.into());
                 device.cmd_fill_buffer(commands, buffer, start + u64::from(control_block::CLAIMS), bytes, 0);
             }
         }

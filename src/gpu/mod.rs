@@ -10,6 +10,7 @@ mod depth_copy;
 mod descriptors;
 mod dispatch;
 mod draw;
+mod draw_state;
 mod enable;
 mod features;
 mod host_memory;
@@ -23,6 +24,8 @@ mod memory;
 mod patch;
 mod pipeline;
 mod resources;
+mod sampler;
+mod samples;
 mod scratch;
 mod subgroups;
 mod transfers;
@@ -43,7 +46,7 @@ pub use scratch::Scratch;
 pub use transfers::Download;
 pub use workload::{
     Attribute, Binding, Blob, Constants, Descriptor, Draw, Mesh, Patch, PatchValue, PipelineDescription,
-    Region, Sampler, StageDescription, StepParameters, Work, Workload, Wrap,
+    Region, StageDescription, StepParameters, Work, Workload,
 };
 
 use crate::diagnostic::error;

@@ -9,7 +9,9 @@ use super::context::Owned;
 use super::descriptors::Descriptors;
 use super::draw::Drawing;
 use super::resources::{Resource, write_addresses};
-use super::{Blob, Constants, Context, PipelineDescription, Region, Stages, StepParameters, Work};
+use super::{
+    Blob, Constants, Context, PipelineDescription, Region, StageDescription, Stages, StepParameters, Work,
+};
 use crate::Result;
 use crate::api_names::OPEN_VALIDATED;
 use crate::diagnostic::error;
@@ -32,6 +34,7 @@ pub enum Share {
     Nothing,
 }
 
+#[allow(clippy::large_enum_variant, reason = "there is one for each pass")]
 enum PipelineWork {
     Dispatch { groups: [u32; 3], full_subgroups: bool, in_regions: bool },
     Draw(Drawing),
@@ -81,6 +84,15 @@ pub(super) fn only_pipeline(
         })
 }
 
+fn constants_of(shader: &StageDescription, resources: &[&Resource]) -> Constants {
+    let mut constants = shader.constants.clone();
+    if let Some((ids, blob)) = shader.address {
+        let address = resources[blob].address().unwrap_or(0).to_le_bytes();
+        constants.extend(ids.into_iter().zip(address.chunks(size_of::<u32>()).map(<[u8]>::to_vec)));
+    }
+    constants
+}
+
 fn bytes_of(blob: &Blob, resources: &[&Resource]) -> Vec<u8> {
     let mut bytes = blob.initial.to_vec();
     bytes.resize(blob.size as usize, 0);
@@ -118,7 +130,7 @@ impl Pipeline {
         let pushed =
             |resources: &Vec<&Resource>| push.map(|blob| bytes_of(blob, resources)).unwrap_or_default();
         Ok(Self {
-            variants: job.compile(context, pass, layout.raw)?,
+            variants: job.compile(context, pass, layout.raw, &arrangements[0])?,
             layout,
             descriptors,
             push_constants: arrangements.iter().map(pushed).collect(),
@@ -127,9 +139,9 @@ impl Pipeline {
         })
     }
 
-    /// The vertices that it draws, if they are a shader's own.
-    pub fn vertices(&self) -> Option<u32> {
-        if let PipelineWork::Draw(drawing) = &self.job { drawing.vertices() } else { None }
+    /// As [`Mesh::claims`](super::Mesh::claims).
+    pub fn claims(&self) -> Option<u32> {
+        if let PipelineWork::Draw(drawing) = &self.job { drawing.claims() } else { None }
     }
 
     /// # Safety
@@ -184,7 +196,9 @@ impl PipelineWork {
         context: &Arc<Context>,
         pass: &PipelineDescription,
         layout: vk::PipelineLayout,
+        resources: &[&Resource],
     ) -> Result<Vec<Owned<vk::Pipeline>>> {
+        let constants = Vec::from_iter(pass.shaders.iter().map(|shader| constants_of(shader, resources)));
         let modules = pass.shaders.iter().map(|shader| module(context, &shader.spirv));
         let modules = modules.collect::<Result<Vec<Owned<vk::ShaderModule>>>>()?;
         let names = Vec::from_iter(
@@ -195,8 +209,7 @@ impl PipelineWork {
             shader.subgroup_size.map(|size| required.required_subgroup_size(size))
         }));
         let compile = |variant: &Vec<Constants>| {
-            let specialize =
-                |index: usize| Specialization::new(&pass.shaders[index].constants, variant.get(index));
+            let specialize = |index: usize| Specialization::new(&constants[index], variant.get(index));
             let specializations = Vec::from_iter((0..modules.len()).map(specialize));
             let infos = Vec::from_iter(specializations.iter().map(Specialization::info));
             let stage = |index: usize| {

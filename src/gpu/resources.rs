@@ -5,12 +5,12 @@ use std::sync::Arc;
 use ash::vk;
 
 use super::context::Owned;
-use super::image::{Image, whole};
+use super::image::{Image, Views, whole};
 use super::memory::{Buffer, Home};
 use super::{Blob, Context, host_pages};
 use crate::Result;
 use crate::diagnostic::ensure;
-use crate::vulkan::resources::Usage;
+use crate::vulkan::resources::{Aspects, Usage, Window};
 
 /// From this size on, a CPU device gets pages of our own: they fill faster, and can be read in place.
 /// lavapipe's own memory may be a file on disk.
@@ -19,9 +19,19 @@ const LEAST_IN_PAGES: u64 = 8 << 20;
 /// Every image stays in the one layout that suits all its uses.
 pub const LAYOUT: vk::ImageLayout = vk::ImageLayout::GENERAL;
 
+/// Windows share the buffer or the image of their base.
 pub enum Resource {
-    Buffer { view: Option<Owned<vk::BufferView>>, buffer: Arc<Buffer> },
-    Image(Image),
+    Buffer {
+        view: Option<Owned<vk::BufferView>>,
+        buffer: Arc<Buffer>,
+        offset: u64,
+        size: u64,
+    },
+    /// A base has no views.
+    Image {
+        views: Option<Views>,
+        image: Arc<Image>,
+    },
 }
 
 pub struct Resources {
@@ -30,10 +40,23 @@ pub struct Resources {
 
 impl Resources {
     pub fn new(context: &Arc<Context>, blobs: &[Blob]) -> Result<Self> {
-        let create = |blob: &Blob| {
-            Resource::new(context, blob).map_err(|error| error.within(format_args!("`{}`", blob.name)))
+        let mut windows: Vec<Vec<&Blob>> = vec![Vec::new(); blobs.len()];
+        blobs
+            .iter()
+            .for_each(|blob| blob.window.into_iter().for_each(|window| windows[window.base].push(blob)));
+        let named = |blob: &Blob, made: Result<Resource>| {
+            made.map_err(|error| error.within(format_args!("`{}`", blob.name)))
         };
-        Ok(Self { all: blobs.iter().map(create).collect::<Result<Vec<Resource>>>()? })
+        let own = |(blob, windows): (&Blob, &Vec<&Blob>)| {
+            blob.window.is_none().then(|| named(blob, Resource::new(context, blob, windows))).transpose()
+        };
+        let mut all = blobs.iter().zip(&windows).map(own).collect::<Result<Vec<Option<Resource>>>>()?;
+        for (index, blob) in blobs.iter().enumerate() {
+            if let Some((window, Some(base))) = blob.window.map(|window| (window, &all[window.base])) {
+                all[index] = Some(named(blob, base.part(context, blob, window))?);
+            }
+        }
+        Ok(Self { all: all.into_iter().map(|made| made.expect("a base is no window")).collect() })
     }
 
     /// The resource that stands in each blob's place.
@@ -57,11 +80,20 @@ pub fn write_addresses<'a>(
 
 impl Resource {
     pub fn address(&self) -> Option<u64> {
-        if let Self::Buffer { buffer, .. } = self { Some(buffer.address) } else { None }
+        if let Self::Buffer { buffer, offset, .. } = self { Some(buffer.address + offset) } else { None }
     }
 
-    pub fn buffer(&self) -> Option<vk::Buffer> {
-        if let Self::Buffer { buffer, .. } = self { Some(buffer.raw()) } else { None }
+    /// With the offset at which it starts.
+    pub fn buffer(&self) -> Option<(vk::Buffer, u64)> {
+        if let Self::Buffer { buffer, offset, .. } = self { Some((buffer.raw(), *offset)) } else { None }
+    }
+
+    pub fn image(&self) -> Option<&Image> {
+        if let Self::Image { image, .. } = self { Some(image) } else { None }
+    }
+
+    pub fn views(&self) -> Option<&Views> {
+        if let Self::Image { views, .. } = self { views.as_ref() } else { None }
     }
 
     pub fn host_buffer(&self) -> Option<&Arc<Buffer>> {
@@ -83,7 +115,8 @@ impl Resource {
                 Self::Buffer { buffer, .. } => {
                     device.cmd_fill_buffer(commands, buffer.raw(), from, vk::WHOLE_SIZE, 0)
                 }
-                Self::Image(Image { image, shape, .. }) => {
+                Self::Image { image, .. } => {
+                    let Image { image, shape, .. } = &**image;
                     let transition = vk::ImageMemoryBarrier::default()
                         .image(image.raw)
                         .new_layout(LAYOUT)
@@ -109,11 +142,11 @@ impl Resource {
     /// # Safety
     /// `commands` is recording, outside a render pass.
     pub unsafe fn record_blank(&self, device: &ash::Device, commands: vk::CommandBuffer) {
-        let Self::Image(Image { image, shape, .. }) = self else { return };
+        let Some(Image { image, shape, .. }) = self.image() else { return };
         let farthest = vk::ClearDepthStencilValue { depth: 1.0, stencil: 0 };
         // SAFETY: the caller's promise; the range is the image's own.
         unsafe {
-            if shape.format == vk::Format::D32_SFLOAT {
+            if shape.aspects() != Aspects::COLOR {
                 device.cmd_clear_depth_stencil_image(commands, image.raw, LAYOUT, &farthest, &[whole(shape)]);
             } else {
                 device.cmd_clear_color_image(
@@ -127,25 +160,45 @@ impl Resource {
         }
     }
 
-    fn new(context: &Arc<Context>, blob: &Blob) -> Result<Self> {
-        use vk::BufferUsageFlags as For;
-        // One pass may fill what the next takes as constants or as vertices.
-        let plain = For::STORAGE_BUFFER | For::UNIFORM_BUFFER | For::VERTEX_BUFFER | For::INDEX_BUFFER;
+    fn new(context: &Arc<Context>, blob: &Blob, windows: &[&Blob]) -> Result<Self> {
         let pages = (blob.size >= LEAST_IN_PAGES).then_some(host_pages::ANYWHERE);
-        let usage = match blob.usage {
-            Usage::Image(shape) => {
-                let image_at = |home: Home| Image::new(context, shape, home);
-                return Home::Device.unless_in_pages(context, pages, image_at).map(Self::Image);
-            }
-            Usage::Storage | Usage::Pointee | Usage::Uniform | Usage::Vertices => plain,
-            Usage::Texels { storage: false, .. } => For::UNIFORM_TEXEL_BUFFER,
-            Usage::Texels { storage: true, .. } => For::UNIFORM_TEXEL_BUFFER | For::STORAGE_TEXEL_BUFFER,
-        };
-        let buffer_at = |home: Home| Buffer::new(context, blob.size + blob.gap, usage, home);
-        let buffer =
-            Arc::new(Home::Device.unless_in_pages(context, pages.filter(|_| usage == plain), buffer_at)?);
+        if let Usage::Image(shape) = blob.usage {
+            let shapes = Vec::from_iter(
+                windows
+                    .iter()
+                    .filter_map(|one| if let Usage::Image(shape) = one.usage { Some(shape) } else { None }),
+            );
+            let image = Home::Device
+                .unless_in_pages(context, pages, |home| Image::new(context, shape, &shapes, home))?;
+            let views = (!shape.uses.is_empty()).then(|| image.views(context, shape, None)).transpose()?;
+            return Ok(Self::Image { views, image: Arc::new(image) });
+        }
+        let uses =
+            windows.iter().fold(buffer_uses(blob.usage), |uses, window| uses | buffer_uses(window.usage));
+        let buffer_at = |home: Home| Buffer::new(context, blob.size + blob.gap, uses, home);
+        let buffer = Home::Device.unless_in_pages(
+            context,
+            pages.filter(|_| uses == buffer_uses(Usage::Storage)),
+            buffer_at,
+        )?;
+        Self::of_range(context, blob, Arc::new(buffer), 0)
+    }
+
+    fn part(&self, context: &Arc<Context>, blob: &Blob, window: Window) -> Result<Self> {
+        match (self, blob.usage) {
+            (Self::Image { image, .. }, Usage::Image(shape)) => Ok(Self::Image {
+                views: Some(image.views(context, shape, window.view)?),
+                image: image.clone(),
+            }),
+            (Self::Buffer { buffer, .. }, _) => Self::of_range(context, blob, buffer.clone(), window.offset),
+            (Self::Image { .. }, _) => unreachable!("a window is of its base's kind"),
+        }
+    }
+
+    fn of_range(context: &Arc<Context>, blob: &Blob, buffer: Arc<Buffer>, offset: u64) -> Result<Self> {
+        let size = if blob.window.is_some() { blob.size } else { buffer.size };
         let Usage::Texels { format, storage } = blob.usage else {
-            return Ok(Self::Buffer { view: None, buffer });
+            return Ok(Self::Buffer { view: None, buffer, offset, size });
         };
         let needed = if storage {
             vk::FormatFeatureFlags::STORAGE_TEXEL_BUFFER | vk::FormatFeatureFlags::UNIFORM_TEXEL_BUFFER
@@ -157,10 +210,24 @@ impl Resource {
             Device,
             "the device lacks texel buffers of format {format:?}"
         );
-        let info = vk::BufferViewCreateInfo::default().buffer(buffer.raw()).format(format).range(blob.size);
+        let info = vk::BufferViewCreateInfo::default()
+            .buffer(buffer.raw())
+            .format(format)
+            .offset(offset)
+            .range(blob.size);
         // SAFETY: the buffer has the usage, and the device the format.
         let view = context
             .own(unsafe { context.device.create_buffer_view(&info, None) }, "create a texel buffer")?;
-        Ok(Self::Buffer { view: Some(view), buffer })
+        Ok(Self::Buffer { view: Some(view), buffer, offset, size })
+    }
+}
+
+fn buffer_uses(usage: Usage) -> vk::BufferUsageFlags {
+    use vk::BufferUsageFlags as For;
+    match usage {
+        Usage::Texels { storage: false, .. } => For::UNIFORM_TEXEL_BUFFER,
+        Usage::Texels { storage: true, .. } => For::UNIFORM_TEXEL_BUFFER | For::STORAGE_TEXEL_BUFFER,
+        // One pass may fill what the next takes as constants or as vertices.
+        _ => For::STORAGE_BUFFER | For::UNIFORM_BUFFER | For::VERTEX_BUFFER | For::INDEX_BUFFER,
     }
 }

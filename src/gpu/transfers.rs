@@ -9,17 +9,19 @@ use std::sync::Arc;
 use ash::vk;
 use bytes::Bytes;
 
-use super::image::{Image, extent_and_layers, whole};
 use super::memory::{Buffer, Home};
 use super::resources::{LAYOUT, Resource, Resources, write_addresses};
 use super::{Blob, Context, Workload};
 use crate::Result;
 use crate::diagnostic::error;
 use crate::vulkan::resources::{ImageShape, Usage};
+use crate::vulkan::texels::FormatFacts;
 
 /// The last command of each submission writes its number to the start of the staging buffer.
 const END_MARK_BYTES: usize = size_of::<u32>();
 const WINDOW_BYTES: u64 = 2 << 20;
+/// A multiple of every format's block.
+const ALIGNMENT: u64 = 96;
 
 pub struct Transfers<'a> {
     staging: Buffer,
@@ -31,6 +33,7 @@ pub struct Transfers<'a> {
 
 struct Route {
     size: u64,
+    is_a_window: bool,
     /// How many of its first bytes are uploaded, either way.
     filled: u64,
     /// In the staging buffer; either may be empty.
@@ -51,14 +54,14 @@ impl<'a> Transfers<'a> {
     pub fn new(context: &Arc<Context>, workload: &Workload<'a>, resources: &Resources) -> Result<Self> {
         let mut end = END_MARK_BYTES as u64;
         let mut reserve = |length: u64| {
-            let start = u64::next_multiple_of(end, 16);
+            let start = u64::next_multiple_of(end, ALIGNMENT);
             end = start + length;
             start..end
         };
         let (mut routes, mut pieces) = (Vec::new(), Vec::new());
         for (index, blob) in workload.blobs.iter().enumerate() {
             let filled = bytes_to_upload(blob);
-            let is_in_pieces = filled > WINDOW_BYTES && blob.addresses.is_empty();
+            let is_in_pieces = filled > WINDOW_BYTES && blob.addresses.is_empty() && is_only_rows(blob.usage);
             if is_in_pieces {
                 pieces.extend(cut(blob, filled).map(|range| Piece {
                     blob: index,
@@ -70,6 +73,7 @@ impl<'a> Transfers<'a> {
             let is_read_in_place = blob.read_back && workload.arrangements.iter().all(is_on_the_host);
             routes.push(Route {
                 size: blob.size,
+                is_a_window: blob.window.is_some(),
                 filled,
                 upload: reserve(if is_in_pieces { 0 } else { filled }),
                 download: reserve(if blob.read_back && !is_read_in_place { blob.size } else { 0 }),
@@ -84,7 +88,9 @@ impl<'a> Transfers<'a> {
         staged[..END_MARK_BYTES].fill(0);
         for (blob, Route { upload, .. }) in workload.blobs.iter().zip(&routes) {
             let bytes = &mut staged[upload.start as usize..upload.end as usize];
-            fill_up(bytes, blob.initial);
+            let (own, further) = bytes.split_at_mut(bytes.len().min(blob.size as usize));
+            fill_up(own, blob.initial);
+            fill_up(further, blob.further_levels);
             write_addresses(bytes, &blob.addresses, |blob| &resources.all[blob]);
         }
         staging.host().flush()?;
@@ -101,7 +107,9 @@ impl<'a> Transfers<'a> {
         commands: vk::CommandBuffer,
         resources: &Resources,
     ) {
-        for (resource, route) in resources.all.iter().zip(&self.routes) {
+        for (resource, route) in
+            resources.all.iter().zip(&self.routes).filter(|(_, route)| !route.is_a_window)
+        {
             // A buffer is never empty, so its last filled word is there to start from.
             let from = route.filled.saturating_sub(1) & !3;
             // SAFETY: the caller's promise.
@@ -182,9 +190,16 @@ impl<'a> Transfers<'a> {
                     };
                     device.cmd_copy_buffer(commands, self.staging.raw(), buffer.raw(), &[copy]);
                 }
-                Resource::Image(Image { image, shape, .. }) => {
-                    let copy = image_copy(shape, size, range).buffer_offset(staged_at);
-                    device.cmd_copy_buffer_to_image(commands, self.staging.raw(), image.raw, LAYOUT, &[copy]);
+                Resource::Image { image, .. } => {
+                    let (staging, raw, shape) = (self.staging.raw(), image.image.raw, &image.shape);
+                    let copies = match &image.samples {
+                        Some(samples) => return samples.record_upload(commands, raw, (staging, staged_at)),
+                        None if range.end - range.start < size => {
+                            vec![piece_copy(shape, size, range).buffer_offset(staged_at)]
+                        }
+                        None => shape.texels().copies(staged_at, 0, 0),
+                    };
+                    device.cmd_copy_buffer_to_image(commands, staging, raw, LAYOUT, &copies);
                 }
             }
         }
@@ -209,15 +224,16 @@ impl<'a> Transfers<'a> {
                         let copy = vk::BufferCopy { src_offset: 0, dst_offset: download.start, size: *size };
                         device.cmd_copy_buffer(commands, buffer.raw(), self.staging.raw(), &[copy]);
                     }
-                    Resource::Image(Image { image, shape, .. }) => {
-                        let copy = image_copy(shape, *size, 0..*size).buffer_offset(download.start);
-                        device.cmd_copy_image_to_buffer(
-                            commands,
-                            image.raw,
-                            LAYOUT,
-                            self.staging.raw(),
-                            &[copy],
-                        );
+                    Resource::Image { image, .. } => {
+                        let (staging, raw) = (self.staging.raw(), image.image.raw);
+                        let mut copies = image.shape.texels().copies(download.start, 0, 0);
+                        copies.retain(|level| level.buffer_offset < download.end);
+                        match &image.samples {
+                            Some(samples) => {
+                                samples.record_download(commands, raw, (staging, download.start))
+                            }
+                            None => device.cmd_copy_image_to_buffer(commands, raw, LAYOUT, staging, &copies),
+                        }
                     }
                 }
             }
@@ -291,9 +307,17 @@ impl AsRef<[u8]> for Idle {
 fn bytes_to_upload(blob: &Blob) -> u64 {
     let ends_of_addresses = blob.addresses.iter().map(|(offset, _)| offset + 8);
     match blob.usage {
-        Usage::Image(_) => blob.size,
+        _ if blob.window.is_some() => 0,
+        Usage::Image(shape) => shape.texels().bytes(),
         _ => ends_of_addresses.fold(blob.initial.len() as u64, u64::max).min(blob.size),
     }
+}
+
+/// False for an image of several levels, aspects or samples, or of blocks.
+fn is_only_rows(usage: Usage) -> bool {
+    let Usage::Image(shape) = usage else { return true };
+    let has_blocks = FormatFacts::of(shape.format.as_raw()).is_none_or(|facts| facts.block_extent != [1, 1]);
+    shape.texels().levels().len() == 1 && shape.samples == 1 && !has_blocks
 }
 
 /// With the first of `given`, and then zeros.
@@ -305,9 +329,9 @@ fn fill_up(bytes: &mut [u8], given: &[u8]) {
 
 /// The bytes of a row, and of a layer or a slice, in an image of `size` bytes.
 fn strides(shape: &ImageShape, size: u64) -> (u64, u64) {
-    let (extent, layers) = extent_and_layers(shape);
-    let slice = size / u64::from(extent.depth * layers);
-    (slice / u64::from(extent.height), slice)
+    let texels = shape.texels();
+    let slice = size / u64::from(texels.extent[2] * texels.layers);
+    (slice / u64::from(texels.extent[1]), slice)
 }
 
 /// The ranges of the pieces of a blob's first `length` bytes.
@@ -326,17 +350,17 @@ fn cut(blob: &Blob, length: u64) -> impl Iterator<Item = Range<u64>> {
     std::iter::successors(from(0), move |last| from(last.end))
 }
 
-/// For a piece of an image of `size` bytes, or for all of it.
-fn image_copy(shape: &ImageShape, size: u64, range: Range<u64>) -> vk::BufferImageCopy {
-    let ((row, slice), (whole_extent, _)) = (strides(shape, size), extent_and_layers(shape));
+/// For a piece of an image of `size` bytes.
+fn piece_copy(shape: &ImageShape, size: u64, range: Range<u64>) -> vk::BufferImageCopy {
+    let (row, slice) = strides(shape, size);
     let length = range.end - range.start;
     let (first_slice, slices) = ((range.start / slice) as u32, length.div_ceil(slice) as u32);
     let (first_row, rows) = ((range.start % slice / row) as i32, (length.min(slice) / row) as u32);
     let (z, depth, first_layer, layers) =
         if shape.dimensions == 3 { (first_slice, slices, 0, 1) } else { (0, 1, first_slice, slices) };
-    let subresource = vk::ImageSubresourceLayers::default().aspect_mask(whole(shape).aspect_mask);
+    let subresource = vk::ImageSubresourceLayers::default().aspect_mask(shape.aspects());
     vk::BufferImageCopy::default()
         .image_subresource(subresource.base_array_layer(first_layer).layer_count(layers))
         .image_offset(vk::Offset3D { x: 0, y: first_row, z: z as i32 })
-        .image_extent(vk::Extent3D { width: whole_extent.width, height: rows, depth })
+        .image_extent(vk::Extent3D { width: shape.extent[0], height: rows, depth })
 }

@@ -1,7 +1,8 @@
 //! All that a run needs of a device, as plain data. Every attempt starts from it afresh.
 
 use super::{DescriptorType, Stages};
-use crate::vulkan::resources::{Format, Usage};
+use crate::vulkan::resources::{Format, Usage, Window};
+use crate::vulkan::state::{DrawCall, DrawState, SamplerState};
 
 pub struct Workload<'a> {
     pub blobs: Vec<Blob<'a>>,
@@ -35,6 +36,8 @@ pub struct StageDescription {
     pub spirv: Vec<u32>,
     pub entry: String,
     pub constants: Constants,
+    /// The `SpecId`s of two more, which get the low and the high word of a blob's address.
+    pub address: Option<([u32; 2], usize)>,
     /// None leaves it to the device.
     pub subgroup_size: Option<u32>,
 }
@@ -53,6 +56,8 @@ pub struct StepParameters {
     pub blob_patches: Vec<(usize, Patch)>,
     /// Images that start the pass as zeros, or as the farthest depth.
     pub clears: Vec<usize>,
+    /// Images whose further levels are then made from their first.
+    pub mipmaps: Vec<usize>,
 }
 
 #[derive(Clone, Copy)]
@@ -74,14 +79,15 @@ pub struct Region {
     pub size: [u32; 3],
 }
 
+#[allow(clippy::large_enum_variant, reason = "there is one for each pass")]
 pub enum Work {
     Dispatch { groups: [u32; 3], full_subgroups: bool },
     Draw(Draw),
 }
 
-/// A list of triangles. With no fragment shader, none is rasterized.
 #[derive(Clone)]
 pub struct Draw {
+    pub state: DrawState,
     pub size: [u32; 2],
     /// The blob of each colour output, by location.
     pub targets: Vec<Option<usize>>,
@@ -93,10 +99,34 @@ pub struct Draw {
 
 #[derive(Clone)]
 pub struct Mesh {
+    /// Each is one past the highest index that a shader sees.
     pub vertices: u32,
+    pub instances: u32,
     pub attributes: Vec<Attribute>,
-    /// A blob of 32-bit indices, and how many it holds.
-    pub indices: Option<(usize, u32)>,
+    /// A blob of 32-bit indices.
+    pub indices: Option<usize>,
+    /// Never empty. Several are made by one indirect command, so that each has its `DrawIndex`.
+    pub calls: Vec<DrawCall>,
+}
+
+impl Mesh {
+    /// The bits by which each vertex of each instance makes sure that it prints once. None if they would be too
+    /// many, or if two calls may both draw it.
+    pub fn claims(&self) -> Option<u32> {
+        let all = self
+            .vertices
+            .checked_mul(self.instances)
+            .filter(|&all| u64::from(all) <= crate::limits::VERTICES);
+        all.filter(|_| self.calls.len() == 1)
+    }
+
+    /// The features that it needs.
+    pub fn features(&self) -> impl Iterator<Item = &'static str> {
+        let starts_later = self.calls.iter().any(|call| call.first_instance > 0);
+        let all =
+            ["multiDrawIndirect"].into_iter().chain(starts_later.then_some("drawIndirectFirstInstance"));
+        all.filter(|_| self.calls.len() > 1)
+    }
 }
 
 #[derive(Clone, Copy)]
@@ -106,6 +136,7 @@ pub struct Attribute {
     pub blob: usize,
     pub offset: u64,
     pub stride: u32,
+    pub is_per_instance: bool,
 }
 
 /// A buffer or an image.
@@ -117,6 +148,10 @@ pub struct Blob<'a> {
     pub gap: u64,
     /// The first bytes; the rest are zero.
     pub initial: &'a [u8],
+    /// Of an image: the bytes that follow its `size`.
+    pub further_levels: &'a [u8],
+    /// Where its bytes are another blob's. It is then neither filled nor read back itself.
+    pub window: Option<Window>,
     /// Offsets that get the address of another blob.
     pub addresses: Vec<(u64, usize)>,
     pub read_back: bool,
@@ -132,21 +167,5 @@ pub struct Binding {
 #[derive(Clone, Copy, Debug)]
 pub struct Descriptor {
     pub blob: Option<usize>,
-    pub sampler: Option<Sampler>,
-}
-
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-pub struct Sampler {
-    pub linear: bool,
-    pub wrap: Wrap,
-    pub compares: bool,
-}
-
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-pub enum Wrap {
-    #[default]
-    Clamp,
-    Repeat,
-    Mirror,
-    Border,
+    pub sampler: Option<SamplerState>,
 }

@@ -51,7 +51,7 @@ pub enum Shape {
         stride: u64,
     },
     Struct(Vec<Member>),
-    /// The channels of a texel that share one word.
+    /// The channels of a texel that share one number.
     Packed(Vec<Leaf>),
     /// A buffer reference, by its type; or an element of a descriptor array, by the array's variable.
     Reference(Referent),
@@ -115,7 +115,7 @@ impl Layout {
     pub fn new(shape: Shape) -> Arc<Self> {
         let (size, scalars, has_references) = match &shape {
             Shape::Leaf(leaf) => (leaf.size(), 1, false),
-            Shape::Packed(channels) => (4, channels.len() as u64, false),
+            Shape::Packed(channels) => (channels[0].size(), channels.len() as u64, false),
             Shape::Reference(_) => (8, 0, true),
             Shape::Array { element, length, stride } => {
                 let length = length.unwrap_or(0);

@@ -20,8 +20,7 @@ pub struct Line {
 
 impl Line {
     pub fn location(self, shader: &Shader) -> Option<Location> {
-        let file = shader.constants().string(self.file)?;
-        Some(Location { file: String::from_utf8_lossy(&file).into_owned(), line: self.number })
+        Some(Location { file: shader.file_name(self.file)?, line: self.number })
     }
 
     /// The instruction that puts it in force.
@@ -181,7 +180,9 @@ impl LineTracker {
                 }
                 DebugInfo::NoLine => (MarkKind::DebugLine, None),
                 DebugInfo::Scope => (MarkKind::DebugScope, None),
-                DebugInfo::Source { .. } | DebugInfo::FunctionDefinition => return None,
+                DebugInfo::Source { .. }
+                | DebugInfo::SourceContinued { .. }
+                | DebugInfo::FunctionDefinition => return None,
             },
             _ if instruction.op() == Op::NoLine => (MarkKind::Line, None),
             _ => return None,
@@ -207,6 +208,6 @@ fn since_last_block(shader: &Shader, function: usize) -> Vec<&[Instruction]> {
 
 fn debug_line(shader: &Shader, source: Id, number: Id) -> Option<Line> {
     let source = view::Extended::of(shader.globals.get(source)?)?;
-    let DebugInfo::Source { file } = source.as_debug_info()? else { return None };
+    let DebugInfo::Source { file, .. } = source.as_debug_info()? else { return None };
     Some(Line { file, number: shader.constants().bits(number)? as u32 })
 }

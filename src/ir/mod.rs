@@ -42,6 +42,7 @@ pub(crate) mod restore;
 mod rewrite;
 mod shader;
 mod signature;
+mod sources;
 mod split;
 #[cfg_attr(not(feature = "gpu"), allow(dead_code, reason = "only a run splits them"))]
 pub(crate) mod split_matrices;

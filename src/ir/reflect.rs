@@ -193,7 +193,6 @@ impl Reflector<'_> {
                 _ => error!(Usage, "it is not a buffer, an image or a sampler"),
             });
         };
-        ensure!(!image.multisampled, Usage, "it is a multisampled image");
         ensure!(image.dim != Some(Dim::DimSubpassData), Usage, "it is an input attachment");
         let is_known =
             matches!(image.dim, Some(Dim::Dim1D | Dim::Dim2D | Dim::Dim3D | Dim::DimCube | Dim::DimBuffer));

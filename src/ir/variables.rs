@@ -1,5 +1,7 @@
 //! Adds global variables, with the names, decorations and places in interfaces that they need.
 
+use rustc_hash::FxHashSet;
+
 use super::{EntryPoint, Shader};
 use crate::Result;
 use crate::diagnostic::error;
@@ -12,6 +14,11 @@ pub fn expose(shader: &mut Shader, entry: &EntryPoint, variable: Id) {
     if is_io || lists_every_class {
         shader.entries.add_to_interface(entry, variable);
     }
+}
+
+/// Takes variables that no code uses out of every interface.
+pub fn hide(shader: &mut Shader, variables: &FxHashSet<Id>) {
+    shader.entries.remove_from_interfaces(variables);
 }
 
 /// Adds a variable that each invocation has for itself, in any entry point.

@@ -96,9 +96,12 @@ impl Settings {
         }
     }
 
-    /// Whether each vertex must make sure that it prints only once, however often it is shaded.
-    pub fn claims_vertices(&self) -> bool {
-        self.pipeline.as_ref().is_some_and(|pipeline| pipeline.entry.stage == Some(Stage::Vertex))
+    /// If each vertex must make sure that it prints only once, however often it is shaded: the claims of an instance.
+    pub fn claims_of_an_instance(&self) -> Option<u32> {
+        self.pipeline
+            .as_ref()
+            .filter(|pipeline| pipeline.entry.stage == Some(Stage::Vertex))?
+            .claims_of_an_instance
     }
 }
 
@@ -118,14 +121,28 @@ pub struct KnownPipeline {
     pub measured: Vec<Measured>,
     /// Those of one variable are adjacent.
     pub odd_ranges: Vec<OddRange>,
+    /// 0 if there is only one instance, and none if vertices make no claims.
+    pub claims_of_an_instance: Option<u32>,
+    /// These two are for a program's command: its first workgroup, and the buffers that its references lead into.
+    pub first_group: [u32; 3],
+    pub addressed_buffers: u32,
 }
 
 #[cfg(all(test, feature = "frontend"))]
 impl KnownPipeline {
     pub fn of(entry: EntryPoint) -> Self {
-        let (bindings, specialization, varies_constants, descriptor_counts, measured, odd_ranges) =
-            Default::default();
-        Self { entry, bindings, specialization, varies_constants, descriptor_counts, measured, odd_ranges }
+        Self {
+            entry,
+            bindings: FxHashMap::default(),
+            specialization: FxHashMap::default(),
+            varies_constants: false,
+            descriptor_counts: FxHashMap::default(),
+            measured: Vec::new(),
+            odd_ranges: Vec::new(),
+            claims_of_an_instance: Some(0),
+            first_group: [0; 3],
+            addressed_buffers: 0,
+        }
     }
 }
 
@@ -172,8 +189,15 @@ pub struct Products {
     pub is_traced_from_dxc: bool,
     /// Whether the shader may read the abort flag.
     pub hears_aborts: bool,
+    /// Whether it reads the word that names its command, and whether no push constant can be that.
+    pub asks_for_command: bool,
+    pub fills_push_constants: bool,
     /// How the message of an abort with this format id is handed over.
     pub placements: Vec<(u32, Placement)>,
+    /// The `SpecId`s of the address of the table of a program's addresses, if the shader reads that.
+    pub address_table_ids: Option<[u32; 2]>,
+    /// Whether `bounds` has met an index that naga had clamped already.
+    pub has_naga_clamps: bool,
     /// None if no check was asked for, or had anything to check.
     pub sanitized: Option<Sanitized>,
 }

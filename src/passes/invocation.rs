@@ -8,6 +8,7 @@ use std::ops::Range;
 use rustc_hash::FxHashSet;
 
 use super::Settings;
+use super::channel::lower_command;
 use crate::Result;
 use crate::format::{Scalar, Tag};
 use crate::ir::emit::{Emitter, IntoId};
@@ -91,13 +92,16 @@ impl Invocation {
     }
 
     /// The hidden words that end a record.
-    pub fn tag_words(self, e: &mut Emitter, tag: Tag) -> Vec<Id> {
+    pub fn tag_words(self, e: &mut Emitter, settings: &Settings, tag: Tag) -> Vec<Id> {
         let id = e.load(self.id);
         let [x, y, z] = [0, 1, 2].map(|axis| e.extract(id, axis));
         match tag {
             Tag::None => Vec::new(),
             Tag::Xyz => vec![x, y, z],
-            Tag::Staged { .. } => vec![e.load(self.stage.expect("a ring's records have a stage")), x, y, z],
+            Tag::Staged { .. } => {
+                let stage = e.load(self.stage.expect("a ring's records have a stage"));
+                vec![lower_command::load(e, settings), stage, x, y, z]
+            }
             Tag::Linear { width, height } => {
                 let rows_before_layer = e.binary(Op::IMul, z, height);
                 let row = e.binary(Op::IAdd, rows_before_layer, y);

@@ -47,9 +47,12 @@ use crate::Result;
 use crate::ir::Shader;
 use crate::spirv::{INTRINSIC_SET, Instruction, view};
 use abort::{halt_together, lift_abort, lower_halt, poll_abort};
-use channel::lower_printf_buffer;
+use channel::{lower_command, lower_printf_buffer};
 use context::Context;
-use pipeline::{allow_regions, assign_bindings, exact_lengths, measure_overruns, strip_debug_info};
+use pipeline::{
+    allow_regions, assign_bindings, exact_lengths, measure_overruns, offset_groups, strip_debug_info,
+    translate_addresses,
+};
 use printf::{lift_printf, lower_printf};
 use workarounds::{
     align_barriers, drop_hints, end_absent_lanes, end_after_emits, expand_copies, expand_packs,
@@ -63,6 +66,7 @@ pub const PASSES: &[CompilerPass] = {
         row("lift_printf",         Lift,  Declared(lift_printf::is_its_import), lift_printf::run),
         row("lift_abort",          Lift,  Declared(lift_abort::declares_them),  lift_abort::run),
         row("trace",               Lift,  Asked(trace::is_on),                  trace::run),
+        row("offset_groups",       Lower, ForAPipeline,                         offset_groups::run),
         row("drop_hints",          Lower, ForAPipeline,                         drop_hints::run),
         row("reload_images",       Lower, ForAPipeline,                         reload_images::run),
         row("allow_regions",       Lower, ForAPipeline,                         allow_regions::run),
@@ -70,6 +74,7 @@ pub const PASSES: &[CompilerPass] = {
         row("sanitize",            Lower, Asked(sanitize::pass::is_on),         sanitize::pass::run),
         row("strip_debug_info",    Lower, ForAPipeline,                         strip_debug_info::run),
         row("assign_bindings",     Lower, ForAPipeline,                         assign_bindings::run),
+        row("translate_addresses", Lower, ForAPipeline,                         translate_addresses::run),
         row("poll_abort",          Lower, INTRINSICS,                           poll_abort::run),
         row("lower_printf",        Lower, INTRINSICS,                           lower_printf::run),
         row("halt_together",       Lower, INTRINSICS,                           halt_together::run),
@@ -83,6 +88,7 @@ pub const PASSES: &[CompilerPass] = {
         row("expand_copies",       Lower, AfterOthers,                          expand_copies::run),
         row("expand_packs",        Lower, AfterOthers,                          expand_packs::run),
         row("limit_nesting",       Lower, AfterOthers,                          limit_nesting::run),
+        row("lower_command",       Lower, INTRINSICS,                           lower_command::run),
         row("lower_printf_buffer", Lower, INTRINSICS,                           lower_printf_buffer::run),
     ]
 };

@@ -1,12 +1,13 @@
 //! How a pass starts its invocations: as workgroups, or as vertices and pixels.
 
-use crate::gpu::{Draw, Stages};
+use crate::gpu::{Draw, Mesh, Stages};
 use crate::ir::{Shader, Stage};
 use crate::passes::sanitize::streams::grid::Grid;
 
 /// So many take about as long as one on any GPU.
 pub const INVOCATIONS_AT_ONCE: u32 = 4096;
 
+#[allow(clippy::large_enum_variant, reason = "there is one for each pass")]
 pub enum Launch {
     Compute {
         groups: [u32; 3],
@@ -40,7 +41,7 @@ impl Launch {
         match self {
             Self::Compute { groups, workgroup } => workgroup.grid(*groups),
             Self::Draw { draw: Draw { mesh: Some(mesh), .. }, .. } if stage == Stage::Vertex => {
-                [mesh.vertices.into(), 1, 1]
+                [mesh.vertices.into(), mesh.instances.into(), 1]
             }
             Self::Draw { draw, .. } => [draw.size[0].into(), draw.size[1].into(), 1],
         }
@@ -65,7 +66,11 @@ impl Launch {
 
     /// Whether it draws vertices of the user's.
     pub fn has_mesh(&self) -> bool {
-        matches!(self, Self::Draw { draw, .. } if draw.mesh.is_some())
+        self.mesh().is_some()
+    }
+
+    pub fn mesh(&self) -> Option<&Mesh> {
+        if let Self::Draw { draw, .. } = self { draw.mesh.as_ref() } else { None }
     }
 }
 

@@ -37,7 +37,7 @@ pub use interrupt::Interrupt;
 pub use job::Job;
 pub use options::{Order, RunOptions, Series};
 pub use outcome::{Outcome, Status};
-pub use pass::Pass;
+pub use pass::{Blending, Pass};
 pub use plan::Plan;
 
 pub use crate::data::{Contents, Data};

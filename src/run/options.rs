@@ -112,7 +112,7 @@ pub struct RunOptions {
     pub set: Vec<(String, Data)>,
     /// Lengths of runtime arrays, and sizes of images from the width on.
     pub lengths: Vec<(String, Vec<u64>)>,
-    /// Sampler settings, each as `[NAME=]WORD[,WORD]`, of `nearest`, `linear`, `clamp`, `repeat`,
+    /// Sampler settings, each as `[NAME=]WORD[,WORD]`, of `nearest`, `linear`, `mipmap`, `clamp`, `repeat`,
     /// `mirror` and `border`.
     pub samplers: Vec<String>,
     /// What [`Outcome::contents`](super::Outcome::contents) will be asked for.

@@ -100,6 +100,12 @@ impl Outcome {
             for (&(memory, _), download) in blobs.iter().zip(downloads) {
                 results[memory] = Some(download.bytes);
             }
+            for (memory, is_wanted) in plan.readbacks.wanted(&plan.store).into_iter().enumerate() {
+                let window = plan.store.memories[memory].window.filter(|_| is_wanted);
+                if let Some(whole) = window.and_then(|window| results[window.base].clone()) {
+                    results[memory] = Some(plan.store.window_bytes(memory, &whole));
+                }
+            }
             let stays_on_the_host = |memory: usize| blobs.iter().all(|blob| blob.0 != memory);
             for varied in plan.varied.iter().filter(|one| stays_on_the_host(one.memory)) {
                 let mut bytes = results[varied.memory]

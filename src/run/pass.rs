@@ -7,6 +7,17 @@ use super::capture::manifest::Code;
 use crate::Result;
 use crate::ir::{Shader, Stage, ValidShader};
 
+/// How a draw's colours are mixed with what its targets hold.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum Blending {
+    /// A colour covers the target's by as much as its alpha.
+    Alpha,
+    /// A colour is added to the target's, and so is its alpha.
+    Add,
+}
+
 /// A compute shader, a vertex or a fragment shader alone, or the two of a draw.
 ///
 /// Passes share a resource that has the same name, or in stripped modules the same set and binding.
@@ -25,6 +36,12 @@ pub struct Pass {
     pub vertices: Option<u32>,
     /// As [`RunOptions::indices`](super::RunOptions::indices).
     pub indices: Option<Data>,
+    /// How often its vertices are drawn. By default once, or once for each value of an attribute in `per_instance`.
+    pub instances: Option<u32>,
+    /// The attributes that have a value for each instance, and not for each vertex.
+    pub per_instance: Vec<String>,
+    /// By default a colour takes the place of the target's.
+    pub blend: Option<Blending>,
     /// Each is a name of this pass's own, and the name of the run's resource that it stands for.
     pub bind: Vec<(String, String)>,
     /// As [`RunOptions::set`](super::RunOptions::set), but constants keep their values in earlier passes.
@@ -66,6 +83,9 @@ impl Pass {
             groups: None,
             vertices: None,
             indices: None,
+            instances: None,
+            per_instance: Vec::new(),
+            blend: None,
             bind,
             set,
             compiled_in,

@@ -22,8 +22,12 @@ pub fn changed(plan: &Resolved, blobs: &[(usize, u64)], downloads: &[Download]) 
     for (holder, Download { bytes, .. }) in by_memory() {
         for (&offset, &target) in &plan.store.memories[holder].links {
             let Some(address) = bytes.get(offset as usize..).and_then(<[u8]>::first_chunk) else { continue };
-            let found = memory_at.get(&u64::from_le_bytes(*address));
-            if !found.is_some_and(|&found| stands_for(found, target)) {
+            let address = u64::from_le_bytes(*address);
+            let is_as_it_was = match plan.store.program_address(target) {
+                Some(before) => address == before,
+                None => memory_at.get(&address).is_some_and(|&found| stands_for(found, target)),
+            };
+            if !is_as_it_was {
                 changed.insert((holder, offset));
             }
         }

@@ -44,16 +44,19 @@ pub enum Intrinsic {
     LoadPrintfBufferSize = 5,
     /// Whether any invocation has aborted.
     LoadPrintfAborted = 6,
+    /// Inside a program: the word that names the command.
+    LoadCommand = 7,
 }
 
 impl Intrinsic {
-    const NAMES: [(Self, &'static str); 6] = [
+    const NAMES: [(Self, &'static str); 7] = [
         (Self::Printf, "printf"),
         (Self::PrintfAbort, "printf_abort"),
         (Self::Halt, "halt"),
         (Self::LoadPrintfBufferAddress, "load_printf_buffer_address"),
         (Self::LoadPrintfBufferSize, "load_printf_buffer_size"),
         (Self::LoadPrintfAborted, "load_printf_aborted"),
+        (Self::LoadCommand, "load_command"),
     ];
 
     pub fn from_number(number: u32) -> Option<Self> {

@@ -71,6 +71,22 @@ impl Stage {
         STAGES[self as usize].3
     }
 
+    #[cfg(has_layer)]
+    pub(crate) fn traces_rays(self) -> bool {
+        use Stage::*;
+        !matches!(
+            self,
+            Vertex
+                | TessellationControl
+                | TessellationEvaluation
+                | Geometry
+                | Fragment
+                | Compute
+                | Task
+                | Mesh
+        )
+    }
+
     pub(crate) fn has_workgroups(self) -> bool {
         matches!(self, Self::Compute | Self::Task | Self::Mesh)
     }

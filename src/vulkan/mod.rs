@@ -1,4 +1,5 @@
-//! What Vulkan's registry says of features, extensions, capabilities and structures. It calls no Vulkan.
+//! What Vulkan's registry says of features, extensions, capabilities and structures, and what the layer shares
+//! with the rest. Only `samples` calls Vulkan.
 //!
 //! `scripts/vulkan-tables` makes the tables from `vk.xml`.
 
@@ -8,10 +9,20 @@
 )]
 
 #[cfg(feature = "gpu")]
+#[cfg_attr(not(has_layer), allow(dead_code, reason = "only the layer's parent sends anything"))]
+pub mod codec;
+#[cfg(feature = "gpu")]
 pub mod resources;
+#[cfg(feature = "gpu")]
+#[allow(unsafe_code)]
+pub mod samples;
+#[cfg(feature = "gpu")]
+pub mod state;
 #[cfg(feature = "gpu")]
 mod structures;
 mod tables;
+#[cfg(feature = "gpu")]
+pub mod texels;
 
 use std::ops::Range;
 

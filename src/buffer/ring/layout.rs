@@ -15,6 +15,10 @@ pub const DROPPED: u32 = 72;
 pub const SPARE_TAKEN: u32 = 80;
 /// Nonzero if the driver has ended a loop early.
 pub const CUT_LOOPS: u32 = 84;
+/// The [`command_word`] of a command that has no push constant for it, while that runs. Else it is unknown.
+pub const COMMAND: u32 = 128;
+/// Nonzero while another queue's shaders could take that word for their own. Only the layer changes it.
+pub const IS_COMMAND_CONTESTED: u32 = 192;
 /// The position up to which the host has read. Only the host changes it, so it has its own cache line.
 pub const FREED: u32 = 256;
 /// The position up to which the host has printed. It lags behind `FREED`, and shaders do not read it.
@@ -35,6 +39,17 @@ pub const EVENT_IDS: u32 = 0xffff_fff0;
 /// Odd, so that a product keeps every bit of the other factor.
 pub const MIXER: u32 = 0x9e37_79b1;
 pub const FOLD: u32 = 15;
+
+pub const UNKNOWN_COMMAND: u32 = 0;
+/// The bit of a command word that keeps all but aborts from printing.
+pub const SILENT_COMMAND: u32 = 1 << 31;
+
+/// What a shader is told of its command. Numbers wrap around, so it names one only among those in flight.
+#[allow(dead_code, reason = "the layer uses it")]
+pub fn command_word(number: u64, is_silent: bool) -> u32 {
+    let own = (number % u64::from(SILENT_COMMAND - 1)) as u32 + 1;
+    if is_silent { own | SILENT_COMMAND } else { own }
+}
 
 /// The whole allocation, in a multiple of any page size.
 pub fn size(capacity: u32) -> usize {

@@ -8,7 +8,7 @@ use crate::format::{ArgType, Format, IdScheme, Part, Registry, Scalar, Tag};
 const CAPACITY: u32 = 256;
 const ABORT: u32 = 4;
 
-/// The ids 1 to 3 have that many arguments, and [`ABORT`] has only its four words of tag.
+/// The ids 1 to 3 have that many arguments, and [`ABORT`] has only its five words of tag.
 fn formats() -> Registry {
     let mut formats = Registry::default();
     for count in 1..=3 {
@@ -95,16 +95,16 @@ fn records_whose_words_land_in_any_order_come_out_whole_once_and_in_order_across
 #[test]
 fn an_abort_ends_a_batch() {
     let ring = Ring::new();
-    [&[1, 7][..], &[ABORT, 6, 1, 2, 3], &[1, 8]].into_iter().for_each(|record| ring.write(record));
+    [&[1, 7][..], &[ABORT, 9, 6, 1, 2, 3], &[1, 8]].into_iter().for_each(|record| ring.write(record));
     let mut reader = Reader::new(&ring.0, CAPACITY);
     let (first, second) = (take(&mut reader), take(&mut reader));
-    assert_eq!((first.messages, first.abort), (vec![1, 7], vec![ABORT, 6, 1, 2, 3]));
+    assert_eq!((first.messages, first.abort), (vec![1, 7], vec![ABORT, 9, 6, 1, 2, 3]));
     assert_eq!((second.messages, second.abort), (vec![1, 8], vec![]));
 }
 
 #[test]
 fn the_spare_record_is_read_once_after_the_rest() {
-    let (ring, abort) = (Ring::new(), [ABORT, 6, 1, 2, 3]);
+    let (ring, abort) = (Ring::new(), [ABORT, 9, 6, 1, 2, 3]);
     ring.write(&[1, 7]);
     ring.word(layout::SPARE_TAKEN).store(1, Relaxed);
     for (word, index) in stored(&abort, 0).into_iter().zip(0..) {

@@ -1,5 +1,6 @@
 //! `vkprintf exec`.
 
+mod commands;
 mod family;
 mod printer;
 mod supervise;
@@ -12,13 +13,17 @@ use std::sync::Arc;
 
 use anyhow::{Context, Result, bail};
 
-use super::exec_args::{ExecArgs, OnAbortArg};
+use super::args::SourceArgs;
+use super::exec_args::{ExecArgs, OnAbortArg, OnFindingArg};
+use super::load::{self, Purpose};
 use super::messages::Summary;
 use super::report::Colour;
 use super::{Exit, pass_debug, report};
 use crate::Diagnostic;
 use crate::diagnostic::counted;
-use crate::exec::{DISABLE_VARIABLE, Folder, LIBRARY_FILE, OnAbort, Options, Session, Tally};
+use crate::exec::{
+    CommandFilter, DISABLE_VARIABLE, Folder, LIBRARY_FILE, OnAbort, Options, Replacement, Session, Tally,
+};
 use crate::passes::sanitize::Verdict;
 use printer::ProgramPrinter;
 use supervise::{Ending, Supervisor};
@@ -37,7 +42,7 @@ pub fn exec(args: &ExecArgs) -> Result<u8> {
     // Before the output is opened, so that a mistyped program costs no earlier file.
     let found = find_program(program.as_ref()).with_context(cannot_start)?;
     let named_files = arguments.iter().map(PathBuf::from).filter(|path| path.is_file());
-    printer.open(named_files.chain([found]))?;
+    printer.open(named_files.chain([found]).chain(args.replace.iter().map(|(_, file)| file.clone())))?;
     // From here on no signal leaves the folder behind.
     let supervisor = Supervisor::new().context("cannot listen for signals")?;
     let (folder, listener) = Folder::new(&temporary_places(), args.as_validation_layer)
@@ -61,12 +66,12 @@ pub fn exec(args: &ExecArgs) -> Result<u8> {
     {
         report::diagnostic("note", Colour::Cyan, &cause, &[]);
     }
-    let verdict = session.verdict();
+    let (found, verdict) = session.verdict();
     report::warnings(&verdict.warnings);
-    verdict.findings.iter().for_each(|finding| printer.finding(finding));
+    found.iter().for_each(|found| printer.whole_finding(found));
     verdict.gaps.iter().for_each(report::error);
     tell_of_the_end(&tally, &ending);
-    Ok(conclude(&printer, &tally, &verdict, &ending))
+    Ok(conclude(&printer, &tally, !found.is_empty(), &verdict, &ending))
 }
 
 fn find_program(program: &Path) -> Result<PathBuf> {
@@ -89,6 +94,19 @@ fn options(args: &ExecArgs) -> Result<Options> {
         trace: args.trace.clone(),
         checks: args.sanitize.unwrap_or_default(),
         shaders: args.shader.clone(),
+        commands: CommandFilter {
+            numbers: args.at_command.clone(),
+            frames: args.at_frame.clone(),
+            labels: args.at_label.clone(),
+        },
+        lists: args.list,
+        capture_folder: args.capture.clone(),
+        replacements: args
+            .replace
+            .iter()
+            .map(|(pattern, file)| replacement(args, pattern, file))
+            .collect::<Result<_>>()?,
+        stops_on_finding: args.on_finding == OnFindingArg::Stop,
         tag_invocations: args.style.prefix || args.style.json,
         ring_bytes: args.buffer_size.unwrap_or(args.sanitize.map_or(RING_BYTES, |_| RING_BYTES_WITH_CHECKS)),
         on_abort: match args.on_abort {
@@ -97,6 +115,26 @@ fn options(args: &ExecArgs) -> Result<Options> {
             OnAbortArg::LoseDevice => OnAbort::LoseDevice,
         },
         debug: pass_debug::read(&args.passes)?,
+    })
+}
+
+fn replacement(args: &ExecArgs, pattern: &str, file: &Path) -> Result<Replacement> {
+    let source = SourceArgs {
+        defines: args.defines.clone(),
+        include_dirs: args.include_dirs.clone(),
+        ..SourceArgs::default()
+    };
+    let purpose = Purpose {
+        is_traced: !args.trace.is_empty(),
+        checks: args.sanitize.unwrap_or_default(),
+        ..Purpose::default()
+    };
+    let loaded = load::load(file, &source, purpose, &mut Vec::new())?;
+    report::warnings(&loaded.warnings);
+    Ok(Replacement {
+        pattern: pattern.to_owned(),
+        file: file.display().to_string(),
+        shader: loaded.shader.get().clone(),
     })
 }
 
@@ -144,13 +182,20 @@ fn tell_of_the_end(tally: &Tally, ending: &Ending) {
 }
 
 /// Prints the summary, and gives the exit code.
-fn conclude(printer: &ProgramPrinter, tally: &Tally, verdict: &Verdict, ending: &Ending) -> u8 {
+fn conclude(
+    printer: &ProgramPrinter,
+    tally: &Tally,
+    has_found: bool,
+    verdict: &Verdict,
+    ending: &Ending,
+) -> u8 {
     let own = match tally {
         Tally { has_driver_fault: true, .. } => Exit::Died,
         Tally { aborts: 1.., .. } => Exit::Aborted,
         Tally { dropped: 1.., .. } | Tally { is_incomplete: true, .. } => Exit::Dropped,
         _ if !verdict.gaps.is_empty() => Exit::Dropped,
-        _ if !verdict.findings.is_empty() => Exit::Failed,
+        Tally { has_refused: true, .. } => Exit::BadInput,
+        _ if has_found => Exit::Failed,
         Tally { is_damaged: true, .. } | Tally { missing_bytes: 1.., .. } => Exit::Failed,
         _ if printer.has_failed() => Exit::BadInput,
         _ => Exit::Done,
@@ -159,6 +204,7 @@ fn conclude(printer: &ProgramPrinter, tally: &Tally, verdict: &Verdict, ending: 
     let status = match tally.aborts {
         _ if tally.has_driver_fault => "cut-short",
         1.. => "aborted",
+        _ if tally.must_stop => "stopped",
         _ if ending.signal.is_some() => "killed",
         _ if ending.code != 0 => "failed",
         _ => "ok",

@@ -1,5 +1,6 @@
 //! Prints a session's messages as they come, in whole lines, and saves its modules.
 
+use std::collections::BTreeMap;
 use std::fs::File;
 use std::io::{self, IsTerminal, Write};
 use std::os::fd::AsFd;
@@ -8,21 +9,24 @@ use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Mutex, PoisonError};
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, bail};
 
+use super::commands;
 use crate::buffer::Log;
 use crate::cli::args::StyleArgs;
 use crate::cli::exec_args::ExecArgs;
 use crate::cli::messages::{self, Summary};
+use crate::cli::report::Colour;
 use crate::cli::{findings, output, report};
-use crate::exec::Sink;
-use crate::run::Finding;
+use crate::exec::{Command, Commands, Found, Sink, WGPU_HELP};
+use crate::run::capture::folder::is_a_capture;
 use crate::{Diagnostic, files};
 
 pub struct ProgramPrinter {
     style: StyleArgs,
     path: Option<PathBuf>,
     shader_folder: Option<PathBuf>,
+    capture_folder: Option<PathBuf>,
     /// None before it is opened, and once it has failed or its reader has gone.
     out: Mutex<Option<Output>>,
     has_failed: AtomicBool,
@@ -37,14 +41,21 @@ impl ProgramPrinter {
             style: args.style.clone(),
             path: args.output.clone().filter(|path| !is_stdout(path)),
             shader_folder: args.save_shaders.clone(),
+            capture_folder: args.capture.clone(),
             out: Mutex::default(),
             has_failed: AtomicBool::new(false),
         }
     }
 
-    /// Opens the output, unless that would empty one of `inputs`, and makes the folder for shaders.
+    /// Opens the output, unless that would empty one of `inputs`, and makes the folders for shaders and captures.
     pub fn open(&self, inputs: impl IntoIterator<Item = PathBuf>) -> Result<()> {
-        if let Some(folder) = &self.shader_folder {
+        if let Some(folder) = self.capture_folder.as_ref().filter(|folder| is_a_capture(folder)) {
+            bail!(
+                "{} is a capture itself; name a folder for the captures, or one that is not there yet",
+                folder.display()
+            );
+        }
+        for folder in self.shader_folder.iter().chain(&self.capture_folder) {
             std::fs::create_dir_all(folder).with_context(|| format!("cannot make {}", folder.display()))?;
             output::Pending::new(&folder.join("module.spv"))?;
         }
@@ -66,11 +77,13 @@ impl ProgramPrinter {
         self.has_failed.load(Ordering::Relaxed)
     }
 
-    pub fn finding(&self, finding: &Finding) {
+    /// For the end, when its count is known.
+    pub fn whole_finding(&self, found: &Found) {
         if self.style.json {
-            self.write(|out| out.write_all(findings::json_line(finding).as_bytes()));
+            let mut line = findings::json_line(&found.finding).into_bytes();
+            messages::extend_json(&mut line, &commands::json_fields(found.command.as_ref()));
+            self.write(|out| out.write_all(&line));
         }
-        findings::report(finding);
     }
 
     pub fn summary(&self, summary: &Summary) {
@@ -100,23 +113,51 @@ impl ProgramPrinter {
 }
 
 impl Sink for ProgramPrinter {
-    fn messages(&self, log: &mut Log) {
+    fn messages(&self, log: &mut Log, commands: &Commands) {
+        let origins = commands::of_messages(log, commands, &self.style);
         self.write(|out| {
             let is_terminal = out.is_terminal;
-            messages::write(log, &self.style, &Default::default(), out, is_terminal)
+            messages::write(log, &self.style, &origins, out, is_terminal)
         });
     }
 
-    fn abort(&self, log: &mut Log) {
+    fn abort(&self, log: &mut Log, command: Option<&Command>) {
         self.style.vector_separator.iter().for_each(|separator| log.set_vector_separator(separator));
         for message in log.messages() {
             if self.style.json {
                 let mut line = Vec::new();
                 messages::push_abort_json(&message, &mut line);
+                messages::extend_json(&mut line, &commands::json_fields(command));
                 self.write(|out| out.write_all(&line));
             }
-            messages::report_abort(Some(message));
+            let (diagnostic, notes) = messages::describe_abort(Some(message));
+            commands::report("abort", diagnostic, notes, command);
         }
+    }
+
+    fn finding(&self, found: &Found) {
+        let (mut diagnostic, mut notes) = findings::describe(&found.finding, " so far");
+        let about_lines =
+            diagnostic.help.take().map(|help| if found.is_from_naga { WGPU_HELP.to_owned() } else { help });
+        notes.extend(about_lines);
+        commands::report(&findings::level(&found.finding), diagnostic, notes, found.command.as_ref());
+    }
+
+    fn list(&self, all: &[Command]) {
+        self.write(|out| {
+            let line = if self.style.json { commands::json_line } else { commands::text_line };
+            out.write_all(String::from_iter(all.iter().map(line)).as_bytes())
+        });
+    }
+
+    fn captured(&self, command: &Command, folder: &Path) {
+        let note =
+            Diagnostic::new(format!("captured {} in {}", commands::describe(command), folder.display()));
+        report::diagnostic("note", Colour::Cyan, &note, &[]);
+    }
+
+    fn sources(&self, sources: &BTreeMap<String, String>) {
+        sources.iter().for_each(|(name, text)| report::remember_source(name, text));
     }
 
     fn warn(&self, warning: &Diagnostic) {

@@ -100,6 +100,14 @@ impl Entries {
         self.points.push(Instruction::effect(entry));
     }
 
+    #[cfg(has_layer)]
+    pub fn rename(&mut self, entry: &EntryPoint, name: &str) {
+        let (original, name) = (self.points[entry.index].clone(), string_words(name));
+        if let Some(own) = view::EntryPoint::of(&original) {
+            self.points[entry.index].set(view::EntryPoint { name: Text::new(&name), ..own });
+        }
+    }
+
     /// Drops the other entry points and their modes, but not their code. Says whether there were any.
     pub fn keep_only(&mut self, entry: &EntryPoint) -> bool {
         let had_others = self.points.len() > 1;

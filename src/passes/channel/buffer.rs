@@ -72,14 +72,22 @@ impl WordBufferDeclaration {
     pub fn claim_vertex(
         &mut self,
         shader: &mut Shader,
+        of_an_instance: u32,
         word_at: impl Fn(&mut Emitter, &WordBuffer, Id) -> Id,
     ) -> Result<()> {
         let no = shader.declare().const_bool(false);
         let flag = variables::add_private(shader, "printf_is_repeated", no);
         let is_vertex = |entry: &EntryPoint| entry.stage == Some(Stage::Vertex);
         invocation::at_each_start(shader, is_vertex, |e, entry, twins| {
-            let vertex =
-                invocation::load_coordinates(e, entry, twins, (BuiltIn::VertexIndex, Scalar::I32, 1))[0];
+            let load = |e: &mut Emitter, index: BuiltIn| {
+                invocation::load_coordinates(e, entry, twins, (index, Scalar::I32, 1))[0]
+            };
+            let mut vertex = load(e, BuiltIn::VertexIndex);
+            if of_an_instance > 0 {
+                let instance = load(e, BuiltIn::InstanceIndex);
+                let earlier = e.binary(Op::IMul, instance, of_an_instance);
+                vertex = e.binary(Op::IAdd, earlier, vertex);
+            }
             let index = e.binary(Op::UDiv, vertex, u32::BITS);
             let place = e.binary(Op::UMod, vertex, u32::BITS);
             let (offset, bit) =

@@ -9,8 +9,8 @@ use crate::spirv::{Id, Op};
 
 impl WordBufferDeclaration {
     /// As [`Self::claim_vertex`], with the bits in the control block.
-    pub fn claim_vertex_in_control_block(&mut self, shader: &mut Shader) -> Result<()> {
-        self.claim_vertex(shader, |e, log, offset| {
+    pub fn claim_vertex_in_control_block(&mut self, shader: &mut Shader, of_an_instance: u32) -> Result<()> {
+        self.claim_vertex(shader, of_an_instance, |e, log, offset| {
             let in_trailer = e.binary(Op::IAdd, log.capacity, offset);
             log.word(e, in_trailer, layout::TRAILER_BYTES + control_block::CLAIMS)
         })

@@ -14,6 +14,7 @@ mod buffer;
 mod control;
 mod counter;
 pub mod log;
+pub mod lower_command;
 pub mod lower_printf_buffer;
 pub mod pack;
 #[cfg(feature = "gpu")]
@@ -49,6 +50,10 @@ pub struct Ring {
     pub capacity: u32,
     /// Whether a module with the Vulkan memory model may use device scope.
     pub has_device_scope: bool,
+    /// The offset of the push constant that names a shader's command, if the device has one.
+    pub command_word: Option<u32>,
+    /// Whether only the chosen commands print and are checked.
+    pub chooses_commands: bool,
 }
 
 impl Channel {

@@ -32,6 +32,8 @@ pub struct Finding {
     pub stage: Option<Stage>,
     /// Stands in for a line.
     pub(crate) instruction: Option<String>,
+    /// Inside a program: the word of the first command that it happened in, where that is known.
+    pub(crate) command_word: Option<u32>,
 }
 
 /// The access that a [`Finding`]'s own races with.
@@ -60,19 +62,24 @@ pub fn order_of([x, y, z]: [u32; 3]) -> [u32; 3] {
     [z, y, x]
 }
 
+/// An unknown command comes last.
+pub fn order_of_command(word: Option<u32>) -> u32 {
+    word.unwrap_or(u32::MAX)
+}
+
 impl Finding {
     pub(super) fn new(check: Check, spot: &Spot, text: String, invocation: [u32; 3], count: u64) -> Self {
         let Spot { location, instruction } = spot.clone();
-        let (step, pass, stage) = (None, None, None);
-        Self { check, text, location, invocation, count, other: None, step, pass, stage, instruction }
+        let (other, step, pass, stage, command_word) = Default::default();
+        Self { check, text, location, invocation, count, other, step, pass, stage, instruction, command_word }
     }
 
     /// Lowest for the one that a place shows.
     fn rank(&self) -> impl Ord + use<> {
-        (self.step, self.pass, order_of(self.invocation))
+        (order_of_command(self.command_word), self.step, self.pass, order_of(self.invocation))
     }
 
-    fn place(&self) -> FindingKey {
+    pub(crate) fn place(&self) -> FindingKey {
         let spot = |location: &Option<Location>, instruction: &Option<String>| Spot {
             location: location.clone(),
             instruction: instruction.clone(),
@@ -83,18 +90,20 @@ impl Finding {
 }
 
 /// A race has a place for each pair of lines.
-type FindingKey = (Check, Spot, Option<Spot>);
+pub type FindingKey = (Check, Spot, Option<Spot>);
 
 /// Collects findings from many sites, modules and devices.
 ///
 /// A place shows its lowest invocation's first fault. Its count adds up the sites that say the same,
 /// which are copies that a compiler has made, and leaves out the line's other faults.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Findings {
     all: Vec<Finding>,
     by_description: FxHashMap<(FindingKey, MessageTemplate), usize>,
     /// In a run: the step, pass and stage of those that are added next.
     pub origin: Option<(Option<u32>, Option<u32>, Option<Stage>)>,
+    /// Inside a program: their command, unless they have their own.
+    pub command_word: Option<u32>,
 }
 
 impl Findings {
@@ -103,6 +112,7 @@ impl Findings {
         if let Some(origin) = self.origin {
             (finding.step, finding.pass, finding.stage) = origin;
         }
+        finding.command_word = finding.command_word.or(self.command_word);
         let index = *self.by_description.entry((finding.place(), description)).or_insert(self.all.len());
         let Some(earlier) = self.all.get_mut(index) else { return self.all.push(finding) };
         let count = earlier.count.saturating_add(finding.count);
@@ -112,7 +122,16 @@ impl Findings {
         earlier.count = count;
     }
 
-    /// By file and line.
+    #[cfg(has_layer)]
+    pub fn take_in(&mut self, other: Self) {
+        let mut described = Vec::from_iter(other.by_description);
+        described.sort_by_key(|(_, index)| *index);
+        described
+            .into_iter()
+            .for_each(|((_, description), index)| self.add(other.all[index].clone(), description));
+    }
+
+    /// By command, and then by file and line.
     pub fn finish(mut self) -> Vec<Finding> {
         let mut places = rustc_hash::FxHashSet::default();
         self.all.sort_by_key(Finding::rank);
@@ -120,6 +139,7 @@ impl Findings {
         let line = |location: &Option<Location>| location.clone().map(|at| (at.file, at.line));
         self.all.sort_by_cached_key(|finding| {
             (
+                order_of_command(finding.command_word),
                 line(&finding.location),
                 finding.check,
                 finding.other.as_ref().map(|other| line(&other.location)),

@@ -15,6 +15,9 @@ pub const FIRST_GROUP: u32 = 64;
 pub const GROUP_BYTES: u32 = 68;
 /// Three words: the workgroups of the whole dispatch, or the pixels of the target.
 pub const GROUPS: u32 = 72;
+/// Inside a program: the first row of the list of buffers, above the bits of its length.
+pub const LISTED: u32 = 128;
+pub const LIST_LENGTH_BITS: u32 = 15;
 /// Takes the events of an invocation that has no stream.
 pub const NOWHERE: u32 = 512;
 
@@ -31,14 +34,15 @@ pub const SITES: u32 = 128 << 10;
 pub const SITE_BYTES: u32 = 16;
 pub const COUNT: u32 = 0;
 pub const RANK: u32 = 8;
+/// Inside a program: the same for its first command. Invocations are then ranked in [`RANKS`].
+pub const COMMAND_RANK: u32 = 12;
 
-/// Each is a head, the stage's code, x, y, z and the values. One is added when a site's rank rises.
+/// Each is a head, the command, the stage's code, x, y, z and the values. One is added when a site's rank rises.
 pub const RECORDS: u32 = SITES + MOST_SITES * SITE_BYTES;
 pub const RECORD_ROOM: u32 = 2 << 20;
 /// A head is the site, with the record's length in words above it.
 pub const LENGTH_SHIFT: u32 = 20;
 
-/// Inside a program, the report buffer ends here.
 pub const REPORTS_END: u32 = RECORDS + RECORD_ROOM;
 
 /// The buffers that references may point at, by address. Each has the two words of an address a little
@@ -54,6 +58,12 @@ pub const MOST_BUFFERS: u32 = 1 << 17;
 pub const STREAMS: u32 = BUFFERS + MOST_BUFFERS * BUFFER_BYTES;
 pub const LONGEST_EVENT_WORDS: u32 = 4;
 
+/// A program has no streams. It has a rank for each site in each command, placed by a hash of the two, since a
+/// command may fault before an earlier one does.
+pub const RANKS: u32 = STREAMS;
+pub const RANK_COUNT: u32 = 1 << 18;
+pub const END_IN_A_PROGRAM: u32 = RANKS + RANK_COUNT * size_of::<u32>() as u32;
+
 /// A bit for each vertex, as in a log's control block. A draw of vertices has no streams.
 pub const CLAIMS: u32 = STREAMS;
 
@@ -62,7 +72,7 @@ pub const CLAIMS: u32 = STREAMS;
 pub const END: u32 = 1;
 /// With the subgroup's id.
 pub const SUBGROUP_BARRIER: u32 = 2;
-/// Only in a ring: with the module's number, the workgroup's size, and its first invocation's id.
+/// Only in a ring: with the command, the module's number, the workgroup's size, and its first invocation's id.
 pub const START: u32 = 3;
 pub const FIRST_EVENT: u32 = 4;
 

@@ -25,5 +25,7 @@ pub mod template;
 pub use catalog::Catalog;
 pub use check::{Check, Checks};
 pub use detector::{Group, RaceDetector};
+#[cfg(has_layer)]
+pub use finding::FindingKey;
 pub use finding::{Finding, Findings, OtherAccess, Verdict};
 pub use reports::lost_reports;

@@ -4,22 +4,41 @@ use std::sync::atomic::{AtomicU32, Ordering};
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::finding::order_of;
+use super::finding::{order_of, order_of_command};
 use super::{Catalog, Finding, Findings, layout};
 use crate::Diagnostic;
 use crate::buffer::layout::WORD_BYTES;
+use crate::buffer::ring::layout::UNKNOWN_COMMAND;
 use crate::spirv::Stage;
 
 pub struct Reports<'a> {
     report_buffer: &'a [AtomicU32],
-    /// By site: the record of its lowest invocation.
+    /// By site: the record of its first command's lowest invocation.
     lowest: FxHashMap<u32, Record>,
 }
 
 struct Record {
+    command_word: Option<u32>,
     stage_code: u32,
     invocation: [u32; 3],
     values: Vec<u32>,
+}
+
+impl Record {
+    fn order(&self) -> (u32, [u32; 3]) {
+        (order_of_command(self.command_word), order_of(self.invocation))
+    }
+}
+
+/// The bytes of records so far. While they stay the same, no site has a new finding.
+pub fn reserved_bytes(report_buffer: &[AtomicU32]) -> u32 {
+    load(report_buffer, layout::RESERVED)
+}
+
+/// Inside a program: whether an event found the ring too full.
+#[cfg(has_layer)]
+pub fn has_lost_events(report_buffer: &[AtomicU32]) -> bool {
+    load(report_buffer, layout::LOST_EVENTS) != 0
 }
 
 /// For when [`Reports::add_to`] finds a site without its record.
@@ -49,7 +68,7 @@ pub fn clear(report_buffer: &mut [u32], sites: u32) {
 
 impl<'a> Reports<'a> {
     pub fn new(report_buffer: &'a [AtomicU32]) -> Self {
-        let end = layout::RECORDS + load(report_buffer, layout::RESERVED).min(layout::RECORD_ROOM);
+        let end = layout::RECORDS + reserved_bytes(report_buffer).min(layout::RECORD_ROOM);
         let offsets = (layout::RECORDS..end).step_by(WORD_BYTES as usize);
         let words: Vec<u32> = offsets.map(|offset| load(report_buffer, offset)).collect();
 
@@ -58,9 +77,11 @@ impl<'a> Reports<'a> {
         while let Some((site, length)) = rest.first().copied().map(layout::split_head) {
             // A head of zero is in the room of a record that was cut off.
             let Some(own) = rest.split_off(..length.max(1) as usize) else { break };
-            let &[_, stage_code, x, y, z, ref values @ ..] = own else { continue };
-            if lowest.get(&site).is_none_or(|kept| order_of([x, y, z]) < order_of(kept.invocation)) {
-                lowest.insert(site, Record { stage_code, invocation: [x, y, z], values: values.to_vec() });
+            let &[_, command, stage_code, x, y, z, ref values @ ..] = own else { continue };
+            let command_word = Some(command).filter(|&word| word != UNKNOWN_COMMAND);
+            let record = Record { command_word, stage_code, invocation: [x, y, z], values: values.to_vec() };
+            if lowest.get(&site).is_none_or(|kept| record.order() < kept.order()) {
+                lowest.insert(site, record);
             }
         }
         Self { report_buffer, lowest }
@@ -68,7 +89,7 @@ impl<'a> Reports<'a> {
 
     /// Adds the findings of one module, and says whether every record found room.
     pub fn add_to(&self, findings: &mut Findings, catalog: &Catalog) -> bool {
-        let mut is_whole = load(self.report_buffer, layout::RESERVED) <= layout::RECORD_ROOM;
+        let mut is_whole = reserved_bytes(self.report_buffer) <= layout::RECORD_ROOM;
         for (site, number) in catalog.sites.iter().zip(catalog.first_site..) {
             let counter = layout::SITES + number * layout::SITE_BYTES + layout::COUNT;
             let [low, high] =
@@ -85,17 +106,15 @@ impl<'a> Reports<'a> {
             };
             let finding = Finding::new(site.check, &site.spot, text, record.invocation, count);
             findings.add(
-                Finding { stage: Stage::from_code(record.stage_code), ..finding },
+                Finding {
+                    stage: Stage::from_code(record.stage_code),
+                    command_word: record.command_word,
+                    ..finding
+                },
                 site.template.clone(),
             );
         }
         is_whole
-    }
-
-    /// Inside a program: whether an event found the ring too full.
-    #[cfg(has_layer)]
-    pub fn has_lost_events(&self) -> bool {
-        load(self.report_buffer, layout::LOST_EVENTS) != 0
     }
 
     /// How many invocations have counted their ends, modulo 2^32.

@@ -4,7 +4,10 @@ use petgraph::algo::toposort;
 use petgraph::graphmap::DiGraphMap;
 use rustc_hash::FxBuildHasher;
 
-use super::manifest::{CapturedPass, CapturedResource, CapturedShader, Manifest, StepValues};
+use super::check_state;
+use super::manifest::{
+    CapturedDraw, CapturedKind, CapturedPass, CapturedResource, CapturedShader, Manifest, StepValues,
+};
 use crate::diagnostic::{ensure, error};
 use crate::{Result, limits};
 
@@ -16,7 +19,10 @@ pub fn check(manifest: &Manifest) -> Result<()> {
     ensure!(!manifest.passes.is_empty() && manifest.steps > 0, Malformed, "it has no pass, or no step");
     ensure!(count <= limits::RESOURCES, Limit, "it is past the limit of {} resources", limits::RESOURCES);
     for (number, pass) in manifest.passes.iter().enumerate() {
-        check_pass(pass, count).map_err(|error| error.within(format_args!("pass {number}")))?;
+        let of_draw = |draw| check_state::check_draw(draw, manifest.size);
+        check_pass(pass, count)
+            .and_then(|()| pass.draw.iter().try_for_each(of_draw))
+            .map_err(|error| error.within(format_args!("pass {number}")))?;
     }
     ensure!(
         manifest.passes.iter().map(file_bytes).fold(0, u64::saturating_add) <= limits::PASS_FILE_BYTES,
@@ -24,7 +30,8 @@ pub fn check(manifest: &Manifest) -> Result<()> {
         "the modules, sources and indices of its passes are past the limit of 1 GiB"
     );
     for (number, resource) in manifest.resources.iter().enumerate() {
-        check_resource(resource, count).map_err(|error| error.within(format_args!("resource {number}")))?;
+        check_resource(resource, &manifest.resources)
+            .map_err(|error| error.within(format_args!("resource {number}")))?;
     }
     manifest.swaps.iter().flatten().try_for_each(|&resource| check_exists(resource, count))?;
     check_references_end(&manifest.resources)
@@ -47,10 +54,18 @@ fn check_pass(pass: &CapturedPass, resources: usize) -> Result<()> {
         Malformed,
         "a dispatch has `groups`, and a draw has none"
     );
+    let has_its_indices =
+        |draw: &CapturedDraw| stages[0] == "vertex" && draw.index_bytes.is_some() == pass.indices.is_some();
+    ensure!(
+        pass.draw.as_ref().is_none_or(has_its_indices),
+        Malformed,
+        "`draw` needs a vertex shader, and `index_bytes` its indices"
+    );
     for binding in pass.shaders.iter().flat_map(|shader| &shader.bindings) {
         binding.resource.map_or(Ok(()), |resource| check_exists(resource, resources))?;
         let has_a_vector = binding.components.is_none_or(|count| (1..=4).contains(&count));
         ensure!(has_a_vector, Malformed, "an attribute has 1 to 4 components");
+        binding.samplers.iter().try_for_each(check_state::check_sampler)?;
     }
     let constants = pass.shaders.iter().flat_map(|shader| &shader.constants);
     constants.flat_map(|constant| &constant.each).try_for_each(check_has_values)
@@ -73,12 +88,31 @@ fn check_has_values(values: &StepValues) -> Result<()> {
     Ok(())
 }
 
-fn check_resource(resource: &CapturedResource, resources: usize) -> Result<()> {
-    let size = resource.size;
+fn check_resource(resource: &CapturedResource, all: &[CapturedResource]) -> Result<()> {
+    let (size, resources) = (resource.size, all.len());
     ensure!(size <= limits::RESOURCE_BYTES, Limit, "{size} bytes are past the limit of 4 GiB");
     for stored in resource.contents.iter().chain(&resource.result) {
-        ensure!(stored.size <= size, Malformed, "{} is larger than its size of {size} bytes", stored.file);
+        ensure!(
+            stored.size.max(stored.plain_size()) <= size,
+            Malformed,
+            "{} is larger than its size of {size} bytes",
+            stored.file
+        );
     }
+    if let CapturedKind::WholeImage { texels, dimensions } = resource.kind {
+        check_state::check_whole_image(texels, dimensions, size)?;
+    }
+    if let Some(part) = &resource.part_of {
+        check_exists(part.resource, resources)?;
+        check_state::check_part(resource, part, &all[part.resource])?;
+    }
+    let has_room =
+        |address: u64| resource.kind == CapturedKind::Buffer && address.checked_add(size).is_some();
+    ensure!(
+        resource.address.is_none_or(has_room),
+        Malformed,
+        "only a buffer has an `address`, and ends before 2^64"
+    );
     let is_inside = |&[start, end]: &[u64; 2]| start <= end && end <= size;
     ensure!(resource.given.iter().all(is_inside), Malformed, "a range in `given` is outside it");
     for (offset, target) in resource.links() {

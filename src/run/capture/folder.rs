@@ -11,7 +11,8 @@ use tempfile::TempDir;
 use xxhash_rust::xxh3::xxh3_128;
 
 use super::check::check;
-use super::manifest::{Manifest, StoredBytes, VERSION};
+use super::manifest::{CapturedResource, Manifest, StoredBytes, VERSION};
+use super::packing;
 use crate::diagnostic::{ensure, error};
 use crate::{Error, Result, files, limits, text};
 
@@ -23,7 +24,7 @@ const GIT_ATTRIBUTES: (&str, &str) = (".gitattributes", "* -text\n");
 pub fn read(folder: &Path) -> Result<Manifest> {
     let mut manifest = read_manifest(folder)?;
     let mut known: FxHashMap<String, Bytes> = FxHashMap::default();
-    for (_, StoredBytes { file, size, bytes }) in manifest.files_mut() {
+    for (_, StoredBytes { file, size, bytes, .. }) in manifest.files_mut() {
         let path = plain_file(folder, file)?;
         let (_, length) = files::open(&path)?;
         ensure!(
@@ -39,6 +40,16 @@ pub fn read(folder: &Path) -> Result<Manifest> {
             }
         };
         ensure!(bytes.len() as u64 == *size, Io, "{} changed while it was read", path.display());
+    }
+    for CapturedResource { contents, result, .. } in &mut manifest.resources {
+        let mut before = Bytes::new();
+        for stored in [contents, result].into_iter().flatten() {
+            if let Some(size) = stored.unpacked.take() {
+                let unpacked = packing::unpack(&stored.bytes, size, &before);
+                stored.bytes = unpacked.map_err(|error| error.within(folder.join(&stored.file).display()))?;
+            }
+            before = stored.bytes.clone();
+        }
     }
     Ok(manifest)
 }
@@ -57,10 +68,10 @@ pub fn read_manifest(folder: &Path) -> Result<Manifest> {
     let parse = || {
         let damaged = |cause: serde_json::Error| error!(Malformed, "{cause}");
         let Head { version } = serde_json::from_str(&json).map_err(damaged)?;
-        if version != VERSION {
+        if !(1..=VERSION).contains(&version) {
             return Err(error!(
                 Malformed,
-                "its version is {version}, and this release reads version {VERSION}"
+                "its version is {version}, and this release reads versions 1 to {VERSION}"
             )
             .help("open it with the vkprintf that wrote it, or a newer one"));
         }
@@ -105,6 +116,18 @@ fn plain_file(folder: &Path, name: &str) -> Result<PathBuf> {
         path.display()
     );
     Ok(path)
+}
+
+fn pack(CapturedResource { contents, result, .. }: &mut CapturedResource) -> io::Result<()> {
+    let mut before = Bytes::new();
+    for stored in [contents, result].into_iter().flatten() {
+        let plain = stored.bytes.clone();
+        if let Some(packed) = packing::pack(&plain, &before)? {
+            (stored.unpacked, stored.bytes) = (Some(plain.len() as u64), packed.into());
+        }
+        before = plain;
+    }
+    Ok(())
 }
 
 /// A folder that a capture may take the place of.
@@ -172,7 +195,11 @@ impl Destination {
             fs::create_dir(&folder)?;
             fs::write(folder.join(GIT_ATTRIBUTES.0), GIT_ATTRIBUTES.1)?;
             let mut written: FxHashMap<u128, String> = FxHashMap::default();
-            for (name, StoredBytes { file, size, bytes }) in manifest.files_mut() {
+            // A run's own files are what its user gave it, and stay plain.
+            let is_of_a_program = manifest.command.is_some();
+            manifest.resources.iter_mut().filter(|_| is_of_a_program).try_for_each(pack)?;
+            for (name, StoredBytes { file, size, bytes, unpacked }) in manifest.files_mut() {
+                let name = if unpacked.is_some() { name + ".lz4" } else { name };
                 (*file, *size) =
                     (written.entry(xxh3_128(bytes)).or_insert(name.clone()).clone(), bytes.len() as u64);
                 if *file == name {

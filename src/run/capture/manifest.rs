@@ -5,7 +5,14 @@ use std::collections::BTreeMap;
 use bytes::Bytes;
 use serde::{Deserialize, Serialize};
 
-pub const VERSION: u32 = 1;
+use crate::run::Blending;
+use crate::vulkan::state::{DrawCall, DrawState, ImageView, SamplerState};
+use crate::vulkan::texels::Texels;
+
+/// Each so far has only added fields, so these types read them all.
+pub const VERSION: u32 = 2;
+/// The index that starts a new strip or fan, where that is on.
+pub const RESTART: u32 = u32::MAX;
 
 #[derive(Clone, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -14,6 +21,9 @@ pub struct Manifest {
     /// The one that gave the results, for people to read.
     #[serde(default, skip_serializing_if = "is_default")]
     pub device: Option<String>,
+    /// The command of a program that it was made of, if it was.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub command: Option<CapturedCommand>,
     /// None if the run gave no results, and did not abort.
     #[serde(default, skip_serializing_if = "is_default")]
     pub status: Option<CapturedStatus>,
@@ -31,6 +41,17 @@ pub struct Manifest {
     pub swaps: Vec<[usize; 2]>,
 }
 
+/// For people to read.
+#[derive(Clone, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct CapturedCommand {
+    pub number: u64,
+    pub frame: Option<u64>,
+    pub call: String,
+    pub name: Option<String>,
+    pub labels: Vec<String>,
+}
+
 #[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum CapturedStatus {
@@ -38,25 +59,43 @@ pub enum CapturedStatus {
     Aborted,
 }
 
-#[derive(Clone, Serialize, Deserialize)]
+#[derive(Clone, Default, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct CapturedPass {
     /// One, or a draw's vertex and then its fragment shader.
     pub shaders: Vec<CapturedShader>,
     #[serde(default, skip_serializing_if = "is_default")]
     pub groups: Option<[u32; 3]>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub first_group: [u32; 3],
     /// As the shader had it, so that a change can be told.
     #[serde(default, skip_serializing_if = "is_default")]
     pub workgroup_size: Option<[u32; 3]>,
     /// None for as many as the attributes have.
     #[serde(default, skip_serializing_if = "is_default")]
     pub vertices: Option<u32>,
-    /// Of 32 bits each.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub instances: Option<u32>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub blend: Option<Blending>,
+    /// A program's, which takes the place of those three.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub draw: Option<CapturedDraw>,
+    /// Of 32 bits each, unless `draw` says otherwise.
     #[serde(default, skip_serializing_if = "is_default")]
     pub indices: Option<StoredBytes>,
     /// Each is a name of the pass's own, and the name that the whole run has for that resource.
     #[serde(default, skip_serializing_if = "is_default")]
     pub bind: Vec<(String, String)>,
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct CapturedDraw {
+    pub state: DrawState,
+    pub calls: Vec<DrawCall>,
+    /// None if it has no indices.
+    pub index_bytes: Option<u32>,
 }
 
 #[derive(Clone, Serialize, Deserialize)]
@@ -133,6 +172,14 @@ pub struct CapturedBinding {
     pub resource: Option<usize>,
     #[serde(default, skip_serializing_if = "is_default")]
     pub sampler: Option<CapturedSampler>,
+    /// A program's, one for each element. They take the place of `sampler`.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub samplers: Vec<SamplerState>,
+    /// Of a program's attribute.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub format: Option<i32>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub per_instance: bool,
     /// Of a vertex in an attribute's own buffer, which may be fewer or more than the shader takes.
     #[serde(default, skip_serializing_if = "is_default")]
     pub components: Option<u32>,
@@ -156,16 +203,19 @@ pub enum CapturedSlot {
     FragmentInputs,
 }
 
-#[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct CapturedSampler {
     pub linear: bool,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub mipmap: bool,
     pub wrap: CapturedWrap,
 }
 
-#[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum CapturedWrap {
+    #[default]
     Clamp,
     Repeat,
     Mirror,
@@ -180,6 +230,12 @@ pub struct CapturedResource {
     /// In bytes.
     pub size: u64,
     pub sized_by: SizedBy,
+    /// Where another resource has its bytes, and its results.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub part_of: Option<CapturedPart>,
+    /// That of a program's buffer which references may lead into.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub address: Option<u64>,
     /// Its first bytes; the rest are zero.
     #[serde(default, skip_serializing_if = "is_default")]
     pub contents: Option<StoredBytes>,
@@ -200,6 +256,18 @@ pub struct CapturedResource {
     pub result: Option<StoredBytes>,
 }
 
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct CapturedPart {
+    pub resource: usize,
+    /// In a buffer.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub offset: u64,
+    /// Of a whole image.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub view: Option<ImageView>,
+}
+
 /// A format is the number of its `VkFormat`.
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case", deny_unknown_fields)]
@@ -212,6 +280,11 @@ pub enum CapturedKind {
     Image {
         format: i32,
         extent: [u32; 3],
+    },
+    /// With all its aspects, levels, layers and samples. Shaders have only parts of it.
+    WholeImage {
+        texels: Texels,
+        dimensions: usize,
     },
     /// The resources of its elements.
     DescriptorArray(Vec<usize>),
@@ -243,6 +316,9 @@ pub struct CapturedScalar {
 pub struct StoredBytes {
     pub file: String,
     pub size: u64,
+    /// The size of its bytes, if the file has them [packed](super::packing).
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub unpacked: Option<u64>,
     #[serde(skip)]
     pub bytes: Bytes,
 }
@@ -256,6 +332,10 @@ impl StoredBytes {
         Self { bytes: bytes.into(), ..Self::default() }
     }
 
+    pub fn plain_size(&self) -> u64 {
+        self.unpacked.unwrap_or(self.size)
+    }
+
     pub fn of_words(words: &[u32]) -> Self {
         Self::new(Vec::from_iter(words.iter().flat_map(|word| word.to_le_bytes())))
     }
@@ -267,7 +347,57 @@ impl Code {
     }
 }
 
+/// With [`RESTART`] for the highest index of so many bytes, where a draw `restarts`.
+pub fn widen_indices(bytes: &[u8], index_bytes: u32, restarts: bool) -> Vec<u32> {
+    let widen = |own: &[u8]| match own.iter().rev().fold(0, |index, &byte| index << 8 | u32::from(byte)) {
+        _ if restarts && own.iter().all(|&byte| byte == u8::MAX) => RESTART,
+        index => index,
+    };
+    bytes.chunks_exact(index_bytes as usize).map(widen).collect()
+}
+
+/// The highest `VertexIndex` of some calls, which lie within any `indices`.
+pub fn highest_vertex(calls: &[DrawCall], indices: Option<&[u32]>, restarts: bool) -> u32 {
+    let of_call = |call: &DrawCall| match indices {
+        Some(indices) => {
+            let own = indices[call.first as usize..][..call.count as usize]
+                .iter()
+                .filter(|&&index| !restarts || index != RESTART);
+            own.map(|index| index.wrapping_add_signed(call.vertex_offset)).max()
+        }
+        None => call.first.saturating_add(call.count).checked_sub(1),
+    };
+    calls.iter().filter(|call| call.count > 0).filter_map(of_call).max().unwrap_or(0)
+}
+
+impl CapturedBinding {
+    /// With nothing in it.
+    pub fn new(slot: CapturedSlot, name: String) -> Self {
+        let (unused, resource, sampler, samplers, format, per_instance, components) = Default::default();
+        Self { slot, name, unused, resource, sampler, samplers, format, per_instance, components }
+    }
+}
+
 impl CapturedResource {
+    /// Of zeros.
+    pub fn new(name: String, kind: CapturedKind, size: u64, sized_by: SizedBy) -> Self {
+        let (part_of, address, contents, given, references, shapes, varied, result) = Default::default();
+        Self {
+            name,
+            kind,
+            size,
+            sized_by,
+            part_of,
+            address,
+            contents,
+            given,
+            references,
+            shapes,
+            varied,
+            result,
+        }
+    }
+
     /// The resources that its references or its descriptors lead to, each with its offset.
     pub fn links(&self) -> impl Iterator<Item = (u64, usize)> {
         let elements =

@@ -5,8 +5,10 @@
 //! and `resolve` holds them to the shaders.
 
 mod check;
+mod check_state;
 pub(crate) mod folder;
 pub(crate) mod manifest;
+mod packing;
 pub(crate) mod paths;
 
 use std::path::Path;
@@ -38,6 +40,11 @@ impl Capture {
     /// Reads a capture's folder whole. It fails on one that is damaged, or that a later release wrote.
     pub fn open(folder: impl AsRef<Path>) -> Result<Self> {
         folder::read(folder.as_ref()).map(Self)
+    }
+
+    #[cfg(has_layer)]
+    pub(crate) fn checked(manifest: Manifest) -> Result<Self> {
+        check::check(&manifest).map(|()| Self(manifest))
     }
 
     /// Writes the folder whole or not at all. One that exists must be empty, or hold only a capture.

@@ -35,6 +35,7 @@ pub struct LoweredShader {
     pub may_abort: bool,
     /// Whether it is to be split among submissions, if it turns out to be long.
     pub runs_in_regions: bool,
+    pub address_table_ids: Option<[u32; 2]>,
     pub checks: Option<ModuleChecks>,
 }
 

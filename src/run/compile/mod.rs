@@ -16,6 +16,7 @@ pub use compiled::{CompiledPass, CompiledPlan, LoweredShader};
 use super::Check;
 use super::launch::Launch;
 use super::resolve::resolved::{BoundShader, Resolved};
+use crate::data::Memory;
 use crate::diagnostic::error;
 use crate::format::Registry;
 use crate::ir::Shader;
@@ -100,6 +101,12 @@ impl PlanCompiler<'_> {
             let features = &mut module.lowered.requirements.features;
             features.extend(requirements::for_stores(shader.stage).filter(|_| shader.may_write));
             features.extend(pass.has_wider_outputs.then_some("maintenance4"));
+            features.extend(pass.features());
+            // The samples of an image are given their values by a shader.
+            let is_multisampled =
+                |memory: &Memory| memory.is_used && memory.image().is_some_and(|shape| shape.samples > 1);
+            features
+                .extend(self.plan.store.memories.iter().any(is_multisampled).then_some("sampleRateShading"));
             features.extend(cover.iter().flat_map(|cover| &cover.requirements.features));
             let sites = module.checks.as_ref().map_or(0, |checks| checks.catalog.sites.len() as u32);
             first_site += sites.next_multiple_of(u32::BITS);
@@ -120,6 +127,7 @@ impl PlanCompiler<'_> {
             message_ids: products.message_ids,
             may_abort: products.may_abort,
             runs_in_regions: products.runs_in_regions,
+            address_table_ids: products.address_table_ids,
             checks: products.sanitized.map(ModuleChecks::new),
         })
     }

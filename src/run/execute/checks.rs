@@ -77,7 +77,7 @@ impl CheckRunner {
         }
         let room = if context.adapter.imports_pages() { limits::EVENT_BYTES } else { FIRST_STREAM_BYTES };
         let for_streams = if monitors.iter().any(Option::is_some) { room } else { 0 };
-        let for_claims = control_block::claim_bytes(compiled.plan.vertices());
+        let for_claims = control_block::claim_bytes(compiled.plan.claims());
         let report_buffer = Scratch::new(context, u64::from(layout::STREAMS) + for_streams.max(for_claims))?;
         let (context, collected) = (context.clone(), Collected::new(compiled));
         Ok(Some(Self {
@@ -108,7 +108,9 @@ impl CheckRunner {
     }
 
     pub fn list_buffers(&mut self, fitted: &Fitted, execution: &Execution) -> Result<()> {
-        let with_address = |(blob, size): (usize, u64)| Some((execution.address(blob)?, size));
+        let with_address = |(blob, size, in_program): (usize, u64, Option<u64>)| {
+            Some((in_program.or(execution.address(blob))?, size))
+        };
         let mut buffers: Vec<(u64, u64)> = fitted.addressable_blobs().filter_map(with_address).collect();
         buffers.sort_unstable();
         let rows = self.report_buffer.words(STREAMS)[index_of(layout::BUFFERS)..]
@@ -218,7 +220,7 @@ impl CheckRunner {
         let catalogs = self.compiled.checks().map(|checks| &checks.catalog);
         let sites =
             catalogs.map(|catalog| catalog.first_site + catalog.sites.len() as u32).max().unwrap_or(0);
-        let claims = index_of(control_block::claim_bytes(self.compiled.plan.vertices()) as u32);
+        let claims = index_of(control_block::claim_bytes(self.compiled.plan.claims()) as u32);
         let report_buffer = self.report_buffer.words(index_of(layout::CLAIMS) + claims);
         reports::clear(report_buffer, sites);
         report_buffer[index_of(layout::CLAIMS)..].fill(0);

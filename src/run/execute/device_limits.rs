@@ -78,12 +78,28 @@ fn check_draw(draw: &Draw, store: &Store, adapter: &Adapter) -> Result<()> {
     within("the target's width", draw.size[0], limits.max_framebuffer_width)?;
     within("the target's height", draw.size[1], limits.max_framebuffer_height)?;
     within("the number of colour outputs", draw.targets.len() as u64, limits.max_color_attachments)?;
+    for (target, _) in draw.targets.iter().zip(&draw.state.blends).filter(|(_, blend)| blend.enable) {
+        let Some((own, shape)) =
+            target.map(|memory| &store.memories[memory]).and_then(|own| Some((own, own.image()?)))
+        else {
+            continue;
+        };
+        ensure!(
+            adapter.can_blend(shape.format),
+            Device,
+            "{} cannot blend `{}`, whose format is {:?}",
+            adapter.name,
+            own.name,
+            shape.format
+        );
+    }
     draw.mesh.iter().try_for_each(|mesh| check_mesh(mesh, store, adapter))
 }
 
 fn check_mesh(mesh: &Mesh, store: &Store, adapter: &Adapter) -> Result<()> {
     let limits = &adapter.limits;
     within("the number of attributes", mesh.attributes.len() as u64, limits.max_vertex_input_bindings)?;
+    within("the number of draws", mesh.calls.len() as u64, limits.max_draw_indirect_count)?;
     for attribute in &mesh.attributes {
         let (name, format) = (&store.memories[attribute.blob].name, attribute.format);
         within(

@@ -1,5 +1,7 @@
 //! Holds a plan to a device's limits, and turns it into the workload for that device.
 
+use rustc_hash::FxHashSet;
+
 use super::schedule::Schedule;
 use super::{device_limits, subgroup_size};
 use crate::api_names::LENGTHS;
@@ -10,7 +12,7 @@ use crate::passes::sanitize::rerun::ModuleChecks;
 use crate::run::compile::{CompiledPass, CompiledPlan, LoweredShader};
 use crate::run::launch::{Launch, stages_of};
 use crate::run::resolve::resolved::{BoundShader, Resolved, ResolvedPass};
-use crate::vulkan::resources::{Format, Usage};
+use crate::vulkan::resources::{Aspects, Usage, Window};
 use crate::{Diagnostic, Result};
 
 /// Keeps a reference that has gone a little past its buffer from landing in the next.
@@ -31,6 +33,8 @@ pub struct Fitted<'a> {
     pub blobs: Vec<(usize, u64)>,
     /// By memory.
     blob_of: Vec<Option<usize>>,
+    /// The windows that get bytes of their own, since the device could not bind them where they are.
+    copied: FxHashSet<usize>,
     pub warnings: Vec<Diagnostic>,
     has_checks: bool,
     /// By pass: what its shaders ask for.
@@ -59,6 +63,7 @@ impl<'a> Fitted<'a> {
             plan,
             blobs,
             blob_of,
+            copied: misaligned_windows(plan, adapter)?,
             warnings,
             has_checks: compiled.checks().next().is_some(),
             subgroup_sizes,
@@ -68,8 +73,10 @@ impl<'a> Fitted<'a> {
     /// `compiled` is of the same plan.
     pub fn workload(&self, compiled: &CompiledPlan, addresses: Addresses) -> Workload<'a> {
         let wanted = self.plan.readbacks.wanted(&self.plan.store);
-        let blob =
-            |&(memory, size): &(usize, u64)| Blob { read_back: wanted[memory], ..self.blob(memory, size) };
+        let blob = |&(memory, size): &(usize, u64)| Blob {
+            read_back: wanted[memory] && self.plan.store.memories[memory].window.is_none(),
+            ..self.blob(memory, size)
+        };
         let by_blob = |by_memory: &Vec<usize>| {
             self.blobs.iter().filter_map(|&(memory, _)| self.blob_of[by_memory[memory]]).collect()
         };
@@ -82,12 +89,16 @@ impl<'a> Fitted<'a> {
         }
     }
 
-    /// Only a queue that draws may clear an image of depths, or copy to one.
+    /// Only a queue that draws may fill an image of depths or of several samples, or make its levels.
     pub fn needs_graphics(&self) -> bool {
         let has_depths = |&(memory, _): &(usize, u64)| {
-            self.plan.store.memories[memory].image().is_some_and(|shape| shape.format == Format::D32_SFLOAT)
+            self.plan.store.memories[memory]
+                .image()
+                .is_some_and(|shape| shape.aspects() != Aspects::COLOR || shape.samples > 1)
         };
-        let draws = |pass: &ResolvedPass| matches!(pass.launch, Launch::Draw { .. });
+        let draws = |pass: &ResolvedPass| {
+            matches!(pass.launch, Launch::Draw { .. }) || !pass.bound.remade_levels.is_empty()
+        };
         self.plan.passes.iter().any(draws) || self.blobs.iter().any(has_depths)
     }
 
@@ -95,26 +106,42 @@ impl<'a> Fitted<'a> {
         Schedule::new(self.plan, &self.blob_of)
     }
 
-    /// Each blob that a buffer reference may point into, with its size.
-    pub fn addressable_blobs(&self) -> impl Iterator<Item = (usize, u64)> {
-        let is_addressable = |memory: usize| {
-            matches!(self.plan.store.memories[memory].usage, Some(Usage::Storage | Usage::Pointee))
+    /// Each blob that a buffer reference may point into, with its size, and the address that a program had for it.
+    pub fn addressable_blobs(&self) -> impl Iterator<Item = (usize, u64, Option<u64>)> {
+        let store = &self.plan.store;
+        let is_addressable = |memory: &Memory| match store.addressed.is_empty() {
+            true => matches!(memory.usage, Some(Usage::Storage | Usage::Pointee)) && memory.window.is_none(),
+            false => memory.address.is_some(),
         };
-        let all = self.blobs.iter().enumerate();
-        all.filter(move |(_, (memory, _))| is_addressable(*memory)).map(|(blob, &(_, size))| (blob, size))
+        let all = self
+            .blobs
+            .iter()
+            .enumerate()
+            .map(|(blob, &(memory, size))| (blob, size, &store.memories[memory]));
+        all.filter(move |(.., memory)| is_addressable(memory))
+            .map(|(blob, size, memory)| (blob, size, memory.address))
     }
 
-    fn blob(&self, memory: usize, size: u64) -> Blob<'a> {
-        let memory = &self.plan.store.memories[memory];
+    fn blob(&self, index: usize, size: u64) -> Blob<'a> {
+        let (store, memory) = (&self.plan.store, &self.plan.store.memories[index]);
+        let links = memory.links.iter().filter(|(_, target)| store.program_address(**target).is_none());
         let address = |(&offset, &target): (&u64, &usize)| Some((offset, self.blob_of[target]?));
-        let needs_gap = memory.usage == Some(Usage::Pointee) && self.has_checks;
+        let window = memory.window.filter(|_| !self.copied.contains(&index));
+        let gap = match memory.usage {
+            Some(Usage::Pointee) if self.has_checks => GAP_WHEN_CHECKED,
+            // A window of uniforms is bound in whole vectors, which may end past its base.
+            Some(Usage::Pointee | Usage::Vertices) if self.plan.command.is_some() => 16,
+            _ => 0,
+        };
         Blob {
             name: &memory.name,
             usage: memory.usage.unwrap_or(Usage::Uniform),
             size,
-            gap: if needs_gap { GAP_WHEN_CHECKED } else { 0 },
+            gap,
             initial: &memory.bytes,
-            addresses: memory.links.iter().filter_map(address).collect(),
+            further_levels: &memory.further_levels,
+            window: window.and_then(|window| Some(Window { base: self.blob_of[window.base]?, ..window })),
+            addresses: links.filter_map(address).collect(),
             read_back: false,
         }
     }
@@ -150,6 +177,7 @@ impl<'a> Fitted<'a> {
                     spirv: cover.clone(),
                     entry: "main".to_owned(),
                     constants: Vec::new(),
+                    address: None,
                     subgroup_size: None,
                 }));
                 Work::Draw(self.draw(draw))
@@ -188,6 +216,7 @@ impl<'a> Fitted<'a> {
             spirv: module.lowered.spirv.clone(),
             entry: shader.pipeline.entry.name.clone(),
             constants: shader.constants.iter().cloned().chain(own).collect(),
+            address: module.address_table_ids.zip(self.blob_in(self.plan.address_table)),
             subgroup_size,
         }
     }
@@ -195,11 +224,12 @@ impl<'a> Fitted<'a> {
     fn draw(&self, draw: &Draw) -> Draw {
         let attribute = |one: &Attribute| Some(Attribute { blob: self.blob_of[one.blob]?, ..*one });
         let mesh = |mesh: &Mesh| Mesh {
-            vertices: mesh.vertices,
             attributes: mesh.attributes.iter().filter_map(attribute).collect(),
-            indices: mesh.indices.and_then(|(memory, count)| Some((self.blob_of[memory]?, count))),
+            indices: self.blob_in(mesh.indices),
+            ..mesh.clone()
         };
         Draw {
+            state: draw.state.clone(),
             size: draw.size,
             targets: draw.targets.iter().map(|&memory| self.blob_in(memory)).collect(),
             depth: self.blob_in(draw.depth),
@@ -207,6 +237,37 @@ impl<'a> Fitted<'a> {
             mesh: draw.mesh.as_ref().map(mesh),
         }
     }
+}
+
+/// Fails if a shader may write to the base of one, since a copy would then fall behind.
+fn misaligned_windows(plan: &Resolved, adapter: &Adapter) -> Result<FxHashSet<usize>> {
+    let (store, limits, mut misaligned) = (&plan.store, &adapter.limits, FxHashSet::default());
+    let written = plan.passes.iter().flat_map(|pass| &pass.bound.written).chain(store.addressed.values());
+    let written = FxHashSet::from_iter(
+        written.chain(plan.varied.iter().map(|one| &one.memory)).map(|&memory| store.base_of(memory)),
+    );
+    for (index, memory) in store.memories.iter().enumerate() {
+        let alignment = match memory.usage {
+            Some(Usage::Storage) => limits.min_storage_buffer_offset_alignment,
+            Some(Usage::Uniform) => limits.min_uniform_buffer_offset_alignment,
+            Some(Usage::Texels { .. }) => limits.min_texel_buffer_offset_alignment,
+            _ => 1,
+        };
+        let Some(Window { base, offset, .. }) =
+            memory.window.filter(|own| !own.offset.is_multiple_of(alignment))
+        else {
+            continue;
+        };
+        ensure!(
+            !written.contains(&base),
+            Device,
+            "`{}` starts {offset} bytes into a buffer that is written, and {} binds one only at multiples of {alignment}",
+            memory.name,
+            adapter.name
+        );
+        misaligned.insert(index);
+    }
+    Ok(misaligned)
 }
 
 /// A length that nobody chose gives way to the device's limit.

@@ -36,7 +36,7 @@ impl<'a> Logs<'a> {
             );
         }
         // Whole pages, trailer included, must fit in one allocation.
-        let spare = (1 << 17) + control_block::claim_bytes(plan.vertices());
+        let spare = (1 << 17) + control_block::claim_bytes(plan.claims());
         let max_capacity = plan.log.max_capacity.min(largest.saturating_sub(spare)) & !3;
         let first = plan.log.first_capacity.unwrap_or_else(|| estimate(compiled, context));
         Ok(Self { context, compiled, capacity: first.min(max_capacity) & !3, max_capacity })
@@ -94,7 +94,7 @@ impl<'a> Logs<'a> {
     }
 
     fn allocate(&self, capacity: u64, memory: LogMemory) -> Result<LogBuffer> {
-        LogBuffer::new(self.context, capacity as u32, self.compiled.plan.vertices(), memory)
+        LogBuffer::new(self.context, capacity as u32, self.compiled.plan.claims(), memory)
     }
 
     fn needed_capacity(&self, log: &[u8]) -> Option<u64> {

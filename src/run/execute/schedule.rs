@@ -46,6 +46,7 @@ impl<'a> Schedule<'a> {
             variant: pass.variants.of_step(step),
             push_patches: pushed.map(|one| patch(one, step)).collect(),
             blob_patches: if index == 0 { self.blob_patches(step) } else { Vec::new() },
+            mipmaps: pass.bound.remade_levels.iter().filter_map(|&memory| self.blob_of[memory]).collect(),
             clears: clears.iter().filter_map(|&memory| self.blob_of[memory]).collect(),
         }
     }

@@ -3,7 +3,7 @@
 use super::PlanBuilder;
 use super::bindings::request::StorageNames;
 use super::bindings::{bind, push, samplers};
-use super::draws::{attributes, fullscreen, mesh, targets};
+use super::draws::{attributes, fullscreen, mesh, program_mesh, targets};
 
 use super::shaders::reflected::ReflectedShader;
 use super::shaders::{entries, linkage};
@@ -12,6 +12,7 @@ use crate::Result;
 use crate::api_names::GROUPS;
 use crate::diagnostic::ensure;
 use crate::ir::Stage;
+use crate::run::capture::manifest::CapturedSlot;
 use crate::run::launch::volume;
 use crate::run::pass::PassShader;
 
@@ -47,7 +48,9 @@ impl Stages {
     }
 
     pub fn count_vertices(&mut self, builder: &mut PlanBuilder) -> Result<()> {
-        if self.of_stage(Stage::Vertex).is_some() {
+        if let Some(draw) = builder.asked.program_draw(self.pass) {
+            self.mesh = Some(program_mesh::of_draw(builder, self, &self.attributes, draw)?);
+        } else if self.of_stage(Stage::Vertex).is_some() {
             let (mesh, given) = mesh::count(builder, self, &self.attributes)?;
             (self.mesh, self.given_mesh) = (Some(mesh), given);
         }
@@ -69,18 +72,33 @@ impl Stages {
         for reflected in &mut self.reflected_shaders {
             bind::bind(builder, reflected, &mut self.bound)?;
         }
-        let Some(fragment) =
-            self.reflected_shaders.iter().find(|reflected| reflected.stage == Stage::Fragment)
-        else {
-            return Ok(());
+        let (vertex, fragment) = (self.of_stage(Stage::Vertex), self.of_stage(Stage::Fragment));
+        let targets = fragment
+            .map(|fragment| targets::add(builder, fragment, &self.bound))
+            .transpose()?
+            .unwrap_or_default();
+        // A program's draw may have depths with no fragment shader, or have none.
+        let has_depth = match builder.asked.program_draw(self.pass) {
+            Some(_) => targets::is_captured(
+                builder,
+                &self.reflected_shaders[self.reflected_shaders.len() - 1],
+                CapturedSlot::Depth,
+            ),
+            None => fragment.is_some(),
         };
-        self.targets = targets::add(builder, fragment, &self.bound)?;
-        match self.of_stage(Stage::Vertex) {
-            None => self.stand_ins = Some(fullscreen::add_stand_ins(builder, fragment)?),
-            Some(vertex) => {
-                self.depth = Some(targets::depth(builder, [vertex, fragment], &self.targets, &self.bound)?)
+        match (vertex, fragment) {
+            (None, Some(fragment)) => self.stand_ins = Some(fullscreen::add_stand_ins(builder, fragment)?),
+            (Some(vertex), _) if has_depth => {
+                self.depth = Some(targets::depth(
+                    builder,
+                    [vertex, fragment.unwrap_or(vertex)],
+                    &targets,
+                    &self.bound,
+                )?)
             }
+            _ => {}
         }
+        self.targets = targets;
         Ok(())
     }
 

@@ -7,7 +7,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::PlanBuilder;
 use super::bindings::slots::SlotUse;
-use super::draws::fullscreen;
+use super::draws::{fullscreen, state};
 use super::resolved::{BoundShader, ResolvedPass};
 use super::shaders::already_lowered;
 use super::shaders::reflected::{ReflectedShader, Specialization};
@@ -42,6 +42,12 @@ pub fn finish_passes(
             variants,
             has_wider_outputs,
             bind,
+            blend: asked.passes[pass].blend,
+            first_group: asked
+                .capture
+                .and_then(|capture| capture.passes.get(pass))
+                .map_or([0; 3], |own| own.first_group),
+            is_of_a_program: asked.is_of_a_program(pass),
             given_mesh,
         };
         for reflected in reflected_shaders {
@@ -59,16 +65,18 @@ fn launch(builder: &mut PlanBuilder, stages: &mut Stages, written: &mut FxHashSe
     let is_blank = |memory: &&usize| builder.steps > 1 && builder.store.memories[**memory].bytes.is_empty();
     let targets = stages.targets.iter().flatten();
     let fresh = targets.clone().filter(is_blank).chain(&stages.depth).copied();
-    let clears = Vec::from_iter(fresh.filter(|memory| !written.contains(memory)));
+    let is_of_a_program = builder.asked.is_of_a_program(stages.pass);
+    let clears = Vec::from_iter(fresh.filter(|memory| !written.contains(memory) && !is_of_a_program));
     written.extend(targets.chain(&stages.depth).chain(&stages.bound.written));
     let first = &stages.reflected_shaders[0];
     if let Some(workgroup) = first.workgroup {
         return Ok(Launch::Compute { groups: stages.groups, workgroup });
     }
+    let state = state::of_draw(builder, stages)?;
     let cover = stages.stand_ins.map(|memory| fullscreen::cover(builder, first, memory, &mut stages.bound));
     let (size, targets) = (builder.asked.target_size()?, stages.targets.clone());
     let depth_copy = stages.depth.and_then(|depth| builder.sharing.copy_of(depth));
-    let draw = Draw { size, targets, depth: stages.depth, depth_copy, mesh: stages.mesh.take() };
+    let draw = Draw { state, size, targets, depth: stages.depth, depth_copy, mesh: stages.mesh.take() };
     Ok(Launch::Draw { draw, cover: cover.transpose()?.map(Box::new), clears })
 }
 
@@ -104,6 +112,13 @@ fn bound_shader(
             specialization: bits,
             varies_constants: !pass.variants.constants[0].is_empty(),
             measured: overruns.measured_in(reflected.number),
+            claims_of_an_instance: pass
+                .launch
+                .mesh()
+                .filter(|mesh| mesh.claims().is_some())
+                .map(|mesh| if mesh.instances > 1 { mesh.vertices } else { 0 }),
+            first_group: pass.first_group,
+            addressed_buffers: builder.store.addressed.len() as u32,
         },
     }
 }

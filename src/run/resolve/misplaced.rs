@@ -3,7 +3,7 @@
 use super::RunRequest;
 use super::stages::Stages;
 use crate::Result;
-use crate::api_names::{GROUPS, INDICES, SIZE, VERTEX_FILTER, VERTICES};
+use crate::api_names::{BLEND, GROUPS, INDICES, INSTANCES, PER_INSTANCE, SIZE, VERTEX_FILTER, VERTICES};
 use crate::diagnostic::{ensure, error};
 use crate::ir::Stage;
 
@@ -29,6 +29,18 @@ pub fn check(asked: RunRequest, all: &[Stages]) -> Result<()> {
             } else {
                 error
             }));
+        }
+    }
+    for (stages, own) in all.iter().zip(asked.passes) {
+        for (option, is_given, stage) in [
+            (INSTANCES, own.instances.is_some(), Stage::Vertex),
+            (PER_INSTANCE, !own.per_instance.is_empty(), Stage::Vertex),
+            (BLEND, own.blend.is_some(), Stage::Fragment),
+        ] {
+            if is_given && stages.of_stage(stage).is_none() {
+                let error = error!(Usage, "{option} is for a draw that has a {stage} shader");
+                return Err(asked.in_pass(stages.pass)(error.help("it belongs to the pass that it follows")));
+            }
         }
     }
     let instead = takes(all[0].reflected_shaders[0].stage);

@@ -20,6 +20,8 @@ pub use bindings::bind::Bound;
 pub use bindings::samplers::check_on_device as check_samplers_on_device;
 pub use values::each::{Variants, Varied};
 pub use values::inputs::Readbacks;
+#[cfg(has_layer)]
+pub use {bindings::alias::groups as descriptor_groups, shaders::reflected::port_names};
 
 use super::capture::manifest::Manifest;
 use super::compare::Tolerance;
@@ -29,10 +31,11 @@ use crate::api_names::{EXPECT_CAPTURED, SIZE};
 use crate::data::{Place, Store};
 use crate::diagnostic::{ensure, error};
 use crate::{Diagnostic, Error, Result};
+use bindings::levels;
 use bindings::sharing::Sharing;
 use bindings::slots::SlotUse;
 use captured::restore::Restored;
-use captured::{changes, results};
+use captured::{changes, program, results};
 use draws::{mesh, shadertoy, targets};
 use resolved::{LogLimits, Resolved};
 use stages::Stages;
@@ -123,6 +126,7 @@ pub fn resolve(mut passes: Vec<Pass>, options: &RunOptions, capture: Option<&Man
     // Only now, since shaders agree on a buffer by its first view.
     builder.store.take_widest_views(swapped.as_flattened());
     restored.iter_mut().try_for_each(|restored| restored.fill(&mut builder))?;
+    all.iter_mut().try_for_each(|stages| shadertoy::set_samplers(&mut builder, stages))?;
     all.iter().try_for_each(|stages| shadertoy::set_defaults(&mut builder, stages))?;
     inputs::fill(&mut builder)?;
     let mut varied = each::resolve(&mut builder)?;
@@ -143,11 +147,17 @@ pub fn resolve(mut passes: Vec<Pass>, options: &RunOptions, capture: Option<&Man
     swap::equalize(&mut builder.store, &swaps)?;
     all.iter().try_for_each(|stages| shadertoy::finish(&mut builder, stages, &mut varied))?;
     builder.store.link_remaining_references()?;
+    let command = capture.and_then(|capture| capture.command.clone());
+    if let Some(restored) = restored.as_ref().filter(|_| command.is_some()) {
+        program::settle(&mut builder, restored.given, &swapped, &readbacks)?;
+    }
+    let address_table = program::add_address_table(&mut builder.store)?;
     let hints = builder.sharing.check_unfilled(&builder.store, &swapped)?;
     builder.warnings.extend(hints);
 
     let arrangements = swap::arrangements(&builder.store, &swaps)?;
     let written = inputs::written_memories(&builder.store, &all, &swaps);
+    levels::add(&mut builder.store, &mut all, &arrangements, &written)?;
     if options.expect_captured {
         let restored =
             restored.ok_or_else(|| error!(Usage, "{EXPECT_CAPTURED} is for the run of a capture"))?;
@@ -173,6 +183,8 @@ pub fn resolve(mut passes: Vec<Pass>, options: &RunOptions, capture: Option<&Man
         chosen_varied,
         filled: builder.filled,
         overruns,
+        command,
+        address_table,
         warnings: builder.warnings,
         tools: Tools::of(options),
         readbacks,

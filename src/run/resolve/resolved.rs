@@ -14,12 +14,12 @@ use crate::diagnostic::ensure;
 use crate::gpu::Constants;
 use crate::ir::{Stage, ValidShader};
 use crate::passes::KnownPipeline;
-use crate::run::capture::manifest::{CapturedBinding, Code};
+use crate::run::capture::manifest::{CapturedBinding, CapturedCommand, Code};
 use crate::run::compare::Tolerance;
 use crate::run::launch::{Launch, volume};
 use crate::run::overruns::Overruns;
 use crate::run::tools::Tools;
-use crate::run::{Contents, Interrupt, RunOptions};
+use crate::run::{Blending, Contents, Interrupt, RunOptions};
 use crate::{Diagnostic, Error, Result, limits};
 
 const DEFAULT_MAX_CAPACITY: u64 = 1 << 30;
@@ -40,6 +40,9 @@ pub struct Resolved {
     /// What the caller has given values.
     pub filled: Vec<Place>,
     pub overruns: Overruns,
+    /// For the run of a program's command: what that was, and the memory of the table of its addresses.
+    pub command: Option<CapturedCommand>,
+    pub address_table: Option<usize>,
     /// About the inputs.
     pub warnings: Vec<Diagnostic>,
 
@@ -60,12 +63,30 @@ pub struct ResolvedPass {
     pub variants: Variants,
     /// Whether a vertex shader's output has more components than the input that takes it.
     pub has_wider_outputs: bool,
-    /// These two are as the caller gave them.
+    pub is_of_a_program: bool,
+    pub first_group: [u32; 3],
+    /// These three are as the caller gave them.
     pub bind: Vec<(String, String)>,
+    pub blend: Option<Blending>,
     pub given_mesh: GivenMesh,
 }
 
 impl ResolvedPass {
+    /// Those that its samplers and its draw need.
+    pub fn features(&self) -> Vec<&'static str> {
+        let samplers = self
+            .bound
+            .bindings
+            .iter()
+            .flat_map(|binding| &binding.elements)
+            .filter_map(|one| one.sampler.as_ref());
+        let mut features = Vec::from_iter(samplers.flat_map(|sampler| sampler.features()));
+        if let Launch::Draw { draw, .. } = &self.launch {
+            features.extend(draw.state.features().chain(draw.mesh.iter().flat_map(|mesh| mesh.features())));
+        }
+        features
+    }
+
     pub fn has_fragments(&self) -> bool {
         self.shaders.iter().any(|shader| shader.stage == Stage::Fragment)
     }
@@ -139,10 +160,9 @@ impl Resolved {
         in_a_step.saturating_mul(self.steps.into())
     }
 
-    /// The most that one draw has.
-    pub fn vertices(&self) -> u64 {
-        let vertex_shaders = self.shaders().filter(|shader| shader.stage == Stage::Vertex);
-        vertex_shaders.map(|shader| volume(shader.grid)).max().unwrap_or(0)
+    /// The most claims that the vertices of one draw make.
+    pub fn claims(&self) -> u64 {
+        self.passes.iter().filter_map(|pass| pass.launch.mesh()?.claims()).max().unwrap_or(0).into()
     }
 }
 

@@ -30,12 +30,14 @@ pub struct Fed {
     pub array: Place,
     /// One for each location, with a memory in place of its blob. None if the shader never reads it.
     pub attributes: Vec<Attribute>,
+    pub is_per_instance: bool,
 }
 
 /// As the caller gave them.
 #[derive(Clone, Copy, Default)]
 pub struct GivenMesh {
     pub vertices: Option<u32>,
+    pub instances: Option<u32>,
     /// How many.
     pub indices: Option<usize>,
 }

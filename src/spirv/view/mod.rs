@@ -460,9 +460,13 @@ impl<'a> Switch<'a> {
 /// The instructions of `NonSemantic.Shader.DebugInfo.100` that say where code came from.
 #[derive(Clone, Copy, Debug)]
 pub enum DebugInfo {
-    /// `file` is an `OpString`.
+    /// Each is an `OpString`.
     Source {
         file: Id,
+        text: Option<Id>,
+    },
+    SourceContinued {
+        text: Id,
     },
     /// `source` is a [`DebugInfo::Source`], and `first_line` a constant.
     Line {
@@ -483,10 +487,12 @@ impl<'a> Extended<'a> {
         const NO_SCOPE: u32 = 24;
         const SOURCE: u32 = 35;
         const FUNCTION_DEFINITION: u32 = 101;
+        const SOURCE_CONTINUED: u32 = 102;
         const LINE: u32 = 103;
         const NO_LINE: u32 = 104;
         match (self.number, self.arguments) {
-            (SOURCE, &[file, ..]) => Some(DebugInfo::Source { file }),
+            (SOURCE, &[file, ref text @ ..]) => Some(DebugInfo::Source { file, text: text.first().copied() }),
+            (SOURCE_CONTINUED, &[text]) => Some(DebugInfo::SourceContinued { text }),
             (LINE, &[source, first_line, ..]) => Some(DebugInfo::Line { source, first_line }),
             (FUNCTION_DEFINITION, _) => Some(DebugInfo::FunctionDefinition),
             (NO_LINE, _) => Some(DebugInfo::NoLine),

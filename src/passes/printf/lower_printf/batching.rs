@@ -58,7 +58,7 @@ pub fn lower(shader: &mut Shader, context: &mut Context, lowering: &mut Lowering
     let parameters = [shader.declare().scalar_type(Scalar::U32); FLUSH_PARAMETERS];
     let flush = shader.add_function("printf_flush", None, &parameters, |e, parameters| {
         let (log, is_chosen) = (lowering.log.open(e), lowering.selection.is_chosen(e, settings));
-        let last_word = lowering.invocation.and_then(|own| own.tag_words(e, settings.tag).pop());
+        let last_word = lowering.invocation.and_then(|own| own.tag_words(e, settings, settings.tag).pop());
         writer.write(e, &log, is_chosen, last_word, parameters);
         None
     });
@@ -82,7 +82,10 @@ pub fn lower(shader: &mut Shader, context: &mut Context, lowering: &mut Lowering
                     let mut words = lowering.register(e, context, print, instruction.result)?;
                     words.extend(step.map(|variable| e.load(variable)));
                     words.extend(
-                        lowering.invocation.into_iter().flat_map(|own| own.tag_words(e, settings.tag)),
+                        lowering
+                            .invocation
+                            .into_iter()
+                            .flat_map(|own| own.tag_words(e, settings, settings.tag)),
                     );
                     let slots = first..first + words.len() as u32;
                     words.truncate(words.len() - usize::from(settings.tag != Tag::None));

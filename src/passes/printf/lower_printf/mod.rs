@@ -36,8 +36,8 @@ pub fn run(shader: &mut Shader, context: &mut Context) -> Result<Progress> {
     let needs_id = settings.filter.is_set() || settings.tag != Tag::None || settings.abort_tag != Tag::None;
     let is_batched = batching::pays(shader, settings);
     let mut log = WordBufferDeclaration::new(shader, settings)?;
-    if settings.claims_vertices() {
-        log.claim_vertex_in_control_block(shader)?;
+    if let Some(of_an_instance) = settings.claims_of_an_instance() {
+        log.claim_vertex_in_control_block(shader, of_an_instance)?;
     }
     let needs_stage = settings.vertex_filter.is_some() || matches!(settings.abort_tag, Tag::Staged { .. });
     let invocation = needs_id.then(|| Invocation::declare(shader, needs_stage)).transpose()?;
@@ -190,7 +190,7 @@ impl Lowering<'_> {
         let mut words: Vec<Id> = (0..kind.words).map(|index| e.extract(array, index)).collect();
         words.extend(self.settings.origin.has_step.then(|| log.load_step(e)));
         if let Some(invocation) = self.invocation {
-            words.extend(invocation.tag_words(e, self.tag(kind.aborts)));
+            words.extend(invocation.tag_words(e, self.settings, self.tag(kind.aborts)));
         }
         words
     }

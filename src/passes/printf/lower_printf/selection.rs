@@ -9,7 +9,7 @@ use crate::buffer::layout::WORD_BYTES;
 use crate::ir::emit::Emitter;
 use crate::ir::{Shader, Stage, variables};
 use crate::passes::Settings;
-use crate::passes::channel::{WordBuffer, WordBufferDeclaration};
+use crate::passes::channel::{WordBuffer, WordBufferDeclaration, lower_command};
 use crate::passes::invocation::{self, Invocation};
 use crate::spirv::{Id, Op};
 
@@ -69,11 +69,12 @@ impl Selection {
     }
 
     pub fn is_chosen(self, e: &mut Emitter, settings: &Settings) -> Id {
-        match self {
+        let is_chosen = match self {
             Self::Everyone => e.declare().const_bool(true),
             Self::CompiledIn(invocation) => invocation.is_chosen(e, settings),
             Self::FromControlBlock(variable) => e.load(variable),
-        }
+        };
+        lower_command::and_is_chosen(e, settings, is_chosen)
     }
 }
 

@@ -61,8 +61,6 @@ pub struct Sanitize {
     pub module: u32,
     pub first_site: u32,
     pub reporting: Reporting,
-    /// Whether to say that an index which naga has clamped is not checked.
-    pub warns_of_clamps: bool,
 }
 
 /// Which sites report in full. The others only set a bit as suspects, for another run to look into.
@@ -198,6 +196,7 @@ impl Checked {
             );
         }
 
+        context.products.has_naga_clamps |= sweep.reporter.has_met_naga_clamps;
         let (sites, mut left_out) = sweep.reporter.finish();
         let (events, spaces) = sweep.events.finish();
         left_out.iter_mut().for_each(|warning| warning.message.insert_str(0, "not checked: "));

@@ -47,7 +47,7 @@ pub struct Reach {
     /// None if it is surely inside, or is not checked.
     pub is_inside: Option<Id>,
     pub is_harmless: bool,
-    /// For a buffer reference in a run.
+    /// For a buffer reference.
     pub located: Option<Located>,
 }
 
@@ -72,7 +72,7 @@ impl<'a> CheckedPointers<'a> {
             |stage: Option<Stage>| matches!(stage, Some(Stage::Compute | Stage::Vertex | Stage::Fragment));
         Self {
             all: FxHashMap::default(),
-            references: References::new(report_buffer),
+            references: References::new(report_buffer, settings),
             settings,
             knows_interfaces: shader.entries.all().iter().all(|entry| is_usual(entry.stage)),
         }
@@ -147,10 +147,9 @@ impl<'a> CheckedPointers<'a> {
         let is_clamped_by_naga = |index: &Instruction| {
             view::Extended::of(index).is_some_and(|call| MathOp::from_u32(call.number) == Some(MathOp::UMin))
         };
-        let may_be_clamped = self.settings.sanitize.warns_of_clamps && e.shader.preamble.is_from_naga();
-        if is_checked && may_be_clamped && scene.uses.definition(step.index).is_some_and(is_clamped_by_naga) {
-            reporter.leave_out(e, scene, "the indices that wgpu has already clamped");
-        }
+        reporter.has_met_naga_clamps |= is_checked
+            && e.shader.preamble.is_from_naga()
+            && scene.uses.definition(step.index).is_some_and(is_clamped_by_naga);
         let length = is_checked.then(|| self.length(e, scene, reporter, place, step, chain)).flatten();
         if let Some((length, is_clamped)) = length
             && let Some(is_inside) = test_index(e, scene, step.index, length)
@@ -238,18 +237,12 @@ impl<'a> CheckedPointers<'a> {
             located: None,
         };
         if e.types().class_of(pointer) == Some(StorageClass::PhysicalStorageBuffer) {
-            reach.located = self.references.locate(e, reach.place.root, pointer);
-            match reach.located.filter(|_| scene.checks.contains(Check::Bounds)) {
-                Some(located) => {
-                    let is_inside = located.report(e, scene, reporter, &reach, verb, spoils);
-                    reach.is_inside =
-                        Some(reach.is_inside.map_or(is_inside, |so_far| and(e, so_far, is_inside)));
-                    reach.is_harmless = false;
-                }
-                None if scene.checks.contains(Check::Bounds) => {
-                    reporter.leave_out(e, scene, "the ends of the program's own buffers behind references");
-                }
-                None => {}
+            let located = self.references.locate(e, reach.place.root, pointer);
+            reach.located = Some(located);
+            if scene.checks.contains(Check::Bounds) {
+                let is_inside = located.report(e, scene, reporter, &reach, verb, spoils);
+                reach.is_inside = Some(reach.is_inside.map_or(is_inside, |so_far| and(e, so_far, is_inside)));
+                reach.is_harmless = false;
             }
         }
         reach

@@ -1,4 +1,4 @@
-//! Bounds for buffer references, from the report buffer's list of the buffers that a run has made.
+//! Bounds for buffer references, from the report buffer's list of the buffers that a run or a program has made.
 //!
 //! An access must lie in the buffer that its reference points into, which is the last that is listed
 //! at or before it.
@@ -13,17 +13,19 @@ use super::values::{and, not, or};
 use crate::buffer::layout::WORD_BYTES;
 use crate::format::Scalar;
 use crate::ir::emit::{Emitter, IntoId};
+use crate::passes::Settings;
 use crate::passes::channel::WordBuffer;
 use crate::passes::sanitize::{Check, layout};
-use crate::spirv::{Id, Op};
+use crate::spirv::{Id, LoopControl, Op};
 
 pub struct References<'a> {
     report_buffer: &'a ReportBuffer,
     /// The helper that gives an address's buffer, once it is needed.
     search: Option<Id>,
+    may_loop: bool,
 }
 
-/// Where a pointer lies among the run's buffers.
+/// Where a pointer lies among the buffers.
 #[derive(Clone, Copy)]
 pub struct Located {
     /// Its buffer's place in the list.
@@ -33,6 +35,8 @@ pub struct Located {
     is_near: Id,
     size: Id,
     is_null: Id,
+    /// Inside a program: whether its buffers are not known.
+    is_unlisted: Option<Id>,
 }
 
 /// The low word, then the high one.
@@ -49,15 +53,16 @@ fn listed(e: &mut Emitter, report_buffer: &WordBuffer, buffer: Id, word: u32) ->
 }
 
 impl<'a> References<'a> {
-    pub fn new(report_buffer: &'a ReportBuffer) -> Self {
-        Self { report_buffer, search: None }
+    pub fn new(report_buffer: &'a ReportBuffer, settings: &Settings) -> Self {
+        Self { report_buffer, search: None, may_loop: settings.quirks.loop_budget.is_none() }
     }
 
-    /// `pointer` was made from the reference `root`. None where the buffers are not known.
-    pub fn locate(&mut self, e: &mut Emitter, root: Id, pointer: Id) -> Option<Located> {
-        let search = self.search(e)?;
+    /// `pointer` was made from the reference `root`.
+    pub fn locate(&mut self, e: &mut Emitter, root: Id, pointer: Id) -> Located {
+        let (search, report_buffer) = (self.search(e), self.report_buffer.open(e));
         let (base, [low, high]) = (address_of(e, root), address_of(e, pointer));
-        let (buffer, report_buffer) = (e.call(search, &base), self.report_buffer.open(e));
+        let (first, count) = self.rows(e, &report_buffer);
+        let buffer = e.call(search, &[base[0], base[1], first, count]);
         let [start_low, start_high, size, lead] =
             [0, 1, 2, 3].map(|word| listed(e, &report_buffer, buffer, word));
 
@@ -66,39 +71,93 @@ impl<'a> References<'a> {
         let expected_high = e.binary(Op::IAdd, start_high, borrow);
         let base_bits = e.binary(Op::BitwiseOr, base[0], base[1]);
         let with_lead = e.binary(Op::ISub, low, start_low);
-        Some(Located {
+        Located {
             buffer,
             offset: e.binary(Op::ISub, with_lead, lead),
             is_near: e.compare(Op::IEqual, high, expected_high),
             size,
             is_null: e.compare(Op::IEqual, base_bits, 0),
-        })
+            is_unlisted: self.report_buffer.buffer_count.is_none().then(|| e.compare(Op::IEqual, count, 0)),
+        }
     }
 
-    /// A binary search with no loop. The driver drops the steps that the list is too short for.
-    fn search(&mut self, e: &mut Emitter) -> Option<Id> {
-        let (count, word) = (self.report_buffer.buffer_count?, e.declare().scalar_type(Scalar::U32));
-        let body = |e: &mut Emitter, address: &[Id]| {
-            let (report_buffer, mut found) = (self.report_buffer.open(e), 0.into_id(e));
-            for step in (0..layout::MOST_BUFFERS.ilog2()).rev().map(|bit| 1 << bit) {
-                let try_step = |e: &mut Emitter| {
-                    let candidate = e.binary(Op::IAdd, found, step);
-                    let is_listed = e.compare(Op::ULessThan, candidate, count);
-                    let [low, high] = [0, 1].map(|word| listed(e, &report_buffer, candidate, word));
-                    let starts_in_time = is_at_most(e, [low, high], [address[0], address[1]]);
-                    let is_better = and(e, is_listed, starts_in_time);
-                    e.select(is_better, candidate, found)
-                };
-                let is_needed = e.compare(Op::ULessThan, step, count);
-                found = e.if_else(is_needed, try_step, |_| found);
-            }
-            Some(found)
+    /// The list's first row, and its length. A program's list changes as it makes buffers.
+    fn rows(&self, e: &mut Emitter, report_buffer: &WordBuffer) -> (Id, Id) {
+        if let Some(count) = self.report_buffer.buffer_count {
+            return (0.into_id(e), count);
+        }
+        let pointer = report_buffer.word(e, layout::LISTED, 0);
+        let both = report_buffer.load(e, pointer);
+        let first = e.binary(Op::ShiftRightLogical, both, layout::LIST_LENGTH_BITS);
+        (first, e.binary(Op::BitwiseAnd, both, (1 << layout::LIST_LENGTH_BITS) - 1))
+    }
+
+    /// A binary search. It takes the two words of an address, and the list's rows.
+    fn search(&mut self, e: &mut Emitter) -> Id {
+        let word = e.declare().scalar_type(Scalar::U32);
+        let body = |e: &mut Emitter, parameters: &[Id]| {
+            let search = Search {
+                report_buffer: self.report_buffer.open(e),
+                address: [parameters[0], parameters[1]],
+                first: parameters[2],
+                count: parameters[3],
+            };
+            let found = match self.report_buffer.buffer_count {
+                Some(_) => search.unrolled(e, layout::MOST_BUFFERS.ilog2()),
+                None if self.may_loop => search.in_a_loop(e),
+                None => search.unrolled(e, layout::LIST_LENGTH_BITS),
+            };
+            Some(e.binary(Op::IAdd, search.first, found))
         };
         let search = self
             .search
-            .unwrap_or_else(|| e.shader.add_function("find_buffer", Some(Scalar::U32), &[word; 2], body));
-        self.search = Some(search);
-        self.search
+            .unwrap_or_else(|| e.shader.add_function("find_buffer", Some(Scalar::U32), &[word; 4], body));
+        *self.search.insert(search)
+    }
+}
+
+struct Search {
+    report_buffer: WordBuffer,
+    address: [Id; 2],
+    first: Id,
+    count: Id,
+}
+
+impl Search {
+    /// Where the list's length is a constant, the driver drops the steps that it is too short for.
+    fn unrolled(&self, e: &mut Emitter, steps: u32) -> Id {
+        let mut found = 0.into_id(e);
+        for step in (0..steps).rev().map(|bit| 1 << bit) {
+            let (step, is_needed) = (step.into_id(e), e.compare(Op::ULessThan, step, self.count));
+            found = e.if_else(is_needed, |e| self.try_step(e, found, step), |_| found);
+        }
+        found
+    }
+
+    fn in_a_loop(&self, e: &mut Emitter) -> Id {
+        let zero = 0.into_id(e);
+        let (found, step) = (e.local_holding(zero), e.local_holding(self.count));
+        e.do_while(LoopControl::DONT_UNROLL, |e| {
+            let (so_far, last_step) = (e.load(found), e.load(step));
+            let rounded_up = e.binary(Op::IAdd, last_step, 1);
+            let half = e.binary(Op::ShiftRightLogical, rounded_up, 1);
+            let better = self.try_step(e, so_far, half);
+            e.store(found, better);
+            e.store(step, half);
+            e.compare(Op::UGreaterThan, half, 1)
+        });
+        e.load(found)
+    }
+
+    /// Moves on by `step` rows, if that one too starts in time.
+    fn try_step(&self, e: &mut Emitter, found: Id, step: Id) -> Id {
+        let candidate = e.binary(Op::IAdd, found, step);
+        let is_listed = e.compare(Op::ULessThan, candidate, self.count);
+        let readable = e.select(is_listed, candidate, found);
+        let row = e.binary(Op::IAdd, self.first, readable);
+        let start = [0, 1].map(|word| listed(e, &self.report_buffer, row, word));
+        let starts_in_time = is_at_most(e, start, self.address);
+        e.select(starts_in_time, readable, found)
     }
 }
 
@@ -132,6 +191,11 @@ impl Located {
             (e.compare(Op::ULessThan, self.offset, self.size), e.compare(Op::UGreaterThanEqual, room, bytes));
         let fits = and(e, starts_inside, has_room);
         let is_inside = and(e, self.is_near, fits);
+        let is_inside = self.is_unlisted.map_or(is_inside, |is_unlisted| {
+            let is_not_null = not(e, self.is_null);
+            let is_trusted = and(e, is_unlisted, is_not_null);
+            or(e, is_inside, is_trusted)
+        });
 
         let subject = MessageBuilder::default()
             .name(e.shader, &scene.name(e.shader, reach.pointer))

@@ -25,7 +25,7 @@ pub struct ReportBufferConstants {
 pub struct ReportBuffer {
     declaration: WordBufferDeclaration,
     pub constants: Option<ReportBufferConstants>,
-    /// How many buffers it lists. None inside a program, whose buffers are not known.
+    /// How many buffers it lists. None inside a program, where a word of its own says so.
     pub buffer_count: Option<Id>,
 }
 
@@ -43,8 +43,8 @@ impl ReportBuffer {
         let pair = shader.declare().vector_type(Scalar::U32, 2);
         let address = shader.declare().value(pair, Operation(Op::SpecConstantComposite, &[low, high]));
         let mut declaration = WordBufferDeclaration::of_words_at(shader, context.settings, address)?;
-        if context.settings.claims_vertices() {
-            declaration.claim_vertex(shader, |e, report_buffer, offset| {
+        if let Some(of_an_instance) = context.settings.claims_of_an_instance() {
+            declaration.claim_vertex(shader, of_an_instance, |e, report_buffer, offset| {
                 report_buffer.word(e, offset, layout::CLAIMS)
             })?;
         }

@@ -91,6 +91,7 @@ pub struct Reporter<'a> {
     /// By that label.
     held: FxHashMap<Id, Vec<Held>>,
     left_out: Vec<Diagnostic>,
+    pub has_met_naga_clamps: bool,
 }
 
 impl<'a> Reporter<'a> {
@@ -112,6 +113,7 @@ impl<'a> Reporter<'a> {
             loop_end: None,
             held: FxHashMap::default(),
             left_out: Vec::new(),
+            has_met_naga_clamps: false,
         })
     }
 

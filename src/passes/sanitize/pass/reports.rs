@@ -8,11 +8,12 @@ use rustc_hash::FxHashMap;
 use super::report_buffer::ReportBuffer;
 use crate::Result;
 use crate::buffer::layout::WORD_BYTES;
+use crate::buffer::ring::layout::{MIXER, SILENT_COMMAND, UNKNOWN_COMMAND};
 use crate::format::{Scalar, Tag};
 use crate::ir::Shader;
 use crate::ir::emit::{Emitter, IntoId};
 use crate::passes::Settings;
-use crate::passes::channel::{self, WordBuffer};
+use crate::passes::channel::{self, WordBuffer, lower_command};
 use crate::passes::invocation::Invocation;
 use crate::passes::sanitize::layout;
 use crate::spirv::{Id, Op};
@@ -56,6 +57,7 @@ impl<'a> ReportHelpers<'a> {
                 let (report_buffer, has_any) =
                     (self.report_buffer.open(e), e.compare(Op::INotEqual, count, 0));
                 let must_report = e.binary(Op::LogicalAnd, has_any, report_buffer.exists);
+                let must_report = lower_command::and_is_chosen(e, self.settings, must_report);
                 e.if_then(must_report, |e| self.report(e, &report_buffer, site, count, values));
                 None
             });
@@ -68,12 +70,12 @@ impl<'a> ReportHelpers<'a> {
         let row = e.binary(Op::IAdd, row_offset, layout::SITES);
         channel::add_to_counter(e, report_buffer, row, layout::COUNT, count);
 
-        let (order, pointer) = (self.order(e), report_buffer.word(e, row, layout::RANK));
-        let rank = e.binary(Op::ISub, u32::MAX, order);
-        let best = report_buffer.atomic_update(e, Op::AtomicUMax, pointer, rank);
-        let is_lowest = e.compare(Op::UGreaterThan, rank, best);
+        let is_lowest = match self.settings.channel.ring() {
+            Some(_) => self.is_lowest_of_first_command(e, report_buffer, site, row),
+            None => self.is_lowest(e, report_buffer, row, layout::RANK),
+        };
         e.if_then(is_lowest, |e| {
-            let tag = self.invocation.tag_words(e, Tag::Staged { aborts: false });
+            let tag = self.invocation.tag_words(e, self.settings, Tag::Staged { aborts: false });
             let length = (1 + tag.len() + values.len()) as u32;
             let head = e.binary(Op::BitwiseOr, site, length << layout::LENGTH_SHIFT);
             let counter = report_buffer.word(e, layout::RESERVED, 0);
@@ -88,13 +90,52 @@ impl<'a> ReportHelpers<'a> {
         });
     }
 
+    /// Raises the rank at `base + offset`, and says whether this invocation is the lowest that has done so.
+    fn is_lowest(&self, e: &mut Emitter, report_buffer: &WordBuffer, base: Id, offset: u32) -> Id {
+        let (order, pointer) = (self.order(e), report_buffer.word(e, base, offset));
+        let rank = e.binary(Op::ISub, u32::MAX, order);
+        let best = report_buffer.atomic_update(e, Op::AtomicUMax, pointer, rank);
+        e.compare(Op::UGreaterThan, rank, best)
+    }
+
+    fn is_lowest_of_first_command(
+        &self,
+        e: &mut Emitter,
+        report_buffer: &WordBuffer,
+        site: Id,
+        row: Id,
+    ) -> Id {
+        let word = lower_command::load(e, self.settings);
+        let command = e.binary(Op::BitwiseAnd, word, !SILENT_COMMAND);
+        // An earlier command ranks higher, and an unknown one lowest.
+        let (is_unknown, if_known) = (
+            e.compare(Op::IEqual, command, UNKNOWN_COMMAND),
+            e.binary(Op::ISub, SILENT_COMMAND + 1, command),
+        );
+        let (rank, pointer) =
+            (e.select(is_unknown, 1, if_known), report_buffer.word(e, row, layout::COMMAND_RANK));
+        let best = report_buffer.atomic_update(e, Op::AtomicUMax, pointer, rank);
+        let rank_the_invocation = |e: &mut Emitter| {
+            let spread = e.binary(Op::IMul, site, MIXER);
+            let hash = e.binary(Op::IAdd, spread, command);
+            let index = e.binary(Op::BitwiseAnd, hash, layout::RANK_COUNT - 1);
+            let offset = e.binary(Op::IMul, index, WORD_BYTES);
+            let is_lowest = self.is_lowest(e, report_buffer, offset, layout::RANKS);
+            // Another site may have that rank too, which must not cost this one its only record.
+            let is_new = e.compare(Op::UGreaterThan, rank, best);
+            e.binary(Op::LogicalOr, is_new, is_lowest)
+        };
+        let is_first = e.compare(Op::UGreaterThanEqual, rank, best);
+        e.if_else(is_first, rank_the_invocation, |_| is_first)
+    }
+
     /// A number below `u32::MAX` that is lower for a lower invocation.
     fn order(&self, e: &mut Emitter) -> Id {
         if let linear @ Tag::Linear { .. } = self.settings.abort_tag {
-            return self.invocation.tag_words(e, linear)[0];
+            return self.invocation.tag_words(e, self.settings, linear)[0];
         }
         // The grid is not known. Its first row has half of the numbers, and the rest are fields.
-        let id = self.invocation.tag_words(e, Tag::Xyz);
+        let id = self.invocation.tag_words(e, self.settings, Tag::Xyz);
         let capped = |e: &mut Emitter, value: Id, most: u32| {
             let fits = e.compare(Op::ULessThan, value, most);
             e.select(fits, value, most)

@@ -20,7 +20,12 @@ fn in_a_program(settings: &mut Settings) {
     settings.buffer = BufferPlace::Constants { address: 1 << 32, size: 1 << 20 };
     settings.fixed_size = Some(1 << 20);
     settings.sanitize.address = Some(2 << 32);
-    settings.channel = Channel::Ring(Ring { capacity: 1 << 16, has_device_scope: true });
+    settings.channel = Channel::Ring(Ring {
+        capacity: 1 << 16,
+        has_device_scope: true,
+        command_word: None,
+        chooses_commands: false,
+    });
     settings.goes_on_after_abort = true;
 }
 

@@ -1,18 +1,17 @@
 //! What the checks know of a program's modules, and what they have found on its devices.
 
-use std::sync::atomic::AtomicU32;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use rustc_hash::FxHashMap;
 
 use crate::Diagnostic;
-use crate::ir::Stage;
 use crate::passes::sanitize::pass::Sanitize;
 use crate::passes::sanitize::reports::Reports;
-use crate::passes::sanitize::{self, Catalog, Finding, Findings, RaceDetector, Verdict};
+use crate::passes::sanitize::{Catalog, Findings, Verdict};
 
-/// A module's hash, and its device's shared memory, on which its catalog depends too.
-pub type ModuleKey = (String, u32);
+/// A module's hash, the place of the replacement that stands for it, and its device's shared memory. Its catalog
+/// depends on each.
+pub type ModuleKey = (u64, Option<usize>, u32);
 
 #[derive(Default)]
 pub struct Checker {
@@ -69,29 +68,27 @@ impl Checker {
         add_once(&mut lock(&self.found).gaps, gap);
     }
 
-    /// Takes in all that one device has left, and says whether all its events found room.
-    pub fn collect<'a>(
-        &self,
-        report_buffer: &[AtomicU32],
-        detectors: impl Iterator<Item = &'a RaceDetector>,
-    ) -> bool {
-        let (reports, catalogs) = (Reports::new(report_buffer), lock(&self.modules).catalogs.clone());
-        let Collected { findings, warnings, gaps } = &mut *lock(&self.found);
-        for catalog in catalogs {
-            if !reports.add_to(findings, &catalog) {
-                add_once(gaps, sanitize::lost_reports());
-            }
+    pub fn note_warning(&self, warning: Diagnostic) {
+        add_once(&mut lock(&self.found).warnings, warning);
+    }
+
+    /// Adds what the sites of every module have reported, and says whether each record found room.
+    pub fn add_reports(&self, reports: &Reports, findings: &mut Findings) -> bool {
+        let catalogs = lock(&self.modules).catalogs.clone();
+        let mut is_whole = true;
+        for catalog in &catalogs {
+            is_whole &= reports.add_to(findings, catalog);
         }
-        detectors
-            .flat_map(|detector| detector.add_to(findings))
-            .for_each(|warning| add_once(warnings, warning));
-        !reports.has_lost_events()
+        is_whole
+    }
+
+    /// Takes in all that one device has found.
+    pub fn collect(&self, findings: Findings) {
+        lock(&self.found).findings.take_in(findings);
     }
 
     pub fn finish(&self) -> Verdict {
         let Collected { findings, warnings, gaps } = std::mem::take(&mut *lock(&self.found));
-        // Only compute shaders list events.
-        let with_stage = |one: Finding| Finding { stage: one.stage.or(Some(Stage::Compute)), ..one };
-        Verdict { findings: findings.finish().into_iter().map(with_stage).collect(), warnings, gaps }
+        Verdict { findings: findings.finish(), warnings, gaps }
     }
 }

@@ -5,8 +5,8 @@ use std::collections::BTreeMap;
 use rustc_hash::FxHashMap;
 
 use super::checker::Checker;
-use crate::buffer::ring::layout::EVENT_IDS;
-use crate::passes::sanitize::{Group, RaceDetector, layout};
+use crate::buffer::ring::layout::{EVENT_IDS, UNKNOWN_COMMAND};
+use crate::passes::sanitize::{Findings, Group, RaceDetector, layout};
 use crate::{Diagnostic, limits};
 
 /// More than any device allows.
@@ -19,11 +19,15 @@ pub struct Workgroups<'a> {
     /// By ticket.
     unfinished: FxHashMap<u32, Workgroup>,
     words_held: usize,
-    /// By module.
-    detectors: BTreeMap<u32, RaceDetector>,
+    /// By the command's word, and the module.
+    detectors: BTreeMap<(u32, u32), RaceDetector>,
+    /// Of the commands that have been concluded.
+    pub findings: Findings,
+    has_cut_groups: bool,
 }
 
 struct Workgroup {
+    command_word: u32,
     module: u32,
     size: [u32; 3],
     first_id: [u32; 3],
@@ -33,15 +37,16 @@ struct Workgroup {
 
 impl<'a> Workgroups<'a> {
     pub fn new(checker: &'a Checker) -> Self {
-        Self { checker, unfinished: FxHashMap::default(), words_held: 0, detectors: BTreeMap::new() }
+        let (unfinished, words_held, detectors, findings, has_cut_groups) = Default::default();
+        Self { checker, unfinished, words_held, detectors, findings, has_cut_groups }
     }
 
     /// `records` are whole, but may hold anything.
     pub fn take_in(&mut self, mut records: &[u32]) {
         while let Some(&id) = records.split_off_first() {
             match *records.split_off(..id.wrapping_sub(EVENT_IDS) as usize).unwrap_or_default() {
-                [ticket, _, layout::START, module, width, height, depth, x, y, z] => {
-                    self.start(ticket, module, [width, height, depth], [x, y, z]);
+                [ticket, _, layout::START, command_word, module, width, height, depth, x, y, z] => {
+                    self.start(ticket, (command_word, module), [width, height, depth], [x, y, z]);
                 }
                 [ticket, lane, ref event @ ..] => self.add(ticket, lane, event),
                 _ => {}
@@ -67,20 +72,36 @@ impl<'a> Workgroups<'a> {
     /// Analyzes what there is of the rest. Says whether every workgroup was seen whole.
     pub fn finish(&mut self) -> bool {
         self.analyze_the_unfinished();
-        self.detectors.values().all(|detector| detector.cut_groups() == 0)
+        self.conclude(|_| true);
+        !self.has_cut_groups
     }
 
-    pub fn detectors(&self) -> impl Iterator<Item = &RaceDetector> {
-        self.detectors.values()
+    /// Adds the findings of the commands whose words pass the test. Says whether there were any such commands.
+    pub fn conclude(&mut self, has_finished: impl Fn(u32) -> bool) -> bool {
+        let (finished, running): (BTreeMap<_, _>, _) =
+            std::mem::take(&mut self.detectors).into_iter().partition(|&((word, _), _)| has_finished(word));
+        self.detectors = running;
+        for ((word, _), detector) in &finished {
+            self.findings.command_word = Some(*word).filter(|&word| word != UNKNOWN_COMMAND);
+            detector
+                .add_to(&mut self.findings)
+                .into_iter()
+                .for_each(|warning| self.checker.note_warning(warning));
+            self.has_cut_groups |= detector.cut_groups() > 0;
+        }
+        self.findings.command_word = None;
+        !finished.is_empty()
     }
 
-    fn start(&mut self, ticket: u32, module: u32, size: [u32; 3], first_id: [u32; 3]) {
+    fn start(&mut self, ticket: u32, (command_word, module): (u32, u32), size: [u32; 3], first_id: [u32; 3]) {
         let lanes = size.into_iter().fold(1, u32::saturating_mul);
         if (1..=MOST_LANES).contains(&lanes) {
             let streams = vec![Vec::new(); lanes as usize];
             self.words_held += streams.len() * WORDS_A_LANE;
-            self.unfinished
-                .insert(ticket, Workgroup { module, size, first_id, lanes_running: streams.len(), streams });
+            self.unfinished.insert(
+                ticket,
+                Workgroup { command_word, module, size, first_id, lanes_running: streams.len(), streams },
+            );
         }
     }
 
@@ -101,7 +122,10 @@ impl<'a> Workgroups<'a> {
         std::mem::take(&mut self.unfinished).into_values().for_each(|workgroup| self.analyze(workgroup));
     }
 
-    fn analyze(&mut self, Workgroup { module, size: [width, height, _], first_id, streams, .. }: Workgroup) {
+    fn analyze(
+        &mut self,
+        Workgroup { command_word, module, size: [width, height, _], first_id, streams, .. }: Workgroup,
+    ) {
         self.words_held -= streams.iter().map(|stream| stream.len() + WORDS_A_LANE).sum::<usize>();
         let Some(catalog) = self.checker.catalog(module) else { return };
         let id_of = |lane: u32| {
@@ -109,7 +133,8 @@ impl<'a> Workgroups<'a> {
             [0, 1, 2].map(|axis| first_id[axis].wrapping_add(local[axis]))
         };
         let streams: Vec<&[u32]> = streams.iter().map(Vec::as_slice).collect();
-        let detector = self.detectors.entry(module).or_insert_with(|| RaceDetector::new(catalog, false));
+        let detector =
+            self.detectors.entry((command_word, module)).or_insert_with(|| RaceDetector::new(catalog, false));
         detector.analyze(&[Group { streams: &streams, first: 0, id_of: &id_of }]);
     }
 }

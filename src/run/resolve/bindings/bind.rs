@@ -4,18 +4,20 @@ use std::sync::Arc;
 
 use super::request::{self, BindingRequest};
 use super::resource_type::{self, ResourceType};
-use super::samplers::Samplers;
+use super::samplers::{self, Samplers};
 use super::slots::{self, SlotVariable};
 use super::{alias, push};
 use crate::data::{Rank, Store, View};
 use crate::diagnostic::{ensure, error};
 use crate::format::Number;
-use crate::gpu::{Binding, Descriptor, DescriptorType, Sampler};
+use crate::gpu::{Binding, Descriptor, DescriptorType};
 use crate::ir::layout::{Layout, Member, Referent, Shape};
 use crate::ir::reflect::{Resource, ResourceKind};
+use crate::run::capture::manifest::{CapturedBinding, CapturedSampler};
 use crate::run::launch::stages_of;
 use crate::run::resolve::shaders::reflected::ReflectedShader;
 use crate::run::resolve::{PlanBuilder, RunRequest, Setting};
+use crate::vulkan::state::SamplerState;
 use crate::{Error, Result};
 
 const DEFAULT_DESCRIPTORS: u64 = 16;
@@ -28,6 +30,10 @@ pub struct Bound {
     pub push_constants: Option<usize>,
     /// The bindings of the images that a linear sampler reads.
     pub filtered: Vec<u32>,
+    /// And of those that one with `mipmap` reads.
+    pub mipmapped: Vec<u32>,
+    /// The memories among those whose levels the device must make anew for this pass.
+    pub remade_levels: Vec<usize>,
     /// The memories that its shaders may store to.
     pub written: Vec<usize>,
 }
@@ -51,14 +57,20 @@ struct Group<'a> {
 pub fn bind(builder: &mut PlanBuilder, reflected: &mut ReflectedShader, bound: &mut Bound) -> Result<()> {
     builder.store.scope = reflected.scope();
     let groups = alias::groups(&reflected.resources, reflected.has_registers);
-    if !reflected.has_registers {
+    let is_of_a_program = builder.asked.is_of_a_program(reflected.pass);
+    if !reflected.has_registers && !is_of_a_program {
         alias::check_none_are_apart(&groups)?;
     }
     let slots =
         Vec::from_iter(groups.iter().map(|views| builder.enter_slot(reflected, variable(views[0], &groups))));
     let captured_sampler = |(views, &slot): (&Vec<&Resource>, &usize)| {
-        let sampler = builder.slots[slot].binding.sampler;
-        Vec::from_iter(views.iter().filter_map(|view| Some((view.variable, sampler?.into()))))
+        let sampler = match &builder.slots[slot].binding {
+            CapturedBinding { samplers, .. } if samplers.len() == 1 => {
+                Some(CapturedSampler { linear: samplers[0].is_linear(), ..Default::default() })
+            }
+            binding => binding.sampler,
+        };
+        Vec::from_iter(views.iter().filter_map(|view| Some((view.variable, sampler?))))
     };
     let captured = groups.iter().zip(&slots).flat_map(captured_sampler).collect();
     let samplers = Samplers { resources: &reflected.resources, options: builder.asked.options, captured };
@@ -69,7 +81,7 @@ pub fn bind(builder: &mut PlanBuilder, reflected: &mut ReflectedShader, bound: &
             (Group { reflected, views, slot, samplers: &samplers }, bound.bindings.len() as u32);
         let memory = match &group.views[0].kind {
             ResourceKind::PushConstants(layout) => {
-                Some(push::bind(&mut builder.store, group.views[0], layout, bound)?)
+                Some(push::bind(&mut builder.store, group.views[0], layout, bound, is_of_a_program)?)
             }
             _ => group.bind(builder, bound)?,
         };
@@ -121,9 +133,18 @@ impl Group<'_> {
             return Ok(None);
         };
         let has_sampler = matches!(ty, DescriptorType::SAMPLER | DescriptorType::COMBINED_IMAGE_SAMPLER);
-        let sampler = has_sampler.then(|| self.samplers.of(resource)).transpose().map_err(self.within())?;
-        builder.slots[self.slot].binding.sampler = sampler.map(Sampler::into);
+        let samplers = if has_sampler {
+            self.settle_samplers(&mut builder.slots[self.slot].binding).map_err(self.within())?
+        } else {
+            Vec::new()
+        };
         let captured = builder.slots[self.slot].binding.resource;
+        if matches!(resource.kind, ResourceKind::Image { image, .. } if image.multisampled)
+            && captured.is_none()
+        {
+            let refusal = self.within()(error!(Usage, "it is a multisampled image"));
+            return if resource.is_used { Err(refusal) } else { Ok(None) };
+        }
         let request = resource_type.map(|resource_type| {
             BindingRequest::of_descriptor(builder, self.reflected, &self.views, resource_type)
                 .of_captured(captured)
@@ -145,12 +166,34 @@ impl Group<'_> {
             };
             let is_written = self.views.iter().any(|view| view.is_written());
             bound.written.extend(blobs.iter().flatten().filter(|_| is_written));
-            let is_filtered = self.views.iter().any(|view| self.samplers.filter(view));
-            bound.filtered.extend(is_filtered.then_some(bound.bindings.len() as u32));
-            let elements = blobs.into_iter().map(|blob| Descriptor { blob, sampler }).collect();
+            let is_read_by = |test: fn(CapturedSampler) -> bool| {
+                self.views.iter().any(|view| self.samplers.read(view, test))
+            };
+            bound
+                .filtered
+                .extend(is_read_by(|sampler| sampler.linear).then_some(bound.bindings.len() as u32));
+            bound
+                .mipmapped
+                .extend(is_read_by(|sampler| sampler.mipmap).then_some(bound.bindings.len() as u32));
+            let describe = |(index, blob)| Descriptor {
+                blob,
+                sampler: samplers.get(index).or(samplers.last()).copied(),
+            };
+            let elements = blobs.into_iter().enumerate().map(describe).collect();
             bound.bindings.push(Binding { ty, stage: stages_of(self.reflected.stage), elements });
         }
         Ok(memory)
+    }
+
+    /// Those of its first elements. The last is that of the rest too.
+    fn settle_samplers(&self, binding: &mut CapturedBinding) -> Result<Vec<SamplerState>> {
+        let resource = self.views[0];
+        if binding.samplers.is_empty() {
+            let sampler = *binding.sampler.insert(self.samplers.of(resource)?);
+            return Ok(vec![samplers::state_of(sampler, resource.compares)]);
+        }
+        binding.samplers = self.samplers.of_program(resource, &binding.samplers)?;
+        Ok(binding.samplers.clone())
     }
 
     fn within(&self) -> impl FnOnce(Error) -> Error {
@@ -286,6 +329,7 @@ impl Group<'_> {
             count = chosen
                 .or(known)
                 .or(captured.map(|resource| resource.links().count() as u64).filter(|&count| count > 0))
+                .or(Some(builder.slots[self.slot].binding.samplers.len() as u64).filter(|&count| count > 0))
                 .unwrap_or_else(|| default_descriptors(self.views[0], builder.asked))
                 .max(stated);
         }

@@ -3,6 +3,7 @@
 pub mod alias;
 pub mod bind;
 pub mod depth;
+pub mod levels;
 pub mod push;
 pub mod request;
 pub mod resource_type;

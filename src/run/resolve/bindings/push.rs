@@ -15,15 +15,20 @@ use crate::run::resolve::agreement::{self, Difference};
 use crate::run::resolve::shaders::reflected::ReflectedShader;
 use crate::vulkan::resources::Usage;
 
+/// The stages of a program's draw `may_differ` in what they declare at one offset.
 pub fn bind(
     store: &mut Store,
     resource: &Resource,
     layout: &Arc<Layout>,
     bound: &mut Bound,
+    may_differ: bool,
 ) -> Result<usize> {
     let memory = match bound.push_constants.filter(|_| resource.is_used) {
         Some(memory) => {
-            let both = overlay(&store.memories[memory].layout, layout)?;
+            let earlier = &store.memories[memory].layout;
+            let larger = if earlier.size < layout.size { layout } else { earlier };
+            let both = overlay(earlier, layout)
+                .or_else(|error| if may_differ { Ok(larger.clone()) } else { Err(error) })?;
             (store.memories[memory].size, store.memories[memory].layout) = (both.size, both);
             memory
         }
@@ -66,6 +71,7 @@ fn overlay(of_vertex: &Arc<Layout>, of_fragment: &Arc<Layout>) -> Result<Arc<Lay
 /// A reference among a shader's constants names a buffer as a descriptor does.
 pub fn share_references(builder: &mut PlanBuilder, reflected: &ReflectedShader) -> Result<()> {
     let is_alone = builder.pass_of.len() == 1 && builder.asked.passes[0].bind.is_empty();
+    let is_alone = is_alone || builder.asked.is_of_a_program(reflected.pass);
     let holds_constants = |resource: &&Resource| {
         let kind = &resource.kind;
         resource.is_used

@@ -78,7 +78,7 @@ fn default_shape(image: ImageType, format: Format) -> ImageShape {
         std::cmp::Ordering::Greater => 1,
     });
     let uses = if image.storage { ImageUses::STORAGE } else { ImageUses::SAMPLED };
-    ImageShape { uses, format, dimensions, cube, arrayed, extent }
+    ImageShape { uses, format, dimensions, cube, arrayed, extent, levels: 1, samples: 1 }
 }
 
 impl ResourceType {
@@ -180,7 +180,7 @@ impl ResourceType {
 }
 
 /// What a shader reads from a texel.
-fn numbers_of(texel: &Layout) -> &'static str {
+pub fn numbers_of(texel: &Layout) -> &'static str {
     let leaf = match &texel.shape {
         Shape::Array { element, .. } => return numbers_of(element),
         Shape::Packed(channels) => channels[0],

@@ -1,5 +1,6 @@
 //! How each sampler reads, from the user's settings.
 
+use ash::vk;
 use rustc_hash::FxHashMap;
 
 use super::bind::{Bound, names};
@@ -7,18 +8,25 @@ use crate::Result;
 use crate::api_names::SAMPLERS;
 use crate::data::Store;
 use crate::diagnostic::error;
-use crate::gpu::{Adapter, Sampler, Wrap};
+use crate::gpu::Adapter;
 use crate::ir::reflect::{Resource, ResourceKind};
 use crate::run::RunOptions;
+use crate::run::capture::manifest::{CapturedSampler as Sampler, CapturedWrap as Wrap};
 use crate::spirv::Id;
 use crate::vulkan::resources::{ImageShape, Usage};
+use crate::vulkan::state::SamplerState;
 
 /// A portability subset may leave this out.
 const COMPARISON: &str = "mutableComparisonSamplers";
 
 const FILTERS: [&str; 2] = ["nearest", "linear"];
-const WRAPS: [(&str, Wrap); 4] =
-    [("clamp", Wrap::Clamp), ("repeat", Wrap::Repeat), ("mirror", Wrap::Mirror), ("border", Wrap::Border)];
+const MIPMAP: &str = "mipmap";
+const WRAPS: [(&str, Wrap, vk::SamplerAddressMode); 4] = [
+    ("clamp", Wrap::Clamp, vk::SamplerAddressMode::CLAMP_TO_EDGE),
+    ("repeat", Wrap::Repeat, vk::SamplerAddressMode::REPEAT),
+    ("mirror", Wrap::Mirror, vk::SamplerAddressMode::MIRRORED_REPEAT),
+    ("border", Wrap::Border, vk::SamplerAddressMode::CLAMP_TO_BORDER),
+];
 
 /// Each word, with the name of its sampler. That is empty for all samplers.
 fn words(options: &RunOptions) -> impl Iterator<Item = (&str, &str)> {
@@ -38,29 +46,66 @@ pub fn check_settings<'a>(resources: impl Iterator<Item = &'a Resource>, options
         if !name.is_empty() && !known.iter().any(|known| known == name) {
             return Err(error!(Usage, "the shader has no sampler `{name}`").suggest(name, &known));
         }
-        let all = FILTERS.into_iter().chain(WRAPS.map(|(word, _)| word));
+        let all = FILTERS.into_iter().chain([MIPMAP]).chain(WRAPS.map(|(word, ..)| word));
         if !all.clone().any(|known| known == word) {
             return Err(error!(Usage, "`{word}` is not a sampler setting").suggest(word, all));
         }
     }
-    apply(&mut Sampler::default(), words(options).filter(|(name, _)| name.is_empty()))
+    Changes::of(words(options).filter(|(name, _)| name.is_empty())).map(drop)
 }
 
-fn apply<'a>(sampler: &mut Sampler, words: impl Iterator<Item = (&'a str, &'a str)>) -> Result<()> {
-    let (mut filter, mut wrapping) = (None, None);
-    for (_, word) in words {
-        let wrap = WRAPS.into_iter().find(|(own, _)| *own == word);
-        let earlier = if wrap.is_some() { wrapping.replace(word) } else { filter.replace(word) };
-        if let Some(earlier) = earlier.filter(|earlier| *earlier != word) {
-            return Err(error!(Usage, "{SAMPLERS} gives both `{earlier}` and `{word}`")
-                .help("a sampler has one filter and one way to wrap; set another sampler as NAME=WORD"));
+/// What some words say.
+#[derive(Clone, Copy, Default)]
+struct Changes {
+    /// Whether it is linear, and whether it has mip levels.
+    filter: Option<(bool, bool)>,
+    wrap: Option<Wrap>,
+}
+
+impl Changes {
+    fn of<'a>(words: impl Iterator<Item = (&'a str, &'a str)>) -> Result<Self> {
+        let (mut filter, mut wrapping, mut has_levels) = (None, None, false);
+        for (_, word) in words {
+            let earlier = match word {
+                MIPMAP => {
+                    has_levels = true;
+                    None
+                }
+                _ if FILTERS.contains(&word) => filter.replace(word),
+                _ => wrapping.replace(word),
+            };
+            if let Some(earlier) = earlier.filter(|earlier| *earlier != word) {
+                return Err(error!(Usage, "{SAMPLERS} gives both `{earlier}` and `{word}`")
+                    .help("a sampler has one filter and one way to wrap; set another sampler as NAME=WORD"));
+            }
         }
-        match wrap {
-            Some((_, wrap)) => sampler.wrap = wrap,
-            None => sampler.linear = word == "linear",
-        }
+        Ok(Self {
+            filter: (filter.is_some() || has_levels).then_some((filter != Some("nearest"), has_levels)),
+            wrap: WRAPS.into_iter().find(|(word, ..)| Some(*word) == wrapping).map(|(_, wrap, _)| wrap),
+        })
     }
-    Ok(())
+
+    /// It keeps the levels that it had.
+    fn apply_to(self, mut state: SamplerState) -> SamplerState {
+        if let Some((linear, has_levels)) = self.filter {
+            let filter = if linear { vk::Filter::LINEAR } else { vk::Filter::NEAREST }.as_raw();
+            (state.mag_filter, state.min_filter) = (filter, filter);
+            if has_levels {
+                let mode =
+                    if linear { vk::SamplerMipmapMode::LINEAR } else { vk::SamplerMipmapMode::NEAREST };
+                (state.mipmap_mode, state.lod_range) = (mode.as_raw(), [0.0, vk::LOD_CLAMP_NONE]);
+            }
+        }
+        self.wrap.into_iter().for_each(|wrap| state.address_modes = [WRAPS[wrap as usize].2.as_raw(); 3]);
+        state
+    }
+}
+
+/// Of a sampler that is no program's.
+pub fn state_of(Sampler { linear, mipmap, wrap }: Sampler, compares: bool) -> SamplerState {
+    let compare_op = compares.then_some(vk::CompareOp::LESS_OR_EQUAL.as_raw());
+    Changes { filter: Some((linear, mipmap)), wrap: Some(wrap) }
+        .apply_to(SamplerState { compare_op, ..SamplerState::default() })
 }
 
 /// The samplers of one shader.
@@ -73,14 +118,25 @@ pub struct Samplers<'a> {
 
 impl Samplers<'_> {
     /// Its own words outrank those for all samplers.
+    fn changes(&self, resource: &Resource) -> Result<Changes> {
+        let of_all = Changes::of(words(self.options).filter(|(name, _)| name.is_empty()))?;
+        let own =
+            Changes::of(words(self.options).filter(|(name, _)| names(resource).any(|own| own.0 == *name)))?;
+        Ok(Changes { filter: own.filter.or(of_all.filter), wrap: own.wrap.or(of_all.wrap) })
+    }
+
+    /// A program's samplers, with the words on top.
+    pub fn of_program(&self, resource: &Resource, states: &[SamplerState]) -> Result<Vec<SamplerState>> {
+        let (mut changes, settled) = (self.changes(resource)?, self.of(resource)?);
+        changes.filter = changes.filter.map(|_| (settled.linear, settled.mipmap));
+        Ok(states.iter().map(|&state| changes.apply_to(state)).collect())
+    }
+
     pub fn of(&self, resource: &Resource) -> Result<Sampler> {
-        let captured = self.captured.get(&resource.variable).copied().unwrap_or_default();
-        let mut sampler = Sampler { compares: resource.compares, ..captured };
-        apply(&mut sampler, words(self.options).filter(|(name, _)| name.is_empty()))?;
-        apply(
-            &mut sampler,
-            words(self.options).filter(|(name, _)| names(resource).any(|own| own.0 == *name)),
-        )?;
+        let (mut sampler, changes) =
+            (self.captured.get(&resource.variable).copied().unwrap_or_default(), self.changes(resource)?);
+        (sampler.linear, sampler.mipmap) = changes.filter.unwrap_or((sampler.linear, sampler.mipmap));
+        sampler.wrap = changes.wrap.unwrap_or(sampler.wrap);
         // Integer images cannot be filtered, so a sampler that reads no other stays nearest.
         let has_floats =
             |one: &Resource| matches!(one.kind, ResourceKind::Image { texel, .. } if texel.is_float());
@@ -89,10 +145,10 @@ impl Samplers<'_> {
         Ok(sampler)
     }
 
-    /// Whether a linear one reads this image.
-    pub fn filter(&self, resource: &Resource) -> bool {
-        let is_linear = |one: &Resource| has_sampler(one) && self.of(one).is_ok_and(|sampler| sampler.linear);
-        matches!(resource.kind, ResourceKind::Image { .. }) && self.partners(resource).any(is_linear)
+    /// Whether one that passes the test reads this image.
+    pub fn read(&self, resource: &Resource, test: impl Fn(Sampler) -> bool) -> bool {
+        let passes = |one: &Resource| has_sampler(one) && self.of(one).is_ok_and(&test);
+        matches!(resource.kind, ResourceKind::Image { .. }) && self.partners(resource).any(passes)
     }
 
     fn partners(&self, resource: &Resource) -> impl Iterator<Item = &Resource> {
@@ -108,7 +164,7 @@ fn has_sampler(resource: &Resource) -> bool {
 pub fn check_on_device(bound: &Bound, store: &Store, adapter: &Adapter) -> Result<()> {
     let mut samplers =
         bound.bindings.iter().flat_map(|binding| &binding.elements).filter_map(|one| one.sampler);
-    if samplers.any(|sampler| sampler.compares) && adapter.leaves_out(COMPARISON) {
+    if samplers.any(|sampler| sampler.compare_op.is_some()) && adapter.leaves_out(COMPARISON) {
         return Err(adapter.lacks(&format!("the feature {COMPARISON}")));
     }
     let filtered = bound.filtered.iter().flat_map(|&binding| &bound.bindings[binding as usize].elements);

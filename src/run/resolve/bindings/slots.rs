@@ -1,11 +1,8 @@
 //! Which of a capture's resources a shader's variable gets, and the note of what each variable did get.
 
-use crate::gpu::{Sampler, Wrap};
 use crate::ir::Stage;
 use crate::ir::reflect::{Resource, ResourceKind};
-use crate::run::capture::manifest::{
-    CapturedBinding, CapturedSampler, CapturedShader, CapturedSlot, CapturedWrap,
-};
+use crate::run::capture::manifest::{CapturedBinding, CapturedDraw, CapturedShader, CapturedSlot};
 use crate::run::resolve::shaders::reflected::ReflectedShader;
 use crate::run::resolve::{PlanBuilder, RunRequest};
 
@@ -21,25 +18,6 @@ pub struct SlotUse {
     pub has_moved: bool,
 }
 
-const WRAPS: [(Wrap, CapturedWrap); 4] = [
-    (Wrap::Clamp, CapturedWrap::Clamp),
-    (Wrap::Repeat, CapturedWrap::Repeat),
-    (Wrap::Mirror, CapturedWrap::Mirror),
-    (Wrap::Border, CapturedWrap::Border),
-];
-
-impl From<Sampler> for CapturedSampler {
-    fn from(Sampler { linear, wrap, .. }: Sampler) -> Self {
-        Self { linear, wrap: WRAPS[wrap as usize].1 }
-    }
-}
-
-impl From<CapturedSampler> for Sampler {
-    fn from(CapturedSampler { linear, wrap }: CapturedSampler) -> Self {
-        Self { linear, wrap: WRAPS[wrap as usize].0, compares: false }
-    }
-}
-
 pub fn of_resource(resource: &Resource) -> CapturedSlot {
     match (&resource.kind, resource.binding) {
         (ResourceKind::PushConstants(_), _) => CapturedSlot::PushConstants,
@@ -51,6 +29,15 @@ pub fn of_resource(resource: &Resource) -> CapturedSlot {
 impl<'a> RunRequest<'a> {
     pub fn captured_shader(self, pass: usize, stage: Stage) -> Option<&'a CapturedShader> {
         self.capture?.passes.get(pass)?.shaders.iter().find(|shader| shader.stage == stage.name())
+    }
+
+    /// Whether a pass is a program's command.
+    pub fn is_of_a_program(self, pass: usize) -> bool {
+        self.capture.is_some_and(|capture| capture.command.is_some() && pass < capture.passes.len())
+    }
+
+    pub fn program_draw(self, pass: usize) -> Option<&'a CapturedDraw> {
+        self.capture?.passes.get(pass)?.draw.as_ref()
     }
 }
 
@@ -87,14 +74,8 @@ impl PlanBuilder<'_> {
         let found = only.or(by_name);
         let mut used = captured.iter().flat_map(|shader| &shader.bindings).filter(|one| !one.unused);
         let has_moved = is_used && by_name.is_none() && !name.is_empty() && used.any(|one| one.name == name);
-        let binding = CapturedBinding {
-            slot,
-            name,
-            unused: !is_used,
-            resource: found.and_then(|found| found.resource),
-            sampler: found.and_then(|found| found.sampler),
-            components: found.and_then(|found| found.components),
-        };
+        let held = found.cloned().unwrap_or_else(|| CapturedBinding::new(slot, String::new()));
+        let binding = CapturedBinding { name, unused: !is_used, ..held };
         let is_new = captured.is_some() && found.is_none();
         self.slots.push(SlotUse { module: shader.number, binding, memory: None, is_new, has_moved });
         self.slots.len() - 1

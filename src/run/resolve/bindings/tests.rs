@@ -1,4 +1,3 @@
-use crate::gpu::Wrap;
 use crate::run::resolve::testing::{compute, descriptors, refusal, resolved};
 use crate::run::{Pass, RunOptions};
 
@@ -42,5 +41,6 @@ fn a_samplers_own_words_outrank_those_for_all() {
     let run = resolved(vec![compute(source)], &options);
     let sampler =
         run.passes[0].bound.bindings.iter().find_map(|binding| binding.elements[0].sampler).unwrap();
-    assert_eq!((sampler.linear, sampler.wrap), (true, Wrap::Mirror));
+    let mirrored = [ash::vk::SamplerAddressMode::MIRRORED_REPEAT.as_raw(); 3];
+    assert_eq!((sampler.is_linear(), sampler.address_modes), (true, mirrored));
 }

@@ -6,16 +6,19 @@ use rustc_hash::FxHashMap;
 use super::restore::kind_of;
 use crate::Result;
 use crate::data::Sizing;
+use crate::gpu::Draw;
 use crate::ir::layout::{Leaf, Shape};
 use crate::run::Series;
 use crate::run::capture::manifest::{
-    CapturedBinding, CapturedConstant, CapturedKind, CapturedPass, CapturedResource, CapturedScalar,
-    CapturedShader, CapturedStatus, Code, Manifest, SizedBy, StepValues, StoredBytes, VERSION,
+    CapturedBinding, CapturedConstant, CapturedDraw, CapturedKind, CapturedPart, CapturedPass,
+    CapturedResource, CapturedScalar, CapturedShader, CapturedStatus, Code, Manifest, SizedBy, StepValues,
+    StoredBytes, VERSION,
 };
 use crate::run::capture::paths;
 use crate::run::launch::Launch;
 use crate::run::resolve::resolved::{BoundShader, Resolved, ResolvedPass};
 use crate::run::resolve::values::each::Varied;
+use crate::vulkan::resources::{Usage, Window};
 
 /// `results` has what came back for each memory, and is empty if nothing did.
 pub fn describe(
@@ -26,6 +29,7 @@ pub fn describe(
     let mut describer = Describer { plan, memories: Vec::new(), numbers: FxHashMap::default() };
     let passes = Vec::from_iter(plan.passes.iter().map(|pass| describer.pass(pass)));
     let swaps = Vec::from_iter(plan.swaps.iter().map(|pair| pair.map(|memory| describer.number(memory))));
+    plan.store.addressed.values().for_each(|&base| _ = describer.number(base));
     let mut resources: Vec<CapturedResource> = Vec::new();
     // Describing one may number those that it points at.
     while let Some(&memory) = describer.memories.get(resources.len()) {
@@ -34,12 +38,13 @@ pub fn describe(
         resources.push(describer.resource(memory, result));
     }
     let size = plan.passes.iter().find_map(|pass| match &pass.launch {
-        Launch::Draw { draw, .. } if pass.has_fragments() => Some(draw.size),
+        Launch::Draw { draw, .. } if pass.has_fragments() || pass.is_of_a_program => Some(draw.size),
         _ => None,
     });
     let mut manifest = Manifest {
         version: VERSION,
         device: None,
+        command: plan.command.clone(),
         status,
         steps: plan.steps,
         size,
@@ -73,20 +78,37 @@ impl Describer<'_> {
             Launch::Compute { groups, workgroup } => (Some(*groups), Some(workgroup.size), None),
             Launch::Draw { draw, .. } => (None, None, draw.mesh.as_ref()),
         };
-        // A draw may add indices of its own, to make whole triangles.
-        let indices =
-            mesh.and_then(|mesh| mesh.indices).zip(pass.given_mesh.indices).map(|((memory, _), count)| {
-                StoredBytes::new(
-                    self.plan.store.memories[memory].bytes.to_bytes().slice(..count * size_of::<u32>()),
-                )
-            });
+        let draw = match &pass.launch {
+            Launch::Draw { draw: Draw { state, mesh: Some(mesh), .. }, .. } if pass.is_of_a_program => {
+                Some(CapturedDraw {
+                    state: state.clone(),
+                    calls: mesh.calls.clone(),
+                    index_bytes: mesh.indices.map(|_| size_of::<u32>() as u32),
+                })
+            }
+            _ => None,
+        };
+        let all_indices = mesh
+            .and_then(|mesh| mesh.indices)
+            .map(|memory| self.plan.store.memories[memory].bytes.to_bytes());
+        // Any other draw may add indices of its own, to make whole triangles.
+        let indices = match draw {
+            Some(_) => all_indices,
+            None => all_indices
+                .zip(pass.given_mesh.indices)
+                .map(|(all, count)| all.slice(..count * size_of::<u32>())),
+        };
         let shaders = pass.shaders.iter().map(|shader| self.shader(shader)).collect();
         CapturedPass {
             shaders,
             groups,
             workgroup_size,
+            first_group: pass.first_group,
             vertices: pass.given_mesh.vertices,
-            indices,
+            instances: pass.given_mesh.instances,
+            blend: pass.blend.filter(|_| draw.is_none()),
+            draw,
+            indices: indices.map(StoredBytes::new),
             bind: pass.bind.clone(),
         }
     }
@@ -120,7 +142,16 @@ impl Describer<'_> {
 
     fn resource(&mut self, memory: usize, result: Option<Bytes>) -> CapturedResource {
         let (plan, own) = (self.plan, &self.plan.store.memories[memory]);
-        let links = own.links.iter().map(|(&offset, &target)| (offset, self.number(target)));
+        let part_of = own.window.map(|Window { base, offset, view }| CapturedPart {
+            resource: self.number(base),
+            offset,
+            view,
+        });
+        // A program's own addresses are among the bytes.
+        let links = own.links.iter().filter(|(_, target)| {
+            plan.store.memories[**target].usage != Some(Usage::Pointee) || plan.store.addressed.is_empty()
+        });
+        let links = links.map(|(&offset, &target)| (offset, self.number(target)));
         let (kind, references) = match kind_of(own) {
             CapturedKind::DescriptorArray(_) => (
                 CapturedKind::DescriptorArray(links.map(|(_, element)| element).collect()),
@@ -154,7 +185,8 @@ impl Describer<'_> {
                 Sizing::Length => SizedBy::Length,
                 Sizing::Value => SizedBy::Value,
             },
-            contents: (!own.bytes.is_empty()).then(|| stored(own.bytes.to_bytes())),
+            address: own.address,
+            contents: (!own.bytes.is_empty() && part_of.is_none()).then(|| stored(own.bytes.to_bytes())),
             given,
             references,
             shapes: own.given_shapes.clone(),
@@ -163,7 +195,8 @@ impl Describer<'_> {
                 .filter(|one| one.memory == memory)
                 .filter_map(scalar)
                 .collect(),
-            result: result.map(stored),
+            result: result.filter(|_| part_of.is_none()).map(stored),
+            part_of,
         }
     }
 }

@@ -7,6 +7,7 @@
 pub mod changes;
 pub mod describe;
 pub mod passes;
+pub mod program;
 pub mod restore;
 pub mod results;
 mod written_types;

@@ -41,6 +41,21 @@ fn only_pass(capture: &Manifest, stage: &str, option: &str) -> Result<Option<usi
     }
 }
 
+/// The pass that the flags of a draw are for.
+#[cfg(feature = "cli")]
+pub fn only_draw(capture: &Manifest) -> Result<Option<usize>> {
+    let draws =
+        Vec::from_iter((0..capture.passes.len()).filter(|&pass| capture.passes[pass].groups.is_none()));
+    if let [first, second, ..] = draws[..] {
+        return Err(error!(
+            Usage,
+            "the flags of a draw could be for pass {first} or for pass {second} of the capture"
+        )
+        .help("change its capture.json"));
+    }
+    Ok(draws.first().copied())
+}
+
 fn of_pass(captured: &CapturedPass, options: &RunOptions) -> Result<Pass> {
     let shaders = captured.shaders.iter().map(|shader| load(&shader.code, options)).collect::<Result<_>>()?;
     let overrides = captured.shaders.iter().flat_map(|shader| shader.code.overrides.keys());
@@ -50,9 +65,13 @@ fn of_pass(captured: &CapturedPass, options: &RunOptions) -> Result<Pass> {
         stage: Some(captured.shaders[0].stage.parse()?),
         groups: captured.groups,
         vertices: captured.vertices,
+        instances: captured.instances,
+        per_instance: Vec::new(),
+        blend: captured.blend,
         indices: captured
             .indices
             .as_ref()
+            .filter(|_| captured.draw.is_none())
             .map(|stored| Data::from_bytes("bin", stored.bytes.to_vec()))
             .transpose()?,
         bind: captured.bind.clone(),

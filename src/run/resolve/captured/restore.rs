@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 
 use rustc_hash::FxHashMap;
 
+use super::program;
 use crate::api_names::SET;
 use crate::data::{Held, Memory, Place, Sizing, Store};
 use crate::diagnostic::{counted, ensure, error};
@@ -26,11 +27,14 @@ pub struct Restored<'a> {
     memory_of: FxHashMap<usize, usize>,
     resource_of: FxHashMap<usize, usize>,
     /// How many of the builder's filled places are the capture's.
-    given: usize,
+    pub given: usize,
 }
 
 pub fn kind_of(memory: &Memory) -> CapturedKind {
     match memory.usage {
+        Some(Usage::Image(shape)) if shape.uses.is_empty() => {
+            CapturedKind::WholeImage { texels: shape.texels(), dimensions: shape.dimensions }
+        }
         Some(Usage::Image(shape)) => {
             CapturedKind::Image { format: shape.format.as_raw(), extent: shape.extent }
         }
@@ -49,6 +53,9 @@ pub(super) fn spell(kind: &CapturedKind) -> String {
             format!("a texel buffer of format {:?}", Format::from_raw(format))
         }
         CapturedKind::Image { format, .. } => format!("an image of format {:?}", Format::from_raw(format)),
+        CapturedKind::WholeImage { texels, .. } => {
+            format!("a whole image of format {:?}", Format::from_raw(texels.format))
+        }
         CapturedKind::DescriptorArray(_) => "an array of descriptors".to_owned(),
     }
 }
@@ -155,17 +162,28 @@ impl<'a> Restored<'a> {
     }
 
     pub fn fill(&mut self, builder: &mut PlanBuilder) -> Result<()> {
+        let (bases, is_of_a_program) =
+            (program::add_bases(&mut builder.store, self.capture)?, self.capture.command.is_some());
         for &(resource, memory) in &self.pairs {
             let resource = &self.capture.resources[resource];
-            match &builder.store.memories[memory] {
-                own if can_take(own, resource) => {}
-                own if own.is_used => return Err(misfit(own, resource)),
-                _ => continue,
+            let within = |error: Error| error.within(format_args!("`{}` of the capture", resource.name));
+            let is_used = builder.store.memories[memory].is_used;
+            if let Some(part) = &resource.part_of {
+                if is_used {
+                    program::open_window(&mut builder.store, memory, resource, part, bases[&part.resource])
+                        .map_err(within)?;
+                }
+            } else {
+                if is_of_a_program && is_used {
+                    program::adopt_format(&mut builder.store, memory, resource).map_err(within)?;
+                }
+                match &builder.store.memories[memory] {
+                    own if can_take(own, resource) => {}
+                    own if is_used => return Err(misfit(own, resource)),
+                    _ => continue,
+                }
+                builder.warnings.extend(fill(&mut builder.store, memory, resource).map_err(within)?);
             }
-            let warning = fill(&mut builder.store, memory, resource);
-            builder.warnings.extend(
-                warning.map_err(|error| error.within(format_args!("`{}` of the capture", resource.name)))?,
-            );
             let bytes = |&[start, end]: &[u64; 2]| {
                 let byte = Layout::new(Shape::Leaf(Leaf::Plain(Scalar::U8)));
                 Place { memory, offset: start, layout: Layout::array(byte, Some(end - start), 1) }
@@ -173,6 +191,10 @@ impl<'a> Restored<'a> {
             builder.filled.extend(resource.given.iter().map(bytes));
         }
         self.given = builder.filled.len();
+        self.memory_of.extend(bases);
+        if !builder.store.addressed.is_empty() {
+            builder.store.link_program_references();
+        }
         Ok(())
     }
 
@@ -219,11 +241,7 @@ impl<'a> Restored<'a> {
                 (&store.memories[memory], self.capture.resources[resource].contents.is_some());
             let is_emptied = had_any && own.image().is_some() && own.bytes.is_empty();
             if is_emptied && !store.overlaps(&filled[self.given..], &store.whole(memory)) {
-                return Err(error!(
-                    Usage,
-                    "`{}` cannot keep its captured contents at another size", own.name
-                )
-                .help(format!("give it new ones with {SET}")));
+                return Err(resized_without_contents(own));
             }
         }
         Ok(())
@@ -238,6 +256,11 @@ impl<'a> Restored<'a> {
         let all = self.capture.resources.iter().enumerate();
         all.map(|(number, resource)| (resource, self.memory_of.get(&number).copied()))
     }
+}
+
+pub(super) fn resized_without_contents(image: &Memory) -> Error {
+    error!(Usage, "`{}` cannot keep its captured contents at another size", image.name)
+        .help(format!("give it new ones with {SET}"))
 }
 
 /// Gives a warning if the shader takes more than the capture has.

@@ -3,8 +3,8 @@
 use std::sync::Arc;
 
 use crate::Result;
-use crate::api_names::BIND;
-use crate::data::Rank;
+use crate::api_names::{BIND, PER_INSTANCE};
+use crate::data::{Rank, TexelFormat};
 use crate::diagnostic::{ensure, error};
 use crate::format::Scalar;
 use crate::gpu::Attribute;
@@ -13,17 +13,82 @@ use crate::ir::layout::{Layout, Leaf, Shape};
 use crate::run::capture::manifest::{CapturedBinding, CapturedSlot};
 use crate::run::resolve::agreement::{self, Difference};
 use crate::run::resolve::bindings::request::BindingRequest;
-use crate::run::resolve::bindings::resource_type::ResourceType;
+use crate::run::resolve::bindings::resource_type::{ResourceType, numbers_of};
 use crate::run::resolve::bindings::slots::SlotVariable;
 use crate::run::resolve::shaders::reflected::{ReflectedShader, port_names};
 use crate::run::resolve::stages::Fed;
 use crate::run::resolve::{PlanBuilder, Setting};
-use crate::vulkan::resources::{Format, Usage};
+use crate::vulkan::resources::{Aspects, Format, Usage};
 
 pub fn add(builder: &mut PlanBuilder, vertex: &ReflectedShader) -> Result<Vec<Fed>> {
-    vertex.inputs.iter().map(|port| feed(builder, vertex, port)).collect()
+    let per_instance = &builder.asked.passes[vertex.pass].per_instance;
+    let all = Vec::from_iter(vertex.inputs.iter().flat_map(port_names).map(|(name, _)| name));
+    if let Some(name) = per_instance.iter().find(|name| !all.contains(name)) {
+        return Err(
+            error!(Usage, "{PER_INSTANCE}: {} has no input `{name}`", vertex.label).suggest(name, &all)
+        );
+    }
+    let feed_at_its_rate = |port: &Port| {
+        let (slot, mut fed) = (builder.slots.len(), feed(builder, vertex, port)?);
+        let binding = &mut builder.slots[slot].binding;
+        binding.per_instance |= port_names(port).iter().any(|(name, _)| per_instance.contains(name));
+        fed.is_per_instance = binding.per_instance;
+        fed.attributes.iter_mut().for_each(|attribute| attribute.is_per_instance = binding.per_instance);
+        Ok(fed)
+    };
+    vertex.inputs.iter().map(feed_at_its_rate).collect()
 }
 
+/// For an input that a program gave in a format of its own.
+fn feed_in_format(
+    builder: &mut PlanBuilder,
+    vertex: &ReflectedShader,
+    port: &Port,
+    slot: usize,
+    format: Format,
+) -> Result<Fed> {
+    let (ranked, scalar) = (port_names(port), port.slots[0].scalar);
+    let (name, texel) = (ranked[0].0.clone(), TexelFormat::of_aspect(format, Aspects::COLOR, 1));
+    let fits = |_: &TexelFormat| {
+        numbers_of(&interface::vector(scalar, 1)) == TexelFormat::numbers_of(format, Aspects::COLOR)
+    };
+    let vector = texel
+        .filter(fits)
+        .ok_or_else(|| {
+            error!(Usage, "the input `{name}` is {}, but its format is {format:?}", scalar.described())
+        })?
+        .layout;
+    let element = if port.slots.len() == 1 {
+        vector.clone()
+    } else {
+        Layout::array(vector.clone(), Some(port.slots.len() as u64), vector.size)
+    };
+    builder.store.scope = vertex.scope();
+    let memory = builder.store.add(
+        name.clone(),
+        Layout::array(element.clone(), None, element.size),
+        Some(Usage::Vertices),
+        true,
+    )?;
+    builder.slots[slot].memory = Some(memory);
+    ranked.into_iter().for_each(|(own, rank)| builder.store.name(own, rank, memory, None));
+    let attribute = |(index, slot): (u64, &Slot)| Attribute {
+        location: slot.location,
+        format,
+        blob: memory,
+        offset: index * vector.size,
+        stride: element.size as u32,
+        is_per_instance: false,
+    };
+    Ok(Fed {
+        name,
+        array: builder.store.whole(memory),
+        attributes: (0..).zip(&port.slots).map(attribute).collect(),
+        is_per_instance: false,
+    })
+}
+
+/// As if it had a value for each vertex.
 fn feed(builder: &mut PlanBuilder, vertex: &ReflectedShader, port: &Port) -> Result<Fed> {
     let ranked = port_names(port);
     let names = Vec::from_iter(ranked.iter().map(|(name, _)| name.clone()));
@@ -40,7 +105,10 @@ fn feed(builder: &mut PlanBuilder, vertex: &ReflectedShader, port: &Port) -> Res
 
     let variable = SlotVariable::alone(CapturedSlot::Attribute(port.location()), name);
     let entered = builder.enter_slot(vertex, SlotVariable { is_used: port.is_used, ..variable });
-    let CapturedBinding { resource: captured, components, .. } = builder.slots[entered].binding;
+    let CapturedBinding { resource: captured, components, format, .. } = builder.slots[entered].binding;
+    if let Some(format) = format.filter(|_| port.is_used) {
+        return feed_in_format(builder, vertex, port, entered, Format::from_raw(format));
+    }
     let components = given_components(builder, vertex, port, &names).or(components).unwrap_or(slot.count);
     builder.slots[entered].binding.components = Some(components);
 
@@ -89,7 +157,7 @@ fn feed(builder: &mut PlanBuilder, vertex: &ReflectedShader, port: &Port) -> Res
     if port.is_used {
         builder.sharing.remember(&builder.store, request, memory);
     }
-    Ok(Fed { name, array, attributes })
+    Ok(Fed { name, array, attributes, is_per_instance: false })
 }
 
 /// `path` is such as `particles.place`: one member of each struct of an array.
@@ -122,7 +190,7 @@ fn feed_from_members(builder: &mut PlanBuilder, port: &Port, path: &str) -> Resu
     attributes.iter_mut().for_each(|attribute| attribute.offset += array.offset + member.offset);
     attributes.retain(|_| port.is_used);
     builder.store.memories[array.memory].is_used = true;
-    Ok(Fed { name: holder.to_owned(), array, attributes })
+    Ok(Fed { name: holder.to_owned(), array, attributes, is_per_instance: false })
 }
 
 /// A device fills a vector up with 0, 0, 1 or cuts it short, so its data may have other rows than it has.
@@ -165,7 +233,14 @@ fn attributes(port: &Port, memory: usize, array: &Layout) -> Option<Vec<Attribut
     let attribute = |(index, slot): (usize, &Slot)| {
         let format = format_of(slot.scalar, components_of(vector, slot.scalar)?)?;
         let (offset, stride) = (index as u64 * step, u32::try_from(*stride).ok()?);
-        Some(Attribute { location: slot.location, format, blob: memory, offset, stride })
+        Some(Attribute {
+            location: slot.location,
+            format,
+            blob: memory,
+            offset,
+            stride,
+            is_per_instance: false,
+        })
     };
     port.slots.iter().enumerate().map(attribute).collect()
 }

@@ -1,6 +1,6 @@
 //! Counts a draw's vertices, and gives it its indices.
 
-use crate::api_names::{INDICES, SET, VERTICES};
+use crate::api_names::{INDICES, INSTANCES, SET, VERTICES};
 use crate::data::{self, Data, Rank, Store};
 use crate::diagnostic::{ensure, error};
 use crate::format::Scalar;
@@ -12,6 +12,7 @@ use crate::run::resolve::shaders::reflected::ReflectedShader;
 use crate::run::resolve::stages::{Fed, GivenMesh, Stages};
 use crate::run::resolve::{PlanBuilder, RunRequest, agreement};
 use crate::vulkan::resources::Usage;
+use crate::vulkan::state::DrawCall;
 use crate::{Diagnostic, Result, limits};
 
 const CORNERS: usize = 3;
@@ -24,9 +25,16 @@ pub fn count(builder: &mut PlanBuilder, stages: &Stages, fed: &[Fed]) -> Result<
         own => own,
     };
     let given = indices.as_ref().map(|data| read_indices(data, &mut builder.warnings)).transpose()?;
-    let (vertices, source) = count_vertices(builder, fed, asked, given.as_deref())?;
+    warn_of_unset_attributes(builder, fed);
+    let (per_instance, per_vertex): (Vec<&Fed>, Vec<&Fed>) = fed.iter().partition(|one| one.is_per_instance);
+    let needed = given.iter().flatten().max().map_or(CORNERS as u64, |&last| u64::from(last) + 1);
+    let (vertices, source) = settle_count(&builder.store, &per_vertex, asked, needed, VERTEX_COUNT)?;
+    let (instances, instance_source) =
+        settle_count(&builder.store, &per_instance, own.instances, 1, INSTANCE_COUNT)?;
+    ensure!(instances > 0, Usage, "there is nothing to draw: {instance_source} 0 instances");
     ensure!(vertices > 0, Usage, "there is nothing to draw: {source} 0 vertices");
-    ensure!(vertices <= limits::VERTICES, Limit, "{vertices} vertices are past the limit of 2^28");
+    let in_all = vertices.saturating_mul(instances);
+    ensure!(in_all <= limits::VERTICES, Limit, "{in_all} vertices are past the limit of 2^28");
     if let Some((at, index)) =
         given.iter().flatten().enumerate().find(|(_, index)| u64::from(**index) >= vertices)
     {
@@ -41,15 +49,23 @@ pub fn count(builder: &mut PlanBuilder, stages: &Stages, fed: &[Fed]) -> Result<
     warn_of_unset_matrices(builder, &stages.reflected_shaders[0]);
     // A vertex shader may store to a buffer by its index too.
     let written = Vec::from_iter(stages.bound.memories().map(|memory| builder.store.whole(memory)));
-    for place in fed.iter().map(|one| &one.array).chain(&written) {
+    for place in per_vertex.iter().map(|one| &one.array).chain(&written) {
         builder.store.grow_unchosen(place, vertices)?;
     }
-    let as_given = GivenMesh { vertices: asked, indices: given.as_ref().map(Vec::len) };
-    let indices = whole_triangles(builder, stages, given, vertices as u32);
+    for one in per_instance {
+        builder.store.grow_unchosen(&one.array, instances)?;
+    }
+    let as_given =
+        GivenMesh { vertices: asked, instances: own.instances, indices: given.as_ref().map(Vec::len) };
+    let (vertices, instances) = (vertices as u32, instances as u32);
+    let indices = whole_triangles(builder, stages, given, vertices);
+    let count = indices.as_ref().map_or(vertices, |indices| indices.len() as u32);
     let mesh = Mesh {
-        vertices: vertices as u32,
+        vertices,
+        instances,
         attributes: fed.iter().flat_map(|one| &one.attributes).copied().collect(),
         indices: indices.map(|indices| add_indices(&mut builder.store, &indices)).transpose()?,
+        calls: vec![DrawCall { count, instances, ..DrawCall::default() }],
     };
     Ok((mesh, as_given))
 }
@@ -74,41 +90,44 @@ pub fn check_are_of_one_mesh(RunRequest { options, passes, .. }: RunRequest, all
     Ok(())
 }
 
-/// With what says so, as the start of a sentence.
-fn count_vertices(
-    builder: &mut PlanBuilder,
-    fed: &[Fed],
-    asked: Option<u32>,
-    indices: Option<&[u32]>,
-) -> Result<(u64, String)> {
-    let store = &builder.store;
-    let has_length = |one: &&Fed| {
-        store.memories[one.array.memory].has_chosen_size() || one.array.layout.runtime_array().is_none()
-    };
-    let lengths =
-        Vec::from_iter(fed.iter().filter(has_length).map(|one| (&one.name, store.length(&one.array))));
+fn warn_of_unset_attributes(builder: &mut PlanBuilder, fed: &[Fed]) {
     for unset in fed.iter().filter(|one| !one.attributes.is_empty()) {
-        let memory = &store.memories[unset.array.memory];
+        let memory = &builder.store.memories[unset.array.memory];
         if memory.usage == Some(Usage::Vertices) && memory.bytes.is_empty() {
             let text = format!("the attribute `{}` is not set, so every vertex has zeros", unset.name);
             builder.warnings.push(Diagnostic::new(text).help(format!("give it with {SET}")));
         }
     }
+}
+
+/// What is counted: its option, and its word for one and for several.
+type Counted = [&'static str; 3];
+const VERTEX_COUNT: Counted = [VERTICES, "vertex", "vertices"];
+const INSTANCE_COUNT: Counted = [INSTANCES, "instance", "instances"];
+
+/// With what says so, as the start of a sentence.
+fn settle_count(
+    store: &Store,
+    fed: &[&Fed],
+    asked: Option<u32>,
+    default: u64,
+    [option, one, several]: Counted,
+) -> Result<(u64, String)> {
+    let has_length = |one: &&&Fed| {
+        store.memories[one.array.memory].has_chosen_size() || one.array.layout.runtime_array().is_none()
+    };
+    let lengths =
+        Vec::from_iter(fed.iter().filter(has_length).map(|one| (&one.name, store.length(&one.array))));
     if let Some(asked) = asked.map(u64::from) {
         if let Some((name, length)) = lengths.iter().find(|(_, length)| *length < asked) {
-            return Err(error!(Usage, "{VERTICES} is {asked}, but `{name}` has values for {length}"));
+            return Err(error!(Usage, "{option} is {asked}, but `{name}` has values for {length}"));
         }
-        return Ok((asked, format!("{VERTICES} gives")));
+        return Ok((asked, format!("{option} gives")));
     }
-    let Some(&(name, length)) = lengths.first() else {
-        let needed = indices
-            .and_then(|indices| indices.iter().max())
-            .map_or(CORNERS as u64, |&last| u64::from(last) + 1);
-        return Ok((needed, "there are".to_owned()));
-    };
+    let Some(&(name, length)) = lengths.first() else { return Ok((default, "there are".to_owned())) };
     if let Some((other, other_length)) = lengths.iter().find(|(_, other)| *other != length) {
-        return Err(error!(Usage, "the attributes differ in their number of vertices: `{name}` has {length}, and `{other}` has {other_length}")
-            .help(format!("give each a value for every vertex, or draw fewer with {VERTICES}")));
+        return Err(error!(Usage, "the attributes differ in their number of {several}: `{name}` has {length}, and `{other}` has {other_length}")
+            .help(format!("give each a value for every {one}, or draw fewer with {option}")));
     }
     Ok((length, format!("`{name}` has")))
 }
@@ -147,7 +166,7 @@ fn is_a_matrix(layout: &Layout) -> bool {
 }
 
 /// A plain list, or a row for each triangle.
-fn read_indices(data: &Data, warnings: &mut Vec<Diagnostic>) -> Result<Vec<u32>> {
+pub fn read_indices(data: &Data, warnings: &mut Vec<Diagnostic>) -> Result<Vec<u32>> {
     let has_rows = data.row_length("indices", CORNERS as u32, &[]).is_some_and(|length| length > 1);
     let set = |corners: u32| -> Result<Store> {
         let mut store = Store::default();
@@ -199,11 +218,11 @@ fn whole_triangles(
     Some(indices)
 }
 
-fn add_indices(store: &mut Store, indices: &[u32]) -> Result<(usize, u32)> {
+pub fn add_indices(store: &mut Store, indices: &[u32]) -> Result<usize> {
     let memory = store.add("indices".to_owned(), index_array(1), Some(Usage::Vertices), true)?;
     store.memories[memory]
         .room(0, size_of_val(indices) as u64)?
         .copy_from_slice(bytemuck::cast_slice(indices));
     store.resize_array(&store.whole(memory), indices.len() as u64, data::Sizing::Value)?;
-    Ok((memory, indices.len() as u32))
+    Ok(memory)
 }

@@ -3,7 +3,9 @@
 pub mod attributes;
 pub mod fullscreen;
 pub mod mesh;
+pub mod program_mesh;
 pub mod shadertoy;
+pub mod state;
 pub mod targets;
 #[cfg(all(test, feature = "frontend"))]
 mod tests;

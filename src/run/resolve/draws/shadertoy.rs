@@ -5,10 +5,14 @@ use crate::data::{self, Data};
 use crate::format::Number;
 use crate::ir::layout::Shape;
 use crate::run::Series;
+use crate::run::capture::manifest::{CapturedSampler, CapturedWrap};
 use crate::run::resolve::PlanBuilder;
+use crate::run::resolve::bindings::samplers::{self, Samplers};
+use crate::run::resolve::bindings::slots::SlotUse;
 use crate::run::resolve::shaders::reflected::ReflectedShader;
 use crate::run::resolve::stages::Stages;
 use crate::run::resolve::values::each::Varied;
+use crate::vulkan::resources::ImageUses;
 
 /// The front end puts it before a file that has only a `mainImage`.
 const SHADERTOY_BLOCK: &str = "ShadertoyInputs";
@@ -36,6 +40,41 @@ fn set(builder: &mut PlanBuilder, member: &str, values: &[f64]) -> Result<()> {
         return Ok(());
     }
     data::set(&mut builder.store, &path, &Data::from_numbers(values.iter().copied().map(Number::Double)))
+}
+
+/// Shadertoy's own: a picture has mip levels and repeats, and what a pass has drawn does neither.
+pub fn set_samplers(builder: &mut PlanBuilder, stages: &mut Stages) -> Result<()> {
+    let Some(reflected) = enter(builder, stages) else { return Ok(()) };
+    let is_captured = builder.asked.captured_shader(reflected.pass, reflected.stage).is_some();
+    let mut channels: Vec<(u32, CapturedSampler)> = Vec::new();
+    for resource in reflected.resources.iter().filter(|one| one.display_name().starts_with("iChannel")) {
+        let is_its_own = |slot: &&mut SlotUse| {
+            slot.module == reflected.number && slot.binding.name == resource.display_name()
+        };
+        let Some(slot) = builder.slots.iter_mut().find(is_its_own).filter(|slot| !is_captured || slot.is_new)
+        else {
+            continue;
+        };
+        let Some(shape) = slot.memory.and_then(|memory| builder.store.memories[memory].image()) else {
+            continue;
+        };
+        let is_a_picture = shape.uses == ImageUses::SAMPLED;
+        let wrap = if is_a_picture && !shape.cube { CapturedWrap::Repeat } else { CapturedWrap::Clamp };
+        let captured = [(resource.variable, CapturedSampler { linear: true, mipmap: is_a_picture, wrap })]
+            .into_iter()
+            .collect();
+        let sampler = Samplers { resources: &reflected.resources, options: builder.asked.options, captured }
+            .of(resource)?;
+        slot.binding.sampler = Some(sampler);
+        channels.extend(reflected.binding_of.get(&resource.variable).map(|&binding| (binding, sampler)));
+    }
+    for (binding, sampler) in channels {
+        stages.bound.bindings[binding as usize].elements[0].sampler =
+            Some(samplers::state_of(sampler, false));
+        stages.bound.filtered.extend(sampler.linear.then_some(binding));
+        stages.bound.mipmapped.extend(sampler.mipmap.then_some(binding));
+    }
+    Ok(())
 }
 
 /// Call it before the caller's values apply.

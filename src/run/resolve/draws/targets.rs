@@ -21,10 +21,15 @@ fn resource_type(
     TexelFormat { format, layout }: TexelFormat,
     uses: ImageUses,
 ) -> Result<ResourceType> {
-    let [width, height] = builder.asked.target_size()?;
-    let shape =
-        ImageShape { uses, format, dimensions: 2, cube: false, arrayed: false, extent: [width, height, 1] };
+    let shape = ImageShape::flat(uses, format, builder.asked.target_size()?);
     Ok(ResourceType { layout, usage: Usage::Image(shape), firmness: Firmness::Implied })
+}
+
+pub fn is_captured(builder: &PlanBuilder, shader: &ReflectedShader, slot: CapturedSlot) -> bool {
+    let captured = builder.asked.captured_shader(shader.pass, shader.stage);
+    captured.is_some_and(|own| {
+        own.bindings.iter().any(|binding| binding.slot == slot && binding.resource.is_some())
+    })
 }
 
 /// Gives the memory of each colour output, by location. `bound` has what the pass reads.
@@ -36,6 +41,10 @@ pub fn add(
     builder.store.scope = fragment.scope_of_outputs();
     let mut targets: Vec<Option<usize>> = Vec::new();
     for (location, output) in interface::by_location(&fragment.outputs) {
+        let is_of_a_program = builder.asked.is_of_a_program(fragment.pass);
+        if is_of_a_program && !is_captured(builder, fragment, CapturedSlot::Output(location)) {
+            continue;
+        }
         let own = output.name.filter(|name| !builder.store.has_name(name));
         let short = own.as_deref().map(|name| last_name(name).to_owned());
         let mut names = Vec::from_iter(short.into_iter().chain(own).chain([format!("location{location}")]));

@@ -106,7 +106,7 @@ fn is_fed(
     ports.retain(|port| port.is_used);
     let names = Vec::from_iter(ports.iter().flat_map(port_names).map(|(name, _)| name));
     let starts = |path: &str| names.iter().any(|name| path.split('[').next() == Some(name));
-    let is_asked_for = options.vertices.or(own.vertices).is_some()
+    let is_asked_for = options.vertices.or(own.vertices).or(own.instances).is_some()
         || options.indices.is_some()
         || own.indices.is_some()
         || options.vertex_filter.is_some();

@@ -81,7 +81,8 @@ fn give_value(builder: &mut PlanBuilder, Setting { from_pass, name, data }: Sett
     for hit in builder.hits_to_fill(name, hits)? {
         let memory = &builder.store.memories[hit.place.memory];
         ensure!(
-            !builder.sharing.holds_depths(&builder.store, hit.place.memory),
+            !builder.sharing.holds_depths(&builder.store, hit.place.memory)
+                || builder.asked.is_of_a_program(hit.pass),
             Usage,
             "a draw starts each step with the farthest depth"
         );
@@ -133,7 +134,8 @@ pub fn written_memories(store: &Store, all: &[Stages], swaps: &[Swap]) -> BTreeS
         .flat_map(|one| one.bound.written.iter().chain(one.targets.iter().flatten()).chain(&one.depth));
     let behind_references =
         store.memories.iter().filter(|memory| memory.is_used).flat_map(Memory::referenced);
-    of_passes.copied().chain(behind_references).chain(swaps.iter().flat_map(|swap| swap.memories)).collect()
+    let all = of_passes.copied().chain(behind_references).chain(swaps.iter().flat_map(|swap| swap.memories));
+    all.chain(store.addressed.values().copied()).flat_map(|memory| [memory, store.base_of(memory)]).collect()
 }
 
 /// An expectation may name an element that its array does not have yet.
@@ -187,8 +189,13 @@ impl Readbacks {
             .iter()
             .flat_map(|(_, expected)| &expected.pieces)
             .for_each(|piece| wanted[piece.place.memory] = true);
+        self.expectations
+            .iter()
+            .filter_map(|(_, expected)| expected.whole_memory())
+            .for_each(|memory| wanted[memory] = true);
         self.followed.iter().for_each(|&(holder, _)| wanted[holder] = true);
-        self.results.iter().flatten().for_each(|&memory| wanted[memory] = true);
+        self.results.iter().flatten().for_each(|&memory| wanted[store.base_of(memory)] = true);
+        (0..wanted.len()).for_each(|memory| wanted[store.base_of(memory)] |= wanted[memory]);
         wanted
     }
 }

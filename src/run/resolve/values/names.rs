@@ -64,7 +64,7 @@ impl PlanBuilder<'_> {
         if hits.iter().any(is_an_attribute) {
             hits.retain(|hit| !is_an_input(hit));
         }
-        let hits = distinct(hits);
+        let hits = distinct(&self.store, hits);
         self.check_one_state(path, &hits)?;
         Ok(hits)
     }
@@ -75,7 +75,7 @@ impl PlanBuilder<'_> {
         if let Some(output) = hits.iter().rfind(|hit| hit.is_output()) {
             return Ok(output.clone());
         }
-        let mut hits = distinct(hits);
+        let mut hits = distinct(&self.store, hits);
         // Depths and their copy are one image, and the copy has what a shader has stored.
         let memories = Vec::from_iter(hits.iter().map(|hit| hit.place.memory));
         hits.retain(|hit| {
@@ -104,11 +104,11 @@ impl PlanBuilder<'_> {
 
 /// Passes that share a resource lead to one place. A runtime array stands for it, so that a value gives
 /// it its length.
-fn distinct(hits: Vec<Hit>) -> Vec<Hit> {
+fn distinct(store: &Store, hits: Vec<Hit>) -> Vec<Hit> {
     let mut kept: Vec<Hit> = Vec::new();
     for hit in hits {
-        let start = (hit.place.memory, hit.place.offset);
-        match kept.iter_mut().find(|other| (other.place.memory, other.place.offset) == start) {
+        let start = store.origin_of(&hit.place);
+        match kept.iter_mut().find(|other| store.origin_of(&other.place) == start) {
             Some(other)
                 if other.place.layout.runtime_array().is_none()
                     && hit.place.layout.runtime_array().is_some() =>

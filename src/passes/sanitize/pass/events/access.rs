@@ -9,7 +9,6 @@ use crate::passes::channel::pack::pack_value;
 use crate::passes::sanitize::catalog::{IndexSource, Needs, PlaceTemplate, Signal};
 use crate::passes::sanitize::layout;
 use crate::passes::sanitize::pass::places::Reach;
-use crate::passes::sanitize::pass::references::address_of;
 use crate::passes::sanitize::pass::scene::Scene;
 use crate::passes::sanitize::pass::values::as_word;
 use crate::spirv::view::{self, View};
@@ -27,10 +26,6 @@ pub fn is_by_reference(shader: &Shader, reach: &Reach) -> bool {
 pub fn position(e: &mut Emitter, reach: &Reach, target: &AccessedRange) -> (Id, Option<Id>) {
     let (offset, region) = match reach.located {
         Some(located) => (located.offset, Some(located.buffer)),
-        None if is_by_reference(e.shader, reach) => {
-            let [low, high] = address_of(e, reach.pointer);
-            (low, Some(high))
-        }
         None => {
             let mut offset = target.footprint.constant.into_id(e);
             for term in &target.footprint.terms {

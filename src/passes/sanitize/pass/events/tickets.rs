@@ -9,7 +9,7 @@ use crate::format::Scalar;
 use crate::ir::analysis::{ConstantValues, usage};
 use crate::ir::emit::{Emitter, IntoId};
 use crate::ir::{EntryPoint, Shader, variables};
-use crate::passes::channel::{Ring, WordBufferDeclaration, ring};
+use crate::passes::channel::{Ring, WordBufferDeclaration, lower_command, ring};
 use crate::passes::invocation::{at_each_start, load_coordinates};
 use crate::passes::sanitize::layout;
 use crate::passes::sanitize::pass::report_buffer::ReportBuffer;
@@ -61,31 +61,40 @@ impl<'a> Tickets<'a> {
         let word = shader.declare().scalar_type(Scalar::U32);
         let shared = variables::add_shared(shader, "sanitize_shared_ticket", word, entries);
         let is_chosen = |entry: &EntryPoint| entries.iter().any(|one| one.function == entry.function);
-        at_each_start(shader, is_chosen, |e, entry, twins| {
-            tickets.start(e, entry, twins, shared, settings.sanitize.module)
-        })?;
+        at_each_start(shader, is_chosen, |e, entry, twins| tickets.start(e, entry, twins, shared, settings))?;
         Ok(tickets)
     }
 
-    fn start(&self, e: &mut Emitter, entry: &EntryPoint, twins: &[&EntryPoint], shared: Id, module: u32) {
+    fn start(
+        &self,
+        e: &mut Emitter,
+        entry: &EntryPoint,
+        twins: &[&EntryPoint],
+        shared: Id,
+        settings: &Settings,
+    ) {
         let lane = load_coordinates(e, entry, twins, (BuiltIn::LocalInvocationIndex, Scalar::U32, 1))[0];
         let first_id = load_coordinates(e, entry, twins, (BuiltIn::GlobalInvocationId, Scalar::U32, 3));
         let has_memory_model = e.shader.preamble.has_vulkan_memory_model();
         let access = view::Access { non_private: has_memory_model, ..view::Access::default() };
         e.store(self.lane, lane);
 
-        let is_first = e.compare(Op::IEqual, lane, 0);
-        e.if_then(is_first, |e| {
+        let draw_ticket = |e: &mut Emitter| {
             let report_buffer = self.report_buffer.open(e);
             let counter = report_buffer.word(e, layout::TICKET, 0);
             let last = report_buffer.atomic_update(e, Op::AtomicIAdd, counter, 2);
             let odd = e.binary(Op::IAdd, last, 1);
             e.store(self.ticket, odd);
-            let words =
-                [vec![layout::START.into_id(e), module.into_id(e)], workgroup_size(e, entry), first_id]
-                    .concat();
+            let (command, module) = (lower_command::load(e, settings), settings.sanitize.module.into_id(e));
+            let words = [vec![layout::START.into_id(e), command, module], workgroup_size(e, entry), first_id]
+                .concat();
             // A workgroup starts only with room to spare, so that those under way can end.
             self.send(e, &words, self.capacity / 4);
+        };
+        let is_first = e.compare(Op::IEqual, lane, 0);
+        e.if_then(is_first, |e| {
+            let is_checked = lower_command::and_is_chosen(e, settings, is_first);
+            e.if_then(is_checked, draw_ticket);
             let value = e.load(self.ticket);
             e.effect(view::Store { pointer: shared, value, access });
         });
