@@ -1,14 +1,13 @@
 //! The last word of the push constants, which tells a shader its command.
 //!
 //! Every layout gets one range, of all bytes for all stages, so that the word is in it and layouts stay
-//! compatible. Stages whose ranges overlap get the same bytes anyway. Where a shader has that word itself, or
+//! compatible. [`Pushes`](crate::pushes::Pushes) makes up for that. Where a shader has that word itself, or
 //! the device pushes constants of its own, a word of the ring's header stands in for it.
 
 use std::ffi::CStr;
 
 use ash::vk::{self, CommandBuffer, ShaderStageFlags as Stages};
 
-use crate::calls::{Call, Name, word};
 use crate::capture::bindings;
 use crate::device::{DEVICES, Device};
 use crate::enable::{Physical, Request};
@@ -53,12 +52,12 @@ impl CommandWord {
         std::slice::from_ref(&self.range)
     }
 
-    pub unsafe fn push(&self, below: &ash::Device, commands: CommandBuffer, bytes: &[u8]) {
-        below.cmd_push_constants(commands, self.layout, Stages::ALL, self.offset, bytes);
+    pub unsafe fn push(&self, below: &ash::Device, commands: CommandBuffer, offset: u32, bytes: &[u8]) {
+        below.cmd_push_constants(commands, self.layout, Stages::ALL, offset, bytes);
     }
 
     pub unsafe fn push_command(&self, below: &ash::Device, commands: CommandBuffer, word: u32) {
-        self.push(below, commands, &(word ^ layout::MIXER).to_ne_bytes());
+        self.push(below, commands, self.offset, &(word ^ layout::MIXER).to_ne_bytes());
     }
 
     pub unsafe fn destroy(&self, below: &ash::Device) {
@@ -70,23 +69,6 @@ impl CommandWord {
 pub unsafe fn push_unknown(device: &Device, commands: CommandBuffer, family: u32) {
     if let Some(word) = device.command_word.as_ref().filter(|_| device.runs_shaders_on(family)) {
         word.push_command(&device.below, commands, layout::UNKNOWN_COMMAND);
-    }
-}
-
-/// As [`Call::pass_down`], with push constants for the stages that their range now has.
-#[inline]
-pub unsafe fn pass_down(device: &Device, commands: CommandBuffer, call: Call) {
-    match (call.row.name, call.words) {
-        _ if device.command_word.is_none() => call.pass_down(device, commands),
-        (Name::PushConstants, &[layout, _, offset, size, values]) => {
-            Call { words: &[layout, word(Stages::ALL), offset, size, values], ..call }
-                .pass_down(device, commands)
-        }
-        (Name::PushConstants2, _) => {
-            let info = call.info::<vk::PushConstantsInfoKHR>(0).stage_flags(Stages::ALL);
-            Call { words: &[crate::calls::address_of(&info)], ..call }.pass_down(device, commands)
-        }
-        _ => call.pass_down(device, commands),
     }
 }
 

@@ -151,7 +151,8 @@ impl Device {
         self.duties().lists_buffers
     }
 
-    pub fn keeps_calls(&self) -> bool {
+    /// Whether anything may need to know which command is which.
+    pub fn follows_commands(&self) -> bool {
         self.describes_all() || self.has_askers.load(Ordering::Relaxed)
     }
 

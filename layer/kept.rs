@@ -6,7 +6,7 @@ use std::sync::{Arc, Mutex, OnceLock, Weak};
 
 use ash::vk::{self, Handle};
 
-use crate::device::DEVICES;
+use crate::device::{DEVICES, Device};
 use crate::{Allocator, Hook, guard, lock};
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -27,19 +27,40 @@ pub struct Kept(Arc<Keepers>);
 pub struct Keeper {
     key: (Kind, u64),
     all: Arc<Keepers>,
-    destruction: OnceLock<Destruction>,
+    destruction: Destruction,
 }
 
-/// The program's call, put off.
-struct Destruction(Destroy, vk::Device, Option<vk::AllocationCallbacks<'static>>);
+/// The program's call to destroy an object, once it has come. It is put off until this is dropped.
+#[derive(Default)]
+pub struct Destruction(OnceLock<(Destroy, vk::Device, u64, Option<vk::AllocationCallbacks<'static>>)>);
+
+impl Destruction {
+    pub unsafe fn put_off(&self, device: &Device, name: &CStr, handle: u64, allocator: Allocator<'static>) {
+        _ = self.0.set((device.hooked(name), device.below.handle(), handle, allocator.as_ref().copied()));
+    }
+}
+
+impl Drop for Destruction {
+    fn drop(&mut self) {
+        if let Some((destroy, device, handle, allocator)) = self.0.get() {
+            // SAFETY: the program has asked for this, and all holders are dropped before their device is destroyed.
+            unsafe {
+                destroy(*device, *handle, allocator.as_ref().map_or(std::ptr::null(), std::ptr::from_ref))
+            };
+        }
+    }
+}
 
 impl Kept {
     pub fn keep(&self, kind: Kind, handle: u64) -> Arc<Keeper> {
         let mut all = lock(&self.0);
         let entry = all.entry((kind, handle)).or_default();
         entry.upgrade().unwrap_or_else(|| {
-            let keeper =
-                Arc::new(Keeper { key: (kind, handle), all: self.0.clone(), destruction: OnceLock::new() });
+            let keeper = Arc::new(Keeper {
+                key: (kind, handle),
+                all: self.0.clone(),
+                destruction: Destruction::default(),
+            });
             *entry = Arc::downgrade(&keeper);
             keeper
         })
@@ -57,13 +78,6 @@ impl Drop for Keeper {
         let mut all = lock(&self.all);
         if all.get(&self.key).is_some_and(|keeper| keeper.strong_count() == 0) {
             all.remove(&self.key);
-        }
-        drop(all);
-        if let Some(Destruction(destroy, device, allocator)) = self.destruction.get() {
-            // SAFETY: the program has asked for this, and all copies are dropped before their device is destroyed.
-            unsafe {
-                destroy(*device, self.key.1, allocator.as_ref().map_or(std::ptr::null(), std::ptr::from_ref))
-            };
         }
     }
 }
@@ -90,7 +104,7 @@ unsafe extern "system" fn destroy<const ROW: usize>(
     guard((), || {
         let (device, (name, kind)) = (DEVICES.of(owner), DESTROYERS[ROW]);
         let keeper = device.kept.keep(kind, handle);
-        _ = keeper.destruction.set(Destruction(device.hooked(name), owner, allocator.as_ref().copied()));
+        keeper.destruction.put_off(&device, name, handle, allocator);
         // A copy that names it may need what is known of it too. A new object of its handle replaces that.
         let is_named = Arc::strong_count(&keeper) > 1;
         match kind {

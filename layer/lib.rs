@@ -41,6 +41,7 @@ mod objects;
 mod offer;
 mod parent;
 mod pipelines;
+mod pushes;
 mod queue;
 mod recording;
 #[cfg(test)]

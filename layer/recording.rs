@@ -1,7 +1,7 @@
 //! Follows what a program records in each command buffer.
 //!
-//! Commands are always counted, and labels kept. Every call is kept where the parent asks about commands, and
-//! once a shader does: a command has no number until it is submitted, and may have another each time.
+//! Every call is kept: a command has no number until it is submitted, and may have another each time. A shader
+//! that needs its number may be made halfway through a recording.
 
 use std::cell::{RefCell, UnsafeCell};
 use std::sync::Arc;
@@ -15,6 +15,7 @@ use crate::calls::table::ROWS;
 use crate::calls::{Call, Name, Row, word};
 use crate::device::{DEVICES, Device};
 use crate::objects::Objects;
+use crate::pushes::Pushes;
 use crate::{Allocator, Hook, array, command_word, guard, guarded};
 
 #[derive(Default)]
@@ -53,14 +54,14 @@ pub struct Recording {
     pub family: u32,
     /// With those of its secondaries.
     pub commands: u64,
-    /// Whether it has every call, and not only labels.
-    pub is_whole: bool,
+    pub has_labels: bool,
     /// What keeps it from being recorded again.
     pub obstacle: Option<&'static str>,
     entries: Vec<Entry>,
     words: Vec<u64>,
     copies: Copies,
     pass: Pass,
+    pushes: Pushes,
 }
 
 enum Entry {
@@ -102,7 +103,7 @@ impl Recording {
 
     fn execute(&mut self, secondary: Arc<Recording>) {
         self.commands += secondary.commands;
-        self.is_whole &= secondary.is_whole;
+        self.has_labels |= secondary.has_labels;
         self.obstacle = self.obstacle.or(secondary.obstacle);
         self.pass.follow_secondary(secondary.pass);
         self.entries.push(Entry::Secondary(secondary));
@@ -150,7 +151,8 @@ impl Recorder {
     }
 }
 
-type Found = (Arc<Device>, Arc<Recorder>);
+/// A device lives for as long as one of its recorders is not freed.
+type Found = (*const Device, Arc<Recorder>);
 
 thread_local! {
     /// Most calls are for the same command buffer as the last, and so need no lock. It has no destructor, which
@@ -173,10 +175,10 @@ pub unsafe fn record(commands: CommandBuffer, index: usize, words: &[u64]) {
                 let Some(recorder) = device.command_buffers.buffers.get(commands) else {
                     return call.pass_down(&device, commands);
                 };
-                **last = Some((device, recorder));
+                **last = Some((Arc::as_ptr(&device), recorder));
             }
             let Some((device, recorder)) = &**last else { return };
-            take(device, commands, &mut (*recorder.state.get()).open, call);
+            take(&**device, commands, &mut (*recorder.state.get()).open, call);
         });
     });
 }
@@ -193,12 +195,14 @@ unsafe fn take(device: &Device, commands: CommandBuffer, recording: &mut Recordi
         Name::BeginDebugUtilsLabelEXT
         | Name::EndDebugUtilsLabelEXT
         | Name::DebugMarkerBeginEXT
-        | Name::DebugMarkerEndEXT => recording.keep(device, call),
-        _ if recording.is_whole => recording.keep(device, call),
-        _ => {}
+        | Name::DebugMarkerEndEXT => {
+            recording.has_labels = true;
+            recording.keep(device, call);
+        }
+        _ => recording.keep(device, call),
     }
     recording.pass.before(device, commands, call);
-    command_word::pass_down(device, commands, call);
+    recording.pushes.pass_down(device, commands, call);
 }
 
 pub fn hook(name: &[u8]) -> Option<Hook> {
@@ -313,12 +317,11 @@ unsafe extern "system" fn begin(
         let inherits = (*info).flags.contains(vk::CommandBufferUsageFlags::RENDER_PASS_CONTINUE);
         let open = Recording {
             family: recorder.family,
-            is_whole: device.keeps_calls(),
             obstacle: recorder.is_protected.then_some("protected memory"),
             pass: if inherits { Pass::Inherited } else { Pass::None },
             ..Recording::default()
         };
-        if open.is_whole && result == vk::Result::SUCCESS {
+        if result == vk::Result::SUCCESS {
             command_word::push_unknown(&device, commands, recorder.family);
         }
         *recorder.state.get() = State { open, ended: None };

@@ -60,8 +60,9 @@ pub fn stored(op: Store) -> Store {
     if op == Store::DONT_CARE { Store::STORE } else { op }
 }
 
-pub fn loaded(op: Load) -> Load {
-    if op == Load::NONE_KHR { op } else { Load::LOAD }
+/// An attachment that a pass neither loads nor stores is left alone.
+pub fn loaded(op: Load, store: Store) -> Load {
+    if op == Load::NONE_KHR && store == Store::NONE { op } else { Load::LOAD }
 }
 
 /// The two versions of an attachment's description have these fields alike.
@@ -70,7 +71,8 @@ macro_rules! vary {
         let own = $attachment;
         (own.store_op, own.stencil_store_op) = (stored(own.store_op), stored(own.stencil_store_op));
         if $resumes {
-            (own.load_op, own.stencil_load_op) = (loaded(own.load_op), loaded(own.stencil_load_op));
+            own.load_op = loaded(own.load_op, own.store_op);
+            own.stencil_load_op = loaded(own.stencil_load_op, own.stencil_store_op);
             own.initial_layout = own.final_layout;
         }
     }};

@@ -14,6 +14,7 @@ use super::resources::View;
 use crate::barriers::ends_a_pass;
 use crate::calls::{Call, Name};
 use crate::device::Device;
+use crate::pushes::Pushes;
 use crate::render_passes::RenderPass;
 use crate::{array, chain};
 
@@ -22,8 +23,7 @@ pub type OpenPass = (Arc<RenderPass>, Vec<Option<Arc<View>>>);
 
 #[derive(Default)]
 pub struct Bound {
-    /// As far as any have been pushed.
-    pub push_constants: Vec<u8>,
+    pub pushes: Pushes,
     /// The rest is followed only for captures.
     pub sets: BTreeMap<(Point, u32), BoundSet>,
     /// What has taken the place of sets.
@@ -61,30 +61,12 @@ impl Bound {
     }
 
     pub unsafe fn follow(&mut self, device: &Device, call: Call) {
-        match call.row.name {
-            Name::PushConstants => self.push(call.get(2), call.array(3, 4)),
-            Name::PushConstants2 => {
-                let info: &vk::PushConstantsInfoKHR = call.info(0);
-                self.push(info.offset, array(info.p_values.cast(), info.size));
-            }
-            _ if device.captures() => {
-                self.follow_images(device, call);
-                self.follow_descriptors(device, call);
-                self.follow_buffers(call);
-                self.dynamic.follow(call);
-            }
-            _ => {}
+        if device.captures() {
+            self.follow_images(device, call);
+            self.follow_descriptors(device, call);
+            self.follow_buffers(call);
+            self.dynamic.follow(call);
         }
-    }
-
-    fn push(&mut self, offset: u32, bytes: &[u8]) {
-        let range = offset as usize..offset as usize + bytes.len();
-        self.push_constants.resize(self.push_constants.len().max(range.end), 0);
-        self.push_constants[range].copy_from_slice(bytes);
-    }
-
-    pub fn pushed_word(&self, offset: u32) -> Option<&[u8]> {
-        self.push_constants.get(offset as usize..)?.get(..size_of::<u32>())
     }
 
     unsafe fn follow_buffers(&mut self, call: Call) {

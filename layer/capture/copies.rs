@@ -9,7 +9,7 @@ use std::sync::atomic::Ordering;
 use ash::vk::{self, CommandBuffer, Handle, ImageAspectFlags as Aspects, ImageLayout};
 
 use super::bound::BoundBuffer;
-use super::resources::{Buffer, Image, View};
+use super::resources::{Backing, Buffer, Image, Memory, View};
 use crate::device::Device;
 use crate::notices::{BufferRange, CopiedBuffer, CopiedCommand, CopiedImage, Staged, ViewOfImage};
 use crate::vulkan::samples::SampleReader;
@@ -27,6 +27,7 @@ pub struct CopyList<'a> {
     pub device: &'a Device,
     buffers: Vec<BufferUse>,
     images: Vec<ImagePart>,
+    memories: Vec<Arc<Memory>>,
 }
 
 struct BufferUse {
@@ -49,6 +50,7 @@ pub struct Copies {
     /// Each copy goes to the place of the first contents, and `after` has that of the results.
     buffers: Vec<(vk::Buffer, vk::BufferCopy, Option<u64>)>,
     images: Vec<(ImagePart, Texels, Staged, Option<SampleReader>)>,
+    _held: (Vec<BufferUse>, Vec<Arc<Memory>>),
 }
 
 impl BufferUse {
@@ -59,7 +61,7 @@ impl BufferUse {
             .backing
             .0
             .get()
-            .and_then(|(memory, offset)| Some((memory.upgrade()?.as_raw(), *offset)));
+            .and_then(|(memory, offset)| Some((memory.upgrade()?.handle.as_raw(), *offset)));
         let (memory, offset) = backing.unwrap_or((self.buffer.handle.as_raw(), 0));
         ((backing.is_some(), memory), offset + self.range.start..offset + self.range.end)
     }
@@ -92,7 +94,15 @@ impl ImagePart {
 
 impl<'a> CopyList<'a> {
     pub fn new(device: &'a Device) -> Self {
-        Self { device, buffers: Vec::new(), images: Vec::new() }
+        Self { device, buffers: Vec::new(), images: Vec::new(), memories: Vec::new() }
+    }
+
+    /// False if the memory has been freed.
+    fn hold(&mut self, backing: &Backing) -> bool {
+        backing
+            .0
+            .get()
+            .is_none_or(|(memory, _)| memory.upgrade().map(|own| self.memories.push(own)).is_some())
     }
 
     /// None for one that is gone, or of no bytes. `size` may be `VK_WHOLE_SIZE`.
@@ -104,7 +114,7 @@ impl<'a> CopyList<'a> {
         is_written: bool,
     ) -> Option<BufferRange> {
         let size = size.min(buffer.size.saturating_sub(offset));
-        if size == 0 || buffer.backing.is_freed() {
+        if size == 0 || !self.hold(&buffer.backing) {
             return None;
         }
         self.buffers.push(BufferUse {
@@ -121,18 +131,21 @@ impl<'a> CopyList<'a> {
     }
 
     pub fn addressed_buffers(&mut self) {
-        let whole = |buffer: Arc<Buffer>| BufferUse {
-            range: 0..buffer.size,
-            buffer,
-            is_written: true,
-            is_addressed: true,
-        };
-        self.buffers.extend(self.device.resources.addressed_buffers().into_iter().map(whole));
+        for buffer in self.device.resources.addressed_buffers() {
+            if self.hold(&buffer.backing) {
+                self.buffers.push(BufferUse {
+                    range: 0..buffer.size,
+                    buffer,
+                    is_written: true,
+                    is_addressed: true,
+                });
+            }
+        }
     }
 
     /// None for a view of an image that is gone.
     pub fn image(&mut self, view: &View, is_written: bool) -> Result<Option<ViewOfImage>, Refusal> {
-        let Some(image) = view.image.upgrade().filter(|image| !image.backing.is_freed()) else {
+        let Some(image) = view.image.upgrade().filter(|image| self.hold(&image.backing)) else {
             return Ok(None);
         };
         if let Some(obstacle) = image.obstacle.or(view.obstacle) {
@@ -192,7 +205,7 @@ impl<'a> CopyList<'a> {
             command.images.push(CopiedImage { name: part.image.name.get(), texels, staged });
             copies.images.push((part, texels, staged, reader));
         }
-        Ok(copies)
+        Ok(Copies { _held: (self.buffers, self.memories), ..copies })
     }
 }
 
@@ -298,8 +311,6 @@ struct ImageCopy<'a> {
     to: (vk::Buffer, u64),
 }
 
-const SOURCE: ImageLayout = ImageLayout::TRANSFER_SRC_OPTIMAL;
-
 impl ImageCopy<'_> {
     unsafe fn record(&self) {
         let ImagePart { image, levels, layers, .. } = self.part;
@@ -326,16 +337,20 @@ impl ImageCopy<'_> {
             !aspects.is_empty() && !matches!(layout, ImageLayout::UNDEFINED | ImageLayout::PREINITIALIZED)
         });
         let defined = parts.iter().fold(Aspects::NONE, |defined, &(aspects, _)| defined | aspects);
+        // A transition is a write, which another queue may not expect.
+        let is_general = parts.iter().all(|&(_, layout)| layout == ImageLayout::GENERAL);
+        let source = if is_general { ImageLayout::GENERAL } else { ImageLayout::TRANSFER_SRC_OPTIMAL };
+        parts.retain(|&(_, layout)| layout != source);
         let range = vk::ImageSubresourceRange::default().base_mip_level(level).level_count(1);
         let range = range.base_array_layer(layers.start).layer_count(layers.len() as u32);
         parts
             .iter()
-            .for_each(|&(aspects, layout)| self.transition(range.aspect_mask(aspects), layout, SOURCE));
+            .for_each(|&(aspects, layout)| self.transition(range.aspect_mask(aspects), layout, source));
 
         let (number, skipped) = (level - self.part.levels.start, layers.start - self.part.layers.start);
         if let Some(reader) = self.reader {
             for (layer, own) in layers.clone().zip(skipped..).filter(|_| defined == all) {
-                reader.record(self.commands, (image.handle, SOURCE, layer), own, self.to);
+                reader.record(self.commands, (image.handle, source, layer), own, self.to);
             }
         } else {
             let copies = self.texels.copies(self.to.1, self.part.levels.start, layers.start);
@@ -343,13 +358,13 @@ impl ImageCopy<'_> {
                 copy.buffer_offset += u64::from(skipped) * own.layer_bytes;
                 copy.image_subresource.layer_count = layers.len() as u32;
                 if own.number == number && defined.contains(own.aspect) {
-                    below.cmd_copy_image_to_buffer(self.commands, image.handle, SOURCE, self.to.0, &[copy]);
+                    below.cmd_copy_image_to_buffer(self.commands, image.handle, source, self.to.0, &[copy]);
                 }
             }
         }
         parts
             .iter()
-            .for_each(|&(aspects, layout)| self.transition(range.aspect_mask(aspects), SOURCE, layout));
+            .for_each(|&(aspects, layout)| self.transition(range.aspect_mask(aspects), source, layout));
     }
 
     unsafe fn transition(&self, range: vk::ImageSubresourceRange, old: ImageLayout, new: ImageLayout) {

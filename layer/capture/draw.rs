@@ -14,7 +14,7 @@ use crate::device::Device;
 use crate::notices::{BufferRange, CopiedAttribute, CopiedDraw, Indirect};
 use crate::submit::commands::Shaders;
 use crate::submit::instance::Instance;
-use crate::vulkan::state::{DrawCall, DrawState};
+use crate::vulkan::state::{Blend, DrawCall, DrawState};
 use crate::vulkan::texels::{FormatFacts, extent_of_level};
 
 /// None unless its arguments are on the host.
@@ -138,6 +138,10 @@ pub unsafe fn describe(
     let draws_lines = matches!(settings.draw.topology, 1 | 2 | 6 | 7) || settings.draw.polygon_mode == 1;
     if let Some(&obstacle) = settings.obstacles.iter().find(|&&name| name != STIPPLE || draws_lines) {
         return Err(obstacle.into());
+    }
+    let is_advanced = |blend: &Blend| blend.enable && blend.color[2] > vk::BlendOp::MAX.as_raw();
+    if settings.draw.blends.iter().any(is_advanced) {
+        return Err("an advanced blend operation".into());
     }
     let targets = Targets::of(copies.device, instance, bound).ok_or("a framebuffer that is not known")?;
     if targets.layers > 1 {

@@ -57,7 +57,10 @@ impl Settings {
             Name::SetPrimitiveTopology => draw.topology = number(),
             Name::SetPrimitiveRestartEnable => draw.primitive_restart = flag(),
             Name::SetViewport if number() == 0 => draw.viewport = viewport(call.info(2)),
-            Name::SetViewportWithCount => draw.viewport = viewport(call.info(1)),
+            Name::SetViewportWithCount => {
+                draw.viewport = viewport(call.info(1));
+                self.switch(VIEWPORTS, number() > 1);
+            }
             Name::SetScissor if number() == 0 => draw.scissor = rectangle(call.info(2)),
             Name::SetScissorWithCount => draw.scissor = rectangle(call.info(1)),
             Name::SetDepthClipNegativeOneToOneEXT => draw.negative_one_to_one = flag(),
@@ -351,7 +354,11 @@ impl Settings {
         match state {
             Dynamic::PRIMITIVE_TOPOLOGY => take!(topology),
             Dynamic::PRIMITIVE_RESTART_ENABLE => take!(primitive_restart),
-            Dynamic::VIEWPORT | Dynamic::VIEWPORT_WITH_COUNT => take!(viewport),
+            Dynamic::VIEWPORT => take!(viewport),
+            Dynamic::VIEWPORT_WITH_COUNT => {
+                take!(viewport);
+                obstacle(self, VIEWPORTS);
+            }
             Dynamic::SCISSOR | Dynamic::SCISSOR_WITH_COUNT => take!(scissor),
             Dynamic::DEPTH_CLIP_NEGATIVE_ONE_TO_ONE_EXT => take!(negative_one_to_one),
             Dynamic::RASTERIZER_DISCARD_ENABLE => take!(rasterizer_discard),

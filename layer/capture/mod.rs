@@ -83,7 +83,7 @@ impl Capture {
         let needs = parent::ask(Kind::Needs, &[&stages.to_bytes()]).map_err(|cause| cause.to_string())?;
         let needs = Needs::from_bytes(&needs).ok_or("vkprintf's answer is malformed")?;
 
-        let push_constants = bound.push_constants.clone();
+        let push_constants = bound.pushes.of(point_of(call.row.task)).to_vec();
         let mut copied =
             CopiedCommand { number: command.number, stages, push_constants, ..CopiedCommand::default() };
         let mut list = CopyList::new(device);
@@ -206,6 +206,11 @@ fn descriptors_of(
                     (list.buffer(buffer, view.offset, size, needed.is_written), Some(view.format));
             }
             Some(Descriptor::Image(view, given)) => {
+                // Of an array, the shader may use only some.
+                let image = view.upgrade().and_then(|view| view.image.upgrade());
+                if needed.count == Some(1) && image.is_some_and(|image| !image.has_contents()) {
+                    return Err("an image that nothing submitted so far has given a layout".to_owned());
+                }
                 own.image = view.upgrade().map_or(Ok(None), |view| list.image(&view, needed.is_written))?;
                 sampler = sampler.or(given.clone());
             }

@@ -5,9 +5,9 @@ use std::ffi::c_void;
 use std::sync::atomic::Ordering;
 use std::sync::{Arc, Mutex};
 
-use ash::vk::{self, ImageUsageFlags as ImageUses, StructureType};
+use ash::vk::{self, Handle, ImageUsageFlags as ImageUses, StructureType};
 
-use super::resources::{Backing, Buffer, BufferView, Framebuffer, Image, Sampler, Swapchain, View};
+use super::resources::{Backing, Buffer, BufferView, Framebuffer, Image, Memory, Sampler, Swapchain, View};
 use crate::chain::{self, Chain};
 use crate::device::{DEVICES, Device};
 use crate::vulkan::state::{ImageView, SamplerState};
@@ -74,9 +74,7 @@ macro_rules! destroyers {
 }
 
 destroyers! {
-    free_memory(vk::DeviceMemory): memories, free_memory;
     destroy_buffer_view(vk::BufferView): buffer_views, destroy_buffer_view;
-    destroy_image(vk::Image): images, destroy_image;
     destroy_view(vk::ImageView): views, destroy_image_view;
     destroy_sampler(vk::Sampler): samplers, destroy_sampler;
     destroy_framebuffer(vk::Framebuffer): framebuffers, destroy_framebuffer;
@@ -114,24 +112,53 @@ unsafe extern "system" fn create_buffer(
         })
     };
     noting(handle, create, |device| {
-        let (name, backing, address) = Default::default();
-        device
-            .resources
-            .buffers
-            .insert(*created, Buffer { handle: *created, size: (*info).size, name, backing, address });
+        let (name, backing, address, destruction) = Default::default();
+        device.resources.buffers.insert(
+            *created,
+            Buffer { handle: *created, size: (*info).size, name, backing, address, destruction },
+        );
     })
 }
 
-unsafe extern "system" fn destroy_buffer(handle: vk::Device, buffer: vk::Buffer, allocator: Allocator) {
+unsafe extern "system" fn destroy_buffer(
+    handle: vk::Device,
+    buffer: vk::Buffer,
+    allocator: Allocator<'static>,
+) {
     guard((), || {
         let device = DEVICES.of(handle);
-        let had_address = device
+        let Some(own) = device.resources.buffers.remove(buffer) else {
+            return (device.below.fp_v1_0().destroy_buffer)(handle, buffer, allocator);
+        };
+        device
             .resources
-            .buffers
-            .remove(buffer)
-            .is_some_and(|own| own.address.load(Ordering::Relaxed) != 0);
-        device.resources.have_addresses_changed.fetch_or(had_address, Ordering::Relaxed);
-        (device.below.fp_v1_0().destroy_buffer)(handle, buffer, allocator);
+            .have_addresses_changed
+            .fetch_or(own.address.load(Ordering::Relaxed) != 0, Ordering::Relaxed);
+        own.destruction.put_off(&device, c"vkDestroyBuffer", buffer.as_raw(), allocator);
+    })
+}
+
+unsafe extern "system" fn destroy_image(handle: vk::Device, image: vk::Image, allocator: Allocator<'static>) {
+    guard((), || {
+        let device = DEVICES.of(handle);
+        match device.resources.images.remove(image) {
+            Some(own) => own.destruction.put_off(&device, c"vkDestroyImage", image.as_raw(), allocator),
+            None => (device.below.fp_v1_0().destroy_image)(handle, image, allocator),
+        }
+    })
+}
+
+unsafe extern "system" fn free_memory(
+    handle: vk::Device,
+    memory: vk::DeviceMemory,
+    allocator: Allocator<'static>,
+) {
+    guard((), || {
+        let device = DEVICES.of(handle);
+        match device.resources.memories.remove(memory) {
+            Some(own) => own.destruction.put_off(&device, c"vkFreeMemory", memory.as_raw(), allocator),
+            None => (device.below.fp_v1_0().free_memory)(handle, memory, allocator),
+        }
     })
 }
 
@@ -182,7 +209,8 @@ unsafe extern "system" fn image_requirements(
 
 fn note_backing(device: &Device, backing: &Backing, memory: vk::DeviceMemory, offset: u64) {
     if memory != vk::DeviceMemory::null() {
-        _ = backing.0.set((Arc::downgrade(&device.resources.memories.get_or_insert(memory, memory)), offset));
+        let own = Memory { handle: memory, destruction: Default::default() };
+        _ = backing.0.set((Arc::downgrade(&device.resources.memories.get_or_insert(memory, own)), offset));
     }
 }
 

@@ -6,6 +6,7 @@ use std::sync::{Arc, Mutex, OnceLock, Weak};
 use ash::vk::{self, ImageAspectFlags as Aspects, ImageLayout};
 
 use crate::device::Device;
+use crate::kept::Destruction;
 use crate::names::GivenName;
 use crate::objects::Objects;
 use crate::vulkan::state::{ImageView, SamplerState};
@@ -21,7 +22,7 @@ pub struct Resources {
     pub samplers: Objects<vk::Sampler, Sampler>,
     pub framebuffers: Objects<vk::Framebuffer, Framebuffer>,
     /// Those that something is bound to, until they are freed.
-    pub memories: Objects<vk::DeviceMemory, vk::DeviceMemory>,
+    pub memories: Objects<vk::DeviceMemory, Memory>,
     pub swapchains: Objects<vk::SwapchainKHR, Swapchain>,
     pub have_addresses_changed: AtomicBool,
     address_list: Mutex<address_list::Writer>,
@@ -29,7 +30,14 @@ pub struct Resources {
 
 /// Some memory, and an offset in it. A resource that is sparse or a swapchain's has none.
 #[derive(Default)]
-pub struct Backing(pub OnceLock<(Weak<vk::DeviceMemory>, u64)>);
+pub struct Backing(pub OnceLock<(Weak<Memory>, u64)>);
+
+/// A capture may copy memory, a buffer or an image that its command never touches, and that the program is
+/// therefore free to destroy. So each lasts for as long as it is held.
+pub struct Memory {
+    pub handle: vk::DeviceMemory,
+    pub destruction: Destruction,
+}
 
 pub struct Buffer {
     pub handle: vk::Buffer,
@@ -38,6 +46,7 @@ pub struct Buffer {
     pub backing: Backing,
     /// 0 until the program has asked for it.
     pub address: AtomicU64,
+    pub destruction: Destruction,
 }
 
 pub struct BufferView {
@@ -52,6 +61,7 @@ pub struct Image {
     pub texels: Texels,
     pub name: GivenName,
     pub backing: Backing,
+    pub destruction: Destruction,
     /// What keeps it from being copied.
     pub obstacle: Option<&'static str>,
     /// By level and then layer, after all that has been submitted: of its colour or depth, and of its stencil.
@@ -90,11 +100,17 @@ impl Backing {
 impl Image {
     pub fn new(handle: vk::Image, texels: Texels, obstacle: Option<&'static str>) -> Self {
         let layouts = Mutex::new(vec![[ImageLayout::UNDEFINED; 2]; (texels.levels * texels.layers) as usize]);
-        Self { handle, texels, name: GivenName::default(), backing: Backing::default(), obstacle, layouts }
+        let (name, backing, destruction) = Default::default();
+        Self { handle, texels, name, backing, destruction, obstacle, layouts }
     }
 
     pub fn layouts(&self, level: u32, layer: u32) -> [ImageLayout; 2] {
         lock(&self.layouts)[(level * self.texels.layers + layer) as usize]
+    }
+
+    /// Whether any part has been given a layout.
+    pub fn has_contents(&self) -> bool {
+        lock(&self.layouts).iter().any(|both| *both != [ImageLayout::UNDEFINED; 2])
     }
 
     /// `change` is given each layout in the range.

@@ -73,13 +73,18 @@ impl<'a> Describer<'a> {
         Self { device, labels, next_number: first_command, notice, calls, shaders, have_labels_changed: true }
     }
 
-    /// None are found in one that is not whole, but its labels are followed.
-    pub unsafe fn commands_of(&mut self, recording: &Recording, calls: &[Call]) -> Vec<Command> {
+    /// None are found unless `are_wanted`, but labels are followed.
+    pub unsafe fn commands_of(
+        &mut self,
+        recording: &Recording,
+        calls: &[Call],
+        are_wanted: bool,
+    ) -> Vec<Command> {
         let (mut commands, mut bound) = (Vec::new(), BTreeMap::<Point, Shaders>::new());
         let mut instance: Option<(usize, Instance)> = None;
         for (at, &call) in calls.iter().enumerate() {
             self.follow_labels(call);
-            if !recording.is_whole {
+            if !are_wanted {
                 continue;
             }
             follow_shaders(self.device, &mut bound, call);
@@ -124,7 +129,8 @@ impl<'a> Describer<'a> {
     unsafe fn describe(&mut self, number: u64, call: Call, bound: &Shaders) -> Rc<Shaders> {
         let notice = &mut self.notice;
         if std::mem::take(&mut self.have_labels_changed) {
-            notice.labels.push([&self.labels.of_queue[..], &self.labels.of_commands].concat());
+            let open = self.labels.of_queue.iter().chain(&self.labels.of_commands);
+            notice.labels.push(open.filter(|label| !label.is_empty()).cloned().collect());
         }
         let spelling = *self.calls.entry(call.row.index).or_insert_with(|| {
             notice.calls.push(call.row.spelling.to_owned());

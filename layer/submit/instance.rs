@@ -100,7 +100,7 @@ impl<'a> Instance<'a> {
         }
         let vary = |own: &Attachment<'static>| {
             own.store_op(stored(own.store_op)).load_op(if resumes {
-                loaded(own.load_op)
+                loaded(own.load_op, own.store_op)
             } else {
                 own.load_op
             })

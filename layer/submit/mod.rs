@@ -65,7 +65,10 @@ impl Submissions {
         let recordings = Vec::from_iter(
             all.iter().map(|&one| device.command_buffers.recording_of(one).unwrap_or_default()),
         );
-        let calls = Vec::from_iter(recordings.iter().map(|recording| recording.calls()));
+        let are_wanted = device.follows_commands();
+        let calls = Vec::from_iter(
+            recordings.iter().map(|one| if are_wanted || one.has_labels { one.calls() } else { Vec::new() }),
+        );
         let first_command = device.count(Counter::Commands, recordings.iter().map(|one| one.commands).sum());
         let number = device.count(Counter::Submissions, 1);
         let notice = Submission { number, frame: device.frame(), ..Submission::default() };
@@ -74,7 +77,7 @@ impl Submissions {
             let of_each = recordings
                 .iter()
                 .zip(&calls)
-                .map(|(recording, calls)| describer.commands_of(recording, calls));
+                .map(|(recording, calls)| describer.commands_of(recording, calls, are_wanted));
             (Vec::from_iter(of_each), describer.notice)
         });
 

@@ -13,7 +13,8 @@ use crate::calls::{Call, Task};
 use crate::capture::Capture;
 use crate::capture::bound::Bound;
 use crate::device::Device;
-use crate::{command_word, layout, parent};
+use crate::pushes::Pushes;
+use crate::{layout, parent};
 
 /// What a submission's copies need until it has finished.
 #[derive(Default)]
@@ -28,6 +29,8 @@ pub struct Products {
 #[derive(Clone, Copy, PartialEq)]
 enum Telling {
     Not,
+    /// It asks, and is told that its number is not known.
+    Unknown,
     ByPushConstant,
     ByHeader,
 }
@@ -77,7 +80,7 @@ impl<'a> Plan<'a> {
                     &format!("full push constants and {obstacle}"),
                     !choice.is_silent,
                 );
-                Telling::Not
+                Telling::Unknown
             }
         };
         products.asks_for_commands |= asks;
@@ -139,7 +142,7 @@ pub unsafe fn rerecord<'a>(
         } else if let Some(plan) = plans.next_if(|plan| plan.command.at == at) {
             own.run(plan, &calls[..at], call);
         } else {
-            command_word::pass_down(device, commands, call);
+            own.bound.pushes.pass_down(device, commands, call);
         }
     }
     pass.before_the_end(device, commands);
@@ -160,9 +163,9 @@ impl<'a> Rerecorder<'a> {
         let capture = wanted
             .then(|| Capture::new(device, command, call, &self.bound, self.instance.as_ref()))
             .flatten();
-        let around = |word: u32, is_after: bool| {
+        let around = |own: &mut Self, word: u32, is_after: bool| {
             if plan.interrupts() {
-                self.outside_the_pass(earlier, || {
+                own.outside_the_pass(earlier, || {
                     if plan.telling == Telling::ByHeader {
                         fill_header_word(device, commands, layout::COMMAND, word);
                     }
@@ -170,23 +173,35 @@ impl<'a> Rerecorder<'a> {
                 });
             }
         };
-        around(word, false);
-        let pushed = device.command_word.as_ref().filter(|_| plan.telling == Telling::ByPushConstant);
-        pushed.inspect(|own| own.push_command(&device.below, commands, word));
+        around(self, word, false);
+        self.push_constants(plan.telling, point_of(call.row.task), word);
         plan.twins.iter().for_each(|&(original, twin)| self.bind(command, call, original, twin));
         call.pass_down(device, commands);
         plan.twins.iter().for_each(|&(original, _)| self.bind(command, call, original, original.handle));
-        // A later shader may read what the program has pushed there.
-        if let Some((own, bytes)) = pushed.and_then(|own| Some((own, self.bound.pushed_word(own.offset())?)))
-        {
-            own.push(&device.below, commands, bytes);
-        }
-        around(layout::UNKNOWN_COMMAND, true);
+        around(self, layout::UNKNOWN_COMMAND, true);
         self.products.captures.extend(capture);
     }
 
+    /// No command is left with the word of an earlier one.
+    unsafe fn push_constants(&mut self, telling: Telling, point: vk::PipelineBindPoint, word: u32) {
+        let (device, commands, pushes) = (self.device, self.commands, &mut self.bound.pushes);
+        let push = |pushes: &mut Pushes, word: u32| {
+            if let Some(own) = &device.command_word {
+                own.push_command(&device.below, commands, word);
+                pushes.note_overwritten(own.offset());
+            }
+        };
+        if matches!(telling, Telling::Unknown | Telling::ByHeader) {
+            push(pushes, layout::UNKNOWN_COMMAND);
+        }
+        pushes.restore(device, commands, point);
+        if telling == Telling::ByPushConstant {
+            push(pushes, word);
+        }
+    }
+
     /// `work` says whether it has bound anything of its own.
-    unsafe fn outside_the_pass(&self, earlier: &[Call], work: impl FnOnce() -> bool) {
+    unsafe fn outside_the_pass(&mut self, earlier: &[Call], work: impl FnOnce() -> bool) {
         let (device, commands) = (self.device, self.commands);
         if let Some(instance) = &self.instance {
             instance.interrupt(device, commands);
@@ -194,7 +209,8 @@ impl<'a> Rerecorder<'a> {
         }
         if work() {
             let state = earlier.iter().filter(|call| call.row.task == Task::State);
-            state.for_each(|&call| command_word::pass_down(device, commands, call));
+            self.bound.pushes = Pushes::default();
+            state.for_each(|&call| self.bound.pushes.pass_down(device, commands, call));
         }
         self.instance.iter().for_each(|instance| instance.open(device, commands, true));
     }
