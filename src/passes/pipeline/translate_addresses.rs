@@ -75,7 +75,7 @@ fn is_an_access(one: &Instruction) -> bool {
     is_of_several_words || matches!(one.view(), View::Load(_) | View::Store(_) | View::Atomic(_))
 }
 
-/// Every pointer to a buffer but those of the checks, which they make of a constant.
+/// Every pointer to a buffer but those of the checks, which they make of addresses of their own.
 fn program_pointers(shader: &Shader) -> FxHashSet<Id> {
     let (mut all, mut generated) = (FxHashSet::default(), FxHashSet::default());
     let is_a_pointer =
@@ -83,11 +83,7 @@ fn program_pointers(shader: &Shader) -> FxHashSet<Id> {
     for one in shader.instructions().filter(is_a_pointer) {
         let is_generated = match one.view() {
             View::AccessChain(chain) => generated.contains(&chain.base),
-            _ => {
-                one.op() == Op::Bitcast
-                    && one.is_generated()
-                    && one.ids().all(|id| shader.globals.get(id).is_some())
-            }
+            _ => one.op() == Op::Bitcast && one.is_generated(),
         };
         if is_generated { &mut generated } else { &mut all }.insert(one.result);
     }
