@@ -25,8 +25,8 @@ Examples:
   vkprintf exec --on-abort lose-device -- ./crash_handler_test
 
 Exit: the program's own status, unless that is 0 or it was stopped; else 3 after an abort, 5 if
-messages may be missing or a check ran out of room, 2 if a capture or a replacement was refused, or 1
-after a finding.";
+messages may be missing or a check ran out of room, 2 if a capture or a replacement was refused,
+or 1 after a finding.";
 
 #[derive(Clone, Copy, ValueEnum)]
 pub enum OnAbortArg {

@@ -91,11 +91,8 @@ impl Chooser {
         if !needs_one || seen.has_chosen || (seen.has_admitted && has_warned) {
             return None;
         }
-        let had = format!(
-            "the program submitted {} in {}",
-            counted(seen.commands, "command"),
-            counted(seen.frames, "frame")
-        );
+        let frames = if seen.frames > 1 { format!(" in {} frames", seen.frames) } else { String::new() };
+        let had = format!("the program submitted {}{frames}", counted(seen.commands, "command"));
         let mut warning = match seen.commands {
             0 => error!(Usage, "the program submitted no dispatch, draw or ray trace"),
             _ => error!(Usage, "no command was chosen: {had}").help("both count from 0; --list shows them"),

@@ -70,21 +70,15 @@ pub struct DeviceChecks<'a> {
     /// The bytes of records that hold nothing more to tell.
     settled_bytes: u32,
     pub has_told: bool,
-    /// Whether a check has given an access or an operation another result than the driver would.
-    pub has_altered_results: bool,
+    /// The first command in which a check gave an access or an operation another result than the driver would.
+    /// Only a site's first command is known, so any later one may have done so too.
+    pub first_altered: Option<u64>,
 }
 
 impl<'a> DeviceChecks<'a> {
     pub fn new(session: &'a Session, report_buffer: &'a [AtomicU32]) -> Self {
         let workgroups = Workgroups::new(&session.modules.checker);
-        Self {
-            session,
-            report_buffer,
-            workgroups,
-            settled_bytes: 0,
-            has_told: false,
-            has_altered_results: false,
-        }
+        Self { session, report_buffer, workgroups, settled_bytes: 0, has_told: false, first_altered: None }
     }
 
     /// Tells the new findings of the commands that have finished.
@@ -133,8 +127,12 @@ impl<'a> DeviceChecks<'a> {
 
     fn tell(&mut self, findings: Vec<Finding>, commands: &Commands) {
         for finding in findings {
-            self.has_altered_results |= matches!(finding.check, Check::Bounds | Check::Undefined);
             let command = finding.command_word.and_then(|word| commands.find(word));
+            if matches!(finding.check, Check::Bounds | Check::Undefined) {
+                // A command that is no longer known was seen here when it was.
+                let own = command.map(Command::number).or(self.first_altered).unwrap_or(0);
+                self.first_altered = Some(self.first_altered.map_or(own, |first| first.min(own)));
+            }
             self.has_told |= self.session.told.tell(self.session, finding, command);
         }
     }

@@ -57,7 +57,7 @@ use wire::Duties;
 /// As a main thread's, which the passes are known to fit.
 const STACK_BYTES: usize = 8 << 20;
 
-pub const WGPU_HELP: &str = "wgpu keeps names and lines with `InstanceFlags::DEBUG`: set WGPU_DEBUG=1, or in Python call \
+pub const WGPU_HELP: &str = "wgpu keeps names and lines with `InstanceFlags::DEBUG`, or in Python after \
                              `set_instance_extras(flags=[\"Debug\"])`";
 
 pub struct Options {
@@ -101,7 +101,7 @@ pub trait Sink: Send + Sync {
     fn abort(&self, log: &mut Log, command: Option<&Command>);
     fn finding(&self, found: &Found);
     fn list(&self, commands: &[Command]);
-    fn captured(&self, command: &Command, folder: &Path);
+    fn captured(&self, command: &Command, folder: &Path, caveats: &[String]);
     /// The text of the files that the next locations are in, by name.
     fn sources(&self, sources: &BTreeMap<String, String>);
     fn warn(&self, warning: &Diagnostic);

@@ -57,7 +57,7 @@ impl Sink for Heard {
 
     fn list(&self, _: &[Command]) {}
 
-    fn captured(&self, _: &Command, _: &std::path::Path) {}
+    fn captured(&self, _: &Command, _: &std::path::Path, _: &[String]) {}
 
     fn sources(&self, _: &std::collections::BTreeMap<String, String>) {}
 

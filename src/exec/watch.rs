@@ -147,7 +147,8 @@ impl<'a> Watch<'a> {
             // An abort that stops the work may cut any other command short.
             let may_be_cut_short =
                 self.reader.has_aborted() && self.session.options.on_abort != OnAbort::Continue;
-            let has_other_results = may_be_cut_short || self.checks.has_altered_results;
+            let has_other_results =
+                may_be_cut_short || self.checks.first_altered.is_some_and(|first| first <= command.number());
             self.session.captures.write(
                 self.session,
                 command,

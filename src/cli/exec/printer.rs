@@ -23,6 +23,7 @@ use crate::run::capture::folder::is_a_capture;
 use crate::{Diagnostic, files};
 
 pub struct ProgramPrinter {
+    has_told_of_lines: AtomicBool,
     style: StyleArgs,
     path: Option<PathBuf>,
     shader_folder: Option<PathBuf>,
@@ -38,6 +39,7 @@ impl ProgramPrinter {
         let is_stdout =
             |path: &Path| path == "-" || files::identity(path) == files::identity("/dev/stdout".as_ref());
         Self {
+            has_told_of_lines: AtomicBool::new(false),
             style: args.style.clone(),
             path: args.output.clone().filter(|path| !is_stdout(path)),
             shader_folder: args.save_shaders.clone(),
@@ -139,6 +141,7 @@ impl Sink for ProgramPrinter {
         let (mut diagnostic, mut notes) = findings::describe(&found.finding, " so far");
         let about_lines =
             diagnostic.help.take().map(|help| if found.is_from_naga { WGPU_HELP.to_owned() } else { help });
+        let about_lines = about_lines.filter(|_| !self.has_told_of_lines.swap(true, Ordering::Relaxed));
         notes.extend(about_lines);
         commands::report(&findings::level(&found.finding), diagnostic, notes, found.command.as_ref());
     }
@@ -150,10 +153,10 @@ impl Sink for ProgramPrinter {
         });
     }
 
-    fn captured(&self, command: &Command, folder: &Path) {
+    fn captured(&self, command: &Command, folder: &Path, caveats: &[String]) {
         let note =
-            Diagnostic::new(format!("captured {} in {}", commands::describe(command), folder.display()));
-        report::diagnostic("note", Colour::Cyan, &note, &[]);
+            Diagnostic::new(format!("captured {}, as {}", commands::describe(command), folder.display()));
+        report::diagnostic("note", Colour::Cyan, &note, caveats);
     }
 
     fn sources(&self, sources: &BTreeMap<String, String>) {

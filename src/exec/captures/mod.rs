@@ -92,8 +92,8 @@ impl Captures {
         let Some((copied, staging)) = lock(&self.expected).remove(&command.number()) else { return };
         let Some(folder) = self.folder.as_ref().filter(|_| self.is_open()) else { return };
         let (number, folder) = (command.number(), folder.join(command.number().to_string()));
-        let capture = match describe(session, command, &copied, &staging, circumstances) {
-            Ok(Some(capture)) => capture,
+        let (capture, caveats) = match describe(session, command, &copied, &staging, circumstances) {
+            Ok(Some(both)) => both,
             Ok(None) => {
                 return session.sink.warn(&Diagnostic::new(format!(
                     "command {number} runs no shader, so it has no capture"
@@ -102,7 +102,7 @@ impl Captures {
             Err(cause) => return self.refuse(session, number, &cause.diagnostic().message),
         };
         match capture.save(&folder) {
-            Ok(()) => session.sink.captured(command, &folder),
+            Ok(()) => session.sink.captured(command, &folder, &caveats),
             Err(cause) if cause.kind() == ErrorKind::Io => {
                 self.is_closed.store(true, Ordering::Relaxed);
                 session
@@ -113,14 +113,14 @@ impl Captures {
     }
 }
 
-/// None for a command of no workgroup or no vertex.
+/// With what the capture has otherwise than the program. None for a command of no workgroup or no vertex.
 fn describe(
     session: &Session,
     command: &Command,
     copied: &CopiedCommand,
     staging: &Staging,
     known: Circumstances,
-) -> Result<Option<Capture>> {
+) -> Result<Option<(Capture, Vec<String>)>> {
     let status = match staging.progress()? {
         COPIED_BEFORE | COPIED_AFTER if known.has_aborted => Some(CapturedStatus::Aborted),
         COPIED_AFTER if !known.has_other_results => Some(CapturedStatus::Ok),
@@ -146,6 +146,14 @@ fn describe(
     if !has_work {
         return Ok(None);
     }
+    let null =
+        |name: &String| format!("`{name}` had a null descriptor, and has a small resource of zeros instead");
+    let mut caveats = Vec::from_iter(resources.null_bindings.iter().map(null));
+    if status.is_none() {
+        caveats.push(
+            "it holds no results, since a check, an abort or the program's end may have changed them".into(),
+        );
+    }
     let (name, labels) = (command.name().map(str::to_owned), command.labels().to_vec());
     let mut manifest = Manifest {
         version: VERSION,
@@ -169,5 +177,5 @@ fn describe(
     // What no run could open must not pass for a capture.
     let capture = Capture::checked(manifest)?;
     Plan::from_capture(&capture, &RunOptions::default())?;
-    Ok(Some(capture))
+    Ok(Some((capture, caveats)))
 }

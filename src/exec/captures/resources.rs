@@ -20,6 +20,8 @@ const UNBOUND_BYTES: u64 = 96;
 
 pub struct Resources<'a> {
     pub copied: &'a CopiedCommand,
+    /// The names of those that are no array, and had no resource.
+    pub null_bindings: Vec<String>,
     staging: &'a Staging,
     keeps_results: bool,
     all: Vec<CapturedResource>,
@@ -31,7 +33,7 @@ pub struct Resources<'a> {
 impl<'a> Resources<'a> {
     pub fn new(copied: &'a CopiedCommand, staging: &'a Staging, keeps_results: bool) -> Self {
         let (ranges, views) = (vec![Vec::new(); copied.buffers.len()], vec![Vec::new(); copied.images.len()]);
-        Self { copied, staging, keeps_results, all: Vec::new(), ranges, views }
+        Self { copied, null_bindings: Vec::new(), staging, keeps_results, all: Vec::new(), ranges, views }
     }
 
     fn add(&mut self, name: String, kind: CapturedKind, size: u64) -> usize {

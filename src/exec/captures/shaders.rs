@@ -227,6 +227,9 @@ fn describe_binding(
             *unbound.get_or_insert_with(|| resources.add_unbound(name, unbound_kind(variable)))
         }));
     }
+    if variable.array.is_none() && unbound.is_some() {
+        resources.null_bindings.push(name.clone());
+    }
     own.resource =
         Some(if variable.array.is_some() { resources.add_array(name, numbers) } else { numbers[0] });
     Ok(own)

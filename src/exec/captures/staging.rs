@@ -1,30 +1,34 @@
 //! The file that a device copies a command's resources to. The program may write anything to it, at any time.
 
-use std::fs::File;
 use std::io;
 use std::os::fd::OwnedFd;
-use std::os::unix::fs::FileExt;
+use std::sync::atomic::Ordering;
 
 use bytes::Bytes;
 
 use crate::data::room_for;
-use crate::diagnostic::{ensure, error};
+use crate::diagnostic::ensure;
+use crate::exec::mapping::Mapping;
 use crate::exec::ring_file;
 use crate::{Result, limits};
 
+const WORD: u64 = size_of::<u32>() as u64;
+
 pub struct Staging {
-    file: File,
+    /// Its file is closed, since thousands may wait at once.
+    mapping: Mapping,
     size: u64,
 }
 
 impl Staging {
     pub fn new(file: OwnedFd, size: u64) -> io::Result<Self> {
-        Ok(Self { file: ring_file::accept(file, size as usize)?.into(), size })
+        let file = ring_file::accept(file, size as usize)?;
+        Ok(Self { mapping: Mapping::new(file, size as usize, 0)?, size: size / WORD * WORD })
     }
 
     /// What its first word says has been copied.
     pub fn progress(&self) -> Result<u32> {
-        Ok(bytemuck::pod_read_unaligned(&self.read(0, size_of::<u32>() as u64)?))
+        Ok(bytemuck::pod_read_unaligned(&self.read(0, WORD)?))
     }
 
     pub fn read(&self, offset: u64, size: u64) -> Result<Bytes> {
@@ -38,11 +42,10 @@ impl Staging {
             Malformed,
             "the layer has named bytes that it never copied"
         );
-        let mut bytes: Vec<u8> = room_for(size as usize)?;
-        bytes.resize(size as usize, 0);
-        self.file
-            .read_exact_at(&mut bytes, offset)
-            .map_err(|cause| error!(Io, "its copies cannot be read: {cause}"))?;
-        Ok(bytes.into())
+        let words = &self.mapping.words()[(offset / WORD) as usize..(offset + size).div_ceil(WORD) as usize];
+        let mut bytes: Vec<u8> = room_for(size_of_val(words))?;
+        bytes.extend(words.iter().flat_map(|word| word.load(Ordering::Relaxed).to_ne_bytes()));
+        let lead = (offset % WORD) as usize;
+        Ok(Bytes::from(bytes).slice(lead..lead + size as usize))
     }
 }
