@@ -2,6 +2,8 @@
 //! Rust's own harness cannot decide at run time. So they have no `#[test]`, and are listed in `trials`.
 
 #[cfg(has_layer)]
+mod captures;
+#[cfg(has_layer)]
 mod stages;
 
 #[path = "../support/mod.rs"]
@@ -31,6 +33,11 @@ fn trials() -> Vec<Trial> {
         "VK_EXT_shader_object" =>
             stages::a_cached_binary_of_a_lowered_shader_is_refused_in_the_next_run_and_any_other_fails_the_run,
         "VK_EXT_transform_feedback" => stages::tessellation_and_geometry_shaders_print,
+        "VK_KHR_push_descriptor" => captures::pushed_descriptors_are_captured,
+        "VK_EXT_graphics_pipeline_library" => captures::inline_modules_and_libraries_are_numbered_and_captured,
+        "VK_EXT_shader_object" => captures::shader_objects_are_numbered_and_captured,
+        "VK_EXT_headless_surface" =>
+            captures::the_first_finding_names_one_draw_of_one_frame_and_its_flags_capture_it,
         "VK_EXT_mesh_shader" => stages::task_and_mesh_shaders_print_and_abort,
         "VK_KHR_ray_tracing_pipeline" => stages::all_six_ray_tracing_stages_print_and_a_hit_aborts,
     }

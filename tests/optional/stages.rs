@@ -27,7 +27,7 @@ pub fn a_cached_binary_of_a_lowered_shader_is_refused_in_the_next_run_and_any_ot
 /// The stage of each line.
 fn stages(lines: &[String]) -> Vec<String> {
     let mut stages: Vec<String> =
-        lines.iter().map(|line| line.split(' ').nth(1).unwrap().to_owned()).collect();
+        lines.iter().map(|line| line.split(' ').nth(3).unwrap().to_owned()).collect();
     stages.sort();
     distinct(stages)
 }

@@ -12,25 +12,35 @@ use crate::shaders::{self, Shader};
 const POINT: vk::PipelineBindPoint = vk::PipelineBindPoint::COMPUTE;
 const IN_FLIGHT: usize = 3;
 
-enum Kernel {
+pub enum Kernel {
     Pipeline(vk::Pipeline),
     Object(vk::ShaderEXT),
 }
 
 impl Kernel {
-    unsafe fn new(gpu: &Gpu, path: &str) -> VkResult<Self> {
+    pub unsafe fn new(gpu: &Gpu, path: &str) -> VkResult<Self> {
+        Self::with_flags(gpu, path, Default::default())
+    }
+
+    pub unsafe fn with_flags(gpu: &Gpu, path: &str, flags: vk::PipelineCreateFlags) -> VkResult<Self> {
         let shader = Shader::read(path);
         if !gpu.way.has_pipelines() {
             return shader.object(gpu, vk::ShaderStageFlags::empty()).map(Self::Object);
         }
         let pipeline = shaders::pipeline(gpu, &[shader], |stages| {
-            let info = vk::ComputePipelineCreateInfo::default().stage(stages[0]).layout(gpu.layout);
+            let info =
+                vk::ComputePipelineCreateInfo::default().flags(flags).stage(stages[0]).layout(gpu.layout);
             gpu.device.create_compute_pipelines(vk::PipelineCache::null(), &[info], None)
         });
         pipeline.map(Self::Pipeline)
     }
 
-    unsafe fn dispatch(&self, gpu: &Gpu, commands: vk::CommandBuffer, groups: u32, value: u32) {
+    pub unsafe fn dispatch(&self, gpu: &Gpu, commands: vk::CommandBuffer, groups: u32, value: u32) {
+        self.bind(gpu, commands, value);
+        gpu.device.cmd_dispatch(commands, groups, 1, 1);
+    }
+
+    pub unsafe fn bind(&self, gpu: &Gpu, commands: vk::CommandBuffer, value: u32) {
         match *self {
             Self::Pipeline(pipeline) => gpu.device.cmd_bind_pipeline(commands, POINT, pipeline),
             Self::Object(object) => {
@@ -39,7 +49,6 @@ impl Kernel {
             }
         }
         gpu.feed(commands, POINT, &[value]);
-        gpu.device.cmd_dispatch(commands, groups, 1, 1);
     }
 }
 
@@ -99,7 +108,7 @@ pub unsafe fn ahead_of_a_signal(gpu: &Gpu, path: &str, value: u32) -> VkResult<(
     })
 }
 
-unsafe fn timeline(gpu: &Gpu) -> VkResult<vk::Semaphore> {
+pub unsafe fn timeline(gpu: &Gpu) -> VkResult<vk::Semaphore> {
     let mut kind = vk::SemaphoreTypeCreateInfo::default().semaphore_type(vk::SemaphoreType::TIMELINE);
     let semaphore =
         gpu.device.create_semaphore(&vk::SemaphoreCreateInfo::default().push_next(&mut kind), None)?;
@@ -108,7 +117,7 @@ unsafe fn timeline(gpu: &Gpu) -> VkResult<vk::Semaphore> {
 }
 
 /// The batch waits for the value 1, and signals 2.
-unsafe fn submit_between_1_and_2(
+pub unsafe fn submit_between_1_and_2(
     gpu: &Gpu,
     commands: &[vk::CommandBuffer],
     timeline: vk::Semaphore,

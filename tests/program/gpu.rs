@@ -1,8 +1,8 @@
 //! An instance and its device, with no feature that was not wished for.
 
 use std::ffi::{CStr, CString};
-use std::sync::Mutex;
 use std::sync::atomic::{AtomicU32, AtomicUsize, Ordering};
+use std::sync::{Mutex, MutexGuard};
 use std::time::Duration;
 
 use ash::prelude::VkResult;
@@ -19,11 +19,19 @@ pub struct Wishes {
     /// Of the Vulkan version.
     pub minor: u32,
     pub way: Way,
-    /// `mesh`, `rays`, `patches`, `memory-model`, `group` (of the device twice, for the fault layer), `read-only` (which has timeline semaphores), or the name of an extension or a layer.
+    /// Of the storage buffer, if more than the usual.
+    pub buffer_bytes: u64,
+    /// `mesh`, `rays`, `patches`, `memory-model`, `names`, `headless`, `recent` (some features of 1.2 and 1.3),
+    /// `group` (of the device twice, for the fault layer), `read-only` (which has timeline semaphores), or the
+    /// name of an extension or a layer.
     pub extras: Vec<String>,
 }
 
 impl Wishes {
+    fn has(&self, extra: &str) -> bool {
+        self.extras.iter().any(|wished| wished == extra)
+    }
+
     fn names(&self, of_layers: bool) -> Vec<CString> {
         let is_named =
             |extra: &&String| extra.starts_with("VK_") && extra.starts_with("VK_LAYER_") == of_layers;
@@ -41,7 +49,7 @@ type Destructor = Box<dyn FnOnce(&ash::Device) + Send>;
 pub struct Gpu {
     pub device: ash::Device,
     pub instance: ash::Instance,
-    _loader: ash::Entry,
+    pub loader: ash::Entry,
     pub physical: vk::PhysicalDevice,
     pub way: Way,
     /// Of the first family, and used in turn.
@@ -69,7 +77,14 @@ impl Gpu {
         let layers: Vec<_> = layers.iter().map(|name| name.as_ptr()).collect();
         let info =
             vk::InstanceCreateInfo::default().application_info(&application).enabled_layer_names(&layers);
-        let instance = loader.create_instance(&info, None)?;
+        let mut extensions = Vec::new();
+        if wishes.has("names") {
+            extensions.push(ext::debug_utils::NAME.as_ptr());
+        }
+        if wishes.has("headless") {
+            extensions.extend([khr::surface::NAME, ext::headless_surface::NAME].map(CStr::as_ptr));
+        }
+        let instance = loader.create_instance(&info.enabled_extension_names(&extensions), None)?;
         let physical = instance.enumerate_physical_devices()?[0];
         let queue_count =
             instance.get_physical_device_queue_family_properties(physical)[0].queue_count.min(MOST_QUEUES);
@@ -80,7 +95,7 @@ impl Gpu {
             queues: (0..queue_count).map(|index| Mutex::new(device.get_device_queue(0, index))).collect(),
             device,
             instance,
-            _loader: loader,
+            loader,
             physical,
             way: wishes.way,
             submissions: AtomicUsize::new(0),
@@ -90,11 +105,11 @@ impl Gpu {
             words: &[],
             destructors: Mutex::default(),
         };
-        gpu.make_bindings()?;
+        gpu.make_bindings(wishes.buffer_bytes.max(BUFFER_BYTES))?;
         Ok(gpu)
     }
 
-    unsafe fn make_bindings(&mut self) -> VkResult<()> {
+    unsafe fn make_bindings(&mut self, bytes: u64) -> VkResult<()> {
         let (device, ty) = (&self.device, vk::DescriptorType::STORAGE_BUFFER);
         let binding = [vk::DescriptorSetLayoutBinding::default()
             .descriptor_type(ty)
@@ -121,20 +136,35 @@ impl Gpu {
             &vk::DescriptorSetAllocateInfo::default().descriptor_pool(pool).set_layouts(&set_layouts),
         )?[0];
 
-        let buffer = self.buffer(BUFFER_BYTES, vk::BufferUsageFlags::STORAGE_BUFFER)?;
-        let whole = [vk::DescriptorBufferInfo { buffer: buffer.raw, offset: 0, range: BUFFER_BYTES }];
+        let buffer = self.buffer(bytes, vk::BufferUsageFlags::STORAGE_BUFFER)?;
+        let whole = [vk::DescriptorBufferInfo { buffer: buffer.raw, offset: 0, range: bytes }];
         device.update_descriptor_sets(
             &[vk::WriteDescriptorSet::default().dst_set(set).descriptor_type(ty).buffer_info(&whole)],
             &[],
         );
-        self.words =
-            std::slice::from_raw_parts(buffer.mapped.cast(), BUFFER_BYTES as usize / size_of::<u32>());
+        self.words = std::slice::from_raw_parts(buffer.mapped.cast(), bytes as usize / size_of::<u32>());
         (self.set_layout, self.layout, self.set) = (set_layouts[0], layout, set);
         Ok(())
     }
 
     /// Cleared and mapped.
     pub unsafe fn buffer(&self, size: u64, usage: vk::BufferUsageFlags) -> VkResult<Buffer> {
+        let (raw, memory) = self.bound_buffer(size, usage)?;
+        self.at_the_end(move |device| {
+            device.destroy_buffer(raw, None);
+            device.free_memory(memory, None);
+        });
+        let mapped = self.device.map_memory(memory, 0, vk::WHOLE_SIZE, Default::default())?.cast::<u8>();
+        mapped.write_bytes(0, size as usize);
+        Ok(Buffer { raw, mapped })
+    }
+
+    /// The caller destroys both.
+    pub unsafe fn bound_buffer(
+        &self,
+        size: u64,
+        usage: vk::BufferUsageFlags,
+    ) -> VkResult<(vk::Buffer, vk::DeviceMemory)> {
         let device = &self.device;
         let raw = device.create_buffer(&vk::BufferCreateInfo::default().size(size).usage(usage), None)?;
         let mappable = vk::MemoryPropertyFlags::HOST_VISIBLE | vk::MemoryPropertyFlags::HOST_COHERENT;
@@ -150,14 +180,17 @@ impl Gpu {
             info = info.push_next(&mut addressable);
         }
         let memory = device.allocate_memory(&info, None)?;
-        self.at_the_end(move |device| {
-            device.destroy_buffer(raw, None);
-            device.free_memory(memory, None);
-        });
-        device.bind_buffer_memory(raw, memory, 0)?;
-        let mapped = device.map_memory(memory, 0, vk::WHOLE_SIZE, Default::default())?.cast::<u8>();
-        mapped.write_bytes(0, size as usize);
-        Ok(Buffer { raw, mapped })
+        device.bind_buffer_memory(raw, memory, 0).map(|()| (raw, memory))
+    }
+
+    pub unsafe fn buffer_of<T>(&self, values: &[T], usage: vk::BufferUsageFlags) -> VkResult<vk::Buffer> {
+        let buffer = self.buffer(size_of_val(values) as u64, usage)?;
+        buffer.mapped.copy_from(values.as_ptr().cast(), size_of_val(values));
+        Ok(buffer.raw)
+    }
+
+    pub unsafe fn address(&self, buffer: vk::Buffer) -> u64 {
+        self.device.get_buffer_device_address(&vk::BufferDeviceAddressInfo::default().buffer(buffer))
     }
 
     /// Destructors run last first, before the device is destroyed.
@@ -166,7 +199,10 @@ impl Gpu {
     }
 
     pub unsafe fn has(&self, extension: &str) -> bool {
-        lists(&self.instance, self.physical, &CString::new(extension).unwrap())
+        let name = CString::new(extension).unwrap();
+        let of_instances = self.loader.enumerate_instance_extension_properties(None).unwrap_or_default();
+        lists(&self.instance, self.physical, &name)
+            || of_instances.iter().any(|one| one.extension_name_as_c_str() == Ok(&name))
     }
 
     pub fn words(&self, count: u32) -> Vec<u32> {
@@ -182,11 +218,29 @@ impl Gpu {
 
     /// A command buffer that may be recorded again.
     pub unsafe fn commands(&self) -> VkResult<vk::CommandBuffer> {
+        self.commands_at(vk::CommandBufferLevel::PRIMARY)
+    }
+
+    pub unsafe fn secondary(
+        &self,
+        inherited: &vk::CommandBufferInheritanceInfo,
+        usage: vk::CommandBufferUsageFlags,
+        body: impl FnOnce(vk::CommandBuffer),
+    ) -> VkResult<vk::CommandBuffer> {
+        let commands = self.commands_at(vk::CommandBufferLevel::SECONDARY)?;
+        let info = vk::CommandBufferBeginInfo::default().flags(usage).inheritance_info(inherited);
+        self.device.begin_command_buffer(commands, &info)?;
+        body(commands);
+        self.device.end_command_buffer(commands).map(|()| commands)
+    }
+
+    unsafe fn commands_at(&self, level: vk::CommandBufferLevel) -> VkResult<vk::CommandBuffer> {
         let info =
             vk::CommandPoolCreateInfo::default().flags(vk::CommandPoolCreateFlags::RESET_COMMAND_BUFFER);
         let pool = self.device.create_command_pool(&info, None)?;
         self.at_the_end(move |device| device.destroy_command_pool(pool, None));
-        let info = vk::CommandBufferAllocateInfo::default().command_pool(pool).command_buffer_count(1);
+        let info =
+            vk::CommandBufferAllocateInfo::default().command_pool(pool).level(level).command_buffer_count(1);
         Ok(self.device.allocate_command_buffers(&info)?[0])
     }
 
@@ -223,6 +277,12 @@ impl Gpu {
         );
     }
 
+    /// All that follows waits for all that came before.
+    pub unsafe fn finish_writes(&self, commands: vk::CommandBuffer) {
+        let access = vk::AccessFlags::MEMORY_READ | vk::AccessFlags::MEMORY_WRITE;
+        self.barrier(commands, vk::PipelineStageFlags::ALL_COMMANDS, access);
+    }
+
     /// Gives shaders their buffer and their push constants.
     pub unsafe fn feed(&self, commands: vk::CommandBuffer, point: vk::PipelineBindPoint, pushed: &[u32]) {
         self.device.cmd_bind_descriptor_sets(commands, point, self.layout, 0, &[self.set], &[]);
@@ -235,9 +295,13 @@ impl Gpu {
         );
     }
 
-    pub unsafe fn submit(&self, info: vk::SubmitInfo, fence: vk::Fence) -> VkResult<()> {
+    pub fn next_queue(&self) -> MutexGuard<'_, vk::Queue> {
         let turn = self.submissions.fetch_add(1, Ordering::Relaxed);
-        let queue = self.queues[turn % self.queues.len()].lock().unwrap();
+        self.queues[turn % self.queues.len()].lock().unwrap()
+    }
+
+    pub unsafe fn submit(&self, info: vk::SubmitInfo, fence: vk::Fence) -> VkResult<()> {
+        let queue = self.next_queue();
         self.device.queue_submit(*queue, &[info], fence)
     }
 
@@ -296,7 +360,7 @@ unsafe fn create_device(
     queue_count: u32,
     wishes: &Wishes,
 ) -> VkResult<ash::Device> {
-    let wants = |extra: &str| wishes.extras.iter().any(|wished| wished == extra);
+    let wants = |extra: &str| wishes.has(extra);
     let priorities = vec![1.0; queue_count as usize];
     let queues = [vk::DeviceQueueCreateInfo::default().queue_priorities(&priorities)];
     let mut info = vk::DeviceCreateInfo::default().queue_create_infos(&queues);
@@ -340,6 +404,16 @@ unsafe fn create_device(
             khr::deferred_host_operations::NAME,
         ]);
         info = info.push_next(&mut rays).push_next(&mut scenes).push_next(&mut addresses);
+    }
+    let mut features_of_1_2 =
+        vk::PhysicalDeviceVulkan12Features::default().buffer_device_address(true).timeline_semaphore(true);
+    let mut features_of_1_3 =
+        vk::PhysicalDeviceVulkan13Features::default().dynamic_rendering(true).subgroup_size_control(true);
+    if wants("recent") {
+        info = info.push_next(&mut features_of_1_2).push_next(&mut features_of_1_3);
+    }
+    if wants("headless") {
+        extensions.push(khr::swapchain::NAME);
     }
     let patches = vk::PhysicalDeviceFeatures::default().tessellation_shader(true).geometry_shader(true);
     if wants("patches") {

@@ -56,8 +56,7 @@ pub unsafe fn trace(gpu: &Gpu, paths: &[&str], value: u32) -> VkResult<()> {
 /// The address of a copy of the values.
 unsafe fn upload<T>(gpu: &Gpu, values: &[T], usage: Usage) -> VkResult<u64> {
     let buffer = gpu.buffer(size_of_val(values) as u64 + ALIGNMENT, usage | Usage::SHADER_DEVICE_ADDRESS)?;
-    let start =
-        gpu.device.get_buffer_device_address(&vk::BufferDeviceAddressInfo::default().buffer(buffer.raw));
+    let start = gpu.address(buffer.raw);
     let aligned = start.next_multiple_of(ALIGNMENT);
     buffer.mapped.add((aligned - start) as usize).copy_from(values.as_ptr().cast(), size_of_val(values));
     Ok(aligned)

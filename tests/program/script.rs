@@ -6,11 +6,16 @@
 
 #![allow(unsafe_op_in_unsafe_fn, reason = "nearly every line calls Vulkan, as the validation layer checks")]
 
+mod bindings;
 mod compute;
 mod descriptors;
 mod draw;
 mod gpu;
+mod images;
 mod rays;
+mod recordings;
+mod scene;
+mod screen;
 mod shaders;
 
 use std::os::unix::process::CommandExt;
@@ -81,6 +86,7 @@ impl Script {
             "minor" => self.wishes.minor = nth(0),
             "way" => self.wishes.way = shaders::Way::named(first),
             "with" => self.wishes.extras.extend(values.iter().map(|&extra| extra.to_owned())),
+            "bytes" => self.wishes.buffer_bytes = nth(0).into(),
             "value" => self.value = nth(0),
             "open" => self.open()?,
             "close" => drop(self.devices.pop()),
@@ -92,6 +98,25 @@ impl Script {
             "late" => compute::before_its_signal(self.gpu()?, first, value)?,
             "ahead" => compute::ahead_of_a_signal(self.gpu()?, first, value)?,
             "stream" => compute::stream(self.gpu()?, first, nth(1), nth(2), nth(3))?,
+            "chain" => recordings::chain(self.gpu()?, first, nth(1), nth(2), nth(3))?,
+            "lazy" => recordings::lazily(self.gpu()?, first)?,
+            "apart" => recordings::with_pushes_apart(self.gpu()?, first, value)?,
+            "destroying" => recordings::destroying_a_buffer(self.gpu()?, first)?,
+            "again" => recordings::again(self.gpu()?, first)?,
+            "nested" => recordings::nested(self.gpu()?, first)?,
+            "indirect" => recordings::indirect(self.gpu()?, first, nth(1), value)?,
+            "base" => recordings::with_a_base(self.gpu()?, first)?,
+            "labelled" => recordings::labelled(self.gpu()?, first)?,
+            "bindings" => println!("{:?}", bindings::dispatch(self.gpu()?, first, values[1])?),
+            "scene" => {
+                let plan = scene::Plan {
+                    shaders: &values[..2],
+                    traits: values[2],
+                    frames: nth(3),
+                    draws_in_each: nth(4),
+                };
+                println!("{:?}", scene::draw(self.gpu()?, &plan)?);
+            }
             "draw" => draw::triangle(self.gpu()?, values, value)?,
             "rays" => rays::trace(self.gpu()?, values, value)?,
             "show" => println!("{:?}", self.gpu()?.words(nth(0))),

@@ -17,7 +17,7 @@ use super::processes::{heed_signals, wait_until};
 use super::{Folder, HEADER, Ran, example};
 
 pub const VALIDATION: &str = "VK_LAYER_KHRONOS_validation";
-const PUSHED: &str = "layout(push_constant) uniform Pushed { uint value; };";
+pub const PUSHED: &str = "layout(push_constant) uniform Pushed { uint value; };";
 pub const BUFFER: &str = "layout(binding = 0) coherent buffer Data { uint words[]; };";
 
 /// Prints `VALUE: INVOCATION`, on line 7.
@@ -37,9 +37,12 @@ impl Folder {
     }
 
     pub fn spirv_for(&self, target: &str, name: &str, source: &str) -> &Self {
+        self.whole_spirv(target, name, &format!("{HEADER}{PUSHED}\n{source}"))
+    }
+
+    pub fn whole_spirv(&self, target: &str, name: &str, text: &str) -> &Self {
         let mut options = CompileOptions::default();
         options.target_env = Some(target.parse().unwrap());
-        let text = format!("{HEADER}{PUSHED}\n{source}");
         let words = compile(name, text.as_bytes(), &options).unwrap_or_else(|error| panic!("{error}")).spirv;
         self.write(&format!("{name}.spv"), bytemuck::cast_slice(&words))
     }

@@ -4,6 +4,8 @@
 
 pub mod barrier_programs;
 #[cfg(has_layer)]
+pub mod captures;
+#[cfg(has_layer)]
 pub mod exec;
 #[cfg(target_os = "linux")]
 pub mod faults;

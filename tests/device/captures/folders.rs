@@ -75,8 +75,8 @@ fn damage_is_named() {
     folder.refuses("run bug", 2, "cannot read bug/resource-1.bin");
     edit_manifest(&folder, "\"resource\": 1", "\"resource\": 9");
     folder.refuses("run bug", 2, "pass 0: it names resource 9");
-    edit_manifest(&folder, "\"version\": 1", "\"version\": 2");
-    folder.refuses("run bug", 2, "its version is 2");
+    edit_manifest(&folder, "\"version\": 2", "\"version\": 3");
+    folder.refuses("run bug", 2, "its version is 3");
     folder.refuses("run .", 2, "no capture");
 }
 

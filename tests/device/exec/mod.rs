@@ -2,11 +2,14 @@
 //! prints what it finds among the messages, so each comparison of them is a check of that too.
 
 mod aborts;
+mod captures;
+mod commands;
 mod driver_faults;
 mod endings;
 mod harm;
 mod load;
 mod losses;
+mod replace;
 mod rings;
 mod sanitize;
 mod selection;

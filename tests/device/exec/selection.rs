@@ -78,7 +78,7 @@ fn a_module_with_no_file_name_goes_by_its_hash() {
     let hash = xxhash_rust::xxh3::xxh3_64(&folder.read("a.comp.spv"));
     assert_eq!(
         folder.lines("--prefix", "compute=a.comp.spv"),
-        [format!("{hash:016x}:0 compute (0,0,0): bare")]
+        [format!("{hash:016x}:0 command 0 compute (0,0,0): bare")]
     );
 }
 

@@ -20,11 +20,17 @@ fn each_version_of_vulkan_prints_with_no_feature_of_the_programs() {
 fn a_prefix_and_json_name_the_stage() {
     let folder = drawing();
     let lines = folder.lines("--prefix", "compute=a.comp.spv");
-    assert_eq!(lines, ["a.comp:7 compute (0,0,0): 0: 0", "a.comp:7 compute (1,0,0): 0: 1"]);
+    assert_eq!(
+        lines,
+        ["a.comp:7 command 0 compute (0,0,0): 0: 0", "a.comp:7 command 0 compute (1,0,0): 0: 1"]
+    );
     let lines = distinct(folder.lines("--prefix --at 1,0 --at-vertex 2 --vector-separator /", DRAW));
     assert_eq!(
         lines,
-        ["a.frag:5 fragment (1,0,0): pixel 1.500000/0.500000", "a.vert:7 vertex (2,0,0): vertex 2"]
+        [
+            "a.frag:5 command 0 fragment (1,0,0): pixel 1.500000/0.500000",
+            "a.vert:7 command 0 vertex (2,0,0): vertex 2"
+        ]
     );
 
     let json = folder.exec("--json --at 1", "value=4 compute=a.comp.spv").ok();
@@ -33,6 +39,7 @@ fn a_prefix_and_json_name_the_stage() {
     let message = serde_json::json!({
         "kind": "message", "text": "4: 1\n", "args": [4, 1], "stage": "compute",
         "invocation": [1, 0, 0], "file": "a.comp", "line": 7,
+        "command": 0, "frame": null, "name": null, "labels": [],
     });
     assert_eq!(lines[0], message);
     let summary = ["kind", "status", "messages", "dropped", "exit"].map(|key| lines[1][key].to_string());

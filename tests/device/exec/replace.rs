@@ -1,0 +1,55 @@
+//! `--replace`, in a program and in its captures.
+
+use crate::support::Folder;
+use crate::support::captures::{SCENE_FRAGMENT, captured, scene};
+use crate::support::exec::{BUFFER, PUSHED};
+
+const STEPS: &str = "value=4 compute=a.comp.spv show=1";
+
+fn doubling() -> Folder {
+    let folder = Folder::new();
+    folder.spirv("a.comp", &format!("{BUFFER} void main() {{ words[0] = 2u * value; }}"));
+    let body = r#"words[0] = FACTOR * value; debugPrintfEXT("got %u\n", value);"#;
+    folder.shader("edited.comp", &format!("{PUSHED} {BUFFER} void main() {{ {body} }}"));
+    folder
+}
+
+#[test]
+fn an_edited_shader_runs_in_the_program_and_on_its_capture() {
+    let folder = doubling();
+    assert_eq!(folder.lines("--replace a.comp=edited.comp -D FACTOR=3u", STEPS), ["[12]", "got 4"]);
+    assert_eq!(captured(&folder, "--at-command 0", STEPS), [8]);
+    let replay = "run caps/0 --replace edited.comp -D FACTOR=5u --dump 0.0=words.bin";
+    assert_eq!((folder.vkprintf(replay).ok().as_str(), folder.words("words.bin")[0]), ("got 4\n", 20));
+}
+
+#[test]
+fn an_interface_that_does_not_fit_names_both_sides_and_the_own_shader_runs() {
+    let folder = doubling();
+    folder.shader(
+        "other.comp",
+        "layout(binding = 0, r32ui) uniform uimage2D a; void main() { imageStore(a, ivec2(0), uvec4(1)); }",
+    );
+    let ran = folder.exec("--replace a.comp=other.comp", STEPS).fails(2, "binding 0.0");
+    assert!(
+        ["other.comp", "storage image", "a storage buffer"].iter().all(|side| ran.stderr.contains(side)),
+        "{ran:#?}"
+    );
+    assert_eq!(ran.stdout, "[8]\n");
+}
+
+#[test]
+fn a_replacement_that_nothing_matched_is_an_error() {
+    let ran = doubling().exec("--replace missing=edited.comp -D FACTOR=3u", STEPS).fails(2, "missing");
+    assert_eq!(ran.stdout, "[8]\n");
+}
+
+#[test]
+fn a_captured_draw_takes_an_edited_fragment_shader() {
+    let folder = scene();
+    let printing = SCENE_FRAGMENT.replace("    colour =", r#"debugPrintfEXT("draw %u\n", value); colour ="#);
+    folder.shader("edited.frag", &format!("{PUSHED} {printing}"));
+    captured(&folder, "--at-command 1", "with=recent scene=a.vert.spv,a.frag.spv,plain,1,2");
+    let text = folder.vkprintf("run caps/1 --replace edited.frag --at 2,5").ok();
+    assert_eq!(text.lines().next(), Some("draw 1"));
+}
