@@ -1,6 +1,8 @@
-//! `vkprintf exec` on programs that others wrote. They need Python with slangpy and wgpu, `vkcube` and
-//! `xvfb-run`, so a plain `cargo test` leaves them out. `scripts/test` installs these and runs them.
+//! `vkprintf exec` on programs that others wrote. They need Python with slangpy, wgpu, pygfx and ncnn,
+//! `vkcube` and `xvfb-run`, so a plain `cargo test` leaves them out.
+//! `scripts/test` installs these and runs them.
 
+mod captures;
 #[path = "../support/mod.rs"]
 mod support;
 

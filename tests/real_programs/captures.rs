@@ -1,0 +1,59 @@
+//! Every command of a program is captured, gives the program's results bit for bit, and runs on another driver.
+
+use std::path::PathBuf;
+use std::process::Command;
+
+use crate::support::{Folder, Ran};
+use crate::{VKPRINTF, run};
+
+/// The manifest of a driver that the tests do not otherwise run on.
+const OTHER_DRIVER: &str = "VKPRINTF_TEST_OTHER_DRIVER";
+
+/// `before` starts both the program and `vkprintf`. The program must have at least `least` commands.
+fn assert_captures(folder: &Folder, before: &str, program: &str, least: usize) {
+    let alone = run(folder, &format!("{before} {program}"));
+    let flags = "--output log --capture caps --at-command 0..100";
+    assert_eq!(run(folder, &format!("{before} {VKPRINTF} exec {flags} -- {program}")), alone);
+    let captures =
+        Vec::from_iter(std::fs::read_dir(folder.path("caps")).unwrap().map(|one| one.unwrap().path()));
+    assert!(captures.len() >= least, "{captures:?}");
+
+    let report = folder.vkprintf("test caps").ok();
+    assert!(report.contains(&format!("{} passed", captures.len())), "{report}");
+    let driver = std::env::var(OTHER_DRIVER).expect("scripts/test names another driver");
+    for capture in captures {
+        let mut replay = Command::new(VKPRINTF);
+        replay.arg("run").arg(capture).env("VK_DRIVER_FILES", &driver).env("VK_ICD_FILENAMES", &driver);
+        Ran::from(replay.output().unwrap()).ok();
+    }
+}
+
+fn assert_captures_script(script: &str, least: usize) {
+    let folder = Folder::new();
+    folder.copy(&format!("tests/real_programs/{script}"));
+    // Where a variable names the driver, ncnn loads it past every layer. So the loader is left to find it.
+    let manifest = PathBuf::from(std::env::var("VK_DRIVER_FILES").expect("scripts/test names the driver"));
+    let data = manifest.ancestors().nth(3).expect("it is in `vulkan/icd.d`");
+    let before = format!("env -u VK_DRIVER_FILES -u VK_ICD_FILENAMES XDG_DATA_DIRS='{}'", data.display());
+    assert_captures(&folder, &before, &format!("python3 {script}"), least);
+}
+
+#[test]
+fn slangpy_is_captured() {
+    assert_captures_script("scale_with_slangpy.py", 1);
+}
+
+#[test]
+fn ncnn_is_captured() {
+    assert_captures_script("infer_with_ncnn.py", 4);
+}
+
+#[test]
+fn pygfx_is_captured() {
+    assert_captures_script("render_with_pygfx.py", 3);
+}
+
+#[test]
+fn vkcube_is_captured() {
+    assert_captures(&Folder::new(), "xvfb-run --auto-servernum", "vkcube --c 4", 4);
+}
