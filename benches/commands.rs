@@ -1,0 +1,81 @@
+//! What it costs to check one command of a program, and to capture it. `scripts/bench` builds the program.
+
+#[allow(dead_code, reason = "the other benchmarks use the rest")]
+mod processes;
+
+use std::path::Path;
+use std::process::Command;
+
+use processes::{Result, Spread, measure, median};
+
+const DISPATCHES: u32 = 400;
+/// Of 64 invocations, each with a word in both halves of the buffer.
+const GROUPS: u32 = 256;
+const BOUND_BYTES: u64 = GROUPS as u64 * 64 * 2 * 4;
+const ROUNDS: usize = 11;
+
+const CHECK: &str = "commands: 400 dispatches, one checked";
+const CAPTURE: &str = "commands: size of a capture";
+
+fn main() -> Result<()> {
+    let folder = tempfile::tempdir()?;
+    let folder = folder.path();
+    if processes::is_chosen(CHECK) {
+        println!("| Workload | No layer | vkprintf | Ours / no layer |\n|---|---|---|---|");
+        [true, false].into_iter().try_for_each(|is_cold| check_one(folder, is_cold))?;
+    }
+    if processes::is_chosen(CAPTURE) {
+        println!("\n| Workload | Bound ranges | On disk | Ratio |\n|---|---|---|---|");
+        capture_one(folder, "SMOOTH", "a layer's output")?;
+        capture_one(folder, "NOISE", "noise, rewritten in place")?;
+    }
+    Ok(())
+}
+
+/// Alone, and under `exec` with the flags.
+fn commands(folder: &Path, macros: &str, flags: &str) -> Result<[Command; 2]> {
+    let module = processes::compile("network.comp", macros, folder)?;
+    let program = processes::places::example("test_program");
+    let mut commands = [Command::new(&program), processes::vkprintf()];
+    commands[1].arg("exec").args(flags.split(' ')).arg("--").arg(&program);
+    for command in &mut commands {
+        let chain = format!("chain={},{GROUPS},{DISPATCHES},10", module.display());
+        command.current_dir(folder).args(["minor=3", &format!("bytes={BOUND_BYTES}"), &chain]);
+    }
+    Ok(commands)
+}
+
+/// Cold is with no shader cache of the driver's.
+fn check_one(folder: &Path, is_cold: bool) -> Result<()> {
+    let mut commands = commands(folder, "SMOOTH", "--sanitize --at-command 96")?;
+    let mut rounds: Vec<[f64; 2]> = Vec::new();
+    for _ in 0..=processes::rounds(ROUNDS) {
+        let mut time_of = |side: usize| {
+            if is_cold {
+                commands[side].env("MESA_SHADER_CACHE_DISABLE", "true").env("__GL_SHADER_DISK_CACHE", "0");
+            }
+            measure(&mut commands[side], &folder.join("output")).map(|(seconds, _)| seconds)
+        };
+        rounds.push([time_of(0)?, time_of(1)?]);
+    }
+    // The first round has filled the cache.
+    let rounds = &rounds[1..];
+    let [alone, ours] = [0, 1].map(|side| median(rounds.iter().map(|round| round[side])));
+    let ratio = Spread::of(rounds.iter().map(|round| round[1] / round[0]));
+    println!(
+        "| {CHECK}, {} | {alone:.3} s | {ours:.3} s | {ratio:.2} |",
+        if is_cold { "cold" } else { "warm" }
+    );
+    Ok(())
+}
+
+fn capture_one(folder: &Path, macros: &str, contents: &str) -> Result<()> {
+    let [_, mut command] = commands(folder, macros, &format!("--capture {macros} --at-command 96"))?;
+    measure(&mut command, &folder.join("output"))?;
+    let (bound, mut bytes) = (BOUND_BYTES, 0);
+    for file in std::fs::read_dir(folder.join(macros).join("96"))? {
+        bytes += file?.metadata()?.len();
+    }
+    println!("| {CAPTURE}: {contents} | {bound} B | {bytes} B | {:.2} |", bytes as f64 / bound as f64);
+    Ok(())
+}
