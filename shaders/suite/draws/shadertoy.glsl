@@ -8,6 +8,6 @@
 // CHECK: 3.5, 1.5 of 8, 8, frame 0 at 7.00: 1, 2, 3, 4 of 2, 1
 // The prelude shifts no line.
 void mainImage(out vec4 fragColor, in vec2 fragCoord) {
-    fragColor = texture(iChannel1, vec2(0.9));
+    fragColor = texture(iChannel1, vec2(0.75));
     debugPrintfEXT("%v2g of %v2g, frame %d at %.2f: %v4g of %v2g\n", fragCoord, iResolution.xy, iFrame, iTime, fragColor, iChannelResolution[1].xy);
 }

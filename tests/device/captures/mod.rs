@@ -52,6 +52,24 @@ fn captures_of_version_1_open_whole() {
 }
 
 #[test]
+fn captures_of_version_2_open_whole() {
+    let folder = Folder::new();
+    let dump = |name: &str, flags: &str| {
+        let capture = project(&format!("tests/fixtures/captures-v2/{name}"));
+        folder.vkprintf(&format!("run '{}' --validate {flags}=dump.bin", capture.display())).ok();
+        folder.words("dump.bin")
+    };
+    // As `tests/program/bindings.rs` fills its resources.
+    assert_eq!(dump("bindings", "--expect-captured --dump 0.0")[..9], [128, 193, 258, 121, 110, 100, 323, 324, 72]);
+    // The second of two dispatches, each of which adds its number and a word's index modulo 4.
+    assert_eq!(dump("packed", "--expect-captured --dump 0.0"), [1, 3, 5, 7].repeat(1 << 14));
+    // Nothing is drawn in the first pixel. In pixel (5,3), the blue of 0.2 has had 0 and then 0.1 laid over it.
+    let pixels = dump("samples", "--dump colour");
+    assert_eq!(pixels[0].to_le_bytes(), [0, 0, 51, 255]);
+    assert!(pixels[3 * 8 + 5].to_le_bytes()[2].abs_diff(23) <= 1, "{pixels:x?}");
+}
+
+#[test]
 fn the_library_and_the_binary_lower_a_capture_alike() {
     let capture = project("tests/fixtures/captures-v1/steps");
     let printed = std::sync::Arc::new(std::sync::Mutex::new(String::new()));

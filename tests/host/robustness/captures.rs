@@ -52,9 +52,9 @@ fn damage(manifest: &mut Value, rng: &mut Rng) {
 
 #[test]
 fn damaged_captures() {
-    for name in ["steps", "draw", "aborted", "wgsl"] {
+    for name in ["v1/steps", "v1/draw", "v1/aborted", "v1/wgsl", "v2/bindings", "v2/samples", "v2/packed"] {
         let (folder, rng) = (Folder::new(), &mut Rng::with_seed(5));
-        for file in files_under(&project(&format!("tests/fixtures/captures-v1/{name}"))) {
+        for file in files_under(&project(&format!("tests/fixtures/captures-{name}"))) {
             folder.write(file.file_name().unwrap().to_str().unwrap(), std::fs::read(&file).unwrap());
         }
         let sound: Value = serde_json::from_slice(&folder.read("capture.json")).unwrap();
