@@ -59,6 +59,7 @@ pub fn ask(device: &Device, code: &[u8], chosen_as: Option<StageNames>) -> Answe
     let facts = ModuleFacts::take(&mut code).unwrap_or_default();
     device.has_writers.fetch_or(!code.is_empty(), Ordering::Relaxed);
     device.has_listeners.fetch_or(facts.hears_aborts, Ordering::Relaxed);
+    device.command_buffers.note_a_module();
     device.has_askers.fetch_or(facts.asks_for_command, Ordering::Relaxed);
     Answer { facts, lowered: (!code.is_empty()).then(|| wire::words_of(code)) }
 }

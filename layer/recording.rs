@@ -1,11 +1,11 @@
 //! Follows what a program records in each command buffer.
 //!
-//! Every call is kept: a command has no number until it is submitted, and may have another each time. A shader
-//! that needs its number may be made halfway through a recording.
+//! Commands are always counted, and labels kept. Every call is kept where a command's number may be needed: it has
+//! none until it is submitted, and may have another each time.
 
 use std::cell::{RefCell, UnsafeCell};
 use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 
 use ash::vk::{self, CommandBuffer};
 
@@ -22,7 +22,12 @@ use crate::{Allocator, Hook, array, command_word, guard, guarded};
 pub struct CommandBuffers {
     buffers: Objects<CommandBuffer, Recorder>,
     pools: Objects<vk::CommandPool, Pool>,
+    commands_since_a_module: AtomicU64,
 }
+
+/// A program that makes its shaders as it goes may make the first that needs its command halfway through a
+/// recording. So calls are kept for so many commands after each module, which costs less than compiling it did.
+const COMMANDS_KEPT_AFTER_A_MODULE: u64 = 2000;
 
 struct Pool {
     family: u32,
@@ -54,6 +59,8 @@ pub struct Recording {
     pub family: u32,
     /// With those of its secondaries.
     pub commands: u64,
+    /// Whether it has every call, and not only labels.
+    pub is_whole: bool,
     pub has_labels: bool,
     /// What keeps it from being recorded again.
     pub obstacle: Option<&'static str>,
@@ -103,6 +110,7 @@ impl Recording {
 
     fn execute(&mut self, secondary: Arc<Recording>) {
         self.commands += secondary.commands;
+        self.is_whole &= secondary.is_whole;
         self.has_labels |= secondary.has_labels;
         self.obstacle = self.obstacle.or(secondary.obstacle);
         self.pass.follow_secondary(secondary.pass);
@@ -129,6 +137,14 @@ unsafe fn inline_contents(row: &'static Row, words: &mut [u64]) {
 }
 
 impl CommandBuffers {
+    pub fn note_a_module(&self) {
+        self.commands_since_a_module.store(0, Ordering::Relaxed);
+    }
+
+    fn may_make_modules(&self) -> bool {
+        self.commands_since_a_module.load(Ordering::Relaxed) < COMMANDS_KEPT_AFTER_A_MODULE
+    }
+
     /// For one that is being submitted or executed.
     pub unsafe fn recording_of(&self, handle: CommandBuffer) -> Option<Arc<Recording>> {
         (*self.buffers.get(handle)?.state.get()).ended.clone()
@@ -199,7 +215,8 @@ unsafe fn take(device: &Device, commands: CommandBuffer, recording: &mut Recordi
             recording.has_labels = true;
             recording.keep(device, call);
         }
-        _ => recording.keep(device, call),
+        _ if recording.is_whole => recording.keep(device, call),
+        _ => {}
     }
     recording.pass.before(device, commands, call);
     recording.pushes.pass_down(device, commands, call);
@@ -317,6 +334,7 @@ unsafe extern "system" fn begin(
         let inherits = (*info).flags.contains(vk::CommandBufferUsageFlags::RENDER_PASS_CONTINUE);
         let open = Recording {
             family: recorder.family,
+            is_whole: device.follows_commands() || device.command_buffers.may_make_modules(),
             obstacle: recorder.is_protected.then_some("protected memory"),
             pass: if inherits { Pass::Inherited } else { Pass::None },
             ..Recording::default()
@@ -335,6 +353,7 @@ unsafe extern "system" fn end(commands: CommandBuffer) -> vk::Result {
         if let Some(recorder) = device.command_buffers.buffers.get(commands) {
             let State { open, ended } = &mut *recorder.state.get();
             open.pass.before_the_end(&device, commands);
+            device.command_buffers.commands_since_a_module.fetch_add(open.commands, Ordering::Relaxed);
             *ended = Some(Arc::new(std::mem::take(open)));
         }
         (device.below.fp_v1_0().end_command_buffer)(commands)

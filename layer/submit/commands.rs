@@ -73,7 +73,7 @@ impl<'a> Describer<'a> {
         Self { device, labels, next_number: first_command, notice, calls, shaders, have_labels_changed: true }
     }
 
-    /// None are found unless `are_wanted`, but labels are followed.
+    /// None are found unless `are_wanted` and it is whole, but labels are followed.
     pub unsafe fn commands_of(
         &mut self,
         recording: &Recording,
@@ -84,7 +84,7 @@ impl<'a> Describer<'a> {
         let mut instance: Option<(usize, Instance)> = None;
         for (at, &call) in calls.iter().enumerate() {
             self.follow_labels(call);
-            if !are_wanted {
+            if !(are_wanted && recording.is_whole) {
                 continue;
             }
             follow_shaders(self.device, &mut bound, call);

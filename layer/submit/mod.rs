@@ -66,6 +66,9 @@ impl Submissions {
             all.iter().map(|&one| device.command_buffers.recording_of(one).unwrap_or_default()),
         );
         let are_wanted = device.follows_commands();
+        if are_wanted && recordings.iter().any(|one| one.commands > 0 && !one.is_whole) {
+            tell_of_unknown_commands(device, "a recording that began before their modules were made", true);
+        }
         let calls = Vec::from_iter(
             recordings.iter().map(|one| if are_wanted || one.has_labels { one.calls() } else { Vec::new() }),
         );

@@ -136,6 +136,9 @@ fn an_abort_names_its_command_although_its_pipeline_was_made_during_the_recordin
     let folder = Folder::new();
     folder.spirv("a.comp", r#"void main() { abortEXT("late"); }"#);
     folder.exec("", "lazy=a.comp.spv").fails(3, "in command 0");
+    // Long after the last module, calls are no longer kept.
+    folder.spirv("b.comp", "void main() {}");
+    folder.exec("", "chain=b.comp.spv,1,2000,500 lazy=a.comp.spv").fails(3, "cannot name their command");
 }
 
 #[test]
