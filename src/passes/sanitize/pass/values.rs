@@ -7,7 +7,7 @@ use crate::ir::emit::Emitter;
 use crate::ir::parts::TypeInfo;
 use crate::ir::restore::widening;
 use crate::spirv::view::{self, Operation};
-use crate::spirv::{Decoration, Id, Instruction, Op};
+use crate::spirv::{Decoration, Id, Instruction, Op, StorageClass};
 
 /// 1 for all but a vector.
 pub fn count_of(e: &Emitter, value: Id) -> u32 {
@@ -107,6 +107,17 @@ pub fn push_if_safe(e: &mut Emitter, is_safe: Id, instruction: Instruction) {
     let (ty, result) = (instruction.ty, instruction.result);
     if !result.is_some() {
         return e.if_then(is_safe, |e| e.push(instruction));
+    }
+    // SwiftShader crashes on a phi of references, so their addresses are joined.
+    if e.types().class_of(result) == Some(StorageClass::PhysicalStorageBuffer) {
+        let pair = e.declare().vector_type(Scalar::U32, 2);
+        let run = |e: &mut Emitter| {
+            let reference = push_copy(e, &instruction);
+            e.value(pair, Operation(Op::Bitcast, &[reference]))
+        };
+        let address = e.if_else(is_safe, run, |e| zero(e, pair));
+        let source = e.value(ty, Operation(Op::Bitcast, &[address]));
+        return e.push(Instruction::value(ty, result, view::CopyValue { source }));
     }
     // A narrow type may be one that can only be loaded, stored and converted.
     let narrow = e.types().shape(ty).filter(|&(scalar, _)| !e.shader.can_compute_with(scalar));
