@@ -168,6 +168,9 @@ fn replace(
             let Some(chosen) = choose_entry(any_variant, entry.as_deref(), old)? else { continue };
             let loaded = variants.get(compiler, &source, &purpose)?;
             let code = compiler.code(file, &source, &purpose, loaded)?;
+            if capture.command.is_some() {
+                check_overrides_are_set(loaded, &code).map_err(|error| error.within(&shown))?;
+            }
             what_is_lost(&old.code, &code).into_iter().for_each(|warning| compiler.warn(warning));
             replacements.push((index, CapturedShader { entry: chosen.name, code, ..old.clone() }));
             break;
@@ -180,6 +183,23 @@ fn replace(
         (pass, shader)
     };
     Ok(replacements.into_iter().map(put).collect())
+}
+
+/// A program compiles the values of its overrides into its modules, so its capture does not have them.
+fn check_overrides_are_set(loaded: &Loaded, new: &Code) -> Result<()> {
+    // One with an id is listed twice: by its name, and then by that.
+    let each = loaded.overrides.chunk_by(|_, next| next.starts_with('#'));
+    let unset = each.filter(|names| !names.iter().any(|name| new.overrides.contains_key(name)));
+    let unset = Vec::from_iter(unset.map(|names| format!("`{}`", names[0])));
+    if unset.is_empty() {
+        return Ok(());
+    }
+    let cause = error!(
+        Usage,
+        "the capture does not have the program's value for the `override` {}",
+        unset.join(", ")
+    );
+    Err(cause.help("give it with --set, even if it is the default"))
 }
 
 /// The command line's own overrides come last, so they win.

@@ -20,7 +20,7 @@ use super::messages::Summary;
 use super::report::Colour;
 use super::{Exit, pass_debug, report};
 use crate::Diagnostic;
-use crate::diagnostic::counted;
+use crate::diagnostic::{counted, error};
 use crate::exec::{
     CommandFilter, DISABLE_VARIABLE, Folder, LIBRARY_FILE, OnAbort, Options, Replacement, Session, Tally,
 };
@@ -130,6 +130,14 @@ fn replacement(args: &ExecArgs, pattern: &str, file: &Path) -> Result<Replacemen
         ..Purpose::default()
     };
     let loaded = load::load(file, &source, purpose, &mut Vec::new())?;
+    if let Some(name) = loaded.overrides.first() {
+        let cause = error!(
+            Usage,
+            "{} has the `override` `{name}`, and the program's value for it is not known",
+            file.display()
+        );
+        return Err(cause.help("make it a `const` of that value").into());
+    }
     report::warnings(&loaded.warnings);
     Ok(Replacement {
         pattern: pattern.to_owned(),

@@ -53,3 +53,15 @@ fn a_captured_draw_takes_an_edited_fragment_shader() {
     let text = folder.vkprintf("run caps/1 --replace edited.frag --at 2,5").ok();
     assert_eq!(text.lines().next(), Some("draw 1"));
 }
+
+#[test]
+fn an_override_never_takes_its_default_in_silence() {
+    let folder = doubling();
+    let source = "override factor: u32 = 1; @group(0) @binding(0) var<storage, read_write> words: array<u32>;
+        @compute @workgroup_size(1) fn main() { words[0] = factor; }";
+    folder.write("a.wgsl", source).exec("--replace a.comp=a.wgsl", STEPS).fails(2, "`factor`");
+    captured(&folder, "--at-command 0", STEPS);
+    folder.refuses("run caps/0 --replace a.wgsl", 2, "`factor`");
+    folder.vkprintf("run caps/0 --replace a.wgsl --set factor=7 --dump 0.0=words.bin").ok();
+    assert_eq!(folder.words("words.bin")[0], 7);
+}
