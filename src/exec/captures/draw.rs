@@ -58,8 +58,10 @@ pub fn describe(
         let name = output.name.unwrap_or(format!("location{location}"));
         (CapturedSlot::Output(location), name, draw.targets.get(location as usize).copied().flatten())
     });
+    let is_stencil_alone = draw.depth.is_some_and(|own| own.view.aspects == Aspects::STENCIL.as_raw());
+    let depth_name = if is_stencil_alone { "stencil" } else { "depth" };
     let last = pass.shaders.len() - 1;
-    for (slot, name, view) in colours.chain([(CapturedSlot::Depth, "depth".to_owned(), draw.depth)]) {
+    for (slot, name, view) in colours.chain([(CapturedSlot::Depth, depth_name.to_owned(), draw.depth)]) {
         let Some(ViewOfImage { image, mut view }) = view else { continue };
         view.view_type = ImageViewType::TYPE_2D.as_raw();
         let resource =

@@ -61,7 +61,8 @@ pub fn read_manifest(folder: &Path) -> Result<Manifest> {
         version: u32,
     }
     if folder.is_dir() && folder.join(MANIFEST).symlink_metadata().is_err() {
-        return Err(error!(Usage, "{} is a folder, but no capture: it has no {MANIFEST}", folder.display()));
+        return Err(error!(Usage, "{} is a folder, but no capture: it has no {MANIFEST}", folder.display())
+            .help("the captures of a program are in a folder for each command; name one of those"));
     }
     let path = plain_file(folder, MANIFEST)?;
     let json = text::decode(&files::read(&path, limits::MANIFEST_BYTES, "a capture's manifest")?).content;

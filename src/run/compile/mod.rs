@@ -90,7 +90,7 @@ impl PlanCompiler<'_> {
         let (mut modules, mut first_site) = (Vec::new(), 0);
         for shader in &pass.shaders {
             if pass.launch.has_mesh() && shader.writes && self.plan.tools.sanitize.contains(Check::Race) {
-                let text = format!("not checked: races in {}, which draws vertices", shader.label);
+                let text = format!("not checked: races in {}, since its pass draws vertices", shader.label);
                 self.warnings.push(Diagnostic::new(text));
             }
             let mut settings = settings::of_shader(self.plan, number, shader, self.target);
