@@ -26,28 +26,36 @@ fn main() -> Result<()> {
     }
     if processes::is_chosen(CAPTURE) {
         println!("\n| Workload | Bound ranges | On disk | Ratio |\n|---|---|---|---|");
-        capture_one(folder, "SMOOTH", "a layer's output")?;
-        capture_one(folder, "NOISE", "noise, rewritten in place")?;
+        capture_one(folder, ("SMOOTH", 8), "a 16th is rewritten")?;
+        capture_one(folder, ("SMOOTH", 1), "half is rewritten")?;
+        capture_one(folder, ("NOISE", 1), "all is rewritten")?;
     }
     Ok(())
 }
 
-/// Alone, and under `exec` with the flags.
-fn commands(folder: &Path, macros: &str, flags: &str) -> Result<[Command; 2]> {
+/// A step of the test program.
+fn chain(folder: &Path, macros: &str, groups: u32, dispatches: u32) -> Result<String> {
     let module = processes::compile("network.comp", macros, folder)?;
+    let own = folder.join(format!("{macros}.comp.spv"));
+    std::fs::rename(module, &own)?;
+    Ok(format!("chain={},{groups},{dispatches},10", own.display()))
+}
+
+/// Alone, and under `exec` with the flags.
+fn commands(folder: &Path, flags: &str, steps: &[String]) -> [Command; 2] {
     let program = processes::places::example("test_program");
     let mut commands = [Command::new(&program), processes::vkprintf()];
     commands[1].arg("exec").args(flags.split(' ')).arg("--").arg(&program);
     for command in &mut commands {
-        let chain = format!("chain={},{GROUPS},{DISPATCHES},10", module.display());
-        command.current_dir(folder).args(["minor=3", &format!("bytes={BOUND_BYTES}"), &chain]);
+        command.current_dir(folder).arg("minor=3").args(steps);
     }
-    Ok(commands)
+    commands
 }
 
 /// Cold is with no shader cache of the driver's.
 fn check_one(folder: &Path, is_cold: bool) -> Result<()> {
-    let mut commands = commands(folder, "SMOOTH", "--sanitize --at-command 96")?;
+    let steps = [format!("bytes={BOUND_BYTES}"), chain(folder, "SMOOTH", GROUPS, DISPATCHES)?];
+    let mut commands = commands(folder, "--sanitize --at-command 96", &steps);
     let mut rounds: Vec<[f64; 2]> = Vec::new();
     for _ in 0..=processes::rounds(ROUNDS) {
         let mut time_of = |side: usize| {
@@ -69,11 +77,17 @@ fn check_one(folder: &Path, is_cold: bool) -> Result<()> {
     Ok(())
 }
 
-fn capture_one(folder: &Path, macros: &str, contents: &str) -> Result<()> {
-    let [_, mut command] = commands(folder, macros, &format!("--capture {macros} --at-command 96"))?;
+/// The buffer is `scale` times what the dispatch uses, and is full of noise, which cannot be packed.
+fn capture_one(folder: &Path, (macros, scale): (&str, u32), contents: &str) -> Result<()> {
+    let (bound, mut bytes) = (BOUND_BYTES * u64::from(scale), 0);
+    let steps = [
+        format!("bytes={bound}"),
+        chain(folder, "NOISE", GROUPS * scale, 1)?,
+        chain(folder, macros, GROUPS, 1)?,
+    ];
+    let [_, mut command] = commands(folder, "--capture caps --at-command 1", &steps);
     measure(&mut command, &folder.join("output"))?;
-    let (bound, mut bytes) = (BOUND_BYTES, 0);
-    for file in std::fs::read_dir(folder.join(macros).join("96"))? {
+    for file in std::fs::read_dir(folder.join("caps/1"))? {
         bytes += file?.metadata()?.len();
     }
     println!("| {CAPTURE}: {contents} | {bound} B | {bytes} B | {:.2} |", bytes as f64 / bound as f64);
