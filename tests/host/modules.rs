@@ -26,6 +26,7 @@ fn options_for(path: &Path) -> CompileOptions {
     let (entry, defines): (_, &[&str]) = match path.file_name().unwrap().to_str().unwrap() {
         "sort.hlsl" => (Some("scatter"), &[]),
         "both.hlsl" => (Some("shade"), &[]),
+        "shadertoy_cube.glsl" => (None, &["iChannel0_IS_CUBE"]),
         "parts.comp" => (None, &["MEMBERS=float b[];"]),
         "stages.frag.glsl" => (None, &["TAKEN=vec2", "PLACE=1"]),
         _ => (None, &[]),

@@ -40,6 +40,7 @@ fn each_pass_is_named_and_the_shader_follows_only_progress() {
             "expand_copies",
             "expand_packs",
             "limit_nesting",
+            "lower_command",
             "lower_printf_buffer",
             shader
         ]

@@ -39,9 +39,9 @@ pub fn shader_objects_are_numbered_and_captured() {
 
 pub fn the_first_finding_names_one_draw_of_one_frame_and_its_flags_capture_it() {
     let (folder, steps) = (scene(), "with=recent,headless scene=a.vert.spv,a.frag.spv,presented,5,24");
-    let ran = folder.exec("--sanitize", steps).fails(1, "in command 77 of frame 3, vkCmdDrawIndexed");
+    let ran = folder.exec("--sanitize", steps).fails(1, "in command 73 of frame 3, vkCmdDrawIndexed");
     folder.exec(&flags_to_capture(&ran), steps).ok();
-    let replay = folder.vkprintf("run caps/77 --sanitize --json");
+    let replay = folder.vkprintf("run caps/73 --sanitize --json");
     assert_eq!(fields(&replay, "finding", "check line invocation"), [json!(["undefined", 9, [2, 5, 0]])]);
 
     let ran = folder.exec("--list --json --output list --at-frame 2", steps);

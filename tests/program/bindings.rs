@@ -187,15 +187,17 @@ unsafe fn set(
     Ok(gpu.device.allocate_descriptor_sets(&info)?[0])
 }
 
-/// One for each element. Vulkan reads only the pointer that the type calls for.
+/// Vulkan reads only the pointer that the type calls for.
 fn writes(bindings: &[Binding], set: vk::DescriptorSet) -> Vec<vk::WriteDescriptorSet<'_>> {
     let mut writes = Vec::new();
     for (number, binding) in (0..).zip(bindings) {
-        for (index, element) in (0..).zip(&binding.elements) {
+        // lavapipe 22 pushes every write to the first element.
+        let count = if set == vk::DescriptorSet::null() { binding.elements.len() } else { 1 };
+        for (index, element) in (0..).zip(&binding.elements).step_by(count) {
             let write =
                 vk::WriteDescriptorSet::default().dst_set(set).dst_binding(number).dst_array_element(index);
             let (mut write, element) =
-                (write.descriptor_type(binding.ty).descriptor_count(1), &raw const *element);
+                (write.descriptor_type(binding.ty).descriptor_count(count as u32), &raw const *element);
             (write.p_buffer_info, write.p_image_info) = (element.cast(), element.cast());
             write.p_texel_buffer_view = element.cast();
             writes.push(write);

@@ -59,7 +59,7 @@ pub unsafe fn draw(gpu: &Gpu, plan: &Plan) -> VkResult<Vec<u32>> {
     let call = vk::DrawIndexedIndirectCommand {
         index_count: 5,
         instance_count: 2,
-        first_index: 1,
+        first_index: 3,
         vertex_offset: 1,
         first_instance: 0,
     };
@@ -73,7 +73,9 @@ pub unsafe fn draw(gpu: &Gpu, plan: &Plan) -> VkResult<Vec<u32>> {
             device.cmd_bind_pipeline(commands, POINT, pipeline);
             device.cmd_set_viewport(commands, 0, &[VIEWPORT]);
             device.cmd_bind_vertex_buffers(commands, 0, &[vertices; 2], &[0, 48]);
-            device.cmd_bind_index_buffer(commands, indices, 4, vk::IndexType::UINT16);
+            // lavapipe 22 passes over the offset in an indirect draw.
+            let offset = if plan.has("indirect") { 0 } else { 4 };
+            device.cmd_bind_index_buffer(commands, indices, offset, vk::IndexType::UINT16);
             for value in frame * plan.draws_in_each..(frame + 1) * plan.draws_in_each {
                 gpu.feed(commands, POINT, &[value]);
                 if plan.has("indirect") {

@@ -83,11 +83,11 @@ void main() {
     gl_Position = vec4(place + 1.1 * corner + 0.07 * float(value % 3u), depth, 1.0);
 }";
 
-/// With the value 77, and with no other, a pixel is the root of a negative number.
+/// With the value 73, and with no other, a pixel is the root of a negative number.
 pub const SCENE_FRAGMENT: &str = "layout(location = 0) in vec2 across;
 layout(location = 0) out vec4 colour;
 void main() {
-    float light = value == 77u && ivec2(gl_FragCoord.xy) == ivec2(2, 5) ? -1.0 : 1.0;
+    float light = value == 73u && ivec2(gl_FragCoord.xy) == ivec2(2, 5) ? -1.0 : 1.0;
     colour = vec4(across * sqrt(light), 0.1 * float(value % 8u), 0.6);
 }";
 

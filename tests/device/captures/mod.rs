@@ -60,7 +60,10 @@ fn captures_of_version_2_open_whole() {
         folder.words("dump.bin")
     };
     // As `tests/program/bindings.rs` fills its resources.
-    assert_eq!(dump("bindings", "--expect-captured --dump 0.0")[..9], [128, 193, 258, 121, 110, 100, 323, 324, 72]);
+    assert_eq!(
+        dump("bindings", "--expect-captured --dump 0.0")[..9],
+        [128, 193, 258, 121, 110, 100, 323, 324, 72]
+    );
     // The second of two dispatches, each of which adds its number and a word's index modulo 4.
     assert_eq!(dump("packed", "--expect-captured --dump 0.0"), [1, 3, 5, 7].repeat(1 << 14));
     // Nothing is drawn in the first pixel. In pixel (5,3), the blue of 0.2 has had 0 and then 0.1 laid over it.

@@ -133,5 +133,5 @@ fn multisampled_draws_are_captured() {
 fn a_finding_in_a_secondary_names_its_draw() {
     let ran = scene().exec("--sanitize --json", "with=recent scene=a.vert.spv,a.frag.spv,nested,4,24");
     let found = Vec::from_iter(ran.stdout.lines().filter(|line| line.starts_with('{'))).join("\n");
-    assert_eq!(fields(&Ran { stdout: found, ..ran }, "finding", "command line"), [json!([77, 9])]);
+    assert_eq!(fields(&Ran { stdout: found, ..ran }, "finding", "command line"), [json!([73, 9])]);
 }
