@@ -62,6 +62,7 @@ pub const LONGEST_EVENT_WORDS: u32 = 4;
 /// command may fault before an earlier one does.
 pub const RANKS: u32 = STREAMS;
 pub const RANK_COUNT: u32 = 1 << 18;
+#[cfg_attr(not(has_layer), allow(dead_code, reason = "only `exec` makes such a buffer"))]
 pub const END_IN_A_PROGRAM: u32 = RANKS + RANK_COUNT * size_of::<u32>() as u32;
 
 /// A bit for each vertex, as in a log's control block. A draw of vertices has no streams.

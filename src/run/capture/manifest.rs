@@ -380,6 +380,7 @@ impl CapturedBinding {
 
 impl CapturedResource {
     /// Of zeros.
+    #[cfg_attr(not(has_layer), allow(dead_code, reason = "only `exec` makes one of nothing"))]
     pub fn new(name: String, kind: CapturedKind, size: u64, sized_by: SizedBy) -> Self {
         let (part_of, address, contents, given, references, shapes, varied, result) = Default::default();
         Self {

@@ -463,9 +463,11 @@ pub enum DebugInfo {
     /// Each is an `OpString`.
     Source {
         file: Id,
+        #[cfg_attr(not(has_layer), allow(dead_code, reason = "only `exec` quotes it"))]
         text: Option<Id>,
     },
     SourceContinued {
+        #[cfg_attr(not(has_layer), allow(dead_code, reason = "only `exec` quotes it"))]
         text: Id,
     },
     /// `source` is a [`DebugInfo::Source`], and `first_line` a constant.
