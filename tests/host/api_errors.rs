@@ -54,7 +54,8 @@ fn no_line_of_the_library_spells_a_flag() {
     let is_the_binarys = |path: &std::path::Path| {
         ["src/cli", "src/exec", "src/suite"].iter().any(|own| path.starts_with(project(own)))
     };
-    for path in files_under(&project("src")).iter().filter(|path| !is_the_binarys(path)) {
+    let is_rust = |path: &std::path::Path| path.extension().is_some_and(|own| own == "rs");
+    for path in files_under(&project("src")).iter().filter(|path| is_rust(path) && !is_the_binarys(path)) {
         let source = std::fs::read_to_string(path).unwrap();
         let mut words = source.split(|c: char| !c.is_ascii_alphanumeric() && c != '-');
         assert_eq!(words.find(|word| flags.contains(word)), None, "{}", path.display());
