@@ -48,9 +48,10 @@ fn build_layer(root: &Path, out: &Path) {
     }
 
     let built: PathBuf = out.join("target");
+    let profile = if variable("PROFILE") == "release" { "release" } else { "quick" };
     let cargo = || {
         let mut cargo = Command::new(variable("CARGO"));
-        cargo.args(["build", "--quiet", "--profile", "layer", "--target", &variable("TARGET")]);
+        cargo.args(["build", "--quiet", "--profile", profile, "--target", &variable("TARGET")]);
         cargo.arg("--manifest-path").arg(&manifest);
         // The outer cargo holds the locks of its own folders, and may have been asked to lint.
         cargo.env("CARGO_TARGET_DIR", &built).env("CARGO_BUILD_BUILD_DIR", &built);
@@ -66,6 +67,6 @@ fn build_layer(root: &Path, out: &Path) {
         succeeds(cargo().arg("--offline")) || succeeds(&mut cargo()),
         "the Vulkan layer could not be built"
     );
-    fs::copy(built.join(variable("TARGET")).join("layer").join(LIBRARY), out.join(LIBRARY))
+    fs::copy(built.join(variable("TARGET")).join(profile).join(LIBRARY), out.join(LIBRARY))
         .expect("cargo has built the library");
 }
