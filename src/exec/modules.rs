@@ -242,7 +242,6 @@ impl Modules {
         });
         let (mut module, mut products) = lowered.inspect_err(|_| formats.roll_back(before))?;
         if let Some(sanitized) = products.sanitized.take() {
-            module.warnings.extend(slow_to_compile(sanitized.catalog.sites.len()));
             self.checker.keep(key, sanitized.catalog);
         }
         if products.has_naga_clamps && !std::mem::replace(&mut lock(&self.history).has_told_of_clamps, true) {
@@ -286,6 +285,7 @@ impl Modules {
             sanitize: Sanitize {
                 checks: self.options.checks,
                 address: Some(target.address.wrapping_add(size.into())),
+                may_defer: true,
                 ..Sanitize::default()
             },
             debug: self.options.debug.clone(),
@@ -341,16 +341,6 @@ impl Modules {
         pair.resize(pair.len().next_multiple_of(size_of::<u64>()), 0);
         pair
     }
-}
-
-/// From about here on lavapipe takes seconds, and then much more for each further site.
-const MANY_SITES: usize = 500;
-
-fn slow_to_compile(sites: usize) -> Option<Diagnostic> {
-    let text = format!("a module has {sites} places to check, which may take the driver minutes to compile");
-    let help =
-        "capture its command, and give `run` the --sanitize: it compiles in full only the checks that fire";
-    (sites > MANY_SITES).then(|| Diagnostic::new(text).help(help))
 }
 
 fn needs_abort_extensions(shader: &Shader) -> bool {

@@ -26,6 +26,11 @@ impl MessageTemplate {
         self.pieces.push(String::new());
     }
 
+    /// How many its values take.
+    pub fn words(&self) -> u32 {
+        self.values.iter().map(|part| part.size().div_ceil(WORD_BYTES)).sum()
+    }
+
     /// `words` hold the values as a log's record would. None if there are too few.
     pub fn render(&self, mut words: &[u32]) -> Option<String> {
         let mut shown: Vec<String> = Vec::new();

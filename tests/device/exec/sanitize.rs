@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use crate::support::exec::{BUFFER, DRAW, findings, found_in_sharing, sharing, with_faults};
+use crate::support::exec::{BUFFER, DRAW, VERTEX, findings, found_in_sharing, sharing, with_faults};
 use crate::support::{Folder, Ran};
 
 /// With the value 0, each check of one invocation's faults has a finding, on lines 7 to 10.
@@ -83,4 +83,58 @@ fn a_module_that_is_not_selected_is_not_checked() {
     let steps = "value=3 compute=b.comp.spv compute=a.comp.spv";
     assert_eq!(folder.lines("--sanitize --shader b.comp", steps), [""; 0]);
     folder.exec("--sanitize --shader a.comp", steps).fails(1, "error[uninit]");
+}
+
+/// Enough sites that a CPU driver's reports are deferred. `root` is on line 5, and `pad` never has a fault.
+fn with_many_sites(head: &str, body: &str) -> String {
+    let padding = "x = x * 0.5 + 1.0; ".repeat(20);
+    format!(
+        "float root(float x) {{ return sqrt(x); }}
+        float pad(float x) {{ {padding} return x; }} {head}
+        void main() {{ {body} }}"
+    )
+}
+
+#[test]
+fn a_site_among_many_keeps_its_count_and_the_first_values_of_its_lowest_invocation() {
+    let body = "float me = float(gl_GlobalInvocationID.x), sum = pad(me) + root(4.0 - me) + root(3.5 - me);
+        for (uint k = 0u; k < value; k++) sum += root(-1.0 - float(k)) * 0.0;
+        if (me == 6.0) return;
+        words[gl_GlobalInvocationID.x] = floatBitsToUint(sum) / (gl_GlobalInvocationID.x & 1u);";
+    let folder = Folder::new();
+    folder.spirv("a.comp", &with_many_sites(&format!("layout(local_size_x = 8) in; {BUFFER}"), body));
+    // Invocations 5 to 7 fail in the first call, and 4 to 7 in the second.
+    for (iterations, lowest, count, text) in [(0, 4, 7, "sqrt(-0.5)"), (3, 0, 7 + 3 * 8, "sqrt(-1)")] {
+        let ran = folder.exec("--sanitize --json", &format!("value={iterations} compute=a.comp.spv"));
+        let mut found = findings(&ran);
+        found.sort_by_key(|one| one[2].as_u64());
+        let expected = [
+            json!(["undefined", "compute", 5, [lowest, 0, 0], count]),
+            json!(["undefined", "compute", 10, [0, 0, 0], 3]),
+        ];
+        assert_eq!(found, expected, "{ran:#?}");
+        assert!(ran.stdout.contains(text), "{ran:#?}");
+    }
+}
+
+#[test]
+fn a_fault_among_many_sites_is_told_though_its_fragment_is_discarded() {
+    let body = "if (pad(gl_FragCoord.x) + root(1.0 - gl_FragCoord.y) != 9.0) discard;";
+    let folder = Folder::new();
+    folder
+        .spirv("a.vert", &VERTEX.replace("debugPrintfEXT", "//"))
+        .spirv("a.frag", &with_many_sites("", body));
+    assert_eq!(
+        findings(&folder.exec("--sanitize --json", DRAW)),
+        [json!(["undefined", "fragment", 5, [0, 1, 0], 2])]
+    );
+}
+
+#[test]
+fn a_fault_among_many_sites_is_told_though_its_invocation_never_ends() {
+    let body = "words[2] = floatBitsToUint(pad(float(value)) + root(float(value) - 1.0));
+        while (atomicAdd(words[1], 0u) == 0u) { memoryBarrierBuffer(); atomicExchange(words[0], 1u); }";
+    let folder = Folder::new();
+    folder.spirv("a.comp", &with_many_sites(BUFFER, body));
+    folder.exec("--sanitize", "start=a.comp.spv until=0 sleep=100 raise=9").fails(137, "sqrt(-1)");
 }

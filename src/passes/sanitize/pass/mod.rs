@@ -4,9 +4,11 @@
 //! and, while nothing is at fault, its value.
 
 mod bounds;
+mod deferred;
 mod direct_calls;
 mod events;
 mod exits;
+mod flush_points;
 mod formula;
 mod held;
 mod images;
@@ -39,7 +41,9 @@ use crate::passes::{Context, Progress, Settings};
 use crate::spirv::view::View;
 use crate::spirv::{Id, Instruction};
 use crate::{Diagnostic, Result};
+use deferred::Room;
 use events::Events;
+use flush_points::FlushPoints;
 use formula::Formula;
 use locals::Locals;
 use places::CheckedPointers;
@@ -61,6 +65,8 @@ pub struct Sanitize {
     pub module: u32,
     pub first_site: u32,
     pub reporting: Reporting,
+    /// Whether reports may wait for a flush, where that compiles sooner. Only if every site reports.
+    pub may_defer: bool,
 }
 
 /// Which sites report in full. The others only set a bit as suspects, for another run to look into.
@@ -105,10 +111,13 @@ pub fn run(shader: &mut Shader, context: &mut Context) -> Result<Progress> {
         chosen => chosen.clone(),
     };
     let is_tentative = asked.reporting == Reporting::FirstRun && reporting != Reporting::Every;
-    let mut checked = Checked::new(shader, context, reporting)?;
+    let mut checked = Checked::new(shader, context, reporting, None)?;
     let sites = checked.sanitized.catalog.sites.len();
     if is_tentative && are_few(&checked.sanitized.catalog.sites) {
-        checked = Checked::new(shader, context, Reporting::Every)?;
+        checked = Checked::new(shader, context, Reporting::Every, None)?;
+    }
+    if let Some(room) = checked.room_to_defer {
+        checked = Checked::new(shader, context, Reporting::Every, Some(room))?;
     }
     ensure!(
         asked.first_site as usize + sites <= layout::MOST_SITES as usize,
@@ -131,10 +140,17 @@ struct Checked {
     sanitized: Sanitized,
     left_out: Vec<Diagnostic>,
     short_loop_blocks: FxHashSet<Id>,
+    /// What its reports would need, if they are better deferred.
+    room_to_defer: Option<Room>,
 }
 
 impl Checked {
-    fn new(original: &Shader, context: &mut Context, reporting: Reporting) -> Result<Self> {
+    fn new(
+        original: &Shader,
+        context: &mut Context,
+        reporting: Reporting,
+        deferred_room: Option<Room>,
+    ) -> Result<Self> {
         let (settings, mut shader) = (context.settings, original.clone());
         let entries = settings.pipeline.as_ref().map_or(shader.entries.all(), |one| vec![one.entry.clone()]);
         let roots: Vec<Id> = entries.iter().map(|entry| entry.function).collect();
@@ -152,9 +168,11 @@ impl Checked {
             (spaces.head_mask, spaces.has_barriers && reporting != Reporting::Every);
 
         let loop_ends = short_loops::find(&shader, &live, settings);
+        let may_defer = settings.sanitize.may_defer && settings.quirks.compiles_reports_slowly;
+        let flush_points = may_defer.then(|| FlushPoints::find(&shader, &roots, &copies, settings)).flatten();
         let report_buffer = ReportBuffer::declare(&mut shader, context)?;
         let mut sweep = Sweep {
-            reporter: Reporter::new(&mut shader, &report_buffer, settings, reporting.clone())?,
+            reporter: Reporter::new(&mut shader, &report_buffer, settings, reporting.clone(), deferred_room)?,
             places: CheckedPointers::new(&shader, &report_buffer, settings),
             locals: Locals::new(&mut shader, local_survey),
             events: Events::new(&mut shader, settings, &report_buffer, spaces, &entries)?,
@@ -170,6 +188,9 @@ impl Checked {
             shader.rewrite_function(index, |e, position, instruction| {
                 scene.enter(&instruction);
                 sweep.reporter.loop_end = loop_ends.get(&labels[position.block]).copied();
+                if flush_points.as_ref().is_some_and(|own| own.has(index, position.block, position.index)) {
+                    sweep.reporter.flush(e);
+                }
                 sweep.visit(e, &scene, instruction);
                 Ok(())
             })?;
@@ -198,6 +219,7 @@ impl Checked {
 
         context.products.has_naga_clamps |= sweep.reporter.has_met_naga_clamps;
         let (sites, mut left_out) = sweep.reporter.finish();
+        let room_to_defer = flush_points.and_then(|points| Room::for_sites(&sites, points.copies));
         let (events, spaces) = sweep.events.finish();
         left_out.iter_mut().for_each(|warning| warning.message.insert_str(0, "not checked: "));
         let Sanitize { checks, first_site, .. } = settings.sanitize;
@@ -209,6 +231,7 @@ impl Checked {
             sanitized: Sanitized { catalog, reporting, constants: report_buffer.constants },
             left_out,
             short_loop_blocks: loop_ends.into_keys().collect(),
+            room_to_defer,
         })
     }
 }

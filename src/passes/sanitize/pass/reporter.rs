@@ -1,4 +1,4 @@
-//! Turns the checks' tests into sites. Each reports at once, at its loop's end, or only as a suspect.
+//! Turns the checks' tests into sites. Each reports at once, at its loop's end, at a flush, or only as a suspect.
 
 use std::ops::Range;
 use std::rc::Rc;
@@ -6,6 +6,7 @@ use std::rc::Rc;
 use rustc_hash::FxHashMap;
 
 use super::Reporting;
+use super::deferred::Room;
 use super::held::Held;
 use super::message_builder::MessageBuilder;
 use super::report_buffer::ReportBuffer;
@@ -100,11 +101,12 @@ impl<'a> Reporter<'a> {
         report_buffer: &'a ReportBuffer,
         settings: &'a Settings,
         reporting: Reporting,
+        deferred_room: Option<Room>,
     ) -> Result<Self> {
         Ok(Self {
             report_buffer,
             settings,
-            reports: ReportHelpers::new(shader, report_buffer, settings)?,
+            reports: ReportHelpers::new(shader, report_buffer, settings, deferred_room)?,
             reporting,
             sites: Vec::new(),
             waiting: FxHashMap::default(),
@@ -246,6 +248,11 @@ impl<'a> Reporter<'a> {
             let bits = e.binary(Op::BitwiseOr, bits, more);
             e.store(self.suspects[index], bits);
         }
+    }
+
+    /// Writes the reports that have been deferred.
+    pub fn flush(&mut self, e: &mut Emitter) {
+        self.reports.flush(e);
     }
 
     /// For an invocation that is about to end.

@@ -5,6 +5,7 @@
 
 use rustc_hash::FxHashMap;
 
+use super::deferred::{DeferredReport, DeferredReports, Room};
 use super::report_buffer::ReportBuffer;
 use crate::Result;
 use crate::buffer::layout::WORD_BYTES;
@@ -24,23 +25,46 @@ pub struct ReportHelpers<'a> {
     invocation: Invocation,
     /// The helper for each number of words of values.
     helpers: FxHashMap<usize, Id>,
+    deferred: Option<DeferredReports>,
+    /// The function of each site that defers its report.
+    deferring: Vec<Id>,
+    flush: Option<Id>,
 }
 
 impl<'a> ReportHelpers<'a> {
-    pub fn new(shader: &mut Shader, report_buffer: &'a ReportBuffer, settings: &'a Settings) -> Result<Self> {
+    /// With `room`, reports wait there for a [flush](Self::flush).
+    pub fn new(
+        shader: &mut Shader,
+        report_buffer: &'a ReportBuffer,
+        settings: &'a Settings,
+        room: Option<Room>,
+    ) -> Result<Self> {
         Ok(Self {
             report_buffer,
             settings,
             invocation: Invocation::declare(shader, true)?,
             helpers: FxHashMap::default(),
+            deferred: room.map(|room| DeferredReports::declare(shader, room)),
+            deferring: Vec::new(),
+            flush: None,
         })
     }
 
     pub fn helpers(&self) -> impl Iterator<Item = Id> {
-        self.helpers.values().copied()
+        self.helpers.values().chain(&self.deferring).chain(&self.flush).copied()
     }
 
     pub fn call(&mut self, e: &mut Emitter, site: u32, count: Id, words: &[Id]) {
+        if let Some(deferred) = self.deferred.as_mut().filter(|own| own.has_room_for(words.len())) {
+            let parameters = vec![e.declare().scalar_type(Scalar::U32); words.len() + 1];
+            let defer = e.shader.add_function("defer_report", None, &parameters, |e, parameters| {
+                deferred.add(e, site, parameters[0], &parameters[1..]);
+                None
+            });
+            self.deferring.push(defer);
+            e.call(defer, &[&[count], words].concat());
+            return;
+        }
         let (helper, site) = (self.helper(e.shader, words.len()), site.into_id(e));
         e.call(helper, &[&[count, site], words].concat());
     }
@@ -54,39 +78,90 @@ impl<'a> ReportHelpers<'a> {
         let helper =
             shader.add_function(&format!("report_{words}_words"), None, &parameters, |e, parameters| {
                 let (count, site, values) = (parameters[0], parameters[1], &parameters[2..]);
-                let (report_buffer, has_any) =
-                    (self.report_buffer.open(e), e.compare(Op::INotEqual, count, 0));
-                let must_report = e.binary(Op::LogicalAnd, has_any, report_buffer.exists);
-                let must_report = lower_command::and_is_chosen(e, self.settings, must_report);
-                e.if_then(must_report, |e| self.report(e, &report_buffer, site, count, values));
+                let value_words = (values.len() as u32).into_id(e);
+                self.report(e, site, count, value_words, |e, report_buffer, start| {
+                    for (&word, index) in values.iter().zip(0..) {
+                        let pointer = report_buffer.word(e, start, index * WORD_BYTES);
+                        report_buffer.store(e, pointer, word);
+                    }
+                });
                 None
             });
         self.helpers.insert(words, helper);
         helper
     }
 
-    fn report(&self, e: &mut Emitter, report_buffer: &WordBuffer, site: Id, count: Id, values: &[Id]) {
-        let row_offset = e.binary(Op::IMul, site, layout::SITE_BYTES);
-        let row = e.binary(Op::IAdd, row_offset, layout::SITES);
-        channel::add_to_counter(e, report_buffer, row, layout::COUNT, count);
-
-        let is_lowest = match self.settings.channel.ring() {
-            Some(_) => self.is_lowest_of_first_command(e, report_buffer, site, row),
-            None => self.is_lowest(e, report_buffer, row, layout::RANK),
-        };
-        e.if_then(is_lowest, |e| {
-            let tag = self.invocation.tag_words(e, self.settings, Tag::Staged { aborts: false });
-            let length = (1 + tag.len() + values.len()) as u32;
-            let head = e.binary(Op::BitwiseOr, site, length << layout::LENGTH_SHIFT);
-            let counter = report_buffer.word(e, layout::RESERVED, 0);
-            let start = report_buffer.atomic_update(e, Op::AtomicIAdd, counter, length * WORD_BYTES);
-            let fits = e.compare(Op::ULessThanEqual, start, layout::RECORD_ROOM - length * WORD_BYTES);
-            e.if_then(fits, |e| {
-                for (&word, index) in [head].iter().chain(&tag).chain(values).zip(0..) {
-                    let pointer = report_buffer.word(e, start, layout::RECORDS + index * WORD_BYTES);
+    /// Writes the reports that have been deferred.
+    pub fn flush(&mut self, e: &mut Emitter) {
+        let Some(deferred) = &self.deferred else { return };
+        let write = |e: &mut Emitter, one: &DeferredReport| {
+            self.report(e, one.site, one.count, one.value_words, |e, report_buffer, start| {
+                one.for_each_value_word(e, |e, index, word| {
+                    let offset = e.binary(Op::IMul, index, WORD_BYTES);
+                    let place = e.binary(Op::IAdd, start, offset);
+                    let pointer = report_buffer.word(e, place, 0);
                     report_buffer.store(e, pointer, word);
-                }
+                });
             });
+        };
+        let flush = self.flush.unwrap_or_else(|| {
+            e.shader.add_function("flush_reports", None, &[], |e, _| {
+                deferred.flush(e, write);
+                None
+            })
+        });
+        e.call(*self.flush.insert(flush), &[]);
+    }
+
+    /// `write_values` is given the offset at which they start.
+    fn report(
+        &self,
+        e: &mut Emitter,
+        site: Id,
+        count: Id,
+        value_words: Id,
+        write_values: impl FnOnce(&mut Emitter, &WordBuffer, Id),
+    ) {
+        let (report_buffer, has_any) = (&self.report_buffer.open(e), e.compare(Op::INotEqual, count, 0));
+        let must_report = e.binary(Op::LogicalAnd, has_any, report_buffer.exists);
+        let must_report = lower_command::and_is_chosen(e, self.settings, must_report);
+        e.if_then(must_report, |e| {
+            let row_offset = e.binary(Op::IMul, site, layout::SITE_BYTES);
+            let row = e.binary(Op::IAdd, row_offset, layout::SITES);
+            channel::add_to_counter(e, report_buffer, row, layout::COUNT, count);
+            let is_lowest = match self.settings.channel.ring() {
+                Some(_) => self.is_lowest_of_first_command(e, report_buffer, site, row),
+                None => self.is_lowest(e, report_buffer, row, layout::RANK),
+            };
+            e.if_then(is_lowest, |e| self.add_record(e, report_buffer, site, value_words, write_values));
+        });
+    }
+
+    fn add_record(
+        &self,
+        e: &mut Emitter,
+        report_buffer: &WordBuffer,
+        site: Id,
+        value_words: Id,
+        write_values: impl FnOnce(&mut Emitter, &WordBuffer, Id),
+    ) {
+        let tag = self.invocation.tag_words(e, self.settings, Tag::Staged { aborts: false });
+        let words_before = 1 + tag.len() as u32;
+        let length = e.binary(Op::IAdd, value_words, words_before);
+        let placed_length = e.binary(Op::ShiftLeftLogical, length, layout::LENGTH_SHIFT);
+        let (head, bytes) =
+            (e.binary(Op::BitwiseOr, site, placed_length), e.binary(Op::IMul, length, WORD_BYTES));
+        let counter = report_buffer.word(e, layout::RESERVED, 0);
+        let start = report_buffer.atomic_update(e, Op::AtomicIAdd, counter, bytes);
+        let last_start = e.binary(Op::ISub, layout::RECORD_ROOM, bytes);
+        let fits = e.compare(Op::ULessThanEqual, start, last_start);
+        e.if_then(fits, |e| {
+            for (&word, index) in [head].iter().chain(&tag).zip(0..) {
+                let pointer = report_buffer.word(e, start, layout::RECORDS + index * WORD_BYTES);
+                report_buffer.store(e, pointer, word);
+            }
+            let values = e.binary(Op::IAdd, start, layout::RECORDS + words_before * WORD_BYTES);
+            write_values(e, report_buffer, values);
         });
     }
 

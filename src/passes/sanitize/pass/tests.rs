@@ -5,7 +5,7 @@ use std::process::{Command, Stdio};
 use super::*;
 use crate::frontend::{CompileOptions, compile, compile_file};
 use crate::ir::ValidShader;
-use crate::ir::testing::{function, glsl};
+use crate::ir::testing::{calls, function, glsl};
 use crate::passes::channel::{Channel, Ring};
 use crate::passes::testing::try_after;
 use crate::quirks::Quirks;
@@ -19,7 +19,7 @@ fn with_all_checks(settings: &mut Settings) {
 fn in_a_program(settings: &mut Settings) {
     settings.buffer = BufferPlace::Constants { address: 1 << 32, size: 1 << 20 };
     settings.fixed_size = Some(1 << 20);
-    settings.sanitize.address = Some(2 << 32);
+    (settings.sanitize.address, settings.sanitize.may_defer) = (Some(2 << 32), true);
     settings.channel = Channel::Ring(Ring {
         capacity: 1 << 16,
         has_device_scope: true,
@@ -27,6 +27,11 @@ fn in_a_program(settings: &mut Settings) {
         chooses_commands: false,
     });
     settings.goes_on_after_abort = true;
+}
+
+fn deferring(settings: &mut Settings) {
+    in_a_program(settings);
+    settings.quirks = Quirks::OF_LAVAPIPE;
 }
 
 fn sanitized(source: &str) -> Option<Sanitized> {
@@ -72,7 +77,7 @@ fn every_stage_stays_valid_in_a_program_and_with_suspects_only() {
             continue;
         }
         let words = compile_file(&path, &CompileOptions::default()).unwrap().spirv;
-        for choose in [in_a_program, only_suspects] {
+        for choose in [in_a_program, deferring, only_suspects] {
             let mut settings = Options::default().settings().unwrap();
             with_all_checks(&mut settings);
             choose(&mut settings);
@@ -146,4 +151,34 @@ fn only_a_loop_that_may_not_reach_its_end_soon_holds_reports_and_stays_rolled() 
     for way_out in ["if (k == i) return;", "if (k == i) abortEXT();", "barrier();"] {
         assert!(stays_rolled(&format!("for (uint i = 0u; i < 4u; i++) {{ values[i]++; {way_out} }}")));
     }
+}
+
+/// How often `main` flushes, with this between two runs of ten sites.
+fn flushes(quirks: Quirks, code: &str) -> usize {
+    let sites = "x *= x;".repeat(10);
+    let main = format!("void main() {{ float x = float(k); {sites} {code} {sites} }}");
+    let choose = |settings: &mut Settings| {
+        with_all_checks(settings);
+        in_a_program(settings);
+        settings.quirks = quirks;
+    };
+    let shader = try_after("sanitize", glsl(&format!("uint k; {main}")), choose).unwrap().shader;
+    calls(&shader, "main").iter().filter(|callee| **callee == "flush_reports").count()
+}
+
+#[test]
+fn deferred_reports_are_flushed_wherever_an_invocation_may_end_or_hang() {
+    let of_lavapipe = |code: &str| flushes(Quirks::OF_LAVAPIPE, code);
+    assert_eq!(of_lavapipe("for (uint i = 0u; i < 4u; i++) x *= x;"), 1);
+    assert_eq!(of_lavapipe("if (x > 1.0) return;"), 2);
+    assert_eq!(of_lavapipe("while (x > 1.0) x *= x;"), 2);
+}
+
+#[test]
+fn reports_are_not_deferred_where_that_gains_nothing_or_could_lose_one() {
+    assert_eq!(flushes(Quirks::default(), ""), 0);
+    assert_eq!(flushes(Quirks::OF_LAVAPIPE, &"if (x > 1.0) return;".repeat(10)), 0);
+    assert_eq!(flushes(Quirks::OF_LAVAPIPE, "if (x > 1.0) abortEXT();"), 0);
+    let with_a_budget = Quirks { loop_budget: Some(65_535), ..Quirks::OF_LAVAPIPE };
+    assert_eq!(["", "while (x > 1.0) x *= x;"].map(|code| flushes(with_a_budget, code)), [1, 0]);
 }

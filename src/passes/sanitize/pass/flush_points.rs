@@ -1,0 +1,80 @@
+//! Finds where [deferred reports](super::deferred) must be written: before an invocation may end, hang or crash.
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use crate::ir::Shader;
+use crate::ir::analysis::{Crashes, Flow, TripCounts};
+use crate::passes::Settings;
+use crate::passes::sanitize::Check;
+use crate::spirv::{Id, Instruction, Intrinsic, Op};
+
+/// A loop that may go round more often is taken for one that may never end.
+const MOST_ITERATIONS: u32 = 1 << 16;
+
+pub struct FlushPoints {
+    /// The indices of the function, the block and the instruction that each goes before.
+    places: FxHashSet<(usize, usize, usize)>,
+    /// How many there are once calls are inlined.
+    pub copies: u32,
+}
+
+impl FlushPoints {
+    /// None if no report of this shader may wait. `copies` has each function that may run.
+    pub fn find(
+        shader: &Shader,
+        roots: &[Id],
+        copies: &FxHashMap<Id, u32>,
+        settings: &Settings,
+    ) -> Option<Self> {
+        // Later passes make an abort halt other invocations, at places that are not yet known.
+        if shader.contains(Intrinsic::PrintfAbort) || shader.contains(Intrinsic::Halt) {
+            return None;
+        }
+        let constants = settings.known_constants(shader);
+        let skips_wild_accesses = settings.sanitize.checks.contains(Check::Bounds);
+        let crashes = (!skips_wild_accesses)
+            .then(|| Crashes::new(shader, settings.quirks.survives_wild_shared_indices));
+        let mut found = Self { places: FxHashSet::default(), copies: 0 };
+        for index in shader.functions.indices_where(|function| copies.contains_key(&function.id())) {
+            let function = &shader.functions[index];
+            let (flow, is_root) = (Flow::new(shader, function), roots.contains(&function.id()));
+            let trip_counts = TripCounts::new(shader, function, &flow, &constants);
+            let endless =
+                flow.loops().filter(|&one| trip_counts.at_most(one).is_none_or(|n| n > MOST_ITERATIONS));
+            let endless_headers = FxHashSet::from_iter(endless.map(|one| one.header));
+            let in_loops = flow.blocks_in_loops();
+
+            for (block, code) in function.blocks.iter().enumerate() {
+                for (place, one) in code.body.iter().enumerate() {
+                    let goes_round = endless_headers.contains(&block) && place == code.ending();
+                    let may_crash = crashes.as_ref().is_some_and(|crashes| crashes.may_crash(one));
+                    if !(goes_round || may_crash || may_end(one, is_root)) {
+                        continue;
+                    }
+                    // A flush is a loop, which such a driver goes round even where no lane has a report.
+                    let may_repeat = !is_root || in_loops.contains(&block);
+                    if may_repeat && settings.quirks.loop_budget.is_some() {
+                        return None;
+                    }
+                    found.places.insert((index, block, place));
+                    found.copies = found.copies.saturating_add(copies[&function.id()]);
+                }
+            }
+        }
+        Some(found)
+    }
+
+    pub fn has(&self, function: usize, block: usize, instruction: usize) -> bool {
+        self.places.contains(&(function, block, instruction))
+    }
+}
+
+/// Whether the invocation may never write anything after it.
+fn may_end(one: &Instruction, is_in_a_root: bool) -> bool {
+    match one.op() {
+        Op::Return => is_in_a_root,
+        Op::ReturnValue | Op::Branch | Op::BranchConditional | Op::Switch | Op::Unreachable => false,
+        Op::DemoteToHelperInvocation | Op::ReportIntersectionKHR => true,
+        _ => one.is_terminator(),
+    }
+}
