@@ -168,6 +168,8 @@ fn intercepted(name: &CStr) -> vk::PFN_vkVoidFunction {
         b"vkGetPhysicalDeviceQueueFamilyProperties" if has("compute-queue") => queue::families as _,
         b"vkGetDeviceQueue" if has("compute-queue") => queue::get as _,
         b"vkCreateCommandPool" if has("compute-queue") => queue::create_pool as _,
+        b"vkGetPhysicalDeviceQueueFamilyProperties" if has("two-queues") => queue::family_of_two as _,
+        b"vkGetDeviceQueue" if has("two-queues") => queue::get_one_of_two as _,
         b"vkCmdDispatchBase" => queue::dispatch_base as _,
         b"vkAllocateMemory" => memory::allocate as _,
         b"vkFreeMemory" => memory::free as _,

@@ -10,13 +10,15 @@
 //! | `workgroup=MICROSECONDS` | Every submission takes so long for each workgroup that it dispatches |
 //! | `watchdog=MS` | Any submission that takes longer by that rule is lost |
 //! | `compute-queue` | There is a second family, which only computes, and which the watchdog spares |
+//! | `two-queues` | The first family has two queues, whose work all goes to the first |
 
+use std::sync::Mutex;
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::SeqCst};
 use std::time::Duration;
 
-use ash::vk;
+use ash::vk::{self, Handle};
 
-use crate::{array, device, has, instance, memory, number, values};
+use crate::{array, device, has, instance, key, memory, number, values};
 
 /// How many submissions have had work.
 static SUBMITTED: AtomicU64 = AtomicU64::new(0);
@@ -51,7 +53,46 @@ pub unsafe fn real_queues<'a>(info: &vk::DeviceCreateInfo<'a>) -> Vec<vk::Device
     if has("compute-queue") {
         ONLY_COMPUTES.store(std::mem::take(&mut queues[0].queue_family_index) == 1, SeqCst);
     }
+    if has("two-queues") {
+        queues[0].queue_count = 1;
+    }
     queues
+}
+
+/// What the handle of the second queue points at.
+#[repr(C)]
+struct StandIn {
+    dispatch_table: usize,
+    real: vk::Queue,
+}
+
+/// Held while the one real queue is used.
+static STAND_INS: Mutex<Vec<vk::Queue>> = Mutex::new(Vec::new());
+
+pub unsafe extern "system" fn family_of_two(
+    physical: vk::PhysicalDevice,
+    count: *mut u32,
+    families: *mut vk::QueueFamilyProperties,
+) {
+    *count = 1;
+    if !families.is_null() {
+        *families =
+            instance(physical).get_physical_device_queue_family_properties(physical)[0].queue_count(2);
+    }
+}
+
+pub unsafe extern "system" fn get_one_of_two(
+    own: vk::Device,
+    family: u32,
+    index: u32,
+    queue: *mut vk::Queue,
+) {
+    *queue = device(own).get_device_queue(family, 0);
+    if index == 1 {
+        let stand_in = Box::new(StandIn { dispatch_table: key(own), real: *queue });
+        *queue = vk::Queue::from_raw(Box::into_raw(stand_in) as u64);
+        STAND_INS.lock().unwrap().push(*queue);
+    }
 }
 
 pub unsafe extern "system" fn get(own: vk::Device, _family: u32, index: u32, queue: *mut vk::Queue) {
@@ -150,7 +191,9 @@ pub unsafe extern "system" fn submit(
     if was_lost("submit") {
         return vk::Result::ERROR_DEVICE_LOST;
     }
-    (device(queue).fp_v1_0().queue_submit)(queue, count, batches, fence)
+    let stand_ins = STAND_INS.lock().unwrap();
+    let real = if stand_ins.contains(&queue) { (*(queue.as_raw() as *const StandIn)).real } else { queue };
+    (device(queue).fp_v1_0().queue_submit)(real, count, batches, fence)
 }
 
 pub unsafe extern "system" fn wait_for_fences(

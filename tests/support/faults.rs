@@ -21,6 +21,10 @@ pub fn choose_the_ring(command: &mut Command, folder: &Folder, above: &[&str]) {
         Ok(other) => panic!("VKPRINTF_TEST_RING is `{other}`"),
         Err(_) => return,
     };
+    add_faults_below(command, folder, faults, above);
+}
+
+pub fn add_faults_below(command: &mut Command, folder: &Folder, faults: &str, above: &[&str]) {
     add_faults(command, folder, faults);
     let others = std::env::var("VK_LAYER_PATH").unwrap_or("/usr/share/vulkan/explicit_layer.d".to_owned());
     command.env("VK_LAYER_PATH", format!("{}:{others}", folder.path(".").display()));
