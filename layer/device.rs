@@ -26,6 +26,7 @@ use crate::render_passes::{self, RenderPass};
 use crate::ring::Ring;
 use crate::submit::Submissions;
 use crate::templates::{self, Template};
+use crate::timelines::Timelines;
 use crate::wire::{Counter, DeviceFacts, Duties, OnAbort};
 use crate::{Hook, array, as_function, calls, fault, guard, guarded, names, newer, queue, timelines};
 
@@ -58,6 +59,7 @@ pub struct Device {
     /// Those of its queues, and the flags of each of the physical device's.
     families: Vec<u32>,
     family_flags: Vec<vk::QueueFlags>,
+    has_several_queues: bool,
     is_device_group: bool,
     /// None if it could be given none.
     pub ring: Option<Ring>,
@@ -72,6 +74,7 @@ pub struct Device {
     pub has_askers: AtomicBool,
     pub has_swapchain: AtomicBool,
     pub loss: Loss,
+    pub timelines: Timelines,
     pub stamp: shader_objects::Stamp,
 
     pub modules: Objects<vk::ShaderModule, Module>,
@@ -145,6 +148,15 @@ impl Device {
 
     pub fn captures(&self) -> bool {
         self.duties().captures
+    }
+
+    /// Whether captures must be kept apart from the work of other queues.
+    pub fn orders_queues(&self) -> bool {
+        self.captures() && self.has_several_queues
+    }
+
+    pub fn follows_timelines(&self) -> bool {
+        self.orders_queues() || self.on_abort() == Some(OnAbort::LoseDevice)
     }
 
     pub fn lists_buffers(&self) -> bool {
@@ -255,6 +267,7 @@ pub unsafe extern "system" fn create(
             target: target(&physical, &request, ring.as_ref(), command_word.as_ref()),
             is_cpu: physical.properties.device_type == vk::PhysicalDeviceType::CPU,
             family_flags: of_families.iter().map(|family| family.queue_flags).collect(),
+            has_several_queues: queues_of(&*info).iter().map(|family| family.queue_count).sum::<u32>() > 1,
             calls: calls::Below::new(),
             stamp: shader_objects::Stamp::new(),
             instance: instance.clone(),
@@ -271,6 +284,7 @@ pub unsafe extern "system" fn create(
             has_askers,
             has_swapchain,
             loss,
+            timelines: Timelines::default(),
             modules,
             pipelines,
             shaders,
@@ -307,9 +321,12 @@ unsafe fn load(get_below: vk::PFN_vkGetDeviceProcAddr, device: vk::Device, reque
     ash::Device::load_with(find, device)
 }
 
+unsafe fn queues_of<'a>(info: &vk::DeviceCreateInfo<'a>) -> &'a [vk::DeviceQueueCreateInfo<'a>] {
+    array(info.p_queue_create_infos, info.queue_create_info_count)
+}
+
 unsafe fn queue_families(info: &vk::DeviceCreateInfo) -> Vec<u32> {
-    let queues = array(info.p_queue_create_infos, info.queue_create_info_count);
-    let mut families: Vec<u32> = queues.iter().map(|queue| queue.queue_family_index).collect();
+    let mut families: Vec<u32> = queues_of(info).iter().map(|queue| queue.queue_family_index).collect();
     families.sort_unstable();
     families.dedup();
     families

@@ -7,7 +7,8 @@
 //!
 //! It parses no SPIR-V and formats no text, so a fault in a pass cannot take the program down. It waits for the
 //! parent, never for the device, whose work may be waiting for a signal that the program has yet to give. The
-//! exceptions are work that the program has seen finish, and a device that is to be lost.
+//! exceptions are work that the program has seen finish, a device that is to be lost, and the other queues' work
+//! around a capture.
 //!
 //! `build.rs` builds it with a second cargo, and the binary embeds it. The example `vkprintf_layer` is the same
 //! source, for lints and tests.

@@ -10,7 +10,6 @@ use ash::prelude::VkResult;
 use ash::vk;
 
 use crate::device::Device;
-use crate::timelines::Timelines;
 use crate::wire::OnAbort;
 use crate::{lock, parent};
 
@@ -27,7 +26,6 @@ pub struct Loss {
     pub message: OnceLock<Vec<u8>>,
     /// Whether the program has been given the fault's report.
     pub is_reported: Mutex<bool>,
-    pub timelines: Timelines,
     queues: Mutex<BTreeSet<vk::Queue>>,
     /// Shared while the program uses a queue, and exclusive while the layer uses them all.
     turn: RwLock<()>,
@@ -121,7 +119,7 @@ unsafe fn settle(device: &Device) -> VkResult<()> {
             if failure != vk::Result::TIMEOUT || started.elapsed() > SETTLING {
                 return Err(failure);
             }
-            patience = if device.loss.timelines.release(below) { SLICE } else { STUCK };
+            patience = if device.timelines.release(below) { SLICE } else { STUCK };
         }
         below.destroy_fence(fence, None);
     }

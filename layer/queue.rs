@@ -37,20 +37,25 @@ pub fn hook(name: &[u8]) -> Option<Hook> {
     })
 }
 
+/// `semaphores` is None for a present, which has no timeline and may block.
 unsafe fn submitting(
     queue: vk::Queue,
-    semaphores: impl FnOnce() -> Vec<Use>,
+    semaphores: Option<&dyn Fn() -> Vec<Use>>,
     call: impl FnOnce(&Device) -> vk::Result,
 ) -> vk::Result {
     guarded(|| {
         let device = DEVICES.of(queue);
         device.ring.iter().for_each(|ring| ring.before_submission());
-        let call = || minding_a_loss(&device, call);
+        let call = || {
+            let _turn =
+                (semaphores.is_some() && device.orders_queues()).then(|| device.submissions.take_turn());
+            if let Some(semaphores) = semaphores.filter(|_| device.follows_timelines()) {
+                device.timelines.note(&device.below, semaphores());
+            }
+            minding_a_loss(&device, call)
+        };
         match device.on_abort() {
-            Some(OnAbort::LoseDevice) => loss::use_queues(&device, Some(queue), || {
-                device.loss.timelines.note(&device.below, semaphores());
-                call()
-            }),
+            Some(OnAbort::LoseDevice) => loss::use_queues(&device, Some(queue), call),
             _ => call(),
         }
     })
@@ -123,7 +128,7 @@ unsafe extern "system" fn submit(
         Use::of_lists(batch.p_next, waits, array(batch.p_signal_semaphores, batch.signal_semaphore_count))
     };
     let semaphores = || array(infos, count).iter().flat_map(of_batch).collect();
-    submitting(queue, semaphores, |device| {
+    submitting(queue, Some(&semaphores), |device| {
         let (batches, submit) = (array(infos, count), device.below.fp_v1_0().queue_submit);
         let of_each =
             batches.iter().flat_map(|batch| array(batch.p_command_buffers, batch.command_buffer_count));
@@ -154,7 +159,7 @@ unsafe extern "system" fn submit2(
     let semaphores = || array(infos, count).iter().flat_map(|batch| Use::of_batch(batch)).collect();
     let last_signals =
         || array(infos, count).last().map(|batch| Use::after_all_of(batch)).unwrap_or_default();
-    submitting(queue, semaphores, |device| {
+    submitting(queue, Some(&semaphores), |device| {
         let (batches, submit) = (array(infos, count), device.below.fp_v1_3().queue_submit2);
         let of_each = batches
             .iter()
@@ -187,13 +192,13 @@ unsafe extern "system" fn bind_sparse(
         Use::of_lists(batch.p_next, waits, array(batch.p_signal_semaphores, batch.signal_semaphore_count))
     };
     let semaphores = || array(infos, count).iter().flat_map(of_batch).collect();
-    submitting(queue, semaphores, |device| {
+    submitting(queue, Some(&semaphores), |device| {
         (device.below.fp_v1_0().queue_bind_sparse)(queue, count, infos, fence)
     })
 }
 
 unsafe extern "system" fn present(queue: vk::Queue, info: *const vk::PresentInfoKHR) -> vk::Result {
-    submitting(queue, Vec::new, |device| {
+    submitting(queue, None, |device| {
         device.count(Counter::Frames, 1);
         device.hooked::<vk::PFN_vkQueuePresentKHR>(c"vkQueuePresentKHR")(queue, info)
     })

@@ -1,6 +1,7 @@
-//! Under `--on-abort lose-device`: the timeline values that submitted work waits for.
+//! The timeline values that submitted work waits for.
 //!
-//! A program that hears of a loss sends no more signals, so the layer does, or that work would never end.
+//! Under `--on-abort lose-device`, a program that hears of a loss sends no more signals, so the layer does, or that
+//! work would never end. A capture must not wait for such work, which may also run out of its order.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Mutex;
@@ -8,7 +9,6 @@ use std::sync::Mutex;
 use ash::vk;
 
 use crate::device::{DEVICES, Device};
-use crate::wire::OnAbort;
 use crate::{Hook, array, chain, guard, guarded, lock};
 
 #[derive(Default)]
@@ -19,9 +19,18 @@ pub struct Timelines(Mutex<BTreeMap<vk::Semaphore, Pending>>);
 struct Pending {
     awaited: BTreeSet<u64>,
     promised: BTreeSet<u64>,
+    /// The highest that was awaited before any work had promised it.
+    awaited_early: u64,
 }
 
 impl Pending {
+    fn await_value(&mut self, value: u64) {
+        self.awaited.insert(value);
+        if self.promised.last().is_none_or(|&promised| promised < value) {
+            self.awaited_early = self.awaited_early.max(value);
+        }
+    }
+
     fn forget_up_to(&mut self, reached: u64) {
         self.awaited.retain(|&value| value > reached);
         self.promised.retain(|&value| value > reached);
@@ -81,11 +90,19 @@ impl Timelines {
             let (Use::Wait(semaphore, value) | Use::Signal(semaphore, value)) = one;
             let Some(pending) = all.get_mut(&semaphore) else { continue };
             match one {
-                Use::Wait(..) => pending.awaited.insert(value),
-                Use::Signal(..) => pending.promised.insert(value),
-            };
+                Use::Wait(..) => pending.await_value(value),
+                Use::Signal(..) => _ = pending.promised.insert(value),
+            }
             pending.forget_up_to(below.get_semaphore_counter_value(semaphore).unwrap_or(0));
         }
+    }
+
+    /// Whether some work still waits for a signal that no earlier work gives.
+    pub unsafe fn has_a_wait_before_its_signal(&self, below: &ash::Device) -> bool {
+        lock(&self.0).iter().any(|(&semaphore, pending)| {
+            pending.awaited.contains(&pending.awaited_early)
+                && below.get_semaphore_counter_value(semaphore).unwrap_or(0) < pending.awaited_early
+        })
     }
 
     /// Signals each next value that only the host can, and says whether there was any.
@@ -108,7 +125,7 @@ pub fn hook(name: &[u8], device: Option<&Device>) -> Option<Hook> {
         b"vkDestroySemaphore" => destroy as _,
         _ => return None,
     };
-    device.is_none_or(|device| device.on_abort() == Some(OnAbort::LoseDevice)).then_some(hook)
+    device.is_none_or(Device::follows_timelines).then_some(hook)
 }
 
 unsafe extern "system" fn create(
@@ -123,7 +140,7 @@ unsafe extern "system" fn create(
         let kind =
             chain::find::<vk::SemaphoreTypeCreateInfo>((*info).p_next).map(|found| (*found).semaphore_type);
         if result == vk::Result::SUCCESS && kind == Some(vk::SemaphoreType::TIMELINE) {
-            lock(&device.loss.timelines.0).insert(*created, Pending::default());
+            lock(&device.timelines.0).insert(*created, Pending::default());
         }
         result
     })
@@ -136,7 +153,7 @@ unsafe extern "system" fn destroy(
 ) {
     guard((), || {
         let device = DEVICES.of(handle);
-        lock(&device.loss.timelines.0).remove(&semaphore);
+        lock(&device.timelines.0).remove(&semaphore);
         (device.below.fp_v1_0().destroy_semaphore)(handle, semaphore, allocator);
     })
 }

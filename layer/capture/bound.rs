@@ -10,6 +10,7 @@ use ash::vk::{
 
 use super::bindings::Set;
 use super::draw_state::Settings;
+use super::layouts::{Submitter, Transition};
 use super::resources::View;
 use crate::barriers::ends_a_pass;
 use crate::calls::{Call, Name};
@@ -23,6 +24,7 @@ pub type OpenPass = (Arc<RenderPass>, Vec<Option<Arc<View>>>);
 
 #[derive(Default)]
 pub struct Bound {
+    pub submitter: Submitter,
     pub pushes: Pushes,
     /// The rest is followed only for captures.
     pub sets: BTreeMap<(Point, u32), BoundSet>,
@@ -55,8 +57,8 @@ fn points_of(stages: Stages) -> impl Iterator<Item = Point> {
 
 impl Bound {
     /// For calls that run as the program recorded them.
-    pub unsafe fn follow_layouts(device: &Device, calls: &[Call]) {
-        let mut bound = Self::default();
+    pub unsafe fn follow_layouts(device: &Device, submitter: Submitter, calls: &[Call]) {
+        let mut bound = Self { submitter, ..Self::default() };
         calls.iter().for_each(|&call| bound.follow_images(device, call));
     }
 
@@ -212,22 +214,23 @@ impl Bound {
     }
 
     unsafe fn follow_images(&mut self, device: &Device, call: Call) {
-        let transition =
-            |image: vk::Image, range: vk::ImageSubresourceRange, old: ImageLayout, new: ImageLayout| {
-                // A barrier with one layout on both sides may name any, and leaves the image in its own.
-                let change = |known: ImageLayout| {
-                    if old != new || known == ImageLayout::UNDEFINED { new } else { known }
-                };
-                device.resources.images.get(image).inspect(|image| image.change_layouts(range, change));
-            };
+        let by = self.submitter;
+        let follow = |image: vk::Image, range, [old, new]: [ImageLayout; 2], [from, to]: [u32; 2]| {
+            let releases = from != to && from == by.family && to != vk::QUEUE_FAMILY_IGNORED;
+            let transition = Transition { range, old: Some(old), new, by: Some(by), releases };
+            device.resources.images.get(image).inspect(|image| image.follow(transition));
+        };
         let of_first = |all: &[vk::ImageMemoryBarrier]| {
-            all.iter()
-                .for_each(|one| transition(one.image, one.subresource_range, one.old_layout, one.new_layout))
+            for one in all {
+                let families = [one.src_queue_family_index, one.dst_queue_family_index];
+                follow(one.image, one.subresource_range, [one.old_layout, one.new_layout], families);
+            }
         };
         let of_second = |info: &vk::DependencyInfo| {
-            let all = array(info.p_image_memory_barriers, info.image_memory_barrier_count);
-            all.iter()
-                .for_each(|one| transition(one.image, one.subresource_range, one.old_layout, one.new_layout))
+            for one in array(info.p_image_memory_barriers, info.image_memory_barrier_count) {
+                let families = [one.src_queue_family_index, one.dst_queue_family_index];
+                follow(one.image, one.subresource_range, [one.old_layout, one.new_layout], families);
+            }
         };
         match call.row.name {
             Name::PipelineBarrier => of_first(call.array(7, 8)),
@@ -255,10 +258,14 @@ impl Bound {
             for (aspect_mask, &layout) in [Aspects::COLOR, Aspects::STENCIL].into_iter().zip(layouts) {
                 let range = vk::ImageSubresourceRange::default().aspect_mask(aspect_mask);
                 let range = range.base_mip_level(view.first_level).level_count(1);
-                image.change_layouts(
-                    range.base_array_layer(view.first_layer).layer_count(view.layers),
-                    |_| layout,
-                );
+                let range = range.base_array_layer(view.first_layer).layer_count(view.layers);
+                image.follow(Transition {
+                    range,
+                    old: None,
+                    new: layout,
+                    by: Some(self.submitter),
+                    releases: false,
+                });
             }
         }
     }

@@ -9,6 +9,7 @@ use std::sync::atomic::Ordering;
 use ash::vk::{self, CommandBuffer, Handle, ImageAspectFlags as Aspects, ImageLayout};
 
 use super::bound::BoundBuffer;
+use super::layouts::Submitter;
 use super::resources::{Backing, Buffer, Image, Memory, View};
 use crate::device::Device;
 use crate::notices::{BufferRange, CopiedBuffer, CopiedCommand, CopiedImage, Staged, ViewOfImage};
@@ -79,6 +80,13 @@ impl ImagePart {
         let both = |a: &Range<u32>, b: &Range<u32>| a.start.min(b.start)..a.end.max(b.end);
         (self.levels, self.layers) = (both(&self.levels, &other.levels), both(&self.layers, &other.layers));
         self.is_written |= other.is_written;
+    }
+
+    fn obstacle(&self, submitter: Submitter) -> Option<&'static str> {
+        if submitter.may_be_reordered {
+            return Some("an image, and work on a second queue that cannot be waited for");
+        }
+        self.image.layouts.obstacle(self.levels.clone(), self.layers.clone(), submitter.family)
     }
 
     fn texels(&self) -> Texels {
@@ -166,7 +174,7 @@ impl<'a> CopyList<'a> {
     }
 
     /// Gives `command` its buffers and images, and makes its places those of the merged ones.
-    pub unsafe fn finish(self, command: &mut CopiedCommand) -> Result<Copies, Refusal> {
+    pub unsafe fn finish(self, command: &mut CopiedCommand, submitter: Submitter) -> Result<Copies, Refusal> {
         let mut copies = Copies::default();
         command.staging_bytes = ALIGNMENT;
         let buffer_places = merge_buffers(&self.buffers, command, &mut copies);
@@ -196,6 +204,9 @@ impl<'a> CopyList<'a> {
             view.first_layer -= merged[*image].layers.start;
         }
         for part in merged {
+            if let Some(obstacle) = part.obstacle(submitter) {
+                return Err(obstacle.into());
+            }
             let (texels, device) = (part.texels(), self.device);
             let staged = reserve(command, texels.bytes(), part.is_written);
             let reader = (texels.samples > 1)
@@ -316,7 +327,7 @@ impl ImageCopy<'_> {
         let ImagePart { image, levels, layers, .. } = self.part;
         for level in levels.clone() {
             let (all, mut first) =
-                (Vec::from_iter(layers.clone().map(|layer| image.layouts(level, layer))), layers.start);
+                (Vec::from_iter(layers.clone().map(|layer| image.layouts.of(level, layer))), layers.start);
             for run in all.chunk_by(|a, b| a == b) {
                 self.record_run(level, first..first + run.len() as u32, run[0]);
                 first += run.len() as u32;
@@ -337,7 +348,6 @@ impl ImageCopy<'_> {
             !aspects.is_empty() && !matches!(layout, ImageLayout::UNDEFINED | ImageLayout::PREINITIALIZED)
         });
         let defined = parts.iter().fold(Aspects::NONE, |defined, &(aspects, _)| defined | aspects);
-        // A transition is a write, which another queue may not expect.
         let is_general = parts.iter().all(|&(_, layout)| layout == ImageLayout::GENERAL);
         let source = if is_general { ImageLayout::GENERAL } else { ImageLayout::TRANSFER_SRC_OPTIMAL };
         parts.retain(|&(_, layout)| layout != source);

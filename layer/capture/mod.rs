@@ -7,6 +7,7 @@ pub mod bound;
 mod copies;
 pub mod draw;
 mod draw_state;
+pub mod layouts;
 pub mod resource_hooks;
 pub mod resources;
 mod staging;
@@ -113,7 +114,8 @@ impl Capture {
             }
             Ok(())
         };
-        let copies = gather().and_then(|()| list.finish(&mut copied)).map_err(|what| has(&what))?;
+        let copies =
+            gather().and_then(|()| list.finish(&mut copied, bound.submitter)).map_err(|what| has(&what))?;
         let (staging, file) = Staging::new(device, copied.staging_bytes).map_err(|what| has(&what))?;
         match parent::connect().and_then(|mut own| own.ask_with(Kind::Capture, &[&copied.to_bytes()], file)) {
             Ok(_) => Ok(Self { copies, staging }),
@@ -208,7 +210,7 @@ fn descriptors_of(
             Some(Descriptor::Image(view, given)) => {
                 // Of an array, the shader may use only some.
                 let image = view.upgrade().and_then(|view| view.image.upgrade());
-                if needed.count == Some(1) && image.is_some_and(|image| !image.has_contents()) {
+                if needed.count == Some(1) && image.is_some_and(|image| image.layouts.are_all_undefined()) {
                     return Err("an image that nothing submitted so far has given a layout".to_owned());
                 }
                 own.image = view.upgrade().map_or(Ok(None), |view| list.image(&view, needed.is_written))?;

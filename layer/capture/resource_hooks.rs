@@ -7,6 +7,7 @@ use std::sync::{Arc, Mutex};
 
 use ash::vk::{self, Handle, ImageUsageFlags as ImageUses, StructureType};
 
+use super::layouts::Transition;
 use super::resources::{Backing, Buffer, BufferView, Framebuffer, Image, Memory, Sampler, Swapchain, View};
 use crate::chain::{self, Chain};
 use crate::device::{DEVICES, Device};
@@ -207,10 +208,30 @@ unsafe extern "system" fn image_requirements(
     })
 }
 
-fn note_backing(device: &Device, backing: &Backing, memory: vk::DeviceMemory, offset: u64) {
-    if memory != vk::DeviceMemory::null() {
-        let own = Memory { handle: memory, destruction: Default::default() };
-        _ = backing.0.set((Arc::downgrade(&device.resources.memories.get_or_insert(memory, own)), offset));
+fn note_backing(
+    device: &Device,
+    backing: &Backing,
+    memory: vk::DeviceMemory,
+    offset: u64,
+) -> Option<Arc<Memory>> {
+    let memory = Some(memory).filter(|memory| !memory.is_null())?;
+    let own = device.resources.memories.get_or_insert(memory, Memory::new(memory));
+    _ = backing.0.set((Arc::downgrade(&own), offset));
+    Some(own)
+}
+
+fn note_bound_buffer(device: &Device, buffer: vk::Buffer, memory: vk::DeviceMemory, offset: u64) {
+    if let Some(own) = device.resources.buffers.get(buffer) {
+        note_backing(device, &own.backing, memory, offset);
+    }
+}
+
+unsafe fn note_bound_image(device: &Device, image: vk::Image, memory: vk::DeviceMemory, offset: u64) {
+    let Some(own) = device.resources.images.get(image) else { return };
+    let memory = note_backing(device, &own.backing, memory, offset);
+    // The size of one with several planes may have to be asked for otherwise.
+    if let Some(memory) = memory.filter(|_| own.obstacle.is_none()) {
+        memory.add_image(&own, offset..offset + device.below.get_image_memory_requirements(image).size);
     }
 }
 
@@ -221,13 +242,7 @@ unsafe extern "system" fn bind_buffer(
     offset: u64,
 ) -> vk::Result {
     let bind = |device: &Device| (device.below.fp_v1_0().bind_buffer_memory)(handle, buffer, memory, offset);
-    noting(handle, bind, |device| {
-        device
-            .resources
-            .buffers
-            .get(buffer)
-            .inspect(|own| note_backing(device, &own.backing, memory, offset));
-    })
+    noting(handle, bind, |device| note_bound_buffer(device, buffer, memory, offset))
 }
 
 unsafe extern "system" fn bind_buffers(
@@ -238,8 +253,7 @@ unsafe extern "system" fn bind_buffers(
     let bind = |device: &Device| (device.below.fp_v1_1().bind_buffer_memory2)(handle, count, all);
     noting(handle, bind, |device| {
         for one in array(all, count) {
-            let buffer = device.resources.buffers.get(one.buffer);
-            buffer.inspect(|own| note_backing(device, &own.backing, one.memory, one.memory_offset));
+            note_bound_buffer(device, one.buffer, one.memory, one.memory_offset);
         }
     })
 }
@@ -251,9 +265,7 @@ unsafe extern "system" fn bind_image(
     offset: u64,
 ) -> vk::Result {
     let bind = |device: &Device| (device.below.fp_v1_0().bind_image_memory)(handle, image, memory, offset);
-    noting(handle, bind, |device| {
-        device.resources.images.get(image).inspect(|own| note_backing(device, &own.backing, memory, offset));
-    })
+    noting(handle, bind, |device| note_bound_image(device, image, memory, offset))
 }
 
 unsafe extern "system" fn bind_images(
@@ -264,8 +276,7 @@ unsafe extern "system" fn bind_images(
     let bind = |device: &Device| (device.below.fp_v1_1().bind_image_memory2)(handle, count, all);
     noting(handle, bind, |device| {
         for one in array(all, count) {
-            let image = device.resources.images.get(one.image);
-            image.inspect(|own| note_backing(device, &own.backing, one.memory, one.memory_offset));
+            note_bound_image(device, one.image, one.memory, one.memory_offset);
         }
     })
 }
@@ -336,7 +347,9 @@ unsafe extern "system" fn create_image(
             *info;
         let extent = [extent.width, extent.height, extent.depth];
         let texels = Texels { format: format.as_raw(), extent, levels, layers, samples: samples.as_raw() };
-        device.resources.images.insert(*created, Image::new(*created, texels, obstacle_of(&*info)));
+        let image = Image::new(*created, texels, (*info).sharing_mode, obstacle_of(&*info));
+        let shares_contents = (*info).flags.contains(vk::ImageCreateFlags::ALIAS);
+        device.resources.images.insert(*created, Image { shares_contents, ..image });
     })
 }
 
@@ -476,10 +489,10 @@ unsafe extern "system" fn create_swapchain(
                 (info.image_format.as_raw(), [info.image_extent.width, info.image_extent.height, 1]);
             let texels = Texels { format, extent, levels: 1, layers: info.image_array_layers, samples: 1 };
             let obstacle = (!is_copyable).then_some("a swapchain whose images cannot be copied");
-            device
-                .resources
-                .swapchains
-                .insert(*created, Swapchain { texels, obstacle, images: Mutex::default() });
+            device.resources.swapchains.insert(
+                *created,
+                Swapchain { texels, sharing: info.image_sharing_mode, obstacle, images: Mutex::default() },
+            );
         }
         result
     })
@@ -500,7 +513,7 @@ unsafe extern "system" fn get_swapchain_images(
         };
         let mut known = lock(&own.images);
         for &image in array(images, *count).iter().skip(known.len()) {
-            device.resources.images.insert(image, Image::new(image, own.texels, own.obstacle));
+            device.resources.images.insert(image, Image::new(image, own.texels, own.sharing, own.obstacle));
             known.push(image);
         }
         result
@@ -534,7 +547,8 @@ unsafe extern "system" fn transition<const IS_OF_EXTENSION: bool>(
     noting(handle, call, |device| {
         for one in array(all, count) {
             let image = device.resources.images.get(one.image);
-            image.inspect(|image| image.change_layouts(one.subresource_range, |_| one.new_layout));
+            let (range, old, new) = (one.subresource_range, Some(one.old_layout), one.new_layout);
+            image.inspect(|image| image.follow(Transition { range, old, new, by: None, releases: false }));
         }
     })
 }

@@ -1,10 +1,12 @@
 //! A program's buffers, images, views, samplers and framebuffers, as far as a capture or a check needs them.
 
+use std::ops::Range;
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 use std::sync::{Arc, Mutex, OnceLock, Weak};
 
-use ash::vk::{self, ImageAspectFlags as Aspects, ImageLayout};
+use ash::vk::{self, ImageLayout};
 
+use super::layouts::{Layouts, Transition};
 use crate::device::Device;
 use crate::kept::Destruction;
 use crate::names::GivenName;
@@ -37,6 +39,7 @@ pub struct Backing(pub OnceLock<(Weak<Memory>, u64)>);
 pub struct Memory {
     pub handle: vk::DeviceMemory,
     pub destruction: Destruction,
+    images: Mutex<Vec<(Weak<Image>, Range<u64>)>>,
 }
 
 pub struct Buffer {
@@ -64,8 +67,11 @@ pub struct Image {
     pub destruction: Destruction,
     /// What keeps it from being copied.
     pub obstacle: Option<&'static str>,
-    /// By level and then layer, after all that has been submitted: of its colour or depth, and of its stencil.
-    layouts: Mutex<Vec<[ImageLayout; 2]>>,
+    pub layouts: Layouts,
+    /// The images whose contents are lost when this one is used, since they have some of its memory.
+    pub aliases: Mutex<Vec<Weak<Image>>>,
+    /// Whether it has `VK_IMAGE_CREATE_ALIAS_BIT`.
+    pub shares_contents: bool,
 }
 
 pub struct View {
@@ -87,6 +93,7 @@ pub struct Framebuffer {
 
 pub struct Swapchain {
     pub texels: Texels,
+    pub sharing: vk::SharingMode,
     pub obstacle: Option<&'static str>,
     pub images: Mutex<Vec<vk::Image>>,
 }
@@ -98,36 +105,46 @@ impl Backing {
 }
 
 impl Image {
-    pub fn new(handle: vk::Image, texels: Texels, obstacle: Option<&'static str>) -> Self {
-        let layouts = Mutex::new(vec![[ImageLayout::UNDEFINED; 2]; (texels.levels * texels.layers) as usize]);
-        let (name, backing, destruction) = Default::default();
-        Self { handle, texels, name, backing, destruction, obstacle, layouts }
+    pub fn new(
+        handle: vk::Image,
+        texels: Texels,
+        sharing: vk::SharingMode,
+        obstacle: Option<&'static str>,
+    ) -> Self {
+        let layouts = Layouts::new(texels.levels, texels.layers, sharing == vk::SharingMode::EXCLUSIVE);
+        let (name, backing, destruction, aliases, shares_contents) = Default::default();
+        Self { handle, texels, name, backing, destruction, obstacle, layouts, aliases, shares_contents }
     }
 
-    pub fn layouts(&self, level: u32, layer: u32) -> [ImageLayout; 2] {
-        lock(&self.layouts)[(level * self.texels.layers + layer) as usize]
+    pub fn follow(&self, transition: Transition) {
+        self.layouts.follow(transition);
+        // This is how an image takes its memory over.
+        if transition.old.is_none_or(|old| old == ImageLayout::UNDEFINED) {
+            let aliases = Vec::from_iter(lock(&self.aliases).iter().filter_map(Weak::upgrade));
+            aliases.iter().for_each(|alias| alias.layouts.forget());
+        }
+    }
+}
+
+impl Memory {
+    pub fn new(handle: vk::DeviceMemory) -> Self {
+        Self { handle, destruction: Destruction::default(), images: Mutex::default() }
     }
 
-    /// Whether any part has been given a layout.
-    pub fn has_contents(&self) -> bool {
-        lock(&self.layouts).iter().any(|both| *both != [ImageLayout::UNDEFINED; 2])
-    }
-
-    /// `change` is given each layout in the range.
-    pub fn change_layouts(
-        &self,
-        range: vk::ImageSubresourceRange,
-        change: impl Fn(ImageLayout) -> ImageLayout,
-    ) {
-        let (mut all, Texels { levels, layers, .. }) = (lock(&self.layouts), self.texels);
-        let is_changed =
-            [range.aspect_mask.intersects(!Aspects::STENCIL), range.aspect_mask.contains(Aspects::STENCIL)];
-        for level in (range.base_mip_level..levels).take(range.level_count as usize) {
-            for layer in (range.base_array_layer..layers).take(range.layer_count as usize) {
-                let both = all[(level * layers + layer) as usize].iter_mut().zip(is_changed);
-                both.filter(|(_, is_changed)| *is_changed).for_each(|(layout, _)| *layout = change(*layout));
+    /// For an image that has been bound to these bytes.
+    pub fn add_image(&self, image: &Arc<Image>, bytes: Range<u64>) {
+        let mut images = lock(&self.images);
+        images.retain(|(other, _)| other.strong_count() > 0);
+        let overlapping = images.iter().filter(|(_, own)| own.start < bytes.end && bytes.start < own.end);
+        for other in overlapping.filter_map(|(other, _)| other.upgrade()) {
+            if !(image.shares_contents && other.shares_contents) {
+                lock(&image.aliases).push(Arc::downgrade(&other));
+                let mut its_aliases = lock(&other.aliases);
+                its_aliases.retain(|alias| alias.strong_count() > 0);
+                its_aliases.push(Arc::downgrade(image));
             }
         }
+        images.push((Arc::downgrade(image), bytes));
     }
 }
 
@@ -146,5 +163,30 @@ impl Resources {
             let range = |buffer: &Arc<Buffer>| (buffer.address.load(Ordering::Relaxed), buffer.size);
             writer.publish(device, self.addressed_buffers().iter().map(range).collect());
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn an_image_loses_its_contents_when_another_takes_some_of_its_memory() {
+        let memory = Memory::new(vk::DeviceMemory::null());
+        let images = [0..8, 8..16, 4..8].map(|bytes| {
+            let texels = Texels { format: 0, extent: [1; 3], levels: 1, layers: 1, samples: 1 };
+            let image = Arc::new(Image::new(vk::Image::null(), texels, vk::SharingMode::EXCLUSIVE, None));
+            memory.add_image(&image, bytes);
+            image
+        });
+        let range = vk::ImageSubresourceRange::default().aspect_mask(vk::ImageAspectFlags::COLOR);
+        let (range, old) = (range.level_count(1).layer_count(1), Some(ImageLayout::UNDEFINED));
+        let first_use = Transition { range, old, new: ImageLayout::GENERAL, by: None, releases: false };
+        let are_undefined = || images.each_ref().map(|image| image.layouts.are_all_undefined());
+
+        images.iter().for_each(|image| image.follow(first_use));
+        assert_eq!(are_undefined(), [true, false, false]);
+        images[0].follow(first_use);
+        assert_eq!(are_undefined(), [false, false, true]);
     }
 }

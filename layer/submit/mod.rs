@@ -9,13 +9,14 @@ mod rerecord;
 mod supplies;
 
 use std::collections::BTreeMap;
-use std::sync::{Arc, Mutex};
+use std::sync::{Arc, Mutex, MutexGuard};
 
 use ash::prelude::VkResult;
 use ash::vk::{self, CommandBuffer, Handle};
 
 use crate::calls::Call;
 use crate::capture::bound::Bound;
+use crate::capture::layouts::Submitter;
 use crate::device::Device;
 use crate::in_flight::{Finished, Signs};
 use crate::notices::{Choice, Submission};
@@ -29,15 +30,18 @@ use supplies::{OwnCommands, Supplies};
 
 /// For the layer's fence, once the program has seen the work before it finish. In nanoseconds.
 const FENCE_PATIENCE: u64 = 1_000_000_000;
+/// For another queue's work, around a capture.
+const QUEUE_PATIENCE: u64 = 30_000_000_000;
 
 #[derive(Default)]
 pub struct Submissions {
     labels: Mutex<BTreeMap<vk::Queue, Labels>>,
     supplies: Mutex<Supplies>,
     in_flight: Mutex<Vec<Followed>>,
+    turn: Mutex<()>,
 }
 
-/// A submission that the parent has been told of.
+/// A submission whose end matters.
 #[derive(Default)]
 pub struct Followed {
     number: u64,
@@ -46,6 +50,8 @@ pub struct Followed {
     own_commands: Vec<OwnCommands>,
     products: Products,
     queue: vk::Queue,
+    /// Whether work on other queues must wait for it.
+    runs_alone: bool,
     signs: Signs,
     fence: vk::Fence,
 }
@@ -55,7 +61,7 @@ impl Submissions {
         work(lock(&self.labels).entry(queue).or_default())
     }
 
-    /// For the command buffers of all of a call's batches. None if the parent need not hear of them.
+    /// For the command buffers of all of a call's batches. None if they need not be followed.
     pub unsafe fn prepare(
         &self,
         device: &Device,
@@ -95,22 +101,47 @@ impl Submissions {
             let choices = reply.and_then(|reply| Vec::<Choice>::from_bytes(&reply)).unwrap_or_default();
             commands.iter_mut().flatten().zip(choices).for_each(|(command, choice)| command.choice = choice);
         }
-        let mut followed = Followed { number, queue, ..Followed::default() };
+        let captures = commands.iter().flatten().any(|command| command.choice.is_captured);
+        let may_be_reordered =
+            device.orders_queues() && !self.order_after_other_queues(device, queue, captures);
+        let mut followed =
+            Followed { number, queue, runs_alone: captures && !may_be_reordered, ..Followed::default() };
         for (place, (recording, calls)) in recordings.iter().zip(&calls).enumerate() {
             let commands = if is_told { &commands[place][..] } else { &[] };
-            match self.copy(device, recording, calls, commands, &mut followed) {
+            let submitter = Submitter { queue, family: recording.family, may_be_reordered };
+            match self.copy(device, submitter, recording, calls, commands, &mut followed) {
                 Some(copy) => _ = followed.copies.insert(place, copy),
-                None if device.captures() => Bound::follow_layouts(device, calls),
+                None if device.captures() => Bound::follow_layouts(device, submitter, calls),
                 None => {}
             }
         }
-        is_told.then_some(followed)
+        (is_told || device.orders_queues()).then_some(followed)
+    }
+
+    /// A capture changes the layouts of images that another queue may be reading. So a submission that `captures`
+    /// waits for all others, and later ones wait for it. False if the order of work is not known, or time ran out.
+    unsafe fn order_after_other_queues(&self, device: &Device, queue: vk::Queue, captures: bool) -> bool {
+        let is_any_blocked = device.timelines.has_a_wait_before_its_signal(&device.below);
+        let must_finish =
+            |other: &&Followed| other.queue != queue && (other.runs_alone || (captures && !is_any_blocked));
+        // The lock keeps the fences from being used again.
+        let in_flight = lock(&self.in_flight);
+        let fences = Vec::from_iter(in_flight.iter().filter(must_finish).map(|other| other.fence));
+        let have_finished =
+            fences.is_empty() || device.below.wait_for_fences(&fences, true, QUEUE_PATIENCE).is_ok();
+        have_finished && !is_any_blocked
+    }
+
+    /// While it is held, no other thread submits.
+    pub fn take_turn(&self) -> MutexGuard<'_, ()> {
+        lock(&self.turn)
     }
 
     /// None if the program's own command buffer is to run.
     unsafe fn copy(
         &self,
         device: &Device,
+        submitter: Submitter,
         recording: &Arc<Recording>,
         calls: &[Call],
         commands: &[Command],
@@ -132,7 +163,7 @@ impl Submissions {
         let copied = own.and_then(|own| {
             let handle = own.handle;
             followed.own_commands.push(own);
-            rerecord(device, handle, calls, &plans, products);
+            rerecord(device, submitter, handle, calls, &plans, products);
             products.held.push(recording.clone());
             device.below.end_command_buffer(handle).map(|()| handle)
         });

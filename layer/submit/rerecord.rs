@@ -12,6 +12,7 @@ use crate::barriers::{Pass, ends_a_pass, fill_header_word};
 use crate::calls::{Call, Task};
 use crate::capture::Capture;
 use crate::capture::bound::Bound;
+use crate::capture::layouts::Submitter;
 use crate::device::Device;
 use crate::pushes::Pushes;
 use crate::{layout, parent};
@@ -122,6 +123,7 @@ struct Rerecorder<'a> {
 /// `commands` has begun. `plans` are in order.
 pub unsafe fn rerecord<'a>(
     device: &'a Device,
+    submitter: Submitter,
     commands: CommandBuffer,
     calls: &[Call<'a>],
     plans: &[Plan],
@@ -130,7 +132,8 @@ pub unsafe fn rerecord<'a>(
     let interrupted = BTreeSet::from_iter(
         plans.iter().filter(|one| one.interrupts()).filter_map(|one| one.command.pass_at),
     );
-    let mut own = Rerecorder { device, commands, instance: None, bound: Bound::default(), products };
+    let bound = Bound { submitter, ..Bound::default() };
+    let mut own = Rerecorder { device, commands, instance: None, bound, products };
     let (mut plans, mut pass) = (plans.iter().peekable(), Pass::default());
     for (at, &call) in calls.iter().enumerate() {
         pass.before(device, commands, call);

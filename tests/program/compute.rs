@@ -108,6 +108,12 @@ pub unsafe fn ahead_of_a_signal(gpu: &Gpu, path: &str, value: u32) -> VkResult<(
     })
 }
 
+/// Holds a queue up until the program next waits for a fence.
+pub unsafe fn close_a_gate(gpu: &Gpu) -> VkResult<()> {
+    let gate = *gpu.gate.lock().unwrap().insert(timeline(gpu)?);
+    submit_between_1_and_2(gpu, &[], gate)
+}
+
 pub unsafe fn timeline(gpu: &Gpu) -> VkResult<vk::Semaphore> {
     let mut kind = vk::SemaphoreTypeCreateInfo::default().semaphore_type(vk::SemaphoreType::TIMELINE);
     let semaphore =

@@ -55,6 +55,8 @@ pub struct Gpu {
     /// Of the first family, and used in turn.
     queues: Vec<Mutex<vk::Queue>>,
     submissions: AtomicUsize,
+    /// A timeline that some work waits for, until the next wait for a fence signals it.
+    pub gate: Mutex<Option<vk::Semaphore>>,
     pub set_layout: vk::DescriptorSetLayout,
     pub layout: vk::PipelineLayout,
     set: vk::DescriptorSet,
@@ -99,6 +101,7 @@ impl Gpu {
             physical,
             way: wishes.way,
             submissions: AtomicUsize::new(0),
+            gate: Mutex::default(),
             set_layout: Default::default(),
             layout: Default::default(),
             set: Default::default(),
@@ -314,6 +317,9 @@ impl Gpu {
     }
 
     pub unsafe fn wait(&self, fence: vk::Fence) -> VkResult<()> {
+        if let Some(gate) = self.gate.lock().unwrap().take() {
+            self.device.signal_semaphore(&vk::SemaphoreSignalInfo::default().semaphore(gate).value(1))?;
+        }
         self.device.wait_for_fences(&[fence], true, u64::MAX)
     }
 }

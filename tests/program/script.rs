@@ -97,6 +97,7 @@ impl Script {
             "twice" => compute::twice(self.gpu()?, first, nth(1), value)?,
             "late" => compute::before_its_signal(self.gpu()?, first, value)?,
             "ahead" => compute::ahead_of_a_signal(self.gpu()?, first, value)?,
+            "gate" => compute::close_a_gate(self.gpu()?)?,
             "stream" => compute::stream(self.gpu()?, first, nth(1), nth(2), nth(3))?,
             "chain" => recordings::chain(self.gpu()?, first, nth(1), nth(2), nth(3))?,
             "lazy" => recordings::lazily(self.gpu()?, first)?,

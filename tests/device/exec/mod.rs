@@ -9,6 +9,7 @@ mod endings;
 mod harm;
 mod load;
 mod losses;
+mod queues;
 mod replace;
 mod rings;
 mod sanitize;
