@@ -3,7 +3,8 @@
 use std::path::PathBuf;
 use std::process::Command;
 
-use crate::support::{Folder, Ran};
+use crate::support::exec::sorted;
+use crate::support::{Folder, Ran, project};
 use crate::{VKPRINTF, run};
 
 /// The manifest of a driver that the tests do not otherwise run on.
@@ -56,4 +57,35 @@ fn pygfx_is_captured() {
 #[test]
 fn vkcube_is_captured() {
     assert_captures(&Folder::new(), "xvfb-run --auto-servernum", "vkcube --c 4", 4);
+}
+
+/// What follows each `start` in a text, up to the end of its block.
+fn blocks<'a>(text: &'a str, start: &str) -> Vec<&'a str> {
+    text.split(start).skip(1).map(|rest| rest.split_once("```").unwrap().0).collect()
+}
+
+/// The two streams are read apart, and a count so far depends on how far the device has come.
+fn steady_lines(text: &str) -> Vec<String> {
+    let mut lines = sorted(text);
+    for line in lines.iter_mut().filter(|line| line.ends_with("so far")) {
+        line.truncate(line.rfind(';').unwrap());
+    }
+    lines
+}
+
+#[test]
+fn the_tutorials_commands_print_what_it_shows_of_its_python_program() {
+    let (folder, page) =
+        (Folder::new(), std::fs::read_to_string(project("docs/tutorial-program.md")).unwrap());
+    let (shaders, scripts) = (blocks(&page, "```wgsl\n"), blocks(&page, "```python\n"));
+    folder.write("softmax.wgsl", shaders[0]).write("fixed.wgsl", shaders[1]).write("layers.py", scripts[0]);
+    let mut sessions = blocks(&page, "```console\n$ ");
+    sessions.retain(|session| !session.contains("vkcube"));
+    assert_eq!(sessions.len(), 8);
+    for (line, shown) in sessions.iter().map(|session| session.split_once('\n').unwrap()) {
+        let words = shlex::split(line).unwrap();
+        let mut command = Command::new(if words[0] == "vkprintf" { VKPRINTF } else { &words[0] });
+        let ran = Ran::from(command.args(&words[1..]).current_dir(folder.path(".")).output().unwrap());
+        assert_eq!(steady_lines(&(ran.stdout + &ran.stderr)), steady_lines(shown), "{line}");
+    }
 }
