@@ -346,9 +346,9 @@ pub struct RunArgs {
     /// Only these steps, counted from 0
     #[arg(long, value_name = "N|A..B", value_parser = values::range, help_heading = "What prints")]
     pub at_step: Option<Range<u32>>,
-    /// Only these vertices. Either this or --at alone silences the other stages
-    #[arg(long, value_name = "N|A..B", value_parser = values::range, help_heading = "What prints")]
-    pub at_vertex: Option<Range<u32>>,
+    /// Only this vertex or range A..B, and perhaps instance. Either this or --at alone silences the other stages
+    #[arg(long, value_name = "N[,INSTANCE]", value_parser = values::vertex_filter, help_heading = "What prints")]
+    pub at_vertex: Option<Filter>,
     #[command(flatten)]
     pub inputs: InputArgs,
     #[command(flatten)]

@@ -102,7 +102,7 @@ pub struct ExecArgs {
     #[arg(long, value_name = "X[,Y[,Z]]", value_parser = values::filter, help_heading = "What prints")]
     pub at: Option<Filter>,
     /// Only this vertex or range A..B, and perhaps instance. Alone, it silences the other stages
-    #[arg(long, value_name = "N[,INSTANCE]", value_parser = values::filter, help_heading = "What prints")]
+    #[arg(long, value_name = "N[,INSTANCE]", value_parser = values::vertex_filter, help_heading = "What prints")]
     pub at_vertex: Option<Filter>,
     /// Print every store to this variable, member, element (cells[5]) or SET.BINDING; * matches any characters
     #[arg(long, value_name = "NAME", value_delimiter = ',', help_heading = "What prints")]

@@ -51,7 +51,7 @@ pub fn read(args: &RunArgs) -> Result<Read> {
     output::check_files(&output_files(args), input_files(args).chain(paths))?;
     if args.draws.image.is_some() && !has_fragments {
         let error = error!(Usage, "--image is for fragment shaders");
-        return Err(error.help("save a storage image with --dump NAME=FILE.png").into());
+        return Err(error.help("save a storage image or a depth target with --dump NAME=FILE.png").into());
     }
     let mut options = options(args)?;
     let draws = Vec::from_iter((0..lines.len()).filter(|&pass| files.has(pass as u32, Stage::Vertex)));
@@ -156,7 +156,8 @@ fn options(args: &RunArgs) -> Result<RunOptions> {
         swaps: args.passes.swap.clone(),
         each: args.passes.each.iter().map(read_series).collect::<crate::Result<_>>()?,
         filter: args.selection.at.clone().unwrap_or_default(),
-        vertex_filter: args.at_vertex.clone(),
+        vertex_filter: args.at_vertex.as_ref().map(|axes| axes.0[0].clone().unwrap_or(0..u32::MAX)),
+        instance_filter: args.at_vertex.as_ref().and_then(|axes| axes.0[1].clone()),
         step_filter: args.at_step.clone(),
         trace: args.selection.trace.clone(),
         sanitize: args.checks.sanitize.unwrap_or_default(),

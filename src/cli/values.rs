@@ -105,6 +105,10 @@ pub fn filter(text: &str) -> Parsed<Filter> {
     Ok(Filter::new(axes))
 }
 
+pub fn vertex_filter(text: &str) -> Parsed<Filter> {
+    if text.split(',').count() > 2 { Err("expected at most N,INSTANCE".to_owned()) } else { filter(text) }
+}
+
 fn two_names(text: &str, separator: char) -> Option<(String, String)> {
     match Vec::from_iter(text.split(separator).map(str::trim))[..] {
         [first, second] if !first.is_empty() && !second.is_empty() => {

@@ -77,6 +77,8 @@ pub struct RunOptions {
     pub filter: Filter,
     /// The vertices that print. If only this is given, nothing else does.
     pub vertex_filter: Option<Range<u32>>,
+    /// The instances whose vertices print. It silences other stages as `vertex_filter` does.
+    pub instance_filter: Option<Range<u32>>,
     /// The steps that print, counted from 0.
     pub step_filter: Option<Range<u32>>,
     /// Variables whose stores are printed.
@@ -147,6 +149,7 @@ impl Default for RunOptions {
             each: Vec::new(),
             filter: Filter::default(),
             vertex_filter: None,
+            instance_filter: None,
             step_filter: None,
             trace: Vec::new(),
             sanitize: Checks::default(),
@@ -173,5 +176,12 @@ impl Default for RunOptions {
             keep_hints: false,
             capacity: None,
         }
+    }
+}
+
+impl RunOptions {
+    /// By vertex and instance.
+    pub(crate) fn filter_of_vertices(&self) -> Filter {
+        Filter::new([self.vertex_filter.clone(), self.instance_filter.clone(), None])
     }
 }

@@ -9,7 +9,7 @@ use crate::{Filter, PassDebug};
 /// Each field is that of [`RunOptions`] with its name.
 pub struct Tools {
     pub filter: Filter,
-    pub vertex_filter: Option<Range<u32>>,
+    pub vertex_filter: Filter,
     pub step_filter: Option<Range<u32>>,
     pub trace: Vec<String>,
     pub sanitize: Checks,
@@ -26,7 +26,7 @@ impl Tools {
     pub fn of(options: &RunOptions) -> Self {
         Self {
             filter: options.filter.clone(),
-            vertex_filter: options.vertex_filter.clone(),
+            vertex_filter: options.filter_of_vertices(),
             step_filter: options.step_filter.clone(),
             trace: options.trace.clone(),
             sanitize: options.sanitize,

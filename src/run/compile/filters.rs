@@ -14,8 +14,8 @@ pub fn of_stage(plan: &Resolved, stage: Stage) -> Filter {
     let (of_vertices, has_other) = (plan.tools.vertex_filter.clone(), plan.tools.filter.is_set());
     match stage {
         _ if plan.steps == 1 && !has_a_chosen_step(plan) => Filter::nobody(),
-        Stage::Vertex if of_vertices.is_some() || !has_other => Filter::new([of_vertices, None, None]),
-        Stage::Compute | Stage::Fragment if has_other || of_vertices.is_none() => plan.tools.filter.clone(),
+        Stage::Vertex if of_vertices.is_set() || !has_other => of_vertices,
+        Stage::Compute | Stage::Fragment if has_other || !of_vertices.is_set() => plan.tools.filter.clone(),
         _ => Filter::nobody(),
     }
 }
@@ -62,8 +62,13 @@ pub fn unmatched(plan: &Resolved) -> Vec<Diagnostic> {
         grid.filter(|_| shaders.iter().all(|shader| count_printers(plan, shader) == 0))
     };
     let mut warnings: Vec<Diagnostic> = Vec::new();
-    if let Some([vertices, ..]) = largest_if_silent(&of_vertices).filter(|_| tools.vertex_filter.is_some()) {
-        let text = format!("{VERTEX_FILTER} matches none of the {vertices} vertices");
+    if let Some([vertices, instances, _]) =
+        largest_if_silent(&of_vertices).filter(|_| tools.vertex_filter.is_set())
+    {
+        let within =
+            tools.vertex_filter.0[1].as_ref().map(|_| format!(" in {}", counted(instances, "instance")));
+        let text =
+            format!("{VERTEX_FILTER} matches none of the {vertices} vertices{}", within.unwrap_or_default());
         warnings.push(Diagnostic::new(text).help(format!("see {VERTICES}")));
     }
     if let Some([x, y, z]) = largest_if_silent(&others).filter(|_| tools.filter.is_set()) {

@@ -52,7 +52,7 @@ pub fn check(asked: RunRequest, all: &[Stages]) -> Result<()> {
     for (option, is_given) in [
         (VERTICES, options.vertices.is_some()),
         (INDICES, options.indices.is_some()),
-        (VERTEX_FILTER, options.vertex_filter.is_some()),
+        (VERTEX_FILTER, options.filter_of_vertices().is_set()),
     ] {
         ensure!(
             !is_given || has(Stage::Vertex),

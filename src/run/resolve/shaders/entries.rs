@@ -109,7 +109,7 @@ fn is_fed(
     let is_asked_for = options.vertices.or(own.vertices).or(own.instances).is_some()
         || options.indices.is_some()
         || own.indices.is_some()
-        || options.vertex_filter.is_some();
+        || options.filter_of_vertices().is_set();
     if ports.is_empty()
         || is_asked_for
         || asked.passes.len() > 1
