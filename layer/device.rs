@@ -332,7 +332,7 @@ unsafe fn queue_families(info: &vk::DeviceCreateInfo) -> Vec<u32> {
     families
 }
 
-fn target(
+unsafe fn target(
     physical: &Physical,
     request: &Request,
     ring: Option<&Ring>,
@@ -344,6 +344,7 @@ fn target(
         has_vertex_stores: physical.features.vertex_pipeline_stores_and_atomics != vk::FALSE,
         has_fragment_stores: physical.features.fragment_stores_and_atomics != vk::FALSE,
         has_device_scope: request.has_device_scope,
+        core_features: request.core_features(),
         has_aborts: physical.has(newer::SHADER_ABORT),
         command_word: word.map(CommandWord::offset),
         can_defer: false,

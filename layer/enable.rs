@@ -148,6 +148,14 @@ impl<'a> Request<'a> {
         }
     }
 
+    /// A bit for each that is on, in the order of their structure.
+    pub unsafe fn core_features(&self) -> u64 {
+        const COUNT: usize = size_of::<vk::PhysicalDeviceFeatures>() / size_of::<vk::Bool32>();
+        let core = self.chain.get::<Features2>().map(|all| all.features).or(self.core);
+        let members: [vk::Bool32; COUNT] = std::mem::transmute(core.unwrap_or_default());
+        members.iter().enumerate().map(|(place, &member)| u64::from(member != vk::FALSE) << place).sum()
+    }
+
     /// Whether it spans several physical devices.
     pub unsafe fn is_device_group(&self) -> bool {
         self.chain

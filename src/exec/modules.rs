@@ -50,6 +50,8 @@ struct Known {
     /// Whether a replacement matched it before the program had named it.
     is_replaced: bool,
     is_from_naga: bool,
+    /// Of the last device that it was given to.
+    core_features: u64,
     /// Kept once it has been lowered.
     sources: BTreeMap<String, String>,
 }
@@ -122,13 +124,14 @@ impl Modules {
         let mut known = lock(&self.known);
         let is_new = !known.contains_key(&hash);
         known.entry(hash).or_insert_with(|| {
-            let (stages, is_deferred, is_replaced, is_from_naga, sources) = Default::default();
+            let (stages, is_deferred, is_replaced, is_from_naga, core_features, sources) = Default::default();
             Known {
                 names: Names::of_hash(selection::spell_hash(hash)),
                 stages,
                 is_deferred,
                 is_replaced,
                 is_from_naga,
+                core_features,
                 sources,
             }
         });
@@ -194,6 +197,7 @@ impl Modules {
             is_from_naga && shader.annotations.named_ids().next().is_none();
         self.with_known(request.hash, |known| {
             (known.names, known.stages, known.is_from_naga) = (names.clone(), stages.clone(), is_from_naga);
+            known.core_features = request.target.core_features;
         });
         (request.chosen_as.map_or_else(|| names.clone(), |stage| names.in_stage(stage)), stages)
     }
@@ -211,7 +215,13 @@ impl Modules {
         self.with_known(request.hash, |known| known.is_replaced |= request.chosen_as.is_none());
         let name = request.chosen_as.and_then(|stage| stage.module.as_deref()).unwrap_or(names.shown());
         let refuse = |cause: Error| session.refuse(cause.help("the program's own shader runs").diagnostic());
-        Some((index, self.options.replacements[index].fitted_to(original, name).map_err(refuse).ok()?))
+        Some((
+            index,
+            self.options.replacements[index]
+                .fitted_to(original, name, request.target.core_features)
+                .map_err(refuse)
+                .ok()?,
+        ))
     }
 
     fn lower(
@@ -312,10 +322,10 @@ impl Modules {
 
     /// The shader that runs in the place of a module, if another does.
     pub fn replacement_in(&self, stage: &StageNames, original: &Shader) -> Option<Shader> {
-        let (names, stages) =
-            lock(&self.known).get(&stage.hash).map(|own| (own.names.in_stage(stage), own.stages.clone()))?;
+        let facts = |own: &Known| (own.names.in_stage(stage), own.stages.clone(), own.core_features);
+        let (names, stages, core_features) = lock(&self.known).get(&stage.hash).map(facts)?;
         let index = lock(&self.history).replacement(&self.options, &names, &stages)?;
-        self.options.replacements[index].fitted_to(original, names.shown()).ok()
+        self.options.replacements[index].fitted_to(original, names.shown(), core_features).ok()
     }
 
     /// Gives the sink the source of a command's module of one stage, since others may have files of the same

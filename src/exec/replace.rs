@@ -11,6 +11,7 @@ use crate::ir::reflect::Reflector;
 use crate::ir::{EntryPoint, Shader, Stage, interface};
 use crate::requirements::Requirements;
 use crate::spirv::{Decoration, Id, StorageClass};
+use crate::vulkan::GROUPS;
 use crate::{Error, Result};
 
 #[derive(Clone)]
@@ -25,8 +26,9 @@ impl Replacement {
         self.shader.entries.all().iter().any(|entry| entry.stage == Some(stage))
     }
 
-    /// The shader, with the entry points of `original`, which is called `name`.
-    pub fn fitted_to(&self, original: &Shader, name: &str) -> Result<Shader> {
+    /// The shader, with the entry points of `original`, which is called `name`. `core_features` has a bit for each
+    /// that the device has on.
+    pub fn fitted_to(&self, original: &Shader, name: &str, core_features: u64) -> Result<Shader> {
         let (mut shader, sides) = (self.shader.clone(), Sides { file: &self.file, module: name });
         let mut taken: Vec<usize> = Vec::new();
         for theirs in original.entries.all() {
@@ -37,8 +39,10 @@ impl Replacement {
             shader.entries.rename(&own, &theirs.name);
             taken.push(own.index);
         }
-        let [own, theirs] = [&shader, original].map(|one| Requirements::of(one, false).features);
-        match own.difference(&theirs).next() {
+        let [own, mut known_to_be_on] = [&shader, original].map(|one| Requirements::of(one, false).features);
+        let core = GROUPS[0].members().enumerate().filter(|(place, _)| core_features >> place & 1 != 0);
+        known_to_be_on.extend(core.map(|(_, name)| name));
+        match own.difference(&known_to_be_on).next() {
             Some(feature) => {
                 Err(sides.differ(&format!("needs the feature {feature}"), "does not, so it may be off"))
             }
@@ -196,7 +200,18 @@ impl Sides<'_> {
         };
         for (place, item) in &own.taken {
             if !theirs.taken.get(place).is_some_and(|other| item.fits_in(other)) {
-                return mismatch(place, Some(item), theirs.taken.get(place));
+                let is_its_namesake = |other: &Item| item.name.is_some() && other.name == item.name;
+                let elsewhere =
+                    theirs.taken.iter().find(|(own, other)| *own != place && is_its_namesake(other));
+                let elsewhere = elsewhere.map(|(own, _)| format!(", and has that name at {own}"));
+                return Err(self.differ(
+                    &format!("has {} at {place}", item.describe()),
+                    &format!(
+                        "uses {} there{}",
+                        describe(theirs.taken.get(place)),
+                        elsewhere.unwrap_or_default()
+                    ),
+                ));
             }
         }
         for (place, item) in &theirs.given {

@@ -28,6 +28,7 @@ const TARGET: DeviceFacts = DeviceFacts {
     has_fragment_stores: true,
     has_aborts: false,
     has_device_scope: true,
+    core_features: 0,
     command_word: Some(124),
     can_defer: false,
 };

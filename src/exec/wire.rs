@@ -122,6 +122,8 @@ encoded! {
         /// Whether the driver itself would take an abort.
         pub has_aborts: bool,
         pub has_device_scope: bool,
+        /// A bit for each member of `VkPhysicalDeviceFeatures` that is on.
+        pub core_features: u64,
         /// The offset of the push constant that names a shader's command, if the device can have one.
         pub command_word: Option<u32>,
         /// Whether the layer can ask for a module again, when a chosen command runs it.

@@ -65,3 +65,20 @@ fn an_override_never_takes_its_default_in_silence() {
     folder.vkprintf("run caps/0 --replace a.wgsl --set factor=7 --dump 0.0=words.bin").ok();
     assert_eq!(folder.words("words.bin")[0], 7);
 }
+
+#[test]
+fn a_replacement_may_use_a_core_feature_only_if_the_device_has_it_on() {
+    let folder = doubling();
+    let body = "words[0] = uint(double(value) * 2.5lf);";
+    folder.shader("wide.comp", &format!("{PUSHED} {BUFFER} void main() {{ {body} }}"));
+    let ran = folder.exec("--replace a.comp=wide.comp", STEPS).fails(2, "shaderFloat64");
+    assert_eq!(ran.stdout, "[8]\n");
+}
+
+#[test]
+fn a_binding_under_another_number_is_pointed_out() {
+    let folder = doubling();
+    let moved = BUFFER.replace("binding = 0", "binding = 3");
+    folder.shader("moved.comp", &format!("{moved} void main() {{ words[0] = 1u; }}"));
+    folder.exec("--replace a.comp=moved.comp", STEPS).fails(2, "has that name at binding 0.0");
+}
