@@ -14,8 +14,8 @@ pub struct SlotUse {
     pub memory: Option<usize>,
     /// Whether it is a slot of a captured pass, and the capture has nothing for it.
     pub is_new: bool,
-    /// Whether the capture has a variable of its name only in another slot.
-    pub has_moved: bool,
+    /// Where the capture has a variable of its name, if that is only in another slot.
+    pub moved_from: Option<CapturedSlot>,
 }
 
 pub fn of_resource(resource: &Resource) -> CapturedSlot {
@@ -73,11 +73,12 @@ impl PlanBuilder<'_> {
         };
         let found = only.or(by_name);
         let mut used = captured.iter().flat_map(|shader| &shader.bindings).filter(|one| !one.unused);
-        let has_moved = is_used && by_name.is_none() && !name.is_empty() && used.any(|one| one.name == name);
+        let may_have_moved = is_used && by_name.is_none() && !name.is_empty();
+        let moved_from = used.find(|one| may_have_moved && one.name == name).map(|one| one.slot);
         let held = found.cloned().unwrap_or_else(|| CapturedBinding::new(slot, String::new()));
         let binding = CapturedBinding { name, unused: !is_used, ..held };
         let is_new = captured.is_some() && found.is_none();
-        self.slots.push(SlotUse { module: shader.number, binding, memory: None, is_new, has_moved });
+        self.slots.push(SlotUse { module: shader.number, binding, memory: None, is_new, moved_from });
         self.slots.len() - 1
     }
 

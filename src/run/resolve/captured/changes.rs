@@ -45,12 +45,16 @@ pub fn warnings(
 fn of_slot(builder: &PlanBuilder, restored: &Restored, slot: &SlotUse) -> Option<Diagnostic> {
     let (name, is_placed) =
         (&slot.binding.name, matches!(slot.binding.slot, CapturedSlot::Descriptor { .. }));
-    if slot.has_moved && is_placed {
+    if let Some(earlier) = slot.moved_from.filter(|_| is_placed) {
+        let captured = match earlier {
+            CapturedSlot::Descriptor { set, binding } => format!("set {set} and binding {binding}"),
+            _ => "the captured one".to_owned(),
+        };
         let text =
             format!("`{name}` has another binding than in the capture, so it does not get what it had");
         return Some(
             Diagnostic::new(text)
-                .help("resources go by set and binding: state the captured one in the shader"),
+                .help(format!("resources go by set and binding: state {captured} in the shader")),
         );
     }
     let is_an_input =

@@ -5,7 +5,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::restore::{kind_of, spell};
 use crate::Result;
 use crate::data::{Held, Memory, Rank, Sizing, Store, TexelFormat};
-use crate::diagnostic::{ensure, error};
+use crate::diagnostic::{counted, ensure, error};
 use crate::ir::layout::{Layout, Shape};
 use crate::passes::pipeline::translate_addresses::ROW_BYTES;
 use crate::run::capture::manifest::{CapturedKind, CapturedPart, CapturedResource, Manifest};
@@ -127,7 +127,15 @@ pub fn open_window(
         let fits = shape.dimensions == whole.dimensions
             && (1..=view.layers).contains(&layers)
             && (!shape.cube || extent[0] == extent[1]);
-        ensure!(fits, Usage, "`{}` is an image of another shape than the program's", own.name);
+        ensure!(
+            fits,
+            Usage,
+            "`{}` is {}, and the program's view is {}D with {}",
+            own.name,
+            if shape.cube { "a cube".to_owned() } else { format!("a {}D image", shape.dimensions) },
+            whole.dimensions,
+            counted(view.layers.into(), "layer")
+        );
         extent.iter_mut().skip(shape.dimensions).take(1).for_each(|length| *length = layers);
         let TexelFormat { format, layout } =
             texel_for(own, view.format, Aspects::from_raw(view.aspects), whole.samples)?;

@@ -39,7 +39,9 @@ pub fn of_draw(builder: &PlanBuilder, stages: &Stages) -> Result<DrawState> {
     ensure!(
         x + width <= size[0] && y + height <= size[1],
         Usage,
-        "a program's draw must keep the size of its targets"
+        "a program's draw must keep the size of its targets: it reaches to {}x{}",
+        x + width,
+        y + height
     );
     let Some(blending) = builder.asked.passes[stages.pass].blend else { return Ok(state) };
     state.blends.resize(stages.targets.len().max(state.blends.len()), Blend::NONE);
