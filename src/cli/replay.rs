@@ -163,7 +163,8 @@ fn replace(
         let old = shader_at(capture, index);
         let purpose = with_overrides(&compiler.purpose, old.code.overrides.clone());
         for entry in entries_to_compile(old, file, line) {
-            let source = SourceArgs { entry: entry.clone(), ..line.source.clone() };
+            let mut source = SourceArgs { entry: entry.clone(), ..line.source.clone() };
+            source.defines.extend(cube_macros(&old.code).filter(|own| !line.source.defines.contains(own)));
             let any_variant = variants.get(compiler, &source, &with_all_overrides)?;
             let Some(chosen) = choose_entry(any_variant, entry.as_deref(), old)? else { continue };
             let loaded = variants.get(compiler, &source, &purpose)?;
@@ -183,6 +184,12 @@ fn replace(
         (pass, shader)
     };
     Ok(replacements.into_iter().map(put).collect())
+}
+
+/// A Shadertoy channel that was captured as a cube stays one.
+fn cube_macros(old: &Code) -> impl Iterator<Item = String> {
+    let macros = old.flags.iter().filter_map(|flag| flag.strip_prefix("-D "));
+    macros.filter(|name| frontend::is_a_shadertoy_cube_macro(name)).map(str::to_owned)
 }
 
 /// A program compiles the values of its overrides into its modules, so its capture does not have them.
@@ -208,7 +215,7 @@ fn with_overrides(purpose: &Purpose, captured: impl IntoIterator<Item = (String,
     Purpose { overrides, ..purpose.clone() }
 }
 
-/// A file, compiled once for each entry point and list of overrides.
+/// A file, compiled once for each entry point, and list of macros and overrides.
 struct Variants<'a> {
     file: &'a ShaderFile<'a>,
     compiled: Vec<(Variant, Loaded)>,
@@ -217,6 +224,7 @@ struct Variants<'a> {
 #[derive(PartialEq)]
 struct Variant {
     entry: Option<String>,
+    defines: Vec<String>,
     overrides: Vec<(String, f64)>,
 }
 
@@ -227,7 +235,11 @@ impl Variants<'_> {
         source: &SourceArgs,
         purpose: &Purpose,
     ) -> Result<&Loaded> {
-        let variant = Variant { entry: source.entry.clone(), overrides: purpose.overrides.clone() };
+        let variant = Variant {
+            entry: source.entry.clone(),
+            defines: source.defines.clone(),
+            overrides: purpose.overrides.clone(),
+        };
         let known = self.compiled.iter().position(|(known, _)| *known == variant);
         if known.is_none() {
             self.compiled.push((variant, compiler.load(self.file, source, purpose)?));

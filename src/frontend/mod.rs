@@ -34,7 +34,9 @@ use crate::ir::{Shader, Stage};
 use crate::leftovers::Leftovers;
 use crate::{Diagnostic, Location, Result, files, limits, spirv, text};
 #[cfg(feature = "cli")]
-pub(crate) use shadertoy::cube_macro as shadertoy_cube_macro;
+pub(crate) use shadertoy::{
+    cube_macro as shadertoy_cube_macro, is_a_cube_macro as is_a_shadertoy_cube_macro,
+};
 
 /// Options of [`compile_file`] and [`compile`].
 #[derive(Clone, Debug, Default)]

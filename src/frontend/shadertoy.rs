@@ -45,7 +45,12 @@ layout(location = 0) out vec4 fragColor;
 /// The macro that makes a channel a cube. None for any other name.
 #[cfg(feature = "cli")]
 pub fn cube_macro(name: &str) -> Option<String> {
-    Some(format!("{name}_IS_CUBE")).filter(|own| PRELUDE.lines().flat_map(words).any(|word| word == own))
+    Some(format!("{name}_IS_CUBE")).filter(|own| is_a_cube_macro(own))
+}
+
+#[cfg(feature = "cli")]
+pub fn is_a_cube_macro(name: &str) -> bool {
+    name.ends_with("_IS_CUBE") && PRELUDE.lines().flat_map(words).any(|word| word == name)
 }
 
 fn words(line: &str) -> impl Iterator<Item = &str> {

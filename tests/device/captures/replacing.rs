@@ -26,7 +26,9 @@ fn an_edited_shader_gets_the_resources_by_set_and_binding() {
 fn what_the_capture_cannot_give_is_said() {
     let folder = captured();
     let replaced = |source: &str| folder.shader("new.comp", source).vkprintf("run bug --replace new.comp");
-    replaced(&SCALE.replace("binding = 0", "binding = 2")).fails(0, "`In` has another binding");
+    replaced(&SCALE.replace("binding = 0", "binding = 2"))
+        .fails(0, "`In` has another binding")
+        .fails(0, "state set 0 and binding 0");
     replaced(&SCALE.replace("binding = 0) readonly buffer In", "binding = 2) readonly buffer New"))
         .fails(0, "nothing in the place of `New`");
     replaced(&SCALE.replace("constant_id = 0", "constant_id = 1")).fails(0, "sets constant 0, which");
@@ -163,4 +165,15 @@ fn a_file_of_another_name_is_compiled_only_with_the_overrides_of_its_stage() {
     folder.shader("show.frag", "layout(location = 0) out vec4 color; void main() { color = vec4(1); }");
     folder.vkprintf("run a.wgsl --set width=4 --then show.frag --capture bug").ok();
     assert_eq!(folder.vkprintf("run bug --replace b.wgsl --dump number").ok(), "number = 8\n");
+}
+
+#[test]
+fn a_shadertoy_channel_that_was_captured_as_a_cube_stays_one() {
+    let folder = Folder::new();
+    let source = std::fs::read_to_string(project("shaders/suite/draws/shadertoy_cube.glsl")).unwrap();
+    folder.write("a.glsl", &source).write("b.glsl", source.replace("0.0, -1.0, 0.0", "0.0, 0.0, 1.0"));
+    let faces = Vec::from_iter((0..24).map(|place| (place / 4).to_string())).join(",");
+    let first = format!("run a.glsl --size 1x1 --len iChannel0=cube:1 --set iChannel0={faces} --capture bug");
+    assert_eq!(folder.vkprintf(&first).ok(), "3.0\n");
+    assert_eq!(folder.vkprintf("run bug --replace b.glsl").ok(), "4.0\n");
 }
