@@ -82,6 +82,8 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use ash::vk;
 
+use device::{DEVICES, Device};
+
 /// A function of this layer, whose type only its name tells.
 type Hook = *const ();
 type Allocator<'a> = *const vk::AllocationCallbacks<'a>;
@@ -94,6 +96,18 @@ fn guard<T>(failure: T, body: impl FnOnce() -> T) -> T {
 /// As [`guard`], for a command that gives a result.
 fn guarded(body: impl FnOnce() -> vk::Result) -> vk::Result {
     guard(vk::Result::ERROR_UNKNOWN, body)
+}
+
+/// Makes a call, and notes what it has done if it succeeds.
+unsafe fn noting(
+    handle: vk::Device,
+    call: impl FnOnce(&Device) -> vk::Result,
+    note: impl FnOnce(&Device),
+) -> vk::Result {
+    guarded(|| {
+        let device = DEVICES.of(handle);
+        call(&device).result().map(|()| note(&device)).err().unwrap_or(vk::Result::SUCCESS)
+    })
 }
 
 fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
@@ -151,7 +165,7 @@ unsafe extern "system" fn device_function(device: vk::Device, name: *const c_cha
         match name.to_bytes() {
             b"vkGetDeviceProcAddr" => as_function(device_function as _),
             b"vkDestroyDevice" => as_function(device::destroy as _),
-            _ => device::DEVICES.get(device)?.function(name),
+            _ => DEVICES.get(device)?.function(name),
         }
     })
 }

@@ -16,7 +16,7 @@ use crate::calls::{Call, Name, Row, word};
 use crate::device::{DEVICES, Device};
 use crate::objects::Objects;
 use crate::pushes::Pushes;
-use crate::{Allocator, Hook, array, command_word, guard, guarded};
+use crate::{Allocator, Hook, array, command_word, guard, guarded, noting};
 
 #[derive(Default)]
 pub struct CommandBuffers {
@@ -241,15 +241,12 @@ unsafe extern "system" fn create_pool(
     allocator: Allocator,
     created: *mut vk::CommandPool,
 ) -> vk::Result {
-    guarded(|| {
-        let device = DEVICES.of(handle);
-        let result = (device.below.fp_v1_0().create_command_pool)(handle, info, allocator, created);
-        if result == vk::Result::SUCCESS {
-            let is_protected = (*info).flags.contains(vk::CommandPoolCreateFlags::PROTECTED);
-            let pool = Pool { family: (*info).queue_family_index, is_protected, buffers: Objects::default() };
-            device.command_buffers.pools.insert(*created, pool);
-        }
-        result
+    let create =
+        |device: &Device| (device.below.fp_v1_0().create_command_pool)(handle, info, allocator, created);
+    noting(handle, create, |device| {
+        let is_protected = (*info).flags.contains(vk::CommandPoolCreateFlags::PROTECTED);
+        let pool = Pool { family: (*info).queue_family_index, is_protected, buffers: Objects::default() };
+        device.command_buffers.pools.insert(*created, pool);
     })
 }
 

@@ -12,7 +12,7 @@ use super::resources::{Buffer, BufferView, Sampler, View};
 use crate::device::{DEVICES, Device};
 use crate::objects::Objects;
 use crate::templates::Template;
-use crate::{Allocator, Hook, array, chain, guard, guarded, lock};
+use crate::{Allocator, Hook, array, chain, guard, guarded, lock, noting};
 
 #[derive(Default)]
 pub struct Bindings {
@@ -181,8 +181,10 @@ unsafe extern "system" fn create_layout(
     allocator: Allocator,
     created: *mut vk::DescriptorSetLayout,
 ) -> vk::Result {
-    guarded(|| {
-        let device = DEVICES.of(handle);
+    let create = |device: &Device| {
+        (device.below.fp_v1_0().create_descriptor_set_layout)(handle, info, allocator, created)
+    };
+    noting(handle, create, |device| {
         let binding = |own: &vk::DescriptorSetLayoutBinding| {
             let (ty, count) = (own.descriptor_type, own.descriptor_count);
             let has_samplers = matches!(ty, Type::SAMPLER | Type::COMBINED_IMAGE_SAMPLER);
@@ -190,12 +192,8 @@ unsafe extern "system" fn create_layout(
             let immutable_samplers = samplers.iter().map(|&one| device.resources.samplers.get(one)).collect();
             (own.binding, Binding { ty, count, immutable_samplers })
         };
-        let result = (device.below.fp_v1_0().create_descriptor_set_layout)(handle, info, allocator, created);
-        if result == vk::Result::SUCCESS {
-            let bindings = array((*info).p_bindings, (*info).binding_count).iter().map(binding).collect();
-            device.bindings.set_layouts.insert(*created, SetLayout(bindings));
-        }
-        result
+        let bindings = array((*info).p_bindings, (*info).binding_count).iter().map(binding).collect();
+        device.bindings.set_layouts.insert(*created, SetLayout(bindings));
     })
 }
 
@@ -204,17 +202,15 @@ unsafe extern "system" fn allocate(
     info: *const vk::DescriptorSetAllocateInfo,
     created: *mut vk::DescriptorSet,
 ) -> vk::Result {
-    guarded(|| {
-        let device = DEVICES.of(handle);
-        let result = (device.below.fp_v1_0().allocate_descriptor_sets)(handle, info, created);
-        let Bindings { set_layouts, sets, pools, .. } = &device.bindings;
-        let count = if result == vk::Result::SUCCESS { (*info).descriptor_set_count } else { 0 };
+    let allocate = |device: &Device| (device.below.fp_v1_0().allocate_descriptor_sets)(handle, info, created);
+    noting(handle, allocate, |device| {
+        let (Bindings { set_layouts, sets, pools, .. }, count) =
+            (&device.bindings, (*info).descriptor_set_count);
         let pool = pools.get_or_insert((*info).descriptor_pool, Objects::default());
         for (&set, &layout) in array(created, count).iter().zip(array((*info).p_set_layouts, count)) {
             sets.insert(set, Set::new(set_layouts.get(layout).unwrap_or_default()));
             pool.insert(set, set);
         }
-        result
     })
 }
 
