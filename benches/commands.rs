@@ -17,6 +17,33 @@ const ROUNDS: usize = 11;
 const CHECK: &str = "commands: 400 dispatches, one checked";
 const CAPTURE: &str = "commands: size of a capture";
 
+/// A dispatch, and its buffer. Noise cannot be packed, and the rest starts as zeros.
+struct Captured {
+    name: &'static str,
+    macros: &'static str,
+    bound_bytes: u64,
+    noise_bytes: u64,
+}
+
+const OVER_NOISE: Captured = Captured {
+    name: "an output that held noise",
+    macros: "SMOOTH",
+    bound_bytes: BOUND_BYTES,
+    noise_bytes: BOUND_BYTES,
+};
+
+const CAPTURED: [Captured; 4] = [
+    Captured { name: "an output that was cleared", noise_bytes: BOUND_BYTES / 2, ..OVER_NOISE },
+    Captured {
+        name: "a 16th of a buffer of noise",
+        bound_bytes: 8 * BOUND_BYTES,
+        noise_bytes: 8 * BOUND_BYTES,
+        ..OVER_NOISE
+    },
+    OVER_NOISE,
+    Captured { name: "noise, in place", macros: "NOISE", ..OVER_NOISE },
+];
+
 fn main() -> Result<()> {
     let folder = tempfile::tempdir()?;
     let folder = folder.path();
@@ -26,9 +53,7 @@ fn main() -> Result<()> {
     }
     if processes::is_chosen(CAPTURE) {
         println!("\n| Workload | Bound ranges | On disk | Ratio |\n|---|---|---|---|");
-        capture_one(folder, ("SMOOTH", 8), "a 16th is rewritten")?;
-        capture_one(folder, ("SMOOTH", 1), "half is rewritten")?;
-        capture_one(folder, ("NOISE", 1), "all is rewritten")?;
+        CAPTURED.iter().try_for_each(|dispatch| capture_one(folder, dispatch))?;
     }
     Ok(())
 }
@@ -77,12 +102,12 @@ fn check_one(folder: &Path, is_cold: bool) -> Result<()> {
     Ok(())
 }
 
-/// The buffer is `scale` times what the dispatch uses, and is full of noise, which cannot be packed.
-fn capture_one(folder: &Path, (macros, scale): (&str, u32), contents: &str) -> Result<()> {
-    let (bound, mut bytes) = (BOUND_BYTES * u64::from(scale), 0);
+fn capture_one(folder: &Path, dispatch: &Captured) -> Result<()> {
+    let (&Captured { name, macros, bound_bytes: bound, noise_bytes }, mut bytes) = (dispatch, 0);
+    let noise_groups = (noise_bytes * u64::from(GROUPS) / BOUND_BYTES) as u32;
     let steps = [
         format!("bytes={bound}"),
-        chain(folder, "NOISE", GROUPS * scale, 1)?,
+        chain(folder, "NOISE", noise_groups, 1)?,
         chain(folder, macros, GROUPS, 1)?,
     ];
     let [_, mut command] = commands(folder, "--capture caps --at-command 1", &steps);
@@ -90,6 +115,6 @@ fn capture_one(folder: &Path, (macros, scale): (&str, u32), contents: &str) -> R
     for file in std::fs::read_dir(folder.join("caps/1"))? {
         bytes += file?.metadata()?.len();
     }
-    println!("| {CAPTURE}: {contents} | {bound} B | {bytes} B | {:.2} |", bytes as f64 / bound as f64);
+    println!("| {CAPTURE}: {name} | {bound} B | {bytes} B | {:.2} |", bytes as f64 / bound as f64);
     Ok(())
 }
