@@ -2,8 +2,8 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::ir::Shader;
-use crate::ir::analysis::{Crashes, Flow, TripCounts};
+use crate::ir::analysis::{ConstantValues, Crashes, Flow, TripCounts};
+use crate::ir::{Function, Shader};
 use crate::passes::Settings;
 use crate::passes::sanitize::Check;
 use crate::spirv::{Id, Instruction, Intrinsic, Op};
@@ -30,35 +30,25 @@ impl FlushPoints {
         if shader.contains(Intrinsic::PrintfAbort) || shader.contains(Intrinsic::Halt) {
             return None;
         }
-        let constants = settings.known_constants(shader);
+        let (constants, quirks) = (settings.known_constants(shader), settings.quirks);
         let skips_wild_accesses = settings.sanitize.checks.contains(Check::Bounds);
-        let crashes = (!skips_wild_accesses)
-            .then(|| Crashes::new(shader, settings.quirks.survives_wild_shared_indices));
+        let crashes =
+            (!skips_wild_accesses).then(|| Crashes::new(shader, quirks.survives_wild_shared_indices));
+        let may_crash = |one: &Instruction| crashes.as_ref().is_some_and(|crashes| crashes.may_crash(one));
+
         let mut found = Self { places: FxHashSet::default(), copies: 0 };
         for index in shader.functions.indices_where(|function| copies.contains_key(&function.id())) {
             let function = &shader.functions[index];
-            let (flow, is_root) = (Flow::new(shader, function), roots.contains(&function.id()));
-            let trip_counts = TripCounts::new(shader, function, &flow, &constants);
-            let endless =
-                flow.loops().filter(|&one| trip_counts.at_most(one).is_none_or(|n| n > MOST_ITERATIONS));
-            let endless_headers = FxHashSet::from_iter(endless.map(|one| one.header));
-            let in_loops = flow.blocks_in_loops();
-
+            let mut places = endless_loops(shader, function, &constants);
+            let is_root = roots.contains(&function.id());
             for (block, code) in function.blocks.iter().enumerate() {
-                for (place, one) in code.body.iter().enumerate() {
-                    let goes_round = endless_headers.contains(&block) && place == code.ending();
-                    let may_crash = crashes.as_ref().is_some_and(|crashes| crashes.may_crash(one));
-                    if !(goes_round || may_crash || may_end(one, is_root)) {
-                        continue;
-                    }
-                    // A flush is a loop, which such a driver goes round even where no lane has a report.
-                    let may_repeat = !is_root || in_loops.contains(&block);
-                    if may_repeat && settings.quirks.loop_budget.is_some() {
-                        return None;
-                    }
-                    found.places.insert((index, block, place));
-                    found.copies = found.copies.saturating_add(copies[&function.id()]);
-                }
+                let stops =
+                    code.body.iter().enumerate().filter(|(_, one)| may_end(one, is_root) || may_crash(one));
+                places.extend(stops.map(|(instruction, _)| (block, instruction)));
+            }
+            for (block, instruction) in places {
+                found.places.insert((index, block, instruction));
+                found.copies = found.copies.saturating_add(copies[&function.id()]);
             }
         }
         Some(found)
@@ -67,6 +57,15 @@ impl FlushPoints {
     pub fn has(&self, function: usize, block: usize, instruction: usize) -> bool {
         self.places.contains(&(function, block, instruction))
     }
+}
+
+/// The block and the instruction at which each starts an iteration.
+fn endless_loops(shader: &Shader, function: &Function, constants: &ConstantValues) -> Vec<(usize, usize)> {
+    let flow = Flow::new(shader, function);
+    let trip_counts = TripCounts::new(shader, function, &flow, constants);
+    let endless =
+        flow.loops().filter(|&one| trip_counts.at_most(one).is_none_or(|most| most > MOST_ITERATIONS));
+    endless.map(|one| (one.header, function.blocks[one.header].ending())).collect()
 }
 
 /// Whether the invocation may never write anything after it.

@@ -168,7 +168,9 @@ impl Checked {
             (spaces.head_mask, spaces.has_barriers && reporting != Reporting::Every);
 
         let loop_ends = short_loops::find(&shader, &live, settings);
-        let may_defer = settings.sanitize.may_defer && settings.quirks.compiles_reports_slowly;
+        // A flush is a loop, which would spend a budget.
+        let gains = settings.quirks.compiles_reports_slowly && settings.quirks.loop_budget.is_none();
+        let may_defer = settings.sanitize.may_defer && gains;
         let flush_points = may_defer.then(|| FlushPoints::find(&shader, &roots, &copies, settings)).flatten();
         let report_buffer = ReportBuffer::declare(&mut shader, context)?;
         let mut sweep = Sweep {
