@@ -17,6 +17,15 @@ const ROUNDS: usize = 11;
 const CHECK: &str = "commands: 400 dispatches, one checked";
 const CAPTURE: &str = "commands: size of a capture";
 
+const NO_CACHE: [(&str, &str); 2] = [("MESA_SHADER_CACHE_DISABLE", "true"), ("__GL_SHADER_DISK_CACHE", "0")];
+
+/// With its threads, how soon lavapipe spreads over the cores can hide the time to compile.
+const CHECKED: [(&str, &[(&str, &str)]); 3] = [
+    ("cold", &NO_CACHE),
+    ("cold, no driver threads", &[NO_CACHE[0], NO_CACHE[1], ("LP_NUM_THREADS", "0")]),
+    ("warm", &[]),
+];
+
 /// A dispatch, and its buffer. Noise cannot be packed, and the rest starts as zeros.
 struct Captured {
     name: &'static str,
@@ -49,7 +58,7 @@ fn main() -> Result<()> {
     let folder = folder.path();
     if processes::is_chosen(CHECK) {
         println!("| Workload | No layer | vkprintf | Ours / no layer |\n|---|---|---|---|");
-        [true, false].into_iter().try_for_each(|is_cold| check_one(folder, is_cold))?;
+        CHECKED.into_iter().try_for_each(|(name, variables)| check_one(folder, name, variables))?;
     }
     if processes::is_chosen(CAPTURE) {
         println!("\n| Workload | Bound ranges | On disk | Ratio |\n|---|---|---|---|");
@@ -77,16 +86,13 @@ fn commands(folder: &Path, flags: &str, steps: &[String]) -> [Command; 2] {
     commands
 }
 
-/// Cold is with no shader cache of the driver's.
-fn check_one(folder: &Path, is_cold: bool) -> Result<()> {
+fn check_one(folder: &Path, name: &str, variables: &[(&str, &str)]) -> Result<()> {
     let steps = [format!("bytes={BOUND_BYTES}"), chain(folder, "SMOOTH", GROUPS, DISPATCHES)?];
     let mut commands = commands(folder, "--sanitize --at-command 96", &steps);
     let mut rounds: Vec<[f64; 2]> = Vec::new();
     for _ in 0..=processes::rounds(ROUNDS) {
         let mut time_of = |side: usize| {
-            if is_cold {
-                commands[side].env("MESA_SHADER_CACHE_DISABLE", "true").env("__GL_SHADER_DISK_CACHE", "0");
-            }
+            commands[side].envs(variables.iter().copied());
             measure(&mut commands[side], &folder.join("output")).map(|(seconds, _)| seconds)
         };
         rounds.push([time_of(0)?, time_of(1)?]);
@@ -95,10 +101,7 @@ fn check_one(folder: &Path, is_cold: bool) -> Result<()> {
     let rounds = &rounds[1..];
     let [alone, ours] = [0, 1].map(|side| median(rounds.iter().map(|round| round[side])));
     let ratio = Spread::of(rounds.iter().map(|round| round[1] / round[0]));
-    println!(
-        "| {CHECK}, {} | {alone:.3} s | {ours:.3} s | {ratio:.2} |",
-        if is_cold { "cold" } else { "warm" }
-    );
+    println!("| {CHECK}, {name} | {alone:.3} s | {ours:.3} s | {ratio:.2} |");
     Ok(())
 }
 
