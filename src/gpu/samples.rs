@@ -8,8 +8,11 @@ use ash::vk::{self, CommandBuffer, ImageAspectFlags as Aspects};
 
 use super::{Context, Doing};
 use crate::Result;
-use crate::vulkan::samples::{Band, LAYOUT, SampleReader, StandIn};
+use crate::vulkan::samples::{Band, Kernel, LAYOUT, SampleReader, StandIn};
 use crate::vulkan::texels::Texels;
+
+/// How often a depth of 24 bits may be nudged, by half a step or a whole one.
+const CORRECTIONS: u32 = 4;
 
 pub struct Samples {
     both: ManuallyDrop<(SampleWriter, SampleReader)>,
@@ -70,6 +73,8 @@ struct SampleWriter {
     framebuffer: vk::Framebuffer,
     set: vk::DescriptorSet,
     pipelines: Vec<(Aspects, vk::Pipeline)>,
+    /// Only for depths of 24 bits.
+    corrector: Option<Kernel>,
 }
 
 #[allow(unsafe_op_in_unsafe_fn, reason = "every line calls Vulkan, with objects that the stand-in owns")]
@@ -81,12 +86,17 @@ impl SampleWriter {
     ) -> VkResult<Self> {
         use vk::ImageUsageFlags as For;
         let is_colour = texels.levels()[0].aspect == Aspects::COLOR;
-        let mut own = StandIn::new(
-            device,
-            memory,
-            texels,
-            if is_colour { For::COLOR_ATTACHMENT } else { For::DEPTH_STENCIL_ATTACHMENT },
-        )?;
+        let has_24_bits = [vk::Format::X8_D24_UNORM_PACK32, vk::Format::D24_UNORM_S8_UINT]
+            .contains(&vk::Format::from_raw(texels.format));
+        let mut own = match (is_colour, has_24_bits) {
+            (true, _) => StandIn::new(device, memory, texels, For::COLOR_ATTACHMENT, 1),
+            (_, false) => StandIn::new(device, memory, texels, For::DEPTH_STENCIL_ATTACHMENT, 1),
+            (_, true) => {
+                StandIn::new(device, memory, texels, For::DEPTH_STENCIL_ATTACHMENT | For::SAMPLED, 2)
+            }
+        }?;
+        let code = include_bytes!("../vulkan/samples/correct_depths.spv");
+        let corrector = has_24_bits.then(|| own.kernel(code, Aspects::DEPTH)).transpose()?;
         let attachment = vk::AttachmentDescription::default()
             .format(own.format)
             .initial_layout(LAYOUT)
@@ -114,7 +124,7 @@ impl SampleWriter {
         let framebuffer =
             own.own(device.create_framebuffer(&info, None), ash::Device::destroy_framebuffer)?;
         let mut writer =
-            Self { set: own.set(None)?, stand_in: own, pass, framebuffer, pipelines: Vec::new() };
+            Self { set: own.set(None)?, stand_in: own, pass, framebuffer, pipelines: Vec::new(), corrector };
         for level in texels.levels() {
             let pipeline = writer.pipeline(level.aspect)?;
             writer.pipelines.push((level.aspect, pipeline));
@@ -195,9 +205,16 @@ impl SampleWriter {
         for band in own.bands(layer) {
             let copy = vk::BufferCopy { src_offset: start + band.offset, dst_offset: 0, size: band.bytes };
             device.cmd_copy_buffer(commands, buffer, own.band, &[copy]);
+            let corrector = self.corrector.filter(|_| band.aspect == Aspects::DEPTH);
+            if corrector.is_some() {
+                device.cmd_copy_buffer(commands, buffer, own.band, &[copy.dst_offset(band.bytes)]);
+            }
             own.barrier(commands, false);
             self.draw(commands, &band);
-            own.barrier(commands, false);
+            for corrector in (0..CORRECTIONS).flat_map(|_| corrector) {
+                own.dispatch(commands, corrector, &band);
+                self.draw(commands, &band);
+            }
         }
         own.copy_layer(commands, [(own.image, LAYOUT, 0), (image, LAYOUT, layer)]);
     }
@@ -224,5 +241,6 @@ impl SampleWriter {
             device.cmd_draw(commands, 3, 1, 0, 0);
         }
         device.cmd_end_render_pass(commands);
+        own.barrier(commands, false);
     }
 }

@@ -13,13 +13,13 @@ use super::texels::{FormatFacts, Level, Texels};
 pub const LAYOUT: vk::ImageLayout = vk::ImageLayout::GENERAL;
 /// A band has at most so many, unless one row has more.
 const BAND_BYTES: u64 = 16 << 20;
-/// As in `read.comp`.
+/// As in `read.comp` and `correct.comp`.
 const WORKGROUP_BYTES: u64 = 128 * 4;
 const STAGES: vk::ShaderStageFlags = vk::ShaderStageFlags::ALL;
 
 type Destructor = Box<dyn FnOnce(&ash::Device) + Send + Sync>;
 
-/// An image like one layer of another, with a buffer for a band of it.
+/// An image like one layer of another, with a buffer for some bands of it.
 pub struct StandIn {
     pub device: Box<ash::Device>,
     pub texels: Texels,
@@ -30,6 +30,13 @@ pub struct StandIn {
     set_layout: vk::DescriptorSetLayout,
     pub layout: vk::PipelineLayout,
     destructors: Vec<Destructor>,
+}
+
+/// A compute shader that reads one aspect of a stand-in.
+#[derive(Clone, Copy)]
+pub struct Kernel {
+    pipeline: vk::Pipeline,
+    set: vk::DescriptorSet,
 }
 
 /// Some rows of one aspect of one layer.
@@ -49,6 +56,7 @@ impl StandIn {
         memory: &vk::PhysicalDeviceMemoryProperties,
         texels: Texels,
         uses: vk::ImageUsageFlags,
+        bands_held: u64,
     ) -> VkResult<Self> {
         let facts = FormatFacts::of(texels.format).ok_or(vk::Result::ERROR_FORMAT_NOT_SUPPORTED)?;
         let format = match (facts.aspects(), facts.bytes_of(Aspects::COLOR, 1)) {
@@ -63,7 +71,7 @@ impl StandIn {
         let (image, band, set_layout, layout, destructors) = Default::default();
         let (device, aspects) = (Box::new(device.clone()), facts.aspects());
         let mut own = Self { device, texels, format, aspects, image, band, set_layout, layout, destructors };
-        own.make_resources(memory, uses)?;
+        own.make_resources(memory, uses, bands_held)?;
         own.make_layouts()?;
         Ok(own)
     }
@@ -84,6 +92,7 @@ impl StandIn {
         &mut self,
         memory: &vk::PhysicalDeviceMemoryProperties,
         uses: vk::ImageUsageFlags,
+        bands_held: u64,
     ) -> VkResult<()> {
         let device = self.device.clone();
         let allocate = |needs: vk::MemoryRequirements| {
@@ -113,7 +122,7 @@ impl StandIn {
 
         use vk::BufferUsageFlags as For;
         let size = self.bands(0).iter().map(|band| band.bytes).max().unwrap_or(1).next_multiple_of(4);
-        let info = vk::BufferCreateInfo::default().size(size);
+        let info = vk::BufferCreateInfo::default().size(bands_held * size);
         let info = info.usage(For::STORAGE_BUFFER | For::TRANSFER_SRC | For::TRANSFER_DST);
         self.band = self.own(device.create_buffer(&info, None), ash::Device::destroy_buffer)?;
         let backing =
@@ -180,6 +189,31 @@ impl StandIn {
         Ok(set)
     }
 
+    pub unsafe fn kernel(&mut self, code: &[u8], aspect: Aspects) -> VkResult<Kernel> {
+        let stage = vk::PipelineShaderStageCreateInfo::default().stage(vk::ShaderStageFlags::COMPUTE);
+        let info =
+            vk::ComputePipelineCreateInfo::default().stage(stage.module(self.module(code)?).name(c"main"));
+        let made = self.device.create_compute_pipelines(
+            vk::PipelineCache::null(),
+            &[info.layout(self.layout)],
+            None,
+        );
+        let pipeline =
+            self.own(made.map(|all| all[0]).map_err(|one| one.1), ash::Device::destroy_pipeline)?;
+        let view = self.view(aspect)?;
+        Ok(Kernel { pipeline, set: self.set(Some(view))? })
+    }
+
+    /// An invocation for each word of the band.
+    pub unsafe fn dispatch(&self, commands: CommandBuffer, kernel: Kernel, band: &Band) {
+        let (device, point) = (&self.device, vk::PipelineBindPoint::COMPUTE);
+        device.cmd_bind_pipeline(commands, point, kernel.pipeline);
+        device.cmd_bind_descriptor_sets(commands, point, self.layout, 0, &[kernel.set], &[]);
+        self.push(commands, band, (band.bytes / u64::from(band.sample_bytes)) as u32);
+        device.cmd_dispatch(commands, band.bytes.div_ceil(WORKGROUP_BYTES) as u32, 1, 1);
+        self.barrier(commands, false);
+    }
+
     pub fn bands(&self, layer: u32) -> Vec<Band> {
         let ([width, height, _], mut bands) = (self.texels.extent, Vec::new());
         for Level { aspect, offset, layer_bytes, .. } in self.texels.levels() {
@@ -202,7 +236,7 @@ impl StandIn {
         bands
     }
 
-    /// The constants that both shaders have, and then the last of one's own.
+    /// The constants that all the shaders have, and then the last of one's own.
     pub unsafe fn push(&self, commands: CommandBuffer, band: &Band, last: u32) {
         let words = [band.sample_bytes, self.texels.extent[0], self.texels.samples, band.first_row, last];
         self.device.cmd_push_constants(
@@ -259,7 +293,7 @@ fn whole(aspects: Aspects) -> vk::ImageSubresourceRange {
 
 pub struct SampleReader {
     stand_in: StandIn,
-    by_aspect: Vec<(Aspects, vk::Pipeline, vk::DescriptorSet)>,
+    by_aspect: Vec<(Aspects, Kernel)>,
 }
 
 impl SampleReader {
@@ -269,21 +303,13 @@ impl SampleReader {
         texels: Texels,
     ) -> VkResult<Self> {
         let (mut own, mut by_aspect) =
-            (StandIn::new(device, memory, texels, vk::ImageUsageFlags::SAMPLED)?, Vec::new());
+            (StandIn::new(device, memory, texels, vk::ImageUsageFlags::SAMPLED, 1)?, Vec::new());
         for Level { aspect, .. } in texels.levels() {
             let code: &[u8] = match aspect {
                 Aspects::DEPTH => include_bytes!("read_depths.spv"),
                 _ => include_bytes!("read_bits.spv"),
             };
-            let stage = vk::PipelineShaderStageCreateInfo::default().stage(vk::ShaderStageFlags::COMPUTE);
-            let info =
-                vk::ComputePipelineCreateInfo::default().stage(stage.module(own.module(code)?).name(c"main"));
-            let made =
-                device.create_compute_pipelines(vk::PipelineCache::null(), &[info.layout(own.layout)], None);
-            let pipeline =
-                own.own(made.map(|all| all[0]).map_err(|one| one.1), ash::Device::destroy_pipeline)?;
-            let view = own.view(aspect)?;
-            by_aspect.push((aspect, pipeline, own.set(Some(view))?));
+            by_aspect.push((aspect, own.kernel(code, aspect)?));
         }
         Ok(Self { stand_in: own, by_aspect })
     }
@@ -297,17 +323,13 @@ impl SampleReader {
         layer: u32,
         (buffer, start): (vk::Buffer, u64),
     ) {
-        let (own, device, point) = (&self.stand_in, &self.stand_in.device, vk::PipelineBindPoint::COMPUTE);
+        let (own, device) = (&self.stand_in, &self.stand_in.device);
         own.barrier(commands, true);
         own.copy_layer(commands, [source, (own.image, LAYOUT, 0)]);
         for band in own.bands(layer) {
-            for &(_, pipeline, set) in self.by_aspect.iter().filter(|(aspect, ..)| *aspect == band.aspect) {
-                device.cmd_bind_pipeline(commands, point, pipeline);
-                device.cmd_bind_descriptor_sets(commands, point, own.layout, 0, &[set], &[]);
+            for &(_, kernel) in self.by_aspect.iter().filter(|(aspect, _)| *aspect == band.aspect) {
+                own.dispatch(commands, kernel, &band);
             }
-            own.push(commands, &band, (band.bytes / u64::from(band.sample_bytes)) as u32);
-            device.cmd_dispatch(commands, band.bytes.div_ceil(WORKGROUP_BYTES) as u32, 1, 1);
-            own.barrier(commands, false);
             let copy = vk::BufferCopy { src_offset: 0, dst_offset: start + band.offset, size: band.bytes };
             device.cmd_copy_buffer(commands, own.band, buffer, &[copy]);
             own.barrier(commands, false);
