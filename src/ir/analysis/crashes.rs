@@ -10,6 +10,7 @@ pub struct Crashes<'a> {
     shader: &'a Shader,
     provenance: Provenance,
     trusts_shared_memory: bool,
+    has_robust_access: bool,
     has_handle_arrays: bool,
 }
 
@@ -21,7 +22,18 @@ impl<'a> Crashes<'a> {
                 && is_an_array(shader, variable)
         };
         let has_handle_arrays = shader.globals.variables().any(|variable| is_a_handle_array(variable.id));
-        Self { shader, provenance: Provenance::new(shader), trusts_shared_memory, has_handle_arrays }
+        Self {
+            shader,
+            provenance: Provenance::new(shader),
+            trusts_shared_memory,
+            has_robust_access: true,
+            has_handle_arrays,
+        }
+    }
+
+    /// Any index into a buffer that is not a constant may then crash too.
+    pub fn without_robust_access(self) -> Self {
+        Self { has_robust_access: false, ..self }
     }
 
     /// Of an instruction that reads or writes. It says nothing of a call, or of an extension's instruction.
@@ -46,7 +58,9 @@ impl<'a> Crashes<'a> {
             Some(Function | Private) => true,
             Some(Workgroup) if self.trusts_shared_memory => true,
             Some(Uniform | StorageBuffer | UniformConstant) => {
-                is_variable && !is_an_array(self.shader, path.root)
+                is_variable
+                    && !is_an_array(self.shader, path.root)
+                    && (self.has_robust_access || has_fixed_indices())
             }
             Some(Workgroup | Input | Output | PushConstant) => is_variable && has_fixed_indices(),
             _ => false,

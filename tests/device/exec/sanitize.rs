@@ -133,8 +133,32 @@ fn a_fault_among_many_sites_is_told_though_its_fragment_is_discarded() {
 #[test]
 fn a_fault_among_many_sites_is_told_though_its_invocation_never_ends() {
     let body = "words[2] = floatBitsToUint(pad(float(value)) + root(float(value) - 1.0));
-        while (atomicAdd(words[1], 0u) == 0u) { memoryBarrierBuffer(); atomicExchange(words[0], 1u); }";
+        for (uint k = 0u; k != 1u; k += 2u * (value + 1u)) { memoryBarrierBuffer(); atomicExchange(words[0], 1u); }";
     let folder = Folder::new();
     folder.spirv("a.comp", &with_many_sites(BUFFER, body));
     folder.exec("--sanitize", "start=a.comp.spv until=0 sleep=100 raise=9").fails(137, "sqrt(-1)");
+}
+
+#[test]
+fn a_fault_among_many_sites_is_told_where_code_is_added_before_it() {
+    let straight = "words[0] = floatBitsToUint(pad(float(value)) + root(float(value) - 1.0));";
+    let sharing = format!("tile[gl_LocalInvocationIndex] = 1u; barrier(); {straight} words[1] = tile[0];");
+    for (body, checks) in [(straight, ""), (&sharing, ""), (&sharing, "=undefined,nan,barrier")] {
+        let folder = Folder::new();
+        folder.spirv("a.comp", &with_many_sites(&format!("{BUFFER} shared uint tile[1];"), body));
+        let ran = folder.exec(&format!("--sanitize{checks} --json"), "compute=a.comp.spv");
+        assert_eq!(findings(&ran), [json!(["undefined", "compute", 5, [0, 0, 0], 1])], "{body} {checks}");
+    }
+}
+
+#[test]
+fn invocations_with_unequal_numbers_of_faults_go_on_from_each_flush() {
+    let body = "uint me = gl_GlobalInvocationID.x; float sum = pad(float(me));
+        for (uint k = 0u; k < value; k++) { sum += root(-1.0); words[me] += 1u / (me & 1u); }";
+    let folder = Folder::new();
+    folder.spirv("a.comp", &with_many_sites(&format!("layout(local_size_x = 4) in; {BUFFER}"), body));
+    let mut found = findings(&folder.exec("--sanitize --json", "value=3 compute=a.comp.spv"));
+    found.sort_by_key(|one| one[2].as_u64());
+    let at = |line: u32, count: u32| json!(["undefined", "compute", line, [0, 0, 0], count]);
+    assert_eq!(found, [at(5, 12), at(8, 6)]);
 }

@@ -136,7 +136,9 @@ impl DeferredReports {
                 e.store(self.list, next);
                 e.compare(Op::INotEqual, next, END_OF_LIST)
             });
-            let none = 0.into_id(e);
+            // SwiftShader spoils what the loop stored for a lane that left it before the others.
+            let (empty, none) = (END_OF_LIST.into_id(e), 0.into_id(e));
+            e.store(self.list, empty);
             self.listed.iter().for_each(|&bits| e.store(bits, none));
         });
     }

@@ -170,8 +170,7 @@ impl Checked {
         let loop_ends = short_loops::find(&shader, &live, settings);
         // A flush is a loop, which would spend a budget.
         let gains = settings.quirks.compiles_reports_slowly && settings.quirks.loop_budget.is_none();
-        let may_defer = settings.sanitize.may_defer && gains;
-        let flush_points = may_defer.then(|| FlushPoints::find(&shader, &roots, &copies, settings)).flatten();
+        let may_defer = settings.sanitize.may_defer && gains && flush_points::may_defer(&shader);
         let report_buffer = ReportBuffer::declare(&mut shader, context)?;
         let mut sweep = Sweep {
             reporter: Reporter::new(&mut shader, &report_buffer, settings, reporting.clone(), deferred_room)?,
@@ -179,18 +178,20 @@ impl Checked {
             locals: Locals::new(&mut shader, local_survey),
             events: Events::new(&mut shader, settings, &report_buffer, spaces, &entries)?,
         };
+        let flush_points = may_defer.then(|| FlushPoints::find(&shader, &roots, &copies, settings));
         for index in 0..own_functions {
             if !live.contains(&index) {
                 sweep.locals.mend_calls(&mut shader, index)?;
                 continue;
             }
             let mut scene = Scene::new(&shader, index, &provenance, settings);
-            scene.copies = copies.get(&shader.functions[index].id()).copied().unwrap_or(1);
+            let id = shader.functions[index].id();
+            scene.copies = copies.get(&id).copied().unwrap_or(1);
             let labels: Vec<Id> = shader.functions[index].blocks.iter().map(|block| block.label).collect();
             shader.rewrite_function(index, |e, position, instruction| {
                 scene.enter(&instruction);
                 sweep.reporter.loop_end = loop_ends.get(&labels[position.block]).copied();
-                if flush_points.as_ref().is_some_and(|own| own.has(index, position.block, position.index)) {
+                if flush_points.as_ref().is_some_and(|own| own.has(id, (position.block, position.index))) {
                     sweep.reporter.flush(e);
                 }
                 sweep.visit(e, &scene, instruction);

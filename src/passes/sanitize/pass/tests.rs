@@ -172,6 +172,9 @@ fn deferred_reports_are_flushed_wherever_an_invocation_may_end_or_hang() {
     assert_eq!(of_lavapipe("for (uint i = 0u; i < 4u; i++) x *= x;"), 1);
     assert_eq!(of_lavapipe("if (x > 1.0) return;"), 2);
     assert_eq!(of_lavapipe("while (x > 1.0) x *= x;"), 2);
+    assert_eq!(of_lavapipe("barrier();"), 2);
+    assert_eq!(of_lavapipe("if (k > 0u) if (k > 1u) while (x > 1.0) x *= x;"), 3);
+    assert_eq!(of_lavapipe(&format!("{} x *= x;", "for (uint i = 0u; i < 250u; i++)".repeat(3))), 2);
 }
 
 #[test]
