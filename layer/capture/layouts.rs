@@ -103,13 +103,15 @@ impl Layouts {
 impl Part {
     fn follow(&mut self, Transition { range, old, new, by, releases }: Transition) {
         let may_be_reordered = by.is_some_and(|own| own.may_be_reordered);
-        let follows_another = by.zip(self.last_changed_by).is_some_and(|(own, last)| own.queue != last.queue);
+        let may_overtake =
+            |(own, last): (Submitter, Submitter)| own.queue != last.queue && last.may_be_reordered;
+        let may_overtake = by.zip(self.last_changed_by).is_some_and(may_overtake);
         let are_named =
             [range.aspect_mask.intersects(!Aspects::STENCIL), range.aspect_mask.contains(Aspects::STENCIL)];
         for (layout, _) in self.layouts.iter_mut().zip(are_named).filter(|(_, is_named)| *is_named) {
             // A barrier with one layout on both sides may name any, and leaves the image in its own.
             if old != Some(new) || *layout == ImageLayout::UNDEFINED {
-                let is_unknown = may_be_reordered && (follows_another || *layout == UNKNOWN);
+                let is_unknown = may_be_reordered && (may_overtake || *layout == UNKNOWN);
                 *layout = if is_unknown { UNKNOWN } else { new };
             }
         }
@@ -154,9 +156,14 @@ mod tests {
     #[test]
     fn a_layout_that_was_changed_out_of_order_is_unknown_until_it_is_changed_again() {
         let layouts = Layouts::new(2, 1, false);
-        layouts.follow(barrier(0, FILLED, READ));
-        let mut overtaking = barrier(1, ImageLayout::UNDEFINED, FILLED);
-        overtaking.by.as_mut().unwrap().may_be_reordered = true;
+        let [mut waiting, mut overtaking] =
+            [barrier(0, FILLED, READ), barrier(1, ImageLayout::UNDEFINED, FILLED)];
+        for one in [&mut waiting, &mut overtaking] {
+            one.by.as_mut().unwrap().may_be_reordered = true;
+        }
+        layouts.follow(barrier(1, ImageLayout::UNDEFINED, FILLED));
+        layouts.follow(waiting);
+        assert_eq!(can_copy(&layouts), [true, true]);
         layouts.follow(overtaking);
         layouts.follow(Transition { old: Some(FILLED), new: READ, ..overtaking });
         layouts.follow(barrier(0, READ, READ));

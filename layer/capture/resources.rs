@@ -68,10 +68,17 @@ pub struct Image {
     /// What keeps it from being copied.
     pub obstacle: Option<&'static str>,
     pub layouts: Layouts,
-    /// The images whose contents are lost when this one is used, since they have some of its memory.
-    pub aliases: Mutex<Vec<Weak<Image>>>,
+    pub aliases: Mutex<Vec<Alias>>,
     /// Whether it has `VK_IMAGE_CREATE_ALIAS_BIT`.
-    pub shares_contents: bool,
+    pub may_share_contents: bool,
+}
+
+/// Another image that has some of one's memory.
+#[derive(Clone)]
+pub struct Alias {
+    image: Weak<Image>,
+    /// If not, it loses its own when the one is given a first layout.
+    has_same_contents: bool,
 }
 
 pub struct View {
@@ -112,16 +119,20 @@ impl Image {
         obstacle: Option<&'static str>,
     ) -> Self {
         let layouts = Layouts::new(texels.levels, texels.layers, sharing == vk::SharingMode::EXCLUSIVE);
-        let (name, backing, destruction, aliases, shares_contents) = Default::default();
-        Self { handle, texels, name, backing, destruction, obstacle, layouts, aliases, shares_contents }
+        let (name, backing, destruction, aliases, may_share_contents) = Default::default();
+        Self { handle, texels, name, backing, destruction, obstacle, layouts, aliases, may_share_contents }
     }
 
     pub fn follow(&self, transition: Transition) {
         self.layouts.follow(transition);
-        // This is how an image takes its memory over.
-        if transition.old.is_none_or(|old| old == ImageLayout::UNDEFINED) {
-            let aliases = Vec::from_iter(lock(&self.aliases).iter().filter_map(Weak::upgrade));
-            aliases.iter().for_each(|alias| alias.layouts.forget());
+        let discards = transition.old.is_none_or(|old| old == ImageLayout::UNDEFINED);
+        let aliases = lock(&self.aliases).clone();
+        for Alias { image, has_same_contents } in aliases {
+            match image.upgrade() {
+                Some(alias) if has_same_contents => alias.layouts.follow(transition),
+                Some(alias) if discards => alias.layouts.forget(),
+                _ => {}
+            }
         }
     }
 }
@@ -136,12 +147,13 @@ impl Memory {
         let mut images = lock(&self.images);
         images.retain(|(other, _)| other.strong_count() > 0);
         let overlapping = images.iter().filter(|(_, own)| own.start < bytes.end && bytes.start < own.end);
-        for other in overlapping.filter_map(|(other, _)| other.upgrade()) {
-            if !(image.shares_contents && other.shares_contents) {
-                lock(&image.aliases).push(Arc::downgrade(&other));
-                let mut its_aliases = lock(&other.aliases);
-                its_aliases.retain(|alias| alias.strong_count() > 0);
-                its_aliases.push(Arc::downgrade(image));
+        for (other, its_bytes) in overlapping.filter_map(|(other, own)| Some((other.upgrade()?, own))) {
+            let are_alike = *its_bytes == bytes && other.texels == image.texels;
+            let has_same_contents = are_alike && image.may_share_contents && other.may_share_contents;
+            for (one, alias) in [(image, &other), (&other, image)] {
+                let mut aliases = lock(&one.aliases);
+                aliases.retain(|earlier| earlier.image.strong_count() > 0);
+                aliases.push(Alias { image: Arc::downgrade(alias), has_same_contents });
             }
         }
         images.push((Arc::downgrade(image), bytes));

@@ -124,9 +124,9 @@ impl Submissions {
         let is_any_blocked = device.timelines.has_a_wait_before_its_signal(&device.below);
         let must_finish =
             |other: &&Followed| other.queue != queue && (other.runs_alone || (captures && !is_any_blocked));
-        // The lock keeps the fences from being used again.
-        let in_flight = lock(&self.in_flight);
-        let fences = Vec::from_iter(in_flight.iter().filter(must_finish).map(|other| other.fence));
+        // Only a thread whose turn it is uses a fence again.
+        let fences =
+            Vec::from_iter(lock(&self.in_flight).iter().filter(must_finish).map(|other| other.fence));
         let have_finished =
             fences.is_empty() || device.below.wait_for_fences(&fences, true, QUEUE_PATIENCE).is_ok();
         have_finished && !is_any_blocked

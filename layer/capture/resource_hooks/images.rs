@@ -62,8 +62,8 @@ pub unsafe extern "system" fn create_image(
         let extent = [extent.width, extent.height, extent.depth];
         let texels = Texels { format: format.as_raw(), extent, levels, layers, samples: samples.as_raw() };
         let image = Image::new(*created, texels, (*info).sharing_mode, obstacle_of(&*info));
-        let shares_contents = (*info).flags.contains(vk::ImageCreateFlags::ALIAS);
-        device.resources.images.insert(*created, Image { shares_contents, ..image });
+        let may_share_contents = (*info).flags.contains(vk::ImageCreateFlags::ALIAS);
+        device.resources.images.insert(*created, Image { may_share_contents, ..image });
     })
 }
 
