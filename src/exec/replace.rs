@@ -90,7 +90,7 @@ impl Item {
 struct Interface {
     /// What the pipeline must give.
     taken: BTreeMap<String, Item>,
-    /// What the next stage may count on.
+    /// What the program and the next stage may count on.
     given: BTreeMap<String, Item>,
     constants: BTreeMap<String, Item>,
 }
@@ -120,7 +120,18 @@ impl Interface {
                 items.insert(format!("{word} location {location}"), item);
             }
         }
-        for constant in reflector.spec_constants() {
+        let spec_constants = reflector.spec_constants();
+        let size_constants = usage::workgroup_size_constants(shader, entry);
+        for (axis, size) in usage::workgroup_size(shader, entry, &constants).into_iter().flatten().enumerate()
+        {
+            let kind = match spec_constants.iter().find(|one| size_constants.get(axis) == Some(&one.id)) {
+                Some(constant) => format!("constant_id {} with the default {size}", constant.spec_id),
+                None => size.to_string(),
+            };
+            let place = format!("the workgroup's size in {}", ["x", "y", "z"][axis]);
+            own.given.insert(place, Item { name: None, kind, amounts: Vec::new() });
+        }
+        for constant in spec_constants {
             let item = Item { name: constant.name, kind: number(constant.scalar), amounts: Vec::new() };
             own.constants.insert(format!("constant_id {}", constant.spec_id), item);
         }

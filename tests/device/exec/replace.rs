@@ -82,3 +82,13 @@ fn a_binding_under_another_number_is_pointed_out() {
     folder.shader("moved.comp", &format!("{moved} void main() {{ words[0] = 1u; }}"));
     folder.exec("--replace a.comp=moved.comp", STEPS).fails(2, "has that name at binding 0.0");
 }
+
+#[test]
+fn another_workgroup_size_does_not_fit() {
+    let folder = doubling();
+    for (size, saying) in [("local_size_y = 2", "has 2 at"), ("local_size_x_id = 7", "constant_id 7")] {
+        folder.shader("other.comp", &format!("layout({size}) in; {BUFFER} void main() {{ words[0] = 1u; }}"));
+        let ran = folder.exec("--replace a.comp=other.comp", STEPS).fails(2, "the workgroup's size");
+        assert_eq!(ran.fails(2, saying).stdout, "[8]\n");
+    }
+}
