@@ -33,12 +33,21 @@ impl CommandFilter {
         let has = |ranges: &[Range<u64>], own: u64| {
             ranges.is_empty() || ranges.iter().any(|one| one.contains(&own))
         };
-        let is_around =
-            |pattern: &String| command.labels().iter().any(|label| matches_pattern(pattern, label));
+        let is_around = |pattern: &String| has_labels(command.labels(), pattern);
         has(&self.numbers, command.number())
             && has(&self.frames, command.frame().unwrap_or(0))
             && (self.labels.is_empty() || self.labels.iter().any(is_around))
     }
+}
+
+/// As a list shows them.
+const LABEL_SEPARATOR: &str = " > ";
+
+/// A pattern matches one label. If it has several parts, each may instead match a label inside the last one's.
+fn has_labels(labels: &[String], pattern: &str) -> bool {
+    let mut inner = labels.iter();
+    labels.iter().any(|label| matches_pattern(pattern, label))
+        || pattern.split(LABEL_SEPARATOR).all(|part| inner.any(|label| matches_pattern(part, label)))
 }
 
 #[derive(Default)]
@@ -50,6 +59,7 @@ pub struct Chooser {
 struct Seen {
     commands: u64,
     frames: u64,
+    has_frames: bool,
     labels: BTreeSet<String>,
     has_admitted: bool,
     has_chosen: bool,
@@ -95,6 +105,10 @@ impl Chooser {
         let had = format!("the program submitted {}{frames}", counted(seen.commands, "command"));
         let mut warning = match seen.commands {
             0 => error!(Usage, "the program submitted no dispatch, draw or ray trace"),
+            _ if !filter.frames.is_empty() && !seen.has_frames => {
+                error!(Usage, "no command was chosen: {had}")
+                    .help("it has no swapchain, so all are in frame 0")
+            }
             _ => error!(Usage, "no command was chosen: {had}").help("both count from 0; --list shows them"),
         };
         let is_unmet = |pattern: &&String| !seen.labels.iter().any(|label| matches_pattern(pattern, label));
@@ -111,6 +125,7 @@ impl Chooser {
 impl Seen {
     fn note(&mut self, command: &Command, filter: &CommandFilter) {
         self.commands = self.commands.max(command.number().saturating_add(1));
+        self.has_frames |= command.frame().is_some();
         self.frames = self.frames.max(command.frame().unwrap_or(0).saturating_add(1));
         for label in command.labels().iter().filter(|_| !filter.labels.is_empty()) {
             if self.labels.len() < MOST_LABELS && !self.labels.contains(label) {

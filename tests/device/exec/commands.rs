@@ -166,3 +166,10 @@ fn no_flag_changes_the_results() {
     assert_eq!(ran.ok(), format!("[{expected}]\n"));
     folder.vkprintf("test other").ok();
 }
+
+#[test]
+fn a_label_may_be_chosen_within_another() {
+    let steps = "with=names labelled=a.comp.spv";
+    assert_eq!(values_by_command("--at-label 'p* > bloom'", steps), [2]);
+    saying().exec("--at-label 'bloom > post'", steps).fails(0, "matched no label");
+}
