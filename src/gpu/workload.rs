@@ -102,6 +102,9 @@ pub struct Mesh {
     /// Each is one past the highest index that a shader sees.
     pub vertices: u32,
     pub instances: u32,
+    /// The lowest index of each.
+    pub first_vertex: u32,
+    pub first_instance: u32,
     pub attributes: Vec<Attribute>,
     /// A blob of 32-bit indices.
     pub indices: Option<usize>,

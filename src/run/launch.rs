@@ -47,6 +47,16 @@ impl Launch {
         }
     }
 
+    /// Where the ids in [`Self::grid`] that run begin. A program's draw may leave out the lowest.
+    pub fn first_ids(&self, stage: Stage) -> [u64; 3] {
+        match self {
+            Self::Draw { draw: Draw { mesh: Some(mesh), .. }, .. } if stage == Stage::Vertex => {
+                [mesh.first_vertex.into(), mesh.first_instance.into(), 0]
+            }
+            _ => [0; 3],
+        }
+    }
+
     /// For the checks, to which a pixel is a workgroup of one.
     pub fn workgroups(&self) -> Grid {
         match self {

@@ -358,16 +358,29 @@ pub fn widen_indices(bytes: &[u8], index_bytes: u32, restarts: bool) -> Vec<u32>
 
 /// The highest `VertexIndex` of some calls, which lie within any `indices`.
 pub fn highest_vertex(calls: &[DrawCall], indices: Option<&[u32]>, restarts: bool) -> u32 {
+    extreme_vertex(calls, indices, restarts, u32::max)
+}
+
+pub fn lowest_vertex(calls: &[DrawCall], indices: Option<&[u32]>, restarts: bool) -> u32 {
+    extreme_vertex(calls, indices, restarts, u32::min)
+}
+
+fn extreme_vertex(
+    calls: &[DrawCall],
+    indices: Option<&[u32]>,
+    restarts: bool,
+    pick: fn(u32, u32) -> u32,
+) -> u32 {
     let of_call = |call: &DrawCall| match indices {
         Some(indices) => {
             let own = indices[call.first as usize..][..call.count as usize]
                 .iter()
                 .filter(|&&index| !restarts || index != RESTART);
-            own.map(|index| index.wrapping_add_signed(call.vertex_offset)).max()
+            own.map(|index| index.wrapping_add_signed(call.vertex_offset)).reduce(pick)
         }
-        None => call.first.saturating_add(call.count).checked_sub(1),
+        None => Some(pick(call.first, call.first.saturating_add(call.count) - 1)),
     };
-    calls.iter().filter(|call| call.count > 0).filter_map(of_call).max().unwrap_or(0)
+    calls.iter().filter(|call| call.count > 0).filter_map(of_call).reduce(pick).unwrap_or(0)
 }
 
 impl CapturedBinding {

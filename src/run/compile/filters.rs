@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use crate::api_names::{FILTER, GROUPS, SIZE, STEP_FILTER, STEPS, VERTEX_FILTER, VERTICES};
+use crate::api_names::{FILTER, GROUPS, INSTANCES, SIZE, STEP_FILTER, STEPS, VERTEX_FILTER, VERTICES};
 use crate::diagnostic::counted;
 use crate::ir::Stage;
 use crate::run::launch::volume;
@@ -27,9 +27,12 @@ fn has_a_chosen_step(plan: &Resolved) -> bool {
 /// How many of a shader's invocations may print.
 pub fn count_printers(plan: &Resolved, shader: &BoundShader) -> u64 {
     let filter = of_stage(plan, shader.stage);
-    let along = |axis: usize| match &filter.0[axis] {
-        Some(range) => shader.grid[axis].min(range.end.into()).saturating_sub(range.start.into()),
-        None => shader.grid[axis],
+    let along = |axis: usize| {
+        let (first, end) = (shader.first_ids[axis], shader.grid[axis]);
+        match &filter.0[axis] {
+            Some(range) => end.min(range.end.into()).saturating_sub(first.max(range.start.into())),
+            None => end.saturating_sub(first),
+        }
     };
     volume([0, 1, 2].map(along))
 }
@@ -58,20 +61,20 @@ pub fn unmatched(plan: &Resolved) -> Vec<Diagnostic> {
     let (of_vertices, others): (Vec<&BoundShader>, Vec<&BoundShader>) =
         plan.shaders().partition(|shader| shader.stage == Stage::Vertex);
     let largest_if_silent = |shaders: &[&BoundShader]| {
-        let grid = shaders.iter().map(|shader| shader.grid).max_by_key(|&grid| volume(grid));
-        grid.filter(|_| shaders.iter().all(|shader| count_printers(plan, shader) == 0))
+        let largest = shaders
+            .iter()
+            .map(|shader| (shader.first_ids, shader.grid))
+            .max_by_key(|&(_, grid)| volume(grid));
+        largest.filter(|_| shaders.iter().all(|shader| count_printers(plan, shader) == 0))
     };
     let mut warnings: Vec<Diagnostic> = Vec::new();
-    if let Some([vertices, instances, _]) =
-        largest_if_silent(&of_vertices).filter(|_| tools.vertex_filter.is_set())
-    {
-        let within =
-            tools.vertex_filter.0[1].as_ref().map(|_| format!(" in {}", counted(instances, "instance")));
+    if let Some((first, end)) = largest_if_silent(&of_vertices).filter(|_| tools.vertex_filter.is_set()) {
+        let [vertices, instances] = [0, 1].map(|axis| format!("{}..{}", first[axis], end[axis]));
         let text =
-            format!("{VERTEX_FILTER} matches none of the {vertices} vertices{}", within.unwrap_or_default());
-        warnings.push(Diagnostic::new(text).help(format!("see {VERTICES}")));
+            format!("{VERTEX_FILTER} matches none of the vertices {vertices} in the instances {instances}");
+        warnings.push(Diagnostic::new(text).help(format!("see {VERTICES} and {INSTANCES}")));
     }
-    if let Some([x, y, z]) = largest_if_silent(&others).filter(|_| tools.filter.is_set()) {
+    if let Some((_, [x, y, z])) = largest_if_silent(&others).filter(|_| tools.filter.is_set()) {
         let text = format!("{FILTER} matches none of the {x}x{y}x{z} invocations");
         warnings.push(Diagnostic::new(text).help(format!("see {GROUPS} and {SIZE}")));
     }

@@ -101,6 +101,7 @@ fn bound_shader(
         label: reflected.label,
         stage: reflected.stage,
         grid: pass.launch.grid(reflected.stage),
+        first_ids: pass.launch.first_ids(reflected.stage),
         constants: entries,
         writes: reflected.resources.iter().any(Resource::is_written),
         may_write: reflected.resources.iter().any(Resource::may_be_written),

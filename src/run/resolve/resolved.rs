@@ -100,6 +100,7 @@ pub struct BoundShader {
     pub stage: Stage,
     /// Its invocations along each axis.
     pub grid: [u64; 3],
+    pub first_ids: [u64; 3],
     /// Those that the user set.
     pub constants: Constants,
     /// Whether it stores to a resource, and whether its declarations allow that.

@@ -85,15 +85,17 @@ impl Changes {
         })
     }
 
-    /// It keeps the levels that it had.
+    /// It keeps the levels that it had, but `nearest` blends no two of them.
     fn apply_to(self, mut state: SamplerState) -> SamplerState {
         if let Some((linear, has_levels)) = self.filter {
             let filter = if linear { vk::Filter::LINEAR } else { vk::Filter::NEAREST }.as_raw();
             (state.mag_filter, state.min_filter) = (filter, filter);
+            let mode = if linear { vk::SamplerMipmapMode::LINEAR } else { vk::SamplerMipmapMode::NEAREST };
+            if has_levels || !linear {
+                state.mipmap_mode = mode.as_raw();
+            }
             if has_levels {
-                let mode =
-                    if linear { vk::SamplerMipmapMode::LINEAR } else { vk::SamplerMipmapMode::NEAREST };
-                (state.mipmap_mode, state.lod_range) = (mode.as_raw(), [0.0, vk::LOD_CLAMP_NONE]);
+                state.lod_range = [0.0, vk::LOD_CLAMP_NONE];
             }
         }
         self.wrap.into_iter().for_each(|wrap| state.address_modes = [WRAPS[wrap as usize].2.as_raw(); 3]);

@@ -63,6 +63,8 @@ pub fn count(builder: &mut PlanBuilder, stages: &Stages, fed: &[Fed]) -> Result<
     let mesh = Mesh {
         vertices,
         instances,
+        first_vertex: 0,
+        first_instance: 0,
         attributes: fed.iter().flat_map(|one| &one.attributes).copied().collect(),
         indices: indices.map(|indices| add_indices(&mut builder.store, &indices)).transpose()?,
         calls: vec![DrawCall { count, instances, ..DrawCall::default() }],

@@ -2,10 +2,12 @@
 
 use super::mesh::{add_indices, read_indices};
 use crate::Result;
-use crate::api_names::{INSTANCES, VERTICES};
-use crate::diagnostic::ensure;
+use crate::api_names::{INDICES, INSTANCES, VERTICES};
+use crate::diagnostic::{ensure, error};
 use crate::gpu::Mesh;
-use crate::run::capture::manifest::{CapturedDraw, RESTART, StoredBytes, highest_vertex, widen_indices};
+use crate::run::capture::manifest::{
+    CapturedDraw, RESTART, StoredBytes, highest_vertex, lowest_vertex, widen_indices,
+};
 use crate::run::resolve::PlanBuilder;
 use crate::run::resolve::stages::{Fed, Stages};
 use crate::vulkan::state::DrawCall;
@@ -39,23 +41,27 @@ pub fn of_draw(builder: &mut PlanBuilder, stages: &Stages, fed: &[Fed], draw: &C
     let instances =
         calls.iter().map(|call| call.first_instance.saturating_add(call.instances)).max().unwrap_or(1);
     for one in fed.iter().filter(|one| !one.attributes.is_empty()) {
-        let (option, given, needed) = if one.is_per_instance {
-            (INSTANCES, asked.instances, instances)
-        } else {
-            (VERTICES, asked.vertices, vertices)
+        let (option, needed, first) = match one.is_per_instance {
+            true => (asked.instances.map(|_| INSTANCES), instances, i64::from(calls[0].first_instance)),
+            false if asked.indices.is_some() => (Some(INDICES), vertices, calls[0].vertex_offset.into()),
+            false => (asked.vertices.map(|_| VERTICES), vertices, 0),
         };
         builder.store.grow_unchosen(&one.array, needed.into())?;
         let length = builder.store.length(&one.array);
-        ensure!(
-            given.is_none() || length >= needed.into(),
-            Usage,
-            "{option} needs {needed} values of `{}`, which has {length}",
-            one.name
-        );
+        if let Some(option) = option.filter(|_| length < needed.into()) {
+            let cause = error!(Usage, "{option} needs {needed} values of `{}`, which has {length}", one.name);
+            return Err(if first == 0 {
+                cause
+            } else {
+                cause.help(format!("the program's draw adds {first} to each"))
+            });
+        }
     }
     Ok(Mesh {
         vertices,
         instances,
+        first_vertex: lowest_vertex(&calls, indices.as_deref(), restarts),
+        first_instance: calls.iter().map(|call| call.first_instance).min().unwrap_or(0),
         attributes: fed.iter().flat_map(|one| &one.attributes).copied().collect(),
         indices: indices.map(|indices| add_indices(&mut builder.store, &indices)).transpose()?,
         calls,

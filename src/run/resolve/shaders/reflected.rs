@@ -174,7 +174,10 @@ fn specialize(builder: &mut PlanBuilder, pass: usize, reflector: &Reflector) -> 
         if changed.contains(&memory) {
             continue;
         }
-        builder.warnings.extend(unset_constants::warning(sharers, &sizes));
+        // A capture has settled the size, and a replay is told if it has another.
+        if captured.is_none() {
+            builder.warnings.extend(unset_constants::warning(sharers, &sizes));
+        }
         if let Some(meant) = unset_constants::common_default(sharers, &sizes)? {
             let leaf = Leaf::Plain(sharers[0].scalar);
             leaf.store(store.memories[memory].room(0, leaf.size())?, meant.default);
