@@ -2,7 +2,9 @@
 
 use serde_json::json;
 
-use crate::support::captures::{assert_captures_bindings, captured, fields, flags_to_capture, scene};
+use crate::support::captures::{
+    SCENE_VERTEX, assert_captures_bindings, captured, fields, flags_to_capture, scene,
+};
 use crate::support::exec::{BUFFER, DRAW, drawing};
 use crate::support::{Folder, Ran};
 
@@ -51,4 +53,12 @@ pub fn the_first_finding_names_one_draw_of_one_frame_and_its_flags_capture_it() 
         Vec::from_iter((48..72).map(|one| json!([one, 2])))
     );
     folder.exec("--sanitize --at-frame 4", steps).ok();
+}
+
+/// The later draws leave some of the first one's depths as they are, and those slope.
+pub fn multisampled_depths_of_24_bits_are_restored_exactly() {
+    let folder = scene();
+    let sloping = "depth - 0.37 * corner.x * float(value == 0u) - 0.11 * corner.y, 1.0";
+    folder.spirv("a.vert", &SCENE_VERTEX.replace("depth, 1.0", sloping));
+    captured(&folder, "--at-command 1..3", "with=recent scene=a.vert.spv,a.frag.spv,samples+d24,1,3");
 }

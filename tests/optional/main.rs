@@ -1,4 +1,4 @@
-//! The tests that need an extension which a driver may lack. They are then counted as ignored, which
+//! The tests that need an extension or a format which a driver may lack. They are then counted as ignored, which
 //! Rust's own harness cannot decide at run time. So they have no `#[test]`, and are listed in `trials`.
 
 #[cfg(has_layer)]
@@ -38,6 +38,7 @@ fn trials() -> Vec<Trial> {
         "VK_EXT_shader_object" => captures::shader_objects_are_numbered_and_captured,
         "VK_EXT_headless_surface" =>
             captures::the_first_finding_names_one_draw_of_one_frame_and_its_flags_capture_it,
+        "D24_UNORM_S8_UINT" => captures::multisampled_depths_of_24_bits_are_restored_exactly,
         "VK_EXT_mesh_shader" => stages::task_and_mesh_shaders_print_and_abort,
         "VK_KHR_ray_tracing_pipeline" => stages::all_six_ray_tracing_stages_print_and_a_hit_aborts,
     }

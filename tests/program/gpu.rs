@@ -201,7 +201,14 @@ impl Gpu {
         self.destructors.lock().unwrap().push(Box::new(destructor));
     }
 
+    /// Also of the one format that devices differ in.
     pub unsafe fn has(&self, extension: &str) -> bool {
+        if extension == "D24_UNORM_S8_UINT" {
+            let format = self
+                .instance
+                .get_physical_device_format_properties(self.physical, vk::Format::D24_UNORM_S8_UINT);
+            return format.optimal_tiling_features.contains(vk::FormatFeatureFlags::DEPTH_STENCIL_ATTACHMENT);
+        }
         let name = CString::new(extension).unwrap();
         let of_instances = self.loader.enumerate_instance_extension_properties(None).unwrap_or_default();
         lists(&self.instance, self.physical, &name)

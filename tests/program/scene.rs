@@ -19,7 +19,6 @@ const AREA: vk::Rect2D =
 const VIEWPORT: vk::Viewport =
     vk::Viewport { x: 1.0, y: 8.0, width: 7.0, height: -7.5, min_depth: 0.25, max_depth: 0.75 };
 const COLOURS: vk::Format = vk::Format::R8G8B8A8_UNORM;
-const DEPTHS: vk::Format = vk::Format::D32_SFLOAT_S8_UINT;
 const CLEARS: [vk::ClearValue; 2] = [
     vk::ClearValue { color: vk::ClearColorValue { float32: [0.0, 0.0, 0.2, 1.0] } },
     vk::ClearValue { depth_stencil: vk::ClearDepthStencilValue { depth: 1.0, stencil: 1 } },
@@ -33,7 +32,8 @@ const LAYOUTS: [Layout; 3] = [
 
 pub struct Plan<'a> {
     pub shaders: &'a [&'a str],
-    /// Any of `dynamic` (rendering), `samples` (four), `nested` (in a secondary), `indirect` and `presented`.
+    /// Any of `dynamic` (rendering), `samples` (four), `nested` (in a secondary), `d24` (bits of depth), `indirect`
+    /// and `presented`.
     pub traits: &'a str,
     pub frames: u32,
     pub draws_in_each: u32,
@@ -99,6 +99,10 @@ pub unsafe fn draw(gpu: &Gpu, plan: &Plan) -> VkResult<Vec<u32>> {
 }
 
 impl Plan<'_> {
+    fn depths(&self) -> vk::Format {
+        if self.has("d24") { vk::Format::D24_UNORM_S8_UINT } else { vk::Format::D32_SFLOAT_S8_UINT }
+    }
+
     fn has(&self, name: &str) -> bool {
         self.traits.split('+').any(|one| one == name)
     }
@@ -108,7 +112,8 @@ impl<'a> Scene<'a> {
     unsafe fn new(gpu: &'a Gpu, plan: &'a Plan) -> VkResult<Self> {
         let samples = vk::SampleCountFlags::from_raw(if plan.has("samples") { 4 } else { 1 });
         let shown = images::square(SIDE, COLOURS, ImageUsage::COLOR_ATTACHMENT | ImageUsage::TRANSFER_SRC);
-        let depths = images::square(SIDE, DEPTHS, ImageUsage::DEPTH_STENCIL_ATTACHMENT).samples(samples);
+        let depths =
+            images::square(SIDE, plan.depths(), ImageUsage::DEPTH_STENCIL_ATTACHMENT).samples(samples);
         let mut targets = vec![
             Image::new(gpu, &shown.samples(samples), Aspects::COLOR)?,
             Image::new(gpu, &depths, Aspects::DEPTH | Aspects::STENCIL)?,
@@ -132,7 +137,7 @@ impl<'a> Scene<'a> {
         };
         let attachments = [
             attachment(0, COLOURS),
-            attachment(1, DEPTHS).store_op(Store::DONT_CARE).stencil_store_op(Store::DONT_CARE),
+            attachment(1, self.plan.depths()).store_op(Store::DONT_CARE).stencil_store_op(Store::DONT_CARE),
             attachment(2, COLOURS).samples(vk::SampleCountFlags::TYPE_1).load_op(Load::DONT_CARE),
         ];
         let [colours, depths, resolved] = [0, 1, 2]
@@ -200,7 +205,8 @@ impl<'a> Scene<'a> {
             .color_write_mask(vk::ColorComponentFlags::RGBA)];
         let blending = vk::PipelineColorBlendStateCreateInfo::default().attachments(&blends);
         let formats = vk::PipelineRenderingCreateInfo::default().color_attachment_formats(&[COLOURS]);
-        let mut formats = formats.depth_attachment_format(DEPTHS).stencil_attachment_format(DEPTHS);
+        let mut formats =
+            formats.depth_attachment_format(self.plan.depths()).stencil_attachment_format(self.plan.depths());
         let state = vk::GraphicsPipelineCreateInfo::default()
             .vertex_input_state(&input)
             .input_assembly_state(&assembly)
@@ -226,7 +232,8 @@ impl<'a> Scene<'a> {
     unsafe fn secondary(&self, body: impl FnOnce(vk::CommandBuffer)) -> VkResult<vk::CommandBuffer> {
         let formats =
             vk::CommandBufferInheritanceRenderingInfo::default().color_attachment_formats(&[COLOURS]);
-        let formats = formats.depth_attachment_format(DEPTHS).stencil_attachment_format(DEPTHS);
+        let formats =
+            formats.depth_attachment_format(self.plan.depths()).stencil_attachment_format(self.plan.depths());
         let mut formats = formats.rasterization_samples(self.samples);
         let inherited =
             vk::CommandBufferInheritanceInfo::default().render_pass(self.pass).push_next(&mut formats);

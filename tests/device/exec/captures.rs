@@ -135,3 +135,23 @@ fn a_finding_in_a_secondary_names_its_draw() {
     let found = Vec::from_iter(ran.stdout.lines().filter(|line| line.starts_with('{'))).join("\n");
     assert_eq!(fields(&Ran { stdout: found, ..ran }, "finding", "command line"), [json!([73, 9])]);
 }
+
+#[test]
+fn flags_on_a_programs_draw_count_from_its_vertex_offset() {
+    let folder = scene();
+    captured(&folder, "--at-command 0", "with=recent scene=a.vert.spv,a.frag.spv,plain,1,1");
+    folder.vkprintf("run caps/0 --at-vertex 0").fails(0, "none of the vertices 1..6 in the instances 0..2");
+    folder.vkprintf("run caps/0 --indices 0,1,4").ok();
+    folder.refuses("run caps/0 --indices 0,1,5", 2, "--indices needs 7 values of `corner`, which has 6");
+}
+
+#[test]
+fn a_workgroup_size_that_the_program_left_at_its_default_draws_no_warning() {
+    let folder = Folder::new();
+    folder.spirv(
+        "a.comp",
+        &format!("layout(local_size_y_id = 3) in; {BUFFER} void main() {{ words[0] = 1u; }}"),
+    );
+    captured(&folder, "--at-command 0", "compute=a.comp.spv show=1");
+    assert_eq!(folder.vkprintf("run caps/0").stderr, "");
+}
