@@ -40,6 +40,7 @@ fn trials() -> Vec<Trial> {
             captures::the_first_finding_names_one_draw_of_one_frame_and_its_flags_capture_it,
         "D24_UNORM_S8_UINT" => captures::multisampled_depths_of_24_bits_are_restored_exactly,
         "VK_EXT_mesh_shader" => stages::task_and_mesh_shaders_print_and_abort,
+        "VK_EXT_mesh_shader" => stages::a_fault_in_a_task_shaders_last_instruction_is_told_among_many_sites,
         "VK_KHR_ray_tracing_pipeline" => stages::all_six_ray_tracing_stages_print_and_a_hit_aborts,
     }
 }

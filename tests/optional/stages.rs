@@ -114,6 +114,14 @@ pub fn task_and_mesh_shaders_print_and_abort() {
     }
 }
 
+pub fn a_fault_in_a_task_shaders_last_instruction_is_told_among_many_sites() {
+    let (folder, sites) = (meshes(), "x = x * 0.5 + 1.0;".repeat(20));
+    let body = format!("float x = 1.0; {sites} uint n; if (x < 0.0) n = 1u; EmitMeshTasksEXT(n, 0u, 0u);");
+    let source = format!("#extension GL_EXT_mesh_shader : require\nvoid main() {{ {body} }}");
+    folder.whole_spirv("vulkan1.3", "a.task", &format!("{}{source}", crate::support::HEADER));
+    folder.exec("--sanitize", MESHES).fails(1, "`n` is read");
+}
+
 pub fn all_six_ray_tracing_stages_print_and_a_hit_aborts() {
     let folder = Folder::new();
     let shader = |stage: &str, declared: &str, body: &str| {

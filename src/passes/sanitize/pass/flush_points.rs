@@ -46,13 +46,16 @@ impl FlushPoints {
         };
         let (constants, graph) = (settings.known_constants(shader), CallGraph::new(shader));
         let live = || shader.functions.iter().filter(|function| copies.contains_key(&function.id()));
-        let hazards: FxHashMap<Id, Vec<Position>> =
-            live().map(|function| (function.id(), hazards(shader, function, &constants, &crashes))).collect();
-        let has_a_hazard =
-            |function: &&Function| hazards.get(&function.id()).is_some_and(|own| !own.is_empty());
-        let may_not_return =
-            live().filter(|one| graph.reachable_from(shader, one.id()).iter().any(has_a_hazard));
-        let may_not_return = FxHashSet::from_iter(may_not_return.map(Function::id));
+        let with_loops = graph.reaching(shader, |one| one.op() == Op::LoopMerge);
+        let of_function = |function: &Function| {
+            let mut all = positions(function, |one| may_never_finish(one, &crashes));
+            all.extend(endless_loops(shader, function, &constants, &with_loops));
+            (function.id(), all)
+        };
+        let hazards: FxHashMap<Id, Vec<Position>> = live().map(of_function).collect();
+        let starts_one_with_hazards =
+            |one: &Instruction| hazards.get(&one.result).is_some_and(|own| !own.is_empty());
+        let may_not_return = graph.reaching(shader, starts_one_with_hazards);
 
         let mut found = Self { positions: FxHashMap::default(), copies: 0 };
         for function in live() {
@@ -85,16 +88,19 @@ fn positions(function: &Function, test: impl Fn(&Instruction) -> bool) -> Vec<Po
     found
 }
 
-/// What an invocation may never get past: a crash, a barrier, or the start of an iteration.
-fn hazards(
+/// It may crash, or wait for other invocations or shaders that hang.
+fn may_never_finish(one: &Instruction, crashes: &Crashes) -> bool {
+    let waits = matches!(one.op(), Op::ControlBarrier | Op::TraceRayKHR | Op::ExecuteCallableKHR);
+    !one.is_generated() && (waits || crashes.may_crash(one))
+}
+
+/// Where each starts an iteration. `with_loops` are the functions that have any, at any depth.
+fn endless_loops(
     shader: &Shader,
     function: &Function,
     constants: &ConstantValues,
-    crashes: &Crashes,
+    with_loops: &FxHashSet<Id>,
 ) -> Vec<Position> {
-    let mut found = positions(function, |one| {
-        !one.is_generated() && (crashes.may_crash(one) || one.op() == Op::ControlBarrier)
-    });
     let flow = Flow::new(shader, function);
     let trip_counts = TripCounts::new(shader, function, &flow, constants);
     let counts: FxHashMap<usize, u32> =
@@ -103,12 +109,13 @@ fn hazards(
         let inside = flow.region(header, &[merge]);
         let in_all =
             inside.iter().filter_map(|block| counts.get(block)).copied().fold(1, u32::saturating_mul);
-        !counts.contains_key(&header) || in_all > MOST_ITERATIONS
+        let mut calls =
+            inside.iter().flat_map(|&block| &function.blocks[block].body).filter_map(view::Call::of);
+        !counts.contains_key(&header)
+            || in_all > MOST_ITERATIONS
+            || calls.any(|call| with_loops.contains(&call.function))
     };
-    found.extend(
-        flow.loops().filter(is_endless).map(|one| (one.header, function.blocks[one.header].ending())),
-    );
-    found
+    flow.loops().filter(is_endless).map(|one| (one.header, function.blocks[one.header].ending())).collect()
 }
 
 /// The endings of the headers of the outermost selections and loops that hold any of the blocks.

@@ -191,10 +191,9 @@ impl Checked {
             shader.rewrite_function(index, |e, position, instruction| {
                 scene.enter(&instruction);
                 sweep.reporter.loop_end = loop_ends.get(&labels[position.block]).copied();
-                if flush_points.as_ref().is_some_and(|own| own.has(id, (position.block, position.index))) {
-                    sweep.reporter.flush(e);
-                }
-                sweep.visit(e, &scene, instruction);
+                let flushes =
+                    flush_points.as_ref().is_some_and(|own| own.has(id, (position.block, position.index)));
+                sweep.visit(e, &scene, instruction, flushes);
                 Ok(())
             })?;
             sweep.reporter.report_at_loop_ends(&mut shader, index)?;
@@ -255,15 +254,22 @@ struct Sweep<'a> {
 }
 
 impl Sweep<'_> {
-    /// Pushes an instruction, or what stands for it, with its checks.
-    fn visit(&mut self, e: &mut Emitter, scene: &Scene, mut instruction: Instruction) {
+    /// Pushes an instruction, or what stands for it, with its checks. If it `flushes`, that follows the checks
+    /// of its operands.
+    fn visit(&mut self, e: &mut Emitter, scene: &Scene, mut instruction: Instruction, flushes: bool) {
         if instruction.is_generated() || scene.is_for_tools(&instruction) {
+            if flushes {
+                self.reporter.flush(e);
+            }
             return e.push(instruction);
         }
         let result = instruction.result;
         let original = instruction.clone();
         self.locals.before(e, scene, &mut self.reporter, &mut instruction);
         self.events.before(e, scene, &mut self.reporter, &instruction);
+        if flushes {
+            self.reporter.flush(e);
+        }
         self.push_guarded(e, scene, instruction);
         self.locals.after(e, scene, &self.places, &original);
         self.events.after_choice(e, result);

@@ -155,6 +155,10 @@ fn only_a_loop_that_may_not_reach_its_end_soon_holds_reports_and_stays_rolled() 
 
 /// How often `main` flushes, with this between two runs of ten sites.
 fn flushes(quirks: Quirks, code: &str) -> usize {
+    flushes_beside(quirks, "", code)
+}
+
+fn flushes_beside(quirks: Quirks, functions: &str, code: &str) -> usize {
     let sites = "x *= x;".repeat(10);
     let main = format!("void main() {{ float x = float(k); {sites} {code} {sites} }}");
     let choose = |settings: &mut Settings| {
@@ -162,7 +166,7 @@ fn flushes(quirks: Quirks, code: &str) -> usize {
         in_a_program(settings);
         settings.quirks = quirks;
     };
-    let shader = try_after("sanitize", glsl(&format!("uint k; {main}")), choose).unwrap().shader;
+    let shader = try_after("sanitize", glsl(&format!("uint k; {functions} {main}")), choose).unwrap().shader;
     calls(&shader, "main").iter().filter(|callee| **callee == "flush_reports").count()
 }
 
@@ -184,4 +188,14 @@ fn reports_are_not_deferred_where_that_gains_nothing_or_could_lose_one() {
     assert_eq!(flushes(Quirks::OF_LAVAPIPE, "if (x > 1.0) abortEXT();"), 0);
     let with_a_budget = Quirks { loop_budget: Some(65_535), ..Quirks::OF_LAVAPIPE };
     assert_eq!(flushes(with_a_budget, ""), 0);
+}
+
+#[test]
+fn a_loop_that_calls_another_may_hang_and_so_may_a_branch_that_calls_such() {
+    let functions =
+        "void inner() { for (uint i = 0u; i < 250u; i++) k++; } void endless() { while (k > 1u) k *= k; }";
+    let count = |code: &str| flushes_beside(Quirks::OF_LAVAPIPE, functions, code);
+    assert_eq!(count("if (k > 0u) inner();"), 1);
+    assert_eq!(count("for (uint i = 0u; i < 250u; i++) inner();"), 2);
+    assert_eq!(count("if (k > 0u) endless();"), 2);
 }
