@@ -61,6 +61,7 @@ struct Seen {
     frames: u64,
     has_frames: bool,
     labels: BTreeSet<String>,
+    matched_patterns: BTreeSet<String>,
     has_admitted: bool,
     has_chosen: bool,
 }
@@ -111,7 +112,7 @@ impl Chooser {
             }
             _ => error!(Usage, "no command was chosen: {had}").help("both count from 0; --list shows them"),
         };
-        let is_unmet = |pattern: &&String| !seen.labels.iter().any(|label| matches_pattern(pattern, label));
+        let is_unmet = |pattern: &&String| !seen.matched_patterns.contains(*pattern);
         if let Some(pattern) =
             filter.labels.iter().find(is_unmet).filter(|_| seen.commands > 0 && !seen.has_admitted)
         {
@@ -127,6 +128,11 @@ impl Seen {
         self.commands = self.commands.max(command.number().saturating_add(1));
         self.has_frames |= command.frame().is_some();
         self.frames = self.frames.max(command.frame().unwrap_or(0).saturating_add(1));
+        for pattern in &filter.labels {
+            if !self.matched_patterns.contains(pattern) && has_labels(command.labels(), pattern) {
+                self.matched_patterns.insert(pattern.clone());
+            }
+        }
         for label in command.labels().iter().filter(|_| !filter.labels.is_empty()) {
             if self.labels.len() < MOST_LABELS && !self.labels.contains(label) {
                 self.labels.insert(label.clone());

@@ -171,5 +171,6 @@ fn no_flag_changes_the_results() {
 fn a_label_may_be_chosen_within_another() {
     let steps = "with=names labelled=a.comp.spv";
     assert_eq!(values_by_command("--at-label 'p* > bloom'", steps), [2]);
+    saying().exec("--at-label 'post > bloom' --at-command 9", steps).fails(0, "no command was chosen");
     saying().exec("--at-label 'bloom > post'", steps).fails(0, "matched no label");
 }
