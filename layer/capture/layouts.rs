@@ -72,6 +72,12 @@ impl Layouts {
         lock(&self.parts).fill(UNDEFINED);
     }
 
+    /// For a new image of the same shape and memory as another.
+    pub fn adopt(&self, other: &Self) {
+        let parts = lock(&other.parts).clone();
+        *lock(&self.parts) = parts;
+    }
+
     pub fn follow(&self, transition: Transition) {
         let (range, mut parts) = (transition.range, lock(&self.parts));
         for level in (range.base_mip_level..self.levels).take(range.level_count as usize) {

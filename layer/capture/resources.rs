@@ -150,6 +150,9 @@ impl Memory {
         for (other, its_bytes) in overlapping.filter_map(|(other, own)| Some((other.upgrade()?, own))) {
             let are_alike = *its_bytes == bytes && other.texels == image.texels;
             let has_same_contents = are_alike && image.may_share_contents && other.may_share_contents;
+            if has_same_contents {
+                image.layouts.adopt(&other.layouts);
+            }
             for (one, alias) in [(image, &other), (&other, image)] {
                 let mut aliases = lock(&one.aliases);
                 aliases.retain(|earlier| earlier.image.strong_count() > 0);
