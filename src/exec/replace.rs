@@ -203,10 +203,10 @@ impl Sides<'_> {
 
     fn compare(&self, own: &Interface, theirs: &Interface) -> Result<()> {
         let describe = |item: Option<&Item>| item.map_or("nothing".to_owned(), Item::describe);
-        let mismatch = |place: &str, own: Option<&Item>, theirs: Option<&Item>| {
+        let mismatch = |place: &str, own: Option<&Item>, theirs: Option<&Item>, remark: &str| {
             Err(self.differ(
                 &format!("has {} at {place}", describe(own)),
-                &format!("uses {} there", describe(theirs)),
+                &format!("uses {} there{remark}", describe(theirs)),
             ))
         };
         for (place, item) in &own.taken {
@@ -215,24 +215,17 @@ impl Sides<'_> {
                 let elsewhere =
                     theirs.taken.iter().find(|(own, other)| *own != place && is_its_namesake(other));
                 let elsewhere = elsewhere.map(|(own, _)| format!(", and has that name at {own}"));
-                return Err(self.differ(
-                    &format!("has {} at {place}", item.describe()),
-                    &format!(
-                        "uses {} there{}",
-                        describe(theirs.taken.get(place)),
-                        elsewhere.unwrap_or_default()
-                    ),
-                ));
+                return mismatch(place, Some(item), theirs.taken.get(place), &elsewhere.unwrap_or_default());
             }
         }
         for (place, item) in &theirs.given {
             if !own.given.get(place).is_some_and(|other| item.fits_in(other)) {
-                return mismatch(place, own.given.get(place), Some(item));
+                return mismatch(place, own.given.get(place), Some(item), "");
             }
         }
         for (place, item) in &own.constants {
             if let Some(other) = theirs.constants.get(place).filter(|other| !item.fits_in(other)) {
-                return mismatch(place, Some(item), Some(other));
+                return mismatch(place, Some(item), Some(other), "");
             }
         }
         Ok(())
