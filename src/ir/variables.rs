@@ -2,9 +2,11 @@
 
 use rustc_hash::FxHashSet;
 
+use super::emit::{Emitter, IntoId};
 use super::{EntryPoint, Shader};
 use crate::Result;
 use crate::diagnostic::error;
+use crate::format::Scalar;
 use crate::spirv::{self, BuiltIn, Decoration, Id, StorageClass, view};
 
 /// Lists a variable in an entry point's interface, where SPIR-V wants it there.
@@ -34,6 +36,35 @@ pub fn add_undefined_private(shader: &mut Shader, name: &str, ty: Id) -> Id {
     let variable = shader.declare().variable(StorageClass::Private, ty, None);
     name_and_expose(shader, variable, name);
     variable
+}
+
+/// A private array of `u32`, with no first value.
+#[derive(Clone, Copy)]
+pub struct PrivateWords(Id);
+
+impl PrivateWords {
+    pub fn add(shader: &mut Shader, name: &str, count: u32) -> Self {
+        let (element, length) =
+            (shader.declare().scalar_type(Scalar::U32), shader.declare().const_u32(count));
+        let ty = shader.declare().ty(view::TypeArray { element, length });
+        Self(add_undefined_private(shader, name, ty))
+    }
+
+    pub fn load(self, e: &mut Emitter, index: impl IntoId) -> Id {
+        let pointer = self.pointer(e, index);
+        e.load(pointer)
+    }
+
+    pub fn store(self, e: &mut Emitter, index: impl IntoId, word: impl IntoId) {
+        let (pointer, word) = (self.pointer(e, index), word.into_id(e));
+        e.store(pointer, word);
+    }
+
+    fn pointer(self, e: &mut Emitter, index: impl IntoId) -> Id {
+        let (word, index) = (e.declare().scalar_type(Scalar::U32), index.into_id(e));
+        let ty = e.declare().pointer_type(StorageClass::Private, word);
+        e.value(ty, view::AccessChain { base: self.0, element: None, indices: &[index] })
+    }
 }
 
 /// Adds a variable that a workgroup shares, for these entry points alone. It starts undefined.

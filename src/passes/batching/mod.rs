@@ -10,10 +10,10 @@ pub mod records;
 
 use std::ops::Range;
 
-use crate::format::Scalar;
 use crate::ir::emit::{Emitter, IntoId};
+use crate::ir::variables::PrivateWords;
 use crate::ir::{Shader, variables};
-use crate::spirv::{Id, Op, StorageClass, view};
+use crate::spirv::{Id, Op};
 
 pub const SLOTS: u32 = 256;
 const MASK_WORDS: usize = (SLOTS / u32::BITS) as usize;
@@ -32,7 +32,7 @@ fn is_set(mask: &Mask, slot: u32) -> bool {
 /// The private variables.
 #[derive(Clone, Copy)]
 pub struct Slots {
-    array: Id,
+    array: PrivateWords,
     /// A mask of those that have been filled since the last flush.
     filled: [Id; MASK_WORDS],
 }
@@ -71,12 +71,10 @@ pub const FLUSH_PARAMETERS: usize = 1 + MASK_WORDS;
 
 impl Slots {
     pub fn declare(shader: &mut Shader, owner: &str) -> Self {
-        let (element, length) =
-            (shader.declare().scalar_type(Scalar::U32), shader.declare().const_u32(SLOTS));
-        let (ty, zero) =
-            (shader.declare().ty(view::TypeArray { element, length }), shader.declare().const_u32(0));
+        let array = PrivateWords::add(shader, &format!("{owner}_slots"), SLOTS);
+        let zero = shader.declare().const_u32(0);
         Self {
-            array: variables::add_undefined_private(shader, &format!("{owner}_slots"), ty),
+            array,
             filled: [(); MASK_WORDS]
                 .map(|()| variables::add_private(shader, &format!("{owner}_filled_slots"), zero)),
         }
@@ -85,8 +83,7 @@ impl Slots {
     /// For a record that has these `slots`. Those past its `words` are left for the flush to fill in.
     pub fn fill(self, e: &mut Emitter, slots: Range<u32>, words: &[Id]) {
         for (&word, slot) in words.iter().zip(slots.clone()) {
-            let pointer = self.slot(e, slot);
-            e.store(pointer, word);
+            self.array.store(e, slot, word);
         }
         let mut own = Mask::default();
         slots.for_each(|slot| set_bit(&mut own, slot));
@@ -97,15 +94,8 @@ impl Slots {
         }
     }
 
-    fn slot(self, e: &mut Emitter, index: impl IntoId) -> Id {
-        let (word, index) = (e.declare().scalar_type(Scalar::U32), index.into_id(e));
-        let ty = e.declare().pointer_type(StorageClass::Private, word);
-        e.value(ty, view::AccessChain { base: self.array, element: None, indices: &[index] })
-    }
-
     pub fn load(self, e: &mut Emitter, index: Id) -> Id {
-        let pointer = self.slot(e, index);
-        e.load(pointer)
+        self.array.load(e, index)
     }
 
     /// The words of the mask of those that are filled. After this none is.

@@ -3,11 +3,11 @@
 //! A driver inlines a whole report at each site, which is most of its time to compile. A site that only fills slots
 //! of its own is far quicker. The sites that have fired form a list, so a flush takes as long as they are many.
 
-use crate::format::Scalar;
 use crate::ir::emit::{Emitter, IntoId};
+use crate::ir::variables::PrivateWords;
 use crate::ir::{Shader, variables};
 use crate::passes::sanitize::catalog::Site;
-use crate::spirv::{Id, LoopControl, Op, StorageClass, view};
+use crate::spirv::{Id, LoopControl, Op};
 
 /// Of the sites of one module. Those that find no room report at once.
 const MOST_SLOTS: u32 = 1 << 14;
@@ -29,7 +29,7 @@ pub struct Room {
 }
 
 pub struct DeferredReports {
-    slots: Id,
+    slots: PrivateWords,
     /// The first slot of the site that fired last.
     list: Id,
     /// A bit for each site that is in the list.
@@ -39,15 +39,15 @@ pub struct DeferredReports {
 }
 
 /// One of the list, as a flush meets it.
-pub struct DeferredReport<'a> {
-    owner: &'a DeferredReports,
+pub struct DeferredReport {
+    slots: PrivateWords,
     first: Id,
     pub site: Id,
     pub count: Id,
     pub value_words: Id,
 }
 
-impl DeferredReport<'_> {
+impl DeferredReport {
     /// Emits a loop. `body` is given each word's index, and the word.
     pub fn for_each_value_word(&self, e: &mut Emitter, body: impl FnOnce(&mut Emitter, Id, Id)) {
         let (zero, values) = (0.into_id(e), e.binary(Op::IAdd, self.first, VALUES));
@@ -55,7 +55,7 @@ impl DeferredReport<'_> {
         let iteration = |e: &mut Emitter| {
             let index = e.load(next);
             let (slot, after) = (e.binary(Op::IAdd, values, index), e.binary(Op::IAdd, index, 1));
-            let word = self.owner.load(e, slot);
+            let word = self.slots.load(e, slot);
             body(e, index, word);
             e.store(next, after);
             e.compare(Op::ULessThan, after, self.value_words)
@@ -67,22 +67,18 @@ impl DeferredReport<'_> {
 impl Room {
     /// None unless these sites would compile sooner with so many flushes than with a report each.
     pub fn for_sites(sites: &[Site], flush_copies: u32) -> Option<Self> {
-        let copies = sites.iter().map(|site| site.copies).fold(0, u32::saturating_add);
         let slots: u32 = sites.iter().map(|site| VALUES + site.template.words()).sum();
-        (copies / REPORTS_A_FLUSH > flush_copies)
+        (super::copies_of(sites) / REPORTS_A_FLUSH > flush_copies)
             .then_some(Self { sites: sites.len() as u32, slots: slots.min(MOST_SLOTS) })
     }
 }
 
 impl DeferredReports {
     pub fn declare(shader: &mut Shader, room: Room) -> Self {
-        let (element, length) =
-            (shader.declare().scalar_type(Scalar::U32), shader.declare().const_u32(room.slots));
-        let ty = shader.declare().ty(view::TypeArray { element, length });
         let (empty, none) = (shader.declare().const_u32(END_OF_LIST), shader.declare().const_u32(0));
         let words = 0..room.sites.div_ceil(u32::BITS);
         Self {
-            slots: variables::add_undefined_private(shader, "sanitize_deferred", ty),
+            slots: PrivateWords::add(shader, "sanitize_deferred", room.slots),
             list: variables::add_private(shader, "sanitize_deferred_list", empty),
             listed: words.map(|_| variables::add_private(shader, "sanitize_deferred_sites", none)).collect(),
             room,
@@ -105,16 +101,16 @@ impl DeferredReports {
         let own = e.binary(Op::BitwiseAnd, bits, bit);
         let is_unlisted = e.compare(Op::IEqual, own, 0);
         let is_first = e.binary(Op::LogicalAnd, has_fired, is_unlisted);
-        let earlier = self.load(e, first + COUNT);
+        let earlier = self.slots.load(e, first + COUNT);
         let earlier = e.select(is_unlisted, 0, earlier);
         let sum = e.binary(Op::IAdd, earlier, count);
-        self.store(e, first + COUNT, sum);
+        self.slots.store(e, first + COUNT, sum);
         e.if_then(is_first, |e| {
             let (next, bits) = (e.load(self.list), e.binary(Op::BitwiseOr, bits, bit));
-            self.store(e, first + SITE, site);
-            self.store(e, first + VALUE_WORDS, values.len() as u32);
-            self.store(e, first + NEXT, next);
-            values.iter().zip(first + VALUES..).for_each(|(&word, slot)| self.store(e, slot, word));
+            self.slots.store(e, first + SITE, site);
+            self.slots.store(e, first + VALUE_WORDS, values.len() as u32);
+            self.slots.store(e, first + NEXT, next);
+            values.iter().zip(first + VALUES..).for_each(|(&word, slot)| self.slots.store(e, slot, word));
             let first = first.into_id(e);
             e.store(self.list, first);
             e.store(listed, bits);
@@ -130,9 +126,9 @@ impl DeferredReports {
                 let first = e.load(self.list);
                 let [site, count, value_words, next] = [SITE, COUNT, VALUE_WORDS, NEXT].map(|offset| {
                     let slot = e.binary(Op::IAdd, first, offset);
-                    self.load(e, slot)
+                    self.slots.load(e, slot)
                 });
-                write(e, &DeferredReport { owner: self, first, site, count, value_words });
+                write(e, &DeferredReport { slots: self.slots, first, site, count, value_words });
                 e.store(self.list, next);
                 e.compare(Op::INotEqual, next, END_OF_LIST)
             });
@@ -141,21 +137,5 @@ impl DeferredReports {
             e.store(self.list, empty);
             self.listed.iter().for_each(|&bits| e.store(bits, none));
         });
-    }
-
-    fn pointer(&self, e: &mut Emitter, slot: impl IntoId) -> Id {
-        let (word, index) = (e.declare().scalar_type(Scalar::U32), slot.into_id(e));
-        let ty = e.declare().pointer_type(StorageClass::Private, word);
-        e.value(ty, view::AccessChain { base: self.slots, element: None, indices: &[index] })
-    }
-
-    fn load(&self, e: &mut Emitter, slot: impl IntoId) -> Id {
-        let pointer = self.pointer(e, slot);
-        e.load(pointer)
-    }
-
-    fn store(&self, e: &mut Emitter, slot: u32, word: impl IntoId) {
-        let (pointer, word) = (self.pointer(e, slot), word.into_id(e));
-        e.store(pointer, word);
     }
 }

@@ -88,7 +88,12 @@ impl Reporting {
 
 /// Whether a driver would compile reports for all of these in good time.
 pub fn are_few<'a>(sites: impl IntoIterator<Item = &'a Site>) -> bool {
-    sites.into_iter().map(|site| site.copies).fold(0, u32::saturating_add) <= MOST_REPORTS_AT_FIRST
+    copies_of(sites) <= MOST_REPORTS_AT_FIRST
+}
+
+/// How many reports these make once calls are inlined.
+fn copies_of<'a>(sites: impl IntoIterator<Item = &'a Site>) -> u32 {
+    sites.into_iter().map(|site| site.copies).fold(0, u32::saturating_add)
 }
 
 /// What the pass leaves for the host.
