@@ -151,9 +151,11 @@ pub struct SelectionArgs {
 
 #[derive(Args)]
 pub struct SanitizeArgs {
-    /// Make the shader report its own faults: all of nan, bounds, undefined, uninit, race and barrier, or those named
+    /// Make the shader report its own faults: all of nan, bounds, undefined, uninit, race and barrier, or those named, which may be portable too
     #[arg(long, value_name = "CHECKS", num_args = 0..=1, require_equals = true, default_missing_value = "all", value_parser = values::checks)]
     pub sanitize: Option<Checks>,
+    #[command(flatten)]
+    pub policy: super::checks::PolicyArgs,
 }
 
 #[derive(Clone, Copy, PartialEq, ValueEnum)]

@@ -8,6 +8,7 @@ use std::time::Duration;
 use anyhow::Result;
 
 use super::args::RunArgs;
+use super::checks::Conclusion;
 use super::live::Live;
 use super::messages::{self, StepAndPassFields, Summary};
 use super::run::dumps;
@@ -44,9 +45,10 @@ pub fn conclude(args: &RunArgs, outcome: &Outcome, mut live: Live, device: &str)
     }));
     failures.extend(mismatches.iter().map(Mismatch::diagnostic));
     let mixed = Vec::from_iter(outcome.inconsistency().into_iter().chain(strays_error(strays)));
+    let conclusion = Conclusion::new(args.checks.sanitize, &args.checks.policy, outcome.verdict());
     let ending = match messages::exit_of(&log) {
         _ if death.is_some() => Exit::Died,
-        Exit::Done if !outcome.unchecked().is_empty() => Exit::Dropped,
+        Exit::Done if conclusion.is_incomplete() => Exit::Dropped,
         Exit::Done if !failures.is_empty() || !outcome.findings().is_empty() => Exit::Failed,
         Exit::Done if !mixed.is_empty() => Exit::Dropped,
         exit => exit,
@@ -56,10 +58,12 @@ pub fn conclude(args: &RunArgs, outcome: &Outcome, mut live: Live, device: &str)
     let mut summary = Summary::new(status, Some(&log), Some(device), exit);
     summary.messages += live.count();
     summary.interrupted = outcome.status() == Status::Interrupted;
+    summary.checks = conclusion.counts();
     summary.compiling = outcome.ended_while_compiling();
     summary.missing_bytes = Some(outcome.missing_bytes()).filter(|&bytes| bytes > 0);
     summary.step_and_pass = death.as_ref().map(|_| StepAndPassFields::new(step, pass)).unwrap_or_default();
-    let printed = live.finish(&mut log).and_then(|()| print_results(args, outcome, &mismatches, &summary));
+    let printed =
+        live.finish(&mut log).and_then(|()| print_results(args, outcome, &mismatches, &conclusion, &summary));
     unwritten.extend(output::unless_closed(printed).err());
 
     report::warnings(outcome.warnings());
@@ -72,7 +76,7 @@ pub fn conclude(args: &RunArgs, outcome: &Outcome, mut live: Live, device: &str)
         None => "raise --max-buffer-size, or print less with --at",
     };
     outcome.findings().iter().for_each(findings::report);
-    outcome.unchecked().iter().for_each(report::error);
+    conclusion.report();
     messages::report_abort_and_drops(&log, |dropped| advice(dropped).to_owned());
     failures.iter().chain(&death).for_each(report::error);
     unwritten.iter().map(super::fail).fold(ending, Exit::or)
@@ -116,6 +120,7 @@ fn print_results(
     args: &RunArgs,
     outcome: &Outcome,
     mismatches: &[Mismatch],
+    conclusion: &Conclusion,
     summary: &Summary,
 ) -> io::Result<()> {
     for dump in dumps(args).iter().filter(|dump| dump.file.is_none()) {
@@ -125,13 +130,18 @@ fn print_results(
     }
     if args.style.json {
         let lines: String = mismatches.iter().map(messages::mismatch_line).chain([summary.line()]).collect();
-        output::stdout().write_all((finding_lines(outcome) + &lines).as_bytes())?;
+        output::stdout()
+            .write_all((finding_lines(outcome) + &conclusion.json_lines() + &lines).as_bytes())?;
     }
     Ok(())
 }
 
 fn finding_lines(outcome: &Outcome) -> String {
-    outcome.findings().iter().map(findings::json_line).collect()
+    outcome
+        .findings()
+        .iter()
+        .map(|finding| findings::json_line(finding, &findings::rule_in_a_run(finding)))
+        .collect()
 }
 
 /// The summary's status, and what to say of a dispatch that never ended.

@@ -63,9 +63,11 @@ pub struct ExecArgs {
     /// The size of each device's ring, which must hold the messages of the work in flight [default: 64MiB; 256MiB with --sanitize]
     #[arg(long, value_name = "N", value_parser = values::bytes)]
     pub buffer_size: Option<u64>,
-    /// Make the shaders report their own faults: all of nan, bounds, undefined and uninit, or those named, which may be race and barrier too
+    /// Make the shaders report their own faults: all of nan, bounds, undefined and uninit, or those named, which may be race, barrier and portable too
     #[arg(long, value_name = "CHECKS", num_args = 0..=1, require_equals = true, default_missing_value = "nan,bounds,undefined,uninit", value_parser = values::checks)]
     pub sanitize: Option<Checks>,
+    #[command(flatten)]
+    pub policy: super::checks::PolicyArgs,
     /// What the first finding does
     #[arg(long, value_enum, value_name = "POLICY", default_value = "continue", requires = "sanitize")]
     pub on_finding: OnFindingArg,

@@ -6,8 +6,12 @@ use super::messages::{StepAndPassFields, spell_step_and_pass};
 use super::report::{self, Colour};
 use crate::diagnostic::counted;
 use crate::ir::Stage;
+use crate::passes::sanitize::allow;
 use crate::run::{Check, Finding};
 use crate::{Diagnostic, Location};
+
+pub const FOR_LINES: &str = "compile the shader with debug information, such as -g, to see its line";
+const MOST_CALLERS: usize = 3;
 
 #[derive(Serialize)]
 struct FindingLine<'a> {
@@ -23,6 +27,21 @@ struct FindingLine<'a> {
     count: u64,
     #[serde(skip_serializing_if = "Option::is_none")]
     other: Option<AccessFields<'a>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    function: Option<&'a str>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    callers: Vec<LineFields<'a>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    note: Option<&'a str>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    help: Option<&'a str>,
+    allow: &'a str,
+}
+
+#[derive(Serialize)]
+struct LineFields<'a> {
+    file: &'a str,
+    line: u32,
 }
 
 #[derive(Serialize)]
@@ -52,7 +71,7 @@ impl<'a> AccessFields<'a> {
     }
 }
 
-fn fields(finding: &Finding) -> FindingLine<'_> {
+fn fields<'a>(finding: &'a Finding, rule: &'a str) -> FindingLine<'a> {
     let other = finding.other.as_ref();
     FindingLine {
         kind: "finding",
@@ -60,14 +79,35 @@ fn fields(finding: &Finding) -> FindingLine<'_> {
         text: &finding.text,
         stage: finding.stage.map(Stage::name),
         step_and_pass: StepAndPassFields::new(finding.step, finding.pass),
-        access: AccessFields::new(&finding.location, finding.invocation, &finding.instruction),
+        access: AccessFields::new(&finding.location, finding.invocation, &finding.spot.instruction),
         count: finding.count,
-        other: other.map(|other| AccessFields::new(&other.location, other.invocation, &other.instruction)),
+        other: other
+            .map(|other| AccessFields::new(&other.location, other.invocation, &other.spot.instruction)),
+        function: finding.function.as_deref(),
+        callers: finding.callers.iter().map(|at| LineFields { file: &at.file, line: at.line }).collect(),
+        note: finding.note.as_deref(),
+        help: finding.help.as_deref(),
+        allow: rule,
     }
 }
 
-pub fn json_line(finding: &Finding) -> String {
-    crate::json::line(&fields(finding))
+/// `rule` is the one that would allow it.
+pub fn json_line(finding: &Finding, rule: &str) -> String {
+    crate::json::line(&fields(finding, rule))
+}
+
+pub fn rule_in_a_run(finding: &Finding) -> String {
+    allow::rule_for(finding.check, &finding.spot, None)
+}
+
+pub fn how_to_allow(rule: &str) -> String {
+    let is_plain = rule.chars().all(|one| one.is_alphanumeric() || "%+-./:_".contains(one));
+    let quoted = shlex::try_quote(rule).ok().filter(|_| !is_plain).unwrap_or(rule.into());
+    format!("if it is meant, add --allow {quoted}")
+}
+
+pub fn lacks_a_line(finding: &Finding) -> bool {
+    finding.spot.instruction.is_some()
 }
 
 pub fn level(finding: &Finding) -> String {
@@ -76,12 +116,14 @@ pub fn level(finding: &Finding) -> String {
 
 pub fn report(finding: &Finding) {
     let (diagnostic, notes) = describe(finding, "");
-    report::diagnostic(&level(finding), Colour::Red, &diagnostic, &notes);
+    let mut helps = Vec::from_iter(lacks_a_line(finding).then(|| FOR_LINES.to_owned()));
+    helps.push(how_to_allow(&rule_in_a_run(finding)));
+    report::with_more_help(&level(finding), Colour::Red, &diagnostic, &notes, &helps);
 }
 
 /// With its notes.
 pub fn describe(finding: &Finding, after_count: &str) -> (Diagnostic, Vec<String>) {
-    let FindingLine { stage, access, other, .. } = fields(finding);
+    let FindingLine { stage, access, other, .. } = fields(finding, "");
     let id = |[x, y, z]: [u32; 3]| format!("invocation ({x},{y},{z})");
     let stage = stage.map(|stage| format!(" of a {stage} shader")).unwrap_or_default();
     let times = counted(finding.count, if finding.check == Check::Barrier { "workgroup" } else { "time" });
@@ -92,10 +134,25 @@ pub fn describe(finding: &Finding, after_count: &str) -> (Diagnostic, Vec<String
     notes.extend(
         other.map(|other| format!("the other access is at {}, in {}", other.place(), id(other.invocation))),
     );
-    let mut diagnostic = Diagnostic::new(&finding.text).at(finding.location.clone());
-    if access.line.is_none() {
-        diagnostic =
-            diagnostic.help("compile the shader with debug information, such as -g, to see its line");
-    }
-    (diagnostic, notes)
+    notes.extend(describe_helper(finding).into_iter().chain(finding.note.clone()));
+    (
+        Diagnostic {
+            message: finding.text.clone(),
+            location: finding.location.clone(),
+            help: finding.help.clone(),
+        },
+        notes,
+    )
+}
+
+/// An instruction's description already has its function.
+fn describe_helper(finding: &Finding) -> Option<String> {
+    let function = finding.function.as_ref().filter(|_| !lacks_a_line(finding))?;
+    let callers =
+        Vec::from_iter(finding.callers.iter().take(MOST_CALLERS).map(Location::to_string)).join(" or ");
+    Some(match finding.callers.len() {
+        0 => format!("in `{function}`"),
+        1..=MOST_CALLERS => format!("in `{function}`, called at {callers}"),
+        _ => format!("in `{function}`, called at {callers} or elsewhere"),
+    })
 }

@@ -13,9 +13,10 @@ use crate::buffer::layout;
 use crate::format::{LogBinding, Registry};
 use crate::instrument::instrument_valid;
 use crate::ir::ValidShader;
+use crate::passes::module_names::ModuleNames;
 use crate::passes::sanitize::pass::Sanitize;
 use crate::passes::{self, Phase, Settings};
-use crate::run::Checks;
+use crate::run::{Checks, Unchecked};
 use crate::{BufferPlace, Diagnostic, Options};
 
 pub fn check(args: &CheckArgs) -> Exit {
@@ -73,11 +74,17 @@ pub fn print(args: &PrintArgs) -> Result<Exit> {
     ensure!(args.lowered || args.checks.sanitize.is_none(), "--sanitize needs --lowered");
     let checks = args.checks.sanitize.unwrap_or_default();
     let (shader, options) = prepare(&args.shader, &args.lowering, checks, &[])?;
-    let settings = Settings { sanitize: Sanitize { checks, ..Sanitize::default() }, ..options.settings()? };
+    let (policy, names) =
+        (args.checks.policy.read(args.checks.sanitize)?, Some(ModuleNames::of_loaded(shader.get())));
+    let settings = Settings {
+        sanitize: Sanitize { checks, policy, names, ..Sanitize::default() },
+        ..options.settings()?
+    };
     let last = if args.lowered { Phase::Lower } else { Phase::Lift };
     let mut formats = Registry::default();
     let (shader, products) = passes::run(shader, &settings, &mut formats, last)?;
     report::warnings(&products.warnings);
+    report::warnings(&Vec::from_iter(products.unchecked.iter().map(Unchecked::warning)));
     let text = shader.display_with(&formats).to_string();
     output::print(&*report::safe_for(&text, &std::io::stdout()))?;
     Ok(Exit::Done)

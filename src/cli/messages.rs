@@ -114,6 +114,9 @@ pub struct Summary<'a> {
     /// Set if a run that did not end left gaps in its log.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub missing_bytes: Option<u64>,
+    /// Set if the checks were on.
+    #[serde(flatten)]
+    pub checks: Option<super::checks::Counts>,
     /// Where a run that did not end had got to.
     #[serde(flatten)]
     pub step_and_pass: StepAndPassFields,
@@ -133,6 +136,7 @@ impl<'a> Summary<'a> {
             interrupted: false,
             compiling: false,
             missing_bytes: None,
+            checks: None,
             step_and_pass: StepAndPassFields::default(),
         }
     }

@@ -4,6 +4,7 @@
 
 mod args;
 mod captures;
+mod checks;
 mod compiler;
 mod conclude;
 mod decode;

@@ -145,6 +145,7 @@ pub fn limit_of(seconds: f64) -> Option<Duration> {
 
 fn options(args: &RunArgs) -> Result<RunOptions> {
     let (style, log) = (&args.style, &args.log);
+    let policy = args.checks.policy.read(args.checks.sanitize)?;
     Ok(RunOptions {
         entry: None,
         groups: None,
@@ -161,6 +162,9 @@ fn options(args: &RunArgs) -> Result<RunOptions> {
         step_filter: args.at_step.clone(),
         trace: args.selection.trace.clone(),
         sanitize: args.checks.sanitize.unwrap_or_default(),
+        strict: policy.is_strict,
+        allow: policy.allowed,
+        read_source: policy.read_source,
         order: if args.order == OrderArg::Arrival { Order::Arrival } else { Order::Invocation },
         tag_invocations: style.prefix || style.json || log.save_buffer.is_some() || log.formats.is_some(),
         buffer_size: log.buffer_size,

@@ -86,24 +86,41 @@ pub fn remember_captured_source(name: String, text: String) {
     note_replay(|replay| replay.captured.push((name, text)));
 }
 
-/// None where two texts of that name differ in the line, since either may be meant.
-fn source_line(location: &Location) -> Option<String> {
-    let (replay, index) =
-        (REPLAY.lock().unwrap_or_else(PoisonError::into_inner), location.line.checked_sub(1)? as usize);
+/// Gives `work` a file's lines, as remembered or else as on disk, and the texts that a capture has by its name.
+fn with_lines<T>(file: &str, work: impl FnOnce(&[String], &[&str]) -> T) -> T {
+    let replay = REPLAY.lock().unwrap_or_else(PoisonError::into_inner);
     let read = || {
         let is_readable =
             |path: &&Path| replay.as_ref().is_none_or(|own| own.readable.contains(&files::identity(path)));
-        let path = Some(Path::new(&location.file)).filter(|path| is_readable(path) && path.is_file())?;
+        let path = Some(Path::new(file)).filter(|path| is_readable(path) && path.is_file())?;
         let text = text::decode(&files::read(path, limits::SOURCE_BYTES, "source").ok()?);
         Some(text.content.lines().map(str::to_owned).collect())
     };
     let mut sources = SOURCES.lock().unwrap_or_else(PoisonError::into_inner);
-    let own = sources.entry(location.file.clone()).or_insert_with(|| read().unwrap_or_default());
-    let captured = replay.iter().flat_map(|own| &own.captured).filter(|(name, _)| *name == location.file);
-    let mut lines =
-        captured.filter_map(|(_, text)| text.lines().nth(index)).chain(own.get(index).map(String::as_str));
-    let line = lines.next()?;
-    lines.all(|other| other == line).then(|| line.chars().take(LONGEST_SOURCE_LINE).collect())
+    let own = sources.entry(file.to_owned()).or_insert_with(|| read().unwrap_or_default());
+    let captured = replay.iter().flat_map(|own| &own.captured).filter(|(name, _)| name == file);
+    work(own, &Vec::from_iter(captured.map(|(_, text)| text.as_str())))
+}
+
+/// The text that a diagnostic in this file would quote.
+pub fn source_text(file: &str) -> Option<String> {
+    with_lines(file, |own, captured| match own {
+        [] => captured.first().map(|&text| text.to_owned()),
+        _ => Some(own.join("\n")),
+    })
+}
+
+/// None where two texts of that name differ in the line, since either may be meant.
+fn source_line(location: &Location) -> Option<String> {
+    let index = location.line.checked_sub(1)? as usize;
+    with_lines(&location.file, |own, captured| {
+        let mut lines = captured
+            .iter()
+            .filter_map(|text| text.lines().nth(index))
+            .chain(own.get(index).map(String::as_str));
+        let line = lines.next()?;
+        lines.all(|other| other == line).then(|| line.chars().take(LONGEST_SOURCE_LINE).collect())
+    })
 }
 
 /// Writes text as it is. With standard error gone there is nobody left to tell of a failure.
@@ -112,6 +129,16 @@ pub fn plain(text: &str) {
 }
 
 pub fn diagnostic(level: &str, colour: Colour, diagnostic: &Diagnostic, notes: &[String]) {
+    with_more_help(level, colour, diagnostic, notes, &[]);
+}
+
+pub fn with_more_help(
+    level: &str,
+    colour: Colour,
+    diagnostic: &Diagnostic,
+    notes: &[String],
+    helps: &[String],
+) {
     let stderr = std::io::stderr();
     let (safe, margin) = (
         |text: &str| safe_for(text, &stderr).into_owned(),
@@ -129,8 +156,10 @@ pub fn diagnostic(level: &str, colour: Colour, diagnostic: &Diagnostic, notes: &
             ]);
         }
     }
-    let footers =
-        notes.iter().map(|note| ("note", note)).chain(diagnostic.help.iter().map(|help| ("help", help)));
+    let footers = notes
+        .iter()
+        .map(|note| ("note", note))
+        .chain(diagnostic.help.iter().chain(helps).map(|help| ("help", help)));
     lines.extend(footers.map(|(kind, text)| format!("{gutter} {} {kind}: {}", margin("="), safe(text))));
     drop(stderr.lock().write_all((lines.join("\n") + "\n").as_bytes()));
 }

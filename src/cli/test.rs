@@ -101,6 +101,8 @@ fn goal(args: &TestArgs) -> Goal {
 }
 
 fn load(files: Vec<suite::Found>, args: &TestArgs) -> Result<Vec<Test>> {
+    // A test may turn the checks on for itself.
+    args.checks.policy.read(Some(crate::run::Checks::ALL))?;
     let (mut tests, mut warnings) = suite::read_all(files, args.bless || args.checks.sanitize.is_some());
     let outputs = [("--junit", &args.junit), ("--report", &args.report)];
     let outputs: Vec<(&str, &Path)> =
@@ -191,6 +193,7 @@ fn child_flags(args: &TestArgs, device: usize) -> Vec<String> {
             .sanitize
             .map(|checks| format!("--sanitize={}", Vec::from_iter(checks.iter().map(Check::name)).join(","))),
     );
+    flags.extend(args.checks.policy.flags());
     flags.extend(args.device.subgroup_size.map(|size| format!("--subgroup-size={size}")));
     flags.extend(args.tolerance.map(|tolerance| format!("--tolerance={tolerance}")));
     flags.extend(args.rtol.map(|rtol| format!("--rtol={rtol}")));

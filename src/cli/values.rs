@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use crate::diagnostic::error;
-use crate::run::{Check, Checks};
+use crate::run::Checks;
 use crate::{Filter, passes};
 
 type Parsed<T> = Result<T, String>;
@@ -153,14 +153,7 @@ pub fn descriptor(text: &str) -> Parsed<(u32, u32)> {
 }
 
 pub fn checks(text: &str) -> Parsed<Checks> {
-    if text.eq_ignore_ascii_case("all") {
-        return Ok(Checks::ALL);
-    }
-    let names: Vec<&str> = text.split([',', ' ']).filter(|name| !name.is_empty()).collect();
-    if names.is_empty() {
-        return Err("expected checks such as nan,bounds".to_owned());
-    }
-    names.into_iter().map(|name| name.parse::<Check>().map_err(|error| error.to_string())).collect()
+    text.parse().map_err(|error: crate::Error| error.to_string())
 }
 
 pub fn pass_name(name: &str) -> Parsed<String> {

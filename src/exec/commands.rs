@@ -69,7 +69,7 @@ impl Command {
     }
 
     pub fn hashes(&self) -> impl Iterator<Item = String> {
-        self.stages().iter().map(|stage| super::selection::spell_hash(stage.hash))
+        self.stages().iter().map(|stage| crate::passes::module_names::spell_hash(stage.hash))
     }
 
     /// What the program has named its pipeline, or else the last of its modules that has a name.

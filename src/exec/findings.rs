@@ -22,6 +22,10 @@ pub struct Found {
     /// Whether the count is that of the whole run.
     pub is_counted: bool,
     pub is_from_naga: bool,
+    /// Also by a rule for a name that the program has given.
+    pub is_allowed: bool,
+    /// The rule that would allow it.
+    pub rule: String,
 }
 
 /// Of all devices.
@@ -32,7 +36,7 @@ pub struct Told {
 }
 
 impl Told {
-    /// Says whether it is the first of its place.
+    /// Says whether it is the first of its place, and is not allowed.
     fn tell(&self, session: &Session, mut finding: Finding, command: Option<&Command>) -> bool {
         let mut by_place = lock(&self.by_place);
         let (place, order) = (finding.place(), by_place.len());
@@ -42,14 +46,18 @@ impl Told {
         // Only compute shaders list events.
         finding.stage = finding.stage.or(Some(Stage::Compute));
         let is_from_naga = session.modules.recall(command, finding.stage, &*session.sink);
-        let found = Found { finding, command: command.cloned(), is_counted: false, is_from_naga };
-        session.sink.finding(&found);
+        let (is_allowed, rule) = session.modules.allowance(command, &finding);
+        let found =
+            Found { finding, command: command.cloned(), is_counted: false, is_from_naga, is_allowed, rule };
+        if !is_allowed {
+            session.sink.finding(&found);
+        }
         by_place.insert(place, (order, found));
-        true
+        !is_allowed
     }
 
     /// In the order in which they were told, with the counts of `whole`.
-    pub fn finish(&self, whole: Vec<Finding>) -> Vec<Found> {
+    pub fn finish(&self, whole: impl Iterator<Item = Finding>) -> Vec<Found> {
         let mut by_place = std::mem::take(&mut *lock(&self.by_place));
         for finding in whole {
             if let Some((_, found)) = by_place.get_mut(&finding.place()) {

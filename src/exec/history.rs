@@ -4,11 +4,11 @@ use std::collections::BTreeSet;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::selection::Names;
 use super::{Options, WGPU_HELP};
 use crate::Diagnostic;
 use crate::diagnostic::error;
 use crate::ir::Stage;
+use crate::passes::module_names::ModuleNames;
 use crate::passes::{self, Products};
 
 /// Of the names that are kept to suggest. A program may make new modules for ever.
@@ -29,14 +29,13 @@ pub struct History {
     traceable_names: BTreeSet<String>,
     has_met_dxc: bool,
     pub has_met_nameless_naga: bool,
-    pub has_told_of_clamps: bool,
     /// Whether a selected module had anything to lower.
     pub has_had_work: bool,
 }
 
 impl History {
     /// Whether `--shader` selects a module.
-    pub fn selects(&mut self, options: &Options, names: &Names) -> bool {
+    pub fn selects(&mut self, options: &Options, names: &ModuleNames) -> bool {
         let matched: Vec<String> =
             options.shaders.iter().filter(|one| names.match_pattern(one)).cloned().collect();
         let is_selected = options.shaders.is_empty() || !matched.is_empty();
@@ -46,7 +45,7 @@ impl History {
     }
 
     /// The place of the first replacement for a module of these stages.
-    pub fn replacement(&mut self, options: &Options, names: &Names, stages: &[Stage]) -> Option<usize> {
+    pub fn replacement(&mut self, options: &Options, names: &ModuleNames, stages: &[Stage]) -> Option<usize> {
         for (index, one) in
             options.replacements.iter().enumerate().filter(|(_, one)| names.match_pattern(&one.pattern))
         {

@@ -19,7 +19,6 @@ mod modules;
 mod notices;
 mod replace;
 mod ring_file;
-mod selection;
 #[cfg(test)]
 mod tests;
 mod watch;
@@ -46,6 +45,7 @@ pub use wire::{OnAbort, SOCKET_VARIABLE};
 
 use crate::buffer::Log;
 use crate::diagnostic::ensure;
+use crate::passes::sanitize::pass::Policy;
 use crate::passes::sanitize::{Checks, Verdict, layout};
 use crate::{Diagnostic, Filter, PassDebug, Result, limits, passes};
 use captures::Captures;
@@ -66,6 +66,7 @@ pub struct Options {
     pub at_vertex: Option<Filter>,
     pub trace: Vec<String>,
     pub checks: Checks,
+    pub policy: Policy,
     /// Patterns for the modules to touch. With none, all are.
     pub shaders: Vec<String>,
     pub commands: CommandFilter,
@@ -277,8 +278,12 @@ impl Session {
 
     /// For a finished session: the findings in the order in which they were told, and the rest of the verdict.
     pub fn verdict(&self) -> (Vec<Found>, Verdict) {
+        self.modules.checker.take_warnings().iter().for_each(|warning| self.sink.warn(warning));
         let mut verdict = self.modules.checker.finish();
-        (self.told.finish(std::mem::take(&mut verdict.findings)), verdict)
+        let all = self.told.finish(verdict.findings.drain(..).chain(verdict.allowed.drain(..)));
+        let (allowed, found): (Vec<Found>, Vec<Found>) = all.into_iter().partition(|one| one.is_allowed);
+        verdict.allowed = allowed.into_iter().map(|one| one.finding).collect();
+        (found, verdict)
     }
 
     /// For a finished session: why it printed nothing, if that is so and there is more to say.

@@ -3,7 +3,7 @@
 //! Where only some commands are chosen, a module is *deferred*: it goes to the driver as it is, and the layer asks
 //! for it again if a chosen command runs it.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::{Arc, Mutex, PoisonError, RwLock};
 
@@ -12,7 +12,6 @@ use rustc_hash::FxHashMap;
 
 use super::history::History;
 use super::notices::{ModuleFacts, StageNames};
-use super::selection::{self, Names};
 use super::wire::{self, DeviceFacts};
 use super::{Command, OnAbort, Options, Session, Sink, lock};
 use crate::buffer::ring::layout;
@@ -20,13 +19,18 @@ use crate::diagnostic::{ensure, error};
 use crate::format::{IdScheme, Registry, Tag};
 use crate::ir::{Shader, Stage, ValidShader};
 use crate::passes::channel::{Channel, Ring, lower_command};
+use crate::passes::module_names::{self, ModuleNames};
 use crate::passes::sanitize::pass::Sanitize;
 use crate::passes::sanitize::ring::checker::{Checker, ModuleKey};
+use crate::passes::sanitize::{Allow, Finding, allow};
 use crate::passes::{self, Placement, Products, Settings};
 use crate::quirks::Quirks;
 use crate::spirv::{self, abort};
 use crate::vulkan::codec::Codec;
 use crate::{BufferPlace, Diagnostic, Error, ErrorKind, Filter, Instrumented, Result, instrument};
+
+/// Its bit among the core features.
+const ROBUST_BUFFER_ACCESS: u64 = 1;
 
 pub struct Modules {
     options: Arc<Options>,
@@ -43,7 +47,7 @@ pub struct Modules {
 }
 
 struct Known {
-    names: Names,
+    names: ModuleNames,
     stages: Vec<Stage>,
     /// Whether it has work that it was first given to the driver without.
     is_deferred: bool,
@@ -99,9 +103,9 @@ impl Modules {
         chosen_as: Option<&StageNames>,
         session: &Session,
     ) -> Vec<u8> {
-        let (sink, hash) = (&session.sink, selection::hash_of(bytes));
+        let (sink, hash) = (&session.sink, module_names::hash_of(bytes));
         if self.meet(hash) {
-            sink.module(&selection::spell_hash(hash), bytes);
+            sink.module(&module_names::spell_hash(hash), bytes);
         }
         let mut answer = Answer {
             facts: ModuleFacts { hash, fills_push_constants: true, ..Default::default() },
@@ -126,7 +130,7 @@ impl Modules {
         known.entry(hash).or_insert_with(|| {
             let (stages, is_deferred, is_replaced, is_from_naga, core_features, sources) = Default::default();
             Known {
-                names: Names::of_hash(selection::spell_hash(hash)),
+                names: ModuleNames::of_hash(module_names::spell_hash(hash)),
                 stages,
                 is_deferred,
                 is_replaced,
@@ -174,6 +178,8 @@ impl Modules {
 
         let (index, shader) = replacement.map_or((None, original), |(index, shader)| (Some(index), shader));
         let sources = shader.embedded_sources();
+        // The names that the program gives may differ each time that the module is lowered.
+        settings.sanitize.names = Some(ModuleNames::of(&shader, names.hash));
         session.sink.sources(&sources);
         self.with_known(hash, |known| known.sources.extend(sources));
         let (module, products) =
@@ -189,8 +195,8 @@ impl Modules {
     }
 
     /// Keeps what a module says of itself. Gives its names, with the program's if they are known, and its stages.
-    fn take_note(&self, request: &Request, shader: &Shader) -> (Names, Vec<Stage>) {
-        let names = Names::of(shader, selection::spell_hash(request.hash));
+    fn take_note(&self, request: &Request, shader: &Shader) -> (ModuleNames, Vec<Stage>) {
+        let names = ModuleNames::of(shader, module_names::spell_hash(request.hash));
         let stages = Vec::from_iter(shader.entries.all().iter().filter_map(|entry| entry.stage));
         let is_from_naga = shader.preamble.is_from_naga();
         lock(&self.history).has_met_nameless_naga |=
@@ -199,14 +205,17 @@ impl Modules {
             (known.names, known.stages, known.is_from_naga) = (names.clone(), stages.clone(), is_from_naga);
             known.core_features = request.target.core_features;
         });
-        (request.chosen_as.map_or_else(|| names.clone(), |stage| names.in_stage(stage)), stages)
+        (
+            request.chosen_as.map_or_else(|| names.clone(), |stage| names.with_given(given_names(stage))),
+            stages,
+        )
     }
 
     /// With its place among the options. One that does not fit is an error, after which the program runs on.
     fn replacement(
         &self,
         request: &Request,
-        names: &Names,
+        names: &ModuleNames,
         stages: &[Stage],
         original: &Shader,
         session: &Session,
@@ -254,12 +263,8 @@ impl Modules {
         if let Some(sanitized) = products.sanitized.take() {
             self.checker.keep(key, sanitized.catalog);
         }
-        if products.has_naga_clamps && !std::mem::replace(&mut lock(&self.history).has_told_of_clamps, true) {
-            let help = "an index past the end then reads the last element in silence; `vkprintf run` on the WGSL checks it";
-            module
-                .warnings
-                .push(Diagnostic::new("not checked: the indices that wgpu has already clamped").help(help));
-        }
+        products.unchecked.drain(..).for_each(|unchecked| self.checker.leave_out(unchecked));
+        module.warnings.extend(self.checker.take_warnings());
         lock(&self.placements).extend(products.placements.drain(..));
         self.published.write().unwrap_or_else(PoisonError::into_inner).catch_up_with(&formats);
         Ok((module, products))
@@ -296,6 +301,8 @@ impl Modules {
                 checks: self.options.checks,
                 address: Some(target.address.wrapping_add(size.into())),
                 may_defer: true,
+                policy: self.options.policy.clone(),
+                is_robust_by_choice: target.core_features & ROBUST_BUFFER_ACCESS != 0,
                 ..Sanitize::default()
             },
             debug: self.options.debug.clone(),
@@ -309,7 +316,7 @@ impl Modules {
             ShaderChoice { is_selected: self.options.shaders.is_empty(), ..Default::default() },
         );
         for (stage, own) in stages.iter().filter_map(|stage| Some((stage, known.get(&stage.hash)?))) {
-            let (names, mut history) = (own.names.in_stage(stage), lock(&self.history));
+            let (names, mut history) = (own.names.with_given(given_names(stage)), lock(&self.history));
             let is_selected = history.selects(&self.options, &names);
             let is_replaced =
                 !own.is_replaced && history.replacement(&self.options, &names, &own.stages).is_some();
@@ -322,7 +329,8 @@ impl Modules {
 
     /// The shader that runs in the place of a module, if another does.
     pub fn replacement_in(&self, stage: &StageNames, original: &Shader) -> Option<Shader> {
-        let facts = |own: &Known| (own.names.in_stage(stage), own.stages.clone(), own.core_features);
+        let facts =
+            |own: &Known| (own.names.with_given(given_names(stage)), own.stages.clone(), own.core_features);
         let (names, stages, core_features) = lock(&self.known).get(&stage.hash).map(facts)?;
         let index = lock(&self.history).replacement(&self.options, &names, &stages)?;
         self.options.replacements[index].fitted_to(original, names.shown(), core_features).ok()
@@ -338,6 +346,28 @@ impl Modules {
         own.inspect(|own| sink.sources(&own.sources)).is_some_and(|own| own.is_from_naga)
     }
 
+    /// Whether a finding of a command is allowed, and the rule that would allow it.
+    pub fn allowance(&self, command: Option<&Command>, finding: &Finding) -> (bool, String) {
+        let known = lock(&self.known);
+        let has_its_stage = |own: &&Known| finding.stage.is_none_or(|stage| own.stages.contains(&stage));
+        let with_names = |stage: &StageNames| {
+            Some(known.get(&stage.hash).filter(has_its_stage)?.names.with_given(given_names(stage)))
+        };
+        let Some(names) = command.into_iter().flat_map(Command::stages).find_map(with_names) else {
+            return (finding.is_allowed(), allow::rule_for(finding.check, &finding.spot, None));
+        };
+        let allows =
+            |rule: &Allow| finding.spots().any(|spot| rule.checks_at(&names, spot).contains(finding.check));
+        // Some programs give every module one file name.
+        let text_in = |own: &Known| own.sources.get(&finding.location.as_ref()?.file).cloned();
+        let texts = BTreeSet::from_iter(known.values().filter_map(text_in));
+        let shader = (texts.len() > 1).then_some(names.hash.as_str());
+        (
+            finding.is_allowed() || self.options.policy.allowed.iter().any(allows),
+            allow::rule_for(finding.check, &finding.spot, shader),
+        )
+    }
+
     /// An abort's message as its shader laid it out, behind its size, as a program reads it.
     pub fn abort_message(&self, record: &[u32], formats: &Registry) -> Vec<u8> {
         let Some(format) = formats.holder_of(record[0]) else { return Vec::new() };
@@ -351,6 +381,10 @@ impl Modules {
         pair.resize(pair.len().next_multiple_of(size_of::<u64>()), 0);
         pair
     }
+}
+
+fn given_names(stage: &StageNames) -> impl Iterator<Item = String> {
+    stage.module.iter().chain(&stage.pipeline).cloned()
 }
 
 fn needs_abort_extensions(shader: &Shader) -> bool {
@@ -384,7 +418,7 @@ fn check_fits(module: &Instrumented, products: &Products, target: DeviceFacts) -
     Ok(())
 }
 
-fn left_as_it_was(names: &Names, cause: Error) -> Diagnostic {
+fn left_as_it_was(names: &ModuleNames, cause: Error) -> Diagnostic {
     let subject = format!("the module {} was left as it was, and will print nothing", names.shown());
     cause.within(subject).diagnostic().clone()
 }

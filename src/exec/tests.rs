@@ -79,6 +79,7 @@ fn session(on_abort: OnAbort) -> (Arc<Session>, Arc<Heard>) {
         at_vertex: None,
         trace: Vec::new(),
         checks: Default::default(),
+        policy: Default::default(),
         shaders: Vec::new(),
         commands: Default::default(),
         lists: false,

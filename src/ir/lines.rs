@@ -87,6 +87,16 @@ impl LineTracker {
         tracker
     }
 
+    /// Gives `visit` each instruction of a function's blocks, with its block and its line.
+    pub fn for_each(shader: &Shader, function: usize, mut visit: impl FnMut(usize, &Instruction, Line)) {
+        let mut tracker = Self::at_start_of(shader, function);
+        for (index, block) in shader.functions[function].blocks.iter().enumerate() {
+            tracker.start_block(block.label);
+            block.body.iter().for_each(|one| visit(index, one, tracker.follow(shader, one)));
+            tracker.end_block(shader, &block.trailing);
+        }
+    }
+
     /// The line that markers have put in force.
     pub fn marked(&self) -> Line {
         self.in_force.last().map(|mark| mark.line).unwrap_or_default()

@@ -42,7 +42,6 @@ pub(crate) mod restore;
 mod rewrite;
 mod shader;
 mod signature;
-#[cfg_attr(not(has_layer), allow(dead_code, reason = "only `exec` has no files to quote"))]
 mod sources;
 mod split;
 #[cfg_attr(not(feature = "gpu"), allow(dead_code, reason = "only a run splits them"))]

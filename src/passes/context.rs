@@ -5,6 +5,7 @@ use std::ops::Range;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::channel::Channel;
+use super::sanitize::Unchecked;
 use super::sanitize::pass::{Sanitize, Sanitized};
 use super::{Filter, PassDebug, Placement};
 use crate::Diagnostic;
@@ -196,8 +197,8 @@ pub struct Products {
     pub placements: Vec<(u32, Placement)>,
     /// The `SpecId`s of the address of the table of a program's addresses, if the shader reads that.
     pub address_table_ids: Option<[u32; 2]>,
-    /// Whether `bounds` has met an index that naga had clamped already.
-    pub has_naga_clamps: bool,
+    /// What the checks cannot judge in it.
+    pub unchecked: Vec<Unchecked>,
     /// None if no check was asked for, or had anything to check.
     pub sanitized: Option<Sanitized>,
 }

@@ -11,6 +11,8 @@ pub mod channel;
 mod context;
 mod entry_exit;
 mod invocation;
+#[cfg_attr(not(has_layer), allow(dead_code, reason = "only a program gives its modules names"))]
+pub mod module_names;
 pub mod pipeline;
 mod place_name;
 mod printf;

@@ -3,8 +3,9 @@
 use std::ops::Range;
 use std::time::Duration;
 
-use super::{Checks, Data, Interrupt};
+use super::{Allow, Checks, Data, Interrupt};
 use crate::format::Number;
+use crate::passes::sanitize::pass::ReadSource;
 use crate::{Filter, PassDebug};
 
 /// The order of an outcome's messages.
@@ -85,6 +86,11 @@ pub struct RunOptions {
     pub trace: Vec<String>,
     /// What the shader checks in itself; see [`Outcome::findings`](super::Outcome::findings).
     pub sanitize: Checks,
+    /// Whether a bad value is a finding where it is born, used or not.
+    pub strict: bool,
+    /// The findings to let pass, beside those that comments in the shader allow.
+    pub allow: Vec<Allow>,
+    pub(crate) read_source: Option<ReadSource>,
     /// The order of messages.
     pub order: Order,
     /// Whether messages say which invocation printed them. Turning it off saves 4 bytes a record,
@@ -153,6 +159,9 @@ impl Default for RunOptions {
             step_filter: None,
             trace: Vec::new(),
             sanitize: Checks::default(),
+            strict: false,
+            allow: Vec::new(),
+            read_source: None,
             order: Order::default(),
             tag_invocations: true,
             buffer_size: None,

@@ -12,10 +12,11 @@ use super::execute::ended::{EndedAttempt, LogBytes};
 use super::overruns::CutOff;
 use super::resolve::captured::describe::describe;
 use super::resolve::resolved::{Resolved, StepAndPass};
-use super::{Capture, Check, Contents, DeviceInfo, Finding, Order, references};
+use super::{Capture, Check, Contents, DeviceInfo, Finding, Order, Unchecked, references};
 use crate::api_names::BUFFER_SIZE;
 use crate::buffer::{self, Log};
 use crate::data::ReferenceSet;
+use crate::passes::sanitize::Verdict;
 use crate::{Diagnostic, Error, Result};
 
 /// How a run ended. The log holds every whole message so far.
@@ -62,8 +63,7 @@ pub struct Outcome {
     cut_off: Option<CutOff>,
     warnings: Vec<Diagnostic>,
     validation_errors: Vec<String>,
-    findings: Vec<Finding>,
-    unchecked: Vec<Diagnostic>,
+    verdict: Verdict,
 }
 
 impl Outcome {
@@ -86,7 +86,7 @@ impl Outcome {
             has_cut_loops,
             extents,
         } = ended;
-        let (plan, verdict) = (&compiled.plan, checked.verdict);
+        let (plan, mut verdict) = (&compiled.plan, checked.verdict);
         let status = match downloads {
             Err(status) => status,
             Ok(_) if has_cut_loops => Status::CutShort,
@@ -137,7 +137,12 @@ impl Outcome {
         let unrepeated = growth_error.map(|cause| {
             Diagnostic::new(format!("the run could not be repeated with a larger log: {cause}"))
         });
-        let warnings = [gaps, unrepeated].into_iter().flatten().chain(verdict.warnings).collect();
+        let warnings = [gaps, unrepeated]
+            .into_iter()
+            .flatten()
+            .chain(verdict.unchecked.iter().map(Unchecked::warning))
+            .collect();
+        verdict.unchecked.splice(..0, compiled.unchecked.iter().cloned());
         Self {
             compiled,
             device: format!("{} ({})", device.name, device.driver),
@@ -153,8 +158,7 @@ impl Outcome {
             cut_off,
             warnings,
             validation_errors,
-            findings: verdict.findings,
-            unchecked: verdict.gaps,
+            verdict,
         }
     }
 
@@ -237,7 +241,12 @@ impl Outcome {
 
     /// Why the results would mislead in a capture.
     pub(crate) fn spoiled_for_a_capture(&self) -> Option<Diagnostic> {
-        if self.findings.iter().any(|one| matches!(one.check, Check::Bounds | Check::Undefined)) {
+        if self
+            .findings()
+            .iter()
+            .chain(self.allowed())
+            .any(|one| matches!(one.check, Check::Bounds | Check::Undefined))
+        {
             return Some(Diagnostic::new("the checks changed the results where they found a fault"));
         }
         self.cut_off.as_ref().map(|cut_off| cut_off.loss.diagnostic().clone())
@@ -245,12 +254,27 @@ impl Outcome {
 
     /// What the checks in [`RunOptions::sanitize`](super::RunOptions::sanitize) found, by file and line.
     pub fn findings(&self) -> &[Finding] {
-        &self.findings
+        &self.verdict.findings
+    }
+
+    /// The findings that a comment or [`RunOptions::allow`](super::RunOptions::allow) lets pass.
+    pub fn allowed(&self) -> &[Finding] {
+        &self.verdict.allowed
+    }
+
+    /// What a check could not judge. Each is among the warnings too, of the outcome or of what was compiled.
+    pub fn left_out(&self) -> &[Unchecked] {
+        &self.verdict.unchecked
+    }
+
+    #[cfg(feature = "cli")]
+    pub(crate) fn verdict(&self) -> &Verdict {
+        &self.verdict
     }
 
     /// Where the checks ran out of room. Unless this is empty, a run with no finding may still be at fault.
     pub fn unchecked(&self) -> &[Diagnostic] {
-        &self.unchecked
+        &self.verdict.gaps
     }
 
     /// What a check could not judge, and whether messages are missing after a hang.

@@ -4,6 +4,7 @@ use std::ops::Range;
 use std::panic::AssertUnwindSafe;
 
 use super::{Checks, Order, RunOptions};
+use crate::passes::sanitize::pass::Policy;
 use crate::{Filter, PassDebug};
 
 /// Each field is that of [`RunOptions`] with its name.
@@ -13,6 +14,8 @@ pub struct Tools {
     pub step_filter: Option<Range<u32>>,
     pub trace: Vec<String>,
     pub sanitize: Checks,
+    /// It has `strict` and `allow`.
+    pub policy: Policy,
     pub order: Order,
     pub tag_invocations: bool,
     pub hash_formats: bool,
@@ -30,6 +33,11 @@ impl Tools {
             step_filter: options.step_filter.clone(),
             trace: options.trace.clone(),
             sanitize: options.sanitize,
+            policy: Policy {
+                is_strict: options.strict,
+                allowed: options.allow.clone(),
+                read_source: options.read_source,
+            },
             order: options.order,
             tag_invocations: options.tag_invocations,
             hash_formats: options.hash_formats,

@@ -151,7 +151,10 @@ impl Harness {
         arguments.extend(
             list_path.iter().flat_map(|path| ["--sanitize".into(), "--list-findings".into(), path.into()]),
         );
-        arguments.extend(self.flags.iter().chain(flags).map(OsString::from));
+        let is_checked =
+            list.is_some() || self.flags.iter().chain(flags).any(|flag| flag.starts_with("--sanitize"));
+        let applies = |flag: &&String| is_checked || !(*flag == "--strict" || flag.starts_with("--allow="));
+        arguments.extend(self.flags.iter().filter(applies).chain(flags).map(OsString::from));
         arguments.extend(["--".into(), shader.into()]);
         let folder = std::path::absolute(test.file.folder())?.into();
         let (request, patience) = (

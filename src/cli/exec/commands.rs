@@ -125,7 +125,13 @@ pub fn of_messages(log: &Log, commands: &Commands, style: &StyleArgs) -> Origins
 }
 
 /// Tells of an abort or a finding, with its command and the flags that capture that.
-pub fn report(level: &str, mut diagnostic: Diagnostic, mut notes: Vec<String>, command: Option<&Command>) {
+pub fn report(
+    level: &str,
+    mut diagnostic: Diagnostic,
+    mut notes: Vec<String>,
+    mut helps: Vec<String>,
+    command: Option<&Command>,
+) {
     if let Some(command) = command {
         if let Some(location) = &mut diagnostic.location
             && let Some(name) = command.module_name(&location.file)
@@ -134,8 +140,7 @@ pub fn report(level: &str, mut diagnostic: Diagnostic, mut notes: Vec<String>, c
             location.file = name.to_owned();
         }
         notes.insert(0, format!("in {}", describe(command)));
-        diagnostic =
-            diagnostic.help(format!("to capture it, add --capture caps --at-command {}", command.number()));
+        helps.push(format!("to capture it, add --capture caps --at-command {}", command.number()));
     }
-    report::diagnostic(level, Colour::Red, &diagnostic, &notes);
+    report::with_more_help(level, Colour::Red, &diagnostic, &notes, &helps);
 }

@@ -14,6 +14,7 @@ use std::sync::Arc;
 use anyhow::{Context, Result, bail};
 
 use super::args::SourceArgs;
+use super::checks::Conclusion;
 use super::exec_args::{ExecArgs, OnAbortArg, OnFindingArg};
 use super::load::{self, Purpose};
 use super::messages::Summary;
@@ -24,7 +25,6 @@ use crate::diagnostic::{counted, error};
 use crate::exec::{
     CommandFilter, DISABLE_VARIABLE, Folder, LIBRARY_FILE, OnAbort, Options, Replacement, Session, Tally,
 };
-use crate::passes::sanitize::Verdict;
 use printer::ProgramPrinter;
 use supervise::{Ending, Supervisor};
 use unreached::Unreached;
@@ -67,11 +67,12 @@ pub fn exec(args: &ExecArgs) -> Result<u8> {
         report::diagnostic("note", Colour::Cyan, &cause, &[]);
     }
     let (found, verdict) = session.verdict();
-    report::warnings(&verdict.warnings);
+    let conclusion = Conclusion::new(args.sanitize, &args.policy, &verdict);
     found.iter().for_each(|found| printer.whole_finding(found));
-    verdict.gaps.iter().for_each(report::error);
+    printer.unchecked(&conclusion);
+    conclusion.report();
     tell_of_the_end(&tally, &ending);
-    Ok(conclude(&printer, &tally, !found.is_empty(), &verdict, &ending))
+    Ok(conclude(&printer, &tally, !found.is_empty(), &conclusion, &ending))
 }
 
 fn find_program(program: &Path) -> Result<PathBuf> {
@@ -93,6 +94,7 @@ fn options(args: &ExecArgs) -> Result<Options> {
         at_vertex: args.at_vertex.clone(),
         trace: args.trace.clone(),
         checks: args.sanitize.unwrap_or_default(),
+        policy: args.policy.read(args.sanitize)?,
         shaders: args.shader.clone(),
         commands: CommandFilter {
             numbers: args.at_command.clone(),
@@ -194,14 +196,14 @@ fn conclude(
     printer: &ProgramPrinter,
     tally: &Tally,
     has_found: bool,
-    verdict: &Verdict,
+    conclusion: &Conclusion,
     ending: &Ending,
 ) -> u8 {
     let own = match tally {
         Tally { has_driver_fault: true, .. } => Exit::Died,
         Tally { aborts: 1.., .. } => Exit::Aborted,
         Tally { dropped: 1.., .. } | Tally { is_incomplete: true, .. } => Exit::Dropped,
-        _ if !verdict.gaps.is_empty() => Exit::Dropped,
+        _ if conclusion.is_incomplete() => Exit::Dropped,
         Tally { has_refused: true, .. } => Exit::BadInput,
         _ if has_found => Exit::Failed,
         Tally { is_damaged: true, .. } | Tally { missing_bytes: 1.., .. } => Exit::Failed,
@@ -224,6 +226,7 @@ fn conclude(
         device: tally.device.as_deref(),
         exit: code,
         missing_bytes: Some(tally.missing_bytes).filter(|&bytes| bytes > 0),
+        checks: conclusion.counts(),
         ..Summary::new(status, None, None, own)
     });
     if code == 0 && printer.has_failed() { Exit::BadInput as u8 } else { code }

@@ -14,6 +14,7 @@ use anyhow::{Context, Result, bail};
 use super::commands;
 use crate::buffer::Log;
 use crate::cli::args::StyleArgs;
+use crate::cli::checks::Conclusion;
 use crate::cli::exec_args::ExecArgs;
 use crate::cli::messages::{self, Summary};
 use crate::cli::report::Colour;
@@ -82,9 +83,15 @@ impl ProgramPrinter {
     /// For the end, when its count is known.
     pub fn whole_finding(&self, found: &Found) {
         if self.style.json {
-            let mut line = findings::json_line(&found.finding).into_bytes();
+            let mut line = findings::json_line(&found.finding, &found.rule).into_bytes();
             messages::extend_json(&mut line, &commands::json_fields(found.command.as_ref()));
             self.write(|out| out.write_all(&line));
+        }
+    }
+
+    pub fn unchecked(&self, conclusion: &Conclusion) {
+        if self.style.json {
+            self.write(|out| out.write_all(conclusion.json_lines().as_bytes()));
         }
     }
 
@@ -133,17 +140,17 @@ impl Sink for ProgramPrinter {
                 self.write(|out| out.write_all(&line));
             }
             let (diagnostic, notes) = messages::describe_abort(Some(message));
-            commands::report("abort", diagnostic, notes, command);
+            commands::report("abort", diagnostic, notes, Vec::new(), command);
         }
     }
 
     fn finding(&self, found: &Found) {
-        let (mut diagnostic, mut notes) = findings::describe(&found.finding, " so far");
-        let about_lines =
-            diagnostic.help.take().map(|help| if found.is_from_naga { WGPU_HELP.to_owned() } else { help });
-        let about_lines = about_lines.filter(|_| !self.has_told_of_lines.swap(true, Ordering::Relaxed));
-        notes.extend(about_lines);
-        commands::report(&findings::level(&found.finding), diagnostic, notes, found.command.as_ref());
+        let (diagnostic, mut notes) = findings::describe(&found.finding, " so far");
+        if findings::lacks_a_line(&found.finding) && !self.has_told_of_lines.swap(true, Ordering::Relaxed) {
+            notes.push(if found.is_from_naga { WGPU_HELP } else { findings::FOR_LINES }.to_owned());
+        }
+        let (level, helps) = (findings::level(&found.finding), vec![findings::how_to_allow(&found.rule)]);
+        commands::report(&level, diagnostic, notes, helps, found.command.as_ref());
     }
 
     fn list(&self, all: &[Command]) {

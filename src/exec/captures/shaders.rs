@@ -13,7 +13,6 @@ use crate::exec::Session;
 use crate::exec::notices::{
     CommandStage, CopiedCommand, CopiedDescriptor, NeededBinding, Needs, ViewOfImage,
 };
-use crate::exec::selection::{Names, spell_hash};
 use crate::format::Scalar;
 use crate::ir::analysis::{ConstantValues, usage};
 use crate::ir::interface::Port;
@@ -21,6 +20,7 @@ use crate::ir::layout::Layouts;
 use crate::ir::parts::ImageType;
 use crate::ir::reflect::{Reflector, Resource, ResourceKind};
 use crate::ir::{EntryPoint, Shader, Stage};
+use crate::passes::module_names::{ModuleNames, spell_hash};
 use crate::run::capture::manifest::{
     CapturedBinding, CapturedConstant, CapturedKind, CapturedShader, CapturedSlot, Code, StoredBytes,
 };
@@ -163,7 +163,7 @@ impl CommandShader {
             }
         };
         let mut shader = Shader::from_bytes(&given.code)?;
-        let names = Names::of(&shader, spell_hash(given.names.hash));
+        let names = ModuleNames::of(&shader, spell_hash(given.names.hash));
         shader.name = Some(names.file().or(given.names.module.as_deref()).unwrap_or(&names.hash).to_owned());
         let shader = session.modules.replacement_in(&given.names, &shader).unwrap_or(shader);
         let entry =

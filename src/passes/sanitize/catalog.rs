@@ -1,6 +1,7 @@
 //! What the pass tells the host of one module, so that the shader need write only numbers.
 
 use std::ops::Range;
+use std::sync::Arc;
 
 use super::template::MessageTemplate;
 use super::{Check, Checks, layout};
@@ -23,11 +24,39 @@ pub struct Catalog {
 }
 
 /// A place in the author's code.
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Spot {
     pub location: Option<Location>,
     /// Where there is no line: the instruction and its function, in words.
     pub instruction: Option<String>,
+    /// The instruction's result, or else its first operand.
+    pub id: u32,
+    /// The name that its module is shown by.
+    pub module: Arc<str>,
+    /// None in an entry point, and in a function with no name.
+    pub helper: Option<Arc<Helper>>,
+    /// The checks whose findings the user lets pass here.
+    pub allowed: Checks,
+}
+
+/// What the spots of one line have in common.
+pub type SpotKey = (Option<Location>, Option<String>);
+
+#[derive(Debug, PartialEq, Eq)]
+pub struct Helper {
+    pub name: String,
+    /// The lines that call it. If there are several, a site's values start with the number of one.
+    pub callers: Vec<Option<Location>>,
+}
+
+impl Spot {
+    pub fn key(&self) -> SpotKey {
+        (self.location.clone(), self.instruction.clone())
+    }
+
+    pub fn has_several_callers(&self) -> bool {
+        self.helper.as_ref().is_some_and(|helper| helper.callers.len() > 1)
+    }
 }
 
 /// A test that an invocation makes on its own.
@@ -38,6 +67,21 @@ pub struct Site {
     pub template: MessageTemplate,
     /// How many of it a driver compiles, having inlined its function.
     pub copies: u32,
+    pub advice: Advice,
+}
+
+/// What a finding says beside its text.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Advice {
+    pub note: Option<&'static str>,
+    pub help: Option<&'static str>,
+}
+
+impl Site {
+    /// How many its report has.
+    pub fn words(&self) -> u32 {
+        u32::from(self.spot.has_several_callers()) + self.template.words()
+    }
 }
 
 #[derive(Clone, Debug)]

@@ -4,7 +4,7 @@ use std::fmt;
 use std::str::FromStr;
 
 use crate::Error;
-use crate::diagnostic::error;
+use crate::diagnostic::{ensure, error};
 
 /// One kind of fault that a shader can be made to report. `docs/sanitize.md` defines each.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -22,11 +22,13 @@ pub enum Check {
     Race,
     /// A barrier that a workgroup's invocations do not all reach equally often.
     Barrier,
+    /// Code that is right on this device and wrong on some others. It is not among [`Checks::ALL`].
+    Portable,
 }
 
 impl Check {
-    const ALL: [Self; 6] =
-        [Self::Nan, Self::Bounds, Self::Undefined, Self::Uninit, Self::Race, Self::Barrier];
+    const ALL: [Self; 7] =
+        [Self::Nan, Self::Bounds, Self::Undefined, Self::Uninit, Self::Race, Self::Barrier, Self::Portable];
 
     /// Its name in lower case, which [`str::parse`] takes.
     pub fn name(self) -> &'static str {
@@ -37,6 +39,7 @@ impl Check {
             Self::Uninit => "uninit",
             Self::Race => "race",
             Self::Barrier => "barrier",
+            Self::Portable => "portable",
         }
     }
 }
@@ -59,16 +62,22 @@ impl FromStr for Check {
 }
 
 /// A set of checks: none by default, [`Checks::ALL`], or any that are collected into it.
-#[derive(Clone, Copy, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
 pub struct Checks(u32);
 
 impl Checks {
-    /// Every check that this release has.
-    pub const ALL: Self = Self((1 << Check::ALL.len()) - 1);
+    /// Every check but [`Check::Portable`], which is on only when it is named.
+    pub const ALL: Self = Self((1 << Check::Portable as u32) - 1);
 
     /// Whether the check is among them.
     pub fn contains(self, check: Check) -> bool {
         self.0 & 1 << check as u32 != 0
+    }
+
+    /// Those of both sets.
+    #[must_use]
+    pub fn union(self, other: Self) -> Self {
+        Self(self.0 | other.0)
     }
 
     pub(crate) fn is_empty(self) -> bool {
@@ -83,6 +92,22 @@ impl Checks {
 impl FromIterator<Check> for Checks {
     fn from_iter<T: IntoIterator<Item = Check>>(checks: T) -> Self {
         Self(checks.into_iter().fold(0, |bits, check| bits | 1 << check as u32))
+    }
+}
+
+/// Names with commas or spaces between them, of which `all` is [`Checks::ALL`].
+impl FromStr for Checks {
+    type Err = Error;
+
+    fn from_str(list: &str) -> Result<Self, Error> {
+        let mut checks = Self::default();
+        for name in list.split([',', ' ']).filter(|name| !name.is_empty()) {
+            let more =
+                if name.eq_ignore_ascii_case("all") { Self::ALL } else { Self::from_iter([name.parse()?]) };
+            checks = checks.union(more);
+        }
+        ensure!(!checks.is_empty(), Usage, "expected checks such as nan,bounds");
+        Ok(checks)
     }
 }
 

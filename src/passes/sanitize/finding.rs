@@ -2,9 +2,9 @@
 
 use rustc_hash::FxHashMap;
 
-use super::Check;
-use super::catalog::Spot;
+use super::catalog::{Spot, SpotKey};
 use super::template::MessageTemplate;
+use super::{Check, Unchecked};
 use crate::spirv::Stage;
 use crate::{Diagnostic, Location};
 
@@ -30,8 +30,15 @@ pub struct Finding {
     pub pass: Option<u32>,
     /// The stage, in a draw that has a vertex shader.
     pub stage: Option<Stage>,
-    /// Stands in for a line.
-    pub(crate) instruction: Option<String>,
+    /// The function that the line is in, unless that is the entry point.
+    pub function: Option<String>,
+    /// The line that called that function. A race has those of all its calls.
+    pub callers: Vec<Location>,
+    /// More that bears on it.
+    pub note: Option<String>,
+    /// How to mend it, where one way is usual.
+    pub help: Option<String>,
+    pub(crate) spot: Spot,
     /// Inside a program: the word of the first command that it happened in, where that is known.
     pub(crate) command_word: Option<u32>,
 }
@@ -44,15 +51,17 @@ pub struct OtherAccess {
     pub location: Option<Location>,
     /// Its global id or pixel.
     pub invocation: [u32; 3],
-    pub(crate) instruction: Option<String>,
+    pub(crate) spot: Spot,
 }
 
 /// What the checks made of a run, or of a whole program.
 #[derive(Default)]
 pub struct Verdict {
     pub findings: Vec<Finding>,
+    /// The findings that the user lets pass.
+    pub allowed: Vec<Finding>,
     /// What they could not judge.
-    pub warnings: Vec<Diagnostic>,
+    pub unchecked: Vec<Unchecked>,
     /// Where they ran out of room, or otherwise did not see all.
     pub gaps: Vec<Diagnostic>,
 }
@@ -69,9 +78,33 @@ pub fn order_of_command(word: Option<u32>) -> u32 {
 
 impl Finding {
     pub(super) fn new(check: Check, spot: &Spot, text: String, invocation: [u32; 3], count: u64) -> Self {
-        let Spot { location, instruction } = spot.clone();
-        let (other, step, pass, stage, command_word) = Default::default();
-        Self { check, text, location, invocation, count, other, step, pass, stage, instruction, command_word }
+        let (other, step, pass, stage, note, help, command_word) = Default::default();
+        Self {
+            check,
+            text,
+            location: spot.location.clone(),
+            invocation,
+            count,
+            other,
+            step,
+            pass,
+            stage,
+            function: spot.helper.as_ref().map(|helper| helper.name.clone()),
+            callers: spot.helper.iter().flat_map(|helper| &helper.callers).flatten().cloned().collect(),
+            note,
+            help,
+            spot: spot.clone(),
+            command_word,
+        }
+    }
+
+    /// A race is allowed by either of its lines.
+    pub(crate) fn spots(&self) -> impl Iterator<Item = &Spot> {
+        [&self.spot].into_iter().chain(self.other.as_ref().map(|other| &other.spot))
+    }
+
+    pub(crate) fn is_allowed(&self) -> bool {
+        self.spots().any(|spot| spot.allowed.contains(self.check))
     }
 
     /// Lowest for the one that a place shows.
@@ -80,17 +113,19 @@ impl Finding {
     }
 
     pub(crate) fn place(&self) -> FindingKey {
-        let spot = |location: &Option<Location>, instruction: &Option<String>| Spot {
-            location: location.clone(),
-            instruction: instruction.clone(),
-        };
-        let other = self.other.as_ref().map(|other| spot(&other.location, &other.instruction));
-        (self.check, spot(&self.location, &self.instruction), other)
+        (self.check, self.spot.key(), self.other.as_ref().map(|other| other.spot.key()), self.is_allowed())
     }
 }
 
-/// A race has a place for each pair of lines.
-pub type FindingKey = (Check, Spot, Option<Spot>);
+/// A race has a place for each pair of lines. Two modules may have a line in common that only one may pass.
+pub type FindingKey = (Check, SpotKey, Option<SpotKey>, bool);
+
+impl Verdict {
+    pub fn new(all: Vec<Finding>, unchecked: Vec<Unchecked>, gaps: Vec<Diagnostic>) -> Self {
+        let (allowed, findings) = all.into_iter().partition(Finding::is_allowed);
+        Self { findings, allowed, unchecked, gaps }
+    }
+}
 
 /// Collects findings from many sites, modules and devices.
 ///

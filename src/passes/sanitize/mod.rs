@@ -9,6 +9,7 @@
 //! | One that an invocation can see: `nan`, `bounds`, `undefined`, `uninit` of its own variables | A site counts, and writes its values only if its invocation is the lowest so far | [`reports`] keeps the lowest |
 //! | One between invocations: `race`, `barrier`, `uninit` of shared memory | Each invocation lists its accesses and barriers as events: in [`streams`] of its own, or through a [`ring`] | The [`RaceDetector`] takes a workgroup from barrier to barrier, and then compares it with those before |
 
+pub mod allow;
 pub mod catalog;
 mod check;
 mod detector;
@@ -21,7 +22,9 @@ pub mod rerun;
 pub mod ring;
 pub mod streams;
 pub mod template;
+mod unchecked;
 
+pub use allow::Allow;
 pub use catalog::Catalog;
 pub use check::{Check, Checks};
 pub use detector::{Group, RaceDetector};
@@ -29,3 +32,4 @@ pub use detector::{Group, RaceDetector};
 pub use finding::FindingKey;
 pub use finding::{Finding, Findings, OtherAccess, Verdict};
 pub use reports::lost_reports;
+pub use unchecked::Unchecked;

@@ -4,6 +4,7 @@ use std::sync::atomic::{AtomicU32, Ordering};
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::catalog::Site;
 use super::finding::{order_of, order_of_command};
 use super::{Catalog, Finding, Findings, layout};
 use crate::Diagnostic;
@@ -98,21 +99,10 @@ impl<'a> Reports<'a> {
             if count == 0 {
                 continue;
             }
-            let record = self.lowest.get(&number);
-            let Some((record, text)) = record.zip(record.and_then(|one| site.template.render(&one.values)))
-            else {
-                is_whole = false;
-                continue;
-            };
-            let finding = Finding::new(site.check, &site.spot, text, record.invocation, count);
-            findings.add(
-                Finding {
-                    stage: Stage::from_code(record.stage_code),
-                    command_word: record.command_word,
-                    ..finding
-                },
-                site.template.clone(),
-            );
+            match self.lowest.get(&number).and_then(|record| finding_of(site, record, count)) {
+                Some(finding) => findings.add(finding, site.template.clone()),
+                None => is_whole = false,
+            }
         }
         is_whole
     }
@@ -131,4 +121,19 @@ impl<'a> Reports<'a> {
         };
         (0..catalog.sites.len() as u32).filter(is_suspect).collect()
     }
+}
+
+/// None if the record has too few values.
+fn finding_of(site: &Site, record: &Record, count: u64) -> Option<Finding> {
+    let mut values = &record.values[..];
+    let caller = if site.spot.has_several_callers() { *values.split_off_first()? } else { 0 };
+    let callers = site.spot.helper.iter().filter_map(|helper| helper.callers.get(caller as usize)?.clone());
+    Some(Finding {
+        stage: Stage::from_code(record.stage_code),
+        command_word: record.command_word,
+        callers: callers.collect(),
+        note: site.advice.note.map(str::to_owned),
+        help: site.advice.help.map(str::to_owned),
+        ..Finding::new(site.check, &site.spot, site.template.render(values)?, record.invocation, count)
+    })
 }

@@ -19,6 +19,8 @@ pub struct CompiledPlan {
     pub(crate) passes: Arc<[CompiledPass]>,
     pub(super) formats: Arc<Registry>,
     pub(crate) warnings: Vec<Diagnostic>,
+    /// Each is among the warnings too.
+    pub(crate) unchecked: Vec<crate::run::Unchecked>,
 }
 
 pub struct CompiledPass {

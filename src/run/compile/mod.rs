@@ -13,9 +13,9 @@ use rustc_hash::FxHashSet;
 
 pub use compiled::{CompiledPass, CompiledPlan, LoweredShader};
 
-use super::Check;
 use super::launch::Launch;
 use super::resolve::resolved::{BoundShader, Resolved};
+use super::{Check, Unchecked};
 use crate::data::Memory;
 use crate::diagnostic::error;
 use crate::format::Registry;
@@ -43,19 +43,20 @@ pub fn compile(
     target: CompileTarget,
     reporting: Vec<Reporting>,
 ) -> Result<CompiledPlan> {
-    let (formats, warnings, traces) = Default::default();
+    let (formats, warnings, unchecked, traces) = Default::default();
     let mut compiler =
-        PlanCompiler { plan, target, reporting: reporting.into_iter(), formats, warnings, traces };
+        PlanCompiler { plan, target, reporting: reporting.into_iter(), formats, warnings, unchecked, traces };
     let passes = (0..plan.passes.len()).map(|number| compiler.pass(number).map_err(plan.in_pass(number)));
     let passes = passes.collect::<Result<Arc<[CompiledPass]>>>()?;
-    let PlanCompiler { formats, mut warnings, traces, .. } = compiler;
+    let PlanCompiler { formats, mut warnings, unchecked, traces, .. } = compiler;
     traces.check_all_matched(plan)?;
 
+    warnings.extend(unchecked.iter().map(Unchecked::warning));
     warnings.extend(plan.warnings.iter().cloned().chain(filters::unmatched(plan)));
     // One file may serve many passes.
     let mut seen = FxHashSet::default();
     warnings.retain(|warning| seen.insert(warning.clone()));
-    Ok(CompiledPlan { plan: plan.clone(), target, passes, formats: Arc::new(formats), warnings })
+    Ok(CompiledPlan { plan: plan.clone(), target, passes, formats: Arc::new(formats), warnings, unchecked })
 }
 
 struct PlanCompiler<'a> {
@@ -64,6 +65,7 @@ struct PlanCompiler<'a> {
     reporting: std::vec::IntoIter<Reporting>,
     formats: Registry,
     warnings: Vec<Diagnostic>,
+    unchecked: Vec<Unchecked>,
     traces: Traces,
 }
 
@@ -90,8 +92,8 @@ impl PlanCompiler<'_> {
         let (mut modules, mut first_site) = (Vec::new(), 0);
         for shader in &pass.shaders {
             if pass.launch.has_mesh() && shader.writes && self.plan.tools.sanitize.contains(Check::Race) {
-                let text = format!("not checked: races in {}, since its pass draws vertices", shader.label);
-                self.warnings.push(Diagnostic::new(text));
+                let text = format!("races in {}, since its pass draws vertices", shader.label);
+                Unchecked::new(Check::Race, text, None).add_to(&mut self.unchecked);
             }
             let mut settings = settings::of_shader(self.plan, number, shader, self.target);
             settings.sanitize.first_site = first_site;
@@ -118,6 +120,7 @@ impl PlanCompiler<'_> {
     fn module(&mut self, shader: &BoundShader, settings: Settings) -> Result<LoweredShader> {
         let (mut lowered, products) = instrument::lower(shader.shader.clone(), &settings, &mut self.formats)?;
         self.warnings.append(&mut lowered.warnings);
+        products.unchecked.iter().for_each(|one| _ = one.add_to(&mut self.unchecked));
         self.traces.matched.extend(products.matched_traces);
         self.traces.overshot.extend(products.overshot_traces);
         self.traces.traceable_names.extend(products.traceable_names);

@@ -5,6 +5,7 @@ use crate::format::{IdScheme, Origin, Tag};
 use crate::ir::Stage;
 use crate::passes::Settings;
 use crate::passes::channel::Channel;
+use crate::passes::module_names::ModuleNames;
 use crate::passes::sanitize::pass::Sanitize;
 use crate::run::launch::volume;
 use crate::run::resolve::resolved::{BoundShader, Resolved};
@@ -31,7 +32,12 @@ pub fn of_shader(plan: &Resolved, pass: usize, shader: &BoundShader, target: Com
         has_step_filter: tools.step_filter.is_some() && plan.steps > 1,
         trace: tools.trace.clone(),
         traces_must_match: plan.shaders().count() == 1,
-        sanitize: Sanitize { checks, ..Sanitize::default() },
+        sanitize: Sanitize {
+            checks,
+            policy: tools.policy.clone(),
+            names: (!checks.is_empty()).then(|| ModuleNames::of_loaded(shader.shader.get())),
+            ..Sanitize::default()
+        },
         quirks: target.quirks,
         always_works_around: true,
         keeps_hints: tools.keep_hints,
@@ -46,7 +52,7 @@ pub fn of_shader(plan: &Resolved, pass: usize, shader: &BoundShader, target: Com
 
 /// A vertex or a pixel may be shaded more than once, so neither can have a stream of events.
 fn without_races(checks: Checks) -> Checks {
-    [Check::Nan, Check::Bounds, Check::Undefined, Check::Uninit]
+    [Check::Nan, Check::Bounds, Check::Undefined, Check::Uninit, Check::Portable]
         .into_iter()
         .filter(|&check| checks.contains(check))
         .collect()

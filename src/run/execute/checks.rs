@@ -12,11 +12,11 @@ use crate::passes::sanitize::layout::index_of;
 use crate::passes::sanitize::reports::{self, Reports};
 use crate::passes::sanitize::rerun::RerunRequest;
 use crate::passes::sanitize::streams::monitor::StreamMonitor;
-use crate::passes::sanitize::{self, Findings, Verdict, layout};
+use crate::passes::sanitize::{self, Findings, Unchecked, Verdict, layout};
 use crate::run::compile::CompiledPlan;
 use crate::run::launch::volume;
 use crate::run::resolve::resolved::StepAndPass;
-use crate::{Diagnostic, Result, limits};
+use crate::{Result, limits};
 
 /// How far before its buffer a reference may point, as one to a list whose first index is 1 does.
 const LONGEST_LEAD: u64 = 512;
@@ -49,7 +49,7 @@ struct Collected {
     findings: Findings,
     /// By pass and module.
     rerun: Vec<Vec<RerunRequest>>,
-    warnings: Vec<Diagnostic>,
+    unchecked: Vec<Unchecked>,
     has_lost_reports: bool,
 }
 
@@ -205,13 +205,11 @@ impl CheckRunner {
             collected.findings.origin = Some((step, pass, stage));
             collected.has_lost_reports |= !reports.add_to(&mut collected.findings, catalog);
         }
-        for warning in self.monitors[parameters.pass]
-            .iter_mut()
-            .flat_map(|monitor| monitor.conclude(&mut collected.findings))
-        {
-            if !collected.warnings.contains(&warning) {
-                collected.warnings.push(warning);
-            }
+        if let Some(monitor) = &mut self.monitors[parameters.pass] {
+            monitor
+                .conclude(&mut collected.findings)
+                .iter()
+                .for_each(|one| _ = one.add_to(&mut collected.unchecked));
         }
     }
 
@@ -229,7 +227,7 @@ impl CheckRunner {
 
     /// Where the run `was_cut` by an abort, a hang or the driver, unfinished workgroups need no word.
     pub fn finish(self, was_cut: bool) -> Checked {
-        let Collected { findings, rerun, warnings, has_lost_reports, .. } = self.collected;
+        let Collected { findings, rerun, unchecked, has_lost_reports, .. } = self.collected;
         let mut gaps = Vec::from_iter(has_lost_reports.then(sanitize::lost_reports));
         gaps.extend(self.monitors.iter().flatten().flat_map(|monitor| monitor.gaps(was_cut)));
         let settle = |rerun: RerunRequest| RerunRequest {
@@ -237,6 +235,6 @@ impl CheckRunner {
             ..rerun
         };
         let rerun = rerun.into_iter().flatten().map(settle).collect();
-        Checked { verdict: Verdict { findings: findings.finish(), warnings, gaps }, rerun }
+        Checked { verdict: Verdict::new(findings.finish(), unchecked, gaps), rerun }
     }
 }

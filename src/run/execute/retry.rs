@@ -9,10 +9,11 @@ use super::fit::Fitted;
 use super::log_sizes::Logs;
 use crate::gpu::{Context, LogBuffer};
 use crate::passes::sanitize::pass::Reporting;
-use crate::passes::sanitize::rerun::{ModuleChecks, RerunRequest};
+use crate::passes::sanitize::rerun::RerunRequest;
+use crate::run::Unchecked;
 use crate::run::compile::{self, CompiledPlan, LoweredShader};
 use crate::run::interrupt::Listener;
-use crate::{Diagnostic, Error, Result};
+use crate::{Error, Result};
 
 pub fn run(
     context: &Arc<Context>,
@@ -105,10 +106,10 @@ fn next_reporting(ended: &mut EndedAttempt) -> Option<Vec<Reporting>> {
 
 /// For a run that cannot be made again, whatever its checks would ask.
 fn unsettled(mut ended: EndedAttempt, growth_error: Option<Error>) -> EndedAttempt {
-    if !ended.compiled.checks().all(ModuleChecks::reports_every_site) {
-        let warning =
-            Diagnostic::new("findings may be missing, since the shader did not end or could not run again");
-        ended.checked.verdict.warnings.push(warning);
+    let incomplete = ended.compiled.checks().filter(|checks| !checks.reports_every_site());
+    if let Some(site) = incomplete.flat_map(|checks| &checks.catalog.sites).next() {
+        let text = "most of a shader that did not end or could not run again, so findings may be missing";
+        ended.checked.verdict.unchecked.push(Unchecked::new(site.check, text, None));
     }
     EndedAttempt { growth_error, ..ended }
 }

@@ -32,7 +32,7 @@ pub fn analyze(
     for (&event, counts) in &arrivals {
         let Some(&least) = ended.iter().min_by_key(|&&lane| counts[lane]) else { break };
         let Some(lowest) = counts.iter().position(|&count| count > counts[least]) else { continue };
-        if !places.insert(&catalog.events[event as usize].spot) {
+        if !places.insert(catalog.events[event as usize].spot.key()) {
             continue;
         }
         let times = counts[least] + passed.iter().filter(|&&barrier| barrier == event).count() as u64;
@@ -41,7 +41,7 @@ pub fn analyze(
         let has_copies = catalog
             .events
             .iter()
-            .filter(|one| one.spot == *spot && matches!(one.kind, EventKind::Barrier))
+            .filter(|one| one.spot.key() == spot.key() && matches!(one.kind, EventKind::Barrier))
             .count()
             > 1;
         let text = match times {

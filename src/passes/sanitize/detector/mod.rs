@@ -17,8 +17,7 @@ use std::sync::Arc;
 
 use rayon::prelude::*;
 
-use super::{Catalog, Check, Findings};
-use crate::Diagnostic;
+use super::{Catalog, Check, Findings, Unchecked};
 use across::{Across, Trail};
 use stream::{Lane, Stop, Touch};
 use tally::FaultCounts;
@@ -100,17 +99,17 @@ impl RaceDetector {
         self.across.as_ref().is_some_and(Across::is_full)
     }
 
-    /// Adds its findings, and gives a warning for each thing that it could not judge.
-    pub fn add_to(&self, findings: &mut Findings) -> Vec<Diagnostic> {
+    /// Adds its findings, and gives what it could not judge.
+    pub fn add_to(&self, findings: &mut Findings) -> Vec<Unchecked> {
         self.tally.add_to(findings, &self.catalog);
         let is_untold = self.tally.uneven_groups > 0 && !self.catalog.checks.contains(Check::Barrier);
         let uneven = is_untold.then(|| {
-            Diagnostic::new(
-                "shared memory and races were not checked past a barrier that some invocations miss",
-            )
-            .help("the check `barrier` names it")
+            let check = if self.catalog.checks.contains(Check::Race) { Check::Race } else { Check::Uninit };
+            let text =
+                "memory past a barrier that some invocations miss, which the check `barrier` would name";
+            Unchecked::new(check, text, None)
         });
-        uneven.into_iter().chain(self.tally.hand_over_warning(&self.catalog)).collect()
+        uneven.into_iter().chain(self.tally.unchecked_hand_over(&self.catalog)).collect()
     }
 }
 

@@ -5,11 +5,10 @@ use std::collections::BTreeMap;
 use super::Group;
 use super::cells::Address;
 use super::stream::{Touch, access_of};
-use crate::Diagnostic;
 use crate::passes::sanitize::catalog::Spot;
 use crate::passes::sanitize::finding::order_of;
 use crate::passes::sanitize::template::MessageTemplate;
-use crate::passes::sanitize::{Catalog, Check, Finding, Findings, OtherAccess};
+use crate::passes::sanitize::{Catalog, Check, Finding, Findings, OtherAccess, Unchecked};
 
 /// An invocation at an event.
 #[derive(Clone, Copy)]
@@ -103,9 +102,9 @@ impl FaultCounts {
         self.handed_over = Some(self.handed_over.map_or(event, |first| first.min(event)));
     }
 
-    pub fn hand_over_warning(&self, catalog: &Catalog) -> Option<Diagnostic> {
-        let warning = Diagnostic::new("`race` leaves out accesses that atomics may order, such as this one");
-        self.handed_over.map(|event| warning.at(spot(catalog, event).location.clone()))
+    pub fn unchecked_hand_over(&self, catalog: &Catalog) -> Option<Unchecked> {
+        let text = "accesses that atomics may order, such as this one";
+        self.handed_over.map(|event| Unchecked::new(Check::Race, text, spot(catalog, event).location.clone()))
     }
 
     pub fn add_to(&self, findings: &mut Findings, catalog: &Catalog) {
@@ -134,9 +133,13 @@ impl FaultCounts {
                 false => "by another invocation, with no barrier between",
             };
             let text = format!("`{}` is {verb} here, and {other_verb} {by_whom}", name(own, details.address));
-            let Spot { location, instruction } = spot(catalog, other).clone();
+            let others = spot(catalog, other).clone();
             let finding = Finding {
-                other: Some(OtherAccess { location, invocation: details.other, instruction }),
+                other: Some(OtherAccess {
+                    location: others.location.clone(),
+                    invocation: details.other,
+                    spot: others,
+                }),
                 ..Finding::new(Check::Race, spot(catalog, own), text, *invocation, *count)
             };
             findings.add(finding, description(catalog, &[own, other]));

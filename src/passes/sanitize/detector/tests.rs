@@ -37,7 +37,7 @@ fn catalog(is_shared: bool) -> Catalog {
         orders_shared_memory: true,
     });
     let event = |(kind, line): (EventKind, u32)| Event {
-        spot: Spot { location: Some(Location { file: "a".into(), line }), instruction: None },
+        spot: Spot { location: Some(Location { file: "a".into(), line }), ..Spot::default() },
         kind,
     };
     Catalog {

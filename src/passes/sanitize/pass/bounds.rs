@@ -9,7 +9,9 @@ use crate::format::Scalar;
 use crate::ir::emit::Emitter;
 use crate::ir::parts::TypeInfo;
 use crate::passes::sanitize::Check;
-use crate::spirv::{Id, Instruction, Op, view};
+use crate::spirv::{Id, Instruction, Op, StorageClass, view};
+
+const ROBUST: &str = "the program has robust buffer access on, so a read past the buffer gives zero, or on some devices another of its values";
 
 /// Pushes a load, a store or an atomic, which is left out if it is outside.
 pub fn push_access(e: &mut Emitter, reach: &Reach, instruction: Instruction) {
@@ -82,7 +84,12 @@ pub fn report_limits(
         let description =
             description.name(e.shader, &whole).text(" has ").counted(e.shader, limit.length, noun);
         let is_outside = not(e, limit.is_inside);
-        reporter.raise(e, scene, Fault::new(e, scene, Check::Bounds, is_outside, description), spoils);
+        let is_in_a_buffer =
+            matches!(e.types().class_of(pointer), Some(StorageClass::StorageBuffer | StorageClass::Uniform));
+        let note = (is_in_a_buffer && verb == "read" && scene.settings.sanitize.is_robust_by_choice)
+            .then_some(ROBUST);
+        let fault = Fault::new(e, scene, Check::Bounds, is_outside, description).with_note(note);
+        reporter.raise(e, scene, fault, spoils);
     }
 }
 
@@ -125,5 +132,6 @@ pub fn push_dynamic_component(
         ));
     }
     let is_outside = not(e, is_inside);
-    reporter.raise(e, scene, Fault::new(e, scene, Check::Bounds, is_outside, description), result);
+    let fault = Fault::new(e, scene, Check::Bounds, is_outside, description);
+    reporter.raise(e, scene, fault, result);
 }

@@ -67,7 +67,7 @@ impl DeferredReport {
 impl Room {
     /// None unless these sites would compile sooner with so many flushes than with a report each.
     pub fn for_sites(sites: &[Site], flush_copies: u32) -> Option<Self> {
-        let slots: u32 = sites.iter().map(|site| VALUES + site.template.words()).sum();
+        let slots: u32 = sites.iter().map(|site| VALUES + site.words()).sum();
         (super::copies_of(sites) / REPORTS_A_FLUSH > flush_copies)
             .then_some(Self { sites: sites.len() as u32, slots: slots.min(MOST_SLOTS) })
     }

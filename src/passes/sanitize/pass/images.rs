@@ -36,7 +36,8 @@ pub fn push_read(e: &mut Emitter, scene: &Scene, reporter: &mut Reporter, instru
         MessageBuilder::default().name(e.shader, &name_of(e, scene, read.image)).text(" is read at ");
     let mut require = |e: &mut Emitter, holds: Id, description: MessageBuilder| {
         let fails = not(e, holds);
-        reporter.raise(e, scene, Fault::new(e, scene, Check::Bounds, fails, description), instruction.result);
+        let fault = Fault::new(e, scene, Check::Bounds, fails, description);
+        reporter.raise(e, scene, fault, instruction.result);
         holds
     };
 

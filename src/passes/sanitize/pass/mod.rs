@@ -23,6 +23,7 @@ mod reporter;
 mod reports;
 mod scene;
 mod short_loops;
+mod spots;
 #[cfg(all(test, feature = "frontend"))]
 mod tests;
 mod undefined;
@@ -32,15 +33,16 @@ mod values;
 use rustc_hash::FxHashSet;
 
 use super::catalog::Site;
-use super::{Catalog, Check, Checks, layout};
+use super::{Allow, Catalog, Check, Checks, Unchecked, layout};
+use crate::Result;
 use crate::diagnostic::ensure;
 use crate::ir::analysis::{CallGraph, Provenance, inlined_copies};
 use crate::ir::emit::Emitter;
 use crate::ir::{Shader, Stage};
+use crate::passes::module_names::ModuleNames;
 use crate::passes::{Context, Progress, Settings};
 use crate::spirv::view::View;
 use crate::spirv::{Id, Instruction};
-use crate::{Diagnostic, Result};
 use deferred::Room;
 use events::Events;
 use flush_points::FlushPoints;
@@ -51,6 +53,7 @@ use report_buffer::ReportBuffer;
 pub use report_buffer::ReportBufferConstants;
 use reporter::Reporter;
 use scene::Scene;
+use spots::{Sources, Spots};
 
 /// A report takes lavapipe tens of milliseconds to compile, and a suspect's bit next to nothing.
 const MOST_REPORTS_AT_FIRST: u32 = 48;
@@ -58,6 +61,9 @@ const MOST_REPORTS_AT_FIRST: u32 = 48;
 #[derive(Clone, Debug, Default)]
 pub struct Sanitize {
     pub checks: Checks,
+    pub policy: Policy,
+    /// What the policy's rules may call the module.
+    pub names: Option<ModuleNames>,
     /// The report buffer's. With none, it is a specialization constant.
     pub address: Option<u64>,
     /// Where modules share a report buffer: this one's number, and that of its first site, which is a multiple
@@ -67,6 +73,20 @@ pub struct Sanitize {
     pub reporting: Reporting,
     /// Whether reports may wait for a flush, where that compiles sooner. Only if every site reports.
     pub may_defer: bool,
+    /// Whether the program itself has turned robust buffer access on.
+    pub is_robust_by_choice: bool,
+}
+
+/// Gives the text of a file that a module names and does not hold.
+pub type ReadSource = fn(&str) -> Option<String>;
+
+/// What the user has decided about findings.
+#[derive(Clone, Debug, Default)]
+pub struct Policy {
+    /// Whether a bad value is a finding at its birth, used or not.
+    pub is_strict: bool,
+    pub allowed: Vec<Allow>,
+    pub read_source: Option<ReadSource>,
 }
 
 /// Which sites report in full. The others only set a bit as suspects, for another run to look into.
@@ -115,21 +135,22 @@ pub fn run(shader: &mut Shader, context: &mut Context) -> Result<Progress> {
         Reporting::FirstRun => Reporting::Every,
         chosen => chosen.clone(),
     };
+    let sources = Sources::read(shader, context.settings)?;
     let is_tentative = asked.reporting == Reporting::FirstRun && reporting != Reporting::Every;
-    let mut checked = Checked::new(shader, context, reporting, None)?;
+    let mut checked = Checked::new(shader, context, &sources, reporting, None)?;
     let sites = checked.sanitized.catalog.sites.len();
     if is_tentative && are_few(&checked.sanitized.catalog.sites) {
-        checked = Checked::new(shader, context, Reporting::Every, None)?;
+        checked = Checked::new(shader, context, &sources, Reporting::Every, None)?;
     }
     if let Some(room) = checked.room_to_defer {
-        checked = Checked::new(shader, context, Reporting::Every, Some(room))?;
+        checked = Checked::new(shader, context, &sources, Reporting::Every, Some(room))?;
     }
     ensure!(
         asked.first_site as usize + sites <= layout::MOST_SITES as usize,
         Limit,
         "the checks are past their limit of 131,072 places"
     );
-    context.products.warnings.append(&mut checked.left_out);
+    context.products.unchecked = checked.left_out;
     if checked.sanitized.catalog.is_empty() {
         return Ok(false);
     }
@@ -143,7 +164,7 @@ pub fn run(shader: &mut Shader, context: &mut Context) -> Result<Progress> {
 struct Checked {
     shader: Shader,
     sanitized: Sanitized,
-    left_out: Vec<Diagnostic>,
+    left_out: Vec<Unchecked>,
     short_loop_blocks: FxHashSet<Id>,
     /// What its reports would need, if they are better deferred.
     room_to_defer: Option<Room>,
@@ -153,6 +174,7 @@ impl Checked {
     fn new(
         original: &Shader,
         context: &mut Context,
+        sources: &Sources,
         reporting: Reporting,
         deferred_room: Option<Room>,
     ) -> Result<Self> {
@@ -162,6 +184,7 @@ impl Checked {
         direct_calls::run(&mut shader, &roots, settings.sanitize.checks)?;
         let live = live_functions(&shader, &roots);
         let copies = inlined_copies(&shader, &roots);
+        let spots = Spots::new(&mut shader, settings, sources, &live, &roots);
         let own_functions = shader.functions.iter().len();
 
         let functions: Vec<_> = live.iter().map(|&index| &shader.functions[index]).collect();
@@ -189,7 +212,7 @@ impl Checked {
                 sweep.locals.mend_calls(&mut shader, index)?;
                 continue;
             }
-            let mut scene = Scene::new(&shader, index, &provenance, settings);
+            let mut scene = Scene::new(&shader, index, &provenance, &spots, settings);
             let id = shader.functions[index].id();
             scene.copies = copies.get(&id).copied().unwrap_or(1);
             let labels: Vec<Id> = shader.functions[index].blocks.iter().map(|block| block.label).collect();
@@ -224,11 +247,9 @@ impl Checked {
             );
         }
 
-        context.products.has_naga_clamps |= sweep.reporter.has_met_naga_clamps;
-        let (sites, mut left_out) = sweep.reporter.finish();
+        let (sites, left_out) = sweep.reporter.finish();
         let room_to_defer = flush_points.and_then(|points| Room::for_sites(&sites, points.copies));
         let (events, spaces) = sweep.events.finish();
-        left_out.iter_mut().for_each(|warning| warning.message.insert_str(0, "not checked: "));
         let Sanitize { checks, first_site, .. } = settings.sanitize;
         let is_of_pixels = entries.iter().all(|entry| entry.stage == Some(Stage::Fragment));
         let catalog =
@@ -275,6 +296,7 @@ impl Sweep<'_> {
         if flushes {
             self.reporter.flush(e);
         }
+        scene.spots.note_call(e, &instruction);
         self.push_guarded(e, scene, instruction);
         self.locals.after(e, scene, &self.places, &original);
         self.events.after_choice(e, result);

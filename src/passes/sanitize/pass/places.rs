@@ -103,7 +103,7 @@ impl<'a> CheckedPointers<'a> {
                 let mut place = self.of(chain.base);
                 if let Some(element) = chain.element {
                     if e.types().class_of(chain.base) != Some(StorageClass::PhysicalStorageBuffer) {
-                        reporter.leave_out(e, scene, "pointer arithmetic within a variable");
+                        reporter.leave_out(e, scene, Check::Bounds, "pointer arithmetic within a variable");
                     }
                     place.steps.push(Step { container: Id::NONE, index: element });
                 }
@@ -147,9 +147,15 @@ impl<'a> CheckedPointers<'a> {
         let is_clamped_by_naga = |index: &Instruction| {
             view::Extended::of(index).is_some_and(|call| MathOp::from_u32(call.number) == Some(MathOp::UMin))
         };
-        reporter.has_met_naga_clamps |= is_checked
-            && e.shader.preamble.is_from_naga()
-            && scene.uses.definition(step.index).is_some_and(is_clamped_by_naga);
+        if e.shader.preamble.is_from_naga()
+            && scene.uses.definition(step.index).is_some_and(is_clamped_by_naga)
+        {
+            let text = "the indices that wgpu has already clamped, which `vkprintf run` checks in the WGSL";
+            // In a run, such a `min` is the author's.
+            if self.settings.pipeline.is_none() {
+                reporter.leave_out(e, scene, Check::Bounds, text);
+            }
+        }
         let length = is_checked.then(|| self.length(e, scene, reporter, place, step, chain)).flatten();
         if let Some((length, is_clamped)) = length
             && let Some(is_inside) = test_index(e, scene, step.index, length)
@@ -192,6 +198,7 @@ impl<'a> CheckedPointers<'a> {
                     reporter.leave_out(
                         e,
                         scene,
+                        Check::Bounds,
                         "the bounds of an array whose length the shader cannot ask for",
                     );
                 }
@@ -201,7 +208,12 @@ impl<'a> CheckedPointers<'a> {
             TypeInfo::Array { .. }
                 if scene.uses.definition(place.root).is_some_and(gives_a_variable_pointer) =>
             {
-                reporter.leave_out(e, scene, "the bounds of an array whose length the shader cannot ask for");
+                reporter.leave_out(
+                    e,
+                    scene,
+                    Check::Bounds,
+                    "the bounds of an array whose length the shader cannot ask for",
+                );
                 None
             }
             // It may be empty, which only robust buffer access makes safe.

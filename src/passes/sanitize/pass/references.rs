@@ -201,7 +201,8 @@ impl Located {
             .name(e.shader, &scene.name(e.shader, reach.pointer))
             .text(&format!(" is {verb}"));
         let through_null = subject.clone().text(" through a null reference");
-        reporter.raise(e, scene, Fault::new(e, scene, Check::Bounds, self.is_null, through_null), spoils);
+        let fault = Fault::new(e, scene, Check::Bounds, self.is_null, through_null);
+        reporter.raise(e, scene, fault, spoils);
 
         let is_excused = or(e, is_inside, self.is_null);
         let is_astray = not(e, is_excused);
@@ -210,11 +211,13 @@ impl Located {
         let past_the_end =
             subject.clone().text(" at byte ").value(e.shader, offset).text(", but its buffer has ");
         let past_the_end = past_the_end.counted(e.shader, self.size, "byte");
-        reporter.raise(e, scene, Fault::new(e, scene, Check::Bounds, is_past_the_end, past_the_end), spoils);
+        let fault = Fault::new(e, scene, Check::Bounds, is_past_the_end, past_the_end);
+        reporter.raise(e, scene, fault, spoils);
 
         let (is_elsewhere, elsewhere) =
             (and(e, is_astray, is_far), subject.text(" outside the buffer that its reference is for"));
-        reporter.raise(e, scene, Fault::new(e, scene, Check::Bounds, is_elsewhere, elsewhere), spoils);
+        let fault = Fault::new(e, scene, Check::Bounds, is_elsewhere, elsewhere);
+        reporter.raise(e, scene, fault, spoils);
         is_inside
     }
 }

@@ -14,15 +14,15 @@ use super::reports::ReportHelpers;
 use super::scene::Scene;
 use super::uses::Gate;
 use super::values::{and, booleans, count_of, through};
+use crate::Result;
 use crate::buffer::layout::WORD_BYTES;
 use crate::ir::emit::{Emitter, IntoId};
 use crate::ir::{Shader, variables};
 use crate::passes::Settings;
 use crate::passes::channel::pack;
-use crate::passes::sanitize::catalog::{Site, Spot};
-use crate::passes::sanitize::{Check, layout};
+use crate::passes::sanitize::catalog::{Advice, Site, Spot};
+use crate::passes::sanitize::{Check, Unchecked, layout};
 use crate::spirv::{Id, Op};
-use crate::{Diagnostic, Result};
 
 /// Emits a costlier test, for when a fault is suspected.
 pub type Confirm = Rc<dyn Fn(&mut Emitter) -> Id>;
@@ -41,12 +41,14 @@ pub struct Fault {
     /// For each component of the value, whether it comes to use. None if all may.
     is_used: Option<Id>,
     copies: u32,
+    caller: Option<Id>,
+    advice: Advice,
 }
 
 impl Fault {
     /// Of the instruction at hand.
     pub fn new(
-        e: &Emitter,
+        e: &mut Emitter,
         scene: &Scene,
         check: Check,
         is_suspected: Id,
@@ -62,7 +64,13 @@ impl Fault {
             consumer: None,
             is_used: None,
             copies: scene.copies,
+            caller: scene.caller(e),
+            advice: Advice::default(),
         }
+    }
+
+    pub fn with_note(self, note: Option<&'static str>) -> Self {
+        Self { advice: Advice { note, ..self.advice }, ..self }
     }
 
     pub fn confirmed_by(self, confirm: Confirm) -> Self {
@@ -91,8 +99,7 @@ pub struct Reporter<'a> {
     pub loop_end: Option<Id>,
     /// By that label.
     held: FxHashMap<Id, Vec<Held>>,
-    left_out: Vec<Diagnostic>,
-    pub has_met_naga_clamps: bool,
+    left_out: Vec<Unchecked>,
 }
 
 impl<'a> Reporter<'a> {
@@ -115,7 +122,6 @@ impl<'a> Reporter<'a> {
             loop_end: None,
             held: FxHashMap::default(),
             left_out: Vec::new(),
-            has_met_naga_clamps: false,
         })
     }
 
@@ -141,10 +147,11 @@ impl<'a> Reporter<'a> {
         }
     }
 
-    /// Warns, once a module, of something that a check cannot judge.
-    pub fn leave_out(&mut self, e: &Emitter, scene: &Scene, what: &str) {
-        if self.left_out.iter().all(|told| told.message != what) {
-            self.left_out.push(Diagnostic::new(what).at(scene.spot(e).location));
+    /// Notes something that a check cannot judge, unless the user allows its findings there anyway.
+    pub fn leave_out(&mut self, e: &Emitter, scene: &Scene, check: Check, what: &str) {
+        let spot = scene.spot(e);
+        if scene.checks.contains(check) && !spot.allowed.contains(check) {
+            Unchecked::new(check, what, spot.location).add_to(&mut self.left_out);
         }
     }
 
@@ -152,15 +159,26 @@ impl<'a> Reporter<'a> {
         self.reports.helpers()
     }
 
-    pub fn finish(self) -> (Vec<Site>, Vec<Diagnostic>) {
+    pub fn finish(self) -> (Vec<Site>, Vec<Unchecked>) {
         (self.sites, self.left_out)
     }
 
     fn emit(&mut self, e: &mut Emitter, fault: Fault, gate: Option<&Gate>) {
-        let Fault { check, spot, is_suspected, confirm, description, own_value, consumer, is_used, copies } =
-            fault;
+        let Fault {
+            check,
+            spot,
+            is_suspected,
+            confirm,
+            description,
+            own_value,
+            consumer,
+            is_used,
+            copies,
+            caller,
+            advice,
+        } = fault;
         let own_number = self.sites.len() as u32;
-        self.sites.push(Site { check, spot, template: description.template, copies });
+        self.sites.push(Site { check, spot, template: description.template, copies, advice });
         let where_it_counts = |e: &mut Emitter, holds: Id| {
             let holds = is_used.map_or(holds, |is_used| and(e, holds, is_used));
             through(e, holds, gate)
@@ -194,7 +212,7 @@ impl<'a> Reporter<'a> {
         }
         let site = self.settings.sanitize.first_site + own_number;
         let pack_values = |e: &mut Emitter| {
-            let mut words: Vec<Id> = Vec::new();
+            let mut words = Vec::from_iter(caller);
             description.values.iter().for_each(|&value| pack::pack_value(e, value, &mut words));
             words
         };

@@ -2,8 +2,8 @@
 
 use std::rc::Rc;
 
+use super::spots::Spots;
 use super::uses::Uses;
-use crate::Location;
 use crate::ir::Shader;
 use crate::ir::analysis::Provenance;
 use crate::ir::emit::Emitter;
@@ -25,13 +25,21 @@ pub struct Scene<'a> {
     /// The pointers that the function compares and swaps through.
     pub swapped: Vec<Id>,
     debug_sets: Vec<Id>,
-    settings: &'a Settings,
+    pub settings: &'a Settings,
+    pub spots: &'a Spots<'a>,
+    pub function_id: Id,
     /// The instruction's opcode, and its result or else its first operand.
-    current: Option<(Opcode, Id, bool)>,
+    current: (Opcode, Id, bool),
 }
 
 impl<'a> Scene<'a> {
-    pub fn new(shader: &Shader, index: usize, provenance: &'a Provenance, settings: &'a Settings) -> Self {
+    pub fn new(
+        shader: &Shader,
+        index: usize,
+        provenance: &'a Provenance,
+        spots: &'a Spots<'a>,
+        settings: &'a Settings,
+    ) -> Self {
         let function = &shader.functions[index];
         let swaps = function
             .instructions()
@@ -47,14 +55,16 @@ impl<'a> Scene<'a> {
             swapped: swaps.map(|swap| swap.pointer).collect(),
             debug_sets: shader.globals.debug_sets(),
             settings,
-            current: None,
+            spots,
+            function_id: function.id(),
+            current: (Op::Nop.into(), Id::NONE, false),
         }
     }
 
     pub fn enter(&mut self, instruction: &Instruction) {
         let is_result = instruction.result.is_some();
         let id = if is_result { instruction.result } else { instruction.ids().next().unwrap_or_default() };
-        self.current = Some((instruction.opcode, id, is_result));
+        self.current = (instruction.opcode, id, is_result);
     }
 
     pub fn is_for_tools(&self, instruction: &Instruction) -> bool {
@@ -63,16 +73,16 @@ impl<'a> Scene<'a> {
 
     /// Where the instruction at hand stands.
     pub fn spot(&self, e: &Emitter) -> Spot {
-        if let Some(location) = e.line.location(e.shader) {
-            return Spot { location: Some(location), instruction: None };
-        }
-        let within = self.function.as_ref().map(|name| format!(" in `{name}`")).unwrap_or_default();
-        let instruction = self.current.map(|(opcode, id, is_result)| match is_result {
-            true => format!("{id} = {opcode}{within}"),
-            false => format!("{opcode} {id}{within}"),
-        });
-        let of_module = |file: &String| Location { file: file.clone(), line: 0 };
-        Spot { location: self.settings.fallback_file.as_ref().map(of_module), instruction }
+        let (opcode, id, is_result) = self.current;
+        self.spots.at(e, self.function_id, id, || {
+            let within = self.function.as_ref().map(|name| format!(" in `{name}`")).unwrap_or_default();
+            if is_result { format!("{id} = {opcode}{within}") } else { format!("{opcode} {id}{within}") }
+        })
+    }
+
+    /// The number of the current call, if the function has callers on several lines.
+    pub fn caller(&self, e: &mut Emitter) -> Option<Id> {
+        self.spots.caller(e, self.function_id)
     }
 
     pub fn name(&self, shader: &Shader, pointer: Id) -> PlaceName {

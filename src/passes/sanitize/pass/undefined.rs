@@ -41,7 +41,8 @@ pub fn push(
     }
     for (holds, why) in causes {
         let description = formula.description(e.shader).text(" is undefined: ").text(&why);
-        reporter.raise(e, scene, Fault::new(e, scene, Check::Undefined, holds, description), formula.result);
+        let fault = Fault::new(e, scene, Check::Undefined, holds, description);
+        reporter.raise(e, scene, fault, formula.result);
     }
     is_undefined
 }

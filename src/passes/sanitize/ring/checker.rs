@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 use crate::Diagnostic;
 use crate::passes::sanitize::pass::Sanitize;
 use crate::passes::sanitize::reports::Reports;
-use crate::passes::sanitize::{Catalog, Findings, Verdict};
+use crate::passes::sanitize::{Catalog, Findings, Unchecked, Verdict};
 
 /// A module's hash, the place of the replacement that stands for it, and its device's shared memory. Its catalog
 /// depends on each.
@@ -29,7 +29,9 @@ struct Catalogs {
 #[derive(Default)]
 struct Collected {
     findings: Findings,
-    warnings: Vec<Diagnostic>,
+    unchecked: Vec<Unchecked>,
+    /// Those of `unchecked` that are yet to be told.
+    untold: Vec<Diagnostic>,
     gaps: Vec<Diagnostic>,
 }
 
@@ -68,8 +70,17 @@ impl Checker {
         add_once(&mut lock(&self.found).gaps, gap);
     }
 
-    pub fn note_warning(&self, warning: Diagnostic) {
-        add_once(&mut lock(&self.found).warnings, warning);
+    /// Each cause is kept once, whatever the module.
+    pub fn leave_out(&self, unchecked: Unchecked) {
+        let found = &mut *lock(&self.found);
+        if unchecked.add_to(&mut found.unchecked) {
+            found.untold.push(unchecked.warning());
+        }
+    }
+
+    /// A warning for each thing that has been left out since the last call.
+    pub fn take_warnings(&self) -> Vec<Diagnostic> {
+        std::mem::take(&mut lock(&self.found).untold)
     }
 
     /// Adds what the sites of every module have reported, and says whether each record found room.
@@ -88,7 +99,7 @@ impl Checker {
     }
 
     pub fn finish(&self) -> Verdict {
-        let Collected { findings, warnings, gaps } = std::mem::take(&mut *lock(&self.found));
-        Verdict { findings: findings.finish(), warnings, gaps }
+        let Collected { findings, unchecked, gaps, .. } = std::mem::take(&mut *lock(&self.found));
+        Verdict::new(findings.finish(), unchecked, gaps)
     }
 }

@@ -86,7 +86,7 @@ impl<'a> Workgroups<'a> {
             detector
                 .add_to(&mut self.findings)
                 .into_iter()
-                .for_each(|warning| self.checker.note_warning(warning));
+                .for_each(|unchecked| self.checker.leave_out(unchecked));
             self.has_cut_groups |= detector.cut_groups() > 0;
         }
         self.findings.command_word = None;

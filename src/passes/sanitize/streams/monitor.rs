@@ -7,6 +7,7 @@ use super::grid::Grid;
 use crate::Diagnostic;
 use crate::buffer::layout::WORD_BYTES;
 use crate::diagnostic::counted;
+use crate::passes::sanitize::Unchecked;
 use crate::passes::sanitize::layout::index_of;
 use crate::passes::sanitize::{Catalog, Findings, Group, RaceDetector, layout};
 
@@ -70,12 +71,12 @@ impl StreamMonitor {
 
     /// Adds the findings of the pass that has just run, and gives what could not be analyzed. The next
     /// step is analyzed on its own.
-    pub fn conclude(&mut self, findings: &mut Findings) -> Vec<Diagnostic> {
-        let warnings = self.detector.add_to(findings);
+    pub fn conclude(&mut self, findings: &mut Findings) -> Vec<Unchecked> {
+        let unchecked = self.detector.add_to(findings);
         self.cut_groups += self.detector.cut_groups();
         self.is_out_of_room |= self.detector.is_out_of_room();
         self.detector.start_again();
-        warnings
+        unchecked
     }
 
     /// Forgets all but how much room the streams need.

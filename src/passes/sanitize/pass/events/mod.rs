@@ -111,13 +111,14 @@ impl<'a> Events<'a> {
             reporter.leave_out(
                 e,
                 scene,
+                Check::Race,
                 "races and unwritten reads, where memory is reached in a way that cannot be followed",
             );
         }
         let writes_a_busy_image = instruction.op() == Op::ImageWrite
             && instruction.ids().any(|id| self.spaces.busy_images.contains(&id));
         if writes_a_busy_image && scene.checks.contains(Check::Race) {
-            reporter.leave_out(e, scene, "races in images");
+            reporter.leave_out(e, scene, Check::Race, "races in images");
         }
         match (scope_of_barrier(e.shader, instruction), self.subgroup) {
             (Some(Scope::Workgroup), _) => {
@@ -169,6 +170,7 @@ impl<'a> Events<'a> {
             reporter.leave_out(
                 e,
                 scene,
+                Check::Uninit,
                 "whether shared memory is written, where a later select may drop what is read",
             );
         }
@@ -250,7 +252,7 @@ impl<'a> Events<'a> {
     }
 
     fn tell_of_gap(&self, e: &Emitter, scene: &Scene, reporter: &mut Reporter) {
-        self.gap.into_iter().for_each(|gap| reporter.leave_out(e, scene, gap));
+        self.gap.into_iter().for_each(|gap| reporter.leave_out(e, scene, Check::Race, gap));
     }
 
     /// Gives its head.

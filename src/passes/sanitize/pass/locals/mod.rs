@@ -134,6 +134,7 @@ impl Locals {
             reporter.leave_out(
                 e,
                 scene,
+                crate::passes::sanitize::Check::Uninit,
                 "whether a variable is written, where it is used in a way that cannot be followed",
             );
         }

@@ -61,12 +61,8 @@ impl Locals {
                 true => " is read before all of it has been written",
                 false => " is read, but nothing has written it",
             });
-        reporter.raise(
-            e,
-            scene,
-            Fault::new(e, scene, Check::Uninit, is_at_fault, description),
-            instruction.result,
-        );
+        let fault = Fault::new(e, scene, Check::Uninit, is_at_fault, description);
+        reporter.raise(e, scene, fault, instruction.result);
     }
 
     fn subject(&self, e: &Emitter, scene: &Scene, value: Id) -> MessageBuilder {

@@ -2,9 +2,8 @@
 
 use std::collections::BTreeSet;
 
-use super::notices::StageNames;
 use crate::ir::Shader;
-use crate::passes::matches_pattern;
+use crate::passes::trace::pattern::matches as matches_pattern;
 use crate::spirv::view::{self, DebugInfo};
 use crate::spirv::{Id, Instruction};
 
@@ -20,8 +19,8 @@ pub fn spell_hash(hash: u64) -> String {
     format!("{hash:016x}")
 }
 
-#[derive(Clone)]
-pub struct Names {
+#[derive(Clone, Debug)]
+pub struct ModuleNames {
     pub hash: String,
     /// The main one first, where the module says which that is.
     files: Vec<String>,
@@ -30,7 +29,7 @@ pub struct Names {
     given: Vec<String>,
 }
 
-impl Names {
+impl ModuleNames {
     /// For a module that cannot be read.
     pub fn of_hash(hash: String) -> Self {
         Self { hash, files: Vec::new(), entries: Vec::new(), given: Vec::new() }
@@ -58,8 +57,15 @@ impl Names {
         }
     }
 
-    pub fn in_stage(&self, stage: &StageNames) -> Self {
-        Self { given: stage.module.iter().chain(&stage.pipeline).cloned().collect(), ..self.clone() }
+    /// For a shader that was read from a file, which it also goes by.
+    pub fn of_loaded(shader: &Shader) -> Self {
+        let mut names = Self::of(shader, spell_hash(hash_of(bytemuck::cast_slice(&shader.to_words()))));
+        names.files.extend(shader.name.clone());
+        names
+    }
+
+    pub fn with_given(&self, given: impl IntoIterator<Item = String>) -> Self {
+        Self { given: given.into_iter().collect(), ..self.clone() }
     }
 
     pub fn file(&self) -> Option<&str> {
@@ -79,19 +85,25 @@ impl Names {
             .chain(self.files.is_empty().then_some(&self.hash))
     }
 
-    /// A file matches where one path is an end of the other, and a hash by its start or its saved file.
+    /// A hash matches by its start, or by its saved file.
     pub fn match_pattern(&self, pattern: &str) -> bool {
-        let is_file = |file: &String| {
-            ends_of(file).any(|end| matches_pattern(without_dots(pattern), end))
-                || ends_of(pattern).any(|end| end == without_dots(file))
-        };
         let lowercase = pattern.to_ascii_lowercase();
         let saved_file = lowercase.strip_suffix(".spv").and_then(|path| path.rsplit('/').next());
         let as_hash = saved_file.unwrap_or(&lowercase).trim_end_matches('*');
-        self.files.iter().any(is_file)
+        self.match_a_file(pattern)
             || self.entries.iter().chain(&self.given).any(|name| matches_pattern(pattern, name))
             || (as_hash.len() >= SHORTEST_HASH_PREFIX && self.hash.starts_with(as_hash))
     }
+
+    pub fn match_a_file(&self, pattern: &str) -> bool {
+        self.files.iter().any(|file| matches_file(pattern, file))
+    }
+}
+
+/// Where one path is an end of the other.
+pub fn matches_file(pattern: &str, file: &str) -> bool {
+    ends_of(file).any(|end| matches_pattern(without_dots(pattern), end))
+        || ends_of(pattern).any(|end| end == without_dots(file))
 }
 
 /// The whole path, and what follows each of its separators.
@@ -105,11 +117,11 @@ fn without_dots(path: &str) -> &str {
 
 #[cfg(test)]
 mod tests {
-    use super::Names;
+    use super::ModuleNames;
 
     #[test]
     fn a_hash_is_not_matched_by_chance() {
-        let names = Names::of_hash("b1ade5c0ffee0123".to_owned());
+        let names = ModuleNames::of_hash("b1ade5c0ffee0123".to_owned());
         assert!(["b1ade5", "B1ADE5C*", "b1ade5c0ffee0123.spv"].iter().all(|one| names.match_pattern(one)));
         assert!(["kept/b1ade5c0ffee0123.spv", "B1ADE5.SPV"].iter().all(|one| names.match_pattern(one)));
         assert!(!["b*", "*3", "b1ade", "b1ade*"].iter().any(|one| names.match_pattern(one)));
@@ -117,7 +129,10 @@ mod tests {
 
     #[test]
     fn a_file_is_matched_from_any_folder() {
-        let names = Names { files: vec!["../post/blur.comp".to_owned()], ..Names::of_hash(String::new()) };
+        let names = ModuleNames {
+            files: vec!["../post/blur.comp".to_owned()],
+            ..ModuleNames::of_hash(String::new())
+        };
         for pattern in ["blur.comp", "./blur.comp", "post/*", "/home/game/post/blur.comp"] {
             assert!(names.match_pattern(pattern), "{pattern}");
         }

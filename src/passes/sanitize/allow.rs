@@ -1,0 +1,191 @@
+//! The findings that a user has allowed: by a comment in the shader, or by a rule from outside it.
+
+use std::collections::BTreeMap;
+use std::str::FromStr;
+
+use rustc_hash::FxHashMap;
+
+use super::catalog::Spot;
+use super::{Check, Checks};
+use crate::diagnostic::{ensure, error};
+use crate::passes::module_names::{ModuleNames, matches_file};
+use crate::{Error, Location, Result};
+
+const MARKER: &str = "vkprintf:";
+const RULE_FORM: &str = "write CHECK:SHADER, CHECK:SHADER:LINE or CHECK:SHADER:%ID, as each finding shows";
+const COMMENT_FORM: &str = "write it as `// vkprintf: allow(nan, race)`";
+
+/// Lets findings pass in code that cannot be edited. [`str::parse`] takes `CHECK:SHADER[:PLACE]`, where the place
+/// is a line or `%ID`.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Allow {
+    checks: Checks,
+    shader: String,
+    place: Option<Place>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Place {
+    Line(u32),
+    Id(u32),
+}
+
+impl FromStr for Allow {
+    type Err = Error;
+
+    fn from_str(text: &str) -> Result<Self> {
+        let malformed = |what: &str| error!(Usage, "`{text}` {what}").help(RULE_FORM);
+        let (checks, rest) = text.split_once(':').ok_or_else(|| malformed("names no shader"))?;
+        let (shader, last) = rest.rsplit_once(':').unwrap_or((rest, ""));
+        let place = match last.trim().strip_prefix('%') {
+            Some(id) => Some(Place::Id(id.parse().map_err(|_| malformed("has no number after `%`"))?)),
+            None => last.trim().parse().ok().map(Place::Line),
+        };
+        // A shader's name may have a colon of its own.
+        let shader = if place.is_some() { shader } else { rest }.trim();
+        if shader.is_empty() {
+            return Err(malformed("names no shader"));
+        }
+        Ok(Self { checks: checks.parse()?, shader: shader.to_owned(), place })
+    }
+}
+
+impl Allow {
+    /// The rules of a file that has one on each line. `#` starts a comment, at a line's start or after a space.
+    #[cfg(feature = "cli")]
+    pub(crate) fn read_list(file: &str, text: &str) -> Result<Vec<Self>> {
+        let mut rules: Vec<Self> = Vec::new();
+        for (line, number) in text.lines().zip(1..) {
+            let is_comment = |&at: &usize| line[..at].chars().next_back().is_none_or(char::is_whitespace);
+            let end = line.match_indices('#').map(|(at, _)| at).find(is_comment).unwrap_or(line.len());
+            let rule = line[..end].trim();
+            if !rule.is_empty() {
+                let within = |error: Error| error.within(format_args!("{file}:{number}"));
+                rules.push(rule.parse().map_err(within)?);
+            }
+        }
+        Ok(rules)
+    }
+
+    /// Those that it allows at a spot of a module.
+    pub(crate) fn checks_at(&self, names: &ModuleNames, spot: &Spot) -> Checks {
+        let is_at_its_place = match (self.place, &spot.location) {
+            (None, _) => true,
+            (Some(Place::Id(id)), _) => id == spot.id,
+            // Where the rule names one file of several, the line is of that file.
+            (Some(Place::Line(line)), Some(at)) => {
+                at.line == line && (matches_file(&self.shader, &at.file) || !names.match_a_file(&self.shader))
+            }
+            (Some(Place::Line(_)), None) => false,
+        };
+        if is_at_its_place && names.match_pattern(&self.shader) { self.checks } else { Checks::default() }
+    }
+}
+
+/// The checks that comments allow, by file and line.
+#[derive(Default)]
+pub struct AllowComments(FxHashMap<Location, Checks>);
+
+impl AllowComments {
+    /// `sources` has each file's text by its name.
+    pub fn read(sources: &BTreeMap<String, String>) -> Result<Self> {
+        let mut comments = Self::default();
+        for (file, text) in sources.iter().filter(|(_, text)| text.to_ascii_lowercase().contains(MARKER)) {
+            // What comments that stand alone allow in the next line of code.
+            let mut from_above = Checks::default();
+            for (line, number) in text.lines().zip(1..) {
+                let location = Location { file: file.clone(), line: number };
+                let (code, comment) = split_at_comment(line);
+                let own = checks_in(comment).map_err(|error| error.at(Some(location.clone())))?;
+                from_above = from_above.union(own);
+                if has_code(code, comment) && !from_above.is_empty() {
+                    comments.0.insert(location, std::mem::take(&mut from_above));
+                }
+            }
+        }
+        Ok(comments)
+    }
+
+    pub fn at(&self, location: &Location) -> Checks {
+        self.0.get(location).copied().unwrap_or_default()
+    }
+}
+
+/// The second part starts with `//` or `/*`, or is empty.
+fn split_at_comment(line: &str) -> (&str, &str) {
+    let starts_one = |&at: &usize| {
+        let is_in_a_string = line[..at].replace("\\\"", "").matches('"').count() % 2 == 1;
+        line[at + 1..].starts_with(['/', '*']) && !is_in_a_string
+    };
+    line.split_at(line.match_indices('/').map(|(at, _)| at).find(starts_one).unwrap_or(line.len()))
+}
+
+fn has_code(before_comment: &str, comment: &str) -> bool {
+    let after_comment = comment.strip_prefix("/*").and_then(|inside| inside.split_once("*/"));
+    !before_comment.trim().is_empty()
+        || after_comment.is_some_and(|(_, rest)| {
+            let (code, comment) = split_at_comment(rest);
+            has_code(code, comment)
+        })
+}
+
+fn checks_in(comment: &str) -> Result<Checks> {
+    let mut checks = Checks::default();
+    for after_marker in comment.to_ascii_lowercase().split(MARKER).skip(1) {
+        let Some(arguments) = after_marker.trim_start().strip_prefix("allow") else { continue };
+        let list = arguments.trim_start().strip_prefix('(').and_then(|open| open.split_once(')'));
+        let names = list.map_or("", |(names, _)| names.trim());
+        ensure!(!names.is_empty(), Usage, "this `allow` names no check; {COMMENT_FORM}");
+        checks = checks.union(names.parse()?);
+    }
+    Ok(checks)
+}
+
+/// The rule that allows one finding. `shader` stands for a module with no lines.
+pub fn rule_for(check: Check, spot: &Spot, shader: Option<&str>) -> String {
+    let line = spot.location.as_ref().filter(|at| at.line != 0);
+    let shader = shader.or(line.map(|at| at.file.as_str())).unwrap_or(&spot.module);
+    match line {
+        Some(at) => format!("{check}:{shader}:{}", at.line),
+        None => format!("{check}:{shader}:%{}", spot.id),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn allowed_lines(text: &str) -> Result<Vec<(u32, String)>> {
+        let comments = AllowComments::read(&BTreeMap::from([("a".to_owned(), text.to_owned())]))?;
+        let mut lines =
+            Vec::from_iter(comments.0.iter().map(|(at, checks)| (at.line, format!("{checks:?}"))));
+        lines.sort();
+        Ok(lines)
+    }
+
+    #[test]
+    fn a_comment_is_for_its_own_line_or_else_for_the_next_line_of_code() {
+        let text = "a; // vkprintf: allow(nan)\nb;\n  //VKPRINTF:Allow ( Race,uninit ) why\n// more\n\nc;\nd;\n\
+                    /* vkprintf: allow(bounds) */ e;\nf(\"// vkprintf: allow(x)\"); // vkprintf: a tool";
+        let expected = [(1, "{Nan}"), (6, "{Uninit, Race}"), (8, "{Bounds}")];
+        assert_eq!(allowed_lines(text).unwrap(), expected.map(|(line, checks)| (line, checks.to_owned())));
+    }
+
+    #[test]
+    fn a_comment_that_names_no_known_check_is_an_error_at_its_line() {
+        for comment in ["allow(nans)", "allow()", "allow nan", "allow(nan", "allowed(nan)"] {
+            let error = allowed_lines(&format!("a;\nb; // vkprintf: {comment}")).unwrap_err();
+            assert_eq!(error.diagnostic().location.as_ref().map(|at| at.line), Some(2), "{comment}");
+        }
+    }
+
+    #[test]
+    fn a_rule_ends_in_a_place_only_if_that_is_a_number() {
+        let parts = |text: &str| text.parse::<Allow>().map(|rule| (rule.shader, rule.place)).ok();
+        assert_eq!(parts("nan:a.comp:12"), Some(("a.comp".into(), Some(Place::Line(12)))));
+        assert_eq!(parts("NaN,race: c702d5 :%7"), Some(("c702d5".into(), Some(Place::Id(7)))));
+        assert_eq!(parts("nan:C:\\a.hlsl"), Some(("C:\\a.hlsl".into(), None)));
+        assert_eq!(parts("nan:123456"), Some(("123456".into(), None)));
+        assert_eq!(["nan", "nan:", "nan::3", "nan:a:%", "nans:a"].map(parts), [const { None }; 5]);
+    }
+}
