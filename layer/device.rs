@@ -344,6 +344,7 @@ unsafe fn target(
         has_vertex_stores: physical.features.vertex_pipeline_stores_and_atomics != vk::FALSE,
         has_fragment_stores: physical.features.fragment_stores_and_atomics != vk::FALSE,
         has_device_scope: request.has_device_scope,
+        ballot_stages: physical.ballot_stages.as_raw(),
         core_features: request.core_features(),
         has_aborts: physical.has(newer::SHADER_ABORT),
         command_word: word.map(CommandWord::offset),

@@ -24,6 +24,8 @@ pub struct Physical {
     pub properties: vk::PhysicalDeviceProperties,
     /// Zeros before Vulkan 1.2.
     pub driver: vk::PhysicalDeviceDriverProperties<'static>,
+    /// None before Vulkan 1.2.
+    pub ballot_stages: vk::ShaderStageFlags,
     pub memory: vk::PhysicalDeviceMemoryProperties,
     pub features: vk::PhysicalDeviceFeatures,
     pub extensions: Vec<CString>,
@@ -35,8 +37,10 @@ impl Physical {
     pub unsafe fn new(instance: &Instance, handle: vk::PhysicalDevice) -> Self {
         let properties = instance.below.get_physical_device_properties(handle);
         let mut driver = vk::PhysicalDeviceDriverProperties::default();
+        let mut subgroups = vk::PhysicalDeviceSubgroupProperties::default();
         if properties.api_version >= vk::API_VERSION_1_2 {
-            let mut all = vk::PhysicalDeviceProperties2::default().push_next(&mut driver);
+            let mut all =
+                vk::PhysicalDeviceProperties2::default().push_next(&mut driver).push_next(&mut subgroups);
             instance.below.get_physical_device_properties2(handle, &mut all);
         }
         let extensions = instance.extensions(handle);
@@ -55,6 +59,10 @@ impl Physical {
             handle,
             properties,
             driver,
+            ballot_stages: match subgroups.supported_operations.contains(vk::SubgroupFeatureFlags::BALLOT) {
+                true => subgroups.supported_stages,
+                false => vk::ShaderStageFlags::empty(),
+            },
             memory: instance.below.get_physical_device_memory_properties(handle),
             features: instance.below.get_physical_device_features(handle),
             extensions,

@@ -28,6 +28,8 @@ struct FindingLine<'a> {
     #[serde(skip_serializing_if = "Option::is_none")]
     other: Option<AccessFields<'a>>,
     #[serde(skip_serializing_if = "Option::is_none")]
+    reached: Option<ReachedFields<'a>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
     function: Option<&'a str>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     callers: Vec<LineFields<'a>>,
@@ -36,6 +38,15 @@ struct FindingLine<'a> {
     #[serde(skip_serializing_if = "Option::is_none")]
     help: Option<&'a str>,
     allow: &'a str,
+}
+
+#[derive(Serialize)]
+struct ReachedFields<'a> {
+    what: &'a str,
+    file: Option<&'a str>,
+    line: Option<u32>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    instruction: Option<&'a str>,
 }
 
 #[derive(Serialize)]
@@ -83,6 +94,11 @@ fn fields<'a>(finding: &'a Finding, rule: &'a str) -> FindingLine<'a> {
         count: finding.count,
         other: other
             .map(|other| AccessFields::new(&other.location, other.invocation, &other.spot.instruction)),
+        reached: finding.reached.as_ref().map(|reached| {
+            let AccessFields { file, line, instruction, .. } =
+                AccessFields::new(&reached.location, finding.invocation, &reached.spot.instruction);
+            ReachedFields { what: reached.what, file, line, instruction }
+        }),
         function: finding.function.as_deref(),
         callers: finding.callers.iter().map(|at| LineFields { file: &at.file, line: at.line }).collect(),
         note: finding.note.as_deref(),
@@ -133,6 +149,9 @@ pub fn describe(finding: &Finding, after_count: &str) -> (Diagnostic, Vec<String
     notes.push(format!("in {}{stage}{step_and_pass}; {times}{after_count}", id(access.invocation)));
     notes.extend(
         other.map(|other| format!("the other access is at {}, in {}", other.place(), id(other.invocation))),
+    );
+    notes.extend(
+        finding.reached.iter().map(|one| format!("it reaches {} at {}", one.what, one.spot.describe())),
     );
     notes.extend(describe_helper(finding).into_iter().chain(finding.note.clone()));
     (

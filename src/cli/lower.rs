@@ -77,7 +77,13 @@ pub fn print(args: &PrintArgs) -> Result<Exit> {
     let (policy, names) =
         (args.checks.policy.read(args.checks.sanitize)?, Some(ModuleNames::of_loaded(shader.get())));
     let settings = Settings {
-        sanitize: Sanitize { checks, policy, names, ..Sanitize::default() },
+        sanitize: Sanitize {
+            checks,
+            policy,
+            names,
+            stages_with_ballots: vec![crate::ir::Stage::Compute, crate::ir::Stage::Fragment],
+            ..Sanitize::default()
+        },
         ..options.settings()?
     };
     let last = if args.lowered { Phase::Lower } else { Phase::Lift };

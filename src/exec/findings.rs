@@ -135,6 +135,10 @@ impl<'a> DeviceChecks<'a> {
 
     fn tell(&mut self, findings: Vec<Finding>, commands: &Commands) {
         for finding in findings {
+            if let Some(unchecked) = finding.as_unchecked() {
+                (!finding.is_allowed()).then(|| self.session.modules.checker.leave_out(unchecked));
+                continue;
+            }
             let command = finding.command_word.and_then(|word| commands.find(word));
             if matches!(finding.check, Check::Bounds | Check::Undefined) {
                 // A command that is no longer known was seen here when it was.

@@ -301,6 +301,7 @@ impl Modules {
                 checks: self.options.checks,
                 address: Some(target.address.wrapping_add(size.into())),
                 may_defer: true,
+                stages_with_ballots: Stage::all_in(target.ballot_stages),
                 policy: self.options.policy.clone(),
                 is_robust_by_choice: target.core_features & ROBUST_BUFFER_ACCESS != 0,
                 ..Sanitize::default()

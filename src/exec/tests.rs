@@ -20,6 +20,7 @@ use crate::vulkan::codec::Codec;
 
 const CAPACITY: u32 = 1024;
 const TARGET: DeviceFacts = DeviceFacts {
+    ballot_stages: 0,
     driver_id: 0,
     driver_info: [0; 32],
     address: 1 << 32,

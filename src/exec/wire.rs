@@ -122,6 +122,8 @@ encoded! {
         /// Whether the driver itself would take an abort.
         pub has_aborts: bool,
         pub has_device_scope: bool,
+        /// The flags of the stages that have subgroup ballots.
+        pub ballot_stages: u32,
         /// A bit for each member of `VkPhysicalDeviceFeatures` that is on.
         pub core_features: u64,
         /// The offset of the push constant that names a shader's command, if the device can have one.

@@ -1,6 +1,7 @@
 //! What must be known of HLSL source before a compiler is called, such as a function's stage.
 
 use crate::ir::Stage;
+use crate::text::code_of;
 
 /// The top level of a file, as far as it can be read with no preprocessor.
 #[derive(Default)]
@@ -21,23 +22,6 @@ struct Function {
 
 fn words(text: &str) -> impl DoubleEndedIterator<Item = &str> {
     text.split(|c: char| !c.is_alphanumeric() && c != '_').filter(|word| !word.is_empty())
-}
-
-/// Less comments, strings and directives. Each line keeps its number.
-pub fn code_of(text: &str) -> String {
-    let (mut code, mut rest) = (String::new(), text);
-    while let Some(start) = rest.find(['/', '"', '#']) {
-        let (before, from) = rest.split_at(start);
-        let skipped = [("//", "\n"), ("/*", "*/"), ("\"", "\""), ("#", "\n"), ("/", "")]
-            .into_iter()
-            .find_map(|(opener, closer)| {
-                Some(from.strip_prefix(opener)?.split_once(closer).map_or("", |(_, after)| after))
-            });
-        rest = skipped.unwrap_or_default();
-        code.extend([before, " "]);
-        code.extend(from[..from.len() - rest.len()].matches('\n'));
-    }
-    code + rest
 }
 
 /// For the name of a scalar, a vector or a matrix, what follows its scalar: nothing, `3` or `2x3`.

@@ -31,6 +31,8 @@ pub struct Adapter {
     pub limits: vk::PhysicalDeviceLimits,
     pub largest_allocation: u64,
     pub subgroups: Subgroups,
+    /// The flags of the stages that have subgroup ballots.
+    pub ballot_stages: u32,
     pub quirks: Quirks,
     /// Its PCI ids, or Khronos's stand-ins for them.
     pub vendor_and_model: (u32, u32),
@@ -104,6 +106,11 @@ impl Adapter {
             limits: core.limits,
             largest_allocation: v11.max_memory_allocation_size,
             subgroups: Subgroups::new(v11.subgroup_size, size_control, quirks),
+            ballot_stages: match v11.subgroup_supported_operations.contains(vk::SubgroupFeatureFlags::BALLOT)
+            {
+                true => v11.subgroup_supported_stages.as_raw(),
+                false => 0,
+            },
             quirks,
             vendor_and_model: (core.vendor_id, core.device_id),
             // SAFETY: `raw` belongs to the instance.

@@ -3,7 +3,7 @@
 use rustc_hash::FxHashSet;
 
 use super::emit::{Emitter, IntoId};
-use super::{EntryPoint, Shader};
+use super::{EntryPoint, Shader, Stage};
 use crate::Result;
 use crate::diagnostic::error;
 use crate::format::Scalar;
@@ -121,6 +121,10 @@ pub fn builtin(shader: &mut Shader, entry: &EntryPoint, builtin: BuiltIn, class:
     }
     let variable = shader.declare().variable(class, ty, None);
     shader.annotations.decorate(variable, Decoration::BuiltIn, &[builtin as u32]);
+    let is_an_integer = shader.types().shape(ty).is_some_and(|(scalar, _)| !scalar.is_float() && scalar != Scalar::Bool);
+    if is_an_integer && class == StorageClass::Input && entry.stage == Some(Stage::Fragment) {
+        shader.annotations.decorate(variable, Decoration::Flat, &[]);
+    }
     shader.annotations.set_name(variable, &format!("{builtin:?}"));
     expose(shader, entry, variable);
     variable

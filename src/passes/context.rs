@@ -127,6 +127,28 @@ pub struct KnownPipeline {
     /// These two are for a program's command: its first workgroup, and the buffers that its references lead into.
     pub first_group: [u32; 3],
     pub addressed_buffers: u32,
+    /// The rest is for the checks. This is its invocations along each axis.
+    pub grid: [u64; 3],
+    /// By location: a bit for each component that the attachment takes.
+    pub colour_masks: Vec<u32>,
+    /// By the variable of storage images that all have one format.
+    pub texel_formats: FxHashMap<Id, TexelFormat>,
+    /// By the variable of each binding whose memory another has too. None if it is not known where the two meet.
+    pub aliases: FxHashMap<Id, Option<Alias>>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct TexelFormat {
+    pub channels: u32,
+    /// Whether they are floats of at most 16 bits.
+    pub has_small_floats: bool,
+}
+
+/// Where a binding starts in a buffer or an image.
+#[derive(Clone, Copy, Debug)]
+pub struct Alias {
+    pub memory: u32,
+    pub offset: u32,
 }
 
 #[cfg(all(test, feature = "frontend"))]
@@ -143,6 +165,10 @@ impl KnownPipeline {
             claims_of_an_instance: Some(0),
             first_group: [0; 3],
             addressed_buffers: 0,
+            grid: [1; 3],
+            colour_masks: Vec::new(),
+            texel_formats: FxHashMap::default(),
+            aliases: FxHashMap::default(),
         }
     }
 }

@@ -33,7 +33,7 @@ mod workarounds;
 #[cfg(has_layer)]
 pub use abort::lift_abort::has_specializable_data;
 pub use abort::lift_abort::{Placement, refuse_specializable_data};
-pub use context::{BufferPlace, Products, Settings};
+pub use context::{Alias, BufferPlace, Products, Settings, TexelFormat};
 #[cfg(feature = "gpu")]
 pub use context::{KnownPipeline, Measured, OddRange};
 pub use invocation::Filter;

@@ -169,6 +169,7 @@ impl Device {
             quirks: self.adapter.quirks,
             shared_memory_limit: Some(self.info.shared_memory_limit),
             has_ballots: self.adapter.has("subgroupBallot"),
+            ballot_stages: self.adapter.ballot_stages,
             has_watchdog: !self.adapter.is_cpu(),
         };
         let mut compiled = compile::compile(&plan.0, target, Vec::new())?;

@@ -41,4 +41,4 @@ pub use pass::{Blending, Pass};
 pub use plan::Plan;
 
 pub use crate::data::{Contents, Data};
-pub use crate::passes::sanitize::{Allow, Check, Checks, Finding, OtherAccess, Unchecked};
+pub use crate::passes::sanitize::{Allow, Check, Checks, Finding, OtherAccess, Reached, Unchecked};

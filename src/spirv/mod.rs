@@ -11,12 +11,10 @@ mod words;
 
 pub use field::string_words;
 pub use instruction::{Id, Instruction, Intrinsic, Opcode, Origin};
-#[cfg(feature = "gpu")]
-pub use rspirv::spirv::SourceLanguage;
 pub use rspirv::spirv::{
     AddressingModel, BuiltIn, Capability, Decoration, Dim, ExecutionMode, ExecutionModel,
-    GlslStd450Op as MathOp, GroupOperation, ImageOperands, LoopControl, MemoryModel, MemorySemantics, Op,
-    Scope, StorageClass,
+    GlslStd450Op as MathOp, GroupOperation, ImageFormat, ImageOperands, LoopControl, MemoryModel,
+    MemorySemantics, Op, Scope, SourceLanguage, StorageClass,
 };
 pub use stage::Stage;
 pub use words::{Header, INTRINSIC_SET, head, instructions, no_memory_model, words_from_bytes};

@@ -87,6 +87,13 @@ impl Stage {
         )
     }
 
+    /// Those among Vulkan's stage flags, less the ray tracing ones, whose subgroups may change as they run.
+    #[cfg(feature = "gpu")]
+    pub(crate) fn all_in(flags: u32) -> Vec<Self> {
+        let in_the_order_of_flags = STAGES[..=Self::Mesh as usize].iter().map(|stage| stage.0);
+        in_the_order_of_flags.filter(|&stage| flags >> stage as u32 & 1 != 0).collect()
+    }
+
     pub(crate) fn has_workgroups(self) -> bool {
         matches!(self, Self::Compute | Self::Task | Self::Mesh)
     }

@@ -3,18 +3,22 @@
 use std::ops::Range;
 use std::sync::Arc;
 
+use super::dialect::Dialect;
 use super::template::MessageTemplate;
 use super::{Check, Checks, layout};
 use crate::Location;
+use crate::spirv::Id;
 
 #[derive(Clone, Debug, Default)]
 pub struct Catalog {
     pub checks: Checks,
+    pub dialect: Dialect,
     /// Whether its invocations are pixels, each of which is analyzed as a workgroup of one.
     pub is_of_pixels: bool,
     /// The report buffer's number for the first of `sites`.
     pub first_site: u32,
     pub sites: Vec<Site>,
+    pub sinks: Vec<SinkSite>,
     pub events: Vec<Event>,
     pub spaces: Vec<Space>,
     /// The bits of an event's first word that are its head. The rest are the hash of what it writes.
@@ -54,6 +58,11 @@ impl Spot {
         (self.location.clone(), self.instruction.clone())
     }
 
+    /// Its file and line, or else its instruction.
+    pub fn describe(&self) -> String {
+        self.instruction.clone().or(self.location.as_ref().map(Location::to_string)).unwrap_or_default()
+    }
+
     pub fn has_several_callers(&self) -> bool {
         self.helper.as_ref().is_some_and(|helper| helper.callers.len() > 1)
     }
@@ -68,6 +77,66 @@ pub struct Site {
     /// How many of it a driver compiles, having inlined its function.
     pub copies: u32,
     pub advice: Advice,
+    pub role: Role,
+    /// If it waits for a sink: the value whose shadow it sets.
+    pub spoils: Option<Id>,
+}
+
+/// What it means that a site or the race detector has seen something. A number is a varying's location.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub enum Role {
+    #[default]
+    Fault,
+    /// Its text says what cannot be judged.
+    Unchecked,
+    /// A read of shared memory gave the fill, and that reached a sink. It is a fault beside an `UnwrittenRead`.
+    ReadOfFill,
+    UnwrittenRead,
+    /// It is a fault beside a `ReadOfVarying` that reached a sink.
+    UnwrittenVarying(u32),
+    ReadOfVarying(u32),
+    /// It is a fault unless the vertex shader's own explains it.
+    NanInVarying(u32),
+    /// A bad value of another invocation reached a sink. Its one value is the site that made it.
+    FromAnotherLane,
+    /// It has the values of the site before it, in an invocation that passed that site's value on.
+    PassedOn,
+}
+
+/// Where a bad value matters.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Sink {
+    SharedMemory,
+    Buffer,
+    Image,
+    Output,
+    Index,
+    Message,
+    Branch,
+    Vote,
+    Unfollowed,
+}
+
+#[derive(Clone, Debug)]
+pub struct SinkSite {
+    pub kind: Sink,
+    pub spot: Spot,
+}
+
+impl Sink {
+    pub fn noun(self) -> &'static str {
+        match self {
+            Self::SharedMemory => "shared memory",
+            Self::Buffer => "a buffer",
+            Self::Image => "an image",
+            Self::Output => "an output",
+            Self::Index => "an index",
+            Self::Message => "a message",
+            Self::Branch => "a branch",
+            Self::Vote => "a subgroup's vote",
+            Self::Unfollowed => "an operation that it cannot be followed through",
+        }
+    }
 }
 
 /// What a finding says beside its text.
@@ -78,7 +147,7 @@ pub struct Advice {
 }
 
 impl Site {
-    /// How many its report has.
+    /// How many its values take.
     pub fn words(&self) -> u32 {
         u32::from(self.spot.has_several_callers()) + self.template.words()
     }
@@ -92,11 +161,35 @@ pub struct Event {
 
 #[derive(Clone, Debug)]
 pub enum EventKind {
-    Barrier,
-    /// Its second word is the offset. If it has a region, that starts a second pair.
+    /// Its second word is a hash of the iterations of the loops around it.
+    Barrier(Fence),
+    Fence(Fence),
+    /// Its second word is the offset. If it has a region, that starts a second pair, which a tile's stride ends.
     Access(Access),
     /// An atomic on memory that no plain access shares. It matters only as a way to hand data over.
     Signal(Signal),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum MemoryKind {
+    Shared,
+    Buffer,
+    Image,
+}
+
+/// By a [`MemoryKind`]'s number.
+pub type ByKind<T> = [T; MemoryKind::ALL.len()];
+
+impl MemoryKind {
+    pub const ALL: [Self; 3] = [Self::Shared, Self::Buffer, Self::Image];
+}
+
+/// The memory that an instruction orders.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Fence {
+    pub releases: ByKind<bool>,
+    pub acquires: ByKind<bool>,
+    pub crosses_groups: bool,
 }
 
 #[derive(Clone, Copy, Debug, Default)]
@@ -105,23 +198,37 @@ pub struct Signal {
     /// Whether it reads, and the shader uses what it read.
     pub receives: bool,
     pub crosses_groups: bool,
-    pub orders_shared_memory: bool,
+    pub fence: Fence,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum AtomicUse {
+    /// It throws away what was there, so it races with one that accumulates.
+    Sets,
+    Accumulates,
+    /// It is a flag's or a lock's, where any order is meant.
+    Synchronizes,
 }
 
 #[derive(Clone, Debug)]
 pub struct Access {
     pub space: usize,
     pub name: PlaceTemplate,
-    /// Whether it names a region of its space: an element of a descriptor array, or a reference's buffer.
+    /// Whether it names a region of its space: an element of a descriptor array, a reference's buffer, or a layer.
     pub has_region: bool,
     /// What it covers, from its offset.
     pub runs: Vec<Range<u32>>,
+    /// For a cooperative matrix: how often it covers that, a stride apart.
+    pub tile_lines: Option<u32>,
     pub reads: bool,
     pub writes: bool,
-    /// Some if it is atomic.
+    /// Some too for a plain read that may be stale.
+    pub atomic: Option<AtomicUse>,
     pub signal: Option<Signal>,
     pub is_coherent: bool,
     pub needs: Needs,
+    /// Whether reading what nothing wrote is a fault only beside a [`Role::ReadOfFill`].
+    pub waits_for_use: bool,
 }
 
 /// How much of what an access covers must have been written before it.
@@ -130,15 +237,29 @@ pub enum Needs {
     Nothing,
     Some,
     All,
+    /// What it reads cannot be followed.
+    Unknown,
 }
 
 /// Memory in which offsets can be compared: a shared variable, a binding, or all that references reach.
 #[derive(Clone, Debug)]
 pub struct Space {
-    pub is_shared: bool,
+    pub kind: MemoryKind,
     pub starts_unwritten: bool,
+    /// Whether several bindings have it.
+    pub is_aliased: bool,
     /// Divides the start and the end of every access to it.
     pub granule: u32,
+}
+
+impl Space {
+    pub fn is_shared(&self) -> bool {
+        self.kind == MemoryKind::Shared
+    }
+
+    pub fn note_granule(&mut self, multiples: impl IntoIterator<Item = u32>) {
+        self.granule = multiples.into_iter().fold(self.granule, num_integer::gcd);
+    }
 }
 
 /// A name such as `tile[].x`, whose indices are worked out from an offset.
@@ -171,13 +292,43 @@ impl Catalog {
 }
 
 impl Access {
+    /// A plain one, which needs nothing.
+    pub fn read(space: usize, name: PlaceTemplate, runs: Vec<Range<u32>>) -> Self {
+        let (has_region, tile_lines, writes, atomic, signal, is_coherent, waits_for_use) = Default::default();
+        let needs = Needs::Nothing;
+        Self {
+            space,
+            name,
+            has_region,
+            runs,
+            tile_lines,
+            reads: true,
+            writes,
+            atomic,
+            signal,
+            is_coherent,
+            needs,
+            waits_for_use,
+        }
+    }
+
     /// Whether its event has the hash of what it writes.
     pub fn has_value(&self) -> bool {
-        self.writes && !self.reads && self.signal.is_none()
+        self.writes && !self.reads && self.atomic.is_none() && self.tile_lines.is_none()
+    }
+
+    /// Whether the order of the two matters, if they meet.
+    #[inline]
+    pub fn conflicts_with(&self, other: &Self) -> bool {
+        use AtomicUse::{Accumulates, Sets};
+        match self.atomic.zip(other.atomic) {
+            Some(both) => matches!(both, (Sets, Accumulates) | (Accumulates, Sets)),
+            None => self.writes || other.writes,
+        }
     }
 
     pub fn verb(&self) -> &'static str {
-        match (self.signal.is_some(), self.reads, self.writes) {
+        match (self.signal.is_some(), self.reads && self.atomic != Some(AtomicUse::Sets), self.writes) {
             (false, _, false) => "read",
             (false, false, true) => "written",
             (false, true, true) => "updated",

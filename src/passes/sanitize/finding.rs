@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashMap;
 
-use super::catalog::{Spot, SpotKey};
+use super::catalog::{Role, Sink, Spot, SpotKey};
 use super::template::MessageTemplate;
 use super::{Check, Unchecked};
 use crate::spirv::Stage;
@@ -30,6 +30,8 @@ pub struct Finding {
     pub pass: Option<u32>,
     /// The stage, in a draw that has a vertex shader.
     pub stage: Option<Stage>,
+    /// Where the bad value came to matter, unless the fault matters at once.
+    pub reached: Option<Reached>,
     /// The function that the line is in, unless that is the entry point.
     pub function: Option<String>,
     /// The line that called that function. A race has those of all its calls.
@@ -39,6 +41,7 @@ pub struct Finding {
     /// How to mend it, where one way is usual.
     pub help: Option<String>,
     pub(crate) spot: Spot,
+    pub(crate) role: Role,
     /// Inside a program: the word of the first command that it happened in, where that is known.
     pub(crate) command_word: Option<u32>,
 }
@@ -51,6 +54,18 @@ pub struct OtherAccess {
     pub location: Option<Location>,
     /// Its global id or pixel.
     pub invocation: [u32; 3],
+    pub(crate) spot: Spot,
+}
+
+/// The first place at which a [`Finding`]'s bad value mattered.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Reached {
+    /// Such as "a buffer" or "a branch".
+    pub what: &'static str,
+    /// Where, if the module has line information.
+    pub location: Option<Location>,
+    pub(crate) sink: Sink,
     pub(crate) spot: Spot,
 }
 
@@ -78,7 +93,7 @@ pub fn order_of_command(word: Option<u32>) -> u32 {
 
 impl Finding {
     pub(super) fn new(check: Check, spot: &Spot, text: String, invocation: [u32; 3], count: u64) -> Self {
-        let (other, step, pass, stage, note, help, command_word) = Default::default();
+        let (other, step, pass, stage, reached, note, help, role, command_word) = Default::default();
         Self {
             check,
             text,
@@ -91,11 +106,23 @@ impl Finding {
             stage,
             function: spot.helper.as_ref().map(|helper| helper.name.clone()),
             callers: spot.helper.iter().flat_map(|helper| &helper.callers).flatten().cloned().collect(),
+            reached,
+            role,
             note,
             help,
             spot: spot.clone(),
             command_word,
         }
+    }
+
+    /// Whether both first happened in one command, or in one pass of one step.
+    pub(super) fn is_of_the_work_of(&self, other: &Self) -> bool {
+        (self.command_word, self.step, self.pass) == (other.command_word, other.step, other.pass)
+    }
+
+    /// What it says cannot be judged, if it is no fault.
+    pub(crate) fn as_unchecked(&self) -> Option<Unchecked> {
+        (self.role == Role::Unchecked).then(|| Unchecked::new(self.check, &self.text, self.location.clone()))
     }
 
     /// A race is allowed by either of its lines.
@@ -121,7 +148,10 @@ impl Finding {
 pub type FindingKey = (Check, SpotKey, Option<SpotKey>, bool);
 
 impl Verdict {
-    pub fn new(all: Vec<Finding>, unchecked: Vec<Unchecked>, gaps: Vec<Diagnostic>) -> Self {
+    pub fn new(mut all: Vec<Finding>, mut unchecked: Vec<Unchecked>, gaps: Vec<Diagnostic>) -> Self {
+        let said = all.iter().filter(|one| !one.is_allowed()).filter_map(Finding::as_unchecked);
+        said.for_each(|one| _ = one.add_to(&mut unchecked));
+        all.retain(|one| one.role == Role::Fault);
         let (allowed, findings) = all.into_iter().partition(Finding::is_allowed);
         Self { findings, allowed, unchecked, gaps }
     }
@@ -134,7 +164,7 @@ impl Verdict {
 #[derive(Clone, Default)]
 pub struct Findings {
     all: Vec<Finding>,
-    by_description: FxHashMap<(FindingKey, MessageTemplate), usize>,
+    by_description: FxHashMap<(FindingKey, Role, MessageTemplate), usize>,
     /// In a run: the step, pass and stage of those that are added next.
     pub origin: Option<(Option<u32>, Option<u32>, Option<Stage>)>,
     /// Inside a program: their command, unless they have their own.
@@ -148,7 +178,10 @@ impl Findings {
             (finding.step, finding.pass, finding.stage) = origin;
         }
         finding.command_word = finding.command_word.or(self.command_word);
-        let index = *self.by_description.entry((finding.place(), description)).or_insert(self.all.len());
+        let index = *self
+            .by_description
+            .entry((finding.place(), finding.role, description))
+            .or_insert(self.all.len());
         let Some(earlier) = self.all.get_mut(index) else { return self.all.push(finding) };
         let count = earlier.count.saturating_add(finding.count);
         if finding.rank() < earlier.rank() {
@@ -163,14 +196,15 @@ impl Findings {
         described.sort_by_key(|(_, index)| *index);
         described
             .into_iter()
-            .for_each(|((_, description), index)| self.add(other.all[index].clone(), description));
+            .for_each(|((.., description), index)| self.add(other.all[index].clone(), description));
     }
 
     /// By command, and then by file and line.
     pub fn finish(mut self) -> Vec<Finding> {
         let mut places = rustc_hash::FxHashSet::default();
+        self.all = super::evidence::weigh(&self.all);
         self.all.sort_by_key(Finding::rank);
-        self.all.retain(|finding| places.insert(finding.place()));
+        self.all.retain(|finding| places.insert((finding.place(), finding.role)));
         let line = |location: &Option<Location>| location.clone().map(|at| (at.file, at.line));
         self.all.sort_by_cached_key(|finding| {
             (

@@ -6,13 +6,16 @@
 //!
 //! | Fault | In the shader | On the host |
 //! |---|---|---|
-//! | One that an invocation can see: `nan`, `bounds`, `undefined`, `uninit` of its own variables | A site counts, and writes its values only if its invocation is the lowest so far | [`reports`] keeps the lowest |
+//! | One that matters at once, such as `bounds` | A site counts, and writes its values only if its invocation is the lowest so far | [`reports`] keeps the lowest |
+//! | One that makes a bad value | A shadow follows the value, and the site reports if it reaches a sink | The same, and [`evidence`] joins what takes two |
 //! | One between invocations: `race`, `barrier`, `uninit` of shared memory | Each invocation lists its accesses and barriers as events: in [`streams`] of its own, or through a [`ring`] | The [`RaceDetector`] takes a workgroup from barrier to barrier, and then compares it with those before |
 
 pub mod allow;
 pub mod catalog;
 mod check;
 mod detector;
+mod dialect;
+mod evidence;
 mod finding;
 pub mod layout;
 pub mod pass;
@@ -30,6 +33,6 @@ pub use check::{Check, Checks};
 pub use detector::{Group, RaceDetector};
 #[cfg(has_layer)]
 pub use finding::FindingKey;
-pub use finding::{Finding, Findings, OtherAccess, Verdict};
+pub use finding::{Finding, Findings, OtherAccess, Reached, Verdict};
 pub use reports::lost_reports;
 pub use unchecked::Unchecked;

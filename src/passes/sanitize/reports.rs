@@ -4,13 +4,16 @@ use std::sync::atomic::{AtomicU32, Ordering};
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::catalog::Site;
+use super::catalog::{Role, SinkSite, Site};
 use super::finding::{order_of, order_of_command};
-use super::{Catalog, Finding, Findings, layout};
+use super::{Catalog, Finding, Findings, Reached, layout};
 use crate::Diagnostic;
 use crate::buffer::layout::WORD_BYTES;
 use crate::buffer::ring::layout::UNKNOWN_COMMAND;
 use crate::spirv::Stage;
+
+const ONE_OF_MANY: &str =
+    "this invocation made bad values at 30 places or more, so the one that mattered may be an earlier one";
 
 pub struct Reports<'a> {
     report_buffer: &'a [AtomicU32],
@@ -91,20 +94,44 @@ impl<'a> Reports<'a> {
     /// Adds the findings of one module, and says whether every record found room.
     pub fn add_to(&self, findings: &mut Findings, catalog: &Catalog) -> bool {
         let mut is_whole = reserved_bytes(self.report_buffer) <= layout::RECORD_ROOM;
-        for (site, number) in catalog.sites.iter().zip(catalog.first_site..) {
-            let counter = layout::SITES + number * layout::SITE_BYTES + layout::COUNT;
-            let [low, high] =
-                [counter, counter + WORD_BYTES].map(|at| u64::from(load(self.report_buffer, at)));
-            let count = high << 32 | low;
-            if count == 0 {
-                continue;
-            }
-            match self.lowest.get(&number).and_then(|record| finding_of(site, record, count)) {
+        // The sites that have a finding, here or in the invocations that took their values.
+        let mut told: FxHashSet<u32> = FxHashSet::default();
+        let numbered =
+            || catalog.sites.iter().zip(catalog.first_site..).filter(|&(_, number)| self.count(number) > 0);
+        for (site, number) in
+            numbered().filter(|(site, _)| !matches!(site.role, Role::PassedOn | Role::FromAnotherLane))
+        {
+            told.insert(number);
+            match self
+                .lowest
+                .get(&number)
+                .and_then(|record| finding_of(catalog, site, record, self.count(number)))
+            {
                 Some(finding) => findings.add(finding, site.template.clone()),
                 None => is_whole = false,
             }
         }
+        for (_, number) in numbered().filter(|(site, _)| site.role == Role::FromAnotherLane) {
+            let Some(&[opening, origin]) = self.lowest.get(&number).map(|record| &record.values[..]) else {
+                continue;
+            };
+            let site = catalog
+                .sites
+                .get(origin.wrapping_sub(catalog.first_site) as usize)
+                .filter(|_| told.insert(origin));
+            let Some((site, passed_on)) = site.zip(self.lowest.get(&(origin + 1))) else { continue };
+            if let Some(finding) = finding_of(catalog, site, passed_on, self.count(origin + 1)) {
+                findings
+                    .add(Finding { reached: reached(catalog, opening), ..finding }, site.template.clone());
+            }
+        }
         is_whole
+    }
+
+    fn count(&self, site: u32) -> u64 {
+        let counter = layout::SITES + site * layout::SITE_BYTES + layout::COUNT;
+        let [low, high] = [counter, counter + WORD_BYTES].map(|at| u64::from(load(self.report_buffer, at)));
+        high << 32 | low
     }
 
     /// How many invocations have counted their ends, modulo 2^32.
@@ -124,16 +151,26 @@ impl<'a> Reports<'a> {
 }
 
 /// None if the record has too few values.
-fn finding_of(site: &Site, record: &Record, count: u64) -> Option<Finding> {
+fn finding_of(catalog: &Catalog, site: &Site, record: &Record, count: u64) -> Option<Finding> {
     let mut values = &record.values[..];
+    let opening = if site.spoils.is_some() { Some(*values.split_off_first()?) } else { None };
+    let shares_its_bit = opening.is_some_and(|word| word >> layout::ORIGIN_SHIFT == layout::ORIGIN_COUNT - 1);
     let caller = if site.spot.has_several_callers() { *values.split_off_first()? } else { 0 };
     let callers = site.spot.helper.iter().filter_map(|helper| helper.callers.get(caller as usize)?.clone());
     Some(Finding {
         stage: Stage::from_code(record.stage_code),
         command_word: record.command_word,
         callers: callers.collect(),
-        note: site.advice.note.map(str::to_owned),
+        reached: opening.and_then(|word| reached(catalog, word)),
+        role: site.role,
+        note: site.advice.note.or(shares_its_bit.then_some(ONE_OF_MANY)).map(str::to_owned),
         help: site.advice.help.map(str::to_owned),
         ..Finding::new(site.check, &site.spot, site.template.render(values)?, record.invocation, count)
     })
+}
+
+/// `opening` is the first value of a site that waits for a sink.
+fn reached(catalog: &Catalog, opening: u32) -> Option<Reached> {
+    let SinkSite { kind, spot } = catalog.sinks.get((opening % (1 << layout::ORIGIN_SHIFT)) as usize)?;
+    Some(Reached { what: kind.noun(), location: spot.location.clone(), sink: *kind, spot: spot.clone() })
 }

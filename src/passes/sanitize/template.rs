@@ -2,12 +2,41 @@
 
 use crate::buffer::layout::WORD_BYTES;
 use crate::format::{Number, Part};
+use crate::passes::place_name::COMPONENTS;
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct MessageTemplate {
     /// Before, between and after the values.
     pieces: Vec<String>,
-    values: Vec<Part>,
+    values: Vec<Gap>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum Gap {
+    Value(Part),
+    /// A word with a bit for some of so many components. It is shown as a swizzle, unless it has all.
+    Components(u32),
+}
+
+impl Gap {
+    fn words(&self) -> u32 {
+        if let Self::Value(part) = self { part.size().div_ceil(WORD_BYTES) } else { 1 }
+    }
+
+    fn show(&self, words: &[u32]) -> String {
+        let part = match *self {
+            Self::Value(part) => part,
+            Self::Components(count) if words[0].count_ones() == count => return String::new(),
+            Self::Components(_) => {
+                let chosen = COMPONENTS.iter().zip(0..).filter(|(_, bit)| words[0] >> bit & 1 != 0);
+                return ".".to_owned() + &String::from_iter(chosen.map(|(name, _)| *name));
+            }
+        };
+        let scalars = bytemuck::cast_slice::<u32, u8>(words).chunks(part.scalar.size() as usize);
+        let numbers = scalars.take(part.count.into()).map(|bytes| part.scalar.load_bits(bytes));
+        let numbers: Vec<String> = numbers.map(|bits| show(part.scalar.number(bits))).collect();
+        if part.count == 1 { numbers.concat() } else { format!("({})", numbers.join(", ")) }
+    }
 }
 
 impl Default for MessageTemplate {
@@ -21,25 +50,21 @@ impl MessageTemplate {
         self.pieces.last_mut().expect("there is a piece after the last value").push_str(text);
     }
 
-    pub fn push_value(&mut self, part: Part) {
-        self.values.push(part);
+    pub fn push_gap(&mut self, gap: Gap) {
+        self.values.push(gap);
         self.pieces.push(String::new());
     }
 
     /// How many its values take.
     pub fn words(&self) -> u32 {
-        self.values.iter().map(|part| part.size().div_ceil(WORD_BYTES)).sum()
+        self.values.iter().map(Gap::words).sum()
     }
 
     /// `words` hold the values as a log's record would. None if there are too few.
     pub fn render(&self, mut words: &[u32]) -> Option<String> {
         let mut shown: Vec<String> = Vec::new();
-        for part in &self.values {
-            let own = words.split_off(..part.size().div_ceil(WORD_BYTES) as usize)?;
-            let scalars = bytemuck::cast_slice::<u32, u8>(own).chunks(part.scalar.size() as usize);
-            let numbers = scalars.take(part.count.into()).map(|bytes| part.scalar.load_bits(bytes));
-            let numbers: Vec<String> = numbers.map(|bits| show(part.scalar.number(bits))).collect();
-            shown.push(if part.count == 1 { numbers.concat() } else { format!("({})", numbers.join(", ")) });
+        for gap in &self.values {
+            shown.push(gap.show(words.split_off(..gap.words() as usize)?));
         }
         Some(interleave(&self.pieces, shown))
     }

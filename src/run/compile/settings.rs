@@ -35,6 +35,7 @@ pub fn of_shader(plan: &Resolved, pass: usize, shader: &BoundShader, target: Com
         sanitize: Sanitize {
             checks,
             policy: tools.policy.clone(),
+            stages_with_ballots: Stage::all_in(target.ballot_stages),
             names: (!checks.is_empty()).then(|| ModuleNames::of_loaded(shader.shader.get())),
             ..Sanitize::default()
         },

@@ -8,6 +8,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::PlanBuilder;
 use super::bindings::slots::SlotUse;
 use super::draws::{fullscreen, state};
+use super::for_checks;
 use super::resolved::{BoundShader, ResolvedPass};
 use super::shaders::already_lowered;
 use super::shaders::reflected::{ReflectedShader, Specialization};
@@ -109,6 +110,10 @@ fn bound_shader(
             entry: reflected.entry,
             descriptor_counts: reflected.binding_of.iter().map(count_descriptors).collect(),
             odd_ranges: odd_ranges(builder, &reflected.binding_of, pass),
+            grid: pass.launch.grid(reflected.stage),
+            colour_masks: for_checks::colour_masks(&builder.store, &pass.launch),
+            texel_formats: for_checks::texel_formats(&builder.store, &pass.bound, &reflected.binding_of),
+            aliases: for_checks::aliases(&builder.store, &pass.bound, &reflected.binding_of),
             bindings: reflected.binding_of,
             specialization: bits,
             varies_constants: !pass.variants.constants[0].is_empty(),

@@ -7,6 +7,7 @@ mod assemble;
 mod bindings;
 pub mod captured;
 mod draws;
+mod for_checks;
 mod launches;
 mod misplaced;
 pub mod resolved;

@@ -242,6 +242,10 @@ views! {
     ),
     GroupArithmetic = Opcode::Core(
         Op::GroupNonUniformIAdd | Op::GroupNonUniformFAdd | Op::GroupNonUniformIMul | Op::GroupNonUniformFMul
+        | Op::GroupNonUniformSMin | Op::GroupNonUniformUMin | Op::GroupNonUniformFMin | Op::GroupNonUniformSMax
+        | Op::GroupNonUniformUMax | Op::GroupNonUniformFMax | Op::GroupNonUniformBitwiseAnd
+        | Op::GroupNonUniformBitwiseOr | Op::GroupNonUniformBitwiseXor | Op::GroupNonUniformLogicalAnd
+        | Op::GroupNonUniformLogicalOr | Op::GroupNonUniformLogicalXor
     ),
     Print<'a> = Opcode::Intrinsic(Intrinsic::Printf | Intrinsic::PrintfAbort),
     Abort = abort::ABORT,
@@ -330,7 +334,7 @@ impl Encode for Atomic {
     }
 }
 
-/// A sum or a product over the lanes of a subgroup.
+/// A reduction or a scan over the lanes of a subgroup.
 #[derive(Clone, Copy, Debug)]
 pub struct GroupArithmetic {
     pub op: Op,

@@ -1,6 +1,6 @@
 #version 460
 // RUN: --sanitize --expect total=36
-// STDERR: `race` leaves out accesses that atomics may order
+// STDERR: not checked: accesses that atomics may order
 layout(local_size_x = 8) in;
 layout(binding = 0) buffer Data { uint total; };
 shared uint parts[8], done;

@@ -4,10 +4,12 @@
 
 use super::Group;
 use super::cells::{Address, Cells, for_each_address};
-use super::stream::{HandOver, Lane, Touch, access_of};
-use super::tally::{FaultCounts, Party};
+use super::signals::{self, HandOver, Order};
+use super::stream::{Lane, Stop, Touch, access_of};
+use super::tally::{Cause, Doubt, FaultCounts, Party};
 use crate::limits;
 use crate::passes::sanitize::Catalog;
+use crate::passes::sanitize::catalog::{Access, ByKind, EventKind, Fence, MemoryKind};
 
 #[derive(Clone, Copy, Default)]
 struct Cell {
@@ -50,27 +52,88 @@ pub struct Across {
 pub struct Trail {
     pending: Vec<Pending>,
     interval: u32,
-    /// The intervals in which any lane of the workgroup used an atomic so.
-    last_send: Option<u32>,
-    first_receipt: Option<u32>,
+    /// A barrier extends one lane's atomics and fences to all of its workgroup. The intervals before each of these
+    /// are followed by an atomic write, by a release, and by both in that order.
+    sent_before: u32,
+    fenced_before: ByKind<u32>,
+    released_before: ByKind<u32>,
+    /// Those from each of these on follow an atomic read, and an acquire after that.
+    received_from: Option<u32>,
+    acquired_from: ByKind<Option<u32>>,
 }
 
 impl Trail {
     pub fn note_interval(&mut self, catalog: &Catalog, lanes: &[Lane], touches: &[Touch]) {
-        for (index, &touch) in touches.iter().enumerate() {
-            let access = touch.access(catalog);
-            if !catalog.spaces[access.space].is_shared && !access.is_coherent {
-                let hand_over = lanes[touch.lane as usize].buffer_signals.around(index);
-                self.pending.push(Pending { touch, interval: self.interval, hand_over });
+        for (index, &touch) in
+            touches.iter().enumerate().filter(|(_, touch)| touch.kind(catalog) != MemoryKind::Shared)
+        {
+            let signals =
+                lanes[touch.lane as usize].signals_to_other_groups().unwrap_or(&signals::Signals::NONE);
+            self.pending.push(Pending {
+                touch,
+                interval: self.interval,
+                hand_over: signals.around(index, touch.kind(catalog)),
+            });
+        }
+        let barrier = lanes.first().and_then(|lane| match lane.stop {
+            Stop::Barrier(event, _) => Some(&catalog.events[event as usize].kind),
+            _ => None,
+        });
+        let closing = match barrier {
+            Some(&EventKind::Barrier(fence)) if fence.crosses_groups => fence,
+            _ => Fence::default(),
+        };
+        self.note_signals(&Vec::from_iter(lanes.iter().filter_map(Lane::signals_to_other_groups)), closing);
+        self.interval += 1;
+    }
+
+    /// `closing` is the fence of the barrier that ends the interval.
+    fn note_signals(&mut self, all: &[&signals::Signals], closing: Fence) {
+        let (own, next, had_received) = (self.interval, self.interval + 1, self.received_from.is_some());
+        if all.iter().any(|one| one.last_send.is_some()) {
+            (self.sent_before, self.released_before) = (own, self.fenced_before);
+        }
+        if all.iter().any(|one| one.first_receipt.is_some()) {
+            self.received_from.get_or_insert(next);
+        }
+        for kind in 0..MemoryKind::ALL.len() {
+            if all.iter().any(|one| one.last_sent_release[kind].is_some()) {
+                self.released_before[kind] = own;
+            }
+            if closing.releases[kind] || all.iter().any(|one| one.last_release[kind].is_some()) {
+                self.fenced_before[kind] = next;
+            }
+            if had_received && all.iter().any(|one| one.has_acquired[kind]) {
+                self.acquired_from[kind].get_or_insert(own);
+            }
+            let acquires_at_end = closing.acquires[kind] && self.received_from.is_some();
+            if acquires_at_end || all.iter().any(|one| one.first_received_acquire[kind].is_some()) {
+                self.acquired_from[kind].get_or_insert(next);
             }
         }
-        if lanes.iter().any(|lane| lane.buffer_signals.last_send.is_some()) {
-            self.last_send = Some(self.interval);
+    }
+
+    /// `own` is by the touch's lane, in its interval.
+    fn hand_over(&self, own: HandOver, interval: u32, kind: MemoryKind) -> HandOver {
+        let is_from = |start: Option<u32>| start.is_some_and(|start| interval >= start);
+        HandOver {
+            is_sent: own.is_sent || interval < self.sent_before,
+            is_released: own.is_released || interval < self.released_before[kind as usize],
+            is_received: own.is_received || is_from(self.received_from),
+            is_acquired: own.is_acquired || is_from(self.acquired_from[kind as usize]),
         }
-        if lanes.iter().any(|lane| lane.buffer_signals.first_receipt.is_some()) {
-            self.first_receipt.get_or_insert(self.interval);
-        }
-        self.interval += 1;
+    }
+}
+
+/// A doubt if the two may be ordered.
+fn judge(a: (&Access, HandOver), b: (&Access, HandOver)) -> Result<Cause, Doubt> {
+    let are_visible = [a.0, b.0].iter().all(|access| access.is_coherent || access.signal.is_some());
+    let is_any_plain = a.0.atomic.is_none() || b.0.atomic.is_none();
+    match signals::order(a, b) {
+        Order::HandedOver if are_visible => Err(Doubt::HandOver),
+        Order::HandedOver | Order::Unfenced => Ok(Cause::UnfencedBetweenGroups),
+        Order::None if are_visible && is_any_plain => Err(Doubt::Coherent),
+        Order::None => Ok(Cause::OtherGroup),
     }
 }
 
@@ -81,31 +144,31 @@ impl Across {
 
     pub fn analyze(&mut self, catalog: &Catalog, group: &Group, trail: Trail, tally: &mut FaultCounts) {
         let mut conflicts: Vec<(Visit, Address)> = Vec::new();
-        for Pending { touch, interval, hand_over } in trail.pending {
+        for &Pending { touch, interval, hand_over } in &trail.pending {
             if self.is_full() {
                 break;
             }
-            // A barrier extends one lane's atomic to all of its workgroup.
-            let hand_over = HandOver {
-                is_sent: hand_over.is_sent || trail.last_send.is_some_and(|send| interval < send),
-                is_received: hand_over.is_received
-                    || trail.first_receipt.is_some_and(|first| interval > first),
-            };
+            let hand_over = trail.hand_over(hand_over, interval, touch.kind(catalog));
             for_each_address(catalog, touch, |address| {
                 let note = |conflict: Visit| conflicts.push((conflict, address));
                 self.visit(catalog, group.first, touch, hand_over, address, note);
             });
+            let verdict = |other: &Visit| {
+                judge((access_of(catalog, other.event), other.hand_over), (touch.access(catalog), hand_over))
+            };
             conflicts.sort_by_key(|(conflict, _)| {
-                (conflict.event, conflict.hand_over.may_order(hand_over), conflict.invocation)
+                (conflict.event, verdict(conflict).is_err(), conflict.invocation)
             });
             conflicts.dedup_by_key(|(conflict, _)| conflict.event);
             for (conflict, address) in conflicts.drain(..) {
-                if conflict.hand_over.may_order(hand_over) {
-                    tally.note_hand_over(touch.event);
-                    continue;
+                match verdict(&conflict) {
+                    Ok(cause) => {
+                        let earlier =
+                            Party { event: conflict.event, invocation: (group.id_of)(conflict.invocation) };
+                        tally.add_race(catalog, [earlier, Party::of(group, touch)], address, cause);
+                    }
+                    Err(doubt) => tally.note_doubt(doubt, touch.event),
                 }
-                let earlier = Party { event: conflict.event, invocation: (group.id_of)(conflict.invocation) };
-                tally.add_race(catalog, [earlier, Party::of(group, touch)], address, true);
             }
         }
     }
@@ -135,9 +198,7 @@ impl Across {
         while let Some(&visit) = next.checked_sub(1).map(|place| &self.visits[place as usize]) {
             next = visit.earlier;
             is_known |= (visit.event, visit.hand_over) == (touch.event, hand_over);
-            let other = access_of(catalog, visit.event);
-            let conflicts =
-                (access.writes || other.writes) && (access.signal.is_none() || other.signal.is_none());
+            let conflicts = access.conflicts_with(access_of(catalog, visit.event));
             let agrees = has_own_value && visit.has_own_value && !cell.has_other_values;
             if visit.invocation < first && conflicts && !agrees {
                 note(visit);

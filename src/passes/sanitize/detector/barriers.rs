@@ -41,7 +41,7 @@ pub fn analyze(
         let has_copies = catalog
             .events
             .iter()
-            .filter(|one| one.spot.key() == spot.key() && matches!(one.kind, EventKind::Barrier))
+            .filter(|one| one.spot.key() == spot.key() && matches!(one.kind, EventKind::Barrier(_)))
             .count()
             > 1;
         let text = match times {
@@ -64,8 +64,8 @@ pub fn analyze(
 
     // The counts prove nothing, but invocations that wait at two barriers do.
     let mut waiting: BTreeMap<u32, usize> = BTreeMap::new();
-    for (lane, stop) in first_stops.into_iter().enumerate() {
-        if let Stop::Barrier(event) = stop {
+    for (lane, stop) in first_stops.iter().copied().enumerate() {
+        if let Stop::Barrier(event, _) = stop {
             waiting.entry(event).or_insert(lane);
         }
     }
@@ -73,7 +73,20 @@ pub fn analyze(
         let text = "some of the workgroup wait at this barrier while others wait at another".to_owned();
         tally.add_uneven_barrier(Party { event, invocation: id_of(lane) }, text);
     }
-    waiting.len() > 1
+    if waiting.len() != 1 {
+        return waiting.len() > 1;
+    }
+
+    let (&event, &first) = waiting.first_key_value().expect("it has one");
+    let is_in_another_iteration =
+        |stop: &Stop| matches!(stop, Stop::Barrier(..)) && *stop != first_stops[first];
+    let Some(other) = first_stops.iter().position(is_in_another_iteration) else { return false };
+    let [x, y, z] = id_of(other);
+    let text = format!(
+        "the workgroup reaches this barrier in different iterations of a loop: invocation ({x},{y},{z}) does in another"
+    );
+    tally.add_uneven_barrier(Party { event, invocation: id_of(first) }, text);
+    true
 }
 
 /// Takes each lane to its last stop, and gives for each barrier how often each came to it on the way.
@@ -81,7 +94,7 @@ fn count_arrivals(catalog: &Catalog, lanes: &mut [Lane]) -> BTreeMap<u32, Vec<u6
     let (size, mut touches) = (lanes.len(), Vec::new());
     let mut arrivals: BTreeMap<u32, Vec<u64>> = BTreeMap::new();
     for (index, lane) in lanes.iter_mut().enumerate() {
-        while let Stop::Barrier(event) = lane.stop {
+        while let Stop::Barrier(event, _) = lane.stop {
             arrivals.entry(event).or_insert_with(|| vec![0; size])[index] += 1;
             touches.clear();
             lane.advance(catalog, index as u32, &mut touches);

@@ -2,7 +2,9 @@
 //!
 //! A loop may make any number of them, so only those are kept that could give another answer.
 
-use super::stream::{HandOver, Lane};
+use super::signals::{self, HandOver, Order};
+use super::stream::Lane;
+use super::tally::Cause;
 use super::within::CellAccess;
 use crate::passes::sanitize::Catalog;
 
@@ -17,7 +19,7 @@ pub enum Contest {
     None,
     /// Atomics may order it with each conflict.
     HandedOver,
-    Race(CellAccess),
+    Race(CellAccess, Cause),
 }
 
 /// Of claims with one key, which are together, keeps two that differ in their value.
@@ -46,7 +48,7 @@ impl Conflicts {
         let time = |claim: &CellAccess| claim.touch.subgroup_barriers;
         let conflicts = |other: &&CellAccess| {
             let is_ordered = subgroup(&own) == subgroup(other) && time(&own) != time(other);
-            other.touch.lane != own.touch.lane
+            other.touch.agent(catalog) != own.touch.agent(catalog)
                 && !is_ordered
                 && !(both_have_values && own.touch.value == other.touch.value)
         };
@@ -55,10 +57,12 @@ impl Conflicts {
 
         let mut contest = Contest::None;
         for &other in self.of_any_time.iter().chain(at_own_time).filter(conflicts) {
-            if !own.hand_over.may_order(other.hand_over) {
-                return Contest::Race(other);
+            let [a, b] = [own, other].map(|claim| (claim.touch.access(catalog), claim.hand_over));
+            match signals::order(a, b) {
+                Order::None => return Contest::Race(other, Cause::NoBarrier),
+                Order::Unfenced => return Contest::Race(other, Cause::UnfencedInAGroup),
+                Order::HandedOver => contest = Contest::HandedOver,
             }
-            contest = Contest::HandedOver;
         }
         contest
     }

@@ -7,11 +7,14 @@ mod across;
 mod barriers;
 mod cells;
 mod conflicts;
+mod signals;
 mod stream;
 mod tally;
 #[cfg(test)]
 mod tests;
+mod unfenced;
 mod within;
+mod wording;
 
 use std::sync::Arc;
 
@@ -21,6 +24,7 @@ use super::{Catalog, Check, Findings, Unchecked};
 use across::{Across, Trail};
 use stream::{Lane, Stop, Touch};
 use tally::FaultCounts;
+use unfenced::Unfenced;
 use within::Within;
 
 /// The events of one workgroup, or of one pixel.
@@ -44,6 +48,7 @@ pub struct RaceDetector {
 #[derive(Default)]
 struct Worker {
     within: Within,
+    unfenced: Unfenced,
     touches: Vec<Touch>,
     tally: FaultCounts,
     /// One for each, if they are to be compared.
@@ -53,7 +58,7 @@ struct Worker {
 impl RaceDetector {
     /// To be compared with each other, workgroups must come in order.
     pub fn new(catalog: Arc<Catalog>, compares_groups: bool) -> Self {
-        let is_any_buffer_watched = catalog.spaces.iter().any(|space| !space.is_shared);
+        let is_any_buffer_watched = catalog.spaces.iter().any(|space| !space.is_shared());
         Self {
             across: (compares_groups && is_any_buffer_watched).then(Across::default),
             catalog,
@@ -109,7 +114,7 @@ impl RaceDetector {
                 "memory past a barrier that some invocations miss, which the check `barrier` would name";
             Unchecked::new(check, text, None)
         });
-        uneven.into_iter().chain(self.tally.unchecked_hand_over(&self.catalog)).collect()
+        uneven.into_iter().chain(self.tally.unchecked(&self.catalog)).collect()
     }
 }
 
@@ -118,6 +123,7 @@ impl Worker {
         let mut lanes: Vec<Lane> = group.streams.iter().map(|words| Lane::new(words)).collect();
         let (mut passed_barriers, mut trail) = (Vec::new(), keeps_trail.then(Trail::default));
         self.within.start_group();
+        self.unfenced.start_group(lanes.len());
         loop {
             self.touches.clear();
             for (lane, index) in lanes.iter_mut().zip(0..) {
@@ -134,7 +140,11 @@ impl Worker {
             }
             self.within.analyze(catalog, group, &lanes, &self.touches, &mut self.tally);
             trail.iter_mut().for_each(|trail| trail.note_interval(catalog, &lanes, &self.touches));
-            let Stop::Barrier(barrier) = stop else { break };
+            self.unfenced.analyze(catalog, group, &self.touches, &mut self.tally);
+            let Stop::Barrier(barrier, _) = stop else { break };
+            if catalog.checks.contains(Check::Race) {
+                self.unfenced.pass(catalog, barrier, &lanes, &self.touches);
+            }
             passed_barriers.push(barrier);
         }
         self.trails.extend(trail);

@@ -1,6 +1,7 @@
 //! Reads one invocation's events, an interval at a time.
 
-use crate::passes::sanitize::catalog::{Access, EventKind, Signal};
+use super::signals::Signals;
+use crate::passes::sanitize::catalog::{Access, EventKind, Fence, MemoryKind, Signal};
 use crate::passes::sanitize::{Catalog, layout};
 
 /// One access by one invocation.
@@ -22,6 +23,17 @@ impl Touch {
     pub fn access(self, catalog: &Catalog) -> &Access {
         access_of(catalog, self.event)
     }
+
+    #[inline]
+    pub fn kind(self, catalog: &Catalog) -> MemoryKind {
+        catalog.spaces[self.access(catalog).space].kind
+    }
+
+    /// Who makes it. Any lane of a subgroup may hold any element of a cooperative matrix, so that is none of them.
+    #[inline]
+    pub fn agent(self, catalog: &Catalog) -> u16 {
+        self.lane as u16 | u16::from(self.access(catalog).tile_lines.is_some()) << 15
+    }
 }
 
 #[inline]
@@ -35,81 +47,56 @@ pub fn access_of(catalog: &Catalog, event: u32) -> &Access {
 /// What ends an interval.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Stop {
-    /// With its place in the catalog.
-    Barrier(u32),
+    /// With its place in the catalog, and the hash of its loops' iterations.
+    Barrier(u32, u32),
     End,
     /// The events end, or stop making sense, before the invocation did.
     Cut,
-}
-
-/// A lane's atomics in one interval, by their places among its touches.
-#[derive(Clone, Copy, Default)]
-pub struct Signals {
-    /// The touches before this one are followed by an atomic write.
-    pub last_send: Option<usize>,
-    /// This touch, and all after it, follow an atomic read.
-    pub first_receipt: Option<usize>,
-}
-
-/// Whether an access may be one side of a hand-over.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub struct HandOver {
-    pub is_sent: bool,
-    pub is_received: bool,
-}
-
-impl Signals {
-    pub fn around(self, touch: usize) -> HandOver {
-        HandOver {
-            is_sent: self.last_send.is_some_and(|send| touch < send),
-            is_received: self.first_receipt.is_some_and(|receipt| touch >= receipt),
-        }
-    }
-
-    fn note(&mut self, signal: Signal, before: usize, after: usize) {
-        if signal.sends {
-            self.last_send = Some(before);
-        }
-        if signal.receives {
-            self.first_receipt.get_or_insert(after);
-        }
-    }
-}
-
-impl HandOver {
-    /// Which atomic saw which is a matter of timing, so any that could order the two are taken to.
-    pub fn may_order(self, other: Self) -> bool {
-        (self.is_sent && other.is_received) || (other.is_sent && self.is_received)
-    }
 }
 
 pub struct Lane<'a> {
     rest: &'a [[u32; 2]],
     /// These are of the latest interval.
     pub stop: Stop,
-    pub signals: Signals,
-    pub buffer_signals: Signals,
-    pub shared_signals: Signals,
+    /// All its signals, and those that other workgroups can see. None until it has any.
+    signals: Option<Box<[Signals; 2]>>,
     /// Known once it has passed a subgroup barrier.
     pub subgroup: Option<u32>,
 }
 
 impl<'a> Lane<'a> {
     pub fn new(words: &'a [u32]) -> Self {
-        let signals = Signals::default();
-        Self {
-            rest: words.as_chunks().0,
-            stop: Stop::Cut,
-            signals,
-            buffer_signals: signals,
-            shared_signals: signals,
-            subgroup: None,
+        Self { rest: words.as_chunks().0, stop: Stop::Cut, signals: None, subgroup: None }
+    }
+
+    pub fn signals(&self) -> &Signals {
+        self.signals.as_ref().map_or(&Signals::NONE, |both| &both[0])
+    }
+
+    pub fn signals_to_other_groups(&self) -> Option<&Signals> {
+        self.signals.as_ref().map(|both| &both[1])
+    }
+
+    fn note_fence(&mut self, fence: Fence, touches: usize) {
+        let [near, far] = &mut **self.signals.get_or_insert_default();
+        near.note_fence(fence, touches as u32);
+        if fence.crosses_groups {
+            far.note_fence(fence, touches as u32);
+        }
+    }
+
+    fn note_signal(&mut self, signal: Signal, before: usize, after: usize) {
+        let [near, far] = &mut **self.signals.get_or_insert_default();
+        near.note_signal(signal, before as u32, after as u32);
+        if signal.crosses_groups {
+            let fence = if signal.fence.crosses_groups { signal.fence } else { Fence::default() };
+            far.note_signal(Signal { fence, ..signal }, before as u32, after as u32);
         }
     }
 
     /// Adds the touches of its next interval. `index` is its own.
     pub fn advance(&mut self, catalog: &Catalog, index: u32, touches: &mut Vec<Touch>) {
-        (self.signals, self.buffer_signals, self.shared_signals) = Default::default();
+        self.signals.iter_mut().for_each(|both| **both = Default::default());
         self.stop = self.read_interval(catalog, index, touches).unwrap_or(Stop::Cut);
     }
 
@@ -128,24 +115,28 @@ impl<'a> Lane<'a> {
             }
             let (event, before) = (head.wrapping_sub(layout::FIRST_EVENT), touches.len());
             let signal = match &catalog.event(head)?.kind {
-                EventKind::Barrier => return Some(Stop::Barrier(event)),
+                EventKind::Barrier(_) => return Some(Stop::Barrier(event, second)),
+                EventKind::Fence(fence) => {
+                    self.note_fence(*fence, before);
+                    None
+                }
                 EventKind::Signal(signal) => Some(*signal),
                 EventKind::Access(access) => {
-                    let (offset, region) = (second, if access.has_region { self.next_pair()?[0] } else { 0 });
-                    if offset != layout::NO_OFFSET {
-                        touches.push(Touch { event, lane, region, offset, value, subgroup_barriers });
+                    let [region, stride] = if access.has_region { self.next_pair()? } else { [0; 2] };
+                    let touch = Touch { event, lane, region, offset: second, value, subgroup_barriers };
+                    match access.tile_lines {
+                        _ if second == layout::NO_OFFSET => {}
+                        None => touches.push(touch),
+                        Some(lines) => touches.extend((0..lines).map(|line| Touch {
+                            offset: second.wrapping_add(line.wrapping_mul(stride)),
+                            ..touch
+                        })),
                     }
                     access.signal
                 }
             };
             if let Some(signal) = signal {
-                self.signals.note(signal, before, touches.len());
-                if signal.orders_shared_memory {
-                    self.shared_signals.note(signal, before, touches.len());
-                }
-                if signal.crosses_groups {
-                    self.buffer_signals.note(signal, before, touches.len());
-                }
+                self.note_signal(signal, before, touches.len());
             }
         }
     }

@@ -2,10 +2,10 @@
 
 use std::collections::BTreeMap;
 
-use super::Group;
 use super::cells::Address;
 use super::stream::{Touch, access_of};
-use crate::passes::sanitize::catalog::Spot;
+use super::{Group, wording};
+use crate::passes::sanitize::catalog::{Role, Spot};
 use crate::passes::sanitize::finding::order_of;
 use crate::passes::sanitize::template::MessageTemplate;
 use crate::passes::sanitize::{Catalog, Check, Finding, Findings, OtherAccess, Unchecked};
@@ -33,7 +33,27 @@ struct Counted<T> {
 struct Race {
     other: [u32; 3],
     address: Address,
-    crosses_groups: bool,
+    cause: Cause,
+}
+
+/// Why nothing orders the two accesses of a race.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Cause {
+    NoBarrier,
+    /// With its place in the catalog.
+    WrongBarrier(u32),
+    OtherGroup,
+    /// Atomics would hand the access over, with fences and coherent memory.
+    UnfencedInAGroup,
+    UnfencedBetweenGroups,
+}
+
+/// Why an access may or may not be at fault.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Doubt {
+    HandOver,
+    Coherent,
+    UnwrittenRead,
 }
 
 #[derive(Default)]
@@ -41,8 +61,8 @@ pub struct FaultCounts {
     unwritten_reads: BTreeMap<u32, Counted<Address>>,
     uneven_barriers: BTreeMap<u32, Counted<String>>,
     races: BTreeMap<(u32, u32), Counted<Race>>,
-    /// The first access that would race but for atomics.
-    handed_over: Option<u32>,
+    /// Each with its first access.
+    doubts: BTreeMap<Doubt, u32>,
     pub cut_groups: u64,
     pub uneven_groups: u64,
 }
@@ -73,7 +93,7 @@ impl FaultCounts {
         other.unwritten_reads.into_iter().for_each(|(key, more)| add(&mut self.unwritten_reads, key, more));
         other.uneven_barriers.into_iter().for_each(|(key, more)| add(&mut self.uneven_barriers, key, more));
         other.races.into_iter().for_each(|(key, more)| add(&mut self.races, key, more));
-        other.handed_over.into_iter().for_each(|event| self.note_hand_over(event));
+        other.doubts.into_iter().for_each(|(doubt, event)| self.note_doubt(doubt, event));
         self.cut_groups += other.cut_groups;
         self.uneven_groups += other.uneven_groups;
     }
@@ -86,25 +106,30 @@ impl FaultCounts {
         count(&mut self.uneven_barriers, lowest.event, lowest.invocation, text);
     }
 
-    pub fn add_race(
-        &mut self,
-        catalog: &Catalog,
-        [a, b]: [Party; 2],
-        address: Address,
-        crosses_groups: bool,
-    ) {
+    pub fn add_race(&mut self, catalog: &Catalog, [a, b]: [Party; 2], address: Address, cause: Cause) {
         let (own, other) = if Self::is_in_order(catalog, a.event, b.event) { (a, b) } else { (b, a) };
-        let race = Race { other: other.invocation, address, crosses_groups };
+        let race = Race { other: other.invocation, address, cause };
         count(&mut self.races, (own.event, other.event), own.invocation, race);
     }
 
-    pub fn note_hand_over(&mut self, event: u32) {
-        self.handed_over = Some(self.handed_over.map_or(event, |first| first.min(event)));
+    pub fn note_doubt(&mut self, doubt: Doubt, event: u32) {
+        self.doubts.entry(doubt).and_modify(|first| *first = event.min(*first)).or_insert(event);
     }
 
-    pub fn unchecked_hand_over(&self, catalog: &Catalog) -> Option<Unchecked> {
-        let text = "accesses that atomics may order, such as this one";
-        self.handed_over.map(|event| Unchecked::new(Check::Race, text, spot(catalog, event).location.clone()))
+    pub fn unchecked(&self, catalog: &Catalog) -> impl Iterator<Item = Unchecked> {
+        self.doubts.iter().filter_map(|(doubt, &event)| {
+            let (check, text) = match doubt {
+                Doubt::HandOver => (Check::Race, "accesses that atomics may order, such as this one"),
+                Doubt::Coherent => {
+                    (Check::Race, "coherent or volatile accesses of different workgroups, such as this one")
+                }
+                Doubt::UnwrittenRead => {
+                    (Check::Uninit, "whether anything uses the unwritten shared memory that is read here")
+                }
+            };
+            let Spot { location, allowed, .. } = spot(catalog, event);
+            (!allowed.contains(check)).then(|| Unchecked::new(check, text, location.clone()))
+        })
     }
 
     pub fn add_to(&self, findings: &mut Findings, catalog: &Catalog) {
@@ -116,7 +141,9 @@ impl FaultCounts {
             let text =
                 format!("`{}` is {verb}, but nothing in the workgroup has written it", name(event, *details));
             let finding = Finding::new(Check::Uninit, spot(catalog, event), text, *invocation, *count);
-            findings.add(finding, description(catalog, &[event]));
+            let role =
+                if access_of(catalog, event).waits_for_use { Role::UnwrittenRead } else { Role::Fault };
+            findings.add(Finding { role, ..finding }, description(catalog, &[event]));
         }
         if catalog.checks.contains(Check::Barrier) {
             for (&event, Counted { count, invocation, details }) in &self.uneven_barriers {
@@ -127,12 +154,16 @@ impl FaultCounts {
         }
         for (&(own, other), Counted { count, invocation, details }) in &self.races {
             let [verb, other_verb] = [own, other].map(|event| access_of(catalog, event).verb());
-            let by_whom = match details.crosses_groups {
-                true if catalog.is_of_pixels => "for another pixel",
-                true => "by another workgroup, which no barrier can order",
-                false => "by another invocation, with no barrier between",
+            let space = &catalog.spaces[details.address.space as usize];
+            let (own_name, other_name) = (name(own, details.address), name(other, details.address));
+            let alias = if space.is_aliased && own_name != other_name {
+                format!("as `{other_name}` ")
+            } else {
+                String::new()
             };
-            let text = format!("`{}` is {verb} here, and {other_verb} {by_whom}", name(own, details.address));
+            let by_whom = wording::by_whom(catalog, details.cause, space.kind);
+            let text = format!("`{own_name}` is {verb} here, and {other_verb} {alias}{by_whom}");
+            let of_alias = (!alias.is_empty()).then(|| "the two are bindings of one resource".to_owned());
             let others = spot(catalog, other).clone();
             let finding = Finding {
                 other: Some(OtherAccess {
@@ -140,6 +171,8 @@ impl FaultCounts {
                     invocation: details.other,
                     spot: others,
                 }),
+                note: wording::note(catalog, details.cause).or(of_alias),
+                help: wording::help(catalog.dialect, details.cause, space.kind),
                 ..Finding::new(Check::Race, spot(catalog, own), text, *invocation, *count)
             };
             findings.add(finding, description(catalog, &[own, other]));

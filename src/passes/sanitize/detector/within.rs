@@ -6,9 +6,10 @@
 use super::Group;
 use super::cells::{Address, Cells, for_each_address};
 use super::conflicts::{Conflicts, Contest};
-use super::stream::{HandOver, Lane, Touch};
-use super::tally::{FaultCounts, Party};
-use crate::passes::sanitize::catalog::Needs;
+use super::signals::HandOver;
+use super::stream::{Lane, Touch};
+use super::tally::{Cause, Doubt, FaultCounts, Party};
+use crate::passes::sanitize::catalog::{AtomicUse, Needs};
 use crate::passes::sanitize::{Catalog, Check};
 
 /// Which lanes have done something.
@@ -21,12 +22,12 @@ enum Lanes {
 }
 
 impl Lanes {
-    fn add(&mut self, lane: u32) {
-        *self = if self.has_other_than(lane) { Self::Many } else { Self::One(lane as u16) };
+    fn add(&mut self, lane: u16) {
+        *self = if self.has_other_than(lane) { Self::Many } else { Self::One(lane) };
     }
 
-    fn has_other_than(self, lane: u32) -> bool {
-        self != Self::None && self != Self::One(lane as u16)
+    fn has_other_than(self, lane: u16) -> bool {
+        self != Self::None && self != Self::One(lane)
     }
 }
 
@@ -40,6 +41,7 @@ struct Cell {
     /// Those whose write does not depend on what was there.
     setters: Lanes,
     has_plain_write: bool,
+    has_atomic_store: bool,
     is_contested: bool,
 }
 
@@ -87,16 +89,17 @@ impl Within {
 
     fn note_writes(&mut self, catalog: &Catalog, touches: &[Touch]) {
         for &touch in touches.iter().filter(|touch| touch.access(catalog).writes) {
-            let access = touch.access(catalog);
+            let (access, agent) = (touch.access(catalog), touch.agent(catalog));
             for_each_address(catalog, touch, |address| {
                 let cell = self.cells.get(address);
                 if cell.interval != self.interval {
                     *cell = Cell { is_written: cell.is_written, interval: self.interval, ..Cell::default() };
                 }
-                cell.writers.add(touch.lane);
-                cell.has_plain_write |= access.signal.is_none();
+                cell.writers.add(agent);
+                cell.has_plain_write |= access.atomic.is_none();
+                cell.has_atomic_store |= access.atomic == Some(AtomicUse::Sets);
                 if !access.reads {
-                    cell.setters.add(touch.lane);
+                    cell.setters.add(agent);
                 }
             });
         }
@@ -113,17 +116,18 @@ impl Within {
     ) -> bool {
         let mut has_contest = false;
         for &touch in touches {
-            let access = touch.access(catalog);
+            let (access, agent) = (touch.access(catalog), touch.agent(catalog));
             let (mut first_unwritten, mut has_written) = (None, false);
             for_each_address(catalog, touch, |address| {
                 let cell = self.cells.get(address);
                 let mut is_written = cell.is_written;
-                if cell.interval == self.interval && cell.writers.has_other_than(touch.lane) {
-                    let is_contest = access.signal.is_none() || cell.has_plain_write;
+                if cell.interval == self.interval && cell.writers.has_other_than(agent) {
+                    let may_be_wiped = cell.has_atomic_store && access.atomic == Some(AtomicUse::Accumulates);
+                    let is_contest = access.atomic.is_none() || cell.has_plain_write || may_be_wiped;
                     cell.is_contested |= is_contest;
                     has_contest |= is_contest;
                     // Whether the other's write came first is a race, or else is settled by one.
-                    is_written |= access.signal.is_none() || cell.setters.has_other_than(touch.lane);
+                    is_written |= access.atomic.is_none() || cell.setters.has_other_than(agent);
                 }
                 has_written |= is_written;
                 if !is_written {
@@ -131,12 +135,11 @@ impl Within {
                 }
                 cell.is_written |= access.writes;
             });
-            let is_at_fault = access.needs == Needs::All || (access.needs == Needs::Some && !has_written);
-            if let Some(address) = first_unwritten
-                && is_at_fault
-                && catalog.spaces[access.space].starts_unwritten
-            {
-                tally.add_unwritten_read(Party::of(group, touch), address);
+            match (first_unwritten.filter(|_| catalog.spaces[access.space].starts_unwritten), access.needs) {
+                (None, _) | (_, Needs::Nothing) => {}
+                (_, Needs::Some) if has_written => {}
+                (_, Needs::Unknown) => tally.note_doubt(Doubt::UnwrittenRead, touch.event),
+                (Some(address), _) => tally.add_unwritten_read(Party::of(group, touch), address),
             }
         }
         has_contest
@@ -149,9 +152,7 @@ impl Within {
             for_each_address(catalog, touch, |address| {
                 let cell = self.cells.get(address);
                 if cell.interval == self.interval && cell.is_contested {
-                    let (lane, is_shared) =
-                        (&lanes[touch.lane as usize], catalog.spaces[address.space as usize].is_shared);
-                    let hand_over = if is_shared { lane.shared_signals } else { lane.signals }.around(index);
+                    let hand_over = lanes[touch.lane as usize].signals().around(index, touch.kind(catalog));
                     claims.push(CellAccess { address, index, touch, hand_over });
                 }
             });
@@ -168,7 +169,7 @@ fn tally_races(
     claims: &[CellAccess],
     tally: &mut FaultCounts,
 ) {
-    let mut races: Vec<(CellAccess, CellAccess)> = Vec::new();
+    let mut races: Vec<(CellAccess, CellAccess, Cause)> = Vec::new();
     for of_cell in claims.chunk_by(|a, b| a.address == b.address) {
         if holds_one_value(catalog, of_cell) {
             continue;
@@ -179,8 +180,8 @@ fn tally_races(
             for &own in by_event.iter().filter(|own| may_race(catalog, own[0].touch, others[0].touch)) {
                 for &claim in own {
                     match conflicts.contest(catalog, lanes, claim) {
-                        Contest::Race(conflict) => races.push((claim, conflict)),
-                        Contest::HandedOver => tally.note_hand_over(claim.touch.event),
+                        Contest::Race(conflict, cause) => races.push((claim, conflict, cause)),
+                        Contest::HandedOver => tally.note_doubt(Doubt::HandOver, claim.touch.event),
                         Contest::None => {}
                     }
                 }
@@ -188,11 +189,11 @@ fn tally_races(
         }
     }
     // An access that covers several cells counts once.
-    races.sort_by_key(|(own, other)| (own.index, other.touch.event, other.touch.lane));
-    races.dedup_by_key(|(own, other)| (own.index, other.touch.event));
-    for (own, other) in races {
+    races.sort_by_key(|(own, other, _)| (own.index, other.touch.event, other.touch.lane));
+    races.dedup_by_key(|(own, other, _)| (own.index, other.touch.event));
+    for (own, other, cause) in races {
         let parties = [own, other].map(|claim| Party::of(group, claim.touch));
-        tally.add_race(catalog, parties, own.address, false);
+        tally.add_race(catalog, parties, own.address, cause);
     }
 }
 
@@ -204,7 +205,7 @@ fn holds_one_value(catalog: &Catalog, claims: &[CellAccess]) -> bool {
     let follows_own_write = |read: &&CellAccess| {
         let earlier = &writes[..writes.partition_point(|write| write.index < read.index)];
         !read.touch.access(catalog).writes
-            && earlier.last().is_some_and(|write| write.touch.lane == read.touch.lane)
+            && earlier.last().is_some_and(|write| write.touch.agent(catalog) == read.touch.agent(catalog))
     };
     writes.iter().all(|write| write.touch.value == writes[0].touch.value)
         && reads.iter().all(follows_own_write)
@@ -212,7 +213,6 @@ fn holds_one_value(catalog: &Catalog, claims: &[CellAccess]) -> bool {
 
 /// For each two events, only with the later one as `own`.
 fn may_race(catalog: &Catalog, own: Touch, other: Touch) -> bool {
-    let (a, b) = (own.access(catalog), other.access(catalog));
-    let conflicts = (a.writes || b.writes) && (a.signal.is_none() || b.signal.is_none());
-    conflicts && FaultCounts::is_in_order(catalog, own.event, other.event)
+    own.access(catalog).conflicts_with(other.access(catalog))
+        && FaultCounts::is_in_order(catalog, own.event, other.event)
 }

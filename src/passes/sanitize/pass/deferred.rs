@@ -3,6 +3,7 @@
 //! A driver inlines a whole report at each site, which is most of its time to compile. A site that only fills slots
 //! of its own is far quicker. The sites that have fired form a list, so a flush takes as long as they are many.
 
+use super::values::count_up;
 use crate::ir::emit::{Emitter, IntoId};
 use crate::ir::variables::PrivateWords;
 use crate::ir::{Shader, variables};
@@ -50,25 +51,21 @@ pub struct DeferredReport {
 impl DeferredReport {
     /// Emits a loop. `body` is given each word's index, and the word.
     pub fn for_each_value_word(&self, e: &mut Emitter, body: impl FnOnce(&mut Emitter, Id, Id)) {
-        let (zero, values) = (0.into_id(e), e.binary(Op::IAdd, self.first, VALUES));
-        let (next, has_any) = (e.local_holding(zero), e.compare(Op::INotEqual, self.value_words, 0));
-        let iteration = |e: &mut Emitter| {
-            let index = e.load(next);
-            let (slot, after) = (e.binary(Op::IAdd, values, index), e.binary(Op::IAdd, index, 1));
+        let values = e.binary(Op::IAdd, self.first, VALUES);
+        count_up(e, 0, self.value_words, 1, |e, index| {
+            let slot = e.binary(Op::IAdd, values, index);
             let word = self.slots.load(e, slot);
             body(e, index, word);
-            e.store(next, after);
-            e.compare(Op::ULessThan, after, self.value_words)
-        };
-        e.if_then(has_any, |e| e.do_while(LoopControl::DONT_UNROLL, iteration));
+        });
     }
 }
 
 impl Room {
     /// None unless these sites would compile sooner with so many flushes than with a report each.
     pub fn for_sites(sites: &[Site], flush_copies: u32) -> Option<Self> {
+        let sites = Vec::from_iter(sites.iter().filter(|site| site.spoils.is_none()));
         let slots: u32 = sites.iter().map(|site| VALUES + site.words()).sum();
-        (super::copies_of(sites) / REPORTS_A_FLUSH > flush_copies)
+        (super::copies_of(sites.iter().copied()) / REPORTS_A_FLUSH > flush_copies)
             .then_some(Self { sites: sites.len() as u32, slots: slots.min(MOST_SLOTS) })
     }
 }

@@ -135,7 +135,7 @@ fn outermost_branches(shader: &Shader, function: &Function, blocks: &FxHashSet<u
 }
 
 /// Whether the invocation may never write anything after it.
-fn may_end(one: &Instruction, is_in_a_root: bool) -> bool {
+pub fn may_end(one: &Instruction, is_in_a_root: bool) -> bool {
     match one.op() {
         Op::Return => is_in_a_root,
         Op::ReturnValue | Op::Branch | Op::BranchConditional | Op::Switch | Op::Unreachable => false,

@@ -71,6 +71,9 @@ fn notation(shader: &Shader, instruction: &Instruction) -> Option<Notation> {
         ShiftRightLogical | ShiftRightArithmetic => Notation::Infix(">>"),
         FMod => call("mod"),
         Dot => call("dot"),
+        DPdx | DPdxFine | DPdxCoarse => call("dFdx"),
+        DPdy | DPdyFine | DPdyCoarse => call("dFdy"),
+        Fwidth | FwidthFine | FwidthCoarse => call("fwidth"),
         OuterProduct => call("outerProduct"),
         QuantizeToF16 => call("quantizeToF16"),
         BitFieldInsert => call("bitfieldInsert"),
@@ -90,6 +93,7 @@ fn math_name(op: MathOp) -> String {
         MathOp::FClamp | MathOp::NClamp | MathOp::UClamp | MathOp::SClamp => "clamp".to_owned(),
         MathOp::FMix => "mix".to_owned(),
         MathOp::Atan2 => "atan".to_owned(),
+        MathOp::PackHalf2x16 => "packHalf2x16".to_owned(),
         MathOp::MatrixInverse => "inverse".to_owned(),
         _ => format!("{op:?}").to_lowercase(),
     }

@@ -1,8 +1,10 @@
-//! The check `bounds` for a texel that is read by its integer coordinates.
+//! The check `bounds` for a texel that is read or updated by its integer coordinates.
 //!
 //! Vulkan drops a write outside an image, and shaders count on that, so writes are left alone.
 
+use super::events::Events;
 use super::message_builder::MessageBuilder;
+use super::places::CheckedPointers;
 use super::reporter::{Fault, Reporter};
 use super::scene::Scene;
 use super::values::{all, and, as_word, count_of, not, push_if_safe, test};
@@ -16,7 +18,7 @@ use crate::spirv::{Capability, Dim, Id, ImageOperands, Instruction, Op};
 
 const CUBE_FACES: u32 = 6;
 
-struct TexelRead {
+struct TexelAccess {
     image: Id,
     ty: ImageType,
     /// Of the image proper, without its layers.
@@ -27,17 +29,32 @@ struct TexelRead {
     sample: Option<Id>,
 }
 
-pub fn push_read(e: &mut Emitter, scene: &Scene, reporter: &mut Reporter, instruction: Instruction) {
-    let Some(read) = TexelRead::of(e, &instruction).filter(|_| scene.checks.contains(Check::Bounds)) else {
+/// Pushes a read, a write, or the pointer that an atomic takes.
+pub fn push(
+    e: &mut Emitter,
+    scene: &Scene,
+    reporter: &mut Reporter,
+    places: &mut CheckedPointers,
+    events: &mut Events,
+    instruction: Instruction,
+) {
+    let image = instruction.ids().next().unwrap_or_default();
+    let is_tested = scene.checks.contains(Check::Bounds) && instruction.op() != Op::ImageWrite;
+    let is_wanted = is_tested || events.watches_image(e.shader, scene, image);
+    let Some(read) = is_wanted.then(|| TexelAccess::of(e, &instruction)).flatten() else {
         return e.push(instruction);
     };
     e.shader.preamble.require_capability(Capability::ImageQuery);
-    let subject =
-        MessageBuilder::default().name(e.shader, &name_of(e, scene, read.image)).text(" is read at ");
+    let is_pointer = instruction.op() == Op::ImageTexelPointer;
+    let (verb, spoils) =
+        if is_pointer { (" is updated at ", Id::NONE) } else { (" is read at ", instruction.result) };
+    let subject = MessageBuilder::default().name(e.shader, &name_of(e, scene, image)).text(verb);
     let mut require = |e: &mut Emitter, holds: Id, description: MessageBuilder| {
-        let fails = not(e, holds);
-        let fault = Fault::new(e, scene, Check::Bounds, fails, description);
-        reporter.raise(e, scene, fault, instruction.result);
+        if is_tested {
+            let fails = not(e, holds);
+            let fault = Fault::new(e, scene, Check::Bounds, fails, description);
+            reporter.raise(e, scene, fault, spoils);
+        }
         holds
     };
 
@@ -45,7 +62,7 @@ pub fn push_read(e: &mut Emitter, scene: &Scene, reporter: &mut Reporter, instru
     let mut level = read.has_levels().then(|| e.declare().const_u32(0));
     let numbered = [
         (read.level.filter(|_| read.has_levels()), Op::ImageQueryLevels, "level"),
-        (read.sample, Op::ImageQuerySamples, "sample"),
+        (read.sample.filter(|_| read.ty.multisampled), Op::ImageQuerySamples, "sample"),
     ];
     for (number, query, noun) in numbered {
         let Some(number) = number.filter(|&number| e.shader.constants().bits(number) != Some(0)) else {
@@ -68,14 +85,34 @@ pub fn push_read(e: &mut Emitter, scene: &Scene, reporter: &mut Reporter, instru
     let description = subject.value(e.shader, texel).text(", but its size is ").value(e.shader, size);
     let is_within = require(e, is_within, description);
     let is_inside = conditions.into_iter().fold(is_within, |a, b| and(e, a, b));
-    push_if_safe(e, is_inside, instruction);
+    // Only the first level of an image can be bound for stores too.
+    let is_at_first_level = level.map(|level| e.compare(Op::IEqual, level, 0));
+    let is_listed = is_at_first_level.map_or(is_inside, |is_first| and(e, is_inside, is_first));
+    events.texel(e, scene, reporter, &instruction, texel, is_listed);
+    match is_tested {
+        true if is_pointer => {
+            places.texels.insert(instruction.result, is_inside);
+            e.push(instruction);
+        }
+        true => push_if_safe(e, is_inside, instruction),
+        false => e.push(instruction),
+    }
 }
 
-impl TexelRead {
-    fn of(e: &Emitter, instruction: &Instruction) -> Option<Self> {
+impl TexelAccess {
+    fn of(e: &mut Emitter, instruction: &Instruction) -> Option<Self> {
+        let operands = Vec::from_iter(instruction.ids());
         let (image, coordinate, mask, rest) = match instruction.view() {
             View::ImageRead(read) => (read.image, read.coordinate, read.operands, read.rest),
             View::ImageFetch(fetch) => (fetch.image, fetch.coordinate, fetch.operands, fetch.rest),
+            View::ImageChange(change) if instruction.op() == Op::ImageWrite => {
+                (change.image, operands[1], None, &[][..])
+            }
+            View::ImageChange(change) => {
+                let image = e.load(change.image);
+                e.shader.annotations.copy_non_uniform(change.image, image);
+                (image, operands[1], Some(ImageOperands::SAMPLE), &operands[2..])
+            }
             _ => return None,
         };
         let TypeInfo::Image(ty) = e.types().info(e.types().of(image)) else { return None };
@@ -149,8 +186,10 @@ impl TexelRead {
     }
 }
 
-fn name_of(e: &Emitter, scene: &Scene, image: Id) -> PlaceName {
+/// Of an image, or of a pointer to one.
+pub fn name_of(e: &Emitter, scene: &Scene, image: Id) -> PlaceName {
     match scene.uses.definition(image).map(Instruction::view) {
+        _ if e.types().class_of(image).is_some() => scene.name(e.shader, image),
         Some(View::Load(load)) => scene.name(e.shader, load.pointer),
         Some(View::ImageOf(view::ImageOf { sampled_image: source }))
         | Some(View::SampledImage(view::SampledImage { image: source, .. }))

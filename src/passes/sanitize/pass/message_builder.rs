@@ -5,7 +5,7 @@ use crate::format::Scalar;
 use crate::ir::Shader;
 use crate::ir::printf::arg_type;
 use crate::passes::place_name::PlaceName;
-use crate::passes::sanitize::template::MessageTemplate;
+use crate::passes::sanitize::template::{Gap, MessageTemplate};
 use crate::spirv::Id;
 
 #[derive(Clone, Default)]
@@ -30,7 +30,7 @@ impl MessageBuilder {
         let (open, close) = if parts.len() > 1 { ("(", ")") } else { ("", "") };
         for (index, &part) in parts.iter().enumerate() {
             self.template.push_text(if index == 0 { open } else { ", " });
-            self.template.push_value(part);
+            self.template.push_gap(Gap::Value(part));
         }
         self.values.push(value);
         self.text(close)
@@ -42,6 +42,14 @@ impl MessageBuilder {
             Some(count) => self.text(&counted(count, noun)),
             None => self.value(shader, count).text(&format!(" {noun}s")),
         }
+    }
+
+    /// A vector's name, with the swizzle of the components whose bits `chosen` has.
+    pub fn name_and_components(mut self, name: &PlaceName, count: u32, chosen: Id) -> Self {
+        self.template.push_text(&format!("`{}", name.spelled()));
+        self.template.push_gap(Gap::Components(count));
+        self.values.push(chosen);
+        self.text("`")
     }
 
     /// In backquotes, with the values of its indices.

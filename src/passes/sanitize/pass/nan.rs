@@ -5,17 +5,20 @@
 use std::rc::Rc;
 
 use super::formula::{Formula, Kind};
-use super::reporter::{Fault, Reporter};
+use super::reporter::{Fault, Reporter, Taint};
 use super::scene::Scene;
-use super::values::{and, any, count_of, not, or, test_bits};
+use super::suspects::Chain;
+use super::values::{and, any, count_of, is_beyond, not, or, test_bits};
 use crate::format::Scalar;
 use crate::ir::Shader;
 use crate::ir::emit::Emitter;
 use crate::ir::parts::TypeInfo;
 use crate::passes::sanitize::Check;
 use crate::spirv::view::{self, Operation};
-use crate::spirv::{Id, MathOp, Op};
+use crate::spirv::{Id, Instruction, MathOp, Op};
 
+/// The least number that rounds to a half's infinity.
+pub const HALF_OVERFLOW: f64 = 65520.0;
 const F32_INFINITY: u64 = 0x7f80_0000;
 /// In its high word.
 const F64_INFINITY: u64 = 0x7ff0_0000;
@@ -68,15 +71,48 @@ pub fn check(
         description = description.text(", with the other invocations' values");
     }
     let fault = Fault::new(e, scene, Check::Nan, is_suspected, description).confirmed_by(Rc::new(confirm));
-    reporter.raise(e, scene, fault.passed_on(result, consumer(e.shader, scene, result)), result);
+    if is_a_conversion(formula.kind) {
+        // A later clamp would hide the loss, and not mend it.
+        return reporter.raise(e, scene, fault, result);
+    }
+    let fault = fault.passed_on(Chain { value: result, consumer: consumer(e.shader, scene, result) });
+    reporter.bear_in_result(e, scene, fault, Taint::WhileNotFinite, Some(is_not_finite));
+}
+
+/// Says where a NaN or an infinity could be born unseen.
+pub fn leave_out_others(e: &Emitter, scene: &Scene, reporter: &mut Reporter, instruction: &Instruction) {
+    let element = match e.types().info(instruction.ty) {
+        TypeInfo::Vector { element, .. } => element,
+        _ => instruction.ty,
+    };
+    if instruction.op() == Op::AtomicFAddEXT {
+        reporter.leave_out(e, scene, Check::Nan, "overflow in an atomic sum of floats");
+    } else if instruction.op() == Op::FConvert && matches!(e.types().info(element), TypeInfo::OddFloat { .. })
+    {
+        reporter.leave_out(e, scene, Check::Nan, "overflow in floats of other kinds than IEEE 754's");
+    }
+}
+
+fn is_a_conversion(kind: Kind) -> bool {
+    kind == Kind::Math(MathOp::PackHalf2x16)
+        || matches!(kind, Kind::Core(Op::FConvert | Op::QuantizeToF16 | Op::ConvertUToF | Op::ConvertSToF))
+}
+
+/// For each component of a 32-bit float, whether it is finite and would not be as a half.
+pub fn overflows_a_half(e: &mut Emitter, value: Id) -> Option<Id> {
+    e.types().shape_of(value).filter(|&(scalar, _)| scalar == Scalar::F32)?;
+    let (is_large, is_not_finite) =
+        (is_beyond(e, value, f64::from((HALF_OVERFLOW as f32).next_down()))?, is_not_finite(e, value)?);
+    let is_finite = not(e, is_not_finite);
+    Some(and(e, is_large, is_finite))
 }
 
 /// What a narrowing to halves gives, as floats. To widen its result would not do: lavapipe drops the two steps.
 fn as_half(e: &mut Emitter, formula: &Formula) -> Option<Id> {
-    let (Kind::Core(Op::FConvert), (Scalar::F16, count)) =
-        (formula.kind, e.types().shape_of(formula.result)?)
-    else {
-        return None;
+    let count = match (formula.kind, e.types().shape_of(formula.result)?) {
+        (Kind::Core(Op::FConvert), (Scalar::F16, count)) => count,
+        (Kind::Math(MathOp::PackHalf2x16), _) => 2,
+        _ => return None,
     };
     let mut value = formula.operands[0];
     if e.types().shape_of(value)?.0 != Scalar::F32 {
@@ -113,6 +149,10 @@ fn mixing(shader: &Shader, formula: &Formula) -> Option<Mixing> {
         Kind::Core(op) => match op {
             Op::FAdd | Op::FSub | Op::FMul | Op::FDiv | Op::FRem | Op::FMod => Mixing::Same,
             Op::VectorTimesScalar | Op::QuantizeToF16 => Mixing::Same,
+            Op::DPdx | Op::DPdxFine | Op::DPdxCoarse | Op::DPdy | Op::DPdyFine | Op::DPdyCoarse => {
+                Mixing::Same
+            }
+            Op::Fwidth | Op::FwidthFine | Op::FwidthCoarse => Mixing::Same,
             Op::FConvert if size(formula.result)? < size(*formula.operands.first()?)? => Mixing::Same,
             Op::ConvertUToF | Op::ConvertSToF if size(formula.result)? == 2 => Mixing::Same,
             Op::MatrixTimesScalar | Op::VectorTimesMatrix | Op::MatrixTimesVector => Mixing::All,
@@ -125,7 +165,7 @@ fn mixing(shader: &Shader, formula: &Formula) -> Option<Mixing> {
             match op {
                 Fract | Degrees | Sin | Cos | Tan | Asin | Acos | Atan2 | Sinh | Cosh | Tanh => Mixing::Same,
                 Asinh | Acosh | Atanh | Pow | Exp | Log | Exp2 | Log2 | Sqrt | InverseSqrt => Mixing::Same,
-                FMix | SmoothStep | Fma | Ldexp => Mixing::Same,
+                FMix | SmoothStep | Fma | Ldexp | PackHalf2x16 => Mixing::Same,
                 Determinant | MatrixInverse | Length | Distance | Cross | Normalize | Reflect | Refract => {
                     Mixing::All
                 }
@@ -189,7 +229,7 @@ pub fn is_nan(e: &mut Emitter, value: Id) -> Option<Id> {
     compare_with_infinity(e, Op::UGreaterThan, value)
 }
 
-fn is_not_finite(e: &mut Emitter, value: Id) -> Option<Id> {
+pub fn is_not_finite(e: &mut Emitter, value: Id) -> Option<Id> {
     compare_with_infinity(e, Op::UGreaterThanEqual, value)
 }
 

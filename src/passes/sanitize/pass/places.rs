@@ -53,6 +53,8 @@ pub struct Reach {
 
 pub struct CheckedPointers<'a> {
     all: FxHashMap<Id, CheckedPointer>,
+    /// By the pointer to a texel: whether that is inside its image.
+    pub texels: FxHashMap<Id, Id>,
     references: References<'a>,
     settings: &'a Settings,
     /// Other stages have arrays of inputs and outputs whose lengths only the pipeline knows.
@@ -72,6 +74,7 @@ impl<'a> CheckedPointers<'a> {
             |stage: Option<Stage>| matches!(stage, Some(Stage::Compute | Stage::Vertex | Stage::Fragment));
         Self {
             all: FxHashMap::default(),
+            texels: FxHashMap::default(),
             references: References::new(report_buffer, settings),
             settings,
             knows_interfaces: shader.entries.all().iter().all(|entry| is_usual(entry.stage)),
@@ -224,6 +227,23 @@ impl<'a> CheckedPointers<'a> {
         }
     }
 
+    /// For a pointer to an element of an array.
+    pub fn length_of_last_array(
+        &self,
+        e: &mut Emitter,
+        scene: &Scene,
+        reporter: &mut Reporter,
+        pointer: Id,
+    ) -> Option<Id> {
+        let mut place = self.of(pointer);
+        let last = place
+            .steps
+            .pop()
+            .filter(|step| matches!(e.types().info(step.container), TypeInfo::Array { .. }))?;
+        let is_checked = scene.checks.contains(Check::Bounds);
+        Some(is_checked.then(|| self.length(e, scene, reporter, &place, last, pointer))??.0)
+    }
+
     /// Reports a pointer that an instruction is about to read or write through.
     pub fn reach(
         &mut self,
@@ -235,6 +255,7 @@ impl<'a> CheckedPointers<'a> {
     ) -> Reach {
         let (verb, spoils) = match instruction.view() {
             View::Load(_) => ("read", instruction.result),
+            _ if instruction.op() == Op::CooperativeMatrixLoadKHR => ("read", Id::NONE),
             View::Atomic(atomic) if !atomic.writes() => ("read", instruction.result),
             View::Atomic(atomic) if atomic.reads() => ("updated", Id::NONE),
             _ => ("written", Id::NONE),
@@ -243,7 +264,7 @@ impl<'a> CheckedPointers<'a> {
         report_limits(e, scene, reporter, &place, pointer, verb, spoils);
         let mut reach = Reach {
             pointer,
-            is_inside: place.is_inside(e),
+            is_inside: place.is_inside(e).or(self.texels.get(&pointer).copied()),
             is_harmless: place.limits.iter().all(|limit| limit.is_clamped),
             place,
             located: None,

@@ -32,22 +32,21 @@ pub struct ReportHelpers<'a> {
 }
 
 impl<'a> ReportHelpers<'a> {
-    /// With `room`, reports wait there for a [flush](Self::flush).
-    pub fn new(
-        shader: &mut Shader,
-        report_buffer: &'a ReportBuffer,
-        settings: &'a Settings,
-        room: Option<Room>,
-    ) -> Result<Self> {
+    pub fn new(shader: &mut Shader, report_buffer: &'a ReportBuffer, settings: &'a Settings) -> Result<Self> {
         Ok(Self {
             report_buffer,
             settings,
             invocation: Invocation::declare(shader, true)?,
             helpers: FxHashMap::default(),
-            deferred: room.map(|room| DeferredReports::declare(shader, room)),
+            deferred: None,
             deferring: Vec::new(),
             flush: None,
         })
+    }
+
+    /// From now on, reports wait in `room` for a [flush](Self::flush).
+    pub fn defer(&mut self, shader: &mut Shader, room: Room) {
+        self.deferred = Some(DeferredReports::declare(shader, room));
     }
 
     pub fn helpers(&self) -> impl Iterator<Item = Id> {
@@ -114,7 +113,7 @@ impl<'a> ReportHelpers<'a> {
     }
 
     /// `write_values` is given the offset at which they start.
-    fn report(
+    pub fn report(
         &self,
         e: &mut Emitter,
         site: Id,

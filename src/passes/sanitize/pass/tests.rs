@@ -7,6 +7,7 @@ use crate::frontend::{CompileOptions, compile, compile_file};
 use crate::ir::ValidShader;
 use crate::ir::testing::{calls, function, glsl};
 use crate::passes::channel::{Channel, Ring};
+use crate::passes::sanitize::Check;
 use crate::passes::testing::try_after;
 use crate::quirks::Quirks;
 use crate::spirv::{LoopControl, Op, view};

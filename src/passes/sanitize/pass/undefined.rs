@@ -1,15 +1,16 @@
 //! The check `undefined`: operands for which SPIR-V or `GLSL.std.450` gives an operation no result.
 //!
-//! An integer result is then made zero, so that what follows is alike on every driver.
+//! An integer result is then made zero, so that what follows is alike on every driver. A remainder is not.
 
 use super::formula::{Formula, Kind};
 use super::nan;
-use super::reporter::{Fault, Reporter};
+use super::reporter::{Fault, Reporter, Taint};
 use super::scene::Scene;
-use super::values::{and, as_word, fixed_bits, not, or, push_zeroed_unless, test, test_bits};
+use super::values::{and, as_word, fixed_bits, not, or, push_zeroed_unless, test, test_bits, test_float};
 use crate::format::Scalar;
 use crate::ir::emit::Emitter;
 use crate::passes::sanitize::Check;
+use crate::passes::sanitize::dialect::Dialect;
 use crate::spirv::{Id, Instruction, MathOp, Op};
 
 /// When an operation is undefined, for each component, and why.
@@ -42,9 +43,36 @@ pub fn push(
     for (holds, why) in causes {
         let description = formula.description(e.shader).text(" is undefined: ").text(&why);
         let fault = Fault::new(e, scene, Check::Undefined, holds, description);
-        reporter.raise(e, scene, fault, formula.result);
+        match formula.kind {
+            // A later clamp would hide the loss, and not mend it.
+            Kind::Core(Op::ConvertFToU | Op::ConvertFToS) => reporter.raise(e, scene, fault, formula.result),
+            kind if is_division(kind) => reporter.raise(e, scene, fault, formula.result),
+            // It is an infinity at zero, and a NaN below.
+            Kind::Math(MathOp::InverseSqrt) => {
+                reporter.bear_in_result(e, scene, fault, Taint::WhileNotFinite, None)
+            }
+            _ => reporter.bear_in_result(e, scene, fault, Taint::Poison, None),
+        }
+    }
+    if result.is_some() {
+        check_remainder(e, scene, reporter, formula);
     }
     is_undefined
+}
+
+/// Drivers differ in a remainder with a negative operand. It keeps the driver's, on which a program may count.
+fn check_remainder(e: &mut Emitter, scene: &Scene, reporter: &mut Reporter, formula: &Formula) {
+    // The other languages define it.
+    let (Kind::Core(Op::SRem | Op::SMod), Dialect::Glsl) = (formula.kind, scene.module.dialect) else {
+        return;
+    };
+    let is_negative = formula.operands.iter().map(|&operand| test_bits(e, Op::SLessThan, operand, 0));
+    let [of_dividend, of_divisor] = Vec::from_iter(is_negative)[..] else { return };
+    let is_negative = or(e, of_dividend, of_divisor);
+    let description = formula.description(e.shader).text(" is undefined: an operand is negative");
+    let fault = Fault::new(e, scene, Check::Undefined, is_negative, description);
+    let help = "add a multiple of the divisor first, or write `a - a / b * b`";
+    reporter.bear_in_result(e, scene, fault.with_help(Some(help)), Taint::Poison, None);
 }
 
 fn is_division(kind: Kind) -> bool {
@@ -142,8 +170,9 @@ fn of_conversion(e: &mut Emitter, mut value: Id, bits: u32, is_signed: bool) -> 
 fn of_built_in(e: &mut Emitter, op: MathOp, operands: &[Id]) -> Option<(Id, &'static str)> {
     use MathOp::*;
     Some(match (op, operands) {
-        (Sqrt, &[x]) => (test_float(e, Op::FOrdLessThan, x, 0.0)?, "the argument is negative"),
-        (Log | Log2 | InverseSqrt, &[x]) => {
+        // `log(0)` is an infinity.
+        (Sqrt | Log | Log2, &[x]) => (test_float(e, Op::FOrdLessThan, x, 0.0)?, "the argument is negative"),
+        (InverseSqrt, &[x]) => {
             (test_float(e, Op::FOrdLessThanEqual, x, 0.0)?, "the argument is not above zero")
         }
         (Acosh, &[x]) => (test_float(e, Op::FOrdLessThan, x, 1.0)?, "the argument is below 1"),
@@ -175,9 +204,7 @@ fn of_built_in(e: &mut Emitter, op: MathOp, operands: &[Id]) -> Option<(Id, &'st
         (FClamp | NClamp, &[_, low, high]) => (out_of_order(e, Op::FOrdGreaterThan, low, high)?, REVERSED),
         (UClamp, &[_, low, high]) => (out_of_order(e, Op::UGreaterThan, low, high)?, REVERSED),
         (SClamp, &[_, low, high]) => (out_of_order(e, Op::SGreaterThan, low, high)?, REVERSED),
-        (SmoothStep, &[low, high, _]) => {
-            (out_of_order(e, Op::FOrdGreaterThanEqual, low, high)?, "the first edge is not below the second")
-        }
+        (SmoothStep, &[low, high, _]) => (out_of_order(e, Op::FOrdEqual, low, high)?, "the edges are equal"),
         _ => return None,
     })
 }
@@ -185,21 +212,11 @@ fn of_built_in(e: &mut Emitter, op: MathOp, operands: &[Id]) -> Option<(Id, &'st
 const REVERSED: &str = "the minimum is above the maximum";
 
 /// None for constants that are in order.
-fn out_of_order(e: &mut Emitter, op: Op, low: Id, high: Id) -> Option<Id> {
+pub fn out_of_order(e: &mut Emitter, op: Op, low: Id, high: Id) -> Option<Id> {
     let (scalar, _) = e.types().shape_of(low)?;
     let is_in_order = |(low, high): (u64, u64)| scalar.number(low).to_f64() < scalar.number(high).to_f64();
     let is_as_typed = scalar.is_float() || scalar.is_signed() == (op == Op::SGreaterThan);
     let fixed = fixed_bits(e.shader, low).zip(fixed_bits(e.shader, high)).filter(|_| is_as_typed);
     let is_sound = fixed.is_some_and(|(low, high)| low.into_iter().zip(high).all(is_in_order));
     (!is_sound).then(|| test(e, op, low, high))
-}
-
-fn test_float(e: &mut Emitter, op: Op, value: Id, against: f64) -> Option<Id> {
-    let bits = match e.types().shape_of(value)?.0 {
-        Scalar::F16 => half::f16::from_f64(against).to_bits().into(),
-        Scalar::F32 => (against as f32).to_bits().into(),
-        Scalar::F64 => against.to_bits(),
-        _ => return None,
-    };
-    Some(test_bits(e, op, value, bits))
 }

@@ -3,11 +3,11 @@
 use super::uses::Gate;
 use crate::format::Scalar;
 use crate::ir::Shader;
-use crate::ir::emit::Emitter;
+use crate::ir::emit::{Emitter, IntoId};
 use crate::ir::parts::TypeInfo;
 use crate::ir::restore::widening;
 use crate::spirv::view::{self, Operation};
-use crate::spirv::{Decoration, Id, Instruction, Op, StorageClass};
+use crate::spirv::{Decoration, Id, Instruction, LoopControl, Op, StorageClass};
 
 /// 1 for all but a vector.
 pub fn count_of(e: &Emitter, value: Id) -> u32 {
@@ -23,6 +23,17 @@ pub fn test(e: &mut Emitter, op: Op, a: Id, b: Id) -> Id {
 pub fn test_bits(e: &mut Emitter, op: Op, value: Id, bits: u64) -> Id {
     let constant = e.constant_like(value, bits);
     test(e, op, value, constant)
+}
+
+/// As [`test`], for a float of any width against a number.
+pub fn test_float(e: &mut Emitter, op: Op, value: Id, against: f64) -> Option<Id> {
+    let bits = match e.types().shape_of(value)?.0 {
+        Scalar::F16 => half::f16::from_f64(against).to_bits().into(),
+        Scalar::F32 => (against as f32).to_bits().into(),
+        Scalar::F64 => against.to_bits(),
+        _ => return None,
+    };
+    Some(test_bits(e, op, value, bits))
 }
 
 /// A vector of the lowest bits.
@@ -81,6 +92,47 @@ pub fn through(e: &mut Emitter, mut holds: Id, gate: Option<&Gate>) -> Id {
         holds = and(e, holds, is_chosen);
     }
     any(e, holds)
+}
+
+/// Applies a test to a scalar or a vector. Of a matrix, an array or a struct, it says whether any part passes.
+pub fn test_leaves(e: &mut Emitter, value: Id, test: fn(&mut Emitter, Id) -> Option<Id>) -> Option<Id> {
+    let ty = e.types().of(value);
+    if e.types().shape(ty).is_some() {
+        return test(e, value);
+    }
+    let count = e.types().child_count(ty).filter(|_| super::shadows::words::has_few_parts(e.shader, ty))?;
+    let of_part = |index: u32| {
+        let part = e.extract(value, index);
+        test_leaves(e, part, test).map(|holds| any(e, holds))
+    };
+    Vec::from_iter((0..count as u32).filter_map(of_part)).into_iter().reduce(|a, b| or(e, a, b))
+}
+
+/// For each component of a float, whether it is further from zero than `limit`.
+pub fn is_beyond(e: &mut Emitter, value: Id, limit: f64) -> Option<Id> {
+    let is_high = test_float(e, Op::FOrdGreaterThan, value, limit)?;
+    let is_low = test_float(e, Op::FOrdLessThan, value, -limit)?;
+    Some(or(e, is_high, is_low))
+}
+
+/// Emits a loop that a driver does not unroll. `body` is given the count.
+pub fn count_up(
+    e: &mut Emitter,
+    start: impl IntoId,
+    end: Id,
+    step: impl IntoId,
+    body: impl FnOnce(&mut Emitter, Id),
+) {
+    let (start, end) = (start.into_id(e), as_word(e, end));
+    let (next, has_any) = (e.local_holding(start), e.compare(Op::ULessThan, start, end));
+    let iteration = |e: &mut Emitter| {
+        let count = e.load(next);
+        let after = e.binary(Op::IAdd, count, step);
+        body(e, count);
+        e.store(next, after);
+        e.compare(Op::ULessThan, after, end)
+    };
+    e.if_then(has_any, |e| e.do_while(LoopControl::DONT_UNROLL, iteration));
 }
 
 /// An integer's low 32 bits, or a narrow one widened.

@@ -6,13 +6,13 @@ use crate::ir::analysis::Step;
 use crate::ir::emit::{Emitter, IntoId};
 use crate::ir::printf::record_part;
 use crate::passes::channel::pack::pack_value;
-use crate::passes::sanitize::catalog::{IndexSource, Needs, PlaceTemplate, Signal};
+use crate::passes::sanitize::catalog::{IndexSource, Needs, PlaceTemplate};
 use crate::passes::sanitize::layout;
 use crate::passes::sanitize::pass::places::Reach;
 use crate::passes::sanitize::pass::scene::Scene;
 use crate::passes::sanitize::pass::values::as_word;
 use crate::spirv::view::{self, View};
-use crate::spirv::{Decoration, Id, Instruction, Op, StorageClass};
+use crate::spirv::{Decoration, Id, ImageOperands, Instruction, Op, StorageClass};
 
 /// Of a stored value, to tell it from others.
 const MOST_HASHED_WORDS: usize = 64;
@@ -87,30 +87,8 @@ pub fn template(shader: &Shader, scene: &Scene, reach: &Reach, target: &Accessed
     }
 }
 
-/// `has_fences` says whether the shader has anything that could make an atomic order other memory.
-pub fn signal(shader: &Shader, scene: &Scene, instruction: &Instruction, has_fences: bool) -> Option<Signal> {
-    let atomic = view::Atomic::of(instruction)?;
-    let is_shared = shader.types().class_of(atomic.pointer) == Some(StorageClass::Workgroup);
-    Some(Signal {
-        sends: atomic.writes(),
-        receives: atomic.reads() && scene.uses.users(instruction.result).next().is_some(),
-        crosses_groups: !is_shared,
-        orders_shared_memory: is_shared || has_fences,
-    })
-}
-
-/// Whether it is the plain read that gives a compare-and-swap its first guess, which any value will do for.
-pub fn is_a_guess(shader: &Shader, scene: &Scene, instruction: &Instruction) -> bool {
-    let place = |pointer: Id| (scene.provenance.path(pointer).root, scene.name(shader, pointer).format);
-    view::Load::of(instruction)
-        .is_some_and(|load| scene.swapped.iter().any(|&swapped| place(swapped) == place(load.pointer)))
-}
-
 /// Whether the author has said that other workgroups may see it.
 pub fn is_coherent(shader: &Shader, reach: &Reach, instruction: &Instruction) -> bool {
-    let is_marked = |all: &[(Decoration, u32)]| {
-        all.iter().any(|(one, _)| matches!(one, Decoration::Coherent | Decoration::Volatile))
-    };
     let is_marked_member = |step: &Step| {
         let member = shader.constants().bits(step.index);
         member.is_some_and(|member| is_marked(shader.annotations.all((step.container, member as usize))))
@@ -124,6 +102,25 @@ pub fn is_coherent(shader: &Shader, reach: &Reach, instruction: &Instruction) ->
     is_marked_access
         || is_marked(shader.annotations.all(reach.place.root))
         || reach.place.steps.iter().any(is_marked_member)
+}
+
+/// As [`is_coherent`], for an access to a texel of a variable.
+pub fn is_coherent_image(shader: &Shader, variable: Id, instruction: &Instruction) -> bool {
+    let operands = match instruction.view() {
+        View::ImageRead(read) => read.operands,
+        // A write's follow its coordinate and its texel.
+        View::ImageChange(change) if instruction.op() == Op::ImageWrite => {
+            change.rest.get(2).map(|&bits| ImageOperands::from_bits_truncate(bits))
+        }
+        _ => None,
+    };
+    operands
+        .is_some_and(|own| own.intersects(ImageOperands::NON_PRIVATE_TEXEL | ImageOperands::VOLATILE_TEXEL))
+        || is_marked(shader.annotations.all(variable))
+}
+
+fn is_marked(decorations: &[(Decoration, u32)]) -> bool {
+    decorations.iter().any(|(one, _)| matches!(one, Decoration::Coherent | Decoration::Volatile))
 }
 
 /// How much of what an access covers the shader can be seen to use.

@@ -27,10 +27,6 @@ pub fn batch_up(
     helpers: &FxHashSet<Id>,
 ) -> Result<()> {
     let code = &shader.functions[function];
-    // The cursor, which the test for a repeat reads, would not have moved past the events that wait.
-    if code.instructions().filter_map(view::Load::of).any(|load| load.pointer == streams.cursor) {
-        return Ok(());
-    }
     let in_loops = Flow::new(shader, code).blocks_in_loops();
     let mut words: FxHashMap<Id, u32> = FxHashMap::default();
     for (_, block) in code.blocks.iter().enumerate().filter(|(index, _)| !in_loops.contains(index)) {

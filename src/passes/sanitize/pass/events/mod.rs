@@ -2,8 +2,13 @@
 //! accesses to watched memory, for the host to judge.
 
 mod access;
+mod atomics;
 mod batched;
+mod fences;
 pub mod footprint;
+mod iterations;
+mod listing;
+mod own_texels;
 mod spaces;
 mod streams;
 mod tickets;
@@ -14,21 +19,24 @@ use super::places::Reach;
 use super::report_buffer::ReportBuffer;
 use super::reporter::Reporter;
 use super::scene::Scene;
+use super::shared_fill;
 use super::uses::Gate;
 use super::values::{any, test, through};
 use crate::Result;
-use crate::buffer::layout::WORD_BYTES;
 use crate::format::Scalar;
 use crate::ir::emit::{Emitter, IntoId};
 use crate::ir::{EntryPoint, Shader, variables};
 use crate::passes::Settings;
 use crate::passes::invocation::{at_each_start, load_coordinates};
-use crate::passes::sanitize::catalog::{Access, Event, EventKind, Needs, Signal, Space};
+use crate::passes::sanitize::catalog::{Event, EventKind, Needs, Space};
 use crate::passes::sanitize::{Check, layout};
 use crate::quirks::Quirks;
 use crate::spirv::{self, BuiltIn, Capability, Id, Instruction, Op, Scope, view};
+use fences::scope_of_barrier;
+use iterations::Iterations;
+use listing::Located;
+pub use listing::Tile;
 pub use spaces::Spaces;
-use spaces::{AccessedRange, scope_of_barrier};
 use streams::Streams;
 use tickets::Tickets;
 
@@ -52,6 +60,11 @@ pub struct Events<'a> {
     waiting: FxHashMap<Id, Vec<(Vec<Id>, Gate)>>,
     /// By pointer: what a load needs that shares the event of the store after it.
     updates: FxHashMap<Id, Needs>,
+    /// By the pointer to a texel: where its atomic goes.
+    texel_pointers: FxHashMap<Id, Located>,
+    iterations: Iterations,
+    /// Where a loop may wait on an atomic: the private variables that count the other events, and the atomics.
+    progress: Option<[Id; 2]>,
 }
 
 impl<'a> Events<'a> {
@@ -61,6 +74,7 @@ impl<'a> Events<'a> {
         report_buffer: &'a ReportBuffer,
         spaces: Spaces<'a>,
         entries: &[EntryPoint],
+        live: &[usize],
     ) -> Result<Self> {
         let mut events = Self {
             spaces,
@@ -71,6 +85,9 @@ impl<'a> Events<'a> {
             helpers: FxHashMap::default(),
             waiting: FxHashMap::default(),
             updates: FxHashMap::default(),
+            texel_pointers: FxHashMap::default(),
+            iterations: Iterations::default(),
+            progress: None,
         };
         let counts_barriers = settings.sanitize.checks.contains(Check::Barrier) && events.spaces.has_barriers;
         if events.spaces.all.is_empty() && !counts_barriers {
@@ -95,11 +112,27 @@ impl<'a> Events<'a> {
                 }
                 None => Transport::Streams(Streams::new(shader, report_buffer, &followed)?),
             });
+            shared_fill::add(shader, &followed, &events.spaces.filled)?;
+            if counts_barriers {
+                events.iterations = Iterations::declare(shader, live);
+            }
+            if events.spaces.has_receipts {
+                let zero = shader.declare().const_u32(0);
+                events.progress = Some(
+                    ["sanitize_events", "sanitize_atomics"]
+                        .map(|name| variables::add_private(shader, name, zero)),
+                );
+            }
         }
         Ok(events)
     }
 
-    /// Lists a barrier that is about to be pushed.
+    /// Call it where code may first stand in a block.
+    pub fn start_block(&self, e: &mut Emitter, label: Id) {
+        self.iterations.start_block(e, label);
+    }
+
+    /// Lists a barrier or a fence that is about to be pushed.
     pub fn before(
         &mut self,
         e: &mut Emitter,
@@ -107,104 +140,23 @@ impl<'a> Events<'a> {
         reporter: &mut Reporter,
         instruction: &Instruction,
     ) {
-        if self.spaces.is_unseen_use(instruction) {
-            reporter.leave_out(
-                e,
-                scene,
-                Check::Race,
-                "races and unwritten reads, where memory is reached in a way that cannot be followed",
-            );
+        for (check, what) in self.spaces.left_out_at(instruction) {
+            reporter.leave_out(e, scene, check, what);
         }
-        let writes_a_busy_image = instruction.op() == Op::ImageWrite
-            && instruction.ids().any(|id| self.spaces.busy_images.contains(&id));
-        if writes_a_busy_image && scene.checks.contains(Check::Race) {
-            reporter.leave_out(e, scene, Check::Race, "races in images");
+        self.iterations.note_call(e, scene, instruction);
+        let (scope, fence) = (scope_of_barrier(e.shader, instruction), fences::of(e.shader, instruction));
+        if scope == Some(Scope::Workgroup) {
+            self.tell_of_gap(e, scene, reporter);
+            let words = [self.add(e, scene, EventKind::Barrier(fence)), self.iterations.hash(e, scene)];
+            return self.write(e, &words);
         }
-        match (scope_of_barrier(e.shader, instruction), self.subgroup) {
-            (Some(Scope::Workgroup), _) => {
-                self.tell_of_gap(e, scene, reporter);
-                let head = self.add(e, scene, EventKind::Barrier);
-                self.write(e, &[head, head]);
-            }
-            (Some(Scope::Subgroup), Some(subgroup)) => {
-                let words = [layout::SUBGROUP_BARRIER.into_id(e), e.load(subgroup)];
-                self.write(e, &words);
-            }
-            _ => {}
+        if let Some(subgroup) = self.subgroup.filter(|_| scope == Some(Scope::Subgroup)) {
+            let words = [layout::SUBGROUP_BARRIER.into_id(e), e.load(subgroup)];
+            self.write(e, &words);
         }
-    }
-
-    /// Lists a load, a store or an atomic that is about to be pushed.
-    pub fn access(
-        &mut self,
-        e: &mut Emitter,
-        scene: &Scene,
-        reporter: &mut Reporter,
-        reach: &Reach,
-        instruction: &Instruction,
-    ) {
-        let signal = access::signal(e.shader, scene, instruction, self.spaces.has_fences);
-        let parts =
-            view::Load::of(instruction).and_then(|_| scene.uses.parts_used(e.shader, instruction.result));
-        let Some(target) =
-            self.spaces.target(e.shader, reach.place.root, &reach.place.steps, reach.pointer, parts)
-        else {
-            let may_hand_over =
-                self.spaces.has_receipts && !self.spaces.all.is_empty() && scene.checks.contains(Check::Race);
-            if let Some(signal) = signal.filter(|_| may_hand_over) {
-                let head = self.add(e, scene, EventKind::Signal(signal));
-                self.write_unless_repeated(e, &[head, head]);
-            }
-            return;
-        };
-        self.tell_of_gap(e, scene, reporter);
-        self.note_granule(e.shader, reach, &target);
-
-        let gates = view::Load::of(instruction).and_then(|_| scene.uses.gates(instruction.result));
-        let gate = match gates.as_deref() {
-            Some([gate]) if scene.uses.are_adjacent(instruction.result, gate.last) => Some(gate.clone()),
-            _ => None,
-        };
-        let may_be_dropped = gates.is_some() && gate.is_none();
-        if may_be_dropped && self.spaces.all[target.space].starts_unwritten {
-            reporter.leave_out(
-                e,
-                scene,
-                Check::Uninit,
-                "whether shared memory is written, where a later select may drop what is read",
-            );
-        }
-        let is_a_guess = access::is_a_guess(e.shader, scene, instruction);
-        let needs = if may_be_dropped { Needs::Nothing } else { access::needs(e.shader, scene, instruction) };
-        if gates.is_none() && parts.is_none() && !is_a_guess && scene.uses.is_updated(instruction) {
-            self.updates.insert(reach.pointer, needs);
-            return;
-        }
-        let of_update = self.updates.remove(&reach.pointer);
-        let (offset, region) = access::position(e, reach, &target);
-        let stored = view::Store::of(instruction).map(|store| access::hash(e, store.value));
-        let access = Access {
-            space: target.space,
-            name: access::template(e.shader, scene, reach, &target),
-            has_region: region.is_some(),
-            reads: view::Atomic::of(instruction)
-                .map_or(stored.is_none() || of_update.is_some(), view::Atomic::reads),
-            writes: signal.map_or(stored.is_some(), |signal| signal.sends),
-            signal: signal.or(is_a_guess.then(Signal::default)),
-            is_coherent: access::is_coherent(e.shader, reach, instruction),
-            needs: of_update.unwrap_or(needs),
-            runs: target.footprint.runs,
-        };
-        let head = self.add(e, scene, EventKind::Access(access));
-        let first = stored.filter(|_| of_update.is_none()).map_or(head, |hash| {
-            let kept = e.binary(Op::BitwiseAnd, hash, !self.spaces.head_mask);
-            e.binary(Op::BitwiseOr, kept, head)
-        });
-        let words: Vec<Id> = [first, offset].into_iter().chain(region).chain(region).collect();
-        match gate {
-            Some(gate) => self.waiting.entry(gate.last).or_default().push((words, gate)),
-            None if signal.is_some_and(|signal| signal.receives) => self.write_unless_repeated(e, &words),
-            None => self.write(e, &words),
+        if matches!(instruction.op(), Op::MemoryBarrier | Op::ControlBarrier) && self.spaces.may_need(fence) {
+            let head = self.add(e, scene, EventKind::Fence(fence));
+            self.write_fence(e, head);
         }
     }
 
@@ -252,7 +204,9 @@ impl<'a> Events<'a> {
     }
 
     fn tell_of_gap(&self, e: &Emitter, scene: &Scene, reporter: &mut Reporter) {
-        self.gap.into_iter().for_each(|gap| reporter.leave_out(e, scene, Check::Race, gap));
+        let check =
+            [Check::Race, Check::Barrier, Check::Uninit].into_iter().find(|&one| scene.checks.contains(one));
+        self.gap.zip(check).into_iter().for_each(|(gap, check)| reporter.leave_out(e, scene, check, gap));
     }
 
     /// Gives its head.
@@ -261,26 +215,13 @@ impl<'a> Events<'a> {
         (layout::FIRST_EVENT + self.events.len() as u32 - 1).into_id(e)
     }
 
-    fn note_granule(
-        &mut self,
-        shader: &Shader,
-        reach: &Reach,
-        AccessedRange { space, footprint, .. }: &AccessedRange,
-    ) {
-        // A reference may point at any scalar.
-        let start = if access::is_by_reference(shader, reach) {
-            footprint.least_size.min(WORD_BYTES)
-        } else {
-            footprint.constant
-        };
-        let strides = footprint.terms.iter().map(|term| term.stride);
-        let edges = footprint.runs.iter().flat_map(|run| [run.start, run.end]);
-        let granule = &mut self.spaces.all[*space].granule;
-        *granule = strides.chain(edges).chain([start]).fold(*granule, num_integer::gcd);
-    }
-
     /// `words` are pairs. Where a pair has only one word to tell, it has that twice.
     fn write(&mut self, e: &mut Emitter, words: &[Id]) {
+        self.progress.iter().for_each(|&[events, _]| count_one(e, events));
+        self.send(e, words);
+    }
+
+    fn send(&mut self, e: &mut Emitter, words: &[Id]) {
         let Some(sink) = &self.sink else { return };
         let helper = *self.helpers.entry(words.len()).or_insert_with(|| {
             let parameters = vec![e.declare().scalar_type(Scalar::U32); words.len()];
@@ -296,27 +237,38 @@ impl<'a> Events<'a> {
     }
 
     /// A loop that waits on an atomic lists it once, however long it takes.
-    fn write_unless_repeated(&mut self, e: &mut Emitter, words: &[Id]) {
-        let progress = match &self.sink {
-            Some(Transport::Streams(streams)) => streams.cursor,
-            Some(Transport::Ring(tickets)) => tickets.events_sent,
-            None => return,
-        };
-        let state = |e: &mut Emitter| {
-            let parts = [e.load(progress), words[1], words[words.len() - 1]];
-            e.typed(Scalar::U32, 3, view::Construct { parts: &parts })
-        };
-        let never = e.declare().splat(Scalar::U32, u32::MAX.into(), 3);
-        let last = variables::add_private(e.shader, "sanitize_last_atomic", never);
-        let (then, now) = (e.load(last), state(e));
-        let differs = test(e, Op::INotEqual, then, now);
-        let is_new = any(e, differs);
-        e.if_then(is_new, |e| {
-            self.write(e, words);
-            let after = state(e);
-            e.store(last, after);
+    fn write_signal(&mut self, e: &mut Emitter, words: &[Id]) {
+        let Some([events, atomics]) = self.progress else { return self.send(e, words) };
+        let state = [e.load(events), words[1], words[words.len() - 1]];
+        if_changed(e, state, |e| {
+            count_one(e, atomics);
+            self.send(e, words);
         });
     }
+
+    /// Nor does a fence in that loop stand more than once on each side of the atomic.
+    fn write_fence(&mut self, e: &mut Emitter, head: Id) {
+        let Some([events, atomics]) = self.progress else { return self.send(e, &[head, head]) };
+        let state = [e.load(events), e.load(atomics), head];
+        if_changed(e, state, |e| self.send(e, &[head, head]));
+    }
+}
+
+fn count_one(e: &mut Emitter, counter: Id) {
+    let count = e.load(counter);
+    let more = e.binary(Op::IAdd, count, 1);
+    e.store(counter, more);
+}
+
+/// Emits code that runs unless the three words are as they were when it last did.
+fn if_changed(e: &mut Emitter, state: [Id; 3], then: impl FnOnce(&mut Emitter)) {
+    let never = e.declare().splat(Scalar::U32, u32::MAX.into(), 3);
+    let last = variables::add_private(e.shader, "sanitize_last_listed", never);
+    let (earlier, now) = (e.load(last), e.typed(Scalar::U32, 3, view::Construct { parts: &state }));
+    let differs = test(e, Op::INotEqual, earlier, now);
+    let is_new = any(e, differs);
+    e.store(last, now);
+    e.if_then(is_new, then);
 }
 
 fn declare_subgroup(shader: &mut Shader, entries: &[EntryPoint]) -> Result<Option<Id>> {

@@ -13,9 +13,9 @@ use crate::passes::channel::{Ring, WordBufferDeclaration, lower_command, ring};
 use crate::passes::invocation::{at_each_start, load_coordinates};
 use crate::passes::sanitize::layout;
 use crate::passes::sanitize::pass::report_buffer::ReportBuffer;
-use crate::passes::sanitize::pass::values::as_word;
+use crate::passes::sanitize::pass::workgroup;
 use crate::passes::{BufferPlace, Settings};
-use crate::spirv::{BuiltIn, Capability, Id, MemorySemantics, Op, Scope, StorageClass, view};
+use crate::spirv::{BuiltIn, Capability, Id, Op, StorageClass, view};
 
 /// For the ticket and for an abort's flag, however a driver aligns them.
 const SPARE_SHARED_BYTES: u64 = 32;
@@ -27,7 +27,6 @@ pub struct Tickets<'a> {
     /// Private variables. The ticket is zero in an invocation that sends nothing.
     ticket: Id,
     lane: Id,
-    pub events_sent: Id,
 }
 
 /// Whether a workgroup can be given a shared word for its ticket.
@@ -54,10 +53,10 @@ impl<'a> Tickets<'a> {
             unreachable!("a ring's address is known")
         };
         let (address, zero) = (shader.declare().const_address(address), shader.declare().const_u32(0));
-        let [ticket, lane, events_sent] = ["sanitize_ticket", "sanitize_lane", "sanitize_sent"]
-            .map(|name| variables::add_private(shader, name, zero));
+        let [ticket, lane] =
+            ["sanitize_ticket", "sanitize_lane"].map(|name| variables::add_private(shader, name, zero));
         let ring = WordBufferDeclaration::of_words_at(shader, settings, address)?;
-        let tickets = Self { report_buffer, ring, capacity, ticket, lane, events_sent };
+        let tickets = Self { report_buffer, ring, capacity, ticket, lane };
         let word = shader.declare().scalar_type(Scalar::U32);
         let shared = variables::add_shared(shader, "sanitize_shared_ticket", word, entries);
         let is_chosen = |entry: &EntryPoint| entries.iter().any(|one| one.function == entry.function);
@@ -75,8 +74,7 @@ impl<'a> Tickets<'a> {
     ) {
         let lane = load_coordinates(e, entry, twins, (BuiltIn::LocalInvocationIndex, Scalar::U32, 1))[0];
         let first_id = load_coordinates(e, entry, twins, (BuiltIn::GlobalInvocationId, Scalar::U32, 3));
-        let has_memory_model = e.shader.preamble.has_vulkan_memory_model();
-        let access = view::Access { non_private: has_memory_model, ..view::Access::default() };
+        let access = workgroup::access(e.shader);
         e.store(self.lane, lane);
 
         let draw_ticket = |e: &mut Emitter| {
@@ -86,8 +84,9 @@ impl<'a> Tickets<'a> {
             let odd = e.binary(Op::IAdd, last, 1);
             e.store(self.ticket, odd);
             let (command, module) = (lower_command::load(e, settings), settings.sanitize.module.into_id(e));
-            let words = [vec![layout::START.into_id(e), command, module], workgroup_size(e, entry), first_id]
-                .concat();
+            let words =
+                [vec![layout::START.into_id(e), command, module], workgroup::size(e, entry), first_id]
+                    .concat();
             // A workgroup starts only with room to spare, so that those under way can end.
             self.send(e, &words, self.capacity / 4);
         };
@@ -98,18 +97,14 @@ impl<'a> Tickets<'a> {
             let value = e.load(self.ticket);
             e.effect(view::Store { pointer: shared, value, access });
         });
-        let mut semantics = MemorySemantics::ACQUIRE_RELEASE | MemorySemantics::WORKGROUP_MEMORY;
-        semantics.set(MemorySemantics::MAKE_AVAILABLE | MemorySemantics::MAKE_VISIBLE, has_memory_model);
-        let (scope, semantics) = ((Scope::Workgroup as u32).into_id(e), semantics.bits().into_id(e));
-        e.effect(view::ControlBarrier { execution: scope, memory: scope, semantics });
+        workgroup::barrier(e);
         let ticket = e.typed(Scalar::U32, 1, view::Load { pointer: shared, access });
         e.store(self.ticket, ticket);
     }
 
     pub fn write(&self, e: &mut Emitter, words: &[Id]) {
-        let (ticket, sent) = (e.load(self.ticket), e.load(self.events_sent));
-        let (is_sending, one_more) = (e.compare(Op::INotEqual, ticket, 0), e.binary(Op::IAdd, sent, 1));
-        e.store(self.events_sent, one_more);
+        let ticket = e.load(self.ticket);
+        let is_sending = e.compare(Op::INotEqual, ticket, 0);
         e.if_then(is_sending, |e| self.send(e, words, self.capacity / 2));
     }
 
@@ -124,14 +119,4 @@ impl<'a> Tickets<'a> {
             e.store(self.ticket, zero);
         });
     }
-}
-
-/// Three `u32`, which a pipeline may specialize.
-fn workgroup_size(e: &mut Emitter, entry: &EntryPoint) -> Vec<Id> {
-    let constants = usage::workgroup_size_constants(e.shader, entry);
-    if !constants.is_empty() {
-        return constants.into_iter().map(|constant| as_word(e, constant)).collect();
-    }
-    let stated = usage::workgroup_size(e.shader, entry, &ConstantValues::new(e.shader, &Default::default()));
-    stated.unwrap_or([1; 3]).into_iter().map(|length| length.into_id(e)).collect()
 }

@@ -100,7 +100,7 @@ impl Uses {
 
 /// The condition under which an instruction heeds `value`. Compilers drop the branch of an `&&` or
 /// an `||` whose right side is cheap, so those choose too.
-pub fn choice_of(user: &Instruction, value: Id) -> Option<(Id, bool)> {
+fn choice_of(user: &Instruction, value: Id) -> Option<(Id, bool)> {
     let operands: Vec<Id> = user.ids().collect();
     match (user.op(), &operands[..]) {
         (Op::Select, &[condition, then, otherwise]) if condition != value && then != otherwise => {

@@ -5,11 +5,11 @@ mod parts;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::ir::analysis::{Dominators, Flow};
+use crate::ir::analysis::{Control, Dominators, Flow};
 use crate::ir::{Function, Shader};
 use crate::spirv::view::{self, View};
 use crate::spirv::{Id, Instruction, Op};
-pub use gates::{Gate, choice_of};
+pub use gates::Gate;
 
 /// Of the uses that are followed from one value. Past it, the value counts as used.
 const MOST_STEPS: u32 = 96;
@@ -25,19 +25,21 @@ pub struct Uses {
     /// The local variables that are only loaded and stored.
     whole_variables: FxHashSet<Id>,
     dominators: Dominators,
+    control: Control,
     math_sets: Vec<Id>,
     debug_sets: Vec<Id>,
 }
 
 impl Uses {
     pub fn new(shader: &Shader, function: &Function) -> Self {
-        let debug_sets = shader.globals.debug_sets();
+        let (debug_sets, flow) = (shader.globals.debug_sets(), Flow::new(shader, function));
         let mut uses = Self {
             code: function.blocks.iter().map(|block| block.body.clone()).collect(),
             definitions: FxHashMap::default(),
             users: FxHashMap::default(),
             whole_variables: FxHashSet::default(),
-            dominators: Dominators::new(&Flow::new(shader, function)),
+            dominators: Dominators::new(&flow),
+            control: Control::new(&flow),
             debug_sets: debug_sets.clone(),
             math_sets: shader.globals.imports(|name| name == "GLSL.std.450"),
         };
@@ -65,6 +67,50 @@ impl Uses {
 
     pub fn users(&self, value: Id) -> impl Iterator<Item = &Instruction> + Clone {
         self.positions(value).iter().map(|&position| self.at(position))
+    }
+
+    /// A store to a local variable that nothing reads is no use.
+    pub fn is_used(&self, value: Id) -> bool {
+        self.users(value)
+            .any(|user| view::Store::of(user).is_none_or(|store| self.is_ever_read(store.pointer)))
+    }
+
+    /// False only for a local variable.
+    pub fn is_ever_read(&self, pointer: Id) -> bool {
+        self.loads_of_whole(pointer).is_none_or(|loads| !loads.is_empty())
+    }
+
+    /// None unless it is a local variable that is only loaded and stored.
+    pub fn loads_of_whole(&self, variable: Id) -> Option<Vec<Id>> {
+        let loads = self.users(variable).filter(|user| user.op() == Op::Load).map(|load| load.result);
+        self.whole_variables.contains(&variable).then(|| loads.collect())
+    }
+
+    /// The code that runs or not, at any remove, by the choice of one of the function's branches.
+    pub fn decided_by(&self, branch: &Instruction) -> impl Iterator<Item = &Instruction> {
+        let own =
+            self.code.iter().position(|body| body.last().is_some_and(|last| std::ptr::eq(last, branch)));
+        let is_decided =
+            move |block: &usize| own.is_some_and(|own| self.control.deciding([*block]).contains(&own));
+        (0..self.code.len()).filter(is_decided).flat_map(|block| &self.code[block])
+    }
+
+    /// Whether two values are one, or are worked out alike from the same places within one statement.
+    pub fn are_alike(&self, first: Id, second: Id) -> bool {
+        let both = self.definition(first).zip(self.definition(second));
+        first == second
+            || both.is_some_and(|(a, b)| {
+                let is_a_copy = matches!(
+                    a.view(),
+                    View::Load(_) | View::AccessChain(_) | View::Extract(_) | View::Shuffle(_)
+                );
+                let mut a_with_ids_of_b = a.clone();
+                let mut others = b.ids();
+                a_with_ids_of_b.map_ids(|own| others.next().unwrap_or(own));
+                is_a_copy
+                    && a_with_ids_of_b.but_for_result() == b.but_for_result()
+                    && a.ids().zip(b.ids()).all(|(a, b)| self.are_alike(a, b))
+            })
     }
 
     /// Whether two values come in one block, with no call, atomic or barrier between them.

@@ -1,0 +1,85 @@
+//! What a shader means by an atomic, and the plain reads that are as good as one.
+
+use crate::ir::Shader;
+use crate::passes::sanitize::catalog::AtomicUse;
+use crate::passes::sanitize::pass::scene::Scene;
+use crate::spirv::view::{self, View};
+use crate::spirv::{Id, Instruction, Op};
+
+/// Of the uses that are followed from a read to its comparisons.
+const MOST_STEPS: usize = 16;
+
+pub fn use_of(shader: &Shader, atomic: view::Atomic, is_result_used: bool) -> AtomicUse {
+    let changes_nothing =
+        atomic.value.and_then(|value| shader.constants().bits(value)).is_some_and(|bits| match atomic.op {
+            Op::AtomicAnd | Op::AtomicUMin => bits as u32 == u32::MAX,
+            Op::AtomicOr | Op::AtomicXor | Op::AtomicIAdd | Op::AtomicISub | Op::AtomicUMax => bits == 0,
+            _ => false,
+        });
+    match atomic.op {
+        Op::AtomicStore => AtomicUse::Sets,
+        Op::AtomicExchange if !is_result_used => AtomicUse::Sets,
+        Op::AtomicLoad | Op::AtomicExchange | Op::AtomicCompareExchange | Op::AtomicCompareExchangeWeak => {
+            AtomicUse::Synchronizes
+        }
+        _ if changes_nothing => AtomicUse::Synchronizes,
+        _ => AtomicUse::Accumulates,
+    }
+}
+
+/// Whether a plain load may be stale with no harm: it gives a compare-and-swap its first guess, or spares an atomic.
+pub fn may_be_stale(shader: &Shader, scene: &Scene, instruction: &Instruction) -> bool {
+    let Some(load) = view::Load::of(instruction) else { return false };
+    let place = |pointer: Id| (scene.provenance.path(pointer).root, scene.name(shader, pointer).format);
+    let is_at_its_place = |atomic: &view::Atomic| place(atomic.pointer) == place(load.pointer);
+    let mut ops = scene.atomics.iter().filter(|one| is_at_its_place(one)).map(|one| one.op).peekable();
+    if ops.peek().is_none() {
+        return false;
+    }
+    let is_spared = |one: &Instruction| match one.view() {
+        View::Atomic(atomic) => {
+            is_monotonic(atomic.op) && is_at_its_place(&atomic) && !scene.uses.is_used(one.result)
+        }
+        View::Store(store) => !scene.uses.is_ever_read(store.pointer),
+        View::Call(_) | View::ReturnValue(_) | View::ImageChange(_) | View::ControlBarrier(_) => false,
+        _ => !matches!(one.op(), Op::Kill | Op::TerminateInvocation | Op::DemoteToHelperInvocation),
+    };
+    ops.any(|op| op == Op::AtomicCompareExchange)
+        || decided_by(scene, instruction.result).is_some_and(|decided| {
+            decided.iter().any(|one| view::Atomic::of(one).is_some()) && decided.into_iter().all(is_spared)
+        })
+}
+
+/// Doing it again, or late, changes nothing.
+fn is_monotonic(op: Op) -> bool {
+    use Op::*;
+    matches!(
+        op,
+        AtomicUMin
+            | AtomicUMax
+            | AtomicSMin
+            | AtomicSMax
+            | AtomicFMinEXT
+            | AtomicFMaxEXT
+            | AtomicOr
+            | AtomicAnd
+    )
+}
+
+/// The code whose running a value decides. None if the value is also used in another way.
+fn decided_by<'a>(scene: &'a Scene, value: Id) -> Option<Vec<&'a Instruction>> {
+    let (mut pending, mut decided) = (vec![value], Vec::new());
+    for _ in 0..MOST_STEPS {
+        let Some(value) = pending.pop() else { return Some(decided) };
+        for user in scene.uses.users(value) {
+            match user.view() {
+                View::BranchIf(_) => decided.extend(scene.uses.decided_by(user)),
+                View::Store(store) => pending.extend(scene.uses.loads_of_whole(store.pointer)?),
+                View::Phi(_) => pending.push(user.result),
+                _ if user.is_arithmetic() => pending.push(user.result),
+                _ => return None,
+            }
+        }
+    }
+    None
+}

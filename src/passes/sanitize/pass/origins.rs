@@ -1,0 +1,299 @@
+//! What an invocation keeps of the bad values that it has made, until one of them matters.
+//!
+//! The first birth at a site takes the next bit for its shadows, and each birth leaves its values in the site's
+//! entry. A sink only notes bits. A flush then reports the entries of those bits, once in an invocation.
+
+use super::reports::ReportHelpers;
+use super::shadows::words::ORIGINS;
+use super::values::{and, count_up};
+use crate::buffer::layout::WORD_BYTES;
+use crate::format::Scalar;
+use crate::ir::emit::{Emitter, IntoId};
+use crate::ir::variables::PrivateWords;
+use crate::ir::{Shader, variables};
+use crate::passes::sanitize::catalog::Site;
+use crate::passes::sanitize::layout::{self, ORIGIN_COUNT};
+use crate::spirv::{Id, LoopControl, Op};
+
+/// Of the entries that stand at a fixed place, which a CPU driver compiles far sooner.
+const MOST_FIXED_SLOTS: u32 = 1 << 14;
+const NO_BIT: u32 = u32::MAX;
+
+/// The slots start with the first slot of each bit's entry. These are an entry's own.
+const HEAD: u32 = 0;
+/// The site that it stands for, which is another's if it came from another invocation.
+const ORIGIN: u32 = 1;
+const VALUES: u32 = 2;
+
+pub struct Origins {
+    slots: PrivateWords,
+    /// The entries that have a fixed place lie before this one. Then each bit has one.
+    fixed_end: u32,
+    fixed_taken: u32,
+    entry_slots: u32,
+    crosses_lanes: bool,
+    /// The rest are private variables. This one has the number of the next bit.
+    next: Id,
+    /// The bits that have reached a sink, and those of them that are reported.
+    reached: Id,
+    reported: Id,
+    /// The same for those that have gone to other invocations.
+    passed_on: Id,
+    passed_on_reported: Id,
+    /// The bits of the NaNs that came in with the data.
+    incoming: Id,
+    /// For each binary digit of a sink's number: the bits whose first sink has a 1 there.
+    sink_digits: Vec<Id>,
+}
+
+/// How a birth counts.
+#[derive(Clone, Copy)]
+pub struct Birth<'a> {
+    pub site: u32,
+    pub origin: Option<Id>,
+    pub is_incoming: bool,
+    pub values: &'a [Id],
+}
+
+impl Origins {
+    /// `sites` are all that may give birth, and there are at most `sinks`.
+    pub fn declare(
+        shader: &mut Shader,
+        sites: &[&Site],
+        sinks: u32,
+        has_fixed_entries: bool,
+        crosses_lanes: bool,
+    ) -> Self {
+        let sizes = sites.iter().map(|site| VALUES + site.words());
+        let (wanted, entry_slots) = (sizes.clone().sum::<u32>(), sizes.max().unwrap_or(VALUES));
+        let fixed = if has_fixed_entries { wanted.min(MOST_FIXED_SLOTS) } else { 0 };
+        let by_bit = if fixed < wanted { ORIGIN_COUNT.min(sites.len() as u32) * entry_slots } else { 0 };
+        let zero = shader.declare().const_u32(0);
+        let mut word = |name: &str| variables::add_private(shader, name, zero);
+        Self {
+            next: word("sanitize_next_origin"),
+            reached: word("sanitize_reached"),
+            reported: word("sanitize_reported"),
+            passed_on: word("sanitize_passed_on"),
+            passed_on_reported: word("sanitize_passed_on_reported"),
+            incoming: word("sanitize_incoming"),
+            sink_digits: (0..sinks.next_power_of_two().ilog2()).map(|_| word("sanitize_sinks")).collect(),
+            slots: PrivateWords::add(shader, "sanitize_origins", ORIGIN_COUNT + fixed + by_bit),
+            fixed_end: ORIGIN_COUNT + fixed,
+            fixed_taken: ORIGIN_COUNT,
+            entry_slots,
+            crosses_lanes,
+        }
+    }
+
+    /// Emits a site's code, and gives its bit. An entry that has reached a sink keeps its values.
+    pub fn add(&mut self, e: &mut Emitter, is_born: Id, birth: Birth) -> Id {
+        let none = NO_BIT.into_id(e);
+        let own_number = variables::add_private(e.shader, "sanitize_origin", none);
+        let (known, next) = (e.load(own_number), e.load(self.next));
+        let is_new = e.compare(Op::IEqual, known, NO_BIT);
+        let number = e.select(is_new, next, known);
+        let bit = e.binary(Op::ShiftLeftLogical, 1, number);
+        let is_open = self.lacks(e, self.reached, bit);
+        let must_keep = and(e, is_born, is_open);
+        e.if_then(must_keep, |e| {
+            let has_room = e.compare(Op::ULessThan, next, ORIGIN_COUNT - 1);
+            let takes_one = and(e, is_new, has_room);
+            let step = e.select(takes_one, 1, 0);
+            let after = e.binary(Op::IAdd, next, step);
+            e.store(self.next, after);
+            e.store(own_number, number);
+            if birth.is_incoming {
+                add_bits(e, self.incoming, bit);
+            }
+            self.keep(e, number, birth);
+        });
+        bit
+    }
+
+    fn keep(&mut self, e: &mut Emitter, number: Id, Birth { site, origin, values, .. }: Birth) {
+        let size = VALUES + values.len() as u32;
+        let fixed = (self.fixed_taken + size <= self.fixed_end).then_some(self.fixed_taken);
+        self.fixed_taken += fixed.map_or(0, |_| size);
+        let first = match fixed {
+            Some(first) => first.into_id(e),
+            None => {
+                let before = e.binary(Op::IMul, number, self.entry_slots);
+                e.binary(Op::IAdd, before, self.fixed_end)
+            }
+        };
+        let store = |e: &mut Emitter, offset: u32, word: Id| {
+            let slot = match fixed {
+                Some(first) => (first + offset).into_id(e),
+                None => e.binary(Op::IAdd, first, offset),
+            };
+            self.slots.store(e, slot, word);
+        };
+        let head = (site | (values.len() as u32) << layout::LENGTH_SHIFT).into_id(e);
+        store(e, HEAD, head);
+        if self.crosses_lanes {
+            let origin = origin.unwrap_or_else(|| site.into_id(e));
+            store(e, ORIGIN, origin);
+        }
+        values.iter().zip(VALUES..).for_each(|(&word, offset)| store(e, offset, word));
+        self.slots.store(e, number, first);
+    }
+
+    fn lacks(&self, e: &mut Emitter, variable: Id, bit: Id) -> Id {
+        let bits = e.load(variable);
+        let own = e.binary(Op::BitwiseAnd, bits, bit);
+        e.compare(Op::IEqual, own, 0)
+    }
+
+    /// Notes that the origins in `word` have reached a sink. Incoming NaNs count only if they are in `of_nans`.
+    pub fn reach(&self, e: &mut Emitter, sink: Id, word: Id, of_nans: Option<Id>) {
+        let own = less(e, word, self.incoming);
+        let own = of_nans.map_or(own, |of_nans| e.binary(Op::BitwiseOr, own, of_nans));
+        let new = less(e, own, self.reached);
+        add_bits(e, self.reached, new);
+        for (&variable, digit) in self.sink_digits.iter().zip(0..) {
+            match e.shader.constants().bits(sink) {
+                Some(known) if known >> digit & 1 == 0 => {}
+                Some(_) => add_bits(e, variable, new),
+                None => {
+                    let own_digit = e.binary(Op::BitwiseAnd, sink, 1 << digit);
+                    let is_one = e.compare(Op::INotEqual, own_digit, 0);
+                    let bits = e.select(is_one, new, 0);
+                    add_bits(e, variable, bits);
+                }
+            }
+        }
+    }
+
+    /// For a word that goes to other invocations: whether it has an origin, and the site of its first.
+    pub fn pass_on(&self, e: &mut Emitter, word: Id) -> (Id, Id) {
+        let own = less(e, word, self.incoming);
+        let own = e.binary(Op::BitwiseAnd, own, ORIGINS);
+        let has_origin = e.compare(Op::INotEqual, own, 0);
+        let find_site = |e: &mut Emitter| {
+            let (bit, number) = lowest_bit(e, own);
+            add_bits(e, self.passed_on, bit);
+            let first = self.slots.load(e, number);
+            let slot = e.binary(Op::IAdd, first, ORIGIN);
+            self.slots.load(e, slot)
+        };
+        (has_origin, e.if_else(has_origin, find_site, |e| 0.into_id(e)))
+    }
+
+    /// Emits the reports that are due. If it `may_loop`, that is all of them, and otherwise one.
+    pub fn flush(&self, e: &mut Emitter, reports: &ReportHelpers, may_loop: bool) {
+        let has_any = self.has_any_due(e);
+        e.if_then(has_any, |e| {
+            if !may_loop {
+                return self.report_one(e, reports, false);
+            }
+            e.do_while(LoopControl::DONT_UNROLL, |e| {
+                self.report_one(e, reports, true);
+                self.has_any_due(e)
+            });
+            // SwiftShader spoils what the loop stored for a lane that left it before the others.
+            for (all, reported) in [(self.reached, self.reported), (self.passed_on, self.passed_on_reported)]
+            {
+                let bits = e.load(all);
+                e.store(reported, bits);
+            }
+        });
+    }
+
+    /// Those that have reached a sink, and those that have been passed on.
+    fn due(&self, e: &mut Emitter) -> [Id; 2] {
+        // A wild index into a shadow gives any bits.
+        let next = e.load(self.next);
+        let (past_last, is_full) =
+            (e.binary(Op::ShiftLeftLogical, 1, next), e.compare(Op::IEqual, next, ORIGIN_COUNT - 1));
+        let below = e.binary(Op::ISub, past_last, 1);
+        let taken = e.select(is_full, ORIGINS, below);
+        [(self.reached, self.reported), (self.passed_on, self.passed_on_reported)].map(|(all, reported)| {
+            let bits = e.load(all);
+            let unreported = less(e, bits, reported);
+            e.binary(Op::BitwiseAnd, unreported, taken)
+        })
+    }
+
+    fn has_any_due(&self, e: &mut Emitter) -> Id {
+        let [reached, passed_on] = self.due(e);
+        let either = e.binary(Op::BitwiseOr, reached, passed_on);
+        e.compare(Op::INotEqual, either, 0)
+    }
+
+    /// A bit that was passed on is reported as the site after its own. Its first value has its sink and its number.
+    fn report_one(&self, e: &mut Emitter, reports: &ReportHelpers, may_loop: bool) {
+        let [reached, passed_on] = self.due(e);
+        let has_reached = e.compare(Op::INotEqual, reached, 0);
+        let bits = e.select(has_reached, reached, passed_on);
+        let (bit, number) = lowest_bit(e, bits);
+        let (if_reached, otherwise) = (e.select(has_reached, bit, 0), e.select(has_reached, 0, bit));
+        add_bits(e, self.reported, if_reached);
+        add_bits(e, self.passed_on_reported, otherwise);
+
+        let first = self.slots.load(e, number);
+        let head = self.slots.load(e, first);
+        let (own_site, to_next) =
+            (e.binary(Op::BitwiseAnd, head, (1 << layout::LENGTH_SHIFT) - 1), e.select(has_reached, 0, 1));
+        let (site, count) = (
+            e.binary(Op::IAdd, own_site, to_next),
+            e.binary(Op::ShiftRightLogical, head, layout::LENGTH_SHIFT),
+        );
+        let (sink, placed_number) =
+            (self.sink_of(e, bit), e.binary(Op::ShiftLeftLogical, number, layout::ORIGIN_SHIFT));
+        let (opening, once, length) =
+            (e.binary(Op::BitwiseOr, sink, placed_number), 1.into_id(e), e.binary(Op::IAdd, count, 1));
+        reports.report(e, site, once, length, |e, report_buffer, start| {
+            let write = |e: &mut Emitter, index: Id| {
+                let before_values = e.binary(Op::IAdd, first, VALUES - 1);
+                let slot = e.binary(Op::IAdd, before_values, index);
+                let (value, is_opening) = (self.slots.load(e, slot), e.compare(Op::IEqual, index, 0));
+                let (word, offset) =
+                    (e.select(is_opening, opening, value), e.binary(Op::IMul, index, WORD_BYTES));
+                let place = e.binary(Op::IAdd, start, offset);
+                let pointer = report_buffer.word(e, place, 0);
+                report_buffer.store(e, pointer, word);
+            };
+            if may_loop {
+                return count_up(e, 0, length, 1, write);
+            }
+            for index in 0..=self.entry_slots - VALUES {
+                let is_its_own = e.compare(Op::ULessThan, index, length);
+                let index = e.select(is_its_own, index, 0);
+                write(e, index);
+            }
+        });
+    }
+
+    fn sink_of(&self, e: &mut Emitter, bit: Id) -> Id {
+        let mut sink = 0.into_id(e);
+        for (&variable, digit) in self.sink_digits.iter().zip(0..) {
+            let is_zero = self.lacks(e, variable, bit);
+            let own = e.select(is_zero, 0, 1 << digit);
+            sink = e.binary(Op::BitwiseOr, sink, own);
+        }
+        sink
+    }
+}
+
+fn add_bits(e: &mut Emitter, variable: Id, more: Id) {
+    let bits = e.load(variable);
+    let both = e.binary(Op::BitwiseOr, bits, more);
+    e.store(variable, both);
+}
+
+/// `bits`, less those that a variable has.
+fn less(e: &mut Emitter, bits: Id, variable: Id) -> Id {
+    let others = e.load(variable);
+    let mask = e.unary(Op::Not, Scalar::U32, 1, others);
+    e.binary(Op::BitwiseAnd, bits, mask)
+}
+
+/// With its number. Lanes that are not active may still come here with no bit, and get a number in range.
+fn lowest_bit(e: &mut Emitter, bits: Id) -> (Id, Id) {
+    let negated = e.binary(Op::ISub, 0, bits);
+    let bit = e.binary(Op::BitwiseAnd, bits, negated);
+    let below = e.binary(Op::ISub, bit, 1);
+    let below = e.binary(Op::BitwiseAnd, below, ORIGINS >> 1);
+    (bit, e.unary(Op::BitCount, Scalar::U32, 1, below))
+}

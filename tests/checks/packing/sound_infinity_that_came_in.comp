@@ -1,0 +1,4 @@
+#version 460
+// RUN: --sanitize --set x=-inf --expect word=0xfc00
+layout(binding = 0) buffer Data { float x; uint word; };
+void main() { word = packHalf2x16(vec2(x, 0.0)); }
