@@ -55,8 +55,6 @@ pub struct Quirks {
     pub keeps_store_order: bool,
     /// No index into shared memory crashes it, however wild.
     pub survives_wild_shared_indices: bool,
-    /// A ballot counts a fragment that has been demoted to a helper, as it does any other.
-    pub ballots_count_helpers: bool,
     /// Imported pages cost it nothing until they are written. A GPU would pin them all.
     pub imports_pages_lazily: bool,
 }
@@ -85,7 +83,6 @@ impl Quirks {
         serializes_atomics: false,
         keeps_store_order: false,
         survives_wild_shared_indices: false,
-        ballots_count_helpers: false,
         imports_pages_lazily: false,
     };
     /// For a module that may go to any driver. Only this fault would be met by the code that writes a record.
@@ -106,7 +103,6 @@ impl Quirks {
         serializes_atomics: true,
         keeps_store_order: true,
         survives_wild_shared_indices: true,
-        ballots_count_helpers: true,
         imports_pages_lazily: true,
         ..Self::NONE
     };
@@ -133,7 +129,6 @@ impl Quirks {
                 compiles_reports_slowly: true,
                 unrolls_slowly: true,
                 survives_wild_shared_indices: true,
-                ballots_count_helpers: true,
                 ..Self::NONE
             },
             (DriverId::NVIDIA_PROPRIETARY, _) => {

@@ -121,7 +121,8 @@ pub fn builtin(shader: &mut Shader, entry: &EntryPoint, builtin: BuiltIn, class:
     }
     let variable = shader.declare().variable(class, ty, None);
     shader.annotations.decorate(variable, Decoration::BuiltIn, &[builtin as u32]);
-    let is_an_integer = shader.types().shape(ty).is_some_and(|(scalar, _)| !scalar.is_float() && scalar != Scalar::Bool);
+    let is_an_integer =
+        shader.types().shape(ty).is_some_and(|(scalar, _)| !scalar.is_float() && scalar != Scalar::Bool);
     if is_an_integer && class == StorageClass::Input && entry.stage == Some(Stage::Fragment) {
         shader.annotations.decorate(variable, Decoration::Flat, &[]);
     }

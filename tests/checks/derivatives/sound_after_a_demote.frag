@@ -1,6 +1,7 @@
 #version 460
 // REQUIRES: shaderDemoteToHelperInvocation
 // RUN: --sanitize --size 8x8
+// STDERR: not checked: derivatives in branches, in a shader that discards
 // EXIT: 0
 #extension GL_EXT_demote_to_helper_invocation : require
 layout(binding = 0) uniform Settings { uint is_flat; };

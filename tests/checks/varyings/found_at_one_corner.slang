@@ -9,7 +9,7 @@ struct Between {
     float shade : SHADE;
 };
 [shader("vertex")]
-Between corner(uint id : SV_VertexID) {
+Between corner(uint id : SV_VulkanVertexID) {
     Between made;
     made.place = float4(id == 1 ? 3.0 : -1.0, id == 2 ? 3.0 : -1.0, 0.0, 1.0);
     if (id < 2) made.shade = 0.5;

@@ -6,7 +6,7 @@ struct Between {
     float3 normal : NORMAL;
 };
 [shader("vertex")]
-Between corner(uint id : SV_VertexID) {
+Between corner(uint id : SV_VulkanVertexID) {
     Between made;
     made.place = float4(id == 1 ? 3.0 : -1.0, id == 2 ? 3.0 : -1.0, 0.0, 1.0);
     made.normal.xy = float2(1.0);

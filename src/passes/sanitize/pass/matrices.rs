@@ -6,7 +6,7 @@ use super::events::{Events, Tile};
 use super::message_builder::MessageBuilder;
 use super::nan;
 use super::places::CheckedPointers;
-use super::reporter::{Fault, Reporter};
+use super::reporter::{Fault, LeafTest, Reporter};
 use super::scene::Scene;
 use super::subgroups::{Subgroups, holds_in_any_lane};
 use super::values::{and, as_word, count_up, not, or, push_if_safe};
@@ -144,10 +144,19 @@ pub fn check_overflow(
     {
         return;
     }
-    let own = has_non_finite(e, instruction.result);
+    // To widen what a narrowing gives would not do: lavapipe drops the two steps.
+    let source = instruction.ids().next().filter(|_| instruction.op() == Op::FConvert);
+    let own = match source
+        .map(|source| [source, instruction.result].map(|one| (one, component_of(e.shader, one))))
+    {
+        Some([(source, Some(Scalar::F32)), (_, Some(Scalar::F16))]) => {
+            holds_of_any(e, source, nan::overflows_a_half)
+        }
+        _ => holds_of_any(e, instruction.result, nan::is_not_finite),
+    };
     let was_finite = |e: &mut Emitter| {
         let of_operand = |operand: Id| match is_of_floats(e.shader, operand) {
-            true => Some(has_non_finite(e, operand)),
+            true => Some(holds_of_any(e, operand, nan::is_not_finite)),
             false => nan::is_not_finite(e, operand),
         };
         let given = Vec::from_iter(instruction.ids().filter_map(of_operand));
@@ -163,14 +172,16 @@ pub fn check_overflow(
     reporter.raise(e, scene, fault, Id::NONE);
 }
 
+fn component_of(shader: &Shader, value: Id) -> Option<Scalar> {
+    Some(shader.types().shape(MatrixType::of(shader, shader.types().of(value))?.component)?.0)
+}
+
 fn is_of_floats(shader: &Shader, value: Id) -> bool {
-    let component = MatrixType::of(shader, shader.types().of(value))
-        .and_then(|matrix| shader.types().shape(matrix.component));
-    component.is_some_and(|(scalar, _)| scalar.is_float())
+    component_of(shader, value).is_some_and(Scalar::is_float)
 }
 
 /// Among the elements that this invocation holds.
-fn has_non_finite(e: &mut Emitter, matrix: Id) -> Id {
+fn holds_of_any(e: &mut Emitter, matrix: Id, test: LeafTest) -> Id {
     let ty = e.types().of(matrix);
     let component = MatrixType::of(e.shader, ty).expect("it is a matrix").component;
     let (length, zero) =
@@ -181,8 +192,8 @@ fn has_non_finite(e: &mut Emitter, matrix: Id) -> Id {
         let pointer =
             e.value(pointer_type, view::AccessChain { base: copy, element: None, indices: &[index] });
         let (element, so_far) = (e.load(pointer), e.load(found));
-        let is_not_finite = nan::is_not_finite(e, element).expect("it is a float");
-        let has_any = e.select(is_not_finite, 1, so_far);
+        let holds = test(e, element).expect("the test is for its type");
+        let has_any = e.select(holds, 1, so_far);
         e.store(found, has_any);
     });
     let found = e.load(found);

@@ -16,10 +16,10 @@ use crate::format::Scalar;
 use crate::ir::emit::{Emitter, IntoId};
 use crate::ir::parts::TypeInfo;
 use crate::ir::{EntryPoint, Shader};
-use crate::passes::shared_memory;
 use crate::passes::invocation::{at_each_start, load_coordinates};
 use crate::passes::sanitize::Check;
 use crate::passes::sanitize::catalog::Role;
+use crate::passes::shared_memory;
 use crate::spirv::{BuiltIn, Decoration, Id, Op, StorageClass, view};
 
 /// As a float it is tiny, so that a shader goes on much as it would with zeros.
@@ -52,14 +52,19 @@ pub fn add(shader: &mut Shader, entries: &[EntryPoint], shared: &[Id]) -> Result
         let own = shared_memory::variables(shader, entry).into_iter().map(|variable| variable.id);
         (entry.function, Vec::from_iter(own.filter(|id| shared.contains(id))))
     };
-    let used: FxHashMap<Id, Vec<Id>> = entries.iter().map(used_by).filter(|(_, own)| !own.is_empty()).collect();
-    at_each_start(shader, |entry| used.contains_key(&entry.function), |e, entry, twins| {
-        let lane = load_coordinates(e, entry, twins, (BuiltIn::LocalInvocationIndex, Scalar::U32, 1))[0];
-        let size = workgroup::size(e, entry);
-        let lanes = product(e, &size);
-        used[&entry.function].iter().for_each(|&variable| fill(e, variable, lane, lanes));
-        workgroup::barrier(e);
-    })
+    let used: FxHashMap<Id, Vec<Id>> =
+        entries.iter().map(used_by).filter(|(_, own)| !own.is_empty()).collect();
+    at_each_start(
+        shader,
+        |entry| used.contains_key(&entry.function),
+        |e, entry, twins| {
+            let lane = load_coordinates(e, entry, twins, (BuiltIn::LocalInvocationIndex, Scalar::U32, 1))[0];
+            let size = workgroup::size(e, entry);
+            let lanes = product(e, &size);
+            used[&entry.function].iter().for_each(|&variable| fill(e, variable, lane, lanes));
+            workgroup::barrier(e);
+        },
+    )
 }
 
 fn product(e: &mut Emitter, factors: &[Id]) -> Id {

@@ -43,14 +43,15 @@ impl Subgroups {
         let code = || live.iter().flat_map(|&index| shader.functions[index].instructions());
         let kills = code().any(|one| matches!(one.op(), Op::Kill | Op::TerminateInvocation));
         let demotes = code().any(|one| one.op() == Op::DemoteToHelperInvocation);
-        // In the other languages a discarded fragment goes on as a helper, whatever their compilers emit.
-        let loses_helpers = (kills && Dialect::of(shader) != Dialect::Glsl)
-            || (demotes && !settings.quirks.ballots_count_helpers);
+        // In the other languages a discarded fragment goes on as a helper, whatever their compilers emit. A ballot
+        // need not count helpers.
+        let ends_fragments = kills && Dialect::of(shader) == Dialect::Glsl;
+        let loses_helpers = demotes || (kills && !ends_fragments);
         let stages = &settings.sanitize.stages_with_ballots;
         Self {
             has_ballots: entries.iter().all(|entry| entry.stage.is_some_and(|stage| stages.contains(&stage))),
             dividing: if code().any(needs_a_quad) {
-                dividing_blocks(shader, live, kills)
+                dividing_blocks(shader, live, ends_fragments)
             } else {
                 FxHashSet::default()
             },
@@ -346,14 +347,19 @@ fn is_non_uniform(shader: &Shader, scene: &Scene, value: Id) -> bool {
             .any(|user| user.op() != Op::Phi && is_non_uniform(shader, scene, user.result))
 }
 
-/// Those that a branch decides on, and all of the functions that those call. After a kill, that may be any.
-fn dividing_blocks(shader: &Shader, live: &[usize], kills: bool) -> FxHashSet<Id> {
+/// Those that a branch decides on, and all of the functions that those call. If a discard `ends_fragments`, that
+/// may be any, and otherwise it decides nothing.
+fn dividing_blocks(shader: &Shader, live: &[usize], ends_fragments: bool) -> FxHashSet<Id> {
     let (graph, mut labels) = (CallGraph::new(shader), FxHashSet::default());
     for function in live.iter().map(|&index| &shader.functions[index]) {
-        let flow = Flow::new(shader, function);
+        let mut flow = Flow::new(shader, function);
+        let kills = |block: usize| {
+            [Op::Kill, Op::TerminateInvocation].iter().any(|&op| function.blocks[block].ends_in(op))
+        };
+        flow.cut(|_, to| kills(to));
         let (control, in_loops) = (Control::new(&flow), flow.blocks_in_loops());
         for (index, block) in function.blocks.iter().enumerate() {
-            if kills || !control.always_runs(index) || in_loops.contains(&index) {
+            if ends_fragments || !control.always_runs(index) || in_loops.contains(&index) {
                 let callees = block
                     .body
                     .iter()
