@@ -13,7 +13,7 @@ use crate::buffer::ring::layout::UNKNOWN_COMMAND;
 use crate::spirv::Stage;
 
 const ONE_OF_MANY: &str =
-    "this invocation made bad values at 30 places or more, so the one that mattered may be an earlier one";
+    "this invocation made bad values at 30 places or more, so the one that mattered may be a later one";
 
 pub struct Reports<'a> {
     report_buffer: &'a [AtomicU32],

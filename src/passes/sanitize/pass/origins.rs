@@ -2,9 +2,10 @@
 //!
 //! The first birth at a site takes the next bit for its shadows, and each birth leaves its values in the site's
 //! entry. A sink only notes bits. A flush then reports the entries of those bits, once in an invocation.
+//!
+//! A store with a variable index takes a CPU driver long to compile, so for such a driver a site makes none.
 
 use super::reports::ReportHelpers;
-use super::shadows::words::ORIGINS;
 use super::values::{and, count_up};
 use crate::buffer::layout::WORD_BYTES;
 use crate::format::Scalar;
@@ -17,9 +18,12 @@ use crate::spirv::{Id, LoopControl, Op};
 
 /// Of the entries that stand at a fixed place, which a CPU driver compiles far sooner.
 const MOST_FIXED_SLOTS: u32 = 1 << 14;
-const NO_BIT: u32 = u32::MAX;
+const LAST_BIT: u32 = 1 << (ORIGIN_COUNT - 1);
 
-/// The slots start with the first slot of each bit's entry. These are an entry's own.
+/// Fixed entries start at multiples of it, so that their places have fewer digits.
+const ENTRY_ALIGNMENT: u32 = 4;
+
+/// An entry's slots, from its first.
 const HEAD: u32 = 0;
 /// The site that it stands for, which is another's if it came from another invocation.
 const ORIGIN: u32 = 1;
@@ -27,13 +31,18 @@ const VALUES: u32 = 2;
 
 pub struct Origins {
     slots: PrivateWords,
-    /// The entries that have a fixed place lie before this one. Then each bit has one.
+    /// The entries that have a fixed place lie between the first alignment and this. Then each bit has one.
     fixed_end: u32,
     fixed_taken: u32,
     entry_slots: u32,
+    has_entries_by_bit: bool,
+    /// Where each bit's fixed entry starts, in alignments. It is 0 for a bit that has none.
+    places: NumberByBit,
+    /// The first sink that each bit has reached.
+    sinks: NumberByBit,
     crosses_lanes: bool,
-    /// The rest are private variables. This one has the number of the next bit.
-    next: Id,
+    /// The rest are private variables. This one has the bits that sites have taken, from the lowest up.
+    taken: Id,
     /// The bits that have reached a sink, and those of them that are reported.
     reached: Id,
     reported: Id,
@@ -42,8 +51,46 @@ pub struct Origins {
     passed_on_reported: Id,
     /// The bits of the NaNs that came in with the data.
     incoming: Id,
-    /// For each binary digit of a sink's number: the bits whose first sink has a 1 there.
-    sink_digits: Vec<Id>,
+}
+
+/// A number for each bit of a word, each of which is set once. A private variable holds one binary digit of them all.
+struct NumberByBit(Vec<Id>);
+
+impl NumberByBit {
+    /// For numbers below `count`.
+    fn declare(shader: &mut Shader, name: &str, count: u32) -> Self {
+        let zero = shader.declare().const_u32(0);
+        Self(
+            (0..count.next_power_of_two().ilog2())
+                .map(|_| variables::add_private(shader, name, zero))
+                .collect(),
+        )
+    }
+
+    fn set(&self, e: &mut Emitter, bits: Id, number: Id) {
+        for (&variable, digit) in self.0.iter().zip(0..) {
+            match e.shader.constants().bits(number) {
+                Some(known) if known >> digit & 1 == 0 => {}
+                Some(_) => add_bits(e, variable, bits),
+                None => {
+                    let own_digit = e.binary(Op::BitwiseAnd, number, 1 << digit);
+                    let is_one = e.compare(Op::INotEqual, own_digit, 0);
+                    let own = e.select(is_one, bits, 0);
+                    add_bits(e, variable, own);
+                }
+            }
+        }
+    }
+
+    fn get(&self, e: &mut Emitter, bit: Id) -> Id {
+        let mut number = 0.into_id(e);
+        for (&variable, digit) in self.0.iter().zip(0..) {
+            let is_zero = lacks(e, variable, bit);
+            let own = e.select(is_zero, 0, 1 << digit);
+            number = e.binary(Op::BitwiseOr, number, own);
+        }
+        number
+    }
 }
 
 /// How a birth counts.
@@ -65,62 +112,66 @@ impl Origins {
         crosses_lanes: bool,
     ) -> Self {
         let sizes = sites.iter().map(|site| VALUES + site.words());
-        let (wanted, entry_slots) = (sizes.clone().sum::<u32>(), sizes.max().unwrap_or(VALUES));
+        let (wanted, entry_slots) = (
+            sizes.clone().map(|size| size.next_multiple_of(ENTRY_ALIGNMENT)).sum::<u32>(),
+            sizes.max().unwrap_or(VALUES),
+        );
         let fixed = if has_fixed_entries { wanted.min(MOST_FIXED_SLOTS) } else { 0 };
         let by_bit = if fixed < wanted { ORIGIN_COUNT.min(sites.len() as u32) * entry_slots } else { 0 };
-        let zero = shader.declare().const_u32(0);
+        let (zero, fixed_end) = (shader.declare().const_u32(0), ENTRY_ALIGNMENT + fixed);
         let mut word = |name: &str| variables::add_private(shader, name, zero);
         Self {
-            next: word("sanitize_next_origin"),
+            taken: word("sanitize_taken"),
             reached: word("sanitize_reached"),
             reported: word("sanitize_reported"),
             passed_on: word("sanitize_passed_on"),
             passed_on_reported: word("sanitize_passed_on_reported"),
             incoming: word("sanitize_incoming"),
-            sink_digits: (0..sinks.next_power_of_two().ilog2()).map(|_| word("sanitize_sinks")).collect(),
-            slots: PrivateWords::add(shader, "sanitize_origins", ORIGIN_COUNT + fixed + by_bit),
-            fixed_end: ORIGIN_COUNT + fixed,
-            fixed_taken: ORIGIN_COUNT,
+            slots: PrivateWords::add(shader, "sanitize_origins", fixed_end + by_bit),
+            places: NumberByBit::declare(shader, "sanitize_places", fixed_end / ENTRY_ALIGNMENT),
+            sinks: NumberByBit::declare(shader, "sanitize_sinks", sinks),
+            fixed_end,
+            fixed_taken: ENTRY_ALIGNMENT,
             entry_slots,
+            has_entries_by_bit: by_bit > 0,
             crosses_lanes,
         }
     }
 
-    /// Emits a site's code, and gives its bit. An entry that has reached a sink keeps its values.
+    /// Emits a site's code, and gives its bit. An entry that has reached a sink keeps its values. Once all the bits
+    /// are taken, a new site has no entry, and shares the last.
     pub fn add(&mut self, e: &mut Emitter, is_born: Id, birth: Birth) -> Id {
-        let none = NO_BIT.into_id(e);
-        let own_number = variables::add_private(e.shader, "sanitize_origin", none);
-        let (known, next) = (e.load(own_number), e.load(self.next));
-        let is_new = e.compare(Op::IEqual, known, NO_BIT);
-        let number = e.select(is_new, next, known);
-        let bit = e.binary(Op::ShiftLeftLogical, 1, number);
-        let is_open = self.lacks(e, self.reached, bit);
-        let must_keep = and(e, is_born, is_open);
+        let zero = 0.into_id(e);
+        let own_bit = variables::add_private(e.shader, "sanitize_origin", zero);
+        let (known, taken) = (e.load(own_bit), e.load(self.taken));
+        let (is_new, next) = (e.compare(Op::IEqual, known, 0), e.binary(Op::IAdd, taken, 1));
+        let bit = e.select(is_new, next, known);
+        let (has_entry, is_open) =
+            (e.compare(Op::ULessThanEqual, bit, LAST_BIT), lacks(e, self.reached, bit));
+        let may_keep = and(e, has_entry, is_open);
+        let must_keep = and(e, is_born, may_keep);
         e.if_then(must_keep, |e| {
-            let has_room = e.compare(Op::ULessThan, next, ORIGIN_COUNT - 1);
-            let takes_one = and(e, is_new, has_room);
-            let step = e.select(takes_one, 1, 0);
-            let after = e.binary(Op::IAdd, next, step);
-            e.store(self.next, after);
-            e.store(own_number, number);
+            e.store(own_bit, bit);
+            add_bits(e, self.taken, bit);
             if birth.is_incoming {
                 add_bits(e, self.incoming, bit);
             }
-            self.keep(e, number, birth);
+            self.keep(e, bit, birth);
         });
-        bit
+        e.select(has_entry, bit, LAST_BIT)
     }
 
-    fn keep(&mut self, e: &mut Emitter, number: Id, Birth { site, origin, values, .. }: Birth) {
-        let size = VALUES + values.len() as u32;
+    fn keep(&mut self, e: &mut Emitter, bit: Id, Birth { site, origin, values, .. }: Birth) {
+        let size = (VALUES + values.len() as u32).next_multiple_of(ENTRY_ALIGNMENT);
         let fixed = (self.fixed_taken + size <= self.fixed_end).then_some(self.fixed_taken);
-        self.fixed_taken += fixed.map_or(0, |_| size);
         let first = match fixed {
-            Some(first) => first.into_id(e),
-            None => {
-                let before = e.binary(Op::IMul, number, self.entry_slots);
-                e.binary(Op::IAdd, before, self.fixed_end)
+            Some(first) => {
+                self.fixed_taken += size;
+                let place = (first / ENTRY_ALIGNMENT).into_id(e);
+                self.places.set(e, bit, place);
+                first.into_id(e)
             }
+            None => self.entry_by_bit(e, bit),
         };
         let store = |e: &mut Emitter, offset: u32, word: Id| {
             let slot = match fixed {
@@ -136,13 +187,23 @@ impl Origins {
             store(e, ORIGIN, origin);
         }
         values.iter().zip(VALUES..).for_each(|(&word, offset)| store(e, offset, word));
-        self.slots.store(e, number, first);
     }
 
-    fn lacks(&self, e: &mut Emitter, variable: Id, bit: Id) -> Id {
-        let bits = e.load(variable);
-        let own = e.binary(Op::BitwiseAnd, bits, bit);
-        e.compare(Op::IEqual, own, 0)
+    fn entry_by_bit(&self, e: &mut Emitter, bit: Id) -> Id {
+        let number = number_of(e, bit);
+        let before = e.binary(Op::IMul, number, self.entry_slots);
+        e.binary(Op::IAdd, before, self.fixed_end)
+    }
+
+    /// Its first slot. Lanes that are not active may come here with no bit, and still get one.
+    fn entry(&self, e: &mut Emitter, bit: Id) -> Id {
+        let place = self.places.get(e, bit);
+        let fixed = e.binary(Op::IMul, place, ENTRY_ALIGNMENT);
+        if !self.has_entries_by_bit {
+            return fixed;
+        }
+        let (is_fixed, by_bit) = (e.compare(Op::INotEqual, place, 0), self.entry_by_bit(e, bit));
+        e.select(is_fixed, fixed, by_bit)
     }
 
     /// Notes that the origins in `word` have reached a sink. Incoming NaNs count only if they are in `of_nans`.
@@ -151,29 +212,19 @@ impl Origins {
         let own = of_nans.map_or(own, |of_nans| e.binary(Op::BitwiseOr, own, of_nans));
         let new = less(e, own, self.reached);
         add_bits(e, self.reached, new);
-        for (&variable, digit) in self.sink_digits.iter().zip(0..) {
-            match e.shader.constants().bits(sink) {
-                Some(known) if known >> digit & 1 == 0 => {}
-                Some(_) => add_bits(e, variable, new),
-                None => {
-                    let own_digit = e.binary(Op::BitwiseAnd, sink, 1 << digit);
-                    let is_one = e.compare(Op::INotEqual, own_digit, 0);
-                    let bits = e.select(is_one, new, 0);
-                    add_bits(e, variable, bits);
-                }
-            }
-        }
+        self.sinks.set(e, new, sink);
     }
 
     /// For a word that goes to other invocations: whether it has an origin, and the site of its first.
     pub fn pass_on(&self, e: &mut Emitter, word: Id) -> (Id, Id) {
         let own = less(e, word, self.incoming);
-        let own = e.binary(Op::BitwiseAnd, own, ORIGINS);
+        let taken = e.load(self.taken);
+        let own = e.binary(Op::BitwiseAnd, own, taken);
         let has_origin = e.compare(Op::INotEqual, own, 0);
         let find_site = |e: &mut Emitter| {
-            let (bit, number) = lowest_bit(e, own);
+            let bit = lowest_bit(e, own);
             add_bits(e, self.passed_on, bit);
-            let first = self.slots.load(e, number);
+            let first = self.entry(e, bit);
             let slot = e.binary(Op::IAdd, first, ORIGIN);
             self.slots.load(e, slot)
         };
@@ -203,11 +254,7 @@ impl Origins {
     /// Those that have reached a sink, and those that have been passed on.
     fn due(&self, e: &mut Emitter) -> [Id; 2] {
         // A wild index into a shadow gives any bits.
-        let next = e.load(self.next);
-        let (past_last, is_full) =
-            (e.binary(Op::ShiftLeftLogical, 1, next), e.compare(Op::IEqual, next, ORIGIN_COUNT - 1));
-        let below = e.binary(Op::ISub, past_last, 1);
-        let taken = e.select(is_full, ORIGINS, below);
+        let taken = e.load(self.taken);
         [(self.reached, self.reported), (self.passed_on, self.passed_on_reported)].map(|(all, reported)| {
             let bits = e.load(all);
             let unreported = less(e, bits, reported);
@@ -226,12 +273,12 @@ impl Origins {
         let [reached, passed_on] = self.due(e);
         let has_reached = e.compare(Op::INotEqual, reached, 0);
         let bits = e.select(has_reached, reached, passed_on);
-        let (bit, number) = lowest_bit(e, bits);
+        let bit = lowest_bit(e, bits);
         let (if_reached, otherwise) = (e.select(has_reached, bit, 0), e.select(has_reached, 0, bit));
         add_bits(e, self.reported, if_reached);
         add_bits(e, self.passed_on_reported, otherwise);
 
-        let first = self.slots.load(e, number);
+        let (first, number) = (self.entry(e, bit), number_of(e, bit));
         let head = self.slots.load(e, first);
         let (own_site, to_next) =
             (e.binary(Op::BitwiseAnd, head, (1 << layout::LENGTH_SHIFT) - 1), e.select(has_reached, 0, 1));
@@ -240,7 +287,7 @@ impl Origins {
             e.binary(Op::ShiftRightLogical, head, layout::LENGTH_SHIFT),
         );
         let (sink, placed_number) =
-            (self.sink_of(e, bit), e.binary(Op::ShiftLeftLogical, number, layout::ORIGIN_SHIFT));
+            (self.sinks.get(e, bit), e.binary(Op::ShiftLeftLogical, number, layout::ORIGIN_SHIFT));
         let (opening, once, length) =
             (e.binary(Op::BitwiseOr, sink, placed_number), 1.into_id(e), e.binary(Op::IAdd, count, 1));
         reports.report(e, site, once, length, |e, report_buffer, start| {
@@ -264,16 +311,12 @@ impl Origins {
             }
         });
     }
+}
 
-    fn sink_of(&self, e: &mut Emitter, bit: Id) -> Id {
-        let mut sink = 0.into_id(e);
-        for (&variable, digit) in self.sink_digits.iter().zip(0..) {
-            let is_zero = self.lacks(e, variable, bit);
-            let own = e.select(is_zero, 0, 1 << digit);
-            sink = e.binary(Op::BitwiseOr, sink, own);
-        }
-        sink
-    }
+fn lacks(e: &mut Emitter, variable: Id, bit: Id) -> Id {
+    let bits = e.load(variable);
+    let own = e.binary(Op::BitwiseAnd, bits, bit);
+    e.compare(Op::IEqual, own, 0)
 }
 
 fn add_bits(e: &mut Emitter, variable: Id, more: Id) {
@@ -289,11 +332,13 @@ fn less(e: &mut Emitter, bits: Id, variable: Id) -> Id {
     e.binary(Op::BitwiseAnd, bits, mask)
 }
 
-/// With its number. Lanes that are not active may still come here with no bit, and get a number in range.
-fn lowest_bit(e: &mut Emitter, bits: Id) -> (Id, Id) {
+fn lowest_bit(e: &mut Emitter, bits: Id) -> Id {
     let negated = e.binary(Op::ISub, 0, bits);
-    let bit = e.binary(Op::BitwiseAnd, bits, negated);
-    let below = e.binary(Op::ISub, bit, 1);
-    let below = e.binary(Op::BitwiseAnd, below, ORIGINS >> 1);
-    (bit, e.unary(Op::BitCount, Scalar::U32, 1, below))
+    e.binary(Op::BitwiseAnd, bits, negated)
+}
+
+fn number_of(e: &mut Emitter, bit: Id) -> Id {
+    let (below, is_none) = (e.binary(Op::ISub, bit, 1), e.compare(Op::IEqual, bit, 0));
+    let count = e.unary(Op::BitCount, Scalar::U32, 1, below);
+    e.select(is_none, 0, count)
 }
