@@ -6,6 +6,7 @@
 mod abort_barriers;
 mod abort_programs;
 mod algorithms;
+mod allow;
 mod bad_input;
 mod buffers;
 mod capabilities;

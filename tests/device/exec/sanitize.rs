@@ -96,15 +96,15 @@ fn with_many_sites(head: &str, body: &str) -> String {
 }
 
 #[test]
-fn a_site_among_many_keeps_its_count_and_the_first_values_of_its_lowest_invocation() {
+fn a_site_among_many_keeps_its_count_and_the_latest_values_of_its_lowest_invocation() {
     let body = "float me = float(gl_GlobalInvocationID.x), sum = pad(me) + root(4.0 - me) + root(3.5 - me);
         for (uint k = 0u; k < value; k++) sum += root(-1.0 - float(k)) * 0.0;
         if (me == 6.0) return;
-        words[gl_GlobalInvocationID.x] = floatBitsToUint(sum) / (gl_GlobalInvocationID.x & 1u);";
+        words[gl_GlobalInvocationID.x] = floatBitsToUint(sum) + 1u / (gl_GlobalInvocationID.x & 1u);";
     let folder = Folder::new();
     folder.spirv("a.comp", &with_many_sites(&format!("layout(local_size_x = 8) in; {BUFFER}"), body));
-    // Invocations 5 to 7 fail in the first call, and 4 to 7 in the second.
-    for (iterations, lowest, count, text) in [(0, 4, 7, "sqrt(-0.5)"), (3, 0, 7 + 3 * 8, "sqrt(-1)")] {
+    // Invocations from 4 on fail in the first two calls, and the sum of invocation 6 is never stored.
+    for (iterations, lowest, count, text) in [(0, 4, 3, "sqrt(-0.5)"), (3, 0, 7, "sqrt(-3)")] {
         let ran = folder.exec("--sanitize --json", &format!("value={iterations} compute=a.comp.spv"));
         let mut found = findings(&ran);
         found.sort_by_key(|one| one[2].as_u64());
@@ -154,11 +154,47 @@ fn a_fault_among_many_sites_is_told_where_code_is_added_before_it() {
 #[test]
 fn invocations_with_unequal_numbers_of_faults_go_on_from_each_flush() {
     let body = "uint me = gl_GlobalInvocationID.x; float sum = pad(float(me));
-        for (uint k = 0u; k < value; k++) { sum += root(-1.0); words[me] += 1u / (me & 1u); }";
+        for (uint k = 0u; k < value; k++) { words[me] += floatBitsToUint(sum + root(-1.0)) + 1u / (me & 1u); }";
     let folder = Folder::new();
     folder.spirv("a.comp", &with_many_sites(&format!("layout(local_size_x = 4) in; {BUFFER}"), body));
     let mut found = findings(&folder.exec("--sanitize --json", "value=3 compute=a.comp.spv"));
     found.sort_by_key(|one| one[2].as_u64());
     let at = |line: u32, count: u32| json!(["undefined", "compute", line, [0, 0, 0], count]);
-    assert_eq!(found, [at(5, 12), at(8, 6)]);
+    assert_eq!(found, [at(5, 4), at(8, 6)]);
+}
+
+#[test]
+fn a_varying_that_a_vertex_leaves_unwritten_is_a_finding_where_a_fragment_uses_it() {
+    let vertex = VERTEX.replace("debugPrintfEXT", "tint.x = 1.0; //");
+    let found = |used: &str| {
+        let folder = Folder::new();
+        folder.spirv("a.vert", &format!("layout(location = 1) out vec2 tint; {vertex}"));
+        folder.spirv(
+            "a.frag",
+            &format!("layout(location = 1) in vec2 tint; void main() {{ if (tint.{used} > 2.0) discard; }}"),
+        );
+        folder.exec("--sanitize", DRAW)
+    };
+    found("y").fails(1, "ends without writing `tint.y`").fails(1, "it reaches a branch at a.frag:5");
+    assert_eq!(found("x").stderr, "");
+}
+
+#[test]
+fn rules_allow_findings_and_the_summary_counts_them_and_what_was_left_out() {
+    let rules = "--allow undefined,nan:a.comp --allow bounds:*.comp:8 --allow uninit:main:10";
+    let run =
+        |flags: &str| faulty().exec(&format!("--sanitize=all --json {rules} {flags}"), "compute=a.comp.spv");
+    let lines = crate::support::json_lines(&run("--allow race:a.comp:99").ok());
+    let [unchecked, summary] = &lines[..] else { panic!("{lines:?}") };
+    assert_eq!([&unchecked["kind"], &unchecked["check"]], ["unchecked", "race"]);
+    assert_eq!([&summary["unchecked"], &summary["allowed"]], [1, 4]);
+    run("--strict").fails(5, "which --strict does not accept");
+}
+
+#[test]
+fn a_module_with_an_allow_of_an_unknown_check_is_never_a_clean_run() {
+    let folder = Folder::new();
+    folder.spirv("a.comp", "void main() {} // vkprintf: allow(nans)");
+    let ran = folder.exec("--sanitize", "compute=a.comp.spv");
+    assert!(ran.code != Some(0) && ran.stderr.contains("there is no check `nans`"), "{ran:#?}");
 }

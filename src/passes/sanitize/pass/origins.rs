@@ -150,18 +150,18 @@ impl Origins {
             (e.compare(Op::ULessThanEqual, bit, LAST_BIT), lacks(e, self.reached, bit));
         let may_keep = and(e, has_entry, is_open);
         let must_keep = and(e, is_born, may_keep);
-        e.if_then(must_keep, |e| {
-            e.store(own_bit, bit);
-            add_bits(e, self.taken, bit);
-            if birth.is_incoming {
-                add_bits(e, self.incoming, bit);
-            }
-            self.keep(e, bit, birth);
-        });
+        let (kept_bit, own) = (e.select(must_keep, bit, 0), e.select(must_keep, bit, known));
+        e.store(own_bit, own);
+        add_bits(e, self.taken, kept_bit);
+        if birth.is_incoming {
+            add_bits(e, self.incoming, kept_bit);
+        }
+        self.keep(e, must_keep, kept_bit, birth);
         e.select(has_entry, bit, LAST_BIT)
     }
 
-    fn keep(&mut self, e: &mut Emitter, bit: Id, Birth { site, origin, values, .. }: Birth) {
+    /// It has no branch, which would take as long to compile as the rest. `bit` is zero unless it `must_keep`.
+    fn keep(&mut self, e: &mut Emitter, must_keep: Id, bit: Id, Birth { site, origin, values, .. }: Birth) {
         let size = (VALUES + values.len() as u32).next_multiple_of(ENTRY_ALIGNMENT);
         let fixed = (self.fixed_taken + size <= self.fixed_end).then_some(self.fixed_taken);
         let first = match fixed {
@@ -178,7 +178,9 @@ impl Origins {
                 Some(first) => (first + offset).into_id(e),
                 None => e.binary(Op::IAdd, first, offset),
             };
-            self.slots.store(e, slot, word);
+            let earlier = self.slots.load(e, slot);
+            let kept = e.select(must_keep, word, earlier);
+            self.slots.store(e, slot, kept);
         };
         let head = (site | (values.len() as u32) << layout::LENGTH_SHIFT).into_id(e);
         store(e, HEAD, head);

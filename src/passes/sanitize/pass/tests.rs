@@ -14,7 +14,8 @@ use crate::spirv::{LoopControl, Op, view};
 use crate::{BufferPlace, Options, instrument};
 
 fn with_all_checks(settings: &mut Settings) {
-    settings.sanitize.checks = Checks::ALL;
+    settings.sanitize.checks = Checks::ALL.union([Check::Portable].into_iter().collect());
+    settings.sanitize.stages_with_ballots = vec![Stage::Compute, Stage::Vertex, Stage::Fragment];
 }
 
 fn in_a_program(settings: &mut Settings) {
@@ -69,12 +70,22 @@ fn assert_valid(mut words: Vec<u32>, what: &Path) {
 #[test]
 fn every_stage_stays_valid_in_a_program_and_with_suspects_only() {
     let only_suspects = |settings: &mut Settings| settings.sanitize.reporting = Reporting::of_none();
-    let folders = ["tests/stages", "shaders/suite/abort", "shaders/suite/types", "shaders/suite/sanitize"];
+    let folders = [
+        "tests/stages",
+        "shaders/suite/abort",
+        "shaders/suite/types",
+        "shaders/suite/sanitize",
+        "tests/checks",
+    ];
     let mut pending = Vec::from(folders.map(|folder| Path::new(env!("CARGO_MANIFEST_DIR")).join(folder)));
     let mut count = 0;
     while let Some(path) = pending.pop() {
         if let Ok(entries) = path.read_dir() {
             pending.extend(entries.map(|entry| entry.unwrap().path()));
+            continue;
+        }
+        // A file with two stages needs an entry point to be named.
+        if path.parent().is_some_and(|folder| folder.ends_with("varyings")) {
             continue;
         }
         let words = compile_file(&path, &CompileOptions::default()).unwrap().spirv;

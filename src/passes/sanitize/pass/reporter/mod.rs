@@ -16,7 +16,7 @@ use super::scene::Scene;
 use super::shadows::words;
 use super::suspects::{Chain, Suspects};
 use super::uses::Gate;
-use super::values::{and, any, booleans, count_of, not, through};
+use super::values::{and, any, booleans, count_of, test_bits, through};
 use crate::Result;
 use crate::ir::Shader;
 use crate::ir::emit::Emitter;
@@ -92,13 +92,18 @@ impl<'a> Reporter<'a> {
 
     /// Of the operands at hand, for each of `count` components or for all. None if none can have any.
     fn has_no_poison(&self, e: &mut Emitter, count: u32) -> Option<Id> {
-        let of_operand = |&shadow: &Id| {
-            let is_alike = e.types().shape_of(shadow).is_some_and(|(_, own)| own == count);
-            let own = if is_alike { shadow } else { words::union(e, shadow) };
-            let is_poison = words::has_any(e, own, words::POISON);
-            not(e, is_poison)
-        };
-        Vec::from_iter(self.operand_shadows.iter().map(of_operand)).into_iter().reduce(|a, b| and(e, a, b))
+        let (mut by_component, mut of_all) = (None, None);
+        for &shadow in &self.operand_shadows {
+            let (so_far, own) = match e.types().shape_of(shadow) {
+                Some((_, own)) if own == count => (&mut by_component, shadow),
+                _ => (&mut of_all, words::union(e, shadow)),
+            };
+            *so_far = Some(so_far.map_or(own, |earlier| e.binary(Op::BitwiseOr, earlier, own)));
+        }
+        let is_sound = |joined: Id| test_bits(e, Op::ULessThan, joined, words::POISON.into());
+        Vec::from_iter(by_component.into_iter().chain(of_all).map(is_sound))
+            .into_iter()
+            .reduce(|a, b| and(e, a, b))
     }
 
     /// Call it after each instruction.
