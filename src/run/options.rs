@@ -88,7 +88,8 @@ pub struct RunOptions {
     pub sanitize: Checks,
     /// Whether a bad value is a finding where it is born, used or not.
     pub strict: bool,
-    /// The findings to let pass, beside those that comments in the shader allow.
+    /// The findings to let pass, beside those that comments allow. Comments are read from the source that a module
+    /// holds, or else from the files that it names.
     pub allow: Vec<Allow>,
     pub(crate) read_source: Option<ReadSource>,
     /// The order of messages.
@@ -161,7 +162,7 @@ impl Default for RunOptions {
             sanitize: Checks::default(),
             strict: false,
             allow: Vec::new(),
-            read_source: None,
+            read_source: Some(read_source_file),
             order: Order::default(),
             tag_invocations: true,
             buffer_size: None,
@@ -193,4 +194,9 @@ impl RunOptions {
     pub(crate) fn filter_of_vertices(&self) -> Filter {
         Filter::new([self.vertex_filter.clone(), self.instance_filter.clone(), None])
     }
+}
+
+fn read_source_file(name: &str) -> Option<String> {
+    let path = Some(std::path::Path::new(name)).filter(|path| path.is_file())?;
+    Some(crate::text::decode(&crate::files::read(path, crate::limits::SOURCE_BYTES, "source").ok()?).content)
 }

@@ -104,7 +104,7 @@ fn assert_alike(dump: &str, other: &str) {
 #[test]
 fn every_change_that_matters_is_found() {
     let (folder, mut random) = (Folder::new(), fastrand::Rng::with_seed(14));
-    let (mut found, mut harmless, mut wrong) = (0, 0, Vec::new());
+    let mut wrong = Vec::new();
     for kernel in KERNELS {
         let source = std::fs::read_to_string(project(&format!("shaders/{}.comp", kernel.name))).unwrap();
         let run = format!("run a.comp {}", with_numbers(kernel.flags, &mut random));
@@ -113,11 +113,20 @@ fn every_change_that_matters_is_found() {
         assert_eq!((sound.code, sound.stderr.as_str()), (Some(0), ""), "{}", kernel.name);
         assert_alike(&sound.stdout, &folder.vkprintf(&run).ok());
 
-        for (line, mutant) in mutants(&source) {
+        let all = mutants(&source);
+        assert!(all.len() > kernel.harmless.len(), "{}", kernel.name);
+        for code in kernel.harmless {
+            assert!(
+                all.iter().any(|(line, _)| line.contains(code)),
+                "no change of {} has `{code}`",
+                kernel.name
+            );
+        }
+        for (line, mutant) in all {
             let ran = checked(&mutant);
             match (kernel.harmless.iter().any(|code| line.contains(code)), ran.code) {
-                (true, Some(0)) if ran.stdout == sound.stdout => harmless += 1,
-                (false, Some(1)) if ran.stderr.contains("error[") => found += 1,
+                (true, Some(0)) if ran.stdout == sound.stdout => {}
+                (false, Some(1)) if ran.stderr.contains("error[") => {}
                 _ => wrong.push(format!(
                     "{}:{line}: {:?} {} {}",
                     kernel.name,
@@ -129,6 +138,4 @@ fn every_change_that_matters_is_found() {
         }
     }
     assert!(wrong.is_empty(), "{}", wrong.join("\n"));
-    assert!(found > harmless);
-    assert_eq!(harmless, KERNELS.iter().map(|kernel| kernel.harmless.len()).sum::<usize>());
 }

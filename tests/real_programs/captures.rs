@@ -29,14 +29,17 @@ fn assert_captures(folder: &Folder, before: &str, program: &str, least: usize) {
     }
 }
 
+/// Where a variable names the driver, ncnn loads it past every layer. After these words the loader is left to find it.
+pub fn with_the_loaders_driver() -> String {
+    let manifest = PathBuf::from(std::env::var("VK_DRIVER_FILES").expect("scripts/test names the driver"));
+    let data = manifest.ancestors().nth(3).expect("it is in `vulkan/icd.d`");
+    format!("env -u VK_DRIVER_FILES -u VK_ICD_FILENAMES XDG_DATA_DIRS='{}'", data.display())
+}
+
 fn assert_captures_script(script: &str, least: usize) {
     let folder = Folder::new();
     folder.copy(&format!("tests/real_programs/{script}"));
-    // Where a variable names the driver, ncnn loads it past every layer. So the loader is left to find it.
-    let manifest = PathBuf::from(std::env::var("VK_DRIVER_FILES").expect("scripts/test names the driver"));
-    let data = manifest.ancestors().nth(3).expect("it is in `vulkan/icd.d`");
-    let before = format!("env -u VK_DRIVER_FILES -u VK_ICD_FILENAMES XDG_DATA_DIRS='{}'", data.display());
-    assert_captures(&folder, &before, &format!("python3 {script}"), least);
+    assert_captures(&folder, &with_the_loaders_driver(), &format!("python3 {script}"), least);
 }
 
 #[test]

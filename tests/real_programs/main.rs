@@ -3,6 +3,7 @@
 //! `scripts/test` installs these and runs them.
 
 mod captures;
+mod checks;
 #[path = "../support/mod.rs"]
 mod support;
 

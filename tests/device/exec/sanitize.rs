@@ -194,7 +194,8 @@ fn rules_allow_findings_and_the_summary_counts_them_and_what_was_left_out() {
 #[test]
 fn a_module_with_an_allow_of_an_unknown_check_is_never_a_clean_run() {
     let folder = Folder::new();
-    folder.spirv("a.comp", "void main() {} // vkprintf: allow(nans)");
+    let source = "#version 460\nvoid main() {} // vkprintf: allow(nans)";
+    folder.write("a.comp", source).whole_spirv("vulkan1.2", "a.comp", source);
     let ran = folder.exec("--sanitize", "compute=a.comp.spv");
     assert!(ran.code != Some(0) && ran.stderr.contains("there is no check `nans`"), "{ran:#?}");
 }
