@@ -60,7 +60,7 @@ impl ModuleNames {
     /// For a shader that was read from a file, which it also goes by.
     pub fn of_loaded(shader: &Shader) -> Self {
         let mut names = Self::of(shader, spell_hash(hash_of(bytemuck::cast_slice(&shader.to_words()))));
-        names.files.extend(shader.name.clone());
+        names.files.splice(..0, shader.name.clone());
         names
     }
 

@@ -23,9 +23,10 @@ fn outcome(folder: &Folder, arguments: &str) -> (Vec<Value>, Value) {
 #[test]
 fn a_rule_allows_its_check_in_its_shader_at_its_line() {
     let folder = Folder::new();
-    folder
-        .shader("a.comp", FAULTY)
-        .write("rules.txt", "\u{feff}# Known\r\n\r\n NaN:a.comp:6 # far away\r\nundefined:main\r\n");
+    folder.shader("a.comp", FAULTY).write(
+        "rules.txt",
+        "\u{feff}# Known\r\n\r\n NaN:a.comp:6 # far away\r\n--allow 'undefined:main'\r\n",
+    );
     let with = |rules: &str| outcome(&folder, &format!("a.comp {rules}"));
     assert_eq!(with("--allow nan:a.comp:7 --allow undefined:b.comp"), (vec![json!(6), json!(7)], json!(0)));
     assert_eq!(with("--allow nan:./a.comp:6"), (vec![json!(7)], json!(1)));

@@ -24,14 +24,16 @@ fn each_kind_of_fault_is_found_and_its_sound_twins_pass() {
 }
 
 #[test]
-fn a_value_that_is_one_of_too_many_is_said_to_be_uncertain() {
+fn a_value_that_is_one_of_too_many_is_told_where_it_matters() {
     let folder = Folder::new();
     let harmless = "sum += min(1.0 / zero, 1.0);\n".repeat(31);
     let body = format!(
         "float zero = float(values[0]), sum = 0.0;\n{harmless}values[1] = floatBitsToUint(sum + 2.0 / zero);"
     );
     folder.shader("a.comp", &format!("{BUFFER} void main() {{ {body} }}"));
-    folder.vkprintf("run a.comp --sanitize --validate").fails(1, "at 30 places or more");
+    folder
+        .vkprintf("run a.comp --sanitize --validate")
+        .fails(1, "one of too many places to tell which\n --> a.comp:36");
 }
 
 #[test]
@@ -65,7 +67,7 @@ fn json_has_a_line_for_each_finding_with_both_accesses_of_a_race() {
         "text": "`tile[1]` is read here, and written by another invocation, with no barrier between",
         "file": "a.comp", "line": 9, "invocation": [0, 0, 0], "count": 4,
         "other": {"file": "a.comp", "line": 8, "invocation": [1, 0, 0]},
-        "help": "put `barrier()` between them", "allow": "race:a.comp:9",
+        "help": "if one must come first, put `barrier()` between them", "allow": "race:a.comp:9",
     });
     assert_eq!((lines.len(), &lines[0], &lines[1]["exit"]), (2, &expected, &json!(1)));
 }

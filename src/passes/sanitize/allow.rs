@@ -58,7 +58,9 @@ impl Allow {
         for (line, number) in text.lines().zip(1..) {
             let is_comment = |&at: &usize| line[..at].chars().next_back().is_none_or(char::is_whitespace);
             let end = line.match_indices('#').map(|(at, _)| at).find(is_comment).unwrap_or(line.len());
-            let rule = line[..end].trim();
+            // It may have been pasted from a finding.
+            let rule =
+                line[..end].trim().trim_start_matches("--allow").trim_start().trim_matches(['\'', '"']);
             if !rule.is_empty() {
                 let within = |error: Error| error.within(format_args!("{file}:{number}"));
                 rules.push(rule.parse().map_err(within)?);

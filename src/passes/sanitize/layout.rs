@@ -43,8 +43,8 @@ pub const RECORD_ROOM: u32 = 2 << 20;
 /// A head is the site, with the record's length in words above it.
 pub const LENGTH_SHIFT: u32 = 20;
 
-/// The bad values that an invocation tells apart. The sites of any more share the last one's bit.
-pub const ORIGIN_COUNT: u32 = 30;
+/// The bits for the bad values of an invocation. The last is for all the sites that find no other.
+pub const ORIGIN_COUNT: u32 = 29;
 /// The values of a site that waits for a sink start with that sink's number, and above it the number of its bit.
 pub const ORIGIN_SHIFT: u32 = 24;
 

@@ -12,9 +12,6 @@ use crate::buffer::layout::WORD_BYTES;
 use crate::buffer::ring::layout::UNKNOWN_COMMAND;
 use crate::spirv::Stage;
 
-const ONE_OF_MANY: &str =
-    "this invocation made bad values at 30 places or more, so the one that mattered may be a later one";
-
 pub struct Reports<'a> {
     report_buffer: &'a [AtomicU32],
     /// By site: the record of its first command's lowest invocation.
@@ -105,7 +102,7 @@ impl<'a> Reports<'a> {
             match self
                 .lowest
                 .get(&number)
-                .and_then(|record| finding_of(catalog, site, record, self.count(number)))
+                .and_then(|record| finding_of(catalog, site, record, self.count(number), None))
             {
                 Some(finding) => findings.add(finding, site.template.clone()),
                 None => is_whole = false,
@@ -120,9 +117,9 @@ impl<'a> Reports<'a> {
                 .get(origin.wrapping_sub(catalog.first_site) as usize)
                 .filter(|_| told.insert(origin));
             let Some((site, passed_on)) = site.zip(self.lowest.get(&(origin + 1))) else { continue };
-            if let Some(finding) = finding_of(catalog, site, passed_on, self.count(origin + 1)) {
-                findings
-                    .add(Finding { reached: reached(catalog, opening), ..finding }, site.template.clone());
+            if let Some(finding) = finding_of(catalog, site, passed_on, self.count(origin + 1), Some(opening))
+            {
+                findings.add(finding, site.template.clone());
             }
         }
         is_whole
@@ -150,27 +147,52 @@ impl<'a> Reports<'a> {
     }
 }
 
-/// None if the record has too few values.
-fn finding_of(catalog: &Catalog, site: &Site, record: &Record, count: u64) -> Option<Finding> {
+/// None if the record has too few values. A value that another invocation has taken has that one's `opening`.
+fn finding_of(
+    catalog: &Catalog,
+    site: &Site,
+    record: &Record,
+    count: u64,
+    opening: Option<u32>,
+) -> Option<Finding> {
     let mut values = &record.values[..];
-    let opening = if site.spoils.is_some() { Some(*values.split_off_first()?) } else { None };
-    let shares_its_bit = opening.is_some_and(|word| word >> layout::ORIGIN_SHIFT == layout::ORIGIN_COUNT - 1);
-    let caller = if site.spot.has_several_callers() { *values.split_off_first()? } else { 0 };
-    let callers = site.spot.helper.iter().filter_map(|helper| helper.callers.get(caller as usize)?.clone());
-    Some(Finding {
-        stage: Stage::from_code(record.stage_code),
-        command_word: record.command_word,
-        callers: callers.collect(),
-        reached: opening.and_then(|word| reached(catalog, word)),
-        role: site.role,
-        note: site.advice.note.or(shares_its_bit.then_some(ONE_OF_MANY)).map(str::to_owned),
-        help: site.advice.help.map(str::to_owned),
-        ..Finding::new(site.check, &site.spot, site.template.render(values)?, record.invocation, count)
-    })
+    let own_opening = if site.spoils.is_some() { Some(*values.split_off_first()?) } else { None };
+    let sink = opening
+        .or(own_opening)
+        .and_then(|word| catalog.sinks.get((word % (1 << layout::ORIGIN_SHIFT)) as usize));
+    let has_the_last_bit = |word: &u32| word >> layout::ORIGIN_SHIFT == layout::ORIGIN_COUNT - 1;
+    let finding = match sink.filter(|_| opening.iter().chain(&own_opening).any(has_the_last_bit)) {
+        Some(sink) => {
+            let text = format!(
+                "a bad value reaches {} here, from one of too many places to tell which",
+                sink.kind.noun()
+            );
+            let help = Some("--strict names every place that makes one".to_owned());
+            Finding { help, ..Finding::new(site.check, &sink.spot, text, record.invocation, count) }
+        }
+        None => {
+            let caller = if site.spot.has_several_callers() { *values.split_off_first()? } else { 0 };
+            let callers =
+                site.spot.helper.iter().filter_map(|helper| helper.callers.get(caller as usize)?.clone());
+            Finding {
+                callers: callers.collect(),
+                reached: sink.map(reached),
+                role: site.role,
+                note: site.advice.note.map(str::to_owned),
+                help: site.advice.help.map(str::to_owned),
+                ..Finding::new(
+                    site.check,
+                    &site.spot,
+                    site.template.render(values)?,
+                    record.invocation,
+                    count,
+                )
+            }
+        }
+    };
+    Some(Finding { stage: Stage::from_code(record.stage_code), command_word: record.command_word, ..finding })
 }
 
-/// `opening` is the first value of a site that waits for a sink.
-fn reached(catalog: &Catalog, opening: u32) -> Option<Reached> {
-    let SinkSite { kind, spot } = catalog.sinks.get((opening % (1 << layout::ORIGIN_SHIFT)) as usize)?;
-    Some(Reached { what: kind.noun(), location: spot.location.clone(), sink: *kind, spot: spot.clone() })
+fn reached(SinkSite { kind, spot }: &SinkSite) -> Reached {
+    Reached { what: kind.noun(), location: spot.location.clone(), sink: *kind, spot: spot.clone() }
 }

@@ -172,7 +172,13 @@ impl FaultCounts {
                     spot: others,
                 }),
                 note: wording::note(catalog, details.cause).or(of_alias),
-                help: wording::help(catalog.dialect, details.cause, space.kind),
+                help: wording::help(
+                    catalog.dialect,
+                    details.cause,
+                    space.kind,
+                    [verb, other_verb] == ["updated"; 2]
+                        && spot(catalog, own).key() == spot(catalog, other).key(),
+                ),
                 ..Finding::new(Check::Race, spot(catalog, own), text, *invocation, *count)
             };
             findings.add(finding, description(catalog, &[own, other]));

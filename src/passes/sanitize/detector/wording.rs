@@ -34,13 +34,22 @@ pub fn note(catalog: &Catalog, cause: Cause) -> Option<String> {
     }
 }
 
-pub fn help(dialect: Dialect, cause: Cause, kind: MemoryKind) -> Option<String> {
+/// No barrier can stand inside one statement's update, which is what `is_an_update` says of both accesses.
+pub fn help(dialect: Dialect, cause: Cause, kind: MemoryKind, is_an_update: bool) -> Option<String> {
+    if is_an_update && matches!(cause, Cause::NoBarrier | Cause::OtherGroup) {
+        return Some(format!(
+            "make it an atomic, such as `{}`",
+            if dialect == Hlsl { "InterlockedAdd" } else { "atomicAdd" }
+        ));
+    }
     let (fence, barrier) = (fence(dialect, kind), barrier(dialect, kind));
     let coherent = if dialect == Hlsl { "globallycoherent" } else { "coherent" };
     let around_the_atomics =
         |fence: &str| format!("put {fence} before the writer's atomic and after the reader's");
     Some(match (cause, fence) {
-        (Cause::NoBarrier, _) | (Cause::UnfencedInAGroup, None) => format!("put {barrier} between them"),
+        (Cause::NoBarrier, _) | (Cause::UnfencedInAGroup, None) => {
+            format!("if one must come first, put {barrier} between them")
+        }
         (Cause::WrongBarrier(_), _) => {
             format!("{} need{} {barrier}", noun(kind), if kind == Shared { "s" } else { "" })
         }

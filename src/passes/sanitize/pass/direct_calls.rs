@@ -5,9 +5,11 @@
 //! and makes the pointer itself. A whole local variable is still passed as it is.
 //!
 //! A function with a barrier is copied for each call, since invocations that came by two calls are not at one barrier.
+//! So is one that has no lines where others do. It is a compiler's own, and its faults belong to the line of its call.
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::spots;
 use crate::Result;
 use crate::ir::Shader;
 use crate::ir::analysis::{CallGraph, Provenance};
@@ -44,15 +46,16 @@ struct Copies {
     shared: FxHashMap<(Id, Vec<Option<Pattern>>), Id>,
     count: usize,
     /// The functions of which no two calls may share a copy.
-    with_barriers: FxHashSet<Id>,
+    for_each_call: FxHashSet<Id>,
 }
 
 pub fn run(shader: &mut Shader, roots: &[Id], checks: Checks) -> Result<()> {
     expand_memory_copies(shader)?;
     let (mut pending, mut seen, mut copies) = (roots.to_vec(), FxHashSet::default(), Copies::default());
     if checks.contains(Check::Barrier) {
-        copies.with_barriers = CallGraph::new(shader).reaching(shader, |one| one.op() == Op::ControlBarrier);
+        copies.for_each_call = CallGraph::new(shader).reaching(shader, |one| one.op() == Op::ControlBarrier);
     }
+    copies.for_each_call.extend(spots::functions_with_no_lines(shader));
     while let Some(function) = pending.pop() {
         let Some(index) = shader.functions.index_of(function).filter(|_| seen.insert(function)) else {
             continue;
@@ -115,12 +118,12 @@ fn redirect(
     let Some(callee) = shader.functions.index_of(call.function) else { return Ok(()) };
     let can_copy =
         copies.count < MOST_COPIES && !shader.functions[callee].instructions().any(Instruction::is_opaque);
-    let has_barriers = copies.with_barriers.contains(&call.function);
-    if (kept.len() == call.arguments.len() && !has_barriers) || !can_copy {
+    let needs_its_own = copies.for_each_call.contains(&call.function);
+    if (kept.len() == call.arguments.len() && !needs_its_own) || !can_copy {
         return Ok(());
     }
     let key = (call.function, patterns);
-    let function = match copies.shared.get(&key).filter(|_| !has_barriers) {
+    let function = match copies.shared.get(&key).filter(|_| !needs_its_own) {
         Some(&copy) => copy,
         None => {
             copies.count += 1;

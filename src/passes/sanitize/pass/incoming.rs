@@ -13,19 +13,19 @@ use crate::ir::emit::Emitter;
 use crate::passes::sanitize::Check;
 use crate::passes::sanitize::catalog::Role;
 use crate::spirv::view::{self, View};
-use crate::spirv::{Decoration, Id, Instruction, Op, StorageClass};
+use crate::spirv::{Decoration, Id, Instruction, MathOp, Op, StorageClass};
 
 const FROM_OUTSIDE: &str = "no operation of this shader made it: look at what wrote that data";
 
 pub fn check(e: &mut Emitter, scene: &Scene, reporter: &mut Reporter, instruction: &Instruction) {
     let result = instruction.result;
-    let varying = view::Load::of(instruction).and_then(|load| location_of_varying(e, scene, load.pointer));
+    let varying = read_pointer(scene, instruction).and_then(|pointer| location_of_varying(e, scene, pointer));
     if let Some(location) = varying.filter(|_| scene.checks.contains(Check::Uninit) && !scene.is_strict())
         && let Some(is_marked) = test_leaves(e, result, is_marked_unwritten)
     {
         let fault = Fault::new(e, scene, Check::Uninit, is_marked, MessageBuilder::default());
         let (fault, test) = (fault.in_role(Role::ReadOfVarying(location)), is_marked_unwritten as LeafTest);
-        reporter.bear_in_result(e, scene, fault, Taint::Poison, Some(test));
+        reporter.bear_in_result(e, scene, fault, Taint::SuspectedPoison, Some(test));
     }
 
     if !scene.module.shown_values.contains(&result) {
@@ -43,11 +43,23 @@ pub fn check(e: &mut Emitter, scene: &Scene, reporter: &mut Reporter, instructio
     reporter.bear_in_result(e, scene, fault, Taint::Incoming, Some(nan::is_nan));
 }
 
+/// Of a load, or of an interpolation.
+fn read_pointer(scene: &Scene, instruction: &Instruction) -> Option<Id> {
+    use MathOp::{InterpolateAtCentroid, InterpolateAtOffset, InterpolateAtSample};
+    match scene.math_op(instruction) {
+        Some(InterpolateAtCentroid | InterpolateAtOffset | InterpolateAtSample) => {
+            view::Extended::of(instruction)?.arguments.first().copied()
+        }
+        _ => view::Load::of(instruction).map(|load| load.pointer),
+    }
+}
+
 /// None unless the instruction reads data from outside the shader.
 fn subject(e: &Emitter, scene: &Scene, instruction: &Instruction) -> Option<MessageBuilder> {
     use StorageClass::*;
     let image = match instruction.view() {
-        View::Load(view::Load { pointer, .. }) => {
+        _ if read_pointer(scene, instruction).is_some() => {
+            let pointer = read_pointer(scene, instruction)?;
             let class = e.types().class_of(pointer)?;
             let is_data =
                 matches!(class, Input | Uniform | StorageBuffer | PushConstant | PhysicalStorageBuffer);

@@ -99,6 +99,8 @@ pub struct Birth<'a> {
     pub site: u32,
     pub origin: Option<Id>,
     pub is_incoming: bool,
+    /// Whether it is a finding if it matters, so that it may have the last bit, which names no site.
+    pub may_share: bool,
     pub values: &'a [Id],
 }
 
@@ -146,8 +148,10 @@ impl Origins {
         let (known, taken) = (e.load(own_bit), e.load(self.taken));
         let (is_new, next) = (e.compare(Op::IEqual, known, 0), e.binary(Op::IAdd, taken, 1));
         let bit = e.select(is_new, next, known);
-        let (has_entry, is_open) =
-            (e.compare(Op::ULessThanEqual, bit, LAST_BIT), lacks(e, self.reached, bit));
+        let (has_entry, is_open) = (
+            e.compare(if birth.may_share { Op::ULessThanEqual } else { Op::ULessThan }, bit, LAST_BIT),
+            lacks(e, self.reached, bit),
+        );
         let may_keep = and(e, has_entry, is_open);
         let must_keep = and(e, is_born, may_keep);
         let (kept_bit, own) = (e.select(must_keep, bit, 0), e.select(must_keep, bit, known));
@@ -157,7 +161,7 @@ impl Origins {
             add_bits(e, self.incoming, kept_bit);
         }
         self.keep(e, must_keep, kept_bit, birth);
-        e.select(has_entry, bit, LAST_BIT)
+        e.select(has_entry, bit, if birth.may_share { LAST_BIT } else { 0 })
     }
 
     /// It has no branch, which would take as long to compile as the rest. `bit` is zero unless it `must_keep`.

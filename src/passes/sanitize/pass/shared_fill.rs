@@ -116,5 +116,12 @@ pub fn check_load(e: &mut Emitter, scene: &Scene, reporter: &mut Reporter, point
     let subject = MessageBuilder::default().name(e.shader, &scene.name(e.shader, pointer));
     let description = subject.text(" is read, but nothing in the workgroup has written it");
     let fault = Fault::new(e, scene, Check::Uninit, is_unwritten, description).in_role(Role::ReadOfFill);
-    reporter.bear_in_result(e, scene, fault, Taint::Poison, Some(has_pattern));
+    let is_wide = e.types().shape_of(scene.result()).is_some_and(|(scalar, _)| scalar.size() >= 4);
+    reporter.bear_in_result(
+        e,
+        scene,
+        fault,
+        if is_wide { Taint::Poison } else { Taint::SuspectedPoison },
+        Some(has_pattern),
+    );
 }

@@ -6,7 +6,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::ir::emit::{Emitter, IntoId};
 use crate::ir::lines::LineTracker;
@@ -32,6 +32,8 @@ pub struct Spots<'a> {
     helpers: FxHashMap<Id, Arc<Helper>>,
     /// By function, for those with callers on several lines.
     caller_variables: FxHashMap<Id, Id>,
+    /// By a function that has no lines: the function and the line of its one call.
+    built_ins: FxHashMap<Id, (Id, Option<Location>)>,
 }
 
 impl Sources {
@@ -60,10 +62,13 @@ impl<'a> Spots<'a> {
         roots: &[Id],
     ) -> Self {
         let mut callers: BTreeMap<Id, Vec<Option<Location>>> = BTreeMap::new();
+        let (without_lines, mut built_ins) = (functions_with_no_lines(shader), FxHashMap::default());
         for &index in live {
             let function = &shader.functions[index];
             for (callee, location) in calls_of(shader, index) {
-                if !is_body_of_entry(shader, function, callee, roots) {
+                if without_lines.contains(&callee) {
+                    built_ins.insert(callee, (function.id(), location));
+                } else if !is_body_of_entry(shader, function, callee, roots) {
                     let known = callers.entry(callee).or_default();
                     known.extend((!known.contains(&location)).then_some(location));
                 }
@@ -79,12 +84,12 @@ impl<'a> Spots<'a> {
             helpers.insert(function, Arc::new(Helper { name: name.to_string(), callers }));
         }
         let module = settings.sanitize.names.as_ref().map_or("*", |names| names.shown()).into();
-        Self { settings, sources, module, helpers, caller_variables }
+        Self { settings, sources, module, helpers, caller_variables, built_ins }
     }
 
     /// `instruction` describes it, for a module with no lines.
     pub fn at(&self, e: &Emitter, function: Id, id: Id, instruction: impl FnOnce() -> String) -> Spot {
-        let line = e.line.location(e.shader);
+        let (function, line) = self.authors(function, e.line.location(e.shader));
         let of_module = |file: &String| Location { file: file.clone(), line: 0 };
         let mut spot = Spot {
             allowed: line.as_ref().map_or(Checks::default(), |line| self.sources.comments.at(line)),
@@ -101,9 +106,17 @@ impl<'a> Spots<'a> {
         spot
     }
 
+    /// For a place in a compiler's own function, that of its call.
+    fn authors(&self, function: Id, line: Option<Location>) -> (Id, Option<Location>) {
+        match self.built_ins.get(&function) {
+            Some((caller, line)) => self.authors(*caller, line.clone()),
+            None => (function, line),
+        }
+    }
+
     /// The number of the current call among a function's callers, if it has several.
     pub fn caller(&self, e: &mut Emitter, function: Id) -> Option<Id> {
-        self.caller_variables.get(&function).map(|&variable| e.load(variable))
+        self.caller_variables.get(&self.authors(function, None).0).map(|&variable| e.load(variable))
     }
 
     /// Call it before each instruction.
@@ -115,6 +128,17 @@ impl<'a> Spots<'a> {
         let number = (number.unwrap_or(0) as u32).into_id(e);
         e.store(variable, number);
     }
+}
+
+/// None are, in a module that has no lines at all.
+pub fn functions_with_no_lines(shader: &Shader) -> FxHashSet<Id> {
+    let has_lines = |index: &usize| {
+        let mut has_any = false;
+        LineTracker::for_each(shader, *index, |_, _, line| has_any |= line.file.is_some());
+        has_any
+    };
+    let (with, without): (Vec<usize>, Vec<usize>) = (0..shader.functions.iter().len()).partition(has_lines);
+    without.into_iter().filter(|_| !with.is_empty()).map(|index| shader.functions[index].id()).collect()
 }
 
 /// Each callee with the line of its call.

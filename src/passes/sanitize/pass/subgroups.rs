@@ -23,7 +23,7 @@ use crate::spirv::view::{self, Operation};
 use crate::spirv::{self, BuiltIn, Capability, Decoration, Id, Instruction, Op, Scope, StorageClass};
 
 const QUAD: u32 = 4;
-const HOIST: &str = "take it before the branch, or give the level of detail or the gradients yourself";
+const HOIST: &str = "take it before any branch or `discard` that parts them, or give the level of detail or the gradients yourself";
 
 pub struct Subgroups {
     has_ballots: bool,

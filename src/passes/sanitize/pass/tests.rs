@@ -84,8 +84,9 @@ fn every_stage_stays_valid_in_a_program_and_with_suspects_only() {
             pending.extend(entries.map(|entry| entry.unwrap().path()));
             continue;
         }
-        // A file with two stages needs an entry point to be named.
-        if path.parent().is_some_and(|folder| folder.ends_with("varyings")) {
+        // The first need an entry point to be named, and the second a newer spirv-val.
+        if ["checks/varyings/", "checks/matrix_"].iter().any(|folder| path.to_string_lossy().contains(folder))
+        {
             continue;
         }
         let words = compile_file(&path, &CompileOptions::default()).unwrap().spirv;
@@ -117,6 +118,24 @@ fn memory_that_is_only_read_makes_no_event() {
     let catalog = sanitized("void main() { if (values[k] > 0.0) return; }").unwrap().catalog;
     assert_eq!(Vec::from_iter(catalog.sites.iter().map(|site| site.check)), [Check::Bounds]);
     assert!(catalog.events.is_empty());
+}
+
+#[test]
+fn a_read_past_a_buffer_has_a_note_where_the_program_has_chosen_robust_access() {
+    let source =
+        "layout(binding = 0) buffer Data { uint k, values[]; }; void main() { values[k] = values[k + 1u]; }";
+    let notes = |is_robust_by_choice: bool| {
+        let choose = |settings: &mut Settings| {
+            with_all_checks(settings);
+            settings.sanitize.is_robust_by_choice = is_robust_by_choice;
+        };
+        let catalog =
+            try_after("sanitize", glsl(source), choose).unwrap().products.sanitized.unwrap().catalog;
+        Vec::from_iter(
+            catalog.sites.iter().map(|site| site.advice.note.is_some_and(|note| note.contains("gives zero"))),
+        )
+    };
+    assert_eq!([notes(true), notes(false)], [[true, false], [false, false]]);
 }
 
 #[test]
@@ -171,7 +190,7 @@ fn flushes(quirks: Quirks, code: &str) -> usize {
 }
 
 fn flushes_beside(quirks: Quirks, functions: &str, code: &str) -> usize {
-    let sites = "x *= x;".repeat(10);
+    let sites = "x = float(uint(x));".repeat(10);
     let main = format!("void main() {{ float x = float(k); {sites} {code} {sites} }}");
     let choose = |settings: &mut Settings| {
         with_all_checks(settings);

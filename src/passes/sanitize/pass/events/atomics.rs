@@ -36,18 +36,28 @@ pub fn may_be_stale(shader: &Shader, scene: &Scene, instruction: &Instruction) -
     if ops.peek().is_none() {
         return false;
     }
-    let is_spared = |one: &Instruction| match one.view() {
+    if ops.any(|op| op == Op::AtomicCompareExchange) {
+        return true;
+    }
+    let Some(Guard { operands, decided }) = guard(scene, instruction.result) else { return false };
+    let is_spared = |one: &&Instruction| match one.view() {
         View::Atomic(atomic) => {
-            is_monotonic(atomic.op) && is_at_its_place(&atomic) && !scene.uses.is_used(one.result)
+            // A float may be compared where its bits are stored.
+            let is_compared = |value: Id| {
+                let cast = scene.uses.definition(value).filter(|one| one.op() == Op::Bitcast);
+                let mut forms = [value].into_iter().chain(cast.into_iter().flat_map(Instruction::ids));
+                forms.any(|form| operands.iter().any(|&operand| scene.uses.are_alike(operand, form)))
+            };
+            is_monotonic(atomic.op)
+                && is_at_its_place(&atomic)
+                && atomic.value.is_some_and(is_compared)
+                && !scene.uses.is_used(one.result)
         }
         View::Store(store) => !scene.uses.is_ever_read(store.pointer),
         View::Call(_) | View::ReturnValue(_) | View::ImageChange(_) | View::ControlBarrier(_) => false,
         _ => !matches!(one.op(), Op::Kill | Op::TerminateInvocation | Op::DemoteToHelperInvocation),
     };
-    ops.any(|op| op == Op::AtomicCompareExchange)
-        || decided_by(scene, instruction.result).is_some_and(|decided| {
-            decided.iter().any(|one| view::Atomic::of(one).is_some()) && decided.into_iter().all(is_spared)
-        })
+    decided.iter().any(|one| view::Atomic::of(one).is_some()) && decided.iter().all(is_spared)
 }
 
 /// Doing it again, or late, changes nothing.
@@ -66,17 +76,27 @@ fn is_monotonic(op: Op) -> bool {
     )
 }
 
-/// The code whose running a value decides. None if the value is also used in another way.
-fn decided_by<'a>(scene: &'a Scene, value: Id) -> Option<Vec<&'a Instruction>> {
-    let (mut pending, mut decided) = (vec![value], Vec::new());
+/// What a value is compared with, and the code whose running that decides.
+#[derive(Default)]
+struct Guard<'a> {
+    operands: Vec<Id>,
+    decided: Vec<&'a Instruction>,
+}
+
+/// None if the value is also used in another way.
+fn guard<'a>(scene: &'a Scene, value: Id) -> Option<Guard<'a>> {
+    let (mut pending, mut guard) = (vec![value], Guard::default());
     for _ in 0..MOST_STEPS {
-        let Some(value) = pending.pop() else { return Some(decided) };
+        let Some(value) = pending.pop() else { return Some(guard) };
         for user in scene.uses.users(value) {
             match user.view() {
-                View::BranchIf(_) => decided.extend(scene.uses.decided_by(user)),
+                View::BranchIf(_) => guard.decided.extend(scene.uses.decided_by(user)),
                 View::Store(store) => pending.extend(scene.uses.loads_of_whole(store.pointer)?),
                 View::Phi(_) => pending.push(user.result),
-                _ if user.is_arithmetic() => pending.push(user.result),
+                _ if user.is_arithmetic() => {
+                    guard.operands.extend(user.ids());
+                    pending.push(user.result);
+                }
                 _ => return None,
             }
         }

@@ -20,6 +20,8 @@ use crate::spirv::{Id, Instruction, Op};
 #[derive(Clone, Copy, PartialEq)]
 pub enum Taint {
     Poison,
+    /// Sound data may look the same, and only the host can tell.
+    SuspectedPoison,
     WhileNotFinite,
     /// As that, but it matters only as a NaN in a colour or a position.
     Incoming,
@@ -95,16 +97,26 @@ impl Reporter<'_> {
         let (is_suspected, zeros) = (any(e, fault.is_suspected), e.declare().splat(Scalar::U32, 0, count));
         let give_birth = |e: &mut Emitter| {
             let mut is_born = fault.confirm.as_ref().map_or(fault.is_suspected, |confirm| confirm(e));
-            if let Some(is_sound) = self.has_no_poison(e, count) {
+            if let Some(is_sound) = self.is_unexplained(e, count) {
                 is_born = and(e, is_born, is_sound);
             }
             let (values, is_any_born) = (fault.pack_values(e), any(e, is_born));
-            let birth = Birth { site, origin: None, is_incoming: taint == Taint::Incoming, values: &values };
+            let (is_incoming, is_sure) = (taint == Taint::Incoming, fault.role == Role::Fault);
+            let birth = Birth {
+                site,
+                origin: None,
+                is_incoming,
+                may_share: is_sure && !is_incoming,
+                values: &values,
+            };
             let tracking = self.tracking.as_mut().expect("a site that reports is in the census");
-            let mut word = tracking.origins.add(e, is_any_born, birth);
-            if taint == Taint::Poison {
-                word = e.binary(Op::BitwiseOr, word, words::POISON);
-            }
+            let bit = tracking.origins.add(e, is_any_born, birth);
+            let flags = match taint {
+                Taint::Poison if !fault.is_allowed() => words::POISON | words::EXPLAINS,
+                Taint::Poison | Taint::SuspectedPoison => words::POISON,
+                Taint::WhileNotFinite | Taint::Incoming => 0,
+            };
+            let word = e.binary(Op::BitwiseOr, bit, flags);
             let (is_born, all) = (spread(e, is_born, count), words::splat(e, word, e.types().of(zeros)));
             e.select(is_born, all, zeros)
         };
@@ -139,24 +151,30 @@ impl Reporter<'_> {
         number
     }
 
-    /// For an instruction that takes values from other invocations: the site at which bad ones arrive.
-    pub fn adoption_site(
+    /// For an instruction that takes values from other invocations: the site at which each component's arrive.
+    pub fn adoption_sites(
         &mut self,
         e: &mut Emitter,
         scene: &Scene,
         instruction: &Instruction,
-    ) -> Option<u32> {
+    ) -> Option<Vec<u32>> {
         (self.crosses_lanes && shadows::is_across_lanes(instruction)).then_some(())?;
         let (any_site, no) = (0.into_id(e), e.declare().const_bool(false));
         let fault = Fault::new(e, scene, Check::Nan, no, MessageBuilder::default().value(e.shader, any_site));
         let mut site = fault.in_role(Role::FromAnotherLane).site(Some(Id::NONE));
         (site.copies, site.spot.helper) = (0, None);
-        Some(self.settings.sanitize.first_site + self.add_birth_site(site))
+        let components = 0..count_of(e, instruction.result);
+        Some(
+            components
+                .map(|_| self.settings.sanitize.first_site + self.add_birth_site(site.clone()))
+                .collect(),
+        )
     }
 
     /// Gives the bit of a value that stands for one that the site `origin` has made in another invocation.
     pub fn adopt(&mut self, e: &mut Emitter, site: u32, is_bad: Id, origin: Id) -> Option<Id> {
-        let birth = Birth { site, origin: Some(origin), is_incoming: false, values: &[origin] };
+        let birth =
+            Birth { site, origin: Some(origin), is_incoming: false, may_share: true, values: &[origin] };
         Some(self.tracking.as_mut()?.origins.add(e, is_bad, birth))
     }
 

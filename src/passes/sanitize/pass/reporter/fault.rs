@@ -78,6 +78,10 @@ impl Fault {
         Self { chain, ..self }
     }
 
+    pub(super) fn is_allowed(&self) -> bool {
+        self.spot.allowed.contains(self.check)
+    }
+
     /// `spoils` is the value whose shadow it sets, if it waits for a sink.
     pub(super) fn site(&self, spoils: Option<Id>) -> Site {
         let Self { check, role, copies, advice, .. } = *self;

@@ -39,7 +39,7 @@ pub struct Reporter<'a> {
     crosses_lanes: bool,
     /// By the last choice that they wait for.
     waiting: FxHashMap<Id, Vec<(Fault, Gate)>>,
-    /// These two are for the instruction at hand. A fault that comes of poison is not reported beside that.
+    /// These two are for the instruction at hand.
     pub operand_shadows: Vec<Id>,
     born: Vec<Born>,
     /// The merge label of the short loop that the sweep is in.
@@ -83,15 +83,15 @@ impl<'a> Reporter<'a> {
         let is_by_component = count > 1 && count == count_of(e, value);
         let used = is_by_component.then(|| scene.uses.parts_used(e.shader, value)).flatten();
         let is_used = used.filter(|&used| used != 0).map(|used| booleans(e, used, count));
-        fault.counts = is_used.into_iter().chain(self.has_no_poison(e, count)).reduce(|a, b| and(e, a, b));
+        fault.counts = is_used.into_iter().chain(self.is_unexplained(e, count)).reduce(|a, b| and(e, a, b));
         let Some(gates) = scene.uses.gates(value) else { return self.emit(e, fault, None) };
         for gate in gates {
             self.waiting.entry(gate.last).or_default().push((fault.clone(), gate));
         }
     }
 
-    /// Of the operands at hand, for each of `count` components or for all. None if none can have any.
-    fn has_no_poison(&self, e: &mut Emitter, count: u32) -> Option<Id> {
+    /// Whether no operand at hand [explains](words::EXPLAINS) a fault, for each of `count` components or for all.
+    fn is_unexplained(&self, e: &mut Emitter, count: u32) -> Option<Id> {
         let (mut by_component, mut of_all) = (None, None);
         for &shadow in &self.operand_shadows {
             let (so_far, own) = match e.types().shape_of(shadow) {
@@ -100,7 +100,10 @@ impl<'a> Reporter<'a> {
             };
             *so_far = Some(so_far.map_or(own, |earlier| e.binary(Op::BitwiseOr, earlier, own)));
         }
-        let is_sound = |joined: Id| test_bits(e, Op::ULessThan, joined, words::POISON.into());
+        let is_sound = |joined: Id| {
+            let flag = words::masked(e, joined, words::EXPLAINS);
+            test_bits(e, Op::IEqual, flag, 0)
+        };
         Vec::from_iter(by_component.into_iter().chain(of_all).map(is_sound))
             .into_iter()
             .reduce(|a, b| and(e, a, b))

@@ -7,8 +7,12 @@
 pub fn loops_around(code: &str, name: &str, line: u32) -> Option<usize> {
     let tokens = tokens(code);
     let (mut scopes, mut loops_in_head, mut parentheses) = (vec![Scope::default()], 0, 0_u32);
+    // Whether the statement at hand has had a type and a name.
+    let mut is_declaring = false;
     for (index, &(token, own_line)) in tokens.iter().enumerate() {
-        let neighbour = |index: usize| tokens.get(index).map_or("", |&(token, _)| token);
+        let before = tokens.get(index.wrapping_sub(1)).map_or("", |&(token, _)| token);
+        let follows_a_type = parentheses == 0 && token.starts_with(is_in_a_word) && ends_a_type(before);
+        is_declaring = (is_declaring || follows_a_type) && !matches!(token, ";" | "{" | "}");
         match token {
             _ if own_line > line => break,
             "(" => parentheses += 1,
@@ -18,10 +22,8 @@ pub fn loops_around(code: &str, name: &str, line: u32) -> Option<usize> {
             "}" => _ = scopes.pop(),
             ";" if parentheses == 0 => loops_in_head = 0,
             _ if token != name => {}
-            _ if parentheses == 0
-                && is_declaration(neighbour(index.wrapping_sub(1)), neighbour(index + 1)) =>
-            {
-                scopes.last_mut()?.declares = true;
+            _ if follows_a_type || (is_declaring && parentheses == 0 && before == ",") => {
+                scopes.last_mut()?.declares = true
             }
             _ if own_line == line => break,
             _ => {}
@@ -38,10 +40,8 @@ struct Scope {
     declares: bool,
 }
 
-/// One with an initializer is never unwritten, but it may hide another of its name.
-fn is_declaration(before: &str, after: &str) -> bool {
-    let is_type = before.starts_with(is_in_a_word) && !matches!(before, "return" | "else" | "do");
-    (is_type || matches!(before, "," | "]")) && matches!(after, ";" | "," | "[" | "=")
+fn ends_a_type(token: &str) -> bool {
+    token == "]" || (token.starts_with(is_in_a_word) && !matches!(token, "return" | "else" | "do" | "case"))
 }
 
 fn is_in_a_word(character: char) -> bool {
@@ -75,6 +75,7 @@ mod tests {
         assert_eq!(of("float x; while (c) { { float x; } if (d) { f(y, x); return x;"), Some(0));
         assert_eq!(of("for (;;) for (;;) { do { } while (c); if (d) { float x; do {"), Some(2));
         assert_eq!(of("for (;;) f(); { float x;"), Some(0));
+        assert_eq!(of("float y, x; for (;;) { if (c) y = 0, x = 0; else x = 1;"), Some(0));
         assert_eq!(of("for (;;) { DECLARE(x);"), None);
     }
 }

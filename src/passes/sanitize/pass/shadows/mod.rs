@@ -217,7 +217,7 @@ impl Shadows {
         if let Some(pointer) = survey::second_result(&scene.math_sets, instruction) {
             self.store(e, &places.of(pointer), pointer, None);
         }
-        let (born, adoption) = (reporter.take_born(), reporter.adoption_site(e, scene, instruction));
+        let (born, adoption) = (reporter.take_born(), reporter.adoption_sites(e, scene, instruction));
         let Some(&result) = self.shadows.get(&instruction.result) else { return };
         if instruction.op() == Op::Variable {
             return self.declare_local(e, instruction.result, result);
@@ -229,7 +229,7 @@ impl Shadows {
             return e.push(Instruction::value(ty, result, view::Phi { incoming: &incoming }));
         }
         let inherited = match adoption {
-            Some(site) => self.take_from_lanes(e, reporter, instruction, site, &born),
+            Some(sites) => self.take_from_lanes(e, reporter, instruction, &sites, &born),
             None => self.propagate(e, scene, places, instruction, ty),
         };
         let source = propagate::add_births(e, instruction.result, ty, inherited, &born);

@@ -70,6 +70,19 @@ impl Shadows {
                 e.construct(ty, &parts)
             }
             View::Select(one) => self.of_select(e, one, ty),
+            _ if instruction.op() == Op::MatrixTimesScalar => {
+                let [matrix, factor] =
+                    Vec::from_iter(instruction.ids().map(|operand| self.of(e, operand)))[..]
+                else {
+                    return None;
+                };
+                let factors = words::splat(e, factor, ty);
+                words::map_leaves(e, matrix, factors, &mut |e, a, b| e.binary(Op::BitwiseOr, a, b))
+            }
+            _ if instruction.op() == Op::Transpose => {
+                let matrix = self.of(e, instruction.ids().next()?);
+                transposed(e, matrix, ty)
+            }
             _ if matches!(instruction.op(), Op::VectorExtractDynamic | Op::VectorInsertDynamic) => {
                 self.of_dynamic_component(e, instruction, ty)
             }
@@ -117,7 +130,11 @@ impl Shadows {
             shadow =
                 words::map_leaves(e, shadow, operand, &mut |e, leaf, value| as_operand(e, rule, leaf, value));
             shadow = self.unless_outvoted(e, instruction, operand, shadow);
-            if e.types().shape(ty).is_some() {
+            if e.types().shape_of(shadow).is_none()
+                && matches!(instruction.op(), Op::MatrixTimesVector | Op::VectorTimesMatrix)
+            {
+                shadow = of_product(e, shadow, ty, instruction.op());
+            } else if e.types().shape(ty).is_some() {
                 shadow = fit(e, shadow, ty, is_by_component);
             } else {
                 shadow = words::union(e, shadow);
@@ -148,6 +165,31 @@ impl Shadows {
         let counts = not(e, settles);
         only_where(e, counts, shadow)
     }
+}
+
+fn columns(e: &mut Emitter, matrix: Id) -> Vec<Id> {
+    (0..e.types().child_count(e.types().of(matrix)).unwrap_or(0) as u32)
+        .map(|index| e.extract(matrix, index))
+        .collect()
+}
+
+fn transposed(e: &mut Emitter, matrix: Id, ty: Id) -> Id {
+    let columns = columns(e, matrix);
+    let rows = Vec::from_iter((0..count_of(e, columns[0])).map(|row| {
+        let parts = Vec::from_iter(columns.iter().map(|&column| e.extract(column, row)));
+        e.construct(e.types().child(ty, 0), &parts)
+    }));
+    e.construct(ty, &rows)
+}
+
+/// What a matrix's shadow adds to its product with a vector: each component has one row, or one column.
+fn of_product(e: &mut Emitter, matrix: Id, ty: Id, op: Op) -> Id {
+    let columns = columns(e, matrix);
+    if op == Op::MatrixTimesVector {
+        return columns.into_iter().reduce(|a, b| e.binary(Op::BitwiseOr, a, b)).expect("it has columns");
+    }
+    let parts = Vec::from_iter(columns.into_iter().map(|column| words::union(e, column)));
+    e.construct(ty, &parts)
 }
 
 /// Gives a shadow the type `ty`, which is a scalar's or a vector's.

@@ -31,8 +31,9 @@ impl Shadows {
         let tested =
             self.roles.wholes.get(&operand).copied().filter(|_| is_copied_in_parts).unwrap_or(operand);
         let shadow = self.of(e, tested);
+        let is_large = !has_few_parts(e.shader, e.types().of(shadow));
         if matches!(role, OperandRole::Carries | OperandRole::Ignores)
-            || !has_few_parts(e.shader, e.types().of(shadow))
+            || (is_large && role == OperandRole::Settles)
         {
             return;
         }
@@ -40,7 +41,7 @@ impl Shadows {
         let decisive = match role {
             OperandRole::NeedsAll if shape.is_some() => shadow,
             OperandRole::NeedsAll => words::union(e, shadow),
-            _ => words::fold(e, Op::BitwiseAnd, shadow),
+            _ => words::intersection(e, shadow),
         };
         let is_at_fault = has_any(e, decisive, UNWRITTEN);
         let may_be_partial = role == OperandRole::NeedsAll && shape.is_none_or(|(_, count)| count > 1);
@@ -50,6 +51,11 @@ impl Shadows {
 
         // What has been read is poison from here on, and no later read is a birth.
         let own = self.of(e, operand);
+        if let Some(born) = born.filter(|_| !has_few_parts(e.shader, e.types().of(own))) {
+            let settled = e.if_else(is_at_fault, |e| words::splat(e, born, e.types().of(own)), |_| own);
+            self.settled.insert(operand, settled);
+            return;
+        }
         let settled = words::map_leaves(e, own, own, &mut |e, leaf, _| {
             let is_unwritten = has_any(e, leaf, UNWRITTEN);
             let is_read = and(e, is_unwritten, is_at_fault);

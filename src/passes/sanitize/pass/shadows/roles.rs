@@ -100,8 +100,7 @@ impl Roles {
             _ => match instruction.op() {
                 Op::VectorExtractDynamic if is_at(0) => OperandRole::Carries,
                 Op::VectorInsertDynamic if !is_at(2) => OperandRole::Carries,
-                // The image may have fewer channels.
-                Op::ImageWrite if is_at(2) => OperandRole::NeedsSome,
+                Op::Transpose => OperandRole::Carries,
                 _ => self.of_use(shader, instruction, operand),
             },
         }

@@ -12,8 +12,10 @@ use crate::spirv::{Id, Op, StorageClass, view};
 
 /// A bit for each [origin](super::super::origins) that has spoiled it.
 pub const ORIGINS: u32 = (1 << ORIGIN_COUNT) - 1;
+/// It is surely poison, and is reported if it matters. So a fault that comes of it need not be.
+pub const EXPLAINS: u32 = 1 << ORIGIN_COUNT;
 /// Nothing has written it, and its author has not yet read it.
-pub const UNWRITTEN: u32 = 1 << ORIGIN_COUNT;
+pub const UNWRITTEN: u32 = 1 << 30;
 /// It stays bad whatever its value. Without this, it is bad only while it is a NaN or an infinity.
 pub const POISON: u32 = 1 << 31;
 
@@ -161,22 +163,31 @@ pub fn splat(e: &mut Emitter, word: Id, shadow_type: Id) -> Id {
 
 /// The bits that any of its words has.
 pub fn union(e: &mut Emitter, shadow: Id) -> Id {
+    fold_any(e, Op::BitwiseOr, 0, shadow)
+}
+
+/// The bits that all its words have.
+pub fn intersection(e: &mut Emitter, shadow: Id) -> Id {
+    fold_any(e, Op::BitwiseAnd, u32::MAX, shadow)
+}
+
+fn fold_any(e: &mut Emitter, op: Op, identity: u32, shadow: Id) -> Id {
     if has_few_parts(e.shader, e.types().of(shadow)) {
-        return fold(e, Op::BitwiseOr, shadow);
+        return fold(e, op, shadow);
     }
-    let zero = 0.into_id(e);
-    let (copy, so_far) = (e.local_holding(shadow), e.local_holding(zero));
+    let identity = identity.into_id(e);
+    let (copy, so_far) = (e.local_holding(shadow), e.local_holding(identity));
     for_each_leaf(e, copy, &mut |e, leaf| {
         let (earlier, words) = (e.load(so_far), e.load(leaf));
-        let own = fold(e, Op::BitwiseOr, words);
-        let both = e.binary(Op::BitwiseOr, earlier, own);
+        let own = fold(e, op, words);
+        let both = e.binary(op, earlier, own);
         e.store(so_far, both);
     });
     e.load(so_far)
 }
 
 /// Joins all the words of a shadow that [has few parts](has_few_parts).
-pub fn fold(e: &mut Emitter, op: Op, shadow: Id) -> Id {
+fn fold(e: &mut Emitter, op: Op, shadow: Id) -> Id {
     let count = e.types().child_count(e.types().of(shadow)).unwrap_or(count_of(e, shadow).into());
     if e.types().shape_of(shadow).is_some_and(|(_, count)| count == 1) {
         return shadow;

@@ -95,19 +95,17 @@ impl Uses {
         (0..self.code.len()).filter(is_decided).flat_map(|block| &self.code[block])
     }
 
-    /// Whether two values are one, or are worked out alike from the same places within one statement.
+    /// Whether two values are one, or are worked out alike from the same places.
     pub fn are_alike(&self, first: Id, second: Id) -> bool {
         let both = self.definition(first).zip(self.definition(second));
         first == second
             || both.is_some_and(|(a, b)| {
-                let is_a_copy = matches!(
-                    a.view(),
-                    View::Load(_) | View::AccessChain(_) | View::Extract(_) | View::Shuffle(_)
-                );
+                let is_repeatable =
+                    a.is_arithmetic() || matches!(a.view(), View::Load(_) | View::AccessChain(_));
                 let mut a_with_ids_of_b = a.clone();
                 let mut others = b.ids();
                 a_with_ids_of_b.map_ids(|own| others.next().unwrap_or(own));
-                is_a_copy
+                is_repeatable
                     && a_with_ids_of_b.but_for_result() == b.but_for_result()
                     && a.ids().zip(b.ids()).all(|(a, b)| self.are_alike(a, b))
             })
