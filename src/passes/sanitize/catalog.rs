@@ -80,6 +80,8 @@ pub struct Site {
     pub role: Role,
     /// If it waits for a sink: the value whose shadow it sets.
     pub spoils: Option<Id>,
+    /// Whether it waits for a sink and stands in a short loop, which a driver would unroll but for its code.
+    pub is_hot: bool,
 }
 
 /// What it means that a site or the race detector has seen something. A number is a varying's location.

@@ -56,7 +56,7 @@ impl ModuleChecks {
                 match (sites.is_empty(), *confirms || are_few(suspects)) {
                     (true, true) => Reporting::Only { sites: rerun.suspects, confirms: *confirms },
                     (true, false) => Reporting::Only { sites: FxHashSet::default(), confirms: true },
-                    // It has gone another way than the last time.
+                    // A short loop is suspected, or it has gone another way than the last time.
                     (false, _) => Reporting::Every,
                 }
             }

@@ -65,14 +65,14 @@ pub struct Trail {
 impl Trail {
     pub fn note_interval(&mut self, catalog: &Catalog, lanes: &[Lane], touches: &[Touch]) {
         for (index, &touch) in
-            touches.iter().enumerate().filter(|(_, touch)| touch.kind(catalog) != MemoryKind::Shared)
+            touches.iter().enumerate().filter(|(_, touch)| touch.kind != MemoryKind::Shared)
         {
             let signals =
-                lanes[touch.lane as usize].signals_to_other_groups().unwrap_or(&signals::Signals::NONE);
+                lanes[touch.lane() as usize].signals_to_other_groups().unwrap_or(&signals::Signals::NONE);
             self.pending.push(Pending {
                 touch,
                 interval: self.interval,
-                hand_over: signals.around(index, touch.kind(catalog)),
+                hand_over: signals.around(index, touch.kind),
             });
         }
         let barrier = lanes.first().and_then(|lane| match lane.stop {
@@ -148,11 +148,14 @@ impl Across {
             if self.is_full() {
                 break;
             }
-            let hand_over = trail.hand_over(hand_over, interval, touch.kind(catalog));
+            let hand_over = trail.hand_over(hand_over, interval, touch.kind);
             for_each_address(catalog, touch, |address| {
                 let note = |conflict: Visit| conflicts.push((conflict, address));
                 self.visit(catalog, group.first, touch, hand_over, address, note);
             });
+            if conflicts.is_empty() {
+                continue;
+            }
             let verdict = |other: &Visit| {
                 judge((access_of(catalog, other.event), other.hand_over), (touch.access(catalog), hand_over))
             };
@@ -183,7 +186,8 @@ impl Across {
         address: Address,
         mut note: impl FnMut(Visit),
     ) {
-        let (access, cell, invocation) = (touch.access(catalog), self.cells.get(address), first + touch.lane);
+        let (access, cell, invocation) =
+            (touch.access(catalog), self.cells.get(address), first + touch.lane());
         if access.has_value() {
             if cell.last_writer == 0 {
                 cell.value = touch.value;

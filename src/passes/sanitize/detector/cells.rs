@@ -28,7 +28,8 @@ impl Address {
 pub fn for_each_address(catalog: &Catalog, touch: Touch, mut visit: impl FnMut(Address)) {
     let access = touch.access(catalog);
     let size = catalog.spaces[access.space].granule;
-    let in_granules = |units: u32| if size == 1 { units } else { units / size };
+    let in_granules =
+        |units: u32| if size.is_power_of_two() { units >> size.trailing_zeros() } else { units / size };
     let start = in_granules(touch.offset);
     for run in &access.runs {
         for granule in in_granules(run.start)..in_granules(run.end) {

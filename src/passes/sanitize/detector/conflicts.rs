@@ -34,7 +34,7 @@ fn two_values_each<K: PartialEq>(claims: &[CellAccess], key: impl Fn(&CellAccess
 impl Conflicts {
     /// `claims` are by lane, each lane's in its own order.
     pub fn new(claims: &[CellAccess]) -> Self {
-        let kind = |claim: &CellAccess| -> (u32, HandOver) { (claim.touch.lane, claim.hand_over) };
+        let kind = |claim: &CellAccess| -> (u32, HandOver) { (claim.touch.lane(), claim.hand_over) };
         let mut by_time = two_values_each(claims, |claim| (kind(claim), claim.touch.subgroup_barriers));
         by_time.sort_by_key(|claim| claim.touch.subgroup_barriers);
         Self { of_any_time: two_values_each(claims, kind), by_time }
@@ -44,11 +44,11 @@ impl Conflicts {
         let both_have_values =
             [own, self.of_any_time[0]].iter().all(|claim| claim.touch.access(catalog).has_value());
         // A lane that has passed no subgroup barrier has no subgroup, and the time 0.
-        let subgroup = |claim: &CellAccess| lanes[claim.touch.lane as usize].subgroup;
+        let subgroup = |claim: &CellAccess| lanes[claim.touch.lane() as usize].subgroup;
         let time = |claim: &CellAccess| claim.touch.subgroup_barriers;
         let conflicts = |other: &&CellAccess| {
             let is_ordered = subgroup(&own) == subgroup(other) && time(&own) != time(other);
-            other.touch.agent(catalog) != own.touch.agent(catalog)
+            other.touch.agent != own.touch.agent
                 && !is_ordered
                 && !(both_have_values && own.touch.value == other.touch.value)
         };

@@ -4,12 +4,18 @@ use super::signals::Signals;
 use crate::passes::sanitize::catalog::{Access, EventKind, Fence, MemoryKind, Signal};
 use crate::passes::sanitize::{Catalog, layout};
 
+const OF_A_TILE: u16 = 1 << 15;
+
 /// One access by one invocation.
 #[derive(Clone, Copy)]
 pub struct Touch {
     /// Its place in the catalog.
     pub event: u32,
-    pub lane: u32,
+    /// Its lane, with [`OF_A_TILE`] for a cooperative matrix, since any lane of a subgroup may hold any element.
+    pub agent: u16,
+    /// These two are the catalog's, which the sweeps over all touches need not then look up.
+    pub kind: MemoryKind,
+    pub writes: bool,
     pub region: u32,
     pub offset: u32,
     /// The hash of what a plain store wrote.
@@ -25,14 +31,8 @@ impl Touch {
     }
 
     #[inline]
-    pub fn kind(self, catalog: &Catalog) -> MemoryKind {
-        catalog.spaces[self.access(catalog).space].kind
-    }
-
-    /// Who makes it. Any lane of a subgroup may hold any element of a cooperative matrix, so that is none of them.
-    #[inline]
-    pub fn agent(self, catalog: &Catalog) -> u16 {
-        self.lane as u16 | u16::from(self.access(catalog).tile_lines.is_some()) << 15
+    pub fn lane(self) -> u32 {
+        (self.agent & !OF_A_TILE).into()
     }
 }
 
@@ -77,7 +77,8 @@ impl<'a> Lane<'a> {
         self.signals.as_ref().map(|both| &both[1])
     }
 
-    fn note_fence(&mut self, fence: Fence, touches: usize) {
+    #[inline(never)]
+    fn note_fence(&mut self, &fence: &Fence, touches: usize) {
         let [near, far] = &mut **self.signals.get_or_insert_default();
         near.note_fence(fence, touches as u32);
         if fence.crosses_groups {
@@ -85,7 +86,8 @@ impl<'a> Lane<'a> {
         }
     }
 
-    fn note_signal(&mut self, signal: Signal, before: usize, after: usize) {
+    #[inline(never)]
+    fn note_signal(&mut self, &signal: &Signal, before: usize, after: usize) {
         let [near, far] = &mut **self.signals.get_or_insert_default();
         near.note_signal(signal, before as u32, after as u32);
         if signal.crosses_groups {
@@ -114,28 +116,36 @@ impl<'a> Lane<'a> {
                 continue;
             }
             let (event, before) = (head.wrapping_sub(layout::FIRST_EVENT), touches.len());
-            let signal = match &catalog.event(head)?.kind {
+            let access = match &catalog.event(head)?.kind {
+                EventKind::Access(access) => access,
                 EventKind::Barrier(_) => return Some(Stop::Barrier(event, second)),
                 EventKind::Fence(fence) => {
-                    self.note_fence(*fence, before);
-                    None
+                    self.note_fence(fence, before);
+                    continue;
                 }
-                EventKind::Signal(signal) => Some(*signal),
-                EventKind::Access(access) => {
-                    let [region, stride] = if access.has_region { self.next_pair()? } else { [0; 2] };
-                    let touch = Touch { event, lane, region, offset: second, value, subgroup_barriers };
-                    match access.tile_lines {
-                        _ if second == layout::NO_OFFSET => {}
-                        None => touches.push(touch),
-                        Some(lines) => touches.extend((0..lines).map(|line| Touch {
-                            offset: second.wrapping_add(line.wrapping_mul(stride)),
-                            ..touch
-                        })),
-                    }
-                    access.signal
+                EventKind::Signal(signal) => {
+                    self.note_signal(signal, before, before);
+                    continue;
                 }
             };
-            if let Some(signal) = signal {
+            let [region, stride] = if access.has_region { self.next_pair()? } else { [0; 2] };
+            if second != layout::NO_OFFSET {
+                let (agent, kind, writes) = (lane as u16, catalog.spaces[access.space].kind, access.writes);
+                touches.push(Touch {
+                    event,
+                    agent,
+                    kind,
+                    writes,
+                    region,
+                    offset: second,
+                    value,
+                    subgroup_barriers,
+                });
+                if let Some(lines) = access.tile_lines {
+                    spread_over_tile(touches, lines, stride);
+                }
+            }
+            if let Some(signal) = &access.signal {
                 self.note_signal(signal, before, touches.len());
             }
         }
@@ -145,4 +155,16 @@ impl<'a> Lane<'a> {
     fn next_pair(&mut self) -> Option<[u32; 2]> {
         self.rest.split_off_first().copied()
     }
+}
+
+/// Makes the last touch one for each line of its tile.
+#[cold]
+fn spread_over_tile(touches: &mut Vec<Touch>, lines: u32, stride: u32) {
+    let Some(first) = touches.pop() else { return };
+    let of_line = |line: u32| Touch {
+        agent: first.agent | OF_A_TILE,
+        offset: first.offset.wrapping_add(line.wrapping_mul(stride)),
+        ..first
+    };
+    touches.extend((0..lines).map(of_line));
 }

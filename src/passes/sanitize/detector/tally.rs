@@ -19,7 +19,7 @@ pub struct Party {
 
 impl Party {
     pub fn of(group: &Group, touch: Touch) -> Self {
-        Self { event: touch.event, invocation: (group.id_of)(group.first + touch.lane) }
+        Self { event: touch.event, invocation: (group.id_of)(group.first + touch.lane()) }
     }
 }
 

@@ -37,22 +37,24 @@ impl Unfenced {
 
     /// Tallies the touches of an interval that meet an earlier write.
     pub fn analyze(&mut self, catalog: &Catalog, group: &Group, touches: &[Touch], tally: &mut FaultCounts) {
-        for &touch in touches.iter().take_while(|_| self.has_any.contains(&true)) {
-            let (access, kind) = (touch.access(catalog), touch.kind(catalog) as usize);
+        let has_any = self.has_any;
+        if !has_any.contains(&true) {
+            return;
+        }
+        for &touch in touches.iter().filter(|touch| has_any[touch.kind as usize]) {
+            let (access, kind) = (touch.access(catalog), touch.kind as usize);
             let mut first: Option<(Write, Address)> = None;
             let races = |write: &Write| {
                 let other = write.touch.access(catalog);
                 let agrees = access.has_value() && other.has_value() && write.touch.value == touch.value;
-                write.interval >= self.released_before[write.touch.lane as usize][kind]
-                    && write.touch.agent(catalog) != touch.agent(catalog)
+                write.interval >= self.released_before[write.touch.lane() as usize][kind]
+                    && write.touch.agent != touch.agent
                     && access.conflicts_with(other)
                     && !agrees
             };
-            if self.has_any[kind] {
-                for_each_address(catalog, touch, |address| {
-                    first = first.or(self.cells.get(address).filter(races).map(|write| (write, address)));
-                });
-            }
+            for_each_address(catalog, touch, |address| {
+                first = first.or(self.cells.get(address).filter(races).map(|write| (write, address)));
+            });
             if let Some((write, address)) = first {
                 let parties = [write.touch, touch].map(|one| Party::of(group, one));
                 tally.add_race(catalog, parties, address, Cause::WrongBarrier(write.barrier));
@@ -73,9 +75,9 @@ impl Unfenced {
             self.has_any[kind] = !fence.releases[kind];
         }
         if catalog.spaces.iter().any(|space| !fence.releases[space.kind as usize]) && lanes.len() > 1 {
-            for (&touch, index) in touches.iter().zip(0..).filter(|(touch, _)| touch.access(catalog).writes) {
-                let kind = touch.kind(catalog) as usize;
-                let own_release = lanes[touch.lane as usize].signals().last_release[kind];
+            for (&touch, index) in touches.iter().zip(0..).filter(|(touch, _)| touch.writes) {
+                let kind = touch.kind as usize;
+                let own_release = lanes[touch.lane() as usize].signals().last_release[kind];
                 if !fence.releases[kind] && own_release.is_none_or(|release| release <= index) {
                     self.has_any[kind] = true;
                     let write = Write { touch, interval: self.interval, barrier };

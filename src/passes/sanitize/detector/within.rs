@@ -9,7 +9,7 @@ use super::conflicts::{Conflicts, Contest};
 use super::signals::HandOver;
 use super::stream::{Lane, Touch};
 use super::tally::{Cause, Doubt, FaultCounts, Party};
-use crate::passes::sanitize::catalog::{AtomicUse, Needs};
+use crate::passes::sanitize::catalog::{AtomicUse, ByKind, MemoryKind, Needs};
 use crate::passes::sanitize::{Catalog, Check};
 
 /// Which lanes have done something.
@@ -79,17 +79,22 @@ impl Within {
         if lanes.len() == 1 && !catalog.spaces.iter().any(|space| space.starts_unwritten) {
             return;
         }
-        self.note_writes(catalog, touches);
-        let has_contest = self.follow(catalog, group, touches, tally);
+        let mut matters = self.note_writes(catalog, touches);
+        // A read of any other memory can only race.
+        matters[MemoryKind::Shared as usize] |= catalog.spaces.iter().any(|space| space.starts_unwritten);
+        let has_contest = self.follow(catalog, group, touches, matters, tally);
         if has_contest && catalog.checks.contains(Check::Race) {
             let claims = self.claims(catalog, lanes, touches);
             tally_races(catalog, group, lanes, &claims, tally);
         }
     }
 
-    fn note_writes(&mut self, catalog: &Catalog, touches: &[Touch]) {
-        for &touch in touches.iter().filter(|touch| touch.access(catalog).writes) {
-            let (access, agent) = (touch.access(catalog), touch.agent(catalog));
+    /// Says which kinds of memory have any.
+    fn note_writes(&mut self, catalog: &Catalog, touches: &[Touch]) -> ByKind<bool> {
+        let mut has_writes = ByKind::default();
+        for &touch in touches.iter().filter(|touch| touch.writes) {
+            has_writes[touch.kind as usize] = true;
+            let (access, agent) = (touch.access(catalog), touch.agent);
             for_each_address(catalog, touch, |address| {
                 let cell = self.cells.get(address);
                 if cell.interval != self.interval {
@@ -103,6 +108,7 @@ impl Within {
                 }
             });
         }
+        has_writes
     }
 
     /// Goes through each lane's touches in order, tallies those that read what nothing wrote, and says
@@ -112,11 +118,12 @@ impl Within {
         catalog: &Catalog,
         group: &Group,
         touches: &[Touch],
+        matters: ByKind<bool>,
         tally: &mut FaultCounts,
     ) -> bool {
         let mut has_contest = false;
-        for &touch in touches {
-            let (access, agent) = (touch.access(catalog), touch.agent(catalog));
+        for &touch in touches.iter().filter(|touch| matters[touch.kind as usize]) {
+            let (access, agent) = (touch.access(catalog), touch.agent);
             let (mut first_unwritten, mut has_written) = (None, false);
             for_each_address(catalog, touch, |address| {
                 let cell = self.cells.get(address);
@@ -152,7 +159,7 @@ impl Within {
             for_each_address(catalog, touch, |address| {
                 let cell = self.cells.get(address);
                 if cell.interval == self.interval && cell.is_contested {
-                    let hand_over = lanes[touch.lane as usize].signals().around(index, touch.kind(catalog));
+                    let hand_over = lanes[touch.lane() as usize].signals().around(index, touch.kind);
                     claims.push(CellAccess { address, index, touch, hand_over });
                 }
             });
@@ -189,7 +196,7 @@ fn tally_races(
         }
     }
     // An access that covers several cells counts once.
-    races.sort_by_key(|(own, other, _)| (own.index, other.touch.event, other.touch.lane));
+    races.sort_by_key(|(own, other, _)| (own.index, other.touch.event, other.touch.lane()));
     races.dedup_by_key(|(own, other, _)| (own.index, other.touch.event));
     for (own, other, cause) in races {
         let parties = [own, other].map(|claim| Party::of(group, claim.touch));
@@ -204,8 +211,7 @@ fn holds_one_value(catalog: &Catalog, claims: &[CellAccess]) -> bool {
     writes.sort_by_key(|write| write.index);
     let follows_own_write = |read: &&CellAccess| {
         let earlier = &writes[..writes.partition_point(|write| write.index < read.index)];
-        !read.touch.access(catalog).writes
-            && earlier.last().is_some_and(|write| write.touch.agent(catalog) == read.touch.agent(catalog))
+        !read.touch.writes && earlier.last().is_some_and(|write| write.touch.agent == read.touch.agent)
     };
     writes.iter().all(|write| write.touch.value == writes[0].touch.value)
         && reads.iter().all(follows_own_write)

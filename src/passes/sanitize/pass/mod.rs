@@ -95,7 +95,7 @@ pub struct Policy {
 pub enum Reporting {
     #[default]
     Every,
-    /// Every site, unless there are many and the driver compiles them slowly. A fault may not come twice.
+    /// Every site, unless that would be slow on the driver. A fault may not come twice.
     FirstRun,
     /// If it `confirms`, a site that only passes a NaN on is no suspect, which takes longer to compile.
     Only { sites: FxHashSet<u32>, confirms: bool },
@@ -104,6 +104,20 @@ pub enum Reporting {
 impl Reporting {
     pub fn of_none() -> Self {
         Self::Only { sites: FxHashSet::default(), confirms: false }
+    }
+
+    /// For a first run. To follow a value from a short loop would slow that loop down by half.
+    fn on_a_cpu(census: &[Site]) -> Self {
+        if !are_few(census) {
+            return Self::of_none();
+        }
+        let sites: FxHashSet<u32> =
+            census.iter().zip(0..).filter(|(site, _)| !site.is_hot).map(|(_, number)| number).collect();
+        if census.iter().any(|site| site.is_hot) {
+            Self::Only { sites, confirms: false }
+        } else {
+            Self::Every
+        }
     }
 }
 
@@ -135,10 +149,9 @@ pub fn run(shader: &mut Shader, context: &mut Context) -> Result<Progress> {
     // The sweep that reports nothing is also the census of the sites, which any other needs.
     let mut checked = Checked::new(shader, context, &sources, Reporting::of_none(), &[])?;
     let census = &checked.sanitized.catalog.sites;
-    let (sites, is_slow) =
-        (census.len(), context.settings.quirks.compiles_reports_slowly && !are_few(census));
+    let sites = census.len();
     let reporting = match &asked.reporting {
-        Reporting::FirstRun if is_slow => Reporting::of_none(),
+        Reporting::FirstRun if context.settings.quirks.compiles_reports_slowly => Reporting::on_a_cpu(census),
         Reporting::FirstRun => Reporting::Every,
         chosen => chosen.clone(),
     };

@@ -88,7 +88,7 @@ impl Reporter<'_> {
             self.emit(e, fault, None);
             return None;
         }
-        let number = self.add_birth_site(fault.site(Some(value)));
+        let number = self.add_birth_site(Site { is_hot: self.loop_end.is_some(), ..fault.site(Some(value)) });
         if self.is_only_a_suspect(number) {
             self.suspect(e, number, &fault, None);
             return None;

@@ -91,6 +91,7 @@ impl Fault {
             template: self.description.template.clone(),
             role,
             spoils,
+            is_hot: false,
             copies,
             advice,
         }
