@@ -196,11 +196,19 @@ pub struct Fence {
 
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Signal {
+    /// Whether it writes, in a shader where any atomic receives.
     pub sends: bool,
     /// Whether it reads, and the shader uses what it read.
     pub receives: bool,
     pub crosses_groups: bool,
     pub fence: Fence,
+}
+
+impl Signal {
+    #[inline]
+    pub fn may_order(&self) -> bool {
+        self.sends || self.receives || self.fence.releases.contains(&true)
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]

@@ -4,7 +4,7 @@
 
 use super::Group;
 use super::cells::{Address, Cells, for_each_address};
-use super::signals::{self, HandOver, Order};
+use super::signals::{self, HandOver, Order, Side};
 use super::stream::{Lane, Stop, Touch, access_of};
 use super::tally::{Cause, Doubt, FaultCounts, Party};
 use crate::limits;
@@ -116,12 +116,9 @@ impl Trail {
     /// `own` is by the touch's lane, in its interval.
     fn hand_over(&self, own: HandOver, interval: u32, kind: MemoryKind) -> HandOver {
         let is_from = |start: Option<u32>| start.is_some_and(|start| interval >= start);
-        HandOver {
-            is_sent: own.is_sent || interval < self.sent_before,
-            is_released: own.is_released || interval < self.released_before[kind as usize],
-            is_received: own.is_received || is_from(self.received_from),
-            is_acquired: own.is_acquired || is_from(self.acquired_from[kind as usize]),
-        }
+        let sent = Side::new(interval < self.sent_before, interval < self.released_before[kind as usize]);
+        let received = Side::new(is_from(self.received_from), is_from(self.acquired_from[kind as usize]));
+        HandOver { sent: own.sent.max(sent), received: own.received.max(received) }
     }
 }
 

@@ -24,20 +24,21 @@ impl Address {
 }
 
 /// Calls `visit` for each granule that a touch covers.
-#[inline]
+#[inline(always)]
 pub fn for_each_address(catalog: &Catalog, touch: Touch, mut visit: impl FnMut(Address)) {
     let access = touch.access(catalog);
     let size = catalog.spaces[access.space].granule;
     let in_granules =
         |units: u32| if size.is_power_of_two() { units >> size.trailing_zeros() } else { units / size };
-    let start = in_granules(touch.offset);
+    let first =
+        Address { space: access.space as u32, region: touch.region, granule: in_granules(touch.offset) };
+    // Most accesses are of one scalar.
+    if matches!(&access.runs[..], [only] if *only == (0..size)) {
+        return visit(first);
+    }
     for run in &access.runs {
         for granule in in_granules(run.start)..in_granules(run.end) {
-            visit(Address {
-                space: access.space as u32,
-                region: touch.region,
-                granule: start.wrapping_add(granule),
-            });
+            visit(Address { granule: first.granule.wrapping_add(granule), ..first });
         }
     }
 }
@@ -56,7 +57,7 @@ impl<T> Default for Cells<T> {
 }
 
 impl<T: Clone + Default> Cells<T> {
-    #[inline]
+    #[inline(always)]
     pub fn get(&mut self, address: Address) -> &mut T {
         let page = Address { granule: address.granule / PAGE_CELLS as u32, ..address };
         let slot = page.granule.wrapping_add(page.space.wrapping_mul(67)) as usize % RECENT_PAGES;
@@ -67,6 +68,7 @@ impl<T: Clone + Default> Cells<T> {
         &mut self.cells[start + address.granule as usize % PAGE_CELLS]
     }
 
+    #[inline(never)]
     fn find(cells: &mut Vec<T>, pages: &mut FxHashMap<Address, usize>, page: Address) -> usize {
         *pages.entry(page).or_insert_with(|| {
             cells.resize(cells.len() + PAGE_CELLS, T::default());

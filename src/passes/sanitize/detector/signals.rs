@@ -18,13 +18,29 @@ pub struct Signals {
     pub has_acquired: ByKind<bool>,
 }
 
-/// What stands around an access.
+/// What stands after an access, and what before it.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub struct HandOver {
-    pub is_sent: bool,
-    pub is_released: bool,
-    pub is_received: bool,
-    pub is_acquired: bool,
+    pub sent: Side,
+    pub received: Side,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Side {
+    Nothing,
+    Atomic,
+    /// An atomic, with a fence between it and the access.
+    Fenced,
+}
+
+impl Side {
+    pub fn new(has_atomic: bool, is_fenced: bool) -> Self {
+        match (has_atomic, is_fenced) {
+            (_, true) => Self::Fenced,
+            (true, false) => Self::Atomic,
+            (false, false) => Self::Nothing,
+        }
+    }
 }
 
 /// How atomics order two accesses, from worst to best.
@@ -49,10 +65,11 @@ impl Signals {
         let is_before = |end: Option<u32>| end.is_some_and(|end| touch < end as usize);
         let is_from = |start: Option<u32>| start.is_some_and(|start| touch >= start as usize);
         HandOver {
-            is_sent: is_before(self.last_send),
-            is_released: is_before(self.last_sent_release[kind as usize]),
-            is_received: is_from(self.first_receipt),
-            is_acquired: is_from(self.first_received_acquire[kind as usize]),
+            sent: Side::new(is_before(self.last_send), is_before(self.last_sent_release[kind as usize])),
+            received: Side::new(
+                is_from(self.first_receipt),
+                is_from(self.first_received_acquire[kind as usize]),
+            ),
         }
     }
 
@@ -86,15 +103,14 @@ pub fn order(a: (&Access, HandOver), b: (&Access, HandOver)) -> Order {
     let one_way = |(first, of_first): (&Access, HandOver), (second, of_second): (&Access, HandOver)| {
         // Whoever has seen that all have counted may reset the count.
         let is_a_reset = first.atomic.is_some() && second.atomic == Some(AtomicUse::Sets);
-        match of_second.is_received {
-            true if is_a_reset => Order::HandedOver,
-            true if of_first.is_sent
-                && (!first.writes || (of_first.is_released && of_second.is_acquired)) =>
-            {
-                Order::HandedOver
-            }
-            true if of_first.is_sent => Order::Unfenced,
-            _ => Order::None,
+        match (of_first.sent, of_second.received) {
+            (_, Side::Nothing) => Order::None,
+            _ if is_a_reset => Order::HandedOver,
+            (Side::Nothing, _) => Order::None,
+            (Side::Fenced, Side::Fenced) => Order::HandedOver,
+            // A read has nothing to release.
+            _ if !first.writes => Order::HandedOver,
+            _ => Order::Unfenced,
         }
     };
     one_way(a, b).max(one_way(b, a))

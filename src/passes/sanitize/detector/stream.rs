@@ -145,7 +145,7 @@ impl<'a> Lane<'a> {
                     spread_over_tile(touches, lines, stride);
                 }
             }
-            if let Some(signal) = &access.signal {
+            if let Some(signal) = access.signal.as_ref().filter(|signal| signal.may_order()) {
                 self.note_signal(signal, before, touches.len());
             }
         }

@@ -95,18 +95,24 @@ impl Within {
         for &touch in touches.iter().filter(|touch| touch.writes) {
             has_writes[touch.kind as usize] = true;
             let (access, agent) = (touch.access(catalog), touch.agent);
-            for_each_address(catalog, touch, |address| {
-                let cell = self.cells.get(address);
-                if cell.interval != self.interval {
-                    *cell = Cell { is_written: cell.is_written, interval: self.interval, ..Cell::default() };
-                }
-                cell.writers.add(agent);
-                cell.has_plain_write |= access.atomic.is_none();
-                cell.has_atomic_store |= access.atomic == Some(AtomicUse::Sets);
-                if !access.reads {
-                    cell.setters.add(agent);
-                }
-            });
+            for_each_address(
+                catalog,
+                touch,
+                #[inline(always)]
+                |address| {
+                    let cell = self.cells.get(address);
+                    if cell.interval != self.interval {
+                        *cell =
+                            Cell { is_written: cell.is_written, interval: self.interval, ..Cell::default() };
+                    }
+                    cell.writers.add(agent);
+                    cell.has_plain_write |= access.atomic.is_none();
+                    cell.has_atomic_store |= access.atomic == Some(AtomicUse::Sets);
+                    if !access.reads {
+                        cell.setters.add(agent);
+                    }
+                },
+            );
         }
         has_writes
     }
@@ -125,23 +131,29 @@ impl Within {
         for &touch in touches.iter().filter(|touch| matters[touch.kind as usize]) {
             let (access, agent) = (touch.access(catalog), touch.agent);
             let (mut first_unwritten, mut has_written) = (None, false);
-            for_each_address(catalog, touch, |address| {
-                let cell = self.cells.get(address);
-                let mut is_written = cell.is_written;
-                if cell.interval == self.interval && cell.writers.has_other_than(agent) {
-                    let may_be_wiped = cell.has_atomic_store && access.atomic == Some(AtomicUse::Accumulates);
-                    let is_contest = access.atomic.is_none() || cell.has_plain_write || may_be_wiped;
-                    cell.is_contested |= is_contest;
-                    has_contest |= is_contest;
-                    // Whether the other's write came first is a race, or else is settled by one.
-                    is_written |= access.atomic.is_none() || cell.setters.has_other_than(agent);
-                }
-                has_written |= is_written;
-                if !is_written {
-                    first_unwritten.get_or_insert(address);
-                }
-                cell.is_written |= access.writes;
-            });
+            for_each_address(
+                catalog,
+                touch,
+                #[inline(always)]
+                |address| {
+                    let cell = self.cells.get(address);
+                    let mut is_written = cell.is_written;
+                    if cell.interval == self.interval && cell.writers.has_other_than(agent) {
+                        let may_be_wiped =
+                            cell.has_atomic_store && access.atomic == Some(AtomicUse::Accumulates);
+                        let is_contest = access.atomic.is_none() || cell.has_plain_write || may_be_wiped;
+                        cell.is_contested |= is_contest;
+                        has_contest |= is_contest;
+                        // Whether the other's write came first is a race, or else is settled by one.
+                        is_written |= access.atomic.is_none() || cell.setters.has_other_than(agent);
+                    }
+                    has_written |= is_written;
+                    if !is_written {
+                        first_unwritten.get_or_insert(address);
+                    }
+                    cell.is_written |= access.writes;
+                },
+            );
             match (first_unwritten.filter(|_| catalog.spaces[access.space].starts_unwritten), access.needs) {
                 (None, _) | (_, Needs::Nothing) => {}
                 (_, Needs::Some) if has_written => {}
