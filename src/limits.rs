@@ -15,7 +15,7 @@ pub const RACE_MEMORY_BYTES: usize = 768 << 20;
 /// Of the events that one workgroup lists; inside a program, all that are unfinished.
 pub const EVENT_BYTES: u64 = 256 << 20;
 
-#[cfg(feature = "frontend")]
+#[cfg(any(feature = "frontend", feature = "gpu"))]
 pub const SOURCE_BYTES: u64 = 16 << 20;
 #[cfg(feature = "frontend")]
 pub const INCLUDE_DEPTH: usize = 64;
