@@ -47,7 +47,23 @@ impl PolicyArgs {
 fn read_rules(given: &str) -> Result<Vec<Allow>> {
     let Some(file) = given.strip_prefix('@') else { return Ok(vec![given.parse()?]) };
     let bytes = files::read(Path::new(file), limits::SOURCE_BYTES, "a list of rules")?;
-    Allow::read_list(file, &text::decode(&bytes).content)
+    read_list(file, &text::decode(&bytes).content)
+}
+
+/// The rules of a file that has one on each line. `#` starts a comment, at a line's start or after a space.
+fn read_list(file: &str, text: &str) -> Result<Vec<Allow>> {
+    let mut rules: Vec<Allow> = Vec::new();
+    for (line, number) in text.lines().zip(1..) {
+        let is_comment = |&at: &usize| line[..at].chars().next_back().is_none_or(char::is_whitespace);
+        let end = line.match_indices('#').map(|(at, _)| at).find(is_comment).unwrap_or(line.len());
+        // It may have been pasted from a finding.
+        let rule = line[..end].trim().trim_start_matches("--allow").trim_start().trim_matches(['\'', '"']);
+        if !rule.is_empty() {
+            let within = |error: Error| error.within(format_args!("{file}:{number}"));
+            rules.push(rule.parse().map_err(within)?);
+        }
+    }
+    Ok(rules)
 }
 
 /// What the checks have to say beside their findings.

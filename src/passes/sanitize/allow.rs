@@ -51,24 +51,6 @@ impl FromStr for Allow {
 }
 
 impl Allow {
-    /// The rules of a file that has one on each line. `#` starts a comment, at a line's start or after a space.
-    #[cfg(feature = "cli")]
-    pub(crate) fn read_list(file: &str, text: &str) -> Result<Vec<Self>> {
-        let mut rules: Vec<Self> = Vec::new();
-        for (line, number) in text.lines().zip(1..) {
-            let is_comment = |&at: &usize| line[..at].chars().next_back().is_none_or(char::is_whitespace);
-            let end = line.match_indices('#').map(|(at, _)| at).find(is_comment).unwrap_or(line.len());
-            // It may have been pasted from a finding.
-            let rule =
-                line[..end].trim().trim_start_matches("--allow").trim_start().trim_matches(['\'', '"']);
-            if !rule.is_empty() {
-                let within = |error: Error| error.within(format_args!("{file}:{number}"));
-                rules.push(rule.parse().map_err(within)?);
-            }
-        }
-        Ok(rules)
-    }
-
     /// Those that it allows at a spot of a module.
     pub(crate) fn checks_at(&self, names: &ModuleNames, spot: &Spot) -> Checks {
         let is_at_its_place = match (self.place, &spot.location) {

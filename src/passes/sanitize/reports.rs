@@ -167,7 +167,7 @@ fn finding_of(
                 "a bad value reaches {} here, from one of too many places to tell which",
                 sink.kind.noun()
             );
-            let help = Some("--strict names every place that makes one".to_owned());
+            let help = Some("a strict run names every place that makes one".to_owned());
             Finding { help, ..Finding::new(site.check, &sink.spot, text, record.invocation, count) }
         }
         None => {
