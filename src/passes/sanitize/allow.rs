@@ -6,7 +6,7 @@ use std::str::FromStr;
 use rustc_hash::FxHashMap;
 
 use super::catalog::Spot;
-use super::{Check, Checks};
+use super::Checks;
 use crate::diagnostic::{ensure, error};
 use crate::passes::module_names::{ModuleNames, matches_file};
 use crate::{Error, Location, Result};
@@ -126,7 +126,8 @@ fn checks_in(comment: &str) -> Result<Checks> {
 }
 
 /// The rule that allows one finding. `shader` stands for a module with no lines.
-pub fn rule_for(check: Check, spot: &Spot, shader: Option<&str>) -> String {
+#[cfg(feature = "cli")]
+pub fn rule_for(check: super::Check, spot: &Spot, shader: Option<&str>) -> String {
     let line = spot.location.as_ref().filter(|at| at.line != 0);
     let shader = shader.or(line.map(|at| at.file.as_str())).unwrap_or(&spot.module);
     match line {
