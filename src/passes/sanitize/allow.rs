@@ -5,8 +5,8 @@ use std::str::FromStr;
 
 use rustc_hash::FxHashMap;
 
-use super::catalog::Spot;
 use super::Checks;
+use super::catalog::Spot;
 use crate::diagnostic::{ensure, error};
 use crate::passes::module_names::{ModuleNames, matches_file};
 use crate::{Error, Location, Result};
