@@ -125,7 +125,7 @@ fn checks_in(comment: &str) -> Result<Checks> {
     Ok(checks)
 }
 
-/// The rule that allows one finding. `shader` stands for a module with no lines.
+/// The rule that allows one finding. `shader` replaces its file's name, where several modules share that.
 #[cfg(feature = "cli")]
 pub fn rule_for(check: super::Check, spot: &Spot, shader: Option<&str>) -> String {
     let line = spot.location.as_ref().filter(|at| at.line != 0);
