@@ -10,7 +10,7 @@ use super::sanitize::pass::{Sanitize, Sanitized};
 use super::{Filter, PassDebug, Placement};
 use crate::Diagnostic;
 use crate::format::{IdScheme, Origin, Registry, Tag};
-use crate::ir::analysis::ConstantValues;
+use crate::ir::analysis::{ConstantValues, usage};
 use crate::ir::{EntryPoint, Shader, Stage};
 use crate::quirks::Quirks;
 use crate::spirv::{Decoration, Id};
@@ -95,6 +95,15 @@ impl Settings {
             Some(pipeline) => ConstantValues::new(shader, &pipeline.specialization),
             None => ConstantValues::fixed(shader),
         }
+    }
+
+    /// None where a program may specialize it. A run's is the same in every step.
+    pub fn known_workgroup_size(&self, shader: &Shader, entry: &EntryPoint) -> Option<[u32; 3]> {
+        let constants = match &self.pipeline {
+            Some(pipeline) => ConstantValues::new(shader, &pipeline.specialization),
+            None => ConstantValues::fixed(shader),
+        };
+        usage::workgroup_size(shader, entry, &constants)
     }
 
     /// If each vertex must make sure that it prints only once, however often it is shaded: the claims of an instance.

@@ -38,10 +38,16 @@ impl ConstantValues {
         values
     }
 
-    /// Only the scalars that no pipeline can change.
+    /// Only the scalars that no pipeline can change, and the vectors of such.
     pub fn fixed(shader: &Shader) -> Self {
-        let with_bits =
-            |constant: &Instruction| Some((constant.result, vec![shader.constants().bits(constant.result)?]));
+        let with_bits = |constant: &Instruction| {
+            let parts = match constant.view() {
+                View::ConstantComposite(whole) => whole.parts,
+                _ => &[constant.result],
+            };
+            let components = parts.iter().map(|&part| shader.constants().bits(part));
+            Some((constant.result, components.collect::<Option<_>>()?))
+        };
         Self(shader.globals.declarations().iter().filter_map(with_bits).collect())
     }
 

@@ -159,6 +159,16 @@ fn sizes_follow_the_specialization() {
 }
 
 #[test]
+fn a_workgroup_size_that_a_pipeline_may_change_is_not_fixed() {
+    let fixed_size = |layout: &str| {
+        let shader = glsl(&format!("layout({layout}) in; void main() {{ uvec3 size = gl_WorkGroupSize; }}"));
+        usage::workgroup_size(&shader, &shader.entries.choose(None).unwrap(), &ConstantValues::fixed(&shader))
+    };
+    assert_eq!(fixed_size("local_size_x = 4, local_size_y = 2"), Some([4, 2, 1]));
+    assert_eq!(fixed_size("local_size_x_id = 1, local_size_y = 2"), None);
+}
+
+#[test]
 fn a_callback_and_the_variables_behind_it_are_in_use() {
     // The number is OpCooperativeMatrixPerElementOpNV, which an older assembler has no name for.
     let shader = assembly(

@@ -90,19 +90,18 @@ impl Handles {
     }
 }
 
-/// None for a stage that has no workgroups, or if the module does not say.
+/// None for a stage that has no workgroups, or if the module and the values do not say.
 pub fn workgroup_size(shader: &Shader, entry: &EntryPoint, values: &ConstantValues) -> Option<[u32; 3]> {
     if !entry.stage.is_some_and(Stage::has_workgroups) {
         return None;
     }
-    let size: Vec<u32> =
-        if let Some(components) = size_built_ins(shader).find_map(|one| values.components(one.result)) {
-            components.iter().map(|&bits| bits as u32).collect()
-        } else if let Some(ids) = shader.entries.mode_ids(entry, ExecutionMode::LocalSizeId) {
-            ids.iter().map(|&id| Some(values.scalar(id)? as u32)).collect::<Option<_>>()?
-        } else {
-            shader.entries.modes(entry, ExecutionMode::LocalSize).next()?.to_vec()
-        };
+    let size: Vec<u32> = if let Some(built_in) = size_built_ins(shader).next() {
+        values.components(built_in.result)?.iter().map(|&bits| bits as u32).collect()
+    } else if let Some(ids) = shader.entries.mode_ids(entry, ExecutionMode::LocalSizeId) {
+        ids.iter().map(|&id| Some(values.scalar(id)? as u32)).collect::<Option<_>>()?
+    } else {
+        shader.entries.modes(entry, ExecutionMode::LocalSize).next()?.to_vec()
+    };
     size.try_into().ok()
 }
 

@@ -7,7 +7,6 @@ use rustc_hash::FxHashMap;
 use crate::Result;
 use crate::diagnostic::error;
 use crate::ir::Shader;
-use crate::ir::analysis::usage;
 use crate::passes::{Context, Progress};
 use crate::spirv::view::{self, Operation, View};
 use crate::spirv::{BuiltIn, Decoration, Id, Instruction, Op};
@@ -16,7 +15,7 @@ pub fn run(shader: &mut Shader, context: &mut Context) -> Result<Progress> {
     let Some(pipeline) = context.settings.pipeline.as_ref().filter(|own| own.first_group != [0; 3]) else {
         return Ok(false);
     };
-    let size = usage::workgroup_size(shader, &pipeline.entry, &context.settings.known_constants(shader));
+    let size = context.settings.known_workgroup_size(shader, &pipeline.entry);
     let size = size.ok_or_else(|| {
         error!(Usage, "a dispatch that starts past its first workgroup needs a fixed workgroup size")
     })?;

@@ -6,9 +6,9 @@
 use crate::Result;
 use crate::diagnostic::error;
 use crate::format::Scalar;
-use crate::ir::analysis::{ConstantValues, usage};
+use crate::ir::analysis::usage;
 use crate::ir::{EntryPoint, Function, Shader, Stage};
-use crate::passes::{Context, Progress, Settings, invocation};
+use crate::passes::{Context, Progress, invocation};
 use crate::quirks::WITHOUT_ABSENT_LANES;
 use crate::spirv::view::{self, Operation};
 use crate::spirv::{self, BuiltIn, Capability, Decoration, Instruction, Op, Scope};
@@ -22,7 +22,7 @@ pub fn run(shader: &mut Shader, context: &mut Context) -> Result<Progress> {
     }
     let mut entries: Vec<EntryPoint> = Vec::new();
     for entry in shader.entries.all().into_iter().filter(|entry| entry.stage == Some(Stage::Compute)) {
-        let size = known_size(shader, &entry, context.settings);
+        let size = context.settings.known_workgroup_size(shader, &entry);
         if size.is_none_or(|[width, ..]| !width.is_multiple_of(LANES)) {
             refuse_subgroup_numbers(shader, &entry, size)?;
             entries.push(entry);
@@ -43,20 +43,6 @@ pub fn run(shader: &mut Shader, context: &mut Context) -> Result<Progress> {
         e.exit_if(is_absent, Instruction::effect(Op::Return));
     })?;
     Ok(true)
-}
-
-/// None where a program may specialize it. A run's is the same in every step.
-fn known_size(shader: &Shader, entry: &EntryPoint, settings: &Settings) -> Option<[u32; 3]> {
-    let constants = match &settings.pipeline {
-        Some(pipeline) => ConstantValues::new(shader, &pipeline.specialization),
-        None => ConstantValues::fixed(shader),
-    };
-    match usage::workgroup_size_constants(shader, entry)[..] {
-        [x, y, z] => Some(
-            [constants.scalar(x)?, constants.scalar(y)?, constants.scalar(z)?].map(|length| length as u32),
-        ),
-        _ => usage::workgroup_size(shader, entry, &constants),
-    }
 }
 
 /// The driver numbers subgroups as if no lane were absent: their count is too low, and rows share ids.
