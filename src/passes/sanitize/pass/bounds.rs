@@ -2,6 +2,7 @@
 
 use super::message_builder::MessageBuilder;
 use super::places::{CheckedPointer, Reach};
+use super::ranges;
 use super::reporter::{Fault, Reporter};
 use super::scene::Scene;
 use super::values::{as_word, count_of, not, push_if_safe, push_zeroed_unless};
@@ -28,9 +29,8 @@ pub fn push_access(e: &mut Emitter, reach: &Reach, instruction: Instruction) {
 
 /// None if it is surely inside. A negative index is a large one.
 pub fn test_index(e: &mut Emitter, scene: &Scene, index: Id, length: Id) -> Option<Id> {
-    let constants = e.shader.constants();
-    let greatest = constants.bits(index).or_else(|| Some(scene.uses.bound(e.shader, index)? - 1));
-    if greatest.zip(constants.bits(length)).is_some_and(|(index, length)| index < length) {
+    let greatest = ranges::greatest(e.shader, scene, index);
+    if greatest.zip(e.shader.constants().bits(length)).is_some_and(|(index, length)| index < length) {
         return None;
     }
     let length = as_word(e, length);

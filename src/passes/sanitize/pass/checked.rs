@@ -81,12 +81,15 @@ impl Checked {
             (short_loops::find(&shader, &live, settings), flush_points::may_defer(&shader));
         let mut stages = Vec::from_iter(entries.iter().map(|entry| entry.stage));
         stages.dedup();
+        let sizes = entries.iter().map(|entry| settings.known_workgroup_size(&shader, entry));
+        let workgroup_size = sizes.reduce(|a, b| a.filter(|_| a == b)).flatten();
         let module = ModuleFacts {
             settings,
             provenance: &provenance,
             dialect: Dialect::of(&shader),
             spots: Spots::new(&mut shader, settings, sources, &live, &roots),
             stages,
+            workgroup_size,
             shown_values: std::mem::take(&mut survey.shown_values),
         };
 

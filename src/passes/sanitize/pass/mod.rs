@@ -22,6 +22,7 @@ mod nan;
 mod origins;
 mod places;
 mod portable;
+mod ranges;
 mod references;
 mod report_buffer;
 mod reporter;

@@ -24,6 +24,8 @@ pub struct ModuleFacts<'a> {
     pub dialect: Dialect,
     /// Of its entry points, each once.
     pub stages: Vec<Option<Stage>>,
+    /// None unless it is known, and the same for all its entry points.
+    pub workgroup_size: Option<[u32; 3]>,
     /// The values that a colour or a position may be made from, if `nan` is on.
     pub shown_values: FxHashSet<Id>,
 }

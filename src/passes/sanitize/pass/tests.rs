@@ -113,6 +113,41 @@ fn code_that_cannot_be_at_fault_is_left_as_it_is() {
     );
 }
 
+fn is_tested(size: &str, code: &str, index: &str) -> bool {
+    let source = format!(
+        "layout({size}) in; shared uint tile[16];
+        void main() {{ uint me = gl_LocalInvocationIndex; {code} k = tile[{index}]; }}"
+    );
+    sanitized(&source).unwrap().catalog.sites.iter().any(|site| site.check == Check::Bounds)
+}
+
+#[test]
+fn an_index_is_tested_unless_its_greatest_value_fits() {
+    let fitting_and_not = [
+        ("me + 8u", "me + 9u"),
+        ("me * 2u + 1u", "me * 2u + 2u"),
+        ("gl_LocalInvocationID.x + 12u", "gl_LocalInvocationID.x + 13u"),
+        ("gl_LocalInvocationID.y * 15u", "gl_LocalInvocationID.y * 16u"),
+        ("int(me)", "int(me) - 1"),
+        ("k % 16u", "int(k) % 16"),
+        ("k >> 28", "int(k) >> 28"),
+        ("(k & 63u) / 4u", "(k & 64u) / 4u"),
+        ("me / 2u", "me + 0xffffffffu"),
+        ("me & k", "gl_GlobalInvocationID.x"),
+    ];
+    for (fitting, not) in fitting_and_not {
+        let both = [fitting, not].map(|index| is_tested("local_size_x = 4, local_size_y = 2", "", index));
+        assert_eq!(both, [false, true], "{fitting}, {not}");
+    }
+}
+
+#[test]
+fn an_index_is_tested_if_its_variable_or_the_size_of_its_workgroup_may_change() {
+    assert!(is_tested("local_size_x = 4", "if (k > 0u) me = k;", "me"));
+    assert!(is_tested("local_size_x = 4", "uint late; if (k > 0u) late = me;", "late"));
+    assert!(is_tested("local_size_x = 4, local_size_x_id = 0", "", "me"));
+}
+
 #[test]
 fn memory_that_is_only_read_makes_no_event() {
     let catalog = sanitized("void main() { if (values[k] > 0.0) return; }").unwrap().catalog;

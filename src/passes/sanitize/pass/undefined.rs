@@ -4,6 +4,7 @@
 
 use super::formula::{Formula, Kind};
 use super::nan;
+use super::ranges;
 use super::reporter::{Fault, Reporter, Taint};
 use super::scene::Scene;
 use super::values::{and, as_word, fixed_bits, not, or, push_zeroed_unless, test, test_bits, test_float};
@@ -123,9 +124,8 @@ fn of_shift(e: &mut Emitter, scene: &Scene, shift: Id, result: Scalar) -> Option
         return None;
     }
     let width = u64::from(result.bits());
-    let is_masked = scene.uses.bound(e.shader, shift).is_some_and(|bound| bound <= width);
-    if is_masked || fixed_bits(e.shader, shift).is_some_and(|fixed| fixed.iter().all(|&shift| shift < width))
-    {
+    let is_short = ranges::greatest(e.shader, scene, shift).is_some_and(|greatest| greatest < width);
+    if is_short || fixed_bits(e.shader, shift).is_some_and(|fixed| fixed.iter().all(|&shift| shift < width)) {
         return None;
     }
     Some((

@@ -92,10 +92,6 @@ impl Uses {
             || one.is_of_set(&self.math_sets)
             || matches!(one.view(), View::AccessChain(_) | View::Load(_))
     }
-
-    fn precedes(&self, first: Position, second: Position) -> bool {
-        if first.0 == second.0 { first.1 < second.1 } else { self.dominators.dominates(first.0, second.0) }
-    }
 }
 
 /// The condition under which an instruction heeds `value`. Compilers drop the branch of an `&&` or

@@ -24,6 +24,8 @@ pub struct Uses {
     users: FxHashMap<Id, Vec<Position>>,
     /// The local variables that are only loaded and stored.
     whole_variables: FxHashSet<Id>,
+    /// Of those that have just one.
+    only_stores: FxHashMap<Id, Position>,
     dominators: Dominators,
     control: Control,
     math_sets: Vec<Id>,
@@ -38,6 +40,7 @@ impl Uses {
             definitions: FxHashMap::default(),
             users: FxHashMap::default(),
             whole_variables: FxHashSet::default(),
+            only_stores: FxHashMap::default(),
             dominators: Dominators::new(&flow),
             control: Control::new(&flow),
             debug_sets: debug_sets.clone(),
@@ -58,7 +61,10 @@ impl Uses {
         let variables = function.instructions().filter(|one| one.op() == Op::Variable && !one.is_generated());
         let is_whole =
             |&variable: &Id| uses.users(variable).all(|user| matches!(user.op(), Op::Load | Op::Store));
-        Self { whole_variables: variables.map(|one| one.result).filter(is_whole).collect(), ..uses }
+        let whole_variables: FxHashSet<Id> = variables.map(|one| one.result).filter(is_whole).collect();
+        let only_stores =
+            whole_variables.iter().filter_map(|&one| Some((one, uses.only_store(one)?))).collect();
+        Self { whole_variables, only_stores, ..uses }
     }
 
     pub fn definition(&self, value: Id) -> Option<&Instruction> {
@@ -140,15 +146,21 @@ impl Uses {
         })
     }
 
-    /// A number that an integer is surely below, where its definition shows one.
-    pub fn bound(&self, shader: &Shader, value: Id) -> Option<u64> {
-        let definition = self.definition(value)?;
-        let constant = shader.constants().bits(definition.ids().nth(1)?)?;
-        match definition.op() {
-            Op::UMod if constant > 0 => Some(constant),
-            Op::BitwiseAnd => constant.checked_add(1),
-            _ => None,
-        }
+    /// What a load gives, if its local variable has one store, which always comes first.
+    pub fn only_value_of(&self, load: Id) -> Option<Id> {
+        let variable = view::Load::of(self.definition(load)?)?.pointer;
+        let store = *self.only_stores.get(&variable)?;
+        let stored = view::Store::of(self.at(store))?.value;
+        self.precedes(store, self.definitions[&load]).then_some(stored)
+    }
+
+    fn precedes(&self, first: Position, second: Position) -> bool {
+        if first.0 == second.0 { first.1 < second.1 } else { self.dominators.dominates(first.0, second.0) }
+    }
+
+    fn only_store(&self, variable: Id) -> Option<Position> {
+        let mut stores = self.positions(variable).iter().filter(|&&one| self.at(one).op() == Op::Store);
+        stores.next().copied().filter(|_| stores.next().is_none())
     }
 
     fn positions(&self, value: Id) -> &[Position] {
