@@ -126,9 +126,7 @@ impl Worker {
         self.unfenced.start_group(lanes.len());
         loop {
             self.touches.clear();
-            for (lane, index) in lanes.iter_mut().zip(0..) {
-                lane.advance(catalog, index, &mut self.touches);
-            }
+            stream::advance_all(catalog, &mut lanes, &mut self.touches);
             let stop = lanes.first().map_or(Stop::End, |lane| lane.stop);
             if stop == Stop::Cut || lanes.iter().any(|lane| lane.stop != stop) {
                 // Past an uneven barrier all is undefined, and drivers differ.

@@ -5,6 +5,7 @@ use crate::passes::sanitize::catalog::{Access, EventKind, Fence, MemoryKind, Sig
 use crate::passes::sanitize::{Catalog, layout};
 
 const OF_A_TILE: u16 = 1 << 15;
+const PAIRS_A_CACHE_LINE: usize = 8;
 
 /// One access by one invocation.
 #[derive(Clone, Copy)]
@@ -97,11 +98,13 @@ impl<'a> Lane<'a> {
     }
 
     /// Adds the touches of its next interval. `index` is its own.
+    #[inline(always)]
     pub fn advance(&mut self, catalog: &Catalog, index: u32, touches: &mut Vec<Touch>) {
         self.signals.iter_mut().for_each(|both| **both = Default::default());
         self.stop = self.read_interval(catalog, index, touches).unwrap_or(Stop::Cut);
     }
 
+    #[inline(always)]
     fn read_interval(&mut self, catalog: &Catalog, lane: u32, touches: &mut Vec<Touch>) -> Option<Stop> {
         let mut subgroup_barriers = 0;
         loop {
@@ -154,6 +157,16 @@ impl<'a> Lane<'a> {
     #[inline]
     fn next_pair(&mut self) -> Option<[u32; 2]> {
         self.rest.split_off_first().copied()
+    }
+}
+
+/// Adds the touches of each lane's next interval.
+pub fn advance_all(catalog: &Catalog, lanes: &mut [Lane], touches: &mut Vec<Touch>) {
+    // A processor cannot prefetch so many streams. In a loop of their own, their cache misses overlap.
+    let ahead = lanes.iter().filter_map(|lane| lane.rest.get(PAIRS_A_CACHE_LINE - 1));
+    std::hint::black_box(ahead.fold(0, |all, pair| all | pair[0]));
+    for (lane, index) in lanes.iter_mut().zip(0..) {
+        lane.advance(catalog, index, touches);
     }
 }
 

@@ -5,6 +5,8 @@
 
 use std::ops::Range;
 
+use rayon::prelude::*;
+
 use crate::buffer::layout::WORD_BYTES;
 use crate::limits;
 use crate::passes::sanitize::layout::{self, LONGEST_EVENT_WORDS};
@@ -17,6 +19,8 @@ const LEAST_BATCH: u64 = 64;
 const CACHE_LINE_WORDS: u64 = 16;
 /// Streams grow with each, so by then they have all the room that there is.
 const MOST_RESTARTS: u32 = 24;
+/// Fewer are not worth waking it.
+const LEAST_STREAMS_A_THREAD: usize = 2048;
 const SPARE: usize = LONGEST_EVENT_WORDS as usize;
 
 pub struct StreamAllocator {
@@ -81,13 +85,16 @@ impl StreamAllocator {
         }
     }
 
-    /// Notes what each stream needed, and says whether all had room. `words` are the batch's.
-    pub fn measure(&mut self, batch: &WorkgroupBatch, words: &[u32]) -> bool {
+    /// Notes what each stream needed, and says whether all had room.
+    pub fn note_needs(&mut self, batch: &WorkgroupBatch, words: &[u32], lengths: &[u32]) -> bool {
         let mut all_fit = true;
-        for (index, group) in words.chunks(batch.words_each).enumerate() {
-            for (stream, need) in batch.streams.iter().zip(&mut self.needs) {
-                let own = match group[stream.end..] {
-                    [0, ..] => used(&group[stream.clone()]).len() as u64,
+        for (index, (group, lengths)) in
+            words.chunks(batch.words_each).zip(lengths.chunks(batch.streams.len())).enumerate()
+        {
+            for ((stream, &length), need) in batch.streams.iter().zip(lengths).zip(&mut self.needs) {
+                let spare = &group[stream.end..][..(length as usize).saturating_sub(stream.len())];
+                let own = match *spare {
+                    [] | [0, ..] => u64::from(length),
                     [layout::END, offset, ..] => {
                         let start =
                             (layout::STREAMS / WORD_BYTES) as usize + index * batch.words_each + stream.start;
@@ -96,7 +103,7 @@ impl StreamAllocator {
                     // It never ended, so only an overflow is known.
                     _ => 4 * stream.len() as u64,
                 };
-                all_fit &= group[stream.end] == 0;
+                all_fit &= matches!(spare, [] | [0, ..]);
                 *need = own.max(*need);
             }
         }
@@ -123,14 +130,29 @@ impl WorkgroupBatch {
         self.streams.iter().map(|stream| &group[stream.clone()])
     }
 
-    /// Makes the batch's words zeros again, and touches no page that the streams did not.
-    pub fn clear(&self, words: &mut [u32]) {
-        for group in words.chunks_mut(self.words_each) {
-            for stream in &self.streams {
-                let with_spare = &mut group[stream.start..stream.end + SPARE];
-                let length = used(with_spare).len();
-                with_spare[..length].fill(0);
+    /// How many words each stream and the room after it have in use, by workgroup. `words` are the batch's.
+    pub fn lengths(&self, words: &[u32]) -> Vec<u32> {
+        let mut all = vec![0; self.groups.len() * self.streams.len()];
+        let groups = words.par_chunks(self.words_each).zip(all.par_chunks_mut(self.streams.len()));
+        groups.with_min_len(self.groups_a_thread()).for_each(|(group, lengths)| {
+            for (stream, length) in self.streams.iter().zip(lengths) {
+                *length = used(&group[stream.start..stream.end + SPARE]).len() as u32;
             }
-        }
+        });
+        all
+    }
+
+    /// Makes the batch's words zeros again, and touches no page that the streams did not.
+    pub fn clear(&self, words: &mut [u32], lengths: &[u32]) {
+        let groups = words.par_chunks_mut(self.words_each).zip(lengths.par_chunks(self.streams.len()));
+        groups.with_min_len(self.groups_a_thread()).for_each(|(group, lengths)| {
+            for (stream, &length) in self.streams.iter().zip(lengths) {
+                group[stream.start..][..length as usize].fill(0);
+            }
+        });
+    }
+
+    fn groups_a_thread(&self) -> usize {
+        LEAST_STREAMS_A_THREAD.div_ceil(self.streams.len())
     }
 }

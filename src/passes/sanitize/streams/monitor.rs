@@ -41,7 +41,8 @@ impl StreamMonitor {
 
     /// Analyzes a batch that has ended, and clears its words. False if it must run again with more room.
     pub fn take_in(&mut self, batch: &WorkgroupBatch, words: &mut [u32]) -> bool {
-        let all_fit = self.allocator.measure(batch, words);
+        let lengths = batch.lengths(words);
+        let all_fit = self.allocator.note_needs(batch, words, &lengths);
         let is_final = all_fit || batch.is_at_limit;
         if is_final {
             self.has_overflowed |= !all_fit;
@@ -49,7 +50,7 @@ impl StreamMonitor {
         } else {
             self.allocator.note_restart();
         }
-        batch.clear(words);
+        batch.clear(words, &lengths);
         is_final
     }
 
