@@ -146,10 +146,15 @@ impl Across {
                 break;
             }
             let hand_over = trail.hand_over(hand_over, interval, touch.kind);
-            for_each_address(catalog, touch, |address| {
-                let note = |conflict: Visit| conflicts.push((conflict, address));
-                self.visit(catalog, group.first, touch, hand_over, address, note);
-            });
+            for_each_address(
+                catalog,
+                touch,
+                #[inline(always)]
+                |address| {
+                    let note = |conflict: Visit| conflicts.push((conflict, address));
+                    self.visit(catalog, group.first, touch, hand_over, address, note);
+                },
+            );
             if conflicts.is_empty() {
                 continue;
             }

@@ -40,17 +40,21 @@ pub struct Origins {
     places: NumberByBit,
     /// The first sink that each bit has reached.
     sinks: NumberByBit,
-    crosses_lanes: bool,
-    /// The rest are private variables. This one has the bits that sites have taken, from the lowest up.
+    /// The bits that have reached a sink.
+    reached: ReportQueue,
+    /// Those that have gone to other invocations. None unless values cross lanes.
+    passed_on: Option<ReportQueue>,
+    /// A private variable with the bits that sites have taken, from the lowest up.
     taken: Id,
-    /// The bits that have reached a sink, and those of them that are reported.
-    reached: Id,
-    reported: Id,
-    /// The same for those that have gone to other invocations.
-    passed_on: Id,
-    passed_on_reported: Id,
-    /// The bits of the NaNs that came in with the data.
+    /// Another, with the bits of the NaNs that came in with the data.
     incoming: Id,
+}
+
+/// Two private variables: the bits that are to be reported, and those of them that have been.
+#[derive(Clone, Copy)]
+struct ReportQueue {
+    all: Id,
+    reported: Id,
 }
 
 /// A number for each bit of a word, each of which is set once. A private variable holds one binary digit of them all.
@@ -122,12 +126,12 @@ impl Origins {
         let by_bit = if fixed < wanted { ORIGIN_COUNT.min(sites.len() as u32) * entry_slots } else { 0 };
         let (zero, fixed_end) = (shader.declare().const_u32(0), ENTRY_ALIGNMENT + fixed);
         let mut word = |name: &str| variables::add_private(shader, name, zero);
+        let mut queue =
+            |name: &str| ReportQueue { all: word(name), reported: word(&format!("{name}_reported")) };
         Self {
+            reached: queue("sanitize_reached"),
+            passed_on: crosses_lanes.then(|| queue("sanitize_passed_on")),
             taken: word("sanitize_taken"),
-            reached: word("sanitize_reached"),
-            reported: word("sanitize_reported"),
-            passed_on: word("sanitize_passed_on"),
-            passed_on_reported: word("sanitize_passed_on_reported"),
             incoming: word("sanitize_incoming"),
             slots: PrivateWords::add(shader, "sanitize_origins", fixed_end + by_bit),
             places: NumberByBit::declare(shader, "sanitize_places", fixed_end / ENTRY_ALIGNMENT),
@@ -136,7 +140,6 @@ impl Origins {
             fixed_taken: ENTRY_ALIGNMENT,
             entry_slots,
             has_entries_by_bit: by_bit > 0,
-            crosses_lanes,
         }
     }
 
@@ -150,7 +153,7 @@ impl Origins {
         let bit = e.select(is_new, next, known);
         let (has_entry, is_open) = (
             e.compare(if birth.may_share { Op::ULessThanEqual } else { Op::ULessThan }, bit, LAST_BIT),
-            lacks(e, self.reached, bit),
+            lacks(e, self.reached.all, bit),
         );
         let may_keep = and(e, has_entry, is_open);
         let must_keep = and(e, is_born, may_keep);
@@ -188,7 +191,7 @@ impl Origins {
         };
         let head = (site | (values.len() as u32) << layout::LENGTH_SHIFT).into_id(e);
         store(e, HEAD, head);
-        if self.crosses_lanes {
+        if self.passed_on.is_some() {
             let origin = origin.unwrap_or_else(|| site.into_id(e));
             store(e, ORIGIN, origin);
         }
@@ -216,8 +219,8 @@ impl Origins {
     pub fn reach(&self, e: &mut Emitter, sink: Id, word: Id, of_nans: Option<Id>) {
         let own = less(e, word, self.incoming);
         let own = of_nans.map_or(own, |of_nans| e.binary(Op::BitwiseOr, own, of_nans));
-        let new = less(e, own, self.reached);
-        add_bits(e, self.reached, new);
+        let new = less(e, own, self.reached.all);
+        add_bits(e, self.reached.all, new);
         self.sinks.set(e, new, sink);
     }
 
@@ -229,7 +232,7 @@ impl Origins {
         let has_origin = e.compare(Op::INotEqual, own, 0);
         let find_site = |e: &mut Emitter| {
             let bit = lowest_bit(e, own);
-            add_bits(e, self.passed_on, bit);
+            add_bits(e, self.passed_on.expect("values cross lanes").all, bit);
             let first = self.entry(e, bit);
             let slot = e.binary(Op::IAdd, first, ORIGIN);
             self.slots.load(e, slot)
@@ -249,45 +252,50 @@ impl Origins {
                 self.has_any_due(e)
             });
             // SwiftShader spoils what the loop stored for a lane that left it before the others.
-            for (all, reported) in [(self.reached, self.reported), (self.passed_on, self.passed_on_reported)]
-            {
+            for ReportQueue { all, reported } in self.queues() {
                 let bits = e.load(all);
                 e.store(reported, bits);
             }
         });
     }
 
-    /// Those that have reached a sink, and those that have been passed on.
-    fn due(&self, e: &mut Emitter) -> [Id; 2] {
+    fn queues(&self) -> impl Iterator<Item = ReportQueue> {
+        [self.reached].into_iter().chain(self.passed_on)
+    }
+
+    fn due(&self, e: &mut Emitter, queue: ReportQueue) -> Id {
+        let (bits, taken) = (e.load(queue.all), e.load(self.taken));
+        let unreported = less(e, bits, queue.reported);
         // A wild index into a shadow gives any bits.
-        let taken = e.load(self.taken);
-        [(self.reached, self.reported), (self.passed_on, self.passed_on_reported)].map(|(all, reported)| {
-            let bits = e.load(all);
-            let unreported = less(e, bits, reported);
-            e.binary(Op::BitwiseAnd, unreported, taken)
-        })
+        e.binary(Op::BitwiseAnd, unreported, taken)
     }
 
     fn has_any_due(&self, e: &mut Emitter) -> Id {
-        let [reached, passed_on] = self.due(e);
-        let either = e.binary(Op::BitwiseOr, reached, passed_on);
-        e.compare(Op::INotEqual, either, 0)
+        let of_each = Vec::from_iter(self.queues().map(|queue| self.due(e, queue)));
+        let of_any =
+            of_each.into_iter().reduce(|a, b| e.binary(Op::BitwiseOr, a, b)).expect("it has a queue");
+        e.compare(Op::INotEqual, of_any, 0)
     }
 
-    /// A bit that was passed on is reported as the site after its own. Its first value has its sink and its number.
-    fn report_one(&self, e: &mut Emitter, reports: &ReportHelpers, may_loop: bool) {
-        let [reached, passed_on] = self.due(e);
-        let has_reached = e.compare(Op::INotEqual, reached, 0);
-        let bits = e.select(has_reached, reached, passed_on);
-        let bit = lowest_bit(e, bits);
-        let (if_reached, otherwise) = (e.select(has_reached, bit, 0), e.select(has_reached, 0, bit));
-        add_bits(e, self.reported, if_reached);
-        add_bits(e, self.passed_on_reported, otherwise);
+    /// Gives the next bit to report, and what to add to its site: one that was passed on is reported as the next.
+    fn take_due(&self, e: &mut Emitter) -> (Id, Id) {
+        let reached = self.due(e, self.reached);
+        let bit = lowest_bit(e, reached);
+        add_bits(e, self.reached.reported, bit);
+        let Some(queue) = self.passed_on else { return (bit, 0.into_id(e)) };
+        let (passed_on, has_reached) = (self.due(e, queue), e.compare(Op::INotEqual, reached, 0));
+        let otherwise = e.select(has_reached, 0, passed_on);
+        let other_bit = lowest_bit(e, otherwise);
+        add_bits(e, queue.reported, other_bit);
+        (e.binary(Op::BitwiseOr, bit, other_bit), e.select(has_reached, 0, 1))
+    }
 
+    /// Its first value has its sink and the number of its bit.
+    fn report_one(&self, e: &mut Emitter, reports: &ReportHelpers, may_loop: bool) {
+        let (bit, to_next) = self.take_due(e);
         let (first, number) = (self.entry(e, bit), number_of(e, bit));
         let head = self.slots.load(e, first);
-        let (own_site, to_next) =
-            (e.binary(Op::BitwiseAnd, head, (1 << layout::LENGTH_SHIFT) - 1), e.select(has_reached, 0, 1));
+        let own_site = e.binary(Op::BitwiseAnd, head, (1 << layout::LENGTH_SHIFT) - 1);
         let (site, count) = (
             e.binary(Op::IAdd, own_site, to_next),
             e.binary(Op::ShiftRightLogical, head, layout::LENGTH_SHIFT),
