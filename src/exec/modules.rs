@@ -3,7 +3,7 @@
 //! Where only some commands are chosen, a module is *deferred*: it goes to the driver as it is, and the layer asks
 //! for it again if a chosen command runs it.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::{Arc, Mutex, PoisonError, RwLock};
 
@@ -360,9 +360,9 @@ impl Modules {
         let allows =
             |rule: &Allow| finding.spots().any(|spot| rule.checks_at(&names, spot).contains(finding.check));
         // Some programs give every module one file name.
-        let text_in = |own: &Known| own.sources.get(&finding.location.as_ref()?.file).cloned();
-        let texts = BTreeSet::from_iter(known.values().filter_map(text_in));
-        let shader = (texts.len() > 1).then_some(names.hash.as_str());
+        let mut texts = known.values().filter_map(|own| own.sources.get(&finding.location.as_ref()?.file));
+        let is_ambiguous = texts.next().is_some_and(|first| texts.any(|other| other != first));
+        let shader = is_ambiguous.then_some(names.hash.as_str());
         (
             finding.is_allowed() || self.options.policy.allowed.iter().any(allows),
             allow::rule_for(finding.check, &finding.spot, shader),
