@@ -168,7 +168,6 @@ impl Device {
         let target = CompileTarget {
             quirks: self.adapter.quirks,
             shared_memory_limit: Some(self.info.shared_memory_limit),
-            has_ballots: self.adapter.has("subgroupBallot"),
             ballot_stages: self.adapter.ballot_stages,
             has_watchdog: !self.adapter.is_cpu(),
         };

@@ -31,8 +31,7 @@ use crate::{Diagnostic, Options, Result, instrument, instrument_shader, requirem
 pub struct CompileTarget {
     pub quirks: Quirks,
     pub shared_memory_limit: Option<u32>,
-    pub has_ballots: bool,
-    /// Vulkan's flags of the stages that have them.
+    /// Vulkan's flags of the stages that have subgroup ballots.
     pub ballot_stages: u32,
     /// Whether the system resets it when a submission takes long.
     pub has_watchdog: bool,

@@ -15,7 +15,8 @@ pub fn of_shader(plan: &Resolved, pass: usize, shader: &BoundShader, target: Com
     let (tools, has_mesh) = (&plan.tools, plan.passes[pass].launch.has_mesh());
     let abort_tag = smallest_tag(shader.grid);
     let names_invocations = tools.tag_invocations || tools.order == Order::Invocation;
-    let favours_subgroups = target.quirks.serializes_atomics && target.has_ballots;
+    let stages_with_ballots = Stage::all_in(target.ballot_stages);
+    let favours_subgroups = target.quirks.serializes_atomics && stages_with_ballots.contains(&shader.stage);
     let checks = if has_mesh { without_races(tools.sanitize) } else { tools.sanitize };
     Settings {
         channel: Channel::LogWithControlBlock,
@@ -35,7 +36,7 @@ pub fn of_shader(plan: &Resolved, pass: usize, shader: &BoundShader, target: Com
         sanitize: Sanitize {
             checks,
             policy: tools.policy.clone(),
-            stages_with_ballots: Stage::all_in(target.ballot_stages),
+            stages_with_ballots,
             names: (!checks.is_empty()).then(|| ModuleNames::of_loaded(shader.shader.get())),
             ..Sanitize::default()
         },
