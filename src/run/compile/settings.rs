@@ -54,10 +54,7 @@ pub fn of_shader(plan: &Resolved, pass: usize, shader: &BoundShader, target: Com
 
 /// A vertex or a pixel may be shaded more than once, so neither can have a stream of events.
 fn without_races(checks: Checks) -> Checks {
-    [Check::Nan, Check::Bounds, Check::Undefined, Check::Uninit, Check::Portable]
-        .into_iter()
-        .filter(|&check| checks.contains(check))
-        .collect()
+    checks.iter().filter(|check| !matches!(check, Check::Race | Check::Barrier)).collect()
 }
 
 /// One word names the invocation in all but the very largest dispatches.
