@@ -28,6 +28,7 @@
 
 mod api_names;
 pub mod buffer;
+mod comments;
 mod diagnostic;
 #[cfg(any(feature = "frontend", feature = "gpu"))]
 mod files;

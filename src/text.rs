@@ -69,23 +69,6 @@ pub fn explain(error: crate::Error, warnings: &[Diagnostic]) -> crate::Error {
     error.help(format!("{earlier}{place} has bytes that are not UTF-8: {SAVE_AS_UTF8}"))
 }
 
-/// Source of the C family, less its comments, strings and directives. Each line keeps its number.
-pub fn code_of(text: &str) -> String {
-    let (mut code, mut rest) = (String::new(), text);
-    while let Some(start) = rest.find(['/', '"', '#']) {
-        let (before, from) = rest.split_at(start);
-        let skipped = [("//", "\n"), ("/*", "*/"), ("\"", "\""), ("#", "\n"), ("/", "")]
-            .into_iter()
-            .find_map(|(opener, closer)| {
-                Some(from.strip_prefix(opener)?.split_once(closer).map_or("", |(_, after)| after))
-            });
-        rest = skipped.unwrap_or_default();
-        code.extend([before, " "]);
-        code.extend(from[..from.len() - rest.len()].matches('\n'));
-    }
-    code + rest
-}
-
 #[cfg(test)]
 mod tests {
     use super::decode;

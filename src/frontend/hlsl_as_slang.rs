@@ -10,13 +10,13 @@ use super::hlsl_casts::Casts;
 use super::hlsl_functions::Outline;
 use super::workarounds::slang_append_buffers::{COUNTER, ELEMENTS};
 use super::{Included, Output, Source, hlsl, hlsl_inout, hlsl_pack_matrix, slang, tool};
+use crate::comments::code_of;
 use crate::diagnostic::error;
 use crate::ir::Shader;
 use crate::ir::emit::Emitter;
 use crate::passes::SLANG_SHADOW_PREFIX;
 use crate::spirv::view::{self, DebugInfo, View};
 use crate::spirv::{Id, Instruction, Op};
-use crate::text::code_of;
 use crate::{ErrorKind, Location, Result, files, limits, text};
 
 const PRELUDE: &str = include_str!("hlsl_prelude.slang");

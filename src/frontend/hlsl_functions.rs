@@ -1,7 +1,7 @@
 //! What must be known of HLSL source before a compiler is called, such as a function's stage.
 
+use crate::comments::code_of;
 use crate::ir::Stage;
-use crate::text::code_of;
 
 /// The top level of a file, as far as it can be read with no preprocessor.
 #[derive(Default)]

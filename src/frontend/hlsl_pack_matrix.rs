@@ -5,8 +5,8 @@ use std::path::Path;
 
 use super::hlsl_functions::numeric_shape;
 use crate::Result;
+use crate::comments::code_of;
 use crate::diagnostic::error;
-use crate::text::code_of;
 
 /// The flags that stand for the pragmas. `said` has the preprocessor's warnings, which quote each pragma
 /// that it has met. `texts` gives the name and the text of the source, and then of its includes.

@@ -7,6 +7,7 @@ use rustc_hash::FxHashMap;
 
 use super::Checks;
 use super::catalog::Spot;
+use crate::comments::{comments_of, without_comments};
 use crate::diagnostic::{ensure, error};
 use crate::passes::module_names::{ModuleNames, matches_file};
 use crate::{Error, Location, Result};
@@ -77,12 +78,12 @@ impl AllowComments {
         for (file, text) in sources.iter().filter(|(_, text)| text.to_ascii_lowercase().contains(MARKER)) {
             // What comments that stand alone allow in the next line of code.
             let mut from_above = Checks::default();
-            for (line, number) in text.lines().zip(1..) {
+            let (all_code, all_comments) = (without_comments(text), comments_of(text));
+            for ((code, comment), number) in all_code.split('\n').zip(all_comments.split('\n')).zip(1..) {
                 let location = Location { file: file.clone(), line: number };
-                let (code, comment) = split_at_comment(line);
                 let own = checks_in(comment).map_err(|error| error.at(Some(location.clone())))?;
                 from_above = from_above.union(own);
-                if has_code(code, comment) && !from_above.is_empty() {
+                if !code.trim().is_empty() && !from_above.is_empty() {
                     comments.0.insert(location, std::mem::take(&mut from_above));
                 }
             }
@@ -93,24 +94,6 @@ impl AllowComments {
     pub fn at(&self, location: &Location) -> Checks {
         self.0.get(location).copied().unwrap_or_default()
     }
-}
-
-/// The second part starts with `//` or `/*`, or is empty.
-fn split_at_comment(line: &str) -> (&str, &str) {
-    let starts_one = |&at: &usize| {
-        let is_in_a_string = line[..at].replace("\\\"", "").matches('"').count() % 2 == 1;
-        line[at + 1..].starts_with(['/', '*']) && !is_in_a_string
-    };
-    line.split_at(line.match_indices('/').map(|(at, _)| at).find(starts_one).unwrap_or(line.len()))
-}
-
-fn has_code(before_comment: &str, comment: &str) -> bool {
-    let after_comment = comment.strip_prefix("/*").and_then(|inside| inside.split_once("*/"));
-    !before_comment.trim().is_empty()
-        || after_comment.is_some_and(|(_, rest)| {
-            let (code, comment) = split_at_comment(rest);
-            has_code(code, comment)
-        })
 }
 
 fn checks_in(comment: &str) -> Result<Checks> {
@@ -154,6 +137,13 @@ mod tests {
                     /* vkprintf: allow(bounds) */ e;\nf(\"// vkprintf: allow(x)\"); // vkprintf: a tool";
         let expected = [(1, "{Nan}"), (6, "{Uninit, Race}"), (8, "{Bounds}")];
         assert_eq!(allowed_lines(text).unwrap(), expected.map(|(line, checks)| (line, checks.to_owned())));
+    }
+
+    #[test]
+    fn a_block_comment_may_span_lines() {
+        let text =
+            "/* vkprintf: allow(nan)\n   since it is meant */\na;\n/*\n * vkprintf: allow(race)\n */\nb;";
+        assert_eq!(allowed_lines(text).unwrap(), [(3, "{Nan}".to_owned()), (7, "{Race}".to_owned())]);
     }
 
     #[test]

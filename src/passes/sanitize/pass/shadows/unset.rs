@@ -8,13 +8,13 @@ use super::declarations::loops_around;
 use super::outputs::{Port, PortKind};
 use super::roles::Roles;
 use super::words::{can_be_constant, can_shadow};
+use crate::comments;
 use crate::ir::Function;
 use crate::ir::analysis::{Dominators, Flow};
 use crate::ir::lines::{Line, LineTracker};
 use crate::passes::sanitize::pass::code::Code;
 use crate::spirv::view::{self, View};
 use crate::spirv::{Id, Instruction, Op, StorageClass};
-use crate::text;
 
 const ESCAPED: &str = "whether a variable is written, where it is used in a way that cannot be followed";
 const OF_ANOTHER_STAGE: &str = "whether outputs are written, outside vertex and fragment shaders";
@@ -114,7 +114,7 @@ impl Unset {
                 self.left_out.insert(variable, NO_SOURCE);
                 continue;
             };
-            let text = code_by_file.entry(name.clone()).or_insert_with(|| text::code_of(source));
+            let text = code_by_file.entry(name.clone()).or_insert_with(|| comments::code_of(source));
             let depth =
                 shader.annotations.name(variable).and_then(|name| loops_around(text, name, line.number));
             if let Some(&header) = depth.and_then(|depth| around.get(depth.checked_sub(1)?)) {

@@ -1,0 +1,89 @@
+//! Tells code from comments and strings, in source of the C family. Each line keeps its number.
+
+#[derive(Clone, Copy, PartialEq)]
+enum Piece {
+    Code,
+    Comment,
+    Quoted,
+}
+
+/// The text less its comments, strings and directives.
+pub fn code_of(text: &str) -> String {
+    let code = keep(text, |piece| piece == Piece::Code);
+    let lines = code.split('\n').map(|line| line.split_once('#').map_or(line, |(before, _)| before));
+    Vec::from_iter(lines).join("\n")
+}
+
+pub fn comments_of(text: &str) -> String {
+    keep(text, |piece| piece == Piece::Comment)
+}
+
+pub fn without_comments(text: &str) -> String {
+    keep(text, |piece| piece != Piece::Comment)
+}
+
+/// Any other piece leaves a space and its line ends.
+fn keep(text: &str, is_kept: impl Fn(Piece) -> bool) -> String {
+    let (mut kept, mut rest) = (String::new(), text);
+    while !rest.is_empty() {
+        let (piece, length) = first_piece(rest);
+        let (own, after) = rest.split_at(length);
+        if is_kept(piece) {
+            kept.push_str(own);
+        } else {
+            kept.push(' ');
+            kept.extend(own.matches('\n'));
+        }
+        rest = after;
+    }
+    kept
+}
+
+fn first_piece(text: &str) -> (Piece, usize) {
+    let (piece, end) = if text.starts_with("//") {
+        (Piece::Comment, text.find('\n'))
+    } else if let Some(inside) = text.strip_prefix("/*") {
+        (Piece::Comment, inside.find("*/").map(|length| length + "/**/".len()))
+    } else if text.starts_with('"') {
+        (Piece::Quoted, end_of_string(text))
+    } else {
+        let mut possible_openers = text.match_indices(['/', '"']).map(|(at, _)| at);
+        (Piece::Code, possible_openers.find(|&at| at > 0))
+    };
+    (piece, end.unwrap_or(text.len()))
+}
+
+/// A string that is left open ends with its line.
+fn end_of_string(text: &str) -> Option<usize> {
+    let mut characters = text.char_indices().skip(1);
+    loop {
+        match characters.next()? {
+            (_, '\\') => _ = characters.next(),
+            (at, '"') => return Some(at + 1),
+            (at, '\n') => return Some(at),
+            _ => {}
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_comment_in_a_string_is_none_and_nor_is_a_string_in_a_comment() {
+        let text = r#"a / b; f("\" // c\\"); // "d"#;
+        assert_eq!(code_of(text), "a / b; f( );  ");
+        assert_eq!(comments_of(text).trim(), r#"// "d"#);
+    }
+
+    #[test]
+    fn each_line_keeps_its_number() {
+        let text = "#define A /* é\n*/ 1\n#error \"open\nb; /*/ c\n\n*/ d; /* open\n";
+        assert_eq!(
+            Vec::from_iter(code_of(text).split('\n').map(str::trim)),
+            ["", "1", "", "b;", "", "d;", ""]
+        );
+        assert_eq!(without_comments(text), "#define A  \n 1\n#error \"open\nb;  \n\n d;  \n");
+    }
+}
