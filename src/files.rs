@@ -13,6 +13,13 @@ pub fn read(path: &Path, limit: u64, what: &str) -> Result<Vec<u8>> {
     read_stream(file, length, limit, what).map_err(|error| error.within(path.display()))
 }
 
+/// The text of a source file that a module names. None for a pipe or a device, which could block.
+#[cfg(feature = "gpu")]
+pub fn read_source(name: &str) -> Option<String> {
+    let path = Some(Path::new(name)).filter(|path| path.is_file())?;
+    Some(crate::text::decode(&read(path, crate::limits::SOURCE_BYTES, "source").ok()?).content)
+}
+
 /// The file and its length, which is 0 for a pipe.
 pub fn open(path: &Path) -> Result<(File, u64)> {
     let opened = File::open(path).and_then(|file| Ok((file.metadata()?.len(), file)));

@@ -12,7 +12,7 @@ use anstream::{AutoStream, ColorChoice};
 pub use anstyle::AnsiColor as Colour;
 
 use super::flag_names;
-use crate::{Diagnostic, Location, files, limits, text};
+use crate::{Diagnostic, Location, files};
 
 /// A shader with a hundred thousand bad calls has told its story long before that.
 const MOST_WARNINGS: usize = 200;
@@ -91,10 +91,9 @@ fn with_lines<T>(file: &str, work: impl FnOnce(&[String], &[&str]) -> T) -> T {
     let replay = REPLAY.lock().unwrap_or_else(PoisonError::into_inner);
     let read = || {
         let is_readable =
-            |path: &&Path| replay.as_ref().is_none_or(|own| own.readable.contains(&files::identity(path)));
-        let path = Some(Path::new(file)).filter(|path| is_readable(path) && path.is_file())?;
-        let text = text::decode(&files::read(path, limits::SOURCE_BYTES, "source").ok()?);
-        Some(text.content.lines().map(str::to_owned).collect())
+            replay.as_ref().is_none_or(|own| own.readable.contains(&files::identity(Path::new(file))));
+        let text = is_readable.then(|| files::read_source(file))??;
+        Some(text.lines().map(str::to_owned).collect())
     };
     let mut sources = SOURCES.lock().unwrap_or_else(PoisonError::into_inner);
     let own = sources.entry(file.to_owned()).or_insert_with(|| read().unwrap_or_default());

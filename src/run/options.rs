@@ -162,7 +162,7 @@ impl Default for RunOptions {
             sanitize: Checks::default(),
             strict: false,
             allow: Vec::new(),
-            read_source: Some(read_source_file),
+            read_source: Some(crate::files::read_source),
             order: Order::default(),
             tag_invocations: true,
             buffer_size: None,
@@ -194,9 +194,4 @@ impl RunOptions {
     pub(crate) fn filter_of_vertices(&self) -> Filter {
         Filter::new([self.vertex_filter.clone(), self.instance_filter.clone(), None])
     }
-}
-
-fn read_source_file(name: &str) -> Option<String> {
-    let path = Some(std::path::Path::new(name)).filter(|path| path.is_file())?;
-    Some(crate::text::decode(&crate::files::read(path, crate::limits::SOURCE_BYTES, "source").ok()?).content)
 }
