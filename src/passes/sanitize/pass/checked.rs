@@ -77,8 +77,8 @@ impl Checked {
             !settings.sanitize.policy.is_strict && code.instructions().any(shadows::is_across_lanes);
         let (head_mask, counts_ends) =
             (spaces.head_mask, spaces.has_barriers && reporting != Reporting::Every);
-        let (loop_ends, may_defer) =
-            (short_loops::find(&shader, &live, settings), flush_points::may_defer(&shader));
+        let loop_ends = short_loops::find(&shader, &live, settings);
+        let may_defer = !census.is_empty() && flush_points::may_defer(&shader);
         let mut stages = Vec::from_iter(entries.iter().map(|entry| entry.stage));
         stages.dedup();
         let sizes = entries.iter().map(|entry| settings.known_workgroup_size(&shader, entry));
@@ -97,8 +97,7 @@ impl Checked {
         let report_buffer = ReportBuffer::declare(&mut shader, context)?;
         let mut reports = ReportHelpers::new(&mut shader, &report_buffer, settings)?;
         let events = Events::new(&mut shader, settings, &report_buffer, spaces, &entries, &live)?;
-        let flush_points =
-            (may_defer && !census.is_empty()).then(|| FlushPoints::find(&shader, &roots, &copies, settings));
+        let flush_points = may_defer.then(|| FlushPoints::find(&shader, &roots, &copies, settings));
         let flush_copies = flush_points.as_ref().map(|points| points.copies);
         if let Some(room) = flush_copies.and_then(|copies| room_to_defer(settings, census, copies)) {
             reports.defer(&mut shader, room);
