@@ -43,6 +43,9 @@ pub struct Quirks {
     pub compiles_reports_slowly: bool,
     /// It inlines every call, and each store to a buffer takes its compiler milliseconds.
     pub compiles_stores_slowly: bool,
+    /// It follows each private variable across every store and branch, before it turns them into registers. It does
+    /// so in each run, whatever its cache has.
+    pub optimizes_privates_slowly: bool,
     /// A hint to unroll a loop may take its compiler minutes.
     pub unrolls_slowly: bool,
     /// It compiles a pipeline at its first use, where that would pass for a shader that hangs.
@@ -77,6 +80,7 @@ impl Quirks {
         crashes_on_packing: false,
         compiles_reports_slowly: false,
         compiles_stores_slowly: false,
+        optimizes_privates_slowly: false,
         unrolls_slowly: false,
         compiles_at_first_use: false,
         writes_cache_late: false,
@@ -97,6 +101,7 @@ impl Quirks {
         most_aborts: Some(2048),
         compiles_reports_slowly: true,
         compiles_stores_slowly: true,
+        optimizes_privates_slowly: true,
         unrolls_slowly: true,
         compiles_at_first_use: true,
         writes_cache_late: true,

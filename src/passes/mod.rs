@@ -58,7 +58,7 @@ use pipeline::{
 use printf::{lift_printf, lower_printf};
 use workarounds::{
     align_barriers, drop_hints, end_absent_lanes, end_after_emits, expand_copies, expand_packs,
-    limit_nesting, probe_loops, reload_images,
+    limit_nesting, localize_state, probe_loops, reload_images,
 };
 
 #[rustfmt::skip]
@@ -92,6 +92,7 @@ pub const PASSES: &[CompilerPass] = {
         row("limit_nesting",       Lower, AfterOthers,                          limit_nesting::run),
         row("lower_command",       Lower, INTRINSICS,                           lower_command::run),
         row("lower_printf_buffer", Lower, INTRINSICS,                           lower_printf_buffer::run),
+        row("localize_state",      Lower, Asked(sanitize::pass::is_on),         localize_state::run),
     ]
 };
 

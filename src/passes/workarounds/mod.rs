@@ -8,5 +8,6 @@ pub mod end_after_emits;
 pub mod expand_copies;
 pub mod expand_packs;
 pub mod limit_nesting;
+pub mod localize_state;
 pub mod probe_loops;
 pub mod reload_images;
