@@ -215,19 +215,22 @@ fn a_loop_that_the_driver_cuts_is_never_a_clean_run() {
 fn a_shift_that_promises_not_to_wrap_stays_valid() {
     let folder = Folder::new();
     let module = "OpCapability Shader
+        OpExtension \"SPV_KHR_no_integer_wrap_decoration\"
         OpMemoryModel Logical GLSL450
-        OpEntryPoint GLCompute %main \"main\" %lane
+        OpEntryPoint GLCompute %main \"main\" %group
         OpExecutionMode %main LocalSize 1 1 1
-        OpDecorate %lane BuiltIn LocalInvocationIndex
+        OpDecorate %group BuiltIn WorkgroupId
         OpDecorate %shifted NoUnsignedWrap
         %void = OpTypeVoid
         %signature = OpTypeFunction %void
         %uint = OpTypeInt 32 0
-        %pointer = OpTypePointer Input %uint
-        %lane = OpVariable %pointer Input
+        %uvec3 = OpTypeVector %uint 3
+        %pointer = OpTypePointer Input %uvec3
+        %group = OpVariable %pointer Input
         %main = OpFunction %void None %signature
         %start = OpLabel
-        %index = OpLoad %uint %lane
+        %id = OpLoad %uvec3 %group
+        %index = OpCompositeExtract %uint %id 0
         %shifted = OpShiftLeftLogical %uint %index %index
         OpReturn
         OpFunctionEnd";

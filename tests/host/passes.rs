@@ -42,7 +42,8 @@ fn each_pass_is_named_and_the_shader_follows_only_progress() {
             "limit_nesting",
             "lower_command",
             "lower_printf_buffer",
-            shader
+            shader,
+            "localize_state"
         ]
     );
     for (value, expected) in [("1", printed.as_str()), ("true", &printed), ("0", ""), ("false", "")] {
