@@ -8,5 +8,6 @@ void main() {
         guess = seen;
         seen = atomicCompSwap(bits, guess, floatBitsToUint(uintBitsToFloat(guess) + 1.0));
     } while (seen != guess);
-    totals[gl_LocalInvocationIndex] = bits;  // FINDING: race
+    seen = bits;  // FINDING: race
+    totals[gl_LocalInvocationIndex] = seen;
 }

@@ -1,12 +1,10 @@
 //! What a shader means by an atomic, and the plain reads that are as good as one.
 
-use rustc_hash::FxHashSet;
-
 use crate::ir::Shader;
 use crate::passes::sanitize::catalog::AtomicUse;
 use crate::passes::sanitize::pass::scene::Scene;
 use crate::spirv::view::{self, View};
-use crate::spirv::{Id, Instruction, Op, StorageClass};
+use crate::spirv::{Id, Instruction, Op};
 
 /// Of the uses that are followed from a read to its comparisons.
 const MOST_STEPS: usize = 16;
@@ -29,20 +27,16 @@ pub fn use_of(shader: &Shader, atomic: view::Atomic, is_result_used: bool) -> At
     }
 }
 
-/// Whether a plain load may be stale with no harm: it leads to a compare-and-swap, or spares an atomic.
+/// Whether a plain load may be stale with no harm: a compare-and-swap of its place may follow, or it spares an atomic.
 pub fn may_be_stale(shader: &Shader, scene: &Scene, instruction: &Instruction) -> bool {
     let Some(load) = view::Load::of(instruction) else { return false };
     let place = |pointer: Id| (scene.provenance.path(pointer).root, scene.name(shader, pointer).format);
     let is_at_its_place = |atomic: &view::Atomic| place(atomic.pointer) == place(load.pointer);
-    let at_its_place = Vec::from_iter(scene.atomics.iter().copied().filter(is_at_its_place));
-    if at_its_place.is_empty() {
+    if !scene.atomics.iter().any(is_at_its_place) {
         return false;
     }
-    let is_a_swap = |atomic: &view::Atomic| atomic.comparator.is_some();
-    let swaps_there = |one: &Instruction| {
-        view::Atomic::of(one).is_some_and(|atomic| is_a_swap(&atomic) && is_at_its_place(&atomic))
-    };
-    if at_its_place.iter().any(is_a_swap) && leads_to(shader, scene, instruction.result, swaps_there) {
+    let swaps_there = |atomic: view::Atomic| atomic.comparator.is_some() && is_at_its_place(&atomic);
+    if scene.uses.code_after(instruction.result).filter_map(view::Atomic::of).any(swaps_there) {
         return true;
     }
     let Some(Guard { operands, decided }) = guard(scene, instruction.result) else { return false };
@@ -64,29 +58,6 @@ pub fn may_be_stale(shader: &Shader, scene: &Scene, instruction: &Instruction) -
         _ => !matches!(one.op(), Op::Kill | Op::TerminateInvocation | Op::DemoteToHelperInvocation),
     };
     decided.iter().any(|one| view::Atomic::of(one).is_some()) && decided.iter().all(is_spared)
-}
-
-/// Whether a value goes into an instruction that passes the test, or decides whether one runs.
-fn leads_to(shader: &Shader, scene: &Scene, value: Id, test: impl Fn(&Instruction) -> bool) -> bool {
-    let (mut pending, mut seen) = (vec![value], FxHashSet::default());
-    while let Some(value) = pending.pop() {
-        for user in scene.uses.users(value) {
-            let decides = matches!(user.view(), View::BranchIf(_) | View::Switch(_));
-            if test(user) || (decides && scene.uses.decided_by(user).any(&test)) {
-                return true;
-            }
-            let next = match view::Store::of(user) {
-                Some(store) => {
-                    let class = shader.types().class_of(store.pointer);
-                    let is_own = matches!(class, Some(StorageClass::Function | StorageClass::Private));
-                    is_own.then(|| scene.provenance.path(store.pointer).root)
-                }
-                None => Some(user.result).filter(|result| result.is_some()),
-            };
-            pending.extend(next.filter(|&next| seen.insert(next)));
-        }
-    }
-    false
 }
 
 /// Doing it again, or late, changes nothing.

@@ -5,7 +5,7 @@ mod parts;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::ir::analysis::{Control, Dominators, Flow};
+use crate::ir::analysis::{Control, Dominators, Flow, reach};
 use crate::ir::{Function, Shader};
 use crate::spirv::view::{self, View};
 use crate::spirv::{Id, Instruction, Op};
@@ -26,6 +26,7 @@ pub struct Uses {
     whole_variables: FxHashSet<Id>,
     /// Of those that have just one.
     only_stores: FxHashMap<Id, Position>,
+    successors: Vec<Vec<usize>>,
     dominators: Dominators,
     control: Control,
     math_sets: Vec<Id>,
@@ -41,6 +42,7 @@ impl Uses {
             users: FxHashMap::default(),
             whole_variables: FxHashSet::default(),
             only_stores: FxHashMap::default(),
+            successors: flow.successors.clone(),
             dominators: Dominators::new(&flow),
             control: Control::new(&flow),
             debug_sets: debug_sets.clone(),
@@ -99,6 +101,13 @@ impl Uses {
         let is_decided =
             move |block: &usize| own.is_some_and(|own| self.control.deciding([*block]).contains(&own));
         (0..self.code.len()).filter(is_decided).flat_map(|block| &self.code[block])
+    }
+
+    /// The code that may run after a value is made.
+    pub fn code_after(&self, value: Id) -> impl Iterator<Item = &Instruction> {
+        let (block, index) = self.definitions[&value];
+        let later = reach(&self.successors, self.successors[block].iter().copied(), |_| true);
+        self.code[block][index + 1..].iter().chain(later.into_iter().flat_map(|other| &self.code[other]))
     }
 
     /// Whether two values are one, or are worked out alike from the same places.
