@@ -198,7 +198,7 @@ pub struct Fence {
 pub struct Signal {
     /// Whether it writes, in a shader where any atomic receives.
     pub sends: bool,
-    /// Whether it reads, and the shader uses what it read.
+    /// Whether it reads, and the shader uses what it read as more than data.
     pub receives: bool,
     pub crosses_groups: bool,
     pub fence: Fence,
@@ -216,8 +216,18 @@ pub enum AtomicUse {
     /// It throws away what was there, so it races with one that accumulates.
     Sets,
     Accumulates,
+    /// It reads data, so it races with one that sets or accumulates.
+    Observes,
     /// It is a flag's or a lock's, where any order is meant.
     Synchronizes,
+}
+
+impl AtomicUse {
+    /// Whether the order of the two matters.
+    #[inline]
+    pub fn conflicts_with(self, other: Self) -> bool {
+        self != other && self != Self::Synchronizes && other != Self::Synchronizes
+    }
 }
 
 #[derive(Clone, Debug)]
@@ -330,9 +340,8 @@ impl Access {
     /// Whether the order of the two matters, if they meet.
     #[inline]
     pub fn conflicts_with(&self, other: &Self) -> bool {
-        use AtomicUse::{Accumulates, Sets};
         match self.atomic.zip(other.atomic) {
-            Some(both) => matches!(both, (Sets, Accumulates) | (Accumulates, Sets)),
+            Some((own, other)) => own.conflicts_with(other),
             None => self.writes || other.writes,
         }
     }

@@ -101,11 +101,12 @@ impl Signals {
 
 pub fn order(a: (&Access, HandOver), b: (&Access, HandOver)) -> Order {
     let one_way = |(first, of_first): (&Access, HandOver), (second, of_second): (&Access, HandOver)| {
-        // Whoever has seen that all have counted may reset the count.
-        let is_a_reset = first.atomic.is_some() && second.atomic == Some(AtomicUse::Sets);
+        // Whoever has seen that all have counted may read or reset the count.
+        let takes_stock =
+            first.atomic.is_some() && matches!(second.atomic, Some(AtomicUse::Sets | AtomicUse::Observes));
         match (of_first.sent, of_second.received) {
             (_, Side::Nothing) => Order::None,
-            _ if is_a_reset => Order::HandedOver,
+            _ if takes_stock => Order::HandedOver,
             (Side::Nothing, _) => Order::None,
             (Side::Fenced, Side::Fenced) => Order::HandedOver,
             // A read has nothing to release.

@@ -141,7 +141,8 @@ impl Within {
                     if cell.interval == self.interval && cell.writers.has_other_than(agent) {
                         let may_be_wiped =
                             cell.has_atomic_store && access.atomic == Some(AtomicUse::Accumulates);
-                        let is_contest = access.atomic.is_none() || cell.has_plain_write || may_be_wiped;
+                        let takes_data = matches!(access.atomic, None | Some(AtomicUse::Observes));
+                        let is_contest = takes_data || cell.has_plain_write || may_be_wiped;
                         cell.is_contested |= is_contest;
                         has_contest |= is_contest;
                         // Whether the other's write came first is a race, or else is settled by one.

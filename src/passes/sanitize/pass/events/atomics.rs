@@ -9,21 +9,28 @@ use crate::spirv::{Id, Instruction, Op};
 /// Of the uses that are followed from a read to its comparisons.
 const MOST_STEPS: usize = 16;
 
+/// It is never [`AtomicUse::Observes`], which depends on where its result goes.
 pub fn use_of(shader: &Shader, atomic: view::Atomic, is_result_used: bool) -> AtomicUse {
-    let changes_nothing =
-        atomic.value.and_then(|value| shader.constants().bits(value)).is_some_and(|bits| match atomic.op {
-            Op::AtomicAnd | Op::AtomicUMin => bits as u32 == u32::MAX,
-            Op::AtomicOr | Op::AtomicXor | Op::AtomicIAdd | Op::AtomicISub | Op::AtomicUMax => bits == 0,
-            _ => false,
-        });
     match atomic.op {
         Op::AtomicStore => AtomicUse::Sets,
         Op::AtomicExchange if !is_result_used => AtomicUse::Sets,
-        Op::AtomicLoad | Op::AtomicExchange | Op::AtomicCompareExchange | Op::AtomicCompareExchangeWeak => {
+        Op::AtomicExchange | Op::AtomicCompareExchange | Op::AtomicCompareExchangeWeak => {
             AtomicUse::Synchronizes
         }
-        _ if changes_nothing => AtomicUse::Synchronizes,
+        _ if only_reads(shader, atomic) => AtomicUse::Synchronizes,
         _ => AtomicUse::Accumulates,
+    }
+}
+
+/// Whether it is a load, or an update that changes nothing.
+pub fn only_reads(shader: &Shader, atomic: view::Atomic) -> bool {
+    match (atomic.op, atomic.value.and_then(|value| shader.constants().bits(value))) {
+        (Op::AtomicLoad, _) => true,
+        (Op::AtomicAnd | Op::AtomicUMin, Some(bits)) => bits as u32 == u32::MAX,
+        (Op::AtomicOr | Op::AtomicXor | Op::AtomicIAdd | Op::AtomicISub | Op::AtomicUMax, Some(bits)) => {
+            bits == 0
+        }
+        _ => false,
     }
 }
 
@@ -61,7 +68,7 @@ pub fn may_be_stale(shader: &Shader, scene: &Scene, instruction: &Instruction) -
 }
 
 /// Doing it again, or late, changes nothing.
-fn is_monotonic(op: Op) -> bool {
+pub fn is_monotonic(op: Op) -> bool {
     use Op::*;
     matches!(
         op,

@@ -59,8 +59,8 @@ impl Events<'_> {
         let Some(target) =
             self.spaces.target(e.shader, reach.place.root, &reach.place.steps, reach.pointer, parts)
         else {
-            if let Some(signal) = signal(e.shader, scene, instruction, self.spaces.has_receipts)
-                .filter(|_| self.spaces.may_hand_over())
+            if let Some(signal) =
+                self.signal(e.shader, scene, instruction).filter(|_| self.spaces.may_hand_over())
             {
                 let head = self.add(e, scene, EventKind::Signal(signal));
                 self.write_signal(e, &[head, head]);
@@ -135,8 +135,9 @@ impl Events<'_> {
         };
         if let Some(atomic) = view::Atomic::of(instruction) {
             (access.reads, access.writes) = (atomic.reads(), atomic.writes());
-            access.atomic = Some(atomics::use_of(e.shader, atomic, scene.uses.is_used(instruction.result)));
-            access.signal = signal(e.shader, scene, instruction, self.spaces.has_receipts);
+            access.atomic =
+                self.spaces.atomic_use(e.shader, instruction, scene.uses.is_used(instruction.result));
+            access.signal = self.signal(e.shader, scene, instruction);
         } else if stored.is_some() {
             (access.reads, access.writes) = (false, true);
         }
@@ -274,14 +275,15 @@ impl Events<'_> {
             reporter.leave_out(e, scene, Check::Race, text);
         }
     }
-}
 
-fn signal(shader: &Shader, scene: &Scene, instruction: &Instruction, has_receipts: bool) -> Option<Signal> {
-    let atomic = view::Atomic::of(instruction)?;
-    Some(Signal {
-        sends: atomic.writes() && has_receipts,
-        receives: atomic.reads() && scene.uses.is_used(instruction.result),
-        crosses_groups: shader.types().class_of(atomic.pointer) != Some(StorageClass::Workgroup),
-        fence: fences::of(shader, instruction),
-    })
+    fn signal(&self, shader: &Shader, scene: &Scene, instruction: &Instruction) -> Option<Signal> {
+        let (atomic, is_used) = (view::Atomic::of(instruction)?, scene.uses.is_used(instruction.result));
+        let observes = self.spaces.atomic_use(shader, instruction, is_used) == Some(AtomicUse::Observes);
+        Some(Signal {
+            sends: atomic.writes() && self.spaces.has_receipts,
+            receives: atomic.reads() && is_used && !observes,
+            crosses_groups: shader.types().class_of(atomic.pointer) != Some(StorageClass::Workgroup),
+            fence: fences::of(shader, instruction),
+        })
+    }
 }

@@ -8,6 +8,7 @@ mod fences;
 pub mod footprint;
 mod iterations;
 mod listing;
+mod observers;
 mod own_texels;
 mod spaces;
 mod streams;

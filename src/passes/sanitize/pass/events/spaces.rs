@@ -5,7 +5,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::fences::{self, scope_of_barrier};
 use super::footprint::{Footprint, Measure};
 use super::own_texels::OwnTexels;
-use super::{Tile, atomics};
+use super::{Tile, atomics, observers};
 use crate::ir::analysis::{ConstantValues, Provenance, Step, usage};
 use crate::ir::parts::TypeInfo;
 use crate::ir::{EntryPoint, Shader, Stage};
@@ -66,6 +66,8 @@ pub struct Spaces<'a> {
     pub head_mask: u32,
     /// Whether the shader uses what some atomic has read.
     pub has_receipts: bool,
+    /// The results of the atomics that [observe](observers).
+    observers: FxHashSet<Id>,
 }
 
 /// Where an access goes.
@@ -99,24 +101,21 @@ impl SpaceKey {
 }
 
 impl SpaceUsage {
-    /// `used` has the operands of all the code.
-    fn note(&mut self, shader: &Shader, instruction: &Instruction, used: &FxHashSet<Id>, unseen: Option<Id>) {
+    fn note(&mut self, instruction: &Instruction, atomic_use: Option<AtomicUse>, unseen: Option<Id>) {
         let atomic = view::Atomic::of(instruction);
         let is_a_read = matches!(instruction.op(), Op::Load | Op::AtomicLoad | Op::CooperativeMatrixLoadKHR)
             || (instruction.is_of_an_image() && instruction.op() != Op::ImageWrite);
         self.is_read |= atomic.map_or(is_a_read, view::Atomic::reads);
         self.is_written |= !is_a_read;
         self.has_plain_access |= atomic.is_none();
-        self.atomics
-            .extend(atomic.map(|own| atomics::use_of(shader, own, used.contains(&instruction.result))));
+        self.atomics.extend(atomic_use.filter(|own| !self.atomics.contains(own)));
         self.is_partly_unseen |= unseen.is_some() && !is_a_read;
         self.unseen.extend(unseen);
     }
 
     fn may_race(&self) -> bool {
-        let has_clears =
-            [AtomicUse::Sets, AtomicUse::Accumulates].iter().all(|one| self.atomics.contains(one));
-        self.is_written && self.may_meet && (self.has_plain_access || has_clears)
+        let conflicts = |own: &AtomicUse| self.atomics.iter().any(|&other| own.conflicts_with(other));
+        self.is_written && self.may_meet && (self.has_plain_access || self.atomics.iter().any(conflicts))
     }
 }
 
@@ -166,6 +165,7 @@ impl<'a> Spaces<'a> {
             has_receipts: code
                 .instructions()
                 .any(|one| view::Atomic::of(one).is_some() && used.contains(&one.result)),
+            observers: observers::find(code),
         };
         let mut usages = Usages::default();
         code.instructions()
@@ -204,6 +204,7 @@ impl<'a> Spaces<'a> {
                 .and_then(|tile| self.size_of_tile(shader, tile))
                 .is_some();
         let accessed = accessed_pointer(instruction);
+        let atomic_use = self.atomic_use(shader, instruction, used.contains(&instruction.result));
         for pointer in instruction.possible_ids().filter(|&id| shader.types().class_of(id).is_some()) {
             // Any other use of a buffer reference takes it for an address.
             let is_reference = shader.types().class_of(pointer) == Some(StorageClass::PhysicalStorageBuffer);
@@ -216,7 +217,7 @@ impl<'a> Spaces<'a> {
                 && self.locate(shader, path.root, &path.steps, pointer, None).is_some();
             for key in self.keys_behind(shader, code.provenance, pointer) {
                 let usage = usages.of(key);
-                usage.note(shader, instruction, used, (!is_seen).then_some(pointer));
+                usage.note(instruction, atomic_use, (!is_seen).then_some(pointer));
                 usage.may_meet = true;
                 let declared = shader.globals.get(path.root).and_then(view::Variable::of);
                 usage.is_initialized |= declared.is_some_and(|variable| variable.initializer.is_some());
@@ -240,13 +241,14 @@ impl<'a> Spaces<'a> {
             else {
                 continue;
             };
+            let atomic_use = self.atomic_use(shader, instruction, used.contains(&instruction.result));
             let is_filtered = matches!(instruction.view(), View::Sample(_) | View::SampleDepth(_));
             let is_seen = !is_filtered && image_variable(shader, code.provenance, image).is_some();
             for key in image_variables(shader, code.provenance, image)
                 .filter_map(|one| self.resource_of(shader, one))
             {
                 let usage = usages.of(SpaceKey::Image(key));
-                usage.note(shader, instruction, used, (!is_seen).then_some(image));
+                usage.note(instruction, atomic_use, (!is_seen).then_some(image));
                 usage.may_meet |= !own_texels.is_own(coordinate);
             }
         }
@@ -400,6 +402,18 @@ impl<'a> Spaces<'a> {
             |id: Id| self.constants.as_ref().and_then(|all| all.scalar(id)).or(shader.constants().bits(id));
         let [lines, length] = [tile.lines, tile.line_length].map(|id| u16::try_from(value(id)?).ok());
         Some((lines?.into(), u32::from(length?) * tile.component_bytes))
+    }
+
+    /// None for an instruction that is no atomic.
+    pub fn atomic_use(
+        &self,
+        shader: &Shader,
+        instruction: &Instruction,
+        is_result_used: bool,
+    ) -> Option<AtomicUse> {
+        let atomic = view::Atomic::of(instruction)?;
+        let observes = self.observers.contains(&instruction.result);
+        Some(if observes { AtomicUse::Observes } else { atomics::use_of(shader, atomic, is_result_used) })
     }
 
     pub fn left_out_at(&self, instruction: &Instruction) -> impl Iterator<Item = (Check, &'static str)> {
