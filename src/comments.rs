@@ -22,21 +22,31 @@ pub fn without_comments(text: &str) -> String {
     keep(text, |piece| piece != Piece::Comment)
 }
 
-/// Any other piece leaves a space and its line ends.
+/// As [`comments_of`], less the comments within them, which belong to code that is commented out.
+pub fn outer_comments_of(text: &str) -> String {
+    let inside = |(piece, own): (Piece, &str)| match piece {
+        Piece::Comment => without_comments(own.trim_start_matches(['/', '*'])),
+        _ => blank(own),
+    };
+    pieces(text).map(inside).collect()
+}
+
 fn keep(text: &str, is_kept: impl Fn(Piece) -> bool) -> String {
-    let (mut kept, mut rest) = (String::new(), text);
-    while !rest.is_empty() {
+    pieces(text).map(|(piece, own)| if is_kept(piece) { own.to_owned() } else { blank(own) }).collect()
+}
+
+/// A space, and the line ends.
+fn blank(text: &str) -> String {
+    [" "].into_iter().chain(text.matches('\n')).collect()
+}
+
+fn pieces(mut rest: &str) -> impl Iterator<Item = (Piece, &str)> {
+    std::iter::from_fn(move || {
         let (piece, length) = first_piece(rest);
-        let (own, after) = rest.split_at(length);
-        if is_kept(piece) {
-            kept.push_str(own);
-        } else {
-            kept.push(' ');
-            kept.extend(own.matches('\n'));
-        }
-        rest = after;
-    }
-    kept
+        let own;
+        (own, rest) = rest.split_at(length);
+        (length > 0).then_some((piece, own))
+    })
 }
 
 fn first_piece(text: &str) -> (Piece, usize) {

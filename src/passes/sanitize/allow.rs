@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 
 use super::Checks;
 use super::catalog::Spot;
-use crate::comments::{comments_of, without_comments};
+use crate::comments::{comments_of, outer_comments_of, without_comments};
 use crate::diagnostic::{ensure, error};
 use crate::passes::module_names::{ModuleNames, matches_file};
 use crate::{Error, Location, Result};
@@ -78,12 +78,14 @@ impl AllowComments {
         for (file, text) in sources.iter().filter(|(_, text)| text.to_ascii_lowercase().contains(MARKER)) {
             // What comments that stand alone allow in the next line of code.
             let mut from_above = Checks::default();
-            let (all_code, all_comments) = (without_comments(text), comments_of(text));
-            for ((code, comment), number) in all_code.split('\n').zip(all_comments.split('\n')).zip(1..) {
-                let location = Location { file: file.clone(), line: number };
-                let own = checks_in(comment).map_err(|error| error.at(Some(location.clone())))?;
-                from_above = from_above.union(own);
-                if !code.trim().is_empty() && !from_above.is_empty() {
+            let views = [without_comments(text), comments_of(text), outer_comments_of(text)];
+            let [code, all, outer] = views.each_ref().map(|view| view.split('\n'));
+            for ((code, (all, outer)), number) in code.zip(all.zip(outer)).zip(1..) {
+                let (location, has_code) =
+                    (Location { file: file.clone(), line: number }, !code.trim().is_empty());
+                let own = checks_in(if has_code { all } else { outer });
+                from_above = from_above.union(own.map_err(|error| error.at(Some(location.clone())))?);
+                if has_code && !from_above.is_empty() {
                     comments.0.insert(location, std::mem::take(&mut from_above));
                 }
             }
@@ -144,6 +146,13 @@ mod tests {
         let text =
             "/* vkprintf: allow(nan)\n   since it is meant */\na;\n/*\n * vkprintf: allow(race)\n */\nb;";
         assert_eq!(allowed_lines(text).unwrap(), [(3, "{Nan}".to_owned()), (7, "{Race}".to_owned())]);
+    }
+
+    #[test]
+    fn code_that_is_commented_out_takes_its_allow_with_it() {
+        let text = "// a; // vkprintf: allow(nan)\nb;\n/* old:\n// vkprintf: allow(race)\nc; // vkprintf: allow(nan)\n*/\nd;\n\
+                    e; // meant // vkprintf: allow(bounds)\n/// vkprintf: allow(uninit)\nf;";
+        assert_eq!(allowed_lines(text).unwrap(), [(8, "{Bounds}".to_owned()), (10, "{Uninit}".to_owned())]);
     }
 
     #[test]
