@@ -81,8 +81,9 @@ impl Events<'_> {
             needs = Needs::Unknown;
         }
         let may_be_stale = atomics::may_be_stale(e.shader, scene, instruction);
-        if gates.is_none() && parts.is_none() && !may_be_stale && scene.uses.is_updated(instruction) {
-            self.updates.insert(reach.pointer, needs);
+        let may_share_an_event = gates.is_none() && parts.is_none() && !may_be_stale;
+        if let Some(stored_through) = scene.uses.update_of(instruction).filter(|_| may_share_an_event) {
+            self.updates.insert(stored_through, needs);
             return false;
         }
         let mut located = self.locate(e, scene, reach, target, instruction);

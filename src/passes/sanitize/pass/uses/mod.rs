@@ -145,23 +145,22 @@ impl Uses {
         block == other && from < to && self.code[block][from..to].iter().all(is_quiet)
     }
 
-    /// Whether a load is the first half of an update: a store through its pointer follows on its line.
-    pub fn is_updated(&self, load: &Instruction) -> bool {
-        let (Some(view::Load { pointer, .. }), Some(&(block, index))) =
-            (view::Load::of(load), self.definitions.get(&load.result))
-        else {
-            return false;
+    /// If a load is the first half of an update: the pointer of the store to its place that follows on its line.
+    pub fn update_of(&self, load: &Instruction) -> Option<Id> {
+        let (pointer, &(block, index)) = (view::Load::of(load)?.pointer, self.definitions.get(&load.result)?);
+        // For `+=`, glslang makes the pointer twice.
+        let is_its_place = |other: Id| {
+            let both = self.definition(pointer).zip(self.definition(other));
+            pointer == other
+                || both.is_some_and(|(a, b)| {
+                    view::AccessChain::of(a).is_some() && a.but_for_result() == b.but_for_result()
+                })
         };
-        let positions = self.positions(pointer);
-        let next = positions.get(positions.partition_point(|&position| position <= (block, index)));
-        next.is_some_and(|&(other, end)| {
-            let stays_on_its_line = |one: &Instruction| !one.is_line() && !one.is_of_set(&self.debug_sets);
-            let is_store =
-                view::Store::of(self.at((other, end))).is_some_and(|store| store.pointer == pointer);
-            is_store
-                && other == block
-                && self.code[block][index..end].iter().all(|one| is_quiet(one) && stays_on_its_line(one))
-        })
+        let stays_on_its_line = |one: &&Instruction| !one.is_line() && !one.is_of_set(&self.debug_sets);
+        let mut rest =
+            self.code[block][index + 1..].iter().take_while(|one| is_quiet(one) && stays_on_its_line(one));
+        let next_access = rest.find(|one| one.ids().any(is_its_place))?;
+        view::Store::of(next_access).map(|store| store.pointer).filter(|&other| is_its_place(other))
     }
 
     /// What a load gives, if its local variable has one store, which always comes first.
