@@ -1,6 +1,6 @@
 #version 460
 // RUN: --sanitize --groups 2
-// STDERR: `memoryBarrierBuffer()` before the writer's atomic and after the reader's
+// STDERR: help: put `memoryBarrierBuffer()` before the writer's atomic and after the reader's
 layout(binding = 0) coherent buffer Data { uint done, total; uint parts[2]; };
 void main() {
     parts[gl_WorkGroupID.x] = gl_WorkGroupID.x + 1u;  // FINDING: race

@@ -128,7 +128,7 @@ fn judge(a: (&Access, HandOver), b: (&Access, HandOver)) -> Result<Cause, Doubt>
     let is_any_plain = a.0.atomic.is_none() || b.0.atomic.is_none();
     match signals::order(a, b) {
         Order::HandedOver if are_visible => Err(Doubt::HandOver),
-        Order::HandedOver | Order::Unfenced => Ok(Cause::UnfencedBetweenGroups),
+        Order::HandedOver | Order::Unfenced => Ok(Cause::UnfencedBetweenGroups { is_coherent: are_visible }),
         Order::None if are_visible && is_any_plain => Err(Doubt::Coherent),
         Order::None => Ok(Cause::OtherGroup),
     }

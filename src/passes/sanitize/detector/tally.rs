@@ -45,7 +45,9 @@ pub enum Cause {
     OtherGroup,
     /// Atomics would hand the access over, with fences and coherent memory.
     UnfencedInAGroup,
-    UnfencedBetweenGroups,
+    UnfencedBetweenGroups {
+        is_coherent: bool,
+    },
 }
 
 /// Why an access may or may not be at fault.

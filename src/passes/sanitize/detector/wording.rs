@@ -17,7 +17,7 @@ pub fn by_whom(catalog: &Catalog, cause: Cause, kind: MemoryKind) -> String {
         }
         Cause::OtherGroup if catalog.is_of_pixels => far.to_owned(),
         Cause::OtherGroup => format!("{far}, which no barrier can order"),
-        Cause::UnfencedBetweenGroups => format!("{far}, and an atomic alone does not hand it over"),
+        Cause::UnfencedBetweenGroups { .. } => format!("{far}, and an atomic alone does not hand it over"),
     }
 }
 
@@ -56,10 +56,11 @@ pub fn help(dialect: Dialect, cause: Cause, kind: MemoryKind, is_an_update: bool
         (Cause::UnfencedInAGroup, Some(fence)) => {
             format!("put {barrier} between them, or {}", around_the_atomics(fence))
         }
-        (Cause::UnfencedBetweenGroups, Some(fence)) => {
+        (Cause::UnfencedBetweenGroups { is_coherent: true }, Some(fence)) => around_the_atomics(fence),
+        (Cause::UnfencedBetweenGroups { is_coherent: false }, Some(fence)) => {
             format!("declare it `{coherent}`, and {}", around_the_atomics(fence))
         }
-        (Cause::UnfencedBetweenGroups, None) => {
+        (Cause::UnfencedBetweenGroups { .. }, None) => {
             "WGSL cannot hand plain data to another workgroup: use atomics for it, or a second dispatch"
                 .to_owned()
         }
