@@ -53,7 +53,9 @@ pub fn check(
     if is_constant && formula.kind == Kind::Core(Op::FDiv) {
         return;
     }
-    let tested = as_half(e, formula).unwrap_or(formula.result);
+    let narrowed = narrowed_to_half(e, formula);
+    let tested = narrowed
+        .map_or(formula.result, |wide| e.unary(Op::QuantizeToF16, Scalar::F32, count_of(e, wide), wide));
     let Some(is_suspected) = is_not_finite(e, tested) else { return };
     // A subgroup operation must not stand in the branch that confirms.
     let of_subgroup = (mixing == Mixing::Subgroup).then(|| in_subgroup(e, scene, formula)).flatten();
@@ -61,7 +63,11 @@ pub fn check(
     let confirm = move |e: &mut Emitter| {
         let own = kinds(e, tested).expect("it was suspected");
         let given = of_subgroup.or_else(|| of_operands(e, &operands, mixing));
-        let is_born = given.map_or(own.is_not_finite, |given| is_born(e, own, given));
+        let mut is_born = given.map_or(own.is_not_finite, |given| is_born(e, own, given));
+        // SwiftShader quantizes to an infinity even what rounds to the greatest half.
+        if let Some(is_too_large) = narrowed.and_then(|wide| is_past_halves(e, wide)) {
+            is_born = and(e, is_born, is_too_large);
+        }
         let Some(is_undefined) = is_undefined else { return is_born };
         let is_defined = not(e, is_undefined);
         and(e, is_born, is_defined)
@@ -101,24 +107,25 @@ fn is_a_conversion(kind: Kind) -> bool {
 /// For each component of a 32-bit float, whether it is finite and would not be as a half.
 pub fn overflows_a_half(e: &mut Emitter, value: Id) -> Option<Id> {
     e.types().shape_of(value).filter(|&(scalar, _)| scalar == Scalar::F32)?;
-    let (is_large, is_not_finite) =
-        (is_beyond(e, value, f64::from((HALF_OVERFLOW as f32).next_down()))?, is_not_finite(e, value)?);
+    let (is_large, is_not_finite) = (is_past_halves(e, value)?, is_not_finite(e, value)?);
     let is_finite = not(e, is_not_finite);
     Some(and(e, is_large, is_finite))
 }
 
-/// What a narrowing to halves gives, as floats. To widen its result would not do: lavapipe drops the two steps.
-fn as_half(e: &mut Emitter, formula: &Formula) -> Option<Id> {
+fn is_past_halves(e: &mut Emitter, value: Id) -> Option<Id> {
+    is_beyond(e, value, f64::from((HALF_OVERFLOW as f32).next_down()))
+}
+
+/// What is narrowed to halves, as floats. To widen the result would not do: lavapipe drops the two steps.
+fn narrowed_to_half(e: &mut Emitter, formula: &Formula) -> Option<Id> {
     let count = match (formula.kind, e.types().shape_of(formula.result)?) {
         (Kind::Core(Op::FConvert), (Scalar::F16, count)) => count,
         (Kind::Math(MathOp::PackHalf2x16), _) => 2,
         _ => return None,
     };
-    let mut value = formula.operands[0];
-    if e.types().shape_of(value)?.0 != Scalar::F32 {
-        value = e.unary(Op::FConvert, Scalar::F32, count, value);
-    }
-    Some(e.unary(Op::QuantizeToF16, Scalar::F32, count, value))
+    let value = formula.operands[0];
+    let is_a_float = e.types().shape_of(value)?.0 == Scalar::F32;
+    Some(if is_a_float { value } else { e.unary(Op::FConvert, Scalar::F32, count, value) })
 }
 
 /// The value's one use, if that is surely a NaN or an infinity whenever the value is.
