@@ -149,8 +149,8 @@ pub struct KnownPipeline {
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct TexelFormat {
     pub channels: u32,
-    /// Whether they are floats of at most 16 bits.
-    pub has_small_floats: bool,
+    /// The bits of its widest channel, if that is a float.
+    pub float_bits: Option<u32>,
 }
 
 /// Where a binding starts in a buffer or an image.

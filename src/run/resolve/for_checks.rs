@@ -34,9 +34,11 @@ pub fn texel_formats(
 ) -> FxHashMap<Id, TexelFormat> {
     let of_memory = |memory: usize| {
         let channels = channels(store, memory);
-        let has_small_floats =
-            channels.iter().any(|&(_, bits, numbers)| bits <= 16 && numbers.ends_with("FLOAT"));
-        TexelFormat { channels: channels.len() as u32, has_small_floats }
+        let floats = channels.iter().filter(|(_, _, numbers)| numbers.ends_with("FLOAT"));
+        TexelFormat {
+            channels: channels.len() as u32,
+            float_bits: floats.map(|&(_, bits, _)| bits.into()).max(),
+        }
     };
     let of_variable = |(&variable, &binding): (&Id, &u32)| {
         let mut formats = memories(bound, binding).map(of_memory);

@@ -29,21 +29,31 @@ pub fn format_of(shader: &Shader, scene: &Scene, image: Id) -> Option<TexelForma
     } else {
         ["r", "g", "b"].iter().filter(|one| name.contains(**one)).count()
     };
-    Some(TexelFormat {
-        channels: channels as u32,
-        has_small_floats: name.ends_with("16f") || name.ends_with("10f"),
-    })
+    let float_bits = [64, 32, 16, 11].into_iter().find(|bits| name.contains(&format!("{bits}f")));
+    Some(TexelFormat { channels: channels as u32, float_bits })
+}
+
+/// The greatest number that a format of small floats holds. All of them have a half's five bits of exponent.
+fn greatest_small_float(format: TexelFormat) -> Option<u32> {
+    match format.float_bits? {
+        16 => Some(65_504),
+        11 => Some(65_024),
+        // With a shared exponent.
+        9 => Some(65_408),
+        _ => None,
+    }
 }
 
 pub fn check_overflow(e: &mut Emitter, scene: &Scene, reporter: &mut Reporter, instruction: &Instruction) {
     let operands = Vec::from_iter(instruction.ids());
     let (Op::ImageWrite, &[image, _, texel, ..]) = (instruction.op(), &operands[..]) else { return };
     let format = format_of(e.shader, scene, image);
-    if format.is_some_and(|format| !format.has_small_floats) {
+    let greatest = format.and_then(greatest_small_float);
+    if format.is_some() && greatest.is_none() {
         return;
     }
     let Some(mut overflows) = nan::overflows_a_half(e, texel) else { return };
-    let Some(format) = format else {
+    let Some((format, greatest)) = format.zip(greatest) else {
         let text = "whether an image with no stated format can hold a number that is too large for 16 bits";
         let fault = Fault::new(e, scene, Check::Nan, overflows, MessageBuilder::default().text(text));
         return reporter.raise(e, scene, fault.in_role(Role::Unchecked), Id::NONE);
@@ -55,7 +65,7 @@ pub fn check_overflow(e: &mut Emitter, scene: &Scene, reporter: &mut Reporter, i
     let description = MessageBuilder::default().value(e.shader, texel).text(" is stored to ");
     let description = description
         .name(e.shader, &images::name_of(e, scene, image))
-        .text(", whose channels hold at most 65504");
+        .text(&format!(", whose channels hold at most {greatest}"));
     let fault = Fault::new(e, scene, Check::Nan, overflows, description);
     reporter.raise(e, scene, fault, Id::NONE);
 }
