@@ -48,9 +48,9 @@ fn of_built_in(
     is_relaxed: bool,
 ) -> Option<(Id, &'static str, &'static str)> {
     let (Kind::Math(op), operands) = (formula.kind, &formula.operands[..]) else { return None };
+    let may_be_half = is_relaxed || e.types().shape_of(*operands.first()?)?.0 == Scalar::F16;
     // The greatest argument of `exp` whose result fits.
-    let limit =
-        if is_relaxed || e.types().shape_of(*operands.first()?)?.0 == Scalar::F16 { 11.0 } else { 88.0 };
+    let limit = if may_be_half { 11.0 } else { 88.0 };
     let by_exp = " is worked out from `exp` on some GPUs, where that overflows";
     match (op, operands) {
         // One usual formula takes `exp` of twice the argument.
@@ -66,13 +66,14 @@ fn of_built_in(
             "swap the edges, and take the result from 1",
         )),
         (MathOp::Length | MathOp::Normalize | MathOp::Distance, _)
-            if is_relaxed && count_of(e, operands[0]) > 1 =>
+            if may_be_half && count_of(e, operands[0]) > 1 =>
         {
             let vector = operands.iter().copied().reduce(|a, b| e.binary(Op::FSub, a, b))?;
             let scalar = e.types().shape_of(vector)?.0;
             let square = e.typed(scalar, 1, Operation(Op::Dot, &[vector, vector]));
             let why = " sums squares that a device may keep in 16 bits, where they do not fit";
-            Some((test_float(e, Op::FOrdGreaterThanEqual, square, nan::HALF_OVERFLOW)?, why, RAISE_PRECISION))
+            let help = if is_relaxed { RAISE_PRECISION } else { "convert the vector to 32 bits first" };
+            Some((test_float(e, Op::FOrdGreaterThanEqual, square, nan::HALF_OVERFLOW)?, why, help))
         }
         _ => None,
     }
