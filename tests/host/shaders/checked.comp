@@ -3,6 +3,6 @@ layout(local_size_x = 2) in;
 shared float tile[2];
 void main() {
     float scale;
-    tile[gl_LocalInvocationIndex] = 1.0 / scale;
+    tile[gl_LocalInvocationIndex + 1u] = 1.0 / scale;
     barrier();
 }
