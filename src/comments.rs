@@ -22,13 +22,26 @@ pub fn without_comments(text: &str) -> String {
     keep(text, |piece| piece != Piece::Comment)
 }
 
-/// As [`comments_of`], less the comments within them, which belong to code that is commented out.
+/// What each comment says, less the comments within it, which belong to code that is commented out.
 pub fn outer_comments_of(text: &str) -> String {
     let inside = |(piece, own): (Piece, &str)| match piece {
-        Piece::Comment => without_comments(own.trim_start_matches(['/', '*'])),
+        Piece::Comment => {
+            let lines = own.trim_start_matches(['/', '*']).split('\n');
+            Vec::from_iter(lines.map(before_inner_comment)).join("\n")
+        }
         _ => blank(own),
     };
     pieces(text).map(inside).collect()
+}
+
+/// An opener within a word, as in a URL or a path, opens nothing.
+fn before_inner_comment(line: &str) -> &str {
+    let opens = |&at: &usize| {
+        let (before, rest) = line.split_at(at);
+        let starts_a_word = before.chars().next_back().is_none_or(|last| last.is_whitespace() || last == ';');
+        starts_a_word && (rest.starts_with("//") || rest.starts_with("/*"))
+    };
+    &line[..line.match_indices('/').map(|(at, _)| at).find(opens).unwrap_or(line.len())]
 }
 
 fn keep(text: &str, is_kept: impl Fn(Piece) -> bool) -> String {

@@ -156,6 +156,13 @@ mod tests {
     }
 
     #[test]
+    fn a_url_or_a_path_in_a_comment_opens_no_other() {
+        let text =
+            "// https://example.org/a vkprintf: allow(nan)\na;\n/* in b/*.comp vkprintf: allow(race) */\nb;";
+        assert_eq!(allowed_lines(text).unwrap(), [(2, "{Nan}".to_owned()), (4, "{Race}".to_owned())]);
+    }
+
+    #[test]
     fn a_comment_that_names_no_known_check_is_an_error_at_its_line() {
         for comment in ["allow(nans)", "allow()", "allow nan", "allow(nan", "allowed(nan)"] {
             let error = allowed_lines(&format!("a;\nb; // vkprintf: {comment}")).unwrap_err();
