@@ -73,7 +73,11 @@ fn of_built_in(
             let square = e.typed(scalar, 1, Operation(Op::Dot, &[vector, vector]));
             let why = " sums squares that a device may keep in 16 bits, where they do not fit";
             let help = if is_relaxed { RAISE_PRECISION } else { "convert the vector to 32 bits first" };
-            Some((test_float(e, Op::FOrdGreaterThanEqual, square, nan::HALF_OVERFLOW)?, why, help))
+            let is_too_large = test_float(e, Op::FOrdGreaterThanEqual, square, nan::HALF_OVERFLOW)?;
+            let came_infinite = nan::is_not_finite(e, vector)?;
+            let any_came_infinite = any(e, came_infinite);
+            let came_finite = not(e, any_came_infinite);
+            Some((and(e, is_too_large, came_finite), why, help))
         }
         _ => None,
     }
