@@ -145,7 +145,7 @@ impl Uses {
         block == other && from < to && self.code[block][from..to].iter().all(is_quiet)
     }
 
-    /// If a load is the first half of an update: the pointer of the store to its place that follows on its line.
+    /// If a load is the first half of an update: the pointer of the store to its place, on its line, of what it leads to.
     pub fn update_of(&self, load: &Instruction) -> Option<Id> {
         let (pointer, &(block, index)) = (view::Load::of(load)?.pointer, self.definitions.get(&load.result)?);
         // For `+=`, glslang makes the pointer twice.
@@ -157,10 +157,19 @@ impl Uses {
                 })
         };
         let stays_on_its_line = |one: &&Instruction| !one.is_line() && !one.is_of_set(&self.debug_sets);
-        let mut rest =
-            self.code[block][index + 1..].iter().take_while(|one| is_quiet(one) && stays_on_its_line(one));
-        let next_access = rest.find(|one| one.ids().any(is_its_place))?;
-        view::Store::of(next_access).map(|store| store.pointer).filter(|&other| is_its_place(other))
+        let mut derived = FxHashSet::from_iter([load.result]);
+        for one in
+            self.code[block][index + 1..].iter().take_while(|one| is_quiet(one) && stays_on_its_line(one))
+        {
+            if one.ids().any(is_its_place) {
+                let store = view::Store::of(one)?;
+                return derived.contains(&store.value).then_some(store.pointer);
+            }
+            if one.result.is_some() && one.ids().any(|id| derived.contains(&id)) {
+                derived.insert(one.result);
+            }
+        }
+        None
     }
 
     /// What a load gives, if its local variable has one store, which always comes first.
