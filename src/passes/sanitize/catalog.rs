@@ -347,7 +347,9 @@ impl Access {
     }
 
     pub fn verb(&self) -> &'static str {
-        match (self.signal.is_some(), self.reads && self.atomic != Some(AtomicUse::Sets), self.writes) {
+        let reads = self.reads && self.atomic != Some(AtomicUse::Sets);
+        let writes = self.writes && self.atomic != Some(AtomicUse::Observes);
+        match (self.signal.is_some(), reads, writes) {
             (false, _, false) => "read",
             (false, false, true) => "written",
             (false, true, true) => "updated",
