@@ -334,7 +334,7 @@ impl Access {
 
     /// Whether its event has the hash of what it writes.
     pub fn has_value(&self) -> bool {
-        self.writes && !self.reads && self.atomic.is_none() && self.tile_lines.is_none()
+        self.writes && !self.reads && self.tile_lines.is_none()
     }
 
     /// Whether the order of the two matters, if they meet.

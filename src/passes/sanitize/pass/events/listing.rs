@@ -131,6 +131,7 @@ impl Events<'_> {
         let Located { mut access, offset, second_pair } = located;
         let stored = match instruction.op() {
             Op::Store if !access.writes => instruction.ids().nth(1),
+            Op::AtomicStore => instruction.ids().last(),
             Op::ImageWrite => instruction.ids().nth(2),
             _ => None,
         };
