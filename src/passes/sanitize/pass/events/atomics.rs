@@ -43,7 +43,7 @@ pub fn may_be_stale(shader: &Shader, scene: &Scene, instruction: &Instruction) -
         return false;
     }
     let swaps_there = |atomic: view::Atomic| atomic.comparator.is_some() && is_at_its_place(&atomic);
-    if scene.uses.code_after(instruction.result).filter_map(view::Atomic::of).any(swaps_there) {
+    if scene.uses.code_after(instruction.result).into_iter().filter_map(view::Atomic::of).any(swaps_there) {
         return true;
     }
     let Some(Guard { operands, decided }) = guard(scene, instruction.result) else { return false };

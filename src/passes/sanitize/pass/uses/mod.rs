@@ -5,7 +5,7 @@ mod parts;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::ir::analysis::{Control, Dominators, Flow, reach};
+use crate::ir::analysis::{Control, Dominators, Flow};
 use crate::ir::{Function, Shader};
 use crate::spirv::view::{self, View};
 use crate::spirv::{Id, Instruction, Op};
@@ -112,11 +112,20 @@ impl Uses {
         self.code.iter().position(|body| body.last().is_some_and(|last| std::ptr::eq(last, branch)))
     }
 
-    /// The code that may run after a value is made.
-    pub fn code_after(&self, value: Id) -> impl Iterator<Item = &Instruction> {
+    /// The code that may run after a value is made, and before the next barrier.
+    pub fn code_after(&self, value: Id) -> Vec<&Instruction> {
         let (block, index) = self.definitions[&value];
-        let later = reach(&self.successors, self.successors[block].iter().copied(), |_| true);
-        self.code[block][index + 1..].iter().chain(later.into_iter().flat_map(|other| &self.code[other]))
+        let (mut pending, mut seen, mut after) = (vec![(block, index + 1)], FxHashSet::default(), Vec::new());
+        while let Some((block, start)) = pending.pop() {
+            let rest = &self.code[block][start..];
+            let barrier = rest.iter().position(|one| one.op() == Op::ControlBarrier);
+            after.extend(&rest[..barrier.unwrap_or(rest.len())]);
+            if barrier.is_none() {
+                let next = self.successors[block].iter().filter(|&&next| seen.insert(next));
+                pending.extend(next.map(|&next| (next, 0)));
+            }
+        }
+        after
     }
 
     /// Whether two values are one, or are worked out alike from the same places.
