@@ -1,10 +1,13 @@
-//! Finds the atomic reads that are taken for data, so that a barrier must stand between them and a write.
+//! Finds the atomic reads that only copy a result out, so that a barrier must stand between them and a write.
 //!
-//! WGSL can read an atomic in no other way. Any other atomic read is a flag's or a lock's, where any order is meant.
+//! WGSL can read an atomic in no other way. A read on which any choice may rest is a flag's or a lock's, where any
+//! order is meant. So is one whose value goes where it is not followed.
 
 use rustc_hash::FxHashSet;
 
 use super::atomics;
+use crate::format::Scalar;
+use crate::ir::Shader;
 use crate::passes::sanitize::pass::code::Code;
 use crate::passes::sanitize::pass::uses::Uses;
 use crate::spirv::view::{self, View};
@@ -12,61 +15,93 @@ use crate::spirv::{Id, Instruction, Op, StorageClass};
 
 /// Gives their results.
 pub fn find(code: &Code) -> FxHashSet<Id> {
-    let with_pointer = |one: &Instruction| {
-        let atomic = view::Atomic::of(one).filter(|&atomic| atomics::only_reads(code.shader, atomic))?;
-        Some((one.result, atomic.pointer))
+    let only_reads = |one: &&Instruction| {
+        view::Atomic::of(one).is_some_and(|atomic| atomics::only_reads(code.shader, atomic))
     };
     let mut observers = FxHashSet::default();
     for function in code.functions() {
-        let reads = Vec::from_iter(code.instructions_of(function).filter_map(with_pointer));
-        if reads.is_empty() {
-            continue;
+        let reads = Vec::from_iter(code.instructions_of(function).filter(only_reads).map(|one| one.result));
+        if !reads.is_empty() {
+            let uses = Uses::new(code.shader, function);
+            observers.extend(reads.into_iter().filter(|&value| is_only_copied_out(code, &uses, value)));
         }
-        let uses = Uses::new(code.shader, function);
-        let own =
-            reads.into_iter().filter(|&(value, pointer)| is_taken_for_data(code, &uses, value, pointer));
-        observers.extend(own.map(|(value, _)| value));
     }
     observers
 }
 
-fn is_taken_for_data(code: &Code, uses: &Uses, value: Id, pointer: Id) -> bool {
-    // A workgroup has barriers, so only a loop that waits looks at its memory on purpose. Between workgroups, any test may.
-    let is_shared = code.shader.types().class_of(pointer) == Some(StorageClass::Workgroup);
-    let synchronizes = |end: &&Instruction| match end.view() {
-        View::BranchIf(_) | View::Switch(_) => !is_shared || uses.decides(end, value),
-        View::Atomic(atomic) => atomic.comparator.is_some(),
-        _ => false,
+/// A test may skip the copying, as of an empty bin, and nothing else.
+fn is_only_copied_out(code: &Code, uses: &Uses, value: Id) -> bool {
+    let Some(Ends { copies, tests }) = ends_of(code.shader, uses, value) else { return false };
+    let may_be_skipped = |one: &Instruction| {
+        copies.iter().any(|&copy| std::ptr::eq(copy, one)) || !code.is_authored(one) || has_no_effect(one)
     };
-    let stores_it = |end: &&Instruction| match end.view() {
-        View::Atomic(atomic) => !atomics::is_monotonic(atomic.op),
-        _ => matches!(end.op(), Op::Store | Op::ImageWrite),
-    };
-    let ends = ends_of(code, uses, value);
-    ends.iter().any(stores_it) && !ends.iter().any(synchronizes)
+    let only_skips =
+        |test: &Instruction| uses.decided_by(test).all(may_be_skipped) && !uses.decides_a_phi(test);
+    !copies.is_empty() && tests.into_iter().all(only_skips)
 }
 
-/// The branches, the atomics and the stores to common memory that a value goes into, through arithmetic and variables.
-fn ends_of<'a>(code: &Code, uses: &'a Uses, value: Id) -> Vec<&'a Instruction> {
-    let is_own = |pointer: Id| {
-        matches!(code.shader.types().class_of(pointer), Some(StorageClass::Function | StorageClass::Private))
-    };
-    let (mut pending, mut seen, mut ends) = (vec![value], FxHashSet::default(), Vec::new());
+/// Where a value goes, through arithmetic and local variables.
+#[derive(Default)]
+struct Ends<'a> {
+    copies: Vec<&'a Instruction>,
+    tests: Vec<&'a Instruction>,
+}
+
+/// None if it also goes elsewhere.
+fn ends_of<'a>(shader: &Shader, uses: &'a Uses, value: Id) -> Option<Ends<'a>> {
+    let (mut pending, mut seen, mut ends) = (vec![value], FxHashSet::default(), Ends::default());
     while let Some(value) = pending.pop() {
+        if !seen.insert(value) {
+            continue;
+        }
         for user in uses.users(value) {
-            let next = match user.view() {
-                View::Store(store) if is_own(store.pointer) => code.provenance.path(store.pointer).root,
-                // An index only chooses the data.
-                View::AccessChain(chain) if chain.base != value => continue,
-                View::Atomic(_) => Id::NONE,
-                _ => user.result,
-            };
-            if !next.is_some() {
-                ends.push(user);
-            } else if seen.insert(next) {
-                pending.push(next);
+            match user.view() {
+                _ if copies_out(shader, user, value) => ends.copies.push(user),
+                _ if carries_the_whole_number(user.op()) || is_a_condition(shader, user) => {
+                    pending.push(user.result);
+                }
+                View::Store(store) => pending.extend(uses.loads_of_whole(store.pointer)?),
+                View::BranchIf(_) => ends.tests.push(user),
+                _ => return None,
             }
         }
     }
-    ends
+    Some(ends)
+}
+
+/// Whether it writes the value to a buffer or an image, where an early one would stay wrong.
+fn copies_out(shader: &Shader, one: &Instruction, value: Id) -> bool {
+    use StorageClass::{Image, PhysicalStorageBuffer, StorageBuffer, Uniform};
+    let is_outside = |pointer: Id| {
+        matches!(
+            shader.types().class_of(pointer),
+            Some(Uniform | StorageBuffer | PhysicalStorageBuffer | Image)
+        )
+    };
+    match one.view() {
+        View::Store(store) => is_outside(store.pointer),
+        View::Atomic(atomic) => {
+            is_outside(atomic.pointer) && atomic.comparator.is_none() && !atomics::is_monotonic(atomic.op)
+        }
+        _ => one.op() == Op::ImageWrite && one.ids().nth(2) == Some(value),
+    }
+}
+
+/// A mask or a shift does not: it may take bits that no other invocation writes.
+fn carries_the_whole_number(op: Op) -> bool {
+    use Op::*;
+    matches!(op, IAdd | ISub | IMul | UDiv | SDiv | FAdd | FSub | FMul | FDiv | VectorTimesScalar)
+        || matches!(op, Bitcast | ConvertUToF | ConvertSToF | ConvertFToU | ConvertFToS | UConvert | SConvert)
+        || matches!(op, FConvert | CopyObject | CompositeConstruct | CompositeInsert | CompositeExtract | Phi)
+}
+
+fn is_a_condition(shader: &Shader, one: &Instruction) -> bool {
+    one.is_arithmetic() && shader.types().shape_of(one.result) == Some((Scalar::Bool, 1))
+}
+
+fn has_no_effect(one: &Instruction) -> bool {
+    one.is_arithmetic()
+        || one.is_line()
+        || matches!(one.view(), View::Load(_) | View::AccessChain(_))
+        || matches!(one.op(), Op::Branch | Op::Return | Op::ImageTexelPointer)
 }

@@ -96,20 +96,21 @@ impl Uses {
 
     /// The code that runs or not, at any remove, by the choice of one of the function's branches.
     pub fn decided_by(&self, branch: &Instruction) -> impl Iterator<Item = &Instruction> {
-        let own = self.block_ended_by(branch);
+        self.blocks_decided_by(branch).flat_map(|block| &self.code[block])
+    }
+
+    /// Whether a value may depend on the way that a branch took.
+    pub fn decides_a_phi(&self, branch: &Instruction) -> bool {
+        let next = self.blocks_decided_by(branch).flat_map(|block| &self.successors[block]);
+        next.flat_map(|&block| &self.code[block]).any(|one| one.op() == Op::Phi)
+    }
+
+    fn blocks_decided_by(&self, branch: &Instruction) -> impl Iterator<Item = usize> {
+        let own =
+            self.code.iter().position(|body| body.last().is_some_and(|last| std::ptr::eq(last, branch)));
         let is_decided =
             move |block: &usize| own.is_some_and(|own| self.control.deciding([*block]).contains(&own));
-        (0..self.code.len()).filter(is_decided).flat_map(|block| &self.code[block])
-    }
-
-    /// Whether a branch decides, at any remove, whether or how often a value is made.
-    pub fn decides(&self, branch: &Instruction, value: Id) -> bool {
-        let deciding = self.control.deciding([self.definitions[&value].0]);
-        self.block_ended_by(branch).is_some_and(|own| deciding.contains(&own))
-    }
-
-    fn block_ended_by(&self, branch: &Instruction) -> Option<usize> {
-        self.code.iter().position(|body| body.last().is_some_and(|last| std::ptr::eq(last, branch)))
+        (0..self.code.len()).filter(is_decided)
     }
 
     /// The code that may run after a value is made, and before the next barrier.
