@@ -214,8 +214,8 @@ fn a_loop_that_the_driver_cuts_is_never_a_clean_run() {
 #[test]
 fn a_shift_that_promises_not_to_wrap_stays_valid() {
     let folder = Folder::new();
-    let module = "OpCapability Shader
-        OpExtension \"SPV_KHR_no_integer_wrap_decoration\"
+    let module = "; Version: 1.4
+        OpCapability Shader
         OpMemoryModel Logical GLSL450
         OpEntryPoint GLCompute %main \"main\" %group
         OpExecutionMode %main LocalSize 1 1 1
