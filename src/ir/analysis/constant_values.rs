@@ -4,10 +4,9 @@ use rustc_hash::FxHashMap;
 
 use crate::format::sign_extend;
 use crate::ir::Shader;
+use crate::ir::parts::LONGEST_VECTOR;
 use crate::spirv::view::View;
 use crate::spirv::{Id, Instruction, Op};
-
-const LONGEST_VECTOR: u32 = 16;
 
 /// The bits of each component, for every constant that could be worked out.
 #[derive(Default)]
@@ -19,11 +18,9 @@ impl ConstantValues {
         let mut values = Self::default();
         for constant in shader.globals.declarations() {
             let id = constant.result;
-            let components = match constant.view() {
-                View::ConstantComposite(whole) => {
-                    whole.parts.iter().map(|&part| values.scalar(part)).collect()
-                }
-                View::SpecConstantOp(spec) => {
+            let components = match (shader.constants().parts(id), constant.view()) {
+                (Some(parts), _) => parts.into_iter().map(|part| values.scalar(part)).collect(),
+                (_, View::SpecConstantOp(spec)) => {
                     spec.operation().and_then(|operation| values.fold(shader, constant.ty, &operation))
                 }
                 _ => {
@@ -41,12 +38,7 @@ impl ConstantValues {
     /// Only the scalars that no pipeline can change, and the vectors of such.
     pub fn fixed(shader: &Shader) -> Self {
         let with_bits = |constant: &Instruction| {
-            let parts = match constant.view() {
-                View::ConstantComposite(whole) => whole.parts,
-                _ => &[constant.result],
-            };
-            let components = parts.iter().map(|&part| shader.constants().bits(part));
-            Some((constant.result, components.collect::<Option<_>>()?))
+            Some((constant.result, shader.constants().component_bits(constant.result)?))
         };
         Self(shader.globals.declarations().iter().filter_map(with_bits).collect())
     }

@@ -107,9 +107,9 @@ pub fn workgroup_size(shader: &Shader, entry: &EntryPoint, values: &ConstantValu
 
 /// The constant that gives the workgroup its size along each axis; none if the size is literal.
 pub fn workgroup_size_constants(shader: &Shader, entry: &EntryPoint) -> Vec<Id> {
-    let built_in = size_built_ins(shader).find_map(crate::spirv::view::ConstantComposite::of);
-    let ids = built_in.map(|size| size.parts).or(shader.entries.mode_ids(entry, ExecutionMode::LocalSizeId));
-    ids.unwrap_or_default().iter().copied().take(3).collect()
+    let built_in = size_built_ins(shader).find_map(|size| shader.constants().parts(size.result));
+    let in_mode = || shader.entries.mode_ids(entry, ExecutionMode::LocalSizeId).map(<[Id]>::to_vec);
+    built_in.or_else(in_mode).into_iter().flatten().take(3).collect()
 }
 
 /// A constant with the built-in's decoration overrides either execution mode.

@@ -4,6 +4,9 @@ use super::{Globals, Types};
 use crate::spirv::view::{self, View};
 use crate::spirv::{Id, Op};
 
+/// No longer vector is worked out component by component.
+pub(in crate::ir) const LONGEST_VECTOR: u32 = 16;
+
 #[derive(Clone, Copy)]
 pub struct Constants<'a> {
     types: Types<'a>,
@@ -42,6 +45,24 @@ impl<'a> Constants<'a> {
                 _ => None,
             },
         }
+    }
+
+    /// The parts of a composite constant that lists them, or of a short vector that repeats one.
+    pub(crate) fn parts(self, id: Id) -> Option<Vec<Id>> {
+        let constant = self.globals.get(id)?;
+        match constant.op() {
+            Op::ConstantCompositeReplicateEXT | Op::SpecConstantCompositeReplicateEXT => {
+                let (_, count) =
+                    self.types.shape(constant.ty).filter(|(_, count)| *count <= LONGEST_VECTOR)?;
+                Some(vec![constant.ids().next()?; count as usize])
+            }
+            _ => Some(view::ConstantComposite::of(constant)?.parts.to_vec()),
+        }
+    }
+
+    /// The bits of each component of a scalar or vector constant that cannot be specialized.
+    pub(crate) fn component_bits(self, id: Id) -> Option<Vec<u64>> {
+        self.parts(id).unwrap_or_else(|| vec![id]).into_iter().map(|part| self.bits(part)).collect()
     }
 
     /// The bytes of an `OpString`.

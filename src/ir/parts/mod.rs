@@ -15,6 +15,7 @@ mod types;
 
 pub use annotations::{Annotated, Annotations};
 pub use constants::Constants;
+pub(in crate::ir) use constants::LONGEST_VECTOR;
 pub use declare::Declare;
 pub use entries::{Entries, EntryPoint};
 pub use functions::{Block, Function, Functions};

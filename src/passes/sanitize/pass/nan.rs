@@ -146,7 +146,7 @@ fn consumer(shader: &Shader, scene: &Scene, value: Id) -> Option<Id> {
 }
 
 fn is_nonzero_literal(shader: &Shader, value: Id) -> bool {
-    super::values::fixed_bits(shader, value).is_some_and(|components| !components.contains(&0))
+    shader.constants().component_bits(value).is_some_and(|components| !components.contains(&0))
 }
 
 /// None if it cannot give a NaN or an infinity of its own.
@@ -183,7 +183,7 @@ fn mixing(shader: &Shader, formula: &Formula) -> Option<Mixing> {
 }
 
 fn is_literal(shader: &Shader, value: Id) -> bool {
-    super::values::fixed_bits(shader, value).is_some()
+    shader.constants().component_bits(value).is_some()
 }
 
 /// What a driver makes of a NaN is its own affair, so an infinity that comes from one is not born.

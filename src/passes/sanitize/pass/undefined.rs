@@ -7,7 +7,7 @@ use super::nan;
 use super::ranges;
 use super::reporter::{Fault, Reporter, Taint};
 use super::scene::Scene;
-use super::values::{and, as_word, fixed_bits, not, or, push_zeroed_unless, test, test_bits, test_float};
+use super::values::{and, as_word, not, or, push_zeroed_unless, test, test_bits, test_float};
 use crate::format::Scalar;
 use crate::ir::emit::Emitter;
 use crate::passes::sanitize::Check;
@@ -104,8 +104,9 @@ fn causes(e: &mut Emitter, scene: &Scene, formula: &Formula, result: Scalar) -> 
 }
 
 fn of_division(e: &mut Emitter, op: Op, dividend: Id, divisor: Id, result: Scalar) -> Vec<Cause> {
-    let may_be =
-        |e: &Emitter, bits: u64| fixed_bits(e.shader, divisor).is_none_or(|fixed| fixed.contains(&bits));
+    let may_be = |e: &Emitter, bits: u64| {
+        e.shader.constants().component_bits(divisor).is_none_or(|fixed| fixed.contains(&bits))
+    };
     let (mut causes, minus_one) = (Vec::new(), result.truncate(u64::MAX));
     if may_be(e, 0) {
         causes.push((test_bits(e, Op::IEqual, divisor, 0), "the divisor is zero".to_owned()));
@@ -125,7 +126,8 @@ fn of_shift(e: &mut Emitter, scene: &Scene, shift: Id, result: Scalar) -> Option
     }
     let width = u64::from(result.bits());
     let is_short = ranges::greatest(e.shader, scene, shift).is_some_and(|greatest| greatest < width);
-    if is_short || fixed_bits(e.shader, shift).is_some_and(|fixed| fixed.iter().all(|&shift| shift < width)) {
+    let fixed = e.shader.constants().component_bits(shift);
+    if is_short || fixed.is_some_and(|fixed| fixed.iter().all(|&shift| shift < width)) {
         return None;
     }
     Some((
@@ -216,7 +218,8 @@ pub fn out_of_order(e: &mut Emitter, op: Op, low: Id, high: Id) -> Option<Id> {
     let (scalar, _) = e.types().shape_of(low)?;
     let is_in_order = |(low, high): (u64, u64)| scalar.number(low).to_f64() < scalar.number(high).to_f64();
     let is_as_typed = scalar.is_float() || scalar.is_signed() == (op == Op::SGreaterThan);
-    let fixed = fixed_bits(e.shader, low).zip(fixed_bits(e.shader, high)).filter(|_| is_as_typed);
+    let constants = e.shader.constants();
+    let fixed = constants.component_bits(low).zip(constants.component_bits(high)).filter(|_| is_as_typed);
     let is_sound = fixed.is_some_and(|(low, high)| low.into_iter().zip(high).all(is_in_order));
     (!is_sound).then(|| test(e, op, low, high))
 }

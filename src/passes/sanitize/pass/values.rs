@@ -145,15 +145,6 @@ pub fn as_word(e: &mut Emitter, value: Id) -> Id {
     }
 }
 
-/// The bits of each component of a constant that no pipeline can change.
-pub fn fixed_bits(shader: &Shader, value: Id) -> Option<Vec<u64>> {
-    let definition = shader.globals.get(value)?;
-    match view::ConstantComposite::of(definition) {
-        Some(whole) => whole.parts.iter().map(|&part| shader.constants().bits(part)).collect(),
-        None => Some(vec![shader.constants().bits(value)?]),
-    }
-}
-
 /// Pushes an instruction that runs only if `is_safe`. Otherwise its result, if it has one, is zero.
 pub fn push_if_safe(e: &mut Emitter, is_safe: Id, instruction: Instruction) {
     let (ty, result) = (instruction.ty, instruction.result);
