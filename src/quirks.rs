@@ -46,6 +46,9 @@ pub struct Quirks {
     /// It follows each private variable across every store and branch, before it turns them into registers. It does
     /// so in each run, whatever its cache has.
     pub optimizes_privates_slowly: bool,
+    /// It reaches into a private array one lane at a time, even at a constant index. Thousands of such accesses take
+    /// its compiler minutes.
+    pub compiles_arrays_slowly: bool,
     /// A hint to unroll a loop may take its compiler minutes.
     pub unrolls_slowly: bool,
     /// It compiles a pipeline at its first use, where that would pass for a shader that hangs.
@@ -81,6 +84,7 @@ impl Quirks {
         compiles_reports_slowly: false,
         compiles_stores_slowly: false,
         optimizes_privates_slowly: false,
+        compiles_arrays_slowly: false,
         unrolls_slowly: false,
         compiles_at_first_use: false,
         writes_cache_late: false,
@@ -126,6 +130,7 @@ impl Quirks {
                 yields_at_fences: true,
                 runs_absent_lanes: true,
                 rejects_matrix_copies: true,
+                compiles_arrays_slowly: true,
                 ..lavapipe_25
             },
             (DriverId::GOOGLE_SWIFTSHADER, _) => Self {

@@ -6,7 +6,7 @@ use super::code::Code;
 use super::deferred::Room;
 use super::events::{Events, Spaces};
 use super::flush_points::{self, FlushPoints};
-use super::origins::Origins;
+use super::origins::{Demand, Origins};
 use super::places::CheckedPointers;
 use super::report_buffer::ReportBuffer;
 use super::reporter::{Reporter, Tracking};
@@ -103,10 +103,11 @@ impl Checked {
             reports.defer(&mut shader, room);
         }
         let tracking = (!survey.tainted.is_empty()).then(|| {
-            let has_fixed_entries = settings.quirks.compiles_reports_slowly;
-            let origins =
-                Origins::declare(&mut shader, &births, survey.sinks, has_fixed_entries, crosses_lanes);
             let flushes_at_sinks = flush_copies.is_none_or(|copies| survey.sink_copies <= copies);
+            let before_exits = flush_copies.unwrap_or(u32::MAX).min(survey.sink_copies);
+            let flushes = before_exits.saturating_add(flush_points::exit_copies(&shader, &roots, &copies));
+            let demand = Demand { sites: &births, sinks: survey.sinks, flushes, crosses_lanes };
+            let origins = Origins::declare(&mut shader, demand, settings.quirks);
             Tracking::new(&mut shader, origins, flushes_at_sinks, settings.quirks.loop_budget.is_some())
         });
         let mut sweep = Sweep {

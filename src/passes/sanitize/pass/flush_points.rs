@@ -134,6 +134,15 @@ fn outermost_branches(shader: &Shader, function: &Function, blocks: &FxHashSet<u
     found
 }
 
+/// How many instructions [may end](may_end) an invocation, once calls are inlined.
+pub fn exit_copies(shader: &Shader, roots: &[Id], copies: &FxHashMap<Id, u32>) -> u32 {
+    let of_function = |function: &Function| {
+        let exits = function.instructions().filter(|one| may_end(one, roots.contains(&function.id())));
+        Some(copies.get(&function.id())?.saturating_mul(exits.count() as u32))
+    };
+    shader.functions.iter().filter_map(of_function).fold(0, u32::saturating_add)
+}
+
 /// Whether the invocation may never write anything after it.
 pub fn may_end(one: &Instruction, is_in_a_root: bool) -> bool {
     match one.op() {

@@ -36,6 +36,12 @@ fn deferring(settings: &mut Settings) {
     settings.quirks = Quirks::OF_LAVAPIPE;
 }
 
+fn without_arrays(settings: &mut Settings) {
+    in_a_program(settings);
+    settings.quirks =
+        Quirks { compiles_arrays_slowly: true, loop_budget: Some(65_535), ..Quirks::OF_LAVAPIPE };
+}
+
 fn sanitized(source: &str) -> Option<Sanitized> {
     sanitized_for(Quirks::OF_LAVAPIPE, source)
 }
@@ -90,7 +96,7 @@ fn every_stage_stays_valid_in_a_program_and_with_suspects_only() {
             continue;
         }
         let words = compile_file(&path, &CompileOptions::default()).unwrap().spirv;
-        for choose in [in_a_program, deferring, only_suspects] {
+        for choose in [in_a_program, deferring, without_arrays, only_suspects] {
             let mut settings = Options::default().settings().unwrap();
             with_all_checks(&mut settings);
             choose(&mut settings);
@@ -264,4 +270,24 @@ fn a_loop_that_calls_another_may_hang_and_so_may_a_branch_that_calls_such() {
     assert_eq!(count("if (k > 0u) inner();"), 1);
     assert_eq!(count("for (uint i = 0u; i < 250u; i++) inner();"), 2);
     assert_eq!(count("if (k > 0u) endless();"), 2);
+}
+
+#[test]
+fn origins_stay_out_of_an_array_where_that_compiles_sooner() {
+    let has_an_array = |for_a_driver: fn(&mut Settings), code: &str| {
+        let source = format!(
+            "#extension GL_KHR_shader_subgroup_arithmetic : require
+            layout(binding = 0) buffer Data {{ float x; }}; void main() {{ {code} }}"
+        );
+        let choose = |settings: &mut Settings| {
+            with_all_checks(settings);
+            for_a_driver(settings);
+        };
+        let shader = try_after("sanitize", glsl(&source), choose).unwrap().shader;
+        shader.globals.variables().any(|one| shader.annotations.name(one.id) == Some("sanitize_origins"))
+    };
+    assert!(has_an_array(deferring, "x *= x;"));
+    assert!(!has_an_array(without_arrays, "x *= x;"));
+    assert!(has_an_array(without_arrays, "x = subgroupAdd(x * x);"));
+    assert!(has_an_array(without_arrays, &format!("x *= x; {}", "if (x > 1.0) return;".repeat(100))));
 }
