@@ -26,6 +26,8 @@ pub struct Quirks {
     pub most_aborts: Option<u32>,
     /// It fails to compile an `OpCopyLogical` between a row-major matrix and another.
     pub rejects_matrix_copies: bool,
+    /// A float that is divided by what its compiler finds to be zero gives any number.
+    pub folds_division_by_zero: bool,
     /// An image that a function returns reads as zeros.
     pub loses_returned_images: bool,
     /// A task shader goes on after an `OpEmitMeshTasksEXT` in a branch, and its last one counts.
@@ -75,6 +77,7 @@ impl Quirks {
         nests_after_kills: false,
         most_aborts: None,
         rejects_matrix_copies: false,
+        folds_division_by_zero: false,
         loses_returned_images: false,
         runs_past_emits: false,
         widest_subgroup: None,
@@ -101,6 +104,7 @@ impl Quirks {
         yields_at_barriers: true,
         nesting_limit: Some(80),
         nests_after_kills: true,
+        folds_division_by_zero: true,
         widest_subgroup: Some(16),
         most_aborts: Some(2048),
         compiles_reports_slowly: true,

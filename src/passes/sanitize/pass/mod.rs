@@ -42,6 +42,7 @@ mod undefined;
 mod uses;
 mod values;
 mod workgroup;
+mod zero_divisors;
 
 use rustc_hash::FxHashSet;
 

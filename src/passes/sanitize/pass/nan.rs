@@ -19,6 +19,7 @@ use crate::spirv::{Id, Instruction, MathOp, Op};
 
 /// The least number that rounds to a half's infinity.
 pub const HALF_OVERFLOW: f64 = 65520.0;
+pub const ALL_BUT_SIGN: u64 = 0x7fff_ffff;
 const F32_INFINITY: u64 = 0x7f80_0000;
 /// In its high word.
 const F64_INFINITY: u64 = 0x7ff0_0000;
@@ -145,7 +146,7 @@ fn consumer(shader: &Shader, scene: &Scene, value: Id) -> Option<Id> {
     (passes_it_on && left != right).then_some(user.result)
 }
 
-fn is_nonzero_literal(shader: &Shader, value: Id) -> bool {
+pub fn is_nonzero_literal(shader: &Shader, value: Id) -> bool {
     shader.constants().component_bits(value).is_some_and(|components| !components.contains(&0))
 }
 
@@ -251,7 +252,15 @@ fn compare_with_infinity(e: &mut Emitter, op: Op, value: Id) -> Option<Id> {
         let in_any_column = columns.into_iter().reduce(|a, b| or(e, a, b))?;
         return Some(any(e, in_any_column));
     }
-    let (bits, infinity) = match e.types().shape_of(value)? {
+    let (bits, infinity) = telling_bits(e, value)?;
+    let all_but_sign = e.constant_like(bits, ALL_BUT_SIGN);
+    let magnitude = e.binary(Op::BitwiseAnd, bits, all_but_sign);
+    Some(test_bits(e, op, magnitude, infinity))
+}
+
+/// For each component of a float, a word that tells its sign and its class. Also that word for an infinity.
+pub fn telling_bits(e: &mut Emitter, value: Id) -> Option<(Id, u64)> {
+    Some(match e.types().shape_of(value)? {
         (Scalar::F32, count) => (e.unary(Op::Bitcast, Scalar::U32, count, value), F32_INFINITY),
         (Scalar::F16, count) => {
             let wide = e.unary(Op::FConvert, Scalar::F32, count, value);
@@ -259,10 +268,7 @@ fn compare_with_infinity(e: &mut Emitter, op: Op, value: Id) -> Option<Id> {
         }
         (Scalar::F64, count) => (high_words(e, value, count), F64_INFINITY),
         _ => return None,
-    };
-    let all_but_sign = e.constant_like(bits, 0x7fff_ffff);
-    let magnitude = e.binary(Op::BitwiseAnd, bits, all_but_sign);
-    Some(test_bits(e, op, magnitude, infinity))
+    })
 }
 
 /// Each with its lowest bit set if the low word has any.

@@ -27,13 +27,19 @@ pub fn test_bits(e: &mut Emitter, op: Op, value: Id, bits: u64) -> Id {
 
 /// As [`test`], for a float of any width against a number.
 pub fn test_float(e: &mut Emitter, op: Op, value: Id, against: f64) -> Option<Id> {
-    let bits = match e.types().shape_of(value)?.0 {
-        Scalar::F16 => half::f16::from_f64(against).to_bits().into(),
-        Scalar::F32 => (against as f32).to_bits().into(),
-        Scalar::F64 => against.to_bits(),
+    let constant = constant_float(e, value, against)?;
+    Some(test(e, op, value, constant))
+}
+
+/// A number in the type of a float, or of a vector of floats.
+pub fn constant_float(e: &mut Emitter, like: Id, number: f64) -> Option<Id> {
+    let bits = match e.types().shape_of(like)?.0 {
+        Scalar::F16 => half::f16::from_f64(number).to_bits().into(),
+        Scalar::F32 => (number as f32).to_bits().into(),
+        Scalar::F64 => number.to_bits(),
         _ => return None,
     };
-    Some(test_bits(e, op, value, bits))
+    Some(e.constant_like(like, bits))
 }
 
 /// A vector of the lowest bits.

@@ -1,0 +1,64 @@
+//! Gives a float that is divided by zero its infinity or its NaN, which the check `nan` then finds.
+//!
+//! It is for a driver that [would give any number](crate::quirks::Quirks::folds_division_by_zero).
+
+use super::formula::{Formula, Kind};
+use super::nan::{self, ALL_BUT_SIGN};
+use super::scene::Scene;
+use super::values::{constant_float, test_bits};
+use crate::ir::Shader;
+use crate::ir::emit::Emitter;
+use crate::passes::sanitize::Check;
+use crate::spirv::view::Operation;
+use crate::spirv::{Decoration, Id, Instruction, Op};
+
+/// Pushes a formula's instruction. Any other divisor leaves its result as it is.
+pub fn push(e: &mut Emitter, scene: &Scene, formula: &Formula, instruction: Instruction) {
+    let is_needed = scene.module.settings.quirks.folds_division_by_zero && scene.checks.contains(Check::Nan);
+    let Some((is_by_zero, if_by_zero)) = is_needed.then(|| result_by_zero(e, formula)).flatten() else {
+        return e.push(instruction);
+    };
+    let (result, of_driver) = (instruction.result, e.fresh_id());
+    copy_decorations(e.shader, result, of_driver);
+    e.push(instruction.copy_as(of_driver));
+    let chosen = e.select(is_by_zero, if_by_zero, of_driver);
+    // The result's id may have decorations that only arithmetic takes.
+    let one = constant_float(e, chosen, 1.0).expect("it is a float");
+    e.push(Instruction::value(instruction.ty, result, Operation(Op::FMul, &[chosen, one])));
+}
+
+/// For each component, whether the divisor is zero, and the result if so. None if it cannot be.
+fn result_by_zero(e: &mut Emitter, formula: &Formula) -> Option<(Id, Id)> {
+    let (Kind::Core(op @ (Op::FDiv | Op::FMod | Op::FRem)), &[dividend, divisor]) =
+        (formula.kind, &formula.operands[..])
+    else {
+        return None;
+    };
+    if nan::is_nonzero_literal(e.shader, divisor) {
+        return None;
+    }
+    let (bits, _) = nan::telling_bits(e, divisor)?;
+    let all_but_sign = e.constant_like(bits, ALL_BUT_SIGN);
+    let magnitude = e.binary(Op::BitwiseAnd, bits, all_but_sign);
+    let is_zero = test_bits(e, Op::IEqual, magnitude, 0);
+    if op != Op::FDiv {
+        return Some((is_zero, constant_float(e, divisor, f64::NAN)?));
+    }
+    let is_negative = test_bits(e, Op::UGreaterThan, bits, ALL_BUT_SIGN);
+    let (least, greatest) =
+        (constant_float(e, divisor, f64::NEG_INFINITY)?, constant_float(e, divisor, f64::INFINITY)?);
+    let reciprocal = e.select(is_negative, least, greatest);
+    Some((is_zero, e.binary(Op::FMul, dividend, reciprocal)))
+}
+
+fn copy_decorations(shader: &mut Shader, from: Id, to: Id) {
+    for (decoration, parameter) in shader.annotations.all(from).to_vec() {
+        match decoration {
+            Decoration::FPFastMathMode => shader.annotations.decorate(to, decoration, &[parameter]),
+            Decoration::NoContraction | Decoration::RelaxedPrecision => {
+                shader.annotations.decorate(to, decoration, &[])
+            }
+            _ => {}
+        }
+    }
+}
