@@ -4,7 +4,7 @@ use super::{Globals, Types};
 use crate::spirv::view::{self, View};
 use crate::spirv::{Id, Op};
 
-/// No longer vector is worked out component by component.
+/// Of those that are worked out component by component.
 pub(in crate::ir) const LONGEST_VECTOR: u32 = 16;
 
 #[derive(Clone, Copy)]

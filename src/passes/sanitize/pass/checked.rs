@@ -104,8 +104,9 @@ impl Checked {
         }
         let tracking = (!survey.tainted.is_empty()).then(|| {
             let flushes_at_sinks = flush_copies.is_none_or(|copies| survey.sink_copies <= copies);
-            let before_exits = flush_copies.unwrap_or(u32::MAX).min(survey.sink_copies);
-            let flushes = before_exits.saturating_add(flush_points::exit_copies(&shader, &roots, &copies));
+            let flushes = flush_copies.filter(|_| !flushes_at_sinks).unwrap_or_else(|| {
+                survey.sink_copies.saturating_add(flush_points::exit_copies(&shader, &roots, &copies))
+            });
             let demand = Demand { sites: &births, sinks: survey.sinks, flushes, crosses_lanes };
             let origins = Origins::declare(&mut shader, demand, settings.quirks);
             Tracking::new(&mut shader, origins, flushes_at_sinks, settings.quirks.loop_budget.is_some())

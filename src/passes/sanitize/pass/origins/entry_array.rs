@@ -1,6 +1,7 @@
 //! The entries of an invocation in one private array, where a flush finds each by its index.
 //!
-//! A store with a variable index takes a CPU driver long to compile, so for such a driver a site makes none.
+//! A store with a variable index takes a CPU driver long to compile, so for such a driver entries have fixed places,
+//! as far as there is room.
 
 use super::Birth;
 use super::bits::{NumberByBit, number_of};

@@ -32,6 +32,7 @@ impl EntryVariables {
     }
 
     /// The head and `count` value words of a bit's entry. Call it once every site has been kept.
+    /// A lane that is not active may have no bit. It then gets any entry, and writes nothing.
     pub fn select(&self, e: &mut Emitter, bit: Id, count: u32) -> (Id, Vec<Id>) {
         let zero = 0.into_id(e);
         let (mut head, mut words) = (zero, vec![zero; count as usize]);

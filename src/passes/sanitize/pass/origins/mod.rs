@@ -46,14 +46,26 @@ enum Entries {
     Variables(EntryVariables),
 }
 
-/// An entry, as a flush reads it.
-struct Entry<'a> {
-    head: Id,
-    value: ValueByNumber<'a>,
+/// The value words of an entry, as a flush reads them. The first has the number 1.
+enum Values<'a> {
+    InArray { array: &'a EntryArray, first_slot: Id },
+    Selected(Vec<Id>),
 }
 
-/// The first value word has the number 1.
-type ValueByNumber<'a> = Box<dyn Fn(&mut Emitter, Id) -> Id + 'a>;
+impl Values<'_> {
+    fn get(&self, e: &mut Emitter, number: Id) -> Id {
+        match self {
+            Self::InArray { array, first_slot } => array.value(e, *first_slot, number),
+            Self::Selected(words) => entry_variables::value(e, words, number),
+        }
+    }
+
+    /// One that takes no code to get.
+    fn at_hand(&self, number: u32) -> Option<Id> {
+        let Self::Selected(words) = self else { return None };
+        words.get(number.checked_sub(1)? as usize).copied()
+    }
+}
 
 /// What the code that follows bad values will hold.
 pub struct Demand<'a> {
@@ -93,7 +105,7 @@ impl Birth<'_> {
 impl Origins {
     pub fn declare(shader: &mut Shader, demand: Demand, quirks: Quirks) -> Self {
         let Demand { sites, sinks, flushes, crosses_lanes } = demand;
-        // To pass a value on takes its entry before all sites are known.
+        // `pass_on` reads an entry during the sweep, before all sites are known.
         let suits_variables = !crosses_lanes && flushes <= MOST_FLUSHES_OF_VARIABLES;
         let entries = if quirks.compiles_arrays_slowly && suits_variables {
             Entries::Variables(EntryVariables::default())
@@ -219,18 +231,16 @@ impl Origins {
         (e.binary(Op::BitwiseOr, bit, other_bit), e.select(has_reached, 0, 1))
     }
 
-    fn entry(&self, e: &mut Emitter, bit: Id) -> Entry<'_> {
+    /// Its head and its values.
+    fn entry(&self, e: &mut Emitter, bit: Id) -> (Id, Values<'_>) {
         match &self.entries {
             Entries::Array(array) => {
-                let first = array.entry(e, bit);
-                Entry {
-                    head: array.head(e, first),
-                    value: Box::new(move |e, number| array.value(e, first, number)),
-                }
+                let first_slot = array.entry(e, bit);
+                (array.head(e, first_slot), Values::InArray { array, first_slot })
             }
             Entries::Variables(variables) => {
                 let (head, words) = variables.select(e, bit, self.most_words);
-                Entry { head, value: Box::new(move |e, number| entry_variables::value(e, &words, number)) }
+                (head, Values::Selected(words))
             }
         }
     }
@@ -238,8 +248,7 @@ impl Origins {
     /// Its first value has its sink and the number of its bit.
     fn report_one(&self, e: &mut Emitter, reports: &ReportHelpers, may_loop: bool) {
         let (bit, to_next) = self.take_due(e);
-        let (entry, number) = (self.entry(e, bit), number_of(e, bit));
-        let head = entry.head;
+        let ((head, values), number) = (self.entry(e, bit), number_of(e, bit));
         let own_site = e.binary(Op::BitwiseAnd, head, (1 << layout::LENGTH_SHIFT) - 1);
         let (site, count) = (
             e.binary(Op::IAdd, own_site, to_next),
@@ -250,8 +259,9 @@ impl Origins {
         let (opening, once, length) =
             (e.binary(Op::BitwiseOr, sink, placed_number), 1.into_id(e), e.binary(Op::IAdd, count, 1));
         reports.report(e, site, once, length, |e, report_buffer, start| {
-            let write = |e: &mut Emitter, index: Id| {
-                let (value, is_opening) = ((entry.value)(e, index), e.compare(Op::IEqual, index, 0));
+            let write = |e: &mut Emitter, index: Id, at_hand: Option<Id>| {
+                let value = at_hand.unwrap_or_else(|| values.get(e, index));
+                let is_opening = e.compare(Op::IEqual, index, 0);
                 let (word, offset) =
                     (e.select(is_opening, opening, value), e.binary(Op::IMul, index, WORD_BYTES));
                 let place = e.binary(Op::IAdd, start, offset);
@@ -259,12 +269,12 @@ impl Origins {
                 report_buffer.store(e, pointer, word);
             };
             if may_loop {
-                return count_up(e, 0, length, 1, write);
+                return count_up(e, 0, length, 1, |e, index| write(e, index, None));
             }
             for index in 0..=self.most_words {
                 let is_its_own = e.compare(Op::ULessThan, index, length);
-                let index = e.select(is_its_own, index, 0);
-                write(e, index);
+                let own_index = e.select(is_its_own, index, 0);
+                write(e, own_index, values.at_hand(index));
             }
         });
     }
