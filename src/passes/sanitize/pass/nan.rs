@@ -19,7 +19,6 @@ use crate::spirv::{Id, Instruction, MathOp, Op};
 
 /// The least number that rounds to a half's infinity.
 pub const HALF_OVERFLOW: f64 = 65520.0;
-pub const ALL_BUT_SIGN: u64 = 0x7fff_ffff;
 const F32_INFINITY: u64 = 0x7f80_0000;
 /// In its high word.
 const F64_INFINITY: u64 = 0x7ff0_0000;
@@ -253,7 +252,7 @@ fn compare_with_infinity(e: &mut Emitter, op: Op, value: Id) -> Option<Id> {
         return Some(any(e, in_any_column));
     }
     let (bits, infinity) = telling_bits(e, value)?;
-    let all_but_sign = e.constant_like(bits, ALL_BUT_SIGN);
+    let all_but_sign = e.constant_like(bits, 0x7fff_ffff);
     let magnitude = e.binary(Op::BitwiseAnd, bits, all_but_sign);
     Some(test_bits(e, op, magnitude, infinity))
 }

@@ -3,7 +3,7 @@
 //! It is for a driver that [would give any number](crate::quirks::Quirks::folds_division_by_zero).
 
 use super::formula::{Formula, Kind};
-use super::nan::{self, ALL_BUT_SIGN};
+use super::nan;
 use super::scene::Scene;
 use super::values::{constant_float, test_bits};
 use crate::ir::Shader;
@@ -27,7 +27,7 @@ pub fn push(e: &mut Emitter, scene: &Scene, formula: &Formula, instruction: Inst
     e.push(Instruction::value(instruction.ty, result, Operation(Op::FMul, &[chosen, one])));
 }
 
-/// For each component, whether the divisor is zero, and the result if so. None if it cannot be.
+/// For each component, whether the divisor is +0, and the result if so. None if it cannot be. The driver gets -0 right.
 fn result_by_zero(e: &mut Emitter, formula: &Formula) -> Option<(Id, Id)> {
     let (Kind::Core(op @ (Op::FDiv | Op::FMod | Op::FRem)), &[dividend, divisor]) =
         (formula.kind, &formula.operands[..])
@@ -38,17 +38,12 @@ fn result_by_zero(e: &mut Emitter, formula: &Formula) -> Option<(Id, Id)> {
         return None;
     }
     let (bits, _) = nan::telling_bits(e, divisor)?;
-    let all_but_sign = e.constant_like(bits, ALL_BUT_SIGN);
-    let magnitude = e.binary(Op::BitwiseAnd, bits, all_but_sign);
-    let is_zero = test_bits(e, Op::IEqual, magnitude, 0);
+    let is_zero = test_bits(e, Op::IEqual, bits, 0);
     if op != Op::FDiv {
         return Some((is_zero, constant_float(e, divisor, f64::NAN)?));
     }
-    let is_negative = test_bits(e, Op::UGreaterThan, bits, ALL_BUT_SIGN);
-    let (least, greatest) =
-        (constant_float(e, divisor, f64::NEG_INFINITY)?, constant_float(e, divisor, f64::INFINITY)?);
-    let reciprocal = e.select(is_negative, least, greatest);
-    Some((is_zero, e.binary(Op::FMul, dividend, reciprocal)))
+    let infinity = constant_float(e, divisor, f64::INFINITY)?;
+    Some((is_zero, e.binary(Op::FMul, dividend, infinity)))
 }
 
 fn copy_decorations(shader: &mut Shader, from: Id, to: Id) {
