@@ -5,7 +5,7 @@
 use super::formula::{Formula, Kind};
 use super::nan;
 use super::scene::Scene;
-use super::values::{constant_float, test_bits};
+use super::values::{constant_float, test_bits, test_float};
 use crate::ir::Shader;
 use crate::ir::emit::Emitter;
 use crate::passes::sanitize::Check;
@@ -27,7 +27,7 @@ pub fn push(e: &mut Emitter, scene: &Scene, formula: &Formula, instruction: Inst
     e.push(Instruction::value(instruction.ty, result, Operation(Op::FMul, &[chosen, one])));
 }
 
-/// For each component, whether the divisor is +0, and the result if so. None if it cannot be. The driver gets -0 right.
+/// For each component, whether the divisor is +0, and the result if so. None if it cannot be. Drivers get -0 right.
 fn result_by_zero(e: &mut Emitter, formula: &Formula) -> Option<(Id, Id)> {
     let (Kind::Core(op @ (Op::FDiv | Op::FMod | Op::FRem)), &[dividend, divisor]) =
         (formula.kind, &formula.operands[..])
@@ -39,11 +39,21 @@ fn result_by_zero(e: &mut Emitter, formula: &Formula) -> Option<(Id, Id)> {
     }
     let (bits, _) = nan::telling_bits(e, divisor)?;
     let is_zero = test_bits(e, Op::IEqual, bits, 0);
-    if op != Op::FDiv {
-        return Some((is_zero, constant_float(e, divisor, f64::NAN)?));
+    let result =
+        if op == Op::FDiv { quotient_by_zero(e, dividend) } else { constant_float(e, divisor, f64::NAN) };
+    Some((is_zero, result?))
+}
+
+/// It is selected, since a driver may fold any arithmetic on what it knows of the dividend.
+fn quotient_by_zero(e: &mut Emitter, dividend: Id) -> Option<Id> {
+    let mut quotient = constant_float(e, dividend, f64::NAN)?;
+    for (sign_test, infinity) in [(Op::FOrdGreaterThan, f64::INFINITY), (Op::FOrdLessThan, f64::NEG_INFINITY)]
+    {
+        let has_sign = test_float(e, sign_test, dividend, 0.0)?;
+        let infinity = constant_float(e, dividend, infinity)?;
+        quotient = e.select(has_sign, infinity, quotient);
     }
-    let infinity = constant_float(e, divisor, f64::INFINITY)?;
-    Some((is_zero, e.binary(Op::FMul, dividend, infinity)))
+    Some(quotient)
 }
 
 fn copy_decorations(shader: &mut Shader, from: Id, to: Id) {
