@@ -26,7 +26,7 @@ pub struct Quirks {
     pub most_aborts: Option<u32>,
     /// It fails to compile an `OpCopyLogical` between a row-major matrix and another.
     pub rejects_matrix_copies: bool,
-    /// A float that is divided by what its compiler finds to be zero gives any number.
+    /// A float that is divided by zero may give any number, if its compiler finds either operand to be zero.
     pub folds_division_by_zero: bool,
     /// An image that a function returns reads as zeros.
     pub loses_returned_images: bool,
@@ -139,6 +139,7 @@ impl Quirks {
             },
             (DriverId::GOOGLE_SWIFTSHADER, _) => Self {
                 yields_at_barriers: true,
+                folds_division_by_zero: true,
                 most_aborts: Some(2048),
                 compiles_reports_slowly: true,
                 unrolls_slowly: true,
