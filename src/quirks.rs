@@ -26,7 +26,7 @@ pub struct Quirks {
     pub most_aborts: Option<u32>,
     /// It fails to compile an `OpCopyLogical` between a row-major matrix and another.
     pub rejects_matrix_copies: bool,
-    /// A float that is divided by zero may give any number, if its compiler finds either operand to be zero.
+    /// A float that is divided by zero may give any number, where its compiler knows an operand to be zero.
     pub folds_division_by_zero: bool,
     /// An image that a function returns reads as zeros.
     pub loses_returned_images: bool,

@@ -45,7 +45,8 @@ impl Shader {
         function.blocks.iter_mut().for_each(|block| block.body.retain(is_kept));
     }
 
-    fn copy_annotations(&mut self, from: Id, to: Id) {
+    /// Its name, and the decorations that a value or a pointer may have.
+    pub(crate) fn copy_annotations(&mut self, from: Id, to: Id) {
         if let Some(name) = self.annotations.name(from).map(str::to_owned) {
             self.annotations.set_name(to, &name);
         }

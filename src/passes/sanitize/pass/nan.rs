@@ -252,9 +252,13 @@ fn compare_with_infinity(e: &mut Emitter, op: Op, value: Id) -> Option<Id> {
         return Some(any(e, in_any_column));
     }
     let (bits, infinity) = telling_bits(e, value)?;
-    let all_but_sign = e.constant_like(bits, 0x7fff_ffff);
-    let magnitude = e.binary(Op::BitwiseAnd, bits, all_but_sign);
+    let magnitude = without_sign(e, bits);
     Some(test_bits(e, op, magnitude, infinity))
+}
+
+pub fn without_sign(e: &mut Emitter, telling_bits: Id) -> Id {
+    let all_but_sign = e.constant_like(telling_bits, 0x7fff_ffff);
+    e.binary(Op::BitwiseAnd, telling_bits, all_but_sign)
 }
 
 /// For each component of a float, a word that tells its sign and its class. Also that word for an infinity.

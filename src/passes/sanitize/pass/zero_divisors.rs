@@ -6,64 +6,63 @@ use super::formula::{Formula, Kind};
 use super::nan;
 use super::scene::Scene;
 use super::values::{constant_float, test_bits, test_float};
-use crate::ir::Shader;
 use crate::ir::emit::Emitter;
 use crate::passes::sanitize::Check;
 use crate::spirv::view::Operation;
-use crate::spirv::{Decoration, Id, Instruction, Op};
+use crate::spirv::{Id, Instruction, Op};
 
-/// Pushes a formula's instruction. Any other divisor leaves its result as it is.
+/// Booleans and floats, for each component: whether the formula is at its pole, and its result there.
+struct Pole {
+    is_hit: Id,
+    result: Id,
+}
+
+/// Pushes a formula's instruction, which keeps the driver's result away from the pole.
 pub fn push(e: &mut Emitter, scene: &Scene, formula: &Formula, instruction: Instruction) {
-    let is_needed = scene.module.settings.quirks.folds_division_by_zero && scene.checks.contains(Check::Nan);
-    let Some((is_by_zero, if_by_zero)) = is_needed.then(|| result_by_zero(e, formula)).flatten() else {
-        return e.push(instruction);
-    };
+    let Some(pole) = pole_to_mend(e, scene, formula) else { return e.push(instruction) };
     let (result, of_driver) = (instruction.result, e.fresh_id());
-    copy_decorations(e.shader, result, of_driver);
+    e.shader.copy_annotations(result, of_driver);
     e.push(instruction.copy_as(of_driver));
-    let chosen = e.select(is_by_zero, if_by_zero, of_driver);
+    let chosen = e.select(pole.is_hit, pole.result, of_driver);
     // The result's id may have decorations that only arithmetic takes.
     let one = constant_float(e, chosen, 1.0).expect("it is a float");
     e.push(Instruction::value(instruction.ty, result, Operation(Op::FMul, &[chosen, one])));
 }
 
-/// For each component, whether the divisor is +0, and the result if so. None if it cannot be. Drivers get -0 right.
-fn result_by_zero(e: &mut Emitter, formula: &Formula) -> Option<(Id, Id)> {
-    let (Kind::Core(op @ (Op::FDiv | Op::FMod | Op::FRem)), &[dividend, divisor]) =
-        (formula.kind, &formula.operands[..])
-    else {
-        return None;
-    };
-    if nan::is_nonzero_literal(e.shader, divisor) {
+fn pole_to_mend(e: &mut Emitter, scene: &Scene, formula: &Formula) -> Option<Pole> {
+    let quirks = scene.module.settings.quirks;
+    let (&first, &last) = formula.operands.first().zip(formula.operands.last())?;
+    if !scene.checks.contains(Check::Nan) || nan::is_nonzero_literal(e.shader, last) {
         return None;
     }
+    match formula.kind {
+        Kind::Core(Op::FDiv) if quirks.folds_division_by_zero => of_quotient(e, first, last),
+        Kind::Core(Op::FMod | Op::FRem) if quirks.folds_division_by_zero => of_remainder(e, first, last),
+        _ => None,
+    }
+}
+
+fn of_quotient(e: &mut Emitter, dividend: Id, divisor: Id) -> Option<Pole> {
     let (bits, _) = nan::telling_bits(e, divisor)?;
-    let is_zero = test_bits(e, Op::IEqual, bits, 0);
-    let result =
-        if op == Op::FDiv { quotient_by_zero(e, dividend) } else { constant_float(e, divisor, f64::NAN) };
-    Some((is_zero, result?))
+    let [plus, minus, nan] =
+        [f64::INFINITY, f64::NEG_INFINITY, f64::NAN].map(|number| constant_float(e, divisor, number));
+    let is_plus_zero = test_bits(e, Op::IEqual, bits, 0);
+    let reciprocal = e.select(is_plus_zero, plus?, minus?);
+    // A driver may fold the product of zero and an infinity to zero.
+    let (is_zero_too, product) =
+        (test_float(e, Op::FOrdEqual, dividend, 0.0)?, e.binary(Op::FMul, dividend, reciprocal));
+    Some(Pole { is_hit: is_zero(e, bits), result: e.select(is_zero_too, nan?, product) })
 }
 
-/// It is selected, since a driver may fold any arithmetic on what it knows of the dividend.
-fn quotient_by_zero(e: &mut Emitter, dividend: Id) -> Option<Id> {
-    let mut quotient = constant_float(e, dividend, f64::NAN)?;
-    for (sign_test, infinity) in [(Op::FOrdGreaterThan, f64::INFINITY), (Op::FOrdLessThan, f64::NEG_INFINITY)]
-    {
-        let has_sign = test_float(e, sign_test, dividend, 0.0)?;
-        let infinity = constant_float(e, dividend, infinity)?;
-        quotient = e.select(has_sign, infinity, quotient);
-    }
-    Some(quotient)
+/// A dividend that is a NaN keeps its bits.
+fn of_remainder(e: &mut Emitter, dividend: Id, divisor: Id) -> Option<Pole> {
+    let (bits, _) = nan::telling_bits(e, divisor)?;
+    let (is_nan, nan) = (nan::is_nan(e, dividend)?, constant_float(e, divisor, f64::NAN)?);
+    Some(Pole { is_hit: is_zero(e, bits), result: e.select(is_nan, dividend, nan) })
 }
 
-fn copy_decorations(shader: &mut Shader, from: Id, to: Id) {
-    for (decoration, parameter) in shader.annotations.all(from).to_vec() {
-        match decoration {
-            Decoration::FPFastMathMode => shader.annotations.decorate(to, decoration, &[parameter]),
-            Decoration::NoContraction | Decoration::RelaxedPrecision => {
-                shader.annotations.decorate(to, decoration, &[])
-            }
-            _ => {}
-        }
-    }
+/// Of either sign. It goes by bits, since a driver may take `a - b == 0` for `a == b`, which infinities are.
+fn is_zero(e: &mut Emitter, telling_bits: Id) -> Id {
+    let magnitude = nan::without_sign(e, telling_bits);
+    test_bits(e, Op::IEqual, magnitude, 0)
 }
