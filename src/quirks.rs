@@ -28,6 +28,8 @@ pub struct Quirks {
     pub rejects_matrix_copies: bool,
     /// A float that is divided by zero may give any number, where its compiler knows an operand to be zero.
     pub folds_division_by_zero: bool,
+    /// `log2(0)` is -127.
+    pub has_finite_log_of_zero: bool,
     /// An image that a function returns reads as zeros.
     pub loses_returned_images: bool,
     /// A task shader goes on after an `OpEmitMeshTasksEXT` in a branch, and its last one counts.
@@ -78,6 +80,7 @@ impl Quirks {
         most_aborts: None,
         rejects_matrix_copies: false,
         folds_division_by_zero: false,
+        has_finite_log_of_zero: false,
         loses_returned_images: false,
         runs_past_emits: false,
         widest_subgroup: None,
@@ -140,6 +143,7 @@ impl Quirks {
             (DriverId::GOOGLE_SWIFTSHADER, _) => Self {
                 yields_at_barriers: true,
                 folds_division_by_zero: true,
+                has_finite_log_of_zero: true,
                 most_aborts: Some(2048),
                 compiles_reports_slowly: true,
                 unrolls_slowly: true,

@@ -21,6 +21,7 @@ mod message_builder;
 mod nan;
 mod origins;
 mod places;
+mod poles;
 mod portable;
 mod ranges;
 mod references;
@@ -42,7 +43,6 @@ mod undefined;
 mod uses;
 mod values;
 mod workgroup;
-mod zero_divisors;
 
 use rustc_hash::FxHashSet;
 

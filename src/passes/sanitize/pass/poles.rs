@@ -1,6 +1,6 @@
-//! Gives a float that is divided by zero its infinity or its NaN, which the check `nan` then finds.
+//! Gives a division by zero and a logarithm of zero IEEE 754's results, which the check `nan` then finds.
 //!
-//! It is for a driver that [would give any number](crate::quirks::Quirks::folds_division_by_zero).
+//! It is for drivers whose [quirks](crate::quirks::Quirks) say that they would give a finite number.
 
 use super::formula::{Formula, Kind};
 use super::nan;
@@ -9,7 +9,7 @@ use super::values::{constant_float, test_bits, test_float};
 use crate::ir::emit::Emitter;
 use crate::passes::sanitize::Check;
 use crate::spirv::view::Operation;
-use crate::spirv::{Id, Instruction, Op};
+use crate::spirv::{Id, Instruction, MathOp, Op};
 
 /// Booleans and floats, for each component: whether the formula is at its pole, and its result there.
 struct Pole {
@@ -38,6 +38,7 @@ fn pole_to_mend(e: &mut Emitter, scene: &Scene, formula: &Formula) -> Option<Pol
     match formula.kind {
         Kind::Core(Op::FDiv) if quirks.folds_division_by_zero => of_quotient(e, first, last),
         Kind::Core(Op::FMod | Op::FRem) if quirks.folds_division_by_zero => of_remainder(e, first, last),
+        Kind::Math(MathOp::Log | MathOp::Log2) if quirks.has_finite_log_of_zero => of_logarithm(e, last),
         _ => None,
     }
 }
@@ -59,6 +60,11 @@ fn of_remainder(e: &mut Emitter, dividend: Id, divisor: Id) -> Option<Pole> {
     let (bits, _) = nan::telling_bits(e, divisor)?;
     let (is_nan, nan) = (nan::is_nan(e, dividend)?, constant_float(e, divisor, f64::NAN)?);
     Some(Pole { is_hit: is_zero(e, bits), result: e.select(is_nan, dividend, nan) })
+}
+
+fn of_logarithm(e: &mut Emitter, argument: Id) -> Option<Pole> {
+    let (bits, _) = nan::telling_bits(e, argument)?;
+    Some(Pole { is_hit: is_zero(e, bits), result: constant_float(e, argument, f64::NEG_INFINITY)? })
 }
 
 /// Of either sign. It goes by bits, since a driver may take `a - b == 0` for `a == b`, which infinities are.
