@@ -30,6 +30,8 @@ pub struct Quirks {
     pub folds_division_by_zero: bool,
     /// `log2(0)` is -127.
     pub has_finite_log_of_zero: bool,
+    /// Some built-in functions, such as `pow`, give a number for a NaN.
+    pub loses_nans: bool,
     /// An image that a function returns reads as zeros.
     pub loses_returned_images: bool,
     /// A task shader goes on after an `OpEmitMeshTasksEXT` in a branch, and its last one counts.
@@ -81,6 +83,7 @@ impl Quirks {
         rejects_matrix_copies: false,
         folds_division_by_zero: false,
         has_finite_log_of_zero: false,
+        loses_nans: false,
         loses_returned_images: false,
         runs_past_emits: false,
         widest_subgroup: None,
@@ -138,12 +141,14 @@ impl Quirks {
                 runs_absent_lanes: true,
                 rejects_matrix_copies: true,
                 compiles_arrays_slowly: true,
+                loses_nans: true,
                 ..lavapipe_25
             },
             (DriverId::GOOGLE_SWIFTSHADER, _) => Self {
                 yields_at_barriers: true,
                 folds_division_by_zero: true,
                 has_finite_log_of_zero: true,
+                loses_nans: true,
                 most_aborts: Some(2048),
                 compiles_reports_slowly: true,
                 unrolls_slowly: true,
