@@ -10,7 +10,7 @@ use crate::passes::sanitize::pass::nan;
 use crate::passes::sanitize::pass::places::CheckedPointers;
 use crate::passes::sanitize::pass::reporter::Born;
 use crate::passes::sanitize::pass::scene::Scene;
-use crate::passes::sanitize::pass::values::{and, as_word, count_of, not, or, test_bits};
+use crate::passes::sanitize::pass::values::{and, any, as_word, count_of, not, or, test_bits};
 use crate::spirv::view::{self, Operation, View};
 use crate::spirv::{Id, Instruction, MathOp, Op};
 
@@ -153,6 +153,9 @@ impl Shadows {
 
     /// In `a && b`, `a || b`, `a & b` and an integer's `a * b`, one sound operand may settle the result.
     fn unless_outvoted(&mut self, e: &mut Emitter, instruction: &Instruction, operand: Id, shadow: Id) -> Id {
+        if matches!(instruction.op(), Op::Any | Op::All) {
+            return unless_a_component_settles(e, instruction.op(), operand, shadow);
+        }
         let Some(other) = instruction.ids().find(|&id| id != operand) else { return shadow };
         let mut settles = match instruction.op() {
             Op::LogicalOr => other,
@@ -168,6 +171,16 @@ impl Shadows {
         let counts = not(e, settles);
         only_where(e, counts, shadow)
     }
+}
+
+/// For `any` and `all`.
+fn unless_a_component_settles(e: &mut Emitter, op: Op, vector: Id, shadow: Id) -> Id {
+    let is_decisive = if op == Op::Any { vector } else { not(e, vector) };
+    let is_sound = test_bits(e, Op::IEqual, shadow, 0);
+    let settles = and(e, is_decisive, is_sound);
+    let is_settled = any(e, settles);
+    let counts = not(e, is_settled);
+    only_where(e, counts, shadow)
 }
 
 fn columns(e: &mut Emitter, matrix: Id) -> Vec<Id> {
