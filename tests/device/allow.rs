@@ -92,6 +92,30 @@ fn what_is_left_out_stands_once_in_json_and_fails_only_a_strict_run() {
 }
 
 #[test]
+fn a_pair_that_is_left_out_stands_at_its_later_line_and_is_allowed_at_either() {
+    let folder = Folder::new();
+    let source = "layout(binding = 0) coherent buffer Data { uint first, second, seen[2]; };
+        void main() {
+            if (gl_WorkGroupID.x == pushed) first = 1u;
+            else seen[0] = first;
+            if (gl_WorkGroupID.x == pushed) second = 1u;
+            else seen[1] = second;
+        }";
+    folder.shader("a.comp", &format!("layout(push_constant) uniform Push {{ uint pushed; }}; {source}"));
+    for writer in [0, 1] {
+        let left_out = |flags: &str| {
+            let command = format!("run a.comp --groups 2 --set pushed={writer} --sanitize --json {flags}");
+            let lines = json_lines(&folder.vkprintf(&command).ok());
+            Vec::from_iter(lines.iter().filter_map(|line| line["line"].as_u64()))
+        };
+        assert_eq!(left_out(""), [7]);
+        assert_eq!(left_out("--allow race:a.comp:6"), [9]);
+        assert_eq!(left_out("--allow race:a.comp:7"), [9]);
+        assert_eq!(left_out("--strict --allow race:a.comp:7 --allow race:a.comp:8"), [0; 0]);
+    }
+}
+
+#[test]
 fn test_passes_rules_on_to_the_runs_that_have_checks() {
     let folder = Folder::new();
     folder

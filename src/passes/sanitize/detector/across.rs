@@ -172,7 +172,7 @@ impl Across {
                             Party { event: conflict.event, invocation: (group.id_of)(conflict.invocation) };
                         tally.add_race(catalog, [earlier, Party::of(group, touch)], address, cause);
                     }
-                    Err(doubt) => tally.note_doubt(doubt, touch.event),
+                    Err(doubt) => tally.note_doubt(doubt, [conflict.event, touch.event]),
                 }
             }
         }

@@ -1,6 +1,6 @@
 //! Counts the race detector's verdicts by place, and puts them into words.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use super::cells::Address;
 use super::stream::{Touch, access_of};
@@ -58,13 +58,27 @@ pub enum Doubt {
     UnwrittenRead,
 }
 
+impl Doubt {
+    fn check_and_text(self) -> (Check, &'static str) {
+        match self {
+            Self::HandOver => (Check::Race, "accesses that atomics may order, such as this one"),
+            Self::Coherent => {
+                (Check::Race, "coherent or volatile accesses of different workgroups, such as this one")
+            }
+            Self::UnwrittenRead => {
+                (Check::Uninit, "whether anything uses the unwritten shared memory that is read here")
+            }
+        }
+    }
+}
+
 #[derive(Default)]
 pub struct FaultCounts {
     unwritten_reads: BTreeMap<u32, Counted<Address>>,
     uneven_barriers: BTreeMap<u32, Counted<String>>,
     races: BTreeMap<(u32, u32), Counted<Race>>,
-    /// Each with its first access.
-    doubts: BTreeMap<Doubt, u32>,
+    /// Each with its two accesses, in no order. A doubt of one access has it twice.
+    doubts: BTreeSet<(Doubt, [u32; 2])>,
     pub cut_groups: u64,
     pub uneven_groups: u64,
 }
@@ -95,7 +109,7 @@ impl FaultCounts {
         other.unwritten_reads.into_iter().for_each(|(key, more)| add(&mut self.unwritten_reads, key, more));
         other.uneven_barriers.into_iter().for_each(|(key, more)| add(&mut self.uneven_barriers, key, more));
         other.races.into_iter().for_each(|(key, more)| add(&mut self.races, key, more));
-        other.doubts.into_iter().for_each(|(doubt, event)| self.note_doubt(doubt, event));
+        self.doubts.extend(other.doubts);
         self.cut_groups += other.cut_groups;
         self.uneven_groups += other.uneven_groups;
     }
@@ -114,24 +128,21 @@ impl FaultCounts {
         count(&mut self.races, (own.event, other.event), own.invocation, race);
     }
 
-    pub fn note_doubt(&mut self, doubt: Doubt, event: u32) {
-        self.doubts.entry(doubt).and_modify(|first| *first = event.min(*first)).or_insert(event);
+    pub fn note_doubt(&mut self, doubt: Doubt, [a, b]: [u32; 2]) {
+        self.doubts.insert((doubt, [a.min(b), a.max(b)]));
     }
 
-    pub fn unchecked(&self, catalog: &Catalog) -> impl Iterator<Item = Unchecked> {
-        self.doubts.iter().filter_map(|(doubt, &event)| {
-            let (check, text) = match doubt {
-                Doubt::HandOver => (Check::Race, "accesses that atomics may order, such as this one"),
-                Doubt::Coherent => {
-                    (Check::Race, "coherent or volatile accesses of different workgroups, such as this one")
-                }
-                Doubt::UnwrittenRead => {
-                    (Check::Uninit, "whether anything uses the unwritten shared memory that is read here")
-                }
-            };
-            let Spot { location, allowed, .. } = spot(catalog, event);
-            (!allowed.contains(check)).then(|| Unchecked::new(check, text, location.clone()))
-        })
+    /// Each doubt stands once, where a race would, for its first accesses of which neither is allowed.
+    pub fn unchecked(&self, catalog: &Catalog) -> Vec<Unchecked> {
+        let mut all: Vec<Unchecked> = Vec::new();
+        for &(doubt, [a, b]) in &self.doubts {
+            let (check, text) = doubt.check_and_text();
+            if [a, b].iter().all(|&event| !spot(catalog, event).allowed.contains(check)) {
+                let later = if Self::is_in_order(catalog, a, b) { a } else { b };
+                Unchecked::new(check, text, spot(catalog, later).location.clone()).add_to(&mut all);
+            }
+        }
+        all
     }
 
     pub fn add_to(&self, findings: &mut Findings, catalog: &Catalog) {

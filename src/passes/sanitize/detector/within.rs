@@ -158,7 +158,7 @@ impl Within {
             match (first_unwritten.filter(|_| catalog.spaces[access.space].starts_unwritten), access.needs) {
                 (None, _) | (_, Needs::Nothing) => {}
                 (_, Needs::Some) if has_written => {}
-                (_, Needs::Unknown) => tally.note_doubt(Doubt::UnwrittenRead, touch.event),
+                (_, Needs::Unknown) => tally.note_doubt(Doubt::UnwrittenRead, [touch.event; 2]),
                 (Some(address), _) => tally.add_unwritten_read(Party::of(group, touch), address),
             }
         }
@@ -201,7 +201,9 @@ fn tally_races(
                 for &claim in own {
                     match conflicts.contest(catalog, lanes, claim) {
                         Contest::Race(conflict, cause) => races.push((claim, conflict, cause)),
-                        Contest::HandedOver => tally.note_doubt(Doubt::HandOver, claim.touch.event),
+                        Contest::HandedOver => {
+                            tally.note_doubt(Doubt::HandOver, [claim.touch.event, others[0].touch.event])
+                        }
                         Contest::None => {}
                     }
                 }
