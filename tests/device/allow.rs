@@ -116,6 +116,24 @@ fn a_pair_that_is_left_out_stands_at_its_later_line_and_is_allowed_at_either() {
 }
 
 #[test]
+fn the_gaps_of_a_struct_in_shared_memory_are_said_to_be_left_out() {
+    let folder = Folder::new();
+    let source = "layout(binding = 0) buffer Data { float weight; };
+        struct Sample { float value, weight; }; shared Sample samples[1];
+        void main() {
+            Sample own; own.value = 1.0; if (weight > 0.0) own.weight = weight;
+            samples[0] = own;
+            weight = samples[0].weight;
+        }";
+    folder.shader("a.comp", source);
+    folder.vkprintf("run a.comp --sanitize --strict --validate --set weight=1").ok();
+    let ran = folder.vkprintf("run a.comp --sanitize --strict --validate --set weight=0");
+    ran.fails(5, "the unwritten parts of what is copied to shared memory here\n --> a.comp:8");
+    let lines = json_lines(&folder.vkprintf("run a.comp --sanitize --json --set weight=0").ok());
+    assert_eq!([&lines[0]["kind"], &lines[0]["line"]], [&json!("unchecked"), &json!(8)]);
+}
+
+#[test]
 fn test_passes_rules_on_to_the_runs_that_have_checks() {
     let folder = Folder::new();
     folder

@@ -6,12 +6,13 @@ use super::words::{self, UNWRITTEN, has_any, has_few_parts};
 use crate::ir::emit::Emitter;
 use crate::passes::place_name::PlaceName;
 use crate::passes::sanitize::Check;
+use crate::passes::sanitize::catalog::Role;
 use crate::passes::sanitize::pass::message_builder::MessageBuilder;
 use crate::passes::sanitize::pass::reporter::{Fault, Reporter, Taint};
 use crate::passes::sanitize::pass::scene::Scene;
-use crate::passes::sanitize::pass::values::{and, count_of, spread};
+use crate::passes::sanitize::pass::values::{and, count_of, not, spread};
 use crate::spirv::view::{self, View};
-use crate::spirv::{Id, Instruction, Op};
+use crate::spirv::{Id, Instruction, Op, StorageClass};
 
 const MOST_NAMES: usize = 3;
 /// Of the moves that are followed back to a name.
@@ -44,6 +45,9 @@ impl Shadows {
             _ => words::intersection(e, shadow),
         };
         let is_at_fault = has_any(e, decisive, UNWRITTEN);
+        if role == OperandRole::NeedsSome && is_store_to_shared(e, instruction) {
+            leave_out_gaps(e, scene, reporter, shadow, is_at_fault);
+        }
         let may_be_partial = role == OperandRole::NeedsAll && shape.is_none_or(|(_, count)| count > 1);
         let description = self.describe(e, scene, instruction, tested, may_be_partial);
         let fault = Fault::new(e, scene, Check::Uninit, is_at_fault, description);
@@ -138,4 +142,19 @@ impl Shadows {
             _ => None,
         }
     }
+}
+
+fn is_store_to_shared(e: &Emitter, instruction: &Instruction) -> bool {
+    let class = view::Store::of(instruction).and_then(|store| e.types().class_of(store.pointer));
+    class == Some(StorageClass::Workgroup)
+}
+
+/// Shared memory has no shadow, so all that is stored there counts as written.
+fn leave_out_gaps(e: &mut Emitter, scene: &Scene, reporter: &mut Reporter, shadow: Id, is_all_unwritten: Id) {
+    let of_any_part = words::union(e, shadow);
+    let (lacks_some, has_some) = (has_any(e, of_any_part, UNWRITTEN), not(e, is_all_unwritten));
+    let has_gaps = and(e, lacks_some, has_some);
+    let text = "whether anything reads the unwritten parts of what is copied to shared memory here";
+    let fault = Fault::new(e, scene, Check::Uninit, has_gaps, MessageBuilder::default().text(text));
+    reporter.raise(e, scene, fault.in_role(Role::Unchecked), Id::NONE);
 }
