@@ -31,19 +31,33 @@ enum Place {
     Id(u32),
 }
 
+impl Place {
+    fn may_start(text: &str) -> bool {
+        text.chars().next().is_none_or(|first| first == '%' || first.is_ascii_digit())
+    }
+
+    fn read(text: &str) -> Option<Self> {
+        match text.strip_prefix('%') {
+            Some(id) => id.parse().ok().map(Self::Id),
+            None => text.parse().ok().filter(|&line| line != 0).map(Self::Line),
+        }
+    }
+}
+
 impl FromStr for Allow {
     type Err = Error;
 
     fn from_str(text: &str) -> Result<Self> {
         let malformed = |what: &str| error!(Usage, "`{text}` {what}").help(RULE_FORM);
         let (checks, rest) = text.split_once(':').ok_or_else(|| malformed("names no shader"))?;
-        let (shader, last) = rest.rsplit_once(':').unwrap_or((rest, ""));
-        let place = match last.trim().strip_prefix('%') {
-            Some(id) => Some(Place::Id(id.parse().map_err(|_| malformed("has no number after `%`"))?)),
-            None => last.trim().parse().ok().map(Place::Line),
-        };
         // A shader's name may have a colon of its own.
-        let shader = if place.is_some() { shader } else { rest }.trim();
+        let (shader, place) = match rest.rsplit_once(':').filter(|(_, last)| Place::may_start(last.trim())) {
+            Some((shader, place)) => {
+                let unreadable = || malformed("does not end in one line or one `%ID`");
+                (shader.trim(), Some(Place::read(place.trim()).ok_or_else(unreadable)?))
+            }
+            None => (rest.trim(), None),
+        };
         if shader.is_empty() {
             return Err(malformed("names no shader"));
         }
@@ -178,5 +192,9 @@ mod tests {
         assert_eq!(parts("nan:C:\\a.hlsl"), Some(("C:\\a.hlsl".into(), None)));
         assert_eq!(parts("nan:123456"), Some(("123456".into(), None)));
         assert_eq!(["nan", "nan:", "nan::3", "nan:a:%", "nans:a"].map(parts), [const { None }; 5]);
+        assert_eq!(parts("nan:12:30/a.comp:5"), Some(("12:30/a.comp".into(), Some(Place::Line(5)))));
+        for place in ["5,6", "4-6", "", "0", "5 // why"] {
+            assert_eq!(parts(&format!("nan:a.comp:{place}")), None, "{place}");
+        }
     }
 }
