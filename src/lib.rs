@@ -39,6 +39,7 @@ mod json;
 #[cfg(feature = "frontend")]
 mod leftovers;
 mod limits;
+mod line_directives;
 #[allow(unsafe_code)]
 mod pages;
 mod passes;

@@ -12,6 +12,7 @@ use anstream::{AutoStream, ColorChoice};
 pub use anstyle::AnsiColor as Colour;
 
 use super::flag_names;
+use crate::line_directives::{NumberedLine, number_lines};
 use crate::{Diagnostic, Location, files};
 
 /// A shader with a hundred thousand bad calls has told its story long before that.
@@ -109,16 +110,21 @@ pub fn source_text(file: &str) -> Option<String> {
     })
 }
 
-/// None where two texts of that name differ in the line, since either may be meant.
+/// None where two lines that differ have that place, since either may be meant.
 fn source_line(location: &Location) -> Option<String> {
-    let index = location.line.checked_sub(1)? as usize;
-    with_lines(&location.file, |own, captured| {
-        let mut lines = captured
-            .iter()
-            .filter_map(|text| text.lines().nth(index))
-            .chain(own.get(index).map(String::as_str));
-        let line = lines.next()?;
-        lines.all(|other| other == line).then(|| line.chars().take(LONGEST_SOURCE_LINE).collect())
+    let Location { file, line: number } = location;
+    with_lines(file, |own, captured| {
+        let of_captures = captured.iter().flat_map(|text| number_lines(file, text.lines()));
+        let all = of_captures.chain(number_lines(file, own.iter().map(String::as_str)));
+        let mut lines = Vec::from_iter(all.filter(|one| one.file == file && one.number == *number));
+        // A `#line 1` often follows a few directives and comments, which then share their numbers with code.
+        let is_code =
+            |line: &NumberedLine| line.text.trim_start().starts_with(|first| !matches!(first, '#' | '/'));
+        if lines.iter().any(is_code) {
+            lines.retain(is_code);
+        }
+        let line = lines.first()?.text;
+        lines.iter().all(|other| other.text == line).then(|| line.chars().take(LONGEST_SOURCE_LINE).collect())
     })
 }
 

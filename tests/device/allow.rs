@@ -134,6 +134,28 @@ fn the_gaps_of_a_struct_in_shared_memory_are_said_to_be_left_out() {
 }
 
 #[test]
+fn comments_quotes_and_declarations_are_found_past_a_line_directive() {
+    let folder = Folder::new();
+    let source = "#version 460
+// What an engine puts in front.
+#define STEPS 2
+#line 1
+layout(binding = 0) buffer Data { float zero, far, root, sum; };
+void main() {
+    far = 1.0 / zero;  // vkprintf: allow(nan)
+    root = sqrt(zero - 1.0);
+    for (int i = 0; i < STEPS; i++) {
+        float part;
+        if (i == 0) part = 1.0;
+        sum += part;
+    }
+}";
+    folder.write("a.comp", source);
+    assert_eq!(outcome(&folder, "a.comp"), (vec![json!(4), json!(8)], json!(1)));
+    folder.vkprintf("run a.comp --sanitize").fails(1, "4 |     root = sqrt(zero - 1.0);");
+}
+
+#[test]
 fn test_passes_rules_on_to_the_runs_that_have_checks() {
     let folder = Folder::new();
     folder

@@ -9,6 +9,7 @@ use super::Checks;
 use super::catalog::Spot;
 use crate::comments::{comments_of, outer_comments_of, without_comments};
 use crate::diagnostic::{ensure, error};
+use crate::line_directives::number_lines;
 use crate::passes::module_names::{ModuleNames, matches_file};
 use crate::{Error, Location, Result};
 
@@ -94,13 +95,14 @@ impl AllowComments {
             let mut from_above = Checks::default();
             let views = [without_comments(text), comments_of(text), outer_comments_of(text)];
             let [code, all, outer] = views.each_ref().map(|view| view.split('\n'));
-            for ((code, (all, outer)), number) in code.zip(all.zip(outer)).zip(1..) {
-                let (location, has_code) =
-                    (Location { file: file.clone(), line: number }, !code.trim().is_empty());
+            for (code, (all, outer)) in number_lines(file, code).zip(all.zip(outer)) {
+                let location = Location { file: code.file.to_owned(), line: code.number };
+                let has_code = !code.text.trim().is_empty();
                 let own = checks_in(if has_code { all } else { outer });
                 from_above = from_above.union(own.map_err(|error| error.at(Some(location.clone())))?);
                 if has_code && !from_above.is_empty() {
-                    comments.0.insert(location, std::mem::take(&mut from_above));
+                    let allowed = comments.0.entry(location).or_default();
+                    *allowed = allowed.union(std::mem::take(&mut from_above));
                 }
             }
         }

@@ -12,6 +12,7 @@ use crate::comments;
 use crate::ir::Function;
 use crate::ir::analysis::{Dominators, Flow};
 use crate::ir::lines::{Line, LineTracker};
+use crate::line_directives::number_lines;
 use crate::passes::sanitize::pass::code::Code;
 use crate::spirv::view::{self, View};
 use crate::spirv::{Id, Instruction, Op, StorageClass};
@@ -19,6 +20,8 @@ use crate::spirv::{Id, Instruction, Op, StorageClass};
 const ESCAPED: &str = "whether a variable is written, where it is used in a way that cannot be followed";
 const OF_ANOTHER_STAGE: &str = "whether outputs are written, outside vertex and fragment shaders";
 const NO_SOURCE: &str = "whether a variable is declared inside its loop, and so unwritten in each iteration, in a module with no source";
+const SHARED_LINE: &str =
+    "whether a variable is declared inside its loop, where `#line` gives several lines one number";
 
 #[derive(Default)]
 pub struct Unset {
@@ -114,14 +117,26 @@ impl Unset {
                 self.left_out.insert(variable, NO_SOURCE);
                 continue;
             };
+            let Some(own_name) = shader.annotations.name(variable) else { continue };
             let text = code_by_file.entry(name.clone()).or_insert_with(|| comments::code_of(source));
-            let depth =
-                shader.annotations.name(variable).and_then(|name| loops_around(text, name, line.number));
+            let rows = rows_at(name, source, line.number);
+            let mut depths = rows.filter_map(|row| loops_around(text, own_name, row));
+            let depth = depths.next();
+            if depths.any(|other| Some(other) != depth) {
+                self.left_out.insert(variable, SHARED_LINE);
+                continue;
+            }
             if let Some(&header) = depth.and_then(|depth| around.get(depth.checked_sub(1)?)) {
                 self.resets.entry(function.blocks[header].label).or_default().push(variable);
             }
         }
     }
+}
+
+/// The rows of a file's text, from 1, that the compiler gives this number.
+fn rows_at<'a>(file: &'a str, text: &'a str, number: u32) -> impl Iterator<Item = u32> {
+    let rows = number_lines(file, text.lines()).zip(1..);
+    rows.filter(move |(line, _)| line.file == file && line.number == number).map(|(_, row)| row)
 }
 
 /// Those that may be read, or passed, with no store of the whole before.
