@@ -34,6 +34,9 @@ fn a_value_that_is_one_of_too_many_is_told_where_it_matters() {
     folder
         .vkprintf("run a.comp --sanitize --validate")
         .fails(1, "one of too many places to tell which\n --> a.comp:36");
+    let allowed = folder.vkprintf("run a.comp --sanitize --allow nan:a.comp:36");
+    assert!(allowed.stderr.contains("not checked: bad values past this allowed one"), "{}", allowed.stderr);
+    allowed.ok();
 }
 
 #[test]

@@ -4,9 +4,9 @@ use std::sync::atomic::{AtomicU32, Ordering};
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::catalog::{Role, SinkSite, Site};
+use super::catalog::{Role, SinkSite, Site, Spot};
 use super::finding::{order_of, order_of_command};
-use super::{Catalog, Finding, Findings, Reached, layout};
+use super::{Catalog, Check, Checks, Finding, Findings, Reached, layout};
 use crate::Diagnostic;
 use crate::buffer::layout::WORD_BYTES;
 use crate::buffer::ring::layout::UNKNOWN_COMMAND;
@@ -162,14 +162,7 @@ fn finding_of(
         .and_then(|word| catalog.sinks.get((word % (1 << layout::ORIGIN_SHIFT)) as usize));
     let has_the_last_bit = |word: &u32| word >> layout::ORIGIN_SHIFT == layout::ORIGIN_COUNT - 1;
     let finding = match sink.filter(|_| opening.iter().chain(&own_opening).any(has_the_last_bit)) {
-        Some(sink) => {
-            let text = format!(
-                "a bad value reaches {} here, from one of too many places to tell which",
-                sink.kind.noun()
-            );
-            let help = Some("a strict run names every place that makes one".to_owned());
-            Finding { help, ..Finding::new(site.check, &sink.spot, text, record.invocation, count) }
-        }
+        Some(sink) => of_the_shared_origin(site.check, sink, record.invocation, count),
         None => {
             let caller = if site.spot.has_several_callers() { *values.split_off_first()? } else { 0 };
             let callers =
@@ -191,6 +184,19 @@ fn finding_of(
         }
     };
     Some(Finding { stage: Stage::from_code(record.stage_code), command_word: record.command_word, ..finding })
+}
+
+/// Only its first sink is told, so to allow that one leaves the others unchecked.
+fn of_the_shared_origin(check: Check, sink: &SinkSite, invocation: [u32; 3], count: u64) -> Finding {
+    if sink.spot.allowed.contains(check) {
+        let text = "bad values past this allowed one, from too many places to tell apart".to_owned();
+        let spot = Spot { allowed: Checks::default(), ..sink.spot.clone() };
+        return Finding { role: Role::Unchecked, ..Finding::new(check, &spot, text, invocation, count) };
+    }
+    let text =
+        format!("a bad value reaches {} here, from one of too many places to tell which", sink.kind.noun());
+    let help = Some("a strict run names every place that makes one".to_owned());
+    Finding { help, ..Finding::new(check, &sink.spot, text, invocation, count) }
 }
 
 fn reached(SinkSite { kind, spot }: &SinkSite) -> Reached {
