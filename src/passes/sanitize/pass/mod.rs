@@ -32,6 +32,7 @@ mod scene;
 mod shadows;
 mod shared_fill;
 mod short_loops;
+mod signs;
 mod spots;
 mod subgroups;
 mod suspects;

@@ -5,6 +5,7 @@
 use super::formula::{Formula, Kind};
 use super::nan;
 use super::scene::Scene;
+use super::signs;
 use super::values::{constant_float, test_bits, test_float};
 use crate::ir::emit::Emitter;
 use crate::passes::sanitize::Check;
@@ -32,14 +33,20 @@ pub fn push(e: &mut Emitter, scene: &Scene, formula: &Formula, instruction: Inst
 fn pole_to_mend(e: &mut Emitter, scene: &Scene, formula: &Formula) -> Option<Pole> {
     let quirks = scene.module.settings.quirks;
     let (&first, &last) = formula.operands.first().zip(formula.operands.last())?;
-    if !scene.checks.contains(Check::Nan) || nan::is_nonzero_literal(e.shader, last) {
+    let is_at_risk = match formula.kind {
+        Kind::Core(Op::FDiv | Op::FMod | Op::FRem) => quirks.folds_division_by_zero,
+        Kind::Math(MathOp::Log | MathOp::Log2) => quirks.has_finite_log_of_zero,
+        _ => false,
+    };
+    let may_be_zero =
+        || !nan::is_nonzero_literal(e.shader, last) && !signs::is_positive(e.shader, scene, last);
+    if !(is_at_risk && scene.checks.contains(Check::Nan) && may_be_zero()) {
         return None;
     }
     match formula.kind {
-        Kind::Core(Op::FDiv) if quirks.folds_division_by_zero => of_quotient(e, first, last),
-        Kind::Core(Op::FMod | Op::FRem) if quirks.folds_division_by_zero => of_remainder(e, first, last),
-        Kind::Math(MathOp::Log | MathOp::Log2) if quirks.has_finite_log_of_zero => of_logarithm(e, last),
-        _ => None,
+        Kind::Core(Op::FDiv) => of_quotient(e, first, last),
+        Kind::Core(_) => of_remainder(e, first, last),
+        Kind::Math(_) => of_logarithm(e, last),
     }
 }
 

@@ -154,6 +154,37 @@ fn an_index_is_tested_if_its_variable_or_the_size_of_its_workgroup_may_change() 
     assert!(is_tested("local_size_x = 4, local_size_x_id = 0", "", "me"));
 }
 
+fn is_mended(divisor: &str) -> bool {
+    let source = format!(
+        "layout(binding = 0) buffer Data {{ float x, y; vec2 v; }}; layout(constant_id = 0) const float BIAS = 1.0;
+        void main() {{ float floored = max(x, 1e-6); v /= vec2({divisor}); }}"
+    );
+    let only_nan = |settings: &mut Settings| {
+        (settings.quirks, settings.sanitize.checks) =
+            (Quirks::OF_LAVAPIPE, [Check::Nan].into_iter().collect());
+    };
+    let shader = try_after("sanitize", glsl(&source), only_nan).unwrap().shader;
+    function(&shader, "main").instructions().any(|one| one.op() == Op::FOrdEqual)
+}
+
+#[test]
+fn a_division_is_mended_unless_its_divisor_is_kept_above_zero() {
+    let positive_and_not = [
+        ("floored", "max(x, 0.0)"),
+        ("1.0 + exp(x)", "exp(x)"),
+        ("length(v) + 1e-6", "length(v) - 1e-6"),
+        ("sqrt(dot(v, v) + 0.1)", "sqrt(dot(v, v.yx) + 0.1)"),
+        ("2.0 + x * x", "2.0 + x * y"),
+        ("abs(x) + 1.0", "abs(x) + BIAS"),
+        ("floored * abs(y) + 1.0", "floored * floored"),
+        ("floored, 2.0", "floored, y"),
+    ];
+    for (positive, other) in positive_and_not {
+        assert!(!is_mended(positive), "{positive}");
+        assert!(is_mended(other), "{other}");
+    }
+}
+
 #[test]
 fn memory_that_is_only_read_makes_no_event() {
     let catalog = sanitized("void main() { if (values[k] > 0.0) return; }").unwrap().catalog;
