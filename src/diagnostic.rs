@@ -33,15 +33,21 @@ pub struct Diagnostic {
     pub location: Option<Location>,
     /// What to do about it.
     pub help: Option<String>,
+    /// Whether its line counts the file's rows, where a compiler would follow `#line`.
+    pub(crate) is_at_a_row: bool,
 }
 
 impl Diagnostic {
     pub(crate) fn new(message: impl Into<String>) -> Self {
-        Self { message: message.into(), location: None, help: None }
+        Self { message: message.into(), location: None, help: None, is_at_a_row: false }
     }
 
     pub(crate) fn at(self, location: Option<Location>) -> Self {
         Self { location: self.location.or(location), ..self }
+    }
+
+    pub(crate) fn at_row(self, row: Location) -> Self {
+        Self { is_at_a_row: self.is_at_a_row || self.location.is_none(), ..self.at(Some(row)) }
     }
 
     pub(crate) fn help(self, help: impl Into<String>) -> Self {
@@ -106,6 +112,10 @@ impl Error {
 
     pub(crate) fn at(self, location: Option<Location>) -> Self {
         Self::new(self.kind, self.diagnostic.at(location))
+    }
+
+    pub(crate) fn at_row(self, row: Location) -> Self {
+        Self::new(self.kind, self.diagnostic.at_row(row))
     }
 
     pub(crate) fn help(self, help: impl Into<String>) -> Self {

@@ -58,7 +58,7 @@ impl Text {
         let (line, _) = (1..).zip(self.content.lines()).find(|(_, text)| text.contains('\u{fffd}'))?;
         let warning =
             Diagnostic::new("bytes that are not UTF-8 were replaced with `\u{fffd}`").help(SAVE_AS_UTF8);
-        Some(warning.at(Some(Location { file: file.to_string(), line })))
+        Some(warning.at_row(Location { file: file.to_string(), line }))
     }
 }
 

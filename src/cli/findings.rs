@@ -156,9 +156,8 @@ pub fn describe(finding: &Finding, after_count: &str) -> (Diagnostic, Vec<String
     notes.extend(describe_helper(finding).into_iter().chain(finding.note.clone()));
     (
         Diagnostic {
-            message: finding.text.clone(),
-            location: finding.location.clone(),
             help: finding.help.clone(),
+            ..Diagnostic::new(&finding.text).at(finding.location.clone())
         },
         notes,
     )

@@ -46,8 +46,8 @@ pub fn reword(diagnostic: &Diagnostic) -> Diagnostic {
         |text: &str| FLAGS.iter().fold(text.to_owned(), |text, (name, flag)| text.replace(name, flag));
     Diagnostic {
         message: with_flags(&diagnostic.message),
-        location: diagnostic.location.clone(),
         help: diagnostic.help.as_deref().map(with_flags),
+        ..diagnostic.clone()
     }
 }
 

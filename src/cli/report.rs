@@ -12,8 +12,8 @@ use anstream::{AutoStream, ColorChoice};
 pub use anstyle::AnsiColor as Colour;
 
 use super::flag_names;
-use crate::line_directives::{NumberedLine, number_lines};
-use crate::{Diagnostic, Location, files};
+use crate::line_directives::LineMap;
+use crate::{Diagnostic, Location, comments, files};
 
 /// A shader with a hundred thousand bad calls has told its story long before that.
 const MOST_WARNINGS: usize = 200;
@@ -111,21 +111,30 @@ pub fn source_text(file: &str) -> Option<String> {
 }
 
 /// None where two lines that differ have that place, since either may be meant.
-fn source_line(location: &Location) -> Option<String> {
-    let Location { file, line: number } = location;
-    with_lines(file, |own, captured| {
-        let of_captures = captured.iter().flat_map(|text| number_lines(file, text.lines()));
-        let all = of_captures.chain(number_lines(file, own.iter().map(String::as_str)));
-        let mut lines = Vec::from_iter(all.filter(|one| one.file == file && one.number == *number));
-        // A `#line 1` often follows a few directives and comments, which then share their numbers with code.
-        let is_code =
-            |line: &NumberedLine| line.text.trim_start().starts_with(|first| !matches!(first, '#' | '/'));
-        if lines.iter().any(is_code) {
-            lines.retain(is_code);
-        }
-        let line = lines.first()?.text;
-        lines.iter().all(|other| other.text == line).then(|| line.chars().take(LONGEST_SOURCE_LINE).collect())
+fn source_line(location: &Location, is_a_row: bool) -> Option<String> {
+    with_lines(&location.file, |own, captured| {
+        let own = own.join("\n");
+        let mut lines = captured.iter().copied().chain([&own[..]]).flat_map(|text| {
+            let rows = if is_a_row { vec![location.line] } else { likely_rows(text, location) };
+            rows.into_iter().filter_map(|row| row_of(text, row))
+        });
+        let line = lines.next()?;
+        lines.all(|other| other == line).then(|| line.chars().take(LONGEST_SOURCE_LINE).collect())
     })
+}
+
+/// A `#line 1` often follows a few directives and comments, which then share their numbers with code.
+fn likely_rows(text: &str, location: &Location) -> Vec<u32> {
+    let mut rows = Vec::from_iter(LineMap::of(&location.file, text).rows_at(location));
+    if rows.len() > 1 {
+        let code = comments::code_of(text);
+        rows.retain(|&row| row_of(&code, row).is_some_and(|code| !code.trim().is_empty()));
+    }
+    rows
+}
+
+fn row_of(text: &str, row: u32) -> Option<&str> {
+    text.lines().nth(row.checked_sub(1)? as usize)
 }
 
 /// Writes text as it is. With standard error gone there is nobody left to tell of a failure.
@@ -154,7 +163,7 @@ pub fn with_more_help(
     let gutter = " ".repeat(number.len().max(1));
     if let Some(location) = &diagnostic.location {
         lines.push(format!(" {} {}", margin("-->"), safe(&location.to_string())));
-        if let Some(line) = source_line(location) {
+        if let Some(line) = source_line(location, diagnostic.is_at_a_row) {
             lines.extend([
                 margin(&format!("{gutter} |")),
                 format!("{} {}", margin(&format!("{number} |")), safe(line.trim_end())),

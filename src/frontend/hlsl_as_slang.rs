@@ -14,6 +14,7 @@ use crate::comments::code_of;
 use crate::diagnostic::error;
 use crate::ir::Shader;
 use crate::ir::emit::Emitter;
+use crate::line_directives::LineMap;
 use crate::passes::SLANG_SHADOW_PREFIX;
 use crate::spirv::view::{self, DebugInfo, View};
 use crate::spirv::{Id, Instruction, Op};
@@ -94,7 +95,7 @@ fn texts_of(source: &Source, included: &[Included]) -> Vec<(String, String)> {
 fn line_with(code: &str, texts: &[(String, String)]) -> Option<Location> {
     texts.iter().find_map(|(file, text)| {
         let index = code_of(text).lines().position(|line| line.replace([' ', '\t'], "").contains(code))?;
-        Some(Location { file: file.clone(), line: index as u32 + 1 })
+        LineMap::of(file, text).place_of(index as u32 + 1)
     })
 }
 

@@ -78,9 +78,9 @@ pub fn read(Found { name, path, .. }: Found, may_be_bare: bool) -> FileTests {
     let fails = |(_, miss): &(usize, NearMiss)| miss.is_certain && !scan.directives.is_empty();
     let (mistakes, doubtful): (Vec<_>, Vec<_>) = scan.near_misses.into_iter().partition(fails);
     if let Some((line, miss)) = mistakes.first() {
-        common.fault.get_or_insert(
-            error!(Usage, "this is no directive").help(&miss.advice).at(Some(file.line(*line))),
-        );
+        common
+            .fault
+            .get_or_insert(error!(Usage, "this is no directive").help(&miss.advice).at_row(file.line(*line)));
     }
     let mut tests = split_into_cases(common, &scan.directives);
     for test in tests.iter_mut().filter(|test| test.fault.is_none()) {
@@ -88,7 +88,7 @@ pub fn read(Found { name, path, .. }: Found, may_be_bare: bool) -> FileTests {
     }
 
     let near_miss = |(line, miss): (usize, NearMiss)| {
-        Diagnostic::new("this is no directive, so it is ignored").help(miss.advice).at(Some(file.line(line)))
+        Diagnostic::new("this is no directive, so it is ignored").help(miss.advice).at_row(file.line(line))
     };
     let of_encoding = text.warning(file.path.display()).filter(|_| !text.is_binary());
     let warnings = of_encoding.into_iter().chain(doubtful.into_iter().map(near_miss)).collect();
@@ -132,7 +132,7 @@ fn split_into_cases(mut common: Test, directives: &[Directive]) -> Vec<Test> {
         let (line, name) = (own[0].line, own[0].text.trim());
         let mut test = Test { case: Some((line, name.to_owned())), ..common.clone() };
         if name.is_empty() || !names.insert(name) {
-            test.fault = Some(error!(Usage, "CASE needs a name of its own").at(Some(test.file.line(line))));
+            test.fault = Some(error!(Usage, "CASE needs a name of its own").at_row(test.file.line(line)));
         }
         test.add_all(&own[1..]);
         tests.push(test);
@@ -206,7 +206,7 @@ impl Test {
         let earlier_runs = std::mem::take(&mut self.runs);
         for (index, directive) in directives.iter().enumerate() {
             if let Err(fault) = self.add(directive, &directives[..index]) {
-                self.fault.get_or_insert(fault.at(Some(self.file.line(directive.line))));
+                self.fault.get_or_insert(fault.at_row(self.file.line(directive.line)));
             }
         }
         let at_least_one = |runs: Vec<Vec<String>>| if runs.is_empty() { vec![Vec::new()] } else { runs };

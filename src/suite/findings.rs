@@ -5,7 +5,8 @@ use std::path::Path;
 use serde::Deserialize;
 
 use super::Test;
-use crate::files;
+use crate::line_directives::LineMap;
+use crate::{files, text};
 
 /// A finding as `run` lists it.
 #[derive(Deserialize)]
@@ -34,9 +35,14 @@ pub fn faults(test: &Test, findings: &[ListedFinding]) -> Vec<String> {
     let is_own_file = |file: &str| {
         files::identity(&test.file.folder().join(Path::new(file))) == files::identity(&test.file.path)
     };
-    let names = |found: &ListedFinding, line: usize| {
-        let is_here =
-            |place: &FileAndLine| place.line == Some(line) && place.file.as_deref().is_some_and(is_own_file);
+    let line_map = LineMap::of("", &text::decode(&test.file.bytes).content);
+    let names = |found: &ListedFinding, row: usize| {
+        let Some(marked) = line_map.place_of(row as u32) else { return false };
+        let is_its_file =
+            |file: &str| if marked.file.is_empty() { is_own_file(file) } else { file == marked.file };
+        let is_here = |place: &FileAndLine| {
+            place.line == Some(marked.line as usize) && place.file.as_deref().is_some_and(is_its_file)
+        };
         [&found.place].into_iter().chain(&found.other).any(is_here)
     };
     let mut faults: Vec<String> = Vec::new();

@@ -20,7 +20,7 @@ pub fn unmet(test: &Test, device: &Device) -> Result<Option<String>> {
         let (is_wanted, word) = word.strip_prefix('!').map_or((true, &word[..]), |word| (false, word));
         let reason = match device.supports(word) || is_installed(word) {
             true => (!is_wanted).then(|| format!("is not for {word}")),
-            false => Some(reason_for(word).map_err(|error| error.at(Some(test.file.line(*line))))?)
+            false => Some(reason_for(word).map_err(|error| error.at_row(test.file.line(*line)))?)
                 .filter(|_| is_wanted),
         };
         first_reason = first_reason.or(reason);

@@ -9,7 +9,7 @@ use super::Checks;
 use super::catalog::Spot;
 use crate::comments::{comments_of, outer_comments_of, without_comments};
 use crate::diagnostic::{ensure, error};
-use crate::line_directives::number_lines;
+use crate::line_directives::LineMap;
 use crate::passes::module_names::{ModuleNames, matches_file};
 use crate::{Error, Location, Result};
 
@@ -95,18 +95,25 @@ impl AllowComments {
             let mut from_above = Checks::default();
             let views = [without_comments(text), comments_of(text), outer_comments_of(text)];
             let [code, all, outer] = views.each_ref().map(|view| view.split('\n'));
-            for (code, (all, outer)) in number_lines(file, code).zip(all.zip(outer)) {
-                let location = Location { file: code.file.to_owned(), line: code.number };
-                let has_code = !code.text.trim().is_empty();
-                let own = checks_in(if has_code { all } else { outer });
-                from_above = from_above.union(own.map_err(|error| error.at(Some(location.clone())))?);
+            let line_map = LineMap::of(file, text);
+            for ((code, (all, outer)), row) in code.zip(all.zip(outer)).zip(1..) {
+                let has_code = !code.trim().is_empty();
+                let at_its_row = |error: Error| error.at_row(Location { file: file.clone(), line: row });
+                from_above =
+                    from_above.union(checks_in(if has_code { all } else { outer }).map_err(at_its_row)?);
                 if has_code && !from_above.is_empty() {
-                    let allowed = comments.0.entry(location).or_default();
-                    *allowed = allowed.union(std::mem::take(&mut from_above));
+                    comments.add(line_map.place_of(row), std::mem::take(&mut from_above));
                 }
             }
         }
         Ok(comments)
+    }
+
+    fn add(&mut self, place: Option<Location>, checks: Checks) {
+        if let Some(place) = place {
+            let allowed = self.0.entry(place).or_default();
+            *allowed = allowed.union(checks);
+        }
     }
 
     pub fn at(&self, location: &Location) -> Checks {

@@ -8,20 +8,20 @@ use super::declarations::loops_around;
 use super::outputs::{Port, PortKind};
 use super::roles::Roles;
 use super::words::{can_be_constant, can_shadow};
-use crate::comments;
 use crate::ir::Function;
 use crate::ir::analysis::{Dominators, Flow};
 use crate::ir::lines::{Line, LineTracker};
-use crate::line_directives::number_lines;
+use crate::line_directives::LineMap;
 use crate::passes::sanitize::pass::code::Code;
 use crate::spirv::view::{self, View};
 use crate::spirv::{Id, Instruction, Op, StorageClass};
+use crate::{Location, comments};
 
 const ESCAPED: &str = "whether a variable is written, where it is used in a way that cannot be followed";
 const OF_ANOTHER_STAGE: &str = "whether outputs are written, outside vertex and fragment shaders";
 const NO_SOURCE: &str = "whether a variable is declared inside its loop, and so unwritten in each iteration, in a module with no source";
-const SHARED_LINE: &str =
-    "whether a variable is declared inside its loop, where `#line` gives several lines one number";
+const UNCLEAR_LINE: &str =
+    "whether a variable is declared inside its loop, where `#line` leaves its line unclear";
 
 #[derive(Default)]
 pub struct Unset {
@@ -87,7 +87,7 @@ impl Unset {
         roles: &Roles,
         index: usize,
         variables: &[Id],
-        code_by_file: &mut FxHashMap<String, String>,
+        code_by_file: &mut FxHashMap<String, (String, LineMap)>,
     ) {
         let (shader, function) = (code.shader, &code.shader.functions[index]);
         let flow = Flow::new(shader, function);
@@ -118,12 +118,13 @@ impl Unset {
                 continue;
             };
             let Some(own_name) = shader.annotations.name(variable) else { continue };
-            let text = code_by_file.entry(name.clone()).or_insert_with(|| comments::code_of(source));
-            let rows = rows_at(name, source, line.number);
-            let mut depths = rows.filter_map(|row| loops_around(text, own_name, row));
+            let read = || (comments::code_of(source), LineMap::of(name, source));
+            let (text, line_map) = code_by_file.entry(name.clone()).or_insert_with(read);
+            let place = Location { file: name.clone(), line: line.number };
+            let mut depths = line_map.rows_at(&place).filter_map(|row| loops_around(text, own_name, row));
             let depth = depths.next();
-            if depths.any(|other| Some(other) != depth) {
-                self.left_out.insert(variable, SHARED_LINE);
+            if depths.any(|other| Some(other) != depth) || (depth.is_none() && !line_map.is_whole()) {
+                self.left_out.insert(variable, UNCLEAR_LINE);
                 continue;
             }
             if let Some(&header) = depth.and_then(|depth| around.get(depth.checked_sub(1)?)) {
@@ -131,12 +132,6 @@ impl Unset {
             }
         }
     }
-}
-
-/// The rows of a file's text, from 1, that the compiler gives this number.
-fn rows_at<'a>(file: &'a str, text: &'a str, number: u32) -> impl Iterator<Item = u32> {
-    let rows = number_lines(file, text.lines()).zip(1..);
-    rows.filter(move |(line, _)| line.file == file && line.number == number).map(|(_, row)| row)
 }
 
 /// Those that may be read, or passed, with no store of the whole before.
