@@ -182,7 +182,7 @@ fn mixing(shader: &Shader, formula: &Formula) -> Option<Mixing> {
     })
 }
 
-fn is_literal(shader: &Shader, value: Id) -> bool {
+pub fn is_literal(shader: &Shader, value: Id) -> bool {
     shader.constants().component_bits(value).is_some()
 }
 

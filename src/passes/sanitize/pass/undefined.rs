@@ -39,7 +39,7 @@ pub fn push(
             let is_defined = not(e, is_undefined);
             push_zeroed_unless(e, is_defined, instruction);
         }
-        None => super::poles::push(e, scene, formula, instruction),
+        None => super::special_values::push(e, scene, formula, instruction),
     }
     for (holds, why) in causes {
         let description = formula.description(e.shader).text(" is undefined: ").text(&why);

@@ -129,9 +129,6 @@ impl Shadows {
             let mut shadow = self.of(e, operand);
             shadow =
                 words::map_leaves(e, shadow, operand, &mut |e, leaf, value| as_operand(e, rule, leaf, value));
-            if may_lose_a_nan(scene, instruction) {
-                shadow = poisoned_where_lost(e, shadow, operand, instruction.result).unwrap_or(shadow);
-            }
             shadow = self.unless_outvoted(e, instruction, operand, shadow);
             if e.types().shape_of(shadow).is_none()
                 && matches!(instruction.op(), Op::MatrixTimesVector | Op::VectorTimesMatrix)
@@ -232,16 +229,6 @@ fn as_operand(e: &mut Emitter, rule: NonFinite, shadow: Id, value: Id) -> Id {
     only_where(e, stays, as_poison)
 }
 
-/// Where the driver has made a number of a NaN, no later value shows it any more.
-fn poisoned_where_lost(e: &mut Emitter, shadow: Id, operand: Id, result: Id) -> Option<Id> {
-    let (was_nan, is_nan) = (nan::is_nan(e, operand)?, nan::is_nan(e, result)?);
-    let (is_a_number, has_origins) = (not(e, is_nan), has_any(e, shadow, ORIGINS));
-    let is_lost = and(e, was_nan, is_a_number);
-    let (is_spoiled, poison) = (and(e, is_lost, has_origins), e.constant_like(shadow, POISON.into()));
-    let added = only_where(e, is_spoiled, poison);
-    Some(e.binary(Op::BitwiseOr, shadow, added))
-}
-
 /// Drops all but poison where the value is a finite float.
 pub fn unless_finite(e: &mut Emitter, shadow: Id, value: Id) -> Id {
     words::map_leaves(e, shadow, value, &mut |e, shadow, value| {
@@ -290,15 +277,6 @@ fn non_finite(scene: &Scene, instruction: &Instruction) -> NonFinite {
         _ if is_a_comparison || instruction.is_of_an_image() => NonFinite::Compares,
         _ => NonFinite::MayPass,
     }
-}
-
-/// Whether IEEE 754 gives a NaN for a NaN here, and the driver may not.
-fn may_lose_a_nan(scene: &Scene, instruction: &Instruction) -> bool {
-    use MathOp::*;
-    let is_approximated = |op: MathOp| {
-        matches!(op, Pow | Exp | Exp2 | Log | Log2 | Atan | Atan2 | Cosh | Asinh | Acosh | Atanh | Fract)
-    };
-    scene.module.settings.quirks.loses_nans && scene.math_op(instruction).is_some_and(is_approximated)
 }
 
 /// As in `x != x`, where each side is loaded on its own.
