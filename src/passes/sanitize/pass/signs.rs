@@ -42,7 +42,11 @@ fn by_definition(shader: &Shader, scene: &Scene, value: Id, depth: u32) -> Optio
         return match op {
             FAbs | Exp | Exp2 | Length | Distance => Some(Sign::NotNegative),
             Sqrt => Some(of(*call.arguments.first()?).max(Sign::NotNegative)),
-            FMax | NMax => call.arguments.iter().map(|&operand| of(operand)).max(),
+            // Beside a NaN it may be the other operand, so only a literal is a floor.
+            FMax | NMax => {
+                let floor = call.arguments.iter().filter_map(|&operand| of_literal(shader, operand)).max();
+                floor.max(call.arguments.iter().map(|&operand| of(operand)).min())
+            }
             _ => None,
         };
     }

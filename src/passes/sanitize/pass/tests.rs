@@ -177,6 +177,7 @@ fn a_division_is_mended_unless_its_divisor_is_kept_above_zero() {
         ("2.0 + x * x", "2.0 + x * y"),
         ("abs(x) + 1.0", "abs(x) + BIAS"),
         ("floored * abs(y) + 1.0", "floored * floored"),
+        ("max(abs(x) + 1.0, floored)", "max(abs(x) + 1.0, y)"),
         ("floored, 2.0", "floored, y"),
     ];
     for (positive, other) in positive_and_not {
