@@ -13,6 +13,8 @@ pub use gates::Gate;
 
 /// Of the uses that are followed from one value. Past it, the value counts as used.
 const MOST_STEPS: u32 = 96;
+/// Of the definitions that are compared for two values. Past it, they count as unlike.
+const MOST_ALIKE_DEPTH: u32 = 10;
 
 /// A block, and an index in it.
 type Position = (usize, usize);
@@ -131,7 +133,11 @@ impl Uses {
 
     /// Whether two values are one, or are worked out alike from the same places.
     pub fn are_alike(&self, first: Id, second: Id) -> bool {
-        let both = self.definition(first).zip(self.definition(second));
+        self.are_alike_within(first, second, MOST_ALIKE_DEPTH)
+    }
+
+    fn are_alike_within(&self, first: Id, second: Id, depth: u32) -> bool {
+        let both = self.definition(first).zip(self.definition(second)).filter(|_| depth > 0);
         first == second
             || both.is_some_and(|(a, b)| {
                 let is_repeatable =
@@ -141,7 +147,7 @@ impl Uses {
                 a_with_ids_of_b.map_ids(|own| others.next().unwrap_or(own));
                 is_repeatable
                     && a_with_ids_of_b.but_for_result() == b.but_for_result()
-                    && a.ids().zip(b.ids()).all(|(a, b)| self.are_alike(a, b))
+                    && a.ids().zip(b.ids()).all(|(a, b)| self.are_alike_within(a, b, depth - 1))
             })
     }
 
