@@ -33,8 +33,10 @@ enum Place {
 }
 
 impl Place {
-    fn may_start(text: &str) -> bool {
-        text.chars().next().is_none_or(|first| first == '%' || first.is_ascii_digit())
+    /// What follows a colon in a shader's own name has a letter in its first word.
+    fn is_meant_by(text: &str) -> bool {
+        let first_word = text.split_whitespace().next().unwrap_or_default();
+        first_word.starts_with('%') || !first_word.contains(|one: char| one.is_alphabetic() || one == '*')
     }
 
     fn read(text: &str) -> Option<Self> {
@@ -51,8 +53,7 @@ impl FromStr for Allow {
     fn from_str(text: &str) -> Result<Self> {
         let malformed = |what: &str| error!(Usage, "`{text}` {what}").help(RULE_FORM);
         let (checks, rest) = text.split_once(':').ok_or_else(|| malformed("names no shader"))?;
-        // A shader's name may have a colon of its own.
-        let (shader, place) = match rest.rsplit_once(':').filter(|(_, last)| Place::may_start(last.trim())) {
+        let (shader, place) = match rest.rsplit_once(':').filter(|(_, last)| Place::is_meant_by(last)) {
             Some((shader, place)) => {
                 let unreadable = || malformed("does not end in one line or one `%ID`");
                 (shader.trim(), Some(Place::read(place.trim()).ok_or_else(unreadable)?))
@@ -202,6 +203,7 @@ mod tests {
         assert_eq!(parts("nan:123456"), Some(("123456".into(), None)));
         assert_eq!(["nan", "nan:", "nan::3", "nan:a:%", "nans:a"].map(parts), [const { None }; 5]);
         assert_eq!(parts("nan:12:30/a.comp:5"), Some(("12:30/a.comp".into(), Some(Place::Line(5)))));
+        assert_eq!(parts("nan:x:1.comp"), Some(("x:1.comp".into(), None)));
         for place in ["5,6", "4-6", "", "0", "5 // why"] {
             assert_eq!(parts(&format!("nan:a.comp:{place}")), None, "{place}");
         }
