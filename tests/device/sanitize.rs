@@ -37,6 +37,10 @@ fn a_value_that_is_one_of_too_many_is_told_where_it_matters() {
     let allowed = folder.vkprintf("run a.comp --sanitize --allow nan:a.comp:36");
     assert!(allowed.stderr.contains("not checked: bad values past this allowed one"), "{}", allowed.stderr);
     allowed.ok();
+    assert_eq!(
+        folder.vkprintf("run a.comp --sanitize --allow nan:a.comp").stderr,
+        "note: allowed 1 finding\n"
+    );
 }
 
 #[test]

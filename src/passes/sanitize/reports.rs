@@ -162,7 +162,7 @@ fn finding_of(
         .and_then(|word| catalog.sinks.get((word % (1 << layout::ORIGIN_SHIFT)) as usize));
     let has_the_last_bit = |word: &u32| word >> layout::ORIGIN_SHIFT == layout::ORIGIN_COUNT - 1;
     let finding = match sink.filter(|_| opening.iter().chain(&own_opening).any(has_the_last_bit)) {
-        Some(sink) => of_the_shared_origin(site.check, sink, record.invocation, count),
+        Some(sink) => of_the_shared_origin(catalog, site.check, sink, record.invocation, count),
         None => {
             let caller = if site.spot.has_several_callers() { *values.split_off_first()? } else { 0 };
             let callers =
@@ -187,8 +187,15 @@ fn finding_of(
 }
 
 /// Only its first sink is told, so to allow that one leaves the others unchecked.
-fn of_the_shared_origin(check: Check, sink: &SinkSite, invocation: [u32; 3], count: u64) -> Finding {
-    if sink.spot.allowed.contains(check) {
+fn of_the_shared_origin(
+    catalog: &Catalog,
+    check: Check,
+    sink: &SinkSite,
+    invocation: [u32; 3],
+    count: u64,
+) -> Finding {
+    let may_be_hidden = |site: &Site| site.spoils.is_some() && !site.spot.allowed.contains(site.check);
+    if sink.spot.allowed.contains(check) && catalog.sites.iter().any(may_be_hidden) {
         let text = "bad values past this allowed one, from too many places to tell apart".to_owned();
         let spot = Spot { allowed: Checks::default(), ..sink.spot.clone() };
         return Finding { role: Role::Unchecked, ..Finding::new(check, &spot, text, invocation, count) };
