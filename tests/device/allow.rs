@@ -157,12 +157,12 @@ void main() {
     let marked = source
         .replace("1.0);", "1.0);  // FINDING: undefined")
         .replace("+= part;", "+= part;  // FINDING: uninit");
-    folder.write("marked.comp", &format!("{marked}\n// RUN: --sanitize"));
+    folder.write("marked.comp", format!("{marked}\n// RUN: --sanitize"));
     folder.vkprintf("test marked.comp").ok();
-    folder.write("b.comp", &source.replace("allow(nan)", "allow(nna)"));
+    folder.write("b.comp", source.replace("allow(nan)", "allow(nna)"));
     folder.refuses("run b.comp --sanitize", 2, "7 |     far = 1.0 / zero;");
 
-    folder.write("c.comp", &source.replace("#line 1", "#ifdef ENGINE\n#line 1\n#endif"));
+    folder.write("c.comp", source.replace("#line 1", "#ifdef ENGINE\n#line 1\n#endif"));
     let unclear = folder.vkprintf("run c.comp --sanitize").fails(1, "where `#line` leaves its line unclear");
     assert!(!unclear.stderr.contains(" | "), "{}", unclear.stderr);
 }
