@@ -19,8 +19,8 @@ use crate::{Diagnostic, Location, comments, files};
 const MOST_WARNINGS: usize = 200;
 const LONGEST_SOURCE_LINE: usize = 240;
 
-/// The lines of each source file, read once.
-static SOURCES: LazyLock<Mutex<HashMap<String, Vec<String>>>> = LazyLock::new(Mutex::default);
+/// The text of each source file, read once. It is empty if there is none.
+static SOURCES: LazyLock<Mutex<HashMap<String, String>>> = LazyLock::new(Mutex::default);
 
 /// None unless the run is that of a capture.
 static REPLAY: Mutex<Option<ReplaySources>> = Mutex::new(None);
@@ -60,18 +60,15 @@ pub fn safe_for<'a>(text: &'a str, stream: &impl IsTerminal) -> Cow<'a, str> {
 
 /// Gives the text of a file that cannot be read again: standard input, or source inside a module.
 pub fn remember_source(name: &str, text: &str) {
-    SOURCES
-        .lock()
-        .unwrap_or_else(PoisonError::into_inner)
-        .insert(name.to_owned(), text.lines().map(str::to_owned).collect());
+    SOURCES.lock().unwrap_or_else(PoisonError::into_inner).insert(name.to_owned(), text.to_owned());
 }
 
 /// Makes the text that is known by one name, or the lack of it, known by another.
 #[cfg(has_layer)]
 pub fn rename_source(name: &str, other: &str) {
     let mut sources = SOURCES.lock().unwrap_or_else(PoisonError::into_inner);
-    let lines = sources.get(name).cloned().unwrap_or_default();
-    sources.insert(other.to_owned(), lines);
+    let text = sources.get(name).cloned().unwrap_or_default();
+    sources.insert(other.to_owned(), text);
 }
 
 fn note_replay(note: impl FnOnce(&mut ReplaySources)) {
@@ -87,14 +84,13 @@ pub fn remember_captured_source(name: String, text: String) {
     note_replay(|replay| replay.captured.push((name, text)));
 }
 
-/// Gives `work` a file's lines, as remembered or else as on disk, and the texts that a capture has by its name.
-fn with_lines<T>(file: &str, work: impl FnOnce(&[String], &[&str]) -> T) -> T {
+/// Gives `work` a file's text, as remembered or else as on disk, and the texts that a capture has by its name.
+fn with_texts<T>(file: &str, work: impl FnOnce(&str, &[&str]) -> T) -> T {
     let replay = REPLAY.lock().unwrap_or_else(PoisonError::into_inner);
     let read = || {
         let is_readable =
             replay.as_ref().is_none_or(|own| own.readable.contains(&files::identity(Path::new(file))));
-        let text = is_readable.then(|| files::read_source(file))??;
-        Some(text.lines().map(str::to_owned).collect())
+        is_readable.then(|| files::read_source(file))?
     };
     let mut sources = SOURCES.lock().unwrap_or_else(PoisonError::into_inner);
     let own = sources.entry(file.to_owned()).or_insert_with(|| read().unwrap_or_default());
@@ -104,17 +100,16 @@ fn with_lines<T>(file: &str, work: impl FnOnce(&[String], &[&str]) -> T) -> T {
 
 /// The text that a diagnostic in this file would quote.
 pub fn source_text(file: &str) -> Option<String> {
-    with_lines(file, |own, captured| match own {
-        [] => captured.first().map(|&text| text.to_owned()),
-        _ => Some(own.join("\n")),
+    with_texts(file, |own, captured| match own {
+        "" => captured.first().map(|&text| text.to_owned()),
+        _ => Some(own.to_owned()),
     })
 }
 
 /// None where two lines that differ have that place, since either may be meant.
 fn source_line(location: &Location, is_a_row: bool) -> Option<String> {
-    with_lines(&location.file, |own, captured| {
-        let own = own.join("\n");
-        let mut lines = captured.iter().copied().chain([&own[..]]).flat_map(|text| {
+    with_texts(&location.file, |own, captured| {
+        let mut lines = captured.iter().copied().chain([own]).flat_map(|text| {
             let rows = if is_a_row { vec![location.line] } else { likely_rows(text, location) };
             rows.into_iter().filter_map(|row| row_of(text, row))
         });
