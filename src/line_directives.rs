@@ -20,19 +20,13 @@ impl LineMap {
     pub fn of(own_file: &str, text: &str) -> Self {
         let mut runs =
             vec![Run { first_row: 1, start: Some(Location { file: own_file.to_owned(), line: 1 }) }];
-        // Among `#if`s: of the row at hand, and of the last `#line`.
-        let (mut depth, mut depth_of_last) = (0_u32, 0);
-        let (code, mut offset) = (without_comments(text), 0);
-        let mut file = own_file;
+        let code = without_comments(text);
+        let (mut file, mut offset, mut open_ifs) = (own_file, 0, 0_u32);
         for (row, first_row) in code.split('\n').zip(2..) {
             match directive(row) {
-                Some(("if" | "ifdef" | "ifndef", _)) => depth += 1,
-                Some((name @ ("elif" | "else" | "endif"), _)) if depth > 0 => {
-                    if depth == depth_of_last {
-                        runs.push(Run { first_row, start: None });
-                    }
-                    depth -= u32::from(name == "endif");
-                }
+                Some(("if" | "ifdef" | "ifndef", _)) => open_ifs += 1,
+                Some(("endif", _)) => open_ifs = open_ifs.saturating_sub(1),
+                Some(("line", _)) if open_ifs > 0 => runs.push(Run { first_row, start: None }),
                 Some(("version", arguments)) => {
                     let is_old =
                         |(version, profile): (u32, &str)| version < FIRST_VERSION_LIKE_C && profile != "es";
@@ -46,7 +40,6 @@ impl LineMap {
                         line: line.saturating_add(offset),
                     };
                     runs.push(Run { first_row, start: given.map(at) });
-                    depth_of_last = depth;
                 }
                 _ => {}
             }
@@ -119,9 +112,9 @@ mod tests {
     }
 
     #[test]
-    fn one_that_may_be_left_out_holds_only_within_its_branch() {
+    fn one_that_may_be_left_out_places_nothing() {
         let text = "#if A\n#endif\nx\n#ifdef B\n#line 20\n#if C\n#endif\nx\n#else\nx\n#endif\nx\n#line 5\nx\n#line N\nx";
-        assert_eq!(places(text), ["main:3", "main:22", "?", "?", "main:5", "?"]);
+        assert_eq!(places(text), ["main:3", "?", "?", "?", "main:5", "?"]);
     }
 
     #[test]

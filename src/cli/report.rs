@@ -120,7 +120,12 @@ fn source_line(location: &Location, is_a_row: bool) -> Option<String> {
 
 /// A `#line 1` often follows a few directives and comments, which then share their numbers with code.
 fn likely_rows(text: &str, location: &Location) -> Vec<u32> {
-    let mut rows = Vec::from_iter(LineMap::of(&location.file, text).rows_at(location));
+    let line_map = LineMap::of(&location.file, text);
+    if !line_map.is_whole() {
+        // Any row with no place may be the one.
+        return Vec::new();
+    }
+    let mut rows = Vec::from_iter(line_map.rows_at(location));
     if rows.len() > 1 {
         let code = comments::code_of(text);
         rows.retain(|&row| row_of(&code, row).is_some_and(|code| !code.trim().is_empty()));

@@ -168,6 +168,22 @@ void main() {
 }
 
 #[test]
+fn dead_code_with_a_line_directive_neither_allows_a_finding_nor_is_quoted() {
+    let folder = Folder::new();
+    let source = "#version 460
+layout(binding = 0) buffer Data { float zero, far; };
+void main() {
+#if 0
+#line 8
+    far = 1.0 / zero;  // vkprintf: allow(nan)
+#endif
+    far = 2.0 / zero;
+}";
+    folder.write("a.comp", source);
+    folder.vkprintf("run a.comp --sanitize").fails(1, "`2 / 0` gives inf\n --> a.comp:8\n  = note");
+}
+
+#[test]
 fn test_passes_rules_on_to_the_runs_that_have_checks() {
     let folder = Folder::new();
     folder
