@@ -1,4 +1,4 @@
-//! Gives an operation the infinity or the NaN that IEEE 754 has for it, which the check `nan` then finds or follows.
+//! Gives an operation its infinity or its NaN, which the check `nan` then finds or follows.
 //!
 //! It is for drivers whose [quirks](crate::quirks::Quirks) say that they would give another number.
 
