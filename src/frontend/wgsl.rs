@@ -4,7 +4,7 @@ use naga::back::{PipelineConstants, pipeline_constants, spv};
 use naga::proc::BoundsCheckPolicy::{Restrict, Unchecked};
 use naga::valid::{Capabilities, ValidationFlags, Validator};
 
-use super::workarounds::{naga_escapes, naga_lines, naga_ray_extensions, naga_workgroup_layout};
+use super::workarounds::{naga_escapes, naga_names, naga_ray_extensions, naga_workgroup_layout};
 use super::{Output, Source};
 use crate::api_names::{COMPILER_FLAGS, OVERRIDES};
 use crate::diagnostic::{ensure, error};
@@ -18,7 +18,7 @@ pub(super) fn compile(source: &Source) -> Result<Output> {
         "{COMPILER_FLAGS}: the embedded naga takes no flag"
     );
     let line = |at: Option<naga::SourceLocation>| at.map(|at| source.line(at.line_number));
-    let mut module = naga::front::wgsl::parse_str(text).map_err(|fault| {
+    let module = naga::front::wgsl::parse_str(text).map_err(|fault| {
         let error = error!(Compile, "{}", fault.message()).at(line(fault.location(text)));
         let details: Vec<&str> = fault
             .labels()
@@ -28,14 +28,14 @@ pub(super) fn compile(source: &Source) -> Result<Output> {
             .collect();
         if details.is_empty() { error } else { error.help(details.join("; ")) }
     })?;
-    naga_lines::mend(&mut module);
+    Validator::new(ValidationFlags::all(), Capabilities::all()).validate(&module).map_err(|fault| {
+        // The spans run from the whole function down to the expression at fault.
+        let innermost = fault.spans().last().map(|(span, _)| span.location(text));
+        with_causes(fault.as_inner()).at(line(innermost))
+    })?;
+    let (mut module, info) =
+        naga_names::parse_with_marks(text).map_err(|error| error.within(&source.name))?;
     naga_escapes::mend(&mut module, source)?;
-    let info =
-        Validator::new(ValidationFlags::all(), Capabilities::all()).validate(&module).map_err(|fault| {
-            // The spans run from the whole function down to the expression at fault.
-            let innermost = fault.spans().last().map(|(span, _)| span.location(text));
-            with_causes(fault.as_inner()).at(line(innermost))
-        })?;
 
     let (constants, overrides) = override_values(&module, source);
     let chosen = module.entry_points.iter().find(|entry| Some(&entry.name) == source.options.entry.as_ref());
@@ -70,6 +70,7 @@ pub(super) fn compile(source: &Source) -> Result<Output> {
     );
     let warnings = Vec::from_iter((has_workgroup_memory && minor < 4).then_some(warning));
     Output { overrides, warnings, ..spirv.into() }.mended(source, |shader| {
+        naga_names::take_marks(shader)?;
         naga_ray_extensions::mend(shader);
         if minor >= 4 { naga_workgroup_layout::mend(shader) } else { Ok(()) }
     })

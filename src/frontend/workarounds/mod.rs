@@ -6,6 +6,7 @@
 pub mod line_fixes;
 pub mod naga_escapes;
 pub mod naga_lines;
+pub mod naga_names;
 pub mod naga_ray_extensions;
 mod naga_statements;
 pub mod naga_workgroup_layout;
@@ -13,6 +14,7 @@ pub mod signed_remainders;
 pub mod slang_append_buffers;
 pub mod slang_integers;
 pub mod unused_bindings;
+mod wgsl_statements;
 
 /// What glslang makes of a compute shader, with nothing mended after it.
 #[cfg(test)]

@@ -1,13 +1,20 @@
 //! naga gives a statement's arithmetic the line where the earliest of its spans starts. For `*value /= by`
-//! that is where the parameter `value` is declared.
+//! that is where the parameter `value` is declared. The load of a whole variable has no span, and so gets line 1.
 
 use naga::{Module, Statement};
 
 use super::naga_statements;
 
 pub fn mend(module: &mut Module) {
+    let mut spans = Vec::new();
+    naga_statements::visit(module, &mut |_, span, _| spans.push(*span));
+    let mut later = spans.iter();
     naga_statements::visit(module, &mut |statement, span, expressions| {
+        later.next();
         let Statement::Emit(range) = statement else { return };
+        if !span.is_defined() {
+            *span = later.clone().copied().find(naga::Span::is_defined).unwrap_or_default();
+        }
         let outermost = range.first_and_last().map(|(_, last)| expressions.get_span(last));
         *span = outermost.filter(naga::Span::is_defined).unwrap_or(*span);
     });
