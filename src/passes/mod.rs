@@ -6,6 +6,7 @@
 //! A pass changes a valid shader into a valid shader, and says whether it did anything.
 
 mod abort;
+mod assignments;
 mod batching;
 pub mod channel;
 mod context;
@@ -14,7 +15,7 @@ mod invocation;
 #[cfg_attr(not(has_layer), allow(dead_code, reason = "only a program gives its modules names"))]
 pub mod module_names;
 pub mod pipeline;
-mod place_name;
+pub mod place_name;
 mod printf;
 mod remove_unused;
 mod runner;
@@ -33,13 +34,13 @@ mod workarounds;
 #[cfg(has_layer)]
 pub use abort::lift_abort::has_specializable_data;
 pub use abort::lift_abort::{Placement, refuse_specializable_data};
+#[cfg(feature = "frontend")]
+pub use assignments::shadows::PREFIX as SLANG_SHADOW_PREFIX;
 pub use context::{Alias, BufferPlace, Products, Settings, TexelFormat};
 #[cfg(feature = "gpu")]
 pub use context::{KnownPipeline, Measured, OddRange};
 pub use invocation::Filter;
 pub use runner::{PassDebug, may_have_work, run};
-#[cfg(feature = "frontend")]
-pub use trace::shadows::PREFIX as SLANG_SHADOW_PREFIX;
 #[cfg(has_layer)]
 pub use trace::{check_patterns as check_trace_patterns, pattern::matches as matches_pattern};
 #[cfg(feature = "gpu")]

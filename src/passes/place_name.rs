@@ -74,6 +74,13 @@ impl PlaceName {
         Self::of_root(shader, value, Id::NONE, function)
     }
 
+    pub fn of_name(own_name: &str, function: Option<&Rc<str>>) -> Self {
+        let mut name = Self { function: function.cloned(), ..Self::default() };
+        own_name.split('.').for_each(|part| name.push_name(part));
+        name.push_selector(own_name.split(['.', '[']).next().unwrap_or(own_name));
+        name
+    }
+
     /// The name of a member, element or component of this place, which is of the type `ty`.
     pub fn part(&self, shader: &Shader, ty: Id, index: u64) -> Self {
         let mut name = self.clone();

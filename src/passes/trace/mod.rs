@@ -1,29 +1,28 @@
-//! Prints `NAME = VALUE` after every store to the variables that a pattern names.
+//! Prints `NAME = VALUE` after every [assignment](super::assignments) that a pattern names, and for each parameter,
+//! input, uniform and id that one names.
 
 pub mod pattern;
 mod print;
 mod search;
-pub mod shadows;
-mod written;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::assignments::{Assignment, Assignments, Write, given_parameters, written_value};
 use super::place_name::{self, PlaceName};
 use super::{Context, Progress, Settings};
 use crate::diagnostic::error;
 use crate::ir::Shader;
 use crate::ir::analysis::{ConstantValues, Provenance};
 use crate::ir::emit::Emitter;
-use crate::ir::lines::Line;
-use crate::spirv::{Id, Instruction, StorageClass, view};
+use crate::ir::lines::{Line, LineTracker};
+use crate::spirv::{Decoration, Id, Instruction, StorageClass, view};
 use crate::{Error, Result};
 use pattern::{EVERYTHING, Pattern};
 use print::{print, untraceable, why_unprintable};
 use search::{Selected, holders_of_matches};
-use written::{Write, write_of, written_value};
 
 /// Gives the error of a pattern that matches nothing its help.
 pub fn with_trace_help<S: AsRef<str>>(
@@ -50,10 +49,11 @@ pub fn check_patterns(texts: &[String]) -> Result<()> {
 pub fn run(shader: &mut Shader, context: &mut Context) -> Result<Progress> {
     let texts = &context.settings.trace;
     let patterns = &texts.iter().map(|text| Pattern::parse(text)).collect::<Result<Vec<Pattern>>>()?;
-    let shadowed = shadows::adopt(shader);
-    let has_renamed = shadowed.is_some();
+    let assignments = Assignments::new(shader);
     let mut tracer = Tracer {
-        shadowed: shadowed.unwrap_or_default(),
+        assignments: &assignments,
+        heeds_wildcards: true,
+        given_parameters: given_parameters(shader),
         patterns,
         matched: &mut context.products.matched_traces,
         stored_names: BTreeSet::new(),
@@ -83,7 +83,7 @@ pub fn run(shader: &mut Shader, context: &mut Context) -> Result<Progress> {
     context.products.is_traced_from_dxc = shader.preamble.is_from_dxc();
     context.products.traceable_names = names.map(|name| name.to_string()).collect();
     // Whatever was added has a result.
-    Ok(has_renamed || shader.ids.bound() != bound_before)
+    Ok(assignments.has_renamed || shader.ids.bound() != bound_before)
 }
 
 pub fn past_the_end(pattern: &str, length: u64) -> Error {
@@ -98,8 +98,10 @@ struct Tracer<'a> {
     /// Every name that would have selected something, to suggest.
     stored_names: BTreeSet<Rc<str>>,
     holders: FxHashSet<Id>,
-    /// The values and variables whose [`shadows`] are traced in their place.
-    shadowed: FxHashSet<Id>,
+    assignments: &'a Assignments,
+    /// If not, only a pattern that starts with no `*` selects anything.
+    heeds_wildcards: bool,
+    given_parameters: FxHashSet<Id>,
     provenance: Provenance,
     /// The name of the one that is being traced.
     function: Option<Rc<str>>,
@@ -115,9 +117,12 @@ impl Tracer<'_> {
         self.function = place_name::function_name(shader, shader.functions[index].id());
         // Nothing may stand between a block's phis and variables, so their messages wait.
         let mut waiting: Vec<(Instruction, Line)> = Vec::new();
+        let mut parameters = Vec::from_iter(shader.functions[index].parameters().cloned());
+        let first_line = first_line(shader, index);
         shader.rewrite_function(index, |e, position, instruction| {
             if position.is_first {
-                let own_line = e.line;
+                let own_line = std::mem::replace(&mut e.line, first_line);
+                parameters.drain(..).try_for_each(|parameter| self.after_parameter(e, &parameter))?;
                 for (earlier, line) in waiting.drain(..) {
                     e.line = line;
                     self.after(e, &earlier)?;
@@ -142,11 +147,66 @@ impl Tracer<'_> {
 
     /// Adds the messages, if any, for an instruction that has just run.
     fn after(&mut self, e: &mut Emitter, instruction: &Instruction) -> Result<()> {
-        let Some(Write { pointer, ty }) = write_of(e.types(), instruction) else {
-            return self.after_named_value(e, instruction);
-        };
+        match self.assignments.of(e.shader, instruction) {
+            Some(Assignment::Store(write)) => self.after_store(e, instruction, write),
+            Some(Assignment::Value { value, name }) => {
+                self.latest_values.insert(name.to_owned(), value);
+                self.print_selected(e, PlaceName::of_name(name, self.function.as_ref()), value)
+            }
+            None => self.after_unassigned(e, instruction),
+        }
+    }
+
+    /// A parameter that points at a caller's variable shows what that holds as the call starts.
+    fn after_parameter(&mut self, e: &mut Emitter, parameter: &Instruction) -> Result<()> {
+        let pointer = parameter.result;
+        if e.types().class_of(pointer) != Some(StorageClass::Function) {
+            return self.after(e, parameter);
+        }
+        if self.assignments.is_temporary(pointer) || !self.given_parameters.contains(&pointer) {
+            return Ok(());
+        }
+        let name = PlaceName::of_path(e.shader, &self.provenance.path(pointer), self.function.as_ref());
+        for part in self.select(e, name, e.types().pointee_of(pointer))? {
+            let value = e.load(pointer);
+            print_part(e, &self.constants, &part, value)?;
+        }
+        Ok(())
+    }
+
+    /// A load of an input or a uniform, and a value that has only its id. There are too many for a wildcard to take.
+    fn after_unassigned(&mut self, e: &mut Emitter, instruction: &Instruction) -> Result<()> {
+        let value = instruction.result;
+        if !instruction.ty.is_some() || !e.types().is_data(instruction.ty) {
+            return Ok(());
+        }
+        let read = view::Load::of(instruction).map(|load| self.provenance.path(load.pointer));
+        let given = read.filter(|path| is_given(e.shader, path.root));
+        let id = value.to_string();
+        let by_id =
+            self.patterns.iter().any(|one| one.text.starts_with(&id)).then(|| PlaceName::of_name(&id, None));
+        let names = Vec::from_iter(
+            given.map(|path| PlaceName::of_path(e.shader, &path, None)).into_iter().chain(by_id),
+        );
+        self.heeds_wildcards = false;
+        let printed = names.into_iter().try_for_each(|name| self.print_selected(e, name, value));
+        self.heeds_wildcards = true;
+        printed
+    }
+
+    fn print_selected(&mut self, e: &mut Emitter, name: PlaceName, value: Id) -> Result<()> {
+        let selected = self.select(e, name, e.types().of(value))?;
+        selected.iter().try_for_each(|part| print_part(e, &self.constants, part, value))
+    }
+
+    fn after_store(
+        &mut self,
+        e: &mut Emitter,
+        instruction: &Instruction,
+        Write { pointer, ty }: Write,
+    ) -> Result<()> {
         let path = self.provenance.path(pointer);
-        if self.shadowed.contains(&path.root) || self.repeats_a_named_value(e.shader, instruction) {
+        if self.assignments.is_temporary(path.root) || self.repeats_a_named_value(e.shader, instruction) {
             return Ok(());
         }
         let name = PlaceName::of_path(e.shader, &path, self.function.as_ref());
@@ -168,19 +228,26 @@ impl Tracer<'_> {
         let name = shader.annotations.name(store.pointer).filter(|_| is_local);
         name.and_then(|name| self.latest_values.remove(name)) == Some(store.value)
     }
+}
 
-    /// Slang, naga and optimizers keep variables in SSA values and leave only the name.
-    fn after_named_value(&mut self, e: &mut Emitter, instruction: &Instruction) -> Result<()> {
-        let value = instruction.result;
-        let is_traceable = e.types().is_data(instruction.ty) && !self.shadowed.contains(&value);
-        let Some(own_name) = e.shader.annotations.name(value).filter(|_| is_traceable) else {
-            return Ok(());
-        };
-        self.latest_values.insert(own_name.to_owned(), value);
-        let name = PlaceName::of_value(e.shader, value, self.function.as_ref());
-        self.select(e, name, instruction.ty)?
-            .iter()
-            .try_for_each(|part| print_part(e, &self.constants, part, value))
+/// That of a function's own declaration, or else of its first code.
+fn first_line(shader: &Shader, function: usize) -> Line {
+    let mut first = LineTracker::at_start_of(shader, function).marked();
+    LineTracker::for_each(shader, function, |_, _, line| {
+        first = if first.file.is_some() { first } else { line }
+    });
+    first
+}
+
+/// Whether a variable has its values from outside, and no shader can store to it.
+fn is_given(shader: &Shader, variable: Id) -> bool {
+    match shader.types().class_of(variable) {
+        Some(StorageClass::Input | StorageClass::PushConstant) => true,
+        Some(StorageClass::Uniform) => {
+            let block = shader.types().without_arrays(shader.types().pointee_of(variable));
+            !shader.annotations.has(block, Decoration::BufferBlock)
+        }
+        _ => false,
     }
 }
 

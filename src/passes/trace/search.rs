@@ -99,7 +99,8 @@ impl Tracer<'_> {
         let mut is_named = false;
         let lengths: Vec<Option<u64>> =
             name.containers.iter().map(|&ty| length_of(shader.types(), &self.constants, ty)).collect();
-        for pattern in self.patterns {
+        let heeds_wildcards = self.heeds_wildcards;
+        for pattern in self.patterns.iter().filter(|one| heeds_wildcards || !one.text.starts_with('*')) {
             let overshot = pattern.overshoots(&name, &lengths);
             if let Some(length) = overshot {
                 let largest = self.overshot.entry(pattern.text.to_owned()).or_default();

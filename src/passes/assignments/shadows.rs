@@ -1,7 +1,7 @@
 //! slangc keeps a variable in SSA values, and in slots that it shares with other variables. Going by their
 //! names, a trace would miss some assignments, and show others under the wrong name or line.
 //!
-//! With `-g2` each variable also gets a shadow, which takes every assignment. That is traced in its place.
+//! With `-g2` each variable also gets a shadow, which takes every assignment. That is shown in its place.
 
 use rustc_hash::FxHashSet;
 
@@ -10,9 +10,15 @@ use crate::spirv::{Id, view};
 
 pub const PREFIX: &str = "_dbgvar_";
 
-/// Gives each shadow its variable's name. Returns the values and variables that the shadows stand for, or
-/// none if there is no shadow.
-pub fn adopt(shader: &mut Shader) -> Option<FxHashSet<Id>> {
+#[derive(Default)]
+pub struct Adopted {
+    pub shadows: FxHashSet<Id>,
+    /// The values and variables that they stand for.
+    pub shadowed: FxHashSet<Id>,
+}
+
+/// Gives each shadow its variable's name.
+pub fn adopt(shader: &mut Shader) -> Adopted {
     let (mut shadows, mut shadowed): (Vec<(Id, String)>, FxHashSet<Id>) = Default::default();
     for function in shader.functions.iter() {
         let named = || {
@@ -24,12 +30,12 @@ pub fn adopt(shader: &mut Shader) -> Option<FxHashSet<Id>> {
         shadows.extend(own.into_iter().map(|(id, name)| (id, name.to_owned())));
     }
     if shadows.is_empty() {
-        return None;
+        return Adopted::default();
     }
     let renamed: FxHashSet<Id> = shadows.iter().map(|&(id, _)| id).collect();
     shader
         .annotations
         .remove_where(|one| view::Name::of(one).is_some_and(|name| renamed.contains(&name.target)));
     shadows.iter().for_each(|(id, name)| shader.annotations.set_name(*id, name));
-    Some(shadowed)
+    Adopted { shadows: renamed, shadowed }
 }
