@@ -61,6 +61,8 @@ pub mod frontend;
 #[cfg(feature = "gpu")]
 #[allow(unsafe_code)]
 mod gpu;
+#[cfg(feature = "cli")]
+mod recording;
 #[cfg(feature = "gpu")]
 pub mod run;
 #[cfg(feature = "cli")]

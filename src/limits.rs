@@ -48,3 +48,6 @@ pub const PASS_FILE_BYTES: u64 = 1 << 30;
 /// Positions in a ring are compared as signed 32-bit differences.
 #[cfg(has_layer)]
 pub const RING_BYTES: u64 = 1 << 30;
+/// Of a recording's records. Their offsets are words in 32 bits.
+#[cfg(feature = "cli")]
+pub const RECORDING_BYTES: u64 = 6 << 30;

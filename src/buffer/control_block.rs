@@ -8,6 +8,8 @@ use super::layout::WORD_BYTES;
 /// Shaders write the words up to [`REPORTS_END`], which are zeros as a run starts.
 /// This one is nonzero if the driver has ended a loop early.
 pub const CUT_LOOPS: u32 = 0;
+/// Counts the fragments and vertices that the recorder has told apart.
+pub const TICKETS: u32 = 4;
 /// For each resource whose size nobody chose: how far its stores have gone along three axes, its loads, and
 /// [`overrun_descriptor`].
 const EXTENTS: u32 = 8;
@@ -25,8 +27,11 @@ pub const CHOSEN_STEPS: u32 = STEP + 2 * WORD_BYTES;
 pub const CHOSEN_INVOCATIONS: u32 = CHOSEN_STEPS + RANGE_BYTES;
 pub const CHOSEN_VERTICES: u32 = CHOSEN_INVOCATIONS + 3 * RANGE_BYTES;
 pub const RANGE_BYTES: u32 = 8;
+/// A bit for each workgroup that is recorded, over all steps and passes. Their numbers wrap around.
+pub const CHOSEN_WORKGROUPS: u32 = CHOSEN_VERTICES + 3 * RANGE_BYTES;
+pub const WORKGROUP_BITS: u32 = 1 << 18;
 /// A bit for each vertex of a draw. A driver may shade a vertex twice, and only the first may print.
-pub const CLAIMS: u32 = CHOSEN_VERTICES + 3 * RANGE_BYTES;
+pub const CLAIMS: u32 = CHOSEN_WORKGROUPS + WORKGROUP_BITS / u8::BITS;
 
 pub const fn extent(slot: u32, of_stores: bool, axis: u32) -> u32 {
     EXTENTS + WORD_BYTES * (EXTENT_WORDS * slot + if of_stores { axis } else { 3 + axis })

@@ -129,6 +129,12 @@ impl<'a> Log<'a> {
         (self.records, self.offsets) = (&[], Vec::new());
     }
 
+    /// For a log whose records were no messages.
+    #[cfg(feature = "gpu")]
+    pub(crate) fn forget_drops(&mut self) {
+        self.ending.dropped = None;
+    }
+
     #[inline]
     pub(super) fn message_at(&self, offset: u32) -> Message<'_> {
         self.message_in(&self.records[offset as usize..]).expect("a record was found here")

@@ -95,6 +95,25 @@ impl<'a> Message<'a> {
         self.record
     }
 
+    /// Its format's.
+    #[cfg(feature = "cli")]
+    #[inline]
+    pub(crate) fn id(&self) -> u32 {
+        word(self.record, 0)
+    }
+
+    #[cfg(has_layer)]
+    pub(crate) fn format(&self) -> &'a crate::format::Format {
+        self.entry.format
+    }
+
+    #[cfg(feature = "cli")]
+    #[inline]
+    pub(crate) fn argument_bytes(&self) -> &'a [u8] {
+        &self.record[size_of::<u32>()
+            ..self.record.len() - size_of::<u32>() * self.entry.format.hidden_words() as usize]
+    }
+
     pub(super) fn tag(&self) -> Tag {
         self.entry.format.tag
     }

@@ -8,6 +8,8 @@ use std::path::PathBuf;
 use clap::{Args, Parser, Subcommand, ValueEnum, ValueHint};
 
 use super::exec_args::{self, ExecArgs};
+use super::recording::RecordingArgs;
+use super::recording::diff::DiffArgs;
 use super::values;
 use crate::Filter;
 use crate::frontend::{Language, TargetEnv};
@@ -19,12 +21,15 @@ Examples:
   vkprintf run shader.comp                 print a shader's messages
   vkprintf run shader.comp --sanitize      find NaNs, overruns, races and more
   vkprintf run shader.comp --trace sum     print every store to `sum`
+  vkprintf run shader.comp --follow 5      show all that one invocation does
+  vkprintf run shader.comp --why 'out[5]'  show where a result came from
+  vkprintf diff a.comp --against b.comp    find the first place where two runs part
   vkprintf exec -- ./game                  print the messages of a program's shaders
   vkprintf test                            check printf and abort on this device
   vkprintf lower a.frag -o a.spv --formats a.json
 
 Exit codes:
-  0 done    1 a finding, or a test, check or --expect failed    2 bad usage or input
+  0 done    1 a finding, a difference, or a failed test, check or --expect    2 bad usage or input
   3 the shader aborted    4 timeout, crash or device loss
   5 messages were dropped, or a check ran out of room    6 no usable device";
 
@@ -34,11 +39,22 @@ Examples:
   vkprintf run scan.comp --set values=@input.csv --expect sums=@sums.npy
   vkprintf run blur.comp --set source=@in.png --len result=640x480 --dump result=out.png
   vkprintf run shade.frag --size 256x256 --at 10,20 --trace '*' --image out.png
+  vkprintf run shade.frag --size 256x256 --follow 10,20
+  vkprintf run scan.comp --set values=@input.csv --why 'sums[37]'
   vkprintf run cloth.comp --steps 500 --swap now,next --at-step 499 --trace force
   vkprintf run count.comp --groups 64 --then scan.comp --dump offsets
   vkprintf run mesh.vert mesh.frag --set position=@mesh.npy --size 256x256 --image out.png
   vkprintf run scan.comp --groups 4 --set values=@in.npy --capture bug/
   vkprintf run bug/ --replace scan.comp --sanitize --dump sums";
+
+const DIFF_EXAMPLES: &str = "\
+Examples:
+  vkprintf diff scan.comp --set values=@in.npy --against scan_new.comp
+  vkprintf diff caps/96 --device lavapipe --against-device swiftshader --rtol 1e-5
+  vkprintf diff scan.comp --subgroup-size 8 --against-subgroup-size 16
+  vkprintf diff caps/96 --against theirs.rec      from `vkprintf run caps/96 --record theirs.rec`
+
+It exits with 0 if the results agree within --tolerance and --rtol, and with 1 if not.";
 
 const TEST_EXAMPLES: &str = "\
 Examples:
@@ -70,6 +86,9 @@ pub enum Command {
     /// Run shaders, alone or as passes and steps, and print their messages
     #[command(after_help = RUN_EXAMPLES)]
     Run(Box<RunArgs>),
+    /// Find the first place where two versions, devices or subgroup sizes part
+    #[command(after_help = DIFF_EXAMPLES)]
+    Diff(Box<DiffArgs>),
     /// Run any Vulkan program and print its shaders' messages
     #[command(after_help = exec_args::EXAMPLES)]
     Exec(ExecArgs),
@@ -141,7 +160,7 @@ pub struct SelectionArgs {
     /// Only this invocation or pixel; each part may be a range A..B, and a part left out matches all
     #[arg(long, value_name = "X[,Y[,Z]]", value_parser = values::filter)]
     pub at: Option<Filter>,
-    /// Print every store to this variable, member, element (cells[5]) or function.variable; * matches any characters
+    /// Print every value of this variable, parameter, input, member, element (cells[5]), function.variable or %ID; * matches any characters
     #[arg(long, value_name = "NAME", value_delimiter = ',')]
     pub trace: Vec<String>,
     /// Use hashes as format ids, so that shaders can share a log
@@ -213,7 +232,7 @@ pub struct InputArgs {
     /// Compare after the run, and exit with 1 on a difference
     #[arg(long, value_name = "NAME=VALUE", value_parser = values::assignment)]
     pub expect: Vec<(String, String)>,
-    /// The absolute difference that --expect allows
+    /// The absolute difference that is allowed in a result
     #[arg(long, value_name = "T", default_value = "0", value_parser = values::non_negative)]
     pub tolerance: f64,
     /// The relative difference that it allows on top: T + R * abs(expected) in all
@@ -335,6 +354,11 @@ pub struct RunArgs {
     /// All that follows `run`, as it was given
     #[arg(skip)]
     pub words: Vec<std::ffi::OsString>,
+    /// Whether it is one side of a `diff`, and the files that take the places of its shaders there
+    #[arg(skip)]
+    pub is_compared: bool,
+    #[arg(skip)]
+    pub other_versions: Vec<(Option<usize>, PathBuf)>,
     /// Where a run under --watch lists the files that it included
     #[arg(long, hide = true)]
     pub list_includes: Option<PathBuf>,
@@ -351,6 +375,8 @@ pub struct RunArgs {
     /// Only this vertex or range A..B, and perhaps instance. Either this or --at alone silences the other stages
     #[arg(long, value_name = "N[,INSTANCE]", value_parser = values::vertex_filter, help_heading = "What prints")]
     pub at_vertex: Option<Filter>,
+    #[command(flatten)]
+    pub recording: RecordingArgs,
     #[command(flatten)]
     pub inputs: InputArgs,
     #[command(flatten)]
@@ -372,6 +398,21 @@ pub struct RunArgs {
     pub log: LogArgs,
     #[command(flatten)]
     pub debug: PassArgs,
+}
+
+impl RunArgs {
+    /// Whether a recorder is built into its shaders, for which their compilers must keep every name.
+    pub fn is_recorded(&self) -> bool {
+        self.is_compared || self.recording.is_on()
+    }
+
+    /// A capture takes them as it does those of `--replace`.
+    pub fn take_other_versions(&mut self, files: &[(Option<usize>, PathBuf)]) {
+        match super::replay::folder_of(&self.shaders[0]) {
+            Some(_) if !files.is_empty() => self.captures.replace = files.to_vec(),
+            _ => self.other_versions = files.to_vec(),
+        }
+    }
 }
 
 #[derive(Args)]

@@ -41,8 +41,10 @@ pub struct ShaderFile<'a> {
 
 impl SourceCompiler {
     pub fn new(args: &RunArgs) -> Self {
-        let (checks, is_traced) =
-            (args.checks.sanitize.unwrap_or_default(), !args.selection.trace.is_empty());
+        let (checks, is_traced) = (
+            args.checks.sanitize.unwrap_or_default(),
+            !args.selection.trace.is_empty() || args.is_recorded(),
+        );
         let purpose = Purpose { overrides: Vec::new(), checks, is_traced };
         Self { purpose, is_capturing: args.captures.capture.is_some(), ..Self::default() }
     }

@@ -11,6 +11,7 @@ use super::args::RunArgs;
 use super::checks::Conclusion;
 use super::live::Live;
 use super::messages::{self, StepAndPassFields, Summary};
+use super::recording::Answers;
 use super::run::dumps;
 use super::{Exit, captures, findings, output, report};
 use crate::buffer::{Dropped, Log};
@@ -24,7 +25,7 @@ pub const WHY_A_COMPILER_FAILS: &str =
     "it may have run out of memory on a large shader; otherwise --validate or spirv-val may find the cause";
 const TOO_BRIEF_FOR_A_WATCHDOG: Duration = Duration::from_secs(1);
 
-pub fn conclude(args: &RunArgs, outcome: &Outcome, mut live: Live, device: &str) -> Exit {
+pub fn conclude(args: &RunArgs, outcome: &Outcome, answers: &Answers, mut live: Live, device: &str) -> Exit {
     let (mut log, damage) = outcome.log_and_damage();
     let mut unwritten = save_files(args, outcome, &log);
     unwritten.extend(outcome.refusal.clone().map(anyhow::Error::from));
@@ -43,7 +44,7 @@ pub fn conclude(args: &RunArgs, outcome: &Outcome, mut live: Live, device: &str)
         Diagnostic::new(format!("the log is damaged: {damage}"))
             .help("the shader may have stored through a wild address")
     }));
-    failures.extend(mismatches.iter().map(Mismatch::diagnostic));
+    failures.extend(mismatches.iter().map(|mismatch| with_why(args, mismatch)));
     let mixed = Vec::from_iter(outcome.inconsistency().into_iter().chain(strays_error(strays)));
     let conclusion = Conclusion::new(args.checks.sanitize, &args.checks.policy, outcome.verdict());
     let ending = match messages::exit_of(&log) {
@@ -51,19 +52,21 @@ pub fn conclude(args: &RunArgs, outcome: &Outcome, mut live: Live, device: &str)
         Exit::Done if conclusion.is_incomplete() => Exit::Dropped,
         Exit::Done if !failures.is_empty() || !outcome.findings().is_empty() => Exit::Failed,
         Exit::Done if !mixed.is_empty() => Exit::Dropped,
-        exit => exit,
+        exit => exit.or(answers.exit()),
     };
 
     let exit = if unwritten.is_empty() { ending } else { ending.or(Exit::BadInput) };
     let mut summary = Summary::new(status, Some(&log), Some(device), exit);
-    summary.messages += live.count();
+    summary.messages += live.count() + answers.messages;
     summary.interrupted = outcome.status() == Status::Interrupted;
     summary.checks = conclusion.counts();
     summary.compiling = outcome.ended_while_compiling();
     summary.missing_bytes = Some(outcome.missing_bytes()).filter(|&bytes| bytes > 0);
     summary.step_and_pass = death.as_ref().map(|_| StepAndPassFields::new(step, pass)).unwrap_or_default();
-    let printed =
-        live.finish(&mut log).and_then(|()| print_results(args, outcome, &mismatches, &conclusion, &summary));
+    let printed = live
+        .finish(&mut log)
+        .and_then(|()| output::stdout().write_all(&answers.text))
+        .and_then(|()| print_results(args, outcome, &mismatches, &conclusion, &summary));
     unwritten.extend(output::unless_closed(printed).err());
 
     report::warnings(outcome.warnings());
@@ -75,11 +78,19 @@ pub fn conclude(args: &RunArgs, outcome: &Outcome, mut live: Live, device: &str)
         Some(_) => "a run that does not end cannot be repeated: raise --buffer-size",
         None => "raise --max-buffer-size, or print less with --at",
     };
+    answers.report();
     outcome.findings().iter().for_each(findings::report);
     conclusion.report();
     messages::report_abort_and_drops(&log, |dropped| advice(dropped).to_owned());
     failures.iter().chain(&death).for_each(report::error);
     unwritten.iter().map(super::fail).fold(ending, Exit::or)
+}
+
+fn with_why(args: &RunArgs, mismatch: &Mismatch) -> Diagnostic {
+    let first = mismatch.first.as_ref().filter(|_| args.recording.why.is_none());
+    let quoted = first.and_then(|name| shlex::try_quote(name).ok());
+    let help = quoted.map(|name| format!("to see where the first came from, add --why {name}"));
+    Diagnostic { help, ..mismatch.diagnostic() }
 }
 
 fn strays_error(strays: u64) -> Option<Diagnostic> {

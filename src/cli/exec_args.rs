@@ -20,6 +20,7 @@ Examples:
   vkprintf exec --capture caps --at-command 96 -- ./infer
   vkprintf exec --list --at-frame 30 -- ./game
   vkprintf exec --replace blur.comp=edited.comp -- ./game
+  vkprintf exec --follow 250,250 --at-command 0 -- vkcube
   vkprintf exec --trace light --at 250,250 -- vkcube
   vkprintf exec --shader blur.comp --prefix --output blur.log -- python train.py
   vkprintf exec --on-abort lose-device -- ./crash_handler_test
@@ -112,6 +113,8 @@ pub struct ExecArgs {
     /// Only modules with this source file, entry point, hash, or name of their own or their pipeline's; * matches any characters
     #[arg(long, value_name = "PATTERN", value_delimiter = ',', help_heading = "What prints")]
     pub shader: Vec<String>,
+    #[command(flatten)]
+    pub following: super::recording::FollowArgs,
     /// Write the messages here, apart from the program's own output
     #[arg(long, value_name = "FILE", help_heading = "Output")]
     pub output: Option<PathBuf>,

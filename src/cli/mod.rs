@@ -22,6 +22,7 @@ mod pass_args;
 mod pass_debug;
 mod progress;
 mod read_run;
+mod recording;
 mod replay;
 mod report;
 mod run;
@@ -53,6 +54,8 @@ use crate::ErrorKind;
 use crate::run::Device;
 use args::{Cli, Command};
 
+pub use crate::recording::exercise::exercise as exercise_recordings;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 enum Exit {
     Done = 0,
@@ -75,8 +78,10 @@ impl Exit {
 pub fn main() -> ! {
     let words = command_line();
     let mut command = Cli::parse_from(&words).command;
-    if let Command::Run(args) = &mut command {
-        args.words = words[2..].to_vec();
+    match &mut command {
+        Command::Run(args) => args.words = words[2..].to_vec(),
+        Command::Diff(args) => args.settle(&words[2..]),
+        _ => {}
     }
     // It has its own way with signals, and must hand the program their usual dispositions.
     if let Command::Exec(args) = &command {
@@ -84,6 +89,7 @@ pub fn main() -> ! {
     }
     match &command {
         Command::Run(args) => vector_width::choose(run::subgroup_size(args)),
+        Command::Diff(args) => vector_width::choose(run::subgroup_size(&args.run)),
         Command::Test(args) => vector_width::choose(args.device.subgroup_size),
         Command::Devices => vector_width::choose(None),
         _ => {}
@@ -93,6 +99,7 @@ pub fn main() -> ! {
     let outcome = match command {
         Command::Run(args) if args.watch => watch::watch(&args),
         Command::Run(args) => run::run(&args),
+        Command::Diff(args) => recording::diff::diff(&args),
         Command::Exec(_) => unreachable!("it has ended the process"),
         Command::Test(args) => test::test(&args),
         Command::Check(args) => Ok(lower::check(&args)),
@@ -119,16 +126,21 @@ fn command_line() -> Vec<OsString> {
 
 /// Reports an error and gives its exit code.
 fn fail(error: &anyhow::Error) -> Exit {
+    let (diagnostic, exit) = describe_failure(error);
+    report::error(&diagnostic);
+    exit
+}
+
+fn describe_failure(error: &anyhow::Error) -> (crate::Diagnostic, Exit) {
     let Some(error) = error.downcast_ref::<crate::Error>() else {
-        report::error(&crate::Diagnostic::new(format!("{error:#}")));
-        return Exit::BadInput;
+        return (crate::Diagnostic::new(format!("{error:#}")), Exit::BadInput);
     };
-    report::error(error.diagnostic());
-    match error.kind() {
+    let exit = match error.kind() {
         ErrorKind::Device => Exit::NoDevice,
         ErrorKind::Driver => Exit::Died,
         _ => Exit::BadInput,
-    }
+    };
+    (error.diagnostic().clone(), exit)
 }
 
 /// For a step that the command goes on after.

@@ -1,9 +1,9 @@
 //! Parts `run`'s command line at each `--then`, since some flags belong to the pass that they follow.
 
 use std::ffi::OsString;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
-use anyhow::{Result, bail};
+use anyhow::{Result, bail, ensure};
 use clap::Parser;
 
 use super::args::{BlendArg, Cli, Command, DrawArgs, RunArgs, SourceArgs};
@@ -41,6 +41,27 @@ pub fn split(all: &RunArgs) -> Result<Vec<PassLine>> {
         lines.push(PassLine::new(&own, all, &mut defines));
     }
     Ok(lines)
+}
+
+/// Puts a file in the place of the shader that it is another version of: the one of its name, or else of its suffix.
+pub fn put_other_version(lines: &mut [PassLine], pass: Option<usize>, file: &Path) -> Result<()> {
+    let count = lines.len();
+    let chosen = lines.iter_mut().enumerate().filter(|(number, _)| pass.is_none_or(|pass| pass == *number));
+    let mut candidates = Vec::from_iter(chosen.flat_map(|(_, line)| &mut line.files));
+    ensure!(!candidates.is_empty(), "--against: the last pass is {}", count - 1);
+    for part in [Path::file_name, Path::extension] {
+        if candidates.iter().any(|own| part(own) == part(file)) {
+            candidates.retain(|own| part(own) == part(file));
+        }
+    }
+    if candidates.iter().any(|own| *own != candidates[0]) {
+        bail!(
+            "{} could be a version of several shaders; say which pass it is for, as in --against 1=FILE",
+            file.display()
+        );
+    }
+    candidates.into_iter().for_each(|own| *own = file.to_owned());
+    Ok(())
 }
 
 /// The words of each pass. Files after `--` are the first one's.

@@ -29,6 +29,9 @@ pub struct Read {
 
 pub fn read(args: &RunArgs) -> Result<Read> {
     let mut lines = pass_args::split(args)?;
+    for (pass, file) in &args.other_versions {
+        pass_args::put_other_version(&mut lines, *pass, file)?;
+    }
     let files =
         lines.iter().flat_map(|line| &line.files).chain(args.captures.replace.iter().map(|(_, file)| file));
     ensure!(
@@ -146,6 +149,8 @@ pub fn limit_of(seconds: f64) -> Option<Duration> {
 fn options(args: &RunArgs) -> Result<RunOptions> {
     let (style, log) = (&args.style, &args.log);
     let policy = args.checks.policy.read(args.checks.sanitize)?;
+    let [followed, followed_vertex] = args.recording.following.filters();
+    let at_vertex = followed_vertex.as_ref().or(args.at_vertex.as_ref());
     Ok(RunOptions {
         entry: None,
         groups: None,
@@ -156,9 +161,9 @@ fn options(args: &RunArgs) -> Result<RunOptions> {
         steps: args.passes.steps,
         swaps: args.passes.swap.clone(),
         each: args.passes.each.iter().map(read_series).collect::<crate::Result<_>>()?,
-        filter: args.selection.at.clone().unwrap_or_default(),
-        vertex_filter: args.at_vertex.as_ref().map(|axes| axes.0[0].clone().unwrap_or(0..u32::MAX)),
-        instance_filter: args.at_vertex.as_ref().and_then(|axes| axes.0[1].clone()),
+        filter: followed.or(args.selection.at.clone()).unwrap_or_default(),
+        vertex_filter: at_vertex.map(|axes| axes.0[0].clone().unwrap_or(0..u32::MAX)),
+        instance_filter: at_vertex.and_then(|axes| axes.0[1].clone()),
         step_filter: args.at_step.clone(),
         trace: args.selection.trace.clone(),
         sanitize: args.checks.sanitize.unwrap_or_default(),
@@ -182,10 +187,12 @@ fn options(args: &RunArgs) -> Result<RunOptions> {
         read_back: dumps(args).iter().map(|dump| dump.name.to_owned()).collect(),
         expect: read_values("--expect", &args.inputs.expect)?,
         expect_captured: args.captures.expect_captured,
-        keep_results: args.captures.capture.is_some(),
+        keep_results: args.captures.capture.is_some() || args.is_recorded(),
         tolerance: args.inputs.tolerance,
         relative_tolerance: args.inputs.rtol,
         keep_hints: args.keep_hints,
+        is_recorded: args.is_recorded(),
+        sought: args.recording.why.clone(),
         capacity: None,
     })
 }

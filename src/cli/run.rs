@@ -13,9 +13,10 @@ use super::progress::Progress;
 use super::read_run::{self, Read};
 use super::system::{self, LastWords};
 use super::watchdog::Watchdog;
-use super::{Exit, captures, conclude, replay, report};
+use super::{Exit, captures, conclude, recording, replay, report};
 use crate::run::capture::folder;
-use crate::run::{Data, Device, Outcome, Plan};
+use crate::run::execute::delivery::MessageSink;
+use crate::run::{CompiledPlan, Data, Device, Plan};
 
 /// The name of a fragment shader's first colour output.
 const FIRST_TARGET: &str = "location0";
@@ -28,20 +29,35 @@ pub struct Dump<'a> {
     pub file: Option<(&'a Path, String)>,
 }
 
-pub fn run(args: &RunArgs) -> Result<Exit> {
+/// A run that is ready to be made.
+pub struct Prepared {
+    pub plan: Plan,
+    pub compiled: CompiledPlan,
+    pub device: Device,
+    files: Origins,
+}
+
+pub fn prepare(args: &RunArgs, tells_warnings: bool) -> Result<Prepared> {
     let (resolved, opened) = std::thread::scope(|scope| {
         // Loading a driver takes about as long as compiling, so the two overlap.
         let opening = scope.spawn(|| open_device(&args.device));
         let mut read = read_run::read(args).unwrap_or_else(|error| system::exit(super::fail(&error)));
         let opened = opening.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic));
         read.options.capacity = opened.as_ref().ok().map(Device::capacity);
+        read.warnings.retain(|_| tells_warnings);
         (resolve(args, read), opened)
     });
     // Bad input is reported first, with or without a device.
     let (plan, files) = resolved?;
     let compiled = opened.as_ref().map_or_else(|_| plan.compile(), |device| device.compile(&plan))?;
-    report::warnings(compiled.warnings());
-    let mut device = opened?;
+    if tells_warnings {
+        report::warnings(compiled.warnings());
+    }
+    Ok(Prepared { plan, compiled, device: opened?, files })
+}
+
+pub fn run(args: &RunArgs) -> Result<Exit> {
+    let Prepared { plan, compiled, mut device, files } = prepare(args, true)?;
     captures::save_before(args, &plan)?;
 
     let name = device.info().name.clone();
@@ -64,28 +80,31 @@ pub fn run(args: &RunArgs) -> Result<Exit> {
         || args.checks.sanitize.is_some()
         || args.device.validate
         || args.captures.expect_captured
+        || args.recording.is_on()
         || !args.inputs.expect.is_empty();
     live.is_all_for_the_reader =
         !has_a_verdict && output_files(args).is_empty() && args.captures.capture.is_none();
-    let outcome =
-        progress.during(|| system::guarded(last_words, || device.execute(&compiled, Some(&mut live))));
+    // The messages of a followed invocation are among its events.
+    let sink = Some(&mut live as &mut dyn MessageSink).filter(|_| !args.recording.following.is_on());
+    let run_all = || recording::run(args, &plan, &mut device, |device| device.execute(&compiled, sink));
+    let ran = progress.during(|| system::guarded(last_words, run_all));
     live.watchdog = None;
-    let outcome = outcome?;
-    let exit = conclude::conclude(args, &outcome, live, &name);
-    if device.quirks().writes_cache_late {
-        close(outcome, device, exit);
-    } else {
-        // Closing a GPU takes time, and the process is about to end.
-        std::mem::forget((outcome, device));
-    }
+    let (outcome, answers) = ran?;
+    let exit = conclude::conclude(args, &outcome, &answers, live, &name);
+    close(device, outcome, exit);
     Ok(exit)
 }
 
-/// A wild store may have damaged the driver, so neither a crash nor a hang here changes how the run ends.
-fn close(outcome: Outcome, device: Device, exit: Exit) {
+/// `held` is all else that holds the device. A wild store may have damaged the driver, so neither a crash nor a hang
+/// here changes how the run ends.
+pub fn close(device: Device, held: impl Send + 'static, exit: Exit) {
+    if !device.quirks().writes_cache_late {
+        // Closing a GPU takes time, and the process is about to end.
+        return std::mem::forget((held, device));
+    }
     let (closing, closed) = mpsc::channel::<()>();
     system::settle(exit);
-    _ = std::thread::Builder::new().spawn(move || drop((outcome, device, closing)));
+    _ = std::thread::Builder::new().spawn(move || drop((held, device, closing)));
     _ = closed.recv_timeout(LONGEST_CLOSING);
 }
 
@@ -123,7 +142,11 @@ pub fn dumps(args: &RunArgs) -> Vec<Dump<'_>> {
 /// Each with its flag.
 pub fn output_files(args: &RunArgs) -> Vec<(&str, &Path)> {
     let dumped = dumps(args).into_iter().filter_map(|dump| Some((dump.flag, dump.file?.0)));
-    let of_the_log = [("--save-buffer", &args.log.save_buffer), ("--formats", &args.log.formats)];
+    let of_the_log = [
+        ("--save-buffer", &args.log.save_buffer),
+        ("--formats", &args.log.formats),
+        ("--record", &args.recording.record),
+    ];
     dumped.chain(of_the_log.into_iter().filter_map(|(flag, path)| Some((flag, path.as_deref()?)))).collect()
 }
 
@@ -155,6 +178,7 @@ fn resolve(
                 .map_err(|error| error.within(format_args!("cannot write `{name}` to {}", path.display())))?;
         }
     }
+    recording::check(args, &plan)?;
     report::warnings(&warnings);
     Ok((plan, files))
 }

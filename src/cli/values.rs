@@ -56,6 +56,21 @@ pub fn groups(text: &str) -> Parsed<[u32; 3]> {
     Ok([0, 1, 2].map(|axis| lengths.get(axis).map_or(1, |&length| saturated(length))))
 }
 
+/// An axis that is left out is 0.
+pub fn invocation(text: &str) -> Parsed<[u32; 3]> {
+    let coordinates = text
+        .trim_matches(['(', ')'])
+        .split(',')
+        .map(|part| word(part.trim()))
+        .collect::<Parsed<Vec<u32>>>()?;
+    let at = |axis: usize| coordinates.get(axis).copied().unwrap_or(0);
+    if coordinates.len() <= 3 { Ok([0, 1, 2].map(at)) } else { Err("expected at most X,Y,Z".to_owned()) }
+}
+
+pub fn vertex(text: &str) -> Parsed<[u32; 3]> {
+    if text.split(',').count() > 2 { Err("expected at most N,INSTANCE".to_owned()) } else { invocation(text) }
+}
+
 pub fn size(text: &str) -> Parsed<[u32; 2]> {
     let both: [u64; 2] = dimensions(text)?.try_into().map_err(|_| "expected WxH, such as 640x480")?;
     Ok(both.map(saturated))

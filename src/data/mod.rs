@@ -43,6 +43,8 @@ pub use mipmaps::further_levels;
 pub use numbers::room_for;
 pub use path::last_name;
 pub use runs::Run;
+#[cfg(feature = "cli")]
+pub use runs::walk;
 pub use store::{Firmness, Memory, Place, Rank, ReferenceSet, Sizing, Store};
 pub use texel::TexelFormat;
 pub use undeclared::Undeclared;

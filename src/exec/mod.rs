@@ -45,6 +45,7 @@ pub use wire::{OnAbort, SOCKET_VARIABLE};
 
 use crate::buffer::Log;
 use crate::diagnostic::ensure;
+use crate::passes::record::program::Program;
 use crate::passes::sanitize::pass::Policy;
 use crate::passes::sanitize::{Checks, Verdict, layout};
 use crate::{Diagnostic, Filter, PassDebug, Result, limits, passes};
@@ -65,6 +66,8 @@ pub struct Options {
     pub at: Option<Filter>,
     pub at_vertex: Option<Filter>,
     pub trace: Vec<String>,
+    /// Whether those that `at` and `at_vertex` choose are recorded.
+    pub follows: bool,
     pub checks: Checks,
     pub policy: Policy,
     /// Patterns for the modules to touch. With none, all are.
@@ -98,6 +101,8 @@ impl Options {
 /// Where a session's messages go. Any thread may call it, and the program waits while it does.
 pub trait Sink: Send + Sync {
     fn messages(&self, log: &mut Log, commands: &Commands);
+    /// What the records of the recorder with this number mean. They come among the messages.
+    fn program(&self, number: u32, program: Program);
     /// A log whose one message is an abort.
     fn abort(&self, log: &mut Log, command: Option<&Command>);
     fn finding(&self, found: &Found);

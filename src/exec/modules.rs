@@ -5,6 +5,7 @@
 
 use std::collections::BTreeMap;
 use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::atomic::{AtomicU32, Ordering};
 use std::sync::{Arc, Mutex, PoisonError, RwLock};
 
 use ash::vk::DriverId;
@@ -20,6 +21,7 @@ use crate::format::{IdScheme, Registry, Tag};
 use crate::ir::{Shader, Stage, ValidShader};
 use crate::passes::channel::{Channel, Ring, lower_command};
 use crate::passes::module_names::{self, ModuleNames};
+use crate::passes::record::Recorder;
 use crate::passes::sanitize::pass::Sanitize;
 use crate::passes::sanitize::ring::checker::{Checker, ModuleKey};
 use crate::passes::sanitize::{Allow, Finding, allow};
@@ -44,6 +46,7 @@ pub struct Modules {
     known: Mutex<FxHashMap<u64, Known>>,
     pub history: Mutex<History>,
     pub checker: Checker,
+    recorders: AtomicU32,
 }
 
 struct Known {
@@ -87,8 +90,8 @@ struct Answer {
 
 impl Modules {
     pub fn new(options: Arc<Options>, capacity: u32) -> Self {
-        let (formats, published, placements, known, history, checker) = Default::default();
-        Self { options, capacity, formats, published, placements, known, history, checker }
+        let (formats, published, placements, known, history, checker, recorders) = Default::default();
+        Self { options, capacity, formats, published, placements, known, history, checker, recorders }
     }
 
     pub fn with_formats<T>(&self, work: impl FnOnce(&Registry) -> T) -> T {
@@ -241,7 +244,9 @@ impl Modules {
         target: DeviceFacts,
         session: &Session,
     ) -> Result<(Instrumented, Products)> {
-        settings.by_subgroup &= shader.entries.all().iter().all(|entry| entry.stage == Some(Stage::Compute));
+        let is_compute = shader.entries.all().iter().all(|entry| entry.stage == Some(Stage::Compute));
+        settings.by_subgroup &= is_compute;
+        settings.recorder.iter_mut().for_each(|recorder| recorder.has_tickets = !is_compute);
         settings.fallback_file = shader.name.clone();
         if passes::has_specializable_data(&shader) {
             let (name, cause) = (
@@ -260,6 +265,9 @@ impl Modules {
             check_fits(&module, &products, target).map(|()| (module, products))
         });
         let (mut module, mut products) = lowered.inspect_err(|_| formats.roll_back(before))?;
+        if let Some((recorder, program)) = settings.recorder.as_ref().zip(products.program.take()) {
+            session.sink.program(recorder.number, program);
+        }
         if let Some(sanitized) = products.sanitized.take() {
             self.checker.keep(key, sanitized.catalog);
         }
@@ -268,6 +276,12 @@ impl Modules {
         lock(&self.placements).extend(products.placements.drain(..));
         self.published.write().unwrap_or_else(PoisonError::into_inner).catch_up_with(&formats);
         Ok((module, products))
+    }
+
+    fn new_recorder(&self) -> Recorder {
+        let (number, read_source) =
+            (self.recorders.fetch_add(1, Ordering::Relaxed), self.options.policy.read_source);
+        Recorder { number, workgroups: None, has_tickets: true, read_source }
     }
 
     fn settings(&self, target: DeviceFacts) -> Settings {
@@ -293,6 +307,7 @@ impl Modules {
             by_subgroup: quirks.serializes_atomics,
             shared_memory_limit: Some(target.shared_memory_limit),
             trace: self.options.trace.clone(),
+            recorder: self.options.follows.then(|| self.new_recorder()),
             vertex_filter: Some(at_vertex.clone().unwrap_or(unnamed)),
             goes_on_after_abort: self.options.on_abort == OnAbort::Continue,
             lists_abort_placements: true,
@@ -395,6 +410,7 @@ fn needs_abort_extensions(shader: &Shader) -> bool {
 /// Leaves only the aborts.
 fn silence(settings: &mut Settings) {
     settings.trace.clear();
+    settings.recorder = None;
     settings.sanitize = Sanitize::default();
     settings.filter = Filter::nobody();
     settings.vertex_filter = Some(Filter::nobody());

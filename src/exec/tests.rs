@@ -47,6 +47,7 @@ impl Heard {
 }
 
 impl Sink for Heard {
+    fn program(&self, _: u32, _: crate::passes::record::program::Program) {}
     fn messages(&self, log: &mut Log, _: &Commands) {
         self.0.lock().unwrap().extend(log.messages().map(|message| message.to_string()));
     }
@@ -79,6 +80,7 @@ fn session(on_abort: OnAbort) -> (Arc<Session>, Arc<Heard>) {
         at: None,
         at_vertex: None,
         trace: Vec::new(),
+        follows: false,
         checks: Default::default(),
         policy: Default::default(),
         shaders: Vec::new(),

@@ -245,7 +245,8 @@ impl<'a> Watch<'a> {
         let Batch { messages, events, formats, .. } = &self.batch;
         self.checks.workgroups.take_in(events);
         if let Ok((mut log, 1..)) = decode_records(bytemuck::cast_slice(messages), formats) {
-            session.lock_tally().messages += log.messages().len() as u64;
+            session.lock_tally().messages +=
+                if session.options.follows { 0 } else { log.messages().len() as u64 };
             session.sink.messages(&mut log, &self.commands);
         }
         if !self.batch.abort.is_empty() {

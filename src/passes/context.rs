@@ -5,6 +5,8 @@ use std::ops::Range;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::channel::Channel;
+use super::record::Recorder;
+use super::record::program::Program;
 use super::sanitize::Unchecked;
 use super::sanitize::pass::{Sanitize, Sanitized};
 use super::{Filter, PassDebug, Placement};
@@ -70,6 +72,7 @@ pub struct Settings {
     pub trace: Vec<String>,
     /// Whether a pattern that matches nothing in this shader is an error.
     pub traces_must_match: bool,
+    pub recorder: Option<Recorder>,
     pub sanitize: Sanitize,
 
     pub quirks: Quirks,
@@ -232,6 +235,8 @@ pub struct Products {
     pub placements: Vec<(u32, Placement)>,
     /// The `SpecId`s of the address of the table of a program's addresses, if the shader reads that.
     pub address_table_ids: Option<[u32; 2]>,
+    /// What the recorder's records mean.
+    pub program: Option<Program>,
     /// What the checks cannot judge in it.
     pub unchecked: Vec<Unchecked>,
     /// None if no check was asked for, or had anything to check.

@@ -1,6 +1,6 @@
 //! The passes, and the table that gives their order to every command.
 //!
-//! Each tool has a folder: [`printf`], [`abort`], [`trace`] and [`sanitize`]. All send their data out
+//! Each tool has a folder: [`printf`], [`abort`], [`trace`], [`record`] and [`sanitize`]. All send their data out
 //! through [`channel`].
 //!
 //! A pass changes a valid shader into a valid shader, and says whether it did anything.
@@ -17,6 +17,8 @@ pub mod module_names;
 pub mod pipeline;
 pub mod place_name;
 mod printf;
+#[cfg_attr(not(feature = "cli"), allow(dead_code, reason = "only the command line records"))]
+pub mod record;
 mod remove_unused;
 mod runner;
 #[cfg_attr(
@@ -69,6 +71,7 @@ pub const PASSES: &[CompilerPass] = {
         row("lift_printf",         Lift,  Declared(lift_printf::is_its_import), lift_printf::run),
         row("lift_abort",          Lift,  Declared(lift_abort::declares_them),  lift_abort::run),
         row("trace",               Lift,  Asked(trace::is_on),                  trace::run),
+        row("record",              Lift,  Asked(record::is_on),                 record::run),
         row("offset_groups",       Lower, ForAPipeline,                         offset_groups::run),
         row("drop_hints",          Lower, ForAPipeline,                         drop_hints::run),
         row("reload_images",       Lower, ForAPipeline,                         reload_images::run),

@@ -28,21 +28,33 @@ pub struct Mismatch<'a> {
     pub compared: u64,
     /// The report for people.
     pub text: String,
+    /// The name of the first value that differs.
+    #[serde(skip)]
+    #[cfg_attr(not(feature = "cli"), allow(dead_code, reason = "only the command line tells of it"))]
+    pub first: Option<String>,
 }
 
 /// One value that is too far from the expected one.
 #[derive(Clone, Copy)]
-struct ValueDifference {
+pub struct ValueDifference {
     memory: usize,
-    offset: u64,
-    leaf: Leaf,
-    found: Number,
-    wanted: Number,
+    pub offset: u64,
+    pub leaf: Leaf,
+    pub found: Number,
+    pub wanted: Number,
     error: f64,
     allowed: f64,
 }
 
 impl Tolerance {
+    #[cfg(feature = "cli")]
+    pub const EXACT: Self = Self { absolute: 0.0, relative: 0.0 };
+
+    /// Not even an infinite tolerance lets NaN pass for a number.
+    pub fn allows(self, found: Number, wanted: Number) -> bool {
+        distance(found, wanted) <= self.around(wanted) && found.to_f64().is_nan() == wanted.to_f64().is_nan()
+    }
+
     fn around(self, wanted: Number) -> f64 {
         let size = wanted.to_f64().abs();
         // An infinity would allow anything.
@@ -51,7 +63,13 @@ impl Tolerance {
 
     /// `sides` has the bytes that were found and those that are wanted, from the run's start. Past their
     /// ends are zeros.
-    fn compare_run(self, memory: usize, run: Run, sides: [&[u8]; 2], note: &mut impl FnMut(ValueDifference)) {
+    pub fn compare_run(
+        self,
+        memory: usize,
+        run: Run,
+        sides: [&[u8]; 2],
+        note: &mut impl FnMut(ValueDifference),
+    ) {
         let (leaf, size) = (run.leaf, run.leaf.size() as usize);
         for first in (0..run.count).step_by(BLOCK as usize) {
             let block = first as usize..run.count.min(first + BLOCK) as usize;
@@ -65,10 +83,8 @@ impl Tolerance {
             for index in block {
                 let load = |side: &[u8]| leaf.decode(leaf.load(side.get(index * size..).unwrap_or_default()));
                 let (found, wanted) = (load(sides[0]), load(sides[1]));
-                let (error, allowed) = (distance(found, wanted), self.around(wanted));
-                // Not even an infinite tolerance lets NaN pass for a number.
-                let is_close = error <= allowed && found.to_f64().is_nan() == wanted.to_f64().is_nan();
-                if !is_close {
+                if !self.allows(found, wanted) {
+                    let (error, allowed) = (distance(found, wanted), self.around(wanted));
                     note(ValueDifference {
                         memory,
                         offset: run.offset_of(index as u64),
@@ -118,11 +134,15 @@ pub fn compare<'a>(
     };
     let mut lines = expected.wrong_sizes.clone();
     let (mut different, mut worst): (u64, Option<ValueDifference>) = (0, None);
+    let mut first: Option<String> = None;
     let mut note = |difference: ValueDifference| {
         if expected.undeclared.as_ref().is_some_and(|whole| whole.is_in_an_address(difference.offset)) {
             return;
         }
         different += 1;
+        first.get_or_insert_with(|| {
+            store.describe(difference.memory, difference.offset, Some(difference.leaf))
+        });
         if different <= DIFFERENCES_SHOWN {
             lines.push(describe(difference));
         }
@@ -162,7 +182,7 @@ pub fn compare<'a>(
         _ => format!("differs in {different} of {}", counted(compared, "value")),
     };
     let text = format!("`{name}` {heading}\n  {}", lines.join("\n  "));
-    (!lines.is_empty()).then_some(Mismatch { name, different, compared, text })
+    (!lines.is_empty()).then_some(Mismatch { name, different, compared, text, first })
 }
 
 impl ValueDifference {

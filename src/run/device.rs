@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::compile::{self, CompileTarget, CompiledPlan};
+use super::compile::{self, Build, CompileTarget, CompiledPlan};
 use super::execute::delivery::{Delivery, MessageSink};
 use super::execute::fit::Fitted;
 use super::execute::{retry, subgroup_size};
@@ -165,13 +165,17 @@ impl Device {
 
     /// Lowers a plan or a job as a run on this device would, and holds it to the device's limits.
     pub fn compile(&self, plan: &Plan) -> Result<CompiledPlan> {
+        self.compile_as(plan, Build::Plain)
+    }
+
+    pub(crate) fn compile_as(&self, plan: &Plan, build: Build) -> Result<CompiledPlan> {
         let target = CompileTarget {
             quirks: self.adapter.quirks,
             shared_memory_limit: Some(self.info.shared_memory_limit),
             ballot_stages: self.adapter.ballot_stages,
             has_watchdog: !self.adapter.is_cpu(),
         };
-        let mut compiled = compile::compile(&plan.0, target, Vec::new())?;
+        let mut compiled = compile::compile(&plan.0, target, build, Vec::new())?;
         let of_sizes = Fitted::new(&compiled, &self.adapter)?.warnings;
         compiled.warnings.extend(of_sizes);
         Ok(compiled)

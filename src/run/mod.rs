@@ -15,7 +15,7 @@
 
 pub(crate) mod capture;
 pub(crate) mod compare;
-mod compile;
+pub(crate) mod compile;
 mod device;
 pub(crate) mod execute;
 mod interrupt;
@@ -26,6 +26,8 @@ mod outcome;
 mod overruns;
 pub(crate) mod pass;
 mod plan;
+#[cfg(feature = "cli")]
+pub(crate) mod record;
 mod references;
 pub(crate) mod resolve;
 mod tools;

@@ -138,6 +138,10 @@ pub struct RunOptions {
     pub relative_tolerance: f64,
     /// Whether loops keep their hints to unroll on a CPU driver, which may take minutes to compile them.
     pub keep_hints: bool,
+    /// Whether a recorder will be built in, for which a capture may have a module with more names.
+    pub(crate) is_recorded: bool,
+    /// A name whose place is wanted, if it is that of a resource.
+    pub(crate) sought: Option<String>,
     /// Of the device, so that a size past it is refused before its data is converted.
     pub(crate) capacity: Option<crate::data::Capacity>,
 }
@@ -184,6 +188,8 @@ impl Default for RunOptions {
             tolerance: 0.0,
             relative_tolerance: 0.0,
             keep_hints: false,
+            is_recorded: false,
+            sought: None,
             capacity: None,
         }
     }

@@ -44,11 +44,12 @@ pub enum Status {
 pub struct Outcome {
     compiled: CompiledPlan,
     /// Its name and its driver.
-    device: String,
+    pub(crate) device: String,
     status: Status,
     log: LogBytes,
     delivered: Delivered,
     has_forgotten_messages: bool,
+    has_forgotten_drops: bool,
     /// The last that was seen to start.
     #[cfg_attr(not(feature = "cli"), allow(dead_code, reason = "only the command line tells of it"))]
     pub(crate) last_started: StepAndPass,
@@ -56,7 +57,10 @@ pub struct Outcome {
     #[cfg_attr(not(feature = "cli"), allow(dead_code, reason = "only the command line tells of it"))]
     pub(crate) longest_submission: Option<Duration>,
     /// What came back for each memory, if the dispatch ended.
-    results: Option<Vec<Option<Bytes>>>,
+    pub(crate) results: Option<Vec<Option<Bytes>>>,
+    /// Each memory that a buffer reference may point into, with its address.
+    #[cfg_attr(not(feature = "cli"), allow(dead_code, reason = "only a recording has them"))]
+    pub(crate) addresses: Vec<(usize, u64)>,
     /// Why there are none, though it did.
     pub(crate) refusal: Option<Error>,
     changed_references: ReferenceSet,
@@ -85,6 +89,7 @@ impl Outcome {
             last_started,
             has_cut_loops,
             extents,
+            addresses,
         } = ended;
         let (plan, mut verdict) = (&compiled.plan, checked.verdict);
         let status = match downloads {
@@ -152,6 +157,8 @@ impl Outcome {
             longest_submission,
             delivered,
             has_forgotten_messages: false,
+            has_forgotten_drops: false,
+            addresses,
             results,
             changed_references,
             refusal,
@@ -189,19 +196,41 @@ impl Outcome {
 
     /// As [`Self::log`], with the fault if the log is damaged, as by a wild store of the shader's.
     pub fn log_and_damage(&self) -> (Log<'_>, Option<Error>) {
+        let (mut log, damage) = self.unsorted_log();
+        if self.compiled.plan.tools.order == Order::Invocation {
+            log.sort_by_invocation();
+        }
+        (log, damage)
+    }
+
+    pub(crate) fn unsorted_log(&self) -> (Log<'_>, Option<Error>) {
         let (mut log, damage) = buffer::decode_damaged(self.log.get(), self.compiled.formats());
         log.add_dropped(self.delivered.dropped);
         if self.delivered.covers_the_log || self.has_forgotten_messages {
             log.forget_messages();
         }
-        if self.compiled.plan.tools.order == Order::Invocation {
-            log.sort_by_invocation();
+        if self.has_forgotten_drops {
+            log.forget_drops();
         }
         (log, self.delivered.damage.clone().or(damage))
     }
 
     pub(super) fn forget_messages(&mut self) {
         self.has_forgotten_messages = true;
+    }
+
+    /// For a log whose records have been taken for a recording, which tells itself if any are missing.
+    #[cfg(feature = "cli")]
+    pub(crate) fn forget_records(&mut self) {
+        (self.has_forgotten_messages, self.has_forgotten_drops) = (true, true);
+    }
+
+    /// Keeps a copy of its log, so that the next run's can have the same address, which a driver's cache goes by.
+    #[cfg(feature = "cli")]
+    pub(crate) fn release_log(&mut self) {
+        if let LogBytes::Mapped(_) = self.log {
+            self.log = LogBytes::Copied(buffer::layout::without_unused_room(self.log.get()));
+        }
     }
 
     /// After a hang or a loss: the bytes of the log that were taken for messages and give none.

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::capture::manifest::Manifest;
-use super::compile::{self, CompileTarget, CompiledPlan};
+use super::compile::{self, Build, CompileTarget, CompiledPlan};
 use super::resolve::captured::describe::describe;
 use super::resolve::captured::passes;
 use super::resolve::resolved::Resolved;
@@ -59,6 +59,6 @@ impl Plan {
     /// Lowers it with no device, as for a GPU with no quirks. That finds a trace which matches nothing, and
     /// each format that does not fit its arguments.
     pub fn compile(&self) -> Result<CompiledPlan> {
-        compile::compile(&self.0, CompileTarget::default(), Vec::new())
+        compile::compile(&self.0, CompileTarget::default(), Build::Plain, Vec::new())
     }
 }

@@ -167,7 +167,7 @@ pub unsafe fn lose_cached_stores() {
     let is_cached = |one: &&Allocation| one.mapped != 0 && !memory_types::real(one.type_index).1;
     for allocation in ALLOCATIONS.lock().unwrap().values().filter(is_cached) {
         let words = std::slice::from_raw_parts_mut(allocation.mapped as *mut u32, allocation.size / 4);
-        if !words.iter().rev().take(8192).any(|word| word.to_le_bytes() == *b"vkp\x01") {
+        if !words.iter().rev().take(1 << 15).any(|word| word.to_le_bytes() == *b"vkp\x01") {
             continue;
         }
         if has("stale-size") {

@@ -52,7 +52,7 @@ fn no_line_of_the_library_spells_a_flag() {
     let flags: Vec<&str> = flags.into_iter().filter(|flag| *flag != "--target-env").collect();
     assert!(flags.contains(&"--groups"));
     let is_the_binarys = |path: &std::path::Path| {
-        ["src/cli", "src/exec", "src/suite"].iter().any(|own| path.starts_with(project(own)))
+        ["src/cli", "src/exec", "src/recording", "src/suite"].iter().any(|own| path.starts_with(project(own)))
     };
     let is_rust = |path: &std::path::Path| path.extension().is_some_and(|own| own == "rs");
     for path in files_under(&project("src")).iter().filter(|path| is_rust(path) && !is_the_binarys(path)) {

@@ -26,6 +26,7 @@ fn each_pass_is_named_and_the_shader_follows_only_progress() {
             shader,
             "lift_abort",
             "trace",
+            "record",
             "survey_barriers",
             "sanitize",
             "poll_abort",

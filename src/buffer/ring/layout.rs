@@ -15,6 +15,8 @@ pub const DROPPED: u32 = 72;
 pub const SPARE_TAKEN: u32 = 80;
 /// Nonzero if the driver has ended a loop early.
 pub const CUT_LOOPS: u32 = 84;
+/// Counts the invocations that the recorder has told apart.
+pub const TICKETS: u32 = 88;
 /// The [`command_word`] of a command that has no push constant for it, while that runs. Else it is unknown.
 pub const COMMAND: u32 = 128;
 /// Nonzero while another queue's shaders could take that word for their own. Only the layer changes it.

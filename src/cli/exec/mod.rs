@@ -2,6 +2,7 @@
 
 mod commands;
 mod family;
+mod follower;
 mod printer;
 mod supervise;
 mod unreached;
@@ -59,7 +60,8 @@ pub fn exec(args: &ExecArgs) -> Result<u8> {
     tell_of_survivors(&ending, &session);
     drop(folder);
     supervisor.give_way();
-    let tally = session.finish();
+    let mut tally = session.finish();
+    tally.messages += printer.finish_paths(tally.dropped > 0);
     // To a script, a program that prints nothing is no news.
     if std::io::stderr().is_terminal()
         && let Some(cause) = session.explain_silence()
@@ -89,9 +91,11 @@ fn find_program(program: &Path) -> Result<PathBuf> {
 }
 
 fn options(args: &ExecArgs) -> Result<Options> {
+    let [followed, followed_vertex] = args.following.filters();
     Ok(Options {
-        at: args.at.clone(),
-        at_vertex: args.at_vertex.clone(),
+        at: followed.or(args.at.clone()),
+        at_vertex: followed_vertex.or(args.at_vertex.clone()),
+        follows: args.following.is_on(),
         trace: args.trace.clone(),
         checks: args.sanitize.unwrap_or_default(),
         policy: args.policy.read(args.sanitize)?,
@@ -109,7 +113,7 @@ fn options(args: &ExecArgs) -> Result<Options> {
             .map(|(pattern, file)| replacement(args, pattern, file))
             .collect::<Result<_>>()?,
         stops_on_finding: args.on_finding == OnFindingArg::Stop,
-        tag_invocations: args.style.prefix || args.style.json,
+        tag_invocations: args.style.prefix || args.style.json || args.following.is_on(),
         ring_bytes: args.buffer_size.unwrap_or(args.sanitize.map_or(RING_BYTES, |_| RING_BYTES_WITH_CHECKS)),
         on_abort: match args.on_abort {
             OnAbortArg::Stop => OnAbort::Stop,
@@ -127,7 +131,7 @@ fn replacement(args: &ExecArgs, pattern: &str, file: &Path) -> Result<Replacemen
         ..SourceArgs::default()
     };
     let purpose = Purpose {
-        is_traced: !args.trace.is_empty(),
+        is_traced: !args.trace.is_empty() || args.following.is_on(),
         checks: args.sanitize.unwrap_or_default(),
         ..Purpose::default()
     };

@@ -12,6 +12,7 @@ use std::sync::{Mutex, PoisonError};
 use anyhow::{Context, Result, bail};
 
 use super::commands;
+use super::follower::Follower;
 use crate::buffer::Log;
 use crate::cli::args::StyleArgs;
 use crate::cli::checks::Conclusion;
@@ -19,7 +20,9 @@ use crate::cli::exec_args::ExecArgs;
 use crate::cli::messages::{self, Summary};
 use crate::cli::report::Colour;
 use crate::cli::{findings, output, report};
+use crate::diagnostic::counted;
 use crate::exec::{Command, Commands, Found, Sink, WGPU_HELP};
+use crate::passes::record::program::Program;
 use crate::run::capture::folder::is_a_capture;
 use crate::{Diagnostic, files};
 
@@ -32,6 +35,8 @@ pub struct ProgramPrinter {
     /// None before it is opened, and once it has failed or its reader has gone.
     out: Mutex<Option<Output>>,
     has_failed: AtomicBool,
+    /// With it, the records that come are the recorder's.
+    follower: Option<Mutex<Follower>>,
 }
 
 impl ProgramPrinter {
@@ -47,6 +52,7 @@ impl ProgramPrinter {
             capture_folder: args.capture.clone(),
             out: Mutex::default(),
             has_failed: AtomicBool::new(false),
+            follower: args.following.is_on().then(Mutex::default),
         }
     }
 
@@ -74,6 +80,45 @@ impl ProgramPrinter {
             file.and_then(Output::new).with_context(|| format!("cannot write {}", self.destination()))?;
         *self.out.lock().unwrap_or_else(PoisonError::into_inner) = Some(out);
         Ok(())
+    }
+
+    /// Gives `work` the follower, if there is one, and prints the text that it makes.
+    fn follow(&self, work: impl FnOnce(&mut Follower, (&StyleArgs, bool), &mut Vec<u8>)) {
+        let Some(follower) = &self.follower else { return };
+        let (mut follower, mut text) = (follower.lock().unwrap_or_else(PoisonError::into_inner), Vec::new());
+        let is_terminal = self
+            .out
+            .lock()
+            .unwrap_or_else(PoisonError::into_inner)
+            .as_ref()
+            .is_some_and(|out| out.is_terminal);
+        work(&mut follower, (&self.style, is_terminal), &mut text);
+        self.write(|out| out.write_all(&text));
+    }
+
+    /// Prints the paths that never ended, and gives the number of messages in all the paths.
+    pub fn finish_paths(&self, has_dropped: bool) -> u64 {
+        let (mut messages, mut warning) = (0, None);
+        self.follow(|follower, output, text| {
+            follower.finish(output, text);
+            messages = follower.messages;
+            warning = match (follower.paths, follower.cut_paths) {
+                _ if has_dropped => {
+                    Some(Diagnostic::new("the ring was full, so any of the paths may lack events"))
+                }
+                (0, _) => Some(
+                    Diagnostic::new("the followed invocation ran in none of the chosen commands")
+                        .help("--list shows them"),
+                ),
+                (_, 0) => None,
+                (_, cut) => Some(Diagnostic::new(format!(
+                    "a hang, an abort or its length has cut {} short",
+                    counted(cut, "path")
+                ))),
+            };
+        });
+        report::warnings(warning.as_slice());
+        messages
     }
 
     pub fn has_failed(&self) -> bool {
@@ -122,7 +167,16 @@ impl ProgramPrinter {
 }
 
 impl Sink for ProgramPrinter {
+    fn program(&self, number: u32, program: Program) {
+        self.follow(|follower, _, _| follower.add_program(number, program.into()));
+    }
+
     fn messages(&self, log: &mut Log, commands: &Commands) {
+        if self.follower.is_some() {
+            return self.follow(|follower, output, text| {
+                log.messages().for_each(|message| follower.take(&message, commands, output, text))
+            });
+        }
         let origins = commands::of_messages(log, commands, &self.style);
         self.write(|out| {
             let is_terminal = out.is_terminal;

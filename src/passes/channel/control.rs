@@ -30,6 +30,21 @@ impl WordBuffer {
         self.load(e, pointer)
     }
 
+    /// As [`Self::load_from_control_block`], so many bytes into the array at `offset`.
+    pub fn load_from_control_blocks_array(&self, e: &mut Emitter, offset: u32, within: Id) -> Id {
+        let base = e.binary(Op::IAdd, self.capacity, within);
+        let pointer = self.word(e, base, layout::TRAILER_BYTES + offset);
+        self.load(e, pointer)
+    }
+
+    /// The counter of the recorder's tickets.
+    pub fn tickets(&self, e: &mut Emitter) -> Id {
+        match self.channel.ring() {
+            Some(_) => self.word(e, ring::layout::TICKETS, 0),
+            None => self.control_block_word(e, control_block::TICKETS),
+        }
+    }
+
     pub fn control_block_word(&self, e: &mut Emitter, offset: u32) -> Id {
         self.word(e, self.capacity, layout::TRAILER_BYTES + offset)
     }

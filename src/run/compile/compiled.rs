@@ -5,6 +5,8 @@ use std::sync::Arc;
 use super::{CompileTarget, filters};
 use crate::buffer::salvage::Writers;
 use crate::format::Registry;
+use crate::gpu::Region;
+use crate::passes::record::program::Program;
 use crate::passes::sanitize::rerun::ModuleChecks;
 use crate::requirements::FULL_SUBGROUPS;
 use crate::run::launch::volume;
@@ -17,10 +19,13 @@ pub struct CompiledPlan {
     pub(crate) plan: Arc<Resolved>,
     pub(crate) target: CompileTarget,
     pub(crate) passes: Arc<[CompiledPass]>,
-    pub(super) formats: Arc<Registry>,
+    pub(in crate::run) formats: Arc<Registry>,
     pub(crate) warnings: Vec<Diagnostic>,
     /// Each is among the warnings too.
     pub(crate) unchecked: Vec<crate::run::Unchecked>,
+    /// These two are for the recorder: the control block's bits, and the only part of a lone pass that is to run.
+    pub(crate) chosen_workgroups: Option<Arc<[u32]>>,
+    pub(crate) lone_region: Option<Region>,
 }
 
 pub struct CompiledPass {
@@ -38,6 +43,8 @@ pub struct LoweredShader {
     /// Whether it is to be split among submissions, if it turns out to be long.
     pub runs_in_regions: bool,
     pub address_table_ids: Option<[u32; 2]>,
+    #[cfg_attr(not(feature = "cli"), allow(dead_code, reason = "only the command line records"))]
+    pub program: Option<Arc<Program>>,
     pub checks: Option<ModuleChecks>,
 }
 
@@ -83,7 +90,7 @@ impl CompiledPlan {
     }
 
     pub(crate) fn filter_words(&self) -> Option<Vec<u32>> {
-        filters::control_words(&self.plan)
+        filters::control_words(&self.plan, self.chosen_workgroups.as_deref())
     }
 
     pub(crate) fn writers(&self) -> Writers<'_> {

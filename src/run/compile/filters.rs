@@ -37,8 +37,8 @@ pub fn count_printers(plan: &Resolved, shader: &BoundShader) -> u64 {
     volume([0, 1, 2].map(along))
 }
 
-/// The filters as the control block holds them. None if there is no filter.
-pub fn control_words(plan: &Resolved) -> Option<Vec<u32>> {
+/// The filters as the control block holds them, and then the recorder's bits. None if there are neither.
+pub fn control_words(plan: &Resolved, workgroups: Option<&[u32]>) -> Option<Vec<u32>> {
     let axes_of = |of_vertices: bool| {
         let shader = plan.shaders().find(|shader| (shader.stage == Stage::Vertex) == of_vertices);
         shader.map(|shader| of_stage(plan, shader.stage).0).unwrap_or_default()
@@ -48,7 +48,10 @@ pub fn control_words(plan: &Resolved) -> Option<Vec<u32>> {
     );
     let words =
         |range: Option<Range<u32>>| range.map_or([0, u32::MAX], |range| [range.start, range.len() as u32]);
-    ranges.iter().any(Option::is_some).then(|| ranges.into_iter().flat_map(words).collect())
+    let is_needed = ranges.iter().any(Option::is_some) || workgroups.is_some();
+    is_needed.then(|| {
+        ranges.into_iter().flat_map(words).chain(workgroups.unwrap_or_default().iter().copied()).collect()
+    })
 }
 
 /// A warning for each filter that matches nothing.

@@ -4,6 +4,7 @@
 
 mod compiled;
 mod filters;
+mod recorder;
 mod settings;
 
 use std::collections::{BTreeMap, BTreeSet};
@@ -12,6 +13,8 @@ use std::sync::Arc;
 use rustc_hash::FxHashSet;
 
 pub use compiled::{CompiledPass, CompiledPlan, LoweredShader};
+#[cfg(feature = "cli")]
+pub use recorder::workgroups_of;
 
 use super::launch::Launch;
 use super::resolve::resolved::{BoundShader, Resolved};
@@ -37,32 +40,66 @@ pub struct CompileTarget {
     pub has_watchdog: bool,
 }
 
+/// Which of the plan's tools a compilation has.
+#[derive(Clone, Copy, PartialEq)]
+#[cfg_attr(not(feature = "cli"), allow(dead_code, reason = "only the command line records"))]
+pub enum Build {
+    /// All but the recorder.
+    Plain,
+    /// The recorder alone, for the invocations that the filters choose.
+    Following,
+    /// The recorder alone, for chosen workgroups, and with every write listed.
+    Recording,
+}
+
 /// `reporting` says which sites of the checks report in each module, over all passes. It is empty for a
 /// first run.
 pub fn compile(
     plan: &Arc<Resolved>,
     target: CompileTarget,
+    build: Build,
     reporting: Vec<Reporting>,
 ) -> Result<CompiledPlan> {
     let (formats, warnings, unchecked, traces) = Default::default();
-    let mut compiler =
-        PlanCompiler { plan, target, reporting: reporting.into_iter(), formats, warnings, unchecked, traces };
+    let mut compiler = PlanCompiler {
+        plan,
+        target,
+        build,
+        reporting: reporting.into_iter(),
+        formats,
+        warnings,
+        unchecked,
+        traces,
+    };
     let passes = (0..plan.passes.len()).map(|number| compiler.pass(number).map_err(plan.in_pass(number)));
     let passes = passes.collect::<Result<Arc<[CompiledPass]>>>()?;
     let PlanCompiler { formats, mut warnings, unchecked, traces, .. } = compiler;
-    traces.check_all_matched(plan)?;
+    if build == Build::Plain {
+        traces.check_all_matched(plan)?;
+    }
 
     warnings.extend(unchecked.iter().map(Unchecked::warning));
     warnings.extend(plan.warnings.iter().cloned().chain(filters::unmatched(plan)));
     // One file may serve many passes.
     let mut seen = FxHashSet::default();
     warnings.retain(|warning| seen.insert(warning.clone()));
-    Ok(CompiledPlan { plan: plan.clone(), target, passes, formats: Arc::new(formats), warnings, unchecked })
+    let (plan, formats) = (plan.clone(), Arc::new(formats));
+    Ok(CompiledPlan {
+        plan,
+        target,
+        passes,
+        formats,
+        warnings,
+        unchecked,
+        chosen_workgroups: None,
+        lone_region: None,
+    })
 }
 
 struct PlanCompiler<'a> {
     plan: &'a Resolved,
     target: CompileTarget,
+    build: Build,
     reporting: std::vec::IntoIter<Reporting>,
     formats: Registry,
     warnings: Vec<Diagnostic>,
@@ -99,6 +136,9 @@ impl PlanCompiler<'_> {
             let mut settings = settings::of_shader(self.plan, number, shader, self.target);
             settings.sanitize.first_site = first_site;
             settings.sanitize.reporting = self.reporting.next().unwrap_or(Reporting::FirstRun);
+            if self.build != Build::Plain {
+                settings = recorder::settings(self.plan, number, shader, self.build, settings);
+            }
             let mut module = self.module(shader, settings)?;
 
             let features = &mut module.lowered.requirements.features;
@@ -132,6 +172,7 @@ impl PlanCompiler<'_> {
             may_abort: products.may_abort,
             runs_in_regions: products.runs_in_regions,
             address_table_ids: products.address_table_ids,
+            program: products.program.map(Arc::new),
             checks: products.sanitized.map(ModuleChecks::new),
         })
     }

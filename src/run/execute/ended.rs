@@ -14,6 +14,8 @@ use crate::run::resolve::resolved::StepAndPass;
 pub enum LogBytes {
     Mapped(Box<LogBuffer>),
     Salvaged(Salvage),
+    #[cfg(feature = "cli")]
+    Copied(Vec<u8>),
 }
 
 impl LogBytes {
@@ -21,6 +23,8 @@ impl LogBytes {
         match self {
             Self::Mapped(log) => log.bytes().unwrap_or_default(),
             Self::Salvaged(salvage) => &salvage.log,
+            #[cfg(feature = "cli")]
+            Self::Copied(log) => log,
         }
     }
 
@@ -44,6 +48,8 @@ pub struct EndedAttempt {
     pub has_cut_loops: bool,
     /// How far the shaders went in each resource that was measured.
     pub extents: Vec<Extents>,
+    /// Each memory that a buffer reference may point into, with its address.
+    pub addresses: Vec<(usize, u64)>,
 }
 
 impl EndedAttempt {
@@ -52,13 +58,24 @@ impl EndedAttempt {
         log: LogBuffer,
         downloads: Result<Vec<Download>, Status>,
         checked: Checked,
+        addresses: Vec<(usize, u64)>,
     ) -> Self {
         let (step, pass) = log.announced();
         let last_started = compiled.plan.step_and_pass(step, pass);
         let (has_cut_loops, extents) = (log.has_cut_loops(), compiled.plan.overruns.extents(&log));
         let salvage = downloads.is_err().then(|| snapshot::take(&log, &compiled.writers())).flatten();
         let log = salvage.map_or_else(|| LogBytes::Mapped(log.into()), LogBytes::Salvaged);
-        Self { compiled, log, downloads, growth_error: None, checked, last_started, has_cut_loops, extents }
+        Self {
+            compiled,
+            log,
+            downloads,
+            growth_error: None,
+            checked,
+            last_started,
+            has_cut_loops,
+            extents,
+            addresses,
+        }
     }
 
     pub fn has_aborted(&self) -> bool {

@@ -11,7 +11,7 @@ use super::pace::Pace;
 use super::splitter::Splitter;
 use super::submitter::{Submitter, whole_pass};
 use crate::Result;
-use crate::gpu::{Context, Download, Ending, Execution, LogBuffer, Part, StepParameters};
+use crate::gpu::{Context, Download, Ending, Execution, LogBuffer, Part, Region, StepParameters};
 use crate::run::Status;
 use crate::run::compile::CompiledPlan;
 use crate::run::interrupt::Listener;
@@ -99,6 +99,7 @@ impl<'a> Executor<'a> {
             checker: self.checker.as_mut(),
             pace: Pace::new(&self.compiled, self.submits_singly),
             splitter: Splitter::new(&self.compiled),
+            lone_region: self.compiled.lone_region,
         };
         let stopped = if std::mem::take(&mut self.must_compile) {
             run.compile_pipelines(self.compile_time)
@@ -143,8 +144,12 @@ impl<'a> Executor<'a> {
     pub fn end(self, downloads: Result<Vec<Download>, Status>) -> EndedAttempt {
         let was_cut = downloads.is_err() || self.log.has_aborted() || self.log.has_cut_loops();
         let checked = self.checker.map(|checker| checker.finish(was_cut)).unwrap_or_default();
+        let with_address = |(blob, _, in_program): (usize, u64, Option<u64>)| {
+            Some((self.fitted.blobs[blob].0, in_program.or(self.execution.address(blob))?))
+        };
+        let addresses = self.fitted.addressable_blobs().filter_map(with_address).collect();
         drop(self.execution);
-        EndedAttempt::new(self.compiled, self.log, downloads, checked)
+        EndedAttempt::new(self.compiled, self.log, downloads, checked, addresses)
     }
 }
 
@@ -155,6 +160,7 @@ struct RunningAttempt<'a, 'b> {
     checker: Option<&'a mut CheckRunner>,
     pace: Pace<'a>,
     splitter: Splitter,
+    lone_region: Option<Region>,
 }
 
 impl RunningAttempt<'_, '_> {
@@ -177,14 +183,14 @@ impl RunningAttempt<'_, '_> {
     }
 
     fn dispatch_all(&mut self) -> Result<Attempt> {
-        let Self { submitter, fitted, checker, pace, splitter } = self;
+        let Self { submitter, fitted, checker, pace, splitter, lone_region } = self;
         let (plan, schedule) = (fitted.plan, fitted.schedule());
         submitter.timeout = plan.timeout;
-        if plan.dispatches() == 1 && plan.arrangements.len() == 1 && checker.is_none() && !splitter.splits(0)
-        {
+        let is_whole = lone_region.is_some() || !splitter.splits(0);
+        if plan.dispatches() == 1 && plan.arrangements.len() == 1 && checker.is_none() && is_whole {
             let only = schedule.of_dispatch(0);
             return Ok(submitter
-                .submit(&[Part::Prepare(&only), Part::Run(&only, None), Part::End(0)])?
+                .submit(&[Part::Prepare(&only), Part::Run(&only, *lone_region), Part::End(0)])?
                 .into());
         }
         let (mut done, mut last_arrangement) = (0, schedule.arrangement_in(plan.steps));

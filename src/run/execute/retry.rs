@@ -11,7 +11,7 @@ use crate::gpu::{Context, LogBuffer};
 use crate::passes::sanitize::pass::Reporting;
 use crate::passes::sanitize::rerun::RerunRequest;
 use crate::run::Unchecked;
-use crate::run::compile::{self, CompiledPlan, LoweredShader};
+use crate::run::compile::{self, Build, CompiledPlan, LoweredShader};
 use crate::run::interrupt::Listener;
 use crate::{Error, Result};
 
@@ -80,7 +80,8 @@ pub fn run(
                     Executor::new(context, fitted, compiled, log, delivery)
                 } else if let Some(reporting) = next_reporting(&mut ended) {
                     drop(ended);
-                    let compiled = compile::compile(&compiled.plan, compiled.target, reporting)?;
+                    let compiled =
+                        compile::compile(&compiled.plan, compiled.target, Build::Plain, reporting)?;
                     Executor::new(context, fitted, compiled, logs.fresh()?, delivery)
                 } else {
                     return Ok(EndedAttempt { growth_error, ..ended });

@@ -18,7 +18,7 @@ use crate::ir::emit::Emitter;
 use crate::ir::printf::Call;
 use crate::passes::channel::{self, WordBuffer, WordBufferDeclaration, pack};
 use crate::passes::invocation::Invocation;
-use crate::passes::{Context, Progress, Settings};
+use crate::passes::{Context, Progress, Settings, record};
 use crate::spirv::{Id, Instruction, Intrinsic, view};
 use crate::{Location, Result};
 use selection::Selection;
@@ -125,7 +125,9 @@ impl Lowering<'_> {
         if let Some(file) = &self.settings.fallback_file {
             call.format.location.get_or_insert_with(|| Location { file: file.clone(), line: 0 });
         }
-        context.products.warnings.extend(format::check(&call.format));
+        if record::record_of(&call.format).is_none() {
+            context.products.warnings.extend(format::check(&call.format));
+        }
 
         let mut words = pack::arguments(e, print.arguments, &call);
         let id = context.formats.add(call.format, self.settings.ids)?;

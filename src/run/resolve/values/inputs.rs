@@ -17,6 +17,8 @@ use crate::{Diagnostic, Result};
 pub struct Readbacks {
     pub places: Vec<(String, Place)>,
     pub expectations: Vec<(String, Expectation)>,
+    /// The place of [`RunOptions::sought`](crate::run::RunOptions), or why it has none.
+    pub sought: Option<Result<Place>>,
     /// The references on the way to those.
     pub followed: ReferenceSet,
     /// The memories whose last contents a capture keeps. None if it is to keep no results.
@@ -123,6 +125,7 @@ pub fn readbacks(builder: &mut PlanBuilder) -> Result<Readbacks> {
             .places
             .push((name.clone(), builder.hit_to_read(name).map_err(option_error(READ_BACK, name))?.place));
     }
+    readbacks.sought = options.sought.as_ref().map(|name| Ok(builder.hit_to_read(name)?.place));
     readbacks.followed = std::mem::take(&mut builder.store.followed);
     Ok(readbacks)
 }
