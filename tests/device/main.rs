@@ -28,6 +28,7 @@ mod many_calls;
 mod modules;
 mod mutants;
 mod passes;
+mod recorder;
 mod runner;
 mod samples;
 mod sanitize;

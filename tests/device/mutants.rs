@@ -5,15 +5,15 @@
 
 use crate::support::{Folder, project};
 
-struct Kernel {
-    name: &'static str,
+pub struct Kernel {
+    pub name: &'static str,
     /// `$N` stands for so many seeded numbers. No size is a multiple of its workgroup's.
-    flags: &'static str,
+    pub flags: &'static str,
     /// The changed code, each after its reason.
     harmless: &'static [&'static str],
 }
 
-const KERNELS: [Kernel; 8] = [
+pub const KERNELS: [Kernel; 8] = [
     Kernel {
         name: "matrix_product",
         flags: "--groups 2,2 --set rows=19 --set inner=21 --set columns=18 --set a=$399 --set b=$378 --len c=342 --dump c",
@@ -52,7 +52,7 @@ const KERNELS: [Kernel; 8] = [
 ];
 
 /// Each as its old text and its new: a barrier goes, or a bound lets one more through.
-const EDITS: [(&str, &str); 6] = [
+pub const EDITS: [(&str, &str); 6] = [
     ("barrier();", ";"),
     (" < ", " <= "),
     ("count - 1u", "count"),
@@ -61,7 +61,7 @@ const EDITS: [(&str, &str); 6] = [
     ("greaterThanEqual", "greaterThan"),
 ];
 /// What follows a name in a statement that gives it its first value.
-const INITIALIZERS: [&str; 5] = [" = 0u;", " = 0.0;", " = vec3(0.0);", " = vec4(0.0);", " = -1.0 / 0.0;"];
+pub const INITIALIZERS: [&str; 5] = [" = 0u;", " = 0.0;", " = vec3(0.0);", " = vec4(0.0);", " = -1.0 / 0.0;"];
 
 /// It looks like an initializer, but replaces a sum. To drop it is a mistake of logic, which no check is for.
 const OVERWRITE: &str = "tree[BLOCK - 1u]";
@@ -80,7 +80,7 @@ fn mutants(source: &str) -> Vec<(String, String)> {
     all
 }
 
-fn with_numbers(flags: &str, random: &mut fastrand::Rng) -> String {
+pub fn with_numbers(flags: &str, random: &mut fastrand::Rng) -> String {
     let mut expand = |flag: &str| match flag.split_once('$') {
         Some((name, count)) => {
             let numbers = (0..count.parse().unwrap()).map(|_: u32| random.u8(1..80).to_string());

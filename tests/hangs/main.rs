@@ -12,6 +12,7 @@ mod exec;
 mod faults;
 mod live;
 mod many_calls;
+mod recorder;
 mod runner;
 mod sanitize;
 #[cfg(target_os = "linux")]

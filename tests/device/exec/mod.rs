@@ -6,6 +6,7 @@ mod captures;
 mod commands;
 mod driver_faults;
 mod endings;
+mod follow;
 mod harm;
 mod load;
 mod losses;
