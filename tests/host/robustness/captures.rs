@@ -20,7 +20,7 @@ fn pointers(value: &Value, own: String, all: &mut Vec<String>) {
     all.push(own);
 }
 
-fn damage(manifest: &mut Value, rng: &mut Rng) {
+pub fn damage(manifest: &mut Value, rng: &mut Rng) {
     let mut all = Vec::new();
     pointers(manifest, String::new(), &mut all);
     let chosen = rng.choice(&all).unwrap();

@@ -1,6 +1,7 @@
 //! Seeded damage to good inputs: a quick form of the fuzz targets.
 
 mod captures;
+mod recordings;
 mod targets;
 
 use vkprintf::format::Registry;
