@@ -90,20 +90,25 @@ pub fn median(values: impl Iterator<Item = f64>) -> f64 {
 
 /// A process's wall-clock seconds and peak memory in MiB.
 pub fn measure(command: &mut Command, output: &Path) -> Result<(f64, f64)> {
-    let (seconds, usage) = run_to_its_end(command, output)?;
+    measure_exit(command, output, 0)
+}
+
+/// As [`measure`], for a command that must end with this code.
+pub fn measure_exit(command: &mut Command, output: &Path, code: i32) -> Result<(f64, f64)> {
+    let (seconds, usage) = run_to_its_end(command, output, code)?;
     Ok((seconds, usage.ru_maxrss as f64 / 1024.0))
 }
 
 /// Of a process and those that it has waited for.
 pub fn cpu_seconds(command: &mut Command, output: &Path) -> Result<f64> {
-    let (_, usage) = run_to_its_end(command, output)?;
+    let (_, usage) = run_to_its_end(command, output, 0)?;
     Ok([usage.ru_utime, usage.ru_stime]
         .iter()
         .map(|time| time.tv_sec as f64 + time.tv_usec as f64 / 1e6)
         .sum())
 }
 
-fn run_to_its_end(command: &mut Command, output: &Path) -> Result<(f64, libc::rusage)> {
+fn run_to_its_end(command: &mut Command, output: &Path, code: i32) -> Result<(f64, libc::rusage)> {
     // A new file each time, since rewriting an old one makes the file system flush it.
     drop(std::fs::remove_file(output));
     command.stdout(File::create(output)?);
@@ -116,7 +121,7 @@ fn run_to_its_end(command: &mut Command, output: &Path) -> Result<(f64, libc::ru
         (status, usage)
     };
     let seconds = started.elapsed().as_secs_f64();
-    assert_eq!(status, 0, "{command:?} failed");
+    assert!(libc::WIFEXITED(status) && libc::WEXITSTATUS(status) == code, "{command:?} failed");
     Ok((seconds, usage))
 }
 
