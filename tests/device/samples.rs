@@ -5,13 +5,13 @@ use crate::support::{Folder, project};
 #[test]
 fn the_tutorials_commands_print_what_it_shows() {
     let (folder, tutorial) = (Folder::new(), std::fs::read_to_string(project("docs/tutorial.md")).unwrap());
-    folder.copy("shaders/prefix_sum.comp");
+    folder.copy("shaders/prefix_sum.comp").copy("shaders/row_sums.comp");
     let blocks: Vec<&str> = tutorial
         .split("```console\n$ vkprintf ")
         .skip(1)
         .map(|rest| rest.split_once("```").unwrap().0)
         .collect();
-    assert_eq!(blocks.len(), 4);
+    assert_eq!(blocks.len(), 6);
     for (arguments, shown) in blocks.iter().map(|block| block.split_once('\n').unwrap()) {
         let ran = folder.vkprintf(arguments);
         assert_eq!(ran.stdout + &ran.stderr, shown);
