@@ -85,7 +85,8 @@ pub fn run(
 fn print(args: &RunArgs, recording: &Recording, answers: &mut Answers) {
     let (header, inquiry) = (&recording.header, Inquiry::new(recording, Vec::new()));
     let all = inquiry.invocations();
-    let depths = Vec::from_iter(all.iter().filter_map(|&who| Some((who, inquiry.replay(who)?.depth?))));
+    let of_fragments = all.iter().filter(|&&who| header.shader(who).stage == recording::Stage::Fragment);
+    let depths = Vec::from_iter(of_fragments.filter_map(|&who| Some((who, inquiry.replay(who)?.depth?))));
     let passing = fragments::passing(recording, depths);
     let mut is_whole = true;
     for of_dispatch in all.chunk_by(|a, b| a.dispatch() == b.dispatch()) {
