@@ -28,13 +28,14 @@ pub fn save(
     let recorder = Recorder::new(device, plan, Build::Recording)?;
     let (header, room) = (recorder.header(), MOST_PATH_BYTES.min(plan.0.log.max_capacity / 2) as f64);
     let (mut share, mut chosen) = (FIRST_SHARE, choose(plan, &header, FIRST_SHARE));
+    let wanted = choose(plan, &header, 1.0);
     let mut recording = recorder.record(device, &chosen, None)?.0;
     if recording.header.ending != Ending::Stopped && !recording.header.is_cut_short {
-        let (bytes, wanted) =
-            (Inquiry::new(&recording, Vec::new()).path_words * size_of::<u32>(), choose(plan, &header, 1.0));
+        let bytes = Inquiry::new(&recording, Vec::new()).path_words * size_of::<u32>();
         share = (room * chosen.share(&header) / wanted.share(&header) / bytes as f64).min(1.0);
         let more = choose(plan, &header, share);
-        if more != std::mem::replace(&mut chosen, more.clone()) {
+        if more != chosen {
+            chosen = more;
             recording = recorder.record(device, &chosen, None)?.0;
         }
     }
@@ -55,7 +56,7 @@ pub fn save(
             Diagnostic::new(text).help("raise --max-buffer-size, or choose invocations with --at"),
             Exit::Dropped,
         ));
-    } else if chosen != choose(plan, &header, 1.0) {
+    } else if chosen != wanted {
         let text = format!(
             "{} has all the results, but the paths of only the first {:.1}% of the workgroups",
             path.display(),
