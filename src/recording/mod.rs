@@ -269,11 +269,14 @@ impl Recording {
         let mut at = 0;
         std::iter::from_fn(move || {
             let (own, record) = (at, self.record(at)?);
-            at += (HEAD_WORDS
-                + usize::from(self.header.shader(record.who).program.has_tickets)
-                + record.words.len()) as u32;
+            at += self.length_of(record) as u32;
             Some((own, record.who))
         })
+    }
+
+    /// In words, with its head and any ticket.
+    fn length_of(&self, record: RecordView) -> usize {
+        HEAD_WORDS + usize::from(self.header.shader(record.who).program.has_tickets) + record.words.len()
     }
 
     /// None past the last whole one.

@@ -1,7 +1,7 @@
 //! Holds a recording that has been read to all that the rest of this module takes for granted: each index is in its
 //! list, each register in the file, and no type holds itself.
 
-use super::{HEAD_WORDS, Header, Pass, Recording, Shader};
+use super::{Header, Pass, Recording, Shader};
 use crate::limits;
 use crate::passes::record::program::{
     Contents, Edge, End, MOST_REGISTERS, Move, Program, Register, Segment, Shape, SiteId, Space, Step,
@@ -50,8 +50,7 @@ pub fn records(recording: &Recording) -> Checked {
     let mut end = 0;
     for (at, who) in recording.records() {
         check(who.step < recording.header.steps, "a record is of no step")?;
-        let own = recording.record(at).map_or(0, |record| record.words.len());
-        end = at as usize + HEAD_WORDS + usize::from(recording.header.shader(who).program.has_tickets) + own;
+        end = at as usize + recording.record(at).map_or(0, |record| recording.length_of(record));
     }
     check(end == recording.words.len(), "a record is of no known kind")
 }
