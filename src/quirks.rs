@@ -18,6 +18,8 @@ pub struct Quirks {
     /// The lanes that fill up a workgroup's last subgroup go round loops, read 0 from buffers, and upset
     /// the numbers of subgroups.
     pub runs_absent_lanes: bool,
+    /// It tests a fragment's depth first, though the shader stores through addresses.
+    pub skips_hidden_fragments: bool,
     /// Deeper than this, it runs a branch's code whatever the condition, or crashes.
     pub nesting_limit: Option<u32>,
     /// What follows a `discard` nests too.
@@ -77,6 +79,7 @@ impl Quirks {
         yields_at_barriers: false,
         yields_at_fences: false,
         runs_absent_lanes: false,
+        skips_hidden_fragments: false,
         nesting_limit: None,
         nests_after_kills: false,
         most_aborts: None,
@@ -139,6 +142,7 @@ impl Quirks {
                 loop_budget: Some(65_535),
                 yields_at_fences: true,
                 runs_absent_lanes: true,
+                skips_hidden_fragments: true,
                 rejects_matrix_copies: true,
                 compiles_arrays_slowly: true,
                 loses_nans: true,

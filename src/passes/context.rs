@@ -136,6 +136,8 @@ pub struct KnownPipeline {
     pub odd_ranges: Vec<OddRange>,
     /// 0 if there is only one instance, and none if vertices make no claims.
     pub claims_of_an_instance: Option<u32>,
+    /// Whether it is a draw with a depth or a stencil test, and one sample in each pixel.
+    pub tests_one_sample: bool,
     /// These two are for a program's command: its first workgroup, and the buffers that its references lead into.
     pub first_group: [u32; 3],
     pub addressed_buffers: u32,
@@ -175,6 +177,7 @@ impl KnownPipeline {
             measured: Vec::new(),
             odd_ranges: Vec::new(),
             claims_of_an_instance: Some(0),
+            tests_one_sample: false,
             first_group: [0; 3],
             addressed_buffers: 0,
             grid: [1; 3],

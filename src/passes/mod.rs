@@ -60,8 +60,8 @@ use pipeline::{
 };
 use printf::{lift_printf, lower_printf};
 use workarounds::{
-    align_barriers, drop_hints, end_absent_lanes, end_after_emits, expand_copies, expand_packs,
-    limit_nesting, localize_state, probe_loops, reload_images,
+    align_barriers, delay_depth_test, drop_hints, end_absent_lanes, end_after_emits, expand_copies,
+    expand_packs, limit_nesting, localize_state, probe_loops, reload_images,
 };
 
 #[rustfmt::skip]
@@ -87,6 +87,7 @@ pub const PASSES: &[CompilerPass] = {
         row("lower_halt",          Lower, INTRINSICS,                           lower_halt::run),
         row("measure_overruns",    Lower, ForAPipeline,                         measure_overruns::run),
         row("exact_lengths",       Lower, ForAPipeline,                         exact_lengths::run),
+        row("delay_depth_test",    Lower, ForAPipeline,                         delay_depth_test::run),
         row("align_barriers",      Lower, AfterOthers,                          align_barriers::run),
         row("probe_loops",         Lower, AfterOthers,                          probe_loops::run),
         row("end_absent_lanes",    Lower, AfterOthers,                          end_absent_lanes::run),

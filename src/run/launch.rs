@@ -79,6 +79,12 @@ impl Launch {
         self.mesh().is_some()
     }
 
+    /// Whether it has a depth or a stencil test, and one sample in each pixel.
+    pub fn tests_one_sample(&self) -> bool {
+        let Self::Draw { draw: Draw { state, depth: Some(_), .. }, .. } = self else { return false };
+        (state.depth_test || state.stencil_test) && state.samples == 1
+    }
+
     pub fn mesh(&self) -> Option<&Mesh> {
         if let Self::Draw { draw, .. } = self { draw.mesh.as_ref() } else { None }
     }

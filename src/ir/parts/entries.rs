@@ -171,7 +171,7 @@ impl Entries {
         self.modes(entry, kind).next().map(bytemuck::cast_slice)
     }
 
-    pub(in crate::ir) fn add_mode(&mut self, function: Id, mode: ExecutionMode, parameters: &[u32]) {
+    pub fn add_mode(&mut self, function: Id, mode: ExecutionMode, parameters: &[u32]) {
         self.modes.push(Instruction::effect(view::ExecutionMode { function, mode: mode.into(), parameters }));
     }
 }

@@ -2,6 +2,7 @@
 //! for a driver without its quirk.
 
 pub mod align_barriers;
+pub mod delay_depth_test;
 pub mod drop_hints;
 pub mod end_absent_lanes;
 pub mod end_after_emits;

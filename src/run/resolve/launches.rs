@@ -123,6 +123,7 @@ fn bound_shader(
                 .mesh()
                 .filter(|mesh| mesh.claims().is_some())
                 .map(|mesh| if mesh.instances > 1 { mesh.vertices } else { 0 }),
+            tests_one_sample: pass.launch.tests_one_sample(),
             first_group: pass.first_group,
             addressed_buffers: builder.store.addressed.len() as u32,
         },

@@ -139,11 +139,9 @@ fn each_fragment_of_a_pixel_has_its_own_path_and_the_nearest_has_won() {
             ]
         },
     );
-    // That release does not run a hidden fragment.
-    let run = if vkprintf::run::Device::open(None).unwrap().supports("lavapipe-22") { 2 } else { 3 };
     assert_eq!(
         followed(&folder, "layers.vert layers.frag --vertices 9 --follow 1,1"),
-        expected[..run].as_flattened()
+        expected.as_flattened()
     );
     assert_eq!(
         followed(&folder, "layers.vert layers.frag --vertices 9 --follow-vertex 4")[..3],
