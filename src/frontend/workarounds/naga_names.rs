@@ -1,4 +1,4 @@
-//! naga's SPIR-V has no name for a `let`, and no line for a variable's first value, a `return` or a `discard`.
+//! naga's SPIR-V has no name for a `let`, and no line for a variable's first value or for a jump, such as a `return`.
 //!
 //! It does keep the name of a variable and the line of a store. So a copy of the source gets a store to a new variable
 //! beside each, and naga itself settles scope and order. In the SPIR-V those marks give way to the name and the line.

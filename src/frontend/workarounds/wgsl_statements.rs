@@ -7,7 +7,7 @@ pub enum Kind {
     Let,
     /// A `var` that is given a value.
     Variable,
-    /// A `return` or a `discard`.
+    /// A `return`, a `discard`, a `break` or a `continue`.
     Exit,
 }
 
@@ -92,7 +92,7 @@ fn statement_at<'a>(text: &'a str, code: &str, at: usize) -> Option<Statement<'a
     let kind = match &code[keyword.clone()] {
         "let" => Kind::Let,
         "var" => Kind::Variable,
-        "return" | "discard" => Kind::Exit,
+        "return" | "discard" | "break" | "continue" => Kind::Exit,
         _ => return None,
     };
     let range = at..at + code[at..].find(';')? + 1;
