@@ -14,6 +14,7 @@ use ash::vk;
 use crate::in_flight::{Finished, InFlight, Signs};
 use crate::mapping::Mapping;
 use crate::ring::word;
+use crate::wire::Setup;
 use crate::{layout, lock, report_buffer};
 
 const INTERVAL: Duration = Duration::from_millis(2);
@@ -34,6 +35,8 @@ struct Rings {
     device: &'static [AtomicU32],
     shared: Arc<Mapping>,
     capacity: u32,
+    has_report_buffer: bool,
+    counter_bytes: u32,
     /// The position after the last word that was seen to change. It is locked for each copy, since an older
     /// value must not be stored over a newer one.
     frontier: Mutex<u32>,
@@ -41,8 +44,17 @@ struct Rings {
 
 impl Copier {
     /// `device` must last until [`Self::stop`]. With no thread to be had, only the program's waits copy.
-    pub fn start(device: &'static [AtomicU32], shared: Arc<Mapping>, capacity: u32) -> Self {
-        let rings = Arc::new(Rings { device, shared, capacity, frontier: Mutex::default() });
+    pub fn start(device: &'static [AtomicU32], shared: Arc<Mapping>, setup: &Setup) -> Self {
+        let (&Setup { capacity, counter_bytes, .. }, has_report_buffer) =
+            (setup, setup.report_buffer_bytes > 0);
+        let rings = Arc::new(Rings {
+            device,
+            shared,
+            capacity,
+            has_report_buffer,
+            counter_bytes,
+            frontier: Mutex::default(),
+        });
         let ((keep_going, is_stopped), own) = (mpsc::channel(), rings.clone());
         let thread = std::thread::Builder::new().name("vkprintf".to_owned()).spawn(move || {
             while is_stopped.recv_timeout(INTERVAL) == Err(RecvTimeoutError::Timeout) {
@@ -65,7 +77,8 @@ impl Copier {
         in_flight.remove(finished);
         if in_flight.is_empty() && self.uncopied().load(Ordering::Acquire) != 0 {
             self.rings.copy_within(self.rings.capacity, GLANCE_BYTES);
-            self.uncopied().store(0, Ordering::Release);
+            // The counters are too many to copy at each wait.
+            self.uncopied().store((self.rings.counter_bytes > 0).into(), Ordering::Release);
         }
     }
 
@@ -96,6 +109,7 @@ impl Copier {
     pub fn copy_the_rest(&self) {
         let _in_flight = lock(&self.in_flight);
         self.rings.copy_within(self.rings.capacity, layout::LOOKAHEAD);
+        self.rings.copy_counters();
         self.uncopied().store(0, Ordering::Release);
     }
 
@@ -165,10 +179,10 @@ impl Rings {
 
     /// Only its records, and the counts of their sites.
     fn copy_report_buffer(&self) {
-        let start = layout::size(self.capacity) as u32;
-        if size_of_val(self.shared.words()) <= start as usize {
+        if !self.has_report_buffer {
             return;
         }
+        let start = layout::size(self.capacity) as u32;
         let show = |offset: u32| self.show(start + offset);
         show(report_buffer::LOST_EVENTS);
         let (end, mut next_head) = (show(report_buffer::RESERVED).min(report_buffer::RECORD_ROOM), 0);
@@ -182,6 +196,11 @@ impl Rings {
                 next_head += length.max(1) * size_of::<u32>() as u32;
             }
         }
+    }
+
+    fn copy_counters(&self) {
+        let end = size_of_val(self.shared.words()) as u32;
+        (end - self.counter_bytes..end).step_by(size_of::<u32>()).for_each(|offset| _ = self.show(offset));
     }
 
     /// Copies one word, and says whether it was news.

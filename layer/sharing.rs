@@ -50,7 +50,7 @@ pub unsafe fn open(maker: &Maker) -> Result<(SharedRing, Buffer, Option<Copier>)
         )
     })?;
     at_exit::register();
-    let copier = Copier::start(words, parents.mapping.clone(), capacity);
+    let copier = Copier::start(words, parents.mapping.clone(), &parents.setup);
     Ok((parents, buffer, Some(copier)))
 }
 
@@ -62,7 +62,7 @@ fn ask_for_a_ring(maker: &Maker) -> Result<SharedRing, String> {
     let setup = Setup::from_bytes(&reply).ok_or("vkprintf's answer is malformed")?;
     let file = connection.receive_descriptor();
     let file = file.map_err(|cause| format!("the program cannot receive its ring: {cause}"))?;
-    let bytes = layout::size(setup.capacity) + setup.report_buffer_bytes as usize;
+    let bytes = layout::size(setup.capacity) + (setup.report_buffer_bytes + setup.counter_bytes) as usize;
     let hint = FIRST_ADDRESS + ADDRESS_STEP * (RINGS_MADE.fetch_add(1, Ordering::Relaxed) % ADDRESSES) as u64;
     let mapping = Mapping::new(file, bytes, usize::try_from(hint).unwrap_or(0));
     let mapping = Arc::new(mapping.map_err(|cause| format!("its ring cannot be mapped: {cause}"))?);

@@ -7,6 +7,7 @@ use std::path::PathBuf;
 
 use clap::{Args, Parser, Subcommand, ValueEnum, ValueHint};
 
+use super::coverage::CoverageArgs;
 use super::exec_args::{self, ExecArgs};
 use super::recording::RecordingArgs;
 use super::recording::diff::DiffArgs;
@@ -365,8 +366,13 @@ pub struct RunArgs {
     /// Where a run of a test lists its findings
     #[arg(long, hide = true)]
     pub list_findings: Option<PathBuf>,
+    /// Where a run of a test lists its counts
+    #[arg(long, hide = true)]
+    pub list_coverage: Option<PathBuf>,
     #[command(flatten)]
     pub checks: SanitizeArgs,
+    #[command(flatten)]
+    pub coverage: CoverageArgs,
     #[command(flatten)]
     pub selection: SelectionArgs,
     /// Only these steps, counted from 0
@@ -404,6 +410,10 @@ impl RunArgs {
     /// Whether a recorder is built into its shaders, for which their compilers must keep every name.
     pub fn is_recorded(&self) -> bool {
         self.is_compared || self.recording.is_on()
+    }
+
+    pub fn counts_lines(&self) -> bool {
+        self.coverage.is_on() || self.list_coverage.is_some()
     }
 
     /// A capture takes them as it does those of `--replace`.
@@ -454,6 +464,8 @@ pub struct TestArgs {
     pub hash_formats: bool,
     #[command(flatten)]
     pub checks: SanitizeArgs,
+    #[command(flatten)]
+    pub coverage: CoverageArgs,
     #[command(flatten)]
     pub device: DeviceArgs,
     #[command(flatten)]

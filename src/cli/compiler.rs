@@ -11,6 +11,7 @@ use super::pass_args::{PassLine, read_values};
 use super::report;
 use crate::frontend::{self, Included};
 use crate::ir::Stage;
+use crate::passes::coverage::{self, map::Map};
 use crate::run::capture::manifest::{Code, StoredBytes};
 use crate::run::capture::paths::debug_strings;
 use crate::run::pass::PassShader;
@@ -25,6 +26,9 @@ pub struct SourceCompiler {
     /// Its overrides are the numbers that have been set so far, any of which may be for a WGSL `override`.
     pub purpose: Purpose,
     is_capturing: bool,
+    is_counting: bool,
+    /// For coverage: each source with all its functions, which a compiler leaves out where nothing calls them.
+    pub unused: Vec<Map>,
     /// Whether some of the run's shaders come from a capture.
     pub is_replaying: bool,
     pub included: Vec<Included>,
@@ -43,10 +47,11 @@ impl SourceCompiler {
     pub fn new(args: &RunArgs) -> Self {
         let (checks, is_traced) = (
             args.checks.sanitize.unwrap_or_default(),
-            !args.selection.trace.is_empty() || args.is_recorded(),
+            !args.selection.trace.is_empty() || args.is_recorded() || args.counts_lines(),
         );
-        let purpose = Purpose { overrides: Vec::new(), checks, is_traced };
-        Self { purpose, is_capturing: args.captures.capture.is_some(), ..Self::default() }
+        let purpose = Purpose { overrides: Vec::new(), checks, is_traced, keeps_uncalled: false };
+        let (is_capturing, is_counting) = (args.captures.capture.is_some(), args.counts_lines());
+        Self { purpose, is_capturing, is_counting, ..Self::default() }
     }
 
     /// Reads the values of a pass.
@@ -114,6 +119,12 @@ impl SourceCompiler {
         self.included.append(&mut included);
         let mut loaded = loaded?;
         std::mem::take(&mut loaded.warnings).into_iter().for_each(|warning| self.warn(warning));
+        if self.is_counting && frontend::can_keep_uncalled(file.path, &file.bytes, source.language) {
+            // An uncalled function may have a fault that the shader as it runs has not.
+            let purpose = Purpose { keeps_uncalled: true, ..purpose.clone() };
+            let whole = load::compile(file.path, &file.bytes, source, purpose, &mut Vec::new());
+            self.unused.extend(whole.map(|whole| coverage::map_of_unused(whole.shader.get())));
+        }
         Ok(loaded)
     }
 

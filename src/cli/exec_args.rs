@@ -69,6 +69,8 @@ pub struct ExecArgs {
     pub sanitize: Option<Checks>,
     #[command(flatten)]
     pub policy: super::checks::PolicyArgs,
+    #[command(flatten)]
+    pub coverage: super::coverage::CoverageArgs,
     /// What the first finding does
     #[arg(long, value_enum, value_name = "POLICY", default_value = "continue", requires = "sanitize")]
     pub on_finding: OnFindingArg,

@@ -25,6 +25,7 @@ pub struct Purpose {
     pub overrides: Vec<(String, f64)>,
     pub checks: Checks,
     pub is_traced: bool,
+    pub keeps_uncalled: bool,
 }
 
 pub fn shown_path(path: &Path) -> &Path {
@@ -67,6 +68,7 @@ pub fn compile(
         traceable: purpose.is_traced,
         target_env: args.target_env,
         compiler_flags: args.compiler_flags.clone(),
+        keeps_uncalled: purpose.keeps_uncalled,
         leftovers: stop::LEFTOVERS.clone(),
     };
     if !path.is_file() && !crate::spirv::has_magic(bytes) {

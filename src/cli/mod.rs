@@ -7,6 +7,7 @@ mod captures;
 mod checks;
 mod compiler;
 mod conclude;
+mod coverage;
 mod decode;
 #[cfg(has_layer)]
 mod exec;
@@ -26,6 +27,7 @@ mod recording;
 mod replay;
 mod report;
 mod run;
+mod source_file;
 mod stop;
 #[allow(unsafe_code)]
 mod system;

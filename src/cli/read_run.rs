@@ -13,6 +13,7 @@ use super::run::{dumps, input_files, output_files};
 use super::{captures, output, pass_debug, replay, system, values};
 use crate::diagnostic::error;
 use crate::ir::Stage;
+use crate::passes::coverage::map::Map;
 use crate::run::capture::manifest::Manifest;
 use crate::run::{Data, Order, Pass, RunOptions, Series};
 use crate::{Diagnostic, ErrorKind};
@@ -23,6 +24,8 @@ pub struct Read {
     /// The first passes are its own.
     pub capture: Option<Manifest>,
     pub files: Origins,
+    /// For coverage: the sources, with the functions that their compilers have left out.
+    pub unused: Vec<Map>,
     /// The compilers'.
     pub warnings: Vec<Diagnostic>,
 }
@@ -41,7 +44,7 @@ pub fn read(args: &RunArgs) -> Result<Read> {
     let mut compiler = SourceCompiler::new(args);
     let passes = compile_passes(args, &mut lines, &mut compiler);
 
-    let SourceCompiler { included, files, warnings, has_fragments, .. } = compiler;
+    let SourceCompiler { included, files, warnings, has_fragments, unused, .. } = compiler;
     // The whole line keeps only its last --indices.
     let of_indices =
         lines.iter().filter_map(|line| Some(Data::file_of(line.draws.indices.as_ref()?)?.0.to_owned()));
@@ -51,6 +54,7 @@ pub fn read(args: &RunArgs) -> Result<Read> {
     }
     let (mut passes, capture) = passes?;
     captures::check_destination(args)?;
+    args.coverage.check()?;
     output::check_files(&output_files(args), input_files(args).chain(paths))?;
     if args.draws.image.is_some() && !has_fragments {
         let error = error!(Usage, "--image is for fragment shaders");
@@ -62,7 +66,7 @@ pub fn read(args: &RunArgs) -> Result<Read> {
         give_each_draw_its_own(&draws, &lines, &mut passes, &mut options)?;
     }
     check_repeats(&lines)?;
-    Ok(Read { passes, options, capture, files, warnings })
+    Ok(Read { passes, options, capture, files, unused, warnings })
 }
 
 /// With the capture that the first passes come from, if they do. `lines` then gains one for each of its own.
@@ -192,6 +196,7 @@ fn options(args: &RunArgs) -> Result<RunOptions> {
         relative_tolerance: args.inputs.rtol,
         keep_hints: args.keep_hints,
         is_recorded: args.is_recorded(),
+        counts_lines: args.counts_lines(),
         sought: args.recording.why.clone(),
         capacity: None,
     })

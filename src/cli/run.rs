@@ -13,7 +13,8 @@ use super::progress::Progress;
 use super::read_run::{self, Read};
 use super::system::{self, LastWords};
 use super::watchdog::Watchdog;
-use super::{Exit, captures, conclude, recording, replay, report};
+use super::{Exit, captures, conclude, coverage, recording, replay, report};
+use crate::passes::coverage::map::Map;
 use crate::run::capture::folder;
 use crate::run::execute::delivery::MessageSink;
 use crate::run::{CompiledPlan, Data, Device, Plan};
@@ -35,17 +36,19 @@ pub struct Prepared {
     pub compiled: CompiledPlan,
     pub device: Device,
     files: Origins,
+    unused: Vec<Map>,
 }
 
 pub fn prepare(args: &RunArgs, tells_warnings: bool) -> Result<Prepared> {
-    let (resolved, opened) = std::thread::scope(|scope| {
+    let (resolved, opened, unused) = std::thread::scope(|scope| {
         // Loading a driver takes about as long as compiling, so the two overlap.
         let opening = scope.spawn(|| open_device(&args.device));
         let mut read = read_run::read(args).unwrap_or_else(|error| system::exit(super::fail(&error)));
         let opened = opening.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic));
         read.options.capacity = opened.as_ref().ok().map(Device::capacity);
         read.warnings.retain(|_| tells_warnings);
-        (resolve(args, read), opened)
+        let unused = std::mem::take(&mut read.unused);
+        (resolve(args, read), opened, unused)
     });
     // Bad input is reported first, with or without a device.
     let (plan, files) = resolved?;
@@ -53,11 +56,11 @@ pub fn prepare(args: &RunArgs, tells_warnings: bool) -> Result<Prepared> {
     if tells_warnings {
         report::warnings(compiled.warnings());
     }
-    Ok(Prepared { plan, compiled, device: opened?, files })
+    Ok(Prepared { plan, compiled, device: opened?, files, unused })
 }
 
 pub fn run(args: &RunArgs) -> Result<Exit> {
-    let Prepared { plan, compiled, mut device, files } = prepare(args, true)?;
+    let Prepared { plan, compiled, mut device, files, unused } = prepare(args, true)?;
     captures::save_before(args, &plan)?;
 
     let name = device.info().name.clone();
@@ -81,6 +84,7 @@ pub fn run(args: &RunArgs) -> Result<Exit> {
         || args.device.validate
         || args.captures.expect_captured
         || args.recording.is_on()
+        || args.counts_lines()
         || !args.inputs.expect.is_empty();
     live.is_all_for_the_reader =
         !has_a_verdict && output_files(args).is_empty() && args.captures.capture.is_none();
@@ -89,7 +93,12 @@ pub fn run(args: &RunArgs) -> Result<Exit> {
     let run_all = || recording::run(args, &plan, &mut device, |device| device.execute(&compiled, sink));
     let ran = progress.during(|| system::guarded(last_words, run_all));
     live.watchdog = None;
-    let (outcome, answers) = ran?;
+    let (outcome, mut answers) = ran?;
+    let totals = coverage::of_run(&outcome, &unused);
+    answers.attempt(|_| coverage::save_of_run(args, totals.as_ref()));
+    answers
+        .text
+        .extend(totals.iter().flat_map(|totals| args.coverage.printed(totals, args.style.json).into_bytes()));
     let exit = conclude::conclude(args, &outcome, &answers, live, &name);
     close(device, outcome, exit);
     Ok(exit)
@@ -147,7 +156,8 @@ pub fn output_files(args: &RunArgs) -> Vec<(&str, &Path)> {
         ("--formats", &args.log.formats),
         ("--record", &args.recording.record),
     ];
-    dumped.chain(of_the_log.into_iter().filter_map(|(flag, path)| Some((flag, path.as_deref()?)))).collect()
+    let of_the_log = of_the_log.into_iter().filter_map(|(flag, path)| Some((flag, path.as_deref()?)));
+    dumped.chain(of_the_log).chain(args.coverage.file().map(|path| ("--coverage", path))).collect()
 }
 
 /// The shaders, the data files, and the files of a capture.
@@ -168,7 +178,7 @@ pub fn shader_files(args: &RunArgs) -> impl Iterator<Item = &PathBuf> {
 /// Makes the plan and checks the kinds of its output files, so that bad input never costs a run.
 fn resolve(
     args: &RunArgs,
-    Read { passes, options, capture, files, warnings }: Read,
+    Read { passes, options, capture, files, warnings, .. }: Read,
 ) -> Result<(Plan, Origins)> {
     let plan = Plan::resolve(passes, &options, capture.as_ref())?;
     for Dump { name, file, .. } in dumps(args) {

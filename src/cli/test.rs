@@ -2,6 +2,7 @@
 
 use std::io::{IsTerminal, Write};
 use std::path::Path;
+use std::sync::{Mutex, PoisonError};
 use std::time::Duration;
 
 use anyhow::{Result, bail, ensure};
@@ -9,6 +10,7 @@ use clap::Args;
 use indicatif::{ProgressBar, ProgressStyle};
 
 use super::args::{RunArgs, TestArgs};
+use super::coverage::Totals;
 use super::report::{self, Colour};
 use super::stop::{self, LEFTOVERS};
 use super::{Exit, output, run};
@@ -56,6 +58,14 @@ pub fn test(args: &TestArgs) -> Result<Exit> {
         format!("running {} on {} ({})\n", counted(tests.len() as u64, "test"), info.name, info.driver);
     let printed = output::print(heading);
 
+    let totals = Mutex::<Totals>::default();
+    let take_counts = |json: &[u8]| {
+        totals
+            .lock()
+            .unwrap_or_else(PoisonError::into_inner)
+            .add_json(json)
+            .expect("a run writes its counts whole")
+    };
     let harness = Harness {
         launcher: Launcher::new(std::env::current_exe()?, LEFTOVERS.clone(), stop::end_child),
         flags: child_flags(args, info.index),
@@ -63,6 +73,7 @@ pub fn test(args: &TestArgs) -> Result<Exit> {
         replay_flags: args.test_capture.then_some(flags_not_held),
         preloads_drivers: Device::list().is_ok_and(|all| all.iter().all(|one| one.kind == "CPU")),
         leftovers: LEFTOVERS.clone(),
+        take_counts: args.coverage.is_on().then_some(&take_counts),
     };
     let jobs = args.jobs.or(std::thread::available_parallelism().ok()).map_or(1, usize::from);
     let progress = if std::io::stderr().is_terminal() {
@@ -79,8 +90,10 @@ pub fn test(args: &TestArgs) -> Result<Exit> {
 
     reports.chunk_by_mut(|a, b| a.test.file.path == b.test.file.path).for_each(save_blessed);
     let saved = save_reports(args, &reports, Some(info));
+    let totals = totals.lock().unwrap_or_else(PoisonError::into_inner);
+    let saved = saved.or(super::report_failure(args.coverage.save(&totals)));
     let (text, failed) = describe(&reports);
-    let printed = printed.and_then(|()| output::print(text));
+    let printed = printed.and_then(|()| output::print(args.coverage.printed(&totals, false) + &text));
     let exit = if failed > 0 { Exit::Failed } else { Exit::Done };
     Ok(exit.or(saved).or(super::report_failure(printed)))
 }
@@ -103,10 +116,18 @@ fn goal(args: &TestArgs) -> Goal {
 fn load(files: Vec<suite::Found>, args: &TestArgs) -> Result<Vec<Test>> {
     // A test may turn the checks on for itself.
     args.checks.policy.read(Some(crate::run::Checks::ALL))?;
+    ensure!(
+        !(args.paths.is_empty() && args.coverage.is_on()),
+        "--coverage takes a file, and then the tests to run; the built-in suite has no sources of yours"
+    );
     let (mut tests, mut warnings) = suite::read_all(files, args.bless || args.checks.sanitize.is_some());
-    let outputs = [("--junit", &args.junit), ("--report", &args.report)];
+    let outputs = [
+        ("--junit", args.junit.as_deref()),
+        ("--report", args.report.as_deref()),
+        ("--coverage", args.coverage.file()),
+    ];
     let outputs: Vec<(&str, &Path)> =
-        outputs.iter().filter_map(|(flag, path)| Some((*flag, path.as_deref()?))).collect();
+        outputs.into_iter().filter_map(|(flag, path)| Some((flag, path?))).collect();
     // A forgotten file name makes the first test's path the report's.
     if let Some((flag, path)) =
         outputs.iter().find(|(_, path)| path.exists() && frontend::is_shader_source(path))

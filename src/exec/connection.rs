@@ -118,8 +118,10 @@ fn serve_device(
     name: String,
     has_exported: bool,
 ) -> io::Result<()> {
-    let (ring_bytes, report_buffer_bytes) = (layout::size(session.capacity), session.report_buffer_bytes);
-    let bytes = ring_bytes + report_buffer_bytes as usize;
+    let (report_buffer_bytes, counter_bytes) =
+        (session.options.report_buffer_bytes(), session.options.counter_bytes());
+    let ring_bytes = layout::size(session.capacity);
+    let bytes = ring_bytes + (report_buffer_bytes + counter_bytes) as usize;
     let file = if has_exported {
         descriptor::receive(&stream).and_then(|file| ring_file::accept(file, bytes))
     } else {
@@ -136,15 +138,18 @@ fn serve_device(
     // The kernel may list the mapping of a dma-buf under another file.
     let inode = Some(inode).filter(|&inode| !(has_exported && has_unmapped(&peer, inode)));
     let unsent = Some(file).filter(|_| !has_exported);
-    let (ring, report_buffer) = mapping.words().split_at(ring_bytes / size_of::<u32>());
+    let (ring, rest) = mapping.words().split_at(ring_bytes / size_of::<u32>());
+    let (report_buffer, counters) = rest.split_at(report_buffer_bytes as usize / size_of::<u32>());
     let mut watch = Watch::open(session, ring, report_buffer, name);
     let (id, resumed) = register(session);
     let (on_abort, duties) = (session.options.on_abort, session.options.duties());
-    let setup = Setup { id, capacity: session.capacity, on_abort, report_buffer_bytes, duties };
+    let setup =
+        Setup { id, capacity: session.capacity, on_abort, report_buffer_bytes, counter_bytes, duties };
     let closer = accept_device(&mut stream, &setup.to_bytes())
         .and_then(|()| unsent.map_or(Ok(()), |file| descriptor::send(&stream, file)))
         .and_then(|()| follow(session, stream, &resumed, &peer, inode, &mut watch));
     lock(&session.devices).by_id.remove(&id);
+    lock(&session.modules.counters).take_in(counters);
     watch.finish();
     closer?.map_or(Ok(()), |mut stream| wire::write_frame(&mut stream, Kind::Reply, &[]))
 }

@@ -115,6 +115,7 @@ impl History {
         let is_filtered = options.at.is_some() || options.at_vertex.is_some();
         if has_warned
             || options.lists
+            || options.counts_lines
             || options.capture_folder.is_some()
             || !options.checks.is_empty()
             || !self.warnings.is_empty()

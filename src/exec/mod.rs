@@ -8,6 +8,7 @@ mod captures;
 mod choice;
 mod commands;
 mod connection;
+mod coverage;
 mod descriptor;
 mod findings;
 mod folder;
@@ -45,6 +46,7 @@ pub use wire::{OnAbort, SOCKET_VARIABLE};
 
 use crate::buffer::Log;
 use crate::diagnostic::ensure;
+use crate::passes::coverage::map::Map;
 use crate::passes::record::program::Program;
 use crate::passes::sanitize::pass::Policy;
 use crate::passes::sanitize::{Checks, Verdict, layout};
@@ -70,6 +72,7 @@ pub struct Options {
     pub follows: bool,
     pub checks: Checks,
     pub policy: Policy,
+    pub counts_lines: bool,
     /// Patterns for the modules to touch. With none, all are.
     pub shaders: Vec<String>,
     pub commands: CommandFilter,
@@ -87,6 +90,15 @@ pub struct Options {
 }
 
 impl Options {
+    /// These two follow the ring, in this order.
+    fn report_buffer_bytes(&self) -> u32 {
+        if self.checks.is_empty() { 0 } else { layout::END_IN_A_PROGRAM }
+    }
+
+    fn counter_bytes(&self) -> u32 {
+        if self.counts_lines { coverage::COUNTER_BYTES } else { 0 }
+    }
+
     fn duties(&self) -> Duties {
         Duties {
             describes_all: self.lists || self.tag_invocations || !self.checks.is_empty(),
@@ -152,7 +164,6 @@ impl Tally {
 
 pub struct Session {
     capacity: u32,
-    report_buffer_bytes: u32,
     options: Arc<Options>,
     modules: Modules,
     chooser: Chooser,
@@ -202,7 +213,6 @@ impl Session {
         let (capacity, options) = ((bytes as u32).next_power_of_two(), Arc::new(options));
         Ok(Arc::new(Self {
             capacity,
-            report_buffer_bytes: if options.checks.is_empty() { 0 } else { layout::END_IN_A_PROGRAM },
             modules: Modules::new(options.clone(), capacity),
             chooser: Chooser::default(),
             told: Told::default(),
@@ -289,6 +299,11 @@ impl Session {
         let (allowed, found): (Vec<Found>, Vec<Found>) = all.into_iter().partition(|one| one.is_allowed);
         verdict.allowed = allowed.into_iter().map(|one| one.finding).collect();
         (found, verdict)
+    }
+
+    /// For a finished session: gives `visit` each module's map and what it has counted.
+    pub fn visit_counts(&self, mut visit: impl FnMut(&Map, &[u64])) {
+        lock(&self.modules.counters).each().for_each(|(map, slots)| visit(map, slots));
     }
 
     /// For a finished session: why it printed nothing, if that is so and there is more to say.

@@ -11,6 +11,7 @@ use std::sync::{Arc, Mutex, PoisonError, RwLock};
 use ash::vk::DriverId;
 use rustc_hash::FxHashMap;
 
+use super::coverage::Counters;
 use super::history::History;
 use super::notices::{ModuleFacts, StageNames};
 use super::wire::{self, DeviceFacts};
@@ -20,6 +21,7 @@ use crate::diagnostic::{ensure, error};
 use crate::format::{IdScheme, Registry, Tag};
 use crate::ir::{Shader, Stage, ValidShader};
 use crate::passes::channel::{Channel, Ring, lower_command};
+use crate::passes::coverage::Counting;
 use crate::passes::module_names::{self, ModuleNames};
 use crate::passes::record::Recorder;
 use crate::passes::sanitize::pass::Sanitize;
@@ -46,6 +48,7 @@ pub struct Modules {
     known: Mutex<FxHashMap<u64, Known>>,
     pub history: Mutex<History>,
     pub checker: Checker,
+    pub counters: Mutex<Counters>,
     recorders: AtomicU32,
 }
 
@@ -90,8 +93,20 @@ struct Answer {
 
 impl Modules {
     pub fn new(options: Arc<Options>, capacity: u32) -> Self {
-        let (formats, published, placements, known, history, checker, recorders) = Default::default();
-        Self { options, capacity, formats, published, placements, known, history, checker, recorders }
+        let (formats, published, placements, known, history, checker, counters, recorders) =
+            Default::default();
+        Self {
+            options,
+            capacity,
+            formats,
+            published,
+            placements,
+            known,
+            history,
+            checker,
+            counters,
+            recorders,
+        }
     }
 
     pub fn with_formats<T>(&self, work: impl FnOnce(&Registry) -> T) -> T {
@@ -260,10 +275,16 @@ impl Modules {
         let mut formats = lock(&self.formats);
         let before = formats.checkpoint();
         self.checker.number(&key, &mut settings.sanitize);
-        let lowered = instrument::lower(shader, &settings, &mut formats).and_then(|(module, products)| {
-            lock(&self.history).note_traces(&products);
-            check_fits(&module, &products, target).map(|()| (module, products))
-        });
+        if let Some(address) = settings.coverage.as_mut().and_then(|counting| counting.address.as_mut()) {
+            *address = address.wrapping_add(lock(&self.counters).offset_of(&key).into());
+        }
+        let lowered =
+            instrument::lower(shader, &settings, &mut formats).and_then(|(module, mut products)| {
+                lock(&self.history).note_traces(&products);
+                check_fits(&module, &products, target)?;
+                products.coverage.take().map_or(Ok(()), |map| lock(&self.counters).keep(key, map))?;
+                Ok((module, products))
+            });
         let (mut module, mut products) = lowered.inspect_err(|_| formats.roll_back(before))?;
         if let Some((recorder, program)) = settings.recorder.as_ref().zip(products.program.take()) {
             session.sink.program(recorder.number, program);
@@ -291,7 +312,14 @@ impl Modules {
         let size = layout::size(self.capacity) as u32;
         let driver_info = String::from_utf8_lossy(&target.driver_info);
         let quirks = Quirks::of_driver(DriverId::from_raw(target.driver_id), &driver_info);
+        let stages_with_ballots = Stage::all_in(target.ballot_stages);
+        let counters =
+            target.address.wrapping_add(u64::from(size) + u64::from(self.options.report_buffer_bytes()));
         Settings {
+            coverage: self
+                .options
+                .counts_lines
+                .then(|| Counting::new(Some(counters), quirks, &stages_with_ballots)),
             channel: Channel::Ring(Ring {
                 capacity: self.capacity,
                 has_device_scope: target.has_device_scope,
@@ -316,7 +344,7 @@ impl Modules {
                 checks: self.options.checks,
                 address: Some(target.address.wrapping_add(size.into())),
                 may_defer: true,
-                stages_with_ballots: Stage::all_in(target.ballot_stages),
+                stages_with_ballots,
                 policy: self.options.policy.clone(),
                 is_robust_by_choice: target.core_features & ROBUST_BUFFER_ACCESS != 0,
                 ..Sanitize::default()
@@ -411,6 +439,7 @@ fn needs_abort_extensions(shader: &Shader) -> bool {
 fn silence(settings: &mut Settings) {
     settings.trace.clear();
     settings.recorder = None;
+    settings.coverage = None;
     settings.sanitize = Sanitize::default();
     settings.filter = Filter::nobody();
     settings.vertex_filter = Some(Filter::nobody());

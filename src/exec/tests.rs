@@ -83,6 +83,7 @@ fn session(on_abort: OnAbort) -> (Arc<Session>, Arc<Heard>) {
         follows: false,
         checks: Default::default(),
         policy: Default::default(),
+        counts_lines: false,
         shaders: Vec::new(),
         commands: Default::default(),
         lists: false,

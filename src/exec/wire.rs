@@ -108,6 +108,8 @@ encoded! {
         pub on_abort: OnAbort,
         /// Of the checks' report buffer, which follows the ring. 0 if there is none.
         pub report_buffer_bytes: u32,
+        /// Of coverage's counters, which come last.
+        pub counter_bytes: u32,
         pub duties: Duties,
     }
 

@@ -19,6 +19,9 @@ pub(super) struct Flags {
 pub(super) fn read(given: &CompileOptions) -> Result<Flags> {
     let mut flags =
         Flags { messages: Messages::DEFAULT, options: Options::DEFAULT, defines: given.defines.clone() };
+    if given.keeps_uncalled {
+        flags.messages |= Messages::KEEP_UNCALLED;
+    }
     for flag in &given.compiler_flags {
         match flag.as_str() {
             "-R" => flags.options |= Options::VULKAN_RULES_RELAXED,

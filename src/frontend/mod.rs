@@ -62,6 +62,8 @@ pub struct CompileOptions {
     pub target_env: Option<TargetEnv>,
     /// For `dxc`, `slangc` or `spirv-as`. The embedded glslang takes a few of its own; see `docs/commands.md`.
     pub compiler_flags: Vec<String>,
+    /// Makes glslang and naga keep the functions that nothing calls.
+    pub(crate) keeps_uncalled: bool,
     pub(crate) leftovers: Leftovers,
 }
 
@@ -150,6 +152,13 @@ pub(crate) fn entries_of_a_draw(
 pub(crate) fn depends_on_tools(path: &Path, bytes: &[u8], language: Option<Language>) -> (bool, bool) {
     let language = language.or(detect::language_of(path)).filter(|_| !spirv::has_magic(bytes));
     (language == Some(Language::Wgsl), matches!(language, Some(Language::Slang | Language::Hlsl)))
+}
+
+/// Whether a shader's compiler can give a module with all its functions, called or not.
+#[cfg(feature = "cli")]
+pub(crate) fn can_keep_uncalled(path: &Path, bytes: &[u8], language: Option<Language>) -> bool {
+    let language = language.or(detect::language_of(path));
+    !spirv::has_magic(bytes) && matches!(language, Some(Language::Glsl | Language::Wgsl) | None)
 }
 
 /// `included` gains every file that the compiler read, even if it then failed.

@@ -39,7 +39,8 @@ pub(super) fn compile(source: &Source) -> Result<Output> {
 
     let (constants, overrides) = override_values(&module, source);
     let chosen = module.entry_points.iter().find(|entry| Some(&entry.name) == source.options.entry.as_ref());
-    let chosen = chosen.map(|entry| (entry.stage, entry.name.as_str()));
+    let chosen =
+        chosen.filter(|_| !source.options.keeps_uncalled).map(|entry| (entry.stage, entry.name.as_str()));
     let (module, info) = pipeline_constants::process_overrides(&module, &info, chosen, &constants)
         .map_err(|fault| explain_overrides(with_causes(&fault).within(&source.name), &module, source))?;
 

@@ -41,7 +41,7 @@ fn run_the_probe(context: &Arc<Context>, memory_type: u32) -> Result<Vec<u32>> {
         spirv: probe::spirv(context.enabled.forbids_device_scope())?,
         entry: "main".to_owned(),
         constants: probe::ADDRESS_IDS.into_iter().zip(halves).collect(),
-        address: None,
+        addresses: Vec::new(),
         subgroup_size: None,
     };
     let pass = PipelineDescription {

@@ -86,7 +86,7 @@ pub(super) fn only_pipeline(
 
 fn constants_of(shader: &StageDescription, resources: &[&Resource]) -> Constants {
     let mut constants = shader.constants.clone();
-    if let Some((ids, blob)) = shader.address {
+    for &(ids, blob) in &shader.addresses {
         let address = resources[blob].address().unwrap_or(0).to_le_bytes();
         constants.extend(ids.into_iter().zip(address.chunks(size_of::<u32>()).map(<[u8]>::to_vec)));
     }

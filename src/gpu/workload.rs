@@ -36,8 +36,8 @@ pub struct StageDescription {
     pub spirv: Vec<u32>,
     pub entry: String,
     pub constants: Constants,
-    /// The `SpecId`s of two more, which get the low and the high word of a blob's address.
-    pub address: Option<([u32; 2], usize)>,
+    /// The `SpecId`s of more, in pairs that get the low and the high word of a blob's address.
+    pub addresses: Vec<([u32; 2], usize)>,
     /// None leaves it to the device.
     pub subgroup_size: Option<u32>,
 }

@@ -201,6 +201,23 @@ impl LineTracker {
     }
 }
 
+/// That of a function's own declaration, or else of its first code.
+pub fn first_line(shader: &Shader, function: usize) -> Line {
+    let mut first = LineTracker::at_start_of(shader, function).marked();
+    LineTracker::for_each(shader, function, |_, _, line| {
+        first = if first.file.is_some() { first } else { line }
+    });
+    first
+}
+
+impl Shader {
+    /// Whether any of its code is marked with a line.
+    pub(crate) fn has_lines(&self) -> bool {
+        let debug_sets = self.globals.debug_sets();
+        self.functions.instructions().any(|one| one.is_line() || one.is_of_set(&debug_sets))
+    }
+}
+
 /// The lists of instructions between a function's first block and the block before it, nearest first.
 fn since_last_block(shader: &Shader, function: usize) -> Vec<&[Instruction]> {
     let mut lists = vec![&shader.functions[function].head[..]];

@@ -22,6 +22,7 @@
 
 pub(crate) mod analysis;
 mod builder;
+pub(crate) mod code_lines;
 mod edit;
 pub(crate) mod emit;
 mod info;
@@ -57,6 +58,7 @@ mod write;
 pub use crate::spirv::Stage;
 pub use builder::{BinaryOp, Builder, BuiltIn, Comparison, Constant, Place, Type, Value};
 pub use edit::Cursor;
+pub(crate) use print::Listing;
 pub use shader::Shader;
 
 pub(crate) use parts::{Block, EntryPoint, Function};

@@ -5,6 +5,8 @@ use std::ops::Range;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::channel::Channel;
+use super::channel::tool_memory::{Tool, ToolMemory};
+use super::coverage::{self, Counting};
 use super::record::Recorder;
 use super::record::program::Program;
 use super::sanitize::Unchecked;
@@ -74,6 +76,7 @@ pub struct Settings {
     pub traces_must_match: bool,
     pub recorder: Option<Recorder>,
     pub sanitize: Sanitize,
+    pub coverage: Option<Counting>,
 
     pub quirks: Quirks,
     /// Whether quirks are worked around even in a module that no tool has made write anything.
@@ -92,6 +95,11 @@ pub struct Settings {
 }
 
 impl Settings {
+    /// Those that may run.
+    pub fn entries(&self, shader: &Shader) -> Vec<EntryPoint> {
+        self.pipeline.as_ref().map_or_else(|| shader.entries.all(), |own| vec![own.entry.clone()])
+    }
+
     /// Those whose values are sure to be the pipeline's.
     pub fn known_constants(&self, shader: &Shader) -> ConstantValues {
         match self.pipeline.as_ref().filter(|pipeline| !pipeline.varies_constants) {
@@ -244,12 +252,17 @@ pub struct Products {
     pub unchecked: Vec<Unchecked>,
     /// None if no check was asked for, or had anything to check.
     pub sanitized: Option<Sanitized>,
+    pub coverage: Option<coverage::map::Map>,
+    pub tool_memories: Vec<(Tool, ToolMemory)>,
 }
 
 impl Products {
-    /// Whether the shader writes to a log or to a report buffer.
+    /// Whether the shader writes to any memory of ours.
     pub fn writes_out(&self) -> bool {
-        self.writes_log || self.sanitized.is_some()
+        self.writes_log
+            || self.sanitized.is_some()
+            || self.coverage.is_some()
+            || !self.tool_memories.is_empty()
     }
 }
 
@@ -280,6 +293,10 @@ pub struct Context<'a> {
     pub short_loop_blocks: FxHashSet<Id>,
     /// By the result of each abort that has yet to get its format id.
     pub placements: FxHashMap<Id, Placement>,
+    /// The private variable that marks a vertex which is shaded again, once a pass has added it.
+    pub repeated_vertex_flag: Option<Id>,
+    /// The private variables that coverage has yet to flush.
+    pub coverage_slots: Vec<Id>,
 }
 
 impl<'a> Context<'a> {
@@ -295,6 +312,8 @@ impl<'a> Context<'a> {
             barriers: Evenness::Even,
             short_loop_blocks: FxHashSet::default(),
             placements: FxHashMap::default(),
+            repeated_vertex_flag: None,
+            coverage_slots: Vec::new(),
         }
     }
 

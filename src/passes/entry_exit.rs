@@ -7,6 +7,20 @@ use crate::ir::analysis::usage;
 use crate::ir::{EntryPoint, Shader, Stage};
 use crate::spirv::{Id, Op};
 
+/// Whether an invocation may have no further effect after it.
+pub fn is_exit(op: Op) -> bool {
+    use Op::*;
+    matches!(
+        op,
+        Kill | TerminateInvocation
+            | DemoteToHelperInvocation
+            | EmitMeshTasksEXT
+            | IgnoreIntersectionKHR
+            | TerminateRayKHR
+            | ReportIntersectionKHR
+    )
+}
+
 /// Makes these entry points call `enter` first, and `leave` once an invocation can have no further effect.
 ///
 /// Each gets a new function that calls its old one, so invocations that return early come to `leave`
@@ -14,9 +28,6 @@ use crate::spirv::{Id, Op};
 pub fn surround(shader: &mut Shader, entries: &[EntryPoint], enter: Option<Id>, leave: Id) -> Result<()> {
     let reached = entries.iter().flat_map(|entry| usage::functions(shader, entry));
     let reached: FxHashSet<Id> = reached.map(|function| function.id()).collect();
-    let is_exit = |op: Op| {
-        matches!(op, Op::Kill | Op::TerminateInvocation | Op::DemoteToHelperInvocation | Op::EmitMeshTasksEXT)
-    };
     let with_exits = shader.functions.indices_where(|function| {
         reached.contains(&function.id()) && function.instructions().any(|one| is_exit(one.op()))
     });

@@ -10,6 +10,8 @@ mod assignments;
 mod batching;
 pub mod channel;
 mod context;
+#[cfg_attr(not(feature = "cli"), allow(dead_code, reason = "only the command line counts"))]
+pub mod coverage;
 mod entry_exit;
 mod invocation;
 #[cfg_attr(not(has_layer), allow(dead_code, reason = "only a program gives its modules names"))]
@@ -70,6 +72,7 @@ pub const PASSES: &[CompilerPass] = {
     &[
         row("lift_printf",         Lift,  Declared(lift_printf::is_its_import), lift_printf::run),
         row("lift_abort",          Lift,  Declared(lift_abort::declares_them),  lift_abort::run),
+        row("coverage",            Lift,  Asked(coverage::is_on),               coverage::run),
         row("trace",               Lift,  Asked(trace::is_on),                  trace::run),
         row("record",              Lift,  Asked(record::is_on),                 record::run),
         row("offset_groups",       Lower, ForAPipeline,                         offset_groups::run),
@@ -85,6 +88,7 @@ pub const PASSES: &[CompilerPass] = {
         row("lower_printf",        Lower, INTRINSICS,                           lower_printf::run),
         row("halt_together",       Lower, INTRINSICS,                           halt_together::run),
         row("lower_halt",          Lower, INTRINSICS,                           lower_halt::run),
+        row("flush_counts",        Lower, Asked(coverage::is_on),               coverage::flush::run),
         row("measure_overruns",    Lower, ForAPipeline,                         measure_overruns::run),
         row("exact_lengths",       Lower, ForAPipeline,                         exact_lengths::run),
         row("delay_depth_test",    Lower, ForAPipeline,                         delay_depth_test::run),
@@ -97,7 +101,7 @@ pub const PASSES: &[CompilerPass] = {
         row("limit_nesting",       Lower, AfterOthers,                          limit_nesting::run),
         row("lower_command",       Lower, INTRINSICS,                           lower_command::run),
         row("lower_printf_buffer", Lower, INTRINSICS,                           lower_printf_buffer::run),
-        row("localize_state",      Lower, Asked(sanitize::pass::is_on),         localize_state::run),
+        row("localize_state",      Lower, Asked(localize_state::has_much_state), localize_state::run),
     ]
 };
 

@@ -30,6 +30,8 @@ mod plan;
 pub(crate) mod record;
 mod references;
 pub(crate) mod resolve;
+#[cfg(feature = "cli")]
+pub(crate) mod tool_results;
 mod tools;
 
 pub use capture::Capture;

@@ -140,6 +140,8 @@ pub struct RunOptions {
     pub keep_hints: bool,
     /// Whether a recorder will be built in, for which a capture may have a module with more names.
     pub(crate) is_recorded: bool,
+    /// Whether the shaders count how often their lines run.
+    pub(crate) counts_lines: bool,
     /// A name whose place is wanted, if it is that of a resource.
     pub(crate) sought: Option<String>,
     /// Of the device, so that a size past it is refused before its data is converted.
@@ -189,6 +191,7 @@ impl Default for RunOptions {
             relative_tolerance: 0.0,
             keep_hints: false,
             is_recorded: false,
+            counts_lines: false,
             sought: None,
             capacity: None,
         }

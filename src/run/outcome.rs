@@ -61,7 +61,10 @@ pub struct Outcome {
     /// Each memory that a buffer reference may point into, with its address.
     #[cfg_attr(not(feature = "cli"), allow(dead_code, reason = "only a recording has them"))]
     pub(crate) addresses: Vec<(usize, u64)>,
-    /// Why there are none, though it did.
+    /// What came back for each of the tools' memories, in their order.
+    #[cfg_attr(not(feature = "cli"), allow(dead_code, reason = "only the command line has such tools"))]
+    pub(super) tool_results: Vec<Bytes>,
+    /// Why there are no results, though it ended.
     pub(crate) refusal: Option<Error>,
     changed_references: ReferenceSet,
     cut_off: Option<CutOff>,
@@ -98,7 +101,9 @@ impl Outcome {
             Ok(_) if aborted => Status::Aborted,
             Ok(_) => Status::Ok,
         };
-        let downloads = downloads.ok().filter(|_| !has_cut_loops);
+        let mut downloads = downloads.ok().filter(|_| !has_cut_loops);
+        let of_tools = downloads.iter_mut().flat_map(|all| all.split_off(blobs.len()));
+        let tool_results = of_tools.map(|download| download.bytes).collect();
         let changed_references = references::changed(plan, blobs, downloads.as_deref().unwrap_or_default());
         let mut results = downloads.map(|downloads| {
             let mut results: Vec<Option<Bytes>> = vec![None; plan.store.memories.len()];
@@ -160,6 +165,7 @@ impl Outcome {
             has_forgotten_drops: false,
             addresses,
             results,
+            tool_results,
             changed_references,
             refusal,
             cut_off,

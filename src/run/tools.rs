@@ -16,6 +16,7 @@ pub struct Tools {
     pub sanitize: Checks,
     /// It has `strict` and `allow`.
     pub policy: Policy,
+    pub counts_lines: bool,
     pub order: Order,
     pub tag_invocations: bool,
     pub hash_formats: bool,
@@ -38,6 +39,7 @@ impl Tools {
                 allowed: options.allow.clone(),
                 read_source: options.read_source,
             },
+            counts_lines: options.counts_lines,
             order: options.order,
             tag_invocations: options.tag_invocations,
             hash_formats: options.hash_formats,

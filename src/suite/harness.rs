@@ -40,7 +40,7 @@ pub struct Report<'a> {
 /// Of a run's flags, gives those whose effect its capture does not hold.
 type FlagsNotHeld = fn(&[String]) -> Vec<String>;
 
-pub struct Harness {
+pub struct Harness<'a> {
     pub launcher: Launcher,
     /// Given to every run, before the test's own flags.
     pub flags: Vec<String>,
@@ -50,9 +50,11 @@ pub struct Harness {
     /// The loader loads every driver, so none may be a GPU's.
     pub preloads_drivers: bool,
     pub leftovers: Leftovers,
+    /// Is given what each run has counted, if coverage is wanted.
+    pub take_counts: Option<&'a (dyn Fn(&[u8]) + Sync)>,
 }
 
-impl Harness {
+impl Harness<'_> {
     /// Each test comes with the reason to skip it, if there is one. The reports are in the same order.
     pub fn run_all<'a>(
         &self,
@@ -145,14 +147,20 @@ impl Harness {
     }
 
     fn run_once(&self, test: &Test, shader: &Path, flags: &[String]) -> io::Result<Ran> {
-        let list = (!test.findings.is_empty()).then(|| self.leftovers.path(tempfile::tempdir)).transpose()?;
-        let list_path = list.as_ref().map(|(folder, _)| folder.path().join("findings.json"));
+        // The run of a test's capture would count its lines again.
+        let take_counts = self.take_counts.filter(|_| shader == test.shader);
+        let has_lists = !test.findings.is_empty() || take_counts.is_some();
+        let lists = has_lists.then(|| self.leftovers.path(tempfile::tempdir)).transpose()?;
+        let path_of = |name: &str| lists.as_ref().map(|(folder, _)| folder.path().join(name));
+        let list_path = path_of("findings.json").filter(|_| !test.findings.is_empty());
+        let counts_path = take_counts.and(path_of("coverage.json"));
         let mut arguments: Vec<OsString> = vec!["run".into()];
+        arguments.extend(counts_path.iter().flat_map(|path| ["--list-coverage".into(), path.into()]));
         arguments.extend(
             list_path.iter().flat_map(|path| ["--sanitize".into(), "--list-findings".into(), path.into()]),
         );
         let is_checked =
-            list.is_some() || self.flags.iter().chain(flags).any(|flag| flag.starts_with("--sanitize"));
+            list_path.is_some() || self.flags.iter().chain(flags).any(|flag| flag.starts_with("--sanitize"));
         let applies = |flag: &&String| is_checked || !(*flag == "--strict" || flag.starts_with("--allow="));
         arguments.extend(self.flags.iter().filter(applies).chain(flags).map(OsString::from));
         arguments.extend(["--".into(), shader.into()]);
@@ -166,7 +174,10 @@ impl Harness {
             Some(status) => status.code().ok_or_else(|| format!("it died: {status}")),
             None => Err(format!("it was still running after {} s", patience.as_secs())),
         };
-        // A run that was refused lists none.
+        // A run that was refused lists neither.
+        if let Some((take, counts)) = take_counts.zip(counts_path.and_then(|path| std::fs::read(path).ok())) {
+            take(&counts);
+        }
         let listed = list_path.and_then(|path| std::fs::read_to_string(path).ok()).unwrap_or_default();
         Ok(Ran { exit, stdout, stderr, findings: findings::parse(&listed) })
     }

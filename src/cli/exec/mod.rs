@@ -16,11 +16,12 @@ use anyhow::{Context, Result, bail};
 
 use super::args::SourceArgs;
 use super::checks::Conclusion;
+use super::coverage::Totals;
 use super::exec_args::{ExecArgs, OnAbortArg, OnFindingArg};
 use super::load::{self, Purpose};
 use super::messages::Summary;
 use super::report::Colour;
-use super::{Exit, pass_debug, report};
+use super::{Exit, output, pass_debug, report};
 use crate::Diagnostic;
 use crate::diagnostic::{counted, error};
 use crate::exec::{
@@ -43,7 +44,15 @@ pub fn exec(args: &ExecArgs) -> Result<u8> {
     // Before the output is opened, so that a mistyped program costs no earlier file.
     let found = find_program(program.as_ref()).with_context(cannot_start)?;
     let named_files = arguments.iter().map(PathBuf::from).filter(|path| path.is_file());
-    printer.open(named_files.chain([found]).chain(args.replace.iter().map(|(_, file)| file.clone())))?;
+    let inputs =
+        Vec::from_iter(named_files.chain([found]).chain(args.replace.iter().map(|(_, file)| file.clone())));
+    let outputs = [("--output", args.output.as_deref()), ("--coverage", args.coverage.file())];
+    args.coverage.check()?;
+    output::check_files(
+        &Vec::from_iter(outputs.into_iter().filter_map(|(flag, path)| Some((flag, path?)))),
+        inputs,
+    )?;
+    printer.open()?;
     // From here on no signal leaves the folder behind.
     let supervisor = Supervisor::new().context("cannot listen for signals")?;
     let (folder, listener) = Folder::new(&temporary_places(), args.as_validation_layer)
@@ -67,6 +76,12 @@ pub fn exec(args: &ExecArgs) -> Result<u8> {
         && let Some(cause) = session.explain_silence()
     {
         report::diagnostic("note", Colour::Cyan, &cause, &[]);
+    }
+    if args.coverage.is_on() {
+        let mut totals = Totals::default();
+        session.visit_counts(|map, slots| totals.add(map, slots, |_| None));
+        tally.has_refused |= super::report_failure(args.coverage.save(&totals)) != Exit::Done;
+        printer.text(&args.coverage.printed(&totals, args.style.json));
     }
     let (found, verdict) = session.verdict();
     let conclusion = Conclusion::new(args.sanitize, &args.policy, &verdict);
@@ -99,6 +114,7 @@ fn options(args: &ExecArgs) -> Result<Options> {
         trace: args.trace.clone(),
         checks: args.sanitize.unwrap_or_default(),
         policy: args.policy.read(args.sanitize)?,
+        counts_lines: args.coverage.is_on(),
         shaders: args.shader.clone(),
         commands: CommandFilter {
             numbers: args.at_command.clone(),
@@ -131,7 +147,7 @@ fn replacement(args: &ExecArgs, pattern: &str, file: &Path) -> Result<Replacemen
         ..SourceArgs::default()
     };
     let purpose = Purpose {
-        is_traced: !args.trace.is_empty() || args.following.is_on(),
+        is_traced: !args.trace.is_empty() || args.following.is_on() || args.coverage.is_on(),
         checks: args.sanitize.unwrap_or_default(),
         ..Purpose::default()
     };

@@ -57,7 +57,7 @@ impl ProgramPrinter {
     }
 
     /// Opens the output, unless that would empty one of `inputs`, and makes the folders for shaders and captures.
-    pub fn open(&self, inputs: impl IntoIterator<Item = PathBuf>) -> Result<()> {
+    pub fn open(&self) -> Result<()> {
         if let Some(folder) = self.capture_folder.as_ref().filter(|folder| is_a_capture(folder)) {
             bail!(
                 "{} is a capture itself; name a folder for the captures, or one that is not there yet",
@@ -70,7 +70,6 @@ impl ProgramPrinter {
         }
         let file = match &self.path {
             Some(path) => {
-                output::check_files(&[("--output", path)], inputs)?;
                 let is_stream = output::is_stream(path);
                 File::options().write(true).create(true).append(is_stream).truncate(!is_stream).open(path)
             }
@@ -119,6 +118,10 @@ impl ProgramPrinter {
         });
         report::warnings(warning.as_slice());
         messages
+    }
+
+    pub fn text(&self, text: &str) {
+        self.write(|out| out.write_all(text.as_bytes()));
     }
 
     pub fn has_failed(&self) -> bool {

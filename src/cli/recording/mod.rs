@@ -92,7 +92,7 @@ impl Answers {
     }
 
     /// A question that cannot be answered costs the run nothing else.
-    fn attempt(&mut self, work: impl FnOnce(&mut Self) -> Result<()>) {
+    pub fn attempt(&mut self, work: impl FnOnce(&mut Self) -> Result<()>) {
         if let Err(error) = work(self) {
             self.errors.push(super::describe_failure(&error));
         }

@@ -32,6 +32,11 @@ impl CallGraph {
         shader.functions.iter().filter(|function| reached.contains(&function.id())).collect()
     }
 
+    /// These, and all that they call.
+    pub fn reached_from(&self, roots: impl IntoIterator<Item = Id>) -> FxHashSet<Id> {
+        self.calls.downstream(roots)
+    }
+
     /// The functions that hold an instruction which passes the test, or call one that does.
     pub fn reaching(&self, shader: &Shader, test: impl Fn(&Instruction) -> bool) -> FxHashSet<Id> {
         let holders = shader.functions.iter().filter(|function| function.instructions().any(&test));

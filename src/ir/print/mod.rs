@@ -2,9 +2,10 @@
 //!
 //! The text is not a format: nothing reads it back, and it may change.
 
+mod listing;
 mod names;
 
-use std::fmt::{self, Formatter};
+use std::fmt::{self, Formatter, Write};
 
 use rspirv::grammar::OperandKind;
 use rustc_hash::FxHashMap;
@@ -18,6 +19,7 @@ use super::{Block, Shader, Stage, info};
 use crate::format::{IdScheme, Registry};
 use crate::spirv::view::{self, Incoming, View};
 use crate::spirv::{Decoration, Dim, Id, Instruction, Op};
+pub(crate) use listing::Listing;
 use names::{Names, enumerant};
 
 const DEEPEST_INDENT: usize = 40;
@@ -36,6 +38,11 @@ impl Shader {
     pub(crate) fn display_with<'a>(&'a self, lowered: &'a Registry) -> impl fmt::Display + 'a {
         Printable { shader: self, lowered }
     }
+
+    /// For a valid shader.
+    pub(crate) fn listing(&self) -> Listing {
+        Printable { shader: self, lowered: &Registry::default() }.listing()
+    }
 }
 
 struct Printable<'a> {
@@ -45,8 +52,19 @@ struct Printable<'a> {
 
 impl fmt::Display for Printable<'_> {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
-        let shader = self.shader;
+        f.write_str(&self.listing().text)
+    }
+}
 
+impl Printable<'_> {
+    fn listing(&self) -> Listing {
+        let mut listing = Listing::of(self.shader);
+        self.write(&mut listing).expect("a listing takes any text");
+        listing
+    }
+
+    fn write(&self, f: &mut Listing) -> fmt::Result {
+        let shader = self.shader;
         let constants = ConstantValues::new(shader, &FxHashMap::default());
         let io = Io::new(shader, &constants);
         let stored = [("name", shader.name.as_deref()), ("label", shader.label.as_deref())];
@@ -71,10 +89,8 @@ impl fmt::Display for Printable<'_> {
         }
         Ok(())
     }
-}
 
-impl Printable<'_> {
-    fn write_formats(&self, f: &mut Formatter<'_>) -> fmt::Result {
+    fn write_formats(&self, f: &mut Listing) -> fmt::Result {
         let mut table = self.lowered.clone();
         for print in self.shader.functions.instructions().filter_map(view::Print::of) {
             if let Err(fault) =
@@ -128,7 +144,7 @@ impl IrPrinter<'_> {
         self.shader.annotations.all(target).iter().map(spell).collect()
     }
 
-    fn write_global(&self, f: &mut Formatter<'_>, global: &Instruction) -> fmt::Result {
+    fn write_global(&self, f: &mut Listing, global: &Instruction) -> fmt::Result {
         let (id, names) = (global.result, &self.names);
         if names.is_inline(id) || self.is_debug(global) || global.op() == Op::TypeForwardPointer {
             return Ok(());
@@ -148,7 +164,7 @@ impl IrPrinter<'_> {
         writeln!(f, "}}")
     }
 
-    fn write_function(&self, f: &mut Formatter<'_>, index: usize, stage: Option<Stage>) -> fmt::Result {
+    fn write_function(&self, f: &mut Listing, index: usize, stage: Option<Stage>) -> fmt::Result {
         let (names, function) = (&self.names, &self.shader.functions[index]);
         let parameters: Vec<String> = function
             .parameters()
@@ -162,9 +178,11 @@ impl IrPrinter<'_> {
             parameters.join(", "),
             names.of(function.return_type())
         )?;
+        f.note_function(function);
         let mut lines = LineTracker::at_start_of(self.shader, index);
         let mut shown = Line::default();
-        for (block, depth) in function.blocks.iter().zip(depths(&Flow::new(self.shader, function))) {
+        let depths = depths(&Flow::new(self.shader, function));
+        for (number, (block, depth)) in function.blocks.iter().zip(depths).enumerate() {
             let indent = "    ".repeat(depth.min(DEEPEST_INDENT) + 1);
             writeln!(f, "{}{}:", &indent[2..], names.of(block.label))?;
             lines.start_block(block.label);
@@ -188,6 +206,7 @@ impl IrPrinter<'_> {
                 // In a function that is generated whole, no line needs the mark.
                 let mark = if is_generated && !function.definition.is_generated() { '+' } else { ' ' };
                 writeln!(f, "{mark}{}{text}{}", &indent[1..], self.semantics(instruction, stage))?;
+                f.note_instruction(number, at);
             }
             lines.end_block(self.shader, &block.trailing);
         }

@@ -7,7 +7,9 @@ mod written;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::place_name::function_name;
 use crate::ir::analysis::Provenance;
+use crate::ir::lines::first_line;
 use crate::ir::{Function, Shader};
 use crate::spirv::{Id, Instruction, StorageClass, view};
 pub use written::{Write, write_of, written_value};
@@ -20,6 +22,9 @@ const GLSLANG_INDEXABLE: &str = "indexable";
 const NAGA_PREFIX: &str = "naga_";
 const NAGA_SUFFIXES: [&str; 2] = ["_from_std140", "_get_column"];
 const DXC_PREFIXES: [&str; 2] = ["param.var.", "temp.var."];
+/// dxc's entry point only calls the author's, which has this before its name.
+pub const DXC_ENTRY_PREFIX: &str = "src.";
+const SHADERTOY_ENTRY: &str = "mainImage";
 
 pub enum Assignment<'a> {
     Store(Write),
@@ -110,6 +115,18 @@ pub fn is_built_in(shader: &Shader, function: &Function) -> bool {
         name.starts_with(NAGA_PREFIX) || NAGA_SUFFIXES.iter().any(|suffix| name.ends_with(suffix))
     };
     shader.preamble.is_from_naga() && shader.annotations.name(function.id()).is_some_and(is_nagas)
+}
+
+/// Whether it is an entry point that dxc or the Shadertoy front end has made to call the author's.
+pub fn is_wrapper(shader: &Shader, index: usize) -> bool {
+    let function = &shader.functions[index];
+    let is_the_authors = |callee: usize| match function_name(shader, shader.functions[callee].id()).as_deref()
+    {
+        Some(SHADERTOY_ENTRY) => first_line(shader, callee) == first_line(shader, index),
+        name => name.is_some_and(|name| name.starts_with(DXC_ENTRY_PREFIX)),
+    };
+    let calls = function.instructions().filter_map(view::Call::of);
+    calls.filter_map(|call| shader.functions.index_of(call.function)).any(is_the_authors)
 }
 
 /// The parameters whose argument has a value as some call starts, unlike that of an `out` parameter.

@@ -188,6 +188,18 @@ impl WordBufferDeclaration {
         }
     }
 
+    /// As [`Self::open`], where the invocation may have become a helper since it started.
+    pub fn open_even_if_demoted(&self, e: &mut Emitter) -> WordBuffer {
+        let is_fragment = |entry: &EntryPoint| entry.stage == Some(Stage::Fragment);
+        let may_be_demoted = e.shader.preamble.has_capability(Capability::DemoteToHelperInvocation)
+            && e.shader.entries.all().iter().all(is_fragment);
+        if let Some(flag) = self.helper_flag.filter(|_| may_be_demoted) {
+            let is_helper = e.typed(Scalar::Bool, 1, Op::IsHelperInvocationEXT);
+            e.store(flag, is_helper);
+        }
+        self.open(e)
+    }
+
     fn block_at_address(&self, e: &mut Emitter) -> Id {
         // Two words, so that no shader needs 64-bit integers for our sake.
         let address =

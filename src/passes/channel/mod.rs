@@ -4,6 +4,7 @@
 //! |---|---|
 //! | A record | [`append`] or [`abort`], which write to whichever [`Channel`] the module has |
 //! | A count | [`add_to_counter`] |
+//! | A table or a picture | [Memory of the tool's own](tool_memory) |
 //! | A single word, to or from the host | The [control block](control) |
 //!
 //! A record is given as its words, id first. Code stores 32-bit words through a pointer made from two
@@ -21,6 +22,7 @@ pub mod pack;
 pub mod probe;
 mod reserve;
 pub mod ring;
+pub mod tool_memory;
 
 pub use buffer::{WordBuffer, WordBufferDeclaration};
 pub use counter::add_to_counter;

@@ -9,13 +9,11 @@ use crate::ir::Shader;
 use crate::ir::emit::Emitter;
 use crate::ir::lines::LineTracker;
 use crate::ir::printf::Call;
+use crate::passes::assignments::DXC_ENTRY_PREFIX;
 use crate::passes::channel::{self, pack};
 use crate::passes::place_name::function_name;
 use crate::spirv::view::{self, View};
 use crate::spirv::{Id, Instruction, Intrinsic, Op};
-
-/// dxc's entry point only calls the author's, which has this before its name.
-const DXC_PREFIX: &str = "src.";
 
 impl Builder<'_> {
     pub(super) fn declare_function(&mut self, shader: &mut Shader, index: usize) {
@@ -37,7 +35,7 @@ impl Builder<'_> {
             parameters.push(Parameter { value, variable, site });
         }
         let name = function_name(shader, id)
-            .map_or(id.to_string(), |name| name.trim_start_matches(DXC_PREFIX).to_owned());
+            .map_or(id.to_string(), |name| name.trim_start_matches(DXC_ENTRY_PREFIX).to_owned());
         self.program.functions.push(Function { name, start: 0, parameters, locals: Vec::new() });
     }
 

@@ -74,8 +74,7 @@ pub fn is_on(settings: &Settings) -> bool {
 pub fn run(shader: &mut Shader, context: &mut Context) -> Result<Progress> {
     let settings = context.settings;
     let Some(recorder) = &settings.recorder else { return Ok(false) };
-    let entries =
-        settings.pipeline.as_ref().map_or_else(|| shader.entries.all(), |own| vec![own.entry.clone()]);
+    let entries = settings.entries(shader);
     let reached = entries.iter().flat_map(|entry| usage::functions(shader, entry));
     let reached: FxHashSet<Id> = reached.map(|function| function.id()).collect();
     let indices =
@@ -151,7 +150,7 @@ impl<'a> Builder<'a> {
         let assignments = Assignments::new(shader);
         let debug_sets = shader.globals.debug_sets();
         let code = || shader.functions.instructions();
-        let has_lines = code().any(|one| one.is_line() || one.is_of_set(&debug_sets));
+        let has_lines = shader.has_lines();
         let is_a_named_value = |one: &Instruction| {
             view::Function::of(one).is_none() && shader.annotations.name(one.result).is_some()
         };

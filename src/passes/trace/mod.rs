@@ -17,7 +17,7 @@ use crate::diagnostic::error;
 use crate::ir::Shader;
 use crate::ir::analysis::{ConstantValues, Provenance};
 use crate::ir::emit::Emitter;
-use crate::ir::lines::{Line, LineTracker};
+use crate::ir::lines::{Line, first_line};
 use crate::spirv::{Decoration, Id, Instruction, StorageClass, view};
 use crate::{Error, Result};
 use pattern::{EVERYTHING, Pattern};
@@ -228,15 +228,6 @@ impl Tracer<'_> {
         let name = shader.annotations.name(store.pointer).filter(|_| is_local);
         name.and_then(|name| self.latest_values.remove(name)) == Some(store.value)
     }
-}
-
-/// That of a function's own declaration, or else of its first code.
-fn first_line(shader: &Shader, function: usize) -> Line {
-    let mut first = LineTracker::at_start_of(shader, function).marked();
-    LineTracker::for_each(shader, function, |_, _, line| {
-        first = if first.file.is_some() { first } else { line }
-    });
-    first
 }
 
 /// Whether a variable has its values from outside, and no shader can store to it.

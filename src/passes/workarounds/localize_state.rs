@@ -8,7 +8,7 @@ use crate::Result;
 use crate::ir::Shader;
 use crate::ir::analysis::CallGraph;
 use crate::ir::emit::Emitter;
-use crate::passes::{Context, Progress};
+use crate::passes::{Context, Progress, Settings, coverage, sanitize};
 use crate::spirv::view::{self, View};
 use crate::spirv::{Id, Instruction, StorageClass};
 
@@ -29,6 +29,10 @@ struct State {
     index_of_variable: FxHashMap<Id, u32>,
     /// The functions that use a member, or call one that does.
     holders: FxHashSet<Id>,
+}
+
+pub fn has_much_state(settings: &Settings) -> bool {
+    sanitize::pass::is_on(settings) || coverage::is_on(settings)
 }
 
 pub fn run(shader: &mut Shader, context: &mut Context) -> Result<Progress> {

@@ -6,6 +6,8 @@ use super::{CompileTarget, filters};
 use crate::buffer::salvage::Writers;
 use crate::format::Registry;
 use crate::gpu::Region;
+use crate::passes::channel::tool_memory::{Tool, ToolMemory};
+use crate::passes::coverage::map::Map;
 use crate::passes::record::program::Program;
 use crate::passes::sanitize::rerun::ModuleChecks;
 use crate::requirements::FULL_SUBGROUPS;
@@ -46,6 +48,9 @@ pub struct LoweredShader {
     #[cfg_attr(not(feature = "cli"), allow(dead_code, reason = "only the command line records"))]
     pub program: Option<Arc<Program>>,
     pub checks: Option<ModuleChecks>,
+    #[cfg_attr(not(feature = "cli"), allow(dead_code, reason = "only the command line counts"))]
+    pub coverage: Option<Map>,
+    pub tool_memories: Vec<(Tool, ToolMemory)>,
 }
 
 impl CompiledPlan {

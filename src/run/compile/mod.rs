@@ -173,6 +173,8 @@ impl PlanCompiler<'_> {
             runs_in_regions: products.runs_in_regions,
             address_table_ids: products.address_table_ids,
             program: products.program.map(Arc::new),
+            coverage: products.coverage,
+            tool_memories: products.tool_memories,
             checks: products.sanitized.map(ModuleChecks::new),
         })
     }

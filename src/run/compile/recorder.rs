@@ -30,6 +30,7 @@ pub fn settings(
         ids: Default::default(),
         trace: Vec::new(),
         sanitize: Default::default(),
+        coverage: None,
         filter: if is_following { plain.filter } else { Filter::default() },
         has_step_filter: is_following && plain.has_step_filter,
         groups_to_split: plain.groups_to_split.or(alone),

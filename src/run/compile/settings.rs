@@ -5,6 +5,7 @@ use crate::format::{IdScheme, Origin, Tag};
 use crate::ir::Stage;
 use crate::passes::Settings;
 use crate::passes::channel::Channel;
+use crate::passes::coverage::Counting;
 use crate::passes::module_names::ModuleNames;
 use crate::passes::sanitize::pass::Sanitize;
 use crate::run::launch::volume;
@@ -17,6 +18,7 @@ pub fn of_shader(plan: &Resolved, pass: usize, shader: &BoundShader, target: Com
     let names_invocations = tools.tag_invocations || tools.order == Order::Invocation;
     let stages_with_ballots = Stage::all_in(target.ballot_stages);
     let favours_subgroups = target.quirks.serializes_atomics && stages_with_ballots.contains(&shader.stage);
+    let coverage = tools.counts_lines.then(|| Counting::new(None, target.quirks, &stages_with_ballots));
     let checks = if has_mesh { without_races(tools.sanitize) } else { tools.sanitize };
     Settings {
         channel: Channel::LogWithControlBlock,
@@ -40,6 +42,7 @@ pub fn of_shader(plan: &Resolved, pass: usize, shader: &BoundShader, target: Com
             names: (!checks.is_empty()).then(|| ModuleNames::of_loaded(shader.shader.get())),
             ..Sanitize::default()
         },
+        coverage,
         quirks: target.quirks,
         always_works_around: true,
         keeps_hints: tools.keep_hints,

@@ -3,6 +3,7 @@
 use rustc_hash::FxHashSet;
 
 use super::schedule::Schedule;
+use super::tool_blobs::{self, ToolBlob};
 use super::{device_limits, subgroup_size};
 use crate::api_names::LENGTHS;
 use crate::data::{Capacity, Memory, Sizing};
@@ -37,6 +38,8 @@ pub struct Fitted<'a> {
     copied: FxHashSet<usize>,
     pub warnings: Vec<Diagnostic>,
     has_checks: bool,
+    /// The same in each compilation of the plan, but for their `SpecId`s.
+    tool_blobs: Vec<ToolBlob>,
     /// By pass: what its shaders ask for.
     subgroup_sizes: Vec<Option<u32>>,
 }
@@ -61,6 +64,7 @@ impl<'a> Fitted<'a> {
         }
         Ok(Self {
             plan,
+            tool_blobs: tool_blobs::all(compiled, blobs.len()),
             blobs,
             blob_of,
             copied: misaligned_windows(plan, adapter)?,
@@ -77,13 +81,24 @@ impl<'a> Fitted<'a> {
             read_back: wanted[memory] && self.plan.store.memories[memory].window.is_none(),
             ..self.blob(memory, size)
         };
+        let of_tools = tool_blobs::all(compiled, self.blobs.len());
         let by_blob = |by_memory: &Vec<usize>| {
-            self.blobs.iter().filter_map(|&(memory, _)| self.blob_of[by_memory[memory]]).collect()
+            let swapped = self.blobs.iter().filter_map(|&(memory, _)| self.blob_of[by_memory[memory]]);
+            swapped.chain(of_tools.iter().map(|own| own.number)).collect()
         };
         let passes = self.plan.passes.iter().zip(&*compiled.passes).zip(&self.subgroup_sizes);
+        let mut passes =
+            Vec::from_iter(passes.map(|((pass, own), &size)| self.pass(pass, own, addresses, size)));
+        for own in &of_tools {
+            passes[own.pass].shaders[own.shader].addresses.extend(own.address());
+            if let Work::Draw(draw) = &mut passes[own.pass].work {
+                own.attach(draw);
+            }
+        }
+        let tool_blobs = of_tools.iter().map(|own| own.blob(&self.plan.passes[own.pass].launch));
         Workload {
-            blobs: self.blobs.iter().map(blob).collect(),
-            passes: passes.map(|((pass, own), &size)| self.pass(pass, own, addresses, size)).collect(),
+            blobs: self.blobs.iter().map(blob).chain(tool_blobs).collect(),
+            passes,
             arrangements: self.plan.arrangements.iter().map(by_blob).collect(),
             filter_words: compiled.filter_words(),
         }
@@ -103,7 +118,7 @@ impl<'a> Fitted<'a> {
     }
 
     pub fn schedule(&self) -> Schedule<'_> {
-        Schedule::new(self.plan, &self.blob_of)
+        Schedule::new(self.plan, &self.blob_of, &self.tool_blobs)
     }
 
     /// Each blob that a buffer reference may point into, with its size, and the address that a program had for it.
@@ -177,7 +192,7 @@ impl<'a> Fitted<'a> {
                     spirv: cover.clone(),
                     entry: "main".to_owned(),
                     constants: Vec::new(),
-                    address: None,
+                    addresses: Vec::new(),
                     subgroup_size: None,
                 }));
                 Work::Draw(self.draw(draw))
@@ -216,7 +231,7 @@ impl<'a> Fitted<'a> {
             spirv: module.lowered.spirv.clone(),
             entry: shader.pipeline.entry.name.clone(),
             constants: shader.constants.iter().cloned().chain(own).collect(),
-            address: module.address_table_ids.zip(self.blob_in(self.plan.address_table)),
+            addresses: Vec::from_iter(module.address_table_ids.zip(self.blob_in(self.plan.address_table))),
             subgroup_size,
         }
     }

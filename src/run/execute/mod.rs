@@ -17,3 +17,4 @@ mod snapshot;
 mod splitter;
 pub mod subgroup_size;
 mod submitter;
+pub mod tool_blobs;

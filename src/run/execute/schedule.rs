@@ -3,6 +3,7 @@
 //! Each pass has one pipeline, and a descriptor set for each way that the swaps arrange the resources, so a
 //! swap copies nothing. Every image stays in the general layout, and a full barrier follows each pass.
 
+use super::tool_blobs::ToolBlob;
 use crate::gpu::{Patch, PatchValue, StepParameters};
 use crate::run::launch::Launch;
 use crate::run::resolve::Varied;
@@ -12,12 +13,13 @@ pub struct Schedule<'a> {
     plan: &'a Resolved,
     /// By memory.
     blob_of: &'a [Option<usize>],
+    tool_blobs: &'a [ToolBlob],
     /// Each buffer that holds a reference to a swapped one, with the patch that keeps it true.
     references: Vec<(usize, Patch)>,
 }
 
 impl<'a> Schedule<'a> {
-    pub fn new(plan: &'a Resolved, blob_of: &'a [Option<usize>]) -> Self {
+    pub fn new(plan: &'a Resolved, blob_of: &'a [Option<usize>], tool_blobs: &'a [ToolBlob]) -> Self {
         let mut references = Vec::new();
         if let Some(after_one_step) = plan.arrangements.get(1) {
             for (memory, &holder) in plan.store.memories.iter().zip(blob_of) {
@@ -28,7 +30,7 @@ impl<'a> Schedule<'a> {
                 }
             }
         }
-        Self { plan, blob_of, references }
+        Self { plan, blob_of, tool_blobs, references }
     }
 
     /// Dispatches count the passes of all steps, from 0.
@@ -38,6 +40,8 @@ impl<'a> Schedule<'a> {
         let pass = &self.plan.passes[index];
         let pushed = self.plan.varied.iter().filter(|one| Some(one.memory) == pass.bound.push_constants);
         let clears = if let Launch::Draw { clears, .. } = &pass.launch { &clears[..] } else { &[] };
+        let tools_targets =
+            self.tool_blobs.iter().filter(|own| own.pass == index && own.location().is_some());
         StepParameters {
             announces: self.plan.dispatches() > 1,
             step,
@@ -47,7 +51,11 @@ impl<'a> Schedule<'a> {
             push_patches: pushed.map(|one| patch(one, step)).collect(),
             blob_patches: if index == 0 { self.blob_patches(step) } else { Vec::new() },
             mipmaps: pass.bound.remade_levels.iter().filter_map(|&memory| self.blob_of[memory]).collect(),
-            clears: clears.iter().filter_map(|&memory| self.blob_of[memory]).collect(),
+            clears: clears
+                .iter()
+                .filter_map(|&memory| self.blob_of[memory])
+                .chain(tools_targets.map(|own| own.number))
+                .collect(),
         }
     }
 

@@ -26,7 +26,8 @@ use crate::run::{Device, Plan};
 use report::Report;
 
 /// The flags of `run` that are about its output, by their fields.
-const NOT_FOR_A_DIFF: [&str; 25] = [
+const NOT_FOR_A_DIFF: [&str; 26] = [
+    "coverage",
     "watch",
     "sanitize",
     "strict",

@@ -38,6 +38,7 @@ pub fn run(shader: &mut Shader, context: &mut Context) -> Result<Progress> {
     let mut log = WordBufferDeclaration::new(shader, settings)?;
     if let Some(of_an_instance) = settings.claims_of_an_instance() {
         log.claim_vertex_in_control_block(shader, of_an_instance)?;
+        context.repeated_vertex_flag = log.helper_flag;
     }
     let needs_stage = settings.vertex_filter.is_some() || matches!(settings.abort_tag, Tag::Staged { .. });
     let invocation = needs_id.then(|| Invocation::declare(shader, needs_stage)).transpose()?;

@@ -50,7 +50,7 @@ impl Checked {
         census: &[Site],
     ) -> Result<Self> {
         let (settings, mut shader) = (context.settings, original.clone());
-        let entries = settings.pipeline.as_ref().map_or(shader.entries.all(), |one| vec![one.entry.clone()]);
+        let entries = settings.entries(&shader);
         let roots: Vec<Id> = entries.iter().map(|entry| entry.function).collect();
         direct_calls::run(&mut shader, &roots, settings.sanitize.checks)?;
         let (live, copies) = (live_functions(&shader, &roots), inlined_copies(&shader, &roots));
