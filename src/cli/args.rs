@@ -9,6 +9,7 @@ use clap::{Args, Parser, Subcommand, ValueEnum, ValueHint};
 
 use super::coverage::CoverageArgs;
 use super::exec_args::{self, ExecArgs};
+use super::plot::PlotArgs;
 use super::recording::RecordingArgs;
 use super::recording::diff::DiffArgs;
 use super::values;
@@ -384,6 +385,8 @@ pub struct RunArgs {
     #[command(flatten)]
     pub recording: RecordingArgs,
     #[command(flatten)]
+    pub plots: PlotArgs,
+    #[command(flatten)]
     pub inputs: InputArgs,
     #[command(flatten)]
     pub passes: StepArgs,
@@ -410,6 +413,22 @@ impl RunArgs {
     /// Whether a recorder is built into its shaders, for which their compilers must keep every name.
     pub fn is_recorded(&self) -> bool {
         self.is_compared || self.recording.is_on()
+    }
+
+    /// Whether their compilers must keep every name and line.
+    pub fn needs_names(&self) -> bool {
+        !self.selection.trace.is_empty()
+            || !self.plots.variables().is_empty()
+            || self.is_recorded()
+            || self.counts_lines()
+    }
+
+    /// Takes in what one flag asks of another. `words` are all that follow `run`.
+    pub fn settle(&mut self, words: &[std::ffi::OsString]) {
+        self.words = words.to_vec();
+        if self.plots.shows_findings() {
+            self.checks.sanitize.get_or_insert_with(|| values::checks("all").expect("it is a known word"));
+        }
     }
 
     pub fn counts_lines(&self) -> bool {

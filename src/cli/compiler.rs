@@ -45,10 +45,7 @@ pub struct ShaderFile<'a> {
 
 impl SourceCompiler {
     pub fn new(args: &RunArgs) -> Self {
-        let (checks, is_traced) = (
-            args.checks.sanitize.unwrap_or_default(),
-            !args.selection.trace.is_empty() || args.is_recorded() || args.counts_lines(),
-        );
+        let (checks, is_traced) = (args.checks.sanitize.unwrap_or_default(), args.needs_names());
         let purpose = Purpose { overrides: Vec::new(), checks, is_traced, keeps_uncalled: false };
         let (is_capturing, is_counting) = (args.captures.capture.is_some(), args.counts_lines());
         Self { purpose, is_capturing, is_counting, ..Self::default() }

@@ -12,7 +12,7 @@ use super::checks::Conclusion;
 use super::live::Live;
 use super::messages::{self, StepAndPassFields, Summary};
 use super::recording::Answers;
-use super::run::dumps;
+use super::run::{Dump, dumps};
 use super::{Exit, captures, findings, output, report};
 use crate::buffer::{Dropped, Log};
 use crate::diagnostic::counted;
@@ -78,6 +78,7 @@ pub fn conclude(args: &RunArgs, outcome: &Outcome, answers: &Answers, mut live: 
         Some(_) => "a run that does not end cannot be repeated: raise --buffer-size",
         None => "raise --max-buffer-size, or print less with --at",
     };
+    report::warnings(&hidden_nans(args, outcome));
     answers.report();
     outcome.findings().iter().for_each(findings::report);
     conclusion.report();
@@ -99,6 +100,22 @@ fn strays_error(strays: u64) -> Option<Diagnostic> {
         counted(strays, "message")
     );
     (strays > 0).then(|| Diagnostic::new(text).help("raise --buffer-size, so that all come from one run"))
+}
+
+/// A PNG file has 0 for a NaN.
+fn hidden_nans(args: &RunArgs, outcome: &Outcome) -> Vec<Diagnostic> {
+    let of_dump = |dump: Dump| {
+        let (path, _) = dump.file.filter(|(_, suffix)| suffix.eq_ignore_ascii_case("png"))?;
+        let (with_nan, all) = outcome.contents(dump.name)?.count_nan_pixels();
+        let text = format!(
+            "{with_nan} of the {} of {} had a NaN, which is saved as 0",
+            counted(all, "pixel"),
+            path.display()
+        );
+        let help = "--plot NAME=FILE.png shows where a variable is NaN, and --sanitize where one is born";
+        (with_nan > 0).then(|| Diagnostic::new(text).help(help))
+    };
+    dumps(args).into_iter().filter_map(of_dump).collect()
 }
 
 /// Returns the failures.

@@ -21,6 +21,7 @@ mod messages;
 mod output;
 mod pass_args;
 mod pass_debug;
+mod plot;
 mod progress;
 mod read_run;
 mod recording;
@@ -81,7 +82,7 @@ pub fn main() -> ! {
     let words = command_line();
     let mut command = Cli::parse_from(&words).command;
     match &mut command {
-        Command::Run(args) => args.words = words[2..].to_vec(),
+        Command::Run(args) => args.settle(&words[2..]),
         Command::Diff(args) => args.settle(&words[2..]),
         _ => {}
     }

@@ -195,8 +195,10 @@ fn options(args: &RunArgs) -> Result<RunOptions> {
         tolerance: args.inputs.tolerance,
         relative_tolerance: args.inputs.rtol,
         keep_hints: args.keep_hints,
-        is_recorded: args.is_recorded(),
         counts_lines: args.counts_lines(),
+        needs_names: args.needs_names(),
+        plots: args.plots.variables(),
+        plots_findings: args.plots.shows_findings(),
         sought: args.recording.why.clone(),
         capacity: None,
     })

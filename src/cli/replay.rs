@@ -64,7 +64,7 @@ pub fn open(
         indices: read_indices(&line.draws)?,
         sanitize: compiler.purpose.checks,
         trace: args.selection.trace.clone(),
-        is_recorded: args.is_recorded(),
+        needs_names: args.needs_names(),
         ..RunOptions::default()
     };
     let mut passes =

@@ -11,13 +11,14 @@ use super::live::Live;
 use super::messages::{Origins, Summary};
 use super::progress::Progress;
 use super::read_run::{self, Read};
+use super::recording::Answers;
 use super::system::{self, LastWords};
 use super::watchdog::Watchdog;
-use super::{Exit, captures, conclude, coverage, recording, replay, report};
+use super::{Exit, captures, conclude, coverage, plot, recording, replay, report};
 use crate::passes::coverage::map::Map;
 use crate::run::capture::folder;
 use crate::run::execute::delivery::MessageSink;
-use crate::run::{CompiledPlan, Data, Device, Plan};
+use crate::run::{CompiledPlan, Data, Device, Outcome, Plan};
 
 /// The name of a fragment shader's first colour output.
 const FIRST_TARGET: &str = "location0";
@@ -90,7 +91,12 @@ pub fn run(args: &RunArgs) -> Result<Exit> {
         !has_a_verdict && output_files(args).is_empty() && args.captures.capture.is_none();
     // The messages of a followed invocation are among its events.
     let sink = Some(&mut live as &mut dyn MessageSink).filter(|_| !args.recording.following.is_on());
-    let run_all = || recording::run(args, &plan, &mut device, |device| device.execute(&compiled, sink));
+    let run_all = || -> Result<(Outcome, Answers)> {
+        let (outcome, mut answers) =
+            recording::run(args, &plan, &mut device, |device| device.execute(&compiled, sink))?;
+        answers.attempt(|answers| plot::save(args, &mut device, &outcome, answers));
+        Ok((outcome, answers))
+    };
     let ran = progress.during(|| system::guarded(last_words, run_all));
     live.watchdog = None;
     let (outcome, mut answers) = ran?;
@@ -157,7 +163,12 @@ pub fn output_files(args: &RunArgs) -> Vec<(&str, &Path)> {
         ("--record", &args.recording.record),
     ];
     let of_the_log = of_the_log.into_iter().filter_map(|(flag, path)| Some((flag, path.as_deref()?)));
-    dumped.chain(of_the_log).chain(args.coverage.file().map(|path| ("--coverage", path))).collect()
+    let plots = args.plots.plot.iter().map(|(_, path)| ("--plot", path.as_path()));
+    dumped
+        .chain(of_the_log)
+        .chain(plots)
+        .chain(args.coverage.file().map(|path| ("--coverage", path)))
+        .collect()
 }
 
 /// The shaders, the data files, and the files of a capture.
@@ -189,6 +200,7 @@ fn resolve(
         }
     }
     recording::check(args, &plan)?;
+    args.plots.check(&plan)?;
     report::warnings(&warnings);
     Ok((plan, files))
 }

@@ -198,6 +198,21 @@ impl<'a> Contents<'a> {
         outcome.and_then(|()| out.flush())
     }
 
+    /// Of a whole image: how many of its pixels have a NaN, and how many it has.
+    #[cfg(feature = "cli")]
+    pub(crate) fn count_nan_pixels(&self) -> (u64, u64) {
+        let channels = self.store.memories[self.place.memory].texel().scalars.max(1);
+        let (mut samples, mut with_nan, mut last) = (0, 0, None);
+        self.each(|number, _| {
+            let pixel = Some(samples / channels);
+            if number.to_f64().is_nan() && last != pixel {
+                (with_nan, last) = (with_nan + 1, pixel);
+            }
+            samples += 1;
+        });
+        (with_nan, samples / channels)
+    }
+
     /// Layers and depth slices stand one under the other. Integers are pixel values.
     fn write_png(&self, out: &mut impl Write) -> io::Result<()> {
         let memory = &self.store.memories[self.place.memory];

@@ -40,8 +40,12 @@ pub use expectation::{Expectation, Piece};
 pub use fill::{expect, set};
 pub use held::Held;
 pub use mipmaps::further_levels;
+#[cfg(feature = "cli")]
+pub use npy::header as npy_header;
 pub use numbers::room_for;
 pub use path::last_name;
+#[cfg(feature = "cli")]
+pub use picture::write_rgba;
 pub use runs::Run;
 #[cfg(feature = "cli")]
 pub use runs::walk;

@@ -100,3 +100,14 @@ pub fn write(
     writer.write_image_data(&bytes)?;
     Ok(writer.finish()?)
 }
+
+/// Four bytes to a pixel. It is made to be looked at, so it is packed quickly and not well.
+#[cfg(feature = "cli")]
+pub fn write_rgba(out: impl Write, [width, height]: [u32; 2], bytes: &[u8]) -> io::Result<()> {
+    let mut encoder = png::Encoder::new(out, width, height);
+    encoder.set_color(ColorType::Rgba);
+    encoder.set_compression(Compression::Fast);
+    let mut writer = encoder.write_header()?;
+    writer.write_image_data(bytes)?;
+    Ok(writer.finish()?)
+}

@@ -7,6 +7,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::channel::Channel;
 use super::channel::tool_memory::{Tool, ToolMemory};
 use super::coverage::{self, Counting};
+use super::plot::{Plots, Plotted};
 use super::record::Recorder;
 use super::record::program::Program;
 use super::sanitize::Unchecked;
@@ -77,6 +78,7 @@ pub struct Settings {
     pub recorder: Option<Recorder>,
     pub sanitize: Sanitize,
     pub coverage: Option<Counting>,
+    pub plots: Plots,
 
     pub quirks: Quirks,
     /// Whether quirks are worked around even in a module that no tool has made write anything.
@@ -253,6 +255,7 @@ pub struct Products {
     /// None if no check was asked for, or had anything to check.
     pub sanitized: Option<Sanitized>,
     pub coverage: Option<coverage::map::Map>,
+    pub plots: Vec<Plotted>,
     pub tool_memories: Vec<(Tool, ToolMemory)>,
 }
 
@@ -295,8 +298,9 @@ pub struct Context<'a> {
     pub placements: FxHashMap<Id, Placement>,
     /// The private variable that marks a vertex which is shaded again, once a pass has added it.
     pub repeated_vertex_flag: Option<Id>,
-    /// The private variables that coverage has yet to flush.
+    /// The private variables that coverage and the plots have yet to flush.
     pub coverage_slots: Vec<Id>,
+    pub plot_words: Vec<Id>,
 }
 
 impl<'a> Context<'a> {
@@ -314,6 +318,7 @@ impl<'a> Context<'a> {
             placements: FxHashMap::default(),
             repeated_vertex_flag: None,
             coverage_slots: Vec::new(),
+            plot_words: Vec::new(),
         }
     }
 

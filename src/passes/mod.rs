@@ -18,6 +18,8 @@ mod invocation;
 pub mod module_names;
 pub mod pipeline;
 pub mod place_name;
+#[cfg_attr(not(feature = "cli"), allow(dead_code, reason = "only the command line plots"))]
+pub mod plot;
 mod printf;
 #[cfg_attr(not(feature = "cli"), allow(dead_code, reason = "only the command line records"))]
 pub mod record;
@@ -73,6 +75,7 @@ pub const PASSES: &[CompilerPass] = {
         row("lift_printf",         Lift,  Declared(lift_printf::is_its_import), lift_printf::run),
         row("lift_abort",          Lift,  Declared(lift_abort::declares_them),  lift_abort::run),
         row("coverage",            Lift,  Asked(coverage::is_on),               coverage::run),
+        row("plot",                Lift,  Asked(plot::is_on),                   plot::run),
         row("trace",               Lift,  Asked(trace::is_on),                  trace::run),
         row("record",              Lift,  Asked(record::is_on),                 record::run),
         row("offset_groups",       Lower, ForAPipeline,                         offset_groups::run),
@@ -89,6 +92,7 @@ pub const PASSES: &[CompilerPass] = {
         row("halt_together",       Lower, INTRINSICS,                           halt_together::run),
         row("lower_halt",          Lower, INTRINSICS,                           lower_halt::run),
         row("flush_counts",        Lower, Asked(coverage::is_on),               coverage::flush::run),
+        row("flush_plots",         Lower, Asked(plot::is_on),                   plot::flush::run),
         row("measure_overruns",    Lower, ForAPipeline,                         measure_overruns::run),
         row("exact_lengths",       Lower, ForAPipeline,                         exact_lengths::run),
         row("delay_depth_test",    Lower, ForAPipeline,                         delay_depth_test::run),

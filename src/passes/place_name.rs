@@ -28,6 +28,20 @@ pub struct PlaceName {
     function: Option<Rc<str>>,
 }
 
+/// A place less its indices and any component.
+#[derive(Clone, Debug, PartialEq)]
+pub struct VariableName {
+    pub function: Option<Rc<str>>,
+    pub path: String,
+}
+
+impl std::fmt::Display for VariableName {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        self.function.iter().try_for_each(|function| write!(f, "{function}."))?;
+        f.write_str(&self.path)
+    }
+}
+
 #[derive(Clone, Debug)]
 pub struct Selector {
     pub name: Rc<str>,
@@ -86,6 +100,10 @@ impl PlaceName {
         let mut name = self.clone();
         name.push_part(shader, ty, Index::Known(index));
         name
+    }
+
+    pub fn variable(&self) -> VariableName {
+        VariableName { function: self.function.clone(), path: self.dotted.clone() }
     }
 
     /// With empty brackets for the indices that are not constant.

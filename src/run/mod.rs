@@ -27,11 +27,13 @@ mod overruns;
 pub(crate) mod pass;
 mod plan;
 #[cfg(feature = "cli")]
+pub(crate) mod plot;
+#[cfg(feature = "cli")]
 pub(crate) mod record;
 mod references;
 pub(crate) mod resolve;
 #[cfg(feature = "cli")]
-pub(crate) mod tool_results;
+mod tool_results;
 mod tools;
 
 pub use capture::Capture;

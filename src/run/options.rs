@@ -138,10 +138,13 @@ pub struct RunOptions {
     pub relative_tolerance: f64,
     /// Whether loops keep their hints to unroll on a CPU driver, which may take minutes to compile them.
     pub keep_hints: bool,
-    /// Whether a recorder will be built in, for which a capture may have a module with more names.
-    pub(crate) is_recorded: bool,
+    /// Whether a tool goes by names or lines, for which a capture may have a module with more.
+    pub(crate) needs_names: bool,
     /// Whether the shaders count how often their lines run.
     pub(crate) counts_lines: bool,
+    /// The variables whose last values are kept, and whether the invocations of findings are.
+    pub(crate) plots: Vec<String>,
+    pub(crate) plots_findings: bool,
     /// A name whose place is wanted, if it is that of a resource.
     pub(crate) sought: Option<String>,
     /// Of the device, so that a size past it is refused before its data is converted.
@@ -190,8 +193,10 @@ impl Default for RunOptions {
             tolerance: 0.0,
             relative_tolerance: 0.0,
             keep_hints: false,
-            is_recorded: false,
+            needs_names: false,
             counts_lines: false,
+            plots: Vec::new(),
+            plots_findings: false,
             sought: None,
             capacity: None,
         }

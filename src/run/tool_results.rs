@@ -22,7 +22,7 @@ impl Outcome {
     }
 
     /// Of each memory that a tool has in one shader.
-    fn tool_bytes(&self, pass: usize, shader: usize, tool: Tool) -> Vec<Bytes> {
+    pub(super) fn tool_bytes(&self, pass: usize, shader: usize, tool: Tool) -> Vec<Bytes> {
         let blobs = tool_blobs::all(self.compiled(), 0).into_iter();
         let own = blobs.filter(|one| (one.pass, one.shader, one.tool) == (pass, shader, tool));
         own.filter_map(|one| self.tool_results.get(one.number).cloned()).collect()

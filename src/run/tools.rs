@@ -17,6 +17,8 @@ pub struct Tools {
     /// It has `strict` and `allow`.
     pub policy: Policy,
     pub counts_lines: bool,
+    pub plots: Vec<String>,
+    pub plots_findings: bool,
     pub order: Order,
     pub tag_invocations: bool,
     pub hash_formats: bool,
@@ -40,6 +42,8 @@ impl Tools {
                 read_source: options.read_source,
             },
             counts_lines: options.counts_lines,
+            plots: options.plots.clone(),
+            plots_findings: options.plots_findings,
             order: options.order,
             tag_invocations: options.tag_invocations,
             hash_formats: options.hash_formats,

@@ -77,6 +77,8 @@ pub struct Answers {
     /// Of the followed invocation, which are in `text`.
     pub messages: u64,
     pub warnings: Vec<Diagnostic>,
+    /// Each with the word that it starts with.
+    pub notes: Vec<(&'static str, Diagnostic)>,
     /// Each with its exit code.
     pub errors: Vec<(Diagnostic, Exit)>,
 }
@@ -88,6 +90,7 @@ impl Answers {
 
     pub fn report(&self) {
         report::warnings(&self.warnings);
+        self.notes.iter().for_each(|(label, note)| report::diagnostic(label, Colour::Cyan, note, &[]));
         self.errors.iter().for_each(|(error, _)| report::diagnostic("error", Colour::Red, error, &[]));
     }
 

@@ -152,6 +152,37 @@ pub fn given_parameters(shader: &Shader) -> FxHashSet<Id> {
     given
 }
 
+/// The parameters that their function may store through, itself or by a call. Each is its function and its index.
+pub fn written_parameters(shader: &Shader) -> FxHashSet<(Id, usize)> {
+    let (provenance, mut written) = (Provenance::new(shader), FxHashSet::<(Id, usize)>::default());
+    loop {
+        let known = written.len();
+        for function in shader.functions.iter() {
+            let mut pointers = Vec::from_iter(
+                function
+                    .instructions()
+                    .filter_map(|one| write_of(shader.types(), one))
+                    .map(|one| one.pointer),
+            );
+            for call in function.instructions().filter_map(view::Call::of) {
+                let passed_on = call
+                    .arguments
+                    .iter()
+                    .enumerate()
+                    .filter(|&(index, _)| written.contains(&(call.function, index)));
+                pointers.extend(passed_on.map(|(_, &pointer)| pointer));
+            }
+            let roots: FxHashSet<Id> =
+                pointers.into_iter().map(|pointer| provenance.path(pointer).root).collect();
+            let own = function.parameters().enumerate().filter(|(_, one)| roots.contains(&one.result));
+            written.extend(own.map(|(index, _)| (function.id(), index)));
+        }
+        if written.len() == known {
+            return written;
+        }
+    }
+}
+
 fn compilers_variables(shader: &Shader) -> Vec<Id> {
     let code = || shader.functions.instructions();
     let arguments: FxHashSet<Id> =

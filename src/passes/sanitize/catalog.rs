@@ -25,6 +25,8 @@ pub struct Catalog {
     pub head_mask: u32,
     /// Whether invocations count their ends. At an uneven barrier, a driver may drop some with their suspects.
     pub counts_ends: bool,
+    /// Whether the race detector keeps every invocation of a finding.
+    pub keeps_spreads: bool,
 }
 
 /// A place in the author's code.

@@ -15,7 +15,8 @@ pub fn weigh(all: &[Finding]) -> Vec<Finding> {
                 .any(|other| other.role == Role::UnwrittenRead && other.spot.key() == one.spot.key()),
             Role::UnwrittenVarying(location) => {
                 let read = beside.find(|other| other.role == Role::ReadOfVarying(location))?;
-                return Some(Finding { role: Role::Fault, reached: read.reached.clone(), ..one.clone() });
+                let (reached, spread) = (read.reached.clone(), read.spread.clone());
+                return Some(Finding { role: Role::Fault, reached, spread, ..one.clone() });
             }
             Role::NanInVarying(location) => !beside.any(|other| explains_a_nan(other, location)),
             Role::UnwrittenRead | Role::ReadOfVarying(_) | Role::FromAnotherLane | Role::PassedOn => false,

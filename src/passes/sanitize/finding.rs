@@ -3,6 +3,7 @@
 use rustc_hash::FxHashMap;
 
 use super::catalog::{Role, Sink, Spot, SpotKey};
+use super::spread::Spread;
 use super::template::MessageTemplate;
 use super::{Check, Unchecked};
 use crate::spirv::Stage;
@@ -44,6 +45,7 @@ pub struct Finding {
     pub(crate) role: Role,
     /// Inside a program: the word of the first command that it happened in, where that is known.
     pub(crate) command_word: Option<u32>,
+    pub(crate) spread: Spread,
 }
 
 /// The access that a [`Finding`]'s own races with.
@@ -93,7 +95,7 @@ pub fn order_of_command(word: Option<u32>) -> u32 {
 
 impl Finding {
     pub(super) fn new(check: Check, spot: &Spot, text: String, invocation: [u32; 3], count: u64) -> Self {
-        let (other, step, pass, stage, reached, note, help, role, command_word) = Default::default();
+        let (other, step, pass, stage, reached, note, help, role, command_word, spread) = Default::default();
         Self {
             check,
             text,
@@ -112,6 +114,7 @@ impl Finding {
             help,
             spot: spot.clone(),
             command_word,
+            spread,
         }
     }
 
@@ -176,6 +179,7 @@ impl Findings {
     pub(super) fn add(&mut self, mut finding: Finding, description: MessageTemplate) {
         if let Some(origin) = self.origin {
             (finding.step, finding.pass, finding.stage) = origin;
+            finding.spread.move_to(finding.pass.unwrap_or(0));
         }
         finding.command_word = finding.command_word.or(self.command_word);
         let index = *self
@@ -184,10 +188,12 @@ impl Findings {
             .or_insert(self.all.len());
         let Some(earlier) = self.all.get_mut(index) else { return self.all.push(finding) };
         let count = earlier.count.saturating_add(finding.count);
+        let mut spread = std::mem::take(&mut earlier.spread);
+        spread.take_in(&finding.spread);
         if finding.rank() < earlier.rank() {
             *earlier = finding;
         }
-        earlier.count = count;
+        (earlier.count, earlier.spread) = (count, spread);
     }
 
     #[cfg(has_layer)]
@@ -201,10 +207,16 @@ impl Findings {
 
     /// By command, and then by file and line.
     pub fn finish(mut self) -> Vec<Finding> {
-        let mut places = rustc_hash::FxHashSet::default();
-        self.all = super::evidence::weigh(&self.all);
-        self.all.sort_by_key(Finding::rank);
-        self.all.retain(|finding| places.insert((finding.place(), finding.role)));
+        let (mut weighed, mut places) = (super::evidence::weigh(&self.all), FxHashMap::default());
+        weighed.sort_by_key(Finding::rank);
+        self.all.clear();
+        for finding in weighed {
+            let index = *places.entry((finding.place(), finding.role)).or_insert(self.all.len());
+            match self.all.get_mut(index) {
+                Some(first) => first.spread.take_in(&finding.spread),
+                None => self.all.push(finding),
+            }
+        }
         let line = |location: &Option<Location>| location.clone().map(|at| (at.file, at.line));
         self.all.sort_by_cached_key(|finding| {
             (

@@ -23,6 +23,7 @@ pub mod reports;
 pub mod rerun;
 #[cfg(has_layer)]
 pub mod ring;
+pub mod spread;
 pub mod streams;
 pub mod template;
 mod unchecked;

@@ -6,6 +6,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::catalog::{Role, SinkSite, Site, Spot};
 use super::finding::{order_of, order_of_command};
+use super::spread::Spread;
 use super::{Catalog, Check, Checks, Finding, Findings, Reached, layout};
 use crate::Diagnostic;
 use crate::buffer::layout::WORD_BYTES;
@@ -104,7 +105,8 @@ impl<'a> Reports<'a> {
                 .get(&number)
                 .and_then(|record| finding_of(catalog, site, record, self.count(number), None))
             {
-                Some(finding) => findings.add(finding, site.template.clone()),
+                Some(finding) => findings
+                    .add(Finding { spread: Spread::of_site(number), ..finding }, site.template.clone()),
                 None => is_whole = false,
             }
         }
@@ -119,7 +121,8 @@ impl<'a> Reports<'a> {
             let Some((site, passed_on)) = site.zip(self.lowest.get(&(origin + 1))) else { continue };
             if let Some(finding) = finding_of(catalog, site, passed_on, self.count(origin + 1), Some(opening))
             {
-                findings.add(finding, site.template.clone());
+                findings
+                    .add(Finding { spread: Spread::of_site(origin + 1), ..finding }, site.template.clone());
             }
         }
         is_whole

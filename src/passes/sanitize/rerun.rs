@@ -24,7 +24,7 @@ pub struct RerunRequest {
 }
 
 impl ModuleChecks {
-    pub fn new(Sanitized { catalog, reporting, constants }: Sanitized) -> Self {
+    pub fn new(Sanitized { catalog, reporting, constants, .. }: Sanitized) -> Self {
         Self { catalog: Arc::new(catalog), reporting, constants }
     }
 

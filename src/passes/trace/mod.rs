@@ -10,7 +10,9 @@ use std::rc::Rc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::assignments::{Assignment, Assignments, Write, given_parameters, written_value};
+use super::assignments::{
+    Assignment, Assignments, Write, given_parameters, written_parameters, written_value,
+};
 use super::place_name::{self, PlaceName};
 use super::{Context, Progress, Settings};
 use crate::diagnostic::error;
@@ -21,8 +23,9 @@ use crate::ir::lines::{Line, first_line};
 use crate::spirv::{Decoration, Id, Instruction, StorageClass, view};
 use crate::{Error, Result};
 use pattern::{EVERYTHING, Pattern};
-use print::{print, untraceable, why_unprintable};
-use search::{Selected, holders_of_matches};
+use print::{Printer, untraceable};
+pub use search::Selected;
+use search::holders_of_matches;
 
 /// Gives the error of a pattern that matches nothing its help.
 pub fn with_trace_help<S: AsRef<str>>(
@@ -47,32 +50,14 @@ pub fn check_patterns(texts: &[String]) -> Result<()> {
 }
 
 pub fn run(shader: &mut Shader, context: &mut Context) -> Result<Progress> {
-    let texts = &context.settings.trace;
-    let patterns = &texts.iter().map(|text| Pattern::parse(text)).collect::<Result<Vec<Pattern>>>()?;
-    let assignments = Assignments::new(shader);
-    let mut tracer = Tracer {
-        assignments: &assignments,
-        heeds_wildcards: true,
-        given_parameters: given_parameters(shader),
-        patterns,
-        matched: &mut context.products.matched_traces,
-        stored_names: BTreeSet::new(),
-        holders: holders_of_matches(shader, patterns),
-        provenance: Provenance::new(shader),
-        function: None,
-        latest_values: FxHashMap::default(),
-        // A constant that may yet be specialized gives no length.
-        constants: context.settings.known_constants(shader),
-        overshot: &mut context.products.overshot_traces,
-    };
-    let bound_before = shader.ids.bound();
-    for index in 0..shader.functions.iter().len() {
-        tracer.trace_function(shader, index)?;
-    }
-    let unmatched = texts.iter().find(|pattern| *pattern != EVERYTHING && !tracer.matched.contains(pattern));
-    let names = tracer.stored_names.iter().filter(|name| !name.starts_with('%'));
-    if let Some(pattern) = unmatched.filter(|_| context.settings.traces_must_match) {
-        return Err(match tracer.overshot.get(pattern) {
+    let (settings, bound_before) = (context.settings, shader.ids.bound());
+    let mut printer = Printer { constants: settings.known_constants(shader) };
+    let Observed { matched, overshot, names, has_renamed } =
+        observe(shader, settings, &settings.trace, &mut printer)?;
+    let unmatched =
+        settings.trace.iter().find(|pattern| *pattern != EVERYTHING && !matched.contains(pattern));
+    if let Some(pattern) = unmatched.filter(|_| settings.traces_must_match) {
+        return Err(match overshot.get(pattern) {
             Some(&length) => past_the_end(pattern, length),
             None => {
                 let error = error!(Usage, "nothing named `{pattern}` is stored to");
@@ -80,10 +65,80 @@ pub fn run(shader: &mut Shader, context: &mut Context) -> Result<Progress> {
             }
         });
     }
-    context.products.is_traced_from_dxc = shader.preamble.is_from_dxc();
-    context.products.traceable_names = names.map(|name| name.to_string()).collect();
+    let products = &mut context.products;
+    (products.matched_traces, products.overshot_traces) = (matched, overshot);
+    products.is_traced_from_dxc = shader.preamble.is_from_dxc();
+    products.traceable_names.extend(names);
     // Whatever was added has a result.
-    Ok(assignments.has_renamed || shader.ids.bound() != bound_before)
+    Ok(has_renamed || shader.ids.bound() != bound_before)
+}
+
+/// Adds code after the assignments that patterns select.
+pub trait Observer {
+    /// `value` is that of the part.
+    fn assigned(&mut self, e: &mut Emitter, part: &Selected, value: Id) -> Result<()>;
+
+    /// For an assignment whose value cannot be had.
+    fn missed(&mut self, e: &mut Emitter, part: &Selected, reason: &str) -> Result<()> {
+        Err(untraceable(e, &part.name, reason))
+    }
+
+    /// Whether a call that is given a variable, and may store to it, counts as an assignment.
+    fn follows_arguments(&self) -> bool {
+        false
+    }
+}
+
+#[derive(Default)]
+pub struct Observed {
+    /// The patterns that have selected something.
+    pub matched: Vec<String>,
+    /// Those that have reached past the end of something, each with the largest such length.
+    pub overshot: BTreeMap<String, u64>,
+    /// Every name that would have selected something, to suggest.
+    pub names: Vec<String>,
+    pub has_renamed: bool,
+}
+
+pub fn observe(
+    shader: &mut Shader,
+    settings: &Settings,
+    texts: &[String],
+    observer: &mut dyn Observer,
+) -> Result<Observed> {
+    let patterns = &texts.iter().map(|text| Pattern::parse(text)).collect::<Result<Vec<Pattern>>>()?;
+    let (assignments, mut observed) = (Assignments::new(shader), Observed::default());
+    let mut tracer = Tracer {
+        assignments: &assignments,
+        heeds_wildcards: true,
+        given_parameters: given_parameters(shader),
+        written_parameters: if observer.follows_arguments() {
+            written_parameters(shader)
+        } else {
+            FxHashSet::default()
+        },
+        observer,
+        patterns,
+        matched: &mut observed.matched,
+        stored_names: BTreeSet::new(),
+        holders: holders_of_matches(shader, patterns),
+        provenance: Provenance::new(shader),
+        function: None,
+        latest_values: FxHashMap::default(),
+        // A constant that may yet be specialized gives no length.
+        constants: settings.known_constants(shader),
+        overshot: &mut observed.overshot,
+    };
+    for index in 0..shader.functions.iter().len() {
+        tracer.trace_function(shader, index)?;
+    }
+    let names = tracer
+        .stored_names
+        .iter()
+        .filter(|name| !name.starts_with('%'))
+        .map(|name| name.to_string())
+        .collect();
+    Ok(Observed { names, has_renamed: assignments.has_renamed, ..observed })
 }
 
 pub fn past_the_end(pattern: &str, length: u64) -> Error {
@@ -92,6 +147,7 @@ pub fn past_the_end(pattern: &str, length: u64) -> Error {
 }
 
 struct Tracer<'a> {
+    observer: &'a mut dyn Observer,
     patterns: &'a [Pattern<'a>],
     /// The patterns that have selected something so far.
     matched: &'a mut Vec<String>,
@@ -102,6 +158,8 @@ struct Tracer<'a> {
     /// If not, only a pattern that starts with no `*` selects anything.
     heeds_wildcards: bool,
     given_parameters: FxHashSet<Id>,
+    /// Each as its function and its index.
+    written_parameters: FxHashSet<(Id, usize)>,
     provenance: Provenance,
     /// The name of the one that is being traced.
     function: Option<Rc<str>>,
@@ -147,14 +205,46 @@ impl Tracer<'_> {
 
     /// Adds the messages, if any, for an instruction that has just run.
     fn after(&mut self, e: &mut Emitter, instruction: &Instruction) -> Result<()> {
+        if let Some(call) = view::Call::of(instruction) {
+            self.after_call(e, call)?;
+        }
         match self.assignments.of(e.shader, instruction) {
             Some(Assignment::Store(write)) => self.after_store(e, instruction, write),
             Some(Assignment::Value { value, name }) => {
                 self.latest_values.insert(name.to_owned(), value);
-                self.print_selected(e, PlaceName::of_name(name, self.function.as_ref()), value)
+                self.tell_of_selected(e, PlaceName::of_name(name, self.function.as_ref()), value)
             }
             None => self.after_unassigned(e, instruction),
         }
+    }
+
+    fn tell(&mut self, e: &mut Emitter, part: &Selected, whole: Id) -> Result<()> {
+        let value = part.indices.iter().fold(whole, |value, &index| e.extract(value, index));
+        self.observer.assigned(e, part, value)
+    }
+
+    fn after_call(&mut self, e: &mut Emitter, call: view::Call) -> Result<()> {
+        for (index, &pointer) in call.arguments.iter().enumerate() {
+            let is_own =
+                matches!(e.types().class_of(pointer), Some(StorageClass::Function | StorageClass::Private));
+            let path = self.provenance.path(pointer);
+            if is_own
+                && self.written_parameters.contains(&(call.function, index))
+                && !self.assignments.is_temporary(path.root)
+            {
+                self.tell_of_what_it_holds(e, pointer)?;
+            }
+        }
+        Ok(())
+    }
+
+    fn tell_of_what_it_holds(&mut self, e: &mut Emitter, pointer: Id) -> Result<()> {
+        let name = PlaceName::of_path(e.shader, &self.provenance.path(pointer), self.function.as_ref());
+        for part in self.select(e, name, e.types().pointee_of(pointer))? {
+            let value = e.load(pointer);
+            self.tell(e, &part, value)?;
+        }
+        Ok(())
     }
 
     /// A parameter that points at a caller's variable shows what that holds as the call starts.
@@ -166,12 +256,7 @@ impl Tracer<'_> {
         if self.assignments.is_temporary(pointer) || !self.given_parameters.contains(&pointer) {
             return Ok(());
         }
-        let name = PlaceName::of_path(e.shader, &self.provenance.path(pointer), self.function.as_ref());
-        for part in self.select(e, name, e.types().pointee_of(pointer))? {
-            let value = e.load(pointer);
-            print_part(e, &self.constants, &part, value)?;
-        }
-        Ok(())
+        self.tell_of_what_it_holds(e, pointer)
     }
 
     /// A load of an input or a uniform, and a value that has only its id. There are too many for a wildcard to take.
@@ -189,14 +274,14 @@ impl Tracer<'_> {
             given.map(|path| PlaceName::of_path(e.shader, &path, None)).into_iter().chain(by_id),
         );
         self.heeds_wildcards = false;
-        let printed = names.into_iter().try_for_each(|name| self.print_selected(e, name, value));
+        let printed = names.into_iter().try_for_each(|name| self.tell_of_selected(e, name, value));
         self.heeds_wildcards = true;
         printed
     }
 
-    fn print_selected(&mut self, e: &mut Emitter, name: PlaceName, value: Id) -> Result<()> {
+    fn tell_of_selected(&mut self, e: &mut Emitter, name: PlaceName, value: Id) -> Result<()> {
         let selected = self.select(e, name, e.types().of(value))?;
-        selected.iter().try_for_each(|part| print_part(e, &self.constants, part, value))
+        selected.iter().try_for_each(|part| self.tell(e, part, value))
     }
 
     fn after_store(
@@ -216,9 +301,9 @@ impl Tracer<'_> {
         }
         let Some(value) = written_value(e, instruction) else {
             let reason = "the value that it leaves cannot be read";
-            return selected.iter().try_for_each(|part| print_placeholder(e, part, reason));
+            return selected.iter().try_for_each(|part| self.observer.missed(e, part, reason));
         };
-        selected.iter().try_for_each(|part| print_part(e, &self.constants, part, value))
+        selected.iter().try_for_each(|part| self.tell(e, part, value))
     }
 
     /// Slang names the value that is assigned, and may then store it to a local of the same name.
@@ -240,28 +325,6 @@ fn is_given(shader: &Shader, variable: Id) -> bool {
         }
         _ => false,
     }
-}
-
-fn print_part(e: &mut Emitter, constants: &ConstantValues, part: &Selected, whole: Id) -> Result<()> {
-    let value = part.indices.iter().fold(whole, |value, &index| e.extract(value, index));
-    if let Some(reason) = why_unprintable(e.types(), constants, e.types().of(value)) {
-        return print_placeholder(e, part, reason);
-    }
-    if part.when.iter().any(Vec::is_empty) {
-        return print(e, constants, &part.name, value);
-    }
-    let is_chosen = pattern::holds(e, &part.when);
-    let mut printed = Ok(());
-    e.if_then(is_chosen, |e| printed = print(e, constants, &part.name, value));
-    printed
-}
-
-/// One such store must not cost a bare `*` all the others. Who names the variable wants its value.
-fn print_placeholder(e: &mut Emitter, part: &Selected, reason: &str) -> Result<()> {
-    if part.is_named {
-        return Err(untraceable(e, &part.name, reason));
-    }
-    e.printf(&format!("{} = <not printable>\n", part.name.format), &part.name.indices)
 }
 
 #[cfg(all(test, feature = "frontend"))]

@@ -1,6 +1,7 @@
 //! Prints a traced value: in one message, or in pieces where a record cannot hold it.
 
 use super::search::length_of;
+use super::{Observer, Selected, pattern};
 use crate::diagnostic::error;
 use crate::format::{Part, Scalar, natural_directive};
 use crate::ir::analysis::ConstantValues;
@@ -16,8 +17,35 @@ const PIECE_BYTES: u32 = limits::RECORD_BYTES / 2;
 /// Each word of a store costs the driver an instruction to compile.
 const MOST_STORE_BYTES: u64 = 64 << 10;
 
+pub struct Printer {
+    pub constants: ConstantValues,
+}
+
+impl Observer for Printer {
+    fn assigned(&mut self, e: &mut Emitter, part: &Selected, value: Id) -> Result<()> {
+        if let Some(reason) = why_unprintable(e.types(), &self.constants, e.types().of(value)) {
+            return self.missed(e, part, reason);
+        }
+        if part.when.iter().any(Vec::is_empty) {
+            return self.print(e, &part.name, value);
+        }
+        let is_chosen = pattern::holds(e, &part.when);
+        let mut printed = Ok(());
+        e.if_then(is_chosen, |e| printed = self.print(e, &part.name, value));
+        printed
+    }
+
+    /// One such store must not cost a bare `*` all the others. Who names the variable wants its value.
+    fn missed(&mut self, e: &mut Emitter, part: &Selected, reason: &str) -> Result<()> {
+        if part.is_named {
+            return Err(untraceable(e, &part.name, reason));
+        }
+        e.printf(&format!("{} = <not printable>\n", part.name.format), &part.name.indices)
+    }
+}
+
 /// Why a value of this type cannot be printed, if it cannot.
-pub fn why_unprintable(types: Types, constants: &ConstantValues, ty: Id) -> Option<&'static str> {
+fn why_unprintable(types: Types, constants: &ConstantValues, ty: Id) -> Option<&'static str> {
     bytes_of(types, constants, ty).err()
 }
 
@@ -36,11 +64,6 @@ fn bytes_of(types: Types, constants: &ConstantValues, ty: Id) -> std::result::Re
     within_limit(bytes)
 }
 
-/// For a value that [can be printed](why_unprintable).
-pub fn print(e: &mut Emitter, constants: &ConstantValues, name: &PlaceName, value: Id) -> Result<()> {
-    ValuePrinter { constants }.print(e, name, value)
-}
-
 /// The error for a store that would be missing from the trace.
 pub fn untraceable(e: &Emitter, name: &PlaceName, reason: &str) -> Error {
     error!(Limit, "a store to `{}` cannot be traced: {reason}", name.spelled())
@@ -48,11 +71,8 @@ pub fn untraceable(e: &Emitter, name: &PlaceName, reason: &str) -> Error {
         .help("trace other variables, or a part of this one such as `NAME[0..8]`")
 }
 
-struct ValuePrinter<'a> {
-    constants: &'a ConstantValues,
-}
-
-impl ValuePrinter<'_> {
+impl Printer {
+    /// For a value that [can be printed](why_unprintable).
     fn print(&self, e: &mut Emitter, name: &PlaceName, value: Id) -> Result<()> {
         let size = match arg_type(e.types(), e.types().of(value)) {
             Ok(arg) => arg.size,
@@ -74,7 +94,7 @@ impl ValuePrinter<'_> {
     /// A struct goes member by member, and an array in runs of elements such as `cells[0..512]`.
     fn print_pieces(&self, e: &mut Emitter, name: &PlaceName, value: Id) -> Result<()> {
         let ty = e.types().of(value);
-        let count = length_of(e.types(), self.constants, ty);
+        let count = length_of(e.types(), &self.constants, ty);
         let count = count.ok_or_else(|| untraceable(e, name, "its type has no fixed printable form"))?;
         let (count, element) = (u32::try_from(count).unwrap_or(u32::MAX), e.types().child(ty, 0));
         let run = match (e.types().info(ty), arg_type(e.types(), element)) {

@@ -8,9 +8,11 @@ use crate::format::Registry;
 use crate::gpu::Region;
 use crate::passes::channel::tool_memory::{Tool, ToolMemory};
 use crate::passes::coverage::map::Map;
+use crate::passes::plot::Plotted;
 use crate::passes::record::program::Program;
 use crate::passes::sanitize::rerun::ModuleChecks;
 use crate::requirements::FULL_SUBGROUPS;
+use crate::run::execute::Stop;
 use crate::run::launch::volume;
 use crate::run::resolve::resolved::Resolved;
 use crate::{Diagnostic, Instrumented, Requirements};
@@ -28,6 +30,8 @@ pub struct CompiledPlan {
     /// These two are for the recorder: the control block's bits, and the only part of a lone pass that is to run.
     pub(crate) chosen_workgroups: Option<Arc<[u32]>>,
     pub(crate) lone_region: Option<Region>,
+    /// Where it is to end early.
+    pub(crate) stop: Option<Stop>,
 }
 
 pub struct CompiledPass {
@@ -50,6 +54,7 @@ pub struct LoweredShader {
     pub checks: Option<ModuleChecks>,
     #[cfg_attr(not(feature = "cli"), allow(dead_code, reason = "only the command line counts"))]
     pub coverage: Option<Map>,
+    pub plots: Vec<Plotted>,
     pub tool_memories: Vec<(Tool, ToolMemory)>,
 }
 

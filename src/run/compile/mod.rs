@@ -76,6 +76,7 @@ pub fn compile(
     let PlanCompiler { formats, mut warnings, unchecked, traces, .. } = compiler;
     if build == Build::Plain {
         traces.check_all_matched(plan)?;
+        traces.check_all_plotted(plan, &passes)?;
     }
 
     warnings.extend(unchecked.iter().map(Unchecked::warning));
@@ -93,6 +94,7 @@ pub fn compile(
         unchecked,
         chosen_workgroups: None,
         lone_region: None,
+        stop: None,
     })
 }
 
@@ -174,6 +176,7 @@ impl PlanCompiler<'_> {
             address_table_ids: products.address_table_ids,
             program: products.program.map(Arc::new),
             coverage: products.coverage,
+            plots: products.plots,
             tool_memories: products.tool_memories,
             checks: products.sanitized.map(ModuleChecks::new),
         })
@@ -181,6 +184,18 @@ impl PlanCompiler<'_> {
 }
 
 impl Traces {
+    fn check_all_plotted(&self, plan: &Resolved, passes: &[CompiledPass]) -> Result<()> {
+        let plotted = || passes.iter().flat_map(|pass| &pass.modules).flat_map(|module| &module.plots);
+        let Some(name) = plan.tools.plots.iter().find(|name| plotted().all(|one| one.name != **name)) else {
+            return Ok(());
+        };
+        let error = error!(
+            Usage,
+            "cannot plot `{name}`: no fragment or compute shader assigns or reads anything of that name"
+        );
+        Err(with_trace_help(error, name, &self.traceable_names, self.has_met_dxc))
+    }
+
     /// With one shader, its own pass has refused a pattern that matches nothing.
     fn check_all_matched(&self, plan: &Resolved) -> Result<()> {
         let is_unmatched = |pattern: &&String| *pattern != "*" && !self.matched.contains(*pattern);

@@ -31,6 +31,7 @@ pub fn settings(
         trace: Vec::new(),
         sanitize: Default::default(),
         coverage: None,
+        plots: Default::default(),
         filter: if is_following { plain.filter } else { Filter::default() },
         has_step_filter: is_following && plain.has_step_filter,
         groups_to_split: plain.groups_to_split.or(alone),

@@ -7,6 +7,7 @@ use crate::passes::Settings;
 use crate::passes::channel::Channel;
 use crate::passes::coverage::Counting;
 use crate::passes::module_names::ModuleNames;
+use crate::passes::plot::Plots;
 use crate::passes::sanitize::pass::Sanitize;
 use crate::run::launch::volume;
 use crate::run::resolve::resolved::{BoundShader, Resolved};
@@ -19,6 +20,7 @@ pub fn of_shader(plan: &Resolved, pass: usize, shader: &BoundShader, target: Com
     let stages_with_ballots = Stage::all_in(target.ballot_stages);
     let favours_subgroups = target.quirks.serializes_atomics && stages_with_ballots.contains(&shader.stage);
     let coverage = tools.counts_lines.then(|| Counting::new(None, target.quirks, &stages_with_ballots));
+    let has_pixels = shader.stage != Stage::Vertex;
     let checks = if has_mesh { without_races(tools.sanitize) } else { tools.sanitize };
     Settings {
         channel: Channel::LogWithControlBlock,
@@ -39,10 +41,15 @@ pub fn of_shader(plan: &Resolved, pass: usize, shader: &BoundShader, target: Com
             checks,
             policy: tools.policy.clone(),
             stages_with_ballots,
+            marks_invocations: tools.plots_findings && has_pixels,
             names: (!checks.is_empty()).then(|| ModuleNames::of_loaded(shader.shader.get())),
             ..Sanitize::default()
         },
         coverage,
+        plots: Plots {
+            names: if has_pixels { tools.plots.clone() } else { Vec::new() },
+            use_targets: has_mesh,
+        },
         quirks: target.quirks,
         always_works_around: true,
         keeps_hints: tools.keep_hints,

@@ -4,6 +4,7 @@ use crate::Result;
 use crate::data::{Capacity, Store};
 use crate::diagnostic::ensure;
 use crate::gpu::{Adapter, Draw, Mesh};
+use crate::passes::channel::tool_memory::{Tool, ToolMemory};
 use crate::run::compile::LoweredShader;
 use crate::run::launch::{Launch, Workgroup, volume};
 use crate::run::resolve::check_samplers_on_device;
@@ -28,7 +29,9 @@ pub fn capacity(adapter: &Adapter) -> Capacity {
 pub fn check(pass: &ResolvedPass, modules: &[LoweredShader], store: &Store, adapter: &Adapter) -> Result<()> {
     match &pass.launch {
         Launch::Compute { groups, workgroup } => check_dispatch(*groups, *workgroup, adapter)?,
-        Launch::Draw { draw, .. } => check_draw(draw, store, adapter)?,
+        Launch::Draw { draw, .. } => {
+            check_draw(draw, store, adapter).and_then(|()| check_plot_targets(draw, modules, adapter))?
+        }
     }
     for (shader, _) in pass.shaders.iter().zip(modules).filter(|(_, module)| module.has_events()) {
         let invocations = volume(shader.grid);
@@ -70,6 +73,24 @@ fn check_dispatch(groups: [u32; 3], workgroup: Workgroup, adapter: &Adapter) -> 
         limits.max_compute_work_group_invocations,
     )?;
     within("the size of shared memory", shared_bytes, limits.max_compute_shared_memory_size)
+}
+
+fn check_plot_targets(draw: &Draw, modules: &[LoweredShader], adapter: &Adapter) -> Result<()> {
+    let location_of = |(_, memory): &(Tool, ToolMemory)| match *memory {
+        ToolMemory::Target { location } => Some(location),
+        ToolMemory::Buffer { .. } => None,
+    };
+    let Some(last) = modules.iter().flat_map(|module| &module.tool_memories).filter_map(location_of).max()
+    else {
+        return Ok(());
+    };
+    let has_room = !draw.state.features().any(|feature| matches!(feature, "logicOp" | "dualSrcBlend"));
+    ensure!(has_room, Usage, "a draw with a logic operation or with dual-source blending cannot be plotted");
+    within(
+        "the number of colour outputs, with those for the plots,",
+        last + 1,
+        adapter.limits.max_color_attachments,
+    )
 }
 
 fn check_draw(draw: &Draw, store: &Store, adapter: &Adapter) -> Result<()> {

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
+use super::Stop;
 use super::checks::CheckRunner;
 use super::delivery::Delivery;
 use super::ended::EndedAttempt;
@@ -100,6 +101,7 @@ impl<'a> Executor<'a> {
             pace: Pace::new(&self.compiled, self.submits_singly),
             splitter: Splitter::new(&self.compiled),
             lone_region: self.compiled.lone_region,
+            stop: self.compiled.stop,
         };
         let stopped = if std::mem::take(&mut self.must_compile) {
             run.compile_pipelines(self.compile_time)
@@ -161,6 +163,7 @@ struct RunningAttempt<'a, 'b> {
     pace: Pace<'a>,
     splitter: Splitter,
     lone_region: Option<Region>,
+    stop: Option<Stop>,
 }
 
 impl RunningAttempt<'_, '_> {
@@ -183,20 +186,22 @@ impl RunningAttempt<'_, '_> {
     }
 
     fn dispatch_all(&mut self) -> Result<Attempt> {
-        let Self { submitter, fitted, checker, pace, splitter, lone_region } = self;
+        let Self { submitter, fitted, checker, pace, splitter, lone_region, stop } = self;
         let (plan, schedule) = (fitted.plan, fitted.schedule());
         submitter.timeout = plan.timeout;
         let is_whole = lone_region.is_some() || !splitter.splits(0);
-        if plan.dispatches() == 1 && plan.arrangements.len() == 1 && checker.is_none() && is_whole {
+        let dispatches = stop.map_or(plan.dispatches(), |(Stop::After(count) | Stop::Before(count))| count);
+        if dispatches == 1 && stop.is_none() && plan.arrangements.len() == 1 && checker.is_none() && is_whole
+        {
             let only = schedule.of_dispatch(0);
             return Ok(submitter
                 .submit(&[Part::Prepare(&only), Part::Run(&only, *lone_region), Part::End(0)])?
                 .into());
         }
         let (mut done, mut last_arrangement) = (0, schedule.arrangement_in(plan.steps));
-        while done < plan.dispatches() {
-            let mut batch =
-                Vec::from_iter(pace.next(done, submitter).map(|index| schedule.of_dispatch(index)));
+        while done < dispatches {
+            let indices = pace.next(done, submitter).take_while(|&index| index < dispatches);
+            let mut batch = Vec::from_iter(indices.map(|index| schedule.of_dispatch(index)));
             if let Some(long) = batch.iter().position(|one| splitter.splits(one.pass)) {
                 batch.truncate(long.max(1));
             }
@@ -223,9 +228,12 @@ impl RunningAttempt<'_, '_> {
                 break;
             }
             pace.adjust(started.elapsed(), submitter.log.reserved().saturating_sub(reserved), submitter);
-            if done < plan.dispatches() {
+            if done < dispatches {
                 submitter.delivery.after(done, submitter.log)?;
             }
+        }
+        if let Some(Stop::Before(next)) = *stop {
+            return Ok(submitter.submit(&[Part::Prepare(&schedule.of_dispatch(next)), Part::End(0)])?.into());
         }
         Ok(submitter.submit(&[Part::End(last_arrangement)])?.into())
     }

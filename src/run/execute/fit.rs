@@ -4,7 +4,7 @@ use rustc_hash::FxHashSet;
 
 use super::schedule::Schedule;
 use super::tool_blobs::{self, ToolBlob};
-use super::{device_limits, subgroup_size};
+use super::{Stop, device_limits, subgroup_size};
 use crate::api_names::LENGTHS;
 use crate::data::{Capacity, Memory, Sizing};
 use crate::diagnostic::ensure;
@@ -77,8 +77,11 @@ impl<'a> Fitted<'a> {
     /// `compiled` is of the same plan.
     pub fn workload(&self, compiled: &CompiledPlan, addresses: Addresses) -> Workload<'a> {
         let wanted = self.plan.readbacks.wanted(&self.plan.store);
+        let reads_all_buffers = matches!(compiled.stop, Some(Stop::Before(_)));
         let blob = |&(memory, size): &(usize, u64)| Blob {
-            read_back: wanted[memory] && self.plan.store.memories[memory].window.is_none(),
+            read_back: (wanted[memory]
+                || (reads_all_buffers && self.plan.store.memories[memory].image().is_none()))
+                && self.plan.store.memories[memory].window.is_none(),
             ..self.blob(memory, size)
         };
         let of_tools = tool_blobs::all(compiled, self.blobs.len());

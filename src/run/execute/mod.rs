@@ -18,3 +18,13 @@ mod splitter;
 pub mod subgroup_size;
 mod submitter;
 pub mod tool_blobs;
+
+/// An early end to a run. Dispatches count the passes of all steps.
+#[derive(Clone, Copy, PartialEq)]
+#[cfg_attr(not(feature = "cli"), allow(dead_code, reason = "only the command line's tools end a run early"))]
+pub enum Stop {
+    /// When so many have run.
+    After(u64),
+    /// As the one with this number is about to run. Every buffer is then read back, with no regard to swaps.
+    Before(u64),
+}

@@ -26,7 +26,9 @@ use crate::run::{Device, Plan};
 use report::Report;
 
 /// The flags of `run` that are about its output, by their fields.
-const NOT_FOR_A_DIFF: [&str; 26] = [
+const NOT_FOR_A_DIFF: [&str; 28] = [
+    "plot",
+    "range",
     "coverage",
     "watch",
     "sanitize",

@@ -61,8 +61,8 @@ impl RaceDetector {
         let is_any_buffer_watched = catalog.spaces.iter().any(|space| !space.is_shared());
         Self {
             across: (compares_groups && is_any_buffer_watched).then(Across::default),
+            tally: FaultCounts::new(&catalog),
             catalog,
-            tally: FaultCounts::default(),
         }
     }
 
@@ -75,7 +75,7 @@ impl RaceDetector {
     pub fn analyze(&mut self, groups: &[Group]) {
         let (catalog, keeps_trails) = (&*self.catalog, self.across.is_some());
         let work = |groups: &[Group]| {
-            let mut worker = Worker::default();
+            let mut worker = Worker { tally: FaultCounts::new(catalog), ..Worker::default() };
             groups.iter().for_each(|group| worker.analyze(catalog, group, keeps_trails));
             (worker.tally, worker.trails)
         };

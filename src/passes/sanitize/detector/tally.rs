@@ -2,11 +2,14 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use rustc_hash::FxHashSet;
+
 use super::cells::Address;
 use super::stream::{Touch, access_of};
 use super::{Group, wording};
 use crate::passes::sanitize::catalog::{Role, Spot};
 use crate::passes::sanitize::finding::order_of;
+use crate::passes::sanitize::spread::Spread;
 use crate::passes::sanitize::template::MessageTemplate;
 use crate::passes::sanitize::{Catalog, Check, Finding, Findings, OtherAccess, Unchecked};
 
@@ -28,6 +31,7 @@ struct Counted<T> {
     count: u64,
     invocation: [u32; 3],
     details: T,
+    everyone: FxHashSet<[u32; 3]>,
 }
 
 struct Race {
@@ -81,10 +85,17 @@ pub struct FaultCounts {
     doubts: BTreeSet<(Doubt, [u32; 2])>,
     pub cut_groups: u64,
     pub uneven_groups: u64,
+    keeps_spreads: bool,
 }
 
-fn count<K: Ord, T>(map: &mut BTreeMap<K, Counted<T>>, key: K, invocation: [u32; 3], details: T) {
-    add(map, key, Counted { count: 1, invocation, details });
+/// `spread` has the invocations to keep, if any are.
+fn count<K: Ord, T>(
+    map: &mut BTreeMap<K, Counted<T>>,
+    key: K,
+    (invocation, spread): ([u32; 3], &[[u32; 3]]),
+    details: T,
+) {
+    add(map, key, Counted { count: 1, invocation, details, everyone: spread.iter().copied().collect() });
 }
 
 fn add<K: Ord, T>(map: &mut BTreeMap<K, Counted<T>>, key: K, more: Counted<T>) {
@@ -93,12 +104,21 @@ fn add<K: Ord, T>(map: &mut BTreeMap<K, Counted<T>>, key: K, more: Counted<T>) {
         return;
     };
     kept.count += more.count;
+    kept.everyone.extend(more.everyone);
     if order_of(more.invocation) < order_of(kept.invocation) {
         (kept.invocation, kept.details) = (more.invocation, more.details);
     }
 }
 
 impl FaultCounts {
+    pub fn new(catalog: &Catalog) -> Self {
+        Self { keeps_spreads: catalog.keeps_spreads, ..Self::default() }
+    }
+
+    fn spread<'a>(&self, invocations: &'a [[u32; 3]]) -> &'a [[u32; 3]] {
+        if self.keeps_spreads { invocations } else { &[] }
+    }
+
     /// A race stands at its later line, with the earlier one as its other access.
     pub fn is_in_order(catalog: &Catalog, own: u32, other: u32) -> bool {
         let place = |event: u32| (spot(catalog, event).location.as_ref().map(|at| at.line), event);
@@ -115,17 +135,21 @@ impl FaultCounts {
     }
 
     pub fn add_unwritten_read(&mut self, reader: Party, address: Address) {
-        count(&mut self.unwritten_reads, reader.event, reader.invocation, address);
+        let spread = self.spread(std::slice::from_ref(&reader.invocation));
+        count(&mut self.unwritten_reads, reader.event, (reader.invocation, spread), address);
     }
 
     pub fn add_uneven_barrier(&mut self, lowest: Party, text: String) {
-        count(&mut self.uneven_barriers, lowest.event, lowest.invocation, text);
+        let spread = self.spread(std::slice::from_ref(&lowest.invocation));
+        count(&mut self.uneven_barriers, lowest.event, (lowest.invocation, spread), text);
     }
 
     pub fn add_race(&mut self, catalog: &Catalog, [a, b]: [Party; 2], address: Address, cause: Cause) {
         let (own, other) = if Self::is_in_order(catalog, a.event, b.event) { (a, b) } else { (b, a) };
         let race = Race { other: other.invocation, address, cause };
-        count(&mut self.races, (own.event, other.event), own.invocation, race);
+        let both = [own.invocation, other.invocation];
+        let spread = self.spread(&both);
+        count(&mut self.races, (own.event, other.event), (own.invocation, spread), race);
     }
 
     pub fn note_doubt(&mut self, doubt: Doubt, [a, b]: [u32; 2]) {
@@ -149,23 +173,29 @@ impl FaultCounts {
         let name = |event: u32, address: Address| {
             access_of(catalog, event).name.render(address.region, address.offset(catalog))
         };
-        for (&event, Counted { count, invocation, details }) in &self.unwritten_reads {
+        for (&event, Counted { count, invocation, details, everyone }) in &self.unwritten_reads {
             let verb = access_of(catalog, event).verb();
             let text =
                 format!("`{}` is {verb}, but nothing in the workgroup has written it", name(event, *details));
             let finding = Finding::new(Check::Uninit, spot(catalog, event), text, *invocation, *count);
             let role =
                 if access_of(catalog, event).waits_for_use { Role::UnwrittenRead } else { Role::Fault };
-            findings.add(Finding { role, ..finding }, description(catalog, &[event]));
+            findings.add(
+                Finding { role, spread: Spread::of_invocations(everyone.clone()), ..finding },
+                description(catalog, &[event]),
+            );
         }
         if catalog.checks.contains(Check::Barrier) {
-            for (&event, Counted { count, invocation, details }) in &self.uneven_barriers {
+            for (&event, Counted { count, invocation, details, everyone }) in &self.uneven_barriers {
                 let finding =
                     Finding::new(Check::Barrier, spot(catalog, event), details.clone(), *invocation, *count);
-                findings.add(finding, MessageTemplate::default());
+                findings.add(
+                    Finding { spread: Spread::of_invocations(everyone.clone()), ..finding },
+                    MessageTemplate::default(),
+                );
             }
         }
-        for (&(own, other), Counted { count, invocation, details }) in &self.races {
+        for (&(own, other), Counted { count, invocation, details, everyone }) in &self.races {
             let [verb, other_verb] = [own, other].map(|event| access_of(catalog, event).verb());
             let space = &catalog.spaces[details.address.space as usize];
             let (own_name, other_name) = (name(own, details.address), name(other, details.address));
@@ -192,6 +222,7 @@ impl FaultCounts {
                     [verb, other_verb] == ["updated"; 2]
                         && spot(catalog, own).key() == spot(catalog, other).key(),
                 ),
+                spread: Spread::of_invocations(everyone.clone()),
                 ..Finding::new(Check::Race, spot(catalog, own), text, *invocation, *count)
             };
             findings.add(finding, description(catalog, &[own, other]));

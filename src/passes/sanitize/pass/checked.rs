@@ -165,10 +165,12 @@ impl Checked {
             spaces,
             head_mask,
             counts_ends,
+            keeps_spreads: settings.sanitize.marks_invocations,
         };
+        let marks = report_buffer.marks.as_ref().map(|marks| marks.memory);
         Ok(Self {
             shader,
-            sanitized: Sanitized { catalog, reporting, constants: report_buffer.constants },
+            sanitized: Sanitized { catalog, reporting, constants: report_buffer.constants, marks },
             left_out,
             short_loop_blocks: waits.loop_ends.into_keys().collect(),
         })

@@ -52,6 +52,7 @@ use super::{Allow, Catalog, Checks, layout};
 use crate::Result;
 use crate::diagnostic::ensure;
 use crate::ir::{Shader, Stage};
+use crate::passes::channel::tool_memory::{Tool, ToolMemory};
 use crate::passes::module_names::ModuleNames;
 use crate::passes::{Context, Progress, Settings};
 use checked::Checked;
@@ -78,6 +79,8 @@ pub struct Sanitize {
     pub may_defer: bool,
     /// Whether the program itself has turned robust buffer access on.
     pub is_robust_by_choice: bool,
+    /// Whether to keep each finding's [spread](super::spread).
+    pub marks_invocations: bool,
     pub stages_with_ballots: Vec<Stage>,
 }
 
@@ -140,6 +143,7 @@ pub struct Sanitized {
     pub catalog: Catalog,
     pub reporting: Reporting,
     pub constants: Option<ReportBufferConstants>,
+    pub marks: Option<ToolMemory>,
 }
 
 pub fn is_on(settings: &Settings) -> bool {
@@ -172,6 +176,7 @@ pub fn run(shader: &mut Shader, context: &mut Context) -> Result<Progress> {
     }
     *shader = checked.shader;
     context.short_loop_blocks = checked.short_loop_blocks;
+    context.products.tool_memories.extend(checked.sanitized.marks.map(|memory| (Tool::Marks, memory)));
     context.products.sanitized = Some(checked.sanitized);
     Ok(true)
 }

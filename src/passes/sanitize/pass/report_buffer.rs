@@ -7,7 +7,9 @@ use crate::ir::emit::Emitter;
 use crate::passes::Context;
 use crate::passes::channel::lower_printf_buffer::spec_constant;
 use crate::passes::channel::{WordBuffer, WordBufferDeclaration};
+use crate::passes::plot::flush::Picture;
 use crate::passes::sanitize::layout;
+use crate::passes::sanitize::spread::MARK_WORDS;
 use crate::spirv::view::Operation;
 use crate::spirv::{Id, Op};
 
@@ -27,6 +29,7 @@ pub struct ReportBuffer {
     pub constants: Option<ReportBufferConstants>,
     /// How many buffers it lists. None inside a program, where a word of its own says so.
     pub buffer_count: Option<Id>,
+    pub marks: Option<Picture>,
 }
 
 impl ReportBuffer {
@@ -34,7 +37,7 @@ impl ReportBuffer {
         if let Some(address) = context.settings.sanitize.address {
             let address = shader.declare().const_address(address);
             let declaration = WordBufferDeclaration::of_words_at(shader, context.settings, address)?;
-            return Ok(Self { declaration, constants: None, buffer_count: None });
+            return Ok(Self { declaration, constants: None, buffer_count: None, marks: None });
         }
         let mut free = (FIRST_SPEC_ID..).filter(|&id| context.spec_ids.insert(id));
         let ids: [u32; 3] =
@@ -48,7 +51,9 @@ impl ReportBuffer {
                 report_buffer.word(e, offset, layout::CLAIMS)
             })?;
         }
+        let has_marks = context.settings.sanitize.marks_invocations;
         Ok(Self {
+            marks: has_marks.then(|| Picture::declare(shader, context, MARK_WORDS)).transpose()?,
             declaration,
             constants: Some(ReportBufferConstants {
                 address_low: ids[0],

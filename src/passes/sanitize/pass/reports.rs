@@ -17,6 +17,7 @@ use crate::passes::Settings;
 use crate::passes::channel::{self, WordBuffer, lower_command};
 use crate::passes::invocation::Invocation;
 use crate::passes::sanitize::layout;
+use crate::passes::sanitize::spread::MARK_BITS;
 use crate::spirv::{Id, Op};
 
 pub struct ReportHelpers<'a> {
@@ -128,11 +129,26 @@ impl<'a> ReportHelpers<'a> {
             let row_offset = e.binary(Op::IMul, site, layout::SITE_BYTES);
             let row = e.binary(Op::IAdd, row_offset, layout::SITES);
             channel::add_to_counter(e, report_buffer, row, layout::COUNT, count);
+            self.mark(e, site);
             let is_lowest = match self.settings.channel.ring() {
                 Some(_) => self.is_lowest_of_first_command(e, report_buffer, site, row),
                 None => self.is_lowest(e, report_buffer, row, layout::RANK),
             };
             e.if_then(is_lowest, |e| self.add_record(e, report_buffer, site, value_words, write_values));
+        });
+    }
+
+    fn mark(&self, e: &mut Emitter, site: Id) {
+        let Some(marks) = &self.report_buffer.marks else { return };
+        marks.at_own_pixel(e, self.settings, |e, buffer, start| {
+            let number = e.binary(Op::UMod, site, MARK_BITS);
+            let (word, shift) =
+                (e.binary(Op::UDiv, number, u32::BITS), e.binary(Op::UMod, number, u32::BITS));
+            let (within, bit) =
+                (e.binary(Op::IMul, word, WORD_BYTES), e.binary(Op::ShiftLeftLogical, 1, shift));
+            let offset = e.binary(Op::IAdd, start, within);
+            let pointer = buffer.word(e, offset, 0);
+            buffer.atomic_update(e, Op::AtomicOr, pointer, bit);
         });
     }
 

@@ -83,10 +83,7 @@ fn of_pass(captured: &CapturedPass, options: &RunOptions) -> Result<Pass> {
 /// The module that the options' tools need.
 fn load(code: &Code, options: &RunOptions) -> Result<PassShader> {
     let for_bounds = code.for_bounds.as_ref().filter(|_| options.sanitize.contains(Check::Bounds));
-    let for_trace = code
-        .for_trace
-        .as_ref()
-        .filter(|_| !options.trace.is_empty() || options.is_recorded || options.counts_lines);
+    let for_trace = code.for_trace.as_ref().filter(|_| !options.trace.is_empty() || options.needs_names);
     let module = for_bounds.or(for_trace).unwrap_or(&code.module);
     let parse = || {
         ensure!(
