@@ -302,7 +302,7 @@ impl Modules {
     fn new_recorder(&self) -> Recorder {
         let (number, read_source) =
             (self.recorders.fetch_add(1, Ordering::Relaxed), self.options.policy.read_source);
-        Recorder { number, workgroups: None, has_tickets: true, read_source }
+        Recorder { number, workgroups: None, lists_writes: false, has_tickets: true, read_source }
     }
 
     fn settings(&self, target: DeviceFacts) -> Settings {

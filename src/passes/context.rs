@@ -76,6 +76,8 @@ pub struct Settings {
     /// Whether a pattern that matches nothing in this shader is an error.
     pub traces_must_match: bool,
     pub recorder: Option<Recorder>,
+    /// Whether a debugger will step through the run.
+    pub is_debugged: bool,
     pub sanitize: Sanitize,
     pub coverage: Option<Counting>,
     pub plots: Plots,
@@ -301,6 +303,9 @@ pub struct Context<'a> {
     /// The private variables that coverage and the plots have yet to flush.
     pub coverage_slots: Vec<Id>,
     pub plot_words: Vec<Id>,
+    /// For a debugger: whether the lines are those of the printed IR, and the variable that counts those passed.
+    pub has_listed_lines: bool,
+    pub clock: Option<Id>,
 }
 
 impl<'a> Context<'a> {
@@ -319,6 +324,8 @@ impl<'a> Context<'a> {
             repeated_vertex_flag: None,
             coverage_slots: Vec::new(),
             plot_words: Vec::new(),
+            has_listed_lines: false,
+            clock: None,
         }
     }
 

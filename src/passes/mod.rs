@@ -1,7 +1,7 @@
 //! The passes, and the table that gives their order to every command.
 //!
-//! Each tool has a folder: [`printf`], [`abort`], [`trace`], [`record`] and [`sanitize`]. All send their data out
-//! through [`channel`].
+//! Each tool has a folder: [`printf`], [`abort`], [`trace`], [`record`], [`coverage`], [`plot`] and [`sanitize`]. All
+//! send their data out through [`channel`].
 //!
 //! A pass changes a valid shader into a valid shader, and says whether it did anything.
 
@@ -32,6 +32,7 @@ mod runner;
 pub mod sanitize;
 mod shared_memory;
 mod skipping;
+mod stepping;
 #[cfg(all(test, feature = "frontend"))]
 mod testing;
 mod trace;
@@ -63,6 +64,7 @@ use pipeline::{
     translate_addresses,
 };
 use printf::{lift_printf, lower_printf};
+use stepping::list_ir;
 use workarounds::{
     align_barriers, delay_depth_test, drop_hints, end_absent_lanes, end_after_emits, expand_copies,
     expand_packs, limit_nesting, localize_state, probe_loops, reload_images,
@@ -72,8 +74,10 @@ use workarounds::{
 pub const PASSES: &[CompilerPass] = {
     use {Phase::*, When::*};
     &[
+        row("list_ir",             Lift,  Asked(list_ir::is_on),                list_ir::run),
         row("lift_printf",         Lift,  Declared(lift_printf::is_its_import), lift_printf::run),
         row("lift_abort",          Lift,  Declared(lift_abort::declares_them),  lift_abort::run),
+        row("add_clock",           Lift,  Asked(stepping::has_a_clock),         stepping::add_clock),
         row("coverage",            Lift,  Asked(coverage::is_on),               coverage::run),
         row("plot",                Lift,  Asked(plot::is_on),                   plot::run),
         row("trace",               Lift,  Asked(trace::is_on),                  trace::run),

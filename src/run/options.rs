@@ -145,6 +145,8 @@ pub struct RunOptions {
     /// The variables whose last values are kept, and whether the invocations of findings are.
     pub(crate) plots: Vec<String>,
     pub(crate) plots_findings: bool,
+    /// Whether a debugger will step through the run.
+    pub(crate) is_debugged: bool,
     /// A name whose place is wanted, if it is that of a resource.
     pub(crate) sought: Option<String>,
     /// Of the device, so that a size past it is refused before its data is converted.
@@ -197,6 +199,7 @@ impl Default for RunOptions {
             counts_lines: false,
             plots: Vec::new(),
             plots_findings: false,
+            is_debugged: false,
             sought: None,
             capacity: None,
         }

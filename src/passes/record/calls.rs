@@ -107,6 +107,11 @@ impl Builder<'_> {
     ) -> Result<()> {
         let source = channel::result(e, channel::NOT_DROPPED);
         e.push(Instruction::value(e.types().of(source), instruction.result, view::CopyValue { source }));
+        self.note_message(e, print)
+    }
+
+    /// That of an abort is hidden.
+    pub(super) fn note_message(&mut self, e: &mut Emitter, print: view::Print) -> Result<()> {
         if self.lists_writes() {
             return Ok(());
         }
@@ -114,7 +119,7 @@ impl Builder<'_> {
         let words = pack::arguments(e, print.arguments, &call);
         let ty = self.no_type(e.shader);
         let site = self.site(e, Role::Message, String::new(), ty);
-        self.site_mut(site).is_hidden = false;
+        self.site_mut(site).is_hidden = print.aborts;
         call.format.tag = Tag::None;
         let format = self.program.formats.add(call.format, IdScheme::Index)?;
         self.make_room(e, words.len() as u32);

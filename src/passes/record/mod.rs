@@ -16,6 +16,7 @@ mod memory;
 pub mod program;
 mod segments;
 mod start;
+mod stepping;
 mod types;
 mod values;
 mod writes;
@@ -24,6 +25,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::assignments::{Assignments, is_built_in};
 use super::sanitize::pass::ReadSource;
+use super::stepping::{LineStarts, line_starts};
 use super::{Context, Progress, Settings};
 use crate::diagnostic::ensure;
 use crate::format::Format;
@@ -44,8 +46,10 @@ const MARK: &str = "\x1erecord ";
 pub struct Recorder {
     /// Tells its program from the others of a log.
     pub number: u32,
-    /// None records the invocations that the filters choose, with their messages, and lists no writes.
+    /// None records the invocations that the filters choose.
     pub workgroups: Option<Workgroups>,
+    /// If not, it records their messages. It needs `workgroups`.
+    pub lists_writes: bool,
     pub has_tickets: bool,
     pub read_source: Option<ReadSource>,
 }
@@ -80,7 +84,7 @@ pub fn run(shader: &mut Shader, context: &mut Context) -> Result<Progress> {
     let indices =
         shader.functions.indices_where(|one| reached.contains(&one.id()) && !is_built_in(shader, one));
 
-    let mut builder = Builder::new(shader, settings, recorder, entries)?;
+    let mut builder = Builder::new(shader, settings, recorder, entries, context.has_listed_lines)?;
     builder.no_type(shader);
     indices.iter().for_each(|&index| builder.declare_function(shader, index));
     for (function, &index) in (0..).zip(&indices) {
@@ -113,6 +117,7 @@ struct Builder<'a> {
     first_own_id: Id,
     sources: branch_text::Sources,
     state: start::State,
+    givens: Vec<Id>,
 
     types: FxHashMap<types::Key, TypeId>,
     values: FxHashMap<Id, Value>,
@@ -146,11 +151,12 @@ impl<'a> Builder<'a> {
         settings: &'a Settings,
         recorder: &'a Recorder,
         entries: Vec<EntryPoint>,
+        has_listed_lines: bool,
     ) -> Result<Self> {
         let assignments = Assignments::new(shader);
         let debug_sets = shader.globals.debug_sets();
         let code = || shader.functions.instructions();
-        let has_lines = shader.has_lines();
+        let has_lines = shader.has_lines() && !has_listed_lines;
         let is_a_named_value = |one: &Instruction| {
             view::Function::of(one).is_none() && shader.annotations.name(one.result).is_some()
         };
@@ -161,12 +167,17 @@ impl<'a> Builder<'a> {
         let samplers =
             code().filter_map(|one| Some((one.result, view::SampledImage::of(one)?.sampler))).collect();
         Ok(Self {
+            givens: if settings.is_debugged { stepping::givens(shader, &entries) } else { Vec::new() },
             samplers,
             arguments,
             loaded_from,
             settings,
             recorder,
-            program: Program { has_tickets: recorder.has_tickets, ..Program::default() },
+            program: Program {
+                has_tickets: recorder.has_tickets,
+                has_line_events: settings.is_debugged,
+                ..Program::default()
+            },
             assignments,
             provenance: Provenance::new(shader),
             constants: settings.known_constants(shader),
@@ -196,6 +207,8 @@ impl<'a> Builder<'a> {
         let id = shader.functions[index].id();
         self.function = function;
         let structure = Structure::new(self, shader, index);
+        let line_starts =
+            if self.settings.is_debugged { line_starts(shader, index) } else { LineStarts::default() };
         // Nothing may stand between a block's phis and variables, so their steps wait.
         let mut waiting: Vec<(Instruction, Line)> = Vec::new();
         shader.rewrite_function(index, |e, position, instruction| {
@@ -210,6 +223,9 @@ impl<'a> Builder<'a> {
                     self.after(e, &earlier)?;
                 }
                 e.line = own_line;
+            }
+            if let Some(&line) = line_starts.get(&(position.block, position.index)) {
+                self.mark_line(e, line);
             }
             if position.index == structure.ending(position.block) {
                 self.end_block(e, &structure, position.block);
@@ -233,6 +249,10 @@ impl<'a> Builder<'a> {
                 return Ok(());
             }
             View::Print(print) if !print.aborts => return self.message(e, &instruction, print),
+            View::Print(print) if self.settings.is_debugged => {
+                self.note_message(e, print)?;
+                self.before_an_interruption(e, &instruction)
+            }
             View::Call(call) if self.functions.contains_key(&call.function) => {
                 self.call(e, &instruction, call)
             }

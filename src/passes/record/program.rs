@@ -43,6 +43,9 @@ pub struct Program {
     pub depth: Option<Register>,
     /// An access to memory that is not followed, so that no cause is sure.
     pub untraced: Option<String>,
+    /// Whether it is a debugger's.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub has_line_events: bool,
     /// Whether one workgroup may depend on what another has done.
     #[serde(skip)]
     pub has_global_atomics: bool,
@@ -196,6 +199,10 @@ pub enum Role {
     Discard,
     Abort,
     Message,
+    /// These two are only for a debugger, and are never stored. The code comes to a line.
+    Line,
+    /// An input or a constant, as the invocation starts.
+    Given,
 }
 
 /// Whose operands an operation across invocations takes. Each has one number beside its operand.

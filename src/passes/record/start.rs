@@ -31,7 +31,7 @@ pub fn is_of_workgroup(shader: &Shader, barrier: view::ControlBarrier) -> bool {
 
 impl State {
     pub fn declare(shader: &mut Shader, settings: &Settings, recorder: &Recorder) -> Result<Self> {
-        let lists_writes = recorder.workgroups.is_some();
+        let (lists_writes, has_a_choice) = (recorder.lists_writes, recorder.workgroups.is_some());
         let has_barrier = |of_workgroup: bool| {
             let mut barriers = shader.functions.instructions().filter_map(view::ControlBarrier::of);
             lists_writes && barriers.any(|barrier| is_of_workgroup(shader, barrier) == of_workgroup)
@@ -42,7 +42,7 @@ impl State {
         let is_compute =
             settings.pipeline.as_ref().is_some_and(|own| own.entry.stage == Some(Stage::Compute));
 
-        let log = (lists_writes || recorder.has_tickets)
+        let log = (has_a_choice || recorder.has_tickets)
             .then(|| WordBufferDeclaration::new(shader, settings))
             .transpose()?;
         let (zero, no) = (shader.declare().const_u32(0), shader.declare().const_bool(false));
@@ -51,7 +51,7 @@ impl State {
         };
         Ok(Self {
             log,
-            is_chosen: add(lists_writes, "record_is_chosen", no),
+            is_chosen: add(has_a_choice, "record_is_chosen", no),
             ticket: add(recorder.has_tickets, "record_ticket", zero),
             barriers: add(has_barriers, "record_barriers", zero),
             subgroup_barriers: add(has_subgroup_barriers, "record_subgroup_barriers", zero),
@@ -70,6 +70,9 @@ impl Builder<'_> {
         // The host learns from it that the invocation ran, and which entry point.
         self.current().has_record = true;
         self.copy_initializers(e.shader);
+        if self.settings.is_debugged {
+            self.note_givens(e);
+        }
         let Some(log) = self.state.log.as_ref().map(|log| log.open(e)) else { return };
         if let Some(variable) = self.state.ticket {
             let counter = log.tickets(e);

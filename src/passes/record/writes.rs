@@ -95,7 +95,7 @@ pub fn as_word(e: &mut Emitter, integer: Id) -> Id {
 
 impl Builder<'_> {
     pub(super) fn lists_writes(&self) -> bool {
-        self.recorder.workgroups.is_some()
+        self.recorder.lists_writes
     }
 
     /// Says whether it has.

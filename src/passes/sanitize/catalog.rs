@@ -84,6 +84,8 @@ pub struct Site {
     pub spoils: Option<Id>,
     /// Whether it waits for a sink and stands in a short loop, which a driver would unroll but for its code.
     pub is_hot: bool,
+    /// Whether its values start with the number of lines that the invocation had come to.
+    pub has_time: bool,
 }
 
 /// What it means that a site or the race detector has seen something. A number is a varying's location.
@@ -153,7 +155,7 @@ pub struct Advice {
 impl Site {
     /// How many its values take.
     pub fn words(&self) -> u32 {
-        u32::from(self.spot.has_several_callers()) + self.template.words()
+        u32::from(self.has_time) + u32::from(self.spot.has_several_callers()) + self.template.words()
     }
 }
 

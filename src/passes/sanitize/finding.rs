@@ -46,6 +46,8 @@ pub struct Finding {
     /// Inside a program: the word of the first command that it happened in, where that is known.
     pub(crate) command_word: Option<u32>,
     pub(crate) spread: Spread,
+    /// Under a debugger: how many lines `invocation` had come to, where that is known.
+    pub(crate) lines_passed: Option<u32>,
 }
 
 /// The access that a [`Finding`]'s own races with.
@@ -115,6 +117,7 @@ impl Finding {
             spot: spot.clone(),
             command_word,
             spread,
+            lines_passed: None,
         }
     }
 

@@ -167,10 +167,12 @@ fn finding_of(
     let finding = match sink.filter(|_| opening.iter().chain(&own_opening).any(has_the_last_bit)) {
         Some(sink) => of_the_shared_origin(catalog, site.check, sink, record.invocation, count),
         None => {
+            let lines_passed = if site.has_time { Some(*values.split_off_first()?) } else { None };
             let caller = if site.spot.has_several_callers() { *values.split_off_first()? } else { 0 };
             let callers =
                 site.spot.helper.iter().filter_map(|helper| helper.callers.get(caller as usize)?.clone());
             Finding {
+                lines_passed,
                 callers: callers.collect(),
                 reached: sink.map(reached),
                 role: site.role,

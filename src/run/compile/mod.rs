@@ -14,7 +14,7 @@ use rustc_hash::FxHashSet;
 
 pub use compiled::{CompiledPass, CompiledPlan, LoweredShader};
 #[cfg(feature = "cli")]
-pub use recorder::workgroups_of;
+pub use {filters::of_stage as filter_of_stage, recorder::workgroups_of};
 
 use super::launch::Launch;
 use super::resolve::resolved::{BoundShader, Resolved};
@@ -48,6 +48,8 @@ pub enum Build {
     Plain,
     /// The recorder alone, for the invocations that the filters choose.
     Following,
+    /// The recorder alone, for chosen workgroups, with their messages.
+    Stepping,
     /// The recorder alone, for chosen workgroups, and with every write listed.
     Recording,
 }

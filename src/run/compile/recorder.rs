@@ -20,10 +20,11 @@ pub fn settings(
     let recorder = Recorder {
         number: plan.shaders().position(|other| std::ptr::eq(other, shader)).unwrap_or(0) as u32,
         workgroups: (!is_following).then(|| workgroups_of(plan, shader)),
+        lists_writes: build == Build::Recording,
         has_tickets: launch.has_mesh(),
         read_source: plan.tools.policy.read_source,
     };
-    let alone = launch.groups_to_split().filter(|_| is_following && plan.dispatches() == 1);
+    let alone = launch.groups_to_split().filter(|_| build != Build::Recording && plan.dispatches() == 1);
     Settings {
         recorder: Some(recorder),
         tag: plain.abort_tag,

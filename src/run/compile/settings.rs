@@ -45,6 +45,7 @@ pub fn of_shader(plan: &Resolved, pass: usize, shader: &BoundShader, target: Com
             names: (!checks.is_empty()).then(|| ModuleNames::of_loaded(shader.shader.get())),
             ..Sanitize::default()
         },
+        is_debugged: tools.is_debugged,
         coverage,
         plots: Plots {
             names: if has_pixels { tools.plots.clone() } else { Vec::new() },

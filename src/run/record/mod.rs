@@ -4,7 +4,10 @@ mod describe;
 pub mod results;
 pub mod sides;
 
+use bytes::Bytes;
+
 use super::compile::{Build, CompiledPlan};
+use super::execute::Stop;
 use super::resolve::resolved::Resolved;
 use super::{Device, Outcome, Plan, Status};
 use crate::Result;
@@ -67,6 +70,21 @@ impl Recorder {
         copy_records(&outcome, &mut recording);
         outcome.forget_records();
         Ok((recording, outcome))
+    }
+}
+
+impl Device {
+    /// By memory: a buffer's bytes as a pass of a step starts. The plan is run again as far as that.
+    pub(crate) fn buffers_before(
+        &mut self,
+        compiled: &CompiledPlan,
+        step: u32,
+        pass: u32,
+    ) -> Result<Vec<Bytes>> {
+        let stop = Some(Stop::Before(u64::from(step) * compiled.passes.len() as u64 + u64::from(pass)));
+        let outcome = self.execute(&CompiledPlan { stop, ..compiled.clone() }, None)?;
+        ensure!(outcome.status() == Status::Ok, Driver, "the run did not get as far again");
+        Ok(outcome.results.into_iter().flatten().map(Option::unwrap_or_default).collect())
     }
 }
 

@@ -90,6 +90,7 @@ impl Checked {
             spots: Spots::new(&mut shader, settings, sources, &live, &roots),
             stages,
             workgroup_size,
+            clock: context.clock,
             shown_values: std::mem::take(&mut survey.shown_values),
         };
 

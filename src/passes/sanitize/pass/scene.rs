@@ -28,6 +28,8 @@ pub struct ModuleFacts<'a> {
     pub workgroup_size: Option<[u32; 3]>,
     /// The values that a colour or a position may be made from, if `nan` is on.
     pub shown_values: FxHashSet<Id>,
+    /// For a debugger: the variable that counts the lines which an invocation has come to.
+    pub clock: Option<Id>,
 }
 
 pub struct Scene<'a> {

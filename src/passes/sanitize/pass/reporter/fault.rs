@@ -31,6 +31,7 @@ pub struct Fault {
     pub(super) role: Role,
     copies: u32,
     caller: Option<Id>,
+    time: Option<Id>,
     advice: Advice,
 }
 
@@ -54,6 +55,7 @@ impl Fault {
             role: Role::Fault,
             copies: scene.copies,
             caller: scene.caller(e),
+            time: scene.module.clock.map(|clock| e.load(clock)),
             advice: Advice::default(),
         }
     }
@@ -92,13 +94,14 @@ impl Fault {
             role,
             spoils,
             is_hot: false,
+            has_time: self.time.is_some(),
             copies,
             advice,
         }
     }
 
     pub(super) fn pack_values(&self, e: &mut Emitter) -> Vec<Id> {
-        let mut words = Vec::from_iter(self.caller);
+        let mut words = Vec::from_iter(self.time.into_iter().chain(self.caller));
         self.description.values.iter().for_each(|&value| pack::pack_value(e, value, &mut words));
         words
     }
