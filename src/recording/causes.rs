@@ -120,9 +120,9 @@ impl<'a, 'b> Causes<'a, 'b> {
         });
     }
 
-    /// The root for some cells of an invocation's own.
-    pub fn of_variable(&mut self, whole: (String, Shown), who: Who, cells: &[CellId]) -> CauseId {
-        let causes = self.of_cells(cells.iter().map(|&cell| (who, cell)).collect());
+    /// The root for some cells, of paths that the inquiry has given.
+    pub fn of_variable(&mut self, whole: (String, Shown), cells: Vec<(Who, CellId)>) -> CauseId {
+        let causes = self.of_cells(cells);
         self.root(whole, causes)
     }
 

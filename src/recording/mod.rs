@@ -5,6 +5,7 @@
 //! | Rebuild an invocation's events | [`path::Path`] |
 //! | Find who wrote what another has read | [`history`], through an [`Inquiry`] |
 //! | Trace a value back | [`causes`], and [`tree`] for as much as is shown |
+//! | Go to any moment of a path, and see its variables | [`stepping`] |
 //! | Find where two runs part | [`difference`], over the sites that [`align`] pairs |
 //!
 //! A recording has the paths of only some workgroups. An inquiry notes those that it lacked, so that the run can be
@@ -26,6 +27,7 @@ pub mod path;
 mod replay;
 mod sampling;
 pub mod shown;
+pub mod stepping;
 pub mod tree;
 mod validate;
 pub mod variables;

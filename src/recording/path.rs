@@ -2,11 +2,13 @@
 
 use std::ops::Range;
 
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::shown::{Shown, push_part};
 use crate::Location;
-use crate::passes::record::program::{Program, Role, Shape, Site, SiteId, Space, TypeId, VariableId};
+use crate::passes::record::program::{
+    Program, Register, Role, Shape, Site, SiteId, Space, TypeId, VariableId,
+};
 
 /// Each is an index into the list of that name.
 pub type EventId = u32;
@@ -30,6 +32,16 @@ pub struct Path<'a> {
     pub lane: Option<[u32; 2]>,
     /// Of a fragment that was not discarded.
     pub depth: Option<f32>,
+    /// For a debugger: all that each register of a variable or a parameter has held, in its order.
+    pub changes: FxHashMap<Register, Vec<Change>>,
+}
+
+#[derive(Clone, Copy)]
+pub struct Change {
+    /// How many events there had been.
+    pub events: EventId,
+    pub bits: Option<u64>,
+    pub source: Flow,
 }
 
 #[derive(Clone, Copy)]

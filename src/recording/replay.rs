@@ -6,11 +6,11 @@ use rustc_hash::FxBuildHasher;
 
 use super::RecordView;
 use super::history::texel_offset;
-use super::path::{Cell, Clock, Event, EventId, Flow, Join, Made, Path, Pointer, PointerId};
+use super::path::{Cell, Change, Clock, Event, EventId, Flow, Join, Made, Path, Pointer, PointerId};
 use crate::format::Scalar;
 use crate::passes::record::program::{
     Contents, Edge, End, FunctionId, Move, PLAIN_STRIDE, Parameter, Program, Register, Role, Segment,
-    SegmentId, SiteId, Space, Step, Value, VariableId, words_of,
+    SegmentId, SiteId, Space, Step, Value, Variable, VariableId, words_of,
 };
 
 /// A path is cut where it would have more cells, joins or pointers.
@@ -50,6 +50,8 @@ struct Replay<'a, 'b> {
     words: &'b [u32],
     writes: std::vec::IntoIter<u32>,
     clock: Clock,
+    /// By register: whether its changes are kept. Empty unless the program is a debugger's.
+    is_watched: Vec<bool>,
     /// These two are of the segment at hand.
     context: u64,
     control: Option<EventId>,
@@ -76,13 +78,29 @@ impl<'a> Path<'a> {
     }
 }
 
+fn watched_registers(program: &Program) -> Vec<bool> {
+    if !program.has_line_events {
+        return Vec::new();
+    }
+    let of_variable = |variable: &Variable| match variable.space {
+        Space::Private(first) => Some(Value { first, ty: variable.ty }),
+        _ => None,
+    };
+    let parameters = program.functions.iter().flat_map(|function| &function.parameters).map(|one| one.value);
+    let mut is_watched = vec![false; program.registers as usize];
+    for value in program.variables.iter().filter_map(of_variable).chain(parameters) {
+        program.registers_of(value).for_each(|register| is_watched[register as usize] = true);
+    }
+    is_watched
+}
+
 impl<'a, 'b> Replay<'a, 'b> {
     fn new(program: &'a Program, keys: &'b [u64], writes: Vec<u32>) -> Self {
         let mut registers = vec![Held::default(); program.registers as usize];
         for &(register, bits) in &program.constants {
             registers[register as usize] = Held { bits: Some(bits), source: Flow::None, is_set: true };
         }
-        let root = |(variable, own): (VariableId, &crate::passes::record::program::Variable)| Pointer {
+        let root = |(variable, own): (VariableId, &Variable)| Pointer {
             made: Made::Named(variable),
             variable,
             ty: own.ty,
@@ -91,12 +109,24 @@ impl<'a, 'b> Replay<'a, 'b> {
             choice: Flow::None,
             is_inside: true,
         };
-        let (events, cells, joins, messages, lane, depth) = Default::default();
+        let (events, cells, joins, messages, lane, depth, changes) = Default::default();
         let pointers = (0..).zip(&program.variables).map(root).collect();
         Self {
             program,
             keys,
-            path: Path { program, events, cells, joins, pointers, messages, is_whole: false, lane, depth },
+            path: Path {
+                program,
+                events,
+                cells,
+                joins,
+                pointers,
+                messages,
+                is_whole: false,
+                lane,
+                depth,
+                changes,
+            },
+            is_watched: watched_registers(program),
             registers,
             frames: Vec::new(),
             latest: vec![None; program.sites.len()],
@@ -177,6 +207,19 @@ impl<'a, 'b> Replay<'a, 'b> {
         self.registers[register as usize]
     }
 
+    /// Keeps what a register is given, if it is watched.
+    fn note_change(&mut self, register: Register, Held { bits, source, .. }: Held) {
+        if self.is_watched.get(register as usize) == Some(&true) {
+            let events = self.path.events.len() as EventId;
+            self.path.changes.entry(register).or_default().push(Change { events, bits, source });
+        }
+    }
+
+    fn set(&mut self, register: Register, held: Held) {
+        self.registers[register as usize] = held;
+        self.note_change(register, held);
+    }
+
     fn all_held(&self, value: Value) -> impl Iterator<Item = Held> + use<'_> {
         self.program.registers_of(value).map(|register| self.held(register))
     }
@@ -206,8 +249,8 @@ impl<'a, 'b> Replay<'a, 'b> {
     fn copy(&mut self, Move { to, from, count }: Move, choice: Flow) {
         for at in 0..count {
             let held = self.held(from + at);
-            self.registers[(to + at) as usize] =
-                Held { source: self.chosen(held.source, choice), is_set: true, ..held };
+            let source = self.chosen(held.source, choice);
+            self.set(to + at, Held { source, is_set: true, ..held });
         }
     }
 
@@ -227,7 +270,8 @@ impl<'a, 'b> Replay<'a, 'b> {
     /// Gives the latest event these registers' values, which come from it from then on.
     fn pass_through(&mut self, registers: impl Iterator<Item = Register>) {
         for register in registers {
-            self.registers[register as usize] = self.add_cell(self.held(register));
+            let held = self.add_cell(self.held(register));
+            self.set(register, held);
         }
     }
 
@@ -288,8 +332,7 @@ impl<'a, 'b> Replay<'a, 'b> {
                 self.store(site, pointer, from, operands);
             }
             Step::Name { site, value, pointer } => {
-                self.add_event(site, pointer.and_then(|pointer| self.pointer_in(pointer)), 0);
-                self.pass_through(self.program.registers_of(value));
+                self.name(site, value, pointer.and_then(|own| self.pointer_in(own)))
             }
             Step::Gather { site, to, handles, ref operands } => {
                 let [image, sampler] =
@@ -311,6 +354,18 @@ impl<'a, 'b> Replay<'a, 'b> {
                 let arguments = self.words.split_off(..words as usize).unwrap_or_default();
                 self.path.messages.push([&[format], arguments].concat());
             }
+        }
+    }
+
+    /// The code never reads the variable of a `pointer`, so only a debugger is told of its value.
+    fn name(&mut self, site: SiteId, value: Value, pointer: Option<PointerId>) {
+        let registers = self.program.registers_of(value);
+        self.add_event(site, pointer, 0);
+        self.pass_through(registers.clone());
+        let first = pointer
+            .and_then(|id| self.private_registers(self.path.pointers[id as usize], registers.len() as u32));
+        for (shadow, register) in first.into_iter().flat_map(|first| first..).zip(registers) {
+            self.note_change(shadow, self.held(register));
         }
     }
 
@@ -354,7 +409,7 @@ impl<'a, 'b> Replay<'a, 'b> {
 
     fn point(&mut self, register: Register, pointer: Option<Pointer>) {
         let bits = pointer.map(|pointer| self.add_pointer(pointer).into());
-        self.registers[register as usize] = Held { bits, source: Flow::None, is_set: true };
+        self.set(register, Held { bits, source: Flow::None, is_set: true });
     }
 
     fn part(&mut self, of: PointerId, held: Held, is_signed: bool, stride: Option<u32>) -> Pointer {
@@ -435,7 +490,7 @@ impl<'a, 'b> Replay<'a, 'b> {
         self.add_event(site, id, 0);
         for at in 0..count {
             let stored = self.add_cell(self.held(from.first + at));
-            to.into_iter().for_each(|to| self.registers[(to + at) as usize] = stored);
+            to.into_iter().for_each(|to| self.set(to + at, stored));
         }
         self.add_cells(operands.iter().copied());
     }
@@ -545,7 +600,9 @@ impl<'a, 'b> Replay<'a, 'b> {
             let (held, is_a_copy) =
                 (self.held(register), self.program.variable(pointer.variable).is_temporary);
             let passed = self.add_cell(held);
-            self.registers[register as usize] = if is_a_copy && held.is_set { passed } else { held };
+            if is_a_copy && held.is_set {
+                self.set(register, passed);
+            }
         }
     }
 }

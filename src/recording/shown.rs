@@ -20,6 +20,8 @@ pub enum Shown {
     Address(u64),
     List(Vec<Shown>),
     Struct(Vec<(String, Shown)>),
+    /// One that has been spelled already.
+    Text(String),
 }
 
 /// Some of a value's scalars, under one name.
@@ -69,6 +71,7 @@ impl fmt::Display for Shown {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::Unknown => f.write_str("?"),
+            Self::Text(text) => f.write_str(text),
             Self::Bool(holds) => write!(f, "{holds}"),
             Self::Number(number) => f.write_str(number.to_string().trim_end_matches(".0")),
             Self::Address(address) => write!(f, "{address:#x}"),
@@ -90,6 +93,7 @@ impl Serialize for Shown {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         match self {
             Self::Unknown => serializer.serialize_none(),
+            Self::Text(text) => serializer.serialize_str(text),
             Self::Bool(holds) => serializer.serialize_bool(*holds),
             Self::Number(number) => number.serialize(serializer),
             Self::Address(address) => serializer.serialize_u64(*address),

@@ -159,7 +159,10 @@ impl PathPrinter<'_> {
             Role::Barrier { .. } => What::Barrier,
             Role::Discard => What::Discard,
             Role::Abort => What::Abort,
-            Role::Message => self.message(path, &path.messages[path.event(event).number as usize]),
+            Role::Message => {
+                let (text, args) = decode_message(path, event, self.style.vector_separator.as_deref());
+                What::Message { text, args }
+            }
             _ => What::Value {
                 name: path.name(event),
                 value: path.value(event),
@@ -167,18 +170,19 @@ impl PathPrinter<'_> {
             },
         }
     }
+}
 
-    fn message(&self, path: &Path, record: &[u32]) -> What<'static> {
-        let mut log =
-            decode_records(bytemuck::cast_slice(record), &path.program.formats).ok().map(|(log, _)| log);
-        log.iter_mut()
-            .zip(&self.style.vector_separator)
-            .for_each(|(log, separator)| log.set_vector_separator(separator));
-        let message = log.as_ref().and_then(|log| log.messages().next());
-        let (text, args) =
-            message.map(|message| (message.to_string(), message.arguments())).unwrap_or_default();
-        What::Message { text, args }
-    }
+fn decode_message(path: &Path, event: EventId, vector_separator: Option<&str>) -> (String, Vec<Argument>) {
+    let record = &path.messages[path.event(event).number as usize];
+    let mut log =
+        decode_records(bytemuck::cast_slice(record), &path.program.formats).ok().map(|(log, _)| log);
+    log.iter_mut().zip(vector_separator).for_each(|(log, separator)| log.set_vector_separator(separator));
+    let message = log.as_ref().and_then(|log| log.messages().next());
+    message.map(|message| (message.to_string(), message.arguments())).unwrap_or_default()
+}
+
+pub fn message_text(path: &Path, event: EventId, vector_separator: Option<&str>) -> String {
+    decode_message(path, event, vector_separator).0
 }
 
 fn is_shown(path: &Path, event: EventId) -> bool {

@@ -11,13 +11,14 @@ use crate::cli::Exit;
 use crate::cli::args::RunArgs;
 use crate::cli::messages::spell_step_and_pass;
 use crate::diagnostic::error;
+use crate::gpu::Region;
 use crate::ir::Stage;
 use crate::recording::choice::Choice;
 use crate::recording::path::Path;
 use crate::recording::{self, Ending, Header, Inquiry, Recording, Who, fragments};
 use crate::run::compile::Build;
 use crate::run::record::{Recorder, results};
-use crate::run::{Device, Outcome, Plan};
+use crate::run::{Device, Outcome, Plan, Status};
 
 pub fn check(args: &FollowArgs, plan: &Plan) -> Result<()> {
     let Some(id @ [x, y, z]) = args.follow.or(args.follow_vertex) else { return Ok(()) };
@@ -46,7 +47,6 @@ pub fn check(args: &FollowArgs, plan: &Plan) -> Result<()> {
     Err(error.into())
 }
 
-/// The recorded run goes first. If that never ends there is no plain one, and its own outcome is given.
 pub fn run(
     args: &RunArgs,
     plan: &Plan,
@@ -56,13 +56,27 @@ pub fn run(
 ) -> Result<Outcome> {
     let recorder = Recorder::new(device, plan, Build::Following)?;
     let region = args.recording.following.follow.and_then(|id| recorder.lone_region(id));
-    let (mut recording, recorded) = recorder.record(device, &Choice::all(), region)?;
+    let (recording, outcome) =
+        record_beside_plain(plan, device, (&recorder, &Choice::all(), region), run_plain, answers)?;
+    // Where the driver has ended a loop early, the path is none that the shader would take.
+    if recording.header.ending != Ending::Stopped || outcome.status() != Status::CutShort {
+        print(args, &recording, answers);
+    }
+    Ok(outcome)
+}
+
+/// The recorded run goes first. If that never ends there is no plain one, and its own outcome is given. A `region` that
+/// runs alone to other results is recorded again with the rest.
+pub fn record_beside_plain(
+    plan: &Plan,
+    device: &mut Device,
+    (recorder, chosen, region): (&Recorder, &Choice, Option<Region>),
+    run_plain: impl FnOnce(&mut Device) -> crate::Result<Outcome>,
+    answers: &mut Answers,
+) -> Result<(Recording, Outcome)> {
+    let (mut recording, recorded) = recorder.record(device, chosen, region)?;
     if recording.header.ending == Ending::Stopped {
-        // The driver has ended a loop early, so the path is none that the shader would take.
-        if recorded.status() != crate::run::Status::CutShort {
-            print(args, &recording, answers);
-        }
-        return Ok(recorded);
+        return Ok((recording, recorded));
     }
     drop(recorded);
     let mut outcome = run_plain(device)?;
@@ -72,14 +86,13 @@ pub fn run(
     match outcome.results.as_deref() {
         Some(plain) if region.is_some() && !is_like_plain(plain) => {
             outcome.release_log();
-            recording = recorder.record(device, &Choice::all(), None)?.0;
+            recording = recorder.record(device, chosen, None)?.0;
             answers.hold_to_plain(plan, &outcome, &recording);
         }
         _ if region.is_none() => answers.hold_to_plain(plan, &outcome, &recording),
         _ => {}
     }
-    print(args, &recording, answers);
-    Ok(outcome)
+    Ok((recording, outcome))
 }
 
 fn print(args: &RunArgs, recording: &Recording, answers: &mut Answers) {

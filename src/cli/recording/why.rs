@@ -1,6 +1,6 @@
 //! `run --why`.
 
-use std::io::{IsTerminal, Write};
+use std::io::Write;
 
 use anyhow::Result;
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -23,7 +23,7 @@ use crate::{Diagnostic, Error, json};
 
 /// Of what may be asked about at once: a matrix, or a small struct.
 const MOST_SCALARS: u64 = 64;
-const LINES_OF_A_SCREEN: usize = 40;
+pub const OF_A_SCREEN: Extent = Extent::Lines(40);
 const CAUSES_IN_JSON: usize = 1000;
 /// Deeper causes stand at the same margin.
 const MOST_INDENTS: usize = 64;
@@ -81,13 +81,45 @@ pub fn answer(
         return Ok(());
     }
     let recorder = Recorder::new(device, plan, Build::Recording)?;
+    let Answer { recording, tree, is_whole } =
+        match inquire(&recorder, device, |inquiry| ask(args, plan, inquiry))? {
+            Ok(answer) => answer,
+            Err(failure) => {
+                answers.errors.push(failure);
+                return Ok(());
+            }
+        };
+    answers.hold_to_plain(plan, plain, &recording);
+    print(args, &recording.header, &tree, &mut answers.text);
+    if !is_whole {
+        let text = "some causes are not followed further, since their paths could not be recorded whole";
+        answers.errors.push((
+            Diagnostic::new(text).help("ask about one of them, or for fewer levels with --why-depth"),
+            Exit::Dropped,
+        ));
+    }
+    Ok(())
+}
+
+pub struct Answer {
+    pub recording: Recording,
+    pub tree: Tree,
+    /// Whether it had every path that it wanted.
+    pub is_whole: bool,
+}
+
+/// Records the run until `ask` lacks no workgroup. The inner error is of a recording that is [unfit](why_unfit).
+pub fn inquire(
+    recorder: &Recorder,
+    device: &mut Device,
+    ask: impl Fn(&mut Inquiry) -> Result<Tree, Error>,
+) -> Result<Result<Answer, (Diagnostic, Exit)>> {
     let mut rounds = Rounds::new(&recorder.header());
     loop {
         let (recording, outcome) = recorder.record(device, &rounds.chosen, None)?;
         drop(outcome);
         if let Some(failure) = why_unfit(&recording) {
-            answers.errors.push(failure);
-            return Ok(());
+            return Ok(Err(failure));
         }
         let mut inquiry = Inquiry::new(&recording, Vec::new());
         if let Some(what) = inquiry.untraced() {
@@ -95,21 +127,12 @@ pub fn answer(
                 .help("--follow shows one invocation's values")
                 .into());
         }
-        let tree = ask(args, plan, &mut inquiry);
-        if rounds.widen(&recording.header, &Lack::of(&inquiry)) {
-            continue;
+        let tree = ask(&mut inquiry);
+        if !rounds.widen(&recording.header, &Lack::of(&inquiry)) {
+            let is_whole = inquiry.missing.is_empty() && !inquiry.has_met_a_cut;
+            drop(inquiry);
+            return Ok(Ok(Answer { recording, tree: tree?, is_whole }));
         }
-        let tree = tree?;
-        answers.hold_to_plain(plan, plain, &recording);
-        print(args, &recording.header, &tree, &mut answers.text);
-        if !inquiry.missing.is_empty() || inquiry.has_met_a_cut {
-            let text = "some causes are not followed further, since their paths could not be recorded whole";
-            answers.errors.push((
-                Diagnostic::new(text).help("ask about one of them, or for fewer levels with --why-depth"),
-                Exit::Dropped,
-            ));
-        }
-        return Ok(());
     }
 }
 
@@ -148,14 +171,17 @@ fn ask(args: &RunArgs, plan: &Plan, inquiry: &mut Inquiry) -> Result<Tree, Error
             let invocations = invocations(args, graph.inquiry, named?.unwrap_or_default());
             let variable = variables::last_value(graph.inquiry, &invocations, name)
                 .map_err(|error| error.within(format_args!("--why {name}")))?;
-            graph.of_variable((name.to_owned(), variable.value), variable.who, &variable.cells)
+            graph.of_variable(
+                (name.to_owned(), variable.value),
+                variable.cells.iter().map(|&cell| (variable.who, cell)).collect(),
+            )
         }
     };
     let extent = match args.recording.why_depth {
         Some(0) => Extent::Depth(usize::MAX),
         Some(levels) => Extent::Depth(levels as usize),
         None if args.style.json => Extent::Causes(CAUSES_IN_JSON),
-        None => Extent::Lines(LINES_OF_A_SCREEN),
+        None => OF_A_SCREEN,
     };
     Ok(Tree::new(&mut graph, root, extent))
 }
@@ -205,24 +231,22 @@ fn print(args: &RunArgs, header: &Header, tree: &Tree, out: &mut Vec<u8>) {
     if args.style.json {
         return print_json(header, tree, out);
     }
-    let mut lines = text_lines(header, tree);
+    let mut lines = tree_lines(header, tree);
+    if !tree.is_whole() && args.recording.why_depth.is_none() {
+        lines.push("(--why-depth N shows N levels with nothing folded, and 0 shows all)".to_owned());
+    }
+    lines.iter().for_each(|line| _ = writeln!(out, "{}", report::safe_for(line, &std::io::stdout())));
+}
+
+pub fn tree_lines(header: &Header, tree: &Tree) -> Vec<String> {
+    let lines = text_lines(header, tree);
     let widest = lines
         .iter()
         .map(|(left, _)| left.chars().count() + 2)
         .filter(|&width| width <= MOST_NAME_COLUMN)
         .max();
     let column = widest.unwrap_or(0).max(LEAST_NAME_COLUMN) - 2;
-    if !tree.is_whole() && args.recording.why_depth.is_none() {
-        lines.push((
-            "(--why-depth N shows N levels with nothing folded, and 0 shows all)".to_owned(),
-            String::new(),
-        ));
-    }
-    for (left, right) in lines {
-        let line = format!("{left:column$}  {right}");
-        let line = if std::io::stdout().is_terminal() { report::escape_controls(&line) } else { line };
-        _ = writeln!(out, "{}", line.trim_end());
-    }
+    lines.into_iter().map(|(left, right)| format!("{left:column$}  {right}").trim_end().to_owned()).collect()
 }
 
 fn words_for(kind: Kind) -> Option<&'static str> {
