@@ -25,6 +25,8 @@ Examples:
   vkprintf run shader.comp --trace sum     print every store to `sum`
   vkprintf run shader.comp --follow 5      show all that one invocation does
   vkprintf run shader.comp --why 'out[5]'  show where a result came from
+  vkprintf run shader.frag --plot d=d.png  save a variable as a picture
+  vkprintf run shader.comp --coverage -    count how often each line runs
   vkprintf diff a.comp --against b.comp    find the first place where two runs part
   vkprintf exec -- ./game                  print the messages of a program's shaders
   vkprintf test                            check printf and abort on this device
@@ -57,6 +59,11 @@ Examples:
   vkprintf diff caps/96 --against theirs.rec      from `vkprintf run caps/96 --record theirs.rec`
 
 It exits with 0 if the results agree within --tolerance and --rtol, and with 1 if not.";
+
+const DEBUG_HELP: &str = "\
+An editor starts this command, and launches a shader or a capture with:
+  {\"program\": \"scan.comp\", \"args\": [\"--groups\", \"4\", \"--at\", \"70\"], \"cwd\": \".\", \"stopOnEntry\": true}
+`args` are flags of `run`. docs/editors.md has the set-up for VS Code, Neovim and Emacs.";
 
 const TEST_EXAMPLES: &str = "\
 Examples:
@@ -91,6 +98,9 @@ pub enum Command {
     /// Find the first place where two versions, devices or subgroup sizes part
     #[command(after_help = DIFF_EXAMPLES)]
     Diff(Box<DiffArgs>),
+    /// Let an editor step through a shader, by the Debug Adapter Protocol on standard input and output
+    #[command(after_help = DEBUG_HELP)]
+    Debug,
     /// Run any Vulkan program and print its shaders' messages
     #[command(after_help = exec_args::EXAMPLES)]
     Exec(ExecArgs),
@@ -367,6 +377,9 @@ pub struct RunArgs {
     /// Where a run of a test lists its findings
     #[arg(long, hide = true)]
     pub list_findings: Option<PathBuf>,
+    /// Whether it is the worker of `vkprintf debug`
+    #[arg(long, hide = true)]
+    pub serve_debugger: bool,
     /// Where a run of a test lists its counts
     #[arg(long, hide = true)]
     pub list_coverage: Option<PathBuf>,
@@ -412,7 +425,7 @@ pub struct RunArgs {
 impl RunArgs {
     /// Whether a recorder is built into its shaders, for which their compilers must keep every name.
     pub fn is_recorded(&self) -> bool {
-        self.is_compared || self.recording.is_on()
+        self.is_compared || self.serve_debugger || self.recording.is_on()
     }
 
     /// Whether their compilers must keep every name and line.

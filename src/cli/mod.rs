@@ -8,6 +8,7 @@ mod checks;
 mod compiler;
 mod conclude;
 mod coverage;
+mod debug;
 mod decode;
 #[cfg(has_layer)]
 mod exec;
@@ -90,6 +91,10 @@ pub fn main() -> ! {
     if let Command::Exec(args) = &command {
         std::process::exit(exec::exec(args).unwrap_or_else(|error| fail(&error) as u8).into());
     }
+    if let Command::Debug = &command {
+        debug::serve();
+        std::process::exit(0);
+    }
     match &command {
         Command::Run(args) => vector_width::choose(run::subgroup_size(args)),
         Command::Diff(args) => vector_width::choose(run::subgroup_size(&args.run)),
@@ -100,10 +105,10 @@ pub fn main() -> ! {
     system::install_handlers();
     stop::listen();
     let outcome = match command {
-        Command::Run(args) if args.watch => watch::watch(&args),
+        Command::Run(args) if args.watch && !args.serve_debugger => watch::watch(&args),
         Command::Run(args) => run::run(&args),
         Command::Diff(args) => recording::diff::diff(&args),
-        Command::Exec(_) => unreachable!("it has ended the process"),
+        Command::Exec(_) | Command::Debug => unreachable!("it has ended the process"),
         Command::Test(args) => test::test(&args),
         Command::Check(args) => Ok(lower::check(&args)),
         Command::Print(args) => lower::print(&args),

@@ -199,7 +199,7 @@ fn options(args: &RunArgs) -> Result<RunOptions> {
         needs_names: args.needs_names(),
         plots: args.plots.variables(),
         plots_findings: args.plots.shows_findings(),
-        is_debugged: false,
+        is_debugged: args.serve_debugger,
         sought: args.recording.why.clone(),
         capacity: None,
     })

@@ -7,6 +7,7 @@ use std::time::Duration;
 use anyhow::Result;
 
 use super::args::{DeviceArgs, RunArgs};
+use super::debug::worker;
 use super::live::Live;
 use super::messages::{Origins, Summary};
 use super::progress::Progress;
@@ -61,6 +62,7 @@ pub fn prepare(args: &RunArgs, tells_warnings: bool) -> Result<Prepared> {
 }
 
 pub fn run(args: &RunArgs) -> Result<Exit> {
+    let queries = args.serve_debugger.then(|| worker::check(args).map(|()| worker::listen())).transpose()?;
     let Prepared { plan, compiled, mut device, files, unused } = prepare(args, true)?;
     captures::save_before(args, &plan)?;
 
@@ -90,7 +92,8 @@ pub fn run(args: &RunArgs) -> Result<Exit> {
     live.is_all_for_the_reader =
         !has_a_verdict && output_files(args).is_empty() && args.captures.capture.is_none();
     // The messages of a followed invocation are among its events.
-    let sink = Some(&mut live as &mut dyn MessageSink).filter(|_| !args.recording.following.is_on());
+    let sink = Some(&mut live as &mut dyn MessageSink)
+        .filter(|_| !args.recording.following.is_on() && !args.serve_debugger);
     let run_all = || -> Result<(Outcome, Answers)> {
         let (outcome, mut answers) =
             recording::run(args, &plan, &mut device, |device| device.execute(&compiled, sink))?;
@@ -106,6 +109,9 @@ pub fn run(args: &RunArgs) -> Result<Exit> {
         .text
         .extend(totals.iter().flat_map(|totals| args.coverage.printed(totals, args.style.json).into_bytes()));
     let exit = conclude::conclude(args, &outcome, &answers, live, &name);
+    if let Some((recorded, queries)) = answers.for_the_debugger.zip(queries) {
+        return worker::serve(args, (&plan, &mut device), outcome, recorded, exit, &queries).map(|()| exit);
+    }
     close(device, outcome, exit);
     Ok(exit)
 }

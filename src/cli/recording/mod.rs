@@ -4,11 +4,11 @@
 
 pub mod diff;
 pub mod events;
-mod follow;
+pub mod follow;
 mod other_side;
 mod rounds;
 mod save;
-mod why;
+pub mod why;
 
 use std::ops::Range;
 use std::path::PathBuf;
@@ -17,6 +17,7 @@ use anyhow::Result;
 use clap::{Args, ValueHint};
 
 use super::args::RunArgs;
+use super::debug::worker;
 use super::messages::spell_step_and_pass;
 use super::report::{self, Colour};
 use super::{Exit, values};
@@ -79,6 +80,7 @@ pub struct Answers {
     pub warnings: Vec<Diagnostic>,
     /// Each with the word that it starts with.
     pub notes: Vec<(&'static str, Diagnostic)>,
+    pub for_the_debugger: Option<worker::Recorded>,
     /// Each with its exit code.
     pub errors: Vec<(Diagnostic, Exit)>,
 }
@@ -137,9 +139,14 @@ pub fn run(
     run_plain: impl FnOnce(&mut Device) -> crate::Result<Outcome>,
 ) -> Result<(Outcome, Answers)> {
     let mut answers = Answers::default();
-    let mut outcome = match args.recording.following.is_on() {
-        true => follow::run(args, plan, device, run_plain, &mut answers)?,
-        false => run_plain(device)?,
+    let mut outcome = if args.serve_debugger {
+        let (outcome, recorded) = worker::record(plan, device, run_plain, &mut answers)?;
+        answers.for_the_debugger = Some(recorded);
+        outcome
+    } else if args.recording.following.is_on() {
+        follow::run(args, plan, device, run_plain, &mut answers)?
+    } else {
+        run_plain(device)?
     };
     if outcome.refusal.is_some() || outcome.status() == Status::Interrupted {
         return Ok((outcome, answers));
