@@ -18,6 +18,8 @@ pub struct Quirks {
     /// The lanes that fill up a workgroup's last subgroup go round loops, read 0 from buffers, and upset
     /// the numbers of subgroups.
     pub runs_absent_lanes: bool,
+    /// While other lanes go on round a loop, one that has left it loses what it has read in its last round.
+    pub rereads_after_loops: bool,
     /// It tests a fragment's depth first, though the shader stores through addresses.
     pub skips_hidden_fragments: bool,
     /// Deeper than this, it runs a branch's code whatever the condition, or crashes.
@@ -79,6 +81,7 @@ impl Quirks {
         yields_at_barriers: false,
         yields_at_fences: false,
         runs_absent_lanes: false,
+        rereads_after_loops: false,
         skips_hidden_fragments: false,
         nesting_limit: None,
         nests_after_kills: false,
@@ -149,6 +152,7 @@ impl Quirks {
                 ..lavapipe_25
             },
             (DriverId::GOOGLE_SWIFTSHADER, _) => Self {
+                rereads_after_loops: true,
                 yields_at_barriers: true,
                 folds_division_by_zero: true,
                 has_finite_log_of_zero: true,

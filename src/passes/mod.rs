@@ -67,7 +67,7 @@ use printf::{lift_printf, lower_printf};
 use stepping::list_ir;
 use workarounds::{
     align_barriers, delay_depth_test, drop_hints, end_absent_lanes, end_after_emits, expand_copies,
-    expand_packs, limit_nesting, localize_state, probe_loops, reload_images,
+    expand_packs, hold_loop_reads, limit_nesting, localize_state, probe_loops, reload_images,
 };
 
 #[rustfmt::skip]
@@ -106,6 +106,7 @@ pub const PASSES: &[CompilerPass] = {
         row("end_after_emits",     Lower, AfterOthers,                          end_after_emits::run),
         row("expand_copies",       Lower, AfterOthers,                          expand_copies::run),
         row("expand_packs",        Lower, AfterOthers,                          expand_packs::run),
+        row("hold_loop_reads",     Lower, AfterOthers,                          hold_loop_reads::run),
         row("limit_nesting",       Lower, AfterOthers,                          limit_nesting::run),
         row("lower_command",       Lower, INTRINSICS,                           lower_command::run),
         row("lower_printf_buffer", Lower, INTRINSICS,                           lower_printf_buffer::run),

@@ -8,6 +8,7 @@ pub mod end_absent_lanes;
 pub mod end_after_emits;
 pub mod expand_copies;
 pub mod expand_packs;
+pub mod hold_loop_reads;
 pub mod limit_nesting;
 pub mod localize_state;
 pub mod probe_loops;
