@@ -103,7 +103,7 @@ pub enum Command {
     Debug,
     /// Run any Vulkan program and print its shaders' messages
     #[command(after_help = exec_args::EXAMPLES)]
-    Exec(ExecArgs),
+    Exec(Box<ExecArgs>),
     /// Run test files, captures, or the built-in conformance suite
     #[command(after_help = TEST_EXAMPLES)]
     Test(TestArgs),

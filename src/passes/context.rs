@@ -153,6 +153,8 @@ pub struct KnownPipeline {
     /// These two are for a program's command: its first workgroup, and the buffers that its references lead into.
     pub first_group: [u32; 3],
     pub addressed_buffers: u32,
+    /// The first location past all of the shader's outputs.
+    pub end_of_outputs: u32,
     /// The rest is for the checks. This is its invocations along each axis.
     pub grid: [u64; 3],
     /// By location: a bit for each component that the attachment takes.
@@ -193,6 +195,7 @@ impl KnownPipeline {
             first_group: [0; 3],
             addressed_buffers: 0,
             grid: [1; 3],
+            end_of_outputs: 0,
             colour_masks: Vec::new(),
             texel_formats: FxHashMap::default(),
             aliases: FxHashMap::default(),

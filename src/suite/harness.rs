@@ -12,6 +12,8 @@ use super::launcher::{Ended, Launcher, Request};
 use super::{Test, bless, findings, requires};
 use crate::leftovers::Leftovers;
 
+type TakeCounts<'a> = dyn Fn(&[u8]) + Sync + 'a;
+
 pub enum Verdict {
     Passed,
     Failed(String),
@@ -51,7 +53,7 @@ pub struct Harness<'a> {
     pub preloads_drivers: bool,
     pub leftovers: Leftovers,
     /// Is given what each run has counted, if coverage is wanted.
-    pub take_counts: Option<&'a (dyn Fn(&[u8]) + Sync)>,
+    pub take_counts: Option<&'a TakeCounts<'a>>,
 }
 
 impl Harness<'_> {

@@ -21,6 +21,7 @@ pub enum Tool {
 }
 
 #[derive(Clone, Copy, Debug)]
+#[cfg_attr(not(feature = "gpu"), allow(dead_code, reason = "only a run makes the memory"))]
 pub enum ToolMemory {
     /// With the `SpecId`s of its address.
     Buffer { address_ids: [u32; 2], bytes: u64 },

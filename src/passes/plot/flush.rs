@@ -6,8 +6,7 @@ use crate::buffer::layout::WORD_BYTES;
 use crate::diagnostic::ensure;
 use crate::format::Scalar;
 use crate::ir::emit::{Emitter, IntoId};
-use crate::ir::reflect::Reflector;
-use crate::ir::{EntryPoint, Shader, interface, variables};
+use crate::ir::{EntryPoint, Shader, variables};
 use crate::passes::channel::tool_memory::{Tool, ToolMemory};
 use crate::passes::channel::{WordBuffer, WordBufferDeclaration};
 use crate::passes::context::KnownPipeline;
@@ -94,10 +93,7 @@ fn write_to_targets(
     (pipeline, entry): (&KnownPipeline, &EntryPoint),
     words: &[Id],
 ) -> Result<Id> {
-    let ports =
-        Reflector { shader, entry }.ports(StorageClass::Output, &context.settings.known_constants(shader))?;
-    let past_the_outputs = interface::by_location(&ports).last_key_value().map_or(0, |(last, _)| last + 1);
-    let first_location = past_the_outputs.max(pipeline.colour_masks.len() as u32);
+    let first_location = pipeline.end_of_outputs.max(pipeline.colour_masks.len() as u32);
     let ty = shader.declare().vector_type(Scalar::U32, WORDS_OF_A_TARGET as u32);
     let mut outputs: Vec<Id> = Vec::new();
     for location in (first_location..).take(words.len().div_ceil(WORDS_OF_A_TARGET)) {

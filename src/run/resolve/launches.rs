@@ -17,6 +17,7 @@ use super::values::each::{Variants, Varied};
 use crate::Result;
 use crate::buffer::layout::WORD_BYTES;
 use crate::gpu::{DescriptorType, Draw};
+use crate::ir::interface;
 use crate::ir::reflect::Resource;
 use crate::passes::{KnownPipeline, OddRange};
 use crate::run::launch::Launch;
@@ -110,6 +111,10 @@ fn bound_shader(
             entry: reflected.entry,
             descriptor_counts: reflected.binding_of.iter().map(count_descriptors).collect(),
             odd_ranges: odd_ranges(builder, &reflected.binding_of, pass),
+            end_of_outputs: interface::by_location(&reflected.outputs)
+                .keys()
+                .last()
+                .map_or(0, |last| last + 1),
             grid: pass.launch.grid(reflected.stage),
             colour_masks: for_checks::colour_masks(&builder.store, &pass.launch),
             texel_formats: for_checks::texel_formats(&builder.store, &pass.bound, &reflected.binding_of),
