@@ -64,6 +64,12 @@ pub enum Index {
     Value(Id),
 }
 
+/// The components that letters such as `xy` or `bgr` stand for.
+pub fn swizzle(letters: &str) -> Option<Vec<u32>> {
+    let in_set = |set: &str| letters.chars().map(|letter| Some(set.find(letter)? as u32)).collect();
+    ["xyzw", "rgba"].into_iter().find_map(in_set).filter(|_| (1..=4).contains(&letters.len()))
+}
+
 /// A function's name as its source has it. glslang adds the parameters' types, and `@` to HLSL's entry point.
 pub fn function_name(shader: &Shader, function: Id) -> Option<Rc<str>> {
     Some(shader.annotations.name(function)?.trim_start_matches('@').split('(').next()?.into())

@@ -38,6 +38,10 @@ enum Source {
 }
 
 impl Plot {
+    pub fn namesakes(&self) -> usize {
+        if let Source::Variable { plotted, .. } = &self.source { plotted.namesakes } else { 0 }
+    }
+
     fn of_shader(outcome: &Outcome, (pass, shader): (usize, usize), label: &str, source: Source) -> Self {
         let plan = &outcome.compiled().plan;
         let [width, height, depth] = plan.passes[pass].shaders[shader].grid;

@@ -29,14 +29,15 @@ impl Census {
     const EMPTY: Self =
         Self { extremes: [f64::INFINITY, f64::NEG_INFINITY], nan: 0, infinite: 0, unset: 0, nonzero: 0 };
 
-    pub fn of(plot: &Plot) -> Self {
-        let of_pixel = |pixel: usize| Self::of_pixel(values_at(plot, pixel));
+    pub fn of(plot: &Plot, is_a_picture: bool) -> Self {
+        let shown = if is_a_picture { MOST_SHOWN } else { plot.components };
+        let of_pixel = |pixel: usize| Self::of_pixel(values_at(plot, pixel), shown);
         (0..plot.pixels()).into_par_iter().with_min_len(4096).map(of_pixel).reduce(|| Self::EMPTY, Self::and)
     }
 
-    fn of_pixel(values: Values) -> Self {
+    fn of_pixel(values: Values, shown: usize) -> Self {
         let has = |test: fn(f64) -> bool| values.into_iter().flatten().any(test);
-        let finite = || values[..MOST_SHOWN].iter().flatten().copied().filter(|value| value.is_finite());
+        let finite = || values.iter().take(shown).flatten().copied().filter(|value| value.is_finite());
         Self {
             extremes: [finite().fold(f64::INFINITY, f64::min), finite().fold(f64::NEG_INFINITY, f64::max)],
             nan: has(f64::is_nan).into(),

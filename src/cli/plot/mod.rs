@@ -22,6 +22,8 @@ use crate::{Diagnostic, json};
 use colours::Census;
 
 const FINDINGS: &str = "findings";
+/// In a double.
+const FIRST_INEXACT_INTEGER: f64 = (1u64 << 53) as f64;
 
 #[derive(Args)]
 #[command(next_help_heading = "Pictures")]
@@ -102,9 +104,15 @@ pub fn save(args: &RunArgs, device: &mut Device, outcome: &Outcome, answers: &mu
 }
 
 fn save_one(args: &RunArgs, (name, path): (&str, &Path), plot: &Plot, answers: &mut Answers) -> Result<()> {
-    let (census, is_a_picture) = (Census::of(plot), has_suffix(path, "png"));
+    let is_a_picture = has_suffix(path, "png");
+    let census = Census::of(plot, is_a_picture);
     let range = args.plots.range.filter(|_| is_a_picture && name != FINDINGS);
     if !is_a_picture {
+        let is_rounded = |ends: [f64; 2]| ends.iter().any(|end| end.abs() >= FIRST_INEXACT_INTEGER);
+        if !plot.scalar.is_float() && census.range().is_some_and(is_rounded) {
+            let error = error!(Usage, "cannot save `{name}` exactly: it has integers of 2^53 or more");
+            return Err(error.help("plot its two halves, each as a variable of 32 bits").into());
+        }
         output::write_file(path, |out| write_npy(plot, out))?;
     } else if plot.pixels() == 0 {
         return Err(error!(Usage, "cannot plot `{name}`: its pass has no invocations").into());
@@ -116,7 +124,9 @@ fn save_one(args: &RunArgs, (name, path): (&str, &Path), plot: &Plot, answers: &
         output::write_file(path, |out| write_rgba(out, plot.size, pixels.as_flattened()))?;
     }
     let line = PlotLine::new((name, path), plot, &census);
-    answers.text.extend(args.style.json.then(|| json::line(&line)).unwrap_or_default().into_bytes());
+    if args.style.json {
+        answers.text.extend(json::line(&line).into_bytes());
+    }
     answers.notes.push(("plot", Diagnostic::new(line.describe(plot, range, is_a_picture))));
     Ok(())
 }
@@ -200,6 +210,9 @@ impl<'a> PlotLine<'a> {
                 count(nan, "NaN", "magenta"),
                 count(infinite, "infinite", "magenta"),
                 count(unset, "never set", "transparent"),
+                (plot.namesakes() > 1).then(|| {
+                    format!("the last that any of {} variables of that name was given", plot.namesakes())
+                }),
             ],
         };
         let facts = Vec::from_iter(facts.into_iter().flatten()).join("; ");

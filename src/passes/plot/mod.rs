@@ -34,6 +34,8 @@ pub struct Plotted {
     pub name: String,
     /// With its function, if others have one of that name.
     pub label: String,
+    /// How many variables of its function have its name. A store to any of them counts.
+    pub namesakes: usize,
     pub scalar: Scalar,
     /// Those that were asked for.
     pub components: Vec<u32>,
@@ -66,10 +68,17 @@ pub fn run(shader: &mut Shader, context: &mut Context) -> Result<Progress> {
         let words = Vec::from_iter((0..count).map(|_| variables::add_private(shader, "plot_word", zero)));
         let patterns = [chosen.pattern.clone()];
         trace::observe(shader, settings, &patterns, &mut Keeper { chosen: &chosen, words: &words })?;
-        let Chosen { pattern, label, scalar, components, .. } = chosen;
+        let Chosen { pattern, label, scalar, components, namesakes, .. } = chosen;
         let label = label.map_or(name.clone(), |label| label + &name[pattern.len()..]);
         let first_word = context.plot_words.len() as u32;
-        context.products.plots.push(Plotted { name: name.clone(), label, scalar, components, first_word });
+        context.products.plots.push(Plotted {
+            name: name.clone(),
+            label,
+            namesakes,
+            scalar,
+            components,
+            first_word,
+        });
         context.plot_words.extend(words);
     }
     Ok(!context.plot_words.is_empty())
@@ -97,7 +106,8 @@ impl Observer for Keeper<'_> {
                 None if self.chosen.count == 1 => (value, is_selected),
                 None => (e.extract(value, component), is_selected),
                 Some(Index::Known(known)) if known == u64::from(component) => (value, is_selected),
-                Some(Index::Known(_)) => continue,
+                // A word that nothing used would be removed before it is flushed.
+                Some(Index::Known(_)) => (value, e.declare().const_bool(false)),
                 Some(Index::Value(index)) => {
                     let number = e.constant_like(index, component.into());
                     let is_it = e.compare(Op::IEqual, index, number);
@@ -109,7 +119,7 @@ impl Observer for Keeper<'_> {
         Ok(())
     }
 
-    fn follows_arguments(&self) -> bool {
+    fn follows_values(&self) -> bool {
         true
     }
 }

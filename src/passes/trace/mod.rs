@@ -17,9 +17,10 @@ use super::place_name::{self, PlaceName};
 use super::{Context, Progress, Settings};
 use crate::diagnostic::error;
 use crate::ir::Shader;
-use crate::ir::analysis::{ConstantValues, Provenance};
+use crate::ir::analysis::{ConstantValues, Path, Provenance};
 use crate::ir::emit::Emitter;
 use crate::ir::lines::{Line, first_line};
+use crate::ir::parts::TypeInfo;
 use crate::spirv::{Decoration, Id, Instruction, StorageClass, view};
 use crate::{Error, Result};
 use pattern::{EVERYTHING, Pattern};
@@ -83,8 +84,9 @@ pub trait Observer {
         Err(untraceable(e, &part.name, reason))
     }
 
-    /// Whether a call that is given a variable, and may store to it, counts as an assignment.
-    fn follows_arguments(&self) -> bool {
+    /// Whether it wants values, not assignments. It is then told what a call leaves in a variable that it was given, and
+    /// of all of an input vector when a component is read.
+    fn follows_values(&self) -> bool {
         false
     }
 }
@@ -112,7 +114,7 @@ pub fn observe(
         assignments: &assignments,
         heeds_wildcards: true,
         given_parameters: given_parameters(shader),
-        written_parameters: if observer.follows_arguments() {
+        written_parameters: if observer.follows_values() {
             written_parameters(shader)
         } else {
             FxHashSet::default()
@@ -267,6 +269,19 @@ impl Tracer<'_> {
         }
         let read = view::Load::of(instruction).map(|load| self.provenance.path(load.pointer));
         let given = read.filter(|path| is_given(e.shader, path.root));
+        let is_in_its_variable = |path: &&Path| {
+            view::Load::of(instruction)
+                .is_some_and(|own| e.types().class_of(own.pointer) == e.types().class_of(path.root))
+        };
+        let of_a_component =
+            given.as_ref().filter(is_in_its_variable).filter(|_| self.observer.follows_values());
+        if let Some((vector, ty)) = of_a_component.and_then(|path| vector_of(e.shader, path)) {
+            let name = PlaceName::of_path(e.shader, &vector, None);
+            for part in self.select(e, name, ty)? {
+                let whole = load(e, &vector, ty);
+                self.tell(e, &part, whole)?;
+            }
+        }
         let id = value.to_string();
         let by_id =
             self.patterns.iter().any(|one| one.text.starts_with(&id)).then(|| PlaceName::of_name(&id, None));
@@ -313,6 +328,22 @@ impl Tracer<'_> {
         let name = shader.annotations.name(store.pointer).filter(|_| is_local);
         name.and_then(|name| self.latest_values.remove(name)) == Some(store.value)
     }
+}
+
+/// The path to the vector that a path ends in a component of, and its type.
+fn vector_of(shader: &Shader, path: &Path) -> Option<(Path, Id)> {
+    let (last, steps) = path.steps.split_last()?;
+    let is_a_vector = matches!(shader.types().info(last.container), TypeInfo::Vector { .. });
+    is_a_vector.then(|| (Path { root: path.root, steps: steps.to_vec() }, last.container))
+}
+
+fn load(e: &mut Emitter, path: &Path, ty: Id) -> Id {
+    let class = e.types().class_of(path.root).expect("a path starts at a pointer");
+    let (pointer_type, indices) =
+        (e.declare().pointer_type(class, ty), Vec::from_iter(path.steps.iter().map(|step| step.index)));
+    let pointer =
+        e.value(pointer_type, view::AccessChain { base: path.root, element: None, indices: &indices });
+    e.load(pointer)
 }
 
 /// Whether a variable has its values from outside, and no shader can store to it.
