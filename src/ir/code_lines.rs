@@ -3,7 +3,7 @@
 use rustc_hash::FxHashMap;
 
 use super::lines::{Line, LineTracker};
-use super::{Block, Shader};
+use super::{Block, Function, Shader};
 use crate::spirv::view::{self, View};
 use crate::spirv::{Id, Instruction, Op, StorageClass};
 
@@ -19,6 +19,10 @@ pub fn of_function(shader: &Shader, function: usize) -> Vec<Vec<Option<Line>>> {
         lines[block].push(Some(line).filter(|_| is_placed && is_code(instruction, &debug_sets)));
     });
 
+    if shader.preamble.is_from_naga() {
+        move_dereferences(&shader.functions[function], &mut lines);
+    }
+
     let mut lines_of_choices: FxHashMap<Id, Option<Line>> = FxHashMap::default();
     let mut latest: Option<Line> = None;
     for (block, own) in blocks.iter().zip(&mut lines) {
@@ -31,10 +35,37 @@ pub fn of_function(shader: &Shader, function: usize) -> Vec<Vec<Option<Line>>> {
             first.take_while(|line| **line == left_over).for_each(|line| *line = of_choice);
         }
         if let Some(selection) = block.merge().and_then(view::SelectionMerge::of) {
+            if has_a_stale_choice(shader, block) {
+                own[block.ending()..].fill(None);
+            }
             lines_of_choices.insert(selection.merge, own.last().copied().flatten());
         }
     }
     lines
+}
+
+/// naga gives `*p` the line that declares `p`. It gets that of the code which follows it.
+fn move_dereferences(function: &Function, lines: &mut [Vec<Option<Line>>]) {
+    let mut latest = 0;
+    for (block, lines) in function.blocks.iter().zip(lines) {
+        for (index, instruction) in block.body.iter().enumerate() {
+            let Some(line) = lines[index] else { continue };
+            let is_a_dereference = view::Load::of(instruction).is_some_and(|load| {
+                line.number < latest || function.parameters().any(|own| own.result == load.pointer)
+            });
+            let next = lines[index + 1..].iter().flatten().next().copied();
+            match next.filter(|own| is_a_dereference && own.number > line.number) {
+                Some(next) => lines[index] = Some(next),
+                None => latest = line.number,
+            }
+        }
+    }
+}
+
+/// glslang leaves a choice by a constant the line of whatever it has compiled before.
+fn has_a_stale_choice(shader: &Shader, block: &Block) -> bool {
+    let is_constant = block.condition().is_some_and(|condition| shader.globals.get(condition).is_some());
+    is_constant && shader.preamble.is_from_glslang()
 }
 
 fn is_code(instruction: &Instruction, debug_sets: &[Id]) -> bool {

@@ -49,6 +49,12 @@ impl Preamble {
         self.generator >> 16 == SLANG
     }
 
+    pub fn is_from_glslang(&self) -> bool {
+        /// Its number in Khronos's registry of tools, and that of shaderc, which runs it.
+        const GLSLANG: [u32; 2] = [8, 13];
+        GLSLANG.contains(&(self.generator >> 16))
+    }
+
     pub fn is_from_dxc(&self) -> bool {
         /// Its number in Khronos's registry of tools.
         const DXC: u32 = 14;
