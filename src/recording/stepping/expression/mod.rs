@@ -7,12 +7,11 @@ use super::place::{Content, Place};
 use super::scopes::{Scope, View};
 use crate::Result;
 use crate::diagnostic::error;
-use crate::format::Number;
+use crate::format::{Number, Scalar};
+use crate::passes::place_name::{COMPONENTS, swizzle};
 use crate::passes::record::program::Shape;
 use crate::recording::shown::Shown;
 pub use parse::{Expression, parse};
-
-const SWIZZLES: [&str; 2] = ["xyzw", "rgba"];
 
 pub enum Value {
     Place(Place),
@@ -24,8 +23,8 @@ pub enum Value {
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Operand {
     Bool(bool),
-    /// It never wraps around.
-    Integer(i128),
+    /// It wraps around as its type does. A literal with no suffix has none, and takes the other operand's.
+    Integer(i128, Option<Scalar>),
     /// One that `is_single` makes the other operand a float too, so that `x == 0.1` means what it does in a shader.
     Real {
         value: f64,
@@ -37,7 +36,7 @@ impl Operand {
     pub fn shown(self) -> Shown {
         match self {
             Self::Bool(holds) => Shown::Bool(holds),
-            Self::Integer(value) => {
+            Self::Integer(value, _) => {
                 let exact = i64::try_from(value).map(Number::Int).or(u64::try_from(value).map(Number::Uint));
                 Shown::Number(exact.unwrap_or(Number::Double(value as f64)))
             }
@@ -49,15 +48,19 @@ impl Operand {
     fn to_f64(self) -> f64 {
         match self {
             Self::Bool(holds) => u8::from(holds).into(),
-            Self::Integer(value) => value as f64,
+            Self::Integer(value, _) => value as f64,
             Self::Real { value, .. } => value,
         }
+    }
+
+    fn integer_type(self) -> Option<Scalar> {
+        if let Self::Integer(_, ty) = self { ty } else { None }
     }
 
     fn to_integer(self) -> Option<i128> {
         match self {
             Self::Bool(holds) => Some(holds.into()),
-            Self::Integer(value) => Some(value),
+            Self::Integer(value, _) => Some(value),
             Self::Real { .. } => None,
         }
     }
@@ -82,6 +85,9 @@ impl View<'_> {
             }
             Expression::Call(name, argument) => Value::Computed(self.call(name, argument)?),
             Expression::Unary(operator, operand) => Value::Computed(unary(operator, self.operand(operand)?)?),
+            Expression::Choice(condition, then, otherwise) => {
+                self.evaluate(if self.holds(condition)? { then } else { otherwise })?
+            }
             Expression::Binary("&&", a, b) => {
                 Value::Computed(Operand::Bool(self.holds(a)? && self.holds(b)?))
             }
@@ -104,25 +110,20 @@ impl View<'_> {
 
     fn member(&self, whole: Place, name: &str) -> Result<Value> {
         let program = self.moment.program();
-        let (indices, names): (Option<Vec<usize>>, Vec<&str>) = match &program.ty(whole.ty).shape {
+        let (indices, names): (Option<Vec<u32>>, Vec<&str>) = match &program.ty(whole.ty).shape {
             Shape::Struct(members) => {
                 let names = Vec::from_iter(members.iter().map(|member| member.name.as_str()));
-                (names.iter().position(|own| *own == name).map(|index| vec![index]), names)
+                (names.iter().position(|own| *own == name).map(|index| vec![index as u32]), names)
             }
             &Shape::Array { is_vector: true, length, .. } => {
-                let within = |set: &str| {
-                    name.chars().map(|letter| set.find(letter).filter(|&at| at < length as usize)).collect()
-                };
-                (
-                    SWIZZLES.into_iter().find_map(within),
-                    ["x", "y", "z", "w"].into_iter().take(length as usize).collect(),
-                )
+                let indices = swizzle(name).filter(|all| all.iter().all(|&own| own < length));
+                (indices, COMPONENTS.into_iter().take(length as usize).collect())
             }
             _ => return Err(error!(Usage, "`.{name}` follows something that has no members")),
         };
         let indices =
             indices.ok_or_else(|| error!(Usage, "there is no member `{name}`").suggest(name, names))?;
-        let parts = Vec::from_iter(indices.into_iter().filter_map(|index| whole.part(program, index as u64)));
+        let parts = Vec::from_iter(indices.into_iter().filter_map(|index| whole.part(program, index.into())));
         Ok(if let [only] = parts[..] { Value::Place(only) } else { Value::Swizzle(parts) })
     }
 
@@ -179,10 +180,10 @@ impl View<'_> {
         };
         Ok(match Shown::of_scalar(scalar, Some(bits)) {
             Shown::Bool(holds) => Operand::Bool(holds),
-            Shown::Number(Number::Int(value)) => Operand::Integer(value.into()),
+            Shown::Number(Number::Int(value)) => Operand::Integer(value.into(), Some(scalar)),
             Shown::Number(Number::Float(value)) => Operand::Real { value: value.into(), is_single: true },
             Shown::Number(Number::Double(value)) => Operand::Real { value, is_single: false },
-            _ => Operand::Integer(scalar.truncate(bits).into()),
+            _ => Operand::Integer(scalar.truncate(bits).into(), Some(scalar)),
         })
     }
 
@@ -205,14 +206,21 @@ impl View<'_> {
 fn unary(operator: &str, operand: Operand) -> Result<Operand> {
     match (operator, operand) {
         ("!", _) => Ok(Operand::Bool(operand.to_f64() == 0.0)),
+        ("~", _) => binary("^", Operand::Integer(-1, None), operand),
         (_, Operand::Real { value, is_single }) => Ok(Operand::Real { value: -value, is_single }),
-        _ => binary("-", Operand::Integer(0), operand),
+        _ => binary("-", Operand::Integer(0, None), operand),
     }
 }
 
 fn binary(operator: &str, a: Operand, b: Operand) -> Result<Operand> {
-    if let Some((a, b)) = a.to_integer().zip(b.to_integer()) {
-        return compare(operator, a, b).map_or_else(|| of_integers(operator, a, b), Ok);
+    if let Some((left, right)) = a.to_integer().zip(b.to_integer()) {
+        // A shift has its first operand's type. Otherwise the wider one wins, and of two as wide the unsigned one.
+        let is_a_shift = matches!(operator, "<<" | ">>");
+        let types = a.integer_type().into_iter().chain(b.integer_type().filter(|_| !is_a_shift));
+        let ty = types.max_by_key(|own| (own.bits(), !own.is_signed()));
+        let (left, right) = (wrapped(left, ty), if is_a_shift { right } else { wrapped(right, ty) });
+        let computed = || Ok(Operand::Integer(wrapped(of_integers(operator, left, right)?, ty), ty));
+        return compare(operator, left, right).map_or_else(computed, Ok);
     }
     let is_single = [a, b].iter().any(|own| matches!(own, Operand::Real { is_single: true, .. }));
     let rounded = |value: f64| if is_single { (value as f32).into() } else { value };
@@ -239,19 +247,25 @@ fn compare<T: PartialOrd>(operator: &str, a: T, b: T) -> Option<Operand> {
     }))
 }
 
-fn of_integers(operator: &str, a: i128, b: i128) -> Result<Operand> {
+fn wrapped(value: i128, ty: Option<Scalar>) -> i128 {
+    let Some(ty) = ty else { return value };
+    let spare = i128::BITS - ty.bits();
+    if ty.is_signed() { value << spare >> spare } else { ((value as u128) << spare >> spare) as i128 }
+}
+
+fn of_integers(operator: &str, a: i128, b: i128) -> Result<i128> {
     let shift = u32::try_from(b).ok().filter(|&bits| bits < u64::BITS);
     let value = match operator {
         "+" => a.checked_add(b),
         "-" => a.checked_sub(b),
-        "*" => a.checked_mul(b),
+        "*" => Some(a.wrapping_mul(b)),
         "/" => a.checked_div(b),
         "%" => a.checked_rem(b),
         "&" => Some(a & b),
         "|" => Some(a | b),
         "^" => Some(a ^ b),
-        "<<" => shift.and_then(|bits| a.checked_mul(1 << bits)),
+        "<<" => shift.map(|bits| a << bits),
         _ => shift.map(|bits| a >> bits),
     };
-    value.map(Operand::Integer).ok_or_else(|| error!(Usage, "{a} {operator} {b} has no value"))
+    value.ok_or_else(|| error!(Usage, "{a} {operator} {b} has no value"))
 }

@@ -2,6 +2,7 @@
 
 use super::Operand;
 use crate::diagnostic::{ensure, error};
+use crate::format::Scalar;
 use crate::{Error, Result};
 
 /// It bounds how deep parsing and evaluation recurse.
@@ -37,12 +38,13 @@ pub enum Expression {
     Call(String, Box<Expression>),
     Unary(&'static str, Box<Expression>),
     Binary(&'static str, Box<Expression>, Box<Expression>),
+    Choice(Box<Expression>, Box<Expression>, Box<Expression>),
 }
 
 pub fn parse(text: &str) -> Result<Expression> {
     ensure!(text.len() <= MOST_BYTES, Limit, "the expression is past the limit of {MOST_BYTES} bytes");
     let mut parser = Parser { rest: text.trim() };
-    let expression = parser.binary(0)?;
+    let expression = parser.choice()?;
     if parser.rest.is_empty() { Ok(expression) } else { Err(parser.expected("an operator")) }
 }
 
@@ -78,6 +80,14 @@ impl<'a> Parser<'a> {
         self.rest[from..].find(|letter| !is_of_a_word(letter)).map_or(self.rest.len(), |length| from + length)
     }
 
+    fn choice(&mut self) -> Result<Expression> {
+        let first = self.binary(0)?;
+        if !self.skips("?") {
+            return Ok(first);
+        }
+        Ok(Expression::Choice(first.into(), self.enclosed(":")?.into(), self.choice()?.into()))
+    }
+
     /// Up to an operator that binds no tighter than `floor`.
     fn binary(&mut self, floor: u8) -> Result<Expression> {
         let mut left = self.unary()?;
@@ -91,7 +101,7 @@ impl<'a> Parser<'a> {
     }
 
     fn unary(&mut self) -> Result<Expression> {
-        if let Some(operator) = ["!", "-"].into_iter().find(|own| self.skips(own)) {
+        if let Some(operator) = ["!", "-", "~"].into_iter().find(|own| self.skips(own)) {
             return Ok(Expression::Unary(operator, self.unary()?.into()));
         }
         // A pointer's name stands for what it points at.
@@ -112,7 +122,7 @@ impl<'a> Parser<'a> {
     }
 
     fn enclosed(&mut self, closer: &str) -> Result<Expression> {
-        let inside = self.binary(0)?;
+        let inside = self.choice()?;
         if self.skips(closer) { Ok(inside) } else { Err(self.expected(&format!("`{closer}`"))) }
     }
 
@@ -154,14 +164,20 @@ impl<'a> Parser<'a> {
             return Ok(Expression::Name(text.to_owned()));
         }
         let digits = text.trim_end_matches(['u', 'U', 'i', 'l', 'L']);
-        let integer = if is_hexadecimal { i128::from_str_radix(&digits[2..], 16) } else { digits.parse() };
+        let integer = match is_hexadecimal {
+            true => u64::from_str_radix(&digits[2..], 16),
+            false => u64::from_str_radix(digits, if digits.starts_with('0') { 8 } else { 10 }),
+        };
+        let suffix = text[digits.len()..].to_lowercase();
+        let bits = if suffix.contains('l') { 64 } else { 32 };
+        let ty = Scalar::int(bits, !suffix.contains('u')).filter(|_| !suffix.is_empty());
         let real = || {
             text.trim_end_matches(['f', 'F', 'h', 'l', 'L'])
                 .parse()
                 .map(|value| Operand::Real { value, is_single: false })
         };
         integer
-            .map(Operand::Integer)
+            .map(|value| Operand::Integer(value.into(), ty))
             .or_else(|_| real())
             .map(Expression::Literal)
             .map_err(|_| error!(Usage, "`{text}` is no number"))
@@ -188,8 +204,9 @@ mod tests {
     fn a_number_may_have_any_languages_suffix() {
         let real = |value: f64| Operand::Real { value, is_single: false };
         let all = [
-            ("3u", Operand::Integer(3)),
-            ("0x1f", Operand::Integer(31)),
+            ("3u", Operand::Integer(3, Some(Scalar::U32))),
+            ("0x1f", Operand::Integer(31, None)),
+            ("010", Operand::Integer(8, None)),
             ("1.5f", real(1.5)),
             ("2e-1", real(0.2)),
             (".5", real(0.5)),
