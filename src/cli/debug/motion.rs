@@ -67,7 +67,7 @@ impl Motion {
 fn is_a_step(trace: &Trace, stop: &Stop) -> bool {
     match stop.kind {
         StopKind::Line => true,
-        StopKind::Returned => false,
+        StopKind::Resumed => false,
         StopKind::End => trace.has_work_at_the_end(),
     }
 }

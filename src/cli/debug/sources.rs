@@ -10,7 +10,7 @@ use serde_json::{Value, json};
 use super::launch::Run;
 use crate::cli::source_file::SourceFile;
 use crate::passes::record::program::Role;
-use crate::recording::stepping::source_text::Blocks;
+use crate::recording::stepping::source_text::Outline;
 use crate::{Location, files};
 
 pub type SourceId = usize;
@@ -27,7 +27,7 @@ pub struct SourceName {
 
 struct Source {
     file: SourceFile,
-    blocks: Option<Blocks>,
+    outline: Option<Outline>,
     /// Those that have code.
     lines: BTreeSet<u32>,
 }
@@ -79,8 +79,8 @@ impl Sources {
 
     fn add(&mut self, file: &SourceFile) -> SourceId {
         self.all.iter().position(|source| source.file == *file).unwrap_or_else(|| {
-            let blocks = file.text().map(|text| Blocks::of(&text));
-            self.all.push(Source { file: file.clone(), blocks, lines: BTreeSet::new() });
+            let outline = file.text().map(|text| Outline::of(&text));
+            self.all.push(Source { file: file.clone(), outline, lines: BTreeSet::new() });
             self.all.len() - 1
         })
     }
@@ -98,8 +98,8 @@ impl Sources {
         })
     }
 
-    pub fn blocks(&self, source: SourceId) -> Option<&Blocks> {
-        self.all[source].blocks.as_ref()
+    pub fn outline(&self, source: SourceId) -> Option<&Outline> {
+        self.all[source].outline.as_ref()
     }
 
     pub fn text(&self, source: SourceId) -> Option<String> {
@@ -109,7 +109,8 @@ impl Sources {
     /// That line, or else the next of its function that has code.
     pub fn line_with_code(&self, source: SourceId, line: u32) -> Option<u32> {
         let next = *self.all[source].lines.range(line..).next()?;
-        Some(next).filter(|_| self.blocks(source).is_none_or(|blocks| !blocks.closes_all_between(line, next)))
+        Some(next)
+            .filter(|_| self.outline(source).is_none_or(|outline| !outline.closes_all_between(line, next)))
     }
 
     pub fn describe(&self, source: SourceId) -> Value {

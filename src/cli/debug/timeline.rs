@@ -152,9 +152,9 @@ impl<'a> Timeline<'a> {
         (frame, line): (FrameId, SiteId),
     ) -> View<'b> {
         let location = trace.location(line);
-        let blocks =
-            self.sources.find(trace.who.shader, location).and_then(|source| self.sources.blocks(source));
-        View { moment: self.moment(trace, time), frame, location, blocks }
+        let outline =
+            self.sources.find(trace.who.shader, location).and_then(|source| self.sources.outline(source));
+        View { moment: self.moment(trace, time), frame, location, outline }
     }
 
     /// As the innermost frame sees it.

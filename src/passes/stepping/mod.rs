@@ -10,7 +10,7 @@ use super::{Context, Progress, Settings, sanitize};
 use crate::Result;
 use crate::ir::lines::{Line, first_line};
 use crate::ir::{Shader, code_lines, variables};
-use crate::spirv::Op;
+use crate::spirv::{Op, view};
 
 /// By a block and an index in it.
 pub type LineStarts = FxHashMap<(usize, usize), Line>;
@@ -28,7 +28,11 @@ pub fn line_starts(shader: &Shader, function: usize) -> LineStarts {
         .filter(|line| shader.preamble.is_from_slang() && has_other_lines(line));
     for (number, (block, lines)) in own.blocks.iter().zip(&lines).enumerate() {
         let (admitted, mut current) = (block.opening()..=block.ending(), heading.filter(|_| number == 0));
-        for (index, (instruction, line)) in block.body.iter().zip(lines).enumerate() {
+        // A loop's entry does nothing, and glslang gives that of a `do` the line of its `while`.
+        let is_an_entry =
+            block.merge().and_then(view::LoopMerge::of).is_some() && block.condition().is_none();
+        let end = if is_an_entry { block.ending() } else { block.body.len() };
+        for (index, (instruction, line)) in block.body[..end].iter().zip(lines).enumerate() {
             let Some(line) = line.filter(|_| !instruction.is_generated() && !instruction.opens_block())
             else {
                 continue;

@@ -8,7 +8,7 @@ pub mod source_text;
 
 use std::cell::OnceCell;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Who;
 use super::path::{EventId, Path};
@@ -36,8 +36,8 @@ pub fn events_by(time: Time) -> EventId {
 pub enum StopKind {
     /// A line is about to run.
     Line,
-    /// A call has just returned, in the middle of its line.
-    Returned,
+    /// A line goes on: after a call, or after the later lines of its statement.
+    Resumed,
     /// The invocation's last line has run, or its path is cut here.
     End,
 }
@@ -79,11 +79,11 @@ pub struct Trace<'a> {
 }
 
 /// A frame that has not returned yet.
-struct OpenFrame {
+struct OpenFrame<'a> {
     id: FrameId,
     line: Option<SiteId>,
-    /// Whether coming to that line again is a stop, as it is in a new iteration.
-    may_repeat: bool,
+    /// The lines that it has come to since it began, or an iteration did.
+    visited: FxHashSet<&'a Location>,
 }
 
 impl<'a> Trace<'a> {
@@ -99,31 +99,36 @@ impl<'a> Trace<'a> {
         let (stops, named_values, declarations, remarks, times) = Default::default();
         let mut trace =
             Self { who, path, stops, frames: vec![root], named_values, declarations, remarks, times };
-        let mut open = vec![OpenFrame { id: 0, line: None, may_repeat: false }];
+        let mut open = vec![OpenFrame { id: 0, line: None, visited: FxHashSet::default() }];
         (0..count).for_each(|event| trace.take_in(event, &mut open));
         let last = *trace.stops.last()?;
         trace.stops.push(Stop { time: before(count), kind: StopKind::End, ..last });
         Some(trace)
     }
 
-    fn take_in(&mut self, event: EventId, open: &mut Vec<OpenFrame>) {
+    fn take_in(&mut self, event: EventId, open: &mut Vec<OpenFrame<'a>>) {
         let (program, site) = (self.path.program, self.path.event(event).site);
         let top = open.last_mut().expect("the first frame has no return");
         match program.site(site).role {
             Role::Line => {
                 // A call's event does not say whose it is.
                 self.frames[top.id as usize].function = program.site(site).function;
+                let location = &program.site(site).location;
                 let is_the_same =
-                    top.line.is_some_and(|line| program.site(line).location == program.site(site).location);
-                if !is_the_same || top.may_repeat {
-                    self.stops.push(Stop { time: before(event), kind: StopKind::Line, frame: top.id, site });
+                    top.line.replace(site).is_some_and(|line| program.site(line).location == *location);
+                let kind = if top.visited.insert(location) { StopKind::Line } else { StopKind::Resumed };
+                if kind == StopKind::Line || !is_the_same {
+                    self.stops.push(Stop { time: before(event), kind, frame: top.id, site });
                 }
-                (top.line, top.may_repeat) = (Some(site), false);
             }
-            Role::Loop => top.may_repeat = true,
+            Role::Loop => top.visited.clear(),
             Role::Call => {
                 let (caller, end_event) = (Some((top.id, top.line)), self.path.events.len() as EventId);
-                open.push(OpenFrame { id: self.frames.len() as FrameId, line: None, may_repeat: false });
+                open.push(OpenFrame {
+                    id: self.frames.len() as FrameId,
+                    line: None,
+                    visited: FxHashSet::default(),
+                });
                 self.frames.push(Frame {
                     function: program.site(site).function,
                     caller,
@@ -137,7 +142,7 @@ impl<'a> Trace<'a> {
                 let caller = open.last().expect("there were several");
                 let stop = |site: SiteId| Stop {
                     time: after(event),
-                    kind: StopKind::Returned,
+                    kind: StopKind::Resumed,
                     frame: caller.id,
                     site,
                 };
@@ -176,6 +181,13 @@ impl<'a> Trace<'a> {
     /// The latest one by then, or else the first.
     pub fn stop_at(&self, time: Time) -> Stop {
         self.stops[self.stops_by(time).saturating_sub(1)]
+    }
+
+    /// How many events there had been when a frame came to the line that it is at.
+    fn start_of_line(&self, frame: FrameId, time: Time) -> EventId {
+        let passed = &self.stops[..self.stops_by(time)];
+        let own = passed.iter().rfind(|stop| stop.frame == frame && stop.kind == StopKind::Line);
+        own.map_or(0, |stop| events_by(stop.time))
     }
 
     /// The frames that are under way, each with its line, the innermost first. A compiler's wrapper is left out.

@@ -1,7 +1,9 @@
 //! The names that a frame has at some moment, and the place that each stands for.
 
+use rustc_hash::FxHashSet;
+
 use super::place::{Holder, Moment, Place};
-use super::source_text::Blocks;
+use super::source_text::{Declaration, Outline};
 use super::{Frame, FrameId};
 use crate::Location;
 use crate::passes::record::program::{
@@ -33,12 +35,12 @@ pub struct Named {
     pub place: Place,
 }
 
-/// One of the variables of a function, among which a name may stand for several.
+/// A parameter, a variable or a named value of a function. A name may stand for several.
 struct Local<'a> {
     name: &'a str,
     place: Place,
-    /// Of its first assignment. None for a parameter.
-    declared: Option<&'a Location>,
+    /// None for a parameter, and where the source does not show it. It is then in scope in all of its function.
+    declaration: Option<Declaration>,
     /// How many events there had been when it was last set. None if it has not been in this call.
     set_at: Option<EventId>,
 }
@@ -48,9 +50,9 @@ struct Local<'a> {
 pub struct View<'a> {
     pub moment: Moment<'a>,
     pub frame: FrameId,
-    /// Where the frame is, and the blocks of that file.
+    /// Where the frame is, and the outline of that file.
     pub location: &'a Location,
-    pub blocks: Option<&'a Blocks>,
+    pub outline: Option<&'a Outline>,
 }
 
 impl<'a> View<'a> {
@@ -60,40 +62,57 @@ impl<'a> View<'a> {
             return self.globals(scope);
         }
         let mut locals = self.locals(|_| true);
-        locals.retain(|local| local.set_at.is_some() || local.declared.is_none());
-        locals.sort_by_key(|local| local.declared.map(|location| location.line));
-        let mut names: Vec<Named> = Vec::new();
-        for local in &locals {
-            if names.iter().all(|earlier| earlier.name != local.name) {
-                names.extend(self.innermost(locals.iter().filter(|other| other.name == local.name)));
-            }
-        }
-        names
+        locals.sort_by_key(|local| local.declaration);
+        let mut seen: FxHashSet<&str> = FxHashSet::default();
+        let meant = |name: &str| self.in_scope(locals.iter().filter(|local| local.name == name));
+        let shown =
+            locals.iter().filter(|local| seen.insert(local.name)).filter_map(|local| meant(local.name));
+        let named = |local: &Local| Named { name: local.name.to_owned(), place: local.place };
+        shown.filter(|local| local.set_at.is_some()).map(named).collect()
     }
 
+    /// A local that is not in scope yet comes last, so that it can be watched ahead of time.
     pub fn look_up(&self, name: &str) -> Option<Place> {
         let locals = self.locals(|own| own == name);
-        let of_globals =
-            || Scope::ALL[1..].iter().flat_map(|&scope| self.globals(scope)).find(|one| one.name == name);
-        let visible = self.innermost(locals.iter().filter(|local| self.end_of_scope(local).is_some()));
-        visible.or_else(of_globals).or_else(|| self.innermost(locals.iter())).map(|named| named.place)
+        let globals = || Scope::ALL[1..].iter().flat_map(|&scope| self.globals(scope));
+        let is_ahead = |local: &&Local| local.declaration.is_some_and(|own| own.line >= self.location.line);
+        let ahead = || locals.iter().filter(is_ahead).min_by_key(|local| local.declaration);
+        (self.in_scope(locals.iter()).map(|local| local.place))
+            .or_else(|| globals().find(|one| one.name == name).map(|named| named.place))
+            .or_else(|| ahead().map(|local| local.place))
+            .or_else(|| self.implicit_member(name))
     }
 
-    /// Of namesakes: the one that is in scope, in the smallest block, and was set last.
-    fn innermost<'b>(&self, namesakes: impl Iterator<Item = &'b Local<'b>>) -> Option<Named> {
-        let nearness = |local: &&Local| {
-            (local.set_at.is_some(), self.end_of_scope(local).map(std::cmp::Reverse), local.set_at)
-        };
-        namesakes.max_by_key(nearness).map(|local| Named { name: local.name.to_owned(), place: local.place })
+    /// HLSL and Slang name a member of `this`, or of a `cbuffer`, by itself.
+    fn implicit_member(&self, name: &str) -> Option<Place> {
+        let this = self.locals(|own| own == "this").into_iter().map(|local| local.place);
+        let blocks = [Scope::Inputs, Scope::Buffers].into_iter().flat_map(|scope| self.globals(scope));
+        let members =
+            this.chain(blocks.map(|named| named.place)).flat_map(|whole| self.spread_out("", whole));
+        match Vec::from_iter(members.filter(|member| member.name == name))[..] {
+            [Named { place, .. }] => Some(place),
+            _ => None,
+        }
     }
 
-    /// None if the frame's line is outside it.
-    fn end_of_scope(&self, local: &Local) -> Option<u32> {
-        let Some(declared) = local.declared.filter(|own| own.file == self.location.file) else {
-            return Some(u32::MAX);
-        };
-        let end = self.blocks.and_then(|blocks| blocks.end_of_scope(declared.line)).unwrap_or(u32::MAX);
-        (declared.line..=end).contains(&self.location.line).then_some(end)
+    /// Of namesakes: those of the innermost declaration, and of these the one that was set last. There are several
+    /// where a compiler has turned a variable into named values.
+    fn in_scope<'b>(&self, namesakes: impl Iterator<Item = &'b Local<'b>>) -> Option<&'b Local<'b>> {
+        let visible = Vec::from_iter(namesakes.filter(|local| self.can_see(local)));
+        let innermost = visible.iter().filter_map(|local| local.declaration).max();
+        let is_of_it = |local: &&Local| local.declaration.is_none() || local.declaration == innermost;
+        visible.into_iter().filter(is_of_it).max_by_key(|local| (local.set_at, local.declaration))
+    }
+
+    /// On the line that declares it, a variable is not there until it is set.
+    fn can_see(&self, local: &Local) -> bool {
+        let (line, trace) = (self.location.line, self.moment.trace);
+        match local.declaration {
+            None => true,
+            Some(own) if own.line != line => own.covers(line),
+            Some(own) if own.is_of_a_loop => local.set_at.is_some(),
+            Some(_) => local.set_at > Some(trace.start_of_line(self.frame, self.moment.time)),
+        }
     }
 
     fn locals(&self, is_wanted: impl Fn(&str) -> bool) -> Vec<Local<'a>> {
@@ -105,10 +124,11 @@ impl<'a> View<'a> {
             locals.extend(self.of_parameter(parameter).map(|place| Local {
                 name,
                 place,
-                declared: None,
+                declaration: None,
                 set_at,
             }));
         }
+        let mut firsts: Vec<(&str, &Location)> = Vec::new();
         for &id in &own.locals {
             let variable = program.variable(id);
             let Space::Private(first) = variable.space else { continue };
@@ -116,12 +136,11 @@ impl<'a> View<'a> {
                 let place = Place::whole(Holder::Registers { first, since }, variable.ty);
                 let changes = moment.scalars(place).filter_map(|number| moment.change(first + number, since));
                 let set_at = changes.map(|change| change.events).max();
-                locals.push(Local {
-                    name: &variable.name,
-                    place,
-                    declared: Some(self.declaration(id)),
-                    set_at,
-                });
+                let (name, assigned) = (variable.name.as_str(), moment.trace.first_assignment(id));
+                let earlier = firsts.iter().filter(|&&other| Some(other) == Some(name).zip(assigned)).count();
+                firsts.extend(Some(name).zip(assigned));
+                let declaration = self.declaration(name, assigned.unwrap_or(self.location), earlier);
+                locals.push(Local { name, place, declaration, set_at });
             }
         }
         for site in self.named_sites(Role::Assignment) {
@@ -129,10 +148,16 @@ impl<'a> View<'a> {
             if own.function == function && is_wanted(&own.name) {
                 let place = Place::whole(Holder::NamedValue { site, since }, own.ty);
                 let set_at = moment.trace.latest_of(site, since, moment.time).map(|event| event + 1);
-                locals.push(Local { name: &own.name, place, declared: Some(&own.location), set_at });
+                let declaration = self.declaration(&own.name, &own.location, 0);
+                locals.push(Local { name: &own.name, place, declaration, set_at });
             }
         }
         locals
+    }
+
+    fn declaration(&self, name: &str, assigned: &Location, earlier: usize) -> Option<Declaration> {
+        let outline = self.outline.filter(|_| assigned.file == self.location.file)?;
+        outline.declaration_of(name, assigned.line, earlier)
     }
 
     /// In the order of the code.
@@ -141,10 +166,6 @@ impl<'a> View<'a> {
         let mut sites = Vec::from_iter(sites.filter(|&site| self.moment.program().site(site).role == role));
         sites.sort_unstable();
         sites
-    }
-
-    fn declaration(&self, variable: VariableId) -> &'a Location {
-        self.moment.trace.first_assignment(variable).unwrap_or(self.location)
     }
 
     /// One that is a pointer stands for what it points at.
