@@ -8,7 +8,7 @@ use anyhow::{Context, Result, ensure};
 use rustc_hash::{FxHashMap, FxHashSet};
 use serde_json::{Value, json};
 
-use super::breakpoints::{Breakpoints, Target};
+use super::breakpoints::{Breakpoint, Breakpoints, Target};
 use super::halts::{self, Exception, Halt, Reason, Watched};
 use super::inspect::Handles;
 use super::motion::Motion;
@@ -123,7 +123,16 @@ impl<'a> Session<'a> {
         let Some((thread, start)) = first else { return self.end(client) };
         self.leader = thread;
         match stops_on_entry {
-            true => self.stop(start, json!({"reason": "entry"}), client),
+            true => {
+                for halt in
+                    self.halts_of(thread, breakpoints).iter().take_while(|halt| halt.position <= start)
+                {
+                    if let Reason::Log(text) = &halt.reason {
+                        client.tell("console", text);
+                    }
+                }
+                self.stop(start, json!({"reason": "entry"}), client)
+            }
             false => self.go_forwards(None, None, breakpoints, client),
         }
     }
@@ -276,6 +285,7 @@ impl<'a> Session<'a> {
     }
 
     pub fn abandon(&mut self) {
+        self.timeline.link.close();
         self.state = State::Ended;
         self.handles.forget();
     }
@@ -388,19 +398,24 @@ impl<'a> Session<'a> {
         let hits = |halts: &[Halt], id: u64| {
             halts.iter().any(|halt| matches!(halt.reason, Reason::Breakpoint { id: own, .. } if own == id))
         };
-        let at_lines = breakpoints.all.iter().filter(|one| {
-            one.rules.as_ref().is_ok_and(|rules| rules.log.is_none()) && one.place(&self.timeline).is_ok()
-        });
-        let missed = Vec::from_iter(at_lines.filter(|one| !self.hit.contains(&one.id)));
+        let would_stop = |one: &&Breakpoint| one.rules.as_ref().is_ok_and(|rules| rules.log.is_none());
+        let missed = Vec::from_iter(
+            breakpoints.all.iter().filter(would_stop).filter(|one| !self.hit.contains(&one.id)),
+        );
         for thread in
             (0..self.timeline.threads.len().min(MOST_THREADS_SEARCHED)).take_while(|_| !missed.is_empty())
         {
             let halts = halts::of_thread(&self.timeline, thread, breakpoints, &self.watched);
             let found = missed.iter().find(|one| hits(&halts, one.id)).map(|one| &one.target);
-            if let Some(Target::Line(_, line)) = found.filter(|_| self.furthest[thread].is_none()) {
+            if let Some(target) = found.filter(|_| self.furthest[thread].is_none()) {
+                let place = match target {
+                    Target::Line(_, line) => format!("at line {line}"),
+                    Target::Function(name) => format!("on `{name}`"),
+                    Target::Data(id) => format!("on `{}`", self.watched[id].name),
+                };
                 let key = self.timeline.threads[thread].key;
                 let text = format!(
-                    "The breakpoint at line {line} was not hit, but {} hits it. To stop there, add {} to `args`.",
+                    "The breakpoint {place} was not hit, but {} hits it. To stop there, add {} to `args`.",
                     key.spell(),
                     key.flag()
                 );

@@ -6,6 +6,8 @@ use anyhow::{Context, Result};
 use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 
+use crate::cli::report::escape_controls;
+
 const LENGTH_HEADER: &str = "content-length:";
 const MOST_HEADER_BYTES: u64 = 4096;
 const MOST_BODY_BYTES: u64 = 16 << 20;
@@ -129,14 +131,17 @@ impl Client {
 
     /// A line for the console.
     pub fn tell(&mut self, category: &str, text: &str) {
-        self.queue("output", json!({"category": category, "output": format!("{}\n", text.trim_end())}));
+        self.queue(
+            "output",
+            json!({"category": category, "output": escape_controls(text.trim_end()) + "\n"}),
+        );
     }
 
     pub fn shown_line(&self, line: u32) -> u32 {
-        (line + self.first_line).saturating_sub(1)
+        line.saturating_sub(1 - self.first_line)
     }
 
     pub fn own_line(&self, shown: u32) -> u32 {
-        shown.saturating_add(1).saturating_sub(self.first_line)
+        shown.saturating_add(1 - self.first_line)
     }
 }
