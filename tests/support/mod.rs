@@ -9,6 +9,7 @@ pub mod captures;
 pub mod exec;
 #[cfg(target_os = "linux")]
 pub mod faults;
+pub mod lcov;
 mod places;
 #[cfg(target_os = "linux")]
 pub mod processes;
@@ -172,6 +173,11 @@ impl Folder {
         let output = Command::new(&words[0]).args(&words[1..]).current_dir(self.0.path()).output();
         Ran::from(output.unwrap_or_else(|cause| panic!("cannot run {}: {cause}", words[0]))).ok();
     }
+}
+
+/// A multiple of the usual number of seeds and mutants. At 32 every mutant is tried.
+pub fn thoroughness() -> usize {
+    std::env::var("VKPRINTF_TEST_THOROUGHNESS").map_or(1, |text| text.parse().unwrap())
 }
 
 pub fn json_lines(stdout: &str) -> Vec<serde_json::Value> {

@@ -4,6 +4,7 @@
 mod aborts;
 mod captures;
 mod commands;
+mod coverage;
 mod driver_faults;
 mod endings;
 mod follow;

@@ -4,9 +4,9 @@ use std::collections::BTreeSet;
 
 use serde_json::Value as Json;
 
-use super::model::{ELEMENTS, Event, Shader, Value};
-use super::{inputs, of_kind, thoroughness};
-use crate::support::{Folder, json_lines};
+use super::{inputs, of_kind};
+use crate::model::{ELEMENTS, Event, Shader, Value};
+use crate::support::{Folder, json_lines, thoroughness};
 
 fn as_event(line: &Json) -> Event {
     let fields: &[&str] = match line["event"].as_str().unwrap() {
@@ -34,8 +34,8 @@ fn paths_and_causes_agree_with_the_model() {
             number: rng.u32(..1000),
             inputs: BTreeSet::from([format!("given[{index}]")]),
         }));
-        let (middle, first_events) = passes[0].run(&given);
-        let (results, second_events) = passes[1].run(&middle);
+        let (middle, first) = passes[0].run(&given);
+        let (results, second) = passes[1].run(&middle);
 
         let (followed, asked) = (rng.usize(..ELEMENTS), rng.usize(..ELEMENTS));
         let numbers = Vec::from_iter(given.iter().map(|value| value.number.to_string())).join(",");
@@ -48,10 +48,10 @@ fn paths_and_causes_agree_with_the_model() {
         assert!(!ran.stderr.contains("recorded run"), "{}", ran.stderr);
         let lines = json_lines(&ran.ok());
 
-        for (pass, expected) in [first_events, second_events].iter().enumerate() {
+        for (pass, expected) in [first, second].iter().enumerate() {
             let events =
                 Vec::from_iter(of_kind(&lines, "event").filter(|line| line["pass"] == pass).map(as_event));
-            assert_eq!(events, expected[followed], "{context}");
+            assert_eq!(events, expected[followed].events, "{context}");
         }
         assert_eq!(of_kind(&lines, "cause").next().unwrap()["value"], results[asked].number, "{context}");
         assert_eq!(BTreeSet::from_iter(inputs(&lines)), results[asked].inputs, "{context}");

@@ -3,9 +3,9 @@
 
 use serde_json::Value;
 
-use super::{of_kind, thoroughness};
+use super::of_kind;
 use crate::mutants::{EDITS, INITIALIZERS, KERNELS, with_numbers};
-use crate::support::{Folder, json_lines, project};
+use crate::support::{Folder, json_lines, project, thoroughness};
 
 const ARITHMETIC: [(&str, &str); 12] = [
     (" + ", " - "),

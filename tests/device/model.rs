@@ -1,5 +1,5 @@
 //! Writes seeded shaders with calls, loops, shared memory and two passes, and runs them on the host. Each value there
-//! carries the inputs that it was computed from, and each invocation lists its events.
+//! carries the inputs that it was computed from, and each invocation lists its events and its lines.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -191,11 +191,12 @@ pub struct Value {
 /// Such as `12 value sum 5`, after its line.
 pub type Event = String;
 
-#[derive(Default)]
-struct Invocation {
+pub struct Invocation {
     me: usize,
     variables: BTreeMap<String, Value>,
-    events: Vec<Event>,
+    pub events: Vec<Event>,
+    /// The line of each statement that it has begun, and of each test of a loop.
+    pub lines: Vec<usize>,
 }
 
 enum Leaving {
@@ -254,9 +255,9 @@ impl Shader {
         }
     }
 
-    /// Each invocation's result and events.
-    pub fn run(&self, buffer: &[Value]) -> (Vec<Value>, Vec<Vec<Event>>) {
-        let (mut results, mut events) = (Vec::new(), Vec::new());
+    /// Each invocation's result, and itself at its end.
+    pub fn run(&self, buffer: &[Value]) -> (Vec<Value>, Vec<Invocation>) {
+        let (mut results, mut ended) = (Vec::new(), Vec::new());
         for first in (0..ELEMENTS).step_by(LANES) {
             let mut group = Vec::from_iter(
                 (first..first + LANES).map(|me| Invocation::start(me, buffer[me].clone(), self.first_line)),
@@ -267,6 +268,7 @@ impl Shader {
                 let store = |own: &mut Invocation| {
                     own.block(block, &memory);
                     let value = own.evaluate(shared, &memory);
+                    own.lines.push(*line);
                     own.events.extend([
                         format!("{line} value sent {}", value.number),
                         format!("{line} barrier"),
@@ -284,10 +286,11 @@ impl Shader {
                     self.result.0, self.buffers[1], own.me, value.number
                 ));
                 results.push(value);
-                events.push(own.events);
+                own.lines.push(self.result.0);
+                ended.push(own);
             }
         }
-        (results, events)
+        (results, ended)
     }
 }
 
@@ -301,7 +304,7 @@ impl Invocation {
             .map(|value| format!("{line} value {value}"))
             .to_vec();
         variables.insert("a".to_owned(), a);
-        Self { me, variables, events }
+        Self { me, variables, events, lines: vec![line] }
     }
 
     fn index(&self, array: &str, index: &Expression, memory: &Memory) -> usize {
@@ -333,6 +336,7 @@ impl Invocation {
     }
 
     fn statement(&mut self, line: usize, statement: &Statement, memory: &Memory) -> Option<Leaving> {
+        self.lines.push(line);
         match statement {
             Statement::Assign(Expression::Element(array, index), value) => self.assign(
                 line,
@@ -384,7 +388,7 @@ impl Invocation {
                     self.events.push(format!("{line} iteration {index}"));
                     match self.block(body, memory) {
                         Some(Leaving::Break) => break,
-                        None => {}
+                        None => self.lines.push(line),
                         returned => return returned,
                     }
                 }
