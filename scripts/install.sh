@@ -39,6 +39,7 @@ install_test_tools() {
     has_layer || missing+=(vulkan-validationlayers)
     has spirv-val || missing+=(spirv-tools)
     has glslangValidator || missing+=(glslang-tools)
+    has genhtml || missing+=(lcov)
     install_vulkan "${missing[@]}"
     install_slangc
 }
@@ -160,6 +161,32 @@ install_real_programs() {
     rm -rf "$python"
     python3 -m pip install --quiet --target "$python" 'slangpy~=0.43.1' 'wgpu~=0.33.0' 'pygfx~=0.17.0' ncnn numpy >&2 &&
         touch "$python/complete"
+}
+
+# Puts Node.js 20 or later on the PATH. Fails where there is none, and no micromamba to fetch one.
+install_node() {
+    PATH="$tools/node/bin:$PATH"
+    ! { has npm && node -e 'process.exit(+(parseInt(process.versions.node) < 20))'; } || return 0
+    has micromamba || return 1
+    say "installing Node.js from conda-forge into $tools/node"
+    micromamba create --yes --quiet --prefix "$tools/node" --channel conda-forge nodejs >&2
+}
+
+# What tests, packs and lints the debugger's JavaScript, and the protocol's schema, which debugpy's wheel has.
+install_editor_tools() {
+    local packages=(@vscode/debugadapter-testsupport@1.68.0 ajv@8.21.0 ajv-draft-04@1.0.0 @vscode/vsce@3.9.2
+        prettier@3.10.3 eslint@10.17.0 @eslint/js@10.0.1 typescript@7.1.2 @types/vscode@1.80.0)
+    local folder="$tools/editor-tools"
+    install_node || return 1
+    PATH="$folder/node_modules/.bin:$PATH"
+    export NODE_PATH="$folder/node_modules" DEBUG_PROTOCOL_SCHEMA="$folder/debugProtocol.json"
+    [ "$(cat "$folder/complete" 2>/dev/null)" != "${packages[*]}" ] || return 0
+    say "installing the npm packages ${packages[*]} into $folder"
+    rm -rf "$folder"
+    npm install --silent --no-audit --no-fund --ignore-scripts --prefix "$folder" "${packages[@]}" >&2 &&
+        python3 -m pip install --quiet --no-deps --no-compile --target "$folder/debugpy" debugpy==1.8.23 >&2 &&
+        find "$folder/debugpy" -name debugProtocol.json -exec mv {} "$DEBUG_PROTOCOL_SCHEMA" \; &&
+        rm -r "$folder/debugpy" && echo "${packages[*]}" >"$folder/complete"
 }
 
 # What the benchmark of large inputs compares with.
