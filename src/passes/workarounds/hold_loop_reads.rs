@@ -26,7 +26,9 @@ pub fn run(shader: &mut Shader, context: &mut Context) -> Result<Progress> {
     );
 
     let provenance = Provenance::new(shader);
-    let reads = code.into_iter().filter(|one| depends_on_the_lanes(shader, &provenance, one));
+    // The passes' own code is left alone: with a branch for each of its reads, it takes minutes to compile.
+    let reads =
+        code.into_iter().filter(|one| !one.is_generated() && depends_on_the_lanes(shader, &provenance, one));
     let reads: FxHashSet<Id> = reads.map(|one| one.result).collect();
     shader.rewrite_where(|one| reads.contains(&one.result), hold)
 }
@@ -35,7 +37,9 @@ pub fn run(shader: &mut Shader, context: &mut Context) -> Result<Progress> {
 fn before_every_exit<'a>(shader: &Shader, function: &'a Function) -> Vec<&'a Instruction> {
     let flow = Flow::new(shader, function);
     let (dominators, mut blocks) = (Dominators::new(&flow), FxHashSet::<usize>::default());
-    for one in flow.loops() {
+    let is_the_authors =
+        |header: usize| function.blocks[header].merge().is_some_and(|own| !own.is_generated());
+    for one in flow.loops().filter(|one| is_the_authors(one.header)) {
         let inside = flow.region(one.header, &[one.merge]);
         let leaves =
             |&block: &usize| flow.successors[block].is_empty() || flow.successors[block].contains(&one.merge);
