@@ -145,6 +145,7 @@ impl Quirks {
                 loop_budget: Some(65_535),
                 yields_at_fences: true,
                 runs_absent_lanes: true,
+                rereads_after_loops: true,
                 skips_hidden_fragments: true,
                 rejects_matrix_copies: true,
                 compiles_arrays_slowly: true,

@@ -68,6 +68,11 @@ impl Invocation {
         Ok(Self { id, stage })
     }
 
+    pub fn x(self, e: &mut Emitter) -> Id {
+        let id = e.load(self.id);
+        e.extract(id, 0)
+    }
+
     /// Whether the filter of its stage lets it print.
     pub fn is_chosen(self, e: &mut Emitter, settings: &Settings) -> Id {
         let as_any_stage = self.matches(e, &settings.filter);

@@ -1,5 +1,5 @@
 #version 460
-// Invocations leave each loop in different rounds. SwiftShader reads again in those that have left, and gets 0.
+// Invocations leave each loop in different rounds. lavapipe 22.3 and SwiftShader read 0 in those that have left.
 // RUN: --set given=11,1,2,13,0,14 --expect after_test=11,13,13,13 --expect after_break=11,13,13,13
 // RUN: --set given=11,1,2,13,0,14 --expect returned=11,13,13,13 --expect tickets=4,4,4,4
 layout(local_size_x = 4) in;

@@ -10,6 +10,7 @@ use crate::format::Scalar;
 use crate::ir::analysis::{CallGraph, Dominators, Flow, Provenance};
 use crate::ir::emit::Emitter;
 use crate::ir::{Function, Shader};
+use crate::passes::invocation::Invocation;
 use crate::passes::{Context, Progress};
 use crate::spirv::view::{self, Operation, View};
 use crate::spirv::{Id, Instruction, Op, StorageClass};
@@ -30,7 +31,17 @@ pub fn run(shader: &mut Shader, context: &mut Context) -> Result<Progress> {
     let reads =
         code.into_iter().filter(|one| !one.is_generated() && depends_on_the_lanes(shader, &provenance, one));
     let reads: FxHashSet<Id> = reads.map(|one| one.result).collect();
-    shader.rewrite_where(|one| reads.contains(&one.result), hold)
+    if reads.is_empty() {
+        return Ok(false);
+    }
+    let invocation = Invocation::declare(shader, false)?;
+    shader.rewrite_where(
+        |one| reads.contains(&one.result),
+        |e, read| {
+            hold(e, invocation, &read);
+            Ok(())
+        },
+    )
 }
 
 /// Only the values of this code can be used after a loop with no phi between.
@@ -69,15 +80,14 @@ fn depends_on_the_lanes(shader: &Shader, provenance: &Provenance, instruction: &
     reads && instruction.ty.is_some() && shader.types().is_data(instruction.ty)
 }
 
-fn hold(e: &mut Emitter, read: Instruction) -> Result<()> {
-    // Its optimizer does not count the bits of a constant.
-    let one = e.declare().const_u32(1);
-    let bits = e.typed(Scalar::U32, 1, Operation(Op::BitCount, &[one]));
-    let always = e.compare(Op::IEqual, bits, 1);
-    let (inner, never) = (e.fresh_id(), e.value(read.ty, Operation(Op::Undef, &[])));
+fn hold(e: &mut Emitter, invocation: Invocation, read: &Instruction) {
+    // Neither driver's optimizer knows how many bits can be set.
+    let x = invocation.x(e);
+    let bits = e.typed(Scalar::U32, 1, Operation(Op::BitCount, &[x]));
+    let always = e.compare(Op::INotEqual, bits, u32::BITS + 1);
+    let (inner, never) = (e.fresh_id(), e.shader.placeholder(read.ty));
     let open = e.push_if(always);
     e.push(read.copy_as(inner));
     let arms = e.pop_if(open);
     e.phi_as(read.result, arms, inner, never);
-    Ok(())
 }
