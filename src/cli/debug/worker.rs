@@ -68,8 +68,7 @@ pub fn record(
     run_plain: impl FnOnce(&mut Device) -> crate::Result<Outcome>,
     answers: &mut Answers,
 ) -> Result<(Outcome, Recorded)> {
-    for shader in plan.0.shaders().map(|own| own.shader.get()).filter(|shader| !shader.has_lines()) {
-        let listing = shader.listing();
+    for listing in plan.0.shaders().filter_map(|own| own.shader.get().listing_as_source()) {
         report::remember_source(&listing.name, &listing.text);
     }
     let (threads, recorder) = (threads(plan)?, Recorder::new(device, plan, Build::Stepping)?);
@@ -182,9 +181,7 @@ fn describe(args: &RunArgs, plan: &Plan, outcome: &Outcome, recorded: &Recorded,
                 .map(|at| &at.file)
                 .collect();
             let (module, mut held) = (shader.shader.get(), shader.shader.get().embedded_sources());
-            held.extend(
-                (!module.has_lines()).then(|| module.listing()).map(|listing| (listing.name, listing.text)),
-            );
+            held.extend(module.listing_as_source().map(|listing| (listing.name, listing.text)));
             let locate = |name: &String| {
                 SourceFile::locate(name, held.get(name).cloned().or_else(|| report::source_text(name)))
             };

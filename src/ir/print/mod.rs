@@ -43,6 +43,11 @@ impl Shader {
     pub(crate) fn listing(&self) -> Listing {
         Printable { shader: self, lowered: &Registry::default() }.listing()
     }
+
+    /// What stands in for the source of a module that has no lines. None if it has some.
+    pub(crate) fn listing_as_source(&self) -> Option<Listing> {
+        (!self.has_lines()).then(|| self.listing())
+    }
 }
 
 struct Printable<'a> {

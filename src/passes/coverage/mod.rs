@@ -74,7 +74,7 @@ pub fn map_of_unused(shader: &Shader) -> Map {
 
 /// With the increments of each function. `roots` are the functions of the entry points that may run.
 fn survey(shader: &Shader, roots: &[Id]) -> (Map, Vec<(usize, Increments)>) {
-    let (facts, listing) = (facts_of(shader, roots), (!shader.has_lines()).then(|| shader.listing()));
+    let (facts, listing) = (facts_of(shader, roots), shader.listing_as_source());
     let mut map = Map::new(shader.embedded_sources());
     map.sources.extend(listing.iter().map(|listing| (listing.name.clone(), listing.text.clone())));
     let of_the_author =

@@ -11,10 +11,7 @@ pub fn is_on(settings: &Settings) -> bool {
 
 /// It must be the first pass, since a debugger shows the listing of the module as it was given.
 pub fn run(shader: &mut Shader, context: &mut Context) -> Result<Progress> {
-    if shader.has_lines() {
-        return Ok(false);
-    }
-    let listing = shader.listing();
+    let Some(listing) = shader.listing_as_source() else { return Ok(false) };
     let file = shader.declare().string(&listing.name);
     for (function, listed) in listing.functions.iter().enumerate() {
         let endings = Vec::from_iter(
